@@ -1,0 +1,1 @@
+"""All presentation. Does no statistics."""

@@ -1,0 +1,1 @@
+"""All computation. Imports no Qt."""

@@ -1,0 +1,164 @@
+"""Pictures as plain data. The engine describes them; the desktop knows how to draw each kind of layer.
+
+All text here is plain text, never markup. Dates are Unix seconds. NaN is left undrawn.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+# A whole number is a place in the class palette, so that a class keeps its colour in every picture.
+Colour = int | Literal["accent", "neutral", "ink"]
+NO_GROUP = -1
+
+
+@dataclass(frozen=True)
+class Axis:
+    """`ticks` names the positions 0, 1, 2... of a category axis. `span` is the range to show at first.
+
+    On a `log` axis, layers and `span` still hold the values themselves.
+    """
+
+    label: str = ""
+    kind: Literal["number", "whole", "date", "category", "hidden"] = "number"
+    ticks: tuple[str, ...] = ()
+    span: tuple[float, float] | None = None
+    log: bool = False
+    reverse: bool = False
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A continuous colour scale, drawn as a colour bar. A diverging one is pale in the middle."""
+
+    label: str
+    low: float
+    high: float
+    diverging: bool = False
+    dates: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Coloured by `groups` (indices into the chart's `groups`), by `shades` (on its `scale`), or all by `colour`.
+
+    `rows` gives each point's row of the table, from 0. Rings mark out points that another layer draws.
+    """
+
+    x: np.ndarray
+    y: np.ndarray
+    name: str = ""
+    colour: Colour = "accent"
+    groups: np.ndarray | None = None
+    shades: np.ndarray | None = None
+    rows: np.ndarray | None = None
+    rings: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """With `steps`, each y holds until the next x. NaN breaks the line. `low` and `high` shade a band around it."""
+
+    x: np.ndarray
+    y: np.ndarray
+    name: str = ""
+    colour: Colour = "accent"
+    steps: bool = False
+    dashed: bool = False
+    dots: bool = False
+    low: np.ndarray | None = None
+    high: np.ndarray | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """Bars centred on `positions`, reaching from `bases` (or 0) for `lengths`. `low` and `high` are whiskers.
+
+    `translucent` bars let those of another layer show through.
+    """
+
+    positions: np.ndarray
+    lengths: np.ndarray
+    width: float = 0.8
+    name: str = ""
+    colour: Colour = "accent"
+    horizontal: bool = False
+    translucent: bool = False
+    bases: np.ndarray | None = None
+    low: np.ndarray | None = None
+    high: np.ndarray | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A grid behind the other layers; `values[j, i]` lies at the j-th y and the i-th x of equal cells that fill the spans.
+
+    Without `groups`, values are on the chart's `scale`. With them, each cell takes a tint of its
+    group's colour, stronger where its value (a probability) is higher.
+    """
+
+    values: np.ndarray
+    x_span: tuple[float, float]
+    y_span: tuple[float, float]
+    name: str
+    groups: np.ndarray | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A matrix on two category axes: `values[j, i]` is printed in its cell, where it fits, as `pattern` formats it.
+
+    The cell's colour is its entry of `shades` (or its value) on the chart's `scale`, or from 0 to 1 if it has none.
+    """
+
+    values: np.ndarray
+    name: str
+    pattern: str = "{:,.0f}"
+    shades: np.ndarray | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Words at points; with `arrows`, each is at the tip of an arrow from the origin."""
+
+    x: np.ndarray
+    y: np.ndarray
+    texts: tuple[str, ...]
+    colour: Colour = "ink"
+    arrows: bool = False
+
+
+Layer = Points | Line | Bars | Surface | Cells | Labels
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """The legend lists `groups`, the i-th in palette colour i, and then every named line, bars and plain points.
+
+    A point in `NO_GROUP` is grey and listed as a gap. `caption` says in plain words what the picture shows.
+    """
+
+    title: str
+    x: Axis
+    y: Axis
+    layers: tuple[Layer, ...]
+    caption: str = ""
+    groups: tuple[str, ...] = ()
+    groups_label: str = ""
+    scale: Scale | None = None
+    equal_axes: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A picture that is a small table. Cells are text or numbers; `hints` explains each heading."""
+
+    title: str
+    headings: tuple[str, ...]
+    rows: tuple[tuple[str | int | float, ...], ...]
+    caption: str = ""
+    hints: tuple[str, ...] = ()
+
+
+Picture = Chart | Sheet

@@ -1,0 +1,1 @@
+"""Splits, scores, checks, and the training of a run."""

@@ -1,0 +1,1 @@
+"""Pictures of the data, as arrays ready to draw."""

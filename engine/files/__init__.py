@@ -1,0 +1,1 @@
+"""What Fitscope writes to disk."""

@@ -1,0 +1,151 @@
+"""One column of a table, in the form that the rest of the engine computes on."""
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, get_args
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine import wording
+
+Kind = Literal["number", "category", "date", "text"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+GAP_CODE = -1
+MOST_NATURALLY_SORTED = 5_000
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a column's cells were understood. A model keeps it, so that a new file is read as in training."""
+
+    decimal_mark: str = "."
+    day_first: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Numbers and dates (Unix seconds) are float64 with NaN gaps. Categories and text are int32 codes into `labels`.
+
+    `cells` holds the text as the file had it (null where empty), so that a change of kind loses nothing.
+    """
+
+    name: str
+    kind: Kind
+    data: np.ndarray
+    labels: pa.Array | None = None
+    cells: pa.ChunkedArray | None = None
+    style: Style = field(default_factory=Style)
+
+    def __post_init__(self) -> None:
+        self.data.flags.writeable = False
+
+    @classmethod
+    def from_labels(
+        cls, name: str, kind: Kind, texts: pa.Array | pa.ChunkedArray, cells: pa.ChunkedArray | None = None
+    ) -> "Column":
+        """A category or text column from strings, in which nulls are gaps."""
+        labels = _sorted_labels(pc.unique(texts).drop_null())
+        codes = pc.index_in(texts, value_set=labels).fill_null(GAP_CODE)
+        return cls(name, kind, codes.to_numpy().astype(np.int32, copy=False), labels, cells)
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    @property
+    def continuous(self) -> bool:
+        return self.kind in ("number", "date")
+
+    @cached_property
+    def levels(self) -> tuple[str, ...]:
+        return () if self.labels is None else tuple(self.labels.to_pylist())
+
+    @property
+    def level_count(self) -> int:
+        return 0 if self.labels is None else len(self.labels)
+
+    @property
+    def gaps(self) -> np.ndarray:
+        return np.isnan(self.data) if self.continuous else self.data == GAP_CODE
+
+    @cached_property
+    def gap_count(self) -> int:
+        return int(np.count_nonzero(self.gaps))
+
+    def text_at(self, row: int) -> str:
+        """One cell as the window shows it; a gap is empty."""
+        value = self.data[row].item()
+        if self.labels is not None:
+            return "" if value == GAP_CODE else self.labels[value].as_py()
+        if value != value:
+            return ""
+        return wording.date(value) if self.kind == "date" else wording.exact(value)
+
+    def texts(self) -> pa.ChunkedArray:
+        """Every value as plain text that reads back the same; gaps are null."""
+        if self.labels is not None:
+            return pa.chunked_array([self.labels.take(pa.array(self.data, mask=self.gaps))])
+        if self.kind == "number":
+            return pa.chunked_array([_number_texts(self.data, self.gaps)])
+        moments = pa.array(self._moments(), mask=self.gaps)
+        filled = self.data[~self.gaps]
+        if not (filled % 86_400).any():
+            moments = moments.cast(pa.date32())
+        elif not (filled % 1).any():
+            moments = moments.cast(pa.timestamp("s"))
+        return pa.chunked_array([moments.cast(pa.string())])
+
+    def spelling(self) -> pa.ChunkedArray:
+        """The cells as the file had them, or `texts` for a column that came from no file."""
+        return self.texts() if self.cells is None else self.cells
+
+    def take(self, rows: np.ndarray) -> "Column":
+        """These rows, in this order. Labels that none of them has are forgotten."""
+        data = self.data[rows]
+        cells = None if self.cells is None else self.cells.take(rows)
+        if self.labels is None:
+            return replace(self, data=data, cells=cells)
+        used = np.bincount(data + 1, minlength=self.level_count + 1)[1:] > 0
+        renumbered = np.append(np.cumsum(used) - 1, GAP_CODE).astype(np.int32)
+        return replace(self, data=renumbered[data], labels=self.labels.filter(pa.array(used)), cells=cells)
+
+    def order(self, descending: bool = False) -> np.ndarray:
+        """The rows in sorted order: ties keep theirs, and gaps come last either way."""
+        keys = np.where(self.gaps, np.nan, self.data)
+        return np.argsort(-keys if descending else keys, kind="stable")
+
+    def series(self) -> pd.Series:
+        if self.kind == "number":
+            return pd.Series(self.data, copy=True)
+        if self.kind == "date":
+            return pd.Series(self._moments())
+        if self.kind == "category":
+            return pd.Series(pd.Categorical.from_codes(self.data.copy(), list(self.levels)))
+        return pd.Series(self.texts(), dtype="str")
+
+    def _moments(self) -> np.ndarray:
+        microseconds = np.round(np.nan_to_num(self.data) * 1e6).astype(np.int64).view("datetime64[us]")
+        return np.where(self.gaps, np.datetime64("NaT", "us"), microseconds)
+
+
+def _number_texts(values: np.ndarray, gaps: np.ndarray) -> pa.Array:
+    # Arrow writes large whole floats with an exponent, which would spoil IDs and timestamps.
+    whole = (values == np.round(values)) & (np.abs(values) < 2**53)
+    as_whole = pa.array(np.where(whole, values, 0).astype(np.int64)).cast(pa.string())
+    return pc.if_else(pa.array(whole), as_whole, pa.array(values, mask=gaps).cast(pa.string()))
+
+
+def _natural_key(label: str) -> tuple[float, list[tuple[str, int, str]], str]:
+    value = float(label) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", label) else np.inf
+    pieces = re.findall(r"([^0-9]*)0*([0-9]*)", label.casefold())
+    return value, [(words, len(digits), digits) for words, digits in pieces], label
+
+
+def _sorted_labels(labels: pa.Array) -> pa.Array:
+    """Numbers by value, and 'ward 2' before 'ward 10', while there are few enough labels to read as a list."""
+    if len(labels) > MOST_NATURALLY_SORTED:
+        return labels.take(pc.sort_indices(labels))
+    return pa.array(sorted(labels.to_pylist(), key=_natural_key), labels.type)

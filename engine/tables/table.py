@@ -1,0 +1,90 @@
+"""The immutable table that everything else reads."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine import wording
+from engine.errors import InputError
+from engine.notes import Note
+from engine.tables.column import Column, Kind
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of equal length and distinct names. `name` is the file's, for titles and messages."""
+
+    columns: tuple[Column, ...]
+    notes: tuple[Note, ...] = ()
+    name: str = "table"
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame, name: str = "table") -> "Table":
+        from engine.tables.frames import columns_of_frame
+
+        columns, notes = columns_of_frame(frame)
+        return cls(tuple(columns), tuple(notes), name)
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def __repr__(self) -> str:
+        return f"<Table {self.name}: {len(self)} rows, {len(self.columns)} columns>"
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._by_name
+
+    def __getitem__(self, name: str) -> Column:
+        if name in self._by_name:
+            return self._by_name[name]
+        by_spelling = {loose_name(other): other for other in self.names}
+        alike = difflib.get_close_matches(loose_name(str(name)), by_spelling, 1)
+        advice = (
+            f"did you mean {wording.quoted(by_spelling[alike[0]])}?"
+            if alike
+            else f"choose one of {wording.listed(map(wording.quoted, self.names), last='or')}."
+        )
+        raise InputError(f"{self.name} has no column named {wording.quoted(name)}; {advice}")
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._by_name)
+
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        return {column.name: column.kind for column in self.columns}
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """A copy for pandas: changing it does not change the table."""
+        return pd.DataFrame({column.name: column.series() for column in self.columns}, copy=False)
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """The rows with these indices."""
+        return replace(self, columns=tuple(column.take(rows) for column in self.columns))
+
+    def with_columns(self, columns: Iterable[Column], notes: Iterable[Note] = ()) -> "Table":
+        """Each column replaces its namesake, along with the notes on that column alone, or is added at the end."""
+        changed = {column.name: column for column in columns}
+        kept = [note for note in self.notes if not (len(note.columns) == 1 and note.columns[0] in changed)]
+        return replace(self, columns=tuple((self._by_name | changed).values()), notes=(*kept, *notes))
+
+    def with_kind(self, name: str, kind: Kind) -> "Table":
+        """The column read again as `kind`. Cells that do not fit become gaps, with a note."""
+        from engine.tables.kinds import convert
+
+        column, notes = convert(self[name], kind)
+        return self.with_columns([column], notes)
+
+
+def loose_name(name: str) -> str:
+    """A name without the letter case and stray spaces that people do not mean."""
+    return " ".join(name.split()).casefold()

@@ -1,0 +1,62 @@
+"""Counts, lists and numbers as they appear in sentences."""
+
+import math
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+LONGEST_QUOTE = 60
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    """'1 row', '1,200 rows'."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def quoted(text: object) -> str:
+    """The user's text on one line, in quotes, shortened when it would swamp the sentence."""
+    line = " ".join(str(text).split())
+    return f"“{line if len(line) <= LONGEST_QUOTE else line[: LONGEST_QUOTE - 1] + '…'}”"
+
+
+def listed(items: Iterable[str], most: int = 6, last: str = "and") -> str:
+    """'a, b and c', or 'a, b and 12 more' past `most`."""
+    words = list(items)
+    if len(words) > most:
+        words = [*words[:most], f"{len(words) - most:,} more"]
+    return "".join(words) if len(words) < 2 else f"{', '.join(words[:-1])} {last} {words[-1]}"
+
+
+def names(items: Iterable[object], most: int = 6) -> str:
+    return listed(map(quoted, items), most)
+
+
+def number(value: float, digits: int = 4) -> str:
+    """Rounded for reading: `digits` significant figures, but never fewer than the whole part has."""
+    if math.isnan(value):
+        return "–"
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    if 10 ** (digits - 1) <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return f"{value + 0.0:,.{digits}g}"
+
+
+def exact(value: float) -> str:
+    """The shortest text that reads back as the same number; whole numbers have no '.0'."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def date(seconds: float) -> str:
+    """Unix seconds as an ISO date, with the time of day only where there is one."""
+    try:
+        moment = datetime(1970, 1, 1) + timedelta(seconds=seconds)
+    except (OverflowError, ValueError):
+        return "–"
+    return moment.isoformat(sep=" ").removesuffix(" 00:00:00")
+
+
+def percent(share: float) -> str:
+    """A share that is not all or nothing never reads as 100% or 0%."""
+    if 0 < share < 0.005:
+        return "under 1%"
+    return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"

@@ -1,0 +1,97 @@
+"""Progress, Stop, and the thread pool on which kernels run."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TypeVar
+
+import numpy as np
+
+from engine.errors import Stopped
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+_inside_pool = threading.local()
+_pool = ThreadPoolExecutor(THREADS, "fitscope", initializer=lambda: setattr(_inside_pool, "yes", True))
+
+
+class Work:
+    """Handed to everything slow. It carries progress out, and the request to stop in.
+
+    `on_progress(fraction, text)` may be called from any thread, and often.
+    """
+
+    def __init__(self, on_progress: Callable[[float, str], None] | None = None) -> None:
+        # An array, so that compiled kernels can watch it too.
+        self.stop_flag = np.zeros(1, np.uint8)
+        self._on_progress = on_progress
+
+    def stop(self) -> None:
+        self.stop_flag[0] = 1
+
+    @property
+    def stopped(self) -> bool:
+        return bool(self.stop_flag[0])
+
+    def check(self) -> None:
+        if self.stopped:
+            raise Stopped
+
+    def report(self, fraction: float, text: str = "") -> None:
+        """Say how much of this work is done, and stop here if asked to."""
+        self.check()
+        if self._on_progress:
+            self._on_progress(min(max(fraction, 0.0), 1.0), text)
+
+    def part(self, start: float, end: float, text: str = "") -> "Work":
+        """The stretch of this work from `start` to `end`, which reports from 0 to 1 itself."""
+        self.report(start, text)
+        part = self.quiet()
+        part._on_progress = lambda fraction, inner: self.report(start + fraction * (end - start), text or inner)
+        return part
+
+    def quiet(self) -> "Work":
+        """Stops with this work but reports nothing."""
+        quiet = Work()
+        quiet.stop_flag = self.stop_flag
+        return quiet
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """`function` over `items` on the pool, in order. Worthwhile only where it releases the interpreter lock."""
+        queue = list(enumerate(items))
+        results: dict[int, Result] = {}
+        pending = iter(queue)
+
+        def drain() -> None:
+            try:
+                for index, item in pending:
+                    self.check()
+                    results[index] = function(item)
+                    self.report(len(results) / len(queue))
+            finally:
+                for _ in pending:  # after a failure, the other threads must find nothing left
+                    pass
+
+        # The caller works too, so a small job never queues behind a long one that fills the pool.
+        nested = getattr(_inside_pool, "yes", False)
+        helpers = [] if nested else [_pool.submit(drain) for _ in range(min(THREADS, len(queue)) - 1)]
+        _inside_pool.yes = nested or bool(helpers)
+        try:
+            drain()
+        finally:
+            _inside_pool.yes = nested
+            started = [helper for helper in helpers if not helper.cancel()]
+            wait(started)
+        for helper in started:
+            helper.result()
+        return [results[index] for index in range(len(queue))]
+
+
+def blocks(total: int, size: int) -> list[slice]:
+    """`range(total)` cut into slices of at most `size`."""
+    size = max(size, 1)
+    return [slice(start, min(start + size, total)) for start in range(0, total, size)]
