@@ -1,0 +1,132 @@
+"""The ticks, label and grid lines of one axis, arranged so that no words overlap."""
+
+import itertools
+import math
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import QPointF, QRectF
+
+from desktop.plots.lettering import END, MIDDLE, Face, Faces, Words, fitted
+from desktop.plots.rulers import Ruler, Span, Viewport
+from desktop.plots.ticks import Tick, ticks
+
+TICK_LENGTH = 4
+TICK_GAP = 7
+LABEL_GAP = 5
+SLANT = math.sqrt(0.5)
+SHORTEST_LEVEL_NAME = 90
+
+
+@dataclass
+class AxisMarks:
+    """`pixels` are where the ticks cross the axis."""
+
+    pixels: list[float] = field(default_factory=list)
+    words: list[Words] = field(default_factory=list)
+    label: list[Words] = field(default_factory=list)
+
+
+class LeftAxis:
+    """Measured first, for a plot about `length` high; then placed against the plot's final area."""
+
+    def __init__(self, ruler: Ruler, span: Span, length: float, faces: Faces, figure: QRectF) -> None:
+        self._ruler, self._faces = ruler, faces
+        low, high = map(ruler.value, span)
+        if ruler.axis.kind == "category":
+            slot = length / (high - low)
+            self._ticks = _thinned(ticks(ruler.axis, low, high, 0), faces.small.height * 0.92 / slot)
+        else:
+            self._ticks = _spaced(ruler, span, length, min(max(int(length / 32), 4), 10), faces.small, level=False)
+        self._room = min(_widest(self._ticks, faces.small), figure.width() * 0.3)
+        self._label = faces.label.wrapped(ruler.axis.label, length + 20)
+        # In steps, so that the plot does not tremble as the numbers change.
+        self._ticks_width = math.ceil((self._room + TICK_GAP) / 8) * 8 if self._ticks else 0
+        self.thickness = self._ticks_width + len(self._label) * faces.label.height + LABEL_GAP
+
+    def marks(self, view: Viewport) -> AxisMarks:
+        marks, area, face = AxisMarks(), view.area, self._faces.label
+        for value, text in self._ticks:
+            y = float(view.down(self._ruler.place(value)))
+            if area.top() - 1 <= y <= area.bottom() + 1:
+                marks.pixels.append(y)
+                marks.words.append(fitted(text, self._room, QPointF(area.left() - TICK_GAP, y), self._faces.small, END))
+        for index, line in enumerate(self._label):
+            at = QPointF(area.left() - self.thickness + (index + 0.5) * face.height, area.center().y())
+            marks.label.append(Words(line, at, face, MIDDLE, -90, self._ruler.axis.label if "…" in line else ""))
+        return marks
+
+
+class BottomAxis:
+    """Category names stay level, on up to two lines, where they can be read so; otherwise they slant."""
+
+    def __init__(self, ruler: Ruler, span: Span, length: float, faces: Faces, figure: QRectF) -> None:
+        self._ruler, self._faces, self._figure = ruler, faces, figure
+        face = faces.small
+        low, high = map(ruler.value, span)
+        self._slanted, self._room, depth = False, figure.width(), face.height
+        if ruler.axis.kind == "category":
+            self._ticks = ticks(ruler.axis, low, high, 0)
+            slot, widest = length / (high - low), _widest(self._ticks, face)
+            if widest <= 2 * face.height:
+                self._ticks = _thinned(self._ticks, (widest + 6) / slot)
+            elif slot - 8 >= min(widest, SHORTEST_LEVEL_NAME):
+                self._room = slot - 8
+                depth *= max((len(face.wrapped(text, self._room)) for _, text in self._ticks), default=1)
+            else:
+                self._ticks = _thinned(self._ticks, face.height * 0.92 / SLANT / slot)
+                self._slanted, self._room = True, min(widest, figure.height() * 0.24 / SLANT)
+                depth = (self._room + face.height) * SLANT
+        else:
+            self._ticks = _spaced(ruler, span, length, min(max(int(length / 55), 4), 12), face, level=True)
+        self._ticks_height = depth + TICK_GAP if self._ticks else 0
+        self.thickness = self._ticks_height + (faces.label.height + LABEL_GAP / 2 if ruler.axis.label else 0)
+
+    def marks(self, view: Viewport) -> AxisMarks:
+        marks, area = AxisMarks(), view.area
+        for value, text in self._ticks:
+            x = float(view.across(self._ruler.place(value)))
+            if area.left() - 1 <= x <= area.right() + 1:
+                marks.pixels.append(x)
+                marks.words += self._tick_words(text, x, area.bottom() + TICK_GAP)
+        if self._ruler.axis.label:
+            face, middle = self._faces.label, area.center().x()
+            at = QPointF(middle, area.bottom() + self.thickness - face.height / 2)
+            room = 2 * min(middle, self._figure.right() - middle) - 8
+            marks.label.append(fitted(self._ruler.axis.label, room, at, face, MIDDLE))
+        return marks
+
+    def _tick_words(self, text: str, x: float, top: float) -> list[Words]:
+        face = self._faces.small
+        if self._slanted:
+            room = min(self._room, x / SLANT - face.height / 2)
+            return [fitted(text, room, QPointF(x + 2, top + 2), face, END, -45)]
+        found = []
+        for index, line in enumerate(face.wrapped(text, self._room)):
+            half = face.width(line) / 2 + 1
+            at = QPointF(min(max(x, half), self._figure.right() - half), top + (index + 0.4) * face.height)
+            found.append(Words(line, at, face, MIDDLE, full=text if "…" in line else ""))
+        return found
+
+
+def _widest(found: list[Tick], face: Face) -> float:
+    # Measuring thousands of names would slow every frame; the longest few decide.
+    longest = sorted((text for _, text in found), key=len)[-40:]
+    return max(map(face.width, longest), default=0.0)
+
+
+def _thinned(found: list[Tick], slots_needed: float) -> list[Tick]:
+    stride = max(math.ceil(slots_needed), 1)
+    return [tick for tick in found if tick[0] % stride == 0]
+
+
+def _spaced(ruler: Ruler, span: Span, length: float, most: int, face: Face, level: bool) -> list[Tick]:
+    """The finest round ticks, up to `most`, that leave air between their words."""
+    low, high = map(ruler.value, span)
+    found: list[Tick] = []
+    for count in range(most, 0, -1):
+        found = ticks(ruler.axis, low, high, count) or found[:1]
+        pixels = ruler.place([value for value, _ in found]) * length / (span[1] - span[0])
+        needed = _widest(found, face) + 16 if level else face.height + 2
+        if all(after - before >= needed for before, after in itertools.pairwise(pixels)):
+            break
+    return found

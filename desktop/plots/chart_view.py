@@ -1,0 +1,105 @@
+"""The widget that shows a chart: wheel to zoom, drag to pan, double-click to reset, hover to read."""
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QGraphicsView, QLabel, QVBoxLayout, QWidget
+
+from desktop.plots.figure import BLANK, Figure
+from desktop.plots.rulers import ViewRange
+from desktop.theme import Theme
+from engine.charts import Chart
+
+POINTER_GAP = 14
+WIDEST_READ_OUT = 380
+
+
+class ChartView(QWidget):
+    def __init__(self, theme: Theme, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.chart: Chart | None = None
+        self._theme = theme
+        self._moved = False
+        self.canvas = pg.GraphicsView(self)
+        self.canvas.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        # Files dropped on a plot are for the window.
+        self.canvas.setAcceptDrops(False)
+        self.canvas.viewport().installEventFilter(self)
+        self.figure = Figure(self.canvas, theme)
+        self.figure.box.sigRangeChangedManually.connect(self._note_move)
+        self.read_out = QLabel(self, textFormat=Qt.TextFormat.PlainText)
+        self.read_out.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.read_out.hide()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.canvas)
+        self.setMinimumSize(240, 160)
+        self.set_theme(theme)
+
+    def show_chart(self, chart: Chart, keep_view: bool = False) -> None:
+        """With `keep_view`, the user's zoom survives; a view that they have not moved still fits the new chart."""
+        self._moved = self._moved and keep_view
+        self.chart = chart
+        self.setAccessibleName(chart.title)
+        self.setAccessibleDescription(chart.caption)
+        self._draw()
+
+    def set_theme(self, theme: Theme) -> None:
+        self._theme = theme
+        self.canvas.setBackground(theme.paper)
+        self.read_out.setStyleSheet(
+            f"background: {theme.window}; color: {theme.ink}; border: 1px solid {theme.neutral}; padding: 4px 6px;"
+        )
+        self._draw()
+
+    def reset_view(self) -> None:
+        self._moved = False
+        self.figure.look_at(None)
+
+    def set_view_range(self, view_range: ViewRange) -> None:
+        self._moved = True
+        self.figure.look_at(view_range)
+
+    def view_range(self) -> ViewRange:
+        """The values in view, lower first, on log and reversed axes too."""
+        return self.figure.view_range()
+
+    def pixel_at(self, x: float, y: float) -> QPointF:
+        """Where those values are in this widget."""
+        stage = self.figure.stage
+        return stage.viewport().pixel(stage.x.place(x), stage.y.place(y))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.MouseButtonDblClick:
+            self.reset_view()
+            return True
+        if event.type() == QEvent.Type.MouseMove and isinstance(event, QMouseEvent) and not event.buttons():
+            self._show_read_out(event.position())
+        elif event.type() in (QEvent.Type.Leave, QEvent.Type.MouseButtonPress, QEvent.Type.Wheel):
+            self.read_out.hide()
+        return False
+
+    def _draw(self) -> None:
+        self.read_out.hide()
+        self.figure.draw(self.chart or BLANK, self._theme, self.view_range() if self._moved else None)
+
+    def _note_move(self, *_: object) -> None:
+        self._moved = True
+
+    def _show_read_out(self, pointer: QPointF) -> None:
+        label, text = self.read_out, self.figure.read_out(pointer)
+        label.setText(text)
+        label.setWordWrap(False)
+        width = min(label.sizeHint().width(), WIDEST_READ_OUT, self.width())
+        label.setWordWrap(True)
+        label.resize(width, label.heightForWidth(width))
+        at = pointer.toPoint()
+        label.move(QPoint(_beside(at.x(), width, self.width()), _beside(at.y(), label.height(), self.height())))
+        label.setVisible(bool(text))
+        label.raise_()
+
+
+def _beside(pointer: int, size: int, room: int) -> int:
+    """After the pointer if there is room, otherwise before it."""
+    after = pointer + POINTER_GAP
+    return after if after + size <= room else max(pointer - POINTER_GAP - size, 0)

@@ -1,0 +1,125 @@
+"""One chart in a pyqtgraph scene. The window and the exporters both draw through it."""
+
+import numpy as np
+import pyqtgraph as pg
+import shiboken6
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
+
+from desktop.plots.frame import Frame
+from desktop.plots.layers import kind_of
+from desktop.plots.layers.stage import Stage
+from desktop.plots.legend import Entry, entries_of
+from desktop.plots.lettering import Words, one_line
+from desktop.plots.rulers import Ruler, Viewport, ViewRange
+from desktop.theme import Theme
+from engine.charts import Axis, Chart, Surface
+
+BLANK = Chart("", Axis(kind="hidden"), Axis(kind="hidden"), ())
+WIDEST_VIEW = 100
+
+
+class Figure(pg.GraphicsWidget):
+    """Paints the frame itself, and holds the layers in a view box that pans and zooms."""
+
+    def __init__(self, canvas: pg.GraphicsView, theme: Theme, for_export: bool = False) -> None:
+        super().__init__()
+        self._for_export = for_export
+        self._arranging = True
+        self._items: list[QGraphicsItem] = []
+        self._entries: list[Entry] = []
+        # Some layers are as large as the view, whatever that is; an index would hold their old outlines.
+        canvas.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        canvas.setCentralItem(self)
+        self.box = pg.ViewBox(enableMenu=False, defaultPadding=0)
+        # Given its parent any earlier, a view box never learns of the scene, and never updates its transform.
+        self.box.setParentItem(self)
+        self.box.disableAutoRange()
+        self.box.sigRangeChanged.connect(self._arrange)
+        self.geometryChanged.connect(self._arrange)
+        self.draw(BLANK, theme)
+
+    def draw(self, chart: Chart, theme: Theme, view_range: ViewRange | None = None) -> None:
+        self._arranging = True
+        for item in self._items:
+            self.box.removeItem(item)
+            # Left to the garbage collector, they would pile up while a slider is dragged.
+            shiboken6.delete(item)
+        self._items = []
+        self.stage = stage = Stage(chart, theme, *_rulers(chart), self.box, self._for_export)
+        self._entries = entries_of(chart)
+        for layer in sorted(chart.layers, key=lambda layer: not isinstance(layer, Surface)):
+            for item in kind_of(layer).draw(layer, stage):
+                item.setZValue(len(self._items))
+                self.box.addItem(item, ignoreBounds=True)
+                self._items.append(item)
+        self.box.invertX(chart.x.reverse)
+        self.box.invertY(chart.y.reverse)
+        self.box.setAspectLocked(chart.equal_axes)
+        self.box.setLimits(
+            minXRange=stage.x.narrowest, minYRange=stage.y.narrowest, maxXRange=WIDEST_VIEW, maxYRange=WIDEST_VIEW
+        )
+        self.look_at(view_range)
+
+    def look_at(self, view_range: ViewRange | None) -> None:
+        """Show that range of values, or with None the chart's first view."""
+        spans = []
+        for ruler, values in zip((self.stage.x, self.stage.y), view_range or (None, None), strict=True):
+            low, high = ruler.place(values) if values else (np.nan, np.nan)
+            spans.append((float(low), float(high)) if low < high else (0.0, ruler.length))
+        # With equal axes the range depends on the plot's shape, and that on the ticks of the range.
+        for _ in range(2 if self.stage.chart.equal_axes else 1):
+            self._arranging = True
+            self.box.setRange(xRange=spans[0], yRange=spans[1], padding=0)
+            self._arranging = False
+            self._arrange()
+
+    def view_range(self) -> ViewRange:
+        view, x, y = self.viewport(), self.stage.x, self.stage.y
+        return (x.value(view.x[0]), x.value(view.x[1])), (y.value(view.y[0]), y.value(view.y[1]))
+
+    def viewport(self) -> Viewport:
+        return self.stage.viewport()
+
+    def words(self) -> list[Words]:
+        return self._frame.words(self.viewport())
+
+    def read_out(self, pixel: QPointF) -> str:
+        """What is under the pointer: the nearest mark, or all that tie, or the whole of a shortened name."""
+        view = self.viewport()
+        if not view.area.contains(pixel):
+            return next((words.full for words in self.words() if words.full and words.covers(pixel)), "")
+        layers = self.stage.chart.layers
+        readings = [reading for layer in layers if (reading := kind_of(layer).read(layer, self.stage, pixel))]
+        nearest = min((reading.distance for reading in readings), default=0)
+        lines = [line for reading in readings if reading.distance <= nearest + 1e-6 for line in reading.lines if line]
+        return "\n".join(dict.fromkeys(map(one_line, lines)))
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._frame.paint(painter, self.viewport())
+
+    def _arrange(self, *_: object) -> None:
+        if self._arranging:
+            return
+        self._arranging = True
+        try:
+            x, y = self.box.viewRange()
+            whole = QRectF(0, 0, max(self.width(), 100), max(self.height(), 100))
+            self._frame = Frame(self.stage, self._entries, whole, (tuple(x), tuple(y)))
+            self.stage.faces = self._frame.faces
+            self.box.setGeometry(self._frame.area)
+        finally:
+            self._arranging = False
+        self.update()
+
+
+def _rulers(chart: Chart) -> tuple[Ruler, Ruler]:
+    reaches = [kind_of(layer).reach(layer) for layer in chart.layers]
+    x = Ruler.covering(chart.x, [reach for across, _ in reaches for reach in across])
+    y = Ruler.covering(chart.y, [reach for _, up in reaches for reach in up])
+    if chart.equal_axes:
+        unit = max(x.unit, y.unit)
+        return x.with_unit(unit), y.with_unit(unit)
+    return x, y

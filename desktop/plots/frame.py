@@ -1,0 +1,123 @@
+"""Everything around the data: title, axes, grid, legend and colour bar, and the room that is left for the plot."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPainterPath
+
+from desktop.plots.axes import TICK_LENGTH, BottomAxis, LeftAxis
+from desktop.plots.colour_bar import ColourBar
+from desktop.plots.colours import faded, stroke
+from desktop.plots.layers.stage import Stage
+from desktop.plots.legend import Entry, Legend
+from desktop.plots.lettering import Faces, Words
+from desktop.plots.rulers import Viewport, ViewRange
+from engine.charts import Cells, Surface
+
+MARGIN = 8
+KEY_GAP = 14
+SMALLEST_PLOT = 20
+
+
+class Frame:
+    """The arrangement for one size of figure and one view."""
+
+    def __init__(self, stage: Stage, entries: list[Entry], figure: QRectF, places: ViewRange) -> None:
+        chart = stage.chart
+        self._stage = stage
+        self.faces = faces = Faces.suiting(figure.width(), figure.height())
+        self._title = faces.title.wrapped(chart.title, figure.width() - 2 * MARGIN)
+        self._title_height = len(self._title) * faces.title.height
+        top = MARGIN + self._title_height + 6
+        usual_height = max(figure.height() - top - 3 * faces.label.height, SMALLEST_PLOT)
+
+        legend_height = usual_height * 0.4 if chart.scale else figure.height() - top - MARGIN - faces.label.height * 2
+        heading = chart.groups_label if chart.groups else ""
+        self._legend = Legend(entries, heading, faces.small, min(figure.width() * 0.32, 440), legend_height)
+        self._above_bar = self._legend.height + KEY_GAP if entries else 0
+        self._bar = ColourBar(chart.scale, faces, usual_height - self._above_bar) if chart.scale else None
+        key_width = max(self._legend.width, self._bar.width if self._bar else 0)
+        right = figure.width() - MARGIN - (key_width + KEY_GAP if key_width else 10)
+
+        # Each axis takes room from the other's length, so the second round settles what the first one guessed.
+        self.area = QRectF(0, top, right, usual_height)
+        for _ in range(2):
+            self._left = LeftAxis(stage.y, places[1], self.area.height(), faces, figure)
+            left = round(MARGIN + self._left.thickness)
+            free_width = max(round(right - left), SMALLEST_PLOT)
+            width = min(free_width, self.area.width()) if self._keeps_shape else free_width
+            self._bottom = BottomAxis(stage.x, places[0], width, faces, figure)
+            height = max(round(figure.height() - MARGIN - self._bottom.thickness - top), SMALLEST_PLOT)
+            self.area = self._shaped(QRectF(left, round(top), free_width, height))
+        if chart.scale:
+            self._bar = ColourBar(chart.scale, faces, max(self.area.height() - self._above_bar, SMALLEST_PLOT))
+        self._figure = figure
+
+    @property
+    def _keeps_shape(self) -> bool:
+        """With equal axes the view widens to fill the pane, unless that would only show what lies out of bounds."""
+        chart = self._stage.chart
+        bounded = (chart.x.span and chart.y.span) or any(isinstance(layer, Surface | Cells) for layer in chart.layers)
+        return bool(chart.equal_axes and bounded)
+
+    def _shaped(self, free: QRectF) -> QRectF:
+        if not self._keeps_shape:
+            return free
+        shape = min(max(self._stage.x.length / self._stage.y.length, 0.25), 4)
+        width = min(free.width(), free.height() * shape)
+        return QRectF(free.left() + (free.width() - width) // 2, free.top(), width, width / shape)
+
+    def paint(self, painter: QPainter, view: Viewport) -> None:
+        theme, chart, area = self._stage.theme, self._stage.chart, self.area
+        left, bottom = self._left.marks(view), self._bottom.marks(view)
+        grid, spines = QPainterPath(), QPainterPath()
+        # Half a pixel in, a line one pixel wide is sharp.
+        x_edge, y_edge = area.left() - 0.5, area.bottom() + 0.5
+        for y in (min(pixel // 1 + 0.5, y_edge) for pixel in left.pixels):
+            _add_line(spines, x_edge - TICK_LENGTH, y, x_edge, y)
+            if chart.y.kind != "category":
+                _add_line(grid, area.left(), y, area.right(), y)
+        for x in (max((pixel - 0.01) // 1 + 0.5, x_edge) for pixel in bottom.pixels):
+            _add_line(spines, x, y_edge, x, y_edge + TICK_LENGTH)
+            if chart.x.kind != "category":
+                _add_line(grid, x, area.top(), x, area.bottom())
+        if chart.y.kind != "hidden":
+            _add_line(spines, x_edge, area.top(), x_edge, y_edge + 0.5)
+        if chart.x.kind != "hidden":
+            _add_line(spines, x_edge - 0.5, y_edge, area.right(), y_edge)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for path, colour in ((grid, faded(theme.line, 0.5)), (spines, faded(theme.faint_ink, 1))):
+            painter.setPen(stroke(colour))
+            painter.drawPath(path)
+        self._legend.paint_swatches(painter, self._legend_corner, theme)
+        if self._bar:
+            self._bar.paint_bar(painter, self._bar_corner)
+        for words in self.words(view):
+            words.paint(painter, theme.ink)
+
+    def words(self, view: Viewport) -> list[Words]:
+        left, bottom = self._left.marks(view), self._bottom.marks(view)
+        found = [*self._title_words(), *left.words, *left.label, *bottom.words, *bottom.label]
+        found += self._legend.words(self._legend_corner)
+        return found + (self._bar.words(self._bar_corner) if self._bar else [])
+
+    def _title_words(self) -> list[Words]:
+        face = self.faces.title
+        widest = max(map(face.width, self._title), default=0)
+        x = max(min(self.area.left(), self._figure.right() - MARGIN - widest), MARGIN)
+        full = self._stage.chart.title
+        return [
+            Words(line, QPointF(x, MARGIN - 2 + (index + 0.5) * face.height), face, full=full if "…" in line else "")
+            for index, line in enumerate(self._title)
+        ]
+
+    @property
+    def _legend_corner(self) -> QPointF:
+        return self.area.topRight() + QPointF(KEY_GAP, 0)
+
+    @property
+    def _bar_corner(self) -> QPointF:
+        return self._legend_corner + QPointF(0, self._above_bar)
+
+
+def _add_line(path: QPainterPath, x0: float, y0: float, x1: float, y1: float) -> None:
+    path.moveTo(x0, y0)
+    path.lineTo(x1, y1)

@@ -1,0 +1,33 @@
+"""A module for each kind of layer: how far it reaches, how it is drawn, and what it says under the pointer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QGraphicsItem
+
+from desktop.plots.layers import bars, cells, labels, line, points, surface
+from desktop.plots.layers.stage import Reaches, Reading, Stage
+from engine.charts import Bars, Cells, Labels, Layer, Line, Points, Surface
+
+
+@dataclass(frozen=True)
+class Kind:
+    reach: Callable[[Any], Reaches]
+    draw: Callable[[Any, Stage], list[QGraphicsItem]]
+    read: Callable[[Any, Stage, QPointF], Reading | None]
+
+
+KINDS = {
+    Points: Kind(points.reach, points.draw, points.read),
+    Line: Kind(line.reach, line.draw, line.read),
+    Bars: Kind(bars.reach, bars.draw, bars.read),
+    Surface: Kind(surface.reach, surface.draw, surface.read),
+    Cells: Kind(cells.reach, cells.draw, cells.read),
+    Labels: Kind(labels.reach, labels.draw, labels.read),
+}
+
+
+def kind_of(layer: Layer) -> Kind:
+    return KINDS[type(layer)]

@@ -1,0 +1,102 @@
+"""Lines, with their steps, dots and bands."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter, QPainterPath, QPen
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
+
+from desktop.plots.colours import faded, rgb, stroke
+from desktop.plots.layers.markers import Marker, paint_markers
+from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Reading, Stage
+from desktop.plots.rulers import Reach, Viewport
+from engine.charts import Line
+
+# Qt takes seconds to outline a long, wide, wiggly path, but no time for its pieces one by one.
+LONGEST_JOINED = 1_000
+MOST_DOTS = 2_000
+
+
+def reach(layer: Line) -> Reaches:
+    return [Reach(layer.x)], [Reach(values) for values in (layer.y, layer.low, layer.high) if values is not None]
+
+
+def draw(layer: Line, stage: Stage) -> list[QGraphicsItem]:
+    colour = stage.theme.colour(layer.colour)
+    x, y = stage.x.place(layer.x), stage.y.place(layer.y)
+    items: list[QGraphicsItem] = []
+    if layer.low is not None and layer.high is not None:
+        band = QGraphicsPathItem(_band(x, stage.y.place(layer.low), stage.y.place(layer.high), layer.steps))
+        band.setPen(QPen(Qt.PenStyle.NoPen))
+        band.setBrush(faded(colour, 0.2))
+        items.append(band)
+    across, up = _corners(x, y, layer.steps)
+    finite = np.isfinite(across) & np.isfinite(up)
+    if (finite[1:] & finite[:-1]).any():
+        pen = stroke(colour, 1.5 if layer.dashed else 2)
+        in_pieces = len(across) > LONGEST_JOINED and not layer.dashed and not stage.for_export
+        if layer.dashed:
+            pen.setDashPattern([4, 3])
+        elif in_pieces:
+            pen.setCapStyle(Qt.PenCapStyle.SquareCap)
+        curve = pg.PlotCurveItem(across, up, pen=pen, connect="finite", antialias=True)
+        curve.setSegmentedLineMode("on" if in_pieces else "off")
+        items.append(curve)
+    dotted = np.isfinite(x) & np.isfinite(y)
+    if not layer.dots or len(x) > MOST_DOTS:
+        # A value between two gaps has no line to show it.
+        dotted &= ~np.r_[False, dotted[:-1]] & ~np.r_[dotted[1:], False]
+
+    def paint_dots(painter: QPainter, view: Viewport) -> None:
+        seen = dotted & (x >= view.x[0]) & (x <= view.x[1]) & (y >= view.y[0]) & (y <= view.y[1])
+        codes = np.zeros(np.count_nonzero(seen), np.intp)
+        marker = Marker(7 if len(codes) < 60 else 4.5)
+        paint_markers(
+            painter, view.across(x[seen]), view.down(y[seen]), codes, rgb(colour)[None], marker, stage.for_export
+        )
+
+    return [*items, PixelItem(stage, paint_dots)] if dotted.any() else items
+
+
+def read(layer: Line, stage: Stage, pixel: QPointF) -> Reading | None:
+    view = stage.viewport()
+    x, y = view.across(stage.x.place(layer.x)) - pixel.x(), view.down(stage.y.place(layer.y)) - pixel.y()
+    name = stage.series_name(layer.name, layer.colour)
+    to_points = np.nan_to_num(np.hypot(x, y), nan=np.inf)
+    if to_points.min(initial=np.inf) <= HOVER_REACH:
+        index = int(to_points.argmin())
+        values = [stage.x.describe(layer.x[index], 4), stage.y.describe(layer.y[index], 4)]
+        return Reading(float(to_points[index]), [name, *values, _band_line(layer, stage, index)])
+    x, y = _corners(x, y, layer.steps)
+    run, rise = np.diff(x), np.diff(y)
+    along = np.clip(-(x[:-1] * run + y[:-1] * rise) / np.maximum(run**2 + rise**2, 1e-12), 0, 1)
+    x, y = x[:-1] + along * run, y[:-1] + along * rise
+    to_pieces = np.nan_to_num(np.hypot(x, y), nan=np.inf)
+    if to_pieces.min(initial=np.inf) > HOVER_REACH:
+        return None
+    piece = int(to_pieces.argmin())
+    across, up = view.place(pixel + QPointF(x[piece], y[piece]))
+    index = (piece + 1) // 2
+    height = layer.y[index] if layer.steps else stage.y.value(up)
+    values = [stage.x.describe(stage.x.value(across), 4), stage.y.describe(height, 4)]
+    return Reading(float(to_pieces[piece]), [name, *values, _band_line(layer, stage, index) if layer.steps else ""])
+
+
+def _band_line(layer: Line, stage: Stage, index: int) -> str:
+    if layer.low is None or layer.high is None or not np.isfinite([layer.low[index], layer.high[index]]).all():
+        return ""
+    return f"Band: {stage.y.reading(layer.low[index], 4)} to {stage.y.reading(layer.high[index], 4)}"
+
+
+def _corners(x: np.ndarray, y: np.ndarray, steps: bool) -> tuple[np.ndarray, np.ndarray]:
+    return (np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1]) if steps else (x, y)
+
+
+def _band(x: np.ndarray, low: np.ndarray, high: np.ndarray, steps: bool) -> QPainterPath:
+    (_, low), (x, high) = _corners(x, low, steps), _corners(x, high, steps)
+    finite = np.isfinite(x) & np.isfinite(low) & np.isfinite(high)
+    path = QPainterPath()
+    for start, stop in np.flatnonzero(np.diff(np.r_[False, finite, False])).reshape(-1, 2):
+        run = slice(start, stop)
+        path.addPath(pg.arrayToQPath(np.r_[x[run], x[run][::-1]], np.r_[low[run], high[run][::-1]]))
+    return path

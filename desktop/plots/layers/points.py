@@ -1,0 +1,108 @@
+"""Points: markers while few enough are in view, otherwise an image of their density."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsItem
+
+from desktop.plots.colours import STEPS, UNIT_SCALE, class_palette, image_of, ramp, rgb, scale_reading, steps_on
+from desktop.plots.layers.markers import Marker, paint_markers
+from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Reading, Stage, paint_grid
+from desktop.plots.rulers import Reach, Viewport
+from engine.charts import Points, Surface
+from engine.explore.raster import Cloud, mixed
+
+MOST_MARKERS = 20_000
+MOST_CELLS = 250_000
+USUAL_AREA = 700 * 420
+RING_CLEARANCE = 4.5
+
+
+def reach(layer: Points) -> Reaches:
+    return [Reach(layer.x)], [Reach(layer.y)]
+
+
+def draw(layer: Points, stage: Stage) -> list[QGraphicsItem]:
+    cloud, _ = stage.clouds[layer] = _placed(layer, stage)
+
+    def paint(painter: QPainter, view: Viewport) -> None:
+        x_spare, y_spare = HOVER_REACH / abs(view.x_scale), HOVER_REACH / abs(view.y_scale)
+        seen = cloud.within((view.x[0] - x_spare, view.x[1] + x_spare), (view.y[0] - y_spare, view.y[1] + y_spare))
+        count = int(np.count_nonzero(seen))
+        if count > MOST_MARKERS:
+            # A solid image of rings would hide the very points that they mark out.
+            painter.setOpacity(0.35 if layer.rings else 1)
+            _paint_density(painter, view, cloud, stage.for_export)
+            return
+        shown = mixed(np.flatnonzero(seen))
+        x, y = view.across(cloud.x[shown]), view.down(cloud.y[shown])
+        marker = _marker(layer, stage, view, count)
+        if not layer.rings and any(isinstance(other, Surface) and other.groups is None for other in stage.chart.layers):
+            # A scale runs from dark to light, so no single outline shows on all of it.
+            marker = replace(marker, outline="black")
+            halo = Marker(marker.diameter + 2.5, 0.75)
+            paint_markers(painter, x, y, np.zeros(count, np.intp), rgb("white")[None], halo, stage.for_export)
+        paint_markers(painter, x, y, cloud.codes[shown], cloud.palette, marker, stage.for_export)
+
+    return [PixelItem(stage, paint)]
+
+
+def read(layer: Points, stage: Stage, pixel: QPointF) -> Reading | None:
+    view = stage.viewport()
+    cloud, drawn = stage.clouds[layer]
+    found = cloud.nearest(*view.place(pixel), HOVER_REACH / abs(view.x_scale), HOVER_REACH / abs(view.y_scale))
+    if found is None:
+        return None
+    index = drawn[found[0]]
+    lines = [f"Row {int(layer.rows[index]) + 1:,}" if layer.rows is not None else ""]
+    lines += [stage.x.describe(layer.x[index]), stage.y.describe(layer.y[index])]
+    if layer.groups is not None:
+        lines.append(stage.group_line(int(layer.groups[index])))
+    elif layer.shades is not None:
+        scale = stage.chart.scale or UNIT_SCALE
+        lines.append(f"{scale.label or 'Colour'}: {scale_reading(scale, layer.shades[index])}")
+    return Reading(found[1] * HOVER_REACH, [*lines, stage.series_name(layer.name, layer.colour)])
+
+
+def _placed(layer: Points, stage: Stage) -> tuple[Cloud, np.ndarray]:
+    """The points that can be drawn, and the index of each in the layer."""
+    x, y = stage.x.place(layer.x), stage.y.place(layer.y)
+    drawn = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+    ordered = 0
+    if layer.groups is not None:
+        codes = layer.groups[drawn].astype(np.intp)
+        palette = class_palette(stage.theme, int(codes.max(initial=0)) + 1)
+        codes[codes < 0] = len(palette) - 1
+    elif layer.shades is not None:
+        scale = stage.chart.scale or UNIT_SCALE
+        codes, ordered = steps_on(scale, layer.shades[drawn]), STEPS
+        palette = np.vstack([ramp(scale.diverging), rgb(stage.theme.neutral)])
+    else:
+        codes, palette = np.zeros(len(drawn), np.intp), rgb(stage.theme.colour(layer.colour))[None]
+    return Cloud(x[drawn], y[drawn], codes, palette, ordered), drawn
+
+
+def _marker(layer: Points, stage: Stage, view: Viewport, count: int) -> Marker:
+    """Smaller and fainter the more there are to the pixel."""
+    room = min(max(view.area.width() * view.area.height() / USUAL_AREA, 0.3), 3)
+    crowding = math.log10(max(count, 1) / room)
+    diameter = round(2 * np.interp(crowding, (1.5, 2.5, 3.3, 4.3), (8.5, 7, 5, 3))) / 2
+    opacity = round(float(np.interp(crowding, (2, 3, 4.3), (0.9, 0.75, 0.45))), 1)
+    if layer.rings:
+        return Marker(diameter + RING_CLEARANCE, opacity, hollow=True)
+    if any(isinstance(other, Surface) for other in stage.chart.layers):
+        return Marker(max(diameter, 4), outline=stage.theme.ink)
+    if layer.shades is not None and crowding < 3.6:
+        # One end of every scale is close to the paper's colour.
+        return Marker(diameter, max(opacity, 0.9), stage.theme.neutral)
+    return Marker(diameter, opacity, stage.theme.paper if crowding < 3 else None)
+
+
+def _paint_density(painter: QPainter, view: Viewport, cloud: Cloud, fine: bool) -> None:
+    width, height = view.area.width(), view.area.height()
+    cell = max(1 if fine else 2, math.sqrt(width * height / MOST_CELLS / (4 if fine else 1)))
+    raster = cloud.raster(view.x, view.y, math.ceil(width / cell), math.ceil(height / cell), dot=3 if fine else 2)
+    paint_grid(painter, view, image_of(raster.pixels), raster.x_span, raster.y_span, smooth=False)

@@ -1,0 +1,102 @@
+"""What every kind of layer is given to draw with."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QPainter, QTransform
+from PySide6.QtWidgets import QGraphicsItem
+
+from desktop.plots.legend import GAP_NAME
+from desktop.plots.lettering import Faces
+from desktop.plots.rulers import Reach, Ruler, Span, Viewport
+from desktop.theme import Theme
+from engine.charts import Chart, Colour
+from engine.explore.raster import Cloud
+
+Reaches = tuple[list[Reach], list[Reach]]
+
+# In pixels. The pointer is "on" an area at a greater distance than any mark, so a mark is read first.
+HOVER_REACH = 8.0
+ON_BAR = HOVER_REACH + 1
+ON_BACKGROUND = HOVER_REACH + 2
+
+
+@dataclass(frozen=True)
+class Reading:
+    distance: float
+    lines: list[str]
+
+
+@dataclass
+class Stage:
+    """`clouds` keeps each layer's placed points, which drawing and reading share."""
+
+    chart: Chart
+    theme: Theme
+    x: Ruler
+    y: Ruler
+    box: pg.ViewBox
+    for_export: bool
+    faces: Faces = field(default_factory=lambda: Faces.suiting(0, 0))
+    clouds: dict[object, tuple[Cloud, np.ndarray]] = field(default_factory=dict)
+
+    def viewport(self) -> Viewport:
+        x, y = self.box.viewRange()
+        return Viewport(self.box.geometry(), tuple(x), tuple(y), self.chart.x.reverse, self.chart.y.reverse)
+
+    def group_line(self, group: int) -> str:
+        name = self.chart.groups[group] if 0 <= group < len(self.chart.groups) else GAP_NAME
+        return f"{self.chart.groups_label}: {name}" if self.chart.groups_label else name
+
+    def series_name(self, name: str, colour: Colour) -> str:
+        """A layer without a name of its own stands for the group whose colour it has."""
+        return self.group_line(colour) if not name and isinstance(colour, int) and self.chart.groups else name
+
+
+class PixelItem(QGraphicsItem):
+    """Fills the view and paints in pixels, for marks and words whose size must not follow the zoom."""
+
+    def __init__(self, stage: Stage, paint: Callable[[QPainter, Viewport], None]) -> None:
+        super().__init__()
+        self._stage, self._paint = stage, paint
+
+    def boundingRect(self) -> QRectF:
+        return self._stage.box.viewRect()
+
+    def paint(self, painter: QPainter, *_: object) -> None:  # type: ignore[override]
+        painter.save()
+        painter.setWorldTransform(QTransform())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._paint(painter, self._stage.viewport())
+        painter.restore()
+
+
+def paint_grid(painter: QPainter, view: Viewport, image: QImage, x_span: Span, y_span: Span, smooth: bool) -> None:
+    """Stretch an image, whose first row is the lowest, over those places."""
+    columns, x_span = _in_view(image.width(), x_span, view.x)
+    rows, y_span = _in_view(image.height(), y_span, view.y)
+    if not columns or not rows:
+        return
+    first, last = view.pixel(x_span[0], y_span[0]), view.pixel(x_span[1], y_span[1])
+    part = image.copy(columns.start, rows.start, len(columns), len(rows))
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+    painter.translate(first)
+    painter.scale(math.copysign(1, last.x() - first.x()), math.copysign(1, last.y() - first.y()))
+    painter.drawImage(QRectF(0, 0, abs(last.x() - first.x()), abs(last.y() - first.y())), part)
+    painter.restore()
+
+
+def _in_view(count: int, span: Span, seen: Span) -> tuple[range, Span]:
+    """The cells in view with one to spare, and their span. Qt misplaces an image far larger than the window."""
+    size = (span[1] - span[0]) / count if count else 0
+    if not size or math.isnan(size):
+        return range(0), span
+    low, high = sorted((end - span[0]) / size for end in seen)
+    cells = range(max(math.floor(low) - 1, 0), min(math.ceil(high) + 1, count))
+    return cells, (span[0] + cells.start * size, span[0] + cells.stop * size)

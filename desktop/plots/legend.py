@@ -1,0 +1,131 @@
+"""The legend, which stands beside the plot and takes more columns, then shortens names, to fit."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPainterPath
+
+from desktop.plots.colours import faded, stroke
+from desktop.plots.lettering import Face, Words, fitted
+from desktop.theme import Theme
+from engine.charts import NO_GROUP, Bars, Chart, Colour, Layer, Line, Points, Surface
+
+Swatch = Literal["dot", "ring", "line", "dashes", "block", "pale block"]
+
+GAP_NAME = "(gap)"
+COLUMN_GAP = 10
+NARROWEST_COLUMN = 84
+MOST_LISTED_ON_HOVER = 30
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    colour: Colour
+    swatch: Swatch
+
+
+def entries_of(chart: Chart) -> list[Entry]:
+    """The groups, a gap if any point has one, then the named layers that do not merely repeat a group."""
+    points = [layer for layer in chart.layers if isinstance(layer, Points)]
+    grouped = [layer.groups for layer in points if layer.groups is not None]
+    swatches: dict[Colour, Swatch] = {
+        layer.colour: _swatch(layer) for layer in reversed(chart.layers) if isinstance(layer, Points | Line | Bars)
+    }
+    regions = any(isinstance(layer, Surface) for layer in chart.layers)
+    entries = [
+        Entry(name, index, "dot" if grouped else swatches.get(index, "block" if regions else "dot"))
+        for index, name in enumerate(chart.groups)
+    ]
+    if any((groups == NO_GROUP).any() for groups in grouped) or any(
+        layer.shades is not None and np.isnan(layer.shades).any() for layer in points
+    ):
+        entries.append(Entry(GAP_NAME, NO_GROUP, "dot"))
+    listed = {(entry.name, entry.colour) for entry in entries}
+    for layer in chart.layers:
+        plain_points = isinstance(layer, Points) and layer.groups is None and layer.shades is None
+        if not isinstance(layer, Points | Line | Bars) or (isinstance(layer, Points) and not plain_points):
+            continue
+        if layer.name and (layer.name, layer.colour) not in listed:
+            listed.add((layer.name, layer.colour))
+            entries.append(Entry(layer.name, layer.colour, _swatch(layer)))
+    return entries
+
+
+def _swatch(layer: Layer) -> Swatch:
+    if isinstance(layer, Line):
+        return "dashes" if layer.dashed else "line"
+    if isinstance(layer, Bars):
+        return "pale block" if layer.translucent else "block"
+    return "ring" if isinstance(layer, Points) and layer.rings else "dot"
+
+
+class Legend:
+    """Fitted into `most_width` by `most_height`. Entries for which there is no room are counted in a last line."""
+
+    def __init__(self, entries: list[Entry], heading: str, face: Face, most_width: float, most_height: float) -> None:
+        self._face, self._heading = face, heading
+        self._bold = Face(face.font.pixelSize(), bold=True)
+        self._swatch_width = 22 if any(entry.swatch in ("line", "dashes") for entry in entries) else 12
+        roomy = (len(entries) + 1) * (face.height + 4) <= most_height
+        self._pitch = face.height + (4 if roomy else 0)
+        self._head = self._pitch + 1 if heading else 0
+        most_rows = max(int((most_height - self._head) / self._pitch), 1)
+        widest = max((face.width(entry.name) for entry in entries[:200]), default=0)
+        natural = self._swatch_width + 5 + widest + COLUMN_GAP
+        most_columns = max(int((most_width + COLUMN_GAP) / min(natural, NARROWEST_COLUMN)), 1)
+        columns = max(min(math.ceil(len(entries) / most_rows), most_columns), 1)
+        shown = len(entries) if len(entries) <= columns * most_rows else columns * most_rows - 1
+        self._shown, self._left_out = entries[:shown], entries[shown:]
+        self._rows = max(math.ceil((shown + bool(self._left_out)) / columns), 1)
+        if self._left_out:
+            natural = max(natural, face.width(f"+{len(self._left_out):,} more") + COLUMN_GAP)
+        self._column_width = min(natural, (most_width + COLUMN_GAP) / columns)
+        wanted = max(columns * self._column_width - COLUMN_GAP, min(self._bold.width(heading), most_width, 160))
+        self.width = wanted if entries else 0.0
+        self.height = self._head + self._rows * self._pitch if entries else 0.0
+
+    def words(self, corner: QPointF) -> list[Words]:
+        indent, room = self._swatch_width + 5, self._column_width - COLUMN_GAP
+        found = [
+            fitted(entry.name, room - indent, self._slot(corner, index) + QPointF(indent, 0), self._face)
+            for index, entry in enumerate(self._shown)
+        ]
+        if self._left_out:
+            names = [entry.name for entry in self._left_out[:MOST_LISTED_ON_HOVER]]
+            full = "\n".join(names + ["…"] * (len(names) < len(self._left_out)))
+            at = self._slot(corner, len(self._shown))
+            found.append(Words(f"+{len(self._left_out):,} more", at, self._face, full=full))
+        if self._heading and self.width:
+            found.append(fitted(self._heading, self.width, corner + QPointF(0, self._pitch / 2), self._bold))
+        return found
+
+    def paint_swatches(self, painter: QPainter, corner: QPointF, theme: Theme) -> None:
+        for index, entry in enumerate(self._shown):
+            middle = self._slot(corner, index) + QPointF(self._swatch_width / 2, 0)
+            colour, path = theme.colour(entry.colour), QPainterPath()
+            if entry.swatch in ("line", "dashes"):
+                pen = stroke(colour, 2)
+                if entry.swatch == "dashes":
+                    pen.setDashPattern([3, 1.5])
+                path.moveTo(middle - QPointF(self._swatch_width / 2, 0))
+                path.lineTo(middle + QPointF(self._swatch_width / 2, 0))
+            elif entry.swatch in ("dot", "ring"):
+                pen = stroke(colour, 1.2)
+                path.addEllipse(middle, 4, 4)
+            else:
+                pen = stroke(colour)
+                path.addRect(QRectF(middle.x() - 5, middle.y() - 5, 10, 10))
+            painter.setPen(pen)
+            filled = entry.swatch in ("dot", "block", "pale block")
+            painter.setBrush(
+                faded(colour, 0.45 if entry.swatch == "pale block" else 1) if filled else Qt.BrushStyle.NoBrush
+            )
+            painter.drawPath(path)
+
+    def _slot(self, corner: QPointF, index: int) -> QPointF:
+        column, row = divmod(index, self._rows)
+        return corner + QPointF(column * self._column_width, self._head + (row + 0.5) * self._pitch)
