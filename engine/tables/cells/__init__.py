@@ -1,0 +1,1 @@
+"""What cells of text mean: gaps, numbers, dates or labels. Knows nothing of files."""

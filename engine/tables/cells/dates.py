@@ -1,0 +1,183 @@
+"""Dates and times in their usual spellings, with one order of day and month for a whole column."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.tables.cells.remarks import Remark, Topic
+from engine.tables.cells.spellings import Spellings, blanked, mask, matches
+
+FIRST_SHORT_YEAR = 1950
+DAY = 86_400
+
+_GUESSES = {
+    True: Topic("dates could be month first but were read day first", warning=True),
+    False: Topic("dates could be day first but were read month first", warning=True),
+}
+_SHORT_YEARS = Topic(f"the last two digits of each date were read as a year from 1950 to {FIRST_SHORT_YEAR + 99}")
+_ZONES = Topic("times with an offset were converted to UTC")
+_ZONE_NAMES = Topic("times were read as written, without their time zone")
+
+# English, German, French, Spanish, Italian, Portuguese and Dutch, so that the computer's language never matters.
+_MONTH_NAMES = (
+    "jan january januar jänner janv janvier ene enero gen gennaio janeiro januari",
+    "feb february februar févr fév février febrero febbraio fev fevereiro februari",
+    "mar march mär märz mrz mars marzo março mrt maart",
+    "apr april avr avril abr abril aprile",
+    "may mai mayo mag maggio maio mei",
+    "jun june juni juin junio giu giugno junho",
+    "jul july juli juil juillet julio lug luglio julho",
+    "aug august août ago agosto augustus",
+    "sep sept september septembre septiembre set settembre setembro",
+    "oct october okt oktober octobre octubre ott ottobre out outubro",
+    "nov november novembre noviembre novembro",
+    "dec december dez dezember déc décembre dic diciembre dicembre dezembro",
+)
+_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_MONTH_WORDS = pa.array(list(_MONTHS))
+_MONTH_NUMBERS = np.array([*_MONTHS.values(), 0])
+
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
+_WORD = r"[a-zäéûç]{3,10}"
+_BETWEEN = r"(?:st|nd|rd|th|er)?(?: of | de |[-/.,年月] ?|\., | +)"
+_TIME = (
+    r"(?:t|,? +(?:at |- )?|_)(?P<hour>\d\d?)(?:[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?|(?P<bare> ?[ap]m))"
+    r" ?(?P<half>[ap]\.?m\.?)? ?(?:z|utc|gmt|(?P<zone>[ecmp][sd]t|[cew]es?t|[bij]st|ae[sd]t))?"
+    r" ?(?:(?P<east>[-+]\d\d?):?(?P<east_minute>\d\d)?)?"
+)
+_DATE = (
+    rf"^{_WEEKDAY}(?P<a>\d{{1,4}}|{_WORD})(?P<between>{_BETWEEN})(?:(?P<b>\d\d?|{_WORD}){_BETWEEN})?(?P<c>\d{{1,4}})"
+    rf"[日月.]?(?:{_TIME})?$"
+)
+# Other spellings, and how each is rewritten for the pattern above.
+_REWRITES = {
+    rf"^(\d\d?)({_WORD})(\d\d|\d{{4}})(?:[: ](\d\d:.*))?$": r"\1 \2 \3 \4",
+    rf"^{_WEEKDAY}({_WORD}) +(\d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{{4}})$": r"\1 \2 \4 \3",
+    r"^(\d{4})(\d\d)(\d\d)t(\d\d):?(\d\d):?(\d\d)(z?)$": r"\1-\2-\3 \4:\5:\6",
+}
+_FROM_DIGITS = {r"^([12]\d{3})(\d\d)(\d\d)$": r"\1-\2-\3", r"^([12]\d{3})$": r"\1-01-01"}
+DATE_SHAPE = "(?i)" + "|".join([_DATE, *_REWRITES])
+_ISO = r"^[12]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?Z?)?$"
+
+
+@dataclass(frozen=True, eq=False)
+class Dates:
+    """Unix seconds for each spelling, NaN where it is no date. `two_orders` if cells disagree on the order."""
+
+    values: np.ndarray
+    day_first: bool = True
+    shows_order: bool = False
+    ambiguous: bool = False
+    two_orders: bool = False
+    months_only: bool = False
+    remarks: list[Remark] = field(default_factory=list)
+
+
+def parse_dates(spellings: Spellings, usual_order: bool | None = None, from_digits: bool = False) -> Dates:
+    """`usual_order` says whether the day is first where no cell does. `from_digits` accepts 20240131 and 2024."""
+    iso = _read_iso(spellings.texts)
+    if iso is not None:
+        return Dates(iso, usual_order is not False)
+    texts = pc.utf8_lower(pc.replace_substring(pc.replace_substring(spellings.texts, "\u202f", " "), "\u00a0", " "))
+    for pattern, rewritten in (_REWRITES | (_FROM_DIGITS if from_digits else {})).items():
+        if matches(texts, pattern).any():
+            texts = pc.utf8_rtrim(pc.replace_substring_regex(texts, pattern, rewritten), " ")
+    parts = _Parts(pc.extract_regex(texts, _DATE))
+    clock = _clock(parts)
+    by_order = {day_first: _days(parts, day_first) * DAY + clock for day_first in (True, False)}
+    fits = {day_first: ~np.isnan(read) for day_first, read in by_order.items()}
+    only = {day_first: spellings.rows(fits[day_first] & ~fits[not day_first]) for day_first in fits}
+    either = fits[True] & fits[False] & (by_order[True] != by_order[False])
+    shows_order = only[True] != only[False]
+    if shows_order:
+        day_first = only[True] > only[False]
+    else:
+        day_first = _likelier_order(parts, either) if usual_order is None else usual_order
+    read, ambiguous = fits[day_first], not shows_order and bool(either.any())
+    remarks = [
+        *spellings.remark(_GUESSES[day_first], either & ambiguous),
+        *spellings.remark(_SHORT_YEARS, read & (parts.digits("a") < 4) & (parts.digits("c") == 2)),
+        *spellings.remark(_ZONES, read & (_offsets(parts) != 0)),
+        *spellings.remark(_ZONE_NAMES, read & parts.has("zone")),
+    ]
+    months_only = not parts.has("b")[read].any()
+    return Dates(by_order[day_first], day_first, shows_order, ambiguous, all(only.values()), months_only, remarks)
+
+
+def _read_iso(texts: pa.Array) -> np.ndarray | None:
+    iso = matches(texts, _ISO)
+    if not iso.any() or matches(texts.filter(pa.array(~iso)), r"\d").any():
+        return None
+    try:
+        moments = pc.utf8_rtrim(blanked(texts, ~iso), "Z").cast(pa.timestamp("us"))
+    except pa.ArrowInvalid:
+        return None
+    return np.where(iso, moments.cast(pa.int64()).fill_null(0).to_numpy() / 1e6, np.nan)
+
+
+class _Parts:
+    """The named pieces of each date, as numpy arrays."""
+
+    def __init__(self, found: pa.StructArray) -> None:
+        self._texts = {piece.name: pc.struct_field(found, piece.name).fill_null("") for piece in found.type}
+
+    def has(self, name: str, pattern: str = ".") -> np.ndarray:
+        return matches(self._texts[name], pattern)
+
+    def digits(self, name: str) -> np.ndarray:
+        texts = self._texts[name]
+        return pc.binary_length(texts).to_numpy() * mask(pc.ascii_is_decimal(texts))
+
+    def number(self, name: str) -> np.ndarray:
+        """Zero where the piece is absent or a word."""
+        texts = pc.replace_substring(blanked(self._texts[name], ~self.has(name, r"\d")), ",", ".")
+        return texts.cast(pa.float64()).fill_null(0).to_numpy()
+
+    def month(self, name: str) -> np.ndarray:
+        """Zero where the piece is no month's name."""
+        return _MONTH_NUMBERS[pc.index_in(self._texts[name], value_set=_MONTH_WORDS).fill_null(-1).to_numpy()]
+
+
+def _days(parts: _Parts, day_first: bool) -> np.ndarray:
+    """Days since 1970, or NaN where the pieces name no real day."""
+    a, b, c = (parts.number(name) for name in "abc")
+    a_month, b_month, c_digits = parts.month("a"), parts.month("b"), parts.digits("c")
+    year_first, no_day = parts.digits("a") == 4, ~parts.has("b")
+    month_first = (a_month > 0) | no_day | ((b_month == 0) & (not day_first))
+    year = np.where(c_digits == 2, FIRST_SHORT_YEAR + (c - FIRST_SHORT_YEAR) % 100, c * (c_digits == 4))
+    year = np.where(year_first, a, year)
+    month = np.select([year_first & no_day, year_first | ~month_first], [c, b + b_month], a + a_month)
+    day = np.select([no_day, year_first, month_first], [1, c, b], a)
+
+    dotted = parts.has("between", r"^\.$")
+    version = dotted & ~year_first & (c_digits == 2) & (b_month == 0) & (parts.digits("b") < 2)
+    # 2024.05, 3/12 and 2024-5 are likelier a number, a score and a code than months.
+    named = (a_month > 0) & ((c_digits == 4) | ((c_digits == 2) & parts.has("between", "^-$")))
+    counted = ~dotted & ~parts.has("between", "[ ,]") & (c_digits == np.where(year_first, 2, 4))
+    sound = ~version & (~no_day | named | (counted & (year >= 1800) & (year < 2200)))
+    sound &= (year >= 1000) & (month >= 1) & (month <= 12) & (day >= 1)
+    months = np.where(sound, (year - 1970) * 12 + month - 1, 0).astype(np.int64).view("datetime64[M]")
+    start, following = ((months + step).astype("datetime64[D]").view(np.int64) for step in (0, 1))
+    return np.where(sound & (day <= following - start), start + day - 1, np.nan)
+
+
+def _clock(parts: _Parts) -> np.ndarray:
+    """Seconds since midnight in UTC, or NaN for a time that no clock shows."""
+    hour, minute, second = (parts.number(name) for name in ("hour", "minute", "second"))
+    twelve_hours = parts.has("half") | parts.has("bare")
+    afternoon = parts.has("half", "p") | parts.has("bare", "p")
+    hour = np.where(twelve_hours & (hour <= 12), hour % 12 + 12 * afternoon, hour)
+    seconds = hour * 3600 + minute * 60 + second
+    return np.where((seconds <= DAY) & (minute < 60) & (second < 61), seconds - _offsets(parts), np.nan)
+
+
+def _offsets(parts: _Parts) -> np.ndarray:
+    size = np.abs(parts.number("east")) * 3600 + parts.number("east_minute") * 60
+    return np.where(parts.has("east", "-"), -size, size)
+
+
+def _likelier_order(parts: _Parts, either: np.ndarray) -> bool:
+    """Day first, except for the first of each month written 2/1/2024, 3/1/2024 over several years."""
+    return not ((parts.number("b")[either] == 1).all() and len(np.unique(parts.number("c")[either])) > 1)

@@ -1,0 +1,158 @@
+"""Which kind a column of text is, judged from every row."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+
+from engine.tables.cells.dates import DATE_SHAPE, Dates, parse_dates
+from engine.tables.cells.gaps import READ_AS_GAPS, gap_marks
+from engine.tables.cells.labels import read_labels
+from engine.tables.cells.numbers import INFINITE, NUMBER_SHAPE, Numbers, parse_numbers
+from engine.tables.cells.plain import plain_numbers
+from engine.tables.cells.remarks import Remark, Topic
+from engine.tables.cells.spellings import Spellings, matches
+from engine.tables.column import Column, Kind, Style
+
+MOST_STRAY_SHARE = 0.1
+FEW_STRAY_WORDS = 3
+MANY_VALUES = 12
+
+_RETYPE = "make the column a category to keep them"
+_STRAYS = {
+    "number": Topic("cells that are not numbers became gaps", _RETYPE, warning=True),
+    "date": Topic("cells that are not dates became gaps", _RETYPE, warning=True),
+}
+_OTHER_ORDER = Topic("dates that do not fit the column's order of day and month became gaps", warning=True)
+_TWO_ORDERS = Topic(
+    "some dates are day first and some month first, so all were kept as labels", "write them one way", warning=True
+)
+_MIXED = {
+    kind: Topic(
+        f"{kind}s are mixed with other text, so all were kept as labels",
+        f"make the column a {kind} to turn that text into gaps",
+        warning=True,
+    )
+    for kind in ("number", "date")
+}
+_CODES = {
+    r"^0\d+$": Topic("numbers with leading zeros were kept as codes", "make the column a number to compute with them"),
+    r"^-?\d{16,}$": Topic("numbers too long to compute with exactly were kept as codes"),
+}
+_LETTERED_CODE = r"^[A-Za-z]{0,3}-?\d+(?:-?[A-Za-z]{1,2}|\+)?$"
+_DATE_NAME = re.compile(r"(?i:(?<![a-z])(?:date|datum|fecha|day|dob|yyyymmdd)(?![a-z]))|[a-z]Date")
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How a file writes things, as far as its cells show."""
+
+    decimal_mark: str | None = None
+    day_first: bool | None = None
+    gap_marks: frozenset[str] = frozenset()
+    semicolons: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A column, the habits that it `shows`, and whether the habits of other columns could change it."""
+
+    column: Column
+    remarks: list[Remark]
+    shows: Habits = field(default_factory=Habits)
+    ambiguous: bool = False
+
+
+def read_cells(name: str, cells: pa.ChunkedArray, habits: Habits) -> Reading:
+    if not _holds_compact_dates(name, cells) and (plain := plain_numbers(name, cells)):
+        shows = Habits("." if plain.shows_point else None, None, frozenset(remark.example for remark in plain.remarks))
+        return Reading(Column(name, "number", plain.values, cells=cells), plain.remarks, shows)
+    reading = _read_spellings(Spellings.of(name, cells), habits, _holds_compact_dates(name, cells))
+    return replace(reading, column=replace(reading.column, cells=cells))
+
+
+def value_reading(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndarray) -> Reading:
+    """The column as numbers or dates, with a remark on every cell that becomes a gap."""
+    values, kind = parsed.values, _kind_of(parsed)
+    stray_topic = _STRAYS[kind]
+    if isinstance(parsed, Numbers):
+        style = Style(decimal_mark=parsed.decimal_mark)
+        shows = Habits(decimal_mark=parsed.decimal_mark if parsed.shows_mark else None)
+    else:
+        style = Style(day_first=parsed.day_first)
+        shows = Habits(day_first=parsed.day_first if parsed.shows_order else None)
+        stray_topic = _OTHER_ORDER if parsed.two_orders else stray_topic
+    remarks = [
+        *parsed.remarks,
+        *spellings.remark(stray_topic, np.isnan(values) & ~marked),
+        *spellings.remark(INFINITE, np.isinf(values)),
+        *spellings.remark(READ_AS_GAPS, marked & matches(spellings.texts, ".")),
+    ]
+    data = spellings.spread(np.where(np.isinf(values), np.nan, values), np.nan)
+    shows = replace(shows, gap_marks=frozenset(spellings.texts.filter(pa.array(marked)).to_pylist()))
+    return Reading(Column(spellings.name, kind, data, style=style), remarks, shows, parsed.ambiguous)
+
+
+def _kind_of(parsed: Numbers | Dates) -> Kind:
+    return "number" if isinstance(parsed, Numbers) else "date"
+
+
+def _holds_compact_dates(name: str, cells: pa.ChunkedArray) -> bool:
+    """20240131 is as good a number as a date, so the column's name has to say so too."""
+    if not _DATE_NAME.search(name):
+        return False
+    compact = matches(cells, r"^ *(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]) *$")
+    return bool(compact.any() and (compact == matches(cells, r"\d")).all())
+
+
+def _read_spellings(spellings: Spellings, habits: Habits, compact_dates: bool) -> Reading:
+    texts, reasons = spellings.texts, []
+    if matches(texts, r"\p{Nd}").any():
+        marked = gap_marks(texts)
+        filled = spellings.rows(~marked)
+        candidates: list[Numbers | Dates] = []
+        if not compact_dates and spellings.rows(matches(texts, NUMBER_SHAPE)) * 2 >= filled:
+            candidates.append(parse_numbers(spellings, habits.decimal_mark, habits.semicolons))
+        complete = any(not np.isnan(parsed.values[~marked]).any() for parsed in candidates)
+        if compact_dates or (not complete and spellings.rows(matches(texts, DATE_SHAPE)) * 2 >= filled):
+            candidates.append(parse_dates(spellings, habits.day_first, compact_dates))
+        if candidates:
+            best = max(candidates, key=lambda parsed: spellings.rows(~np.isnan(parsed.values)))
+            accepted, reasons = _judge(spellings, best, marked)
+            if accepted:
+                return value_reading(spellings, best, marked)
+    column, remarks, ambiguous = read_labels(spellings, habits.gap_marks)
+    if not column.level_count:
+        column = Column(spellings.name, "number", np.full(len(column), np.nan))
+    return Reading(column, reasons + remarks, ambiguous=ambiguous)
+
+
+def _judge(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndarray) -> tuple[bool, list[Remark]]:
+    """Whether the column is of this kind and, where it nearly is, why not."""
+    read = ~np.isnan(parsed.values)
+    stray = ~read & ~marked
+    fitting, strays = spellings.rows(read), spellings.rows(stray)
+    mixed = spellings.remark(_MIXED[_kind_of(parsed)], stray)
+    share, few_words = strays / max(fitting + strays, 1), np.count_nonzero(stray) <= FEW_STRAY_WORDS
+    if isinstance(parsed, Dates):
+        if parsed.two_orders and share > MOST_STRAY_SHARE:
+            return False, spellings.remark(_TWO_ORDERS, stray)
+        if parsed.months_only and matches(spellings.texts, r"^\d{4}\D\d\d$")[stray].any():
+            return False, []  # seasons, such as 2012-13
+    if not fitting or fitting < strays:
+        return False, []
+    if isinstance(parsed, Numbers) and matches(spellings.texts, r"^-?\d+$")[read].all():
+        for pattern, topic in _CODES.items():
+            if codes := spellings.remark(topic, matches(spellings.texts, pattern)):
+                return False, codes
+        if strays > 1 and matches(spellings.texts, _LETTERED_CODE)[stray].all():
+            return False, mixed if share <= MOST_STRAY_SHARE else []
+    if share <= MOST_STRAY_SHARE or (strays == 1 and fitting >= 4) or (few_words and read.sum() > MANY_VALUES):
+        return True, []
+    return False, mixed if few_words or share <= 2 * MOST_STRAY_SHARE or parsed.remarks or _fractional(parsed) else []
+
+
+def _fractional(parsed: Numbers | Dates) -> bool:
+    """Whole numbers among words may all be codes, such as tickets; fractions and dates hardly are."""
+    return isinstance(parsed, Dates) or bool((parsed.values[np.isfinite(parsed.values)] % 1).any())

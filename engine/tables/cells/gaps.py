@@ -1,0 +1,27 @@
+"""The many ways to write that a value is missing."""
+
+import numpy as np
+import pyarrow as pa
+
+from engine.tables.cells.remarks import Topic
+from engine.tables.cells.spellings import matches
+
+READ_AS_GAPS = Topic("marks for a missing value were read as gaps")
+
+_SPREADSHEET_ERRORS = (
+    r"#(?:n/a(?: n/a)?|na|nv|n/d|n/b|getting_data)|#[\pL/0¡¿]{3,10}[!?]|err:\d{3}|#{3,}|-?1\.#(?:ind|qnan)0*"
+)
+# No label is spelt like these. "Nan" is a name, so its letter case matters.
+CERTAIN = rf"^(?:(?i:{_SPREADSHEET_ERRORS}|n/a|<na>|<null>|\(null\)|null|\\n|\?+|\(blank\))|-?(?:NaN|nan|NAN)|NaT)$"
+# These may be labels: North America, a minus grade, a missing person.
+DOUBTFUL = r"(?i)^(?:na|n\.a\.?|missing|[-–—]+|\.+)$"
+_AMONG_VALUES = (
+    r"(?i)^(?:[(\[<]?(?:-?nan|nat|na|n[./\\ ] ?[adrv]\.?|nd|nr|k\. ?a\.?|s/[do]|none|nil|null|missing|unknown|unk"
+    r"|blank|empty|undefined|tb[acd]|no (?:data|value|answer)|not (?:available|applicable|known|measured|recorded"
+    r"|reported|given|stated))[)\]>]?|[-–—−.…*_?:/]+|)$"
+)
+
+
+def gap_marks(texts: pa.Array) -> np.ndarray:
+    """Which of these trimmed texts mean a gap when they stand among numbers or dates."""
+    return matches(texts, f"(?:{CERTAIN})|(?:{_AMONG_VALUES})")

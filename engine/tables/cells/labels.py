@@ -1,0 +1,92 @@
+"""Columns of labels: which cells are gaps, which are the same label, and whether they are categories or text."""
+
+import re
+import unicodedata
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.tables.cells import gaps
+from engine.tables.cells.remarks import Remark, Topic
+from engine.tables.cells.spellings import Spellings, blanked, mask, matches
+from engine.tables.column import GAP_CODE, Column, Kind
+
+HANDFUL = 7
+FEW_LABELS = 12
+MOST_COMPARED_LABELS = 2_000
+
+_TRIMMED = Topic("stray spaces around the text were removed")
+_KEPT = Topic("what may mean a missing value was kept as a label")
+_ALIKE = Topic(
+    "labels that differ from another only in capitals, spacing or a full stop were kept apart",
+    "make them the same if they mean the same",
+    warning=True,
+)
+_TOTALS = Topic("rows that may be totals were kept", "remove them if they add up other rows", warning=True)
+_TOTAL = re.compile(r"(?i)(?:sub-? ?|grand )?totals?:?")
+
+
+def label_kind(distinct: int, filled: int) -> Kind:
+    """Text is for names, free text and IDs, where most values occur once."""
+    return "text" if (distinct > FEW_LABELS and distinct * 2 > filled) or distinct == filled > HANDFUL else "category"
+
+
+def label_column(spellings: Spellings, labels: pa.Array, kind: Kind | None = None) -> Column:
+    """`labels` holds a label, or null for a gap, for each spelling."""
+    distinct = Column.from_labels(spellings.name, "category", labels)
+    kind = kind or label_kind(distinct.level_count, spellings.rows(~distinct.gaps))
+    return replace(distinct, kind=kind, data=spellings.spread(distinct.data, GAP_CODE))
+
+
+def read_labels(
+    spellings: Spellings, file_gaps: frozenset[str] = frozenset(), kind: Kind | None = None
+) -> tuple[Column, list[Remark], bool]:
+    """Also says whether `file_gaps`, the marks that mean a gap in the file's other columns, could matter."""
+    texts = _composed(spellings.texts)
+    empty, marked, doubtful = mask(pc.equal(texts, "")), matches(texts, gaps.CERTAIN), matches(texts, gaps.DOUBTFUL)
+    if doubtful.any():
+        doubtful = doubtful & ~_at_home(texts, ~(empty | marked | doubtful))
+        marked = marked | (doubtful & mask(pc.is_in(texts, value_set=pa.array(file_gaps, pa.string()))))
+    column = label_column(spellings, blanked(texts, empty | marked), kind)
+    remarks = [
+        *spellings.remark(gaps.READ_AS_GAPS, marked),
+        *spellings.remark(_KEPT, doubtful & ~marked),
+        *spellings.remark(_TRIMMED, mask(pc.not_equal(spellings.texts, spellings.written)) & ~empty & ~marked),
+    ]
+    if column.level_count <= MOST_COMPARED_LABELS:
+        remarks += _suspect_labels(column)
+    return column, remarks, bool(doubtful.any())
+
+
+def _at_home(texts: pa.Array, ordinary: np.ndarray) -> np.ndarray:
+    """NA among codes such as EU, and a minus beside a plus, are labels like the others."""
+    among_codes = ordinary.any() and matches(texts, r"^[A-Z]{2,5}$")[ordinary].mean() > 0.5
+    beside_plus = matches(texts, r"^\++$").any()
+    return (mask(pc.equal(texts, "NA")) & among_codes) | (matches(texts, "^-+$") & beside_plus)
+
+
+def _composed(texts: pa.Array) -> pa.Array:
+    """macOS stores é as e and an accent; both spellings are one label."""
+    split = matches(texts, r"[\x{300}-\x{36f}\x{3099}\x{309a}\x{1160}-\x{11ff}]")
+    if not split.any():
+        return texts
+    whole = [unicodedata.normalize("NFC", text) for text in texts.filter(pa.array(split)).to_pylist()]
+    return pc.replace_with_mask(texts, pa.array(split), pa.array(whole, texts.type))
+
+
+def _suspect_labels(column: Column) -> list[Remark]:
+    counts = np.bincount(column.data + 1, minlength=column.level_count + 1)[1:]
+    seen: set[str] = set()
+    found: dict[Topic, list[int]] = {}
+    for code in np.argsort(-counts, kind="stable").tolist():
+        label = column.levels[code]
+        key = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
+        # In very short labels, such as the genotypes Aa and AA, capitals are meant.
+        if key in seen and column.kind == "category" and (len(key) > 2 or counts[code] * 20 < counts.max()):
+            found.setdefault(_ALIKE, []).append(code)
+        if _TOTAL.fullmatch(label):
+            found.setdefault(_TOTALS, []).append(code)
+        seen.add(key)
+    return [Remark(topic, column.name, int(counts[at].sum()), column.levels[at[0]]) for topic, at in found.items()]

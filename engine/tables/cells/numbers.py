@@ -1,0 +1,141 @@
+"""Numbers as people write them: either decimal mark, grouped thousands, currency, percent and brackets."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.tables.cells.remarks import Remark, Topic
+from engine.tables.cells.spellings import Spellings, blanked, mask, matches
+
+INFINITE = Topic("infinite values became gaps", warning=True)
+_DECIMAL_COMMAS = Topic("the comma was read as the decimal mark")
+_GROUPED = Topic("marks between thousands were dropped")
+_MIXED_MARKS = Topic("both the comma and the dot were read as decimal marks", "check these cells", warning=True)
+_PERCENT = Topic("percentages were read as the number before the sign")
+_UNITS = Topic("numbers were read without their currency or unit")
+_SOME_PERCENT = Topic("only some numbers have a percent sign", "check that the rest are percentages too", warning=True)
+_BRACKETS = Topic("numbers in brackets or followed by a minus were read as negative")
+_DASH_ZERO = Topic("a currency sign with a dash was read as zero")
+_GUESSES = {
+    (".", ","): Topic("the comma could be a decimal mark but was read as grouping thousands", warning=True),
+    (",", ","): Topic("the comma could be grouping thousands but was read as the decimal mark", warning=True),
+    (".", "."): Topic("the dot could be grouping thousands but was read as the decimal mark", warning=True),
+    (",", "."): Topic("the dot could be a decimal mark but was read as grouping thousands", warning=True),
+}
+
+_CURRENCY = (
+    r"(?:US|AU|CA|NZ|HK|MX|[ACRS])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR"
+    r"|Rs\.?|kr\.?|zł|Kč"
+)
+_MEASURES = r"[kmµ]g|[kcmµ]m|km/h|mph|m[lL]|lbs?|oz|ft|kWh?|ms|min|°[CF]?|m[²³]|ppm|kcal|[kMG]?Hz|[hkM]Pa|[kKMG]B"
+# A lone letter straight after digits is more often a code, such as ward 2B.
+_SUFFIX = rf" ?(?:[%‰]|{_CURRENCY}|{_MEASURES}|円|元)| [gmlLshtVW]"
+_EXPONENT = r"(?:[eE][-+]?\d+)?"
+_BARE = rf"^[-+]?(?:\d[\d.,]*|[.,]\d+){_EXPONENT}$"
+_DIGITS = rf"(?:\d(?:[\d.,' ]*[\d.,])?|[.,]\d+){_EXPONENT}"
+_DRESSED = (
+    rf"^(?P<open>[-+(]?) ?(?P<prefix>{_CURRENCY}|%)? ?(?P<sign>[-+(]?) ?(?P<digits>{_DIGITS}|-)"
+    rf"(?P<close>[-)]?)(?P<suffix>{_SUFFIX})? ?(?P<end>\)?)$"
+)
+# Loose enough to hold every number, and quick, as it captures nothing.
+NUMBER_SHAPE = (
+    rf"^[-+(−–]? ?(?:{_CURRENCY}|%)?[\pZ(−–+-]*[.,]?\p{{Nd}}[\p{{Nd}}.,'’．\pZ]*(?:[eE][-+−]?\d+)?[-)]?\pZ?"
+    rf"(?:{_SUFFIX})?\)?$|^(?:{_CURRENCY})\pZ*-$|^-\pZ*(?:{_CURRENCY})$"
+)
+_INFINITY = r"(?i)^[-+−]?(?:inf|infinity|∞|1\.#inf0*)$"
+_LOOKALIKES = {"[−–]": "-", "’": "'", "．": ".", r"\pZ+": " "} | {chr(0xFF10 + d): str(d) for d in range(10)}
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """One value for each spelling: NaN where it is no number, and infinite where it says so."""
+
+    values: np.ndarray
+    decimal_mark: str
+    shows_mark: bool = False
+    ambiguous: bool = False
+    remarks: list[Remark] = field(default_factory=list)
+
+
+def parse_numbers(spellings: Spellings, usual_mark: str | None = None, semicolons: bool = False) -> Numbers:
+    """`usual_mark` settles 1.234 and 1,234 where no cell does. Failing that, `semicolons` speaks for the comma."""
+    texts = spellings.texts
+    values = np.where(matches(texts, _INFINITY), np.inf, np.nan)
+    shaped = matches(texts, NUMBER_SHAPE)
+    if not shaped.any():
+        return Numbers(values, usual_mark or ".")
+    digits, signs, dress = _undress(spellings, blanked(texts, ~shaped))
+    by_mark = {mark: _read_digits(digits, mark) for mark in ".,"}
+    fits = {mark: ~np.isnan(read) for mark, read in by_mark.items()}
+    only = {".": fits["."] & ~fits[","], ",": fits[","] & ~fits["."]}
+    either = fits["."] & fits[","] & (by_mark["."] != by_mark[","])
+    commas = mask(pc.match_substring(digits, ","))
+    shows_mark = bool(only["."].any() or only[","].any())
+    if shows_mark:
+        mark = max(".,", key=lambda mark: spellings.rows(only[mark]))
+    else:
+        mark = usual_mark or ("," if semicolons and commas[either].any() else ".")
+    other = "," if mark == "." else "."
+    values = np.where(fits[mark] | fits[other], signs * np.where(fits[mark], by_mark[mark], by_mark[other]), values)
+
+    read = np.isfinite(values)
+    remarks = [remark for topic, which in dress for remark in spellings.remark(topic, which & read)]
+    remarks += spellings.remark(_MIXED_MARKS, only[other])
+    ambiguous = not shows_mark and bool(either.any())
+    if not ambiguous:
+        remarks += spellings.remark(_DECIMAL_COMMAS, commas & fits[mark] & (mark == ","))
+        remarks += spellings.remark(_GROUPED, fits[mark] & matches(digits, f"[{other}' ]"))
+    elif commas[either].any():
+        remarks += spellings.remark(_GUESSES[mark, ","], either)
+    elif mark == "," or (usual_mark is None and (semicolons or _dots_look_grouping(digits))):
+        remarks += spellings.remark(_GUESSES[mark, "."], either)
+    return Numbers(values, mark, shows_mark, ambiguous, remarks)
+
+
+def _dots_look_grouping(digits: pa.Array) -> bool:
+    """Whoever keeps the last zero of 3.250 as a decimal would not write a bare 870."""
+    return bool(matches(digits, r"\.\d\d0$").any() and matches(digits, r"^[-+]?[1-9]\d{0,2}$").any())
+
+
+def _undress(spellings: Spellings, texts: pa.Array) -> tuple[pa.Array, np.ndarray, list[tuple[Topic, np.ndarray]]]:
+    """The digits and marks of each number, its sign, and what was taken off."""
+    if pc.all(pc.match_substring_regex(texts, _BARE)).as_py():
+        return texts, np.ones(len(texts)), []
+    for lookalike, plain in _LOOKALIKES.items():
+        if matches(texts, lookalike).any():
+            texts = pc.replace_substring_regex(texts, lookalike, plain)
+    parts = pc.extract_regex(texts, _DRESSED)
+
+    def joined(*names: str) -> pa.Array:
+        return pc.binary_join_element_wise(*(pc.struct_field(parts, name) for name in names), "")
+
+    digits, signs = pc.struct_field(parts, "digits"), joined("open", "sign", "close", "end")
+    units = pc.utf8_trim(joined("prefix", "suffix"), " ")
+    sound = matches(signs, r"^(?:[-+]?|\(\))$")
+    has_unit = matches(units, ".")
+    if has_unit.any():
+        # Dollars and euros, or grams and kilos, are not one scale: only the commonest is read.
+        encoded = pc.dictionary_encode(units).indices.fill_null(0).to_numpy()
+        sound &= ~has_unit | (encoded == np.bincount(encoded, spellings.counts * has_unit).argmax())
+    dash, percent = mask(pc.equal(digits, "-")), mask(pc.equal(units, "%"))
+    digits = blanked(pc.if_else(pa.array(dash), "0", digits), ~sound)
+    some_bare = (sound & ~has_unit & matches(digits, "[1-9]")).any()
+    dress = [
+        (_SOME_PERCENT if some_bare else _PERCENT, percent),
+        (_UNITS, has_unit & ~percent & ~dash),
+        (_BRACKETS, matches(joined("close", "end"), ".")),
+        (_DASH_ZERO, dash),
+    ]
+    return digits, np.where(matches(signs, r"[-(]"), -1.0, 1.0), dress
+
+
+def _read_digits(digits: pa.Array, mark: str) -> np.ndarray:
+    """The values if `mark` is the decimal mark. Thousands come in threes, or in twos before the last as in India."""
+    group = "," if mark == "." else "."
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+" + (r"|[1-9]\d?(?:,\d\d)+,\d{3}" if mark == "." else "")
+    fitting = blanked(digits, ~matches(digits, rf"^[-+]?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+){_EXPONENT}$"))
+    for dropped in (group, "'", " "):
+        fitting = pc.replace_substring(fitting, dropped, "")
+    return pc.replace_substring(fitting, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)

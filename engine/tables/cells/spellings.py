@@ -1,0 +1,61 @@
+"""The distinct spellings in a column, so that each is interpreted once however many rows share it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.tables.cells.remarks import Remark, Topic
+
+SPACES = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+
+
+def mask(flags: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """Arrow's booleans as numpy's, with null as false."""
+    return (flags.fill_null(False) if flags.null_count else flags).to_numpy(zero_copy_only=False)
+
+
+def matches(texts: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
+    return mask(pc.match_substring_regex(texts, pattern))
+
+
+def trimmed(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    return pc.utf8_trim(texts, SPACES)
+
+
+def blanked(texts: pa.Array | pa.ChunkedArray, where: np.ndarray) -> pa.Array | pa.ChunkedArray:
+    """`texts` with nulls at `where`."""
+    return pc.if_else(pa.array(where), pa.scalar(None, texts.type), texts) if where.any() else texts
+
+
+@dataclass(frozen=True, eq=False)
+class Spellings:
+    """`written` is in order of first appearance, `texts` is the same without outer spaces, and `counts` are rows."""
+
+    name: str
+    written: pa.Array
+    texts: pa.Array
+    counts: np.ndarray
+    codes: np.ndarray
+
+    @classmethod
+    def of(cls, name: str, cells: pa.ChunkedArray) -> "Spellings":
+        encoded = pc.dictionary_encode(cells).combine_chunks()
+        written = encoded.dictionary
+        codes = encoded.indices.fill_null(len(written)).to_numpy()
+        return cls(name, written, trimmed(written), np.bincount(codes, minlength=len(written) + 1)[:-1], codes)
+
+    def rows(self, which: np.ndarray) -> int:
+        """How many rows have one of these spellings."""
+        return int(self.counts[which].sum())
+
+    def spread(self, values: np.ndarray, gap: float) -> np.ndarray:
+        """One value for each spelling becomes one for each row."""
+        return np.append(values, np.array(gap, values.dtype))[self.codes]
+
+    def remark(self, topic: Topic, which: np.ndarray) -> list[Remark]:
+        """A remark on these spellings, if there are any."""
+        if not which.any():
+            return []
+        return [Remark(topic, self.name, self.rows(which), self.texts[int(which.argmax())].as_py())]

@@ -1,0 +1,103 @@
+"""Reading a column again as another kind."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine import wording
+from engine.errors import InputError
+from engine.notes import Note
+from engine.tables.cells.dates import Dates, parse_dates
+from engine.tables.cells.deciding import value_reading
+from engine.tables.cells.gaps import gap_marks
+from engine.tables.cells.labels import label_column, read_labels
+from engine.tables.cells.numbers import Numbers, parse_numbers
+from engine.tables.cells.plain import plain_numbers
+from engine.tables.cells.remarks import Remark, Topic, notes_of
+from engine.tables.cells.spellings import Spellings, blanked, mask, matches
+from engine.tables.column import KINDS, Column, Kind, Style
+
+_RESPELT = Topic("equal values that were spelt differently were given one label")
+
+
+def convert(column: Column, kind: Kind, style: Style | None = None) -> tuple[Column, list[Note]]:
+    """The column read from its spelling as `kind`. Cells that do not fit become gaps, with a note.
+
+    `style` is how a model's training column was read. It settles only what the cells leave ambiguous.
+    """
+    if kind not in KINDS:
+        raise InputError(f"{wording.quoted(kind)} is not a kind of column; choose {wording.listed(KINDS, last='or')}.")
+    if kind in ("category", "text"):
+        converted, remarks = _to_labels(column, kind)
+    elif kind == column.kind and (column.cells is None or _agrees(column, style)):
+        return column, []
+    else:
+        converted, remarks = _to_values(column, kind, style)
+    return converted, notes_of(remarks)
+
+
+def _agrees(column: Column, style: Style | None) -> bool:
+    if style is None:
+        return True
+    if column.kind == "number":
+        return style.decimal_mark == column.style.decimal_mark
+    return style.day_first == column.style.day_first
+
+
+def _to_values(column: Column, kind: Kind, style: Style | None) -> tuple[Column, list[Remark]]:
+    cells = column.spelling().cast(pa.string())
+    if kind == "number" and (plain := plain_numbers(column.name, cells)):
+        converted, remarks = Column(column.name, kind, plain.values, cells=cells), plain.remarks
+    else:
+        spellings = Spellings.of(column.name, cells)
+        parsed: Numbers | Dates
+        if kind == "number":
+            parsed = parse_numbers(spellings, (style or column.style).decimal_mark)
+        else:
+            parsed = parse_dates(spellings, style.day_first if style else None, from_digits=True)
+        marked = gap_marks(spellings.texts)
+        if kind != column.kind and np.isnan(parsed.values).all() and not marked.all():
+            example = wording.quoted(spellings.texts[int(marked.argmin())].as_py())
+            raise InputError(
+                f"{wording.quoted(column.name)} cannot be read as {kind}s, because it holds only cells such as "
+                f"{example}; correct the cells or choose another kind."
+            )
+        reading = value_reading(spellings, parsed, marked)
+        converted, remarks = replace(reading.column, cells=cells), reading.remarks
+    if kind == column.kind and np.array_equal(converted.data, column.data, equal_nan=True):
+        return column, []
+    return converted, remarks
+
+
+def _to_labels(column: Column, kind: Kind) -> tuple[Column, list[Remark]]:
+    if not column.continuous:
+        return replace(column, kind=kind), []
+    cells = column.spelling().cast(pa.string())
+    spellings = Spellings.of(column.name, cells)
+    values = np.full(len(spellings.texts) + 1, np.nan)
+    values[spellings.codes] = column.data
+    values = values[:-1]
+    if np.isnan(values).all():
+        converted, remarks, _ = read_labels(spellings, kind=kind)
+        return replace(converted, cells=cells), remarks
+    # Words that were no numbers, such as ward 2B, come back as labels; marks for a gap and infinities do not.
+    gaps = np.isnan(values) & (gap_marks(spellings.texts) | np.isinf(parse_numbers(spellings).values))
+    chosen = _commonest_spelling(spellings, values)
+    labels = spellings.texts.take(chosen)
+    respelt = mask(pc.not_equal(labels, spellings.texts))
+    converted = label_column(spellings, blanked(labels, gaps), kind)
+    return replace(converted, cells=cells, style=column.style), spellings.remark(_RESPELT, respelt)
+
+
+def _commonest_spelling(spellings: Spellings, values: np.ndarray) -> np.ndarray:
+    """For each spelling, the commonest one of the same value, so that 1 and 1.0 are one class."""
+    # Long IDs can differ in digits that a float does not hold.
+    values = np.where(matches(spellings.texts, r"^-?\d{16,}$"), np.nan, values)
+    order = np.argsort(-spellings.counts, kind="stable")
+    order = order[~np.isnan(values[order])]
+    _, first, group = np.unique(values[order], return_index=True, return_inverse=True)
+    chosen = np.arange(len(values))
+    chosen[order] = order[first[group]]
+    return chosen

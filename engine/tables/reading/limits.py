@@ -1,0 +1,39 @@
+"""How large a file may be, and the refusal of one that cannot be read."""
+
+MOST_BYTES = 4 * 10**9
+MOST_ROWS = 100_000_000
+MOST_COLUMNS = 100_000
+MOST_CELLS = 1_000_000_000
+LONGEST_CELL = 1_000_000
+
+# Short rows are padded to the longest, so a small file could otherwise ask for a vast grid.
+FREELY_PADDED_CELLS = 20_000_000
+MOST_CELLS_PER_BYTE = 20
+
+
+class Unreadable(Exception):
+    """The cause and the remedy, as the rest of a sentence that starts with the file's name."""
+
+
+def check_size(size: int, state: str = "") -> None:
+    if size > MOST_BYTES:
+        raise Unreadable(f"is larger than the limit of {MOST_BYTES / 1e9:g} GB{state}; save fewer rows or columns")
+
+
+def check_shape(rows: int, columns: int, size: int) -> None:
+    """`size` is the number of bytes that hold these rows."""
+    if columns > MOST_COLUMNS:
+        raise Unreadable(f"has more than the limit of {MOST_COLUMNS:,} columns; save fewer columns")
+    if rows > MOST_ROWS:
+        raise Unreadable(f"has more than the limit of {MOST_ROWS:,} rows; save fewer rows")
+    if rows * columns > MOST_CELLS:
+        raise Unreadable(f"has more than the limit of {MOST_CELLS:,} cells; save fewer rows or columns")
+    if rows * columns > max(FREELY_PADDED_CELLS, size * MOST_CELLS_PER_BYTE):
+        raise Unreadable(f"has a row of {columns:,} cells among far shorter ones; correct or remove that row")
+
+
+def check_cell(length: int) -> None:
+    if length > LONGEST_CELL:
+        raise Unreadable(
+            f"has a cell longer than the limit of {LONGEST_CELL:,} characters; shorten it, or close its quotation marks"
+        )

@@ -1,0 +1,96 @@
+"""From a path to UTF-8 text."""
+
+import codecs
+import gzip
+import io
+import re
+import stat
+import zlib
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from engine import wording
+from engine.notes import Note
+from engine.tables.reading import limits
+from engine.tables.reading.limits import Unreadable
+from engine.work import Work
+
+PIECE = 16 * 2**20
+SNIFFED_BYTES = 65_536
+MOST_CONTROL_SHARE = 0.05
+
+_SAVE_AS_CSV = "save the table as “CSV UTF-8” and open that"
+_NOT_TEXT = f"is damaged, or is not text in an encoding that can be read; {_SAVE_AS_CSV}"
+_WORKBOOK = f"is a workbook, which cannot be read yet; {_SAVE_AS_CSV}"
+_OTHER_FORMATS = {
+    rb"\xd0\xcf\x11\xe0|PK\x03\x04.*(?:xl/|\[Content_Types\]|opendocument\.spreadsheet)": _WORKBOOK,
+    rb"PK\x03\x04|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar[\x00 ]": (
+        "is an archive; unpack it and open the table inside"
+    ),
+    rb"%PDF-|\{\\rtf": f"is a document, not a table; {_SAVE_AS_CSV}",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|PAR1\x15|SQLite format|\x93NUMPY": f"is not a text file; {_SAVE_AS_CSV}",
+    rb"(?i:(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|table|\?xml))": f"is a web page or XML, not CSV; {_SAVE_AS_CSV}",
+    rb'(?:\xef\xbb\xbf)?[\s\[]*\{\s*"[^"]*"\s*:': f"is JSON, not CSV; {_SAVE_AS_CSV}",
+}
+_CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
+
+
+def load(file: Path, work: Work) -> bytes:
+    """The file's bytes, unpacked if gzipped."""
+    try:
+        status = file.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise Unreadable("is a folder; choose a file inside it")
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable("is not an ordinary file; save the table to a file and open that")
+        limits.check_size(status.st_size)
+        data = file.read_bytes()
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        raise Unreadable("was not found; check its name and folder") from None
+    except OSError:
+        raise Unreadable("could not be opened; close it in other programs and check that you may read it") from None
+    if data.startswith(b"\x1f\x8b"):
+        data = _unpack(data, work)
+    for signature, fault in _OTHER_FORMATS.items():
+        if re.match(signature, data[:SNIFFED_BYTES], re.DOTALL):
+            raise Unreadable(fault)
+    return data
+
+
+def _unpack(packed: bytes, work: Work) -> bytes:
+    source, unpacked = io.BytesIO(packed), io.BytesIO()
+    try:
+        with gzip.GzipFile(fileobj=source) as stream:
+            while piece := stream.read(PIECE):
+                limits.check_size(unpacked.tell() + len(piece), " when unpacked")
+                unpacked.write(piece)
+                done = source.tell() / len(packed)
+                if unpacked.tell() >= 8 * PIECE:
+                    # At this rate it would far exceed the limit: say so before filling the memory.
+                    limits.check_size(int(unpacked.tell() / done / 2), " when unpacked")
+                work.report(done)
+    except (OSError, EOFError, zlib.error):
+        raise Unreadable("is damaged or incomplete and cannot be unpacked; get a new copy") from None
+    return unpacked.getvalue()
+
+
+def decode(data: bytes) -> tuple[bytes, list[Note]]:
+    """The text as UTF-8, without the marks that are no part of it."""
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise Unreadable(_NOT_TEXT)
+    text, notes = data if match.encoding == "utf_8" else str(match).encode(), []
+    start = text[:SNIFFED_BYTES]
+    if len(start) - len(start.translate(None, _CONTROLS)) > max(MOST_CONTROL_SHARE * len(start), 2):
+        raise Unreadable(_NOT_TEXT)
+    if not text.isascii():
+        # Files that were joined have a byte-order mark at each seam.
+        text = text.replace(codecs.BOM_UTF8, b"")
+        if match.encoding == "cp1252":
+            notes.append(Note("The text was read as Western European; if letters look wrong, save it as “CSV UTF-8”."))
+    if b"\0" in text:
+        nulls = wording.count(text.count(b"\0"), "invisible NUL character")
+        notes.append(Note(f"The file was read without its {nulls}."))
+        text = text.replace(b"\0", b"")
+    return text.removesuffix(b"\x1a"), notes
