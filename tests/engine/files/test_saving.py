@@ -1,0 +1,142 @@
+import csv
+import errno
+import os
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from engine.errors import InputError, Stopped
+from engine.files.saving import write_csv, write_whole
+from engine.work import Work
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and permission bits")
+
+
+@pytest.fixture
+def earlier(tmp_path):
+    path = tmp_path / "result.csv"
+    path.write_bytes(b"earlier")
+    return path
+
+
+def write_new(file):
+    file.write(b"new")
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+def assert_untouched(path):
+    assert path.read_bytes() == b"earlier"
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_the_new_file_replaces_the_old(earlier):
+    write_whole(earlier, write_new)
+    assert earlier.read_bytes() == b"new"
+    assert list(earlier.parent.iterdir()) == [earlier]
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [(errno.ENOSPC, "disk is full"), (errno.EACCES, "read-only"), (errno.EROFS, "read-only"), (errno.EIO, "connected")],
+)
+def test_a_failure_is_one_sentence_and_keeps_the_old_file(earlier, code, words):
+    def fail(file):
+        file.write(b"half")
+        raise OSError(code, "library message")
+
+    with pytest.raises(InputError, match=f"result.csv.*{words}") as refusal:
+        write_whole(earlier, fail)
+    assert "library" not in str(refusal.value)
+    assert_untouched(earlier)
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("absent/a.csv", "does not exist"), (".", "is a folder"), ("n" * 300, "too long"), ("a\0b", "another name")],
+)
+def test_impossible_names_are_refused(tmp_path, name, words):
+    with pytest.raises(InputError, match=words):
+        write_whole(tmp_path / name, write_new)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_read_only_file_is_not_replaced(earlier):
+    earlier.chmod(0o444)
+    with pytest.raises(InputError, match="read-only"):
+        write_whole(earlier, write_new)
+    assert_untouched(earlier)
+
+
+@posix_only
+def test_links_permissions_and_the_longest_names_survive(earlier):
+    link = earlier.with_name("n" * 255)
+    link.symlink_to(earlier)
+    earlier.chmod(0o600)
+    write_whole(link, write_new)
+    assert link.is_symlink()
+    assert (earlier.read_bytes(), earlier.stat().st_mode & 0o777) == (b"new", 0o600)
+
+
+@posix_only
+def test_only_ordinary_files_are_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError):
+        write_whole(tmp_path / "pipe", write_new)
+    assert (tmp_path / "pipe").is_fifo()
+
+
+def test_stopping_keeps_the_old_file(earlier):
+    work = Work(lambda fraction, _: work.stop())
+    with pytest.raises(Stopped):
+        write_csv(earlier, [("n", pa.array([1]))], work)
+    assert_untouched(earlier)
+
+
+def test_csv_keeps_text_precision_and_gaps(earlier):
+    columns = [
+        ("naïve, name", pa.chunked_array([['say "é"', "two\nlines"], [None]])),
+        ("x", pa.array([0.1 + 0.2, np.nan, None])),
+        ("x", pa.array([123456789012345.0, -2.0, np.nan])),
+        ("class", pa.array(["a", None, "=a"]).dictionary_encode()),
+        ("far", pa.array([-np.inf, 1.5, None])),
+    ]
+    write_csv(earlier, columns)
+    assert earlier.read_bytes().startswith(b"\xef\xbb\xbf")
+    assert rows_of(earlier) == [
+        ["naïve, name", "x", "x", "class", "far"],
+        ['say "é"', "0.30000000000000004", "123456789012345", "a", "'-inf"],
+        ["two\nlines", "", "-2", "", "1.5"],
+        ["", "", "", "'=a", ""],
+    ]
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\tx", "\r=1", "-1\n=2", "--1", "-e1", "=5"])
+def test_formulas_are_defused_in_cells_and_headings(earlier, text):
+    write_csv(earlier, [(text, pa.array([text]))])
+    assert rows_of(earlier) == [[f"'{text}"]] * 2
+
+
+@pytest.mark.parametrize(
+    "text", ["-3.5", "-1,5", "-5%", "-", "+7", "-.5", "-1e-9", "-1,234.5", "-1 234,5", "a=b", "<=5"]
+)
+def test_numbers_and_ordinary_text_are_left_alone(earlier, text):
+    write_csv(earlier, [(text, pa.array([text]))])
+    assert rows_of(earlier) == [[text]] * 2
+
+
+def test_a_long_file_has_one_heading_and_a_row_for_every_gap(earlier):
+    numbers = np.arange(600_000)
+    write_csv(earlier, [("n", pa.array(numbers, mask=numbers == 1))])
+    rows = rows_of(earlier)
+    assert (rows[:4], rows[-1], len(rows)) == ([["n"], ["0"], [""], ["2"]], ["599999"], 600_001)
+
+
+def test_no_rows_still_gives_headings(earlier):
+    write_csv(earlier, [("a", pa.array([], pa.string())), ("b", pa.array([], pa.float64()))])
+    assert rows_of(earlier) == [["a", "b"]]
