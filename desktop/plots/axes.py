@@ -45,11 +45,13 @@ class LeftAxis:
 
     def marks(self, view: Viewport) -> AxisMarks:
         marks, area, face = AxisMarks(), view.area, self._faces.label
+        cut = self._faces.small.best_cut([text for _, text in self._ticks], self._room)
         for value, text in self._ticks:
             y = float(view.down(self._ruler.place(value)))
             if area.top() - 1 <= y <= area.bottom() + 1:
                 marks.pixels.append(y)
-                marks.words.append(fitted(text, self._room, QPointF(area.left() - TICK_GAP, y), self._faces.small, END))
+                at = QPointF(area.left() - TICK_GAP, y)
+                marks.words.append(fitted(text, self._room, at, self._faces.small, END, cut=cut))
         for index, line in enumerate(self._label):
             at = QPointF(area.left() - self.thickness + (index + 0.5) * face.height, area.center().y())
             marks.label.append(Words(line, at, face, MIDDLE, -90, self._ruler.axis.label if "…" in line else ""))
@@ -77,7 +79,8 @@ class BottomAxis:
                 self._slanted, self._room = True, min(widest, figure.height() * 0.24 / SLANT)
                 depth = (self._room + face.height) * SLANT
         else:
-            self._ticks = _spaced(ruler, span, length, min(max(int(length / 55), 4), 12), face, level=True)
+            self._ticks = _spaced(ruler, span, length, min(max(int(length / 45), 4), 12), face, level=True)
+        self._cut = face.best_cut([text for _, text in self._ticks], self._room)
         self._ticks_height = depth + TICK_GAP if self._ticks else 0
         self.thickness = self._ticks_height + (faces.label.height + LABEL_GAP / 2 if ruler.axis.label else 0)
 
@@ -99,11 +102,11 @@ class BottomAxis:
         face = self._faces.small
         if self._slanted:
             room = min(self._room, x / SLANT - face.height / 2)
-            return [fitted(text, room, QPointF(x + 2, top + 2), face, END, -45)]
+            return [fitted(text, room, QPointF(x + 2, top + 2), face, END, -45, self._cut)]
         found = []
         for index, line in enumerate(face.wrapped(text, self._room)):
             half = face.width(line) / 2 + 1
-            at = QPointF(min(max(x, half), self._figure.right() - half), top + (index + 0.4) * face.height)
+            at = QPointF(min(max(x, half), self._figure.right() - half), top + (index + 0.5) * face.height)
             found.append(Words(line, at, face, MIDDLE, full=text if "…" in line else ""))
         return found
 

@@ -11,7 +11,7 @@ from engine.charts import Axis, Scale
 
 BAR_WIDTH = 12
 GAP = 5
-TALLEST = 360
+TALLEST = 560
 
 
 class ColourBar:

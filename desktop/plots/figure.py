@@ -17,7 +17,8 @@ from desktop.theme import Theme
 from engine.charts import Axis, Chart, Surface
 
 BLANK = Chart("", Axis(kind="hidden"), Axis(kind="hidden"), ())
-WIDEST_VIEW = 100
+# How many first views the user may wander from the data.
+FARTHEST = 25
 
 
 class Figure(pg.GraphicsWidget):
@@ -36,17 +37,23 @@ class Figure(pg.GraphicsWidget):
         # Given its parent any earlier, a view box never learns of the scene, and never updates its transform.
         self.box.setParentItem(self)
         self.box.disableAutoRange()
+        self.box.setLimits(xMin=-FARTHEST, xMax=FARTHEST, yMin=-FARTHEST, yMax=FARTHEST)
         self.box.sigRangeChanged.connect(self._arrange)
         self.geometryChanged.connect(self._arrange)
+        self.stage = Stage(BLANK, theme, *_rulers(BLANK), self.box, for_export)
         self.draw(BLANK, theme)
+
+    def clear(self) -> None:
+        """Free the layers now. Left to the garbage collector, they would pile up while a slider is dragged."""
+        for item in self._items:
+            self.box.removeItem(item)
+            shiboken6.delete(item)
+        self._items = []
+        self.stage.clouds.clear()
 
     def draw(self, chart: Chart, theme: Theme, view_range: ViewRange | None = None) -> None:
         self._arranging = True
-        for item in self._items:
-            self.box.removeItem(item)
-            # Left to the garbage collector, they would pile up while a slider is dragged.
-            shiboken6.delete(item)
-        self._items = []
+        self.clear()
         self.stage = stage = Stage(chart, theme, *_rulers(chart), self.box, self._for_export)
         self._entries = entries_of(chart)
         for layer in sorted(chart.layers, key=lambda layer: not isinstance(layer, Surface)):
@@ -57,9 +64,7 @@ class Figure(pg.GraphicsWidget):
         self.box.invertX(chart.x.reverse)
         self.box.invertY(chart.y.reverse)
         self.box.setAspectLocked(chart.equal_axes)
-        self.box.setLimits(
-            minXRange=stage.x.narrowest, minYRange=stage.y.narrowest, maxXRange=WIDEST_VIEW, maxYRange=WIDEST_VIEW
-        )
+        self.box.setLimits(minXRange=stage.x.narrowest, minYRange=stage.y.narrowest)
         self.look_at(view_range)
 
     def look_at(self, view_range: ViewRange | None) -> None:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
-from desktop.plots.axes import TICK_LENGTH, BottomAxis, LeftAxis
+from desktop.plots.axes import TICK_LENGTH, AxisMarks, BottomAxis, LeftAxis
 from desktop.plots.colour_bar import ColourBar
 from desktop.plots.colours import faded, stroke
 from desktop.plots.layers.stage import Stage
@@ -90,11 +90,13 @@ class Frame:
         self._legend.paint_swatches(painter, self._legend_corner, theme)
         if self._bar:
             self._bar.paint_bar(painter, self._bar_corner)
-        for words in self.words(view):
+        for words in self._words(left, bottom):
             words.paint(painter, theme.ink)
 
     def words(self, view: Viewport) -> list[Words]:
-        left, bottom = self._left.marks(view), self._bottom.marks(view)
+        return self._words(self._left.marks(view), self._bottom.marks(view))
+
+    def _words(self, left: AxisMarks, bottom: AxisMarks) -> list[Words]:
         found = [*self._title_words(), *left.words, *left.label, *bottom.words, *bottom.label]
         found += self._legend.words(self._legend_corner)
         return found + (self._bar.words(self._bar_corner) if self._bar else [])

@@ -90,8 +90,9 @@ class Legend:
 
     def words(self, corner: QPointF) -> list[Words]:
         indent, room = self._swatch_width + 5, self._column_width - COLUMN_GAP
+        cut = self._face.best_cut([entry.name for entry in self._shown], room - indent)
         found = [
-            fitted(entry.name, room - indent, self._slot(corner, index) + QPointF(indent, 0), self._face)
+            fitted(entry.name, room - indent, self._slot(corner, index) + QPointF(indent, 0), self._face, cut=cut)
             for index, entry in enumerate(self._shown)
         ]
         if self._left_out:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTransform
 
 LONGEST = 400
 START, MIDDLE, END = 0.0, 0.5, 1.0
+CUTS = (Qt.TextElideMode.ElideRight, Qt.TextElideMode.ElideMiddle, Qt.TextElideMode.ElideLeft)
 
 
 class Face:
@@ -24,12 +25,17 @@ class Face:
     def width(self, text: str) -> float:
         return self.metrics.horizontalAdvance(one_line(text))
 
-    def elided(self, text: str, room: float) -> str:
-        """Shortened in the middle, because long names often differ only at the end."""
-        return self.metrics.elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, room + 0.5)
+    def elided(self, text: str, room: float, cut: Qt.TextElideMode = CUTS[0]) -> str:
+        return self.metrics.elidedText(one_line(text), cut, room + 0.5)
+
+    def best_cut(self, names: list[str], room: float) -> Qt.TextElideMode:
+        """Where to shorten these names so that most of them can still be told apart."""
+        long = [name for name in names if self.width(name) > room]
+        return max(CUTS, key=lambda cut: len({self.elided(name, room, cut) for name in long}))
 
     def wrapped(self, text: str, room: float, most_lines: int = 2) -> list[str]:
-        words, lines = one_line(text).split(), []
+        words = one_line(text).split()
+        lines: list[str] = []
         while words and len(lines) < most_lines - 1:
             taken = len(words)
             while taken > 1 and self.width(" ".join(words[:taken])) > room:
@@ -88,8 +94,16 @@ class Words:
         return QRectF(-width * self.align, -self.face.height / 2, width, self.face.height)
 
 
-def fitted(text: str, room: float, at: QPointF, face: Face, align: float = START, angle: float = 0.0) -> Words:
-    shown = face.elided(text, room)
+def fitted(
+    text: str,
+    room: float,
+    at: QPointF,
+    face: Face,
+    align: float = START,
+    angle: float = 0.0,
+    cut: Qt.TextElideMode = CUTS[0],
+) -> Words:
+    shown = face.elided(text, room, cut)
     return Words(shown, at, face, align, angle, full="" if shown == one_line(text) else one_line(text))
 
 

@@ -50,7 +50,7 @@ def draw(layer: Cells, stage: Stage) -> list[QGraphicsItem]:
         for cell, box in boxes.items():
             painter.setBrush(QColor(*colours[cell].tolist()))
             painter.drawRect(box)
-        texts = {cell: layer.pattern.format(layer.values[cell]) for cell in boxes} if size > SMALLEST_TEXT else {}
+        texts = {cell: _printed(layer, layer.values[cell]) for cell in boxes} if size > SMALLEST_TEXT else {}
         face = _fitting_face(max(texts.values(), key=len, default=""), abs(x[1] - x[0]), abs(y[1] - y[0]), stage)
         if face:
             light = (colours / 255) ** 2.2 @ LUMINANCE > 0.2
@@ -66,10 +66,16 @@ def read(layer: Cells, stage: Stage, pixel: QPointF) -> Reading | None:
     rows, columns = layer.values.shape
     if not (0 <= row < rows and 0 <= column < columns) or np.isnan(value := layer.values[row, column]):
         return None
-    lines = [stage.y.describe(row), stage.x.describe(column), f"{layer.name}: {layer.pattern.format(value)}"]
+    lines = [stage.y.describe(row), stage.x.describe(column), f"{layer.name}: {_printed(layer, value)}"]
     if layer.shades is not None and (scale := stage.chart.scale) and scale.label != layer.name:
         lines.append(f"{scale.label}: {scale_reading(scale, layer.shades[row, column])}")
     return Reading(ON_BACKGROUND, lines)
+
+
+def _printed(layer: Cells, value: float) -> str:
+    """A value that rounds to nothing has no sign."""
+    text, zero = layer.pattern.format(value), layer.pattern.format(0)
+    return zero if text == f"-{zero}" else text
 
 
 def _colours(layer: Cells, stage: Stage) -> np.ndarray:

@@ -57,7 +57,7 @@ def paint_markers(
     fields[:, 2], fields[:, 3] = codes % STAMPS_IN_A_ROW * side, codes // STAMPS_IN_A_ROW * side
     fields[:, 4:] = side, side, 1 / ratio, 1 / ratio, 0, 1
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    painter.drawPixmapFragments(*fragments.drawargs(), stamps)
+    painter.drawPixmapFragments(*fragments.drawargs(), stamps)  # type: ignore[call-arg]
 
 
 @lru_cache(maxsize=32)

@@ -67,7 +67,7 @@ class PixelItem(QGraphicsItem):
     def boundingRect(self) -> QRectF:
         return self._stage.box.viewRect()
 
-    def paint(self, painter: QPainter, *_: object) -> None:  # type: ignore[override]
+    def paint(self, painter: QPainter, *_: object) -> None:
         painter.save()
         painter.setWorldTransform(QTransform())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
