@@ -90,7 +90,7 @@ class BottomAxis:
             x = float(view.across(self._ruler.place(value)))
             if area.left() - 1 <= x <= area.right() + 1:
                 marks.pixels.append(x)
-                marks.words += self._tick_words(text, x, area.bottom() + TICK_GAP)
+                marks.words += self._tick_words(text, x, area.bottom() + TICK_GAP + 1)
         if self._ruler.axis.label:
             face, middle = self._faces.label, area.center().x()
             at = QPointF(middle, area.bottom() + self.thickness - face.height / 2)

@@ -38,6 +38,11 @@ class Page(QPaintDevice):
     def paintEngine(self) -> QPaintEngine:
         return self._engine
 
+    def direct(self) -> QPainter:
+        """The target, clipped as the scene now is: a short cut for thousands of marks that are already in pixels."""
+        self._engine.follow()
+        return self._engine.target
+
     def metric(self, metric: QPaintDevice.PaintDeviceMetric) -> int:
         metrics = QPaintDevice.PaintDeviceMetric
         if metric in (metrics.PdmDpiX, metrics.PdmDpiY, metrics.PdmPhysicalDpiX, metrics.PdmPhysicalDpiY):
@@ -56,7 +61,7 @@ class _Forwarder(QPaintEngine):
 
     def __init__(self, target: QPainter) -> None:
         super().__init__(QPaintEngine.PaintEngineFeature.AllFeatures)
-        self._target = target
+        self.target = target
         self._clip: QRectF | None = None
 
     def begin(self, _: QPaintDevice) -> bool:
@@ -72,7 +77,7 @@ class _Forwarder(QPaintEngine):
         """The state is read from the painter when something is drawn."""
 
     def drawPath(self, path: QPainterPath) -> None:
-        source = self._follow()
+        source = self.follow()
         path = source.combinedTransform().map(path)
         if self._clip is not None and source.brush().style() != Qt.BrushStyle.NoBrush:
             path = _trimmed(path, self._clip.adjusted(-BLEED, -BLEED, BLEED, BLEED))
@@ -83,24 +88,24 @@ class _Forwarder(QPaintEngine):
             pen.setWidthF(pen.widthF() * math.sqrt(abs(source.combinedTransform().determinant())))
         pen.setWidthF(pen.widthF() or 1)
         pen.setCosmetic(False)
-        self._target.setPen(pen)
-        self._target.setBrush(source.brush())
-        self._target.drawPath(path)
+        self.target.setPen(pen)
+        self.target.setBrush(source.brush())
+        self.target.drawPath(path)
 
     def drawTextItem(self, at: QPointF, item: QTextItem) -> None:  # type: ignore[override]
-        source = self._follow()
-        self._target.save()
-        self._target.setWorldTransform(source.combinedTransform(), combine=True)
+        source = self.follow()
+        self.target.save()
+        self.target.setWorldTransform(source.combinedTransform(), combine=True)
         font = source.font()
         # An alias such as “Sans Serif” means nothing to the program that opens the file.
         font.setFamily(QFontInfo(font).family())
-        self._target.setFont(font)
-        self._target.setPen(source.pen().color())
-        self._target.drawText(at, item.text())
-        self._target.restore()
+        self.target.setFont(font)
+        self.target.setPen(source.pen().color())
+        self.target.drawText(at, item.text())
+        self.target.restore()
 
     def drawImage(self, box: QRectF, image: QImage, part: QRectF, *_: object) -> None:  # type: ignore[override]
-        source = self._follow()
+        source = self.follow()
         transform = source.combinedTransform()
         whole = transform.mapRect(box)
         seen = whole if self._clip is None else whole & self._clip
@@ -116,22 +121,22 @@ class _Forwarder(QPaintEngine):
             to_image = QTransform.fromScale(width / seen.width(), height / seen.height())
             painter.setWorldTransform(transform * to_image.translate(-seen.left(), -seen.top()))
             painter.drawImage(box, image, part)
-        self._target.drawImage(seen, enlarged)
+        self.target.drawImage(seen, enlarged)
 
     def drawPixmap(self, box: QRectF, pixmap: QPixmap, part: QRectF) -> None:  # type: ignore[override]
         self.drawImage(box, pixmap.toImage(), part)
 
-    def _follow(self) -> QPainter:
+    def follow(self) -> QPainter:
         """Give the target the scene painter's clip and opacity, and return that painter."""
         source = self.painter()
         clip = source.combinedTransform().mapRect(source.clipBoundingRect()) if source.hasClipping() else None
         if clip != self._clip:
             self._clip = clip
             if clip is None:
-                self._target.setClipping(False)
+                self.target.setClipping(False)
             else:
-                self._target.setClipRect(clip)
-        self._target.setOpacity(source.opacity())
+                self.target.setClipRect(clip)
+        self.target.setOpacity(source.opacity())
         return source
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPen
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 
 from desktop.plots.colours import faded, rgb, stroke
@@ -12,8 +12,10 @@ from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Reading,
 from desktop.plots.rulers import Reach, Viewport
 from engine.charts import Line
 
-# Qt takes seconds to outline a long, wide, wiggly path, but no time for its pieces one by one.
-LONGEST_JOINED = 1_000
+MOST_UNTHINNED = 2_000
+# A line this many times longer than the box around it is drawn thin, or it would be a solid blot.
+TANGLED = 12
+TANGLED_PIECE = 16
 MOST_DOTS = 2_000
 
 
@@ -31,31 +33,21 @@ def draw(layer: Line, stage: Stage) -> list[QGraphicsItem]:
         band.setBrush(faded(colour, 0.2))
         items.append(band)
     across, up = _corners(x, y, layer.steps)
-    finite = np.isfinite(across) & np.isfinite(up)
-    if (finite[1:] & finite[:-1]).any():
-        pen = stroke(colour, 1.5 if layer.dashed else 2)
-        in_pieces = len(across) > LONGEST_JOINED and not layer.dashed and not stage.for_export
-        if layer.dashed:
-            pen.setDashPattern([4, 3])
-        elif in_pieces:
-            pen.setCapStyle(Qt.PenCapStyle.SquareCap)
-        curve = pg.PlotCurveItem(across, up, pen=pen, connect="finite", antialias=True)
-        curve.setSegmentedLineMode("on" if in_pieces else "off")
-        items.append(curve)
     dotted = np.isfinite(x) & np.isfinite(y)
     if not layer.dots or len(x) > MOST_DOTS:
         # A value between two gaps has no line to show it.
         dotted &= ~np.r_[False, dotted[:-1]] & ~np.r_[dotted[1:], False]
 
-    def paint_dots(painter: QPainter, view: Viewport) -> None:
-        seen = dotted & (x >= view.x[0]) & (x <= view.x[1]) & (y >= view.y[0]) & (y <= view.y[1])
+    dots_x, dots_y = x[dotted], y[dotted]
+
+    def paint(painter: QPainter, view: Viewport) -> None:
+        _paint_line(painter, *_thinned(view.across(across), view.down(up), view.area), colour, layer.dashed)
+        seen = (dots_x >= view.x[0]) & (dots_x <= view.x[1]) & (dots_y >= view.y[0]) & (dots_y <= view.y[1])
         codes = np.zeros(np.count_nonzero(seen), np.intp)
         marker = Marker(7 if len(codes) < 60 else 4.5)
-        paint_markers(
-            painter, view.across(x[seen]), view.down(y[seen]), codes, rgb(colour)[None], marker, stage.for_export
-        )
+        paint_markers(painter, view.across(dots_x[seen]), view.down(dots_y[seen]), codes, rgb(colour)[None], marker)
 
-    return [*items, PixelItem(stage, paint_dots)] if dotted.any() else items
+    return [*items, PixelItem(stage, paint)]
 
 
 def read(layer: Line, stage: Stage, pixel: QPointF) -> Reading | None:
@@ -100,3 +92,33 @@ def _band(x: np.ndarray, low: np.ndarray, high: np.ndarray, steps: bool) -> QPai
         run = slice(start, stop)
         path.addPath(pg.arrayToQPath(np.r_[x[run], x[run][::-1]], np.r_[low[run], high[run][::-1]]))
     return path
+
+
+def _thinned(x: np.ndarray, y: np.ndarray, area: QRectF) -> tuple[np.ndarray, np.ndarray]:
+    """Of a run of points in one column of pixels, only the first, highest, lowest and last can be seen."""
+    if len(x) <= MOST_UNTHINNED:
+        return x, y
+    column = np.where(np.isnan(y), np.nan, np.floor(np.clip(x, area.left() - 4, area.right() + 4)))
+    first = np.flatnonzero(np.r_[True, column[1:] != column[:-1]])
+    last = np.r_[first[1:], len(x)] - 1
+    least, most, rising = np.minimum.reduceat(y, first), np.maximum.reduceat(y, first), y[first] <= y[last]
+    x = np.column_stack([x[first], x[first], x[last], x[last]]).ravel()
+    y = np.column_stack([y[first], np.where(rising, least, most), np.where(rising, most, least), y[last]]).ravel()
+    moves = np.r_[True, (np.diff(x) != 0) | (np.diff(y) != 0)]
+    return x[moves], y[moves]
+
+
+def _paint_line(painter: QPainter, x: np.ndarray, y: np.ndarray, colour: QColor, dashed: bool) -> None:
+    finite = np.isfinite(x) & np.isfinite(y)
+    if not (finite[1:] & finite[:-1]).any():
+        return
+    extent = np.ptp(x[finite]) + np.ptp(y[finite])
+    tangled = np.nansum(np.hypot(np.diff(x), np.diff(y))) > TANGLED * extent
+    pen = stroke(colour, 1 if tangled else 1.5 if dashed else 2)
+    if dashed:
+        pen.setDashPattern([4, 3])
+    # Qt takes seconds to stroke a path that keeps doubling back, but no time for its pieces one by one.
+    step = TANGLED_PIECE if tangled else len(x)
+    for start in range(0, len(x) - 1, step):
+        piece = slice(start, start + step + 1)
+        painter.strokePath(pg.arrayToQPath(x[piece], y[piece], connect="finite"), pen)

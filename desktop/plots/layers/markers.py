@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from desktop.plots.colours import faded
+from desktop.plots.page import Page
 
 STAMPS_IN_A_ROW = 64
 
@@ -29,18 +30,13 @@ class Marker:
 
 
 def paint_markers(
-    painter: QPainter,
-    x: np.ndarray,
-    y: np.ndarray,
-    codes: np.ndarray,
-    palette: np.ndarray,
-    marker: Marker,
-    vector: bool,
+    painter: QPainter, x: np.ndarray, y: np.ndarray, codes: np.ndarray, palette: np.ndarray, marker: Marker
 ) -> None:
     """At pixels `x` and `y`, in the colours of `palette[codes]`, first to last."""
     if not len(x):
         return
-    if vector:
+    if isinstance(page := painter.device(), Page):
+        painter = page.direct()
         tools = [marker.tools(QColor(*colour)) for colour in palette.tolist()]
         for across, down, code in zip(x.tolist(), y.tolist(), codes.tolist(), strict=True):
             painter.setPen(tools[code][0])

@@ -44,8 +44,8 @@ def draw(layer: Points, stage: Stage) -> list[QGraphicsItem]:
             # A scale runs from dark to light, so no single outline shows on all of it.
             marker = replace(marker, outline="black")
             halo = Marker(marker.diameter + 2.5, 0.75)
-            paint_markers(painter, x, y, np.zeros(count, np.intp), rgb("white")[None], halo, stage.for_export)
-        paint_markers(painter, x, y, cloud.codes[shown], cloud.palette, marker, stage.for_export)
+            paint_markers(painter, x, y, np.zeros(count, np.intp), rgb("white")[None], halo)
+        paint_markers(painter, x, y, cloud.codes[shown], cloud.palette, marker)
 
     return [PixelItem(stage, paint)]
 

@@ -218,3 +218,12 @@ def test_earlier_charts_are_freed_without_the_garbage_collector(view, charts):
             assert not view.figure.box.childGroup.childItems()
     finally:
         gc.enable()
+
+
+def test_a_long_line_keeps_its_spikes_and_its_breaks(view):
+    x, y = np.linspace(0, 10, 100_001), np.full(100_001, 2.0)
+    y[30_000], y[60_000:70_000] = 9, nan
+    view.show_chart(plain(Line(x, y, colour=0)))
+    assert is_close(colour_at(view, 3, 7.5), LIGHT.classes[0], 90)
+    assert is_close(colour_at(view, 8.5, 2), LIGHT.classes[0])
+    assert colour_at(view, 6.5, 2).red() > 200
