@@ -29,10 +29,7 @@ def faded(colour: QColor | str, opacity: float) -> QColor:
 
 
 def stroke(colour: QColor | str, width: float = 1.0) -> QPen:
-    """A pen whose width is in pixels however the view is zoomed."""
-    pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
-    pen.setCosmetic(True)
-    return pen
+    return QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
 
 
 @cache

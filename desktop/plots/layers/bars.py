@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPen
 from PySide6.QtWidgets import QGraphicsItem
 
-from desktop.plots.colours import faded, stroke
+from desktop.plots.colours import faded
 from desktop.plots.layers.stage import ON_BAR, Reaches, Reading, Stage
 from desktop.plots.rulers import Reach, Ruler
 from engine.charts import Bars
@@ -37,7 +37,7 @@ def draw(layer: Bars, stage: Stage) -> list[QGraphicsItem]:
         colour = stage.theme.colour(layer.colour)
         pen = QPen(Qt.PenStyle.NoPen)
         if len(layer.positions) <= MOST_OUTLINED:
-            pen = stroke(faded(colour, 0.55) if layer.translucent else faded(stage.theme.paper, 0.6), 0.8)
+            pen = stage.pen(faded(colour, 0.55) if layer.translucent else faded(stage.theme.paper, 0.6), 0.8)
         x0, x1, y0, y1 = edges[[2, 3, 0, 1]] if layer.horizontal else edges
         brush = faded(colour, 0.4 if layer.translucent else 1)
         items.append(pg.BarGraphItem(x0=x0, x1=x1, y0=y0, y1=y1, pen=pen, brush=brush))
@@ -105,6 +105,6 @@ def _whiskers(layer: Bars, stage: Stage) -> list[QGraphicsItem]:
     beside = np.column_stack([middle, middle, middle - cap, middle + cap, middle - cap, middle + cap])[drawn].ravel()
     along = np.column_stack([low, high, low, low, high, high])[drawn].ravel()
     x, y = (along, beside) if layer.horizontal else (beside, along)
-    whiskers = pg.PlotCurveItem(x, y, connect="pairs", pen=stroke(stage.theme.ink, 1.2), antialias=True)
+    whiskers = pg.PlotCurveItem(x, y, connect="pairs", pen=stage.pen(stage.theme.ink, 1.2), antialias=True)
     whiskers.setSegmentedLineMode("off")
     return [whiskers]

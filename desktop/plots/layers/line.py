@@ -115,6 +115,7 @@ def _paint_line(painter: QPainter, x: np.ndarray, y: np.ndarray, colour: QColor,
     extent = np.ptp(x[finite]) + np.ptp(y[finite])
     tangled = np.nansum(np.hypot(np.diff(x), np.diff(y))) > TANGLED * extent
     pen = stroke(colour, 1 if tangled else 1.5 if dashed else 2)
+    pen.setCosmetic(bool(tangled))
     if dashed:
         pen.setDashPattern([4, 3])
     # Qt takes seconds to stroke a path that keeps doubling back, but no time for its pieces one by one.

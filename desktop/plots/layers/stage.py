@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QImage, QPainter, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsItem
 
+from desktop.plots.colours import stroke
 from desktop.plots.legend import GAP_NAME
 from desktop.plots.lettering import Faces
 from desktop.plots.rulers import Reach, Ruler, Span, Viewport
@@ -47,6 +48,12 @@ class Stage:
     def viewport(self) -> Viewport:
         x, y = self.box.viewRange()
         return Viewport(self.box.geometry(), tuple(x), tuple(y), self.chart.x.reverse, self.chart.y.reverse)
+
+    def pen(self, colour: QColor | str, width: float) -> QPen:
+        """For items drawn in places. It keeps its width under zoom, which Qt then counts in the screen's own dots."""
+        pen = stroke(colour, width * (1 if self.for_export else self.box.getViewWidget().devicePixelRatioF()))
+        pen.setCosmetic(True)
+        return pen
 
     def group_line(self, group: int) -> str:
         name = self.chart.groups[group] if 0 <= group < len(self.chart.groups) else GAP_NAME
