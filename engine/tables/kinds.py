@@ -19,6 +19,7 @@ from engine.tables.cells.remarks import Remark, Topic, notes_of
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches
 from engine.tables.column import KINDS, Column, Kind, Style
 
+_AS_IN_TRAINING = Topic("cells that can be read in two ways were read as in the model's training table")
 _RESPELT = Topic("equal values that were spelt differently were given one label")
 
 
@@ -66,9 +67,12 @@ def _to_values(column: Column, kind: Kind, style: Style | None) -> tuple[Column,
             )
         reading = value_reading(spellings, parsed, marked)
         converted, remarks = replace(reading.column, cells=cells), reading.remarks
-    if kind == column.kind and np.array_equal(converted.data, column.data, equal_nan=True):
+    if kind != column.kind:
+        return converted, remarks
+    changed = (converted.data != column.data) & ~(converted.gaps & column.gaps)
+    if not changed.any():
         return column, []
-    return converted, remarks
+    return converted, [Remark(_AS_IN_TRAINING, column.name, int(changed.sum()), cells[int(changed.argmax())].as_py())]
 
 
 def _to_labels(column: Column, kind: Kind) -> tuple[Column, list[Remark]]:

@@ -43,7 +43,8 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
 _WORD = r"[a-zäéûç]{3,10}"
 _BETWEEN = r"(?:st|nd|rd|th|er)?(?: of | de |[-/.,年月] ?|\., | +)"
 _TIME = (
-    r"(?:t|,? +(?:at |- )?|_)(?P<hour>\d\d?)(?:[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?|(?P<bare> ?[ap]m))"
+    r"(?:t|,? +(?:at |- )?|_)(?P<hour>\d\d?)"
+    r"(?:[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?|(?P<bare> ?[ap]m))"
     r" ?(?P<half>[ap]\.?m\.?)? ?(?:z|utc|gmt|(?P<zone>[ecmp][sd]t|[cew]es?t|[bij]st|ae[sd]t))?"
     r" ?(?:(?P<east>[-+]\d\d?):?(?P<east_minute>\d\d)?)?"
 )

@@ -65,10 +65,11 @@ class Reading:
 
 
 def read_cells(name: str, cells: pa.ChunkedArray, habits: Habits) -> Reading:
-    if not _holds_compact_dates(name, cells) and (plain := plain_numbers(name, cells)):
+    compact_dates = _holds_compact_dates(name, cells)
+    if not compact_dates and (plain := plain_numbers(name, cells)):
         shows = Habits("." if plain.shows_point else None, None, frozenset(remark.example for remark in plain.remarks))
         return Reading(Column(name, "number", plain.values, cells=cells), plain.remarks, shows)
-    reading = _read_spellings(Spellings.of(name, cells), habits, _holds_compact_dates(name, cells))
+    reading = _read_spellings(Spellings.of(name, cells), habits, compact_dates)
     return replace(reading, column=replace(reading.column, cells=cells))
 
 
@@ -107,7 +108,8 @@ def _holds_compact_dates(name: str, cells: pa.ChunkedArray) -> bool:
 
 
 def _read_spellings(spellings: Spellings, habits: Habits, compact_dates: bool) -> Reading:
-    texts, reasons = spellings.texts, []
+    texts = spellings.texts
+    reasons: list[Remark] = []
     if matches(texts, r"\p{Nd}").any():
         marked = gap_marks(texts)
         filled = spellings.rows(~marked)

@@ -74,7 +74,11 @@ def find_body(grid: Grid, work: Work) -> Body:
     rows.leave_out(
         np.flatnonzero(grid.filled[header.start : rows.indices()[-1]] == 0) + header.start, "with nothing in any cell"
     )
-    written = [""] * len(grid.columns) if header.names is None else _fit_names(_names(grid, header), header, rows)
+    if header.names is None:
+        written = [""] * len(grid.columns)
+        _note_uneven_rows(rows)
+    else:
+        written = _fit_names(_names(grid, header), header, rows)
     work.check()
     return _body(written, _take(grid, rows.indices(), work), header, rows.notes)
 
@@ -123,7 +127,10 @@ def _fit_names(names: list[str], header: Header, rows: _Rows) -> list[str]:
         sentence = "The rows have one cell more than there are column names, so the first was read as a row label."
         rows.notes.append(Note(sentence, warning=True))
         return ["", *names[:-1]]
-    elif extra:
+    else:
+        # A row that only ends in an extra separator may have been shifted too, if few others do.
+        overlong |= rows.kept & (grid.lengths > max(length, np.median(grid.lengths[rows.kept])))
+    if extra := int((overlong & rows.kept).sum()):
         rows.notes.append(
             Note(
                 f"There are more cells than column names in {wording.count(extra, 'row')} "
@@ -140,6 +147,14 @@ def _fit_names(names: list[str], header: Header, rows: _Rows) -> list[str]:
             )
         )
     return names
+
+
+def _note_uneven_rows(rows: _Rows) -> None:
+    lengths = rows.grid.lengths
+    uneven = np.flatnonzero(rows.kept & (lengths != np.bincount(lengths[rows.kept]).argmax()))
+    if len(uneven):
+        sentence = f"The number of cells is unusual in {wording.count(len(uneven), 'row')} ({rows.describe(uneven)})"
+        rows.notes.append(Note(f"{sentence}; check that the values stand in the right columns.", warning=True))
 
 
 def _all_longer(rows: _Rows, length: int) -> bool:

@@ -1,12 +1,13 @@
 """From the cells of a table to its columns, where those that are clear settle those that are not."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TypeVar
 
 from engine.notes import Note
-from engine.tables.cells.deciding import Habits, read_cells
+from engine.tables.cells.deciding import Habits, Reading, read_cells
 from engine.tables.cells.remarks import notes_of
-from engine.tables.column import Column
+from engine.tables.column import Column, Style
 from engine.tables.reading.bounds import Body
 from engine.work import Work
 
@@ -29,7 +30,17 @@ def read_columns(body: Body, semicolons: bool, work: Work) -> tuple[list[Column]
         readings[at] = reading
     work.report(1)
     notes = notes_of(remark for reading in readings for remark in reading.remarks)
-    return [reading.column for reading in readings], notes
+    return [_styled(reading, habits) for reading in readings], notes
+
+
+def _styled(reading: Reading, habits: Habits) -> Column:
+    """A column that shows no habit itself takes the file's, as the same column in a later file would."""
+    column = reading.column
+    if reading.ambiguous and column.continuous:
+        return column
+    mark = reading.shows.decimal_mark or habits.decimal_mark or column.style.decimal_mark
+    orders = (reading.shows.day_first, habits.day_first, column.style.day_first)
+    return replace(column, style=Style(mark, next(order for order in orders if order is not None)))
 
 
 def _agreed(shown: Iterable[Habit | None]) -> Habit | None:

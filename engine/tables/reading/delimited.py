@@ -110,7 +110,8 @@ def _parse(block: bytes, separator: str) -> _Block:
 
 def _is_dense(block: bytes, width: int) -> bool:
     raw = np.frombuffer(block, np.uint8)
-    return width <= limits.MOST_COLUMNS and np.count_nonzero(raw <= _RETURN) * width <= len(block) * 20
+    lines = int(np.count_nonzero(raw == _NEWLINE) + np.count_nonzero(raw == _RETURN))
+    return width <= limits.MOST_COLUMNS and lines * width <= len(block) * limits.MOST_CELLS_PER_BYTE
 
 
 def _read_even_rows(block: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:

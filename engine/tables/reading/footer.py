@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pyarrow as pa
 
 from engine.tables.cells.numbers import parse_numbers
 from engine.tables.cells.spellings import Spellings
@@ -13,8 +14,12 @@ from engine.tables.reading.header import Header
 EXAMINED_ROWS = 200
 LONGEST_FOOTER = 60
 CHECKED_COLUMNS = 3
+FEWEST_SUMMED_ROWS = 6
 
-_TOTAL = r"(?:grand |sub-? ?|overall )?totals?|sum|summe|gesamt(?:summe)?|insgesamt|totale|totaal|total général|合计|合計|итого"
+_TOTAL = (
+    r"(?:grand |sub-? ?|overall )?totals?|sum|summe|gesamt(?:summe)?|insgesamt|totale|totaal|total général"
+    r"|合计|合計|итого"
+)
 _STATISTIC = r"average|avg|mean|median|std\.? ?dev\.?|stdev|standard deviation|minimum|maximum|mittelwert|moyenne"
 _SUMMARY = re.compile(rf"(?i)(?:{_TOTAL}|{_STATISTIC})(?: ?\(.*\))? ?[:=*.]?")
 # These are also names and titles, so the numbers have to agree.
@@ -31,7 +36,7 @@ def find_footer(grid: Grid, rows: np.ndarray, header: Header) -> tuple[list[int]
     count, filled, reach = len(bottom.rows), bottom.filled, bottom.reach
     thin = (filled == 1) | ((reach <= 2) & (header.width > 2))
     start = count
-    while start > max(count - LONGEST_FOOTER, 1) and (thin[start - 1] or _may_sum_up(bottom, start - 1, header)):
+    while start > max(count - LONGEST_FOOTER, 1) and (thin[start - 1] or _may_sum_up(bottom, start - 1)):
         start -= 1
     for index in range(start, count):
         if thin[index] and _is_remark(grid, bottom, index, header):
@@ -54,10 +59,9 @@ def _is_labelled(bottom: Excerpt, index: int) -> bool:
     return bool(_PERHAPS_SUMMARY.match(bottom.first_cell(index)))
 
 
-def _may_sum_up(bottom: Excerpt, index: int, header: Header) -> bool:
-    looks = bottom.looks[index]
-    unlabelled = index == len(bottom.rows) - 1 and (looks == EMPTY).any() and np.isin(looks, (EMPTY, NUMBER)).all()
-    return _is_labelled(bottom, index) or bool(unlabelled and (looks == NUMBER).sum() < header.width)
+def _may_sum_up(bottom: Excerpt, index: int) -> bool:
+    last_of_numbers = index == len(bottom.rows) - 1 and np.isin(bottom.looks[index], (EMPTY, NUMBER)).all()
+    return _is_labelled(bottom, index) or bool(last_of_numbers)
 
 
 def _is_remark(grid: Grid, bottom: Excerpt, index: int, header: Header) -> bool:
@@ -77,7 +81,7 @@ def _is_remark(grid: Grid, bottom: Excerpt, index: int, header: Header) -> bool:
 
 
 def _sums_up(grid: Grid, body: np.ndarray, bottom: Excerpt, index: int, header: Header) -> bool:
-    if not _may_sum_up(bottom, index, header):
+    if not _may_sum_up(bottom, index):
         return False
     label, column = bottom.first_cell(index), int((bottom.looks[index] != EMPTY).argmax())
     if _is_labelled(bottom, index) and label in bottom.texts[:index, column]:
@@ -92,16 +96,33 @@ def _sums_up(grid: Grid, body: np.ndarray, bottom: Excerpt, index: int, header: 
             return True
     if len(body) < 3 or not len(numeric):
         return False
+    checked = [grid.columns[position] for position in numeric[-CHECKED_COLUMNS:]]
+    if not _is_labelled(bottom, index):
+        # With no label and no cell left empty, a few small numbers may add up by chance.
+        if bottom.filled[index] >= header.width and (len(checked) < 2 or len(body) < FEWEST_SUMMED_ROWS):
+            return False
+        # Spares nearly every file the sum over all its rows.
+        if not any(_towers(_values(column, bottom.rows[: index + 1])) for column in checked):
+            return False
     rows = np.append(body, bottom.rows[index])
-    agreeing = [_agrees(grid, rows, position, label) for position in numeric[-CHECKED_COLUMNS:]]
-    return sum(agreeing) * 2 > len(agreeing)
+    return sum(_agrees(_values(column, rows), label) for column in checked) * 2 > len(checked)
 
 
-def _agrees(grid: Grid, rows: np.ndarray, position: int, label: str) -> bool:
-    """Whether the last of these cells is the sum of the others, or the statistic that the label names."""
-    spellings = Spellings.of("", grid.columns[position].take(rows))
+def _values(column: pa.ChunkedArray, rows: np.ndarray) -> np.ndarray:
+    """NaN in place of what is no number, or too large to add."""
+    spellings = Spellings.of("", column.slice(rows[0], rows[-1] - rows[0] + 1).take(rows - rows[0]))
     values = spellings.spread(parse_numbers(spellings).values, np.nan)
-    stated, values = values[-1], values[:-1][np.abs(values[:-1]) < 1e100]
+    return np.where(np.abs(values) < 1e100, values, np.nan)
+
+
+def _towers(values: np.ndarray) -> bool:
+    sizes = np.nan_to_num(np.abs(values))
+    return bool(sizes[-1] > sizes[:-1].max())
+
+
+def _agrees(values: np.ndarray, label: str) -> bool:
+    """Whether the last of these cells is the sum of the others, or the statistic that the label names."""
+    stated, values = values[-1], values[:-1][~np.isnan(values[:-1])]
     if not np.isfinite(stated) or np.count_nonzero(values) < 3:
         return False
     if re.search(f"(?i){_STATISTIC}", label):

@@ -13,7 +13,8 @@ DATA_RUN = 3
 
 _DETAIL = re.compile(r"(?i)#.|```|.*[:=]$|(?:exported|generated|created|printed|downloaded) (?:on|by|at|from)$")
 _UNIT = re.compile(
-    r"(?i)[(\[].*[)\]]|units?|[-%‰$€£#]|°.?|deg ?[cf]?|[kmµunc]?(?:g|m|l|s|v|a|w|n|j|pa|hz|mol|wh)[23²³]?|\w{1,4}/\w{1,4}"
+    r"(?i)[(\[].*[)\]]|units?|[-%‰$€£#]|°.?|deg ?[cf]?"
+    r"|[kmµunc]?(?:g|m|l|s|v|a|w|n|j|pa|hz|mol|wh)[23²³]?|\w{1,4}/\w{1,4}"
     r"|years?|yrs?|days?|h|min|sec|ppm|ppb|eur|usd|gbp|count|percent|k"
 )
 
@@ -64,8 +65,8 @@ class _Top:
         fitting = (looks == self.column_looks) | ((looks == NUMBER) & (self.column_looks == DATE))
         self.values = (fitting & self.valued).sum(axis=1)
         self.misfits = (~fitting & self.valued & np.isin(looks, (WORD, DATE))).sum(axis=1)
-        # Names that start with a number sign or end in a colon are told apart from data that always does.
-        details = np.array([bool(_DETAIL.match(excerpt.first_cell(index))) for index in range(self.count)])
+        # Where every row starts with a number sign, as colours do, it marks no comment.
+        details = np.array([_is_detail(excerpt.cells(index)) for index in range(self.count)])
         self.detail = details & (not details[self.count // 2 :].all())
 
     def find_names(self) -> tuple[int | None, int]:
@@ -98,10 +99,12 @@ class _Top:
             return False
         if self.full[index]:
             return not (index and self.full[index - 1] and self.misfits[index - 1] and self._is_units(index))
-        return bool(index == start - 1 and self.lengths[index] >= self.width and not self.detail[index])
+        # R writes no name above its row labels.
+        wide_enough = self.lengths[index] >= self.width or self.filled[index] == self.width - 1 > 1
+        return bool(index == start - 1 and wide_enough and not self.detail[index])
 
     def _best(self, candidates: list[int]) -> int:
-        """The row with most words over numbers. Of equals the first, unless it stands apart like a title."""
+        """The row with most words over numbers. Of equals the first, unless it is a title or names groups."""
 
         def merit(index: int) -> tuple[int, int, bool]:
             cells = self.excerpt.texts[index]
@@ -112,9 +115,14 @@ class _Top:
         best, rows = candidates[0], self.excerpt.rows
         for index in candidates[1:]:
             apart = rows[index] - rows[best] > index - best and not self._recurs(index, any_cell=True)
-            if merit(index) > merit(best) or (merit(index) == merit(best) and apart):
+            if merit(index) > merit(best) or (merit(index) == merit(best) and (apart or self._is_terse(index))):
                 best = index
         return best
+
+    def _is_terse(self, index: int) -> bool:
+        """A second heading of few words holds the names; a wordy one describes them."""
+        cells = self.excerpt.cells(index)
+        return self.is_subheading(index) and not self._is_units(index) and all(len(cell.split()) < 4 for cell in cells)
 
     def _first_of_words(self, first: int) -> int:
         """With no numbers to go by, names are the first full row, or a thinner one attached to it."""
@@ -141,11 +149,11 @@ class _Top:
             return False
         numbers = np.array([[_plain(text) for text in row] for row in self.excerpt.texts[index : index + 20, columns]])
         steps = np.diff(numbers, axis=1)
-        monotone = (steps > 0).all(axis=1) | (steps < 0).all(axis=1)
-        years = ((numbers >= 1800) & (numbers <= 2100) & (numbers == np.round(numbers))).all(axis=1)
+        monotone = np.asarray((steps > 0).all(axis=1) | (steps < 0).all(axis=1))
+        years = np.asarray(((numbers >= 1800) & (numbers <= 2100) & (numbers == np.round(numbers))).all(axis=1))
         if years[0] and monotone[0] and not ((numbers[1:] >= 1500) & (numbers[1:] <= 2500)).all(axis=1).any():
             return True
-        counting = (steps == 1).all(axis=1) & (steps.shape[1] >= (1 if numbers[0, 0] == 0 else 2))
+        counting = np.asarray((steps == 1).all(axis=1)) & (steps.shape[1] >= (1 if numbers[0, 0] == 0 else 2))
         if counting[0] and not counting[1:].any() and numbers[0, 0] in (0, 1):
             return len(numbers) > 2 and not self._recurs_in_labels(index)
         return bool(steps.shape[1] >= 6 and monotone[0] and monotone[1:].mean() < 0.2)
@@ -162,11 +170,21 @@ class _Top:
         """Units, descriptions or a ruled line between the names and the data."""
         if all(re.fullmatch(r":?[-=_]{3,}:?", cell) for cell in self.excerpt.cells(index)):
             return True
-        if self.values[index] or not self.misfits[index] or self._recurs_in_labels(index):
+        if self.values[index] or not self.valued.any() or self._recurs_in_labels(index):
             return False
+        if not self.misfits[index]:
+            # Dashes alone are a row of gaps.
+            return bool((self.excerpt.looks[index] == WORD).any()) and all(
+                map(_UNIT.fullmatch, self.excerpt.cells(index))
+            )
         words = self.excerpt.texts[index:, self.valued]
         again = ((words[1:] == words[0]) & (words[0] != "")).any()
         return bool(self._is_units(index) or (self.misfits[index] > 1 and not again))
+
+
+def _is_detail(cells: list[str]) -> bool:
+    """A comment, or a label such as "Batch:" with its value. A form's export ends every name with a colon."""
+    return bool(cells and _DETAIL.match(cells[0])) and not (len(cells) > 1 and cells[1].endswith(":"))
 
 
 def _plain(text: str) -> float:

@@ -1,0 +1,153 @@
+"""Separators, quotes, headers and footers."""
+
+import gzip
+
+import pytest
+
+from engine.tables.reading import delimited
+
+HEAD = "site,depth,count\n"
+ROWS = "north,1.5,10\nsouth,2.25,20\nnorth,3,35\neast,4.5,41\n"
+CLEAN = HEAD + ROWS
+EXPECTED = {
+    "site": ["north", "south", "north", "east"],
+    "depth": ["1.5", "2.25", "3", "4.5"],
+    "count": ["10", "20", "35", "41"],
+}
+
+
+@pytest.fixture
+def cells(shown):
+    return lambda table: {column.name: shown(column) for column in table.columns}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.rstrip(),
+        CLEAN + "\n\n,,\n",
+        "\n\n" + CLEAN,
+        "\ufeff" + CLEAN,
+        CLEAN + "\x1a",
+        "sep=:\n" + CLEAN.replace(",", ":"),
+        *(CLEAN.replace(",", separator) for separator in ";\t|"),
+        *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", ",\n")),
+        HEAD + ROWS.replace("\n", ",\n"),
+        "# " + CLEAN,
+        CLEAN.replace("north,", '"north" ,').replace(",10", ', "10"'),
+        CLEAN.encode("utf-16"),
+        gzip.compress(CLEAN.encode(), mtime=0),
+    ],
+)
+def test_harmless_differences_need_no_note(read, cells, content):
+    table = read(content)
+    assert cells(table) == EXPECTED
+    assert table.notes == ()
+
+
+@pytest.mark.parametrize(
+    ("content", "mention"),
+    [
+        ("Survey of 2024\n" + CLEAN, "Survey of 2024"),
+        ("Survey,,\nBatch,17,\nRun,4,\nLot,9,\n,,\n" + CLEAN, "4 rows above"),
+        ("Survey, spring\n\n" + CLEAN.replace(",", ";"), "1 row above"),
+        ("".join(f"line {n} of the preface\n" for n in range(30)) + CLEAN, "30 rows above"),
+        ("# made by a logger, version 2, in May\n" + CLEAN, "1 row above"),
+        (",Measured,\n" + CLEAN, "Measured"),
+        ("Place,Measured,Measured\n" + CLEAN, "Measured"),
+        (HEAD + ",m,-\n" + ROWS, "units"),
+        (HEAD + "text,(m),(n)\n" + ROWS, "units"),
+        (HEAD + "Where was it found?,How deep was it there?,How many were there?\n" + ROWS, "Where"),
+        ("```csv\n" + CLEAN + "```\n", "```"),
+        (CLEAN + "Total,11.25,106\n", "Total"),
+        (CLEAN + "All sites,11.25,106\n", "All sites"),
+        (CLEAN + ",11.25,106\n", "106"),
+        (CLEAN + "\nMean,2.81,26.5\nMax,4.5,41\n\nSource: our survey\n", "2 rows of totals"),
+        (CLEAN + "\nAsk Jo\n", "Ask Jo"),
+        (CLEAN + "Depths were taken at low tide,,\n", "low tide"),
+        (CLEAN.replace("east", HEAD + "east"), "repeating"),
+        (CLEAN.replace("east", " \n,,\neast"), "2 rows with nothing"),
+        (CLEAN.replace("east", "# paused\neast"), "paused"),
+        (CLEAN.replace("east", "west,1,200,7\neast"), "row 5"),
+        ("".join(f",{line}\n" for line in CLEAN.splitlines()), "1 empty, unnamed column"),
+        (CLEAN.replace(",", "   ").replace("\n", " \n "), "Spaces"),
+        (CLEAN.replace("south", "south\0"), "NUL"),
+        (CLEAN.replace(",", ";").replace(".", ","), "decimal mark"),
+    ],
+)
+def test_what_surrounds_the_table_is_left_out_with_a_note(read, cells, said, content, mention):
+    table = read(content)
+    assert cells(table) == EXPECTED
+    assert mention in said(table)
+
+
+@pytest.mark.parametrize(
+    ("content", "names", "rows"),
+    [
+        (ROWS, ["Column 1", "Column 2", "Column 3"], 4),
+        ("Survey\n" + ROWS, ["Column 1", "Column 2", "Column 3"], 4),
+        ("1,2\n3,4\n", ["Column 1", "Column 2"], 2),
+        ("yes,red\nno,red\nyes,blue\n", ["Column 1", "Column 2"], 3),
+        ("land,2019,2020\nChad,5.5,6\nPeru,7,8\n", ["land", "2019", "2020"], 2),
+        ("land,1/22/20,1/23/20\nChad,5,6\nPeru,7,8\n", ["land", "1/22/20", "1/23/20"], 2),
+        ("0,1,2\n.5,.1,.7\n.3,.9,.2\n.4,.4,.1\n", ["0", "1", "2"], 3),
+        (",x\n0,5\n1,7\n", ["Column 1", "x"], 2),
+        ("#,name,age\n1,Ann,30\n2,Bo,41\n", ["#", "name", "age"], 2),
+        ("#,name\nA,Ann\nB,Bo\n", ["#", "name"], 2),
+        ("Name:,Town:\nAnn,Rome\nBo,Oslo\n", ["Name:", "Town:"], 2),
+        ("Name:,Age:\nAnn,30\nBo,41\n", ["Name:", "Age:"], 2),
+        ("sample,Na\na,1\nb,2\n", ["sample", "Na"], 2),
+        ("a,a,a (2),\n1,5,3,9\n", ["a", "a (3)", "a (2)", "Column 4"], 1),
+        ("x,y\nr1,5,6\nr2,7,8\n", ["Column 1", "x", "y"], 2),
+        ('"mass\n(kg)",n\n1,2\n', ["mass (kg)", "n"], 1),
+        ("Exported by,Jo\nx,y\n1,5\n2,7\n", ["x", "y"], 2),
+        ("x,y\na,pending\nb,5\nc,6\nd,7\ne,9\n", ["x", "y"], 5),
+        ("Title\n\nweight\n1\n2\n", ["weight"], 2),
+        ("weight\n1,5\n2,25\n3\n", ["weight"], 3),
+        ("name\nSmith, Jo\nDoe, Al\n", ["name"], 2),
+        ("id,tags\n1,a;b;c\n2,d;e;f\n", ["id", "tags"], 2),
+        ("colour,n\n#ff0000,1\n#00ff00,2\n", ["colour", "n"], 2),
+        ("a,b,c,d\nx,,,\ny,,,\nz,1,,\nw,1,2,3\nv,,,\n", ["a", "b", "c", "d"], 5),
+        ("name,age\nAnn,30\nBo,41\nCy,52\nMax,52\n", ["name", "age"], 4),
+        ("film,year\nUp,2009\nJaws,1975\nBig,1988\nTotal Recall,1990\n", ["film", "year"], 4),
+        ("sex,n\nMen,1\nWomen,2\nTotal,3\nMen,4\nWomen,5\nTotal,9\n", ["sex", "n"], 6),
+        ("a,b\n1,2\n5,3\n2,2\n7,1\n3,9\n4,4\n22,21\n", ["a", "b"], 6),
+    ],
+)
+def test_names_and_rows(read, content, names, rows):
+    table = read(content)
+    assert (list(table.names), len(table)) == (names, rows)
+
+
+def test_short_rows_keep_their_place(read, cells, said):
+    table = read('a,b,c\n1,"x\r\ny",3\r\n4,z\n7,w,9\n')
+    assert cells(table) == {"a": ["1", "4", "7"], "b": ["x\r\ny", "z", "w"], "c": ["3", "", "9"]}
+    assert "row 3" in said(table)
+
+
+def test_a_shifted_row_that_ends_in_a_gap_is_pointed_out(read, said):
+    assert "row 3" in said(read("a,b,c\n1,2,3\n4,1,200,\n7,8,9\n"))
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [('27" wide', '27" wide'), ('"open', '"open'), ('"Big" Jim', '"Big" Jim'), (r'"a \"b\", c"', 'a "b", c')],
+)
+def test_odd_quotes_swallow_no_rows(read, shown, written, meant):
+    table = read(f'n,t\n1,{written}\n2,plain\n3,"x, y"\n')
+    assert shown(table["t"]) == [meant, "plain", "x, y"]
+
+
+def test_rows_between_two_stray_quotes_are_pointed_out(read, said):
+    assert "stray quotation mark" in said(read('a,b,c\n1,x,2\n3,",4\n5,",6\n'))
+
+
+@pytest.mark.parametrize("size", [1, 7, 40])
+def test_blocks_end_only_between_rows(read, cells, monkeypatch, size):
+    content = "n,t,u\r\n" + "".join(f'{n},"a\r\n""{n}""\n,b",5" x\r\n{n},c\r\n' for n in range(20))
+    whole = read(content)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", size)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES_PER_COLUMN", 0)
+    assert len(whole) == 40
+    assert cells(read(content)) == cells(whole)
