@@ -110,7 +110,7 @@ def _holds_compact_dates(name: str, cells: pa.ChunkedArray) -> bool:
 def _read_spellings(spellings: Spellings, habits: Habits, compact_dates: bool) -> Reading:
     texts = spellings.texts
     reasons: list[Remark] = []
-    if matches(texts, r"\p{Nd}").any():
+    if matches(texts, "[0-9０-９]").any():
         marked = gap_marks(texts)
         filled = spellings.rows(~marked)
         candidates: list[Numbers | Dates] = []

@@ -45,7 +45,8 @@ def read_labels(
 ) -> tuple[Column, list[Remark], bool]:
     """Also says whether `file_gaps`, the marks that mean a gap in the file's other columns, could matter."""
     texts = _composed(spellings.texts)
-    empty, marked, doubtful = mask(pc.equal(texts, "")), matches(texts, gaps.CERTAIN), matches(texts, gaps.DOUBTFUL)
+    empty = mask(pc.equal(texts, ""))
+    marked, doubtful = gaps.label_gap_marks(texts)
     if doubtful.any():
         doubtful = doubtful & ~_at_home(texts, ~(empty | marked | doubtful))
         marked = marked | (doubtful & mask(pc.is_in(texts, value_set=pa.array(file_gaps, pa.string()))))

@@ -25,8 +25,10 @@ _GUESSES = {
     (",", "."): Topic("the dot could be a decimal mark but was read as grouping thousands", warning=True),
 }
 
+# Characters are listed, because Arrow compiles a pattern at every call and Unicode classes make that slow.
+_SPACES = " \u00a0\u2007\u2009\u202f"
 _CURRENCY = (
-    r"(?:US|AU|CA|NZ|HK|MX|[ACRS])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR"
+    r"(?:US|AU|CA|NZ|HK|MX|[ACRS])?[$¢£¥฿₠-₿＄￥]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR"
     r"|Rs\.?|kr\.?|zł|Kč"
 )
 _MEASURES = r"[kmµ]g|[kcmµ]m|km/h|mph|m[lL]|lbs?|oz|ft|kWh?|ms|min|°[CF]?|m[²³]|ppm|kcal|[kMG]?Hz|[hkM]Pa|[kKMG]B"
@@ -41,11 +43,12 @@ _DRESSED = (
 )
 # Loose enough to hold every number, and quick, as it captures nothing.
 NUMBER_SHAPE = (
-    rf"^[-+(−–]? ?(?:{_CURRENCY}|%)?[\pZ(−–+-]*[.,]?\p{{Nd}}[\p{{Nd}}.,'’．\pZ]*(?:[eE][-+−]?\d+)?[-)]?\pZ?"
-    rf"(?:{_SUFFIX})?\)?$|^(?:{_CURRENCY})\pZ*-$|^-\pZ*(?:{_CURRENCY})$"
+    rf"^[-+(−–]? ?(?:{_CURRENCY}|%)?[{_SPACES}(−–+-]*[.,]?"
+    rf"[\d０-９][\d０-９.,'’．{_SPACES}]*(?:[eE][-+−]?\d+)?[-)]?[{_SPACES}]?"
+    rf"(?:{_SUFFIX})?\)?$|^(?:{_CURRENCY})[{_SPACES}]*-$|^-[{_SPACES}]*(?:{_CURRENCY})$"
 )
 _INFINITY = r"(?i)^[-+−]?(?:inf|infinity|∞|1\.#inf0*)$"
-_LOOKALIKES = {"[−–]": "-", "’": "'", "．": ".", r"\pZ+": " "} | {chr(0xFF10 + d): str(d) for d in range(10)}
+_LOOKALIKES = {"[−–]": "-", "’": "'", "．": ".", f"[{_SPACES}]+": " "} | {chr(0xFF10 + d): str(d) for d in range(10)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,7 +29,9 @@ class Excerpt:
         columns = [column.slice(first, span).take(rows - first) for column in grid.columns[:MOST_COLUMNS]]
         cells = pa.concat_arrays([chunk for column in columns for chunk in column.chunks])
         texts = trimmed(cells.fill_null(""))
-        date = matches(texts, DATE_SHAPE) & matches(texts, r"\d\D+\d+\D+\d|\pL.*\d\D+\d|\d\D*\pL\D*\d|\d{4}[-/]\d")
+        date = matches(texts, DATE_SHAPE) & matches(
+            texts, r"\d\D+\d+\D+\d|[A-Za-z].*\d\D+\d|\d\D*[A-Za-z]\D*\d|\d{4}[-/]\d"
+        )
         tests = [~matches(texts, "."), gap_marks(texts), date, matches(texts, NUMBER_SHAPE + "|(?i:^-?inf$)")]
         looks = np.select(tests, [EMPTY, GAP, DATE, NUMBER], WORD)
         shape = (len(columns), len(rows))

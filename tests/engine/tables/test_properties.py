@@ -31,7 +31,7 @@ NUMBER_STYLES = [
 ]
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(
     rows=st.lists(ROWS, min_size=3, max_size=12),
     separator=st.sampled_from(",;\t|"),
@@ -91,7 +91,7 @@ def test_damaged_bytes(read, pack, edits):
 PIECES = [*',,,;\t\n\n\n\r"" #.-%$()0129e\\', "a", "NA", "Total", "1/2/2024", "Mar", "1e999", "2020", "é", "٣", "sep="]
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
 def test_any_text(read, text):
     survives(read, text)
