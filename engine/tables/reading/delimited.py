@@ -57,10 +57,15 @@ def _quoted(text: bytes, spans: list[slice]) -> list[slice]:
     return [span for span in spans if text.find(b'"', span.start, span.stop) >= 0]
 
 
+def _first_width(text: bytes, separator: str) -> int:
+    """The cells of the first line; too many if it has separators in quotes."""
+    line_end = _LINE_END.search(text)
+    return text.count(separator.encode(), 0, line_end.start() if line_end else len(text)) + 1
+
+
 def _spans(text: bytes, separator: str) -> list[slice]:
     """Stretches of whole rows. Each ends at a line end with an even number of quotation marks before it."""
-    first_line = _LINE_END.split(text[:BLOCK_BYTES], maxsplit=1)[0]
-    size = max(BLOCK_BYTES, min(first_line.count(separator.encode()) * BLOCK_BYTES_PER_COLUMN, 16 * BLOCK_BYTES))
+    size = max(BLOCK_BYTES, min(_first_width(text, separator) * BLOCK_BYTES_PER_COLUMN, 16 * BLOCK_BYTES))
     spans, start = [], 0
     while start < len(text):
         end, counted, quotes = min(start + size, len(text)), start, 0
@@ -86,7 +91,7 @@ def _parse(block: bytes, separator: str) -> _Block:
         block += b"\n"
     if separator == SPACES:
         block, separator = _tabbed(block), "\t"
-    width = _LINE_END.split(block[:BLOCK_BYTES], maxsplit=1)[0].count(separator.encode()) + 1
+    width = _first_width(block, separator)
     columns = None
     # Arrow pads blank lines by itself, so a wide table is checked for them first.
     if width <= limits.MOST_CELLS_PER_BYTE or _is_dense(block, width):

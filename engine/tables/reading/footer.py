@@ -101,8 +101,10 @@ def _sums_up(grid: Grid, body: np.ndarray, bottom: Excerpt, index: int, header: 
         # With no label and no cell left empty, a few small numbers may add up by chance.
         if bottom.filled[index] >= header.width and (len(checked) < 2 or len(body) < FEWEST_SUMMED_ROWS):
             return False
-        # Spares nearly every file the sum over all its rows.
-        if not any(_towers(_values(column, bottom.rows[: index + 1])) for column in checked):
+        # Spares nearly every long file the sum over all its rows.
+        if len(body) > EXAMINED_ROWS and not any(
+            _towers(_values(column, bottom.rows[: index + 1])) for column in checked
+        ):
             return False
     rows = np.append(body, bottom.rows[index])
     return sum(_agrees(_values(column, rows), label) for column in checked) * 2 > len(checked)
@@ -117,7 +119,7 @@ def _values(column: pa.ChunkedArray, rows: np.ndarray) -> np.ndarray:
 
 def _towers(values: np.ndarray) -> bool:
     sizes = np.nan_to_num(np.abs(values))
-    return bool(sizes[-1] > sizes[:-1].max())
+    return bool(sizes[-1] > 3 * sizes[:-1].max())
 
 
 def _agrees(values: np.ndarray, label: str) -> bool:

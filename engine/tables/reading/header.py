@@ -173,10 +173,7 @@ class _Top:
         if self.values[index] or not self.valued.any() or self._recurs_in_labels(index):
             return False
         if not self.misfits[index]:
-            # Dashes alone are a row of gaps.
-            return bool((self.excerpt.looks[index] == WORD).any()) and all(
-                map(_UNIT.fullmatch, self.excerpt.cells(index))
-            )
+            return self.width > 1 and all(map(_UNIT.fullmatch, self.excerpt.cells(index)))
         words = self.excerpt.texts[index:, self.valued]
         again = ((words[1:] == words[0]) & (words[0] != "")).any()
         return bool(self._is_units(index) or (self.misfits[index] > 1 and not again))

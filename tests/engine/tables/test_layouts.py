@@ -56,6 +56,7 @@ def test_harmless_differences_need_no_note(read, cells, content):
         ("# made by a logger, version 2, in May\n" + CLEAN, "1 row above"),
         (",Measured,\n" + CLEAN, "Measured"),
         ("Place,Measured,Measured\n" + CLEAN, "Measured"),
+        (HEAD + ",-,-\n" + ROWS, "units"),
         (HEAD + ",m,-\n" + ROWS, "units"),
         (HEAD + "text,(m),(n)\n" + ROWS, "units"),
         (HEAD + "Where was it found?,How deep was it there?,How many were there?\n" + ROWS, "Where"),
