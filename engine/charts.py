@@ -137,6 +137,7 @@ class Chart:
     """The legend lists `groups`, the i-th in palette colour i, and then every named line, bars and plain points.
 
     A point in `NO_GROUP` is grey and listed as a gap. `caption` says in plain words what the picture shows.
+    `automatic` holds the values taken by options that were left automatic.
     """
 
     title: str
@@ -148,6 +149,7 @@ class Chart:
     groups_label: str = ""
     scale: Scale | None = None
     equal_axes: bool = False
+    automatic: tuple[tuple[str, float], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

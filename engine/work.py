@@ -1,7 +1,6 @@
 """Progress, Stop, and the thread pool on which kernels run."""
 
 import os
-import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
@@ -15,8 +14,7 @@ Result = TypeVar("Result")
 
 THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
-_inside_pool = threading.local()
-_pool = ThreadPoolExecutor(THREADS, "fitscope", initializer=lambda: setattr(_inside_pool, "yes", True))
+_pool = ThreadPoolExecutor(max(THREADS - 1, 1), "fitscope")
 
 
 class Work:
@@ -54,6 +52,21 @@ class Work:
         part._on_progress = lambda fraction, inner: self.report(start + fraction * (end - start), text or inner)
         return part
 
+    def shares(self, count: int, text: Callable[[int], str]) -> list["Work"]:
+        """Equal shares of this work that may advance at the same time. `text` is given how many are complete."""
+        done = np.zeros(count)
+
+        def share(index: int) -> Work:
+            def advance(fraction: float, _: str) -> None:
+                done[index] = fraction
+                self.report(float(done.mean()), text(int(np.count_nonzero(done == 1))))
+
+            part = self.quiet()
+            part._on_progress = advance
+            return part
+
+        return [share(index) for index in range(count)]
+
     def quiet(self) -> "Work":
         """Stops with this work but reports nothing."""
         quiet = Work()
@@ -76,14 +89,12 @@ class Work:
                 for _ in pending:  # after a failure, the other threads must find nothing left
                     pass
 
-        # The caller works too, so a small job never queues behind a long one that fills the pool.
-        nested = getattr(_inside_pool, "yes", False)
-        helpers = [] if nested else [_pool.submit(drain) for _ in range(min(THREADS, len(queue)) - 1)]
-        _inside_pool.yes = nested or bool(helpers)
+        # The caller works too and never waits for a free thread, so maps can nest,
+        # and a small job does not queue behind a long one that fills the pool.
+        helpers = [_pool.submit(drain) for _ in range(min(THREADS, len(queue)) - 1)]
         try:
             drain()
         finally:
-            _inside_pool.yes = nested
             started = [helper for helper in helpers if not helper.cancel()]
             wait(started)
         for helper in started:

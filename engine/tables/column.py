@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -62,6 +62,11 @@ class Column:
     @cached_property
     def levels(self) -> tuple[str, ...]:
         return () if self.labels is None else tuple(self.labels.to_pylist())
+
+    @cached_property
+    def memo(self) -> dict[str, Any]:
+        """Where other modules keep what they have worked out about this column."""
+        return {}
 
     @property
     def level_count(self) -> int:

@@ -1,0 +1,83 @@
+"""What a catalogue entry declares, what its fit is given, and what that returns."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from engine.models.shape import Shape
+from engine.notes import Note
+from engine.prepare.preparation import NATIVE_PREPARATION, NUMERIC_PREPARATION, Coding
+from engine.settings import Setting, Values, choices
+from engine.tasks import CLASSES, Task
+from engine.work import Work
+
+Approach = Literal["generative", "probabilities", "direct"]
+APPROACHES: dict[Approach, str] = {
+    "generative": "It is generative: it models what each class looks like.",
+    "probabilities": "It models the probability of each class.",
+    "direct": "It fits the answer directly.",
+}
+
+CLASS_WEIGHTS = Setting(
+    "class_weights", "Class weights", "Balanced makes a rare class count as much as a common one.",
+    "choice", "none", choices=choices(none="None", balanced="Balanced"), tasks=CLASSES, advanced=True,
+)  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Prepared training rows. The matrix belongs to the caller: a fit must not change it.
+
+    `answers` is float64 in regression, where `classes` is 0; otherwise it is int32, and every class has a row.
+    `slot_counts` is above 0 for a column that holds a category's slots. `weights` average 1.
+    """
+
+    matrix: np.ndarray
+    answers: np.ndarray
+    classes: int
+    weights: np.ndarray
+    slot_counts: np.ndarray
+    names: tuple[str, ...]
+    seed: int
+
+    def class_totals(self) -> np.ndarray:
+        return np.bincount(self.answers, self.weights, self.classes)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    shape: Shape
+    details: Mapping[str, np.ndarray] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """`summary` says what it does and `works_well` when to choose it. `pictures` are keys of the run views."""
+
+    key: str
+    label: str
+    family: str
+    tasks: tuple[Task, ...]
+    approach: Approach
+    summary: str
+    works_well: str
+    fit: Callable[[Problem, Values, Work], Fit]
+    coding: Coding | Callable[[Values], Coding]
+    own_settings: tuple[Setting, ...] = ()
+    pictures: tuple[str, ...] = ()
+
+    @property
+    def settings(self) -> tuple[Setting, ...]:
+        """Its own, then those of its preparation that it does not declare differently itself."""
+        own = {setting.name for setting in self.own_settings}
+        preparation = NATIVE_PREPARATION if self.coding == "native" else NUMERIC_PREPARATION
+        return (*self.own_settings, *(setting for setting in preparation if setting.name not in own))
+
+    def settings_for(self, task: Task) -> tuple[Setting, ...]:
+        return tuple(setting for setting in self.settings if not setting.tasks or task in setting.tasks)
+
+    def coding_for(self, settings: Values) -> Coding:
+        return self.coding(settings) if callable(self.coding) else self.coding

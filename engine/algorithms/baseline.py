@@ -1,0 +1,38 @@
+"""The best constant: what any model has to beat."""
+
+import numpy as np
+
+from engine.algorithms.algorithm import Algorithm, Fit, Problem
+from engine.models.linear import Constant
+from engine.settings import Setting, Values, choices
+from engine.tasks import CLASSES_AND_NUMBERS, NUMBERS
+from engine.work import Work
+
+
+def best_constant(answers: np.ndarray, classes: int, loss: str = "squared") -> np.ndarray:
+    if classes:
+        return np.bincount(answers, minlength=classes) / len(answers)
+    return np.array([np.median(answers) if loss == "absolute" else answers.mean()])
+
+
+def fit_baseline(problem: Problem, settings: Values, work: Work) -> Fit:
+    return Fit(Constant(best_constant(problem.answers, problem.classes, settings.get("loss", "squared"))))
+
+
+BASELINE = Algorithm(
+    key="baseline",
+    label="Baseline",
+    family="Baseline",
+    tasks=CLASSES_AND_NUMBERS,
+    approach="direct",
+    summary="Ignores the inputs and always gives the commonest class, or the average.",
+    works_well="It is the yardstick: a model that cannot beat it has learned nothing.",
+    fit=fit_baseline,
+    coding="native",
+    own_settings=(
+        Setting(
+            "loss", "Guess", "The mean is best under squared error, the median under absolute error.",
+            "choice", "squared", choices=choices(squared="The mean", absolute="The median"), tasks=NUMBERS,
+        ),
+    ),
+)  # fmt: skip

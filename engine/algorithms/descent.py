@@ -1,0 +1,118 @@
+"""Three ways down a penalised log loss."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize
+
+from engine.algorithms.log_loss import LogLoss
+from engine.work import Work, blocks
+
+TOLERANCE = 1e-6
+ROWS_PER_BATCH = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """The loss plus `l2` / 2 times each squared coefficient plus `l1` times its size; both are given per coefficient."""
+
+    loss: LogLoss
+    l2: np.ndarray
+    l1: np.ndarray
+
+    def smooth(self, coefficients: np.ndarray) -> tuple[float, np.ndarray]:
+        value, slope = self.loss(coefficients)
+        return value + float((self.l2 * coefficients**2).sum()) / 2, slope + self.l2 * coefficients
+
+    def l1_cost(self, coefficients: np.ndarray) -> float:
+        return float((self.l1 * np.abs(coefficients)).sum())
+
+    def shrunk(self, coefficients: np.ndarray, step: float) -> np.ndarray:
+        return np.sign(coefficients) * np.maximum(np.abs(coefficients) - step * self.l1, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Descent:
+    coefficients: np.ndarray
+    losses: list[float]
+    converged: bool
+
+
+def quasi_newton(objective: Objective, steps: int, seed: int, work: Work) -> Descent:
+    """L-BFGS. Under an L1 penalty each coefficient is a difference of two that may not go below zero."""
+    shape, split = objective.loss.shape, bool(objective.l1.any())
+    losses: list[float] = []
+
+    def joined(flat: np.ndarray) -> np.ndarray:
+        return np.subtract(*flat.reshape(2, *shape)) if split else flat.reshape(shape)
+
+    def value_and_slope(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        value, slope = objective.smooth(joined(flat))
+        if split:
+            value += float((objective.l1 * flat.reshape(2, *shape)).sum())
+            slope = np.stack([objective.l1 + slope, objective.l1 - slope])
+        return value, slope.ravel()
+
+    def stepped(intermediate_result: optimize.OptimizeResult) -> None:
+        losses.append(intermediate_result.fun)
+        work.report(len(losses) / (len(losses) + 30))  # the number of steps is not known beforehand
+
+    result = optimize.minimize(
+        value_and_slope, np.zeros(shape[0] * shape[1] * (1 + split)), jac=True, method="L-BFGS-B",
+        bounds=optimize.Bounds(0, np.inf) if split else None, callback=stepped,
+        options={"maxiter": steps, "maxfun": 10 * steps + 20, "gtol": TOLERANCE, "ftol": 1e-12, "maxcor": 20},
+    )  # fmt: skip
+    return Descent(joined(result.x), losses, result.nit < steps)
+
+
+def gradient_descent(objective: Objective, steps: int, seed: int, work: Work) -> Descent:
+    """Each step is as long as still lowers the loss as much as its slope promised."""
+    coefficients, step, losses = np.zeros(objective.loss.shape), 1.0, []
+    value, slope = objective.smooth(coefficients)
+    for done in range(steps):
+        work.report(done / steps)
+        while True:
+            moved = objective.shrunk(coefficients - step * slope, step)
+            change = moved - coefficients
+            new_value, new_slope = objective.smooth(moved)
+            if new_value <= value + (slope * change).sum() + (change**2).sum() / (2 * step) + 1e-15:
+                break
+            step /= 2
+        coefficients, value, slope = moved, new_value, new_slope
+        losses.append(value + objective.l1_cost(coefficients))
+        if np.abs(change).max() < 100 * TOLERANCE * step:
+            return Descent(coefficients, losses, True)
+        step *= 1.25
+    return Descent(coefficients, losses, False)
+
+
+def stochastic_descent(objective: Objective, steps: int, seed: int, work: Work) -> Descent:
+    """Passes over shuffled batches. The step is halved whenever a pass fails to lower the loss."""
+    loss, random = objective.loss, np.random.default_rng(seed)
+    rows, coefficients, losses = len(loss.matrix), np.zeros(loss.shape), []
+    step = first_step = 4 / np.sqrt(loss.shape[0])
+    best = objective.smooth(coefficients)[0]
+    for done in range(steps):
+        work.report(max(done / steps, np.log(first_step / step) / np.log(200)))
+        order, moved = random.permutation(rows), coefficients
+        for batch in blocks(rows, ROWS_PER_BATCH):
+            slope = loss.on_rows(moved, order[batch])[1] * (rows / min(rows, ROWS_PER_BATCH))
+            moved = objective.shrunk(moved - step * slope, step) / (1 + step * objective.l2)
+            work.check()
+        value = objective.smooth(moved)[0] + objective.l1_cost(moved)
+        if value > best - 10 * TOLERANCE:
+            step /= 2
+        if value < best:
+            coefficients, best = moved, value
+        losses.append(best)
+        if step < first_step / 200:
+            return Descent(coefficients, losses, True)
+    return Descent(coefficients, losses, False)
+
+
+SOLVERS: dict[str, Callable[[Objective, int, int, Work], Descent]] = {
+    "quasi_newton": quasi_newton,
+    "gradient": gradient_descent,
+    "stochastic": stochastic_descent,
+}

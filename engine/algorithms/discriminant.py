@@ -1,0 +1,130 @@
+"""Linear and quadratic discriminant analysis."""
+
+import numpy as np
+from scipy import linalg
+
+from engine import wording
+from engine.algorithms.algorithm import Algorithm, Fit, Problem
+from engine.errors import InputError
+from engine.models.gaussian import Gaussians
+from engine.models.linear import Linear
+from engine.notes import Note
+from engine.prepare.inputs import take_rows
+from engine.prepare.pca import covariance
+from engine.settings import Setting, Values, choices
+from engine.tasks import CLASSES
+from engine.work import Work
+
+# Singular: some column keeps less than this share of its variance once the others are known.
+SINGULAR = 1e-9
+MOST_COVARIANCE_CELLS = 200_000_000
+
+PRIORS = Setting(
+    "priors", "Class priors", "Equal gives a rare class the same standing as a common one.",
+    "choice", "data", choices=choices(data="As in the data", equal="Equal (balanced)"),
+)  # fmt: skip
+SHRINKAGE = Setting(
+    "shrinkage", "Shrinkage", "Plays down how inputs vary together, which steadies a model with few rows.",
+    "number", None, 0, 1, auto="when needed",
+)  # fmt: skip
+
+
+class _Classes:
+    """Each class's size, mean and covariance (divisor: its size), and their pooled covariance (divisor N)."""
+
+    def __init__(self, problem: Problem, settings: Values, work: Work, keep_each: bool) -> None:
+        rows, width = problem.matrix.shape
+        if width * width * (problem.classes if keep_each else 1) > MOST_COVARIANCE_CELLS:
+            raise InputError(
+                f"{width:,} input columns are too many for this method; choose fewer, or set Principal components."
+            )
+        self.sizes = np.bincount(problem.answers)
+        equal = settings["priors"] == "equal"
+        self.priors = np.full(problem.classes, 1 / problem.classes) if equal else self.sizes / rows
+        self.means, self.pooled = np.empty((problem.classes, width)), np.zeros((width, width))
+        self.covariances = []
+        for label in range(problem.classes):
+            work.report(label / problem.classes)
+            members = take_rows(problem.matrix, np.flatnonzero(problem.answers == label))
+            self.means[label] = members.mean(axis=0)
+            own = covariance(members, self.means[label], work)
+            self.pooled += own * (self.sizes[label] / rows)
+            if keep_each:
+                self.covariances.append(own)
+        total = (
+            np.diag(self.pooled) + np.cov(self.means.T, aweights=self.sizes, ddof=0).reshape(width, width).diagonal()
+        )
+        self.constant = np.ptp(problem.matrix, axis=0) == 0
+        # What shrinkage leans towards: each column's variance within classes, or a little of its whole variance.
+        self.variances = np.where(self.constant, 1.0, np.maximum(np.diag(self.pooled), 1e-4 * total))
+
+    def factor(self, own: np.ndarray, rows: int, shrinkage: float | None, least: float) -> tuple[np.ndarray, bool]:
+        """The lower Cholesky factor of a covariance, and whether it took more shrinkage than was asked for."""
+        own = own + np.diag(self.constant.astype(float))
+        target = np.diag(self.variances)
+        asked = shrinkage or 0.0
+        try:
+            factor = np.linalg.cholesky((1 - asked) * own + asked * target)
+            if (np.diag(factor) ** 2 > SINGULAR * self.variances).all():
+                return factor, False
+        except np.linalg.LinAlgError:
+            pass
+        needed = max(len(own) / (len(own) + rows), least)
+        return np.linalg.cholesky((1 - needed) * own + needed * target), True
+
+
+def fit_lda(problem: Problem, settings: Values, work: Work) -> Fit:
+    classes = _Classes(problem, settings, work, keep_each=False)
+    factor, shrunk = classes.factor(classes.pooled, len(problem.matrix), settings["shrinkage"], least=1e-4)
+    centre = classes.priors @ classes.means
+    weights = linalg.cho_solve((factor, True), (classes.means - centre).T)
+    intercepts = np.log(classes.priors) - np.einsum("kp,pk->k", classes.means + centre, weights) / 2
+    if problem.classes == 2:
+        shape = Linear(weights[:, 1:] - weights[:, :1], intercepts[1:] - intercepts[:1], "sigmoid")
+    else:
+        shape = Linear(np.ascontiguousarray(weights), intercepts, "softmax")
+    note = Note("Some inputs repeat others or never vary within a class, so shrinkage was applied to steady the model.")
+    return Fit(shape, notes=(note,) if shrunk else ())
+
+
+def fit_qda(problem: Problem, settings: Values, work: Work) -> Fit:
+    classes = _Classes(problem, settings, work, keep_each=True)
+    whiteners, offsets, shrunk = [], [], 0
+    for own, size, prior in zip(classes.covariances, classes.sizes, classes.priors, strict=True):
+        work.check()
+        factor, needed = classes.factor(own, size, settings["shrinkage"], least=0.1)
+        whiteners.append(linalg.solve_triangular(factor, np.eye(len(factor)), lower=True).T)
+        offsets.append(np.log(prior) - np.log(np.diag(factor)).sum())
+        shrunk += needed
+    note = Note(
+        f"In {wording.count(shrunk, 'class', 'classes')}, some inputs repeat others or never vary, "
+        "so shrinkage was applied to steady the model."
+    )
+    return Fit(Gaussians(classes.means, np.array(whiteners), np.array(offsets)), notes=(note,) if shrunk else ())
+
+
+LDA = Algorithm(
+    key="lda",
+    label="Linear discriminant (LDA)",
+    family="Generative",
+    tasks=CLASSES,
+    approach="generative",
+    summary="Treats the classes as bell-shaped clouds of one shape, which gives straight boundaries.",
+    works_well="Choose it when inputs are measurements and rows are few.",
+    fit=fit_lda,
+    coding="reference",
+    own_settings=(PRIORS, SHRINKAGE),
+    pictures=("coefficients",),
+)
+QDA = Algorithm(
+    key="qda",
+    label="Quadratic discriminant (QDA)",
+    family="Generative",
+    tasks=CLASSES,
+    approach="generative",
+    summary="Gives each class a bell-shaped cloud of its own shape, so boundaries curve.",
+    works_well="Choose it when classes differ in their spread and each has many more rows than inputs.",
+    fit=fit_qda,
+    coding="reference",
+    own_settings=(PRIORS, SHRINKAGE),
+)

@@ -1,0 +1,49 @@
+"""How inner loops are compiled, and how BLAS is kept from competing with our own threads."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+import scipy.linalg  # noqa: F401  (its BLAS must be loaded before the controller looks for it)
+from threadpoolctl import ThreadpoolController
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compiled once, and run without the interpreter lock.
+
+    Keep a kernel in one file with those that it calls: the cache notices changes to its own file only.
+    """
+    return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, and so can skip the reference counting that dominates short calls."""
+    return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy", _nrt=False)(function))
+
+
+_blas_lock = threading.Lock()
+_blas_limits: list[Any] = []
+
+
+@cache
+def _controller() -> Any:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """One BLAS thread per call: our pool supplies the parallelism, and results do not depend on the core count."""
+    with _blas_lock:
+        # The limit is process-wide, so the first to enter sets it and the last to leave lifts it.
+        _blas_limits.append(None if _blas_limits else _controller().limit(limits=1))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            if limit := _blas_limits.pop():
+                limit.restore_original_limits()

@@ -1,0 +1,85 @@
+"""Predictions for rows that the model making them did not train on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import wording
+from engine.errors import InputError
+from engine.evaluate.question import Examples, Question
+from engine.evaluate.scores import score_classes, score_numbers
+from engine.notes import Note
+from engine.prepare.inputs import UNSEEN, Input, find_columns, match_column, match_inputs, take_rows
+from engine.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """`outputs` has a column for each of `classes`, or one of numbers. `folds` says which split tested each row."""
+
+    rows: np.ndarray
+    actual: np.ndarray
+    outputs: np.ndarray
+    folds: np.ndarray
+    classes: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def predicted(self) -> np.ndarray:
+        return self.outputs.argmax(axis=1) if self.classes else self.outputs[:, 0]
+
+    def scores(self, positive: str = "") -> dict[str, float]:
+        if not self.classes:
+            return score_numbers(self.actual, self.outputs[:, 0])
+        return score_classes(self.actual, self.outputs, self.classes.index(positive) if positive else None)
+
+    def take(self, which: np.ndarray) -> "HeldOut":
+        return HeldOut(self.rows[which], self.actual[which], self.outputs[which], self.folds[which], self.classes)
+
+    def losses(self) -> np.ndarray:
+        """What each row adds to the headline error: 1 for a wrong class, or the squared miss."""
+        return (self.predicted != self.actual).astype(float) if self.classes else (self.predicted - self.actual) ** 2
+
+
+def gather(parts: list[tuple[np.ndarray, np.ndarray, np.ndarray]], classes: tuple[str, ...]) -> HeldOut:
+    """Each split's rows, answers and outputs, put back in the table's order."""
+    rows, actual, outputs = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+    folds = np.repeat(np.arange(len(parts)), [len(part[0]) for part in parts])
+    outputs = np.pad(outputs, ((0, 0), (0, max(len(classes) - outputs.shape[1], 0))))
+    return HeldOut(rows, actual, outputs, folds, classes).take(np.argsort(rows, kind="stable"))
+
+
+def examples_from(table: Table, question: Question) -> tuple[Examples, tuple[str, ...], list[Note]]:
+    """Another table's rows as answers to the same question. Classes that training lacked are pooled in a last one."""
+    name = wording.quoted(question.target)
+    try:
+        (column,) = find_columns([question.target], table)
+    except InputError:
+        raise InputError(
+            f"{table.name} has no column {name} to test against; choose a file with the answers."
+        ) from None
+    raw, notes = match_inputs(question.inputs, table)
+    answers, answer_notes = match_column(Input.of(question.answer_column), column)
+    rows = np.flatnonzero(~np.isnan(answers))
+    if len(rows) == 0:
+        raise InputError(f"{name} is empty in {table.name}, so there is nothing to test against; choose another file.")
+    if len(rows) < len(table):
+        text = f"{wording.count(len(table) - len(rows), 'row')} with no value for {name} could not be tested."
+        notes.append(Note(text, (question.target,)))
+    answers, classes = answers[rows], question.classes
+    if not classes:
+        notes += answer_notes
+    elif (unknown := answers == UNSEEN).any():
+        example = wording.quoted(column.text_at(rows[unknown][0]))
+        if unknown.all():
+            raise InputError(
+                f"In {table.name}, {name} holds labels such as {example}, but training had {wording.names(classes)}; "
+                "spell them alike in both files."
+            )
+        text = f"Classes that training never saw, such as {example}, count as wrong in {wording.count(int(unknown.sum()), 'row')}."
+        notes.append(Note(text, (question.target,), warning=True))
+        answers, classes = np.where(unknown, len(classes), answers), (*classes, "(not in training)")
+    notes = [Note(f"In {table.name}: {note}", note.columns, note.warning) for note in (*table.notes, *notes)]
+    return Examples(take_rows(raw, rows), answers.astype(np.int32) if classes else answers, rows), classes, notes

@@ -1,0 +1,73 @@
+"""Preparation and algorithm fitted together, on exactly the rows given."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.algorithms.algorithm import Algorithm, Fit, Problem
+from engine.algorithms.baseline import best_constant
+from engine.compiled import serial_blas
+from engine.errors import InputError
+from engine.evaluate.question import Examples, Question
+from engine.models.linear import Constant
+from engine.models.model import predict_outputs
+from engine.prepare.preparation import Preparation, fit_preparation
+from engine.settings import Values
+from engine.work import Work
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A fold's training rows may lack a rare class; `present` marks, among all the classes, those that they had."""
+
+    preparation: Preparation
+    fit: Fit
+    present: np.ndarray
+
+    def outputs(self, raw: np.ndarray, work: Work) -> np.ndarray:
+        known = predict_outputs(self.preparation, self.fit.shape, raw, work)
+        if self.present.all():
+            return known
+        outputs = np.zeros((len(raw), len(self.present)))
+        outputs[:, self.present] = known
+        return outputs
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    question: Question
+    algorithm: Algorithm
+    settings: Values
+    seed: int
+
+    def problem(self, examples: Examples, work: Work) -> tuple[Preparation, Problem, np.ndarray]:
+        """What the algorithm is given for these rows, and which classes they have."""
+        inputs, answers = self.question.inputs, examples.answers
+        coding = self.algorithm.coding_for(self.settings)
+        preparation, matrix = fit_preparation(examples.raw, inputs, coding, self.settings, work)
+        present, weights = np.ones(0, bool), np.ones(len(answers))
+        if self.question.classes:
+            counts = np.bincount(answers, minlength=len(self.question.classes))
+            present = counts > 0
+            if self.settings.get("class_weights") == "balanced":
+                weights = len(answers) / present.sum() / counts[answers]
+            answers = (np.cumsum(present, dtype=np.int32) - 1)[answers]
+        names = tuple(preparation.names(inputs))
+        problem = Problem(matrix, answers, int(present.sum()), weights, preparation.slot_counts, names, self.seed)
+        return preparation, problem, present
+
+    def fit(self, examples: Examples, work: Work) -> Fitted:
+        try:
+            with serial_blas(), np.errstate(over="raise"):
+                preparation, problem, present = self.problem(examples, work)
+                if problem.classes == 1 or preparation.width == 0:
+                    fit = Fit(Constant(best_constant(problem.answers, problem.classes)))
+                else:
+                    fit = self.algorithm.fit(problem, self.settings, work)
+        except FloatingPointError:
+            raise InputError(
+                "Some numbers are too large for this method to compute with; turn on Normalise numbers, or check "
+                "the largest values of the inputs."
+            ) from None
+        work.report(1)
+        return Fitted(preparation, fit, present)

@@ -1,0 +1,74 @@
+"""The result of training: a model, and the evidence of how good it is."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.algorithms.algorithm import Fit
+from engine.evaluate.held_out import HeldOut
+from engine.evaluate.question import Question
+from engine.evaluate.recipe import Fitted, Recipe
+from engine.evaluate.splits import Validation
+from engine.models.model import Model
+from engine.notes import Note
+from engine.tasks import Task
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """`model` was trained on every usable row; the scores come from rows that were held out from its likes.
+
+    `spreads` is the standard deviation of a headline score between folds. An untested run has no scores.
+    """
+
+    model: Model
+    recipe: Recipe
+    validation: Validation | None
+    held_out: HeldOut | None
+    baseline_scores: Mapping[str, float]
+    baseline_summary: str
+    validation_scores: Mapping[str, float]
+    spreads: Mapping[str, float]
+    notes: tuple[Note, ...]
+    seconds: float
+
+    def __repr__(self) -> str:
+        return f"<Run {self.algorithm}: {self.summary}>"
+
+    @property
+    def question(self) -> Question:
+        return self.recipe.question
+
+    @property
+    def fitted(self) -> Fitted:
+        """The final model in the form that a fold's has."""
+        model = self.model
+        return Fitted(model.preparation, Fit(model.shape, model.details), np.ones(len(model.classes), bool))
+
+    @property
+    def task(self) -> Task:
+        return self.model.task
+
+    @property
+    def algorithm(self) -> str:
+        return self.model.algorithm
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return dict(self.model.scores)
+
+    @property
+    def summary(self) -> str:
+        return self.model.summary
+
+    @property
+    def title(self) -> str:
+        """The method's name, with the settings that are not its defaults."""
+        algorithm, values = self.recipe.algorithm, self.recipe.settings
+        changed = [
+            f"{setting.label.lower()} {setting.show(values[setting.name])}"
+            for setting in algorithm.settings_for(self.task)
+            if values[setting.name] != setting.default and setting.applies(values)
+        ]
+        return ", ".join([algorithm.label, *changed])

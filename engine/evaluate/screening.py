@@ -1,0 +1,77 @@
+"""Which columns make sensible inputs when the user has not said."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+
+import numpy as np
+
+from engine import wording
+from engine.notes import Note
+from engine.tables.column import Column
+from engine.tables.table import Table
+
+ID_WORDS = {"id", "uuid", "guid", "mrn", "rowid", "identifier"}
+SERIAL_WORDS = ID_WORDS | {"no", "nr", "num", "number", "index", "idx", "key", "code", "serial", "ref", "row", "#"}
+SERIAL_NAMES = {"patient", "subject", "participant", "case", "record", "sample", "customer", "respondent", "obs"}
+MEASURE_WORDS = {"year", "month", "week", "day", "days", "hour", "time", "age", "dose", "step", "period", "t", "x"}
+FEWEST_ROWS_TO_TELL = 10
+ROWS_SAMPLED = 2_000
+
+# Each reason as it reads beside a column, and then in a note about one column or several.
+REASONS = {
+    "empty": ("is empty", "are empty"),
+    "constant": ("has the same value in every row", "have the same value in every row"),
+    "text": ("is free text or names, different in most rows", "are free text or names, different in most rows"),
+    "an ID": ("looks like an ID, which says nothing about new rows", "look like IDs, which say nothing about new rows"),
+}
+
+
+def unsuitable(column: Column) -> str | None:
+    """The key in `REASONS` under which this column is left out, if any."""
+    if "unsuitable" not in column.memo:
+        column.memo["unsuitable"] = _judge(column)
+    return column.memo["unsuitable"]
+
+
+def _judge(column: Column) -> str | None:
+    if column.gap_count == len(column):
+        return "empty"
+    filled = column.data[~column.gaps] if column.gap_count else column.data
+    # A single label with gaps is a tick box: ticked or not.
+    if filled.min() == filled.max() and not (column.gap_count and (column.kind == "category" or filled[0] == 1)):
+        return "constant"
+    if column.kind == "text":
+        return "text"
+    return "an ID" if _looks_like_id(column, filled) else None
+
+
+def _looks_like_id(column: Column, filled: np.ndarray) -> bool:
+    sample = filled[:ROWS_SAMPLED]
+    if column.kind == "date" or len(filled) < FEWEST_ROWS_TO_TELL or (sample != np.round(sample)).any():
+        return False
+    words = re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).casefold()) or ["row"]
+    distinct = len(np.unique(sample))
+    if words[-1] in ID_WORDS or words[0] in ID_WORDS:
+        return distinct > min(50, len(sample) / 2)
+    if distinct < len(sample) or column.kind != "number":
+        return False
+    if words[-1] in SERIAL_WORDS or (len(words) == 1 and words[0] in SERIAL_NAMES):
+        return True
+    counts_up = bool((np.diff(filled) == 1).all())
+    return counts_up and not MEASURE_WORDS.intersection(words)
+
+
+def usable_inputs(table: Table, outcomes: Collection[str] = ()) -> tuple[list[str], list[Note]]:
+    """The columns, other than `outcomes`, that a model can learn from, and notes on the rest."""
+    by_reason = defaultdict(list)
+    for column in table.columns:
+        if column.name not in outcomes:
+            by_reason[unsuitable(column)].append(column.name)
+    usable = by_reason.pop(None, [])
+    notes = []
+    for reason, names in by_reason.items():
+        several = len(names) > 1
+        fate = "they were" if several else "it was"
+        notes.append(Note(f"{wording.names(names)} {REASONS[str(reason)][several]}, so {fate} left out.", tuple(names)))
+    return usable, notes

@@ -1,0 +1,218 @@
+"""Ways of keeping rows back for testing."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from engine import wording
+from engine.errors import InputError
+from engine.evaluate.question import Question
+from engine.settings import Setting
+from engine.tables.table import Table
+
+MOST_ROWS_ONE_BY_ONE = 20_000
+
+FOLDS = Setting(
+    "folds", "Folds", "The rows are dealt into this many parts; each is tested by a model trained on the others.",
+    "whole", 5, 2, 100,
+)  # fmt: skip
+BLOCKS = Setting(
+    "blocks", "Blocks", "The rows are cut into this many stretches of time; each is tested on what came before it.",
+    "whole", 5, 2, 100,
+)  # fmt: skip
+TEST_SHARE = Setting("share", "Share for testing", "0.25 keeps a quarter of the rows back.", "number", 0.25, 0.01, 0.95)
+VALIDATION_PART = Setting(
+    "validation", "Share for validation", "Rows on which to compare settings.", "number", 0.2, 0.01, 0.9
+)
+TEST_PART = Setting("test", "Share for testing", "Rows kept back for the final score.", "number", 0.2, 0.01, 0.9)
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Places among a question's rows. Training takes all that are not tested, unless `train` says otherwise."""
+
+    test: np.ndarray
+    train: np.ndarray | None = None
+    validate: np.ndarray | None = None
+
+    def training(self, rows: int) -> np.ndarray:
+        return np.delete(np.arange(rows), self.test) if self.train is None else self.train
+
+
+@dataclass(frozen=True)
+class Validation:
+    """`settings` declares the numeric arguments, by their names."""
+
+    label: ClassVar[str]
+    help: ClassVar[str]
+    settings: ClassVar[tuple[Setting, ...]] = ()
+
+    def __post_init__(self) -> None:
+        for setting in self.settings:
+            object.__setattr__(self, setting.name, setting.check(getattr(self, setting.name)))
+
+    def splits(self, question: Question, seed: int) -> list[Split]:
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        """How it reads after 'tested by'."""
+        raise NotImplementedError
+
+
+def _dealing_order(question: Question, seed: int) -> np.ndarray:
+    """The rows shuffled, with each class together: even steps through it then take a fair share of every class."""
+    order = np.random.default_rng(seed).permutation(len(question.rows))
+    return order[np.argsort(question.answer_column.data[order], kind="stable")] if question.classes else order
+
+
+def _set_aside(order: np.ndarray, share: float, leaving: int) -> tuple[np.ndarray, np.ndarray]:
+    size = min(max(round(share * len(order)), 1), len(order) - leaving)
+    places = ((np.arange(size) + 0.5) * len(order) / size).astype(np.int64)
+    return np.sort(order[places]), np.delete(order, places)
+
+
+@dataclass(frozen=True)
+class KFold(Validation):
+    """Shuffled, and stratified for classes. Rows that share a value of `group` stay in one fold."""
+
+    folds: int = 5
+    group: str | None = None
+
+    label = "Cross-validation"
+    help = "Every row is tested once, by a model that did not train on it. The usual choice."
+    settings = (FOLDS,)
+
+    def splits(self, question: Question, seed: int) -> list[Split]:
+        if self.group is not None:
+            return self._grouped(question, self.group, seed)
+        order = _dealing_order(question, seed)
+        return [Split(np.sort(order[fold :: self.folds])) for fold in range(min(self.folds, len(order)))]
+
+    def _grouped(self, question: Question, name: str, seed: int) -> list[Split]:
+        groups = np.unique(question.table[name].data[question.rows], return_inverse=True)[1]
+        sizes = np.bincount(groups)
+        if len(sizes) < 2:
+            raise InputError(
+                f"{wording.quoted(name)} has only one value, so it cannot group the folds; choose another."
+            )
+        folds, order = min(self.folds, len(sizes)), np.random.default_rng(seed).permutation(len(sizes))
+        # Largest first, dealt forth and back, which keeps the folds about equal.
+        turn = np.arange(len(sizes)) % (2 * folds)
+        fold_of = np.empty(len(sizes), np.int64)
+        fold_of[order[np.argsort(-sizes[order], kind="stable")]] = np.minimum(turn, 2 * folds - 1 - turn)
+        return [Split(np.flatnonzero(fold_of[groups] == fold)) for fold in range(folds)]
+
+    def describe(self) -> str:
+        return f"{self.folds} folds" + (f" grouped by {self.group}" if self.group is not None else "")
+
+
+@dataclass(frozen=True)
+class HoldOut(Validation):
+    share: float = 0.25
+
+    label = "Hold-out"
+    help = "One share of the rows is kept back for testing. Quick, and enough for a large table."
+    settings = (TEST_SHARE,)
+
+    def splits(self, question: Question, seed: int) -> list[Split]:
+        return [Split(_set_aside(_dealing_order(question, seed), self.share, leaving=2)[0])]
+
+    def describe(self) -> str:
+        return f"holding out {self.share:.0%}"
+
+
+@dataclass(frozen=True)
+class TrainValidateTest(Validation):
+    validation: float = 0.2
+    test: float = 0.2
+
+    label = "Train, validate and test"
+    help = "Three parts: one to train on, one to compare settings on, and one for the final score."
+    settings = (VALIDATION_PART, TEST_PART)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.validation + self.test > 0.95:
+            raise InputError("The validation and test shares leave too little to train on; keep their sum to 0.95.")
+
+    def splits(self, question: Question, seed: int) -> list[Split]:
+        test, rest = _set_aside(_dealing_order(question, seed), self.test, leaving=2)
+        validate, train = _set_aside(rest, self.validation / (1 - self.test), leaving=1)
+        return [Split(test, np.sort(train), validate)]
+
+    def describe(self) -> str:
+        return f"a {self.test:.0%} test part, after {self.validation:.0%} for validation"
+
+
+@dataclass(frozen=True)
+class LeaveOneOut(Validation):
+    label = "Leave one out"
+    help = "Each row is tested by a model trained on all the others. Slow; for small tables."
+
+    def splits(self, question: Question, seed: int) -> list[Split]:
+        if len(question.rows) > MOST_ROWS_ONE_BY_ONE:
+            raise InputError(
+                f"Leaving one out would train {len(question.rows):,} models, and the limit is "
+                f"{MOST_ROWS_ONE_BY_ONE:,}; use cross-validation, which is as good with this many rows."
+            )
+        return [Split(np.array([row])) for row in range(len(question.rows))]
+
+    def describe(self) -> str:
+        return "leaving one out"
+
+
+@dataclass(frozen=True)
+class TimeOrdered(Validation):
+    """Ordered by `column`, or as in the file. Rows of one moment stay in one block; the first block is never tested."""
+
+    column: str | None = None
+    blocks: int = 5
+
+    label = "In time order"
+    help = "Later rows are tested by models trained on earlier ones, as a forecast would be."
+    settings = (BLOCKS,)
+
+    def splits(self, question: Question, seed: int) -> list[Split]:
+        times = np.arange(len(question.rows), dtype=np.float64)
+        if self.column is not None:
+            column = question.table[self.column]
+            if not column.continuous or column.gaps[question.rows].any():
+                raise InputError(
+                    f"{wording.quoted(self.column)} cannot order the rows, as it lacks a date or number for some; "
+                    "choose another column, or the order of the file."
+                )
+            times = column.data[question.rows]
+        order = np.argsort(times, kind="stable")
+        ordered = times[order]
+        cuts = np.unique(np.searchsorted(ordered, ordered[np.arange(self.blocks) * len(order) // self.blocks]))[1:]
+        if len(cuts) == 0:
+            raise InputError(
+                f"{wording.quoted(self.column)} hardly varies, so it cannot order the rows; choose another."
+            )
+        ends = [*cuts[1:], len(order)]
+        return [Split(np.sort(order[start:end]), np.sort(order[:start])) for start, end in zip(cuts, ends, strict=True)]
+
+    def describe(self) -> str:
+        return f"{self.blocks} blocks in order of {'the file' if self.column is None else self.column}"
+
+
+@dataclass(frozen=True)
+class TestTable(Validation):
+    """Trains on the whole table and tests on another that has the same columns."""
+
+    table: Table = field()
+
+    __test__ = False  # the name would make pytest collect it
+    label = "Another file"
+    help = "The model trains on all of this table, and is tested on a second file that also holds the answers."
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.table, Table):
+            raise InputError("TestTable needs a Table; make one with read_table or Table.from_frame.")
+
+    def splits(self, question: Question, seed: int) -> list[Split]:
+        return []
+
+    def describe(self) -> str:
+        return self.table.name

@@ -1,0 +1,62 @@
+"""What kind of question a target column poses."""
+
+import numpy as np
+
+from engine import wording
+from engine.errors import InputError
+from engine.evaluate.screening import unsuitable
+from engine.tables.column import Column
+from engine.tables.table import Table
+from engine.tasks import Task
+
+MOST_NUMBERED_CLASSES = 10
+MOST_CLASSES = 200
+TARGET_NAMES = {"target", "class", "label", "outcome", "y", "result", "diagnosis", "species", "survived", "died"}
+POSITIVE_WORDS = {"1", "yes", "y", "true", "t", "positive", "pos", "+", "present", "malignant", "ja", "oui", "si", "sí"}
+
+
+def judge_task(column: Column) -> Task:
+    """Labels are classes, and so are two numbers, or a few whole ones that each recur."""
+    if not column.continuous:
+        return "classification"
+    filled = column.data[~column.gaps]
+    if len(np.unique(filled[:1_000])) > MOST_NUMBERED_CLASSES:
+        return "regression"
+    values = np.unique(filled)
+    coded = (
+        len(values) <= MOST_NUMBERED_CLASSES and (values == np.round(values)).all() and len(filled) >= 5 * len(values)
+    )
+    return "classification" if column.kind == "number" and (len(values) == 2 or coded) else "regression"
+
+
+def likely_target(table: Table) -> str:
+    """A first guess for the form: a column with a telling name, or else the last that could be one."""
+    possible = [column.name for column in table.columns if column.kind != "date" and not unsuitable(column)]
+    named = [name for name in possible if name.casefold() in TARGET_NAMES]
+    return (named or possible or table.names)[-1]
+
+
+def check_target(column: Column, task: Task) -> None:
+    name = wording.quoted(column.name)
+    if column.kind == "date":
+        raise InputError(f"{name} holds dates, which cannot be predicted; choose a column of numbers or classes.")
+    if task == "regression" and not column.continuous:
+        raise InputError(f"{name} holds labels, not numbers; predict it as classes, or change its kind to number.")
+
+
+def check_classes(column: Column) -> None:
+    if column.level_count > MOST_CLASSES or (column.level_count > 20 and column.level_count > len(column) / 2):
+        raise InputError(
+            f"{wording.quoted(column.name)} has {column.level_count:,} different values in {len(column):,} rows, too "
+            "many to learn as classes; choose another target, or predict it as a number if it is one."
+        )
+
+
+def usual_positive(classes: tuple[str, ...], counts: np.ndarray) -> str:
+    """Of two classes, the one that means yes, or else the rarer: that is the one people are looking for."""
+    if len(classes) != 2:
+        return ""
+    meaning_yes = [label for label in classes if label.casefold() in POSITIVE_WORDS]
+    if len(meaning_yes) == 1 and classes != ("1", "2"):
+        return meaning_yes[0]
+    return classes[int(counts[1] <= counts[0])]

@@ -1,0 +1,163 @@
+"""Pictures of how well classes were told apart, on held-out rows."""
+
+import numpy as np
+
+from engine import wording
+from engine.charts import Axis, Cells, Chart, Layer, Line, Sheet
+from engine.errors import InputError
+from engine.evaluate import scores
+from engine.evaluate.held_out import HeldOut
+from engine.evaluate.run import Run
+from engine.settings import Setting, Values, choices
+from engine.views import View, pick
+from engine.work import Work
+
+MOST_CURVE_POINTS = 2_000
+CALIBRATION_GROUPS = 10
+UNIT = (-0.02, 1.02)
+DIAGONAL = np.array([0.0, 1.0])
+
+
+def tested(run: Run) -> HeldOut:
+    if run.held_out is None:
+        raise InputError("This run was not tested; train it again with a test method to see this picture.")
+    return run.held_out
+
+
+def _confusion(run: Run, chosen: Values, work: Work) -> Chart:
+    held_out = tested(run)
+    names = held_out.classes
+    counts = scores.confusion(held_out.actual, held_out.predicted, len(names))
+    of_actual = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    of_predicted = counts / np.maximum(counts.sum(axis=0), 1)
+    cells = {
+        "counts": Cells(counts, "Rows", shades=of_actual),
+        "actual": Cells(of_actual, "Share of the actual class", "{:.0%}"),
+        "predicted": Cells(of_predicted, "Share of the predicted class", "{:.0%}"),
+    }[chosen["show"]]
+    caption = (
+        f"The diagonal holds the right answers: {np.trace(counts):,} of {wording.count(len(held_out), 'unseen row')}."
+    )
+    mistakes = counts - np.diag(np.diag(counts))
+    if mistakes.any():
+        actual, predicted = np.unravel_index(mistakes.argmax(), mistakes.shape)
+        caption += (
+            f" The commonest mistake is {wording.quoted(names[actual])} taken for {wording.quoted(names[predicted])}, "
+            f"in {wording.count(int(mistakes.max()), 'row')}."
+        )
+    axes = Axis("Predicted", "category", names), Axis("Actual", "category", names, reverse=True)
+    return Chart(f"Confusion matrix of {run.model.target}", *axes, (cells,), caption)
+
+
+def _per_class(run: Run, chosen: Values, work: Work) -> Sheet:
+    held_out = tested(run)
+    counts = scores.confusion(held_out.actual, held_out.predicted, len(held_out.classes))
+    each = scores.class_scores(counts)
+    each["roc_auc"] = np.array(
+        [scores.roc_area(held_out.actual == k, held_out.outputs[:, k]) for k in range(len(counts))]
+    )
+    rows = tuple(
+        (label, int(counts[place].sum()), *(float(values[place]) for values in each.values()))
+        for place, label in enumerate(held_out.classes)
+    )
+    return Sheet(
+        f"Scores for each class of {run.model.target}",
+        ("Class", "Rows", *(scores.SCORES[name].label for name in each)),
+        rows,
+        "Each class against all the others. Precision: when it names the class, how often it is right. "
+        "Recall: how much of the class it finds.",
+        ("", "How many unseen rows are in the class.", *(scores.SCORES[name].help for name in each)),
+    )
+
+
+def _class_option(run: Run) -> tuple[Setting, ...]:
+    model = run.model
+    return (pick("class", "Class", "The class that counts as positive.", model.classes, model.positive, "Each class"),)
+
+
+def _contests(run: Run, chosen: Values) -> list[tuple[int, str, np.ndarray, np.ndarray]]:
+    """For each class to draw: its code, its name, which rows are in it, and the probability that they were given."""
+    held_out = tested(run)
+    contests = [
+        (code, label, held_out.actual == code, held_out.outputs[:, code])
+        for code, label in enumerate(run.model.classes)
+        if chosen["class"] in (None, label) and 0 < np.count_nonzero(held_out.actual == code) < len(held_out)
+    ]
+    if not contests:
+        raise InputError("This curve needs test rows both in the class and outside it; test on more rows.")
+    return contests
+
+
+def _thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    kept = np.unique(np.linspace(0, len(x) - 1, MOST_CURVE_POINTS).astype(np.int64))
+    return x[kept], y[kept]
+
+
+def _roc(run: Run, chosen: Values, work: Work) -> Chart:
+    layers: list[Layer] = []
+    for code, label, members, chances in _contests(run, chosen):
+        true, false = scores.threshold_counts(members, chances)
+        name = f"{label} (area {scores.roc_area(members, chances):.3f})"
+        layers.append(Line(*_thinned(false / false[-1], true / true[-1]), name, code))
+    return Chart(
+        f"ROC curve of {run.model.target}",
+        Axis("False alarms (1 − specificity)", span=UNIT),
+        Axis("Found (recall)", span=UNIT),
+        (*layers, Line(DIAGONAL, DIAGONAL, "Chance", "neutral", dashed=True)),
+        "Each point is one threshold on the probability. The nearer the top left corner, the more of the class is "
+        "found for few false alarms. An area of 1 is perfect, and 0.5 is chance.",
+    )
+
+
+def _precision_recall(run: Run, chosen: Values, work: Work) -> Chart:
+    layers: list[Layer] = []
+    contests = _contests(run, chosen)
+    for code, label, members, chances in contests:
+        true, false = scores.threshold_counts(members, chances)
+        recall, precision = true / true[-1], true[1:] / (true + false)[1:]
+        name = f"{label} (average precision {np.diff(recall) @ precision:.3f})"
+        layers.append(Line(*_thinned(recall, np.append(precision, precision[-1])), name, code, steps=True))
+    if len(contests) == 1:
+        layers.append(Line(DIAGONAL, np.full(2, contests[0][2].mean()), "Chance", "neutral", dashed=True))
+    return Chart(
+        f"Precision and recall of {run.model.target}",
+        Axis("Found (recall)", span=UNIT),
+        Axis("Right when named (precision)", span=UNIT),
+        tuple(layers),
+        "Finding more of a class costs more false alarms. For a rare class this says more than the ROC curve.",
+    )
+
+
+def _calibration(run: Run, chosen: Values, work: Work) -> Chart:
+    layers: list[Layer] = []
+    for code, label, members, chances in _contests(run, chosen):
+        groups = np.minimum(chances * CALIBRATION_GROUPS, CALIBRATION_GROUPS - 1).astype(np.int64)
+        sizes = np.bincount(groups)
+        said, happened = (np.bincount(groups, values)[sizes > 0] / sizes[sizes > 0] for values in (chances, members))
+        layers.append(Line(said, happened, label, code, dots=True))
+    return Chart(
+        f"Calibration of {run.model.target}",
+        Axis("Probability given", span=UNIT),
+        Axis("Share that were in the class", span=UNIT),
+        (*layers, Line(DIAGONAL, DIAGONAL, "Perfect", "neutral", dashed=True)),
+        "Rows are grouped by the probability that they were given. On the diagonal, 0.7 really means 7 in 10.",
+    )
+
+
+_SHOW = Setting(
+    "show", "Show", "Shares of the actual class give recall on the diagonal; of the predicted class, precision.",
+    "choice", "counts", choices=choices(counts="Counts", actual="Shares of actual", predicted="Shares of predicted"),
+)  # fmt: skip
+CONFUSION = View("confusion", "Confusion", "Which classes were taken for which.", _confusion, lambda _: (_SHOW,))
+PER_CLASS = View("classes", "By class", "Precision, recall and more for each class.", _per_class)
+ROC = View("roc", "ROC", "Finds against false alarms, at every threshold.", _roc, _class_option)
+PRECISION_RECALL = View(
+    "precision_recall",
+    "Precision-recall",
+    "Precision against recall, at every threshold.",
+    _precision_recall,
+    _class_option,
+)
+CALIBRATION = View(
+    "calibration", "Calibration", "Whether the probabilities mean what they say.", _calibration, _class_option
+)

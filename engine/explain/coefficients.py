@@ -1,0 +1,117 @@
+"""A linear model's coefficients in the user's own columns and units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, special
+
+from engine import wording
+from engine.errors import InputError
+from engine.models.linear import Linear
+from engine.models.model import Model
+from engine.prepare.powers import factors_of, multiplied_out, term_name
+
+SECONDS_PER_DAY = 86_400
+INTERCEPT = "(intercept)"
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficients:
+    """The intercept comes first. A label's coefficient is against its category's commonest; a date's is per day.
+
+    A redundant term's is NaN. `errors` are standard errors, NaN where the fit gives none. `freedom` is the degrees
+    of freedom of their t distribution: infinite where it is the normal.
+    """
+
+    names: tuple[str, ...]
+    values: np.ndarray
+    errors: np.ndarray
+    freedom: float
+
+    @property
+    def statistics(self) -> np.ndarray:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return self.values / self.errors
+
+    @property
+    def p_values(self) -> np.ndarray:
+        return 2 * special.stdtr(self.freedom, -np.abs(self.statistics))
+
+    @property
+    def margins(self) -> np.ndarray:
+        """Half the width of each 95% interval."""
+        return special.stdtrit(self.freedom, 0.975) * self.errors
+
+
+def coefficients(model: Model, label: str | None = None) -> Coefficients:
+    """For classes: the log odds of `label` (by default the positive or last class) against `rival_class`."""
+    shape = model.shape
+    if not isinstance(shape, Linear):
+        raise InputError("This model is not a weighted sum of its inputs, so it has no coefficients.")
+    contrast = _contrast(model, label)
+    names, transform = term_transform(model)
+    values = transform @ (np.vstack([shape.intercepts, shape.weights]) @ contrast)
+    errors = np.full(len(values), np.nan)
+    if "error_root" in model.details:
+        errors = np.linalg.norm(transform @ np.tensordot(model.details["error_root"], contrast, (1, 0)), axis=1)
+    if len(model.details.get("dropped", ())):
+        redundant = (values == 0) & ~(errors > 0)
+        values, errors = np.where(redundant, np.nan, values), np.where(redundant, np.nan, errors)
+    errors[errors == 0] = np.nan
+    return Coefficients(names, values, errors, float(model.details.get("freedom", [np.inf])[0]))
+
+
+def rival_class(model: Model, label: str) -> str:
+    """What a class's odds are against: the first class, or for that one the second."""
+    return model.classes[label == model.classes[0]]
+
+
+def _contrast(model: Model, label: str | None) -> np.ndarray:
+    if not model.classes:
+        return np.ones(1)
+    label = (model.positive or model.classes[-1]) if label is None else label
+    if label not in model.classes:
+        raise InputError(
+            f"The model has no class {wording.quoted(label)}; choose one of {wording.names(model.classes)}."
+        )
+    contrast = np.array([(each == label) - (each == rival_class(model, label)) for each in model.classes], float)
+    return contrast[1:] if isinstance(model.shape, Linear) and model.shape.link == "sigmoid" else contrast
+
+
+def term_transform(model: Model) -> tuple[tuple[str, ...], sparse.csr_array]:
+    """The user's terms, and the matrix that turns an intercept and prepared weights into their coefficients."""
+    preparation, inputs = model.preparation, model.inputs
+    count = len(preparation.sources)
+    units = np.array([SECONDS_PER_DAY if inputs[source].kind == "date" else 1 for source in preparation.sources])
+    numbers = [inputs[s].name + (" (days)" if inputs[s].kind == "date" else "") for s in preparation.sources]
+    products = [(column,) for column in range(count)] + [factors_of(term) for term in preparation.powers]
+    names = [INTERCEPT, *numbers, *(term_name(term, numbers) for term in preparation.powers)]
+    place_of = {(): 0} | {product: place + 1 for place, product in enumerate(products)}
+
+    entries = [(0, 0, 1.0)]
+    centres, scales = preparation.centres[:count] / units, preparation.scales[:count] / units
+    for place, product in enumerate(products):
+        shift, scale = (preparation.centres[place], preparation.scales[place]) if place >= count else (0.0, 1.0)
+        parts = multiplied_out(product, centres, scales)
+        parts[()] -= shift
+        entries += [(place_of[part], place + 1, amount / scale) for part, amount in parts.items()]
+
+    column = len(products) + 1
+    for category in preparation.categories:
+        title, commonest = category.title(inputs), column
+        against = preparation.coding != "uncentred"
+        for slot in range(preparation.first_slot, len(category.names)):
+            if slot == 0 and against:
+                entries.append((0, column, 1.0))
+            else:
+                entries.append((len(names), column, 1.0))
+                entries += [(len(names), commonest, -1.0)] * (preparation.coding == "one_hot")
+                names.append(f"{title} = {category.names[slot]}" + (f" (vs {category.names[0]})" if against else ""))
+            column += 1
+    rows, columns, amounts = zip(*entries, strict=True)
+    transform = sparse.csr_array((amounts, (rows, columns)), shape=(len(names), column))
+    if (components := preparation.components) is not None:
+        undo = np.zeros((column, preparation.width + 1))
+        undo[0, 0], undo[0, 1:], undo[1:, 1:] = 1, -components.centre @ components.loadings, components.loadings
+        transform = sparse.csr_array(transform @ undo)
+    return tuple(names), transform

@@ -1,0 +1,90 @@
+"""Which inputs a model relies on: how much worse it does on unseen rows when one is shuffled."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from engine import wording
+from engine.charts import Axis, Bars, Chart
+from engine.evaluate.held_out import examples_from
+from engine.evaluate.question import Examples
+from engine.evaluate.recipe import Fitted
+from engine.evaluate.run import Run
+from engine.evaluate.splits import KFold, LeaveOneOut, TestTable
+from engine.settings import Values
+from engine.views import View
+from engine.work import Work
+
+ENOUGH_ROWS = 1_500
+MOST_FITS = 5
+MOST_BARS = 15
+
+
+def ranked_bars(
+    title: str, label: str, names: Sequence[str], values: np.ndarray, caption: str, errors: np.ndarray | None = None
+) -> Chart:
+    """The largest values as bars, from the top, with whiskers of one `error` each way."""
+    order = np.argsort(-values, kind="stable")[:MOST_BARS]
+    low, high = (None, None) if errors is None else ((values - errors)[order], (values + errors)[order])
+    bars = Bars(np.arange(len(order), dtype=float), values[order], 0.7, horizontal=True, low=low, high=high)
+    some = f" The top {len(order)} of {len(values):,} are shown." if len(order) < len(values) else ""
+    ticks = tuple(names[place] for place in order)
+    return Chart(title, Axis(label), Axis("Input", "category", ticks, reverse=True), (bars,), caption + some)
+
+
+def _trials(run: Run, work: Work) -> Iterator[tuple[Fitted, Examples, Work]]:
+    """Fits of the run's recipe, each with rows that it has not seen, until there are enough of those."""
+    question, validation, model = run.question, run.validation, run.model
+    if isinstance(validation, TestTable):
+        yield run.fitted, examples_from(validation.table, question)[0], work
+        return
+    if validation is None or isinstance(validation, LeaveOneOut):
+        validation = KFold(MOST_FITS)
+    examples, splits = question.examples(), validation.splits(question, model.seed)[::-1][:MOST_FITS]
+    splits = splits[: 1 + ENOUGH_ROWS // len(splits[0].test)]
+    for place, split in enumerate(splits):
+        part = work.part(place / len(splits), (place + 1) / len(splits))
+        fitted = run.recipe.fit(examples.take(split.training(len(examples))), part.part(0, 0.5))
+        yield fitted, examples.take(split.test), part.part(0.5, 1)
+
+
+def permutation_importance(run: Run, work: Work | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """For each input, the drop in held-out accuracy or R² when it is shuffled, and the standard error of that."""
+    random, width = np.random.default_rng(run.model.seed), len(run.model.inputs)
+    repeats = 5 if width <= 30 else 1
+    unit = 1.0 if run.model.classes else run.question.answer_column.data.var()
+    rises = []
+    for fitted, unseen, part in _trials(run, work or Work()):
+        unseen = unseen.take(random.permutation(len(unseen))[: 2 * ENOUGH_ROWS])
+        raw = np.asfortranarray(np.tile(unseen.raw, (repeats, 1)))
+        before = _row_losses(fitted.outputs(raw, part.quiet()), unseen.answers) / unit
+        rise = np.empty((len(unseen), width))
+        for column in range(width):
+            part.report(column / width)
+            raw[:, column] = np.concatenate([random.permutation(unseen.raw[:, column]) for _ in range(repeats)])
+            rise[:, column] = _row_losses(fitted.outputs(raw, part.quiet()), unseen.answers) / unit - before
+            raw[:, column] = np.tile(unseen.raw[:, column], repeats)
+        rises.append(rise)
+    by_row = np.concatenate(rises)
+    return by_row.mean(axis=0), by_row.std(axis=0) / np.sqrt(len(by_row))
+
+
+def _row_losses(outputs: np.ndarray, answers: np.ndarray) -> np.ndarray:
+    """Each row's loss, averaged over the repeats that are stacked in `outputs`."""
+    if outputs.shape[1] > 1:
+        return (outputs.argmax(axis=1).reshape(-1, len(answers)) != answers).mean(axis=0)
+    return ((outputs.reshape(-1, len(answers)) - answers) ** 2).mean(axis=0)
+
+
+def _importance(run: Run, chosen: Values, work: Work) -> Chart:
+    drops, errors = permutation_importance(run, work)
+    names, score = [each.name for each in run.model.inputs], "accuracy" if run.model.classes else "R²"
+    leader = f"It relies most on {wording.quoted(names[drops.argmax()])}." if drops.max() > 0 else "No input helps it."
+    caption = (
+        f"{leader} Each bar is the {score} lost on unseen rows when that input is shuffled, with its standard error. "
+        "Inputs that say the same thing cover for each other, and relying on an input does not make it a cause."
+    )
+    return ranked_bars(f"What predicts {run.model.target}", f"Drop in {score}", names, drops, caption, errors)
+
+
+IMPORTANCE = View("importance", "Importance", "Which inputs the model relies on.", _importance)

@@ -1,0 +1,57 @@
+"""Pictures of how near predicted numbers came, on held-out rows."""
+
+import numpy as np
+
+from engine import wording
+from engine.charts import Axis, Bars, Chart, Line, Points
+from engine.evaluate.run import Run
+from engine.explain.class_results import tested
+from engine.explore import density
+from engine.settings import Setting, Values, choices
+from engine.views import View
+from engine.work import Work
+
+
+def _predicted_against_actual(run: Run, chosen: Values, work: Work) -> Chart:
+    held_out, target = tested(run), run.model.target
+    ends = np.array([held_out.actual.min(), held_out.actual.max()])
+    return Chart(
+        f"Predicted against actual {target}",
+        Axis(f"Actual {target}"),
+        Axis(f"Predicted {target}"),
+        (
+            Points(held_out.actual, held_out.predicted, rows=held_out.rows),
+            Line(ends, ends, "Perfect", "ink", dashed=True),
+        ),
+        f"Each point is one of {wording.count(len(held_out), 'unseen row')}. The nearer the dashed line, the better.",
+    )
+
+
+def _residuals(run: Run, chosen: Values, work: Work) -> Chart:
+    held_out, target = tested(run), run.model.target
+    residuals, label = held_out.actual - held_out.predicted, "Actual − predicted"
+    half, most = (wording.number(value, 3) for value in np.quantile(np.abs(residuals), [0.5, 0.9]))
+    sizes = f"Half of the predictions are within {half} of the truth, and 9 in 10 within {most}."
+    if chosen["show"] == "histogram":
+        edges = density.bin_edges(residuals, density.rule_bins(residuals, "root"))
+        bars = Bars((edges[:-1] + edges[1:]) / 2, density.bin_counts(residuals, edges), float(edges[1] - edges[0]))
+        return Chart(f"Residuals of {target}", Axis(label), Axis("Rows", "whole"), (bars,), sizes)
+    ends = np.array([held_out.predicted.min(), held_out.predicted.max()])
+    return Chart(
+        f"Residuals of {target}",
+        Axis(f"Predicted {target}"),
+        Axis(label),
+        (
+            Points(held_out.predicted, residuals, rows=held_out.rows),
+            Line(ends, np.zeros(2), "No error", "ink", dashed=True),
+        ),
+        f"{sizes} An even band around the line is healthy; a curve or a funnel means that the model misses something.",
+    )
+
+
+_SHOW = Setting(
+    "show", "Show", "Against the prediction, to see patterns; as a histogram, to see their sizes.",
+    "choice", "scatter", choices=choices(scatter="Against the prediction", histogram="Histogram"),
+)  # fmt: skip
+PREDICTED = View("predicted", "Predicted", "Predicted against actual values.", _predicted_against_actual)
+RESIDUALS = View("residuals", "Residuals", "The errors, and any pattern in them.", _residuals, lambda _: (_SHOW,))

@@ -1,0 +1,215 @@
+"""What the trained model answers across two inputs, or two principal components, with the rest held still."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine import wording
+from engine.charts import Axis, Chart, Layer, Line, Points, Scale, Surface
+from engine.evaluate.run import Run
+from engine.explore.columns import JITTER, MOST_GROUPS, MOST_NUMBERS_AS_GROUPS, axis_of
+from engine.explore.projection import project
+from engine.prepare.inputs import Input
+from engine.settings import Setting, Values, choices
+from engine.tables.column import Column
+from engine.tables.summary import summary_of
+from engine.views import View, pick
+from engine.work import Work
+
+GRID_COLUMNS, GRID_ROWS = 220, 140
+MOST_GRID_CELLS = 4_000_000
+CURVE_POINTS = 400
+MARGIN = 0.04
+HELD_NAMED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class _Side:
+    """One axis of the plane: where the table's rows lie on it, and how a place on it sets the raw inputs."""
+
+    axis: Axis
+    positions: np.ndarray
+    span: tuple[float, float]
+    put: Callable[[np.ndarray, np.ndarray], None]
+
+    def steps(self, most: int) -> np.ndarray:
+        count = len(self.axis.ticks) or most
+        return self.span[0] + (np.arange(count) + 0.5) * (self.span[1] - self.span[0]) / count
+
+
+def _options(run: Run) -> tuple[Setting, ...]:
+    question = run.question
+    names = [each.name for each in question.inputs]
+    if len(names) == 1:
+        return ()
+    columns = dict(zip(names, question.columns, strict=True))
+    ranked = sorted(question.ranked_inputs, key=lambda name: not _is_measurement(columns[name]))
+    on_inputs = None
+    options: tuple[Setting, ...] = ()
+    if sum(each.continuous for each in question.inputs) >= 2:
+        on_inputs = ("plane", ("inputs",))
+        planes = choices(inputs="Two inputs", components="Principal components")
+        options = (
+            Setting("plane", "Over", "Components show all the numbers at once.", "choice", "inputs", choices=planes),
+        )
+    return (
+        *options,
+        pick("x", "Across", "The input on the horizontal axis.", names, ranked[0], when=on_inputs),
+        pick("y", "Up", "The input on the vertical axis.", names, ranked[1], when=on_inputs),
+    )
+
+
+def _is_measurement(column: Column) -> bool:
+    return column.continuous and summary_of(column).distinct > MOST_NUMBERS_AS_GROUPS
+
+
+def _padded(values: np.ndarray) -> tuple[float, float]:
+    filled = values[~np.isnan(values)]
+    low, high = (float(filled.min()), float(filled.max())) if len(filled) else (0.0, 0.0)
+    room = (high - low) * MARGIN or max(abs(low) * MARGIN, 0.5)
+    return low - room, high + room
+
+
+def _input_side(column: Column, place: int) -> _Side:
+    if column.continuous:
+        span = _padded(column.data)
+        return _Side(
+            replace(axis_of(column), span=span), column.data, span, lambda raw, at: np.copyto(raw[:, place], at)
+        )
+    counts = np.bincount(column.data + 1, minlength=column.level_count + 1)[1:]
+    shown = np.sort(np.argsort(-counts, kind="stable")[:MOST_GROUPS])
+    codes = np.append(shown, [np.nan] * bool(column.gap_count))
+    ticks = (*(column.levels[code] for code in shown), *["(gap)"] * bool(column.gap_count))
+    position_of = np.append(np.full(column.level_count, np.nan), len(shown))
+    position_of[shown] = np.arange(len(shown))
+    positions = position_of[column.data] + np.random.default_rng(place).uniform(-JITTER, JITTER, len(column))
+    span = (-0.5, len(ticks) - 0.5)
+
+    def put(raw: np.ndarray, at: np.ndarray) -> None:
+        raw[:, place] = codes[np.round(at).astype(np.int64)]
+
+    return _Side(Axis(column.name, "category", ticks, span), positions, span, put)
+
+
+def _component_sides(run: Run, held: np.ndarray, work: Work) -> list[_Side]:
+    """Also moves the held numbers to their means, which is where the other components are zero."""
+    places = [place for place, each in enumerate(run.model.inputs) if each.continuous]
+    projection = project([run.question.columns[place] for place in places], True, 2, work)
+    held[places] = projection.preparation.centres
+
+    def side(component: int) -> _Side:
+        scores, direction = (
+            projection.scores_on(component),
+            projection.loadings[:, component] * projection.preparation.scales,
+        )
+
+        def put(raw: np.ndarray, at: np.ndarray) -> None:
+            raw[:, places] += np.outer(at, direction)
+
+        return _Side(Axis(projection.axis_label(component), span=_padded(scores)), scores, _padded(scores), put)
+
+    return [side(0), side(1)]
+
+
+def typical_row(columns: tuple[Column, ...]) -> np.ndarray:
+    """Each number's median and each category's commonest label, as a raw row."""
+
+    def typical(column: Column) -> float:
+        if column.gap_count == len(column):
+            return np.nan
+        return (
+            summary_of(column).statistics["median"] if column.continuous else np.bincount(column.data + 1)[1:].argmax()
+        )
+
+    return np.array([typical(column) for column in columns], float)
+
+
+def _held_at(inputs: list[tuple[Input, float]]) -> str:
+    if not inputs:
+        return ""
+    values = wording.listed((f"{each.name} = {each.show(value)}" for each, value in inputs), HELD_NAMED)
+    return f" Other inputs are held at their median or commonest value: {values}. The points have their own values."
+
+
+def _regions(run: Run, chosen: Values, work: Work) -> Chart:
+    model, columns = run.model, run.question.columns
+    held, names = typical_row(columns), [each.name for each in model.inputs]
+    if chosen.get("plane") == "components":
+        sides = _component_sides(run, held, work)
+        still = [(each, held[place]) for place, each in enumerate(model.inputs) if not each.continuous]
+        remark = " The other components are held at zero." + _held_at(still)
+    else:
+        places = list(dict.fromkeys(names.index(chosen.get(side, names[0])) for side in ("x", "y")))
+        sides = [_input_side(columns[place], place) for place in places]
+        remark = _held_at([(each, held[place]) for place, each in enumerate(model.inputs) if place not in places])
+    if hidden := int(np.count_nonzero(np.isnan(sum(side.positions for side in sides)))):
+        remark += (
+            f" {wording.count(hidden, 'row')} with no place on these axes {'is' if hidden == 1 else 'are'} not shown."
+        )
+    if len(sides) == 1:
+        return _curve(run, sides[0], held, remark, work)
+    return _plane(run, sides[0], sides[1], held, remark, work)
+
+
+def _plane(run: Run, across: _Side, up: _Side, held: np.ndarray, remark: str, work: Work) -> Chart:
+    model, answers, rows = run.model, run.question.answer_column.data, run.question.rows
+    fineness = min(1.0, (MOST_GRID_CELLS / (GRID_COLUMNS * GRID_ROWS * len(held))) ** 0.5)
+    x, y = np.meshgrid(across.steps(int(GRID_COLUMNS * fineness)), up.steps(int(GRID_ROWS * fineness)))
+    raw = np.asfortranarray(np.tile(held, (x.size, 1)))
+    across.put(raw, x.ravel())
+    up.put(raw, y.ravel())
+    outputs = model.outputs(raw, work).reshape(*x.shape, -1)
+    points = Points(across.positions, up.positions, rows=rows)
+    if model.classes:
+        surface = Surface(outputs.max(axis=2), across.span, up.span, "Probability", outputs.argmax(axis=2))
+        caption = "The background is the trained model's answer, stronger where it is surer; points are the real rows."
+        layers = (surface, replace(points, groups=answers))
+        return Chart(
+            f"Decision regions of {model.target}",
+            across.axis,
+            up.axis,
+            layers,
+            caption + remark,
+            model.classes,
+            model.target,
+        )
+    surface = Surface(outputs[:, :, 0], across.span, up.span, f"Predicted {model.target}")
+    scale = Scale(model.target, float(answers.min()), float(answers.max()))
+    caption = "The background is the trained model's prediction; points are the real rows, in the same colours."
+    layers = (surface, replace(points, shades=answers))
+    return Chart(f"Predicted surface of {model.target}", across.axis, up.axis, layers, caption + remark, scale=scale)
+
+
+def _curve(run: Run, across: _Side, held: np.ndarray, remark: str, work: Work) -> Chart:
+    model, answers, rows = run.model, run.question.answer_column.data, run.question.rows
+    x = across.steps(CURVE_POINTS)
+    raw = np.asfortranarray(np.tile(held, (len(x), 1)))
+    across.put(raw, x)
+    outputs, dots = model.outputs(raw, work), bool(across.axis.ticks)
+    title = f"{model.target} as {across.axis.label} changes"
+    if not model.classes:
+        layers: tuple[Layer, ...] = (
+            Points(across.positions, answers, "Rows", rows=rows),
+            Line(x, outputs[:, 0], "Model", 1, dots=dots),
+        )
+        return Chart(
+            title, across.axis, Axis(model.target), layers, "The line is the trained model's prediction." + remark
+        )
+    lines = tuple(Line(x, outputs[:, code], label, code, dots=dots) for code, label in enumerate(model.classes))
+    rug = np.random.default_rng(0).uniform(-0.1, -0.03, len(rows))
+    layers = (Points(across.positions, rug, groups=answers, rows=rows), *lines)
+    caption = "The trained model answers with the class whose line is highest; the real rows lie along the bottom."
+    return Chart(
+        title,
+        across.axis,
+        Axis("Probability", span=(-0.12, 1.03)),
+        layers,
+        caption + remark,
+        model.classes,
+        model.target,
+    )
+
+
+REGIONS = View("regions", "Regions", "Where the model gives each class.", _regions, _options)
+SURFACE = View("surface", "Surface", "The prediction across two inputs.", _regions, _options)

@@ -1,0 +1,110 @@
+"""How a column serves a picture: as an axis, as groups, or as colour."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from engine import wording
+from engine.charts import NO_GROUP, Axis, Chart, Points, Scale
+from engine.errors import InputError
+from engine.evaluate.screening import unsuitable
+from engine.settings import Setting
+from engine.tables.column import Column
+from engine.tables.summary import summary_of
+from engine.tables.table import Table
+from engine.views import pick
+
+MOST_GROUPS = 30
+MOST_NUMBERS_AS_GROUPS = 10
+JITTER = 0.3
+
+
+def best_first(columns: list[Column]) -> list[str]:
+    """Measurements first, then counts and codes, then IDs and the like: the order for a picture's first axes."""
+
+    def rank(column: Column) -> tuple[bool, bool]:
+        return unsuitable(column) is not None, column.continuous and summary_of(
+            column
+        ).distinct <= MOST_NUMBERS_AS_GROUPS
+
+    return [column.name for column in sorted(columns, key=rank)]
+
+
+def continuous_columns(table: Table, fewest: int = 1) -> list[Column]:
+    columns = [column for column in table.columns if column.continuous and column.gap_count < len(column)]
+    if len(columns) < fewest:
+        needs = "a column" if fewest == 1 else f"{fewest} columns"
+        raise InputError(
+            f"This picture needs {needs} of numbers or dates; a column's kind can be changed on the Data page."
+        )
+    return columns
+
+
+def colour_option(table: Table) -> Setting:
+    return pick("colour", "Colour by", "Gives each value of this column its own colour.", table.names, none="(nothing)")
+
+
+def axis_of(column: Column) -> Axis:
+    if column.continuous:
+        return Axis(column.name, "date" if column.kind == "date" else "whole" if summary_of(column).whole else "number")
+    return Axis(column.name, "category", groups_of(column)[1])
+
+
+def positions_of(column: Column, seed: int) -> np.ndarray:
+    """Where each row lies on `axis_of(column)`. Rows of one category are spread a little, so that all show."""
+    if column.continuous:
+        return column.data
+    codes = groups_of(column)[0]
+    return np.where(codes == NO_GROUP, np.nan, codes + np.random.default_rng(seed).uniform(-JITTER, JITTER, len(codes)))
+
+
+def groups_of(column: Column) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Each row's group and the groups' names: labels, the few values of a number, or else its quarters."""
+    if column.continuous:
+        show = wording.date if column.kind == "date" else wording.number
+        summary = summary_of(column)
+        if summary.distinct <= MOST_NUMBERS_AS_GROUPS:
+            edges = np.unique(column.data[~column.gaps])
+            names = tuple((show if column.kind == "date" else wording.exact)(value) for value in edges)
+        else:
+            edges = np.unique([summary.statistics[name] for name in ("lower_quartile", "median", "upper_quartile")])
+            middle = (f"over {show(low)}, up to {show(high)}" for low, high in pairwise(edges))
+            names = (f"up to {show(edges[0])}", *middle, f"over {show(edges[-1])}")
+        return np.where(column.gaps, NO_GROUP, np.searchsorted(edges, column.data)), names
+    if column.labels is None or column.level_count <= MOST_GROUPS:
+        return column.data, column.levels
+    counts = np.bincount(column.data + 1)[1:]
+    kept = np.sort(np.argsort(-counts, kind="stable")[: MOST_GROUPS - 1])
+    renumbered = np.append(np.full(column.level_count, len(kept)), NO_GROUP)
+    renumbered[kept] = np.arange(len(kept))
+    return renumbered[column.data], (
+        *column.labels.take(kept).to_pylist(),
+        f"({column.level_count - len(kept):,} others)",
+    )
+
+
+def split_by(table: Table, name: str | None) -> list[tuple[int | None, str, np.ndarray]]:
+    """Each group's place in the palette, its name and a mask of its rows; with no column, one group of all."""
+    if name is None:
+        return [(None, "", np.ones(len(table), bool))]
+    codes, names = groups_of(table[name])
+    return [(code, label, codes == code) for code, label in (*enumerate(names), (NO_GROUP, "(gap)"))]
+
+
+def coloured(chart: Chart, points: Points, column: Column | None) -> Chart:
+    """The chart with these points added, coloured by the column's values in their rows."""
+    if column is None or column.gap_count == len(column):
+        return replace(chart, layers=(*chart.layers, points))
+    if column.continuous and (summary := summary_of(column)).distinct > MOST_NUMBERS_AS_GROUPS:
+        low, high = summary.statistics["minimum"], summary.statistics["maximum"]
+        scale = Scale(column.name, low, high, dates=column.kind == "date")
+        return replace(chart, layers=(*chart.layers, replace(points, shades=column.data[points.rows])), scale=scale)
+    codes, names = groups_of(column)
+    layers = (*chart.layers, replace(points, groups=codes[points.rows]))
+    return replace(chart, layers=layers, groups=names, groups_label=column.name)
+
+
+def left_out(count: int) -> str:
+    """A caption's remark on the rows that gaps keep out of a picture."""
+    return f" {wording.count(count, 'row')} with a gap {'is' if count == 1 else 'are'} not shown." if count else ""

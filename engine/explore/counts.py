@@ -1,0 +1,60 @@
+"""How many rows each category has."""
+
+import numpy as np
+
+from engine import wording
+from engine.charts import NO_GROUP, Axis, Bars, Chart
+from engine.explore.columns import best_first, colour_option, groups_of, split_by
+from engine.settings import Setting, Values, choices
+from engine.tables.table import Table
+from engine.views import View, pick
+from engine.work import Work
+
+
+def _options(table: Table) -> tuple[Setting, ...]:
+    first = best_first([column for column in table.columns if not column.continuous] or list(table.columns))[0]
+    return (
+        pick("column", "Column", "The column whose values are counted.", table.names, first),
+        colour_option(table),
+        Setting(
+            "length", "Show", "Shares within each bar make it easy to compare how the colours divide.",
+            "choice", "count", choices=choices(count="Number of rows", share="Share of all rows", within="Share of each bar"),
+        ),
+        Setting(
+            "order", "Order", "The order of the bars, from the top.",
+            "choice", "count", choices=choices(count="Commonest first", name="By name or value"),
+        ),
+    )  # fmt: skip
+
+
+def _counts(table: Table, chosen: Values, work: Work) -> Chart:
+    column = table[chosen["column"]]
+    codes, names = groups_of(column)
+    codes, names = np.where(codes == NO_GROUP, len(names), codes), (*names, "(gap)")
+    totals = np.bincount(codes, minlength=len(names))
+    commonest = np.argsort(-totals[:-1], kind="stable")
+    order = commonest if chosen["order"] == "count" and not column.continuous else np.arange(len(names) - 1)
+    order = np.append(order, len(names) - 1)
+    order = order[totals[order] > 0]
+    unit = {"count": 1, "share": len(table) / 100, "within": totals[order] / 100}[chosen["length"]]
+    layers, reached = [], np.zeros(len(order))
+    for code, name, members in split_by(table, chosen["colour"]):
+        if members.any():
+            lengths = np.bincount(codes[members], minlength=len(names))[order] / unit
+            positions = np.arange(len(order), dtype=float)
+            layers.append(Bars(positions, lengths, 0.75, name, "accent" if code is None else code, True, bases=reached))
+            reached = reached + lengths
+    top = int(totals.argmax())
+    by = f" by {chosen['colour']}" if chosen["colour"] is not None else ""
+    return Chart(
+        f"{column.name}{by}",
+        Axis("Rows", "whole") if chosen["length"] == "count" else Axis("Share of rows (%)"),
+        Axis(column.name, "category", tuple(names[place] for place in order), reverse=True),
+        tuple(layers),
+        f"The commonest is {wording.quoted(names[top])}, in {totals[top]:,} of {wording.count(len(table), 'row')} "
+        f"({wording.percent(totals[top] / len(table))}).",
+        groups_label=chosen["colour"] or "",
+    )
+
+
+COUNTS = View("counts", "Counts", "How many rows each category has.", _counts, _options)

@@ -1,0 +1,82 @@
+"""Histogram bins and kernel density estimates."""
+
+import numpy as np
+from scipy import fft
+
+MOST_BINS_BY_ROOT = 60
+MOST_BINS = 500
+CURVE_POINTS = 512
+MOST_EXACT_TERMS = 300_000
+MOST_GRID_POINTS = 2**20
+STEPS_PER_BANDWIDTH = 16
+
+
+def rule_bins(values: np.ndarray, rule: str) -> int:
+    """How many bins a rule gives: 'root' (capped so that it stays readable), 'sturges' or 'freedman_diaconis'."""
+    if rule == "sturges":
+        return int(np.ceil(np.log2(len(values)))) + 1
+    if rule == "freedman_diaconis":
+        lower, upper = np.quantile(values, [0.25, 0.75])
+        if upper > lower:
+            return int(np.clip(np.ceil(np.ptp(values) * np.cbrt(len(values)) / (2 * (upper - lower))), 1, MOST_BINS))
+    return min(int(np.ceil(np.sqrt(len(values)))), MOST_BINS_BY_ROOT)
+
+
+def bin_edges(values: np.ndarray, bins: int) -> np.ndarray:
+    """Equal bins. For whole numbers, at most that many, each holding as many whole numbers as the next."""
+    low, high = values.min(), values.max()
+    if low == high or (max(-low, high) < 2**50 and (values == np.round(values)).all()):
+        width = max(np.ceil((high - low + 1) / bins), abs(low) * 2.0**-40 * (low == high))
+        return low - min(0.5, width / 2) + width * np.arange(np.ceil((high - low + 1) / width) + 1)
+    return np.unique(np.linspace(low, high, bins + 1))
+
+
+def bin_counts(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Bins hold their left edge; the last also its right."""
+    return np.histogram(values, edges)[0]
+
+
+def usual_bandwidth(values: np.ndarray, window: str = "gaussian") -> float:
+    """(4 s⁵ / 3N)^(1/5), written so that s⁵ cannot overflow. A rectangle is as wide as gives the same smoothing."""
+    size = np.abs(values).max() or 1.0
+    spread = float((values / size).std(ddof=1) * size) if len(values) > 1 else 0.0
+    return spread * (4 / (3 * len(values))) ** 0.2 * (12**0.5 if window == "rectangular" else 1)
+
+
+def kde(values: np.ndarray, bandwidth: float | None = None, window: str = "gaussian") -> tuple[np.ndarray, np.ndarray]:
+    """Points across the values' range, and the estimated density at each. Empty if the values do not vary."""
+    bandwidth = usual_bandwidth(values, window) if bandwidth is None else bandwidth
+    if not bandwidth > 0:
+        return np.empty(0), np.empty(0)
+    reach = 4 * bandwidth if window == "gaussian" else 0.6 * bandwidth
+    low, high = values.min() - reach, values.max() + reach
+    size = int(np.clip((high - low) / bandwidth * STEPS_PER_BANDWIDTH, CURVE_POINTS, MOST_GRID_POINTS))
+    points, step = np.linspace(low, high, size, retstep=True)
+    if window == "rectangular":
+        ordered = np.sort(values)
+        sums = np.searchsorted(ordered, points + bandwidth / 2, "right") - np.searchsorted(
+            ordered, points - bandwidth / 2
+        )
+    elif len(values) * size <= MOST_EXACT_TERMS:
+        sums = _bell((points[:, None] - values) / bandwidth).sum(axis=1)
+    else:
+        sums = _binned_bells((values - low) / step, size, step / bandwidth)
+    # Beside a far outlier the grid is long and nearly all flat zero, which needs no points.
+    alive = np.convolve(sums > 1e-7 * sums.max(), np.ones(3), "same") > 0 if size > 8 * CURVE_POINTS else slice(None)
+    return points[alive], sums[alive] / (len(values) * bandwidth)
+
+
+def _bell(distances: np.ndarray) -> np.ndarray:
+    return np.exp(-0.5 * distances**2) / np.sqrt(2 * np.pi)
+
+
+def _binned_bells(places: np.ndarray, size: int, step: float) -> np.ndarray:
+    """Each value is shared between its two nearest grid points, and the grid is smoothed by FFT."""
+    below = places.astype(np.int64)
+    above_share = np.bincount(below, places - below, size)
+    grid = np.bincount(below, minlength=size) - above_share
+    grid[1:] += above_share[:-1]
+    half = min(int(6 / step) + 1, size)
+    length = fft.next_fast_len(size + 2 * half, real=True)
+    spectrum = fft.rfft(grid, length) * fft.rfft(_bell(np.arange(-half, half + 1) * step), length)
+    return np.maximum(fft.irfft(spectrum, length)[half : half + size], 0)

@@ -1,0 +1,108 @@
+"""The zip archive of versioned JSON and .npy arrays in which Fitscope stores things. Nothing in it is ever run."""
+
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any, BinaryIO, TypeVar
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.files.records import flatten
+from engine.files.saving import write_whole
+from engine.models.shape import Unsound, require
+from engine.work import Work, blocks
+
+Loaded = TypeVar("Loaded")
+
+CONTENTS = "contents.json"
+MOST_UNPACKED_BYTES = 16 * 2**30
+MOST_JSON_BYTES = 512 * 2**20
+BYTES_PER_STEP = 2**22
+DAMAGE = (
+    *(Unsound, zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, OverflowError),
+    *(NotImplementedError, RuntimeError, OSError, SyntaxError, TokenError),
+)
+
+
+@dataclass(frozen=True)
+class Format:
+    noun: str
+    version: int
+
+    def write(self, path: Path, record: Any, work: Work) -> None:
+        arrays: list[np.ndarray] = []
+        contents = {"format": f"fitscope {self.noun}", "version": self.version, self.noun: flatten(record, arrays)}
+        total, done = max(sum(array.nbytes for array in arrays), 1), 0
+
+        def fill(file: BinaryIO) -> None:
+            nonlocal done
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                with archive.open(CONTENTS, "w") as member:
+                    member.write(json.dumps(contents, allow_nan=False).encode())
+                for place, array in enumerate(arrays):
+                    array = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
+                    with archive.open(f"{place}.npy", "w", force_zip64=True) as member:
+                        np.lib.format.write_array_header_1_0(member, np.lib.format.header_data_from_array_1_0(array))
+                        for piece in blocks(array.nbytes, BYTES_PER_STEP):
+                            done += member.write(array.reshape(-1).view(np.uint8)[piece].data)
+                            work.report(done / total)
+
+        write_whole(path, fill)
+
+    def read(self, path: Path, build: Callable[[Any, Callable[[int], np.ndarray]], Loaded], work: Work) -> Loaded:
+        """`build` is given the stored record and a way to fetch its arrays, and raises `Unsound` on any fault."""
+        try:
+            file = path.open("rb")
+        except FileNotFoundError:
+            raise InputError(f"There is no file at {path}; check its name and folder.") from None
+        except (OSError, ValueError):
+            raise InputError(f"{path.name} cannot be opened; check that it is a file that you may read.") from None
+        try:
+            with file, zipfile.ZipFile(file) as archive:
+                return build(self._record(path, archive), lambda place: _read_array(archive, place, work))
+        except InputError:
+            raise
+        except (*DAMAGE, MemoryError):
+            raise InputError(
+                f"{path.name} is damaged or is not a Fitscope {self.noun}; use another copy, or save it again."
+            ) from None
+
+    def _record(self, path: Path, archive: zipfile.ZipFile) -> Any:
+        members = archive.infolist()
+        require(all(each.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in members))
+        if (
+            sum(each.file_size for each in members) > MOST_UNPACKED_BYTES
+            or archive.getinfo(CONTENTS).file_size > MOST_JSON_BYTES
+        ):
+            raise InputError(f"{path.name} unpacks to more than a Fitscope {self.noun} may hold; use another copy.")
+        contents = json.loads(archive.read(CONTENTS))
+        require(isinstance(contents, dict) and contents.get("format") == f"fitscope {self.noun}")
+        require(type(contents.get("version")) is int and contents["version"] >= 1)
+        if contents["version"] > self.version:
+            raise InputError(
+                f"{path.name} is in {self.noun} format {contents['version']}, from a newer Fitscope, and this one reads "
+                f"up to format {self.version}; update Fitscope to open it."
+            )
+        return contents[self.noun]
+
+
+def _read_array(archive: zipfile.ZipFile, place: int, work: Work) -> np.ndarray:
+    """The header's claims are checked against the member's real size before any memory is set aside."""
+    info = archive.getinfo(f"{place}.npy")
+    with archive.open(info) as member:
+        require(np.lib.format.read_magic(member) == (1, 0))
+        shape, fortran, dtype = np.lib.format.read_array_header_1_0(member)
+        require(
+            dtype.kind in "biuf" and not fortran and math.prod(shape) * dtype.itemsize == info.file_size - member.tell()
+        )
+        data = np.empty(info.file_size - member.tell(), np.uint8)
+        for piece in blocks(len(data), BYTES_PER_STEP):
+            work.check()
+            data[piece] = np.frombuffer(member.read(piece.stop - piece.start), np.uint8)
+    return data.view(dtype).reshape(shape)

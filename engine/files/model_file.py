@@ -1,0 +1,83 @@
+""".fsmodel files."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine import wording
+from engine.algorithms.catalogue import ALGORITHMS
+from engine.errors import InputError
+from engine.files.archive import Format
+from engine.files.records import rebuild
+from engine.models.model import Model
+from engine.models.shape import require, require_array, require_within
+from engine.prepare.categories import DATE_PARTS, NO_SLOT, labels_of
+from engine.prepare.inputs import Input
+from engine.prepare.powers import UNUSED
+from engine.prepare.preparation import Preparation
+from engine.work import Work
+
+MODEL_FORMAT = Format("model", version=1)
+
+
+def save_model(model: Model, path: str | os.PathLike[str], *, work: Work | None = None) -> None:
+    """If saving fails, a file already at `path` is left as it was."""
+    if not isinstance(model, Model):
+        raise InputError("Only a model can be saved as one; for a run, save its .model.")
+    MODEL_FORMAT.write(Path(path), model, work or Work())
+
+
+def load_model(path: str | os.PathLike[str], *, work: Work | None = None) -> Model:
+    """Every size and index is checked, so a damaged file is refused before a kernel sees it."""
+
+    def build(record: Any, array_at: Callable[[int], np.ndarray]) -> Model:
+        require(isinstance(record, dict) and isinstance(record.get("algorithm"), str))
+        if record["algorithm"] not in ALGORITHMS:
+            raise InputError(
+                f"{Path(path).name} uses the method {wording.quoted(record['algorithm'])}, which this version of "
+                "Fitscope does not have; update Fitscope to open it."
+            )
+        return verified(rebuild(Model, record, array_at))
+
+    return MODEL_FORMAT.read(Path(path), build, work or Work())
+
+
+def verified(model: Model) -> Model:
+    require(model.task in ALGORITHMS[model.algorithm].tasks and model.positive in ("", *model.classes))
+    require(len(model.classes) >= 2 if model.task == "classification" else not model.classes)
+    require(0 < len({each.name for each in model.inputs}) == len(model.inputs))
+    require(all(each.style.decimal_mark in (".", ",") for each in model.inputs))
+    _verify_preparation(model.preparation, model.inputs)
+    model.shape.verify(model.preparation.width, max(len(model.classes), 1))
+    return model
+
+
+def _verify_preparation(preparation: Preparation, inputs: tuple[Input, ...]) -> None:
+    require_array(preparation.sources, np.int64, None)
+    require(preparation.sources.tolist() == [place for place, each in enumerate(inputs) if each.continuous])
+    numbers = len(preparation.sources)
+    require_array(preparation.powers, np.int32, None, None)
+    require(preparation.powers.shape[1] >= 1)
+    require_within(preparation.powers, UNUSED, numbers)
+    require_within(preparation.powers[:, 0], 0, numbers)
+    require_array(preparation.fills, np.float64, numbers)
+    require_array(preparation.centres, np.float64, numbers + len(preparation.powers))
+    require_array(preparation.scales, np.float64, numbers + len(preparation.powers))
+    require((preparation.scales > 0).all())
+    for category in preparation.categories:
+        require(0 <= category.source < len(inputs) and category.part in ("", *DATE_PARTS) and category.names)
+        require(inputs[category.source].kind == ("date" if category.part else "category"))
+        require_array(category.slots, np.int32, len(labels_of(inputs[category.source], category.part)) + 2)
+        require_within(category.slots, NO_SLOT, len(category.names))
+    require(
+        {category.source for category in preparation.categories if not category.part}
+        == {place for place, each in enumerate(inputs) if not each.continuous}
+    )
+    if preparation.coding == "native":
+        require(preparation.components is None and len(preparation.powers) == 0)
+    if preparation.components is not None:
+        require_array(preparation.components.centre, np.float64, preparation.expanded_width)
+        require_array(preparation.components.loadings, np.float64, preparation.expanded_width, None)

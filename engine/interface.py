@@ -1,0 +1,42 @@
+"""The public names, reached as `engine.name`. Programs rely on them: add to them, and never take away."""
+
+from engine.algorithms.catalogue import ALGORITHMS
+from engine.evaluate.run import Run
+from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest
+from engine.evaluate.training import train
+from engine.explain.coefficients import coefficients
+from engine.explain.importance import permutation_importance
+from engine.explain.views import run_views
+from engine.explore.density import kde
+from engine.explore.projection import pca
+from engine.explore.views import TABLE_VIEWS
+from engine.files.model_file import load_model, save_model
+from engine.models.model import Model, Prediction
+from engine.tables.reading import read_table
+from engine.tables.table import Table
+from engine.work import Work
+
+__all__ = [
+    "ALGORITHMS",
+    "TABLE_VIEWS",
+    "HoldOut",
+    "KFold",
+    "LeaveOneOut",
+    "Model",
+    "Prediction",
+    "Run",
+    "Table",
+    "TestTable",
+    "TimeOrdered",
+    "TrainValidateTest",
+    "Work",
+    "coefficients",
+    "kde",
+    "load_model",
+    "pca",
+    "permutation_importance",
+    "read_table",
+    "run_views",
+    "save_model",
+    "train",
+]

@@ -1,0 +1,111 @@
+"""A trained model: its inputs, its preparation and its fitted shape. It takes raw tables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from engine import wording
+from engine.compiled import serial_blas
+from engine.errors import InputError
+from engine.models.shape import Shape
+from engine.notes import Note
+from engine.prepare.inputs import Input, match_inputs
+from engine.prepare.preparation import Preparation
+from engine.tables.table import Table
+from engine.tasks import Task
+from engine.version import __version__
+from engine.work import Work, blocks
+
+CELLS_PER_BLOCK = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """One value for each row: a label as the training file spelt it, or a number.
+
+    `probabilities` has a column for each of `classes`, and is None where there are none.
+    """
+
+    values: np.ndarray
+    probabilities: np.ndarray | None
+    classes: tuple[str, ...]
+    notes: tuple[Note, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`details` is what the fit learned beyond the shape, for pictures. `summary` says how good the model proved.
+
+    `positive` is the class that precision, recall and odds are about; it is empty where no class is singled out.
+    """
+
+    algorithm: str
+    task: Task
+    target: str
+    classes: tuple[str, ...]
+    positive: str
+    settings: Mapping[str, Any]
+    inputs: tuple[Input, ...]
+    preparation: Preparation
+    shape: Shape
+    details: Mapping[str, np.ndarray]
+    training_rows: int
+    seed: int
+    scores: Mapping[str, float] = field(default_factory=dict)
+    summary: str = ""
+    version: str = __version__
+
+    def __repr__(self) -> str:
+        return f"<Model {self.algorithm} of {self.target} from {wording.count(len(self.inputs), 'input')}>"
+
+    def outputs(self, raw: np.ndarray, work: Work) -> np.ndarray:
+        """Class probabilities, or one column of numbers, for a raw matrix."""
+        return predict_outputs(self.preparation, self.shape, raw, work)
+
+    def predict(self, table: Table, *, work: Work | None = None) -> Prediction:
+        """Columns are matched by name. No row is lost or moved."""
+        if not isinstance(table, Table):
+            raise InputError("Predictions need a Table; make one with read_table or Table.from_frame.")
+        raw, notes = match_inputs(self.inputs, table)
+        notes += gap_notes(raw, self.inputs, self.preparation)
+        outputs = self.outputs(raw, work or Work())
+        if not self.classes:
+            return Prediction(outputs[:, 0], None, (), tuple(notes))
+        return Prediction(np.array(self.classes, object)[outputs.argmax(axis=1)], outputs, self.classes, tuple(notes))
+
+
+def predict_outputs(preparation: Preparation, shape: Shape, raw: np.ndarray, work: Work) -> np.ndarray:
+    """In blocks, so that the prepared matrix of a long table never exists whole."""
+    pieces = blocks(len(raw), CELLS_PER_BLOCK // max(preparation.expanded_width, 20)) or [slice(0, 0)]
+    outputs = []
+    with serial_blas(), np.errstate(over="ignore", invalid="ignore"):
+        for place, rows in enumerate(pieces):
+            part = work.part(place / len(pieces), (place + 1) / len(pieces))
+            outputs.append(shape.predict(preparation.apply(raw[rows]), part))
+    work.check()
+    result = np.concatenate(outputs)
+    if not np.isfinite(result).all():
+        raise InputError(
+            "Some rows hold numbers so far beyond the rest that no prediction can be computed; "
+            "check the largest and smallest values of the inputs."
+        )
+    return result
+
+
+def gap_notes(raw: np.ndarray, inputs: tuple[Input, ...], preparation: Preparation) -> list[Note]:
+    """What became of the gaps in these rows."""
+    gaps = np.isnan(raw).sum(axis=0)
+    native = preparation.coding == "native"
+    fates = {
+        True: "were kept as gaps, which this method handles itself" if native else "were filled with the median",
+        False: "were treated as a label of their own",
+    }
+    notes = []
+    for continuous, fate in fates.items():
+        found = {each.name: int(n) for each, n in zip(inputs, gaps, strict=True) if n and each.continuous == continuous}
+        if found:
+            where = wording.listed(f"{wording.quoted(name)} ({n:,})" for name, n in found.items())
+            notes.append(Note(f"Gaps in {where} {fate}.", tuple(found)))
+    return notes

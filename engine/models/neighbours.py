@@ -1,0 +1,61 @@
+"""Stored training rows, whose nearest answer for a new one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.models.nearest import NearestSearch
+from engine.models.shape import Shape, require, require_array, require_within
+from engine.work import Work
+
+TIE_BREAK = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours(Shape, stored_as="neighbours"):
+    """`class_weights` scales each class's votes, and is empty in regression."""
+
+    rows: np.ndarray
+    answers: np.ndarray
+    count: int
+    by_distance: bool
+    class_weights: np.ndarray
+
+    @property
+    def holds_training_rows(self) -> bool:
+        return True
+
+    @cached_property
+    def _search(self) -> NearestSearch:
+        return NearestSearch(self.rows)
+
+    def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
+        indices, distances = self._search.find(matrix, self.count, work)
+        weights = np.ones(indices.shape)
+        if self.by_distance:
+            # A row identical to the query outweighs all others.
+            identical = distances == 0
+            weights = np.where(identical[:, :1], identical, np.where(identical, 1, distances) ** -0.5)
+        answers = self.answers[indices]
+        if len(self.class_weights) == 0:
+            return np.average(answers, axis=1, weights=weights, keepdims=True)
+        classes = answers.astype(np.int64)
+        weights *= self.class_weights[classes]
+        weights /= weights.sum(axis=1, keepdims=True)
+        votes, nudges = np.zeros((2, len(matrix), len(self.class_weights)))
+        queries = np.arange(len(matrix))
+        for rank in reversed(range(self.count)):
+            votes[queries, classes[:, rank]] += weights[:, rank]
+            nudges[queries, classes[:, rank]] = TIE_BREAK * (1 - rank / self.count)
+        # A tied vote goes to the class with the nearest row, and the probabilities agree with that choice.
+        votes += nudges
+        return votes / votes.sum(axis=1, keepdims=True)
+
+    def verify(self, width: int, outputs: int) -> None:
+        require_array(self.rows, np.float64, None, width)
+        require_array(self.answers, np.float64, len(self.rows))
+        require_array(self.class_weights, np.float64, outputs if outputs > 1 else 0)
+        require(1 <= self.count <= len(self.rows) and (self.class_weights > 0).all())
+        if outputs > 1:
+            require_within(self.answers, 0, outputs)

@@ -1,0 +1,50 @@
+"""What every fitted shape offers. A shape is a frozen record of plain arrays, shared by related algorithms."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from engine.work import Work
+
+
+class Unsound(Exception):
+    """A stored model's parts do not fit together."""
+
+
+class Shape:
+    """Subclasses are dataclasses, stored field by field under the name that they give as `stored_as`."""
+
+    stored: ClassVar[dict[str, type["Shape"]]] = {}
+    stored_as: ClassVar[str]
+
+    def __init_subclass__(cls, stored_as: str) -> None:
+        cls.stored_as = stored_as
+        Shape.stored[stored_as] = cls
+
+    @property
+    def holds_training_rows(self) -> bool:
+        return False
+
+    def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
+        """For each prepared row, the probability of each class, or a single column of numbers."""
+        raise NotImplementedError
+
+    def verify(self, width: int, outputs: int) -> None:
+        """Raise `Unsound` unless `predict` is safe on `width` columns. Kernels check no bounds themselves."""
+        raise NotImplementedError
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise Unsound
+
+
+def require_array(array: np.ndarray, dtype: type, *shape: int | None) -> None:
+    """None stands for any length. Floats must be finite."""
+    require(array.dtype == dtype and array.ndim == len(shape))
+    require(all(wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)))
+    require(array.dtype.kind != "f" or np.isfinite(array).all())
+
+
+def require_within(indices: np.ndarray, low: int, end: int) -> None:
+    require(((low <= indices) & (indices < end)).all())

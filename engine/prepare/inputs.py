@@ -1,0 +1,140 @@
+"""A model's input columns, and how any table becomes their raw matrix.
+
+The raw matrix has one float64 column per input: numbers and dates as they are, and for a
+category the label's place in `Input.levels`, or `UNSEEN`. A gap is NaN.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import wording
+from engine.errors import InputError
+from engine.notes import Note
+from engine.tables.column import Column, Kind, Style
+from engine.tables.kinds import convert
+from engine.tables.table import Table, loose_name
+
+UNSEEN = -1
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    kind: Kind
+    levels: tuple[str, ...]
+    style: Style
+
+    @classmethod
+    def of(cls, column: Column) -> "Input":
+        return cls(column.name, column.kind if column.continuous else "category", column.levels, column.style)
+
+    @property
+    def continuous(self) -> bool:
+        return self.kind != "category"
+
+    def show(self, value: float) -> str:
+        """A raw value in the user's terms."""
+        if np.isnan(value):
+            return "a gap"
+        if self.kind == "category":
+            return self.levels[int(value)]
+        return wording.date(round(value)) if self.kind == "date" else wording.number(value)
+
+
+def raw_matrix(columns: Sequence[Column], rows: int) -> np.ndarray:
+    """The raw matrix of the very columns that the inputs were made from."""
+    raw = np.empty((rows, len(columns)), order="F")
+    for place, column in enumerate(columns):
+        raw[:, place] = column.data
+        if not column.continuous and column.gap_count:
+            raw[column.gaps, place] = np.nan
+    return raw
+
+
+def take_rows(raw: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """These rows, still stored column by column."""
+    return np.take(raw.T, rows, axis=1).T
+
+
+def match_inputs(inputs: Sequence[Input], table: Table) -> tuple[np.ndarray, list[Note]]:
+    """The raw matrix of another table, whose columns are found by name and read as they were in training."""
+    raw = np.empty((len(table), len(inputs)), order="F")
+    notes: list[Note] = []
+    for place, column in enumerate(find_columns([each.name for each in inputs], table)):
+        raw[:, place], column_notes = match_column(inputs[place], column)
+        notes += [note for note in column_notes if note not in table.notes]
+    return raw, notes
+
+
+def find_columns(names: Sequence[str], table: Table) -> list[Column]:
+    """By exact name, or else by one that differs only in letter case or spaces."""
+    wanted = set(names)
+    alike = defaultdict(list)
+    for name in table.names:
+        if name not in wanted:
+            alike[loose_name(name)].append(name)
+    found = {name: [name] if name in table else alike[loose_name(name)] for name in names}
+    if missing := [name for name in names if not found[name]]:
+        noun, pronoun = ("column", "it") if len(missing) == 1 else ("columns", "them")
+        raise InputError(
+            f"{table.name} lacks the {noun} {wording.names(missing)}, which the model needs; "
+            f"add {pronoun} to the file, or train a model without {pronoun}."
+        )
+    for name, candidates in found.items():
+        if len(candidates) > 1:
+            raise InputError(
+                f"In {table.name}, {wording.names(candidates)} could each be the model's {wording.quoted(name)}; "
+                "give the right one exactly that name."
+            )
+    return [table[found[name][0]] for name in names]
+
+
+def match_column(wanted: Input, column: Column) -> tuple[np.ndarray, list[Note]]:
+    if column.gap_count == len(column):
+        text = f"{wording.quoted(column.name)} is empty in all {wording.count(len(column), 'row')}."
+        return np.full(len(column), np.nan), [Note(text, (column.name,), warning=True)]
+    notes: list[Note] = []
+    if wanted.continuous:
+        if column.kind != wanted.kind or (column.cells is not None and column.style != wanted.style):
+            column, notes = convert(column, "date" if wanted.kind == "date" else "number", wanted.style)
+        return column.data, notes
+    if column.continuous:
+        column, notes = convert(column, "category")
+    places = label_places(wanted.levels, column.levels)
+    raw = np.append(places, np.nan)[column.data]
+    if unseen := [label for label, place in zip(column.levels, places, strict=True) if place == UNSEEN]:
+        text = (
+            f"{wording.quoted(column.name)} holds {wording.names(unseen)}, which training never saw, in "
+            f"{wording.count(int(np.count_nonzero(raw == UNSEEN)), 'row')}; those predictions are less sure."
+        )
+        notes.append(Note(text, (column.name,), warning=True))
+    return raw, notes
+
+
+def label_places(known: Sequence[str], labels: Sequence[str]) -> np.ndarray:
+    """Each label's place among the known ones, or `UNSEEN`.
+
+    Failing an exact match, letter case is ignored, and then how a number is written
+    (a spreadsheet turns 07 into 7), as long as only one known label fits.
+    """
+    places = np.full(len(labels), UNSEEN)
+    keys: tuple[Callable[[str], object], ...] = (str, loose_name, _as_number)
+    for key in keys:
+        lookup: dict[object, int] = {}
+        for place, label in enumerate(known):
+            lookup[key(label)] = UNSEEN if key(label) in lookup else place
+        for index in np.flatnonzero(places == UNSEEN):
+            places[index] = lookup.get(key(labels[index]), UNSEEN)
+        if UNSEEN not in places:
+            break
+    return places
+
+
+def _as_number(label: str) -> object:
+    whole, _, fraction = label.partition(".")
+    if whole.lstrip("-").isdecimal() and (fraction.isdecimal() or not fraction):
+        return whole.lstrip("0"), fraction.rstrip("0")
+    return label

@@ -1,0 +1,116 @@
+"""A setting is declared once; its control, its validation and its place in a saved model all follow."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, Literal
+
+from engine import wording
+from engine.errors import InputError
+from engine.tasks import Task
+
+Values = Mapping[str, Any]
+
+FLAG_WORDS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`auto` names what the value None means ("no limit"), and is empty where None is not allowed.
+
+    `choices` pairs each value with its label. `when` names another setting, and those of its values
+    under which this one applies. `tasks`, unless empty, are the only tasks that have it.
+    """
+
+    name: str
+    label: str
+    help: str
+    kind: Literal["whole", "number", "choice", "flag"]
+    default: Any = None
+    low: float = 0
+    high: float = 1
+    log: bool = False
+    auto: str = ""
+    choices: tuple[tuple[Any, str], ...] = ()
+    when: tuple[str, tuple[Any, ...]] | None = None
+    tasks: tuple[Task, ...] = ()
+    advanced: bool = False
+    slider: bool = False
+
+    def applies(self, values: Values) -> bool:
+        return self.when is None or values.get(self.when[0]) in self.when[1]
+
+    @property
+    def allowed(self) -> str:
+        """The range in words: 'a whole number from 1 to 5,000'."""
+        if self.kind == "flag":
+            return "yes or no"
+        if self.kind == "choice":
+            return wording.listed((str(value) for value, _ in self.choices), most=12, last="or")
+        noun = "a whole number" if self.kind == "whole" else "a number"
+        return f"{noun} from {wording.number(self.low)} to {wording.number(self.high)}"
+
+    def show(self, value: Any) -> str:
+        if self.kind == "choice":
+            return dict(self.choices)[value]
+        if value is None:
+            return self.auto
+        if self.kind == "flag":
+            return "yes" if value else "no"
+        return wording.exact(value)
+
+    def check(self, value: Any) -> Any:
+        """The value in its proper type. Text is read as a person would type it."""
+        word = value.strip().casefold() if isinstance(value, str) else None
+        if self.auto and (value is None or word in ("", "auto", "none", self.auto.casefold())):
+            return None
+        if self.kind == "choice":
+            found = [choice for choice, _ in self.choices if isinstance(value, str | Real | None) and choice == value]
+            found += [choice for choice, label in self.choices if word in (str(choice).casefold(), label.casefold())]
+            if found:
+                return found[0]
+        elif self.kind == "flag":
+            if (flag := FLAG_WORDS.get(str(value).strip().casefold())) is not None:
+                return flag
+        else:
+            number = self._number(value)
+            if self.low <= number <= self.high and (self.kind == "number" or number.is_integer()):
+                return int(number) if self.kind == "whole" else number
+        given = "empty" if word == "" else wording.quoted(value)
+        raise InputError(f"{self._title} cannot be {given}; it must be {self.allowed}.")
+
+    @property
+    def _title(self) -> str:
+        return self.label if self.label.casefold() == self.name.replace("_", " ") else f"{self.label} ({self.name})"
+
+    def _number(self, value: Any) -> float:
+        if isinstance(value, bool):
+            return math.nan
+        if isinstance(value, str) and "," in value:
+            whole, _, rest = value.strip().partition(",")
+            thousands = whole.lstrip("0") != "" and all(len(group) == 3 for group in rest.split(","))
+            if thousands and self.kind == "number":
+                raise InputError(
+                    f"{self._title} could read {wording.quoted(value)} in two ways; type it with no comma."
+                )
+            value = value.replace(",", "" if thousands else ".")
+        try:
+            return float(value)
+        except (TypeError, ValueError, OverflowError):
+            return math.nan
+
+
+def choices(**labels: str) -> tuple[tuple[str, str], ...]:
+    return tuple(labels.items())
+
+
+def resolve(settings: Iterable[Setting], given: Values | None, owner: str) -> dict[str, Any]:
+    """Every setting's checked value: the one given, or its default."""
+    by_name = {setting.name: setting for setting in settings}
+    given = given or {}
+    for name in given:
+        if name not in by_name:
+            known = f"its settings are {wording.listed(by_name, most=30)}" if by_name else "it has no settings"
+            raise InputError(f"{owner} has no setting named {wording.quoted(name)}; {known}.")
+    return {name: setting.check(given[name]) if name in given else setting.default for name, setting in by_name.items()}

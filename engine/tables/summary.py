@@ -1,0 +1,100 @@
+"""What a column holds, in a few numbers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine import wording
+from engine.tables.column import Column
+from engine.tables.table import Table
+from engine.work import Work
+
+SPARK_BARS = 14
+COMMONEST_SHOWN = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """`statistics` are those of a number or date column, `commonest` the labels of any other with their counts.
+
+    `spark` holds the bar heights, from 0 to 1, of a mini-histogram.
+    """
+
+    name: str
+    kind: str
+    rows: int
+    gaps: int
+    distinct: int
+    whole: bool
+    statistics: dict[str, float]
+    commonest: tuple[tuple[str, int], ...]
+    spark: tuple[float, ...]
+
+    def facts(self) -> list[tuple[str, str]]:
+        """Named figures, ready to read."""
+        show = (lambda seconds: wording.date(round(seconds))) if self.kind == "date" else _figure
+        gaps = f"{self.gaps:,} ({wording.percent(self.gaps / self.rows)})" if self.gaps else "none"
+        facts = [("Filled", f"{self.rows - self.gaps:,}"), ("Gaps", gaps), ("Different values", f"{self.distinct:,}")]
+        return facts + [(name.replace("_", " ").capitalize(), show(value)) for name, value in self.statistics.items()]
+
+    def as_json(self) -> dict[str, Any]:
+        statistics = {k: wording.date(round(v)) if self.kind == "date" else v for k, v in self.statistics.items()}
+        details = statistics or {"commonest": dict(self.commonest)}
+        return {"name": self.name, "kind": self.kind, "gaps": self.gaps, "distinct": self.distinct, **details}
+
+
+def _figure(value: float) -> str:
+    return wording.number(value, 6 if abs(value) >= 1_000 else 4)
+
+
+def summarise(column: Column) -> Summary:
+    head = (column.name, column.kind, len(column), column.gap_count)
+    if not column.continuous:
+        counts = np.bincount(column.data + 1, minlength=column.level_count + 1)[1:]
+        order = np.argsort(-counts, kind="stable")[:SPARK_BARS]
+        labels = [] if column.labels is None else column.labels.take(order[:COMMONEST_SHOWN]).to_pylist()
+        commonest = tuple(zip(labels, counts[order].tolist(), strict=False))
+        return Summary(
+            *head, len(counts), False, {}, commonest, _heights(counts if len(counts) == len(order) else counts[order])
+        )
+    values = np.sort(column.data)[: len(column) - column.gap_count]
+    if len(values) == 0:
+        return Summary(*head, 0, False, {}, (), ())
+    starts = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
+    size = 2.0 ** np.floor(np.log2(max(-values[0], values[-1]) or 1.0))  # keeps squares from overflowing
+    scaled = values / size
+    statistics = {"mean": float(scaled.mean() * size)}
+    if column.kind == "number" and len(values) > 1:
+        statistics["standard_deviation"] = float(scaled.std(ddof=1) * size)
+    for name, share in (
+        ("minimum", 0),
+        ("lower_quartile", 0.25),
+        ("median", 0.5),
+        ("upper_quartile", 0.75),
+        ("maximum", 1),
+    ):
+        below, fraction = divmod(share * (len(values) - 1), 1)
+        low, high = scaled[int(below)], scaled[min(int(below) + 1, len(values) - 1)]
+        statistics[name] = float((low + (high - low) * fraction) * size)
+    if len(starts) > SPARK_BARS:
+        edges = np.linspace(scaled[0], scaled[-1], SPARK_BARS, endpoint=False)
+        bars = np.diff(np.searchsorted(scaled, edges), append=len(values))
+    else:
+        bars = np.diff(starts, append=len(values))
+    return Summary(*head, len(starts), bool((values == np.round(values)).all()), statistics, (), _heights(bars))
+
+
+def _heights(counts: np.ndarray) -> tuple[float, ...]:
+    return tuple((counts / counts.max(initial=1)).tolist())
+
+
+def summarise_table(table: Table, work: Work | None = None) -> list[Summary]:
+    return (work or Work()).map(summary_of, table.columns)
+
+
+def summary_of(column: Column) -> Summary:
+    """Computed once for each column, which is immutable."""
+    if "summary" not in column.memo:
+        column.memo["summary"] = summarise(column)
+    return column.memo["summary"]

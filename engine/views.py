@@ -1,0 +1,62 @@
+"""A picture that the user can ask for, with the options that it offers."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from engine.charts import Picture
+from engine.compiled import serial_blas
+from engine.errors import InputError
+from engine.settings import Setting, Values, resolve
+from engine.work import Work
+
+Subject = TypeVar("Subject")
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """The options on offer, the values used, and the picture or the reason why there is none."""
+
+    options: tuple[Setting, ...]
+    values: Values
+    picture: Picture | str
+
+
+@dataclass(frozen=True)
+class View(Generic[Subject]):
+    """Both `options` and `make` may be slow, and may refuse."""
+
+    key: str
+    label: str
+    help: str
+    make: Callable[[Subject, Values, Work], Picture]
+    options: Callable[[Subject], tuple[Setting, ...]] = lambda _: ()
+
+    def draw(self, subject: Subject, chosen: Values | None = None, work: Work | None = None) -> Picture:
+        with serial_blas():
+            return self.make(subject, resolve(self.options(subject), chosen, self.label), work or Work())
+
+    def attempt(self, subject: Subject, wishes: Values, work: Work) -> Drawing:
+        """For a window whose choices may date from another subject: those that no longer fit give way to defaults."""
+        options: tuple[Setting, ...] = ()
+        values = {}
+        try:
+            options = self.options(subject)
+            for option in options:
+                values[option.name] = option.default
+                with suppress(InputError, KeyError):
+                    values[option.name] = option.check(wishes[option.name])
+            with serial_blas():
+                return Drawing(options, values, self.make(subject, values, work))
+        except InputError as refusal:
+            return Drawing(options, values, str(refusal))
+
+
+def pick(
+    name: str, label: str, help: str, names: list[str] | tuple[str, ...], default: str | None = None,
+    none: str = "", when: tuple[str, tuple[object, ...]] | None = None,
+) -> Setting:  # fmt: skip
+    """A choice among the user's own columns or classes. `none` labels the choice of none of them."""
+    options = (*(((None, none),) if none else ()), *((each, each) for each in names))
+    return Setting(name, label, help, "choice", default or options[0][0], choices=options, when=when)
