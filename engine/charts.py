@@ -4,7 +4,7 @@ All text here is plain text, never markup. Dates are Unix seconds. NaN is left u
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -92,7 +92,7 @@ class Bars:
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """A grid behind the other layers; `values[j, i]` lies at the j-th y and the i-th x of equal cells that fill the spans.
+    """A grid of equal cells that fill the spans, behind the other layers. `values[j, i]` is the j-th y, i-th x.
 
     Without `groups`, values are on the chart's `scale`. With them, each cell takes a tint of its
     group's colour, stronger where its value (a probability) is higher.
@@ -158,7 +158,7 @@ class Sheet:
 
     title: str
     headings: tuple[str, ...]
-    rows: tuple[tuple[str | int | float, ...], ...]
+    rows: tuple[tuple[Any, ...], ...]
     caption: str = ""
     hints: tuple[str, ...] = ()
 

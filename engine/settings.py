@@ -51,6 +51,13 @@ class Setting:
         noun = "a whole number" if self.kind == "whole" else "a number"
         return f"{noun} from {wording.number(self.low)} to {wording.number(self.high)}"
 
+    @property
+    def range_hint(self) -> str:
+        """For the line of help under a box into which the value is typed."""
+        if self.kind in ("choice", "flag"):
+            return ""
+        return f"({wording.number(self.low)}\u00a0to\u00a0{wording.number(self.high)})"
+
     def show(self, value: Any) -> str:
         if self.kind == "choice":
             return dict(self.choices)[value]

@@ -54,9 +54,14 @@ class View(Generic[Subject]):
 
 
 def pick(
-    name: str, label: str, help: str, names: list[str] | tuple[str, ...], default: str | None = None,
-    none: str = "", when: tuple[str, tuple[object, ...]] | None = None,
-) -> Setting:  # fmt: skip
+    name: str,
+    label: str,
+    help: str,
+    names: list[str] | tuple[str, ...],
+    default: str | None = None,
+    none: str = "",
+    when: tuple[str, tuple[object, ...]] | None = None,
+) -> Setting:
     """A choice among the user's own columns or classes. `none` labels the choice of none of them."""
     options = (*(((None, none),) if none else ()), *((each, each) for each in names))
-    return Setting(name, label, help, "choice", default or options[0][0], choices=options, when=when)
+    return Setting(name, label, help, kind="choice", default=default or options[0][0], choices=options, when=when)

@@ -41,6 +41,17 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value + 0.0:,.{digits}g}"
 
 
+def figure(value: float) -> str:
+    """For a column of results: three decimals where that shows the value, so that the column lines up."""
+    return f"{value + 0.0:,.3f}" if value == 0 or 0.01 <= abs(value) < 1_000 else number(value, 3)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 0.01):.{2 if seconds < 1 else 1 if seconds < 10 else 0}f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5_400 else f"{seconds / 3_600:,.1f} h"
+
+
 def exact(value: float) -> str:
     """The shortest text that reads back as the same number; whole numbers have no '.0'."""
     return repr(float(value) + 0.0).removesuffix(".0")

@@ -21,9 +21,15 @@ APPROACHES: dict[Approach, str] = {
 }
 
 CLASS_WEIGHTS = Setting(
-    "class_weights", "Class weights", "Balanced makes a rare class count as much as a common one.",
-    "choice", "none", choices=choices(none="None", balanced="Balanced"), tasks=CLASSES, advanced=True,
-)  # fmt: skip
+    "class_weights",
+    "Class weights",
+    "Balanced makes a rare class count as much as a common one.",
+    kind="choice",
+    default="none",
+    choices=choices(none="None", balanced="Balanced"),
+    tasks=CLASSES,
+    advanced=True,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +61,10 @@ class Fit:
 
 @dataclass(frozen=True)
 class Algorithm:
-    """`summary` says what it does and `works_well` when to choose it. `pictures` are keys of the run views."""
+    """`summary` says what it does and `works_well` when to choose it. `pictures` are keys of the run views.
+
+    `particulars` are the conventions that decide its numbers, for the manual.
+    """
 
     key: str
     label: str
@@ -68,6 +77,7 @@ class Algorithm:
     coding: Coding | Callable[[Values], Coding]
     own_settings: tuple[Setting, ...] = ()
     pictures: tuple[str, ...] = ()
+    particulars: str = ""
 
     @property
     def settings(self) -> tuple[Setting, ...]:

@@ -31,8 +31,13 @@ BASELINE = Algorithm(
     coding="native",
     own_settings=(
         Setting(
-            "loss", "Guess", "The mean is best under squared error, the median under absolute error.",
-            "choice", "squared", choices=choices(squared="The mean", absolute="The median"), tasks=NUMBERS,
+            "loss",
+            "Guess",
+            "The mean is best under squared error, the median under absolute error.",
+            kind="choice",
+            default="squared",
+            choices=choices(squared="The mean", absolute="The median"),
+            tasks=NUMBERS,
         ),
     ),
-)  # fmt: skip
+)

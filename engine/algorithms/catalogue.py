@@ -13,6 +13,7 @@ from engine.algorithms.logistic import LOGISTIC
 from engine.algorithms.trees.cart import CART
 from engine.algorithms.trees.forest import RANDOM_FOREST
 from engine.errors import InputError
+from engine.tasks import Task
 
 _ENTRIES = (
     LEAST_SQUARES,
@@ -26,6 +27,11 @@ _ENTRIES = (
 )
 ALGORITHMS: Mapping[str, Algorithm] = MappingProxyType({entry.key: entry for entry in _ENTRIES})
 DEFAULT_ALGORITHM = RANDOM_FOREST.key
+
+
+def default_algorithm(task: Task) -> Algorithm:
+    usual = ALGORITHMS[DEFAULT_ALGORITHM]
+    return usual if task in usual.tasks else next(entry for entry in _ENTRIES if task in entry.tasks)
 
 
 def find_algorithm(key: str) -> Algorithm:

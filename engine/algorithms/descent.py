@@ -15,7 +15,7 @@ ROWS_PER_BATCH = 64
 
 @dataclass(frozen=True, eq=False)
 class Objective:
-    """The loss plus `l2` / 2 times each squared coefficient plus `l1` times its size; both are given per coefficient."""
+    """The loss plus `l2` / 2 times each squared coefficient plus `l1` times its size (all elementwise)."""
 
     loss: LogLoss
     l2: np.ndarray
@@ -59,10 +59,14 @@ def quasi_newton(objective: Objective, steps: int, seed: int, work: Work) -> Des
         work.report(len(losses) / (len(losses) + 30))  # the number of steps is not known beforehand
 
     result = optimize.minimize(
-        value_and_slope, np.zeros(shape[0] * shape[1] * (1 + split)), jac=True, method="L-BFGS-B",
-        bounds=optimize.Bounds(0, np.inf) if split else None, callback=stepped,
+        value_and_slope,
+        np.zeros(shape[0] * shape[1] * (1 + split)),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=optimize.Bounds(0, np.inf) if split else None,
+        callback=stepped,
         options={"maxiter": steps, "maxfun": 10 * steps + 20, "gtol": TOLERANCE, "ftol": 1e-12, "maxcor": 20},
-    )  # fmt: skip
+    )
     return Descent(joined(result.x), losses, result.nit < steps)
 
 

@@ -20,13 +20,23 @@ SINGULAR = 1e-9
 MOST_COVARIANCE_CELLS = 200_000_000
 
 PRIORS = Setting(
-    "priors", "Class priors", "Equal gives a rare class the same standing as a common one.",
-    "choice", "data", choices=choices(data="As in the data", equal="Equal (balanced)"),
-)  # fmt: skip
+    "priors",
+    "Class priors",
+    "Equal gives a rare class the same standing as a common one.",
+    kind="choice",
+    default="data",
+    choices=choices(data="As in the data", equal="Equal (balanced)"),
+)
 SHRINKAGE = Setting(
-    "shrinkage", "Shrinkage", "Plays down how inputs vary together, which steadies a model with few rows.",
-    "number", None, 0, 1, auto="when needed",
-)  # fmt: skip
+    "shrinkage",
+    "Shrinkage",
+    "Plays down how inputs vary together, which steadies a model with few rows.",
+    kind="number",
+    default=None,
+    low=0,
+    high=1,
+    auto="when needed",
+)
 
 
 class _Classes:
@@ -114,6 +124,7 @@ LDA = Algorithm(
     fit=fit_lda,
     coding="reference",
     own_settings=(PRIORS, SHRINKAGE),
+    particulars="The pooled covariance divides by N. Shrinkage mixes it with its own diagonal.",
     pictures=("coefficients",),
 )
 QDA = Algorithm(
@@ -127,4 +138,5 @@ QDA = Algorithm(
     fit=fit_qda,
     coding="reference",
     own_settings=(PRIORS, SHRINKAGE),
+    particulars="Each covariance divides by its class's rows. Shrinkage mixes it with the pooled variances.",
 )

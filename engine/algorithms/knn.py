@@ -34,15 +34,27 @@ KNN = Algorithm(
     works_well="Choose it when there are many rows and few inputs, all of which matter.",
     fit=fit_knn,
     coding="one_hot",
+    particulars="Distance is Euclidean. Of equally near rows the earlier counts, and a tied vote goes to the class "
+    "with the nearest row. A saved model contains the training rows.",
     own_settings=(
         Setting(
-            "neighbours", "Neighbours", "How many similar rows are asked. More gives a smoother model.",
-            "whole", 5, 1, 1_000, log=True,
+            "neighbours",
+            "Neighbours",
+            "How many similar rows are asked. More gives a smoother model.",
+            kind="whole",
+            default=5,
+            low=1,
+            high=1_000,
+            log=True,
         ),
         Setting(
-            "weights", "Votes", "Whether a nearer row has more say than a farther one.",
-            "choice", "equal", choices=choices(equal="Equal", distance="Nearer counts more"),
+            "weights",
+            "Votes",
+            "Whether a nearer row has more say than a farther one.",
+            kind="choice",
+            default="equal",
+            choices=choices(equal="Equal", distance="Nearer counts more"),
         ),
         CLASS_WEIGHTS,
     ),
-)  # fmt: skip
+)

@@ -28,7 +28,7 @@ def triangle(columns: list[np.ndarray], work: Work) -> np.ndarray:
 
 
 def _r_factor(matrix: np.ndarray) -> np.ndarray:
-    return np.linalg.qr(matrix, mode="r")
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def without_redundant(factor: np.ndarray, candidates: int, work: Work) -> tuple[np.ndarray, list[int]]:
@@ -103,9 +103,14 @@ LEAST_SQUARES = Algorithm(
     coding=lambda settings: "reference" if settings["intercept"] else "uncentred",
     own_settings=(
         Setting(
-            "intercept", "Intercept", "Turn it off only if the answer must be zero when all inputs are zero.",
-            "flag", True,
+            "intercept",
+            "Intercept",
+            "Turn it off only if the answer must be zero when all inputs are zero.",
+            kind="flag",
+            default=True,
         ),
     ),
+    particulars="It is solved by QR. An input that earlier ones fully explain gets no coefficient; with fewer rows "
+    "than inputs, the exact fit with the smallest coefficients is taken.",
     pictures=("coefficients",),
-)  # fmt: skip
+)

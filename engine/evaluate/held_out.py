@@ -78,7 +78,8 @@ def examples_from(table: Table, question: Question) -> tuple[Examples, tuple[str
                 f"In {table.name}, {name} holds labels such as {example}, but training had {wording.names(classes)}; "
                 "spell them alike in both files."
             )
-        text = f"Classes that training never saw, such as {example}, count as wrong in {wording.count(int(unknown.sum()), 'row')}."
+        wrong = wording.count(int(unknown.sum()), "row")
+        text = f"Classes that training never saw, such as {example}, count as wrong in {wrong}."
         notes.append(Note(text, (question.target,), warning=True))
         answers, classes = np.where(unknown, len(classes), answers), (*classes, "(not in training)")
     notes = [Note(f"In {table.name}: {note}", note.columns, note.warning) for note in (*table.notes, *notes)]

@@ -57,6 +57,10 @@ class Question:
         return self.answer_column.name
 
     @property
+    def title(self) -> str:
+        return self.target
+
+    @property
     def classes(self) -> tuple[str, ...]:
         return self.answer_column.levels
 

@@ -17,6 +17,11 @@ class Score:
     label: str
     help: str
     in_units: bool = False
+    abbreviation: str = ""
+
+    @property
+    def short(self) -> str:
+        return self.abbreviation or self.label
 
     def show(self, value: float) -> str:
         return wording.number(value) if self.in_units or abs(value) >= 1_000 else f"{round(value, 3) + 0.0:.3f}"
@@ -24,7 +29,9 @@ class Score:
 
 SCORES = {
     "accuracy": Score("Accuracy", "The share of rows that were given the right class."),
-    "balanced_accuracy": Score("Balanced accuracy", "Accuracy with each class counting equally, however rare."),
+    "balanced_accuracy": Score(
+        "Balanced accuracy", "Accuracy with each class counting equally, however rare.", abbreviation="Balanced"
+    ),
     "misclassification_rate": Score("Misclassification rate", "The share of rows that were given a wrong class."),
     "precision": Score("Precision", "Of the rows said to be in the class, the share that are."),
     "recall": Score("Recall (sensitivity)", "Of the rows that are in the class, the share that were found."),
@@ -33,7 +40,9 @@ SCORES = {
     "roc_auc": Score("ROC area", "How often a row of the class ranks above one outside it: 0.5 is chance, 1 perfect."),
     "log_loss": Score("Log loss", "Punishes confident mistakes. Lower is better, and 0 is perfect."),
     "r2": Score("R²", "The share of the variation that is explained: 1 is perfect, 0 no better than the mean."),
-    "mae": Score("Mean error (MAE)", "How far off a prediction is on average, in the target's units.", True),
+    "mae": Score(
+        "Mean error (MAE)", "How far off a prediction is on average, in the target's units.", True, "Mean error"
+    ),
     "rmse": Score("RMSE", "Like the mean error, but large misses count for more.", True),
     "mse": Score("MSE", "The mean of the squared errors.", True),
 }

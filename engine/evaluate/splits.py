@@ -1,6 +1,6 @@
 """Ways of keeping rows back for testing."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -10,22 +10,49 @@ from engine.errors import InputError
 from engine.evaluate.question import Question
 from engine.settings import Setting
 from engine.tables.table import Table
+from engine.views import pick
 
 MOST_ROWS_ONE_BY_ONE = 20_000
 
 FOLDS = Setting(
-    "folds", "Folds", "The rows are dealt into this many parts; each is tested by a model trained on the others.",
-    "whole", 5, 2, 100,
-)  # fmt: skip
-BLOCKS = Setting(
-    "blocks", "Blocks", "The rows are cut into this many stretches of time; each is tested on what came before it.",
-    "whole", 5, 2, 100,
-)  # fmt: skip
-TEST_SHARE = Setting("share", "Share for testing", "0.25 keeps a quarter of the rows back.", "number", 0.25, 0.01, 0.95)
-VALIDATION_PART = Setting(
-    "validation", "Share for validation", "Rows on which to compare settings.", "number", 0.2, 0.01, 0.9
+    "folds",
+    "Folds",
+    "The rows are dealt into this many parts; each is tested by a model trained on the others.",
+    kind="whole",
+    default=5,
+    low=2,
+    high=100,
 )
-TEST_PART = Setting("test", "Share for testing", "Rows kept back for the final score.", "number", 0.2, 0.01, 0.9)
+BLOCKS = Setting(
+    "blocks",
+    "Blocks",
+    "The rows are cut into this many stretches of time; each is tested on what came before it.",
+    kind="whole",
+    default=5,
+    low=2,
+    high=100,
+)
+TEST_SHARE = Setting(
+    "share",
+    "Share for testing",
+    "0.25 keeps a quarter of the rows back.",
+    kind="number",
+    default=0.25,
+    low=0.01,
+    high=0.95,
+)
+VALIDATION_PART = Setting(
+    "validation",
+    "Share for validation",
+    "Rows on which to compare settings.",
+    kind="number",
+    default=0.2,
+    low=0.01,
+    high=0.9,
+)
+TEST_PART = Setting(
+    "test", "Share for testing", "Rows kept back for the final score.", kind="number", default=0.2, low=0.01, high=0.9
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +78,11 @@ class Validation:
     def __post_init__(self) -> None:
         for setting in self.settings:
             object.__setattr__(self, setting.name, setting.check(getattr(self, setting.name)))
+
+    @classmethod
+    def settings_for(cls, table: Table) -> tuple[Setting, ...]:
+        """For a form: `settings`, and any argument that names one of this table's columns."""
+        return cls.settings
 
     def splits(self, question: Question, seed: int) -> list[Split]:
         raise NotImplementedError
@@ -82,6 +114,11 @@ class KFold(Validation):
     label = "Cross-validation"
     help = "Every row is tested once, by a model that did not train on it. The usual choice."
     settings = (FOLDS,)
+
+    @classmethod
+    def settings_for(cls, table: Table) -> tuple[Setting, ...]:
+        help = "Rows of one patient, site or the like stay in one fold, so the test is on new ones."
+        return FOLDS, replace(pick("group", "Keep together", help, table.names, none="(nothing)"), advanced=True)
 
     def splits(self, question: Question, seed: int) -> list[Split]:
         if self.group is not None:
@@ -173,6 +210,12 @@ class TimeOrdered(Validation):
     help = "Later rows are tested by models trained on earlier ones, as a forecast would be."
     settings = (BLOCKS,)
 
+    @classmethod
+    def settings_for(cls, table: Table) -> tuple[Setting, ...]:
+        names = [column.name for column in table.columns if column.continuous]
+        dates = next((name for name in names if table[name].kind == "date"), None)
+        return pick("column", "Ordered by", "The column that says when.", names, dates, "(order of the file)"), BLOCKS
+
     def splits(self, question: Question, seed: int) -> list[Split]:
         times = np.arange(len(question.rows), dtype=np.float64)
         if self.column is not None:
@@ -201,7 +244,7 @@ class TimeOrdered(Validation):
 class TestTable(Validation):
     """Trains on the whole table and tests on another that has the same columns."""
 
-    table: Table = field()
+    table: Table
 
     __test__ = False  # the name would make pytest collect it
     label = "Another file"
@@ -216,3 +259,6 @@ class TestTable(Validation):
 
     def describe(self) -> str:
         return self.table.name
+
+
+VALIDATIONS: tuple[type[Validation], ...] = (KFold, HoldOut, TrainValidateTest, LeaveOneOut, TimeOrdered, TestTable)

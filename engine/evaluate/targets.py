@@ -6,6 +6,7 @@ from engine import wording
 from engine.errors import InputError
 from engine.evaluate.screening import unsuitable
 from engine.tables.column import Column
+from engine.tables.summary import summary_of
 from engine.tables.table import Table
 from engine.tasks import Task
 
@@ -60,3 +61,15 @@ def usual_positive(classes: tuple[str, ...], counts: np.ndarray) -> str:
     if len(meaning_yes) == 1 and classes != ("1", "2"):
         return meaning_yes[0]
     return classes[int(counts[1] <= counts[0])]
+
+
+def positive_choices(column: Column) -> list[str]:
+    """The two classes of a column that has two, the usual positive one first; otherwise none."""
+    if summary_of(column).distinct != 2 or column.kind == "date":
+        return []
+    if column.continuous:
+        low, high = (summary_of(column).statistics[end] for end in ("minimum", "maximum"))
+        classes, counts = (wording.exact(low), wording.exact(high)), np.array(summary_of(column).spark)
+    else:
+        classes, counts = column.levels, np.bincount(column.data + 1)[1:]
+    return sorted(classes, key=lambda label: label != usual_positive(classes, counts))

@@ -1,7 +1,7 @@
 """Training and testing one run."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -29,7 +29,13 @@ from engine.work import Work
 
 FIVE_FOLDS = KFold(5)
 SEED = Setting(
-    "seed", "Seed", "The same seed gives the same shuffles, and so the same result.", "whole", 0, 0, 2**32 - 1
+    "seed",
+    "Seed",
+    "The same seed gives the same shuffles, and so the same result.",
+    kind="whole",
+    default=0,
+    low=0,
+    high=2**32 - 1,
 )
 # Folds run side by side only while their copies of the table are small.
 MOST_CELLS_IN_PARALLEL = 5_000_000
@@ -101,19 +107,30 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work) -> Run
         unseen, classes, test_notes = examples_from(validation.table, question)
         final = recipe.fit(examples, work.part(0, 0.9, "Training"))
         parts = [(unseen.rows, unseen.answers, final.outputs(unseen.raw, work.part(0.9, 1, "Testing")))]
-        teachers, validated = [examples.answers], []
+        teachers: Iterable[np.ndarray] = [examples.answers]
+        validated: list[Tested] = []
         notes += test_notes
     else:
         final, parts, validated = _fit_and_test(recipe, examples, splits, work)
-        teachers = (examples.answers[split.training(len(examples))] for split in splits)  # type: ignore[assignment]
+        teachers = (examples.answers[split.training(len(examples))] for split in splits)
     notes += [*gap_notes(examples.raw, question.inputs, final.preparation), *_pooling_notes(recipe, final)]
     notes += final.fit.notes
 
     model = Model(
-        recipe.algorithm.key, question.task, question.target, question.classes, question.positive, recipe.settings,
-        question.inputs, final.preparation, final.fit.shape, final.fit.details, len(examples), recipe.seed,
+        recipe.algorithm.key,
+        question.task,
+        question.target,
+        question.classes,
+        question.positive,
+        recipe.settings,
+        question.inputs,
+        final.preparation,
+        final.fit.shape,
+        final.fit.details,
+        len(examples),
+        recipe.seed,
         summary=verdict.UNTESTED,
-    )  # fmt: skip
+    )
     if validation is None:
         return Run(model, recipe, None, None, {}, "", {}, {}, tuple(notes), time.perf_counter() - started)
 
@@ -178,6 +195,6 @@ def _pooling_notes(recipe: Recipe, fitted: Fitted) -> list[Note]:
         if category.names[-1] == RARE_NAME and not category.part:
             name = recipe.question.inputs[category.source].name
             pooled = int(np.count_nonzero(category.slots[:-2] == len(category.names) - 1))
-            text = f"In {wording.quoted(name)}, {wording.count(pooled, 'rare label')} had too few rows and shared one place."
+            text = f"In {wording.quoted(name)}, {wording.count(pooled, 'rare label')} were pooled into one."
             notes.append(Note(text, (name,)))
     return notes

@@ -145,9 +145,13 @@ def _calibration(run: Run, chosen: Values, work: Work) -> Chart:
 
 
 _SHOW = Setting(
-    "show", "Show", "Shares of the actual class give recall on the diagonal; of the predicted class, precision.",
-    "choice", "counts", choices=choices(counts="Counts", actual="Shares of actual", predicted="Shares of predicted"),
-)  # fmt: skip
+    "show",
+    "Show",
+    "Shares of the actual class give recall on the diagonal; of the predicted class, precision.",
+    kind="choice",
+    default="counts",
+    choices=choices(counts="Counts", actual="Shares of actual", predicted="Shares of predicted"),
+)
 CONFUSION = View("confusion", "Confusion", "Which classes were taken for which.", _confusion, lambda _: (_SHOW,))
 PER_CLASS = View("classes", "By class", "Precision, recall and more for each class.", _per_class)
 ROC = View("roc", "ROC", "Finds against false alarms, at every threshold.", _roc, _class_option)

@@ -19,9 +19,13 @@ ROWS_FOR_SPREAD = 20_000
 
 def _options(run: Run) -> tuple[Setting, ...]:
     show = Setting(
-        "show", "Show", "The bars compare inputs on one scale; the table gives each in its own units.",
-        "choice", "bars", choices=choices(bars="Bars", table="Table"),
-    )  # fmt: skip
+        "show",
+        "Show",
+        "The bars compare inputs on one scale; the table gives each in its own units.",
+        kind="choice",
+        default="bars",
+        choices=choices(bars="Bars", table="Table"),
+    )
     classes = run.model.classes
     if not classes:
         return (show,)

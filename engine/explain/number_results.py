@@ -50,8 +50,12 @@ def _residuals(run: Run, chosen: Values, work: Work) -> Chart:
 
 
 _SHOW = Setting(
-    "show", "Show", "Against the prediction, to see patterns; as a histogram, to see their sizes.",
-    "choice", "scatter", choices=choices(scatter="Against the prediction", histogram="Histogram"),
-)  # fmt: skip
+    "show",
+    "Show",
+    "Against the prediction, to see patterns; as a histogram, to see their sizes.",
+    kind="choice",
+    default="scatter",
+    choices=choices(scatter="Against the prediction", histogram="Histogram"),
+)
 PREDICTED = View("predicted", "Predicted", "Predicted against actual values.", _predicted_against_actual)
 RESIDUALS = View("residuals", "Residuals", "The errors, and any pattern in them.", _residuals, lambda _: (_SHOW,))

@@ -51,7 +51,14 @@ def _options(run: Run) -> tuple[Setting, ...]:
         on_inputs = ("plane", ("inputs",))
         planes = choices(inputs="Two inputs", components="Principal components")
         options = (
-            Setting("plane", "Over", "Components show all the numbers at once.", "choice", "inputs", choices=planes),
+            Setting(
+                "plane",
+                "Over",
+                "Components show all the numbers at once.",
+                kind="choice",
+                default="inputs",
+                choices=planes,
+            ),
         )
     return (
         *options,
@@ -119,7 +126,9 @@ def typical_row(columns: tuple[Column, ...]) -> np.ndarray:
         if column.gap_count == len(column):
             return np.nan
         return (
-            summary_of(column).statistics["median"] if column.continuous else np.bincount(column.data + 1)[1:].argmax()
+            summary_of(column).statistics["median"]
+            if column.continuous
+            else int(np.bincount(column.data + 1)[1:].argmax())
         )
 
     return np.array([typical(column) for column in columns], float)

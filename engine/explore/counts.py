@@ -1,5 +1,7 @@
 """How many rows each category has."""
 
+from typing import Any
+
 import numpy as np
 
 from engine import wording
@@ -17,14 +19,22 @@ def _options(table: Table) -> tuple[Setting, ...]:
         pick("column", "Column", "The column whose values are counted.", table.names, first),
         colour_option(table),
         Setting(
-            "length", "Show", "Shares within each bar make it easy to compare how the colours divide.",
-            "choice", "count", choices=choices(count="Number of rows", share="Share of all rows", within="Share of each bar"),
+            "length",
+            "Show",
+            "Shares within each bar make it easy to compare how the colours divide.",
+            kind="choice",
+            default="count",
+            choices=choices(count="Number of rows", share="Share of all rows", within="Share of each bar"),
         ),
         Setting(
-            "order", "Order", "The order of the bars, from the top.",
-            "choice", "count", choices=choices(count="Commonest first", name="By name or value"),
+            "order",
+            "Order",
+            "The order of the bars, from the top.",
+            kind="choice",
+            default="count",
+            choices=choices(count="Commonest first", name="By name or value"),
         ),
-    )  # fmt: skip
+    )
 
 
 def _counts(table: Table, chosen: Values, work: Work) -> Chart:
@@ -36,7 +46,8 @@ def _counts(table: Table, chosen: Values, work: Work) -> Chart:
     order = commonest if chosen["order"] == "count" and not column.continuous else np.arange(len(names) - 1)
     order = np.append(order, len(names) - 1)
     order = order[totals[order] > 0]
-    unit = {"count": 1, "share": len(table) / 100, "within": totals[order] / 100}[chosen["length"]]
+    units: dict[str, Any] = {"count": 1, "share": len(table) / 100, "within": totals[order] / 100}
+    unit = units[chosen["length"]]
     layers, reached = [], np.zeros(len(order))
     for code, name, members in split_by(table, chosen["colour"]):
         if members.any():

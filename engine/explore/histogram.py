@@ -1,5 +1,7 @@
 """The histogram of one column, with its density curve."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine import wording
@@ -12,6 +14,7 @@ from engine.views import View, pick
 from engine.work import Work
 
 SECONDS_PER_DAY = 86_400
+MARGIN = 0.05
 
 
 def column_option(table: Table) -> Setting:
@@ -24,27 +27,55 @@ def _options(table: Table) -> tuple[Setting, ...]:
         column_option(table),
         colour_option(table),
         Setting(
-            "bins", "Bins", "More bins show more detail, and more noise.",
-            "whole", None, 1, density.MOST_BINS, log=True, auto="by rule", slider=True,
+            "bins",
+            "Bins",
+            "More bins show more detail, and more noise.",
+            kind="whole",
+            default=None,
+            low=1,
+            high=density.MOST_BINS,
+            log=True,
+            auto="by rule",
+            slider=True,
         ),
         Setting(
-            "rule", "Rule for bins", "How the number of bins follows from the data.",
-            "choice", "root", when=("bins", (None,)),
+            "rule",
+            "Rule for bins",
+            "How the number of bins follows from the data.",
+            kind="choice",
+            default="root",
+            when=("bins", (None,)),
             choices=choices(root="Square root of N", freedman_diaconis="Freedman-Diaconis", sturges="Sturges"),
         ),
         Setting(
-            "window", "Density curve (KDE)", "A smooth estimate of the shape: each row adds a small bump.",
-            "choice", "gaussian", choices=choices(gaussian="Gaussian", rectangular="Rectangular", none="None"),
+            "window",
+            "Density curve (KDE)",
+            "A smooth estimate of the shape: each row adds a small bump.",
+            kind="choice",
+            default="gaussian",
+            choices=choices(gaussian="Gaussian", rectangular="Rectangular", none="None"),
         ),
         Setting(
-            "smoothing", "Bandwidth", "As a multiple of the usual one. Wider bumps give a smoother curve.",
-            "number", 1.0, 0.05, 10, log=True, slider=True, when=("window", ("gaussian", "rectangular")),
+            "smoothing",
+            "Bandwidth",
+            "As a multiple of the usual one. Wider bumps give a smoother curve.",
+            kind="number",
+            default=1.0,
+            low=0.05,
+            high=10,
+            log=True,
+            slider=True,
+            when=("window", ("gaussian", "rectangular")),
         ),
         Setting(
-            "height", "Height", "With density, every group has an area of 1, so groups of any size can be compared.",
-            "choice", "count", choices=choices(count="Number of rows", density="Density"),
+            "height",
+            "Height",
+            "With density, every group has an area of 1, so groups of any size can be compared.",
+            kind="choice",
+            default="count",
+            choices=choices(count="Number of rows", density="Density"),
         ),
-    )  # fmt: skip
+    )
 
 
 def _histogram(table: Table, chosen: Values, work: Work) -> Chart:
@@ -79,10 +110,11 @@ def _histogram(table: Table, chosen: Values, work: Work) -> Chart:
     if bandwidths:
         span = dict.fromkeys([amount(min(bandwidths)), amount(max(bandwidths))])
         caption += f" The curve has a bandwidth of {' to '.join(span)}."
+    room = (edges[-1] - edges[0]) * MARGIN
     by = f" by {chosen['colour']}" if chosen["colour"] is not None else ""
     return Chart(
         f"{column.name}{by}",
-        axis_of(column),
+        replace(axis_of(column), span=(edges[0] - room, edges[-1] + room)),
         Axis("Density") if chosen["height"] == "density" else Axis("Rows", "whole"),
         (*bars, *curves),
         caption + left_out(int(np.count_nonzero(~filled))),

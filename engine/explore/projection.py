@@ -86,14 +86,34 @@ def _options(table: Table) -> tuple[Setting, ...]:
     on_plane = ("show", ("scores", "loadings"))
     return (
         Setting(
-            "show", "Show", "Scores place the rows; loadings, the columns; the scree, what each component holds.",
-            "choice", "scores", choices=choices(scores="Scores (rows)", loadings="Loadings (columns)", scree="Scree"),
+            "show",
+            "Show",
+            "Scores place the rows; loadings, the columns; the scree, what each component holds.",
+            kind="choice",
+            default="scores",
+            choices=choices(scores="Scores (rows)", loadings="Loadings (columns)", scree="Scree"),
         ),
-        Setting("across", "Across", "The component on the horizontal axis.", "choice", 1, choices=places, when=on_plane),
-        Setting("up", "Up", "The component on the vertical axis.", "choice", 2, choices=places, when=on_plane),
+        Setting(
+            "across",
+            "Across",
+            "The component on the horizontal axis.",
+            kind="choice",
+            default=1,
+            choices=places,
+            when=on_plane,
+        ),
+        Setting(
+            "up", "Up", "The component on the vertical axis.", kind="choice", default=2, choices=places, when=on_plane
+        ),
         colour_option(table),
-        Setting("normalise", "Normalise", "Without it, the column with the largest numbers dominates.", "flag", True),
-    )  # fmt: skip
+        Setting(
+            "normalise",
+            "Normalise",
+            "Without it, the column with the largest numbers dominates.",
+            kind="flag",
+            default=True,
+        ),
+    )
 
 
 def _picture(table: Table, chosen: Values, work: Work) -> Chart:

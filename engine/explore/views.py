@@ -11,6 +11,10 @@ from engine.views import View
 TABLE_VIEWS: dict[str, View[Table]] = {view.key: view for view in (HISTOGRAM, COUNTS, SCATTER, PCA)}
 
 
-def view_for(column: Column) -> View[Table]:
-    """The picture that shows this column best."""
+def first_view(table: Table) -> View[Table]:
+    return HISTOGRAM if any(view_for(column, HISTOGRAM) is HISTOGRAM for column in table.columns) else COUNTS
+
+
+def view_for(column: Column, current: View[Table]) -> View[Table]:
+    """The picture in which to show a column that the user has picked while looking at `current`."""
     return HISTOGRAM if column.continuous and column.gap_count < len(column) else COUNTS

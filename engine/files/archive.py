@@ -86,8 +86,8 @@ class Format:
         require(type(contents.get("version")) is int and contents["version"] >= 1)
         if contents["version"] > self.version:
             raise InputError(
-                f"{path.name} is in {self.noun} format {contents['version']}, from a newer Fitscope, and this one reads "
-                f"up to format {self.version}; update Fitscope to open it."
+                f"{path.name} is in {self.noun} format {contents['version']}, from a newer Fitscope, and this one "
+                f"reads up to format {self.version}; update Fitscope to open it."
             )
         return contents[self.noun]
 

@@ -28,7 +28,7 @@ def flatten(value: Any, arrays: list[np.ndarray]) -> Any:
 
 
 def rebuild(kind: Any, data: Any, array_at: Callable[[int], np.ndarray]) -> Any:
-    """A value of this type from what `flatten` made; anything else is `Unsound`. A field with a default may be absent."""
+    """A value of this type from what `flatten` made; anything else is `Unsound`. Defaults may be absent."""
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if kind is Any:
         return tuple(data) if isinstance(data, list) else data

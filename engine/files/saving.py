@@ -5,7 +5,7 @@ import errno
 import os
 import secrets
 import stat
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -140,3 +140,16 @@ def _defused(texts: Values) -> Values:
         return texts
     risky = pc.and_not(risky, pc.match_substring_regex(texts, HARMLESS))
     return pc.if_else(risky, pc.utf8_replace_slice(texts, 0, 0, "'"), texts)
+
+
+def as_spreadsheet_text(cells: Iterable[str]) -> list[str]:
+    """For the clipboard: the same guard against formulas that a CSV gets."""
+    return _defused(pa.array(list(cells), pa.string())).to_pylist()
+
+
+def refuse_to_replace(path: Path, sources: Iterable[Path | None]) -> None:
+    """Where nobody can be asked first, a result may not take the place of a file that it is made from."""
+    for source in sources:
+        with contextlib.suppress(OSError):
+            if source is not None and path.samefile(source):
+                raise InputError(f"Saving to {path.name} would replace a file that is being read; choose another name.")

@@ -73,9 +73,16 @@ def _squared_norms(rough: np.ndarray) -> np.ndarray:
 
 @kernel
 def _scan(
-    queries: np.ndarray, rough_queries: np.ndarray, norms: np.ndarray, rows: np.ndarray, rough_rows: np.ndarray,
-    to_rough: float, indices: np.ndarray, distances: np.ndarray, stop: np.ndarray,
-) -> None:  # fmt: skip
+    queries: np.ndarray,
+    rough_queries: np.ndarray,
+    norms: np.ndarray,
+    rows: np.ndarray,
+    rough_rows: np.ndarray,
+    to_rough: float,
+    indices: np.ndarray,
+    distances: np.ndarray,
+    stop: np.ndarray,
+) -> None:
     """Single precision rules most rows out at the speed of a matrix product; the rest are measured exactly."""
     for first in range(0, len(rows), ROWS_PER_BLOCK):
         if stop[0]:
@@ -86,9 +93,15 @@ def _scan(
 
 @lean_kernel
 def _keep_nearest(
-    queries: np.ndarray, norms: np.ndarray, rows: np.ndarray, first: int, bounds: np.ndarray,
-    to_rough: float, indices: np.ndarray, distances: np.ndarray,
-) -> None:  # fmt: skip
+    queries: np.ndarray,
+    norms: np.ndarray,
+    rows: np.ndarray,
+    first: int,
+    bounds: np.ndarray,
+    to_rough: float,
+    indices: np.ndarray,
+    distances: np.ndarray,
+) -> None:
     last = distances.shape[1] - 1
     for query in range(len(queries)):
         limit = np.float32(distances[query, last] * to_rough - norms[query])

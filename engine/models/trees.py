@@ -47,9 +47,16 @@ class Trees(Shape, stored_as="trees"):
         def add(block: slice) -> None:
             rows = np.array(matrix[block], order="C")
             _add_trees(
-                self._nodes, self.values, self.roots, self.weights, self.first_scores,
-                rows, np.empty(len(rows), np.int32), scores[block], work.stop_flag,
-            )  # fmt: skip
+                self._nodes,
+                self.values,
+                self.roots,
+                self.weights,
+                self.first_scores,
+                rows,
+                np.empty(len(rows), np.int32),
+                scores[block],
+                work.stop_flag,
+            )
 
         work.map(add, blocks(len(matrix), ROWS_PER_BLOCK))
         return scores
@@ -116,9 +123,16 @@ def _descend(nodes: tuple[np.ndarray, ...], root: int, rows: np.ndarray, reached
 
 @lean_kernel
 def _add_trees(
-    nodes: tuple[np.ndarray, ...], values: np.ndarray, roots: np.ndarray, weights: np.ndarray,
-    first_scores: np.ndarray, rows: np.ndarray, reached: np.ndarray, scores: np.ndarray, stop: np.ndarray,
-) -> None:  # fmt: skip
+    nodes: tuple[np.ndarray, ...],
+    values: np.ndarray,
+    roots: np.ndarray,
+    weights: np.ndarray,
+    first_scores: np.ndarray,
+    rows: np.ndarray,
+    reached: np.ndarray,
+    scores: np.ndarray,
+    stop: np.ndarray,
+) -> None:
     children = nodes[3]
     for tree in range(len(roots)):
         if stop[0]:

@@ -22,25 +22,51 @@ MOST_NATIVE_SLOTS = 255
 MOST_ONE_HOT_SLOTS = 100
 
 NORMALISE = Setting(
-    "normalise", "Normalise numbers", "Puts numbers on one scale, so that none dominates just through its units.",
-    "flag", True, advanced=True,
-)  # fmt: skip
+    "normalise",
+    "Normalise numbers",
+    "Puts numbers on one scale, so that none dominates just through its units.",
+    kind="flag",
+    default=True,
+    advanced=True,
+)
 DEGREE = Setting(
-    "degree", "Powers up to", "Adds squares, cubes and so on of each number, so that a straight model can bend.",
-    "whole", 1, 1, 10, advanced=True,
-)  # fmt: skip
+    "degree",
+    "Powers up to",
+    "Adds squares, cubes and so on of each number, so that a straight model can bend.",
+    kind="whole",
+    default=1,
+    low=1,
+    high=10,
+    advanced=True,
+)
 PRODUCTS = Setting(
-    "products", "Products of inputs", "Also multiplies numbers by each other, for effects that depend on two at once.",
-    "flag", False, when=("degree", tuple(range(2, 11))), advanced=True,
-)  # fmt: skip
+    "products",
+    "Products of inputs",
+    "Also multiplies numbers by each other, for effects that depend on two at once.",
+    kind="flag",
+    default=False,
+    when=("degree", tuple(range(2, 11))),
+    advanced=True,
+)
 COMPONENTS = Setting(
-    "components", "Principal components", "Replaces the inputs by this many of their main directions (PCA).",
-    "whole", None, 1, 1_000, auto="off", advanced=True,
-)  # fmt: skip
+    "components",
+    "Principal components",
+    "Replaces the inputs by this many of their main directions (PCA).",
+    kind="whole",
+    default=None,
+    low=1,
+    high=1_000,
+    auto="off",
+    advanced=True,
+)
 DATE_PARTS_SETTING = Setting(
-    "date_parts", "Month, weekday and hour", "Lets a date count by its season and time too, not only as time passed.",
-    "flag", False, advanced=True,
-)  # fmt: skip
+    "date_parts",
+    "Month, weekday and hour",
+    "Lets a date count by its season and time too, not only as time passed.",
+    kind="flag",
+    default=False,
+    advanced=True,
+)
 NATIVE_PREPARATION = (DATE_PARTS_SETTING,)
 NUMERIC_PREPARATION = (NORMALISE, DEGREE, PRODUCTS, COMPONENTS, DATE_PARTS_SETTING)
 
@@ -146,9 +172,11 @@ def fit_preparation(
     measured = work.quiet().map(lambda source: _fill_centre_scale(raw[:, source]), sources)
     fills, means, spreads = np.array(measured).reshape(-1, 3).T.copy()
     preparation = replace(
-        preparation, fills=fills, centres=means if normalise and centred else centres,
+        preparation,
+        fills=fills,
+        centres=means if normalise and centred else centres,
         scales=spreads if normalise else scales,
-    )  # fmt: skip
+    )
     if (degree := settings.get("degree", 1)) > 1:
         preparation = _with_powers(preparation, raw, degree, settings.get("products", False), normalise)
     matrix = preparation.apply(raw)

@@ -14,10 +14,14 @@ MOST_BINS = 65_000
 ROWS_FOR_QUANTILES = 100_000
 
 THRESHOLDS = Setting(
-    "thresholds", "Thresholds", f"Automatic tries every value up to {MOST_ROWS_EXACT:,} rows, and quantiles beyond.",
-    "choice", "auto", choices=choices(auto="Automatic", exact="Every value", binned="Quantiles (quicker)"),
+    "thresholds",
+    "Thresholds",
+    f"Automatic tries every value up to {MOST_ROWS_EXACT:,} rows, and quantiles beyond.",
+    kind="choice",
+    default="auto",
+    choices=choices(auto="Automatic", exact="Every value", binned="Quantiles (quicker)"),
     advanced=True,
-)  # fmt: skip
+)
 
 
 class Binned(NamedTuple):

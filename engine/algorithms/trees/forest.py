@@ -22,14 +22,27 @@ from engine.tasks import CLASSES_AND_NUMBERS
 from engine.work import Work
 
 TREES = Setting(
-    "trees", "Trees", "More trees give steadier answers, and take longer.",
-    "whole", 100, 1, 5_000, log=True,
-)  # fmt: skip
+    "trees",
+    "Trees",
+    "More trees give steadier answers, and take longer.",
+    kind="whole",
+    default=100,
+    low=1,
+    high=5_000,
+    log=True,
+)
 COLUMNS_PER_SPLIT = Setting(
-    "columns_per_split", "Inputs per question",
+    "columns_per_split",
+    "Inputs per question",
     "How many inputs, drawn at random, compete for each question. Fewer makes the trees differ more.",
-    "whole", None, 1, 10_000, log=True, auto="automatic", advanced=True,
-)  # fmt: skip
+    kind="whole",
+    default=None,
+    low=1,
+    high=10_000,
+    log=True,
+    auto="automatic",
+    advanced=True,
+)
 
 
 def usual_columns_per_split(width: int, classes: bool) -> int:
@@ -60,6 +73,8 @@ RANDOM_FOREST = Algorithm(
     works_well="Accurate on most tables with no tuning, gaps and categories included.",
     fit=fit_forest,
     coding="native",
+    particulars="By default each question chooses among the square root of the number of inputs for classes, and "
+    "among half of them for numbers.",
     own_settings=(
         *(TREES, MAX_DEPTH, MIN_LEAF, COLUMNS_PER_SPLIT),
         *(CLASS_CRITERION, NUMBER_CRITERION, THRESHOLDS, CLASS_WEIGHTS),

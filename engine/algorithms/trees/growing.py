@@ -70,13 +70,24 @@ class Scratch(NamedTuple):
 def make_scratch(data: Binned, rows: int, rules: Rules) -> Scratch:
     bins, stride, classes = int(data.counts.max()) + 1, SUMS + max(rules.classes, 1), max(rules.classes, 1)
     return Scratch(
-        np.empty(rows), np.empty(rows), np.empty(rows, np.int32), np.empty(rows, np.int32),
-        np.empty(classes), np.empty(classes, np.int32),
-        np.zeros(bins * stride), np.zeros(bins // 64 + 1, np.uint64), np.empty(bins, np.int64), np.empty(bins),
-        np.empty(stride), np.empty(stride), np.empty(SET_WORDS, np.uint64),
-        np.arange(len(data.codes)), np.empty((rows + 1, 2), np.int32),
-        np.empty(bins, np.int32), np.empty((rows + 1 if rules.criterion == ABSOLUTE else 0, 4)),
-    )  # fmt: skip
+        np.empty(rows),
+        np.empty(rows),
+        np.empty(rows, np.int32),
+        np.empty(rows, np.int32),
+        np.empty(classes),
+        np.empty(classes, np.int32),
+        np.zeros(bins * stride),
+        np.zeros(bins // 64 + 1, np.uint64),
+        np.empty(bins, np.int64),
+        np.empty(bins),
+        np.empty(stride),
+        np.empty(stride),
+        np.empty(SET_WORDS, np.uint64),
+        np.arange(len(data.codes)),
+        np.empty((rows + 1, 2), np.int32),
+        np.empty(bins, np.int32),
+        np.empty((rows + 1 if rules.criterion == ABSOLUTE else 0, 4)),
+    )
 
 
 @lean_kernel
@@ -362,9 +373,16 @@ def _partition(data: Binned, rows: np.ndarray, column: int, below: int, gap_left
 
 @lean_kernel
 def grow_nodes(
-    data: Binned, answers: np.ndarray, weights: np.ndarray, rows: np.ndarray, rules: Rules,
-    random: np.ndarray, nodes: Nodes, work: Scratch, stop: np.ndarray,
-) -> tuple[int, int]:  # fmt: skip
+    data: Binned,
+    answers: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    rules: Rules,
+    random: np.ndarray,
+    nodes: Nodes,
+    work: Scratch,
+    stop: np.ndarray,
+) -> tuple[int, int]:
     """Fills `nodes`, reorders `rows` to match, and gives how many nodes and sets were used."""
     used, sets, waiting = 1, 0, 1
     nodes.starts[0], nodes.ends[0], work.stack[0, 0], work.stack[0, 1] = 0, len(rows), 0, 0

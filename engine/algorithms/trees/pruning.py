@@ -74,9 +74,14 @@ def _mark_reached(children: np.ndarray, split: np.ndarray, kept: np.ndarray) -> 
 
 @lean_kernel
 def _prune(
-    columns: np.ndarray, children: np.ndarray, costs: np.ndarray, losses: np.ndarray,
-    strength: float, split: np.ndarray, totals: np.ndarray,
-) -> float:  # fmt: skip
+    columns: np.ndarray,
+    children: np.ndarray,
+    costs: np.ndarray,
+    losses: np.ndarray,
+    strength: float,
+    split: np.ndarray,
+    totals: np.ndarray,
+) -> float:
     """Marks the splits worth keeping, from the leaves up, and gives the sum of `losses` over the leaves left."""
     for node in range(len(columns) - 1, -1, -1):
         left = children[node]
@@ -92,9 +97,14 @@ def _prune(
 
 @lean_kernel
 def _add_losses(
-    reached: np.ndarray, parents: np.ndarray, guesses: np.ndarray, answers: np.ndarray,
-    weights: np.ndarray, criterion: int, losses: np.ndarray,
-) -> None:  # fmt: skip
+    reached: np.ndarray,
+    parents: np.ndarray,
+    guesses: np.ndarray,
+    answers: np.ndarray,
+    weights: np.ndarray,
+    criterion: int,
+    losses: np.ndarray,
+) -> None:
     """For every node on each row's path, what the row would lose if the tree ended there."""
     for row in range(len(reached)):
         node = np.int64(reached[row])

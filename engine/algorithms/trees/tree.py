@@ -25,23 +25,46 @@ CRITERIA = {
 NO_LIMIT = 2**31 - 1
 
 CLASS_CRITERION = Setting(
-    "criterion", "Split by", "How the mixing of classes in a group is measured.",
-    "choice", "gini", choices=choices(gini="Gini", entropy="Entropy", misclassification="Misclassification"),
-    tasks=CLASSES, advanced=True,
-)  # fmt: skip
+    "criterion",
+    "Split by",
+    "How the mixing of classes in a group is measured.",
+    kind="choice",
+    default="gini",
+    choices=choices(gini="Gini", entropy="Entropy", misclassification="Misclassification"),
+    tasks=CLASSES,
+    advanced=True,
+)
 NUMBER_CRITERION = Setting(
-    "criterion", "Split by", "Absolute error is less swayed by extreme values, but slower.",
-    "choice", "squared", choices=choices(squared="Squared error", absolute="Absolute error"),
-    tasks=NUMBERS, advanced=True,
-)  # fmt: skip
+    "criterion",
+    "Split by",
+    "Absolute error is less swayed by extreme values, but slower.",
+    kind="choice",
+    default="squared",
+    choices=choices(squared="Squared error", absolute="Absolute error"),
+    tasks=NUMBERS,
+    advanced=True,
+)
 MAX_DEPTH = Setting(
-    "max_depth", "Max depth", "The most questions asked about a row. Fewer gives a simpler model.",
-    "whole", None, 1, 1_000, log=True, auto="no limit",
-)  # fmt: skip
+    "max_depth",
+    "Max depth",
+    "The most questions asked about a row. Fewer gives a simpler model.",
+    kind="whole",
+    default=None,
+    low=1,
+    high=1_000,
+    log=True,
+    auto="no limit",
+)
 MIN_LEAF = Setting(
-    "min_leaf", "Smallest leaf", "The fewest rows on which an answer may rest. More gives a smoother model.",
-    "whole", 1, 1, 100_000, log=True,
-)  # fmt: skip
+    "min_leaf",
+    "Smallest leaf",
+    "The fewest rows on which an answer may rest. More gives a smoother model.",
+    kind="whole",
+    default=1,
+    low=1,
+    high=100_000,
+    log=True,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,10 +119,17 @@ class Grower:
             rows = rows[np.argsort(self.answers[rows], kind="stable")]
         most = min(2 * max(len(rows) // self.rules.min_leaf, 1), 2 ** min(self.rules.max_depth + 1, 40))
         room = Nodes(
-            np.empty(most, np.int32), np.empty(most), np.empty(most, np.uint8), np.empty(most, np.int32),
+            np.empty(most, np.int32),
+            np.empty(most),
+            np.empty(most, np.uint8),
+            np.empty(most, np.int32),
             np.empty((most // 2 * bool(self.data.categorical.any()), SET_WORDS), np.uint64),
-            np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most), np.empty(most), np.empty(most),
-        )  # fmt: skip
+            np.empty(most, np.int32),
+            np.empty(most, np.int32),
+            np.empty(most),
+            np.empty(most),
+            np.empty(most),
+        )
         scratch = growing.make_scratch(self.data, len(rows), self.rules)
         stop = self._work.stop_flag
         used, sets = growing.grow_nodes(self.data, self.answers, weights, rows, self.rules, state, room, scratch, stop)

@@ -1,0 +1,139 @@
+"""Every menu entry, declared once with its shortcut and the condition that enables it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from desktop import operations, preferences
+from desktop.samples import samples
+from desktop.widgets.text import as_menu_text
+
+if TYPE_CHECKING:
+    from desktop.window import MainWindow
+
+
+@dataclass(frozen=True)
+class Action:
+    label: str
+    run: Callable[[MainWindow], object]
+    shortcut: str = ""
+    enabled: Callable[[MainWindow], object] = lambda _: True
+    checked: Callable[[MainWindow], bool] | None = None
+
+
+@dataclass(frozen=True)
+class Submenu:
+    """Its entries are made anew each time that it opens."""
+
+    label: str
+    entries: Callable[[], list[Action]]
+
+
+def _on_page(label: str, ability: str, shortcut: str = "") -> Action:
+    """Something that the page on show may be able to do; see `Page.abilities`."""
+    return Action(label, lambda w: w.abilities()[ability](), shortcut, lambda w: ability in w.abilities())
+
+
+def _go_to(page: str, shortcut: str) -> Action:
+    return Action(f"&{page}", lambda w: w.show_page(page), shortcut, lambda w: w.workspace)
+
+
+def _theme(label: str, choice: str) -> Action:
+    return Action(
+        label, lambda w: w.context.appearance.choose(choice), checked=lambda w: w.context.appearance.choice == choice
+    )
+
+
+def _opener(label: str, path: Path) -> Action:
+    return Action(as_menu_text(label), lambda w: operations.open_file(w.context, path))
+
+
+MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
+    "&File": (
+        Action("&Open…", lambda w: w.ask_to_open(), "Ctrl+O"),
+        Submenu("Open &recent", lambda: [_opener(str(path), path) for path in preferences.recent_files()]),
+        Submenu("Open s&ample", lambda: [_opener(sample.title, sample.path) for sample in samples()]),
+        None,
+        Action(
+            "&Save model…", lambda w: operations.save_model(w.context, w), "Ctrl+S", lambda w: w.context.document.run
+        ),
+        _on_page("Save &predictions…", "save_predictions", "Ctrl+Shift+S"),
+        _on_page("&Export picture…", "export", "Ctrl+E"),
+        None,
+        Action("&Quit", lambda w: w.close(), "Ctrl+Q"),
+    ),
+    "&Edit": (
+        _on_page("&Copy", "copy", "Ctrl+C"),
+        _on_page("&Find a column", "find", "Ctrl+F"),
+        None,
+        _on_page("&Train", "train", "Ctrl+Return"),
+        Action("&Stop", lambda w: w.context.jobs.stop_all(), "Esc", lambda w: w.context.jobs.active),
+        _on_page("&Remove run", "remove_run"),
+    ),
+    "&View": (
+        Action("&Start", lambda w: w.show_start(), "Ctrl+0"),
+        _go_to("Data", "Ctrl+1"),
+        _go_to("Explore", "Ctrl+2"),
+        _go_to("Model", "Ctrl+3"),
+        _go_to("Predict", "Ctrl+4"),
+        None,
+        _theme("&Light", "light"),
+        _theme("Dar&k", "dark"),
+        _theme("As the s&ystem", "system"),
+    ),
+    "&Help": (
+        Action("&Manual", lambda w: w.show_help(), "F1"),
+        Action("&Sample credits", lambda w: w.show_help("samples.md")),
+        Action("&About Fitscope", lambda w: w.show_about()),
+    ),
+}
+
+
+def build_menus(window: MainWindow) -> None:
+    for title, entries in MENUS.items():
+        menu = window.menuBar().addMenu(title)
+        made = {}
+        for entry in entries:
+            if entry is None:
+                menu.addSeparator()
+            elif isinstance(entry, Submenu):
+                submenu = menu.addMenu(entry.label)
+                submenu.aboutToShow.connect(partial(_refill, window, submenu, entry))
+            else:
+                made[_add(window, menu, entry)] = entry
+        menu.aboutToShow.connect(partial(_refresh, window, made))
+        # A closed menu leaves its entries enabled, so that a shortcut is judged when it is pressed.
+        menu.aboutToHide.connect(partial(_enable_all, made))
+
+
+def _add(window: MainWindow, menu: QMenu, entry: Action) -> QAction:
+    action = menu.addAction(entry.label)
+    action.setShortcut(QKeySequence(entry.shortcut))
+    action.setCheckable(entry.checked is not None)
+    action.triggered.connect(lambda: entry.enabled(window) and entry.run(window))
+    return action
+
+
+def _refresh(window: MainWindow, made: dict[QAction, Action]) -> None:
+    for action, entry in made.items():
+        action.setEnabled(bool(entry.enabled(window)))
+        if entry.checked:
+            action.setChecked(entry.checked(window))
+
+
+def _enable_all(made: dict[QAction, Action]) -> None:
+    for action in made:
+        action.setEnabled(True)
+
+
+def _refill(window: MainWindow, menu: QMenu, submenu: Submenu) -> None:
+    menu.clear()
+    for entry in submenu.entries() or [Action("Nothing yet", lambda _: None, enabled=lambda _: False)]:
+        _add(window, menu, entry).setEnabled(bool(entry.enabled(window)))

@@ -1,0 +1,82 @@
+"""Starting and ending the program."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QStandardPaths, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from desktop import operations
+from desktop.locations import ICONS
+from desktop.messages import Messages, log
+from desktop.window import MainWindow
+
+COLLECT_EVERY_MS = 500
+# How long a worker that runs Python code may keep the window waiting, each time that the window needs Python.
+SWITCH_SECONDS = 0.0005
+LOG_BYTES = 500_000
+
+
+def set_up(application: QApplication) -> None:
+    application.setOrganizationName("Fitscope")
+    application.setApplicationName("Fitscope")
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(ICONS / "fitscope.svg")))
+    sys.setswitchinterval(SWITCH_SECONDS)
+    # A collection that happened to start on a worker would destroy the window's objects there.
+    gc.disable()
+    collector = QTimer(application, interval=COLLECT_EVERY_MS)
+    collector.timeout.connect(_collect)
+    collector.start()
+
+
+def _collect() -> None:
+    due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+    if due[0]:
+        gc.collect(2 if due[2] else int(due[1]))
+
+
+def report_errors_to(messages: Messages) -> None:
+    """From now on, an unexpected error is logged and shown, and the program goes on."""
+    folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+    with suppress(OSError):  # with no log file, errors still reach standard error
+        folder.mkdir(parents=True, exist_ok=True)
+        handler = RotatingFileHandler(folder / "errors.log", maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8")
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+        log.addHandler(handler)
+    sys.excepthook = lambda _, error, __: messages.unexpected(error)
+    threading.excepthook = lambda failure: messages.unexpected(failure.exc_value or RuntimeError())
+
+
+def run_window(path: Path | None) -> int:
+    application = QApplication(["fitscope"])
+    set_up(application)
+    window = MainWindow()
+    context = window.context
+    report_errors_to(context.messages)
+    for request in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(request, lambda *_: QTimer.singleShot(0, window.close))
+    window.show()
+
+    def begin() -> None:
+        context.compiler.start()
+        if path is None:
+            context.jobs.start("engine", "", operations.load_engine, lambda _: gc.freeze())
+        else:
+            operations.open_file(context, path)
+
+    QTimer.singleShot(0, begin)
+    status = application.exec()
+    if not context.jobs.shut_down(0):
+        # A thread that is importing or compiling cannot be stopped, and must not outlive the interpreter.
+        QSettings().sync()
+        os._exit(status)
+    return status

@@ -1,0 +1,103 @@
+"""The `fitscope` command: the window, or one of the commands that need no screen."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from engine.errors import InputError
+from engine.version import __version__
+
+COMPILE_FLAG = "--compile-kernels"
+COMMANDS = {
+    "describe": "show a table's rows, and each column's kind, gaps and summary",
+    "train": "train and test a model",
+    "predict": "apply a saved model to a table",
+}
+REFUSED = 2
+INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}; see {self.prog} --help.")
+
+
+def _window_parser() -> _Parser:
+    commands = "\n".join(f"  fitscope {name:<10}{text}" for name, text in COMMANDS.items())
+    parser = _Parser(
+        prog="fitscope",
+        description="Opens the Fitscope window.",
+        epilog=f"without a window (each has its own --help):\n{commands}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", metavar="FILE", nargs="?", type=Path, help="a table or a saved model to open")
+    parser.add_argument("--version", action="version", version=f"Fitscope {__version__}")
+    parser.add_argument(COMPILE_FLAG, action="store_true", help=argparse.SUPPRESS)
+    return parser
+
+
+def _command_parser(command: str) -> _Parser:
+    parser = _Parser(prog=f"fitscope {command}", description=f"{COMMANDS[command].capitalize()}.", allow_abbrev=False)
+    add = parser.add_argument
+    if command == "predict":
+        add("model", metavar="MODEL", type=Path, help="a .fsmodel file")
+    add("file", metavar="FILE", type=Path, help="the table")
+    if command == "train":
+        add("--target", metavar="COLUMN", help="the column to predict")
+        add("--algorithm", metavar="KEY", help="the method (default: random_forest)")
+        add("--set", metavar="NAME=VALUE", action="append", default=[], help="a setting; may be repeated")
+        add("--input", metavar="COLUMN", action="append", help="an input; may be repeated (default: all usable)")
+        add("--task", help="classification or regression (default: judged from the target)")
+        add("--positive", metavar="CLASS", help="the class that precision and recall are about")
+        testing = parser.add_mutually_exclusive_group().add_argument
+        testing("--folds", metavar="K", default="5", help="test by cross-validation (the default, with 5)")
+        testing("--hold-out", metavar="SHARE", help="test on this share of the rows")
+        testing("--leave-one-out", action="store_true", help="test each row on all the others")
+        testing("--test", metavar="FILE", type=Path, help="test on another table")
+        add("--seed", default="0", help="the same seed gives the same result (default: 0)")
+        add("--save", metavar="MODEL", type=Path, help="where to save the model")
+    if command == "predict":
+        add("--out", metavar="RESULT.csv", type=Path, required=True, help="where to save the predictions")
+    else:
+        add("--json", action="store_true", help="print JSON, with the notes in it")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every console can show every label
+    try:
+        if arguments and arguments[0] in COMMANDS:
+            options = _command_parser(arguments[0]).parse_args(arguments[1:])
+            from desktop import commands
+
+            getattr(commands, arguments[0])(options)
+            sys.stdout.flush()
+            return 0
+        options = _window_parser().parse_args(arguments)
+        if options.compile_kernels:
+            from engine.warm_up import warm_up
+
+            for key in warm_up():
+                print(key, flush=True)
+            return 0
+        if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+            raise InputError(
+                "There is no screen to open the window on; start it from a desktop, or see fitscope --help."
+            )
+        from desktop.app import run_window
+
+        return run_window(options.file)
+    except InputError as refusal:
+        print(" ".join(str(refusal).splitlines()), file=sys.stderr)
+        return REFUSED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader has gone, as `head` does
+        return 1

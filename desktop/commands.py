@@ -1,0 +1,102 @@
+"""What `fitscope describe`, `train` and `predict` do and print."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Sequence
+
+import engine
+from engine import wording
+from engine.algorithms.catalogue import DEFAULT_ALGORITHM
+from engine.evaluate.scores import SCORES
+from engine.evaluate.splits import Validation
+from engine.files.predictions import predict_table
+from engine.files.saving import refuse_to_replace
+from engine.tables.summary import Summary, summarise_table
+
+
+def describe(options: Namespace) -> None:
+    table = engine.read_table(options.file)
+    summaries = summarise_table(table)
+    if options.json:
+        columns = [summary.as_json() for summary in summaries]
+        print(json.dumps({"rows": len(table), "columns": columns, "notes": list(map(str, table.notes))}, indent=2))
+        return
+    print(f"{wording.count(len(table), 'row')}, {wording.count(len(summaries), 'column')}")
+    rows = [(" ".join(each.name.split()), each.kind, f"{each.gaps:,}", _in_brief(each)) for each in summaries]
+    _print_table([("Column", "Kind", "Gaps", "Summary"), *rows])
+    _print_notes(table.notes)
+
+
+def _in_brief(summary: Summary) -> str:
+    if summary.statistics:
+        facts = dict(summary.facts())
+        return f"{facts['Minimum']} to {facts['Maximum']}, mean {facts['Mean']}, median {facts['Median']}"
+    commonest = ", ".join(f"{wording.quoted(label)} ({rows:,})" for label, rows in summary.commonest[:3])
+    return f"{summary.distinct:,} different: {commonest}" if commonest else "empty"
+
+
+def train(options: Namespace) -> None:
+    if malformed := [pair for pair in options.set if "=" not in pair]:
+        raise engine.InputError(f"--set {wording.quoted(malformed[0])} has no value; write it as NAME=VALUE.")
+    settings = {name.strip(): value for name, _, value in (pair.partition("=") for pair in options.set)}
+    if options.save:
+        refuse_to_replace(options.save, [options.file, options.test])
+    table = engine.read_table(options.file)
+    run = engine.train(
+        table,
+        target=options.target,
+        algorithm=options.algorithm or DEFAULT_ALGORITHM,
+        settings=settings,
+        inputs=options.input,
+        task=options.task,
+        validation=_validation(options),
+        seed=options.seed,
+        positive=options.positive,
+    )
+    if options.save:
+        engine.save_model(run.model, options.save)
+    notes = [*table.notes, *run.notes]
+    if options.json:
+        result = {"task": run.task, "algorithm": run.algorithm, "scores": run.scores, "notes": list(map(str, notes))}
+        print(json.dumps(result, indent=2))
+        return
+    print(f"{run.title}: {run.summary}")
+    rows = [
+        (
+            SCORES[name].label,
+            *(SCORES[name].show(of[name]) if name in of else "" for of in (run.scores, run.baseline_scores)),
+        )
+        for name in run.scores
+    ]
+    _print_table([("Score", "Model", "Baseline"), *rows])
+    _print_notes(notes)
+
+
+def _validation(options: Namespace) -> Validation:
+    if options.test:
+        return engine.TestTable(engine.read_table(options.test))
+    if options.leave_one_out:
+        return engine.LeaveOneOut()
+    return engine.KFold(options.folds) if options.hold_out is None else engine.HoldOut(options.hold_out)
+
+
+def predict(options: Namespace) -> None:
+    refuse_to_replace(options.out, [options.file, options.model])
+    model, table = engine.load_model(options.model), engine.read_table(options.file)
+    predicted = predict_table(model, table)
+    predicted.save(options.out)
+    print(f"Saved {wording.count(len(table), 'prediction')} to {options.out}")
+    _print_notes([*table.notes, *predicted.prediction.notes])
+
+
+def _print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def _print_notes(notes: Iterable[engine.Note]) -> None:
+    sys.stdout.flush()
+    for note in notes:
+        print(f"{'Warning' if note.warning else 'Note'}: {note}", file=sys.stderr)

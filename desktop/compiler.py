@@ -1,0 +1,68 @@
+"""Has the kernels compiled in a child process, as compiling in a thread would stall the window."""
+
+import hashlib
+import importlib.util
+import os
+import sys
+from pathlib import Path
+from time import sleep
+
+from PySide6.QtCore import QObject, QProcess, QProcessEnvironment
+
+from desktop import preferences
+from desktop.cli import COMPILE_FLAG
+from desktop.locations import PACKAGE
+from engine.work import Work
+
+POLL_SECONDS = 0.05
+
+
+def _fingerprint() -> str:
+    """Changes whenever the compiled code would be out of date."""
+    numba = importlib.util.find_spec("numba")
+    files = [*sorted((PACKAGE.parent / "engine").rglob("*.py")), Path(numba.origin if numba and numba.origin else ".")]
+    stamps = [(str(file), file.stat().st_mtime_ns) for file in files]
+    return hashlib.sha256(repr((sys.version, stamps)).encode()).hexdigest()
+
+
+class Compiler(QObject):
+    """If the child fails, nothing is lost but smoothness: each kernel then compiles where it is first used."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._ready: set[str] = set()
+        self._busy = False
+        self._process = QProcess(self)
+        self._process.readyReadStandardOutput.connect(self._read)
+        self._process.finished.connect(self._finish)
+        self._process.errorOccurred.connect(lambda _: self._finish(1))
+
+    def start(self) -> None:
+        self._compiling = _fingerprint()
+        if preferences.text("compiled") == self._compiling:
+            return
+        self._busy = True
+        environment = QProcessEnvironment.systemEnvironment()
+        paths = filter(None, [str(PACKAGE.parent), environment.value("PYTHONPATH")])
+        environment.insert("PYTHONPATH", os.pathsep.join(paths))
+        self._process.setProcessEnvironment(environment)
+        self._process.start(sys.executable, ["-P", "-m", "desktop", COMPILE_FLAG])
+
+    def wait_for(self, algorithm: str, work: Work) -> None:
+        """For a job to call before it uses the algorithm."""
+        while self._busy and algorithm not in self._ready:
+            work.report(0, "setting up this method for its first use, which happens only once")
+            sleep(POLL_SECONDS)
+
+    def shut_down(self) -> None:
+        self._process.kill()
+        self._process.waitForFinished(2_000)
+
+    def _read(self) -> None:
+        while self._process.canReadLine():
+            self._ready.add(bytes(self._process.readLine().data()).decode(errors="replace").strip())
+
+    def _finish(self, status: int) -> None:
+        if self._busy and status == 0 and self._process.exitStatus() == QProcess.ExitStatus.NormalExit:
+            preferences.store("compiled", self._compiling)
+        self._busy = False

@@ -1,0 +1,123 @@
+"""The one route to the background."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.errors import InputError, Stopped
+from engine.work import Work
+
+Result = TypeVar("Result")
+
+OUT_OF_MEMORY = "The computer ran out of memory; close other programs, or use fewer rows or columns."
+
+
+class Job:
+    """Progress is stored here by the worker and polled by the window, so that a busy worker cannot flood it."""
+
+    def __init__(self, label: str, done: Callable[[Any], None], refused: Callable[[str], None] | None) -> None:
+        self.label, self.done, self.refused = label, done, refused
+        self.fraction, self.stage = 0.0, ""
+        self.started = time.monotonic()
+        self.work = Work(self._advance)
+        self.result: Any = None
+        self.error: BaseException | None = None
+
+    def _advance(self, fraction: float, stage: str) -> None:
+        self.fraction, self.stage = fraction, stage
+
+
+class Jobs(QObject):
+    """Each channel runs one job at a time: a new one stops the old, whose result is dropped.
+
+    Callbacks run on the GUI thread. A job's function must touch only immutable things.
+    """
+
+    changed = Signal()
+    refused = Signal(str)
+    crashed = Signal(object)
+    _ended = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._current: dict[object, Job] = {}
+        self._threads: dict[Job, threading.Thread] = {}
+        self._ended.connect(self._deliver)
+
+    def start(
+        self,
+        channel: object,
+        label: str,
+        function: Callable[[Work], Result],
+        done: Callable[[Result], None],
+        refused: Callable[[str], None] | None = None,
+    ) -> None:
+        """`refused` is told why there is no result, a Stop included; by default only refusals are announced."""
+        self.drop(channel)
+        job = self._current[channel] = Job(label, done, refused)
+
+        def run() -> None:
+            try:
+                job.result = function(job.work)
+            except BaseException as error:
+                job.error = error
+            self._ended.emit(job)
+
+        self._threads[job] = threading.Thread(target=run, name=label, daemon=True)
+        self._threads[job].start()
+        self.changed.emit()
+
+    def running(self, channel: object) -> bool:
+        return channel in self._current
+
+    @property
+    def active(self) -> list[Job]:
+        return list(self._current.values())
+
+    @property
+    def idle(self) -> bool:
+        """No thread is left, not even one whose result is no longer wanted."""
+        return not self._threads
+
+    def stop(self, channel: object) -> None:
+        if channel in self._current:
+            self._current[channel].work.stop()
+
+    def stop_all(self) -> None:
+        for job in self._threads:
+            job.work.stop()
+
+    def drop(self, channel: object) -> None:
+        """Stops the channel's job and says nothing more of it."""
+        if job := self._current.pop(channel, None):
+            job.work.stop()
+            self.changed.emit()
+
+    def shut_down(self, seconds: float) -> bool:
+        """Stops everything, and tells whether it all ended in time."""
+        self._current.clear()
+        self.stop_all()
+        deadline = time.monotonic() + seconds
+        for thread in self._threads.values():
+            thread.join(max(deadline - time.monotonic(), 0))
+        return not any(thread.is_alive() for thread in self._threads.values())
+
+    def _deliver(self, job: Job) -> None:
+        self._threads.pop(job)
+        channel = next((channel for channel, current in self._current.items() if current is job), None)
+        if channel is None:
+            return
+        del self._current[channel]
+        self.changed.emit()
+        if job.error is None:
+            job.done(job.result)
+        elif isinstance(job.error, InputError | MemoryError):
+            (job.refused or self.refused.emit)(str(job.error) if isinstance(job.error, InputError) else OUT_OF_MEMORY)
+        else:
+            if not isinstance(job.error, Stopped):
+                self.crashed.emit(job.error)
+            if job.refused:
+                job.refused("Stopped." if isinstance(job.error, Stopped) else "This could not be worked out.")

@@ -1,0 +1,31 @@
+"""What the program has to tell the user, wherever it arises."""
+
+import logging
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.errors import InputError
+
+log = logging.getLogger("fitscope")
+
+
+class Messages(QObject):
+    """A problem stays on show until it is dismissed or something succeeds; news fades."""
+
+    problem = Signal(str)
+    news = Signal(str)
+    cleared = Signal()
+
+    def succeeded(self, news: str = "") -> None:
+        self.cleared.emit()
+        self.news.emit(news)
+
+    def unexpected(self, error: BaseException) -> None:
+        """Safe from any thread. A refusal is shown as it is; the details of anything else are for the log."""
+        if isinstance(error, InputError):
+            self.problem.emit(str(error))
+            return
+        log.error("Unexpected error", exc_info=error)
+        files = [handler.baseFilename for handler in log.handlers if isinstance(handler, logging.FileHandler)]
+        details = f" If you report it, please include {files[0]}." if files else ""
+        self.problem.emit(f"Something went wrong inside Fitscope, but your table and models are still here.{details}")

@@ -1,0 +1,116 @@
+"""Opening and saving, each as a job. The engine's heavy parts are imported by those jobs, not before."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+import engine
+from desktop import file_dialogs, preferences
+from desktop.context import Context
+from desktop.locations import SAMPLES
+from engine.work import Work
+
+if TYPE_CHECKING:
+    from engine.tables.column import Kind
+
+
+def load_engine(work: Work) -> None:
+    """Importing takes seconds, so it starts in the background as soon as the window is up."""
+    engine.ALGORITHMS  # noqa: B018
+
+
+def open_file(context: Context, path: Path) -> None:
+    """A table or a saved model. If it cannot be read, what was open stays."""
+    if path.suffix.casefold() == ".fsmodel":
+        open_model(context, path)
+    else:
+        read_table(context, "open", path, context.document.open_table)
+
+
+def read_table(context: Context, channel: object, path: Path, then: Callable[[engine.Table], None]) -> None:
+    def read(work: Work) -> engine.Table:
+        return _surveyed(engine.read_table(path, work=work.part(0, 0.85)), work.part(0.85, 1))
+
+    def done(table: engine.Table) -> None:
+        _opened(context, path)
+        then(table)
+
+    context.jobs.start(channel, f"Reading {path.name}", read, done)
+
+
+def _surveyed(table: engine.Table, work: Work) -> engine.Table:
+    """Works out, off the GUI thread, what the pages will ask about each column."""
+    from engine.evaluate.screening import unsuitable
+    from engine.tables.summary import summary_of
+
+    work.map(lambda column: (summary_of(column), unsuitable(column)), table.columns)
+    return table
+
+
+def open_model(context: Context, path: Path) -> None:
+    def done(model: engine.Model) -> None:
+        _opened(context, path)
+        context.document.open_model(path.name, model)
+
+    context.jobs.start("model", f"Opening {path.name}", lambda work: engine.load_model(path, work=work), done)
+
+
+def _opened(context: Context, path: Path) -> None:
+    if path.parent != SAMPLES:
+        preferences.add_recent(path)
+    context.messages.succeeded()
+
+
+def change_kind(context: Context, name: str, kind: Kind, refused: Callable[[], None]) -> None:
+    table = context.document.table
+    if table is None:
+        return
+
+    def done(changed: engine.Table) -> None:
+        if context.document.table is table:
+            context.messages.succeeded(f"{name} is now read as {kind}.")
+            context.document.change_table(changed)
+
+    def failed(reason: str) -> None:
+        context.messages.problem.emit(reason)
+        refused()
+
+    context.jobs.start(
+        "edit", f"Changing {name}", lambda work: _surveyed(table.with_kind(name, kind), work), done, failed
+    )
+
+
+def save(context: Context, path: Path, write: Callable[[Work], None]) -> None:
+    context.jobs.start(path, f"Saving {path.name}", write, lambda _: context.messages.succeeded(f"Saved {path}"))
+
+
+def save_model(context: Context, parent: QWidget) -> None:
+    run = context.document.run
+    if run is None:
+        return
+
+    def ask() -> None:
+        name = f"{run.model.target} {run.recipe.algorithm.label}"
+        file_dialogs.ask_to_save(parent, "Save model", name, "fsmodel", write)
+
+    def write(path: Path) -> None:
+        save(context, path, lambda work: engine.save_model(run.model, path, work=work))
+
+    if not run.model.shape.holds_training_rows:
+        ask()
+        return
+    box = QMessageBox(
+        QMessageBox.Icon.Warning,
+        "Save model",
+        "This method predicts by comparing with its training rows, so the saved file will contain rows of your "
+        "table. Share it only with people who may see them.",
+        QMessageBox.StandardButton.Save | QMessageBox.StandardButton.Cancel,
+        parent.window(),
+    )
+    box.accepted.connect(ask)
+    box.finished.connect(box.deleteLater)
+    box.open()

@@ -1,0 +1,69 @@
+"""Choosing the columns that a model may learn from."""
+
+from collections.abc import Collection, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from desktop.widgets.layouts import column, row
+from desktop.widgets.text import button, label, one_line
+from engine.evaluate.screening import REASONS, unsuitable
+from engine.tables.column import Column
+
+TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+
+
+class InputsDialog(QDialog):
+    def __init__(self, parent: QWidget, columns: Sequence[Column], chosen: Collection[str]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Choose the inputs")
+        self.list = QListWidget()
+        self.list.setUniformItemSizes(True)
+        self.list.setSpacing(2)
+        self.list.setAccessibleName("Inputs")
+        self.items: dict[str, QListWidgetItem] = {}
+        for each in columns:
+            reason = unsuitable(each)
+            remark = f"  —  {REASONS[reason][0]}" if reason else ""
+            item = self.items[each.name] = QListWidgetItem(one_line(each.name) + remark, self.list)
+            item.setCheckState(TICKED if each.name in chosen else UNTICKED)
+        # A click anywhere on a line ticks it, not only one on its small box.
+        self.list.itemPressed.connect(self._remember)
+        self.list.itemClicked.connect(self._toggle)
+        usual = {each.name for each in columns if not unsuitable(each)}
+
+        search = QLineEdit(placeholderText="Find a column…", clearButtonEnabled=True)
+        search.textChanged.connect(self._filter)
+        self.shortcuts = {
+            text: button(text, lambda names=names: self._tick(names))  # type: ignore[misc]
+            for text, names in (("All", self.items), ("None", ()), ("Suggested", usual))
+        }
+        for shortcut in self.shortcuts.values():
+            shortcut.setAutoDefault(False)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        advice = label("Tick only what will be known at the moment when you want a prediction.", "faint", wrap=True)
+        self.setLayout(
+            column(advice, search, (self.list, 1), row(*self.shortcuts.values(), None, self.buttons), margin=12)
+        )
+        self.resize(540, 480)
+
+    @property
+    def chosen(self) -> list[str]:
+        return [name for name, item in self.items.items() if item.checkState() == TICKED]
+
+    def _remember(self, item: QListWidgetItem) -> None:
+        self._state_when_pressed = item.checkState()
+
+    def _toggle(self, item: QListWidgetItem) -> None:
+        item.setCheckState(UNTICKED if self._state_when_pressed == TICKED else TICKED)
+
+    def _filter(self, sought: str) -> None:
+        for name, item in self.items.items():
+            item.setHidden(sought.strip().casefold() not in name.casefold())
+
+    def _tick(self, names: Collection[str]) -> None:
+        for name, item in self.items.items():
+            if not item.isHidden():
+                item.setCheckState(TICKED if name in names else UNTICKED)

@@ -1,0 +1,111 @@
+"""The runs so far, best first, each group of comparable ones beside its baseline."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from desktop.context import Context
+from desktop.widgets.grid import RIGHT
+from desktop.widgets.text import one_line, tooltip
+from engine import wording
+from engine.evaluate.ranking import ranked_groups
+from engine.evaluate.run import Run
+from engine.evaluate.scores import HEADLINES, SCORES
+
+NAME, FIRST_SCORE, SECOND_SCORE, TIME, SENTENCE = range(5)
+
+
+class Leaderboard(QTreeWidget):
+    """Each group has a heading row of its own, since its scores depend on its task."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(columnCount=5)
+        self.setHeaderHidden(True)
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
+        self._context, self._document = context, context.document
+        self.items: dict[Run, QTreeWidgetItem] = {}
+        self.setAccessibleName("Runs")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for place in (FIRST_SCORE, SECOND_SCORE, TIME):
+            self.header().setSectionResizeMode(place, QHeaderView.ResizeMode.ResizeToContents)
+        self.currentItemChanged.connect(self._choose)
+        self._document.runs_changed.connect(self._refill)
+        self._document.table_changed.connect(self._refill)
+        self._document.run_chosen.connect(self._follow)
+        context.appearance.changed.connect(self._refill)
+
+    def _refill(self) -> None:
+        self.blockSignals(True)
+        self.clear()
+        self.items = {}
+        theme = self._context.appearance.theme
+        for runs in ranked_groups(self._document.runs):
+            first = runs[0]
+            headlines = [SCORES[name] for name in HEADLINES[first.task]]
+            tested = f"Tested by {first.validation.describe()}" if first.validation else "Not tested"
+            table = first.question.table
+            source = "" if table is self._document.table else f" (in {table.name}, as it was)"
+            heading = self._add(
+                f"{first.question.title}{source}",
+                *(each.short for each in headlines),
+                "Time",
+                tested,
+            )
+            for place in range(self.columnCount()):
+                font = heading.font(place)
+                font.setBold(place != SENTENCE)
+                heading.setFont(place, font)
+                heading.setBackground(place, QColor(theme.window))
+            for place, score in enumerate(headlines, FIRST_SCORE):
+                heading.setToolTip(
+                    place, tooltip(f"{score.label}. {score.help} After ± comes its spread between folds.")
+                )
+            heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            for run in runs:
+                scores = _score_texts(run, run.scores, run.spreads)
+                self.items[run] = self._add(
+                    self._document.run_name(run), *scores, wording.duration(run.seconds), run.summary
+                )
+            if first.baseline_scores:
+                baseline = self._add(
+                    "Baseline", *_score_texts(first, first.baseline_scores, {}), "", first.baseline_summary
+                )
+                baseline.setFlags(Qt.ItemFlag.ItemIsEnabled)
+                for place in range(self.columnCount()):
+                    baseline.setForeground(place, QColor(theme.faint_ink))
+        self.setColumnWidth(NAME, min(self.sizeHintForColumn(NAME) + 8, 300))
+        self.blockSignals(False)
+        self._follow()
+
+    def _add(self, *texts: str) -> QTreeWidgetItem:
+        name, first, second, time, sentence = texts
+        item = QTreeWidgetItem(self, [one_line(name), f"  {first}", f"  {second}", f"  {time}  ", one_line(sentence)])
+        item.setTextAlignment(TIME, RIGHT)
+        item.setToolTip(NAME, tooltip(name))
+        item.setToolTip(SENTENCE, tooltip(sentence))
+        return item
+
+    def _choose(self, item: QTreeWidgetItem | None) -> None:
+        for run, own in self.items.items():
+            if own is item and run is not self._document.run:
+                self._document.choose_run(run)
+
+    def _follow(self) -> None:
+        if self._document.run in self.items:
+            self.setCurrentItem(self.items[self._document.run])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Delete and self._document.run is not None:
+            self._document.remove_run(self._document.run)
+        else:
+            super().keyPressEvent(event)
+
+
+def _score_texts(run: Run, scores: Mapping[str, float], spreads: Mapping[str, float]) -> list[str]:
+    """The two headline scores, the first with its spread."""
+    first, second = (SCORES[name].show(scores[name]) if name in scores else "–" for name in HEADLINES[run.task])
+    name = HEADLINES[run.task][0]
+    return [f"{first} ± {SCORES[name].show(spreads[name])}" if name in spreads else first, second]

@@ -1,0 +1,108 @@
+"""The Model page: the form, the leaderboard, and the chosen run's results."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QStackedWidget
+
+import engine
+from desktop import operations
+from desktop.context import Context
+from desktop.pages.leaderboard import Leaderboard
+from desktop.pages.method_form import MethodForm
+from desktop.pages.page import NO_TABLE, Abilities, Page, placeholder
+from desktop.pages.question_form import QuestionForm
+from desktop.pages.testing_form import TestingForm
+from desktop.widgets.layouts import boxed, column, row, scrolling
+from desktop.widgets.notes import NotesStrip
+from desktop.widgets.picture_panel import PicturePanel
+from desktop.widgets.text import button, label
+from engine.errors import InputError
+from engine.work import Work
+
+FORM_WIDTH = 276
+LEADERBOARD_HEIGHT = 96
+TRAINING = "train"
+NO_RUNS = (
+    "Choose what to predict, then press Train.\n\nFitscope tests every model on rows that it did not learn from, "
+    "and shows here how well it did."
+)
+
+
+class ModelPage(Page):
+    manual = "modelling.md"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context, self._document = context, context.document
+        self.question, self.method, self.testing = QuestionForm(context), MethodForm(), TestingForm(context)
+        self.train_button = button("Train", self._train_or_stop, "primary", "Trains and tests a model (Ctrl+Enter).")
+        sections = column(
+            self.question, label("Method", "strong"), self.method, label("Test by", "strong"), self.testing, None
+        )
+        sections.setContentsMargins(0, 0, 6, 0)
+        self.form = scrolling(sections)
+        self.form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        side = boxed(column((self.form, 1), self.train_button))
+        side.setFixedWidth(round(FORM_WIDTH * max(self.fontMetrics().height() / 15, 1)))
+
+        self.leaderboard, self.pictures = Leaderboard(context), PicturePanel(context)
+        self.summary, self.notes = label(look="strong", wrap=True), NotesStrip("Notes on this run", 1)
+        self.save_button = button("Save model…", lambda: operations.save_model(context, self))
+        runs = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        runs.addWidget(self.leaderboard)
+        runs.addWidget(
+            boxed(column(row((self.summary, 1), self.save_button), self.notes, (self.pictures, 1), spacing=3))
+        )
+        runs.setStretchFactor(1, 1)
+        runs.setSizes([LEADERBOARD_HEIGHT, 600])
+        self.results = QStackedWidget()
+        self.results.addWidget(placeholder(NO_RUNS))
+        self.results.addWidget(runs)
+        self.addWidget(placeholder(NO_TABLE))
+        self.addWidget(boxed(row(side, (self.results, 1), margin=8, spacing=8)))
+
+        self.question.task_changed.connect(lambda: self.method.show_task(self.question.chosen_task))
+        self._document.table_changed.connect(lambda: self.setCurrentIndex(1))
+        self._document.run_chosen.connect(self._show_run)
+        context.jobs.changed.connect(self._label_button)
+
+    def abilities(self) -> Abilities:
+        abilities: Abilities = {}
+        if self._document.table and not self._context.jobs.running(TRAINING):
+            abilities["train"] = self._train
+        if (run := self._document.run) is not None:
+            abilities |= {"remove_run": lambda: self._document.remove_run(run), **self.pictures.abilities()}
+        return abilities
+
+    def _label_button(self) -> None:
+        self.train_button.setText("Stop" if self._context.jobs.running(TRAINING) else "Train")
+
+    def _train_or_stop(self) -> None:
+        if self._context.jobs.running(TRAINING):
+            self._context.jobs.stop(TRAINING)
+        else:
+            self._train()
+
+    def _train(self) -> None:
+        context, algorithm = self._context, self.method.algorithm
+        try:
+            arguments = self.question.arguments() | self.method.arguments() | self.testing.arguments()
+        except InputError as refusal:
+            context.messages.problem.emit(str(refusal))
+            return
+
+        def train(work: Work) -> engine.Run:
+            context.compiler.wait_for(algorithm.key, work)
+            return engine.train(**arguments, work=work)
+
+        context.messages.succeeded()
+        context.jobs.start(TRAINING, f"Training {algorithm.label}", train, self._document.add_run)
+
+    def _show_run(self) -> None:
+        run = self._document.run
+        self.results.setCurrentIndex(run is not None)
+        if run is None:
+            self.pictures.show_subject(None, {})
+        else:
+            self.summary.setText(run.summary)
+            self.notes.show_notes(run.notes)
+            self.pictures.show_subject(run, engine.run_views(run))

@@ -1,0 +1,124 @@
+"""The table's columns, each with its kind, its gaps, its role and a mini-histogram."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtWidgets import QLineEdit, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from desktop.context import Context
+from desktop.widgets.grid import LEFT, Index
+from desktop.widgets.layouts import column
+from desktop.widgets.table_view import DISPLAY, ROOT, TIP
+from desktop.widgets.text import Line, one_line, tooltip
+from engine import wording
+from engine.tables.summary import Summary, summary_of
+
+SPARK_WIDTH = 46
+PADDING = 6
+
+
+class _Model(QAbstractListModel):
+    summaries: list[Summary] = []  # noqa: RUF012  (replaced whole, never changed)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.summaries)
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        summary = self.summaries[index.row()]
+        if role == TIP:
+            return tooltip("\n".join([summary.name, *(f"{name}: {value}" for name, value in summary.facts())]))
+        return summary.name if role == DISPLAY else None
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, context: Context, model: _Model) -> None:
+        super().__init__(model)
+        self._context, self._model = context, model
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(120, 2 * option.fontMetrics.height() + 10)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        summary, theme = self._model.summaries[index.row()], self._context.appearance.theme
+        role = self._context.document.roles.get(summary.name, "")
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(theme.highlight))
+        area = QRectF(option.rect).adjusted(PADDING, 4, -PADDING, -4)
+        half = area.height() / 2
+
+        font = QFont(option.font)
+        font.setBold(role == "target")
+        self._write(painter, area.adjusted(0, 0, -SPARK_WIDTH - 4, -half), one_line(summary.name), font, theme.ink)
+        gaps = wording.count(summary.gaps, "gap") if summary.gaps else ""
+        font = QFont(option.font)
+        font.setPointSizeF(font.pointSizeF() * 0.9)
+        self._write(
+            painter,
+            area.adjusted(0, half, 0, 0),
+            " · ".join(filter(None, [summary.kind, gaps, role])),
+            font,
+            theme.faint_ink,
+        )
+
+        step = SPARK_WIDTH / max(len(summary.spark), 4)
+        for place, share in enumerate(summary.spark):
+            height = max(share * half, 1.0 if share else 0.0)
+            bar = QRectF(area.right() - SPARK_WIDTH + place * step, area.top() + half - height, step - 1, height)
+            painter.fillRect(bar, QColor(theme.neutral if role == "left out" else theme.accent))
+        painter.restore()
+
+    def _write(self, painter: QPainter, area: QRectF, text: str, font: QFont, colour: str) -> None:
+        painter.setFont(font)
+        painter.setPen(QColor(colour))
+        painter.drawText(
+            area, LEFT, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(area.width()))
+        )
+
+
+class ColumnList(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._document = context.document
+        self._following = False
+        self.title = Line("strong")
+        self.search = QLineEdit(placeholderText="Find a column…", clearButtonEnabled=True)
+        self.items = _Model(self)
+        self.list = QListView(uniformItemSizes=True)
+        self.list.setAccessibleName("Columns")
+        self.list.setModel(self.items)
+        self.list.setItemDelegate(_Delegate(context, self.items))
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        layout = column(self.title, self.search, (self.list, 1))
+        layout.setContentsMargins(8, 10, 2, 8)
+        self.setLayout(layout)
+        self.setMinimumWidth(160)
+
+        self.search.textChanged.connect(self._refill)
+        self.list.selectionModel().currentChanged.connect(self._choose)
+        self.list.clicked.connect(self._choose)
+        self._document.table_opened.connect(self.search.clear)
+        self._document.table_changed.connect(self._refill)
+        self._document.column_chosen.connect(self._follow)
+        self._document.roles_changed.connect(self.list.viewport().update)
+
+    def _refill(self) -> None:
+        if table := self._document.table:
+            sought = self.search.text().strip().casefold()
+            self.title.setText(table.name)
+            self.items.beginResetModel()
+            self.items.summaries = [summary_of(each) for each in table.columns if sought in each.name.casefold()]
+            self.items.endResetModel()
+            self._follow()
+
+    def _choose(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._following:
+            self._document.choose_column(self.items.summaries[index.row()].name)
+
+    def _follow(self) -> None:
+        names = [summary.name for summary in self.items.summaries]
+        if self._document.column in names:
+            self._following = True
+            self.list.setCurrentIndex(self.items.index(names.index(self._document.column)))
+            self._following = False

@@ -1,0 +1,171 @@
+"""The control for each kind of setting."""
+
+import math
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QWidget
+
+from desktop.widgets.layouts import row
+from desktop.widgets.text import label, one_line, tooltip
+from engine import wording
+from engine.settings import Setting
+
+SLIDER_STEPS = 200
+WIDEST_LIST = 480
+
+
+class Choice(QComboBox):
+    """A drop-down list of Python values. The wheel scrolls the form rather than changing it by accident."""
+
+    def __init__(self, letters: int = 12) -> None:
+        super().__init__(maxVisibleItems=24, minimumContentsLength=letters)
+        self.values: list[Any] = []
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def offer(self, choices: Any, current: Any = None) -> None:
+        """Pairs of value and label. Like `choose`, it does not emit `activated`: only the user does."""
+        pairs = list(choices)
+        self.values = [value for value, _ in pairs]
+        self.clear()
+        self.addItems([one_line(text) for _, text in pairs])
+        self.choose(current)
+
+    def choose(self, value: Any) -> None:
+        if value in self.values:
+            self.setCurrentIndex(self.values.index(value))
+
+    @property
+    def value(self) -> Any:
+        return self.values[self.currentIndex()] if self.values else None
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, WIDEST_LIST))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Control(QWidget):
+    """`value` is as the user gave it, not yet checked. `edited` is emitted for the user's changes only."""
+
+    edited = Signal()
+
+    def __init__(self, setting: Setting, field: QWidget, *others: QWidget) -> None:
+        super().__init__()
+        self.setting = setting
+        field.setAccessibleName(setting.label)
+        field.setAccessibleDescription(setting.help)
+        self.setFocusProxy(field)
+        self.setToolTip(tooltip(setting.help))
+        self.setLayout(row((field, 1), *others))
+
+    @property
+    def value(self) -> Any:
+        raise NotImplementedError
+
+    def show_value(self, value: Any) -> None:
+        raise NotImplementedError
+
+
+class ChoiceControl(Control):
+    def __init__(self, setting: Setting) -> None:
+        self.box = Choice(min(max(len(text) for _, text in setting.choices), 14))
+        super().__init__(setting, self.box)
+        self.box.offer(setting.choices)
+        self.box.activated.connect(self.edited)
+
+    @property
+    def value(self) -> Any:
+        return self.box.value
+
+    def show_value(self, value: Any) -> None:
+        self.box.choose(value)
+
+
+class FlagControl(Control):
+    def __init__(self, setting: Setting) -> None:
+        self.box = QCheckBox(setting.label)
+        super().__init__(setting, self.box)
+        self.box.clicked.connect(self.edited)
+
+    @property
+    def value(self) -> bool:
+        return self.box.isChecked()
+
+    def show_value(self, value: bool) -> None:
+        self.box.setChecked(value)
+
+
+class TypedControl(Control):
+    """A text box, since a spin box rounds small numbers to zero and silently changes those out of range."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.box = QLineEdit(placeholderText=setting.auto)
+        super().__init__(setting, self.box)
+        self.box.setMaximumWidth(110)
+        self.box.textEdited.connect(self.edited)
+
+    @property
+    def value(self) -> str:
+        return self.box.text()
+
+    def show_value(self, value: Any) -> None:
+        self.box.setText(value if isinstance(value, str) else "" if value is None else self.setting.show(value))
+
+
+class SliderControl(Control):
+    """Dragging it takes over from the automatic value, which the box beside it gives back."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(SLIDER_STEPS)
+        self.figure, self.automatic = label(), QCheckBox(setting.auto.capitalize())
+        super().__init__(setting, self.slider, self.figure, self.automatic)
+        self._value: float = setting.low
+        self.slider.setFixedWidth(130)
+        self.figure.setMinimumWidth(self.fontMetrics().horizontalAdvance("0.000"))
+        self.automatic.setVisible(bool(setting.auto))
+        self.slider.valueChanged.connect(self._dragged)
+        self.automatic.clicked.connect(self.edited)
+
+    @property
+    def value(self) -> float | None:
+        return None if self.automatic.isChecked() else self._value
+
+    def show_value(self, value: float | None) -> None:
+        self.automatic.setChecked(value is None)
+        if value is not None:
+            self.point_at(value)
+
+    def point_at(self, value: float) -> None:
+        low, high, here = (self._scaled(each) for each in (self.setting.low, self.setting.high, value))
+        self.slider.blockSignals(True)
+        self.slider.setValue(round((here - low) / (high - low) * SLIDER_STEPS))
+        self.slider.blockSignals(False)
+        self._keep(value)
+
+    def _scaled(self, value: float) -> float:
+        return math.log(value) if self.setting.log else value
+
+    def _keep(self, value: float) -> None:
+        self._value = value
+        self.figure.setText(wording.number(value, 3))
+
+    def _dragged(self, step: int) -> None:
+        low, high = self.setting.low, self.setting.high
+        value = self._scaled(low) + (self._scaled(high) - self._scaled(low)) * step / SLIDER_STEPS
+        value = math.exp(value) if self.setting.log else value
+        self._keep(round(value) if self.setting.kind == "whole" else min(max(float(f"{value:.3g}"), low), high))
+        self.automatic.setChecked(False)
+        self.edited.emit()
+
+
+def control_for(setting: Setting) -> Control:
+    kinds = {"choice": ChoiceControl, "flag": FlagControl}
+    control = kinds.get(setting.kind, SliderControl if setting.slider else TypedControl)(setting)
+    control.show_value(setting.default)
+    return control

@@ -1,0 +1,42 @@
+"""A picture's options, in a row that wraps."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from desktop.widgets.controls import Control, SliderControl, control_for
+from desktop.widgets.layouts import FlowLayout, boxed, empty, row
+from desktop.widgets.text import label
+from engine.settings import Setting, Values
+
+
+class OptionBar(QWidget):
+    edited = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.controls: dict[str, Control] = {}
+        self._boxes: dict[str, QWidget] = {}
+        self._flow = FlowLayout()
+        self.setLayout(self._flow)
+
+    def show_options(self, options: Sequence[Setting], values: Values, automatic: Values) -> None:
+        """Controls are kept while the options are the same, so that a slider stays under the pointer."""
+        if list(options) != [control.setting for control in self.controls.values()]:
+            self._rebuild(options)
+        for name, control in self.controls.items():
+            if not (control.hasFocus() and control.setting.kind != "choice"):
+                control.show_value(values[name])
+            if isinstance(control, SliderControl) and control.value is None and name in automatic:
+                control.point_at(automatic[name])
+            self._boxes[name].setVisible(control.setting.applies(values))
+
+    def _rebuild(self, options: Sequence[Setting]) -> None:
+        empty(self._flow)
+        self.controls, self._boxes = {option.name: control_for(option) for option in options}, {}
+        for name, control in self.controls.items():
+            words = [] if control.setting.kind == "flag" else [label(control.setting.label, "faint")]
+            self._boxes[name] = boxed(row(*words, control))
+            self._flow.addWidget(self._boxes[name])
+            control.edited.connect(lambda control=control: self.edited.emit(control))

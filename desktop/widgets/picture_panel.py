@@ -1,0 +1,177 @@
+"""A list of pictures, the chosen one's options, the picture and its caption. It knows no picture in particular."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+
+from desktop import file_dialogs, operations
+from desktop.context import Context
+from desktop.pages.page import Abilities
+from desktop.plots.chart_view import ChartView
+from desktop.plots.export import ExportChoice, copy_chart, render_chart
+from desktop.plots.export_dialog import ExportDialog
+from desktop.widgets.controls import Control
+from desktop.widgets.layouts import boxed, column, row
+from desktop.widgets.option_bar import OptionBar
+from desktop.widgets.sheet_view import SheetView
+from desktop.widgets.text import button, label, tooltip
+from engine.charts import Chart, Picture
+from engine.files.chart_numbers import save_numbers
+from engine.files.saving import write_whole
+from engine.views import Drawing, View
+
+LIST_WIDTH = 128
+# These mean the same in every picture, so a choice made in one holds in the others.
+SHARED_OPTIONS = ("colour",)
+
+
+class PicturePanel(QWidget):
+    """Pictures are worked out in the background, and only while the panel is on show."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._subject: Any = None
+        self._views: list[View[Any]] = []
+        self._wishes: dict[tuple[str, str], Any] = {}
+        self._stale = self._dragging = False
+        self.picture: Picture | None = None
+
+        self.list = QListWidget()
+        self.list.setAccessibleName("Pictures")
+        self.list.setProperty("look", "menu")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.currentRowChanged.connect(lambda _: self._draw(afresh=True))
+        self.options = OptionBar()
+        self.options.edited.connect(self._option_edited)
+        self.chart, self.sheet = ChartView(context.appearance.theme), SheetView()
+        context.appearance.changed.connect(self.chart.set_theme)
+        self.message = label(look="faint", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.stack = QStackedWidget()
+        for widget in (self.message, self.chart, self.sheet):
+            self.stack.addWidget(widget)
+        self.caption = label(look="help", wrap=True)
+        self.reset = button(
+            "Reset zoom", self.chart.reset_view, help="Scroll to zoom, drag to move, double-click to reset."
+        )
+        self.copy = button("Copy", self._copy, help="Copies this to the clipboard, to paste into a document.")
+        self.export = button("Export…", self._ask_how_to_export, help="Saves the picture, or its numbers.")
+
+        side = boxed(column((self.list, 1), self.reset, self.copy, self.export, spacing=3))
+        side.setFixedWidth(round(LIST_WIDTH * max(self.fontMetrics().height() / 15, 1)))
+        picture = boxed(column((self.stack, 1), self.caption, margin=6, spacing=4), "card")
+        self.setLayout(row(side, (column(self.options, (picture, 1)), 1), spacing=8))
+
+    @property
+    def view(self) -> View[Any]:
+        return self._views[max(self.list.currentRow(), 0)]
+
+    def show_subject(self, subject: Any, views: Mapping[str, View[Any]]) -> None:
+        """The picture that was on show stays chosen if this subject has it too."""
+        chosen = self.view.key if self._views else ""
+        self._subject, self._views = subject, list(views.values())
+        self.list.blockSignals(True)
+        self.list.clear()
+        for place, view in enumerate(self._views):
+            self.list.addItem(view.label)
+            self.list.item(place).setToolTip(tooltip(view.help))
+        self.list.setCurrentRow(list(views).index(chosen) if chosen in views else 0)
+        self.list.blockSignals(False)
+        self._draw(afresh=True)
+
+    def show_view(self, key: str, **wishes: Any) -> None:
+        self._wishes |= {_slot(key, name): value for name, value in wishes.items()}
+        self.list.setCurrentRow([view.key for view in self._views].index(key))
+        self._draw()
+
+    def forget_wishes(self) -> None:
+        self._wishes.clear()
+
+    def abilities(self) -> Abilities:
+        return {"copy": self._copy, "export": self._ask_how_to_export} if self.picture else {}
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self._draw()
+
+    def _option_edited(self, control: Control) -> None:
+        self._wishes[_slot(self.view.key, control.setting.name)] = control.value
+        if control.setting.slider and self._context.jobs.running(self):
+            self._stale = True  # let this frame finish, or a steady drag would never show one
+        else:
+            self._draw(dragging=control.setting.slider)
+
+    def _draw(self, afresh: bool = False, dragging: bool = False) -> None:
+        if afresh:
+            self._context.jobs.drop(self)
+            self._show("Working it out…")
+        self._stale, self._dragging = not self.isVisible(), dragging
+        if self._stale or not self._views:
+            return
+        view, subject = self.view, self._subject
+        wishes = {name: value for (key, name), value in self._wishes.items() if key in (view.key, "")}
+        self.options.setEnabled(not afresh)
+        self._context.jobs.start(
+            self, f"Drawing {view.label}", lambda work: view.attempt(subject, wishes, work), self._drawn, self._show
+        )
+
+    def _drawn(self, drawing: Drawing) -> None:
+        automatic = dict(drawing.picture.automatic) if isinstance(drawing.picture, Chart) else {}
+        self.options.setEnabled(True)
+        self._show(drawing.picture)
+        if self._stale:
+            self._draw(dragging=True)
+        else:
+            self.options.show_options(drawing.options, drawing.values, automatic)
+
+    def _show(self, picture: Picture | str) -> None:
+        self.picture = None if isinstance(picture, str) else picture
+        if isinstance(picture, str):
+            self.message.setText(picture)
+            self.stack.setCurrentWidget(self.message)
+        elif isinstance(picture, Chart):
+            self.stack.setCurrentWidget(self.chart)
+            self.chart.show_chart(picture, keep_view=self._dragging)
+        else:
+            self.stack.setCurrentWidget(self.sheet)
+            self.sheet.show_sheet(picture)
+        self.caption.setText(self.picture.caption if self.picture else "")
+        self.reset.setEnabled(isinstance(picture, Chart))
+        self.copy.setEnabled(self.picture is not None)
+        self.export.setEnabled(self.picture is not None)
+
+    def _copy(self) -> None:
+        if isinstance(self.picture, Chart):
+            copy_chart(self.picture, self.chart.view_range())
+        else:
+            self.sheet.copy_all()
+        self._context.messages.succeeded("Copied to the clipboard.")
+
+    def _ask_how_to_export(self) -> None:
+        picture = self.picture
+        if isinstance(picture, Chart):
+            dialog = ExportDialog(self.window())
+            dialog.accepted.connect(lambda: self._ask_where(picture, dialog.choice))
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.open()
+        elif picture is not None:
+            self._ask_where(picture, ExportChoice("csv"))
+
+    def _ask_where(self, picture: Picture, choice: ExportChoice) -> None:
+        def write(path: Path) -> None:
+            if isinstance(picture, Chart) and choice.format != "csv":
+                data = render_chart(picture, choice, self.chart.view_range() if picture is self.picture else None)
+                operations.save(self._context, path, lambda _: write_whole(path, lambda file: file.write(data)))
+            else:
+                operations.save(self._context, path, lambda work: save_numbers(picture, path, work))
+
+        file_dialogs.ask_to_save(self, "Export", picture.title, choice.format, write)
+
+
+def _slot(view: str, option: str) -> tuple[str, str]:
+    return ("" if option in SHARED_OPTIONS else view), option

@@ -1,0 +1,74 @@
+"""The bottom line: the table's size and notes, news, and the running job with its Stop."""
+
+import time
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from desktop.context import Context
+from desktop.widgets.layouts import boxed, row
+from desktop.widgets.notes import show_notes
+from desktop.widgets.text import Line, button, label
+from engine import wording
+
+NEWS_MS = 10_000
+POLL_MS = 80
+# Quicker jobs would only flicker.
+SECONDS_BEFORE_SHOWN = 0.25
+STEPS = 1_000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, context: Context) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._context = context
+        self.size_label, self.news, self.stage = label(), Line("strong"), Line()
+        self.notes = button("", self._show_notes, "link")
+        self.stage.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(180)
+        self.stop = button("Stop", context.jobs.stop_all, help="Ends the work in progress (Esc).")
+        self.progress = boxed(row((self.stage, 1), self.bar, self.stop))
+        contents = row(self.size_label, self.notes, (self.news, 1), self.progress, spacing=14)
+        contents.setContentsMargins(6, 0, 4, 0)
+        self.addPermanentWidget(boxed(contents), 1)
+        self.setFixedHeight(self.stop.sizeHint().height() + 8)
+
+        self._poll, self._fade = QTimer(self, interval=POLL_MS), QTimer(self, interval=NEWS_MS, singleShot=True)
+        self._poll.timeout.connect(self._show_progress)
+        self._fade.timeout.connect(self.news.clear)
+        context.jobs.changed.connect(self._show_progress)
+        context.messages.news.connect(self._show_news)
+        context.document.table_changed.connect(self._show_table)
+        self.notes.hide()
+        self.progress.hide()
+
+    def _show_table(self) -> None:
+        if table := self._context.document.table:
+            self.size_label.setText(
+                f"{wording.count(len(table), 'row')}, {wording.count(len(table.columns), 'column')}"
+            )
+            self.notes.setText(wording.count(len(table.notes), "note"))
+            self.notes.setVisible(bool(table.notes))
+
+    def _show_notes(self) -> None:
+        if table := self._context.document.table:
+            show_notes(self, f"Notes on {table.name}", table.notes)
+
+    def _show_news(self, text: str) -> None:
+        self.news.setText(text)
+        self._fade.start()
+
+    def _show_progress(self) -> None:
+        jobs = [job for job in self._context.jobs.active if job.label]
+        if not jobs:
+            self._poll.stop()
+        elif not self._poll.isActive():
+            self._poll.start()
+        job = next((job for job in jobs if time.monotonic() - job.started > SECONDS_BEFORE_SHOWN), None)
+        self.progress.setVisible(job is not None)
+        if job is not None:
+            stage = "stopping" if job.work.stopped else job.stage[:1].lower() + job.stage[1:]
+            self.stage.setText(f"{job.label}: {stage}" if stage else job.label)
+            self.bar.setMaximum(STEPS if job.fraction else 0)
+            self.bar.setValue(round(job.fraction * STEPS))

@@ -1,0 +1,68 @@
+"""Labels, buttons and tooltips in which the user's text stays text."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QWidget
+
+
+def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
+    """`look` names a rule of the style sheet."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("look", look)
+    if wrap:
+        made.setMinimumWidth(1)  # one long word of the user's must not widen the window
+    return made
+
+
+class Line(QLabel):
+    """One line that is shortened to fit, and shown whole in its tooltip."""
+
+    def __init__(self, look: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("look", look)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def setText(self, text: str) -> None:
+        super().setText(one_line(text))
+        self.setToolTip(tooltip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(20, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
+def button(text: str, pressed: Callable[[], object], look: str = "", help: str = "") -> QPushButton:
+    made = QPushButton(as_menu_text(text))
+    made.setProperty("look", look)
+    made.setToolTip(tooltip(help))
+    made.clicked.connect(lambda: pressed())
+    if look == "link":
+        made.setCursor(Qt.CursorShape.PointingHandCursor)
+    return made
+
+
+def set_look(widget: QWidget, look: str) -> None:
+    widget.setProperty("look", look)
+    widget.style().unpolish(widget)
+    widget.style().polish(widget)
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is markup, so it is made markup that shows the text as written."""
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def as_menu_text(text: str) -> str:
+    """In menus, tabs and buttons, a single ampersand would mark a shortcut and vanish."""
+    return one_line(text).replace("&", "&&")
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,110 @@
+"""The main window. It only assembles."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QWidget
+
+from desktop import file_dialogs, operations, preferences
+from desktop.actions import build_menus
+from desktop.context import Context
+from desktop.help_window import HelpWindow
+from desktop.pages.page import Abilities
+from desktop.pages.start import StartPage
+from desktop.widgets.banner import Banner
+from desktop.widgets.layouts import column
+from desktop.widgets.status_bar import StatusBar
+from engine.version import __version__
+
+if TYPE_CHECKING:
+    from desktop.workspace import Workspace
+
+FIRST_SIZE = QSize(1360, 860)
+SECONDS_TO_STOP = 3
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.context: Context = Context(self)
+        self.workspace: Workspace | None = None
+        self.help_window: HelpWindow | None = None
+        self.start = StartPage(self.context, self.ask_to_open, self.show_help)
+        self.banner = Banner(self.context.messages)
+        self.stack = QStackedWidget()
+        self.stack.addWidget(self.start)
+        centre = QWidget()
+        centre.setLayout(column(self.banner, (self.stack, 1), spacing=0))
+        self.setCentralWidget(centre)
+        self.status = StatusBar(self.context)
+        self.setStatusBar(self.status)
+        build_menus(self)
+
+        document = self.context.document
+        document.table_opened.connect(lambda: self.show_page("Data"))
+        document.model_opened.connect(lambda: self.show_page("Predict"))
+        self.setAcceptDrops(True)
+        self._retitle()
+        if not ((geometry := preferences.geometry()) and self.restoreGeometry(geometry)):
+            self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize() - QSize(4, 36)))
+
+    def show_page(self, name: str) -> None:
+        if self.workspace is None:
+            from desktop.workspace import Workspace  # needs the whole engine, which has loaded by now
+
+            self.workspace = Workspace(self.context)
+            self.stack.addWidget(self.workspace)
+        self.workspace.show_page(name)
+        self.stack.setCurrentWidget(self.workspace)
+        self._retitle()
+
+    def show_start(self) -> None:
+        self.stack.setCurrentWidget(self.start)
+
+    def abilities(self) -> Abilities:
+        return self.workspace.abilities() if self.workspace and self.workspace.isVisible() else {}
+
+    def ask_to_open(self) -> None:
+        kinds = file_dialogs.TABLES_AND_MODELS
+        file_dialogs.ask_to_open(self, "Open", kinds, lambda path: operations.open_file(self.context, path))
+
+    def show_help(self, page: str = "") -> None:
+        self.help_window = self.help_window or HelpWindow(self)
+        on_show = self.workspace.page.manual if self.workspace and self.workspace.isVisible() else "index.md"
+        self.help_window.show_page(page or on_show)
+
+    def show_about(self) -> None:
+        text = (
+            "Explore a table, train models and see honestly how good they are.\nYour data never leaves this computer."
+        )
+        box = QMessageBox(QMessageBox.Icon.NoIcon, "About Fitscope", f"Fitscope {__version__}\n\n{text}", parent=self)
+        box.setIconPixmap(self.windowIcon().pixmap(64))
+        box.finished.connect(box.deleteLater)
+        box.open()
+
+    def _retitle(self) -> None:
+        document = self.context.document
+        names = [document.table.name] if document.table else [each.name for each in document.opened_models[-1:]]
+        # Doubled, Qt's placeholder for "modified" stands for itself.
+        self.setWindowTitle(" – ".join([*names, "Fitscope"]).replace("[*]", "[*][*]"))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if len(paths) > 1:
+            self.context.messages.problem.emit("Fitscope opens one file at a time; drop just one.")
+        elif paths and not (self.workspace and self.workspace.isVisible() and self.workspace.page.take_drop(paths[0])):
+            operations.open_file(self.context, paths[0])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        preferences.store("geometry", self.saveGeometry())
+        self.hide()
+        self.context.compiler.shut_down()
+        self.context.jobs.shut_down(SECONDS_TO_STOP)
+        super().closeEvent(event)

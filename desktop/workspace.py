@@ -1,0 +1,47 @@
+"""The column list beside the four pages."""
+
+from PySide6.QtWidgets import QSplitter, QTabWidget
+
+from desktop.context import Context
+from desktop.pages.data import DataPage
+from desktop.pages.explore import ExplorePage
+from desktop.pages.model import ModelPage
+from desktop.pages.page import Abilities, Page
+from desktop.pages.predict import PredictPage
+from desktop.widgets.column_list import ColumnList
+
+SIDEBAR_WIDTH = 220
+
+
+class Workspace(QSplitter):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._document = context.document
+        self.columns = ColumnList(context)
+        self.data, self.explore = DataPage(context), ExplorePage(context)
+        self.model, self.predict = ModelPage(context), PredictPage(context)
+        self._pages: dict[str, Page] = {
+            "Data": self.data,
+            "Explore": self.explore,
+            "Model": self.model,
+            "Predict": self.predict,
+        }
+        self.tabs = QTabWidget()
+        for name, page in self._pages.items():
+            self.tabs.addTab(page, name)
+        self.addWidget(self.columns)
+        self.addWidget(self.tabs)
+        self.setStretchFactor(1, 1)
+        self.setSizes([SIDEBAR_WIDTH, 1_000])
+        self.setCollapsible(1, False)
+
+    @property
+    def page(self) -> Page:
+        return list(self._pages.values())[self.tabs.currentIndex()]
+
+    def show_page(self, name: str) -> None:
+        self.columns.setVisible(self._document.table is not None)
+        self.tabs.setCurrentWidget(self._pages[name])
+
+    def abilities(self) -> Abilities:
+        return ({"find": self.columns.search.setFocus} if self._document.table else {}) | self.page.abilities()

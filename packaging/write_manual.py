@@ -1,0 +1,58 @@
+"""Writes the pages of the manual that follow from the catalogue and from the samples' credits."""
+
+from collections.abc import Iterator
+
+from desktop.locations import DOCS
+from desktop.samples import samples
+from engine.algorithms.algorithm import APPROACHES, Algorithm
+from engine.algorithms.catalogue import ALGORITHMS
+from engine.prepare.preparation import NUMERIC_PREPARATION
+from engine.settings import Setting
+from engine.tasks import TASK_PURPOSES
+from engine.wording import listed
+
+
+def settings_table(settings: tuple[Setting, ...]) -> Iterator[str]:
+    yield "| Setting | Default | Values | What it does |\n|---|---|---|---|"
+    for each in settings:
+        values = ", ".join(f"`{value}`" for value, _ in each.choices) if each.choices else each.allowed
+        yield f"| {each.label} (`{each.name}`) | {each.show(each.default)} | {values} | {each.help} |"
+
+
+def entry(algorithm: Algorithm) -> Iterator[str]:
+    purposes = listed(TASK_PURPOSES[task] for task in algorithm.tasks).replace(" and predicts", " and")
+    yield f"\n## {algorithm.label}\n"
+    yield f"`{algorithm.key}` {purposes}. {algorithm.summary} {algorithm.works_well} {APPROACHES[algorithm.approach]}"
+    if algorithm.particulars:
+        yield f"\n{algorithm.particulars}"
+    if algorithm.own_settings:
+        yield ""
+        yield from settings_table(algorithm.own_settings)
+
+
+def methods_page() -> Iterator[str]:
+    yield "# Methods\n"
+    yield "If in doubt, train a random forest and a linear or logistic regression. Where they score alike, prefer the"
+    yield "regression, which is easier to explain. Names in `code` are for the command line and Python."
+    for algorithm in ALGORITHMS.values():
+        yield from entry(algorithm)
+    yield "\n## Settings of the preparation\n"
+    yield "Methods that take gaps and categories as they are, such as trees, have only the last.\n"
+    yield from settings_table(NUMERIC_PREPARATION)
+
+
+def samples_page() -> Iterator[str]:
+    yield "# Samples"
+    for each in samples():
+        yield f"\n## {each.title} (`{each.file}`)\n"
+        yield f"By {each.credit}. Source: {each.source}. Licence: [{each.licence}]({each.licence_url})."
+        yield f"Changes: {each.changes}"
+
+
+def pages() -> dict[str, str]:
+    return {"methods.md": "\n".join(methods_page()) + "\n", "samples.md": "\n".join(samples_page()) + "\n"}
+
+
+if __name__ == "__main__":
+    for name, text in pages().items():
+        (DOCS / name).write_text(text, encoding="utf-8", newline="\n")
