@@ -87,7 +87,7 @@ def predict(options: Namespace) -> None:
     predicted = predict_table(model, table)
     predicted.save(options.out)
     print(f"Saved {wording.count(len(table), 'prediction')} to {options.out}")
-    _print_notes([*table.notes, *predicted.prediction.notes])
+    _print_notes(predicted.notes)
 
 
 def _print_table(rows: Sequence[Sequence[str]]) -> None:

@@ -36,6 +36,8 @@ def number(value: float, digits: int = 4) -> str:
         return "–"
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
+    if 1_800 <= value <= 2_100:  # most likely a year
+        return f"{value:.{max(digits, 4)}g}"
     if 10 ** (digits - 1) <= abs(value) < 1e15:
         return f"{value:,.0f}"
     return f"{value + 0.0:,.{digits}g}"

@@ -128,7 +128,7 @@ class PredictPage(Page):
 
     def _show(self, predicted: Predicted) -> None:
         self.predicted = predicted
-        self.notes.show_notes([*predicted.prediction.notes, *predicted.source.notes])
+        self.notes.show_notes(predicted.notes)
         self.table.show_columns([*predicted.added, *predicted.source.columns], {each.name for each in predicted.added})
         self.results.setCurrentIndex(1)
         self.save_button.setEnabled(True)

@@ -44,13 +44,14 @@ class Grid(QTableView):
     """Its model gives each cell's plain text under `COPY_ROLE`."""
 
     def __init__(self) -> None:
-        super().__init__(wordWrap=False, alternatingRowColors=True, cornerButtonEnabled=False)
+        super().__init__(wordWrap=False, cornerButtonEnabled=False)
         self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self))
         self.setVerticalHeader(_Header(Qt.Orientation.Vertical, self))
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
+        self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -60,6 +60,29 @@ class Fit:
 
 
 @dataclass(frozen=True)
+class Size:
+    """Of a prepared matrix. `classes` is 0 where there are none."""
+
+    rows: int
+    width: int
+    classes: int
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Of one fit, to within a few times: `seconds` on two ordinary cores, and `memory` in bytes beyond the matrix."""
+
+    seconds: float
+    memory: float = 0.0
+
+
+def linear_cost(size: Size, settings: Values) -> Cost:
+    """For a method that makes a few passes over the rows, or factorises their covariance."""
+    cells = size.rows * size.width
+    return Cost(cells * (2e-8 + size.width * 1e-10) + size.width**3 * 1e-10, 16 * cells + 32 * size.width**2)
+
+
+@dataclass(frozen=True)
 class Algorithm:
     """`summary` says what it does and `works_well` when to choose it. `pictures` are keys of the run views.
 
@@ -78,6 +101,7 @@ class Algorithm:
     own_settings: tuple[Setting, ...] = ()
     pictures: tuple[str, ...] = ()
     particulars: str = ""
+    cost: Callable[[Size, Values], Cost] = linear_cost
 
     @property
     def settings(self) -> tuple[Setting, ...]:

@@ -11,6 +11,7 @@ from engine.work import Work, blocks
 
 TOLERANCE = 1e-6
 ROWS_PER_BATCH = 64
+FEWEST_BATCHES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,16 +93,17 @@ def gradient_descent(objective: Objective, steps: int, seed: int, work: Work) ->
 
 
 def stochastic_descent(objective: Objective, steps: int, seed: int, work: Work) -> Descent:
-    """Passes over shuffled batches. The step is halved whenever a pass fails to lower the loss."""
+    """Rounds of whole passes over shuffled batches. The step is halved whenever a round fails to lower the loss."""
     loss, random = objective.loss, np.random.default_rng(seed)
     rows, coefficients, losses = len(loss.matrix), np.zeros(loss.shape), []
     step = first_step = 4 / np.sqrt(loss.shape[0])
+    passes = 1 + FEWEST_BATCHES * ROWS_PER_BATCH // rows
     best = objective.smooth(coefficients)[0]
     for done in range(steps):
         work.report(max(done / steps, np.log(first_step / step) / np.log(200)))
-        order, moved = random.permutation(rows), coefficients
-        for batch in blocks(rows, ROWS_PER_BATCH):
-            slope = loss.on_rows(moved, order[batch])[1] * (rows / min(rows, ROWS_PER_BATCH))
+        order, moved = np.concatenate([random.permutation(rows) for _ in range(passes)]), coefficients
+        for batch in blocks(len(order), ROWS_PER_BATCH):
+            slope = loss.on_rows(moved, order[batch])[1] * (rows / ROWS_PER_BATCH)
             moved = objective.shrunk(moved - step * slope, step) / (1 + step * objective.l2)
             work.check()
         value = objective.smooth(moved)[0] + objective.l1_cost(moved)

@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.evaluate.question import Examples, Question
 from engine.evaluate.scores import score_classes, score_numbers
 from engine.notes import Note
-from engine.prepare.inputs import UNSEEN, Input, find_columns, match_column, match_inputs, take_rows
+from engine.prepare.inputs import UNSEEN, Input, find_columns, match_column, match_inputs, reading_notes, take_rows
 from engine.tables.table import Table
 
 
@@ -82,5 +82,8 @@ def examples_from(table: Table, question: Question) -> tuple[Examples, tuple[str
         text = f"Classes that training never saw, such as {example}, count as wrong in {wrong}."
         notes.append(Note(text, (question.target,), warning=True))
         answers, classes = np.where(unknown, len(classes), answers), (*classes, "(not in training)")
-    notes = [Note(f"In {table.name}: {note}", note.columns, note.warning) for note in (*table.notes, *notes)]
+    notes = [
+        Note(f"In {table.name}: {note}", note.columns, note.warning)
+        for note in (*reading_notes(question.inputs, table), *notes)
+    ]
     return Examples(take_rows(raw, rows), answers.astype(np.int32) if classes else answers, rows), classes, notes

@@ -67,6 +67,7 @@ def positive_choices(column: Column) -> list[str]:
     """The two classes of a column that has two, the usual positive one first; otherwise none."""
     if summary_of(column).distinct != 2 or column.kind == "date":
         return []
+    classes: tuple[str, ...]
     if column.continuous:
         low, high = (summary_of(column).statistics[end] for end in ("minimum", "maximum"))
         classes, counts = (wording.exact(low), wording.exact(high)), np.array(summary_of(column).spark)

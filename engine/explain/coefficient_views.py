@@ -47,11 +47,12 @@ def _steps(run: Run, terms: int) -> np.ndarray:
     units = [SECONDS_PER_DAY if run.model.inputs[source].kind == "date" else 1 for source in preparation.sources]
     numbers = examples.raw[:: 1 + len(examples) // ROWS_FOR_SPREAD, preparation.sources]
     numbers = np.where(np.isnan(numbers), preparation.fills, numbers) / units
-    powers = np.empty((len(numbers), len(preparation.powers)))
-    fill_powers(numbers, preparation.powers, powers)
-    steps = np.ones(terms)
-    steps[1 : 1 + len(preparation.centres)] = np.hstack([numbers, powers]).std(axis=0)
-    return steps
+    powers, steps = np.empty((len(numbers), len(preparation.powers))), np.ones(terms)
+    with np.errstate(over="ignore", invalid="ignore"):
+        fill_powers(numbers, preparation.powers, powers)
+        values = np.hstack([numbers, powers])
+        steps[1 : 1 + values.shape[1]] = np.hypot.reduce(values - values.mean(axis=0)) / np.sqrt(len(values))
+    return np.where(np.isfinite(steps), steps, np.nan)
 
 
 def _bars(run: Run, found: Coefficients, outcome: str) -> Chart:

@@ -53,7 +53,8 @@ def coefficients(model: Model, label: str | None = None) -> Coefficients:
     values = transform @ (np.vstack([shape.intercepts, shape.weights]) @ contrast)
     errors = np.full(len(values), np.nan)
     if "error_root" in model.details:
-        errors = np.linalg.norm(transform @ np.tensordot(model.details["error_root"], contrast, (1, 0)), axis=1)
+        root = transform @ np.tensordot(model.details["error_root"], contrast, (1, 0))
+        errors = np.hypot.reduce(root, axis=1, initial=0)
     if len(model.details.get("dropped", ())):
         redundant = (values == 0) & ~(errors > 0)
         values, errors = np.where(redundant, np.nan, values), np.where(redundant, np.nan, errors)

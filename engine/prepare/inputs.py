@@ -65,8 +65,20 @@ def match_inputs(inputs: Sequence[Input], table: Table) -> tuple[np.ndarray, lis
     notes: list[Note] = []
     for place, column in enumerate(find_columns([each.name for each in inputs], table)):
         raw[:, place], column_notes = match_column(inputs[place], column)
-        notes += [note for note in column_notes if note not in table.notes]
+        notes += column_notes
     return raw, notes
+
+
+def reading_notes(inputs: Sequence[Input], table: Table) -> list[Note]:
+    """The table's own notes, less those on columns that were read again the model's way, which no longer hold."""
+    columns = find_columns([each.name for each in inputs], table)
+    again = {column.name for wanted, column in zip(inputs, columns, strict=True) if _read_otherwise(wanted, column)}
+    return [note for note in table.notes if not (note.columns and again.issuperset(note.columns))]
+
+
+def _read_otherwise(wanted: Input, column: Column) -> bool:
+    restyled = column.cells is not None and column.style != wanted.style
+    return wanted.continuous and (column.kind != wanted.kind or restyled)
 
 
 def find_columns(names: Sequence[str], table: Table) -> list[Column]:
@@ -98,7 +110,7 @@ def match_column(wanted: Input, column: Column) -> tuple[np.ndarray, list[Note]]
         return np.full(len(column), np.nan), [Note(text, (column.name,), warning=True)]
     notes: list[Note] = []
     if wanted.continuous:
-        if column.kind != wanted.kind or (column.cells is not None and column.style != wanted.style):
+        if _read_otherwise(wanted, column):
             column, notes = convert(column, "date" if wanted.kind == "date" else "number", wanted.style)
         return column.data, notes
     if column.continuous:
@@ -126,7 +138,7 @@ def label_places(known: Sequence[str], labels: Sequence[str]) -> np.ndarray:
         lookup: dict[object, int] = {}
         for place, label in enumerate(known):
             lookup[key(label)] = UNSEEN if key(label) in lookup else place
-        for index in np.flatnonzero(places == UNSEEN):
+        for index in np.flatnonzero(places == UNSEEN).tolist():
             places[index] = lookup.get(key(labels[index]), UNSEEN)
         if UNSEEN not in places:
             break

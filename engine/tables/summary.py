@@ -40,7 +40,7 @@ class Summary:
 
     def as_json(self) -> dict[str, Any]:
         statistics = {k: wording.date(round(v)) if self.kind == "date" else v for k, v in self.statistics.items()}
-        details = statistics or {"commonest": dict(self.commonest)}
+        details: dict[str, Any] = statistics or {"commonest": dict(self.commonest)}
         return {"name": self.name, "kind": self.kind, "gaps": self.gaps, "distinct": self.distinct, **details}
 
 

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+
+import engine
+from engine.models.nearest import NearestSearch
+from tests.invented import labels, matrix_table, numbers, table_of
+
+
+@pytest.mark.parametrize(("weights", "theirs"), [("equal", "uniform"), ("distance", "distance")])
+def test_matches_scikit_learn(weights, theirs):
+    matrix, signal = numbers(rows=1_500)
+    queries = np.vstack([numbers(seed=1)[0], matrix[:5]])
+    new, settings = matrix_table(queries, 0), {"neighbours": 7, "weights": weights, "normalise": False}
+    model = engine.train(matrix_table(matrix, signal), "y", "knn", settings, validation=None).model
+    expected = KNeighborsRegressor(7, weights=theirs).fit(matrix, signal).predict(queries)
+    assert model.predict(new).values == pytest.approx(expected)
+    model = engine.train(matrix_table(matrix, labels(signal, 3)), "y", "knn", settings, validation=None).model
+    expected = KNeighborsClassifier(7, weights=theirs).fit(matrix, labels(signal, 3)).predict_proba(queries)
+    assert model.predict(new).probabilities == pytest.approx(expected, abs=1e-7)
+
+
+@pytest.mark.parametrize(("rows", "width"), [(50, 2), (2_500, 12), (5_000, 3)])
+@pytest.mark.parametrize("kind", ["ties", "smooth", "far from zero", "outlier"])
+def test_search_agrees_with_sorting_every_distance(rows, width, kind):
+    random = np.random.default_rng(0)
+    matrix = (
+        random.integers(4, size=(rows + 40, width)) * 1.0 if kind == "ties" else random.normal(size=(rows + 40, width))
+    )
+    matrix += 1.7e9 * (kind == "far from zero")
+    matrix[50] *= 1e9 if kind == "outlier" else 1
+    queries, stored = matrix[:40], matrix[40:]
+    distances = ((queries[:, None] - stored) ** 2).sum(axis=2)
+    found, _ = NearestSearch(stored).find(queries, 6, engine.Work())
+    assert np.array_equal(found, np.argsort(distances, axis=1, kind="stable")[:, :6])
+
+
+def test_a_tied_vote_goes_to_the_class_with_the_nearest_row():
+    table = table_of(x=[0.0, 1.0, 10.0, 11.5], y=["a", "b", "b", "a"])
+    model = engine.train(table, "y", "knn", {"neighbours": 2}, validation=None).model
+    assert list(model.predict(table_of(x=[0.4, 0.6, 0.5, 11.0])).values) == ["a", "b", "a", "a"]

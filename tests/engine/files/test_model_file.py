@@ -1,0 +1,135 @@
+import contextlib
+import io
+import json
+import zipfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import settings as hypothesis_settings
+from hypothesis import strategies as st
+
+import engine
+from engine.files.predictions import predict_table
+from engine.models.shape import Shape
+from tests.invented import mixed_frame, train_mixed
+
+STORED = Path(__file__).parent / "stored"
+MODELS = sorted(STORED.glob("*.fsmodel"))
+
+
+@cache
+def new_rows():
+    return engine.read_table(STORED / "rows.csv")
+
+
+def members(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def rewritten(folder, contents):
+    with zipfile.ZipFile(folder / "changed.fsmodel", "w") as archive:
+        for name, data in contents.items():
+            archive.writestr(name, data)
+    return folder / "changed.fsmodel"
+
+
+def load_and_predict_or_refuse(path):
+    with contextlib.suppress(engine.InputError), np.errstate(all="ignore"):
+        assert len(engine.load_model(path).predict(new_rows()).values) == len(new_rows())
+
+
+def test_every_fitted_shape_has_a_stored_example():
+    assert {engine.load_model(path).shape.stored_as for path in MODELS} == set(Shape.stored)
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
+def test_stored_models_still_predict_what_they_did(path):
+    result = engine.load_model(path).predict(new_rows())
+    expected = np.array(json.loads(path.with_suffix(".json").read_text()))
+    assert (result.values if result.probabilities is None else result.probabilities) == pytest.approx(
+        expected, abs=1e-6
+    )
+
+
+@hypothesis_settings(max_examples=150)
+@given(st.sampled_from(MODELS), st.data())
+def test_an_altered_array_is_refused_or_harmless(tmp_path_factory, path, data):
+    contents = members(path)
+    name = data.draw(st.sampled_from(sorted(set(contents) - {"contents.json"})))
+    array = np.load(io.BytesIO(contents[name]))
+    change = data.draw(st.sampled_from(["value", "shorter", "flat", "type"]))
+    if change == "value" and array.size:
+        wrong = np.array(data.draw(st.sampled_from([-5, -1, 0, 1, 255, 2**31 - 1]))).astype(array.dtype)
+        array.flat[data.draw(st.integers(0, array.size - 1))] = wrong
+    array = {
+        "shorter": array[:-1],
+        "flat": array.ravel(),
+        "type": array.astype(np.int8, casting="unsafe") if array.dtype.kind != "f" else array > 0,
+    }.get(change, array)
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    load_and_predict_or_refuse(rewritten(tmp_path_factory.getbasetemp(), contents | {name: buffer.getvalue()}))
+
+
+@hypothesis_settings(max_examples=150)
+@given(st.sampled_from(MODELS), st.data())
+def test_an_altered_description_is_refused_or_harmless(tmp_path_factory, path, data):
+    contents = members(path)
+    holder = description = json.loads(contents["contents.json"])
+    key = "model"
+    while isinstance(holder[key], dict | list) and holder[key] and data.draw(st.integers(0, 5)):
+        holder = holder[key]
+        key = data.draw(st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder))))
+    holder[key] = data.draw(st.sampled_from([None, -1, 0, 10**6, 1.5, "", "x", [], [1], {}, {"array": 0}, True]))
+    changed = contents | {"contents.json": json.dumps(description)}
+    load_and_predict_or_refuse(rewritten(tmp_path_factory.getbasetemp(), changed))
+
+
+@given(st.sampled_from(MODELS), st.floats(0, 0.999), st.booleans())
+def test_damaged_bytes_are_refused_or_harmless(tmp_path_factory, path, where, truncate):
+    data = bytearray(path.read_bytes())
+    data[int(where * len(data))] ^= 0xFF
+    damaged = tmp_path_factory.getbasetemp() / "damaged.fsmodel"
+    damaged.write_bytes(data[: int(where * len(data))] if truncate else data)
+    load_and_predict_or_refuse(damaged)
+
+
+def test_a_tree_that_loops_is_refused(tmp_path):
+    model = train_mixed("cart", "regression", validation=None).model
+    model.shape.children[0] = 0
+    engine.save_model(model, tmp_path / "loop.fsmodel")
+    with pytest.raises(engine.InputError, match=r"loop\.fsmodel is damaged"):
+        engine.load_model(tmp_path / "loop.fsmodel")
+
+
+def test_a_pickled_array_is_never_loaded(tmp_path):
+    buffer = io.BytesIO()
+    np.save(buffer, np.array([print], object), allow_pickle=True)
+    with pytest.raises(engine.InputError, match="damaged"):
+        engine.load_model(rewritten(tmp_path, members(MODELS[0]) | {"0.npy": buffer.getvalue()}))
+
+
+def test_a_newer_format_is_refused_by_name(tmp_path):
+    newer = json.dumps({"format": "fitscope model", "version": 99})
+    with pytest.raises(engine.InputError, match="format 99, from a newer Fitscope"):
+        engine.load_model(rewritten(tmp_path, {"contents.json": newer}))
+
+
+def test_predictions_are_saved_beside_the_original_cells(tmp_path):
+    (tmp_path / "new.csv").write_text("code,dose,Prediction\n007,0.50,x\n010,10,y\n")
+    model = train_mixed("lda", "classification", mixed_frame(), inputs=["dose"]).model
+    predict_table(model, engine.read_table(tmp_path / "new.csv")).save(tmp_path / "out.csv")
+    saved = pd.read_csv(tmp_path / "out.csv", dtype=str)
+    assert saved.iloc[:, :4].to_dict("list") == {
+        "code": ["007", "010"],
+        "dose": ["0.50", "10"],
+        "Prediction": ["x", "y"],
+        "prediction_2": ["low", "'=high"],
+    }
+    assert list(saved.columns[4:]) == ["probability_=high", "probability_low", "probability_mid"]
+    assert saved.iloc[:, 4:].astype(float).sum(axis=1).tolist() == pytest.approx([1, 1])

@@ -1,0 +1,70 @@
+import importlib.util
+import os
+import re
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def launch(tmp_path, monkeypatch):
+    """The launcher, recording the commands that it would run."""
+    spec = importlib.util.spec_from_file_location("launch", ROOT / "packaging" / "launch.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.ran = []
+    module.STAMP, module.PYTHON = tmp_path / "stamp", Path(sys.executable)
+    monkeypatch.setattr(subprocess, "call", lambda command, **_: module.ran.append(" ".join(command)) or 0)
+    return module
+
+
+def test_setting_up_happens_once_and_again_for_the_tests(launch):
+    for for_tests in (False, False, True, True, False):
+        launch.provide_environment(for_tests)
+    assert [command.split()[-1] for command in launch.ran] == [str(launch.ENVIRONMENT), ".", ".[test]"]
+
+
+def test_a_failed_set_up_is_tried_again(launch, monkeypatch):
+    monkeypatch.setattr(subprocess, "call", lambda command, **_: "pip" in command)
+    with pytest.raises(SystemExit, match="internet connection"):
+        launch.provide_environment(False)
+    assert not launch.STAMP.exists()
+
+
+def test_missing_system_libraries_are_installed_by_root_and_named_to_others(launch, monkeypatch):
+    monkeypatch.setattr(launch.shutil, "which", lambda name: name == "apt-get")
+    launch.has_library, launch.has_fonts = lambda name: "cursor" not in name, lambda: True
+    monkeypatch.setattr(os, "geteuid", lambda: 1_000, raising=False)
+    with pytest.raises(SystemExit, match="sudo sh -c 'apt-get update && apt-get install -y libxcb-cursor0'"):
+        launch.provide_system_libraries()
+    assert launch.ran == []
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    launch.provide_system_libraries()
+    assert launch.ran == ["sh -c apt-get update && apt-get install -y libxcb-cursor0"]
+
+
+def test_every_dependency_is_pinned():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    pins = (ROOT / "packaging" / "constraints.txt").read_text().lower().replace("_", "-")
+    for requirement in (*project["dependencies"], *project["optional-dependencies"]["test"]):
+        assert f"\n{re.match(r'[A-Za-z0-9-]+', requirement)[0].lower()}==" in pins
+
+
+def test_the_wheel_works_from_another_folder_with_its_resources(tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    site = tmp_path / "site"
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(site)
+    assert "fitscope = desktop.cli:main" in next(site.glob("*.dist-info/entry_points.txt")).read_text()
+    for resource in (path for path in (ROOT / "resources").rglob("*") if path.is_file()):
+        assert (site / "desktop" / resource.relative_to(ROOT)).is_file()
+    code = "from desktop import cli, samples; print(p := samples.samples()[0].path); cli.main(['describe', str(p)])"
+    environment = os.environ | {"PYTHONPATH": str(site)}
+    out = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment, text=True)
+    assert out.startswith(str(site.resolve())) and "344 rows" in out
