@@ -18,3 +18,4 @@ class Context:
         self.compiler = Compiler(owner)
         self.jobs.refused.connect(self.messages.problem)
         self.jobs.crashed.connect(self.messages.unexpected)
+        self.jobs.stopped.connect(self.messages.news)

@@ -45,17 +45,22 @@ class Document(QObject):
 
     def open_table(self, table: Table) -> None:
         """Earlier runs stay: each keeps the table that it was made from."""
-        self.table, self.column, self.roles = table, table.names[0], {}
+        from engine.explore.columns import first_of_interest  # loaded by now, as a table exists
+
+        self.table, self.column, self.roles = table, first_of_interest(table), {}
         self.table_opened.emit()
         self.table_changed.emit()
+        self.choose_run(None)
 
     def change_table(self, table: Table) -> None:
         self.table = table
         self.table_changed.emit()
 
     def choose_column(self, name: str) -> None:
-        self.column = name
-        self.column_chosen.emit()
+        """A view that has yet to hear of a new table may name a column of the old one, which is ignored."""
+        if self.table is not None and name in self.table:
+            self.column = name
+            self.column_chosen.emit()
 
     def set_roles(self, roles: dict[str, str]) -> None:
         self.roles = roles

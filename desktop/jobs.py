@@ -38,6 +38,7 @@ class Jobs(QObject):
 
     changed = Signal()
     refused = Signal(str)
+    stopped = Signal(str)
     crashed = Signal(object)
     _ended = Signal(object)
 
@@ -117,7 +118,9 @@ class Jobs(QObject):
         elif isinstance(job.error, InputError | MemoryError):
             (job.refused or self.refused.emit)(str(job.error) if isinstance(job.error, InputError) else OUT_OF_MEMORY)
         else:
-            if not isinstance(job.error, Stopped):
+            if isinstance(job.error, Stopped):
+                self.stopped.emit(f"Stopped: {job.label}." if job.label else "")
+            else:
                 self.crashed.emit(job.error)
             if job.refused:
                 job.refused("Stopped." if isinstance(job.error, Stopped) else "This could not be worked out.")

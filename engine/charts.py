@@ -138,6 +138,7 @@ class Chart:
 
     A point in `NO_GROUP` is grey and listed as a gap. `caption` says in plain words what the picture shows.
     `automatic` holds the values taken by options that were left automatic.
+    `footnote` is what the picture would mislead without; unlike the caption, it is printed in exports.
     """
 
     title: str
@@ -150,6 +151,7 @@ class Chart:
     scale: Scale | None = None
     equal_axes: bool = False
     automatic: tuple[tuple[str, float], ...] = ()
+    footnote: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,11 +12,10 @@ from engine.tasks import TASK_PURPOSES
 from engine.wording import listed
 
 
-def settings_table(settings: tuple[Setting, ...]) -> Iterator[str]:
-    yield "| Setting | Default | Values | What it does |\n|---|---|---|---|"
+def settings_list(settings: tuple[Setting, ...]) -> Iterator[str]:
     for each in settings:
         values = ", ".join(f"`{value}`" for value, _ in each.choices) if each.choices else each.allowed
-        yield f"| {each.label} (`{each.name}`) | {each.show(each.default)} | {values} | {each.help} |"
+        yield f"- **{each.label}** (`{each.name}`: {values}; default: {each.show(each.default)}). {each.help}"
 
 
 def entry(algorithm: Algorithm) -> Iterator[str]:
@@ -24,10 +23,10 @@ def entry(algorithm: Algorithm) -> Iterator[str]:
     yield f"\n## {algorithm.label}\n"
     yield f"`{algorithm.key}` {purposes}. {algorithm.summary} {algorithm.works_well} {APPROACHES[algorithm.approach]}"
     if algorithm.particulars:
-        yield f"\n{algorithm.particulars}"
+        yield f"\n*For specialists:* {algorithm.particulars}"
     if algorithm.own_settings:
         yield ""
-        yield from settings_table(algorithm.own_settings)
+        yield from settings_list(algorithm.own_settings)
 
 
 def methods_page() -> Iterator[str]:
@@ -38,7 +37,7 @@ def methods_page() -> Iterator[str]:
         yield from entry(algorithm)
     yield "\n## Settings of the preparation\n"
     yield "Methods that take gaps and categories as they are, such as trees, have only the last.\n"
-    yield from settings_table(NUMERIC_PREPARATION)
+    yield from settings_list(NUMERIC_PREPARATION)
 
 
 def samples_page() -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
@@ -13,8 +13,10 @@ from engine import wording
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
+from engine.tables.table import Table
 
 NAME, FIRST_SCORE, SECOND_SCORE, TIME, SENTENCE = range(5)
+MOST_ROWS_IN_VIEW = 7
 
 
 class Leaderboard(QTreeWidget):
@@ -27,6 +29,7 @@ class Leaderboard(QTreeWidget):
         self.setUniformRowHeights(True)
         self._context, self._document = context, context.document
         self.items: dict[Run, QTreeWidgetItem] = {}
+        self._headings: dict[Run, QTreeWidgetItem] = {}
         self.setAccessibleName("Runs")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for place in (FIRST_SCORE, SECOND_SCORE, TIME):
@@ -40,14 +43,15 @@ class Leaderboard(QTreeWidget):
     def _refill(self) -> None:
         self.blockSignals(True)
         self.clear()
-        self.items = {}
+        self.items, self._headings = {}, {}
         theme = self._context.appearance.theme
         for runs in ranked_groups(self._document.runs):
             first = runs[0]
             headlines = [SCORES[name] for name in HEADLINES[first.task]]
             tested = f"Tested by {first.validation.describe()}" if first.validation else "Not tested"
+            tested += "; ± is the spread between them" * bool(first.spreads)
             table = first.question.table
-            source = "" if table is self._document.table else f" (in {table.name}, as it was)"
+            source = "" if table is self._document.table else f" ({self._origin(table)})"
             heading = self._add(
                 f"{first.question.title}{source}",
                 *(each.short for each in headlines),
@@ -65,6 +69,7 @@ class Leaderboard(QTreeWidget):
                 )
             heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
             for run in runs:
+                self._headings[run] = heading
                 scores = _score_texts(run, run.scores, run.spreads)
                 self.items[run] = self._add(
                     self._document.run_name(run), *scores, wording.duration(run.seconds), run.summary
@@ -78,7 +83,18 @@ class Leaderboard(QTreeWidget):
                     baseline.setForeground(place, QColor(theme.faint_ink))
         self.setColumnWidth(NAME, min(self.sizeHintForColumn(NAME) + 8, 300))
         self.blockSignals(False)
+        self.updateGeometry()
         self._follow()
+
+    def _origin(self, table: Table) -> str:
+        return "earlier version" if self._document.table and table.name == self._document.table.name else table.name
+
+    def sizeHint(self) -> QSize:
+        rows = min(self.topLevelItemCount(), MOST_ROWS_IN_VIEW)
+        return QSize(400, rows * max(self.sizeHintForRow(0), 0) + 2 * self.frameWidth())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(200, self.sizeHint().height())
 
     def _add(self, *texts: str) -> QTreeWidgetItem:
         name, first, second, time, sentence = texts
@@ -94,8 +110,13 @@ class Leaderboard(QTreeWidget):
                 self._document.choose_run(run)
 
     def _follow(self) -> None:
-        if self._document.run in self.items:
-            self.setCurrentItem(self.items[self._document.run])
+        run = self._document.run
+        if run is None or run not in self.items:
+            self.selectionModel().clear()
+            return
+        self.setCurrentItem(self.items[run])
+        self.scrollToItem(self._headings[run])  # scores mean nothing without their heading
+        self.scrollToItem(self.items[run])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Delete and self._document.run is not None:

@@ -18,8 +18,7 @@ from desktop.widgets.text import button, label
 from engine.errors import InputError
 from engine.work import Work
 
-FORM_WIDTH = 276
-LEADERBOARD_HEIGHT = 96
+FORM_WIDTH = 284
 TRAINING = "train"
 NO_RUNS = (
     "Choose what to predict, then press Train.\n\nFitscope tests every model on rows that it did not learn from, "
@@ -49,21 +48,22 @@ class ModelPage(Page):
         self.save_button = button("Save model…", lambda: operations.save_model(context, self))
         runs = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         runs.addWidget(self.leaderboard)
-        runs.addWidget(
-            boxed(column(row((self.summary, 1), self.save_button), self.notes, (self.pictures, 1), spacing=3))
-        )
+        self.results, self.advice = QStackedWidget(), placeholder(NO_RUNS)
+        self.results.addWidget(self.advice)
+        verdict = row((self.summary, 1), self.save_button)
+        self.results.addWidget(boxed(column(verdict, self.notes, (self.pictures, 1), spacing=3)))
+        runs.addWidget(self.results)
         runs.setStretchFactor(1, 1)
-        runs.setSizes([LEADERBOARD_HEIGHT, 600])
-        self.results = QStackedWidget()
-        self.results.addWidget(placeholder(NO_RUNS))
-        self.results.addWidget(runs)
+        runs.setSizes([1, 600])
+        self.leaderboard.hide()
         self.addWidget(placeholder(NO_TABLE))
-        self.addWidget(boxed(row(side, (self.results, 1), margin=8, spacing=8)))
+        self.addWidget(boxed(row(side, (runs, 1), margin=8, spacing=8)))
 
         self.question.task_changed.connect(lambda: self.method.show_task(self.question.chosen_task))
         self._document.table_changed.connect(lambda: self.setCurrentIndex(1))
         self._document.run_chosen.connect(self._show_run)
-        context.jobs.changed.connect(self._label_button)
+        self._document.runs_changed.connect(lambda: self.leaderboard.setVisible(bool(self._document.runs)))
+        context.jobs.changed.connect(self._show_whether_training)
 
     def abilities(self) -> Abilities:
         abilities: Abilities = {}
@@ -73,8 +73,10 @@ class ModelPage(Page):
             abilities |= {"remove_run": lambda: self._document.remove_run(run), **self.pictures.abilities()}
         return abilities
 
-    def _label_button(self) -> None:
-        self.train_button.setText("Stop" if self._context.jobs.running(TRAINING) else "Train")
+    def _show_whether_training(self) -> None:
+        training = self._context.jobs.running(TRAINING)
+        self.train_button.setText("Stop" if training else "Train")
+        self.advice.setText("Training and testing… You can use the other pages meanwhile." if training else NO_RUNS)
 
     def _train_or_stop(self) -> None:
         if self._context.jobs.running(TRAINING):

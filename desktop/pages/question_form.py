@@ -45,7 +45,7 @@ class QuestionForm(QWidget):
         for name, field in (
             ("Predict", self.target),
             ("As", self.task),
-            ("Look for", self.positive),
+            ("Positive", self.positive),
             ("From", self.inputs_button),
         ):
             self._form.addRow(name, field)

@@ -6,12 +6,12 @@ from typing import Literal
 
 import pyqtgraph as pg
 import shiboken6
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from desktop.plots.figure import Figure
-from desktop.plots.lettering import one_line
+from desktop.plots.lettering import Face, one_line
 from desktop.plots.page import SCREEN_DPI, Page
 from desktop.plots.rulers import ViewRange
 from desktop.theme import LIGHT, Theme
@@ -21,6 +21,7 @@ Format = Literal["png", "svg", "pdf", "csv"]
 
 CM_PER_INCH = 2.54
 # Fine enough that a page in whole dots is the size asked for: 100 to the centimetre.
+FOOTNOTE_PIXELS, FOOTNOTE_MARGIN = 10, 12
 VECTOR_DPI = 254
 # Qt's quality for PNG is how little it compresses; its default takes seconds over a poster.
 PNG_QUALITY = 70
@@ -98,7 +99,9 @@ def _pdf(buffer: QBuffer, choice: ExportChoice, title: str) -> QPaintDevice:
 
 def _draw(device: QPaintDevice, chart: Chart, choice: ExportChoice, view_range: ViewRange | None, theme: Theme) -> None:
     size = choice.dots(SCREEN_DPI)
-    whole = QRectF(0, 0, size.width(), size.height())
+    face = Face(FOOTNOTE_PIXELS)
+    footnote = face.wrapped(chart.footnote, size.width() - 2 * FOOTNOTE_MARGIN, most_lines=4)
+    whole = QRectF(0, 0, size.width(), size.height() - (len(footnote) + 0.5 * bool(footnote)) * face.height)
     canvas = pg.GraphicsView(background=None)
     try:
         figure = Figure(canvas, theme, for_export=True)
@@ -113,6 +116,10 @@ def _draw(device: QPaintDevice, chart: Chart, choice: ExportChoice, view_range: 
             page = Page(target, size)
             with QPainter(page) as painter:
                 canvas.scene().render(painter, whole, whole)
+                painter.setFont(face.font)
+                painter.setPen(QColor(theme.faint_ink))
+                for place, line in enumerate(footnote):
+                    painter.drawText(QPointF(FOOTNOTE_MARGIN, whole.bottom() + (place + 0.8) * face.height), line)
         figure.clear()
     finally:
         shiboken6.delete(canvas)

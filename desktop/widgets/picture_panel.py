@@ -140,7 +140,8 @@ class PicturePanel(QWidget):
         else:
             self.stack.setCurrentWidget(self.sheet)
             self.sheet.show_sheet(picture)
-        self.caption.setText(self.picture.caption if self.picture else "")
+        footnote = picture.footnote if isinstance(picture, Chart) else ""
+        self.caption.setText(f"{self.picture.caption} {footnote}" if self.picture else "")
         self.reset.setEnabled(isinstance(picture, Chart))
         self.copy.setEnabled(self.picture is not None)
         self.export.setEnabled(self.picture is not None)

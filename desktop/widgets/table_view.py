@@ -109,6 +109,7 @@ class TableView(Grid):
             )
             self.setColumnWidth(place, min(max(widest + 18, NARROWEST), WIDEST))
         self.horizontalScrollBar().setValue(scrolled)
+        self.scrollToTop()
 
     def _sort(self, place: int, direction: Qt.SortOrder) -> None:
         if place < 0:

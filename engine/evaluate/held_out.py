@@ -30,10 +30,12 @@ class HeldOut:
     def predicted(self) -> np.ndarray:
         return self.outputs.argmax(axis=1) if self.classes else self.outputs[:, 0]
 
-    def scores(self, positive: str = "") -> dict[str, float]:
+    def scores(self, positive: str = "", constant: bool = False) -> dict[str, float]:
+        """A `constant` guess ranks no row above another, whatever small differences there are between folds."""
         if not self.classes:
             return score_numbers(self.actual, self.outputs[:, 0])
-        return score_classes(self.actual, self.outputs, self.classes.index(positive) if positive else None)
+        scores = score_classes(self.actual, self.outputs, self.classes.index(positive) if positive else None)
+        return scores | {"roc_auc": 0.5} if constant and "roc_auc" in scores else scores
 
     def take(self, which: np.ndarray) -> "HeldOut":
         return HeldOut(self.rows[which], self.actual[which], self.outputs[which], self.folds[which], self.classes)

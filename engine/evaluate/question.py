@@ -73,12 +73,10 @@ class Question:
         return Examples(raw_matrix(self.columns, len(self.rows)), self.answer_column.data.copy(), self.rows)
 
     @cached_property
-    def ranked_inputs(self) -> list[str]:
-        """By how much each says about the target on its own, for choosing a picture's first axes."""
+    def associations(self) -> dict[str, float]:
+        """How much each input says about the target on its own, judged on a sample."""
         some = np.random.default_rng(0).permutation(len(self.rows))[:ROWS_FOR_RANKING]
-        return [
-            each.name for each in sorted(self.columns, key=lambda each: -association(each, self.answer_column, some))
-        ]
+        return {each.name: association(each, self.answer_column, some) for each in self.columns}
 
 
 def pose(table: Table, target: str, task: Task, inputs: Sequence[str] | None, positive: str | None) -> Question:

@@ -105,7 +105,7 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work) -> Run
     splits = validation.splits(question, recipe.seed) if validation else []
     if isinstance(validation, TestTable):
         unseen, classes, test_notes = examples_from(validation.table, question)
-        final = recipe.fit(examples, work.part(0, 0.9, "Training"))
+        final = recipe.fit(examples, work.part(0, 0.9, "Learning"))
         parts = [(unseen.rows, unseen.answers, final.outputs(unseen.raw, work.part(0.9, 1, "Testing")))]
         teachers: Iterable[np.ndarray] = [examples.answers]
         validated: list[Tested] = []
@@ -143,11 +143,13 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work) -> Run
     baseline = gather(guesses, classes)
     summary = verdict.verdict(held_out, baseline, is_baseline=recipe.algorithm is BASELINE)
     return Run(
-        model=replace(model, scores=held_out.scores(question.positive), summary=summary),
+        model=replace(
+            model, scores=held_out.scores(question.positive, constant=recipe.algorithm is BASELINE), summary=summary
+        ),
         recipe=recipe,
         validation=validation,
         held_out=held_out,
-        baseline_scores=baseline.scores(question.positive),
+        baseline_scores=baseline.scores(question.positive, constant=True),
         baseline_summary=verdict.verdict(baseline, baseline, is_baseline=True),
         validation_scores=gather(validated, classes).scores(question.positive) if validated else {},
         spreads=_spreads(held_out, HEADLINES[question.task]),
@@ -161,7 +163,9 @@ def _fit_and_test(
 ) -> tuple[Fitted, list[Tested], list[Tested]]:
     """The fit on all rows, and what each split's own fit makes of its test rows and of its validation rows."""
     total = len(splits) + 1
-    shares = work.shares(total, lambda done: f"Model {min(done + 1, total):,} of {total:,}" if splits else "Training")
+    shares = work.shares(
+        total, lambda done: f"Test {min(max(done, 1), len(splits)):,} of {len(splits):,}" if splits else ""
+    )
     finals: list[Fitted] = []
 
     def fit(place: int) -> list[Tested]:

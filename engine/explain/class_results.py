@@ -41,8 +41,10 @@ def _confusion(run: Run, chosen: Values, work: Work) -> Chart:
     mistakes = counts - np.diag(np.diag(counts))
     if mistakes.any():
         actual, predicted = np.unravel_index(mistakes.argmax(), mistakes.shape)
+        tied = np.count_nonzero(mistakes == mistakes.max()) > 1
         caption += (
-            f" The commonest mistake is {wording.quoted(names[actual])} taken for {wording.quoted(names[predicted])}, "
+            f" {'One of the commonest mistakes' if tied else 'The commonest mistake'} is "
+            f"{wording.quoted(names[actual])} taken for {wording.quoted(names[predicted])}, "
             f"in {wording.count(int(mistakes.max()), 'row')}."
         )
     axes = Axis("Predicted", "category", names), Axis("Actual", "category", names, reverse=True)

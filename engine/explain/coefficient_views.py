@@ -70,7 +70,15 @@ def _bars(run: Run, found: Coefficients, outcome: str) -> Chart:
     if len(order) < len(effects) - 1:
         caption += f" The largest {len(order)} of {len(effects) - 1:,} are shown; the table has them all."
     terms = Axis("Input", "category", tuple(found.names[place] for place in order), reverse=True)
-    return Chart(f"What moves {run.model.target}", Axis(f"Change in {outcome}"), terms, (bars,), caption)
+    axis = Axis(f"Change in {outcome}")
+    if run.model.classes:
+        ratios, low, high = (
+            None if v is None else np.exp(np.clip(v, -25, 25)) for v in (bars.lengths, bars.low, bars.high)
+        )
+        bars = replace(bars, bases=np.ones(len(order)), lengths=np.asarray(ratios) - 1, low=low, high=high)
+        axis = Axis(f"Multiplies the {outcome.removeprefix('log ')} by", log=True)
+        caption += " These are odds ratios: 1 is no effect, and 2 doubles the odds."
+    return Chart(f"What moves {run.model.target}", axis, terms, (bars,), caption)
 
 
 def _table(found: Coefficients, outcome: str, odds: bool) -> Sheet:

@@ -22,6 +22,7 @@ MOST_GRID_CELLS = 4_000_000
 CURVE_POINTS = 400
 MARGIN = 0.04
 HELD_NAMED = 8
+MOST_POINTS = 2_500
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,12 @@ def _options(run: Run) -> tuple[Setting, ...]:
     if len(names) == 1:
         return ()
     columns = dict(zip(names, question.columns, strict=True))
-    ranked = sorted(question.ranked_inputs, key=lambda name: not _is_measurement(columns[name]))
+    # The inputs that say most make the best axes, and a measurement makes a better one than a category.
+    merits = {name: question.associations[name] * (2 if _is_measurement(columns[name]) else 1) for name in names}
+    ranked = sorted(names, key=lambda name: -merits[name])
+    ranked.insert(
+        0, ranked.pop(next((place for place, name in enumerate(ranked) if _is_measurement(columns[name])), 0))
+    )
     on_inputs = None
     options: tuple[Setting, ...] = ()
     if sum(each.continuous for each in question.inputs) >= 2:
@@ -125,11 +131,11 @@ def typical_row(columns: tuple[Column, ...]) -> np.ndarray:
     def typical(column: Column) -> float:
         if column.gap_count == len(column):
             return np.nan
-        return (
-            summary_of(column).statistics["median"]
-            if column.continuous
-            else int(np.bincount(column.data + 1)[1:].argmax())
-        )
+        if not column.continuous:
+            return int(np.bincount(column.data + 1)[1:].argmax())
+        median = summary_of(column).statistics["median"]
+        # Halfway between two dates would be a time of day that the column never has.
+        return np.nanmax(np.where(column.data <= median, column.data, np.nan)) if column.kind == "date" else median
 
     return np.array([typical(column) for column in columns], float)
 
@@ -152,34 +158,38 @@ def _regions(run: Run, chosen: Values, work: Work) -> Chart:
         places = list(dict.fromkeys(names.index(chosen.get(side, names[0])) for side in ("x", "y")))
         sides = [_input_side(columns[place], place) for place in places]
         remark = _held_at([(each, held[place]) for place, each in enumerate(model.inputs) if place not in places])
-    if hidden := int(np.count_nonzero(np.isnan(sum(side.positions for side in sides)))):
-        remark += (
-            f" {wording.count(hidden, 'row')} with no place on these axes {'is' if hidden == 1 else 'are'} not shown."
-        )
-    if len(sides) == 1:
-        return _curve(run, sides[0], held, remark, work)
-    return _plane(run, sides[0], sides[1], held, remark, work)
+    placed = np.flatnonzero(~np.isnan(np.sum([side.positions for side in sides], axis=0)))
+    if hidden := len(run.question.rows) - len(placed):
+        remark += f" Left out for lack of a place on these axes: {wording.count(hidden, 'row')}."
+    if len(placed) > MOST_POINTS:  # more would hide the model
+        placed = np.sort(np.random.default_rng(0).choice(placed, MOST_POINTS, replace=False))
+        remark += f" The points are {MOST_POINTS:,} rows drawn at random."
+    draw = _curve if len(sides) == 1 else _plane
+    return replace(draw(run, sides, held, placed, work), footnote=f"{run.title}.{remark}")
 
 
-def _plane(run: Run, across: _Side, up: _Side, held: np.ndarray, remark: str, work: Work) -> Chart:
-    model, answers, rows = run.model, run.question.answer_column.data, run.question.rows
+def _plane(run: Run, sides: list[_Side], held: np.ndarray, placed: np.ndarray, work: Work) -> Chart:
+    model, answers, rows = run.model, run.question.answer_column.data[placed], run.question.rows[placed]
+    across, up = sides
     fineness = min(1.0, (MOST_GRID_CELLS / (GRID_COLUMNS * GRID_ROWS * len(held))) ** 0.5)
     x, y = np.meshgrid(across.steps(int(GRID_COLUMNS * fineness)), up.steps(int(GRID_ROWS * fineness)))
     raw = np.asfortranarray(np.tile(held, (x.size, 1)))
     across.put(raw, x.ravel())
     up.put(raw, y.ravel())
     outputs = model.outputs(raw, work).reshape(*x.shape, -1)
-    points = Points(across.positions, up.positions, rows=rows)
+    points = Points(across.positions[placed], up.positions[placed], rows=rows)
     if model.classes:
         surface = Surface(outputs.max(axis=2), across.span, up.span, "Probability", outputs.argmax(axis=2))
         caption = "The background is the trained model's answer, stronger where it is surer; points are the real rows."
+        if np.ptp(outputs.argmax(axis=2)) == 0:
+            caption += " It is one colour because these two alone never change the answer; try other axes."
         layers = (surface, replace(points, groups=answers))
         return Chart(
             f"Decision regions of {model.target}",
             across.axis,
             up.axis,
             layers,
-            caption + remark,
+            caption,
             model.classes,
             model.target,
         )
@@ -187,11 +197,12 @@ def _plane(run: Run, across: _Side, up: _Side, held: np.ndarray, remark: str, wo
     scale = Scale(model.target, float(answers.min()), float(answers.max()))
     caption = "The background is the trained model's prediction; points are the real rows, in the same colours."
     layers = (surface, replace(points, shades=answers))
-    return Chart(f"Predicted surface of {model.target}", across.axis, up.axis, layers, caption + remark, scale=scale)
+    return Chart(f"Predicted surface of {model.target}", across.axis, up.axis, layers, caption, scale=scale)
 
 
-def _curve(run: Run, across: _Side, held: np.ndarray, remark: str, work: Work) -> Chart:
-    model, answers, rows = run.model, run.question.answer_column.data, run.question.rows
+def _curve(run: Run, sides: list[_Side], held: np.ndarray, placed: np.ndarray, work: Work) -> Chart:
+    model, answers, rows = run.model, run.question.answer_column.data[placed], run.question.rows[placed]
+    (across,) = sides
     x = across.steps(CURVE_POINTS)
     raw = np.asfortranarray(np.tile(held, (len(x), 1)))
     across.put(raw, x)
@@ -199,22 +210,20 @@ def _curve(run: Run, across: _Side, held: np.ndarray, remark: str, work: Work) -
     title = f"{model.target} as {across.axis.label} changes"
     if not model.classes:
         layers: tuple[Layer, ...] = (
-            Points(across.positions, answers, "Rows", rows=rows),
+            Points(across.positions[placed], answers, "Rows", rows=rows),
             Line(x, outputs[:, 0], "Model", 1, dots=dots),
         )
-        return Chart(
-            title, across.axis, Axis(model.target), layers, "The line is the trained model's prediction." + remark
-        )
+        return Chart(title, across.axis, Axis(model.target), layers, "The line is the trained model's prediction.")
     lines = tuple(Line(x, outputs[:, code], label, code, dots=dots) for code, label in enumerate(model.classes))
     rug = np.random.default_rng(0).uniform(-0.1, -0.03, len(rows))
-    layers = (Points(across.positions, rug, groups=answers, rows=rows), *lines)
+    layers = (Points(across.positions[placed], rug, groups=answers, rows=rows), *lines)
     caption = "The trained model answers with the class whose line is highest; the real rows lie along the bottom."
     return Chart(
         title,
         across.axis,
         Axis("Probability", span=(-0.12, 1.03)),
         layers,
-        caption + remark,
+        caption,
         model.classes,
         model.target,
     )

@@ -24,6 +24,7 @@ def _scores(run: Run, chosen: Values, work: Work) -> Sheet:
     if model.classes:
         about = f"for the class {wording.quoted(model.positive)}" if model.positive else "means over the classes"
         caption += f" Precision, recall, specificity, F1 and ROC area are {about}."
+        caption += " Precision is 0 for a class that is never predicted."
     return Sheet(f"Scores of {run.title}", ("Score", *sources, "What it means"), rows, caption)
 
 

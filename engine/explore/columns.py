@@ -31,6 +31,13 @@ def best_first(columns: list[Column]) -> list[str]:
     return [column.name for column in sorted(columns, key=rank)]
 
 
+def first_of_interest(table: Table) -> str:
+    """The column to look at first."""
+    return best_first(
+        [each for each in table.columns if each.continuous and not unsuitable(each)] or list(table.columns)
+    )[0]
+
+
 def continuous_columns(table: Table, fewest: int = 1) -> list[Column]:
     columns = [column for column in table.columns if column.continuous and column.gap_count < len(column)]
     if len(columns) < fewest:
@@ -41,8 +48,15 @@ def continuous_columns(table: Table, fewest: int = 1) -> list[Column]:
     return columns
 
 
-def colour_option(table: Table) -> Setting:
-    return pick("colour", "Colour by", "Gives each value of this column its own colour.", table.names, none="(nothing)")
+def colour_option(table: Table, when: tuple[str, tuple[object, ...]] | None = None) -> Setting:
+    return pick(
+        "colour",
+        "Colour by",
+        "Gives each value of this column its own colour.",
+        table.names,
+        none="(nothing)",
+        when=when,
+    )
 
 
 def axis_of(column: Column) -> Axis:

@@ -45,7 +45,9 @@ def _options(table: Table) -> tuple[Setting, ...]:
             kind="choice",
             default="root",
             when=("bins", (None,)),
-            choices=choices(root="Square root of N", freedman_diaconis="Freedman-Diaconis", sturges="Sturges"),
+            choices=choices(
+                root=f"√N, up to {density.MOST_BINS_BY_ROOT}", freedman_diaconis="Freedman-Diaconis", sturges="Sturges"
+            ),
         ),
         Setting(
             "window",
@@ -57,7 +59,7 @@ def _options(table: Table) -> tuple[Setting, ...]:
         ),
         Setting(
             "smoothing",
-            "Bandwidth",
+            "Bandwidth ×",
             "As a multiple of the usual one. Wider bumps give a smoother curve.",
             kind="number",
             default=1.0,

@@ -91,7 +91,7 @@ def _options(table: Table) -> tuple[Setting, ...]:
             "Scores place the rows; loadings, the columns; the scree, what each component holds.",
             kind="choice",
             default="scores",
-            choices=choices(scores="Scores (rows)", loadings="Loadings (columns)", scree="Scree"),
+            choices=choices(scores="Scores (rows)", loadings="Loadings (columns)", scree="Scree (shares)"),
         ),
         Setting(
             "across",
@@ -105,7 +105,7 @@ def _options(table: Table) -> tuple[Setting, ...]:
         Setting(
             "up", "Up", "The component on the vertical axis.", kind="choice", default=2, choices=places, when=on_plane
         ),
-        colour_option(table),
+        colour_option(table, when=("show", ("scores",))),
         Setting(
             "normalise",
             "Normalise",

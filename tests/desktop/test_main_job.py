@@ -33,13 +33,13 @@ def test_open_train_judge_export_restart_and_predict(start, samples, tmp_path, s
     assert (names[0], names[3]) == (target, "Baseline") and "2. Random forest" in names
 
     assert target in user.look_at(page.pictures, first).title
-    assert "held at" in user.look_at(page.pictures, plane).caption
+    assert "held at" in user.look_at(page.pictures, plane).footnote
     assert user.look_at(page.pictures, plane, plane="Principal").x.label.startswith("Component 1")
     for name, extension in (("PNG", "png"), ("SVG", "svg"), ("PDF", "pdf"), ("Numbers", "csv")):
         user.export(page.pictures, name, tmp_path / "plot")
         assert (tmp_path / f"plot.{extension}").stat().st_size > 1_000
     assert QImage(str(tmp_path / "plot.png")).width() == round(16 / 2.54 * 300)
-    assert "Component 1" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
+    assert "components are held at zero" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
     user.click(page.pictures.copy)
     assert not QGuiApplication.clipboard().image().isNull()
 
@@ -55,7 +55,7 @@ def test_open_train_judge_export_restart_and_predict(start, samples, tmp_path, s
     user.click(page.save_button)
     user.pick_file(tmp_path / "predictions.csv")
     saved = pd.read_csv(tmp_path / "predictions.csv")
-    assert list(saved.prediction) == pytest.approx(list(run.model.predict(table).values), rel=1e-15)
+    assert list(saved.prediction) == list(run.model.predict(table).values)
     assert tuple(saved.columns[: len(table.names)]) == table.names
 
 
@@ -145,3 +145,21 @@ def test_exploring_follows_the_column_the_colour_and_the_sliders(penguins):
     assert "scree" in penguins.look_at(panel, "PCA", show="Scree").title
     penguins.click_item(penguins.window.workspace.columns.list, "island")
     assert panel.picture.y.ticks == ("Biscoe", "Dream", "Torgersen")
+
+
+def test_a_second_file_starts_afresh_and_keeps_the_runs(penguins, samples):
+    workspace = penguins.window.workspace
+    workspace.data.table.scrollToBottom()
+    run = penguins.train(method="Linear disc")
+    penguins.look_at(workspace.model.pictures, "Regions")
+    workspace.model.pictures.list.setFocus()
+    penguins.open(samples / "auto_mpg.csv")
+    assert (penguins.problem, workspace.data.table.rowAt(0), workspace.data.summary.name.text()) == (
+        "",
+        0,
+        "displacement",
+    )
+    page = penguins.go_to("Model")
+    assert page.advice.isVisible() and page.leaderboard.topLevelItem(0).text(0) == "species (penguins.csv)"
+    penguins.click_item(page.leaderboard, "1. Linear")
+    assert penguins.document.run is run

@@ -19,7 +19,7 @@ MOST_STRAY_SHARE = 0.1
 FEW_STRAY_WORDS = 3
 MANY_VALUES = 12
 
-_RETYPE = "make the column a category to keep them"
+_RETYPE = "correct them in the file unless they mean “not known”, or make the column a category if it holds codes"
 _STRAYS = {
     "number": Topic("cells that are not numbers became gaps", _RETYPE, warning=True),
     "date": Topic("cells that are not dates became gaps", _RETYPE, warning=True),

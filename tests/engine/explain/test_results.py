@@ -41,11 +41,15 @@ def test_the_background_is_the_trained_model_with_the_rest_held_as_stated(task, 
     chart = draw(run, key, x="level", y="weight")
     surface = chart.layers[0]
     level, weight = grid_points(surface)
-    held = {"dose": frame.dose.median(), "ward": frame.ward.mode()[0], "seen": frame.seen.median()}
+    held = {
+        "dose": frame.dose.median(),
+        "ward": frame.ward.mode()[0],
+        "seen": frame.seen.quantile(0.5, interpolation="lower"),
+    }
     result = run.model.predict(engine.Table.from_frame(pd.DataFrame({"level": level, "weight": weight, **held})))
     expected = result.values if result.probabilities is None else result.probabilities.max(axis=1)
     assert surface.values.ravel() == pytest.approx(expected)
-    assert f"dose = {held['dose']:.4g}" in chart.caption and f"ward = {held['ward']}" in chart.caption
+    assert f"dose = {held['dose']:.4g}" in chart.footnote and f"ward = {held['ward']}" in chart.footnote
 
 
 def test_over_two_components_the_surface_passes_through_the_rows_predictions():
