@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from engine.offers import Offer
+
 # A whole number is a place in the class palette, so that a class keeps its colour in every picture.
 Colour = int | Literal["accent", "neutral", "ink"]
 NO_GROUP = -1
@@ -152,6 +154,7 @@ class Chart:
     equal_axes: bool = False
     automatic: tuple[tuple[str, float], ...] = ()
     footnote: str = ""
+    offers: tuple[Offer, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +166,7 @@ class Sheet:
     rows: tuple[tuple[Any, ...], ...]
     caption: str = ""
     hints: tuple[str, ...] = ()
+    offers: tuple[Offer, ...] = ()
 
 
 Picture = Chart | Sheet

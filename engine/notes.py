@@ -1,6 +1,8 @@
 """What the engine tells the user about anything that it dropped, assumed or repaired."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from engine.offers import Offer
 
 
 @dataclass(frozen=True)
@@ -10,6 +12,7 @@ class Note:
     text: str
     columns: tuple[str, ...] = ()
     warning: bool = False
+    offers: tuple[Offer, ...] = field(default=(), compare=False)
 
     def __str__(self) -> str:
         return self.text

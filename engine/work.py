@@ -7,10 +7,12 @@ from typing import TypeVar
 
 import numpy as np
 
+from engine.charts import Chart
 from engine.errors import Stopped
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Sketch = Callable[[], Chart]
 
 THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -20,13 +22,18 @@ _pool = ThreadPoolExecutor(max(THREADS - 1, 1), "fitscope")
 class Work:
     """Handed to everything slow. It carries progress out, and the request to stop in.
 
-    `on_progress(fraction, text)` may be called from any thread, and often.
+    `on_progress(fraction, text)` may be called from any thread, and often. So may `on_sketch(draw)`, where
+    `draw()` makes a picture of the work so far.
     """
 
-    def __init__(self, on_progress: Callable[[float, str], None] | None = None) -> None:
+    def __init__(
+        self,
+        on_progress: Callable[[float, str], None] | None = None,
+        on_sketch: Callable[[Sketch], None] | None = None,
+    ) -> None:
         # An array, so that compiled kernels can watch it too.
         self.stop_flag = np.zeros(1, np.uint8)
-        self._on_progress = on_progress
+        self._on_progress, self._on_sketch = on_progress, on_sketch
 
     def stop(self) -> None:
         self.stop_flag[0] = 1
@@ -45,11 +52,17 @@ class Work:
         if self._on_progress:
             self._on_progress(min(max(fraction, 0.0), 1.0), text)
 
+    def sketch(self, draw: Sketch) -> None:
+        """Offer a live picture. `draw` is called only if someone looks, later and on another thread."""
+        if self._on_sketch:
+            self._on_sketch(draw)
+
     def part(self, start: float, end: float, text: str = "") -> "Work":
         """The stretch of this work from `start` to `end`, which reports from 0 to 1 itself."""
         self.report(start, text)
         part = self.quiet()
         part._on_progress = lambda fraction, inner: self.report(start + fraction * (end - start), text or inner)
+        part._on_sketch = self._on_sketch
         return part
 
     def shares(self, count: int, text: Callable[[int], str]) -> list["Work"]:
@@ -61,8 +74,12 @@ class Work:
                 done[index] = fraction
                 self.report(float(done.mean()), text(int(np.count_nonzero(done == 1))))
 
+            def sketch(draw: Sketch) -> None:
+                if (done[:index] == 1).all():  # one at a time, or the picture would flicker between them
+                    self.sketch(draw)
+
             part = self.quiet()
-            part._on_progress = advance
+            part._on_progress, part._on_sketch = advance, sketch
             return part
 
         return [share(index) for index in range(count)]

@@ -1,0 +1,22 @@
+"""A remedy or a next step that the window can carry out in one click."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from engine.edits.step import Step
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    """Either `step` edits the table, or the model is trained again with `changes` to the arguments of `train`.
+
+    Settings among the changes are laid over the present ones, unless the algorithm changes too.
+    """
+
+    label: str
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    step: Step | None = None
