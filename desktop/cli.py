@@ -48,16 +48,20 @@ def _command_parser(command: str) -> _Parser:
     add("file", metavar="FILE", type=Path, help="the table")
     if command == "train":
         add("--target", metavar="COLUMN", help="the column to predict")
+        add("--event", metavar="COLUMN", help="for survival: whether the event happened; the target is the time")
         add("--algorithm", metavar="KEY", help="the method (default: random_forest)")
         add("--set", metavar="NAME=VALUE", action="append", default=[], help="a setting; may be repeated")
         add("--input", metavar="COLUMN", action="append", help="an input; may be repeated (default: all usable)")
-        add("--task", help="classification or regression (default: judged from the target)")
-        add("--positive", metavar="CLASS", help="the class that precision and recall are about")
+        add("--task", help="classification, regression, survival or clustering (default: judged from the target)")
+        add(
+            "--positive", metavar="CLASS", help="the class that precision and recall are about, or that means the event"
+        )
         testing = parser.add_mutually_exclusive_group().add_argument
         testing("--folds", metavar="K", default="5", help="test by cross-validation (the default, with 5)")
         testing("--hold-out", metavar="SHARE", help="test on this share of the rows")
         testing("--leave-one-out", action="store_true", help="test each row on all the others")
         testing("--test", metavar="FILE", type=Path, help="test on another table")
+        add("--sample", metavar="ROWS", help="use only this many rows, drawn at random")
         add("--seed", default="0", help="the same seed gives the same result (default: 0)")
         add("--save", metavar="MODEL", type=Path, help="where to save the model")
     if command == "predict":
@@ -78,6 +82,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
             getattr(commands, arguments[0])(options)
             sys.stdout.flush()
+            return 0
+        if arguments[:1] == ["--linkage"]:
+            from engine.algorithms.clusters.linkage import serve
+
+            serve(arguments[1])
             return 0
         options = _window_parser().parse_args(arguments)
         if options.compile_kernels:

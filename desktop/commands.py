@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 
 import engine
 from engine import wording
-from engine.algorithms.catalogue import DEFAULT_ALGORITHM
 from engine.evaluate.scores import SCORES
 from engine.evaluate.splits import Validation
 from engine.files.predictions import predict_table
@@ -46,13 +45,15 @@ def train(options: Namespace) -> None:
     run = engine.train(
         table,
         target=options.target,
-        algorithm=options.algorithm or DEFAULT_ALGORITHM,
+        algorithm=options.algorithm,
         settings=settings,
         inputs=options.input,
         task=options.task,
         validation=_validation(options),
         seed=options.seed,
+        event=options.event,
         positive=options.positive,
+        sample=options.sample,
     )
     if options.save:
         engine.save_model(run.model, options.save)

@@ -17,5 +17,6 @@ class Context:
         self.appearance = Appearance(owner)
         self.compiler = Compiler(owner)
         self.jobs.refused.connect(self.messages.problem)
+        self.jobs.remedies.connect(self.messages.remedies)
         self.jobs.crashed.connect(self.messages.unexpected)
         self.jobs.stopped.connect(self.messages.news)

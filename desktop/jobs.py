@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from engine.errors import InputError, Stopped
-from engine.work import Work
+from engine.work import Sketch, Work
 
 Result = TypeVar("Result")
 
@@ -22,12 +22,16 @@ class Job:
         self.label, self.done, self.refused = label, done, refused
         self.fraction, self.stage = 0.0, ""
         self.started = time.monotonic()
-        self.work = Work(self._advance)
+        self.sketch: Sketch | None = None
+        self.work = Work(self._advance, self._keep_sketch)
         self.result: Any = None
         self.error: BaseException | None = None
 
     def _advance(self, fraction: float, stage: str) -> None:
         self.fraction, self.stage = fraction, stage
+
+    def _keep_sketch(self, sketch: Sketch) -> None:
+        self.sketch = lambda: sketch()  # a new object each time, so that the window can tell that there is news
 
 
 class Jobs(QObject):
@@ -38,6 +42,7 @@ class Jobs(QObject):
 
     changed = Signal()
     refused = Signal(str)
+    remedies = Signal(object)
     stopped = Signal(str)
     crashed = Signal(object)
     _ended = Signal(object)
@@ -73,6 +78,9 @@ class Jobs(QObject):
 
     def running(self, channel: object) -> bool:
         return channel in self._current
+
+    def sketch(self, channel: object) -> Sketch | None:
+        return self._current[channel].sketch if channel in self._current else None
 
     @property
     def active(self) -> list[Job]:
@@ -117,6 +125,8 @@ class Jobs(QObject):
             job.done(job.result)
         elif isinstance(job.error, InputError | MemoryError):
             (job.refused or self.refused.emit)(str(job.error) if isinstance(job.error, InputError) else OUT_OF_MEMORY)
+            if isinstance(job.error, InputError) and not job.refused:
+                self.remedies.emit(job.error.offers)
         else:
             if isinstance(job.error, Stopped):
                 self.stopped.emit(f"Stopped: {job.label}." if job.label else "")

@@ -10,9 +10,14 @@ log = logging.getLogger("fitscope")
 
 
 class Messages(QObject):
-    """A problem stays on show until it is dismissed or something succeeds; news fades."""
+    """A problem stays on show until it is dismissed or something succeeds; news fades.
+
+    `remedies` follows a problem that has offers. `offer_taken` gives an offer, and the run that made it or None.
+    """
 
     problem = Signal(str)
+    remedies = Signal(object)
+    offer_taken = Signal(object, object)
     news = Signal(str)
     cleared = Signal()
 

@@ -15,6 +15,7 @@ from desktop.locations import SAMPLES
 from engine.work import Work
 
 if TYPE_CHECKING:
+    from engine.edits.step import Step
     from engine.tables.column import Kind
 
 
@@ -84,6 +85,23 @@ def change_kind(context: Context, name: str, kind: Kind, refused: Callable[[], N
     )
 
 
+def apply_step(context: Context, step: Step) -> None:
+    table = context.document.table
+    if table is None:
+        return
+
+    def edit(work: Work) -> tuple[engine.Table, engine.Note]:
+        changed, note = step.apply(table, work.part(0, 0.9))
+        return _surveyed(changed, work.part(0.9, 1)), note
+
+    def done(result: tuple[engine.Table, engine.Note]) -> None:
+        if context.document.table is table:
+            context.messages.succeeded(result[1].text)
+            context.document.change_table(result[0])
+
+    context.jobs.start("edit", step.title, edit, done)
+
+
 def save(context: Context, path: Path, write: Callable[[Work], None]) -> None:
     context.jobs.start(path, f"Saving {path.name}", write, lambda _: context.messages.succeeded(f"Saved {path}"))
 
@@ -94,7 +112,7 @@ def save_model(context: Context, parent: QWidget) -> None:
         return
 
     def ask() -> None:
-        name = f"{run.model.target} {run.recipe.algorithm.label}"
+        name = f"{run.model.title} {run.recipe.algorithm.label}"
         file_dialogs.ask_to_save(parent, "Save model", name, "fsmodel", write)
 
     def write(path: Path) -> None:

@@ -22,6 +22,8 @@ from engine.version import __version__
 
 if TYPE_CHECKING:
     from desktop.workspace import Workspace
+    from engine.evaluate.run import Run
+    from engine.offers import Offer
 
 FIRST_SIZE = QSize(1360, 860)
 SECONDS_TO_STOP = 3
@@ -47,6 +49,7 @@ class MainWindow(QMainWindow):
         document = self.context.document
         document.table_opened.connect(lambda: self.show_page("Data"))
         document.model_opened.connect(lambda: self.show_page("Predict"))
+        self.context.messages.offer_taken.connect(self._take_offer)
         self.setAcceptDrops(True)
         self._retitle()
         if not ((geometry := preferences.geometry()) and self.restoreGeometry(geometry)):
@@ -85,6 +88,13 @@ class MainWindow(QMainWindow):
         box.setIconPixmap(self.windowIcon().pixmap(64))
         box.finished.connect(box.deleteLater)
         box.open()
+
+    def _take_offer(self, offer: Offer, run: Run | None) -> None:
+        if offer.step is not None:
+            operations.apply_step(self.context, offer.step)
+        elif self.workspace is not None:
+            self.show_page("Model")
+            self.workspace.model.train_again(offer.changes, run)
 
     def _retitle(self) -> None:
         document = self.context.document

@@ -20,3 +20,10 @@ class Offer:
     label: str
     changes: Mapping[str, Any] = field(default_factory=dict)
     step: Step | None = None
+
+
+def changed(arguments: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments of `train`, with an offer's changes made."""
+    same_method = changes.get("algorithm", arguments["algorithm"]) == arguments["algorithm"]
+    kept = (arguments.get("settings") or {}) if same_method else {}
+    return {**arguments, **changes, "settings": {**kept, **changes.get("settings", {})}}

@@ -1,6 +1,7 @@
 """Compiles the kernels into their cache, by using each method once on a small invented table."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -9,16 +10,27 @@ from engine.evaluate.splits import HoldOut
 from engine.evaluate.training import train
 from engine.tables.column import Column
 from engine.tables.table import Table
+from engine.tasks import Task
 
 ROWS = 60
+QUESTIONS: dict[Task, dict[str, Any]] = {
+    "classification": {"target": "answer"},
+    "regression": {"target": "answer"},
+    "survival": {"target": "time", "event": "answer"},
+    "clustering": {},
+}
 
 
 def warm_up() -> Iterator[str]:
     """Yields each algorithm's key once it is ready, the default first."""
     numbers = np.random.default_rng(0).normal(size=(4, ROWS))
-    columns = [Column(name, "number", values) for name, values in zip("abcd", numbers, strict=True)]
-    table = Table((*columns, Column("answer", "number", (numbers[0] > 0).astype(float))))
+    numbers[0] += np.sign(numbers[0])
+    outcomes = {"answer": (numbers[0] > 0).astype(float), "time": np.exp(numbers[1])}
+    values = dict(zip("abcd", numbers, strict=True)) | outcomes
+    table = Table(tuple(Column(name, "number", column) for name, column in values.items()))
     for key in sorted(ALGORITHMS, key=lambda key: key != DEFAULT_ALGORITHM):
         for task in ALGORITHMS[key].tasks:
-            train(table, "answer", key, task=task, validation=HoldOut())
+            run = train(table, algorithm=key, inputs=list("abcd"), task=task, validation=HoldOut(), **QUESTIONS[task])
+            if task == "survival":
+                run.model.survival(table, [1])
         yield key

@@ -45,13 +45,20 @@ def mixed_frame(rows=240, seed=0):
             "seen": pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(400, size=rows), "D"),
             "outcome": np.array(["low", "mid", "=high"])[group],
             "amount": amount,
+            "days": (400 * np.exp(-0.3 * dose + random.normal(scale=0.2, size=rows))).round(1),
+            "ended": np.where(random.random(rows) < 0.8, "died", "alive"),
         }
     )
 
 
 INPUTS = ["dose", "level", "weight", "ward", "seen"]
 # What `train` needs to be told about `mixed_frame` for each task.
-QUESTIONS = {"classification": {"target": "outcome"}, "regression": {"target": "amount"}}
+QUESTIONS = {
+    "classification": {"target": "outcome"},
+    "regression": {"target": "amount"},
+    "survival": {"target": "days", "event": "ended"},
+    "clustering": {},
+}
 
 
 def train_mixed(key, task, frame=None, **options):

@@ -48,8 +48,7 @@ class Leaderboard(QTreeWidget):
         for runs in ranked_groups(self._document.runs):
             first = runs[0]
             headlines = [SCORES[name] for name in HEADLINES[first.task]]
-            tested = f"Tested by {first.validation.describe()}" if first.validation else "Not tested"
-            tested += "; ± is the spread between them" * bool(first.spreads)
+            tested = first.tested_by + "; ± is the spread between them" * bool(first.spreads)
             table = first.question.table
             source = "" if table is self._document.table else f" ({self._origin(table)})"
             heading = self._add(

@@ -1,5 +1,6 @@
 """The middle of the Model form: the method and its settings, all drawn from the catalogue."""
 
+from collections.abc import Mapping
 from itertools import groupby
 from typing import Any
 
@@ -33,6 +34,12 @@ class MethodForm(QWidget):
 
     def arguments(self) -> dict[str, Any]:
         return {"algorithm": self.algorithm.key, "settings": self.settings.typed()}
+
+    def show_arguments(self, arguments: Mapping[str, Any]) -> None:
+        assert self._task is not None
+        self.method.choose(arguments["algorithm"])
+        self._shown, self._typed[arguments["algorithm"], self._task] = None, dict(arguments["settings"])
+        self._show_settings()
 
     def show_task(self, task: Task) -> None:
         """Methods that suit the task come first, by family. The rest are greyed out, with the reason."""

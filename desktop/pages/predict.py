@@ -147,4 +147,5 @@ class PredictPage(Page):
 def _about(model: engine.Model) -> str:
     needs = wording.names((each.name for each in model.inputs), most=10)
     method = engine.ALGORITHMS[model.algorithm].label
-    return f"{method}, giving {wording.quoted(model.target)} from {needs}. {model.summary}"
+    gives = {"clustering": "a cluster", "survival": f"the risk of {wording.quoted(model.event)} (higher is sooner)"}
+    return f"{method}, giving {gives.get(model.task, wording.quoted(model.target))} from {needs}. {model.summary}"

@@ -1,5 +1,6 @@
 """The top of the Model form: what to predict, as what, and from which columns."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -9,12 +10,21 @@ from desktop.context import Context
 from desktop.pages.inputs_dialog import InputsDialog
 from desktop.samples import samples
 from desktop.widgets.controls import Choice
-from desktop.widgets.text import button, tooltip
+from desktop.widgets.text import button, label, tooltip
 from engine import wording
+from engine.evaluate.events import could_be_event, event_labels, likely_time_and_event
 from engine.evaluate.screening import unsuitable
 from engine.evaluate.targets import judge_task, likely_target, positive_choices
 from engine.tables.table import Table
 from engine.tasks import TASK_LABELS, Task
+
+HELP = {
+    "Predict": "The target: the column whose value the model learns to give.",
+    "As": "Judged from the target. Change it if its numbers are really codes, or to ask another kind of question.",
+    "Event": "The column that says whether the event happened before the row's time ran out.",
+    "Happened if": "The value that means the event. With any other, it had not happened by that time.",
+    "Positive": "The positive class: the one that recall, precision and odds are about.",
+}
 
 
 def form_layout() -> QFormLayout:
@@ -26,6 +36,7 @@ def form_layout() -> QFormLayout:
 
 class QuestionForm(QWidget):
     task_changed = Signal()
+    inputs_changed = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -34,24 +45,20 @@ class QuestionForm(QWidget):
         self._ticked: dict[str, bool] = {}
         self._judged: tuple[str, str] | None = None
         self.target, self.task, self.positive = Choice(), Choice(), Choice()
+        self.event_column, self.happened = Choice(), Choice()
         self.inputs_button = button("", self._ask_for_inputs)
-        self.target.setToolTip(tooltip("The target: the column whose value the model learns to give."))
-        self.task.setToolTip(
-            tooltip("Judged from the target. Change it if its numbers are really codes, or the reverse.")
-        )
-        self.positive.setToolTip(tooltip("The positive class: the one that recall, precision and odds are about."))
         self.task.offer(TASK_LABELS.items())
-        self._form = form_layout()
-        for name, field in (
-            ("Predict", self.target),
-            ("As", self.task),
-            ("Positive", self.positive),
-            ("From", self.inputs_button),
-        ):
-            self._form.addRow(name, field)
+        self._form, self._names = form_layout(), {name: label(name) for name in HELP}
+        boxes = self.target, self.task, self.event_column, self.happened, self.positive
+        for (name, help), box in zip(HELP.items(), boxes, strict=True):
+            box.setToolTip(tooltip(help))
+            box.setAccessibleName(name)
+            self._form.addRow(self._names[name], box)
+        self._form.addRow("From", self.inputs_button)
         self.setLayout(self._form)
         self.target.activated.connect(self._refresh)
         self.task.activated.connect(self._task_chosen)
+        self.event_column.activated.connect(self._event_chosen)
         self._document.table_opened.connect(self._start_afresh)
         self._document.table_changed.connect(self._table_changed)
 
@@ -66,16 +73,35 @@ class QuestionForm(QWidget):
 
     def arguments(self) -> dict[str, Any]:
         """For `engine.train`. Suggested inputs are left to it, so that its notes say what it left out and why."""
+        task = self.chosen_task
         return {
             "table": self._table,
-            "target": self.target.value,
-            "task": self.chosen_task,
+            "target": None if task == "clustering" else self.target.value,
+            "event": self.event_column.value if task == "survival" else None,
+            "task": task,
             "inputs": None if self.inputs == self._suggested() else self.inputs,
-            "positive": self.positive.value if self.chosen_task == "classification" else None,
+            "positive": {"classification": self.positive.value, "survival": self.happened.value}.get(task),
         }
 
+    def show_arguments(self, arguments: Mapping[str, Any]) -> None:
+        self.target.choose(arguments.get("target"))
+        self._refresh()
+        self.task.choose(arguments.get("task"))
+        self.event_column.choose(arguments.get("event"))
+        self._event_chosen()
+        (self.happened if self.chosen_task == "survival" else self.positive).choose(arguments.get("positive"))
+        self._tick(set(arguments.get("inputs") or self._suggested()))
+        self._show_task()
+
+    def _outcomes(self) -> dict[str, str]:
+        """The columns that hold the answer, with their roles."""
+        if self.chosen_task == "survival":
+            return {self.target.value: "time", self.event_column.value: "event"}
+        return {} if self.chosen_task == "clustering" else {self.target.value: "target"}
+
     def _candidates(self) -> list[str]:
-        return [name for name in self._table.names if name != self.target.value]
+        outcomes = self._outcomes()
+        return [name for name in self._table.names if name not in outcomes]
 
     def _suggested(self) -> list[str]:
         return [name for name in self._candidates() if not unsuitable(self._table[name])]
@@ -87,6 +113,8 @@ class QuestionForm(QWidget):
     def _start_afresh(self) -> None:
         self._ticked, self._judged = {}, None
         self.target.offer([])
+        self.event_column.offer([])
+        self.task.setCurrentIndex(0)
 
     def _table_changed(self) -> None:
         table = self._table
@@ -95,18 +123,40 @@ class QuestionForm(QWidget):
             self.target.value if self.target.value in table else next(iter(of_sample), None) or likely_target(table)
         )
         self.target.offer(((name, name) for name in table.names), target)
+        events = [column.name for column in table.columns if could_be_event(column)]
+        event = self.event_column.value if self.event_column.value in events else likely_time_and_event(table)[1]
+        self.event_column.offer(((name, name) for name in events), event)
+        self._event_chosen()
         self._refresh()
 
     def _refresh(self) -> None:
         target = self._table[self.target.value]
-        if self._judged != (target.name, target.kind):
-            self._judged = target.name, target.kind
+        if self._judged != (target.name, target.kind) and self.chosen_task not in ("survival", "clustering"):
             self.task.choose(judge_task(target))
-            self.positive.offer((label, label) for label in positive_choices(target))
-        self._task_chosen()
+        kept = self.positive.value if self._judged == (target.name, target.kind) else None
+        self.positive.offer(((name, name) for name in positive_choices(target)), kept)
+        self._judged = target.name, target.kind
+        self._show_task()
 
     def _task_chosen(self) -> None:
-        self._form.setRowVisible(self.positive, self.chosen_task == "classification" and self.positive.count() > 0)
+        time = likely_time_and_event(self._table)[0]
+        if self.chosen_task == "survival" and time and judge_task(self._table[self.target.value]) != "regression":
+            self.target.choose(time)
+            self._refresh()
+        self._show_task()
+
+    def _event_chosen(self) -> None:
+        name = self.event_column.value
+        self.happened.offer((each, each) for each in (event_labels(self._table[name]) if name else ()))
+        self._show_inputs()
+
+    def _show_task(self) -> None:
+        task = self.chosen_task
+        self._names["As"].setText("Find" if task == "clustering" else "As")
+        self._form.setRowVisible(self.target, task != "clustering")
+        self._form.setRowVisible(self.event_column, task == "survival")
+        self._form.setRowVisible(self.happened, task == "survival")
+        self._form.setRowVisible(self.positive, task == "classification" and self.positive.count() > 0)
         self._show_inputs()
         self.task_changed.emit()
 
@@ -114,20 +164,16 @@ class QuestionForm(QWidget):
         inputs, candidates = self.inputs, self._candidates()
         self.inputs_button.setText(f"{len(inputs):,} of {wording.count(len(candidates), 'column')}…")
         self.inputs_button.setToolTip(tooltip(f"The inputs: {wording.listed(inputs, 20) or 'none'}. Click to choose."))
-        left_out = dict.fromkeys(set(candidates) - set(inputs), "left out")
-        self._document.set_roles(left_out | {self.target.value: "target"})
+        self._document.set_roles(dict.fromkeys(set(candidates) - set(inputs), "left out") | self._outcomes())
+        self.inputs_changed.emit()
+
+    def _tick(self, ticked: set[str]) -> None:
+        suggested = set(self._suggested())
+        self._ticked = {name: name in ticked for name in self._candidates() if (name in ticked) != (name in suggested)}
+        self._show_inputs()
 
     def _ask_for_inputs(self) -> None:
-        columns = [self._table[name] for name in self._candidates()]
-        dialog = InputsDialog(self.window(), columns, set(self.inputs))
-
-        def chosen() -> None:
-            ticked = set(dialog.chosen)
-            self._ticked = {
-                each.name: each.name in ticked for each in columns if (each.name in ticked) == bool(unsuitable(each))
-            }
-            self._show_inputs()
-
-        dialog.accepted.connect(chosen)
+        dialog = InputsDialog(self.window(), [self._table[name] for name in self._candidates()], set(self.inputs))
+        dialog.accepted.connect(lambda: self._tick(set(dialog.chosen)))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()

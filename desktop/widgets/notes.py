@@ -5,24 +5,37 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
-from desktop.widgets.layouts import column, empty, row, scrolling
+from desktop.widgets.layouts import boxed, column, empty, row, scrolling
+from desktop.widgets.offers import OfferButtons, TakeOffer
 from desktop.widgets.text import button, label
 from engine import wording
 from engine.notes import Note
+from engine.offers import Offer
 
 
-def show_notes(parent: QWidget, title: str, notes: Sequence[Note]) -> None:
+def _line(note: Note, look: str, take: TakeOffer | None) -> QWidget:
+    text = label(note.text, "warning" if note.warning else look, wrap=True)
+    text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return boxed(row((text, 1), OfferButtons(take, note.offers))) if take and note.offers else text
+
+
+def show_notes(parent: QWidget, title: str, notes: Sequence[Note], take: TakeOffer | None = None) -> None:
     dialog = QDialog(parent.window())
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    lines = [label(note.text, "warning" if note.warning else "", wrap=True) for note in _warnings_first(notes)]
-    for line in lines:
-        line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+
+    def close_and_take(offer: Offer) -> None:
+        dialog.reject()
+        if take:
+            take(offer)
+
+    lines = [_line(note, "", take and close_and_take) for note in _warnings_first(notes)]
     close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     close.rejected.connect(dialog.reject)
     dialog.setLayout(column(scrolling(column(*lines, None, spacing=10)), close, margin=14))
-    dialog.resize(620, min(130 + 44 * len(lines), 520))
+    dialog.resize(760, min(130 + 48 * len(lines), 520))
     dialog.open()
+    close.button(QDialogButtonBox.StandardButton.Close).setFocus()
 
 
 def _warnings_first(notes: Sequence[Note]) -> list[Note]:
@@ -32,20 +45,20 @@ def _warnings_first(notes: Sequence[Note]) -> list[Note]:
 class NotesStrip(QWidget):
     """Hidden while there is nothing to say."""
 
-    def __init__(self, title: str, in_place: int) -> None:
+    def __init__(self, title: str, in_place: int, take: TakeOffer | None = None) -> None:
         super().__init__()
         self.notes: Sequence[Note] = ()
-        self._in_place = in_place
+        self._in_place, self._take = in_place, take
         self._lines = column(spacing=2)
-        self.more = button("", lambda: show_notes(self, title, self.notes), "link")
-        self.setLayout(row((self._lines, 1), column(None, self.more)))
+        self.more = button("", lambda: show_notes(self, title, self.notes, take), "link")
+        self.setLayout(row((self._lines, 1), column(None, self.more, None)))
         self.hide()
 
     def show_notes(self, notes: Sequence[Note]) -> None:
         self.notes = notes
         empty(self._lines)
         for note in _warnings_first(notes)[: self._in_place]:
-            self._lines.addWidget(label(note.text, "warning" if note.warning else "faint", wrap=True))
+            self._lines.addWidget(_line(note, "faint", self._take))
         self.more.setText(wording.count(len(notes) - self._in_place, "more note") + "…")
         self.more.setVisible(len(notes) > self._in_place)
         self.setVisible(bool(notes))

@@ -16,6 +16,7 @@ from desktop.plots.export import ExportChoice, copy_chart, render_chart
 from desktop.plots.export_dialog import ExportDialog
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, row
+from desktop.widgets.offers import OfferButtons
 from desktop.widgets.option_bar import OptionBar
 from desktop.widgets.sheet_view import SheetView
 from desktop.widgets.text import button, label, tooltip
@@ -56,6 +57,7 @@ class PicturePanel(QWidget):
         for widget in (self.message, self.chart, self.sheet):
             self.stack.addWidget(widget)
         self.caption = label(look="help", wrap=True)
+        self.offers = OfferButtons(lambda offer: context.messages.offer_taken.emit(offer, self._subject))
         self.reset = button(
             "Reset zoom", self.chart.reset_view, help="Scroll to zoom, drag to move, double-click to reset."
         )
@@ -64,7 +66,7 @@ class PicturePanel(QWidget):
 
         side = boxed(column((self.list, 1), self.reset, self.copy, self.export, spacing=3))
         side.setFixedWidth(round(LIST_WIDTH * max(self.fontMetrics().height() / 15, 1)))
-        picture = boxed(column((self.stack, 1), self.caption, margin=6, spacing=4), "card")
+        picture = boxed(column((self.stack, 1), row((self.caption, 1), self.offers), margin=6, spacing=4), "card")
         self.setLayout(row(side, (column(self.options, (picture, 1)), 1), spacing=8))
 
     @property
@@ -142,6 +144,7 @@ class PicturePanel(QWidget):
             self.sheet.show_sheet(picture)
         footnote = picture.footnote if isinstance(picture, Chart) else ""
         self.caption.setText(f"{self.picture.caption} {footnote}" if self.picture else "")
+        self.offers.show_offers(self.picture.offers if self.picture else ())
         self.reset.setEnabled(isinstance(picture, Chart))
         self.copy.setEnabled(self.picture is not None)
         self.export.setEnabled(self.picture is not None)

@@ -13,11 +13,12 @@ from engine.settings import Setting, Values, choices
 from engine.tasks import CLASSES, Task
 from engine.work import Work
 
-Approach = Literal["generative", "probabilities", "direct"]
+Approach = Literal["generative", "probabilities", "direct", "groups"]
 APPROACHES: dict[Approach, str] = {
     "generative": "It is generative: it models what each class looks like.",
     "probabilities": "It models the probability of each class.",
     "direct": "It fits the answer directly.",
+    "groups": "It needs no target.",
 }
 
 CLASS_WEIGHTS = Setting(
@@ -37,6 +38,7 @@ class Problem:
     """Prepared training rows. The matrix belongs to the caller: a fit must not change it.
 
     `answers` is float64 in regression, where `classes` is 0; otherwise it is int32, and every class has a row.
+    In survival, `answers` has two columns: the time, and 1 if the event ended it. Clustering has no use for it.
     `slot_counts` is above 0 for a column that holds a category's slots. `weights` average 1.
     """
 
@@ -54,9 +56,12 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """`labels` are the training rows' clusters, where the fit has them already."""
+
     shape: Shape
     details: Mapping[str, np.ndarray] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+    labels: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -109,6 +114,11 @@ class Algorithm:
         own = {setting.name for setting in self.own_settings}
         preparation = NATIVE_PREPARATION if self.coding == "native" else NUMERIC_PREPARATION
         return (*self.own_settings, *(setting for setting in preparation if setting.name not in own))
+
+    @property
+    def reads_images(self) -> bool:
+        """Then a column's place matters: constant numbers stay among the inputs, which keep the table's order."""
+        return self.coding == "image"
 
     def settings_for(self, task: Task) -> tuple[Setting, ...]:
         return tuple(setting for setting in self.settings if not setting.tasks or task in setting.tasks)

@@ -6,12 +6,15 @@ from types import MappingProxyType
 from engine import wording
 from engine.algorithms.algorithm import Algorithm
 from engine.algorithms.baseline import BASELINE
+from engine.algorithms.clusters.hierarchical import HIERARCHICAL
+from engine.algorithms.clusters.kmeans import KMEANS
 from engine.algorithms.discriminant import LDA, QDA
 from engine.algorithms.knn import KNN
 from engine.algorithms.least_squares import LEAST_SQUARES
 from engine.algorithms.logistic import LOGISTIC
 from engine.algorithms.trees.cart import CART
 from engine.algorithms.trees.forest import RANDOM_FOREST
+from engine.algorithms.trees.survival_forest import SURVIVAL_FOREST
 from engine.errors import InputError
 from engine.tasks import Task
 
@@ -24,6 +27,9 @@ _ENTRIES = (
     CART,
     RANDOM_FOREST,
     BASELINE,
+    SURVIVAL_FOREST,
+    KMEANS,
+    HIERARCHICAL,
 )
 ALGORITHMS: Mapping[str, Algorithm] = MappingProxyType({entry.key: entry for entry in _ENTRIES})
 DEFAULT_ALGORITHM = RANDOM_FOREST.key

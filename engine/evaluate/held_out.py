@@ -6,8 +6,10 @@ import numpy as np
 
 from engine import wording
 from engine.errors import InputError
+from engine.evaluate.events import read_events
 from engine.evaluate.question import Examples, Question
 from engine.evaluate.scores import score_classes, score_numbers
+from engine.evaluate.survival_scores import discordance, score_risks
 from engine.notes import Note
 from engine.prepare.inputs import UNSEEN, Input, find_columns, match_column, match_inputs, reading_notes, take_rows
 from engine.tables.table import Table
@@ -15,7 +17,10 @@ from engine.tables.table import Table
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """`outputs` has a column for each of `classes`, or one of numbers. `folds` says which split tested each row."""
+    """`outputs` has a column for each of `classes`, or one of numbers. `folds` says which split tested each row.
+
+    In survival, `actual` has two columns, as a problem's answers do, and the outputs are risks.
+    """
 
     rows: np.ndarray
     actual: np.ndarray
@@ -32,6 +37,9 @@ class HeldOut:
 
     def scores(self, positive: str = "", constant: bool = False) -> dict[str, float]:
         """A `constant` guess ranks no row above another, whatever small differences there are between folds."""
+        if self.actual.ndim == 2:
+            scores = score_risks(self.actual, self.predicted)
+            return scores | {"hazard_ratio": 1.0} if constant else scores
         if not self.classes:
             return score_numbers(self.actual, self.outputs[:, 0])
         scores = score_classes(self.actual, self.outputs, self.classes.index(positive) if positive else None)
@@ -41,7 +49,9 @@ class HeldOut:
         return HeldOut(self.rows[which], self.actual[which], self.outputs[which], self.folds[which], self.classes)
 
     def losses(self) -> np.ndarray:
-        """What each row adds to the headline error: 1 for a wrong class, or the squared miss."""
+        """What each row adds to the headline error: 1 for a wrong class, the squared miss, or its misordered pairs."""
+        if self.actual.ndim == 2:
+            return discordance(self.actual, self.predicted)
         return (self.predicted != self.actual).astype(float) if self.classes else (self.predicted - self.actual) ** 2
 
 
@@ -64,7 +74,10 @@ def examples_from(table: Table, question: Question) -> tuple[Examples, tuple[str
         ) from None
     raw, notes = match_inputs(question.inputs, table)
     answers, answer_notes = match_column(Input.of(question.answer_column), column)
-    rows = np.flatnonzero(~np.isnan(answers))
+    if question.event:
+        events = read_events(find_columns([question.event], table)[0], question.positive)[0]
+        answers = np.column_stack([answers, events])
+    rows = np.flatnonzero(~np.isnan(answers).reshape(len(table), -1).any(axis=1))
     if len(rows) == 0:
         raise InputError(f"{name} is empty in {table.name}, so there is nothing to test against; choose another file.")
     if len(rows) < len(table):

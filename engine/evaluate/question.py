@@ -9,8 +9,10 @@ import numpy as np
 from engine import wording
 from engine.errors import InputError
 from engine.evaluate import targets
+from engine.evaluate.events import check_times, read_events
 from engine.evaluate.screening import usable_inputs
 from engine.explore.association import association
+from engine.models.model import title_of
 from engine.notes import Note
 from engine.prepare.inputs import Input, label_places, raw_matrix, take_rows
 from engine.tables.column import Column
@@ -27,7 +29,7 @@ LARGEST_TARGET = 1e100
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """A raw matrix and its answers (class codes or numbers). `rows` says which row of its table each came from."""
+    """A raw matrix and its answers (as a problem's are). `rows` says which row of its table each came from."""
 
     raw: np.ndarray
     answers: np.ndarray
@@ -42,7 +44,10 @@ class Examples:
 
 @dataclass(frozen=True, eq=False)
 class Question:
-    """`columns` and `answer_column` hold only the usable `rows` of the table."""
+    """`columns`, `answer_column` and `events` hold only the usable `rows` of the table.
+
+    In clustering, the answer column is nameless and all zeros. `sample` is the most rows that were asked for.
+    """
 
     table: Table
     task: Task
@@ -51,6 +56,9 @@ class Question:
     rows: np.ndarray
     positive: str
     notes: tuple[Note, ...]
+    event: str = ""
+    events: np.ndarray | None = None
+    sample: int | None = None
 
     @property
     def target(self) -> str:
@@ -58,7 +66,7 @@ class Question:
 
     @property
     def title(self) -> str:
-        return self.target
+        return title_of(self.task, self.target, self.event)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -70,7 +78,29 @@ class Question:
 
     def examples(self) -> Examples:
         """Built anew each time, so that fifty runs on one table do not keep fifty copies of it."""
-        return Examples(raw_matrix(self.columns, len(self.rows)), self.answer_column.data.copy(), self.rows)
+        answers = self.answer_column.data
+        answers = answers.copy() if self.events is None else np.column_stack([answers, self.events])
+        return Examples(raw_matrix(self.columns, len(self.rows)), answers, self.rows)
+
+    def sampled(self, most: int | None, seed: int) -> "Question":
+        """The same question, put to at most this many rows drawn at random. Every class keeps a row."""
+        if most is None or most >= len(self.rows):
+            return self
+        order = np.random.default_rng(seed).permutation(len(self.rows))
+        if self.classes:
+            firsts = np.unique(self.answer_column.data[order], return_index=True)[1]
+            order = np.concatenate([order[firsts], np.delete(order, firsts)])
+        kept = np.sort(order[: max(most, len(self.classes))])
+        note = Note(f"A random sample of {len(kept):,} of the {len(self.rows):,} rows was used.")
+        return replace(
+            self,
+            answer_column=self.answer_column.take(kept),
+            columns=tuple(replace(column, cells=None).take(kept) for column in self.columns),
+            rows=self.rows[kept],
+            notes=(note, *self.notes),
+            events=None if self.events is None else self.events[kept],
+            sample=most,
+        )
 
     @cached_property
     def associations(self) -> dict[str, float]:
@@ -79,54 +109,102 @@ class Question:
         return {each.name: association(each, self.answer_column, some) for each in self.columns}
 
 
-def pose(table: Table, target: str, task: Task, inputs: Sequence[str] | None, positive: str | None) -> Question:
+def pose(
+    table: Table, target: str, task: Task, inputs: Sequence[str] | None, positive: str | None, images: bool = False
+) -> Question:
     answers = table[target]
     targets.check_target(answers, task)
-    rows, notes = np.flatnonzero(~answers.gaps), []
-    if len(rows) < FEWEST_ROWS:
-        raise InputError(
-            f"{wording.quoted(target)} has a value in only {wording.count(len(rows), 'row')}, and training needs at "
-            f"least {FEWEST_ROWS}; fill it in, or choose another target."
-        )
-    if answers.gap_count:
-        verb = "has" if answers.gap_count == 1 else "have"
-        text = f"{wording.count(answers.gap_count, 'row')} {verb} no value for {wording.quoted(target)} and"
-        notes.append(Note(f"{text} {'was' if answers.gap_count == 1 else 'were'} left out.", (target,)))
-    complete = len(rows) == len(table)
-    answers = answers if complete else answers.take(rows)
-    if answers.data.min() == answers.data.max():
-        raise InputError(
-            f"{wording.quoted(target)} has only one value, {wording.quoted(answers.text_at(0))}, so there is nothing "
-            "to learn; choose another target, or add rows with other values."
-        )
+    rows, notes = _rows_with_answers(answers.gaps, (target,))
+    answers = answers if len(rows) == len(table) else answers.take(rows)
+    _check_varies(answers)
     if task == "classification":
         answers = convert(answers, "category")[0] if answers.continuous else answers
         targets.check_classes(answers)
         notes += _rare_class_notes(answers)
-    elif np.abs(answers.data).max() > LARGEST_TARGET:
-        raise InputError(f"{wording.quoted(target)} holds numbers too large to compute with; correct or rescale them.")
-
-    names, input_notes = _choose_inputs(table, target, inputs)
-    # The file's own spelling is not needed for learning, and is slow to copy.
-    columns = tuple(table[name] if complete else replace(table[name], cells=None).take(rows) for name in names)
-    notes += input_notes + _size_notes(len(rows), len(columns))
-    return Question(table, task, answers, columns, rows, _choose_positive(answers, positive), tuple(notes))
+    columns, input_notes = _input_columns(table, (target,), inputs, rows, images)
+    return Question(table, task, answers, columns, rows, _choose_positive(answers, positive), (*notes, *input_notes))
 
 
-def _choose_inputs(table: Table, target: str, inputs: Sequence[str] | None) -> tuple[list[str], list[Note]]:
-    usable, notes = usable_inputs(table, (target,)) if inputs is None else ([], [])
-    if inputs is None and not usable:
-        reasons = "".join(f" {note}" for note in notes)
+def pose_survival(table: Table, time: str, event: str, inputs: Sequence[str] | None, positive: str | None) -> Question:
+    if time == event:
+        raise InputError(f"{wording.quoted(time)} cannot be both the time and the event; choose a column for each.")
+    check_times(table[time])
+    events, label, reading = read_events(table[event], positive)
+    rows, notes = _rows_with_answers(table[time].gaps | np.isnan(events), (time, event))
+    times = table[time].take(rows)
+    _check_varies(times)
+    if (seen := int(events[rows].sum())) < FEWEST_ROWS:
         raise InputError(
-            f"No column is left to predict {wording.quoted(target)} from; name the inputs to use.{reasons}"
+            f"The event happened in only {wording.count(seen, 'row')}, and training needs at least {FEWEST_ROWS}; "
+            f"check that {wording.quoted(label)} is the value of {wording.quoted(event)} that means it."
         )
+    columns, input_notes = _input_columns(table, (time, event), inputs, rows)
+    return Question(
+        table, "survival", times, columns, rows, label, (reading, *notes, *input_notes), event, events[rows]
+    )
+
+
+def pose_clustering(table: Table, inputs: Sequence[str] | None, set_aside: tuple[str, ...]) -> Question:
+    if len(table) < FEWEST_ROWS:
+        raise InputError(f"Finding groups needs at least {FEWEST_ROWS} rows; open a longer table.")
+    rows = np.arange(len(table))
+    columns, notes = _input_columns(table, set_aside, inputs, rows)
+    return Question(table, "clustering", Column("", "number", np.zeros(len(table))), columns, rows, "", tuple(notes))
+
+
+def _rows_with_answers(gaps: np.ndarray, outcomes: tuple[str, ...]) -> tuple[np.ndarray, list[Note]]:
+    rows, names = np.flatnonzero(~gaps), wording.listed(map(wording.quoted, outcomes), last="or")
+    if len(rows) < FEWEST_ROWS:
+        raise InputError(
+            f"{names} has a value in only {wording.count(len(rows), 'row')}, and training needs at "
+            f"least {FEWEST_ROWS}; fill it in, or choose another target."
+        )
+    if not (lost := len(gaps) - len(rows)):
+        return rows, []
+    has, was = ("has", "was") if lost == 1 else ("have", "were")
+    return rows, [Note(f"{wording.count(lost, 'row')} {has} no value for {names} and {was} left out.", outcomes)]
+
+
+def _check_varies(answers: Column) -> None:
+    name = wording.quoted(answers.name)
+    if answers.data.min() == answers.data.max():
+        raise InputError(
+            f"{name} has only one value, {wording.quoted(answers.text_at(0))}, so there is nothing "
+            "to learn; choose another target, or add rows with other values."
+        )
+    if np.abs(answers.data).max() > LARGEST_TARGET:
+        raise InputError(f"{name} holds numbers too large to compute with; correct or rescale them.")
+
+
+def _input_columns(
+    table: Table, outcomes: tuple[str, ...], inputs: Sequence[str] | None, rows: np.ndarray, images: bool = False
+) -> tuple[tuple[Column, ...], list[Note]]:
+    names, notes = _choose_inputs(table, outcomes, inputs, images)
+    # The file's own spelling is not needed for learning, and is slow to copy.
+    complete = len(rows) == len(table)
+    columns = tuple(table[name] if complete else replace(table[name], cells=None).take(rows) for name in names)
+    return columns, notes + _size_notes(len(rows), len(columns))
+
+
+def _choose_inputs(
+    table: Table, outcomes: tuple[str, ...], inputs: Sequence[str] | None, images: bool
+) -> tuple[list[str], list[Note]]:
     if inputs is None:
+        usable, notes = usable_inputs(table, outcomes, images)
+        if not usable:
+            purpose = f"predict {wording.quoted(outcomes[0])}" if outcomes else "find groups"
+            reasons = "".join(f" {note}" for note in notes)
+            raise InputError(f"No column is left to {purpose} from; name the inputs to use.{reasons}")
         return usable, notes
     names = list(dict.fromkeys([inputs] if isinstance(inputs, str) else inputs))
     if not names:
         raise InputError("No inputs are chosen; choose at least one column to predict from.")
-    if target in names:
-        raise InputError(f"{wording.quoted(target)} is the target, so it cannot also be an input; leave it out.")
+    for outcome, role in zip(outcomes, ("target", "event"), strict=False):
+        if outcome in names:
+            raise InputError(f"{wording.quoted(outcome)} is the {role}, so it cannot also be an input; leave it out.")
+    if images:
+        chosen = {table[name].name for name in names}
+        names = [name for name in table.names if name in chosen]
     return names, []
 
 

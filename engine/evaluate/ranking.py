@@ -13,7 +13,10 @@ def ranked_groups(runs: Sequence[Run]) -> list[list[Run]]:
     groups: dict[object, list[Run]] = {}
     for run in reversed(runs):
         question = run.question
-        groups.setdefault((question.table, question.title, run.task, run.validation, run.model.seed), []).append(run)
+        # Clusters are judged in the space of their inputs, so only those on the same ones compare.
+        space = frozenset(each.name for each in question.columns) if run.task == "clustering" else None
+        key = (question.table, question.title, run.task, run.validation, run.model.seed, question.sample, space)
+        groups.setdefault(key, []).append(run)
     return [
         sorted(group, key=lambda run: -run.scores.get(HEADLINES[run.task][0], -np.inf)) for group in groups.values()
     ]

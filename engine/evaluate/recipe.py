@@ -4,13 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine import wording
 from engine.algorithms.algorithm import Algorithm, Fit, Problem
 from engine.algorithms.baseline import best_constant
 from engine.compiled import serial_blas
 from engine.errors import InputError
 from engine.evaluate.question import Examples, Question
+from engine.evaluate.verdict import UNTESTED
 from engine.models.linear import Constant
-from engine.models.model import predict_outputs
+from engine.models.model import Model, gap_notes, predict_outputs
+from engine.notes import Note
+from engine.prepare.categories import RARE_NAME
 from engine.prepare.preparation import Preparation, fit_preparation
 from engine.settings import Values
 from engine.work import Work
@@ -60,6 +64,8 @@ class Recipe:
         try:
             with serial_blas(), np.errstate(over="raise"):
                 preparation, problem, present = self.problem(examples, work)
+                if preparation.width == 0 and self.question.task in ("survival", "clustering"):
+                    raise InputError("None of the inputs varies, so there is nothing to learn from; choose others.")
                 if problem.classes == 1 or preparation.width == 0:
                     fit = Fit(Constant(best_constant(problem.answers, problem.classes)))
                 else:
@@ -71,3 +77,34 @@ class Recipe:
             ) from None
         work.report(1)
         return Fitted(preparation, fit, present)
+
+    def model(self, fitted: Fitted, rows: int) -> Model:
+        """The fit on all the rows, as a model that has yet to be judged."""
+        question = self.question
+        return Model(
+            self.algorithm.key,
+            question.task,
+            question.target,
+            question.classes,
+            question.positive,
+            self.settings,
+            question.inputs,
+            fitted.preparation,
+            fitted.fit.shape,
+            fitted.fit.details,
+            rows,
+            self.seed,
+            summary=UNTESTED,
+            event=question.event,
+        )
+
+    def notes(self, fitted: Fitted, examples: Examples) -> list[Note]:
+        """What the preparation and the fit did with these rows."""
+        notes = gap_notes(examples.raw, self.question.inputs, fitted.preparation)
+        for category in fitted.preparation.categories:
+            if category.names[-1] == RARE_NAME and not category.part:
+                name = self.question.inputs[category.source].name
+                pooled = int(np.count_nonzero(category.slots[:-2] == len(category.names) - 1))
+                text = f"In {wording.quoted(name)}, {wording.count(pooled, 'rare label')} were pooled into one."
+                notes.append(Note(text, (name,)))
+        return [*notes, *fitted.fit.notes]

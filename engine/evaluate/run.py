@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -36,6 +38,11 @@ class Run:
     def __repr__(self) -> str:
         return f"<Run {self.algorithm}: {self.summary}>"
 
+    @cached_property
+    def memo(self) -> dict[str, Any]:
+        """Where pictures keep what was slow to work out."""
+        return {}
+
     @property
     def question(self) -> Question:
         return self.recipe.question
@@ -61,6 +68,30 @@ class Run:
     @property
     def summary(self) -> str:
         return self.model.summary
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """Those with which `train` makes this run again."""
+        question, model = self.question, self.model
+        return {
+            "table": question.table,
+            "target": question.target or None,
+            "event": question.event or None,
+            "algorithm": model.algorithm,
+            "settings": dict(self.recipe.settings),
+            "inputs": [each.name for each in model.inputs],
+            "task": self.task,
+            "seed": model.seed,
+            "positive": question.positive or None,
+            "sample": question.sample,
+            **({} if self.task == "clustering" else {"validation": self.validation}),
+        }
+
+    @property
+    def tested_by(self) -> str:
+        if self.task == "clustering":
+            return "Judged by how far the clusters stand apart"
+        return f"Tested by {self.validation.describe()}" if self.validation else "Not tested"
 
     @property
     def title(self) -> str:

@@ -45,10 +45,25 @@ SCORES = {
     ),
     "rmse": Score("RMSE", "Like the mean error, but large misses count for more.", True),
     "mse": Score("MSE", "The mean of the squared errors.", True),
+    "concordance": Score(
+        "Concordance", "How often, of two rows, the one whose event came first has the higher risk: 0.5 is chance."
+    ),
+    "hazard_ratio": Score(
+        "Hazard ratio", "How many times as often events befall the riskier half of the rows as the safer half."
+    ),
+    "silhouette": Score(
+        "Silhouette", "How much nearer rows are to their own cluster than to the next: 1 is far apart, 0 overlapping."
+    ),
+    "explained": Score(
+        "Variation explained", "The share of the rows' spread that lies between clusters.", abbreviation="Explained"
+    ),
+    "within_squares": Score("Within-cluster sum of squares", "The squared distances of rows from their centres.", True),
 }
 HEADLINES: dict[Task, tuple[str, str]] = {
     "classification": ("accuracy", "balanced_accuracy"),
     "regression": ("r2", "mae"),
+    "survival": ("concordance", "hazard_ratio"),
+    "clustering": ("silhouette", "explained"),
 }
 
 

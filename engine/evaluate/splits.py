@@ -87,6 +87,10 @@ class Validation:
     def splits(self, question: Question, seed: int) -> list[Split]:
         raise NotImplementedError
 
+    def fits(self, rows: int) -> float:
+        """The work of its splits, in fits on all the rows."""
+        return 0.75
+
     def describe(self) -> str:
         """How it reads after 'tested by'."""
         raise NotImplementedError
@@ -95,7 +99,8 @@ class Validation:
 def _dealing_order(question: Question, seed: int) -> np.ndarray:
     """The rows shuffled, with each class together: even steps through it then take a fair share of every class."""
     order = np.random.default_rng(seed).permutation(len(question.rows))
-    return order[np.argsort(question.answer_column.data[order], kind="stable")] if question.classes else order
+    strata = question.answer_column.data if question.classes else question.events
+    return order if strata is None else order[np.argsort(strata[order], kind="stable")]
 
 
 def _set_aside(order: np.ndarray, share: float, leaving: int) -> tuple[np.ndarray, np.ndarray]:
@@ -139,6 +144,9 @@ class KFold(Validation):
         fold_of = np.empty(len(sizes), np.int64)
         fold_of[order[np.argsort(-sizes[order], kind="stable")]] = np.minimum(turn, 2 * folds - 1 - turn)
         return [Split(np.flatnonzero(fold_of[groups] == fold)) for fold in range(folds)]
+
+    def fits(self, rows: int) -> float:
+        return self.folds - 1
 
     def describe(self) -> str:
         return f"{self.folds} folds" + (f" grouped by {self.group}" if self.group is not None else "")
@@ -195,6 +203,9 @@ class LeaveOneOut(Validation):
             )
         return [Split(np.array([row])) for row in range(len(question.rows))]
 
+    def fits(self, rows: int) -> float:
+        return rows
+
     def describe(self) -> str:
         return "leaving one out"
 
@@ -235,6 +246,9 @@ class TimeOrdered(Validation):
             )
         ends = [*cuts[1:], len(order)]
         return [Split(np.sort(order[start:end]), np.sort(order[:start])) for start, end in zip(cuts, ends, strict=True)]
+
+    def fits(self, rows: int) -> float:
+        return self.blocks / 2
 
     def describe(self) -> str:
         return f"{self.blocks} blocks in order of {'the file' if self.column is None else self.column}"

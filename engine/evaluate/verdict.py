@@ -18,6 +18,8 @@ def beats(held_out: HeldOut, baseline: HeldOut) -> bool:
 
 def verdict(held_out: HeldOut, baseline: HeldOut, is_baseline: bool) -> str:
     doubt = "." if is_baseline or beats(held_out, baseline) else ", so it is not clearly better than that."
+    if held_out.actual.ndim == 2:
+        return _on_risks(held_out, is_baseline, doubt)
     if held_out.classes:
         right = float(np.mean(held_out.predicted == held_out.actual))
         guess = int(baseline.outputs.mean(axis=0).round(9).argmax())
@@ -37,6 +39,17 @@ def verdict(held_out: HeldOut, baseline: HeldOut, is_baseline: bool) -> str:
     return (
         f"On rows it had not seen, it is off by {error} on average{share}; "
         f"always guessing the mean is off by {guessed}{doubt}"
+    )
+
+
+def _on_risks(held_out: HeldOut, is_baseline: bool, doubt: str) -> str:
+    if is_baseline:
+        return "Tossing a coin says whose event comes first 50 times in 100."
+    if (concordance := held_out.scores().get("concordance")) is None:
+        return "The tested rows hold too few events to say how good it is."
+    return (
+        f"Of two rows it had not seen, it says whose event comes first {_of(concordance, 100)} times in 100; "
+        f"tossing a coin gets 50{doubt}"
     )
 
 

@@ -1,23 +1,20 @@
 """Which inputs a model relies on: how much worse it does on unseen rows when one is shuffled."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from engine import wording
 from engine.charts import Axis, Bars, Chart
-from engine.evaluate.held_out import examples_from
-from engine.evaluate.question import Examples
-from engine.evaluate.recipe import Fitted
 from engine.evaluate.run import Run
-from engine.evaluate.splits import KFold, LeaveOneOut, TestTable
+from engine.evaluate.survival_scores import discordance
+from engine.evaluate.trials import ENOUGH_ROWS, trials
 from engine.settings import Values
 from engine.views import View
 from engine.work import Work
 
-ENOUGH_ROWS = 1_500
-MOST_FITS = 5
 MOST_BARS = 15
+SCORE_NAMES = {"classification": "accuracy", "regression": "R²", "survival": "concordance"}
 
 
 def ranked_bars(
@@ -32,29 +29,13 @@ def ranked_bars(
     return Chart(title, Axis(label), Axis("Input", "category", ticks, reverse=True), (bars,), caption + some)
 
 
-def _trials(run: Run, work: Work) -> Iterator[tuple[Fitted, Examples, Work]]:
-    """Fits of the run's recipe, each with rows that it has not seen, until there are enough of those."""
-    question, validation, model = run.question, run.validation, run.model
-    if isinstance(validation, TestTable):
-        yield run.fitted, examples_from(validation.table, question)[0], work
-        return
-    if validation is None or isinstance(validation, LeaveOneOut):
-        validation = KFold(MOST_FITS)
-    examples, splits = question.examples(), validation.splits(question, model.seed)[::-1][:MOST_FITS]
-    splits = splits[: 1 + ENOUGH_ROWS // len(splits[0].test)]
-    for place, split in enumerate(splits):
-        part = work.part(place / len(splits), (place + 1) / len(splits))
-        fitted = run.recipe.fit(examples.take(split.training(len(examples))), part.part(0, 0.5))
-        yield fitted, examples.take(split.test), part.part(0.5, 1)
-
-
 def permutation_importance(run: Run, work: Work | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """For each input, the drop in held-out accuracy or R² when it is shuffled, and the standard error of that."""
+    """For each input, the drop in the held-out headline score when it is shuffled, and the standard error of that."""
     random, width = np.random.default_rng(run.model.seed), len(run.model.inputs)
     repeats = 5 if width <= 30 else 1
-    unit = 1.0 if run.model.classes else run.question.answer_column.data.var()
+    unit = run.question.answer_column.data.var() if run.task == "regression" else 1.0
     rises = []
-    for fitted, unseen, part in _trials(run, work or Work()):
+    for fitted, unseen, part in trials(run, work or Work()):
         unseen = unseen.take(random.permutation(len(unseen))[: 2 * ENOUGH_ROWS])
         raw = np.asfortranarray(np.tile(unseen.raw, (repeats, 1)))
         before = _row_losses(fitted.outputs(raw, part.quiet()), unseen.answers) / unit
@@ -71,6 +52,8 @@ def permutation_importance(run: Run, work: Work | None = None) -> tuple[np.ndarr
 
 def _row_losses(outputs: np.ndarray, answers: np.ndarray) -> np.ndarray:
     """Each row's loss, averaged over the repeats that are stacked in `outputs`."""
+    if answers.ndim == 2:
+        return np.mean([discordance(answers, risks) for risks in outputs.reshape(-1, len(answers))], axis=0)
     if outputs.shape[1] > 1:
         return (outputs.argmax(axis=1).reshape(-1, len(answers)) != answers).mean(axis=0)
     return ((outputs.reshape(-1, len(answers)) - answers) ** 2).mean(axis=0)
@@ -78,13 +61,13 @@ def _row_losses(outputs: np.ndarray, answers: np.ndarray) -> np.ndarray:
 
 def _importance(run: Run, chosen: Values, work: Work) -> Chart:
     drops, errors = permutation_importance(run, work)
-    names, score = [each.name for each in run.model.inputs], "accuracy" if run.model.classes else "R²"
+    names, score = [each.name for each in run.model.inputs], SCORE_NAMES[run.task]
     leader = f"It relies most on {wording.quoted(names[drops.argmax()])}." if drops.max() > 0 else "No input helps it."
     caption = (
         f"{leader} Each bar is the {score} lost on unseen rows when that input is shuffled, with its standard error. "
         "Inputs that say the same thing cover for each other, and relying on an input does not make it a cause."
     )
-    return ranked_bars(f"What predicts {run.model.target}", f"Drop in {score}", names, drops, caption, errors)
+    return ranked_bars(f"What predicts {run.model.title}", f"Drop in {score}", names, drops, caption, errors)
 
 
 IMPORTANCE = View("importance", "Importance", "Which inputs the model relies on.", _importance)

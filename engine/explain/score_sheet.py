@@ -11,7 +11,7 @@ from engine.work import Work
 
 
 def _scores(run: Run, chosen: Values, work: Work) -> Sheet:
-    held_out, model = tested(run), run.model
+    model = run.model
     sources = {"This model": run.scores, "Baseline": run.baseline_scores}
     if run.validation_scores:
         sources["On validation rows"] = run.validation_scores
@@ -20,8 +20,11 @@ def _scores(run: Run, chosen: Values, work: Work) -> Sheet:
         for name, score in SCORES.items()
         if name in run.scores
     )
-    caption = f"From {wording.count(len(held_out), 'row')}, each predicted by a model that had not seen it."
-    if model.classes:
+    if run.task == "clustering":
+        caption = f"Clusters have no right answer to test against. The baseline: {run.baseline_summary.lower()}"
+    else:
+        caption = f"From {wording.count(len(tested(run)), 'row')}, each predicted by a model that had not seen it."
+    if run.task == "classification":
         about = f"for the class {wording.quoted(model.positive)}" if model.positive else "means over the classes"
         caption += f" Precision, recall, specificity, F1 and ROC area are {about}."
         caption += " Precision is 0 for a class that is never predicted."
@@ -33,11 +36,11 @@ def _method(run: Run, chosen: Values, work: Work) -> Sheet:
     settings = [each for each in algorithm.settings_for(run.task) if each.applies(model.settings)]
     rows = (
         ("Table", run.question.table.name),
-        ("Predicts", model.target),
+        ("Gives", model.title),
         ("From", ", ".join(each.name for each in model.inputs)),
         ("Method", algorithm.label),
         *((each.label, each.show(model.settings[each.name])) for each in settings),
-        ("Tested by", run.validation.describe() if run.validation else "not tested"),
+        ("Test", run.tested_by),
         ("Final model trained on", wording.count(model.training_rows, "row")),
         ("Seed", str(model.seed)),
     )

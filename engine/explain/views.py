@@ -2,11 +2,14 @@
 
 from engine.evaluate.run import Run
 from engine.explain.class_results import CALIBRATION, CONFUSION, PER_CLASS, PRECISION_RECALL, ROC
+from engine.explain.cluster_views import AGAINST, CLUSTER_MAP, ELBOW, PROFILES, SILHOUETTE
 from engine.explain.coefficient_views import COEFFICIENTS
+from engine.explain.dendrogram import DENDROGRAM
 from engine.explain.importance import IMPORTANCE
 from engine.explain.number_results import PREDICTED, RESIDUALS
 from engine.explain.regions import REGIONS, SURFACE
 from engine.explain.score_sheet import ALL_SCORES, METHOD
+from engine.explain.survival_views import RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY
 from engine.tasks import Task
 from engine.views import View
 
@@ -17,8 +20,10 @@ _OF_TASK: dict[Task, tuple[tuple[View[Run], ...], tuple[View[Run], ...]]] = {
         (ALL_SCORES, PER_CLASS, PRECISION_RECALL, CALIBRATION, METHOD),
     ),
     "regression": ((PREDICTED, RESIDUALS, SURFACE, IMPORTANCE), (ALL_SCORES, METHOD)),
+    "survival": ((RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY, IMPORTANCE), (ALL_SCORES, METHOD)),
+    "clustering": ((CLUSTER_MAP, PROFILES, SILHOUETTE), (AGAINST, ALL_SCORES, METHOD)),
 }
-_OF_ALGORITHM: dict[str, View[Run]] = {view.key: view for view in (COEFFICIENTS,)}
+_OF_ALGORITHM: dict[str, View[Run]] = {view.key: view for view in (COEFFICIENTS, ELBOW, DENDROGRAM)}
 
 
 def run_views(run: Run) -> dict[str, View[Run]]:

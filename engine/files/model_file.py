@@ -14,6 +14,7 @@ from engine.files.archive import Format
 from engine.files.records import rebuild
 from engine.models.model import Model
 from engine.models.shape import require, require_array, require_within
+from engine.models.survival import SurvivalTrees
 from engine.prepare.categories import DATE_PARTS, NO_SLOT, labels_of
 from engine.prepare.inputs import Input
 from engine.prepare.powers import UNUSED
@@ -46,8 +47,10 @@ def load_model(path: str | os.PathLike[str], *, work: Work | None = None) -> Mod
 
 
 def verified(model: Model) -> Model:
-    require(model.task in ALGORITHMS[model.algorithm].tasks and model.positive in ("", *model.classes))
-    require(len(model.classes) >= 2 if model.task == "classification" else not model.classes)
+    require(model.task in ALGORITHMS[model.algorithm].tasks)
+    require(model.task == "survival" or model.positive in ("", *model.classes))
+    require(isinstance(model.shape, SurvivalTrees) == (model.task == "survival"))
+    require(len(model.classes) >= 2 if model.task in ("classification", "clustering") else not model.classes)
     require(0 < len({each.name for each in model.inputs}) == len(model.inputs))
     require(all(each.style.decimal_mark in (".", ",") for each in model.inputs))
     _verify_preparation(model.preparation, model.inputs)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from engine import wording
 from engine.files.saving import write_csv
 from engine.models.model import Model, Prediction
 from engine.notes import Note
 from engine.prepare.inputs import reading_notes
 from engine.tables.column import Column
-from engine.tables.table import Table, loose_name
+from engine.tables.table import Table, unused_name
 from engine.work import Work
 
 
@@ -34,19 +35,20 @@ class Predicted:
 
 def predict_table(model: Model, table: Table, work: Work | None = None) -> Predicted:
     prediction = model.predict(table, work=work)
-    taken = set(map(loose_name, table.names))
+    added: list[Column] = []
 
-    def fresh(name: str) -> str:
-        candidates = (name if copy == 1 else f"{name}_{copy}" for copy in range(1, len(taken) + 2))
-        name = next(each for each in candidates if loose_name(each) not in taken)
-        taken.add(loose_name(name))
-        return name
+    def add(name: str, values: np.ndarray, labels: pa.Array | None = None) -> None:
+        fresh = unused_name(name, [*table.names, *(each.name for each in added)])
+        added.append(Column(fresh, "number" if labels is None else "category", values.copy(), labels))
 
-    notes = (*prediction.notes, *reading_notes(model.inputs, table))
-    if prediction.probabilities is None:
-        return Predicted(table, (Column(fresh("prediction"), "number", prediction.values.copy()),), prediction, notes)
-    codes = prediction.probabilities.argmax(axis=1).astype(np.int32)
-    added = [Column(fresh("prediction"), "category", codes, pa.array(prediction.classes))]
-    for place, label in enumerate(prediction.classes):
-        added.append(Column(fresh(f"probability_{label}"), "number", prediction.probabilities[:, place].copy()))
-    return Predicted(table, tuple(added), prediction, notes)
+    if prediction.codes is None:
+        add("prediction", prediction.values)
+    else:
+        add("prediction", prediction.codes, pa.array(prediction.classes))
+    if prediction.probabilities is not None:
+        for label, chances in zip(prediction.classes, prediction.probabilities.T, strict=True):
+            add(f"probability_{label}", chances)
+    if model.task == "survival":
+        for moment, chances in zip(model.landmarks, model.survival(table, model.landmarks, work=work).T, strict=True):
+            add(f"event_free_at_{wording.exact(moment)}", chances)
+    return Predicted(table, tuple(added), prediction, (*prediction.notes, *reading_notes(model.inputs, table)))

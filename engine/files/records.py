@@ -49,9 +49,9 @@ def rebuild(kind: Any, data: Any, array_at: Callable[[int], np.ndarray]) -> Any:
         return {key: rebuild(arguments[1], item, array_at) for key, item in data.items()}
     if kind is np.ndarray:
         return array_at(rebuild(int, data.get("array"), array_at))
-    if kind is Shape:
+    if issubclass(kind, Shape):
         name = rebuild(str, data.get("shape"), array_at)
-        require(name in Shape.stored and isinstance(data.get("fields"), dict))
+        require(name in Shape.stored and issubclass(Shape.stored[name], kind) and isinstance(data.get("fields"), dict))
         kind, data = Shape.stored[name], data["fields"]
     hints = typing.get_type_hints(kind)
     require(set(data) <= {field.name for field in dataclasses.fields(kind)})

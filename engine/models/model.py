@@ -1,6 +1,6 @@
 """A trained model: its inputs, its preparation and its fitted shape. It takes raw tables."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ from engine import wording
 from engine.compiled import serial_blas
 from engine.errors import InputError
 from engine.models.shape import Shape
+from engine.models.survival import SurvivalTrees
 from engine.notes import Note
 from engine.prepare.inputs import Input, match_inputs
 from engine.prepare.preparation import Preparation
@@ -23,15 +24,17 @@ CELLS_PER_BLOCK = 4_000_000
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """One value for each row: a label as the training file spelt it, or a number.
+    """One value for each row: a label as the training file spelt it, a number, a risk or a cluster's name.
 
-    `probabilities` has a column for each of `classes`, and is None where there are none.
+    `probabilities` has a column for each of `classes`, and is None but in classification.
+    `codes` holds each value's place in `classes`.
     """
 
     values: np.ndarray
     probabilities: np.ndarray | None
     classes: tuple[str, ...]
     notes: tuple[Note, ...]
+    codes: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,8 @@ class Model:
     """`details` is what the fit learned beyond the shape, for pictures. `summary` says how good the model proved.
 
     `positive` is the class that precision, recall and odds are about; it is empty where no class is singled out.
+    In survival, `target` is the time, and `positive` is the value of the column `event` that means the event.
+    In clustering there is no target, and `classes` names the clusters.
     """
 
     algorithm: str
@@ -56,9 +61,15 @@ class Model:
     scores: Mapping[str, float] = field(default_factory=dict)
     summary: str = ""
     version: str = __version__
+    event: str = ""
 
     def __repr__(self) -> str:
-        return f"<Model {self.algorithm} of {self.target} from {wording.count(len(self.inputs), 'input')}>"
+        return f"<Model {self.algorithm} of {self.title} from {wording.count(len(self.inputs), 'input')}>"
+
+    @property
+    def title(self) -> str:
+        """What it gives."""
+        return title_of(self.task, self.target, self.event)
 
     def outputs(self, raw: np.ndarray, work: Work) -> np.ndarray:
         """Class probabilities, or one column of numbers, for a raw matrix."""
@@ -73,7 +84,30 @@ class Model:
         outputs = self.outputs(raw, work or Work())
         if not self.classes:
             return Prediction(outputs[:, 0], None, (), tuple(notes))
-        return Prediction(np.array(self.classes, object)[outputs.argmax(axis=1)], outputs, self.classes, tuple(notes))
+        codes, chances = outputs.argmax(axis=1).astype(np.int32), outputs if self.task == "classification" else None
+        return Prediction(np.array(self.classes, object)[codes], chances, self.classes, tuple(notes), codes)
+
+    @property
+    def _survival_trees(self) -> SurvivalTrees:
+        if not isinstance(self.shape, SurvivalTrees):
+            raise InputError("This model has no survival curves; train one on a time and an event.")
+        return self.shape
+
+    @property
+    def landmarks(self) -> list[float]:
+        """A few round times that span the events seen in training."""
+        times = np.quantile(self._survival_trees.times, [0.25, 0.5, 0.9])
+        return sorted({float(f"{time:.2g}") for time in times})
+
+    def survival(self, table: Table, times: Sequence[float], *, work: Work | None = None) -> np.ndarray:
+        """Each row's chance of being free of the event at each of `times`."""
+        moments, places = np.unique(np.asarray(times, float), return_inverse=True)
+        matrix = self.preparation.apply(match_inputs(self.inputs, table)[0])
+        return self._survival_trees.survival(matrix, moments, work or Work())[:, places]
+
+
+def title_of(task: Task, target: str, event: str) -> str:
+    return {"survival": f"{target} to {event}", "clustering": "Clusters"}.get(task, target)
 
 
 def predict_outputs(preparation: Preparation, shape: Shape, raw: np.ndarray, work: Work) -> np.ndarray:

@@ -88,3 +88,10 @@ class Table:
 def loose_name(name: str) -> str:
     """A name without the letter case and stray spaces that people do not mean."""
     return " ".join(name.split()).casefold()
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    """`name`, or else `name_2` and so on."""
+    used = set(map(loose_name, taken))
+    candidates = (name if copy == 1 else f"{name}_{copy}" for copy in range(1, len(used) + 2))
+    return next(each for each in candidates if loose_name(each) not in used)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMessageBox
 import engine
 from desktop.pages.inputs_dialog import InputsDialog
 from engine.charts import Bars
+from engine.tasks import TASK_LABELS
 from tests.invented import QUESTIONS, mixed_frame
 
 
@@ -64,7 +65,7 @@ def test_every_method_trains_and_shows_all_its_pictures(user, key, tmp_path):
     entry = engine.ALGORITHMS[key]
     mixed_frame(90).to_csv(tmp_path / "mixed.csv", index=False)
     user.open(tmp_path / "mixed.csv")
-    run = user.train(QUESTIONS[entry.tasks[0]]["target"], entry.label)
+    run = user.train(QUESTIONS[entry.tasks[0]].get("target"), entry.label, TASK_LABELS[entry.tasks[0]])
     assert (run.algorithm, user.problem) == (key, "")
     panel = user.go_to("Model").pictures
     for view in engine.run_views(run).values():

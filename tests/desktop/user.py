@@ -85,10 +85,14 @@ class User:
         self.click(bar, bar.tabRect([bar.tabText(tab) for tab in range(bar.count())].index(name)).center())
         return workspace.page
 
-    def train(self, target=None, method=None):
+    def train(self, target=None, method=None, task=None):
         page = self.go_to("Model")
         if target:
             self.choose(page.question.target, target)
+        if task:
+            self.choose(page.question.task, task)
+        if task and task.startswith("Time"):
+            self.choose(page.question.event_column, "ended")
         if method:
             self.choose(page.method.method, method)
         self.click(page.train_button)

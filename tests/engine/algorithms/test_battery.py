@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 import engine
 import engine.work
@@ -16,7 +17,7 @@ from tests.invented import INPUTS, mixed_frame, train_mixed
 pytestmark = pytest.mark.parametrize(
     ("key", "task"), [(key, task) for key, entry in engine.ALGORITHMS.items() for task in entry.tasks]
 )
-GOOD = {"classification": 0.85, "regression": 0.8}
+GOOD = {"classification": 0.85, "regression": 0.8, "survival": 0.8}
 
 
 @cache
@@ -34,13 +35,17 @@ def new_rows():
 def outputs(model, frame):
     result = model.predict(engine.Table.from_frame(frame))
     assert len(result.values) == len(frame)
-    return result.values if result.probabilities is None else result.probabilities
+    return next(each for each in (result.probabilities, result.codes, result.values) if each is not None)
 
 
 def test_learns_a_plain_pattern(key, task):
     run, headline = trained(key, task), HEADLINES[task][0]
     if key == "baseline":
         assert run.scores == pytest.approx(run.baseline_scores)
+    elif task == "clustering":
+        frame = mixed_frame()
+        found = train_mixed(key, task, inputs=["dose", "level"]).model.predict(engine.Table.from_frame(frame))
+        assert adjusted_rand_score(frame.outcome, found.values) > 0.9
     else:
         assert run.scores[headline] > GOOD[task]
 

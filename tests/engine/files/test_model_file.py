@@ -51,9 +51,8 @@ def test_every_fitted_shape_has_a_stored_example():
 def test_stored_models_still_predict_what_they_did(path):
     result = engine.load_model(path).predict(new_rows())
     expected = np.array(json.loads(path.with_suffix(".json").read_text()))
-    assert (result.values if result.probabilities is None else result.probabilities) == pytest.approx(
-        expected, abs=1e-6
-    )
+    outputs = next(each for each in (result.probabilities, result.codes, result.values) if each is not None)
+    assert outputs == pytest.approx(expected, abs=1e-6)
 
 
 @hypothesis_settings(max_examples=150)

@@ -18,5 +18,5 @@ if __name__ == "__main__":
     run = train_mixed(key, task, mixed_frame(40), settings=dict(pair.split("=") for pair in pairs))
     engine.save_model(run.model, path)
     result = run.model.predict(engine.read_table(path.with_name("rows.csv")))
-    outputs = result.values if result.probabilities is None else result.probabilities
+    outputs = next(each for each in (result.probabilities, result.codes, result.values) if each is not None)
     path.with_suffix(".json").write_text(json.dumps(outputs.round(9).tolist()) + "\n")

@@ -1,0 +1,1 @@
+"""Methods that find groups of similar rows, with no answer to learn from."""

@@ -1,0 +1,33 @@
+"""What the clustering methods share: how many clusters, and in what order."""
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.settings import Setting
+
+MOST_CLUSTERS = 100
+
+CLUSTER_COUNT = Setting(
+    "clusters",
+    "Clusters",
+    "How many groups to make. The silhouette says which number suits the rows.",
+    kind="whole",
+    default=3,
+    low=2,
+    high=MOST_CLUSTERS,
+)
+
+
+def largest_first(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The labels renumbered from the largest cluster, and the old number of each new one. Empty ones go."""
+    sizes = np.bincount(labels)
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    if len(order) < 2:
+        raise InputError("These rows are all alike, so there are no groups to find; choose inputs that vary.")
+    renumbered = np.zeros(len(sizes), np.int32)
+    renumbered[order] = np.arange(len(order))
+    return renumbered[labels], order
+
+
+def sample_rows(rows: int, most: int, seed: int) -> np.ndarray:
+    return np.arange(rows) if rows <= most else np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))

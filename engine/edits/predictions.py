@@ -1,0 +1,26 @@
+"""A model's answers as a new column."""
+
+from dataclasses import dataclass, replace
+
+from engine import wording
+from engine.edits.step import Step
+from engine.files.predictions import predict_table
+from engine.models.model import Model
+from engine.notes import Note
+from engine.tables.table import Table, unused_name
+from engine.work import Work
+
+
+@dataclass(frozen=True, eq=False)
+class AddPredictions(Step, stored_as="add_predictions"):
+    model: Model
+    name: str
+
+    @property
+    def title(self) -> str:
+        return f"Add the {'clusters' if self.model.task == 'clustering' else 'predictions'} as a column"
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        column = replace(predict_table(self.model, table, work).added[0], name=unused_name(self.name, table.names))
+        text = f"The column {wording.quoted(column.name)} was added, for {wording.count(len(table), 'row')}."
+        return table.with_columns([column]), Note(text, (column.name,))

@@ -1,0 +1,55 @@
+"""A run that finds clusters. There is no right answer to test against, so they are judged by how they stand apart."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from engine import wording
+from engine.compiled import serial_blas
+from engine.edits.predictions import AddPredictions
+from engine.evaluate.cluster_scores import cluster_verdict, formless_scores, score_clusters
+from engine.evaluate.question import Examples
+from engine.evaluate.recipe import Recipe
+from engine.evaluate.run import Run
+from engine.notes import Note
+from engine.offers import Offer
+from engine.prepare.preparation import Preparation, fit_preparation
+from engine.work import Work
+
+
+def cluster_space(recipe: Recipe, examples: Examples, preparation: Preparation, work: Work) -> np.ndarray:
+    """The matrix in which distances are taken: the method's own or, if it has no distances, the normalised inputs."""
+    if preparation.coding == "native":
+        return fit_preparation(examples.raw, recipe.question.inputs, "one_hot", {}, work)[1]
+    return preparation.apply(examples.raw)
+
+
+def run_clustering(recipe: Recipe, against_chance: bool, work: Work) -> Run:
+    started, examples = time.perf_counter(), recipe.question.examples()
+    fitted = recipe.fit(examples, work.part(0, 0.7))
+    labels, count = (
+        fitted.fit.labels,
+        fitted.fit.shape.predict(fitted.preparation.apply(examples.raw[:1]), work.quiet()).size,
+    )
+    if labels is None:
+        labels = fitted.outputs(examples.raw, work.part(0.7, 0.8)).argmax(axis=1)
+    with serial_blas():
+        space = cluster_space(recipe, examples, fitted.preparation, work)
+        scores = score_clusters(space, labels, recipe.seed, work.part(0.8, 1))
+        formless = formless_scores(space, count, recipe.seed, work) if against_chance else {}
+    model = replace(
+        recipe.model(fitted, len(examples)),
+        classes=tuple(f"Cluster {place + 1}" for place in range(count)),
+        scores=scores,
+        summary=cluster_verdict(count, scores, formless),
+    )
+    sizes = wording.listed((f"{size:,}" for size in np.bincount(labels, minlength=count)), most=12)
+    add = Offer("Add the clusters to the table", step=AddPredictions(model, "cluster"))
+    notes = [Note(f"The clusters hold {sizes} rows.", offers=(add,)), *recipe.question.notes]
+    if count < recipe.settings["clusters"]:
+        text = f"Only {count} clusters could be made, not {recipe.settings['clusters']}: too few of the rows differ."
+        notes.append(Note(text, warning=True))
+    notes += recipe.notes(fitted, examples)
+    baseline = "What k-means gets on one formless cloud of the same spread." * against_chance
+    return Run(model, recipe, None, None, formless, baseline, {}, {}, tuple(notes), time.perf_counter() - started)

@@ -1,0 +1,121 @@
+"""From what was asked for to a checked recipe."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine import wording
+from engine.algorithms.algorithm import Algorithm
+from engine.algorithms.catalogue import default_algorithm, find_algorithm
+from engine.errors import InputError
+from engine.evaluate.question import FEWEST_ROWS, Question, pose, pose_clustering, pose_survival
+from engine.evaluate.recipe import Recipe
+from engine.evaluate.targets import judge_task
+from engine.notes import Note
+from engine.settings import Setting, Values, resolve
+from engine.tables.table import Table
+from engine.tasks import CLASSES_AND_NUMBERS, TASK_LABELS, TASK_PURPOSES, Task
+
+SEED = Setting(
+    "seed",
+    "Seed",
+    "The same seed gives the same shuffles, and so the same result.",
+    kind="whole",
+    default=0,
+    low=0,
+    high=2**32 - 1,
+)
+SAMPLE = Setting(
+    "sample",
+    "Rows to use",
+    "A random sample of a long table gives a quick first answer.",
+    kind="whole",
+    default=None,
+    low=FEWEST_ROWS,
+    high=1_000_000_000,
+    auto="all",
+)
+
+
+def plan(
+    table: Table,
+    target: str | None,
+    algorithm: str | None = None,
+    settings: Values | None = None,
+    inputs: Sequence[str] | None = None,
+    task: Task | None = None,
+    seed: int = 0,
+    *,
+    event: str | None = None,
+    positive: str | None = None,
+    sample: int | None = None,
+) -> Recipe:
+    """The arguments are those of `train`."""
+    if not isinstance(table, Table):
+        raise InputError("Training needs a Table; make one with read_table or Table.from_frame.")
+    if task is not None and task not in TASK_LABELS:
+        raise InputError(f"There is no task {wording.quoted(task)}; choose {wording.listed(TASK_LABELS, last='or')}.")
+    if event is not None and task not in (None, "survival"):
+        raise InputError("An event column serves only the time to an event; leave it out, or make the task survival.")
+    task = "survival" if event is not None else task
+    entry = default_algorithm(task or "classification") if algorithm is None else find_algorithm(algorithm)
+    if task is not None and task not in entry.tasks:
+        raise InputError(
+            f"{entry.label} only {purposes(entry)}; choose a method that {TASK_PURPOSES[task]}, such as "
+            f"{default_algorithm(task).label}."
+        )
+    question = _pose(table, target, entry, inputs, task, event, positive)
+    values, seed = resolve(entry.settings_for(question.task), settings, entry.label), SEED.check(seed)
+    return Recipe(question.sampled(SAMPLE.check(sample), seed), entry, values, seed)
+
+
+def purposes(algorithm: Algorithm) -> str:
+    return (
+        "predicts classes or numbers" if algorithm.tasks == CLASSES_AND_NUMBERS else TASK_PURPOSES[algorithm.tasks[0]]
+    )
+
+
+def _pose(
+    table: Table,
+    target: str | None,
+    algorithm: Algorithm,
+    inputs: Sequence[str] | None,
+    task: Task | None,
+    event: str | None,
+    positive: str | None,
+) -> Question:
+    if "clustering" in algorithm.tasks:
+        question = pose_clustering(table, inputs, () if target is None else (table[target].name,))
+        unused = f"{algorithm.label} needs no target, so {wording.quoted(target)} was left out."
+        return question if target is None else replace(question, notes=(Note(unused, (target,)), *question.notes))
+    if target is None:
+        raise InputError(f"{algorithm.label} needs a target; name the column to predict.")
+    if "survival" in algorithm.tasks:
+        if event is None:
+            raise InputError(f"{algorithm.label} needs an event too; name the column that says whether it happened.")
+        return pose_survival(table, target, event, inputs, positive)
+    chosen, notes = (task, []) if task else _judge(table, target, algorithm)
+    question = pose(table, target, chosen, inputs, positive, algorithm.reads_images)
+    return replace(question, notes=(*notes, *question.notes))
+
+
+def _judge(table: Table, target: str, algorithm: Algorithm) -> tuple[Task, list[Note]]:
+    column = table[target]
+    chosen = judge_task(column)
+    if chosen not in algorithm.tasks and column.kind == "number":
+        filled = column.data[~column.gaps]
+        if "regression" in algorithm.tasks or (filled == np.round(filled)).all():
+            chosen = algorithm.tasks[0]
+    if chosen not in algorithm.tasks:
+        holds = "labels" if chosen == "classification" else "numbers"
+        raise InputError(
+            f"{algorithm.label} only {purposes(algorithm)}, and {wording.quoted(target)} is taken as "
+            f"{holds}; choose a method that {TASK_PURPOSES[chosen]}."
+        )
+    if chosen == "classification" and column.continuous:
+        distinct = len(np.unique(column.data[~column.gaps]))
+        if distinct > 2:
+            text = f"The {distinct} whole numbers in {wording.quoted(target)} were taken as classes, not as amounts."
+            return chosen, [Note(text, (target,))]
+    return chosen, []

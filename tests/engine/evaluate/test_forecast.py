@@ -1,0 +1,38 @@
+from types import SimpleNamespace
+
+import numpy as np
+import psutil
+import pytest
+
+import engine
+from engine.offers import changed
+from tests.invented import labels, matrix_table, numbers
+
+
+def asked():
+    matrix, signal = numbers(20_000)
+    return {"table": matrix_table(matrix, labels(signal, 3)), "target": "y", "algorithm": "lda"}
+
+
+def test_long_work_is_announced_with_quicker_ways():
+    arguments = asked() | {"validation": engine.LeaveOneOut(), "patience": 60}
+    with pytest.raises(engine.InputError, match=r"may take about \d+ min") as refusal:
+        engine.train(**arguments)
+    offers = {offer.label.split(" of ")[0]: offer for offer in refusal.value.offers}
+    assert {"Use a sample", "Test by hold-out", "Train anyway"} <= set(offers)
+    assert engine.train(**changed(arguments, offers["Test by hold-out"].changes)).scores
+
+
+def test_work_that_memory_cannot_hold_is_refused_and_its_sample_is_not(monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2e6))
+    with pytest.raises(engine.InputError, match="GB of memory") as refusal:
+        engine.train(**asked())
+    assert engine.train(**changed(asked(), refusal.value.offers[0].changes)).model.training_rows < 20_000
+
+
+def test_a_sample_keeps_every_class():
+    matrix, signal = numbers(2_000)
+    answers = np.where(np.arange(2_000) == 7, "z", labels(signal, 2))
+    run = engine.train(matrix_table(matrix, answers), "y", "cart", sample=50)
+    assert (run.model.training_rows, run.model.classes) == (50, ("a", "b", "z"))
+    assert engine.train(**run.arguments).scores == run.scores
