@@ -1,12 +1,13 @@
 """A picture's options, in a row that wraps."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from desktop.widgets.controls import Control, SliderControl, control_for
-from desktop.widgets.layouts import FlowLayout, boxed, empty, row
+from desktop.widgets.layouts import FlowLayout, boxed, row
 from desktop.widgets.text import label
 from engine.settings import Setting, Values
 
@@ -33,10 +34,18 @@ class OptionBar(QWidget):
             self._boxes[name].setVisible(control.setting.applies(values))
 
     def _rebuild(self, options: Sequence[Setting]) -> None:
-        empty(self._flow)
-        self.controls, self._boxes = {option.name: control_for(option) for option in options}, {}
-        for name, control in self.controls.items():
-            words = [] if control.setting.kind == "flag" else [label(control.setting.label, "faint")]
-            self._boxes[name] = boxed(row(*words, control))
-            self._flow.addWidget(self._boxes[name])
+        """From the first option that differs, so that a list which changes those after it keeps the keyboard."""
+        pairs = zip(options, self.controls.values(), strict=False)
+        kept = len(list(takewhile(lambda pair: pair[0] == pair[1].setting, pairs)))
+        for name in list(self.controls)[kept:]:
+            del self.controls[name]
+            box = self._boxes.pop(name)
+            self._flow.removeWidget(box)
+            box.hide()
+            box.deleteLater()
+        for option in options[kept:]:
+            self.controls[option.name] = control = control_for(option)
+            words = [] if option.kind == "flag" else [label(option.label, "faint")]
+            self._boxes[option.name] = boxed(row(*words, control))
+            self._flow.addWidget(self._boxes[option.name])
             control.edited.connect(lambda control=control: self.edited.emit(control))

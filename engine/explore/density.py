@@ -3,6 +3,9 @@
 import numpy as np
 from scipy import fft
 
+BIN_RULES = ("root", "freedman_diaconis", "sturges")
+BANDWIDTH_RULES = ("normal", "robust")
+WINDOWS = ("gaussian", "rectangular")
 MOST_BINS_BY_ROOT = 60
 MOST_BINS = 500
 CURVE_POINTS = 512
@@ -36,11 +39,19 @@ def bin_counts(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
     return np.histogram(values, edges)[0]
 
 
-def usual_bandwidth(values: np.ndarray, window: str = "gaussian") -> float:
-    """(4 s⁵ / 3N)^(1/5), written so that s⁵ cannot overflow. A rectangle is as wide as gives the same smoothing."""
+def usual_bandwidth(values: np.ndarray, window: str = "gaussian", rule: str = "normal") -> float:
+    """(4 s⁵ / 3N)^(1/5), written so that s⁵ cannot overflow, or Silverman's 'robust' 0.9 min(s, IQR / 1.34) / N^(1/5).
+
+    A rectangle is as wide as gives the same smoothing.
+    """
     size = np.abs(values).max() or 1.0
     spread = float((values / size).std(ddof=1) * size) if len(values) > 1 else 0.0
-    return spread * (4 / (3 * len(values))) ** 0.2 * (12**0.5 if window == "rectangular" else 1)
+    if rule == "robust":
+        lower, upper = np.quantile(values, [0.25, 0.75])
+        spread = 0.9 * min(spread, float(upper - lower) / 1.34 or spread)
+    else:
+        spread *= (4 / 3) ** 0.2
+    return spread / len(values) ** 0.2 * (12**0.5 if window == "rectangular" else 1)
 
 
 def kde(values: np.ndarray, bandwidth: float | None = None, window: str = "gaussian") -> tuple[np.ndarray, np.ndarray]:

@@ -67,7 +67,16 @@ def _options(table: Table) -> tuple[Setting, ...]:
             high=10,
             log=True,
             slider=True,
-            when=("window", ("gaussian", "rectangular")),
+            when=("window", density.WINDOWS),
+        ),
+        Setting(
+            "bandwidth_rule",
+            "Rule for bandwidth",
+            "The first suits a bell shape. The robust one is narrower, and a few extreme values do not widen it.",
+            kind="choice",
+            default="normal",
+            choices=choices(normal="Bell shape", robust="Robust"),
+            when=("window", density.WINDOWS),
         ),
         Setting(
             "height",
@@ -99,7 +108,8 @@ def _histogram(table: Table, chosen: Values, work: Work) -> Chart:
         unit = area if chosen["height"] == "density" else 1.0
         bars.append(Bars(centres, density.bin_counts(values, edges) / unit, width, name, colour, translucent=True))
         if chosen["window"] != "none" and values.min() < values.max():
-            bandwidths.append(density.usual_bandwidth(values, chosen["window"]) * chosen["smoothing"])
+            usual = density.usual_bandwidth(values, chosen["window"], chosen["bandwidth_rule"])
+            bandwidths.append(usual * chosen["smoothing"])
             points, heights = density.kde(values, bandwidths[-1], chosen["window"])
             curves.append(Line(points, heights * area / unit, name, colour))
 

@@ -1,6 +1,9 @@
 """The pictures of a table, in the order in which the window lists them."""
 
 from engine.explore.counts import COUNTS
+from engine.explore.distributions.fit_view import FITS, fittable
+from engine.explore.distributions.prior_view import PRIOR
+from engine.explore.distributions.share_views import ECDF, PMF
 from engine.explore.histogram import HISTOGRAM
 from engine.explore.projection import PCA
 from engine.explore.scatter import SCATTER
@@ -8,13 +11,24 @@ from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.views import View
 
-TABLE_VIEWS: dict[str, View[Table]] = {view.key: view for view in (HISTOGRAM, COUNTS, SCATTER, PCA)}
+TABLE_VIEWS: dict[str, View[Table]] = {
+    view.key: view for view in (HISTOGRAM, COUNTS, PMF, ECDF, FITS, PRIOR, SCATTER, PCA)
+}
 
 
 def first_view(table: Table) -> View[Table]:
-    return HISTOGRAM if any(view_for(column, HISTOGRAM) is HISTOGRAM for column in table.columns) else COUNTS
+    return HISTOGRAM if any(HISTOGRAM in views_of(column) for column in table.columns) else COUNTS
+
+
+def views_of(column: Column) -> list[View[Table]]:
+    """The pictures of one column that suit this one, the plainest first."""
+    if column.gap_count == len(column):
+        return [COUNTS]
+    views = [HISTOGRAM, PMF, ECDF] if column.continuous else [COUNTS, PMF]
+    return [*views, FITS, PRIOR] if fittable(column) else views
 
 
 def view_for(column: Column, current: View[Table]) -> View[Table]:
     """The picture in which to show a column that the user has picked while looking at `current`."""
-    return HISTOGRAM if column.continuous and column.gap_count < len(column) else COUNTS
+    views = views_of(column)
+    return current if current in views else views[0]
