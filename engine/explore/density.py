@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import fft
 
+from engine.errors import InputError
+
 BIN_RULES = ("root", "freedman_diaconis", "sturges")
 BANDWIDTH_RULES = ("normal", "robust")
 WINDOWS = ("gaussian", "rectangular")
@@ -12,6 +14,9 @@ CURVE_POINTS = 512
 MOST_EXACT_TERMS = 300_000
 MOST_GRID_POINTS = 2**20
 STEPS_PER_BANDWIDTH = 16
+FEWEST_STEPS_PER_BANDWIDTH = 2
+# In bandwidths. No window reaches halfway across it.
+WIDEST_GAP = 16
 
 
 def rule_bins(values: np.ndarray, rule: str) -> int:
@@ -59,6 +64,21 @@ def kde(values: np.ndarray, bandwidth: float | None = None, window: str = "gauss
     bandwidth = usual_bandwidth(values, window) if bandwidth is None else bandwidth
     if not bandwidth > 0:
         return np.empty(0), np.empty(0)
+    if np.ptp(values) / MOST_GRID_POINTS * STEPS_PER_BANDWIDTH <= bandwidth:
+        return _on_a_grid(values, bandwidth, window)
+    # A far outlier would stretch the grid past use, so wide gaps are closed up and then opened again.
+    ordered, widest = np.sort(values), WIDEST_GAP * bandwidth
+    gaps = np.diff(ordered)
+    closed = np.append(0, np.cumsum(np.minimum(gaps, widest)))
+    if closed[-1] / MOST_GRID_POINTS * FEWEST_STEPS_PER_BANDWIDTH > bandwidth:
+        raise InputError("The bandwidth is too narrow for values so far apart; choose a wider one.")
+    points, heights = _on_a_grid(closed, bandwidth, window)
+    firsts = np.append(0, np.flatnonzero(gaps > widest) + 1)
+    nearest = firsts[np.searchsorted(closed[firsts], points + widest / 2) - 1]
+    return points - closed[nearest] + ordered[nearest], heights
+
+
+def _on_a_grid(values: np.ndarray, bandwidth: float, window: str) -> tuple[np.ndarray, np.ndarray]:
     reach = 4 * bandwidth if window == "gaussian" else 0.6 * bandwidth
     low, high = values.min() - reach, values.max() + reach
     size = int(np.clip((high - low) / bandwidth * STEPS_PER_BANDWIDTH, CURVE_POINTS, MOST_GRID_POINTS))
@@ -73,7 +93,8 @@ def kde(values: np.ndarray, bandwidth: float | None = None, window: str = "gauss
     else:
         sums = _binned_bells((values - low) / step, size, step / bandwidth)
     # Beside a far outlier the grid is long and nearly all flat zero, which needs no points.
-    alive = np.convolve(sums > 1e-7 * sums.max(), np.ones(3), "same") > 0 if size > 8 * CURVE_POINTS else slice(None)
+    sums = np.where(sums > 1e-10 * sums.max(), sums, 0)
+    alive = np.convolve(sums > 0, np.ones(3), "same") > 0 if size > 8 * CURVE_POINTS else slice(None)
     return points[alive], sums[alive] / (len(values) * bandwidth)
 
 

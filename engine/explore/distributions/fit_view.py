@@ -23,6 +23,7 @@ from engine.work import Work
 CLOSE_AIC = 2
 MOST_QUANTILES = 1_000
 TAIL_ROWS = 100
+TALLEST_CURVE = 1e6
 # A family keeps its colour. The first colour of the palette is too like the bars'.
 COLOURS = {key: place + 1 for place, key in enumerate(FAMILIES)}
 
@@ -141,8 +142,8 @@ def _overlay(column: Column, fits: list[DistributionFit]) -> Chart:
             below = fit.distribution.cdf(np.append(np.nextafter(edges[:-1], -np.inf), edges[-1]))
             x, y = centres, np.diff(below) * fit.rows
         else:
-            x, heights = _curve(fit.distribution, span)
-            y = heights * width * fit.rows
+            x, shares = _curve(fit.distribution, span, width)
+            y = shares * fit.rows
         lines.append(Line(x, y, _legend(fit), COLOURS[fit.family], dashed=fit.discrete, dots=fit.discrete))
     # A curve that shoots up near zero must not flatten the bars.
     top = np.clip(max(np.nanmax(line.y) for line in lines), counts.max(), 1.5 * counts.max())
@@ -155,15 +156,15 @@ def _overlay(column: Column, fits: list[DistributionFit]) -> Chart:
     )
 
 
-def _curve(distribution: Distribution, span: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
-    """Points across the span, more of them where the density is, and a drop to zero where it ends abruptly."""
+def _curve(distribution: Distribution, span: tuple[float, float], width: float) -> tuple[np.ndarray, np.ndarray]:
+    """The density times a bin's width. Points crowd where it is high, and drop to zero where it ends abruptly."""
     with np.errstate(all="ignore"):
         low, high = distribution.quantile(np.array([0.0, 1.0]))
         x = np.r_[np.linspace(*span, density.CURVE_POINTS), distribution.quantile(np.linspace(0, 1, 101))]
         x = np.unique(np.r_[x, np.nextafter(low, -np.inf), np.nextafter(high, np.inf)])
         x = x[(span[0] <= x) & (x <= span[1])]
-        heights = np.where((low <= x) & (x <= high), np.exp(distribution.log_density(x)), 0)
-    return x, np.where(np.isfinite(heights), heights, np.nan)
+        heights = np.where((low <= x) & (x <= high), np.exp(distribution.log_density(x)) * width, 0)
+    return x, np.where(heights < TALLEST_CURVE, heights, np.nan)
 
 
 def _qq(column: Column, fits: list[DistributionFit]) -> Chart:

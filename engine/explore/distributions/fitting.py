@@ -57,8 +57,8 @@ def suitable(column: Column, keys: Iterable[str] = FAMILIES) -> list[str]:
         return found
     if summary.distinct == 1:
         raise InputError(f"{name} has the same value in every row; choose a column that varies.")
-    if len(keys) == 1:
-        needs = f"{FAMILIES[keys[0]].label} {FAMILIES[keys[0]].obstacle(summary)}"
+    if column.kind in ("number", "category"):
+        needs = f"{FAMILIES[keys[-1]].label} {FAMILIES[keys[-1]].obstacle(summary)}"
         raise InputError(f"{needs}, so it cannot describe {name}; choose another distribution.")
     raise InputError(f"Distributions are fitted to numbers or categories; choose such a column in place of {name}.")
 

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+import engine
+
+
+def test_a_column_stays_in_the_picture_and_carries_to_the_others(penguins, tmp_path):
+    panel, columns = penguins.go_to("Explore").pictures, penguins.window.workspace.columns.list
+    penguins.look_at(panel, "Best fit")
+    penguins.click_item(columns, "body_mass_g")
+    assert panel.picture.title == "body_mass_g: fitted distributions"
+    assert penguins.look_at(panel, "Best fit", column="bill_depth", show="Q-Q").title == "bill_depth_mm: Q-Q plot"
+    penguins.look_at(panel, "Best fit", show="Table")
+    penguins.export(panel, "CSV", tmp_path / "fits.csv")
+    best = engine.fit_distributions(penguins.document.table["bill_depth_mm"])[0]
+    assert repr(best.aic) in (tmp_path / "fits.csv").read_text("utf-8-sig")
+    assert penguins.look_at(panel, "Cumulative").title.startswith("bill_depth_mm")
+    penguins.click_item(columns, "island")
+    assert panel.view.key == "counts"
+
+
+def test_the_posterior_follows_the_sliders_and_the_sliders_follow_the_column(penguins):
+    panel = penguins.go_to("Explore").pictures
+    penguins.look_at(panel, "Prior", column="bill_depth")
+    controls, values = panel.options.controls, penguins.document.table["bill_depth_mm"]
+    for name, key in (("expected", Qt.Key.Key_End), ("worth", Qt.Key.Key_PageUp), ("expected", Qt.Key.Key_Left)):
+        before = controls[name].value
+        QTest.keyClick(controls[name].slider, key)
+        penguins.wait()
+        update = engine.map_average(values, controls["expected"].value, controls["worth"].value)
+        peaks = [line.x[np.argmax(line.y)] for line in panel.picture.layers]
+        assert controls[name].value != before
+        assert peaks == pytest.approx([update.prior.peak, update.estimate, update.likelihood.peak])
+
+    column_list = controls["column"]
+    penguins.look_at(panel, "Prior", column="sex")
+    assert panel.options.controls["column"] is column_list
+    assert list(panel.options.controls) == ["column", "family", "outcome", "share", "worth"]
+
+
+def test_the_list_of_pictures_has_room_for_sixteen(penguins):
+    pictures = penguins.go_to("Explore").pictures.list
+    assert 16 * pictures.sizeHintForRow(0) <= pictures.viewport().height()
+    assert pictures.sizeHintForColumn(0) <= pictures.viewport().width()
