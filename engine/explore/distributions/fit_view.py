@@ -24,8 +24,7 @@ CLOSE_AIC = 2
 MOST_QUANTILES = 1_000
 TAIL_ROWS = 100
 TALLEST_CURVE = 1e6
-# A family keeps its colour. The first colour of the palette is too like the bars'.
-COLOURS = {key: place + 1 for place, key in enumerate(FAMILIES)}
+COLOURS = {key: place for place, key in enumerate(FAMILIES)}
 
 
 def fittable(column: Column) -> bool:
@@ -38,7 +37,7 @@ def column_options(table: Table) -> tuple[Setting, ...]:
         raise InputError(
             "This picture needs a column of numbers or categories; a column's kind can be changed on the Data page."
         )
-    first = best_first(sorted(columns, key=lambda column: not column.continuous))
+    first = best_first(columns)
     first.sort(key=lambda name: not table[name].continuous or summary_of(table[name]).distinct < 2)
     return (pick("column", "Column", "The column to describe.", [each.name for each in columns], first[0]),)
 
@@ -46,7 +45,7 @@ def column_options(table: Table) -> tuple[Setting, ...]:
 def _further(table: Table, chosen: Values) -> tuple[Setting, ...]:
     column = table[chosen["column"]]
     shows = choices(overlay="Over the data", qq="Q-Q plot", table="Table of fits")
-    families = (("best", "Best three"), ("all", "All"), *((key, FAMILIES[key].label) for key in suitable(column)))
+    families = (("best", "The best"), ("all", "All"), *((key, FAMILIES[key].label) for key in suitable(column)))
     return (
         Setting(
             "show",
@@ -59,7 +58,7 @@ def _further(table: Table, chosen: Values) -> tuple[Setting, ...]:
         Setting(
             "family",
             "Distribution",
-            "Only those that could have given these values are listed.",
+            "Only those that could have given these values are listed. Over the data, the best has two rivals with it.",
             kind="choice",
             default="best",
             choices=families,
@@ -76,7 +75,7 @@ def _picture(table: Table, chosen: Values, work: Work) -> Picture:
     if not column.continuous:
         return _label_shares(column, fits[0])
     rivals = [fit for fit in fits if fit.discrete == fits[0].discrete]
-    drawn = {"best": rivals[:3], "all": fits}.get(chosen["family"]) or [
+    drawn = {"best": rivals[: 1 if chosen["show"] == "qq" else 3], "all": fits}.get(chosen["family"]) or [
         fit for fit in fits if fit.family == chosen["family"]
     ]
     if not drawn:
@@ -151,7 +150,7 @@ def _overlay(column: Column, fits: list[DistributionFit]) -> Chart:
         f"{column.name}: fitted distributions",
         replace(axis_of(column), span=span),
         Axis("Rows", "whole", span=(0, top * (1 + MARGIN))),
-        (Bars(centres, counts, width, "Your rows", translucent=True), *lines),
+        (Bars(centres, counts, width, "Your rows", "neutral", translucent=True), *lines),
         "A lower AIC is better." if len(fits) > 1 else "",
     )
 
@@ -203,13 +202,12 @@ def _label_shares(column: Column, fit: DistributionFit) -> Chart:
 
 
 def _sheet(column: Column, fits: list[DistributionFit]) -> Sheet:
-    lowest = {fit.discrete: fit.aic for fit in reversed(fits)}
     rows = [
         (
             fit.distribution.label,
             "discrete" if fit.discrete else "continuous",
             fit.aic,
-            fit.aic - lowest[fit.discrete],
+            fit.aic - fits[0].aic if fit.discrete == fits[0].discrete else math.nan,
             fit.log_likelihood,
             round(fit.largest_gap, 10),
             _described(fit.distribution, 6),
@@ -231,7 +229,7 @@ def _sheet(column: Column, fits: list[DistributionFit]) -> Sheet:
             "The best comes first.",
             "A discrete distribution gives separate values, such as counts. Each kind is ranked on its own.",
             "Akaike's criterion: twice the number of parameters, less twice the log-likelihood. Lower is better.",
-            "Its AIC less the lowest of its kind. Under 2 is about as good; over 10 is clearly worse.",
+            "Its AIC less that of the best, if of the same kind. Under 2 is about as good; over 10 is clearly worse.",
             "How likely the distribution makes these rows. Higher is better.",
             "The most by which its share of rows at or below a value is out. 0 is a perfect match.",
             "The values that make these rows likeliest.",

@@ -31,15 +31,15 @@ SLIDER_STEPS = 200
 CURVE_POINTS = 200
 MOST_OUTCOMES_DRAWN = 12
 USES = {
-    "normal": "measurements",
-    "exponential": "waiting times",
+    "normal": "amounts",
+    "exponential": "waits",
     "poisson": "counts",
     "bernoulli": "yes or no",
     "categorical": "labels",
 }
 STAGES: tuple[tuple[str, Colour], ...] = (
     ("Prior: what you expect", 1),
-    ("Likelihood: the rows alone", 2),
+    ("Likelihood: the rows alone", "neutral"),
     ("Posterior: both together", 0),
 )
 
@@ -61,7 +61,7 @@ def _expected_option(column: Column) -> Setting:
     spread = max(statistics.get("standard_deviation", 0), abs(mean) * 1e-10, 1e-290)
     if summary_of(column).distinct == 1:
         spread = max(mean, 1) ** 0.5
-    step = _round_up(min(spread, 1e300) * 4 / SLIDER_STEPS)
+    step = _round_up(min(spread, 1e300) * 6 / SLIDER_STEPS)
     middle = round(mean / step / 10) * 10
     first = middle - SLIDER_STEPS // 2
     if statistics["minimum"] >= 0:
@@ -133,6 +133,8 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
         update = update_average(column, family, chosen["expected"], chosen["worth"])
         chart = _curves(update, f"True average of {column.name}", 1)
         caption = _story(update, "an average of", 1, "")
+        if chosen["expected"] == _expected_option(column).default:
+            caption = f"Drag the sliders to say what you expected before seeing the rows. {caption}"
         footnote = f"Rows are taken to follow the {FAMILIES[family].label} distribution"
         footnote += ", with the spread that they show." if family == "normal" else "."
     else:
@@ -191,7 +193,7 @@ def _curves(update: Update, label: str, times: float) -> Chart:
         near = np.linspace(*belief.interval(1 - 1e-6), CURVE_POINTS)
         x = np.unique(np.r_[np.linspace(low, high, CURVE_POINTS), near, belief.peak])
         x = x[(low <= x) & (x <= high)]
-        lines.append(Line(x * times, belief.height(x), name, colour, dashed=belief is update.likelihood))
+        lines.append(Line(x * times, belief.height(x), name, colour))
     prior, likelihood, posterior = lines
     posterior = replace(posterior, low=np.zeros(len(posterior.y)), high=posterior.y)
     return Chart(
@@ -199,7 +201,7 @@ def _curves(update: Update, label: str, times: float) -> Chart:
         Axis(label, span=(low * times, high * times)),
         Axis("Plausibility (each peak is 1)", span=(0, 1.05)),
         # The likelihood is dashed and last, so that it still shows when the posterior lies on it.
-        (prior, posterior, likelihood),
+        (prior, posterior, replace(likelihood, colour="ink", dashed=True)),
     )
 
 

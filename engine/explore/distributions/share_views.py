@@ -7,7 +7,7 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Bars, Chart, Colour, Layer, Line, Points
 from engine.errors import InputError
-from engine.explore.columns import axis_of, best_first, colour_option, groups_of, left_out, split_by
+from engine.explore.columns import MOST_GROUPS, axis_of, best_first, colour_option, groups_of, left_out, split_by
 from engine.explore.distributions.tally import Tally
 from engine.explore.histogram import MARGIN, column_option
 from engine.settings import Setting, Values
@@ -34,9 +34,20 @@ def _titled(chosen: Values, what: str) -> str:
 
 
 def _pmf_options(table: Table) -> tuple[Setting, ...]:
-    few = [each for each in table.columns if each.kind == "number" and 1 < summary_of(each).distinct <= 30]
+    few = [each for each in table.columns if each.kind == "number" and 1 < summary_of(each).distinct <= MOST_GROUPS]
     first = best_first(few or list(table.columns))[0]
     return pick("column", "Column", "The column whose values are counted.", table.names, first), colour_option(table)
+
+
+def _placed(column: Column, tally: Tally) -> tuple[Column, Axis]:
+    """Where each row lies along the axis. A few numbers that are not small counts are set side by side, as labels."""
+    axis = axis_of(column)
+    if not column.continuous:
+        return replace(column, data=groups_of(column)[0]), axis
+    if len(tally.values) > MOST_GROUPS or (axis.kind == "whole" and np.ptp(tally.values) < 2 * MOST_GROUPS):
+        return column, axis
+    places = np.where(column.gaps, np.nan, np.searchsorted(tally.values, column.data))
+    return replace(column, data=places), Axis(column.name, "category", tuple(map(tally.name_of, tally.values)))
 
 
 def _pmf(table: Table, chosen: Values, work: Work) -> Chart:
@@ -50,26 +61,26 @@ def _pmf(table: Table, chosen: Values, work: Work) -> Chart:
         f"The commonest is {wording.quoted(everyone.name_of(everyone.values[top]))}, "
         f"in {wording.percent(everyone.shares[top])} of them."
     )
-    if column.continuous and len(everyone.values) > max(everyone.rows / 3, 30):
+    if column.continuous and len(everyone.values) > max(everyone.rows / 3, MOST_GROUPS):
         caption += " Few values repeat, so the histogram will show more."
     if chosen["colour"] is not None:
         caption += " Each colour adds up to 100%."
-    placed = column if column.continuous else replace(column, data=groups_of(column)[0])
+    placed, axis = _placed(column, everyone)
     groups = _group_tallies(table, placed, chosen["colour"], work)
-    step = float(np.diff(everyone.values).min()) if column.continuous and len(everyone.values) > 1 else 1.0
-    crowded = column.continuous and np.ptp(everyone.values) / MOST_BARS_ACROSS * len(groups) > step
-    width = 0.8 * step / len(groups)
+    width = 0.8 / len(groups)
+    # A bar stands for one value only where values are a whole step apart. Elsewhere it would read as a range.
+    as_bars = axis.kind == "category" or (axis.kind == "whole" and np.ptp(everyone.values) < MOST_BARS_ACROSS * width)
     layers: list[Layer] = []
     for place, (name, colour, tally) in enumerate(groups):
-        if crowded:
+        if not as_bars:
             layers.append(Points(tally.values, tally.shares * 100, name, colour))
         else:
             beside = (place - (len(groups) - 1) / 2) * width
             layers.append(Bars(tally.values + beside, tally.shares * 100, width, name, colour))
     tallest = 100 * max(tally.shares.max() for _, _, tally in groups)
     return Chart(
-        _titled(chosen, "share with each value"),
-        axis_of(column),
+        _titled(chosen, "share with each value (PMF)"),
+        axis,
         Axis("Share of rows (%)", span=(0, tallest * (1 + MARGIN))),
         tuple(layers),
         caption + left_out(column.gap_count),
@@ -90,7 +101,7 @@ def _ecdf(table: Table, chosen: Values, work: Work) -> Chart:
     show = wording.date if column.kind == "date" else lambda value: wording.number(value, 6)
     half, most = map(show, everyone.quantile(np.array([0.5, 0.9])))
     return Chart(
-        _titled(chosen, "cumulative share"),
+        _titled(chosen, "cumulative share (ECDF)"),
         replace(axis_of(column), span=(low - room, high + room)),
         Axis("Share of rows at or below (%)", span=(-2, 102)),
         lines,

@@ -24,6 +24,13 @@ def test_each_colour_of_a_pmf_and_an_ecdf_has_its_own_shares():
     assert "1 row with a gap" in chart.caption
 
 
+def test_a_pmf_names_each_value_exactly_and_never_as_a_range():
+    chart = VIEWS["pmf"].draw(table_of(dose=[0.5, 2.5, 0.5, 100]))
+    assert (chart.x.ticks, list(chart.layers[0].lengths)) == (("0.5", "2.5", "100"), [50, 25, 25])
+    (points,) = VIEWS["pmf"].draw(table_of(dose=np.arange(50) / 4)).layers
+    assert (list(points.x), list(points.y)) == (list(np.arange(50) / 4), [2] * 50)
+
+
 @pytest.mark.parametrize("family", ["normal", "gamma", "uniform", "poisson"])
 def test_a_fitted_curve_covers_as_many_rows_as_the_bars(family):
     table = table_of(count=np.random.default_rng(0).poisson(200, 1_000))
