@@ -7,7 +7,17 @@ from engine.evaluate.training import train
 from engine.explain.coefficients import coefficients
 from engine.explain.importance import permutation_importance
 from engine.explain.views import run_views
-from engine.explore.density import kde
+from engine.explore.distributions.public import (
+    ecdf,
+    fit_distribution,
+    fit_distributions,
+    histogram,
+    kde,
+    kde_bandwidth,
+    map_average,
+    map_shares,
+    pmf,
+)
 from engine.explore.projection import pca
 from engine.explore.views import TABLE_VIEWS
 from engine.files.model_file import load_model, save_model
@@ -31,10 +41,18 @@ __all__ = [
     "TrainValidateTest",
     "Work",
     "coefficients",
+    "ecdf",
+    "fit_distribution",
+    "fit_distributions",
+    "histogram",
     "kde",
+    "kde_bandwidth",
     "load_model",
+    "map_average",
+    "map_shares",
     "pca",
     "permutation_importance",
+    "pmf",
     "read_table",
     "run_views",
     "save_model",

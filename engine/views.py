@@ -25,32 +25,48 @@ class Drawing:
 
 @dataclass(frozen=True)
 class View(Generic[Subject]):
-    """Both `options` and `make` may be slow, and may refuse."""
+    """`further` gives the options that depend on the values of `options`, such as the range of a chosen column.
+
+    They and `make` may all be slow, and may refuse.
+    """
 
     key: str
     label: str
     help: str
     make: Callable[[Subject, Values, Work], Picture]
     options: Callable[[Subject], tuple[Setting, ...]] = lambda _: ()
+    further: Callable[[Subject, Values], tuple[Setting, ...]] = lambda _, __: ()
 
     def draw(self, subject: Subject, chosen: Values | None = None, work: Work | None = None) -> Picture:
         with serial_blas():
-            return self.make(subject, resolve(self.options(subject), chosen, self.label), work or Work())
+            options, chosen = self.options(subject), chosen or {}
+            first = {
+                each.name: each.check(chosen[each.name]) if each.name in chosen else each.default for each in options
+            }
+            options += self.further(subject, first)
+            return self.make(subject, resolve(options, chosen, self.label), work or Work())
 
     def attempt(self, subject: Subject, wishes: Values, work: Work) -> Drawing:
         """For a window whose choices may date from another subject: those that no longer fit give way to defaults."""
         options: tuple[Setting, ...] = ()
-        values = {}
+        values: Values = {}
         try:
             options = self.options(subject)
-            for option in options:
-                values[option.name] = option.default
-                with suppress(InputError, KeyError):
-                    values[option.name] = option.check(wishes[option.name])
+            values = _granted(options, wishes)
+            options += self.further(subject, values)
+            values = _granted(options, wishes)
             with serial_blas():
                 return Drawing(options, values, self.make(subject, values, work))
         except InputError as refusal:
             return Drawing(options, values, str(refusal))
+
+
+def _granted(options: tuple[Setting, ...], wishes: Values) -> Values:
+    values = {option.name: option.default for option in options}
+    for option in options:
+        with suppress(InputError, KeyError):
+            values[option.name] = option.check(wishes[option.name])
+    return values
 
 
 def pick(

@@ -127,7 +127,13 @@ class SliderControl(Control):
         super().__init__(setting, self.slider, self.figure, self.automatic)
         self._value: float = setting.low
         self.slider.setFixedWidth(130)
-        self.figure.setMinimumWidth(self.fontMetrics().horizontalAdvance("0.000"))
+        # Enough figures to tell one step from the next, and room for them, or the slider would shift as it is dragged.
+        steps = max(-setting.low, setting.high) / (setting.high - setting.low) * SLIDER_STEPS
+        self._digits = 3 if setting.log else max(math.ceil(math.log10(steps)) + 1, 3)
+        ends = (wording.number(end, self._digits) for end in (setting.low, setting.high))
+        self.figure.setMinimumWidth(
+            max(map(self.fontMetrics().horizontalAdvance, ("0.00" + "0" * (self._digits - 2), *ends)))
+        )
         self.automatic.setVisible(bool(setting.auto))
         self.slider.valueChanged.connect(self._dragged)
         self.automatic.clicked.connect(self.edited)
@@ -153,13 +159,14 @@ class SliderControl(Control):
 
     def _keep(self, value: float) -> None:
         self._value = value
-        self.figure.setText(wording.number(value, 3))
+        self.figure.setText(wording.number(value, self._digits))
 
     def _dragged(self, step: int) -> None:
         low, high = self.setting.low, self.setting.high
         value = self._scaled(low) + (self._scaled(high) - self._scaled(low)) * step / SLIDER_STEPS
         value = math.exp(value) if self.setting.log else value
-        self._keep(round(value) if self.setting.kind == "whole" else min(max(float(f"{value:.3g}"), low), high))
+        rounded = float(f"{value:.{self._digits}g}") if abs(value) > (high - low) * 1e-12 or self.setting.log else 0.0
+        self._keep(round(value) if self.setting.kind == "whole" else min(max(rounded, low), high))
         self.automatic.setChecked(False)
         self.edited.emit()
 

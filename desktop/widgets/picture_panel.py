@@ -84,8 +84,12 @@ class PicturePanel(QWidget):
         self.list.blockSignals(False)
         self._draw(afresh=True)
 
-    def show_view(self, key: str, **wishes: Any) -> None:
+    def wish(self, key: str, **wishes: Any) -> None:
+        """Sets options of a picture, for when it is next drawn."""
         self._wishes |= {_slot(key, name): value for name, value in wishes.items()}
+
+    def show_view(self, key: str, **wishes: Any) -> None:
+        self.wish(key, **wishes)
         self.list.setCurrentRow([view.key for view in self._views].index(key))
         self._draw()
 
