@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from engine.evaluate.run import Run
     from engine.models.model import Model
     from engine.tables.table import Table
@@ -20,12 +22,16 @@ class NamedModel:
 
 
 class Document(QObject):
-    """`column` is the one being looked at. `roles` holds a word for each column that is not a plain input."""
+    """`column` is the one being looked at. `roles` holds a word for each column that is not a plain input.
+
+    `selection` marks the chosen rows of `table`, and is None when there are none.
+    """
 
     table_opened = Signal()
     table_changed = Signal()
     column_chosen = Signal()
     roles_changed = Signal()
+    selection_changed = Signal()
     runs_changed = Signal()
     run_chosen = Signal()
     model_opened = Signal()
@@ -36,6 +42,7 @@ class Document(QObject):
         self.table: Table | None = None
         self.column = ""
         self.roles: dict[str, str] = {}
+        self.selection: np.ndarray | None = None
         self.runs: list[Run] = []
         self.run: Run | None = None
         self.opened_models: list[NamedModel] = []
@@ -48,13 +55,19 @@ class Document(QObject):
         from engine.explore.columns import first_of_interest  # loaded by now, as a table exists
 
         self.table, self.column, self.roles = table, first_of_interest(table), {}
+        self.select(None)
         self.table_opened.emit()
         self.table_changed.emit()
         self.choose_run(None)
 
     def change_table(self, table: Table) -> None:
         self.table = table
+        self.select(None)
         self.table_changed.emit()
+
+    def select(self, rows: np.ndarray | None) -> None:
+        self.selection = rows if rows is not None and rows.any() else None
+        self.selection_changed.emit()
 
     def choose_column(self, name: str) -> None:
         """A view that has yet to hear of a new table may name a column of the old one, which is ignored."""
