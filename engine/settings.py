@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from engine import wording
 from engine.errors import InputError
+from engine.layer_lists import LayerKind, as_value, describe_kinds, read_layers
 from engine.tasks import Task
 
 Values = Mapping[str, Any]
@@ -21,12 +22,13 @@ class Setting:
 
     `choices` pairs each value with its label. `when` names another setting, and those of its values
     under which this one applies. `tasks`, unless empty, are the only tasks that have it.
+    `layer_kinds` are those that a list of layers may hold.
     """
 
     name: str
     label: str
     help: str
-    kind: Literal["whole", "number", "choice", "flag"]
+    kind: Literal["whole", "number", "choice", "flag", "layers"]
     default: Any = None
     low: float = 0
     high: float = 1
@@ -37,6 +39,7 @@ class Setting:
     tasks: tuple[Task, ...] = ()
     advanced: bool = False
     slider: bool = False
+    layer_kinds: tuple[LayerKind, ...] = ()
 
     def applies(self, values: Values) -> bool:
         return self.when is None or values.get(self.when[0]) in self.when[1]
@@ -46,6 +49,8 @@ class Setting:
         """The range in words: 'a whole number from 1 to 5,000'."""
         if self.kind == "flag":
             return "yes or no"
+        if self.kind == "layers":
+            return describe_kinds(self.layer_kinds)
         if self.kind == "choice":
             return wording.listed((str(value) for value, _ in self.choices), most=12, last="or")
         noun = "a whole number" if self.kind == "whole" else "a number"
@@ -54,7 +59,7 @@ class Setting:
     @property
     def range_hint(self) -> str:
         """For the line of help under a box into which the value is typed."""
-        if self.kind in ("choice", "flag"):
+        if self.kind not in ("whole", "number"):
             return ""
         return f"({wording.number(self.low)}\u00a0to\u00a0{wording.number(self.high)})"
 
@@ -65,6 +70,8 @@ class Setting:
             return self.auto
         if self.kind == "flag":
             return "yes" if value else "no"
+        if self.kind == "layers":
+            return ", ".join(map(str, value)) or "none"
         return wording.exact(value)
 
     def check(self, value: Any) -> Any:
@@ -72,6 +79,11 @@ class Setting:
         word = value.strip().casefold() if isinstance(value, str) else None
         if self.auto and (value is None or word in ("", "auto", "none", self.auto.casefold())):
             return None
+        if self.kind == "layers":
+            try:
+                return as_value(read_layers(value, self.layer_kinds))
+            except ValueError as fault:
+                raise InputError(f"{self._title} {fault}") from None
         if self.kind == "choice":
             found = [choice for choice, _ in self.choices if isinstance(value, str | Real | None) and choice == value]
             found += [choice for choice, label in self.choices if word in (str(choice).casefold(), label.casefold())]

@@ -1,0 +1,1 @@
+"""Neural networks: their layers laid out, back-propagation, and the two catalogue entries."""

@@ -1,0 +1,199 @@
+"""Training a network: epoch after epoch, and when to stop."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from engine import wording
+from engine.algorithms.algorithm import Fit, Problem
+from engine.algorithms.networks import propagation
+from engine.algorithms.networks.assembly import fitted_layers
+from engine.algorithms.networks.learner import Learner
+from engine.algorithms.networks.loss_chart import LOSS_NAMES, loss_chart
+from engine.algorithms.networks.plan import check_size, plan_layers
+from engine.algorithms.networks.propagation import Lesson
+from engine.charts import Chart
+from engine.errors import InputError
+from engine.models.network import Network
+from engine.notes import Note
+from engine.offers import Offer
+from engine.settings import Values
+from engine.work import Work, blocks
+
+LOSSES = {"log": propagation.LOG_LOSS, "squared": propagation.SQUARED, "absolute": propagation.ABSOLUTE}
+FEWEST_VALIDATION_ROWS = 10
+MOST_VALIDATION_ROWS = 10_000
+# Up to here the validation rows are too precious to go unlearned, so training is repeated with them.
+MOST_ROWS_TO_REPEAT = 10_000
+MOST_EPOCHS = 100_000
+CLEAR_GAIN = 0.02
+NEARLY_NOTHING = 0.01
+CELLS_PER_COPY = 500_000
+LIVE_CAPTION = "Lower is better. Once the loss on validation rows stops falling, more training only memorises."
+
+
+@dataclass
+class History:
+    """The losses of each epoch so far. `unit` turns them back into the target's own."""
+
+    loss: str
+    unit: float
+    training: list[float] = field(default_factory=list)
+    validation: list[float] = field(default_factory=list)
+
+    def curves(self, epochs: int) -> tuple[np.ndarray, np.ndarray]:
+        return self.unit * np.array(self.training[:epochs]), self.unit * np.array(self.validation[:epochs])
+
+    def chart(self, epochs: int) -> Chart:
+        return loss_chart(*self.curves(epochs), LOSS_NAMES[self.loss], LIVE_CAPTION)
+
+
+class EarlyStop:
+    """Chooses the latest epoch that is within a standard error of the best, judged row by row.
+
+    On a few validation rows the very lowest loss is mostly luck, and usually comes too early.
+    """
+
+    def __init__(self, patience: int) -> None:
+        self._patience, self._best_losses = patience, np.full(1, np.inf)
+        self._last_gain = self.epoch = 0
+        self._level = math.inf
+        self.weights = np.empty(0)
+
+    def consider(self, epoch: int, losses: np.ndarray, weights: np.ndarray) -> None:
+        mean = losses.mean()
+        if mean < self._best_losses.mean():
+            self._best_losses = losses
+        if mean < self._level * 0.999:
+            self._level, self._last_gain = mean, epoch
+        excess = losses - self._best_losses
+        if excess.mean() <= excess.std() / math.sqrt(len(losses)):
+            self.epoch, self.weights = epoch, weights.copy()
+
+    def is_over(self, epoch: int) -> bool:
+        return epoch - self._last_gain >= self._patience
+
+
+def fit_network(problem: Problem, image_columns: np.ndarray, settings: Values, work: Work) -> Fit:
+    rows, columns = problem.matrix.shape
+    plan = plan_layers(settings["layers"], image_columns.shape, columns, max(problem.classes, 1))
+    check_size(plan)
+    loss = "log" if problem.classes else settings["loss"]
+    centre, scale = (0.0, 1.0) if problem.classes else _centre_and_scale(problem.answers, loss)
+    lesson = Lesson(
+        _pixels_first(problem.matrix, image_columns, work),
+        (problem.answers - centre) / scale,
+        np.array(problem.weights, float),
+        LOSSES[loss],
+    )
+    history = History(loss, scale**2 if loss == "squared" else scale)
+    held = _validation_rows(problem) if settings["early_stopping"] else np.empty(0, np.int64)
+    repeat = len(held) > 0 and rows <= MOST_ROWS_TO_REPEAT
+    learner = Learner(plan, lesson, settings, problem.seed)
+    stop = _search(
+        learner, np.setdiff1d(np.arange(rows), held), held, history, settings, work.part(0, 1 - 0.4 * repeat)
+    )
+    weights = stop.weights if len(held) else learner.weights
+    if repeat:
+        learner = Learner(plan, lesson, settings, problem.seed)
+        for part in _epochs(stop.epoch, work.part(0.6, 1)):
+            _require_finite(learner.run_epoch(np.arange(rows), part), settings)
+        weights = learner.weights
+    _require_finite(float(np.abs(weights).max()), settings)
+
+    *hidden, last = fitted_layers(plan, weights)
+    last = replace(last, weights=last.weights * scale, biases=last.biases * scale + centre)
+    link = "softmax" if problem.classes else "identity"
+    training, validation = history.curves(len(history.training))
+    details = {"losses": training}
+    if len(held):
+        counts = {
+            "chosen_epoch": stop.epoch,
+            "validation_rows": len(held),
+            "rows_learned": rows - len(held) * (not repeat),
+        }
+        details |= {"validation_losses": validation} | {name: np.array([count]) for name, count in counts.items()}
+    notes = _notes(history, settings)
+    return Fit(Network(image_columns, (*hidden, last), settings["activation"], link), details, tuple(notes))
+
+
+def _epochs(count: int, work: Work, patience: float = math.inf) -> Iterator[Work]:
+    """Where training may stop early its length is unknown, so progress is guessed from the patience."""
+
+    def done(epoch: int) -> float:
+        return max(epoch / count, epoch / (epoch + patience))
+
+    return (work.part(done(epoch), done(epoch + 1)) for epoch in range(count))
+
+
+def _search(
+    learner: Learner, rows: np.ndarray, held: np.ndarray, history: History, settings: Values, work: Work
+) -> EarlyStop:
+    stop = EarlyStop(settings["patience"])
+    for epoch, part in enumerate(_epochs(settings["epochs"], work, settings["patience"] if len(held) else math.inf), 1):
+        history.training.append(_require_finite(learner.run_epoch(rows, part), settings))
+        if len(held):
+            losses = learner.losses(held, work)
+            history.validation.append(_require_finite(float(losses.mean()), settings))
+            stop.consider(epoch, losses, learner.weights)
+        work.sketch(partial(history.chart, epoch))
+        if len(held) and stop.is_over(epoch):
+            break
+    return stop
+
+
+def _centre_and_scale(answers: np.ndarray, loss: str) -> tuple[float, float]:
+    """The best constant and the typical miss of it, so that one learning rate suits any target."""
+    centre = float(answers.mean() if loss == "squared" else np.median(answers))
+    misses = np.abs(answers - centre)
+    if not (largest := float(misses.max())):
+        return centre, 1.0
+    return centre, largest * float((answers / largest).std()) if loss == "squared" else float(misses.mean())
+
+
+def _pixels_first(matrix: np.ndarray, image_columns: np.ndarray, work: Work) -> np.ndarray:
+    order = np.append(image_columns, np.setdiff1d(np.arange(matrix.shape[1]), image_columns))
+    copy = np.empty(matrix.shape, np.float32)
+    for rows in blocks(len(matrix), CELLS_PER_COPY // matrix.shape[1]):
+        work.check()
+        copy[rows] = matrix[rows, order] if image_columns.size else matrix[rows]
+    return copy
+
+
+def _validation_rows(problem: Problem) -> np.ndarray:
+    """The same share of each class, rounded down so that a rare one stays in training. Empty if too few."""
+    rows = len(problem.answers)
+    share = 0.2 if rows <= MOST_ROWS_TO_REPEAT else min(0.1, MOST_VALIDATION_ROWS / rows)
+    order = np.random.default_rng([problem.seed, 1]).permutation(rows)
+    groups = [order[problem.answers[order] == code] for code in range(problem.classes)] or [order]
+    held = np.sort(np.concatenate([group[: int(share * len(group))] for group in groups]))
+    return held if len(held) >= FEWEST_VALIDATION_ROWS else held[:0]
+
+
+def _require_finite(value: float, settings: Values) -> float:
+    if not math.isfinite(value):
+        remedy = "lower the learning rate" if settings.get("normalise", True) else "turn on Normalise numbers"
+        raise InputError(f"The network's weights grew without limit; {remedy}.")
+    return value
+
+
+def _notes(history: History, settings: Values) -> Iterator[Note]:
+    epochs = len(history.training)
+    if settings["early_stopping"] and not history.validation:
+        text = "There are too few rows to set some aside for stopping early, so training ran for"
+        yield Note(f"{text} {wording.count(epochs, 'epoch')}.")
+    if epochs == settings["epochs"] < MOST_EPOCHS and _still_falling(history.validation):
+        more = min(3 * epochs, MOST_EPOCHS)
+        offer = Offer(f"Allow {more:,} epochs", {"settings": {"epochs": more}})
+        text = f"The validation loss was still falling after {wording.count(epochs, 'epoch')}"
+        yield Note(f"{text}; more may give a better model.", offers=(offer,))
+
+
+def _still_falling(losses: list[float]) -> bool:
+    """Over the last fifth of the epochs, and with something left to gain."""
+    return len(losses) > 1 and NEARLY_NOTHING * losses[0] < losses[-1] < (1 - CLEAR_GAIN) * min(
+        losses[: int(0.8 * len(losses))]
+    )

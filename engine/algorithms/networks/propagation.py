@@ -1,0 +1,380 @@
+"""Back-propagation and the steps of descent, in float32, a whole stretch of batches to a call.
+
+All weights are one flat array, each layer's matrix followed by its biases; so are the values that a chunk of rows
+gives rise to. A `STAGE` record says where a layer's parts of both begin.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import binding
+from numba import types
+from numba.core import cgutils
+from numba.extending import get_cython_function_address, intrinsic
+
+from engine.compiled import lean_kernel
+
+DENSE, CONVOLUTION, POOLING, DROPOUT = range(4)
+NO_ACTIVATION, RELU, TANH, SIGMOID = range(4)
+LOG_LOSS, SQUARED, ABSOLUTE = range(3)
+OUTSIDE = -1
+
+STAGE = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            *("kind", "activation", "takes", "gives", "joined", "units", "channels", "positions", "window"),
+            *("source", "target", "first_weight", "first_pixel"),
+        )
+    ]
+)
+
+ZERO, HALF, ONE, TWO = np.float32(0), np.float32(0.5), np.float32(1), np.float32(2)
+# Numbers that fade away are cut off here: arithmetic on the very smallest floats is a hundred times slower.
+NEGLIGIBLE = np.float32(1e-15)
+SQUARES_KEPT = 0.999
+ADAM_FLOOR = np.float32(1e-8)
+
+
+class Machine(NamedTuple):
+    """`pixels` lists, for each position of each window, the pixel under it or `OUTSIDE`.
+
+    `blame` is the slope of the loss for each of `values`. `ones` is long enough to add a bias to any layer.
+    """
+
+    stages: np.ndarray
+    pixels: np.ndarray
+    chunk: int
+    dropout: float
+    values: np.ndarray
+    blame: np.ndarray
+    joined: np.ndarray
+    patches: np.ndarray
+    ones: np.ndarray
+
+
+class Lesson(NamedTuple):
+    """Each row of `matrix` is what the first layer takes, then the columns that join later."""
+
+    matrix: np.ndarray
+    answers: np.ndarray
+    row_weights: np.ndarray
+    loss: int
+
+
+class Descent(NamedTuple):
+    """`averaged` trails `weights`. `decays` is 1 for a weight and 0 for a bias."""
+
+    weights: np.ndarray
+    averaged: np.ndarray
+    slopes: np.ndarray
+    velocities: np.ndarray
+    squares: np.ndarray
+    decays: np.ndarray
+    adam: bool
+    rate: float
+    momentum: float
+    decay: float
+
+
+# Called by name rather than by address, so that kernels which use it can be cached.
+binding.add_symbol("fitscope_sgemm", get_cython_function_address("scipy.linalg.cython_blas", "sgemm"))
+_sgemm = types.ExternalFunction("fitscope_sgemm", types.void(*[types.voidptr] * 13))
+
+
+@intrinsic
+def _by_reference(typing_context: Any, value: Any) -> Any:
+    """Fortran takes even plain numbers by their address."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(cgutils.alloca_once_value(builder, arguments[0]), cgutils.voidptr_t)
+
+    return types.voidptr(value), generate
+
+
+@lean_kernel
+def _multiply(
+    a: Any, turn_a: int, b: Any, turn_b: int, out: Any, rows: int, inner: int, columns: int, add: int
+) -> None:
+    """Sets `out` (rows by columns) to a @ b, or adds that to it. A factor to `turn` is stored transposed."""
+    _sgemm(
+        _by_reference(np.uint8(84 if turn_b else 78)),  # the letters T and N
+        _by_reference(np.uint8(84 if turn_a else 78)),
+        _by_reference(np.int32(columns)),
+        _by_reference(np.int32(rows)),
+        _by_reference(np.int32(inner)),
+        _by_reference(ONE),
+        b.ctypes,
+        _by_reference(np.int32(inner if turn_b else columns)),
+        a.ctypes,
+        _by_reference(np.int32(rows if turn_a else inner)),
+        _by_reference(np.float32(add)),
+        out.ctypes,
+        _by_reference(np.int32(columns)),
+    )
+
+
+# Plain 0 and 1 would each be a type of their own, and `_multiply` would be compiled for every combination.
+NO: Any = np.int64(0)
+YES: Any = np.int64(1)
+
+
+@lean_kernel
+def _tanh(x: Any) -> Any:
+    """The library's own cannot be vectorised. A continued fraction for a quarter of x, then doubled twice."""
+    x = min(max(x, np.float32(-9)), np.float32(9)) * np.float32(0.25)
+    s = x * x
+    above = x * (np.float32(135135) + s * (np.float32(17325) + s * (np.float32(378) + s)))
+    t = above / (np.float32(135135) + s * (np.float32(62370) + s * (np.float32(3150) + s * np.float32(28))))
+    t = TWO * t / (ONE + t * t)
+    return TWO * t / (ONE + t * t)
+
+
+@lean_kernel
+def _activate(values: np.ndarray, activation: int) -> None:
+    if activation == RELU:
+        for i in range(len(values)):
+            values[i] = ZERO if values[i] < ZERO else values[i]
+    elif activation != NO_ACTIVATION:
+        scale, shift = (ONE, ZERO) if activation == TANH else (HALF, HALF)
+        for i in range(len(values)):
+            values[i] = shift + scale * _tanh(scale * values[i])
+
+
+@lean_kernel
+def _through_activation(blame: np.ndarray, values: np.ndarray, activation: int) -> None:
+    if activation == RELU:
+        for i in range(len(values)):
+            blame[i] = blame[i] if values[i] > ZERO else ZERO
+    elif activation != NO_ACTIVATION:
+        lowest = -ONE if activation == TANH else ZERO
+        for i in range(len(values)):
+            blame[i] *= (values[i] - lowest) * (ONE - values[i])
+
+
+@lean_kernel
+def _drop(source: np.ndarray, target: np.ndarray, share: float, key: int) -> None:
+    """Which values go depends only on the key and their place, so the way back needs no stored mask."""
+    threshold, gain = np.uint32(share * 2.0**32), np.float32(1 / (1 - share))
+    for i in range(len(target)):
+        bits = np.uint32(np.uint32(key + i) * np.uint32(0x9E3779B1))
+        bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(15))) * np.uint32(0x85EBCA6B))
+        bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(13))) * np.uint32(0xC2B2AE35))
+        target[i] = source[i] * (gain if bits >= threshold else ZERO)
+
+
+@lean_kernel
+def _unfold(image: np.ndarray, pixels: np.ndarray, channels: int, patches: np.ndarray) -> None:
+    """Copies out every window, so that a convolution becomes one product of matrices."""
+    if channels == 1:
+        for place in range(len(pixels)):
+            patches[place] = ZERO if pixels[place] == OUTSIDE else image[np.uint64(pixels[place])]
+        return
+    for place in range(len(pixels)):
+        source, target = np.uint64(max(pixels[place], 0) * channels), np.uint64(place * channels)
+        inside = ZERO if pixels[place] == OUTSIDE else ONE
+        for channel in range(np.uint64(channels)):
+            patches[target + channel] = inside * image[source + channel]
+
+
+@lean_kernel
+def _fold(patches: np.ndarray, pixels: np.ndarray, channels: int, image: np.ndarray) -> None:
+    for place in range(len(pixels)):
+        if pixels[place] != OUTSIDE:
+            source, target = np.uint64(place * channels), np.uint64(pixels[place] * channels)
+            for channel in range(np.uint64(channels)):
+                image[target + channel] += patches[source + channel]
+
+
+@lean_kernel
+def _pool(image: np.ndarray, pixels: np.ndarray, stage: Any, pooled: np.ndarray) -> None:
+    for i in range(len(pooled)):
+        pooled[i] = -np.inf
+    for position in range(stage.positions):
+        target = np.uint64(position * stage.channels)
+        for place in range(position * stage.window, (position + 1) * stage.window):
+            if pixels[place] != OUTSIDE:
+                source = np.uint64(pixels[place] * stage.channels)
+                for channel in range(np.uint64(stage.channels)):
+                    pooled[target + channel] = max(pooled[target + channel], image[source + channel])
+
+
+@lean_kernel
+def _unpool(image: Any, pooled: Any, pixels: np.ndarray, stage: Any, blame: Any, passed: Any) -> None:
+    """The first largest value of each patch takes all of its blame, which is used up."""
+    for position in range(stage.positions):
+        target = np.uint64(position * stage.channels)
+        for place in range(position * stage.window, (position + 1) * stage.window):
+            if pixels[place] != OUTSIDE:
+                source = np.uint64(pixels[place] * stage.channels)
+                for channel in range(np.uint64(stage.channels)):
+                    share = blame[target + channel] * np.float32(image[source + channel] == pooled[target + channel])
+                    passed[source + channel] = share
+                    blame[target + channel] -= share
+
+
+@lean_kernel
+def _forwards(machine: Machine, stage: Any, weights: np.ndarray, rows: int, dropout: float, key: int) -> None:
+    taken, given = machine.values[stage.source :], machine.values[stage.target : stage.target + rows * stage.gives]
+    own, units, positions = weights[stage.first_weight :], stage.units, stage.positions
+    pixels = machine.pixels[stage.first_pixel : stage.first_pixel + positions * stage.window]
+    if stage.kind == DROPOUT:
+        _drop(taken, given, dropout, key + stage.target)
+    elif stage.kind == DENSE:
+        _multiply(machine.ones, NO, own[(stage.takes + stage.joined) * units :], NO, given, rows, YES, units, NO)
+        _multiply(taken, NO, own, NO, given, rows, stage.takes, units, YES)
+        if stage.joined:
+            _multiply(machine.joined, NO, own[stage.takes * units :], NO, given, rows, stage.joined, units, YES)
+    else:
+        fan_in = stage.window * stage.channels
+        for row in range(rows):
+            image, result = taken[row * stage.takes :], given[row * stage.gives : (row + 1) * stage.gives]
+            if stage.kind == POOLING:
+                _pool(image, pixels, stage, result)
+            else:
+                _unfold(image, pixels, stage.channels, machine.patches)
+                _multiply(machine.ones, NO, own[fan_in * units :], NO, result, positions, YES, units, NO)
+                _multiply(machine.patches, NO, own, NO, result, positions, fan_in, units, YES)
+    _activate(given, stage.activation)
+
+
+@lean_kernel
+def _backwards(machine: Machine, stage: Any, weights: np.ndarray, slopes: np.ndarray, rows: int, key: int) -> None:
+    """Adds to the slopes of the layer's weights, and passes the blame to the layer before, if there is one."""
+    taken, given = machine.values[stage.source :], machine.values[stage.target : stage.target + rows * stage.gives]
+    passed, blame = machine.blame[stage.source : stage.source + rows * stage.takes], machine.blame[stage.target :]
+    own, slope = weights[stage.first_weight :], slopes[stage.first_weight :]
+    units, positions, patches = stage.units, stage.positions, machine.patches
+    pixels = machine.pixels[stage.first_pixel : stage.first_pixel + positions * stage.window]
+    _through_activation(blame, given, stage.activation)
+    if stage.kind == DROPOUT:
+        _drop(blame, passed, machine.dropout, key + stage.target)
+    elif stage.kind == DENSE:
+        _multiply(machine.ones, NO, blame, NO, slope[(stage.takes + stage.joined) * units :], YES, rows, units, YES)
+        _multiply(taken, YES, blame, NO, slope, stage.takes, rows, units, YES)
+        if stage.joined:
+            _multiply(machine.joined, YES, blame, NO, slope[stage.takes * units :], stage.joined, rows, units, YES)
+        if stage.source:
+            _multiply(blame, NO, own, YES, passed, rows, units, stage.takes, NO)
+    else:
+        fan_in = stage.window * stage.channels
+        for row in range(rows):
+            image, its_blame = taken[row * stage.takes :], blame[row * stage.gives :]
+            earlier = passed[row * stage.takes : (row + 1) * stage.takes]
+            if stage.kind == POOLING:
+                _unpool(image, given[row * stage.gives :], pixels, stage, its_blame, earlier)
+                continue
+            _unfold(image, pixels, stage.channels, patches)
+            _multiply(machine.ones, NO, its_blame, NO, slope[fan_in * units :], YES, positions, units, YES)
+            _multiply(patches, YES, its_blame, NO, slope, fan_in, positions, units, YES)
+            if stage.source:
+                _multiply(its_blame, NO, own, YES, patches, positions, units, fan_in, NO)
+                for i in range(len(earlier)):
+                    earlier[i] = ZERO
+                _fold(patches, pixels, stage.channels, earlier)
+
+
+@lean_kernel
+def _judge(scores: np.ndarray, answer: float, loss: int, weight: float, blame: np.ndarray) -> float:
+    """One row's loss. `blame` becomes its slope for each score, times `weight`."""
+    if loss != LOG_LOSS:
+        miss = float(scores[0]) - answer
+        blame[0] = weight * (2 * miss if loss == SQUARED else (miss > 0) - (miss < 0))
+        return miss * miss if loss == SQUARED else abs(miss)
+    top, total = scores[0], 0.0
+    for i in range(len(scores)):
+        top = max(top, scores[i])
+    for i in range(len(scores)):
+        blame[i] = math.exp(max(scores[i] - top, np.float32(-20)))
+        total += blame[i]
+    for i in range(len(scores)):
+        blame[i] = weight * (blame[i] / total - (i == answer))
+    return math.log(total) + (top - scores[int(answer)])
+
+
+@lean_kernel
+def sweep(
+    machine: Machine,
+    lesson: Lesson,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    slopes: np.ndarray,
+    losses: np.ndarray,
+    key: int,
+    stop: np.ndarray,
+) -> None:
+    """Writes each row's weighted loss. Unless `slopes` is empty, it drops out by `key` and adds the mean's slopes."""
+    stages = machine.stages
+    takes, last = stages[0].takes, stages[len(stages) - 1]
+    joined, dropout = lesson.matrix.shape[1] - takes, machine.dropout if len(slopes) else 0.0
+    for start in range(0, len(rows), machine.chunk):
+        if stop[0]:
+            return
+        count, chunk_key = min(machine.chunk, len(rows) - start), key + start * len(machine.values)
+        for place in range(count):
+            row, first, later = lesson.matrix[rows[start + place]], machine.values[place * takes :], machine.joined
+            for i in range(takes):
+                first[i] = row[i]
+            for i in range(joined):
+                later[place * joined + i] = row[takes + i]
+        for depth in range(len(stages)):
+            _forwards(machine, stages[depth], weights, count, dropout, chunk_key)
+        for place in range(count):
+            index, at = rows[start + place], last.target + place * last.gives
+            weight, scores = lesson.row_weights[index], machine.values[at : at + last.gives]
+            loss = _judge(scores, lesson.answers[index], lesson.loss, weight / len(rows), machine.blame[at:])
+            losses[start + place] = weight * loss
+        for depth in range(len(stages) - 1 if len(slopes) else -1, -1, -1):
+            _backwards(machine, stages[depth], weights, slopes, count, chunk_key)
+
+
+@lean_kernel
+def _unless_negligible(value: Any) -> Any:
+    return ZERO if abs(value) < NEGLIGIBLE else value
+
+
+@lean_kernel
+def take_step(descent: Descent, step: int) -> None:
+    """Step number `step`, from 1. It uses up the slopes."""
+    weights, averaged, slopes, velocities, squares, decays = descent[:6]
+    momentum, shrink = np.float32(descent.momentum), np.float32(min(descent.rate * descent.decay, 1.0))
+    rate = np.float32(descent.rate)
+    if descent.adam:
+        rate = np.float32(rate * math.sqrt(1 - SQUARES_KEPT ** float(step)) / (1 - descent.momentum ** float(step)))
+        kept, fresh = np.float32(SQUARES_KEPT), np.float32(1 - SQUARES_KEPT)
+        for i in range(len(slopes)):
+            slope = _unless_negligible(slopes[i])
+            velocities[i] = _unless_negligible(momentum * velocities[i] + (ONE - momentum) * slope)
+            squares[i] = kept * squares[i] + fresh * (slope * slope + NEGLIGIBLE * NEGLIGIBLE)
+            slopes[i] = velocities[i] / (np.sqrt(squares[i]) + ADAM_FLOOR)
+    else:
+        for i in range(len(slopes)):
+            velocities[i] = slopes[i] = _unless_negligible(momentum * velocities[i] + slopes[i])
+    pull = np.float32(10 / (step + 9))  # so that the average spans about the last tenth of all the steps
+    for i in range(len(slopes)):
+        weights[i] = _unless_negligible(weights[i] * (ONE - shrink * decays[i]) - rate * slopes[i])
+        averaged[i] = _unless_negligible(averaged[i] + pull * (weights[i] - averaged[i]))
+        slopes[i] = ZERO
+
+
+@lean_kernel
+def descend(
+    machine: Machine,
+    lesson: Lesson,
+    rows: np.ndarray,
+    descent: Descent,
+    batch_size: int,
+    steps_taken: int,
+    losses: np.ndarray,
+    keys: np.ndarray,
+    stop: np.ndarray,
+) -> None:
+    """A step for each batch of `rows`, which has its own entry of `keys`."""
+    for batch in range(len(keys)):
+        start = batch * batch_size
+        some = rows[start : start + batch_size]
+        sweep(machine, lesson, some, descent.weights, descent.slopes, losses[start:], keys[batch], stop)
+        if stop[0]:
+            return
+        take_step(descent, steps_taken + batch + 1)

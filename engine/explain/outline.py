@@ -1,0 +1,85 @@
+"""The network that a form describes, before it is trained: each layer's shape and size, and the images it will see."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine import wording
+from engine.algorithms.algorithm import Algorithm
+from engine.algorithms.networks.layout import describe, fold, gallery_of
+from engine.algorithms.networks.plan import NO_IMAGE, PlannedLayer, check_size, count_weights, plan_layers
+from engine.compiled import serial_blas
+from engine.errors import InputError
+from engine.evaluate.question import Question, pose
+from engine.layer_lists import Outline
+from engine.prepare.inputs import raw_matrix
+from engine.prepare.preparation import fit_preparation
+from engine.settings import Values, resolve
+from engine.tables.table import Table
+from engine.tasks import Task
+from engine.work import Work
+
+# The outline follows every keystroke, so a large table is judged by some of its rows.
+CELLS_SAMPLED = 250_000
+FEWEST_ROWS_SAMPLED = 20
+PREVIEW_IMAGES, PREVIEW_SIGNALS = 5, 3
+
+
+def outline(
+    table: Table,
+    target: str,
+    task: Task,
+    inputs: Sequence[str] | None,
+    algorithm: Algorithm,
+    settings: Values,
+    work: Work,
+) -> Outline:
+    """Whatever training would refuse becomes the outline's `problem`."""
+    taken, preview = "", None
+    try:
+        values = resolve(algorithm.settings_for(task), settings, algorithm.label)
+        question = pose(table, target, task, inputs, None, algorithm.reads_images)
+        total = len(question.rows)
+        sampled = min(max(CELLS_SAMPLED // len(question.columns), FEWEST_ROWS_SAMPLED), total)
+        rows = np.linspace(0, total - 1, sampled).astype(np.int64)
+        raw = raw_matrix([column.take(rows) for column in question.columns], sampled)
+        with serial_blas(), np.errstate(all="ignore"):
+            preparation, _ = fit_preparation(raw, question.inputs, algorithm.coding_for(values), values, work)
+        rough = "about " * (sampled < total and bool(preparation.categories))
+        extent, others = NO_IMAGE, preparation.width
+        taken = f"In: {rough}{wording.count(others, 'value')} for each row"
+        if algorithm.reads_images:
+            taken = ""
+            pixels = preparation.sources[fold(preparation.pixels(question.inputs), values)]
+            extent, others = pixels.shape, others - pixels.size
+            taken = f"In: {describe(extent)}" + f", and {rough}{wording.count(others, 'other value')}" * bool(others)
+            shown = np.unique(
+                np.linspace(0, sampled - 1, PREVIEW_SIGNALS if extent[0] == 1 else PREVIEW_IMAGES).astype(int)
+            )
+            texts = tuple((question.answer_column.text_at(row),) for row in rows[shown])
+            preview = gallery_of(raw[shown][:, pixels], (target,), texts, ("{}",))
+        *hidden, last = plan = plan_layers(values["layers"], extent, preparation.width, max(len(question.classes), 1))
+    except InputError as refusal:
+        return Outline(taken, preview, problem=str(refusal))
+    problem = ""
+    try:
+        check_size(plan)
+    except InputError as refusal:
+        problem = str(refusal)
+    layers = tuple(_describe(layer, signal=extent[0] == 1) for layer in hidden)
+    in_all = f"In all: {rough}{wording.count(count_weights(plan), 'weight')}, from {wording.count(total, 'row')}"
+    return Outline(taken, preview, layers, _output(question, last), in_all, problem)
+
+
+def _describe(layer: PlannedLayer, signal: bool) -> str:
+    if layer.kind == "dense":
+        shape = wording.count(layer.units, "value")
+    else:
+        shape = " × ".join(f"{side:,}" for side in layer.gives[signal:])
+    weights = wording.count(layer.weights, "weight") if layer.weights else "no weights"
+    return f"Gives {shape}; {weights}" + f"; only {max(layer.window, default=0)} wide fits" * layer.cut
+
+
+def _output(question: Question, layer: PlannedLayer) -> str:
+    gives = wording.count(layer.units, "class", "classes") if question.classes else "1 number"
+    return f"Out: {gives}; {wording.count(layer.weights, 'weight')}"
