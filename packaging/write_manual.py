@@ -8,8 +8,6 @@ from engine.algorithms.algorithm import APPROACHES, Algorithm
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.prepare.preparation import NUMERIC_PREPARATION
 from engine.settings import Setting
-from engine.tasks import TASK_PURPOSES
-from engine.wording import listed
 
 
 def settings_list(settings: tuple[Setting, ...]) -> Iterator[str]:
@@ -19,9 +17,9 @@ def settings_list(settings: tuple[Setting, ...]) -> Iterator[str]:
 
 
 def entry(algorithm: Algorithm) -> Iterator[str]:
-    purposes = listed(TASK_PURPOSES[task] for task in algorithm.tasks).replace(" and predicts", " and")
+    about = f"{algorithm.summary} {algorithm.works_well} {APPROACHES[algorithm.approach]}"
     yield f"\n## {algorithm.label}\n"
-    yield f"`{algorithm.key}` {purposes}. {algorithm.summary} {algorithm.works_well} {APPROACHES[algorithm.approach]}"
+    yield f"`{algorithm.key}` {algorithm.purposes}. {about}"
     if algorithm.particulars:
         yield f"\n*For specialists:* {algorithm.particulars}"
     if algorithm.own_settings:
@@ -33,10 +31,18 @@ def methods_page() -> Iterator[str]:
     yield "# Methods\n"
     yield "If in doubt, train a random forest and a linear or logistic regression. Where they score alike, prefer the"
     yield "regression, which is easier to explain. Names in `code` are for the command line and Python."
+    families: dict[str, list[Algorithm]] = {each.family: [] for each in ALGORITHMS.values()}
     for algorithm in ALGORITHMS.values():
-        yield from entry(algorithm)
+        families[algorithm.family].append(algorithm)
+    yield "\n| Family | Methods |\n|---|---|"
+    for family, members in families.items():
+        yield f"| {family} | {', '.join(each.label for each in members)} |"
+    for members in families.values():
+        for algorithm in members:
+            yield from entry(algorithm)
     yield "\n## Settings of the preparation\n"
-    yield "Methods that take gaps and categories as they are, such as trees, have only the last.\n"
+    yield "Methods that take gaps and categories as they are, such as trees, have only the last. So has the"
+    yield "convolutional network, which scales all its pixels together.\n"
     yield from settings_list(NUMERIC_PREPARATION)
 
 

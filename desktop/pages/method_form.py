@@ -1,30 +1,50 @@
 """The middle of the Model form: the method and its settings, all drawn from the catalogue."""
 
-from itertools import groupby
+from collections.abc import Collection
+from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
-from desktop.widgets.controls import Choice
+from desktop.context import Context
+from desktop.widgets.controls import GroupedChoice
 from desktop.widgets.layouts import column
 from desktop.widgets.settings_form import SettingsForm
 from desktop.widgets.text import label, tooltip
 from engine.algorithms.algorithm import Algorithm
 from engine.algorithms.catalogue import ALGORITHMS, default_algorithm
-from engine.tasks import TASK_PURPOSES, Task
+from engine.explain.outline import outline
+from engine.tasks import Task
+
+
+def list_methods(algorithms: Collection[Algorithm], task: Task) -> list[tuple[str | None, str]]:
+    """Keys and labels; a heading has no key. Methods that suit the task come first, by family."""
+    suited = [each for each in algorithms if task in each.tasks]
+    entries: list[tuple[str | None, str]] = []
+    for family in dict.fromkeys(each.family for each in suited):
+        entries += [(None, family), *((each.key, each.label) for each in suited if each.family == family)]
+    if others := [each for each in algorithms if task not in each.tasks]:
+        entries.append((None, "Not for this task"))
+        entries += [(each.key, f"{each.label}: only {each.purposes}") for each in others]
+    return entries
 
 
 class MethodForm(QWidget):
-    def __init__(self) -> None:
+    method_changed = Signal()
+
+    def __init__(self, context: Context) -> None:
         super().__init__()
+        self._jobs = context.jobs
+        self._question: dict[str, Any] = {}
         self._shown: tuple[str, Task] | None = None
         self._typed: dict[tuple[str, Task], dict[str, Any]] = {}
         self._task: Task | None = None
-        self.method, self.about, self.settings = Choice(), label(look="help", wrap=True), SettingsForm()
+        self.method, self.about, self.settings = GroupedChoice(), label(look="help", wrap=True), SettingsForm()
         self.method.setAccessibleName("Method")
-        self.method.setMaxVisibleItems(40)
         self.method.activated.connect(self._show_settings)
+        self.settings.edited.connect(self._outline)
         self.setLayout(column(column(self.method, self.about, spacing=3), self.settings, spacing=8))
 
     @property
@@ -34,29 +54,25 @@ class MethodForm(QWidget):
     def arguments(self) -> dict[str, Any]:
         return {"algorithm": self.algorithm.key, "settings": self.settings.typed()}
 
+    def show_question(self, arguments: dict[str, Any]) -> None:
+        """The table, target and inputs decide the sizes of a network's layers."""
+        self._question = arguments
+        self._outline()
+
     def show_task(self, task: Task) -> None:
-        """Methods that suit the task come first, by family. The rest are greyed out, with the reason."""
+        """Methods that do not suit it are greyed out, with the reason."""
         if task == self._task:
             return
         self._task = task
         current = (
             self.method.value if self.method.value and task in self.algorithm.tasks else default_algorithm(task).key
         )
-        entries: list[tuple[str | None, str]] = []
-        for family, members in groupby(
-            (each for each in ALGORITHMS.values() if task in each.tasks), lambda each: each.family
-        ):
-            entries += [(None, family), *((each.key, each.label) for each in members)]
-        others = [each for each in ALGORITHMS.values() if task not in each.tasks]
-        entries.append((None, "Not for this task"))
-        entries += [(each.key, f"{each.label}: only {TASK_PURPOSES[each.tasks[0]]}") for each in others]
+        entries = list_methods(ALGORITHMS.values(), task)
         self.method.offer(entries, current)
         items = self.method.model()
         assert isinstance(items, QStandardItemModel)
         for place, (key, _) in enumerate(entries):
-            item, font = items.item(place), self.font()
-            font.setBold(key is None)
-            item.setFont(font)
+            item = items.item(place)
             item.setEnabled(key is not None and task in ALGORITHMS[key].tasks)
             item.setToolTip(tooltip(f"{ALGORITHMS[key].summary} {ALGORITHMS[key].works_well}") if key else "")
         self._show_settings()
@@ -70,3 +86,22 @@ class MethodForm(QWidget):
         self._shown = algorithm.key, self._task
         self.about.setText(f"{algorithm.summary} {algorithm.works_well}")
         self.settings.show_settings(algorithm.settings_for(self._task), self._typed.get(self._shown))
+        self.method_changed.emit()
+        self._outline()
+
+    def _outline(self) -> None:
+        self._jobs.drop(self)
+        editor, question = self.settings.layer_editor, self._question
+        if editor is None or not question:
+            return
+        if not self.settings.sound:
+            editor.show_unknown_shapes()
+            return
+        asked = question["table"], question["target"], question["task"], question["inputs"]
+        self._jobs.start(
+            self,
+            "",
+            partial(outline, *asked, self.algorithm, self.settings.typed()),
+            editor.show_outline,
+            lambda _: editor.show_unknown_shapes(),
+        )

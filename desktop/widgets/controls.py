@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QWidget
+from PySide6.QtGui import QPalette, QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QStyledItemDelegate, QWidget
 
 from desktop.widgets.layouts import row
 from desktop.widgets.text import label, one_line, tooltip
@@ -14,6 +14,8 @@ from engine.settings import Setting
 
 SLIDER_STEPS = 200
 WIDEST_LIST = 480
+FEWEST_LINES = 8
+INDENT = " " * 4
 
 
 class Choice(QComboBox):
@@ -47,6 +49,32 @@ class Choice(QComboBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+
+class _Outdented(QStyledItemDelegate):
+    def initStyleOption(self, option: Any, index: Any) -> None:
+        super().initStyleOption(option, index)
+        box = self.parent()
+        assert isinstance(box, Choice)
+        if box.values[index.row()] is None:
+            option.font.setBold(True)
+            option.palette.setColor(QPalette.ColorRole.Text, box.palette().windowText().color())
+        else:
+            option.text = INDENT + option.text
+
+
+class GroupedChoice(Choice):
+    """Entries whose value is None are headings. The list is as long as the screen allows, and then scrolls."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setItemDelegate(_Outdented(self))
+
+    def showPopup(self) -> None:
+        screen, top = self.screen().availableGeometry(), self.mapToGlobal(self.rect().topLeft()).y()
+        room = max(screen.bottom() - top - self.height(), top - screen.top())
+        self.setMaxVisibleItems(max(room // max(self.view().sizeHintForRow(0), 1) - 1, FEWEST_LINES))
+        super().showPopup()
 
 
 class Control(QWidget):

@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from desktop.widgets.controls import Control, control_for
+from desktop.widgets.layer_editor import LayerEditor
 from desktop.widgets.layouts import column, empty, row
 from desktop.widgets.text import button, label, set_look
 from engine.errors import InputError
@@ -16,8 +17,12 @@ from engine.settings import Setting, Values
 class _Field(QWidget):
     def __init__(self, setting: Setting) -> None:
         super().__init__()
-        self.setting, self.control = setting, control_for(setting)
+        self.setting, self.sound = setting, True
+        self.control = LayerEditor(setting) if setting.kind == "layers" else control_for(setting)
         self.help = label(look="help", wrap=True)
+        if setting.kind == "layers":
+            self.setLayout(column(label(setting.label), self.control, self.help, spacing=2))
+            return
         top = self.control if setting.kind == "flag" else row((label(setting.label, wrap=True), 1), self.control)
         self.setLayout(column(top, self.help, spacing=2))
 
@@ -28,6 +33,7 @@ class _Field(QWidget):
             value, text, look = setting.check(self.control.value), f"{setting.help} {setting.range_hint}", "help"
         except InputError as refusal:
             value, text, look = setting.default, str(refusal), "problem"
+        self.sound = look == "help"
         self.help.setText(text.strip())
         set_look(self.help, look)
         return value
@@ -58,6 +64,15 @@ class SettingsForm(QWidget):
 
     def control(self, name: str) -> Control:
         return next(field.control for field in self._fields if field.setting.name == name)
+
+    @property
+    def layer_editor(self) -> LayerEditor | None:
+        return next((field.control for field in self._applying if isinstance(field.control, LayerEditor)), None)
+
+    @property
+    def sound(self) -> bool:
+        """Whether every setting that applies is within its range."""
+        return all(field.sound for field in self._applying)
 
     def typed(self) -> dict[str, Any]:
         """The settings that apply, as the user gave them; whoever uses them checks them."""

@@ -171,7 +171,7 @@ def _misjudged(run: Run, chosen: Values, work: Work) -> Chart:
     rows = held_out.rows[worst]
     images = _raw_rows(run, table, rows)[:, preparation.sources[network.image_columns]]
     texts = tuple((*answer[:2], str(row + 1), *answer[2:]) for answer, row in zip(answers, rows, strict=True))
-    patterns = {"Actual": "is {}", "Predicted": "taken for {}", "Table row": "row {}"}
+    patterns = {"Actual": "is {}", "Predicted": "said {}", "Table row": "row {}"}
     gallery = gallery_of(images, (*patterns, "Probability")[: len(texts[0])], texts, tuple(patterns.values()))
     return Chart(title, HIDDEN, HIDDEN, (gallery,), caption, footnote=footnote)
 

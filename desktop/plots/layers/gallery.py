@@ -17,6 +17,7 @@ from desktop.theme import Theme
 from engine.charts import Gallery, Scale
 
 GAP = 6
+FILLED = 0.86
 SIGNAL_SHAPE = 2.0
 SMALLEST_WITH_WORDS = 24
 
@@ -36,8 +37,9 @@ def tile(layer: Gallery, area: QRectF, face: Face, zoomed: QRectF | None = None)
     shape = SIGNAL_SHAPE if layer.signals else width / height
 
     def picture_width(columns: int, lines: int, whole: QRectF) -> float:
+        across = whole.width() / columns
         tallest = whole.height() / math.ceil(count / columns) - GAP - lines * face.height
-        return max(min(whole.width() / columns - GAP, tallest * shape), 1)
+        return max(min(across - GAP, across * FILLED, tallest * shape), 1)
 
     whole, wanted = zoomed or area, len(layer.patterns)
     columns = max(range(1, count + 1), key=lambda columns: picture_width(columns, wanted, area), default=1)
