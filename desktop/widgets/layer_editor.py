@@ -1,6 +1,7 @@
 """The control for a list of layers: a card for each, with the shape and size that it will have."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QRectF, Qt, Signal
@@ -84,7 +85,10 @@ class LayerEditor(Control):
         }
         adders = row(*self.adders.values(), None, spacing=2)
         parts = column(self.inputs, self.preview, self.problem, self._stack, adders, self.output, self.total, spacing=3)
-        super().__init__(setting, boxed(parts))
+        # It holds the editor's place in the order of Tab, and so must be able to take the focus.
+        self._first_stop = boxed(parts)
+        self._first_stop.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        super().__init__(setting, self._first_stop)
         self.show_outline(Outline())
 
     @property
@@ -151,9 +155,8 @@ class LayerEditor(Control):
         for place, card in enumerate(self.cards, 1):
             card.title.setText(f"{place}. {card.kind.label}")
         adders = list(self.adders.values())
-        before = self.preview
-        for stop in (*(each for card in self.cards for each in (*card.boxes, card.remove)), *adders):
-            self.setTabOrder(before, stop)
-            before = stop
+        stops = [*(each for card in self.cards for each in (*card.boxes, card.remove)), *adders]
+        for before, after in pairwise([self._first_stop, *stops]):
+            self.setTabOrder(before, after)
         for adder in adders:
             adder.setEnabled(len(self.cards) < MOST_LAYERS)

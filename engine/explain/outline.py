@@ -53,9 +53,7 @@ def outline(
             pixels = preparation.sources[fold(preparation.pixels(question.inputs), values)]
             extent, others = pixels.shape, others - pixels.size
             taken = f"In: {describe(extent)}" + f", and {rough}{wording.count(others, 'other value')}" * bool(others)
-            shown = np.unique(
-                np.linspace(0, sampled - 1, PREVIEW_SIGNALS if extent[0] == 1 else PREVIEW_IMAGES).astype(int)
-            )
+            shown = _varied(question.answer_column.data[rows], PREVIEW_SIGNALS if extent[0] == 1 else PREVIEW_IMAGES)
             texts = tuple((question.answer_column.text_at(row),) for row in rows[shown])
             preview = gallery_of(raw[shown][:, pixels], (target,), texts, ("{}",))
         *hidden, last = plan = plan_layers(values["layers"], extent, preparation.width, max(len(question.classes), 1))
@@ -69,6 +67,13 @@ def outline(
     layers = tuple(_describe(layer, signal=extent[0] == 1) for layer in hidden)
     in_all = f"In all: {rough}{wording.count(count_weights(plan), 'weight')}, from {wording.count(total, 'row')}"
     return Outline(taken, preview, layers, _output(question, last), in_all, problem)
+
+
+def _varied(answers: np.ndarray, count: int) -> np.ndarray:
+    """The places of `count` rows whose answers differ, as far as they can."""
+    firsts = np.unique(answers, return_index=True)[1]
+    spread = firsts[np.linspace(0, len(firsts) - 1, count).astype(np.intp)]
+    return np.array(list(dict.fromkeys([*spread, *range(min(count, len(answers)))]))[:count])
 
 
 def _describe(layer: PlannedLayer, signal: bool) -> str:

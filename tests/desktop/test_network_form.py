@@ -33,12 +33,26 @@ def test_layers_are_edited_and_trained_as_shown(digits, tmp_path):
     user.type(editor.cards[0].boxes[0], "4")
     user.type(page.method.settings.control("epochs").box, "2")
     user.wait()
-    assert shapes(editor) == ["Gives 8 × 8 × 4; 40 weights", "Gives 4 × 4 × 4; no weights", "Gives 64 values; 4,160 weights"]
+    assert shapes(editor) == [
+        "Gives 8 × 8 × 4; 40 weights",
+        "Gives 4 × 4 × 4; no weights",
+        "Gives 64 values; 4,160 weights",
+    ]
     assert user.train().model.settings["layers"] == ("conv 4x3", "pool 2", 64)
     for name in ("Loss", "Filters", "Misjudged"):
         assert user.look_at(page.pictures, name).layers
     user.export(page.pictures, "SVG", tmp_path / "wrong.svg")
     assert (tmp_path / "wrong.svg").read_text(encoding="utf-8").count("<image") == 24
+
+
+def test_tab_goes_down_the_layers(digits):
+    user, page, editor = digits
+    user.click(editor.adders["pool"])
+    expected = [each for card in editor.cards for each in (*card.boxes, card.remove)] + list(editor.adders.values())
+    met, at = [], page.method.settings.control("height").box
+    while (at := at.nextInFocusChain()) is not page.method.settings.control("epochs").box:
+        met.append(at)
+    assert [each for each in met if each in expected] == expected
 
 
 def test_mistakes_are_explained_and_kept_for_later(digits):

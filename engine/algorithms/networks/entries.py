@@ -186,8 +186,8 @@ MLP = Algorithm(
         ),
         *_training_settings(epochs=200, patience=20, dropout=0.1),
     ),
-    particulars="It minimises the mean log loss, or the squared or absolute error of a scaled target, by back- "
-    "propagation in single precision. Weight decay is applied apart from the slope, as in AdamW, and spares the "
+    particulars="It minimises the mean log loss, or the squared or absolute error of a scaled target, by "
+    "back-propagation in single precision. Weight decay is applied apart from the slope, as in AdamW, and spares the "
     "biases. The automatic learning rate is 0.003 for Adam and 0.02 for SGD; the automatic batch size grows from 16 to "
     "256 with the table. The weights kept are a running average over about the last tenth of the steps. Left "
     "automatic, weight decay is 0.3 up to 1,000 rows and 300 / rows beyond. Stopping early chooses the last epoch "

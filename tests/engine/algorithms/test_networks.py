@@ -193,7 +193,7 @@ def test_misjudged_images_are_the_rows_that_they_name(digits, weak, separate, tm
         assert actual == str(int(cells["digit"])) != predicted
         assert image.ravel().tolist() == cells.drop("digit").tolist()
     save_numbers(chart, tmp_path / "numbers.csv")
-    with open(tmp_path / "numbers.csv", encoding="utf-8-sig") as file:
+    with (tmp_path / "numbers.csv").open(encoding="utf-8-sig") as file:
         saved = list(csv.DictReader(file))
     assert [float(line["Value"]) for line in saved] == gallery.values.ravel().tolist()
     assert (saved[10]["Pixels down"], saved[10]["Pixels across"], saved[10]["Table row"]) == (
