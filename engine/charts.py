@@ -131,7 +131,26 @@ class Labels:
     arrows: bool = False
 
 
-Layer = Points | Line | Bars | Surface | Cells | Labels
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """Small pictures in rows, alone on hidden axes. `values[picture, y, x, channel]` has its top line first.
+
+    One channel is coloured on the chart's `scale`, or else runs from black to white over `span`; three are red,
+    green and blue. `signals` have a height of 1, and are drawn as a line for each channel.
+    Under each picture stand its `texts`, one for each of `headings`. `patterns` put them into words, as in 'row {}';
+    the last few texts may have none, and are then for the read-out and the exported numbers only.
+    """
+
+    values: np.ndarray
+    name: str
+    span: tuple[float, float]
+    headings: tuple[str, ...]
+    texts: tuple[tuple[str, ...], ...]
+    patterns: tuple[str, ...]
+    signals: bool = False
+
+
+Layer = Points | Line | Bars | Surface | Cells | Labels | Gallery
 
 
 @dataclass(frozen=True, eq=False)

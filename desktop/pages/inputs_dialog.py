@@ -14,7 +14,9 @@ TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
 class InputsDialog(QDialog):
-    def __init__(self, parent: QWidget, columns: Sequence[Column], chosen: Collection[str]) -> None:
+    def __init__(
+        self, parent: QWidget, columns: Sequence[Column], chosen: Collection[str], images: bool = False
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Choose the inputs")
         self.list = QListWidget()
@@ -23,14 +25,14 @@ class InputsDialog(QDialog):
         self.list.setAccessibleName("Inputs")
         self.items: dict[str, QListWidgetItem] = {}
         for each in columns:
-            reason = unsuitable(each)
+            reason = unsuitable(each, images)
             remark = f"  —  {REASONS[reason][0]}" if reason else ""
             item = self.items[each.name] = QListWidgetItem(one_line(each.name) + remark, self.list)
             item.setCheckState(TICKED if each.name in chosen else UNTICKED)
         # A click anywhere on a line ticks it, not only one on its small box.
         self.list.itemPressed.connect(self._remember)
         self.list.itemClicked.connect(self._toggle)
-        usual = {each.name for each in columns if not unsuitable(each)}
+        usual = {each.name for each in columns if not unsuitable(each, images)}
 
         search = QLineEdit(placeholderText="Find a column…", clearButtonEnabled=True)
         search.textChanged.connect(self._filter)

@@ -32,7 +32,7 @@ class ModelPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context, self._document = context, context.document
-        self.question, self.method, self.testing = QuestionForm(context), MethodForm(), TestingForm(context)
+        self.question, self.method, self.testing = QuestionForm(context), MethodForm(context), TestingForm(context)
         self.train_button = button("Train", self._train_or_stop, "primary", "Trains and tests a model (Ctrl+Enter).")
         sections = column(
             self.question, label("Method", "strong"), self.method, label("Test by", "strong"), self.testing, None
@@ -60,6 +60,8 @@ class ModelPage(Page):
         self.addWidget(boxed(row(side, (runs, 1), margin=8, spacing=8)))
 
         self.question.task_changed.connect(lambda: self.method.show_task(self.question.chosen_task))
+        self.question.inputs_changed.connect(lambda: self.method.show_question(self.question.arguments()))
+        self.method.method_changed.connect(lambda: self.question.keep_blank_pixels(self.method.algorithm.reads_images))
         self._document.table_changed.connect(lambda: self.setCurrentIndex(1))
         self._document.run_chosen.connect(self._show_run)
         self._document.runs_changed.connect(lambda: self.leaderboard.setVisible(bool(self._document.runs)))

@@ -26,6 +26,7 @@ def form_layout() -> QFormLayout:
 
 class QuestionForm(QWidget):
     task_changed = Signal()
+    inputs_changed = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -33,6 +34,7 @@ class QuestionForm(QWidget):
         # The user's departures from the suggested inputs, which outlast a change of target or kind.
         self._ticked: dict[str, bool] = {}
         self._judged: tuple[str, str] | None = None
+        self._images = False
         self.target, self.task, self.positive = Choice(), Choice(), Choice()
         self.inputs_button = button("", self._ask_for_inputs)
         self.target.setToolTip(tooltip("The target: the column whose value the model learns to give."))
@@ -74,15 +76,25 @@ class QuestionForm(QWidget):
             "positive": self.positive.value if self.chosen_task == "classification" else None,
         }
 
+    def keep_blank_pixels(self, images: bool) -> None:
+        """For a method that reads images, constant number columns are suggested too."""
+        if images != self._images:
+            self._images = images
+            self._show_inputs()
+
     def _candidates(self) -> list[str]:
         return [name for name in self._table.names if name != self.target.value]
 
     def _suggested(self) -> list[str]:
-        return [name for name in self._candidates() if not unsuitable(self._table[name])]
+        return [name for name in self._candidates() if not unsuitable(self._table[name], self._images)]
 
     @property
     def inputs(self) -> list[str]:
-        return [name for name in self._candidates() if self._ticked.get(name, not unsuitable(self._table[name]))]
+        return [
+            name
+            for name in self._candidates()
+            if self._ticked.get(name, not unsuitable(self._table[name], self._images))
+        ]
 
     def _start_afresh(self) -> None:
         self._ticked, self._judged = {}, None
@@ -116,15 +128,18 @@ class QuestionForm(QWidget):
         self.inputs_button.setToolTip(tooltip(f"The inputs: {wording.listed(inputs, 20) or 'none'}. Click to choose."))
         left_out = dict.fromkeys(set(candidates) - set(inputs), "left out")
         self._document.set_roles(left_out | {self.target.value: "target"})
+        self.inputs_changed.emit()
 
     def _ask_for_inputs(self) -> None:
         columns = [self._table[name] for name in self._candidates()]
-        dialog = InputsDialog(self.window(), columns, set(self.inputs))
+        dialog = InputsDialog(self.window(), columns, set(self.inputs), self._images)
 
         def chosen() -> None:
             ticked = set(dialog.chosen)
             self._ticked = {
-                each.name: each.name in ticked for each in columns if (each.name in ticked) == bool(unsuitable(each))
+                each.name: each.name in ticked
+                for each in columns
+                if (each.name in ticked) == bool(unsuitable(each, self._images))
             }
             self._show_inputs()
 

@@ -6,11 +6,12 @@ from typing import Literal
 
 import numpy as np
 
+from engine import wording
 from engine.models.shape import Shape
 from engine.notes import Note
 from engine.prepare.preparation import NATIVE_PREPARATION, NUMERIC_PREPARATION, Coding
 from engine.settings import Setting, Values, choices
-from engine.tasks import CLASSES, Task
+from engine.tasks import CLASSES, TASK_PURPOSES, Task
 from engine.work import Work
 
 Approach = Literal["generative", "probabilities", "direct"]
@@ -38,6 +39,7 @@ class Problem:
 
     `answers` is float64 in regression, where `classes` is 0; otherwise it is int32, and every class has a row.
     `slot_counts` is above 0 for a column that holds a category's slots. `weights` average 1.
+    `pixels` are the columns that the image coding scaled together.
     """
 
     matrix: np.ndarray
@@ -47,6 +49,7 @@ class Problem:
     slot_counts: np.ndarray
     names: tuple[str, ...]
     seed: int
+    pixels: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
 
     def class_totals(self) -> np.ndarray:
         return np.bincount(self.answers, self.weights, self.classes)
@@ -107,8 +110,18 @@ class Algorithm:
     def settings(self) -> tuple[Setting, ...]:
         """Its own, then those of its preparation that it does not declare differently itself."""
         own = {setting.name for setting in self.own_settings}
-        preparation = NATIVE_PREPARATION if self.coding == "native" else NUMERIC_PREPARATION
+        preparation = NATIVE_PREPARATION if self.coding in ("native", "image") else NUMERIC_PREPARATION
         return (*self.own_settings, *(setting for setting in preparation if setting.name not in own))
+
+    @property
+    def purposes(self) -> str:
+        """As in 'predicts classes and numbers'."""
+        return wording.listed(TASK_PURPOSES[task] for task in self.tasks).replace(" and predicts", " and")
+
+    @property
+    def reads_images(self) -> bool:
+        """Then a column's place matters: constant numbers stay among the inputs, which keep the table's order."""
+        return self.coding == "image"
 
     def settings_for(self, task: Task) -> tuple[Setting, ...]:
         return tuple(setting for setting in self.settings if not setting.tasks or task in setting.tasks)

@@ -10,6 +10,7 @@ from engine.algorithms.discriminant import LDA, QDA
 from engine.algorithms.knn import KNN
 from engine.algorithms.least_squares import LEAST_SQUARES
 from engine.algorithms.logistic import LOGISTIC
+from engine.algorithms.networks.entries import CNN, MLP
 from engine.algorithms.trees.cart import CART
 from engine.algorithms.trees.forest import RANDOM_FOREST
 from engine.errors import InputError
@@ -21,6 +22,8 @@ _ENTRIES = (
     LDA,
     QDA,
     KNN,
+    MLP,
+    CNN,
     CART,
     RANDOM_FOREST,
     BASELINE,

@@ -151,5 +151,5 @@ LOGISTIC = Algorithm(
     ),
     particulars="It minimises the summed log loss plus the penalty times half the squared coefficients (L2) or times "
     "their sizes (L1), so the penalty is scikit-learn's 1 / C. The intercept is free.",
-    pictures=("coefficients",),
+    pictures=("coefficients", "loss"),
 )

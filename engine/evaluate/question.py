@@ -79,7 +79,9 @@ class Question:
         return {each.name: association(each, self.answer_column, some) for each in self.columns}
 
 
-def pose(table: Table, target: str, task: Task, inputs: Sequence[str] | None, positive: str | None) -> Question:
+def pose(
+    table: Table, target: str, task: Task, inputs: Sequence[str] | None, positive: str | None, images: bool = False
+) -> Question:
     answers = table[target]
     targets.check_target(answers, task)
     rows, notes = np.flatnonzero(~answers.gaps), []
@@ -106,15 +108,17 @@ def pose(table: Table, target: str, task: Task, inputs: Sequence[str] | None, po
     elif np.abs(answers.data).max() > LARGEST_TARGET:
         raise InputError(f"{wording.quoted(target)} holds numbers too large to compute with; correct or rescale them.")
 
-    names, input_notes = _choose_inputs(table, target, inputs)
+    names, input_notes = _choose_inputs(table, target, inputs, images)
     # The file's own spelling is not needed for learning, and is slow to copy.
     columns = tuple(table[name] if complete else replace(table[name], cells=None).take(rows) for name in names)
     notes += input_notes + _size_notes(len(rows), len(columns))
     return Question(table, task, answers, columns, rows, _choose_positive(answers, positive), tuple(notes))
 
 
-def _choose_inputs(table: Table, target: str, inputs: Sequence[str] | None) -> tuple[list[str], list[Note]]:
-    usable, notes = usable_inputs(table, (target,)) if inputs is None else ([], [])
+def _choose_inputs(
+    table: Table, target: str, inputs: Sequence[str] | None, images: bool
+) -> tuple[list[str], list[Note]]:
+    usable, notes = usable_inputs(table, (target,), images) if inputs is None else ([], [])
     if inputs is None and not usable:
         reasons = "".join(f" {note}" for note in notes)
         raise InputError(
@@ -127,6 +131,9 @@ def _choose_inputs(table: Table, target: str, inputs: Sequence[str] | None) -> t
         raise InputError("No inputs are chosen; choose at least one column to predict from.")
     if target in names:
         raise InputError(f"{wording.quoted(target)} is the target, so it cannot also be an input; leave it out.")
+    if images:
+        chosen = {table[name].name for name in names}
+        names = [name for name in table.names if name in chosen]
     return names, []
 
 

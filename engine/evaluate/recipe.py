@@ -1,6 +1,6 @@
 """Preparation and algorithm fitted together, on exactly the rows given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -54,7 +54,7 @@ class Recipe:
             answers = (np.cumsum(present, dtype=np.int32) - 1)[answers]
         names = tuple(preparation.names(inputs))
         problem = Problem(matrix, answers, int(present.sum()), weights, preparation.slot_counts, names, self.seed)
-        return preparation, problem, present
+        return preparation, replace(problem, pixels=preparation.pixels(inputs)), present
 
     def fit(self, examples: Examples, work: Work) -> Fitted:
         try:

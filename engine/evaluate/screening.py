@@ -27,11 +27,12 @@ REASONS = {
 }
 
 
-def unsuitable(column: Column) -> str | None:
-    """The key in `REASONS` under which this column is left out, if any."""
+def unsuitable(column: Column, images: bool = False) -> str | None:
+    """The key in `REASONS` under which this column is left out, if any. `images` need their blank pixels too."""
     if "unsuitable" not in column.memo:
         column.memo["unsuitable"] = _judge(column)
-    return column.memo["unsuitable"]
+    reason = column.memo["unsuitable"]
+    return None if images and reason == "constant" and column.kind == "number" else reason
 
 
 def _judge(column: Column) -> str | None:
@@ -62,12 +63,12 @@ def _looks_like_id(column: Column, filled: np.ndarray) -> bool:
     return counts_up and not MEASURE_WORDS.intersection(words)
 
 
-def usable_inputs(table: Table, outcomes: Collection[str] = ()) -> tuple[list[str], list[Note]]:
+def usable_inputs(table: Table, outcomes: Collection[str] = (), images: bool = False) -> tuple[list[str], list[Note]]:
     """The columns, other than `outcomes`, that a model can learn from, and notes on the rest."""
     by_reason = defaultdict(list)
     for column in table.columns:
         if column.name not in outcomes:
-            by_reason[unsuitable(column)].append(column.name)
+            by_reason[unsuitable(column, images)].append(column.name)
     usable = by_reason.pop(None, [])
     notes = []
     for reason, names in by_reason.items():

@@ -71,7 +71,7 @@ def train(
         raise InputError(f"{entry.label} needs a target; name the column to predict.")
     chosen, task_notes = _choose_task(table, target, entry, task)
     values = resolve(entry.settings_for(chosen), settings, entry.label)
-    question = pose(table, target, chosen, inputs, positive)
+    question = pose(table, target, chosen, inputs, positive, entry.reads_images)
     question = replace(question, notes=(*task_notes, *question.notes))
     return run_recipe(Recipe(question, entry, values, SEED.check(seed)), validation, work or Work())
 

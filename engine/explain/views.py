@@ -3,7 +3,9 @@
 from engine.evaluate.run import Run
 from engine.explain.class_results import CALIBRATION, CONFUSION, PER_CLASS, PRECISION_RECALL, ROC
 from engine.explain.coefficient_views import COEFFICIENTS
+from engine.explain.image_views import FILTERS, MISJUDGED
 from engine.explain.importance import IMPORTANCE
+from engine.explain.loss_view import LOSS
 from engine.explain.number_results import PREDICTED, RESIDUALS
 from engine.explain.regions import REGIONS, SURFACE
 from engine.explain.score_sheet import ALL_SCORES, METHOD
@@ -18,7 +20,7 @@ _OF_TASK: dict[Task, tuple[tuple[View[Run], ...], tuple[View[Run], ...]]] = {
     ),
     "regression": ((PREDICTED, RESIDUALS, SURFACE, IMPORTANCE), (ALL_SCORES, METHOD)),
 }
-_OF_ALGORITHM: dict[str, View[Run]] = {view.key: view for view in (COEFFICIENTS,)}
+_OF_ALGORITHM: dict[str, View[Run]] = {view.key: view for view in (COEFFICIENTS, LOSS, FILTERS, MISJUDGED)}
 
 
 def run_views(run: Run) -> dict[str, View[Run]]:

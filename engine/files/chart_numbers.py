@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from engine import wording
-from engine.charts import Axis, Bars, Cells, Chart, Labels, Line, Picture, Points, Sheet, Surface
+from engine.charts import Axis, Bars, Cells, Chart, Gallery, Labels, Line, Picture, Points, Sheet, Surface
 from engine.files.saving import write_csv
 from engine.work import Work
 
@@ -219,6 +219,20 @@ def _labels(layer: Labels, chart: Chart) -> Columns:
     return {(Role.NAME, "Label"): pa.array(layer.texts, pa.string())} | _positions(chart, layer.x, layer.y)
 
 
+def _gallery(layer: Gallery, chart: Chart) -> Columns:
+    picture, y, x, channel = np.indices(layer.values.shape).reshape(4, -1)
+    places = {"Step": x} if layer.signals else {"Pixels down": y, "Pixels across": x}
+    places |= {"Channel": channel} if layer.values.shape[-1] > 1 else {}
+    return (
+        {
+            (Role.NAME, heading): _named(picture, tuple(texts[place] for texts in layer.texts))
+            for place, heading in enumerate(layer.headings)
+        }
+        | {(Role.POSITION, heading): pa.array(at + 1) for heading, at in places.items()}
+        | {(Role.VALUE, layer.name): _numbers(layer.values.ravel())}
+    )
+
+
 TABULATORS: dict[type, Callable[[Any, Chart], Columns]] = {
     Points: _points,
     Line: _line,
@@ -226,4 +240,5 @@ TABULATORS: dict[type, Callable[[Any, Chart], Columns]] = {
     Surface: _surface,
     Cells: _cells,
     Labels: _labels,
+    Gallery: _gallery,
 }

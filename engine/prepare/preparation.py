@@ -16,7 +16,8 @@ from engine.work import Work
 # one_hot:   gaps are filled and each slot is a column of 0 and 1
 # reference: as one_hot without the commonest slot, for methods that redundant columns would upset
 # uncentred: as one_hot with no number shifted, for a fit that must pass through the origin
-Coding = Literal["native", "one_hot", "reference", "uncentred"]
+# image:     as one_hot with all numbers but dates on one common scale, as the pixels of an image must be
+Coding = Literal["native", "one_hot", "reference", "uncentred", "image"]
 
 MOST_NATIVE_SLOTS = 255
 MOST_ONE_HOT_SLOTS = 100
@@ -111,6 +112,10 @@ class Preparation:
             counts[len(self.centres) :] = [len(category.names) for category in self.categories]
         return counts
 
+    def pixels(self, inputs: tuple[Input, ...]) -> np.ndarray:
+        """The prepared columns that form an image."""
+        return np.flatnonzero([self.coding == "image" and inputs[source].kind == "number" for source in self.sources])
+
     def expanded_sources(self) -> np.ndarray:
         """The input behind each column before any PCA; for a product, its first factor."""
         owners = [category.source for category in self.categories for _ in range(self._category_width(category))]
@@ -171,6 +176,11 @@ def fit_preparation(
     normalise, centred = settings.get("normalise", True), coding != "uncentred"
     measured = work.quiet().map(lambda source: _fill_centre_scale(raw[:, source]), sources)
     fills, means, spreads = np.array(measured).reshape(-1, 3).T.copy()
+    if len(pixels := preparation.pixels(inputs)):
+        varies = work.quiet().map(
+            lambda source: np.fmin.reduce(raw[:, source]) < np.fmax.reduce(raw[:, source]), sources[pixels]
+        )
+        means[pixels], spreads[pixels] = _common_centre_scale(means[pixels], spreads[pixels] * varies)
     preparation = replace(
         preparation,
         fills=fills,
@@ -214,6 +224,13 @@ def _fill_centre_scale(values: np.ndarray) -> tuple[float, float, float]:
     size = 2.0 ** np.floor(np.log2(max(-known[0], known[-1])))  # exact to divide by, and squares cannot overflow
     filled /= size
     return median, float(filled.mean() * size), float(filled.std() * size)
+
+
+def _common_centre_scale(means: np.ndarray, spreads: np.ndarray) -> tuple[float, float]:
+    """The mean and standard deviation of all the cells of columns that have these."""
+    size = max(np.abs(means).max(), spreads.max()) or 1.0
+    spread = np.sqrt((means / size).var() + ((spreads / size) ** 2).mean())
+    return float((means / size).mean() * size), float(spread * size) or 1.0
 
 
 def _with_powers(plain: Preparation, raw: np.ndarray, degree: int, products: bool, normalise: bool) -> Preparation:

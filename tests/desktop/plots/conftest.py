@@ -3,7 +3,7 @@ import pytest
 
 from desktop.plots.chart_view import ChartView
 from desktop.theme import LIGHT
-from engine.charts import Axis, Bars, Cells, Chart, Labels, Line, Points, Scale, Surface
+from engine.charts import Axis, Bars, Cells, Chart, Gallery, Labels, Line, Points, Scale, Surface
 
 
 def gallery():
@@ -124,6 +124,22 @@ def gallery():
             Axis("True positive rate", span=(0, 1)),
             (Line(rate, rate**0.2, "Forest"), Line(rate[[0, -1]], rate[[0, -1]], "Chance", "neutral", dashed=True)),
             equal_axes=True,
+        ),
+        "images": Chart(
+            "Small images",
+            Axis(kind="hidden"),
+            Axis(kind="hidden"),
+            (
+                Gallery(
+                    rng.random((12, 5, 7, 3)), "Value", (0, 1), ("Name",), tuple((name,) for name in names), ("{}",)
+                ),
+            ),
+        ),
+        "signals": Chart(
+            "Small signals",
+            Axis(kind="hidden"),
+            Axis(kind="hidden"),
+            (Gallery(rng.random((2, 1, 40, 2)), "Value", (0, 1), ("Class",), (("<b>",), ("{}",)), ("is {}",), True),),
         ),
         "strip": Chart(
             "Constant", Axis("Always five"), Axis(kind="hidden"), (Points(np.full(30, 5.0), rng.random(30)),)
