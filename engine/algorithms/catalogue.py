@@ -12,6 +12,7 @@ from engine.algorithms.discriminant import LDA, QDA
 from engine.algorithms.knn import KNN
 from engine.algorithms.least_squares import LEAST_SQUARES
 from engine.algorithms.logistic import LOGISTIC
+from engine.algorithms.networks.entries import CNN, MLP
 from engine.algorithms.trees.cart import CART
 from engine.algorithms.trees.forest import RANDOM_FOREST
 from engine.algorithms.trees.survival_forest import SURVIVAL_FOREST
@@ -24,6 +25,8 @@ _ENTRIES = (
     LDA,
     QDA,
     KNN,
+    MLP,
+    CNN,
     CART,
     RANDOM_FOREST,
     BASELINE,

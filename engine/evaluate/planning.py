@@ -15,7 +15,7 @@ from engine.evaluate.targets import judge_task
 from engine.notes import Note
 from engine.settings import Setting, Values, resolve
 from engine.tables.table import Table
-from engine.tasks import CLASSES_AND_NUMBERS, TASK_LABELS, TASK_PURPOSES, Task
+from engine.tasks import TASK_LABELS, TASK_PURPOSES, Task
 
 SEED = Setting(
     "seed",
@@ -62,18 +62,12 @@ def plan(
     entry = default_algorithm(task or "classification") if algorithm is None else find_algorithm(algorithm)
     if task is not None and task not in entry.tasks:
         raise InputError(
-            f"{entry.label} only {purposes(entry)}; choose a method that {TASK_PURPOSES[task]}, such as "
+            f"{entry.label} only {entry.purposes}; choose a method that {TASK_PURPOSES[task]}, such as "
             f"{default_algorithm(task).label}."
         )
     question = _pose(table, target, entry, inputs, task, event, positive)
     values, seed = resolve(entry.settings_for(question.task), settings, entry.label), SEED.check(seed)
     return Recipe(question.sampled(SAMPLE.check(sample), seed), entry, values, seed)
-
-
-def purposes(algorithm: Algorithm) -> str:
-    return (
-        "predicts classes or numbers" if algorithm.tasks == CLASSES_AND_NUMBERS else TASK_PURPOSES[algorithm.tasks[0]]
-    )
 
 
 def _pose(
@@ -110,7 +104,7 @@ def _judge(table: Table, target: str, algorithm: Algorithm) -> tuple[Task, list[
     if chosen not in algorithm.tasks:
         holds = "labels" if chosen == "classification" else "numbers"
         raise InputError(
-            f"{algorithm.label} only {purposes(algorithm)}, and {wording.quoted(target)} is taken as "
+            f"{algorithm.label} only {algorithm.purposes}, and {wording.quoted(target)} is taken as "
             f"{holds}; choose a method that {TASK_PURPOSES[chosen]}."
         )
     if chosen == "classification" and column.continuous:

@@ -1,7 +1,6 @@
 """Pictures of clusters: where they lie, what they are like, and how well they stand apart."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -65,12 +64,12 @@ def _map(run: Run, chosen: Values, work: Work) -> Chart:
     return Chart("The clusters", axes[0], axes[1], (points,), caption, groups=run.model.classes)
 
 
-def _typical(column: Column, members: np.ndarray) -> Any:
+def _typical(column: Column, members: np.ndarray) -> str:
     values = column.data[members & ~column.gaps]
     if len(values) == 0:
         return ""
     if column.continuous:
-        return wording.date(round(values.mean())) if column.kind == "date" else float(values.mean())
+        return wording.date(round(values.mean())) if column.kind == "date" else wording.number(values.mean())
     counts = np.bincount(values)
     return f"{column.levels[counts.argmax()]} ({wording.percent(counts.max() / members.sum())})"
 
@@ -99,7 +98,7 @@ def _silhouette(run: Run, chosen: Values, work: Work) -> Chart:
     for place in map(int, np.unique(labels[some])):
         own = np.sort(widths[labels[some] == place])[::-1]
         name, places = f"{run.model.classes[place]} (mean {own.mean():.2f})", np.arange(0, len(own), step)
-        layers.append(Bars(start + places, own[::step], step, name, place, horizontal=True))
+        layers.append(Bars(start + places, own[::step], step, name, place, horizontal=True, outlined=False))
         start += len(own) + step + len(some) / 40
     layers.append(Line(np.full(2, widths.mean()), np.array([0, start]), "Mean of all", "ink", dashed=True))
     sampled = f" A sample of {len(some):,} rows is shown." if len(some) < len(labels) else ""

@@ -5,7 +5,9 @@ from engine.explain.class_results import CALIBRATION, CONFUSION, PER_CLASS, PREC
 from engine.explain.cluster_views import AGAINST, CLUSTER_MAP, ELBOW, PROFILES, SILHOUETTE
 from engine.explain.coefficient_views import COEFFICIENTS
 from engine.explain.dendrogram import DENDROGRAM
+from engine.explain.image_views import FILTERS, MISJUDGED
 from engine.explain.importance import IMPORTANCE
+from engine.explain.loss_view import LOSS
 from engine.explain.number_results import PREDICTED, RESIDUALS
 from engine.explain.regions import REGIONS, SURFACE
 from engine.explain.score_sheet import ALL_SCORES, METHOD
@@ -23,7 +25,9 @@ _OF_TASK: dict[Task, tuple[tuple[View[Run], ...], tuple[View[Run], ...]]] = {
     "survival": ((RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY, IMPORTANCE), (ALL_SCORES, METHOD)),
     "clustering": ((CLUSTER_MAP, PROFILES, SILHOUETTE), (AGAINST, ALL_SCORES, METHOD)),
 }
-_OF_ALGORITHM: dict[str, View[Run]] = {view.key: view for view in (COEFFICIENTS, ELBOW, DENDROGRAM)}
+_OF_ALGORITHM: dict[str, View[Run]] = {
+    view.key: view for view in (COEFFICIENTS, ELBOW, DENDROGRAM, LOSS, FILTERS, MISJUDGED)
+}
 
 
 def run_views(run: Run) -> dict[str, View[Run]]:
