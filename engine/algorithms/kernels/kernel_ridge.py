@@ -1,0 +1,201 @@
+"""Kernel ridge regression: exact on a short table, and on a sample of centres on a long one."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from engine import wording
+from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.kernels.choosing import KERNEL_PARTICULARS, choose_kernel, kernel_settings
+from engine.algorithms.kernels.factorising import add_products, factorise, solve_with
+from engine.errors import InputError
+from engine.models.kernels import Kernel, KernelMachine
+from engine.models.linear import Linear
+from engine.models.shape import Shape
+from engine.notes import Note
+from engine.settings import Setting, Values
+from engine.tasks import NUMBERS
+from engine.work import Work, blocks
+
+MOST_EXACT_ROWS = 5_000
+USUAL_CENTRES, FEWEST_CENTRES = 2_000, 500
+# Rows times centres squared: past this, a longer table gets fewer centres.
+MOST_PRODUCTS = 2e11
+# An eigendecomposition cannot be stopped, and one of this size is over in a moment.
+ROWS_LEFT_OUT_IN_TURN = 600
+TRIAL_ROWS, MOST_HELD_BACK = 2_000, 10_000
+ROWS_PER_BLOCK = 2_000
+# Candidates, as multiples of a row's mean likeness to itself.
+PENALTIES = np.logspace(-6, 4, 41)
+STRIDE = 2
+
+
+def centre_count(rows: int, settings: Values) -> int:
+    if settings["centres"] is not None:
+        return min(rows, settings["centres"])
+    if rows <= MOST_EXACT_ROWS:
+        return rows
+    return int(np.clip(round(np.sqrt(MOST_PRODUCTS / rows), -2), FEWEST_CENTRES, USUAL_CENTRES))
+
+
+def fit_kernel_ridge(problem: Problem, settings: Values, work: Work) -> Fit:
+    (count, width), kernel = problem.matrix.shape, choose_kernel(problem.matrix, settings)
+    straight, order = kernel.name == "linear", np.random.default_rng(problem.seed).permutation(count)
+    middle = problem.matrix.mean(axis=0) * straight
+    mean, spread = float(problem.answers.mean()), float(problem.answers.std()) or 1.0
+    rows, targets = problem.matrix[order], (problem.answers[order] - mean) / spread
+    rows -= middle
+    centres = rows[: count if straight else centre_count(count, settings)]
+    exact = count < width if straight else len(centres) == count
+    try:
+        if exact:
+            weights, penalty = _exact(kernel, rows, targets, settings["penalty"], work)
+        else:
+            weights, penalty = _reduced(kernel, rows, targets, centres, settings["penalty"], work)
+    except np.linalg.LinAlgError:
+        raise InputError(
+            "These rows are too alike to solve for with so small a penalty; raise it, or turn on Normalise numbers."
+        ) from None
+
+    weights = spread * (weights @ rows if straight and exact else weights)[:, None]
+    shape: Shape
+    if straight:
+        shape = Linear(weights, mean - middle @ weights)
+    else:
+        shape = KernelMachine(kernel, centres.copy(), np.array([len(centres)], np.int64), weights, np.array([mean]))
+    notes = []
+    if settings["penalty"] is None:
+        notes.append(Note(f"A penalty of {wording.number(penalty, 2)} was chosen by testing within the training rows."))
+    if len(centres) < count:
+        text = f"The model is an approximation: it learned from all {count:,} rows, but its curve is built on a sample"
+        notes.append(Note(f"{text} of {len(centres):,}."))
+    return Fit(shape, {"penalty": np.array([penalty])}, tuple(notes))
+
+
+def _exact(
+    kernel: Kernel, rows: np.ndarray, targets: np.ndarray, penalty: float | None, work: Work
+) -> tuple[np.ndarray, float]:
+    likeness = kernel.between(rows, rows, work)
+    seen = min(TRIAL_ROWS, len(rows) * 3 // 4)
+
+    def error(candidate: float) -> float:
+        weights = solve_with(factorise(likeness[:seen, :seen].copy(), candidate, work.quiet()), targets[:seen])
+        return float(np.square(likeness[seen:, :seen] @ weights - targets[seen:]).sum())
+
+    if penalty is None:
+        penalty = _choose_penalty(kernel, rows, targets, error, work.part(0.1, 0.5))
+    return solve_with(factorise(likeness, penalty, work.part(0.5, 1)), targets), penalty
+
+
+def _reduced(
+    kernel: Kernel, rows: np.ndarray, targets: np.ndarray, centres: np.ndarray, penalty: float | None, work: Work
+) -> tuple[np.ndarray, float]:
+    """Penalised least squares on the columns themselves, or on the likenesses to the centres (Nyström's method)."""
+    straight = kernel.name == "linear"
+    roughness = np.eye(rows.shape[1]) if straight else kernel.between(centres, centres, work)
+    products, moments = np.zeros(roughness.shape), np.zeros(len(roughness))
+    seen = len(rows) - min(len(rows) // 5, MOST_HELD_BACK)
+
+    def learn(some: np.ndarray, answers: np.ndarray, part: Work) -> None:
+        for block in blocks(len(some), ROWS_PER_BLOCK):
+            part.report(block.start / len(some))
+            features = some[block] if straight else kernel.between(some[block], centres, part)
+            add_products(products, features, part)
+            moments[:] += answers[block] @ features
+
+    def solve(candidate: float) -> np.ndarray:
+        return solve_with(factorise(products + candidate * roughness, 0, work.quiet()), moments)
+
+    def error(candidate: float) -> float:
+        weights = solve(candidate)
+        guesses = rows[seen:] @ weights if straight else kernel.sums(rows[seen:], centres, weights, work.quiet())
+        return float(np.square(guesses - targets[seen:]).sum())
+
+    learn(rows[:seen], targets[:seen], work.part(0, 0.65))
+    if penalty is None:
+        penalty = _choose_penalty(kernel, rows, targets, error, work.part(0.65, 0.85))
+    learn(rows[seen:], targets[seen:], work.part(0.85, 1))
+    return solve(penalty), penalty
+
+
+def _choose_penalty(
+    kernel: Kernel, rows: np.ndarray, targets: np.ndarray, error: Callable[[float], float], work: Work
+) -> float:
+    """The best by leave-one-out on a sample. A longer table then walks on from there while `error` falls."""
+    sample = rows[:ROWS_LEFT_OUT_IN_TURN]
+    likeness = kernel.between(sample, sample, work)
+    candidates = PENALTIES * (likeness.diagonal().mean() or 1.0)
+    best = int(leave_one_out_errors(likeness, targets[: len(sample)], candidates).argmin())
+    if len(rows) > 2 * len(sample):
+        error_at = cache(lambda place: error(float(candidates[place])))
+        for stride in (-STRIDE, STRIDE):
+            while 0 <= best + stride < len(candidates) and error_at(best + stride) < 0.999 * error_at(best):
+                best += stride
+                work.report(1 - 2 / error_at.cache_info().currsize)
+    return float(candidates[best])
+
+
+def leave_one_out_errors(likeness: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+    """The mean squared error under each penalty, with an intercept that is learned without the row too."""
+    values, vectors = np.linalg.eigh(likeness)
+    inverses = 1 / (np.maximum(values, 0)[:, None] + penalties)
+    weights, level = (vectors @ (inverses * (side @ vectors)[:, None]) for side in (targets, np.ones(len(targets))))
+    weights -= level * weights.sum(axis=0) / level.sum(axis=0)
+    return np.square(weights / (vectors**2 @ inverses - level**2 / level.sum(axis=0))).mean(axis=0)
+
+
+def _cost(size: Size, settings: Values) -> Cost:
+    rows, width = size.rows, size.width
+    side = min(rows, width) if settings["kernel"] == "linear" else centre_count(rows, settings)
+    seconds = rows * side * (6e-9 + 5e-11 * width + 2.5e-11 * side * (side < rows)) + 1e-11 * side**3
+    seconds += (settings["penalty"] is None) * (0.05 + 5e-11 * min(side, TRIAL_ROWS) ** 3)
+    return Cost(seconds, 16 * rows * width + 8 * side**2 * (1.5 if side == rows else 5))
+
+
+KERNEL_RIDGE = Algorithm(
+    key="kernel_ridge",
+    label="Kernel ridge regression",
+    family="Margins and kernels",
+    tasks=NUMBERS,
+    approach="direct",
+    summary="Fits a smooth curve or surface, built from how like each training row a new one is.",
+    works_well="Choose it when the answer bends smoothly with the inputs, and few values are wild.",
+    fit=fit_kernel_ridge,
+    coding="one_hot",
+    own_settings=(
+        Setting(
+            "penalty",
+            "Penalty",
+            "How hard bends are held back. More gives a smoother model.",
+            kind="number",
+            default=None,
+            low=1e-8,
+            high=1e6,
+            log=True,
+            auto="automatic",
+        ),
+        *kernel_settings("rbf"),
+        Setting(
+            "centres",
+            "Most centres",
+            "How many training rows the curve is built on. More is closer to exact, but slower.",
+            kind="whole",
+            default=None,
+            low=10,
+            high=10_000,
+            log=True,
+            auto="automatic",
+            when=("kernel", ("rbf", "polynomial")),
+            advanced=True,
+        ),
+    ),
+    particulars="It minimises the summed squared error plus the penalty times the squared weights in the kernel's "
+    "space, after taking away the target's mean, so the penalty is scikit-learn's alpha. The linear kernel gives "
+    f"ordinary ridge regression. The automatic penalty is the best by leave-one-out on up to {ROWS_LEFT_OUT_IN_TURN} "
+    f"rows, refined on held-back rows in a longer table. The solution is exact up to {MOST_EXACT_ROWS:,} rows; beyond, "
+    f"every row is learned from but only {FEWEST_CENTRES} to {USUAL_CENTRES:,} drawn at random are centres (Nyström's "
+    f"method). {KERNEL_PARTICULARS} Unless the kernel is linear, a saved model contains the centres.",
+    pictures_if_linear=("coefficients",),
+    cost=_cost,
+)
