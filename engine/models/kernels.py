@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from math import factorial
 from typing import Literal
 
 import numpy as np
 from scipy.special import softmax
 
+from engine.compiled import lean_kernel
 from engine.models.linear import Linear
 from engine.models.shape import Shape, require, require_array, require_within
 from engine.work import Work, blocks
@@ -17,6 +19,11 @@ CELLS_PER_BLOCK = 2_000_000
 # Lower exponents change no sum, and lead to numbers so small that arithmetic on them is slow.
 LOWEST_EXPONENT = -100.0
 HIGHEST_POWER = 10
+# Adding this to a float64 leaves the nearest whole number in its lowest bits.
+ROUNDER = 1.5 * 2**52
+LOG_2 = float(np.log(2))
+# The series of e^x, highest term first. It is exact to float64 for x within half of log 2 from zero.
+SERIES = tuple(1 / factorial(term) for term in range(12, -1, -1))
 
 
 @dataclass(frozen=True)
@@ -75,11 +82,25 @@ class Kernel:
 
     def _from_products(self, products: np.ndarray) -> np.ndarray:
         if self.name == "rbf":
-            return np.exp(products.clip(LOWEST_EXPONENT, 0, out=products), out=products)
+            exponentiate(flat := products.ravel())
+            return flat.reshape(products.shape)
         powers = products
         for _ in range(self.power - 1):
             powers = powers * products
         return powers
+
+
+@lean_kernel
+def exponentiate(values: np.ndarray) -> None:
+    """e^x in place, for x held between the lowest exponent and 0. Unlike numpy's, it vectorises on most processors."""
+    for place in range(len(values)):
+        exponent = LOWEST_EXPONENT if values[place] < LOWEST_EXPONENT else values[place]
+        exponent = 0.0 if exponent > 0 else exponent
+        rounded = np.float64(exponent * (1 / LOG_2) + ROUNDER)
+        rest, total = exponent - (rounded - ROUNDER) * LOG_2, 0.0
+        for term in SERIES:
+            total = total * rest + term
+        values[place] = total * np.int64((rounded.view(np.int64) + 1023) << 52).view(np.float64)
 
 
 def _squares(rows: np.ndarray) -> np.ndarray:

@@ -132,14 +132,3 @@ def take_steps(
             residuals[row] -= step * (np.float64(like_up[row]) - np.float64(like_down[row]))
             best = max(best, _ranked(residuals[row] + rise[row], row))
     return most
-
-
-@lean_kernel
-def narrow_cache(store: np.ndarray, length: int, slots: np.ndarray, kept: np.ndarray, stop_flag: np.ndarray) -> None:
-    """Packs the `kept` entries of the rows in `slots` at the front of the store. Both lists ascend."""
-    for place in range(len(slots)):
-        if stop_flag[0]:
-            return
-        source, target = store[slots[place] * length :], store[place * len(kept) :]
-        for entry in range(len(kept)):
-            target[entry] = source[kept[entry]]

@@ -3,12 +3,13 @@
 import numpy as np
 
 from engine.algorithms.kernels.dual import Dual, Solution
-from engine.algorithms.kernels.pair_steps import COLUMNS_PER_PASS, NOWHERE, narrow_cache, take_steps
+from engine.algorithms.kernels.pair_steps import COLUMNS_PER_PASS, NOWHERE, take_steps
 from engine.models.kernels import Kernel
-from engine.work import Work
+from engine.work import Work, blocks
 
 TOLERANCE = 1e-3
 CACHE_CELLS = 64_000_000
+CELLS_PER_MOVE = 100_000
 STEPS_PER_ROUND = 1_000
 # Setting rows aside means repacking the cache, which pays only when this share or less is left.
 SHARE_LEFT = 0.6
@@ -48,17 +49,23 @@ class _Active:
         self._slot_of[cached] = np.arange(len(cached))
         self._hand = np.array([len(cached)])
 
+    @property
+    def _cache(self) -> np.ndarray:
+        return self._store[: len(self._owners) * len(self.places)].reshape(len(self._owners), -1)
+
     def advance(self, most: int) -> int:
-        cache = self._store[: len(self._owners) * len(self.places)].reshape(len(self._owners), -1)
-        index = self._slot_of, self._owners, self._hand
+        cache = self._cache, self._slot_of, self._owners, self._hand
         return take_steps(
-            self._columns, self._power, self.state, self._epsilon, cache, *index, most, TOLERANCE, self._work.stop_flag
+            self._columns, self._power, self.state, self._epsilon, *cache, most, TOLERANCE, self._work.stop_flag
         )
 
     def keep(self, wanted: np.ndarray) -> None:
         kept = np.flatnonzero(wanted)
         slots = np.flatnonzero((self._owners != NOWHERE) & wanted[self._owners])
-        narrow_cache(self._store, len(self.places), slots, kept, self._work.stop_flag)
+        cache, narrower = self._cache, self._store[: len(slots) * len(kept)].reshape(len(slots), len(kept))
+        for some in blocks(len(slots), CELLS_PER_MOVE // len(self.places)):
+            self._work.check()
+            narrower[some] = cache[slots[some]].take(kept, axis=1)  # rows move forwards, so none is overwritten unread
         self.places, self.state = self.places[kept], self.state.take(kept, axis=1)
         self._columns = self._columns.take(kept, axis=1)
         self._index(np.searchsorted(kept, self._owners[slots]))
