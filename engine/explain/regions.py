@@ -8,8 +8,10 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Chart, Layer, Line, Points, Scale, Surface
 from engine.evaluate.run import Run
+from engine.explain.margins import SHOW_MARGIN, has_margin, margins_across, support_rings, with_tube
 from engine.explore.columns import JITTER, MOST_GROUPS, MOST_NUMBERS_AS_GROUPS, axis_of
 from engine.explore.projection import project
+from engine.models.model import Model
 from engine.prepare.inputs import Input
 from engine.settings import Setting, Values, choices
 from engine.tables.column import Column
@@ -19,6 +21,8 @@ from engine.work import Work
 
 GRID_COLUMNS, GRID_ROWS = 220, 140
 MOST_GRID_CELLS = 4_000_000
+# A model that is slow to predict gets a coarser grid, down to this share of the columns and of the rows.
+GRID_SECONDS, COARSEST = 0.15, 0.3
 CURVE_POINTS = 400
 MARGIN = 0.04
 HELD_NAMED = 8
@@ -34,12 +38,21 @@ class _Side:
     span: tuple[float, float]
     put: Callable[[np.ndarray, np.ndarray], None]
 
+    def count(self, most: int) -> int:
+        return len(self.axis.ticks) or most
+
     def steps(self, most: int) -> np.ndarray:
-        count = len(self.axis.ticks) or most
+        count = self.count(most)
         return self.span[0] + (np.arange(count) + 0.5) * (self.span[1] - self.span[0]) / count
 
 
 def _options(run: Run) -> tuple[Setting, ...]:
+    axes = _axis_options(run)
+    # A tube around a surface cannot be seen from above.
+    return (*axes, SHOW_MARGIN) if has_margin(run.model) and (run.model.classes or not axes) else axes
+
+
+def _axis_options(run: Run) -> tuple[Setting, ...]:
     question = run.question
     names = [each.name for each in question.inputs]
     if len(names) == 1:
@@ -165,25 +178,41 @@ def _regions(run: Run, chosen: Values, work: Work) -> Chart:
         placed = np.sort(np.random.default_rng(0).choice(placed, MOST_POINTS, replace=False))
         remark += f" The points are {MOST_POINTS:,} rows drawn at random."
     draw = _curve if len(sides) == 1 else _plane
-    return replace(draw(run, sides, held, placed, work), footnote=f"{run.title}.{remark}")
+    margin = chosen.get("margin", False)
+    chart = draw(run, sides, held, placed, margin, work)
+    if margin:
+        points = next(layer for layer in chart.layers if isinstance(layer, Points))
+        caption = f"{chart.caption} Ringed rows hold the margin in place"
+        caption += "; their other inputs can make them seem far from it." if len(names) > len(sides) else "."
+        chart = replace(chart, layers=(*chart.layers, support_rings(model, points, placed)), caption=caption)
+    return replace(chart, footnote=f"{run.title}.{remark}")
 
 
-def _plane(run: Run, sides: list[_Side], held: np.ndarray, placed: np.ndarray, work: Work) -> Chart:
+def _grid(model: Model, across: _Side, up: _Side) -> tuple[np.ndarray, ...]:
+    """As fine as the model's cost allows. The cost is reckoned, not timed, so a model always gets the same picture."""
+    cells = across.count(GRID_COLUMNS) * up.count(GRID_ROWS)
+    by_time = max(GRID_SECONDS / (cells * model.shape.seconds_per_row or GRID_SECONDS), COARSEST**2)
+    fineness = min(1.0, by_time, MOST_GRID_CELLS / (cells * len(model.inputs))) ** 0.5
+    return np.meshgrid(across.steps(int(GRID_COLUMNS * fineness)), up.steps(int(GRID_ROWS * fineness)))
+
+
+def _plane(run: Run, sides: list[_Side], held: np.ndarray, placed: np.ndarray, margin: bool, work: Work) -> Chart:
     model, answers, rows = run.model, run.question.answer_column.data[placed], run.question.rows[placed]
     across, up = sides
-    fineness = min(1.0, (MOST_GRID_CELLS / (GRID_COLUMNS * GRID_ROWS * len(held))) ** 0.5)
-    x, y = np.meshgrid(across.steps(int(GRID_COLUMNS * fineness)), up.steps(int(GRID_ROWS * fineness)))
+    x, y = _grid(model, across, up)
     raw = np.asfortranarray(np.tile(held, (x.size, 1)))
     across.put(raw, x.ravel())
     up.put(raw, y.ravel())
-    outputs = model.outputs(raw, work).reshape(*x.shape, -1)
+    lined = margin and not across.axis.ticks and not up.axis.ticks  # nothing lies between two labels
+    outputs, lines = margins_across(model, raw, x, y, work) if lined else (model.outputs(raw, work), ())
+    outputs = outputs.reshape(*x.shape, -1)
     points = Points(across.positions[placed], up.positions[placed], rows=rows)
     if model.classes:
         surface = Surface(outputs.max(axis=2), across.span, up.span, "Probability", outputs.argmax(axis=2))
         caption = "The background is the trained model's answer, stronger where it is surer; points are the real rows."
         if np.ptp(outputs.argmax(axis=2)) == 0:
             caption += " It is one colour because these two alone never change the answer; try other axes."
-        layers = (surface, replace(points, groups=answers))
+        layers: tuple[Layer, ...] = (surface, *lines, replace(points, groups=answers))
         return Chart(
             f"Decision regions of {model.target}",
             across.axis,
@@ -200,7 +229,7 @@ def _plane(run: Run, sides: list[_Side], held: np.ndarray, placed: np.ndarray, w
     return Chart(f"Predicted surface of {model.target}", across.axis, up.axis, layers, caption, scale=scale)
 
 
-def _curve(run: Run, sides: list[_Side], held: np.ndarray, placed: np.ndarray, work: Work) -> Chart:
+def _curve(run: Run, sides: list[_Side], held: np.ndarray, placed: np.ndarray, margin: bool, work: Work) -> Chart:
     model, answers, rows = run.model, run.question.answer_column.data[placed], run.question.rows[placed]
     (across,) = sides
     x = across.steps(CURVE_POINTS)
@@ -209,9 +238,10 @@ def _curve(run: Run, sides: list[_Side], held: np.ndarray, placed: np.ndarray, w
     outputs, dots = model.outputs(raw, work), bool(across.axis.ticks)
     title = f"{model.target} as {across.axis.label} changes"
     if not model.classes:
+        line = Line(x, outputs[:, 0], "Model", 1, dots=dots)
         layers: tuple[Layer, ...] = (
             Points(across.positions[placed], answers, "Rows", rows=rows),
-            Line(x, outputs[:, 0], "Model", 1, dots=dots),
+            with_tube(model, line) if margin else line,
         )
         return Chart(title, across.axis, Axis(model.target), layers, "The line is the trained model's prediction.")
     lines = tuple(Line(x, outputs[:, code], label, code, dots=dots) for code, label in enumerate(model.classes))
