@@ -184,7 +184,9 @@ def _regions(run: Run, chosen: Values, work: Work) -> Chart:
         points = next(layer for layer in chart.layers if isinstance(layer, Points))
         caption = f"{chart.caption} Ringed rows hold the margin in place"
         caption += "; their other inputs can make them seem far from it." if len(names) > len(sides) else "."
-        chart = replace(chart, layers=(*chart.layers, support_rings(model, points, placed)), caption=caption)
+        layers = list(chart.layers)
+        layers.insert(layers.index(points), support_rings(model, points, placed))  # on top, they would hide a crowd
+        chart = replace(chart, layers=tuple(layers), caption=caption)
     return replace(chart, footnote=f"{run.title}.{remark}")
 
 
