@@ -87,6 +87,7 @@ class Algorithm:
     """`summary` says what it does and `works_well` when to choose it. `pictures` are keys of the run views.
 
     `particulars` are the conventions that decide its numbers, for the manual.
+    `pictures_if_linear` are listed only for a run whose settings made it a plain weighted sum.
     """
 
     key: str
@@ -100,6 +101,7 @@ class Algorithm:
     coding: Coding | Callable[[Values], Coding]
     own_settings: tuple[Setting, ...] = ()
     pictures: tuple[str, ...] = ()
+    pictures_if_linear: tuple[str, ...] = ()
     particulars: str = ""
     cost: Callable[[Size, Values], Cost] = linear_cost
 

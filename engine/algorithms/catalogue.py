@@ -7,6 +7,8 @@ from engine import wording
 from engine.algorithms.algorithm import Algorithm
 from engine.algorithms.baseline import BASELINE
 from engine.algorithms.discriminant import LDA, QDA
+from engine.algorithms.kernels.kernel_ridge import KERNEL_RIDGE
+from engine.algorithms.kernels.svm import HARD_SVM, SVM
 from engine.algorithms.knn import KNN
 from engine.algorithms.least_squares import LEAST_SQUARES
 from engine.algorithms.logistic import LOGISTIC
@@ -21,6 +23,9 @@ _ENTRIES = (
     LDA,
     QDA,
     KNN,
+    SVM,
+    HARD_SVM,
+    KERNEL_RIDGE,
     CART,
     RANDOM_FOREST,
     BASELINE,

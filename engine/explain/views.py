@@ -4,9 +4,11 @@ from engine.evaluate.run import Run
 from engine.explain.class_results import CALIBRATION, CONFUSION, PER_CLASS, PRECISION_RECALL, ROC
 from engine.explain.coefficient_views import COEFFICIENTS
 from engine.explain.importance import IMPORTANCE
+from engine.explain.margins import MARGIN
 from engine.explain.number_results import PREDICTED, RESIDUALS
 from engine.explain.regions import REGIONS, SURFACE
 from engine.explain.score_sheet import ALL_SCORES, METHOD
+from engine.models.linear import Linear
 from engine.tasks import Task
 from engine.views import View
 
@@ -18,10 +20,11 @@ _OF_TASK: dict[Task, tuple[tuple[View[Run], ...], tuple[View[Run], ...]]] = {
     ),
     "regression": ((PREDICTED, RESIDUALS, SURFACE, IMPORTANCE), (ALL_SCORES, METHOD)),
 }
-_OF_ALGORITHM: dict[str, View[Run]] = {view.key: view for view in (COEFFICIENTS,)}
+_OF_ALGORITHM: dict[str, View[Run]] = {view.key: view for view in (COEFFICIENTS, MARGIN)}
 
 
 def run_views(run: Run) -> dict[str, View[Run]]:
     first, last = _OF_TASK[run.task]
-    own = (_OF_ALGORITHM[key] for key in run.recipe.algorithm.pictures)
+    entry, linear = run.recipe.algorithm, isinstance(run.model.shape, Linear)
+    own = (_OF_ALGORITHM[key] for key in entry.pictures + entry.pictures_if_linear * linear)
     return {view.key: view for view in (*first, *own, *last)}

@@ -26,6 +26,10 @@ class Neighbours(Shape, stored_as="neighbours"):
     def holds_training_rows(self) -> bool:
         return True
 
+    @property
+    def seconds_per_row(self) -> float:
+        return 1e-9 * len(self.rows) + 4e-11 * self.rows.size
+
     @cached_property
     def _search(self) -> NearestSearch:
         return NearestSearch(self.rows)

@@ -25,6 +25,11 @@ class Shape:
     def holds_training_rows(self) -> bool:
         return False
 
+    @property
+    def seconds_per_row(self) -> float:
+        """Roughly what a prediction costs, where that can be enough to matter to a picture."""
+        return 0.0
+
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
         """For each prepared row, the probability of each class, or a single column of numbers."""
         raise NotImplementedError

@@ -38,6 +38,10 @@ class Trees(Shape, stored_as="trees"):
     base: np.ndarray
     link: str = "identity"
 
+    @property
+    def seconds_per_row(self) -> float:
+        return 7e-9 * len(self.roots) * float(np.log2(1 + len(self.columns) / max(len(self.roots), 1)))
+
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
         return apply_link(self.link, self.scores(matrix, work))
 
