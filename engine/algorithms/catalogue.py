@@ -9,6 +9,8 @@ from engine.algorithms.baseline import BASELINE
 from engine.algorithms.clusters.hierarchical import HIERARCHICAL
 from engine.algorithms.clusters.kmeans import KMEANS
 from engine.algorithms.discriminant import LDA, QDA
+from engine.algorithms.kernels.kernel_ridge import KERNEL_RIDGE
+from engine.algorithms.kernels.svm import HARD_SVM, SVM
 from engine.algorithms.knn import KNN
 from engine.algorithms.least_squares import LEAST_SQUARES
 from engine.algorithms.logistic import LOGISTIC
@@ -25,6 +27,9 @@ _ENTRIES = (
     LDA,
     QDA,
     KNN,
+    SVM,
+    HARD_SVM,
+    KERNEL_RIDGE,
     MLP,
     CNN,
     CART,

@@ -8,10 +8,12 @@ from engine.explain.dendrogram import DENDROGRAM
 from engine.explain.image_views import FILTERS, MISJUDGED
 from engine.explain.importance import IMPORTANCE
 from engine.explain.loss_view import LOSS
+from engine.explain.margins import MARGIN
 from engine.explain.number_results import PREDICTED, RESIDUALS
 from engine.explain.regions import REGIONS, SURFACE
 from engine.explain.score_sheet import ALL_SCORES, METHOD
 from engine.explain.survival_views import RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY
+from engine.models.linear import Linear
 from engine.tasks import Task
 from engine.views import View
 
@@ -26,11 +28,12 @@ _OF_TASK: dict[Task, tuple[tuple[View[Run], ...], tuple[View[Run], ...]]] = {
     "clustering": ((CLUSTER_MAP, PROFILES, SILHOUETTE), (AGAINST, ALL_SCORES, METHOD)),
 }
 _OF_ALGORITHM: dict[str, View[Run]] = {
-    view.key: view for view in (COEFFICIENTS, ELBOW, DENDROGRAM, LOSS, FILTERS, MISJUDGED)
+    view.key: view for view in (COEFFICIENTS, MARGIN, ELBOW, DENDROGRAM, LOSS, FILTERS, MISJUDGED)
 }
 
 
 def run_views(run: Run) -> dict[str, View[Run]]:
     first, last = _OF_TASK[run.task]
-    own = (_OF_ALGORITHM[key] for key in run.recipe.algorithm.pictures)
+    entry, linear = run.recipe.algorithm, isinstance(run.model.shape, Linear)
+    own = (_OF_ALGORITHM[key] for key in entry.pictures + entry.pictures_if_linear * linear)
     return {view.key: view for view in (*first, *own, *last)}
