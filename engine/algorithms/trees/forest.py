@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Fit, Problem
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.tree import (
     CLASS_CRITERION,
@@ -17,6 +17,7 @@ from engine.algorithms.trees.tree import (
     bootstrap,
     random_state,
 )
+from engine.models.trees import Trees
 from engine.settings import Setting, Values
 from engine.tasks import CLASSES_AND_NUMBERS
 from engine.work import Work
@@ -43,24 +44,44 @@ COLUMNS_PER_SPLIT = Setting(
     auto="automatic",
     advanced=True,
 )
+FOREST_PICTURES = ("out_of_bag", "forest_importance", "fewer_inputs", "row_map")
 
 
 def usual_columns_per_split(width: int, classes: bool) -> int:
     return max(round(math.sqrt(width)) if classes else math.ceil(width / 2), 2)
 
 
-def fit_forest(problem: Problem, settings: Values, work: Work) -> Fit:
+def grow_forest(
+    problem: Problem, count: int, work: Work, columns_tried: int | None = None, settings: Values | None = None
+) -> tuple[Trees, np.ndarray]:
+    """The trees, and their mean gain from each column. `settings` are those of a single tree."""
     rows, width = problem.matrix.shape
-    tried = settings["columns_per_split"] or usual_columns_per_split(width, problem.classes > 0)
-    grower = Grower(problem, settings, work, tried)
+    grower = Grower(problem, settings or {}, work, columns_tried or usual_columns_per_split(width, problem.classes > 0))
 
     def grow(index: int) -> Tree:
         state = random_state(problem.seed, index)
         weights = bootstrap(rows, state) * problem.weights
         return grower.finish(*grower.grow(weights, state), weights)
 
-    trees = work.map(grow, range(settings["trees"]))
-    return Fit(assemble(trees), {"gains": np.mean([tree.gains for tree in trees], axis=0)})
+    trees = work.map(grow, range(count))
+    return assemble(trees), np.mean([tree.gains for tree in trees], axis=0)
+
+
+def bag(problem: Problem, index: int) -> np.ndarray:
+    """How often one tree drew each row. It follows from the seed, so no model need store it."""
+    return bootstrap(len(problem.matrix), random_state(problem.seed, index))
+
+
+def fit_forest(problem: Problem, settings: Values, work: Work) -> Fit:
+    trees, gains = grow_forest(problem, settings["trees"], work, settings["columns_per_split"], settings)
+    return Fit(trees, {"gains": gains})
+
+
+def forest_cost(size: Size, settings: Values) -> Cost:
+    tried = min(settings["columns_per_split"] or usual_columns_per_split(size.width, size.classes > 0), size.width)
+    leaves = min(size.rows / settings["min_leaf"], 2.0 ** min(settings["max_depth"] or 40, 40))
+    steps = settings["trees"] * size.rows * math.log2(leaves + 1) * (tried + 2)
+    return Cost(steps * 2e-9, settings["trees"] * leaves * 50)
 
 
 RANDOM_FOREST = Algorithm(
@@ -79,4 +100,6 @@ RANDOM_FOREST = Algorithm(
         *(TREES, MAX_DEPTH, MIN_LEAF, COLUMNS_PER_SPLIT),
         *(CLASS_CRITERION, NUMBER_CRITERION, THRESHOLDS, CLASS_WEIGHTS),
     ),
+    pictures=FOREST_PICTURES,
+    cost=forest_cost,
 )

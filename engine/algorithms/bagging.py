@@ -1,0 +1,135 @@
+"""Bagging: copies of one method, each trained on a bootstrap sample of the rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.discriminant import LDA, QDA
+from engine.algorithms.knn import KNN
+from engine.algorithms.least_squares import LEAST_SQUARES
+from engine.algorithms.logistic import LOGISTIC
+from engine.algorithms.trees.binning import THRESHOLDS
+from engine.algorithms.trees.cart import CART
+from engine.algorithms.trees.forest import FOREST_PICTURES, bag, forest_cost, grow_forest
+from engine.algorithms.trees.tree import CLASS_CRITERION, MAX_DEPTH, MIN_LEAF, NUMBER_CRITERION
+from engine.models.weighted_mean import WeightedMean
+from engine.prepare.inputs import take_rows
+from engine.prepare.preparation import COMPONENTS, DEGREE, NORMALISE, Coding
+from engine.settings import Setting, Values
+from engine.tasks import CLASSES_AND_NUMBERS, Task
+from engine.work import Work
+
+# Any method that predicts classes or numbers may be added here; the form follows.
+BASES = (CART, LEAST_SQUARES, LOGISTIC, LDA, QDA, KNN)
+_BASES_BY_KEY = {base.key: base for base in BASES}
+
+COPIES = Setting(
+    "copies",
+    "Copies",
+    "More copies give steadier answers, and take longer.",
+    kind="whole",
+    default=50,
+    low=1,
+    high=1_000,
+    log=True,
+)
+
+
+def _base_setting(task: Task) -> Setting:
+    return Setting(
+        "base",
+        "Copies of",
+        "Trees gain the most. Other methods keep their default settings.",
+        kind="choice",
+        default=CART.key,
+        choices=tuple((base.key, base.label) for base in BASES if task in base.tasks),
+        tasks=(task,),
+    )
+
+
+def _where_the_base_has_it(setting: Setting) -> Setting:
+    return replace(setting, when=("base", tuple(base.key for base in BASES if setting in base.settings)))
+
+
+def _base(settings: Values, classes: int) -> tuple[Algorithm, Values]:
+    """The method to copy and its settings: the defaults, but for those that bagging's own form has."""
+    base = _BASES_BY_KEY[settings["base"]]
+    task: Task = "classification" if classes else "regression"
+    passed_on = {each.name for each in BAGGING.settings if each.applies(settings)}
+    return base, {
+        each.name: settings[each.name] if each.name in passed_on else each.default for each in base.settings_for(task)
+    }
+
+
+def _coding(settings: Values) -> Coding:
+    base = _BASES_BY_KEY[settings["base"]]
+    return base.coding_for({each.name: each.default for each in base.settings})
+
+
+def copy_bag(problem: Problem, index: int) -> np.ndarray:
+    """How often one copy drew each row. A class that the draw missed gets one row, as every method expects."""
+    counts = bag(problem, index)
+    if problem.classes:
+        for label in np.flatnonzero(np.bincount(problem.answers, counts) == 0):
+            members = np.flatnonzero(problem.answers == label)
+            counts[members[index % len(members)]] = 1
+    return counts
+
+
+def fit_bagging(problem: Problem, settings: Values, work: Work) -> Fit:
+    copies = settings["copies"]
+    base, base_settings = _base(settings, problem.classes)
+    if base is CART:
+        trees, gains = grow_forest(problem, copies, work, problem.matrix.shape[1], base_settings)
+        return Fit(trees, {"gains": gains})
+
+    def fit_copy(index: int) -> Fit:
+        rows = np.repeat(np.arange(len(problem.matrix)), copy_bag(problem, index).astype(np.int64))
+        weights = problem.weights[rows]
+        drawn = replace(
+            problem,
+            matrix=take_rows(problem.matrix, rows),
+            answers=problem.answers[rows],
+            weights=weights / weights.mean(),
+            seed=(problem.seed + index) % 2**32,
+        )
+        with np.errstate(over="raise"):  # each thread has its own
+            fit = base.fit(drawn, base_settings, work.quiet())
+        return Fit(fit.shape, notes=fit.notes)
+
+    fits = work.map(fit_copy, range(copies))
+    warnings = dict.fromkeys(note for fit in fits for note in fit.notes if note.warning)
+    return Fit(WeightedMean(tuple(fit.shape for fit in fits), np.full(copies, 1 / copies)), notes=tuple(warnings))
+
+
+def _cost(size: Size, settings: Values) -> Cost:
+    copies = settings["copies"]
+    base, base_settings = _base(settings, size.classes)
+    if base is CART:
+        return forest_cost(size, {**base_settings, "trees": copies, "columns_per_split": size.width})
+    one, sample = base.cost(size, base_settings), 8 * size.rows * size.width
+    return Cost(copies * one.seconds, 2 * (one.memory + sample) + copies * sample * (base is KNN))
+
+
+BAGGING = Algorithm(
+    key="bagging",
+    label="Bagging",
+    family="Ensembles",
+    tasks=CLASSES_AND_NUMBERS,
+    approach="direct",
+    summary="Trains many copies of one method, each on resampled rows, and averages their answers.",
+    works_well="Choose it to steady a method that small changes in the rows upset, such as a tree.",
+    fit=fit_bagging,
+    coding=_coding,
+    particulars="Each copy draws as many rows as there are, with replacement, and their probabilities are averaged. "
+    "Trees are not pruned. For other methods, a class that a draw misses is given one of its rows.",
+    own_settings=(
+        *map(_base_setting, CLASSES_AND_NUMBERS),
+        COPIES,
+        *map(_where_the_base_has_it, (MAX_DEPTH, MIN_LEAF, CLASS_CRITERION, NUMBER_CRITERION, THRESHOLDS)),
+        *map(_where_the_base_has_it, (CLASS_WEIGHTS, NORMALISE, DEGREE, COMPONENTS)),
+    ),
+    pictures=FOREST_PICTURES,
+    cost=_cost,
+)

@@ -1,0 +1,42 @@
+"""Several fitted shapes that answer together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.models.shape import Shape, require, require_array
+from engine.work import Work, blocks
+
+MEMBERS_AT_ONCE = 8
+
+
+@dataclass(frozen=True, eq=False)
+class WeightedMean(Shape, stored_as="weighted_mean"):
+    """Every member takes the same prepared columns and gives the same outputs. `weights` add up to 1."""
+
+    members: tuple[Shape, ...]
+    weights: np.ndarray
+
+    @property
+    def holds_training_rows(self) -> bool:
+        return any(member.holds_training_rows for member in self.members)
+
+    def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
+        def ask(member: Shape) -> np.ndarray:
+            with np.errstate(over="ignore", invalid="ignore"):  # each thread has its own; the model checks the result
+                return member.predict(matrix, work.quiet())
+
+        total = np.zeros(())
+        for batch in blocks(len(self.members), MEMBERS_AT_ONCE):
+            work.report(batch.start / len(self.members))
+            outputs = work.quiet().map(ask, self.members[batch])
+            for weight, output in zip(self.weights[batch], outputs, strict=True):
+                total = total + weight * output
+        return total
+
+    def verify(self, width: int, outputs: int) -> None:
+        require_array(self.weights, np.float64, len(self.members))
+        require(((self.weights >= 0) & (self.weights <= 1)).all() and abs(self.weights.sum() - 1) < 1e-9)
+        for member in self.members:
+            require(not isinstance(member, WeightedMean))
+            member.verify(width, outputs)
