@@ -1,0 +1,150 @@
+"""Choosing inputs by backward elimination: drop the least important, grow the forest again, and repeat.
+
+The out-of-bag score of such a forest flatters it, since the same rows chose its inputs: on a wide table it finds a
+pattern in pure noise. So the elimination is repeated inside each fold, and scored on rows that had no say in it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine import wording
+from engine.charts import Axis, Chart, Line, Points
+from engine.errors import InputError
+from engine.evaluate.question import Examples
+from engine.evaluate.recipe import Fitted, Recipe
+from engine.evaluate.run import Run
+from engine.evaluate.splits import KFold, LeaveOneOut, TestTable
+from engine.explain.forests.bags import sample_of, trees_of
+from engine.explain.forests.shuffling import loss_rises
+from engine.models.trees import Trees
+from engine.offers import Offer
+from engine.settings import Values
+from engine.views import View
+from engine.work import Work
+
+MOST_ROWS = 3_000
+MOST_FOLDS = 5
+# Each round grows no more trees than this, or than one for each input.
+ENOUGH_TREES = 50
+# Inputs are halved while there are more than this many; after that, a fifth go in each round.
+MANY_INPUTS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """`subsets` run from every input down to one. `chosen` is the smallest within one standard error of the best.
+
+    `scores` is the accuracy or R² on unseen rows of eliminating down to each size, and `errors` its standard error.
+    """
+
+    subsets: tuple[tuple[str, ...], ...]
+    scores: np.ndarray
+    errors: np.ndarray
+    chosen: tuple[str, ...]
+
+
+_remembered: WeakKeyDictionary[Run, Selection] = WeakKeyDictionary()
+
+
+def select_inputs(run: Run, work: Work | None = None) -> Selection:
+    """For a random forest or bagged trees, on a sample of a long table. Each subset has its most important first."""
+    trees_of(run)
+    if len(run.model.inputs) < 2:
+        raise InputError("This model has only one input, so none can be dropped; train it with more.")
+    if run not in _remembered:
+        _remembered[run] = _select(run, work or Work())
+    return _remembered[run]
+
+
+def _select(run: Run, work: Work) -> Selection:
+    settings, most = run.recipe.settings, max(ENOUGH_TREES, len(run.model.inputs))
+    smaller = {name: min(settings[name], most) for name in ("trees", "copies") if name in settings}
+    recipe, examples = replace(run.recipe, settings={**settings, **smaller}), run.question.examples()
+    validation = run.validation
+    if validation is None or isinstance(validation, LeaveOneOut | TestTable):
+        validation = KFold(min(MOST_FOLDS, len(examples)))
+    splits = validation.splits(run.question, recipe.seed)[::-1][:MOST_FOLDS]
+    splits = splits[: 1 + MOST_ROWS // len(splits[0].test)]
+    shares = work.shares(len(splits) + 1, lambda _: "Dropping inputs")
+    unit = examples.answers.std() or 1.0
+
+    def some(rows: np.ndarray, most: int) -> Examples:
+        return examples.take(rows[sample_of(len(rows), most, recipe.seed)])
+
+    losses = []
+    for split, share in zip(splits, shares, strict=False):
+        unseen, by_size = some(split.test, 3 * MOST_ROWS), []
+        for fitted, kept, _ in _eliminate(recipe, some(split.training(len(examples)), MOST_ROWS), share):
+            outputs = fitted.outputs(unseen.raw[:, kept], work.quiet())
+            wrong = outputs.argmax(axis=1) != unseen.answers
+            by_size.append(wrong if run.model.classes else ((outputs[:, 0] - unseen.answers) / unit) ** 2)
+        losses.append(by_size)
+    by_row = np.hstack(losses)
+    scores, errors = 1 - by_row.mean(axis=1), by_row.std(axis=1) / np.sqrt(by_row.shape[1])
+    rounds = _eliminate(recipe, some(np.arange(len(examples)), MOST_ROWS), shares[-1])
+    subsets = tuple(tuple(run.model.inputs[place].name for place in ranked) for _, _, ranked in rounds)
+    good_enough = np.flatnonzero(scores >= scores.max() - errors[scores.argmax()])
+    return Selection(subsets, scores, errors, subsets[good_enough[-1]])
+
+
+def _sizes(width: int) -> list[int]:
+    sizes = [width]
+    while (last := sizes[-1]) > 1:
+        sizes.append(last // 2 if last > MANY_INPUTS else min(round(0.8 * last), last - 1))
+    return sizes
+
+
+def _eliminate(recipe: Recipe, examples: Examples, work: Work) -> Iterator[tuple[Fitted, np.ndarray, np.ndarray]]:
+    """Each round's forest, its inputs in the table's order, and the same with the most important first."""
+    ranked, sizes = np.arange(len(recipe.question.columns)), _sizes(len(recipe.question.columns))
+    for place, size in enumerate(sizes):
+        part, kept = work.part(place / len(sizes), (place + 1) / len(sizes)), np.sort(ranked[:size])
+        question = replace(recipe.question, columns=tuple(recipe.question.columns[each] for each in kept))
+        narrower, rows = replace(recipe, question=question), replace(examples, raw=examples.raw[:, kept])
+        fitted, ranked = narrower.fit(rows, part), kept
+        if size > 1 and isinstance(fitted.fit.shape, Trees):
+            preparation, problem, _ = narrower.problem(rows, part.quiet())
+            owners = preparation.expanded_sources()
+            rises = loss_rises(fitted.fit.shape, problem, owners, np.arange(len(rows)), part.quiet())
+            ranked = kept[np.argsort(-np.nansum(rises, axis=0), kind="stable")]
+        yield fitted, kept, ranked
+
+
+def _picture(run: Run, chosen: Values, work: Work) -> Chart:
+    found, score = select_inputs(run, work), "Accuracy" if run.model.classes else "R²"
+    sizes, scores, errors = (
+        np.array([len(each) for each in found.subsets[::-1]]),
+        found.scores[::-1],
+        found.errors[::-1],
+    )
+    count, width, best = len(found.chosen), len(run.model.inputs), sizes == len(found.chosen)
+    line = Line(
+        sizes * 1.0, scores, f"{score}, with its standard error", dots=True, low=scores - errors, high=scores + errors
+    )
+    mark = Points(sizes[best] * 1.0, scores[best], "The fewest that do as well", "ink", rings=True)
+    caption = f"All {width:,} inputs are needed: it does clearly worse with fewer."
+    offers: tuple[Offer, ...] = ()
+    if count < width:
+        verb = "does" if count == 1 else "do"
+        caption = f"{count:,} of {width:,} inputs {verb} about as well as any number: {wording.names(found.chosen, 8)}."
+        inputs = [each.name for each in run.model.inputs if each.name in found.chosen]
+        offers = (Offer(f"Train on {'this input' if count == 1 else f'these {count:,} inputs'}", {"inputs": inputs}),)
+    caption += " The least important were dropped in rounds, and each round was tested on rows that had no say in it."
+    if run.model.training_rows > MOST_ROWS:
+        caption += f" The trees learned from a sample of {MOST_ROWS:,} rows."
+    return Chart(
+        f"Predicting {run.model.target} from fewer inputs",
+        Axis("Number of inputs kept", "whole", log=width > MANY_INPUTS),
+        Axis(f"{score} on unseen rows"),
+        (line, mark),
+        caption,
+        footnote="A new run on these inputs will score too well, as its test rows helped to choose them."
+        * bool(offers),
+        offers=offers,
+    )
+
+
+FEWER_INPUTS = View("fewer_inputs", "Fewer inputs", "How few inputs would predict as well.", _picture)

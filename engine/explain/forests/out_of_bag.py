@@ -1,0 +1,109 @@
+"""The out-of-bag score: each row judged by only those members that never drew it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import wording
+from engine.algorithms.algorithm import Problem
+from engine.algorithms.bagging import copy_bag
+from engine.algorithms.trees.forest import bag
+from engine.charts import Axis, Chart, Line
+from engine.compiled import serial_blas
+from engine.errors import InputError
+from engine.evaluate.held_out import HeldOut
+from engine.evaluate.run import Run
+from engine.evaluate.scores import SCORES
+from engine.explain.forests.bags import dependence_warning, require_bags, training_problem
+from engine.models.shape import Shape
+from engine.models.trees import Trees
+from engine.models.weighted_mean import MEMBERS_AT_ONCE, WeightedMean
+from engine.settings import Values
+from engine.views import View
+from engine.work import Work, blocks
+
+MOST_CHECKPOINTS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class OutOfBag:
+    """`held_out` lacks the rows that every member drew.
+
+    `errors` is the misclassification rate or RMSE of the first so many members, for each of `sizes`.
+    """
+
+    scores: dict[str, float]
+    held_out: HeldOut
+    sizes: np.ndarray
+    errors: np.ndarray
+
+
+def out_of_bag(run: Run, work: Work | None = None) -> OutOfBag:
+    """For a run of `random_forest` or `bagging`. Its `scores` have the same names as the run's."""
+    require_bags(run)
+    work, shape, classes = work or Work(), run.model.shape, run.model.classes
+    problem = training_problem(run, work)
+    members = len(shape.weights) if isinstance(shape, Trees | WeightedMean) else 0
+    matrix, checkpoints = np.ascontiguousarray(problem.matrix), np.geomspace(1, members or 1, MOST_CHECKPOINTS).round()
+    totals, votes = np.zeros((len(matrix), max(len(classes), 1))), np.zeros(len(matrix))
+    losses, curve = np.zeros(len(matrix)), []
+    for batch in blocks(members, MEMBERS_AT_ONCE):
+        work.report(batch.start / members)
+        indices = range(batch.start, batch.stop)
+        with serial_blas():
+            answered = work.quiet().map(lambda index: _ask(shape, index, problem, matrix, work.quiet()), indices)
+        for index, (rows, outputs) in zip(indices, answered, strict=True):
+            work.check()
+            totals[rows] = sums = totals[rows] + outputs
+            votes[rows] += 1
+            actual = problem.answers[rows]
+            losses[rows] = sums.argmax(axis=1) != actual if classes else (sums[:, 0] / votes[rows] - actual) ** 2
+            if index + 1 in checkpoints and votes.any():
+                curve.append((index + 1, losses.sum() / np.count_nonzero(votes)))
+    rows = np.flatnonzero(votes)
+    if len(rows) == 0:
+        raise InputError("No row was left out of a bag; train with more rows, or with more trees or copies.")
+    outputs = totals[rows] / votes[rows, None]
+    held_out = HeldOut(run.question.rows[rows], problem.answers[rows], outputs, np.zeros(len(rows), int), classes)
+    sizes, errors = np.array(curve).T
+    return OutOfBag(held_out.scores(run.model.positive), held_out, sizes, errors if classes else np.sqrt(errors))
+
+
+def _ask(shape: Shape, index: int, problem: Problem, matrix: np.ndarray, work: Work) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that one member never drew, and its outputs for them."""
+    if isinstance(shape, Trees):
+        rows = np.flatnonzero(bag(problem, index) == 0)
+        return rows, shape.values[shape.children[shape.leaves(matrix[rows], index)]]
+    assert isinstance(shape, WeightedMean)
+    rows = np.flatnonzero(copy_bag(problem, index) == 0)
+    return rows, shape.members[index].predict(matrix[rows], work) if len(rows) else np.zeros((0, problem.classes or 1))
+
+
+def _picture(run: Run, chosen: Values, work: Work) -> Chart:
+    found, classes = out_of_bag(run, work), bool(run.model.classes)
+    one, many = ("tree", "trees") if isinstance(run.model.shape, Trees) else ("copy", "copies")
+    error, unit = ("misclassification_rate", 100) if classes else ("rmse", 1)
+    layers = [Line(found.sizes, found.errors * unit, "Out of bag", dots=len(found.sizes) < 20)]
+    if error in run.scores:
+        level = np.full(2, run.scores[error] * unit)
+        layers.append(Line(found.sizes[[0, -1]], level, f"The run's test, with all {many}", "neutral", dashed=True))
+    headline = "accuracy" if classes else "r2" if "r2" in found.scores else "rmse"
+    name = "accuracy" if classes else SCORES[headline].label
+    caption = (
+        f"The out-of-bag {name} is {SCORES[headline].show(found.scores[headline])}. Each {one} misses about a third "
+        f"of the rows, and each row is judged by only the {many} that missed it. Once the line is level, more {many} "
+        "will not help."
+    )
+    if unjudged := run.model.training_rows - len(found.held_out):
+        caption += f" {wording.count(unjudged, 'row')} that every {one} drew could not be judged."
+    return Chart(
+        f"Out-of-bag error for {run.model.target}",
+        Axis(f"Number of {many}", "whole"),
+        Axis("Rows given a wrong class (%)" if classes else f"RMSE of {run.model.target}"),
+        tuple(layers),
+        caption,
+        footnote=dependence_warning(run),
+    )
+
+
+OUT_OF_BAG = View("out_of_bag", "Out of bag", "The error on rows left out, as the model grows.", _picture)
