@@ -1,0 +1,74 @@
+"""Which columns have gaps, and the offer to fill them."""
+
+import numpy as np
+
+from engine import wording
+from engine.charts import Axis, Bars, Chart, Colour
+from engine.edits.fill_gaps import FillGaps, fillable, why_unfillable
+from engine.errors import InputError
+from engine.evaluate.screening import usable_inputs
+from engine.evaluate.targets import likely_target
+from engine.offers import Offer
+from engine.settings import Setting, Values
+from engine.tables.table import Table
+from engine.views import View, pick
+from engine.work import Work
+
+MOST_BARS = 20
+
+
+def _options(table: Table) -> tuple[Setting, ...]:
+    if not any(column.gap_count for column in table.columns):
+        raise InputError(f"{table.name} has no gaps: every cell is filled.")
+    help = "This column is neither filled nor used to fill others, which would give its answers away."
+    return (pick("target", "Column to predict", help, table.names, likely_target(table), none="(none)"),)
+
+
+def _picture(table: Table, chosen: Values, work: Work) -> Chart:
+    gappy = sorted((column for column in table.columns if column.gap_count), key=lambda column: -column.gap_count)
+    without = () if chosen["target"] is None else (chosen["target"],)
+    incomplete = np.zeros(len(table), bool)
+    for column in gappy:
+        work.check()
+        incomplete |= column.gaps
+    names = fillable(table, without) if len(usable_inputs(table, without)[0]) > 1 else ()
+
+    shown = gappy[:MOST_BARS]
+    shares = np.array([100 * column.gap_count / len(table) for column in shown])
+    offered = np.array([column.name in names for column in shown])
+    kinds: tuple[tuple[np.ndarray, str, Colour], ...] = (
+        (offered, "Can be filled", "accent"),
+        (~offered, "Left as it is", "neutral"),
+    )
+    layers = tuple(
+        Bars(np.flatnonzero(which) * 1.0, shares[which], 0.7, name, colour, horizontal=True)
+        for which, name, colour in kinds
+        if which.any()
+    )
+    caption = (
+        f"Gaps are in {incomplete.sum():,} of {wording.count(len(table), 'row')} and {len(gappy):,} of "
+        f"{wording.count(len(table.columns), 'column')}. Models cope with gaps by themselves, so fill them only if you "
+        "need a complete table."
+    )
+    reasons = [
+        f"{wording.quoted(column.name)} "
+        + ("is to be predicted" if column.name in without else why_unfillable(column) or "has no column to help it")
+        for column in gappy
+        if column.name not in names
+    ]
+    if reasons:
+        caption += f" Not filled: {wording.listed(reasons, 3)}."
+    if len(shown) < len(gappy):
+        caption += f" The {len(shown)} columns with the most are shown."
+    count = wording.count(sum(table[name].gap_count for name in names), "gap")
+    return Chart(
+        f"Gaps in {table.name}",
+        Axis("Share of rows with a gap (%)"),
+        Axis("Column", "category", tuple(f"{each.name} ({each.gap_count:,})" for each in shown), reverse=True),
+        layers,
+        caption,
+        offers=(Offer(f"Fill {count} with forests' guesses", step=FillGaps(names, without)),) if names else (),
+    )
+
+
+GAPS = View("gaps", "Gaps", "Which columns have empty cells, and a way to fill them.", _picture, _options)
