@@ -99,7 +99,7 @@ def fill_gaps(table: Table, without: Sequence[str] = (), seed: int = 0, *, work:
 
 
 def _iterate(gappy: list[Column], others: list[Column], seed: int, work: Work) -> list[np.ndarray]:
-    """The guesses for each gappy column, from the last round in which they still moved less than in the one before."""
+    """The guesses for each gappy column, from the last round in which they still moved clearly less than before."""
     columns, holes = [*gappy, *others], [np.flatnonzero(column.gaps) for column in gappy]
     raw, inputs = raw_matrix(columns, len(gappy[0])), tuple(map(Input.of, columns))
     for place, column in enumerate(gappy):
@@ -117,7 +117,7 @@ def _iterate(gappy: list[Column], others: list[Column], seed: int, work: Work) -
                 change += np.mean(np.abs(guesses - before[place])) / (high - low)
             else:
                 change += np.mean(guesses != before[place])
-        if change >= last_change:
+        if change >= 0.9 * last_change:
             return before
         last_change = change
     return [raw[rows, place] for place, rows in enumerate(holes)]

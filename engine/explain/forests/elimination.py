@@ -121,15 +121,15 @@ def _picture(run: Run, chosen: Values, work: Work) -> Chart:
         found.errors[::-1],
     )
     count, width, best = len(found.chosen), len(run.model.inputs), sizes == len(found.chosen)
-    line = Line(
-        sizes * 1.0, scores, f"{score}, with its standard error", dots=True, low=scores - errors, high=scores + errors
-    )
-    mark = Points(sizes[best] * 1.0, scores[best], "The fewest that do as well", "ink", rings=True)
+    line = Line(sizes * 1.0, scores, f"{score} ± standard error", dots=True, low=scores - errors, high=scores + errors)
+    mark = Points(sizes[best] * 1.0, scores[best], "Fewest that will do", "ink", rings=True)
     caption = f"All {width:,} inputs are needed: it does clearly worse with fewer."
     offers: tuple[Offer, ...] = ()
     if count < width:
         verb = "does" if count == 1 else "do"
-        caption = f"{count:,} of {width:,} inputs {verb} about as well as any number: {wording.names(found.chosen, 8)}."
+        caption = (
+            f"{count:,} of {width:,} inputs {verb} about as well as the best set: {wording.names(found.chosen, 8)}."
+        )
         inputs = [each.name for each in run.model.inputs if each.name in found.chosen]
         offers = (Offer(f"Train on {'this input' if count == 1 else f'these {count:,} inputs'}", {"inputs": inputs}),)
     caption += " The least important were dropped in rounds, and each round was tested on rows that had no say in it."
@@ -141,8 +141,7 @@ def _picture(run: Run, chosen: Values, work: Work) -> Chart:
         Axis(f"{score} on unseen rows"),
         (line, mark),
         caption,
-        footnote="A new run on these inputs will score too well, as its test rows helped to choose them."
-        * bool(offers),
+        footnote="A new run on these inputs may score too well, as its test rows helped to choose them." * bool(offers),
         offers=offers,
     )
 

@@ -86,7 +86,7 @@ def _picture(run: Run, chosen: Values, work: Work) -> Chart:
     layers = [Line(found.sizes, found.errors * unit, "Out of bag", dots=len(found.sizes) < 20)]
     if error in run.scores:
         level = np.full(2, run.scores[error] * unit)
-        layers.append(Line(found.sizes[[0, -1]], level, f"The run's test, with all {many}", "neutral", dashed=True))
+        layers.append(Line(found.sizes[[0, -1]], level, "The run's own test", "neutral", dashed=True))
     headline = "accuracy" if classes else "r2" if "r2" in found.scores else "rmse"
     name = "accuracy" if classes else SCORES[headline].label
     caption = (
@@ -96,10 +96,11 @@ def _picture(run: Run, chosen: Values, work: Work) -> Chart:
     )
     if unjudged := run.model.training_rows - len(found.held_out):
         caption += f" {wording.count(unjudged, 'row')} that every {one} drew could not be judged."
+    top = max(line.y.max() for line in layers) or 1.0
     return Chart(
         f"Out-of-bag error for {run.model.target}",
         Axis(f"Number of {many}", "whole"),
-        Axis("Rows given a wrong class (%)" if classes else f"RMSE of {run.model.target}"),
+        Axis("Rows given a wrong class (%)" if classes else f"RMSE of {run.model.target}", span=(0, 1.05 * top)),
         tuple(layers),
         caption,
         footnote=dependence_warning(run),
