@@ -1,10 +1,15 @@
 """The public names, reached as `engine.name`. Programs rely on them: add to them, and never take away."""
 
 from engine.algorithms.catalogue import ALGORITHMS
+from engine.edits.fill_gaps import fill_gaps
 from engine.evaluate.run import Run
 from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest
 from engine.evaluate.training import train
 from engine.explain.coefficients import coefficients
+from engine.explain.forests.elimination import select_inputs
+from engine.explain.forests.importance import forest_importance
+from engine.explain.forests.out_of_bag import out_of_bag
+from engine.explain.forests.row_map import row_map
 from engine.explain.importance import permutation_importance
 from engine.explain.views import run_views
 from engine.explore.density import kde
@@ -31,12 +36,17 @@ __all__ = [
     "TrainValidateTest",
     "Work",
     "coefficients",
+    "fill_gaps",
+    "forest_importance",
     "kde",
     "load_model",
+    "out_of_bag",
     "pca",
     "permutation_importance",
     "read_table",
+    "row_map",
     "run_views",
     "save_model",
+    "select_inputs",
     "train",
 ]

@@ -7,6 +7,8 @@ import numpy as np
 from engine.algorithms.catalogue import ALGORITHMS, DEFAULT_ALGORITHM
 from engine.evaluate.splits import HoldOut
 from engine.evaluate.training import train
+from engine.explain.forests.importance import forest_importance
+from engine.explain.forests.row_map import row_map
 from engine.tables.column import Column
 from engine.tables.table import Table
 
@@ -22,3 +24,6 @@ def warm_up() -> Iterator[str]:
         for task in ALGORITHMS[key].tasks:
             train(table, "answer", key, task=task, validation=HoldOut())
         yield key
+    forest = train(table, "answer", "random_forest", validation=None)
+    forest_importance(forest)
+    row_map(forest)

@@ -5,6 +5,7 @@ from types import MappingProxyType
 
 from engine import wording
 from engine.algorithms.algorithm import Algorithm
+from engine.algorithms.bagging import BAGGING
 from engine.algorithms.baseline import BASELINE
 from engine.algorithms.discriminant import LDA, QDA
 from engine.algorithms.knn import KNN
@@ -23,6 +24,7 @@ _ENTRIES = (
     KNN,
     CART,
     RANDOM_FOREST,
+    BAGGING,
     BASELINE,
 )
 ALGORITHMS: Mapping[str, Algorithm] = MappingProxyType({entry.key: entry for entry in _ENTRIES})

@@ -1,6 +1,7 @@
 """The pictures of a table, in the order in which the window lists them."""
 
 from engine.explore.counts import COUNTS
+from engine.explore.gaps import GAPS
 from engine.explore.histogram import HISTOGRAM
 from engine.explore.projection import PCA
 from engine.explore.scatter import SCATTER
@@ -8,7 +9,7 @@ from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.views import View
 
-TABLE_VIEWS: dict[str, View[Table]] = {view.key: view for view in (HISTOGRAM, COUNTS, SCATTER, PCA)}
+TABLE_VIEWS: dict[str, View[Table]] = {view.key: view for view in (HISTOGRAM, COUNTS, SCATTER, PCA, GAPS)}
 
 
 def first_view(table: Table) -> View[Table]:
