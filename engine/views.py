@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from engine.charts import Picture
 from engine.compiled import serial_blas
 from engine.errors import InputError
+from engine.offers import Offer
 from engine.settings import Setting, Values, resolve
 from engine.work import Work
 
@@ -21,6 +22,7 @@ class Drawing:
     options: tuple[Setting, ...]
     values: Values
     picture: Picture | str
+    remedies: tuple[Offer, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class View(Generic[Subject]):
             with serial_blas():
                 return Drawing(options, values, self.make(subject, values, work))
         except InputError as refusal:
-            return Drawing(options, values, str(refusal))
+            return Drawing(options, values, str(refusal), refusal.offers)
 
 
 def _granted(options: tuple[Setting, ...], wishes: Values) -> Values:

@@ -8,6 +8,8 @@ import numpy as np
 from engine.algorithms.catalogue import ALGORITHMS, DEFAULT_ALGORITHM
 from engine.evaluate.splits import HoldOut
 from engine.evaluate.training import train
+from engine.explain.forests.importance import forest_importance
+from engine.explain.forests.row_map import row_map
 from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.tasks import Task
@@ -34,3 +36,6 @@ def warm_up() -> Iterator[str]:
             if task == "survival":
                 run.model.survival(table, [1])
         yield key
+    forest = train(table, "answer", "random_forest", validation=None)
+    forest_importance(forest)
+    row_map(forest)

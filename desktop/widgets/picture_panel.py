@@ -130,6 +130,8 @@ class PicturePanel(QWidget):
         automatic = dict(drawing.picture.automatic) if isinstance(drawing.picture, Chart) else {}
         self.options.setEnabled(True)
         self._show(drawing.picture)
+        if drawing.remedies:
+            self.offers.show_offers(drawing.remedies)
         if self._stale:
             self._draw(dragging=True)
         else:

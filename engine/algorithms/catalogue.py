@@ -5,7 +5,9 @@ from types import MappingProxyType
 
 from engine import wording
 from engine.algorithms.algorithm import Algorithm
+from engine.algorithms.bagging import BAGGING
 from engine.algorithms.baseline import BASELINE
+from engine.algorithms.clusters.forest_clustering import FOREST_CLUSTERING
 from engine.algorithms.clusters.hierarchical import HIERARCHICAL
 from engine.algorithms.clusters.kmeans import KMEANS
 from engine.algorithms.discriminant import LDA, QDA
@@ -34,10 +36,12 @@ _ENTRIES = (
     CNN,
     CART,
     RANDOM_FOREST,
+    BAGGING,
     BASELINE,
     SURVIVAL_FOREST,
     KMEANS,
     HIERARCHICAL,
+    FOREST_CLUSTERING,
 )
 ALGORITHMS: Mapping[str, Algorithm] = MappingProxyType({entry.key: entry for entry in _ENTRIES})
 DEFAULT_ALGORITHM = RANDOM_FOREST.key

@@ -5,6 +5,7 @@ from engine.explain.class_results import CALIBRATION, CONFUSION, PER_CLASS, PREC
 from engine.explain.cluster_views import AGAINST, CLUSTER_MAP, ELBOW, PROFILES, SILHOUETTE
 from engine.explain.coefficient_views import COEFFICIENTS
 from engine.explain.dendrogram import DENDROGRAM
+from engine.explain.forests.views import FOREST_VIEWS
 from engine.explain.image_views import FILTERS, MISJUDGED
 from engine.explain.importance import IMPORTANCE
 from engine.explain.loss_view import LOSS
@@ -28,7 +29,7 @@ _OF_TASK: dict[Task, tuple[tuple[View[Run], ...], tuple[View[Run], ...]]] = {
     "clustering": ((CLUSTER_MAP, PROFILES, SILHOUETTE), (AGAINST, ALL_SCORES, METHOD)),
 }
 _OF_ALGORITHM: dict[str, View[Run]] = {
-    view.key: view for view in (COEFFICIENTS, MARGIN, ELBOW, DENDROGRAM, LOSS, FILTERS, MISJUDGED)
+    view.key: view for view in (COEFFICIENTS, *FOREST_VIEWS, MARGIN, ELBOW, DENDROGRAM, LOSS, FILTERS, MISJUDGED)
 }
 
 
