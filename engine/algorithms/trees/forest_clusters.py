@@ -22,21 +22,13 @@ MOST_ROWS = 5_000
 UNDIVIDED_SHARE = 0.2
 
 
-def forest_clusters(
-    matrix: np.ndarray, slot_counts: np.ndarray, clusters: int, trees: int, seed: int, work: Work
-) -> np.ndarray:
-    """Each row's cluster, from 0, the largest first. The matrix is in native coding.
-
-    There are fewer clusters than asked for where the rows are too alike to make so many.
-    """
-    voters = clustering_trees(matrix, slot_counts, clusters, trees, seed, work.part(0, 0.8))
-    return voters.predict(matrix, work.part(0.8, 1)).argmax(axis=1).astype(np.int32)
-
-
 def clustering_trees(
     matrix: np.ndarray, slot_counts: np.ndarray, clusters: int, trees: int, seed: int, work: Work
 ) -> Trees:
-    """The shape that places any row, old or new: it gives each cluster's share of the row's companions."""
+    """The shape that places any row, old or new: it gives each cluster's share of the row's companions.
+
+    The largest cluster is first. There are fewer than asked for where the rows are too alike to make so many.
+    """
     if matrix.shape[1] < 2:
         raise InputError("Forest clustering looks at how columns vary together; give it at least two, or use k-means.")
     if len(matrix) < clusters:

@@ -4,8 +4,12 @@ from sklearn.metrics import adjusted_rand_score
 
 import engine
 import engine.work
-from engine.algorithms.trees import forest_clusters as module
-from engine.algorithms.trees.forest_clusters import clustering_trees, forest_clusters
+from engine.algorithms.trees import clustering_trees as module
+from engine.algorithms.trees.forest_clusters import clustering_trees
+
+
+def forest_clusters(matrix, *arguments):
+    return clustering_trees(matrix, *arguments).predict(matrix, engine.Work()).argmax(axis=1)
 
 
 def mixed_groups(rows, seed=0):
