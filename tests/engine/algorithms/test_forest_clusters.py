@@ -4,7 +4,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import engine
 import engine.work
-from engine.algorithms.trees import clustering_trees as module
+from engine.algorithms.trees import forest_clusters as module
 from engine.algorithms.trees.forest_clusters import clustering_trees
 
 
