@@ -1,4 +1,4 @@
-"""Which inputs a model relies on: how much worse it does on unseen rows when one is shuffled."""
+"""Which inputs a model relies on: how much worse it does when one is shuffled, or what its splits gain."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,13 +11,21 @@ from engine.evaluate.question import Examples
 from engine.evaluate.recipe import Fitted
 from engine.evaluate.run import Run
 from engine.evaluate.splits import KFold, LeaveOneOut, TestTable
-from engine.settings import Values
+from engine.settings import Setting, Values, choices
 from engine.views import View
 from engine.work import Work
 
 ENOUGH_ROWS = 1_500
 MOST_FITS = 5
 MOST_BARS = 15
+MEASURE = Setting(
+    "measure",
+    "Measure",
+    "Shuffling tests each input on unseen rows. Impurity counts what it gained in training.",
+    kind="choice",
+    default="shuffling",
+    choices=choices(shuffling="Shuffling", impurity="Impurity"),
+)
 
 
 def ranked_bars(
@@ -32,7 +40,7 @@ def ranked_bars(
     return Chart(title, Axis(label), Axis("Input", "category", ticks, reverse=True), (bars,), caption + some)
 
 
-def _trials(run: Run, work: Work) -> Iterator[tuple[Fitted, Examples, Work]]:
+def trials(run: Run, work: Work) -> Iterator[tuple[Fitted, Examples, Work]]:
     """Fits of the run's recipe, each with rows that it has not seen, until there are enough of those."""
     question, validation, model = run.question, run.validation, run.model
     if isinstance(validation, TestTable):
@@ -54,7 +62,7 @@ def permutation_importance(run: Run, work: Work | None = None) -> tuple[np.ndarr
     repeats = 5 if width <= 30 else 1
     unit = 1.0 if run.model.classes else run.question.answer_column.data.var()
     rises = []
-    for fitted, unseen, part in _trials(run, work or Work()):
+    for fitted, unseen, part in trials(run, work or Work()):
         unseen = unseen.take(random.permutation(len(unseen))[: 2 * ENOUGH_ROWS])
         raw = np.asfortranarray(np.tile(unseen.raw, (repeats, 1)))
         before = _row_losses(fitted.outputs(raw, part.quiet()), unseen.answers) / unit
@@ -76,7 +84,34 @@ def _row_losses(outputs: np.ndarray, answers: np.ndarray) -> np.ndarray:
     return ((outputs.reshape(-1, len(answers)) - answers) ** 2).mean(axis=0)
 
 
+def impurity_importance(run: Run) -> np.ndarray:
+    """For each input, its share of what the trees' splits gained on their training rows."""
+    model = run.model
+    gains = np.bincount(model.preparation.expanded_sources(), model.details["gains"], len(model.inputs))
+    return gains / (gains.sum() or 1.0)
+
+
+def _impurity(run: Run) -> Chart:
+    shares, names = impurity_importance(run), [each.name for each in run.model.inputs]
+    leader = (
+        f"The trees gain most from {wording.quoted(names[shares.argmax()])}." if shares.any() else "No tree splits."
+    )
+    caption = (
+        f"{leader} Each bar is the input's share of the improvement that the trees' questions made on the training "
+        "rows. This flatters inputs with many different values, even useless ones; shuffling is the fairer test."
+    )
+    return ranked_bars(
+        f"What the trees use for {run.model.target}", "Share of the gain (%)", names, 100 * shares, caption
+    )
+
+
+def _options(run: Run) -> tuple[Setting, ...]:
+    return (MEASURE,) if "gains" in run.model.details and run.model.preparation.components is None else ()
+
+
 def _importance(run: Run, chosen: Values, work: Work) -> Chart:
+    if chosen.get("measure") == "impurity":
+        return _impurity(run)
     drops, errors = permutation_importance(run, work)
     names, score = [each.name for each in run.model.inputs], "accuracy" if run.model.classes else "R²"
     leader = f"It relies most on {wording.quoted(names[drops.argmax()])}." if drops.max() > 0 else "No input helps it."
@@ -87,4 +122,4 @@ def _importance(run: Run, chosen: Values, work: Work) -> Chart:
     return ranked_bars(f"What predicts {run.model.target}", f"Drop in {score}", names, drops, caption, errors)
 
 
-IMPORTANCE = View("importance", "Importance", "Which inputs the model relies on.", _importance)
+IMPORTANCE = View("importance", "Importance", "Which inputs the model relies on.", _importance, _options)

@@ -1,6 +1,7 @@
 """Binary trees as flat arrays: one tree, a forest or a boosted sum."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ GAP_GOES_LEFT = 1
 ON_CATEGORY = 2
 SET_WORDS = 4
 ROWS_PER_BLOCK = 2_048
+ANSWERS_PER_BLOCK = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,9 @@ class Trees(Shape, stored_as="trees"):
     most the threshold. On a category, the threshold names a row of `sets`: a bit for each slot that goes left.
     In a leaf, the column is `LEAF` and the child is a row of `values`, which is added to the
     scores from the tree's entry of `first_scores` onwards.
+
+    Where `pooling` is "median", the one score is instead the weighted median of the trees' values: the lowest
+    that has half the weight at or below it.
     """
 
     columns: np.ndarray
@@ -37,11 +42,14 @@ class Trees(Shape, stored_as="trees"):
     first_scores: np.ndarray
     base: np.ndarray
     link: str = "identity"
+    pooling: str = "sum"
 
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
         return apply_link(self.link, self.scores(matrix, work))
 
     def scores(self, matrix: np.ndarray, work: Work) -> np.ndarray:
+        if self.pooling == "median":
+            return self._medians(matrix, np.array([len(self.roots)]), work)
         scores = np.tile(self.base, (len(matrix), 1))
 
         def add(block: slice) -> None:
@@ -60,6 +68,41 @@ class Trees(Shape, stored_as="trees"):
 
         work.map(add, blocks(len(matrix), ROWS_PER_BLOCK))
         return scores
+
+    @property
+    def rounds(self) -> int:
+        """How many trees add to each score."""
+        return int(np.count_nonzero(self.first_scores == 0))
+
+    def stages(self, matrix: np.ndarray, counts: np.ndarray, work: Work) -> Iterator[np.ndarray]:
+        """What `predict` would give had growing ended after each of these rising counts of rounds.
+
+        Weights that add up to 1 are a vote, which the trees so far share among themselves.
+        """
+        ends = np.minimum(counts, self.rounds) * (len(self.roots) // self.rounds)
+        if self.pooling == "median":
+            yield from self._medians(matrix, ends, work).T[:, :, None]
+            return
+        total, vote = np.zeros((len(matrix), len(self.base))), np.isclose(self.weights.sum(), 1)
+        for start, end in zip([0, *ends], ends, strict=False):
+            some = {name: getattr(self, name)[start:end] for name in ("roots", "weights", "first_scores")}
+            total += replace(self, base=np.zeros_like(self.base), **some).scores(matrix, work.quiet())
+            work.report(end / ends[-1])
+            yield apply_link(self.link, self.base + total / (self.weights[:end].sum() if vote else 1))
+
+    def _medians(self, matrix: np.ndarray, ends: np.ndarray, work: Work) -> np.ndarray:
+        """A column for each of `ends`: the weighted median of the trees before it."""
+        medians = np.empty((len(matrix), len(ends)))
+
+        def pool(block: slice) -> None:
+            rows = np.array(matrix[block], order="C")
+            answers = np.empty((len(rows), ends[-1]))
+            _each_tree(self._nodes, self.values, self.roots, rows, np.empty(len(rows), np.int32), answers)
+            order = np.argsort(answers, axis=1)
+            _pick_medians(answers, order, self.weights, ends, np.cumsum(self.weights)[ends - 1] / 2, medians[block])
+
+        work.map(pool, blocks(len(matrix), ANSWERS_PER_BLOCK // int(ends[-1])))
+        return medians
 
     def leaves(self, rows: np.ndarray, tree: int) -> np.ndarray:
         """The node in which each row ends. Give the rows in C order to save a copy."""
@@ -87,6 +130,9 @@ class Trees(Shape, stored_as="trees"):
         require_within(self.columns, LEAF, width)
         require_within(self.roots, 0, nodes)
         require_within(self.first_scores, 0, scores - self.values.shape[1] + 1)
+        require(self.pooling in ("sum", "median"))
+        if self.pooling == "median":
+            require(trees > 0 and outputs == self.values.shape[1] == 1 and (self.weights > 0).all())
         leaf = self.columns == LEAF
         require_within(self.children[leaf], 0, len(self.values))
         require_within(self.children[~leaf], 0, nodes - 1)
@@ -141,3 +187,33 @@ def _add_trees(
         for row in range(len(rows)):
             for place in range(values.shape[1]):
                 scores[row, first_scores[tree] + place] += weights[tree] * values[children[reached[row]], place]
+
+
+@lean_kernel
+def _each_tree(
+    nodes: tuple[np.ndarray, ...],
+    values: np.ndarray,
+    roots: np.ndarray,
+    rows: np.ndarray,
+    reached: np.ndarray,
+    answers: np.ndarray,
+) -> None:
+    for tree in range(answers.shape[1]):
+        _descend(nodes, np.int64(roots[tree]), rows, reached)  # type: ignore[arg-type]
+        for row in range(len(rows)):
+            answers[row, tree] = values[nodes[3][reached[row]], 0]
+
+
+@lean_kernel
+def _pick_medians(
+    answers: np.ndarray, order: np.ndarray, weights: np.ndarray, ends: np.ndarray, halves: np.ndarray, out: np.ndarray
+) -> None:
+    for row in range(len(answers)):
+        for stage in range(len(ends)):
+            below = 0.0
+            for place in range(order.shape[1]):
+                tree = order[row, place]
+                below += weights[tree] * (tree < ends[stage])
+                if below >= halves[stage]:
+                    break
+            out[row, stage] = answers[row, tree]

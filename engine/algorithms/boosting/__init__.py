@@ -1,0 +1,1 @@
+"""Trees grown one after another, each mending the mistakes of those before."""

@@ -1,0 +1,203 @@
+"""AdaBoost: SAMME for classes, and AdaBoost.R2 for numbers."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+
+from engine import wording
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.boosting.inner_folds import inner_folds
+from engine.algorithms.trees.binning import THRESHOLDS
+from engine.algorithms.trees.growing import Nodes
+from engine.algorithms.trees.tree import MAX_DEPTH, MIN_LEAF, Grower, Tree, assemble, random_state
+from engine.compiled import lean_kernel
+from engine.models.trees import LEAF, Trees
+from engine.notes import Note
+from engine.offers import Offer
+from engine.settings import Setting, Values, choices
+from engine.tasks import CLASSES_AND_NUMBERS, NUMBERS
+from engine.work import Work
+
+LEAST_WEIGHT = 1e-10
+MOST_ROWS_TO_CALIBRATE = 5_000
+MOST_SHARPNESS = 200.0
+ROW_LOSSES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "linear": lambda miss: miss,
+    "squared": np.square,
+    "exponential": lambda miss: -np.expm1(-miss),
+}
+
+
+class Round(NamedTuple):
+    """`say` is the tree's weight in the vote, and `error` its weighted error on the training rows."""
+
+    tree: Tree
+    say: float
+    error: float
+
+
+@lean_kernel
+def _spread_answers(nodes: Nodes, rows: np.ndarray, answers: np.ndarray) -> None:
+    """Gives each row the answer of the leaf that holds it."""
+    for node in range(len(nodes.columns)):
+        if nodes.columns[node] == LEAF:
+            for place in range(nodes.starts[node], nodes.ends[node]):
+                answers[rows[place]] = nodes.answers[node]
+
+
+def _class_rounds(grower: Grower, start: np.ndarray, settings: Values) -> Iterator[Round]:
+    """SAMME on the rows that have weight."""
+    classes, used, weights, said = grower.rules.classes, start > 0, start / start.sum(), grower.answers.copy()
+    while True:
+        nodes, rows = grower.grow(weights, random_state(0, 0))
+        _spread_answers(nodes, rows, said)
+        wrong = said != grower.answers
+        error = float(weights @ wrong)
+        # A tree with no error would have endless say; it counts as if half a row were wrong.
+        counted = error or 0.5 / len(rows)
+        say = settings["learning_rate"] * math.log((1 - counted) / counted * (classes - 1))
+        # With no costs, each leaf gives its whole vote to its commonest class.
+        yield Round(grower.finish(nodes._replace(costs=np.zeros(len(nodes.costs))), rows, weights), say, error)
+        weights = np.where(wrong, weights * math.exp(say), weights)
+        weights = np.maximum(weights / weights.sum(), LEAST_WEIGHT / len(rows) * used)
+
+
+def _number_rounds(grower: Grower, problem: Problem, settings: Values) -> Iterator[Round]:
+    """AdaBoost.R2: each tree learns from rows drawn by their weights, and is judged on all of them."""
+    matrix, rows = np.ascontiguousarray(problem.matrix), len(problem.answers)
+    random, weights = np.random.default_rng(problem.seed), np.full(rows, 1 / rows)
+    while True:
+        drawn = random.multinomial(rows, weights).astype(np.float64)
+        tree = grower.finish(*grower.grow(drawn, random_state(0, 0)), drawn)
+        misses = np.abs(tree.values[tree.children[assemble([tree]).leaves(matrix, 0)], 0] - problem.answers)
+        losses = ROW_LOSSES[settings["loss"]](misses / (misses.max() or 1.0))
+        error = float(weights @ losses)
+        counted = min(error or 0.5 / rows, 0.5)
+        say = settings["learning_rate"] * math.log((1 - counted) / counted)
+        yield Round(tree, say, error)
+        weights = weights * np.exp(say * (losses - 1))
+        weights /= weights.sum()
+
+
+def _run(rounds: Iterator[Round], most: int, work: Work) -> list[Round]:
+    """Until a tree has no error, or has earned no say. A first tree is kept however poor it is."""
+    kept: list[Round] = []
+    for each in islice(rounds, most):
+        if each.say < 1e-12:
+            return kept or [each._replace(say=1.0)]
+        kept.append(each)
+        work.report(len(kept) / most)
+        if each.error == 0:
+            break
+    return kept
+
+
+def _vote(rounds: list[Round]) -> Trees:
+    says = np.array([each.say for each in rounds])
+    return assemble([each.tree for each in rounds], says / says.sum())
+
+
+def _sharpness(grower: Grower, problem: Problem, settings: Values, work: Work) -> float:
+    """The factor on the shares of the vote that makes their softmax most like a probability on unseen rows."""
+    folds = inner_folds(problem, 2 * math.ceil(len(problem.answers) / MOST_ROWS_TO_CALIBRATE))
+    shares, held = [], [np.flatnonzero(folds == 1 - fold) for fold in range(2)]
+    if not all(map(len, held)):
+        return 1.0
+    for fold, part in enumerate(work.shares(2, lambda _: "")):
+        trial = _run(_class_rounds(grower, problem.weights * (folds == fold), settings), settings["trees"], part)
+        shares.append(_vote(trial).scores(problem.matrix[held[fold]], work.quiet()))
+    votes, rows = np.concatenate(shares), np.concatenate(held)
+
+    def loss(log_factor: float) -> float:
+        logs = log_softmax(votes * math.exp(log_factor), axis=1)
+        # One imagined row of no known class keeps a faultless trial from claiming certainty.
+        return -(logs[np.arange(len(rows)), problem.answers[rows]] @ problem.weights[rows] + logs.mean())
+
+    return math.exp(minimize_scalar(loss, bounds=(-3, math.log(MOST_SHARPNESS)), method="bounded").x)
+
+
+def fit_adaboost(problem: Problem, settings: Values, work: Work) -> Fit:
+    grower, most = Grower(problem, settings, work), settings["trees"]
+    if problem.classes:
+        share = 1 / (1 + min(MOST_ROWS_TO_CALIBRATE / len(problem.answers), 1))
+        rounds = _run(_class_rounds(grower, problem.weights, settings), most, work.part(0, share))
+        vote = _vote(rounds)
+        sharpness = _sharpness(grower, problem, settings, work.part(share, 1))
+        shape = replace(vote, values=vote.values * sharpness, link="softmax")
+    else:
+        rounds = _run(_number_rounds(grower, problem, settings), most, work)
+        shape = replace(_vote(rounds), pooling="median")
+    gains = np.array([each.tree.gains / (each.tree.gains.sum() or 1.0) for each in rounds])
+    return Fit(shape, {"gains": shape.weights @ gains}, _early_end(rounds, settings))
+
+
+def _early_end(rounds: list[Round], settings: Values) -> tuple[Note, ...]:
+    if len(rounds) == settings["trees"]:
+        return ()
+    ended, depth = f"Boosting ended at {wording.count(len(rounds), 'tree')}", settings["max_depth"]
+    if rounds[-1].error == 0:
+        smaller = Offer("Try smaller trees", {"settings": {"max_depth": depth // 2 if depth else 3}})
+        text = f"{ended}, as the last made no mistake on its training rows and left nothing to correct."
+        return (Note(text, offers=(smaller,) if depth != 1 else ()),)
+    deeper = (Offer("Try deeper trees", {"settings": {"max_depth": 2 * depth}}),) if depth and depth < 10 else ()
+    return (Note(f"{ended}, as the next was too often wrong to earn a vote.", offers=deeper),)
+
+
+def _cost(size: Size, settings: Values) -> Cost:
+    depth = min(settings["max_depth"] or math.inf, 1.5 * math.log2(size.rows + 1))
+    rows = size.rows + min(size.rows, MOST_ROWS_TO_CALIBRATE) * bool(size.classes)
+    nodes = min(2 ** (depth + 1), size.rows / 2)
+    seconds = settings["trees"] * (rows * (depth * size.width * 4e-9 + 1e-7) + 3e-4)
+    return Cost(seconds, size.rows * (10 * size.width + 150) + 50 * settings["trees"] * nodes)
+
+
+ADABOOST = Algorithm(
+    key="adaboost",
+    label="AdaBoost",
+    family="Ensembles",
+    tasks=CLASSES_AND_NUMBERS,
+    approach="direct",
+    summary="Grows trees in turn, each paying more attention to the rows judged wrongly so far, and lets them vote.",
+    works_well="Good when the answers in the table are reliable; it chases rows that are labelled wrongly.",
+    fit=fit_adaboost,
+    coding="native",
+    pictures=("error_by_trees",),
+    cost=_cost,
+    particulars="Classes use SAMME. Probabilities are the softmax of the shares of the vote, times a factor fitted on "
+    "two inner folds of at most 2,500 rows each. Numbers use AdaBoost.R2, and get the weighted median of the trees' "
+    "answers. A tree with no error ends the boosting, and so does one that earns no vote.",
+    own_settings=(
+        Setting("trees", "Trees", "The most trees to grow.", kind="whole", default=100, low=1, high=5_000, log=True),
+        replace(MAX_DEPTH, default=6),
+        replace(MIN_LEAF, default=3, help="The fewest rows on which an answer may rest. Deep trees need several."),
+        Setting(
+            "learning_rate",
+            "Learning rate",
+            "How sharply attention moves to the rows judged wrongly.",
+            kind="number",
+            default=1.0,
+            low=0.001,
+            high=1,
+            log=True,
+            advanced=True,
+        ),
+        Setting(
+            "loss",
+            "Loss",
+            "How a row's miss, as a share of the largest miss, adds to its weight.",
+            kind="choice",
+            default="linear",
+            choices=choices(linear="Linear", squared="Squared", exponential="Exponential"),
+            tasks=NUMBERS,
+            advanced=True,
+        ),
+        THRESHOLDS,
+        CLASS_WEIGHTS,
+    ),
+)

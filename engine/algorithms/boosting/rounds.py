@@ -1,0 +1,373 @@
+"""The kernels that run rounds of gradient boosting.
+
+A row's pair is two whole numbers: the slope of its loss, and its bulk: the curvature, above a count of 1.
+A bin of a histogram is a sum of pairs, so one instruction adds a row, and subtracting a sibling is exact.
+
+Columns are measured in groups. The leading thread posts a ticket for each, and any thread in `assist` may take some;
+the leader does the rest itself, so the result never depends on whether help came.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.algorithms.boosting.instructions import add_pair, add_shared, read_shared, set_shared
+from engine.compiled import lean_kernel
+from engine.models.trees import LEAF, SET_WORDS
+
+LOG_LOSS, SQUARED, ABSOLUTE = range(3)
+TICKETS, UNFINISHED, CLOSED, SMALLER, LARGER, TREE = range(6)
+UNUSED = -2
+LEAST_CURVATURE = 1e-3
+LONGEST_LOG_STEP = 10.0
+LEAST_PROBABILITY = 1e-200
+MOST_ROWS_OF_RARE_SLOT = 9
+CATEGORY_SMOOTHING = 10
+
+# A node holds `rows[start:end]`: first those that the tree learns from, then those that it only carries along.
+# Until it is split, its `child` is 0 and the fields from `gain` on describe its best split.
+NODE = np.dtype(
+    [
+        *((name, np.int64) for name in ("start", "end", "histogram", "slope", "bulk", "child")),
+        *(("value", np.float64), ("gain", np.float64), ("set", np.uint64, SET_WORDS)),
+        *((name, np.int64) for name in ("column", "cut", "gap_left", "left_slope", "left_bulk")),
+    ]
+)
+CHOICE = np.dtype([("gain", np.float64), *((name, np.int64) for name in ("cut", "gap_left", "slope", "bulk"))])
+
+
+class Rules(NamedTuple):
+    """A pair holds the slope times `slope_unit`, and the curvature times `curvature_unit` above `count_bits` bits."""
+
+    loss: int
+    min_leaf: int
+    rate: float
+    penalty: float
+    row_share: float
+    column_share: float
+    slope_unit: float
+    curvature_unit: float
+    count_bits: int
+    seed: int
+
+
+class Columns(NamedTuple):
+    """As in `Binned`. `grouped[group, row]` holds the same codes, for a run of columns side by side."""
+
+    codes: np.ndarray
+    grouped: np.ndarray
+    counts: np.ndarray
+    categorical: np.ndarray
+
+
+class Bench(NamedTuple):
+    """What the threads share. `histograms[leaf, column]` is a flat run of pairs; `ranked` has a row for each group."""
+
+    rows: np.ndarray
+    pairs: np.ndarray
+    histograms: np.ndarray
+    nodes: np.ndarray
+    choices: np.ndarray
+    ranked: np.ndarray
+    board: np.ndarray
+
+
+@lean_kernel
+def _chance(stream: int, place: int) -> float:
+    """A random number from 0 to 1 that depends on nothing but its arguments."""
+    mixed = np.uint64(stream) * np.uint64(0xD1342543DE82EF95) + np.uint64(place) * np.uint64(0x9E3779B97F4A7C15)
+    for _ in range(2):
+        mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
+    return np.int64(mixed >> np.uint64(11)) * 2.0**-53
+
+
+@lean_kernel
+def _fill(histograms: np.ndarray, codes: np.ndarray, width: int, rows: np.ndarray, pairs: np.ndarray) -> None:
+    stride = histograms.shape[1]
+    for place in range(0, len(rows), 2):
+        # Two rows at a time halves the cost of the loop over columns. An odd last row is paired with nothing.
+        real = place + 1 < len(rows)
+        one, other = np.uint64(rows[place]), np.uint64(rows[place + real])
+        slope, bulk, other_slope, other_bulk = pairs[one, 0], pairs[one, 1], pairs[other, 0], pairs[other, 1]
+        for column in range(width):
+            own = np.uint64(column)
+            add_pair(histograms, column * stride + 2 * codes[one, own], slope, bulk)
+            add_pair(histograms, column * stride + 2 * codes[other, own], other_slope * real, other_bulk * real)
+
+
+@lean_kernel
+def _rank_slots(bins: np.ndarray, slots: int, node: Any, rules: Rules, ranked: np.ndarray) -> int:
+    """Lays out a category's bins as if they were a number's, by their mean slope, and gives how many there are.
+
+    Rare slots join the gaps. `ranked` gets the pairs, and in its second and third rows the slots and their keys.
+    """
+    mask, found = (1 << rules.count_bits) - 1, 0
+    gap_slope, gap_bulk = bins[2 * slots], bins[2 * slots + 1]
+    mean, prior = node.slope / node.bulk, CATEGORY_SMOOTHING * (node.bulk / (node.bulk & mask))
+    for slot in range(slots):
+        slope, bulk = bins[2 * slot], bins[2 * slot + 1]
+        if bulk & mask < min(rules.min_leaf, MOST_ROWS_OF_RARE_SLOT + 1):
+            gap_slope, gap_bulk = gap_slope + slope, gap_bulk + bulk
+            continue
+        key, place = np.int64((slope - mean * bulk) * (prior / (bulk + prior))), found
+        while place > 0 and ranked[2, place - 1] > key:
+            ranked[1, place], ranked[2, place] = ranked[1, place - 1], ranked[2, place - 1]
+            place -= 1
+        ranked[1, place], ranked[2, place] = slot, key
+        found += 1
+    for place in range(found):
+        ranked[0, 2 * place], ranked[0, 2 * place + 1] = bins[2 * ranked[1, place]], bins[2 * ranked[1, place] + 1]
+    ranked[0, 2 * found], ranked[0, 2 * found + 1] = gap_slope, gap_bulk
+    return found
+
+
+@lean_kernel
+def _best_cut(bins: np.ndarray, count: int, node: Any, rules: Rules, choice: Any) -> None:
+    """The bins up to the cut go left. Where the node has no gaps, later ones will follow its larger side."""
+    bits, mask = rules.count_bits, (1 << rules.count_bits) - 1
+    all_slope, all_bulk, penalty = node.slope, node.bulk, rules.penalty * rules.curvature_unit
+    most, least = (all_bulk & mask) - rules.min_leaf, penalty + LEAST_CURVATURE * rules.curvature_unit
+    whole = (all_bulk >> bits) + penalty
+    best = unsplit = float(all_slope) ** 2 / max(whole, least) * (1 + 1e-12)
+    has_gaps = bins[2 * count + 1] > 0
+    for gap_left in range(1 + has_gaps):
+        slope, bulk = bins[2 * count] * gap_left, bins[2 * count + 1] * gap_left
+        for cut in range(count):
+            slope, bulk = slope + bins[np.uint64(2 * cut)], bulk + bins[np.uint64(2 * cut + 1)]
+            if bulk & mask > most:
+                break
+            if bulk & mask < rules.min_leaf:
+                continue
+            left = (bulk >> bits) + penalty
+            right = whole + penalty - left
+            above = float(slope) ** 2 * right + float(all_slope - slope) ** 2 * left
+            if above > best * (left * right) and min(left, right) >= least:
+                best = above / (left * right) * (1 + 1e-14)  # so that a tie stays with the first
+                choice.cut, choice.slope, choice.bulk = cut, slope, bulk
+                choice.gap_left = gap_left if has_gaps else 2 * (bulk & mask) >= all_bulk & mask
+    choice.gain = best - unsplit
+
+
+@lean_kernel
+def _take_tickets(data: Columns, rules: Rules, bench: Bench, stop: np.ndarray) -> None:
+    """For each group taken: counts the smaller node, subtracts it from its parent, and finds both nodes' splits."""
+    board, mask, width = bench.board, (1 << rules.count_bits) - 1, len(data.counts)
+    while read_shared(board, TICKETS) > 0:
+        group = add_shared(board, TICKETS, -1) - 1
+        if group < 0:  # another thread was quicker
+            return
+        first = group * data.grouped.shape[2]
+        end = first if stop[0] else min(first + data.grouped.shape[2], width)
+        smaller, larger = bench.nodes[board[SMALLER]], bench.nodes[board[LARGER]]
+        counted, rest = bench.histograms[smaller.histogram], bench.histograms[larger.histogram]
+        for column in range(first, end):
+            for place in range(2 * data.counts[column] + 2):
+                counted[column, np.uint64(place)] = 0
+        rows = bench.rows[smaller.start : smaller.start + (smaller.bulk & mask)]
+        _fill(counted[first:end], data.grouped[group], end - first, rows, bench.pairs)
+        for column in range(first, end if board[LARGER] else first):
+            for place in range(2 * data.counts[column] + 2):
+                rest[column, np.uint64(place)] -= counted[column, np.uint64(place)]
+        for side in range(2 if board[LARGER] else 1):
+            node = bench.nodes[board[SMALLER + side]]
+            stream = rules.seed + (board[TREE] * len(bench.nodes) + board[SMALLER + side] << 33)
+            certain = int(_chance(stream, width) * width)
+            for column in range(first, end):
+                bench.choices[side, column].gain = 0.0
+                if column == certain or _chance(stream, column) < rules.column_share:
+                    bins, count = bench.histograms[node.histogram, column], data.counts[column]
+                    if data.categorical[column]:
+                        count = _rank_slots(bins, count, node, rules, bench.ranked[group])
+                        bins = bench.ranked[group, 0]
+                    _best_cut(bins, count, node, rules, bench.choices[side, column])
+        add_shared(board, UNFINISHED, -1)
+
+
+@lean_kernel
+def assist(data: Columns, rules: Rules, bench: Bench, stop: np.ndarray) -> None:
+    """Helps `run_rounds` from another thread, until the board is closed."""
+    while not (read_shared(bench.board, CLOSED) or stop[0]):
+        _take_tickets(data, rules, bench, stop)
+
+
+@lean_kernel
+def _choose_split(data: Columns, rules: Rules, bench: Bench, node: Any, choices: np.ndarray) -> None:
+    """Takes the best of the columns' splits, and lists in the node's set the bins that it sends left."""
+    column = 0
+    for other in range(len(choices)):
+        column = other if choices[other].gain > choices[column].gain else column
+    choice, count = choices[column], data.counts[column]
+    if choice.gain <= 0:
+        return
+    node.gain, node.column, node.cut, node.gap_left = choice.gain, column, choice.cut, choice.gap_left
+    node.left_slope, node.left_bulk = choice.slope, choice.bulk
+    bins, ranked, categorical = bench.histograms[node.histogram, column], bench.ranked[0], data.categorical[column]
+    if categorical:
+        count = _rank_slots(bins, count, node, rules, ranked)
+    else:
+        above = node.cut + 1
+        while above < count and bins[2 * above + 1] == 0:
+            above += 1
+        node.cut = count - 1 if above == count else (node.cut + above - 1) // 2  # midway across the empty bins
+    for word in range(SET_WORDS):
+        node.set[word] = ~np.uint64(0) if node.gap_left else np.uint64(0)
+    for place in range(node.cut + 1 if node.gap_left else 0, count if node.gap_left else node.cut + 1):
+        code = ranked[1, place] if categorical else place
+        node.set[code >> 6] ^= np.uint64(1) << np.uint64(code & 63)
+
+
+@lean_kernel
+def _partition(rows: np.ndarray, codes: np.ndarray, left_set: np.ndarray, spare: np.ndarray) -> int:
+    """Moves the rows whose bins are in the set to the front, keeping the order on both sides; gives their number."""
+    lefts = np.uint64(0)
+    for place in range(len(rows)):
+        row = rows[place]
+        code = np.uint64(codes[np.uint64(row)])
+        rows[lefts] = spare[np.uint64(place) - lefts] = row
+        lefts += left_set[code >> np.uint64(6)] >> (code & np.uint64(63)) & np.uint64(1)
+    for place in range(len(rows) - np.int64(lefts)):
+        rows[lefts + np.uint64(place)] = spare[place]
+    return np.int64(lefts)  # type: ignore[return-value]
+
+
+@lean_kernel
+def _grow(data: Columns, rules: Rules, bench: Bench, spare: np.ndarray, stop: np.ndarray) -> int:
+    """From the root, always splits the leaf with most to gain. Gives how many nodes there are."""
+    nodes, board, mask, used = bench.nodes, bench.board, (1 << rules.count_bits) - 1, 1
+    board[SMALLER] = board[LARGER] = 0
+    while used < len(nodes):
+        if nodes[board[LARGER]].bulk & mask >= 2 * rules.min_leaf:
+            set_shared(board, UNFINISHED, len(data.grouped))
+            set_shared(board, TICKETS, len(data.grouped))
+            while read_shared(board, UNFINISHED):
+                _take_tickets(data, rules, bench, stop)
+            if stop[0]:
+                break
+            for side in range(2 if board[LARGER] else 1):
+                _choose_split(data, rules, bench, nodes[board[SMALLER + side]], bench.choices[side])
+        best, gain = -1, 0.0
+        for place in range(used):
+            if nodes[place].child == 0 and nodes[place].gain > gain:
+                best, gain = place, nodes[place].gain
+        if best < 0:
+            break
+        node, left, right = nodes[best], nodes[used], nodes[used + 1]
+        middle = node.start + _partition(bench.rows[node.start : node.end], data.codes[node.column], node.set, spare)
+        left.start, left.end, left.slope, left.bulk = node.start, middle, node.left_slope, node.left_bulk
+        right.start, right.end, right.slope, right.bulk = (
+            middle,
+            node.end,
+            node.slope - left.slope,
+            node.bulk - left.bulk,
+        )
+        node.child, left.child, right.child, left.gain, right.gain = used, 0, 0, 0.0, 0.0
+        board[SMALLER] = used + (left.bulk & mask > right.bulk & mask)
+        board[LARGER] = 2 * used + 1 - board[SMALLER]
+        nodes[board[SMALLER]].histogram, nodes[board[LARGER]].histogram = used // 2 + 1, node.histogram
+        used += 2
+    return used
+
+
+@lean_kernel
+def _select(values: np.ndarray, rank: int) -> float:
+    """The value that sorting would put at this place."""
+    low, high = 0, len(values) - 1
+    while low < high:
+        pivot, up, down = values[rank], low, high
+        while up <= down:
+            while values[up] < pivot:
+                up += 1
+            while values[down] > pivot:
+                down -= 1
+            if up <= down:
+                values[up], values[down] = values[down], values[up]
+                up, down = up + 1, down - 1
+        low, high = up if down < rank else low, down if rank < up else high
+    return values[rank]
+
+
+@lean_kernel
+def _plant(rules: Rules, bench: Bench, answers: Any, weights: Any, outputs: Any, label: int, turn: int) -> None:
+    """Makes the root: draws the round's rows from those that have weight, and gives them their pairs."""
+    front, back, slopes, bulks = 0, len(answers), 0, 0
+    for row in range(len(answers)):
+        weight, output = weights[row], outputs[row]
+        if rules.loss == LOG_LOSS:
+            slope, curvature = output - (answers[row] == label), output * (1 - output)
+        else:
+            slope, curvature = output - answers[row], 1.0
+            slope = slope if rules.loss == SQUARED else np.sign(slope)
+        bench.pairs[row, 0] = np.int64(slope * weight * rules.slope_unit)
+        bench.pairs[row, 1] = (np.int64(curvature * weight * rules.curvature_unit) << rules.count_bits) + 1
+        drawn = (weight > 0) & (_chance(~(rules.seed + (turn << 33)), row) < rules.row_share)
+        bench.rows[np.uint64(front)] = bench.rows[np.uint64(back - 1)] = row
+        front, back = front + drawn, back - 1 + drawn
+        slopes, bulks = slopes + bench.pairs[row, 0] * drawn, bulks + bench.pairs[row, 1] * drawn
+    root = bench.nodes[0]
+    root.start, root.end, root.slope, root.bulk = 0, len(answers), slopes, bulks
+    root.histogram, root.child, root.gain = 0, 0, 0.0
+
+
+@lean_kernel
+def _step(node: Any, rules: Rules, rows: np.ndarray, answers: np.ndarray, outputs: np.ndarray, misses: Any) -> float:
+    """A leaf's Newton step or, under absolute loss, the median of what its rows still miss by."""
+    count = node.bulk & ((1 << rules.count_bits) - 1)
+    if rules.loss == ABSOLUTE and count:
+        for place in range(count):
+            misses[place] = answers[rows[place]] - outputs[rows[place]]
+        return _select(misses[:count], (count - 1) // 2) / 2 + _select(misses[:count], count // 2) / 2
+    curvature = (node.bulk >> rules.count_bits) / rules.curvature_unit + rules.penalty
+    step = -node.slope / rules.slope_unit / max(curvature, LEAST_CURVATURE)
+    return min(max(step, -LONGEST_LOG_STEP), LONGEST_LOG_STEP) if rules.loss == LOG_LOSS else step
+
+
+@lean_kernel
+def run_rounds(
+    data: Columns,
+    rules: Rules,
+    bench: Bench,
+    answers: np.ndarray,
+    weights: np.ndarray,
+    outputs: np.ndarray,
+    first_round: int,
+    grown: np.ndarray,
+    spare: np.ndarray,
+    misses: np.ndarray,
+    stop: np.ndarray,
+) -> None:
+    """Fills `grown[round, tree]` with nodes, and keeps `outputs[class, row]` up to date for every row.
+
+    Under log loss the outputs are probabilities, which a step multiplies: that takes one exponential for each leaf
+    instead of one for each row. Two classes share one tree, in favour of the second.
+    """
+    rounds, trees, _ = grown.shape
+    for turn in range(rounds):
+        for tree in range(trees):
+            label = tree + len(outputs) - trees
+            own = outputs[label]
+            bench.board[TREE] = (first_round + turn) * trees + tree
+            _plant(rules, bench, answers, weights, own, label, first_round + turn)
+            used = _grow(data, rules, bench, spare, stop)
+            if stop[0]:
+                return
+            for place in range(used):
+                node = bench.nodes[place]
+                if node.child == 0:
+                    rows = bench.rows[node.start : node.end]
+                    node.column, node.value = LEAF, rules.rate * _step(node, rules, rows, answers, own, misses)
+                    factor, shift = (np.exp(node.value), 0.0) if rules.loss == LOG_LOSS else (1.0, node.value)
+                    for each in range(len(rows)):
+                        own[np.uint64(rows[each])] = own[np.uint64(rows[each])] * factor + shift
+                grown[turn, tree, place] = node
+        if rules.loss == LOG_LOSS:
+            _normalise(outputs, misses)
+
+
+@lean_kernel
+def _normalise(outputs: np.ndarray, totals: np.ndarray) -> None:
+    for label in range(len(outputs)):
+        for row in range(len(totals)):
+            totals[row] = outputs[label, row] + (totals[row] if label else 0.0)
+    for label in range(len(outputs)):
+        for row in range(len(totals)):
+            outputs[label, row] = max(outputs[label, row] / totals[row], LEAST_PROBABILITY)

@@ -1,0 +1,82 @@
+"""Pictures of how an ensemble of trees improves as it grows."""
+
+import numpy as np
+
+from engine import wording
+from engine.algorithms.boosting.history import loss_chart, rounds_label
+from engine.charts import Axis, Chart, Line
+from engine.errors import InputError
+from engine.evaluate.question import Examples
+from engine.evaluate.recipe import Fitted
+from engine.evaluate.run import Run
+from engine.explain.importance import trials
+from engine.models.trees import Trees
+from engine.settings import Values
+from engine.views import View
+from engine.work import Work
+
+MOST_ROWS = 5_000
+COUNTS_TRIED = 80
+
+
+def _trees_of(run: Run) -> Trees:
+    if not isinstance(run.model.shape, Trees):
+        raise InputError("This model is not made of trees, so there are none to count.")
+    return run.model.shape
+
+
+def _summed_errors(fitted: Fitted, examples: Examples, counts: np.ndarray, work: Work) -> np.ndarray:
+    """For each count of rounds, how many rows are wrong, or their summed miss. A shorter fit uses all it has."""
+    shape, matrix = fitted.fit.shape, fitted.preparation.apply(examples.raw)
+    stages = shape.stages(matrix, counts, work) if isinstance(shape, Trees) else [shape.predict(matrix, work)]
+    classes = np.flatnonzero(fitted.present)
+    errors = [
+        np.sum(classes[each.argmax(axis=1)] != examples.answers if len(classes) else abs(each[:, 0] - examples.answers))
+        for each in stages
+    ]
+    return np.broadcast_to(errors, len(counts))
+
+
+def error_by_trees(run: Run, work: Work) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Counts of rounds, and with each the mean error on training rows and on unseen ones."""
+    rounds, random = _trees_of(run).rounds, np.random.default_rng(run.model.seed)
+    spread = np.append(np.geomspace(1, rounds, COUNTS_TRIED // 2), np.linspace(1, rounds, COUNTS_TRIED // 2))
+    counts = np.unique(spread.round().astype(np.int64))
+
+    def sample(examples: Examples) -> Examples:
+        return examples.take(random.permutation(len(examples))[:MOST_ROWS])
+
+    errors, rows = np.zeros(len(counts)), 0
+    for fitted, unseen, part in trials(run, work.part(0, 0.9)):
+        unseen = sample(unseen)
+        errors, rows = errors + _summed_errors(fitted, unseen, counts, part), rows + len(unseen)
+    seen = sample(run.question.examples())
+    return counts, _summed_errors(run.fitted, seen, counts, work.part(0.9, 1)) / len(seen), errors / rows
+
+
+def _error_by_trees(run: Run, chosen: Values, work: Work) -> Chart:
+    counts, seen, unseen = error_by_trees(run, work)
+    shape, scale = _trees_of(run), 100 if run.model.classes else 1
+    x, dots = counts.astype(float), len(counts) < 15
+    lines = (
+        Line(x, seen * scale, "Training rows", "neutral", dots=dots),
+        Line(x, unseen * scale, "Unseen rows", dots=dots),
+    )
+    first, last = (f"{each:.1%}" if run.model.classes else wording.number(each, 3) for each in unseen[[0, -1]])
+    change = f"{first} with one tree and {last} with {counts[-1]:,}" if len(counts) > 1 else f"{first} with one tree"
+    caption = (
+        f"The error on unseen rows is {change}. Where that line is flat, more trees add only time; where it rises, "
+        "they learn noise. The error on training rows always flatters."
+    )
+    label = "Rows judged wrongly (%)" if run.model.classes else f"Mean absolute error in {run.model.target}"
+    across = Axis(rounds_label(len(shape.roots) // shape.rounds), "whole")
+    return Chart("Error by number of trees", across, Axis(label), lines, caption)
+
+
+def _boosting_loss(run: Run, chosen: Values, work: Work) -> Chart:
+    rounds = _trees_of(run).rounds
+    return loss_chart(run.model.details["losses"], run.model.settings, len(run.model.classes), rounds)
+
+
+ERROR_BY_TREES = View("error_by_trees", "Error by trees", "How the error changes as trees are added.", _error_by_trees)
+BOOSTING_LOSS = View("boosting_loss", "Loss", "How the loss fell in training, and where it stopped.", _boosting_loss)
