@@ -13,7 +13,7 @@ from scipy.special import log_softmax
 from engine import wording
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.boosting.inner_folds import inner_folds
-from engine.algorithms.trees.binning import THRESHOLDS
+from engine.algorithms.trees.binning import THRESHOLDS, bins_for
 from engine.algorithms.trees.growing import Nodes
 from engine.algorithms.trees.tree import MAX_DEPTH, MIN_LEAF, Grower, Tree, assemble, random_state
 from engine.compiled import lean_kernel
@@ -153,7 +153,9 @@ def _cost(size: Size, settings: Values) -> Cost:
     depth = min(settings["max_depth"] or math.inf, 1.5 * math.log2(size.rows + 1))
     rows = size.rows + min(size.rows, MOST_ROWS_TO_CALIBRATE) * bool(size.classes)
     nodes = min(2 ** (depth + 1), size.rows / 2)
-    seconds = settings["trees"] * (rows * (depth * size.width * 4e-9 + 1e-7) + 3e-4)
+    exact = bins_for(settings["thresholds"], size.rows) >= size.rows
+    per_cell = 8e-9 * (1 + max(size.classes, 1) * exact)
+    seconds = settings["trees"] * (rows * (depth * size.width * per_cell + 1e-7) + 3e-4)
     return Cost(seconds, size.rows * (10 * size.width + 150) + 50 * settings["trees"] * nodes)
 
 
@@ -174,8 +176,8 @@ ADABOOST = Algorithm(
     "answers. A tree with no error ends the boosting, and so does one that earns no vote.",
     own_settings=(
         Setting("trees", "Trees", "The most trees to grow.", kind="whole", default=100, low=1, high=5_000, log=True),
-        replace(MAX_DEPTH, default=6),
-        replace(MIN_LEAF, default=3, help="The fewest rows on which an answer may rest. Deep trees need several."),
+        replace(MAX_DEPTH, default=10),
+        replace(MIN_LEAF, default=4, help="The fewest rows on which an answer may rest. Deep trees need several."),
         Setting(
             "learning_rate",
             "Learning rate",

@@ -22,19 +22,22 @@ MOST_TREES = 10_000
 FEWEST_ROWS_TO_STOP_EARLY = 30
 INNER_FOLDS = 5
 ENOUGH_ROWS_SET_ASIDE = 1_000
+# Summed over the trials: the columns that one round scans.
+MOST_COLUMNS_IN_TRIALS = 3_000
 ROUNDS_PER_LOOK = 5
 PATIENCE = 30
 # A fall in the loss by less than this share of where it began is not worth more trees.
-LEAST_FALL = 3e-4
+LEAST_FALL = 1e-3
 
 
-def settled(settings: Values, rows: int) -> Values:
+def settled(settings: Values, rows: int, classes: int) -> Values:
     """The settings with nothing left automatic. Small tables get small trees and short steps."""
     stopping = settings["early_stopping"] and rows >= FEWEST_ROWS_TO_STOP_EARLY
     automatic = {
         "trees": MOST_AUTOMATIC_TREES if stopping else TREES_WITHOUT_STOPPING,
         "leaves": min(max(round(math.sqrt(rows) / 3), 4), 31),
-        "learning_rate": 0.05 if stopping and rows < 2_000 else 0.1,
+        "learning_rate": 0.05 if stopping and rows < 2_000 and classes <= 2 else 0.1,
+        "row_share": 0.8 if rows < 10_000 else 1.0,
         "min_leaf": min(max(round(math.sqrt(rows) / 3), 1), 20),
     }
     return {
@@ -44,8 +47,9 @@ def settled(settings: Values, rows: int) -> Values:
     }
 
 
-def _trial_count(rows: int) -> int:
-    return min(math.ceil(ENOUGH_ROWS_SET_ASIDE * INNER_FOLDS / rows), INNER_FOLDS)
+def _trial_count(rows: int, width: int, classes: int) -> int:
+    affordable = MOST_COLUMNS_IN_TRIALS / (width * (classes if classes > 2 else 1))
+    return math.ceil(min(ENOUGH_ROWS_SET_ASIDE * INNER_FOLDS / rows, affordable, INNER_FOLDS))
 
 
 def _advance(boosters: Sequence[Booster], rounds: int, work: Work) -> Iterator[list[tuple[float, ...]]]:
@@ -70,7 +74,8 @@ def _sketch(history: list[tuple[float, ...]], settings: Values, classes: int, wo
 def _choose_rounds(ground: Ground, problem: Problem, settings: Values, work: Work) -> tuple[int, np.ndarray]:
     """The number of rounds that does best on rows set aside, and the history of those trials."""
     folds = inner_folds(problem, INNER_FOLDS)
-    trials = [Booster(ground, folds == fold) for fold in range(_trial_count(len(folds)))]
+    count = _trial_count(len(folds), problem.matrix.shape[1], problem.classes)
+    trials = [Booster(ground, folds == fold) for fold in range(count)]
     best, lowest = 0, math.inf
     for history in _advance(trials, settings["trees"], work):
         done, loss = int(history[-1][0]), history[-1][SET_ASIDE]
@@ -84,7 +89,7 @@ def _choose_rounds(ground: Ground, problem: Problem, settings: Values, work: Wor
 
 
 def fit_gradient_boosting(problem: Problem, settings: Values, work: Work) -> Fit:
-    given, settings = settings, settled(settings, len(problem.answers))
+    given, settings = settings, settled(settings, len(problem.answers), problem.classes)
     ground, rounds, stopping = Ground(problem, settings, work), settings["trees"], settings["early_stopping"]
     if stopping:
         rounds, tried = _choose_rounds(ground, problem, settings, work.part(0, 0.6))
@@ -120,12 +125,12 @@ def _notes(given: Values, settings: Values, rounds: int, classes: int, any_split
 
 
 def _cost(size: Size, settings: Values) -> Cost:
-    settings, per_round = settled(settings, size.rows), size.classes if size.classes > 2 else 1
+    settings, per_round = settled(settings, size.rows, size.classes), size.classes if size.classes > 2 else 1
     rounds, leaves = settings["trees"], min(settings["leaves"], size.rows)
-    fits = 1 + _trial_count(size.rows) if settings["early_stopping"] else 1
+    fits = 1 + _trial_count(size.rows, size.width, size.classes) if settings["early_stopping"] else 1
     if settings["early_stopping"]:
         rounds = min(rounds, 15 / settings["learning_rate"])
-    tree = size.rows * math.log2(leaves) * (size.width + 8) * 4e-10 + leaves * size.width * min(size.rows, 255) * 5e-9
+    tree = size.rows * math.log2(leaves) * (size.width + 8) * 6e-10 + leaves * size.width * min(size.rows, 255) * 5e-9
     memory = size.rows * (4 * size.width + 60 + 8 * fits * (size.classes + 3)) + 4_200 * leaves * size.width
     return Cost(fits * rounds * per_round * tree, memory + 600 * rounds * per_round * leaves)
 
@@ -134,8 +139,9 @@ def _whole(name: str, label: str, help: str, low: int, high: int, advanced: bool
     return Setting(name, label, help, kind="whole", low=low, high=high, log=True, auto="automatic", advanced=advanced)
 
 
-def _share(name: str, label: str, help: str, default: float) -> Setting:
-    return Setting(name, label, help, kind="number", default=default, low=0.05, high=1, advanced=True)
+def _share(name: str, label: str, help: str, default: float | None) -> Setting:
+    auto = "" if default else "automatic"
+    return Setting(name, label, help, kind="number", default=default, low=0.05, high=1, auto=auto, advanced=True)
 
 
 GRADIENT_BOOSTING = Algorithm(
@@ -155,7 +161,7 @@ GRADIENT_BOOSTING = Algorithm(
     "that each set aside a fifth of the rows, then grows the best number of trees on all of them. Left automatic, "
     "trees are at most 1,000 with early stopping and 100 without. Leaves (4 to 31) and the smallest leaf (1 to 20) are "
     "a third of the square root of the number of rows. The learning rate is 0.1, or 0.05 when stopping early on under "
-    "2,000 rows.",
+    "2,000 rows of numbers or two classes. The share of rows is 0.8 under 10,000 rows, and otherwise 1.",
     own_settings=(
         _whole("trees", "Trees", "How many corrections to add. With Stop early, this is the most.", 1, MOST_TREES),
         _whole("leaves", "Leaves", "The most answers in one tree. More lets inputs act together.", 2, 1_024),
@@ -187,7 +193,7 @@ GRADIENT_BOOSTING = Algorithm(
             advanced=True,
         ),
         _whole("min_leaf", "Smallest leaf", "The fewest rows on which an answer may rest.", 1, 100_000, advanced=True),
-        _share("row_share", "Share of rows", "Each tree learns from this share of the rows, drawn at random.", 0.8),
+        _share("row_share", "Share of rows", "Each tree learns from this share of the rows, drawn at random.", None),
         _share("column_share", "Share of inputs", "This share of the inputs competes for each question.", 0.4),
         Setting(
             "penalty",

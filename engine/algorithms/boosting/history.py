@@ -17,8 +17,8 @@ def rounds_label(classes: int) -> str:
 def loss_chart(history: np.ndarray, settings: Values, classes: int, kept: int = 0) -> Chart:
     """A row of `history` holds a count of rounds, the training loss and perhaps that of the rows set aside."""
     rounds = history[:, 0]
-    lines = [Line(rounds, history[:, TRAINING], "Rows it trains on", "neutral")]
-    caption = "The loss on rows it trains on falls with every tree, so it does not say how good the model is."
+    lines = [Line(rounds, history[:, TRAINING], "Training rows", "neutral")]
+    caption = "The loss on training rows falls with every tree, so it does not say how good the model is."
     if history.shape[1] > SET_ASIDE:
         lines.append(Line(rounds, history[:, SET_ASIDE], "Rows set aside"))
         caption = "Trees are added until the loss on rows set aside stops falling. Later ones would only learn noise."
