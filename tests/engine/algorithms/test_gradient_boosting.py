@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.metrics import log_loss
+
+import engine
+import engine.work
+from engine.explain.importance import impurity_importance
+from tests.invented import labels, matrix_table, numbers, table_of
+
+PLAIN = {"early_stopping": False, "row_share": 1, "column_share": 1, "trees": 12, "leaves": 6, "min_leaf": 15}
+STUMP = PLAIN | {"trees": 1, "leaves": 2, "min_leaf": 1, "learning_rate": 1, "penalty": 0}
+
+
+def boost(table, settings=None, **options):
+    return engine.train(table, "y", "gradient_boosting", settings, table.names[:-1], validation=None, **options)
+
+
+@pytest.mark.parametrize(("classes", "weights"), [(0, None), (2, None), (2, "balanced"), (4, None)])
+def test_it_matches_scikit_learn_with_gaps(classes, weights):
+    matrix, signal = numbers(rows=500)
+    matrix = matrix.round()
+    matrix[np.random.default_rng(0).random(matrix.shape) < 0.1] = np.nan
+    answers = labels(signal, classes) if classes else signal
+    table, same = matrix_table(matrix, answers), {"max_iter": 12, "max_leaf_nodes": 6, "min_samples_leaf": 15}
+    result = boost(table, PLAIN | {"penalty": 2} | ({"class_weights": weights} if weights else {})).model.predict(table)
+    if classes:
+        peer = HistGradientBoostingClassifier(l2_regularization=2, class_weight=weights, **same).fit(matrix, answers)
+        assert result.probabilities == pytest.approx(peer.predict_proba(matrix), abs=1e-5)
+    else:
+        peer = HistGradientBoostingRegressor(l2_regularization=2, **same).fit(matrix, answers)
+        assert result.values == pytest.approx(peer.predict(matrix), abs=1e-5)
+
+
+def test_absolute_loss_gives_medians_whatever_the_outliers():
+    table = table_of(x=[0.5] * 5 + [1.5] * 5, y=[1, 2, 3, 4, -1e6, 11, 12, 13.5, 14, 1e6])
+    values = boost(table, STUMP | {"loss": "absolute"}, task="regression").model.predict(table).values
+    assert values == pytest.approx([2] * 5 + [13.5] * 5)
+
+
+def test_one_question_parts_any_set_of_labels_and_the_gaps():
+    ward = np.tile(np.array([*"abcdefg", None], object), 20)
+    high = np.isin(ward, ["a", "d", "f", None])
+    table = table_of(ward=ward, y=high * 2.5)
+    model = boost(table, STUMP, task="regression").model
+    assert model.predict(table).values == pytest.approx(high * 2.5, abs=1e-9)
+
+
+def test_the_recorded_loss_is_that_of_the_finished_model_when_rows_are_sampled():
+    matrix, signal = numbers(rows=900)
+    matrix[::7, 0] = np.nan
+    ward = labels(matrix[:, 1], 8)
+    table = table_of(a=matrix[:, 0], b=matrix[:, 2], ward=ward, y=labels(signal, 3))
+    model = boost(table, {"early_stopping": False, "trees": 30, "row_share": 0.5}).model
+    expected = log_loss(labels(signal, 3), model.predict(table).probabilities)
+    assert model.details["losses"][-1] == pytest.approx([30, expected])
+
+
+def test_it_stops_early_on_noise_and_offers_more_trees_at_its_limit():
+    matrix, signal = numbers(rows=400)
+    noise = boost(matrix_table(matrix, np.random.default_rng(1).normal(size=400)))
+    tried, _, set_aside = noise.model.details["losses"].T
+    kept = noise.model.shape.rounds
+    assert set_aside[tried == kept] == pytest.approx(set_aside[1:].min(), rel=1e-3)
+    assert tried[-1] == kept + 30 < 100 and "It stopped at" in str(noise.notes[-1])
+    limited = boost(matrix_table(matrix, signal), {"trees": 10})
+    assert limited.model.shape.rounds == 10
+    assert limited.notes[-1].offers[0].changes == {"settings": {"trees": 40}}
+
+
+def test_leaves_too_large_for_the_table_are_a_warning():
+    note = boost(matrix_table(*numbers(rows=50)), {"min_leaf": 40}).notes[-1]
+    assert note.warning and "same answer" in str(note)
+
+
+def test_threads_that_share_one_tree_change_nothing(monkeypatch):
+    table, shapes = matrix_table(*numbers(rows=9_000, width=13)), []
+    for threads in (1, 3):
+        monkeypatch.setattr(engine.work, "THREADS", threads)
+        shapes.append(boost(table, {"trees": 8}).model.shape)
+    assert np.array_equal(shapes[0].values, shapes[1].values)
+    assert np.array_equal(shapes[0].thresholds, shapes[1].thresholds)
+
+
+def test_the_live_picture_grows_into_the_kept_one():
+    sketches = []
+    run = boost(matrix_table(*numbers()), work=engine.Work(on_sketch=sketches.append))
+    kept = engine.run_views(run)["boosting_loss"].draw(run)
+    assert [len(draw().layers[1].x) for draw in sketches] == list(range(1, len(sketches) + 1))
+    assert np.array_equal(sketches[-1]().layers[1].y, kept.layers[1].y)
+    assert kept.layers[2].x[0] == run.model.shape.rounds
+
+
+def test_impurity_importance_is_each_inputs_share_of_the_variance_explained():
+    ward, dose = np.repeat(["a", "b"], 40), np.tile([0.5, 1.5], 40)
+    table = table_of(ward=ward, dose=dose, y=3 * (ward == "a") + dose)
+    assert impurity_importance(boost(table, STUMP | {"leaves": 4}, task="regression")) == pytest.approx([0.9, 0.1])
