@@ -6,6 +6,8 @@ from types import MappingProxyType
 from engine import wording
 from engine.algorithms.algorithm import Algorithm
 from engine.algorithms.baseline import BASELINE
+from engine.algorithms.boosting.adaboost import ADABOOST
+from engine.algorithms.boosting.gradient import GRADIENT_BOOSTING
 from engine.algorithms.discriminant import LDA, QDA
 from engine.algorithms.knn import KNN
 from engine.algorithms.least_squares import LEAST_SQUARES
@@ -23,6 +25,8 @@ _ENTRIES = (
     KNN,
     CART,
     RANDOM_FOREST,
+    GRADIENT_BOOSTING,
+    ADABOOST,
     BASELINE,
 )
 ALGORITHMS: Mapping[str, Algorithm] = MappingProxyType({entry.key: entry for entry in _ENTRIES})

@@ -3,6 +3,7 @@
 from engine.evaluate.run import Run
 from engine.explain.class_results import CALIBRATION, CONFUSION, PER_CLASS, PRECISION_RECALL, ROC
 from engine.explain.coefficient_views import COEFFICIENTS
+from engine.explain.ensemble_views import BOOSTING_LOSS, ERROR_BY_TREES
 from engine.explain.importance import IMPORTANCE
 from engine.explain.number_results import PREDICTED, RESIDUALS
 from engine.explain.regions import REGIONS, SURFACE
@@ -18,7 +19,7 @@ _OF_TASK: dict[Task, tuple[tuple[View[Run], ...], tuple[View[Run], ...]]] = {
     ),
     "regression": ((PREDICTED, RESIDUALS, SURFACE, IMPORTANCE), (ALL_SCORES, METHOD)),
 }
-_OF_ALGORITHM: dict[str, View[Run]] = {view.key: view for view in (COEFFICIENTS,)}
+_OF_ALGORITHM: dict[str, View[Run]] = {view.key: view for view in (COEFFICIENTS, ERROR_BY_TREES, BOOSTING_LOSS)}
 
 
 def run_views(run: Run) -> dict[str, View[Run]]:

@@ -73,6 +73,7 @@ RANDOM_FOREST = Algorithm(
     works_well="Accurate on most tables with no tuning, gaps and categories included.",
     fit=fit_forest,
     coding="native",
+    pictures=("error_by_trees",),
     particulars="By default each question chooses among the square root of the number of inputs for classes, and "
     "among half of them for numbers.",
     own_settings=(
