@@ -7,6 +7,8 @@ from engine import wording
 from engine.algorithms.algorithm import Algorithm
 from engine.algorithms.bagging import BAGGING
 from engine.algorithms.baseline import BASELINE
+from engine.algorithms.boosting.adaboost import ADABOOST
+from engine.algorithms.boosting.gradient import GRADIENT_BOOSTING
 from engine.algorithms.clusters.forest_clustering import FOREST_CLUSTERING
 from engine.algorithms.clusters.hierarchical import HIERARCHICAL
 from engine.algorithms.clusters.kmeans import KMEANS
@@ -37,6 +39,8 @@ _ENTRIES = (
     CART,
     RANDOM_FOREST,
     BAGGING,
+    GRADIENT_BOOSTING,
+    ADABOOST,
     BASELINE,
     SURVIVAL_FOREST,
     KMEANS,
