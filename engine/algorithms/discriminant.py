@@ -4,7 +4,7 @@ import numpy as np
 from scipy import linalg
 
 from engine import wording
-from engine.algorithms.algorithm import Algorithm, Fit, Problem
+from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
 from engine.errors import InputError
 from engine.models.gaussian import Gaussians
 from engine.models.linear import Linear
@@ -17,6 +17,7 @@ from engine.work import Work
 
 # Singular: some column keeps less than this share of its variance once the others are known.
 SINGULAR = 1e-9
+LEAST_FOR_LDA, LEAST_FOR_QDA = 1e-4, 0.1  # of shrinkage, once any is needed
 MOST_COVARIANCE_CELLS = 200_000_000
 
 PRIORS = Setting(
@@ -39,6 +40,12 @@ SHRINKAGE = Setting(
 )
 
 
+def class_priors(problem: Problem, settings: Values) -> np.ndarray:
+    if settings["priors"] == "equal":
+        return np.full(problem.classes, 1 / problem.classes)
+    return np.bincount(problem.answers) / len(problem.answers)
+
+
 class _Classes:
     """Each class's size, mean and covariance (divisor: its size), and their pooled covariance (divisor N)."""
 
@@ -49,8 +56,7 @@ class _Classes:
                 f"{width:,} input columns are too many for this method; choose fewer, or set Principal components."
             )
         self.sizes = np.bincount(problem.answers)
-        equal = settings["priors"] == "equal"
-        self.priors = np.full(problem.classes, 1 / problem.classes) if equal else self.sizes / rows
+        self.priors = class_priors(problem, settings)
         self.means, self.pooled = np.empty((problem.classes, width)), np.zeros((width, width))
         self.covariances = []
         for label in range(problem.classes):
@@ -85,7 +91,7 @@ class _Classes:
 
 def fit_lda(problem: Problem, settings: Values, work: Work) -> Fit:
     classes = _Classes(problem, settings, work, keep_each=False)
-    factor, shrunk = classes.factor(classes.pooled, len(problem.matrix), settings["shrinkage"], least=1e-4)
+    factor, shrunk = classes.factor(classes.pooled, len(problem.matrix), settings["shrinkage"], least=LEAST_FOR_LDA)
     centre = classes.priors @ classes.means
     weights = linalg.cho_solve((factor, True), (classes.means - centre).T)
     intercepts = np.log(classes.priors) - np.einsum("kp,pk->k", classes.means + centre, weights) / 2
@@ -97,12 +103,28 @@ def fit_lda(problem: Problem, settings: Values, work: Work) -> Fit:
     return Fit(shape, notes=(note,) if shrunk else ())
 
 
+def discriminant_axes(problem: Problem, settings: Values, work: Work) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Fisher's axes, best first: their origin, their directions as columns, and each one's share of the separation.
+
+    A class has unit variance along each, and the last class lies on the positive side.
+    """
+    classes = _Classes(problem, settings, work, keep_each=False)
+    factor, _ = classes.factor(classes.pooled, len(problem.matrix), settings["shrinkage"], least=LEAST_FOR_LDA)
+    centre = classes.priors @ classes.means
+    whitened = linalg.solve_triangular(factor, (classes.means - centre).T, lower=True)
+    axes, sizes, _ = np.linalg.svd(whitened * np.sqrt(classes.priors), full_matrices=False)
+    count = min(int(np.count_nonzero(sizes > SINGULAR * max(sizes[0], 1))), problem.classes - 1)
+    axes, squares = axes[:, :count], sizes[:count] ** 2
+    axes *= np.where(whitened[:, -1] @ axes < 0, -1, 1)
+    return centre, linalg.solve_triangular(factor.T, axes), squares / (squares.sum() or 1)
+
+
 def fit_qda(problem: Problem, settings: Values, work: Work) -> Fit:
     classes = _Classes(problem, settings, work, keep_each=True)
     whiteners, offsets, shrunk = [], [], 0
     for own, size, prior in zip(classes.covariances, classes.sizes, classes.priors, strict=True):
         work.check()
-        factor, needed = classes.factor(own, size, settings["shrinkage"], least=0.1)
+        factor, needed = classes.factor(own, size, settings["shrinkage"], least=LEAST_FOR_QDA)
         whiteners.append(linalg.solve_triangular(factor, np.eye(len(factor)), lower=True).T)
         offsets.append(np.log(prior) - np.log(np.diag(factor)).sum())
         shrunk += needed
@@ -111,6 +133,11 @@ def fit_qda(problem: Problem, settings: Values, work: Work) -> Fit:
         "so shrinkage was applied to steady the model."
     )
     return Fit(Gaussians(classes.means, np.array(whiteners), np.array(offsets)), notes=(note,) if shrunk else ())
+
+
+def _qda_cost(size: Size, settings: Values) -> Cost:
+    cells, squares = size.rows * size.width, size.classes * size.width**2
+    return Cost(cells * (2e-8 + size.width * 1e-10) + squares * size.width * 1e-10, 16 * cells + 32 * squares)
 
 
 LDA = Algorithm(
@@ -125,7 +152,7 @@ LDA = Algorithm(
     coding="reference",
     own_settings=(PRIORS, SHRINKAGE),
     particulars="The pooled covariance divides by N. Shrinkage mixes it with its own diagonal.",
-    pictures=("coefficients",),
+    pictures=("discriminants", "class_ellipses", "coefficients"),
 )
 QDA = Algorithm(
     key="qda",
@@ -139,4 +166,6 @@ QDA = Algorithm(
     coding="reference",
     own_settings=(PRIORS, SHRINKAGE),
     particulars="Each covariance divides by its class's rows. Shrinkage mixes it with the pooled variances.",
+    pictures=("class_ellipses",),
+    cost=_qda_cost,
 )

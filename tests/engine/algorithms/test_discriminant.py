@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy.special import expit
-from scipy.stats import multivariate_normal
+from scipy.stats import chi2, multivariate_normal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import engine
@@ -55,3 +55,50 @@ def test_a_singular_covariance_is_shrunk_with_a_note(key):
     run = engine.train(matrix_table(np.hstack([matrix, matrix[:, :1]]), labels(signal, 2)), "y", key)
     assert run.scores["accuracy"] > 0.7
     assert any("shrinkage" in str(note) for note in run.notes)
+
+
+def test_two_class_lda_is_a_sigmoid_with_the_pooled_inverse_times_the_difference_of_means():
+    matrix, signal = numbers()
+    answers = labels(signal, 2)
+    first, second = (matrix[answers == label] for label in "ab")
+    pooled = sum(len(group) * np.cov(group.T, ddof=0) for group in (first, second)) / len(matrix)
+    found = engine.coefficients(engine.train(matrix_table(matrix, answers), "y", "lda", validation=None).model, "b")
+    assert found.values[1:] == pytest.approx(np.linalg.solve(pooled, second.mean(axis=0) - first.mean(axis=0)))
+
+
+def draw(key, view, matrix, answers, **chosen):
+    run = engine.train(matrix_table(matrix, answers), "y", key, validation=None)
+    return engine.run_views(run)[view].draw(run, chosen)
+
+
+def test_the_projection_matches_scikit_learn_but_for_sign():
+    matrix, signal = numbers()
+    answers = labels(signal, 4)
+    reference = LinearDiscriminantAnalysis(solver="eigen").fit(matrix, answers)
+    expected = reference.transform(matrix)[:, :2]
+    chart = draw("lda", "discriminants", matrix, answers)
+    points = chart.layers[0]
+    assert pytest.approx(np.abs(expected - expected.mean(axis=0))) == np.abs([points.x, points.y]).T
+    assert f"{reference.explained_variance_ratio_[0]:.0%}" in chart.x.label
+
+
+def test_the_boundary_on_the_single_axis_is_where_the_model_changes_its_answer():
+    matrix, signal = numbers()
+    answers = labels(signal, 2)
+    reference = LinearDiscriminantAnalysis(solver="eigen").fit(matrix, answers)
+    places, scores = reference.transform(matrix)[:, 0], reference.decision_function(matrix)
+    slope, level = np.polyfit(places - places.mean(), scores, 1)
+    assert draw("lda", "discriminants", matrix, answers).layers[-1].x[0] == pytest.approx(-level / abs(slope))
+
+
+@pytest.mark.parametrize("shapes", ["shared", "separate"])
+def test_an_ellipse_is_the_95_percent_contour_of_its_class(shapes):
+    matrix, signal = numbers(width=2)
+    answers = labels(signal, 2)
+    groups = [matrix[answers == label] for label in "ab"]
+    pooled = sum(len(group) * np.cov(group.T, ddof=0) for group in groups) / len(matrix)
+    _, *lines = draw("qda", "class_ellipses", matrix, answers, x="x0", y="x1", shapes=shapes).layers
+    for line, group in zip(lines, groups, strict=True):
+        offsets = np.column_stack([line.x, line.y]) - group.mean(axis=0)
+        inverse = np.linalg.inv(pooled if shapes == "shared" else np.cov(group.T, ddof=0))
+        assert np.einsum("ni,ij,nj->n", offsets, inverse, offsets) == pytest.approx(chi2.ppf(0.95, 2))
