@@ -3,47 +3,61 @@
 import numpy as np
 from scipy import linalg
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Fit, Problem
+from engine import wording
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.descent import SOLVERS, Objective
+from engine.algorithms.evidence import AMPLE_ROWS, USUAL, evident_penalty, worth_choosing
 from engine.algorithms.least_squares import redundancy_notes, triangle, without_redundant
 from engine.algorithms.log_loss import LogLoss
 from engine.models.linear import Linear
 from engine.notes import Note
+from engine.offers import Offer
 from engine.settings import Setting, Values, choices
 from engine.tasks import CLASSES
 from engine.work import Work
 
 MOST_COEFFICIENTS_WITH_ERRORS = 1_000
 NEWTON_STEPS = 8
+USUAL_STEPS, MOST_STEPS = 2_000, 100_000
 
 SEPARATED = Note(
     "The inputs split some of the rows perfectly, so without a penalty some coefficients have no true size and "
     "no standard errors can be given; choose the L2 penalty.",
     warning=True,
+    offers=(Offer("Use the L2 penalty", {"settings": {"regularisation": "l2", "penalty": None}}),),
 )
 
 
 def _penalised(settings: Values) -> bool:
-    return settings["regularisation"] != "none" and settings["penalty"] > 0
+    return settings["regularisation"] != "none" and settings["penalty"] != 0
 
 
 def fit_logistic(problem: Problem, settings: Values, work: Work) -> Fit:
     rows, width = problem.matrix.shape
-    penalised = _penalised(settings)
+    penalised, l1 = _penalised(settings), settings["regularisation"] == "l1"
+    penalty = (settings["penalty"] or USUAL) * penalised
     kept = np.arange(width) if penalised else _independent_columns(problem.matrix, work)
     # The search runs on standardised columns whatever the preparation; the penalty is rescaled to match.
     matrix = np.asfortranarray(problem.matrix[:, kept])
     centres = matrix.mean(axis=0)
     matrix -= centres
-    scales = np.sqrt((np.einsum("ij,ij->j", matrix, matrix) + 4 * settings["penalty"] * penalised) / rows)
+    scales = np.sqrt((np.einsum("ij,ij->j", matrix, matrix) + 4 * penalty) / rows)
     matrix /= scales
 
     loss = LogLoss(matrix, problem.answers, problem.weights, problem.classes, work)
-    strength = np.append(0, np.full(len(kept), settings["penalty"] * penalised / rows))[:, None]
-    stretch = np.append(1, scales)[:, None]
-    l1 = settings["regularisation"] == "l1"
-    objective = Objective(loss, strength / stretch**2 * (not l1), strength / stretch * l1)
-    descent = SOLVERS[settings["solver"]](objective, settings["iterations"], problem.seed, work)
+    to_prepared = np.append(0, 1 / scales)[:, None]  # the intercept is free
+
+    def objective(size: float, l1: bool = False) -> Objective:
+        return Objective(loss, size / rows * to_prepared**2 * (not l1), size / rows * to_prepared * l1)
+
+    notes = []
+    if penalised and settings["penalty"] is None and worth_choosing(rows, loss.shape[0] * loss.shape[1]):
+        penalty = evident_penalty(objective, scales, problem.seed, work.part(0, 0.5))
+        if l1:  # the L1 penalty that expects coefficients of the same variance
+            penalty = float(np.sqrt(2 * penalty))
+        notes.append(Note(f"The penalty was set to {wording.number(penalty, 3)}, judged from the training rows."))
+        work = work.part(0.5, 1)
+    descent = SOLVERS[settings["solver"]](objective(penalty, l1), settings["iterations"], problem.seed, work)
 
     def in_prepared_units(standardised: np.ndarray) -> np.ndarray:
         full = np.zeros((width + 1, *standardised.shape[1:]))
@@ -54,10 +68,10 @@ def fit_logistic(problem: Problem, settings: Values, work: Work) -> Fit:
     coefficients = descent.coefficients
     dropped = np.setdiff1d(np.arange(width), kept)
     details = {"losses": np.array(descent.losses), "dropped": dropped + 1}
-    notes = list(redundancy_notes([problem.names[column] for column in dropped]))
+    details |= {"penalty": np.array([float(penalty)]), "settled": np.array([int(descent.converged)])}
+    notes += redundancy_notes([problem.names[column] for column in dropped])
     if not descent.converged:
-        text = f"The fit had not settled after {settings['iterations']:,} steps; allow more, or raise the penalty."
-        notes.append(Note(text, warning=True))
+        notes.append(_unsettled(settings))
     elif not penalised and coefficients.size <= MOST_COEFFICIENTS_WITH_ERRORS:
         if (peak := _exact_peak(loss, coefficients)) is None:
             notes.append(SEPARATED)
@@ -67,6 +81,18 @@ def fit_logistic(problem: Problem, settings: Values, work: Work) -> Fit:
                 details["error_root"] = in_prepared_units(root / np.sqrt(rows))
     full = in_prepared_units(coefficients)
     return Fit(Linear(full[1:].copy(), full[0].copy(), loss.link), details, tuple(notes))
+
+
+def _unsettled(settings: Values) -> Note:
+    steps, offers = settings["iterations"], []
+    if settings["solver"] != "quasi_newton":
+        offers.append(Offer("Use the quasi-Newton solver", {"settings": {"solver": "quasi_newton"}}))
+    if steps < MOST_STEPS:
+        more = min(max(10 * steps, USUAL_STEPS), MOST_STEPS)
+        offers.append(Offer(f"Allow {more:,} steps", {"settings": {"iterations": more}}))
+    remedy = "raise the penalty" if _penalised(settings) else "choose the L2 penalty"
+    text = f"The fit had not settled after {wording.count(steps, 'step')}; allow more, or {remedy}."
+    return Note(text, warning=True, offers=tuple(offers))
 
 
 def _independent_columns(matrix: np.ndarray, work: Work) -> np.ndarray:
@@ -97,6 +123,21 @@ def _exact_peak(loss: LogLoss, near: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return None
 
 
+def _cost(size: Size, settings: Values) -> Cost:
+    cells, scores = size.rows * size.width, 1 if size.classes == 2 else size.classes
+    terms = (size.width + 1) * scores
+    usual = {"quasi_newton": 30 if scores == 1 else 120, "gradient": 300, "stochastic": 150}[settings["solver"]]
+    steps = min(usual * (3 if settings["regularisation"] == "l1" else 1), settings["iterations"])
+    seconds = cells * 2e-8
+    if not _penalised(settings):
+        seconds += cells * size.width * 1e-10 + size.rows * terms**2 * 2e-10 * (terms <= MOST_COEFFICIENTS_WITH_ERRORS)
+    elif settings["penalty"] is None and worth_choosing(size.rows, terms):
+        steps += 100
+        seconds += min(size.width, size.rows, 1_000) ** 2 * size.width * 2e-9
+    step = cells * (1e-9 + scores * 4e-10) + size.rows * scores * 1e-8 + terms * 3e-7
+    return Cost(seconds + steps * step, 16 * cells + 800 * terms)
+
+
 LOGISTIC = Algorithm(
     key="logistic",
     label="Logistic regression",
@@ -121,10 +162,11 @@ LOGISTIC = Algorithm(
             "Penalty",
             "How hard large coefficients are held back. More gives a simpler model.",
             kind="number",
-            default=1.0,
+            default=None,
             low=0,
             high=1e6,
             log=True,
+            auto="automatic",
             when=("regularisation", ("l2", "l1")),
         ),
         Setting(
@@ -141,15 +183,18 @@ LOGISTIC = Algorithm(
             "Most steps",
             "The search ends sooner once it has settled.",
             kind="whole",
-            default=2_000,
+            default=USUAL_STEPS,
             low=1,
-            high=100_000,
+            high=MOST_STEPS,
             log=True,
             advanced=True,
         ),
         CLASS_WEIGHTS,
     ),
     particulars="It minimises the summed log loss plus the penalty times half the squared coefficients (L2) or times "
-    "their sizes (L1), so the penalty is scikit-learn's 1 / C. The intercept is free.",
-    pictures=("coefficients",),
+    "their sizes (L1), so the penalty is scikit-learn's 1 / C. The intercept is free. The automatic L2 penalty is "
+    "the one that the training rows make most likely (MacKay's evidence rule), and the automatic L1 penalty is the "
+    f"square root of twice that. With {AMPLE_ROWS} or more rows for each coefficient, either is 1.",
+    pictures=("coefficients", "descent"),
+    cost=_cost,
 )

@@ -93,7 +93,7 @@ def test_penalised_logistic_matches_scikit_learn(classes, solver, within, kind):
 def test_balanced_logistic_on_raw_columns_matches_scikit_learn():
     matrix, signal = numbers()
     table = matrix_table(matrix, labels(signal, 3))
-    model = fit(table, "logistic", class_weights="balanced", normalise=False).model
+    model = fit(table, "logistic", penalty=1, class_weights="balanced", normalise=False).model
     reference = LogisticRegression(class_weight="balanced", solver="newton-cg", tol=1e-10).fit(
         matrix, labels(signal, 3)
     )
