@@ -12,6 +12,14 @@ from engine.work import Work
 TIE_BREAK = 1e-9
 
 
+def vote_weights(distances: np.ndarray, by_distance: bool) -> np.ndarray:
+    """From squared distances, nearest first. By distance, a row identical to the query outweighs all others."""
+    if not by_distance:
+        return np.ones(distances.shape)
+    identical = distances == 0
+    return np.where(identical[:, :1], identical, np.where(identical, 1, distances) ** -0.5)
+
+
 @dataclass(frozen=True, eq=False)
 class Neighbours(Shape, stored_as="neighbours"):
     """`class_weights` scales each class's votes, and is empty in regression."""
@@ -27,16 +35,12 @@ class Neighbours(Shape, stored_as="neighbours"):
         return True
 
     @cached_property
-    def _search(self) -> NearestSearch:
+    def search(self) -> NearestSearch:
         return NearestSearch(self.rows)
 
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
-        indices, distances = self._search.find(matrix, self.count, work)
-        weights = np.ones(indices.shape)
-        if self.by_distance:
-            # A row identical to the query outweighs all others.
-            identical = distances == 0
-            weights = np.where(identical[:, :1], identical, np.where(identical, 1, distances) ** -0.5)
+        indices, distances = self.search.find(matrix, self.count, work)
+        weights = vote_weights(distances, self.by_distance)
         answers = self.answers[indices]
         if len(self.class_weights) == 0:
             return np.average(answers, axis=1, weights=weights, keepdims=True)

@@ -39,3 +39,33 @@ def test_a_tied_vote_goes_to_the_class_with_the_nearest_row():
     table = table_of(x=[0.0, 1.0, 10.0, 11.5], y=["a", "b", "b", "a"])
     model = engine.train(table, "y", "knn", {"neighbours": 2}, validation=None).model
     assert list(model.predict(table_of(x=[0.4, 0.6, 0.5, 11.0])).values) == ["a", "b", "a", "a"]
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_the_picture_of_errors_matches_scikit_learns_leave_one_out(classes):
+    matrix, signal = numbers()
+    answers = labels(signal, classes) if classes else signal
+    run = engine.train(matrix_table(matrix, answers), "y", "knn", {"normalise": False}, validation=None)
+    *lines, _ = engine.run_views(run)["neighbours_choice"].draw(run).layers
+    for line, weights in zip(lines, ("uniform", "distance"), strict=True):
+        for count, error in zip(line.x.astype(int), line.y, strict=True):
+            if classes:
+                chances = KNeighborsClassifier(count, weights=weights).fit(matrix, answers).predict_proba(None)
+                assert error == pytest.approx(((chances - (answers[:, None] == list("abc"))) ** 2).sum(axis=1).mean())
+            else:
+                means = KNeighborsRegressor(count, weights=weights).fit(matrix, answers).predict(None)
+                assert error**2 == pytest.approx(((means - answers) ** 2).mean())
+
+
+def test_left_automatic_it_asks_more_neighbours_of_noisier_rows():
+    random = np.random.default_rng(0)
+    x, noise = random.uniform(0, 30, 400), random.normal(size=400)
+    clean, noisy = (engine.train(table_of(x=x, y=np.sin(x) + n * noise), "y", "knn", validation=None) for n in (0, 1))
+    assert clean.model.shape.count <= 4 < 9 <= noisy.model.shape.count
+    assert any(f"asks {noisy.model.shape.count} neighbours" in str(note) for note in noisy.notes)
+
+
+def test_a_given_number_of_neighbours_votes_equally():
+    table = table_of(x=[0.0, 1.0, 5.0, 20.0], y=[0.5, 3.5, 8.0, 100.25])
+    model = engine.train(table, "y", "knn", {"neighbours": 3}, validation=None).model
+    assert model.predict(table_of(x=[0.1])).values == pytest.approx([4])
