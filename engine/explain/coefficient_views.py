@@ -9,6 +9,7 @@ from engine.charts import Axis, Bars, Chart, Picture, Sheet
 from engine.evaluate.run import Run
 from engine.explain.coefficients import SECONDS_PER_DAY, Coefficients, coefficients, rival_class
 from engine.explain.importance import MOST_BARS
+from engine.offers import Offer
 from engine.prepare.powers import fill_powers
 from engine.settings import Setting, Values, choices
 from engine.views import View, pick
@@ -26,23 +27,53 @@ def _options(run: Run) -> tuple[Setting, ...]:
         default="bars",
         choices=choices(bars="Bars", table="Table"),
     )
+    step = Setting(
+        "step",
+        "For a rise of",
+        "A standard deviation lets inputs in different units be compared; one unit is what reports usually quote.",
+        kind="choice",
+        default="spread",
+        choices=choices(spread="One standard deviation", unit="One unit"),
+        when=("show", ("bars",)),
+    )
     classes = run.model.classes
     if not classes:
-        return (show,)
-    return show, pick(
-        "class", "Odds of", "The class whose odds are explained.", classes, run.model.positive or classes[-1]
-    )
+        return show, step
+    usual = run.model.positive or classes[-1]
+    return show, step, pick("class", "Odds of", "The class whose odds are explained.", classes, usual)
 
 
 def _picture(run: Run, chosen: Values, work: Work) -> Picture:
     model, label = run.model, chosen.get("class")
     found = coefficients(model, label)
     outcome = f"log odds of {label} against {rival_class(model, label)}" if label is not None else model.target
-    return _bars(run, found, outcome) if chosen["show"] == "bars" else _table(found, outcome, odds=label is not None)
+    picture: Picture
+    if chosen["show"] == "bars":
+        picture = _bars(run, found, outcome, by_spread=chosen["step"] == "spread")
+    else:
+        picture = _table(found, outcome, odds=label is not None)
+    if np.isfinite(found.errors).any():
+        return picture
+    reason, offers = _why_no_intervals(run)
+    return replace(picture, caption=f"{picture.caption} {reason}", offers=offers)
+
+
+def _why_no_intervals(run: Run) -> tuple[str, tuple[Offer, ...]]:
+    model, label = run.model, "Train again with intervals"
+    if model.algorithm not in ("least_squares", "logistic", "ridge", "lasso"):
+        plain = {"algorithm": "logistic", "settings": {"regularisation": "none"}}
+        return "Intervals and p-values need logistic regression with no penalty.", (Offer(label, plain),)
+    if model.details.get("penalty", [0])[0] > 0:
+        changes = {"regularisation": "none", "class_weights": "none"} if model.classes else {"penalty": 0}
+        return "Intervals and p-values need a fit with no penalty.", (Offer(label, {"settings": changes}),)
+    if model.settings.get("class_weights") == "balanced":
+        offer = Offer(label, {"settings": {"class_weights": "none"}})
+        return "Intervals and p-values need a fit with no class weights.", (offer,)
+    return "There are no intervals: the fit is perfect or had not settled, or the inputs are too many.", ()
 
 
 def _steps(run: Run, terms: int) -> np.ndarray:
-    """One usual step in each term: a number's standard deviation, or 1 for the intercept and for a label."""
+    """One usual step in each term: a number's standard deviation, or from low to high if it has only two values."""
     preparation, examples = run.model.preparation, run.question.examples()
     units = [SECONDS_PER_DAY if run.model.inputs[source].kind == "date" else 1 for source in preparation.sources]
     numbers = examples.raw[:: 1 + len(examples) // ROWS_FOR_SPREAD, preparation.sources]
@@ -52,21 +83,26 @@ def _steps(run: Run, terms: int) -> np.ndarray:
         fill_powers(numbers, preparation.powers, powers)
         values = np.hstack([numbers, powers])
         steps[1 : 1 + values.shape[1]] = np.hypot.reduce(values - values.mean(axis=0)) / np.sqrt(len(values))
+        low, high = numbers.min(axis=0), numbers.max(axis=0)
+        two_valued = np.flatnonzero(((numbers == low) | (numbers == high)).all(axis=0))
+        steps[1 + two_valued] = (high - low)[two_valued]
     return np.where(np.isfinite(steps), steps, np.nan)
 
 
-def _bars(run: Run, found: Coefficients, outcome: str) -> Chart:
-    steps = _steps(run, len(found.names))
+def _bars(run: Run, found: Coefficients, outcome: str, by_spread: bool) -> Chart:
+    steps = _steps(run, len(found.names)) if by_spread else np.ones(len(found.names))
     effects, margins = np.nan_to_num(found.values * steps), found.margins * steps
     order = 1 + np.argsort(-np.abs(effects[1:]), kind="stable")[:MOST_BARS]
     bars = Bars(np.arange(len(order), dtype=float), effects[order], 0.7, horizontal=True)
-    caption = (
-        "Each bar is the change when a number rises by one standard deviation, or a label replaces the commonest, "
-        "and the other inputs stay as they are."
-    )
+    caption = "Each bar is the effect of one input while the others stay as they are."
+    rise = "one standard deviation (from low to high if it has two values)" if by_spread else "one unit"
+    footnote = f"A number rises by {rise}."
     if np.isfinite(margins).any():
         bars = replace(bars, low=(effects - margins)[order], high=(effects + margins)[order])
-        caption += " Whiskers are 95% intervals."
+        footnote += " Whiskers are 95% intervals."
+        caption += f" Where a whisker crosses {int(bool(run.model.classes))}, the effect may be chance."
+    if zeros := int(np.count_nonzero(found.values[1:] == 0)):
+        caption += f" {wording.count(zeros, 'coefficient')} of {len(effects) - 1:,} came out as exactly zero."
     if len(order) < len(effects) - 1:
         caption += f" The largest {len(order)} of {len(effects) - 1:,} are shown; the table has them all."
     terms = Axis("Input", "category", tuple(found.names[place] for place in order), reverse=True)
@@ -78,16 +114,16 @@ def _bars(run: Run, found: Coefficients, outcome: str) -> Chart:
         bars = replace(bars, bases=np.ones(len(order)), lengths=np.asarray(ratios) - 1, low=low, high=high)
         axis = Axis(f"Multiplies the {outcome.removeprefix('log ')} by", log=True)
         caption += " These are odds ratios: 1 is no effect, and 2 doubles the odds."
-    return Chart(f"What moves {run.model.target}", axis, terms, (bars,), caption)
+    return Chart(f"What moves {run.model.target}", axis, terms, (bars,), caption, footnote=footnote)
 
 
 def _table(found: Coefficients, outcome: str, odds: bool) -> Sheet:
     columns = {"Coefficient": (found.values, f"The change in {outcome} for one unit more of the input.")}
-    low, high = found.values - found.margins, found.values + found.margins
+    low, high = found.intervals
     if odds:
         with np.errstate(over="ignore"):
-            ratios, low, high = np.exp([found.values, low, high])
-        columns["Odds ratio"] = (ratios, "What one unit more multiplies the odds by: 1 is no effect.")
+            low, high = np.exp([low, high])
+        columns["Odds ratio"] = (found.odds_ratios, "What one unit more multiplies the odds by: 1 is no effect.")
     caption = f"The change in {outcome} for one unit more of each input, while the others stay as they are."
     if np.isfinite(found.errors).any():
         of = "odds ratio" if odds else "coefficient"
@@ -99,8 +135,6 @@ def _table(found: Coefficients, outcome: str, odds: bool) -> Sheet:
             "p-value": (found.p_values, "How often an input with no effect would seem to have one this large."),
         }
         caption += f" Intervals are for the {of}."
-    else:
-        caption += " Intervals and p-values need a fit with no penalty, and more rows than inputs."
     if missing := [name for name, value in zip(found.names[1:], found.values[1:], strict=True) if np.isnan(value)]:
         caption += f" No coefficient can be given for {wording.names(missing)}, which the other inputs repeat."
     figures = np.column_stack([values for values, _ in columns.values()]).tolist()

@@ -42,6 +42,17 @@ class Coefficients:
         """Half the width of each 95% interval."""
         return special.stdtrit(self.freedom, 0.975) * self.errors
 
+    @property
+    def intervals(self) -> np.ndarray:
+        """The low ends of the 95% intervals, and the high ends."""
+        return np.array([self.values - self.margins, self.values + self.margins])
+
+    @property
+    def odds_ratios(self) -> np.ndarray:
+        """Meaningful for classes only."""
+        with np.errstate(over="ignore"):
+            return np.exp(self.values)
+
 
 def coefficients(model: Model, label: str | None = None) -> Coefficients:
     """For classes: the log odds of `label` (by default the positive or last class) against `rival_class`."""
