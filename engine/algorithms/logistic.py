@@ -1,7 +1,8 @@
 """Logistic regression: sigmoid for two classes, softmax for more."""
 
+from dataclasses import replace
+
 import numpy as np
-from scipy import linalg
 
 from engine import wording
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
@@ -9,6 +10,7 @@ from engine.algorithms.descent import SOLVERS, Objective
 from engine.algorithms.evidence import AMPLE_ROWS, USUAL, evident_penalty, worth_choosing
 from engine.algorithms.least_squares import redundancy_notes, triangle, without_redundant
 from engine.algorithms.log_loss import LogLoss
+from engine.algorithms.peak import exact_peak
 from engine.models.linear import Linear
 from engine.notes import Note
 from engine.offers import Offer
@@ -17,7 +19,6 @@ from engine.tasks import CLASSES
 from engine.work import Work
 
 MOST_COEFFICIENTS_WITH_ERRORS = 1_000
-NEWTON_STEPS = 8
 USUAL_STEPS, MOST_STEPS = 2_000, 100_000
 
 SEPARATED = Note(
@@ -73,12 +74,15 @@ def fit_logistic(problem: Problem, settings: Values, work: Work) -> Fit:
     if not descent.converged:
         notes.append(_unsettled(settings))
     elif not penalised and coefficients.size <= MOST_COEFFICIENTS_WITH_ERRORS:
-        if (peak := _exact_peak(loss, coefficients)) is None:
+        if (peak := exact_peak(loss, coefficients)) is None:
             notes.append(SEPARATED)
         else:
-            coefficients, root = peak
+            coefficients = peak.coefficients
+            root, flat_root = (in_prepared_units(each / np.sqrt(rows)) for each in (peak.root, peak.flat_root))
+            if flat_root.size:
+                notes.append(_partly_separated(problem.names, root, flat_root))
             if settings["class_weights"] == "none":  # weights are not counts of rows, so the errors would mislead
-                details["error_root"] = in_prepared_units(root / np.sqrt(rows))
+                details |= {"error_root": root, "flat_root": flat_root}
     full = in_prepared_units(coefficients)
     return Fit(Linear(full[1:].copy(), full[0].copy(), loss.link), details, tuple(notes))
 
@@ -100,27 +104,16 @@ def _independent_columns(matrix: np.ndarray, work: Work) -> np.ndarray:
     return np.array(without_redundant(factor, matrix.shape[1] + 1, work)[1][1:], np.int64) - 1
 
 
-def _exact_peak(loss: LogLoss, near: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-    """Newton's steps to the likelihood's maximum, and a square root of the inverse curvature there.
-
-    None where there is no maximum: on separable classes the steps never get shorter.
-    """
-    terms, scores = loss.shape
-    fixed = int(scores > 1)  # softmax needs one class held at zero
-    coefficients = near - near[:, :1] * fixed
-    for _ in range(NEWTON_STEPS):
-        try:
-            factor = np.linalg.cholesky(loss.curvature(coefficients))
-        except np.linalg.LinAlgError:
-            return None
-        step = linalg.cho_solve((factor, True), loss(coefficients)[1][:, fixed:].T.ravel())
-        coefficients[:, fixed:] -= step.reshape(-1, terms).T
-        if np.abs(step).max() < 1e-7:
-            inverse = linalg.solve_triangular(factor, np.eye(len(factor)), lower=True).T
-            root = np.zeros((terms, scores, len(factor)))
-            root[:, fixed:] = inverse.reshape(-1, terms, len(factor)).swapaxes(0, 1)
-            return coefficients, root
-    return None
+def _partly_separated(names: tuple[str, ...], root: np.ndarray, flat_root: np.ndarray) -> Note:
+    unbounded = (np.linalg.norm(flat_root, axis=2) > np.linalg.norm(root, axis=2)).any(axis=1)[1:]
+    if not unbounded.any():
+        return SEPARATED
+    culprits = [name for name, culprit in zip(names, unbounded, strict=True) if culprit]
+    text = (
+        f"Some rows are split perfectly by {wording.names(culprits)}, so without a penalty no true size can be found "
+        f"for {'its effect' if len(culprits) == 1 else 'their effects'}; merge rare labels, or choose the L2 penalty."
+    )
+    return replace(SEPARATED, text=text)
 
 
 def _cost(size: Size, settings: Values) -> Cost:

@@ -33,7 +33,7 @@ def _options(run: Run) -> tuple[Setting, ...]:
         "A standard deviation lets inputs in different units be compared; one unit is what reports usually quote.",
         kind="choice",
         default="spread",
-        choices=choices(spread="One standard deviation", unit="One unit"),
+        choices=choices(spread="1 std. deviation", unit="1 unit"),
         when=("show", ("bars",)),
     )
     classes = run.model.classes
@@ -72,6 +72,11 @@ def _why_no_intervals(run: Run) -> tuple[str, tuple[Offer, ...]]:
     return "There are no intervals: the fit is perfect or had not settled, or the inputs are too many.", ()
 
 
+def _unbounded_remark(found: Coefficients) -> str:
+    names = [name for name, unbounded in zip(found.names, found.unbounded, strict=True) if unbounded]
+    return f" No size can be given for {wording.names(names)}, by which some rows are split perfectly." if names else ""
+
+
 def _steps(run: Run, terms: int) -> np.ndarray:
     """One usual step in each term: a number's standard deviation, or from low to high if it has only two values."""
     preparation, examples = run.model.preparation, run.question.examples()
@@ -92,7 +97,10 @@ def _steps(run: Run, terms: int) -> np.ndarray:
 def _bars(run: Run, found: Coefficients, outcome: str, by_spread: bool) -> Chart:
     steps = _steps(run, len(found.names)) if by_spread else np.ones(len(found.names))
     effects, margins = np.nan_to_num(found.values * steps), found.margins * steps
-    order = 1 + np.argsort(-np.abs(effects[1:]), kind="stable")[:MOST_BARS]
+    order = 1 + np.argsort(-np.abs(effects[1:]), kind="stable")
+    if not found.unbounded[1:].all():
+        order = order[~found.unbounded[order]]
+    order, drawable = order[:MOST_BARS], len(order)
     bars = Bars(np.arange(len(order), dtype=float), effects[order], 0.7, horizontal=True)
     caption = "Each bar is the effect of one input while the others stay as they are."
     rise = "one standard deviation (from low to high if it has two values)" if by_spread else "one unit"
@@ -103,7 +111,8 @@ def _bars(run: Run, found: Coefficients, outcome: str, by_spread: bool) -> Chart
         caption += f" Where a whisker crosses {int(bool(run.model.classes))}, the effect may be chance."
     if zeros := int(np.count_nonzero(found.values[1:] == 0)):
         caption += f" {wording.count(zeros, 'coefficient')} of {len(effects) - 1:,} came out as exactly zero."
-    if len(order) < len(effects) - 1:
+    footnote += _unbounded_remark(found)
+    if len(order) < drawable:
         caption += f" The largest {len(order)} of {len(effects) - 1:,} are shown; the table has them all."
     terms = Axis("Input", "category", tuple(found.names[place] for place in order), reverse=True)
     axis = Axis(f"Change in {outcome}")
@@ -137,7 +146,8 @@ def _table(found: Coefficients, outcome: str, odds: bool) -> Sheet:
         caption += f" Intervals are for the {of}."
     if missing := [name for name, value in zip(found.names[1:], found.values[1:], strict=True) if np.isnan(value)]:
         caption += f" No coefficient can be given for {wording.names(missing)}, which the other inputs repeat."
-    figures = np.column_stack([values for values, _ in columns.values()]).tolist()
+    caption += _unbounded_remark(found)
+    figures = np.column_stack([np.where(found.unbounded, np.nan, values) for values, _ in columns.values()]).tolist()
     rows = tuple((name, *row) for name, row in zip(found.names, figures, strict=True))
     return Sheet("Coefficients", ("Input", *columns), rows, caption, ("", *(hint for _, hint in columns.values())))
 

@@ -20,13 +20,15 @@ class Coefficients:
     """The intercept comes first. A label's coefficient is against its category's commonest; a date's is per day.
 
     A redundant term's is NaN. `errors` are standard errors, NaN where the fit gives none. `freedom` is the degrees
-    of freedom of their t distribution: infinite where it is the normal.
+    of freedom of their t distribution: infinite where it is the normal. An `unbounded` term splits some rows
+    perfectly, so its value is only where the search stopped.
     """
 
     names: tuple[str, ...]
     values: np.ndarray
     errors: np.ndarray
     freedom: float
+    unbounded: np.ndarray
 
     @property
     def statistics(self) -> np.ndarray:
@@ -62,15 +64,19 @@ def coefficients(model: Model, label: str | None = None) -> Coefficients:
     contrast = _contrast(model, label)
     names, transform = term_transform(model)
     values = transform @ (np.vstack([shape.intercepts, shape.weights]) @ contrast)
-    errors = np.full(len(values), np.nan)
-    if "error_root" in model.details:
-        root = transform @ np.tensordot(model.details["error_root"], contrast, (1, 0))
-        errors = np.hypot.reduce(root, axis=1, initial=0)
+
+    def lengths(root: str) -> np.ndarray:
+        if root not in model.details:
+            return np.full(len(values), np.nan)
+        return np.hypot.reduce(transform @ np.tensordot(model.details[root], contrast, (1, 0)), axis=1, initial=0)
+
+    errors = lengths("error_root")
+    unbounded = lengths("flat_root") > errors
     if len(model.details.get("dropped", ())):
         redundant = (values == 0) & ~(errors > 0)
         values, errors = np.where(redundant, np.nan, values), np.where(redundant, np.nan, errors)
-    errors[errors == 0] = np.nan
-    return Coefficients(names, values, errors, float(model.details.get("freedom", [np.inf])[0]))
+    errors[(errors == 0) | unbounded] = np.nan
+    return Coefficients(names, values, errors, float(model.details.get("freedom", [np.inf])[0]), unbounded)
 
 
 def rival_class(model: Model, label: str) -> str:

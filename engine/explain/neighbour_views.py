@@ -26,7 +26,8 @@ def _choice(run: Run, chosen: Values, work: Work) -> Chart:
     used = Line(np.full(2, float(shape.count)), ends, f"Neighbours used: {shape.count:,}", "ink", dashed=True)
     caption = (
         "Training rows were each predicted from the others. Too few neighbours follow noise, and too many blur the "
-        "pattern. This test only guides the choice, and is not the model's score."
+        "pattern; left automatic, the fewest that do about as well as the best are used. This test only guides "
+        "the choice, and is not the model's score."
     )
     return Chart("Error as neighbours are added", Axis("Neighbours", log=True), axis, (*lines, used), caption)
 

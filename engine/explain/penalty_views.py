@@ -48,12 +48,10 @@ def _path(run: Run, chosen: Values, work: Work) -> Chart:
     named = [
         Line(penalties, effects[:, at], data.problem.names[at], rank) for rank, at in enumerate(order[:MOST_NAMED])
     ]
-    others = [Line(penalties, effects[:, at], "Other inputs", "neutral") for at in order[MOST_NAMED:]]
+    rest = "Other inputs" if len(order) > MOST_NAMED + 1 else data.problem.names[order[-1]]
+    others = [Line(penalties, effects[:, at], rest, "neutral") for at in order[MOST_NAMED:]]
     fate = "reach zero and drop out one by one" if run.algorithm == LASSO.key else "shrink towards zero"
-    caption = (
-        "Each line is an input's coefficient: for a number, per standard deviation. "
-        f"As the penalty grows to the right, they {fate}.{_where(penalty)}"
-    )
+    caption = f"Each line is an input's coefficient. As the penalty grows to the right, they {fate}.{_where(penalty)}"
     if len(order) < data.width:
         caption += f" The leading {len(order)} of {data.width:,} are drawn."
     return Chart(
@@ -63,6 +61,7 @@ def _path(run: Run, chosen: Values, work: Work) -> Chart:
         (*others, *named, *_marker(penalty, effects)),
         caption,
         tuple(line.name for line in named),
+        footnote="A number's coefficient is per standard deviation.",
     )
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
@@ -86,3 +87,17 @@ def test_the_automatic_penalty_is_near_one_over_the_true_coefficients_variance(s
     weights = size * np.resize([1, -1], 40)
     penalty = fit(*drawn_from(weights, 1_500)).model.details["penalty"][0]
     assert 0.5 < penalty * size**2 < 2
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_label_with_one_outcome_leaves_the_other_intervals_as_they_are_without_its_rows(solver):
+    matrix, answers = drawn_from([1, -1], 200)
+    answers[:3] = "b"
+    table = table_of(u=matrix[:, 0], v=matrix[:, 1], ward=["small"] * 3 + ["main"] * 197, y=answers)
+    run = engine.train(table, "y", "logistic", {"regularisation": "none", "solver": solver}, validation=None)
+    found, reference = engine.coefficients(run.model, "b"), sm.Logit(answers[3:] == "b", sm.add_constant(matrix[3:]))
+    assert pytest.approx(reference.fit(disp=False).conf_int(), abs=1e-5) == found.intervals[:, :3].T
+    assert list(found.unbounded) == [False, False, False, True] and np.isnan(found.errors[3])
+    assert any(note.warning and "ward = small" in note.text for note in run.notes)
+    chart = engine.run_views(run)["coefficients"].draw(run)
+    assert sorted(chart.y.ticks) == ["u", "v"] and "ward = small" in chart.footnote
