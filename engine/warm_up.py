@@ -21,4 +21,6 @@ def warm_up() -> Iterator[str]:
     for key in sorted(ALGORITHMS, key=lambda key: key != DEFAULT_ALGORITHM):
         for task in ALGORITHMS[key].tasks:
             train(table, "answer", key, task=task, validation=HoldOut())
+        if key == "logistic":  # this solver has a kernel of its own
+            train(table, "answer", key, {"solver": "stochastic"}, validation=None)
         yield key

@@ -8,8 +8,12 @@ from engine.algorithms.algorithm import Algorithm
 from engine.algorithms.baseline import BASELINE
 from engine.algorithms.discriminant import LDA, QDA
 from engine.algorithms.knn import KNN
+from engine.algorithms.lasso import LASSO
 from engine.algorithms.least_squares import LEAST_SQUARES
 from engine.algorithms.logistic import LOGISTIC
+from engine.algorithms.naive_bayes import NAIVE_BAYES
+from engine.algorithms.perceptron import PERCEPTRON
+from engine.algorithms.ridge import RIDGE
 from engine.algorithms.trees.cart import CART
 from engine.algorithms.trees.forest import RANDOM_FOREST
 from engine.errors import InputError
@@ -17,7 +21,11 @@ from engine.tasks import Task
 
 _ENTRIES = (
     LEAST_SQUARES,
+    RIDGE,
+    LASSO,
     LOGISTIC,
+    PERCEPTRON,
+    NAIVE_BAYES,
     LDA,
     QDA,
     KNN,

@@ -1,10 +1,15 @@
 """The pictures of a run: those of its task, and those that its catalogue entry names."""
 
 from engine.evaluate.run import Run
+from engine.explain.class_profiles import CLASS_PROFILES
 from engine.explain.class_results import CALIBRATION, CONFUSION, PER_CLASS, PRECISION_RECALL, ROC
 from engine.explain.coefficient_views import COEFFICIENTS
+from engine.explain.discriminant_views import CLASS_ELLIPSES, DISCRIMINANTS
 from engine.explain.importance import IMPORTANCE
+from engine.explain.learning_views import DESCENT, MISTAKES
+from engine.explain.neighbour_views import NEIGHBOURS_CHOICE
 from engine.explain.number_results import PREDICTED, RESIDUALS
+from engine.explain.penalty_views import PENALTY_CHOICE, PENALTY_PATH
 from engine.explain.regions import REGIONS, SURFACE
 from engine.explain.score_sheet import ALL_SCORES, METHOD
 from engine.tasks import Task
@@ -18,7 +23,20 @@ _OF_TASK: dict[Task, tuple[tuple[View[Run], ...], tuple[View[Run], ...]]] = {
     ),
     "regression": ((PREDICTED, RESIDUALS, SURFACE, IMPORTANCE), (ALL_SCORES, METHOD)),
 }
-_OF_ALGORITHM: dict[str, View[Run]] = {view.key: view for view in (COEFFICIENTS,)}
+_OF_ALGORITHM: dict[str, View[Run]] = {
+    view.key: view
+    for view in (
+        COEFFICIENTS,
+        PENALTY_PATH,
+        PENALTY_CHOICE,
+        DESCENT,
+        MISTAKES,
+        CLASS_PROFILES,
+        DISCRIMINANTS,
+        CLASS_ELLIPSES,
+        NEIGHBOURS_CHOICE,
+    )
+}
 
 
 def run_views(run: Run) -> dict[str, View[Run]]:
