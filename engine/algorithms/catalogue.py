@@ -16,9 +16,13 @@ from engine.algorithms.discriminant import LDA, QDA
 from engine.algorithms.kernels.kernel_ridge import KERNEL_RIDGE
 from engine.algorithms.kernels.svm import HARD_SVM, SVM
 from engine.algorithms.knn import KNN
+from engine.algorithms.lasso import LASSO
 from engine.algorithms.least_squares import LEAST_SQUARES
 from engine.algorithms.logistic import LOGISTIC
+from engine.algorithms.naive_bayes import NAIVE_BAYES
 from engine.algorithms.networks.entries import CNN, MLP
+from engine.algorithms.perceptron import PERCEPTRON
+from engine.algorithms.ridge import RIDGE
 from engine.algorithms.trees.cart import CART
 from engine.algorithms.trees.forest import RANDOM_FOREST
 from engine.algorithms.trees.survival_forest import SURVIVAL_FOREST
@@ -27,7 +31,11 @@ from engine.tasks import Task
 
 _ENTRIES = (
     LEAST_SQUARES,
+    RIDGE,
+    LASSO,
     LOGISTIC,
+    PERCEPTRON,
+    NAIVE_BAYES,
     LDA,
     QDA,
     KNN,

@@ -1,17 +1,22 @@
 """The pictures of a run: those of its task, and those that its catalogue entry names."""
 
 from engine.evaluate.run import Run
+from engine.explain.class_profiles import CLASS_PROFILES
 from engine.explain.class_results import CALIBRATION, CONFUSION, PER_CLASS, PRECISION_RECALL, ROC
 from engine.explain.cluster_views import AGAINST, CLUSTER_MAP, ELBOW, PROFILES, SILHOUETTE
 from engine.explain.coefficient_views import COEFFICIENTS
 from engine.explain.dendrogram import DENDROGRAM
+from engine.explain.discriminant_views import CLASS_ELLIPSES, DISCRIMINANTS
 from engine.explain.ensemble_views import BOOSTING_LOSS, ERROR_BY_TREES
 from engine.explain.forests.views import FOREST_VIEWS
 from engine.explain.image_views import FILTERS, MISJUDGED
 from engine.explain.importance import IMPORTANCE
+from engine.explain.learning_views import DESCENT, MISTAKES
 from engine.explain.loss_view import LOSS
 from engine.explain.margins import MARGIN
+from engine.explain.neighbour_views import NEIGHBOURS_CHOICE
 from engine.explain.number_results import PREDICTED, RESIDUALS
+from engine.explain.penalty_views import PENALTY_CHOICE, PENALTY_PATH
 from engine.explain.regions import REGIONS, SURFACE
 from engine.explain.score_sheet import ALL_SCORES, METHOD
 from engine.explain.survival_views import RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY
@@ -42,6 +47,14 @@ _OF_ALGORITHM: dict[str, View[Run]] = {
         MISJUDGED,
         ERROR_BY_TREES,
         BOOSTING_LOSS,
+        PENALTY_PATH,
+        PENALTY_CHOICE,
+        DESCENT,
+        MISTAKES,
+        CLASS_PROFILES,
+        DISCRIMINANTS,
+        CLASS_ELLIPSES,
+        NEIGHBOURS_CHOICE,
     )
 }
 
