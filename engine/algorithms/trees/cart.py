@@ -15,42 +15,47 @@ from engine.algorithms.trees.tree import (
     assemble,
     random_state,
 )
-from engine.settings import Setting, Values
+from engine.settings import Setting, Values, choices
 from engine.tasks import CLASSES_AND_NUMBERS
 from engine.work import Work
 
 FEWEST_ROWS_TO_PRUNE = 30
-# Past this many rows, one inner split judges the pruning well enough.
-MOST_ROWS_FOR_INNER_FOLDS = 20_000
-INNER_FOLDS = 5
+
+
+def grow_with_trials(
+    grower: Grower, problem: Problem, settings: Values, folds: list[np.ndarray], work: Work
+) -> tuple[Nodes, np.ndarray, list[Nodes]]:
+    """The unpruned tree of all the rows, their order in it, and a tree grown without each of the folds."""
+
+    def grow(unseen: np.ndarray | None) -> tuple[Nodes, np.ndarray]:
+        weights = problem.weights if unseen is None else problem.weights * ~unseen
+        nodes, order = grower.grow(weights, random_state(problem.seed, 0))
+        return pruning.best_leaves(nodes, settings["leaves"]) if settings["leaves"] else nodes, order
+
+    (nodes, order), *trials = work.map(grow, [None, *folds])
+    return nodes, order, [trial for trial, _ in trials]
 
 
 def fit_cart(problem: Problem, settings: Values, work: Work) -> Fit:
-    grower, rows = Grower(problem, settings, work), len(problem.matrix)
-    strength = settings["pruning"]
-    validated = strength is None and rows >= FEWEST_ROWS_TO_PRUNE
-    folds = np.random.default_rng(problem.seed).permutation(rows) % INNER_FOLDS
-    inner = range((INNER_FOLDS if rows <= MOST_ROWS_FOR_INNER_FOLDS else 1) if validated else 0)
-
-    def grow(left_out: int | None) -> tuple[Nodes, np.ndarray]:
-        nodes, order = grower.grow(problem.weights * (folds != left_out), random_state(problem.seed, 0))
-        return pruning.best_leaves(nodes, settings["leaves"]) if settings["leaves"] else nodes, order
-
-    (nodes, order), *trials = work.map(grow, [None, *inner])
+    grower, strength = Grower(problem, settings, work), settings["pruning"]
+    validated = strength is None and len(problem.matrix) >= FEWEST_ROWS_TO_PRUNE
+    folds = pruning.inner_folds(problem) if validated else []
+    nodes, order, trials = grow_with_trials(grower, problem, settings, folds, work)
     if validated:
-        costs = np.zeros(len(pruning.CANDIDATES))
-        for fold, (trial, _) in enumerate(trials):
-            unseen = folds == fold
-            costs += pruning.held_out_costs(
-                grower, trial, problem.matrix[unseen], grower.answers[unseen], problem.weights[unseen]
-            )
-        # The middle of the equally good strengths: the strongest of them is one step from being too strong.
-        best = np.flatnonzero(costs <= costs.min() * (1 + 1e-9))
-        strength = pruning.CANDIDATES[best[len(best) // 2]]
+        losses = pruning.held_out_losses(grower, problem, trials, folds)
+        strength = pruning.best_strength(losses, settings.get("pruning_rule") == "simplest")
     if strength:
         nodes = pruning.pruned(nodes, float(strength))
-    tree = grower.finish(nodes, order, problem.weights)
-    return Fit(assemble([tree]), {"gains": tree.gains, "pruning": np.array([strength or 0.0])})
+    tree, every = grower.finish(nodes, order, problem.weights), np.arange(len(nodes.columns))
+    values = grower.class_shares(nodes, every, order, problem.weights) if problem.classes else nodes.answers[:, None]
+    details = {
+        "gains": tree.gains,
+        "pruning": np.array([strength or 0.0]),
+        "node_rows": (nodes.ends - nodes.starts).astype(np.float64),
+        "node_values": values,
+        "had_gaps": np.isnan(problem.matrix).any(axis=0),
+    }
+    return Fit(assemble([tree]), details, pruning.bare_tree_notes(len(every), problem, settings))
 
 
 CART = Algorithm(
@@ -63,8 +68,9 @@ CART = Algorithm(
     works_well="Choose it when you need rules that a person can follow.",
     fit=fit_cart,
     coding="native",
-    particulars="Pruning is by cost and complexity. By default its strength is chosen on five inner folds (one, above "
-    "20,000 rows); under 30 rows the tree is left whole.",
+    pictures=("tree", "rules", "pruning"),
+    particulars="Pruning is by cost and complexity, where the cost of classes is the rows judged wrongly. By default "
+    "its strength is chosen on five inner folds (one, above 20,000 rows); under 30 rows the tree is left whole.",
     own_settings=(
         MAX_DEPTH,
         MIN_LEAF,
@@ -78,6 +84,16 @@ CART = Algorithm(
             high=1,
             log=True,
             auto="by validation",
+        ),
+        Setting(
+            "pruning_rule",
+            "Validation picks",
+            "The simplest is the smallest tree whose error is within one standard error of the lowest.",
+            kind="choice",
+            default="best",
+            choices=choices(best="The lowest error", simplest="The simplest good tree"),
+            when=("pruning", (None,)),
+            advanced=True,
         ),
         Setting(
             "leaves",

@@ -1,17 +1,72 @@
 """Cutting a grown tree back: to a number of leaves, or by cost and complexity."""
 
 import heapq
+from typing import NamedTuple
 
 import numpy as np
 
+from engine.algorithms.algorithm import Problem
 from engine.algorithms.trees import growing
 from engine.algorithms.trees.growing import Nodes
 from engine.algorithms.trees.tree import Grower, Tree, assemble
 from engine.compiled import lean_kernel
 from engine.models.trees import LEAF
+from engine.notes import Note
+from engine.offers import Offer
+from engine.settings import Values
 
 # The strengths that validation chooses from: what a leaf must save, as a share of the root's cost.
-CANDIDATES = np.append(0, np.geomspace(1e-6, 0.5, 80))
+CANDIDATES = np.append(0, np.geomspace(1e-6, 1, 85))
+INNER_FOLDS = 5
+# Past this many rows, one inner split judges the pruning well enough.
+MOST_ROWS_FOR_INNER_FOLDS = 20_000
+LOPSIDED = 2
+
+
+class Losses(NamedTuple):
+    """For each strength of pruning, the mean loss on unseen rows and its standard error."""
+
+    means: np.ndarray
+    errors: np.ndarray
+
+    @classmethod
+    def of(cls, sums: np.ndarray, squares: np.ndarray, rows: int) -> "Losses":
+        means = sums / rows
+        return cls(means, np.sqrt(np.maximum(squares / rows - means**2, 0) / rows))
+
+
+def inner_folds(problem: Problem) -> list[np.ndarray]:
+    """For each inner fold, marks its unseen rows. Classes are spread evenly, or a rare one could miss a fold."""
+    rows = len(problem.answers)
+    order = np.random.default_rng(problem.seed).permutation(rows)
+    if problem.classes:
+        order = order[np.argsort(problem.answers[order], kind="stable")]
+    folds = np.empty(rows, np.int8)
+    folds[order] = np.arange(rows) % INNER_FOLDS
+    return [folds == fold for fold in range(min(INNER_FOLDS, rows) if rows <= MOST_ROWS_FOR_INNER_FOLDS else 1)]
+
+
+def best_strength(losses: Losses, simplest: bool) -> float:
+    """The one with the least loss or, for the `simplest` tree, the strongest within a standard error of that."""
+    # The middle of the equally good strengths: the strongest of them is one step from being too strong.
+    equals = np.flatnonzero(losses.means <= losses.means.min() * (1 + 1e-9))
+    best = equals[len(equals) // 2]
+    if simplest:
+        close = np.flatnonzero(losses.means <= losses.means[best] + losses.errors[best])[-1]
+        best = close if close > equals[-1] else best
+    return float(CANDIDATES[best])
+
+
+def bare_tree_notes(nodes: int, problem: Problem, settings: Values) -> tuple[Note, ...]:
+    """A warning if the tree is only its root."""
+    if nodes > 1:
+        return ()
+    text = "The tree gives every row the same answer, because no question helped enough to be kept."
+    sizes = problem.class_totals() if problem.classes else np.ones(1)
+    if settings.get("class_weights") != "none" or sizes.max() < LOPSIDED * sizes.min():
+        return (Note(text, warning=True),)
+    offer = Offer("Balance the classes", {"settings": {"class_weights": "balanced"}})
+    return (Note(f"{text[:-1]}; with balanced classes, a rare one would count for more.", (), True, (offer,)),)
 
 
 def best_leaves(nodes: Nodes, most: int) -> Nodes:
@@ -36,19 +91,30 @@ def pruned(nodes: Nodes, strength: float) -> Nodes:
     return _keeping(nodes, split)
 
 
-def held_out_costs(
-    grower: Grower, nodes: Nodes, rows: np.ndarray, answers: np.ndarray, weights: np.ndarray
-) -> np.ndarray:
-    """The loss on these unseen rows of the tree pruned at each of `CANDIDATES`."""
-    leaf = nodes.columns == LEAF
-    bare = Tree(*nodes[:3], np.where(leaf, 0, nodes.children), nodes.sets, np.zeros((1, 1)), np.empty(0))
-    parents = np.full(len(leaf), -1)
-    parents[nodes.children[~leaf]] = parents[nodes.children[~leaf] + 1] = np.flatnonzero(~leaf)
-    losses = np.zeros(len(leaf))
-    reached = assemble([bare]).leaves(rows, 0)
-    _add_losses(reached, parents, nodes.answers, answers, weights, grower.rules.criterion, losses)
-    split, totals = np.empty(len(leaf), bool), np.empty((len(leaf), 2))
-    return np.array([_prune(nodes.columns, nodes.children, nodes.costs, losses, s, split, totals) for s in CANDIDATES])
+def leaf_totals(nodes: Nodes, amounts: np.ndarray, strengths: np.ndarray) -> np.ndarray:
+    """For the tree pruned at each strength, the sum over its leaves of an amount that every node has."""
+    split, totals = np.empty(len(amounts), bool), np.empty((len(amounts), 2))
+    return np.array([_prune(nodes.columns, nodes.children, nodes.costs, amounts, s, split, totals) for s in strengths])
+
+
+def held_out_losses(
+    grower: Grower, problem: Problem, trials: list[Nodes], folds: list[np.ndarray], strengths: np.ndarray = CANDIDATES
+) -> Losses:
+    """Of each trial tree on the rows of its fold, pruned at each strength."""
+    # Losses are squared for their spread, which could overflow in the target's own units.
+    unit = max(trial.costs[0] for trial in trials) or 1.0
+    sums = np.zeros((2, len(strengths)))
+    for nodes, unseen in zip(trials, folds, strict=True):
+        leaf = nodes.columns == LEAF
+        bare = Tree(*nodes[:3], np.where(leaf, 0, nodes.children), nodes.sets, np.zeros((1, 1)), np.empty(0))
+        reached, losses = assemble([bare]).leaves(problem.matrix[unseen], 0), np.zeros((2, len(leaf)))
+        parents = np.full(len(leaf), -1)
+        parents[nodes.children[~leaf]] = parents[nodes.children[~leaf] + 1] = np.flatnonzero(~leaf)
+        answers, weights = grower.answers[unseen], problem.weights[unseen] / unit
+        _add_losses(reached, parents, nodes.answers, answers, weights, grower.rules.criterion, losses)
+        sums += [leaf_totals(nodes, amounts, strengths) for amounts in losses]
+    means, errors = Losses.of(sums[0], sums[1], int(np.sum(folds)))
+    return Losses(means * unit, errors * unit)
 
 
 def _keeping(nodes: Nodes, split: np.ndarray) -> Nodes:
@@ -105,7 +171,7 @@ def _add_losses(
     criterion: int,
     losses: np.ndarray,
 ) -> None:
-    """For every node on each row's path, what the row would lose if the tree ended there."""
+    """For every node on each row's path, what the row would lose if the tree ended there, and the square of that."""
     for row in range(len(reached)):
         node = np.int64(reached[row])
         while node >= 0:
@@ -113,5 +179,6 @@ def _add_losses(
             loss = (
                 miss**2 if criterion == growing.SQUARED else miss if criterion == growing.ABSOLUTE else min(miss, 1.0)
             )
-            losses[node] += weights[row] * loss
+            losses[0, node] += weights[row] * loss
+            losses[1, node] += (weights[row] * loss) ** 2
             node = parents[node]
