@@ -1,11 +1,15 @@
-"""The widget that shows a chart: wheel to zoom, drag to pan, double-click to reset, hover to read."""
+"""The widget that shows a chart: wheel to zoom, drag to pan, double-click to reset, hover to read.
+
+In a tree diagram, a click folds or unfolds a box.
+"""
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QGraphicsView, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QGraphicsView, QLabel, QVBoxLayout, QWidget
 
 from desktop.plots.figure import BLANK, Figure
+from desktop.plots.layers.branches import diagram_on
 from desktop.plots.rulers import ViewRange
 from desktop.theme import Theme
 from engine.charts import Chart
@@ -20,6 +24,7 @@ class ChartView(QWidget):
         self.chart: Chart | None = None
         self._theme = theme
         self._moved = False
+        self._pressed_at: QPointF | None = None
         self.canvas = pg.GraphicsView(self)
         self.canvas.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         # Files dropped on a plot are for the window.
@@ -64,20 +69,59 @@ class ChartView(QWidget):
         """The values in view, lower first, on log and reversed axes too."""
         return self.figure.view_range()
 
+    def as_shown(self) -> Chart:
+        """The chart, with a tree folded as it is now."""
+        diagram = diagram_on(self.figure.stage)
+        return diagram.as_folded() if diagram else self.chart or BLANK
+
     def pixel_at(self, x: float, y: float) -> QPointF:
         """Where those values are in this widget."""
         stage = self.figure.stage
         return stage.viewport().pixel(stage.x.place(x), stage.y.place(y))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.MouseButtonDblClick:
-            self.reset_view()
+        if isinstance(event, QMouseEvent) and self._clicked(event):
             return True
         if event.type() == QEvent.Type.MouseMove and isinstance(event, QMouseEvent) and not event.buttons():
             self._show_read_out(event.position())
         elif event.type() in (QEvent.Type.Leave, QEvent.Type.MouseButtonPress, QEvent.Type.Wheel):
             self.read_out.hide()
         return False
+
+    def _clicked(self, event: QMouseEvent) -> bool:
+        """Acts on a click or a double click, and says whether the event is used up."""
+        at, pressed_at = event.position(), self._pressed_at
+        if event.type() == QEvent.Type.MouseButtonDblClick:
+            # After a click that folded a box, the second half is only habit.
+            if pressed_at is None:
+                self.reset_view()
+            self._pressed_at = None
+            return True
+        if event.type() == QEvent.Type.MouseButtonPress:
+            self._pressed_at = at if event.button() == Qt.MouseButton.LeftButton and self._foldable_at(at) else None
+        elif event.type() == QEvent.Type.MouseButtonRelease and pressed_at is not None:
+            if (at - pressed_at).manhattanLength() < QApplication.startDragDistance():
+                self._fold(pressed_at)
+        elif not event.buttons():
+            self.canvas.viewport().setCursor(
+                Qt.CursorShape.PointingHandCursor if self._foldable_at(at) else Qt.CursorShape.ArrowCursor
+            )
+        return False
+
+    def _foldable_at(self, pixel: QPointF) -> bool:
+        diagram = diagram_on(self.figure.stage)
+        return diagram is not None and diagram.foldable_at(pixel) is not None
+
+    def _fold(self, pixel: QPointF) -> None:
+        before = diagram_on(self.figure.stage)
+        if before is None or (node := before.foldable_at(pixel)) is None:
+            return
+        transform = before.to_pixels()
+        place = transform.map(before.layout.boxes[node].center())
+        self.show_chart(before.as_folded(toggled=node))
+        after = diagram_on(self.figure.stage)
+        if after and (view := after.view_keeping(node, place, transform.m11())):
+            self.set_view_range(view)
 
     def _draw(self) -> None:
         self.read_out.hide()

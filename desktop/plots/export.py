@@ -15,7 +15,7 @@ from desktop.plots.lettering import Face, one_line
 from desktop.plots.page import SCREEN_DPI, Page
 from desktop.plots.rulers import ViewRange
 from desktop.theme import LIGHT, Theme
-from engine.charts import Chart
+from engine.charts import Branches, Chart
 
 Format = Literal["png", "svg", "pdf", "csv"]
 
@@ -106,7 +106,8 @@ def _draw(device: QPaintDevice, chart: Chart, choice: ExportChoice, view_range: 
     try:
         figure = Figure(canvas, theme, for_export=True)
         figure.setGeometry(whole)
-        figure.draw(chart, theme, view_range)
+        # A tree is cut down by folding it; the page is another shape, and its edge would cut through boxes.
+        figure.draw(chart, theme, None if any(isinstance(layer, Branches) for layer in chart.layers) else view_range)
         canvas.scene().prepareForPaint()
         with QPainter(device) as target:
             target.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QPainter, QPainterPath
 from desktop.plots.colours import faded, stroke
 from desktop.plots.lettering import Face, Words, fitted
 from desktop.theme import Theme
-from engine.charts import NO_GROUP, Bars, Chart, Colour, Layer, Line, Points, Surface
+from engine.charts import NO_GROUP, Bars, Branches, Chart, Colour, Layer, Line, Points, Surface
 
 Swatch = Literal["dot", "ring", "line", "dashes", "block", "pale block"]
 
@@ -35,7 +35,7 @@ def entries_of(chart: Chart) -> list[Entry]:
     swatches: dict[Colour, Swatch] = {
         layer.colour: _swatch(layer) for layer in reversed(chart.layers) if isinstance(layer, Points | Line | Bars)
     }
-    regions = any(isinstance(layer, Surface) for layer in chart.layers)
+    regions = any(isinstance(layer, Surface | Branches) for layer in chart.layers)
     entries = [
         Entry(name, index, "dot" if grouped else swatches.get(index, "block" if regions else "dot"))
         for index, name in enumerate(chart.groups)

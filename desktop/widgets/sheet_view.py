@@ -3,6 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QResizeEvent
 
 from desktop.widgets.grid import COPY_ROLE, LEFT, RIGHT, Grid, Index, copy_cells
 from desktop.widgets.table_view import ALIGNMENT, DISPLAY, ROOT, TIP
@@ -56,6 +57,9 @@ class SheetView(Grid):
         self.cells = _Model()
         self.setModel(self.cells)
         self.verticalHeader().hide()
+        self.setVerticalScrollMode(Grid.ScrollMode.ScrollPerPixel)
+        self.verticalScrollBar().valueChanged.connect(self._fit_rows_in_view)
+        self.horizontalHeader().sectionResized.connect(self._fit_rows_in_view)
 
     def show_sheet(self, sheet: Sheet) -> None:
         self.cells.beginResetModel()
@@ -71,8 +75,19 @@ class SheetView(Grid):
             self.setColumnWidth(place, min(widest, 160 if wordy and place == len(sheet.headings) - 1 else WIDEST))
         self.horizontalHeader().setStretchLastSection(wordy)
         self.setWordWrap(wordy)
-        modes = self.verticalHeader().ResizeMode
-        self.verticalHeader().setSectionResizeMode(modes.ResizeToContents if wordy else modes.Fixed)
+        self._fit_rows_in_view()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_rows_in_view()
+
+    def _fit_rows_in_view(self, *_: int) -> None:
+        """Qt would measure every row at each change of width, which takes seconds for a tree's rules."""
+        row = max(self.rowAt(0), 0)
+        while row < self.cells.rowCount() and self.rowViewportPosition(row) < self.viewport().height():
+            usual = self.verticalHeader().defaultSectionSize()
+            self.setRowHeight(row, max(self.sizeHintForRow(row) + 4, usual) if self.wordWrap() else usual)
+            row += 1
 
     def copy_all(self) -> None:
         sheet = self.cells.sheet

@@ -1,0 +1,122 @@
+"""How a tree's error changes as it is pruned, on the rows it learned from and on others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import wording
+from engine.algorithms.algorithm import Problem
+from engine.algorithms.trees import pruning
+from engine.algorithms.trees.cart import CART, grow_with_trials
+from engine.algorithms.trees.many_way import ManyWayGrower
+from engine.algorithms.trees.pruning import Losses
+from engine.algorithms.trees.tree import Grower
+from engine.charts import Axis, Chart, Line, Points
+from engine.errors import InputError
+from engine.evaluate.run import Run
+from engine.explain.tree_outline import tree_outline
+from engine.models.many_way import ManyWayTree
+from engine.models.trees import LEAF
+from engine.offers import Offer
+from engine.settings import Values
+from engine.views import View
+from engine.work import Work
+
+FEWEST_ROWS = 10
+# From no pruning to the most.
+CONFIDENCES = (0.0, 0.5, 0.25, 0.1, 0.03, 0.01, 1e-3, 1e-4, 1e-6)
+
+
+@dataclass(frozen=True, eq=False)
+class PruningPath:
+    """For each of the `values` of a `setting`, the weakest pruning first. `own` is the model's place."""
+
+    setting: str
+    values: np.ndarray
+    leaves: np.ndarray
+    training: np.ndarray
+    held_out: Losses
+    own: int
+
+
+def _by_cost(problem: Problem, settings: Values, strength: float, work: Work) -> PruningPath:
+    grower, folds = Grower(problem, settings, work), pruning.inner_folds(problem)
+    nodes, _, trials = grow_with_trials(grower, problem, settings, folds, work)
+    strengths = np.union1d(pruning.CANDIDATES, strength)
+    leaves = pruning.leaf_totals(nodes, np.ones(len(nodes.costs)), strengths)
+    if not strength:  # the model also keeps the questions that mend no error
+        leaves[0] = np.count_nonzero(nodes.columns == LEAF)
+    training = pruning.leaf_totals(nodes, nodes.costs, strengths) / len(problem.answers)
+    held_out = pruning.held_out_losses(grower, problem, trials, folds, strengths)
+    return PruningPath("pruning", strengths, leaves, training, held_out, int(np.searchsorted(strengths, strength)))
+
+
+def _by_confidence(problem: Problem, settings: Values, work: Work) -> PruningPath:
+    grower, folds, own = ManyWayGrower(problem, settings, work), pruning.inner_folds(problem), settings["confidence"]
+    confidences = sorted({*CONFIDENCES, own or 0.0}, key=lambda confidence: -(confidence or 1))
+
+    def trial(confidence: float, learned: np.ndarray, tested: np.ndarray) -> tuple[int, np.ndarray]:
+        tree = grower.grow(problem.weights * learned, confidence, work.quiet()).shape
+        assert isinstance(tree, ManyWayTree)
+        wrong = tree.predict(problem.matrix[tested], work.quiet()).argmax(axis=1) != problem.answers[tested]
+        return int(np.count_nonzero(tree.columns == LEAF)), wrong * problem.weights[tested]
+
+    def judge(confidence: float) -> tuple[float, ...]:
+        every = np.ones(len(problem.answers), bool)
+        leaves, training = trial(confidence, every, every)
+        losses = np.concatenate([trial(confidence, ~unseen, unseen)[1] for unseen in folds])
+        return leaves, training.mean(), losses.sum(), losses @ losses
+
+    leaves, training, sums, squares = np.array(work.map(judge, confidences)).T
+    held_out = Losses.of(sums, squares, int(np.sum(folds)))
+    return PruningPath("confidence", np.array(confidences), leaves, training, held_out, confidences.index(own or 0.0))
+
+
+def pruning_path(run: Run, work: Work) -> PruningPath:
+    if len(run.question.rows) < FEWEST_ROWS:
+        raise InputError(f"Pruning cannot be judged on fewer than {FEWEST_ROWS} rows; add more rows to see it.")
+    tree_outline(run.model)  # refuses a model that is no tree
+    _, problem, _ = run.recipe.problem(run.question.examples(), work)
+    if run.algorithm == CART.key:
+        return _by_cost(problem, run.recipe.settings, float(run.model.details["pruning"][0]), work)
+    return _by_confidence(problem, run.recipe.settings, work)
+
+
+def _picture(run: Run, chosen: Values, work: Work) -> Chart:
+    path = pruning_path(run, work)
+    (means, errors), own = path.held_out, path.own
+    # Several strengths give one tree. The model's own stands for its size, and the best for each other size.
+    ranked = np.lexsort((means, np.arange(len(means)) != own, path.leaves))
+    shown = ranked[np.unique(path.leaves[ranked], return_index=True)[1]]
+    leaves, curves = path.leaves[shown], np.array([path.training, means, np.maximum(means - errors, 0), means + errors])
+    if run.model.classes:
+        weighted = run.model.settings["class_weights"] == "balanced"
+        label, curves = f"Rows judged wrongly (%{', classes balanced' if weighted else ''})", 100 * curves
+    elif run.model.settings["criterion"] == "squared":
+        label, curves = f"Error in {run.model.target} (RMSE)", np.sqrt(curves)
+    else:
+        label = f"Error in {run.model.target} (MAE)"
+    training, unseen, low, high = curves[:, shown]
+    layers = (
+        Line(leaves, training, "Training rows", "neutral", dots=True),
+        Line(leaves, unseen, "Unseen rows", dots=True, low=low, high=high),
+        Points(path.leaves[[own]], curves[1, [own]], "This tree", "ink", rings=True),
+    )
+    best = shown[means[shown].argmin()]
+    simplest = shown[np.flatnonzero(means[shown] <= means[best] + errors[best])[0]]
+    size, smaller = (wording.count(int(path.leaves[place]), "leaf", "leaves") for place in (own, simplest))
+    caption, offers = f"This tree has {size}.", []
+    if 1 < path.leaves[simplest] < path.leaves[own]:
+        value = float(path.values[simplest])
+        caption += f" One of {smaller} does about as well or better ({path.setting} {wording.number(value, 3)})."
+        offers.append(Offer(f"Prune to {smaller}", {"settings": {path.setting: value}}))
+    caption += (
+        " More leaves fit the training rows better, but past some point only learn their noise. "
+        "The band is one standard error."
+    )
+    return Chart(
+        "Error against the size of the tree", Axis("Leaves", log=True), Axis(label), layers, caption, offers=(*offers,)
+    )
+
+
+PRUNING = View("pruning", "Pruning", "How the error changes with the size of the tree.", _picture)
