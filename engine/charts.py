@@ -131,7 +131,28 @@ class Labels:
     arrows: bool = False
 
 
-Layer = Points | Line | Bars | Surface | Cells | Labels
+@dataclass(frozen=True, eq=False)
+class Branches:
+    """A tree of boxes, alone on hidden axes with y reversed. Each comes after its parent; the root's is -1.
+
+    A box shows its question and reply, then its answer and remark; `details` is for the pointer. `leaves` counts
+    those that it leads to, drawn or not. `values` holds its share of each of the chart's `groups`, or one number on
+    its `scale`. The branches of `folded` boxes are hidden; None folds whatever would not fit.
+    """
+
+    parents: np.ndarray
+    questions: tuple[str, ...]
+    replies: tuple[str, ...]
+    answers: tuple[str, ...]
+    remarks: tuple[str, ...]
+    details: tuple[str, ...]
+    rows: np.ndarray
+    leaves: np.ndarray
+    values: np.ndarray
+    folded: frozenset[int] | None = None
+
+
+Layer = Points | Line | Bars | Surface | Cells | Labels | Branches
 
 
 @dataclass(frozen=True, eq=False)

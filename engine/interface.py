@@ -5,7 +5,9 @@ from engine.evaluate.run import Run
 from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest
 from engine.evaluate.training import train
 from engine.explain.coefficients import coefficients
+from engine.explain.first_question import first_question
 from engine.explain.importance import permutation_importance
+from engine.explain.tree_wording import rules
 from engine.explain.views import run_views
 from engine.explore.density import kde
 from engine.explore.projection import pca
@@ -31,11 +33,13 @@ __all__ = [
     "TrainValidateTest",
     "Work",
     "coefficients",
+    "first_question",
     "kde",
     "load_model",
     "pca",
     "permutation_importance",
     "read_table",
+    "rules",
     "run_views",
     "save_model",
     "train",

@@ -148,7 +148,7 @@ class PicturePanel(QWidget):
 
     def _copy(self) -> None:
         if isinstance(self.picture, Chart):
-            copy_chart(self.picture, self.chart.view_range())
+            copy_chart(self.chart.as_shown(), self.chart.view_range())
         else:
             self.sheet.copy_all()
         self._context.messages.succeeded("Copied to the clipboard.")
@@ -166,7 +166,9 @@ class PicturePanel(QWidget):
     def _ask_where(self, picture: Picture, choice: ExportChoice) -> None:
         def write(path: Path) -> None:
             if isinstance(picture, Chart) and choice.format != "csv":
-                data = render_chart(picture, choice, self.chart.view_range() if picture is self.picture else None)
+                on_show = picture is self.picture
+                chart, view = (self.chart.as_shown(), self.chart.view_range()) if on_show else (picture, None)
+                data = render_chart(chart, choice, view)
                 operations.save(self._context, path, lambda _: write_whole(path, lambda file: file.write(data)))
             else:
                 operations.save(self._context, path, lambda work: save_numbers(picture, path, work))

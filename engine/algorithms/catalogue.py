@@ -12,6 +12,7 @@ from engine.algorithms.least_squares import LEAST_SQUARES
 from engine.algorithms.logistic import LOGISTIC
 from engine.algorithms.trees.cart import CART
 from engine.algorithms.trees.forest import RANDOM_FOREST
+from engine.algorithms.trees.quinlan import C45, ID3
 from engine.errors import InputError
 from engine.tasks import Task
 
@@ -22,6 +23,8 @@ _ENTRIES = (
     QDA,
     KNN,
     CART,
+    C45,
+    ID3,
     RANDOM_FOREST,
     BASELINE,
 )

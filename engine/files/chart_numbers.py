@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from engine import wording
-from engine.charts import Axis, Bars, Cells, Chart, Labels, Line, Picture, Points, Sheet, Surface
+from engine.charts import Axis, Bars, Branches, Cells, Chart, Labels, Line, Picture, Points, Sheet, Surface
 from engine.files.saving import write_csv
 from engine.work import Work
 
@@ -219,6 +219,20 @@ def _labels(layer: Labels, chart: Chart) -> Columns:
     return {(Role.NAME, "Label"): pa.array(layer.texts, pa.string())} | _positions(chart, layer.x, layer.y)
 
 
+def _branches(layer: Branches, chart: Chart) -> Columns:
+    """Every box, folded or not."""
+    conditions = [" ".join(parts).strip() for parts in zip(layer.questions, layer.replies, strict=True)]
+    headings = [f"Share of {group}" for group in chart.groups] or ["Value"]
+    return {
+        (Role.ROW, "Box"): pa.array(np.arange(len(conditions)) + 1),
+        (Role.ROW, "From box"): pa.array(layer.parents + 1, mask=layer.parents < 0),
+        (Role.NAME, "Condition"): pa.array(conditions, pa.string()),
+        (Role.NAME, "Answer"): pa.array(layer.answers, pa.string()),
+        (Role.MEASURE, "Rows"): _numbers(layer.rows),
+        (Role.MEASURE, "Leaves"): pa.array(layer.leaves),
+    } | {(Role.VALUE, heading): _numbers(column) for heading, column in zip(headings, layer.values.T, strict=True)}
+
+
 TABULATORS: dict[type, Callable[[Any, Chart], Columns]] = {
     Points: _points,
     Line: _line,
@@ -226,4 +240,5 @@ TABULATORS: dict[type, Callable[[Any, Chart], Columns]] = {
     Surface: _surface,
     Cells: _cells,
     Labels: _labels,
+    Branches: _branches,
 }

@@ -102,9 +102,13 @@ def gap_notes(raw: np.ndarray, inputs: tuple[Input, ...], preparation: Preparati
         True: "were kept as gaps, which this method handles itself" if native else "were filled with the median",
         False: "were treated as a label of their own",
     }
+    slotless = {each.source for each in preparation.categories if native and each.slots[-2] < 0}
+    as_numbers = [each.continuous or place in slotless for place, each in enumerate(inputs)]
     notes = []
-    for continuous, fate in fates.items():
-        found = {each.name: int(n) for each, n in zip(inputs, gaps, strict=True) if n and each.continuous == continuous}
+    for wanted, fate in fates.items():
+        found = {
+            each.name: int(n) for each, n, way in zip(inputs, gaps, as_numbers, strict=True) if n and way == wanted
+        }
         if found:
             where = wording.listed(f"{wording.quoted(name)} ({n:,})" for name, n in found.items())
             notes.append(Note(f"Gaps in {where} {fate}.", tuple(found)))

@@ -1,6 +1,6 @@
 """Which labels of a category get a slot of their own, learned from training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +32,10 @@ class Category:
 
     def slot_of(self, raw: np.ndarray) -> np.ndarray:
         return self.slots[_entries(raw[:, self.source], self.part, len(self.slots) - 2)]
+
+    def keeping_gaps(self) -> "Category":
+        """The same, but a gap has no slot and so stays a gap."""
+        return replace(self, slots=np.array([*self.slots[:-2], NO_SLOT, self.slots[-1]], np.int32))
 
     def title(self, inputs: tuple[Input, ...]) -> str:
         name = inputs[self.source].name

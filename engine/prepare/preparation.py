@@ -166,6 +166,8 @@ def fit_preparation(
     fills, centres, scales = np.zeros(len(sources)), np.zeros(len(sources)), np.ones(len(sources))
     preparation = Preparation(coding, sources, fills, centres, scales, np.empty((0, 1), np.int32), categories)
     if coding == "native":
+        if settings.get("share_gaps"):
+            preparation = replace(preparation, categories=tuple(each.keeping_gaps() for each in categories))
         return preparation, preparation.apply(raw)
 
     normalise, centred = settings.get("normalise", True), coding != "uncentred"

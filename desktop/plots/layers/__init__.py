@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QGraphicsItem
 
-from desktop.plots.layers import bars, cells, labels, line, points, surface
+from desktop.plots.layers import bars, branches, cells, labels, line, points, surface
 from desktop.plots.layers.stage import Reaches, Reading, Stage
-from engine.charts import Bars, Cells, Labels, Layer, Line, Points, Surface
+from engine.charts import Bars, Branches, Cells, Labels, Layer, Line, Points, Surface
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ KINDS = {
     Surface: Kind(surface.reach, surface.draw, surface.read),
     Cells: Kind(cells.reach, cells.draw, cells.read),
     Labels: Kind(labels.reach, labels.draw, labels.read),
+    Branches: Kind(branches.reach, branches.draw, branches.read),
 }
 
 
