@@ -25,6 +25,7 @@ from engine.algorithms.perceptron import PERCEPTRON
 from engine.algorithms.ridge import RIDGE
 from engine.algorithms.trees.cart import CART
 from engine.algorithms.trees.forest import RANDOM_FOREST
+from engine.algorithms.trees.quinlan import C45, ID3
 from engine.algorithms.trees.survival_forest import SURVIVAL_FOREST
 from engine.errors import InputError
 from engine.tasks import Task
@@ -45,6 +46,8 @@ _ENTRIES = (
     MLP,
     CNN,
     CART,
+    C45,
+    ID3,
     RANDOM_FOREST,
     BAGGING,
     GRADIENT_BOOSTING,

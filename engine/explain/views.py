@@ -8,6 +8,7 @@ from engine.explain.coefficient_views import COEFFICIENTS
 from engine.explain.dendrogram import DENDROGRAM
 from engine.explain.discriminant_views import CLASS_ELLIPSES, DISCRIMINANTS
 from engine.explain.ensemble_views import BOOSTING_LOSS, ERROR_BY_TREES
+from engine.explain.first_question import FIRST_QUESTION
 from engine.explain.forests.views import FOREST_VIEWS
 from engine.explain.image_views import FILTERS, MISJUDGED
 from engine.explain.importance import IMPORTANCE
@@ -17,9 +18,11 @@ from engine.explain.margins import MARGIN
 from engine.explain.neighbour_views import NEIGHBOURS_CHOICE
 from engine.explain.number_results import PREDICTED, RESIDUALS
 from engine.explain.penalty_views import PENALTY_CHOICE, PENALTY_PATH
+from engine.explain.pruning_view import PRUNING
 from engine.explain.regions import REGIONS, SURFACE
 from engine.explain.score_sheet import ALL_SCORES, METHOD
 from engine.explain.survival_views import RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY
+from engine.explain.tree_views import RULES, TREE
 from engine.models.linear import Linear
 from engine.tasks import Task
 from engine.views import View
@@ -55,6 +58,10 @@ _OF_ALGORITHM: dict[str, View[Run]] = {
         DISCRIMINANTS,
         CLASS_ELLIPSES,
         NEIGHBOURS_CHOICE,
+        TREE,
+        RULES,
+        FIRST_QUESTION,
+        PRUNING,
     )
 }
 
