@@ -22,7 +22,7 @@ class Setting:
 
     `choices` pairs each value with its label. `when` names another setting, and those of its values
     under which this one applies. `tasks`, unless empty, are the only tasks that have it.
-    `layer_kinds` are those that a list of layers may hold.
+    `layer_kinds` are those that a list of layers may hold. `tries` are the values that tuning starts from.
     """
 
     name: str
@@ -40,6 +40,7 @@ class Setting:
     advanced: bool = False
     slider: bool = False
     layer_kinds: tuple[LayerKind, ...] = ()
+    tries: tuple[Any, ...] = ()
 
     def applies(self, values: Values) -> bool:
         return self.when is None or values.get(self.when[0]) in self.when[1]

@@ -1,7 +1,10 @@
 """Progress, Stop, and the thread pool on which kernels run."""
 
 import os
-from collections.abc import Callable, Iterable
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
@@ -15,6 +18,8 @@ Result = TypeVar("Result")
 Sketch = Callable[[], Chart]
 
 THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+WATCH_SECONDS = 0.02
 
 _pool = ThreadPoolExecutor(max(THREADS - 1, 1), "fitscope")
 
@@ -89,6 +94,24 @@ class Work:
         quiet = Work()
         quiet.stop_flag = self.stop_flag
         return quiet
+
+    @contextmanager
+    def until(self, deadline: float) -> Iterator["Work"]:
+        """Quiet work that also stops at this `time.monotonic()`, which ends the block and nothing more."""
+        limited, over = Work(), threading.Event()
+
+        def watch() -> None:
+            while not over.wait(WATCH_SECONDS):
+                if self.stopped or time.monotonic() >= deadline:
+                    limited.stop()
+
+        threading.Thread(target=watch, name="deadline", daemon=True).start()
+        try:
+            yield limited
+        except Stopped:
+            self.check()
+        finally:
+            over.set()
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """`function` over `items` on the pool, in order. Worthwhile only where it releases the interpreter lock."""

@@ -9,6 +9,7 @@ import numpy as np
 from engine import wording
 from engine.models.shape import Shape
 from engine.notes import Note
+from engine.prepare.inputs import Input
 from engine.prepare.preparation import NATIVE_PREPARATION, NUMERIC_PREPARATION, Coding
 from engine.settings import Setting, Values, choices
 from engine.tasks import CLASSES, TASK_PURPOSES, Task
@@ -41,7 +42,7 @@ class Problem:
     `answers` is float64 in regression, where `classes` is 0; otherwise it is int32, and every class has a row.
     In survival, `answers` has two columns: the time, and 1 if the event ended it. Clustering has no use for it.
     `slot_counts` is above 0 for a column that holds a category's slots. `weights` average 1.
-    `pixels` are the columns that the image coding scaled together.
+    `pixels` are the columns that the image coding scaled together. `inputs` are those of the raw matrix.
     """
 
     matrix: np.ndarray
@@ -52,6 +53,7 @@ class Problem:
     names: tuple[str, ...]
     seed: int
     pixels: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    inputs: tuple[Input, ...] = ()
 
     def class_totals(self) -> np.ndarray:
         return np.bincount(self.answers, self.weights, self.classes)
@@ -96,6 +98,7 @@ class Algorithm:
 
     `particulars` are the conventions that decide its numbers, for the manual.
     `pictures_if_linear` are listed only for a run whose settings made it a plain weighted sum.
+    A `specialist` suits few tables, so Compare all leaves it out.
     """
 
     key: str
@@ -112,10 +115,13 @@ class Algorithm:
     pictures_if_linear: tuple[str, ...] = ()
     particulars: str = ""
     cost: Callable[[Size, Values], Cost] = linear_cost
+    specialist: bool = False
 
     @property
     def settings(self) -> tuple[Setting, ...]:
         """Its own, then those of its preparation that it does not declare differently itself."""
+        if self.coding == "raw":
+            return self.own_settings
         own = {setting.name for setting in self.own_settings}
         preparation = NATIVE_PREPARATION if self.coding in ("native", "image") else NUMERIC_PREPARATION
         return (*self.own_settings, *(setting for setting in preparation if setting.name not in own))
@@ -132,6 +138,15 @@ class Algorithm:
 
     def settings_for(self, task: Task) -> tuple[Setting, ...]:
         return tuple(setting for setting in self.settings if not setting.tasks or task in setting.tasks)
+
+    def describe(self, task: Task, values: Values) -> str:
+        """Its name, with the settings that are not its defaults."""
+        changed = [
+            f"{setting.label.lower()} {setting.show(values[setting.name])}"
+            for setting in self.settings_for(task)
+            if values.get(setting.name, setting.default) != setting.default and setting.applies(values)
+        ]
+        return ", ".join([self.label, *changed])
 
     def coding_for(self, settings: Values) -> Coding:
         return self.coding(settings) if callable(self.coding) else self.coding

@@ -92,14 +92,16 @@ class Question:
             order = np.concatenate([order[firsts], np.delete(order, firsts)])
         kept = np.sort(order[: max(most, len(self.classes))])
         note = Note(f"A random sample of {len(kept):,} of the {len(self.rows):,} rows was used.")
+        return replace(self.take(kept), notes=(note, *self.notes), sample=most)
+
+    def take(self, kept: np.ndarray) -> "Question":
+        """The same question, put to the rows at these places among its own."""
         return replace(
             self,
             answer_column=self.answer_column.take(kept),
             columns=tuple(replace(column, cells=None).take(kept) for column in self.columns),
             rows=self.rows[kept],
-            notes=(note, *self.notes),
             events=None if self.events is None else self.events[kept],
-            sample=most,
         )
 
     @cached_property

@@ -7,6 +7,7 @@ import numpy as np
 from engine import wording
 from engine.algorithms.algorithm import Algorithm, Fit, Problem
 from engine.algorithms.baseline import best_constant
+from engine.algorithms.prepared import fit_or_guess, prepare
 from engine.compiled import serial_blas
 from engine.errors import InputError
 from engine.evaluate.question import Examples, Question
@@ -46,19 +47,12 @@ class Recipe:
 
     def problem(self, examples: Examples, work: Work) -> tuple[Preparation, Problem, np.ndarray]:
         """What the algorithm is given for these rows, and which classes they have."""
-        inputs, answers = self.question.inputs, examples.answers
-        coding = self.algorithm.coding_for(self.settings)
-        preparation, matrix = fit_preparation(examples.raw, inputs, coding, self.settings, work)
-        present, weights = np.ones(0, bool), np.ones(len(answers))
+        answers, present = examples.answers, np.ones(0, bool)
         if self.question.classes:
-            counts = np.bincount(answers, minlength=len(self.question.classes))
-            present = counts > 0
-            if self.settings.get("class_weights") == "balanced":
-                weights = len(answers) / present.sum() / counts[answers]
+            present = np.bincount(answers, minlength=len(self.question.classes)) > 0
             answers = (np.cumsum(present, dtype=np.int32) - 1)[answers]
-        names = tuple(preparation.names(inputs))
-        problem = Problem(matrix, answers, int(present.sum()), weights, preparation.slot_counts, names, self.seed)
-        return preparation, replace(problem, pixels=preparation.pixels(inputs)), present
+        given = examples.raw, answers, int(present.sum()), self.question.inputs
+        return *prepare(*given, self.algorithm, self.settings, self.seed, work), present
 
     def fit(self, examples: Examples, work: Work) -> Fitted:
         try:
@@ -66,10 +60,7 @@ class Recipe:
                 preparation, problem, present = self.problem(examples, work)
                 if preparation.width == 0 and self.question.task in ("survival", "clustering"):
                     raise InputError("None of the inputs varies, so there is nothing to learn from; choose others.")
-                if problem.classes == 1 or preparation.width == 0:
-                    fit = Fit(Constant(best_constant(problem.answers, problem.classes)))
-                else:
-                    fit = self.algorithm.fit(problem, self.settings, work)
+                fit = fit_or_guess(self.algorithm, problem, self.settings, work)
         except FloatingPointError:
             raise InputError(
                 "Some numbers are too large for this method to compute with; turn on Normalise numbers, or check "

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from engine import wording
-from engine.algorithms.catalogue import ALGORITHMS
+from engine.algorithms.blend import MAKERS
+from engine.models.blend import Blend
 from engine.errors import InputError
 from engine.files.archive import Format
 from engine.files.records import rebuild
@@ -36,7 +37,7 @@ def load_model(path: str | os.PathLike[str], *, work: Work | None = None) -> Mod
 
     def build(record: Any, array_at: Callable[[int], np.ndarray]) -> Model:
         require(isinstance(record, dict) and isinstance(record.get("algorithm"), str))
-        if record["algorithm"] not in ALGORITHMS:
+        if record["algorithm"] not in MAKERS:
             raise InputError(
                 f"{Path(path).name} uses the method {wording.quoted(record['algorithm'])}, which this version of "
                 "Fitscope does not have; update Fitscope to open it."
@@ -47,20 +48,25 @@ def load_model(path: str | os.PathLike[str], *, work: Work | None = None) -> Mod
 
 
 def verified(model: Model) -> Model:
-    require(model.task in ALGORITHMS[model.algorithm].tasks)
+    require(model.task in MAKERS[model.algorithm].tasks)
     require(model.task == "survival" or model.positive in ("", *model.classes))
     require(isinstance(model.shape, SurvivalTrees) == (model.task == "survival"))
     require(len(model.classes) >= 2 if model.task in ("classification", "clustering") else not model.classes)
     require(0 < len({each.name for each in model.inputs}) == len(model.inputs))
     require(all(each.style.decimal_mark in (".", ",") for each in model.inputs))
     _verify_preparation(model.preparation, model.inputs)
+    if isinstance(model.shape, Blend):
+        require(model.preparation.coding == "raw")
+        for member in model.shape.members:
+            _verify_preparation(member.preparation, model.inputs)
     model.shape.verify(model.preparation.width, max(len(model.classes), 1))
     return model
 
 
 def _verify_preparation(preparation: Preparation, inputs: tuple[Input, ...]) -> None:
     require_array(preparation.sources, np.int64, None)
-    require(preparation.sources.tolist() == [place for place, each in enumerate(inputs) if each.continuous])
+    as_numbers = [each.continuous or preparation.coding == "raw" for each in inputs]
+    require(preparation.sources.tolist() == np.flatnonzero(as_numbers).tolist())
     numbers = len(preparation.sources)
     require_array(preparation.powers, np.int32, None, None)
     require(preparation.powers.shape[1] >= 1)
@@ -77,9 +83,9 @@ def _verify_preparation(preparation: Preparation, inputs: tuple[Input, ...]) -> 
         require_within(category.slots, NO_SLOT, len(category.names))
     require(
         {category.source for category in preparation.categories if not category.part}
-        == {place for place, each in enumerate(inputs) if not each.continuous}
+        == {place for place, number in enumerate(as_numbers) if not number}
     )
-    if preparation.coding == "native":
+    if preparation.coding in ("native", "raw"):
         require(preparation.components is None and len(preparation.powers) == 0)
     if preparation.components is not None:
         require_array(preparation.components.centre, np.float64, preparation.expanded_width)

@@ -9,6 +9,7 @@ import numpy as np
 from engine import wording
 from engine.compiled import serial_blas
 from engine.errors import InputError
+from engine.models.blockwise import predict_in_blocks
 from engine.models.shape import Shape
 from engine.models.survival import SurvivalTrees
 from engine.notes import Note
@@ -18,8 +19,6 @@ from engine.tables.table import Table
 from engine.tasks import Task
 from engine.version import __version__
 from engine.work import Work, blocks
-
-CELLS_PER_BLOCK = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,15 +110,8 @@ def title_of(task: Task, target: str, event: str) -> str:
 
 
 def predict_outputs(preparation: Preparation, shape: Shape, raw: np.ndarray, work: Work) -> np.ndarray:
-    """In blocks, so that the prepared matrix of a long table never exists whole."""
-    pieces = blocks(len(raw), CELLS_PER_BLOCK // max(preparation.expanded_width, 20)) or [slice(0, 0)]
-    outputs = []
     with serial_blas(), np.errstate(over="ignore", invalid="ignore"):
-        for place, rows in enumerate(pieces):
-            part = work.part(place / len(pieces), (place + 1) / len(pieces))
-            outputs.append(shape.predict(preparation.apply(raw[rows]), part))
-    work.check()
-    result = np.concatenate(outputs)
+        result = predict_in_blocks(preparation, shape, raw, work)
     if not np.isfinite(result).all():
         raise InputError(
             "Some rows hold numbers so far beyond the rest that no prediction can be computed; "
@@ -136,6 +128,8 @@ def gap_notes(raw: np.ndarray, inputs: tuple[Input, ...], preparation: Preparati
         True: "were kept as gaps, which this method handles itself" if native else "were filled with the median",
         False: "were treated as a label of their own",
     }
+    if preparation.coding == "raw":
+        fates = dict.fromkeys(fates, "were handled by each blended method in its own way")
     slotless = {each.source for each in preparation.categories if native and each.slots[-2] < 0}
     as_numbers = [each.continuous or place in slotless for place, each in enumerate(inputs)]
     notes = []

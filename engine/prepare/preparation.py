@@ -17,7 +17,8 @@ from engine.work import Work
 # reference: as one_hot without the commonest slot, for methods that redundant columns would upset
 # uncentred: as one_hot with no number shifted, for a fit that must pass through the origin
 # image:     as one_hot with all numbers but dates on one common scale, as the pixels of an image must be
-Coding = Literal["native", "one_hot", "reference", "uncentred", "image"]
+# raw:       nothing is done, for a blend whose members prepare for themselves
+Coding = Literal["native", "one_hot", "reference", "uncentred", "image", "raw"]
 
 MOST_NATIVE_SLOTS = 255
 MOST_ONE_HOT_SLOTS = 100
@@ -136,7 +137,7 @@ class Preparation:
         return [f"Component {place + 1}" for place in range(self.width)]
 
     def apply(self, raw: np.ndarray) -> np.ndarray:
-        if self.coding == "native" and not self.categories:
+        if self.coding in ("native", "raw") and not self.categories:
             return raw
         out = np.empty((len(raw), self.expanded_width), order="F")
         count, place = len(self.sources), len(self.centres)
@@ -166,11 +167,11 @@ def fit_preparation(
     raw: np.ndarray, inputs: tuple[Input, ...], coding: Coding, settings: Values, work: Work
 ) -> tuple[Preparation, np.ndarray]:
     """The preparation that these training rows teach, and their prepared matrix."""
-    sources = np.array([place for place, each in enumerate(inputs) if each.continuous], np.int64)
-    categories = _fit_categories(raw, inputs, coding, settings.get("date_parts", False))
+    sources = np.array([place for place, each in enumerate(inputs) if each.continuous or coding == "raw"], np.int64)
+    categories = () if coding == "raw" else _fit_categories(raw, inputs, coding, settings.get("date_parts", False))
     fills, centres, scales = np.zeros(len(sources)), np.zeros(len(sources)), np.ones(len(sources))
     preparation = Preparation(coding, sources, fills, centres, scales, np.empty((0, 1), np.int32), categories)
-    if coding == "native":
+    if coding in ("native", "raw"):
         if settings.get("share_gaps"):
             preparation = replace(preparation, categories=tuple(each.keeping_gaps() for each in categories))
         return preparation, preparation.apply(raw)

@@ -165,6 +165,7 @@ HARD_SVM = Algorithm(
     summary="Lays the widest margin between the classes that leaves every training row on its own side.",
     works_well="Choose it only when the classes do not overlap at all.",
     fit=fit_hard_svm,
+    specialist=True,
     coding="one_hot",
     own_settings=(*kernel_settings("linear"), PROBABILITIES),
     particulars="Classes count as overlapping when no margin can be wider than a ten-billionth of a typical row's "

@@ -207,6 +207,7 @@ CNN = Algorithm(
     works_well="For tables in which each row holds the pixels of a picture, or readings in order.",
     fit=fit_cnn,
     coding="image",
+    specialist=True,
     own_settings=(
         *LAYOUT_SETTINGS,
         Setting(

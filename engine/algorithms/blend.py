@@ -1,0 +1,61 @@
+"""The blend that Find best may choose. It is not in the catalogue, as nobody sets its members by hand."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+import numpy as np
+
+from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.catalogue import ALGORITHMS
+from engine.algorithms.prepared import fit_or_guess, prepare
+from engine.models.blend import Blend, Member
+from engine.settings import Values, resolve
+from engine.tasks import CLASSES_AND_NUMBERS
+from engine.work import Work
+
+
+def members_of(settings: Values, classes: int) -> list[tuple[Algorithm, Values, float]]:
+    """A blend's one setting, `members`, lists each one's `algorithm`, `settings` and `weight`."""
+    members = []
+    for member in settings["members"]:
+        algorithm = ALGORITHMS[member["algorithm"]]
+        declared = algorithm.settings_for("classification" if classes else "regression")
+        members.append((algorithm, resolve(declared, member["settings"], algorithm.label), member["weight"]))
+    return members
+
+
+def fit_blend(problem: Problem, settings: Values, work: Work) -> Fit:
+    members = members_of(settings, problem.classes)
+    shares = work.shares(len(members), lambda _: "")
+
+    def fit(place: int) -> Member:
+        algorithm, values, _ = members[place]
+        given = problem.matrix, problem.answers, problem.classes, problem.inputs
+        preparation, own = prepare(*given, algorithm, values, problem.seed, shares[place].quiet())
+        member = Member(preparation, fit_or_guess(algorithm, own, values, shares[place]).shape)
+        shares[place].report(1)
+        return member
+
+    fitted = work.quiet().map(fit, range(len(members)))
+    return Fit(Blend(tuple(fitted), np.array([weight for _, _, weight in members])))
+
+
+def _cost(size: Size, settings: Values) -> Cost:
+    costs = [algorithm.cost(size, values) for algorithm, values, _ in members_of(settings, size.classes)]
+    return Cost(sum(cost.seconds for cost in costs), sum(cost.memory for cost in costs))
+
+
+BLEND = Algorithm(
+    key="blend",
+    label="Blend",
+    family="Ensembles",
+    tasks=CLASSES_AND_NUMBERS,
+    approach="direct",
+    summary="Averages the answers of several methods.",
+    works_well="Methods that err on different rows are more accurate together than apart.",
+    fit=fit_blend,
+    coding="raw",
+    cost=_cost,
+)
+# Whatever a model can have been made by.
+MAKERS: Mapping[str, Algorithm] = MappingProxyType({**ALGORITHMS, BLEND.key: BLEND})

@@ -1,0 +1,40 @@
+"""A method and its preparation, fitted together on raw rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.algorithms.algorithm import Algorithm, Fit, Problem
+from engine.algorithms.baseline import best_constant
+from engine.models.linear import Constant
+from engine.prepare.inputs import Input
+from engine.prepare.preparation import Preparation, fit_preparation
+from engine.settings import Values
+from engine.work import Work
+
+
+def prepare(
+    raw: np.ndarray,
+    answers: np.ndarray,
+    classes: int,
+    inputs: tuple[Input, ...],
+    algorithm: Algorithm,
+    settings: Values,
+    seed: int,
+    work: Work,
+) -> tuple[Preparation, Problem]:
+    """`answers` and `classes` are as in a problem."""
+    preparation, matrix = fit_preparation(raw, inputs, algorithm.coding_for(settings), settings, work)
+    weights = np.ones(len(answers))
+    if classes and settings.get("class_weights") == "balanced":
+        weights = len(answers) / classes / np.bincount(answers)[answers]
+    names = tuple(preparation.names(inputs))
+    problem = Problem(matrix, answers, classes, weights, preparation.slot_counts, names, seed)
+    return preparation, replace(problem, pixels=preparation.pixels(inputs), inputs=inputs)
+
+
+def fit_or_guess(algorithm: Algorithm, problem: Problem, settings: Values, work: Work) -> Fit:
+    """With one class, or no input that varies, every method can only guess."""
+    if problem.classes == 1 or problem.matrix.shape[1] == 0:
+        return Fit(Constant(best_constant(problem.answers, problem.classes)))
+    return algorithm.fit(problem, settings, work)

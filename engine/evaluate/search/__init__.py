@@ -1,0 +1,1 @@
+"""Trying several methods or settings: Compare all, Tune and Find best."""
