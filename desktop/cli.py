@@ -56,6 +56,7 @@ def _command_parser(command: str) -> _Parser:
         add(
             "--positive", metavar="CLASS", help="the class that precision and recall are about, or that means the event"
         )
+        add("--threshold", metavar="CHANCE", help="of two classes, give the positive one from this probability")
         testing = parser.add_mutually_exclusive_group().add_argument
         testing("--folds", metavar="K", default="5", help="test by cross-validation (the default, with 5)")
         testing("--hold-out", metavar="SHARE", help="test on this share of the rows")

@@ -54,6 +54,7 @@ def train(options: Namespace) -> None:
         event=options.event,
         positive=options.positive,
         sample=options.sample,
+        threshold=options.threshold,
     )
     if options.save:
         engine.save_model(run.model, options.save)

@@ -15,6 +15,8 @@ from desktop.locations import SAMPLES
 from engine.work import Work
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from engine.edits.step import Step
     from engine.tables.column import Kind
 
@@ -100,6 +102,17 @@ def apply_step(context: Context, step: Step) -> None:
             context.document.change_table(result[0])
 
     context.jobs.start("edit", step.title, edit, done)
+
+
+def select_rows(context: Context, table: engine.Table, rows: np.ndarray) -> bool:
+    """Whether it could: another table, or another version of this one, may have other rows at those places."""
+    import numpy as np  # loaded by now, as a table exists
+
+    if context.document.table is not table:
+        context.messages.problem.emit("The table has changed since this run; train again to select its rows.")
+        return False
+    context.document.select(np.isin(np.arange(len(table)), rows))
+    return True
 
 
 def save(context: Context, path: Path, write: Callable[[Work], None]) -> None:

@@ -92,6 +92,11 @@ class MainWindow(QMainWindow):
     def _take_offer(self, offer: Offer, run: Run | None) -> None:
         if offer.step is not None:
             operations.apply_step(self.context, offer.step)
+        elif offer.select is not None:
+            if operations.select_rows(self.context, *offer.select):
+                self.show_page("Data")
+        elif (derive := offer.derive) is not None:
+            self.context.jobs.start("derive", offer.label, lambda _: derive(run), self.context.document.add_run)
         elif self.workspace is not None:
             self.show_page("Model")
             self.workspace.model.train_again(offer.changes, run)

@@ -2,8 +2,10 @@
 
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.edits.fill_gaps import fill_gaps
+from engine.evaluate.checks.before import check
 from engine.evaluate.run import Run
 from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest
+from engine.evaluate.thresholds import with_threshold
 from engine.evaluate.training import train
 from engine.explain.coefficients import coefficients
 from engine.explain.forests.elimination import select_inputs
@@ -45,6 +47,7 @@ __all__ = [
     "TimeOrdered",
     "TrainValidateTest",
     "Work",
+    "check",
     "coefficients",
     "ecdf",
     "fill_gaps",
@@ -67,4 +70,5 @@ __all__ = [
     "save_model",
     "select_inputs",
     "train",
+    "with_threshold",
 ]

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from engine.edits.step import Step
+    from engine.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,11 +18,14 @@ class Offer:
     """Either `step` edits the table, or the model is trained again with `changes` to the arguments of `train`.
 
     Settings among the changes are laid over the present ones, unless the algorithm changes too.
+    Failing those, `select` holds a table and rows of it to select, or `derive` makes a new run from this one.
     """
 
     label: str
     changes: Mapping[str, Any] = field(default_factory=dict)
     step: Step | None = None
+    select: tuple[Table, np.ndarray] | None = None
+    derive: Callable[[Any], Any] | None = None
 
 
 def changed(arguments: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

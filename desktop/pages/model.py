@@ -14,6 +14,7 @@ from desktop.pages.method_form import MethodForm
 from desktop.pages.page import NO_TABLE, Abilities, Page, placeholder
 from desktop.pages.question_form import QuestionForm
 from desktop.pages.testing_form import TestingForm
+from desktop.widgets.cautions import Cautions
 from desktop.widgets.layouts import boxed, column, row, scrolling
 from desktop.widgets.live_chart import LiveChart
 from desktop.widgets.notes import NotesStrip
@@ -46,7 +47,8 @@ class ModelPage(Page):
         sections.setContentsMargins(0, 0, 6, 0)
         self.form = scrolling(sections)
         self.form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        side = boxed(column((self.form, 1), self.train_button))
+        self.cautions = Cautions(context, self._arguments, self._show_arguments)
+        side = boxed(column((self.form, 1), self.cautions, self.train_button))
         side.setFixedWidth(round(FORM_WIDTH * max(self.fontMetrics().height() / 15, 1)))
 
         self.leaderboard, self.pictures = Leaderboard(context), PicturePanel(context)
@@ -72,6 +74,9 @@ class ModelPage(Page):
         self.question.inputs_changed.connect(lambda: self.method.show_question(self.question.arguments()))
         self.method.method_changed.connect(lambda: self.question.keep_blank_pixels(self.method.algorithm.reads_images))
         self._document.table_changed.connect(lambda: self.setCurrentIndex(1))
+        edits = self.question.inputs_changed, self.method.method_changed, self.method.settings.edited
+        for edited in (*edits, self.testing.method.activated, self.testing.settings.edited):
+            edited.connect(self.cautions.refresh)
         self._document.run_chosen.connect(self._show_run)
         self._document.runs_changed.connect(lambda: self.leaderboard.setVisible(bool(self._document.runs)))
         context.jobs.changed.connect(self._show_whether_training)
@@ -89,9 +94,15 @@ class ModelPage(Page):
         earlier = run.arguments | {"patience": PATIENCE_SECONDS} if isinstance(run, engine.Run) else self._asked
         arguments = changed(earlier, changes)
         if arguments["table"] is self._document.table:
-            for form in (self.question, self.method, self.testing):
-                form.show_arguments(arguments)
+            self._show_arguments(arguments)
         self._start(arguments)
+
+    def _arguments(self) -> dict[str, Any]:
+        return self.question.arguments() | self.method.arguments() | self.testing.arguments()
+
+    def _show_arguments(self, arguments: Mapping[str, Any]) -> None:
+        for form in (self.question, self.method, self.testing):
+            form.show_arguments(arguments)
 
     def _take(self, offer: Offer) -> None:
         self._context.messages.offer_taken.emit(offer, self._document.run)
@@ -115,7 +126,7 @@ class ModelPage(Page):
 
     def _train(self) -> None:
         try:
-            arguments = self.question.arguments() | self.method.arguments() | self.testing.arguments()
+            arguments = self._arguments()
         except InputError as refusal:
             self._context.messages.problem.emit(str(refusal))
         else:

@@ -12,9 +12,12 @@ from engine import wording
 from engine.notes import Note
 from engine.offers import Offer
 
+WARNING_SIGN = "⚠"
+MOST_WARNINGS_IN_PLACE = 2
+
 
 def _line(note: Note, look: str, take: TakeOffer | None) -> QWidget:
-    text = label(note.text, "warning" if note.warning else look, wrap=True)
+    text = label(f"{WARNING_SIGN} " * note.warning + note.text, "warning" if note.warning else look, wrap=True)
     text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return boxed(row((text, 1), OfferButtons(take, note.offers))) if take and note.offers else text
 
@@ -57,8 +60,14 @@ class NotesStrip(QWidget):
     def show_notes(self, notes: Sequence[Note]) -> None:
         self.notes = notes
         empty(self._lines)
-        for note in _warnings_first(notes)[: self._in_place]:
+        warnings = sum(note.warning for note in notes)
+        shown = max(self._in_place, min(warnings, MOST_WARNINGS_IN_PLACE))
+        for note in _warnings_first(notes)[:shown]:
             self._lines.addWidget(_line(note, "faint", self._take))
-        self.more.setText(wording.count(len(notes) - self._in_place, "more note") + "…")
-        self.more.setVisible(len(notes) > self._in_place)
+        self.more.setText(
+            f"{WARNING_SIGN} {wording.count(warnings - shown, 'more warning')}…"
+            if warnings > shown
+            else f"{wording.count(len(notes) - shown, 'more note')}…"
+        )
+        self.more.setVisible(len(notes) > shown)
         self.setVisible(bool(notes))

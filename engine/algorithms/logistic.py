@@ -9,12 +9,14 @@ from engine.algorithms.least_squares import redundancy_notes, triangle, without_
 from engine.algorithms.log_loss import LogLoss
 from engine.models.linear import Linear
 from engine.notes import Note
+from engine.offers import Offer
 from engine.settings import Setting, Values, choices
 from engine.tasks import CLASSES
 from engine.work import Work
 
 MOST_COEFFICIENTS_WITH_ERRORS = 1_000
 NEWTON_STEPS = 8
+MOST_STEPS = 100_000
 
 SEPARATED = Note(
     "The inputs split some of the rows perfectly, so without a penalty some coefficients have no true size and "
@@ -57,7 +59,9 @@ def fit_logistic(problem: Problem, settings: Values, work: Work) -> Fit:
     notes = list(redundancy_notes([problem.names[column] for column in dropped]))
     if not descent.converged:
         text = f"The fit had not settled after {settings['iterations']:,} steps; allow more, or raise the penalty."
-        notes.append(Note(text, warning=True))
+        more = min(10 * settings["iterations"], MOST_STEPS)
+        offer = Offer(f"Allow {more:,} steps", {"settings": {"iterations": more}})
+        notes.append(Note(text, warning=True, offers=(offer,) * (more > settings["iterations"])))
     elif not penalised and coefficients.size <= MOST_COEFFICIENTS_WITH_ERRORS:
         if (peak := _exact_peak(loss, coefficients)) is None:
             notes.append(SEPARATED)
@@ -143,7 +147,7 @@ LOGISTIC = Algorithm(
             kind="whole",
             default=2_000,
             low=1,
-            high=100_000,
+            high=MOST_STEPS,
             log=True,
             advanced=True,
         ),

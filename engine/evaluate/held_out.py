@@ -1,6 +1,6 @@
 """Predictions for rows that the model making them did not train on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,9 +10,12 @@ from engine.evaluate.events import read_events
 from engine.evaluate.question import Examples, Question
 from engine.evaluate.scores import score_classes, score_numbers
 from engine.evaluate.survival_scores import discordance, score_risks
+from engine.models.decision import Cut, decide
 from engine.notes import Note
 from engine.prepare.inputs import UNSEEN, Input, find_columns, match_column, match_inputs, reading_notes, take_rows
 from engine.tables.table import Table
+
+FEWEST_ROWS_FOR_SPREAD = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +23,7 @@ class HeldOut:
     """`outputs` has a column for each of `classes`, or one of numbers. `folds` says which split tested each row.
 
     In survival, `actual` has two columns, as a problem's answers do, and the outputs are risks.
+    `groups` numbers the rows that were kept together, if any were.
     """
 
     rows: np.ndarray
@@ -27,13 +31,15 @@ class HeldOut:
     outputs: np.ndarray
     folds: np.ndarray
     classes: tuple[str, ...]
+    cut: Cut | None = None
+    groups: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
     @property
     def predicted(self) -> np.ndarray:
-        return self.outputs.argmax(axis=1) if self.classes else self.outputs[:, 0]
+        return decide(self.outputs, self.cut) if self.classes else self.outputs[:, 0]
 
     def scores(self, positive: str = "", constant: bool = False) -> dict[str, float]:
         """A `constant` guess ranks no row above another, whatever small differences there are between folds."""
@@ -42,11 +48,22 @@ class HeldOut:
             return scores | {"hazard_ratio": 1.0} if constant else scores
         if not self.classes:
             return score_numbers(self.actual, self.outputs[:, 0])
-        scores = score_classes(self.actual, self.outputs, self.classes.index(positive) if positive else None)
+        scores = score_classes(self.actual, self.outputs, self.classes.index(positive) if positive else None, self.cut)
         return scores | {"roc_auc": 0.5} if constant and "roc_auc" in scores else scores
 
     def take(self, which: np.ndarray) -> "HeldOut":
-        return HeldOut(self.rows[which], self.actual[which], self.outputs[which], self.folds[which], self.classes)
+        rows, actual, outputs, folds = (each[which] for each in (self.rows, self.actual, self.outputs, self.folds))
+        groups = None if self.groups is None else self.groups[which]
+        return replace(self, rows=rows, actual=actual, outputs=outputs, folds=folds, groups=groups)
+
+    def spreads(self, names: tuple[str, ...]) -> dict[str, float]:
+        """The standard deviation of these scores between folds."""
+        sizes = np.bincount(self.folds)
+        if len(sizes) < 2 or sizes.min() < FEWEST_ROWS_FOR_SPREAD:
+            return {}
+        by_fold = [self.take(self.folds == fold).scores() for fold in range(len(sizes))]
+        everywhere = [name for name in names if all(name in scores for scores in by_fold)]
+        return {name: float(np.std([scores[name] for scores in by_fold], ddof=1)) for name in everywhere}
 
     def losses(self) -> np.ndarray:
         """What each row adds to the headline error: 1 for a wrong class, the squared miss, or its misordered pairs."""

@@ -9,7 +9,9 @@ import numpy as np
 from engine import wording
 from engine.errors import InputError
 from engine.evaluate import targets
+from engine.evaluate.checks.amounts import rare_class_notes, size_notes
 from engine.evaluate.events import check_times, read_events
+from engine.evaluate.fingerprints import fingerprints
 from engine.evaluate.screening import usable_inputs
 from engine.explore.association import association
 from engine.models.model import title_of
@@ -19,10 +21,9 @@ from engine.tables.column import Column
 from engine.tables.kinds import convert
 from engine.tables.table import Table
 from engine.tasks import Task
+from engine.work import Work
 
 FEWEST_ROWS = 3
-FEWEST_ROWS_TO_JUDGE = 30
-RARE_CLASS = 5
 ROWS_FOR_RANKING = 2_000
 LARGEST_TARGET = 1e100
 
@@ -82,6 +83,12 @@ class Question:
         answers = answers.copy() if self.events is None else np.column_stack([answers, self.events])
         return Examples(raw_matrix(self.columns, len(self.rows)), answers, self.rows)
 
+    def copies(self, work: Work | None = None) -> np.ndarray:
+        """A group for each row, shared by those with the same inputs and the same answer."""
+        values = [column.data for column in (*self.columns, self.answer_column)]
+        values += [] if self.events is None else [self.events]
+        return np.unique(fingerprints(values, work or Work()), return_inverse=True)[1]
+
     def sampled(self, most: int | None, seed: int) -> "Question":
         """The same question, put to at most this many rows drawn at random. Every class keeps a row."""
         if most is None or most >= len(self.rows):
@@ -120,7 +127,7 @@ def pose(
     if task == "classification":
         answers = convert(answers, "category")[0] if answers.continuous else answers
         targets.check_classes(answers)
-        notes += _rare_class_notes(answers)
+        notes += rare_class_notes(answers)
     columns, input_notes = _input_columns(table, (target,), inputs, rows, images)
     return Question(table, task, answers, columns, rows, _choose_positive(answers, positive), (*notes, *input_notes))
 
@@ -183,7 +190,7 @@ def _input_columns(
     # The file's own spelling is not needed for learning, and is slow to copy.
     complete = len(rows) == len(table)
     columns = tuple(table[name] if complete else replace(table[name], cells=None).take(rows) for name in names)
-    return columns, notes + _size_notes(len(rows), len(columns))
+    return columns, notes + size_notes(len(rows), len(columns))
 
 
 def _choose_inputs(
@@ -216,32 +223,3 @@ def _choose_positive(answers: Column, positive: str | None) -> str:
         choose = f"choose one of {wording.names(answers.levels)}" if answers.levels else "it is predicted as a number"
         raise InputError(f"{wording.quoted(answers.name)} has no class {wording.quoted(positive)}; {choose}.")
     return answers.levels[place]
-
-
-def _rare_class_notes(answers: Column) -> list[Note]:
-    counts = np.bincount(answers.data)
-    rare = [
-        f"{wording.quoted(answers.levels[code])} ({wording.count(int(counts[code]), 'row')})"
-        for code in np.flatnonzero(counts < RARE_CLASS)
-    ]
-    if not rare:
-        return []
-    text = (
-        f"In {wording.quoted(answers.name)}, {wording.listed(rare)} {'is' if len(rare) == 1 else 'are'} kept but too "
-        "rare to learn or to test reliably."
-    )
-    return [Note(text, (answers.name,), warning=True)]
-
-
-def _size_notes(rows: int, inputs: int) -> list[Note]:
-    if inputs >= rows:
-        text = f"With {inputs:,} input columns and only {rows:,} rows, a model can fit mere noise; trust only its test."
-        return [Note(text, warning=True)]
-    if rows < FEWEST_ROWS_TO_JUDGE:
-        return [
-            Note(
-                f"With only {rows} rows, the scores are rough: other rows could give quite different ones.",
-                warning=True,
-            )
-        ]
-    return []

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.algorithms.algorithm import Fit
 from engine.evaluate.held_out import HeldOut
+from engine.evaluate.intervals import Interval, intervals
 from engine.evaluate.question import Question
 from engine.evaluate.recipe import Fitted, Recipe
 from engine.evaluate.splits import Validation
@@ -22,6 +23,7 @@ class Run:
     """`model` was trained on every usable row; the scores come from rows that were held out from its likes.
 
     `spreads` is the standard deviation of a headline score between folds. An untested run has no scores.
+    `baseline`, `validated` and `trained` are the baseline's guesses, and predictions for validation and training rows.
     """
 
     model: Model
@@ -34,6 +36,9 @@ class Run:
     spreads: Mapping[str, float]
     notes: tuple[Note, ...]
     seconds: float
+    baseline: HeldOut | None = None
+    validated: HeldOut | None = None
+    trained: HeldOut | None = None
 
     def __repr__(self) -> str:
         return f"<Run {self.algorithm}: {self.summary}>"
@@ -65,6 +70,16 @@ class Run:
     def scores(self) -> dict[str, float]:
         return dict(self.model.scores)
 
+    @cached_property
+    def training_scores(self) -> dict[str, float]:
+        """On the rows that the model learned from, or a sample of them."""
+        return self.trained.scores(self.question.positive) if self.trained else {}
+
+    @cached_property
+    def intervals(self) -> dict[str, Interval]:
+        """95% intervals on the headline scores."""
+        return intervals(self.held_out) if self.held_out else {}
+
     @property
     def summary(self) -> str:
         return self.model.summary
@@ -84,6 +99,7 @@ class Run:
             "seed": model.seed,
             "positive": question.positive or None,
             "sample": question.sample,
+            **({} if model.threshold is None else {"threshold": model.threshold}),
             **({} if self.task == "clustering" else {"validation": self.validation}),
         }
 
@@ -102,4 +118,6 @@ class Run:
             for setting in algorithm.settings_for(self.task)
             if values[setting.name] != setting.default and setting.applies(values)
         ]
+        if self.model.threshold is not None:
+            changed.append(f"threshold {self.model.threshold:g}")
         return ", ".join([algorithm.label, *changed])

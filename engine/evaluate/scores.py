@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import wording
+from engine.models.decision import Cut, decide
 from engine.tasks import Task
 
 SMALLEST_PROBABILITY = 1e-15
@@ -103,9 +104,11 @@ def roc_area(members: np.ndarray, chances: np.ndarray) -> float:
     return float(np.trapezoid(true / true[-1], false / false[-1]))
 
 
-def score_classes(actual: np.ndarray, chances: np.ndarray, positive: int | None) -> dict[str, float]:
+def score_classes(
+    actual: np.ndarray, chances: np.ndarray, positive: int | None, cut: Cut | None = None
+) -> dict[str, float]:
     """Precision and its kin are the positive class's or, with none, the mean over the classes."""
-    matrix = confusion(actual, chances.argmax(axis=1), chances.shape[1])
+    matrix = confusion(actual, decide(chances, cut), chances.shape[1])
     each, present = class_scores(matrix), np.flatnonzero(matrix.sum(axis=1))
     involved = np.flatnonzero(matrix.sum(axis=0) + matrix.sum(axis=1)) if positive is None else [positive]
     accuracy = np.trace(matrix) / len(actual)

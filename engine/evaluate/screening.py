@@ -35,6 +35,11 @@ def unsuitable(column: Column, images: bool = False) -> str | None:
     return None if images and reason == "constant" and column.kind == "number" else reason
 
 
+def name_words(name: str) -> list[str]:
+    """In lower case, however they were joined: 'PatientID' and 'patient_id' give the same two."""
+    return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
 def _judge(column: Column) -> str | None:
     if column.gap_count == len(column):
         return "empty"
@@ -51,7 +56,7 @@ def _looks_like_id(column: Column, filled: np.ndarray) -> bool:
     sample = filled[:ROWS_SAMPLED]
     if column.kind == "date" or len(filled) < FEWEST_ROWS_TO_TELL or (sample != np.round(sample)).any():
         return False
-    words = re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).casefold()) or ["row"]
+    words = name_words(column.name) or ["row"]
     distinct = len(np.unique(sample))
     if words[-1] in ID_WORDS or words[0] in ID_WORDS:
         return distinct > min(50, len(sample) / 2)

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from engine import wording
 from engine.errors import InputError
@@ -31,6 +33,14 @@ BLOCKS = Setting(
     default=5,
     low=2,
     high=100,
+)
+COPIES = Setting(
+    "copies_together",
+    "Keep copies together",
+    "Rows with the same inputs and answer stay in one fold, so that none is tested on its own copy.",
+    kind="flag",
+    default=False,
+    advanced=True,
 )
 TEST_SHARE = Setting(
     "share",
@@ -87,6 +97,10 @@ class Validation:
     def splits(self, question: Question, seed: int) -> list[Split]:
         raise NotImplementedError
 
+    def groups(self, question: Question) -> np.ndarray | None:
+        """A number for each row, shared by those that are kept together."""
+        return None
+
     def fits(self, rows: int) -> float:
         """The work of its splits, in fits on all the rows."""
         return 0.75
@@ -115,28 +129,39 @@ class KFold(Validation):
 
     folds: int = 5
     group: str | None = None
+    copies_together: bool = False
 
     label = "Cross-validation"
     help = "Every row is tested once, by a model that did not train on it. The usual choice."
-    settings = (FOLDS,)
+    settings = (FOLDS, COPIES)
 
     @classmethod
     def settings_for(cls, table: Table) -> tuple[Setting, ...]:
         help = "Rows of one patient, site or the like stay in one fold, so the test is on new ones."
-        return FOLDS, replace(pick("group", "Keep together", help, table.names, none="(nothing)"), advanced=True)
+        group = replace(pick("group", "Keep together", help, table.names, none="(nothing)"), advanced=True)
+        return FOLDS, group, COPIES
 
     def splits(self, question: Question, seed: int) -> list[Split]:
-        if self.group is not None:
-            return self._grouped(question, self.group, seed)
+        if (groups := self.groups(question)) is not None:
+            return self._grouped(groups, seed)
         order = _dealing_order(question, seed)
         return [Split(np.sort(order[fold :: self.folds])) for fold in range(min(self.folds, len(order)))]
 
-    def _grouped(self, question: Question, name: str, seed: int) -> list[Split]:
-        groups = np.unique(question.table[name].data[question.rows], return_inverse=True)[1]
+    def groups(self, question: Question) -> np.ndarray | None:
+        copies = question.copies() if self.copies_together else None
+        if self.group is None:
+            return copies
+        groups = np.unique(question.table[self.group].data[question.rows], return_inverse=True)[1]
+        if copies is None:
+            return groups
+        links = coo_array((np.ones(len(groups)), (groups, len(groups) + copies)), shape=(2 * len(groups),) * 2)
+        return np.unique(connected_components(links, directed=False)[1][groups], return_inverse=True)[1]
+
+    def _grouped(self, groups: np.ndarray, seed: int) -> list[Split]:
         sizes = np.bincount(groups)
         if len(sizes) < 2:
             raise InputError(
-                f"{wording.quoted(name)} has only one value, so it cannot group the folds; choose another."
+                f"{wording.quoted(self.group)} has only one value, so it cannot group the folds; choose another."
             )
         folds, order = min(self.folds, len(sizes)), np.random.default_rng(seed).permutation(len(sizes))
         # Largest first, dealt forth and back, which keeps the folds about equal.
@@ -149,7 +174,8 @@ class KFold(Validation):
         return self.folds - 1
 
     def describe(self) -> str:
-        return f"{self.folds} folds" + (f" grouped by {self.group}" if self.group is not None else "")
+        grouped = f" grouped by {self.group}" if self.group is not None else ""
+        return f"{self.folds} folds{grouped}" + ", copies together" * self.copies_together
 
 
 @dataclass(frozen=True)

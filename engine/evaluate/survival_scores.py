@@ -87,11 +87,15 @@ def _life_table(outcomes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarra
     return times, places, np.bincount(places, outcomes[:, 1]), np.cumsum(np.bincount(places)[::-1])[::-1]
 
 
+def expected_events(outcomes: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """For the rest and for the members, if both had the same risk."""
+    _, places, events, at_risk = _life_table(outcomes)
+    return np.bincount(members, np.cumsum(events / at_risk)[places], 2)
+
+
 def hazard_ratio(outcomes: np.ndarray, members: np.ndarray) -> float:
     """The members' events over those expected of them, against the same for the rest."""
-    _, places, events, at_risk = _life_table(outcomes)
-    observed = np.bincount(members, outcomes[:, 1], 2)
-    expected = np.bincount(members, np.cumsum(events / at_risk)[places], 2)
+    observed, expected = np.bincount(members, outcomes[:, 1], 2), expected_events(outcomes, members)
     return float(observed[1] / expected[1] * expected[0] / observed[0]) if observed[0] and expected[1] else np.nan
 
 

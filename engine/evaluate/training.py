@@ -11,13 +11,15 @@ from engine.errors import InputError
 from engine.evaluate import verdict
 from engine.evaluate.clustering import run_clustering
 from engine.evaluate.forecast import check_affordable
-from engine.evaluate.held_out import HeldOut, examples_from, gather
+from engine.evaluate.held_out import examples_from, gather
 from engine.evaluate.planning import plan
 from engine.evaluate.question import Examples
 from engine.evaluate.recipe import Fitted, Recipe
+from engine.evaluate.review import reviewed
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES
 from engine.evaluate.splits import KFold, Split, TestTable, Validation
+from engine.evaluate.thresholds import check_threshold, with_threshold
 from engine.settings import Values
 from engine.tables.table import Table
 from engine.tasks import Task
@@ -26,7 +28,6 @@ from engine.work import Work
 FIVE_FOLDS = KFold(5)
 # Folds run side by side only while their copies of the table are small.
 MOST_CELLS_IN_PARALLEL = 5_000_000
-FEWEST_ROWS_FOR_SPREAD = 5
 
 Tested = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -44,6 +45,7 @@ def train(
     event: str | None = None,
     positive: str | None = None,
     sample: int | None = None,
+    threshold: float | None = None,
     patience: float | None = None,
     work: Work | None = None,
 ) -> Run:
@@ -52,12 +54,14 @@ def train(
     `inputs=None` takes every usable column, `task=None` judges it from the target and the method, and
     `validation=None` only trains. `positive` is the class that recall and its kin are about or, with `event`, the
     value that means the event. `sample` uses only that many rows. Work that is forecast to need more than `patience`
-    seconds, or more memory than there is, is refused with offers of quicker ways.
+    seconds, or more memory than there is, is refused with offers of quicker ways. Of two classes, the positive one
+    is given from a probability of `threshold`.
     """
     check_validation(validation)
     recipe = plan(table, target, algorithm, settings, inputs, task, seed, event=event, positive=positive, sample=sample)
+    check_threshold(recipe.question, threshold)
     check_affordable(recipe, validation, patience)
-    return run_recipe(recipe, validation, work or Work())
+    return with_threshold(run_recipe(recipe, validation, work or Work()), threshold)
 
 
 def check_validation(validation: Validation | None) -> None:
@@ -86,7 +90,7 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work) -> Run
     if validation is None:
         return Run(model, recipe, None, None, {}, "", {}, {}, tuple(notes), time.perf_counter() - started)
 
-    held_out = gather(parts, classes)
+    held_out = replace(gather(parts, classes), groups=validation.groups(question))
     constants = (best_constant(answers, len(question.classes)) for answers in teachers)
     guesses = [
         (rows, actual, np.tile(guess, (len(rows), 1)))
@@ -94,7 +98,7 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work) -> Run
     ]
     baseline = gather(guesses, classes)
     summary = verdict.verdict(held_out, baseline, is_baseline=recipe.algorithm is BASELINE)
-    return Run(
+    run = Run(
         model=replace(
             model, scores=held_out.scores(question.positive, constant=recipe.algorithm is BASELINE), summary=summary
         ),
@@ -104,10 +108,13 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work) -> Run
         baseline_scores=baseline.scores(question.positive, constant=True),
         baseline_summary=verdict.verdict(baseline, baseline, is_baseline=True),
         validation_scores=gather(validated, classes).scores(question.positive) if validated else {},
-        spreads=_spreads(held_out, HEADLINES[question.task]),
+        spreads=held_out.spreads(HEADLINES[question.task]),
         notes=tuple(notes),
         seconds=time.perf_counter() - started,
+        baseline=baseline,
+        validated=gather(validated, classes) if validated else None,
     )
+    return reviewed(run, examples, work.quiet())
 
 
 def _fit_and_test(
@@ -134,12 +141,3 @@ def _fit_and_test(
     side_by_side = examples.raw.size <= MOST_CELLS_IN_PARALLEL
     _, *results = work.quiet().map(fit, range(total)) if side_by_side else map(fit, range(total))
     return finals[0], [each[0] for each in results], [each[1] for each in results if len(each) > 1]
-
-
-def _spreads(held_out: HeldOut, names: tuple[str, ...]) -> dict[str, float]:
-    sizes = np.bincount(held_out.folds)
-    if len(sizes) < 2 or sizes.min() < FEWEST_ROWS_FOR_SPREAD:
-        return {}
-    by_fold = [held_out.take(held_out.folds == fold).scores() for fold in range(len(sizes))]
-    everywhere = [name for name in names if all(name in scores for scores in by_fold)]
-    return {name: float(np.std([scores[name] for scores in by_fold], ddof=1)) for name in everywhere}

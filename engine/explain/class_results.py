@@ -90,7 +90,7 @@ def _contests(run: Run, chosen: Values) -> list[tuple[int, str, np.ndarray, np.n
     return contests
 
 
-def _thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     kept = np.unique(np.linspace(0, len(x) - 1, MOST_CURVE_POINTS).astype(np.int64))
     return x[kept], y[kept]
 
@@ -100,7 +100,7 @@ def _roc(run: Run, chosen: Values, work: Work) -> Chart:
     for code, label, members, chances in _contests(run, chosen):
         true, false = scores.threshold_counts(members, chances)
         name = f"{label} (area {scores.roc_area(members, chances):.3f})"
-        layers.append(Line(*_thinned(false / false[-1], true / true[-1]), name, code))
+        layers.append(Line(*thinned(false / false[-1], true / true[-1]), name, code))
     return Chart(
         f"ROC curve of {run.model.target}",
         Axis("False alarms (1 − specificity)", span=UNIT),
@@ -118,7 +118,7 @@ def _precision_recall(run: Run, chosen: Values, work: Work) -> Chart:
         true, false = scores.threshold_counts(members, chances)
         recall, precision = true / true[-1], true[1:] / (true + false)[1:]
         name = f"{label} (average precision {np.diff(recall) @ precision:.3f})"
-        layers.append(Line(*_thinned(recall, np.append(precision, precision[-1])), name, code, steps=True))
+        layers.append(Line(*thinned(recall, np.append(precision, precision[-1])), name, code, steps=True))
     if len(contests) == 1:
         layers.append(Line(DIAGONAL, np.full(2, contests[0][2].mean()), "Chance", "neutral", dashed=True))
     return Chart(

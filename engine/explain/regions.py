@@ -8,6 +8,7 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Chart, Layer, Line, Points, Scale, Surface
 from engine.evaluate.run import Run
+from engine.models.decision import decide
 from engine.explain.margins import SHOW_MARGIN, has_margin, margins_across, support_rings, with_tube
 from engine.explore.columns import JITTER, MOST_GROUPS, MOST_NUMBERS_AS_GROUPS, axis_of
 from engine.explore.projection import project
@@ -210,9 +211,12 @@ def _plane(run: Run, sides: list[_Side], held: np.ndarray, placed: np.ndarray, m
     outputs = outputs.reshape(*x.shape, -1)
     points = Points(across.positions[placed], up.positions[placed], rows=rows)
     if model.classes:
-        surface = Surface(outputs.max(axis=2), across.span, up.span, "Probability", outputs.argmax(axis=2))
+        said = decide(outputs, model.cut)
+        surface = Surface(
+            np.take_along_axis(outputs, said[..., None], 2)[..., 0], across.span, up.span, "Probability", said
+        )
         caption = "The background is the trained model's answer, stronger where it is surer; points are the real rows."
-        if np.ptp(outputs.argmax(axis=2)) == 0:
+        if np.ptp(said) == 0:
             caption += " It is one colour because these two alone never change the answer; try other axes."
         layers: tuple[Layer, ...] = (surface, *lines, replace(points, groups=answers))
         return Chart(

@@ -1,5 +1,7 @@
 """Every score of a run beside the baseline's, and how the run was made."""
 
+from typing import Any
+
 from engine import wording
 from engine.charts import Sheet
 from engine.evaluate.run import Run
@@ -9,26 +11,39 @@ from engine.settings import Values
 from engine.views import View
 from engine.work import Work
 
+HINTS = {
+    "95% interval": "Where the score is likely to lie on many more rows of the same kind.",
+    "On training rows": "On rows that the model learned from. It flatters: a wide gap means learning by heart.",
+}
+
 
 def _scores(run: Run, chosen: Values, work: Work) -> Sheet:
     model = run.model
     sources = {"This model": run.scores, "Baseline": run.baseline_scores}
     if run.validation_scores:
         sources["On validation rows"] = run.validation_scores
-    rows = tuple(
-        (score.label, *(scores.get(name, float("nan")) for scores in sources.values()), score.help)
-        for name, score in SCORES.items()
-        if name in run.scores
-    )
+    if run.training_scores:
+        sources["On training rows"] = run.training_scores
+    names = [name for name in SCORES if name in run.scores]
+    columns: dict[str, list[Any]] = {"Score": [SCORES[name].label for name in names]}
+    for heading, scores in sources.items():
+        columns[heading] = [scores.get(name, float("nan")) for name in names]
+        if heading == "This model" and run.intervals:
+            ends = (map(SCORES[name].show, run.intervals.get(name, ())) for name in names)
+            columns["95% interval"] = list(map(" to ".join, ends))
+    columns["What it means"] = [SCORES[name].help for name in names]
     if run.task == "clustering":
         caption = f"Clusters have no right answer to test against. The baseline: {run.baseline_summary.lower()}"
     else:
         caption = f"From {wording.count(len(tested(run)), 'row')}, each predicted by a model that had not seen it."
+    if run.trained and len(run.trained) < model.training_rows:
+        caption += f" The training scores are from a sample of {len(run.trained):,}."
     if run.task == "classification":
         about = f"for the class {wording.quoted(model.positive)}" if model.positive else "means over the classes"
         caption += f" Precision, recall, specificity, F1 and ROC area are {about}."
         caption += " Precision is 0 for a class that is never predicted."
-    return Sheet(f"Scores of {run.title}", ("Score", *sources, "What it means"), rows, caption)
+    rows, hints = tuple(zip(*columns.values(), strict=True)), tuple(HINTS.get(heading, "") for heading in columns)
+    return Sheet(f"Scores of {run.title}", tuple(columns), rows, caption, hints)
 
 
 def _method(run: Run, chosen: Values, work: Work) -> Sheet:
@@ -40,6 +55,7 @@ def _method(run: Run, chosen: Values, work: Work) -> Sheet:
         ("From", ", ".join(each.name for each in model.inputs)),
         ("Method", algorithm.label),
         *((each.label, each.show(model.settings[each.name])) for each in settings),
+        *([] if model.threshold is None else [("Threshold", f"{model.positive} from {model.threshold:g}")]),
         ("Test", run.tested_by),
         ("Final model trained on", wording.count(model.training_rows, "row")),
         ("Seed", str(model.seed)),

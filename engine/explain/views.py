@@ -14,6 +14,8 @@ from engine.explain.number_results import PREDICTED, RESIDUALS
 from engine.explain.regions import REGIONS, SURFACE
 from engine.explain.score_sheet import ALL_SCORES, METHOD
 from engine.explain.survival_views import RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY
+from engine.explain.threshold_view import THRESHOLD_VIEW
+from engine.explain.worst_rows import WORST_ROWS
 from engine.models.linear import Linear
 from engine.tasks import Task
 from engine.views import View
@@ -22,9 +24,9 @@ from engine.views import View
 _OF_TASK: dict[Task, tuple[tuple[View[Run], ...], tuple[View[Run], ...]]] = {
     "classification": (
         (CONFUSION, REGIONS, ROC, IMPORTANCE),
-        (ALL_SCORES, PER_CLASS, PRECISION_RECALL, CALIBRATION, METHOD),
+        (ALL_SCORES, WORST_ROWS, PER_CLASS, PRECISION_RECALL, CALIBRATION, METHOD),
     ),
-    "regression": ((PREDICTED, RESIDUALS, SURFACE, IMPORTANCE), (ALL_SCORES, METHOD)),
+    "regression": ((PREDICTED, RESIDUALS, SURFACE, IMPORTANCE), (ALL_SCORES, WORST_ROWS, METHOD)),
     "survival": ((RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY, IMPORTANCE), (ALL_SCORES, METHOD)),
     "clustering": ((CLUSTER_MAP, PROFILES, SILHOUETTE), (AGAINST, ALL_SCORES, METHOD)),
 }
@@ -35,6 +37,7 @@ _OF_ALGORITHM: dict[str, View[Run]] = {
 
 def run_views(run: Run) -> dict[str, View[Run]]:
     first, last = _OF_TASK[run.task]
+    first += (THRESHOLD_VIEW,) * (len(run.question.classes) == 2)
     entry, linear = run.recipe.algorithm, isinstance(run.model.shape, Linear)
     own = (_OF_ALGORITHM[key] for key in entry.pictures + entry.pictures_if_linear * linear)
     return {view.key: view for view in (*first, *own, *last)}

@@ -51,6 +51,9 @@ def verified(model: Model) -> Model:
     require(model.task == "survival" or model.positive in ("", *model.classes))
     require(isinstance(model.shape, SurvivalTrees) == (model.task == "survival"))
     require(len(model.classes) >= 2 if model.task in ("classification", "clustering") else not model.classes)
+    if model.threshold is not None:
+        require(model.task == "classification" and len(model.classes) == 2 and model.positive in model.classes)
+        require(0 <= model.threshold <= 1)
     require(0 < len({each.name for each in model.inputs}) == len(model.inputs))
     require(all(each.style.decimal_mark in (".", ",") for each in model.inputs))
     _verify_preparation(model.preparation, model.inputs)

@@ -9,6 +9,7 @@ import numpy as np
 from engine import wording
 from engine.compiled import serial_blas
 from engine.errors import InputError
+from engine.models.decision import Cut, decide
 from engine.models.shape import Shape
 from engine.models.survival import SurvivalTrees
 from engine.notes import Note
@@ -44,6 +45,7 @@ class Model:
     `positive` is the class that precision, recall and odds are about; it is empty where no class is singled out.
     In survival, `target` is the time, and `positive` is the value of the column `event` that means the event.
     In clustering there is no target, and `classes` names the clusters.
+    Of two classes, the positive one is given from a probability of `threshold`, if there is one.
     """
 
     algorithm: str
@@ -62,6 +64,7 @@ class Model:
     summary: str = ""
     version: str = __version__
     event: str = ""
+    threshold: float | None = None
 
     def __repr__(self) -> str:
         return f"<Model {self.algorithm} of {self.title} from {wording.count(len(self.inputs), 'input')}>"
@@ -70,6 +73,11 @@ class Model:
     def title(self) -> str:
         """What it gives."""
         return title_of(self.task, self.target, self.event)
+
+    @property
+    def cut(self) -> Cut | None:
+        """What `decide` needs to turn this model's outputs into classes."""
+        return None if self.threshold is None else (self.classes.index(self.positive), self.threshold)
 
     def outputs(self, raw: np.ndarray, work: Work) -> np.ndarray:
         """Class probabilities, or one column of numbers, for a raw matrix."""
@@ -84,7 +92,7 @@ class Model:
         outputs = self.outputs(raw, work or Work())
         if not self.classes:
             return Prediction(outputs[:, 0], None, (), tuple(notes))
-        codes, chances = outputs.argmax(axis=1).astype(np.int32), outputs if self.task == "classification" else None
+        codes, chances = decide(outputs, self.cut).astype(np.int32), outputs if self.task == "classification" else None
         return Prediction(np.array(self.classes, object)[codes], chances, self.classes, tuple(notes), codes)
 
     @property

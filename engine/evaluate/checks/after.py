@@ -1,0 +1,80 @@
+"""The checks of a result: against the baseline, and against its score on the rows that it trained on."""
+
+import numpy as np
+
+from engine import wording
+from engine.algorithms.baseline import BASELINE
+from engine.algorithms.catalogue import default_algorithm
+from engine.evaluate.held_out import HeldOut
+from engine.evaluate.run import Run
+from engine.evaluate.scores import HEADLINES, SCORES
+from engine.evaluate.verdict import beats
+from engine.notes import Note
+from engine.offers import Offer
+
+LEAST_GAP = 0.1
+# Of its gain over the baseline on training rows, the share that a sound model keeps on unseen ones.
+KEPT, KEPT_BY_FORESTS = 0.7, 0.25
+# These average many models that each know their own rows by heart, so a wide gap is their nature.
+FORESTS = {"random_forest", "survival_forest", "bagging"}
+# Settings that restrain a model as they rise, and by what factor to raise them.
+RESTRAINTS = {"min_leaf": 5, "neighbours": 3, "penalty": 10}
+STANDARD_ERRORS = 3
+
+
+def baseline_notes(run: Run) -> list[Note]:
+    held_out, baseline = run.held_out, run.baseline
+    if held_out is None or baseline is None or run.recipe.algorithm is BASELINE or beats(held_out, baseline):
+        return []
+    target = wording.quoted(run.model.target)
+    if _ranks_well(run, held_out):
+        if held_out.cut or run.recipe.settings.get("class_weights") == "balanced":
+            return []  # accuracy was given up on purpose, to find more of one class
+        text = (
+            f"It is right about {target} no more often than plain guessing, yet it ranks the rows better than chance "
+            f"(ROC area {run.scores['roc_auc']:.2f}); Threshold shows how to make use of that."
+        )
+        return [Note(text, (run.model.target,), warning=True)]
+    usual = default_algorithm(run.task)
+    offers = (Offer(f"Try {usual.label}", {"algorithm": usual.key}),) * (usual is not run.recipe.algorithm)
+    text = (
+        f"It is not clearly better than the baseline, so do not rely on it: these inputs may say little about {target}, "
+        "or it may need more rows or another method."
+    )
+    return [Note(text, (run.model.target,), warning=True, offers=offers)]
+
+
+def _ranks_well(run: Run, held_out: HeldOut) -> bool:
+    if len(run.model.classes) != 2 or "roc_auc" not in run.scores:
+        return False
+    members = np.count_nonzero(held_out.actual == run.model.classes.index(run.model.positive))
+    error = np.sqrt((len(held_out) + 1) / (12 * members * (len(held_out) - members)))
+    return bool(run.scores["roc_auc"] - 0.5 > STANDARD_ERRORS * error)
+
+
+def overfitting_notes(run: Run) -> list[Note]:
+    name = HEADLINES[run.task][0]
+    seen, unseen, floor = (scores.get(name) for scores in (run.training_scores, run.scores, run.baseline_scores))
+    if seen is None or unseen is None or floor is None or run.recipe.algorithm is BASELINE:
+        return []
+    kept = KEPT_BY_FORESTS if run.algorithm in FORESTS else KEPT
+    within_luck = seen <= run.intervals.get(name, (unseen, unseen))[1]
+    if seen - unseen < LEAST_GAP or seen - floor < LEAST_GAP or unseen - floor >= kept * (seen - floor) or within_luck:
+        return []
+    score = SCORES[name]
+    text = (
+        f"It does much better on its training rows than on unseen ones ({score.label} {score.show(seen)} against "
+        f"{score.show(unseen)}), so part of what it learned about {wording.quoted(run.model.target)} does not carry over."
+    )
+    return [Note(text, (run.model.target,), warning=True, offers=_restraint(run))]
+
+
+def _restraint(run: Run) -> tuple[Offer, ...]:
+    values = run.recipe.settings
+    for setting in run.recipe.algorithm.settings_for(run.task):
+        if setting.name in RESTRAINTS and setting.applies(values) and values[setting.name]:
+            raised = values[setting.name] * RESTRAINTS[setting.name]
+            if raised <= setting.high and (setting.kind != "whole" or raised <= run.model.training_rows / 4):
+                label = f"Simplify: {setting.label.lower()} {wording.number(raised)}"
+                return (Offer(label, {"settings": {setting.name: raised}}),)
+    return ()

@@ -1,0 +1,177 @@
+"""Inputs that give the answer away: a copy, a recoding or a function of the target, or a pattern of gaps."""
+
+import numpy as np
+from scipy.special import gammaln
+
+from engine import wording
+from engine.evaluate.checks.neighbours import comparable, likeness, likeness_within, values_at
+from engine.evaluate.checks.remedies import leave_out
+from engine.evaluate.question import Question
+from engine.notes import Note
+from engine.tables.column import Column
+from engine.work import Work
+
+ROWS_SAMPLED = 1_200
+FEWEST_ROWS = 15
+# The likeness at which an input settles the answer, and at which it is suspect if no other input comes near.
+SETTLES = 0.975
+STANDS_OUT = {"labels": 0.8, "numbers": 0.95}
+ORDINARY = 0.5
+# A pattern counts when luck would give it, in any of the inputs, less often than this.
+BY_LUCK = 1e-4
+MOST_BANDS = 12
+# The share of a class that has to be marked by a filled cell, or by an unusual value, that no other class has.
+MARKED_BY_GAPS, MARKED_BY_VALUE = 0.4, 0.7
+EXACT_FIT = 1e-4
+MOST_FITTED, MOST_TERMS = 100, 4
+
+HOW = {
+    "settles": "{each} all but settles {target}",
+    "gaps": "whether {it} filled in tells {target}",
+    "marks": "{each} departs from its usual value in just one class of {target}",
+    "bands": "{each} seems to be worked out from {target}",
+    "formula": "together they give {target} almost exactly",
+}
+
+
+def leak_notes(question: Question, work: Work) -> list[Note]:
+    outcomes = [question.answer_column]
+    if question.events is not None:
+        outcomes.append(Column(question.event, "number", question.events.copy()))
+    notes: list[Note] = []
+    for outcome in outcomes:
+        named = {name for note in notes for name in note.columns}
+        inputs = [column for column in question.columns if column.name not in named]
+        classes = outcome is not question.answer_column or bool(question.classes)
+        for how, names in _leaks(inputs, outcome, classes, work).items():
+            notes.append(_note(question, outcome.name, how, names))
+    return notes
+
+
+def _note(question: Question, target: str, how: str, names: list[str]) -> Note:
+    one = len(names) == 1
+    reason = HOW[how].format(
+        each="on its own, it" if one else "on its own, each",
+        it="it is" if one else "they are",
+        target=wording.quoted(target),
+    )
+    text = (
+        f"{wording.names(names)} may give the answer away: {reason}, so the scores hold only if "
+        f"{'it' if one else 'they'} would be known before the answer is."
+    )
+    offers = leave_out(question, names)
+    if how == "formula":  # any one of them may be the one that was worked out afterwards
+        offers = tuple(offer for name in names for offer in leave_out(question, [name]))
+    return Note(text, tuple(names), warning=True, offers=offers)
+
+
+def _leaks(inputs: list[Column], outcome: Column, classes: bool, work: Work) -> dict[str, list[str]]:
+    rows = _sample(outcome, classes)
+    if len(rows) < FEWEST_ROWS or not inputs:
+        return {}
+    answers = outcome.data[rows].astype(np.int64) if classes else comparable(outcome, rows)
+    needed = np.log(len(inputs) / BY_LUCK)
+    if _log_orders(answers) < needed:
+        return {}
+    by_answer = np.argsort(answers, kind="stable")
+    found: dict[str, list[str]] = {}
+    unexplained = []
+    for column in inputs:
+        work.check()
+        values = values_at(column, rows)
+        told = _told(values, column.continuous, answers, classes)
+        if how := _how(values, told, answers, by_answer, classes, needed):
+            found.setdefault(how, []).append(column.name)
+        else:
+            labels = classes and (not column.continuous or len(np.unique(values)) <= MOST_BANDS)
+            unexplained.append((told, STANDS_OUT["labels" if labels else "numbers"], column.name))
+    unexplained.sort(reverse=True)
+    if len(unexplained) > 1 and unexplained[0][0] >= unexplained[0][1] and unexplained[1][0] < ORDINARY:
+        found.setdefault("settles", []).append(unexplained[0][2])
+    if not found and not classes and (terms := _formula(inputs, outcome, rows)):
+        found["formula"] = terms
+    return found
+
+
+def _sample(outcome: Column, classes: bool) -> np.ndarray:
+    """Shuffled, so that the file's order tells nothing. Each class has an equal allowance, so a rare one is seen."""
+    random = np.random.default_rng(0)
+    if not classes:
+        return random.choice(len(outcome), min(len(outcome), ROWS_SAMPLED), replace=False)
+    members = [np.flatnonzero(outcome.data == code) for code in range(int(outcome.data.max()) + 1)]
+    drawn = [random.choice(each, min(len(each), ROWS_SAMPLED // len(members)), replace=False) for each in members]
+    return random.permutation(np.concatenate(drawn))
+
+
+def _log_orders(values: np.ndarray) -> float:
+    """The logarithm of how many different orders these values can be put in."""
+    return float(gammaln(len(values) + 1) - gammaln(np.unique(values, return_counts=True)[1] + 1).sum())
+
+
+def _told(values: np.ndarray, continuous: bool, answers: np.ndarray, classes: bool) -> float:
+    order = np.argsort(values, kind="stable")
+    ordered = values[order]
+    tied = ordered[1:] == ordered[:-1]
+    # Where most labels occur once, the few that recur say too little about the rest.
+    within = likeness(answers[order], classes, tied) if tied.mean() >= 0.7 else 0.0
+    return max(within, likeness(answers[order], classes)) if continuous else within
+
+
+def _how(
+    values: np.ndarray, told: float, answers: np.ndarray, by_answer: np.ndarray, classes: bool, needed: float
+) -> str:
+    """A key of `HOW`, or nothing."""
+    gaps = values == -np.inf
+    if gaps.any() and not gaps.all():
+        if likeness_within(gaps, answers, classes) >= STANDS_OUT["labels"] or _banded(gaps[by_answer], needed):
+            return "gaps"
+        if classes and any(_marks(side, answers, MARKED_BY_GAPS, needed) for side in (gaps, ~gaps)):
+            return "gaps"
+    if told >= SETTLES:
+        return "settles"
+    if _banded(values[by_answer], needed):
+        return "bands"
+    usual = np.sort(values)[len(values) // 2]
+    marking = (values != each for each in {usual, values.min(), values.max()})
+    return "marks" if classes and any(_marks(each, answers, MARKED_BY_VALUE, needed, 0.7) for each in marking) else ""
+
+
+def _banded(ordered: np.ndarray, needed: float) -> bool:
+    """Whether, in the order of the answers, each value has one unbroken stretch."""
+    starts = np.append(True, ordered[1:] != ordered[:-1])
+    stretches = int(starts.sum())
+    if not 2 <= stretches <= MOST_BANDS or len(np.unique(ordered[starts])) < stretches:
+        return False
+    return bool(_log_orders(ordered) - gammaln(stretches + 1) >= needed)
+
+
+def _marks(marked: np.ndarray, answers: np.ndarray, share: float, needed: float, most: float = 1) -> bool:
+    """Whether the marked rows are all of one class, and at least this share of it."""
+    if not 0 < marked.mean() <= most:
+        return False
+    counts = np.bincount(answers[marked])
+    hits, members = counts.max(), np.count_nonzero(answers == counts.argmax())
+    unlikely = hits * np.log(len(answers) / members) >= needed
+    return bool(unlikely and hits >= 0.995 * counts.sum() and hits >= share * members)
+
+
+def _formula(inputs: list[Column], outcome: Column, rows: np.ndarray) -> list[str]:
+    """The few inputs, if any, of which the target is a weighted sum, or a product or ratio."""
+    numbers = [each for each in inputs if each.continuous and each.gap_count <= len(each) / 20][:MOST_FITTED]
+    matrix = np.column_stack([each.data[rows] for each in (outcome, *numbers)])
+    matrix = matrix[~np.isnan(matrix).any(axis=1)]
+    if len(matrix) < FEWEST_ROWS + len(numbers):
+        return []
+    everywhere, positive = np.arange(matrix.shape[1]), np.flatnonzero((matrix > 0).all(axis=0))
+    for places, values in ((everywhere, matrix), (positive, np.log(matrix[:, positive]))):
+        if len(places) < 3 or places[0] != 0:
+            continue
+        values = values / np.maximum(np.abs(values).max(axis=0), np.finfo(float).tiny)
+        values -= values.mean(axis=0)
+        values /= np.maximum(values.std(axis=0), np.finfo(float).eps)
+        weights = np.linalg.lstsq(values[:, 1:], values[:, 0], rcond=1e-8)[0]
+        terms = np.flatnonzero(np.abs(weights) > EXACT_FIT**0.5)
+        misses = values[:, 0] - values[:, 1:] @ weights
+        if 2 <= len(terms) <= MOST_TERMS and misses.var() < EXACT_FIT:
+            return [numbers[places[term + 1] - 1].name for term in terms]
+    return []

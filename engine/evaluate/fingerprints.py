@@ -1,0 +1,23 @@
+"""A number for each row, which equal rows share and others all but never do."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.work import Work
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def fingerprints(columns: Sequence[np.ndarray], work: Work) -> np.ndarray:
+    prints = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        work.check()
+        values = column + 0.0  # a copy, in which -0 is 0
+        values[np.isnan(values)] = np.inf
+        prints ^= values.view(np.uint64)
+        # Twice, since round numbers differ in their top bits only, and a product carries nothing down.
+        for _ in range(2):
+            prints ^= prints >> np.uint64(32)
+            prints *= _MIXER
+    return prints

@@ -1,0 +1,58 @@
+"""The unseen rows that a run got most wrong."""
+
+import numpy as np
+
+from engine import wording
+from engine.charts import Sheet
+from engine.errors import InputError
+from engine.evaluate.run import Run
+from engine.evaluate.splits import TestTable
+from engine.explain.class_results import tested
+from engine.offers import Offer
+from engine.prepare.inputs import find_columns
+from engine.settings import Setting, Values
+from engine.views import View
+from engine.work import Work
+
+MOST_INPUTS_SHOWN = 30
+_ROWS = Setting("rows", "Rows", "How many to list.", kind="whole", default=20, low=1, high=1_000)
+
+
+def _worst(run: Run, chosen: Values, work: Work) -> Sheet:
+    held_out, own = tested(run), run.question.table
+    table = run.validation.table if isinstance(run.validation, TestTable) else own
+    actual, predicted, names = held_out.actual, held_out.predicted, held_out.classes
+    wrong = np.flatnonzero(actual != predicted)
+    if len(wrong) == 0:
+        raise InputError("Every unseen row was predicted rightly.")
+    if names:
+        amounts = held_out.outputs[np.arange(len(actual)), actual]
+        nearness, heading, order = amounts, "Chance given to actual", "surest mistakes"
+    else:
+        amounts = actual - predicted
+        nearness, heading, order = -np.abs(amounts), "Actual − predicted", "largest errors"
+    worst = wrong[np.argsort(nearness[wrong], kind="stable")[: chosen["rows"]]]
+    inputs = find_columns([each.name for each in run.model.inputs[:MOST_INPUTS_SHOWN]], table)
+    lines = tuple(
+        (
+            int(row) + 1,
+            *(names[each[place]] if names else float(each[place]) for each in (actual, predicted)),
+            float(amounts[place]),
+            *(column.text_at(row) for column in inputs),
+        )
+        for place, row in zip(worst, held_out.rows[worst], strict=True)
+    )
+    caption = (
+        f"The {order} among {wording.count(len(held_out), 'unseen row')} of {table.name}, worst first. "
+        "Look for slips in the data, or for something that the inputs do not record."
+    )
+    if len(inputs) < len(run.model.inputs):
+        caption += f" The first {len(inputs)} inputs are shown."
+    offer = Offer("Select them in the table", select=(table, held_out.rows[worst]))
+    headings = ("Row", "Actual", "Predicted", heading, *(column.name for column in inputs))
+    return Sheet(
+        f"Worst-predicted rows of {run.model.target}", headings, lines, caption, offers=(offer,) * (table is own)
+    )
+
+
+WORST_ROWS = View("worst", "Worst rows", "The unseen rows that it got most wrong.", _worst, lambda _: (_ROWS,))
