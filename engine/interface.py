@@ -8,11 +8,13 @@ from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeO
 from engine.evaluate.thresholds import with_threshold
 from engine.evaluate.training import train
 from engine.explain.coefficients import coefficients
+from engine.explain.first_question import first_question
 from engine.explain.forests.elimination import select_inputs
 from engine.explain.forests.importance import forest_importance
 from engine.explain.forests.out_of_bag import out_of_bag
 from engine.explain.forests.row_map import row_map
 from engine.explain.importance import permutation_importance
+from engine.explain.tree_wording import rules
 from engine.explain.views import run_views
 from engine.explore.distributions.public import (
     ecdf,
@@ -51,6 +53,7 @@ __all__ = [
     "coefficients",
     "ecdf",
     "fill_gaps",
+    "first_question",
     "fit_distribution",
     "fit_distributions",
     "forest_importance",
@@ -66,6 +69,7 @@ __all__ = [
     "pmf",
     "read_table",
     "row_map",
+    "rules",
     "run_views",
     "save_model",
     "select_inputs",

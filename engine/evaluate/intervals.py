@@ -32,7 +32,7 @@ def _crowding(influence: np.ndarray, groups: np.ndarray | None) -> float:
 
 
 def _reach(influence: np.ndarray, groups: np.ndarray | None) -> float:
-    """Half the interval of a mean. Heavy tails make its standard error unsure, and so leave fewer degrees of freedom."""
+    """Half the interval of a mean. Heavy tails make its standard error unsure, so leave fewer degrees of freedom."""
     rows, centred = len(influence), influence - influence.mean()
     if not (variance := centred.var(ddof=1)):
         return 0.0

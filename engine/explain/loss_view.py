@@ -7,7 +7,6 @@ from engine.algorithms.networks.loss_chart import LOSS_NAMES, loss_chart
 from engine.charts import Chart
 from engine.errors import InputError
 from engine.evaluate.run import Run
-from engine.models.network import Network
 from engine.settings import Values
 from engine.views import View
 from engine.work import Work
@@ -20,12 +19,6 @@ def _loss(run: Run, chosen: Values, work: Work) -> Chart:
     training = model.details.get("losses", NO_LOSSES)
     if not len(training):
         raise InputError("The inputs gave this model nothing to improve on, so its training took no steps.")
-    if not isinstance(model.shape, Network):
-        caption = (
-            f"The error that the search minimises, with any penalty, over its {wording.count(len(training), 'step')}. "
-            "A curve that has levelled off means that more steps would change little."
-        )
-        return loss_chart(training, NO_LOSSES, LOSS_NAMES["log"], caption, unit="Step")
 
     loss = LOSS_NAMES["log" if model.classes else model.settings["loss"]]
     if "validation_losses" not in model.details:

@@ -8,10 +8,10 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Chart, Layer, Line, Points, Scale, Surface
 from engine.evaluate.run import Run
-from engine.models.decision import decide
 from engine.explain.margins import SHOW_MARGIN, has_margin, margins_across, support_rings, with_tube
 from engine.explore.columns import JITTER, MOST_GROUPS, MOST_NUMBERS_AS_GROUPS, axis_of
 from engine.explore.projection import project
+from engine.models.decision import decide
 from engine.models.model import Model
 from engine.prepare.inputs import Input
 from engine.settings import Setting, Values, choices

@@ -38,8 +38,8 @@ def baseline_notes(run: Run) -> list[Note]:
     usual = default_algorithm(run.task)
     offers = (Offer(f"Try {usual.label}", {"algorithm": usual.key}),) * (usual is not run.recipe.algorithm)
     text = (
-        f"It is not clearly better than the baseline, so do not rely on it: these inputs may say little about {target}, "
-        "or it may need more rows or another method."
+        f"It is not clearly better than the baseline, so do not rely on it: these inputs may say little about "
+        f"{target}, or it may need more rows or another method."
     )
     return [Note(text, (run.model.target,), warning=True, offers=offers)]
 
@@ -61,10 +61,10 @@ def overfitting_notes(run: Run) -> list[Note]:
     within_luck = seen <= run.intervals.get(name, (unseen, unseen))[1]
     if seen - unseen < LEAST_GAP or seen - floor < LEAST_GAP or unseen - floor >= kept * (seen - floor) or within_luck:
         return []
-    score = SCORES[name]
+    score, target = SCORES[name], wording.quoted(run.model.target)
     text = (
         f"It does much better on its training rows than on unseen ones ({score.label} {score.show(seen)} against "
-        f"{score.show(unseen)}), so part of what it learned about {wording.quoted(run.model.target)} does not carry over."
+        f"{score.show(unseen)}), so part of what it learned about {target} does not carry over."
     )
     return [Note(text, (run.model.target,), warning=True, offers=_restraint(run))]
 
