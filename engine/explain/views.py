@@ -23,8 +23,8 @@ from engine.explain.regions import REGIONS, SURFACE
 from engine.explain.score_sheet import ALL_SCORES, METHOD
 from engine.explain.survival_views import RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY
 from engine.explain.threshold_view import THRESHOLD_VIEW
-from engine.explain.worst_rows import WORST_ROWS
 from engine.explain.tree_views import RULES, TREE
+from engine.explain.worst_rows import WORST_ROWS
 from engine.models.linear import Linear
 from engine.tasks import Task
 from engine.views import View
