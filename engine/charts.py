@@ -4,11 +4,14 @@ All text here is plain text, never markup. Dates are Unix seconds. NaN is left u
 """
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from engine.offers import Offer
+
+if TYPE_CHECKING:
+    from engine.tables.table import Table
 
 # A whole number is a place in the class palette, so that a class keeps its colour in every picture.
 Colour = int | Literal["accent", "neutral", "ink"]
@@ -42,6 +45,24 @@ class Scale:
 
 
 @dataclass(frozen=True, eq=False)
+class Members:
+    """The rows behind a layer's marks, by which they are selected: table row `rows[k]` is in mark `marks[k]`.
+
+    A mark is a bar, a point of a line, or a cell counted along the lines of its matrix. A row may be in several.
+    """
+
+    rows: np.ndarray
+    marks: np.ndarray
+
+    def rows_in(self, marks: np.ndarray) -> np.ndarray:
+        return self.rows[np.isin(self.marks, marks)]
+
+    def tally(self, count: int, selection: np.ndarray | None = None) -> np.ndarray:
+        """How many rows each of `count` marks has: in all, or among those that `selection` marks."""
+        return np.bincount(self.marks if selection is None else self.marks[selection[self.rows]], minlength=count)
+
+
+@dataclass(frozen=True, eq=False)
 class Points:
     """Coloured by `groups` (indices into the chart's `groups`), by `shades` (on its `scale`), or all by `colour`.
 
@@ -71,6 +92,7 @@ class Line:
     dots: bool = False
     low: np.ndarray | None = None
     high: np.ndarray | None = None
+    members: Members | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +113,7 @@ class Bars:
     bases: np.ndarray | None = None
     low: np.ndarray | None = None
     high: np.ndarray | None = None
+    members: Members | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +142,7 @@ class Cells:
     name: str
     pattern: str = "{:,.0f}"
     shades: np.ndarray | None = None
+    members: Members | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,6 +206,7 @@ class Chart:
     A point in `NO_GROUP` is grey and listed as a gap. `caption` says in plain words what the picture shows.
     `automatic` holds the values taken by options that were left automatic.
     `footnote` is what the picture would mislead without; unlike the caption, it is printed in exports.
+    `rows_of` is the table whose rows the layers name, if it is not the one explored or trained on.
     """
 
     title: str
@@ -196,6 +221,7 @@ class Chart:
     automatic: tuple[tuple[str, float], ...] = ()
     footnote: str = ""
     offers: tuple[Offer, ...] = ()
+    rows_of: "Table | None" = None
 
 
 @dataclass(frozen=True, eq=False)

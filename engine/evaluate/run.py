@@ -11,9 +11,10 @@ from engine.algorithms.algorithm import Fit
 from engine.evaluate.held_out import HeldOut
 from engine.evaluate.question import Question
 from engine.evaluate.recipe import Fitted, Recipe
-from engine.evaluate.splits import Validation
+from engine.evaluate.splits import TestTable, Validation
 from engine.models.model import Model
 from engine.notes import Note
+from engine.tables.table import Table
 from engine.tasks import Task
 
 
@@ -46,6 +47,11 @@ class Run:
     @property
     def question(self) -> Question:
         return self.recipe.question
+
+    @property
+    def tested_table(self) -> Table:
+        """The one whose rows `held_out` names."""
+        return self.validation.table if isinstance(self.validation, TestTable) else self.question.table
 
     @property
     def fitted(self) -> Fitted:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine import wording
-from engine.charts import Axis, Cells, Chart, Layer, Line, Sheet
+from engine.charts import Axis, Cells, Chart, Layer, Line, Members, Sheet
 from engine.errors import InputError
 from engine.evaluate import scores
 from engine.evaluate.held_out import HeldOut
@@ -30,10 +30,11 @@ def _confusion(run: Run, chosen: Values, work: Work) -> Chart:
     counts = scores.confusion(held_out.actual, held_out.predicted, len(names))
     of_actual = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     of_predicted = counts / np.maximum(counts.sum(axis=0), 1)
+    members = Members(held_out.rows, held_out.actual * len(names) + held_out.predicted)
     cells = {
-        "counts": Cells(counts, "Rows", shades=of_actual),
-        "actual": Cells(of_actual, "Share of the actual class", "{:.0%}"),
-        "predicted": Cells(of_predicted, "Share of the predicted class", "{:.0%}"),
+        "counts": Cells(counts, "Rows", shades=of_actual, members=members),
+        "actual": Cells(of_actual, "Share of the actual class", "{:.0%}", members=members),
+        "predicted": Cells(of_predicted, "Share of the predicted class", "{:.0%}", members=members),
     }[chosen["show"]]
     caption = (
         f"The diagonal holds the right answers: {np.trace(counts):,} of {wording.count(len(held_out), 'unseen row')}."
@@ -48,7 +49,7 @@ def _confusion(run: Run, chosen: Values, work: Work) -> Chart:
             f"in {wording.count(int(mistakes.max()), 'row')}."
         )
     axes = Axis("Predicted", "category", names), Axis("Actual", "category", names, reverse=True)
-    return Chart(f"Confusion matrix of {run.model.target}", *axes, (cells,), caption)
+    return Chart(f"Confusion matrix of {run.model.target}", *axes, (cells,), caption, rows_of=run.tested_table)
 
 
 def _per_class(run: Run, chosen: Values, work: Work) -> Sheet:
