@@ -9,11 +9,13 @@ import numpy as np
 
 from engine.algorithms.algorithm import Fit
 from engine.evaluate.held_out import HeldOut
+from engine.evaluate.intervals import Interval, intervals
 from engine.evaluate.question import Question
 from engine.evaluate.recipe import Fitted, Recipe
-from engine.evaluate.splits import Validation
+from engine.evaluate.splits import TestTable, Validation
 from engine.models.model import Model
 from engine.notes import Note
+from engine.tables.table import Table
 from engine.tasks import Task
 
 
@@ -22,6 +24,7 @@ class Run:
     """`model` was trained on every usable row; the scores come from rows that were held out from its likes.
 
     `spreads` is the standard deviation of a headline score between folds. An untested run has no scores.
+    `baseline`, `validated` and `trained` are the baseline's guesses, and predictions for validation and training rows.
     """
 
     model: Model
@@ -34,6 +37,9 @@ class Run:
     spreads: Mapping[str, float]
     notes: tuple[Note, ...]
     seconds: float
+    baseline: HeldOut | None = None
+    validated: HeldOut | None = None
+    trained: HeldOut | None = None
 
     def __repr__(self) -> str:
         return f"<Run {self.algorithm}: {self.summary}>"
@@ -46,6 +52,11 @@ class Run:
     @property
     def question(self) -> Question:
         return self.recipe.question
+
+    @property
+    def tested_table(self) -> Table:
+        """The one whose rows `held_out` names."""
+        return self.validation.table if isinstance(self.validation, TestTable) else self.question.table
 
     @property
     def fitted(self) -> Fitted:
@@ -64,6 +75,16 @@ class Run:
     @property
     def scores(self) -> dict[str, float]:
         return dict(self.model.scores)
+
+    @cached_property
+    def training_scores(self) -> dict[str, float]:
+        """On the rows that the model learned from, or a sample of them."""
+        return self.trained.scores(self.question.positive) if self.trained else {}
+
+    @cached_property
+    def intervals(self) -> dict[str, Interval]:
+        """95% intervals on the headline scores."""
+        return intervals(self.held_out) if self.held_out else {}
 
     @property
     def summary(self) -> str:
@@ -84,6 +105,7 @@ class Run:
             "seed": model.seed,
             "positive": question.positive or None,
             "sample": question.sample,
+            **({} if model.threshold is None else {"threshold": model.threshold}),
             **({} if self.task == "clustering" else {"validation": self.validation}),
         }
 
@@ -102,4 +124,6 @@ class Run:
             for setting in algorithm.settings_for(self.task)
             if values[setting.name] != setting.default and setting.applies(values)
         ]
+        if self.model.threshold is not None:
+            changed.append(f"threshold {self.model.threshold:g}")
         return ", ".join([algorithm.label, *changed])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine import wording
-from engine.charts import Axis, Cells, Chart, Layer, Line, Sheet
+from engine.charts import Axis, Cells, Chart, Layer, Line, Members, Sheet
 from engine.errors import InputError
 from engine.evaluate import scores
 from engine.evaluate.held_out import HeldOut
@@ -30,10 +30,11 @@ def _confusion(run: Run, chosen: Values, work: Work) -> Chart:
     counts = scores.confusion(held_out.actual, held_out.predicted, len(names))
     of_actual = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     of_predicted = counts / np.maximum(counts.sum(axis=0), 1)
+    members = Members(held_out.rows, held_out.actual * len(names) + held_out.predicted)
     cells = {
-        "counts": Cells(counts, "Rows", shades=of_actual),
-        "actual": Cells(of_actual, "Share of the actual class", "{:.0%}"),
-        "predicted": Cells(of_predicted, "Share of the predicted class", "{:.0%}"),
+        "counts": Cells(counts, "Rows", shades=of_actual, members=members),
+        "actual": Cells(of_actual, "Share of the actual class", "{:.0%}", members=members),
+        "predicted": Cells(of_predicted, "Share of the predicted class", "{:.0%}", members=members),
     }[chosen["show"]]
     caption = (
         f"The diagonal holds the right answers: {np.trace(counts):,} of {wording.count(len(held_out), 'unseen row')}."
@@ -48,7 +49,7 @@ def _confusion(run: Run, chosen: Values, work: Work) -> Chart:
             f"in {wording.count(int(mistakes.max()), 'row')}."
         )
     axes = Axis("Predicted", "category", names), Axis("Actual", "category", names, reverse=True)
-    return Chart(f"Confusion matrix of {run.model.target}", *axes, (cells,), caption)
+    return Chart(f"Confusion matrix of {run.model.target}", *axes, (cells,), caption, rows_of=run.tested_table)
 
 
 def _per_class(run: Run, chosen: Values, work: Work) -> Sheet:
@@ -90,7 +91,7 @@ def _contests(run: Run, chosen: Values) -> list[tuple[int, str, np.ndarray, np.n
     return contests
 
 
-def _thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     kept = np.unique(np.linspace(0, len(x) - 1, MOST_CURVE_POINTS).astype(np.int64))
     return x[kept], y[kept]
 
@@ -100,7 +101,7 @@ def _roc(run: Run, chosen: Values, work: Work) -> Chart:
     for code, label, members, chances in _contests(run, chosen):
         true, false = scores.threshold_counts(members, chances)
         name = f"{label} (area {scores.roc_area(members, chances):.3f})"
-        layers.append(Line(*_thinned(false / false[-1], true / true[-1]), name, code))
+        layers.append(Line(*thinned(false / false[-1], true / true[-1]), name, code))
     return Chart(
         f"ROC curve of {run.model.target}",
         Axis("False alarms (1 − specificity)", span=UNIT),
@@ -118,7 +119,7 @@ def _precision_recall(run: Run, chosen: Values, work: Work) -> Chart:
         true, false = scores.threshold_counts(members, chances)
         recall, precision = true / true[-1], true[1:] / (true + false)[1:]
         name = f"{label} (average precision {np.diff(recall) @ precision:.3f})"
-        layers.append(Line(*_thinned(recall, np.append(precision, precision[-1])), name, code, steps=True))
+        layers.append(Line(*thinned(recall, np.append(precision, precision[-1])), name, code, steps=True))
     if len(contests) == 1:
         layers.append(Line(DIAGONAL, np.full(2, contests[0][2].mean()), "Chance", "neutral", dashed=True))
     return Chart(
