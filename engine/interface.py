@@ -4,6 +4,9 @@ from engine.algorithms.catalogue import ALGORITHMS
 from engine.edits.fill_gaps import fill_gaps
 from engine.evaluate.checks.before import check
 from engine.evaluate.run import Run
+from engine.evaluate.search.best import find_best
+from engine.evaluate.search.comparing import compare
+from engine.evaluate.search.tuning import tune
 from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest
 from engine.evaluate.thresholds import with_threshold
 from engine.evaluate.training import train
@@ -51,8 +54,10 @@ __all__ = [
     "Work",
     "check",
     "coefficients",
+    "compare",
     "ecdf",
     "fill_gaps",
+    "find_best",
     "first_question",
     "fit_distribution",
     "fit_distributions",
@@ -74,5 +79,6 @@ __all__ = [
     "save_model",
     "select_inputs",
     "train",
+    "tune",
     "with_threshold",
 ]

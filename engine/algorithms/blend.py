@@ -2,26 +2,40 @@
 
 from collections.abc import Mapping
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 
 from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.algorithms.prepared import fit_or_guess, prepare
+from engine.errors import InputError
 from engine.models.blend import Blend, Member
 from engine.settings import Values, resolve
-from engine.tasks import CLASSES_AND_NUMBERS
+from engine.tasks import CLASSES_AND_NUMBERS, Task
 from engine.work import Work
 
 
 def members_of(settings: Values, classes: int) -> list[tuple[Algorithm, Values, float]]:
     """A blend's one setting, `members`, lists each one's `algorithm`, `settings` and `weight`."""
-    members = []
+    members: list[tuple[Algorithm, Values, float]] = []
     for member in settings["members"]:
         algorithm = ALGORITHMS[member["algorithm"]]
         declared = algorithm.settings_for("classification" if classes else "regression")
         members.append((algorithm, resolve(declared, member["settings"], algorithm.label), member["weight"]))
     return members
+
+
+def checked_members(settings: Values | None, task: Task) -> dict[str, Any]:
+    try:
+        members = members_of(settings or {}, task == "classification")
+        total = sum(weight for _, _, weight in members)
+        sound = abs(total - 1) < 1e-9 and all(task in each.tasks and weight > 0 for each, _, weight in members)
+    except (KeyError, TypeError):
+        sound = False
+    if not sound:
+        raise InputError("A blend needs the members that Find best chose; use Find best, or another method.")
+    return {"members": [{"algorithm": each.key, "settings": own, "weight": weight} for each, own, weight in members]}
 
 
 def fit_blend(problem: Problem, settings: Values, work: Work) -> Fit:

@@ -37,6 +37,7 @@ SHRINKAGE = Setting(
     low=0,
     high=1,
     auto="when needed",
+    tries=(0.001, 0.01, 0.1, 0.3, 0.6, 0.9),
 )
 
 

@@ -118,6 +118,7 @@ KNN = Algorithm(
             high=1_000,
             log=True,
             auto="automatic",
+            tries=(1, 3, 5, 9, 15, 31),
         ),
         Setting(
             "weights",
@@ -126,6 +127,7 @@ KNN = Algorithm(
             kind="choice",
             default="auto",
             choices=choices(auto="Automatic", **VOTES),
+            tries=("equal", "distance"),
         ),
         CLASS_WEIGHTS,
     ),

@@ -161,6 +161,7 @@ LOGISTIC = Algorithm(
             log=True,
             auto="automatic",
             when=("regularisation", ("l2", "l1")),
+            tries=(0.01, 0.1, 1, 10, 100),
         ),
         Setting(
             "solver",

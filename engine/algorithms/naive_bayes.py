@@ -90,6 +90,7 @@ NAIVE_BAYES = Algorithm(
             high=1_000,
             log=True,
             advanced=True,
+            tries=(0.1, 1, 10),
         ),
         Setting(
             "variance_floor",
@@ -101,6 +102,7 @@ NAIVE_BAYES = Algorithm(
             high=1,
             log=True,
             advanced=True,
+            tries=(0.001, 0.01, 0.1, 0.5),
         ),
     ),
     particulars="A number is normal within each class, with a variance that divides by the class's values and is at "

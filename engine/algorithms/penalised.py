@@ -29,6 +29,7 @@ PENALTY = Setting(
     high=1e15,
     log=True,
     auto="automatic",
+    tries=(0.001, 0.01, 0.1, 1, 10, 100, 1_000),
 )
 
 

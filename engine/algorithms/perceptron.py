@@ -197,6 +197,7 @@ PERCEPTRON = Algorithm(
             high=100_000,
             log=True,
             auto="until no better",
+            tries=(3, 10, 30, 100),
         ),
         Setting(
             "shuffle",

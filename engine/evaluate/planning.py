@@ -7,6 +7,7 @@ import numpy as np
 
 from engine import wording
 from engine.algorithms.algorithm import Algorithm
+from engine.algorithms.blend import BLEND, checked_members
 from engine.algorithms.catalogue import default_algorithm, find_algorithm
 from engine.errors import InputError
 from engine.evaluate.question import FEWEST_ROWS, Question, pose, pose_clustering, pose_survival
@@ -59,14 +60,21 @@ def plan(
     if event is not None and task not in (None, "survival"):
         raise InputError("An event column serves only the time to an event; leave it out, or make the task survival.")
     task = "survival" if event is not None else task
-    entry = default_algorithm(task or "classification") if algorithm is None else find_algorithm(algorithm)
+    if algorithm is None:
+        entry = default_algorithm(task or "classification")
+    else:
+        entry = BLEND if algorithm == BLEND.key else find_algorithm(algorithm)
     if task is not None and task not in entry.tasks:
         raise InputError(
             f"{entry.label} only {entry.purposes}; choose a method that {TASK_PURPOSES[task]}, such as "
             f"{default_algorithm(task).label}."
         )
     question = _pose(table, target, entry, inputs, task, event, positive)
-    values, seed = resolve(entry.settings_for(question.task), settings, entry.label), SEED.check(seed)
+    if entry is BLEND:
+        values = checked_members(settings, question.task)
+    else:
+        values = resolve(entry.settings_for(question.task), settings, entry.label)
+    seed = SEED.check(seed)
     return Recipe(question.sampled(SAMPLE.check(sample), seed), entry, values, seed)
 
 

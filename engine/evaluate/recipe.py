@@ -1,22 +1,20 @@
 """Preparation and algorithm fitted together, on exactly the rows given."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine import wording
 from engine.algorithms.algorithm import Algorithm, Fit, Problem
-from engine.algorithms.baseline import best_constant
 from engine.algorithms.prepared import fit_or_guess, prepare
 from engine.compiled import serial_blas
 from engine.errors import InputError
 from engine.evaluate.question import Examples, Question
 from engine.evaluate.verdict import UNTESTED
-from engine.models.linear import Constant
 from engine.models.model import Model, gap_notes, predict_outputs
 from engine.notes import Note
 from engine.prepare.categories import RARE_NAME
-from engine.prepare.preparation import Preparation, fit_preparation
+from engine.prepare.preparation import Preparation
 from engine.settings import Values
 from engine.work import Work
 

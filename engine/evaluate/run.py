@@ -12,11 +12,14 @@ from engine.evaluate.held_out import HeldOut
 from engine.evaluate.intervals import Interval, intervals
 from engine.evaluate.question import Question
 from engine.evaluate.recipe import Fitted, Recipe
+from engine.evaluate.search.record import Search
 from engine.evaluate.splits import TestTable, Validation
 from engine.models.model import Model
 from engine.notes import Note
 from engine.tables.table import Table
 from engine.tasks import Task
+
+SEARCH_TITLES = {"tune": "Tuned", "find_best": "Find best"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,7 @@ class Run:
 
     `spreads` is the standard deviation of a headline score between folds. An untested run has no scores.
     `baseline`, `validated` and `trained` are the baseline's guesses, and predictions for validation and training rows.
+    `search` is what Tune or Find best tried.
     """
 
     model: Model
@@ -40,6 +44,7 @@ class Run:
     baseline: HeldOut | None = None
     validated: HeldOut | None = None
     trained: HeldOut | None = None
+    search: Search | None = None
 
     def __repr__(self) -> str:
         return f"<Run {self.algorithm}: {self.summary}>"
@@ -118,12 +123,7 @@ class Run:
     @property
     def title(self) -> str:
         """The method's name, with the settings that are not its defaults."""
-        algorithm, values = self.recipe.algorithm, self.recipe.settings
-        changed = [
-            f"{setting.label.lower()} {setting.show(values[setting.name])}"
-            for setting in algorithm.settings_for(self.task)
-            if values[setting.name] != setting.default and setting.applies(values)
-        ]
+        title = self.recipe.algorithm.describe(self.task, self.recipe.settings)
         if self.model.threshold is not None:
-            changed.append(f"threshold {self.model.threshold:g}")
-        return ", ".join([algorithm.label, *changed])
+            title += f", threshold {self.model.threshold:g}"
+        return f"{SEARCH_TITLES[self.search.kind]}: {title}" if self.search else title

@@ -1,6 +1,6 @@
 """Ways of keeping rows back for testing."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 import numpy as np
@@ -79,7 +79,9 @@ class Split:
 
 @dataclass(frozen=True)
 class Validation:
-    """`settings` declares the numeric arguments, by their names."""
+    """`settings` declares the numeric arguments, by their names. Of several tests, `last_only` keeps just one."""
+
+    last_only: bool = field(default=False, kw_only=True, repr=False)
 
     label: ClassVar[str]
     help: ClassVar[str]
@@ -88,6 +90,14 @@ class Validation:
     def __post_init__(self) -> None:
         for setting in self.settings:
             object.__setattr__(self, setting.name, setting.check(getattr(self, setting.name)))
+
+    @property
+    def several(self) -> bool:
+        """Whether it tests more than one fit."""
+        return isinstance(self, KFold | LeaveOneOut | TimeOrdered) and not self.last_only
+
+    def _kept(self, splits: list[Split]) -> list[Split]:
+        return splits[-1:] if self.last_only else splits
 
     @classmethod
     def settings_for(cls, table: Table) -> tuple[Setting, ...]:
@@ -143,9 +153,9 @@ class KFold(Validation):
 
     def splits(self, question: Question, seed: int) -> list[Split]:
         if (groups := self.groups(question)) is not None:
-            return self._grouped(groups, seed)
+            return self._kept(self._grouped(groups, seed))
         order = _dealing_order(question, seed)
-        return [Split(np.sort(order[fold :: self.folds])) for fold in range(min(self.folds, len(order)))]
+        return self._kept([Split(np.sort(order[fold :: self.folds])) for fold in range(min(self.folds, len(order)))])
 
     def groups(self, question: Question) -> np.ndarray | None:
         copies = question.copies() if self.copies_together else None
@@ -171,11 +181,11 @@ class KFold(Validation):
         return [Split(np.flatnonzero(fold_of[groups] == fold)) for fold in range(folds)]
 
     def fits(self, rows: int) -> float:
-        return self.folds - 1
+        return 1 - 1 / self.folds if self.last_only else self.folds - 1
 
     def describe(self) -> str:
         grouped = f" grouped by {self.group}" if self.group is not None else ""
-        return f"{self.folds} folds{grouped}" + ", copies together" * self.copies_together
+        return "one of " * self.last_only + f"{self.folds} folds{grouped}" + ", copies together" * self.copies_together
 
 
 @dataclass(frozen=True)
@@ -271,13 +281,15 @@ class TimeOrdered(Validation):
                 f"{wording.quoted(self.column)} hardly varies, so it cannot order the rows; choose another."
             )
         ends = [*cuts[1:], len(order)]
-        return [Split(np.sort(order[start:end]), np.sort(order[:start])) for start, end in zip(cuts, ends, strict=True)]
+        stretches = zip(cuts, ends, strict=True)
+        return self._kept([Split(np.sort(order[start:end]), np.sort(order[:start])) for start, end in stretches])
 
     def fits(self, rows: int) -> float:
-        return self.blocks / 2
+        return 1 if self.last_only else self.blocks / 2
 
     def describe(self) -> str:
-        return f"{self.blocks} blocks in order of {'the file' if self.column is None else self.column}"
+        order = "the file" if self.column is None else self.column
+        return "the last of " * self.last_only + f"{self.blocks} blocks in order of {order}"
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,8 @@ def check_validation(validation: Validation | None) -> None:
         raise InputError("The validation must be KFold, HoldOut or one of their kind, or None to train only.")
 
 
-def run_recipe(recipe: Recipe, validation: Validation | None, work: Work) -> Run:
+def run_recipe(recipe: Recipe, validation: Validation | None, work: Work, of_splits: Sequence[Recipe] = ()) -> Run:
+    """After a search, `of_splits` holds what each split chose without its test rows, and is tested on them."""
     if recipe.question.task == "clustering":
         return run_clustering(recipe, validation is not None, work)
     started, question = time.perf_counter(), recipe.question
@@ -83,7 +84,7 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work) -> Run
         validated: list[Tested] = []
         notes += test_notes
     else:
-        final, parts, validated = _fit_and_test(recipe, examples, splits, work)
+        final, parts, validated = _fit_and_test(recipe, examples, splits, of_splits, work)
         teachers = (examples.answers[split.training(len(examples))] for split in splits)
     notes += recipe.notes(final, examples)
     model = recipe.model(final, len(examples))
@@ -118,7 +119,7 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work) -> Run
 
 
 def _fit_and_test(
-    recipe: Recipe, examples: Examples, splits: list[Split], work: Work
+    recipe: Recipe, examples: Examples, splits: list[Split], of_splits: Sequence[Recipe], work: Work
 ) -> tuple[Fitted, list[Tested], list[Tested]]:
     """The fit on all rows, and what each split's own fit makes of its test rows and of its validation rows."""
     total = len(splits) + 1
@@ -132,7 +133,8 @@ def _fit_and_test(
             finals.append(recipe.fit(examples, shares[0]))
             return []
         split, share = splits[place - 1], shares[place]
-        fitted = recipe.fit(examples.take(split.training(len(examples))), share.part(0, 0.8))
+        own = of_splits[place - 1] if of_splits else recipe
+        fitted = own.fit(examples.take(split.training(len(examples))), share.part(0, 0.8))
         kept_back = [examples.take(rows) for rows in (split.test, split.validate) if rows is not None]
         tested = [(each.rows, each.answers, fitted.outputs(each.raw, share.part(0.8, 1))) for each in kept_back]
         share.report(1)

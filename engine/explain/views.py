@@ -21,6 +21,7 @@ from engine.explain.penalty_views import PENALTY_CHOICE, PENALTY_PATH
 from engine.explain.pruning_view import PRUNING
 from engine.explain.regions import REGIONS, SURFACE
 from engine.explain.score_sheet import ALL_SCORES, METHOD
+from engine.explain.search_views import ATTEMPTS, TUNING
 from engine.explain.survival_views import RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY
 from engine.explain.threshold_view import THRESHOLD_VIEW
 from engine.explain.tree_views import RULES, TREE
@@ -71,6 +72,8 @@ _OF_ALGORITHM: dict[str, View[Run]] = {
 def run_views(run: Run) -> dict[str, View[Run]]:
     first, last = _OF_TASK[run.task]
     first += (THRESHOLD_VIEW,) * (len(run.question.classes) == 2)
+    if run.search is not None:
+        first += (TUNING, ATTEMPTS) if run.search.kind == "tune" else (ATTEMPTS,)
     entry, linear = run.recipe.algorithm, isinstance(run.model.shape, Linear)
     own = (_OF_ALGORITHM[key] for key in entry.pictures + entry.pictures_if_linear * linear)
     return {view.key: view for view in (*first, *own, *last)}

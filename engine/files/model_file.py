@@ -9,10 +9,10 @@ import numpy as np
 
 from engine import wording
 from engine.algorithms.blend import MAKERS
-from engine.models.blend import Blend
 from engine.errors import InputError
 from engine.files.archive import Format
 from engine.files.records import rebuild
+from engine.models.blend import Blend
 from engine.models.model import Model
 from engine.models.shape import require, require_array, require_within
 from engine.models.survival import SurvivalTrees

@@ -19,7 +19,7 @@ from engine.prepare.preparation import Preparation
 from engine.tables.table import Table
 from engine.tasks import Task
 from engine.version import __version__
-from engine.work import Work, blocks
+from engine.work import Work
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,6 +40,7 @@ DEGREE = Setting(
     low=1,
     high=10,
     advanced=True,
+    tries=(1, 2, 3),
 )
 PRODUCTS = Setting(
     "products",

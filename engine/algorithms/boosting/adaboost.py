@@ -188,6 +188,7 @@ ADABOOST = Algorithm(
             high=1,
             log=True,
             advanced=True,
+            tries=(0.1, 0.3, 1),
         ),
         Setting(
             "loss",

@@ -164,7 +164,7 @@ GRADIENT_BOOSTING = Algorithm(
     "2,000 rows of numbers or two classes. The share of rows is 0.8 under 10,000 rows, and otherwise 1.",
     own_settings=(
         _whole("trees", "Trees", "How many corrections to add. With Stop early, this is the most.", 1, MOST_TREES),
-        _whole("leaves", "Leaves", "The most answers in one tree. More lets inputs act together.", 2, 1_024),
+        replace(_whole("leaves", "Leaves", "The most answers in one tree. More lets inputs act together.", 2, 1_024), tries=(3, 8, 31, 90)),
         Setting(
             "learning_rate",
             "Learning rate",
@@ -174,6 +174,7 @@ GRADIENT_BOOSTING = Algorithm(
             high=1,
             log=True,
             auto="automatic",
+            tries=(0.02, 0.05, 0.1, 0.2),
         ),
         Setting(
             "early_stopping",
@@ -194,7 +195,7 @@ GRADIENT_BOOSTING = Algorithm(
         ),
         _whole("min_leaf", "Smallest leaf", "The fewest rows on which an answer may rest.", 1, 100_000, advanced=True),
         _share("row_share", "Share of rows", "Each tree learns from this share of the rows, drawn at random.", None),
-        _share("column_share", "Share of inputs", "This share of the inputs competes for each question.", 0.4),
+        replace(_share("column_share", "Share of inputs", "This share of the inputs competes for each question.", 0.4), tries=(0.15, 0.4, 0.8)),
         Setting(
             "penalty",
             "Penalty",
@@ -205,6 +206,7 @@ GRADIENT_BOOSTING = Algorithm(
             high=1_000_000,
             log=True,
             advanced=True,
+            tries=(0.1, 1, 10),
         ),
         CLASS_WEIGHTS,
     ),

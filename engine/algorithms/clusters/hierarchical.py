@@ -76,6 +76,7 @@ HIERARCHICAL = Algorithm(
             choices=choices(
                 ward="Least spread (Ward)", average="Average distance", complete="Furthest pair", single="Nearest pair"
             ),
+            tries=("ward", "average", "complete"),
         ),
     ),
     pictures=("dendrogram",),

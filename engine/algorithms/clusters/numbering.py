@@ -15,6 +15,7 @@ CLUSTER_COUNT = Setting(
     default=3,
     low=2,
     high=MOST_CLUSTERS,
+    tries=(2, 3, 4, 5, 6, 8, 10),
 )
 
 

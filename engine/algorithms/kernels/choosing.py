@@ -30,6 +30,7 @@ def kernel_settings(default: str) -> tuple[Setting, ...]:
             log=True,
             auto="automatic",
             when=("kernel", ("rbf", "polynomial")),
+            tries=(None, 0.003, 0.01, 0.03, 0.1, 0.3, 1),
         ),
         Setting(
             "kernel_degree",

@@ -174,6 +174,7 @@ KERNEL_RIDGE = Algorithm(
             high=1e6,
             log=True,
             auto="automatic",
+            tries=(0.001, 0.01, 0.1, 1, 10),
         ),
         *kernel_settings("rbf"),
         Setting(

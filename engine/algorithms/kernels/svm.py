@@ -131,6 +131,7 @@ SVM = Algorithm(
             low=1e-4,
             high=1e6,
             log=True,
+            tries=(0.3, 1, 3, 10, 100),
         ),
         *kernel_settings("rbf"),
         Setting(

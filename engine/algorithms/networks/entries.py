@@ -121,6 +121,7 @@ def _training_settings(epochs: int, patience: int, dropout: float) -> tuple[Sett
             log=True,
             auto="automatic",
             advanced=True,
+            tries=(0.001, 0.003, 0.01),
         ),
         Setting(
             "batch_size",
@@ -150,6 +151,7 @@ def _training_settings(epochs: int, patience: int, dropout: float) -> tuple[Sett
             default=dropout,
             high=0.9,
             advanced=True,
+            tries=(0, 0.1, 0.3),
         ),
         Setting(
             "loss",
@@ -183,6 +185,7 @@ MLP = Algorithm(
             kind="layers",
             default=(128, 64),
             layer_kinds=(DENSE,),
+            tries=((32,), (128, 64), (256, 256)),
         ),
         *_training_settings(epochs=200, patience=20, dropout=0.1),
     ),

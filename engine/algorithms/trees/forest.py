@@ -43,6 +43,7 @@ COLUMNS_PER_SPLIT = Setting(
     log=True,
     auto="automatic",
     advanced=True,
+    tries=(None, 1, 2, 4, 8, 16),
 )
 FOREST_PICTURES = ("out_of_bag", "forest_importance", "fewer_inputs", "row_map")
 

@@ -54,6 +54,7 @@ MAX_DEPTH = Setting(
     high=1_000,
     log=True,
     auto="no limit",
+    tries=(3, 6, 12, None),
 )
 MIN_LEAF = Setting(
     "min_leaf",
@@ -64,6 +65,7 @@ MIN_LEAF = Setting(
     low=1,
     high=100_000,
     log=True,
+    tries=(1, 3, 10, 30),
 )
 
 

@@ -1,1 +1,1 @@
-"""Trying several methods or settings: Compare all, Tune and Find best."""
+"""Trying many methods or settings, and judging the winner on rows that the search never saw."""

@@ -1,0 +1,150 @@
+"""Find best: the best model that a time budget allows."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine import wording
+from engine.algorithms.catalogue import ALGORITHMS
+from engine.errors import InputError
+from engine.evaluate.forecast import forecast
+from engine.evaluate.planning import plan
+from engine.evaluate.question import Question
+from engine.evaluate.run import Run
+from engine.evaluate.search import portfolio
+from engine.evaluate.search.bench import Bench, bench_within, how_tested, single_test
+from engine.evaluate.search.comparing import check_shared_settings
+from engine.evaluate.search.contest import Contest, Winner
+from engine.evaluate.search.record import Search
+from engine.evaluate.splits import KFold, LeaveOneOut, Validation
+from engine.evaluate.thresholds import check_threshold, with_threshold
+from engine.evaluate.training import FIVE_FOLDS, check_validation, run_recipe
+from engine.notes import Note
+from engine.settings import Setting, Values
+from engine.tables.table import Table
+from engine.tasks import CLASSES_AND_NUMBERS, Task
+from engine.work import Work
+
+SECONDS = Setting(
+    "seconds",
+    "Seconds",
+    "The most time to take. It ends sooner if there is nothing more worth trying.",
+    kind="number",
+    default=30.0,
+    low=1,
+    high=86_400,
+)
+FOLDS = 5
+# What a second of the budget pays for: rows and cells in the final model, and in the search.
+FINAL_ROWS, FINAL_CELLS = 5_000, 150_000
+SEARCHED_ROWS = 500
+VALIDATED_ROWS = 150
+# Rows and cells, counted once for each test, up to which every test gets a search of its own.
+NESTED_ROWS, NESTED_CELLS = 170, 6_000
+SHARE_FOR_TESTS = 0.55
+SHARE_FOR_REVIEW = 0.04
+
+
+def find_best(
+    table: Table,
+    target: str,
+    seconds: float = 30,
+    inputs: Sequence[str] | None = None,
+    task: Task | None = None,
+    validation: Validation | None = FIVE_FOLDS,
+    seed: int = 0,
+    *,
+    settings: Values | None = None,
+    positive: str | None = None,
+    sample: int | None = None,
+    threshold: float | None = None,
+    work: Work | None = None,
+) -> Run:
+    """Search methods and their settings for about `seconds`, and blend the leaders if that helps.
+
+    `settings` are kept fixed in every method that has them. The other arguments are those of `train`.
+    """
+    started, seconds, work, fixed = time.monotonic(), SECONDS.check(seconds), work or Work(), dict(settings or {})
+    check_validation(validation)
+    if task in ("survival", "clustering"):
+        raise InputError("Find best chooses among methods for classes or numbers; use Tune or Compare all here.")
+    usual = plan(table, target, None, None, inputs, task, seed, positive=positive, sample=sample)
+    question, seed = _affordable(usual.question, seconds, usual.seed), usual.seed
+    check_threshold(question, threshold)
+    check_shared_settings(fixed, [each for each in ALGORITHMS.values() if set(each.tasks) & set(CLASSES_AND_NUMBERS)])
+    tests = _tests(question, validation, seconds, seed)
+    splits, examples = tests.splits(question, seed) if tests else [], question.examples()
+    timed = Work(lambda _, text: work.report((time.monotonic() - started) / seconds, text))
+    timed.stop_flag = work.stop_flag
+
+    nested = len(splits) > 1
+    winners: list[Winner] = []
+    for place, split in enumerate([*splits, None] if nested else splits or [None]):
+        last = not nested or split is None
+        fits = [len(examples)] * last + ([] if split is None else [len(split.training(len(examples)))])
+        share = 1 - SHARE_FOR_REVIEW if last else SHARE_FOR_TESTS * (place + 1) / len(splits)
+        bench = bench_within(question, examples, split, tests, FOLDS, seed)
+        slice_seconds = seconds if last else seconds * SHARE_FOR_TESTS / len(splits)
+        contest = Contest(question, _trimmed(bench, question, slice_seconds, seed), fixed, seed, fits)
+        winners.append(contest.run(started + share * seconds - sum(each.finishing for each in winners), timed))
+
+    winner, tested = winners[-1], [each.recipe for each in winners[:-1]]
+    run = run_recipe(winner.recipe, tests, timed.part(0, 1, "Training the winner"), tested)
+    options = {"seconds": seconds, "settings": fixed, "sample": sample}
+    search = Search("find_best", options, contest.goal, winner.attempts)
+    note = Note(_account(search, question.task) + how_tested(tests, len(splits)))
+    run = replace(run, search=search, notes=(note, *run.notes), seconds=time.monotonic() - started)
+    return with_threshold(run, threshold)
+
+
+def _affordable(question: Question, seconds: float, seed: int) -> Question:
+    most = int(seconds * max(min(FINAL_ROWS, FINAL_CELLS / len(question.columns)), SEARCHED_ROWS))
+    if len(question.rows) <= most:
+        return question
+    sampled = question.sampled(most, seed)
+    note = Note(f"{sampled.notes[0]} Give Find best more time to use more of them.")
+    return replace(sampled, notes=(note, *sampled.notes[1:]))
+
+
+def _tests(question: Question, validation: Validation | None, seconds: float, seed: int) -> Validation | None:
+    if validation is None or not validation.several:
+        return validation
+    rows, cells = len(question.rows), len(question.rows) * len(question.columns)
+    most = seconds * min(NESTED_ROWS / rows, NESTED_CELLS / cells, 1)
+    fewer = replace(validation, folds=min(validation.folds, FOLDS)) if isinstance(validation, KFold) else validation
+    for tests in (FIVE_FOLDS,) if isinstance(validation, LeaveOneOut) else (validation, fewer):
+        if len(tests.splits(question, seed)) <= most:
+            return tests
+    return single_test(fewer)
+
+
+def _trimmed(bench: Bench, question: Question, seconds: float, seed: int) -> Bench:
+    """With no more folds and rows than leave time to try each kind of method."""
+    random, most = np.random.default_rng(seed), max(int(SEARCHED_ROWS * seconds), 1_000)
+    pairs = [
+        tuple(np.sort(random.permutation(rows)[:most]) if len(rows) > most else rows for rows in pair)
+        for pair in reversed(bench.pairs)
+    ]
+    first_round = portfolio.recipes_in(portfolio.FIRST_ROUND, question, {}, seed)
+    each_fold = sum(forecast(recipe, None, len(pairs[0][0])).seconds for recipe in first_round)
+    enough = math.ceil(max(VALIDATED_ROWS * seconds, 1_000) / len(pairs[0][1]))
+    count = max(min(enough, int(seconds / each_fold)), 2)
+    return Bench(bench.examples, tuple((train, judged) for train, judged in pairs[:count]))
+
+
+def _account(search: Search, task: Task) -> str:
+    chosen = sorted((each for each in search.attempts if each.weight), key=lambda each: -each.weight)
+    methods = wording.count(len({each.algorithm for each in search.attempts}), "method")
+    tried = f"Find best tried {wording.count(len(search.attempts), 'model')} from {methods}"
+    if len(chosen) == 1:
+        name = ALGORITHMS[chosen[0].algorithm].describe(task, chosen[0].settings)
+        return f"{tried}, and chose {name}." + " No blend was clearly better." * (len(search.attempts) > 1)
+    shares: dict[str, float] = {}
+    for each in chosen:
+        label = ALGORITHMS[each.algorithm].label
+        shares[label] = shares.get(label, 0) + each.weight
+    parts = [f"{label} ({share:.0%})" for label, share in sorted(shares.items(), key=lambda pair: -pair[1])]
+    return f"{tried}, and blended {len(chosen)} that erred less together than any alone: {wording.listed(parts)}."

@@ -1,0 +1,154 @@
+"""One search against the clock: recipes are tried until only the time to fit the winners is left."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import psutil
+
+from engine.algorithms.blend import BLEND
+from engine.errors import InputError
+from engine.evaluate.forecast import forecast
+from engine.evaluate.question import Question
+from engine.evaluate.recipe import Recipe
+from engine.evaluate.scores import HEADLINES
+from engine.evaluate.search import portfolio
+from engine.evaluate.search.bench import Bench, Tried
+from engine.evaluate.search.blending import blend_weights, misses
+from engine.evaluate.search.record import Attempt
+from engine.settings import Values
+from engine.work import Work
+
+# Of the whole time, so that one slow method cannot use it up.
+LONGEST_ATTEMPT = 0.35
+# Forecasts are rough, so a recipe is passed over only if it is forecast to overrun by this factor.
+FORECAST_DOUBT = 2.0
+FINISHING_MARGIN = 1.3
+KEPT_OF_A_METHOD = 2
+# More attempts than the rows can tell apart only find luck.
+ROWS_PER_VARIATION = 10
+MOST_VARIATIONS = 150
+
+
+@dataclass(frozen=True, eq=False)
+class Winner:
+    """`finishing` is how many seconds its remaining fits are expected to take."""
+
+    recipe: Recipe
+    attempts: tuple[Attempt, ...]
+    finishing: float
+
+
+@dataclass(frozen=True, eq=False)
+class _Entry:
+    tried: Tried
+    missed: np.ndarray
+    error: float
+    finishing: float
+
+
+class Contest:
+    """`later_fits` gives the rows of each fit that the winner must still have time for."""
+
+    def __init__(self, question: Question, bench: Bench, fixed: Values, seed: int, later_fits: list[int]) -> None:
+        self._question, self._bench, self._fixed, self._seed = question, bench, fixed, seed
+        self._later_fits = later_fits
+        self._balanced = fixed.get("class_weights") == "balanced" and bool(question.classes)
+        self.goal = HEADLINES[question.task][self._balanced]
+        self._entries: list[_Entry] = []
+        self._refusals: list[InputError] = []
+
+    def run(self, deadline: float, work: Work) -> Winner:
+        longest = LONGEST_ATTEMPT * (deadline - time.monotonic())
+        for recipe in self._recipes():
+            if not self._entries:  # there has to be a model, however little time was given
+                self._enter(recipe, work.quiet())
+                continue
+            weights = self._weights(deadline)
+            spare = deadline - time.monotonic() - self._finishing(weights)
+            if spare <= 0:
+                break
+            work.report(0, f"{len(self._entries)} tried, now {recipe.algorithm.label}")
+            allowed = min(longest, spare / (1 + self._finishing_ratio(recipe)))
+            cost = forecast(recipe, None, self._bench.training_rows)
+            fits_in_memory = forecast(recipe, None).memory <= psutil.virtual_memory().available / 2
+            if fits_in_memory and cost.seconds * len(self._bench.pairs) <= FORECAST_DOUBT * allowed:
+                with work.until(time.monotonic() + allowed) as limited:
+                    self._enter(recipe, limited)
+        if not self._entries:
+            raise self._refusals[0]
+        return self._winner(self._weights(deadline))
+
+    def _recipes(self) -> Iterator[Recipe]:
+        listed = portfolio.FIRST_ROUND + portfolio.SECOND_ROUND
+        seen = set()
+        for recipe in portfolio.recipes_in(listed, self._question, self._fixed, self._seed):
+            if portfolio.identity(recipe) not in seen:
+                seen.add(portfolio.identity(recipe))
+                yield recipe
+        random = np.random.default_rng(self._seed)
+        for _ in range(min(self._bench.training_rows // ROWS_PER_VARIATION, MOST_VARIATIONS) * bool(self._entries)):
+            leaders = [self._entries[place].tried.recipe for place in self._best_of_each_method(1)]
+            if (varied := portfolio.variation(leaders, self._fixed, seen, random)) is None:
+                return
+            seen.add(portfolio.identity(varied))
+            yield varied
+
+    def _enter(self, recipe: Recipe, work: Work) -> None:
+        try:
+            tried = self._bench.attempt(recipe, work)
+        except InputError as refusal:
+            self._refusals.append(refusal)
+            return
+        missed = misses(tried.validated, self._balanced)
+        with np.errstate(over="ignore"):
+            error = float(np.mean(missed**2))
+        if np.isfinite(error) or not self._entries:
+            self._entries.append(_Entry(tried, missed, error, tried.seconds * self._finishing_ratio(recipe)))
+
+    def _finishing_ratio(self, recipe: Recipe) -> float:
+        """The time of its later fits, in units of its time here."""
+        here = len(self._bench.pairs) * forecast(recipe, None, self._bench.training_rows).seconds
+        return FINISHING_MARGIN * sum(forecast(recipe, None, rows).seconds for rows in self._later_fits) / here
+
+    def _best_of_each_method(self, most: int) -> list[int]:
+        places: list[int] = []
+        keys: list[str] = []
+        for place in sorted(range(len(self._entries)), key=lambda place: self._entries[place].error):
+            key = self._entries[place].tried.recipe.algorithm.key
+            if keys.count(key) < most:
+                places.append(place)
+                keys.append(key)
+        return places
+
+    def _weights(self, deadline: float) -> np.ndarray:
+        places = self._best_of_each_method(KEPT_OF_A_METHOD)
+        pool = [self._entries[place] for place in places]
+        seconds = np.array([each.finishing for each in pool])
+        # The margin is there to be spent: a moment's lateness must not cost the blend a member.
+        allowed = (deadline - time.monotonic()) * FINISHING_MARGIN
+        weights = np.zeros(len(self._entries))
+        weights[places] = blend_weights([each.missed for each in pool], seconds, allowed)
+        return weights
+
+    def _finishing(self, weights: np.ndarray) -> float:
+        return sum(self._entries[place].finishing for place in np.flatnonzero(weights))
+
+    def _winner(self, weights: np.ndarray) -> Winner:
+        attempts = tuple(
+            Attempt(
+                each.tried.recipe.algorithm.key,
+                each.tried.recipe.settings,
+                each.tried.validated.scores().get(self.goal, np.nan),
+                each.tried.seconds,
+                float(weight),
+            )
+            for each, weight in zip(self._entries, weights, strict=True)
+        )
+        recipe = self._entries[int(weights.argmax())].tried.recipe
+        chosen = sorted((each for each in attempts if each.weight), key=lambda each: -each.weight)
+        if len(chosen) > 1:
+            members = [{"algorithm": it.algorithm, "settings": it.settings, "weight": it.weight} for it in chosen]
+            recipe = replace(recipe, algorithm=BLEND, settings={"members": members})
+        return Winner(recipe, attempts, self._finishing(weights))

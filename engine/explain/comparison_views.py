@@ -1,0 +1,111 @@
+"""Pictures of several runs that were tested on the same rows."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine import wording
+from engine.charts import Axis, Chart, Layer, Line, Points
+from engine.errors import InputError
+from engine.evaluate import scores
+from engine.evaluate.run import Run
+from engine.evaluate.scores import HEADLINES, SCORES
+from engine.evaluate.verdict import beats
+from engine.explain.class_results import DIAGONAL, UNIT, tested, thinned
+from engine.settings import Setting, Values
+from engine.views import View, pick
+from engine.work import Work
+
+MOST_CURVES = 8
+MOST_FOLDS_SHOWN = 20
+LONGEST_NAME = 36
+
+
+def leaders(runs: Mapping[str, Run], work: Work) -> list[str]:
+    """The first run, and those that it does not beat row for row by more than luck would give."""
+    (first, best), *others = runs.items()
+    tied = [first]
+    for name, run in others:
+        work.check()
+        if not beats(tested(best), tested(run)):
+            tied.append(name)
+    return tied
+
+
+def standing(tied: list[str], count: int) -> str:
+    if len(tied) == 1:
+        return f"{tied[0]} is better than the rest by more than luck would explain."
+    others = "the rest" if len(tied) == count > 2 else wording.listed(tied[1:], most=4)
+    return (
+        f"{tied[0]} scores highest, but cannot be told apart from {others}: the gaps could be luck. "
+        "Of these, take the simplest or the quickest."
+    )
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
+
+
+def _comparison(runs: Mapping[str, Run], work: Work) -> Chart:
+    best = next(iter(runs.values()))
+    name, tied = HEADLINES[best.task][0], leaders(runs, work)
+    places = np.arange(len(runs), dtype=float)
+    reached = np.array([run.scores.get(name, np.nan) for run in runs.values()])
+    ends = np.array([(*run.intervals.get(name, (np.nan, np.nan)), np.nan) for run in runs.values()])
+    layers: list[Layer] = [Line(ends.ravel(), places.repeat(3), "95% interval", "ink")]
+    folds = range(tested(best).folds.max() + 1)
+    if best.spreads and len(folds) <= MOST_FOLDS_SHOWN:
+        by_fold = [
+            held_out.take(held_out.folds == fold).scores().get(name, np.nan)
+            for held_out in map(tested, runs.values())
+            for fold in folds
+            if not work.stopped
+        ]
+        work.check()
+        layers.append(Points(np.array(by_fold), places.repeat(len(folds)) + 0.22, "One fold", "neutral"))
+    leading = np.array([each in tied for each in runs])
+    for chosen, label, colour in ((leading, "Among the best", 0), (~leading, "Clearly behind", 1)):
+        if chosen.any():
+            layers.append(Points(reached[chosen], places[chosen], label, colour))
+    caption = standing(tied, len(runs))
+    if name in best.baseline_scores:
+        caption += f" The baseline gets {SCORES[name].show(best.baseline_scores[name])}."
+    names = Axis("", "category", tuple(map(_short, runs)), reverse=True)
+    return Chart(f"Models of {best.question.title}", Axis(SCORES[name].label), names, tuple(layers), caption)
+
+
+def _overlay(runs: Mapping[str, Run], chosen: Values) -> Chart:
+    best = next(iter(runs.values()))
+    code, layers = best.model.classes.index(chosen["class"]), []
+    for colour, (name, run) in enumerate(list(runs.items())[: chosen["curves"]]):
+        members, chances = tested(run).actual == code, tested(run).outputs[:, code]
+        if members.all() or not members.any():
+            raise InputError("This curve needs test rows both in the class and outside it; test on more rows.")
+        true, false = scores.threshold_counts(members, chances)
+        label = f"{_short(name)} ({scores.roc_area(members, chances):.3f})"
+        layers.append(Line(*thinned(false / false[-1], true / true[-1]), label, colour))
+    return Chart(
+        f"ROC curves for {chosen['class']} in {best.model.target}",
+        Axis("False alarms (1 − specificity)", span=UNIT),
+        Axis("Found (recall)", span=UNIT),
+        (*layers, Line(DIAGONAL, DIAGONAL, "Chance", "neutral", dashed=True)),
+        "The leading models, on the same unseen rows, each with the area under its curve. Where curves cross, the "
+        "better model depends on how many false alarms you can accept.",
+    )
+
+
+def comparison_views(runs: Mapping[str, Run]) -> dict[str, View[Run]]:
+    """For one of the leaderboard's groups, by name and best first. They are the same whichever run is chosen."""
+    best = next(iter(runs.values()))
+    if len(runs) < 2 or best.held_out is None:
+        return {}
+    help = "The runs side by side, and which of them cannot be told apart."
+    views: list[View[Run]] = [View("comparison", "Comparison", help, lambda _, __, work: _comparison(runs, work))]
+    if classes := best.model.classes:
+        options = (
+            pick("class", "Class", "The class that counts as positive.", classes, best.model.positive),
+            Setting("curves", "Curves", "How many of the leaders to draw.", "whole", 5, low=2, high=MOST_CURVES),
+        )
+        help = "The leaders' ROC curves in one picture."
+        views.append(View("roc_overlay", "ROC of all", help, lambda _, chosen, __: _overlay(runs, chosen), lambda _: options))
+    return {view.key: view for view in views}
