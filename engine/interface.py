@@ -22,18 +22,21 @@ from engine.explore.projection import pca
 from engine.explore.views import TABLE_VIEWS
 from engine.files.model_file import load_model, save_model
 from engine.models.model import Model, Prediction
-from engine.tables.reading import read_table
+from engine.tables.reading import read_source, read_table
+from engine.tables.source import ColumnOptions, ReadOptions
 from engine.tables.table import Table
 from engine.work import Work
 
 __all__ = [
     "ALGORITHMS",
     "TABLE_VIEWS",
+    "ColumnOptions",
     "HoldOut",
     "KFold",
     "LeaveOneOut",
     "Model",
     "Prediction",
+    "ReadOptions",
     "Run",
     "Table",
     "TestTable",
@@ -53,6 +56,7 @@ __all__ = [
     "pca",
     "permutation_importance",
     "pmf",
+    "read_source",
     "read_table",
     "run_views",
     "save_model",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from engine.edits.step import Step
+    from engine.tables.source import Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,11 +16,14 @@ class Offer:
     """Either `step` edits the table, or the model is trained again with `changes` to the arguments of `train`.
 
     Settings among the changes are laid over the present ones, unless the algorithm changes too.
+    An offer with a `source` reads that instead; with `review`, the user first sees its options.
     """
 
     label: str
     changes: Mapping[str, Any] = field(default_factory=dict)
     step: Step | None = None
+    source: Source | None = None
+    review: bool = False
 
 
 def changed(arguments: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

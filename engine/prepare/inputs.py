@@ -14,7 +14,7 @@ from engine import wording
 from engine.errors import InputError
 from engine.notes import Note
 from engine.tables.column import Column, Kind, Style
-from engine.tables.kinds import convert
+from engine.tables.kinds import as_in_training, convert
 from engine.tables.table import Table, loose_name
 
 UNSEEN = -1
@@ -105,16 +105,18 @@ def find_columns(names: Sequence[str], table: Table) -> list[Column]:
 
 
 def match_column(wanted: Input, column: Column) -> tuple[np.ndarray, list[Note]]:
+    column, notes = as_in_training(column, wanted.style, wanted.levels)
     if column.gap_count == len(column):
         text = f"{wording.quoted(column.name)} is empty in all {wording.count(len(column), 'row')}."
         return np.full(len(column), np.nan), [Note(text, (column.name,), warning=True)]
-    notes: list[Note] = []
     if wanted.continuous:
         if _read_otherwise(wanted, column):
-            column, notes = convert(column, "date" if wanted.kind == "date" else "number", wanted.style)
+            column, more = convert(column, "date" if wanted.kind == "date" else "number", wanted.style)
+            notes += more
         return column.data, notes
     if column.continuous:
-        column, notes = convert(column, "category")
+        column, more = convert(column, "category")
+        notes += more
     places = label_places(wanted.levels, column.levels)
     raw = np.append(places, np.nan)[column.data]
     if unseen := [label for label, place in zip(column.levels, places, strict=True) if place == UNSEEN]:

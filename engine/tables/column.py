@@ -20,10 +20,17 @@ MOST_NATURALLY_SORTED = 5_000
 
 @dataclass(frozen=True)
 class Style:
-    """How a column's cells were understood. A model keeps it, so that a new file is read as in training."""
+    """How a column's cells were understood. A model keeps it, so that a new file is read as in training.
+
+    Two-digit years start at `first_year`. `bare_limits` reads <5 as 5. `literal` keeps labels such as N/A.
+    """
 
     decimal_mark: str = "."
     day_first: bool = True
+    gap_marks: tuple[str, ...] = ()
+    first_year: int = 1950
+    bare_limits: bool = False
+    literal: bool = False
 
 
 @dataclass(frozen=True, eq=False)

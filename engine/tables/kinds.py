@@ -1,5 +1,6 @@
 """Reading a column again as another kind."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +10,9 @@ import pyarrow.compute as pc
 from engine import wording
 from engine.errors import InputError
 from engine.notes import Note
+from engine.tables.cells.chosen import cells_to_read, read_chosen
 from engine.tables.cells.dates import Dates, parse_dates
-from engine.tables.cells.deciding import value_reading
+from engine.tables.cells.deciding import Habits, value_reading
 from engine.tables.cells.gaps import gap_marks
 from engine.tables.cells.labels import label_column, read_labels
 from engine.tables.cells.numbers import Numbers, parse_numbers
@@ -18,6 +20,7 @@ from engine.tables.cells.plain import plain_numbers
 from engine.tables.cells.remarks import Remark, Topic, notes_of
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches
 from engine.tables.column import KINDS, Column, Kind, Style
+from engine.tables.source import ColumnOptions
 
 _AS_IN_TRAINING = Topic("cells that can be read in two ways were read as in the model's training table")
 _RESPELT = Topic("equal values that were spelt differently were given one label")
@@ -39,6 +42,31 @@ def convert(column: Column, kind: Kind, style: Style | None = None) -> tuple[Col
     return converted, notes_of(remarks)
 
 
+def as_in_training(column: Column, style: Style, levels: Collection[str]) -> tuple[Column, list[Note]]:
+    """The column read with the choices that a model's column was read with. Its `levels` are no marks for a gap."""
+    own = column.style
+    marks = tuple(dict.fromkeys((*style.gap_marks, *(mark for mark in own.gap_marks if mark not in levels))))
+    dated = column.kind == "date" and column.cells is not None
+    if (
+        set(marks) == set(own.gap_marks)
+        and own.bare_limits >= style.bare_limits
+        and own.literal >= style.literal
+        and (own.first_year == style.first_year or not dated)
+    ):
+        return column, []
+    chosen = ColumnOptions(
+        column.name,
+        "category" if levels else column.kind if column.continuous else None,
+        gap_marks=marks,
+        first_year=style.first_year,
+        bare_limits=own.bare_limits or style.bare_limits,
+        literal=own.literal or style.literal,
+    )
+    usual = own if column.cells is None else style
+    reading = read_chosen(column.spelling().cast(pa.string()), chosen, Habits(usual.decimal_mark, usual.day_first))
+    return reading.column, notes_of(replace(each, topic=replace(each.topic, advice="")) for each in reading.remarks)
+
+
 def _agrees(column: Column, style: Style | None) -> bool:
     if style is None:
         return True
@@ -48,7 +76,7 @@ def _agrees(column: Column, style: Style | None) -> bool:
 
 
 def _to_values(column: Column, kind: Kind, style: Style | None) -> tuple[Column, list[Remark]]:
-    cells = column.spelling().cast(pa.string())
+    cells, own = cells_to_read(column), column.style
     if kind == "number" and (plain := plain_numbers(column.name, cells)):
         converted, remarks = Column(column.name, kind, plain.values, cells=cells), plain.remarks
     else:
@@ -57,7 +85,7 @@ def _to_values(column: Column, kind: Kind, style: Style | None) -> tuple[Column,
         if kind == "number":
             parsed = parse_numbers(spellings, (style or column.style).decimal_mark)
         else:
-            parsed = parse_dates(spellings, style.day_first if style else None, from_digits=True)
+            parsed = parse_dates(spellings, style.day_first if style else None, True, first_year=style and style.first_year)
         marked = gap_marks(spellings.texts)
         if kind != column.kind and np.isnan(parsed.values).all() and not marked.all():
             example = wording.quoted(spellings.texts[int(marked.argmin())].as_py())
@@ -66,7 +94,9 @@ def _to_values(column: Column, kind: Kind, style: Style | None) -> tuple[Column,
                 f"{example}; correct the cells or choose another kind."
             )
         reading = value_reading(spellings, parsed, marked)
-        converted, remarks = replace(reading.column, cells=cells), reading.remarks
+        converted, remarks = reading.column, reading.remarks
+    kept = replace(converted.style, gap_marks=own.gap_marks, bare_limits=own.bare_limits)
+    converted = replace(converted, cells=column.spelling().cast(pa.string()), style=kept)
     if kind != column.kind:
         return converted, remarks
     changed = (converted.data != column.data) & ~(converted.gaps & column.gaps)
@@ -79,13 +109,13 @@ def _to_labels(column: Column, kind: Kind) -> tuple[Column, list[Remark]]:
     if not column.continuous:
         return replace(column, kind=kind), []
     cells = column.spelling().cast(pa.string())
-    spellings = Spellings.of(column.name, cells)
+    spellings = Spellings.of(column.name, cells_to_read(column))
     values = np.full(len(spellings.texts) + 1, np.nan)
     values[spellings.codes] = column.data
     values = values[:-1]
     if np.isnan(values).all():
         converted, remarks, _ = read_labels(spellings, kind=kind)
-        return replace(converted, cells=cells), remarks
+        return replace(converted, cells=cells, style=column.style), remarks
     # Words that were no numbers, such as ward 2B, come back as labels; marks for a gap and infinities do not.
     gaps = np.isnan(values) & (gap_marks(spellings.texts) | np.isinf(parse_numbers(spellings).values))
     chosen = _commonest_spelling(spellings, values)

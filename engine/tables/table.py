@@ -12,6 +12,7 @@ from engine import wording
 from engine.errors import InputError
 from engine.notes import Note
 from engine.tables.column import Column, Kind
+from engine.tables.source import Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Table:
     columns: tuple[Column, ...]
     notes: tuple[Note, ...] = ()
     name: str = "table"
+    source: Source | None = None
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, name: str = "table") -> "Table":

@@ -1,22 +1,29 @@
 """Dates and times in their usual spellings, with one order of day and month for a whole column."""
 
+import re
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.tables.cells.remarks import Remark, Topic
+from engine.tables.cells.remarks import Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches
 
 FIRST_SHORT_YEAR = 1950
+FIRST_SHORT_BIRTH_YEAR = 1930
+SERIAL_OF_1970 = 25_569
 DAY = 86_400
 
+DAY_FIRST = Other("Read day first", {"kind": "date", "day_first": True})
+MONTH_FIRST = Other("Read month first", {"kind": "date", "day_first": False})
 _GUESSES = {
-    True: Topic("dates could be month first but were read day first", warning=True),
-    False: Topic("dates could be day first but were read month first", warning=True),
+    True: Topic("dates could be month first but were read day first", warning=True, others=(MONTH_FIRST,)),
+    False: Topic("dates could be day first but were read month first", warning=True, others=(DAY_FIRST,)),
 }
-_SHORT_YEARS = Topic(f"the last two digits of each date were read as a year from 1950 to {FIRST_SHORT_YEAR + 99}")
+_SERIALS = Topic("numbers were read as a spreadsheet's count of days")
+_BIRTH = re.compile(r"(?i)birth|(?<![a-z])(?:dob|born)(?![a-z])|geburt|naissance|nacimiento")
 _ZONES = Topic("times with an offset were converted to UTC")
 _ZONE_NAMES = Topic("times were read as written, without their time zone")
 
@@ -57,6 +64,9 @@ _REWRITES = {
     rf"^(\d\d?)({_WORD})(\d\d|\d{{4}})(?:[: ](\d\d:.*))?$": r"\1 \2 \3 \4",
     rf"^{_WEEKDAY}({_WORD}) +(\d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{{4}})$": r"\1 \2 \4 \3",
     r"^(\d{4})(\d\d)(\d\d)t(\d\d):?(\d\d):?(\d\d)(z?)$": r"\1-\2-\3 \4:\5:\6",
+    r"^((?:19|20)\d\d) ?m(0[1-9]|1[0-2])$": r"\1-\2",
+    rf"^((?:19|20)\d\d)[- ]({'|'.join(_MONTHS)})$": r"\2 \1",
+    r"^(.{6,} \d\d:\d\d:\d\d):(\d{3})$": r"\1.\2",
 }
 _FROM_DIGITS = {r"^([12]\d{3})(\d\d)(\d\d)$": r"\1-\2-\3", r"^([12]\d{3})$": r"\1-01-01"}
 DATE_SHAPE = "(?i)" + "|".join([_DATE, *_REWRITES])
@@ -74,37 +84,64 @@ class Dates:
     two_orders: bool = False
     months_only: bool = False
     remarks: list[Remark] = field(default_factory=list)
+    first_year: int = FIRST_SHORT_YEAR
 
 
-def parse_dates(spellings: Spellings, usual_order: bool | None = None, from_digits: bool = False) -> Dates:
-    """`usual_order` says whether the day is first where no cell does. `from_digits` accepts 20240131 and 2024."""
+def parse_dates(
+    spellings: Spellings,
+    usual_order: bool | None = None,
+    from_digits: bool = False,
+    firm: bool = False,
+    first_year: int | None = None,
+) -> Dates:
+    """`usual_order` says whether the day is first where no cell does, or always if `firm`.
+
+    `from_digits` accepts 20240131, 2024 and a spreadsheet's 45321. Two-digit years start at `first_year`.
+    """
+    first_year = first_year or (FIRST_SHORT_BIRTH_YEAR if _BIRTH.search(spellings.name) else FIRST_SHORT_YEAR)
     iso = _read_iso(spellings.texts)
     if iso is not None:
-        return Dates(iso, usual_order is not False)
+        return Dates(iso, usual_order is not False, first_year=first_year)
     texts = pc.utf8_lower(pc.replace_substring(pc.replace_substring(spellings.texts, "\u202f", " "), "\u00a0", " "))
     for pattern, rewritten in (_REWRITES | (_FROM_DIGITS if from_digits else {})).items():
         if matches(texts, pattern).any():
             texts = pc.utf8_rtrim(pc.replace_substring_regex(texts, pattern, rewritten), " ")
     parts = _Parts(pc.extract_regex(texts, _DATE))
     clock = _clock(parts)
-    by_order = {day_first: _days(parts, day_first) * DAY + clock for day_first in (True, False)}
+    by_order = {day_first: _days(parts, day_first, first_year) * DAY + clock for day_first in (True, False)}
     fits = {day_first: ~np.isnan(read) for day_first, read in by_order.items()}
     only = {day_first: spellings.rows(fits[day_first] & ~fits[not day_first]) for day_first in fits}
     either = fits[True] & fits[False] & (by_order[True] != by_order[False])
-    shows_order = only[True] != only[False]
+    shows_order = only[True] != only[False] and not firm
     if shows_order:
         day_first = only[True] > only[False]
     else:
         day_first = _likelier_order(parts, either) if usual_order is None else usual_order
-    read, ambiguous = fits[day_first], not shows_order and bool(either.any())
+    read, ambiguous = fits[day_first], not shows_order and not firm and bool(either.any())
     remarks = [
         *spellings.remark(_GUESSES[day_first], either & ambiguous),
-        *spellings.remark(_SHORT_YEARS, read & (parts.digits("a") < 4) & (parts.digits("c") == 2)),
+        *spellings.remark(_short_years(first_year), read & (parts.digits("a") < 4) & (parts.digits("c") == 2)),
         *spellings.remark(_ZONES, read & (_offsets(parts) != 0)),
         *spellings.remark(_ZONE_NAMES, read & parts.has("zone")),
     ]
     months_only = not parts.has("b")[read].any()
-    return Dates(by_order[day_first], day_first, shows_order, ambiguous, all(only.values()), months_only, remarks)
+    values = by_order[day_first]
+    if from_digits and (serial := matches(texts, r"^[1-6]\d{4}(?:\.\d+)?$")).any():
+        days = blanked(texts, ~serial).cast(pa.float64()).to_numpy(zero_copy_only=False)
+        values = np.where(serial, np.round((days - SERIAL_OF_1970) * DAY), values)
+        remarks += spellings.remark(_SERIALS, serial)
+    two_orders = bool(only[not day_first]) if firm else all(only.values())
+    return Dates(values, day_first, shows_order, ambiguous, two_orders, months_only, remarks, first_year)
+
+
+@cache
+def _short_years(first: int) -> Topic:
+    others = tuple(
+        Other(f"{year} to {year + 99}", {"first_year": year})
+        for year in (FIRST_SHORT_BIRTH_YEAR, 1900, FIRST_SHORT_YEAR)
+        if year != first
+    )
+    return Topic(f"the last two digits of each date were read as a year from {first} to {first + 99}", others=others)
 
 
 def _read_iso(texts: pa.Array) -> np.ndarray | None:
@@ -141,13 +178,13 @@ class _Parts:
         return _MONTH_NUMBERS[pc.index_in(self._texts[name], value_set=_MONTH_WORDS).fill_null(-1).to_numpy()]
 
 
-def _days(parts: _Parts, day_first: bool) -> np.ndarray:
+def _days(parts: _Parts, day_first: bool, first_year: int) -> np.ndarray:
     """Days since 1970, or NaN where the pieces name no real day."""
     a, b, c = (parts.number(name) for name in "abc")
     a_month, b_month, c_digits = parts.month("a"), parts.month("b"), parts.digits("c")
     year_first, no_day = parts.digits("a") == 4, ~parts.has("b")
     month_first = (a_month > 0) | no_day | ((b_month == 0) & (not day_first))
-    year = np.where(c_digits == 2, FIRST_SHORT_YEAR + (c - FIRST_SHORT_YEAR) % 100, c * (c_digits == 4))
+    year = np.where(c_digits == 2, first_year + (c - first_year) % 100, c * (c_digits == 4))
     year = np.where(year_first, a, year)
     month = np.select([year_first & no_day, year_first | ~month_first], [c, b + b_month], a + a_month)
     day = np.select([no_day, year_first, month_first], [1, c, b], a)

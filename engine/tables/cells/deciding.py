@@ -1,19 +1,21 @@
 """Which kind a column of text is, judged from every row."""
 
-import re
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 
-from engine.tables.cells.dates import DATE_SHAPE, Dates, parse_dates
+from engine.tables.cells.clock import CLOCK_SHAPE
+from engine.tables.cells.dates import DATE_SHAPE, DAY_FIRST, MONTH_FIRST, Dates, parse_dates
 from engine.tables.cells.gaps import READ_AS_GAPS, gap_marks
 from engine.tables.cells.labels import read_labels
-from engine.tables.cells.numbers import INFINITE, NUMBER_SHAPE, Numbers, parse_numbers
+from engine.tables.cells.numbers import FLAGGED_NUMBER, INFINITE, NUMBER_SHAPE, Numbers, parse_numbers
 from engine.tables.cells.plain import plain_numbers
-from engine.tables.cells.remarks import Remark, Topic
+from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, matches
+from engine.tables.cells.suspects import DATE_NAME
 from engine.tables.column import Column, Kind, Style
+from engine.tables.source import ColumnOptions
 
 MOST_STRAY_SHARE = 0.1
 FEW_STRAY_WORDS = 3
@@ -21,37 +23,51 @@ MANY_VALUES = 12
 
 _RETYPE = "correct them in the file unless they mean “not known”, or make the column a category if it holds codes"
 _STRAYS = {
-    "number": Topic("cells that are not numbers became gaps", _RETYPE, warning=True),
-    "date": Topic("cells that are not dates became gaps", _RETYPE, warning=True),
+    "number": Topic("cells that are not numbers became gaps", _RETYPE, True, (AS_LABELS,)),
+    "date": Topic("cells that are not dates became gaps", _RETYPE, True, (AS_LABELS,)),
 }
-_OTHER_ORDER = Topic("dates that do not fit the column's order of day and month became gaps", warning=True)
+_OTHER_ORDER = Topic("dates that do not fit the column's order of day and month became gaps", "", True, (AS_LABELS,))
 _TWO_ORDERS = Topic(
-    "some dates are day first and some month first, so all were kept as labels", "write them one way", warning=True
+    "some dates are day first and some month first, so all were kept as labels", "write them one way", True, (DAY_FIRST, MONTH_FIRST)
 )
 _MIXED = {
     kind: Topic(
         f"{kind}s are mixed with other text, so all were kept as labels",
         f"make the column a {kind} to turn that text into gaps",
         warning=True,
+        others=(Other(f"Read as {kind}s", {"kind": kind}),),
     )
     for kind in ("number", "date")
 }
+_AS_NUMBERS = _MIXED["number"].others
+_AS_LIMITS = Other("Read as the limits", {"bare_limits": True})
 _CODES = {
-    r"^0\d+$": Topic("numbers with leading zeros were kept as codes", "make the column a number to compute with them"),
-    r"^-?\d{16,}$": Topic("numbers too long to compute with exactly were kept as codes"),
+    r"^0\d+$": Topic("numbers with leading zeros were kept as codes", "make the column a number to compute with them", others=_AS_NUMBERS),
+    r"^\+\d{9,}$": Topic("what look like telephone numbers were kept as codes", others=_AS_NUMBERS),
+    r"^-?\d{16,}$": Topic("numbers too long to compute with exactly were kept as codes", others=_AS_NUMBERS),
 }
 _LETTERED_CODE = r"^[A-Za-z]{0,3}-?\d+(?:-?[A-Za-z]{1,2}|\+)?$"
-_DATE_NAME = re.compile(r"(?i:(?<![a-z])(?:date|datum|fecha|day|dob|yyyymmdd)(?![a-z]))|[a-z]Date")
+_LIMIT = r"^(?:[<>]=?|[≤≥]) ?[-.,]?\d[\d.,]*$"
+_NUMBER_LIKE = f"{NUMBER_SHAPE}|{FLAGGED_NUMBER}|{_LIMIT}|{CLOCK_SHAPE}"
 
 
 @dataclass(frozen=True)
 class Habits:
-    """How a file writes things, as far as its cells show."""
+    """How a file writes things, as far as its cells show, and what was `chosen` for the column in hand."""
 
     decimal_mark: str | None = None
     day_first: bool | None = None
     gap_marks: frozenset[str] = frozenset()
     semicolons: bool = False
+    chosen: ColumnOptions = field(default_factory=lambda: ColumnOptions(""))
+
+    @property
+    def firm_mark(self) -> bool:
+        return self.chosen.decimal_mark is not None
+
+    @property
+    def firm_order(self) -> bool:
+        return self.chosen.day_first is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +82,7 @@ class Reading:
 
 def read_cells(name: str, cells: pa.ChunkedArray, habits: Habits) -> Reading:
     compact_dates = _holds_compact_dates(name, cells)
-    if not compact_dates and (plain := plain_numbers(name, cells)):
+    if not compact_dates and habits.chosen.decimal_mark != "," and (plain := plain_numbers(name, cells)):
         shows = Habits("." if plain.shows_point else None, None, frozenset(remark.example for remark in plain.remarks))
         return Reading(Column(name, "number", plain.values, cells=cells), plain.remarks, shows)
     reading = _read_spellings(Spellings.of(name, cells), habits, compact_dates)
@@ -81,12 +97,13 @@ def value_reading(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndar
         style = Style(decimal_mark=parsed.decimal_mark)
         shows = Habits(decimal_mark=parsed.decimal_mark if parsed.shows_mark else None)
     else:
-        style = Style(day_first=parsed.day_first)
+        style = Style(day_first=parsed.day_first, first_year=parsed.first_year)
         shows = Habits(day_first=parsed.day_first if parsed.shows_order else None)
         stray_topic = _OTHER_ORDER if parsed.two_orders else stray_topic
     remarks = [
+        *spellings.remarks,
         *parsed.remarks,
-        *spellings.remark(stray_topic, np.isnan(values) & ~marked),
+        *_stray_remarks(spellings, stray_topic, np.isnan(values) & ~marked),
         *spellings.remark(INFINITE, np.isinf(values)),
         *spellings.remark(READ_AS_GAPS, marked & matches(spellings.texts, ".")),
     ]
@@ -95,13 +112,19 @@ def value_reading(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndar
     return Reading(Column(spellings.name, kind, data, style=style), remarks, shows, parsed.ambiguous)
 
 
+def _stray_remarks(spellings: Spellings, topic: Topic, stray: np.ndarray) -> list[Remark]:
+    """A laboratory's <5 is a result, and as a gap it would leave only the high ones."""
+    limits = stray.any() and matches(spellings.texts, _LIMIT)[stray].any()
+    return spellings.remark(topic, stray, *([_AS_LIMITS] if limits else []))
+
+
 def _kind_of(parsed: Numbers | Dates) -> Kind:
     return "number" if isinstance(parsed, Numbers) else "date"
 
 
 def _holds_compact_dates(name: str, cells: pa.ChunkedArray) -> bool:
     """20240131 is as good a number as a date, so the column's name has to say so too."""
-    if not _DATE_NAME.search(name):
+    if not DATE_NAME.search(name):
         return False
     compact = matches(cells, r"^ *(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]) *$")
     return bool(compact.any() and (compact == matches(cells, r"\d")).all())
@@ -114,17 +137,18 @@ def _read_spellings(spellings: Spellings, habits: Habits, compact_dates: bool) -
         marked = gap_marks(texts)
         filled = spellings.rows(~marked)
         candidates: list[Numbers | Dates] = []
-        if not compact_dates and spellings.rows(matches(texts, NUMBER_SHAPE)) * 2 >= filled:
-            candidates.append(parse_numbers(spellings, habits.decimal_mark, habits.semicolons))
+        if not compact_dates and spellings.rows(matches(texts, _NUMBER_LIKE)) * 2 >= filled:
+            candidates.append(parse_numbers(spellings, habits.decimal_mark, habits.semicolons, habits.firm_mark))
         complete = any(not np.isnan(parsed.values[~marked]).any() for parsed in candidates)
         if compact_dates or (not complete and spellings.rows(matches(texts, DATE_SHAPE)) * 2 >= filled):
-            candidates.append(parse_dates(spellings, habits.day_first, compact_dates))
+            first_year = habits.chosen.first_year
+            candidates.append(parse_dates(spellings, habits.day_first, compact_dates, habits.firm_order, first_year))
         if candidates:
             best = max(candidates, key=lambda parsed: spellings.rows(~np.isnan(parsed.values)))
             accepted, reasons = _judge(spellings, best, marked)
             if accepted:
                 return value_reading(spellings, best, marked)
-    column, remarks, ambiguous = read_labels(spellings, habits.gap_marks)
+    column, remarks, ambiguous = read_labels(spellings, habits.gap_marks, literal=habits.chosen.literal)
     if not column.level_count:
         column = Column(spellings.name, "number", np.full(len(column), np.nan))
     return Reading(column, reasons + remarks, ambiguous=ambiguous)
@@ -135,7 +159,7 @@ def _judge(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndarray) ->
     read = ~np.isnan(parsed.values)
     stray = ~read & ~marked
     fitting, strays = spellings.rows(read), spellings.rows(stray)
-    mixed = spellings.remark(_MIXED[_kind_of(parsed)], stray)
+    mixed = _stray_remarks(spellings, _MIXED[_kind_of(parsed)], stray)
     share, few_words = strays / max(fitting + strays, 1), np.count_nonzero(stray) <= FEW_STRAY_WORDS
     if isinstance(parsed, Dates):
         if parsed.two_orders and share > MOST_STRAY_SHARE:
@@ -144,7 +168,7 @@ def _judge(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndarray) ->
             return False, []  # seasons, such as 2012-13
     if not fitting or fitting < strays:
         return False, []
-    if isinstance(parsed, Numbers) and matches(spellings.texts, r"^-?\d+$")[read].all():
+    if isinstance(parsed, Numbers) and matches(spellings.texts, r"^[-+]?\d+$")[read].all():
         for pattern, topic in _CODES.items():
             if codes := spellings.remark(topic, matches(spellings.texts, pattern)):
                 return False, codes

@@ -18,13 +18,14 @@ _DOUBTFUL = r"(?i)^(?:na|n\.a\.?|missing|[-–—]+|\.+)$"
 _AMONG_VALUES = (
     r"(?i)^(?:[(\[<]?(?:-?nan|nat|na|n[./\\ ] ?[adrv]\.?|nd|nr|k\. ?a\.?|s/[do]|none|nil|null|missing|unknown|unk"
     r"|blank|empty|undefined|tb[acd]|no (?:data|value|answer)|not (?:available|applicable|known|measured|recorded"
-    r"|reported|given|stated))[)\]>]?|[-–—−.…*_?:/]+|)$"
+    r"|reported|given|stated|done|tested|taken)|suppressed)[)\]>]?|[-–—−.…*_?:/]+|\[[cuwxz]\]"
+    r"|(?:0000-00-00|00[/.]0[01][/.](?:0000|1900)|1/0/1900)(?: 00:00(?::00)?)?|)$"
 )
 
 
 def gap_marks(texts: pa.Array) -> np.ndarray:
     """Which of these trimmed texts mean a gap when they stand among numbers or dates."""
-    if matches(texts, r"^[-+]?\d[\d.,]*$").all():
+    if matches(texts, r"^[-+]?(?:[1-9]|0\d*[.,]?\d*$)[\d.,]*$").all():
         return np.zeros(len(texts), bool)
     return matches(texts, f"(?:{_CERTAIN})|(?:{_AMONG_VALUES})")
 

@@ -9,14 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.tables.cells import gaps
-from engine.tables.cells.remarks import Remark, Topic
+from engine.tables.cells.remarks import Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches
-from engine.tables.column import GAP_CODE, Column, Kind
+from engine.tables.column import GAP_CODE, Column, Kind, Style
 
 HANDFUL = 7
 FEW_LABELS = 12
 MOST_COMPARED_LABELS = 2_000
 
+_LITERALLY = Other("Keep as labels", {"literal": True})
 _TRIMMED = Topic("stray spaces around the text were removed")
 _KEPT = Topic("what may mean a missing value was kept as a label")
 _ALIKE = Topic(
@@ -41,24 +42,34 @@ def label_column(spellings: Spellings, labels: pa.Array, kind: Kind | None = Non
 
 
 def read_labels(
-    spellings: Spellings, file_gaps: frozenset[str] = frozenset(), kind: Kind | None = None
+    spellings: Spellings, file_gaps: frozenset[str] = frozenset(), kind: Kind | None = None, literal: bool = False
 ) -> tuple[Column, list[Remark], bool]:
     """Also says whether `file_gaps`, the marks that mean a gap in the file's other columns, could matter."""
     texts = _composed(spellings.texts)
     empty = mask(pc.equal(texts, ""))
     marked, doubtful = gaps.label_gap_marks(texts)
+    if literal:
+        marked = doubtful = np.zeros(len(texts), bool)
     if doubtful.any():
         doubtful = doubtful & ~_at_home(texts, ~(empty | marked | doubtful))
         marked = marked | (doubtful & mask(pc.is_in(texts, value_set=pa.array(file_gaps, pa.string()))))
     column = label_column(spellings, blanked(texts, empty | marked), kind)
+    if (doubtful & marked).any():
+        column = replace(column, style=Style(gap_marks=_listed(texts, doubtful & marked)))
+    kept = doubtful & ~marked
     remarks = [
-        *spellings.remark(gaps.READ_AS_GAPS, marked),
-        *spellings.remark(_KEPT, doubtful & ~marked),
+        *spellings.remarks,
+        *spellings.remark(gaps.READ_AS_GAPS, marked, _LITERALLY),
+        *spellings.remark(_KEPT, kept, Other("Read as gaps", {"gap_marks": _listed(texts, kept)})),
         *spellings.remark(_TRIMMED, mask(pc.not_equal(spellings.texts, spellings.written)) & ~empty & ~marked),
     ]
     if column.level_count <= MOST_COMPARED_LABELS:
         remarks += _suspect_labels(column)
     return column, remarks, bool(doubtful.any())
+
+
+def _listed(texts: pa.Array, which: np.ndarray) -> tuple[str, ...]:
+    return tuple(sorted(set(texts.filter(pa.array(which)).to_pylist()))) if which.any() else ()
 
 
 def _at_home(texts: pa.Array, ordinary: np.ndarray) -> np.ndarray:

@@ -1,12 +1,13 @@
 """Numbers as people write them: either decimal mark, grouped thousands, currency, percent and brackets."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.tables.cells.remarks import Remark, Topic
+from engine.tables.cells.clock import hours
+from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches
 
 INFINITE = Topic("infinite values became gaps", warning=True)
@@ -14,10 +15,13 @@ _DECIMAL_COMMAS = Topic("the comma was read as the decimal mark")
 _GROUPED = Topic("marks between thousands were dropped")
 _MIXED_MARKS = Topic("both the comma and the dot were read as decimal marks", "check these cells", warning=True)
 _PERCENT = Topic("percentages were read as the number before the sign")
-_UNITS = Topic("numbers were read without their currency or unit")
+_UNITS = Topic("numbers were read without their currency or unit", others=(AS_LABELS,))
 _SOME_PERCENT = Topic("only some numbers have a percent sign", "check that the rest are percentages too", warning=True)
 _BRACKETS = Topic("numbers in brackets or followed by a minus were read as negative")
 _DASH_ZERO = Topic("a currency sign with a dash was read as zero")
+_HOURS = Topic("times were read as a number of hours, so that 8:30 is 8.5", others=(AS_LABELS,))
+_FLAGGED = Topic("numbers were read without the footnote marks after them", others=(AS_LABELS,))
+_PADDED = Topic("what may be codes with leading zeros were read as numbers", warning=True, others=(AS_LABELS,))
 _GUESSES = {
     (".", ","): Topic("the comma could be a decimal mark but was read as grouping thousands", warning=True),
     (",", ","): Topic("the comma could be grouping thousands but was read as the decimal mark", warning=True),
@@ -32,6 +36,7 @@ _CURRENCY = (
     r"|Rs\.?|kr\.?|zł|Kč"
 )
 _MEASURES = r"[kmµ]g|[kcmµ]m|km/h|mph|m[lL]|lbs?|oz|ft|kWh?|ms|min|°[CF]?|m[²³]|ppm|kcal|[kMG]?Hz|[hkM]Pa|[kKMG]B"
+_MEASURES += r"|mmHg|bpm|mcg|[mµun]?(?:mol|g|IU|U)/[dm]?[lL]|(?:year|yr|month|week|day|hour|hr)s?|mins"
 # A lone letter straight after digits is more often a code, such as ward 2B.
 _SUFFIX = rf" ?(?:[%‰]|{_CURRENCY}|{_MEASURES}|円|元)| [gmlLshtVW]"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
@@ -47,6 +52,8 @@ NUMBER_SHAPE = (
     rf"[\d０-９][\d０-９.,'’．{_SPACES}]*(?:[eE][-+−]?\d+)?[-)]?[{_SPACES}]?"
     rf"(?:{_SUFFIX})?\)?$|^(?:{_CURRENCY})[{_SPACES}]*-$|^-[{_SPACES}]*(?:{_CURRENCY})$"
 )
+# Agencies mark provisional and estimated figures: 98 [p], 1.1*, 13.1 p.
+FLAGGED_NUMBER = r"^([-+]?\d[\d.,]*)(?: ?(?:\[(?:[a-z]{1,2}|note \d+)\]|\([epr]\)|\*{1,3}|[†‡]))$|^(-?\d+\.\d+) [bdepru]{1,2}$"
 _INFINITY = r"(?i)^[-+−]?(?:inf|infinity|∞|1\.#inf0*)$"
 _LOOKALIKES = {"[−–]": "-", "’": "'", "．": ".", f"[{_SPACES}]+": " "} | {chr(0xFF10 + d): str(d) for d in range(10)}
 
@@ -62,9 +69,28 @@ class Numbers:
     remarks: list[Remark] = field(default_factory=list)
 
 
-def parse_numbers(spellings: Spellings, usual_mark: str | None = None, semicolons: bool = False) -> Numbers:
-    """`usual_mark` settles 1.234 and 1,234 where no cell does. Failing that, `semicolons` speaks for the comma."""
-    texts = spellings.texts
+def parse_numbers(
+    spellings: Spellings, usual_mark: str | None = None, semicolons: bool = False, firm: bool = False
+) -> Numbers:
+    """`usual_mark` settles 1.234 and 1,234 where no cell does, or always if `firm`.
+
+    Failing that, `semicolons` speaks for the comma.
+    """
+    texts, remarks = spellings.texts, []
+    odd = matches(texts, r"[^-+.,\d]").any()
+    if odd and (flagged := matches(texts, FLAGGED_NUMBER)).any():
+        remarks = spellings.remark(_FLAGGED, flagged)
+        texts = pc.replace_substring_regex(texts, FLAGGED_NUMBER, r"\1\2")
+    numbers = _parse_amounts(spellings, texts, usual_mark, semicolons, firm)
+    times = hours(texts) if odd else None
+    if times is not None and spellings.rows(timed := ~np.isnan(times)) > spellings.rows(~np.isnan(numbers.values)):
+        return Numbers(times, usual_mark or ".", remarks=spellings.remark(_HOURS, timed))
+    return replace(numbers, remarks=numbers.remarks + remarks)
+
+
+def _parse_amounts(
+    spellings: Spellings, texts: pa.Array, usual_mark: str | None, semicolons: bool, firm: bool
+) -> Numbers:
     values = np.where(matches(texts, _INFINITY), np.inf, np.nan)
     shaped = matches(texts, NUMBER_SHAPE)
     if not shaped.any():
@@ -76,7 +102,7 @@ def parse_numbers(spellings: Spellings, usual_mark: str | None = None, semicolon
     either = fits["."] & fits[","] & (by_mark["."] != by_mark[","])
     commas = mask(pc.match_substring(digits, ","))
     shows_mark = bool(only["."].any() or only[","].any())
-    if shows_mark:
+    if shows_mark and not firm:
         mark = max(".,", key=lambda mark: spellings.rows(only[mark]))
     else:
         mark = usual_mark or ("," if semicolons and commas[either].any() else ".")
@@ -86,15 +112,23 @@ def parse_numbers(spellings: Spellings, usual_mark: str | None = None, semicolon
     read = np.isfinite(values)
     remarks = [remark for topic, which in dress for remark in spellings.remark(topic, which & read)]
     remarks += spellings.remark(_MIXED_MARKS, only[other])
-    ambiguous = not shows_mark and bool(either.any())
+    if (padded := matches(digits, r"^0\d+\.\d+$") & read).any():
+        remarks += spellings.remark(_PADDED, padded)
+    ambiguous = not shows_mark and not firm and bool(either.any())
+    shows_mark = shows_mark and not firm
     if not ambiguous:
         remarks += spellings.remark(_DECIMAL_COMMAS, commas & fits[mark] & (mark == ","))
         remarks += spellings.remark(_GROUPED, fits[mark] & matches(digits, f"[{other}' ]"))
     elif commas[either].any():
-        remarks += spellings.remark(_GUESSES[mark, ","], either)
+        remarks += spellings.remark(_GUESSES[mark, ","], either, _other_mark(mark, ","))
     elif mark == "," or (usual_mark is None and (semicolons or _dots_look_grouping(digits))):
-        remarks += spellings.remark(_GUESSES[mark, "."], either)
+        remarks += spellings.remark(_GUESSES[mark, "."], either, _other_mark(mark, "."))
     return Numbers(values, mark, shows_mark, ambiguous, remarks)
+
+
+def _other_mark(mark: str, written: str) -> Other:
+    label = "Read as thousands" if written == mark else "Read as decimals"
+    return Other(label, {"decimal_mark": "," if mark == "." else "."})
 
 
 def _dots_look_grouping(digits: pa.Array) -> bool:
@@ -115,7 +149,7 @@ def _undress(spellings: Spellings, texts: pa.Array) -> tuple[pa.Array, np.ndarra
         return pc.binary_join_element_wise(*(pc.struct_field(parts, name) for name in names), "")
 
     digits, signs = pc.struct_field(parts, "digits"), joined("open", "sign", "close", "end")
-    units = pc.utf8_trim(joined("prefix", "suffix"), " ")
+    units = pc.replace_substring_regex(pc.utf8_trim(joined("prefix", "suffix"), " "), "([a-z]{2})s$", r"\1")
     sound = matches(signs, r"^(?:[-+]?|\(\))$")
     has_unit = matches(units, ".")
     if has_unit.any():

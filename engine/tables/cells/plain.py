@@ -18,6 +18,7 @@ SMALLEST_LONG_ID = 1e15
 _USUAL_GAPS = ("NA", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "null", "?")
 _USUAL_GAP_SET = pa.array(_USUAL_GAPS)
 _PLAIN = re.compile(r"[-+.0-9eE]+")
+_CODE_LIKE = re.compile(r"\+\d{9,}$|0\d")
 # A dot that cannot be grouping thousands.
 _DECIMAL_POINT = r"^[-+]?(?:0\d*|\d{4,})?\.|\.\d{0,2}$|\.\d{4}|\.\d*[eE]"
 
@@ -34,6 +35,8 @@ def plain_numbers(name: str, cells: pa.ChunkedArray) -> PlainNumbers | None:
     # A cast that fails in every row is slow, so look at a few first.
     probe = [text for text in cells.slice(0, PROBED_CELLS).to_pylist() if text and text not in _USUAL_GAPS]
     if not probe or not all(map(_PLAIN.fullmatch, probe)):
+        return None
+    if any(map(_CODE_LIKE.match, probe)):
         return None
     values, remarks = _cast(cells), []
     if values is None:

@@ -1,12 +1,27 @@
 """What was assumed or changed in each column, gathered into few notes."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 from engine import wording
 from engine.notes import Note
+from engine.offers import Offer
+from engine.tables.source import Source
 
 MOST_SEPARATE_NOTES = 2
+MOST_OFFERS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Other:
+    """Another way to read a column, as `changes` to its `ColumnOptions`."""
+
+    label: str
+    changes: Mapping[str, Any]
+
+
+AS_LABELS = Other("Keep as written", {"kind": "category"})
 
 
 @dataclass(frozen=True)
@@ -16,6 +31,7 @@ class Topic:
     finding: str
     advice: str = ""
     warning: bool = False
+    others: tuple[Other, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -24,17 +40,36 @@ class Remark:
     column: str
     cells: int
     example: str
+    others: tuple[Other, ...] = ()
 
 
-def notes_of(remarks: Iterable[Remark]) -> list[Note]:
-    """A note for each remark, or one for a whole topic where it concerns many columns. Warnings come first."""
+def notes_of(remarks: Iterable[Remark], source: Source | None = None) -> list[Note]:
+    """A note for each remark, or one for a whole topic where it concerns many columns. Warnings come first.
+
+    Given the `source`, the notes offer its other readings.
+    """
     by_topic: dict[Topic, list[Remark]] = {}
     for remark in remarks:
         by_topic.setdefault(remark.topic, []).append(remark)
     notes = []
     for group in by_topic.values():
-        notes += [_note(group)] if len(group) > MOST_SEPARATE_NOTES else [_note([remark]) for remark in group]
+        parts = [group] if len(group) > MOST_SEPARATE_NOTES else [[remark] for remark in group]
+        notes += [replace(_note(part), offers=_offers(part, source) if source else ()) for part in parts]
     return sorted(notes, key=lambda note: not note.warning)
+
+
+def _offers(group: list[Remark], source: Source) -> tuple[Offer, ...]:
+    by_label: dict[str, dict[str, Mapping[str, Any]]] = {}
+    for remark in group:
+        for other in (*remark.others, *remark.topic.others):
+            changes = dict(other.changes)
+            if "gap_marks" in changes:
+                changes["gap_marks"] += source.options.column(remark.column).gap_marks
+            by_label.setdefault(other.label, {})[remark.column] = changes
+    return tuple(
+        Offer(label, source=replace(source, options=source.options.with_columns(changes)))
+        for label, changes in list(by_label.items())[:MOST_OFFERS]
+    )
 
 
 def _note(group: list[Remark]) -> Note:

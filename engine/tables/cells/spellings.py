@@ -6,9 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.tables.cells.remarks import Remark, Topic
+from engine.tables.cells.remarks import Other, Remark, Topic
 
 SPACES = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+
+_UNWRAPPED = Topic("marks that only protect the text in a spreadsheet were removed")
+# ="01820" and '01820 keep a spreadsheet from dropping the zero.
+_PROTECTED = r'''^(?:="([^"]*)"|'(\d[^']*))$'''
+_SINGLE_QUOTED = r"^'(.*)'()$"
 
 
 def mask(flags: pa.Array | pa.ChunkedArray) -> np.ndarray:
@@ -38,13 +43,20 @@ class Spellings:
     texts: pa.Array
     counts: np.ndarray
     codes: np.ndarray
+    remarks: list[Remark]
 
     @classmethod
     def of(cls, name: str, cells: pa.ChunkedArray) -> "Spellings":
         encoded = pc.dictionary_encode(cells).combine_chunks()
         written = encoded.dictionary
         codes = encoded.indices.fill_null(len(written)).to_numpy()
-        return cls(name, written, trimmed(written), np.bincount(codes, minlength=len(written) + 1)[:-1], codes)
+        counts, remarks = np.bincount(codes, minlength=len(written) + 1)[:-1], []
+        if pc.any(pc.or_(pc.starts_with(written, "="), pc.starts_with(written, "'"))).as_py():
+            pattern = _SINGLE_QUOTED if matches(written, _SINGLE_QUOTED).all() else _PROTECTED
+            if (wrapped := matches(written, pattern)).any():
+                remarks = [Remark(_UNWRAPPED, name, int(counts[wrapped].sum()), written[int(wrapped.argmax())].as_py())]
+                written = pc.replace_substring_regex(written, pattern, r"\1\2")
+        return cls(name, written, trimmed(written), counts, codes, remarks)
 
     def rows(self, which: np.ndarray) -> int:
         """How many rows have one of these spellings."""
@@ -54,8 +66,8 @@ class Spellings:
         """One value for each spelling becomes one for each row."""
         return np.append(values, np.array(gap, values.dtype))[self.codes]
 
-    def remark(self, topic: Topic, which: np.ndarray) -> list[Remark]:
+    def remark(self, topic: Topic, which: np.ndarray, *others: Other) -> list[Remark]:
         """A remark on these spellings, if there are any."""
         if not which.any():
             return []
-        return [Remark(topic, self.name, self.rows(which), self.texts[int(which.argmax())].as_py())]
+        return [Remark(topic, self.name, self.rows(which), self.texts[int(which.argmax())].as_py(), others)]

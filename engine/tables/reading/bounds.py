@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from engine import wording
 from engine.notes import Note
+from engine.offers import Offer
 from engine.tables.cells.names import distinct_names
 from engine.tables.cells.spellings import mask, matches, trimmed
 from engine.tables.reading.excerpt import WORD
@@ -17,10 +18,16 @@ from engine.tables.reading.footer import find_footer
 from engine.tables.reading.grid import Grid
 from engine.tables.reading.header import Header, find_header
 from engine.tables.reading.limits import Unreadable
+from engine.tables.reading.stacked import find_tables, main_table
+from engine.tables.source import NO_HEADER, Rows, Source
 from engine.work import Work
 
 MOST_OVERLONG_SHARE = 0.2
 COMPARED_COLUMNS = 12
+OFFERED_TABLES = 2
+
+_COMMENT = r"^\s*(?:#|//)"
+_PAGE_FURNITURE = r"(?i)^\s*(?:page \d+(?: ?(?:of|/) ?\d+)?|[-=_]*\+[-=_+]{5,}|[-=_+]{8,}|\(?continued\)?)\s*$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +35,14 @@ class Body:
     names: list[str]
     columns: list[pa.ChunkedArray]
     notes: list[Note]
+    header_row: int
 
 
 class _Rows:
     """The rows that are still taken for data, and a note on each group that was left out."""
 
-    def __init__(self, grid: Grid) -> None:
-        self.grid, self.kept = grid, grid.filled > 0
+    def __init__(self, grid: Grid, source: Source) -> None:
+        self.grid, self.source, self.kept = grid, source, grid.filled > 0
         self.notes: list[Note] = []
 
     def indices(self) -> np.ndarray:
@@ -44,48 +52,120 @@ class _Rows:
         example = f": {wording.quoted(line)}" if (line := self.grid.line(int(rows[0]))) else ""
         return f"{'row' if len(rows) == 1 else 'the first is row'} {rows[0] + 1:,}{example}"
 
-    def leave_out(self, which: np.ndarray | list[int], what: str, advice: str = "") -> None:
-        rows = np.asarray(which, np.int64)
-        if len(rows):
+    def offer(self, label: str, **changes: object) -> Offer:
+        return Offer(label, source=self.source.changed(**changes))
+
+    def offer_as_names(self, row: int, label: str = "") -> Offer:
+        """The columns would have other names, so the choices for them lapse."""
+        return self.offer(label or f"Use row {row + 1:,} as names", header_row=row + 1, columns=())
+
+    def leave_out(
+        self,
+        which: np.ndarray | list[int],
+        what: str,
+        sort: Rows | None = None,
+        advice: str = "",
+        offers: tuple[Offer, ...] = (),
+    ) -> None:
+        """Unless the user has chosen to keep rows of this `sort`."""
+        rows, keep = np.asarray(which, np.int64), self.source.options.keep
+        if len(rows) and sort not in keep:
+            if sort:
+                offers = (self.offer("Keep it" if len(rows) == 1 else "Keep them", keep=(*keep, sort)), *offers)
             self.kept[rows] = False
             subject = f"{wording.count(len(rows), 'row')} {what} {'was' if len(rows) == 1 else 'were'}"
-            self.notes.append(Note(f"{subject} left out ({self.describe(rows)}){advice}.", warning=bool(advice)))
+            self.notes.append(Note(f"{subject} left out ({self.describe(rows)}){advice}.", (), bool(advice), offers))
 
 
-def find_body(grid: Grid, work: Work) -> Body:
-    rows = _Rows(grid)
+def find_body(grid: Grid, source: Source, work: Work) -> Body:
+    rows, chosen = _Rows(grid, source), source.options.header_row
     if not rows.kept.any():
-        raise Unreadable("has only empty cells; save or export the table again")
-    header = find_header(grid, rows.indices())
+        raise Unreadable("has only empty cells; save or export the table again", sheets=grid.sheets)
+    if chosen and not (chosen <= len(grid) and rows.kept[chosen - 1]):
+        raise Unreadable(f"has no column names in row {chosen:,}; choose a row with something in it", True)
+    _choose_table(rows)
+    below = rows.indices()
+    below = below[below >= chosen - 1] if chosen else below
+    if not len(below):
+        raise Unreadable("has nothing to read up to the chosen last row; choose a later one", True)
+    header = find_header(grid, below, None if chosen is None else chosen != NO_HEADER)
     top = header.start if header.names is None else header.names
-    rows.leave_out(np.flatnonzero(rows.kept[:top]), "above the table")
-    rows.leave_out(header.below, "of units or headings under the column names")
-    rows.kept[: header.start] = False
+    names = [""] * len(grid.columns) if header.names is None else _names(grid, header)
+    if header.names is not None and top and rows.kept[top - 1] and (grouped := _grouped(grid.row(top - 1), names)):
+        names, rows.kept[top - 1] = grouped, False
+        example = wording.quoted(next(name for name in reversed(names) if name))
+        rows.notes.append(Note(f"The headings in rows {top:,} and {top + 1:,} were joined, as in {example}."))
+    titles = np.flatnonzero(rows.kept[:top])
+    full = [int(row) for row in titles[-10:] if grid.filled[row] * 2 > header.width and not chosen]
+    rows.leave_out(titles, "above the table", offers=tuple(map(rows.offer_as_names, full[-1:])))
+    as_names = tuple(map(rows.offer_as_names, header.below[:1]))
+    rows.leave_out(header.below, "of units or headings under the column names", "headings", offers=as_names)
     if header.names is not None:
-        rows.leave_out(_repeats(grid, rows.kept, header), "repeating the column names")
+        rows.kept[header.names] = False
+        rows.leave_out(_repeats(grid, rows.kept, header), "repeating the column names", "repeats")
     if not rows.kept.any():
-        raise Unreadable("has column names but no rows of data; save or export it again with its rows")
+        raise Unreadable("has column names but no rows of data; save or export it again with its rows", True)
     work.check()
     totals, remarks = find_footer(grid, rows.indices(), header)
-    rows.leave_out(totals, "of totals or other figures below the table")
-    rows.leave_out(remarks, "of notes below the table")
-    rows.leave_out(_comments(grid, rows.kept, header), "of comments")
+    rows.leave_out(totals, "of totals or other figures below the table", "totals")
+    rows.leave_out(remarks, "of notes below the table", "notes")
+    rows.leave_out(_comments(grid, rows.kept, header, titles), "of comments or page headings", "notes")
     # Blank lines after the last row are no rows to anyone.
     rows.leave_out(
         np.flatnonzero(grid.filled[header.start : rows.indices()[-1]] == 0) + header.start, "with nothing in any cell"
     )
     if header.names is None:
-        written = [""] * len(grid.columns)
         _note_uneven_rows(rows)
     else:
-        written = _fit_names(_names(grid, header), header, rows)
+        names = _fit_names(names, header, rows)
     work.check()
-    return _body(written, _take(grid, rows.indices(), work), header, rows.notes)
+    return _body(names, _take(grid, rows.indices(), work), header, rows)
+
+
+def _choose_table(rows: _Rows) -> None:
+    """Leaves out what follows the chosen last row or, with no such choice, any other tables."""
+    options = rows.source.options
+    if options.last_row is not None:
+        after = np.flatnonzero(rows.kept[options.last_row :]) + options.last_row
+        rows.leave_out(after, "after the chosen last row")
+        return
+    if not (tables := find_tables(rows.grid)):
+        return
+    chosen = options.header_row
+    table = next(each for each in tables if chosen <= each.stop) if chosen else main_table(tables)
+    offers = [
+        rows.offer_as_names(row, f"Read the table at row {row + 1:,}")
+        if (row := each.names) is not None
+        else rows.offer("Read the first table", header_row=None, last_row=each.stop, columns=())
+        for each in tables
+        if each is not table
+    ]
+    others = rows.indices()
+    others = others[(others < table.start) | (others >= table.stop)]
+    what = "of another table" if len(tables) == 2 else f"of {len(tables) - 1} other tables"
+    first = None if tables[0].names is None else tables[0].names + 1
+    whole = rows.offer("Read all as one", header_row=first, last_row=len(rows.grid))
+    rows.leave_out(others, what, advice="; one table is read at a time", offers=(*offers[:OFFERED_TABLES], whole))
+
+
+def _grouped(groups: list[str], names: list[str]) -> list[str] | None:
+    """Names that repeat, told apart by headings that each span several of them: "Before sys", "After sys"."""
+    named = [name for name in names if name]
+    if len(set(named)) == len(named) or len(set(filter(None, groups))) < 2:
+        return None
+    joined, group = [], ""
+    for heading, name in zip(groups, names, strict=True):
+        group = " ".join(heading.split()) or group
+        joined.append(name if name == group else f"{group} {name}".strip() if name or heading else "")
+    named = [name for name in joined if name]
+    return joined if len(set(named)) == len(named) else None
 
 
 def _names(grid: Grid, header: Header) -> list[str]:
     assert header.names is not None
     names = [unicodedata.normalize("NFC", re.sub(r"\s*[\r\n]\s*|\xa0", " ", name)) for name in grid.row(header.names)]
+    if all(re.fullmatch("'.*'|", name) for name in names):
+        names = [name[1:-1] for name in names]
     if not re.match(r"(?i)# ?of\b", names[0]):
         names[0] = re.sub(r"^(?:#{2,} ?|# )(?=.)", "", names[0])
     return names
@@ -104,11 +184,14 @@ def _repeats(grid: Grid, kept: np.ndarray, header: Header) -> np.ndarray:
     return rows
 
 
-def _comments(grid: Grid, kept: np.ndarray, header: Header) -> np.ndarray:
-    lone = np.flatnonzero(kept & (grid.lengths == 1))
+def _comments(grid: Grid, kept: np.ndarray, header: Header, titles: np.ndarray) -> np.ndarray:
+    """Lone cells that are comments, page numbers, ruled lines, or the title again on a new page."""
+    lone = np.flatnonzero(kept & (grid.filled == 1))
     if header.width == 1 or len(lone) in (0, kept.sum()):
         return lone[:0]
-    return lone[matches(grid.columns[0].take(lone), r"^\s*(?:#|//)")]
+    cells = grid.columns[0].take(lone)
+    repeated = mask(pc.is_in(cells, value_set=grid.columns[0].take(titles).drop_null().combine_chunks()))
+    return lone[(matches(cells, _COMMENT) & (grid.lengths[lone] == 1)) | matches(cells, _PAGE_FURNITURE) | repeated]
 
 
 def _fit_names(names: list[str], header: Header, rows: _Rows) -> list[str]:
@@ -122,7 +205,7 @@ def _fit_names(names: list[str], header: Header, rows: _Rows) -> list[str]:
     total, extra = int(rows.kept.sum()), int(overlong.sum())
     if extra and extra <= max(MOST_OVERLONG_SHARE * total, 1) and extra < total and not _all_longer(rows, length):
         advice = "; put quotation marks around any cell that contains the separator"
-        rows.leave_out(np.flatnonzero(overlong), "with more cells than there are column names", advice)
+        rows.leave_out(np.flatnonzero(overlong), "with more cells than there are column names", "overlong", advice)
     elif extra and len(names) == length + 1 and _all_longer(rows, length) and _has_row_names(grid, rows.indices()):
         sentence = "The rows have one cell more than there are column names, so the first was read as a row label."
         rows.notes.append(Note(sentence, warning=True))
@@ -176,17 +259,36 @@ def _take(grid: Grid, rows: np.ndarray, work: Work) -> list[pa.ChunkedArray]:
     return work.map(lambda column: column.filter(flags), grid.columns)
 
 
-def _body(written: list[str], columns: list[pa.ChunkedArray], header: Header, notes: list[Note]) -> Body:
+def _body(written: list[str], columns: list[pa.ChunkedArray], header: Header, rows: _Rows) -> Body:
+    notes = rows.notes
     empty = [column.null_count == len(column) for column in columns]
     used = [position for position, name in enumerate(written) if name or not empty[position]]
     if skipped := used[-1] + 1 - len(used):
         notes.append(Note(f"The table was read without its {wording.count(skipped, 'empty, unnamed column')}."))
     names, renamed = distinct_names([written[position] for position in used])
     if header.names is None:
-        renamed = [Note(f"The first row looks like data, not names, so the columns became {wording.names(names, 3)}.")]
-    elif header.doubtful:
-        sentence = f"Row {header.names + 1:,} was read as the column names although it is mostly numbers or dates"
-        notes.append(Note(f"{sentence}; if it is data, add a row of names above it.", warning=True))
+        sentence = f"The first row looks like data, not names, so the columns became {wording.names(names, 3)}."
+        guessed = rows.source.options.header_row is None
+        renamed = [Note(sentence, offers=(rows.offer_as_names(header.start),))] if guessed else []
+    elif header.doubt:
+        sentence = f"Row {header.names + 1:,} was read as the column names although {header.doubt}."
+        notes.append(Note(sentence, (), True, (rows.offer("Read it as data", header_row=NO_HEADER, columns=()),)))
+    notes += _side_by_side(names, used, columns)
     if blank := [name for name, position in zip(names, used, strict=True) if empty[position]]:
         notes.append(Note(f"There are no values in {wording.names(blank)}.", tuple(blank)))
-    return Body(names, [columns[position] for position in used], notes + renamed)
+    header_row = NO_HEADER if header.names is None else header.names + 1
+    return Body(names, [columns[position] for position in used], notes + renamed, header_row)
+
+
+def _side_by_side(names: list[str], used: list[int], columns: list[pa.ChunkedArray]) -> list[Note]:
+    """Columns beyond an empty one that end far sooner than the rest are likely a key or a summary."""
+    apart = next((at for at in range(1, len(used)) if used[at] > used[at - 1] + 1), None)
+    if apart is None or not all(_ends_early(columns[position]) for position in used[apart:]):
+        return []
+    text = f"{wording.names(names[apart:])} stand apart and end early, and may be another table; if so, remove them."
+    return [Note(text, tuple(names[apart:]), warning=True)]
+
+
+def _ends_early(column: pa.ChunkedArray) -> bool:
+    lower = column.slice(len(column) * 2 // 3)
+    return lower.null_count == len(lower)

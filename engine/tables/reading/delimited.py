@@ -1,7 +1,7 @@
 """From delimited text to a grid, in blocks that are parsed side by side."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,10 +10,12 @@ from pyarrow import csv
 
 from engine import wording
 from engine.notes import Note
+from engine.offers import Offer
 from engine.tables.cells.spellings import blanked, mask, trimmed
 from engine.tables.reading import limits, quoting
 from engine.tables.reading.grid import Grid
-from engine.tables.reading.separator import SPACES, find_separator
+from engine.tables.reading.separator import SEPARATORS, find_separator
+from engine.tables.source import NO_SEPARATOR, SPACES, WIDE_SPACES, Source
 from engine.work import Work
 
 BLOCK_BYTES = 4 * 2**20
@@ -31,11 +33,35 @@ class _Block:
     swallowed: list[str]
 
 
-def split_cells(text: bytes, work: Work) -> Grid:
+def split_cells(text: bytes, work: Work, chosen: str | None = None, source: Source | None = None) -> Grid:
+    """Finds the separator unless one is `chosen`. Given the `source`, notes offer its other readings."""
     if not text or text.isspace():
         raise limits.Unreadable("is empty; save or export the table again")
-    separator, text = find_separator(text)
-    notes = [Note("Spaces were read as the separator between columns.")] if separator == SPACES else []
+    separator, text = find_separator(text, chosen)
+    if separator == WIDE_SPACES:
+        grid = _split(re.sub(rb" {2,}", b"\t", re.sub(rb"(?m)^ +", b"", text)), "\t", work)
+    else:
+        grid = _split(text, separator, work)
+    sentence = "Spaces were read as the separator between columns." if separator in (SPACES, WIDE_SPACES) else ""
+    if not chosen and separator == NO_SEPARATOR and text.startswith(b'"') and (inner := _inner_separator(grid)):
+        lines = "\n".join(grid.columns[0].fill_null("").to_pylist())
+        grid, separator = _split(lines.encode(), inner, work), inner
+        sentence = "Each row was one quoted cell, and was split into columns."
+    if sentence and not chosen:
+        offers = (Offer("Read as one column", source=source.changed(separator=NO_SEPARATOR)),) if source else ()
+        grid = replace(grid, notes=(Note(sentence, offers=offers), *grid.notes))
+    return replace(grid, separator=separator)
+
+
+def _inner_separator(grid: Grid) -> str:
+    """A spreadsheet that expected another separator puts each line in one cell, and saves it so."""
+    lines = grid.columns[0].slice(0, 100).drop_null().to_pylist()
+    tight = (each for each in SEPARATORS if lines[1:] and each + " " not in lines[0] and not lines[0][:1].isdigit())
+    return next((each for each in tight if all(each in line for line in lines)), "")
+
+
+def _split(text: bytes, separator: str, work: Work) -> Grid:
+    notes: list[Note] = []
     spans = _spans(text, separator)
     if b'"' in text:
         whole = pa.py_buffer(text)
@@ -100,7 +126,7 @@ def _parse(block: bytes, separator: str) -> _Block:
         padded, lengths = _padded(block, separator)
         columns = _read_even_rows(padded, separator, int(lengths.max()))
         if columns is None:
-            raise limits.Unreadable("is damaged and cannot be split into cells; save or export the table again")
+            raise limits.Unreadable("is damaged and cannot be split into cells; save or export the table again", True)
     else:
         lengths = np.full(len(columns[0]), width, np.int32)
     if b" " in block or (separator != "\t" and b"\t" in block) or not block.isascii():

@@ -14,13 +14,17 @@ from engine.tables.cells.spellings import SPACES, mask
 class Grid:
     """Columns of equal length, null where a cell is empty or only spaces. Rows are numbered as in a spreadsheet.
 
-    `lengths` is how many cells each row had before it was padded.
+    `lengths` is how many cells each row had before it was padded. A `partial` grid holds only the first rows.
     """
 
     columns: list[pa.ChunkedArray]
     lengths: np.ndarray
     separator: str = ""
     notes: tuple[Note, ...] = ()
+    encoding: str = ""
+    sheet: str = ""
+    sheets: tuple[str, ...] = ()
+    partial: bool = False
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -15,7 +15,8 @@ _DETAIL = re.compile(r"(?i)#.|```|.*[:=]$|(?:exported|generated|created|printed|
 _UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|units?|[-%‰$€£#]|°.?|deg ?[cf]?"
     r"|[kmµunc]?(?:g|m|l|s|v|a|w|n|j|pa|hz|mol|wh)[23²³]?|\w{1,4}/\w{1,4}"
-    r"|years?|yrs?|days?|h|min|sec|ppm|ppb|eur|usd|gbp|count|percent|k"
+    r"|years?|yrs?|days?|h|min|sec|ppm|ppb|eur|usd|gbp|count|percent|k|ts|rn|avg|smp|tot"
+    r'|\{"ImportId".*'
 )
 
 
@@ -24,6 +25,7 @@ class Header:
     """Rows of the grid: the `names` or None, more headings `below` them, and the `start` of the data.
 
     `looks` is NUMBER, DATE or WORD for each of the first columns, and `width` the filled cells of a full row.
+    `doubt` says why the names may be data.
     """
 
     names: int | None
@@ -31,13 +33,15 @@ class Header:
     start: int
     looks: np.ndarray
     width: int
-    doubtful: bool = False
+    doubt: str = ""
 
 
-def find_header(grid: Grid, rows: np.ndarray) -> Header:
-    """`rows` are those that are not empty."""
+def find_header(grid: Grid, rows: np.ndarray, named: bool | None = None) -> Header:
+    """`rows` are those that are not empty. `named` is the user's word on whether the first of them holds names."""
     top = _Top(grid, Excerpt.of(grid, rows[:EXAMINED_ROWS]))
     names, first = top.find_names()
+    if named is not None:
+        names, first = (0, 0) if named else (None, first if names is None else names)
     if names is None:
         return Header(None, [], int(rows[first]), top.column_looks, top.width)
     last = names
@@ -45,7 +49,10 @@ def find_header(grid: Grid, rows: np.ndarray) -> Header:
         last += 1
     below = rows[names + 1 : last + 1].tolist()
     doubtful = top.values[names] > top.misfits[names] and not top.has_numbers_as_names(names)
-    return Header(int(rows[names]), below, int(rows[last]) + 1, top.column_looks, top.width, bool(doubtful))
+    doubt = "it is mostly numbers or dates" if doubtful else ""
+    if not top.valued.any() and top.width > 1 and top.recurs(names, any_cell=True):
+        doubt = "some of its words come again below"
+    return Header(int(rows[names]), below, int(rows[last]) + 1, top.column_looks, top.width, "" if named else doubt)
 
 
 class _Top:
@@ -75,7 +82,7 @@ class _Top:
         first = int(solid.argmax())
         if not self.valued.any():
             first = self._first_of_words(first)
-            return (None if self._recurs(first) else first), first
+            return (None if self.recurs(first) or self._has_form_of_data(first) else first), first
         if self.has_numbers_as_names(first):
             return first, first
         data = solid & (self.values > self.misfits)
@@ -114,7 +121,7 @@ class _Top:
 
         best, rows = candidates[0], self.excerpt.rows
         for index in candidates[1:]:
-            apart = rows[index] - rows[best] > index - best and not self._recurs(index, any_cell=True)
+            apart = rows[index] - rows[best] > index - best and not self.recurs(index, any_cell=True)
             if merit(index) > merit(best) or (merit(index) == merit(best) and (apart or self._is_terse(index))):
                 best = index
         return best
@@ -128,11 +135,19 @@ class _Top:
         """With no numbers to go by, names are the first full row, or a thinner one attached to it."""
         if self.width == 1:
             return int(np.argmax(self.filled > 1)) if self.filled.max() > 1 else first
-        if first and self._is_attached(first - 1) and self._recurs(first):
+        if first and self._is_attached(first - 1) and self.recurs(first):
             return first - 1
         return first
 
-    def _recurs(self, index: int, any_cell: bool = False) -> bool:
+    def _has_form_of_data(self, index: int) -> bool:
+        """Whether a cell is built like all those under it, as P001 is like P002, and one address like another."""
+        for cells in self.excerpt.texts[index : index + 20].T:
+            forms = {re.sub(r"\d+", "0", re.sub(r"^\S+@\S+$|^https?://.*", "0@", cell)) for cell in cells if cell}
+            if cells[0] and np.count_nonzero(cells != "") > 2 and len(forms) == 1 and "0" in forms.pop():
+                return True
+        return False
+
+    def recurs(self, index: int, any_cell: bool = False) -> bool:
         """Whether the row's cells come again below, as labels do and names do not."""
         texts = self.excerpt.texts
         same = (texts[index + 1 :] == texts[index]) & (texts[index] != "")

@@ -4,6 +4,7 @@ MOST_BYTES = 4 * 10**9
 MOST_ROWS = 100_000_000
 MOST_COLUMNS = 100_000
 MOST_CELLS = 1_000_000_000
+MOST_SHEET_CELLS = 100_000_000
 LONGEST_CELL = 1_000_000
 
 # Short rows are padded to the longest, so a small file could otherwise ask for a vast grid.
@@ -12,7 +13,14 @@ MOST_CELLS_PER_BYTE = 20
 
 
 class Unreadable(Exception):
-    """The cause and the remedy, as the rest of a sentence that starts with the file's name."""
+    """The cause and the remedy, as the rest of a sentence that starts with the file's name.
+
+    It is `mendable` if other options might help, such as another of the workbook's `sheets`.
+    """
+
+    def __init__(self, text: str, mendable: bool = False, sheets: tuple[str, ...] = ()) -> None:
+        super().__init__(text)
+        self.mendable, self.sheets = mendable or bool(sheets), sheets
 
 
 def check_size(size: int, state: str = "") -> None:
@@ -23,13 +31,13 @@ def check_size(size: int, state: str = "") -> None:
 def check_shape(rows: int, columns: int, size: int) -> None:
     """`size` is the number of bytes that hold these rows."""
     if columns > MOST_COLUMNS:
-        raise Unreadable(f"has more than the limit of {MOST_COLUMNS:,} columns; save fewer columns")
+        raise Unreadable(f"has more than the limit of {MOST_COLUMNS:,} columns; save fewer columns", True)
     if rows > MOST_ROWS:
         raise Unreadable(f"has more than the limit of {MOST_ROWS:,} rows; save fewer rows")
     if rows * columns > MOST_CELLS:
         raise Unreadable(f"has more than the limit of {MOST_CELLS:,} cells; save fewer rows or columns")
     if rows * columns > max(FREELY_PADDED_CELLS, size * MOST_CELLS_PER_BYTE):
-        raise Unreadable(f"has a row of {columns:,} cells among far shorter ones; correct or remove that row")
+        raise Unreadable(f"has a row of {columns:,} cells among far shorter ones; correct or remove that row", True)
 
 
 def check_cell(length: int) -> None:

@@ -6,10 +6,10 @@ from collections import Counter
 from clevercsv import Detector
 
 from engine.tables.reading.quoting import QUOTED_FIELD
+from engine.tables.source import NO_SEPARATOR, SPACES, WIDE_SPACES
 
 SEPARATORS = "\t;|,"  # the rarer in ordinary text, the earlier
-SPACES = " "
-NO_SEPARATOR = "\x1f"
+RARE_SEPARATORS = "~^"
 SAMPLE_BYTES = 2**20
 SAMPLE_LINES = 400
 DETECTOR_CHARACTERS = 10_000
@@ -19,10 +19,12 @@ _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?|NA|NaN|nan|\?
 _NUMBER_WITH_COMMAS = re.compile(r"[^\w,]*(?:[\d.]+(?:,\d+)?|\d{1,3}(?:,\d{3})+(?:\.\d+)?)[^\w,]*|[^\d,]*")
 
 
-def find_separator(text: bytes) -> tuple[str, bytes]:
+def find_separator(text: bytes, chosen: str | None = None) -> tuple[str, bytes]:
     """The separator, and the text with any `sep=` line emptied so that rows keep their numbers."""
     if (hint := _HINT.match(text)) and hint[1] != b'"':
-        return hint[1].decode(), text[hint.end() :]
+        return chosen or hint[1].decode(), text[hint.end() :]
+    if chosen:
+        return chosen, text
     sample = text[:SAMPLE_BYTES].decode(errors="ignore")
     lines = [line for line in re.split(r"[\r\n]+", sample, maxsplit=SAMPLE_LINES * 4) if line.strip()]
     if len(text) > SAMPLE_BYTES or len(lines) > SAMPLE_LINES * 4:
@@ -33,7 +35,7 @@ def find_separator(text: bytes) -> tuple[str, bytes]:
     counts = {separator: [line.count(separator) for line in lines] for separator in SEPARATORS}
     candidates = [separator for separator in SEPARATORS if _splits(counts[separator])]
     if not candidates:
-        return SPACES if _is_aligned_by_spaces(lines) else NO_SEPARATOR, text
+        return _unusual_separator(lines), text
     if candidates == [","] and _is_one_column(lines):
         return NO_SEPARATOR, text
     evenness = {separator: _evenness(counts[separator]) for separator in candidates}
@@ -43,6 +45,16 @@ def find_separator(text: bytes) -> tuple[str, bytes]:
         if dialect is not None and dialect.delimiter in candidates:
             best = dialect.delimiter
     return best, text
+
+
+def _unusual_separator(lines: list[str]) -> str:
+    for separator in RARE_SEPARATORS:
+        if len(lines) > 2 and separator in lines[0] and len({line.count(separator) for line in lines}) == 1:
+            return separator
+    if _is_aligned_by_spaces(lines):
+        return SPACES
+    widths = {len(re.split(" {2,}", line.strip())) for line in lines}
+    return WIDE_SPACES if len(lines) > 2 and len(widths) == 1 and widths != {1} else NO_SEPARATOR
 
 
 def _splits(counts: list[int]) -> bool:

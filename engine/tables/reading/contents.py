@@ -12,8 +12,10 @@ from charset_normalizer import from_bytes
 
 from engine import wording
 from engine.notes import Note
+from engine.offers import Offer
 from engine.tables.reading import limits
 from engine.tables.reading.limits import Unreadable
+from engine.tables.source import Source
 from engine.work import Work
 
 PIECE = 16 * 2**20
@@ -21,10 +23,9 @@ SNIFFED_BYTES = 65_536
 MOST_CONTROL_SHARE = 0.05
 
 _SAVE_AS_CSV = "save the table as “CSV UTF-8” and open that"
-_NOT_TEXT = f"is damaged, or is not text in an encoding that can be read; {_SAVE_AS_CSV}"
-_WORKBOOK = f"is a workbook, which cannot be read yet; {_SAVE_AS_CSV}"
+_NOT_TEXT = f"is damaged, or is not text in an encoding that can be read; choose its encoding, or {_SAVE_AS_CSV}"
 _OTHER_FORMATS = {
-    rb"\xd0\xcf\x11\xe0|PK\x03\x04.*(?:xl/|\[Content_Types\]|opendocument\.spreadsheet)": _WORKBOOK,
+    rb"PK\x03\x04.*(?:\[Content_Types\]|opendocument\.|Index/)": f"is not a workbook that can be read; {_SAVE_AS_CSV}",
     rb"PK\x03\x04|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar[\x00 ]": (
         "is an archive; unpack it and open the table inside"
     ),
@@ -50,12 +51,13 @@ def load(file: Path, work: Work) -> bytes:
         raise Unreadable("was not found; check its name and folder") from None
     except OSError:
         raise Unreadable("could not be opened; close it in other programs and check that you may read it") from None
-    if data.startswith(b"\x1f\x8b"):
-        data = _unpack(data, work)
+    return _unpack(data, work) if data.startswith(b"\x1f\x8b") else data
+
+
+def refuse_other_formats(data: bytes) -> None:
     for signature, fault in _OTHER_FORMATS.items():
         if re.match(signature, data[:SNIFFED_BYTES], re.DOTALL):
             raise Unreadable(fault)
-    return data
 
 
 def _unpack(packed: bytes, work: Work) -> bytes:
@@ -75,22 +77,34 @@ def _unpack(packed: bytes, work: Work) -> bytes:
     return unpacked.getvalue()
 
 
-def decode(data: bytes) -> tuple[bytes, list[Note]]:
-    """The text as UTF-8, without the marks that are no part of it."""
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
-        raise Unreadable(_NOT_TEXT)
-    text, notes = data if match.encoding == "utf_8" else str(match).encode(), []
+def decode(data: bytes, source: Source) -> tuple[bytes, str, list[Note]]:
+    """The text as UTF-8, without the marks that are no part of it, and the encoding that it had."""
+    if encoding := source.options.encoding:
+        try:
+            text = data.decode(encoding).encode()
+        except UnicodeError:
+            raise Unreadable(f"is not text in the encoding {encoding}; choose another", True) from None
+    else:
+        match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        if match is None:
+            raise Unreadable(_NOT_TEXT, True)
+        encoding, text = match.encoding, data if match.encoding == "utf_8" else str(match).encode()
+    notes = []
     start = text[:SNIFFED_BYTES]
     if len(start) - len(start.translate(None, _CONTROLS)) > max(MOST_CONTROL_SHARE * len(start), 2):
-        raise Unreadable(_NOT_TEXT)
+        raise Unreadable(_NOT_TEXT, True)
     if not text.isascii():
         # Files that were joined have a byte-order mark at each seam.
         text = text.replace(codecs.BOM_UTF8, b"")
-        if match.encoding == "cp1252":
-            notes.append(Note("The text was read as Western European; if letters look wrong, save it as “CSV UTF-8”."))
+        if encoding == "cp1252" and not source.options.encoding:
+            offers = (
+                Offer("Read as UTF-8", source=source.changed(encoding="utf_8")),
+                Offer("Other encodings…", source=source.changed(), review=True),
+            )
+            sentence = "The text was read as Western European; if letters look wrong, choose another encoding."
+            notes.append(Note(sentence, offers=offers))
     if b"\0" in text:
         nulls = wording.count(text.count(b"\0"), "invisible NUL character")
         notes.append(Note(f"The file was read without its {nulls}."))
         text = text.replace(b"\0", b"")
-    return text.removesuffix(b"\x1a"), notes
+    return text.removesuffix(b"\x1a"), encoding, notes

@@ -1,0 +1,93 @@
+"""Reading a column as the user chose, and as its own cells suggest wherever nothing was chosen."""
+
+import re
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.tables.cells.dates import parse_dates
+from engine.tables.cells.deciding import Habits, Reading, read_cells, value_reading
+from engine.tables.cells.gaps import gap_marks
+from engine.tables.cells.labels import read_labels
+from engine.tables.cells.numbers import parse_numbers
+from engine.tables.cells.remarks import Remark, Topic
+from engine.tables.cells.spellings import Spellings, blanked, mask, matches, trimmed
+from engine.tables.cells.suspects import suspect_values
+from engine.tables.column import Column
+from engine.tables.source import ColumnOptions
+
+_CHOSEN_GAPS = Topic("the chosen marks for a missing value were read as gaps")
+_BARE_LIMITS = Topic("values beyond a limit were read as the limit itself")
+_LIMIT_SIGN = r"^\s*(?:[<>]=?|[≤≥]) ?([-.,]?\d)"
+
+
+def read_chosen(cells: pa.ChunkedArray, chosen: ColumnOptions, habits: Habits) -> Reading:
+    name = chosen.name
+    kept, remarks = prepared(name, cells, chosen.gap_marks, chosen.bare_limits)
+    habits = replace(
+        habits,
+        decimal_mark=chosen.decimal_mark or habits.decimal_mark,
+        day_first=habits.day_first if chosen.day_first is None else chosen.day_first,
+        chosen=chosen,
+    )
+    if chosen.kind is None:
+        reading = read_cells(name, kept, habits)
+        remarks += suspect_values(reading.column)
+    else:
+        reading = _read_as_kind(Spellings.of(name, kept), chosen, habits)
+    style = replace(
+        reading.column.style,
+        gap_marks=(*chosen.gap_marks, *reading.column.style.gap_marks),
+        bare_limits=chosen.bare_limits,
+        literal=chosen.literal,
+    )
+    column = replace(reading.column, cells=cells, style=style)
+    return replace(reading, column=column, remarks=reading.remarks + remarks)
+
+
+def _read_as_kind(spellings: Spellings, chosen: ColumnOptions, habits: Habits) -> Reading:
+    if chosen.kind == "number":
+        numbers = parse_numbers(spellings, habits.decimal_mark, habits.semicolons, habits.firm_mark)
+        return value_reading(spellings, numbers, gap_marks(spellings.texts))
+    if chosen.kind == "date":
+        dates = parse_dates(spellings, habits.day_first, True, habits.firm_order, chosen.first_year)
+        return value_reading(spellings, dates, gap_marks(spellings.texts))
+    column, remarks, ambiguous = read_labels(spellings, habits.gap_marks, chosen.kind, chosen.literal)
+    return Reading(column, remarks, ambiguous=ambiguous)
+
+
+def cells_to_read(column: Column) -> pa.ChunkedArray:
+    """A column's spelling, with the choices that it was read by."""
+    cells = column.spelling().cast(pa.string())
+    return prepared(column.name, cells, column.style.gap_marks, column.style.bare_limits)[0]
+
+
+def prepared(
+    name: str, cells: pa.ChunkedArray, marks: tuple[str, ...], bare_limits: bool
+) -> tuple[pa.ChunkedArray, list[Remark]]:
+    """The cells without these marks for a gap and, if asked, with <5 as 5."""
+    remarks = []
+    if marks:
+        texts = trimmed(cells)
+        marked = mask(pc.is_in(texts, value_set=pa.array(marks, pa.string())))
+        if numbers := [pattern for mark in marks if (pattern := _number_pattern(mark))]:
+            marked |= matches(texts, f"^(?:{'|'.join(numbers)})$")
+        if marked.any():
+            remarks.append(Remark(_CHOSEN_GAPS, name, int(marked.sum()), texts[int(marked.argmax())].as_py()))
+            cells = blanked(cells, marked)
+    if bare_limits and (limits := matches(cells, _LIMIT_SIGN)).any():
+        remarks.append(Remark(_BARE_LIMITS, name, int(limits.sum()), cells[int(limits.argmax())].as_py()))
+        cells = pc.replace_substring_regex(cells, _LIMIT_SIGN, r"\1")
+    return cells, remarks
+
+
+def _number_pattern(mark: str) -> str:
+    """The mark 9999 also stands for 9999.0 and 9999,00, but 99 does not stand for 99,000."""
+    parts = re.fullmatch(r"(-?[0-9]+)(?:[.,]([0-9]*?)0*)?", mark)
+    if parts is None:
+        return ""
+    whole, fraction = parts.groups()
+    if fraction:
+        return f"{whole}[.,]{fraction}0*"
+    return rf"{whole}(?:\.0*|,0{{1,2}}|,0{{4,}})?"

@@ -1,0 +1,37 @@
+"""Numbers that were read as written, but may stand for something else."""
+
+import re
+
+import numpy as np
+
+from engine import wording
+from engine.tables.cells.remarks import Other, Remark, Topic
+from engine.tables.column import Column
+
+DATE_NAME = re.compile(r"(?i:(?<![a-z])(?:date|datum|fecha|day|dob|yyyymmdd)(?![a-z]))|[a-z]Date")
+FEWEST_OTHER_VALUES = 5
+# A spreadsheet's count of days, from 1927 to 2064.
+FIRST_SERIAL, LAST_SERIAL = 10_000, 60_000
+
+_CODE_FOR_GAP = re.compile(r"-99+(?:\.9+)?|999+(?:\.9+)?")
+_FAR_OUT = Topic("a number far from the rest may mean a missing value but was kept", warning=True)
+_SERIALS = Topic("the numbers may be a spreadsheet's count of days but were kept as numbers", warning=True)
+
+
+def suspect_values(column: Column) -> list[Remark]:
+    if column.kind != "number" or column.gap_count == len(column):
+        return []
+    values = column.data
+    least, most = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+    dated = (word := DATE_NAME.search(column.name)) and word[0].casefold() != "day"  # not steps per day
+    if dated and least >= FIRST_SERIAL and most <= LAST_SERIAL:
+        other = Other("Read as dates", {"kind": "date"})
+        return [Remark(_SERIALS, column.name, len(column) - column.gap_count, wording.exact(least), (other,))]
+    remarks = []
+    for extreme in dict.fromkeys((least, most)):
+        if _CODE_FOR_GAP.fullmatch(text := wording.exact(extreme)):
+            rest = values[(values != extreme) & ~column.gaps]
+            if len(rest) >= FEWEST_OTHER_VALUES and (rest / extreme).max() < 0.5:
+                other = Other(f"Read {text} as a gap", {"gap_marks": (text,)})
+                remarks.append(Remark(_FAR_OUT, column.name, int(np.count_nonzero(values == extreme)), text, (other,)))
+    return remarks

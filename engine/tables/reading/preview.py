@@ -1,0 +1,77 @@
+"""A quick look at how a file would be read, for trying out options."""
+
+from dataclasses import dataclass, replace
+
+from engine.errors import InputError
+from engine.tables.column import Column
+from engine.tables.reading import read_grid, refusing, table_of
+from engine.tables.reading.bounds import find_body
+from engine.tables.reading.grid import Grid
+from engine.tables.reading.limits import Unreadable
+from engine.tables.reading.workbook import column_letters
+from engine.tables.source import ReadOptions, Source
+from engine.tables.table import Table
+from engine.work import Work
+
+PREVIEWED_BYTES = 2 * 2**20
+PREVIEWED_ROWS = 20_000
+RAW_ROWS, RAW_COLUMNS = 1_000, 100
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """As much as could be read: the `raw` cells, then the `table`, or else a `refusal`.
+
+    `found` holds what the reader chose. `partial` says that the file has more rows.
+    """
+
+    source: Source
+    grid: Grid | None
+    raw: tuple[Column, ...]
+    table: Table | None
+    refusal: str
+    found: ReadOptions
+    sheets: tuple[str, ...]
+
+    @property
+    def partial(self) -> bool:
+        return self.grid is not None and self.grid.partial
+
+
+def preview(source: Source, work: Work, earlier: Preview | None = None) -> Preview:
+    """An `earlier` preview spares opening the file again, where the cells would be the same."""
+    grid, table, refusal, header_row = None, None, "", None
+    sheets = earlier.sheets if earlier else ()
+    try:
+        with refusing(source):
+            if earlier and earlier.grid and _splitting(earlier.source) == _splitting(source):
+                grid = earlier.grid
+            else:
+                grid = _shortened(read_grid(source, work, PREVIEWED_BYTES))
+            body = find_body(grid, source, work)
+            sheets, header_row = grid.sheets, body.header_row
+            table = table_of(grid, body, source, work)
+    except InputError as error:
+        refusal = str(error)
+        sheets = (error.__cause__.sheets if isinstance(error.__cause__, Unreadable) else ()) or sheets
+    if grid is None:
+        return Preview(source, None, (), None, refusal, ReadOptions(), sheets)
+    found = ReadOptions(grid.encoding or None, grid.separator or None, header_row=header_row, sheet=grid.sheet or None)
+    raw = tuple(
+        Column.from_labels(column_letters(position), "text", cells.slice(0, RAW_ROWS))
+        for position, cells in enumerate(grid.columns[:RAW_COLUMNS])
+    )
+    return Preview(source, grid, raw, table, refusal, found, grid.sheets)
+
+
+def _splitting(source: Source) -> tuple[object, ...]:
+    options = source.options
+    marks = {options.decimal_mark, *(each.decimal_mark for each in options.columns)}
+    return source.path, options.encoding, options.separator, options.sheet, "," in marks
+
+
+def _shortened(grid: Grid) -> Grid:
+    if len(grid) <= PREVIEWED_ROWS:
+        return grid
+    columns = [column.slice(0, PREVIEWED_ROWS) for column in grid.columns]
+    return replace(grid, columns=columns, lengths=grid.lengths[:PREVIEWED_ROWS], partial=True)

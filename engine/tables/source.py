@@ -1,0 +1,144 @@
+"""Where a table came from and how it was read: plain values, enough to read it again."""
+
+import codecs
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from engine import wording
+from engine.errors import InputError
+from engine.tables.column import KINDS, Kind
+
+SPACES, WIDE_SPACES, NO_SEPARATOR = " ", "  ", "\x1f"
+SEPARATOR_NAMES = {
+    "comma": ",",
+    "semicolon": ";",
+    "tab": "\t",
+    "bar": "|",
+    "spaces": SPACES,
+    "wide-spaces": WIDE_SPACES,
+    "none": NO_SEPARATOR,
+}
+NO_HEADER = 0
+PASTED = "Pasted cells"
+
+Rows = Literal["headings", "totals", "notes", "repeats", "overlong"]
+OPTIONAL_ROWS: tuple[Rows, ...] = get_args(Rows)
+
+
+@dataclass(frozen=True)
+class ColumnOptions:
+    """Choices for one column, which outrank those for the file. The last three are as in `Style`."""
+
+    name: str
+    kind: Kind | None = None
+    decimal_mark: str | None = None
+    day_first: bool | None = None
+    gap_marks: tuple[str, ...] = ()
+    first_year: int | None = None
+    bare_limits: bool = False
+    literal: bool = False
+
+    def __post_init__(self) -> None:
+        if self.kind not in (None, *KINDS):
+            kinds = wording.listed(KINDS, last="or")
+            raise InputError(f"{wording.quoted(self.kind)} is not a kind of column; choose {kinds}.")
+        _check_conventions(self)
+        object.__setattr__(self, "gap_marks", _marks(self.gap_marks))
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None leaves a choice to the reader. Rows count from 1, as in a spreadsheet; `header_row` 0 means no names.
+
+    `keep` names the rows that are to stay although they do not look like data.
+    """
+
+    encoding: str | None = None
+    separator: str | None = None
+    decimal_mark: str | None = None
+    day_first: bool | None = None
+    header_row: int | None = None
+    last_row: int | None = None
+    sheet: str | None = None
+    gap_marks: tuple[str, ...] = ()
+    keep: tuple[Rows, ...] = ()
+    columns: tuple[ColumnOptions, ...] = ()
+
+    def __post_init__(self) -> None:
+        _check_conventions(self)
+        _check_encoding(self.encoding)
+        for row, least in ((self.header_row, NO_HEADER), (self.last_row, 1)):
+            if row is not None and (type(row) is not int or row < least):
+                raise InputError(f"{wording.quoted(row)} is not a row number; the first row is 1.")
+        if not set(self.keep) <= set(OPTIONAL_ROWS):
+            raise InputError(f"Those are not rows to keep; choose among {wording.listed(OPTIONAL_ROWS)}.")
+        object.__setattr__(self, "separator", _separator(self.separator))
+        object.__setattr__(self, "gap_marks", _marks(self.gap_marks))
+        object.__setattr__(self, "keep", tuple(self.keep))
+        object.__setattr__(self, "columns", tuple(self.columns))
+
+    def changed(self, kinds: Mapping[str, Kind] | None = None, **changes: Any) -> "ReadOptions":
+        known = [*(each.name for each in fields(self)), "kinds"]
+        if unknown := [name for name in changes if name not in known]:
+            choices = wording.listed(known, len(known))
+            raise InputError(f"{wording.quoted(unknown[0])} is not an option for reading; choose among {choices}.")
+        return replace(self, **changes).with_columns({name: {"kind": kind} for name, kind in (kinds or {}).items()})
+
+    def with_columns(self, changes: Mapping[str, Mapping[str, Any]]) -> "ReadOptions":
+        """With these fields changed for each named column."""
+        columns = {each.name: each for each in self.columns}
+        for name, changed in changes.items():
+            columns[name] = replace(columns.get(name) or ColumnOptions(name), **changed)
+        return replace(self, columns=tuple(each for each in columns.values() if each != ColumnOptions(each.name)))
+
+    def column(self, name: str) -> ColumnOptions:
+        """The column's own choices, without those for the file."""
+        return next((each for each in self.columns if each.name == name), None) or ColumnOptions(name)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file by its absolute `path`, or else the `text` that was pasted."""
+
+    path: str = ""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    text: str = field(default="", repr=False)
+
+    @property
+    def name(self) -> str:
+        return (Path(self.path).name or self.path) if self.path else PASTED
+
+    def changed(self, **changes: Any) -> "Source":
+        return replace(self, options=self.options.changed(**changes))
+
+
+def _check_conventions(options: ColumnOptions | ReadOptions) -> None:
+    if options.decimal_mark not in (None, ".", ","):
+        raise InputError(f"{wording.quoted(options.decimal_mark)} is not a decimal mark; choose “.” or “,”.")
+    if options.day_first not in (None, True, False):
+        raise InputError(f"{wording.quoted(options.day_first)} does not say if the day is first; give True or False.")
+
+
+def _check_encoding(encoding: str | None) -> None:
+    try:
+        if encoding is not None:
+            "a".encode(codecs.lookup(encoding).name)
+    except (LookupError, TypeError, ValueError):
+        raise InputError(f"{wording.quoted(encoding)} is not an encoding; try utf-8, utf-16 or cp1252.") from None
+
+
+def _separator(given: str | None) -> str | None:
+    if given is None or given in SEPARATOR_NAMES.values():
+        return given
+    text = "\t" if given == r"\t" else SEPARATOR_NAMES.get(str(given).casefold(), str(given))
+    if text != WIDE_SPACES and (len(text) != 1 or not text.isascii() or text.isalnum() or text in '"\r\n\0'):
+        names = wording.listed(SEPARATOR_NAMES, len(SEPARATOR_NAMES), "or")
+        raise InputError(f"{wording.quoted(given)} cannot separate cells; give one punctuation mark, or {names}.")
+    return text
+
+
+def _marks(given: Iterable[object] | str | float) -> tuple[str, ...]:
+    marks = [given] if isinstance(given, str | int | float) else given
+    return tuple(dict.fromkeys(filter(None, (str(mark).strip() for mark in marks))))
