@@ -87,6 +87,7 @@ class Bars:
     colour: Colour = "accent"
     horizontal: bool = False
     translucent: bool = False
+    outlined: bool = True
     bases: np.ndarray | None = None
     low: np.ndarray | None = None
     high: np.ndarray | None = None
@@ -131,7 +132,47 @@ class Labels:
     arrows: bool = False
 
 
-Layer = Points | Line | Bars | Surface | Cells | Labels
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """Small pictures in rows, alone on hidden axes. `values[picture, y, x, channel]` has its top line first.
+
+    One channel is coloured on the chart's `scale`, or else runs from black to white over `span`; three are red,
+    green and blue. `signals` have a height of 1, and are drawn as a line for each channel.
+    Under each picture stand its `texts`, one for each of `headings`. `patterns` put them into words, as in 'row {}';
+    the last few texts may have none, and are then for the read-out and the exported numbers only.
+    """
+
+    values: np.ndarray
+    name: str
+    span: tuple[float, float]
+    headings: tuple[str, ...]
+    texts: tuple[tuple[str, ...], ...]
+    patterns: tuple[str, ...]
+    signals: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Branches:
+    """A tree of boxes, alone on hidden axes with y reversed. Each comes after its parent; the root's is -1.
+
+    A box shows its question and reply, then its answer and remark; `details` is for the pointer. `leaves` counts
+    those that it leads to, drawn or not. `values` holds its share of each of the chart's `groups`, or one number on
+    its `scale`. The branches of `folded` boxes are hidden; None folds whatever would not fit.
+    """
+
+    parents: np.ndarray
+    questions: tuple[str, ...]
+    replies: tuple[str, ...]
+    answers: tuple[str, ...]
+    remarks: tuple[str, ...]
+    details: tuple[str, ...]
+    rows: np.ndarray
+    leaves: np.ndarray
+    values: np.ndarray
+    folded: frozenset[int] | None = None
+
+
+Layer = Points | Line | Bars | Surface | Cells | Labels | Gallery | Branches
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,8 @@ GROUP_NAMES = {
     3: ("Low risk", "Middle risk", "High risk"),
     4: ("Lowest risk", "Lower risk", "Higher risk", "Highest risk"),
 }
+# From cool to hot.
+RISK_COLOURS = {2: (0, 5), 3: (0, 1, 5), 4: (0, 4, 1, 5)}
 
 
 class _Unseen(NamedTuple):
@@ -73,8 +75,9 @@ def _risk_groups(run: Run, chosen: Values, work: Work) -> Chart:
     medians, moments = [], _moments(run.question)
     for group in map(int, np.unique(groups)):
         curve, foreseen = kaplan_meier(unseen.outcomes[groups == group]), unseen.curves[groups == group].mean(axis=0)
-        layers.append(_observed(curve, f"{names[group]}, observed", group))
-        layers.append(Line(moments, 100 * foreseen, f"{names[group]}, predicted", group, dashed=True))
+        colour = RISK_COLOURS[len(names)][group]
+        layers.append(_observed(curve, f"{names[group]}, observed", colour))
+        layers.append(Line(moments, 100 * foreseen, f"{names[group]}, predicted", colour, dashed=True))
         medians.append(f"{_half_way(curve)} ({names[group].lower()})")
     caption = (
         f"{wording.count(len(groups), 'unseen row')}, grouped by predicted risk. Solid steps are what happened "

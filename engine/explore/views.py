@@ -4,6 +4,7 @@ from engine.explore.counts import COUNTS
 from engine.explore.distributions.fit_view import FITS, fittable
 from engine.explore.distributions.prior_view import PRIOR
 from engine.explore.distributions.share_views import ECDF, PMF
+from engine.explore.gaps import GAPS
 from engine.explore.histogram import HISTOGRAM
 from engine.explore.projection import PCA
 from engine.explore.scatter import SCATTER
@@ -12,7 +13,7 @@ from engine.tables.table import Table
 from engine.views import View
 
 TABLE_VIEWS: dict[str, View[Table]] = {
-    view.key: view for view in (HISTOGRAM, COUNTS, PMF, ECDF, FITS, PRIOR, SCATTER, PCA)
+    view.key: view for view in (HISTOGRAM, COUNTS, PMF, ECDF, FITS, PRIOR, SCATTER, PCA, GAPS)
 }
 
 
