@@ -28,7 +28,10 @@ _STRAYS = {
 }
 _OTHER_ORDER = Topic("dates that do not fit the column's order of day and month became gaps", "", True, (AS_LABELS,))
 _TWO_ORDERS = Topic(
-    "some dates are day first and some month first, so all were kept as labels", "write them one way", True, (DAY_FIRST, MONTH_FIRST)
+    "some dates are day first and some month first, so all were kept as labels",
+    "write them one way",
+    True,
+    (DAY_FIRST, MONTH_FIRST),
 )
 _MIXED = {
     kind: Topic(
@@ -42,7 +45,11 @@ _MIXED = {
 _AS_NUMBERS = _MIXED["number"].others
 _AS_LIMITS = Other("Read as the limits", {"bare_limits": True})
 _CODES = {
-    r"^0\d+$": Topic("numbers with leading zeros were kept as codes", "make the column a number to compute with them", others=_AS_NUMBERS),
+    r"^0\d+$": Topic(
+        "numbers with leading zeros were kept as codes",
+        "make the column a number to compute with them",
+        others=_AS_NUMBERS,
+    ),
     r"^\+\d{9,}$": Topic("what look like telephone numbers were kept as codes", others=_AS_NUMBERS),
     r"^-?\d{16,}$": Topic("numbers too long to compute with exactly were kept as codes", others=_AS_NUMBERS),
 }

@@ -53,7 +53,9 @@ NUMBER_SHAPE = (
     rf"(?:{_SUFFIX})?\)?$|^(?:{_CURRENCY})[{_SPACES}]*-$|^-[{_SPACES}]*(?:{_CURRENCY})$"
 )
 # Agencies mark provisional and estimated figures: 98 [p], 1.1*, 13.1 p.
-FLAGGED_NUMBER = r"^([-+]?\d[\d.,]*)(?: ?(?:\[(?:[a-z]{1,2}|note \d+)\]|\([epr]\)|\*{1,3}|[†‡]))$|^(-?\d+\.\d+) [bdepru]{1,2}$"
+FLAGGED_NUMBER = (
+    r"^([-+]?\d[\d.,]*)(?: ?(?:\[(?:[a-z]{1,2}|note \d+)\]|\([epr]\)|\*{1,3}|[†‡]))$|^(-?\d+\.\d+) [bdepru]{1,2}$"
+)
 _INFINITY = r"(?i)^[-+−]?(?:inf|infinity|∞|1\.#inf0*)$"
 _LOOKALIKES = {"[−–]": "-", "’": "'", "．": ".", f"[{_SPACES}]+": " "} | {chr(0xFF10 + d): str(d) for d in range(10)}
 
