@@ -85,9 +85,8 @@ def _to_values(column: Column, kind: Kind, style: Style | None) -> tuple[Column,
         if kind == "number":
             parsed = parse_numbers(spellings, (style or column.style).decimal_mark)
         else:
-            parsed = parse_dates(
-                spellings, style.day_first if style else None, True, first_year=style and style.first_year
-            )
+            day_first, first_year = (style.day_first, style.first_year) if style else (None, None)
+            parsed = parse_dates(spellings, day_first, True, first_year=first_year)
         marked = gap_marks(spellings.texts)
         if kind != column.kind and np.isnan(parsed.values).all() and not marked.all():
             example = wording.quoted(spellings.texts[int(marked.argmin())].as_py())
