@@ -19,10 +19,10 @@ def recipes():
     """Each figure's function, and the names of those that are slow."""
     functions, slow = {}, set()
     for path in sorted(Path(__file__).parent.glob("[!_]*.py")):
-        if not path.stem.startswith("test_"):
+        if path.stem not in ("figures", "page", "test_published"):
             module = importlib.import_module(f"tests.published.{path.stem}")
-            functions |= getattr(module, "FIGURES", {})
-            slow |= getattr(module, "SLOW", set())
+            functions |= module.FIGURES
+            slow |= module.SLOW
     return functions, slow
 
 
