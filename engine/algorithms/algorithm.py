@@ -59,12 +59,16 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`labels` are the training rows' clusters, where the fit has them already."""
+    """`labels` are the training rows' clusters, where the fit has them already.
+
+    `tuned` holds settings that repeat what it may have chosen by testing among the training rows.
+    """
 
     shape: Shape
     details: Mapping[str, np.ndarray] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     labels: np.ndarray | None = None
+    tuned: Values = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

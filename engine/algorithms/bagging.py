@@ -6,12 +6,20 @@ import numpy as np
 
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.discriminant import LDA, QDA
+from engine.algorithms.kernels.kernel_ridge import KERNEL_RIDGE
+from engine.algorithms.kernels.svm import SVM
 from engine.algorithms.knn import KNN
+from engine.algorithms.lasso import LASSO
 from engine.algorithms.least_squares import LEAST_SQUARES
 from engine.algorithms.logistic import LOGISTIC
+from engine.algorithms.naive_bayes import NAIVE_BAYES
+from engine.algorithms.networks.entries import MLP
+from engine.algorithms.perceptron import PERCEPTRON
+from engine.algorithms.ridge import RIDGE
 from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.cart import CART
 from engine.algorithms.trees.forest import FOREST_PICTURES, bag, forest_cost, grow_forest
+from engine.algorithms.trees.quinlan import C45, ID3
 from engine.algorithms.trees.tree import CLASS_CRITERION, MAX_DEPTH, MIN_LEAF, NUMBER_CRITERION
 from engine.models.weighted_mean import WeightedMean
 from engine.prepare.inputs import take_rows
@@ -20,8 +28,10 @@ from engine.settings import Setting, Values
 from engine.tasks import CLASSES_AND_NUMBERS, Task
 from engine.work import Work
 
-# Any method that predicts classes or numbers may be added here; the form follows.
-BASES = (CART, LEAST_SQUARES, LOGISTIC, LDA, QDA, KNN)
+# Not the ensembles or the baseline, nor the two that seldom train on their defaults: hard_svm and cnn.
+_TREES = (CART, C45, ID3)
+_HOLDING_ROWS = (KNN, SVM, KERNEL_RIDGE)
+BASES = (*_TREES, LEAST_SQUARES, RIDGE, LASSO, LOGISTIC, PERCEPTRON, NAIVE_BAYES, LDA, QDA, *_HOLDING_ROWS, MLP)
 _BASES_BY_KEY = {base.key: base for base in BASES}
 
 COPIES = Setting(
@@ -84,6 +94,9 @@ def fit_bagging(problem: Problem, settings: Values, work: Work) -> Fit:
         trees, gains = grow_forest(problem, copies, work, problem.matrix.shape[1], base_settings)
         return Fit(trees, {"gains": gains})
 
+    # A test within a bag would meet its own rows again and reward memorising, so automatic settings are chosen once.
+    base_settings = {**base_settings, **base.fit(problem, base_settings, work.quiet()).tuned}
+
     def fit_copy(index: int) -> Fit:
         rows = np.repeat(np.arange(len(problem.matrix)), copy_bag(problem, index).astype(np.int64))
         weights = problem.weights[rows]
@@ -99,7 +112,8 @@ def fit_bagging(problem: Problem, settings: Values, work: Work) -> Fit:
         return Fit(fit.shape, notes=fit.notes)
 
     fits = work.map(fit_copy, range(copies))
-    warnings = dict.fromkeys(note for fit in fits for note in fit.notes if note.warning)
+    # One copy speaks for all, as their counts differ. Its offers would change settings that bagging does not have.
+    warnings = max(([replace(note, offers=()) for note in fit.notes if note.warning] for fit in fits), key=len)
     return Fit(WeightedMean(tuple(fit.shape for fit in fits), np.full(copies, 1 / copies)), notes=tuple(warnings))
 
 
@@ -109,7 +123,7 @@ def _cost(size: Size, settings: Values) -> Cost:
     if base is CART:
         return forest_cost(size, {**base_settings, "trees": copies, "columns_per_split": size.width})
     one, sample = base.cost(size, base_settings), 8 * size.rows * size.width
-    return Cost(copies * one.seconds, 2 * (one.memory + sample) + copies * sample * (base is KNN))
+    return Cost((copies + 1) * one.seconds, 2 * (one.memory + sample) + copies * sample * (base in _HOLDING_ROWS))
 
 
 BAGGING = Algorithm(
@@ -123,7 +137,8 @@ BAGGING = Algorithm(
     fit=fit_bagging,
     coding=_coding,
     particulars="Each copy draws as many rows as there are, with replacement, and their probabilities are averaged. "
-    "Trees are not pruned. For other methods, a class that a draw misses is given one of its rows.",
+    "CART trees are not pruned. For other methods, a class that a draw misses is given one of its rows, and automatic "
+    "settings are chosen once, on all the training rows, so the out-of-bag score may flatter a little.",
     own_settings=(
         *map(_base_setting, CLASSES_AND_NUMBERS),
         COPIES,

@@ -82,7 +82,8 @@ def _tuned(shape: Neighbours, votes: str, seed: int, work: Work) -> Fit:
     count = int(counts[np.argmax(errors[way] <= AS_GOOD * errors[way].min())])
     how = ", with the nearer counting more" if way and count > 1 else ""
     text = f"The model asks {wording.count(count, 'neighbour')}{how}, as chosen by a test among the training rows."
-    return Fit(replace(shape, count=count, by_distance=bool(way)), notes=(Note(text),))
+    tuned = {"neighbours": count, "weights": list(VOTES)[way]}
+    return Fit(replace(shape, count=count, by_distance=bool(way)), notes=(Note(text),), tuned=tuned)
 
 
 def _cost(size: Size, settings: Values) -> Cost:

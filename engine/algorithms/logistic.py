@@ -84,7 +84,8 @@ def fit_logistic(problem: Problem, settings: Values, work: Work) -> Fit:
             if settings["class_weights"] == "none":  # weights are not counts of rows, so the errors would mislead
                 details |= {"error_root": root, "flat_root": flat_root}
     full = in_prepared_units(coefficients)
-    return Fit(Linear(full[1:].copy(), full[0].copy(), loss.link), details, tuple(notes))
+    shape = Linear(full[1:].copy(), full[0].copy(), loss.link)
+    return Fit(shape, details, tuple(notes), tuned={"penalty": penalty} if penalised else {})
 
 
 def _unsettled(settings: Values) -> Note:

@@ -108,4 +108,4 @@ def fit_penalised(solver_for: Callable[[Centred], Solver], problem: Problem, set
         notes, work = (Note(text),), work.part(0.85, 1)
     weights, doubts = solver.solve(penalty, work)
     shape = Linear(weights[:, None].copy(), np.array([data.means[-1] - data.means[:-1] @ weights]))
-    return Fit(shape, details | {"penalty": np.array([float(penalty)])}, notes + doubts)
+    return Fit(shape, details | {"penalty": np.array([float(penalty)])}, notes + doubts, tuned={"penalty": penalty})

@@ -81,6 +81,18 @@ class Network(Shape, stored_as="network"):
     def image_layers(self) -> int:
         return sum(layer.kind != "dense" for layer in self.layers)
 
+    @property
+    def seconds_per_row(self) -> float:
+        height, width, _ = self.image_columns.shape
+        seconds = 0.0
+        for layer in self.layers:
+            if layer.kind == "pooling":
+                height, width = -(-height // layer.window[0]), -(-width // layer.window[1])
+            else:
+                positions = height * width if layer.kind == "convolution" else 1
+                seconds += positions * (6e-11 * layer.weights.size + 3e-9 * sum(layer.weights.shape))
+        return seconds
+
     def responses(self, matrix: np.ndarray, depth: int) -> np.ndarray:
         """What the first `depth` layers, none of them dense, make of each row's image."""
         images = matrix[:, self.image_columns]

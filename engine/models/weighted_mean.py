@@ -21,6 +21,10 @@ class WeightedMean(Shape, stored_as="weighted_mean"):
     def holds_training_rows(self) -> bool:
         return any(member.holds_training_rows for member in self.members)
 
+    @property
+    def seconds_per_row(self) -> float:
+        return sum(member.seconds_per_row for member in self.members)
+
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
         def ask(member: Shape) -> np.ndarray:
             with np.errstate(over="ignore", invalid="ignore"):  # each thread has its own; the model checks the result

@@ -81,7 +81,12 @@ def page(ours):
     agreeing = sum(agrees(*each) for each in ours.items())
     lines, left = [INTRODUCTION.format(count=len(ours), agreeing=agreeing)], dict(ours)
     for source, heading, meaning in SECTIONS:
-        lines += [f"## {heading}\n", f"{meaning}\n", "| Figure | Published | Allowed | Ours | Agrees |", "|---" * 5 + "|"]
+        lines += [
+            f"## {heading}\n",
+            f"{meaning}\n",
+            "| Figure | Published | Allowed | Ours | Agrees |",
+            "|---" * 5 + "|",
+        ]
         for name in [name for name in left if published()[name]["source"].startswith(source)]:
             value = left.pop(name)
             lines.append(f"{row_start(name)} {shown(name, value)} | {'Yes' if agrees(name, value) else '**No**'} |")

@@ -70,7 +70,7 @@ def fit_kernel_ridge(problem: Problem, settings: Values, work: Work) -> Fit:
     if len(centres) < count:
         text = f"The model is an approximation: it learned from all {count:,} rows, but its curve is built on a sample"
         notes.append(Note(f"{text} of {len(centres):,}."))
-    return Fit(shape, {"penalty": np.array([penalty])}, tuple(notes))
+    return Fit(shape, {"penalty": np.array([penalty])}, tuple(notes), tuned={"penalty": penalty})
 
 
 def _exact(

@@ -116,8 +116,9 @@ def fit_network(problem: Problem, image_columns: np.ndarray, settings: Values, w
             "rows_learned": rows - len(held) * (not repeat),
         }
         details |= {"validation_losses": validation} | {name: np.array([count]) for name, count in counts.items()}
-    notes = _notes(history, settings)
-    return Fit(Network(image_columns, (*hidden, last), settings["activation"], link), details, tuple(notes))
+    network = Network(image_columns, (*hidden, last), settings["activation"], link)
+    tuned = {"epochs": stop.epoch, "early_stopping": False} if len(held) else {}
+    return Fit(network, details, tuple(_notes(history, settings)), tuned=tuned)
 
 
 def _epochs(count: int, work: Work, patience: float = math.inf) -> Iterator[Work]:

@@ -9,9 +9,7 @@ WIDE_RANGE = 30
 FEW_POINTS = 30
 
 
-def loss_chart(
-    training: np.ndarray, validation: np.ndarray, loss: str, caption: str, chosen: int = 0, unit: str = "Epoch"
-) -> Chart:
+def loss_chart(training: np.ndarray, validation: np.ndarray, loss: str, caption: str, chosen: int = 0) -> Chart:
     """`validation` may be empty. `chosen` counts from 1, and is marked unless it is 0."""
     steps, dots = np.arange(1.0, len(training) + 1), len(training) <= FEW_POINTS
     layers: list[Layer] = [Line(steps, training, "Training rows", 0, dots=dots)]
@@ -23,4 +21,4 @@ def loss_chart(
         layers.append(Points(at, validation[chosen - 1 : chosen], f"Chosen: epoch {chosen:,}", "ink", rings=True))
     log = bool(0 < WIDE_RANGE * both.min() < both.max())
     y = Axis(loss + " (log scale)" * log, log=log)
-    return Chart("Loss during training", Axis(unit, "whole"), y, tuple(layers), caption)
+    return Chart("Loss during training", Axis("Epoch", "whole"), y, tuple(layers), caption)

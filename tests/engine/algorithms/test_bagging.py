@@ -14,16 +14,20 @@ from engine.models.weighted_mean import WeightedMean
 from tests.invented import labels, matrix_table, mixed_frame, numbers, train_mixed
 
 
-@pytest.mark.parametrize(
-    ("base", "reference"), [("least_squares", LinearRegression()), ("knn", KNeighborsRegressor(algorithm="brute"))]
-)
-def test_it_is_the_mean_of_scikit_learns_fits_to_the_same_bags(base, reference):
+@pytest.mark.parametrize("base", ["least_squares", "knn"])
+def test_it_is_the_mean_of_scikit_learns_fits_to_the_same_bags(base):
     matrix, signal = numbers(80)
     settings = {"base": base, "copies": 12, "normalise": False}
     run = engine.train(matrix_table(matrix, signal), "y", "bagging", settings, validation=None)
     problem = run.recipe.problem(run.question.examples(), engine.Work())[1]
     bags = np.array([copy_bag(problem, index) for index in range(12)]).astype(int)
     assert (bags.sum(axis=1) == 80).all() and (bags == 0).mean() == pytest.approx(1 / np.e, abs=0.04)
+    if base == "knn":
+        alone = engine.train(run.question.table, "y", "knn", {"normalise": False}, validation=None).model.shape
+        assert alone.count > 1
+        reference = KNeighborsRegressor(alone.count, weights="distance" if alone.by_distance else "uniform")
+    else:
+        reference = LinearRegression()
     said = np.array([reference.fit(matrix.repeat(bag, 0), signal.repeat(bag)).predict(matrix) for bag in bags])
     assert run.model.predict(run.question.table).values == pytest.approx(said.mean(axis=0))
     expected = np.ma.masked_array(said, bags > 0).mean(axis=0).compressed()
@@ -49,6 +53,21 @@ def test_every_base_learns_beside_a_class_of_one_row_and_survives_saving(base, t
     loaded = engine.load_model(tmp_path / "bagged.fsmodel")
     assert np.array_equal(*(model.predict(run.question.table).values for model in (loaded, run.model)))
     assert loaded.shape.holds_training_rows or base != "knn"
+
+
+def test_every_single_method_can_be_copied():
+    families = {"Ensembles", "Baseline", "Time to an event", "Clustering"}
+    single = {key for key, entry in engine.ALGORITHMS.items() if entry.family not in families}
+    assert {base.key for base in BASES} == single - {"hard_svm", "cnn"}
+
+
+@pytest.mark.parametrize("base", ["knn", "kernel_ridge"])
+def test_repeated_rows_do_not_talk_a_copy_into_memorising(base):
+    matrix, signal = numbers(500)
+    signal = signal + 2 * signal.std() * np.random.default_rng(1).normal(size=500)
+    train, test = matrix_table(matrix[:200], signal[:200]), engine.TestTable(matrix_table(matrix[200:], signal[200:]))
+    bagged = engine.train(train, "y", "bagging", {"base": base, "copies": 20}, validation=test)
+    assert bagged.scores["r2"] > engine.train(train, "y", base, validation=test).scores["r2"] - 0.04
 
 
 @pytest.mark.parametrize("settings", [{"max_depth": 2}, {"base": "logistic"}, {"base": "knn"}])

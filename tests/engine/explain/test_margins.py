@@ -68,6 +68,14 @@ def test_no_margin_is_drawn_between_labels():
     assert not any(isinstance(layer, Line) for layer in chart.layers) and len(named(chart, SUPPORT)[1])
 
 
+@pytest.mark.parametrize(
+    ("key", "settings"), [("mlp", {"layers": [512, 512], "epochs": 1}), ("bagging", {"base": "svm", "copies": 30})]
+)
+def test_large_networks_and_many_copies_get_a_coarser_grid(key, settings):
+    run = engine.train(matrix_table(*numbers(300)), "y", key, settings, validation=None)
+    assert draw(run, "surface").layers[0].values.size < regions.GRID_ROWS * regions.GRID_COLUMNS / 2
+
+
 def test_a_model_that_is_slow_to_predict_gets_a_coarser_grid():
     matrix, signal = numbers(3_000)
     table = matrix_table(matrix, signal)
