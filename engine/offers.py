@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     from engine.edits.step import Step
     from engine.tables.table import Table
+    from engine.tables.source import Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Offer:
 
     Settings among the changes are laid over the present ones, unless the algorithm changes too.
     Failing those, `select` holds a table and rows of it to select, or `derive` makes a new run from this one.
+    An offer with a `source` reads that instead; with `review`, the user first sees its options.
     """
 
     label: str
@@ -26,6 +28,8 @@ class Offer:
     step: Step | None = None
     select: tuple[Table, np.ndarray] | None = None
     derive: Callable[[Any], Any] | None = None
+    source: Source | None = None
+    review: bool = False
 
 
 def changed(arguments: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
