@@ -79,12 +79,13 @@ class Document(QObject):
         self.roles = roles
         self.roles_changed.emit()
 
-    def add_run(self, run: Run) -> None:
+    def add_run(self, run: Run, choose: bool = True) -> None:
         self._runs_made += 1
         self._numbers[id(run)] = self._runs_made
         self.runs.append(run)
         self.runs_changed.emit()
-        self.choose_run(run)
+        if choose:
+            self.choose_run(run)
 
     def remove_run(self, run: Run) -> None:
         self.runs.remove(run)

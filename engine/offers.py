@@ -34,6 +34,6 @@ class Offer:
 
 def changed(arguments: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments of `train`, with an offer's changes made."""
-    same_method = changes.get("algorithm", arguments["algorithm"]) == arguments["algorithm"]
+    same_method = changes.get("algorithm", arguments.get("algorithm")) == arguments.get("algorithm")
     kept = (arguments.get("settings") or {}) if same_method else {}
     return {**arguments, **changes, "settings": {**kept, **changes.get("settings", {})}}

@@ -95,6 +95,12 @@ class Work:
         quiet.stop_flag = self.stop_flag
         return quiet
 
+    def relay(self, on_progress: Callable[[float, str], None]) -> "Work":
+        """Stops with this work, tells its progress to `on_progress`, and offers no live picture."""
+        relayed = self.quiet()
+        relayed._on_progress = on_progress
+        return relayed
+
     @contextmanager
     def until(self, deadline: float) -> Iterator["Work"]:
         """Quiet work that also stops at this `time.monotonic()`, which ends the block and nothing more."""

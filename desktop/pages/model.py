@@ -1,6 +1,6 @@
 """The Model page: the form, the leaderboard, and the chosen run's results."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -13,7 +13,13 @@ from desktop.pages.leaderboard import Leaderboard
 from desktop.pages.method_form import MethodForm
 from desktop.pages.page import NO_TABLE, Abilities, Page, placeholder
 from desktop.pages.question_form import QuestionForm
+from desktop.pages.search_dialogs import BudgetDialog, TuningDialog
 from desktop.pages.testing_form import TestingForm
+from desktop.pages.trainer import TRAINING, Trainer
+from engine.evaluate.ranking import ranked_groups
+from engine.evaluate.search.best import SECONDS
+from engine.explain.comparison_views import comparison_views
+from engine.tasks import CLASSES_AND_NUMBERS
 from desktop.widgets.cautions import Cautions
 from desktop.widgets.layouts import boxed, column, row, scrolling
 from desktop.widgets.live_chart import LiveChart
@@ -25,13 +31,16 @@ from engine.offers import Offer, changed
 from engine.work import Work
 
 FORM_WIDTH = 284
-TRAINING = "train"
-# Longer work is announced first, with quicker ways.
-PATIENCE_SECONDS = 120
 NO_RUNS = (
     "Choose what to predict, then press Train.\n\nFitscope tests every model on rows that it did not learn from, "
     "and shows here how well it did."
 )
+
+SEARCHES = {
+    "compare": ("Compare all", "Trains every suitable method, tested on the same rows."),
+    "tune": ("Tune…", "Searches for the best settings of the chosen method."),
+    "find_best": ("Find best…", "Searches methods and settings for as long as you allow."),
+}
 
 
 class ModelPage(Page):
@@ -41,14 +50,18 @@ class ModelPage(Page):
         super().__init__()
         self._context, self._document = context, context.document
         self.question, self.method, self.testing = QuestionForm(context), MethodForm(context), TestingForm(context)
-        self._asked: Mapping[str, Any] = {}
+        self._trainer, self._seconds = Trainer(context, self), SECONDS.default
+        self._trainer.searched.connect(self._show_search)
+        starts = {"train": self._train, "compare": self._compare, "tune": self._ask_to_tune, "find_best": self._ask_for_budget}
+        self._starts = {name: self._refusing(start) for name, start in starts.items()}
+        self.search_buttons = {name: button(text, self._starts[name], "compact", help) for name, (text, help) in SEARCHES.items()}
         self.train_button = button("Train", self._train_or_stop, "primary", "Trains and tests a model (Ctrl+Enter).")
         sections = column(self.question, label("Method", "strong"), self.method, self.testing, None)
         sections.setContentsMargins(0, 0, 6, 0)
         self.form = scrolling(sections)
         self.form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.cautions = Cautions(context, self._arguments, self._show_arguments)
-        side = boxed(column((self.form, 1), self.cautions, self.train_button))
+        side = boxed(column((self.form, 1), self.cautions, self.train_button, row(*self.search_buttons.values(), spacing=4), spacing=4))
         side.setFixedWidth(round(FORM_WIDTH * max(self.fontMetrics().height() / 15, 1)))
 
         self.leaderboard, self.pictures = Leaderboard(context), PicturePanel(context)
@@ -79,23 +92,27 @@ class ModelPage(Page):
             edited.connect(self.cautions.refresh)
         self._document.run_chosen.connect(self._show_run)
         self._document.runs_changed.connect(lambda: self.leaderboard.setVisible(bool(self._document.runs)))
+        self._document.runs_changed.connect(self._show_pictures)
         context.jobs.changed.connect(self._show_whether_training)
 
     def abilities(self) -> Abilities:
-        abilities: Abilities = {}
-        if self._document.table and not self._context.jobs.running(TRAINING):
-            abilities["train"] = self._train
+        abilities: Abilities = {name: start for name, start in self._starts.items() if self._can_start(name)}
         if (run := self._document.run) is not None:
             abilities |= {"remove_run": lambda: self._document.remove_run(run), **self.pictures.abilities()}
         return abilities
 
     def train_again(self, changes: Mapping[str, Any], run: object) -> None:
         """Trains the run again with these changes or, without one, what was last asked for. The form follows."""
-        earlier = run.arguments | {"patience": PATIENCE_SECONDS} if isinstance(run, engine.Run) else self._asked
-        arguments = changed(earlier, changes)
+        kind, arguments = self._trainer.revised(changes, run)
         if arguments["table"] is self._document.table:
-            self._show_arguments(arguments)
-        self._start(arguments)
+            self._show_arguments(arguments if kind in ("train", "tune") else arguments | self.method.arguments())
+        self._trainer.start(kind, arguments)
+
+    def _can_start(self, kind: str) -> bool:
+        if self._document.table is None or self._context.jobs.running(TRAINING):
+            return False
+        task = self.question.chosen_task
+        return {"find_best": task in CLASSES_AND_NUMBERS, "compare": task != "survival"}.get(kind, True)
 
     def _arguments(self) -> dict[str, Any]:
         return self.question.arguments() | self.method.arguments() | self.testing.arguments()
@@ -110,10 +127,13 @@ class ModelPage(Page):
     def _show_task(self) -> None:
         self.method.show_task(self.question.chosen_task)
         self.testing.show_testable(self.question.chosen_task != "clustering")
+        self._show_whether_training()
 
     def _show_whether_training(self) -> None:
         training = self._context.jobs.running(TRAINING)
         self.train_button.setText("Stop" if training else "Train")
+        for name, each in self.search_buttons.items():
+            each.setEnabled(self._can_start(name))
         self.advice.setText("Training and testing… You can use the other pages meanwhile." if training else NO_RUNS)
         if not training and self.results.currentWidget() is self.live:
             self.results.setCurrentIndex(self._document.run is not None)
@@ -122,33 +142,59 @@ class ModelPage(Page):
         if self._context.jobs.running(TRAINING):
             self._context.jobs.stop(TRAINING)
         else:
-            self._train()
+            self._starts["train"]()
 
     def _train(self) -> None:
-        try:
-            arguments = self._arguments()
-        except InputError as refusal:
-            self._context.messages.problem.emit(str(refusal))
-        else:
-            self._start(arguments | {"patience": PATIENCE_SECONDS})
+        self._trainer.start("train", self._arguments())
 
-    def _start(self, arguments: Mapping[str, Any]) -> None:
-        context, algorithm = self._context, engine.ALGORITHMS[arguments["algorithm"]]
-        self._asked = arguments
+    def _compare(self) -> None:
+        self._trainer.start("compare", self._arguments() | {"settings": {}})
 
-        def train(work: Work) -> engine.Run:
-            context.compiler.wait_for(algorithm.key, work)
-            return engine.train(**arguments, work=work)
+    def _ask_to_tune(self) -> None:
+        arguments = self._arguments()
+        dialog = TuningDialog(self.window(), self.method.algorithm, self.question.chosen_task, arguments["settings"])
+        dialog.accepted.connect(lambda: self._trainer.start("tune", arguments | dialog.arguments()))
+        dialog.open()
 
-        context.messages.succeeded()
-        context.jobs.start(TRAINING, f"Training {algorithm.label}", train, self._document.add_run)
+    def _ask_for_budget(self) -> None:
+        arguments = self._arguments() | {"settings": {}}
+        dialog = BudgetDialog(self.window(), self._seconds)
+
+        def start() -> None:
+            self._seconds = dialog.arguments()["seconds"]
+            self._trainer.start("find_best", arguments | dialog.arguments())
+
+        dialog.accepted.connect(start)
+        dialog.open()
+
+    def _refusing(self, action: Callable[[], None]) -> Callable[[], None]:
+        """The action, with what the form refuses shown as a problem."""
+
+        def attempt() -> None:
+            try:
+                action()
+            except InputError as refusal:
+                self._context.messages.problem.emit(str(refusal))
+
+        return attempt
+
+    def _show_search(self, key: str) -> None:
+        if key in self.pictures.keys:
+            self.pictures.show_view(key)
 
     def _show_run(self) -> None:
         run = self._document.run
         self.results.setCurrentIndex(run is not None)
-        if run is None:
-            self.pictures.show_subject(None, {})
-        else:
+        if run is not None:
             self.summary.setText(run.summary)
             self.notes.show_notes(run.notes)
-            self.pictures.show_subject(run, engine.run_views(run))
+        self._show_pictures()
+
+    def _show_pictures(self) -> None:
+        run = self._document.run
+        group = next((group for group in ranked_groups(self._document.runs) if run in group), None)
+        if run is None or group is None:
+            self.pictures.show_subject(None, {})
+            return
+        own, rivals = list(engine.run_views(run).items()), {self._document.run_name(each): each for each in group}
+        self.pictures.show_subject(run, dict([own[0], *comparison_views(rivals).items(), *own[1:]]))

@@ -29,10 +29,11 @@ class Trainer(QObject):
         super().__init__(parent)
         self._context = context
         self._asked: tuple[str, Mapping[str, Any]] = ("train", {})
+        self._compared_so_far = 0
         self._made.connect(self._add_to_comparison)
 
     def start(self, kind: str, arguments: Mapping[str, Any]) -> None:
-        context, self._asked = self._context, (kind, arguments)
+        context, self._asked, self._compared_so_far = self._context, (kind, arguments), 0
         given = {"patience": PATIENCE_SECONDS, **arguments}
         given = {name: value for name, value in given.items() if name not in NOT_TAKEN.get(kind, ())}
         key = given.get("algorithm", default_algorithm(given.get("task") or "classification").key)
@@ -63,7 +64,10 @@ class Trainer(QObject):
             self.searched.emit("tuning" if run.search.kind == "tune" else "attempts")
 
     def _add_to_comparison(self, run: engine.Run) -> None:
-        self._context.document.add_run(run, choose=self._context.document.run is None)
+        self._compared_so_far += 1
+        self._context.document.add_run(run, choose=self._compared_so_far == 1)
+        if self._compared_so_far == 2:
+            self.searched.emit("comparison")
 
     def _compared(self, comparison: Comparison) -> None:
         document, messages = self._context.document, self._context.messages

@@ -73,6 +73,10 @@ class PicturePanel(QWidget):
     def view(self) -> View[Any]:
         return self._views[max(self.list.currentRow(), 0)]
 
+    @property
+    def keys(self) -> list[str]:
+        return [view.key for view in self._views]
+
     def show_subject(self, subject: Any, views: Mapping[str, View[Any]]) -> None:
         """The picture that was on show stays chosen if this subject has it too."""
         chosen = self.view.key if self._views else ""
@@ -92,7 +96,7 @@ class PicturePanel(QWidget):
 
     def show_view(self, key: str, **wishes: Any) -> None:
         self.wish(key, **wishes)
-        self.list.setCurrentRow([view.key for view in self._views].index(key))
+        self.list.setCurrentRow(self.keys.index(key))
         self._draw()
 
     def forget_wishes(self) -> None:

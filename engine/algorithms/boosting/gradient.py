@@ -1,6 +1,7 @@
 """Gradient boosting: its settings, and how the number of trees is chosen."""
 
 import math
+from dataclasses import replace
 from collections.abc import Iterator, Sequence
 
 import numpy as np

@@ -41,6 +41,9 @@ class Bench:
         parts = work.map(judge, self.pairs) if side_by_side else list(map(judge, self.pairs))
         return Tried(recipe, gather(parts, recipe.question.classes), time.monotonic() - started)
 
+    def scores(self, recipe: Recipe, work: Work) -> dict[str, float]:
+        return self.attempt(recipe, work).validated.scores(recipe.question.positive)
+
 
 def bench_within(
     question: Question, examples: Examples, split: Split | None, validation: Validation | None, folds: int, seed: int

@@ -77,8 +77,7 @@ def find_best(
     check_shared_settings(fixed, [each for each in ALGORITHMS.values() if set(each.tasks) & set(CLASSES_AND_NUMBERS)])
     tests = _tests(question, validation, seconds, seed)
     splits, examples = tests.splits(question, seed) if tests else [], question.examples()
-    timed = Work(lambda _, text: work.report((time.monotonic() - started) / seconds, text))
-    timed.stop_flag = work.stop_flag
+    timed = work.relay(lambda _, text: work.report((time.monotonic() - started) / seconds, text))
 
     nested = len(splits) > 1
     winners: list[Winner] = []

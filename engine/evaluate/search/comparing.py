@@ -70,7 +70,7 @@ def compare(
     runs, notes = [], []
     for place, recipe in enumerate(recipes):
         text = f"{recipe.algorithm.label}, {place + 1} of {len(recipes)}"
-        part = work.part(place / len(recipes), (place + 1) / len(recipes), text)
+        part = work.relay(work.report).part(place / len(recipes), (place + 1) / len(recipes), text)
         if before:
             before(recipe.algorithm.key, part)
         outcome = _attempt(recipe, validation, patience, part)

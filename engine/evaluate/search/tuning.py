@@ -148,11 +148,7 @@ def _search_in_splits(
     kept_back = [*splits, None] if len(splits) != 1 else [splits[0]]
     searches = []
     for place, split in enumerate(kept_back):
-        bench = bench_within(question, examples, split, tests, INNER_FOLDS, seed)
-
-        def judge(recipe: Recipe, part: Work, bench: Any = bench) -> Mapping[str, float]:
-            return dict(bench.attempt(recipe, part).validated.scores(question.positive))
-
+        judge = bench_within(question, examples, split, tests, INNER_FOLDS, seed).scores
         searches.append(_try_all(recipes, judge, goal, work.part(place / len(kept_back), (place + 1) / len(kept_back))))
     return searches
 
@@ -165,7 +161,7 @@ def _try_all(
     for place, recipe in enumerate(recipes):
         text, started = f"Combination {place + 1:,} of {len(recipes):,}", time.monotonic()
         try:
-            score = judge(recipe, work.part(place / len(recipes), (place + 1) / len(recipes), text)).get(goal, np.nan)
+            score = judge(recipe, work.relay(work.report).part(place / len(recipes), (place + 1) / len(recipes), text)).get(goal, np.nan)
         except InputError as refusal:
             score = np.nan
             refusals.append(refusal)
