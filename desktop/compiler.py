@@ -49,7 +49,7 @@ class Compiler(QObject):
         self._process.start(sys.executable, ["-P", "-m", "desktop", COMPILE_FLAG])
 
     def wait_for(self, algorithm: str, work: Work) -> None:
-        """For a job to call before it uses the algorithm."""
+        """For a job to call before it uses the algorithm. A blend is never announced, so it waits for them all."""
         while self._busy and algorithm not in self._ready:
             work.report(0, "setting up this method for its first use, which happens only once")
             sleep(POLL_SECONDS)

@@ -16,10 +16,6 @@ from desktop.pages.question_form import QuestionForm
 from desktop.pages.search_dialogs import BudgetDialog, TuningDialog
 from desktop.pages.testing_form import TestingForm
 from desktop.pages.trainer import TRAINING, Trainer
-from engine.evaluate.ranking import ranked_groups
-from engine.evaluate.search.best import SECONDS
-from engine.explain.comparison_views import comparison_views
-from engine.tasks import CLASSES_AND_NUMBERS
 from desktop.widgets.cautions import Cautions
 from desktop.widgets.layouts import boxed, column, row, scrolling
 from desktop.widgets.live_chart import LiveChart
@@ -27,8 +23,11 @@ from desktop.widgets.notes import NotesStrip
 from desktop.widgets.picture_panel import PicturePanel
 from desktop.widgets.text import button, label
 from engine.errors import InputError
-from engine.offers import Offer, changed
-from engine.work import Work
+from engine.evaluate.ranking import ranked_groups
+from engine.evaluate.search.best import SECONDS
+from engine.explain.comparison_views import comparison_views
+from engine.offers import Offer
+from engine.tasks import CLASSES_AND_NUMBERS
 
 FORM_WIDTH = 284
 NO_RUNS = (
@@ -52,16 +51,31 @@ class ModelPage(Page):
         self.question, self.method, self.testing = QuestionForm(context), MethodForm(context), TestingForm(context)
         self._trainer, self._seconds = Trainer(context, self), SECONDS.default
         self._trainer.searched.connect(self._show_search)
-        starts = {"train": self._train, "compare": self._compare, "tune": self._ask_to_tune, "find_best": self._ask_for_budget}
+        starts = {
+            "train": self._train,
+            "compare": self._compare,
+            "tune": self._ask_to_tune,
+            "find_best": self._ask_for_budget,
+        }
         self._starts = {name: self._refusing(start) for name, start in starts.items()}
-        self.search_buttons = {name: button(text, self._starts[name], "compact", help) for name, (text, help) in SEARCHES.items()}
+        self.search_buttons = {
+            name: button(text, self._starts[name], "compact", help) for name, (text, help) in SEARCHES.items()
+        }
         self.train_button = button("Train", self._train_or_stop, "primary", "Trains and tests a model (Ctrl+Enter).")
         sections = column(self.question, label("Method", "strong"), self.method, self.testing, None)
         sections.setContentsMargins(0, 0, 6, 0)
         self.form = scrolling(sections)
         self.form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.cautions = Cautions(context, self._arguments, self._show_arguments)
-        side = boxed(column((self.form, 1), self.cautions, self.train_button, row(*self.search_buttons.values(), spacing=4), spacing=4))
+        side = boxed(
+            column(
+                (self.form, 1),
+                self.cautions,
+                self.train_button,
+                row(*self.search_buttons.values(), spacing=4),
+                spacing=4,
+            )
+        )
         side.setFixedWidth(round(FORM_WIDTH * max(self.fontMetrics().height() / 15, 1)))
 
         self.leaderboard, self.pictures = Leaderboard(context), PicturePanel(context)
@@ -157,7 +171,7 @@ class ModelPage(Page):
         dialog.open()
 
     def _ask_for_budget(self) -> None:
-        arguments = self._arguments() | {"settings": {}}
+        arguments: dict[str, Any] = self._arguments() | {"settings": {}}
         dialog = BudgetDialog(self.window(), self._seconds)
 
         def start() -> None:

@@ -107,5 +107,7 @@ def comparison_views(runs: Mapping[str, Run]) -> dict[str, View[Run]]:
             Setting("curves", "Curves", "How many of the leaders to draw.", "whole", 5, low=2, high=MOST_CURVES),
         )
         help = "The leaders' ROC curves in one picture."
-        views.append(View("roc_overlay", "ROC of all", help, lambda _, chosen, __: _overlay(runs, chosen), lambda _: options))
+        views.append(
+            View("roc_overlay", "ROC of all", help, lambda _, chosen, __: _overlay(runs, chosen), lambda _: options)
+        )
     return {view.key: view for view in views}

@@ -77,7 +77,9 @@ def _tuning(run: Run, chosen: Values, work: Work) -> Chart:
 
 def _across(run: Run) -> tuple[Setting, ...]:
     choices = tuple((name, each.label) for name, each in _varied(run).items())
-    return (Setting("across", "Across", "The setting to draw along the axis.", "choice", choices[0][0], choices=choices),)
+    return (
+        Setting("across", "Across", "The setting to draw along the axis.", "choice", choices[0][0], choices=choices),
+    )
 
 
 def _attempts(run: Run, chosen: Values, work: Work) -> Sheet:

@@ -1,8 +1,8 @@
 """Gradient boosting: its settings, and how the number of trees is chosen."""
 
 import math
-from dataclasses import replace
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -165,7 +165,10 @@ GRADIENT_BOOSTING = Algorithm(
     "2,000 rows of numbers or two classes. The share of rows is 0.8 under 10,000 rows, and otherwise 1.",
     own_settings=(
         _whole("trees", "Trees", "How many corrections to add. With Stop early, this is the most.", 1, MOST_TREES),
-        replace(_whole("leaves", "Leaves", "The most answers in one tree. More lets inputs act together.", 2, 1_024), tries=(3, 8, 31, 90)),
+        replace(
+            _whole("leaves", "Leaves", "The most answers in one tree. More lets inputs act together.", 2, 1_024),
+            tries=(3, 8, 31, 90),
+        ),
         Setting(
             "learning_rate",
             "Learning rate",
@@ -196,7 +199,10 @@ GRADIENT_BOOSTING = Algorithm(
         ),
         _whole("min_leaf", "Smallest leaf", "The fewest rows on which an answer may rest.", 1, 100_000, advanced=True),
         _share("row_share", "Share of rows", "Each tree learns from this share of the rows, drawn at random.", None),
-        replace(_share("column_share", "Share of inputs", "This share of the inputs competes for each question.", 0.4), tries=(0.15, 0.4, 0.8)),
+        replace(
+            _share("column_share", "Share of inputs", "This share of the inputs competes for each question.", 0.4),
+            tries=(0.15, 0.4, 0.8),
+        ),
         Setting(
             "penalty",
             "Penalty",

@@ -161,7 +161,9 @@ def _try_all(
     for place, recipe in enumerate(recipes):
         text, started = f"Combination {place + 1:,} of {len(recipes):,}", time.monotonic()
         try:
-            score = judge(recipe, work.relay(work.report).part(place / len(recipes), (place + 1) / len(recipes), text)).get(goal, np.nan)
+            score = judge(
+                recipe, work.relay(work.report).part(place / len(recipes), (place + 1) / len(recipes), text)
+            ).get(goal, np.nan)
         except InputError as refusal:
             score = np.nan
             refusals.append(refusal)

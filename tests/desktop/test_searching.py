@@ -1,0 +1,60 @@
+import csv
+
+from PySide6.QtTest import QTest
+
+import engine
+from desktop.pages.search_dialogs import BudgetDialog, TuningDialog
+from tests.desktop.user import User
+
+MOST_ACTIONS = 15
+
+
+def test_tune_varies_what_is_ticked_and_draws_the_scores(penguins):
+    page = penguins.go_to("Model")
+    penguins.choose(page.method.method, engine.ALGORITHMS["knn"].label)
+    penguins.click(page.search_buttons["tune"])
+    dialog = penguins.dialog(TuningDialog)
+    penguins.type(dialog.values["neighbours"], "1; many")
+    assert "many" in dialog.count.text() and not dialog.start.isEnabled()
+    penguins.type(dialog.values["neighbours"], "1; 5; 150")
+    assert dialog.count.text() == "6 combinations will be tried."
+    penguins.confirm(dialog)
+    assert len(penguins.document.run.search.attempts) == 6 and penguins.document.run.model.settings["neighbours"] < 150
+    assert [layer.x.tolist() for layer in page.pictures.picture.layers[:2]] == [[1, 5, 150]] * 2
+
+
+def test_find_best_says_what_it_chose_and_predicts(penguins, samples):
+    page = penguins.go_to("Model")
+    penguins.click(page.search_buttons["find_best"])
+    dialog = penguins.dialog(BudgetDialog)
+    penguins.type(dialog.form.control("seconds").field, "2")
+    penguins.confirm(dialog)
+    run = penguins.document.run
+    assert run.search.options["seconds"] == 2 and str(run.notes[0]).startswith("Find best tried")
+    assert len(page.pictures.picture.rows) == len(run.search.attempts)
+
+
+def test_stopping_a_comparison_keeps_the_finished_runs(penguins, qtbot):
+    page = penguins.go_to("Model")
+    penguins.click(page.search_buttons["compare"], wait=False)
+    qtbot.waitUntil(lambda: len(penguins.document.runs) >= 2, timeout=180_000)
+    penguins.click(page.train_button)
+    assert len(penguins.document.runs) == len(page.leaderboard.items) >= 2
+    assert len(page.pictures.picture.y.ticks) == len(penguins.document.runs)
+    assert page.search_buttons["compare"].isEnabled() and not penguins.problem
+
+
+def test_the_standard_job_takes_few_actions(user, samples, tmp_path, monkeypatch):
+    """A click, a choice from a menu or list, and a typed entry each count once."""
+    actions = []
+    for owner, name in ((QTest, "mouseClick"), (User, "choose"), (User, "type"), (User, "pick_file")):
+
+        def counted(*given, act=getattr(owner, name), name=name, **named):
+            actions.append(name)
+            return act(*given, **named)
+
+        monkeypatch.setattr(owner, name, counted)
+
+    user.open(samples / "iris.csv")
+    STEPS
+    assert len(actions) <= MOST_ACTIONS
