@@ -94,7 +94,7 @@ class Network(Shape, stored_as="network"):
         others = np.setdiff1d(np.arange(matrix.shape[1]), self.image_columns)
         *hidden, last = self.layers[self.image_layers :]
         scores = np.empty((len(matrix), len(last.biases)))
-        cells, products = self._effort(matrix.shape[1])
+        cells, products = self.effort(matrix.shape[1])
         for rows in blocks(len(matrix), min(CELLS_PER_BLOCK // cells, PRODUCTS_PER_BLOCK // products)):
             work.report(rows.start / len(matrix))
             values = matrix[rows]
@@ -111,10 +111,10 @@ class Network(Shape, stored_as="network"):
         require_within(self.image_columns, 0, width)
         require(len(np.unique(self.image_columns)) == self.image_columns.size)
         require(self.activation in ACTIVATIONS and self.image_layers < len(self.layers))
-        require(self._effort(width)[0] <= MOST_CELLS_PER_ROW)
+        require(self.effort(width)[0] <= MOST_CELLS_PER_ROW)
         require(len(self.layers[-1].biases) == score_count(self.link, outputs))
 
-    def _effort(self, columns: int) -> tuple[int, int]:
+    def effort(self, columns: int) -> tuple[int, int]:
         """A row's largest array and its multiplications. Raises `Unsound` unless each layer fits the one before."""
         height, width, channels = self.image_columns.shape
         others, cells, products = columns - self.image_columns.size, columns, 0
