@@ -27,6 +27,7 @@ from engine.explore.distributions.public import (
 )
 from engine.explore.projection import pca
 from engine.explore.views import TABLE_VIEWS
+from engine.files.exports import export_onnx
 from engine.files.model_file import load_model, save_model
 from engine.models.model import Model, Prediction
 from engine.tables.reading import read_table
@@ -49,6 +50,7 @@ __all__ = [
     "Work",
     "coefficients",
     "ecdf",
+    "export_onnx",
     "fill_gaps",
     "first_question",
     "fit_distribution",

@@ -12,6 +12,7 @@ import engine.work
 from engine.charts import Chart, Sheet
 from engine.evaluate.scores import HEADLINES
 from engine.files.chart_numbers import save_numbers
+from tests.exported import assert_onnx_agrees
 from tests.invented import INPUTS, mixed_frame, train_mixed
 
 pytestmark = pytest.mark.parametrize(
@@ -90,6 +91,15 @@ def test_saving_and_loading_is_exact(key, task, tmp_path):
     loaded = engine.load_model(tmp_path / "saved.fsmodel")
     assert np.array_equal(outputs(loaded, new_rows()), outputs(model, new_rows()))
     assert (loaded.settings, loaded.scores, loaded.classes) == (model.settings, model.scores, model.classes)
+
+
+def test_onnx_gives_the_same_predictions(key, task, tmp_path):
+    model = trained(key, task).model
+    if key in ("survival_forest", "hierarchical", "forest_clustering"):
+        with pytest.raises(engine.InputError, match=r"ONNX.*;"):
+            engine.export_onnx(model, tmp_path / "model.onnx")
+    else:
+        assert_onnx_agrees(model, engine.Table.from_frame(new_rows()), tmp_path)
 
 
 def test_reports_progress_and_stops_when_asked(key, task):

@@ -1,0 +1,95 @@
+"""A whole model as an ONNX graph: raw columns in, a prediction out."""
+
+import json
+from typing import Any
+
+import numpy as np
+from onnx import ModelProto, helper
+
+from engine.algorithms.catalogue import ALGORITHMS
+from engine.files.onnx.graph import DOUBLE, IR_VERSION, OPSETS, STRING, Graph, Value
+from engine.files.onnx.shapes import predict_outputs
+from engine.files.spellings import label_spellings
+from engine.models.model import Model
+from engine.prepare.inputs import UNSEEN, Input
+from engine.tables.table import unused_name
+from engine.version import __version__
+from engine.work import Work
+
+PREDICTION, PROBABILITIES = OUTPUTS = "prediction", "probabilities"
+ABOUT_KINDS = {
+    "number": "A number; NaN is a gap.",
+    "date": "A date in Unix seconds; NaN is a gap.",
+    "category": "A label; the empty string is a gap.",
+}
+
+
+def input_names(columns: list[str]) -> dict[str, str]:
+    """Each column's own name, unless an output has it."""
+    return {name: unused_name(name, columns) if name in OUTPUTS else name for name in columns}
+
+
+def onnx_model(model: Model, work: Work) -> ModelProto:
+    proto = ModelProto(ir_version=IR_VERSION, producer_name="Fitscope", producer_version=__version__)
+    proto.opset_import.extend(helper.make_opsetid(domain, version) for domain, version in OPSETS.items())
+    proto.graph.name, proto.doc_string = model.algorithm, model.summary
+    names = input_names([each.name for each in model.inputs])
+    graph = Graph(proto.graph, [*names.values(), *OUTPUTS], work)
+    columns = {
+        each.name: graph.input(names[each.name], DOUBLE if each.continuous else STRING, ABOUT_KINDS[each.kind])
+        for each in model.inputs
+    }
+    raw = graph.join([_raw_column(each, columns[each.name]) for each in model.inputs])
+    _add_outputs(model, predict_outputs(model.preparation, model.shape, raw))
+    facts = _metadata(model, names)
+    helper.set_model_props(
+        proto, {key: each if isinstance(each, str) else json.dumps(each) for key, each in facts.items()}
+    )
+    return proto
+
+
+def _raw_column(wanted: Input, column: Value) -> Value:
+    if wanted.continuous:
+        return column
+    spellings = label_spellings(wanted.levels)
+    places = np.array(list(spellings.values()), float)
+    return column.op(
+        "LabelEncoder",
+        keys_tensor=np.array(list(spellings), object),
+        values_tensor=np.where(places == len(wanted.levels), np.nan, places),
+        default_tensor=np.array([UNSEEN], float),
+    )
+
+
+def _add_outputs(model: Model, outputs: Value) -> None:
+    graph = outputs.graph
+    if not model.classes:
+        graph.output(PREDICTION, outputs.pick(0), DOUBLE, ["N"], model.title)
+        return
+    codes = outputs.op("ArgMax", axis=1, keepdims=0)
+    graph.output(PREDICTION, codes.look_up(np.array(model.classes, object)), STRING, ["N"], model.title)
+    if model.task == "classification":
+        graph.output(
+            PROBABILITIES, outputs, DOUBLE, ["N", len(model.classes)], "In the order of the metadata's classes."
+        )
+
+
+def _metadata(model: Model, names: dict[str, str]) -> dict[str, Any]:
+    columns = [
+        {"name": each.name, "input": names[each.name], "kind": each.kind}
+        | ({} if each.continuous else {"labels": each.levels})
+        for each in model.inputs
+    ]
+    return {
+        "version": __version__,
+        "algorithm": model.algorithm,
+        "method": ALGORITHMS[model.algorithm].label,
+        "task": model.task,
+        "target": model.target,
+        "columns": columns,
+        "classes": model.classes,
+        "scores": dict(model.scores),
+        "settings": dict(model.settings),
+        "training_rows": model.training_rows,
+        "seed": model.seed,
+    }

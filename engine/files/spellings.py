@@ -1,0 +1,31 @@
+"""The ways to write a category's labels that an exported model understands."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+
+from engine.prepare.inputs import UNSEEN, label_places
+from engine.tables.cells.gaps import label_gap_marks
+
+# What other programs write for a missing value. Whether one counts as a gap among labels is for the reader to say.
+GAP_MARKS = ("NaN", "nan", "NaT", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "?")
+
+
+def label_spellings(levels: Sequence[str]) -> dict[str, int]:
+    """Each spelling's place among the labels, or the place after them for a gap.
+
+    An export cannot match as loosely as the engine does, so the engine is asked beforehand about the likely spellings.
+    """
+    likely = list(dict.fromkeys([*levels, *(spelling for label in levels for spelling in _variants(label))]))
+    places = zip(likely, label_places(levels, likely).tolist(), strict=True)
+    marks = [mark for mark, gap in zip(GAP_MARKS, label_gap_marks(pa.array(GAP_MARKS))[0], strict=True) if gap]
+    known = {spelling: place for spelling, place in places if place != UNSEEN}
+    return known | {mark: len(levels) for mark in ("", *marks) if mark not in known}
+
+
+def _variants(label: str) -> list[str]:
+    whole, _, fraction = label.partition(".")
+    if whole.lstrip("-").isdecimal() and (fraction.isdecimal() or not fraction):
+        whole, fraction = whole.lstrip("0") or "0", fraction.rstrip("0")
+        return [f"{whole}.{fraction}"] if fraction else [whole, f"{whole}.0"]
+    return [" ".join(label.split()).lower(), label.upper(), label.capitalize(), label.title()]
