@@ -32,6 +32,7 @@ from engine.explore.distributions.public import (
 )
 from engine.explore.projection import pca
 from engine.explore.views import TABLE_VIEWS
+from engine.files.exports import export_onnx
 from engine.files.model_file import load_model, save_model
 from engine.models.model import Model, Prediction
 from engine.tables.reading import read_source, read_table
@@ -59,6 +60,7 @@ __all__ = [
     "coefficients",
     "compare",
     "ecdf",
+    "export_onnx",
     "fill_gaps",
     "find_best",
     "first_question",
