@@ -12,6 +12,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from desktop import operations, preferences
+from desktop.importing import opening
 from desktop.samples import samples
 from desktop.widgets.text import as_menu_text
 
@@ -55,11 +56,22 @@ def _opener(label: str, path: Path) -> Action:
     return Action(as_menu_text(label), lambda w: operations.open_file(w.context, path))
 
 
+def _paste(window: MainWindow) -> None:
+    window.abilities().get("paste", partial(opening.paste, window.context))()
+
+
 MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
     "&File": (
         Action("&Open…", lambda w: w.ask_to_open(), "Ctrl+O"),
+        Action("Open &with options…", lambda w: opening.ask_to_import(w.context, w), "Ctrl+Shift+O"),
         Submenu("Open &recent", lambda: [_opener(str(path), path) for path in preferences.recent_files()]),
         Submenu("Open s&ample", lambda: [_opener(sample.title, sample.path) for sample in samples()]),
+        Action(
+            "&Import options…",
+            lambda w: opening.review_open_table(w.context, w),
+            "Ctrl+I",
+            lambda w: opening.open_source(w.context),
+        ),
         None,
         Action(
             "&Save model…", lambda w: operations.save_model(w.context, w), "Ctrl+S", lambda w: w.context.document.run
@@ -71,6 +83,7 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
     ),
     "&Edit": (
         _on_page("&Copy", "copy", "Ctrl+C"),
+        Action("&Paste as a table", _paste, "Ctrl+V"),
         _on_page("&Find a column", "find", "Ctrl+F"),
         None,
         _on_page("&Train", "train", "Ctrl+Return"),

@@ -9,6 +9,7 @@ import threading
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, QStandardPaths, QTimer
 from PySide6.QtGui import QIcon
@@ -18,6 +19,9 @@ from desktop import operations
 from desktop.locations import ICONS
 from desktop.messages import Messages, log
 from desktop.window import MainWindow
+
+if TYPE_CHECKING:
+    from engine.tables.source import Source
 
 COLLECT_EVERY_MS = 500
 # How long a worker that runs Python code may keep the window waiting, each time that the window needs Python.
@@ -56,7 +60,7 @@ def report_errors_to(messages: Messages) -> None:
     threading.excepthook = lambda failure: messages.unexpected(failure.exc_value or RuntimeError())
 
 
-def run_window(path: Path | None) -> int:
+def run_window(given: "Path | Source | None") -> int:
     application = QApplication(["fitscope"])
     set_up(application)
     window = MainWindow()
@@ -68,10 +72,12 @@ def run_window(path: Path | None) -> int:
 
     def begin() -> None:
         context.compiler.start()
-        if path is None:
+        if given is None:
             context.jobs.start("engine", "", operations.load_engine, lambda _: gc.freeze())
+        elif isinstance(given, Path):
+            operations.open_file(context, given)
         else:
-            operations.open_file(context, path)
+            operations.read_source(context, given)
 
     QTimer.singleShot(0, begin)
     status = application.exec()

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from desktop.importing.arguments import add_arguments, any_given, read_options
 from engine.errors import InputError
 from engine.version import __version__
 
@@ -37,6 +38,7 @@ def _window_parser() -> _Parser:
     parser.add_argument("file", metavar="FILE", nargs="?", type=Path, help="a table or a saved model to open")
     parser.add_argument("--version", action="version", version=f"Fitscope {__version__}")
     parser.add_argument(COMPILE_FLAG, action="store_true", help=argparse.SUPPRESS)
+    add_arguments(parser)
     return parser
 
 
@@ -61,6 +63,7 @@ def _command_parser(command: str) -> _Parser:
         testing("--hold-out", metavar="SHARE", help="test on this share of the rows")
         testing("--leave-one-out", action="store_true", help="test each row on all the others")
         testing("--test", metavar="FILE", type=Path, help="test on another table")
+        add("--test-sheet", metavar="NAME", help="the sheet of that table, which is otherwise read like the first")
         add("--sample", metavar="ROWS", help="use only this many rows, drawn at random")
         add("--seed", default="0", help="the same seed gives the same result (default: 0)")
         add("--save", metavar="MODEL", type=Path, help="where to save the model")
@@ -68,6 +71,7 @@ def _command_parser(command: str) -> _Parser:
         add("--out", metavar="RESULT.csv", type=Path, required=True, help="where to save the predictions")
     else:
         add("--json", action="store_true", help="print JSON, with the notes in it")
+    add_arguments(parser)
     return parser
 
 
@@ -88,6 +92,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
             serve(arguments[1])
             return 0
+        if arguments[:1] == ["--sheet-as-csv"]:
+            from engine.tables import sheet_process
+
+            sheet_process.serve(arguments[1])
+            return 0
         options = _window_parser().parse_args(arguments)
         if options.compile_kernels:
             from engine.warm_up import warm_up
@@ -101,6 +110,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             )
         from desktop.app import run_window
 
+        if options.file and any_given(options):
+            from engine.tables.source import Source
+
+            return run_window(Source(str(options.file.absolute()), read_options(options)))
         return run_window(options.file)
     except InputError as refusal:
         print(" ".join(str(refusal).splitlines()), file=sys.stderr)

@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Sequence
 
 import engine
+from desktop.importing.arguments import difference, read_options
 from engine import wording
 from engine.evaluate.scores import SCORES
 from engine.evaluate.splits import Validation
@@ -13,9 +14,11 @@ from engine.files.predictions import predict_table
 from engine.files.saving import refuse_to_replace
 from engine.tables.summary import Summary, summarise_table
 
+LONGEST_HINT = 200
+
 
 def describe(options: Namespace) -> None:
-    table = engine.read_table(options.file)
+    table = engine.read_table(options.file, read_options(options))
     summaries = summarise_table(table)
     if options.json:
         columns = [summary.as_json() for summary in summaries]
@@ -24,7 +27,7 @@ def describe(options: Namespace) -> None:
     print(f"{wording.count(len(table), 'row')}, {wording.count(len(summaries), 'column')}")
     rows = [(" ".join(each.name.split()), each.kind, f"{each.gaps:,}", _in_brief(each)) for each in summaries]
     _print_table([("Column", "Kind", "Gaps", "Summary"), *rows])
-    _print_notes(table.notes)
+    _print_notes(table.notes, table)
 
 
 def _in_brief(summary: Summary) -> str:
@@ -41,7 +44,7 @@ def train(options: Namespace) -> None:
     settings = {name.strip(): value for name, _, value in (pair.partition("=") for pair in options.set)}
     if options.save:
         refuse_to_replace(options.save, [options.file, options.test])
-    table = engine.read_table(options.file)
+    table = engine.read_table(options.file, read_options(options))
     run = engine.train(
         table,
         target=options.target,
@@ -71,12 +74,12 @@ def train(options: Namespace) -> None:
         for name in run.scores
     ]
     _print_table([("Score", "Model", "Baseline"), *rows])
-    _print_notes(notes)
+    _print_notes(notes, table)
 
 
 def _validation(options: Namespace) -> Validation:
     if options.test:
-        return engine.TestTable(engine.read_table(options.test))
+        return engine.TestTable(engine.read_table(options.test, read_options(options), sheet=options.test_sheet))
     if options.leave_one_out:
         return engine.LeaveOneOut()
     return engine.KFold(options.folds) if options.hold_out is None else engine.HoldOut(options.hold_out)
@@ -84,11 +87,11 @@ def _validation(options: Namespace) -> Validation:
 
 def predict(options: Namespace) -> None:
     refuse_to_replace(options.out, [options.file, options.model])
-    model, table = engine.load_model(options.model), engine.read_table(options.file)
+    model, table = engine.load_model(options.model), engine.read_table(options.file, read_options(options))
     predicted = predict_table(model, table)
     predicted.save(options.out)
     print(f"Saved {wording.count(len(table), 'prediction')} to {options.out}")
-    _print_notes(predicted.notes)
+    _print_notes(predicted.notes, table)
 
 
 def _print_table(rows: Sequence[Sequence[str]]) -> None:
@@ -97,7 +100,14 @@ def _print_table(rows: Sequence[Sequence[str]]) -> None:
         print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
 
 
-def _print_notes(notes: Iterable[engine.Note]) -> None:
+def _print_notes(notes: Iterable[engine.Note], table: engine.Table | None = None) -> None:
+    """Each with the arguments that give the other readings of the `table`."""
     sys.stdout.flush()
     for note in notes:
-        print(f"{'Warning' if note.warning else 'Note'}: {note}", file=sys.stderr)
+        others = [
+            f" [{offer.label}: {added}]"
+            for offer in note.offers
+            if table and table.source and offer.source
+            if 0 < len(added := difference(offer.source.options, table.source.options)) <= LONGEST_HINT
+        ]
+        print(f"{'Warning' if note.warning else 'Note'}: {note}{''.join(others)}", file=sys.stderr)

@@ -1,5 +1,11 @@
 """The few things that every part of the window shares."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QObject
 
 from desktop.appearance import Appearance
@@ -7,6 +13,18 @@ from desktop.compiler import Compiler
 from desktop.document import Document
 from desktop.jobs import Jobs
 from desktop.messages import Messages
+
+if TYPE_CHECKING:
+    from engine.tables.source import Source
+    from engine.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Destination:
+    """What a file is being read for: the channel of the job, and who gets the table."""
+
+    channel: object
+    then: Callable[[Table], None]
 
 
 class Context:
@@ -16,6 +34,7 @@ class Context:
         self.messages = Messages(owner)
         self.appearance = Appearance(owner)
         self.compiler = Compiler(owner)
+        self.last_refused: tuple[Source, Destination | None] | None = None
         self.jobs.refused.connect(self.messages.problem)
         self.jobs.remedies.connect(self.messages.remedies)
         self.jobs.crashed.connect(self.messages.unexpected)

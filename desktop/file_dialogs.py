@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from desktop import preferences
 
-TABLE_PATTERNS = "*.csv *.tsv *.txt *.tab *.gz"
+TABLE_PATTERNS = "*.csv *.tsv *.txt *.tab *.dat *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods"
 TABLES = f"Tables ({TABLE_PATTERNS})"
 MODELS = "Fitscope models (*.fsmodel)"
 TABLES_AND_MODELS = f"Tables and models ({TABLE_PATTERNS} *.fsmodel)"

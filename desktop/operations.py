@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 import engine
 from desktop import file_dialogs, preferences
-from desktop.context import Context
+from desktop.context import Context, Destination
 from desktop.locations import SAMPLES
 from engine.work import Work
 
 if TYPE_CHECKING:
     from engine.edits.step import Step
+    from engine.tables.source import Source
     from engine.tables.column import Kind
 
 
@@ -29,18 +30,43 @@ def open_file(context: Context, path: Path) -> None:
     if path.suffix.casefold() == ".fsmodel":
         open_model(context, path)
     else:
-        read_table(context, "open", path, context.document.open_table)
+        read_source(context, path)
 
 
 def read_table(context: Context, channel: object, path: Path, then: Callable[[engine.Table], None]) -> None:
+    read_source(context, path, Destination(channel, then))
+
+
+def source_of(given: Source | Path | str) -> Source:
+    """A string is pasted text. The first call loads much of the engine, so it belongs in a job."""
+    from engine.tables.source import Source
+
+    if isinstance(given, Source):
+        return given
+    return Source(text=given) if isinstance(given, str) else Source(str(given.absolute()))
+
+
+def read_source(context: Context, given: Source | Path | str, destination: Destination | None = None) -> None:
+    """With no other `destination`, the table is opened."""
+
     def read(work: Work) -> engine.Table:
-        return _surveyed(engine.read_table(path, work=work.part(0, 0.85)), work.part(0.85, 1))
+        source = source_of(given)
+        try:
+            return _surveyed(engine.read_source(source, work.part(0, 0.85)), work.part(0.85, 1))
+        except engine.InputError:
+            context.last_refused = source, destination
+            raise
 
     def done(table: engine.Table) -> None:
+        path = Path(table.source.path) if table.source and table.source.path else None
         _opened(context, path)
-        then(table)
+        if destination:
+            destination.then(table)
+        else:
+            context.document.open_table(table)
 
-    context.jobs.start(channel, f"Reading {path.name}", read, done)
+    name = "the pasted cells" if isinstance(given, str) else given.name
+    context.jobs.start(destination.channel if destination else "open", f"Reading {name}", read, done)
 
 
 def _surveyed(table: engine.Table, work: Work) -> engine.Table:
@@ -60,8 +86,8 @@ def open_model(context: Context, path: Path) -> None:
     context.jobs.start("model", f"Opening {path.name}", lambda work: engine.load_model(path, work=work), done)
 
 
-def _opened(context: Context, path: Path) -> None:
-    if path.parent != SAMPLES:
+def _opened(context: Context, path: Path | None) -> None:
+    if path and path.parent != SAMPLES:
         preferences.add_recent(path)
     context.messages.succeeded()
 

@@ -13,6 +13,7 @@ from desktop import file_dialogs, operations, preferences
 from desktop.actions import build_menus
 from desktop.context import Context
 from desktop.help_window import HelpWindow
+from desktop.importing import opening
 from desktop.pages.page import Abilities
 from desktop.pages.start import StartPage
 from desktop.widgets.banner import Banner
@@ -90,7 +91,9 @@ class MainWindow(QMainWindow):
         box.open()
 
     def _take_offer(self, offer: Offer, run: Run | None) -> None:
-        if offer.step is not None:
+        if offer.source is not None:
+            opening.take_offer(self.context, self, offer)
+        elif offer.step is not None:
             operations.apply_step(self.context, offer.step)
         elif self.workspace is not None:
             self.show_page("Model")

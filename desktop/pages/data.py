@@ -82,7 +82,7 @@ class DataPage(Page):
         super().__init__()
         self._document = context.document
         self.notes, self.table, self.summary = (
-            NotesStrip("Notes on this table", 2),
+            NotesStrip("Notes on this table", 2, lambda offer: context.messages.offer_taken.emit(offer, None)),
             TableView(context),
             ColumnSummary(context),
         )

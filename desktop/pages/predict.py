@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QGridLayout, QStackedWidget
 
 import engine
 from desktop import file_dialogs, operations
-from desktop.context import Context
+from desktop.context import Context, Destination
+from desktop.importing import opening
 from desktop.pages.page import Abilities, Page, placeholder
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import boxed, column, row
@@ -16,10 +17,11 @@ from desktop.widgets.table_view import TableView
 from desktop.widgets.text import Line, button, label
 from engine import wording
 from engine.files.predictions import Predicted, predict_table
+from engine.offers import Offer
 from engine.work import Work
 
 NO_MODEL = "There is no model yet. Train one on the Model page, or open a saved one."
-NO_FILE = "Choose the file whose rows you want predicted, or drop it here."
+NO_FILE = "Choose the file whose rows you want predicted, drop it here, or paste its cells."
 
 
 class PredictPage(Page):
@@ -34,6 +36,8 @@ class PredictPage(Page):
         self.model.setAccessibleName("Model")
         self.open_model = button("Open a saved model…", self._ask_for_model)
         self.choose_file = button("Choose a file…", self._ask_for_file)
+        self._destination = Destination("to predict", self._document.set_table_to_predict)
+        self.options = button("Import options…", self._review, help="The sheet, and how the file is read.")
         self.use_open = button("Use the open table", self._use_open_table)
         self.save_button = button("Save predictions…", self._ask_where_to_save, "primary")
         choices = QGridLayout()
@@ -41,12 +45,12 @@ class PredictPage(Page):
         choices.addLayout(row((self.model, 1), self.open_model), 0, 1)
         choices.addWidget(self.about, 1, 1)
         choices.addWidget(label("Apply to"), 2, 0)
-        choices.addLayout(row(self.choose_file, self.use_open, (self.file_name, 1), self.save_button), 2, 1)
+        choices.addLayout(row(self.choose_file, self.use_open, (self.file_name, 1), self.options, self.save_button), 2, 1)
         choices.setColumnStretch(1, 1)
 
         self.message, self.notes, self.table = (
             placeholder(""),
-            NotesStrip("Notes on these predictions", 3),
+            NotesStrip("Notes on these predictions", 3, self._take),
             TableView(context),
         )
         self.table.setAccessibleName("Predictions")
@@ -63,9 +67,10 @@ class PredictPage(Page):
         document.prediction_changed.connect(self._predict)
 
     def abilities(self) -> Abilities:
+        pasting: Abilities = {"paste": lambda: opening.paste(self._context, self._destination)}
         if self.predicted is None:
-            return {}
-        return {"save_predictions": self._ask_where_to_save, "copy": self.table.copy_selection}
+            return pasting
+        return pasting | {"save_predictions": self._ask_where_to_save, "copy": self.table.copy_selection}
 
     def take_drop(self, path: Path) -> bool:
         if path.suffix.casefold() != ".fsmodel":
@@ -97,7 +102,17 @@ class PredictPage(Page):
         file_dialogs.ask_to_open(self, "Choose the file to predict", file_dialogs.TABLES, self._read)
 
     def _read(self, path: Path) -> None:
-        operations.read_table(self._context, "to predict", path, self._document.set_table_to_predict)
+        operations.read_source(self._context, path, self._destination)
+
+    def _review(self) -> None:
+        if (table := self._document.table_to_predict) and table.source:
+            opening.review(self._context, self, table.source, self._destination)
+
+    def _take(self, offer: Offer) -> None:
+        if offer.source is None:
+            self._context.messages.offer_taken.emit(offer, None)
+        else:
+            opening.take_offer(self._context, self, offer, self._destination)
 
     def _use_open_table(self) -> None:
         if self._document.table is not None:
@@ -109,6 +124,7 @@ class PredictPage(Page):
         self.model.setEnabled(model is not None)
         self.about.setText(_about(model) if model else "")
         self.file_name.setText(f"{table.name} ({wording.count(len(table), 'row')})" if table else "")
+        self.options.setVisible(bool(table and table.source))
         self._say(NO_MODEL if model is None else NO_FILE if table is None else "Working it out…")
         self._stale = not self.isVisible()
         if model is None or table is None or self._stale:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from desktop import operations, preferences
 from desktop.context import Context
+from desktop.importing.opening import paste
 from desktop.locations import ICONS
 from desktop.samples import Sample, samples
 from desktop.widgets.layouts import boxed, column, empty, row, scrolling
@@ -28,11 +29,12 @@ class StartPage(QWidget):
 
         self.open_button = button("Open a file…", ask_to_open, "primary")
         hint = label(
-            "or drop it here: a table (CSV or TSV) or a saved model. It stays on this computer.", "faint", True
+            "or drop it here: a workbook, a CSV file or a saved model. It stays on this computer.", "faint", True
         )
         self._recent = column(spacing=0)
         manual = button("New here? Read the first steps", lambda: show_help("index.md"), "link")
-        opening = boxed(column(self.open_button, hint, margin=16, spacing=10), "card")
+        self.paste_button = button("Paste cells from a spreadsheet", partial(paste, context), "link")
+        opening = boxed(column(self.open_button, hint, self.paste_button, margin=16, spacing=10), "card")
         side = boxed(
             column(
                 label("Your data", "heading"),

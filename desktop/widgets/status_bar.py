@@ -53,7 +53,8 @@ class StatusBar(QStatusBar):
 
     def _show_notes(self) -> None:
         if table := self._context.document.table:
-            show_notes(self, f"Notes on {table.name}", table.notes)
+            taken = self._context.messages.offer_taken
+            show_notes(self, f"Notes on {table.name}", table.notes, lambda offer: taken.emit(offer, None))
 
     def _show_news(self, text: str) -> None:
         self.news.setText(text)

@@ -36,6 +36,7 @@ class Body:
     columns: list[pa.ChunkedArray]
     notes: list[Note]
     header_row: int
+    rows: np.ndarray
 
 
 class _Rows:
@@ -277,7 +278,7 @@ def _body(written: list[str], columns: list[pa.ChunkedArray], header: Header, ro
     if blank := [name for name, position in zip(names, used, strict=True) if empty[position]]:
         notes.append(Note(f"There are no values in {wording.names(blank)}.", tuple(blank)))
     header_row = NO_HEADER if header.names is None else header.names + 1
-    return Body(names, [columns[position] for position in used], notes + renamed, header_row)
+    return Body(names, [columns[position] for position in used], notes + renamed, header_row, rows.indices())
 
 
 def _side_by_side(names: list[str], used: list[int], columns: list[pa.ChunkedArray]) -> list[Note]:

@@ -1,6 +1,8 @@
 """A quick look at how a file would be read, for trying out options."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from engine.errors import InputError
 from engine.tables.column import Column
@@ -22,16 +24,18 @@ RAW_ROWS, RAW_COLUMNS = 1_000, 100
 class Preview:
     """As much as could be read: the `raw` cells, then the `table`, or else a `refusal`.
 
-    `found` holds what the reader chose. `partial` says that the file has more rows.
+    `found` holds what the reader chose. `rows` are those of the file that the table has. `partial` says that the
+    file has more.
     """
 
     source: Source
-    grid: Grid | None
-    raw: tuple[Column, ...]
-    table: Table | None
-    refusal: str
-    found: ReadOptions
-    sheets: tuple[str, ...]
+    grid: Grid | None = None
+    raw: tuple[Column, ...] = ()
+    table: Table | None = None
+    refusal: str = ""
+    found: ReadOptions = field(default_factory=ReadOptions)
+    sheets: tuple[str, ...] = ()
+    rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
 
     @property
     def partial(self) -> bool:
@@ -40,7 +44,7 @@ class Preview:
 
 def preview(source: Source, work: Work, earlier: Preview | None = None) -> Preview:
     """An `earlier` preview spares opening the file again, where the cells would be the same."""
-    grid, table, refusal, header_row = None, None, "", None
+    grid, table, refusal, header_row, rows = None, None, "", None, np.zeros(0, int)
     sheets = earlier.sheets if earlier else ()
     try:
         with refusing(source):
@@ -49,19 +53,19 @@ def preview(source: Source, work: Work, earlier: Preview | None = None) -> Previ
             else:
                 grid = _shortened(read_grid(source, work, PREVIEWED_BYTES))
             body = find_body(grid, source, work)
-            sheets, header_row = grid.sheets, body.header_row
+            header_row, rows = body.header_row, body.rows
             table = table_of(grid, body, source, work)
     except InputError as error:
         refusal = str(error)
         sheets = (error.__cause__.sheets if isinstance(error.__cause__, Unreadable) else ()) or sheets
     if grid is None:
-        return Preview(source, None, (), None, refusal, ReadOptions(), sheets)
+        return Preview(source, refusal=refusal, sheets=sheets)
     found = ReadOptions(grid.encoding or None, grid.separator or None, header_row=header_row, sheet=grid.sheet or None)
     raw = tuple(
         Column.from_labels(column_letters(position), "text", cells.slice(0, RAW_ROWS))
         for position, cells in enumerate(grid.columns[:RAW_COLUMNS])
     )
-    return Preview(source, grid, raw, table, refusal, found, grid.sheets)
+    return Preview(source, grid, raw, table, refusal, found, grid.sheets, rows)
 
 
 def _splitting(source: Source) -> tuple[object, ...]:

@@ -110,8 +110,10 @@ def _notes(answer: dict[str, Any], source: Source) -> list[Note]:
     if source.options.sheet is None and (others := [name for name in answer["visible"] if name != answer["sheet"]]):
         offers = tuple(
             Offer(f"Read {wording.quoted(name)}", source=Source(source.path).changed(sheet=name))
-            for name in others[:OFFERED_SHEETS]
+            for name in others[: OFFERED_SHEETS if len(others) <= OFFERED_SHEETS else 1]
         )
+        if len(offers) < len(others):
+            offers += (Offer("Other sheets…", source=source.changed(), review=True),)
         text = f"The sheet {wording.quoted(answer['sheet'])} was read; the workbook also has {wording.names(others)}."
         notes.append(Note(text, offers=offers))
     if merged := answer["merged"]:

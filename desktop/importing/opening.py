@@ -1,0 +1,72 @@
+"""The ways into a table besides plain opening: with options, from the clipboard, and by a note's offer."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from desktop import file_dialogs, operations
+from desktop.context import Context, Destination
+
+if TYPE_CHECKING:
+    from engine.offers import Offer
+    from engine.tables.source import Source
+
+
+def ask_to_import(context: Context, parent: QWidget) -> None:
+    def chosen(path: Path) -> None:
+        # The dialog needs the engine, which may still be loading.
+        context.jobs.start(
+            "open",
+            f"Reading {path.name}",
+            lambda _: operations.source_of(path),
+            lambda source: review(context, parent, source),
+        )
+
+    file_dialogs.ask_to_open(parent, "Open with options", file_dialogs.TABLES, chosen)
+
+
+def review(context: Context, parent: QWidget, source: Source, destination: Destination | None = None) -> None:
+    from desktop.importing.dialog import ImportDialog
+
+    ImportDialog(context, parent, source, lambda chosen: operations.read_source(context, chosen, destination)).open()
+
+
+def open_source(context: Context) -> Source | None:
+    return None if context.document.table is None else context.document.table.source
+
+
+def review_open_table(context: Context, parent: QWidget) -> None:
+    if source := open_source(context):
+        review(context, parent, source)
+
+
+def take_offer(context: Context, parent: QWidget, offer: Offer, destination: Destination | None = None) -> None:
+    """A file that was refused is read again for the purpose that it was chosen for."""
+    assert offer.source is not None
+    if destination is None and context.last_refused and context.last_refused[0] is offer.source:
+        destination = context.last_refused[1]
+    if offer.review:
+        review(context, parent, offer.source, destination)
+    else:
+        operations.read_source(context, offer.source, destination)
+
+
+def paste(context: Context, destination: Destination | None = None) -> None:
+    """Cells that were copied in a spreadsheet, or a file that was copied in a file manager."""
+    copied = QGuiApplication.clipboard().mimeData()
+    files = [Path(url.toLocalFile()) for url in copied.urls() if url.isLocalFile()] if copied else []
+    text = copied.text() if copied else ""
+    if files and destination is None:
+        operations.open_file(context, files[0])
+    elif files:
+        operations.read_source(context, files[0], destination)
+    elif len(text.strip().splitlines()) < 2:
+        context.messages.problem.emit(
+            "There is no table to paste; in your spreadsheet, select the rows with their column names and copy them."
+        )
+    else:
+        operations.read_source(context, text, destination)
