@@ -16,8 +16,8 @@ from engine.work import Work
 
 if TYPE_CHECKING:
     from engine.edits.step import Step
-    from engine.tables.source import Source
     from engine.tables.column import Kind
+    from engine.tables.source import Source
 
 
 def load_engine(work: Work) -> None:
@@ -38,12 +38,10 @@ def read_table(context: Context, channel: object, path: Path, then: Callable[[en
 
 
 def source_of(given: Source | Path | str) -> Source:
-    """A string is pasted text. The first call loads much of the engine, so it belongs in a job."""
-    from engine.tables.source import Source
-
-    if isinstance(given, Source):
-        return given
-    return Source(text=given) if isinstance(given, str) else Source(str(given.absolute()))
+    """A string is pasted text. The first call loads the engine, so it belongs in a job."""
+    if isinstance(given, Path):
+        return engine.Source(str(given.absolute()))
+    return engine.Source(text=given) if isinstance(given, str) else given
 
 
 def read_source(context: Context, given: Source | Path | str, destination: Destination | None = None) -> None:

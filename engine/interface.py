@@ -31,7 +31,7 @@ from engine.files.exports import export_onnx
 from engine.files.model_file import load_model, save_model
 from engine.models.model import Model, Prediction
 from engine.tables.reading import read_source, read_table
-from engine.tables.source import ColumnOptions, ReadOptions
+from engine.tables.source import ColumnOptions, ReadOptions, Source
 from engine.tables.table import Table
 from engine.work import Work
 
@@ -46,6 +46,7 @@ __all__ = [
     "Prediction",
     "ReadOptions",
     "Run",
+    "Source",
     "Table",
     "TestTable",
     "TimeOrdered",

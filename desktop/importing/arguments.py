@@ -67,7 +67,8 @@ def _choices(arguments: Namespace) -> Iterator[tuple[str, str, Any]]:
                 known = wording.listed(list(words)[:2], last="or")
                 raise InputError(f"--{flag} cannot be {wording.quoted(word)}; choose {known}.")
             yield column, field, words[word]
-    for column, mark in map(_split, arguments.gap):
+    # Older versions of argparse turn the value -- into an empty list.
+    for column, mark in (_split("--" if pair == [] else pair) for pair in arguments.gap):
         yield column, "gap_marks", mark
     for column, kind in map(_split, arguments.kind):
         if not column:

@@ -109,7 +109,9 @@ class ImportDialog(QDialog):
     def _change_column(self, field: str, given: Any) -> None:
         if field == "name":
             self._choose_column(given)
-            self.table.scrollTo(self.table.cells.index(max(self.table.rowAt(0), 0), self.column_form.name.currentIndex()))
+            self.table.scrollTo(
+                self.table.cells.index(max(self.table.rowAt(0), 0), self.column_form.name.currentIndex())
+            )
         else:
             self._use(self.source.options.with_columns({self._column: {field: value_of(field, given)}}), False)
 

@@ -45,7 +45,9 @@ class PredictPage(Page):
         choices.addLayout(row((self.model, 1), self.open_model), 0, 1)
         choices.addWidget(self.about, 1, 1)
         choices.addWidget(label("Apply to"), 2, 0)
-        choices.addLayout(row(self.choose_file, self.use_open, (self.file_name, 1), self.options, self.save_button), 2, 1)
+        choices.addLayout(
+            row(self.choose_file, self.use_open, (self.file_name, 1), self.options, self.save_button), 2, 1
+        )
         choices.setColumnStretch(1, 1)
 
         self.message, self.notes, self.table = (
