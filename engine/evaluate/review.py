@@ -16,12 +16,13 @@ TRAINING_ROWS_SCORED = 2_000
 
 def reviewed(run: Run, examples: Examples, work: Work) -> Run:
     """`examples` are those that the run's model trained on."""
-    assert run.validation is not None
+    validation = run.validation
+    assert validation is not None
     drawn = np.random.default_rng(0).choice(len(examples), min(len(examples), TRAINING_ROWS_SCORED), replace=False)
     some = examples.take(drawn)
     run = replace(
         run, trained=gather([(some.rows, some.answers, run.model.outputs(some.raw, work))], run.model.classes)
     )
-    found = [*data_notes(run.recipe, run.validation, work), *baseline_notes(run), *overfitting_notes(run)]
+    found = [*data_notes(run.recipe, validation, work), *baseline_notes(run), *overfitting_notes(run)]
     warnings, remarks = ([note for note in found if note.warning == side] for side in (True, False))
     return replace(run, notes=(*warnings, *run.notes, *remarks))

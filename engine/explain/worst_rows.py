@@ -4,7 +4,6 @@ import numpy as np
 
 from engine import wording
 from engine.charts import Sheet
-from engine.errors import InputError
 from engine.evaluate.run import Run
 from engine.evaluate.splits import TestTable
 from engine.explain.class_results import tested
@@ -23,15 +22,14 @@ def _worst(run: Run, chosen: Values, work: Work) -> Sheet:
     table = run.validation.table if isinstance(run.validation, TestTable) else own
     actual, predicted, names = held_out.actual, held_out.predicted, held_out.classes
     wrong = np.flatnonzero(actual != predicted)
-    if len(wrong) == 0:
-        raise InputError("Every unseen row was predicted rightly.")
     if names:
         amounts = held_out.outputs[np.arange(len(actual)), actual]
         nearness, heading, order = amounts, "Chance given to actual", "surest mistakes"
     else:
         amounts = actual - predicted
         nearness, heading, order = -np.abs(amounts), "Actual − predicted", "largest errors"
-    worst = wrong[np.argsort(nearness[wrong], kind="stable")[: chosen["rows"]]]
+    listed = wrong if len(wrong) else np.arange(len(actual))
+    worst = listed[np.argsort(nearness[listed], kind="stable")[: chosen["rows"]]]
     inputs = find_columns([each.name for each in run.model.inputs[:MOST_INPUTS_SHOWN]], table)
     lines = tuple(
         (
@@ -46,6 +44,8 @@ def _worst(run: Run, chosen: Values, work: Work) -> Sheet:
         f"The {order} among {wording.count(len(held_out), 'unseen row')} of {table.name}, worst first. "
         "Look for slips in the data, or for something that the inputs do not record."
     )
+    if len(wrong) == 0:
+        caption = "Every unseen row was predicted rightly." + " These were the closest calls." * bool(names)
     if len(inputs) < len(run.model.inputs):
         caption += f" The first {len(inputs)} inputs are shown."
     offer = Offer("Select them in the table", select=(table, held_out.rows[worst]))

@@ -30,9 +30,16 @@ MOST_REMEMBERED = 100
 _remembered: WeakKeyDictionary[Table, dict[Hashable, Any]] = WeakKeyDictionary()
 
 
-def check(table: Table, *, validation: Validation | None = None, work: Work | None = None, **asked: Any) -> list[Note]:
+def check(
+    table: Table,
+    target: str | None = None,
+    *,
+    validation: Validation | None = None,
+    work: Work | None = None,
+    **asked: Any,
+) -> list[Note]:
     """What is worth knowing before training. The arguments are those of `train` that set the question and method."""
-    recipe = plan(table, **{"target": None} | asked)
+    recipe = plan(table, target, **asked)
     question = recipe.question
     used = {question.target, question.event, *(column.name for column in question.columns)}
     misread = [note for note in table.notes if note.warning and used.intersection(note.columns)]

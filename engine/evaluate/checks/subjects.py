@@ -74,7 +74,7 @@ def _could_name_subjects(column: Column, naming: int) -> bool:
     head = head[~np.isnan(head)]
     if len(head) < 2 or (head != np.round(head)).any():
         return False
-    stretches = 1 + np.count_nonzero(np.diff(head))
+    stretches = 1 + int(np.count_nonzero(np.diff(head)))
     return bool(naming) or stretches <= min(1.2 * len(np.unique(head)), (1 - REPEATS_IF_UNNAMED) * len(head))
 
 

@@ -29,7 +29,9 @@ def test_noise_scores_at_chance_and_says_so():
 def test_the_sentence_gives_the_score_beside_the_baseline(samples):
     run = engine.train(engine.read_table(samples / "penguins.csv"), "species", "lda")
     right = round(run.scores["accuracy"] * 100)
-    assert run.summary == f"Right on {right} of 100 rows it had not seen; always guessing “Adelie” gets 44."
+    assert run.summary == (
+        f"Right on {right} of 100 rows it had not seen (likely 97 to 99); always guessing “Adelie” gets 44."
+    )
     assert run.baseline_scores["accuracy"] == pytest.approx(152 / 344)
 
 
