@@ -28,15 +28,15 @@ def likeness(answers: np.ndarray, classes: bool, pairs: np.ndarray | None = None
     steps = np.diff(answers) if pairs is None else np.diff(answers)[pairs]
     if len(steps) < FEWEST_PAIRS:
         return 0.0
-    found: float
-    by_chance: float
     if classes:
         shares = np.bincount(answers) / len(answers)
         free = np.count_nonzero(shares) - 1 if pairs is None else 0
-        found, by_chance = int(np.count_nonzero(steps) - free), len(steps) * (1 - shares @ shares) - free
-    else:
-        found, by_chance = float(steps @ steps), 2 * len(steps) * answers.var()
-    return float(1 - found / by_chance) if by_chance > 0 else 0.0
+        return _short_of(float(np.count_nonzero(steps) - free), float(len(steps) * (1 - shares @ shares) - free))
+    return _short_of(float(steps @ steps), float(2 * len(steps) * answers.var()))
+
+
+def _short_of(found: float, by_chance: float) -> float:
+    return 1 - found / by_chance if by_chance > 0 else 0.0
 
 
 def likeness_within(groups: np.ndarray, answers: np.ndarray, classes: bool) -> float:
