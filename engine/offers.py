@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     import numpy as np
 
     from engine.edits.step import Step
-    from engine.tables.table import Table
     from engine.tables.source import Source
+    from engine.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
