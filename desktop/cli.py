@@ -16,6 +16,7 @@ COMMANDS = {
     "describe": "show a table's rows, and each column's kind, gaps and summary",
     "train": "train and test a model",
     "predict": "apply a saved model to a table",
+    "explain": "give a saved model's prediction for one case, and its reasons",
 }
 REFUSED = 2
 INTERRUPTED = 130
@@ -43,9 +44,15 @@ def _window_parser() -> _Parser:
 def _command_parser(command: str) -> _Parser:
     parser = _Parser(prog=f"fitscope {command}", description=f"{COMMANDS[command].capitalize()}.", allow_abbrev=False)
     add = parser.add_argument
-    if command == "predict":
+    if command in ("predict", "explain"):
         add("model", metavar="MODEL", type=Path, help="a .fsmodel file")
-    add("file", metavar="FILE", type=Path, help="the table")
+        add("--map", metavar="NAME=COLUMN", action="append", default=[], help="use COLUMN for the model's NAME")
+        add("--coverage", metavar="PERCENT", default="90", help="of an interval: 50, 80, 90 (the default), 95 or 99")
+    add("file", metavar="FILE", type=Path, nargs="?" if command == "explain" else None, help="the table")
+    if command == "explain":
+        add("--row", metavar="NUMBER", help="the row of FILE, counted from 1 (the default)")
+        add("--value", metavar="NAME=VALUE", action="append", default=[], help="an input's value; may be repeated")
+        add("--label", metavar="CLASS", help="whose chance to explain (default: the positive or the predicted class)")
     if command == "train":
         add("--target", metavar="COLUMN", help="the column to predict")
         add("--event", metavar="COLUMN", help="for survival: whether the event happened; the target is the time")
@@ -66,8 +73,7 @@ def _command_parser(command: str) -> _Parser:
         add("--save", metavar="MODEL", type=Path, help="where to save the model")
     if command == "predict":
         add("--out", metavar="RESULT.csv", type=Path, required=True, help="where to save the predictions")
-    else:
-        add("--json", action="store_true", help="print JSON, with the notes in it")
+    add("--json", action="store_true", help="print JSON, with the notes in it")
     return parser
 
 
@@ -78,9 +84,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if arguments and arguments[0] in COMMANDS:
             options = _command_parser(arguments[0]).parse_args(arguments[1:])
-            from desktop import commands
+            from desktop import commands, predict_commands
 
-            getattr(commands, arguments[0])(options)
+            getattr(predict_commands if arguments[0] in ("predict", "explain") else commands, arguments[0])(options)
             sys.stdout.flush()
             return 0
         if arguments[:1] == ["--linkage"]:

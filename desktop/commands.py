@@ -1,4 +1,4 @@
-"""What `fitscope describe`, `train` and `predict` do and print."""
+"""What `fitscope describe` and `train` do and print."""
 
 import json
 import sys
@@ -9,7 +9,6 @@ import engine
 from engine import wording
 from engine.evaluate.scores import SCORES
 from engine.evaluate.splits import Validation
-from engine.files.predictions import predict_table
 from engine.files.saving import refuse_to_replace
 from engine.tables.summary import Summary, summarise_table
 
@@ -23,8 +22,8 @@ def describe(options: Namespace) -> None:
         return
     print(f"{wording.count(len(table), 'row')}, {wording.count(len(summaries), 'column')}")
     rows = [(" ".join(each.name.split()), each.kind, f"{each.gaps:,}", _in_brief(each)) for each in summaries]
-    _print_table([("Column", "Kind", "Gaps", "Summary"), *rows])
-    _print_notes(table.notes)
+    print_table([("Column", "Kind", "Gaps", "Summary"), *rows])
+    print_notes(table.notes)
 
 
 def _in_brief(summary: Summary) -> str:
@@ -70,8 +69,8 @@ def train(options: Namespace) -> None:
         )
         for name in run.scores
     ]
-    _print_table([("Score", "Model", "Baseline"), *rows])
-    _print_notes(notes)
+    print_table([("Score", "Model", "Baseline"), *rows])
+    print_notes(notes)
 
 
 def _validation(options: Namespace) -> Validation:
@@ -82,22 +81,13 @@ def _validation(options: Namespace) -> Validation:
     return engine.KFold(options.folds) if options.hold_out is None else engine.HoldOut(options.hold_out)
 
 
-def predict(options: Namespace) -> None:
-    refuse_to_replace(options.out, [options.file, options.model])
-    model, table = engine.load_model(options.model), engine.read_table(options.file)
-    predicted = predict_table(model, table)
-    predicted.save(options.out)
-    print(f"Saved {wording.count(len(table), 'prediction')} to {options.out}")
-    _print_notes(predicted.notes)
-
-
-def _print_table(rows: Sequence[Sequence[str]]) -> None:
+def print_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
 
 
-def _print_notes(notes: Iterable[engine.Note]) -> None:
+def print_notes(notes: Iterable[engine.Note]) -> None:
     sys.stdout.flush()
     for note in notes:
         print(f"{'Warning' if note.warning else 'Note'}: {note}", file=sys.stderr)

@@ -11,6 +11,9 @@ from engine.explain.forests.importance import forest_importance
 from engine.explain.forests.out_of_bag import out_of_bag
 from engine.explain.forests.row_map import row_map
 from engine.explain.importance import permutation_importance
+from engine.explain.reasons.case import one_case
+from engine.explain.reasons.dependence import dependence
+from engine.explain.reasons.shapley import prediction_reasons
 from engine.explain.views import run_views
 from engine.explore.distributions.public import (
     ecdf,
@@ -26,6 +29,7 @@ from engine.explore.distributions.public import (
 from engine.explore.projection import pca
 from engine.explore.views import TABLE_VIEWS
 from engine.files.model_file import load_model, save_model
+from engine.files.predictions import predict_table
 from engine.models.model import Model, Prediction
 from engine.tables.reading import read_table
 from engine.tables.table import Table
@@ -46,6 +50,7 @@ __all__ = [
     "TrainValidateTest",
     "Work",
     "coefficients",
+    "dependence",
     "ecdf",
     "fill_gaps",
     "fit_distribution",
@@ -57,10 +62,13 @@ __all__ = [
     "load_model",
     "map_average",
     "map_shares",
+    "one_case",
     "out_of_bag",
     "pca",
     "permutation_importance",
     "pmf",
+    "predict_table",
+    "prediction_reasons",
     "read_table",
     "row_map",
     "run_views",

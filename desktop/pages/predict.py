@@ -1,25 +1,36 @@
-"""The Predict page: a model applied to another file."""
+"""The Predict page: a model applied to another file, or to one case typed in."""
 
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QStackedWidget
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QTabWidget, QWidget
 
 import engine
 from desktop import file_dialogs, operations
 from desktop.context import Context
 from desktop.pages.page import Abilities, Page, placeholder
-from desktop.widgets.controls import Choice
+from desktop.pages.predict_case import CasePanel
+from desktop.widgets.controls import Choice, ChoiceControl
 from desktop.widgets.layouts import boxed, column, row
-from desktop.widgets.notes import NotesStrip
+from desktop.widgets.notes import NotesStrip, show_notes
+from desktop.widgets.stand_ins import StandIns
 from desktop.widgets.table_view import TableView
 from desktop.widgets.text import Line, button, label
 from engine import wording
+from engine.evaluate.known_answers import answer_names
+from engine.evaluate.scores import SCORES
+from engine.explain.reasons.case import values_of_row
 from engine.files.predictions import Predicted, predict_table
+from engine.models.intervals import COVERAGE
+from engine.prepare.inputs import UnmatchedColumns
 from engine.work import Work
 
 NO_MODEL = "There is no model yet. Train one on the Model page, or open a saved one."
-NO_FILE = "Choose the file whose rows you want predicted, or drop it here."
+NO_FILE = "Choose the file whose rows you want predicted, or drop it here. To type in a single case, go to One case."
+TRAINED_ON = engine.Note(
+    "The model trained on this table, so it looks better here than it is; trust the scores on the Model page.",
+    warning=True,
+)
 
 
 class PredictPage(Page):
@@ -29,6 +40,7 @@ class PredictPage(Page):
         super().__init__()
         self._context, self._document = context, context.document
         self._stale = True
+        self._matching: object = None
         self.predicted: Predicted | None = None
         self.model, self.about, self.file_name = Choice(), label(look="faint", wrap=True), Line("strong")
         self.model.setAccessibleName("Model")
@@ -36,33 +48,51 @@ class PredictPage(Page):
         self.choose_file = button("Choose a file…", self._ask_for_file)
         self.use_open = button("Use the open table", self._use_open_table)
         self.save_button = button("Save predictions…", self._ask_where_to_save, "primary")
+        self.coverage = ChoiceControl(COVERAGE)
+        self.coverage.show_value(COVERAGE.default)
+        self._interval = boxed(row(label(COVERAGE.label), self.coverage))
         choices = QGridLayout()
         choices.addWidget(label("Model"), 0, 0)
-        choices.addLayout(row((self.model, 1), self.open_model), 0, 1)
+        choices.addLayout(row((self.model, 1), self._interval, self.open_model), 0, 1)
         choices.addWidget(self.about, 1, 1)
-        choices.addWidget(label("Apply to"), 2, 0)
-        choices.addLayout(row(self.choose_file, self.use_open, (self.file_name, 1), self.save_button), 2, 1)
         choices.setColumnStretch(1, 1)
 
-        self.message, self.notes, self.table = (
-            placeholder(""),
-            NotesStrip("Notes on these predictions", 3),
-            TableView(context),
-        )
-        self.table.setAccessibleName("Predictions")
-        self.results = QStackedWidget()
-        self.results.addWidget(self.message)
-        self.results.addWidget(boxed(column(self.notes, (self.table, 1))))
-        self.addWidget(boxed(column(choices, (self.results, 1), margin=8, spacing=8)))
+        self.case, self.tabs = CasePanel(context), QTabWidget()
+        self.tabs.addTab(self._file_half(), "A file")
+        self.tabs.addTab(boxed(column(self.case, margin=6)), "One case")
+        self.addWidget(boxed(column(choices, (self.tabs, 1), margin=8, spacing=2)))
 
         self.model.activated.connect(self._predict)
+        self.coverage.edited.connect(self._predict)
+        self.stand_ins.edited.connect(self._predict)
         document = self._document
         document.run_chosen.connect(lambda: self._offer(document.run.model if document.run else self.model.value))
         document.runs_changed.connect(lambda: self._offer(self.model.value))
         document.model_opened.connect(self._offer_opened)
         document.prediction_changed.connect(self._predict)
+        document.prediction_changed.connect(lambda: self.tabs.setCurrentIndex(0))
+
+    def _file_half(self) -> QWidget:
+        self.message, self.stand_ins = placeholder(""), StandIns()
+        self.notes, self.table = NotesStrip("Notes on these predictions", 3), TableView(self._context)
+        self.table.setAccessibleName("Predictions")
+        self.table.doubleClicked.connect(self._explain_row)
+        self.verdict = label(look="strong", wrap=True)
+        self.all_scores = button("All scores…", self._show_scores, "link")
+        self.name_answers = button("Score against a column…", self._ask_for_answers, "link")
+        self.explain = button(
+            "Explain the row", self._explain_row, help="Opens the chosen row as one case. A double click does too."
+        )
+        self.results = QStackedWidget()
+        self.results.addWidget(self.message)
+        scoring = row((self.verdict, 1), self.all_scores, self.name_answers)
+        self.results.addWidget(boxed(column(scoring, self.notes, (self.table, 1))))
+        files = row(self.choose_file, self.use_open, (self.file_name, 1), self.explain, self.save_button)
+        return boxed(column(files, self.stand_ins, (self.results, 1), margin=6))
 
     def abilities(self) -> Abilities:
+        if self.case.isVisible():
+            return self.case.abilities()
         if self.predicted is None:
             return {}
         return {"save_predictions": self._ask_where_to_save, "copy": self.table.copy_selection}
@@ -110,13 +140,26 @@ class PredictPage(Page):
         self.about.setText(_about(model) if model else "")
         self.file_name.setText(f"{table.name} ({wording.count(len(table), 'row')})" if table else "")
         self._say(NO_MODEL if model is None else NO_FILE if table is None else "Working it out…")
+        self._interval.setVisible(model is not None and model.task == "regression")
+        self.tabs.setTabEnabled(1, model is not None)
         self._stale = not self.isVisible()
-        if model is None or table is None or self._stale:
+        if model is None or self._stale:
             return
+        self.case.use(model, coverage := self.coverage.value)
+        # Columns that were chosen for a file hold for any model that needs the same ones.
+        if self._matching != (matching := (table, model.inputs, answer_names(model))):
+            self._matching = matching
+            self.stand_ins.forget()
+        if table is None:
+            return
+        columns = self.stand_ins.chosen
 
-        def predict(work: Work) -> Predicted:
+        def predict(work: Work) -> Predicted | UnmatchedColumns:
             context.compiler.wait_for(model.algorithm, work)
-            return predict_table(model, table, work)
+            try:
+                return predict_table(model, table, work, columns=columns, coverage=coverage)
+            except UnmatchedColumns as refusal:
+                return refusal
 
         context.jobs.start(self, f"Predicting {table.name}", predict, self._show, self._say)
 
@@ -125,13 +168,57 @@ class PredictPage(Page):
         self.message.setText(text)
         self.results.setCurrentIndex(0)
         self.save_button.setEnabled(False)
+        self.explain.setEnabled(False)
 
-    def _show(self, predicted: Predicted) -> None:
-        self.predicted = predicted
-        self.notes.show_notes(predicted.notes)
-        self.table.show_columns([*predicted.added, *predicted.source.columns], {each.name for each in predicted.added})
+    def _show(self, predicted: Predicted | UnmatchedColumns) -> None:
+        if isinstance(predicted, UnmatchedColumns):
+            self._say(str(predicted))
+            self.stand_ins.ask(predicted.names, self._spare_columns())
+            return
+        self.predicted, model, source = predicted, self.model.value, predicted.source
+        seen = any(run.model is model and run.question.table is source for run in self._document.runs)
+        self.notes.show_notes([TRAINED_ON, *predicted.notes] if seen and model.target else predicted.notes)
+        self.verdict.setText(predicted.summary)
+        self.verdict.setVisible(bool(predicted.summary))
+        self.all_scores.setVisible(bool(predicted.scores))
+        asked = model.target in self.stand_ins.boxes
+        self.name_answers.setVisible(bool(model.target and self._spare_columns()) and not (predicted.scores or asked))
+        # A warning comes last in the saved file, but here it must be seen without scrolling.
+        first, *added = predicted.added
+        added = [added[-1], *added[:-1]] if predicted.flagged.any() else added
+        self.table.show_columns([first, *added, *source.columns], {each.name for each in predicted.added})
         self.results.setCurrentIndex(1)
         self.save_button.setEnabled(True)
+        self.explain.setEnabled(True)
+
+    def _spare_columns(self) -> list[str]:
+        used, table = {each.name for each in self.model.value.inputs}, self._document.table_to_predict
+        return [name for name in table.names if name not in used] if table else []
+
+    def _ask_for_answers(self) -> None:
+        self.stand_ins.ask(answer_names(self.model.value), self._spare_columns(), may_be_gaps=False)
+        self.name_answers.hide()
+
+    def _show_scores(self) -> None:
+        scores = self.predicted.scores if self.predicted else {}
+        shown = [(SCORES[name], value) for name, value in scores.items() if name in SCORES]
+        lines = [engine.Note(f"{score.label}: {score.show(value)}. {score.help}") for score, value in shown]
+        show_notes(self, "Scores on this file", lines)
+
+    def _explain_row(self) -> None:
+        if self.predicted is None:
+            return
+        model, table, columns = self.model.value, self.predicted.source, self.stand_ins.chosen
+        place = self.table.cells.source_row(max(self.table.currentIndex().row(), 0))
+
+        def show(values: dict[str, str]) -> None:
+            if self.model.value is model:
+                self.case.show_values(values, f"These started as row {place + 1:,} of {table.name}.")
+                self.tabs.setCurrentIndex(1)
+
+        self._context.jobs.start(
+            self.explain, "Reading the row", lambda _: values_of_row(model, table, place, columns), show
+        )
 
     def _ask_where_to_save(self) -> None:
         if (predicted := self.predicted) is not None:

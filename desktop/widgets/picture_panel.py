@@ -86,6 +86,11 @@ class PicturePanel(QWidget):
         self.list.blockSignals(False)
         self._draw(afresh=True)
 
+    def follow(self, subject: Any) -> None:
+        """A subject much like the last, whose picture stays on show until the new one is ready."""
+        self._subject = subject
+        self._draw()
+
     def wish(self, key: str, **wishes: Any) -> None:
         """Sets options of a picture, for when it is next drawn."""
         self._wishes |= {_slot(key, name): value for name, value in wishes.items()}

@@ -16,6 +16,7 @@ from engine.models.model import Model, gap_notes, predict_outputs
 from engine.notes import Note
 from engine.prepare.categories import RARE_NAME
 from engine.prepare.preparation import Preparation, fit_preparation
+from engine.prepare.summaries import summarise
 from engine.settings import Values
 from engine.work import Work
 
@@ -96,6 +97,7 @@ class Recipe:
             self.seed,
             summary=UNTESTED,
             event=question.event,
+            summaries=summarise(question.columns),
         )
 
     def notes(self, fitted: Fitted, examples: Examples) -> list[Note]:

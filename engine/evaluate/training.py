@@ -18,6 +18,7 @@ from engine.evaluate.recipe import Fitted, Recipe
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES
 from engine.evaluate.splits import KFold, Split, TestTable, Validation
+from engine.models.intervals import fit_intervals
 from engine.settings import Values
 from engine.tables.table import Table
 from engine.tasks import Task
@@ -87,6 +88,8 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work) -> Run
         return Run(model, recipe, None, None, {}, "", {}, {}, tuple(notes), time.perf_counter() - started)
 
     held_out = gather(parts, classes)
+    if question.task == "regression":
+        model = replace(model, intervals=fit_intervals(held_out.actual, held_out.predicted))
     constants = (best_constant(answers, len(question.classes)) for answers in teachers)
     guesses = [
         (rows, actual, np.tile(guess, (len(rows), 1)))

@@ -11,6 +11,7 @@ from engine.explain.importance import IMPORTANCE
 from engine.explain.loss_view import LOSS
 from engine.explain.margins import MARGIN
 from engine.explain.number_results import PREDICTED, RESIDUALS
+from engine.explain.reasons.pictures import DEPENDENCE, REASONS
 from engine.explain.regions import REGIONS, SURFACE
 from engine.explain.score_sheet import ALL_SCORES, METHOD
 from engine.explain.survival_views import RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY
@@ -37,4 +38,4 @@ def run_views(run: Run) -> dict[str, View[Run]]:
     first, last = _OF_TASK[run.task]
     entry, linear = run.recipe.algorithm, isinstance(run.model.shape, Linear)
     own = (_OF_ALGORITHM[key] for key in entry.pictures + entry.pictures_if_linear * linear)
-    return {view.key: view for view in (*first, *own, *last)}
+    return {view.key: view for view in (*first, DEPENDENCE, REASONS, *own, *last)}

@@ -55,6 +55,10 @@ def verified(model: Model) -> Model:
     require(all(each.style.decimal_mark in (".", ",") for each in model.inputs))
     _verify_preparation(model.preparation, model.inputs)
     model.shape.verify(model.preparation.width, max(len(model.classes), 1))
+    if model.summaries:
+        model.summaries.verify(model.inputs)
+    if model.intervals:
+        model.intervals.verify()
     return model
 
 

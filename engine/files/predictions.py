@@ -1,16 +1,21 @@
 """A table with a model's answers beside its own columns."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 
 from engine import wording
+from engine.errors import InputError
+from engine.evaluate.known_answers import CAVEAT, answer_names, mark
 from engine.files.saving import write_csv
+from engine.models.intervals import COVERAGE
 from engine.models.model import Model, Prediction
 from engine.notes import Note
-from engine.prepare.inputs import reading_notes
+from engine.prepare.inputs import reading_notes, with_stand_ins
+from engine.prepare.strangers import row_warnings
 from engine.tables.column import Column
 from engine.tables.table import Table, unused_name
 from engine.work import Work
@@ -18,23 +23,43 @@ from engine.work import Work
 
 @dataclass(frozen=True, eq=False)
 class Predicted:
-    """`added` are the prediction and the probabilities, under names that `source` does not use.
+    """`added` are the prediction and what goes with it, under names that `source` does not use.
 
-    `notes` covers both the reading of the source and the prediction.
+    `notes` covers both the reading of the source and the prediction. `interval` holds the lower and the upper ends.
+    `flagged` marks the rows that are unlike any in training. `scores` and `summary` are empty with no true answers.
     """
 
     source: Table
     added: tuple[Column, ...]
     prediction: Prediction
     notes: tuple[Note, ...]
+    interval: tuple[np.ndarray, np.ndarray] | None
+    flagged: np.ndarray
+    scores: Mapping[str, float] = field(default_factory=dict)
+    summary: str = ""
 
     def save(self, path: str | os.PathLike[str], work: Work | None = None) -> None:
         """The source's cells go out as they came in, so that codes, dates and long IDs are not rewritten."""
         write_csv(path, [(column.name, column.spelling()) for column in (*self.source.columns, *self.added)], work)
 
 
-def predict_table(model: Model, table: Table, work: Work | None = None) -> Predicted:
-    prediction = model.predict(table, work=work)
+def predict_table(
+    model: Model,
+    table: Table,
+    work: Work | None = None,
+    *,
+    columns: Mapping[str, str | None] | None = None,
+    coverage: int = COVERAGE.default,
+) -> Predicted:
+    """`columns` names, for any of the model's columns, the one of the table to use, or None to leave it as gaps.
+
+    `coverage` is how many true values in 100 the interval around a number should hold.
+    """
+    percent = COVERAGE.check(coverage)
+    matched, notes = as_the_model_names(model, table, columns)
+    prediction = model.predict(matched, work=work)
+    interval, interval_notes = interval_of(model, prediction.values, percent)
+    warnings, texts = row_warnings(model.read_inputs(matched)[0], model.inputs, model.summaries)
     added: list[Column] = []
 
     def add(name: str, values: np.ndarray, labels: pa.Array | None = None) -> None:
@@ -45,10 +70,44 @@ def predict_table(model: Model, table: Table, work: Work | None = None) -> Predi
         add("prediction", prediction.values)
     else:
         add("prediction", prediction.codes, pa.array(prediction.classes))
+    if interval:
+        add(f"lower_{percent}", interval[0])
+        add(f"upper_{percent}", interval[1])
     if prediction.probabilities is not None:
         for label, chances in zip(prediction.classes, prediction.probabilities.T, strict=True):
             add(f"probability_{label}", chances)
     if model.task == "survival":
-        for moment, chances in zip(model.landmarks, model.survival(table, model.landmarks, work=work).T, strict=True):
+        for moment, chances in zip(model.landmarks, model.survival(matched, model.landmarks, work=work).T, strict=True):
             add(f"event_free_at_{wording.exact(moment)}", chances)
-    return Predicted(table, tuple(added), prediction, (*prediction.notes, *reading_notes(model.inputs, table)))
+    if len(texts):
+        add("warning", warnings, texts)
+
+    marked, marking_notes = mark(model, matched, prediction)
+    scores, summary = (dict(marked.scores), marked.summary) if marked else ({}, "")
+    if marked and interval:
+        inside = ((interval[0] <= marked.actual) & (marked.actual <= interval[1]))[~np.isnan(marked.actual)]
+        scores["coverage"] = float(inside.mean())
+        summary += f" The {percent}% intervals hold {wording.percent(scores['coverage'])} of the true values."
+    notes += [*prediction.notes, *interval_notes, *marking_notes, *reading_notes(model.inputs, matched)]
+    summary = summary and f"{summary} {CAVEAT}"
+    return Predicted(table, tuple(added), prediction, tuple(notes), interval, warnings >= 0, scores, summary)
+
+
+def as_the_model_names(
+    model: Model, table: Table, columns: Mapping[str, str | None] | None
+) -> tuple[Table, list[Note]]:
+    return with_stand_ins(table, columns or {}, [*(each.name for each in model.inputs), *answer_names(model)])
+
+
+def interval_of(
+    model: Model, values: np.ndarray, percent: int
+) -> tuple[tuple[np.ndarray, np.ndarray] | None, list[Note]]:
+    """The intervals around predicted numbers, or a note on why there are none."""
+    if model.task != "regression":
+        return None, []
+    if model.intervals is None:
+        return None, [Note("This model kept no errors from a test, so it gives no intervals; train it with a test.")]
+    try:
+        return model.intervals.around(values, percent), []
+    except InputError as refusal:
+        return None, [Note(str(refusal))]

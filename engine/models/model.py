@@ -9,11 +9,14 @@ import numpy as np
 from engine import wording
 from engine.compiled import serial_blas
 from engine.errors import InputError
+from engine.models.intervals import Intervals
 from engine.models.shape import Shape
 from engine.models.survival import SurvivalTrees
 from engine.notes import Note
 from engine.prepare.inputs import Input, match_inputs
 from engine.prepare.preparation import Preparation
+from engine.prepare.strangers import range_notes
+from engine.prepare.summaries import Summaries
 from engine.tables.table import Table
 from engine.tasks import Task
 from engine.version import __version__
@@ -62,6 +65,8 @@ class Model:
     summary: str = ""
     version: str = __version__
     event: str = ""
+    summaries: Summaries | None = None
+    intervals: Intervals | None = None
 
     def __repr__(self) -> str:
         return f"<Model {self.algorithm} of {self.title} from {wording.count(len(self.inputs), 'input')}>"
@@ -71,6 +76,10 @@ class Model:
         """What it gives."""
         return title_of(self.task, self.target, self.event)
 
+    def read_inputs(self, table: Table) -> tuple[np.ndarray, list[Note]]:
+        """The raw matrix of any table, with notes on how it was read."""
+        return match_inputs(self.inputs, table)
+
     def outputs(self, raw: np.ndarray, work: Work) -> np.ndarray:
         """Class probabilities, or one column of numbers, for a raw matrix."""
         return predict_outputs(self.preparation, self.shape, raw, work)
@@ -79,8 +88,8 @@ class Model:
         """Columns are matched by name. No row is lost or moved."""
         if not isinstance(table, Table):
             raise InputError("Predictions need a Table; make one with read_table or Table.from_frame.")
-        raw, notes = match_inputs(self.inputs, table)
-        notes += gap_notes(raw, self.inputs, self.preparation)
+        raw, notes = self.read_inputs(table)
+        notes += gap_notes(raw, self.inputs, self.preparation) + range_notes(raw, self.inputs, self.summaries)
         outputs = self.outputs(raw, work or Work())
         if not self.classes:
             return Prediction(outputs[:, 0], None, (), tuple(notes))
@@ -102,7 +111,7 @@ class Model:
     def survival(self, table: Table, times: Sequence[float], *, work: Work | None = None) -> np.ndarray:
         """Each row's chance of being free of the event at each of `times`."""
         moments, places = np.unique(np.asarray(times, float), return_inverse=True)
-        matrix = self.preparation.apply(match_inputs(self.inputs, table)[0])
+        matrix = self.preparation.apply(self.read_inputs(table)[0])
         return self._survival_trees.survival(matrix, moments, work or Work())[:, places]
 
 

@@ -5,8 +5,8 @@ category the label's place in `Input.levels`, or `UNSEEN`. A gap is NaN.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,15 @@ from engine.tables.kinds import convert
 from engine.tables.table import Table, loose_name
 
 UNSEEN = -1
+ROWS_NAMED = 5
+
+
+class UnmatchedColumns(InputError):
+    """A refusal that choosing a column for each of `names` would mend. They are `absent`, or else ambiguous."""
+
+    def __init__(self, text: str, names: Sequence[str], absent: bool) -> None:
+        super().__init__(text)
+        self.names, self.absent = tuple(names), absent
 
 
 @dataclass(frozen=True)
@@ -91,23 +100,56 @@ def find_columns(names: Sequence[str], table: Table) -> list[Column]:
     found = {name: [name] if name in table else alike[loose_name(name)] for name in names}
     if missing := [name for name in names if not found[name]]:
         noun, pronoun = ("column", "it") if len(missing) == 1 else ("columns", "them")
-        raise InputError(
+        raise UnmatchedColumns(
             f"{table.name} lacks the {noun} {wording.names(missing)}, which the model needs; "
-            f"add {pronoun} to the file, or train a model without {pronoun}."
+            f"add {pronoun} to the file, say what to use instead, or train a model without {pronoun}.",
+            missing,
+            absent=True,
         )
     for name, candidates in found.items():
         if len(candidates) > 1:
-            raise InputError(
+            raise UnmatchedColumns(
                 f"In {table.name}, {wording.names(candidates)} could each be the model's {wording.quoted(name)}; "
-                "give the right one exactly that name."
+                "give the right one exactly that name.",
+                [name],
+                absent=False,
             )
     return [table[found[name][0]] for name in names]
 
 
+def known_name(name: str, names: Collection[str]) -> str:
+    """The one of a model's column names that the user means."""
+    alike = [name] if name in names else [each for each in names if loose_name(each) == loose_name(str(name))]
+    if len(alike) != 1:
+        raise InputError(f"The model has no column {wording.quoted(name)}; choose among {wording.names(names)}.")
+    return alike[0]
+
+
+def with_stand_ins(table: Table, columns: Mapping[str, str | None], names: Collection[str]) -> tuple[Table, list[Note]]:
+    """The table with, for some of a model's `names`, a copy of the column chosen for it, or gaps for None."""
+    added, notes = [], []
+    for given, source in columns.items():
+        name = known_name(given, names)
+        if source is None:
+            added.append(Column(name, "number", np.full(len(table), np.nan)))
+        else:
+            added.append(replace(table[source], name=name))
+            notes.append(Note(f"{wording.quoted(source)} was used as the model's {wording.quoted(name)}.", (name,)))
+    return table.with_columns(added) if added else table, notes
+
+
+def row_numbers(rows: np.ndarray) -> str:
+    """'row 4', or 'rows 4, 7 and 9', numbered as the window does."""
+    numbers = [str(row + 1) for row in rows[:ROWS_NAMED]]
+    more = [f"{len(rows) - len(numbers):,} more"] if len(rows) > len(numbers) else []
+    return f"{'row' if len(rows) == 1 else 'rows'} {wording.listed([*numbers, *more])}"
+
+
 def match_column(wanted: Input, column: Column) -> tuple[np.ndarray, list[Note]]:
     if column.gap_count == len(column):
+        # In a single case this is an ordinary gap, which has a note of its own.
         text = f"{wording.quoted(column.name)} is empty in all {wording.count(len(column), 'row')}."
-        return np.full(len(column), np.nan), [Note(text, (column.name,), warning=True)]
+        return np.full(len(column), np.nan), [Note(text, (column.name,), warning=True)] if len(column) > 1 else []
     notes: list[Note] = []
     if wanted.continuous:
         if _read_otherwise(wanted, column):
@@ -118,9 +160,10 @@ def match_column(wanted: Input, column: Column) -> tuple[np.ndarray, list[Note]]
     places = label_places(wanted.levels, column.levels)
     raw = np.append(places, np.nan)[column.data]
     if unseen := [label for label, place in zip(column.levels, places, strict=True) if place == UNSEEN]:
+        where = f", in {row_numbers(np.flatnonzero(raw == UNSEEN))}" if len(column) > 1 else ""
         text = (
-            f"{wording.quoted(column.name)} holds {wording.names(unseen)}, which training never saw, in "
-            f"{wording.count(int(np.count_nonzero(raw == UNSEEN)), 'row')}; those predictions are less sure."
+            f"{wording.quoted(column.name)} holds {wording.names(unseen)}, which training never saw{where}; "
+            "a prediction is less sure there."
         )
         notes.append(Note(text, (column.name,), warning=True))
     return raw, notes

@@ -1,0 +1,92 @@
+"""A box for each input of a model."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+
+from desktop.widgets.controls import Choice
+from desktop.widgets.layouts import column, empty, scrolling
+from desktop.widgets.text import Line, label, tooltip
+from engine import wording
+from engine.models.model import Model
+from engine.prepare.strangers import training_range
+
+MOST_BOXES = 100
+FEWEST_TO_SEARCH = 15
+BOX_WIDTH = 112
+NOT_KNOWN = "not known"
+
+
+class CaseForm(QWidget):
+    """`values` has a text for every input, whether or not its box is on show. `edited` is for the user's changes."""
+
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._model: Model | None = None
+        self.values: dict[str, str] = {}
+        self.boxes: dict[str, QLineEdit | Choice] = {}
+        self.search = QLineEdit(placeholderText="Find an input…", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find an input")
+        self.search.textChanged.connect(self._lay_out)
+        self._grid, self.more = QGridLayout(), label(look="help", wrap=True)
+        self._grid.setColumnStretch(0, 1)
+        self._grid.setVerticalSpacing(4)
+        area = scrolling(column(self._grid, self.more, None, margin=2))
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setLayout(column(self.search, (area, 1)))
+
+    def show_values(self, model: Model, values: Mapping[str, str]) -> None:
+        self._model, self.values = model, dict(values)
+        self.search.setVisible(len(model.inputs) >= FEWEST_TO_SEARCH)
+        if self.search.text():
+            self.search.clear()
+        else:
+            self._lay_out()
+
+    def _lay_out(self) -> None:
+        if (model := self._model) is None:
+            return
+        empty(self._grid)
+        self.boxes.clear()
+        sought = self.search.text().strip().casefold()
+        found = [place for place, each in enumerate(model.inputs) if sought in each.name.casefold()]
+        for line, place in enumerate(found[:MOST_BOXES]):
+            each, name = model.inputs[place], Line()
+            name.setText(each.name)
+            box = self.boxes[each.name] = (
+                self._typed(each.name) if each.continuous else self._list(each.name, each.levels)
+            )
+            if each.continuous and model.summaries and model.summaries.gap_shares[place] < 1:
+                box.setToolTip(tooltip(f"In training: {training_range(each, model.summaries, place)}"))
+            box.setAccessibleName(each.name)
+            box.setFixedWidth(round(BOX_WIDTH * max(self.fontMetrics().height() / 15, 1)))
+            self._grid.addWidget(name, line, 0)
+            self._grid.addWidget(box, line, 1)
+        previous: QWidget = self.search
+        for box in self.boxes.values():
+            QWidget.setTabOrder(previous, box)
+            previous = box
+        hidden = len(found) - len(self.boxes)
+        self.more.setText(f"{wording.count(hidden, 'more input')} can be found by name." if hidden else "")
+        if not found:
+            self.more.setText("No input has such a name.")
+
+    def _typed(self, name: str) -> QLineEdit:
+        box = QLineEdit(self.values[name], placeholderText=NOT_KNOWN)
+        box.setCursorPosition(0)
+        box.textEdited.connect(lambda text: self._keep(name, text))
+        return box
+
+    def _list(self, name: str, labels: tuple[str, ...]) -> Choice:
+        box, value = Choice(), self.values[name]
+        offered = labels if not value or value in labels else (*labels, value)
+        box.offer([*((each, each) for each in offered), ("", f"({NOT_KNOWN})")], value)
+        box.activated.connect(lambda _: self._keep(name, box.value))
+        return box
+
+    def _keep(self, name: str, text: str) -> None:
+        self.values[name] = text
+        self.edited.emit()
