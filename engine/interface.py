@@ -6,6 +6,7 @@ from engine.evaluate.run import Run
 from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest
 from engine.evaluate.training import train
 from engine.explain.coefficients import coefficients
+from engine.explain.first_question import first_question
 from engine.explain.forests.elimination import select_inputs
 from engine.explain.forests.importance import forest_importance
 from engine.explain.forests.out_of_bag import out_of_bag
@@ -14,6 +15,7 @@ from engine.explain.importance import permutation_importance
 from engine.explain.reasons.case import one_case
 from engine.explain.reasons.dependence import dependence
 from engine.explain.reasons.shapley import prediction_reasons
+from engine.explain.tree_wording import rules
 from engine.explain.views import run_views
 from engine.explore.distributions.public import (
     ecdf,
@@ -53,6 +55,7 @@ __all__ = [
     "dependence",
     "ecdf",
     "fill_gaps",
+    "first_question",
     "fit_distribution",
     "fit_distributions",
     "forest_importance",
@@ -71,6 +74,7 @@ __all__ = [
     "prediction_reasons",
     "read_table",
     "row_map",
+    "rules",
     "run_views",
     "save_model",
     "select_inputs",

@@ -35,6 +35,8 @@ def warm_up() -> Iterator[str]:
             run = train(table, algorithm=key, inputs=list("abcd"), task=task, validation=HoldOut(), **QUESTIONS[task])
             if task == "survival":
                 run.model.survival(table, [1])
+        if key == "logistic":  # this solver has a kernel of its own
+            train(table, "answer", key, {"solver": "stochastic"}, validation=None)
         yield key
     forest = train(table, "answer", "random_forest", validation=None)
     forest_importance(forest)

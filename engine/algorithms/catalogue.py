@@ -7,6 +7,8 @@ from engine import wording
 from engine.algorithms.algorithm import Algorithm
 from engine.algorithms.bagging import BAGGING
 from engine.algorithms.baseline import BASELINE
+from engine.algorithms.boosting.adaboost import ADABOOST
+from engine.algorithms.boosting.gradient import GRADIENT_BOOSTING
 from engine.algorithms.clusters.forest_clustering import FOREST_CLUSTERING
 from engine.algorithms.clusters.hierarchical import HIERARCHICAL
 from engine.algorithms.clusters.kmeans import KMEANS
@@ -14,18 +16,27 @@ from engine.algorithms.discriminant import LDA, QDA
 from engine.algorithms.kernels.kernel_ridge import KERNEL_RIDGE
 from engine.algorithms.kernels.svm import HARD_SVM, SVM
 from engine.algorithms.knn import KNN
+from engine.algorithms.lasso import LASSO
 from engine.algorithms.least_squares import LEAST_SQUARES
 from engine.algorithms.logistic import LOGISTIC
+from engine.algorithms.naive_bayes import NAIVE_BAYES
 from engine.algorithms.networks.entries import CNN, MLP
+from engine.algorithms.perceptron import PERCEPTRON
+from engine.algorithms.ridge import RIDGE
 from engine.algorithms.trees.cart import CART
 from engine.algorithms.trees.forest import RANDOM_FOREST
+from engine.algorithms.trees.quinlan import C45, ID3
 from engine.algorithms.trees.survival_forest import SURVIVAL_FOREST
 from engine.errors import InputError
 from engine.tasks import Task
 
 _ENTRIES = (
     LEAST_SQUARES,
+    RIDGE,
+    LASSO,
     LOGISTIC,
+    PERCEPTRON,
+    NAIVE_BAYES,
     LDA,
     QDA,
     KNN,
@@ -35,8 +46,12 @@ _ENTRIES = (
     MLP,
     CNN,
     CART,
+    C45,
+    ID3,
     RANDOM_FOREST,
     BAGGING,
+    GRADIENT_BOOSTING,
+    ADABOOST,
     BASELINE,
     SURVIVAL_FOREST,
     KMEANS,

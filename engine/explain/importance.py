@@ -1,4 +1,4 @@
-"""Which inputs a model relies on: how much worse it does on unseen rows when one is shuffled."""
+"""Which inputs a model relies on: how much worse it does when one is shuffled, or what its splits gain."""
 
 from collections.abc import Sequence
 
@@ -9,12 +9,20 @@ from engine.charts import Axis, Bars, Chart
 from engine.evaluate.run import Run
 from engine.evaluate.survival_scores import discordance
 from engine.evaluate.trials import ENOUGH_ROWS, trials
-from engine.settings import Values
+from engine.settings import Setting, Values, choices
 from engine.views import View
 from engine.work import Work
 
 MOST_BARS = 15
 SCORE_NAMES = {"classification": "accuracy", "regression": "R²", "survival": "concordance"}
+MEASURE = Setting(
+    "measure",
+    "Measure",
+    "Shuffling tests each input on unseen rows. Impurity counts what it gained in training.",
+    kind="choice",
+    default="shuffling",
+    choices=choices(shuffling="Shuffling", impurity="Impurity"),
+)
 
 
 def ranked_bars(
@@ -59,7 +67,34 @@ def _row_losses(outputs: np.ndarray, answers: np.ndarray) -> np.ndarray:
     return ((outputs.reshape(-1, len(answers)) - answers) ** 2).mean(axis=0)
 
 
+def impurity_importance(run: Run) -> np.ndarray:
+    """For each input, its share of what the trees' splits gained on their training rows."""
+    model = run.model
+    gains = np.bincount(model.preparation.expanded_sources(), model.details["gains"], len(model.inputs))
+    return gains / (gains.sum() or 1.0)
+
+
+def _impurity(run: Run) -> Chart:
+    shares, names = impurity_importance(run), [each.name for each in run.model.inputs]
+    leader = (
+        f"The trees gain most from {wording.quoted(names[shares.argmax()])}." if shares.any() else "No tree splits."
+    )
+    caption = (
+        f"{leader} Each bar is the input's share of the improvement that the trees' questions made on the training "
+        "rows. This flatters inputs with many different values, even useless ones; shuffling is the fairer test."
+    )
+    return ranked_bars(
+        f"What the trees use for {run.model.target}", "Share of the gain (%)", names, 100 * shares, caption
+    )
+
+
+def _options(run: Run) -> tuple[Setting, ...]:
+    return (MEASURE,) if "gains" in run.model.details and run.model.preparation.components is None else ()
+
+
 def _importance(run: Run, chosen: Values, work: Work) -> Chart:
+    if chosen.get("measure") == "impurity":
+        return _impurity(run)
     drops, errors = permutation_importance(run, work)
     names, score = [each.name for each in run.model.inputs], SCORE_NAMES[run.task]
     leader = f"It relies most on {wording.quoted(names[drops.argmax()])}." if drops.max() > 0 else "No input helps it."
@@ -70,4 +105,4 @@ def _importance(run: Run, chosen: Values, work: Work) -> Chart:
     return ranked_bars(f"What predicts {run.model.title}", f"Drop in {score}", names, drops, caption, errors)
 
 
-IMPORTANCE = View("importance", "Importance", "Which inputs the model relies on.", _importance)
+IMPORTANCE = View("importance", "Importance", "Which inputs the model relies on.", _importance, _options)

@@ -100,6 +100,6 @@ RANDOM_FOREST = Algorithm(
         *(TREES, MAX_DEPTH, MIN_LEAF, COLUMNS_PER_SPLIT),
         *(CLASS_CRITERION, NUMBER_CRITERION, THRESHOLDS, CLASS_WEIGHTS),
     ),
-    pictures=FOREST_PICTURES,
+    pictures=("error_by_trees", *FOREST_PICTURES),
     cost=forest_cost,
 )
