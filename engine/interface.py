@@ -30,21 +30,25 @@ from engine.explore.distributions.public import (
 )
 from engine.explore.projection import pca
 from engine.explore.views import TABLE_VIEWS
+from engine.files.exports import export_onnx
 from engine.files.model_file import load_model, save_model
 from engine.files.predictions import predict_table
 from engine.models.model import Model, Prediction
-from engine.tables.reading import read_table
+from engine.tables.reading import read_source, read_table
+from engine.tables.source import ColumnOptions, ReadOptions
 from engine.tables.table import Table
 from engine.work import Work
 
 __all__ = [
     "ALGORITHMS",
     "TABLE_VIEWS",
+    "ColumnOptions",
     "HoldOut",
     "KFold",
     "LeaveOneOut",
     "Model",
     "Prediction",
+    "ReadOptions",
     "Run",
     "Table",
     "TestTable",
@@ -54,6 +58,7 @@ __all__ = [
     "coefficients",
     "dependence",
     "ecdf",
+    "export_onnx",
     "fill_gaps",
     "first_question",
     "fit_distribution",
@@ -72,6 +77,7 @@ __all__ = [
     "pmf",
     "predict_table",
     "prediction_reasons",
+    "read_source",
     "read_table",
     "row_map",
     "rules",
