@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # A whole number is a place in the class palette, so that a class keeps its colour in every picture.
 Colour = int | Literal["accent", "neutral", "ink"]
 NO_GROUP = -1
+FIVE_NUMBERS = ("Lower whisker", "Lower quartile", "Median", "Upper quartile", "Upper whisker")
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ class Scale:
 class Members:
     """The rows behind a layer's marks, by which they are selected: table row `rows[k]` is in mark `marks[k]`.
 
-    A mark is a bar, a point of a line, or a cell counted along the lines of its matrix. A row may be in several.
+    A mark is a bar, a box, a point that stands for many rows, or a cell counted along the lines of its matrix.
+    A row may be in several.
     """
 
     rows: np.ndarray
@@ -67,6 +69,7 @@ class Points:
     """Coloured by `groups` (indices into the chart's `groups`), by `shades` (on its `scale`), or all by `colour`.
 
     `rows` gives each point's row of the table, from 0. Rings mark out points that another layer draws.
+    `drawn_at` moves the points, as jitter does, without changing what they read. `latent` ones show only when selected.
     """
 
     x: np.ndarray
@@ -77,11 +80,17 @@ class Points:
     shades: np.ndarray | None = None
     rows: np.ndarray | None = None
     rings: bool = False
+    drawn_at: tuple[np.ndarray, np.ndarray] | None = None
+    latent: bool = False
+    members: Members | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """With `steps`, each y holds until the next x. NaN breaks the line. `low` and `high` shade a band around it."""
+    """With `steps`, each y holds until the next x. NaN breaks the line. `low` and `high` shade a band around it.
+
+    A `cased` line is edged in the paper's colour, to stand out from points of its own.
+    """
 
     x: np.ndarray
     y: np.ndarray
@@ -93,13 +102,14 @@ class Line:
     low: np.ndarray | None = None
     high: np.ndarray | None = None
     members: Members | None = None
+    cased: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Bars:
     """Bars centred on `positions`, reaching from `bases` (or 0) for `lengths`. `low` and `high` are whiskers.
 
-    `translucent` bars let those of another layer show through.
+    `translucent` bars let those of another layer show through. Bars of unequal width have `edges` between them.
     """
 
     positions: np.ndarray
@@ -114,6 +124,29 @@ class Bars:
     low: np.ndarray | None = None
     high: np.ndarray | None = None
     members: Members | None = None
+    edges: np.ndarray | None = None
+
+    @property
+    def sides(self) -> tuple[np.ndarray, np.ndarray]:
+        if self.edges is not None:
+            return self.edges[:-1], self.edges[1:]
+        return self.positions - self.width / 2, self.positions + self.width / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes:
+    """Upright boxes: each row of `five` holds the `FIVE_NUMBERS` of one.
+
+    With `outlines` they are violins: each has values, and its breadth at them as a share of `width`.
+    """
+
+    positions: np.ndarray
+    five: np.ndarray
+    members: Members
+    width: float = 0.8
+    name: str = ""
+    colour: Colour = "accent"
+    outlines: tuple[tuple[np.ndarray, np.ndarray], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +154,8 @@ class Surface:
     """A grid of equal cells that fill the spans, behind the other layers. `values[j, i]` is the j-th y, i-th x.
 
     Without `groups`, values are on the chart's `scale`. With them, each cell takes a tint of its
-    group's colour, stronger where its value (a probability) is higher.
+    group's colour, stronger where its value (a probability) is higher. With `even_as_drawn`, the cells along a log
+    axis are equal in logs.
     """
 
     values: np.ndarray
@@ -129,6 +163,7 @@ class Surface:
     y_span: tuple[float, float]
     name: str
     groups: np.ndarray | None = None
+    even_as_drawn: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,7 +231,18 @@ class Branches:
     folded: frozenset[int] | None = None
 
 
-Layer = Points | Line | Bars | Surface | Cells | Labels | Gallery | Branches
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """A small plot in one cell of two category axes. `layer` is on the panel's own axes, which must have spans."""
+
+    column: int
+    line: int
+    x: Axis
+    y: Axis
+    layer: Points | Bars | Labels
+
+
+Layer = Points | Line | Bars | Boxes | Panel | Surface | Cells | Labels | Gallery | Branches
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,6 +253,7 @@ class Chart:
     `automatic` holds the values taken by options that were left automatic.
     `footnote` is what the picture would mislead without; unlike the caption, it is printed in exports.
     `rows_of` is the table whose rows the layers name, if it is not the one explored or trained on.
+    `selection` marks those of its rows that are highlighted.
     """
 
     title: str
@@ -222,6 +269,7 @@ class Chart:
     footnote: str = ""
     offers: tuple[Offer, ...] = ()
     rows_of: "Table | None" = None
+    selection: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,13 +22,13 @@ class Setting:
 
     `choices` pairs each value with its label. `when` names another setting, and those of its values
     under which this one applies. `tasks`, unless empty, are the only tasks that have it.
-    `layer_kinds` are those that a list of layers may hold.
+    `layer_kinds` are those that a list of layers may hold. The value of `several` is a tuple of up to `high` choices.
     """
 
     name: str
     label: str
     help: str
-    kind: Literal["whole", "number", "choice", "flag", "layers"]
+    kind: Literal["whole", "number", "choice", "flag", "layers", "several"]
     default: Any = None
     low: float = 0
     high: float = 1
@@ -51,6 +51,8 @@ class Setting:
             return "yes or no"
         if self.kind == "layers":
             return describe_kinds(self.layer_kinds)
+        if self.kind == "several":
+            return f"up to {self.high:.0f} of {wording.names(dict(self.choices), most=12)}"
         if self.kind == "choice":
             return wording.listed((str(value) for value, _ in self.choices), most=12, last="or")
         noun = "a whole number" if self.kind == "whole" else "a number"
@@ -70,7 +72,7 @@ class Setting:
             return self.auto
         if self.kind == "flag":
             return "yes" if value else "no"
-        if self.kind == "layers":
+        if self.kind in ("layers", "several"):
             return ", ".join(map(str, value)) or "none"
         return wording.exact(value)
 
@@ -89,6 +91,10 @@ class Setting:
             found += [choice for choice, label in self.choices if word in (str(choice).casefold(), label.casefold())]
             if found:
                 return found[0]
+        elif self.kind == "several":
+            picked = tuple(dict.fromkeys(value)) if isinstance(value, list | tuple) else (value,)
+            if len(picked) <= self.high and dict(self.choices).keys() >= set(picked):
+                return picked
         elif self.kind == "flag":
             if (flag := FLAG_WORDS.get(str(value).strip().casefold())) is not None:
                 return flag

@@ -10,6 +10,7 @@ from engine.evaluate.splits import HoldOut
 from engine.evaluate.training import train
 from engine.explain.forests.importance import forest_importance
 from engine.explain.forests.row_map import row_map
+from engine.explore import raster
 from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.tasks import Task
@@ -25,6 +26,7 @@ QUESTIONS: dict[Task, dict[str, Any]] = {
 
 def warm_up() -> Iterator[str]:
     """Yields each algorithm's key once it is ready, the default first."""
+    raster.warm_up()
     numbers = np.random.default_rng(0).normal(size=(4, ROWS))
     numbers[0] += np.sign(numbers[0])
     outcomes = {"answer": (numbers[0] > 0).astype(float), "time": np.exp(numbers[1])}

@@ -1,8 +1,11 @@
 """The widget that shows a chart: wheel to zoom, drag to pan, double-click to reset, hover to read.
 
-In a tree diagram, a click folds or unfolds a box.
+In a tree diagram, a click folds or unfolds a box. `selector` picks rows.
 """
 
+from dataclasses import replace
+
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
@@ -11,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsView, QLabel, QVBoxLayout, 
 from desktop.plots.figure import BLANK, Figure
 from desktop.plots.layers.branches import diagram_on
 from desktop.plots.rulers import ViewRange
+from desktop.plots.selector import Selector
 from desktop.theme import Theme
 from engine.charts import Chart
 
@@ -32,6 +36,8 @@ class ChartView(QWidget):
         self.canvas.viewport().installEventFilter(self)
         self.figure = Figure(self.canvas, theme)
         self.figure.box.sigRangeChangedManually.connect(self._note_move)
+        self.selector = Selector(self.figure, self.canvas.viewport())
+        self.selector.began.connect(lambda: self.read_out.hide())
         self.read_out = QLabel(self, textFormat=Qt.TextFormat.PlainText)
         self.read_out.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.read_out.hide()
@@ -48,6 +54,11 @@ class ChartView(QWidget):
         self.setAccessibleName(chart.title)
         self.setAccessibleDescription(chart.caption)
         self._draw()
+
+    def show_selection(self, selection: np.ndarray | None) -> None:
+        if self.chart is not None and selection is not self.chart.selection:
+            self.chart = replace(self.chart, selection=selection)
+            self.figure.select(selection)
 
     def set_theme(self, theme: Theme) -> None:
         self._theme = theme
@@ -103,9 +114,8 @@ class ChartView(QWidget):
             if (at - pressed_at).manhattanLength() < QApplication.startDragDistance():
                 self._fold(pressed_at)
         elif not event.buttons():
-            self.canvas.viewport().setCursor(
-                Qt.CursorShape.PointingHandCursor if self._foldable_at(at) else Qt.CursorShape.ArrowCursor
-            )
+            usual = Qt.CursorShape.CrossCursor if self.selector.aims_at(at) else Qt.CursorShape.ArrowCursor
+            self.canvas.viewport().setCursor(Qt.CursorShape.PointingHandCursor if self._foldable_at(at) else usual)
         return False
 
     def _foldable_at(self, pixel: QPointF) -> bool:
@@ -125,6 +135,7 @@ class ChartView(QWidget):
 
     def _draw(self) -> None:
         self.read_out.hide()
+        self.selector.cancel()
         self.figure.draw(self.chart or BLANK, self._theme, self.view_range() if self._moved else None)
 
     def _note_move(self, *_: object) -> None:

@@ -100,7 +100,8 @@ def _pdf(buffer: QBuffer, choice: ExportChoice, title: str) -> QPaintDevice:
 def _draw(device: QPaintDevice, chart: Chart, choice: ExportChoice, view_range: ViewRange | None, theme: Theme) -> None:
     size = choice.dots(SCREEN_DPI)
     face = Face(FOOTNOTE_PIXELS)
-    footnote = face.wrapped(chart.footnote, size.width() - 2 * FOOTNOTE_MARGIN, most_lines=4)
+    highlighted = "" if chart.selection is None else " Selected rows are highlighted."
+    footnote = face.wrapped(f"{chart.footnote}{highlighted}".strip(), size.width() - 2 * FOOTNOTE_MARGIN, most_lines=4)
     whole = QRectF(0, 0, size.width(), size.height() - (len(footnote) + 0.5 * bool(footnote)) * face.height)
     canvas = pg.GraphicsView(background=None)
     try:

@@ -1,5 +1,8 @@
 """One chart in a pyqtgraph scene. The window and the exporters both draw through it."""
 
+import itertools
+from dataclasses import replace
+
 import numpy as np
 import pyqtgraph as pg
 import shiboken6
@@ -7,14 +10,15 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
+from desktop.plots import linking
 from desktop.plots.frame import Frame
-from desktop.plots.layers import kind_of
+from desktop.plots.layers import kind_of, parts_of
 from desktop.plots.layers.stage import Stage
 from desktop.plots.legend import Entry, entries_of
 from desktop.plots.lettering import Words, one_line
 from desktop.plots.rulers import Ruler, Viewport, ViewRange
 from desktop.theme import Theme
-from engine.charts import Axis, Chart, Surface
+from engine.charts import Axis, Chart, Layer
 
 BLANK = Chart("", Axis(kind="hidden"), Axis(kind="hidden"), ())
 # How many first views the user may wander from the data.
@@ -28,7 +32,9 @@ class Figure(pg.GraphicsWidget):
         super().__init__()
         self._for_export = for_export
         self._arranging = True
-        self._items: list[QGraphicsItem] = []
+        self._items: dict[Layer, list[QGraphicsItem]] = {}
+        self._highlights: list[QGraphicsItem] = []
+        self._heights = itertools.count()
         self._entries: list[Entry] = []
         # Some layers are as large as the view, whatever that is; an index would hold their old outlines.
         canvas.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
@@ -45,10 +51,9 @@ class Figure(pg.GraphicsWidget):
 
     def clear(self) -> None:
         """Free the layers now. Left to the garbage collector, they would pile up while a slider is dragged."""
-        for item in self._items:
-            self.box.removeItem(item)
-            shiboken6.delete(item)
-        self._items = []
+        for items in (*self._items.values(), self._highlights):
+            self._remove(items)
+        self._items = {}
         self.stage.clouds.clear()
 
     def draw(self, chart: Chart, theme: Theme, view_range: ViewRange | None = None) -> None:
@@ -56,16 +61,36 @@ class Figure(pg.GraphicsWidget):
         self.clear()
         self.stage = stage = Stage(chart, theme, *_rulers(chart), self.box, self._for_export)
         self._entries = entries_of(chart)
-        for layer in sorted(chart.layers, key=lambda layer: not isinstance(layer, Surface)):
-            for item in kind_of(layer).draw(layer, stage):
-                item.setZValue(len(self._items))
-                self.box.addItem(item, ignoreBounds=True)
-                self._items.append(item)
+        for layer, own in parts_of(stage):
+            self._items.setdefault(layer, []).extend(self._add(kind_of(layer).draw(layer, own)))
+        self.select(chart.selection)
         self.box.invertX(chart.x.reverse)
         self.box.invertY(chart.y.reverse)
         self.box.setAspectLocked(chart.equal_axes)
         self.box.setLimits(minXRange=stage.x.narrowest, minYRange=stage.y.narrowest)
         self.look_at(view_range)
+
+    def select(self, selection: np.ndarray | None) -> None:
+        """Highlights these rows, and fades the rest."""
+        self.stage.chart = replace(self.stage.chart, selection=selection)
+        self._remove(self._highlights)
+        for layer, own in parts_of(self.stage):
+            opacity, items = (1.0, []) if selection is None else linking.highlight(layer, own, selection)
+            self._highlights += self._add(items)
+            for item in self._items[layer]:
+                item.setOpacity(opacity)
+
+    def _add(self, items: list[QGraphicsItem]) -> list[QGraphicsItem]:
+        for item in items:
+            item.setZValue(next(self._heights))
+            self.box.addItem(item, ignoreBounds=True)
+        return items
+
+    def _remove(self, items: list[QGraphicsItem]) -> None:
+        for item in items:
+            self.box.removeItem(item)
+            shiboken6.delete(item)
+        items.clear()
 
     def look_at(self, view_range: ViewRange | None) -> None:
         """Show that range of values, or with None the chart's first view."""
@@ -95,10 +120,8 @@ class Figure(pg.GraphicsWidget):
         view = self.viewport()
         if not view.area.contains(pixel):
             return next((words.full for words in self.words() if words.full and words.covers(pixel)), "")
-        layers = self.stage.chart.layers
-        readings = [reading for layer in layers if (reading := kind_of(layer).read(layer, self.stage, pixel))]
-        nearest = min((reading.distance for reading in readings), default=0)
-        lines = [line for reading in readings if reading.distance <= nearest + 1e-6 for line in reading.lines if line]
+        hits = linking.hits(self.stage, pixel)
+        lines = [line for hit in hits for line in (*hit.reading.lines, *linking.details(hit)) if line]
         return "\n".join(dict.fromkeys(map(one_line, lines)))
 
     def paint(self, painter: QPainter, *_: object) -> None:

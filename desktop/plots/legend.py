@@ -11,7 +11,7 @@ from PySide6.QtGui import QPainter, QPainterPath
 from desktop.plots.colours import faded, stroke
 from desktop.plots.lettering import Face, Words, fitted
 from desktop.theme import Theme
-from engine.charts import NO_GROUP, Bars, Branches, Chart, Colour, Layer, Line, Points, Surface
+from engine.charts import NO_GROUP, Bars, Boxes, Branches, Chart, Colour, Layer, Line, Panel, Points, Surface
 
 Swatch = Literal["dot", "ring", "line", "dashes", "block", "pale block"]
 
@@ -30,7 +30,8 @@ class Entry:
 
 def entries_of(chart: Chart) -> list[Entry]:
     """The groups, a gap if any point has one, then the named layers that do not merely repeat a group."""
-    points = [layer for layer in chart.layers if isinstance(layer, Points)]
+    inner = [layer.layer for layer in chart.layers if isinstance(layer, Panel)]
+    points = [layer for layer in (*chart.layers, *inner) if isinstance(layer, Points)]
     grouped = [layer.groups for layer in points if layer.groups is not None]
     swatches: dict[Colour, Swatch] = {
         layer.colour: _swatch(layer) for layer in reversed(chart.layers) if isinstance(layer, Points | Line | Bars)
@@ -47,7 +48,7 @@ def entries_of(chart: Chart) -> list[Entry]:
     listed = {(entry.name, entry.colour) for entry in entries}
     for layer in chart.layers:
         plain_points = isinstance(layer, Points) and layer.groups is None and layer.shades is None
-        if not isinstance(layer, Points | Line | Bars) or (isinstance(layer, Points) and not plain_points):
+        if not isinstance(layer, Points | Line | Bars | Boxes) or (isinstance(layer, Points) and not plain_points):
             continue
         if layer.name and (layer.name, layer.colour) not in listed:
             listed.add((layer.name, layer.colour))
@@ -56,6 +57,8 @@ def entries_of(chart: Chart) -> list[Entry]:
 
 
 def _swatch(layer: Layer) -> Swatch:
+    if isinstance(layer, Boxes):
+        return "pale block"
     if isinstance(layer, Line):
         return "dashes" if layer.dashed else "line"
     if isinstance(layer, Bars):

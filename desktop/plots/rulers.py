@@ -66,7 +66,7 @@ class Ruler:
             return self.axis.ticks[round(value)] if 0 <= round(value) < len(self.axis.ticks) else ""
         if not self.axis.log and value:
             # Values far from zero need more figures before they differ.
-            digits = min(max(digits, 3 + math.ceil(math.log10(abs(value)) - math.log10(self.unit))), 15)
+            digits = min(max(digits, 3 + math.ceil(math.log10(abs(value)) - math.log10(abs(self.unit)))), 15)
         return wording.number(value, digits)
 
     def labelled(self, text: str) -> str:
@@ -105,6 +105,13 @@ class Viewport:
 
     def pixel(self, x: ArrayLike, y: ArrayLike) -> QPointF:
         return QPointF(float(self.across(x)), float(self.down(y)))
+
+    def part(self, window: ViewRange) -> "Viewport | None":
+        """As much of those places as is in view."""
+        x, y = ((max(a[0], b[0]), min(a[1], b[1])) for a, b in zip((self.x, self.y), window, strict=True))
+        if x[0] >= x[1] or y[0] >= y[1]:
+            return None
+        return replace(self, area=QRectF(self.pixel(x[0], y[0]), self.pixel(x[1], y[1])).normalized(), x=x, y=y)
 
     def place(self, pixel: QPointF) -> tuple[float, float]:
         return (

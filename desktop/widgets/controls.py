@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPalette, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QStyledItemDelegate, QWidget
 
+from desktop.widgets.checklist import Checklist
 from desktop.widgets.layouts import row
 from desktop.widgets.text import label, one_line, tooltip
 from engine import wording
@@ -128,6 +129,20 @@ class FlagControl(Control):
         self.box.setChecked(value)
 
 
+class SeveralControl(Control):
+    def __init__(self, setting: Setting) -> None:
+        self.box = Checklist([value for value, _ in setting.choices], int(setting.high))
+        super().__init__(setting, self.box)
+        self.box.edited.connect(self.edited)
+
+    @property
+    def value(self) -> tuple[str, ...]:
+        return self.box.ticked
+
+    def show_value(self, value: tuple[str, ...]) -> None:
+        self.box.show_ticked(value)
+
+
 class TypedControl(Control):
     """A text box, since a spin box rounds small numbers to zero and silently changes those out of range."""
 
@@ -200,7 +215,7 @@ class SliderControl(Control):
 
 
 def control_for(setting: Setting) -> Control:
-    kinds = {"choice": ChoiceControl, "flag": FlagControl}
+    kinds = {"choice": ChoiceControl, "flag": FlagControl, "several": SeveralControl}
     control = kinds.get(setting.kind, SliderControl if setting.slider else TypedControl)(setting)
     control.show_value(setting.default)
     return control

@@ -27,7 +27,7 @@ class OptionBar(QWidget):
         if list(options) != [control.setting for control in self.controls.values()]:
             self._rebuild(options)
         for name, control in self.controls.items():
-            if not (control.hasFocus() and control.setting.kind != "choice"):
+            if not (control.hasFocus() and control.setting.kind not in ("choice", "several")):
                 control.show_value(values[name])
             if isinstance(control, SliderControl) and control.value is None and name in automatic:
                 control.point_at(automatic[name])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine import wording
-from engine.charts import Axis, Bars, Chart, Line, Points
+from engine.charts import Axis, Bars, Chart, Line, Members, Points
 from engine.evaluate.run import Run
 from engine.explain.class_results import tested
 from engine.explore import density
@@ -24,6 +24,7 @@ def _predicted_against_actual(run: Run, chosen: Values, work: Work) -> Chart:
             Line(ends, ends, "Perfect", "ink", dashed=True),
         ),
         f"Each point is one of {wording.count(len(held_out), 'unseen row')}. The nearer the dashed line, the better.",
+        rows_of=run.tested_table,
     )
 
 
@@ -34,8 +35,11 @@ def _residuals(run: Run, chosen: Values, work: Work) -> Chart:
     sizes = f"Half of the predictions are within {half} of the truth, and 9 in 10 within {most}."
     if chosen["show"] == "histogram":
         edges = density.bin_edges(residuals, density.rule_bins(residuals, "root"))
-        bars = Bars((edges[:-1] + edges[1:]) / 2, density.bin_counts(residuals, edges), float(edges[1] - edges[0]))
-        return Chart(f"Residuals of {target}", Axis(label), Axis("Rows", "whole"), (bars,), sizes)
+        members, middles = Members(held_out.rows, density.bins_of(residuals, edges)), (edges[:-1] + edges[1:]) / 2
+        bars = Bars(middles, members.tally(len(middles)), float(edges[1] - edges[0]), members=members)
+        return Chart(
+            f"Residuals of {target}", Axis(label), Axis("Rows", "whole"), (bars,), sizes, rows_of=run.tested_table
+        )
     ends = np.array([held_out.predicted.min(), held_out.predicted.max()])
     return Chart(
         f"Residuals of {target}",
@@ -46,6 +50,7 @@ def _residuals(run: Run, chosen: Values, work: Work) -> Chart:
             Line(ends, np.zeros(2), "No error", "ink", dashed=True),
         ),
         f"{sizes} An even band around the line is healthy; a curve or a funnel means that the model misses something.",
+        rows_of=run.tested_table,
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from engine import wording
-from engine.charts import NO_GROUP, Axis, Bars, Chart
+from engine.charts import NO_GROUP, Axis, Bars, Chart, Colour, Members
 from engine.explore.columns import best_first, colour_option, groups_of, split_by
 from engine.settings import Setting, Values, choices
 from engine.tables.table import Table
@@ -48,12 +48,16 @@ def _counts(table: Table, chosen: Values, work: Work) -> Chart:
     order = order[totals[order] > 0]
     units: dict[str, Any] = {"count": 1, "share": len(table) / 100, "within": totals[order] / 100}
     unit = units[chosen["length"]]
+    bar_of = np.zeros(len(names), np.intp)
+    bar_of[order] = np.arange(len(order))
     layers, reached = [], np.zeros(len(order))
     for code, name, members in split_by(table, chosen["colour"]):
         if members.any():
             lengths = np.bincount(codes[members], minlength=len(names))[order] / unit
             positions = np.arange(len(order), dtype=float)
-            layers.append(Bars(positions, lengths, 0.75, name, "accent" if code is None else code, True, bases=reached))
+            colour: Colour = "accent" if code is None else code
+            own = Members(np.flatnonzero(members), bar_of[codes[members]])
+            layers.append(Bars(positions, lengths, 0.75, name, colour, True, bases=reached, members=own))
             reached = reached + lengths
     top = int(totals.argmax())
     by = f" by {chosen['colour']}" if chosen["colour"] is not None else ""

@@ -44,6 +44,11 @@ def bin_counts(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
     return np.histogram(values, edges)[0]
 
 
+def bins_of(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """The bin in which `bin_counts` counts each value."""
+    return np.searchsorted(edges[1:-1], values, "right")
+
+
 def usual_bandwidth(values: np.ndarray, window: str = "gaussian", rule: str = "normal") -> float:
     """(4 s⁵ / 3N)^(1/5), written so that s⁵ cannot overflow, or Silverman's 'robust' 0.9 min(s, IQR / 1.34) / N^(1/5).
 

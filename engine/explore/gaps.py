@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine import wording
-from engine.charts import Axis, Bars, Chart, Colour
+from engine.charts import Axis, Bars, Chart, Colour, Members
 from engine.edits.fill_gaps import FillGaps, fillable, why_unfillable
 from engine.errors import InputError
 from engine.evaluate.screening import usable_inputs
@@ -40,8 +40,13 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
         (offered, "Can be filled", "accent"),
         (~offered, "Left as it is", "neutral"),
     )
+
+    def members(which: np.ndarray) -> Members:
+        rows = [np.flatnonzero(shown[place].gaps) for place in np.flatnonzero(which)]
+        return Members(np.concatenate(rows), np.repeat(np.arange(len(rows), dtype=np.int16), list(map(len, rows))))
+
     layers = tuple(
-        Bars(np.flatnonzero(which) * 1.0, shares[which], 0.7, name, colour, horizontal=True)
+        Bars(np.flatnonzero(which) * 1.0, shares[which], 0.7, name, colour, horizontal=True, members=members(which))
         for which, name, colour in kinds
         if which.any()
     )

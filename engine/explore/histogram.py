@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from engine import wording
-from engine.charts import Axis, Bars, Chart, Colour, Layer, Line
+from engine.charts import Axis, Bars, Chart, Colour, Layer, Line, Members
 from engine.explore import density
-from engine.explore.columns import axis_of, best_first, colour_option, continuous_columns, left_out, split_by
+from engine.explore.columns import best_first, colour_option, continuous_columns, left_out, split_by
+from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
 from engine.settings import Setting, Values, choices
 from engine.tables.table import Table
 from engine.views import View, pick
@@ -89,50 +90,66 @@ def _options(table: Table) -> tuple[Setting, ...]:
     )
 
 
+def _further(table: Table, chosen: Values) -> tuple[Setting, ...]:
+    return log_option("log", "Log axis", table[chosen["column"]]) + log_option("log_height", "Log height")
+
+
 def _histogram(table: Table, chosen: Values, work: Work) -> Chart:
     column = table[chosen["column"]]
-    filled = ~column.gaps
-    bins = chosen["bins"] or density.rule_bins(column.data[filled], chosen["rule"])
-    edges = density.bin_edges(column.data[filled], bins)
+    log = bool(chosen.get("log"))
+    rows, gaps, footnote = drawable((column, log))
+    even = straightened(column.data[rows], log)
+    bins = chosen["bins"] or density.rule_bins(even, chosen["rule"])
+    edges = density.bin_edges(even, bins)
+    marks = density.bins_of(even, edges)
     width, centres = float(edges[-1] - edges[0]) / (len(edges) - 1), edges[:-1] / 2 + edges[1:] / 2
-    bars: list[Layer] = []
+    bars: list[Bars] = []
     curves: list[Layer] = []
     bandwidths = []
     for code, name, members in split_by(table, chosen["colour"]):
         work.check()
-        values = column.data[members & filled]
+        own = members[rows]
+        values = even[own]
         if len(values) == 0:
             continue
         colour: Colour = "accent" if code is None else code
         area = len(values) * width
         unit = area if chosen["height"] == "density" else 1.0
-        bars.append(Bars(centres, density.bin_counts(values, edges) / unit, width, name, colour, translucent=True))
+        binned = Members(rows[own], marks[own])
+        layer = Bars(centres, binned.tally(len(centres)) / unit, width, name, colour, translucent=True, members=binned)
+        bars.append(replace(layer, positions=restored(centres, log), edges=restored(edges, log)) if log else layer)
         if chosen["window"] != "none" and values.min() < values.max():
             usual = density.usual_bandwidth(values, chosen["window"], chosen["bandwidth_rule"])
             bandwidths.append(usual * chosen["smoothing"])
             points, heights = density.kde(values, bandwidths[-1], chosen["window"])
-            curves.append(Line(points, heights * area / unit, name, colour))
+            curves.append(Line(restored(points, log), heights * area / unit, name, colour))
 
     def amount(size: float) -> str:
+        if log:
+            return f"×{wording.number(10 ** min(size, 300), 3)}"
         return f"{wording.number(size / SECONDS_PER_DAY, 3)} days" if column.kind == "date" else wording.number(size, 3)
 
-    caption = (
-        f"{wording.count(int(filled.sum()), 'row')} in {wording.count(len(centres), 'bin')} of width {amount(width)}."
-    )
+    caption = f"{wording.count(len(rows), 'row')} in {wording.count(len(centres), 'bin')} of width {amount(width)}."
     if bandwidths:
         span = dict.fromkeys([amount(min(bandwidths)), amount(max(bandwidths))])
         caption += f" The curve has a bandwidth of {' to '.join(span)}."
     room = (edges[-1] - edges[0]) * MARGIN
     by = f" by {chosen['colour']}" if chosen["colour"] is not None else ""
+    low, high = restored(np.array([edges[0] - room, edges[-1] + room]), log).tolist()
+    height = Axis("Density") if chosen["height"] == "density" else Axis("Rows", "whole")
+    if chosen["log_height"]:  # the curves' tails would stretch it without end
+        lengths = np.concatenate([layer.lengths for layer in bars])
+        height = replace(height, log=True, span=(lengths[lengths > 0].min() / 2, lengths.max() * 1.5))
     return Chart(
         f"{column.name}{by}",
-        replace(axis_of(column), span=(edges[0] - room, edges[-1] + room)),
-        Axis("Density") if chosen["height"] == "density" else Axis("Rows", "whole"),
+        replace(scaled_axis(column, log), span=(low, high)),
+        height,
         (*bars, *curves),
-        caption + left_out(int(np.count_nonzero(~filled))),
+        caption + left_out(gaps),
         groups_label=chosen["colour"] or "",
         automatic=(("bins", bins),),
+        footnote=footnote,
     )
 
 
-HISTOGRAM = View("histogram", "Histogram", "How the values of one number are spread.", _histogram, _options)
+HISTOGRAM = View("histogram", "Histogram", "How the values of one number are spread.", _histogram, _options, _further)

@@ -6,9 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.compiled import kernel
+
 Span = tuple[float, float]
 
 LONE_OPACITY = 0.5
+# Room for the steps of over 100 million points in one pixel, and for their count above that.
+STEP_BITS = 35
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +28,7 @@ class Cloud:
     """Finite points, each with an index into `palette` (rows of RGB).
 
     The first `ordered` colours of the palette are steps of a scale: where such points meet they take the
-    colour of their mean, which can still be read off the colour bar. Any other colours are blended.
+    colour of their mean, which can still be read off the colour bar. Otherwise one of them is on top.
     """
 
     def __init__(self, x: np.ndarray, y: np.ndarray, codes: np.ndarray, palette: np.ndarray, ordered: int = 0) -> None:
@@ -43,69 +47,91 @@ class Cloud:
             return None
         return int(near[distances.argmin()]), float(distances.min())
 
+    def stacked(self, indices: np.ndarray) -> np.ndarray:
+        """These points in the order in which to draw them."""
+        return indices[np.argsort(-self._depths[indices])]
+
+    def part(self, indices: np.ndarray) -> "Cloud":
+        return Cloud(self.x[indices], self.y[indices], self.codes[indices], self.palette, self._ordered)
+
     def raster(self, x_span: Span, y_span: Span, columns: int, rows: int, dot: int = 2) -> Raster:
         """An image that covers the spans at about `columns` by `rows`, in which a point is `dot` cells across."""
-        column, x_span = _cells(self.x, x_span, columns, dot)
-        cell, y_span = _cells(self.y, y_span, rows, dot)
-        shape = (rows + dot + 2, columns + dot + 2)
-        cell *= shape[1]
-        cell += column
-        cell = cell.astype(np.intp)
-
-        def total(weights: np.ndarray | None = None) -> np.ndarray:
-            sums = np.bincount(cell, weights, shape[0] * shape[1]).astype(np.float32)
-            return _spread(sums.reshape(shape)[1:-1, 1:-1], dot).ravel()
-
-        counts = total()
-        filled = np.flatnonzero(counts)
-        pixels = np.zeros((counts.size, 4), np.uint8)
-        if filled.size:
-            sums = [total(weights)[filled] for weights in self._weights]
-            pixels[filled, :3] = self._colours(sums)
-            crowding = np.log(counts[filled]) / math.log(max(counts.max(), 8))
-            pixels[filled, 3] = 255 * (LONE_OPACITY + (1 - LONE_OPACITY) * np.minimum(crowding, 1))
-        return Raster(pixels.reshape(rows + 1, columns + 1, 4), x_span, y_span)
+        x_grid, x_span = _grid(x_span, columns, dot)
+        y_grid, y_span = _grid(y_span, rows, dot)
+        pixels = np.zeros((rows + 1, columns + 1, 4), np.uint8)
+        cells = np.zeros((rows + dot, columns + dot, 2), np.int64)
+        _gather(self.x, self.y, self._keys, self._ordered > 0, x_grid, y_grid, cells)
+        _colour(cells, self.palette, self._ordered > 0, dot, pixels)
+        return Raster(pixels, x_span, y_span)
 
     @cached_property
-    def _weights(self) -> list[np.ndarray]:
-        """What must be summed in each cell to find its colour."""
+    def _depths(self) -> np.ndarray:
+        """Drawn by lot, so that where classes meet, each is on top in proportion to how much of it lies there.
+
+        A rare class then shows through a common one, and no colour appears that the legend lacks.
+        """
+        depths = np.random.default_rng(0).standard_exponential(len(self.codes), np.float32)
+        if not self._ordered and len(self.palette) > 1:
+            depths *= np.bincount(self.codes).astype(np.float32)[self.codes]
+        return depths
+
+    @cached_property
+    def _keys(self) -> np.ndarray:
+        """Two numbers in each. On a scale they are summed: 1 and the step. Else the greatest wins: height and code."""
         if self._ordered:
-            on_scale = (self.codes < self._ordered).astype(float)
-            return [on_scale, on_scale * self.codes]
-        if len(self.palette) == 1:
-            return []
-        # A point of a rare class counts for more, or a common class would wash it out wherever they meet.
-        weight = 1 / np.sqrt(np.maximum(np.bincount(self.codes, minlength=len(self.palette)), 1))
-        return [weight[self.codes], *((weight * channel)[self.codes] for channel in self.palette.T)]
-
-    def _colours(self, sums: list[np.ndarray]) -> np.ndarray:
-        if self._ordered:
-            on_scale, steps = sums
-            means = np.rint(steps / np.maximum(on_scale, 1)).astype(np.intp)
-            return self.palette[np.where(on_scale > 0, means, -1)]
-        if not sums:
-            return self.palette[0]
-        return np.rint(np.column_stack(sums[1:]) / sums[0][:, None])
+            return np.where(self.codes < self._ordered, self.codes + (1 << STEP_BITS), 0).astype(np.int64)
+        # The bits of a positive float rise with it.
+        heights = np.iinfo(np.int32).max - self._depths.view(np.int32)
+        return (heights.astype(np.int64) << 32) | self.codes
 
 
-def mixed(indices: np.ndarray) -> np.ndarray:
-    """The indices in an order that favours no class, and in which any two keep their order as the view moves."""
-    return indices[np.argsort(indices.astype(np.uint32) * np.uint32(2654435761))]
+def warm_up() -> None:
+    """Compiles or loads the kernels, which the window would otherwise wait for as it paints."""
+    Cloud(np.zeros(1), np.zeros(1), np.zeros(1, np.intp), np.zeros((1, 3), np.uint8)).raster((0, 1), (0, 1), 1, 1)
 
 
-def _cells(values: np.ndarray, span: Span, count: int, dot: int) -> tuple[np.ndarray, Span]:
-    """Each value's cell, with a spare one at either end for all that is out of view, and the image's span."""
+def _grid(span: Span, count: int, dot: int) -> tuple[Span, Span]:
+    """Where the cells start and how many there are to a unit; and the image's span."""
     size = (span[1] - span[0]) / count
     # Cells keep their place among the data, so that the image does not shimmer as it is dragged.
     start = math.floor(span[0] / size) * size
-    cells = values - (start - size * (dot + 1) / 2)
-    cells /= size
-    np.clip(cells, 0, count + dot + 1, out=cells)
-    return np.floor(cells, out=cells), (start, start + size * (count + 1))
+    return (start - size * (dot - 1) / 2, 1 / size), (start, start + size * (count + 1))
 
 
-def _spread(sums: np.ndarray, dot: int) -> np.ndarray:
-    """The sum of every `dot` by `dot` block."""
-    rows, columns = sums.shape[0] - dot + 1, sums.shape[1] - dot + 1
-    down = np.add.reduce([sums[shift : shift + rows] for shift in range(dot)])
-    return np.add.reduce([down[:, shift : shift + columns] for shift in range(dot)])
+@kernel
+def _gather(
+    x: np.ndarray, y: np.ndarray, keys: np.ndarray, summed: bool, x_grid: Span, y_grid: Span, cells: np.ndarray
+) -> None:
+    """Gives each cell its count of points, and their keys' sum or greatest."""
+    for point in range(len(x)):
+        across, up = (x[point] - x_grid[0]) * x_grid[1], (y[point] - y_grid[0]) * y_grid[1]
+        if 0 <= across < cells.shape[1] and 0 <= up < cells.shape[0]:
+            j, i = int(up), int(across)
+            cells[j, i, 0] += 1
+            cells[j, i, 1] = cells[j, i, 1] + keys[point] if summed else max(cells[j, i, 1], keys[point])
+
+
+@kernel
+def _colour(cells: np.ndarray, palette: np.ndarray, summed: bool, dot: int, pixels: np.ndarray) -> None:
+    """Each pixel stands for a block of `dot` by `dot` cells. The blocks' counts replace the cells' own."""
+    most = 8
+    for j in range(pixels.shape[0]):
+        for i in range(pixels.shape[1]):
+            count, key = 0, 0
+            for row in range(j, j + dot):
+                for column in range(i, i + dot):
+                    count += cells[row, column, 0]
+                    key = key + cells[row, column, 1] if summed else max(key, cells[row, column, 1])
+            cells[j, i, 0], most = count, max(most, count)
+            if count:
+                code = key & 0xFFFFFFFF
+                if summed:
+                    on_scale, steps = key >> STEP_BITS, key & ((1 << STEP_BITS) - 1)
+                    code = int(steps / on_scale + 0.5) if on_scale else len(palette) - 1
+                for channel in range(3):
+                    pixels[j, i, channel] = palette[code, channel]
+    for j in range(pixels.shape[0]):
+        for i in range(pixels.shape[1]):
+            if cells[j, i, 0]:
+                crowding = math.log(cells[j, i, 0]) / math.log(most)
+                pixels[j, i, 3] = int(255 * (LONE_OPACITY + (1 - LONE_OPACITY) * crowding))

@@ -1,19 +1,30 @@
 """The pictures of a table, in the order in which the window lists them."""
 
+from engine.explore.boxes import BOX, VIOLIN
 from engine.explore.counts import COUNTS
+from engine.explore.cross_table import CROSS_TABLE
+from engine.explore.crowding import DENSITY
 from engine.explore.distributions.fit_view import FITS, fittable
 from engine.explore.distributions.prior_view import PRIOR
 from engine.explore.distributions.share_views import ECDF, PMF
+from engine.explore.gap_map import GAP_MAP
 from engine.explore.gaps import GAPS
 from engine.explore.histogram import HISTOGRAM
+from engine.explore.pairs import CORRELATIONS, MATRIX
 from engine.explore.projection import PCA
+from engine.explore.related import RELATED
 from engine.explore.scatter import SCATTER
+from engine.explore.timeline import TIMELINE
 from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.views import View
 
 TABLE_VIEWS: dict[str, View[Table]] = {
-    view.key: view for view in (HISTOGRAM, COUNTS, PMF, ECDF, FITS, PRIOR, SCATTER, PCA, GAPS)
+    view.key: view
+    for view in (
+        *(HISTOGRAM, COUNTS, BOX, VIOLIN, SCATTER, DENSITY, CROSS_TABLE, TIMELINE),
+        *(RELATED, CORRELATIONS, MATRIX, PCA, GAPS, GAP_MAP, PMF, ECDF, FITS, PRIOR),
+    )
 }
 
 
@@ -25,7 +36,7 @@ def views_of(column: Column) -> list[View[Table]]:
     """The pictures of one column that suit this one, the plainest first."""
     if column.gap_count == len(column):
         return [COUNTS]
-    views = [HISTOGRAM, PMF, ECDF] if column.continuous else [COUNTS, PMF]
+    views = [HISTOGRAM, BOX, VIOLIN, PMF, ECDF, RELATED] if column.continuous else [COUNTS, PMF, RELATED]
     return [*views, FITS, PRIOR] if fittable(column) else views
 
 

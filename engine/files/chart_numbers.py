@@ -11,7 +11,23 @@ import numpy as np
 import pyarrow as pa
 
 from engine import wording
-from engine.charts import Axis, Bars, Branches, Cells, Chart, Gallery, Labels, Line, Picture, Points, Sheet, Surface
+from engine.charts import (
+    FIVE_NUMBERS,
+    Axis,
+    Bars,
+    Boxes,
+    Branches,
+    Cells,
+    Chart,
+    Gallery,
+    Labels,
+    Line,
+    Panel,
+    Picture,
+    Points,
+    Sheet,
+    Surface,
+)
 from engine.files.saving import write_csv
 from engine.work import Work
 
@@ -53,6 +69,9 @@ def _sheet_columns(sheet: Sheet) -> list[tuple[str, pa.Array]]:
 
 
 def _chart_columns(chart: Chart) -> list[tuple[str, pa.Array]]:
+    if panels := [layer for layer in chart.layers if isinstance(layer, Panel)]:
+        return _panel_columns(panels, chart)
+    chart = replace(chart, layers=tuple(layer for layer in chart.layers if not getattr(layer, "latent", False)))
     # The thousands of cells of a background would bury the rows that people look for.
     chart = replace(chart, layers=tuple(sorted(chart.layers, key=lambda layer: isinstance(layer, Surface))))
     parts = [TABULATORS[type(layer)](layer, chart) for layer in chart.layers]
@@ -69,6 +88,20 @@ def _chart_columns(chart: Chart) -> list[tuple[str, pa.Array]]:
         chunks = [part.get(key, pa.nulls(length, kind)) for part, length in zip(parts, lengths, strict=True)]
         columns.append((_unused(key[1], {heading for heading, _ in columns}), pa.chunked_array(chunks)))
     return columns
+
+
+def _panel_columns(panels: list[Panel], chart: Chart) -> list[tuple[str, pa.Array]]:
+    """The panels' points are all the same rows, so each axis is one column."""
+    columns: Columns = {}
+    for panel in panels:
+        if isinstance(layer := panel.layer, Points):
+            for axis, values in ((panel.x, layer.x), (panel.y, layer.y)):
+                columns[Role.POSITION, axis.label] = _along(axis, values)
+            columns |= _point_facts(layer, chart)
+    found: list[tuple[str, pa.Array]] = []
+    for key in sorted(columns, key=lambda key: key[0]):
+        found.append((_unused(key[1], {heading for heading, _ in found}), columns[key]))
+    return found
 
 
 def _series_names(chart: Chart) -> list[str]:
@@ -158,13 +191,18 @@ def _points(layer: Points, chart: Chart) -> Columns:
     if (chart.x.kind == "hidden") != (chart.y.kind == "hidden"):
         # Along a hidden axis, points are only spread out to be seen.
         del columns[_x_key(chart) if chart.x.kind == "hidden" else _y_key(chart)]
+    return _drawn_only(columns | _point_facts(layer, chart), layer.x, layer.y)
+
+
+def _point_facts(layer: Points, chart: Chart) -> Columns:
+    columns: Columns = {}
     if layer.rows is not None:
         columns[Role.ROW, "Table row"] = pa.array(layer.rows.astype(np.int64) + 1)
     if layer.groups is not None:
         columns |= _group_column(chart, layer.groups)
     if layer.shades is not None:
         columns |= _shade_column(chart, layer.shades)
-    return _drawn_only(columns, layer.x, layer.y)
+    return columns
 
 
 def _range_columns(heading: str, axis: Axis, low: np.ndarray | None, high: np.ndarray | None) -> Columns:
@@ -182,12 +220,12 @@ def _bars(layer: Bars, chart: Chart) -> Columns:
     side_key, length_key = (_y_key, _x_key) if layer.horizontal else (_x_key, _y_key)
     if side.kind == "category":
         columns = {side_key(chart): _along(side, layer.positions)}
-    elif side.kind == "whole" and layer.width <= 1:
+    elif side.kind == "whole" and layer.width <= 1 and layer.edges is None:
         columns = {side_key(chart): _numbers(np.rint(layer.positions))}
     else:
         columns = {
-            side_key(chart, " (from)"): _along(side, layer.positions - layer.width / 2),
-            side_key(chart, " (to)"): _along(side, layer.positions + layer.width / 2),
+            side_key(chart, " (from)"): _along(side, layer.sides[0]),
+            side_key(chart, " (to)"): _along(side, layer.sides[1]),
         }
     heading = length_key(chart)[1]
     if layer.bases is None or length.kind != "date":
@@ -198,11 +236,22 @@ def _bars(layer: Bars, chart: Chart) -> Columns:
     return columns | _range_columns(heading, length, layer.low, layer.high)
 
 
+def _boxes(layer: Boxes, chart: Chart) -> Columns:
+    return {
+        _x_key(chart): _along(chart.x, layer.positions),
+        (Role.RANGE, "Rows"): pa.array(layer.members.tally(len(layer.positions))),
+    } | {(Role.RANGE, name): _along(chart.y, at) for name, at in zip(FIVE_NUMBERS, layer.five.T, strict=True)}
+
+
 def _surface(layer: Surface, chart: Chart) -> Columns:
-    def middles(span: tuple[float, float], count: int) -> np.ndarray:
+    def middles(axis: Axis, span: tuple[float, float], count: int) -> np.ndarray:
+        if axis.log and layer.even_as_drawn:
+            return np.geomspace(*span, 2 * count + 1)[1::2]
         return span[0] + (np.arange(count) + 0.5) * (span[1] - span[0]) / max(count, 1)
 
-    x, y = np.meshgrid(middles(layer.x_span, layer.values.shape[1]), middles(layer.y_span, layer.values.shape[0]))
+    x, y = np.meshgrid(
+        middles(chart.x, layer.x_span, layer.values.shape[1]), middles(chart.y, layer.y_span, layer.values.shape[0])
+    )
     columns, values = _positions(chart, x.ravel(), y.ravel()), layer.values.ravel()
     columns[Role.VALUE, layer.name] = _on_scale(chart, values) if layer.groups is None else _numbers(values)
     return columns if layer.groups is None else columns | _group_column(chart, layer.groups.ravel())
@@ -251,6 +300,7 @@ TABULATORS: dict[type, Callable[[Any, Chart], Columns]] = {
     Points: _points,
     Line: _line,
     Bars: _bars,
+    Boxes: _boxes,
     Surface: _surface,
     Cells: _cells,
     Labels: _labels,

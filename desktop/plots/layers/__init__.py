@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QGraphicsItem
 
-from desktop.plots.layers import bars, branches, cells, gallery, labels, line, points, surface
+from desktop.plots.layers import bars, boxes, branches, cells, gallery, labels, line, panel, points, surface
 from desktop.plots.layers.stage import Reaches, Reading, Stage
-from engine.charts import Bars, Branches, Cells, Gallery, Labels, Layer, Line, Points, Surface
+from engine.charts import Bars, Boxes, Branches, Cells, Gallery, Labels, Layer, Line, Panel, Points, Surface
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ KINDS = {
     Points: Kind(points.reach, points.draw, points.read),
     Line: Kind(line.reach, line.draw, line.read),
     Bars: Kind(bars.reach, bars.draw, bars.read),
+    Boxes: Kind(boxes.reach, boxes.draw, boxes.read),
+    Panel: Kind(panel.reach, panel.draw, panel.read),
     Surface: Kind(surface.reach, surface.draw, surface.read),
     Cells: Kind(cells.reach, cells.draw, cells.read),
     Labels: Kind(labels.reach, labels.draw, labels.read),
@@ -33,3 +35,10 @@ KINDS = {
 
 def kind_of(layer: Layer) -> Kind:
     return KINDS[type(layer)]
+
+
+def parts_of(stage: Stage) -> list[tuple[Layer, Stage]]:
+    """Every layer, those in panels too, with the stage on which it stands; the hindmost first."""
+    layers = sorted(stage.chart.layers, key=lambda layer: not isinstance(layer, Surface))
+    inner = [(layer.layer, panel.inner_stage(layer, stage)) for layer in layers if isinstance(layer, Panel)]
+    return [*((layer, stage) for layer in layers), *inner]

@@ -1,13 +1,15 @@
 """Bars and their whiskers."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPen
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import faded
-from desktop.plots.layers.stage import ON_BAR, Reaches, Reading, Stage
+from desktop.plots.layers.stage import ON_BAR, SHORTEST_TARGET, Reaches, Reading, Stage
 from desktop.plots.rulers import Reach, Ruler
 from engine.charts import Bars
 
@@ -15,12 +17,11 @@ MOST_OUTLINED = 80
 LONGEST_CAP = 0.012
 # Zero is infinitely far down a log axis; this is out of sight.
 LOG_FLOOR = -100.0
-SHORTEST_TARGET = 3
 
 
 def reach(layer: Bars) -> Reaches:
     feet, tips = _ends(layer)
-    sides = [Reach(layer.positions - layer.width / 2), Reach(layer.positions + layer.width / 2)]
+    sides = [Reach(values) for values in layer.sides]
     lengths = [Reach(values) for values in (feet, tips, layer.low, layer.high) if values is not None]
     if np.any(feet == 0):
         lengths.append(Reach([0.0], flush=True))
@@ -56,11 +57,11 @@ def read(layer: Bars, stage: Stage, pixel: QPointF) -> Reading | None:
     if not hits.size:
         return None
     index = hits[-1]
-    position, half = float(layer.positions[index]), layer.width / 2
-    if side.axis.kind == "category" or (side.axis.kind == "whole" and layer.width <= 1):
+    position, (start, end) = float(layer.positions[index]), (float(values[index]) for values in layer.sides)
+    if side.axis.kind == "category" or (side.axis.kind == "whole" and layer.width <= 1 and layer.edges is None):
         where = side.describe(round(position))
     else:
-        where = side.labelled(f"{side.reading(position - half, 4)} to {side.reading(position + half, 4)}")
+        where = side.labelled(f"{side.reading(start, 4)} to {side.reading(end, 4)}")
     size = length.reading(float(layer.lengths[index]), 4)
     if layer.bases is not None and layer.bases[index]:
         foot, tip = (length.reading(float(values[index]), 4) for values in _ends(layer))
@@ -70,7 +71,31 @@ def read(layer: Bars, stage: Stage, pixel: QPointF) -> Reading | None:
     lines = [where, " – ".join(filter(None, (name, length.labelled(size))))]
     if layer.low is not None and layer.high is not None and np.isfinite([layer.low[index], layer.high[index]]).all():
         lines.append(f"Whiskers: {length.reading(layer.low[index], 4)} to {length.reading(layer.high[index], 4)}")
-    return Reading(ON_BAR, lines)
+    return Reading(ON_BAR, lines, int(index))
+
+
+def within(layer: Bars, stage: Stage, outline: np.ndarray) -> np.ndarray:
+    """The bars that the outline touches."""
+    path = QPainterPath()
+    path.setFillRule(Qt.FillRule.WindingFill)
+    path.addPolygon(QPolygonF([QPointF(*place) for place in outline.tolist()]))
+    path.closeSubpath()
+    edges = _edges(layer, stage)
+    x0, x1, y0, y1 = (edges[[2, 3, 0, 1]] if layer.horizontal else edges).tolist()
+    drawn = np.flatnonzero(np.isfinite(edges).all(axis=0) & (layer.lengths != 0))
+    boxes = (QRectF(QPointF(x0[at], y0[at]), QPointF(x1[at], y1[at])).normalized() for at in drawn)
+    return drawn[np.fromiter(map(path.intersects, boxes), bool, len(drawn))]
+
+
+def highlight(layer: Bars, stage: Stage, shares: np.ndarray) -> list[QGraphicsItem]:
+    """The selected share of each bar, from its foot. An outline keeps a few rows among thousands in sight."""
+    part = replace(layer, lengths=layer.lengths * shares, low=None, high=None)
+    items = draw(part, stage)
+    colour = stage.theme.colour("accent" if layer.colour == "neutral" else layer.colour)
+    for item in items:
+        assert isinstance(item, pg.BarGraphItem)
+        item.setOpts(pen=stage.pen(colour, 1.2), brush=faded(colour, 0.7 if layer.translucent else 1))
+    return items
 
 
 def _rulers(layer: Bars, stage: Stage) -> tuple[Ruler, Ruler]:
@@ -88,7 +113,7 @@ def _edges(layer: Bars, stage: Stage) -> np.ndarray:
     side, length = _rulers(layer, stage)
     feet, tips = _ends(layer)
     foot_places = np.where(length.axis.log & (feet <= 0), LOG_FLOOR, length.place(feet))
-    sides = [side.place(layer.positions + sign * layer.width / 2) for sign in (-1, 1)]
+    sides = [side.place(values) for values in layer.sides]
     return np.array([*sides, foot_places, length.place(tips)])
 
 

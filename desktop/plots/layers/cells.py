@@ -7,14 +7,18 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
-from desktop.plots.colours import STEPS, UNIT_SCALE, image_of, ramp, rgb, scale_reading, steps_on
+from desktop.plots.colours import STEPS, UNIT_SCALE, faded, image_of, ramp, rgb, scale_reading, steps_on, stroke
 from desktop.plots.layers.stage import ON_BACKGROUND, PixelItem, Reaches, Reading, Stage, paint_grid
 from desktop.plots.lettering import MIDDLE, Face, Words
 from desktop.plots.rulers import Reach, Viewport
 from engine.charts import Cells
+from engine.explore.lasso import enclosed
 
 MOST_SHAPES = 2_500
 SMALLEST_TEXT = 8
+VEIL = 0.7
+SMALLEST_FRAMED = 16
+OUTLINE_SAMPLES = 4_000
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 
 
@@ -69,7 +73,46 @@ def read(layer: Cells, stage: Stage, pixel: QPointF) -> Reading | None:
     lines = [stage.y.describe(row), stage.x.describe(column), f"{layer.name}: {_printed(layer, value)}"]
     if layer.shades is not None and (scale := stage.chart.scale) and scale.label != layer.name:
         lines.append(f"{scale.label}: {scale_reading(scale, layer.shades[row, column])}")
-    return Reading(ON_BACKGROUND, lines)
+    return Reading(ON_BACKGROUND, lines, row * columns + column)
+
+
+def within(layer: Cells, stage: Stage, outline: np.ndarray) -> np.ndarray:
+    """The cells that the outline goes round or through."""
+    rows, columns = layer.values.shape
+    j, i = np.indices((rows, columns)).reshape(2, -1)
+    closed = np.vstack([outline, outline[:1]])
+    along = np.linspace(0, len(outline), OUTLINE_SAMPLES)
+    x, y = (np.interp(along, np.arange(len(closed)), side) for side in closed.T)
+    column, row = np.rint(x * stage.x.unit + stage.x.origin), np.rint(y * stage.y.unit + stage.y.origin)
+    crossed = (row * columns + column)[(row >= 0) & (row < rows) & (column >= 0) & (column < columns)]
+    return np.union1d(enclosed(stage.x.place(i), stage.y.place(j), outline), crossed.astype(np.intp))
+
+
+def highlight(layer: Cells, stage: Stage, shares: np.ndarray) -> list[QGraphicsItem]:
+    """Cells without a selected row are veiled. The others are framed, over a bar as long as their selected share."""
+    shares = shares.reshape(layer.values.shape)
+    veil = np.empty((*shares.shape, 4), np.uint8)
+    veil[..., :3], veil[..., 3] = rgb(stage.theme.paper), (shares == 0) * 255 * VEIL
+    image = image_of(veil)
+    x_edges = stage.x.place(np.arange(shares.shape[1] + 1) - 0.5)
+    y_edges = stage.y.place(np.arange(shares.shape[0] + 1) - 0.5)
+
+    def paint(painter: QPainter, view: Viewport) -> None:
+        paint_grid(painter, view, image, (x_edges[0], x_edges[-1]), (y_edges[0], y_edges[-1]), smooth=False)
+        x, y = np.rint(view.across(x_edges)), np.rint(view.down(y_edges))
+        if min(abs(x[1] - x[0]), abs(y[1] - y[0])) < SMALLEST_FRAMED:
+            return
+        for j, i in np.argwhere(shares):
+            box = QRectF(QPointF(x[i], y[j]), QPointF(x[i + 1], y[j + 1])).normalized().adjusted(2, 1, -1, -2)
+            painter.setPen(stroke(stage.theme.ink, 2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(box)
+            depth = min(box.height() / 6, 7)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(faded(stage.theme.ink, 1))
+            painter.drawRect(QRectF(box.left(), box.bottom() - depth, max(box.width() * shares[j, i], 3), depth))
+
+    return [PixelItem(stage, paint)]
 
 
 def _printed(layer: Cells, value: float) -> str:

@@ -11,6 +11,7 @@ from desktop.plots.layers.markers import Marker, paint_markers
 from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Reading, Stage
 from desktop.plots.rulers import Reach, Viewport
 from engine.charts import Line
+from engine.explore.lasso import enclosed
 
 MOST_UNTHINNED = 2_000
 # A line this many times longer than the box around it is drawn thin, or it would be a solid blot.
@@ -41,7 +42,10 @@ def draw(layer: Line, stage: Stage) -> list[QGraphicsItem]:
     dots_x, dots_y = x[dotted], y[dotted]
 
     def paint(painter: QPainter, view: Viewport) -> None:
-        _paint_line(painter, *_thinned(view.across(across), view.down(up), view.area), colour, layer.dashed)
+        pixels = _thinned(view.across(across), view.down(up), view.area)
+        if layer.cased and not layer.dashed:
+            painter.strokePath(pg.arrayToQPath(*pixels, connect="finite"), stroke(faded(stage.theme.paper, 0.85), 5))
+        _paint_line(painter, *pixels, colour, layer.dashed)
         seen = (dots_x >= view.x[0]) & (dots_x <= view.x[1]) & (dots_y >= view.y[0]) & (dots_y <= view.y[1])
         codes = np.zeros(np.count_nonzero(seen), np.intp)
         marker = Marker(7 if len(codes) < 60 else 4.5)
@@ -58,7 +62,7 @@ def read(layer: Line, stage: Stage, pixel: QPointF) -> Reading | None:
     if to_points.min(initial=np.inf) <= HOVER_REACH:
         index = int(to_points.argmin())
         values = [stage.x.describe(layer.x[index], 4), stage.y.describe(layer.y[index], 4)]
-        return Reading(float(to_points[index]), [name, *values, _band_line(layer, stage, index)])
+        return Reading(float(to_points[index]), [name, *values, _band_line(layer, stage, index)], index)
     x, y = _corners(x, y, layer.steps)
     run, rise = np.diff(x), np.diff(y)
     along = np.clip(-(x[:-1] * run + y[:-1] * rise) / np.maximum(run**2 + rise**2, 1e-12), 0, 1)
@@ -72,6 +76,10 @@ def read(layer: Line, stage: Stage, pixel: QPointF) -> Reading | None:
     height = layer.y[index] if layer.steps else stage.y.value(up)
     values = [stage.x.describe(stage.x.value(across), 4), stage.y.describe(height, 4)]
     return Reading(float(to_pieces[piece]), [name, *values, _band_line(layer, stage, index) if layer.steps else ""])
+
+
+def within(layer: Line, stage: Stage, outline: np.ndarray) -> np.ndarray:
+    return enclosed(stage.x.place(layer.x), stage.y.place(layer.y), outline)
 
 
 def _band_line(layer: Line, stage: Stage, index: int) -> str:

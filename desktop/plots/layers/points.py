@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF
@@ -11,48 +12,78 @@ from PySide6.QtWidgets import QGraphicsItem
 from desktop.plots.colours import STEPS, UNIT_SCALE, class_palette, image_of, ramp, rgb, scale_reading, steps_on
 from desktop.plots.layers.markers import Marker, paint_markers
 from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Reading, Stage, paint_grid
-from desktop.plots.rulers import Reach, Viewport
-from engine.charts import Points, Surface
-from engine.explore.raster import Cloud, mixed
+from desktop.plots.rulers import Reach, Span, Viewport
+from engine.charts import Boxes, Points, Surface
+from engine.explore.lasso import enclosed
+from engine.explore.raster import Cloud, Raster
 
 MOST_MARKERS = 20_000
+MOST_MARKERS_IN_A_PANEL = 4_000
+MOST_OUTLINED = 1_000
 MOST_CELLS = 250_000
 USUAL_AREA = 700 * 420
 RING_CLEARANCE = 4.5
 
 
 def reach(layer: Points) -> Reaches:
-    return [Reach(layer.x)], [Reach(layer.y)]
+    x, y = layer.drawn_at or (layer.x, layer.y)
+    return ([], []) if layer.latent else ([Reach(x)], [Reach(y)])
 
 
 def draw(layer: Points, stage: Stage) -> list[QGraphicsItem]:
-    cloud, _ = stage.clouds[layer] = _placed(layer, stage)
+    return [] if layer.latent else [_item(layer, stage, _cloud(layer, stage)[0])]
 
-    def paint(painter: QPainter, view: Viewport) -> None:
-        x_spare, y_spare = HOVER_REACH / abs(view.x_scale), HOVER_REACH / abs(view.y_scale)
-        seen = cloud.within((view.x[0] - x_spare, view.x[1] + x_spare), (view.y[0] - y_spare, view.y[1] + y_spare))
-        count = int(np.count_nonzero(seen))
-        if count > MOST_MARKERS:
-            # A solid image of rings would hide the very points that they mark out.
-            painter.setOpacity(0.35 if layer.rings else 1)
-            _paint_density(painter, view, cloud, stage.for_export)
+
+def highlight(layer: Points, stage: Stage, selected: np.ndarray) -> list[QGraphicsItem]:
+    """The points that `selected` marks, to be drawn over the faded rest."""
+    cloud, drawn = stage.clouds.get(layer) or _placed(layer, stage)
+    return [_item(layer, stage, cloud.part(np.flatnonzero(selected[drawn])), selected=True)]
+
+
+def within(layer: Points, stage: Stage, outline: np.ndarray) -> np.ndarray:
+    cloud, drawn = _cloud(layer, stage)
+    return drawn[enclosed(cloud.x, cloud.y, outline)]
+
+
+def _item(layer: Points, stage: Stage, cloud: Cloud, selected: bool = False) -> QGraphicsItem:
+    # A lasso repaints the view at each move of the mouse, with the points where they were.
+    @lru_cache(maxsize=1)
+    def contents(x: Span, y: Span, width: float, height: float) -> np.ndarray | Raster:
+        x_spare, y_spare = HOVER_REACH * (x[1] - x[0]) / width, HOVER_REACH * (y[1] - y[0]) / height
+        seen = cloud.within((x[0] - x_spare, x[1] + x_spare), (y[0] - y_spare, y[1] + y_spare))
+        if np.count_nonzero(seen) <= (MOST_MARKERS_IN_A_PANEL if stage.window else MOST_MARKERS):
+            return cloud.stacked(np.flatnonzero(seen))
+        cell = max(1, math.sqrt(width * height / MOST_CELLS / (4 if stage.for_export else 1)))
+        return cloud.raster(x, y, math.ceil(width / cell), math.ceil(height / cell), dot=3)
+
+    def paint(painter: QPainter, whole: Viewport) -> None:
+        if (view := whole.part(stage.window) if stage.window else whole) is None:
             return
-        shown = mixed(np.flatnonzero(seen))
+        shown = contents(view.x, view.y, view.area.width(), view.area.height())
+        if isinstance(shown, Raster):
+            # A solid image of rings would hide the very points that they mark out.
+            painter.setOpacity(painter.opacity() * (0.35 if layer.rings else 1))
+            paint_grid(painter, view, image_of(shown.pixels), shown.x_span, shown.y_span, smooth=False)
+            return
         x, y = view.across(cloud.x[shown]), view.down(cloud.y[shown])
-        marker = _marker(layer, stage, view, count)
+        marker = _marker(layer, stage, view, len(shown))
+        if selected and len(shown) <= MOST_OUTLINED:
+            marker = replace(marker, opacity=1.0, outline=stage.theme.ink)
         if not layer.rings and any(isinstance(other, Surface) and other.groups is None for other in stage.chart.layers):
             # A scale runs from dark to light, so no single outline shows on all of it.
             marker = replace(marker, outline="black")
             halo = Marker(marker.diameter + 2.5, 0.75)
-            paint_markers(painter, x, y, np.zeros(count, np.intp), rgb("white")[None], halo)
+            paint_markers(painter, x, y, np.zeros(len(shown), np.intp), rgb("white")[None], halo)
         paint_markers(painter, x, y, cloud.codes[shown], cloud.palette, marker)
 
-    return [PixelItem(stage, paint)]
+    return PixelItem(stage, paint)
 
 
 def read(layer: Points, stage: Stage, pixel: QPointF) -> Reading | None:
+    if layer.latent:
+        return None
     view = stage.viewport()
-    cloud, drawn = stage.clouds[layer]
+    cloud, drawn = _cloud(layer, stage)
     found = cloud.nearest(*view.place(pixel), HOVER_REACH / abs(view.x_scale), HOVER_REACH / abs(view.y_scale))
     if found is None:
         return None
@@ -64,12 +95,19 @@ def read(layer: Points, stage: Stage, pixel: QPointF) -> Reading | None:
     elif layer.shades is not None:
         scale = stage.chart.scale or UNIT_SCALE
         lines.append(f"{scale.label or 'Colour'}: {scale_reading(scale, layer.shades[index])}")
-    return Reading(found[1] * HOVER_REACH, [*lines, stage.series_name(layer.name, layer.colour)])
+    return Reading(found[1] * HOVER_REACH, [*lines, stage.series_name(layer.name, layer.colour)], int(index))
+
+
+def _cloud(layer: Points, stage: Stage) -> tuple[Cloud, np.ndarray]:
+    if layer not in stage.clouds:
+        stage.clouds[layer] = _placed(layer, stage)
+    return stage.clouds[layer]
 
 
 def _placed(layer: Points, stage: Stage) -> tuple[Cloud, np.ndarray]:
     """The points that can be drawn, and the index of each in the layer."""
-    x, y = stage.x.place(layer.x), stage.y.place(layer.y)
+    x, y = layer.drawn_at or (layer.x, layer.y)
+    x, y = stage.x.place(x), stage.y.place(y)
     drawn = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     ordered = 0
     if layer.groups is not None:
@@ -91,6 +129,8 @@ def _marker(layer: Points, stage: Stage, view: Viewport, count: int) -> Marker:
     crowding = math.log10(max(count, 1) / room)
     diameter = round(2 * np.interp(crowding, (1.5, 2.5, 3.3, 4.3), (8.5, 7, 5, 3))) / 2
     opacity = round(float(np.interp(crowding, (2, 3, 4.3), (0.9, 0.75, 0.45))), 1)
+    if stage.window or any(isinstance(other, Boxes) for other in stage.chart.layers):
+        diameter = max(diameter - 2, 3)
     if layer.rings:
         return Marker(diameter + RING_CLEARANCE, opacity, hollow=True)
     if any(isinstance(other, Surface) for other in stage.chart.layers):
@@ -99,10 +139,3 @@ def _marker(layer: Points, stage: Stage, view: Viewport, count: int) -> Marker:
         # One end of every scale is close to the paper's colour.
         return Marker(diameter, max(opacity, 0.9), stage.theme.neutral)
     return Marker(diameter, opacity, stage.theme.paper if crowding < 3 else None)
-
-
-def _paint_density(painter: QPainter, view: Viewport, cloud: Cloud, fine: bool) -> None:
-    width, height = view.area.width(), view.area.height()
-    cell = max(1 if fine else 2, math.sqrt(width * height / MOST_CELLS / (4 if fine else 1)))
-    raster = cloud.raster(view.x, view.y, math.ceil(width / cell), math.ceil(height / cell), dot=3 if fine else 2)
-    paint_grid(painter, view, image_of(raster.pixels), raster.x_span, raster.y_span, smooth=False)

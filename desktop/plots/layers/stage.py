@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import stroke
 from desktop.plots.legend import GAP_NAME
 from desktop.plots.lettering import Faces
-from desktop.plots.rulers import Reach, Ruler, Span, Viewport
+from desktop.plots.rulers import Reach, Ruler, Span, Viewport, ViewRange
 from desktop.theme import Theme
 from engine.charts import Chart, Colour
 from engine.explore.raster import Cloud
@@ -24,17 +24,21 @@ Reaches = tuple[list[Reach], list[Reach]]
 HOVER_REACH = 8.0
 ON_BAR = HOVER_REACH + 1
 ON_BACKGROUND = HOVER_REACH + 2
+SHORTEST_TARGET = 3
 
 
 @dataclass(frozen=True)
 class Reading:
+    """`mark` is the index of the point, bar, box or cell that is read."""
+
     distance: float
     lines: list[str]
+    mark: int | None = None
 
 
 @dataclass
 class Stage:
-    """`clouds` keeps each layer's placed points, which drawing and reading share."""
+    """`clouds` keeps each layer's placed points, which drawing and reading share. A panel has a `window`."""
 
     chart: Chart
     theme: Theme
@@ -44,10 +48,20 @@ class Stage:
     for_export: bool
     faces: Faces = field(default_factory=lambda: Faces.suiting(0, 0))
     clouds: dict[object, tuple[Cloud, np.ndarray]] = field(default_factory=dict)
+    window: ViewRange | None = None
 
     def viewport(self) -> Viewport:
         x, y = self.box.viewRange()
         return Viewport(self.box.geometry(), tuple(x), tuple(y), self.chart.x.reverse, self.chart.y.reverse)
+
+    def covers(self, pixel: QPointF) -> bool:
+        view = self.viewport().part(self.window) if self.window else self.viewport()
+        return view is not None and view.area.contains(pixel)
+
+    def overlap(self, places: np.ndarray) -> float:
+        """How much of the window the box around these places covers."""
+        low, high = np.array(self.window).T
+        return float((np.clip(places.max(axis=0), low, high) - np.clip(places.min(axis=0), low, high)).prod())
 
     def pen(self, colour: QColor | str, width: float) -> QPen:
         """For items drawn in places. It keeps its width under zoom, which Qt then counts in the screen's own dots."""

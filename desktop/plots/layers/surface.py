@@ -38,8 +38,8 @@ def draw(layer: Surface, stage: Stage) -> list[QGraphicsItem]:
         tint = (FAINTEST_TINT + (STRONGEST_TINT - FAINTEST_TINT) * certainty)[..., None]
         pixels[..., :3] = class_palette(stage.theme, count)[layer.groups] * tint + rgb(stage.theme.paper) * (1 - tint)
     pixels[..., 3] = 255 * drawn
-    columns, x_span = _samples(stage.x, layer.x_span, pixels.shape[1])
-    rows, y_span = _samples(stage.y, layer.y_span, pixels.shape[0])
+    columns, x_span = _samples(stage.x, layer.x_span, pixels.shape[1], layer.even_as_drawn)
+    rows, y_span = _samples(stage.y, layer.y_span, pixels.shape[0], layer.even_as_drawn)
     image, smooth = image_of(pixels[rows][:, columns]), min(layer.values.shape) >= COARSEST_SMOOTHED
 
     def paint(painter: QPainter, view: Viewport) -> None:
@@ -53,6 +53,11 @@ def read(layer: Surface, stage: Stage, pixel: QPointF) -> Reading | None:
     x, y = stage.x.value(across), stage.y.value(up)
     rows, columns = layer.values.shape
     row, column = _cell(y, layer.y_span, rows), _cell(x, layer.x_span, columns)
+    if layer.even_as_drawn:
+        row, column = (
+            _cell(up, _places(stage.y, layer.y_span), rows),
+            _cell(across, _places(stage.x, layer.x_span), columns),
+        )
     if not (0 <= row < rows and 0 <= column < columns) or np.isnan(value := layer.values[row, column]):
         return None
     if layer.groups is None:
@@ -66,10 +71,15 @@ def _cell(value: float, span: Span, count: int) -> int:
     return math.floor((value - span[0]) / (span[1] - span[0]) * count) if abs(span[1] - span[0]) > 0 else -1
 
 
-def _samples(ruler: Ruler, span: Span, count: int) -> tuple[np.ndarray, Span]:
-    """The cell to show at each of a row of evenly spaced places, and their span. Equal cells are uneven in logs."""
+def _places(ruler: Ruler, span: Span) -> Span:
     first, last = map(float, ruler.place(span))
-    if not ruler.axis.log or not first < last:
+    return first, last
+
+
+def _samples(ruler: Ruler, span: Span, count: int, even: bool) -> tuple[np.ndarray, Span]:
+    """The cell to show at each of a row of evenly spaced places, and their span. Equal cells are uneven in logs."""
+    first, last = _places(ruler, span)
+    if even or not ruler.axis.log or not first < last:
         return np.arange(count), (first, last)
     places = first + (np.arange(LOG_SAMPLES) + 0.5) / LOG_SAMPLES * (last - first)
     return np.array([_cell(ruler.value(place), span, count) for place in places]), (first, last)

@@ -73,10 +73,10 @@ def _pmf(table: Table, chosen: Values, work: Work) -> Chart:
     layers: list[Layer] = []
     for place, (name, colour, tally) in enumerate(groups):
         if not as_bars:
-            layers.append(Points(tally.values, tally.shares * 100, name, colour))
+            layers.append(Points(tally.values, tally.shares * 100, name, colour, members=tally.members()))
         else:
             beside = (place - (len(groups) - 1) / 2) * width
-            layers.append(Bars(tally.values + beside, tally.shares * 100, width, name, colour))
+            layers.append(Bars(tally.values + beside, tally.shares * 100, width, name, colour, members=tally.members()))
     tallest = 100 * max(tally.shares.max() for _, _, tally in groups)
     return Chart(
         _titled(chosen, "share with each value (PMF)"),
@@ -95,7 +95,14 @@ def _ecdf(table: Table, chosen: Values, work: Work) -> Chart:
     low, high = everyone.values[[0, -1]]
     room = (high - low) * MARGIN or max(abs(low) * MARGIN, 1)
     lines = tuple(
-        Line(np.r_[low - room, tally.values, high + room], np.r_[0, tally.cumulative, 1] * 100, name, colour, True)
+        Line(
+            np.r_[low - room, tally.values, high + room],
+            np.r_[0, tally.cumulative, 1] * 100,
+            name,
+            colour,
+            True,
+            members=tally.members(1),
+        )
         for name, colour, tally in groups
     )
     show = wording.date if column.kind == "date" else lambda value: wording.number(value, 6)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine import wording
+from engine.charts import Members
 from engine.tables.column import Column
 
 
@@ -16,10 +17,19 @@ class Tally:
     column: Column
     values: np.ndarray
     counts: np.ndarray
+    counted: np.ndarray | None = None
 
     @classmethod
     def of(cls, column: Column, members: np.ndarray | bool = True) -> "Tally":
-        return cls(column, *np.unique(column.data[~column.gaps & members], return_counts=True))
+        counted = ~column.gaps & members
+        values, counts = np.unique(column.data[counted], return_counts=True)
+        return cls(column, values, counts, counted)
+
+    def members(self, first: int = 0) -> Members:
+        """The rows behind a mark for each value, where those marks are numbered from `first`."""
+        rows = np.flatnonzero(~self.column.gaps if self.counted is None else self.counted)
+        marks = np.repeat(np.arange(first, first + len(self.values)), self.counts)
+        return Members(rows[np.argsort(self.column.data[rows])], marks)
 
     @cached_property
     def rows(self) -> int:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.explore.raster import Cloud, mixed
+from engine.explore.raster import Cloud
 
 RED_BLUE = np.array([[255, 0, 0], [0, 0, 255]], np.uint8)
 UNIT = (0.0, 1.0)
@@ -32,10 +32,20 @@ def test_a_lone_point_shows_beside_a_crowd():
     assert pixel(raster, 0.8, 0.5) == [0, 0, 255, 127]
 
 
-def test_a_rare_class_tints_the_common_one_whatever_the_order():
-    codes = [1] * 10 + [0] * 1000
-    first, last = (cloud([0.5] * 1010, [0.5] * 1010, order).raster(UNIT, UNIT, 9, 9) for order in (codes, codes[::-1]))
-    assert pixel(first, 0.5, 0.5) == pixel(last, 0.5, 0.5) == [232, 0, 23, 255]
+@pytest.mark.parametrize("rare", [slice(30), slice(-30, None)])
+def test_a_rare_class_shows_in_its_own_colour_through_a_common_one(rare):
+    x, y = np.random.default_rng(1).random((2, 300_000))
+    codes = np.zeros(len(x), int)
+    codes[rare] = 1
+    raster = cloud(x, y, codes).raster(UNIT, UNIT, 200, 200)
+    assert sum(pixel(raster, *at)[:3] == [0, 0, 255] for at in zip(x[rare], y[rare], strict=True)) >= 29
+    assert np.unique(raster.pixels[raster.pixels[..., 3] > 0][:, :3], axis=0).tolist() == [[0, 0, 255], [255, 0, 0]]
+
+
+def test_classes_that_lie_alike_share_the_image_evenly():
+    x, y = np.random.default_rng(1).random((2, 100_000))
+    pixels = cloud(x, y, np.arange(len(x)) >= 90_000).raster(UNIT, UNIT, 30, 30).pixels
+    assert (pixels[..., 2] == 255).mean() == pytest.approx(0.5, abs=0.07)
 
 
 def test_shades_take_the_colour_of_their_mean_and_gaps_the_last_colour():
@@ -57,6 +67,7 @@ def test_nearest_measures_each_axis_by_its_own_reach():
 
 
 def test_mixing_favours_neither_half_and_is_steady():
+    mixed = cloud(np.zeros(1000), np.zeros(1000), np.arange(1000) >= 500).stacked
     order = mixed(np.arange(1000))
     assert 40 < np.count_nonzero(order[-100:] < 500) < 60
     assert mixed(np.arange(300)).tolist() == order[order < 300].tolist()

@@ -1,0 +1,59 @@
+"""Boxes with whiskers, and violins."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsItem
+
+from desktop.plots.colours import faded, stroke
+from desktop.plots.layers.stage import ON_BAR, SHORTEST_TARGET, PixelItem, Reaches, Reading, Stage
+from desktop.plots.rulers import Reach, Viewport
+from engine.charts import FIVE_NUMBERS, Boxes
+
+WIDEST_INNER_BOX = 5
+
+
+def reach(layer: Boxes) -> Reaches:
+    return [Reach(layer.positions)], [Reach(layer.five), *(Reach(values) for values, _ in layer.outlines)]
+
+
+def draw(layer: Boxes, stage: Stage) -> list[QGraphicsItem]:
+    colour, ink = stage.theme.colour(layer.colour), stage.theme.ink
+
+    def paint(painter: QPainter, view: Viewport) -> None:
+        middles, heights = view.across(stage.x.place(layer.positions)), view.down(stage.y.place(layer.five))
+        half = abs(view.x_scale) * layer.width / stage.x.unit / 2
+        painter.setPen(stroke(colour, 1.2))
+        painter.setBrush(faded(colour, 0.35))
+        for x, (values, breadths) in zip(middles, layer.outlines, strict=False):
+            if len(values):
+                y = view.down(stage.y.place(values))
+                around = np.r_[breadths, -breadths[::-1], breadths[0]], np.r_[y, y[::-1], y[0]]
+                painter.drawPath(pg.arrayToQPath(x + half * around[0], around[1]))
+        if layer.outlines:
+            half = min(half / 4, WIDEST_INNER_BOX)
+            painter.setBrush(faded(stage.theme.paper, 0.9))
+        for x, (lowest, lower, median, upper, highest) in zip(middles.tolist(), heights.tolist(), strict=True):
+            painter.setPen(stroke(ink if layer.outlines else colour, 1.2))
+            painter.drawRect(QRectF(QPointF(x - half, upper), QPointF(x + half, lower)).normalized())
+            for end, side in ((lowest, lower), (highest, upper)):
+                painter.drawLine(QLineF(x, end, x, side))
+                if not layer.outlines:
+                    painter.drawLine(QLineF(x - half / 3, end, x + half / 3, end))
+            painter.setPen(stroke(ink, 2))
+            painter.drawLine(QLineF(x - half, median, x + half, median))
+
+    return [PixelItem(stage, paint)]
+
+
+def read(layer: Boxes, stage: Stage, pixel: QPointF) -> Reading | None:
+    view = stage.viewport()
+    across, up = view.place(pixel)
+    spare = SHORTEST_TARGET / abs(view.y_scale)
+    for index in np.flatnonzero(np.abs(layer.positions - stage.x.value(across)) <= layer.width / 2).tolist():
+        ends = stage.y.place(np.r_[layer.five[index], layer.outlines[index][0] if layer.outlines else []])
+        if ends.min() - spare <= up <= ends.max() + spare:
+            five = [f"{name}: {stage.y.reading(at)}" for name, at in zip(FIVE_NUMBERS, layer.five[index], strict=True)]
+            return Reading(ON_BAR, [stage.x.describe(layer.positions[index]), layer.name, *five[::-1]], index)
+    return None

@@ -1,0 +1,87 @@
+"""How many rows have each pair of values of two columns."""
+
+import numpy as np
+from scipy import stats
+
+from engine import wording
+from engine.charts import NO_GROUP, Axis, Cells, Chart, Members
+from engine.explore.columns import best_first, groups_of
+from engine.settings import Setting, Values, choices
+from engine.tables.column import Column
+from engine.tables.table import Table
+from engine.views import View, pick
+from engine.work import Work
+
+# Cochran's rule for trusting the test: this many expected in four fifths of the cells, and one in all.
+FEWEST_EXPECTED = 5
+
+
+def _options(table: Table) -> tuple[Setting, ...]:
+    ranked = best_first(list(table.columns))
+    ranked.sort(key=lambda name: table[name].kind != "category")
+    return (
+        pick("down", "Down", "Each value of this column gets a line.", table.names, ranked[0]),
+        pick("across", "Across", "Each value of this column gets a place in the line.", table.names, ranked[:2][-1]),
+        Setting(
+            "show",
+            "Show",
+            "Shares make groups of different sizes easy to compare.",
+            kind="choice",
+            default="count",
+            choices=choices(
+                count="Number of rows", line="Share of each line", column="Share of each column", all="Share of all"
+            ),
+        ),
+    )
+
+
+def _sides(column: Column) -> tuple[np.ndarray, tuple[str, ...], slice]:
+    """Each row's place, the places' names, and those of them that are not the gap."""
+    codes, names = groups_of(column)
+    return (
+        np.where(codes == NO_GROUP, len(names), codes),
+        names + ("(gap)",) * bool(column.gap_count),
+        slice(len(names)),
+    )
+
+
+def _verdict(counts: np.ndarray) -> str:
+    counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
+    if min(counts.shape) < 2:
+        return ""
+    test = stats.chi2_contingency(counts, correction=False)
+    strength = np.sqrt(test.statistic / counts.sum() / (min(counts.shape) - 1))
+    verdict = f" Cramér's V is {strength:.2f}, where 0 is no link and 1 a perfect one."
+    if (test.expected_freq < FEWEST_EXPECTED).mean() > 0.2 or test.expected_freq.min() < 1:
+        return f"{verdict} The cells hold too few rows for a chi-squared test."
+    chance = "p < 0.001" if test.pvalue < 0.001 else f"p = {test.pvalue:.3f}"
+    return (
+        f"{verdict} Chance alone {'would seldom' if test.pvalue < 0.05 else 'could well'} give such a link "
+        f"(χ² = {test.statistic:,.1f}, {test.dof} df, {chance})."
+    )
+
+
+def _picture(table: Table, chosen: Values, work: Work) -> Chart:
+    down, across = table[chosen["down"]], table[chosen["across"]]
+    (j, lines, filled_lines), (i, places, filled_places) = _sides(down), _sides(across)
+    members = Members(np.arange(len(table)), j * len(places) + i)
+    counts = members.tally(len(lines) * len(places)).reshape(len(lines), len(places))
+    if chosen["show"] == "count":
+        cells = Cells(counts, "Rows", shades=counts / counts.max(), members=members)
+    else:
+        axis, whole = {"line": (1, "its line"), "column": (0, "its column"), "all": (None, "all rows")}[chosen["show"]]
+        shares = counts / np.maximum(counts.sum(axis, keepdims=True), 1)
+        cells = Cells(shares, f"Share of {whole}", "{:.1%}", shares / shares.max(), members)
+    verdict = "" if down is across else _verdict(counts[filled_lines, filled_places])
+    if verdict and (down.gap_count or across.gap_count):
+        verdict += " These figures leave out the gaps."
+    return Chart(
+        f"{down.name} by {across.name}" + ("" if chosen["show"] == "count" else f": {cells.name.lower()}"),
+        Axis(across.name, "category", places),
+        Axis(down.name, "category", lines, reverse=True),
+        (cells,),
+        f"{wording.count(len(table), 'row')} in all.{verdict}",
+    )
+
+
+CROSS_TABLE = View("cross_table", "Cross-table", "How many rows have each pair of categories.", _picture, _options)

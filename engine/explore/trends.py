@@ -1,0 +1,84 @@
+"""Trend lines through points: straight by least squares, or smooth by LOESS."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from engine.charts import Colour, Line
+from engine.explore.scales import restored, straightened
+from engine.settings import Setting, choices
+
+CURVE_POINTS = 80
+FEWEST_ROWS = 3
+# The share of the rows that has a say at each point of a smooth trend.
+NEIGHBOURHOOD = 0.5
+MOST_SMOOTHED = 2_000
+
+TREND = Setting(
+    "trend",
+    "Trend",
+    "A straight line has a band that is 95% likely to hold the true line. A smooth one follows bends.",
+    kind="choice",
+    default="none",
+    choices=choices(none="None", straight="Straight", smooth="Smooth"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Trend:
+    """A straight one has the `margin` of its 95% band, and a `slope`."""
+
+    x: np.ndarray
+    y: np.ndarray
+    margin: np.ndarray | None = None
+    slope: float = np.nan
+
+
+def fit_trend(x: np.ndarray, y: np.ndarray, kind: str) -> Trend | None:
+    """None where there are too few rows, or x does not vary."""
+    if len(x) < FEWEST_ROWS or (low := x.min()) == (high := x.max()):
+        return None
+    # On a unit square, dates keep their precision and no square overflows.
+    size, grid = np.abs(y).max() or 1.0, np.linspace(0, 1, CURVE_POINTS)
+    x, y, along = (x - low) / (high - low), y / size, low + grid * (high - low)
+    if kind == "smooth":
+        return Trend(along, _loess(x, y, grid) * size)
+    centred = x - x.mean()
+    spread = centred @ centred
+    slope = centred @ (y - y.mean()) / spread
+    noise = ((y - y.mean() - slope * centred) ** 2).sum() / (len(x) - 2)
+    margin = stats.t.ppf(0.975, len(x) - 2) * np.sqrt(noise * (1 / len(x) + (grid - x.mean()) ** 2 / spread))
+    return Trend(along, (y.mean() + slope * (grid - x.mean())) * size, margin * size, slope * size / (high - low))
+
+
+def trend_line(
+    x: np.ndarray, y: np.ndarray, kind: str, logs: tuple[bool, bool], name: str, colour: Colour
+) -> tuple[Line, float] | None:
+    """Fitted as the axes space the values, so that a straight line looks straight; and its slope."""
+    trend = fit_trend(straightened(x, logs[0]), straightened(y, logs[1]), kind)
+    if trend is None:
+        return None
+    low, high = (None if trend.margin is None else restored(trend.y + sign * trend.margin, logs[1]) for sign in (-1, 1))
+    line = Line(restored(trend.x, logs[0]), restored(trend.y, logs[1]), name, colour, low=low, high=high, cased=True)
+    return line, trend.slope
+
+
+def _loess(x: np.ndarray, y: np.ndarray, grid: np.ndarray) -> np.ndarray:
+    """At each point of the grid, a line through the nearest rows with tricube weights."""
+    if len(x) > MOST_SMOOTHED:
+        order = np.argsort(x)
+        starts = np.arange(MOST_SMOOTHED) * len(x) // MOST_SMOOTHED
+        x, y = (np.add.reduceat(values[order], starts) / np.diff(starts, append=len(order)) for values in (x, y))
+    offsets = x - grid[:, None]
+    distances = np.abs(offsets)
+    neighbours = max(int(len(x) * NEIGHBOURHOOD), FEWEST_ROWS)
+    # A little beyond the last neighbour, so that rows which tie with it still count.
+    radius = np.partition(distances, neighbours - 1)[:, neighbours - 1 : neighbours] * (1 + 1e-6) + 1e-12
+    weights = (1 - np.minimum(distances / radius, 1) ** 3) ** 3
+    weights /= weights.sum(axis=1, keepdims=True)
+    middle, level = (weights * offsets).sum(axis=1), weights @ y
+    centred = offsets - middle[:, None]
+    spread = (weights * centred**2).sum(axis=1)
+    rise = (weights * centred * (y - level[:, None])).sum(axis=1)
+    return level - middle * np.divide(rise, spread, out=np.zeros(len(grid)), where=spread > 1e-10 * radius[:, 0] ** 2)
