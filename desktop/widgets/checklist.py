@@ -19,7 +19,8 @@ class Checklist(QPushButton):
         super().__init__()
         self._names, self._most = list(names), most
         self.ticked: tuple[str, ...] = ()
-        self.search, self.list = QLineEdit(placeholderText="Find…"), QListWidget(uniformItemSizes=True)
+        self.search, self.list = QLineEdit(placeholderText="Find…"), QListWidget()
+        self.list.setUniformItemSizes(True)
         self.limit = label(f"At most {most:,}", "help")
         menu, action = QMenu(self), QWidgetAction(self)
         footer = row(button("Untick all", lambda: self._edit(()), "link"), None, self.limit)
@@ -30,7 +31,7 @@ class Checklist(QPushButton):
         self.search.textChanged.connect(self._fill)
         self.list.itemClicked.connect(self._toggle)
         space = QShortcut(Qt.Key.Key_Space, self.list, context=Qt.ShortcutContext.WidgetShortcut)
-        space.activated.connect(lambda: self.list.currentItem() and self._toggle(self.list.currentItem()))
+        space.activated.connect(lambda: self._toggle(self.list.currentItem()))
 
     def show_ticked(self, names: Sequence[str]) -> None:
         self.ticked = tuple(names)
@@ -53,7 +54,9 @@ class Checklist(QPushButton):
         self.show_ticked(self.ticked)
         self.search.setFocus()
 
-    def _toggle(self, item: QListWidgetItem) -> None:
+    def _toggle(self, item: QListWidgetItem | None) -> None:
+        if item is None:
+            return
         name = item.data(Qt.ItemDataRole.UserRole)
         if name in self.ticked:
             self._edit(tuple(each for each in self.ticked if each != name))

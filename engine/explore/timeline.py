@@ -121,7 +121,7 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
             y = found.reindex(range(len(at))).to_numpy()
         lines.append(Line(at, y, name, colour, dots=len(at) <= MOST_DOTTED, members=Members(rows[own], places)))
         drawn = np.isfinite(y) & ((y > 0) | (not log))
-        unseen += np.count_nonzero(np.isfinite(y) & ~drawn)
+        unseen += int(np.count_nonzero(np.isfinite(y) & ~drawn))
         if chosen["trend"] != "none":
             look: tuple[str, Colour] = (f"{name} (trend)", colour) if name else ("Trend", "ink")
             # Neighbouring periods are seldom independent, which the band would assume.

@@ -90,12 +90,13 @@ def within(layer: Cells, stage: Stage, outline: np.ndarray) -> np.ndarray:
 
 def highlight(layer: Cells, stage: Stage, shares: np.ndarray) -> list[QGraphicsItem]:
     """Cells without a selected row are veiled. The others are framed, over a bar as long as their selected share."""
-    shares = shares.reshape(layer.values.shape)
+    rows, columns = layer.values.shape
+    shares = shares.reshape(rows, columns)
     veil = np.empty((*shares.shape, 4), np.uint8)
     veil[..., :3], veil[..., 3] = rgb(stage.theme.paper), (shares == 0) * 255 * VEIL
     image = image_of(veil)
-    x_edges = stage.x.place(np.arange(shares.shape[1] + 1) - 0.5)
-    y_edges = stage.y.place(np.arange(shares.shape[0] + 1) - 0.5)
+    x_edges = stage.x.place(np.arange(columns + 1) - 0.5)
+    y_edges = stage.y.place(np.arange(rows + 1) - 0.5)
 
     def paint(painter: QPainter, view: Viewport) -> None:
         paint_grid(painter, view, image, (x_edges[0], x_edges[-1]), (y_edges[0], y_edges[-1]), smooth=False)
