@@ -53,7 +53,11 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
         caption += f" {wording.count(full, 'other column has', 'other columns have')} none."
     return Chart(
         f"Map of gaps in {table.name}",
-        Axis("Row" if key is None else f"Rows by {key.name}", "category", tuple(map(name, starts.tolist(), (ends - 1).tolist()))),
+        Axis(
+            "Row" if key is None else f"Rows by {key.name}",
+            "category",
+            tuple(map(name, starts.tolist(), (ends - 1).tolist())),
+        ),
         Axis("Column", "category", tuple(column.name for column in shown), reverse=True),
         (Cells(counts, "Gaps", shades=shades, members=members),),
         caption,
