@@ -28,7 +28,9 @@ from engine.prepare.inputs import UnmatchedColumns
 from engine.work import Work
 
 NO_MODEL = "There is no model yet. Train one on the Model page, or open a saved one."
-NO_FILE = "Choose the file whose rows you want predicted, or drop or paste it. To type in a single case, go to One case."
+NO_FILE = (
+    "Choose the file whose rows you want predicted, or drop or paste it. To type in a single case, go to One case."
+)
 TRAINED_ON = engine.Note(
     "The model trained on this table, so it looks better here than it is; trust the scores on the Model page.",
     warning=True,
