@@ -29,6 +29,7 @@ class Workspace(QSplitter):
         self.tabs = QTabWidget()
         for name, page in self._pages.items():
             self.tabs.addTab(page, name)
+        self.model.predict_asked.connect(self._predict_a_file)
         self.addWidget(self.columns)
         self.addWidget(self.tabs)
         self.setStretchFactor(1, 1)
@@ -42,6 +43,10 @@ class Workspace(QSplitter):
     def show_page(self, name: str) -> None:
         self.columns.setVisible(self._document.table is not None)
         self.tabs.setCurrentWidget(self._pages[name])
+
+    def _predict_a_file(self) -> None:
+        self.show_page("Predict")
+        self.predict.choose_file.click()
 
     def abilities(self) -> Abilities:
         return ({"find": self.columns.search.setFocus} if self._document.table else {}) | self.page.abilities()

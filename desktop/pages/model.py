@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 import engine
@@ -44,6 +44,7 @@ SEARCHES = {
 
 class ModelPage(Page):
     manual = "modelling.md"
+    predict_asked = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -81,11 +82,12 @@ class ModelPage(Page):
         self.leaderboard, self.pictures = Leaderboard(context), PicturePanel(context)
         self.summary, self.notes = label(look="strong", wrap=True), NotesStrip("Notes on this run", 1, self._take)
         self.save_button = button("Save model…", lambda: operations.save_model(context, self))
+        self.predict_button = button("Predict a file…", self.predict_asked.emit, help="Applies this model to new rows.")
         runs = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         runs.addWidget(self.leaderboard)
         self.results, self.advice = QStackedWidget(), placeholder(NO_RUNS)
         self.results.addWidget(self.advice)
-        verdict = row((self.summary, 1), self.save_button)
+        verdict = row((self.summary, 1), self.predict_button, self.save_button)
         self.results.addWidget(boxed(column(verdict, self.notes, (self.pictures, 1), spacing=3)))
         self.live = LiveChart(context, TRAINING)
         self.live.began.connect(lambda: self.results.setCurrentWidget(self.live))

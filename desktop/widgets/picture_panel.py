@@ -90,6 +90,11 @@ class PicturePanel(QWidget):
         self.list.blockSignals(False)
         self._draw(afresh=True)
 
+    def follow(self, subject: Any) -> None:
+        """A subject much like the last, whose picture stays on show until the new one is ready."""
+        self._subject = subject
+        self._draw()
+
     def wish(self, key: str, **wishes: Any) -> None:
         """Sets options of a picture, for when it is next drawn."""
         self._wishes |= {_slot(key, name): value for name, value in wishes.items()}
@@ -103,7 +108,10 @@ class PicturePanel(QWidget):
         self._wishes.clear()
 
     def abilities(self) -> Abilities:
-        return {"copy": self._copy, "export": self._ask_how_to_export} if self.picture else {}
+        abilities: Abilities = {"copy": self._copy, "export": self._ask_how_to_export} if self.picture else {}
+        if isinstance(chart := self.picture, Chart):
+            abilities["save_picture"] = lambda: self._ask_where(chart, ExportChoice())
+        return abilities
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:

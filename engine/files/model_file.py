@@ -63,6 +63,10 @@ def verified(model: Model) -> Model:
         for member in model.shape.members:
             _verify_preparation(member.preparation, model.inputs)
     model.shape.verify(model.preparation.width, max(len(model.classes), 1))
+    if model.summaries:
+        model.summaries.verify(model.inputs)
+    if model.intervals:
+        model.intervals.verify()
     return model
 
 

@@ -1,5 +1,4 @@
-import csv
-
+import pandas as pd
 from PySide6.QtTest import QTest
 
 import engine
@@ -23,11 +22,11 @@ def test_tune_varies_what_is_ticked_and_draws_the_scores(penguins):
     assert [layer.x.tolist() for layer in page.pictures.picture.layers[:2]] == [[1, 5, 150]] * 2
 
 
-def test_find_best_says_what_it_chose_and_predicts(penguins, samples):
+def test_find_best_says_what_it_chose(penguins):
     page = penguins.go_to("Model")
     penguins.click(page.search_buttons["find_best"])
     dialog = penguins.dialog(BudgetDialog)
-    penguins.type(dialog.form.control("seconds").field, "2")
+    penguins.type(dialog.form.control("seconds").box, "2")
     penguins.confirm(dialog)
     run = penguins.document.run
     assert run.search.options["seconds"] == 2 and str(run.notes[0]).startswith("Find best tried")
@@ -46,7 +45,8 @@ def test_stopping_a_comparison_keeps_the_finished_runs(penguins, qtbot):
 
 def test_the_standard_job_takes_few_actions(user, samples, tmp_path, monkeypatch):
     """A click, a choice from a menu or list, and a typed entry each count once."""
-    actions = []
+    actions, second = [], tmp_path / "second.csv"
+    pd.read_csv(samples / "auto_mpg.csv").drop(columns="origin").tail(20).to_csv(second, index=False)
     for owner, name in ((QTest, "mouseClick"), (User, "choose"), (User, "type"), (User, "pick_file")):
 
         def counted(*given, act=getattr(owner, name), name=name, **named):
@@ -55,6 +55,24 @@ def test_the_standard_job_takes_few_actions(user, samples, tmp_path, monkeypatch
 
         monkeypatch.setattr(owner, name, counted)
 
-    user.open(samples / "iris.csv")
-    STEPS
+    user.open(samples / "auto_mpg.csv")
+    assert "Distribution" in user.go_to("Explore").pictures.picture.title
+    user.menu("File", "Save picture as PNG")
+    user.pick_file(tmp_path / "distribution")
+    page = user.go_to("Model")
+    user.choose(page.question.target, "origin")
+    user.click(page.search_buttons["compare"])
+    assert len(page.pictures.picture.y.ticks) == len(user.document.runs) >= 3
+    assert user.look_at(page.pictures, "Confusion").title == "Confusion matrix of origin"
+    user.click(page.predict_button)
+    user.pick_file(second)
+    user.click(user.window.workspace.predict.save_button)
+    user.pick_file(tmp_path / "predictions")
+    user.menu("File", "Save model")
+    user.pick_file(tmp_path / "model")
+
+    model = engine.load_model(tmp_path / "model.fsmodel")
+    assert model.scores["accuracy"] == max(run.scores["accuracy"] for run in user.document.runs)
+    assert list(pd.read_csv(tmp_path / "predictions.csv").prediction) == list(model.predict(engine.read_table(second)).values)
+    assert (tmp_path / "distribution.png").stat().st_size > 1_000
     assert len(actions) <= MOST_ACTIONS

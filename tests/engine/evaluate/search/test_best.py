@@ -1,6 +1,6 @@
 """The clock here ticks with each attempt, so that results do not depend on the machine."""
 
-from contextlib import contextmanager
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import numpy as np
@@ -26,7 +26,7 @@ def clock(monkeypatch):
     for module in (bench, best, contest):
         monkeypatch.setattr(module, "time", clock)
     monkeypatch.setattr(bench, "gather", ticking)
-    monkeypatch.setattr(engine.Work, "until", contextmanager(lambda self, _: iter([self.quiet()])))
+    monkeypatch.setattr(engine.Work, "until", lambda self, _: nullcontext(self.quiet()))
     return clock
 
 
