@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QMenu
 from desktop import operations, preferences
 from desktop.samples import samples
 from desktop.widgets.text import as_menu_text
+from desktop.workbench import commands
 
 if TYPE_CHECKING:
     from desktop.window import MainWindow
@@ -55,6 +56,23 @@ def _opener(label: str, path: Path) -> Action:
     return Action(as_menu_text(label), lambda w: operations.open_file(w.context, path))
 
 
+def _has_table(window: MainWindow) -> bool:
+    return window.context.document.table is not None
+
+
+def _has_selection(window: MainWindow) -> bool:
+    return window.context.document.selection is not None
+
+
+def _edit(key: str, enabled: Callable[[MainWindow], object] = _has_table) -> Action:
+    return Action(f"{commands.EDITS[key]}…", lambda w: commands.ask_for_edit(w.context, w, key), enabled=enabled)
+
+
+def _find_in_table(window: MainWindow) -> None:
+    window.show_page("Data")
+    window.abilities()["find_in_table"]()
+
+
 MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
     "&File": (
         Action("&Open…", lambda w: w.ask_to_open(), "Ctrl+O"),
@@ -64,18 +82,47 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         Action(
             "&Save model…", lambda w: operations.save_model(w.context, w), "Ctrl+S", lambda w: w.context.document.run
         ),
+        Action("Save &table as CSV…", lambda w: commands.save_table(w.context, w, "csv"), enabled=_has_table),
+        Action("Save table for E&xcel…", lambda w: commands.save_table(w.context, w, "xlsx"), enabled=_has_table),
         _on_page("Save &predictions…", "save_predictions", "Ctrl+Shift+S"),
         _on_page("&Export picture…", "export", "Ctrl+E"),
         None,
+        Action(
+            "&Close table",
+            lambda w: commands.close_table(w.context, w),
+            "Ctrl+W",
+            lambda w: len(w.context.document.histories) > 1,
+        ),
         Action("&Quit", lambda w: w.close(), "Ctrl+Q"),
     ),
     "&Edit": (
+        Action("&Undo", lambda w: commands.move(w.context, -1), "Ctrl+Z", lambda w: commands.can_move(w.context, -1)),
+        Action(
+            "Re&do",
+            lambda w: commands.move(w.context, 1),
+            "Ctrl+Y; Ctrl+Shift+Z",
+            lambda w: commands.can_move(w.context, 1),
+        ),
+        None,
         _on_page("&Copy", "copy", "Ctrl+C"),
-        _on_page("&Find a column", "find", "Ctrl+F"),
+        Action("Find &in the table", _find_in_table, "Ctrl+F", _has_table),
+        _on_page("&Find a column", "find", "Ctrl+Shift+F"),
         None,
         _on_page("&Train", "train", "Ctrl+Return"),
         Action("&Stop", lambda w: w.context.jobs.stop_all(), "Esc", lambda w: w.context.jobs.active),
         _on_page("&Remove run", "remove_run"),
+    ),
+    "&Table": (
+        *map(_edit, commands.ROW_EDITS),
+        None,
+        *map(_edit, commands.COLUMN_EDITS),
+        None,
+        *map(_edit, commands.TABLE_EDITS),
+        None,
+        Action("Keep the selected rows", lambda w: commands.keep_selection(w.context, True), enabled=_has_selection),
+        Action("Remove the selected rows", lambda w: commands.keep_selection(w.context, False), enabled=_has_selection),
+        _edit("label", _has_selection),
+        Action("Select none", lambda w: w.context.document.select(None), "Ctrl+Shift+A", _has_selection),
     ),
     "&View": (
         Action("&Start", lambda w: w.show_start(), "Ctrl+0"),
@@ -115,7 +162,7 @@ def build_menus(window: MainWindow) -> None:
 
 def _add(window: MainWindow, menu: QMenu, entry: Action) -> QAction:
     action = menu.addAction(entry.label)
-    action.setShortcut(QKeySequence(entry.shortcut))
+    action.setShortcuts(QKeySequence.listFromString(entry.shortcut))
     action.setCheckable(entry.checked is not None)
     action.triggered.connect(lambda: entry.enabled(window) and entry.run(window))
     return action

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
@@ -10,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 if TYPE_CHECKING:
     import numpy as np
 
+    from engine.edits.history import History
     from engine.evaluate.run import Run
     from engine.models.model import Model
     from engine.tables.table import Table
@@ -25,6 +27,7 @@ class Document(QObject):
     """`column` is the one being looked at. `roles` holds a word for each column that is not a plain input.
 
     `selection` marks the chosen rows of `table`, and is None when there are none.
+    Each open table has one of `histories`; `history` is that of `table`. `table_opened` also follows a switch.
     """
 
     table_opened = Signal()
@@ -40,6 +43,9 @@ class Document(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.table: Table | None = None
+        self.histories: list[History] = []
+        self.history: History | None = None
+        self.paths: dict[History, Path | None] = {}
         self.column = ""
         self.roles: dict[str, str] = {}
         self.selection: np.ndarray | None = None
@@ -50,20 +56,69 @@ class Document(QObject):
         self._numbers: dict[int, int] = {}
         self._runs_made = 0
 
-    def open_table(self, table: Table) -> None:
-        """Earlier runs stay: each keeps the table that it was made from."""
-        from engine.explore.columns import first_of_interest  # loaded by now, as a table exists
+    def open_table(self, table: Table, path: Path | None = None) -> None:
+        """Beside those already open, or in place of an unedited reading of the same file. Earlier runs stay."""
+        from engine.edits.history import History  # loaded by now, as a table exists
 
-        self.table, self.column, self.roles = table, first_of_interest(table), {}
+        for old in self.histories:
+            if (old.source.name, self.paths[old]) == (table.name, path) and not old.steps:
+                self.histories.remove(old)
+                del self.paths[old]
+                break
+        taken, name, copy = {each.source.name for each in self.histories}, Path(table.name), 1
+        while table.name in taken:
+            copy += 1
+            table = replace(table, name=f"{name.stem} ({copy}){name.suffix}")
+        history = History(table)
+        self.histories.append(history)
+        self.paths[history] = path
+        self.switch_to(history)
+
+    def switch_to(self, history: History) -> None:
+        from engine.explore.columns import first_of_interest
+
         self.select(None)
+        self.history, self.table = history, history.table
+        self.column, self.roles = first_of_interest(history.table), {}
         self.table_opened.emit()
         self.table_changed.emit()
-        self.choose_run(None)
+        made_here = (run for run in reversed(self.runs) if history.position_of(run.question.table) is not None)
+        self.choose_run(next(made_here, None))
 
-    def change_table(self, table: Table) -> None:
+    def close_table(self, history: History) -> None:
+        """The last one stays open."""
+        if len(self.histories) > 1:
+            self.histories.remove(history)
+            del self.paths[history]
+            self.switch_to(self.histories[-1])
+
+    def follow(self, history: History, column: str = "") -> None:
+        """After a step, an undo or a redo. The selection lasts as long as the rows are the same."""
+        from engine.edits.step import same_rows
+
+        old, table = self.table, history.table
+        if history is not self.history or old is None:
+            return
+        if not same_rows(old, table):
+            self.select(None)
+        if column in table:
+            self.column = column
+        elif self.column not in table:
+            self.column = table.names[min(old.names.index(self.column), len(table.columns) - 1)]
         self.table = table
-        self.select(None)
         self.table_changed.emit()
+
+    def origin_of(self, table: Table) -> str:
+        """How a run's table differs from the one on show; empty if it is that one."""
+        history = self.history
+        if history is None or table is self.table:
+            return ""
+        position = history.position_of(table)
+        if position is not None and position < history.position:
+            return f"before step {position + 1}"
+        if table.name != history.table.name:
+            return table.name
+        return "with steps since undone" if table.steps else "earlier version"
 
     def select(self, rows: np.ndarray | None) -> None:
         self.selection = rows if rows is not None and rows.any() else None

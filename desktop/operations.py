@@ -16,7 +16,8 @@ from engine.work import Work
 
 if TYPE_CHECKING:
     from engine.edits.step import Step
-    from engine.tables.column import Kind
+
+EDITING = "edit"
 
 
 def load_engine(work: Work) -> None:
@@ -29,7 +30,7 @@ def open_file(context: Context, path: Path) -> None:
     if path.suffix.casefold() == ".fsmodel":
         open_model(context, path)
     else:
-        read_table(context, "open", path, context.document.open_table)
+        read_table(context, "open", path, lambda table: context.document.open_table(table, path))
 
 
 def read_table(context: Context, channel: object, path: Path, then: Callable[[engine.Table], None]) -> None:
@@ -66,40 +67,61 @@ def _opened(context: Context, path: Path) -> None:
     context.messages.succeeded()
 
 
-def change_kind(context: Context, name: str, kind: Kind, refused: Callable[[], None]) -> None:
-    table = context.document.table
-    if table is None:
+def apply_step(
+    context: Context,
+    step: Step,
+    then: Callable[[], None] | None = None,
+    refused: Callable[[str], None] | None = None,
+) -> None:
+    """Edits the table on show. `refused` is told why if it cannot be done, in place of the banner."""
+    from engine.edits.step import perform
+
+    history = context.document.history
+    if history is None or _busy(context, refused):
         return
-
-    def done(changed: engine.Table) -> None:
-        if context.document.table is table:
-            context.messages.succeeded(f"{name} is now read as {kind}.")
-            context.document.change_table(changed)
-
-    def failed(reason: str) -> None:
-        context.messages.problem.emit(reason)
-        refused()
-
-    context.jobs.start(
-        "edit", f"Changing {name}", lambda work: _surveyed(table.with_kind(name, kind), work), done, failed
-    )
-
-
-def apply_step(context: Context, step: Step) -> None:
-    table = context.document.table
-    if table is None:
-        return
+    table = history.table
 
     def edit(work: Work) -> tuple[engine.Table, engine.Note]:
-        changed, note = step.apply(table, work.part(0, 0.9))
-        return _surveyed(changed, work.part(0.9, 1)), note
+        changed, note = perform(step, table, work.part(0, 0.8))
+        return _surveyed(changed, work.part(0.8, 1)), note
 
     def done(result: tuple[engine.Table, engine.Note]) -> None:
-        if context.document.table is table:
-            context.messages.succeeded(result[1].text)
-            context.document.change_table(result[0])
+        changed, note = result
+        history.add(changed, note)
+        context.messages.succeeded(note.text)
+        context.document.follow(history, next(iter(note.columns), ""))
+        if then:
+            then()
 
-    context.jobs.start("edit", step.title, edit, done)
+    context.jobs.start(EDITING, step.title, edit, done, refused)
+
+
+def go_to_step(context: Context, position: int) -> None:
+    """Undoes or redoes steps until that many are done."""
+    history = context.document.history
+    if history is None or position == history.position or _busy(context):
+        return
+    passed = history.steps[min(position, history.position) : max(position, history.position)]
+    what = passed[0].title if len(passed) == 1 else f"{len(passed):,} steps"
+    news = f"{'Undone' if position < history.position else 'Redone'}: {what}"
+
+    def done(table: engine.Table) -> None:
+        history.move_to(position, table)
+        context.messages.succeeded(news)
+        context.document.follow(history)
+
+    if (version := history.version(position)) is not None:
+        done(version)
+    else:
+        remake = history.remaker(position)
+        context.jobs.start(EDITING, "Going through the steps", lambda work: _surveyed(remake(work), work.quiet()), done)
+
+
+def _busy(context: Context, refused: Callable[[str], None] | None = None) -> bool:
+    """A second edit would silently take the place of the first."""
+    if busy := context.jobs.running(EDITING):
+        (refused or context.messages.problem.emit)("The last edit is still under way; wait for it, and then try again.")
+    return busy
 
 
 def save(context: Context, path: Path, write: Callable[[Work], None]) -> None:

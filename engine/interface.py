@@ -21,6 +21,7 @@ from engine.explore.distributions.public import (
 from engine.explore.projection import pca
 from engine.explore.views import TABLE_VIEWS
 from engine.files.model_file import load_model, save_model
+from engine.files.table_file import save_table
 from engine.models.model import Model, Prediction
 from engine.tables.reading import read_table
 from engine.tables.table import Table
@@ -56,5 +57,6 @@ __all__ = [
     "read_table",
     "run_views",
     "save_model",
+    "save_table",
     "train",
 ]

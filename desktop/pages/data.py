@@ -1,17 +1,26 @@
-"""The Data page: the table, and a summary of the chosen column."""
+"""The Data page: the table and the ways to edit it, a summary of the chosen column, and the steps so far."""
 
-from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QWidget
+from collections.abc import Iterable
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, QPoint, Qt
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QWidget
 
 from desktop import operations
 from desktop.context import Context
 from desktop.pages.page import NO_TABLE, Abilities, Page, placeholder
 from desktop.widgets.controls import Choice
-from desktop.widgets.layouts import boxed, column, empty, row, scrolling
+from desktop.widgets.layouts import FlowLayout, boxed, column, empty, row, scrolling
 from desktop.widgets.notes import NotesStrip
-from desktop.widgets.table_view import TableView
-from desktop.widgets.text import Line, label
+from desktop.widgets.text import Line, button, label
+from desktop.workbench import commands
+from desktop.workbench.find_bar import FindBar
+from desktop.workbench.live_table import LiveTable
+from desktop.workbench.selection_bar import SelectionBar
+from desktop.workbench.steps import StepList
 from engine import wording
+from engine.edits.columns import ChangeKind
+from engine.tables.column import Column
 from engine.tables.summary import summary_of
 
 SUMMARY_WIDTH = 250
@@ -21,6 +30,19 @@ KIND_HELP = {
     "date": "A day, or a moment in time.",
     "text": "Names, remarks or IDs. Models leave it out.",
 }
+
+
+def _edits_of(chosen: Column) -> dict[str, str]:
+    """The forms that suit this column, with short names."""
+    suiting = {"merge": chosen.kind == "category", "bin": chosen.kind == "number", "fill": chosen.gap_count}
+    names = {
+        "rename": "Rename",
+        "remove": "Remove",
+        "merge": "Merge labels",
+        "bin": "Put into bins",
+        "fill": "Fill gaps",
+    }
+    return {key: f"{name}…" for key, name in names.items() if suiting.get(key, True)}
 
 
 class ColumnSummary(QWidget):
@@ -37,11 +59,10 @@ class ColumnSummary(QWidget):
         self.kind.activated.connect(self._change_kind)
         self.facts: dict[str, str] = {}
         self._lines = column(spacing=5)
-        contents = column(
-            self.name, row(label("Kind"), (self.kind, 1)), self._kind_help, self._lines, None, margin=4, spacing=8
-        )
+        self._edits = FlowLayout()
+        kind = row(label("Kind"), (self.kind, 1))
+        contents = column(self.name, kind, self._kind_help, self._edits, self._lines, None, margin=4, spacing=6)
         self.setLayout(column(scrolling(contents)))
-        self.setFixedWidth(SUMMARY_WIDTH)
         context.document.table_changed.connect(self._refresh)
         context.document.column_chosen.connect(self._refresh)
 
@@ -54,6 +75,9 @@ class ColumnSummary(QWidget):
         self.kind.choose(summary.kind)
         self._kind_help.setText(KIND_HELP[summary.kind])
         self.facts = dict(summary.facts())
+        empty(self._edits)
+        for key, name in _edits_of(document.table[document.column]).items():
+            self._edits.addWidget(button(name, partial(commands.ask_for_edit, self._context, self, key), "link"))
         empty(self._lines)
         for name, value in self.facts.items():
             self._add_line(name, value)
@@ -72,7 +96,11 @@ class ColumnSummary(QWidget):
     def _change_kind(self) -> None:
         document = self._context.document
         if document.table and document.table[document.column].kind != self.kind.value:
-            operations.change_kind(self._context, document.column, self.kind.value, self._refresh)
+            operations.apply_step(self._context, ChangeKind(document.column, self.kind.value), refused=self._refused)
+
+    def _refused(self, reason: str) -> None:
+        self._context.messages.problem.emit(reason)
+        self._refresh()
 
 
 class DataPage(Page):
@@ -80,28 +108,72 @@ class DataPage(Page):
 
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._document = context.document
+        self._context, self._document = context, context.document
         self.notes, self.table, self.summary = (
             NotesStrip("Notes on this table", 2),
-            TableView(context),
+            LiveTable(context),
             ColumnSummary(context),
         )
         self.table.setAccessibleName("The table")
+        self.find_bar, self.selection_bar = FindBar(context, self.table), SelectionBar(context, self.table)
+        self.steps = StepList(context)
+        self._names: tuple[str, ...] = ()
+        groups = {"Rows": commands.ROW_EDITS, "Columns": commands.COLUMN_EDITS, "Tables": commands.TABLE_EDITS}
+        self.menus = {name: self._menu_button(name, edits) for name, edits in groups.items()}
+        tools = row(*self.menus.values(), (self.find_bar, 1))
+        side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        side.addWidget(self.summary)
+        side.addWidget(self.steps)
+        side.setSizes([400, 240])
+        side.setFixedWidth(SUMMARY_WIDTH)
         self.addWidget(placeholder(NO_TABLE))
-        self.addWidget(boxed(row((column(self.notes, (self.table, 1)), 1), self.summary, margin=8, spacing=8)))
+        middle = column(tools, self.notes, (self.table, 1), self.selection_bar)
+        self.addWidget(boxed(row((middle, 1), side, margin=8, spacing=8)))
+        for area in (self.table, self.table.horizontalHeader()):
+            area.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            area.customContextMenuRequested.connect(partial(self._show_menu, area.viewport()))
         self.table.selectionModel().currentColumnChanged.connect(self._cell_chosen)
         self.table.horizontalHeader().sectionClicked.connect(self._choose)
         self._document.table_changed.connect(self._refresh)
         self._document.column_chosen.connect(self._scroll_to_column)
 
     def abilities(self) -> Abilities:
-        return {"copy": self.table.copy_selection} if self.table.selectionModel().hasSelection() else {}
+        abilities: Abilities = {"find_in_table": self.find_bar.focus}
+        if self.table.selectionModel().hasSelection() or self._document.selection is not None:
+            abilities["copy"] = self.table.copy_selection
+        return abilities
+
+    def _menu_button(self, name: str, edits: dict[str, str]) -> QPushButton:
+        made = QPushButton(f"{name} ")
+        made.setMenu(self._menu(made, ((key, f"{text}…") for key, text in edits.items())))
+        return made
+
+    def _menu(self, parent: QWidget, edits: Iterable[tuple[str, str]]) -> QMenu:
+        menu = QMenu(parent)
+        for key, text in edits:
+            menu.addAction(text, partial(commands.ask_for_edit, self._context, self, key))
+        return menu
+
+    def _show_menu(self, area: QWidget, at: QPoint) -> None:
+        if (place := self.table.columnAt(at.x())) < 0:
+            return
+        self._choose(place)
+        edits = {"filter": "Filter rows by this column…"} | _edits_of(self.table.cells.columns[place])
+        menu = self._menu(self, edits.items())
+        if area is self.table.viewport() and self.table.selectionModel().hasSelection():
+            menu.addSeparator()
+            menu.addAction("Copy", self.table.copy_selection)
+            menu.addAction("Select these rows", self.table.select_rows_of_cells)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(area.mapToGlobal(at))
 
     def _refresh(self) -> None:
         if table := self._document.table:
             self.setCurrentIndex(1)
             self.notes.show_notes(table.notes)
-            self.table.show_columns(table.columns)
+            if table.steps and self._document.column not in self._names:  # a new column
+                self._scroll_to_column()
+            self._names = table.names
 
     def _cell_chosen(self, cell: QModelIndex) -> None:
         if cell.isValid():

@@ -13,7 +13,6 @@ from engine import wording
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
-from engine.tables.table import Table
 
 NAME, FIRST_SCORE, SECOND_SCORE, TIME, SENTENCE = range(5)
 MOST_ROWS_IN_VIEW = 7
@@ -49,8 +48,8 @@ class Leaderboard(QTreeWidget):
             first = runs[0]
             headlines = [SCORES[name] for name in HEADLINES[first.task]]
             tested = first.tested_by + "; ± is the spread between them" * bool(first.spreads)
-            table = first.question.table
-            source = "" if table is self._document.table else f" ({self._origin(table)})"
+            origin = self._document.origin_of(first.question.table)
+            source = f" ({origin})" if origin else ""
             heading = self._add(
                 f"{first.question.title}{source}",
                 *(each.short for each in headlines),
@@ -84,9 +83,6 @@ class Leaderboard(QTreeWidget):
         self.blockSignals(False)
         self.updateGeometry()
         self._follow()
-
-    def _origin(self, table: Table) -> str:
-        return "earlier version" if self._document.table and table.name == self._document.table.name else table.name
 
     def sizeHint(self) -> QSize:
         rows = min(self.topLevelItemCount(), MOST_ROWS_IN_VIEW)

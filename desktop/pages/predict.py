@@ -15,6 +15,7 @@ from desktop.widgets.notes import NotesStrip
 from desktop.widgets.table_view import TableView
 from desktop.widgets.text import Line, button, label
 from engine import wording
+from engine.edits.derivation import raw_names
 from engine.files.predictions import Predicted, predict_table
 from engine.work import Work
 
@@ -145,7 +146,7 @@ class PredictPage(Page):
 
 
 def _about(model: engine.Model) -> str:
-    needs = wording.names((each.name for each in model.inputs), most=10)
+    needs = wording.names(raw_names(model.derivations, (each.name for each in model.inputs)), most=10)
     method = engine.ALGORITHMS[model.algorithm].label
     gives = {"clustering": "a cluster", "survival": f"the risk of {wording.quoted(model.event)} (higher is sooner)"}
     return f"{method}, giving {gives.get(model.task, wording.quoted(model.target))} from {needs}. {model.summary}"

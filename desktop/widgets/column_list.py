@@ -7,10 +7,11 @@ from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QLineEdit, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from desktop.context import Context
+from desktop.widgets.controls import Choice
 from desktop.widgets.grid import LEFT, Index
 from desktop.widgets.layouts import column
 from desktop.widgets.table_view import DISPLAY, ROOT, TIP
-from desktop.widgets.text import Line, one_line, tooltip
+from desktop.widgets.text import one_line, tooltip
 from engine import wording
 from engine.tables.summary import Summary, summary_of
 
@@ -82,7 +83,8 @@ class ColumnList(QWidget):
         super().__init__()
         self._document = context.document
         self._following = False
-        self.title = Line("strong")
+        self.tables = Choice()
+        self.tables.setAccessibleName("Open tables")
         self.search = QLineEdit(placeholderText="Find a column…", clearButtonEnabled=True)
         self.items = _Model(self)
         self.list = QListView(uniformItemSizes=True)
@@ -90,11 +92,12 @@ class ColumnList(QWidget):
         self.list.setModel(self.items)
         self.list.setItemDelegate(_Delegate(context, self.items))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        layout = column(self.title, self.search, (self.list, 1))
+        layout = column(self.tables, self.search, (self.list, 1))
         layout.setContentsMargins(8, 10, 2, 8)
         self.setLayout(layout)
         self.setMinimumWidth(160)
 
+        self.tables.activated.connect(self._switch)
         self.search.textChanged.connect(self._refill)
         self.list.selectionModel().currentChanged.connect(self._choose)
         self.list.clicked.connect(self._choose)
@@ -103,10 +106,15 @@ class ColumnList(QWidget):
         self._document.column_chosen.connect(self._follow)
         self._document.roles_changed.connect(self.list.viewport().update)
 
+    def _switch(self) -> None:
+        if self.tables.value is not self._document.history:
+            self._document.switch_to(self.tables.value)
+
     def _refill(self) -> None:
         if table := self._document.table:
             sought = self.search.text().strip().casefold()
-            self.title.setText(table.name)
+            self.tables.offer(((each, each.table.name) for each in self._document.histories), self._document.history)
+            self.tables.setToolTip(tooltip(f"{table.name}\nEvery table that you open is listed here."))
             self.items.beginResetModel()
             self.items.summaries = [summary_of(each) for each in table.columns if sought in each.name.casefold()]
             self.items.endResetModel()

@@ -40,14 +40,16 @@ class StatusBar(QStatusBar):
         context.jobs.changed.connect(self._show_progress)
         context.messages.news.connect(self._show_news)
         context.document.table_changed.connect(self._show_table)
+        context.document.selection_changed.connect(self._show_table)
         self.notes.hide()
         self.progress.hide()
 
     def _show_table(self) -> None:
         if table := self._context.document.table:
-            self.size_label.setText(
-                f"{wording.count(len(table), 'row')}, {wording.count(len(table.columns), 'column')}"
-            )
+            selection = self._context.document.selection
+            selected = "" if selection is None else f" ({int(selection.sum()):,} selected)"
+            rows, columns = wording.count(len(table), "row"), wording.count(len(table.columns), "column")
+            self.size_label.setText(f"{rows}{selected}, {columns}")
             self.notes.setText(wording.count(len(table.notes), "note"))
             self.notes.setVisible(bool(table.notes))
 

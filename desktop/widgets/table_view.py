@@ -1,6 +1,6 @@
 """A sortable view of an engine table. Only the cells on screen are ever turned into text."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,8 @@ DISPLAY, ALIGNMENT, INK, PAPER, TIP = (
     int(getattr(Qt.ItemDataRole, f"{name}Role"))
     for name in ("Display", "TextAlignment", "Foreground", "Background", "ToolTip")
 )
+READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+EDITABLE = READ_ONLY | Qt.ItemFlag.ItemIsEditable
 GAP = "–"
 ROOT = QModelIndex()
 NARROWEST, WIDEST = 56, 280
@@ -26,18 +28,27 @@ LONGEST_SHOWN = 400
 
 
 class _Model(QAbstractTableModel):
+    """`order` holds the rows on show. `selection` is a mask of rows, and `found` has one for some columns."""
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.columns: Sequence[Column] = ()
         self.computed: Collection[str] = ()
+        self.tinted: Collection[str] = ()
         self.order: np.ndarray | None = None
+        self.selection: np.ndarray | None = None
+        self.found: Mapping[int, np.ndarray] = {}
+        self.editable = False
         self._appearance = context.appearance
 
     def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.columns[0]) if self.columns else 0
+        return len(self.order) if self.order is not None else len(self.columns[0]) if self.columns else 0
 
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.columns)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return EDITABLE if self.editable else READ_ONLY
 
     def source_row(self, row: int) -> int:
         return row if self.order is None else int(self.order[row])
@@ -57,7 +68,11 @@ class _Model(QAbstractTableModel):
         if role == ALIGNMENT:
             return RIGHT if column.kind == "number" else LEFT
         if role == PAPER:
-            return QColor(self._appearance.theme.highlight) if column.name in self.computed else None
+            row, theme = self.source_row(index.row()), self._appearance.theme
+            if (hits := self.found.get(index.column())) is not None and hits[row]:
+                return QColor(theme.warning_paper)
+            selected = self.selection is not None and self.selection[row]
+            return QColor(theme.highlight) if selected or column.name in self.tinted else None
         text = column.text_at(self.source_row(index.row()))
         if role == INK:
             return None if text else QColor(self._appearance.theme.neutral)
@@ -65,7 +80,7 @@ class _Model(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if orientation == Qt.Orientation.Vertical:
-            return str(self.source_row(section) + 1) if role == DISPLAY else None
+            return str(self.source_row(section) + 1) if role == DISPLAY and section < self.rowCount() else None
         if section >= len(self.columns):
             return None
         column = self.columns[section]
@@ -83,6 +98,8 @@ class TableView(Grid):
         super().__init__()
         self._jobs = context.jobs
         self.cells = _Model(context)
+        self._sorted: np.ndarray | None = None
+        self._rows: np.ndarray | None = None
         self.setModel(self.cells)
         header = self.horizontalHeader()
         header.setSectionsClickable(True)
@@ -91,25 +108,73 @@ class TableView(Grid):
         header.sectionPressed.disconnect()  # a click sorts; it does not also select a million cells
         header.sortIndicatorChanged.connect(self._sort)
 
-    def show_columns(self, columns: Sequence[Column], computed: Collection[str] = ()) -> None:
-        """`computed` names the columns that a model made, which are tinted and rounded."""
+    def show_columns(
+        self,
+        columns: Sequence[Column],
+        computed: Collection[str] = (),
+        tinted: Collection[str] = (),
+        rows: np.ndarray | None = None,
+    ) -> None:
+        """`computed` names the columns that a model made, which are tinted and rounded. `rows` are the only ones shown."""
         same_layout = [each.name for each in columns] == [each.name for each in self.cells.columns]
         scrolled = self.horizontalScrollBar().value() * same_layout
+        self._sorted, self._rows = None, rows
         self.cells.beginResetModel()
-        self.cells.columns, self.cells.computed, self.cells.order = columns, computed, None
+        self.cells.columns, self.cells.order, self.cells.found = columns, rows, {}
+        self.cells.computed, self.cells.tinted = computed, {*computed, *tinted}
         self.cells.endResetModel()
-        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        self._jobs.drop(self)
-        width_of = self.fontMetrics().horizontalAdvance
-        self.verticalHeader().setFixedWidth(width_of("0" * len(str(self.cells.rowCount()))) + 16)
-        for place, column in enumerate(columns):
-            rows = range(min(len(column), ROWS_MEASURED if place < COLUMNS_MEASURED else 1))
-            widest = max(
-                map(width_of, [f"▲ {one_line(column.name)}", *(self.cells.shown(row, column) for row in rows)])
-            )
-            self.setColumnWidth(place, min(max(widest + 18, NARROWEST), WIDEST))
+        self._point_at(-1)
+        digits = len(str(len(columns[0]))) if columns else 1
+        self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance("0" * digits) + 16)
+        self._fit_columns({})
         self.horizontalScrollBar().setValue(scrolled)
         self.scrollToTop()
+
+    def replace_columns(self, columns: Sequence[Column]) -> None:
+        """With others that have the same rows. The order, the widths and the place on screen are kept."""
+        old, names = self.cells.columns, [each.name for each in columns]
+        place = self.horizontalHeader().sortIndicatorSection()
+        sorted_by = old[place].name if 0 <= place < len(old) else None
+        if names == [each.name for each in old]:
+            self.cells.columns = columns
+            self.viewport().update()
+            return
+        widths = {each.name: self.columnWidth(place) for place, each in enumerate(old)}
+        scrolled = [(bar, bar.value()) for bar in (self.horizontalScrollBar(), self.verticalScrollBar())]
+        self.cells.beginResetModel()
+        self.cells.columns, self.cells.found = columns, {}
+        self.cells.endResetModel()
+        self._fit_columns(widths)
+        for bar, value in scrolled:
+            bar.setValue(value)
+        self._point_at(names.index(sorted_by) if sorted_by in names else -1)
+        if sorted_by is not None and sorted_by not in names:
+            self._reorder(None)
+
+    def show_rows(self, rows: np.ndarray | None) -> None:
+        """Only these, or all, in the present order."""
+        self._rows = rows
+        self._reorder(self._sorted)
+
+    def _fit_columns(self, known: Mapping[str, int]) -> None:
+        width_of = self.fontMetrics().horizontalAdvance
+        for place, column in enumerate(self.cells.columns):
+            width = known.get(column.name)
+            if width is None:
+                rows = range(min(self.cells.rowCount(), ROWS_MEASURED if known or place < COLUMNS_MEASURED else 1))
+                texts = [f"▲ {one_line(column.name)}", *(self.cells.shown(row, column) for row in rows)]
+                width = min(max(max(map(width_of, texts)) + 18, NARROWEST), WIDEST)
+            self.setColumnWidth(place, width)
+        self.updateGeometries()
+
+    def _point_at(self, place: int) -> None:
+        """Moves the heading's arrow without sorting."""
+        header = self.horizontalHeader()
+        header.blockSignals(True)
+        header.setSortIndicator(place, header.sortIndicatorOrder() if place >= 0 else Qt.SortOrder.AscendingOrder)
+        header.blockSignals(False)
+        if place < 0:
+            self._jobs.drop(self)
 
     def _sort(self, place: int, direction: Qt.SortOrder) -> None:
         if place < 0:
@@ -120,8 +185,20 @@ class TableView(Grid):
             self._jobs.start(self, f"Sorting by {column.name}", lambda _: column.order(descending), self._reorder)
 
     def _reorder(self, order: np.ndarray | None) -> None:
-        self.cells.order = order
-        self.clearSelection()
+        self._sorted = order
+        if self._rows is not None:
+            order = self._rows if order is None else order[np.isin(order, self._rows, kind="table")]
+        self.selectionModel().clear()
+        if self.cells.rowCount() == len(self.cells.columns[0] if order is None else order):
+            self.cells.order = order
+        else:
+            scrolled = self.horizontalScrollBar().value()
+            widths = {each.name: self.columnWidth(place) for place, each in enumerate(self.cells.columns)}
+            self.cells.beginResetModel()
+            self.cells.order = order
+            self.cells.endResetModel()
+            self._fit_columns(widths)
+            self.horizontalScrollBar().setValue(scrolled)
         self.scrollToTop()
         self.viewport().update()
         self.verticalHeader().viewport().update()

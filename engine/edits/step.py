@@ -1,27 +1,132 @@
 """What every edit offers."""
 
-from typing import ClassVar
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Self
 
+import numpy as np
+import pyarrow as pa
+
+from engine import wording
+from engine.errors import InputError
 from engine.notes import Note
-from engine.tables.table import Table
+from engine.tables.column import GAP_CODE, Column, Kind, Style
+from engine.tables.kinds import convert
+from engine.tables.table import Table, loose_name
 from engine.work import Work
 
 
 class Step:
-    """Subclasses are frozen dataclasses of plain values, known by the name that they give as `stored_as`."""
+    """Subclasses are frozen dataclasses of plain values, known by the name that they give as `stored_as`.
+
+    After a step that `moves_rows`, a row's number no longer means the same row.
+    """
 
     stored: ClassVar[dict[str, type["Step"]]] = {}
     stored_as: ClassVar[str]
+    moves_rows: ClassVar[bool] = False
 
-    def __init_subclass__(cls, stored_as: str) -> None:
-        cls.stored_as = stored_as
-        Step.stored[stored_as] = cls
+    def __init_subclass__(cls, stored_as: str | None) -> None:
+        """None is for a family of steps, which is never stored itself."""
+        if stored_as is not None:
+            cls.stored_as = stored_as
+            Step.stored[stored_as] = cls
 
     @property
     def title(self) -> str:
         """What it does, as a short command: 'Remove the column “age”'."""
         raise NotImplementedError
 
+    @property
+    def removes(self) -> tuple[str, ...]:
+        """The column names that it frees."""
+        return ()
+
+    def settled(self, table: Table) -> Self:
+        """With whatever it learns from the table written in, so that it does the same to any other."""
+        return self
+
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         """A table that shares the unchanged columns, and one sentence on what changed, with its count."""
         raise NotImplementedError
+
+    def verify(self) -> None:
+        """Raise `Unsound` if the fields of a stored step do not fit together."""
+
+
+def perform(step: Step, table: Table, work: Work | None = None) -> tuple[Table, Note]:
+    """The one route for edits: the new table remembers the step."""
+    step = step.settled(table)
+    changed, note = step.apply(table, work or Work())
+    return replace(changed, steps=(*table.steps, step)), note
+
+
+def same_rows(one: Table, other: Table) -> bool:
+    """Whether a row's number means the same row in two versions of a table."""
+    moves = [[id(step) for step in table.steps if step.moves_rows] for table in (one, other)]
+    return len(one) == len(other) and moves[0] == moves[1]
+
+
+@dataclass(frozen=True)
+class Operand:
+    """A column as a step first found it."""
+
+    name: str
+    kind: Kind
+    style: Style
+
+    def read(self, column: Column) -> tuple[Column, list[Note]]:
+        """Its namesake in another file, understood in the same way."""
+        notes: list[Note] = []
+        if column.kind != self.kind and column.gap_count == len(column):
+            column = gap_column(column.name, self.kind, len(column))
+        elif (column.kind, column.style) != (self.kind, self.style):
+            column, notes = convert(column, self.kind, self.style)
+        same = (column.name, column.style) == (self.name, self.style)
+        return column if same else replace(column, name=self.name, style=self.style), notes
+
+
+@dataclass(frozen=True)
+class ColumnStep(Step, stored_as=None):
+    """Makes one column, each row from that row alone, so that a model can do it again to a new file."""
+
+    operands: tuple[Operand, ...] = field(default=(), kw_only=True)
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    @property
+    def writes(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def in_place(self) -> bool:
+        return False
+
+    def make(self, columns: list[Column], rows: int, work: Work) -> Column:
+        """From the columns that it `reads`."""
+        raise NotImplementedError
+
+    def settled(self, table: Table) -> Self:
+        columns = [column_named(table, name) for name in self.reads]
+        return replace(self, operands=tuple(Operand(each.name, each.kind, each.style) for each in columns))
+
+
+def column_named(table: Table, name: str) -> Column:
+    """People who type a name do not mind its capitals."""
+    alike = [] if name in table else [each for each in table.names if loose_name(each) == loose_name(name)]
+    return table[alike[0] if len(alike) == 1 else name]
+
+
+def check_new_name(name: str, table: Table, instead_of: str | None = None) -> None:
+    if not name.strip():
+        raise InputError("The column needs a name; type one.")
+    for other in table.names:
+        if other != instead_of and loose_name(other) == loose_name(name):
+            raise InputError(f"There is already a column named {wording.quoted(other)}; type another name.")
+
+
+def gap_column(name: str, kind: Kind, rows: int) -> Column:
+    if kind in ("number", "date"):
+        return Column(name, kind, np.full(rows, np.nan))
+    return Column(name, kind, np.full(rows, GAP_CODE, np.int32), pa.array([], pa.string()))

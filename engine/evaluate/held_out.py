@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import wording
+from engine.edits.derivation import derivations_of, derive
 from engine.errors import InputError
 from engine.evaluate.events import read_events
 from engine.evaluate.question import Examples, Question
@@ -13,6 +14,7 @@ from engine.evaluate.survival_scores import discordance, score_risks
 from engine.notes import Note
 from engine.prepare.inputs import UNSEEN, Input, find_columns, match_column, match_inputs, reading_notes, take_rows
 from engine.tables.table import Table
+from engine.work import Work
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +68,8 @@ def gather(parts: list[tuple[np.ndarray, np.ndarray, np.ndarray]], classes: tupl
 def examples_from(table: Table, question: Question) -> tuple[Examples, tuple[str, ...], list[Note]]:
     """Another table's rows as answers to the same question. Classes that training lacked are pooled in a last one."""
     name = wording.quoted(question.target)
+    used = [question.target, question.event, *(each.name for each in question.inputs)]
+    table, derived_notes = derive(derivations_of(question.table, used), used, table, Work())
     try:
         (column,) = find_columns([question.target], table)
     except InputError:
@@ -99,6 +103,6 @@ def examples_from(table: Table, question: Question) -> tuple[Examples, tuple[str
         answers, classes = np.where(unknown, len(classes), answers), (*classes, "(not in training)")
     notes = [
         Note(f"In {table.name}: {note}", note.columns, note.warning)
-        for note in (*reading_notes(question.inputs, table), *notes)
+        for note in (*reading_notes(question.inputs, table), *derived_notes, *notes)
     ]
     return Examples(take_rows(raw, rows), answers.astype(np.int32) if classes else answers, rows), classes, notes

@@ -8,6 +8,7 @@ from engine import wording
 from engine.algorithms.algorithm import Algorithm, Fit, Problem
 from engine.algorithms.baseline import best_constant
 from engine.compiled import serial_blas
+from engine.edits.derivation import derivations_of
 from engine.errors import InputError
 from engine.evaluate.question import Examples, Question
 from engine.evaluate.verdict import UNTESTED
@@ -96,6 +97,7 @@ class Recipe:
             self.seed,
             summary=UNTESTED,
             event=question.event,
+            derivations=derivations_of(question.table, [each.name for each in question.inputs]),
         )
 
     def notes(self, fitted: Fitted, examples: Examples) -> list[Note]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine import wording
 from engine.algorithms.catalogue import ALGORITHMS
+from engine.edits.derivation import verify_derivations
 from engine.errors import InputError
 from engine.files.archive import Format
 from engine.files.records import rebuild
@@ -53,6 +54,7 @@ def verified(model: Model) -> Model:
     require(len(model.classes) >= 2 if model.task in ("classification", "clustering") else not model.classes)
     require(0 < len({each.name for each in model.inputs}) == len(model.inputs))
     require(all(each.style.decimal_mark in (".", ",") for each in model.inputs))
+    verify_derivations(model.derivations)
     _verify_preparation(model.preparation, model.inputs)
     model.shape.verify(model.preparation.width, max(len(model.classes), 1))
     return model

@@ -51,4 +51,5 @@ def predict_table(model: Model, table: Table, work: Work | None = None) -> Predi
     if model.task == "survival":
         for moment, chances in zip(model.landmarks, model.survival(table, model.landmarks, work=work).T, strict=True):
             add(f"event_free_at_{wording.exact(moment)}", chances)
-    return Predicted(table, tuple(added), prediction, (*prediction.notes, *reading_notes(model.inputs, table)))
+    notes = reading_notes(model.inputs, model.derived(table, work)[0])
+    return Predicted(table, tuple(added), prediction, (*prediction.notes, *notes))

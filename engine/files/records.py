@@ -8,8 +8,13 @@ from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 import numpy as np
+import pyarrow as pa
 
-from engine.models.shape import Shape, Unsound, require
+from engine.edits.catalogue import Step
+from engine.models.shape import Shape, Unsound, require, require_array
+
+# Records of these families are stored with the name of their kind, under this key.
+FAMILIES: dict[type[Shape] | type[Step], str] = {Shape: "shape", Step: "step"}
 
 
 def flatten(value: Any, arrays: list[np.ndarray]) -> Any:
@@ -17,9 +22,12 @@ def flatten(value: Any, arrays: list[np.ndarray]) -> Any:
     if isinstance(value, np.ndarray):
         arrays.append(value)
         return {"array": len(arrays) - 1}
+    if isinstance(value, pa.Array | pa.ChunkedArray):
+        return flatten(_text_arrays(value), arrays)
     if dataclasses.is_dataclass(value):
         fields = {field.name: flatten(getattr(value, field.name), arrays) for field in dataclasses.fields(value)}
-        return {"shape": value.stored_as, "fields": fields} if isinstance(value, Shape) else fields
+        family = _family(type(value))
+        return {FAMILIES[family]: getattr(value, "stored_as"), "fields": fields} if family else fields  # noqa: B009
     if isinstance(value, Mapping):
         return {key: flatten(item, arrays) for key, item in value.items()}
     if isinstance(value, tuple | list):
@@ -49,13 +57,48 @@ def rebuild(kind: Any, data: Any, array_at: Callable[[int], np.ndarray]) -> Any:
         return {key: rebuild(arguments[1], item, array_at) for key, item in data.items()}
     if kind is np.ndarray:
         return array_at(rebuild(int, data.get("array"), array_at))
-    if issubclass(kind, Shape):
-        name = rebuild(str, data.get("shape"), array_at)
-        require(name in Shape.stored and issubclass(Shape.stored[name], kind) and isinstance(data.get("fields"), dict))
-        kind, data = Shape.stored[name], data["fields"]
+    if kind in (pa.Array, pa.ChunkedArray):
+        texts = _texts(*(rebuild(np.ndarray, data.get(name), array_at) for name in ("offsets", "bytes", "gaps")))
+        return texts if kind is pa.Array else pa.chunked_array([texts])
+    if family := _family(kind):
+        name = rebuild(str, data.get(FAMILIES[family]), array_at)
+        require(name in family.stored and issubclass(family.stored[name], kind))
+        require(isinstance(data.get("fields"), dict))
+        kind, data = family.stored[name], data["fields"]
     hints = typing.get_type_hints(kind)
     require(set(data) <= {field.name for field in dataclasses.fields(kind)})
     try:
-        return kind(**{name: rebuild(hints[name], item, array_at) for name, item in data.items()})
+        record = kind(**{name: rebuild(hints[name], item, array_at) for name, item in data.items()})
     except TypeError:
         raise Unsound from None
+    if isinstance(record, Step):
+        record.verify()
+    return record
+
+
+def _family(kind: type) -> type[Shape] | type[Step] | None:
+    return next((family for family in FAMILIES if issubclass(kind, family)), None)
+
+
+def _text_arrays(texts: pa.Array | pa.ChunkedArray) -> dict[str, np.ndarray]:
+    chunks = texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]
+    whole = pa.concat_arrays([pa.array([], pa.string()), *(chunk.cast(pa.string()) for chunk in chunks)])
+    _, offsets, letters = whole.buffers()
+    return {
+        "offsets": np.frombuffer(offsets, np.int32, len(whole) + 1),
+        "bytes": np.frombuffer(letters or b"", np.uint8),
+        "gaps": whole.is_null().to_numpy(zero_copy_only=False),
+    }
+
+
+def _texts(offsets: np.ndarray, letters: np.ndarray, gaps: np.ndarray) -> pa.Array:
+    require_array(gaps, np.bool_, None)
+    require_array(offsets, np.int32, len(gaps) + 1)
+    require_array(letters, np.uint8, None)
+    buffers = [pa.py_buffer(each) for each in (np.packbits(~gaps, bitorder="little"), offsets, letters)]
+    try:
+        texts = pa.Array.from_buffers(pa.string(), len(gaps), buffers)
+        texts.validate(full=True)
+    except pa.ArrowException:
+        raise Unsound from None
+    return texts

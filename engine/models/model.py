@@ -8,6 +8,7 @@ import numpy as np
 
 from engine import wording
 from engine.compiled import serial_blas
+from engine.edits.derivation import Derivation, derive
 from engine.errors import InputError
 from engine.models.shape import Shape
 from engine.models.survival import SurvivalTrees
@@ -44,6 +45,7 @@ class Model:
     `positive` is the class that precision, recall and odds are about; it is empty where no class is singled out.
     In survival, `target` is the time, and `positive` is the value of the column `event` that means the event.
     In clustering there is no target, and `classes` names the clusters.
+    `derivations` make those inputs that were edited or added before training.
     """
 
     algorithm: str
@@ -62,6 +64,7 @@ class Model:
     summary: str = ""
     version: str = __version__
     event: str = ""
+    derivations: tuple[Derivation, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Model {self.algorithm} of {self.title} from {wording.count(len(self.inputs), 'input')}>"
@@ -75,12 +78,17 @@ class Model:
         """Class probabilities, or one column of numbers, for a raw matrix."""
         return predict_outputs(self.preparation, self.shape, raw, work)
 
+    def derived(self, table: Table, work: Work | None = None) -> tuple[Table, list[Note]]:
+        """The table with every input, whether it is the raw file or already has the derived columns."""
+        return derive(self.derivations, [each.name for each in self.inputs], table, work or Work())
+
     def predict(self, table: Table, *, work: Work | None = None) -> Prediction:
         """Columns are matched by name. No row is lost or moved."""
         if not isinstance(table, Table):
             raise InputError("Predictions need a Table; make one with read_table or Table.from_frame.")
-        raw, notes = match_inputs(self.inputs, table)
-        notes += gap_notes(raw, self.inputs, self.preparation)
+        table, notes = self.derived(table, work)
+        raw, matching_notes = match_inputs(self.inputs, table)
+        notes += matching_notes + gap_notes(raw, self.inputs, self.preparation)
         outputs = self.outputs(raw, work or Work())
         if not self.classes:
             return Prediction(outputs[:, 0], None, (), tuple(notes))
@@ -102,7 +110,7 @@ class Model:
     def survival(self, table: Table, times: Sequence[float], *, work: Work | None = None) -> np.ndarray:
         """Each row's chance of being free of the event at each of `times`."""
         moments, places = np.unique(np.asarray(times, float), return_inverse=True)
-        matrix = self.preparation.apply(match_inputs(self.inputs, table)[0])
+        matrix = self.preparation.apply(match_inputs(self.inputs, self.derived(table, work)[0])[0])
         return self._survival_trees.survival(matrix, moments, work or Work())[:, places]
 
 

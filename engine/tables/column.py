@@ -68,6 +68,10 @@ class Column:
         """Where other modules keep what they have worked out about this column."""
         return {}
 
+    @cached_property
+    def nbytes(self) -> int:
+        return self.data.nbytes + sum(each.nbytes for each in (self.labels, self.cells) if each is not None)
+
     @property
     def level_count(self) -> int:
         return 0 if self.labels is None else len(self.labels)

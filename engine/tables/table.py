@@ -2,8 +2,9 @@
 
 import difflib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,14 +14,21 @@ from engine.errors import InputError
 from engine.notes import Note
 from engine.tables.column import Column, Kind
 
+if TYPE_CHECKING:
+    from engine.edits.step import Step
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Columns of equal length and distinct names. `name` is the file's, for titles and messages."""
+    """Columns of equal length and distinct names. `name` is the file's, for titles and messages.
+
+    `steps` are the edits that made it from the table as it was read.
+    """
 
     columns: tuple[Column, ...]
     notes: tuple[Note, ...] = ()
     name: str = "table"
+    steps: tuple["Step", ...] = field(default=(), kw_only=True)
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, name: str = "table") -> "Table":

@@ -1,0 +1,106 @@
+"""The edits on offer, undo and redo, and saving and closing a table."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+import engine
+from desktop import file_dialogs, operations
+from desktop.context import Context
+from engine import wording
+from engine.errors import InputError
+
+# Each form of `engine.edits.forms` as the menus name it, in groups.
+ROW_EDITS = {
+    "filter": "Filter rows",
+    "drop_gaps": "Remove rows with gaps",
+    "duplicates": "Remove duplicates",
+    "sample": "Take a sample",
+}
+COLUMN_EDITS = {
+    "formula": "New column by formula",
+    "rename": "Rename a column",
+    "remove": "Remove columns",
+    "kind": "Change a column's kind",
+    "merge": "Merge or rename categories",
+    "bin": "Put numbers into bins",
+    "fill": "Fill gaps",
+}
+TABLE_EDITS = {"summarise": "Group and summarise", "append": "Append a table", "join": "Join a table"}
+EDITS = ROW_EDITS | COLUMN_EDITS | TABLE_EDITS | {"label": "Label the selected rows"}
+
+
+def ask_for_edit(context: Context, parent: QWidget, key: str) -> None:
+    from desktop.workbench.edit_dialog import EditDialog  # needs the engine, which has loaded as a table is open
+
+    try:
+        EditDialog(context, parent.window(), key, EDITS[key]).open()
+    except InputError as refusal:
+        context.messages.problem.emit(str(refusal))
+
+
+def keep_selection(context: Context, keep: bool) -> None:
+    from engine.edits.rows import KeepSelection
+
+    if (selection := context.document.selection) is not None:
+        operations.apply_step(context, KeepSelection(selection.copy(), keep))
+
+
+def can_move(context: Context, by: int) -> bool:
+    """Whether there is a step to undo (-1) or to redo (1)."""
+    history = context.document.history
+    return history is not None and 0 <= history.position + by <= len(history.steps)
+
+
+def move(context: Context, by: int) -> None:
+    if (history := context.document.history) and can_move(context, by):
+        operations.go_to_step(context, history.position + by)
+
+
+def save_table(context: Context, parent: QWidget, extension: str) -> None:
+    table = context.document.table
+    if table is None:
+        return
+
+    def chosen(path: Path) -> None:
+        def write() -> None:
+            operations.save(context, path, lambda work: engine.save_table(table, path, work=work))
+
+        if any(_same_file(path, source) for source in context.document.paths.values()):
+            text = f"{path.name} is the file that an open table was read from. Its original contents would be lost."
+            _confirm(parent, "Save table", text, "Replace the original", write)
+        else:
+            write()
+
+    file_dialogs.ask_to_save(parent, "Save table", f"{Path(table.name).stem} edited", extension, chosen)
+
+
+def _same_file(path: Path, other: Path | None) -> bool:
+    with contextlib.suppress(OSError):
+        return other is not None and path.samefile(other)
+    return False
+
+
+def close_table(context: Context, parent: QWidget) -> None:
+    history = context.document.history
+    if history is None:
+        return
+    if history.position:
+        text = f"Closing {history.table.name} forgets its {wording.count(history.position, 'step')}."
+        _confirm(parent, "Close table", text, "Close the table", lambda: context.document.close_table(history))
+    else:
+        context.document.close_table(history)
+
+
+def _confirm(parent: QWidget, title: str, text: str, yes: str, then: Callable[[], None]) -> None:
+    box = QMessageBox(QMessageBox.Icon.Warning, title, text, QMessageBox.StandardButton.Cancel, parent.window())
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.addButton(yes, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: then())
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    box.finished.connect(box.deleteLater)
+    box.open()

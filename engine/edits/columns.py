@@ -1,0 +1,127 @@
+"""Steps that rename, remove or retype columns, and change a cell."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine import wording
+from engine.edits.step import ColumnStep, Step, check_new_name
+from engine.edits.values import overwritten
+from engine.errors import InputError
+from engine.notes import Note
+from engine.tables.column import Column, Kind
+from engine.tables.table import Table
+from engine.wording import quoted
+from engine.work import Work
+
+
+@dataclass(frozen=True)
+class RenameColumn(ColumnStep, stored_as="rename_column"):
+    column: str
+    name: str
+
+    @property
+    def title(self) -> str:
+        return f"Rename {quoted(self.column)} to {quoted(self.name)}"
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    @property
+    def writes(self) -> str:
+        return self.name
+
+    @property
+    def removes(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def make(self, columns: list[Column], rows: int, work: Work) -> Column:
+        return replace(columns[0], name=self.name)
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        old = table[self.column]
+        check_new_name(self.name, table, self.column)
+        if self.name == self.column:
+            raise InputError(f"Type the new name for {quoted(self.column)}.")
+        columns = tuple(self.make([old], len(old), work) if each is old else each for each in table.columns)
+        notes = tuple(
+            replace(note, columns=tuple(self.name if name == self.column else name for name in note.columns))
+            for note in table.notes
+        )
+        text = f"{quoted(self.column)} is now named {quoted(self.name)}."
+        return replace(table, columns=columns, notes=notes), Note(text, (self.name,))
+
+
+@dataclass(frozen=True)
+class RemoveColumns(Step, stored_as="remove_columns"):
+    columns: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return f"Remove {wording.names(self.columns, 3)}"
+
+    @property
+    def removes(self) -> tuple[str, ...]:
+        return self.columns
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        gone = {table[name].name for name in self.columns}
+        if not gone:
+            raise InputError("Tick the columns to remove.")
+        if len(gone) == len(table.columns):
+            raise InputError("That would remove every column; leave at least one.")
+        columns = tuple(each for each in table.columns if each.name not in gone)
+        notes = tuple(note for note in table.notes if not (note.columns and gone.issuperset(note.columns)))
+        text = f"Removed {wording.names(self.columns)}, leaving {wording.count(len(columns), 'column')}."
+        return replace(table, columns=columns, notes=notes), Note(text)
+
+
+@dataclass(frozen=True)
+class ChangeKind(Step, stored_as="change_kind"):
+    """No recipe needs it: models and column steps read a new file's columns as the kind that they first met."""
+
+    column: str
+    kind: Kind
+
+    @property
+    def title(self) -> str:
+        return f"Read {quoted(self.column)} as {self.kind}"
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        old = table[self.column]
+        if old.kind == self.kind:
+            raise InputError(f"{quoted(self.column)} is already read as {self.kind}; choose another kind.")
+        changed = table.with_kind(self.column, self.kind)
+        lost = changed[self.column].gaps & ~old.gaps
+        text = f"{quoted(self.column)} is now read as {self.kind}"
+        if lost.any():
+            example = quoted(old.text_at(int(lost.argmax())))
+            text += f", with gaps in place of {wording.count(int(lost.sum()), 'cell')} such as {example}"
+        return changed, Note(f"{text}.", (self.column,), warning=bool(lost.any()))
+
+
+@dataclass(frozen=True)
+class EditCell(Step, stored_as="edit_cell"):
+    """`row` counts from 0. Empty text is a gap."""
+
+    column: str
+    row: int
+    text: str
+
+    @property
+    def title(self) -> str:
+        return f"Set {quoted(self.column)} in row {self.row + 1:,} to {_cell(self.text.strip())}"
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        old = table[self.column]
+        if not 0 <= self.row < len(table):
+            raise InputError(f"{table.name} has no row {self.row + 1:,}; choose one from 1 to {len(table):,}.")
+        new = overwritten(old, np.arange(len(table)) == self.row, self.text)
+        before, after = (_cell(each.text_at(self.row)) for each in (old, new))
+        text = f"In row {self.row + 1:,}, {quoted(self.column)} changed from {before} to {after}."
+        return replace(table.with_columns([new]), notes=table.notes), Note(text, (self.column,))
+
+
+def _cell(text: str) -> str:
+    return quoted(text) if text else "a gap"

@@ -1,0 +1,169 @@
+"""Steps that bring in another table. Each holds that table's columns, so that it can be done again without the file."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine import wording
+from engine.edits.rows import taken
+from engine.edits.step import Step, gap_column
+from engine.edits.values import relabelled
+from engine.errors import InputError
+from engine.models.shape import require, require_array, require_within
+from engine.notes import Note
+from engine.tables.column import GAP_CODE, Column
+from engine.tables.kinds import convert
+from engine.tables.table import Table, loose_name, unused_name
+from engine.wording import count, quoted
+from engine.work import Work
+
+NO_MATCH = -1
+
+
+@dataclass(frozen=True, eq=False)
+class _WithTable(Step, stored_as=None):
+    moves_rows: ClassVar[bool] = True
+
+    table_name: str
+    columns: tuple[Column, ...]
+
+    @property
+    def other(self) -> Table:
+        return Table(self.columns, name=self.table_name)
+
+    def verify(self) -> None:
+        require(0 < len(self.columns) == len(self.other.names))
+        for column in self.columns:
+            require_array(np.nan_to_num(column.data), np.float64 if column.continuous else np.int32, len(self.other))
+            require(column.continuous == (column.labels is None))
+            require(column.cells is None or len(column.cells) == len(column))
+            if column.labels is not None:
+                require(column.labels.null_count == 0)
+                require_within(column.data, GAP_CODE, column.level_count)
+
+
+@dataclass(frozen=True, eq=False)
+class AppendTable(_WithTable, stored_as="append_table"):
+    """Columns are matched by name. One that only one table has gets gaps in the other's rows."""
+
+    @property
+    def title(self) -> str:
+        return f"Append {self.table_name}"
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        other = self.other
+        unpaired = {each.name: each for each in other.columns if each.name not in table}
+        alike = {loose_name(name): name for name in unpaired}
+        pairs, lone = [], []
+        for top in table.columns:
+            below = other[top.name] if top.name in other else unpaired.pop(alike.get(loose_name(top.name), ""), None)
+            if below is None:
+                lone.append(top.name)
+                below = gap_column(top.name, top.kind, len(other))
+            pairs.append((top, below))
+        if len(lone) == len(pairs):
+            raise InputError(f"{other.name} has none of this table's columns; rename its columns to match first.")
+        pairs += [(gap_column(name, below.kind, len(table)), below) for name, below in unpaired.items()]
+        columns = work.map(lambda pair: _stacked(*pair), pairs)
+        text = f"Added {count(len(other), 'row')} from {other.name}, making {len(columns[0]):,}"
+        if lone := [*lone, *unpaired]:
+            text += f"; only one of the tables has {wording.names(lone)}, so the other's rows have gaps there"
+        mixed = [made.name for made, pair in zip(columns, pairs, strict=True) if _clash(*pair)]
+        if mixed:
+            text += f"; the tables differ in the kind of {wording.names(mixed)}, now read as labels"
+        return replace(table, columns=tuple(columns)), Note(f"{text}.", warning=bool(lone or mixed))
+
+
+def _clash(top: Column, below: Column) -> bool:
+    both_filled = top.gap_count < len(top) and below.gap_count < len(below)
+    return both_filled and top.kind != below.kind and (top.continuous or below.continuous)
+
+
+def _stacked(top: Column, below: Column) -> Column:
+    if _clash(top, below):
+        top, below = (convert(each, "category")[0] for each in (top, below))
+    elif top.kind != below.kind and below.gap_count == len(below):
+        below = gap_column(top.name, top.kind, len(below))
+    elif top.kind != below.kind and top.gap_count == len(top):
+        top = gap_column(top.name, below.kind, len(top))
+    if top.labels is not None and below.labels is not None:
+        labels = pa.concat_arrays([each.cast(pa.string()) for each in (top.labels, below.labels)])
+        return relabelled(
+            top, labels, np.append(top.data, np.where(below.gaps, GAP_CODE, below.data + len(top.labels)))
+        )
+    cells = None
+    if top.cells is not None and below.cells is not None and top.style == below.style:
+        cells = pa.chunked_array([*top.cells.chunks, *below.cells.cast(top.cells.type).chunks], top.cells.type)
+    return replace(top, data=np.append(top.data, below.data), cells=cells)
+
+
+@dataclass(frozen=True, eq=False)
+class JoinTable(_WithTable, stored_as="join_table"):
+    """Each row gains the columns of the other table's row with the same key. A gap matches nothing."""
+
+    key: str
+    other_key: str
+    keep_unmatched: bool = True
+
+    @property
+    def title(self) -> str:
+        return f"Join {self.table_name} by {quoted(self.key)}"
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        other, key = self.other, table[self.key]
+        places = self._matches(key, other[self.other_key])
+        unmatched = places == NO_MATCH
+        if unmatched.all():
+            raise InputError(
+                f"No value of {quoted(self.key)} is found in {quoted(self.other_key)} of {other.name}; "
+                "choose the two columns that identify the same thing."
+            )
+        text = f"{len(table) - int(unmatched.sum()):,} of {count(len(table), 'row')} found a match"
+        if unmatched.any():
+            example = key.text_at(int(unmatched.argmax()))
+            fate = "kept with gaps" if self.keep_unmatched else "removed"
+            text += f"; {int(unmatched.sum()):,} did not, such as {quoted(example) if example else 'a gap'} ({fate})"
+        if unused := len(other) - len(np.unique(places[~unmatched])):
+            text += f"; {count(unused, 'row')} of {other.name} matched nothing"
+        if not self.keep_unmatched:
+            table, places = taken(table, np.flatnonzero(~unmatched), work.part(0, 0.5)), places[~unmatched]
+        added: list[Column] = []
+        names = {loose_name(name) for name in table.names}
+        for column in (each for each in other.columns if each.name != self.other_key):
+            work.check()
+            name = unused_name(column.name, names) if loose_name(column.name) in names else column.name
+            names.add(loose_name(name))
+            added.append(replace(_looked_up(column, places), name=name))
+        note = Note(f"{text}.", (self.key, *(each.name for each in added)), warning=bool(unmatched.any()))
+        return table.with_columns(added), note
+
+    def _matches(self, key: Column, other: Column) -> np.ndarray:
+        """For each row, the other table's row or `NO_MATCH`."""
+        if key.continuous and key.kind == other.kind:
+            sought, values = key.data, other.data
+        else:
+            key, other = (convert(each, "category")[0] for each in (key, other))
+            known, labels = (pc.cast(each.labels, pa.string()) for each in (other, key))
+            codes = pc.index_in(labels, value_set=known).fill_null(GAP_CODE).to_numpy()
+            sought, values = np.append(codes, GAP_CODE)[key.data], other.data
+        rows = np.flatnonzero(~other.gaps)
+        index = pd.Index(values[rows])
+        if not index.is_unique:
+            example = quoted(other.text_at(rows[index.duplicated().argmax()]))
+            raise InputError(
+                f"In {self.table_name}, {example} occurs more than once in {quoted(self.other_key)}, so a row could "
+                "match several; remove its duplicates, summarise it by that column, or join the other way round."
+            )
+        return np.append(rows, NO_MATCH)[index.get_indexer(sought)]
+
+
+def _looked_up(column: Column, places: np.ndarray) -> Column:
+    cells = column.cells
+    if cells is not None:
+        cells = pa.chunked_array([*cells.chunks, pa.nulls(1, cells.type)], cells.type)
+    gap = gap_column(column.name, column.kind, 1).data
+    return replace(column, data=np.append(column.data, gap), cells=cells).take(places % (len(column) + 1))

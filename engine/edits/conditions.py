@@ -1,0 +1,118 @@
+"""Which rows meet a condition, and which cells hold what is sought."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pyarrow.compute as pc
+
+from engine import wording
+from engine.edits.values import typed_value
+from engine.errors import InputError
+from engine.tables.cells.dates import DAY
+from engine.tables.cells.spellings import mask
+from engine.tables.column import Column, Kind
+from engine.tables.table import Table
+from engine.work import Work
+
+Test = Literal["is", "is_not", "under", "at_most", "over", "at_least", "contains", "lacks", "starts", "gap", "filled"]
+
+WITHOUT_VALUE: dict[Test, str] = {"gap": "is a gap", "filled": "is not a gap"}
+_EQUALITY: dict[Test, str] = {"is": "is", "is_not": "is not"}
+_AMOUNTS: dict[Test, str] = {"over": "is over", "at_least": "is at least", "under": "is under", "at_most": "is at most"}
+_DATES: dict[Test, str] = {
+    "over": "is after",
+    "at_least": "is on or after",
+    "under": "is before",
+    "at_most": "is on or before",
+}
+_WORDS: dict[Test, str] = {"contains": "contains", "lacks": "does not contain", "starts": "starts with"}
+TESTS: dict[Kind, dict[Test, str]] = {
+    "number": _AMOUNTS | _EQUALITY | WITHOUT_VALUE,
+    "date": _DATES | _EQUALITY | WITHOUT_VALUE,
+    "category": _EQUALITY | _WORDS | WITHOUT_VALUE,
+    "text": _WORDS | _EQUALITY | WITHOUT_VALUE,
+}
+_COMPARE = {
+    "is": np.equal,
+    "under": np.less,
+    "at_most": np.less_equal,
+    "over": np.greater,
+    "at_least": np.greater_equal,
+}
+_OPPOSITES: dict[Test, Test] = {"is_not": "is", "lacks": "contains", "filled": "gap"}
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A gap is not over, under or equal to anything. `contains`, `lacks` and `starts` ignore capitals."""
+
+    column: str
+    test: Test
+    value: str = ""
+
+    def __str__(self) -> str:
+        value = "" if self.test in WITHOUT_VALUE else f" {wording.quoted(self.value)}"
+        return f"{wording.quoted(self.column)} {(TESTS['number'] | _WORDS)[self.test]}{value}"
+
+    def rows(self, table: Table) -> np.ndarray:
+        column = table[self.column]
+        if self.test not in TESTS[column.kind]:
+            raise InputError(f"The condition {self} does not suit a {column.kind} column; choose another.")
+        if self.test not in WITHOUT_VALUE and not self.value.strip():
+            raise InputError(f"Give the value to compare {wording.quoted(self.column)} with.")
+        met = _meets(column, _OPPOSITES.get(self.test, self.test), self.value.strip())
+        return ~met if self.test in _OPPOSITES else met
+
+
+def first_condition(column: Column) -> Condition:
+    """One to start from: a category's first label, or a test that waits for its value."""
+    test = next(iter(TESTS[column.kind]))
+    return Condition(column.name, test, column.labels[0].as_py() if test == "is" and column.labels else "")
+
+
+def _meets(column: Column, test: Test, text: str) -> np.ndarray:
+    if test == "gap":
+        return column.gaps
+    if column.continuous:
+        value = typed_value(text, column.kind)
+        whole_days = column.kind == "date" and ":" not in text and value % DAY == 0
+        return _COMPARE[test](np.floor(column.data / DAY) * DAY if whole_days else column.data, value)
+    if test == "is":
+        labels = pc.equal(column.labels, text)
+    else:
+        labels = (pc.starts_with if test == "starts" else pc.match_substring)(column.labels, text, ignore_case=True)
+    return np.append(mask(labels), False)[column.data]
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """`cells` has a mask of rows for the place of each column with a match, and `rows` marks those with any."""
+
+    cells: dict[int, np.ndarray]
+    rows: np.ndarray
+    count: int
+
+
+def find(table: Table, sought: str, work: Work) -> Found:
+    """Labels and dates that contain the text, in any capitals, and numbers that equal it."""
+    sought, number = sought.strip(), np.nan
+    with suppress(InputError):
+        number = typed_value(sought, "number")
+    cells, rows = {}, np.zeros(len(table), bool)
+    for place, column in enumerate(table.columns):
+        work.report(place / len(table.columns))
+        if column.kind == "number":
+            hits = column.data == number
+        elif column.kind != "date":
+            hits = _meets(column, "contains", sought)
+        elif re.fullmatch(r"[-\d: ]+", sought):
+            hits = mask(pc.match_substring(column.texts(), sought))
+        else:
+            continue
+        if hits.any():
+            cells[place] = hits
+            rows |= hits
+    return Found(cells, rows, sum(int(np.count_nonzero(hits)) for hits in cells.values()))

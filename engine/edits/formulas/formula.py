@@ -1,0 +1,101 @@
+"""The step that adds a column by formula."""
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from engine import wording
+from engine.edits.formulas.cells import Cells
+from engine.edits.formulas.functions import FUNCTIONS, MANY, SIGNS, Function
+from engine.edits.formulas.parsing import Node, parse
+from engine.edits.step import ColumnStep, check_new_name, column_named
+from engine.errors import InputError
+from engine.models.shape import Unsound
+from engine.notes import Note
+from engine.tables.column import Column
+from engine.tables.table import Table
+from engine.wording import quoted
+from engine.work import Work
+
+
+@dataclass(frozen=True)
+class AddFormula(ColumnStep, stored_as="add_formula"):
+    name: str
+    formula: str
+
+    @property
+    def title(self) -> str:
+        return f"Add {quoted(self.name)} = {self.formula.strip().removeprefix('=').strip()}"
+
+    @cached_property
+    def tree(self) -> Node:
+        return parse(self.formula)
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """As the formula spells them; `operands` has the table's spellings, in the same order."""
+        return tuple(dict.fromkeys(self.tree.columns()))
+
+    @property
+    def writes(self) -> str:
+        return self.name
+
+    def verify(self) -> None:
+        try:
+            parse(self.formula)
+        except InputError:
+            raise Unsound from None
+
+    def make(self, columns: list[Column], rows: int, work: Work) -> Column:
+        with np.errstate(all="ignore"):
+            return evaluate(self.tree, dict(zip(self.reads, columns, strict=True)), rows, work).column(self.name)
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        check_new_name(self.name, table)
+        columns = [column_named(table, name) for name in self.reads]
+        new = self.make(columns, len(table), work)
+        unanswered = new.gaps
+        for column in columns:
+            unanswered = unanswered & ~column.gaps
+        text = f"Added the {new.kind} column {quoted(self.name)}"
+        if new.gap_count:
+            text += f", with {wording.count(new.gap_count, 'gap')}"
+        if unanswered.any():
+            text += (
+                f"; the formula has no answer in {wording.count(int(unanswered.sum()), 'row')} with nothing missing, "
+                f"such as row {int(unanswered.argmax()) + 1:,}"
+            )
+        return table.with_columns([new]), Note(f"{text}.", (self.name,), warning=bool(unanswered.any()))
+
+
+def evaluate(node: Node, columns: Mapping[str, Column], rows: int, work: Work) -> Cells:
+    work.check()
+    if node.kind == "number":
+        return Cells("number", np.broadcast_to(node.number, rows), wording.exact(node.number), node.number)
+    if node.kind == "text":
+        return Cells("text", pa.repeat(pa.scalar(node.text or None, pa.string()), rows), quoted(node.text), node.text)
+    if node.kind == "column":
+        column = columns[node.text]
+        if column.kind == "number" or column.kind == "date":
+            return Cells(column.kind, column.data, quoted(column.name))
+        return Cells("text", column.texts().cast(pa.string()).combine_chunks(), quoted(column.name))
+    if node.text in ("TRUE", "FALSE") and not node.parts:
+        return Cells("flag", np.broadcast_to(float(node.text == "TRUE"), rows))
+    return _function(node).compute(*[evaluate(part, columns, rows, work) for part in node.parts])
+
+
+def _function(node: Node) -> Function:
+    function = SIGNS.get(node.text) or FUNCTIONS.get(node.text)
+    if function is None:
+        alike = difflib.get_close_matches(node.text, FUNCTIONS, 1)
+        advice = f"did you mean {alike[0]}?" if alike else "choose one from the list."
+        raise InputError(f"There is no function named {quoted(node.text)}; {advice}")
+    if not function.fewest <= len(node.parts) <= function.most:
+        within = " works within each row, so it" if function.most == MANY and function.fewest > 1 else ""
+        given = wording.count(len(node.parts), "part")
+        raise InputError(f"{node.text}{within} cannot take {given}; write it like {function.example}.")
+    return function

@@ -1,0 +1,74 @@
+"""One row for each group of rows."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+
+from engine import wording
+from engine.edits.rows import group_numbers
+from engine.edits.step import Step
+from engine.errors import InputError
+from engine.notes import Note
+from engine.tables.column import Column
+from engine.tables.table import Table, unused_name
+from engine.work import Work
+
+Statistic = Literal["mean", "median", "sum", "min", "max", "std", "count", "nunique"]
+STATISTICS: dict[Statistic, str] = {
+    "mean": "mean",
+    "median": "median",
+    "sum": "total",
+    "min": "minimum",
+    "max": "maximum",
+    "std": "standard deviation",
+    "count": "filled cells",
+    "nunique": "different values",
+}
+COUNTS = ("count", "nunique")
+OF_DATES = ("mean", "median", "min", "max")
+
+
+@dataclass(frozen=True)
+class Summarise(Step, stored_as="summarise"):
+    """Each statistic of each column that it suits, with gaps left out. A gap in `by` is a group of its own."""
+
+    moves_rows: ClassVar[bool] = True
+
+    by: tuple[str, ...]
+    columns: tuple[str, ...] = ()
+    statistics: tuple[Statistic, ...] = ("mean",)
+
+    @property
+    def title(self) -> str:
+        return f"Summarise by {wording.names(self.by, 3)}"
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        if not self.by:
+            raise InputError("Tick the columns whose values make the groups.")
+        keys = [table[name] for name in self.by]
+        groups = group_numbers(keys, work.part(0, 0.3))
+        _, first, sizes = np.unique(groups, return_index=True, return_counts=True)
+        order = np.lexsort([np.where(key.gaps, np.nan, key.data)[first] for key in reversed(keys)])
+        made = [key.take(first[order]) for key in keys]
+        made.append(Column(unused_name("rows", self.by), "number", sizes[order].astype(float)))
+        counted = [each.name for each in made]
+        for place, name in enumerate(self.columns):
+            work.report(0.3 + 0.7 * place / len(self.columns))
+            column = table[name]
+            grouped = pd.Series(np.where(column.gaps, np.nan, column.data)).groupby(groups)
+            for statistic in self._suiting(column):
+                values = (grouped.sum(min_count=1) if statistic == "sum" else grouped.agg(statistic)).to_numpy(float)
+                heading = unused_name(f"{name} {STATISTICS[statistic]}", counted)
+                values = np.where(np.isfinite(values), values, np.nan)[order]
+                made.append(Column(heading, "number" if statistic in COUNTS else column.kind, values))
+        text = f"{wording.count(len(table), 'row')} became {wording.count(len(first), 'group')}."
+        return replace(table, columns=tuple(made), notes=()), Note(text)
+
+    def _suiting(self, column: Column) -> list[Statistic]:
+        allowed = {"number": tuple(STATISTICS), "date": COUNTS + OF_DATES}.get(column.kind, COUNTS)
+        if suiting := [statistic for statistic in self.statistics if statistic in allowed]:
+            return suiting
+        choices = wording.listed((name for key, name in STATISTICS.items() if key in allowed), 8, "or")
+        raise InputError(f"For {wording.quoted(column.name)}, tick {choices}; or untick the column.")

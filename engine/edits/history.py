@@ -1,0 +1,70 @@
+"""A table's steps, done and undone, in bounded memory."""
+
+from collections.abc import Callable, Iterable
+from weakref import WeakValueDictionary
+
+from engine.edits.step import Step, perform
+from engine.notes import Note
+from engine.tables.table import Table
+from engine.work import Work
+
+MOST_SPARE_BYTES = 512 * 2**20
+MOST_SPARE_VERSIONS = 50
+
+
+class History:
+    """`table` is `source` after the first `position` of `steps`. The rest have been undone.
+
+    Besides those two, recent versions are kept while they fit. Any other is made again from the nearest before it.
+    """
+
+    def __init__(self, source: Table) -> None:
+        self.source = self.table = source
+        self.steps: list[Step] = []
+        self.notes: list[Note] = []
+        self.position = 0
+        self._spare: list[Table] = []
+        # A version that a run still holds costs nothing more, and coming back to it makes that run current again.
+        self._versions: WeakValueDictionary[int, Table] = WeakValueDictionary({0: source})
+
+    def add(self, table: Table, note: Note) -> None:
+        """`table` is the present one after one more step, which takes the place of any that were undone."""
+        for position in range(self.position + 1, len(self.steps) + 1):
+            self._versions.pop(position, None)
+        self._spare = [each for each in self._spare if each in self._versions.values()]
+        self.steps[self.position :], self.notes[self.position :] = [table.steps[-1]], [note]
+        self.move_to(self.position + 1, table)
+
+    def version(self, position: int) -> Table | None:
+        """The table after that many steps, if it is still in memory."""
+        return self._versions.get(position)
+
+    def position_of(self, table: Table) -> int | None:
+        return next((position for position, each in self._versions.items() if each is table), None)
+
+    def remaker(self, position: int) -> Callable[[Work], Table]:
+        """A job that makes the table after that many steps."""
+        start, table = max((each for each in self._versions.items() if each[0] <= position), key=lambda each: each[0])
+        steps = self.steps[start:position]
+        return lambda work: replay(steps, table, work)
+
+    def move_to(self, position: int, table: Table) -> None:
+        recent = [each for each in (self.table, *self._spare) if each is not table and each is not self.source]
+        self.position, self.table, self._versions[position] = position, table, table
+        counted = {id(column) for column in (*self.source.columns, *table.columns)}
+        self._spare, size = [], 0
+        for version in recent[:MOST_SPARE_VERSIONS]:
+            own = [column for column in version.columns if id(column) not in counted]
+            counted.update(map(id, own))
+            size += sum(column.nbytes for column in own)
+            if size > MOST_SPARE_BYTES:
+                break
+            self._spare.append(version)
+
+
+def replay(steps: Iterable[Step], table: Table, work: Work) -> Table:
+    """The table after these steps, which keep what they learned the first time."""
+    steps = list(steps)
+    for place, step in enumerate(steps):
+        table, _ = perform(step, table, work.part(place / len(steps), (place + 1) / len(steps), step.title))
+    return table

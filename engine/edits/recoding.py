@@ -1,0 +1,192 @@
+"""Steps that merge categories, put numbers into bins and fill gaps."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine import wording
+from engine.edits.step import ColumnStep, check_new_name
+from engine.edits.values import label_counts, overwritten, relabelled, value_text
+from engine.errors import InputError
+from engine.models.shape import require
+from engine.notes import Note
+from engine.tables.column import GAP_CODE, Column
+from engine.tables.table import Table, loose_name
+from engine.wording import quoted
+from engine.work import Work
+
+MOST_BINS = 100
+
+
+@dataclass(frozen=True)
+class _InPlace(ColumnStep, stored_as=None):
+    column: str
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    @property
+    def writes(self) -> str:
+        return self.column
+
+    @property
+    def in_place(self) -> bool:
+        return True
+
+
+@dataclass(frozen=True)
+class MergeCategories(_InPlace, stored_as="merge_categories"):
+    """Each of `old` becomes the label at its place in `new`, all at once. An empty label is a gap."""
+
+    old: tuple[str, ...]
+    new: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return f"Merge or rename categories of {quoted(self.column)}"
+
+    def verify(self) -> None:
+        require(len(self.old) == len(self.new))
+
+    def make(self, columns: list[Column], rows: int, work: Work) -> Column:
+        (column,) = columns
+        if column.labels is None:
+            raise InputError(f"{quoted(self.column)} holds {column.kind}s; change its kind to category first.")
+        places = pc.index_in(column.labels, value_set=pa.array(self.old, column.labels.type))
+        new = pa.array([label or None for label in self.new], column.labels.type).take(places)
+        return relabelled(column, pc.if_else(places.is_valid(), new, column.labels), column.data)
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        old = table[self.column]
+        if not self.old:
+            raise InputError("Type a new label beside each one to change, or choose several and merge them.")
+        new, changing = self.make([old], len(table), work), set(self.old)
+        rows = int(label_counts(old)[[label in changing for label in old.levels]].sum())
+        text = (
+            f"Changed {wording.count(rows, 'row')} of {quoted(self.column)}, which had "
+            f"{wording.count(old.level_count, 'label')} and now has {new.level_count:,}."
+        )
+        return table.with_columns([new]), Note(text, (self.column,))
+
+
+def suggested_merges(column: Column) -> dict[str, str]:
+    """Labels that differ from a commoner one only in capitals, spacing or a full stop, each with that one."""
+    commonest: dict[str, str] = {}
+    labels = [column.levels[code] for code in np.argsort(-label_counts(column), kind="stable")]
+    chosen = {label: commonest.setdefault(loose_name(label).removesuffix("."), label) for label in labels}
+    return {label: usual for label, usual in chosen.items() if label != usual}
+
+
+@dataclass(frozen=True)
+class BinNumbers(ColumnStep, stored_as="bin_numbers"):
+    """A bin holds its lower cut. The first and last are open, so that every new value has one."""
+
+    column: str
+    name: str
+    method: Literal["width", "count", "cuts"]
+    bins: int = 4
+    cuts: tuple[float, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return f"Put {quoted(self.column)} into bins as {quoted(self.name)}"
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    @property
+    def writes(self) -> str:
+        return self.name
+
+    @property
+    def labels(self) -> list[str]:
+        cuts = [wording.exact(cut) for cut in self.cuts]
+        between = (f"{low} to under {high}" for low, high in pairwise(cuts))
+        return [f"under {cuts[0]}", *between, f"{cuts[-1]} and over"]
+
+    def verify(self) -> None:
+        require(self.cuts and list(self.cuts) == sorted(set(self.cuts)))
+
+    def settled(self, table: Table) -> Self:
+        cuts = self.cuts or self._learn_cuts(self._numbers(table[self.column]))
+        return replace(super().settled(table), cuts=tuple(sorted(set(cuts))))
+
+    def _numbers(self, column: Column) -> Column:
+        if column.kind != "number":
+            raise InputError(f"Only numbers go into bins; change the kind of {quoted(self.column)} first.")
+        return column
+
+    def _learn_cuts(self, column: Column) -> tuple[float, ...]:
+        if self.method == "cuts":
+            raise InputError("Type the values at which a new bin starts, such as 18; 40; 65.")
+        if not 2 <= self.bins <= MOST_BINS:
+            raise InputError(f"Choose from 2 to {MOST_BINS} bins.")
+        values, shares = column.data[~column.gaps], np.arange(1, self.bins) / self.bins
+        if len(values) == 0 or values.min() == values.max():
+            raise InputError(f"{quoted(self.column)} has fewer than two different values; choose another column.")
+        low, high = values.min(), values.max()
+        if self.method == "count":  # at values that occur, so that no bin is empty
+            found = np.quantile(values, shares, method="higher")
+            return tuple(np.maximum(found, values[values > low].min()).tolist())
+        # Rounded to about a hundredth of a bin, so that the labels are both short and exact.
+        decimals = 2 - int(np.floor(np.log10(high / self.bins - low / self.bins)))
+        return tuple(round(float(low * (1 - share) + high * share), decimals) for share in shares)
+
+    def make(self, columns: list[Column], rows: int, work: Work) -> Column:
+        column = self._numbers(columns[0])
+        codes = np.where(column.gaps, GAP_CODE, np.searchsorted(self.cuts, column.data, side="right"))
+        return Column(self.name, "category", codes.astype(np.int32), pa.array(self.labels)).take(np.arange(rows))
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        check_new_name(self.name, table)
+        new = self.make([table[self.column]], len(table), work)
+        bins = [f"{label} ({rows:,})" for label, rows in zip(new.levels, label_counts(new), strict=True)]
+        text = f"Added {quoted(self.name)}, with {wording.count(len(bins), 'bin')}: {wording.listed(bins)}."
+        return table.with_columns([new]), Note(text, (self.name,))
+
+
+@dataclass(frozen=True)
+class FillGaps(_InPlace, stored_as="fill_gaps"):
+    method: Literal["median", "mean", "commonest", "value"]
+    value: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"Fill the gaps in {quoted(self.column)} with {quoted(self.value) if self.value else self.method}"
+
+    def settled(self, table: Table) -> Self:
+        return replace(super().settled(table), value=self.value.strip() or self._learn(table[self.column]))
+
+    def _learn(self, column: Column) -> str:
+        if self.method == "value":
+            raise InputError("Type the value to put in the gaps.")
+        filled = np.flatnonzero(~column.gaps)
+        if len(filled) == 0:
+            raise InputError(f"{quoted(self.column)} is empty, so it has no {self.method} value; type one instead.")
+        if self.method == "commonest":
+            _, first, counts = np.unique(column.data[filled], return_index=True, return_counts=True)
+            return column.text_at(filled[first[counts.argmax()]])
+        if not column.continuous:
+            raise InputError(f"{quoted(self.column)} holds labels, which have no {self.method}; use the commonest.")
+        middle = float((np.median if self.method == "median" else np.mean)(column.data[filled]))
+        if column.kind == "number":
+            return wording.exact(float(f"{middle:.15g}"))
+        unit = 1 if (column.data[filled] % 86_400).any() else 86_400
+        return value_text(middle // unit * unit, "date")
+
+    def make(self, columns: list[Column], rows: int, work: Work) -> Column:
+        return overwritten(columns[0], columns[0].gaps, self.value)
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        old = table[self.column]
+        if not old.gap_count:
+            raise InputError(f"{quoted(self.column)} has no gaps; choose another column.")
+        changed = table.with_columns([self.make([old], len(table), work)])
+        text = f"Filled {wording.count(old.gap_count, 'gap')} in {quoted(self.column)} with {quoted(self.value)}."
+        return replace(changed, notes=table.notes), Note(text, (self.column,))

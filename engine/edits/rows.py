@@ -1,0 +1,191 @@
+"""Steps that keep some of the rows, or label them. No model repeats them, so none drops a row at prediction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from engine import wording
+from engine.edits.conditions import Condition
+from engine.edits.step import Step, check_new_name, gap_column
+from engine.edits.values import overwritten
+from engine.errors import InputError
+from engine.models.shape import require_array
+from engine.notes import Note
+from engine.tables.column import Column
+from engine.tables.table import Table
+from engine.wording import count, quoted
+from engine.work import Work
+
+
+class RowStep(Step, stored_as=None):
+    moves_rows: ClassVar[bool] = True
+
+    def kept(self, table: Table, work: Work) -> np.ndarray:
+        """A mask."""
+        raise NotImplementedError
+
+    def remark(self, table: Table, kept: np.ndarray) -> str:
+        return ""
+
+    def checked(self, table: Table, work: Work) -> np.ndarray:
+        kept = self.kept(table, work)
+        if not kept.any():
+            raise InputError("That would leave no rows; make a choice that keeps at least one.")
+        return kept
+
+    def note(self, table: Table, kept: np.ndarray) -> Note:
+        left = int(np.count_nonzero(kept))
+        return Note(f"Removed {count(len(table) - left, 'row')}, leaving {left:,}{self.remark(table, kept)}.")
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        kept = self.checked(table, work.part(0, 0.4))
+        return table if kept.all() else taken(table, np.flatnonzero(kept), work.part(0.4, 1)), self.note(table, kept)
+
+
+def taken(table: Table, rows: np.ndarray, work: Work) -> Table:
+    return replace(table, columns=tuple(work.map(lambda column: column.take(rows), table.columns)))
+
+
+def group_numbers(columns: Sequence[Column], work: Work) -> np.ndarray:
+    """Rows that agree in all these columns share a number, counted in order of first appearance. Gaps agree."""
+    groups = np.zeros(len(columns[0]), np.int64)
+    for place, column in enumerate(columns):
+        work.report(place / len(columns))
+        codes, values = pd.factorize(column.data, use_na_sentinel=False)
+        groups, distinct = pd.factorize(groups * len(values) + codes)
+        if len(distinct) == len(groups):
+            break
+    return groups
+
+
+def ticked(table: Table, names: Sequence[str]) -> list[Column]:
+    if not names:
+        raise InputError("Tick at least one column.")
+    return [table[name] for name in names]
+
+
+@dataclass(frozen=True)
+class FilterRows(RowStep, stored_as="filter_rows"):
+    conditions: tuple[Condition, ...]
+    keep: bool = True
+    match_all: bool = True
+
+    @property
+    def title(self) -> str:
+        conditions = (" and " if self.match_all else " or ").join(map(str, self.conditions))
+        return f"{'Keep' if self.keep else 'Remove'} rows where {conditions}"
+
+    def kept(self, table: Table, work: Work) -> np.ndarray:
+        if not self.conditions:
+            raise InputError("Add a condition.")
+        met = [condition.rows(table) for condition in self.conditions]
+        return (np.all if self.match_all else np.any)(met, axis=0) == self.keep
+
+    def remark(self, table: Table, kept: np.ndarray) -> str:
+        names = dict.fromkeys(each.column for each in self.conditions if table[each.column].gap_count)
+        gaps = int(np.count_nonzero(np.any([table[name].gaps for name in names], axis=0) & ~kept))
+        where = wording.listed(map(quoted, names), last="or")
+        return f"; {gaps:,} of those removed had a gap in {where}" if gaps else ""
+
+
+@dataclass(frozen=True)
+class DropGaps(RowStep, stored_as="drop_gaps"):
+    columns: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return f"Remove rows with a gap in {wording.listed(map(quoted, self.columns), 3, 'or')}"
+
+    def kept(self, table: Table, work: Work) -> np.ndarray:
+        kept = np.ones(len(table), bool)
+        for column in ticked(table, self.columns):
+            kept &= ~column.gaps
+        return kept
+
+
+@dataclass(frozen=True)
+class RemoveDuplicates(RowStep, stored_as="remove_duplicates"):
+    """The first of each set of rows that agree in `columns` stays."""
+
+    columns: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return f"Remove rows that repeat {wording.names(self.columns, 3)}"
+
+    def kept(self, table: Table, work: Work) -> np.ndarray:
+        groups = group_numbers(ticked(table, self.columns), work)
+        return np.diff(np.maximum.accumulate(groups), prepend=-1) > 0
+
+
+@dataclass(frozen=True)
+class SampleRows(RowStep, stored_as="sample_rows"):
+    rows: int
+    seed: int = 0
+
+    @property
+    def title(self) -> str:
+        return f"Keep {count(self.rows, 'row')} at random"
+
+    def kept(self, table: Table, work: Work) -> np.ndarray:
+        # numpy keeps a bit generator's stream the same in every release, but not that of `choice`.
+        draws = np.random.PCG64(abs(self.seed)).random_raw(len(table))
+        kept = np.zeros(len(table), bool)
+        kept[np.argsort(draws, kind="stable")[: max(self.rows, 0)]] = True
+        return kept
+
+
+def _fitting(selection: np.ndarray, table: Table) -> np.ndarray:
+    if len(selection) != len(table):
+        raise InputError(f"The selection was made when {table.name} had other rows; select them again.")
+    return selection
+
+
+@dataclass(frozen=True, eq=False)
+class KeepSelection(RowStep, stored_as="keep_selection"):
+    """`selection` is a mask. Unless `keep`, those rows are the ones removed."""
+
+    selection: np.ndarray
+    keep: bool = True
+
+    @property
+    def title(self) -> str:
+        return f"{'Keep' if self.keep else 'Remove'} {count(np.count_nonzero(self.selection), 'selected row')}"
+
+    def verify(self) -> None:
+        require_array(self.selection, np.bool_, None)
+
+    def kept(self, table: Table, work: Work) -> np.ndarray:
+        return _fitting(self.selection, table) == self.keep
+
+
+@dataclass(frozen=True, eq=False)
+class LabelSelection(Step, stored_as="label_selection"):
+    """Writes `label` in the rows of the mask. If the column is new, the rest get `others`."""
+
+    selection: np.ndarray
+    column: str
+    label: str
+    others: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"Label {count(np.count_nonzero(self.selection), 'selected row')} {quoted(self.label)}"
+
+    def verify(self) -> None:
+        require_array(self.selection, np.bool_, None)
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        rows = _fitting(self.selection, table)
+        if not self.label.strip():
+            raise InputError("Type the label for the selected rows.")
+        if self.column in table:
+            column = table[self.column]
+        else:
+            check_new_name(self.column, table)
+            column = overwritten(gap_column(self.column, "category", len(table)), ~rows, self.others)
+        text = f"Labelled {count(np.count_nonzero(rows), 'row')} {quoted(self.label)} in {quoted(self.column)}."
+        return table.with_columns([overwritten(column, rows, self.label)]), Note(text, (self.column,))
