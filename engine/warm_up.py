@@ -8,6 +8,8 @@ import numpy as np
 from engine.algorithms.catalogue import ALGORITHMS, DEFAULT_ALGORITHM
 from engine.evaluate.splits import HoldOut
 from engine.evaluate.training import train
+from engine.explain.forests.importance import forest_importance
+from engine.explain.forests.row_map import row_map
 from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.tasks import Task
@@ -33,4 +35,9 @@ def warm_up() -> Iterator[str]:
             run = train(table, algorithm=key, inputs=list("abcd"), task=task, validation=HoldOut(), **QUESTIONS[task])
             if task == "survival":
                 run.model.survival(table, [1])
+        if key == "logistic":  # this solver has a kernel of its own
+            train(table, "answer", key, {"solver": "stochastic"}, validation=None)
         yield key
+    forest = train(table, "answer", "random_forest", validation=None)
+    forest_importance(forest)
+    row_map(forest)

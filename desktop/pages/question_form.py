@@ -44,6 +44,7 @@ class QuestionForm(QWidget):
         # The user's departures from the suggested inputs, which outlast a change of target or kind.
         self._ticked: dict[str, bool] = {}
         self._judged: tuple[str, str] | None = None
+        self._images = False
         self.target, self.task, self.positive = Choice(), Choice(), Choice()
         self.event_column, self.happened = Choice(), Choice()
         self.inputs_button = button("", self._ask_for_inputs)
@@ -99,16 +100,26 @@ class QuestionForm(QWidget):
             return {self.target.value: "time", self.event_column.value: "event"}
         return {} if self.chosen_task == "clustering" else {self.target.value: "target"}
 
+    def keep_blank_pixels(self, images: bool) -> None:
+        """For a method that reads images, constant number columns are suggested too."""
+        if images != self._images:
+            self._images = images
+            self._show_inputs()
+
     def _candidates(self) -> list[str]:
         outcomes = self._outcomes()
         return [name for name in self._table.names if name not in outcomes]
 
     def _suggested(self) -> list[str]:
-        return [name for name in self._candidates() if not unsuitable(self._table[name])]
+        return [name for name in self._candidates() if not unsuitable(self._table[name], self._images)]
 
     @property
     def inputs(self) -> list[str]:
-        return [name for name in self._candidates() if self._ticked.get(name, not unsuitable(self._table[name]))]
+        return [
+            name
+            for name in self._candidates()
+            if self._ticked.get(name, not unsuitable(self._table[name], self._images))
+        ]
 
     def _start_afresh(self) -> None:
         self._ticked, self._judged = {}, None
@@ -173,7 +184,9 @@ class QuestionForm(QWidget):
         self._show_inputs()
 
     def _ask_for_inputs(self) -> None:
-        dialog = InputsDialog(self.window(), [self._table[name] for name in self._candidates()], set(self.inputs))
+        dialog = InputsDialog(
+            self.window(), [self._table[name] for name in self._candidates()], set(self.inputs), self._images
+        )
         dialog.accepted.connect(lambda: self._tick(set(dialog.chosen)))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()

@@ -36,7 +36,7 @@ def draw(layer: Bars, stage: Stage) -> list[QGraphicsItem]:
     if edges.size:
         colour = stage.theme.colour(layer.colour)
         pen = QPen(Qt.PenStyle.NoPen)
-        if len(layer.positions) <= MOST_OUTLINED:
+        if layer.outlined and len(layer.positions) <= MOST_OUTLINED:
             pen = stage.pen(faded(colour, 0.55) if layer.translucent else faded(stage.theme.paper, 0.6), 0.8)
         x0, x1, y0, y1 = edges[[2, 3, 0, 1]] if layer.horizontal else edges
         brush = faded(colour, 0.4 if layer.translucent else 1)
