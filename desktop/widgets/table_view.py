@@ -115,7 +115,7 @@ class TableView(Grid):
         tinted: Collection[str] = (),
         rows: np.ndarray | None = None,
     ) -> None:
-        """`computed` names the columns that a model made, which are tinted and rounded. `rows` are the only ones shown."""
+        """`computed` names a model's columns, which are tinted and rounded. `rows` are the only ones shown."""
         same_layout = [each.name for each in columns] == [each.name for each in self.cells.columns]
         scrolled = self.horizontalScrollBar().value() * same_layout
         self._sorted, self._rows = None, rows

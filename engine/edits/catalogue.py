@@ -1,7 +1,7 @@
 """Every kind of step, so that a stored one can be found by its name."""
 
-from engine.edits import columns, combining, grouping, predictions, recoding, rows
+from engine.edits import columns, combining, fill_gaps, grouping, predictions, recoding, rows
 from engine.edits.formulas import formula
 from engine.edits.step import Step
 
-__all__ = ["Step", "columns", "combining", "formula", "grouping", "predictions", "recoding", "rows"]
+__all__ = ["Step", "columns", "combining", "fill_gaps", "formula", "grouping", "predictions", "recoding", "rows"]

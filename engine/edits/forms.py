@@ -153,7 +153,7 @@ def _kind(form: Form) -> Step:
 def _merge(form: Form) -> Step:
     column = form.one_column(
         lambda each: 0 < each.level_count <= MOST_LABELS_LISTED,
-        f"No column holds from 1 to {MOST_LABELS_LISTED:,} labels; change a column's kind to category, or use a formula.",
+        f"No column holds from 1 to {MOST_LABELS_LISTED:,} labels; change one's kind to category, or use a formula.",
     )
     suggested = tuple(suggested_merges(column).items())
     help = "Labels that are given the same new label become one. An empty one becomes a gap."
