@@ -44,6 +44,13 @@ def _quiet(made: QPushButton) -> QPushButton:
     return made
 
 
+def _long_list() -> QListWidget:
+    """Thousands of lines are not measured one by one."""
+    made = QListWidget()
+    made.setUniformItemSizes(True)
+    return made
+
+
 class TextEditor(_Editor):
     def __init__(self, entry: Entry, table: Table) -> None:
         super().__init__()
@@ -62,7 +69,7 @@ class TextEditor(_Editor):
 class TicksEditor(_Editor):
     def __init__(self, entry: Entry, table: Table) -> None:
         super().__init__()
-        self.list, chosen = QListWidget(uniformItemSizes=True), set(entry.default)
+        self.list, chosen = _long_list(), set(entry.default)
         self._items = {value: QListWidgetItem(one_line(text), self.list) for value, text in entry.choices}
         for value, item in self._items.items():
             item.setCheckState(TICKED if value in chosen else UNTICKED)
@@ -170,7 +177,7 @@ class FormulaEditor(_Editor):
         super().__init__()
         self.box = QLineEdit(placeholderText="Such as  weight / height ^ 2")
         self.box.textChanged.connect(self.edited)
-        self.columns, self.functions = QListWidget(uniformItemSizes=True), QListWidget(uniformItemSizes=True)
+        self.columns, self.functions = _long_list(), _long_list()
         self.columns.addItems([one_line(name) for name in table.names])
         for function in FUNCTIONS.values():
             QListWidgetItem(function.example, self.functions).setToolTip(tooltip(f"{function.help}."))

@@ -153,7 +153,7 @@ class KeepSelection(RowStep, stored_as="keep_selection"):
 
     @property
     def title(self) -> str:
-        return f"{'Keep' if self.keep else 'Remove'} {count(np.count_nonzero(self.selection), 'selected row')}"
+        return f"{'Keep' if self.keep else 'Remove'} {count(int(self.selection.sum()), 'selected row')}"
 
     def verify(self) -> None:
         require_array(self.selection, np.bool_, None)
@@ -173,7 +173,7 @@ class LabelSelection(Step, stored_as="label_selection"):
 
     @property
     def title(self) -> str:
-        return f"Label {count(np.count_nonzero(self.selection), 'selected row')} {quoted(self.label)}"
+        return f"Label {count(int(self.selection.sum()), 'selected row')} {quoted(self.label)}"
 
     def verify(self) -> None:
         require_array(self.selection, np.bool_, None)
@@ -187,5 +187,5 @@ class LabelSelection(Step, stored_as="label_selection"):
         else:
             check_new_name(self.column, table)
             column = overwritten(gap_column(self.column, "category", len(table)), ~rows, self.others)
-        text = f"Labelled {count(np.count_nonzero(rows), 'row')} {quoted(self.label)} in {quoted(self.column)}."
+        text = f"Labelled {count(int(rows.sum()), 'row')} {quoted(self.label)} in {quoted(self.column)}."
         return table.with_columns([overwritten(column, rows, self.label)]), Note(text, (self.column,))
