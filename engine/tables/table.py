@@ -13,6 +13,7 @@ from engine import wording
 from engine.errors import InputError
 from engine.notes import Note
 from engine.tables.column import Column, Kind
+from engine.tables.source import Source
 
 if TYPE_CHECKING:
     from engine.edits.step import Step
@@ -28,6 +29,7 @@ class Table:
     columns: tuple[Column, ...]
     notes: tuple[Note, ...] = ()
     name: str = "table"
+    source: Source | None = None
     steps: tuple["Step", ...] = field(default=(), kw_only=True)
 
     @classmethod
