@@ -12,6 +12,9 @@ from engine.explain.forests.importance import forest_importance
 from engine.explain.forests.out_of_bag import out_of_bag
 from engine.explain.forests.row_map import row_map
 from engine.explain.importance import permutation_importance
+from engine.explain.reasons.case import one_case
+from engine.explain.reasons.dependence import dependence
+from engine.explain.reasons.shapley import prediction_reasons
 from engine.explain.tree_wording import rules
 from engine.explain.views import run_views
 from engine.explore.distributions.public import (
@@ -27,7 +30,9 @@ from engine.explore.distributions.public import (
 )
 from engine.explore.projection import pca
 from engine.explore.views import TABLE_VIEWS
+from engine.files.exports import export_onnx
 from engine.files.model_file import load_model, save_model
+from engine.files.predictions import predict_table
 from engine.files.table_file import save_table
 from engine.models.model import Model, Prediction
 from engine.tables.reading import read_source, read_table
@@ -52,7 +57,9 @@ __all__ = [
     "TrainValidateTest",
     "Work",
     "coefficients",
+    "dependence",
     "ecdf",
+    "export_onnx",
     "fill_gaps",
     "first_question",
     "fit_distribution",
@@ -64,10 +71,13 @@ __all__ = [
     "load_model",
     "map_average",
     "map_shares",
+    "one_case",
     "out_of_bag",
     "pca",
     "permutation_importance",
     "pmf",
+    "predict_table",
+    "prediction_reasons",
     "read_source",
     "read_table",
     "row_map",

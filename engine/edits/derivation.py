@@ -94,7 +94,13 @@ def derive(
             "new meanings; if this file has already been edited, predict the raw one instead."
         )
         notes.append(Note(text, tuple(doubtful), warning=True))
-    return replace(table.with_columns(made.values()), notes=table.notes) if made else table, notes
+    steps = (*table.steps, *(each.step for each in pending))  # so that asking again does not do them twice
+    return replace(table.with_columns(made.values()), notes=table.notes, steps=steps) if made else table, notes
+
+
+def as_derived(derivations: Sequence[Derivation], table: Table) -> Table:
+    """For a table that holds a model's inputs themselves, to which no step must be done again."""
+    return replace(table, steps=tuple(each.step for each in derivations))
 
 
 def _pending(derivations: Sequence[Derivation], names: Iterable[str], table: Table) -> list[Derivation]:

@@ -17,6 +17,7 @@ from engine.models.model import Model, gap_notes, predict_outputs
 from engine.notes import Note
 from engine.prepare.categories import RARE_NAME
 from engine.prepare.preparation import Preparation, fit_preparation
+from engine.prepare.summaries import summarise
 from engine.settings import Values
 from engine.work import Work
 
@@ -97,7 +98,8 @@ class Recipe:
             self.seed,
             summary=UNTESTED,
             event=question.event,
-            derivations=derivations_of(question.table, [each.name for each in question.inputs]),
+            summaries=summarise(question.columns),
+            derivations=derivations_of(question.table, [question.target, question.event, *(each.name for each in question.inputs)]),
         )
 
     def notes(self, fitted: Fitted, examples: Examples) -> list[Note]:

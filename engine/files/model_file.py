@@ -57,6 +57,10 @@ def verified(model: Model) -> Model:
     verify_derivations(model.derivations)
     _verify_preparation(model.preparation, model.inputs)
     model.shape.verify(model.preparation.width, max(len(model.classes), 1))
+    if model.summaries:
+        model.summaries.verify(model.inputs)
+    if model.intervals:
+        model.intervals.verify()
     return model
 
 

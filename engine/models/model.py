@@ -10,11 +10,14 @@ from engine import wording
 from engine.compiled import serial_blas
 from engine.edits.derivation import Derivation, derive
 from engine.errors import InputError
+from engine.models.intervals import Intervals
 from engine.models.shape import Shape
 from engine.models.survival import SurvivalTrees
 from engine.notes import Note
 from engine.prepare.inputs import Input, match_inputs
 from engine.prepare.preparation import Preparation
+from engine.prepare.strangers import range_notes
+from engine.prepare.summaries import Summaries
 from engine.tables.table import Table
 from engine.tasks import Task
 from engine.version import __version__
@@ -45,7 +48,7 @@ class Model:
     `positive` is the class that precision, recall and odds are about; it is empty where no class is singled out.
     In survival, `target` is the time, and `positive` is the value of the column `event` that means the event.
     In clustering there is no target, and `classes` names the clusters.
-    `derivations` make those inputs that were edited or added before training.
+    `derivations` make those inputs and answers that were edited or added before training.
     """
 
     algorithm: str
@@ -64,6 +67,8 @@ class Model:
     summary: str = ""
     version: str = __version__
     event: str = ""
+    summaries: Summaries | None = None
+    intervals: Intervals | None = None
     derivations: tuple[Derivation, ...] = ()
 
     def __repr__(self) -> str:
@@ -74,21 +79,30 @@ class Model:
         """What it gives."""
         return title_of(self.task, self.target, self.event)
 
+    def read_inputs(self, table: Table) -> tuple[np.ndarray, list[Note]]:
+        """The raw matrix of any table, with notes on how it was read."""
+        table, notes = self.derived(table)
+        raw, matching_notes = match_inputs(self.inputs, table)
+        return raw, notes + matching_notes
+
     def outputs(self, raw: np.ndarray, work: Work) -> np.ndarray:
         """Class probabilities, or one column of numbers, for a raw matrix."""
         return predict_outputs(self.preparation, self.shape, raw, work)
 
-    def derived(self, table: Table, work: Work | None = None) -> tuple[Table, list[Note]]:
-        """The table with every input, whether it is the raw file or already has the derived columns."""
-        return derive(self.derivations, [each.name for each in self.inputs], table, work or Work())
+    def derived(self, table: Table) -> tuple[Table, list[Note]]:
+        """The table with every input, and the true answers if it can give them, whether it is raw or edited."""
+        inputs = [each.name for each in self.inputs]
+        try:
+            return derive(self.derivations, [*inputs, self.target, self.event], table, Work())
+        except InputError:
+            return derive(self.derivations, inputs, table, Work())
 
     def predict(self, table: Table, *, work: Work | None = None) -> Prediction:
         """Columns are matched by name. No row is lost or moved."""
         if not isinstance(table, Table):
             raise InputError("Predictions need a Table; make one with read_table or Table.from_frame.")
-        table, notes = self.derived(table, work)
-        raw, matching_notes = match_inputs(self.inputs, table)
-        notes += matching_notes + gap_notes(raw, self.inputs, self.preparation)
+        raw, notes = self.read_inputs(table)
+        notes += gap_notes(raw, self.inputs, self.preparation) + range_notes(raw, self.inputs, self.summaries)
         outputs = self.outputs(raw, work or Work())
         if not self.classes:
             return Prediction(outputs[:, 0], None, (), tuple(notes))
@@ -110,7 +124,7 @@ class Model:
     def survival(self, table: Table, times: Sequence[float], *, work: Work | None = None) -> np.ndarray:
         """Each row's chance of being free of the event at each of `times`."""
         moments, places = np.unique(np.asarray(times, float), return_inverse=True)
-        matrix = self.preparation.apply(match_inputs(self.inputs, self.derived(table, work)[0])[0])
+        matrix = self.preparation.apply(self.read_inputs(table)[0])
         return self._survival_trees.survival(matrix, moments, work or Work())[:, places]
 
 
