@@ -99,7 +99,9 @@ class Recipe:
             summary=UNTESTED,
             event=question.event,
             summaries=summarise(question.columns),
-            derivations=derivations_of(question.table, [question.target, question.event, *(each.name for each in question.inputs)]),
+            derivations=derivations_of(
+                question.table, [question.target, question.event, *(each.name for each in question.inputs)]
+            ),
         )
 
     def notes(self, fitted: Fitted, examples: Examples) -> list[Note]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine import wording
-from engine.edits.derivation import as_derived
 from engine.charts import Axis, Bars, Chart, Layer, Line, Points
+from engine.edits.derivation import as_derived
 from engine.explain.reasons.asking import measure_of
 from engine.explain.reasons.dependence import input_place, places_of, sweep
 from engine.explain.reasons.pictures import chart_of_reasons, class_option, classes_shown, dependence_chart
