@@ -38,7 +38,7 @@ from engine.files.predictions import predict_table
 from engine.files.table_file import save_table
 from engine.models.model import Model, Prediction
 from engine.tables.reading import read_source, read_table
-from engine.tables.source import ColumnOptions, ReadOptions
+from engine.tables.source import ColumnOptions, ReadOptions, Source
 from engine.tables.table import Table
 from engine.work import Work
 
@@ -53,6 +53,7 @@ __all__ = [
     "Prediction",
     "ReadOptions",
     "Run",
+    "Source",
     "Table",
     "TestTable",
     "TimeOrdered",
