@@ -72,6 +72,8 @@ def _edit(key: str, enabled: Callable[[MainWindow], object] = _has_table) -> Act
 def _find_in_table(window: MainWindow) -> None:
     window.show_page("Data")
     window.abilities()["find_in_table"]()
+
+
 def _paste(window: MainWindow) -> None:
     window.abilities().get("paste", partial(opening.paste, window.context))()
 

@@ -15,6 +15,8 @@ from desktop.locations import SAMPLES
 from engine.work import Work
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from engine.edits.step import Step
     from engine.tables.source import Source
 
