@@ -8,6 +8,7 @@ from engine import wording
 from engine.algorithms.algorithm import Algorithm, Fit, Problem
 from engine.algorithms.prepared import fit_or_guess, prepare
 from engine.compiled import serial_blas
+from engine.edits.derivation import derivations_of
 from engine.errors import InputError
 from engine.evaluate.question import Examples, Question
 from engine.evaluate.verdict import UNTESTED
@@ -87,6 +88,9 @@ class Recipe:
             summary=UNTESTED,
             event=question.event,
             summaries=summarise(question.columns),
+            derivations=derivations_of(
+                question.table, [question.target, question.event, *(each.name for each in question.inputs)]
+            ),
         )
 
     def notes(self, fitted: Fitted, examples: Examples) -> list[Note]:

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from engine import wording
+from engine.edits.derivation import raw_names
 from engine.errors import InputError
 from engine.evaluate.known_answers import CAVEAT, answer_names, mark
 from engine.files.saving import write_csv
@@ -96,7 +97,10 @@ def predict_table(
 def as_the_model_names(
     model: Model, table: Table, columns: Mapping[str, str | None] | None
 ) -> tuple[Table, list[Note]]:
-    return with_stand_ins(table, columns or {}, [*(each.name for each in model.inputs), *answer_names(model)])
+    names = [*(each.name for each in model.inputs), *answer_names(model)]
+    table, notes = with_stand_ins(table, columns or {}, dict.fromkeys([*names, *raw_names(model.derivations, names)]))
+    table, derived_notes = model.derived(table)
+    return table, notes + derived_notes
 
 
 def interval_of(

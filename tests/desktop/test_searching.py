@@ -47,13 +47,12 @@ def test_the_standard_job_takes_few_actions(user, samples, tmp_path, monkeypatch
     """A click, a choice from a menu or list, and a typed entry each count once."""
     actions, second = [], tmp_path / "second.csv"
     pd.read_csv(samples / "auto_mpg.csv").drop(columns="origin").tail(20).to_csv(second, index=False)
+
+    def counting(act):
+        return lambda *given, **named: (actions.append(act), act(*given, **named))[1]
+
     for owner, name in ((QTest, "mouseClick"), (User, "choose"), (User, "type"), (User, "pick_file")):
-
-        def counted(*given, act=getattr(owner, name), name=name, **named):
-            actions.append(name)
-            return act(*given, **named)
-
-        monkeypatch.setattr(owner, name, counted)
+        monkeypatch.setattr(owner, name, counting(getattr(owner, name)))
 
     user.open(samples / "auto_mpg.csv")
     assert "Distribution" in user.go_to("Explore").pictures.picture.title
@@ -73,6 +72,8 @@ def test_the_standard_job_takes_few_actions(user, samples, tmp_path, monkeypatch
 
     model = engine.load_model(tmp_path / "model.fsmodel")
     assert model.scores["accuracy"] == max(run.scores["accuracy"] for run in user.document.runs)
-    assert list(pd.read_csv(tmp_path / "predictions.csv").prediction) == list(model.predict(engine.read_table(second)).values)
+    assert list(pd.read_csv(tmp_path / "predictions.csv").prediction) == list(
+        model.predict(engine.read_table(second)).values
+    )
     assert (tmp_path / "distribution.png").stat().st_size > 1_000
-    assert len(actions) <= MOST_ACTIONS
+    assert 0 < len(actions) <= MOST_ACTIONS

@@ -59,12 +59,12 @@ def test_warming_up_leaves_nothing_to_compile_in_the_window():
 
 
 def test_a_deadline_ends_its_block_only_but_stop_ends_everything():
-    work = Work()
+    work = engine.Work()
     with work.until(0) as limited:
         while True:
             limited.check()
     assert limited.stopped and not work.stopped
-    with pytest.raises(Stopped), work.until(float("inf")) as limited:
+    with pytest.raises(engine.Stopped), work.until(float("inf")) as limited:
         work.stop()
         while True:
             limited.check()

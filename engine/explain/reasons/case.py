@@ -7,6 +7,7 @@ import numpy as np
 
 from engine import wording
 from engine.charts import Axis, Bars, Chart, Layer, Line, Points
+from engine.edits.derivation import as_derived
 from engine.explain.reasons.asking import measure_of
 from engine.explain.reasons.dependence import input_place, places_of, sweep
 from engine.explain.reasons.pictures import chart_of_reasons, class_option, classes_shown, dependence_chart
@@ -41,7 +42,7 @@ class Case:
 
 def one_case(model: Model, values: Mapping[str, object]) -> Table:
     """A table of one row, from each input's value or text. One that is empty, None or not given is a gap."""
-    return case_table(model.inputs, values)
+    return as_derived(model.derivations, case_table(model.inputs, values))
 
 
 def typical_values(model: Model) -> dict[str, str]:

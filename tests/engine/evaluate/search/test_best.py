@@ -43,7 +43,8 @@ def test_the_result_is_an_ordinary_model(cars, tmp_path):
     engine.save_model(run.model, tmp_path / "best.fsmodel")
     predicted = engine.load_model(tmp_path / "best.fsmodel").predict(cars).values
     members = [
-        each["weight"] * engine.train(cars, "mpg", each["algorithm"], each["settings"], validation=None).model.predict(cars).values
+        each["weight"]
+        * engine.train(cars, "mpg", each["algorithm"], each["settings"], validation=None).model.predict(cars).values
         for each in run.model.settings["members"]
     ]
     assert predicted == pytest.approx(sum(members))

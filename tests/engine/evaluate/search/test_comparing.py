@@ -24,7 +24,9 @@ def test_every_suitable_method_runs_on_the_same_folds_and_the_best_is_first(cars
 def test_the_quickest_comes_first_and_stop_keeps_what_is_done(penguins):
     work, done = engine.Work(), []
     with pytest.raises(engine.Stopped):
-        engine.compare(penguins, "species", ["mlp", "lda"], on_run=lambda run: (done.append(run), work.stop()), work=work)
+        engine.compare(
+            penguins, "species", ["mlp", "lda"], on_run=lambda run: (done.append(run), work.stop()), work=work
+        )
     assert [run.algorithm for run in done] == ["lda"]
 
 
@@ -79,7 +81,10 @@ def test_leaders_are_those_that_a_paired_test_cannot_part(penguins):
     assert leaders(runs, engine.Work()) == [first, *tied] and "baseline" not in tied
     twins = {"One": best, "Twin": replace(best)}
     assert "cannot be told apart from Twin" in comparison_views(twins)["comparison"].draw(best).caption
-    assert "better than the rest" in comparison_views({"One": best, "B": runs["baseline"]})["comparison"].draw(best).caption
+    assert (
+        "better than the rest"
+        in comparison_views({"One": best, "B": runs["baseline"]})["comparison"].draw(best).caption
+    )
 
 
 def test_the_overlay_has_each_model_s_curve(penguins):

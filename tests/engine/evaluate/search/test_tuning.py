@@ -13,7 +13,9 @@ NEIGHBOURS = {"neighbours": [1, 3, 5, 9, 15, 31]}
 
 def test_a_grid_gives_the_scores_of_scikit_learn_on_the_same_folds(noise, benches):
     table = noise(120, 0)
-    run = engine.tune(table, "coin", "knn", {"normalise": False, "weights": "equal"}, INPUTS, None, None, vary=NEIGHBOURS)
+    run = engine.tune(
+        table, "coin", "knn", {"normalise": False, "weights": "equal"}, INPUTS, None, None, vary=NEIGHBOURS
+    )
     peer = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": NEIGHBOURS["neighbours"]}, cv=benches[0].pairs)
     peer.fit(table.frame[INPUTS], table.frame["coin"].astype(str))
     assert [each.score for each in run.search.attempts] == pytest.approx(peer.cv_results_["mean_test_score"])
@@ -22,7 +24,13 @@ def test_a_grid_gives_the_scores_of_scikit_learn_on_the_same_folds(noise, benche
 
 @pytest.mark.parametrize(
     "validation",
-    [engine.KFold(3), engine.KFold(3, "who"), engine.HoldOut(), engine.TrainValidateTest(), engine.TimeOrdered("when", 3)],
+    [
+        engine.KFold(3),
+        engine.KFold(3, "who"),
+        engine.HoldOut(),
+        engine.TrainValidateTest(),
+        engine.TimeOrdered("when", 3),
+    ],
     ids=repr,
 )
 @pytest.mark.parametrize("nested_seconds", [0, 60])
