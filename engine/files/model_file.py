@@ -9,7 +9,6 @@ import numpy as np
 
 from engine import wording
 from engine.algorithms.blend import MAKERS
-from engine.algorithms.catalogue import ALGORITHMS
 from engine.edits.derivation import verify_derivations
 from engine.errors import InputError
 from engine.files.archive import Format
