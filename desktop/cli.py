@@ -16,6 +16,7 @@ COMMANDS = {
     "describe": "show a table's rows, and each column's kind, gaps and summary",
     "train": "train and test a model",
     "predict": "apply a saved model to a table",
+    "export": "write a saved model as ONNX, or as a spreadsheet that predicts",
 }
 REFUSED = 2
 INTERRUPTED = 130
@@ -41,10 +42,17 @@ def _window_parser() -> _Parser:
 
 
 def _command_parser(command: str) -> _Parser:
-    parser = _Parser(prog=f"fitscope {command}", description=f"{COMMANDS[command].capitalize()}.", allow_abbrev=False)
+    about = f"{COMMANDS[command][0].upper()}{COMMANDS[command][1:]}."
+    parser = _Parser(prog=f"fitscope {command}", description=about, allow_abbrev=False)
     add = parser.add_argument
-    if command == "predict":
+    if command in ("predict", "export"):
         add("model", metavar="MODEL", type=Path, help="a .fsmodel file")
+    if command == "export":
+        add("--out", metavar="FILE", type=Path, required=True, help="a name that ends in .onnx or .xlsx")
+        add(
+            "--rows", metavar="N", help="how many rows a spreadsheet takes (default: 1,000, or fewer for a large model)"
+        )
+        return parser
     add("file", metavar="FILE", type=Path, help="the table")
     if command == "train":
         add("--target", metavar="COLUMN", help="the column to predict")

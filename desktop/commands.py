@@ -1,4 +1,4 @@
-"""What `fitscope describe`, `train` and `predict` do and print."""
+"""What `fitscope describe`, `train`, `predict` and `export` do and print."""
 
 import json
 import sys
@@ -9,6 +9,7 @@ import engine
 from engine import wording
 from engine.evaluate.scores import SCORES
 from engine.evaluate.splits import Validation
+from engine.files.exports import export_model
 from engine.files.predictions import predict_table
 from engine.files.saving import refuse_to_replace
 from engine.tables.summary import Summary, summarise_table
@@ -89,6 +90,14 @@ def predict(options: Namespace) -> None:
     predicted.save(options.out)
     print(f"Saved {wording.count(len(table), 'prediction')} to {options.out}")
     _print_notes(predicted.notes)
+
+
+def export(options: Namespace) -> None:
+    refuse_to_replace(options.out, [options.model])
+    extension = options.out.suffix.casefold().removeprefix(".")
+    notes = export_model(engine.load_model(options.model), options.out, extension, options.rows)
+    print(f"Saved {options.out}")
+    _print_notes(notes)
 
 
 def _print_table(rows: Sequence[Sequence[str]]) -> None:

@@ -102,7 +102,7 @@ def apply_step(context: Context, step: Step) -> None:
     context.jobs.start("edit", step.title, edit, done)
 
 
-def save(context: Context, path: Path, write: Callable[[Work], None]) -> None:
+def save(context: Context, path: Path, write: Callable[[Work], object]) -> None:
     context.jobs.start(path, f"Saving {path.name}", write, lambda _: context.messages.succeeded(f"Saved {path}"))
 
 

@@ -6,6 +6,7 @@ from engine.evaluate.run import Run
 from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest
 from engine.evaluate.training import train
 from engine.explain.coefficients import coefficients
+from engine.explain.equation import equation
 from engine.explain.first_question import first_question
 from engine.explain.forests.elimination import select_inputs
 from engine.explain.forests.importance import forest_importance
@@ -27,7 +28,7 @@ from engine.explore.distributions.public import (
 )
 from engine.explore.projection import pca
 from engine.explore.views import TABLE_VIEWS
-from engine.files.exports import export_onnx
+from engine.files.exports import export_onnx, export_spreadsheet
 from engine.files.model_file import load_model, save_model
 from engine.models.model import Model, Prediction
 from engine.tables.reading import read_source, read_table
@@ -53,7 +54,9 @@ __all__ = [
     "Work",
     "coefficients",
     "ecdf",
+    "equation",
     "export_onnx",
+    "export_spreadsheet",
     "fill_gaps",
     "first_question",
     "fit_distribution",

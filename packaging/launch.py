@@ -51,7 +51,7 @@ INSTALLERS = {
     "pacman": "pacman -S --needed --noconfirm",
     "zypper": "zypper install -y",
 }
-COMMANDS_WITHOUT_WINDOW = {"describe", "train", "predict", "--help", "-h", "--version", "--lint"}
+COMMANDS_WITHOUT_WINDOW = {"describe", "train", "predict", "export", "--help", "-h", "--version", "--lint"}
 LINTERS = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"])
 
 

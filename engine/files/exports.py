@@ -1,13 +1,27 @@
 """The ways in which a model can leave Fitscope. The libraries that write them load on first use."""
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from engine import wording
 from engine.errors import InputError
+from engine.explain.equation import equation
+from engine.explain.tree_outline import tree_outline
+from engine.explain.tree_wording import rules
 from engine.files.saving import write_whole
+from engine.models.linear import Linear
 from engine.models.model import Model
 from engine.notes import Note
+from engine.offers import Offer
+from engine.settings import Setting
 from engine.work import Work
+
+if TYPE_CHECKING:
+    from engine.files.spreadsheet.plan import Plan
 
 UNEXPORTABLE = {
     "survival_forest": "A survival forest gives a whole curve over time for each row, which {} does not carry; "
@@ -24,31 +38,103 @@ HOLDS_ROWS = Note(
 )
 
 
+@dataclass(frozen=True)
+class Prospect:
+    """What one way of exporting would do with a model. Where it cannot, `refusal` says why.
+
+    `rows` is the choice of how many rows a spreadsheet takes.
+    """
+
+    notes: tuple[Note, ...] = ()
+    refusal: str = ""
+    offers: tuple[Offer, ...] = ()
+    rows: Setting | None = None
+
+
+def prospects(model: Model, work: Work) -> dict[str, Prospect]:
+    """Of "xlsx" and "onnx", and of "equation" or "rules" for a model that has them."""
+
+    def attempt(look: Callable[[], Prospect]) -> Prospect:
+        try:
+            return look()
+        except InputError as refusal:
+            return Prospect(refusal=str(refusal), offers=refusal.offers)
+
+    found = {"xlsx": attempt(lambda: _spreadsheet(model, work)[1]), "onnx": attempt(lambda: _onnx(model))}
+    if isinstance(model.shape, Linear):
+        found["equation"] = Prospect()
+    with suppress(InputError):
+        tree_outline(model)
+        found["rules"] = Prospect()
+    return found
+
+
+def as_text(model: Model) -> str:
+    """A linear model's equation, or a tree's rules."""
+    return equation(model) if isinstance(model.shape, Linear) else "\n".join(rules(model))
+
+
+def export_model(
+    model: Model, path: Path, extension: str, rows: int | str | None = None, work: Work | None = None
+) -> tuple[Note, ...]:
+    if extension == "xlsx":
+        return export_spreadsheet(model, path, rows=rows, work=work)
+    if extension != "onnx":
+        raise InputError(f"The name {wording.quoted(path.name)} does not say what to write; end it in .onnx or .xlsx.")
+    if rows is not None:
+        raise InputError("An ONNX file takes any number of rows; give a number of rows only for a spreadsheet.")
+    return export_onnx(model, path, work=work)
+
+
 def export_onnx(model: Model, path: str | os.PathLike[str], *, work: Work | None = None) -> tuple[Note, ...]:
     """Returns what whoever calls the file needs to know."""
     from engine.files.onnx.model import onnx_model
 
-    notes = onnx_notes(model)
+    notes = _onnx(model).notes
     proto = onnx_model(model, work or Work())
     write_whole(path, lambda file: file.write(proto.SerializeToString()))
     return notes
 
 
-def onnx_notes(model: Model) -> tuple[Note, ...]:
-    """Refuses a model that has no ONNX form."""
+def export_spreadsheet(
+    model: Model, path: str | os.PathLike[str], *, rows: int | str | None = None, work: Work | None = None
+) -> tuple[Note, ...]:
+    """A workbook with formulas for that many rows. Returns what whoever fills it in needs to know."""
+    from engine.files.spreadsheet.about import about
+    from engine.files.spreadsheet.writing import write_workbook
+
+    work = work or Work()
+    plan, prospect = _spreadsheet(model, work)
+    count = plan.rows.default if rows is None else plan.rows.check(rows)
+    lines = about(model, plan.columns, count, prospect.notes)
+    write_whole(path, lambda file: write_workbook(file, plan, lines, count, work))
+    return prospect.notes
+
+
+def _onnx(model: Model) -> Prospect:
     from engine.files.onnx.model import input_names
 
-    _check(model, "an ONNX file")
-    renamed = [
+    notes = _common_notes(model, "an ONNX file")
+    notes += [
         Note(f"The input for {wording.quoted(name)} is {wording.quoted(given)}, as an output has that name.", (name,))
         for name, given in input_names([each.name for each in model.inputs]).items()
         if name != given
     ]
-    return (*[HOLDS_ROWS] * model.shape.holds_training_rows, *renamed)
+    return Prospect(tuple(notes))
 
 
-def _check(model: Model, destination: str) -> None:
+def _spreadsheet(model: Model, work: Work) -> tuple["Plan", Prospect]:
+    from engine.files.spreadsheet.plan import plan_workbook
+
+    notes = _common_notes(model, "a spreadsheet")
+    plan = plan_workbook(model, work)
+    return plan, Prospect(tuple(notes), rows=plan.rows)
+
+
+def _common_notes(model: Model, destination: str) -> list[Note]:
+    """Refuses what has no export of any kind."""
     if not isinstance(model, Model):
         raise InputError("Only a model can be exported; for a run, export its .model.")
     if model.algorithm in UNEXPORTABLE:
         raise InputError(UNEXPORTABLE[model.algorithm].format(destination))
+    return [HOLDS_ROWS] if model.shape.holds_training_rows else []

@@ -1,0 +1,103 @@
+"""The ways to take a model away, each with what to know about it or why it is not possible."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QPushButton, QWidget
+
+import engine
+from desktop import file_dialogs, operations
+from desktop.context import Context
+from desktop.widgets.layouts import boxed, column, row, scrolling
+from desktop.widgets.offers import OfferButtons
+from desktop.widgets.settings_form import SettingsForm
+from desktop.widgets.text import Line, button, label
+from engine.files.exports import Prospect, as_text, export_model, prospects
+from engine.offers import Offer
+
+# A title, what it is for, and the words on its button.
+WAYS = {
+    "xlsx": (
+        "A spreadsheet that predicts",
+        "For a colleague with Excel or LibreOffice. They type or paste rows, and the predictions appear. No macros.",
+        "Save spreadsheet…",
+    ),
+    "onnx": (
+        "ONNX",
+        "For a developer. It runs in most programming languages, and takes your columns just as they are.",
+        "Save ONNX…",
+    ),
+    "equation": ("Equation", "The model as a sum of your columns, to paste into a document.", "Copy equation"),
+    "rules": ("Rules", "The tree as sentences, to paste into a document.", "Copy rules"),
+}
+WIDTH, BUTTON_WIDTH = 700, 160
+
+
+def offer_exports(context: Context, parent: QWidget, model: engine.Model) -> None:
+    def show(found: dict[str, Prospect]) -> None:
+        ExportModelDialog(context, parent.window(), model, found).open()
+
+    context.jobs.start(ExportModelDialog, "Preparing to export", partial(prospects, model), show)
+
+
+class ExportModelDialog(QDialog):
+    def __init__(self, context: Context, window: QWidget, model: engine.Model, found: dict[str, Prospect]) -> None:
+        super().__init__(window)
+        self._context, self._window, self._model = context, window, model
+        self._run = next((run for run in context.document.runs if run.model is model), None)
+        self._name = f"{model.title} {engine.ALGORITHMS[model.algorithm].label}"
+        self.setWindowTitle("Export model")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.buttons: dict[str, QPushButton] = {}
+        self.size_form = SettingsForm()
+        heading = Line("heading")
+        heading.setText(f"{engine.ALGORITHMS[model.algorithm].label}: {model.title}")
+        cards = column(*(self._card(way, prospect) for way, prospect in found.items()), None, spacing=8)
+        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        close.rejected.connect(self.reject)
+        self.setLayout(column(heading, (scrolling(cards), 1), close, margin=14, spacing=10))
+        around = heading.sizeHint().height() + close.sizeHint().height() + 60
+        self.resize(WIDTH, min(cards.totalHeightForWidth(WIDTH - 50) + around, window.height()))
+
+    def _card(self, way: str, prospect: Prospect) -> QWidget:
+        title, purpose, action = WAYS[way]
+        go = self.buttons[way] = button(action, partial(self._save if way in ("xlsx", "onnx") else self._copy, way))
+        go.setEnabled(not prospect.refusal)
+        go.setMinimumWidth(BUTTON_WIDTH)
+        words = column(label(title, "faint" if prospect.refusal else "strong"), spacing=4)
+        words.addWidget(label(prospect.refusal or purpose, wrap=True))
+        for note in prospect.notes:
+            words.addWidget(label(note.text, "warning" if note.warning else "faint", wrap=True))
+        if prospect.rows:
+            self.size_form.show_settings([prospect.rows])
+            self.size_form.edited.connect(lambda: go.setEnabled(self.size_form.sound))
+            words.addLayout(row(self.size_form, None))
+        card = column(row((words, 1), column(go, None), spacing=16), margin=12)
+        if prospect.offers and self._run:
+            card.addLayout(row(OfferButtons(self._take, prospect.offers), None))
+        return boxed(card, "card")
+
+    def _take(self, offer: Offer) -> None:
+        self.accept()
+        self._context.messages.offer_taken.emit(offer, self._run)
+
+    def _save(self, extension: str) -> None:
+        context, model = self._context, self._model
+        rows = self.size_form.typed()["rows"] if extension == "xlsx" else None
+
+        def write(path: Path) -> None:
+            operations.save(context, path, lambda work: export_model(model, path, extension, rows, work))
+
+        self.accept()
+        file_dialogs.ask_to_save(self._window, "Export model", self._name, extension, write)
+
+    def _copy(self, what: str) -> None:
+        context, model = self._context, self._model
+
+        def copy(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            context.messages.succeeded(f"Copied the {what}.")
+
+        self.accept()
+        context.jobs.start(ExportModelDialog, f"Writing the {what}", lambda _: as_text(model), copy)

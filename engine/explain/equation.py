@@ -1,0 +1,75 @@
+"""A linear model written out in the user's own columns and units."""
+
+import numpy as np
+
+from engine import wording
+from engine.errors import InputError
+from engine.explain.coefficients import term_transform
+from engine.models.linear import Linear
+from engine.models.model import Model
+from engine.prepare.categories import GAP_NAME, RARE_NAME
+from engine.prepare.preparation import Preparation
+
+# Powers and dates make large terms that nearly cancel, so those need every digit.
+USUAL_DIGITS, ALL_DIGITS = 7, 17
+
+
+def equation(model: Model) -> str:
+    """Lines of plain text: the equation, then what is needed to use it."""
+    if not isinstance(model, Model) or not isinstance(shape := model.shape, Linear):
+        raise InputError("This model is not a weighted sum of its inputs, so it has no equation; train a linear one.")
+    preparation = model.preparation
+    names, transform = term_transform(model)
+    values = transform @ np.vstack([shape.intercepts, shape.weights])
+    numbers = 1 + len(preparation.centres)
+    terms = [*names[1:numbers], *(f"[{label}]" for label in _labels(model))]
+    dated = any(each.kind == "date" for each in model.inputs)
+    digits = ALL_DIGITS if dated or len(preparation.powers) else USUAL_DIGITS
+    sums = [_sum(column, terms, digits) for column in values.T]
+    if not model.classes:
+        lines = [f"{model.target} = {sums[0]}"]
+    elif shape.link == "sigmoid":
+        label = model.positive or model.classes[1]
+        score = sums[0] if label == model.classes[1] else _sum(-values[:, 0], terms, digits)
+        lines = [f"score = {score}", f"probability that {model.target} is {label} = 1 / (1 + exp(-score))"]
+    else:
+        lines = [f"score of {label} = {score}" for label, score in zip(model.classes, sums, strict=True)]
+        lines.append(f"probability of each {model.target} = exp(its score) / the sum of exp(score) over all of them")
+    return "\n".join([*lines, "", *_remarks(model, dated)]).strip()
+
+
+def _first_slot(preparation: Preparation) -> int:
+    """The commonest label is part of the intercept, if there is one."""
+    return int(preparation.coding != "uncentred")
+
+
+def _labels(model: Model) -> list[str]:
+    first = _first_slot(model.preparation)
+    return [
+        f"{each.title(model.inputs)} = {name}" for each in model.preparation.categories for name in each.names[first:]
+    ]
+
+
+def _sum(values: np.ndarray, terms: list[str], digits: int) -> str:
+    def show(value: float) -> str:
+        return wording.exact(float(f"{value:.{digits}g}"))
+
+    products = zip(values[1:], terms, strict=True)
+    return show(values[0]) + "".join(
+        f" {'-' if by < 0 else '+'} {show(abs(by))} × {term}" for by, term in products if by
+    )
+
+
+def _remarks(model: Model, dated: bool) -> list[str]:
+    preparation, remarks = model.preparation, []
+    if labels := _labels(model):
+        remarks.append("A term in square brackets is 1 where it is true, and otherwise 0.")
+    if any(label.endswith((GAP_NAME, RARE_NAME)) for label in labels):
+        remarks.append(f"{GAP_NAME} is an empty cell, and {RARE_NAME} are those too rare in training to have a term.")
+    if dated:
+        remarks.append("A date counts as days since 1 January 1970.")
+    fills = [
+        f"{(each := model.inputs[source]).name} = {wording.date(fill) if each.kind == 'date' else f'{fill:.12g}'}"
+        for source, fill in zip(preparation.sources, preparation.fills, strict=True)
+    ]
+    return [*remarks, f"For a gap, use {wording.listed(fills, len(fills))}."] if fills else remarks

@@ -1,0 +1,50 @@
+"""What the second sheet says about the model."""
+
+from collections.abc import Sequence
+
+from engine import wording
+from engine.algorithms.catalogue import ALGORITHMS
+from engine.evaluate.scores import SCORES
+from engine.models.model import Model
+from engine.notes import Note
+from engine.prepare.inputs import Input
+
+# A name, a value and an explanation. A name alone is a heading.
+Line = tuple[str] | tuple[str, str] | tuple[str, str | float, str]
+
+
+def about(model: Model, columns: Sequence[Input], rows: int, notes: Sequence[Note]) -> list[Line]:
+    method = ALGORITHMS[model.algorithm]
+    settings = [
+        (each.label, each.show(model.settings[each.name]), each.help)
+        for each in method.settings_for(model.task)
+        if each.name in model.settings and each.applies(model.settings)
+    ]
+    scores = [(SCORES[key].label, value, SCORES[key].help) for key, value in model.scores.items() if key in SCORES]
+    lines: list[Line] = [
+        ("The model",),
+        ("Predicts", model.title),
+        ("Method", f"{method.label}. {method.summary}"),
+        ("How good it is", model.summary or "It was not tested."),
+        ("Learned from", wording.count(model.training_rows, "row")),
+        ("Made with", f"Fitscope {model.version}, seed {model.seed}"),
+        *(("Note", note.text) for note in notes),
+        ("How to use it",),
+        ("Type", "On the Predict sheet, fill in a row under the blue headings. Leave empty what is not known."),
+        ("Paste", "Paste a table with its own headings over the first blue heading; any order of columns will do."),
+        ("Rows", f"There are formulas for {wording.count(rows, 'row')}. Export the model again for more."),
+        ("Other sheets", "Working, Weights and Tables do the arithmetic. Changing them changes the predictions."),
+        ("Scores",),
+        *scores,
+        ("Columns to fill in",),
+        *((each.name, _kind(each)) for each in columns),
+        ("Settings",),
+        *settings,
+    ]
+    return [line for line, after in zip(lines, [*lines[1:], ("",)], strict=True) if len(line) > 1 or len(after) > 1]
+
+
+def _kind(column: Input) -> str:
+    if column.continuous:
+        return f"A {column.kind}"
+    return f"A label: {wording.listed(map(wording.quoted, column.levels), 12, 'or')}" if column.levels else "Text"

@@ -1,0 +1,102 @@
+"""Everything that a model's workbook will hold, or why it cannot have one."""
+
+from dataclasses import dataclass
+
+from engine.errors import InputError
+from engine.files.spreadsheet.book import LONGEST_TEXT, MOST_COLUMNS, Book, TooLarge
+from engine.files.spreadsheet.links import first_highest
+from engine.files.spreadsheet.reading import raw_row, read_row
+from engine.files.spreadsheet.shapes import predict_outputs
+from engine.models.model import Model
+from engine.offers import Offer
+from engine.prepare.inputs import Input
+from engine.settings import Setting
+from engine.tables.table import unused_name
+from engine.work import Work
+
+# Every row has its own formulas, so a larger model gets fewer rows.
+USUAL_FORMULAS, MOST_FORMULAS = 60_000, 2_000_000
+FEWEST_ROWS, USUAL_ROWS, MOST_ROWS = 20, 1_000, 100_000
+GAPS = "Has gaps, which are handled as in training."
+OVERFLOW = "These numbers are too far beyond those in training to compute with; check them."
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """`answers` are the cells that the Predict sheet shows, by heading. `lists` are each category's labels."""
+
+    book: Book
+    columns: tuple[Input, ...]
+    classes: tuple[str, ...]
+    answers: dict[str, str]
+    lists: dict[str, str]
+
+    @property
+    def rows(self) -> Setting:
+        steps = len(self.book.steps)
+        usual = min(max(USUAL_FORMULAS // steps, FEWEST_ROWS), USUAL_ROWS)
+        return Setting(
+            "rows",
+            "Rows",
+            "How many rows can be filled in. More make the file larger and slower.",
+            kind="whole",
+            default=round(usual, 1 - len(str(usual))),
+            low=1,
+            high=min(MOST_FORMULAS // steps, MOST_ROWS),
+        )
+
+
+def plan_workbook(model: Model, work: Work) -> Plan:
+    try:
+        return _plan(model, Book(work))
+    except TooLarge as need:
+        raise InputError(
+            f"As a spreadsheet, this model would need {need}; export it as ONNX, or train one that fits, such as a "
+            "linear model, a decision tree or a smaller forest.",
+            _smaller_models(model),
+        ) from None
+
+
+def _plan(model: Model, book: Book) -> Plan:
+    columns = model.inputs
+    texts = [*model.classes, *(text for each in columns for text in (each.name, *each.levels))]
+    if max(map(len, texts)) > LONGEST_TEXT or len(columns) + len(model.classes) + 2 > MOST_COLUMNS:
+        raise TooLarge("longer labels or more columns than Excel allows")
+    typed = read_row(book, columns)
+    raw, unseen = raw_row(book, model.inputs, typed.cells)
+    outputs = book.together(predict_outputs(book, model.inputs, model.preparation, model.shape, raw))
+    unseen, ready = book.add("Unseen label", unseen), book.guard
+    book.guard = ""
+    book.guard = answered = book.add("Answered", f"IF({ready},COUNT({book.span(outputs)})={len(outputs)},FALSE)")
+    answers = {"prediction": book.add("Prediction", _prediction(book, model, outputs))}
+    if model.task == "classification":
+        for label, cell in zip(model.classes, outputs, strict=True):
+            answers[f"probability_{label}"] = book.add(f"Probability of {label}", cell)
+    book.guard = typed.in_use
+    remark = f'IF({unseen}<>"",{unseen},IF({typed.has_gaps},"{GAPS}",""))'
+    answers["note"] = book.add("Note", f'IF({answered},{remark},IF({ready},"{OVERFLOW}",{typed.trouble}))')
+    names = [each.name for each in columns]
+    lists = {each.name: book.table(f"{each.name}: labels", each.levels) for each in columns if each.levels}
+    return Plan(
+        book, columns, model.classes, {unused_name(heading, names): cell for heading, cell in answers.items()}, lists
+    )
+
+
+def _prediction(book: Book, model: Model, outputs: list[str]) -> str:
+    if not model.classes:
+        return outputs[0]
+    return f"INDEX({book.table('Class', model.classes)},{first_highest(book, outputs)})"
+
+
+def _smaller_models(model: Model) -> tuple[Offer, ...]:
+    """Their trees are limited so that they fit however many rows they learn from."""
+    if model.task not in ("classification", "regression"):
+        return ()
+    linear = "logistic" if model.classes else "ridge"
+    forest = {"trees": 50 if len(model.classes) < 30 else 5, "max_depth": 10}
+    offers = (
+        Offer(f"Train a forest of {forest['trees']} shallow trees", {"algorithm": "random_forest", "settings": forest}),
+        Offer("Train a decision tree", {"algorithm": "cart", "settings": {"max_depth": 12}}),
+        Offer(f"Train {linear} regression", {"algorithm": linear}),
+    )
+    return offers[: 2 if model.algorithm == linear else 3]

@@ -1,0 +1,161 @@
+"""Laying a plan out as an xlsx file."""
+
+import tempfile
+from collections.abc import Sequence
+from typing import Any, BinaryIO
+
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.utility import xl_col_to_name
+
+from engine import wording
+from engine.files.spreadsheet.about import Line
+from engine.files.spreadsheet.book import ABOUT, MOST_COLUMNS, PREDICT, ROW, TABLES, WEIGHTS, WORKING, Book
+from engine.files.spreadsheet.plan import Plan
+from engine.files.spreadsheet.reading import TYPED, Formula, shown
+from engine.work import Work
+
+# A pasted table may have this many columns that the model does not use.
+SPARE_COLUMNS = 250
+HEADING = {"bold": True, "text_wrap": True, "valign": "vcenter", "num_format": "@"}
+ANSWER = {"bg_color": "#F2F2F2", "border": 1, "border_color": "#D9D9D9"}
+LOOKS: dict[str, dict[str, Any]] = {
+    "heading": HEADING,
+    "input heading": HEADING | {"bg_color": "#0B62A4", "font_color": "#FFFFFF"},
+    "answer heading": HEADING | {"bg_color": "#404040", "font_color": "#FFFFFF"},
+    "prediction": ANSWER | {"bold": True},
+    "probability": ANSWER | {"num_format": "0.0%"},
+    "note": ANSWER | {"font_color": "#8A4B00", "shrink": True},
+    "number": {},
+    "date": {"num_format": "yyyy-mm-dd"},
+    # As text, so that 007, 1-2 and =high stay as they are typed.
+    "category": {"num_format": "@"},
+    "section": {"bold": True, "font_size": 13, "bottom": 1, "font_color": "#0B62A4"},
+    "prose": {"text_wrap": True, "valign": "top", "align": "left"},
+    "score": {"num_format": "#,##0.000", "valign": "top", "align": "left"},
+}
+RULES: dict[str, dict[str, Any]] = {
+    "number": {"validate": "decimal", "criteria": ">=", "value": -1e300, "error_message": "Type a number."},
+    "date": {"validate": "decimal", "criteria": ">=", "value": 61, "error_message": "Type a date after February 1900."},
+    "category": {
+        "validate": "list",
+        "error_type": "warning",
+        "error_message": "The model never saw this label, so its prediction will be less sure.",
+    },
+}
+ABOUT_WIDTHS = (28, 18, 80)
+LINE_HEIGHT = 15
+
+
+def write_workbook(file: BinaryIO, plan: Plan, about: Sequence[Line], rows: int, work: Work) -> None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        workbook = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder})
+        looks = {name: workbook.add_format(look) for name, look in LOOKS.items()}
+        sheets = [_Sheet(workbook.add_worksheet(name), looks) for name in (PREDICT, ABOUT, WORKING, WEIGHTS, TABLES)]
+        first = len(plan.answers)
+        last = min(first + len(plan.columns) + SPARE_COLUMNS, MOST_COLUMNS) - 1
+        workbook.define_name(TYPED, f"={PREDICT}!${xl_col_to_name(first)}:${xl_col_to_name(last)}")
+        try:
+            _write_predict(sheets[0], plan, rows, work.part(0, 0.1))
+            _write_about(sheets[1], about)
+            _write_working(sheets[2], plan.book, rows, work.part(0.1, 0.7))
+            _write_stored(sheets[3], sheets[4], plan.book, work.part(0.7, 0.85))
+            workbook.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+        finally:
+            for sheet in sheets:
+                sheet.cells.row_data_fh.close()
+    work.report(1)
+
+
+class _Sheet:
+    def __init__(self, cells: Any, looks: dict[str, Any]) -> None:
+        self.cells, self.looks = cells, looks
+
+    def put(self, row: int, column: int, value: float | str, look: str = "") -> None:
+        """Text stays text, whatever it starts with."""
+        style = self.looks.get(look)
+        if isinstance(value, Formula):
+            # With no stored result, every program works it out on opening.
+            self.cells.write_formula(row, column, value, style, "")
+        elif not isinstance(value, str):
+            self.cells.write_number(row, column, value, style)
+        elif value.startswith("<r>") and value.endswith("</r>"):  # XlsxWriter would take this for its own markup
+            self.cells.write_rich_string(row, column, value[0], value[1], value[2:], *filter(None, [style]))
+        else:
+            self.cells.write_string(row, column, value, style)
+
+
+def _write_predict(sheet: _Sheet, plan: Plan, rows: int, work: Work) -> None:
+    first = len(plan.answers)
+    looks = ["prediction", *["probability"] * (first - 2), "note"]
+    for place, (heading, look) in enumerate(zip(plan.answers, looks, strict=True)):
+        sheet.cells.set_column(place, place, 44 if look == "note" else _width([heading, *plan.classes]))
+        sheet.put(0, place, heading, "answer heading")
+    for place, column in enumerate(plan.columns, first):
+        sheet.cells.set_column(place, place, _width([column.name, *column.levels]), sheet.looks[column.kind])
+        sheet.put(0, place, column.name, "input heading")
+        if column.continuous or column.name in plan.lists:
+            source = {} if column.continuous else {"source": f"={plan.lists[column.name]}"}
+            sheet.cells.data_validation(1, place, rows, place, RULES[column.kind] | source)
+    sheet.cells.freeze_panes(1, 1)
+    sheet.cells.set_selection(1, first, 1, first)
+    formulas = [Formula(shown(cell)) for cell in plan.answers.values()]
+    for row in range(1, rows + 1):
+        work.report(row / rows)
+        for place, (formula, look) in enumerate(zip(formulas, looks, strict=True)):
+            sheet.put(row, place, formula, look)
+    sheet.put(rows + 1, 0, f"The formulas end here, after {wording.count(rows, 'row')}.")
+
+
+def _width(texts: Sequence[str]) -> int:
+    return min(max(*map(len, texts), 9) + 3, 32)
+
+
+def _write_about(sheet: _Sheet, lines: Sequence[Line]) -> None:
+    sheet.cells.hide_gridlines(2)
+    for place, width in enumerate(ABOUT_WIDTHS):
+        sheet.cells.set_column(place, place, width)
+    for row, line in enumerate(lines):
+        widths = (ABOUT_WIDTHS[0], sum(ABOUT_WIDTHS[1:])) if len(line) == 2 else ABOUT_WIDTHS
+        # No program fits a row's height to merged cells.
+        depth = max(len(each) // width + 1 for each, width in zip(line, widths, strict=False) if isinstance(each, str))
+        sheet.cells.set_row(row, LINE_HEIGHT * (2 if len(line) == 1 else min(depth, 27)))
+        if len(line) < 3:
+            sheet.cells.merge_range(
+                row, len(line) - 1, row, 2, "", sheet.looks["section" if len(line) == 1 else "prose"]
+            )
+        for place, value in enumerate(line):
+            sheet.put(
+                row, place, value, "section" if len(line) == 1 else "prose" if isinstance(value, str) else "score"
+            )
+
+
+def _write_working(sheet: _Sheet, book: Book, rows: int, work: Work) -> None:
+    sheet.cells.set_column(0, len(book.steps) - 1, 14)
+    sheet.cells.freeze_panes(1, 0)
+    for place, (title, _) in enumerate(book.steps):
+        sheet.put(0, place, title, "heading")
+    for row in range(1, rows + 1):
+        work.report(row / rows)
+        for place, (_, formula) in enumerate(book.steps):
+            sheet.put(row, place, Formula(formula.replace(ROW, str(row + 1))))
+
+
+def _write_stored(weights: _Sheet, tables: _Sheet, book: Book, work: Work) -> None:
+    weights.cells.set_column(0, 0, 28)
+    for row, (title, numbers) in enumerate(book.weight_rows):
+        work.check()
+        for place, value in enumerate([title, *numbers.tolist()]):
+            weights.put(row, place, value)
+    tables.cells.set_column(0, len(book.tables) - 1, 18)
+    for place, (title, _) in enumerate(book.tables):
+        tables.put(0, place, title, "heading")
+    columns = [(place, values) for place, (_, values) in enumerate(book.tables)]
+    longest = max(len(values) for _, values in columns)
+    for row in range(longest):
+        work.report(row / longest)
+        columns = [(place, values) for place, values in columns if row < len(values)]
+        for place, values in columns:
+            tables.put(row + 1, place, values[row])
