@@ -64,6 +64,7 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         Action(
             "&Save model…", lambda w: operations.save_model(w.context, w), "Ctrl+S", lambda w: w.context.document.run
         ),
+        _on_page("Export &model…", "export_model", "Ctrl+Shift+E"),
         _on_page("Save &predictions…", "save_predictions", "Ctrl+Shift+S"),
         _on_page("&Export picture…", "export", "Ctrl+E"),
         None,

@@ -2,8 +2,10 @@
 
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.edits.fill_gaps import fill_gaps
+from engine.evaluate.checks.before import check
 from engine.evaluate.run import Run
 from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest
+from engine.evaluate.thresholds import with_threshold
 from engine.evaluate.training import train
 from engine.explain.coefficients import coefficients
 from engine.explain.equation import equation
@@ -13,6 +15,9 @@ from engine.explain.forests.importance import forest_importance
 from engine.explain.forests.out_of_bag import out_of_bag
 from engine.explain.forests.row_map import row_map
 from engine.explain.importance import permutation_importance
+from engine.explain.reasons.case import one_case
+from engine.explain.reasons.dependence import dependence
+from engine.explain.reasons.shapley import prediction_reasons
 from engine.explain.tree_wording import rules
 from engine.explain.views import run_views
 from engine.explore.distributions.public import (
@@ -30,6 +35,7 @@ from engine.explore.projection import pca
 from engine.explore.views import TABLE_VIEWS
 from engine.files.exports import export_onnx, export_spreadsheet
 from engine.files.model_file import load_model, save_model
+from engine.files.predictions import predict_table
 from engine.models.model import Model, Prediction
 from engine.tables.reading import read_source, read_table
 from engine.tables.source import ColumnOptions, ReadOptions
@@ -52,7 +58,9 @@ __all__ = [
     "TimeOrdered",
     "TrainValidateTest",
     "Work",
+    "check",
     "coefficients",
+    "dependence",
     "ecdf",
     "equation",
     "export_onnx",
@@ -68,10 +76,13 @@ __all__ = [
     "load_model",
     "map_average",
     "map_shares",
+    "one_case",
     "out_of_bag",
     "pca",
     "permutation_importance",
     "pmf",
+    "predict_table",
+    "prediction_reasons",
     "read_source",
     "read_table",
     "row_map",
@@ -80,4 +91,5 @@ __all__ = [
     "save_model",
     "select_inputs",
     "train",
+    "with_threshold",
 ]

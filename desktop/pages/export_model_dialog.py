@@ -1,5 +1,6 @@
 """The ways to take a model away, each with what to know about it or why it is not possible."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -34,11 +35,15 @@ WAYS = {
 WIDTH, BUTTON_WIDTH = 700, 160
 
 
-def offer_exports(context: Context, parent: QWidget, model: engine.Model) -> None:
-    def show(found: dict[str, Prospect]) -> None:
-        ExportModelDialog(context, parent.window(), model, found).open()
+def export_button(context: Context, page: QWidget, chosen: Callable[[], engine.Model | None]) -> QPushButton:
+    def show(model: engine.Model, found: dict[str, Prospect]) -> None:
+        ExportModelDialog(context, page.window(), model, found).open()
 
-    context.jobs.start(ExportModelDialog, "Preparing to export", partial(prospects, model), show)
+    def look() -> None:
+        if (model := chosen()) is not None:
+            context.jobs.start(ExportModelDialog, "Preparing to export", partial(prospects, model), partial(show, model))
+
+    return button("Export model…", look, help="As a spreadsheet that predicts, an ONNX file, an equation or rules.")
 
 
 class ExportModelDialog(QDialog):

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 import engine
 from desktop import operations
 from desktop.context import Context
+from desktop.pages.export_model_dialog import export_button
 from desktop.pages.leaderboard import Leaderboard
 from desktop.pages.method_form import MethodForm
 from desktop.pages.page import NO_TABLE, Abilities, Page, placeholder
 from desktop.pages.question_form import QuestionForm
 from desktop.pages.testing_form import TestingForm
+from desktop.widgets.cautions import Cautions
 from desktop.widgets.layouts import boxed, column, row, scrolling
 from desktop.widgets.live_chart import LiveChart
 from desktop.widgets.notes import NotesStrip
@@ -46,17 +48,19 @@ class ModelPage(Page):
         sections.setContentsMargins(0, 0, 6, 0)
         self.form = scrolling(sections)
         self.form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        side = boxed(column((self.form, 1), self.train_button))
+        self.cautions = Cautions(context, self._arguments, self._show_arguments)
+        side = boxed(column((self.form, 1), self.cautions, self.train_button))
         side.setFixedWidth(round(FORM_WIDTH * max(self.fontMetrics().height() / 15, 1)))
 
         self.leaderboard, self.pictures = Leaderboard(context), PicturePanel(context)
         self.summary, self.notes = label(look="strong", wrap=True), NotesStrip("Notes on this run", 1, self._take)
         self.save_button = button("Save model…", lambda: operations.save_model(context, self))
+        self.export_button = export_button(context, self, lambda: self._document.run and self._document.run.model)
         runs = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         runs.addWidget(self.leaderboard)
         self.results, self.advice = QStackedWidget(), placeholder(NO_RUNS)
         self.results.addWidget(self.advice)
-        verdict = row((self.summary, 1), self.save_button)
+        verdict = row((self.summary, 1), self.save_button, self.export_button)
         self.results.addWidget(boxed(column(verdict, self.notes, (self.pictures, 1), spacing=3)))
         self.live = LiveChart(context, TRAINING)
         self.live.began.connect(lambda: self.results.setCurrentWidget(self.live))
@@ -72,6 +76,9 @@ class ModelPage(Page):
         self.question.inputs_changed.connect(lambda: self.method.show_question(self.question.arguments()))
         self.method.method_changed.connect(lambda: self.question.keep_blank_pixels(self.method.algorithm.reads_images))
         self._document.table_changed.connect(lambda: self.setCurrentIndex(1))
+        edits = self.question.inputs_changed, self.method.method_changed, self.method.settings.edited
+        for edited in (*edits, self.testing.method.activated, self.testing.settings.edited):
+            edited.connect(self.cautions.refresh)
         self._document.run_chosen.connect(self._show_run)
         self._document.runs_changed.connect(lambda: self.leaderboard.setVisible(bool(self._document.runs)))
         context.jobs.changed.connect(self._show_whether_training)
@@ -82,6 +89,7 @@ class ModelPage(Page):
             abilities["train"] = self._train
         if (run := self._document.run) is not None:
             abilities |= {"remove_run": lambda: self._document.remove_run(run), **self.pictures.abilities()}
+            abilities["export_model"] = self.export_button.click
         return abilities
 
     def train_again(self, changes: Mapping[str, Any], run: object) -> None:
@@ -89,9 +97,15 @@ class ModelPage(Page):
         earlier = run.arguments | {"patience": PATIENCE_SECONDS} if isinstance(run, engine.Run) else self._asked
         arguments = changed(earlier, changes)
         if arguments["table"] is self._document.table:
-            for form in (self.question, self.method, self.testing):
-                form.show_arguments(arguments)
+            self._show_arguments(arguments)
         self._start(arguments)
+
+    def _arguments(self) -> dict[str, Any]:
+        return self.question.arguments() | self.method.arguments() | self.testing.arguments()
+
+    def _show_arguments(self, arguments: Mapping[str, Any]) -> None:
+        for form in (self.question, self.method, self.testing):
+            form.show_arguments(arguments)
 
     def _take(self, offer: Offer) -> None:
         self._context.messages.offer_taken.emit(offer, self._document.run)
@@ -115,7 +129,7 @@ class ModelPage(Page):
 
     def _train(self) -> None:
         try:
-            arguments = self.question.arguments() | self.method.arguments() | self.testing.arguments()
+            arguments = self._arguments()
         except InputError as refusal:
             self._context.messages.problem.emit(str(refusal))
         else:

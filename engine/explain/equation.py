@@ -61,7 +61,7 @@ def _sum(values: np.ndarray, terms: list[str], digits: int) -> str:
 
 
 def _remarks(model: Model, dated: bool) -> list[str]:
-    preparation, remarks = model.preparation, []
+    preparation, remarks = model.preparation, [model.threshold_in_words] if model.threshold_in_words else []
     if labels := _labels(model):
         remarks.append("A term in square brackets is 1 where it is true, and otherwise 0.")
     if any(label.endswith((GAP_NAME, RARE_NAME)) for label in labels):

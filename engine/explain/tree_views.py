@@ -7,6 +7,7 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Branches, Chart, Scale, Sheet
 from engine.evaluate.run import Run
+from engine.models.decision import decide
 from engine.explain.tree_outline import TreeOutline, tree_outline
 from engine.explain.tree_wording import TreeWords, commonest_leaves
 from engine.settings import Setting, Values
@@ -101,7 +102,7 @@ def _rules(run: Run, chosen: Values, work: Work) -> Sheet:
     words, leaves = TreeWords(outline), commonest_leaves(outline)
     caption = "One rule for each leaf, the commonest first."
     if (answer := chosen.get("answer")) is not None:
-        gives = outline.values.argmax(axis=1) == model.classes.index(answer)
+        gives = decide(outline.values, model.cut) == model.classes.index(answer)
         if gives[leaves].any():
             leaves = [leaf for leaf in leaves if gives[leaf]]
         else:

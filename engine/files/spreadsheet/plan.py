@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from engine.errors import InputError
-from engine.files.spreadsheet.book import LONGEST_TEXT, MOST_COLUMNS, Book, TooLarge
+from engine.files.spreadsheet.book import LONGEST_TEXT, MOST_COLUMNS, Book, TooLarge, literal
 from engine.files.spreadsheet.links import first_highest
 from engine.files.spreadsheet.reading import raw_row, read_row
 from engine.files.spreadsheet.shapes import predict_outputs
+from engine.models.decision import moved
 from engine.models.model import Model
 from engine.offers import Offer
 from engine.prepare.inputs import Input
@@ -85,7 +86,12 @@ def _plan(model: Model, book: Book) -> Plan:
 def _prediction(book: Book, model: Model, outputs: list[str]) -> str:
     if not model.classes:
         return outputs[0]
-    return f"INDEX({book.table('Class', model.classes)},{first_highest(book, outputs)})"
+    if cut := moved(model.cut):
+        positive, threshold = cut
+        place = f"IF({outputs[positive]}>={literal(threshold)},{positive + 1},{2 - positive})"
+    else:
+        place = first_highest(book, outputs)
+    return f"INDEX({book.table('Class', model.classes)},{place})"
 
 
 def _smaller_models(model: Model) -> tuple[Offer, ...]:

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine import wording
-from engine.files.spellings import GAP_MARKS, label_spellings
-from engine.files.spreadsheet.book import ROW, WORKING, Book
+from engine.files.spellings import GAP_MARKS, label_spellings, numbers_for_gaps
+from engine.files.spreadsheet.book import ROW, WORKING, Book, literal
 from engine.prepare.inputs import Input
 from engine.tables.table import loose_name
 
@@ -45,7 +45,8 @@ def read_row(book: Book, columns: Sequence[Input]) -> Typed:
     lost = f'"Exactly one column must have the heading “"&INDEX({names},MATCH(0,{places},0))&"”."'
     in_use = book.add("Row in use", f"COUNTA(INDEX({TYPED},{ROW},0))>0")
     book.guard = book.add("Headings found", f"AND({in_use},MIN({places})>0)")
-    marks = book.table("Mark for a gap", sorted({mark.lower() for mark in NUMBER_GAP_MARKS}))
+    own_marks = [mark for each in columns if each.continuous for mark in each.style.gap_marks]
+    marks = book.table("Mark for a gap", sorted({mark.lower() for mark in (*NUMBER_GAP_MARKS, *own_marks)}))
     cells = [
         book.add(each.name, _value(each, f"INDEX({TYPED},{ROW},{_entry(places, place)})", marks))
         for place, each in enumerate(columns)
@@ -85,6 +86,8 @@ def _value(column: Input, cell: str, marks: str) -> str:
         number = f'SUBSTITUTE({cell}&"",",",".")'
         return f'IFERROR(IF(ISLOGICAL({cell}),IF({cell},"TRUE","FALSE"),IF(ISNUMBER({cell}),{number},{text})),"")'
     value, otherwise = cell, UNREADABLE
+    if stand_ins := numbers_for_gaps(column):
+        value = f'IF(OR({",".join(f"{cell}={literal(each)}" for each in stand_ins)}),"",{cell})'
     if column.kind == "date":  # as text, only the order that means the same in every country
         value, from_text = (f"ROUND(({day}-{DAY_OF_1970})*{SECONDS_PER_DAY},3)" for day in (cell, f"VALUE({cell})"))
         otherwise = f'IF(MID({cell},5,1)="-",IFERROR({from_text},{UNREADABLE}),{UNREADABLE})'
@@ -111,7 +114,7 @@ def raw_row(book: Book, inputs: Sequence[Input], cells: dict[str, str]) -> tuple
 
 def _code(book: Book, column: Input, label: str) -> str:
     """Not by MATCH, which takes * and ? for wildcards and cannot tell capitals apart."""
-    spellings = {spelling: place + 1 for spelling, place in label_spellings(column.levels).items() if spelling}
+    spellings = {spelling: place + 1 for spelling, place in label_spellings(column).items() if spelling}
     keys = book.table(f"{column.name}: spelling", list(spellings))
     codes = book.table(f"{column.name}: which label", list(spellings.values()))
     exact, loose = (f"SUMPRODUCT(EXACT({keys},{text})*{codes})" for text in (label, f"LOWER(TRIM({label}))"))
