@@ -97,5 +97,7 @@ def new_rows():
     frame = frame.assign(**{f"p{place}": np.sin(frame.dose * place) for place in range(9)})
     frame.loc[0, "ward"], frame.loc[1, "ward"], frame.loc[2, "dose"] = "never seen", "NORTH", None
     frame.loc[3, ["level", "weight", "ward", "seen"]] = None
-    frame.loc[4:7, "seen"] = pd.to_datetime(["1969-12-31 23:59", "2000-02-29 05:00", "2024-03-01 00:00", "2025-12-31 20:00"])
+    frame.loc[4:7, "seen"] = pd.to_datetime(
+        ["1969-12-31 23:59", "2000-02-29 05:00", "2024-03-01 00:00", "2025-12-31 20:00"]
+    )
     return engine.Table.from_frame(frame)

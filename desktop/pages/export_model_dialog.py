@@ -41,7 +41,9 @@ def export_button(context: Context, page: QWidget, chosen: Callable[[], engine.M
 
     def look() -> None:
         if (model := chosen()) is not None:
-            context.jobs.start(ExportModelDialog, "Preparing to export", partial(prospects, model), partial(show, model))
+            context.jobs.start(
+                ExportModelDialog, "Preparing to export", partial(prospects, model), partial(show, model)
+            )
 
     return button("Export model…", look, help="As a spreadsheet that predicts, an ONNX file, an equation or rules.")
 

@@ -55,7 +55,7 @@ class ModelPage(Page):
         self.leaderboard, self.pictures = Leaderboard(context), PicturePanel(context)
         self.summary, self.notes = label(look="strong", wrap=True), NotesStrip("Notes on this run", 1, self._take)
         self.save_button = button("Save model…", lambda: operations.save_model(context, self))
-        self.export_button = export_button(context, self, lambda: self._document.run and self._document.run.model)
+        self.export_button = export_button(context, self, lambda: run.model if (run := self._document.run) else None)
         runs = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         runs.addWidget(self.leaderboard)
         self.results, self.advice = QStackedWidget(), placeholder(NO_RUNS)

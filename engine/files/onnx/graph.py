@@ -146,7 +146,8 @@ class Value:
         padded = self.op("Pad", graph.join([[0, 0], pieces * size - rows, [0]], 0))
         stacked = padded.op("Reshape", graph.join([pieces, size, self.op("Shape", start=1)], 0))
         scan = graph.node("Scan", stacked, num_scan_inputs=1)
-        graph.body(scan, [DOUBLE], [DOUBLE], lambda block: [compute(block)])
+        # A Scan must know the shape of its result, which cannot be inferred through a Loop.
+        graph.body(scan, [DOUBLE], [DOUBLE], lambda block: [compute(block).op("Reshape", [-1, width])])
         return graph.outputs(scan, 1)[0].op("Reshape", [-1, width]).op("Slice", [0], rows, [0])
 
 

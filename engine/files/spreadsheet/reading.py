@@ -115,6 +115,9 @@ def raw_row(book: Book, inputs: Sequence[Input], cells: dict[str, str]) -> tuple
 def _code(book: Book, column: Input, label: str) -> str:
     """Not by MATCH, which takes * and ? for wildcards and cannot tell capitals apart."""
     spellings = {spelling: place + 1 for spelling, place in label_spellings(column).items() if spelling}
+    for word, digit in (("true", "1"), ("false", "0")):  # LibreOffice holds these as numbers
+        if word in spellings:
+            spellings.setdefault(digit, spellings[word])
     keys = book.table(f"{column.name}: spelling", list(spellings))
     codes = book.table(f"{column.name}: which label", list(spellings.values()))
     exact, loose = (f"SUMPRODUCT(EXACT({keys},{text})*{codes})" for text in (label, f"LOWER(TRIM({label}))"))

@@ -14,7 +14,9 @@ def worked_out(line, frame):
     days = frame.assign(days=(frame.seen - np.datetime64("1970-01-01")).dt.days)
     text = line.partition(" = ")[2].replace("seen (days)", "days").replace("×", "*").replace("²", "**2")
     text = re.sub(r"\[ward = (.*?)\]", lambda found: f"(ward == {found[1]!r})", text)
-    return eval(text, {name: days[name].to_numpy(object if name == "ward" else float) for name in [*INPUTS[:4], "days"]})
+    return eval(
+        text, {name: days[name].to_numpy(object if name == "ward" else float) for name in [*INPUTS[:4], "days"]}
+    )
 
 
 @pytest.mark.parametrize(
@@ -54,4 +56,6 @@ def test_a_plain_line_reads_plainly():
 def test_rules_follow_the_threshold():
     table = table_of(x=[0.0] * 10 + [1.0] * 10, y=["no"] * 7 + ["yes"] * 3 + ["yes"] * 10)
     options = {"inputs": ["x"], "validation": None, "positive": "yes", "threshold": 0.2}
-    assert "is yes (30% of 10 rows)" in engine.rules(engine.train(table, "y", "cart", {"pruning": 0}, **options).model)[0]
+    assert (
+        "is yes (30% of 10 rows)" in engine.rules(engine.train(table, "y", "cart", {"pruning": 0}, **options).model)[0]
+    )

@@ -32,7 +32,9 @@ def test_gaps_and_unseen_labels_take_their_way_through_chained_category_splits(s
 
     def rows(labels):
         columns = {name: random.choice([None, *map(str, range(labels))], 900) for name in "abc"}
-        return table_of(**{name: pd.Categorical(each) for name, each in columns.items()}, y=random.integers(2, size=900))
+        return table_of(
+            **{name: pd.Categorical(each) for name, each in columns.items()}, y=random.integers(2, size=900)
+        )
 
     run = engine.train(rows(80), "y", "random_forest", {"trees": 10}, inputs=list("abc"), validation=None)
     assert_onnx_agrees(run.model, rows(90), tmp_path)

@@ -17,7 +17,23 @@ from tests.invented import table_of, train_mixed
 from tests.libreoffice import answers, cells_of, needs_libreoffice, paste, read, recalculated
 
 FITTING = [case for case in CASES if case != "neighbours"]
-AWKWARD = ['=1+"1', "a*", "ab", "A?", "AB", "~", "<r>&</r>", "it's", "07", "TRUE", "@x", "{=1}", "x" * 300, "a  b", "a b"]
+AWKWARD = [
+    '=1+"1',
+    "a*",
+    "ab",
+    "A?",
+    "AB",
+    "~",
+    "<r>&</r>",
+    "it's",
+    "07",
+    "TRUE",
+    "@x",
+    "{=1}",
+    "x" * 300,
+    "a  b",
+    "a b",
+]
 NAME = '=SUM("a";*)'
 # A value typed for each of dose, seen and ward; the same as the engine is given it; and what the note must say.
 TYPED = [
@@ -33,7 +49,9 @@ TYPED = [
 
 def awkward_model():
     labels = pd.Categorical(AWKWARD * 3)
-    return engine.train(table_of(**{NAME: labels, "=y": labels}), "=y", "naive_bayes", inputs=[NAME], validation=None).model
+    return engine.train(
+        table_of(**{NAME: labels, "=y": labels}), "=y", "naive_bayes", inputs=[NAME], validation=None
+    ).model
 
 
 def typing_model():
@@ -121,7 +139,9 @@ def test_the_workbook_has_lists_a_description_and_none_of_the_users_text_in_a_fo
 
 
 def test_a_long_sum_is_spread_over_cells_within_excels_limits():
-    model = train_mixed("random_forest", "classification", settings={"trees": 400, "max_depth": 1}, validation=None).model
+    model = train_mixed(
+        "random_forest", "classification", settings={"trees": 400, "max_depth": 1}, validation=None
+    ).model
     steps = plan_workbook(model, engine.Work()).book.steps
     assert max(len(formula.replace("@", "100000")) for _, formula in steps) <= 8_192
     assert sum(formula.count("0.0025*") for _, formula in steps) == 400 * 3
@@ -136,7 +156,9 @@ def test_a_model_too_large_is_refused_with_others_that_fit(limit, words, tmp_pat
     assert not list(tmp_path.iterdir()) and len(refusal.value.offers) == 3
     for offer in refusal.value.offers:
         changes = offer.changes
-        model = train_mixed(changes["algorithm"], "classification", settings=changes.get("settings"), validation=None).model
+        model = train_mixed(
+            changes["algorithm"], "classification", settings=changes.get("settings"), validation=None
+        ).model
         assert plan_workbook(model, engine.Work()).rows.default >= 20
 
 
