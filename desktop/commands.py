@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Sequence
 
 import engine
+from desktop.importing.arguments import difference, read_options
 from engine import wording
 from engine.evaluate.scores import SCORES
 from engine.evaluate.splits import Validation
@@ -13,9 +14,11 @@ from engine.files.exports import export_model
 from engine.files.saving import refuse_to_replace
 from engine.tables.summary import Summary, summarise_table
 
+LONGEST_HINT = 200
+
 
 def describe(options: Namespace) -> None:
-    table = engine.read_table(options.file)
+    table = engine.read_table(options.file, read_options(options))
     summaries = summarise_table(table)
     if options.json:
         columns = [summary.as_json() for summary in summaries]
@@ -24,7 +27,7 @@ def describe(options: Namespace) -> None:
     print(f"{wording.count(len(table), 'row')}, {wording.count(len(summaries), 'column')}")
     rows = [(" ".join(each.name.split()), each.kind, f"{each.gaps:,}", _in_brief(each)) for each in summaries]
     print_table([("Column", "Kind", "Gaps", "Summary"), *rows])
-    print_notes(table.notes)
+    print_notes(table.notes, table)
 
 
 def _in_brief(summary: Summary) -> str:
@@ -41,7 +44,7 @@ def train(options: Namespace) -> None:
     settings = {name.strip(): value for name, _, value in (pair.partition("=") for pair in options.set)}
     if options.save:
         refuse_to_replace(options.save, [options.file, options.test])
-    table = engine.read_table(options.file)
+    table = engine.read_table(options.file, read_options(options))
     run = engine.train(
         table,
         target=options.target,
@@ -72,12 +75,12 @@ def train(options: Namespace) -> None:
         for name in run.scores
     ]
     print_table([("Score", "Model", "Baseline"), *rows])
-    print_notes(notes)
+    print_notes(notes, table)
 
 
 def _validation(options: Namespace) -> Validation:
     if options.test:
-        return engine.TestTable(engine.read_table(options.test))
+        return engine.TestTable(engine.read_table(options.test, read_options(options), sheet=options.test_sheet))
     if options.leave_one_out:
         return engine.LeaveOneOut()
     return engine.KFold(options.folds) if options.hold_out is None else engine.HoldOut(options.hold_out)
@@ -97,7 +100,14 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
         print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
 
 
-def print_notes(notes: Iterable[engine.Note]) -> None:
+def print_notes(notes: Iterable[engine.Note], table: engine.Table | None = None) -> None:
+    """Each with the arguments that give the other readings of the `table`."""
     sys.stdout.flush()
     for note in notes:
-        print(f"{'Warning' if note.warning else 'Note'}: {note}", file=sys.stderr)
+        others = [
+            f" [{offer.label}: {added}]"
+            for offer in note.offers
+            if table and table.source and offer.source
+            if 0 < len(added := difference(offer.source.options, table.source.options)) <= LONGEST_HINT
+        ]
+        print(f"{'Warning' if note.warning else 'Note'}: {note}{''.join(others)}", file=sys.stderr)
