@@ -55,9 +55,17 @@ class Column:
         cls, name: str, kind: Kind, texts: pa.Array | pa.ChunkedArray, cells: pa.ChunkedArray | None = None
     ) -> "Column":
         """A category or text column from strings, in which nulls are gaps."""
-        labels = _sorted_labels(pc.unique(texts).drop_null())
+        labels = pc.unique(texts).drop_null()
+        labels = labels.take(_label_order(labels))
         codes = pc.index_in(texts, value_set=labels).fill_null(GAP_CODE)
         return cls(name, kind, codes.to_numpy().astype(np.int32, copy=False), labels, cells)
+
+    @classmethod
+    def from_distinct(cls, name: str, labels: pa.Array) -> "Column":
+        """The same, but sooner, for strings that all differ."""
+        order, codes = _label_order(labels), np.empty(len(labels), np.int32)
+        codes[order] = np.arange(len(labels), dtype=np.int32)
+        return cls(name, "category", codes, labels.take(order))
 
     def __len__(self) -> int:
         return len(self.data)
@@ -156,8 +164,13 @@ def _natural_key(label: str) -> tuple[float, list[tuple[str, int, str]], str]:
     return value, [(words, len(digits), digits) for words, digits in pieces], label
 
 
-def _sorted_labels(labels: pa.Array) -> pa.Array:
+def _label_order(labels: pa.Array) -> np.ndarray:
     """Numbers by value, and 'ward 2' before 'ward 10', while there are few enough labels to read as a list."""
-    if len(labels) > MOST_NATURALLY_SORTED:
-        return labels.take(pc.sort_indices(labels))
-    return pa.array(sorted(labels.to_pylist(), key=_natural_key), labels.type)
+    if len(labels) <= MOST_NATURALLY_SORTED:
+        keys = list(map(_natural_key, labels.to_pylist()))
+        return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
+    if pc.max(pc.binary_length(labels)).as_py() > 8:
+        return pc.sort_indices(labels).to_numpy()
+    # Short codes sort several times faster as whole numbers, in the same order.
+    padded = pc.ascii_rpad(labels, 8, "\0").cast(pa.binary(8))
+    return np.argsort(np.frombuffer(padded.buffers()[1], ">u8", len(labels), padded.offset * 8).astype(np.uint64))

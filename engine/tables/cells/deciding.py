@@ -10,7 +10,7 @@ from engine.tables.cells.dates import DATE_SHAPE, DAY_FIRST, MONTH_FIRST, Dates,
 from engine.tables.cells.gaps import READ_AS_GAPS, gap_marks
 from engine.tables.cells.labels import read_labels
 from engine.tables.cells.numbers import FLAGGED_NUMBER, INFINITE, NUMBER_SHAPE, Numbers, parse_numbers
-from engine.tables.cells.plain import plain_numbers
+from engine.tables.cells.plain import comma_numbers, plain_numbers
 from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, matches
 from engine.tables.cells.suspects import DATE_NAME
@@ -20,6 +20,7 @@ from engine.tables.source import ColumnOptions
 MOST_STRAY_SHARE = 0.1
 FEW_STRAY_WORDS = 3
 MANY_VALUES = 12
+SAMPLED_ROWS = 2_000
 
 _RETYPE = "correct them in the file unless they mean “not known”, or make the column a category if it holds codes"
 _STRAYS = {
@@ -89,9 +90,11 @@ class Reading:
 
 def read_cells(name: str, cells: pa.ChunkedArray, habits: Habits) -> Reading:
     compact_dates = _holds_compact_dates(name, cells)
-    if not compact_dates and habits.chosen.decimal_mark != "," and (plain := plain_numbers(name, cells)):
-        shows = Habits("." if plain.shows_point else None, None, frozenset(remark.example for remark in plain.remarks))
-        return Reading(Column(name, "number", plain.values, cells=cells), plain.remarks, shows)
+    for mark, quick in () if compact_dates else ((".", plain_numbers), (",", comma_numbers)):
+        if habits.chosen.decimal_mark in (None, mark) and (plain := quick(name, cells)):
+            marks = frozenset(remark.example for remark in plain.remarks if remark.topic is READ_AS_GAPS)
+            column = Column(name, "number", plain.values, cells=cells, style=Style(decimal_mark=mark))
+            return Reading(column, plain.remarks, Habits(mark if plain.shows_point else None, None, marks))
     reading = _read_spellings(Spellings.of(name, cells), habits, compact_dates)
     return replace(reading, column=replace(reading.column, cells=cells))
 
@@ -131,7 +134,7 @@ def _kind_of(parsed: Numbers | Dates) -> Kind:
 
 def _holds_compact_dates(name: str, cells: pa.ChunkedArray) -> bool:
     """20240131 is as good a number as a date, so the column's name has to say so too."""
-    if not DATE_NAME.search(name):
+    if not DATE_NAME.search(name) or matches(cells.slice(0, SAMPLED_ROWS), r"\d\D+\d").any():
         return False
     compact = matches(cells, r"^ *(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]) *$")
     return bool(compact.any() and (compact == matches(cells, r"\d")).all())
@@ -140,7 +143,7 @@ def _holds_compact_dates(name: str, cells: pa.ChunkedArray) -> bool:
 def _read_spellings(spellings: Spellings, habits: Habits, compact_dates: bool) -> Reading:
     texts = spellings.texts
     reasons: list[Remark] = []
-    if matches(texts, "[0-9０-９]").any():
+    if not _plainly_words(spellings) and matches(texts, "[0-9０-９]").any():
         marked = gap_marks(texts)
         filled = spellings.rows(~marked)
         candidates: list[Numbers | Dates] = []
@@ -159,6 +162,16 @@ def _read_spellings(spellings: Spellings, habits: Habits, compact_dates: bool) -
     if not column.level_count:
         column = Column(spellings.name, "number", np.full(len(column), np.nan))
     return Reading(column, reasons + remarks, ambiguous=ambiguous)
+
+
+def _plainly_words(spellings: Spellings) -> bool:
+    """Numbers or dates take half of the filled rows. A long column with hardly any in a sample need not be counted."""
+    if len(spellings.texts) < 10 * SAMPLED_ROWS:
+        return False
+    codes = np.random.default_rng(0).choice(spellings.codes, SAMPLED_ROWS)
+    texts = spellings.texts.take(codes[codes < len(spellings.texts)])
+    words = ~(matches(texts, _NUMBER_LIKE) | matches(texts, DATE_SHAPE) | gap_marks(texts))
+    return bool(words.sum() > 0.9 * SAMPLED_ROWS)
 
 
 def _judge(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndarray) -> tuple[bool, list[Remark]]:

@@ -19,6 +19,8 @@ MOST_COMPARED_LABELS = 2_000
 
 _LITERALLY = Other("Keep as labels", {"literal": True})
 _TRIMMED = Topic("stray spaces around the text were removed")
+_UNBROKEN = Topic("non-breaking spaces were read as ordinary ones")
+_NO_BREAK_SPACE = "[\u00a0\u2007\u202f]"
 _KEPT = Topic("what may mean a missing value was kept as a label")
 _ALIKE = Topic(
     "labels that differ from another only in capitals, spacing or a full stop were kept apart",
@@ -36,7 +38,10 @@ def label_kind(distinct: int, filled: int) -> Kind:
 
 def label_column(spellings: Spellings, labels: pa.Array, kind: Kind | None = None) -> Column:
     """`labels` holds a label, or null for a gap, for each spelling."""
-    distinct = Column.from_labels(spellings.name, "category", labels)
+    if not labels.null_count and labels.equals(spellings.written) and not spellings.remarks:
+        distinct = Column.from_distinct(spellings.name, labels)
+    else:
+        distinct = Column.from_labels(spellings.name, "category", labels)
     kind = kind or label_kind(distinct.level_count, spellings.rows(~distinct.gaps))
     return replace(distinct, kind=kind, data=spellings.spread(distinct.data, GAP_CODE))
 
@@ -45,7 +50,10 @@ def read_labels(
     spellings: Spellings, file_gaps: frozenset[str] = frozenset(), kind: Kind | None = None, literal: bool = False
 ) -> tuple[Column, list[Remark], bool]:
     """Also says whether `file_gaps`, the marks that mean a gap in the file's other columns, could matter."""
-    texts = _composed(spellings.texts)
+    texts, unbroken = spellings.texts, []
+    if not pc.all(pc.string_is_ascii(texts)).as_py():
+        unbroken = spellings.remark(_UNBROKEN, matches(texts, _NO_BREAK_SPACE))
+        texts = _composed(pc.replace_substring_regex(texts, _NO_BREAK_SPACE, " ") if unbroken else texts)
     empty = mask(pc.equal(texts, ""))
     marked, doubtful = gaps.label_gap_marks(texts)
     if literal:
@@ -59,6 +67,7 @@ def read_labels(
     kept = doubtful & ~marked
     remarks = [
         *spellings.remarks,
+        *unbroken,
         *spellings.remark(gaps.READ_AS_GAPS, marked, _LITERALLY),
         *spellings.remark(_KEPT, kept, Other("Read as gaps", {"gap_marks": _listed(texts, kept)})),
         *spellings.remark(_TRIMMED, mask(pc.not_equal(spellings.texts, spellings.written)) & ~empty & ~marked),

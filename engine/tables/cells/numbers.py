@@ -11,7 +11,7 @@ from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches
 
 INFINITE = Topic("infinite values became gaps", warning=True)
-_DECIMAL_COMMAS = Topic("the comma was read as the decimal mark")
+DECIMAL_COMMAS = Topic("the comma was read as the decimal mark")
 _GROUPED = Topic("marks between thousands were dropped")
 _MIXED_MARKS = Topic("both the comma and the dot were read as decimal marks", "check these cells", warning=True)
 _PERCENT = Topic("percentages were read as the number before the sign")
@@ -119,7 +119,7 @@ def _parse_amounts(
     ambiguous = not shows_mark and not firm and bool(either.any())
     shows_mark = shows_mark and not firm
     if not ambiguous:
-        remarks += spellings.remark(_DECIMAL_COMMAS, commas & fits[mark] & (mark == ","))
+        remarks += spellings.remark(DECIMAL_COMMAS, commas & fits[mark] & (mark == ","))
         remarks += spellings.remark(_GROUPED, fits[mark] & matches(digits, f"[{other}' ]"))
     elif commas[either].any():
         remarks += spellings.remark(_GUESSES[mark, ","], either, _other_mark(mark, ","))

@@ -1,18 +1,18 @@
 """The quick way to read a column of numbers that are written as a program writes them."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.tables.cells.gaps import READ_AS_GAPS
+from engine.tables.cells.numbers import DECIMAL_COMMAS
 from engine.tables.cells.remarks import Remark
-from engine.tables.cells.spellings import blanked, mask, matches
+from engine.tables.cells.spellings import blanked, mask, matches, raw_chunks
 
-PROBED_CELLS = 8
+PROBED_CELLS = 16
 SMALLEST_LONG_ID = 1e15
 
 _USUAL_GAPS = ("NA", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "null", "?")
@@ -32,8 +32,7 @@ class PlainNumbers:
 
 def plain_numbers(name: str, cells: pa.ChunkedArray) -> PlainNumbers | None:
     """None wherever the careful way could come to another answer."""
-    # A cast that fails in every row is slow, so look at a few first.
-    probe = [text for text in cells.slice(0, PROBED_CELLS).to_pylist() if text and text not in _USUAL_GAPS]
+    probe = _probe(cells)
     if not probe or not all(map(_PLAIN.fullmatch, probe)):
         return None
     if any(map(_CODE_LIKE.match, probe)):
@@ -53,7 +52,7 @@ def plain_numbers(name: str, cells: pa.ChunkedArray) -> PlainNumbers | None:
     if np.fmax.reduce(values) >= SMALLEST_LONG_ID or np.fmin.reduce(values) <= -SMALLEST_LONG_ID:
         return None
     dotted = False
-    for starts, text in _raw_chunks(cells):
+    for starts, text in raw_chunks(cells):
         if _has_leading_zero(starts, text):
             return None
         dotted = dotted or bool((text[starts[0] : starts[-1]] == ord(".")).any())
@@ -62,20 +61,46 @@ def plain_numbers(name: str, cells: pa.ChunkedArray) -> PlainNumbers | None:
     return PlainNumbers(values, dotted, remarks)
 
 
-def _cast(cells: pa.ChunkedArray) -> np.ndarray | None:
-    try:
-        values = cells.cast(pa.float64()).to_numpy()
-    except pa.ArrowInvalid:
+def comma_numbers(name: str, cells: pa.ChunkedArray) -> PlainNumbers | None:
+    """The same for numbers such as 12,5. `shows_point` is then about the comma."""
+    probe = _probe(cells)
+    if not any("," in text for text in probe) or not all(_PLAIN.fullmatch(text.replace(",", ".", 1)) for text in probe):
         return None
-    return values if np.count_nonzero(np.isfinite(values)) == len(cells) - cells.null_count else None
-
-
-def _raw_chunks(cells: pa.ChunkedArray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Where each cell starts, and the bytes: a regular expression over every cell would double the reading time."""
+    chunks, commas = [], []
     for chunk in cells.chunks:
-        _, offsets, text = chunk.buffers()
-        if text is not None and text.size:
-            yield np.frombuffer(offsets, np.int32, len(chunk) + 1, chunk.offset * 4), np.frombuffer(text, np.uint8)
+        valid, offsets, text = chunk.buffers()
+        raw = np.frombuffer(text or b"", np.uint8)
+        starts = np.frombuffer(offsets, np.int32, len(chunk) + 1, chunk.offset * 4)
+        if (raw[starts[0] : starts[-1]] == ord(".")).any():
+            return None
+        comma = raw == ord(",")
+        commas.append(np.count_nonzero(comma[starts[0] : starts[-1]]))
+        dotted = pa.py_buffer(raw + comma.view(np.uint8) * np.uint8(ord(".") - ord(",")))
+        chunks.append(pa.Array.from_buffers(pa.string(), len(chunk), [valid, offsets, dotted], offset=chunk.offset))
+    plain = plain_numbers(name, pa.chunked_array(chunks, pa.string()))
+    if plain is None:
+        return None
+    remark = Remark(DECIMAL_COMMAS, name, int(sum(commas)), next(text for text in probe if "," in text))
+    return replace(plain, remarks=[remark, *plain.remarks])
+
+
+def _probe(cells: pa.ChunkedArray) -> list[str]:
+    """A cast that fails in every row is slow, so a few are looked at first."""
+    return [text for text in cells.slice(0, PROBED_CELLS).to_pylist() if text and text not in _USUAL_GAPS]
+
+
+def _cast(cells: pa.ChunkedArray) -> np.ndarray | None:
+    values, start = np.empty(len(cells)), 0
+    for chunk in cells.chunks:  # one at a time, which stays in the processor's cache
+        try:
+            piece = chunk.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        except pa.ArrowInvalid:
+            return None
+        if np.count_nonzero(np.isfinite(piece)) != len(chunk) - chunk.null_count:
+            return None
+        values[start : start + len(piece)] = piece
+        start += len(piece)
+    return values
 
 
 def _has_leading_zero(starts: np.ndarray, text: np.ndarray) -> bool:

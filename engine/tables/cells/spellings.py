@@ -1,5 +1,6 @@
 """The distinct spellings in a column, so that each is interpreted once however many rows share it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +35,19 @@ def blanked(texts: pa.Array | pa.ChunkedArray, where: np.ndarray) -> pa.Array | 
     return pc.if_else(pa.array(where), pa.scalar(None, texts.type), texts) if where.any() else texts
 
 
+def raw_chunks(cells: pa.ChunkedArray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Where each cell starts, and the bytes: a regular expression over every cell would double the reading time."""
+    for chunk in cells.chunks:
+        _, offsets, text = chunk.buffers()
+        if text is not None and text.size:
+            yield np.frombuffer(offsets, np.int32, len(chunk) + 1, chunk.offset * 4), np.frombuffer(text, np.uint8)
+
+
+def first_bytes(cells: pa.ChunkedArray) -> Iterator[np.ndarray]:
+    """For a quick test of whether any cell starts so. An empty cell gives a neighbour's byte."""
+    return (text.take(starts[:-1], mode="clip") for starts, text in raw_chunks(cells))
+
+
 @dataclass(frozen=True, eq=False)
 class Spellings:
     """`written` is in order of first appearance, `texts` is the same without outer spaces, and `counts` are rows."""
@@ -51,7 +65,7 @@ class Spellings:
         written = encoded.dictionary
         codes = encoded.indices.fill_null(len(written)).to_numpy()
         counts, remarks = np.bincount(codes, minlength=len(written) + 1)[:-1], []
-        if pc.any(pc.or_(pc.starts_with(written, "="), pc.starts_with(written, "'"))).as_py():
+        if any(np.isin(firsts, (ord("="), ord("'"))).any() for firsts in first_bytes(pa.chunked_array([written]))):
             pattern = _SINGLE_QUOTED if matches(written, _SINGLE_QUOTED).all() else _PROTECTED
             if (wrapped := matches(written, pattern)).any():
                 remarks = [Remark(_UNWRAPPED, name, int(counts[wrapped].sum()), written[int(wrapped.argmax())].as_py())]

@@ -13,6 +13,10 @@ FEWEST_OTHER_VALUES = 5
 # A spreadsheet's count of days, from 1927 to 2064.
 FIRST_SERIAL, LAST_SERIAL = 10_000, 60_000
 
+_EVENT_NAME = re.compile(
+    r"(?i)^(?:admitted|discharged|born|died|hired|joined|created|updated|opened|closed|start(?:ed)?|end(?:ed)?"
+    r"|when|timestamp|deadline)$|[ _](?:on|at)$"
+)
 _CODE_FOR_GAP = re.compile(r"-99+(?:\.9+)?|999+(?:\.9+)?")
 _FAR_OUT = Topic("a number far from the rest may mean a missing value but was kept", warning=True)
 _SERIALS = Topic("the numbers may be a spreadsheet's count of days but were kept as numbers", warning=True)
@@ -23,7 +27,8 @@ def suspect_values(column: Column) -> list[Remark]:
         return []
     values = column.data
     least, most = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-    dated = (word := DATE_NAME.search(column.name)) and word[0].casefold() != "day"  # not steps per day
+    word = DATE_NAME.search(column.name) or _EVENT_NAME.search(column.name)
+    dated = word and word[0].casefold() != "day"  # not steps per day
     if dated and least >= FIRST_SERIAL and most <= LAST_SERIAL:
         other = Other("Read as dates", {"kind": "date"})
         return [Remark(_SERIALS, column.name, len(column) - column.gap_count, wording.exact(least), (other,))]

@@ -9,7 +9,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from engine import wording
 from engine.errors import InputError
+from engine.notes import Note
 from engine.offers import Offer
 from engine.tables.reading.bounds import Body, find_body
 from engine.tables.reading.columns import read_columns
@@ -64,6 +66,9 @@ def read_grid(source: Source, work: Work, most_bytes: int | None = None) -> Grid
         text, encoding, notes = decode(data, source)
     else:
         text, encoding, notes = source.text.encode(errors="replace"), "", []
+    if source.options.sheet is not None:
+        sheet = wording.quoted(source.options.sheet)
+        notes.append(Note(f"The choice of {sheet} was not used, as only a workbook has sheets.", warning=True))
     end = text.find(b"\n", most_bytes) + 1 if most_bytes else 0
     grid = split_cells(text[:end] if end else text, work.part(0.25, 1), source.options.separator, source)
     return replace(grid, notes=(*notes, *grid.notes), encoding=encoding, partial=0 < end < len(text))

@@ -8,6 +8,7 @@ import stat
 import zlib
 from pathlib import Path
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from engine import wording
@@ -34,6 +35,7 @@ _OTHER_FORMATS = {
     rb"(?i:(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|table|\?xml))": f"is a web page or XML, not CSV; {_SAVE_AS_CSV}",
     rb'(?:\xef\xbb\xbf)?[\s\[]*\{\s*"[^"]*"\s*:': f"is JSON, not CSV; {_SAVE_AS_CSV}",
 }
+_BETWEEN_WORDS = rb'[\s,;|"]'
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 
@@ -77,6 +79,12 @@ def _unpack(packed: bytes, work: Work) -> bytes:
     return unpacked.getvalue()
 
 
+def _first_accented(text: bytes) -> str:
+    at = int((np.frombuffer(text, np.int8) < 0).argmax())
+    before, after = re.split(_BETWEEN_WORDS, text[max(at - 30, 0) : at]), re.split(_BETWEEN_WORDS, text[at : at + 60])
+    return (before[-1] + after[0]).decode(errors="ignore")
+
+
 def decode(data: bytes, source: Source) -> tuple[bytes, str, list[Note]]:
     """The text as UTF-8, without the marks that are no part of it, and the encoding that it had."""
     if encoding := source.options.encoding:
@@ -85,10 +93,11 @@ def decode(data: bytes, source: Source) -> tuple[bytes, str, list[Note]]:
         except UnicodeError:
             raise Unreadable(f"is not text in the encoding {encoding}; choose another", True) from None
     else:
-        match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        # The rest of a file that is all ASCII has nothing more to tell.
+        match = from_bytes(data[:SNIFFED_BYTES] if data.isascii() and b"\0" not in data else data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
         if match is None:
             raise Unreadable(_NOT_TEXT, True)
-        encoding, text = match.encoding, data if match.encoding == "utf_8" else str(match).encode()
+        encoding, text = match.encoding, data if match.encoding == "utf_8" else data.decode(match.encoding).encode()
     notes = []
     start = text[:SNIFFED_BYTES]
     if len(start) - len(start.translate(None, _CONTROLS)) > max(MOST_CONTROL_SHARE * len(start), 2):
@@ -101,7 +110,10 @@ def decode(data: bytes, source: Source) -> tuple[bytes, str, list[Note]]:
                 Offer("Read as UTF-8", source=source.changed(encoding="utf_8")),
                 Offer("Other encodings…", source=source.changed(), review=True),
             )
-            sentence = "The text was read as Western European; if letters look wrong, choose another encoding."
+            sentence = (
+                f"The text was read as Western European, as in {wording.quoted(_first_accented(text))}; "
+                "if letters look wrong, choose another encoding."
+            )
             notes.append(Note(sentence, offers=offers))
     if b"\0" in text:
         nulls = wording.count(text.count(b"\0"), "invisible NUL character")

@@ -11,7 +11,7 @@ from pyarrow import csv
 from engine import wording
 from engine.notes import Note
 from engine.offers import Offer
-from engine.tables.cells.spellings import blanked, mask, trimmed
+from engine.tables.cells.spellings import blanked, first_bytes, mask, trimmed
 from engine.tables.reading import limits, quoting
 from engine.tables.reading.grid import Grid
 from engine.tables.reading.separator import SEPARATORS, find_separator
@@ -64,7 +64,7 @@ def _split(text: bytes, separator: str, work: Work) -> Grid:
     notes: list[Note] = []
     spans = _spans(text, separator)
     if b'"' in text:
-        whole = pa.py_buffer(text)
+        whole = np.frombuffer(text, np.uint8)
         if not all(work.quiet().map(lambda span: quoting.is_regular(whole[span], separator), _quoted(text, spans))):
             text, mended = quoting.make_regular(text, separator, work)
             spans, notes = _spans(text, separator), notes + mended
@@ -84,9 +84,15 @@ def _quoted(text: bytes, spans: list[slice]) -> list[slice]:
 
 
 def _first_width(text: bytes, separator: str) -> int:
-    """The cells of the first line; too many if it has separators in quotes."""
+    """The cells of the first line."""
     line_end = _LINE_END.search(text)
-    return text.count(separator.encode(), 0, line_end.start() if line_end else len(text)) + 1
+    line = text[: line_end.start()] if line_end else text
+    return b"".join(line.split(b'"')[::2]).count(separator.encode()) + 1
+
+
+def _count(text: bytes, byte: int, start: int = 0, end: int | None = None) -> int:
+    """Far quicker than `bytes.count`, and it lets other threads run."""
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8)[start:end] == byte))
 
 
 def _spans(text: bytes, separator: str) -> list[slice]:
@@ -99,7 +105,7 @@ def _spans(text: bytes, separator: str) -> list[slice]:
             line_end = _LINE_END.search(text, end)
             end = line_end.end() if line_end else len(text)
             if (first_quote := text.find(b'"', counted, end)) >= 0:
-                quotes += text.count(b'"', first_quote, end)
+                quotes += _count(text, _QUOTE, first_quote, end)
             counted = end
             if quotes % 2 == 0 or end == len(text):
                 break
@@ -130,7 +136,7 @@ def _parse(block: bytes, separator: str) -> _Block:
     else:
         lengths = np.full(len(columns[0]), width, np.int32)
     if b" " in block or (separator != "\t" and b"\t" in block) or not block.isascii():
-        columns = [blanked(column, mask(pc.equal(trimmed(column), ""))) for column in columns]
+        columns = list(map(_without_blanks, columns))
     for column in columns:
         if column.get_total_buffer_size() > limits.LONGEST_CELL:
             limits.check_cell(pc.max(pc.utf8_length(column)).as_py() or 0)
@@ -139,9 +145,15 @@ def _parse(block: bytes, separator: str) -> _Block:
     return _Block(columns, lengths, _swallowed_rows(block, columns, separator))
 
 
+def _without_blanks(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    # Read as signed, the first byte of every sort of space is at most that of the plain one.
+    if all(firsts.view(np.int8).min(initial=127) > ord(" ") for firsts in first_bytes(column)):
+        return column
+    return blanked(column, mask(pc.equal(trimmed(column), "")))
+
+
 def _is_dense(block: bytes, width: int) -> bool:
-    raw = np.frombuffer(block, np.uint8)
-    lines = int(np.count_nonzero(raw == _NEWLINE) + np.count_nonzero(raw == _RETURN))
+    lines = _count(block, _NEWLINE) + _count(block, _RETURN)
     return width <= limits.MOST_COLUMNS and lines * width <= len(block) * limits.MOST_CELLS_PER_BYTE
 
 
@@ -152,7 +164,8 @@ def _read_even_rows(block: bytes, separator: str, width: int) -> list[pa.Chunked
         return csv.read_csv(
             pa.BufferReader(block),
             csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
-            csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+            # Arrow needs warning of quoted line breaks only to cut a text into blocks, which is slow and done already.
+            csv.ParseOptions(delimiter=separator, quote_char=b'"' in block and '"', ignore_empty_lines=False),
             csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
                 null_values=[""],
@@ -189,7 +202,7 @@ def _tabbed(block: bytes) -> bytes:
 
 def _swallowed_rows(block: bytes, columns: list[pa.ChunkedArray], separator: str) -> list[str]:
     """Cells that hold a line break and exactly the separators of a row per break, as two stray marks leave."""
-    if len(columns) < 3 or b'"' not in block or block.count(b"\n") <= len(columns[0]):
+    if len(columns) < 3 or b'"' not in block or _count(block, _NEWLINE) <= len(columns[0]):
         return []
     found = []
     for column in columns:

@@ -2,8 +2,7 @@
 
 import re
 
-import pyarrow as pa
-import pyarrow.compute as pc
+import numpy as np
 
 from engine import wording
 from engine.notes import Note
@@ -14,13 +13,14 @@ _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 QUOTED_FIELD = re.compile(rf"(?<![^,;|\s]){_QUOTED}(?![^,;|\s])")
 
 
-def is_regular(block: pa.Buffer, separator: str) -> bool:
-    """Whether every quotation mark opens a cell, closes it, or is doubled inside it."""
-    ends = rf"\x{ord(separator):02x}\r\n"
-    cell = rf'(?:"(?:[^"]|"")*"|[^"{ends}]*)'
-    offsets = pa.array([0, block.size], pa.int64()).buffers()[1]
-    whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, block])
-    return pc.match_substring_regex(whole, rf"\A(?:{cell}[{ends}])*{cell}\z")[0].as_py()
+def is_regular(block: np.ndarray, separator: str) -> bool:
+    """Whether every quotation mark among these bytes opens a cell, closes it, or is doubled inside it."""
+    marks = np.flatnonzero(block == ord('"'))
+    allowed = np.zeros(256, bool)
+    allowed[list(f'"\r\n{separator}'.encode())] = True
+    # At either end of the block, clipping makes a mark its own neighbour.
+    neighbours = block.take(marks[::2] - 1, mode="clip"), block.take(marks[1::2] + 1, mode="clip")
+    return len(marks) % 2 == 0 and all(allowed.take(each).all() for each in neighbours)
 
 
 def make_regular(text: bytes, separator: str, work: Work) -> tuple[bytes, list[Note]]:

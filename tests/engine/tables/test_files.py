@@ -38,8 +38,6 @@ def test_csv_spectrum(shared):
 @pytest.mark.parametrize("folder", ["cases/reading", "data/wild"])
 def test_awkward_files(shared, folder):
     for name, expected in json.loads((shared / folder / "expected.json").read_text(encoding="utf-8")).items():
-        if name.endswith(".xlsx"):
-            continue
         table = read_table(shared / folder / name)
         assert len(table) == expected["rows"], name
         for column, wanted in zip(table.columns, expected["columns"], strict=True):

@@ -1,0 +1,74 @@
+"""Choices about reading, the other readings that notes offer, and the preview."""
+
+import pytest
+
+from engine.errors import InputError
+from engine.tables.reading import preview as previewing
+from engine.tables.reading import read_source
+from engine.tables.source import Source
+from engine.work import Work
+
+
+def last_column(table):
+    return [table.columns[-1].text_at(row) for row in range(len(table))]
+
+
+def numbered(*cells, name="x"):
+    return f"n\t{name}\n" + "".join(f"r{row}\t{cell}\n" for row, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "label", "second"),
+    [
+        (numbered("1,234", "2,500"), ["1234", "2500"], "Read as decimals", ["1.234", "2.5"]),
+        ("n;x\na;1,234\nb;2,500\n", ["1.234", "2.5"], "Read as thousands", ["1234", "2500"]),
+        (numbered("3.250", "870"), ["3.25", "870"], "Read as thousands", ["3250", "870"]),
+        (numbered("01/02/2024"), ["2024-02-01"], "Read month first", ["2024-01-02"]),
+        (numbered("25/03/41"), ["2041-03-25"], "1900 to 1999", ["1941-03-25"]),
+        (numbered("007", "010"), ["007", "010"], "Read as numbers", ["7", "10"]),
+        (numbered("8:30", "1:15 PM"), ["8.5", "13.25"], "Keep as written", ["8:30", "1:15 PM"]),
+        (numbered(*"6789", "<5"), [*"6789", ""], "Read as the limits", [*"67895"]),
+        (numbered(*"61789", 9999), [*"61789", "9999"], "Read 9999 as a gap", [*"61789", ""]),
+        (numbered("yes", "N/A"), ["yes", ""], "Keep as labels", ["yes", "N/A"]),
+        (numbered("yes", "missing"), ["yes", "missing"], "Read as gaps", ["yes", ""]),
+        (numbered(45321, name="admitted"), ["45321"], "Read as dates", ["2024-01-30"]),
+        (numbered(1, 2, 4) + "Total\t7\n", [*"124"], "Keep it", [*"1247"]),
+        ("5\t7\n3\t2\n9\t1\n", [*"721"], "Use row 1 as names", [*"21"]),
+        (numbered(1, 2, 3) + "\nk\tv\na\t8\nb\t9\n", [*"123"], "Read the table at row 6", [*"89"]),
+    ],
+)
+def test_a_note_offers_the_other_reading(text, first, label, second):
+    table = read_source(Source(text=text))
+    (offer,) = (offer for note in table.notes for offer in note.offers if offer.label == label)
+    assert (last_column(table), last_column(read_source(offer.source))) == (first, second)
+
+
+def test_a_column_outranks_the_file(read, shown):
+    source = read("a;b\n1,250;1,250\n99;99\n", decimal_mark=".", gap_marks=[99]).source
+    table = read_source(Source(source.path, source.options.with_columns({"b": {"decimal_mark": ","}})))
+    assert (shown(table["a"]), shown(table["b"])) == (["1250", ""], ["1.25", ""])
+
+
+def test_choices_that_cannot_apply_are_never_silent(read, said):
+    assert "“absent”" in said(read("a\n1\n", kinds={"absent": "text"}))
+    assert "only a workbook" in said(read("a\n1\n", sheet="Data"))
+    with pytest.raises(InputError, match="not an option"):
+        read("a\n1\n", colour="red")
+
+
+def test_non_breaking_spaces_make_no_second_label(read_column, said):
+    table = read_column(["New Town", "New\u00a0Town"])
+    assert table["x"].levels == ("New Town",) and "non-breaking" in said(table)
+
+
+def test_the_note_on_the_encoding_shows_a_word_to_check(read, said):
+    assert "“crème”" in said(read("cake;price\nla crème brûlée;24\néclair;7\n".encode("cp1252")))
+
+
+def test_a_preview_reads_only_the_start(monkeypatch):
+    monkeypatch.setattr(previewing, "PREVIEWED_BYTES", 100)
+    made = previewing.preview(Source(text="Survey\n\n" + numbered(*range(100))), Work())
+    assert (made.partial, made.found.header_row, made.found.separator, made.rows[0]) == (True, 3, "\t", 3)
+    assert last_column(made.table) == list(map(str, range(len(made.table)))) and len(made.table) < 100
+    refused = previewing.preview(made.source.changed(header_row=2), Work(), made)
+    assert (refused.table, refused.raw[0].text_at(0)) == (None, "Survey") and "row 2" in refused.refusal

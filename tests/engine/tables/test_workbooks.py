@@ -1,0 +1,98 @@
+"""The files in `workbooks` are `write_ward_book`'s, saved again by LibreOffice."""
+
+import contextlib
+import datetime
+import io
+import zipfile
+from pathlib import Path
+
+import psutil
+import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine.errors import InputError, Stopped
+from engine.tables.reading import limits, read_source
+from engine.work import Work
+
+SAVED = Path(__file__).with_name("workbooks")
+
+
+def workbook(fill):
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data, {"default_date_format": "mm/dd/yy"}) as book:
+        fill(book)
+    return data.getvalue()
+
+
+def write_ward_book(book):
+    book.add_worksheet("Notes").write_column("A1", ["About", "Counts by ward"])
+    sheet = book.add_worksheet("Visits")
+    sheet.merge_range("B1:F1", "Ward survey")
+    sheet.write_row("B3", ["ward", "code", "seen", "dose", "ratio"])
+    sheet.merge_range("B4:B5", "Süd")
+    sheet.write_column("B6", ["North", "North", "North"])
+    sheet.write_column("C4", ["007", "010", "011", "120", "121"])
+    sheet.write_column("D4", [datetime.date(2024, month, 2) for month in range(1, 6)])
+    sheet.write_column("E4", [1.234, 2.5, 3, 4, 1_000_000])
+    sheet.write_column("F4", [1, 2, 3, 4])
+    sheet.write_formula("F8", "=1/0", None, "#DIV/0!")
+    book.add_worksheet("Staff").write_column("A1", ["hours", 8, 6])
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "xls", "ods"])
+def test_every_format_gives_the_same_table(read, shown, said, ending):
+    table = read(workbook(write_ward_book) if ending == "xlsx" else (SAVED / f"wards.{ending}").read_bytes())
+    assert {column.name: shown(column) for column in table.columns} == {
+        "ward": ["Süd", "Süd", "North", "North", "North"],
+        "code": ["007", "010", "011", "120", "121"],
+        "seen": [f"2024-0{month}-02" for month in range(1, 6)],
+        "dose": ["1.234", "2.5", "3", "4", "1000000"],
+        "ratio": ["1", "2", "3", "4", ""],
+    }
+    assert all(words in said(table) for words in ("“Visits” was read", "merged", "Ward survey", "#DIV/0!"))
+
+
+def test_other_sheets_are_offered(read):
+    offers = {offer.label: offer for offer in read(workbook(write_ward_book), "wards.xlsx").notes[0].offers}
+    table = read_source(offers["Read “Staff”"].source)
+    assert (table.name, table.names) == ("wards.xlsx (Staff)", ("hours",))
+    with pytest.raises(InputError, match="choose among “Notes”, “Visits” and “Staff”"):
+        read(workbook(write_ward_book), sheet="Beds")
+
+
+def test_a_stray_far_cell_is_refused(read, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_SHEET_CELLS", 1_000)
+    with pytest.raises(InputError, match="stray cells"):
+        read(workbook(lambda book: book.add_worksheet().write("Z100", 1)))
+
+
+def test_unpacked_size_is_limited(read, monkeypatch):
+    data = workbook(write_ward_book)
+    monkeypatch.setattr(limits, "MOST_BYTES", len(data) + 1)
+    with pytest.raises(InputError, match="unpacked"):
+        read(data)
+
+
+def test_stop_leaves_no_process(read):
+    before = set(psutil.Process().children())
+    work = Work(lambda fraction, text: fraction > 0.15 and work.stop())
+    with pytest.raises(Stopped):
+        read(workbook(write_ward_book), work=work)
+    assert set(psutil.Process().children()) <= before
+
+
+@settings(max_examples=12)
+@given(st.sampled_from(["sheet2.xml", "sharedStrings.xml", "workbook.xml", ""]), st.floats(0, 1), st.binary(max_size=4))
+def test_damaged_bytes(read, part, share, replacement):
+    def damaged(data):
+        at = int(len(data) * share)
+        return data[:at] + replacement + data[at + 3 :]
+
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook(write_ward_book))) as whole, zipfile.ZipFile(packed, "w") as broken:
+        for name in whole.namelist():
+            broken.writestr(name, damaged(whole.read(name)) if Path(name).name == part else whole.read(name))
+    with contextlib.suppress(InputError):
+        assert len(read(packed.getvalue() if part else damaged(packed.getvalue()))) > 0
