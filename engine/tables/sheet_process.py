@@ -19,11 +19,16 @@ from xml.etree import ElementTree
 
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
+Span = tuple[tuple[int, int], tuple[int, int]]
+
 _FRONT_MATTER = re.compile(
     r"(?i)\W*(?:cover|(?:table.of.)?contents|index|notes?|read.?me|about|info(?:rmation)?|instructions|meta.?data"
     r"|intro(?:duction)?|guidance|definitions|key|legend|code.?book|title)(?:.?(?:sheet|page))?\W*"
 )
 _ERROR_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]* t="e"[^>]*>(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?<v>(#[^<]*)')
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_ODS_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
+_ODS_OF_INTEREST = re.compile(rb'number-rows-spanned="(?!1")|value-type="error"')
 _COMMA_IN_NUMBER = re.compile(r"\d,\d")
 _THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
@@ -49,7 +54,8 @@ def serve(request: str) -> None:
         else:
             rows = sheet.to_python(skip_empty_area=False)
             _restore_errors(data, sheet.name, rows)
-            answer |= {"sheet": sheet.name, "merged": _fill_merged(sheet, rows)}
+            spans = sheet.merged_cell_ranges or _restore_from_ods(data, sheet.name, rows)
+            answer |= {"sheet": sheet.name, "merged": _fill_merged(spans, rows)}
     except PasswordError:
         answer["fault"] = "locked"
     with open(sys.stdout.fileno(), "w", encoding="utf-8", errors="replace", newline="", closefd=False) as out:
@@ -87,15 +93,46 @@ def _restore_errors(data: bytes, name: str, rows: list[list[Any]]) -> None:
             rows[int(row) - 1][column] = error.decode()
 
 
-def _fill_merged(sheet: CalamineSheet, rows: list[list[Any]]) -> list[tuple[int, int, int, str]]:
+def _restore_from_ods(data: bytes, name: str, rows: list[list[Any]]) -> list[Span]:
+    """Puts back the error cells of an OpenDocument sheet, and gives its merged cells. The library tells of neither."""
+    if b"opendocument.spreadsheet" not in data[:200]:
+        return []
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        content = archive.read("content.xml")
+    if not _ODS_OF_INTEREST.search(content):
+        return []
+    spans, inside, top = [], False, 0
+    for event, element in ElementTree.iterparse(io.BytesIO(content), ("start", "end")):
+        if event == "start" and element.tag == f"{_ODS}table":
+            inside = element.get(f"{_ODS}name") == name
+        elif event == "end" and element.tag == f"{_ODS}table-row":
+            left, height = 0, _times(element, "rows-repeated") * inside
+            for cell in element if inside else ():
+                right = left + _times(cell, "columns-repeated")
+                if (tall := _times(cell, "rows-spanned")) > 1:
+                    spans.append(((top, left), (top + tall - 1, left + _times(cell, "columns-spanned") - 1)))
+                if cell.get(_ODS_TYPE) == "error":
+                    for row in rows[top : top + height]:
+                        row[left:right] = ["".join(cell.itertext())] * len(row[left:right])
+                left = right
+            top += height
+            element.clear()
+    return spans
+
+
+def _times(element: ElementTree.Element, what: str) -> int:
+    return int(element.get(f"{_ODS}number-{what}", 1))
+
+
+def _fill_merged(spans: list[Span], rows: list[list[Any]]) -> list[tuple[int, int, int, str]]:
     """A cell merged down a column holds for each of its rows. Gives the row, column, added cells and text of each."""
     merged = []
     tall = defaultdict(list)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in spans:
         if left == right and top < min(bottom, len(rows) - 1) and left < len(rows[0]) and rows[top][left] != "":
             tall[left].append((top, min(bottom, len(rows) - 1)))
-    for column, spans in sorted(tall.items()):
-        for top, bottom in sorted(spans):
+    for column, stretches in sorted(tall.items()):
+        for top, bottom in sorted(stretches):
             for row in rows[top + 1 : bottom + 1]:
                 row[column] = rows[top][column]
             merged.append((top, column, bottom - top, _text(rows[top][column])))

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.tables.cells import deciding
+from engine.tables.cells.remarks import notes_of
 from engine.tables.column import Column
 from engine.tables.reading import delimited
 from engine.tables.reading.quoting import is_regular
@@ -25,7 +26,8 @@ def test_plain_numbers_are_as_the_careful_way_reads_them(written, semicolons):
     careful = deciding._read_spellings(deciding.Spellings.of("x", cells), habits, False)
     np.testing.assert_array_equal(quick.column.data, careful.column.data)
     assert quick.column.kind == careful.column.kind
-    assert (quick.remarks, quick.shows.decimal_mark) == (careful.remarks, careful.shows.decimal_mark)
+    assert quick.shows.decimal_mark == careful.shows.decimal_mark
+    assert list(map(str, notes_of(quick.remarks))) == list(map(str, notes_of(careful.remarks)))
 
 
 @settings(max_examples=300)

@@ -51,7 +51,9 @@ def test_every_format_gives_the_same_table(read, shown, said, ending):
         "dose": ["1.234", "2.5", "3", "4", "1000000"],
         "ratio": ["1", "2", "3", "4", ""],
     }
-    assert all(words in said(table) for words in ("“Visits” was read", "merged", "Ward survey", "#DIV/0!"))
+    assert all(words in said(table) for words in ("“Visits” was read", "merged", "Ward survey"))
+    if ending != "xls":  # whose error cells reach us empty, as the manual says
+        assert "#DIV/0!" in said(table)
 
 
 def test_other_sheets_are_offered(read):
