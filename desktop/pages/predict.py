@@ -18,6 +18,7 @@ from desktop.widgets.stand_ins import StandIns
 from desktop.widgets.table_view import TableView
 from desktop.widgets.text import Line, button, label
 from engine import wording
+from engine.edits.derivation import raw_names
 from engine.evaluate.known_answers import answer_names
 from engine.evaluate.scores import SCORES
 from engine.explain.reasons.case import values_of_row
@@ -250,7 +251,7 @@ class PredictPage(Page):
 
 
 def _about(model: engine.Model) -> str:
-    needs = wording.names((each.name for each in model.inputs), most=10)
+    needs = wording.names(raw_names(model.derivations, (each.name for each in model.inputs)), most=10)
     method = engine.ALGORITHMS[model.algorithm].label
     gives = {"clustering": "a cluster", "survival": f"the risk of {wording.quoted(model.event)} (higher is sooner)"}
     return f"{method}, giving {gives.get(model.task, wording.quoted(model.target))} from {needs}. {model.summary}"
