@@ -94,7 +94,10 @@ def decode(data: bytes, source: Source) -> tuple[bytes, str, list[Note]]:
             raise Unreadable(f"is not text in the encoding {encoding}; choose another", True) from None
     else:
         # The rest of a file that is all ASCII has nothing more to tell.
-        match = from_bytes(data[:SNIFFED_BYTES] if data.isascii() and b"\0" not in data else data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        match = from_bytes(
+            data[:SNIFFED_BYTES] if data.isascii() and b"\0" not in data else data,
+            cp_isolation=["utf_8", "utf_16", "cp1252"],
+        ).best()
         if match is None:
             raise Unreadable(_NOT_TEXT, True)
         encoding, text = match.encoding, data if match.encoding == "utf_8" else data.decode(match.encoding).encode()

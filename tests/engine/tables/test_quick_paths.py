@@ -14,7 +14,23 @@ from engine.tables.column import Column
 from engine.tables.reading import delimited
 from engine.tables.reading.quoting import is_regular
 
-CELLS = ["1,5", "-0,25", "1,234", "12", "0", "007", "01,5", ",5", "3,", "1,5e3", "2.5", "1.234", "1,234,567", "NA", None]
+CELLS = [
+    "1,5",
+    "-0,25",
+    "1,234",
+    "12",
+    "0",
+    "007",
+    "01,5",
+    ",5",
+    "3,",
+    "1,5e3",
+    "2.5",
+    "1.234",
+    "1,234,567",
+    "NA",
+    None,
+]
 
 
 @settings(max_examples=150)
