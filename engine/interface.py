@@ -11,10 +11,10 @@ from engine.explain.forests.elimination import select_inputs
 from engine.explain.forests.importance import forest_importance
 from engine.explain.forests.out_of_bag import out_of_bag
 from engine.explain.forests.row_map import row_map
-from engine.explain.importance import permutation_importance
 from engine.explain.reasons.case import one_case
 from engine.explain.reasons.dependence import dependence
 from engine.explain.reasons.shapley import prediction_reasons
+from engine.explain.shuffling import permutation_importance
 from engine.explain.tree_wording import rules
 from engine.explain.views import run_views
 from engine.explore.distributions.public import (

@@ -12,7 +12,7 @@ from engine.evaluate.survival_scores import score_risks
 from engine.models.model import Model, Prediction
 from engine.notes import Note
 from engine.prepare.inputs import UNSEEN, Input, UnmatchedColumns, find_columns, label_places, match_column
-from engine.tables.column import Column, Style
+from engine.tables.column import Column
 from engine.tables.kinds import convert
 from engine.tables.table import Table
 
@@ -56,10 +56,11 @@ def mark(model: Model, table: Table, prediction: Prediction) -> tuple[Marked | N
 
 def _read_answers(model: Model, columns: list[Column]) -> tuple[np.ndarray, list[Note]]:
     column = columns[0]
+    style = model.target_style or column.style
     if not model.classes:
-        actual, notes = match_column(Input(model.target, "number", (), column.style), column)
+        actual, notes = match_column(Input(model.target, "number", (), style), column)
         return np.column_stack([actual, _events(model, columns[1])]) if model.event else actual, notes
-    actual = match_column(Input(model.target, "category", model.classes, Style()), column)[0]
+    actual = match_column(Input(model.target, "category", model.classes, style), column)[0]
     unknown = np.flatnonzero(actual == UNSEEN)
     if len(unknown) == 0:
         return actual, []

@@ -98,6 +98,7 @@ class Recipe:
             summary=UNTESTED,
             event=question.event,
             summaries=summarise(question.columns),
+            target_style=question.table[question.target].style if question.target else None,
         )
 
     def notes(self, fitted: Fitted, examples: Examples) -> list[Note]:

@@ -6,23 +6,30 @@ from engine.evaluate.held_out import examples_from
 from engine.evaluate.question import Examples
 from engine.evaluate.recipe import Fitted
 from engine.evaluate.run import Run
-from engine.evaluate.splits import KFold, LeaveOneOut, TestTable
+from engine.evaluate.splits import KFold, LeaveOneOut, Split, TestTable
 from engine.work import Work
 
 ENOUGH_ROWS = 1_500
 MOST_FITS = 5
 
 
-def trials(run: Run, work: Work) -> Iterator[tuple[Fitted, Examples, Work]]:
-    """Goes on until there are enough unseen rows. Each comes with the stretch of the work that is left for it."""
-    question, validation, model = run.question, run.validation, run.model
+def trial_splits(run: Run, most_fits: int = MOST_FITS) -> list[Split]:
+    """As many of the run's splits as give enough unseen rows. A run that was tested on another table needs none."""
+    validation = run.validation
     if isinstance(validation, TestTable):
-        yield run.fitted, examples_from(validation.table, question)[0], work
-        return
+        return []
     if validation is None or isinstance(validation, LeaveOneOut):
         validation = KFold(MOST_FITS)
-    examples, splits = question.examples(), validation.splits(question, model.seed)[::-1][:MOST_FITS]
-    splits = splits[: 1 + ENOUGH_ROWS // len(splits[0].test)]
+    splits = validation.splits(run.question, run.model.seed)[::-1][:most_fits]
+    return splits[: 1 + ENOUGH_ROWS // len(splits[0].test)]
+
+
+def trials(run: Run, work: Work, most_fits: int = MOST_FITS) -> Iterator[tuple[Fitted, Examples, Work]]:
+    """Goes on until there are enough unseen rows. Each comes with the stretch of the work that is left for it."""
+    if isinstance(run.validation, TestTable):
+        yield run.fitted, examples_from(run.validation.table, run.question)[0], work
+        return
+    examples, splits = run.question.examples(), trial_splits(run, most_fits)
     for place, split in enumerate(splits):
         part = work.part(place / len(splits), (place + 1) / len(splits))
         fitted = run.recipe.fit(examples.take(split.training(len(examples))), part.part(0, 0.5))

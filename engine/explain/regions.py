@@ -8,7 +8,9 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Chart, Layer, Line, Points, Scale, Surface
 from engine.evaluate.run import Run
+from engine.explain.held_inputs import held_row, hold_options, slider_rests
 from engine.explain.margins import SHOW_MARGIN, has_margin, margins_across, support_rings, with_tube
+from engine.explain.reasons.asking import differs
 from engine.explore.columns import JITTER, MOST_GROUPS, MOST_NUMBERS_AS_GROUPS, axis_of
 from engine.explore.projection import project
 from engine.models.model import Model
@@ -86,6 +88,13 @@ def _axis_options(run: Run) -> tuple[Setting, ...]:
     )
 
 
+def _held_options(run: Run, chosen: Values) -> tuple[Setting, ...]:
+    inputs = run.model.inputs
+    if chosen.get("plane") == "components":
+        return hold_options(run, {each.name for each in inputs if each.continuous})
+    return hold_options(run, {chosen.get(side, inputs[0].name) for side in ("x", "y")})
+
+
 def _is_measurement(column: Column) -> bool:
     return column.continuous and summary_of(column).distinct > MOST_NUMBERS_AS_GROUPS
 
@@ -153,24 +162,29 @@ def typical_row(columns: tuple[Column, ...]) -> np.ndarray:
     return np.array([typical(column) for column in columns], float)
 
 
-def _held_at(inputs: list[tuple[Input, float]]) -> str:
-    if not inputs:
+def _held_at(inputs: tuple[Input, ...], held: np.ndarray, still: list[int], chosen: np.ndarray) -> str:
+    """Those that the user chose come first, so that a long list cannot hide them."""
+    if not still:
         return ""
-    values = wording.listed((f"{each.name} = {each.show(value)}" for each, value in inputs), HELD_NAMED)
-    return f" Other inputs are held at their median or commonest value: {values}. The points have their own values."
+    ordered = sorted(still, key=lambda place: not chosen[place])
+    values = wording.listed((f"{inputs[at].name} = {inputs[at].show(held[at])}" for at in ordered), HELD_NAMED)
+    where = "" if chosen.any() else " their median or commonest value:"
+    return f" Other inputs are held at{where} {values}. The points have their own values."
 
 
 def _regions(run: Run, chosen: Values, work: Work) -> Chart:
     model, columns = run.model, run.question.columns
-    held, names = typical_row(columns), [each.name for each in model.inputs]
+    typical, names = typical_row(columns), [each.name for each in model.inputs]
+    held = held_row(columns, typical, chosen)
+    moved = differs(held, typical)
     if chosen.get("plane") == "components":
         sides = _component_sides(run, held, work)
-        still = [(each, held[place]) for place, each in enumerate(model.inputs) if not each.continuous]
-        remark = " The other components are held at zero." + _held_at(still)
+        still = [place for place, each in enumerate(model.inputs) if not each.continuous]
+        remark = " The other components are held at zero." + _held_at(model.inputs, held, still, moved)
     else:
         places = list(dict.fromkeys(names.index(chosen.get(side, names[0])) for side in ("x", "y")))
         sides = [_input_side(columns[place], place) for place in places]
-        remark = _held_at([(each, held[place]) for place, each in enumerate(model.inputs) if place not in places])
+        remark = _held_at(model.inputs, held, [at for at in range(len(names)) if at not in places], moved)
     placed = np.flatnonzero(~np.isnan(np.sum([side.positions for side in sides], axis=0)))
     if hidden := len(run.question.rows) - len(placed):
         remark += f" Left out for lack of a place on these axes: {wording.count(hidden, 'row')}."
@@ -187,7 +201,7 @@ def _regions(run: Run, chosen: Values, work: Work) -> Chart:
         layers = list(chart.layers)
         layers.insert(layers.index(points), support_rings(model, points, placed))  # on top, they would hide a crowd
         chart = replace(chart, layers=tuple(layers), caption=caption)
-    return replace(chart, footnote=f"{run.title}.{remark}")
+    return replace(chart, footnote=f"{run.title}.{remark}", automatic=slider_rests(columns, typical))
 
 
 def _grid(model: Model, across: _Side, up: _Side) -> tuple[np.ndarray, ...]:
@@ -261,5 +275,5 @@ def _curve(run: Run, sides: list[_Side], held: np.ndarray, placed: np.ndarray, m
     )
 
 
-REGIONS = View("regions", "Regions", "Where the model gives each class.", _regions, _options)
-SURFACE = View("surface", "Surface", "The prediction across two inputs.", _regions, _options)
+REGIONS = View("regions", "Regions", "Where the model gives each class.", _regions, _options, _held_options)
+SURFACE = View("surface", "Surface", "The prediction across two inputs.", _regions, _options, _held_options)

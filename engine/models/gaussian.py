@@ -17,6 +17,10 @@ class Gaussians(Shape, stored_as="gaussians"):
     whiteners: np.ndarray
     offsets: np.ndarray
 
+    @property
+    def seconds_per_row(self) -> float:
+        return 3e-9 * self.means.size + 6e-11 * self.whiteners.size
+
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
         scores = np.empty((len(matrix), len(self.means)))
         for place, (mean, whitener) in enumerate(zip(self.means, self.whiteners, strict=True)):

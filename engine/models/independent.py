@@ -30,6 +30,10 @@ class Independent(Shape, stored_as="independent"):
         first = int(self.slot_counts[:category].sum())
         return self.log_shares[:, first : first + self.slot_counts[category]]
 
+    @property
+    def seconds_per_row(self) -> float:
+        return 3e-9 * (self.means.size + len(self.log_priors) * len(self.slot_counts))
+
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
         scores = np.tile(self.log_priors[:, None], len(matrix))
         numbers = self.means.shape[1]

@@ -17,6 +17,7 @@ from engine.prepare.inputs import Input, match_inputs
 from engine.prepare.preparation import Preparation
 from engine.prepare.strangers import range_notes
 from engine.prepare.summaries import Summaries
+from engine.tables.column import Style
 from engine.tables.table import Table
 from engine.tasks import Task
 from engine.version import __version__
@@ -67,6 +68,7 @@ class Model:
     event: str = ""
     summaries: Summaries | None = None
     intervals: Intervals | None = None
+    target_style: Style | None = None
 
     def __repr__(self) -> str:
         return f"<Model {self.algorithm} of {self.title} from {wording.count(len(self.inputs), 'input')}>"
@@ -75,6 +77,14 @@ class Model:
     def title(self) -> str:
         """What it gives."""
         return title_of(self.task, self.target, self.event)
+
+    @property
+    def seconds_per_row(self) -> float:
+        """What a prediction costs. It is reckoned, not timed, so that a model always gets the same pictures."""
+        preparation = self.preparation
+        cells = len(self.inputs) + preparation.expanded_width + len(self.classes)
+        products = 0 if preparation.components is None else preparation.components.loadings.size
+        return self.shape.seconds_per_row + 5e-9 * cells + 6e-11 * products
 
     def read_inputs(self, table: Table) -> tuple[np.ndarray, list[Note]]:
         """The raw matrix of any table, with notes on how it was read."""

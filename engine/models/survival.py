@@ -26,6 +26,10 @@ class SurvivalTrees(Shape, stored_as="survival_trees"):
     places: np.ndarray
     jumps: np.ndarray
 
+    @property
+    def seconds_per_row(self) -> float:
+        return self.trees.seconds_per_row
+
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
         return self.trees.predict(matrix, work)
 

@@ -12,6 +12,7 @@ from engine import wording
 from engine.errors import InputError
 from engine.notes import Note
 from engine.prepare.inputs import UNSEEN, Input, known_name
+from engine.tables.cells.chosen import prepared
 from engine.tables.cells.gaps import gap_marks
 from engine.tables.column import Column
 from engine.tables.kinds import convert
@@ -31,6 +32,9 @@ def case_table(inputs: Sequence[Input], values: Mapping[str, object]) -> Table:
 
 def _read(wanted: Input, value: object) -> tuple[Column, list[Note]]:
     text = "" if value is None or value != value else str(value).strip()
+    if text and (wanted.style.gap_marks or wanted.style.bare_limits):
+        kept = prepared(wanted.name, pa.chunked_array([[text]]), wanted.style.gap_marks, wanted.style.bare_limits)[0]
+        text = kept[0].as_py() or ""
     if not wanted.continuous:
         label = value if value in wanted.levels else text
         return Column.from_labels(wanted.name, "category", pa.array([label or None], pa.string())), []

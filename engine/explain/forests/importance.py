@@ -11,7 +11,7 @@ from engine.evaluate.run import Run
 from engine.explain.forests.bags import dependence_warning, sample_of, training_problem, trees_of
 from engine.explain.forests.row_map import coloured_by_target
 from engine.explain.forests.shuffling import loss_rises
-from engine.explain.importance import ranked_bars
+from engine.explain.importance import impurity_importance, ranked_bars
 from engine.explore.columns import JITTER
 from engine.settings import Setting, Values, choices
 from engine.views import View
@@ -48,16 +48,11 @@ def forest_importance(run: Run, most_rows: int | None = None, work: Work | None 
     judged = ~np.isnan(local[:, 0])
     local, rows = local if judged.all() else local[judged], run.question.rows[wanted[judged]]
     errors = local.std(axis=0) / np.sqrt(len(local))
-    return ForestImportance(_names(run), _impurity_shares(run), local.mean(axis=0), errors, local, rows)
+    return ForestImportance(_names(run), impurity_importance(run), local.mean(axis=0), errors, local, rows)
 
 
 def _names(run: Run) -> tuple[str, ...]:
     return tuple(each.name for each in run.model.inputs)
-
-
-def _impurity_shares(run: Run) -> np.ndarray:
-    gains = np.bincount(run.model.preparation.expanded_sources(), run.model.details["gains"])
-    return gains / (gains.sum() or 1.0)
 
 
 def _local(run: Run, wanted: np.ndarray, work: Work) -> np.ndarray:
@@ -116,7 +111,7 @@ def _sampled(run: Run, most: int) -> str:
 
 
 def _impurity(run: Run) -> Chart:
-    shares = _impurity_shares(run)
+    shares = impurity_importance(run)
     caption = (
         f"{_leader(run, shares)} Each bar is that input's share of the sorting out that the trees' questions did on "
         "their own training rows."

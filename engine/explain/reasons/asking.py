@@ -1,9 +1,7 @@
 """Putting made-up rows to a model: which rows, how many there is time for, and which of its outputs is meant."""
 
 import math
-import time
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,14 +10,9 @@ from engine.errors import InputError
 from engine.models.model import Model
 from engine.prepare.inputs import label_places
 from engine.prepare.summaries import Summaries
-from engine.work import Work
 
-SECONDS = 2.0
+SECONDS = 1.0
 CELLS_AT_ONCE = 2_000_000
-LONG_ENOUGH_TO_TIME = 0.02
-ROWS_TIMED = (16, 128, 1_024, 8_192)
-
-_costs: WeakKeyDictionary[Model, float] = WeakKeyDictionary()
 
 
 def summaries_of(model: Model) -> Summaries:
@@ -28,25 +21,18 @@ def summaries_of(model: Model) -> Summaries:
     return model.summaries
 
 
-def affordable_rows(model: Model, row: np.ndarray, seconds: float | None, work: Work) -> float:
-    """How many predictions fit in the time. A model is timed once, so that its pictures agree with each other."""
-    if seconds is None:
-        return math.inf
-    if model not in _costs:
-        like = model.summaries.background(model.inputs, ROWS_TIMED[0]) if model.summaries else row[None]
-        model.outputs(like[:1], work.quiet())  # the first call may have kernels to load
-        for count in ROWS_TIMED:
-            started = time.perf_counter()
-            model.outputs(np.asfortranarray(np.resize(like, (count, len(row)))), work.quiet())
-            if (taken := time.perf_counter() - started) > LONG_ENOUGH_TO_TIME:
-                break
-        _costs[model] = taken / count
-    return seconds / _costs[model]
+def affordable_rows(model: Model, seconds: float | None) -> float:
+    """How many predictions fit in the time."""
+    return math.inf if seconds is None else seconds / model.seconds_per_row
 
 
 def power_of_two(wanted: float, fewest: int, most: int) -> int:
-    """Coarse steps, so that a little more or less speed seldom changes a result."""
     return 2 ** int(math.log2(min(max(wanted, fewest), most)))
+
+
+def differs(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Two gaps are alike."""
+    return (one != other) & ~(np.isnan(one) & np.isnan(other))
 
 
 def class_place(model: Model, label: str) -> int:

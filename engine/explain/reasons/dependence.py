@@ -40,7 +40,7 @@ def dependence(
     """Over a sample of the table's rows or, with no table, over rows made up from what the model remembers."""
     work, place = work or Work(), input_place(model, input)
     places, summaries = places_of(model, place), summaries_of(model)
-    affordable = affordable_rows(model, summaries.typical(model.inputs), seconds, work)
+    affordable = affordable_rows(model, seconds)
     count = power_of_two(affordable / len(places), FEWEST_ROWS, MOST_ROWS)
     if table is None:
         return sweep(model, place, places, summaries.background(model.inputs, count), work)

@@ -14,6 +14,7 @@ from engine.explain.reasons.asking import (
     SECONDS,
     affordable_rows,
     class_place,
+    differs,
     power_of_two,
     summaries_of,
 )
@@ -59,7 +60,7 @@ def prediction_reasons(
 ) -> Reasons:
     """Shapley values for a row, counted from 0. `label` is by default the positive class, or else the one predicted.
 
-    A slow model is asked less, to keep to about `seconds`. None sets no limit, and gives one result on every computer.
+    A slow model is asked less, to keep to about `seconds`. None sets no limit.
     """
     work, own = work or Work(), one_row(table, row)
     summaries, raw = summaries_of(model), model.read_inputs(own)[0]
@@ -70,12 +71,12 @@ def prediction_reasons(
     def predict(rows: np.ndarray) -> np.ndarray:
         return model.outputs(np.asfortranarray(rows), work.quiet())[:, place]
 
-    width, affordable = len(model.inputs), affordable_rows(model, raw[0], seconds, work)
+    width, affordable = len(model.inputs), affordable_rows(model, seconds)
     background, errors = summaries.background(model.inputs, MOST_BACKGROUND), None
     if width <= MOST_EXACT and 2**width * MOST_BACKGROUND <= max(affordable, 8 * MOST_BACKGROUND):
         effects = exact_effects(predict, raw[0], background, work)
     else:
-        steps = 2 * (1 + _differs(raw[0], background).sum(axis=1).mean())
+        steps = 2 * (1 + differs(raw[0], background).sum(axis=1).mean())
         count = power_of_two(affordable / steps, FEWEST_BACKGROUND, MOST_BACKGROUND)
         # Counted by the inputs and not the steps, so that it is the same for every row of one model.
         rounds = power_of_two(min(affordable, ENOUGH_PREDICTIONS) / (2 * width * count), 1, MOST_ROUNDS)
@@ -130,7 +131,7 @@ def sampled_effects(
     orders = np.stack([orders, orders[:, ::-1]], axis=1).reshape(-1, width)
     turns = np.argsort(orders, axis=1)
     # An input that already has the row's value needs no step.
-    walks, moments = np.nonzero(np.take_along_axis(_differs(row, background)[starts], orders, axis=1))
+    walks, moments = np.nonzero(np.take_along_axis(differs(row, background)[starts], orders, axis=1))
     after = np.empty(len(walks))
     for block in blocks(len(walks), min(CELLS_AT_ONCE // width, 8_192)):
         work.report(block.start / len(walks))
@@ -146,7 +147,3 @@ def sampled_effects(
     # With one round, the orders' share of the spread cannot be told from the background's, and the errors are ample.
     spread = (pairs / size).var(axis=0, ddof=1).mean(axis=0) if rounds > 1 else (pairs[0] / size).var(axis=0, ddof=1)
     return pairs.mean(axis=(0, 1)), size * np.sqrt(spread / (rounds * count))
-
-
-def _differs(row: np.ndarray, background: np.ndarray) -> np.ndarray:
-    return (background != row) & ~(np.isnan(background) & np.isnan(row))

@@ -1,0 +1,56 @@
+import pandas as pd
+import pytest
+
+import engine
+from tests.invented import INPUTS, mixed_frame, train_mixed
+
+
+@pytest.fixture(scope="module")
+def model():
+    return train_mixed("ridge", "regression").model
+
+
+@pytest.fixture
+def page(user, model, tmp_path):
+    engine.save_model(model, tmp_path / "amount.fsmodel")
+    user.open(tmp_path / "amount.fsmodel")
+    return user.window.workspace.predict
+
+
+def test_a_typed_case_changes_the_answer_its_interval_and_its_reasons(user, page, model):
+    bar, panel = page.tabs.tabBar(), page.case
+    user.click(bar, bar.tabRect(1).center())
+    assert list(panel.form.boxes) == INPUTS
+    user.type(panel.form.boxes["dose"], "11")
+    user.choose(panel.form.boxes["ward"], "<east>")
+    expected = model.predict(engine.one_case(model, panel.form.values)).values[0]
+    assert panel.answer.text() == f"amount: {expected:.4g}" and "90 times in 100" in panel.doubt.text()
+    assert panel.pictures.picture.y.ticks[0] == "dose = 11" and "ward = <east>" in panel.pictures.picture.y.ticks
+    user.choose(page.coverage.box, "50%")
+    assert "50 times in 100" in panel.doubt.text()
+
+    user.type(panel.form.boxes["dose"], "lots")
+    user.wait()
+    assert "type a number" in panel.doubt.text() and not panel.pictures.isVisible()
+    user.click(panel.reset)
+    assert user.look_at(panel.pictures, "What if", input="ward").x.label == "ward"
+
+
+def test_a_file_is_mapped_scored_flagged_saved_and_explained(user, page, model, tmp_path):
+    frame = mixed_frame(30, 1)
+    frame.loc[0, "level"] = 9_000
+    frame.rename(columns={"dose": "mg"}).to_csv(tmp_path / "new.csv", index=False)
+    user.click(page.choose_file)
+    user.pick_file(tmp_path / "new.csv")
+    assert "lacks the column “dose”" in page.message.text() and not page.save_button.isEnabled()
+    user.choose(page.stand_ins.boxes["dose"], "mg")
+    assert "30 rows with a true answer" in page.verdict.text()
+
+    user.click(page.save_button)
+    user.pick_file(tmp_path / "out.csv")
+    saved, expected = pd.read_csv(tmp_path / "out.csv"), model.predict(engine.Table.from_frame(frame)).values
+    assert saved.prediction.tolist() == pytest.approx(expected)
+    assert saved.warning.dropna().to_dict() == {0: "far outside training: level"}
+
+    user.click(page.explain)
+    assert page.case.isVisible() and page.case.case.prediction.values[0] == pytest.approx(expected[0])

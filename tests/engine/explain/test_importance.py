@@ -1,0 +1,62 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.inspection import permutation_importance
+from sklearn.linear_model import LinearRegression
+
+import engine
+from engine.evaluate.recipe import Fitted
+from engine.explain import importance
+from engine.explain.shuffling import SHORTLIST, shuffle_inputs
+from tests.invented import matrix_table, numbers, train_mixed
+
+
+@pytest.fixture
+def wide():
+    matrix = np.random.default_rng(0).normal(size=(2_000, 200))
+    return engine.train(
+        matrix_table(matrix, 2 * matrix[:, 150] + matrix[:, 7]), "y", "ridge", validation=engine.HoldOut()
+    )
+
+
+def test_importance_matches_scikit_learn_on_a_test_table():
+    matrix, signal = numbers(3_000, 4)
+    taught, tested = slice(0, 1_000), slice(1_000, None)
+    validation = engine.TestTable(matrix_table(matrix[tested], signal[tested]))
+    run = engine.train(matrix_table(matrix[taught], signal[taught]), "y", "least_squares", validation=validation)
+    peer = LinearRegression().fit(matrix[taught], signal[taught])
+    expected = permutation_importance(peer, matrix[tested], signal[tested], n_repeats=20, random_state=0)
+    drops, errors = engine.permutation_importance(run)
+    assert (np.abs(drops - expected.importances_mean) < 3 * errors).all()
+
+
+def test_a_tight_budget_is_kept_and_still_finds_the_inputs_that_matter(wide, monkeypatch):
+    asked, outputs = [], Fitted.outputs
+    monkeypatch.setattr(Fitted, "outputs", lambda self, raw, work: asked.append(len(raw)) or outputs(self, raw, work))
+    found = shuffle_inputs(wide, 20_000 * wide.model.seconds_per_row, engine.Work())
+    assert sum(asked) < 21_000 and len(found.places) == SHORTLIST
+    leaders = np.argsort(-found.drops)[:2]
+    assert found.places[leaders].tolist() == [150, 7]
+    assert (np.abs(found.drops[leaders] - [1.6, 0.4]) < 3 * found.errors[leaders]).all()
+
+
+def test_the_picture_says_when_some_inputs_were_not_measured(wide, monkeypatch):
+    assert importance.IMPORTANCE.draw(replace(wide)).footnote == ""
+    monkeypatch.setattr(importance, "SECONDS", 0.01)
+    chart = importance.IMPORTANCE.draw(wide)
+    assert chart.y.ticks[:2] == ("x150", "x7") and "Of 200 inputs, only the 30" in chart.footnote
+
+
+def test_no_leader_is_named_among_useless_inputs():
+    matrix = np.random.default_rng(0).normal(size=(400, 4))
+    run = engine.train(matrix_table(matrix[:, :3], matrix[:, 3]), "y", "ridge")
+    assert importance.IMPORTANCE.draw(run).caption.startswith("No input by itself")
+
+
+@pytest.mark.parametrize(("key", "place"), [("cart", "importance"), ("random_forest", "forest_importance")])
+def test_impurity_is_offered_in_one_place(key, place):
+    run = train_mixed(key, "classification", validation=None)
+    views = {name: view for name, view in engine.run_views(run).items() if "importance" in name}
+    offering = [name for name, view in views.items() for each in view.options(run) if "impurity" in dict(each.choices)]
+    assert offering == [place]
