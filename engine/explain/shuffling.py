@@ -11,6 +11,7 @@ from engine.evaluate.run import Run
 from engine.evaluate.survival_scores import discordance
 from engine.evaluate.trials import ENOUGH_ROWS, MOST_FITS, trial_splits, trials
 from engine.explain.reasons.asking import affordable_rows, differs
+from engine.models.decision import Cut, decide
 from engine.prepare.inputs import take_rows
 from engine.work import Work
 
@@ -56,11 +57,11 @@ def shuffle_inputs(run: Run, seconds: float | None, work: Work) -> Shuffled:
         rows = min(affordable / changes[places].sum(), len(unseen) * (REPEATS if len(places) <= SHORTLIST else 1))
         unseen = unseen.take(np.arange(min(max(int(rows), math.ceil(FEWEST_ROWS / fits)), len(unseen))))
         repeats, outputs = max(int(rows / len(unseen)), 1), fitted.outputs(unseen.raw, part.quiet())
-        before, rise = _row_losses(outputs, unseen.answers), np.empty((len(unseen), len(places)))
+        before, rise = _row_losses(outputs, unseen.answers, run.model.cut), np.empty((len(unseen), len(places)))
         for order, place in enumerate(places):
             part.report(order / len(places))
             after = _with_shuffled(fitted, unseen.raw, outputs, place, repeats, random, part.quiet())
-            rise[:, order] = (_row_losses(after, unseen.answers) - before) / unit
+            rise[:, order] = (_row_losses(after, unseen.answers, run.model.cut) - before) / unit
         rises.append(rise)
     by_row = np.concatenate(rises)
     return Shuffled(places, by_row.mean(axis=0), by_row.std(axis=0) / np.sqrt(len(by_row)), len(by_row))
@@ -95,10 +96,10 @@ def _with_shuffled(
     return after
 
 
-def _row_losses(outputs: np.ndarray, answers: np.ndarray) -> np.ndarray:
+def _row_losses(outputs: np.ndarray, answers: np.ndarray, cut: Cut | None) -> np.ndarray:
     """Each row's loss, averaged over the repeats that are stacked in `outputs`."""
     if answers.ndim == 2:
         return np.mean([discordance(answers, risks) for risks in outputs.reshape(-1, len(answers))], axis=0)
     if outputs.shape[1] > 1:
-        return (outputs.argmax(axis=1).reshape(-1, len(answers)) != answers).mean(axis=0)
+        return (decide(outputs, cut).reshape(-1, len(answers)) != answers).mean(axis=0)
     return ((outputs.reshape(-1, len(answers)) - answers) ** 2).mean(axis=0)

@@ -9,6 +9,7 @@ import numpy as np
 from engine import wording
 from engine.compiled import serial_blas
 from engine.errors import InputError
+from engine.models.decision import Cut, decide
 from engine.models.intervals import Intervals
 from engine.models.shape import Shape
 from engine.models.survival import SurvivalTrees
@@ -48,6 +49,7 @@ class Model:
     `positive` is the class that precision, recall and odds are about; it is empty where no class is singled out.
     In survival, `target` is the time, and `positive` is the value of the column `event` that means the event.
     In clustering there is no target, and `classes` names the clusters.
+    Of two classes, the positive one is given from a probability of `threshold`, if there is one.
     """
 
     algorithm: str
@@ -66,6 +68,7 @@ class Model:
     summary: str = ""
     version: str = __version__
     event: str = ""
+    threshold: float | None = None
     summaries: Summaries | None = None
     intervals: Intervals | None = None
     target_style: Style | None = None
@@ -86,6 +89,11 @@ class Model:
         products = 0 if preparation.components is None else preparation.components.loadings.size
         return self.shape.seconds_per_row + 5e-9 * cells + 6e-11 * products
 
+    @property
+    def cut(self) -> Cut | None:
+        """What `decide` needs to turn this model's outputs into classes."""
+        return None if self.threshold is None else (self.classes.index(self.positive), self.threshold)
+
     def read_inputs(self, table: Table) -> tuple[np.ndarray, list[Note]]:
         """The raw matrix of any table, with notes on how it was read."""
         return match_inputs(self.inputs, table)
@@ -103,7 +111,7 @@ class Model:
         outputs = self.outputs(raw, work or Work())
         if not self.classes:
             return Prediction(outputs[:, 0], None, (), tuple(notes))
-        codes, chances = outputs.argmax(axis=1).astype(np.int32), outputs if self.task == "classification" else None
+        codes, chances = decide(outputs, self.cut).astype(np.int32), outputs if self.task == "classification" else None
         return Prediction(np.array(self.classes, object)[codes], chances, self.classes, tuple(notes), codes)
 
     @property

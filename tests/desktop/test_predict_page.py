@@ -39,11 +39,17 @@ def test_a_typed_case_changes_the_answer_its_interval_and_its_reasons(user, page
 def test_a_file_is_mapped_scored_flagged_saved_and_explained(user, page, model, tmp_path):
     frame = mixed_frame(30, 1)
     frame.loc[0, "level"] = 9_000
-    frame.rename(columns={"dose": "mg"}).to_csv(tmp_path / "new.csv", index=False)
+    frame.rename(columns={"dose": "mg", "weight": "Weight (kg)", "ward": "WARD"}).to_csv(
+        tmp_path / "new.csv", index=False
+    )
     user.click(page.choose_file)
     user.pick_file(tmp_path / "new.csv")
-    assert "lacks the column “dose”" in page.message.text() and not page.save_button.isEnabled()
+    assert "lacks the columns “dose” and “weight”" in page.message.text() and not page.save_button.isEnabled()
     user.choose(page.stand_ins.boxes["dose"], "mg")
+    assert "lacks the column “weight”" in page.message.text()
+    box = page.stand_ins.boxes["weight"]
+    assert box.itemText(1) == "Weight (kg)" and "WARD" not in box.values
+    user.choose(box, "Weight")
     assert "30 rows with a true answer" in page.verdict.text()
 
     user.click(page.save_button)

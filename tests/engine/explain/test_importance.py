@@ -8,6 +8,7 @@ from sklearn.linear_model import LinearRegression
 import engine
 from engine.evaluate.recipe import Fitted
 from engine.explain import importance
+from engine.explain.reasons.case import judge_case
 from engine.explain.shuffling import SHORTLIST, shuffle_inputs
 from tests.invented import matrix_table, numbers, train_mixed
 
@@ -60,3 +61,12 @@ def test_impurity_is_offered_in_one_place(key, place):
     views = {name: view for name, view in engine.run_views(run).items() if "importance" in name}
     offering = [name for name, view in views.items() for each in view.options(run) if "impurity" in dict(each.choices)]
     assert offering == [place]
+
+
+def test_importance_and_a_typed_case_follow_the_models_threshold():
+    x = np.random.default_rng(0).normal(size=(600, 2))
+    run = engine.train(matrix_table(x[:, :1], np.where(x.sum(axis=1) > 0, "yes", "no")), "y", "logistic")
+    lenient = replace(run, model=replace(run.model, threshold=1e-9))
+    assert engine.permutation_importance(run)[0][0] > 0.2 and engine.permutation_importance(lenient)[0][0] == 0
+    case = judge_case(lenient.model, {"x0": -1}, 90, engine.Work())
+    assert case.answer == "y: yes" and "set to say “yes” from" in case.doubt
