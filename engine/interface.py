@@ -37,7 +37,7 @@ from engine.files.model_file import load_model, save_model
 from engine.files.predictions import predict_table
 from engine.models.model import Model, Prediction
 from engine.tables.reading import read_source, read_table
-from engine.tables.source import ColumnOptions, ReadOptions
+from engine.tables.source import ColumnOptions, ReadOptions, Source
 from engine.tables.table import Table
 from engine.work import Work
 
@@ -52,6 +52,7 @@ __all__ = [
     "Prediction",
     "ReadOptions",
     "Run",
+    "Source",
     "Table",
     "TestTable",
     "TimeOrdered",
