@@ -58,7 +58,7 @@ def shuffle_inputs(run: Run, seconds: float | None, work: Work) -> Shuffled:
         unseen = unseen.take(np.arange(min(max(int(rows), math.ceil(FEWEST_ROWS / fits)), len(unseen))))
         repeats, outputs = max(int(rows / len(unseen)), 1), fitted.outputs(unseen.raw, part.quiet())
         before, rise = _row_losses(outputs, unseen.answers, run.model.cut), np.empty((len(unseen), len(places)))
-        for order, place in enumerate(places):
+        for order, place in enumerate(places.tolist()):
             part.report(order / len(places))
             after = _with_shuffled(fitted, unseen.raw, outputs, place, repeats, random, part.quiet())
             rise[:, order] = (_row_losses(after, unseen.answers, run.model.cut) - before) / unit
