@@ -35,6 +35,7 @@ from engine.explore.views import TABLE_VIEWS
 from engine.files.exports import export_onnx
 from engine.files.model_file import load_model, save_model
 from engine.files.predictions import predict_table
+from engine.files.table_file import save_table
 from engine.models.model import Model, Prediction
 from engine.tables.reading import read_source, read_table
 from engine.tables.source import ColumnOptions, ReadOptions, Source
@@ -87,6 +88,7 @@ __all__ = [
     "rules",
     "run_views",
     "save_model",
+    "save_table",
     "select_inputs",
     "train",
     "with_threshold",

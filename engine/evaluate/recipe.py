@@ -8,6 +8,7 @@ from engine import wording
 from engine.algorithms.algorithm import Algorithm, Fit, Problem
 from engine.algorithms.baseline import best_constant
 from engine.compiled import serial_blas
+from engine.edits.derivation import derivations_of
 from engine.errors import InputError
 from engine.evaluate.question import Examples, Question
 from engine.evaluate.verdict import UNTESTED
@@ -99,6 +100,9 @@ class Recipe:
             event=question.event,
             summaries=summarise(question.columns),
             target_style=question.table[question.target].style if question.target else None,
+            derivations=derivations_of(
+                question.table, [question.target, question.event, *(each.name for each in question.inputs)]
+            ),
         )
 
     def notes(self, fitted: Fitted, examples: Examples) -> list[Note]:
