@@ -63,8 +63,8 @@ def reasons_chart(model: Model, reasons: Reasons, whose: str) -> Chart:
             if side.any()
         ),
     ]
-    beside = np.maximum(edges[:-1], edges[1:]) + 0.06 * np.ptp(edges)
-    layers.append(Labels(beside, places, tuple(_signed(effect, measure) for effect in effects)))
+    sizes = tuple(_signed(effect, measure) for effect in effects)
+    layers.append(Labels(np.maximum(edges[:-1], edges[1:]), places, sizes, beside=True))
     sampled = ""
     if reasons.errors is not None:
         sampled = f" Each is an estimate, with a standard error of up to {measure.show_change(reasons.errors.max())}."

@@ -180,3 +180,9 @@ def test_degenerate_data_is_handled_or_plainly_refused(key, task, case, tmp_path
     assert np.isfinite(outputs(engine.load_model(tmp_path / "saved.fsmodel"), frame).astype(float)).all()
     for view in engine.run_views(run).values():
         assert view.attempt(run, {}, engine.Work()).picture
+
+
+def test_reasons_add_up_to_the_prediction(key, task):
+    table = engine.Table.from_frame(new_rows())
+    reasons = engine.prediction_reasons(trained(key, task).model, table, seconds=0)
+    assert reasons.base + reasons.effects.sum() == pytest.approx(reasons.prediction, abs=1e-6)
