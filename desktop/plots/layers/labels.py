@@ -14,6 +14,7 @@ from desktop.plots.rulers import Reach, Viewport
 from engine.charts import Labels
 
 ROOM_FOR_WORDS = 0.1
+RIGHTWARDS = QPointF(1.1, 0)
 WIDEST = 170
 MOST_LABELS = 300
 HEAD_LENGTH, HEAD_WIDTH = 8, 3
@@ -21,7 +22,8 @@ HEAD_LENGTH, HEAD_WIDTH = 8, 3
 
 def reach(layer: Labels) -> Reaches:
     origin = [Reach([0.0])] if layer.arrows else []
-    return [Reach(layer.x, padding=ROOM_FOR_WORDS), *origin], [Reach(layer.y, padding=ROOM_FOR_WORDS), *origin]
+    room = ROOM_FOR_WORDS * (2 if layer.beside else 1)
+    return [Reach(layer.x, padding=room), *origin], [Reach(layer.y, padding=ROOM_FOR_WORDS), *origin]
 
 
 def draw(layer: Labels, stage: Stage) -> list[QGraphicsItem]:
@@ -36,7 +38,7 @@ def draw(layer: Labels, stage: Stage) -> list[QGraphicsItem]:
                 _paint_arrow(painter, origin, tip, colour)
         taken: list[QRectF] = []
         for tip, text in [(tip, text) for tip, text in tips if view.area.contains(tip)][:MOST_LABELS]:
-            away = _direction(origin, tip) if layer.arrows else None
+            away = _direction(origin, tip) if layer.arrows else RIGHTWARDS if layer.beside else None
             words = _placed(face.elided(text, WIDEST), face, tip, away, view.area, taken)
             if words:
                 taken.append(words.box)

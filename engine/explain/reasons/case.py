@@ -82,6 +82,8 @@ def judge_case(model: Model, values: Mapping[str, object], coverage: int, work: 
         likeliest = np.argsort(-each, kind="stable")[:NAMED_CHANCES]
         listed = wording.listed(f"{wording.quoted(model.classes[at])} {wording.percent(each[at])}" for at in likeliest)
         answer, doubt = f"{model.target}: {value}", f"The model's chances are {listed}."
+        if model.threshold is not None:
+            doubt += f" It is set to say {wording.quoted(model.positive)} from {wording.percent(model.threshold)}."
     return Case(model, table, prediction, coverage, answer, doubt, (*prediction.notes, *notes, *table.notes))
 
 
