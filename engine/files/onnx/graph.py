@@ -213,7 +213,9 @@ class Graph:
         node.output.extend(next(self._names) for _ in range(how_many))
         return [Value(self, name) for name in node.output]
 
-    def body(self, node: NodeProto, takes: Sequence[Form], gives: Sequence[Form], compute: Callable[..., list[Value]]) -> None:
+    def body(
+        self, node: NodeProto, takes: Sequence[Form], gives: Sequence[Form], compute: Callable[..., list[Value]]
+    ) -> None:
         """The graph that a Scan or a Loop repeats. It may use any value from outside."""
         outer, body = self._current, node.attribute.add(name="body", type=AttributeProto.GRAPH).g
         self._current, body.name = body, next(self._names)
