@@ -82,10 +82,14 @@ class Size:
 
 @dataclass(frozen=True)
 class Cost:
-    """Of one fit, to within a few times: `seconds` on two ordinary cores, and `memory` in bytes beyond the matrix."""
+    """Of one fit, to within a few times: `seconds` on two ordinary cores, and `memory` in bytes beyond the matrix.
+
+    A fit that keeps to `one_core` is no slower for having others beside it.
+    """
 
     seconds: float
     memory: float = 0.0
+    one_core: bool = False
 
 
 def linear_cost(size: Size, settings: Values) -> Cost:

@@ -123,7 +123,8 @@ def _cost(size: Size, settings: Values) -> Cost:
     if base is CART:
         return forest_cost(size, {**base_settings, "trees": copies, "columns_per_split": size.width})
     one, sample = base.cost(size, base_settings), 8 * size.rows * size.width
-    return Cost((copies + 1) * one.seconds, 2 * (one.memory + sample) + copies * sample * (base in _HOLDING_ROWS))
+    turns = 1 + copies / (2 if one.one_core else 1)
+    return Cost(turns * one.seconds, 2 * (one.memory + sample) + copies * sample * (base in _HOLDING_ROWS))
 
 
 BAGGING = Algorithm(

@@ -15,10 +15,13 @@ from engine.offers import Offer
 from engine.prepare.powers import MOST_TERMS
 from engine.prepare.preparation import MOST_ONE_HOT_SLOTS
 from engine.settings import resolve
+from engine.work import THREADS
 
 QUICK_METHODS = ("gradient_boosting", "logistic", "ridge", "kmeans")
 SECONDS_PER_FIT = 0.002
 COMFORTABLE_SECONDS = 30
+# Folds run side by side only while their copies of the table are small.
+MOST_CELLS_IN_PARALLEL = 5_000_000
 
 
 def _expanded_width(recipe: Recipe) -> int:
@@ -38,7 +41,9 @@ def forecast(recipe: Recipe, validation: Validation | None, rows: int | None = N
     fits = 1.0 if validation is None or question.task == "clustering" else 1 + validation.fits(rows)
     one = recipe.algorithm.cost(Size(rows, width, len(question.classes)), recipe.settings)
     matrices = 8 * rows * (2 * len(question.inputs) + expanded)
-    return Cost(fits * (one.seconds + SECONDS_PER_FIT + rows * expanded * 1e-8), one.memory + matrices)
+    at_once = min(THREADS, fits) if rows * len(question.inputs) <= MOST_CELLS_IN_PARALLEL else 1
+    each = one.seconds / (at_once if one.one_core else 1) + SECONDS_PER_FIT + rows * expanded * 1e-8
+    return Cost(fits * each, at_once * (one.memory + matrices))
 
 
 def check_affordable(recipe: Recipe, validation: Validation | None, patience: float | None) -> None:

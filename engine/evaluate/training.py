@@ -10,7 +10,7 @@ from engine.algorithms.baseline import BASELINE, best_constant
 from engine.errors import InputError
 from engine.evaluate import verdict
 from engine.evaluate.clustering import run_clustering
-from engine.evaluate.forecast import check_affordable
+from engine.evaluate.forecast import MOST_CELLS_IN_PARALLEL, check_affordable
 from engine.evaluate.held_out import HeldOut, examples_from, gather
 from engine.evaluate.planning import plan
 from engine.evaluate.question import Examples
@@ -24,8 +24,6 @@ from engine.tasks import Task
 from engine.work import Work
 
 FIVE_FOLDS = KFold(5)
-# Folds run side by side only while their copies of the table are small.
-MOST_CELLS_IN_PARALLEL = 5_000_000
 FEWEST_ROWS_FOR_SPREAD = 5
 
 Tested = tuple[np.ndarray, np.ndarray, np.ndarray]

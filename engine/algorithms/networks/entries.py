@@ -42,7 +42,7 @@ def _cost(size: Size, settings: Values, image: Extent = NO_IMAGE) -> Cost:
     if settings["early_stopping"]:
         epochs = min(epochs, 4 * settings["patience"]) * (1.5 if size.rows <= MOST_ROWS_TO_REPEAT else 1)
     memory = 4 * size.rows * size.width + 40 * count_weights(plan) + 16 * count_values(plan)
-    return Cost(epochs * seconds_per_epoch(plan, size.rows, settings), memory)
+    return Cost(epochs * seconds_per_epoch(plan, size.rows, settings), memory, one_core=True)
 
 
 def _cnn_cost(size: Size, settings: Values) -> Cost:

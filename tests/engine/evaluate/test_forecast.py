@@ -5,6 +5,7 @@ import psutil
 import pytest
 
 import engine
+from engine.evaluate import forecast
 from engine.offers import changed
 from tests.invented import labels, matrix_table, numbers
 
@@ -23,7 +24,24 @@ def test_long_work_is_announced_with_quicker_ways():
     assert engine.train(**changed(arguments, offers["Test by hold-out"].changes)).scores
 
 
+def test_folds_side_by_side_need_more_memory_and_shorten_a_networks_wait(monkeypatch):
+    table = matrix_table(*numbers(100))
+    network, forest = (engine.train(table, "y", key, validation=None).recipe for key in ("mlp", "random_forest"))
+
+    def ratios(recipe, rows):
+        costs = []
+        for threads in (1, 4):
+            monkeypatch.setattr(forecast, "THREADS", threads)
+            costs.append(forecast.forecast(recipe, engine.KFold(5), rows))
+        return costs[1].seconds / costs[0].seconds, costs[1].memory / costs[0].memory
+
+    assert ratios(network, 100_000) == pytest.approx((0.25, 4), rel=0.01)
+    assert ratios(forest, 100_000) == pytest.approx((1, 4))
+    assert ratios(network, forecast.MOST_CELLS_IN_PARALLEL) == (1, 1)
+
+
 def test_work_that_memory_cannot_hold_is_refused_and_its_sample_is_not(monkeypatch):
+    monkeypatch.setattr(forecast, "THREADS", 2)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2e6))
     with pytest.raises(engine.InputError, match="GB of memory") as refusal:
         engine.train(**asked())
