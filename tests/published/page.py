@@ -29,7 +29,7 @@ SECTIONS = (
         "Hastie, Tibshirani and Friedman: The Elements of Statistical Learning",
         "Prostate's errors are mean squared errors on its test rows; *ols errors* adds that of guessing the mean, and "
         "the summed squared training error. Vowel gives the shares of training and test rows judged wrongly, and spam "
-        "the share of test rows.",
+        "the share of test rows. The penalties of the ridge and the lasso are our choice, not the book's.",
     ),
     (
         "James",

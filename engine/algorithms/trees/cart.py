@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Fit, Problem
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.trees import pruning
 from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.growing import Nodes
@@ -14,6 +14,7 @@ from engine.algorithms.trees.tree import (
     Grower,
     assemble,
     random_state,
+    tree_cost,
 )
 from engine.settings import Setting, Values, choices
 from engine.tasks import CLASSES_AND_NUMBERS
@@ -58,6 +59,14 @@ def fit_cart(problem: Problem, settings: Values, work: Work) -> Fit:
     return Fit(assemble([tree]), details, pruning.bare_tree_notes(len(every), problem, settings))
 
 
+def _cost(size: Size, settings: Values) -> Cost:
+    one = tree_cost(size, settings)
+    if settings["pruning"] is not None:
+        return one
+    trees = 1 + pruning.inner_fold_count(size.rows)
+    return Cost(trees * one.seconds / 2, trees * one.memory)
+
+
 CART = Algorithm(
     key="cart",
     label="Decision tree (CART)",
@@ -69,6 +78,7 @@ CART = Algorithm(
     fit=fit_cart,
     coding="native",
     pictures=("tree", "rules", "pruning"),
+    cost=_cost,
     particulars="Pruning is by cost and complexity, where the cost of classes is the rows judged wrongly. By default "
     "its strength is chosen on five inner folds (one, above 20,000 rows); under 30 rows the tree is left whole.",
     own_settings=(

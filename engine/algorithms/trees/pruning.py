@@ -35,6 +35,10 @@ class Losses(NamedTuple):
         return cls(means, np.sqrt(np.maximum(squares / rows - means**2, 0) / rows))
 
 
+def inner_fold_count(rows: int) -> int:
+    return min(INNER_FOLDS, rows) if rows <= MOST_ROWS_FOR_INNER_FOLDS else 1
+
+
 def inner_folds(problem: Problem) -> list[np.ndarray]:
     """For each inner fold, marks its unseen rows. Classes are spread evenly, or a rare one could miss a fold."""
     rows = len(problem.answers)
@@ -43,7 +47,7 @@ def inner_folds(problem: Problem) -> list[np.ndarray]:
         order = order[np.argsort(problem.answers[order], kind="stable")]
     folds = np.empty(rows, np.int8)
     folds[order] = np.arange(rows) % INNER_FOLDS
-    return [folds == fold for fold in range(min(INNER_FOLDS, rows) if rows <= MOST_ROWS_FOR_INNER_FOLDS else 1)]
+    return [folds == fold for fold in range(inner_fold_count(rows))]
 
 
 def best_strength(losses: Losses, simplest: bool) -> float:

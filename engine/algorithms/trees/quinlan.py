@@ -6,7 +6,7 @@ from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Fit, Problem
 from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.many_way import ManyWayGrower
 from engine.algorithms.trees.pruning import bare_tree_notes
-from engine.algorithms.trees.tree import MAX_DEPTH, MIN_LEAF
+from engine.algorithms.trees.tree import MAX_DEPTH, MIN_LEAF, tree_cost
 from engine.settings import Setting, Values
 from engine.tasks import CLASSES
 from engine.work import Work
@@ -42,6 +42,7 @@ ID3 = Algorithm(
     fit=fit_many_way,
     coding="native",
     pictures=("tree", "rules", "first_question"),
+    cost=tree_cost,
     particulars="Questions are chosen by information gain; of equal gains the earlier input wins, numbers before "
     "labels. Numbers are first cut into ranges with about as many rows in each. A row that fits no branch is shared "
     "among them all.",
@@ -72,6 +73,7 @@ C45 = Algorithm(
     fit=fit_many_way,
     coding="native",
     pictures=("tree", "rules", "first_question", "pruning"),
+    cost=tree_cost,
     particulars="As in release 8: the best gain ratio wins among the inputs with at least the average gain, and a "
     "threshold pays for the number that were tried. Pruning replaces a question by a leaf, or by its largest branch, "
     "where that lowers the upper confidence limit of the errors. Thresholds lie halfway between two values, and a row "

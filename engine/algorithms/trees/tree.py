@@ -1,11 +1,12 @@
 """One grown tree, and how several become a fitted shape."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.algorithms.algorithm import Problem
+from engine.algorithms.algorithm import Cost, Problem, Size
 from engine.algorithms.trees import growing
 from engine.algorithms.trees.binning import bin_columns, bins_for
 from engine.algorithms.trees.growing import Nodes, Rules
@@ -187,3 +188,10 @@ def assemble(trees: Sequence[Tree], weights: np.ndarray | None = None) -> Trees:
         first_scores=np.zeros(len(trees), np.int32),
         base=np.zeros(outputs),
     )
+
+
+def tree_cost(size: Size, settings: Values) -> Cost:
+    """Of one tree that tries every input at each question."""
+    leaves = min(size.rows / settings["min_leaf"], 2.0 ** min(settings["max_depth"] or 40, 40))
+    steps = size.rows * math.log2(leaves + 1) * (size.width + 2)
+    return Cost(steps * 1.5e-8, leaves * (200 + 16 * size.classes) + 4 * size.rows * size.width, one_core=True)

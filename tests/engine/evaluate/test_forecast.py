@@ -24,6 +24,15 @@ def test_long_work_is_announced_with_quicker_ways():
     assert engine.train(**changed(arguments, offers["Test by hold-out"].changes)).scores
 
 
+@pytest.mark.parametrize("key", ["cart", "c45", "id3"])
+def test_a_tree_for_each_of_thousands_of_rows_is_announced(key, monkeypatch):
+    monkeypatch.setattr(forecast, "THREADS", 2)
+    matrix, signal = numbers(5_000, 10)
+    table = matrix_table(matrix, labels(signal, 3))
+    with pytest.raises(engine.InputError, match="may take about"):
+        engine.train(table, "y", key, validation=engine.LeaveOneOut(), patience=30)
+
+
 def test_folds_side_by_side_need_more_memory_and_shorten_a_networks_wait(monkeypatch):
     table = matrix_table(*numbers(100))
     network, forest = (engine.train(table, "y", key, validation=None).recipe for key in ("mlp", "random_forest"))
