@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from desktop.importing.arguments import add_arguments, any_given, read_options
 from engine.errors import InputError
 from engine.version import __version__
 
@@ -16,6 +17,7 @@ COMMANDS = {
     "describe": "show a table's rows, and each column's kind, gaps and summary",
     "train": "train and test a model",
     "predict": "apply a saved model to a table",
+    "explain": "give a saved model's prediction for one case, and its reasons",
 }
 REFUSED = 2
 INTERRUPTED = 130
@@ -37,15 +39,22 @@ def _window_parser() -> _Parser:
     parser.add_argument("file", metavar="FILE", nargs="?", type=Path, help="a table or a saved model to open")
     parser.add_argument("--version", action="version", version=f"Fitscope {__version__}")
     parser.add_argument(COMPILE_FLAG, action="store_true", help=argparse.SUPPRESS)
+    add_arguments(parser)
     return parser
 
 
 def _command_parser(command: str) -> _Parser:
     parser = _Parser(prog=f"fitscope {command}", description=f"{COMMANDS[command].capitalize()}.", allow_abbrev=False)
     add = parser.add_argument
-    if command == "predict":
+    if command in ("predict", "explain"):
         add("model", metavar="MODEL", type=Path, help="a .fsmodel file")
-    add("file", metavar="FILE", type=Path, help="the table")
+        add("--map", metavar="NAME=COLUMN", action="append", default=[], help="use COLUMN for the model's NAME")
+        add("--coverage", metavar="PERCENT", default="90", help="of an interval: 50, 80, 90 (the default), 95 or 99")
+    add("file", metavar="FILE", type=Path, nargs="?" if command == "explain" else None, help="the table")
+    if command == "explain":
+        add("--row", metavar="NUMBER", help="the row of FILE, counted from 1 (the default)")
+        add("--value", metavar="NAME=VALUE", action="append", default=[], help="an input's value; may be repeated")
+        add("--label", metavar="CLASS", help="whose chance to explain (default: the positive or the predicted class)")
     if command == "train":
         add("--target", metavar="COLUMN", help="the column to predict")
         add("--event", metavar="COLUMN", help="for survival: whether the event happened; the target is the time")
@@ -56,18 +65,20 @@ def _command_parser(command: str) -> _Parser:
         add(
             "--positive", metavar="CLASS", help="the class that precision and recall are about, or that means the event"
         )
+        add("--threshold", metavar="CHANCE", help="of two classes, give the positive one from this probability")
         testing = parser.add_mutually_exclusive_group().add_argument
         testing("--folds", metavar="K", default="5", help="test by cross-validation (the default, with 5)")
         testing("--hold-out", metavar="SHARE", help="test on this share of the rows")
         testing("--leave-one-out", action="store_true", help="test each row on all the others")
         testing("--test", metavar="FILE", type=Path, help="test on another table")
+        add("--test-sheet", metavar="NAME", help="the sheet of that table, which is otherwise read like the first")
         add("--sample", metavar="ROWS", help="use only this many rows, drawn at random")
         add("--seed", default="0", help="the same seed gives the same result (default: 0)")
         add("--save", metavar="MODEL", type=Path, help="where to save the model")
     if command == "predict":
         add("--out", metavar="RESULT.csv", type=Path, required=True, help="where to save the predictions")
-    else:
-        add("--json", action="store_true", help="print JSON, with the notes in it")
+    add("--json", action="store_true", help="print JSON, with the notes in it")
+    add_arguments(parser)
     return parser
 
 
@@ -78,15 +89,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if arguments and arguments[0] in COMMANDS:
             options = _command_parser(arguments[0]).parse_args(arguments[1:])
-            from desktop import commands
+            from desktop import commands, predict_commands
 
-            getattr(commands, arguments[0])(options)
+            getattr(predict_commands if arguments[0] in ("predict", "explain") else commands, arguments[0])(options)
             sys.stdout.flush()
             return 0
         if arguments[:1] == ["--linkage"]:
             from engine.algorithms.clusters.linkage import serve
 
             serve(arguments[1])
+            return 0
+        if arguments[:1] == ["--sheet-as-csv"]:
+            from engine.tables import sheet_process
+
+            sheet_process.serve(arguments[1])
             return 0
         options = _window_parser().parse_args(arguments)
         if options.compile_kernels:
@@ -101,6 +117,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             )
         from desktop.app import run_window
 
+        if options.file and any_given(options):
+            from engine.tables.source import Source
+
+            return run_window(Source(str(options.file.absolute()), read_options(options)))
         return run_window(options.file)
     except InputError as refusal:
         print(" ".join(str(refusal).splitlines()), file=sys.stderr)

@@ -8,6 +8,7 @@ from engine import wording
 from engine.algorithms.algorithm import Algorithm, Fit, Problem
 from engine.algorithms.baseline import best_constant
 from engine.compiled import serial_blas
+from engine.edits.derivation import derivations_of
 from engine.errors import InputError
 from engine.evaluate.question import Examples, Question
 from engine.evaluate.verdict import UNTESTED
@@ -16,6 +17,7 @@ from engine.models.model import Model, gap_notes, predict_outputs
 from engine.notes import Note
 from engine.prepare.categories import RARE_NAME
 from engine.prepare.preparation import Preparation, fit_preparation
+from engine.prepare.summaries import summarise
 from engine.settings import Values
 from engine.work import Work
 
@@ -96,6 +98,11 @@ class Recipe:
             self.seed,
             summary=UNTESTED,
             event=question.event,
+            summaries=summarise(question.columns),
+            target_style=question.table[question.target].style if question.target else None,
+            derivations=derivations_of(
+                question.table, [question.target, question.event, *(each.name for each in question.inputs)]
+            ),
         )
 
     def notes(self, fitted: Fitted, examples: Examples) -> list[Note]:
