@@ -127,7 +127,9 @@ def report(key, names, most_rows, least_tested):
 
 
 def _print_line(name, ours, theirs, our_seconds, their_seconds):
-    print(f"{name:<20}{ours:8.4f} {theirs:7.4f} {ours - theirs:+7.4f}{our_seconds:8.2f}{their_seconds:8.2f}", flush=True)
+    print(
+        f"{name:<20}{ours:8.4f} {theirs:7.4f} {ours - theirs:+7.4f}{our_seconds:8.2f}{their_seconds:8.2f}", flush=True
+    )
 
 
 def main(arguments=None):

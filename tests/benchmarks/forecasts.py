@@ -1,6 +1,6 @@
 """The forecast time of one fit beside the processor time that it takes, on the tables in ../shared/data/bench.
 
-    python -m tests.benchmarks.forecasts [KEY]... [--tables NAME...] [--rows 20000]
+python -m tests.benchmarks.forecasts [KEY]... [--tables NAME...] [--rows 20000]
 """
 
 import argparse
