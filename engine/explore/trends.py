@@ -66,16 +66,18 @@ def trend_line(
 
 def _loess(x: np.ndarray, y: np.ndarray, grid: np.ndarray) -> np.ndarray:
     """At each point of the grid, a line through the nearest rows with tricube weights."""
-    if len(x) > MOST_SMOOTHED:
+    sizes = np.ones(len(x))
+    if len(x) > MOST_SMOOTHED:  # runs of neighbouring rows stand in for them
         order = np.argsort(x)
         starts = np.arange(MOST_SMOOTHED) * len(x) // MOST_SMOOTHED
-        x, y = (np.add.reduceat(values[order], starts) / np.diff(starts, append=len(order)) for values in (x, y))
+        sizes = np.diff(starts, append=len(x)) * 1.0
+        x, y = (np.add.reduceat(values[order], starts) / sizes for values in (x, y))
     offsets = x - grid[:, None]
     distances = np.abs(offsets)
     neighbours = max(int(len(x) * NEIGHBOURHOOD), FEWEST_ROWS)
     # A little beyond the last neighbour, so that rows which tie with it still count.
     radius = np.partition(distances, neighbours - 1)[:, neighbours - 1 : neighbours] * (1 + 1e-6) + 1e-12
-    weights = (1 - np.minimum(distances / radius, 1) ** 3) ** 3
+    weights = sizes * (1 - np.minimum(distances / radius, 1) ** 3) ** 3
     weights /= weights.sum(axis=1, keepdims=True)
     middle, level = (weights * offsets).sum(axis=1), weights @ y
     centred = offsets - middle[:, None]
