@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import engine
 from desktop.commands import print_notes, print_table
+from desktop.importing.arguments import read_options
 from engine import wording
 from engine.evaluate.scores import SCORES
 from engine.explain.reasons.case import judge_case, values_of_row
@@ -37,7 +38,7 @@ def _stand_ins(options: Namespace, model: engine.Model) -> dict[str, str | None]
 
 def predict(options: Namespace) -> None:
     refuse_to_replace(options.out, [options.file, options.model])
-    model, table = engine.load_model(options.model), engine.read_table(options.file)
+    model, table = engine.load_model(options.model), engine.read_table(options.file, read_options(options))
     predicted = engine.predict_table(model, table, columns=_stand_ins(options, model), coverage=options.coverage)
     predicted.save(options.out)
     if options.json:
@@ -51,7 +52,7 @@ def predict(options: Namespace) -> None:
         print(predicted.summary)
         scores = [(SCORES[name], value) for name, value in predicted.scores.items() if name in SCORES]
         print_table([(score.label, score.show(value)) for score, value in scores])
-    print_notes(predicted.notes)
+    print_notes(predicted.notes, table)
 
 
 def explain(options: Namespace) -> None:
@@ -59,7 +60,7 @@ def explain(options: Namespace) -> None:
     names = [each.name for each in model.inputs]
     values = {known_name(name, names): text for name, text in _pairs("--value", options.value, names).items()}
     if options.file:
-        table = engine.read_table(options.file)
+        table = engine.read_table(options.file, read_options(options))
         row = Setting("row", "Row", "", "whole", low=1, high=len(table)).check(options.row or 1)
         values = values_of_row(model, table, row - 1, _stand_ins(options, model)) | values
     elif not values or options.row or options.map:

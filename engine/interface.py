@@ -35,9 +35,10 @@ from engine.explore.views import TABLE_VIEWS
 from engine.files.exports import export_onnx
 from engine.files.model_file import load_model, save_model
 from engine.files.predictions import predict_table
+from engine.files.table_file import save_table
 from engine.models.model import Model, Prediction
 from engine.tables.reading import read_source, read_table
-from engine.tables.source import ColumnOptions, ReadOptions
+from engine.tables.source import ColumnOptions, ReadOptions, Source
 from engine.tables.table import Table
 from engine.work import Work
 
@@ -52,6 +53,7 @@ __all__ = [
     "Prediction",
     "ReadOptions",
     "Run",
+    "Source",
     "Table",
     "TestTable",
     "TimeOrdered",
@@ -86,6 +88,7 @@ __all__ = [
     "rules",
     "run_views",
     "save_model",
+    "save_table",
     "select_inputs",
     "train",
     "with_threshold",
