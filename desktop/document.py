@@ -47,6 +47,7 @@ class Document(QObject):
         self.history: History | None = None
         self.paths: dict[History, Path | None] = {}
         self.column = ""
+        self._together: list[str] = []
         self.roles: dict[str, str] = {}
         self.selection: np.ndarray | None = None
         self.runs: list[Run] = []
@@ -78,7 +79,7 @@ class Document(QObject):
         from engine.explore.columns import first_of_interest
 
         self.select(None)
-        self.history, self.table = history, history.table
+        self.history, self.table, self._together = history, history.table, []
         self.column, self.roles = first_of_interest(history.table), {}
         self.table_opened.emit()
         self.table_changed.emit()
@@ -127,8 +128,17 @@ class Document(QObject):
     def choose_column(self, name: str) -> None:
         """A view that has yet to hear of a new table may name a column of the old one, which is ignored."""
         if self.table is not None and name in self.table:
-            self.column = name
-            self.column_chosen.emit()
+            self.choose_columns([name])
+
+    def choose_columns(self, names: list[str]) -> None:
+        """Several to look at together. The last is also `column`."""
+        self.column, self._together = names[-1], names
+        self.column_chosen.emit()
+
+    @property
+    def chosen_columns(self) -> list[str]:
+        names = [name for name in self._together if self.table is not None and name in self.table]
+        return names if self.column in names else [self.column]
 
     def set_roles(self, roles: dict[str, str]) -> None:
         self.roles = roles

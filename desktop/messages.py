@@ -13,11 +13,13 @@ class Messages(QObject):
     """A problem stays on show until it is dismissed or something succeeds; news fades.
 
     `remedies` follows a problem that has offers. `offer_taken` gives an offer, and the run that made it or None.
+    `selection_sought` asks for the selected rows to be shown in the table.
     """
 
     problem = Signal(str)
     remedies = Signal(object)
     offer_taken = Signal(object, object)
+    selection_sought = Signal()
     news = Signal(str)
     cleared = Signal()
 

@@ -34,6 +34,7 @@ class Workspace(QSplitter):
         self.setStretchFactor(1, 1)
         self.setSizes([SIDEBAR_WIDTH, 1_000])
         self.setCollapsible(1, False)
+        context.messages.selection_sought.connect(self._show_selection)
 
     @property
     def page(self) -> Page:
@@ -42,6 +43,10 @@ class Workspace(QSplitter):
     def show_page(self, name: str) -> None:
         self.columns.setVisible(self._document.table is not None)
         self.tabs.setCurrentWidget(self._pages[name])
+
+    def _show_selection(self) -> None:
+        self.show_page("Data")
+        self.data.table.show_only_selected(True)
 
     def abilities(self) -> Abilities:
         return ({"find": self.columns.search.setFocus} if self._document.table else {}) | self.page.abilities()

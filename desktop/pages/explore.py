@@ -5,6 +5,8 @@ from desktop.pages.page import NO_TABLE, Abilities, Page, placeholder
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column
 from desktop.widgets.picture_panel import PicturePanel
+from engine.explore.gaps import GAPS
+from engine.explore.suggestion import suggestions
 from engine.explore.views import TABLE_VIEWS, first_view, view_for, views_of
 
 
@@ -15,12 +17,14 @@ class ExplorePage(Page):
         super().__init__()
         self._document = context.document
         self._fresh = True
+        self._suggested = self._target = ""
         self.pictures = PicturePanel(context)
         self.addWidget(placeholder(NO_TABLE))
         self.addWidget(boxed(column(self.pictures, margin=8)))
         self._document.table_opened.connect(self._start_afresh)
         self._document.table_changed.connect(self._refresh)
         self._document.column_chosen.connect(self._show_column)
+        self._document.roles_changed.connect(self._follow_target)
         self.pictures.options.edited.connect(self._option_edited)
 
     def abilities(self) -> Abilities:
@@ -28,6 +32,7 @@ class ExplorePage(Page):
 
     def _start_afresh(self) -> None:
         self._fresh = True
+        self._target = ""
         self.pictures.forget_wishes()
 
     def _refresh(self) -> None:
@@ -39,10 +44,30 @@ class ExplorePage(Page):
             self._fresh = False
 
     def _show_column(self) -> None:
-        if table := self._document.table:
-            name = self._document.column
-            self._carry(name)
-            self.pictures.show_view(view_for(table[name], self.pictures.view).key)
+        table, names, current = self._document.table, self._document.chosen_columns, self.pictures.view
+        if table is None:
+            return
+        if len(names) == 1:
+            self._carry(names[0])
+            self.pictures.show_view(view_for(table[names[0]], current).key)
+            return
+        suiting = suggestions(table, names)
+        for key, wishes in suiting.items():
+            self.pictures.wish(key, **wishes)
+        # A picture that the user chose stays, if it can show these columns.
+        key = current.key
+        if key == self._suggested or key not in suiting:
+            key = self._suggested = next(iter(suiting))
+        self.pictures.show_view(key, **suiting[key])
+
+    def _follow_target(self) -> None:
+        """What the Model page is set to predict is kept out of gap filling, until the user says otherwise there."""
+        target = next((name for name, role in self._document.roles.items() if role in ("target", "time")), "")
+        if target and target != self._target:
+            self._target = target
+            self.pictures.wish(GAPS.key, target=target)
+            if self.currentIndex() and self.pictures.view is GAPS:
+                self.pictures.show_view(GAPS.key)
 
     def _option_edited(self, control: Control) -> None:
         if control.setting.name == "column":

@@ -2,16 +2,24 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QRectF, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
-from PySide6.QtWidgets import QLineEdit, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QLineEdit,
+    QListView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from desktop.context import Context
 from desktop.widgets.controls import Choice
 from desktop.widgets.grid import LEFT, Index
 from desktop.widgets.layouts import column
 from desktop.widgets.table_view import DISPLAY, ROOT, TIP
-from desktop.widgets.text import one_line, tooltip
+from desktop.widgets.text import label, one_line, tooltip
 from engine import wording
 from engine.tables.summary import Summary, summary_of
 
@@ -89,17 +97,20 @@ class ColumnList(QWidget):
         self.items = _Model(self)
         self.list = QListView(uniformItemSizes=True)
         self.list.setAccessibleName("Columns")
+        self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.list.setModel(self.items)
         self.list.setItemDelegate(_Delegate(context, self.items))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        layout = column(self.tables, self.search, (self.list, 1))
+        layout = column(
+            self.tables, self.search, (self.list, 1), label("Ctrl-click to explore several.", "help", wrap=True)
+        )
         layout.setContentsMargins(8, 10, 2, 8)
         self.setLayout(layout)
         self.setMinimumWidth(160)
 
         self.tables.activated.connect(self._switch)
         self.search.textChanged.connect(self._refill)
-        self.list.selectionModel().currentChanged.connect(self._choose)
+        self.list.selectionModel().selectionChanged.connect(self._choose)
         self.list.clicked.connect(self._choose)
         self._document.table_opened.connect(self.search.clear)
         self._document.table_changed.connect(self._refill)
@@ -120,13 +131,24 @@ class ColumnList(QWidget):
             self.items.endResetModel()
             self._follow()
 
-    def _choose(self, index: QModelIndex) -> None:
-        if index.isValid() and not self._following:
-            self._document.choose_column(self.items.summaries[index.row()].name)
+    def _choose(self, *_: object) -> None:
+        if self._following:
+            return
+        listed = [summary.name for summary in self.items.summaries]
+        marked = [listed[index.row()] for index in self.list.selectionModel().selectedIndexes()]
+        # Columns picked during an earlier search stay picked while more are added.
+        adding = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier
+        dropped = set(listed if adding else self._document.chosen_columns) - set(marked)
+        kept = [name for name in self._document.chosen_columns if name not in dropped]
+        self._document.choose_columns(list(dict.fromkeys(kept + marked)) or [self._document.column])
 
     def _follow(self) -> None:
-        names = [summary.name for summary in self.items.summaries]
-        if self._document.column in names:
+        places = {summary.name: place for place, summary in enumerate(self.items.summaries)}
+        wanted = [self.items.index(places[name]) for name in self._document.chosen_columns if name in places]
+        marks = self.list.selectionModel()
+        if set(wanted) != set(marks.selectedIndexes()):
             self._following = True
-            self.list.setCurrentIndex(self.items.index(names.index(self._document.column)))
+            marks.clearSelection()
+            for index in wanted:
+                marks.setCurrentIndex(index, QItemSelectionModel.SelectionFlag.Select)
             self._following = False

@@ -1,6 +1,7 @@
 """A list of pictures, the chosen one's options, the picture and its caption. It knows no picture in particular."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +15,23 @@ from desktop.pages.page import Abilities
 from desktop.plots.chart_view import ChartView
 from desktop.plots.export import ExportChoice, copy_chart, render_chart
 from desktop.plots.export_dialog import ExportDialog
+from desktop.plots.layers.points import MOST_MARKERS_IN_A_PANEL
+from desktop.plots.titles import TitlesDialog, Wordings, reworded
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.offers import OfferButtons
 from desktop.widgets.option_bar import OptionBar
+from desktop.widgets.plot_tools import PlotTools
 from desktop.widgets.sheet_view import SheetView
 from desktop.widgets.text import button, label, tooltip
 from engine.charts import Chart, Picture
+from engine.evaluate.run import Run
+from engine.explore import raster
 from engine.files.chart_numbers import save_numbers
 from engine.files.saving import write_whole
+from engine.tables.table import Table
 from engine.views import Drawing, View
+from engine.work import Work
 
 LIST_WIDTH = 128
 # These mean the same in every picture, so a choice made in one holds in the others.
@@ -39,6 +47,7 @@ class PicturePanel(QWidget):
         self._subject: Any = None
         self._views: list[View[Any]] = []
         self._wishes: dict[tuple[str, str], Any] = {}
+        self._wordings: Wordings = {}
         self._stale = self._dragging = False
         self.picture: Picture | None = None
 
@@ -53,6 +62,9 @@ class PicturePanel(QWidget):
         context.appearance.changed.connect(self.chart.set_theme)
         self.message = label(look="faint", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.tools = PlotTools(context, self.chart)
+        self.titles = button("Titles…", self._ask_for_titles, "link", "Rewords the title, the axes and the legend.")
+        self._strip = boxed(row((self.tools, 1), self.titles))
         self.stack = QStackedWidget()
         for widget in (self.message, self.chart, self.sheet):
             self.stack.addWidget(widget)
@@ -66,7 +78,9 @@ class PicturePanel(QWidget):
 
         side = boxed(column((self.list, 1), self.reset, self.copy, self.export, spacing=3))
         side.setFixedWidth(round(LIST_WIDTH * max(self.fontMetrics().height() / 15, 1)))
-        picture = boxed(column((self.stack, 1), row((self.caption, 1), self.offers), margin=6, spacing=4), "card")
+        picture = boxed(
+            column(self._strip, (self.stack, 1), row((self.caption, 1), self.offers), margin=6, spacing=4), "card"
+        )
         self.setLayout(row(side, (column(self.options, (picture, 1)), 1), spacing=8))
 
     @property
@@ -102,6 +116,7 @@ class PicturePanel(QWidget):
 
     def forget_wishes(self) -> None:
         self._wishes.clear()
+        self._wordings = {}
 
     def abilities(self) -> Abilities:
         return {"copy": self._copy, "export": self._ask_how_to_export} if self.picture else {}
@@ -128,7 +143,7 @@ class PicturePanel(QWidget):
         wishes = {name: value for (key, name), value in self._wishes.items() if key in (view.key, "")}
         self.options.setEnabled(not afresh)
         self._context.jobs.start(
-            self, f"Drawing {view.label}", lambda work: view.attempt(subject, wishes, work), self._drawn, self._show
+            self, f"Drawing {view.label}", lambda work: _attempt(view, subject, wishes, work), self._drawn, self._show
         )
 
     def _drawn(self, drawing: Drawing) -> None:
@@ -149,16 +164,33 @@ class PicturePanel(QWidget):
             self.stack.setCurrentWidget(self.message)
         elif isinstance(picture, Chart):
             self.stack.setCurrentWidget(self.chart)
-            self.chart.show_chart(picture, keep_view=self._dragging)
+            self._show_chart(picture, keep_view=self._dragging)
         else:
             self.stack.setCurrentWidget(self.sheet)
             self.sheet.show_sheet(picture)
         footnote = picture.footnote if isinstance(picture, Chart) else ""
         self.caption.setText(f"{self.picture.caption} {footnote}" if self.picture else "")
         self.offers.show_offers(self.picture.offers if self.picture else ())
+        self._strip.setVisible(isinstance(picture, Chart))
         self.reset.setEnabled(isinstance(picture, Chart))
         self.copy.setEnabled(self.picture is not None)
         self.export.setEnabled(self.picture is not None)
+
+    def _show_chart(self, chart: Chart, keep_view: bool) -> None:
+        self.chart.show_chart(reworded(chart, self._wordings), keep_view)
+        self.tools.refresh()
+
+    def _ask_for_titles(self) -> None:
+        def accepted() -> None:
+            self._wordings = dialog.wordings
+            if isinstance(self.picture, Chart):
+                self._show_chart(self.picture, keep_view=True)
+
+        if isinstance(self.picture, Chart):
+            dialog = TitlesDialog(self.picture, self._wordings, self.window())
+            dialog.accepted.connect(accepted)
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.open()
 
     def _copy(self) -> None:
         if isinstance(self.picture, Chart):
@@ -188,6 +220,18 @@ class PicturePanel(QWidget):
                 operations.save(self._context, path, lambda work: save_numbers(picture, path, work))
 
         file_dialogs.ask_to_save(self, "Export", picture.title, choice.format, write)
+
+
+def _attempt(view: View[Any], subject: Any, wishes: Mapping[str, Any], work: Work) -> Drawing:
+    """The drawing, whose chart knows the table that its rows are in."""
+    drawing = view.attempt(subject, wishes, work)
+    table = subject.question.table if isinstance(subject, Run) else subject
+    if not isinstance(chart := drawing.picture, Chart) or not isinstance(table, Table):
+        return drawing
+    table = chart.rows_of or table
+    if len(table) > MOST_MARKERS_IN_A_PANEL:
+        raster.warm_up()
+    return replace(drawing, picture=replace(chart, rows_of=table))
 
 
 def _slot(view: str, option: str) -> tuple[str, str]:

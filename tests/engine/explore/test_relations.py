@@ -155,7 +155,8 @@ def test_one_gap_in_many_rows_shows_on_the_map_where_it_lies():
 
 
 @pytest.mark.parametrize(
-    ("key", "chosen"), [("histogram", {"column": "weight"}), ("counts", {"column": "ended"}), ("pmf", {"column": "ended"})]
+    ("key", "chosen"),
+    [("histogram", {"column": "weight"}), ("counts", {"column": "ended"}), ("pmf", {"column": "ended"})],
 )
 def test_a_bar_names_the_rows_that_it_counts(key, chosen):
     for bars in layers(chart := draw(key, colour="outcome", **chosen), Bars):
@@ -208,7 +209,9 @@ def test_a_lasso_holds_exactly_the_points_inside_however_often_it_goes_round():
 
 
 @pytest.mark.parametrize("key", ["histogram", "box", "violin", "scatter", "density", "timeline"])
-@pytest.mark.parametrize("values", [[5.0], [0, 0, 0], [-1, 0, 1, 1], [1e-300, 1, 1e200, 1e200], [1, 1, 1, 1, np.nan, 9]])
+@pytest.mark.parametrize(
+    "values", [[5.0], [0, 0, 0], [-1, 0, 1, 1], [1e-300, 1, 1e200, 1e200], [1, 1, 1, 1, np.nan, 9]]
+)
 @pytest.mark.parametrize("trend", ["straight", "smooth"])
 def test_every_switch_copes_with_awkward_values(key, values, trend):
     switches = dict.fromkeys(["log", "log_x", "log_y", "log_height", "jitter", "points"], True) | {"trend": trend}
