@@ -30,7 +30,7 @@ class Frame:
         usual_height = max(figure.height() - top - 3 * faces.label.height, SMALLEST_PLOT)
 
         legend_height = usual_height * 0.4 if chart.scale else figure.height() - top - MARGIN - faces.label.height * 2
-        heading = chart.groups_label if chart.groups else ""
+        heading = chart.groups_label if entries else ""
         self._legend = Legend(entries, heading, faces.small, min(figure.width() * 0.32, 440), legend_height)
         self._above_bar = self._legend.height + KEY_GAP if entries else 0
         self._bar = ColourBar(chart.scale, faces, usual_height - self._above_bar) if chart.scale else None

@@ -40,6 +40,8 @@ def hits(stage: Stage, pixel: QPointF, with_rows: bool = False) -> list[Hit]:
         if (has_rows(layer) or not with_rows) and own.covers(pixel)
         if (reading := kind_of(layer).read(layer, own, pixel)) and (reading.mark is not None or not with_rows)
     ]
+    # A trend line runs through the very points that people want to read.
+    found = [hit for hit in found if isinstance(hit.layer, Points) and has_rows(hit.layer)] or found
     nearest = min((hit.reading.distance for hit in found), default=0)
     return [hit for hit in found if hit.reading.distance <= nearest + 1e-6]
 
@@ -68,14 +70,14 @@ def highlight(layer: Layer, stage: Stage, selection: np.ndarray) -> tuple[float,
         return 0.6, []
     if (members := _members(layer)) is None:
         assert isinstance(layer, Points) and layer.rows is not None
-        return 0.16, [] if layer.rings else points.highlight(layer, stage, selection[layer.rows])
+        return 0.22, [] if layer.rings else points.highlight(layer, stage, selection[layer.rows])
     if isinstance(layer, Cells):
         return 1.0, cells.highlight(layer, stage, _shares(members, layer.values.size, selection))
     if isinstance(layer, Bars):
         return 0.3, bars.highlight(layer, stage, _shares(members, len(layer.lengths), selection))
     assert isinstance(layer, Line | Points)
-    dots = Points(layer.x, layer.y, colour=layer.colour)
-    return 0.35, points.highlight(dots, stage, members.tally(len(layer.x), selection) > 0)
+    some = members.tally(len(layer.x), selection) > 0
+    return 0.35, points.dots(Points(layer.x[some], layer.y[some], colour=layer.colour), stage)
 
 
 def details(hit: Hit) -> list[str]:

@@ -57,7 +57,7 @@ class Page(QPaintDevice):
 
 
 class _Forwarder(QPaintEngine):
-    """Qt turns rectangles and ellipses into paths for us."""
+    """Qt turns rectangles and ellipses into paths for us, but crashes on lines and polygons: draw those as paths."""
 
     def __init__(self, target: QPainter) -> None:
         super().__init__(QPaintEngine.PaintEngineFeature.AllFeatures)

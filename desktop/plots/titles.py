@@ -19,7 +19,7 @@ def _keys(chart: Chart) -> dict[str, tuple[str, str]]:
     for name, axis in (("&Across", chart.x), ("&Up", chart.y)):
         if axis.kind != "hidden":
             keys[name] = ("label", axis.label) if axis.label else (f"{name} in {chart.title}", "")
-    if legend := chart.scale.label if chart.scale else chart.groups_label if chart.groups else "":
+    if legend := chart.scale.label if chart.scale else chart.groups_label:
         keys["&Legend"] = ("label", legend)
     return keys
 

@@ -21,6 +21,7 @@ class Checklist(QPushButton):
         self.ticked: tuple[str, ...] = ()
         self.search, self.list = QLineEdit(placeholderText="Find…"), QListWidget()
         self.list.setUniformItemSizes(True)
+        self.list.setProperty("look", "menu")
         self.limit = label(f"At most {most:,}", "help")
         menu, action = QMenu(self), QWidgetAction(self)
         footer = row(button("Untick all", lambda: self._edit(()), "link"), None, self.limit)

@@ -14,6 +14,7 @@ from engine.work import Work
 
 # Cochran's rule for trusting the test: this many expected in four fifths of the cells, and one in all.
 FEWEST_EXPECTED = 5
+TOTAL = "(all)"
 
 
 def _options(table: Table) -> tuple[Setting, ...]:
@@ -64,21 +65,27 @@ def _verdict(counts: np.ndarray) -> str:
 def _picture(table: Table, chosen: Values, work: Work) -> Chart:
     down, across = table[chosen["down"]], table[chosen["across"]]
     (j, lines, filled_lines), (i, places, filled_places) = _sides(down), _sides(across)
-    members = Members(np.arange(len(table)), j * len(places) + i)
-    counts = members.tally(len(lines) * len(places)).reshape(len(lines), len(places))
-    if chosen["show"] == "count":
-        cells = Cells(counts, "Rows", shades=counts / counts.max(), members=members)
-    else:
-        axis, whole = {"line": (1, "its line"), "column": (0, "its column"), "all": (None, "all rows")}[chosen["show"]]
-        shares = counts / np.maximum(counts.sum(axis, keepdims=True), 1)
-        cells = Cells(shares, f"Share of {whole}", "{:.1%}", shares / shares.max(), members)
+    # Each row also counts in the totals of its line, of its column and of all.
+    width, last = len(places) + 1, len(lines)
+    marks = [j * width + i, (j + 1) * width - 1, last * width + i, np.full(len(table), (last + 1) * width - 1)]
+    members = Members(np.tile(np.arange(len(table), dtype=np.int32), 4), np.concatenate(marks, dtype=np.int16))
+    counts = members.tally((last + 1) * width).reshape(-1, width)
+    name, whole = {
+        "count": ("Rows", np.ones(1)),
+        "line": ("Share of its line", counts[:, -1:]),
+        "column": ("Share of its column", counts[-1:]),
+        "all": ("Share of all rows", counts[-1, -1]),
+    }[chosen["show"]]
+    values, shades = counts / np.maximum(whole, 1), np.full(counts.shape, np.nan)
+    shades[:-1, :-1] = values[:-1, :-1] / values[:-1, :-1].max()
+    cells = Cells(values, name, "{:,.0f}" if chosen["show"] == "count" else "{:.1%}", shades, members)
     verdict = "" if down is across else _verdict(counts[filled_lines, filled_places])
     if verdict and (down.gap_count or across.gap_count):
         verdict += " These figures leave out the gaps."
     return Chart(
         f"{down.name} by {across.name}" + ("" if chosen["show"] == "count" else f": {cells.name.lower()}"),
-        Axis(across.name, "category", places),
-        Axis(down.name, "category", lines, reverse=True),
+        Axis(across.name, "category", (*places, TOTAL)),
+        Axis(down.name, "category", (*lines, TOTAL), reverse=True),
         (cells,),
         f"{wording.count(len(table), 'row')} in all.{verdict}",
     )

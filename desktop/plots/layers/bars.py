@@ -91,7 +91,7 @@ def highlight(layer: Bars, stage: Stage, shares: np.ndarray) -> list[QGraphicsIt
     """The selected share of each bar, from its foot. An outline keeps a few rows among thousands in sight."""
     part = replace(layer, lengths=layer.lengths * shares, low=None, high=None)
     items = draw(part, stage)
-    colour = stage.theme.colour("accent" if layer.colour == "neutral" else layer.colour)
+    colour = stage.theme.colour("ink" if layer.colour == "neutral" else layer.colour)
     for item in items:
         assert isinstance(item, pg.BarGraphItem)
         item.setOpts(pen=stage.pen(colour, 1.2), brush=faded(colour, 0.7 if layer.translucent else 1))

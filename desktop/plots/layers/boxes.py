@@ -2,8 +2,8 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import faded, stroke
@@ -38,13 +38,19 @@ def draw(layer: Boxes, stage: Stage) -> list[QGraphicsItem]:
             painter.setPen(stroke(ink if layer.outlines else colour, 1.2))
             painter.drawRect(QRectF(QPointF(x - half, upper), QPointF(x + half, lower)).normalized())
             for end, side in ((lowest, lower), (highest, upper)):
-                painter.drawLine(QLineF(x, end, x, side))
+                _line(painter, x, end, x, side)
                 if not layer.outlines:
-                    painter.drawLine(QLineF(x - half / 3, end, x + half / 3, end))
+                    _line(painter, x - half / 3, end, x + half / 3, end)
             painter.setPen(stroke(ink, 2))
-            painter.drawLine(QLineF(x - half, median, x + half, median))
+            _line(painter, x - half, median, x + half, median)
 
     return [PixelItem(stage, paint)]
+
+
+def _line(painter: QPainter, x0: float, y0: float, x1: float, y1: float) -> None:
+    path = QPainterPath(QPointF(x0, y0))
+    path.lineTo(x1, y1)
+    painter.drawPath(path)
 
 
 def read(layer: Boxes, stage: Stage, pixel: QPointF) -> Reading | None:

@@ -16,7 +16,7 @@ from engine.explore.lasso import enclosed
 
 MOST_SHAPES = 2_500
 SMALLEST_TEXT = 8
-VEIL = 0.7
+VEIL = 0.55
 SMALLEST_FRAMED = 16
 OUTLINE_SAMPLES = 4_000
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722])

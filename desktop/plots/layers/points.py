@@ -21,6 +21,7 @@ MOST_MARKERS = 20_000
 MOST_MARKERS_IN_A_PANEL = 4_000
 MOST_OUTLINED = 1_000
 MOST_CELLS = 250_000
+SELECTED = "selected"
 USUAL_AREA = 700 * 420
 RING_CLEARANCE = 4.5
 
@@ -36,8 +37,15 @@ def draw(layer: Points, stage: Stage) -> list[QGraphicsItem]:
 
 def highlight(layer: Points, stage: Stage, selected: np.ndarray) -> list[QGraphicsItem]:
     """The points that `selected` marks, to be drawn over the faded rest."""
-    cloud, drawn = stage.clouds.get(layer) or _placed(layer, stage)
-    return [_item(layer, stage, cloud.part(np.flatnonzero(selected[drawn])), selected=True)]
+    cloud, drawn = _cloud(layer, stage)
+    some = np.flatnonzero(selected[drawn])
+    part, _ = stage.clouds[layer, SELECTED] = cloud.part(some), drawn[some]
+    return [_item(layer, stage, part, selected=True)]
+
+
+def dots(layer: Points, stage: Stage) -> list[QGraphicsItem]:
+    """Points that are no layer of the chart, but highlight another's marks."""
+    return [_item(layer, stage, _placed(layer, stage)[0], selected=True)]
 
 
 def within(layer: Points, stage: Stage, outline: np.ndarray) -> np.ndarray:
@@ -80,10 +88,10 @@ def _item(layer: Points, stage: Stage, cloud: Cloud, selected: bool = False) -> 
 
 
 def read(layer: Points, stage: Stage, pixel: QPointF) -> Reading | None:
-    if layer.latent:
+    if layer.latent and stage.chart.selection is None:
         return None
     view = stage.viewport()
-    cloud, drawn = _cloud(layer, stage)
+    cloud, drawn = stage.clouds[layer, SELECTED] if layer.latent else _cloud(layer, stage)
     found = cloud.nearest(*view.place(pixel), HOVER_REACH / abs(view.x_scale), HOVER_REACH / abs(view.y_scale))
     if found is None:
         return None

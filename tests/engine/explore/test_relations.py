@@ -110,7 +110,12 @@ def test_the_matrix_has_every_pair_and_exports_each_column_once(tmp_path):
 def test_the_cross_table_counts_gaps_but_tests_without_them():
     chart = draw("cross_table", down="outcome", across="ward")
     expected = pd.crosstab(FRAME.outcome, FRAME.ward.astype(object).fillna("(gap)"))
-    assert (chart.layers[0].values == expected.loc[list(chart.y.ticks), list(chart.x.ticks)]).all(axis=None)
+    totalled = expected.assign(**{"(all)": expected.sum(axis=1)})
+    totalled.loc["(all)"] = totalled.sum()
+    totalled = totalled.loc[list(chart.y.ticks), list(chart.x.ticks)]
+    assert (chart.layers[0].values == totalled).all(axis=None)
+    shares = draw("cross_table", down="outcome", across="ward", show="line").layers[0].values
+    assert shares == pytest.approx(totalled.div(totalled["(all)"], axis=0).to_numpy())
     test = sm.stats.Table(expected.drop(columns="(gap)").to_numpy()).test_nominal_association()
     assert f"χ² = {test.statistic:.1f}, 4 df, p = {test.pvalue:.3f}" in chart.caption
     assert "too few rows" in draw("cross_table", table_of(a=list("xxyy"), b=list("uvuv"))).caption
