@@ -7,6 +7,7 @@ category the label's place in `Input.levels`, or `UNSEEN`. A gap is NaN.
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -123,6 +124,13 @@ def known_name(name: str, names: Collection[str]) -> str:
     if len(alike) != 1:
         raise InputError(f"The model has no column {wording.quoted(name)}; choose among {wording.names(names)}.")
     return alike[0]
+
+
+def likest_first(name: str, names: Sequence[str]) -> list[str]:
+    """The few that resemble the name, and then the rest in their own order."""
+    loose = {loose_name(each): each for each in names}
+    close = get_close_matches(loose_name(name), loose, cutoff=0.5)
+    return list(dict.fromkeys([*(loose[each] for each in close), *names]))
 
 
 def with_stand_ins(table: Table, columns: Mapping[str, str | None], names: Collection[str]) -> tuple[Table, list[Note]]:
