@@ -161,7 +161,7 @@ def select_rows(context: Context, table: engine.Table, rows: np.ndarray) -> bool
     return True
 
 
-def save(context: Context, path: Path, write: Callable[[Work], None]) -> None:
+def save(context: Context, path: Path, write: Callable[[Work], object]) -> None:
     context.jobs.start(path, f"Saving {path.name}", write, lambda _: context.messages.succeeded(f"Saved {path}"))
 
 

@@ -35,6 +35,7 @@ class Workspace(QSplitter):
         self.setStretchFactor(1, 1)
         self.setSizes([SIDEBAR_WIDTH, 1_000])
         self.setCollapsible(1, False)
+        context.messages.selection_sought.connect(self._show_selection)
 
     @property
     def page(self) -> Page:
@@ -47,6 +48,10 @@ class Workspace(QSplitter):
     def _predict_a_file(self) -> None:
         self.show_page("Predict")
         self.predict.choose_file.click()
+
+    def _show_selection(self) -> None:
+        self.show_page("Data")
+        self.data.table.show_only_selected(True)
 
     def abilities(self) -> Abilities:
         return ({"find": self.columns.search.setFocus} if self._document.table else {}) | self.page.abilities()

@@ -182,13 +182,14 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """Words at points; with `arrows`, each is at the tip of an arrow from the origin."""
+    """Words at points, or `beside` them on the right; with `arrows`, each is at the tip of an arrow from the origin."""
 
     x: np.ndarray
     y: np.ndarray
     texts: tuple[str, ...]
     colour: Colour = "ink"
     arrows: bool = False
+    beside: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,15 +11,16 @@ from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeO
 from engine.evaluate.thresholds import with_threshold
 from engine.evaluate.training import train
 from engine.explain.coefficients import coefficients
+from engine.explain.equation import equation
 from engine.explain.first_question import first_question
 from engine.explain.forests.elimination import select_inputs
 from engine.explain.forests.importance import forest_importance
 from engine.explain.forests.out_of_bag import out_of_bag
 from engine.explain.forests.row_map import row_map
-from engine.explain.importance import permutation_importance
 from engine.explain.reasons.case import one_case
 from engine.explain.reasons.dependence import dependence
 from engine.explain.reasons.shapley import prediction_reasons
+from engine.explain.shuffling import permutation_importance
 from engine.explain.tree_wording import rules
 from engine.explain.views import run_views
 from engine.explore.distributions.public import (
@@ -35,7 +36,7 @@ from engine.explore.distributions.public import (
 )
 from engine.explore.projection import pca
 from engine.explore.views import TABLE_VIEWS
-from engine.files.exports import export_onnx
+from engine.files.exports import export_onnx, export_spreadsheet
 from engine.files.model_file import load_model, save_model
 from engine.files.predictions import predict_table
 from engine.files.table_file import save_table
@@ -67,7 +68,9 @@ __all__ = [
     "compare",
     "dependence",
     "ecdf",
+    "equation",
     "export_onnx",
+    "export_spreadsheet",
     "fill_gaps",
     "find_best",
     "first_question",

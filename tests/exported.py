@@ -1,13 +1,47 @@
 """Uses an exported model as its receiver would, and compares the answers with the engine's."""
 
 import json
+from functools import cache
 
 import numpy as np
 import onnx
 import onnxruntime
+import pandas as pd
 import pytest
 
 import engine
+from tests.invented import mixed_frame, train_mixed
+
+CLASSES, NUMBER, PAIR = "classification", "regression", {"target": "pair"}
+IMAGE = {"inputs": ["ward", *(f"p{place}" for place in range(9))]}
+# Every fitted shape and every kind of preparation: the method, task, settings and other arguments of `train`.
+CASES = {
+    "baseline": ("baseline", CLASSES, {}),
+    "powers": ("least_squares", NUMBER, {"degree": 2, "products": True, "date_parts": True}),
+    "no intercept": ("least_squares", NUMBER, {"intercept": False}),
+    "unscaled": ("ridge", NUMBER, {"normalise": False, "penalty": 1}),
+    "components": ("logistic", CLASSES, {"components": 4, "date_parts": True, "penalty": 1}),
+    "threshold": ("logistic", CLASSES, {"penalty": 1}, PAIR | {"positive": "a", "threshold": 0.9}),
+    "lda": ("lda", CLASSES, {}),
+    "qda": ("qda", CLASSES, {}, PAIR),
+    "naive bayes": ("naive_bayes", CLASSES, {"date_parts": True}, PAIR),
+    "tree": ("cart", NUMBER, {"pruning": 0, "date_parts": True}),
+    "one leaf": ("cart", CLASSES, {"min_leaf": 100}),
+    "c4.5": ("c45", CLASSES, {"confidence": 0.5}, PAIR),
+    "id3": ("id3", CLASSES, {}, PAIR),
+    "forest": ("random_forest", CLASSES, {"trees": 8}, PAIR),
+    "boosting": ("gradient_boosting", CLASSES, {"trees": 6}),
+    "weighted median": ("adaboost", NUMBER, {"trees": 9, "max_depth": 3}),
+    "weighted vote": ("adaboost", CLASSES, {"trees": 9, "max_depth": 2}, PAIR),
+    "bagged": ("bagging", NUMBER, {"base": "least_squares", "copies": 3}),
+    "linear svm": ("svm", CLASSES, {"kernel": "linear"}),
+    "svm": ("svm", CLASSES, {}),
+    "polynomial": ("kernel_ridge", NUMBER, {"kernel": "polynomial", "penalty": 1}),
+    "network": ("mlp", CLASSES, {"layers": [5, 3], "epochs": 5, "activation": "sigmoid"}, PAIR),
+    "convolution": ("cnn", NUMBER, {"layers": ["conv 2x3", "pool 2", "conv 3x2", 4], "epochs": 2}, IMAGE),
+    "k-means": ("kmeans", "clustering", {}),
+    "neighbours": ("knn", CLASSES, {"neighbours": 4}, PAIR),
+}
 
 
 def open_onnx(model, folder):
@@ -43,3 +77,27 @@ def assert_onnx_agrees(model, table, folder):
     values, *probabilities = session.run(None, feed(session, table))
     assert_agrees(model.predict(table), values, probabilities[0] if probabilities else None)
     return session
+
+
+@cache
+def model_of(case):
+    key, task, settings, *options = CASES[case]
+    frame = mixed_frame(120)
+    frame["pair"] = np.where(frame.amount + frame.weight.fillna(60) / 4 > 22, "a", 'b "2"')
+    frame["seen"] += pd.to_timedelta(np.arange(120) % 5 * 5, "h")
+    if key == "cnn":
+        frame = frame.assign(**{f"p{place}": np.sin(frame.dose * place) for place in range(9)})
+    return train_mixed(key, task, frame, settings=settings, validation=None, **(options[0] if options else {})).model
+
+
+@cache
+def new_rows():
+    """With gaps, unseen labels and dates far from those in training."""
+    frame = mixed_frame(24, seed=1).astype({"ward": object})
+    frame = frame.assign(**{f"p{place}": np.sin(frame.dose * place) for place in range(9)})
+    frame.loc[0, "ward"], frame.loc[1, "ward"], frame.loc[2, "dose"] = "never seen", "NORTH", None
+    frame.loc[3, ["level", "weight", "ward", "seen"]] = None
+    frame.loc[4:7, "seen"] = pd.to_datetime(
+        ["1969-12-31 23:59", "2000-02-29 05:00", "2024-03-01 00:00", "2025-12-31 20:00"]
+    )
+    return engine.Table.from_frame(frame)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 import engine
 from desktop import operations
 from desktop.context import Context
+from desktop.pages.export_model_dialog import export_button
 from desktop.pages.leaderboard import Leaderboard
 from desktop.pages.method_form import MethodForm
 from desktop.pages.page import NO_TABLE, Abilities, Page, placeholder
@@ -83,11 +84,12 @@ class ModelPage(Page):
         self.summary, self.notes = label(look="strong", wrap=True), NotesStrip("Notes on this run", 1, self._take)
         self.save_button = button("Save model…", lambda: operations.save_model(context, self))
         self.predict_button = button("Predict a file…", self.predict_asked.emit, help="Applies this model to new rows.")
+        self.export_button = export_button(context, self, lambda: run.model if (run := self._document.run) else None)
         runs = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         runs.addWidget(self.leaderboard)
         self.results, self.advice = QStackedWidget(), placeholder(NO_RUNS)
         self.results.addWidget(self.advice)
-        verdict = row((self.summary, 1), self.predict_button, self.save_button)
+        verdict = row((self.summary, 1), self.predict_button, self.save_button, self.export_button)
         self.results.addWidget(boxed(column(verdict, self.notes, (self.pictures, 1), spacing=3)))
         self.live = LiveChart(context, TRAINING)
         self.live.began.connect(lambda: self.results.setCurrentWidget(self.live))
@@ -115,6 +117,7 @@ class ModelPage(Page):
         abilities: Abilities = {name: start for name, start in self._starts.items() if self._can_start(name)}
         if (run := self._document.run) is not None:
             abilities |= {"remove_run": lambda: self._document.remove_run(run), **self.pictures.abilities()}
+            abilities["export_model"] = self.export_button.click
         return abilities
 
     def train_again(self, changes: Mapping[str, Any], run: object) -> None:

@@ -1,5 +1,6 @@
 """The Predict page: a model applied to another file, or to one case typed in."""
 
+from collections import Counter
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
@@ -9,6 +10,7 @@ import engine
 from desktop import file_dialogs, operations
 from desktop.context import Context, Destination
 from desktop.importing import opening
+from desktop.pages.export_model_dialog import export_button
 from desktop.pages.page import Abilities, Page, placeholder
 from desktop.pages.predict_case import CasePanel
 from desktop.widgets.controls import Choice, ChoiceControl
@@ -27,6 +29,7 @@ from engine.files.predictions import Predicted, predict_table
 from engine.models.intervals import COVERAGE
 from engine.offers import Offer
 from engine.prepare.inputs import UnmatchedColumns
+from engine.tables.table import loose_name
 from engine.work import Work
 
 NO_MODEL = "There is no model yet. Train one on the Model page, or open a saved one."
@@ -51,6 +54,7 @@ class PredictPage(Page):
         self.model, self.about, self.file_name = Choice(), label(look="faint", wrap=True), Line("strong")
         self.model.setAccessibleName("Model")
         self.open_model = button("Open a saved model…", self._ask_for_model)
+        self.export_button = export_button(context, self, lambda: self.model.value)
         self.choose_file = button("Choose a file…", self._ask_for_file)
         self._destination = Destination("to predict", self._document.set_table_to_predict)
         self.options = button("Import options…", self._review, help="The sheet, and how the file is read.")
@@ -61,9 +65,10 @@ class PredictPage(Page):
         self._interval = boxed(row(label(COVERAGE.label), self.coverage))
         choices = QGridLayout()
         choices.addWidget(label("Model"), 0, 0)
-        choices.addLayout(row((self.model, 1), self._interval, self.open_model), 0, 1)
+        choices.addLayout(row((self.model, 1), self._interval, self.open_model, self.export_button), 0, 1)
         choices.addWidget(self.about, 1, 1)
         choices.setColumnStretch(1, 1)
+        choices.setHorizontalSpacing(6)
 
         self.case, self.tabs = CasePanel(context), QTabWidget()
         self.tabs.addTab(self._file_half(), "A file")
@@ -99,12 +104,13 @@ class PredictPage(Page):
         return boxed(column(files, self.stand_ins, (self.results, 1), margin=6))
 
     def abilities(self) -> Abilities:
+        export: Abilities = {"export_model": self.export_button.click} if self.model.value else {}
         if self.case.isVisible():
-            return self.case.abilities()
-        pasting: Abilities = {"paste": lambda: opening.paste(self._context, self._destination)}
+            return export | self.case.abilities()
+        always = export | {"paste": lambda: opening.paste(self._context, self._destination)}
         if self.predicted is None:
-            return pasting
-        return pasting | {"save_predictions": self._ask_where_to_save, "copy": self.table.copy_selection}
+            return always
+        return always | {"save_predictions": self._ask_where_to_save, "copy": self.table.copy_selection}
 
     def take_drop(self, path: Path) -> bool:
         if path.suffix.casefold() != ".fsmodel":
@@ -156,6 +162,7 @@ class PredictPage(Page):
         context, model, table = self._context, self.model.value, self._document.table_to_predict
         context.jobs.drop(self)
         self.model.setEnabled(model is not None)
+        self.export_button.setEnabled(model is not None)
         self.about.setText(_about(model) if model else "")
         self.file_name.setText(f"{table.name} ({wording.count(len(table), 'row')})" if table else "")
         self.options.setVisible(bool(table and table.source))
@@ -212,8 +219,12 @@ class PredictPage(Page):
         self.explain.setEnabled(True)
 
     def _spare_columns(self) -> list[str]:
-        used, table = {each.name for each in self.model.value.inputs}, self._document.table_to_predict
-        return [name for name in table.names if name not in used] if table else []
+        used, table = {loose_name(each.name) for each in self.model.value.inputs}, self._document.table_to_predict
+        if table is None:
+            return []
+        # Two spellings of one input are both offered, as the model cannot choose between them.
+        counts = Counter(map(loose_name, table.names))
+        return [name for name in table.names if loose_name(name) not in used or counts[loose_name(name)] > 1]
 
     def _ask_for_answers(self) -> None:
         self.stand_ins.ask(answer_names(self.model.value), self._spare_columns(), may_be_gaps=False)

@@ -88,6 +88,7 @@ class Recipe:
             summary=UNTESTED,
             event=question.event,
             summaries=summarise(question.columns),
+            target_style=question.table[question.target].style if question.target else None,
             derivations=derivations_of(
                 question.table, [question.target, question.event, *(each.name for each in question.inputs)]
             ),

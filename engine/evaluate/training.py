@@ -10,7 +10,7 @@ from engine.algorithms.baseline import BASELINE, best_constant
 from engine.errors import InputError
 from engine.evaluate import verdict
 from engine.evaluate.clustering import run_clustering
-from engine.evaluate.forecast import check_affordable
+from engine.evaluate.forecast import MOST_CELLS_IN_PARALLEL, check_affordable
 from engine.evaluate.held_out import examples_from, gather
 from engine.evaluate.planning import plan
 from engine.evaluate.question import Examples
@@ -27,8 +27,6 @@ from engine.tasks import Task
 from engine.work import Work
 
 FIVE_FOLDS = KFold(5)
-# Folds run side by side only while their copies of the table are small.
-MOST_CELLS_IN_PARALLEL = 5_000_000
 
 Tested = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -92,7 +90,9 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work, of_spl
     if validation is None:
         return Run(model, recipe, None, None, {}, "", {}, {}, tuple(notes), time.perf_counter() - started)
 
-    held_out = replace(gather(parts, classes), groups=validation.groups(question))
+    held_out = gather(parts, classes)
+    if (groups := validation.groups(question)) is not None:
+        held_out = replace(held_out, groups=np.unique(groups[np.isin(question.rows, held_out.rows)], return_inverse=True)[1])
     if question.task == "regression":
         model = replace(model, intervals=fit_intervals(held_out.actual, held_out.predicted))
     constants = (best_constant(answers, len(question.classes)) for answers in teachers)

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine import wording
 from engine.explain.tree_outline import Condition, TreeOutline, tree_outline
+from engine.models.decision import decide
 from engine.models.model import Model
 from engine.prepare.categories import NO_SLOT, labels_of
 
@@ -71,17 +72,16 @@ class TreeWords:
 
     def answer(self, node: int) -> str:
         values, classes = self._outline.values[node], self._model.classes
-        return classes[values.argmax()] if classes else wording.number(float(values[0]))
+        return classes[decide(values, self._model.cut)] if classes else wording.number(float(values[0]))
 
     def evidence(self, node: int) -> str:
         """'95% of 213 rows', or for a number just the rows."""
         rows = float(self._outline.rows[node])
         count = "under 1 row" if rows < 0.5 else wording.count(round(rows), "row")
-        return (
-            f"{wording.percent(round(self._outline.values[node].max(), 9))} of {count}"
-            if self._model.classes
-            else count
-        )
+        if not self._model.classes:
+            return count
+        shares = self._outline.values[node]
+        return f"{wording.percent(round(shares[decide(shares, self._model.cut)], 9))} of {count}"
 
     def sentence(self, node: int) -> str:
         outcome = f"{self._model.target} is {'' if self._model.classes else 'about '}{self.answer(node)}"

@@ -11,7 +11,7 @@ from engine.compiled import serial_blas
 from engine.edits.derivation import Derivation, derive
 from engine.errors import InputError
 from engine.models.blockwise import predict_in_blocks
-from engine.models.decision import Cut, decide
+from engine.models.decision import Cut, decide, moved
 from engine.models.intervals import Intervals
 from engine.models.shape import Shape
 from engine.models.survival import SurvivalTrees
@@ -20,6 +20,7 @@ from engine.prepare.inputs import Input, match_inputs
 from engine.prepare.preparation import Preparation
 from engine.prepare.strangers import range_notes
 from engine.prepare.summaries import Summaries
+from engine.tables.column import Style
 from engine.tables.table import Table
 from engine.tasks import Task
 from engine.version import __version__
@@ -71,6 +72,7 @@ class Model:
     threshold: float | None = None
     summaries: Summaries | None = None
     intervals: Intervals | None = None
+    target_style: Style | None = None
     derivations: tuple[Derivation, ...] = ()
 
     def __repr__(self) -> str:
@@ -80,6 +82,21 @@ class Model:
     def title(self) -> str:
         """What it gives."""
         return title_of(self.task, self.target, self.event)
+
+    @property
+    def seconds_per_row(self) -> float:
+        """What a prediction costs. It is reckoned, not timed, so that a model always gets the same pictures."""
+        preparation = self.preparation
+        cells = len(self.inputs) + preparation.expanded_width + len(self.classes)
+        products = 0 if preparation.components is None else preparation.components.loadings.size
+        return self.shape.seconds_per_row + 5e-9 * cells + 6e-11 * products
+
+    @property
+    def threshold_in_words(self) -> str:
+        """Empty where the likeliest class is given."""
+        if (cut := moved(self.cut)) is None:
+            return ""
+        return f"The prediction is {wording.quoted(self.positive)} wherever its probability is at least {cut[1]:.12g}."
 
     @property
     def cut(self) -> Cut | None:

@@ -2,11 +2,13 @@ import json
 import subprocess
 import sys
 
+import onnx
 import pandas as pd
 import pytest
 
 import engine
 from desktop.cli import main
+from tests import libreoffice
 
 
 @pytest.fixture
@@ -41,6 +43,19 @@ def test_train_save_and_predict(run, samples, tmp_path):
     assert status == 0 and "Gaps in" in err
     pd.testing.assert_frame_equal(saved.iloc[:, :8], pd.read_csv(penguins))
     assert list(saved.prediction) == list(expected.model.predict(engine.read_table(penguins)).values)
+
+
+def test_export(run, samples, tmp_path):
+    model = tmp_path / "m.fsmodel"
+    run("train", samples / "iris.csv", "--target", "species", "--algorithm", "lda", "--save", model)
+    assert run("export", model, "--out", tmp_path / "m.ONNX")[0] == 0
+    assert onnx.load(tmp_path / "m.ONNX", format="protobuf").graph.output[0].name == "prediction"
+    assert run("export", model, "--out", tmp_path / "m.xlsx", "--rows", 7)[0] == 0
+    assert libreoffice.read(tmp_path / "m.xlsx")[8][0] == "The formulas end here, after 7 rows."
+    for wrong, words in {"m.csv": ".onnx or .xlsx", "m.xlsx --rows 0": "from 1 to", "no/m.xlsx": "folder"}.items():
+        name, *more = wrong.split()
+        status, out, err = run("export", model, "--out", tmp_path / name, *more)
+        assert (status, out, err.count("\n")) == (2, "", 1) and words in err
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ from PySide6.QtTest import QTest
 
 import engine
 from desktop.pages.search_dialogs import BudgetDialog, TuningDialog
+from engine.charts import Bars
 from tests.desktop.user import User
 
 MOST_ACTIONS = 15
@@ -55,7 +56,7 @@ def test_the_standard_job_takes_few_actions(user, samples, tmp_path, monkeypatch
         monkeypatch.setattr(owner, name, counting(getattr(owner, name)))
 
     user.open(samples / "auto_mpg.csv")
-    assert "Distribution" in user.go_to("Explore").pictures.picture.title
+    assert isinstance(user.go_to("Explore").pictures.picture.layers[0], Bars)
     user.menu("File", "Save picture as PNG")
     user.pick_file(tmp_path / "distribution")
     page = user.go_to("Model")

@@ -10,7 +10,8 @@ from engine.evaluate.held_out import HeldOut, gather
 from engine.evaluate.question import Examples, Question
 from engine.evaluate.recipe import Recipe
 from engine.evaluate.splits import KFold, Split, TimeOrdered, Validation
-from engine.evaluate.training import MOST_CELLS_IN_PARALLEL, Tested
+from engine.evaluate.training import Tested
+from engine.evaluate.forecast import MOST_CELLS_IN_PARALLEL
 from engine.work import Work
 
 

@@ -28,7 +28,7 @@ def suggested(setting: Setting) -> tuple[Any, ...]:
     if setting.kind == "layers":
         return (setting.default,)
     middle = setting.default or min(max(10 * setting.low, 0.1), setting.high / 2)
-    values = (_rounded(setting, min(max(middle * factor, setting.low), setting.high)) for factor in (0.25, 0.5, 1, 2))
+    values = (min(max(_rounded(setting, middle * factor), setting.low), setting.high) for factor in (0.25, 0.5, 1, 2))
     return tuple(dict.fromkeys(values))
 
 
