@@ -92,7 +92,9 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work, of_spl
 
     held_out = gather(parts, classes)
     if (groups := validation.groups(question)) is not None:
-        held_out = replace(held_out, groups=np.unique(groups[np.isin(question.rows, held_out.rows)], return_inverse=True)[1])
+        held_out = replace(
+            held_out, groups=np.unique(groups[np.isin(question.rows, held_out.rows)], return_inverse=True)[1]
+        )
     if question.task == "regression":
         model = replace(model, intervals=fit_intervals(held_out.actual, held_out.predicted))
     constants = (best_constant(answers, len(question.classes)) for answers in teachers)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.evaluate.forecast import MOST_CELLS_IN_PARALLEL
 from engine.evaluate.held_out import HeldOut, gather
 from engine.evaluate.question import Examples, Question
 from engine.evaluate.recipe import Recipe
 from engine.evaluate.splits import KFold, Split, TimeOrdered, Validation
 from engine.evaluate.training import Tested
-from engine.evaluate.forecast import MOST_CELLS_IN_PARALLEL
 from engine.work import Work
 
 
