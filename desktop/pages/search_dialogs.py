@@ -21,7 +21,7 @@ class _Asking(QDialog):
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.form, self.buttons = SettingsForm(), QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.form, self.buttons = SettingsForm(), QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
         self.start = self.buttons.addButton("Start", QDialogButtonBox.ButtonRole.AcceptRole)
         self.start.setDefault(True)
         self.buttons.accepted.connect(self.accept)

@@ -10,7 +10,7 @@ from engine.errors import InputError
 from engine.evaluate import scores
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
-from engine.evaluate.verdict import beats
+from engine.evaluate.verdict import can_be_told_apart
 from engine.explain.class_results import DIAGONAL, UNIT, tested, thinned
 from engine.settings import Setting, Values
 from engine.views import View, pick
@@ -27,17 +27,17 @@ def leaders(runs: Mapping[str, Run], work: Work) -> list[str]:
     tied = [first]
     for name, run in others:
         work.check()
-        if not beats(tested(best), tested(run)):
+        if not can_be_told_apart(tested(best), tested(run)):
             tied.append(name)
     return tied
 
 
 def standing(tied: list[str], count: int) -> str:
     if len(tied) == 1:
-        return f"{tied[0]} is better than the rest by more than luck would explain."
-    others = "the rest" if len(tied) == count > 2 else wording.listed(tied[1:], most=4)
+        return f"{wording.quoted(tied[0])} is better than the rest by more than luck would explain."
+    others = "the rest" if len(tied) == count > 2 else wording.names(tied[1:], most=3)
     return (
-        f"{tied[0]} scores highest, but cannot be told apart from {others}: the gaps could be luck. "
+        f"{wording.quoted(tied[0])} scores highest, but cannot be told apart from {others}: the gaps could be luck. "
         "Of these, take the simplest or the quickest."
     )
 
@@ -82,14 +82,14 @@ def _overlay(runs: Mapping[str, Run], chosen: Values) -> Chart:
         if members.all() or not members.any():
             raise InputError("This curve needs test rows both in the class and outside it; test on more rows.")
         true, false = scores.threshold_counts(members, chances)
-        label = f"{_short(name)} ({scores.roc_area(members, chances):.3f})"
+        label = f"{scores.roc_area(members, chances):.3f} · {_short(name)}"
         layers.append(Line(*thinned(false / false[-1], true / true[-1]), label, colour))
     return Chart(
         f"ROC curves for {chosen['class']} in {best.model.target}",
         Axis("False alarms (1 − specificity)", span=UNIT),
         Axis("Found (recall)", span=UNIT),
         (*layers, Line(DIAGONAL, DIAGONAL, "Chance", "neutral", dashed=True)),
-        "The leading models, on the same unseen rows, each with the area under its curve. Where curves cross, the "
+        "The leading models, on the same unseen rows, each listed with the area under its curve. Where curves cross, the "
         "better model depends on how many false alarms you can accept.",
     )
 

@@ -1,4 +1,5 @@
 import pandas as pd
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import engine
@@ -28,7 +29,8 @@ def test_find_best_says_what_it_chose(penguins):
     penguins.click(page.search_buttons["find_best"])
     dialog = penguins.dialog(BudgetDialog)
     penguins.type(dialog.form.control("seconds").box, "2")
-    penguins.confirm(dialog)
+    QTest.keyClick(dialog.form.control("seconds").box, Qt.Key.Key_Return)
+    penguins.wait()
     run = penguins.document.run
     assert run.search.options["seconds"] == 2 and str(run.notes[0]).startswith("Find best tried")
     assert len(page.pictures.picture.rows) == len(run.search.attempts)

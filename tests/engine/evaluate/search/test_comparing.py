@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
+from statsmodels.stats.contingency_tables import mcnemar
 
 import engine
 from engine.evaluate.search import comparing
@@ -70,17 +71,20 @@ def test_refusals(penguins, arguments, cause):
         engine.compare(penguins, "species", **arguments)
 
 
-def test_leaders_are_those_that_a_paired_test_cannot_part(penguins):
-    runs = {run.algorithm: run for run in engine.compare(penguins, "species", FEW)}
+@pytest.mark.parametrize("target", ["species", "sex", "body_mass_g"])
+def test_leaders_are_those_that_a_paired_test_cannot_part(penguins, target):
+    def chance(one, other):
+        if target == "body_mass_g":
+            return stats.ttest_rel(one, other).pvalue
+        return mcnemar([[0, np.sum(one > other)], [np.sum(one < other), 0]]).pvalue
+
+    keys = ["ridge", "lasso", "knn", "cart", "baseline"] if target == "body_mass_g" else [*FEW, "cart"]
+    runs = {run.algorithm: run for run in engine.compare(penguins, target, keys)}
     (first, best), *others = runs.items()
-    tied = [
-        name
-        for name, run in others
-        if not stats.ttest_rel(run.held_out.losses(), best.held_out.losses(), alternative="greater").pvalue < 0.05
-    ]
+    tied = [name for name, run in others if chance(run.held_out.losses(), best.held_out.losses()) >= 0.05]
     assert leaders(runs, engine.Work()) == [first, *tied] and "baseline" not in tied
     twins = {"One": best, "Twin": replace(best)}
-    assert "cannot be told apart from Twin" in comparison_views(twins)["comparison"].draw(best).caption
+    assert "cannot be told apart from “Twin”" in comparison_views(twins)["comparison"].draw(best).caption
     assert (
         "better than the rest"
         in comparison_views({"One": best, "B": runs["baseline"]})["comparison"].draw(best).caption
