@@ -13,7 +13,7 @@ from desktop.importing.forms import KIND_NAMES, ColumnForm, FileForm, value_of
 from desktop.importing.grids import PreviewGrid, RawCells, TableCells
 from desktop.widgets.layouts import boxed, column, row, scrolling
 from desktop.widgets.notes import NotesStrip
-from desktop.widgets.text import Line, button, label
+from desktop.widgets.text import Line, button, label, set_look
 from engine import wording
 from engine.errors import InputError
 from engine.offers import Offer
@@ -56,7 +56,7 @@ class ImportDialog(QDialog):
         views = column((self.tabs, 1), self.problem, self.notes)
         bottom = row(self.reset, (self.extent, 1), buttons, spacing=12)
         self.setLayout(column((row(side, (views, 1), spacing=14), 1), bottom, margin=12, spacing=10))
-        self.open_button.setProperty("look", "primary")
+        set_look(self.open_button, "primary")
         self.open_button.setDefault(True)
         self.resize(SIZE.boundedTo(self.screen().availableSize() - QSize(20, 60)))
 

@@ -133,7 +133,7 @@ class FileForm(_Form):
         _offer(self.day_first, ORDERS, options.day_first)
         self.keep.setChecked(set(options.keep) == set(OPTIONAL_ROWS))
         names = "none" if found.header_row == NO_HEADER else found.header_row
-        self.header_row.setPlaceholderText(f"{AUTOMATIC} ({names})" if names else AUTOMATIC)
+        self.header_row.setPlaceholderText(f"{AUTOMATIC}: {names}" if names else AUTOMATIC)
         self.last_row.setPlaceholderText(AUTOMATIC)
         if typed_too:
             for box, row in ((self.header_row, options.header_row), (self.last_row, options.last_row)):
@@ -185,6 +185,6 @@ def _offer(box: Choice, names: Mapping[Any, str], chosen: Any, found: Any = None
     if box.view().isVisible():  # a preview that arrives must not change the list under the pointer
         return
     if found is not None and chosen is None:
-        automatic = f"{names.get(found, found)} (automatic)"
+        automatic = f"{AUTOMATIC}: {names.get(found, found)}"
     unlisted = [] if chosen is None or chosen in names else [(chosen, str(chosen))]
     box.offer([(None, automatic), *names.items(), *unlisted], chosen)

@@ -32,9 +32,9 @@ class _Header(QHeaderView):
         inside = rect.adjusted(6, 0, -6, 0)
         painter.setPen((self.palette().text() if across else self.palette().placeholderText()).color())
         alignment = self.model().headerData(section, self.orientation(), Qt.ItemDataRole.TextAlignmentRole) or RIGHT
-        painter.drawText(
-            inside, alignment, self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, inside.width())
-        )
+        shorten = self.fontMetrics().elidedText
+        lines = (shorten(line, Qt.TextElideMode.ElideRight, inside.width()) for line in text.split("\n"))
+        painter.drawText(inside, alignment, "\n".join(lines))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)  # see Grid.paintEvent
