@@ -23,6 +23,12 @@ class NamedModel:
     model: Model
 
 
+def _origin(table: Table, path: Path | None) -> tuple[object, ...]:
+    """Alike for two readings of the same cells."""
+    source = table.source
+    return (source.path, source.text, source.options.sheet) if source else (table.name, path)
+
+
 class Document(QObject):
     """`column` is the one being looked at. `roles` holds a word for each column that is not a plain input.
 
@@ -61,7 +67,7 @@ class Document(QObject):
         from engine.edits.history import History  # loaded by now, as a table exists
 
         for old in self.histories:
-            if (old.source.name, self.paths[old]) == (table.name, path) and not old.steps:
+            if _origin(old.source, self.paths[old]) == _origin(table, path) and not old.steps:
                 self.histories.remove(old)
                 del self.paths[old]
                 break

@@ -65,6 +65,8 @@ def read_source(context: Context, given: Source | Path | str, destination: Desti
             destination.then(table)
         else:
             context.document.open_table(table, path)
+            if (opened := context.document.table) and opened.name != table.name:
+                context.messages.news.emit(f"{table.name} is still open as it was, with any edits.")
 
     name = "the pasted cells" if isinstance(given, str) else given.name
     context.jobs.start(destination.channel if destination else "open", f"Reading {name}", read, done)

@@ -48,7 +48,7 @@ class MainWindow(QMainWindow):
         build_menus(self)
 
         document = self.context.document
-        document.table_opened.connect(lambda: self.show_page("Data"))
+        document.table_opened.connect(self._show_table)
         document.model_opened.connect(lambda: self.show_page("Predict"))
         self.context.messages.offer_taken.connect(self._take_offer)
         self.setAcceptDrops(True)
@@ -65,6 +65,11 @@ class MainWindow(QMainWindow):
         self.workspace.show_page(name)
         self.stack.setCurrentWidget(self.workspace)
         self._retitle()
+
+    def _show_table(self) -> None:
+        self.show_page("Data")
+        if self.workspace is not None:
+            self.workspace.data.table.setFocus()  # a search box would take Ctrl+V for itself
 
     def show_start(self) -> None:
         self.stack.setCurrentWidget(self.start)

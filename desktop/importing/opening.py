@@ -36,7 +36,8 @@ def review(context: Context, parent: QWidget, source: Source, destination: Desti
 
 
 def open_source(context: Context) -> Source | None:
-    return None if context.document.table is None else context.document.table.source
+    history = context.document.history
+    return None if history is None else history.source.source
 
 
 def review_open_table(context: Context, parent: QWidget) -> None:

@@ -13,6 +13,7 @@ import re
 import sys
 import zipfile
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 from xml.etree import ElementTree
@@ -53,7 +54,7 @@ def serve(request: str) -> None:
             answer["fault"] = "vast"
         else:
             rows = sheet.to_python(skip_empty_area=False)
-            _restore_errors(data, sheet.name, rows)
+            _restore_from_xlsx(data, sheet.name, rows)
             spans = sheet.merged_cell_ranges or _restore_from_ods(data, sheet.name, rows)
             answer |= {"sheet": sheet.name, "merged": _fill_merged(spans, rows)}
     except PasswordError:
@@ -75,8 +76,8 @@ def _first_with_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet
     return best
 
 
-def _restore_errors(data: bytes, name: str, rows: list[list[Any]]) -> None:
-    """The library gives #DIV/0! as an empty cell, which would become a gap without a note."""
+def _restore_from_xlsx(data: bytes, name: str, rows: list[list[Any]]) -> None:
+    """The library gives #DIV/0! as an empty cell, and a postcode that the sheet shows as 01820 as 1820."""
     if not data.startswith(b"PK"):
         return
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -87,10 +88,31 @@ def _restore_errors(data: bytes, name: str, rows: list[list[Any]]) -> None:
         links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         paths = {posixpath.join("/xl", link.get("Target", ""))[1:] for link in links if link.get("Id") in keys}
         text = b"".join(archive.read(path) for path in paths.intersection(archive.namelist()))
-    for letters, row, error in _ERROR_CELL.findall(text) if b' t="e"' in text else ():
+        widths = _padding_styles(archive)
+    for row, column, error in _cells(_ERROR_CELL, text if b' t="e"' in text else b"", rows):
+        row[column] = error.decode()
+    padded = re.compile(rb'<c r="([A-Z]+)(\d+)" s="(%b)"' % b"|".join(widths))
+    for row, column, style in _cells(padded, text if widths else b"", rows):
+        if type(value := row[column]) in (int, float) and 0 <= value < 1e15 and value % 1 == 0:
+            row[column] = str(int(value)).zfill(widths[style])
+
+
+def _padding_styles(archive: zipfile.ZipFile) -> dict[bytes, int]:
+    """The styles that fill a whole number up with zeros, and to how many digits."""
+    if "xl/styles.xml" not in archive.namelist():
+        return {}
+    styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    codes = {each.get("numFmtId"): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")}
+    used = (codes.get(each.get("numFmtId"), "") for each in styles.iterfind("{*}cellXfs/*"))
+    return {b"%d" % style: len(code) for style, code in enumerate(used) if re.fullmatch("0{3,30}", code)}
+
+
+def _cells(pattern: re.Pattern[bytes], text: bytes, rows: list[list[Any]]) -> Iterator[tuple[list[Any], int, bytes]]:
+    """For each cell of a sheet's XML that the pattern finds: its row, its place there, and the last group."""
+    for letters, row, found in pattern.findall(text):
         column = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1])) - 1
         if 0 < int(row) <= len(rows) and column < len(rows[0]):
-            rows[int(row) - 1][column] = error.decode()
+            yield rows[int(row) - 1], column, found
 
 
 def _restore_from_ods(data: bytes, name: str, rows: list[list[Any]]) -> list[Span]:

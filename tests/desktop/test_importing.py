@@ -110,3 +110,10 @@ def test_pasted_cells(user):
     QGuiApplication.clipboard().setText('code\tremark\tdose\r\n007\t"two\nlines"\t1,5\r\n010\tfine, thanks\t2\r\n')
     user.menu("Edit", "Paste as a table")
     assert user.document.table.frame.to_numpy().tolist() == [["007", "two\nlines", 1.5], ["010", "fine, thanks", 2]]
+
+
+def test_a_second_paste_does_not_replace_the_first(user):
+    for text in ("a\n1\n", "b\n2\n"):
+        QGuiApplication.clipboard().setText(text)
+        user.menu("Edit", "Paste as a table")
+    assert [each.table.names for each in user.document.histories] == [("a",), ("b",)]

@@ -28,7 +28,7 @@ _ALIKE = Topic(
     warning=True,
 )
 _TOTALS = Topic("rows that may be totals were kept", "remove them if they add up other rows", warning=True)
-_TOTAL = re.compile(r"(?i)(?:sub-? ?|grand )?totals?:?")
+_TOTAL = re.compile(r"(?i)(?:sub-? ?|grand )?totals?:?|.+ (?:sub-?)?total|(?:sub-?)?total (?:for|of) .+")
 
 
 def label_kind(distinct: int, filled: int) -> Kind:

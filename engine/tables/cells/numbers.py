@@ -12,7 +12,7 @@ from engine.tables.cells.spellings import Spellings, blanked, mask, matches
 
 INFINITE = Topic("infinite values became gaps", warning=True)
 DECIMAL_COMMAS = Topic("the comma was read as the decimal mark")
-_GROUPED = Topic("marks between thousands were dropped")
+_GROUPED = Topic("marks between thousands were dropped", others=(AS_LABELS,))
 _MIXED_MARKS = Topic("both the comma and the dot were read as decimal marks", "check these cells", warning=True)
 _PERCENT = Topic("percentages were read as the number before the sign")
 _UNITS = Topic("numbers were read without their currency or unit", others=(AS_LABELS,))

@@ -6,18 +6,25 @@ import numpy as np
 
 from engine import wording
 from engine.tables.cells.remarks import Other, Remark, Topic
+from engine.tables.cells.spellings import matches
 from engine.tables.column import Column
 
 DATE_NAME = re.compile(r"(?i:(?<![a-z])(?:date|datum|fecha|day|dob|yyyymmdd)(?![a-z]))|[a-z]Date")
 FEWEST_OTHER_VALUES = 5
 # A spreadsheet's count of days, from 1927 to 2064.
 FIRST_SERIAL, LAST_SERIAL = 10_000, 60_000
+# From here on, a spreadsheet shows and saves a number as 1.23457E+11.
+SHORTENED_FROM = 1e11
 
 _EVENT_NAME = re.compile(
     r"(?i)^(?:admitted|discharged|born|died|hired|joined|created|updated|opened|closed|start(?:ed)?|end(?:ed)?"
     r"|when|timestamp|deadline)$|[ _](?:on|at)$"
 )
 _CODE_FOR_GAP = re.compile(r"-99+(?:\.9+)?|999+(?:\.9+)?")
+_ID_NAME = re.compile(r"(?i:(?<![a-z])(?:id|no|nr|number|code|barcode|ean|isbn|upc|account|phone)(?![a-z]))|[a-z]I[Dd]")
+_SHORTENED = Topic(
+    "a spreadsheet seems to have rounded long codes before saving", "export them again as text", warning=True
+)
 _FAR_OUT = Topic("a number far from the rest may mean a missing value but was kept", warning=True)
 _SERIALS = Topic("the numbers may be a spreadsheet's count of days but were kept as numbers", warning=True)
 
@@ -32,6 +39,11 @@ def suspect_values(column: Column) -> list[Remark]:
     if dated and least >= FIRST_SERIAL and most <= LAST_SERIAL:
         other = Other("Read as dates", {"kind": "date"})
         return [Remark(_SERIALS, column.name, len(column) - column.gap_count, wording.exact(least), (other,))]
+    if most >= SHORTENED_FROM and _ID_NAME.search(column.name) and column.cells is not None:
+        shortened = matches(column.cells, r"^\d[.,]\d{1,5}E\+\d\d$")
+        if shortened.any():
+            example = column.cells[int(shortened.argmax())].as_py()
+            return [Remark(_SHORTENED, column.name, int(shortened.sum()), example)]
     remarks = []
     for extreme in dict.fromkeys((least, most)):
         if _CODE_FOR_GAP.fullmatch(text := wording.exact(extreme)):

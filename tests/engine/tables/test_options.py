@@ -61,6 +61,11 @@ def test_non_breaking_spaces_make_no_second_label(read_column, said):
     assert table["x"].levels == ("New Town",) and "non-breaking" in said(table)
 
 
+def test_what_a_spreadsheet_left_behind_is_pointed_out(read, said):
+    assert "rounded long codes" in said(read("order_id,n\n1.23457E+17,1\n1.23458E+17,2\n"))
+    assert "may be totals" in said(read("region,n\nNorth,1\nNorth,2\nNorth Total,3\nSouth,4\n"))
+
+
 def test_the_note_on_the_encoding_shows_a_word_to_check(read, said):
     assert "“crème”" in said(read("cake;price\nla crème brûlée;24\néclair;7\n".encode("cp1252")))
 

@@ -64,6 +64,25 @@ def test_other_sheets_are_offered(read):
         read(workbook(write_ward_book), sheet="Beds")
 
 
+def test_cells_are_read_by_value_but_codes_keep_their_zeros(read, shown):
+    cells = {
+        "00000": (1820, "01820"),
+        "0%": (0.45, "0.45"),
+        "hh:mm": (datetime.time(8, 30), "8.5"),
+        "[h]:mm": (1.5, "36"),
+        "mmm-yy": (datetime.datetime(2024, 3, 5, 13), "2024-03-05 13:00:00"),
+        "#,##0": (1234.5, "1234.5"),
+    }
+
+    def fill(book):
+        sheet = book.add_worksheet()
+        for place, (code, (value, _)) in enumerate(cells.items()):
+            sheet.write(0, place, f"column {'abcdef'[place]}")
+            sheet.write_column(1, place, [value] * 2, book.add_format({"num_format": code}))
+
+    assert [shown(column)[0] for column in read(workbook(fill)).columns] == [text for _, text in cells.values()]
+
+
 def test_a_stray_far_cell_is_refused(read, monkeypatch):
     monkeypatch.setattr(limits, "MOST_SHEET_CELLS", 1_000)
     with pytest.raises(InputError, match="stray cells"):
