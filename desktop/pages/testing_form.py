@@ -7,7 +7,8 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from desktop import file_dialogs, operations
-from desktop.context import Context
+from desktop.context import Context, Destination
+from desktop.importing import opening
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import column
 from desktop.widgets.settings_form import SettingsForm
@@ -29,12 +30,14 @@ class TestingForm(QWidget):
         self.method.setAccessibleName("Test by")
         self.method.offer((kind, kind.label) for kind in VALIDATIONS)
         self.file_button, self.file_name = button("Choose the test file…", self._ask_for_file), Line()
+        self.file_options = button("Import options…", self._review, "link", "The sheet, and how the file is read.")
         self.setLayout(
             column(
                 self.heading,
                 column(self.method, self.about, spacing=3),
                 self.file_button,
                 self.file_name,
+                self.file_options,
                 self.settings,
             )
         )
@@ -90,17 +93,22 @@ class TestingForm(QWidget):
         by_file = self._testable and kind is TestTable
         self.file_button.setVisible(by_file)
         self.file_name.setVisible(by_file and self._test_table is not None)
+        self.file_options.setVisible(by_file and self._test_table is not None)
         if self._test_table is not None:
             self.file_name.setText(f"{self._test_table.name} ({len(self._test_table):,} rows)")
 
-    def _ask_for_file(self) -> None:
-        def use(table: Table) -> None:
-            self._test_table = table
-            self._refresh()
+    def _use(self, table: Table) -> None:
+        self._test_table = table
+        self._refresh()
 
+    def _review(self) -> None:
+        if self._test_table is not None and self._test_table.source:
+            opening.review(self._context, self, self._test_table.source, Destination(self, self._use))
+
+    def _ask_for_file(self) -> None:
         file_dialogs.ask_to_open(
             self,
             "Choose the test file",
             file_dialogs.TABLES,
-            lambda path: operations.read_table(self._context, self, path, use),
+            lambda path: operations.read_table(self._context, self, path, self._use),
         )
