@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QFont
 
 from desktop.appearance import Appearance
 from desktop.widgets.grid import LEFT, RIGHT, Grid, Index
@@ -13,6 +13,7 @@ from desktop.widgets.text import one_line, tooltip
 from engine.tables.column import Column
 from engine.tables.reading.preview import Preview
 
+FONT = int(Qt.ItemDataRole.FontRole)
 NARROWEST, WIDEST = 64, 220
 ROWS_MEASURED, COLUMNS_MEASURED = 25, 40
 
@@ -71,7 +72,7 @@ class TableCells(_Cells):
 
 
 class RawCells(_Cells):
-    """The row of names is highlighted, and the rows that are left out are faint."""
+    """The row of names is bold, and the rows that are left out are faint."""
 
     def columns_of(self, preview: Preview) -> Sequence[Column]:
         return preview.raw
@@ -80,11 +81,13 @@ class RawCells(_Cells):
         if role in (DISPLAY, TIP):
             text = self.columns[index.column()].text_at(index.row())[:LONGEST_SHOWN]
             return one_line(text) if role == DISPLAY else tooltip(text)
-        if role not in (INK, PAPER) or self.preview is None:
+        if role not in (INK, FONT) or self.preview is None:
             return None
         names, theme = index.row() + 1 == self.preview.found.header_row, self.appearance.theme
-        if role == PAPER:
-            return QColor(theme.highlight) if names else None
+        if role == FONT:
+            font = QFont()
+            font.setBold(names)
+            return font
         return None if names or index.row() in self.preview.rows else QColor(theme.neutral)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
@@ -115,7 +118,7 @@ class PreviewGrid(Grid):
             texts = [column.text_at(row)[:LONGEST_SHOWN] for row in range(min(len(column), ROWS_MEASURED))]
             texts += cells.headerData(place, Qt.Orientation.Horizontal).splitlines()
             widest = max(map(self.fontMetrics().horizontalAdvance, texts))
-            self.setColumnWidth(place, min(max(widest + 18, NARROWEST), WIDEST))
+            self.setColumnWidth(place, min(max(widest + 24, NARROWEST), WIDEST))
         self.updateGeometries()
         for bar, value in scrolled:
             bar.setValue(value)

@@ -36,6 +36,8 @@ _OTHER_FORMATS = {
     rb'(?:\xef\xbb\xbf)?[\s\[]*\{\s*"[^"]*"\s*:': f"is JSON, not CSV; {_SAVE_AS_CSV}",
 }
 _BETWEEN_WORDS = rb'[\s,;|"]'
+# As é looks when it is shown as Ã©.
+_GARBLED_UTF8 = re.compile(f"[Â-ô][{bytes(range(0x80, 0xC0)).decode('cp1252', 'ignore')}]")
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 
@@ -109,15 +111,15 @@ def decode(data: bytes, source: Source) -> tuple[bytes, str, list[Note]]:
         # Files that were joined have a byte-order mark at each seam.
         text = text.replace(codecs.BOM_UTF8, b"")
         if encoding == "cp1252" and not source.options.encoding:
-            offers = (
-                Offer("Read as UTF-8", source=source.changed(encoding="utf_8")),
-                Offer("Other encodings…", source=source.changed(), review=True),
-            )
+            word = _first_accented(text)
+            offers: tuple[Offer, ...] = (Offer("Other encodings…", source=source.changed(), review=True),)
+            if garbled := bool(_GARBLED_UTF8.search(word)):
+                offers = (Offer("Read as UTF-8", source=source.changed(encoding="utf_8")), *offers)
             sentence = (
-                f"The text was read as Western European, as in {wording.quoted(_first_accented(text))}; "
+                f"The text was read as Western European, as in {wording.quoted(word)}; "
                 "if letters look wrong, choose another encoding."
             )
-            notes.append(Note(sentence, offers=offers))
+            notes.append(Note(sentence, (), garbled, offers))
     if b"\0" in text:
         nulls = wording.count(text.count(b"\0"), "invisible NUL character")
         notes.append(Note(f"The file was read without its {nulls}."))

@@ -1,5 +1,7 @@
 """Choices about reading, the other readings that notes offer, and the preview."""
 
+import time
+
 import pytest
 
 from engine.errors import InputError
@@ -68,6 +70,23 @@ def test_what_a_spreadsheet_left_behind_is_pointed_out(read, said):
 
 def test_the_note_on_the_encoding_shows_a_word_to_check(read, said):
     assert "“crème”" in said(read("cake;price\nla crème brûlée;24\néclair;7\n".encode("cp1252")))
+
+
+def test_garbled_letters_are_a_warning(read):
+    (note,) = read("name,n\nJosé,1\n".encode() + "Zoë,2\nAnn,3\n".encode("cp1252")).notes
+    assert note.warning and "JosÃ©" in note.text
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="the time zone cannot be changed here")
+def test_the_time_zone_does_not_matter(read_column):
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TZ", "NZST-12")
+            time.tzset()
+            column = read_column(["2 Jan 1970 00:00", "1970-01-02T02:00+02:00"])["x"]
+            assert (column.data.tolist(), column.text_at(0)) == ([86_400, 86_400], "1970-01-02")
+    finally:
+        time.tzset()
 
 
 def test_a_preview_reads_only_the_start(monkeypatch):

@@ -44,9 +44,10 @@ NUMBER_STYLES = [
     below=st.sampled_from([[], [[], ["Source: the park"]], [["Total", "5", "", ""]]]),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     packed=st.booleans(),
+    quirks=st.sets(st.sampled_from(["sep line", "margin", "trailing separator", "empty row", "names again"])),
 )
 def test_any_style_reads_back_the_same(
-    read, shown, rows, separator, line_end, quoting, number, date, gap, above, below, encoding, packed
+    read, shown, rows, separator, line_end, quoting, number, date, gap, above, below, encoding, packed, quirks
 ):
     # One row that leaves no doubt about the order of day and month, or the leading zeros.
     rows = [*rows, ("oak", 0.25, datetime.date(2024, 3, 25), "00042")]
@@ -55,7 +56,11 @@ def test_any_style_reads_back_the_same(
     ]
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\r\n", quoting=quoting)
-    writer.writerows([*above, ["tree", "cost", "day", "code"], *written, *below])
+    names = ["tree", "cost", "day", "code"]
+    between = [[]] * ("empty row" in quirks) + [names] * ("names again" in quirks)
+    left, right = [""] * ("margin" in quirks), [""] * ("trailing separator" in quirks)
+    text.write(f"sep={separator}\r\n" * ("sep line" in quirks))
+    writer.writerows([*left, *row, *right] for row in [*above, names, *written[:2], *between, *written[2:], *below])
     data = text.getvalue().replace("\r\n", line_end).encode(encoding)
 
     table = read(gzip.compress(data) if packed else data)
