@@ -135,7 +135,7 @@ def _parse(block: bytes, separator: str) -> _Block:
             raise limits.Unreadable("is damaged and cannot be split into cells; save or export the table again", True)
     else:
         lengths = np.full(len(columns[0]), width, np.int32)
-    if b" " in block or (separator != "\t" and b"\t" in block) or not block.isascii():
+    if any(mark in block for mark in b' "\t\v\f' if mark != ord(separator)) or not block.isascii():
         columns = list(map(_without_blanks, columns))
     for column in columns:
         if column.get_total_buffer_size() > limits.LONGEST_CELL:

@@ -121,6 +121,8 @@ class _Top:
 
         best, rows = candidates[0], self.excerpt.rows
         for index in candidates[1:]:
+            if self.excerpt.cells(index) == self.excerpt.cells(best):
+                continue  # the names again, as where exports were joined
             apart = rows[index] - rows[best] > index - best and not self.recurs(index, any_cell=True)
             if merit(index) > merit(best) or (merit(index) == merit(best) and (apart or self._is_terse(index))):
                 best = index

@@ -152,3 +152,8 @@ def test_blocks_end_only_between_rows(read, cells, monkeypatch, size):
     monkeypatch.setattr(delimited, "BLOCK_BYTES_PER_COLUMN", 0)
     assert len(whole) == 40
     assert cells(read(content)) == cells(whole)
+
+
+def test_names_given_again_soon_do_not_turn_the_first_rows_into_titles(read, shown):
+    table = read("tree,cost\noak,1\nelm,2\ntree,cost\nash,3\nfir,4\nyew,5\n")
+    assert shown(table["cost"]) == list("12345")

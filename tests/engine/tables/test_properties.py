@@ -7,12 +7,13 @@ import gzip
 import io
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from engine.errors import InputError
 from engine.tables.column import KINDS
 from engine.tables.kinds import convert
+from engine.tables.reading import read_source
 
 LABELS = ["oak", "elm, young", 'the "old" ash', "two\nlines", "a;b", "None", "Forêt"]
 ROWS = st.tuples(
@@ -64,6 +65,10 @@ def test_any_style_reads_back_the_same(
     data = text.getvalue().replace("\r\n", line_end).encode(encoding)
 
     table = read(gzip.compress(data) if packed else data)
+    # Now and then UTF-8 is taken for Western European. That must be a warning, whose offer mends it.
+    if table.notes and "Western European" in table.notes[0].text:
+        assert table.notes[0].warning
+        table = read_source(table.notes[0].offers[0].source)
 
     trees, costs, days, codes = map(list, zip(*rows, strict=True))
     assert table.names == ("tree", "cost", "day", "code")
@@ -97,6 +102,8 @@ PIECES = [*',,,;\t\n\n\n\r"" #.-%$()0129e\\', "a", "NA", "Total", "1/2/2024", "M
 
 
 @settings(max_examples=80)
-@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+@example(text='"\n"')
+@example(text="\f\n1")
+@given(text=st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
 def test_any_text(read, text):
     survives(read, text)
