@@ -23,6 +23,14 @@ class NamedModel:
     model: Model
 
 
+def _same_origin(old: Table, new: Table) -> bool:
+    """Readings of one sheet of a file, or of the same pasted cells."""
+    if old.source is None or new.source is None:
+        return old.name == new.name
+    one, other = ((each.path, each.text, each.options.sheet) for each in (old.source, new.source))
+    return one == other
+
+
 class Document(QObject):
     """`column` is the one being looked at. `roles` holds a word for each column that is not a plain input.
 
@@ -61,7 +69,7 @@ class Document(QObject):
         from engine.edits.history import History  # loaded by now, as a table exists
 
         for old in self.histories:
-            if (old.source.name, self.paths[old]) == (table.name, path) and not old.steps:
+            if self.paths[old] == path and _same_origin(old.source, table) and not old.steps:
                 self.histories.remove(old)
                 del self.paths[old]
                 break
@@ -119,6 +127,14 @@ class Document(QObject):
         if table.name != history.table.name:
             return table.name
         return "with steps since undone" if table.steps else "earlier version"
+
+    def has_rows_of(self, table: Table) -> bool:
+        """Whether a row's number means the same row there as in the table on show."""
+        from engine.edits.step import same_rows
+
+        if self.history is None or self.table is None:
+            return False
+        return table is self.table or (self.history.position_of(table) is not None and same_rows(table, self.table))
 
     def select(self, rows: np.ndarray | None) -> None:
         self.selection = rows if rows is not None and rows.any() else None

@@ -154,7 +154,7 @@ def select_rows(context: Context, table: engine.Table, rows: np.ndarray) -> bool
     """Whether it could: another table, or another version of this one, may have other rows at those places."""
     import numpy as np  # loaded by now, as a table exists
 
-    if context.document.table is not table:
+    if not context.document.has_rows_of(table):
         context.messages.problem.emit("The table has changed since this run; train again to select its rows.")
         return False
     context.document.select(np.isin(np.arange(len(table)), rows))

@@ -11,7 +11,7 @@ from desktop import operations
 from desktop.context import Context
 from desktop.widgets.grid import COPY_ROLE, MOST_CELLS_COPIED, Index, copy_cells
 from desktop.widgets.table_view import TableView
-from engine.edits.columns import EditCell
+from engine.edits.picked import EditCell
 from engine.edits.step import same_rows
 from engine.errors import InputError
 from engine.tables.table import Table

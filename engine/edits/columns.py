@@ -1,12 +1,9 @@
-"""Steps that rename, remove or retype columns, and change a cell."""
+"""Steps that rename, remove or retype columns."""
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from engine import wording
 from engine.edits.step import ColumnStep, Step, check_new_name
-from engine.edits.values import overwritten
 from engine.errors import InputError
 from engine.notes import Note
 from engine.tables.column import Column, Kind
@@ -90,38 +87,10 @@ class ChangeKind(Step, stored_as="change_kind"):
 
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         old = table[self.column]
-        if old.kind == self.kind:
-            raise InputError(f"{quoted(self.column)} is already read as {self.kind}; choose another kind.")
-        changed = table.with_kind(self.column, self.kind)
+        changed = table if old.kind == self.kind else table.with_kind(self.column, self.kind)
         lost = changed[self.column].gaps & ~old.gaps
         text = f"{quoted(self.column)} is now read as {self.kind}"
         if lost.any():
             example = quoted(old.text_at(int(lost.argmax())))
             text += f", with gaps in place of {wording.count(int(lost.sum()), 'cell')} such as {example}"
         return changed, Note(f"{text}.", (self.column,), warning=bool(lost.any()))
-
-
-@dataclass(frozen=True)
-class EditCell(Step, stored_as="edit_cell"):
-    """`row` counts from 0. Empty text is a gap."""
-
-    column: str
-    row: int
-    text: str
-
-    @property
-    def title(self) -> str:
-        return f"Set {quoted(self.column)} in row {self.row + 1:,} to {_cell(self.text.strip())}"
-
-    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
-        old = table[self.column]
-        if not 0 <= self.row < len(table):
-            raise InputError(f"{table.name} has no row {self.row + 1:,}; choose one from 1 to {len(table):,}.")
-        new = overwritten(old, np.arange(len(table)) == self.row, self.text)
-        before, after = (_cell(each.text_at(self.row)) for each in (old, new))
-        text = f"In row {self.row + 1:,}, {quoted(self.column)} changed from {before} to {after}."
-        return replace(table.with_columns([new]), notes=table.notes), Note(text, (self.column,))
-
-
-def _cell(text: str) -> str:
-    return quoted(text) if text else "a gap"

@@ -71,6 +71,32 @@ def raw_names(derivations: Sequence[Derivation], names: Iterable[str]) -> list[s
     return needed
 
 
+def kinship_notes(table: Table, target: str, inputs: Iterable[str]) -> list[Note]:
+    """A warning if the target and an input were made from the same column, or one from the other."""
+
+    def sources(name: str) -> set[str]:
+        return set(raw_names(derivations_of(table, [name]), [name]))
+
+    own = sources(target) if table.steps and target else set()
+    kin = [name for name in inputs if own and own & sources(name)]
+    text = (
+        f"{wording.quoted(target)} and {wording.names(kin)} come from the same column of the file, so the score may "
+        "only show that link; leave out what would not be known when predicting."
+    )
+    return [Note(text, tuple(kin), warning=True)] if kin else []
+
+
+def unexported_notes(derivations: Sequence[Derivation], inputs: Iterable[str]) -> list[Note]:
+    """For an export, which takes the inputs as they were after the steps."""
+    written = {each.step.writes for each in derivations}
+    edited = [name for name in inputs if name in written]
+    text = (
+        f"The export does not repeat the steps that made {wording.names(edited)}; give it those values as they are "
+        "in the edited table, not the raw file."
+    )
+    return [Note(text, tuple(edited), warning=True)] if edited else []
+
+
 def derive(
     derivations: Sequence[Derivation], names: Iterable[str], table: Table, work: Work
 ) -> tuple[Table, list[Note]]:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from engine import wording
 from engine.algorithms.algorithm import Problem
 from engine.algorithms.trees.forest import grow_forest
-from engine.edits.step import Step
+from engine.edits.step import DoesNotApply, Step
 from engine.errors import InputError
 from engine.evaluate.screening import unsuitable, usable_inputs
 from engine.evaluate.targets import MOST_CLASSES, MOST_NUMBERED_CLASSES
@@ -59,7 +59,7 @@ class FillGaps(Step, stored_as="fill_gaps_by_forests"):
         gappy = sorted((table[name] for name in dict.fromkeys(self.columns)), key=lambda column: column.gap_count)
         gappy = [column for column in gappy if column.gap_count and column.name not in without]
         if not gappy:
-            raise InputError("There are no gaps that can be filled; the Gaps picture on the Explore page shows why.")
+            raise DoesNotApply("There are no gaps that can be filled; the Gaps picture on the Explore page shows why.")
         for column in gappy:
             if reason := why_unfillable(column):
                 name = wording.quoted(column.name)

@@ -13,8 +13,9 @@ from engine.edits.combining import AppendTable, JoinTable
 from engine.edits.conditions import first_condition
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.grouping import STATISTICS, Summarise
+from engine.edits.picked import LabelSelection
 from engine.edits.recoding import MOST_BINS, BinNumbers, FillGaps, MergeCategories, suggested_merges
-from engine.edits.rows import DropGaps, FilterRows, LabelSelection, RemoveDuplicates, SampleRows
+from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
 from engine.edits.step import Step
 from engine.edits.values import label_counts, typed_value
 from engine.errors import InputError

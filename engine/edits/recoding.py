@@ -185,8 +185,6 @@ class FillGaps(_InPlace, stored_as="fill_gaps"):
 
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         old = table[self.column]
-        if not old.gap_count:
-            raise InputError(f"{quoted(self.column)} has no gaps; choose another column.")
         changed = table.with_columns([self.make([old], len(table), work)])
         text = f"Filled {wording.count(old.gap_count, 'gap')} in {quoted(self.column)} with {quoted(self.value)}."
         return replace(changed, notes=table.notes), Note(text, (self.column,))

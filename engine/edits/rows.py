@@ -1,4 +1,4 @@
-"""Steps that keep some of the rows, or label them. No model repeats them, so none drops a row at prediction."""
+"""Steps that keep some of the rows. No model repeats them, so none drops a row at prediction."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,10 +9,8 @@ import pandas as pd
 
 from engine import wording
 from engine.edits.conditions import Condition
-from engine.edits.step import Step, check_new_name, gap_column
-from engine.edits.values import overwritten
+from engine.edits.step import Step
 from engine.errors import InputError
-from engine.models.shape import require_array
 from engine.notes import Note
 from engine.tables.column import Column
 from engine.tables.table import Table
@@ -136,56 +134,3 @@ class SampleRows(RowStep, stored_as="sample_rows"):
         kept = np.zeros(len(table), bool)
         kept[np.argsort(draws, kind="stable")[: max(self.rows, 0)]] = True
         return kept
-
-
-def _fitting(selection: np.ndarray, table: Table) -> np.ndarray:
-    if len(selection) != len(table):
-        raise InputError(f"The selection was made when {table.name} had other rows; select them again.")
-    return selection
-
-
-@dataclass(frozen=True, eq=False)
-class KeepSelection(RowStep, stored_as="keep_selection"):
-    """`selection` is a mask. Unless `keep`, those rows are the ones removed."""
-
-    selection: np.ndarray
-    keep: bool = True
-
-    @property
-    def title(self) -> str:
-        return f"{'Keep' if self.keep else 'Remove'} {count(int(self.selection.sum()), 'selected row')}"
-
-    def verify(self) -> None:
-        require_array(self.selection, np.bool_, None)
-
-    def kept(self, table: Table, work: Work) -> np.ndarray:
-        return _fitting(self.selection, table) == self.keep
-
-
-@dataclass(frozen=True, eq=False)
-class LabelSelection(Step, stored_as="label_selection"):
-    """Writes `label` in the rows of the mask. If the column is new, the rest get `others`."""
-
-    selection: np.ndarray
-    column: str
-    label: str
-    others: str = ""
-
-    @property
-    def title(self) -> str:
-        return f"Label {count(int(self.selection.sum()), 'selected row')} {quoted(self.label)}"
-
-    def verify(self) -> None:
-        require_array(self.selection, np.bool_, None)
-
-    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
-        rows = _fitting(self.selection, table)
-        if not self.label.strip():
-            raise InputError("Type the label for the selected rows.")
-        if self.column in table:
-            column = table[self.column]
-        else:
-            check_new_name(self.column, table)
-            column = overwritten(gap_column(self.column, "category", len(table)), ~rows, self.others)
-        text = f"Labelled {count(int(rows.sum()), 'row')} {quoted(self.label)} in {quoted(self.column)}."
-        return table.with_columns([overwritten(column, rows, self.label)]), Note(text, (self.column,))

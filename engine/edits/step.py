@@ -10,9 +10,13 @@ from engine import wording
 from engine.errors import InputError
 from engine.notes import Note
 from engine.tables.column import GAP_CODE, Column, Kind, Style
-from engine.tables.kinds import convert
+from engine.tables.kinds import as_in_training, convert
 from engine.tables.table import Table, loose_name
 from engine.work import Work
+
+
+class DoesNotApply(InputError):
+    """The rows or gaps that a step was meant for are not in this table. Later steps can do without it."""
 
 
 class Step:
@@ -76,11 +80,12 @@ class Operand:
 
     def read(self, column: Column) -> tuple[Column, list[Note]]:
         """Its namesake in another file, understood in the same way."""
-        notes: list[Note] = []
+        column, notes = as_in_training(column, self.style, ())
         if column.kind != self.kind and column.gap_count == len(column):
             column = gap_column(column.name, self.kind, len(column))
         elif (column.kind, column.style) != (self.kind, self.style):
-            column, notes = convert(column, self.kind, self.style)
+            column, more = convert(column, self.kind, self.style)
+            notes += more
         same = (column.name, column.style) == (self.name, self.style)
         return column if same else replace(column, name=self.name, style=self.style), notes
 

@@ -8,7 +8,7 @@ from engine import wording
 from engine.algorithms.algorithm import Algorithm, Fit, Problem
 from engine.algorithms.baseline import best_constant
 from engine.compiled import serial_blas
-from engine.edits.derivation import derivations_of
+from engine.edits.derivation import derivations_of, kinship_notes
 from engine.errors import InputError
 from engine.evaluate.question import Examples, Question
 from engine.evaluate.verdict import UNTESTED
@@ -113,4 +113,5 @@ class Recipe:
                 pooled = int(np.count_nonzero(category.slots[:-2] == len(category.names) - 1))
                 text = f"In {wording.quoted(name)}, {wording.count(pooled, 'rare label')} were pooled into one."
                 notes.append(Note(text, (name,)))
+        notes += kinship_notes(self.question.table, self.question.target, (each.name for each in self.question.inputs))
         return [*notes, *fitted.fit.notes]

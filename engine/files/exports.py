@@ -3,6 +3,7 @@
 import os
 
 from engine import wording
+from engine.edits.derivation import unexported_notes
 from engine.errors import InputError
 from engine.files.saving import write_whole
 from engine.models.model import Model
@@ -44,7 +45,8 @@ def onnx_notes(model: Model) -> tuple[Note, ...]:
         for name, given in input_names([each.name for each in model.inputs]).items()
         if name != given
     ]
-    return (*[HOLDS_ROWS] * model.shape.holds_training_rows, *renamed)
+    edited = unexported_notes(model.derivations, (each.name for each in model.inputs))
+    return (*[HOLDS_ROWS] * model.shape.holds_training_rows, *edited, *renamed)
 
 
 def _check(model: Model, destination: str) -> None:

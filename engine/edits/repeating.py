@@ -1,0 +1,39 @@
+"""Taking a table's steps again on another, such as next month's file."""
+
+from collections.abc import Sequence
+
+from engine.edits.columns import ChangeKind
+from engine.edits.history import History
+from engine.edits.step import ColumnStep, DoesNotApply, Step, perform
+from engine.errors import InputError
+from engine.notes import Note
+from engine.tables.table import Table
+from engine.work import Work
+
+
+def repeat_steps(steps: Sequence[Step], source: Table, work: Work | None = None) -> tuple[History, list[Note]]:
+    """With a warning for each step that was left out, as the rows that it was meant for are not there.
+
+    Steps keep what they learned the first time, such as a median or the cuts of bins. One that fails is a refusal.
+    """
+    history, work, warnings = History(source), work or Work(), []
+    for place, step in enumerate(steps):
+        part = work.part(place / len(steps), (place + 1) / len(steps), step.title)
+        try:
+            for each in (*_kinds_needed(step, history.table), step):
+                history.add(*perform(each, history.table, part))
+        except DoesNotApply as reason:
+            warnings.append(Note(f"Step {place + 1} ({step.title}) was left out. {reason}", warning=True))
+        except InputError as refusal:
+            raise InputError(f"Step {place + 1} ({step.title}) cannot be repeated. {refusal}") from None
+    return history, warnings
+
+
+def _kinds_needed(step: Step, table: Table) -> list[Step]:
+    """A column of codes may look like labels in one file and like numbers in the next."""
+    operands = step.operands if isinstance(step, ColumnStep) else ()
+    return [
+        ChangeKind(each.name, each.kind)
+        for each in operands
+        if each.name in table and table[each.name].kind != each.kind
+    ]
