@@ -64,3 +64,10 @@ QUESTIONS = {
 def train_mixed(key, task, frame=None, **options):
     table = engine.Table.from_frame(mixed_frame() if frame is None else frame)
     return engine.train(table, algorithm=key, task=task, **{"inputs": INPUTS} | QUESTIONS[task] | options)
+
+
+def cells_of(table, name=None):
+    """One column as the window shows it, or all of them by name. A gap is empty."""
+    if name is None:
+        return {each: cells_of(table, each) for each in table.names}
+    return [table[name].text_at(row) for row in range(len(table))]

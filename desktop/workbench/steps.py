@@ -1,16 +1,31 @@
 """The steps taken so far. A click on one goes back, or forward, to just after it."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from desktop import operations
 from desktop.context import Context
+from desktop.widgets.grid import Index
 from desktop.widgets.layouts import column, row
 from desktop.widgets.text import button, label, one_line, tooltip
 from desktop.workbench import commands
 
 LONGEST_TITLE = 120
+PADDING_ACROSS, PADDING_DOWN = 20, 8
+
+
+class _Wrapping(QStyledItemDelegate):
+    """Qt measures wrapped text without the style sheet's padding, and then cuts off the last word."""
+
+    def __init__(self, view: QListWidget) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        width = self._view.viewport().width() - PADDING_ACROSS
+        area = option.fontMetrics.boundingRect(0, 0, width, 0, Qt.TextFlag.TextWordWrap, index.data())
+        return QSize(width, area.height() + PADDING_DOWN)
 
 
 class StepList(QWidget):
@@ -21,6 +36,7 @@ class StepList(QWidget):
         self.redo = button("Redo", lambda: commands.move(context, 1), help="Takes the step again (Ctrl+Y).")
         self.list = QListWidget()
         self.list.setWordWrap(True)
+        self.list.setItemDelegate(_Wrapping(self.list))
         self.list.setAccessibleName("Steps")
         self.list.setProperty("look", "menu")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

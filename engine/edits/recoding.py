@@ -82,6 +82,14 @@ def suggested_merges(column: Column) -> dict[str, str]:
     return {label: usual for label, usual in chosen.items() if label != usual}
 
 
+def _shortest(cut: float, below: float) -> float:
+    """A cut in few digits that parts the same rows. One that is short already stays."""
+    if float(f"{cut:.6g}") == cut:
+        return cut
+    rounded = (float(f"{cut / 2 + below / 2:.{digits}g}") for digits in range(1, 16))
+    return next((each for each in rounded if below < each <= cut), cut)
+
+
 @dataclass(frozen=True)
 class BinNumbers(ColumnStep, stored_as="bin_numbers"):
     """A bin holds its lower cut. The first and last are open, so that every new value has one."""
@@ -133,7 +141,8 @@ class BinNumbers(ColumnStep, stored_as="bin_numbers"):
         low, high = values.min(), values.max()
         if self.method == "count":  # at values that occur, so that no bin is empty
             found = np.quantile(values, shares, method="higher")
-            return tuple(np.maximum(found, values[values > low].min()).tolist())
+            cuts = np.maximum(found, values[values > low].min()).tolist()
+            return tuple(_shortest(cut, float(values[values < cut].max())) for cut in cuts)
         # Rounded to about a hundredth of a bin, so that the labels are both short and exact.
         decimals = 2 - int(np.floor(np.log10(high / self.bins - low / self.bins)))
         return tuple(round(float(low * (1 - share) + high * share), decimals) for share in shares)

@@ -178,7 +178,7 @@ def label_places(known: Sequence[str], labels: Sequence[str]) -> np.ndarray:
     (a spreadsheet turns 07 into 7), as long as only one known label fits.
     """
     places = np.full(len(labels), UNSEEN)
-    keys: tuple[Callable[[str], object], ...] = (str, loose_name, _as_number)
+    keys: tuple[Callable[[str], object], ...] = (str, loose_name, _as_number, _unguarded)
     for key in keys:
         lookup: dict[object, int] = {}
         for place, label in enumerate(known):
@@ -188,6 +188,11 @@ def label_places(known: Sequence[str], labels: Sequence[str]) -> np.ndarray:
         if UNSEEN not in places:
             break
     return places
+
+
+def _unguarded(label: str) -> str:
+    """Without the apostrophe that a saved CSV puts before a label such as -ve."""
+    return label[1:] if label.startswith(("'=", "'+", "'-", "'@")) else label
 
 
 def _as_number(label: str) -> object:

@@ -1,0 +1,92 @@
+from contextlib import suppress
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import engine
+from engine.edits.formulas.formula import AddFormula
+from engine.edits.formulas.functions import FUNCTIONS, SIGNS
+from engine.edits.formulas.parsing import reference
+from engine.edits.step import perform
+from tests.invented import cells_of, table_of
+
+TABLE = table_of(
+    age=[10, 40, None],
+    name=["Ng, Dr. Al", "Öz, Ms. Bo", None],
+    seen=pd.to_datetime(["2024-02-29"] * 3),
+    **{"a<b [x]": [0, 2, 4]},
+)
+
+
+def result(formula):
+    return cells_of(perform(AddFormula("new", formula), TABLE)[0], "new")
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("=1 + 2 * AGE ^ 2", "201|3201|"),
+        (f"age / {reference('a<b [x]')}", "|20|"),
+        ("age * 10% - -1", "2|5|"),
+        ('IF(age < 18; "child"; "adult")', "child|adult|"),
+        ("OR(age > 18, [a<b [x]]] > 3)", "no|yes|yes"),
+        ("AND(age > 18, TRUE)", "no|yes|"),
+        ('age = ""', "no|no|yes"),
+        ("IFBLANK(age, 0) + (0.1 + 0.2 = 0.3)", "11|41|1"),
+        ("ROUND(2.675, 2) & ROUND(-0.5) & ROUND(age + 5, -1)", "2.68-120|2.68-150|2.68-1"),
+        ("AVERAGE(age, 20) & MAX(age, 20) & MOD(-1, 7)", "15206|30406|20206"),
+        ('TRIM(TEXTBEFORE(TEXTAFTER(name, ","), "."))', "Dr|Ms|"),
+        ("UPPER(LEFT(name, 2)) & RIGHT(name, 1) & MID(name, 5, 2) & LEN(name)", "NGlDr10|ÖZoMs10|"),
+        ('CONTAINS(name, "dr.")', "yes|no|"),
+        ("seen + age", "2024-03-10|2024-04-09|"),
+        ('seen - "2023-02-28" + WEEKDAY(seen) / 10', "366.5|366.5|366.5"),
+        ("LN(age - 39)", "|0|"),
+    ],
+)
+def test_formulas_give_what_a_spreadsheet_does_and_gaps_stay_gaps(formula, expected):
+    assert result(formula) == expected.split("|")
+
+
+def test_rows_with_no_answer_are_counted():
+    note = perform(AddFormula("new", "1 / (age - 40)"), TABLE)[1]
+    assert note.warning and "no answer in 1 row" in note.text and "row 2" in note.text
+
+
+@pytest.mark.parametrize(
+    ("formula", "advice"),
+    [
+        ("agee + 1", "did you mean “age”"),
+        ("SQR(age)", "did you mean SQRT"),
+        ("name * 2", "holds text"),
+        ("(age + 1", "close every bracket"),
+        ("1 < age < 3", "two things at a time"),
+        ("AVERAGE(age)", "within each row"),
+        ('__import__("os")', "no function"),
+        ("(" * 500 + "1" + ")" * 500, "too long"),
+        ("1" + "+1" * 5_000, "too long"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_faulty_formula_is_refused_with_advice(formula, advice):
+    with pytest.raises(engine.InputError, match=advice):
+        result(formula)
+
+
+LEAVES = st.sampled_from(["age", "name", "seen", "0", "-2", "1e308", '""', '"x"', '"2024-01-31"', "TRUE"])
+FORMULAS = st.recursive(
+    LEAVES,
+    lambda part: (
+        st.builds("({} {} {})".format, part, st.sampled_from(list(SIGNS)), part)
+        | st.builds("{}({})".format, st.sampled_from(list(FUNCTIONS)), st.lists(part, max_size=3).map(",".join))
+    ),
+    max_leaves=5,
+)
+
+
+@settings(max_examples=400)
+@given(FORMULAS | st.text('age1+-*^()[]",.%& ', max_size=12))
+def test_any_formula_gives_a_column_or_a_refusal(formula):
+    with suppress(engine.InputError):
+        assert len(result(formula)) == len(TABLE)
