@@ -1,5 +1,6 @@
 """The Predict page: a model applied to another file, or to one case typed in."""
 
+from collections import Counter
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
@@ -26,6 +27,7 @@ from engine.files.predictions import Predicted, predict_table
 from engine.models.intervals import COVERAGE
 from engine.offers import Offer
 from engine.prepare.inputs import UnmatchedColumns
+from engine.tables.table import loose_name
 from engine.work import Work
 
 NO_MODEL = "There is no model yet. Train one on the Model page, or open a saved one."
@@ -63,6 +65,7 @@ class PredictPage(Page):
         choices.addLayout(row((self.model, 1), self._interval, self.open_model), 0, 1)
         choices.addWidget(self.about, 1, 1)
         choices.setColumnStretch(1, 1)
+        choices.setHorizontalSpacing(6)
 
         self.case, self.tabs = CasePanel(context), QTabWidget()
         self.tabs.addTab(self._file_half(), "A file")
@@ -211,8 +214,12 @@ class PredictPage(Page):
         self.explain.setEnabled(True)
 
     def _spare_columns(self) -> list[str]:
-        used, table = {each.name for each in self.model.value.inputs}, self._document.table_to_predict
-        return [name for name in table.names if name not in used] if table else []
+        used, table = {loose_name(each.name) for each in self.model.value.inputs}, self._document.table_to_predict
+        if table is None:
+            return []
+        # Two spellings of one input are both offered, as the model cannot choose between them.
+        counts = Counter(map(loose_name, table.names))
+        return [name for name in table.names if loose_name(name) not in used or counts[loose_name(name)] > 1]
 
     def _ask_for_answers(self) -> None:
         self.stand_ins.ask(answer_names(self.model.value), self._spare_columns(), may_be_gaps=False)

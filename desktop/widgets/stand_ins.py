@@ -9,6 +9,7 @@ from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import FlowLayout, boxed, empty, row
 from desktop.widgets.text import label
 from engine import wording
+from engine.prepare.inputs import likest_first
 
 # A file that lacks more than this is the wrong file.
 MOST_ASKED = 18
@@ -44,7 +45,8 @@ class StandIns(QWidget):
         for name in fresh:
             box = self.boxes[name] = Choice(16)
             box.setAccessibleName(f"Column to use for {name}")
-            box.offer([(UNCHOSEN, "(choose a column)"), *((each, each) for each in columns), *gaps])
+            offered = ((each, each) for each in likest_first(name, columns))
+            box.offer([(UNCHOSEN, "(choose a column)"), *offered, *gaps], UNCHOSEN)
             box.activated.connect(lambda _: self.edited.emit())
             self._flow.addWidget(boxed(row(label(f"For {wording.quoted(name)}, use"), box)))
         self.setVisible(bool(self.boxes))
