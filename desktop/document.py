@@ -23,7 +23,7 @@ class NamedModel:
     model: Model
 
 
-def _same_origin(old: Table, new: Table) -> bool:
+def same_origin(old: Table, new: Table) -> bool:
     """Readings of one sheet of a file, or of the same pasted cells."""
     if old.source is None or new.source is None:
         return old.name == new.name
@@ -69,7 +69,7 @@ class Document(QObject):
         from engine.edits.history import History  # loaded by now, as a table exists
 
         for old in self.histories:
-            if self.paths[old] == path and _same_origin(old.source, table) and not old.steps:
+            if self.paths[old] == path and same_origin(old.source, table) and not old.steps:
                 self.histories.remove(old)
                 del self.paths[old]
                 break
@@ -92,6 +92,12 @@ class Document(QObject):
         self.table_changed.emit()
         made_here = (run for run in reversed(self.runs) if history.position_of(run.question.table) is not None)
         self.choose_run(next(made_here, None))
+
+    def replace_history(self, old: History, new: History) -> None:
+        if old in self.histories:
+            self.histories[self.histories.index(old)], self.paths[new] = new, self.paths.pop(old)
+        if old is self.history:
+            self.switch_to(new)
 
     def close_table(self, history: History) -> None:
         """The last one stays open."""

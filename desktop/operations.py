@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,12 +11,15 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 import engine
 from desktop import file_dialogs, preferences
 from desktop.context import Context, Destination
+from desktop.document import same_origin
 from desktop.locations import SAMPLES
+from engine import wording
 from engine.work import Work
 
 if TYPE_CHECKING:
     import numpy as np
 
+    from engine.edits.history import History
     from engine.edits.step import Step
     from engine.tables.source import Source
 
@@ -48,12 +51,12 @@ def source_of(given: Source | Path | str) -> Source:
 
 
 def read_source(context: Context, given: Source | Path | str, destination: Destination | None = None) -> None:
-    """With no other `destination`, the table is opened."""
+    """With no other `destination`, the table is opened. Another reading of the one on show is given its steps."""
 
     def read(work: Work) -> engine.Table:
         source = source_of(given)
         try:
-            return _surveyed(engine.read_source(source, work.part(0, 0.85)), work.part(0.85, 1))
+            return surveyed(engine.read_source(source, work.part(0, 0.85)), work.part(0.85, 1))
         except engine.InputError:
             context.last_refused = source, destination
             raise
@@ -64,13 +67,16 @@ def read_source(context: Context, given: Source | Path | str, destination: Desti
         if destination:
             destination.then(table)
         else:
+            shown = context.document.table
             context.document.open_table(table, path)
+            if shown and shown.steps and not isinstance(given, Path | str) and same_origin(shown, table):
+                repeat_steps(context, shown.steps)
 
     name = "the pasted cells" if isinstance(given, str) else given.name
     context.jobs.start(destination.channel if destination else "open", f"Reading {name}", read, done)
 
 
-def _surveyed(table: engine.Table, work: Work) -> engine.Table:
+def surveyed(table: engine.Table, work: Work) -> engine.Table:
     """Works out, off the GUI thread, what the pages will ask about each column."""
     from engine.evaluate.screening import unsuitable
     from engine.tables.summary import summary_of
@@ -109,7 +115,7 @@ def apply_step(
 
     def edit(work: Work) -> tuple[engine.Table, engine.Note]:
         changed, note = perform(step, table, work.part(0, 0.8))
-        return _surveyed(changed, work.part(0.8, 1)), note
+        return surveyed(changed, work.part(0.8, 1)), note
 
     def done(result: tuple[engine.Table, engine.Note]) -> None:
         changed, note = result
@@ -120,6 +126,30 @@ def apply_step(
             then()
 
     context.jobs.start(EDITING, step.title, edit, done, refused)
+
+
+def repeat_steps(context: Context, steps: Sequence[Step]) -> None:
+    """On the table that has just been opened. If one of them fails, it stays as it was read."""
+    from engine.edits import repeating
+
+    opened = context.document.history
+    if opened is None or _busy(context):
+        return
+
+    def repeat(work: Work) -> tuple[History, list[engine.Note]]:
+        history, warnings = repeating.repeat_steps(steps, opened.source, work.part(0, 0.8))
+        surveyed(history.table, work.part(0.8, 1))
+        return history, warnings
+
+    def done(result: tuple[History, list[engine.Note]]) -> None:
+        history, warnings = result
+        context.document.replace_history(opened, history)
+        context.messages.succeeded(f"Repeated {wording.count(history.position, 'step')}.")
+        if warnings:
+            more = f" {wording.count(len(warnings), 'step')} in all were left out." * (len(warnings) > 1)
+            context.messages.problem.emit(f"{warnings[0]}{more}")
+
+    context.jobs.start(EDITING, "Repeating the steps", repeat, done)
 
 
 def go_to_step(context: Context, position: int) -> None:
@@ -140,7 +170,7 @@ def go_to_step(context: Context, position: int) -> None:
         done(version)
     else:
         remake = history.remaker(position)
-        context.jobs.start(EDITING, "Going through the steps", lambda work: _surveyed(remake(work), work.quiet()), done)
+        context.jobs.start(EDITING, "Going through the steps", lambda work: surveyed(remake(work), work.quiet()), done)
 
 
 def _busy(context: Context, refused: Callable[[str], None] | None = None) -> bool:
