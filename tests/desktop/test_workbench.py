@@ -5,6 +5,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit, QMessageBox
 
+import engine
 from desktop import operations
 from desktop.workbench.edit_dialog import EditDialog
 from tests.invented import cells_of
@@ -153,7 +154,7 @@ def test_the_source_file_is_not_replaced_unasked(wards, tmp_path, monkeypatch):
     wards.menu("File", "Save table as CSV")
     assert (tmp_path / "wards.csv").read_text() == WARDS
     wards.click(next(each for each in wards.dialog(QMessageBox).buttons() if each.text().startswith("Replace")))
-    assert "1,North,31" in (tmp_path / "wards.csv").read_text("utf-8")
+    assert cells_of(engine.read_table(tmp_path / "wards.csv"), "dose") == ["31", "10", "", "20"]
 
 
 def test_reading_the_file_in_another_way_repeats_the_steps(wards):

@@ -86,7 +86,11 @@ def test_a_join_counts_what_did_not_match(read):
 def test_appending_matches_names_and_loses_no_cell(read):
     top, below = read("ward,dose\n1,2.5\n2,3\n"), read("Dose,ward,note\n4,2B,x\n5,ICU,y\n", "b.csv")
     table, note = perform(AppendTable(below.name, below.columns), top)
-    assert cells_of(table) == {"ward": ["1", "2", "2B", "ICU"], "dose": ["2.5", "3", "4", "5"], "note": ["", "", "x", "y"]}
+    assert cells_of(table) == {
+        "ward": ["1", "2", "2B", "ICU"],
+        "dose": ["2.5", "3", "4", "5"],
+        "note": ["", "", "x", "y"],
+    }
     assert note.warning and "“note”" in note.text and "“ward”" in note.text
 
 
