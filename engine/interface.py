@@ -8,6 +8,7 @@ from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeO
 from engine.evaluate.thresholds import with_threshold
 from engine.evaluate.training import train
 from engine.explain.coefficients import coefficients
+from engine.explain.equation import equation
 from engine.explain.first_question import first_question
 from engine.explain.forests.elimination import select_inputs
 from engine.explain.forests.importance import forest_importance
@@ -32,7 +33,7 @@ from engine.explore.distributions.public import (
 )
 from engine.explore.projection import pca
 from engine.explore.views import TABLE_VIEWS
-from engine.files.exports import export_onnx
+from engine.files.exports import export_onnx, export_spreadsheet
 from engine.files.model_file import load_model, save_model
 from engine.files.predictions import predict_table
 from engine.files.table_file import save_table
@@ -63,7 +64,9 @@ __all__ = [
     "coefficients",
     "dependence",
     "ecdf",
+    "equation",
     "export_onnx",
+    "export_spreadsheet",
     "fill_gaps",
     "first_question",
     "fit_distribution",

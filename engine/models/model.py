@@ -10,7 +10,7 @@ from engine import wording
 from engine.compiled import serial_blas
 from engine.edits.derivation import Derivation, derive
 from engine.errors import InputError
-from engine.models.decision import Cut, decide
+from engine.models.decision import Cut, decide, moved
 from engine.models.intervals import Intervals
 from engine.models.shape import Shape
 from engine.models.survival import SurvivalTrees
@@ -91,6 +91,13 @@ class Model:
         cells = len(self.inputs) + preparation.expanded_width + len(self.classes)
         products = 0 if preparation.components is None else preparation.components.loadings.size
         return self.shape.seconds_per_row + 5e-9 * cells + 6e-11 * products
+
+    @property
+    def threshold_in_words(self) -> str:
+        """Empty where the likeliest class is given."""
+        if (cut := moved(self.cut)) is None:
+            return ""
+        return f"The prediction is {wording.quoted(self.positive)} wherever its probability is at least {cut[1]:.12g}."
 
     @property
     def cut(self) -> Cut | None:

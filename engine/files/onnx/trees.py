@@ -153,5 +153,6 @@ def _walk(shape: Trees, layout: _Layout, rows: Value) -> Value:
         return [going, nodes.look_up(lefts).whole() + right.whole()]
 
     loop = graph.node("Loop", layout.depth, True, reached)
-    graph.body(loop, [WHOLE, TensorProto.BOOL, WHOLE], [TensorProto.BOOL, WHOLE], step)
+    carried = [(TensorProto.BOOL, 0), (WHOLE, 2)]
+    graph.body(loop, [(WHOLE, 0), *carried], carried, step)
     return graph.outputs(loop, 1)[0].look_up(shape.children)

@@ -18,7 +18,6 @@ from engine.edits.repeating import repeat_steps
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
 from engine.edits.step import Step
 from engine.explain.reasons.case import one_case, values_of_row
-from engine.files.exports import onnx_notes
 from engine.files.records import flatten, rebuild
 from tests.invented import cells_of, mixed_frame, table_of
 
@@ -117,7 +116,7 @@ def test_one_case_is_not_put_through_the_steps_twice(trained):
     assert model.read_inputs(one_case(model, values))[0].tolist() == model.read_inputs(table)[0][[row]].tolist()
 
 
-def test_a_model_drops_no_row_and_names_the_raw_column_that_it_lacks():
+def test_a_model_drops_no_row_and_names_the_raw_column_that_it_lacks(tmp_path):
     table = edited(RAW, AddFormula("twice", "dose * 2"), FilterRows((Condition("twice", "over", "3"),)))
     model = engine.train(table, target="amount", algorithm="least_squares", inputs=["twice"], validation=None).model
     assert len(model.predict(RAW).values) == len(RAW)
@@ -126,7 +125,7 @@ def test_a_model_drops_no_row_and_names_the_raw_column_that_it_lacks():
         model.predict(other)
     found = engine.predict_table(model, other, columns={"dose": "mg"}).prediction.values
     assert found.tolist() == model.predict(table_of(twice=[2.0, 4.0])).values.tolist()
-    assert any("“twice”" in note.text for note in onnx_notes(model))
+    assert any("“twice”" in note.text for note in engine.export_onnx(model, tmp_path / "m.onnx"))
 
 
 def test_a_target_made_from_an_input_is_warned_of():
