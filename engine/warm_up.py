@@ -1,6 +1,7 @@
 """Compiles the kernels into their cache, by using each method once on a small invented table."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -24,22 +25,31 @@ QUESTIONS: dict[Task, dict[str, Any]] = {
 }
 
 
-def warm_up() -> Iterator[str]:
-    """Yields each algorithm's key once it is ready, the default first."""
-    raster.warm_up()
+@cache
+def _table() -> Table:
     numbers = np.random.default_rng(0).normal(size=(4, ROWS))
     numbers[0] += np.sign(numbers[0])
     outcomes = {"answer": (numbers[0] > 0).astype(float), "time": np.exp(numbers[1])}
     values = dict(zip("abcd", numbers, strict=True)) | outcomes
-    table = Table(tuple(Column(name, "number", column) for name, column in values.items()))
+    return Table(tuple(Column(name, "number", column) for name, column in values.items()))
+
+
+@cache
+def make_ready(key: str, task: Task) -> None:
+    run = train(_table(), algorithm=key, inputs=list("abcd"), task=task, validation=HoldOut(), **QUESTIONS[task])
+    if task == "survival":
+        run.model.survival(_table(), [1])
+
+
+def warm_up() -> Iterator[str]:
+    """Yields each algorithm's key once it is ready, the default first."""
+    raster.warm_up()
     for key in sorted(ALGORITHMS, key=lambda key: key != DEFAULT_ALGORITHM):
         for task in ALGORITHMS[key].tasks:
-            run = train(table, algorithm=key, inputs=list("abcd"), task=task, validation=HoldOut(), **QUESTIONS[task])
-            if task == "survival":
-                run.model.survival(table, [1])
+            make_ready(key, task)
         if key == "logistic":  # this solver has a kernel of its own
-            train(table, "answer", key, {"solver": "stochastic"}, validation=None)
+            train(_table(), "answer", key, {"solver": "stochastic"}, validation=None)
         yield key
-    forest = train(table, "answer", "random_forest", validation=None)
+    forest = train(_table(), "answer", "random_forest", validation=None)
     forest_importance(forest)
     row_map(forest)

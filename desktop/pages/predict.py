@@ -20,6 +20,7 @@ from desktop.widgets.stand_ins import StandIns
 from desktop.widgets.table_view import TableView
 from desktop.widgets.text import Line, button, label
 from engine import wording
+from engine.algorithms.blend import MAKERS
 from engine.edits.derivation import raw_names
 from engine.evaluate.known_answers import answer_names
 from engine.evaluate.scores import SCORES
@@ -262,7 +263,7 @@ class PredictPage(Page):
 
 
 def _about(model: engine.Model) -> str:
+    method = MAKERS[model.algorithm].label
     needs = wording.names(raw_names(model.derivations, (each.name for each in model.inputs)), most=10)
-    method = engine.ALGORITHMS[model.algorithm].label
     gives = {"clustering": "a cluster", "survival": f"the risk of {wording.quoted(model.event)} (higher is sooner)"}
     return f"{method}, giving {gives.get(model.task, wording.quoted(model.target))} from {needs}. {model.summary}"
