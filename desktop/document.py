@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from engine.edits.history import History
     from engine.evaluate.run import Run
     from engine.models.model import Model
+    from engine.pins import Pin
     from engine.tables.table import Table
 
 
@@ -39,6 +40,7 @@ class Document(QObject):
     run_chosen = Signal()
     model_opened = Signal()
     prediction_changed = Signal()
+    pins_changed = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -54,6 +56,7 @@ class Document(QObject):
         self.run: Run | None = None
         self.opened_models: list[NamedModel] = []
         self.table_to_predict: Table | None = None
+        self.pins: list[Pin] = []
         self._numbers: dict[int, int] = {}
         self._runs_made = 0
 
@@ -172,3 +175,7 @@ class Document(QObject):
     def set_table_to_predict(self, table: Table) -> None:
         self.table_to_predict = table
         self.prediction_changed.emit()
+
+    def set_pins(self, pins: list[Pin]) -> None:
+        self.pins = pins
+        self.pins_changed.emit()
