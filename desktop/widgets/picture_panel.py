@@ -87,6 +87,10 @@ class PicturePanel(QWidget):
     def view(self) -> View[Any]:
         return self._views[max(self.list.currentRow(), 0)]
 
+    @property
+    def keys(self) -> list[str]:
+        return [view.key for view in self._views]
+
     def show_subject(self, subject: Any, views: Mapping[str, View[Any]]) -> None:
         """The picture that was on show stays chosen if this subject has it too."""
         chosen = self.view.key if self._views else ""
@@ -111,7 +115,7 @@ class PicturePanel(QWidget):
 
     def show_view(self, key: str, **wishes: Any) -> None:
         self.wish(key, **wishes)
-        self.list.setCurrentRow([view.key for view in self._views].index(key))
+        self.list.setCurrentRow(self.keys.index(key))
         self._draw()
 
     def forget_wishes(self) -> None:
@@ -119,7 +123,10 @@ class PicturePanel(QWidget):
         self._wordings = {}
 
     def abilities(self) -> Abilities:
-        return {"copy": self._copy, "export": self._ask_how_to_export} if self.picture else {}
+        abilities: Abilities = {"copy": self._copy, "export": self._ask_how_to_export} if self.picture else {}
+        if isinstance(chart := self.picture, Chart):
+            abilities["save_picture"] = lambda: self._ask_where(chart, ExportChoice())
+        return abilities
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:

@@ -56,3 +56,15 @@ def test_warming_up_leaves_nothing_to_compile_in_the_window():
             train_mixed(key, task, inputs=["dose", "level"], validation=None)
     assert before and [kernel.__name__ for kernel in ours if len(kernel.signatures) > before[kernel]] == []
     assert all(kernel.targetoptions["nogil"] for kernel in ours)
+
+
+def test_a_deadline_ends_its_block_only_but_stop_ends_everything():
+    work = engine.Work()
+    with work.until(0) as limited:
+        while True:
+            limited.check()
+    assert limited.stopped and not work.stopped
+    with pytest.raises(engine.Stopped), work.until(float("inf")) as limited:
+        work.stop()
+        while True:
+            limited.check()
