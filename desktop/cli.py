@@ -18,6 +18,7 @@ COMMANDS = {
     "train": "train and test a model",
     "predict": "apply a saved model to a table",
     "explain": "give a saved model's prediction for one case, and its reasons",
+    "export": "write a saved model as an .onnx file, or as an .xlsx spreadsheet that predicts",
 }
 REFUSED = 2
 INTERRUPTED = 130
@@ -46,6 +47,11 @@ def _window_parser() -> _Parser:
 def _command_parser(command: str) -> _Parser:
     parser = _Parser(prog=f"fitscope {command}", description=f"{COMMANDS[command].capitalize()}.", allow_abbrev=False)
     add = parser.add_argument
+    if command == "export":
+        add("model", metavar="MODEL", type=Path, help="a .fsmodel file")
+        add("--out", metavar="FILE", type=Path, required=True, help="a name that ends in .onnx or .xlsx")
+        add("--rows", metavar="N", help="how many rows a spreadsheet takes (default: up to 1,000)")
+        return parser
     if command in ("predict", "explain"):
         add("model", metavar="MODEL", type=Path, help="a .fsmodel file")
         add("--map", metavar="NAME=COLUMN", action="append", default=[], help="use COLUMN for the model's NAME")

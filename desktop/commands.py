@@ -1,4 +1,4 @@
-"""What `fitscope describe` and `train` do and print."""
+"""What `fitscope describe`, `train` and `export` do and print."""
 
 import json
 import sys
@@ -10,6 +10,7 @@ from desktop.importing.arguments import difference, read_options
 from engine import wording
 from engine.evaluate.scores import SCORES
 from engine.evaluate.splits import Validation
+from engine.files.exports import export_model
 from engine.files.saving import refuse_to_replace
 from engine.tables.summary import Summary, summarise_table
 
@@ -83,6 +84,14 @@ def _validation(options: Namespace) -> Validation:
     if options.leave_one_out:
         return engine.LeaveOneOut()
     return engine.KFold(options.folds) if options.hold_out is None else engine.HoldOut(options.hold_out)
+
+
+def export(options: Namespace) -> None:
+    refuse_to_replace(options.out, [options.model])
+    extension = options.out.suffix.casefold().removeprefix(".")
+    notes = export_model(engine.load_model(options.model), options.out, extension, options.rows)
+    print(f"Saved {options.out}")
+    print_notes(notes)
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:

@@ -10,6 +10,7 @@ import engine
 from desktop import file_dialogs, operations
 from desktop.context import Context, Destination
 from desktop.importing import opening
+from desktop.pages.export_model_dialog import export_button
 from desktop.pages.page import Abilities, Page, placeholder
 from desktop.pages.predict_case import CasePanel
 from desktop.widgets.controls import Choice, ChoiceControl
@@ -19,6 +20,7 @@ from desktop.widgets.stand_ins import StandIns
 from desktop.widgets.table_view import TableView
 from desktop.widgets.text import Line, button, label
 from engine import wording
+from engine.algorithms.blend import MAKERS
 from engine.edits.derivation import raw_names
 from engine.evaluate.known_answers import answer_names
 from engine.evaluate.scores import SCORES
@@ -52,6 +54,7 @@ class PredictPage(Page):
         self.model, self.about, self.file_name = Choice(), label(look="faint", wrap=True), Line("strong")
         self.model.setAccessibleName("Model")
         self.open_model = button("Open a saved model…", self._ask_for_model)
+        self.export_button = export_button(context, self, lambda: self.model.value)
         self.choose_file = button("Choose a file…", self._ask_for_file)
         self._destination = Destination("to predict", self._document.set_table_to_predict)
         self.options = button("Import options…", self._review, help="The sheet, and how the file is read.")
@@ -62,7 +65,7 @@ class PredictPage(Page):
         self._interval = boxed(row(label(COVERAGE.label), self.coverage))
         choices = QGridLayout()
         choices.addWidget(label("Model"), 0, 0)
-        choices.addLayout(row((self.model, 1), self._interval, self.open_model), 0, 1)
+        choices.addLayout(row((self.model, 1), self._interval, self.open_model, self.export_button), 0, 1)
         choices.addWidget(self.about, 1, 1)
         choices.setColumnStretch(1, 1)
         choices.setHorizontalSpacing(6)
@@ -101,12 +104,13 @@ class PredictPage(Page):
         return boxed(column(files, self.stand_ins, (self.results, 1), margin=6))
 
     def abilities(self) -> Abilities:
+        export: Abilities = {"export_model": self.export_button.click} if self.model.value else {}
         if self.case.isVisible():
-            return self.case.abilities()
-        pasting: Abilities = {"paste": lambda: opening.paste(self._context, self._destination)}
+            return export | self.case.abilities()
+        always = export | {"paste": lambda: opening.paste(self._context, self._destination)}
         if self.predicted is None:
-            return pasting
-        return pasting | {"save_predictions": self._ask_where_to_save, "copy": self.table.copy_selection}
+            return always
+        return always | {"save_predictions": self._ask_where_to_save, "copy": self.table.copy_selection}
 
     def take_drop(self, path: Path) -> bool:
         if path.suffix.casefold() != ".fsmodel":
@@ -158,6 +162,7 @@ class PredictPage(Page):
         context, model, table = self._context, self.model.value, self._document.table_to_predict
         context.jobs.drop(self)
         self.model.setEnabled(model is not None)
+        self.export_button.setEnabled(model is not None)
         self.about.setText(_about(model) if model else "")
         self.file_name.setText(f"{table.name} ({wording.count(len(table), 'row')})" if table else "")
         self.options.setVisible(bool(table and table.source))
@@ -258,7 +263,7 @@ class PredictPage(Page):
 
 
 def _about(model: engine.Model) -> str:
+    method = MAKERS[model.algorithm].label
     needs = wording.names(raw_names(model.derivations, (each.name for each in model.inputs)), most=10)
-    method = engine.ALGORITHMS[model.algorithm].label
     gives = {"clustering": "a cluster", "survival": f"the risk of {wording.quoted(model.event)} (higher is sooner)"}
     return f"{method}, giving {gives.get(model.task, wording.quoted(model.target))} from {needs}. {model.summary}"
