@@ -29,7 +29,8 @@ class Drawing:
 class View(Generic[Subject]):
     """`further` gives the options that depend on the values of `options`, such as the range of a chosen column.
 
-    They and `make` may all be slow, and may refuse.
+    They and `make` may all be slow, and may refuse. If `lasting` is given, only those options carry over to another
+    subject.
     """
 
     key: str
@@ -38,6 +39,7 @@ class View(Generic[Subject]):
     make: Callable[[Subject, Values, Work], Picture]
     options: Callable[[Subject], tuple[Setting, ...]] = lambda _: ()
     further: Callable[[Subject, Values], tuple[Setting, ...]] = lambda _, __: ()
+    lasting: tuple[str, ...] | None = None
 
     def draw(self, subject: Subject, chosen: Values | None = None, work: Work | None = None) -> Picture:
         with serial_blas():

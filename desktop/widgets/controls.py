@@ -187,7 +187,9 @@ class SliderControl(Control):
 
     def show_value(self, value: float | None) -> None:
         self.automatic.setChecked(value is None)
-        if value is not None:
+        if value is None:
+            self.figure.clear()
+        else:
             self.point_at(value)
 
     def point_at(self, value: float) -> None:

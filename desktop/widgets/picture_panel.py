@@ -1,5 +1,6 @@
 """A list of pictures, the chosen one's options, the picture and its caption. It knows no picture in particular."""
 
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,8 @@ from engine.files.saving import write_whole
 from engine.views import Drawing, View
 
 LIST_WIDTH = 128
+# During a drag, a frame that has taken longer than this gives way to the newer one.
+LONGEST_FRAME_SECONDS = 0.5
 # These mean the same in every picture, so a choice made in one holds in the others.
 SHARED_OPTIONS = ("colour",)
 
@@ -40,6 +43,7 @@ class PicturePanel(QWidget):
         self._views: list[View[Any]] = []
         self._wishes: dict[tuple[str, str], Any] = {}
         self._stale = self._dragging = False
+        self._started = 0.0
         self.picture: Picture | None = None
 
         self.list = QListWidget()
@@ -76,6 +80,11 @@ class PicturePanel(QWidget):
     def show_subject(self, subject: Any, views: Mapping[str, View[Any]]) -> None:
         """The picture that was on show stays chosen if this subject has it too."""
         chosen = self.view.key if self._views else ""
+        for view in self._views if subject is not self._subject else ():
+            if view.lasting is not None:
+                self._wishes = {
+                    at: wish for at, wish in self._wishes.items() if at[0] != view.key or at[1] in view.lasting
+                }
         self._subject, self._views = subject, list(views.values())
         self.list.blockSignals(True)
         self.list.clear()
@@ -112,7 +121,8 @@ class PicturePanel(QWidget):
 
     def _option_edited(self, control: Control) -> None:
         self._wishes[_slot(self.view.key, control.setting.name)] = control.value
-        if control.setting.slider and self._context.jobs.running(self):
+        recent = time.monotonic() - self._started < LONGEST_FRAME_SECONDS
+        if control.setting.slider and recent and self._context.jobs.running(self):
             self._stale = True  # let this frame finish, or a steady drag would never show one
         else:
             self._draw(dragging=control.setting.slider)
@@ -127,6 +137,7 @@ class PicturePanel(QWidget):
         view, subject = self.view, self._subject
         wishes = {name: value for (key, name), value in self._wishes.items() if key in (view.key, "")}
         self.options.setEnabled(not afresh)
+        self._started = time.monotonic()
         self._context.jobs.start(
             self, f"Drawing {view.label}", lambda work: view.attempt(subject, wishes, work), self._drawn, self._show
         )

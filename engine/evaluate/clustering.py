@@ -25,6 +25,10 @@ def cluster_space(recipe: Recipe, examples: Examples, preparation: Preparation, 
     return preparation.apply(examples.raw)
 
 
+def cluster_names(count: int) -> tuple[str, ...]:
+    return tuple(f"Cluster {place + 1}" for place in range(count))
+
+
 def run_clustering(recipe: Recipe, against_chance: bool, work: Work) -> Run:
     started, examples = time.perf_counter(), recipe.question.examples()
     fitted = recipe.fit(examples, work.part(0, 0.7))
@@ -40,7 +44,7 @@ def run_clustering(recipe: Recipe, against_chance: bool, work: Work) -> Run:
         formless = formless_scores(space, count, recipe.seed, work) if against_chance else {}
     model = replace(
         recipe.model(fitted, len(examples)),
-        classes=tuple(f"Cluster {place + 1}" for place in range(count)),
+        classes=cluster_names(count),
         scores=scores,
         summary=cluster_verdict(count, scores, formless),
     )

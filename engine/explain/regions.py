@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from engine import wording
 from engine.charts import Axis, Chart, Layer, Line, Points, Scale, Surface
+from engine.evaluate.question import Question
 from engine.evaluate.run import Run
 from engine.explain.margins import SHOW_MARGIN, has_margin, margins_across, support_rings, with_tube
 from engine.explore.columns import JITTER, MOST_GROUPS, MOST_NUMBERS_AS_GROUPS, axis_of
@@ -58,14 +60,7 @@ def _axis_options(run: Run) -> tuple[Setting, ...]:
     names = [each.name for each in question.inputs]
     if len(names) == 1:
         return ()
-    columns = dict(zip(names, question.columns, strict=True))
-    # The inputs that say most make the best axes, and a measurement makes a better one than a category.
-    merits = {name: question.associations[name] * (2 if _is_measurement(columns[name]) else 1) for name in names}
-    ranked = sorted(names, key=lambda name: -merits[name])
-    ranked.insert(
-        0, ranked.pop(next((place for place, name in enumerate(ranked) if _is_measurement(columns[name])), 0))
-    )
-    on_inputs = None
+    ranked, on_inputs = ranked_inputs(question), None
     options: tuple[Setting, ...] = ()
     if sum(each.continuous for each in question.inputs) >= 2:
         on_inputs = ("plane", ("inputs",))
@@ -85,6 +80,15 @@ def _axis_options(run: Run) -> tuple[Setting, ...]:
         pick("x", "Across", "The input on the horizontal axis.", names, ranked[0], when=on_inputs),
         pick("y", "Up", "The input on the vertical axis.", names, ranked[1], when=on_inputs),
     )
+
+
+def ranked_inputs(question: Question) -> list[str]:
+    """The inputs that say most make the best axes, and a measurement makes a better one than a category."""
+    measured = {column.name: _is_measurement(column) for column in question.columns}
+    told = dict.fromkeys(measured, 1.0) if question.task == "clustering" else question.associations
+    ranked = sorted(measured, key=lambda name: -told[name] * (2 if measured[name] else 1))
+    ranked.insert(0, ranked.pop(next((place for place, name in enumerate(ranked) if measured[name]), 0)))
+    return ranked
 
 
 def _is_measurement(column: Column) -> bool:
@@ -161,7 +165,7 @@ def _held_at(inputs: list[tuple[Input, float]]) -> str:
     return f" Other inputs are held at their median or commonest value: {values}. The points have their own values."
 
 
-def _regions(run: Run, chosen: Values, work: Work) -> Chart:
+def draw_regions(run: Run, chosen: Values, work: Work, seconds: float = GRID_SECONDS) -> Chart:
     model, columns = run.model, run.question.columns
     held, names = typical_row(columns), [each.name for each in model.inputs]
     if chosen.get("plane") == "components":
@@ -178,7 +182,7 @@ def _regions(run: Run, chosen: Values, work: Work) -> Chart:
     if len(placed) > MOST_POINTS:  # more would hide the model
         placed = np.sort(np.random.default_rng(0).choice(placed, MOST_POINTS, replace=False))
         remark += f" The points are {MOST_POINTS:,} rows drawn at random."
-    draw = _curve if len(sides) == 1 else _plane
+    draw = _curve if len(sides) == 1 else partial(_plane, seconds=seconds)
     margin = chosen.get("margin", False)
     chart = draw(run, sides, held, placed, margin, work)
     if margin:
@@ -191,18 +195,20 @@ def _regions(run: Run, chosen: Values, work: Work) -> Chart:
     return replace(chart, footnote=f"{run.title}.{remark}")
 
 
-def _grid(model: Model, across: _Side, up: _Side) -> tuple[np.ndarray, ...]:
+def _grid(model: Model, across: _Side, up: _Side, seconds: float) -> tuple[np.ndarray, ...]:
     """As fine as the model's cost allows. The cost is reckoned, not timed, so a model always gets the same picture."""
     cells = across.count(GRID_COLUMNS) * up.count(GRID_ROWS)
-    by_time = max(GRID_SECONDS / (cells * model.shape.seconds_per_row or GRID_SECONDS), COARSEST**2)
+    by_time = max(seconds / (cells * model.shape.seconds_per_row or seconds), COARSEST**2)
     fineness = min(1.0, by_time, MOST_GRID_CELLS / (cells * len(model.inputs))) ** 0.5
     return np.meshgrid(across.steps(int(GRID_COLUMNS * fineness)), up.steps(int(GRID_ROWS * fineness)))
 
 
-def _plane(run: Run, sides: list[_Side], held: np.ndarray, placed: np.ndarray, margin: bool, work: Work) -> Chart:
+def _plane(
+    run: Run, sides: list[_Side], held: np.ndarray, placed: np.ndarray, margin: bool, work: Work, seconds: float
+) -> Chart:
     model, answers, rows = run.model, run.question.answer_column.data[placed], run.question.rows[placed]
     across, up = sides
-    x, y = _grid(model, across, up)
+    x, y = _grid(model, across, up, seconds)
     raw = np.asfortranarray(np.tile(held, (x.size, 1)))
     across.put(raw, x.ravel())
     up.put(raw, y.ravel())
@@ -265,5 +271,5 @@ def _curve(run: Run, sides: list[_Side], held: np.ndarray, placed: np.ndarray, m
     )
 
 
-REGIONS = View("regions", "Regions", "Where the model gives each class.", _regions, _options)
-SURFACE = View("surface", "Surface", "The prediction across two inputs.", _regions, _options)
+REGIONS = View("regions", "Regions", "Where the model gives each class.", draw_regions, _options)
+SURFACE = View("surface", "Surface", "The prediction across two inputs.", draw_regions, _options)

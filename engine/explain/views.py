@@ -1,5 +1,6 @@
 """The pictures of a run: those of its task, and those that its catalogue entry names."""
 
+from engine.algorithms.baseline import BASELINE
 from engine.evaluate.run import Run
 from engine.explain.class_profiles import CLASS_PROFILES
 from engine.explain.class_results import CALIBRATION, CONFUSION, PER_CLASS, PRECISION_RECALL, ROC
@@ -25,6 +26,10 @@ from engine.explain.score_sheet import ALL_SCORES, METHOD
 from engine.explain.survival_views import RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY
 from engine.explain.threshold_view import THRESHOLD_VIEW
 from engine.explain.tree_views import RULES, TREE
+from engine.explain.what_if.bias_variance import BIAS_VARIANCE
+from engine.explain.what_if.learning_curve import LEARNING_CURVE
+from engine.explain.what_if.live import LIVE
+from engine.explain.what_if.validation_curve import VALIDATION_CURVE
 from engine.explain.worst_rows import WORST_ROWS
 from engine.models.linear import Linear
 from engine.tasks import Task
@@ -69,9 +74,20 @@ _OF_ALGORITHM: dict[str, View[Run]] = {
 }
 
 
+def _what_ifs(run: Run) -> tuple[View[Run], ...]:
+    entry = run.recipe.algorithm
+    if entry is BASELINE:
+        return ()
+    live = () if entry.reads_images else (LIVE,)  # two pixels are no picture
+    if run.task == "clustering":
+        return live
+    sweeps = (VALIDATION_CURVE,) if run.task == "survival" else (VALIDATION_CURVE, BIAS_VARIANCE)
+    return (*live, LEARNING_CURVE, *(sweeps if entry.settings else ()))
+
+
 def run_views(run: Run) -> dict[str, View[Run]]:
     first, last = _OF_TASK[run.task]
     first += (THRESHOLD_VIEW,) * (len(run.question.classes) == 2)
     entry, linear = run.recipe.algorithm, isinstance(run.model.shape, Linear)
     own = (_OF_ALGORITHM[key] for key in entry.pictures + entry.pictures_if_linear * linear)
-    return {view.key: view for view in (*first, DEPENDENCE, REASONS, *own, *last)}
+    return {view.key: view for view in (*first, DEPENDENCE, REASONS, *own, *_what_ifs(run), *last)}

@@ -10,6 +10,7 @@ from engine.algorithms.catalogue import ALGORITHMS
 from engine.files.onnx.graph import DOUBLE, IR_VERSION, OPSETS, STRING, Graph, Value
 from engine.files.onnx.shapes import predict_outputs
 from engine.files.spellings import label_spellings
+from engine.models.decision import EVEN
 from engine.models.model import Model
 from engine.prepare.inputs import UNSEEN, Input
 from engine.tables.table import unused_name
@@ -66,7 +67,11 @@ def _add_outputs(model: Model, outputs: Value) -> None:
     if not model.classes:
         graph.output(PREDICTION, outputs.pick(0), DOUBLE, ["N"], model.title)
         return
-    codes = outputs.op("ArgMax", axis=1, keepdims=0)
+    if model.cut is None or model.threshold == EVEN:
+        codes = outputs.op("ArgMax", axis=1, keepdims=0)
+    else:
+        positive, threshold = model.cut
+        codes = (outputs.pick(positive) >= threshold).where(float(positive), 1.0 - positive).whole()
     graph.output(PREDICTION, codes.look_up(np.array(model.classes, object)), STRING, ["N"], model.title)
     if model.task == "classification":
         graph.output(
@@ -88,6 +93,7 @@ def _metadata(model: Model, names: dict[str, str]) -> dict[str, Any]:
         "target": model.target,
         "columns": columns,
         "classes": model.classes,
+        **({} if model.threshold is None else {"positive": model.positive, "threshold": model.threshold}),
         "scores": dict(model.scores),
         "settings": dict(model.settings),
         "training_rows": model.training_rows,

@@ -1,0 +1,85 @@
+"""Whether more rows would help."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.charts import Axis, Chart, Line
+from engine.errors import InputError
+from engine.evaluate.held_out import HeldOut
+from engine.evaluate.run import Run
+from engine.evaluate.scores import SCORES
+from engine.evaluate.verdict import STANDARD_ERRORS_TO_TELL
+from engine.explain.what_if.refits import Outcome, folds_of, refit_each
+from engine.explain.what_if.score_lines import BAND, merits, refusal_remark, score_lines, score_option, score_span
+from engine.settings import Values
+from engine.views import View
+from engine.work import Work
+
+SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
+FEWEST_ROWS = 5
+# As shares of the error that is left: a smaller gain is not worth gathering rows for, nor a smaller gap a worry.
+WORTHWHILE, WIDE_GAP = 0.02, 0.5
+NEARLY_PERFECT = 0.98
+
+
+def _learning_curve(run: Run, chosen: Values, work: Work) -> Chart:
+    if "learning curve" not in run.memo:
+        folds = folds_of(run)
+        counts = [len(fold.training) for fold in folds]
+        shares = [share for share in SHARES if share * min(counts) >= max(FEWEST_ROWS, len(run.question.classes))]
+        if 1 / 2 not in shares:
+            raise InputError("There are too few rows to train on half of them, so more would almost surely help.")
+        trials = [
+            (run.recipe, [fold.stretch(0, round(share * len(fold.training))) for fold in folds]) for share in shares
+        ]
+        run.memo["learning curve"] = np.round(np.array(shares) * np.mean(counts)), refit_each(run, trials, work)
+    sizes, outcomes = run.memo["learning curve"]
+    name = chosen["score"]
+    lines = score_lines(sizes, outcomes, name)
+    return Chart(
+        f"Learning curve of {run.model.target}",
+        Axis("Training rows", "whole"),
+        Axis(SCORES[name].label, span=score_span(lines, name)),
+        lines,
+        _advice(outcomes, *lines, name),
+        footnote=f"{run.title}. {BAND}{refusal_remark(outcomes)}",
+    )
+
+
+def _advice(outcomes: Sequence[Outcome | str], seen: Line, unseen: Line, name: str) -> str:
+    """Judged by the last doubling of the rows, as the next would bring about as much or a little less."""
+    half, whole, score = outcomes[-3], outcomes[-1], SCORES[name]
+    if isinstance(half, str) or isinstance(whole, str) or np.isnan([*unseen.y[[-3, -1]], seen.y[-1]]).any():
+        return "It could not be scored at every size, so whether more rows would help is not known."
+    change = (
+        f"doubling them from {unseen.x[-3]:,.0f} to {unseen.x[-1]:,.0f} took {score.label} from "
+        f"{score.show(unseen.y[-3])} to {score.show(unseen.y[-1])}"
+    )
+    gain, gap = merits(unseen, name)[-1] - merits(unseen, name)[-3], merits(seen, name)[-1] - merits(unseen, name)[-1]
+    left = unseen.y[-1] if score.in_units else 1 - unseen.y[-1]
+    if gain > WORTHWHILE * left:
+        if _clearly_gains(half.unseen, whole.unseen, name):
+            return f"More rows would probably help: {change}."
+        return f"More rows might help: {change}, but a change that small could be luck."
+    if not score.in_units and unseen.y[-1] >= NEARLY_PERFECT:
+        return f"More rows would add little, as it is nearly always right already: {change}."
+    if gap > WIDE_GAP * left:
+        return f"A few more rows are unlikely to help: {change}. Try better inputs, or a simpler model."
+    return f"More rows are unlikely to help: {change}. Try better inputs, or a more flexible method."
+
+
+def _clearly_gains(before: HeldOut, after: HeldOut, name: str) -> bool:
+    """Row for row, by more than luck would give one time in twenty."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        gains = (
+            np.sqrt(before.losses()) - np.sqrt(after.losses()) if name == "mae" else before.losses() - after.losses()
+        )
+        if name == "balanced_accuracy":
+            gains /= np.bincount(after.actual)[after.actual]
+        return bool(len(gains) > 1 and gains.mean() > STANDARD_ERRORS_TO_TELL * gains.std(ddof=1) / len(gains) ** 0.5)
+
+
+LEARNING_CURVE = View(
+    "learning_curve", "Learning curve", "Would more rows help?", _learning_curve, lambda run: (score_option(run),)
+)

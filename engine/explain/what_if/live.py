@@ -1,0 +1,125 @@
+"""A model of one or two inputs alone, trained afresh whenever one of its settings is moved."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine import wording
+from engine.charts import Chart, Points
+from engine.errors import InputError
+from engine.evaluate.clustering import cluster_names
+from engine.evaluate.question import Question
+from engine.evaluate.recipe import Recipe
+from engine.evaluate.run import Run
+from engine.evaluate.scores import HEADLINES, SCORES
+from engine.explain.margins import has_margin
+from engine.explain.regions import draw_regions, ranked_inputs
+from engine.explain.what_if.dials import dials_for
+from engine.explain.what_if.refits import Fold, folds_of, refit, with_settings
+from engine.offers import Offer
+from engine.settings import Setting, Values
+from engine.tables.column import Column
+from engine.views import View, pick
+from engine.work import Work
+
+MOST_ROWS = 1_000
+GRID_SECONDS = 0.025
+ROOM_ABOVE_AND_BELOW = 0.15
+
+
+def _axes(run: Run) -> tuple[Setting, ...]:
+    names, ranked = [each.name for each in run.question.inputs], ranked_inputs(run.question)
+    second = None if run.task == "regression" or len(ranked) == 1 else ranked[1]
+    return (
+        pick("x", "Across", "The input on the horizontal axis.", names, ranked[0]),
+        pick("y", "Up", "A second input, on the vertical axis.", names, second, none="(no second input)"),
+    )
+
+
+def _narrowed(run: Run, chosen: Values) -> tuple[Question, list[Fold]]:
+    """The question with these inputs alone, and one fold of it. The last is kept, as every frame of a drag needs it."""
+    names = tuple(dict.fromkeys(name for name in (chosen["x"], chosen["y"]) if name is not None))
+    if (kept := run.memo.get("live")) is None or kept[0] != names:
+        columns = {column.name: column for column in run.question.columns}
+        question = replace(run.question, columns=tuple(columns[name] for name in names))
+        question = question.sampled(MOST_ROWS, run.recipe.seed)
+        kept = run.memo["live"] = names, question, [] if run.task == "clustering" else folds_of(run, question)[:1]
+    return kept[1], kept[2]
+
+
+def _dials(run: Run, chosen: Values) -> tuple[Setting, ...]:
+    """One is shown at a time, so that the picture keeps its room; the others hold what they were turned to."""
+    if not (dials := dials_for(run, _narrowed(run, chosen)[0])):
+        return ()
+    labels = tuple((dial.name, dial.label) for dial in dials)
+    which = Setting("setting", "Setting", "The one to move.", kind="choice", default=labels[0][0], choices=labels)
+    return which, *(replace(dial, when=("setting", (dial.name,))) for dial in dials)
+
+
+def _live(run: Run, chosen: Values, work: Work) -> Chart:
+    question, folds = _narrowed(run, chosen)
+    declared = {each.name: each for each in run.recipe.algorithm.settings_for(run.task)}
+    recipe = with_settings(replace(run.recipe, question=question), **{n: chosen[n] for n in declared if n in chosen})
+    chart, scores = work.quiet().map(
+        lambda job: job(), (lambda: _picture(run, recipe, work), lambda: _scores(run, recipe, folds, work.quiet()))
+    )
+    assert isinstance(chart, Chart)
+    alone = f"{wording.names(each.name for each in question.inputs)} alone"
+    caption = f"A new model of {alone}, not the one that was trained.{scores}"
+    if (turned := declared.get(chosen.get("setting", ""))) and turned.when and not turned.applies(recipe.settings):
+        ruler = declared[turned.when[0]]
+        caption += f" {turned.label} has no effect while {ruler.label} is {ruler.show(recipe.settings[ruler.name])}."
+    changes = {name: value for name, value in recipe.settings.items() if value != run.recipe.settings[name]}
+    sampled = len(question.rows) < len(run.question.rows)
+    return replace(
+        chart,
+        title=f"{question.title} from {alone}",
+        caption=caption,
+        footnote=chart.footnote + f" It learned from {len(question.rows):,} rows drawn at random." * sampled,
+        offers=(Offer("Train with these settings", {"settings": changes}),) * bool(changes),
+    )
+
+
+def _picture(run: Run, recipe: Recipe, work: Work) -> Chart:
+    question = recipe.question
+    examples = question.examples()
+    fitted = recipe.fit(examples, work.part(0, 0.7))
+    model = replace(recipe.model(fitted, len(examples)), threshold=run.model.threshold)
+    if run.task in ("clustering", "survival"):  # no column holds what these give, so their rows show their own answers
+        outputs = fitted.outputs(examples.raw, work.quiet())
+        clusters = cluster_names(outputs.shape[1]) if run.task == "clustering" else ()
+        model = replace(model, classes=clusters, target="cluster" if clusters else "risk")
+        answers = outputs.argmax(axis=1) if clusters else outputs[:, 0]
+        recipe = replace(recipe, question=replace(question, answer_column=Column(model.target, "number", answers)))
+    shown = Run(model, recipe, None, None, {}, "", {}, {}, (), 0)
+    names = [each.name for each in question.inputs]
+    axes = {"x": names[0], "y": names[-1], "margin": has_margin(model)}
+    chart = draw_regions(shown, axes, work.part(0.7, 1), GRID_SECONDS)
+    if len(names) == 1 and not model.classes:  # or the axis would jump about with the curve
+        heights = np.concatenate([layer.y for layer in chart.layers if isinstance(layer, Points)])
+        room = ROOM_ABOVE_AND_BELOW * np.ptp(heights) if len(heights) else 0
+        chart = replace(chart, y=replace(chart.y, span=(heights.min() - room, heights.max() + room) if room else None))
+    chosen = tuple(
+        (name, value) for name, value in fitted.fit.tuned.items() if isinstance(value, int | float) and value
+    )
+    return replace(
+        chart, automatic=chosen, footnote=chart.footnote + " Support vectors are ringed." * has_margin(model)
+    )
+
+
+def _scores(run: Run, recipe: Recipe, folds: list[Fold], work: Work) -> str:
+    if not folds:
+        return ""
+    try:
+        outcome = refit(run, recipe, folds, work)
+    except InputError:  # a fold can be too small for settings that suit all the rows
+        return ""
+    name = HEADLINES[run.task][0]
+    seen, unseen = (each.scores().get(name) for each in (outcome.seen, outcome.unseen))
+    if seen is None or unseen is None:
+        return ""
+    score, rows = SCORES[name], wording.count(len(outcome.unseen), "unseen row")
+    return f" {score.label} {score.show(seen)} on training rows, {score.show(unseen)} on {rows}."
+
+
+LIVE = View("live", "Live", "Drag a setting, and watch a model of two inputs change.", _live, _axes, _dials, ("x", "y"))

@@ -1,0 +1,125 @@
+"""Training again on a run's own folds, with other settings or fewer rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.evaluate.forecast import forecast
+from engine.evaluate.held_out import HeldOut, examples_from, gather
+from engine.evaluate.question import Examples, Question
+from engine.evaluate.recipe import Recipe
+from engine.evaluate.run import Run
+from engine.evaluate.splits import KFold, LeaveOneOut, TestTable
+from engine.evaluate.training import MOST_CELLS_IN_PARALLEL
+from engine.work import Work
+
+ENOUGH_UNSEEN, MOST_UNSEEN, MOST_SEEN = 1_500, 5_000, 500
+MOST_FOLDS = 10
+# In time order, the early folds have too few training rows to stand beside the last.
+COMPARABLE_SIZE = 0.8
+FEWEST_SAMPLED = 400
+SWEEP_SECONDS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """`training` is shuffled so that any stretch has a fair share of each class, or else whole groups."""
+
+    training: Examples
+    unseen: Examples
+    classes: tuple[str, ...]
+
+    def stretch(self, start: int, end: int) -> "Fold":
+        return replace(self, training=self.training.take(np.arange(start, min(end, len(self.training)))))
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """Of one recipe on several folds, for some of its training rows and for the unseen ones."""
+
+    seen: HeldOut
+    unseen: HeldOut
+
+
+def folds_of(run: Run, question: Question | None = None) -> list[Fold]:
+    """As many as give enough unseen rows. Where rows were set aside to compare settings, the test rows stay unused."""
+    question, validation = question or run.question, run.validation
+    examples, random = question.examples(), np.random.default_rng(run.recipe.seed)
+
+    def fold(places: np.ndarray, unseen: Examples, classes: tuple[str, ...]) -> Fold:
+        some = np.sort(random.permutation(len(unseen))[:MOST_UNSEEN])
+        return Fold(examples.take(_shuffled(places, question, groups, random)), unseen.take(some), classes)
+
+    if validation is None or isinstance(validation, LeaveOneOut):
+        validation = KFold()
+    groups = validation.groups(question)
+    if isinstance(validation, TestTable):
+        return [fold(np.arange(len(examples)), *examples_from(validation.table, question)[:2])]
+    splits = validation.splits(question, run.recipe.seed)[::-1][:MOST_FOLDS]
+    pairs = [(each.training(len(examples)), each.test if each.validate is None else each.validate) for each in splits]
+    largest = max(len(places) for places, _ in pairs)
+    pairs = [pair for pair in pairs if len(pair[0]) >= COMPARABLE_SIZE * largest]
+    enough = 1 + int(np.searchsorted(np.cumsum([len(unseen) for _, unseen in pairs]), ENOUGH_UNSEEN))
+    return [fold(places, examples.take(unseen), question.classes) for places, unseen in pairs[:enough]]
+
+
+def _shuffled(
+    places: np.ndarray, question: Question, groups: np.ndarray | None, random: np.random.Generator
+) -> np.ndarray:
+    places = random.permutation(places)
+    if groups is not None:
+        return places[np.argsort(random.permutation(groups.max() + 1)[groups[places]], kind="stable")]
+    strata = question.answer_column.data if question.classes else question.events
+    if strata is None:
+        return places
+    places = places[np.argsort(strata[places], kind="stable")]
+    sizes = np.unique(strata[places], return_counts=True)[1]
+    return places[np.argsort(np.concatenate([(np.arange(size) + 0.5) / size for size in sizes]), kind="stable")]
+
+
+def with_settings(recipe: Recipe, **changes: Any) -> Recipe:
+    declared = {each.name: each for each in recipe.algorithm.settings_for(recipe.question.task)}
+    return replace(recipe, settings={**recipe.settings, **{n: declared[n].check(v) for n, v in changes.items()}})
+
+
+def affordable_rows(recipes: Sequence[Recipe], folds: Sequence[Fold]) -> int:
+    """How many training rows a fold may have. The cost is reckoned, not timed, so the picture is always the same."""
+    rows = max(len(fold.training) for fold in folds)
+    while rows >= 2 * FEWEST_SAMPLED and (
+        len(folds) * sum(forecast(recipe, None, rows).seconds for recipe in recipes) > SWEEP_SECONDS
+    ):
+        rows //= 2
+    return rows
+
+
+def refit(run: Run, recipe: Recipe, folds: Sequence[Fold], work: Work) -> Outcome:
+    seen, unseen = [], []
+    for place, fold in enumerate(folds):
+        part = work.part(place / len(folds), (place + 1) / len(folds))
+        fitted = recipe.fit(fold.training.take(np.argsort(fold.training.rows)), part.part(0, 0.8))
+        for found, examples in ((seen, fold.stretch(0, MOST_SEEN).training), (unseen, fold.unseen)):
+            found.append((examples.rows, examples.answers, fitted.outputs(examples.raw, part.quiet())))
+    return Outcome(*(replace(gather(each, folds[0].classes), cut=run.model.cut) for each in (seen, unseen)))
+
+
+def refit_each(run: Run, trials: Sequence[tuple[Recipe, Sequence[Fold]]], work: Work) -> list[Outcome | str]:
+    """A trial that the method refuses gives its reason. If it refuses them all, so does this."""
+    shares = work.shares(len(trials), lambda done: f"{done} of {len(trials)}")
+
+    def attempt(place: int) -> Outcome | str:
+        try:
+            return refit(run, *trials[place], shares[place])
+        except InputError as refusal:
+            return str(refusal)
+        finally:
+            shares[place].report(1)
+
+    small = all(fold.training.raw.size <= MOST_CELLS_IN_PARALLEL for _, folds in trials for fold in folds)
+    each: Callable[..., Any] = work.quiet().map if small else map
+    outcomes = list(each(attempt, range(len(trials))))
+    if all(isinstance(outcome, str) for outcome in outcomes):
+        raise InputError(outcomes[-1])
+    return outcomes

@@ -1,0 +1,52 @@
+"""The pair of lines that learning and validation curves share: the score on training rows, and on unseen ones."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.charts import Line
+from engine.errors import InputError
+from engine.evaluate.intervals import intervals
+from engine.evaluate.run import Run
+from engine.evaluate.scores import HEADLINES, SCORES
+from engine.explain.what_if.refits import Outcome
+from engine.settings import Setting
+
+BAND = "The band is a 95% interval."
+# R² has no floor, and one wild fit would flatten the rest of the picture.
+LOWEST_R2_SHOWN = -0.25
+
+
+def score_option(run: Run) -> Setting:
+    names = HEADLINES[run.task][: 1 if run.task == "survival" else 2]
+    labels = tuple((name, SCORES[name].short) for name in names)
+    return Setting("score", "Score", "What the lines measure.", kind="choice", default=names[0], choices=labels)
+
+
+def score_lines(x: np.ndarray, outcomes: Sequence[Outcome | str], name: str) -> tuple[Line, Line]:
+    """For training rows, then unseen ones. A trial that was refused leaves a gap."""
+    seen, unseen, low, high = np.full((4, len(x)), np.nan)
+    for place, outcome in enumerate(outcomes):
+        if isinstance(outcome, Outcome):
+            seen[place], unseen[place] = (each.scores().get(name, np.nan) for each in (outcome.seen, outcome.unseen))
+            low[place], high[place] = intervals(outcome.unseen).get(name, (unseen[place],) * 2)
+    if np.isnan(unseen).all():
+        raise InputError(f"There are too few unseen rows to work out {SCORES[name].label}; test on more rows.")
+    return Line(x, seen, "Training rows", 1, dots=True), Line(
+        x, unseen, "Unseen rows", 0, dots=True, low=low, high=high
+    )
+
+
+def score_span(lines: Sequence[Line], name: str) -> tuple[float, float] | None:
+    unseen = lines[-1].y
+    return (LOWEST_R2_SHOWN, 1.03) if name == "r2" and np.nanmin(unseen) < LOWEST_R2_SHOWN < np.nanmax(unseen) else None
+
+
+def merits(line: Line, name: str) -> np.ndarray:
+    """Its scores, signed so that higher is better."""
+    return -line.y if SCORES[name].in_units else line.y
+
+
+def refusal_remark(outcomes: Sequence[Outcome | str]) -> str:
+    reasons = [each for each in outcomes if isinstance(each, str)]
+    return f" Where a point is missing, the method refused: {reasons[-1]}" if reasons else ""
