@@ -58,12 +58,12 @@ def _advice(outcomes: Sequence[Outcome | str], seen: Line, unseen: Line, name: s
     )
     gain, gap = merits(unseen, name)[-1] - merits(unseen, name)[-3], merits(seen, name)[-1] - merits(unseen, name)[-1]
     left = unseen.y[-1] if score.in_units else 1 - unseen.y[-1]
-    if gain > WORTHWHILE * left:
-        if _clearly_gains(half.unseen, whole.unseen, name):
-            return f"More rows would probably help: {change}."
-        return f"More rows might help: {change}, but a change that small could be luck."
+    if gain > WORTHWHILE * left and _clearly_gains(half.unseen, whole.unseen, name):
+        return f"More rows would probably help: {change}."
     if not score.in_units and unseen.y[-1] >= NEARLY_PERFECT:
         return f"More rows would add little, as it is nearly always right already: {change}."
+    if gain > WORTHWHILE * left:
+        return f"More rows might help: {change}, but a change that small could be luck."
     if gap > WIDE_GAP * left:
         return f"A few more rows are unlikely to help: {change}. Try better inputs, or a simpler model."
     return f"More rows are unlikely to help: {change}. Try better inputs, or a more flexible method."

@@ -1,0 +1,74 @@
+import numpy as np
+from PySide6.QtWidgets import QPushButton
+
+import engine
+from engine.evaluate.recipe import Recipe
+from tests.invented import labels, matrix_table, numbers
+
+MATRIX, SIGNAL = numbers(200)
+
+
+def press(user, parent, text):
+    user.click(next(each for each in parent.findChildren(QPushButton) if each.isVisible() and text in each.text()))
+
+
+def trained(user, method):
+    user.document.open_table(matrix_table(MATRIX, labels(SIGNAL, 2)))
+    user.train("y", method)
+    return user.go_to("Model").pictures
+
+
+def test_a_leak_is_shown_before_training_and_left_out_in_one_click(user):
+    user.document.open_table(matrix_table(np.column_stack([MATRIX, SIGNAL * 3]), SIGNAL))
+    page = user.go_to("Model")
+    user.choose(page.question.target, "y")
+    user.qtbot.waitUntil(page.cautions.text.isVisible)
+    assert "“x5” may give the answer away" in page.cautions.text.text()
+    assert user.train(method="Ridge").scores["r2"] > 0.999
+    press(user, page.notes, "Leave out")
+    assert "x5" not in [each.name for each in user.document.run.model.inputs]
+    user.qtbot.waitUntil(lambda: not page.cautions.text.isVisible())
+
+
+def test_a_drag_ends_on_the_last_value_and_skips_those_between(user, monkeypatch):
+    panel = trained(user, "Nearest")
+    user.look_at(panel, "Live")
+    control, fit, fitted = panel.options.controls["neighbours"], Recipe.fit, set()
+    monkeypatch.setattr(Recipe, "fit", lambda self, *rest: fitted.add(self.settings["neighbours"]) or fit(self, *rest))
+    for step in range(100, 201):
+        control.slider.setValue(step)
+    user.wait()
+    assert "neighbours 66" in panel.picture.footnote and len(fitted) < 10
+    assert panel.options.controls["neighbours"] is control
+    press(user, panel, "Train with these settings")
+    assert user.document.run.recipe.settings["neighbours"] == 66
+
+
+def test_another_run_keeps_the_live_axes_but_starts_from_its_own_settings(user):
+    panel = trained(user, "Decision tree")
+    user.look_at(panel, "Live", x="x4", y="x2")
+    panel.options.controls["max_depth"].slider.setValue(10)
+    user.wait()
+    user.train(method="Random forest")
+    assert (panel.picture.x.label, panel.picture.y.label, panel.picture.offers) == ("x4", "x2", ())
+
+
+def test_a_dragged_threshold_is_saved_with_the_model(user, tmp_path):
+    panel = trained(user, "Logistic")
+    before = user.look_at(panel, "Threshold").layers[0].values
+    panel.options.controls["threshold"].slider.setValue(20)
+    user.wait()
+    assert (panel.picture.layers[0].values != before).any()
+    press(user, panel, "Use 0.1")
+    user.click(user.go_to("Model").save_button)
+    user.pick_file(tmp_path / "kept.fsmodel")
+    assert engine.load_model(tmp_path / "kept.fsmodel").threshold == 0.1
+
+
+def test_the_worst_rows_are_selected_in_the_table(user):
+    panel = trained(user, "Logistic")
+    sheet = user.look_at(panel, "Worst rows")
+    press(user, panel, "Select them")
+    assert user.window.workspace.page is user.window.workspace.data
+    chosen = user.window.workspace.data.table.selectionModel().selection().indexes()
+    assert {index.row() + 1 for index in chosen} == {line[0] for line in sheet.rows}

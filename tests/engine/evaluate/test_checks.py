@@ -1,0 +1,183 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import engine
+from engine.evaluate.checks import before
+from engine.offers import changed
+from tests.invented import table_of
+
+ROWS = 300
+
+
+def ward(rows=ROWS, seed=0):
+    """A clean table, in which `ill` and `cost` each depend a little on every input."""
+    random = np.random.default_rng(seed)
+    age, pressure = random.normal(60, 12, rows), random.normal(130, 15, rows)
+    unit = random.choice(["north", "south", "east"], rows)
+    signal = (age - 60) / 12 + (pressure - 130) / 15 + (unit == "north") + random.normal(size=rows)
+    frame = pd.DataFrame({"age": age, "pressure": pressure, "unit": unit})
+    return frame.assign(ill=np.where(signal > 0.3, "yes", "no"), cost=np.exp(5 + signal / 3))
+
+
+def asking(frame, target):
+    other = {"ill": "cost", "cost": "ill"}.get(target, "")
+    table = engine.Table.from_frame(frame.drop(columns=other, errors="ignore"))
+    return {"table": table, "target": target, "algorithm": "ridge" if target == "cost" else "logistic"}
+
+
+def found(asked, words):
+    return [note for note in engine.check(**asked) if words in note.text]
+
+
+def assert_remedied(asked, words):
+    (note,) = found(asked, words)
+    assert note.offers and not found(changed(asked, note.offers[0].changes), words)
+    return note
+
+
+@pytest.mark.parametrize("target", ["ill", "cost"])
+@pytest.mark.parametrize("rows", [40, 300, 3_000])
+def test_a_clean_table_raises_nothing(target, rows):
+    for seed in range(5):
+        assert engine.check(**asking(ward(rows, seed), target)) == []
+
+
+def test_the_samples_raise_no_warning(samples):
+    for sample in json.loads((samples / "samples.json").read_text(encoding="utf-8")):
+        run = engine.train(engine.read_table(samples / sample["file"]), sample["target"], settings={"trees": 20})
+        assert [note.text for note in run.notes if note.warning] == []
+
+
+LEAKS = {
+    "a recoding": ("ill", lambda f, r: f.ill.map({"yes": "admitted", "no": "home"})),
+    "a copy with slips": ("ill", lambda f, r: (f.ill == "yes") ^ (r.random(len(f)) < 0.02)),
+    "filled only for one class": ("ill", lambda f, r: np.where(f.ill == "yes", r.normal(size=len(f)), np.nan)),
+    "zero for one class": ("ill", lambda f, r: np.where(f.ill == "yes", r.integers(9, size=len(f)), 0)),
+    "another currency": ("cost", lambda f, r: (f.cost * 1.17).round(1)),
+    "a logarithm": ("cost", lambda f, r: np.log(f.cost)),
+    "bands": ("cost", lambda f, r: pd.qcut(f.cost, 3, ["low", "mid", "high"])),
+}
+
+
+@pytest.mark.parametrize("kind", LEAKS)
+def test_an_input_that_gives_the_answer_away(kind):
+    frame, (target, make) = ward(), LEAKS[kind]
+    frame["extra"] = make(frame, np.random.default_rng(1))
+    note = assert_remedied(asking(frame, target), "give the answer away")
+    assert note.columns == ("extra",) and note.warning
+
+
+def test_inputs_that_add_up_to_the_target():
+    frame = ward()
+    frame["paid"] = np.random.default_rng(1).uniform(0, 300, ROWS)
+    frame["owed"] = frame.cost - frame.paid
+    assert assert_remedied(asking(frame, "cost"), "give the answer away").columns == ("paid", "owed")
+
+
+def test_a_time_of_follow_up_leads_to_a_survival_model():
+    frame = ward().rename(columns={"ill": "died"}).drop(columns="cost")
+    frame["follow_up_days"] = np.random.default_rng(1).exponential(np.where(frame.died == "yes", 100, 300))
+    asked = asking(frame, "died")
+    offer = assert_remedied(asked, "followed").offers[1]
+    run = engine.train(**changed(asked, offer.changes) | {"settings": {"trees": 10}})
+    assert (run.task, run.model.target, run.model.event) == ("survival", "follow_up_days", "died")
+
+
+@pytest.mark.parametrize(
+    "make", [lambda age: age * 12, lambda age: (age * 0.3).round(2), np.log, lambda age: 2024 - age]
+)
+def test_columns_that_say_the_same_thing(make):
+    frame = ward()
+    frame["again"] = make(frame.age)
+    assert assert_remedied(asking(frame, "ill"), "say the same thing").columns == ("age", "again")
+
+
+def test_an_id_is_left_out_and_warned_of_if_chosen():
+    asked = asking(ward().assign(patient_id=np.arange(ROWS) + 1000), "ill")
+    assert [note.columns for note in found(asked, "left out")] == [("patient_id",)]
+    assert assert_remedied(asked | {"inputs": ["age", "patient_id"]}, "like an ID").warning
+
+
+def test_copies_across_folds_flatter_until_they_are_kept_together():
+    frame = ward(150).assign(ill=np.random.default_rng(1).choice(["yes", "no"], 150))
+    asked = asking(pd.concat([frame] * 3), "ill") | {"algorithm": "knn", "settings": {"neighbours": 1}}
+    note = assert_remedied(asked, "300 rows repeat an earlier row")
+    assert engine.train(**asked).scores["accuracy"] > 0.9
+    assert engine.train(**changed(asked, note.offers[0].changes)).scores["accuracy"] < 0.62
+
+
+def test_rows_of_a_few_labels_repeat_by_coincidence():
+    random = np.random.default_rng(0)
+    table = table_of(**{name: random.choice(list("abc"), 500) for name in ("one", "two", "three", "y")})
+    assert engine.check(table, "y") == []
+
+
+def test_a_test_file_that_repeats_training_rows():
+    frame = ward()
+    validation = engine.TestTable(engine.Table.from_frame(pd.concat([frame[:40], ward(60, 1)])))
+    assert_remedied(asking(frame, "ill") | {"validation": validation}, "40 of the 100 rows")
+
+
+@pytest.mark.parametrize("name", ["patient", "PatientID", "who"])
+def test_repeated_subjects_are_offered_grouped_folds(name):
+    visits = ward(60).assign(**{name: [f"P{number}" for number in range(60)]}).loc[np.repeat(np.arange(60), 5)]
+    visits["pressure"] += np.random.default_rng(1).normal(size=300)
+    note = assert_remedied(asking(visits, "ill"), "share a subject")
+    assert note.offers[0].changes["validation"] == engine.KFold(group=name)
+
+
+def test_a_target_that_moves_with_time_is_offered_ordered_folds():
+    frame = ward().assign(seen=pd.date_range("2024-01-01", periods=ROWS))
+    assert engine.check(**asking(frame, "cost")) == []
+    frame["cost"] += np.arange(ROWS) * 2
+    note = assert_remedied(asking(frame.sample(frac=1, random_state=0), "cost"), "moves with “seen”")
+    assert note.offers[0].changes["validation"] == engine.TimeOrdered("seen")
+
+
+def test_a_sorted_file_is_not_taken_for_a_series():
+    assert engine.check(**asking(ward().sort_values("cost"), "cost")) == []
+
+
+def test_unbalanced_classes_are_a_warning_until_they_are_weighed():
+    frame = ward()
+    asked = asking(frame.assign(ill=np.where(frame.cost > frame.cost.quantile(0.95), "yes", "no")), "ill")
+    (note,) = found(asked, "“yes” is 5")
+    assert note.warning and not found(changed(asked, note.offers[0].changes), "unbalanced")[0].warning
+
+
+def test_too_few_rows_and_too_many_columns():
+    assert found(asking(ward(20), "cost"), "only 20 rows")
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 61)), columns=[*map(str, range(60)), "cost"])
+    assert [note.text[:21] for note in engine.check(**asking(wide, "cost"))] == ["With 60 input columns"]
+
+
+def test_noise_is_called_no_better_than_the_baseline():
+    frame = ward().assign(cost=np.random.default_rng(1).normal(size=ROWS))
+    (note,) = engine.train(**asking(frame, "cost")).notes[:1]
+    assert note.warning and "not clearly better than the baseline" in note.text
+
+
+def test_learning_by_heart_is_named_and_its_remedy_narrows_the_gap():
+    asked = asking(ward(), "ill") | {"algorithm": "knn", "settings": {"neighbours": 1}}
+    run = engine.train(**asked)
+    (note,) = (note for note in run.notes if "much better on its training rows" in note.text)
+    simpler = engine.train(**changed(asked, note.offers[0].changes))
+    gaps = [each.training_scores["accuracy"] - each.scores["accuracy"] for each in (run, simpler)]
+    assert run.training_scores["accuracy"] == 1 and gaps[1] < 0.7 * gaps[0]
+
+
+def test_a_fit_that_did_not_settle_says_so():
+    run = engine.train(**asking(ward(), "ill"), settings={"iterations": 1, "solver": "gradient"})
+
+    assert any("iteration" in note.text.lower() for note in run.notes if note.warning)
+
+
+def test_a_second_method_does_not_pay_for_the_checks_again(monkeypatch):
+    asked = asking(ward(), "ill")
+    engine.check(**asked)
+    for name in ("leak_notes", "twin_notes", "copy_notes", "repeated_subject", "time_notes"):
+        monkeypatch.delattr(before, name)
+    assert engine.train(**asked | {"algorithm": "lda"}).scores["accuracy"] > 0.7
