@@ -13,10 +13,10 @@ from engine.explain.forests.elimination import select_inputs
 from engine.explain.forests.importance import forest_importance
 from engine.explain.forests.out_of_bag import out_of_bag
 from engine.explain.forests.row_map import row_map
-from engine.explain.importance import permutation_importance
 from engine.explain.reasons.case import one_case
 from engine.explain.reasons.dependence import dependence
 from engine.explain.reasons.shapley import prediction_reasons
+from engine.explain.shuffling import permutation_importance
 from engine.explain.tree_wording import rules
 from engine.explain.views import run_views
 from engine.explore.distributions.public import (
@@ -35,9 +35,10 @@ from engine.explore.views import TABLE_VIEWS
 from engine.files.exports import export_onnx
 from engine.files.model_file import load_model, save_model
 from engine.files.predictions import predict_table
+from engine.files.table_file import save_table
 from engine.models.model import Model, Prediction
 from engine.tables.reading import read_source, read_table
-from engine.tables.source import ColumnOptions, ReadOptions
+from engine.tables.source import ColumnOptions, ReadOptions, Source
 from engine.tables.table import Table
 from engine.work import Work
 
@@ -52,6 +53,7 @@ __all__ = [
     "Prediction",
     "ReadOptions",
     "Run",
+    "Source",
     "Table",
     "TestTable",
     "TimeOrdered",
@@ -86,6 +88,7 @@ __all__ = [
     "rules",
     "run_views",
     "save_model",
+    "save_table",
     "select_inputs",
     "train",
     "with_threshold",

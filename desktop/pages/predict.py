@@ -1,5 +1,6 @@
 """The Predict page: a model applied to another file, or to one case typed in."""
 
+from collections import Counter
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
@@ -7,7 +8,8 @@ from PySide6.QtWidgets import QGridLayout, QStackedWidget, QTabWidget, QWidget
 
 import engine
 from desktop import file_dialogs, operations
-from desktop.context import Context
+from desktop.context import Context, Destination
+from desktop.importing import opening
 from desktop.pages.page import Abilities, Page, placeholder
 from desktop.pages.predict_case import CasePanel
 from desktop.widgets.controls import Choice, ChoiceControl
@@ -17,16 +19,21 @@ from desktop.widgets.stand_ins import StandIns
 from desktop.widgets.table_view import TableView
 from desktop.widgets.text import Line, button, label
 from engine import wording
+from engine.edits.derivation import raw_names
 from engine.evaluate.known_answers import answer_names
 from engine.evaluate.scores import SCORES
 from engine.explain.reasons.case import values_of_row
 from engine.files.predictions import Predicted, predict_table
 from engine.models.intervals import COVERAGE
+from engine.offers import Offer
 from engine.prepare.inputs import UnmatchedColumns
+from engine.tables.table import loose_name
 from engine.work import Work
 
 NO_MODEL = "There is no model yet. Train one on the Model page, or open a saved one."
-NO_FILE = "Choose the file whose rows you want predicted, or drop it here. To type in a single case, go to One case."
+NO_FILE = (
+    "Choose the file whose rows you want predicted, or drop or paste it. To type in a single case, go to One case."
+)
 TRAINED_ON = engine.Note(
     "The model trained on this table, so it looks better here than it is; trust the scores on the Model page.",
     warning=True,
@@ -46,6 +53,8 @@ class PredictPage(Page):
         self.model.setAccessibleName("Model")
         self.open_model = button("Open a saved model…", self._ask_for_model)
         self.choose_file = button("Choose a file…", self._ask_for_file)
+        self._destination = Destination("to predict", self._document.set_table_to_predict)
+        self.options = button("Import options…", self._review, help="The sheet, and how the file is read.")
         self.use_open = button("Use the open table", self._use_open_table)
         self.save_button = button("Save predictions…", self._ask_where_to_save, "primary")
         self.coverage = ChoiceControl(COVERAGE)
@@ -56,6 +65,7 @@ class PredictPage(Page):
         choices.addLayout(row((self.model, 1), self._interval, self.open_model), 0, 1)
         choices.addWidget(self.about, 1, 1)
         choices.setColumnStretch(1, 1)
+        choices.setHorizontalSpacing(6)
 
         self.case, self.tabs = CasePanel(context), QTabWidget()
         self.tabs.addTab(self._file_half(), "A file")
@@ -74,7 +84,7 @@ class PredictPage(Page):
 
     def _file_half(self) -> QWidget:
         self.message, self.stand_ins = placeholder(""), StandIns()
-        self.notes, self.table = NotesStrip("Notes on these predictions", 3), TableView(self._context)
+        self.notes, self.table = NotesStrip("Notes on these predictions", 3, self._take), TableView(self._context)
         self.table.setAccessibleName("Predictions")
         self.table.doubleClicked.connect(self._explain_row)
         self.verdict = label(look="strong", wrap=True)
@@ -87,15 +97,16 @@ class PredictPage(Page):
         self.results.addWidget(self.message)
         scoring = row((self.verdict, 1), self.all_scores, self.name_answers)
         self.results.addWidget(boxed(column(scoring, self.notes, (self.table, 1))))
-        files = row(self.choose_file, self.use_open, (self.file_name, 1), self.explain, self.save_button)
+        files = row(self.choose_file, self.use_open, (self.file_name, 1), self.options, self.explain, self.save_button)
         return boxed(column(files, self.stand_ins, (self.results, 1), margin=6))
 
     def abilities(self) -> Abilities:
         if self.case.isVisible():
             return self.case.abilities()
+        pasting: Abilities = {"paste": lambda: opening.paste(self._context, self._destination)}
         if self.predicted is None:
-            return {}
-        return {"save_predictions": self._ask_where_to_save, "copy": self.table.copy_selection}
+            return pasting
+        return pasting | {"save_predictions": self._ask_where_to_save, "copy": self.table.copy_selection}
 
     def take_drop(self, path: Path) -> bool:
         if path.suffix.casefold() != ".fsmodel":
@@ -127,7 +138,17 @@ class PredictPage(Page):
         file_dialogs.ask_to_open(self, "Choose the file to predict", file_dialogs.TABLES, self._read)
 
     def _read(self, path: Path) -> None:
-        operations.read_table(self._context, "to predict", path, self._document.set_table_to_predict)
+        operations.read_source(self._context, path, self._destination)
+
+    def _review(self) -> None:
+        if (table := self._document.table_to_predict) and table.source:
+            opening.review(self._context, self, table.source, self._destination)
+
+    def _take(self, offer: Offer) -> None:
+        if offer.source is None:
+            self._context.messages.offer_taken.emit(offer, None)
+        else:
+            opening.take_offer(self._context, self, offer, self._destination)
 
     def _use_open_table(self) -> None:
         if self._document.table is not None:
@@ -139,6 +160,7 @@ class PredictPage(Page):
         self.model.setEnabled(model is not None)
         self.about.setText(_about(model) if model else "")
         self.file_name.setText(f"{table.name} ({wording.count(len(table), 'row')})" if table else "")
+        self.options.setVisible(bool(table and table.source))
         self._say(NO_MODEL if model is None else NO_FILE if table is None else "Working it out…")
         self._interval.setVisible(model is not None and model.task == "regression")
         self.tabs.setTabEnabled(1, model is not None)
@@ -192,8 +214,12 @@ class PredictPage(Page):
         self.explain.setEnabled(True)
 
     def _spare_columns(self) -> list[str]:
-        used, table = {each.name for each in self.model.value.inputs}, self._document.table_to_predict
-        return [name for name in table.names if name not in used] if table else []
+        used, table = {loose_name(each.name) for each in self.model.value.inputs}, self._document.table_to_predict
+        if table is None:
+            return []
+        # Two spellings of one input are both offered, as the model cannot choose between them.
+        counts = Counter(map(loose_name, table.names))
+        return [name for name in table.names if loose_name(name) not in used or counts[loose_name(name)] > 1]
 
     def _ask_for_answers(self) -> None:
         self.stand_ins.ask(answer_names(self.model.value), self._spare_columns(), may_be_gaps=False)
@@ -232,7 +258,7 @@ class PredictPage(Page):
 
 
 def _about(model: engine.Model) -> str:
-    needs = wording.names((each.name for each in model.inputs), most=10)
+    needs = wording.names(raw_names(model.derivations, (each.name for each in model.inputs)), most=10)
     method = engine.ALGORITHMS[model.algorithm].label
     gives = {"clustering": "a cluster", "survival": f"the risk of {wording.quoted(model.event)} (higher is sooner)"}
     return f"{method}, giving {gives.get(model.task, wording.quoted(model.target))} from {needs}. {model.summary}"

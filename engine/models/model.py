@@ -8,6 +8,7 @@ import numpy as np
 
 from engine import wording
 from engine.compiled import serial_blas
+from engine.edits.derivation import Derivation, derive
 from engine.errors import InputError
 from engine.models.decision import Cut, decide
 from engine.models.intervals import Intervals
@@ -18,6 +19,7 @@ from engine.prepare.inputs import Input, match_inputs
 from engine.prepare.preparation import Preparation
 from engine.prepare.strangers import range_notes
 from engine.prepare.summaries import Summaries
+from engine.tables.column import Style
 from engine.tables.table import Table
 from engine.tasks import Task
 from engine.version import __version__
@@ -49,6 +51,7 @@ class Model:
     In survival, `target` is the time, and `positive` is the value of the column `event` that means the event.
     In clustering there is no target, and `classes` names the clusters.
     Of two classes, the positive one is given from a probability of `threshold`, if there is one.
+    `derivations` make those inputs and answers that were edited or added before training.
     """
 
     algorithm: str
@@ -70,6 +73,8 @@ class Model:
     threshold: float | None = None
     summaries: Summaries | None = None
     intervals: Intervals | None = None
+    target_style: Style | None = None
+    derivations: tuple[Derivation, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Model {self.algorithm} of {self.title} from {wording.count(len(self.inputs), 'input')}>"
@@ -80,17 +85,35 @@ class Model:
         return title_of(self.task, self.target, self.event)
 
     @property
+    def seconds_per_row(self) -> float:
+        """What a prediction costs. It is reckoned, not timed, so that a model always gets the same pictures."""
+        preparation = self.preparation
+        cells = len(self.inputs) + preparation.expanded_width + len(self.classes)
+        products = 0 if preparation.components is None else preparation.components.loadings.size
+        return self.shape.seconds_per_row + 5e-9 * cells + 6e-11 * products
+
+    @property
     def cut(self) -> Cut | None:
         """What `decide` needs to turn this model's outputs into classes."""
         return None if self.threshold is None else (self.classes.index(self.positive), self.threshold)
 
     def read_inputs(self, table: Table) -> tuple[np.ndarray, list[Note]]:
         """The raw matrix of any table, with notes on how it was read."""
-        return match_inputs(self.inputs, table)
+        table, notes = self.derived(table)
+        raw, matching_notes = match_inputs(self.inputs, table)
+        return raw, notes + matching_notes
 
     def outputs(self, raw: np.ndarray, work: Work) -> np.ndarray:
         """Class probabilities, or one column of numbers, for a raw matrix."""
         return predict_outputs(self.preparation, self.shape, raw, work)
+
+    def derived(self, table: Table) -> tuple[Table, list[Note]]:
+        """The table with every input, and the true answers if it can give them, whether it is raw or edited."""
+        inputs = [each.name for each in self.inputs]
+        try:
+            return derive(self.derivations, [*inputs, self.target, self.event], table, Work())
+        except InputError:
+            return derive(self.derivations, inputs, table, Work())
 
     def predict(self, table: Table, *, work: Work | None = None) -> Prediction:
         """Columns are matched by name. No row is lost or moved."""
