@@ -70,5 +70,4 @@ def test_the_worst_rows_are_selected_in_the_table(user):
     sheet = user.look_at(panel, "Worst rows")
     press(user, panel, "Select them")
     assert user.window.workspace.page is user.window.workspace.data
-    chosen = user.window.workspace.data.table.selectionModel().selection().indexes()
-    assert {index.row() + 1 for index in chosen} == {line[0] for line in sheet.rows}
+    assert set(np.flatnonzero(user.document.selection) + 1) == {line[0] for line in sheet.rows}

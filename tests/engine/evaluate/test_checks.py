@@ -172,7 +172,7 @@ def test_learning_by_heart_is_named_and_its_remedy_narrows_the_gap():
 def test_a_fit_that_did_not_settle_says_so():
     run = engine.train(**asking(ward(), "ill"), settings={"iterations": 1, "solver": "gradient"})
 
-    assert any("iteration" in note.text.lower() for note in run.notes if note.warning)
+    assert any("settled" in note.text and note.offers for note in run.notes if note.warning)
 
 
 def test_a_second_method_does_not_pay_for_the_checks_again(monkeypatch):
