@@ -13,7 +13,7 @@ from engine.evaluate.question import Examples, Question
 from engine.evaluate.recipe import Recipe
 from engine.evaluate.run import Run
 from engine.evaluate.splits import KFold, LeaveOneOut, TestTable
-from engine.evaluate.training import MOST_CELLS_IN_PARALLEL
+from engine.evaluate.training import MOST_CELLS_IN_PARALLEL, Tested
 from engine.work import Work
 
 ENOUGH_UNSEEN, MOST_UNSEEN, MOST_SEEN = 1_500, 5_000, 500
@@ -96,7 +96,8 @@ def affordable_rows(recipes: Sequence[Recipe], folds: Sequence[Fold]) -> int:
 
 
 def refit(run: Run, recipe: Recipe, folds: Sequence[Fold], work: Work) -> Outcome:
-    seen, unseen = [], []
+    seen: list[Tested] = []
+    unseen: list[Tested] = []
     for place, fold in enumerate(folds):
         part = work.part(place / len(folds), (place + 1) / len(folds))
         fitted = recipe.fit(fold.training.take(np.argsort(fold.training.rows)), part.part(0, 0.8))
