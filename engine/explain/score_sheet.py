@@ -13,7 +13,7 @@ from engine.work import Work
 
 HINTS = {
     "95% interval": "Where the score is likely to lie on many more rows of the same kind.",
-    "On training rows": "On rows that the model learned from. It flatters: a wide gap means learning by heart.",
+    "Training": "On rows that the model learned from. It flatters: a wide gap means learning by heart.",
 }
 
 
@@ -23,7 +23,7 @@ def _scores(run: Run, chosen: Values, work: Work) -> Sheet:
     if run.validation_scores:
         sources["On validation rows"] = run.validation_scores
     if run.training_scores:
-        sources["On training rows"] = run.training_scores
+        sources["Training"] = run.training_scores
     names = [name for name in SCORES if name in run.scores]
     columns: dict[str, list[Any]] = {"Score": [SCORES[name].label for name in names]}
     for heading, scores in sources.items():

@@ -28,7 +28,7 @@ from engine.explain.threshold_view import THRESHOLD_VIEW
 from engine.explain.tree_views import RULES, TREE
 from engine.explain.what_if.bias_variance import BIAS_VARIANCE
 from engine.explain.what_if.learning_curve import LEARNING_CURVE
-from engine.explain.what_if.live import LIVE
+from engine.explain.what_if.live import LIVE_CURVE, LIVE_REGIONS
 from engine.explain.what_if.validation_curve import VALIDATION_CURVE
 from engine.explain.worst_rows import WORST_ROWS
 from engine.models.linear import Linear
@@ -78,7 +78,8 @@ def _what_ifs(run: Run) -> tuple[View[Run], ...]:
     entry = run.recipe.algorithm
     if entry is BASELINE:
         return ()
-    live = () if entry.reads_images else (LIVE,)  # two pixels are no picture
+    # Two pixels are no picture.
+    live = () if entry.reads_images else (LIVE_CURVE if run.task == "regression" else LIVE_REGIONS,)
     if run.task == "clustering":
         return live
     sweeps = (VALIDATION_CURVE,) if run.task == "survival" else (VALIDATION_CURVE, BIAS_VARIANCE)
@@ -90,4 +91,4 @@ def run_views(run: Run) -> dict[str, View[Run]]:
     first += (THRESHOLD_VIEW,) * (len(run.question.classes) == 2)
     entry, linear = run.recipe.algorithm, isinstance(run.model.shape, Linear)
     own = (_OF_ALGORITHM[key] for key in entry.pictures + entry.pictures_if_linear * linear)
-    return {view.key: view for view in (*first, DEPENDENCE, REASONS, *own, *_what_ifs(run), *last)}
+    return {view.key: view for view in (*first, DEPENDENCE, REASONS, *_what_ifs(run), *own, *last)}

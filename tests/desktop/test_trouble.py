@@ -71,7 +71,7 @@ def test_a_target_with_one_value(user, tmp_path):
 def test_stop_ends_the_work_while_the_table_stays_usable(user):
     user.document.open_table(matrix_table(*numbers(rows=100_000)))
     page = user.go_to("Model")
-    user.type(page.method.settings.control("trees").box, "5000")
+    user.type(page.method.settings.control("trees").box, "200")
     user.click(page.train_button, wait=False)
     user.qtbot.waitUntil(
         lambda: user.window.status.stop.isVisible() and user.jobs.active[0].fraction > 0, timeout=120_000

@@ -32,7 +32,7 @@ def test_a_leak_is_shown_before_training_and_left_out_in_one_click(user):
 
 def test_a_drag_ends_on_the_last_value_and_skips_those_between(user, monkeypatch):
     panel = trained(user, "Nearest")
-    user.look_at(panel, "Live")
+    user.look_at(panel, "Live regions")
     control, fit, fitted = panel.options.controls["neighbours"], Recipe.fit, set()
     monkeypatch.setattr(Recipe, "fit", lambda self, *rest: fitted.add(self.settings["neighbours"]) or fit(self, *rest))
     for step in range(100, 201):
@@ -46,7 +46,7 @@ def test_a_drag_ends_on_the_last_value_and_skips_those_between(user, monkeypatch
 
 def test_another_run_keeps_the_live_axes_but_starts_from_its_own_settings(user):
     panel = trained(user, "Decision tree")
-    user.look_at(panel, "Live", x="x4", y="x2")
+    user.look_at(panel, "Live regions", x="x4", y="x2")
     panel.options.controls["max_depth"].slider.setValue(10)
     user.wait()
     user.train(method="Random forest")

@@ -81,7 +81,7 @@ def _bias_variance(run: Run, chosen: Values, work: Work) -> Chart:
 
 BIAS_VARIANCE = View(
     "bias_variance",
-    "Bias and variance",
+    "Bias, variance",
     "The two sources of error, as one setting varies.",
     _bias_variance,
     lambda run: (setting_option(run),),

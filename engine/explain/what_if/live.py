@@ -122,4 +122,7 @@ def _scores(run: Run, recipe: Recipe, folds: list[Fold], work: Work) -> str:
     return f" {score.label} {score.show(seen)} on training rows, {score.show(unseen)} on {rows}."
 
 
-LIVE = View("live", "Live", "Drag a setting, and watch a model of two inputs change.", _live, _axes, _dials, ("x", "y"))
+LIVE_REGIONS = View(
+    "live", "Live regions", "Drag a setting, and watch a model of two inputs change.", _live, _axes, _dials, ("x", "y")
+)
+LIVE_CURVE = replace(LIVE_REGIONS, label="Live curve", help="Drag a setting, and watch a model of one input change.")
