@@ -4,10 +4,14 @@ from engine.algorithms.catalogue import ALGORITHMS
 from engine.edits.fill_gaps import fill_gaps
 from engine.evaluate.checks.before import check
 from engine.evaluate.run import Run
+from engine.evaluate.search.best import find_best
+from engine.evaluate.search.comparing import compare
+from engine.evaluate.search.tuning import tune
 from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest
 from engine.evaluate.thresholds import with_threshold
 from engine.evaluate.training import train
 from engine.explain.coefficients import coefficients
+from engine.explain.equation import equation
 from engine.explain.first_question import first_question
 from engine.explain.forests.elimination import select_inputs
 from engine.explain.forests.importance import forest_importance
@@ -32,7 +36,7 @@ from engine.explore.distributions.public import (
 )
 from engine.explore.projection import pca
 from engine.explore.views import TABLE_VIEWS
-from engine.files.exports import export_onnx
+from engine.files.exports import export_onnx, export_spreadsheet
 from engine.files.model_file import load_model, save_model
 from engine.files.predictions import predict_table
 from engine.files.table_file import save_table
@@ -61,10 +65,14 @@ __all__ = [
     "Work",
     "check",
     "coefficients",
+    "compare",
     "dependence",
     "ecdf",
+    "equation",
     "export_onnx",
+    "export_spreadsheet",
     "fill_gaps",
+    "find_best",
     "first_question",
     "fit_distribution",
     "fit_distributions",
@@ -91,5 +99,6 @@ __all__ = [
     "save_table",
     "select_inputs",
     "train",
+    "tune",
     "with_threshold",
 ]

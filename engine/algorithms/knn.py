@@ -119,6 +119,7 @@ KNN = Algorithm(
             high=1_000,
             log=True,
             auto="automatic",
+            tries=(1, 3, 5, 9, 15, 31),
         ),
         Setting(
             "weights",
@@ -127,6 +128,7 @@ KNN = Algorithm(
             kind="choice",
             default="auto",
             choices=choices(auto="Automatic", **VOTES),
+            tries=("equal", "distance"),
         ),
         CLASS_WEIGHTS,
     ),

@@ -10,7 +10,7 @@ from engine.algorithms.baseline import BASELINE, best_constant
 from engine.errors import InputError
 from engine.evaluate import verdict
 from engine.evaluate.clustering import run_clustering
-from engine.evaluate.forecast import check_affordable
+from engine.evaluate.forecast import MOST_CELLS_IN_PARALLEL, check_affordable
 from engine.evaluate.held_out import examples_from, gather
 from engine.evaluate.planning import plan
 from engine.evaluate.question import Examples
@@ -27,8 +27,6 @@ from engine.tasks import Task
 from engine.work import Work
 
 FIVE_FOLDS = KFold(5)
-# Folds run side by side only while their copies of the table are small.
-MOST_CELLS_IN_PARALLEL = 5_000_000
 
 Tested = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -70,7 +68,8 @@ def check_validation(validation: Validation | None) -> None:
         raise InputError("The validation must be KFold, HoldOut or one of their kind, or None to train only.")
 
 
-def run_recipe(recipe: Recipe, validation: Validation | None, work: Work) -> Run:
+def run_recipe(recipe: Recipe, validation: Validation | None, work: Work, of_splits: Sequence[Recipe] = ()) -> Run:
+    """After a search, `of_splits` holds what each split chose without its test rows, and is tested on them."""
     if recipe.question.task == "clustering":
         return run_clustering(recipe, validation is not None, work)
     started, question = time.perf_counter(), recipe.question
@@ -84,14 +83,18 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work) -> Run
         validated: list[Tested] = []
         notes += test_notes
     else:
-        final, parts, validated = _fit_and_test(recipe, examples, splits, work)
+        final, parts, validated = _fit_and_test(recipe, examples, splits, of_splits, work)
         teachers = (examples.answers[split.training(len(examples))] for split in splits)
     notes += recipe.notes(final, examples)
     model = recipe.model(final, len(examples))
     if validation is None:
         return Run(model, recipe, None, None, {}, "", {}, {}, tuple(notes), time.perf_counter() - started)
 
-    held_out = replace(gather(parts, classes), groups=validation.groups(question))
+    held_out = gather(parts, classes)
+    if (groups := validation.groups(question)) is not None:
+        held_out = replace(
+            held_out, groups=np.unique(groups[np.isin(question.rows, held_out.rows)], return_inverse=True)[1]
+        )
     if question.task == "regression":
         model = replace(model, intervals=fit_intervals(held_out.actual, held_out.predicted))
     constants = (best_constant(answers, len(question.classes)) for answers in teachers)
@@ -121,7 +124,7 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work) -> Run
 
 
 def _fit_and_test(
-    recipe: Recipe, examples: Examples, splits: list[Split], work: Work
+    recipe: Recipe, examples: Examples, splits: list[Split], of_splits: Sequence[Recipe], work: Work
 ) -> tuple[Fitted, list[Tested], list[Tested]]:
     """The fit on all rows, and what each split's own fit makes of its test rows and of its validation rows."""
     total = len(splits) + 1
@@ -135,7 +138,8 @@ def _fit_and_test(
             finals.append(recipe.fit(examples, shares[0]))
             return []
         split, share = splits[place - 1], shares[place]
-        fitted = recipe.fit(examples.take(split.training(len(examples))), share.part(0, 0.8))
+        own = of_splits[place - 1] if of_splits else recipe
+        fitted = own.fit(examples.take(split.training(len(examples))), share.part(0, 0.8))
         kept_back = [examples.take(rows) for rows in (split.test, split.validate) if rows is not None]
         tested = [(each.rows, each.answers, fitted.outputs(each.raw, share.part(0.8, 1))) for each in kept_back]
         share.report(1)

@@ -9,6 +9,7 @@ from engine.charts import Axis, Branches, Chart, Scale, Sheet
 from engine.evaluate.run import Run
 from engine.explain.tree_outline import TreeOutline, tree_outline
 from engine.explain.tree_wording import TreeWords, commonest_leaves
+from engine.models.decision import decide
 from engine.settings import Setting, Values
 from engine.views import View, pick
 from engine.work import Work
@@ -101,7 +102,7 @@ def _rules(run: Run, chosen: Values, work: Work) -> Sheet:
     words, leaves = TreeWords(outline), commonest_leaves(outline)
     caption = "One rule for each leaf, the commonest first."
     if (answer := chosen.get("answer")) is not None:
-        gives = outline.values.argmax(axis=1) == model.classes.index(answer)
+        gives = decide(outline.values, model.cut) == model.classes.index(answer)
         if gives[leaves].any():
             leaves = [leaf for leaf in leaves if gives[leaf]]
         else:

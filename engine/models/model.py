@@ -10,7 +10,8 @@ from engine import wording
 from engine.compiled import serial_blas
 from engine.edits.derivation import Derivation, derive
 from engine.errors import InputError
-from engine.models.decision import Cut, decide
+from engine.models.blockwise import predict_in_blocks
+from engine.models.decision import Cut, decide, moved
 from engine.models.intervals import Intervals
 from engine.models.shape import Shape
 from engine.models.survival import SurvivalTrees
@@ -23,9 +24,7 @@ from engine.tables.column import Style
 from engine.tables.table import Table
 from engine.tasks import Task
 from engine.version import __version__
-from engine.work import Work, blocks
-
-CELLS_PER_BLOCK = 4_000_000
+from engine.work import Work
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +92,13 @@ class Model:
         return self.shape.seconds_per_row + 5e-9 * cells + 6e-11 * products
 
     @property
+    def threshold_in_words(self) -> str:
+        """Empty where the likeliest class is given."""
+        if (cut := moved(self.cut)) is None:
+            return ""
+        return f"The prediction is {wording.quoted(self.positive)} wherever its probability is at least {cut[1]:.12g}."
+
+    @property
     def cut(self) -> Cut | None:
         """What `decide` needs to turn this model's outputs into classes."""
         return None if self.threshold is None else (self.classes.index(self.positive), self.threshold)
@@ -151,15 +157,8 @@ def title_of(task: Task, target: str, event: str) -> str:
 
 
 def predict_outputs(preparation: Preparation, shape: Shape, raw: np.ndarray, work: Work) -> np.ndarray:
-    """In blocks, so that the prepared matrix of a long table never exists whole."""
-    pieces = blocks(len(raw), CELLS_PER_BLOCK // max(preparation.expanded_width, 20)) or [slice(0, 0)]
-    outputs = []
     with serial_blas(), np.errstate(over="ignore", invalid="ignore"):
-        for place, rows in enumerate(pieces):
-            part = work.part(place / len(pieces), (place + 1) / len(pieces))
-            outputs.append(shape.predict(preparation.apply(raw[rows]), part))
-    work.check()
-    result = np.concatenate(outputs)
+        result = predict_in_blocks(preparation, shape, raw, work)
     if not np.isfinite(result).all():
         raise InputError(
             "Some rows hold numbers so far beyond the rest that no prediction can be computed; "
@@ -176,6 +175,8 @@ def gap_notes(raw: np.ndarray, inputs: tuple[Input, ...], preparation: Preparati
         True: "were kept as gaps, which this method handles itself" if native else "were filled with the median",
         False: "were treated as a label of their own",
     }
+    if preparation.coding == "raw":
+        fates = dict.fromkeys(fates, "were handled by each blended method in its own way")
     slotless = {each.source for each in preparation.categories if native and each.slots[-2] < 0}
     as_numbers = [each.continuous or place in slotless for place, each in enumerate(inputs)]
     notes = []

@@ -1,0 +1,176 @@
+import re
+import tempfile
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import engine
+from engine.files.spreadsheet import book
+from engine.files.spreadsheet.plan import plan_workbook
+from engine.files.spreadsheet.shapes import FORMULAS
+from engine.models.shape import Shape
+from tests.exported import CASES, assert_agrees, model_of, new_rows
+from tests.invented import table_of, train_mixed
+from tests.libreoffice import answers, cells_of, needs_libreoffice, paste, read, recalculated
+
+FITTING = [case for case in CASES if case != "neighbours"]
+AWKWARD = [
+    '=1+"1',
+    "a*",
+    "ab",
+    "A?",
+    "AB",
+    "~",
+    "<r>&</r>",
+    "it's",
+    "07",
+    "TRUE",
+    "@x",
+    "{=1}",
+    "x" * 300,
+    "a  b",
+    "a b",
+]
+NAME = '=SUM("a";*)'
+# A value typed for each of dose, seen and ward; the same as the engine is given it; and what the note must say.
+TYPED = [
+    ([1.5, "2024-03-05", " North "], [1.5, "2024-03-05", "north"], ""),
+    (["NA", "#N/A", "south"], [None, None, "south"], "Has gaps"),
+    ([9999, 45_356.5, "?"], [None, "2024-03-05 12:00", None], "Has gaps"),
+    ([2, 45_356, "n*"], [2, "2024-03-05", "n*"], "“ward” has a label that training never saw"),
+    (["2,5 mg", 45_356, "north"], None, "“dose” holds text"),
+    ([2, "03/05/2024", "north"], None, "“seen” holds text"),
+    ([None, None, None], None, ""),
+]
+
+
+def awkward_model():
+    labels = pd.Categorical(AWKWARD * 3)
+    return engine.train(
+        table_of(**{NAME: labels, "=y": labels}), "=y", "naive_bayes", inputs=[NAME], validation=None
+    ).model
+
+
+def typing_model():
+    model = train_mixed("ridge", "regression", inputs=["dose", "seen", "ward"], validation=None).model
+    dose, *others = model.inputs
+    return replace(model, inputs=(replace(dose, style=replace(dose.style, gap_marks=("9999",))), *others))
+
+
+def close_call():
+    """Each new value is halfway between two old ones, and so within a rounding error of a threshold."""
+    old, new = np.arange(1, 60) / 10, (np.arange(15, 595, 10) / 100).round(2)
+    table = table_of(x=old, y=np.arange(59) ** 2.0)
+    model = engine.train(table, "y", "cart", {"pruning": 0}, inputs=["x"], task="regression", validation=None).model
+    return model, table_of(x=new)
+
+
+@pytest.fixture(scope="module")
+def workbooks(tmp_path_factory):
+    folder, pasted = tmp_path_factory.mktemp("workbooks"), cells_of(new_rows())
+    jobs = {case: (model_of(case), [row[::-1] for row in pasted]) for case in FITTING}
+    jobs["awkward"] = awkward_model(), [[NAME], *([label] for label in AWKWARD), [7], [True]]
+    jobs["typed"] = typing_model(), [[" DOSE", "seen", "ward"], *(row for row, _, _ in TYPED)]
+    jobs["no heading"] = typing_model(), [["dose", "when", "ward"], [1, 45_356, "north"]]
+    jobs["two headings"] = typing_model(), [["dose", "seen", "ward", "dose"], [1, 45_356, "north", 2]]
+    jobs["close call"] = close_call()[0], cells_of(close_call()[1])
+    paths = [folder / f"{place}.xlsx" for place in range(len(jobs))]
+    for path, (model, rows) in zip(paths, jobs.values(), strict=True):
+        engine.export_spreadsheet(model, path, rows=len(rows))
+        paste(path, rows)
+    return dict(zip(jobs, recalculated(paths, folder), strict=True))
+
+
+@needs_libreoffice
+@pytest.mark.parametrize("case", FITTING)
+def test_agrees_with_the_engine_on_a_table_pasted_with_other_columns_in_another_order(case, workbooks):
+    assert_agrees(model_of(case).predict(new_rows()), *answers(workbooks[case], len(new_rows()))[:2])
+
+
+@needs_libreoffice
+def test_a_value_on_a_threshold_goes_the_engines_way(workbooks):
+    model, table = close_call()
+    assert_agrees(model.predict(table), *answers(workbooks["close call"], len(table))[:2])
+
+
+@needs_libreoffice
+def test_awkward_labels_and_names_stay_text(workbooks):
+    labels, _, notes = answers(workbooks["awkward"], len(AWKWARD) + 2)
+    assert labels == [*AWKWARD, "07", "TRUE"] and not any(notes)
+    assert ["Predicts", "=y", ""] in read(workbooks["awkward"], 1)
+
+
+@needs_libreoffice
+def test_what_is_typed_is_understood_or_remarked_on(workbooks):
+    values, _, notes = answers(workbooks["typed"], len(TYPED))
+    for value, note, (_, meant, words) in zip(values, notes, TYPED, strict=True):
+        assert note.startswith(words) and bool(note) == bool(words)
+        if meant is None:
+            assert value == ""
+        else:
+            row = table_of(dose=np.array(meant[:1], float), seen=pd.to_datetime(meant[1:2]), ward=meant[2:])
+            assert value == pytest.approx(typing_model().predict(row).values[0])
+
+
+@needs_libreoffice
+@pytest.mark.parametrize(("case", "name"), [("no heading", "seen"), ("two headings", "dose")])
+def test_a_heading_in_doubt_gives_no_prediction(case, name, workbooks):
+    assert answers(workbooks[case], 1) == ([""], None, [f"Exactly one column must have the heading “{name}”."])
+
+
+def test_the_workbook_has_lists_a_description_and_none_of_the_users_text_in_a_formula(tmp_path):
+    engine.export_spreadsheet(awkward_model(), path := tmp_path / "awkward.xlsx", rows=2)
+    with zipfile.ZipFile(path) as archive:
+        assert not any("vba" in name for name in archive.namelist())
+        sheets = "".join(archive.read(name).decode() for name in archive.namelist() if "worksheets/sheet" in name)
+    assert not re.search(r"<f[ >][^<]*(SUM\(\"a|1\+\"1|it's|\{=1)", sheets)
+    column = re.search(r'<dataValidation type="list".*?<formula1>Tables!\$([A-Z])\$2:', sheets)[1]
+    assert {row[ord(column) - ord("A")] for row in read(path, 4)[1:]} - {""} == set(AWKWARD)
+    assert read(path)[0][-1] == NAME
+
+    run = train_mixed("lda", "classification")
+    engine.export_spreadsheet(run.model, path, rows=2)
+    described = {row[0]: row[1] for row in read(path, 1)}
+    assert described["How good it is"] == run.summary
+    assert described["Log loss"] == pytest.approx(run.scores["log_loss"])
+
+
+def test_a_long_sum_is_spread_over_cells_within_excels_limits():
+    model = train_mixed(
+        "random_forest", "classification", settings={"trees": 400, "max_depth": 1}, validation=None
+    ).model
+    steps = plan_workbook(model, engine.Work()).book.steps
+    assert max(len(formula.replace("@", "100000")) for _, formula in steps) <= 8_192
+    assert sum(formula.count("0.0025*") for _, formula in steps) == 400 * 3
+
+
+@pytest.mark.parametrize(("limit", "words"), [("MOST_COLUMNS", "columns that Excel has"), ("MOST_STORED", "numbers")])
+def test_a_model_too_large_is_refused_with_others_that_fit(limit, words, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(book, limit, 50)
+        with pytest.raises(engine.InputError, match=f"{words}.*ONNX") as refusal:
+            engine.export_spreadsheet(model_of("forest"), tmp_path / "large.xlsx")
+    assert not list(tmp_path.iterdir()) and len(refusal.value.offers) == 3
+    for offer in refusal.value.offers:
+        changes = offer.changes
+        model = train_mixed(
+            changes["algorithm"], "classification", settings=changes.get("settings"), validation=None
+        ).model
+        assert plan_workbook(model, engine.Work()).rows.default >= 20
+
+
+def test_every_shape_but_the_survival_forest_has_formulas_or_a_reason(tmp_path):
+    assert set(Shape.stored.values()) - set(FORMULAS) == {Shape.stored["survival_trees"]}
+    with pytest.raises(engine.InputError, match="your whole table"):
+        engine.export_spreadsheet(model_of("neighbours"), tmp_path / "knn.xlsx")
+
+
+def test_stopping_leaves_nothing_behind(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    work = engine.Work(lambda fraction, _: fraction > 0.3 and work.stop())
+    with pytest.raises(engine.Stopped):
+        engine.export_spreadsheet(model_of("lda"), tmp_path / "stopped.xlsx", rows=50, work=work)
+    assert not list(tmp_path.iterdir())
