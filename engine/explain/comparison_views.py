@@ -89,7 +89,7 @@ def _overlay(runs: Mapping[str, Run], chosen: Values) -> Chart:
         Axis("False alarms (1 − specificity)", span=UNIT),
         Axis("Found (recall)", span=UNIT),
         (*layers, Line(DIAGONAL, DIAGONAL, "Chance", "neutral", dashed=True)),
-        "The leading models, on the same unseen rows, each listed with the area under its curve. Where curves cross, the "
+        "The leading models, on the same unseen rows, each listed with its area. Where curves cross, the "
         "better model depends on how many false alarms you can accept.",
     )
 
