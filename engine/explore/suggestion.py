@@ -36,8 +36,8 @@ def suggestions(table: Table, names: Sequence[str]) -> dict[str, dict[str, Any]]
         found[SCATTER.key] = {"x": labels_first, "y": amounts[0], "colour": labels_second}
     elif not amounts:
         found[CROSS_TABLE.key] = {"down": labels_first, "across": labels_second}
-    if 2 <= len(amounts) <= most_panels(table):
+    if 3 <= len(amounts) <= most_panels(table):
         found[MATRIX.key] = {"columns": tuple(amounts), "colour": labels_first}
-    if len(measured := [each.name for each in columns if each.continuous and each.gap_count < len(each)]) >= 2:
+    if len(measured := [each.name for each in columns if each.continuous and each.gap_count < len(each)]) >= 3:
         found[CORRELATIONS.key] = {"columns": tuple(measured[:MOST_CORRELATED])}
     return found

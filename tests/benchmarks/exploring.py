@@ -67,6 +67,8 @@ def panning(table, view, clock):
     plain.addItem(pg.ScatterPlotItem(points.x, points.y, size=3, pen=None, brush=brushes[points.groups]))
     plain.resize(*SIZE)
     plain.show()
+    x_range, y_range = view.view_range()
+    plain.setRange(xRange=x_range, yRange=y_range, padding=0)
     sides = (view, view.figure.box), (plain, plain.getViewBox())
     frames = [[timed(clock, partial(pan, *side, (-1) ** frame))[0] for side in sides] for frame in range(FRAMES)]
     ours, theirs = map(statistics.median, zip(*frames, strict=True))
