@@ -94,10 +94,12 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         Action(
             "&Save model…", lambda w: operations.save_model(w.context, w), "Ctrl+S", lambda w: w.context.document.run
         ),
+        _on_page("Export &model…", "export_model", "Ctrl+Shift+E"),
         Action("Save &table as CSV…", lambda w: commands.save_table(w.context, w, "csv"), enabled=_has_table),
         Action("Save table for E&xcel…", lambda w: commands.save_table(w.context, w, "xlsx"), enabled=_has_table),
         _on_page("Save &predictions…", "save_predictions", "Ctrl+Shift+S"),
         _on_page("&Export picture…", "export", "Ctrl+E"),
+        _on_page("Save picture as P&NG…", "save_picture", "Ctrl+Shift+E"),
         None,
         Action(
             "&Close table",
@@ -122,6 +124,9 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         _on_page("&Find a column", "find", "Ctrl+Shift+F"),
         None,
         _on_page("&Train", "train", "Ctrl+Return"),
+        _on_page("Compare a&ll", "compare", "Ctrl+Shift+Return"),
+        _on_page("T&une…", "tune"),
+        _on_page("Find &best…", "find_best", "Ctrl+B"),
         Action("&Stop", lambda w: w.context.jobs.stop_all(), "Esc", lambda w: w.context.jobs.active),
         _on_page("&Remove run", "remove_run"),
     ),

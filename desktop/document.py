@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from engine.edits.history import History
     from engine.evaluate.run import Run
     from engine.models.model import Model
+    from engine.pins import Pin
     from engine.tables.table import Table
 
 
@@ -21,6 +22,14 @@ if TYPE_CHECKING:
 class NamedModel:
     name: str
     model: Model
+
+
+def same_origin(old: Table, new: Table) -> bool:
+    """Readings of one sheet of a file, or of the same pasted cells."""
+    if old.source is None or new.source is None:
+        return old.name == new.name
+    one, other = ((each.path, each.text, each.options.sheet) for each in (old.source, new.source))
+    return one == other
 
 
 class Document(QObject):
@@ -39,6 +48,7 @@ class Document(QObject):
     run_chosen = Signal()
     model_opened = Signal()
     prediction_changed = Signal()
+    pins_changed = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -54,6 +64,7 @@ class Document(QObject):
         self.run: Run | None = None
         self.opened_models: list[NamedModel] = []
         self.table_to_predict: Table | None = None
+        self.pins: list[Pin] = []
         self._numbers: dict[int, int] = {}
         self._runs_made = 0
 
@@ -62,7 +73,7 @@ class Document(QObject):
         from engine.edits.history import History  # loaded by now, as a table exists
 
         for old in self.histories:
-            if (old.source.name, self.paths[old]) == (table.name, path) and not old.steps:
+            if self.paths[old] == path and same_origin(old.source, table) and not old.steps:
                 self.histories.remove(old)
                 del self.paths[old]
                 break
@@ -85,6 +96,12 @@ class Document(QObject):
         self.table_changed.emit()
         made_here = (run for run in reversed(self.runs) if history.position_of(run.question.table) is not None)
         self.choose_run(next(made_here, None))
+
+    def replace_history(self, old: History, new: History) -> None:
+        if old in self.histories:
+            self.histories[self.histories.index(old)], self.paths[new] = new, self.paths.pop(old)
+        if old is self.history:
+            self.switch_to(new)
 
     def close_table(self, history: History) -> None:
         """The last one stays open."""
@@ -121,6 +138,14 @@ class Document(QObject):
             return table.name
         return "with steps since undone" if table.steps else "earlier version"
 
+    def has_rows_of(self, table: Table) -> bool:
+        """Whether a row's number means the same row there as in the table on show."""
+        from engine.edits.step import same_rows
+
+        if self.history is None or self.table is None:
+            return False
+        return table is self.table or (self.history.position_of(table) is not None and same_rows(table, self.table))
+
     def select(self, rows: np.ndarray | None) -> None:
         self.selection = rows if rows is not None and rows.any() else None
         self.selection_changed.emit()
@@ -144,12 +169,13 @@ class Document(QObject):
         self.roles = roles
         self.roles_changed.emit()
 
-    def add_run(self, run: Run) -> None:
+    def add_run(self, run: Run, choose: bool = True) -> None:
         self._runs_made += 1
         self._numbers[id(run)] = self._runs_made
         self.runs.append(run)
         self.runs_changed.emit()
-        self.choose_run(run)
+        if choose:
+            self.choose_run(run)
 
     def remove_run(self, run: Run) -> None:
         self.runs.remove(run)
@@ -172,3 +198,7 @@ class Document(QObject):
     def set_table_to_predict(self, table: Table) -> None:
         self.table_to_predict = table
         self.prediction_changed.emit()
+
+    def set_pins(self, pins: list[Pin]) -> None:
+        self.pins = pins
+        self.pins_changed.emit()

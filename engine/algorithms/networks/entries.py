@@ -42,7 +42,7 @@ def _cost(size: Size, settings: Values, image: Extent = NO_IMAGE) -> Cost:
     if settings["early_stopping"]:
         epochs = min(epochs, 4 * settings["patience"]) * (1.5 if size.rows <= MOST_ROWS_TO_REPEAT else 1)
     memory = 4 * size.rows * size.width + 40 * count_weights(plan) + 16 * count_values(plan)
-    return Cost(epochs * seconds_per_epoch(plan, size.rows, settings), memory)
+    return Cost(epochs * seconds_per_epoch(plan, size.rows, settings), memory, one_core=True)
 
 
 def _cnn_cost(size: Size, settings: Values) -> Cost:
@@ -121,6 +121,7 @@ def _training_settings(epochs: int, patience: int, dropout: float) -> tuple[Sett
             log=True,
             auto="automatic",
             advanced=True,
+            tries=(0.001, 0.003, 0.01),
         ),
         Setting(
             "batch_size",
@@ -150,6 +151,7 @@ def _training_settings(epochs: int, patience: int, dropout: float) -> tuple[Sett
             default=dropout,
             high=0.9,
             advanced=True,
+            tries=(0, 0.1, 0.3),
         ),
         Setting(
             "loss",
@@ -183,6 +185,7 @@ MLP = Algorithm(
             kind="layers",
             default=(128, 64),
             layer_kinds=(DENSE,),
+            tries=((32,), (128, 64), (256, 256)),
         ),
         *_training_settings(epochs=200, patience=20, dropout=0.1),
     ),
@@ -207,6 +210,7 @@ CNN = Algorithm(
     works_well="For tables in which each row holds the pixels of a picture, or readings in order.",
     fit=fit_cnn,
     coding="image",
+    specialist=True,
     own_settings=(
         *LAYOUT_SETTINGS,
         Setting(

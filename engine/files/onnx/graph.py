@@ -19,6 +19,8 @@ MOST_BYTES = 2_000_000_000
 CELLS_PER_BLOCK = 1_000_000
 INTEGERS_AT_A_TIME = 100_000
 END = 2**62
+# A tensor's type, and how many axes it has.
+Form = tuple[int, int]
 
 
 class Value:
@@ -146,7 +148,7 @@ class Value:
         padded = self.op("Pad", graph.join([[0, 0], pieces * size - rows, [0]], 0))
         stacked = padded.op("Reshape", graph.join([pieces, size, self.op("Shape", start=1)], 0))
         scan = graph.node("Scan", stacked, num_scan_inputs=1)
-        graph.body(scan, [DOUBLE], [DOUBLE], lambda block: [compute(block)])
+        graph.body(scan, [(DOUBLE, 2)], [(DOUBLE, 2)], lambda block: [compute(block)])
         return graph.outputs(scan, 1)[0].op("Reshape", [-1, width]).op("Slice", [0], rows, [0])
 
 
@@ -211,14 +213,16 @@ class Graph:
         node.output.extend(next(self._names) for _ in range(how_many))
         return [Value(self, name) for name in node.output]
 
-    def body(self, node: NodeProto, takes: list[int], gives: list[int], compute: Callable[..., list[Value]]) -> None:
+    def body(
+        self, node: NodeProto, takes: Sequence[Form], gives: Sequence[Form], compute: Callable[..., list[Value]]
+    ) -> None:
         """The graph that a Scan or a Loop repeats. It may use any value from outside."""
         outer, body = self._current, node.attribute.add(name="body", type=AttributeProto.GRAPH).g
         self._current, body.name = body, next(self._names)
-        body.input.extend(helper.make_tensor_value_info(next(self._names), kind, None) for kind in takes)
+        body.input.extend(helper.make_tensor_value_info(next(self._names), kind, [None] * axes) for kind, axes in takes)
         results = compute(*(Value(self, each.name) for each in body.input))
-        for result, kind in zip(results, gives, strict=True):
-            body.output.append(helper.make_tensor_value_info(result.op("Identity").name, kind, None))
+        for result, (kind, axes) in zip(results, gives, strict=True):
+            body.output.append(helper.make_tensor_value_info(result.op("Identity").name, kind, [None] * axes))
         self._current = outer
 
     def _tensor(self, array: np.ndarray, name: str = "") -> TensorProto:

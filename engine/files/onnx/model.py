@@ -9,7 +9,8 @@ from onnx import ModelProto, helper
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.files.onnx.graph import DOUBLE, IR_VERSION, OPSETS, STRING, Graph, Value
 from engine.files.onnx.shapes import predict_outputs
-from engine.files.spellings import label_spellings
+from engine.files.spellings import label_spellings, numbers_for_gaps
+from engine.models.decision import moved
 from engine.models.model import Model
 from engine.prepare.inputs import UNSEEN, Input
 from engine.tables.table import unused_name
@@ -35,10 +36,7 @@ def onnx_model(model: Model, work: Work) -> ModelProto:
     proto.graph.name, proto.doc_string = model.algorithm, model.summary
     names = input_names([each.name for each in model.inputs])
     graph = Graph(proto.graph, [*names.values(), *OUTPUTS], work)
-    columns = {
-        each.name: graph.input(names[each.name], DOUBLE if each.continuous else STRING, ABOUT_KINDS[each.kind])
-        for each in model.inputs
-    }
+    columns = {each.name: _input(graph, each, names[each.name]) for each in model.inputs}
     raw = graph.join([_raw_column(each, columns[each.name]) for each in model.inputs])
     _add_outputs(model, predict_outputs(model.preparation, model.shape, raw))
     facts = _metadata(model, names)
@@ -48,10 +46,17 @@ def onnx_model(model: Model, work: Work) -> ModelProto:
     return proto
 
 
+def _input(graph: Graph, column: Input, name: str) -> Value:
+    value = graph.input(name, DOUBLE if column.continuous else STRING, ABOUT_KINDS[column.kind])
+    for mark in numbers_for_gaps(column):
+        value = value.equals(mark).where(np.nan, value)
+    return value
+
+
 def _raw_column(wanted: Input, column: Value) -> Value:
     if wanted.continuous:
         return column
-    spellings = label_spellings(wanted.levels)
+    spellings = label_spellings(wanted)
     places = np.array(list(spellings.values()), float)
     return column.op(
         "LabelEncoder",
@@ -66,7 +71,11 @@ def _add_outputs(model: Model, outputs: Value) -> None:
     if not model.classes:
         graph.output(PREDICTION, outputs.pick(0), DOUBLE, ["N"], model.title)
         return
-    codes = outputs.op("ArgMax", axis=1, keepdims=0)
+    if cut := moved(model.cut):
+        positive, threshold = cut
+        codes = (outputs.pick(positive) >= float(threshold)).where(positive, 1 - positive)
+    else:
+        codes = outputs.op("ArgMax", axis=1, keepdims=0)
     graph.output(PREDICTION, codes.look_up(np.array(model.classes, object)), STRING, ["N"], model.title)
     if model.task == "classification":
         graph.output(
@@ -88,6 +97,8 @@ def _metadata(model: Model, names: dict[str, str]) -> dict[str, Any]:
         "target": model.target,
         "columns": columns,
         "classes": model.classes,
+        "positive": model.positive,
+        "threshold": model.threshold,
         "scores": dict(model.scores),
         "settings": dict(model.settings),
         "training_rows": model.training_rows,
