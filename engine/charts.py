@@ -23,7 +23,8 @@ FIVE_NUMBERS = ("Lower whisker", "Lower quartile", "Median", "Upper quartile", "
 class Axis:
     """`ticks` names the positions 0, 1, 2... of a category axis. `span` is the range to show at first.
 
-    On a `log` axis, layers and `span` still hold the values themselves.
+    On a `log` axis, layers and `span` still hold the values themselves. A `sparse` category axis runs in order, so
+    that a few of its names are enough.
     """
 
     label: str = ""
@@ -32,6 +33,7 @@ class Axis:
     span: tuple[float, float] | None = None
     log: bool = False
     reverse: bool = False
+    sparse: bool = False
 
 
 @dataclass(frozen=True)

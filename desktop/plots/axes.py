@@ -69,7 +69,9 @@ class BottomAxis:
         if ruler.axis.kind == "category":
             self._ticks = ticks(ruler.axis, low, high, 0)
             slot, widest = length / (high - low), _widest(self._ticks, face)
-            if widest <= 2 * face.height:
+            if ruler.axis.sparse and widest < length / 3:
+                self._ticks = _thinned(self._ticks, (widest + 3 * face.height) / slot)
+            elif widest <= 2 * face.height:
                 self._ticks = _thinned(self._ticks, (widest + 6) / slot)
             elif slot - 8 >= min(widest, SHORTEST_LEVEL_NAME):
                 self._room = slot - 8

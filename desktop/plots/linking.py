@@ -72,7 +72,7 @@ def highlight(layer: Layer, stage: Stage, selection: np.ndarray) -> tuple[float,
         assert isinstance(layer, Points) and layer.rows is not None
         return 0.22, [] if layer.rings else points.highlight(layer, stage, selection[layer.rows])
     if isinstance(layer, Cells):
-        return 1.0, cells.highlight(layer, stage, _shares(members, layer.values.size, selection))
+        return 0.0, cells.highlight(layer, stage, _shares(members, layer.values.size, selection))
     if isinstance(layer, Bars):
         return 0.3, bars.highlight(layer, stage, _shares(members, len(layer.lengths), selection))
     assert isinstance(layer, Line | Points)

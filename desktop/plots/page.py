@@ -142,7 +142,8 @@ class _Forwarder(QPaintEngine):
 
 def _trimmed(shape: QPainterPath, limit: QRectF) -> QPainterPath:
     """A bar can reach metres off the page, where it would get in the way of anyone who edits the drawing."""
-    if shape.elementCount() > RECTANGLE_CORNERS or limit.contains(shape.boundingRect()):
+    box = shape.boundingRect()
+    if shape.elementCount() > RECTANGLE_CORNERS or box.isEmpty() or limit.contains(box):
         return shape
     frame = QPainterPath()
     frame.addRect(limit)

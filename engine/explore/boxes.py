@@ -10,7 +10,7 @@ from engine.charts import NO_GROUP, Axis, Boxes, Chart, Layer, Members, Points
 from engine.errors import InputError
 from engine.evaluate.screening import unsuitable
 from engine.explore import density
-from engine.explore.columns import colour_option, groups_of, left_out
+from engine.explore.columns import colour_option, groups_of, left_out, nudges
 from engine.explore.histogram import column_option
 from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
 from engine.settings import Setting, Values
@@ -81,7 +81,7 @@ def _picture(violin: bool, table: Table, chosen: Values, work: Work) -> Chart:
     shades, colours, names = _groups(table, tint, rows)
     beside = 1 if tint == by else len(colours)
     width = min(SLOT, 0.25 * len(ticks) * (1 + violin)) / beside
-    spread = np.random.default_rng(0).uniform(-0.25, 0.25, len(rows)) * width
+    spread = nudges(len(rows), 0) * width / 4
     boxes: list[Layer] = []
     points: list[Layer] = []
     for shade, (code, name) in enumerate(zip(colours, names, strict=True)):

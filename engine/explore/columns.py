@@ -9,6 +9,7 @@ from engine import wording
 from engine.charts import NO_GROUP, Axis, Chart, Points, Scale
 from engine.errors import InputError
 from engine.evaluate.screening import unsuitable
+from engine.explore.raster import UNUSUAL_SEED
 from engine.settings import Setting
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
@@ -65,12 +66,17 @@ def axis_of(column: Column) -> Axis:
     return Axis(column.name, "category", groups_of(column)[1])
 
 
+def nudges(count: int, seed: int) -> np.ndarray:
+    """At random from -1 to 1, and always the same."""
+    return np.random.default_rng([UNUSUAL_SEED, seed]).uniform(-1, 1, count)
+
+
 def positions_of(column: Column, seed: int) -> np.ndarray:
     """Where each row lies on `axis_of(column)`. Rows of one category are spread a little, so that all show."""
     if column.continuous:
         return column.data
     codes = groups_of(column)[0]
-    return np.where(codes == NO_GROUP, np.nan, codes + np.random.default_rng(seed).uniform(-JITTER, JITTER, len(codes)))
+    return np.where(codes == NO_GROUP, np.nan, codes + JITTER * nudges(len(codes), seed))
 
 
 def groups_of(column: Column) -> tuple[np.ndarray, tuple[str, ...]]:

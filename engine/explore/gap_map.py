@@ -11,7 +11,7 @@ from engine.views import View, pick
 from engine.work import Work
 
 MOST_BLOCKS = 400
-MOST_COLUMNS = 40
+MOST_COLUMNS = 30
 FAINTEST = 0.3
 
 
@@ -57,6 +57,7 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
             "Row" if key is None else f"Rows by {key.name}",
             "category",
             tuple(map(name, starts.tolist(), (ends - 1).tolist())),
+            sparse=True,
         ),
         Axis("Column", "category", tuple(column.name for column in shown), reverse=True),
         (Cells(counts, "Gaps", shades=shades, members=members),),

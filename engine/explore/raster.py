@@ -11,6 +11,8 @@ from engine.compiled import kernel
 Span = tuple[float, float]
 
 LONE_OPACITY = 0.5
+# Simulated data is often made with a seed such as 0, and would line up with chance drawn from the same one.
+UNUSUAL_SEED = 7_340_921
 # Room for the steps of over 100 million points in one pixel, and for their count above that.
 STEP_BITS = 35
 
@@ -70,7 +72,7 @@ class Cloud:
 
         A rare class then shows through a common one, and no colour appears that the legend lacks.
         """
-        depths = np.random.default_rng(0).standard_exponential(len(self.codes), np.float32)
+        depths = np.random.default_rng(UNUSUAL_SEED).standard_exponential(len(self.codes), np.float32)
         if not self._ordered and len(self.palette) > 1:
             depths *= np.bincount(self.codes).astype(np.float32)[self.codes]
         return depths

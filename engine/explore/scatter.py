@@ -6,7 +6,7 @@ import numpy as np
 
 from engine import wording
 from engine.charts import Chart, Line, Points
-from engine.explore.columns import JITTER, best_first, colour_option, coloured, left_out, positions_of
+from engine.explore.columns import JITTER, best_first, colour_option, coloured, left_out, nudges, positions_of
 from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
 from engine.explore.trends import TREND, trend_line
 from engine.settings import Setting, Values
@@ -58,7 +58,7 @@ def _jittered(column: Column, values: np.ndarray, log: bool, seed: int) -> np.nd
     even = straightened(values, log)
     steps = np.diff(np.unique(even[:: len(even) // ROWS_SAMPLED + 1]))
     step = np.median(steps) if len(steps) else abs(even[0]) / 10 or 1.0
-    return restored(even + step * np.random.default_rng(seed).uniform(-JITTER, JITTER, len(even)), log)
+    return restored(even + step * JITTER * nudges(len(even), seed), log)
 
 
 def _scatter(table: Table, chosen: Values, work: Work) -> Chart:

@@ -41,9 +41,13 @@ def fit_trend(x: np.ndarray, y: np.ndarray, kind: str) -> Trend | None:
         return None
     # On a unit square, dates keep their precision and no square overflows.
     size, grid = np.abs(y).max() or 1.0, np.linspace(0, 1, CURVE_POINTS)
-    x, y, along = (x - low) / (high - low), y / size, low + grid * (high - low)
+    x, y = (x - low) / (high - low), y / size
     if kind == "smooth":
-        return Trend(along, _loess(x, y, grid) * size)
+        # Between a few repeated values there is nothing to follow, and the curve would jump.
+        if len(np.unique(x[:MOST_SMOOTHED])) < CURVE_POINTS and len(few := np.unique(x)) < CURVE_POINTS:
+            grid = few
+        return Trend(low + grid * (high - low), _loess(x, y, grid) * size)
+    along = low + grid * (high - low)
     centred = x - x.mean()
     spread = centred @ centred
     slope = centred @ (y - y.mean()) / spread

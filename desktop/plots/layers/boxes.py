@@ -50,7 +50,7 @@ def draw(layer: Boxes, stage: Stage) -> list[QGraphicsItem]:
 def _line(painter: QPainter, x0: float, y0: float, x1: float, y1: float) -> None:
     path = QPainterPath(QPointF(x0, y0))
     path.lineTo(x1, y1)
-    painter.drawPath(path)
+    painter.strokePath(path, painter.pen())
 
 
 def read(layer: Boxes, stage: Stage, pixel: QPointF) -> Reading | None:

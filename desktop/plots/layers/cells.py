@@ -16,7 +16,7 @@ from engine.explore.lasso import enclosed
 
 MOST_SHAPES = 2_500
 SMALLEST_TEXT = 8
-VEIL = 0.55
+VEIL = 0.7
 SMALLEST_FRAMED = 16
 OUTLINE_SAMPLES = 4_000
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
@@ -28,9 +28,10 @@ def reach(layer: Cells) -> Reaches:
 
 
 def draw(layer: Cells, stage: Stage) -> list[QGraphicsItem]:
-    if not layer.values.size:
-        return []
-    colours = _colours(layer, stage)
+    return [_matrix(layer, stage, _colours(layer, stage))] if layer.values.size else []
+
+
+def _matrix(layer: Cells, stage: Stage, colours: np.ndarray) -> QGraphicsItem:
     drawn = ~np.isnan(layer.values)
     image = image_of(np.dstack([colours, 255 * drawn]))
     x_edges = stage.x.place(np.arange(layer.values.shape[1] + 1) - 0.5)
@@ -61,7 +62,7 @@ def draw(layer: Cells, stage: Stage) -> list[QGraphicsItem]:
             for cell, text in texts.items():
                 Words(text, boxes[cell].center(), face, MIDDLE).paint(painter, "black" if light[cell] else "white")
 
-    return [PixelItem(stage, paint)]
+    return PixelItem(stage, paint)
 
 
 def read(layer: Cells, stage: Stage, pixel: QPointF) -> Reading | None:
@@ -89,17 +90,15 @@ def within(layer: Cells, stage: Stage, outline: np.ndarray) -> np.ndarray:
 
 
 def highlight(layer: Cells, stage: Stage, shares: np.ndarray) -> list[QGraphicsItem]:
-    """Cells without a selected row are veiled. The others are framed, over a bar as long as their selected share."""
+    """The whole matrix again. Cells without a selected row fade; the others get a frame, and a bar for their share."""
     rows, columns = layer.values.shape
     shares = shares.reshape(rows, columns)
-    veil = np.empty((*shares.shape, 4), np.uint8)
-    veil[..., :3], veil[..., 3] = rgb(stage.theme.paper), (shares == 0) * 255 * VEIL
-    image = image_of(veil)
+    veil = VEIL * (shares == 0)[..., None]
+    colours = (_colours(layer, stage) * (1 - veil) + rgb(stage.theme.stripe) * veil).round().astype(np.uint8)
     x_edges = stage.x.place(np.arange(columns + 1) - 0.5)
     y_edges = stage.y.place(np.arange(rows + 1) - 0.5)
 
     def paint(painter: QPainter, view: Viewport) -> None:
-        paint_grid(painter, view, image, (x_edges[0], x_edges[-1]), (y_edges[0], y_edges[-1]), smooth=False)
         x, y = np.rint(view.across(x_edges)), np.rint(view.down(y_edges))
         if min(abs(x[1] - x[0]), abs(y[1] - y[0])) < SMALLEST_FRAMED:
             return
@@ -113,7 +112,7 @@ def highlight(layer: Cells, stage: Stage, shares: np.ndarray) -> list[QGraphicsI
             painter.setBrush(faded(stage.theme.ink, 1))
             painter.drawRect(QRectF(box.left(), box.bottom() - depth, max(box.width() * shares[j, i], 3), depth))
 
-    return [PixelItem(stage, paint)]
+    return [_matrix(layer, stage, colours), PixelItem(stage, paint)]
 
 
 def _printed(layer: Cells, value: float) -> str:

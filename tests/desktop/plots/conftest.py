@@ -3,7 +3,7 @@ import pytest
 
 from desktop.plots.chart_view import ChartView
 from desktop.theme import LIGHT
-from engine.charts import Axis, Bars, Cells, Chart, Gallery, Labels, Line, Points, Scale, Surface
+from engine.charts import Axis, Bars, Boxes, Cells, Chart, Gallery, Labels, Line, Members, Points, Scale, Surface
 
 
 def gallery():
@@ -140,6 +140,12 @@ def gallery():
             Axis(kind="hidden"),
             Axis(kind="hidden"),
             (Gallery(rng.random((2, 1, 40, 2)), "Value", (0, 1), ("Class",), (("<b>",), ("{}",)), ("is {}",), True),),
+        ),
+        "boxes": Chart(
+            "Boxes",
+            Axis("Ward", "category", ("a<b", "c")),
+            Axis("Stay"),
+            (Boxes(np.arange(2.0), np.array([[1.0, 3, 4, 6, 9], [0, 2, 5, 6, 7]]), Members(many[:0], many[:0])),),
         ),
         "strip": Chart(
             "Constant", Axis("Always five"), Axis(kind="hidden"), (Points(np.full(30, 5.0), rng.random(30)),)

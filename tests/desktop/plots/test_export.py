@@ -49,6 +49,15 @@ def test_the_export_is_what_the_window_shows(view, any_chart):
     assert np.abs(pixels(png(any_chart, dpi=96)) - pixels(view.grab().toImage())).mean() < 4
 
 
+def test_an_exported_box_has_its_median_and_whiskers(view, charts):
+    view.resize(ExportChoice().dots(96))
+    view.show_chart(charts["boxes"])
+    image = pixels(png(charts["boxes"], dpi=96))
+    for value, most_red in ((4, 60), (2, 160), (8, 160)):
+        at = view.pixel_at(0, value).toPoint()
+        assert image[at.y() - 1 : at.y() + 2, at.x() - 1 : at.x() + 2, 0].min() < most_red
+
+
 def test_svg_draws_the_same_as_png(any_chart):
     expected = png(any_chart, dpi=96)
     image = QImage(expected.size(), QImage.Format.Format_RGB32)

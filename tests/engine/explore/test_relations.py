@@ -62,7 +62,7 @@ def test_a_smooth_trend_of_many_rows_follows_the_exact_one_and_ties_do_no_harm()
     trend = fit_trend(x, y, "smooth")
     assert trend.y == pytest.approx(sm.nonparametric.lowess(y, x, 0.5, 0, xvals=trend.x), abs=0.005)
     tied = fit_trend(np.repeat([0.0, 1], 50), np.repeat([3.0, 5], 50), "smooth")
-    assert np.isfinite(tied.y).all() and tied.y[[0, -1]] == pytest.approx([3, 5])
+    assert tied.x.tolist() == [0, 1] and tied.y == pytest.approx([3, 5])
 
 
 def test_log_axes_fit_the_trend_as_drawn_and_say_what_they_leave_out():
