@@ -176,7 +176,7 @@ def test_picking_columns_suggests_a_picture_across_searches(penguins):
     checklist.menu().popup(checklist.mapToGlobal(checklist.rect().bottomLeft()))
     penguins.click_item(checklist.list, "year")
     checklist.menu().close()
-    assert panel.picture.x.ticks == ("body_mass_g", "bill_depth_mm", "year")
+    assert panel.picture.x.ticks == ("body_mass_g", "bill_depth_mm", "flipper_length_mm", "year")
 
 
 def test_gap_filling_spares_the_column_that_the_user_means_to_predict(penguins):
