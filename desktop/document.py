@@ -37,6 +37,7 @@ class Document(QObject):
 
     `selection` marks the chosen rows of `table`, and is None when there are none.
     Each open table has one of `histories`; `history` is that of `table`. `table_opened` also follows a switch.
+    `renamed` gives the new name of each column that the last change renamed.
     """
 
     table_opened = Signal()
@@ -59,6 +60,7 @@ class Document(QObject):
         self.column = ""
         self._together: list[str] = []
         self.roles: dict[str, str] = {}
+        self.renamed: dict[str, str] = {}
         self.selection: np.ndarray | None = None
         self.runs: list[Run] = []
         self.run: Run | None = None
@@ -90,6 +92,7 @@ class Document(QObject):
         from engine.explore.columns import first_of_interest
 
         self.select(None)
+        self.renamed = {}
         self.history, self.table, self._together = history, history.table, []
         self.column, self.roles = first_of_interest(history.table), {}
         self.table_opened.emit()
@@ -112,11 +115,14 @@ class Document(QObject):
 
     def follow(self, history: History, column: str = "") -> None:
         """After a step, an undo or a redo. The selection lasts as long as the rows are the same."""
+        from engine.edits.columns import renamed
         from engine.edits.step import same_rows
 
         old, table = self.table, history.table
         if history is not self.history or old is None:
             return
+        self.renamed = renamed(old, table)
+        column = column or self.renamed.get(self.column, "")
         if not same_rows(old, table):
             self.select(None)
         if column in table:

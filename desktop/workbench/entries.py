@@ -73,6 +73,8 @@ class TicksEditor(_Editor):
         self._items = {value: QListWidgetItem(one_line(text), self.list) for value, text in entry.choices}
         for value, item in self._items.items():
             item.setCheckState(TICKED if value in chosen else UNTICKED)
+        if chosen:
+            self.list.setCurrentItem(self._items[entry.default[0]])  # brings it into view
         # A click anywhere on a line ticks it, not only one on its small box.
         self.list.itemPressed.connect(self._remember)
         self.list.itemClicked.connect(lambda item: item.setCheckState(UNTICKED if self._was_ticked else TICKED))

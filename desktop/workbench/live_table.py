@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from desktop import operations
@@ -144,6 +144,14 @@ class LiveTable(TableView):
         self._adding = self._before is None or not self._before[self.cells.source_row(row)]
         self._anchor = self._anchor if keys & SHIFT else row
         self._select_between(self._anchor, row)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        # Left to itself, Qt goes to the first cell, which scrolls away from a selection and chooses another column.
+        table, clicked = self._document.table, event.reason() == Qt.FocusReason.MouseFocusReason
+        if table and table is self._table and not clicked and not self.currentIndex().isValid():
+            cell = self.cells.index(max(self.rowAt(0), 0), table.names.index(self._document.column))
+            self.selectionModel().setCurrentIndex(cell, self.selectionModel().SelectionFlag.NoUpdate)
+        super().focusInEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         cell = self.currentIndex()

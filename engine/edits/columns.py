@@ -50,6 +50,18 @@ class RenameColumn(ColumnStep, stored_as="rename_column"):
         return replace(table, columns=columns, notes=notes), Note(text, (self.name,))
 
 
+def renamed(old: Table, new: Table) -> dict[str, str]:
+    """The name that each column has in another version of the table, where that differs."""
+    names, shared = {name: name for name in old.names}, 0
+    while shared < min(len(old.steps), len(new.steps)) and old.steps[shared] is new.steps[shared]:
+        shared += 1
+    undone = [(each.name, each.column) for each in reversed(old.steps[shared:]) if isinstance(each, RenameColumn)]
+    done = [(each.column, each.name) for each in new.steps[shared:] if isinstance(each, RenameColumn)]
+    for before, after in (*undone, *done):
+        names = {first: after if last == before else last for first, last in names.items()}
+    return {first: last for first, last in names.items() if first != last and last in new}
+
+
 @dataclass(frozen=True)
 class RemoveColumns(Step, stored_as="remove_columns"):
     columns: tuple[str, ...]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QMessageBox
 import engine
 from desktop import operations
 from desktop.workbench.edit_dialog import EditDialog
+from engine.edits.columns import RenameColumn
 from tests.invented import cells_of
 
 WARDS = "id,ward,dose\n1,North,30\n2,north,10\n3,South,\n4,North,20\n"
@@ -165,3 +166,14 @@ def test_reading_the_file_in_another_way_repeats_the_steps(wards):
     assert cells_of(wards.document.table, "ward") == ["North", "North", "South", "North"]
     assert cells_of(wards.document.table, "dose") == ["30", "", "", "20"]
     assert edited in wards.document.histories and wards.document.history.position == 1
+
+
+def test_the_model_form_follows_a_renamed_column_there_and_back(penguins):
+    form = penguins.window.workspace.model.question
+    form.show_arguments({"target": "island", "task": "classification", "inputs": ["species", "sex"]})
+    for old in ("island", "year"):
+        operations.apply_step(penguins.window.context, RenameColumn(old, f"the {old}"))
+        penguins.wait()
+    assert (form.target.value, form.inputs) == ("the island", ["species", "sex"])
+    penguins.click_item(penguins.window.workspace.data.steps.list, "Open")
+    assert (form.target.value, form.inputs) == ("island", ["species", "sex"])

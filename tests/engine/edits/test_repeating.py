@@ -13,6 +13,7 @@ from engine.edits.conditions import Condition
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.grouping import Summarise
 from engine.edits.picked import EditCell, KeepSelection, LabelSelection
+from engine.edits.predictions import AddPredictions
 from engine.edits.recoding import BinNumbers, FillGaps, MergeCategories
 from engine.edits.repeating import repeat_steps
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
@@ -133,3 +134,8 @@ def test_a_target_made_from_an_input_is_warned_of():
     for inputs, warned in ((["dose", "weight"], True), (["level", "weight"], False)):
         run = engine.train(table, target="band", algorithm="lda", inputs=inputs, validation=None)
         assert any("same column of the file" in note.text for note in run.notes) == warned
+
+
+def test_a_stored_step_carries_its_model(trained):
+    table = edited(RAW, *through_json((AddPredictions(trained[1], "guess"),)))
+    assert cells_of(table, "guess") == trained[1].predict(trained[0]).values.tolist()
