@@ -21,9 +21,9 @@ from engine.settings import Values
 from engine.work import Work
 
 # Of the whole time, so that one slow method cannot use it up.
-LONGEST_ATTEMPT = 0.35
+LONGEST_ATTEMPT = 0.25
 # Forecasts are rough, so a recipe is passed over only if it is forecast to overrun by this factor.
-FORECAST_DOUBT = 8.0
+FORECAST_DOUBT = 6.0
 FINISHING_MARGIN = 1.3
 KEPT_OF_A_METHOD = 2
 # More attempts than the rows can tell apart only find luck.

@@ -15,27 +15,27 @@ MOST_NUMBERS_FOR_PRODUCTS = 20
 LEADERS_REFINED = 3
 DRAWS_FOR_NOVELTY = 30
 
-# Each kind of method comes once before any comes twice. The first for each task is quick on any table.
+# The first is always tried to the end, so it is one that does well and takes a steady time on any table.
 FIRST_ROUND: tuple[tuple[str, Values], ...] = (
-    ("logistic", {}),
-    ("ridge", {}),
     ("random_forest", {}),
-    ("gradient_boosting", {}),
+    ("lda", {}),
+    ("ridge", {}),
     ("svm", {}),
     ("knn", {}),
+    ("logistic", {}),
+    ("gradient_boosting", {}),
+    ("svm", {"c": 20}),
+    ("qda", {}),
     ("mlp", {}),
 )
 SECOND_ROUND: tuple[tuple[str, Values], ...] = (
-    ("svm", {"c": 20}),
-    ("lda", {}),
-    ("qda", {}),
+    ("svm", {"c": 10, "normalise": False}),
     ("lasso", {}),
     ("kernel_ridge", {}),
     ("logistic", {"degree": 2, "products": True}),
     ("ridge", {"degree": 2, "products": True}),
     ("random_forest", {"min_leaf": 5}),
     ("gradient_boosting", {"leaves": 4}),
-    ("svm", {"c": 10, "normalise": False}),
     ("adaboost", {}),
     ("naive_bayes", {}),
     ("logistic", {"regularisation": "l1"}),
