@@ -23,6 +23,7 @@ class Setting:
     `choices` pairs each value with its label. `when` names another setting, and those of its values
     under which this one applies. `tasks`, unless empty, are the only tasks that have it.
     `layer_kinds` are those that a list of layers may hold. The value of `several` is a tuple of up to `high` choices.
+    `tries` are the values that tuning starts from.
     """
 
     name: str
@@ -40,6 +41,7 @@ class Setting:
     advanced: bool = False
     slider: bool = False
     layer_kinds: tuple[LayerKind, ...] = ()
+    tries: tuple[Any, ...] = ()
 
     def applies(self, values: Values) -> bool:
         return self.when is None or values.get(self.when[0]) in self.when[1]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine import wording
+from engine.edits.derivation import unexported_notes
 from engine.errors import InputError
 from engine.explain.equation import equation
 from engine.explain.tree_outline import tree_outline
@@ -137,4 +138,5 @@ def _common_notes(model: Model, destination: str) -> list[Note]:
         raise InputError("Only a model can be exported; for a run, export its .model.")
     if model.algorithm in UNEXPORTABLE:
         raise InputError(UNEXPORTABLE[model.algorithm].format(destination))
-    return [HOLDS_ROWS] if model.shape.holds_training_rows else []
+    edited = unexported_notes(model.derivations, (each.name for each in model.inputs))
+    return [HOLDS_ROWS, *edited] if model.shape.holds_training_rows else edited
