@@ -14,6 +14,11 @@ from tests.invented import mixed_frame, train_mixed
 
 CLASSES, NUMBER, PAIR = "classification", "regression", {"target": "pair"}
 IMAGE = {"inputs": ["ward", *(f"p{place}" for place in range(9))]}
+MEMBERS = [
+    {"algorithm": "logistic", "settings": {"penalty": 1, "degree": 2}, "weight": 0.5},
+    {"algorithm": "cart", "settings": {"pruning": 0}, "weight": 0.3},
+    {"algorithm": "naive_bayes", "settings": {}, "weight": 0.2},
+]
 # Every fitted shape and every kind of preparation: the method, task, settings and other arguments of `train`.
 CASES = {
     "baseline": ("baseline", CLASSES, {}),
@@ -39,6 +44,7 @@ CASES = {
     "polynomial": ("kernel_ridge", NUMBER, {"kernel": "polynomial", "penalty": 1}),
     "network": ("mlp", CLASSES, {"layers": [5, 3], "epochs": 5, "activation": "sigmoid"}, PAIR),
     "convolution": ("cnn", NUMBER, {"layers": ["conv 2x3", "pool 2", "conv 3x2", 4], "epochs": 2}, IMAGE),
+    "blend": ("blend", CLASSES, {"members": MEMBERS}, PAIR | {"positive": "a", "threshold": 0.7}),
     "k-means": ("kmeans", "clustering", {}),
     "neighbours": ("knn", CLASSES, {"neighbours": 4}, PAIR),
 }

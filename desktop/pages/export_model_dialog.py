@@ -14,6 +14,7 @@ from desktop.widgets.layouts import boxed, column, row, scrolling
 from desktop.widgets.offers import OfferButtons
 from desktop.widgets.settings_form import SettingsForm
 from desktop.widgets.text import Line, button, label
+from engine.algorithms.blend import MAKERS
 from engine.files.exports import Prospect, as_text, export_model, prospects
 from engine.offers import Offer
 
@@ -53,13 +54,13 @@ class ExportModelDialog(QDialog):
         super().__init__(window)
         self._context, self._window, self._model = context, window, model
         self._run = next((run for run in context.document.runs if run.model is model), None)
-        self._name = f"{model.title} {engine.ALGORITHMS[model.algorithm].label}"
+        self._name = f"{model.title} {MAKERS[model.algorithm].label}"
         self.setWindowTitle("Export model")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.buttons: dict[str, QPushButton] = {}
         self.size_form = SettingsForm()
         heading = Line("heading")
-        heading.setText(f"{engine.ALGORITHMS[model.algorithm].label}: {model.title}")
+        heading.setText(f"{MAKERS[model.algorithm].label}: {model.title}")
         cards = column(*(self._card(way, prospect) for way, prospect in found.items()), None, spacing=8)
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         close.rejected.connect(self.reject)

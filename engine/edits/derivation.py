@@ -86,17 +86,6 @@ def kinship_notes(table: Table, target: str, inputs: Iterable[str]) -> list[Note
     return [Note(text, tuple(kin), warning=True)] if kin else []
 
 
-def unexported_notes(derivations: Sequence[Derivation], inputs: Iterable[str]) -> list[Note]:
-    """For an export, which takes the inputs as they were after the steps."""
-    written = {each.step.writes for each in derivations}
-    edited = [name for name in inputs if name in written]
-    text = (
-        f"The export does not repeat the steps that made {wording.names(edited)}; give it those values as they are "
-        "in the edited table, not the raw file."
-    )
-    return [Note(text, tuple(edited), warning=True)] if edited else []
-
-
 def derive(
     derivations: Sequence[Derivation], names: Iterable[str], table: Table, work: Work
 ) -> tuple[Table, list[Note]]:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine import wording
-from engine.edits.derivation import unexported_notes
 from engine.errors import InputError
 from engine.explain.equation import equation
 from engine.explain.tree_outline import tree_outline
 from engine.explain.tree_wording import rules
+from engine.files.derived.intake import intake_of
 from engine.files.saving import write_whole
 from engine.models.linear import Linear
 from engine.models.model import Model
@@ -118,7 +118,7 @@ def _onnx(model: Model) -> Prospect:
     notes = _common_notes(model, "an ONNX file")
     notes += [
         Note(f"The input for {wording.quoted(name)} is {wording.quoted(given)}, as an output has that name.", (name,))
-        for name, given in input_names([each.name for each in model.inputs]).items()
+        for name, given in input_names([each.name for each in intake_of(model).columns]).items()
         if name != given
     ]
     return Prospect(tuple(notes))
@@ -138,5 +138,5 @@ def _common_notes(model: Model, destination: str) -> list[Note]:
         raise InputError("Only a model can be exported; for a run, export its .model.")
     if model.algorithm in UNEXPORTABLE:
         raise InputError(UNEXPORTABLE[model.algorithm].format(destination))
-    edited = unexported_notes(model.derivations, (each.name for each in model.inputs))
+    edited = intake_of(model).notes
     return [HOLDS_ROWS, *edited] if model.shape.holds_training_rows else edited

@@ -158,5 +158,7 @@ def _repeat(program: Program, step: ColumnStep, parts: list[Term]) -> Term:
         return column.then("bin", sort="text", data=(step.cuts, step.labels))
     if isinstance(step, FillGaps):
         value = step.value.strip()
-        return column.filled(program.text(value) if column.sort == "text" else typed_value(value, step.operands[0].kind))
+        return column.filled(
+            program.text(value) if column.sort == "text" else typed_value(value, step.operands[0].kind)
+        )
     raise Untranslatable

@@ -57,7 +57,9 @@ class Term:
     sort: Sort
     typed: str | None = None
 
-    def then(self, operation: str, *others: "Term | float", sort: Sort = "number", data: tuple[Any, ...] = ()) -> "Term":
+    def then(
+        self, operation: str, *others: "Term | float", sort: Sort = "number", data: tuple[Any, ...] = ()
+    ) -> "Term":
         parts = [each if isinstance(each, Term) else self.program.number(each) for each in others]
         return self.program.add(sort, operation, self, *parts, data=data)
 

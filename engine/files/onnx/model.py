@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 from onnx import ModelProto, helper
 
-from engine.algorithms.catalogue import ALGORITHMS
+from engine.algorithms.blend import MAKERS
+from engine.files.derived.intake import Intake, intake_of
 from engine.files.onnx.graph import DOUBLE, IR_VERSION, OPSETS, STRING, Graph, Value
+from engine.files.onnx.operations import operations
 from engine.files.onnx.shapes import predict_outputs
 from engine.files.spellings import label_spellings, numbers_for_gaps
 from engine.models.decision import moved
@@ -34,12 +36,14 @@ def onnx_model(model: Model, work: Work) -> ModelProto:
     proto = ModelProto(ir_version=IR_VERSION, producer_name="Fitscope", producer_version=__version__)
     proto.opset_import.extend(helper.make_opsetid(domain, version) for domain, version in OPSETS.items())
     proto.graph.name, proto.doc_string = model.algorithm, model.summary
-    names = input_names([each.name for each in model.inputs])
+    intake = intake_of(model)
+    names = input_names([each.name for each in intake.columns])
     graph = Graph(proto.graph, [*names.values(), *OUTPUTS], work)
-    columns = {each.name: _input(graph, each, names[each.name]) for each in model.inputs}
-    raw = graph.join([_raw_column(each, columns[each.name]) for each in model.inputs])
+    columns = {each.name: _input(graph, each, names[each.name]) for each in intake.columns}
+    inputs = intake.inputs(columns, operations(columns[intake.columns[0].name]))
+    raw = graph.join([_raw_column(each, inputs[each.name]) for each in model.inputs])
     _add_outputs(model, predict_outputs(model.preparation, model.shape, raw))
-    facts = _metadata(model, names)
+    facts = _metadata(model, intake, names)
     helper.set_model_props(
         proto, {key: each if isinstance(each, str) else json.dumps(each) for key, each in facts.items()}
     )
@@ -83,19 +87,21 @@ def _add_outputs(model: Model, outputs: Value) -> None:
         )
 
 
-def _metadata(model: Model, names: dict[str, str]) -> dict[str, Any]:
+def _metadata(model: Model, intake: Intake, names: dict[str, str]) -> dict[str, Any]:
     columns = [
         {"name": each.name, "input": names[each.name], "kind": each.kind}
         | ({} if each.continuous else {"labels": each.levels})
-        for each in model.inputs
+        for each in intake.columns
     ]
     return {
         "version": __version__,
         "algorithm": model.algorithm,
-        "method": ALGORITHMS[model.algorithm].label,
+        "method": MAKERS[model.algorithm].label,
         "task": model.task,
         "target": model.target,
         "columns": columns,
+        "steps_inside": [step.title for step in intake.made],
+        "steps_to_supply": [step.title for step in intake.supplied],
         "classes": model.classes,
         "positive": model.positive,
         "threshold": model.threshold,

@@ -91,7 +91,9 @@ def _relabel(text: Value, old: Sequence[str], new: Sequence[str]) -> Value:
     changes = dict(reversed(list(zip(old, new, strict=True))))
     if not changes:
         return text
-    places = text.op("LabelEncoder", keys_strings=list(changes), values_int64s=list(range(len(changes))), default_int64=-1)
+    places = text.op(
+        "LabelEncoder", keys_strings=list(changes), values_int64s=list(range(len(changes))), default_int64=-1
+    )
     return (places < 0).where(text, places.look_up(_texts(list(changes.values()))))
 
 

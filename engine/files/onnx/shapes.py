@@ -14,6 +14,7 @@ from engine.files.onnx.many_way import many_way_tree
 from engine.files.onnx.network import network
 from engine.files.onnx.preparation import prepare
 from engine.files.onnx.trees import trees
+from engine.models.blend import Blend
 from engine.models.centres import Centres
 from engine.models.gaussian import Gaussians
 from engine.models.independent import Independent
@@ -30,6 +31,9 @@ from engine.prepare.preparation import Preparation
 
 def predict_outputs(preparation: Preparation, shape: Shape, raw: Value) -> Value:
     """Class probabilities, or one column of numbers. A graph may hold any number of these."""
+    if isinstance(shape, Blend):
+        pairs = zip(shape.members, shape.weights, strict=True)
+        return reduce(add, (predict_outputs(each.preparation, each.shape, raw) * weight for each, weight in pairs))
     return _predict(shape, prepare(preparation, raw), preparation.width)
 
 

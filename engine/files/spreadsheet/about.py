@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine import wording
-from engine.algorithms.catalogue import ALGORITHMS
+from engine.algorithms.blend import BLEND, MAKERS, members_of
 from engine.evaluate.scores import SCORES
 from engine.models.model import Model
 from engine.notes import Note
@@ -14,7 +14,7 @@ Line = tuple[str] | tuple[str, str] | tuple[str, str | float, str]
 
 
 def about(model: Model, columns: Sequence[Input], rows: int, notes: Sequence[Note]) -> list[Line]:
-    method = ALGORITHMS[model.algorithm]
+    method = MAKERS[model.algorithm]
     settings = [
         (each.label, each.show(model.settings[each.name]), each.help)
         for each in method.settings_for(model.task)
@@ -40,9 +40,15 @@ def about(model: Model, columns: Sequence[Input], rows: int, notes: Sequence[Not
         ("Columns to fill in",),
         *((each.name, _kind(each)) for each in columns),
         ("Settings",),
+        *_members(model),
         *settings,
     ]
     return [line for line, after in zip(lines, [*lines[1:], ("",)], strict=True) if len(line) > 1 or len(after) > 1]
+
+
+def _members(model: Model) -> list[Line]:
+    members = members_of(model.settings, len(model.classes)) if model.algorithm == BLEND.key else []
+    return [(method.label, weight, "Its weight in the blend.") for method, _, weight in members]
 
 
 def _kind(column: Input) -> str:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from engine.errors import InputError
+from engine.files.derived.intake import intake_of
 from engine.files.spreadsheet.book import LONGEST_TEXT, MOST_COLUMNS, Book, TooLarge, literal
 from engine.files.spreadsheet.links import first_highest
+from engine.files.spreadsheet.operations import operations
 from engine.files.spreadsheet.reading import raw_row, read_row
 from engine.files.spreadsheet.shapes import predict_outputs
 from engine.models.decision import moved
@@ -59,12 +61,13 @@ def plan_workbook(model: Model, work: Work) -> Plan:
 
 
 def _plan(model: Model, book: Book) -> Plan:
-    columns = model.inputs
-    texts = [*model.classes, *(text for each in columns for text in (each.name, *each.levels))]
+    intake = intake_of(model)
+    columns = intake.columns
+    texts = [*model.classes, *(text for each in (*columns, *model.inputs) for text in (each.name, *each.levels))]
     if max(map(len, texts)) > LONGEST_TEXT or len(columns) + len(model.classes) + 2 > MOST_COLUMNS:
         raise TooLarge("longer labels or more columns than Excel allows")
     typed = read_row(book, columns)
-    raw, unseen = raw_row(book, model.inputs, typed.cells)
+    raw, unseen = raw_row(book, model.inputs, intake.inputs(typed.cells, operations(book)))
     outputs = book.together(predict_outputs(book, model.inputs, model.preparation, model.shape, raw))
     unseen, ready = book.add("Unseen label", unseen), book.guard
     book.guard = ""

@@ -10,6 +10,7 @@ from engine.files.spreadsheet.links import apply_link, first_highest
 from engine.files.spreadsheet.network import network
 from engine.files.spreadsheet.preparation import prepare
 from engine.files.spreadsheet.trees import many_way_tree, trees
+from engine.models.blend import Blend
 from engine.models.centres import Centres
 from engine.models.gaussian import Gaussians
 from engine.models.independent import Independent
@@ -29,6 +30,9 @@ def predict_outputs(
     book: Book, inputs: tuple[Input, ...], preparation: Preparation, shape: Shape, raw: Sequence[str]
 ) -> list[str]:
     """Class probabilities, or one number."""
+    if isinstance(shape, Blend):
+        outputs = [predict_outputs(book, inputs, each.preparation, each.shape, raw) for each in shape.members]
+        return _mean(book, outputs, shape.weights)
     return _predict(book, shape, prepare(book, preparation, inputs, raw))
 
 

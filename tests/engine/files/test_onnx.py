@@ -9,7 +9,6 @@ import pytest
 import engine
 from desktop.locations import DOCS
 from engine.files.onnx import graph, trees
-from engine.files.onnx.shapes import EXPORTERS
 from engine.models.shape import Shape
 from tests.exported import CASES, assert_onnx_agrees, feed, model_of, new_rows, open_onnx
 from tests.invented import table_of
@@ -21,8 +20,8 @@ def test_agrees_with_the_engine(case, tmp_path, monkeypatch):
     assert_onnx_agrees(model_of(case), new_rows(), tmp_path)
 
 
-def test_every_shape_but_the_survival_forest_has_an_exporter():
-    assert set(Shape.stored.values()) - set(EXPORTERS) == {Shape.stored["survival_trees"]}
+def test_every_shape_but_the_survival_forest_is_among_the_cases():
+    assert set(Shape.stored) - {model_of(case).shape.stored_as for case in CASES} == {"survival_trees"}
 
 
 @pytest.mark.parametrize("splits_per_step", [0, 1_000])

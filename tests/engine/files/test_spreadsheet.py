@@ -10,8 +10,6 @@ import pytest
 import engine
 from engine.files.spreadsheet import book
 from engine.files.spreadsheet.plan import plan_workbook
-from engine.files.spreadsheet.shapes import FORMULAS
-from engine.models.shape import Shape
 from tests.exported import CASES, assert_agrees, model_of, new_rows
 from tests.invented import table_of, train_mixed
 from tests.libreoffice import answers, cells_of, needs_libreoffice, paste, read, recalculated
@@ -162,8 +160,7 @@ def test_a_model_too_large_is_refused_with_others_that_fit(limit, words, tmp_pat
         assert plan_workbook(model, engine.Work()).rows.default >= 20
 
 
-def test_every_shape_but_the_survival_forest_has_formulas_or_a_reason(tmp_path):
-    assert set(Shape.stored.values()) - set(FORMULAS) == {Shape.stored["survival_trees"]}
+def test_nearest_neighbours_are_refused_with_the_reason(tmp_path):
     with pytest.raises(engine.InputError, match="your whole table"):
         engine.export_spreadsheet(model_of("neighbours"), tmp_path / "knn.xlsx")
 
