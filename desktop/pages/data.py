@@ -176,7 +176,8 @@ class DataPage(Page):
             self._names = table.names
 
     def _cell_chosen(self, cell: QModelIndex) -> None:
-        if cell.isValid():
+        """Taking the focus also moves the cursor, to the chosen column; that must not change the Explore page."""
+        if cell.isValid() and self.table.cells.columns[cell.column()].name != self._document.column:
             self._choose(cell.column())
 
     def _choose(self, place: int) -> None:
