@@ -84,6 +84,10 @@ def comma_numbers(name: str, cells: pa.ChunkedArray) -> PlainNumbers | None:
     return replace(plain, remarks=[remark, *plain.remarks])
 
 
+def seems_plain(cells: pa.ChunkedArray) -> bool:
+    return all(_PLAIN.fullmatch(text.replace(",", ".")) for text in _probe(cells))
+
+
 def _probe(cells: pa.ChunkedArray) -> list[str]:
     """A cast that fails in every row is slow, so a few are looked at first."""
     return [text for text in cells.slice(0, PROBED_CELLS).to_pylist() if text and text not in _USUAL_GAPS]

@@ -8,6 +8,7 @@ from engine import wording
 from engine.notes import Note
 from engine.tables.cells.chosen import read_chosen
 from engine.tables.cells.deciding import Habits, Reading
+from engine.tables.cells.plain import seems_plain
 from engine.tables.cells.remarks import notes_of
 from engine.tables.column import Column
 from engine.tables.reading.bounds import Body
@@ -21,7 +22,10 @@ def read_columns(body: Body, semicolons: bool, source: Source, work: Work) -> tu
     unknown = Habits(semicolons=semicolons)
     chosen = _choices(body.names, source.options)
     positions = range(len(body.names))
-    readings = work.part(0, 0.9).map(lambda at: read_chosen(body.columns[at], chosen[at], unknown), positions)
+    # A column of names takes as long as twenty of numbers. Left to the last, it would keep the other threads idle.
+    order = sorted(positions, key=lambda at: (seems_plain(body.columns[at]), -body.columns[at].nbytes))
+    read = work.part(0, 0.9).map(lambda at: (at, read_chosen(body.columns[at], chosen[at], unknown)), order)
+    readings = [reading for _, reading in sorted(read, key=lambda pair: pair[0])]
     habits = Habits(
         _agreed(reading.shows.decimal_mark for reading in readings),
         _agreed(reading.shows.day_first for reading in readings),
