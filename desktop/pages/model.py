@@ -111,6 +111,7 @@ class ModelPage(Page):
         self._document.run_chosen.connect(self._show_run)
         self._document.runs_changed.connect(lambda: self.leaderboard.setVisible(bool(self._document.runs)))
         self._document.runs_changed.connect(self._show_pictures)
+        self._document.selection_changed.connect(self._explain_selected_row)
         context.jobs.changed.connect(self._show_whether_training)
 
     def abilities(self) -> Abilities:
@@ -196,6 +197,11 @@ class ModelPage(Page):
                 self._context.messages.problem.emit(str(refusal))
 
         return attempt
+
+    def _explain_selected_row(self) -> None:
+        document = self._document
+        if document.selection is not None and document.run and document.has_rows_of(document.run.question.table):
+            self.pictures.wish("reasons", row=int(document.selection.argmax()) + 1)
 
     def _show_search(self, key: str) -> None:
         if key in self.pictures.keys:
