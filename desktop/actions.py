@@ -99,6 +99,8 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         Action("Save table for E&xcel…", lambda w: commands.save_table(w.context, w, "xlsx"), enabled=_has_table),
         _on_page("Save &predictions…", "save_predictions", "Ctrl+Shift+S"),
         _on_page("&Export picture…", "export", "Ctrl+E"),
+        _on_page("Pi&n picture to the report…", "pin", "Ctrl+P"),
+        Action("Report…", lambda w: w.workspace and w.workspace.report_button.click(), "Ctrl+R", _has_table),
         _on_page("Save picture as P&NG…", "save_picture", "Ctrl+Shift+E"),
         None,
         Action(

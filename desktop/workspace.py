@@ -8,6 +8,7 @@ from desktop.pages.explore import ExplorePage
 from desktop.pages.model import ModelPage
 from desktop.pages.page import Abilities, Page
 from desktop.pages.predict import PredictPage
+from desktop.reporting.dialog import ReportButton
 from desktop.widgets.column_list import ColumnList
 
 SIDEBAR_WIDTH = 220
@@ -29,6 +30,8 @@ class Workspace(QSplitter):
         self.tabs = QTabWidget()
         for name, page in self._pages.items():
             self.tabs.addTab(page, name)
+        self.report_button: ReportButton = ReportButton(context)
+        self.tabs.setCornerWidget(self.report_button)
         self.model.predict_asked.connect(self._predict_a_file)
         self.addWidget(self.columns)
         self.addWidget(self.tabs)

@@ -48,6 +48,13 @@ def figure(value: float) -> str:
     return f"{value + 0.0:,.3f}" if value == 0 or 0.01 <= abs(value) < 1_000 else number(value, 3)
 
 
+def cell(value: str | float) -> str:
+    """A cell of a table of results."""
+    return (
+        " ".join(value.split()) if isinstance(value, str) else f"{value:,}" if isinstance(value, int) else figure(value)
+    )
+
+
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(seconds, 0.01):.{2 if seconds < 1 else 1 if seconds < 10 else 0}f} s"

@@ -80,6 +80,10 @@ class ChartView(QWidget):
         """The values in view, lower first, on log and reversed axes too."""
         return self.figure.view_range()
 
+    def zoom(self) -> ViewRange | None:
+        """The values in view, unless that is still the first view."""
+        return self.view_range() if self._moved else None
+
     def as_shown(self) -> Chart:
         """The chart, with a tree folded as it is now."""
         diagram = diagram_on(self.figure.stage)
@@ -136,7 +140,7 @@ class ChartView(QWidget):
     def _draw(self) -> None:
         self.read_out.hide()
         self.selector.cancel()
-        self.figure.draw(self.chart or BLANK, self._theme, self.view_range() if self._moved else None)
+        self.figure.draw(self.chart or BLANK, self._theme, self.zoom())
 
     def _note_move(self, *_: object) -> None:
         self._moved = True

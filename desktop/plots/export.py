@@ -1,6 +1,8 @@
 """A chart as PNG, SVG or PDF, or on the clipboard, laid out afresh at the size asked for."""
 
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
@@ -44,20 +46,32 @@ def render_chart(
     chart: Chart, choice: ExportChoice, view_range: ViewRange | None = None, theme: Theme = LIGHT
 ) -> bytes:
     """The file's contents. Call it on the GUI thread. Numbers are saved by `engine.files.chart_numbers` instead."""
+    if choice.format == "svg":
+        size = choice.dots(SCREEN_DPI)
+        return svg_of(chart.title, choice, lambda target: paint_chart(target, chart, size, view_range, theme), theme)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     if choice.format == "png":
         writer = QImageWriter(buffer, b"png")
         writer.setQuality(PNG_QUALITY)
         writer.write(_image(chart, choice, view_range, theme))
-    elif choice.format in ("svg", "pdf"):
-        device = (_svg if choice.format == "svg" else _pdf)(buffer, choice, one_line(chart.title))
-        _draw(device, chart, choice, view_range, theme)
+    elif choice.format == "pdf":
+        _draw(_pdf(buffer, choice, one_line(chart.title)), chart, choice, view_range, theme)
     else:
         raise ValueError(f"{choice.format} is not a picture format")
-    contents = bytes(buffer.data().data())
+    return bytes(buffer.data().data())
+
+
+def svg_of(title: str, choice: ExportChoice, paint: Callable[[QPainter], None], theme: Theme = LIGHT) -> bytes:
+    """What `paint` draws in screen pixels. Any thread may call it."""
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    with _painter(_svg(buffer, choice, one_line(title)), choice.dots(SCREEN_DPI), theme) as target:
+        paint(target)
+    # A control character in a label would make the whole file unreadable as XML.
+    contents = re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]", b" ", bytes(buffer.data().data()))
     # Where our font is missing, readers would otherwise choose one with serifs.
-    return re.sub(rb'(font-family="[^"]+)"', rb'\1, sans-serif"', contents) if choice.format == "svg" else contents
+    return re.sub(rb'(font-family="[^"]+)"', rb'\1, sans-serif"', contents)
 
 
 def copy_chart(chart: Chart, view_range: ViewRange | None = None) -> None:
@@ -99,6 +113,21 @@ def _pdf(buffer: QBuffer, choice: ExportChoice, title: str) -> QPaintDevice:
 
 def _draw(device: QPaintDevice, chart: Chart, choice: ExportChoice, view_range: ViewRange | None, theme: Theme) -> None:
     size = choice.dots(SCREEN_DPI)
+    with _painter(device, size, theme) as target:
+        paint_chart(target, chart, size, view_range, theme)
+
+
+@contextmanager
+def _painter(device: QPaintDevice, size: QSize, theme: Theme) -> Iterator[QPainter]:
+    """On blank paper, and scaled so that `size` screen pixels fill it."""
+    with QPainter(device) as target:
+        target.fillRect(QRectF(0, 0, device.width(), device.height()), QColor(theme.paper))
+        scale = min(device.width() / size.width(), device.height() / size.height())
+        target.scale(scale, scale)
+        yield target
+
+
+def paint_chart(target: QPainter, chart: Chart, size: QSize, view_range: ViewRange | None, theme: Theme) -> None:
     face = Face(FOOTNOTE_PIXELS)
     highlighted = "" if chart.selection is None else " Selected rows are highlighted."
     footnote = face.wrapped(f"{chart.footnote}{highlighted}".strip(), size.width() - 2 * FOOTNOTE_MARGIN, most_lines=4)
@@ -110,18 +139,14 @@ def _draw(device: QPaintDevice, chart: Chart, choice: ExportChoice, view_range: 
         # A tree is cut down by folding it; the page is another shape, and its edge would cut through boxes.
         figure.draw(chart, theme, None if any(isinstance(layer, Branches) for layer in chart.layers) else view_range)
         canvas.scene().prepareForPaint()
-        with QPainter(device) as target:
-            target.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering)
-            target.fillRect(QRectF(0, 0, device.width(), device.height()), QColor(theme.paper))
-            scale = min(device.width() / size.width(), device.height() / size.height())
-            target.scale(scale, scale)
-            page = Page(target, size)
-            with QPainter(page) as painter:
-                canvas.scene().render(painter, whole, whole)
-                painter.setFont(face.font)
-                painter.setPen(QColor(theme.faint_ink))
-                for place, line in enumerate(footnote):
-                    painter.drawText(QPointF(FOOTNOTE_MARGIN, whole.bottom() + (place + 0.8) * face.height), line)
+        target.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering)
+        page = Page(target, size)
+        with QPainter(page) as painter:
+            canvas.scene().render(painter, whole, whole)
+            painter.setFont(face.font)
+            painter.setPen(QColor(theme.faint_ink))
+            for place, line in enumerate(footnote):
+                painter.drawText(QPointF(FOOTNOTE_MARGIN, whole.bottom() + (place + 0.8) * face.height), line)
         figure.clear()
     finally:
         shiboken6.delete(canvas)

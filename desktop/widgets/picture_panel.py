@@ -17,6 +17,7 @@ from desktop.plots.export import ExportChoice, copy_chart, render_chart
 from desktop.plots.export_dialog import ExportDialog
 from desktop.plots.layers.points import MOST_MARKERS_IN_A_PANEL
 from desktop.plots.titles import TitlesDialog, Wordings, reworded
+from desktop.reporting.pinning import ask_to_pin
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.offers import OfferButtons
@@ -73,10 +74,11 @@ class PicturePanel(QWidget):
         self.reset = button(
             "Reset zoom", self.chart.reset_view, help="Scroll to zoom, drag to move, double-click to reset."
         )
-        self.copy = button("Copy", self._copy, help="Copies this to the clipboard, to paste into a document.")
+        self.copy = button("Copy", self._copy, "compact", "Copies this to the clipboard, to paste into a document.")
+        self.pin = button("Pin…", self._pin, "compact", "Keeps this, with a caption, for the report (Ctrl+P).")
         self.export = button("Export…", self._ask_how_to_export, help="Saves the picture, or its numbers.")
 
-        side = boxed(column((self.list, 1), self.reset, self.copy, self.export, spacing=3))
+        side = boxed(column((self.list, 1), self.reset, row(self.copy, self.pin, spacing=3), self.export, spacing=3))
         side.setFixedWidth(round(LIST_WIDTH * max(self.fontMetrics().height() / 15, 1)))
         picture = boxed(
             column(self._strip, (self.stack, 1), row((self.caption, 1), self.offers), margin=6, spacing=4), "card"
@@ -123,7 +125,9 @@ class PicturePanel(QWidget):
         self._wordings = {}
 
     def abilities(self) -> Abilities:
-        abilities: Abilities = {"copy": self._copy, "export": self._ask_how_to_export} if self.picture else {}
+        abilities: Abilities = (
+            {"copy": self._copy, "export": self._ask_how_to_export, "pin": self._pin} if self.picture else {}
+        )
         if isinstance(chart := self.picture, Chart):
             abilities["save_picture"] = lambda: self._ask_where(chart, ExportChoice())
         return abilities
@@ -180,8 +184,8 @@ class PicturePanel(QWidget):
         self.offers.show_offers(self.picture.offers if self.picture else ())
         self._strip.setVisible(isinstance(picture, Chart))
         self.reset.setEnabled(isinstance(picture, Chart))
-        self.copy.setEnabled(self.picture is not None)
-        self.export.setEnabled(self.picture is not None)
+        for each in (self.copy, self.pin, self.export):
+            each.setEnabled(self.picture is not None)
 
     def _show_chart(self, chart: Chart, keep_view: bool) -> None:
         self.chart.show_chart(reworded(chart, self._wordings), keep_view)
@@ -205,6 +209,12 @@ class PicturePanel(QWidget):
         else:
             self.sheet.copy_all()
         self._context.messages.succeeded("Copied to the clipboard.")
+
+    def _pin(self) -> None:
+        if isinstance(self.picture, Chart):
+            ask_to_pin(self._context, self, self.chart.as_shown(), self._subject, self.chart.zoom())
+        elif self.picture is not None:
+            ask_to_pin(self._context, self, self.picture, self._subject)
 
     def _ask_how_to_export(self) -> None:
         picture = self.picture

@@ -15,10 +15,6 @@ WIDEST = 340
 ROWS_MEASURED = 50
 
 
-def _shown(cell: str | float) -> str:
-    return one_line(cell) if isinstance(cell, str) else f"{cell:,}" if isinstance(cell, int) else wording.figure(cell)
-
-
 def _whole(cell: str | float) -> str:
     return cell if isinstance(cell, str) else "" if cell != cell else wording.exact(cell)
 
@@ -38,7 +34,7 @@ class _Model(QAbstractTableModel):
             return LEFT if isinstance(cell, str) else RIGHT
         if role == TIP:
             return tooltip(_whole(cell))
-        return _shown(cell) if role == DISPLAY else _whole(cell) if role == COPY_ROLE else None
+        return wording.cell(cell) if role == DISPLAY else _whole(cell) if role == COPY_ROLE else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         sheet = self.sheet
@@ -70,7 +66,7 @@ class SheetView(Grid):
         wordy = bool(sheet.rows) and isinstance(sheet.rows[0][-1], str)
         self.horizontalHeader().setStretchLastSection(False)
         for place, heading in enumerate(sheet.headings):
-            texts = [heading, *(_shown(row[place]) for row in sheet.rows[:ROWS_MEASURED])]
+            texts = [heading, *(wording.cell(row[place]) for row in sheet.rows[:ROWS_MEASURED])]
             widest = max(map(self.fontMetrics().horizontalAdvance, texts)) + 20
             self.setColumnWidth(place, min(widest, 160 if wordy and place == len(sheet.headings) - 1 else WIDEST))
         self.horizontalHeader().setStretchLastSection(wordy)

@@ -2,10 +2,13 @@
 
 import html
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QWidget
+
+Widget = TypeVar("Widget", bound=QWidget)
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
@@ -46,6 +49,12 @@ def button(text: str, pressed: Callable[[], object], look: str = "", help: str =
     if look == "link":
         made.setCursor(Qt.CursorShape.PointingHandCursor)
     return made
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """With the name that a screen reader says for it."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def set_look(widget: QWidget, look: str) -> None:

@@ -38,9 +38,12 @@ def paint_markers(
     if isinstance(page := painter.device(), Page):
         painter = page.direct()
         tools = [marker.tools(QColor(*colour)) for colour in palette.tolist()]
+        in_hand = None
         for across, down, code in zip(x.tolist(), y.tolist(), codes.tolist(), strict=True):
-            painter.setPen(tools[code][0])
-            painter.setBrush(Qt.BrushStyle.NoBrush if marker.hollow else tools[code][1])
+            if code != in_hand:
+                in_hand = code
+                painter.setPen(tools[code][0])
+                painter.setBrush(Qt.BrushStyle.NoBrush if marker.hollow else tools[code][1])
             painter.drawEllipse(QPointF(across, down), marker.diameter / 2, marker.diameter / 2)
         return
     ratio = painter.device().devicePixelRatioF()

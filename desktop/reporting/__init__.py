@@ -1,0 +1,1 @@
+"""Pinning pictures, and writing the report."""

@@ -1,0 +1,56 @@
+"""Asking for the caption under which a picture is pinned."""
+
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
+
+from desktop.context import Context
+from desktop.widgets.layouts import column
+from desktop.widgets.text import label, named
+from engine import wording
+from engine.charts import Picture
+from engine.evaluate.run import Run
+from engine.pins import Zoom, pinned
+from engine.tables.table import Table
+
+
+def caption_box(text: str = "") -> QPlainTextEdit:
+    box = named(QPlainTextEdit(tabChangesFocus=True, placeholderText="(no caption)"), "Caption")
+    box.setPlainText(text)
+    box.setFixedHeight(round(5.6 * box.fontMetrics().lineSpacing()))
+    return box
+
+
+class PinDialog(QDialog):
+    def __init__(self, picture: Picture, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Pin to the report")
+        self.setMinimumWidth(480)
+        self.caption = caption_box(picture.caption)
+        self.caption.selectAll()
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Pin")
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        hint = label("The picture is kept as it is now. You can change the caption later, in Report.", "help", True)
+        title = label(picture.title, "strong", wrap=True)
+        self.setLayout(column(title, label("Caption"), self.caption, hint, buttons, margin=12))
+
+
+def ask_to_pin(context: Context, parent: QWidget, picture: Picture, subject: object, zoom: Zoom | None = None) -> None:
+    document, origin = context.document, ""
+    if isinstance(subject, Run):
+        origin = f"Model {document.run_name(subject)}; {_version(subject.question.table)}"
+    elif isinstance(subject, Table):
+        origin = _version(subject)
+
+    def keep() -> None:
+        document.set_pins([*document.pins, pinned(picture, dialog.caption.toPlainText().strip(), origin, zoom)])
+        context.messages.succeeded("Pinned. Report, at the top right, shows the pins and saves them.")
+
+    dialog = PinDialog(picture, parent.window())
+    dialog.accepted.connect(keep)
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
+
+
+def _version(table: Table) -> str:
+    return table.name + f" after {wording.count(len(table.steps), 'step')}" * bool(table.steps)

@@ -1,0 +1,74 @@
+"""Writing the report as one job, which borrows the GUI thread for a moment to lay out each chart."""
+
+from concurrent.futures import Future, wait
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from desktop.document import Document
+from desktop.plots.export import ExportChoice, svg_of
+from desktop.plots.page import SCREEN_DPI
+from desktop.plots.recording import Recording
+from desktop.reporting.pdf import pdf_of
+from engine.charts import Branches, Gallery, Panel
+from engine.files.saving import write_whole
+from engine.report.blocks import Plot
+from engine.report.contents import Material, compose
+from engine.report.web_page import web_page
+from engine.work import Work
+
+USUAL, TALL = ExportChoice("svg", 17, 10), ExportChoice("svg", 17, 15)
+MOST_NAMES_IN_USUAL = 16
+PATIENCE_SECONDS = 0.05
+
+
+def material_of(document: Document) -> Material | None:
+    """A snapshot, so that the user can go on working while it is written."""
+    run = document.run
+    if (table := run.question.table if run else document.table) is None:
+        return None
+    effects = [pair for each in document.histories for pair in zip(each.steps, each.notes, strict=True)]
+    runs = {document.run_name(each): each for each in document.runs}
+    return Material(table, run, runs, tuple(document.pins), effects)
+
+
+def _size(plot: Plot) -> ExportChoice:
+    chart = plot.chart
+    crowded = any(isinstance(layer, Branches | Gallery | Panel) for layer in chart.layers)
+    return TALL if crowded or len(chart.y.ticks) > MOST_NAMES_IN_USUAL else USUAL
+
+
+class ReportWriter(QObject):
+    """Made on the GUI thread; `write` runs on a worker."""
+
+    _asked = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._asked.connect(self._record)
+
+    def write(self, material: Material, path: Path, extension: str, work: Work) -> None:
+        report = compose(material, work)
+        plots, recordings = report.plots, {}
+        for place, plot in enumerate(plots):
+            work.report(0.1 + 0.4 * place / len(plots), f"Picture {place + 1} of {len(plots)}")
+            answer: Future[Recording] = Future()
+            self._asked.emit(plot, answer)
+            while not wait([answer], PATIENCE_SECONDS).done:
+                work.check()
+            recordings[plot] = answer.result()
+        work.report(0.5, "Writing the pages")
+        if extension == "pdf":
+            contents = pdf_of(report, recordings, work.part(0.5, 1))
+        else:
+            plays = {plot: partial(each.play, work=work) for plot, each in recordings.items()}
+            contents = web_page(report, {plot: svg_of(plot.chart.title, _size(plot), plays[plot]) for plot in plots})
+        work.check()
+        write_whole(path, lambda file: file.write(contents))
+
+    def _record(self, plot: Plot, answer: Future[Recording]) -> None:
+        try:
+            answer.set_result(Recording(plot.chart, _size(plot).dots(SCREEN_DPI), plot.zoom))
+        except Exception as error:
+            answer.set_exception(error)

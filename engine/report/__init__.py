@@ -1,0 +1,1 @@
+"""What a report says, as plain blocks, and those blocks as HTML."""

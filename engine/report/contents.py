@@ -1,0 +1,196 @@
+"""What goes into a report, and in what order."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from engine import wording
+from engine.algorithms.blend import BLEND, members_of
+from engine.charts import Chart, Sheet
+from engine.edits.step import Step
+from engine.evaluate.ranking import ranked_groups
+from engine.evaluate.run import Run
+from engine.evaluate.scores import HEADLINES, SCORES
+from engine.explain.comparison_views import comparison_views
+from engine.explain.score_sheet import ALL_SCORES, METHOD
+from engine.explain.views import run_views
+from engine.notes import Note
+from engine.pins import Pin
+from engine.report.blocks import MOST_ROWS, Block, Grid, Items, Plot, Report, Text, grid_of
+from engine.report.methods import methods_paragraph, testing
+from engine.tables.summary import Summary, summarise_table
+from engine.tables.table import Table
+from engine.version import __version__
+from engine.work import Work
+
+LABELS_SHOWN = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """The report is about `run` and the `table` that it was trained on or, with no run, about the table alone.
+
+    `runs` are those of the leaderboard, by name. `effects` pairs steps with what each of them changed.
+    """
+
+    table: Table
+    run: Run | None = None
+    runs: Mapping[str, Run] = field(default_factory=dict)
+    pins: Sequence[Pin] = ()
+    effects: Sequence[tuple[Step, Note]] = ()
+
+    @property
+    def title(self) -> str:
+        if self.run is None:
+            return f"A look at {self.table.name}"
+        subject = "Groups" if self.run.task == "clustering" else f"Predicting {self.run.question.title}"
+        return f"{subject} in {self.table.name}"
+
+    @property
+    def groups(self) -> list[dict[str, Run]]:
+        """Runs that can be compared, best first. The group of `run` leads."""
+        names = {run: name for name, run in self.runs.items()}
+        groups = sorted(ranked_groups(list(names)), key=lambda group: self.run not in group)
+        return [{names[run]: run for run in group} for group in groups]
+
+    @property
+    def rivals(self) -> dict[str, Run]:
+        return next((group for group in self.groups if self.run in group.values()), {})
+
+    @property
+    def methods(self) -> str:
+        return methods_paragraph(self.run, len(self.rivals)) if self.run else ""
+
+
+def compose(material: Material, work: Work | None = None) -> Report:
+    work, run = work or Work(), material.run
+    blocks: list[Block] = [
+        Text(material.title, "title"),
+        Text(f"Written by Fitscope {__version__} on {date.today().isoformat()}", "faint"),
+    ]
+    if run is not None:
+        name = next((name for name, each in material.runs.items() if each is run), run.title)
+        blocks += [Text("Result", "heading"), Text(f"Model {name}"), Text(run.summary, "strong")]
+    blocks += _warnings(material)
+    blocks += _data(material, work.quiet())
+    if run is not None:
+        blocks += [*_method(run), *_testing(run), *_leaderboard(material)]
+    blocks += _pictures(material.pins or _usual_pictures(material, work.quiet()))
+    if run is not None:
+        blocks += [Text("Methods paragraph", "heading"), Text(material.methods)]
+    return Report(material.title, tuple(blocks))
+
+
+def _warnings(material: Material) -> Iterator[Block]:
+    notes = (*(material.run.notes if material.run else ()), *material.table.notes)
+    warnings = dict.fromkeys(note.text for note in notes if note.warning)
+    yield Text("Warnings", "heading")
+    yield from [Text(text, "warning") for text in warnings] or [Text("Fitscope's checks raised no warnings.")]
+
+
+def _remarks(heading: str, notes: Sequence[Note]) -> Iterator[Block]:
+    if lines := tuple(note.text for note in notes if not note.warning):
+        yield from (Text(heading, "subheading"), Items(lines))
+
+
+def _data(material: Material, work: Work) -> Iterator[Block]:
+    table, run = material.table, material.run
+    size = f"{wording.count(len(table), 'row')} and {wording.count(len(table.columns), 'column')}"
+    yield Text("Data", "heading")
+    yield Text(f"{table.name} has {size}{', after the steps below' * bool(table.steps)}.")
+    roles = {}
+    if run is not None:
+        roles = {each.name: "input" for each in run.model.inputs}
+        roles |= {run.question.target: "time" if run.task == "survival" else "target", run.question.event: "event"}
+    summaries = summarise_table(table, work)
+    if len(summaries) > MOST_ROWS:  # the outcome must not be among those that are cut
+        summaries.sort(key=lambda each: roles.get(each.name, "input") == "input")
+    rows = tuple(
+        (each.name, each.kind, *[roles.get(each.name, "not used")] * bool(roles), each.gaps, _values(each))
+        for each in summaries
+    )
+    yield grid_of(Sheet("", ("Column", "Kind", *["Role"] * bool(roles), "Gaps", "Values"), rows))
+    yield Text("Cleaning steps", "subheading")
+    effects = {id(step): f". {note}" for step, note in material.effects}
+    steps = tuple(step.title + effects.get(id(step), ".") for step in table.steps)
+    yield Items(steps, numbered=True) if steps else Text("None: the table was used as it was read.")
+    yield from _remarks("Notes on the table", table.notes)
+
+
+def _values(summary: Summary) -> str:
+    facts = dict(summary.facts())
+    if summary.statistics:
+        return f"{facts['Minimum']} to {facts['Maximum']}; median {facts['Median']}"
+    if summary.kind != "category":  # free text is often names, which should not leave in a report unasked
+        return wording.count(summary.distinct, "different value")
+    shown = [f"{wording.quoted(label)} ({rows:,})" for label, rows in summary.commonest[:LABELS_SHOWN]]
+    more = summary.distinct - len(shown)
+    return wording.listed([*shown, *[f"{more:,} more"] * (more > 0)])
+
+
+def _method(run: Run) -> Iterator[Block]:
+    algorithm, sheet = run.recipe.algorithm, METHOD.draw(run)
+    assert isinstance(sheet, Sheet)
+    yield from (Text("Method and settings", "heading"), Text(f"{algorithm.label}. {algorithm.summary}"), grid_of(sheet))
+    if algorithm is BLEND:
+        members = members_of(run.recipe.settings, len(run.question.classes))
+        rows = tuple((each.describe(run.task, own), weight) for each, own, weight in members)
+        yield grid_of(Sheet("", ("Member of the blend", "Weight"), rows))
+    yield from _remarks("Notes on this run", run.notes)
+
+
+def _testing(run: Run) -> Iterator[Block]:
+    yield from (Text("How it was tested", "heading"), Text(" ".join(testing(run))))
+    if run.scores and isinstance(sheet := ALL_SCORES.draw(run), Sheet):
+        yield grid_of(sheet, sheet.caption)
+
+
+def _leaderboard(material: Material) -> Iterator[Block]:
+    if material.runs:
+        yield Text("Leaderboard", "heading")
+    for group in material.groups:
+        runs = list(group.values())
+        first, headlines = runs[0], HEADLINES[runs[0].task]
+        table = first.question.table
+        version = "" if table is material.table else f", after {wording.count(len(table.steps), 'step')}"
+        yield Text(f"{first.question.title} in {table.name}{version}", "subheading")
+        rows = [
+            (name, *_headlines(headlines, run.scores, run.spreads), wording.duration(run.seconds))
+            for name, run in group.items()
+        ]
+        if first.baseline_scores:
+            rows.append(("Baseline", *_headlines(headlines, first.baseline_scores, {}), ""))
+        spread = " After ± comes the standard deviation between folds." * bool(first.spreads)
+        yield Grid(
+            ("Model", *(SCORES[name].label for name in headlines), "Time"),
+            tuple(rows),
+            (False, True, True, True),
+            f"{first.tested_by}.{spread}",
+            runs.index(material.run) if material.run in runs else None,
+        )
+
+
+def _headlines(names: Sequence[str], scores: Mapping[str, float], spreads: Mapping[str, float]) -> Iterator[str]:
+    for name in names:
+        figures = [SCORES[name].show(each[name]) for each in (scores, spreads) if name in each]
+        yield " ± ".join(figures) or "–"
+
+
+def _usual_pictures(material: Material, work: Work) -> list[Pin]:
+    """For a report with nothing pinned: the run's first picture, and the comparison if it has rivals."""
+    if (run := material.run) is None:
+        return []
+    views = [next(iter(run_views(run).values())), *list(comparison_views(material.rivals or {"": run}).values())[:1]]
+    pictures = (view.attempt(run, {}, work).picture for view in views)
+    return [Pin(picture, picture.caption) for picture in pictures if not isinstance(picture, str)]
+
+
+def _pictures(pins: Sequence[Pin]) -> Iterator[Block]:
+    if pins:
+        yield Text("Pictures", "heading")
+    for number, pin in enumerate(pins, 1):
+        caption = " ".join(filter(None, (f"Figure {number}.", pin.caption, pin.origin and f"({pin.origin})")))
+        if isinstance(pin.picture, Chart):
+            yield Plot(pin.picture, caption, pin.zoom)
+        else:
+            yield from (Text(pin.picture.title, "subheading"), grid_of(pin.picture, caption))
