@@ -100,7 +100,7 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         _on_page("Save &predictions…", "save_predictions", "Ctrl+Shift+S"),
         _on_page("&Export picture…", "export", "Ctrl+E"),
         _on_page("Pi&n picture to the report…", "pin", "Ctrl+P"),
-        Action("Report…", lambda w: w.workspace and w.workspace.report_button.click(), "Ctrl+R", _has_table),
+        _on_page("Report…", "report", "Ctrl+R"),
         _on_page("Save picture as P&NG…", "save_picture", "Ctrl+Shift+E"),
         None,
         Action(

@@ -10,6 +10,7 @@ from desktop.pages.page import Abilities, Page
 from desktop.pages.predict import PredictPage
 from desktop.reporting.dialog import ReportButton
 from desktop.widgets.column_list import ColumnList
+from desktop.widgets.layouts import boxed, row
 
 SIDEBAR_WIDTH = 220
 
@@ -30,8 +31,10 @@ class Workspace(QSplitter):
         self.tabs = QTabWidget()
         for name, page in self._pages.items():
             self.tabs.addTab(page, name)
-        self.report_button: ReportButton = ReportButton(context)
-        self.tabs.setCornerWidget(self.report_button)
+        self.report_button = ReportButton(context)
+        corner = boxed(row(self.report_button))
+        corner.setContentsMargins(0, 0, 8, 2)
+        self.tabs.setCornerWidget(corner)
         self.model.predict_asked.connect(self._predict_a_file)
         self.addWidget(self.columns)
         self.addWidget(self.tabs)
@@ -57,4 +60,5 @@ class Workspace(QSplitter):
         self.data.table.show_only_selected(True)
 
     def abilities(self) -> Abilities:
-        return ({"find": self.columns.search.setFocus} if self._document.table else {}) | self.page.abilities()
+        with_table: Abilities = {"find": self.columns.search.setFocus, "report": self.report_button.click}
+        return (with_table if self._document.table else {}) | self.page.abilities()

@@ -1,5 +1,7 @@
 """Asking for the caption under which a picture is pinned."""
 
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
 
 from desktop.context import Context
@@ -26,6 +28,7 @@ class PinDialog(QDialog):
         self.setMinimumWidth(480)
         self.caption = caption_box(picture.caption)
         self.caption.selectAll()
+        self.caption.installEventFilter(self)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Pin")
         buttons.accepted.connect(self.accept)
@@ -33,6 +36,13 @@ class PinDialog(QDialog):
         hint = label("The picture is kept as it is now. You can change the caption later, in Report.", "help", True)
         title = label(picture.title, "strong", wrap=True)
         self.setLayout(column(title, label("Caption"), self.caption, hint, buttons, margin=12))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Enter pins, as in any other dialog; Shift+Enter starts a new line."""
+        entered = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.InsertParagraphSeparator)
+        if entered and event.type() == QEvent.Type.KeyPress:
+            self.accept()
+        return entered
 
 
 def ask_to_pin(context: Context, parent: QWidget, picture: Picture, subject: object, zoom: Zoom | None = None) -> None:

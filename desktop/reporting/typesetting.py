@@ -63,7 +63,7 @@ def bands(grid: Grid, style: Style, room: float) -> Iterator[dict[int, float]]:
         longest = max(map(width, cells), default=0)
         words = {word for text in (heading, *cells) for word in text.split()}
         least.append(max(min(max(map(width, words), default=0), WIDEST_WORD), min(longest, NARROWEST_PROSE), 1))
-        most.append(max(longest, least[-1], min(width(heading), WIDEST_WORD)))
+        most.append(max(longest, least[-1]))
     groups = [[0]] if least else []
     for place in range(1, len(least)):
         if sum(least[each] for each in groups[-1]) + least[place] > room:

@@ -23,7 +23,7 @@ SCORE_NAMES = {
     "mae": "mean absolute error",
     "roc_auc": "area under the ROC curve",
     "f1": "F1",
-    "concordance": "Harrell's concordance",
+    "concordance": "concordance (Harrell's C)",
     "hazard_ratio": "hazard ratio of the riskier half to the safer half",
     "silhouette": "mean silhouette",
     "explained": "share of variation between clusters",
@@ -60,8 +60,8 @@ def _question(run: Run) -> Iterator[str]:
     question, target = run.question, quoted(run.question.target)
     if question.classes:
         sizes = np.bincount(question.answer_column.data, minlength=len(question.classes))
-        each = listed((f"{quoted(name)} in {n:,}" for name, n in zip(question.classes, sizes, strict=True)), most=10)
-        yield f"The outcome was {target}, with {len(sizes):,} classes (rows: {each})."
+        each = listed((f"{quoted(name)} (n = {n:,})" for name, n in zip(question.classes, sizes, strict=True)), most=10)
+        yield f"The outcome was {target}, with {len(sizes):,} classes: {each}."
     elif question.events is not None:
         events = int(question.events.sum())
         yield (
@@ -118,7 +118,7 @@ def _method(run: Run) -> Iterator[str]:
     else:
         yield f"The method was {_named(recipe.algorithm, run.task, recipe.settings, every=True)}."
     if model.threshold is not None:
-        yield f"The class {quoted(model.positive)} was predicted from a probability of {model.threshold:g}."
+        yield f"The class {quoted(model.positive)} was predicted when its probability was {model.threshold:g} or more."
 
 
 def _named(algorithm: Algorithm, task: Task, values: Values, every: bool) -> str:
@@ -128,7 +128,7 @@ def _named(algorithm: Algorithm, task: Task, values: Values, every: bool) -> str
         for each in algorithm.settings_for(task)
         if each.applies(values) and (each in algorithm.own_settings if every else values[each.name] != each.default)
     ]
-    return _lowered(algorithm.label) + f" ({'; '.join(settings)})" * bool(settings)
+    return (_lowered(algorithm.label) + f" ({'; '.join(settings)})" * bool(settings)).replace(") (", "; ", 1)
 
 
 def _lowered(label: str) -> str:
@@ -203,7 +203,7 @@ def _design(run: Run, tested: int, parts: int) -> str:
         case LeaveOneOut():
             return "by leave-one-out cross-validation"
         case TimeOrdered(column):
-            order = "the order of the file" if column is None else f"order of {quoted(column)}"
+            order = "the order of the file" if column is None else f"the order of {quoted(column)}"
             blocks = f"{parts} successive blocks, each" if parts > 1 else "the last block,"
             return f"in {order}, on {blocks} predicted by a model trained on all earlier rows"
         case TestTable(table):

@@ -3,8 +3,6 @@
 from base64 import b64encode
 from collections.abc import Mapping
 
-from jinja2 import Environment, StrictUndefined
-
 from engine.report.blocks import Plot, Report
 
 TAGS = {"title": "h1", "heading": "h2", "subheading": "h3"}
@@ -26,7 +24,7 @@ h3 { font-size: 1em; margin: 1.2em 0 .3em; break-after: avoid; }
 p, figcaption { white-space: pre-line; }
 .strong, .marked { font-weight: 600; }
 .faint, figcaption { color: #5b6575; font-size: .9em; }
-.warning { background: #fff3d6; padding: .5em .8em; }
+.warning { background: #fff3dc; padding: .5em .8em; }
 figure { margin: 1em 0; overflow-x: auto; }
 figcaption { margin-top: .4em; }
 img { width: 100%; height: auto; }
@@ -72,6 +70,8 @@ tr, .plot { break-inside: avoid; }
 
 def web_page(report: Report, svgs: Mapping[Plot, bytes]) -> bytes:
     """Each drawing is an image of its own, so that the names of their clips cannot collide."""
+    from jinja2 import Environment, StrictUndefined  # here, so that opening the first table does not wait for it
+
     template = Environment(autoescape=True, trim_blocks=True, undefined=StrictUndefined).from_string(TEMPLATE)
     drawings = {plot: b64encode(svg).decode() for plot, svg in svgs.items()}
     return template.render(report=report, drawings=drawings, tags=TAGS).encode(errors="replace")

@@ -1,0 +1,157 @@
+import base64
+import re
+import shutil
+import subprocess
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QApplication
+
+import engine
+from desktop.reporting.dialog import ReportDialog
+from desktop.reporting.pinning import PinDialog
+from desktop.reporting.writing import ReportWriter
+from engine.charts import Sheet
+from engine.edits.columns import RemoveColumns
+from engine.edits.step import perform
+from engine.errors import Stopped
+from engine.pins import Pin
+from engine.report.contents import Material, compose
+from engine.work import Work
+
+MARKUP = '<img src="http://example.invalid/a.png"><script>x</script> & {{ 1 }}'
+needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext (poppler-utils) is not installed")
+
+
+class WebPage(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.addresses, self.text = set(), [], ""
+        self.feed(path.read_text(encoding="utf-8"))
+        self.drawings = [base64.b64decode(each.removeprefix("data:image/svg+xml;base64,")) for each in self.addresses]
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def poppler(*command):
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+
+
+def pin(user, panel, caption):
+    user.click(panel.pin)
+    dialog = user.dialog(PinDialog)
+    user.type(dialog.caption, caption)
+    user.qtbot.keyClick(dialog.caption, Qt.Key.Key_Return)
+
+
+def open_report(user):
+    user.click(user.window.workspace.report_button)
+    return user.dialog(ReportDialog)
+
+
+def save(user, path):
+    dialog = open_report(user)
+    user.click(dialog.save_pdf if path.suffix == ".pdf" else dialog.save_html)
+    user.pick_file(path)
+
+
+def written(material, path):
+    owner = QObject()
+    ReportWriter(owner).write(material, path, path.suffix[1:], Work())
+    return path
+
+
+def test_pins_are_captioned_moved_and_removed_and_outlive_their_run(penguins, tmp_path):
+    explore = penguins.go_to("Explore").pictures
+    explore.chart.set_view_range(((35, 45), (15, 20)))
+    pin(penguins, explore, "First")
+    run, results = penguins.train(method="Linear discriminant"), penguins.window.workspace.model.pictures
+    pin(penguins, results, "Second")
+    penguins.look_at(results, "By class")
+    pin(penguins, results, "Third")
+    penguins.document.remove_run(run)
+    assert penguins.window.workspace.report_button.text() == "Report (3 pinned)…"
+    assert penguins.document.pins[0].zoom[0] == pytest.approx((35, 45)) and penguins.document.pins[1].zoom is None
+
+    dialog = open_report(penguins)
+    penguins.click(dialog.pins.down)
+    penguins.type(dialog.pins.caption, "Reworded")
+    assert [each.caption for each in penguins.document.pins] == ["Second", "Reworded", "Third"]
+    penguins.click_item(dialog.pins.list, "1.")
+    penguins.click(dialog.pins.remove)
+    dialog.reject()
+    save(penguins, tmp_path / "report.html")
+    page = WebPage(tmp_path / "report.html")
+    assert "Figure 1. Reworded (penguins.csv)" in page.text and "Second" not in page.text
+    assert "Figure 2. Third (Model 1. Linear discriminant (LDA); penguins.csv)" in page.text
+
+
+@needs_poppler
+def test_a_pdf_holds_every_section_and_draws_its_charts_as_vectors(penguins, tmp_path):
+    penguins.train(method="Naive Bayes")
+    run = penguins.train(method="Linear discriminant")
+    dialog = open_report(penguins)
+    dialog.copy.click()
+    dialog.reject()
+    save(penguins, path := tmp_path / "report.pdf")
+    text = " ".join(poppler("pdftotext", path, "-").split())
+    sections = "Result.*Warnings.*Data.*Cleaning steps.*Method and settings.*How it was tested.*Leaderboard.*Pictures"
+    assert re.search(sections, text) and run.summary in text and "1. Naive Bayes" in text
+    assert "Figure 2." in text and "Models of species" in text
+    assert QApplication.clipboard().text().startswith("The data (penguins.csv)") and "one of 2 models" in text
+    assert len(poppler("pdfimages", "-list", path).splitlines()) <= 2 + 2, "only a matrix's shading is an image"
+
+
+def test_users_text_stays_text_and_nothing_is_loaded(application, tmp_path):
+    frame = pd.DataFrame({"<b>x\x01": range(40), "<i>": [1.5, 2.5] * 20, MARKUP: ["<=50K"] * 20 + ["</td>\x02"] * 20})
+    table, note = perform(RemoveColumns(("<i>",)), engine.Table.from_frame(frame, "<u>.csv"))
+    run = engine.train(table, MARKUP, "lda", inputs=[table.names[0]])
+    pins = [Pin(engine.run_views(run)["confusion"].draw(run), MARKUP), Pin(Sheet(MARKUP, (MARKUP,), ((MARKUP,),)), "")]
+    page = WebPage(written(Material(table, run, {MARKUP: run}, pins, [(table.steps[0], note)]), tmp_path / "r.html"))
+    assert not page.tags & {"script", "b", "i", "u", "link"} and f"Figure 1. {MARKUP}" in page.text
+    assert f"{table.steps[0].title}. {note}" in page.text
+    assert [each[:5] for each in page.addresses] == ["data:"]
+    assert "<=50K" in ElementTree.fromstring(page.drawings[0]).itertext()
+
+
+@needs_poppler
+def test_nothing_is_cut_off_however_wide_or_long(application, tmp_path):
+    table = engine.Table.from_frame(pd.DataFrame({"W" * 300: [1, 2, 3]}))
+    cells = tuple(tuple(f"r{row}c{place}x" for place in range(30)) for row in range(70))
+    story = " ".join(f"w{number}x" for number in range(2_500))
+    pins = [Pin(Sheet("Wide", tuple(f"heading{place}" for place in range(30)), cells), story)]
+    pins.append(Pin(Sheet("Tall", ("a", "b"), (("first", story.replace("w", "v")),)), MARKUP))
+    boxes = poppler("pdftotext", "-bbox", written(Material(table, pins=pins), tmp_path / "r.pdf"), "-")
+    width, height = map(float, re.search(r'width="(.+?)" height="(.+?)"', boxes).groups())
+    words = re.findall(r'xMin="(.+?)" yMin="(.+?)" xMax="(.+?)" yMax="(.+?)">(.*?)<', boxes)
+    expected = {*(cell for row in cells for cell in row), *story.split(), *story.replace("w", "v").split()}
+    assert expected <= {word[4] for word in words}
+    assert sum(word[4].count("W") for word in words if set(word[4]) == {"W"}) == 300
+    for left, top, right, bottom, word in words:
+        assert min(float(left), float(top), width - float(right)) > 50 and height - float(bottom) > 20, word
+        assert word not in expected or height - float(bottom) > 50, word
+
+
+def test_a_long_sheet_says_that_it_was_shortened():
+    table = engine.Table.from_frame(pd.DataFrame({"a": [1, 2, 3]}))
+    pins = [Pin(Sheet("Rules", ("n",), tuple((number,) for number in range(1_000))), "Mine.")]
+    grid = compose(Material(table, pins=pins)).blocks[-1]
+    assert len(grid.rows) == 200 and grid.caption == "Figure 1. Mine. Only the first 200 of 1,000 rows are shown."
+
+
+@pytest.mark.parametrize("extension", ["pdf", "html"])
+def test_stopping_leaves_the_earlier_file(application, samples, tmp_path, extension):
+    run = engine.train(engine.read_table(samples / "iris.csv"), "species", "lda")
+    (path := tmp_path / f"r.{extension}").write_text("earlier")
+    work, owner = Work(lambda fraction, _: fraction >= 0.5 and work.stop()), QObject()
+    with pytest.raises(Stopped):
+        ReportWriter(owner).write(Material(run.question.table, run), path, extension, work)
+    assert path.read_text() == "earlier"
