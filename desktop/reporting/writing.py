@@ -12,6 +12,7 @@ from desktop.plots.page import SCREEN_DPI
 from desktop.plots.recording import Recording
 from desktop.reporting.pdf import pdf_of
 from engine.charts import Branches, Gallery, Panel
+from engine.explore import raster
 from engine.files.saving import write_whole
 from engine.report.blocks import Plot
 from engine.report.contents import Material, compose
@@ -50,6 +51,7 @@ class ReportWriter(QObject):
 
     def write(self, material: Material, path: Path, extension: str, work: Work) -> None:
         report = compose(material, work)
+        raster.warm_up()
         plots, recordings = report.plots, {}
         for place, plot in enumerate(plots):
             work.report(0.1 + 0.4 * place / len(plots), f"Picture {place + 1} of {len(plots)}")

@@ -7,12 +7,13 @@ import gzip
 import io
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from engine.errors import InputError
 from engine.tables.column import KINDS
 from engine.tables.kinds import convert
+from engine.tables.reading import read_source
 
 LABELS = ["oak", "elm, young", 'the "old" ash', "two\nlines", "a;b", "None", "Forêt"]
 ROWS = st.tuples(
@@ -44,9 +45,10 @@ NUMBER_STYLES = [
     below=st.sampled_from([[], [[], ["Source: the park"]], [["Total", "5", "", ""]]]),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     packed=st.booleans(),
+    quirks=st.sets(st.sampled_from(["sep line", "margin", "trailing separator", "empty row", "names again"])),
 )
 def test_any_style_reads_back_the_same(
-    read, shown, rows, separator, line_end, quoting, number, date, gap, above, below, encoding, packed
+    read, shown, rows, separator, line_end, quoting, number, date, gap, above, below, encoding, packed, quirks
 ):
     # One row that leaves no doubt about the order of day and month, or the leading zeros.
     rows = [*rows, ("oak", 0.25, datetime.date(2024, 3, 25), "00042")]
@@ -55,10 +57,18 @@ def test_any_style_reads_back_the_same(
     ]
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\r\n", quoting=quoting)
-    writer.writerows([*above, ["tree", "cost", "day", "code"], *written, *below])
+    names = ["tree", "cost", "day", "code"]
+    between = [[]] * ("empty row" in quirks) + [names] * ("names again" in quirks)
+    left, right = [""] * ("margin" in quirks), [""] * ("trailing separator" in quirks)
+    text.write(f"sep={separator}\r\n" * ("sep line" in quirks))
+    writer.writerows([*left, *row, *right] for row in [*above, names, *written[:2], *between, *written[2:], *below])
     data = text.getvalue().replace("\r\n", line_end).encode(encoding)
 
     table = read(gzip.compress(data) if packed else data)
+    # Now and then UTF-8 is taken for Western European. That must be a warning, whose offer mends it.
+    if table.notes and "Western European" in table.notes[0].text:
+        assert table.notes[0].warning
+        table = read_source(table.notes[0].offers[0].source)
 
     trees, costs, days, codes = map(list, zip(*rows, strict=True))
     assert table.names == ("tree", "cost", "day", "code")
@@ -92,6 +102,8 @@ PIECES = [*',,,;\t\n\n\n\r"" #.-%$()0129e\\', "a", "NA", "Total", "1/2/2024", "M
 
 
 @settings(max_examples=80)
-@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+@example(text='"\n"')
+@example(text="\f\n1")
+@given(text=st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
 def test_any_text(read, text):
     survives(read, text)
