@@ -30,7 +30,7 @@ class View(Generic[Subject]):
     """`further` gives the options that depend on the values of `options`, such as the range of a chosen column.
 
     They and `make` may all be slow, and may refuse. If `lasting` is given, only those options carry over to another
-    subject.
+    subject. `section` is the heading that it is listed under.
     """
 
     key: str
@@ -40,6 +40,7 @@ class View(Generic[Subject]):
     options: Callable[[Subject], tuple[Setting, ...]] = lambda _: ()
     further: Callable[[Subject, Values], tuple[Setting, ...]] = lambda _, __: ()
     lasting: tuple[str, ...] | None = None
+    section: str = ""
 
     def draw(self, subject: Subject, chosen: Values | None = None, work: Work | None = None) -> Picture:
         with serial_blas():

@@ -26,7 +26,6 @@ from desktop.widgets.text import button, label
 from engine.errors import InputError
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.search.best import SECONDS
-from engine.explain.comparison_views import comparison_views
 from engine.offers import Offer
 from engine.tasks import CLASSES_AND_NUMBERS
 
@@ -221,5 +220,4 @@ class ModelPage(Page):
         if run is None or group is None:
             self.pictures.show_subject(None, {})
             return
-        own, rivals = list(engine.run_views(run).items()), {self._document.run_name(each): each for each in group}
-        self.pictures.show_subject(run, dict([own[0], *comparison_views(rivals).items(), *own[1:]]))
+        self.pictures.show_subject(run, engine.run_views(run, {self._document.run_name(each): each for each in group}))

@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from desktop import file_dialogs, operations
 from desktop.context import Context
@@ -23,9 +23,10 @@ from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.offers import OfferButtons
 from desktop.widgets.option_bar import OptionBar
+from desktop.widgets.picture_list import PictureList
 from desktop.widgets.plot_tools import PlotTools
 from desktop.widgets.sheet_view import SheetView
-from desktop.widgets.text import button, label, tooltip
+from desktop.widgets.text import button, label
 from engine.charts import Chart, Picture
 from engine.evaluate.run import Run
 from engine.explore import raster
@@ -56,10 +57,7 @@ class PicturePanel(QWidget):
         self._started = 0.0
         self.picture: Picture | None = None
 
-        self.list = QListWidget()
-        self.list.setAccessibleName("Pictures")
-        self.list.setProperty("look", "menu")
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list = PictureList()
         self.list.currentRowChanged.connect(lambda _: self._draw(afresh=True))
         self.options = OptionBar()
         self.options.edited.connect(self._option_edited)
@@ -106,13 +104,7 @@ class PicturePanel(QWidget):
                     at: wish for at, wish in self._wishes.items() if at[0] != view.key or at[1] in view.lasting
                 }
         self._subject, self._views = subject, list(views.values())
-        self.list.blockSignals(True)
-        self.list.clear()
-        for place, view in enumerate(self._views):
-            self.list.addItem(view.label)
-            self.list.item(place).setToolTip(tooltip(view.help))
-        self.list.setCurrentRow(list(views).index(chosen) if chosen in views else 0)
-        self.list.blockSignals(False)
+        self.list.show_views(self._views, list(views).index(chosen) if chosen in views else 0)
         self._draw(afresh=True)
 
     def follow(self, subject: Any) -> None:

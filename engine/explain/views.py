@@ -1,11 +1,15 @@
 """The pictures of a run: those of its task, and those that its catalogue entry names."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 from engine.algorithms.baseline import BASELINE
 from engine.evaluate.run import Run
 from engine.explain.class_profiles import CLASS_PROFILES
 from engine.explain.class_results import CALIBRATION, CONFUSION, PER_CLASS, PRECISION_RECALL, ROC
 from engine.explain.cluster_views import AGAINST, CLUSTER_MAP, ELBOW, PROFILES, SILHOUETTE
 from engine.explain.coefficient_views import COEFFICIENTS
+from engine.explain.comparison_views import comparison_views
 from engine.explain.dendrogram import DENDROGRAM
 from engine.explain.discriminant_views import CLASS_ELLIPSES, DISCRIMINANTS
 from engine.explain.ensemble_views import BOOSTING_LOSS, ERROR_BY_TREES
@@ -36,16 +40,26 @@ from engine.models.linear import Linear
 from engine.tasks import Task
 from engine.views import View
 
-# For each task, the pictures listed before the algorithm's own, and those after.
-_OF_TASK: dict[Task, tuple[tuple[View[Run], ...], tuple[View[Run], ...]]] = {
-    "classification": (
-        (CONFUSION, REGIONS, ROC, IMPORTANCE),
-        (ALL_SCORES, WORST_ROWS, PER_CLASS, PRECISION_RECALL, CALIBRATION, METHOD),
-    ),
-    "regression": ((PREDICTED, RESIDUALS, SURFACE, IMPORTANCE), (ALL_SCORES, WORST_ROWS, METHOD)),
-    "survival": ((RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY, IMPORTANCE), (ALL_SCORES, METHOD)),
-    "clustering": ((CLUSTER_MAP, PROFILES, SILHOUETTE), (AGAINST, ALL_SCORES, METHOD)),
+Views = tuple[View[Run], ...]
+
+_EXPLAINING = (IMPORTANCE, DEPENDENCE, REASONS)
+_HOW_GOOD: dict[Task, Views] = {
+    "classification": (CONFUSION, ALL_SCORES, ROC),
+    "regression": (PREDICTED, ALL_SCORES, RESIDUALS),
+    "survival": (RISK_GROUPS, ALL_SCORES),
+    "clustering": (CLUSTER_MAP, ALL_SCORES, SILHOUETTE),
 }
+_WHY: dict[Task, Views] = {
+    "classification": (REGIONS, *_EXPLAINING),
+    "regression": (SURFACE, *_EXPLAINING),
+    "survival": (ROW_SURVIVAL, SURVIVAL_BY, *_EXPLAINING),
+    "clustering": (PROFILES, AGAINST, DEPENDENCE, REASONS),
+}
+_MISTAKES: dict[Task, Views] = {
+    "classification": (WORST_ROWS, PER_CLASS, PRECISION_RECALL, CALIBRATION),
+    "regression": (WORST_ROWS,),
+}
+_OF_SEARCH: dict[str, Views] = {"tune": (TUNING, ATTEMPTS), "find_best": (ATTEMPTS,)}
 _OF_ALGORITHM: dict[str, View[Run]] = {
     view.key: view
     for view in (
@@ -75,7 +89,7 @@ _OF_ALGORITHM: dict[str, View[Run]] = {
 }
 
 
-def _what_ifs(run: Run) -> tuple[View[Run], ...]:
+def _what_ifs(run: Run) -> Views:
     entry = run.recipe.algorithm
     if entry is BASELINE:
         return ()
@@ -87,11 +101,16 @@ def _what_ifs(run: Run) -> tuple[View[Run], ...]:
     return (*live, LEARNING_CURVE, *(sweeps if entry.settings else ()))
 
 
-def run_views(run: Run) -> dict[str, View[Run]]:
-    first, last = _OF_TASK[run.task]
-    first += (THRESHOLD_VIEW,) * (len(run.question.classes) == 2)
-    if run.search is not None:
-        first += (TUNING, ATTEMPTS) if run.search.kind == "tune" else (ATTEMPTS,)
+def run_views(run: Run, rivals: Mapping[str, Run] | None = None) -> dict[str, View[Run]]:
+    """`rivals` are the runs of its group in the leaderboard, itself among them, by name and best first."""
     entry, linear = run.recipe.algorithm, isinstance(run.model.shape, Linear)
     own = (_OF_ALGORITHM[key] for key in entry.pictures + entry.pictures_if_linear * linear)
-    return {view.key: view for view in (*first, DEPENDENCE, REASONS, *_what_ifs(run), *own, *last)}
+    threshold = (THRESHOLD_VIEW,) * (len(run.question.classes) == 2)
+    sections = {
+        "How good": (*_HOW_GOOD[run.task], *threshold, *(comparison_views(rivals).values() if rivals else ())),
+        "Why": _WHY[run.task],
+        "This method": (*(_OF_SEARCH[run.search.kind] if run.search else ()), *own, METHOD),
+        "Mistakes": _MISTAKES.get(run.task, ()),
+        "What if": _what_ifs(run),
+    }
+    return {view.key: replace(view, section=section) for section, views in sections.items() for view in views}

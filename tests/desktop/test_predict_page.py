@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -60,3 +61,9 @@ def test_a_file_is_mapped_scored_flagged_saved_and_explained(user, page, model, 
 
     user.click(page.explain)
     assert page.case.isVisible() and page.case.case.prediction.values[0] == pytest.approx(expected[0])
+
+
+def test_the_selected_row_is_the_one_explained(penguins):
+    penguins.train(method="Logistic")
+    penguins.document.select(np.arange(344) == 41)
+    assert "row 42" in penguins.look_at(penguins.window.workspace.model.pictures, "Reasons").title

@@ -170,7 +170,9 @@ def _dependence(run: Run, chosen: Values, work: Work) -> Chart:
 
 def _reasons_options(run: Run) -> tuple[Setting, ...]:
     first, rows = int(run.question.rows[0]) + 1, len(run.question.table)
-    row = Setting("row", "Row", "The row's number on the Data page. Selecting a row sets it.", "whole", first, low=1, high=rows)
+    row = Setting(
+        "row", "Row", "The row's number on the Data page. Selecting a row sets it.", "whole", first, low=1, high=rows
+    )
     return row, *class_option(run.model, "(the one predicted)")
 
 
