@@ -94,7 +94,7 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         Action(
             "&Save model…", lambda w: operations.save_model(w.context, w), "Ctrl+S", lambda w: w.context.document.run
         ),
-        _on_page("Export &model…", "export_model", "Ctrl+Shift+E"),
+        _on_page("Export &model…", "export_model", "Ctrl+Shift+M"),
         Action("Save &table as CSV…", lambda w: commands.save_table(w.context, w, "csv"), enabled=_has_table),
         Action("Save table for E&xcel…", lambda w: commands.save_table(w.context, w, "xlsx"), enabled=_has_table),
         _on_page("Save &predictions…", "save_predictions", "Ctrl+Shift+S"),

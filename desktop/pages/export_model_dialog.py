@@ -33,7 +33,7 @@ WAYS = {
     "equation": ("Equation", "The model as a sum of your columns, to paste into a document.", "Copy equation"),
     "rules": ("Rules", "The tree as sentences, to paste into a document.", "Copy rules"),
 }
-WIDTH, BUTTON_WIDTH = 700, 160
+WIDTH, BUTTON_WIDTH = 720, 200
 
 
 def export_button(context: Context, page: QWidget, chosen: Callable[[], engine.Model | None]) -> QPushButton:
@@ -77,11 +77,13 @@ class ExportModelDialog(QDialog):
         words.addWidget(label(prospect.refusal or purpose, wrap=True))
         for note in prospect.notes:
             words.addWidget(label(note.text, "warning" if note.warning else "faint", wrap=True))
+        side = column(go)
         if prospect.rows:
             self.size_form.show_settings([prospect.rows])
             self.size_form.edited.connect(lambda: go.setEnabled(self.size_form.sound))
-            words.addLayout(row(self.size_form, None))
-        card = column(row((words, 1), column(go, None), spacing=16), margin=12)
+            self.size_form.setFixedWidth(go.minimumWidth())
+            side.addWidget(self.size_form)
+        card = column(row((column(words, None), 1), column(side, None), spacing=16), margin=12)
         if prospect.offers and self._run:
             card.addLayout(row(OfferButtons(self._take, prospect.offers), None))
         return boxed(card, "card")

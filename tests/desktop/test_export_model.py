@@ -1,3 +1,4 @@
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QLabel
 
 import engine
@@ -47,3 +48,8 @@ def test_a_saved_model_exports_from_the_predict_page(user, tmp_path):
     engine.save_model(model_of("qda"), tmp_path / "saved.fsmodel")
     user.open(tmp_path / "saved.fsmodel")
     assert {way: go.isEnabled() for way, go in export_dialog(user).buttons.items()} == {"xlsx": True, "onnx": True}
+
+
+def test_no_two_menu_entries_share_a_shortcut(user):
+    shortcuts = [keys.toString() for action in user.window.findChildren(QAction) for keys in action.shortcuts()]
+    assert "Ctrl+Shift+M" in shortcuts and len(set(shortcuts)) == len(shortcuts)

@@ -33,6 +33,7 @@ def about(model: Model, columns: Sequence[Input], rows: int, notes: Sequence[Not
         ("How to use it",),
         ("Type", "On the Predict sheet, fill in a row under the blue headings. Leave empty what is not known."),
         ("Paste", "Paste a table with its own headings over the first blue heading; any order of columns will do."),
+        ("Notes", "Gaps are handled as in training. With a label that training never saw, a prediction is less sure."),
         ("Rows", f"There are formulas for {wording.count(rows, 'row')}. Export the model again for more."),
         ("Other sheets", "Working, Weights and Tables do the arithmetic. Changing them changes the predictions."),
         ("Scores",),

@@ -18,10 +18,11 @@ from engine.tables.table import unused_name
 from engine.work import Work
 
 # Every row has its own formulas, so a larger model gets fewer rows.
-USUAL_FORMULAS, MOST_FORMULAS = 60_000, 2_000_000
+USUAL_FORMULAS, MOST_FORMULAS = 200_000, 2_000_000
 FEWEST_ROWS, USUAL_ROWS, MOST_ROWS = 20, 1_000, 100_000
-GAPS = "Has gaps, which are handled as in training."
-OVERFLOW = "These numbers are too far beyond those in training to compute with; check them."
+GAPS = "Has gaps."
+OVERFLOW = "A number is too large."
+SEE_NOTE = "(see note)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class Plan:
         return Setting(
             "rows",
             "Rows",
-            "How many rows can be filled in. More make the file larger and slower.",
+            "More rows to fill in make a larger, slower file.",
             kind="whole",
             default=round(usual, 1 - len(str(usual))),
             low=1,
@@ -71,11 +72,13 @@ def _plan(model: Model, book: Book) -> Plan:
     outputs = book.together(predict_outputs(book, model.inputs, model.preparation, model.shape, raw))
     unseen, ready = book.add("Unseen label", unseen), book.guard
     book.guard = ""
-    book.guard = answered = book.add("Answered", f"IF({ready},COUNT({book.span(outputs)})={len(outputs)},FALSE)")
-    answers = {"prediction": book.add("Prediction", _prediction(book, model, outputs))}
+    answered = book.add("Answered", f"IF({ready},COUNT({book.span(outputs)})={len(outputs)},FALSE)")
+    book.guard = typed.in_use
+    answers = {"prediction": book.add("Prediction", f'IF({answered},{_prediction(book, model, outputs)},"{SEE_NOTE}")')}
+    book.guard = answered
     if model.task == "classification":
         for label, cell in zip(model.classes, outputs, strict=True):
-            answers[f"probability_{label}"] = book.add(f"Probability of {label}", cell)
+            answers[f"probability of {label}"] = book.add(f"Probability of {label}", cell)
     book.guard = typed.in_use
     remark = f'IF({unseen}<>"",{unseen},IF({typed.has_gaps},"{GAPS}",""))'
     answers["note"] = book.add("Note", f'IF({answered},{remark},IF({ready},"{OVERFLOW}",{typed.trouble}))')

@@ -42,7 +42,7 @@ def read_row(book: Book, columns: Sequence[Input]) -> Typed:
     names = book.table("Column", [each.name for each in columns])
     found = [_place(_entry(names, place), book.text(loose_name(each.name))) for place, each in enumerate(columns)]
     places = book.table("Place among the headings", found)
-    lost = f'"Exactly one column must have the heading “"&INDEX({names},MATCH(0,{places},0))&"”."'
+    lost = f'"Head one column “"&INDEX({names},MATCH(0,{places},0))&"”."'
     in_use = book.add("Row in use", f"COUNTA(INDEX({TYPED},{ROW},0))>0")
     book.guard = book.add("Headings found", f"AND({in_use},MIN({places})>0)")
     own_marks = [mark for each in columns if each.continuous for mark in each.style.gap_marks]
@@ -53,8 +53,7 @@ def read_row(book: Book, columns: Sequence[Input]) -> Typed:
     ]
     trouble = '""'
     if numbers := [each for each in columns if each.continuous]:
-        wanted = {"number": "a number, or leave it empty", "date": "a date, or leave it empty"}
-        advice = [f"{wording.quoted(each.name)} holds text; type {wanted[each.kind]}." for each in numbers]
+        advice = [f"{wording.quoted(each.name)} must be a {each.kind}." for each in numbers]
         first = f"MATCH({UNREADABLE},{book.span(cells[: len(numbers)])},0)"
         trouble = f'IFERROR(INDEX({book.table("Advice", advice)},{first}),"")'
     headed, book.guard = book.guard, in_use
@@ -106,7 +105,7 @@ def raw_row(book: Book, inputs: Sequence[Input], cells: dict[str, str]) -> tuple
     }
     unseen = '""'
     if codes:
-        notes = [f"{wording.quoted(name)} has a label that training never saw, so this is less sure." for name in codes]
+        notes = [f"{wording.quoted(name)} has an unseen label." for name in codes]
         first = f"MATCH({UNSEEN_CODE},{book.span(list(codes.values()))},0)"
         unseen = f'IFERROR(INDEX({book.table("Note", notes)},{first}),"")'
     return [codes.get(each.name) or cells[each.name] for each in inputs], unseen
@@ -124,7 +123,10 @@ def _code(book: Book, column: Input, label: str) -> str:
     return f'IF(TRIM({label})="",{len(column.levels) + 1},IF({exact}>0,{exact},{loose}))'
 
 
-def shown(cell: str) -> str:
-    """For the Predict sheet: the value of this cell in the same row of the Working sheet."""
+def shown(cell: str, rows: int) -> str:
+    """For the Predict sheet: the value of this cell in the same row of the Working sheet.
+
+    Inserting a row pushes the last of these below the end of that sheet, where it would otherwise show 0.
+    """
     column = cell.removesuffix(ROW)
-    return f"INDEX({WORKING}!${column}:${column},ROW())"
+    return f'IF(ROW()>{rows + 1},"",INDEX({WORKING}!${column}:${column},ROW()))'

@@ -17,19 +17,19 @@ from engine.work import Work
 
 # A pasted table may have this many columns that the model does not use.
 SPARE_COLUMNS = 250
-HEADING = {"bold": True, "text_wrap": True, "valign": "vcenter", "num_format": "@"}
+HEADING = {"bold": True, "text_wrap": True, "align": "center", "valign": "vcenter", "num_format": "@"}
 ANSWER = {"bg_color": "#F2F2F2", "border": 1, "border_color": "#D9D9D9"}
 LOOKS: dict[str, dict[str, Any]] = {
     "heading": HEADING,
     "input heading": HEADING | {"bg_color": "#0B62A4", "font_color": "#FFFFFF"},
     "answer heading": HEADING | {"bg_color": "#404040", "font_color": "#FFFFFF"},
-    "prediction": ANSWER | {"bold": True},
-    "probability": ANSWER | {"num_format": "0.0%"},
+    "prediction": ANSWER | {"bold": True, "align": "center"},
+    "probability": ANSWER | {"num_format": "0.0%", "align": "center"},
     "note": ANSWER | {"font_color": "#8A4B00", "shrink": True},
-    "number": {},
-    "date": {"num_format": "yyyy-mm-dd"},
+    "number": {"align": "center"},
+    "date": {"num_format": "yyyy-mm-dd", "align": "center"},
     # As text, so that 007, 1-2 and =high stay as they are typed.
-    "category": {"num_format": "@"},
+    "category": {"num_format": "@", "align": "center"},
     "section": {"bold": True, "font_size": 13, "bottom": 1, "font_color": "#0B62A4"},
     "prose": {"text_wrap": True, "valign": "top", "align": "left"},
     "score": {"num_format": "#,##0.000", "valign": "top", "align": "left"},
@@ -43,7 +43,9 @@ RULES: dict[str, dict[str, Any]] = {
         "error_message": "The model never saw this label, so its prediction will be less sure.",
     },
 }
-ABOUT_WIDTHS = (28, 18, 80)
+NOTE_WIDTH, ABOUT_WIDTHS = 24, (28, 18, 80)
+# With more columns of answers than this, the sheet opens scrolled to those that are filled in.
+MOST_ANSWERS_IN_VIEW = 6
 LINE_HEIGHT = 15
 
 
@@ -89,19 +91,20 @@ class _Sheet:
 
 def _write_predict(sheet: _Sheet, plan: Plan, rows: int, work: Work) -> None:
     first = len(plan.answers)
+    sheet.cells.set_row(0, 2 * LINE_HEIGHT + 2)
     looks = ["prediction", *["probability"] * (first - 2), "note"]
     for place, (heading, look) in enumerate(zip(plan.answers, looks, strict=True)):
-        sheet.cells.set_column(place, place, 44 if look == "note" else _width([heading, *plan.classes]))
+        sheet.cells.set_column(place, place, NOTE_WIDTH if look == "note" else _width(["probability", *plan.classes]))
         sheet.put(0, place, heading, "answer heading")
     for place, column in enumerate(plan.columns, first):
-        sheet.cells.set_column(place, place, _width([column.name, *column.levels]), sheet.looks[column.kind])
+        sheet.cells.set_column(place, place, _width([column.name, *column.levels, "yyyy-mm-dd" * (column.kind == "date")]), sheet.looks[column.kind])
         sheet.put(0, place, column.name, "input heading")
         if column.continuous or column.name in plan.lists:
             source = {} if column.continuous else {"source": f"={plan.lists[column.name]}"}
             sheet.cells.data_validation(1, place, rows, place, RULES[column.kind] | source)
-    sheet.cells.freeze_panes(1, 1)
+    sheet.cells.freeze_panes(1, 1, 1, 1 if first <= MOST_ANSWERS_IN_VIEW else first - 1)
     sheet.cells.set_selection(1, first, 1, first)
-    formulas = [Formula(shown(cell)) for cell in plan.answers.values()]
+    formulas = [Formula(shown(cell, rows)) for cell in plan.answers.values()]
     for row in range(1, rows + 1):
         work.report(row / rows)
         for place, (formula, look) in enumerate(zip(formulas, looks, strict=True)):
@@ -110,7 +113,7 @@ def _write_predict(sheet: _Sheet, plan: Plan, rows: int, work: Work) -> None:
 
 
 def _width(texts: Sequence[str]) -> int:
-    return min(max(*map(len, texts), 9) + 3, 32)
+    return min(max(*map(len, texts), 7) + 2, 32)
 
 
 def _write_about(sheet: _Sheet, lines: Sequence[Line]) -> None:

@@ -38,9 +38,9 @@ TYPED = [
     ([1.5, "2024-03-05", " North "], [1.5, "2024-03-05", "north"], ""),
     (["NA", "#N/A", "south"], [None, None, "south"], "Has gaps"),
     ([9999, 45_356.5, "?"], [None, "2024-03-05 12:00", None], "Has gaps"),
-    ([2, 45_356, "n*"], [2, "2024-03-05", "n*"], "“ward” has a label that training never saw"),
-    (["2,5 mg", 45_356, "north"], None, "“dose” holds text"),
-    ([2, "03/05/2024", "north"], None, "“seen” holds text"),
+    ([2, 45_356, "n*"], [2, "2024-03-05", "n*"], "“ward” has an unseen label"),
+    (["2,5 mg", 45_356, "north"], None, "“dose” must be a number"),
+    ([2, "03/05/2024", "north"], None, "“seen” must be a date"),
     ([None, None, None], None, ""),
 ]
 
@@ -107,7 +107,7 @@ def test_what_is_typed_is_understood_or_remarked_on(workbooks):
     for value, note, (_, meant, words) in zip(values, notes, TYPED, strict=True):
         assert note.startswith(words) and bool(note) == bool(words)
         if meant is None:
-            assert value == ""
+            assert value == ("(see note)" if words else "")
         else:
             row = table_of(dose=np.array(meant[:1], float), seen=pd.to_datetime(meant[1:2]), ward=meant[2:])
             assert value == pytest.approx(typing_model().predict(row).values[0])
@@ -116,7 +116,7 @@ def test_what_is_typed_is_understood_or_remarked_on(workbooks):
 @needs_libreoffice
 @pytest.mark.parametrize(("case", "name"), [("no heading", "seen"), ("two headings", "dose")])
 def test_a_heading_in_doubt_gives_no_prediction(case, name, workbooks):
-    assert answers(workbooks[case], 1) == ([""], None, [f"Exactly one column must have the heading “{name}”."])
+    assert answers(workbooks[case], 1) == (["(see note)"], None, [f"Head one column “{name}”."])
 
 
 def test_the_workbook_has_lists_a_description_and_none_of_the_users_text_in_a_formula(tmp_path):
