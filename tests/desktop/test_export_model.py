@@ -52,4 +52,5 @@ def test_a_saved_model_exports_from_the_predict_page(user, tmp_path):
 
 def test_no_two_menu_entries_share_a_shortcut(user):
     shortcuts = [keys.toString() for action in user.window.findChildren(QAction) for keys in action.shortcuts()]
+    shortcuts = [keys for keys in shortcuts if keys]
     assert "Ctrl+Shift+M" in shortcuts and len(set(shortcuts)) == len(shortcuts)
