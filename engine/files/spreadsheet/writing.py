@@ -97,7 +97,12 @@ def _write_predict(sheet: _Sheet, plan: Plan, rows: int, work: Work) -> None:
         sheet.cells.set_column(place, place, NOTE_WIDTH if look == "note" else _width(["probability", *plan.classes]))
         sheet.put(0, place, heading, "answer heading")
     for place, column in enumerate(plan.columns, first):
-        sheet.cells.set_column(place, place, _width([column.name, *column.levels, "yyyy-mm-dd" * (column.kind == "date")]), sheet.looks[column.kind])
+        sheet.cells.set_column(
+            place,
+            place,
+            _width([column.name, *column.levels, "yyyy-mm-dd" * (column.kind == "date")]),
+            sheet.looks[column.kind],
+        )
         sheet.put(0, place, column.name, "input heading")
         if column.continuous or column.name in plan.lists:
             source = {} if column.continuous else {"source": f"={plan.lists[column.name]}"}
