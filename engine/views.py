@@ -1,8 +1,8 @@
 """A picture that the user can ask for, with the options that it offers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from engine.charts import Picture
@@ -64,6 +64,10 @@ class View(Generic[Subject]):
                 return Drawing(options, values, self.make(subject, values, work))
         except InputError as refusal:
             return Drawing(options, values, str(refusal), refusal.offers)
+
+
+def listed(sections: Mapping[str, Iterable[View[Subject]]]) -> dict[str, View[Subject]]:
+    return {view.key: replace(view, section=section) for section, views in sections.items() for view in views}
 
 
 def _granted(options: tuple[Setting, ...], wishes: Values) -> Values:

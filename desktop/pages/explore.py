@@ -66,7 +66,7 @@ class ExplorePage(Page):
         if target and target != self._target:
             self._target = target
             self.pictures.wish(GAPS.key, target=target)
-            if self.currentIndex() and self.pictures.view is GAPS:
+            if self.currentIndex() and self.pictures.view.key == GAPS.key:
                 self.pictures.show_view(GAPS.key)
 
     def _option_edited(self, control: Control) -> None:

@@ -1,7 +1,6 @@
 """The pictures of a run: those of its task, and those that its catalogue entry names."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from engine.algorithms.baseline import BASELINE
 from engine.evaluate.run import Run
@@ -38,7 +37,7 @@ from engine.explain.what_if.validation_curve import VALIDATION_CURVE
 from engine.explain.worst_rows import WORST_ROWS
 from engine.models.linear import Linear
 from engine.tasks import Task
-from engine.views import View
+from engine.views import View, listed
 
 Views = tuple[View[Run], ...]
 
@@ -113,4 +112,4 @@ def run_views(run: Run, rivals: Mapping[str, Run] | None = None) -> dict[str, Vi
         "Mistakes": _MISTAKES.get(run.task, ()),
         "What if": _what_ifs(run),
     }
-    return {view.key: replace(view, section=section) for section, views in sections.items() for view in views}
+    return listed(sections)

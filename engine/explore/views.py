@@ -17,15 +17,15 @@ from engine.explore.scatter import SCATTER
 from engine.explore.timeline import TIMELINE
 from engine.tables.column import Column
 from engine.tables.table import Table
-from engine.views import View
+from engine.views import View, listed
 
-TABLE_VIEWS: dict[str, View[Table]] = {
-    view.key: view
-    for view in (
-        *(HISTOGRAM, COUNTS, BOX, VIOLIN, SCATTER, DENSITY, CROSS_TABLE, TIMELINE),
-        *(RELATED, CORRELATIONS, MATRIX, PCA, GAPS, GAP_MAP, PMF, ECDF, FITS, PRIOR),
-    )
+_SECTIONS = {
+    "One column": (HISTOGRAM, COUNTS, BOX, VIOLIN),
+    "Two columns": (SCATTER, DENSITY, CROSS_TABLE, TIMELINE),
+    "Whole table": (RELATED, CORRELATIONS, MATRIX, PCA, GAPS, GAP_MAP),
+    "Distributions": (PMF, ECDF, FITS, PRIOR),
 }
+TABLE_VIEWS: dict[str, View[Table]] = listed(_SECTIONS)
 
 
 def first_view(table: Table) -> View[Table]:
@@ -43,4 +43,4 @@ def views_of(column: Column) -> list[View[Table]]:
 def view_for(column: Column, current: View[Table]) -> View[Table]:
     """The picture in which to show a column that the user has picked while looking at `current`."""
     views = views_of(column)
-    return current if current in views else views[0]
+    return current if current.key in {view.key for view in views} else views[0]

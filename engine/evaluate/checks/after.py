@@ -20,6 +20,7 @@ FORESTS = {"random_forest", "survival_forest", "bagging"}
 # Settings that restrain a model as they rise, and by what factor to raise them.
 RESTRAINTS = {"min_leaf": 5, "neighbours": 3, "penalty": 10}
 STANDARD_ERRORS = 3
+GOOD_RANKING = 0.7
 
 
 def baseline_notes(run: Run) -> list[Note]:
@@ -57,6 +58,13 @@ def overfitting_notes(run: Run) -> list[Note]:
     seen, unseen, floor = (scores.get(name) for scores in (run.training_scores, run.scores, run.baseline_scores))
     if seen is None or unseen is None or floor is None or run.recipe.algorithm is BASELINE:
         return []
+    if (
+        run.algorithm in FORESTS
+        and run.held_out
+        and _ranks_well(run, run.held_out)
+        and run.scores["roc_auc"] >= GOOD_RANKING
+    ):
+        return []  # with a rare class, accuracy hides how much carries over
     kept = KEPT_BY_FORESTS if run.algorithm in FORESTS else KEPT
     within_luck = seen <= run.intervals.get(name, (unseen, unseen))[1]
     if seen - unseen < LEAST_GAP or seen - floor < LEAST_GAP or unseen - floor >= kept * (seen - floor) or within_luck:

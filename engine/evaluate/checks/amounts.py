@@ -10,7 +10,7 @@ from engine.tables.column import Column
 
 FEWEST_ROWS_TO_JUDGE = 30
 RARE_CLASS = 5
-LOPSIDED = 9
+LOPSIDED = 6
 
 
 def size_notes(rows: int, inputs: int) -> list[Note]:

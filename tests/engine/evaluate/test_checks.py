@@ -181,3 +181,9 @@ def test_a_second_method_does_not_pay_for_the_checks_again(monkeypatch):
     for name in ("leak_notes", "twin_notes", "copy_notes", "repeated_subject", "time_notes"):
         monkeypatch.delattr(before, name)
     assert engine.train(**asked | {"algorithm": "lda"}).scores["accuracy"] > 0.7
+
+
+def test_a_forest_that_ranks_a_rare_class_well_is_warned_of_the_balance_and_not_of_overfitting(shared):
+    table = engine.read_table(shared / "data" / "bench" / "bank_marketing_semicolon.csv")
+    (warning,) = (note for note in engine.train(table, "y").notes if note.warning)
+    assert "unbalanced" in str(warning)
