@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QWidget
 
 from desktop import file_dialogs, operations, preferences
 from desktop.actions import build_menus
 from desktop.context import Context
-from desktop.help_window import HelpWindow
+from desktop.help.topics import topic_of
+from desktop.help.window import HelpWindow
 from desktop.importing import opening
+from desktop.keyboard import Keyboard
 from desktop.pages.page import Abilities
 from desktop.pages.start import StartPage
 from desktop.widgets.banner import Banner
@@ -46,6 +48,7 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(self.context)
         self.setStatusBar(self.status)
         build_menus(self)
+        Keyboard(self, self.show_help)
 
         document = self.context.document
         document.table_opened.connect(self._show_table)
@@ -82,9 +85,9 @@ class MainWindow(QMainWindow):
         file_dialogs.ask_to_open(self, "Open", kinds, lambda path: operations.open_file(self.context, path))
 
     def show_help(self, page: str = "") -> None:
-        self.help_window = self.help_window or HelpWindow(self)
+        self.help_window = self.help_window or HelpWindow()
         on_show = self.workspace.page.manual if self.workspace and self.workspace.isVisible() else "index.md"
-        self.help_window.show_page(page or on_show)
+        self.help_window.show_topic(page or topic_of(QApplication.focusWidget()) or on_show)
 
     def show_about(self) -> None:
         text = (
@@ -128,6 +131,8 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         preferences.store("geometry", self.saveGeometry())
         self.hide()
+        if self.help_window:
+            self.help_window.close()
         self.context.compiler.shut_down()
         self.context.jobs.shut_down(SECONDS_TO_STOP)
         super().closeEvent(event)

@@ -30,6 +30,8 @@ RENAMING = ("sheet", "encoding", "separator", "header_row")
 class ImportDialog(QDialog):
     """`then` is given the source with the chosen options. Nothing is opened before that."""
 
+    manual = "reading.md#import-options"
+
     def __init__(self, context: Context, parent: QWidget, source: Source, then: Callable[[Source], None]) -> None:
         super().__init__(parent.window())
         self.setWindowTitle(f"Import options for {source.name}".replace("[*]", "[*][*]"))

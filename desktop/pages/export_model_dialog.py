@@ -50,6 +50,8 @@ def export_button(context: Context, page: QWidget, chosen: Callable[[], engine.M
 
 
 class ExportModelDialog(QDialog):
+    manual = "exporting.md"
+
     def __init__(self, context: Context, window: QWidget, model: engine.Model, found: dict[str, Prospect]) -> None:
         super().__init__(window)
         self._context, self._window, self._model = context, window, model

@@ -14,6 +14,8 @@ TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
 class InputsDialog(QDialog):
+    manual = "modelling.md#the-form"
+
     def __init__(
         self, parent: QWidget, columns: Sequence[Column], chosen: Collection[str], images: bool = False
     ) -> None:

@@ -21,6 +21,8 @@ MOST_ROWS_IN_VIEW = 7
 class Leaderboard(QTreeWidget):
     """Each group has a heading row of its own, since its scores depend on its task."""
 
+    manual = "modelling.md#the-list-of-runs"
+
     def __init__(self, context: Context) -> None:
         super().__init__(columnCount=5)
         self.setHeaderHidden(True)

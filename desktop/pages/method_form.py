@@ -9,6 +9,7 @@ from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
 from desktop.context import Context
+from desktop.help.manual import about
 from desktop.widgets.controls import GroupedChoice
 from desktop.widgets.layouts import column
 from desktop.widgets.settings_form import SettingsForm
@@ -50,6 +51,10 @@ class MethodForm(QWidget):
     @property
     def algorithm(self) -> Algorithm:
         return ALGORITHMS[self.method.value]
+
+    @property
+    def manual(self) -> str:
+        return about(self.algorithm.label, ("methods.md",))
 
     def arguments(self) -> dict[str, Any]:
         return {"algorithm": self.algorithm.key, "settings": self.settings.typed()}

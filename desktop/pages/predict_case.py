@@ -22,6 +22,8 @@ TYPICAL = "These start as typical values from training. Change them to your case
 
 
 class CasePanel(QWidget):
+    manual = "predicting.md#one-case"
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context

@@ -30,6 +30,8 @@ class _Asking(QDialog):
 
 
 class BudgetDialog(_Asking):
+    manual = "searching.md#find-best"
+
     def __init__(self, parent: QWidget, seconds: Any) -> None:
         super().__init__(parent, "Find best")
         self.form.show_settings([SECONDS], {"seconds": SECONDS.check(seconds)})
@@ -46,6 +48,8 @@ class BudgetDialog(_Asking):
 
 
 class TuningDialog(_Asking):
+    manual = "searching.md#tune"
+
     def __init__(self, parent: QWidget, algorithm: Algorithm, task: Task, settings: Values) -> None:
         super().__init__(parent, f"Tune {algorithm.label}")
         self._algorithm, self._task, self._declared = algorithm, task, algorithm.settings_for(task)

@@ -20,6 +20,8 @@ from engine.tables.table import Table
 
 
 class TestingForm(QWidget):
+    manual = "modelling.md#testing"
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context

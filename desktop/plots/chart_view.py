@@ -4,11 +4,12 @@ In a tree diagram, a click folds or unfolds a box. `selector` picks rows.
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QKeySequence, QMouseEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QGraphicsView, QLabel, QVBoxLayout, QWidget
 
 from desktop.plots.figure import BLANK, Figure
@@ -20,6 +21,16 @@ from engine.charts import Chart
 
 POINTER_GAP = 14
 WIDEST_READ_OUT = 380
+# Across and up, as shares of the view, and by what factor it widens.
+KEY_MOVES = {
+    "Left": (-0.1, 0, 1),
+    "Right": (0.1, 0, 1),
+    "Up": (0, 0.1, 1),
+    "Down": (0, -0.1, 1),
+    "+": (0, 0, 0.8),
+    "=": (0, 0, 0.8),
+    "-": (0, 0, 1.25),
+}
 
 
 class ChartView(QWidget):
@@ -46,13 +57,18 @@ class ChartView(QWidget):
         layout.addWidget(self.canvas)
         self.setMinimumSize(240, 160)
         self.set_theme(theme)
+        for keys, move in KEY_MOVES.items():
+            QShortcut(
+                QKeySequence(keys), self.canvas, partial(self._nudge, *move), context=Qt.ShortcutContext.WidgetShortcut
+            )
+        QShortcut(QKeySequence("Home"), self.canvas, self.reset_view, context=Qt.ShortcutContext.WidgetShortcut)
 
     def show_chart(self, chart: Chart, keep_view: bool = False) -> None:
         """With `keep_view`, the user's zoom survives; a view that they have not moved still fits the new chart."""
         self._moved = self._moved and keep_view
         self.chart = chart
-        self.setAccessibleName(chart.title)
-        self.setAccessibleDescription(chart.caption)
+        self.canvas.setAccessibleName(chart.title)
+        self.canvas.setAccessibleDescription(chart.caption)
         self._draw()
 
     def show_selection(self, selection: np.ndarray | None) -> None:
@@ -141,6 +157,13 @@ class ChartView(QWidget):
         self.read_out.hide()
         self.selector.cancel()
         self.figure.draw(self.chart or BLANK, self._theme, self.zoom())
+
+    def _nudge(self, across: float, up: float, scale: float) -> None:
+        box, chart = self.figure.box, self.chart or BLANK
+        view, self._moved = box.viewRect(), True
+        across, up = -across if chart.x.reverse else across, -up if chart.y.reverse else up
+        box.translateBy((across * view.width(), up * view.height()))
+        box.scaleBy((scale, scale))
 
     def _note_move(self, *_: object) -> None:
         self._moved = True

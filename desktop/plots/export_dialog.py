@@ -31,6 +31,8 @@ MOST_PIXELS = 50_000_000
 class ExportDialog(QDialog):
     """After `exec()` is accepted, `choice` is the answer; it is offered again next time."""
 
+    manual = "exploring.md#in-every-picture"
+
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export picture")

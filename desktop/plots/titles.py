@@ -39,6 +39,8 @@ def reworded(chart: Chart, wordings: Wordings) -> Chart:
 
 
 class TitlesDialog(QDialog):
+    manual = "exploring.md#in-every-picture"
+
     def __init__(self, chart: Chart, wordings: Wordings, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Titles")

@@ -22,6 +22,8 @@ def caption_box(text: str = "") -> QPlainTextEdit:
 
 
 class PinDialog(QDialog):
+    manual = "reports.md#pinning-pictures"
+
     def __init__(self, picture: Picture, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Pin to the report")

@@ -30,6 +30,8 @@ def _opening(note: Note) -> str:
 class Cautions(QWidget):
     """`read` gives the form's arguments for `train`, and `write` sets the form to those of a remedy."""
 
+    manual = "warnings.md#before-training"
+
     def __init__(self, context: Context, read: Callable[[], Arguments], write: Callable[[Arguments], None]) -> None:
         super().__init__()
         self._context, self._read, self._write = context, read, write

@@ -1,6 +1,6 @@
 """Rows, columns and a row that wraps."""
 
-from PySide6.QtCore import QPoint, QRect, QSize
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QLayoutItem, QScrollArea, QVBoxLayout, QWidget
 
 # A widget or layout, with its stretch if it has any; None is stretchy space.
@@ -39,6 +39,7 @@ def boxed(layout: QLayout, look: str = "") -> QFrame:
 def scrolling(layout: QLayout) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(boxed(layout))
     return area
 

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from desktop import file_dialogs, operations
 from desktop.context import Context
+from desktop.help.topics import picture_topic
 from desktop.pages.page import Abilities
 from desktop.plots.chart_view import ChartView
 from desktop.plots.export import ExportChoice, copy_chart, render_chart
@@ -94,6 +95,11 @@ class PicturePanel(QWidget):
     @property
     def keys(self) -> list[str]:
         return [view.key for view in self._views]
+
+    @property
+    def manual(self) -> str:
+        task = self._subject.task if isinstance(self._subject, Run) else None
+        return picture_topic(self.view.label, task) if self._views else ""
 
     def show_subject(self, subject: Any, views: Mapping[str, View[Any]]) -> None:
         """The picture that was on show stays chosen if this subject has it too."""

@@ -42,6 +42,8 @@ class _Question(QWidget):
 class EditDialog(QDialog):
     """It stays open until the step has been taken, so that a refusal loses nothing that was typed."""
 
+    manual = "cleaning.md"
+
     def __init__(self, context: Context, parent: QWidget, key: str, title: str) -> None:
         document = context.document
         assert document.table is not None

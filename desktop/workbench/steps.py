@@ -29,6 +29,8 @@ class _Wrapping(QStyledItemDelegate):
 
 
 class StepList(QWidget):
+    manual = "cleaning.md#steps-and-models"
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context

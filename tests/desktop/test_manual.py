@@ -28,4 +28,4 @@ def test_help_opens_at_the_page_on_show_and_lists_every_page(penguins):
     penguins.menu("Help", "Manual")
     manual = penguins.window.help_window
     assert manual.browser.toPlainText().startswith("Training and judging")
-    assert set(manual.pages) == {page.name for page in DOCS.glob("*.md")}
+    assert set(manual.addresses) == {page.name for page in DOCS.glob("*.md")}
