@@ -106,6 +106,7 @@ def main():
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--columns", type=int, default=5_000)
     parser.add_argument("--cpu", action="store_true")
+    parser.add_argument("--panning", action="store_true", help="leave out the pictures")
     arguments = parser.parse_args()
     clock = time.process_time if arguments.cpu else time.perf_counter
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -117,8 +118,9 @@ def main():
     application.processEvents()
     table = invented(arguments.rows, 20)
     speed_up = panning(table, view, clock)
-    pictures(table, view, clock)
-    pictures(invented(1_000, arguments.columns), view, clock)
+    if not arguments.panning:
+        pictures(table, view, clock)
+        pictures(invented(1_000, arguments.columns), view, clock)
     return int(speed_up < LEAST_SPEED_UP)
 
 

@@ -9,46 +9,23 @@ inflate. The exit status is 1 if a pause is over half a second.
 
 import argparse
 import sys
-import tempfile
-import time
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import Qt
 
 import engine
 from desktop import operations
-from desktop.app import set_up
-from desktop.window import MainWindow
 from desktop.workbench import commands
 from desktop.workbench.edit_dialog import EditDialog
 from engine.edits.conditions import Condition
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.picked import EditCell
 from engine.edits.rows import FilterRows
+from tests.benchmarks.pauses import measure, real_window
 from tests.benchmarks.reading import mixed, numbers
 
 LONGEST_PAUSE = 0.5
 WIDE_ROWS = 1_000
-
-
-def measure(window, action):
-    """The longest pause, by the clock and in the thread's own time, and how long the whole action took."""
-    ticks, loop, timer = [], QEventLoop(), QTimer(interval=5)
-
-    def tick():
-        ticks.append((time.perf_counter(), time.thread_time()))
-
-    timer.timeout.connect(tick)
-    timer.timeout.connect(lambda: window.context.jobs.idle and loop.quit())
-    tick()
-    action()
-    timer.start()
-    loop.exec()
-    timer.stop()
-    window.repaint()
-    tick()
-    return *np.diff(ticks, axis=0).max(axis=0), ticks[-1][0] - ticks[0][0]
 
 
 def actions(window, table):
@@ -90,14 +67,7 @@ def main():
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--columns", type=int, default=5_000)
     options, random, worst = parser.parse_args(), np.random.default_rng(0), 0.0
-    application = QApplication([])
-    set_up(application)
-    with tempfile.TemporaryDirectory() as folder:
-        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        window = MainWindow()
-        window.resize(1366, 730)
-        window.show()
+    with real_window() as window:
         window.show_page("Data")
         for shape in options.shapes:
             frame = mixed(options.rows, random) if shape == "long" else numbers(WIDE_ROWS, random, options.columns)
@@ -107,7 +77,6 @@ def main():
                 pause, own, total = measure(window, action)
                 print(f"{name:28} {pause:6.2f} {own:6.2f} {total:7.2f}", flush=True)
                 worst = max(worst, pause)
-        window.close()
     return int(worst > LONGEST_PAUSE)
 
 
