@@ -26,7 +26,6 @@ from desktop.widgets.text import button, label
 from engine.errors import InputError
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.search.best import SECONDS
-from engine.explain.comparison_views import comparison_views
 from engine.offers import Offer
 from engine.tasks import CLASSES_AND_NUMBERS
 
@@ -111,6 +110,7 @@ class ModelPage(Page):
         self._document.run_chosen.connect(self._show_run)
         self._document.runs_changed.connect(lambda: self.leaderboard.setVisible(bool(self._document.runs)))
         self._document.runs_changed.connect(self._show_pictures)
+        self._document.selection_changed.connect(self._explain_selected_row)
         context.jobs.changed.connect(self._show_whether_training)
 
     def abilities(self) -> Abilities:
@@ -197,6 +197,11 @@ class ModelPage(Page):
 
         return attempt
 
+    def _explain_selected_row(self) -> None:
+        document = self._document
+        if document.selection is not None and document.run and document.has_rows_of(document.run.question.table):
+            self.pictures.wish("reasons", row=int(document.selection.argmax()) + 1)
+
     def _show_search(self, key: str) -> None:
         if key in self.pictures.keys:
             self.pictures.show_view(key)
@@ -215,5 +220,4 @@ class ModelPage(Page):
         if run is None or group is None:
             self.pictures.show_subject(None, {})
             return
-        own, rivals = list(engine.run_views(run).items()), {self._document.run_name(each): each for each in group}
-        self.pictures.show_subject(run, dict([own[0], *comparison_views(rivals).items(), *own[1:]]))
+        self.pictures.show_subject(run, engine.run_views(run, {self._document.run_name(each): each for each in group}))

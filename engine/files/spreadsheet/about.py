@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine import wording
-from engine.algorithms.catalogue import ALGORITHMS
+from engine.algorithms.blend import BLEND, MAKERS, members_of
 from engine.evaluate.scores import SCORES
 from engine.models.model import Model
 from engine.notes import Note
@@ -14,7 +14,7 @@ Line = tuple[str] | tuple[str, str] | tuple[str, str | float, str]
 
 
 def about(model: Model, columns: Sequence[Input], rows: int, notes: Sequence[Note]) -> list[Line]:
-    method = ALGORITHMS[model.algorithm]
+    method = MAKERS[model.algorithm]
     settings = [
         (each.label, each.show(model.settings[each.name]), each.help)
         for each in method.settings_for(model.task)
@@ -33,6 +33,7 @@ def about(model: Model, columns: Sequence[Input], rows: int, notes: Sequence[Not
         ("How to use it",),
         ("Type", "On the Predict sheet, fill in a row under the blue headings. Leave empty what is not known."),
         ("Paste", "Paste a table with its own headings over the first blue heading; any order of columns will do."),
+        ("Notes", "Gaps are handled as in training. With a label that training never saw, a prediction is less sure."),
         ("Rows", f"There are formulas for {wording.count(rows, 'row')}. Export the model again for more."),
         ("Other sheets", "Working, Weights and Tables do the arithmetic. Changing them changes the predictions."),
         ("Scores",),
@@ -40,9 +41,15 @@ def about(model: Model, columns: Sequence[Input], rows: int, notes: Sequence[Not
         ("Columns to fill in",),
         *((each.name, _kind(each)) for each in columns),
         ("Settings",),
+        *_members(model),
         *settings,
     ]
     return [line for line, after in zip(lines, [*lines[1:], ("",)], strict=True) if len(line) > 1 or len(after) > 1]
+
+
+def _members(model: Model) -> list[Line]:
+    members = members_of(model.settings, len(model.classes)) if model.algorithm == BLEND.key else []
+    return [(method.label, weight, "Its weight in the blend.") for method, _, weight in members]
 
 
 def _kind(column: Input) -> str:

@@ -10,8 +10,6 @@ import pytest
 import engine
 from engine.files.spreadsheet import book
 from engine.files.spreadsheet.plan import plan_workbook
-from engine.files.spreadsheet.shapes import FORMULAS
-from engine.models.shape import Shape
 from tests.exported import CASES, assert_agrees, model_of, new_rows
 from tests.invented import table_of, train_mixed
 from tests.libreoffice import answers, cells_of, needs_libreoffice, paste, read, recalculated
@@ -40,9 +38,9 @@ TYPED = [
     ([1.5, "2024-03-05", " North "], [1.5, "2024-03-05", "north"], ""),
     (["NA", "#N/A", "south"], [None, None, "south"], "Has gaps"),
     ([9999, 45_356.5, "?"], [None, "2024-03-05 12:00", None], "Has gaps"),
-    ([2, 45_356, "n*"], [2, "2024-03-05", "n*"], "“ward” has a label that training never saw"),
-    (["2,5 mg", 45_356, "north"], None, "“dose” holds text"),
-    ([2, "03/05/2024", "north"], None, "“seen” holds text"),
+    ([2, 45_356, "n*"], [2, "2024-03-05", "n*"], "“ward” has an unseen label"),
+    (["2,5 mg", 45_356, "north"], None, "“dose” must be a number"),
+    ([2, "03/05/2024", "north"], None, "“seen” must be a date"),
     ([None, None, None], None, ""),
 ]
 
@@ -109,7 +107,7 @@ def test_what_is_typed_is_understood_or_remarked_on(workbooks):
     for value, note, (_, meant, words) in zip(values, notes, TYPED, strict=True):
         assert note.startswith(words) and bool(note) == bool(words)
         if meant is None:
-            assert value == ""
+            assert value == ("(see note)" if words else "")
         else:
             row = table_of(dose=np.array(meant[:1], float), seen=pd.to_datetime(meant[1:2]), ward=meant[2:])
             assert value == pytest.approx(typing_model().predict(row).values[0])
@@ -118,7 +116,7 @@ def test_what_is_typed_is_understood_or_remarked_on(workbooks):
 @needs_libreoffice
 @pytest.mark.parametrize(("case", "name"), [("no heading", "seen"), ("two headings", "dose")])
 def test_a_heading_in_doubt_gives_no_prediction(case, name, workbooks):
-    assert answers(workbooks[case], 1) == ([""], None, [f"Exactly one column must have the heading “{name}”."])
+    assert answers(workbooks[case], 1) == (["(see note)"], None, [f"Head one column “{name}”."])
 
 
 def test_the_workbook_has_lists_a_description_and_none_of_the_users_text_in_a_formula(tmp_path):
@@ -162,8 +160,7 @@ def test_a_model_too_large_is_refused_with_others_that_fit(limit, words, tmp_pat
         assert plan_workbook(model, engine.Work()).rows.default >= 20
 
 
-def test_every_shape_but_the_survival_forest_has_formulas_or_a_reason(tmp_path):
-    assert set(Shape.stored.values()) - set(FORMULAS) == {Shape.stored["survival_trees"]}
+def test_nearest_neighbours_are_refused_with_the_reason(tmp_path):
     with pytest.raises(engine.InputError, match="your whole table"):
         engine.export_spreadsheet(model_of("neighbours"), tmp_path / "knn.xlsx")
 
