@@ -160,7 +160,7 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         Action("&First steps", lambda w: w.show_help("index.md")),
         Action("&Which method should I use?", lambda w: w.show_help("choosing.md")),
         Action("&Glossary", lambda w: w.show_help("glossary.md")),
-        Action("&Keyboard", lambda w: w.show_help("keyboard.md")),
+        Action("Shortcut &keys", lambda w: w.show_help("index.md#shortcuts")),
         Action("&Sample credits", lambda w: w.show_help("samples.md")),
         Action("&About Fitscope", lambda w: w.show_about()),
     ),

@@ -1,28 +1,56 @@
 """Tab and F1, in the main window and in all its dialogs."""
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 
 import shiboken6
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QRect, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFileDialog, QScrollArea, QWidget
+
+PLAIN = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
+
+
+def _in_reading_order(widgets: list[QWidget]) -> list[QWidget]:
+    """Cut into rows wherever no widget crosses, or else into columns, and each of those likewise."""
+    for start, end in ((QRect.top, QRect.bottom), (QRect.left, QRect.right)):
+        parts: list[list[QWidget]] = []
+        for each in sorted(widgets, key=lambda each: start(each.geometry())):
+            if not parts or start(each.geometry()) >= max(end(other.geometry()) for other in parts[-1]) - 1:
+                parts.append([])
+            parts[-1].append(each)
+        if len(parts) > 1:
+            return [each for part in parts for each in _in_reading_order(part)]
+    return widgets
 
 
 def tab_stops(widget: QWidget) -> Iterator[QWidget]:
     """What Tab should visit inside it, in the order of reading."""
     children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
     shown = [each for each in children if each.isVisible() and each.isEnabled() and not each.isWindow()]
-    lines: list[list[QWidget]] = []
-    for each in sorted(shown, key=QWidget.y):
-        if not lines or each.y() >= max(other.geometry().bottom() for other in lines[-1]) - 1:
-            lines.append([])
-        lines[-1].append(each)
-    for each in (each for line in lines for each in sorted(line, key=QWidget.x)):
+    for each in _in_reading_order(shown):
         if each.focusPolicy().value & Qt.FocusPolicy.TabFocus.value and each.focusProxy() is None:
             yield each
         if isinstance(each, QScrollArea) or not isinstance(each, QAbstractScrollArea):
             yield from tab_stops(each)
+
+
+def _tab(focused: QWidget, backwards: bool) -> bool:
+    """Qt's own order is that of making, which puts a newly chosen method's settings last and misses some controls."""
+    window = focused.window()
+    if isinstance(window, QFileDialog) or window.windowType() == Qt.WindowType.Popup:
+        return False
+    stops = list(tab_stops(window))
+    if focused not in stops:  # a cell's editor, say, which has its own use for Tab
+        return False
+    following = stops[(stops.index(focused) + (-1 if backwards else 1)) % len(stops)]
+    window.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)  # without it, the style hides the focus
+    following.setFocus(Qt.FocusReason.BacktabFocusReason if backwards else Qt.FocusReason.TabFocusReason)
+    around = following.parentWidget()
+    while around is not None:
+        if isinstance(around, QScrollArea):
+            around.ensureWidgetVisible(following)
+        around = around.parentWidget()
+    return True
 
 
 class Keyboard(QObject):
@@ -52,9 +80,6 @@ class Keyboard(QObject):
         if event.key() == Qt.Key.Key_F1:
             self._show_help()
             return True
-        window = self._watched.window()
-        # Qt's own order is that of making, which puts the settings of a newly chosen method last of all.
-        if event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab) and not isinstance(window, QFileDialog):
-            for first, second in pairwise(tab_stops(window)):
-                QWidget.setTabOrder(first, second)
+        if event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab) and event.modifiers() in PLAIN:
+            return _tab(self._watched, backwards=event.key() == Qt.Key.Key_Backtab or bool(event.modifiers().value))
         return False

@@ -111,7 +111,7 @@ class HelpWindow(QWidget):
         self.contents.setProperty("look", "menu")
         self.contents.setWordWrap(True)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.contents.currentRowChanged.connect(lambda place: place >= 0 and self._load(self.addresses[place]))
+        self.contents.currentRowChanged.connect(self._chosen)
         self.search.returnPressed.connect(self.contents.setFocus)
         self.browser = _Browser()
         self.browser.sourceChanged.connect(self._follow)
@@ -149,6 +149,10 @@ class HelpWindow(QWidget):
             self.contents.addItems(list(titles.values()))
             self.browser.setExtraSelections([])
             self._follow(self.browser.source())
+
+    def _chosen(self, place: int) -> None:
+        if place >= 0:
+            self._load(self.addresses[place])
 
     def _load(self, address: str) -> None:
         source = QUrl.fromLocalFile(DOCS / manual.FIRST_PAGE).resolved(QUrl(address))

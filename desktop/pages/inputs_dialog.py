@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from desktop.widgets.layouts import column, row
-from desktop.widgets.text import button, label, one_line
+from desktop.widgets.text import button, label, named, one_line
 from engine.evaluate.screening import REASONS, unsuitable
 from engine.tables.column import Column
 
@@ -36,7 +36,7 @@ class InputsDialog(QDialog):
         self.list.itemClicked.connect(self._toggle)
         usual = {each.name for each in columns if not unsuitable(each, images)}
 
-        search = QLineEdit(placeholderText="Find a column…", clearButtonEnabled=True)
+        search = named(QLineEdit(placeholderText="Find a column…", clearButtonEnabled=True), "Find a column")
         search.textChanged.connect(self._filter)
         self.shortcuts = {
             text: button(text, lambda names=names: self._tick(names))  # type: ignore[misc]

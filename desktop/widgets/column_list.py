@@ -19,7 +19,7 @@ from desktop.widgets.controls import Choice
 from desktop.widgets.grid import LEFT, Index
 from desktop.widgets.layouts import column
 from desktop.widgets.table_view import DISPLAY, ROOT, TIP
-from desktop.widgets.text import label, one_line, tooltip
+from desktop.widgets.text import label, named, one_line, tooltip
 from engine import wording
 from engine.tables.summary import Summary, summary_of
 
@@ -93,7 +93,7 @@ class ColumnList(QWidget):
         self._following = False
         self.tables = Choice()
         self.tables.setAccessibleName("Open tables")
-        self.search = QLineEdit(placeholderText="Find a column…", clearButtonEnabled=True)
+        self.search = named(QLineEdit(placeholderText="Find a column…", clearButtonEnabled=True), "Find a column")
         self.items = _Model(self)
         self.list = QListView(uniformItemSizes=True)
         self.list.setAccessibleName("Columns")

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from desktop.widgets.layouts import boxed, column, empty, row, scrolling
 from desktop.widgets.offers import OfferButtons, TakeOffer
-from desktop.widgets.text import button, label
+from desktop.widgets.text import button, label, named
 from engine import wording
 from engine.notes import Note
 from engine.offers import Offer
@@ -35,7 +35,9 @@ def show_notes(parent: QWidget, title: str, notes: Sequence[Note], take: TakeOff
     lines = [_line(note, "", take and close_and_take) for note in _warnings_first(notes)]
     close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     close.rejected.connect(dialog.reject)
-    dialog.setLayout(column(scrolling(column(*lines, None, spacing=10)), close, margin=14))
+    area = named(scrolling(column(*lines, None, spacing=10)), title)
+    area.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # for the arrows to scroll it
+    dialog.setLayout(column(area, close, margin=14))
     dialog.resize(760, min(130 + 48 * len(lines), 520))
     dialog.open()
     close.button(QDialogButtonBox.StandardButton.Close).setFocus()

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QKeySequence, QShortcut
 
 from desktop.context import Context
 from desktop.widgets.grid import COPY_ROLE, LEFT, RIGHT, Grid, Index
@@ -87,7 +87,7 @@ class _Model(QAbstractTableModel):
         if role == ALIGNMENT:
             return RIGHT if column.kind == "number" else LEFT
         if role == TIP:
-            return tooltip(f"{column.name} ({column.kind}). Click to sort.")
+            return tooltip(f"{column.name} ({column.kind}). Click to sort, or press Alt+Down in a cell.")
         return one_line(column.name) if role == DISPLAY else None
 
 
@@ -107,6 +107,7 @@ class TableView(Grid):
         header.setSortIndicatorClearable(True)
         header.sectionPressed.disconnect()  # a click sorts; it does not also select a million cells
         header.sortIndicatorChanged.connect(self._sort)
+        QShortcut(QKeySequence("Alt+Down"), self, self._sort_by_current, context=Qt.ShortcutContext.WidgetShortcut)
 
     def show_columns(
         self,
@@ -175,6 +176,17 @@ class TableView(Grid):
         header.blockSignals(False)
         if place < 0:
             self._jobs.drop(self)
+
+    def _sort_by_current(self) -> None:
+        """As a click on its heading: up, then down, then as in the file."""
+        header, place = self.horizontalHeader(), self.currentIndex().column()
+        place = header.sortIndicatorSection() if place < 0 else place  # sorting leaves no cell current
+        if place != header.sortIndicatorSection():
+            header.setSortIndicator(place, Qt.SortOrder.AscendingOrder)
+        elif header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder:
+            header.setSortIndicator(place, Qt.SortOrder.DescendingOrder)
+        else:
+            header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
 
     def _sort(self, place: int, direction: Qt.SortOrder) -> None:
         if place < 0:

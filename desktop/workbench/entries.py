@@ -1,8 +1,10 @@
 """The editor for each kind of question in an edit's form. Each has a `value`, and emits `edited`."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
@@ -174,6 +176,11 @@ class LabelsEditor(_Editor):
         self.grid.blockSignals(False)
 
 
+def _click_current(choices: QListWidget) -> None:
+    if choices.currentIndex().isValid():
+        choices.clicked.emit(choices.currentIndex())
+
+
 class FormulaEditor(_Editor):
     def __init__(self, entry: Entry, table: Table) -> None:
         super().__init__()
@@ -189,7 +196,13 @@ class FormulaEditor(_Editor):
         lists = row()
         for title, choices, share in (("Columns", self.columns, 2), ("Functions", self.functions, 3)):
             choices.setAccessibleName(title)
-            choices.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            choices.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            QShortcut(
+                QKeySequence("Space"),
+                choices,
+                partial(_click_current, choices),
+                context=Qt.ShortcutContext.WidgetShortcut,
+            )
             choices.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             lists.addLayout(column(label(f"{title}: click to insert", "faint"), (choices, 1), spacing=2), share)
         self.setLayout(column(self.box, (lists, 1)))

@@ -1,0 +1,83 @@
+"""Remakes the pictures of the manual and the README by working the real window. It needs no screen.
+
+.venv/bin/python packaging/take_screenshots.py
+"""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+
+from desktop.app import set_up
+from desktop.locations import DOCS
+from desktop.window import MainWindow
+
+SIZE = 1280, 760
+# Longer than any pause before the window starts work of its own accord.
+QUIET_MS = 200
+# With all the inputs, the island at which Regions holds the rest would hide the species that does not live there.
+BILL = ["bill_length_mm", "bill_depth_mm"]
+
+
+def pause() -> None:
+    """Not QTest's own wait, which holds the interpreter lock and so starves the jobs."""
+    loop = QEventLoop()
+    QTimer.singleShot(QUIET_MS, loop.quit)
+    loop.exec()
+
+
+def settle(window: MainWindow) -> None:
+    pause()
+    while not window.context.jobs.idle:
+        pause()
+    window.context.messages.news.emit("")
+    pause()
+
+
+def first_analysis(window: MainWindow) -> Iterator[str]:
+    """Follows the First steps page, and names each picture when the window has been asked to show it."""
+    window.start.sample_buttons["penguins.csv"].click()
+    yield "first-data.png"
+    assert window.workspace is not None
+    explore, model, predict = window.workspace.explore, window.workspace.model, window.workspace.predict
+    window.show_page("Explore")
+    explore.pictures.show_view("scatter", colour="species")
+    yield "first-explore.png"
+    window.show_page("Model")
+    settle(window)
+    model.train_button.click()
+    yield "first-model.png"
+    model.pictures.show_view("importance")
+    yield "first-why.png"
+    window.show_page("Predict")
+    predict.tabs.setCurrentIndex(1)
+    yield "first-predict.png"
+    window.show_page("Model")
+    model.train_again({"inputs": BILL}, window.context.document.run)
+    settle(window)
+    model.pictures.show_view("regions")
+    yield "screenshot.png"
+
+
+def take(window: MainWindow, folder: Path) -> None:
+    window.context.appearance.choose("light")
+    window.resize(*SIZE)
+    window.show()
+    for name in first_analysis(window):
+        settle(window)
+        if window.banner.isVisible():
+            raise SystemExit(f"{name} would show a problem: {window.banner.text.text()}")
+        window.grab().toImage().save(str(folder / name))
+
+
+if __name__ == "__main__":
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    with tempfile.TemporaryDirectory() as settings:
+        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, settings)
+        application = QApplication([])
+        set_up(application)
+        take(MainWindow(), DOCS)
