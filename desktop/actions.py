@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -11,8 +12,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from desktop import operations, preferences
+from desktop import bundle, operations, preferences, system_links
 from desktop.importing import opening
+from desktop.licences import show_licences
 from desktop.samples import samples
 from desktop.widgets.text import as_menu_text
 from desktop.workbench import commands
@@ -77,6 +79,12 @@ def _find_in_table(window: MainWindow) -> None:
 def _paste(window: MainWindow) -> None:
     window.abilities().get("paste", partial(opening.paste, window.context))()
 
+
+_MENU_ENTRY = Action(
+    "Show &in the applications menu",
+    lambda w: system_links.toggle_menu_entry(w.context.messages),
+    checked=lambda _: system_links.in_menu(),
+)
 
 MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
     "&File": (
@@ -156,6 +164,8 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
     "&Help": (
         Action("&Manual", lambda w: w.show_help(), "F1"),
         Action("&Sample credits", lambda w: w.show_help("samples.md")),
+        Action("&Licences", lambda w: show_licences(w) if bundle.NOTICES.is_file() else w.show_help("installing.md")),
+        *([_MENU_ENTRY] if sys.platform == "linux" else []),
         Action("&About Fitscope", lambda w: w.show_about()),
     ),
 }

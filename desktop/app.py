@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QApplication
 from desktop import operations
 from desktop.locations import ICONS
 from desktop.messages import Messages, log
+from desktop.system_links import FinderFiles
 from desktop.window import MainWindow
 
 if TYPE_CHECKING:
@@ -68,6 +69,8 @@ def run_window(given: "Path | Source | None") -> int:
     report_errors_to(context.messages)
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: QTimer.singleShot(0, window.close))
+    if sys.platform == "darwin":
+        FinderFiles(application, lambda path: operations.open_file(context, path))
     window.show()
 
     def begin() -> None:

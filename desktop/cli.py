@@ -39,6 +39,9 @@ def _window_parser() -> _Parser:
     )
     parser.add_argument("file", metavar="FILE", nargs="?", type=Path, help="a table or a saved model to open")
     parser.add_argument("--version", action="version", version=f"Fitscope {__version__}")
+    parser.add_argument(
+        "--self-test", nargs="?", const="quick", choices=("quick", "full"), help="check that this copy works"
+    )
     parser.add_argument(COMPILE_FLAG, action="store_true", help=argparse.SUPPRESS)
     add_arguments(parser)
     return parser
@@ -100,16 +103,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
             getattr(predict_commands if arguments[0] in ("predict", "explain") else commands, arguments[0])(options)
             sys.stdout.flush()
             return 0
-        if arguments[:1] == ["--linkage"]:
-            from engine.algorithms.clusters.linkage import serve
-
-            serve(arguments[1])
-            return 0
-        if arguments[:1] == ["--sheet-as-csv"]:
-            from engine.tables import sheet_process
-
-            sheet_process.serve(arguments[1])
-            return 0
         options = _window_parser().parse_args(arguments)
         if options.compile_kernels:
             from engine.warm_up import warm_up
@@ -121,6 +114,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise InputError(
                 "There is no screen to open the window on; start it from a desktop, or see fitscope --help."
             )
+        if options.self_test:
+            from desktop import self_test
+
+            return self_test.run(every_method=options.self_test == "full")
         from desktop.app import run_window
 
         if options.file and any_given(options):

@@ -9,7 +9,7 @@ from time import sleep
 
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment
 
-from desktop import preferences
+from desktop import bundle, preferences
 from desktop.cli import COMPILE_FLAG
 from desktop.locations import PACKAGE
 from engine.work import Work
@@ -19,6 +19,8 @@ POLL_SECONDS = 0.05
 
 def _fingerprint() -> str:
     """Changes whenever the compiled code would be out of date."""
+    if bundle.BUNDLED:
+        return bundle.kernels_fingerprint()
     numba = importlib.util.find_spec("numba")
     files = [*sorted((PACKAGE.parent / "engine").rglob("*.py")), Path(numba.origin if numba and numba.origin else ".")]
     stamps = [(str(file), file.stat().st_mtime_ns) for file in files]
@@ -31,7 +33,7 @@ class Compiler(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._ready: set[str] = set()
-        self._busy = False
+        self.busy = self.failed = False
         self._process = QProcess(self)
         self._process.readyReadStandardOutput.connect(self._read)
         self._process.finished.connect(self._finish)
@@ -41,7 +43,7 @@ class Compiler(QObject):
         self._compiling = _fingerprint()
         if preferences.text("compiled") == self._compiling:
             return
-        self._busy = True
+        self.busy = True
         environment = QProcessEnvironment.systemEnvironment()
         paths = filter(None, [str(PACKAGE.parent), environment.value("PYTHONPATH")])
         environment.insert("PYTHONPATH", os.pathsep.join(paths))
@@ -50,7 +52,7 @@ class Compiler(QObject):
 
     def wait_for(self, algorithm: str, work: Work) -> None:
         """For a job to call before it uses the algorithm. A blend is never announced, so it waits for them all."""
-        while self._busy and algorithm not in self._ready:
+        while self.busy and algorithm not in self._ready:
             work.report(0, "setting up this method for its first use, which happens only once")
             sleep(POLL_SECONDS)
 
@@ -63,6 +65,7 @@ class Compiler(QObject):
             self._ready.add(bytes(self._process.readLine().data()).decode(errors="replace").strip())
 
     def _finish(self, status: int) -> None:
-        if self._busy and status == 0 and self._process.exitStatus() == QProcess.ExitStatus.NormalExit:
+        self.failed = status != 0 or self._process.exitStatus() != QProcess.ExitStatus.NormalExit
+        if self.busy and not self.failed:
             preferences.store("compiled", self._compiling)
-        self._busy = False
+        self.busy = False

@@ -4,6 +4,7 @@
 python3 packaging/launch.py [FILE]           the window (other arguments go to `fitscope` too)
 python3 packaging/launch.py --test [ARG...]  the tests, with no screen
 python3 packaging/launch.py --lint           style, types and import rules
+python3 packaging/launch.py --bundle         the program for people without Python, in dist/
 """
 
 from __future__ import annotations
@@ -52,6 +53,7 @@ INSTALLERS = {
     "zypper": "zypper install -y",
 }
 COMMANDS_WITHOUT_WINDOW = {"describe", "train", "predict", "export", "--help", "-h", "--version", "--lint"}
+EXTRAS = {"--test": "test", "--lint": "test", "--bundle": "bundle"}
 LINTERS = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"])
 
 
@@ -93,15 +95,16 @@ def provide_system_libraries() -> None:
         sys.exit(f"They could not be installed. Check the internet connection, and run:\n\n    {command}\n")
 
 
-def provide_environment(for_tests: bool) -> None:
+def provide_environment(extra: str = "") -> None:
     """The stamp is written last, so an interrupted set-up is done again. It also notices a moved clone."""
     recipe = [CONSTRAINTS.read_bytes(), (ROOT / "pyproject.toml").read_bytes(), os.fsencode(ROOT), sys.version.encode()]
     fingerprint = hashlib.sha256(b"\0".join(recipe)).hexdigest()
     stamp = STAMP.read_text().split() if STAMP.is_file() and PYTHON.exists() else []
-    if fingerprint in stamp and ("tests" in stamp or not for_tests):
+    if fingerprint in stamp and (extra in stamp or not extra):
         return
     say("Setting up Fitscope. This takes a few minutes, needs the internet, and happens only once.")
     if fingerprint not in stamp:
+        stamp = [fingerprint]
         say(f"Step 1 of 2: making a private Python environment in {ENVIRONMENT}")
         if subprocess.call([sys.executable, "-m", "venv", "--clear", str(ENVIRONMENT)], stdout=sys.stderr):
             sys.exit(
@@ -109,9 +112,9 @@ def provide_environment(for_tests: bool) -> None:
             )
     say("Step 2 of 2: downloading and installing the libraries")
     install = ["-m", "pip", "install", "--disable-pip-version-check", "-c", str(CONSTRAINTS.relative_to(ROOT)), "-e"]
-    if subprocess.call([str(PYTHON), *install, ".[test]" if for_tests else "."], cwd=ROOT, stdout=sys.stderr):
+    if subprocess.call([str(PYTHON), *install, f".[{extra}]" if extra else "."], cwd=ROOT, stdout=sys.stderr):
         sys.exit("They could not be installed. Check the internet connection and free disk space, then try again.")
-    STAMP.write_text(f"{fingerprint} tests" if for_tests else fingerprint)
+    STAMP.write_text(" ".join([*stamp, extra]))
 
 
 def main(arguments: list[str]) -> int:
@@ -120,7 +123,9 @@ def main(arguments: list[str]) -> int:
     first = arguments[0] if arguments else ""
     if sys.platform == "linux" and first not in COMMANDS_WITHOUT_WINDOW:
         provide_system_libraries()
-    provide_environment(for_tests=first in ("--test", "--lint"))
+    provide_environment(EXTRAS.get(first, ""))
+    if first == "--bundle":
+        return subprocess.call([str(PYTHON), str(ROOT / "packaging" / "bundle" / "make.py")])
     if first == "--lint":
         return max(subprocess.call([str(PROGRAMS / tool), *rest], cwd=ROOT) for tool, *rest in LINTERS)
     if first == "--test":

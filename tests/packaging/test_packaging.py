@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -24,16 +25,16 @@ def launch(tmp_path, monkeypatch):
     return module
 
 
-def test_setting_up_happens_once_and_again_for_the_tests(launch):
-    for for_tests in (False, False, True, True, False):
-        launch.provide_environment(for_tests)
-    assert [command.split()[-1] for command in launch.ran] == [str(launch.ENVIRONMENT), ".", ".[test]"]
+def test_setting_up_happens_once_and_again_for_each_extra(launch):
+    for extra in ("", "", "test", "test", "bundle", "test", ""):
+        launch.provide_environment(extra)
+    assert [command.split()[-1] for command in launch.ran] == [str(launch.ENVIRONMENT), ".", ".[test]", ".[bundle]"]
 
 
 def test_a_failed_set_up_is_tried_again(launch, monkeypatch):
     monkeypatch.setattr(subprocess, "call", lambda command, **_: "pip" in command)
     with pytest.raises(SystemExit, match="internet connection"):
-        launch.provide_environment(False)
+        launch.provide_environment()
     assert not launch.STAMP.exists()
 
 
@@ -52,7 +53,7 @@ def test_missing_system_libraries_are_installed_by_root_and_named_to_others(laun
 def test_every_dependency_is_pinned():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     pins = (ROOT / "packaging" / "constraints.txt").read_text().lower().replace("_", "-")
-    for requirement in (*project["dependencies"], *project["optional-dependencies"]["test"]):
+    for requirement in (*project["dependencies"], *chain(*project["optional-dependencies"].values())):
         assert f"\n{re.match(r'[A-Za-z0-9-]+', requirement)[0].lower()}==" in pins
 
 

@@ -12,7 +12,6 @@ import numpy as np
 from engine.errors import InputError
 from engine.work import Work
 
-LINKAGE_FLAG = "--linkage"
 # About a twentieth of a second's work.
 MOST_STEPS_IN_PROCESS = 30_000_000
 POLL_SECONDS = 0.05
@@ -29,14 +28,12 @@ def link(rows: np.ndarray, method: str, work: Work) -> np.ndarray:
     """Row i joins the two clusters that it names, at its height, into cluster N + i, whose size it ends with."""
     if len(rows) ** 2 * (rows.shape[1] + 30) <= MOST_STEPS_IN_PROCESS:
         return _link(rows, method)
-    # A bundle has no interpreter to hand, so there the program itself answers to the flag.
-    program = [LINKAGE_FLAG] if getattr(sys, "frozen", False) else ["-P", "-m", __name__]
     paths = os.pathsep.join(filter(None, [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")]))
     with tempfile.TemporaryFile() as question:
         np.save(question, rows)
         question.seek(0)
         with subprocess.Popen(
-            [sys.executable, *program, method],
+            [sys.executable, "-P", "-m", __name__, method],
             stdin=question,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

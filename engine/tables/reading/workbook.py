@@ -25,7 +25,6 @@ from engine.tables.reading.limits import Unreadable
 from engine.tables.source import Source
 from engine.work import Work
 
-SHEET_FLAG = "--sheet-as-csv"
 POLL_SECONDS = 0.05
 MOST_MEMORY_SHARE = 0.8
 OFFERED_SHEETS = 2
@@ -73,15 +72,13 @@ def _check_unpacked_size(data: bytes) -> None:
 
 
 def _ask(data: bytes, request: dict[str, Any], work: Work) -> tuple[dict[str, Any], bytes]:
-    # A bundle has no interpreter to hand, so there the program itself answers to the flag.
-    program = [SHEET_FLAG] if getattr(sys, "frozen", False) else ["-P", "-m", "engine.tables.sheet_process"]
     paths = os.pathsep.join(filter(None, [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")]))
     most_memory = psutil.virtual_memory().available * MOST_MEMORY_SHARE
     with tempfile.TemporaryFile() as book, tempfile.TemporaryFile() as cells, tempfile.TemporaryFile() as progress:
         book.write(data)
         book.seek(0)
         with psutil.Popen(
-            [sys.executable, *program, json.dumps(request)],
+            [sys.executable, "-P", "-m", "engine.tables.sheet_process", json.dumps(request)],
             stdin=book,
             stdout=cells,
             stderr=progress,

@@ -1,0 +1,137 @@
+"""`fitscope --self-test`: shows that a copy of the program is whole, by using each of its parts in a real window."""
+
+import importlib
+import pkgutil
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+
+import desktop
+import engine
+from desktop import operations
+from desktop.app import report_errors_to, set_up
+from desktop.locations import SAMPLES
+from desktop.plots.export import ExportChoice, render_chart
+from desktop.window import MainWindow
+from engine.algorithms.clusters import linkage
+from engine.charts import Chart
+
+PATIENCE_SECONDS = 1_200
+POLL_MS = 50
+
+
+def expect(fact: object, otherwise: str) -> None:
+    if not fact:
+        raise engine.InputError(f"The self-test failed: {otherwise}")
+
+
+class Trial:
+    def __init__(self, window: MainWindow, folder: Path) -> None:
+        self.window, self.context, self.folder = window, window.context, folder
+        self.problems: list[str] = []
+        self.context.messages.problem.connect(self.problems.append)
+
+    def wait(self, until: Callable[[], object] = lambda: True) -> None:
+        deadline, loop = time.monotonic() + PATIENCE_SECONDS, QEventLoop()
+        while True:
+            QTimer.singleShot(POLL_MS, loop.quit)
+            loop.exec()
+            expect(not self.problems, " ".join(self.problems))
+            expect(time.monotonic() < deadline, "a step never ended.")
+            if self.context.jobs.idle and until():
+                return
+
+    def steps(self) -> Iterator[str]:
+        for package in (engine, desktop):
+            for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+                if not module.name.endswith("__main__"):
+                    importlib.import_module(module.name)
+        yield "Loaded every module"
+
+        self.window.show()
+        self.context.compiler.start()
+        expect(not self.window.windowIcon().pixmap(32).isNull(), "the icon cannot be drawn.")
+        yield f"Opened the window ({QApplication.platformName()})"
+
+        penguins, workbook = engine.read_table(SAMPLES / "penguins.csv"), self.folder / "pingüinos.xlsx"
+        engine.save_table(penguins, workbook)
+        operations.open_file(self.context, workbook)
+        self.wait(lambda: self.context.document.table)
+        yield "Wrote a workbook, and read it in a child process"
+
+        rows = np.arange(np.sqrt(linkage.MOST_STEPS_IN_PROCESS / 30))[:, None]
+        expect(linkage.link(rows, "single", engine.Work())[-1, 3] == len(rows), "rows were clustered wrongly.")
+        yield "Clustered rows in a child process"
+
+        yield from self.model_steps(penguins)
+
+        for page in ("Data", "Explore", "Predict"):
+            self.window.show_page(page)
+            self.wait()
+        self.window.show_help()
+        self.wait()
+        yield "Showed each page, and the manual"
+
+    def model_steps(self, penguins: engine.Table) -> Iterator[str]:
+        self.window.show_page("Model")
+        workspace = self.window.workspace
+        assert workspace is not None
+        self.wait()
+        self.window.abilities()["train"]()
+        self.wait(lambda: self.context.document.run)
+        expect(not self.context.compiler.failed, "the methods could not be compiled in a child process.")
+        yield "Trained a model in the window"
+
+        run = engine.train(penguins, target="species")
+        expect(run.scores["accuracy"] > 0.95, "the penguins were told apart badly.")
+        self.context.document.add_run(run)
+        self.wait()
+        pictures = workspace.model.pictures
+        pictures.show_view("confusion")
+        self.wait()
+        chart = pictures.picture
+        assert isinstance(chart, Chart)
+        for choice, mark in (
+            (ExportChoice("png"), b"PNG"),
+            (ExportChoice("svg"), b"<svg"),
+            (ExportChoice("pdf"), b"%PDF"),
+        ):
+            expect(mark in render_chart(chart, choice), f"no {choice.format} picture was made.")
+        yield "Exported a picture as PNG, SVG and PDF"
+
+        engine.save_model(run.model, self.folder / "model.fsmodel")
+        model = engine.load_model(self.folder / "model.fsmodel")
+        same = np.array_equal(model.predict(penguins).values, run.model.predict(penguins).values)
+        expect(same, "a saved model predicts differently.")
+        engine.export_onnx(model, self.folder / "model.onnx")
+        engine.export_spreadsheet(engine.train(penguins, "species", "logistic").model, self.folder / "model.xlsx")
+        yield "Saved a model, and exported it as ONNX and as a spreadsheet"
+
+
+def run(every_method: bool) -> int:
+    """The user's preferences are left as they are."""
+    with tempfile.TemporaryDirectory(prefix="fitscope-", ignore_cleanup_errors=True) as folder:
+        application = QApplication(["fitscope"])
+        set_up(application)
+        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        window = MainWindow()
+        report_errors_to(window.context.messages)
+        trial, compiler = Trial(window, Path(folder)), window.context.compiler
+        try:
+            for step in trial.steps():
+                print(step, flush=True)
+            if every_method:
+                trial.wait(lambda: not compiler.busy)
+                expect(not compiler.failed, "a method could not be compiled or trained.")
+                print("Compiled and trained every method")
+        finally:
+            compiler.shut_down()
+            window.context.jobs.shut_down(PATIENCE_SECONDS)
+    print("Fitscope works.")
+    return 0

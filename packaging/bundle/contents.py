@@ -1,0 +1,93 @@
+"""What goes into the bundle. Everything that the program imports does, so only what must stay out is listed."""
+
+import os
+import re
+import tomllib
+from collections.abc import Callable, Iterable
+from importlib import metadata
+from pathlib import Path, PurePath
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# PyInstaller's record of a file: its place in the bundle, its source and its kind.
+Entry = tuple[str, str, str]
+
+UNUSED_MODULES = [
+    *("curses", "readline", "sqlite3", "tkinter"),
+    *(f"pyarrow.{part}" for part in ("_azurefs", "_flight", "_gcsfs", "_hdfs", "_s3fs", "flight", "tests")),
+    *("pyarrow._pyarrow_cpp_tests", "onnx.backend", "onnx.reference", "pyqtgraph.examples", "pyqtgraph.opengl"),
+]
+UNUSED_FILES = re.compile(
+    r"""pyarrow/(include|includes|src|tests)/ | pyarrow/.*\.(pxd|pxi|pyx|lib)$
+    | arrow_(azure|flight|gcs|python_flight|s3)[^/]*$
+    | PySide6/(Qt/)?translations/ | opengl32sw\.dll$
+    | plugins/(egldeviceintegrations|generic|networkinformation|tls|xcbglintegrations|wayland-graphics[^/]*)/
+    | plugins/.*q(eglfs|gtk3|linuxfb|minimalegl|pdf|tvirtualkeyboardplugin|vkkhrdisplay|vnc)\.\w+$""",
+    re.VERBOSE,
+)
+# Every Linux desktop has these, and its fonts and graphics drivers may need newer ones than the builder had.
+FROM_THE_SYSTEM = re.compile(r"lib(fontconfig|freetype|gcc_s|stdc\+\+|X11|X11-xcb|dbus-1|g(lib|thread)-2\.0)\.so")
+
+
+def own_modules() -> list[str]:
+    """All of them, as some are only ever named in a string or started as a process."""
+    files = (file.relative_to(ROOT) for folder in ("engine", "desktop") for file in (ROOT / folder).rglob("*.py"))
+    return sorted(".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in files)
+
+
+def requirements() -> list[str]:
+    return tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
+
+
+def needed_by(requirements: Iterable[str]) -> set[str]:
+    """The installed distributions that these requirements lead to."""
+    found: set[str] = set()
+    waiting = list(requirements)
+    while waiting:
+        requirement = Requirement(waiting.pop())
+        name = canonicalize_name(requirement.name)
+        if name not in found and (requirement.marker is None or requirement.marker.evaluate({"extra": ""})):
+            found.add(name)
+            waiting += metadata.requires(name) or []
+    return found
+
+
+def foreign_modules(needed: set[str]) -> list[str]:
+    """Test tools share the environment, and our libraries would draw them in through optional imports."""
+    owners = metadata.packages_distributions().items()
+    return sorted(
+        module
+        for module, names in owners
+        if module.isidentifier() and not {"fitscope", *needed} & {canonicalize_name(name) for name in names}
+    )
+
+
+def is_unused(entry: Entry) -> bool:
+    place = PurePath(entry[0]).as_posix()
+    return bool(UNUSED_FILES.search(place) or FROM_THE_SYSTEM.match(place))
+
+
+def trimmed(
+    binaries: list[Entry], data: list[Entry], links_to: Callable[[str], set[str]]
+) -> tuple[list[Entry], list[Entry]]:
+    """Without the unused files, and without the libraries that only those need. `links_to` gives a file's needs."""
+    needs = {entry: links_to(entry[1]) for entry in binaries if entry[2] != "SYMLINK"}
+    doubtful = {name for entry in needs if is_unused(entry) for name in needs[entry]}
+    kept = [entry for entry in needs if not is_unused(entry)]
+    waiting = [entry for entry in kept if PurePath(entry[0]).name not in doubtful]
+    while waiting:
+        wanted = doubtful & needs[waiting.pop()]
+        doubtful -= wanted
+        waiting += [entry for entry in kept if PurePath(entry[0]).name in wanted]
+
+    def without(entries: list[Entry]) -> list[Entry]:
+        return [entry for entry in entries if not is_unused(entry) and PurePath(entry[0]).name not in doubtful]
+
+    return without(binaries), without(data)
+
+
+def size_of(folder: Path) -> int:
+    return sum(os.lstat(Path(place, name)).st_size for place, _, names in os.walk(folder) for name in names)

@@ -1,0 +1,50 @@
+# PyInstaller's recipe, for all three systems. make.py runs it, once it has written the icons and the build's id.
+import sys
+from pathlib import Path
+
+from PyInstaller.depend.bindepend import get_imports
+
+sys.path.insert(0, SPECPATH)
+import contents
+import notices
+import systems
+
+from desktop.bundle import BUILD_ID, NOTICES
+from engine.version import __version__
+
+ROOT = contents.ROOT
+MADE = ROOT / "build"
+
+found = Analysis(
+    [str(Path(SPECPATH, "entry.py"))],
+    pathex=[str(ROOT), SPECPATH],
+    datas=[(str(ROOT / "resources"), "resources"), (str(MADE / BUILD_ID.name), ".")],
+    # pyqtgraph imports these two by a name that it computes.
+    hiddenimports=[*contents.own_modules(), "kernel_locator", "PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"],
+    excludes=[*contents.UNUSED_MODULES, *contents.foreign_modules(contents.needed_by(contents.requirements()))],
+)
+binaries, data = contents.trimmed(
+    found.binaries, found.datas, lambda file: {Path(name).name for name, _ in get_imports(file)}
+)
+sources = [source for _, source, _ in (*binaries, *data, *found.pure, *found.scripts) if source]
+(MADE / NOTICES.name).write_text(notices.text_for(sources), encoding="utf-8")
+data.append((NOTICES.name, str(MADE / NOTICES.name), "DATA"))
+
+modules = PYZ(found.pure)
+icon = {"win32": str(MADE / "fitscope.ico"), "darwin": str(MADE / "fitscope.icns")}.get(sys.platform)
+# A Windows program has either a console or none, so the command line is a second program there.
+consoles = {"fitscope": sys.platform == "linux"} | ({"fitscope-cli": True} if sys.platform == "win32" else {})
+programs = [
+    EXE(modules, found.scripts, exclude_binaries=True, name=name, console=console, icon=icon, upx=False)
+    for name, console in consoles.items()
+]
+folder = COLLECT(*programs, binaries, data, name="fitscope", upx=False)
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="Fitscope.app",
+        icon=icon,
+        version=__version__,
+        bundle_identifier=systems.IDENTIFIER,
+        info_plist=systems.macos_properties(),
+    )

@@ -1,0 +1,119 @@
+import importlib
+import io
+import os
+import plistlib
+import struct
+import subprocess
+import sys
+from importlib import metadata
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PySide6.QtGui import QImageReader
+
+from desktop import bundle
+
+ROOT = Path(__file__).parents[2]
+RECIPE = ROOT / "packaging" / "bundle"
+
+
+@pytest.fixture
+def load(monkeypatch):
+    monkeypatch.syspath_prepend(RECIPE)
+    return importlib.import_module
+
+
+@pytest.fixture
+def cache_in(monkeypatch):
+    def place(folder):
+        monkeypatch.setenv(bundle.STAND_IN, "")
+        monkeypatch.setattr(bundle, "_user_cache", lambda: folder)
+        monkeypatch.setattr(bundle, "build_id", lambda: "one build")
+        bundle.kernel_cache.cache_clear()
+
+    yield place
+    bundle.kernel_cache.cache_clear()
+
+
+def test_only_libraries_that_nothing_kept_needs_go_with_an_unused_file(load):
+    needs = {
+        "plugins/platformthemes/libqgtk3.so": {"libgtk.so", "libpng.so", "libz.so"},
+        "libgtk.so": {"libpng.so"},
+        "plugins/platforms/libqxcb.so": {"libpng.so"},
+        "libpng.so": {"libz.so"},
+        "libz.so": set(),
+        "llvmlite/loaded_by_name.so": set(),
+    }
+    links = [("libgtk.so", "elsewhere/libgtk.so", "SYMLINK"), ("resources/style.qss", "style.qss", "DATA")]
+    binaries, data = load("contents").trimmed([(name, name, "BINARY") for name in needs], links, needs.get)
+    assert [entry[0] for entry in binaries] == list(needs)[2:]
+    assert data == links[1:]
+
+
+def test_test_tools_stay_out_and_what_dependencies_need_stays_in(load):
+    contents = load("contents")
+    foreign = set(contents.foreign_modules(contents.needed_by(["numba", "pandas", "PySide6-Essentials"])))
+    assert {"pytest", "sklearn", "mypy"} <= foreign
+    assert not {"llvmlite", "dateutil", "shiboken6", "PySide6", "engine", "desktop"} & foreign
+    assert {"desktop", "desktop.__main__", "engine.tables.sheet_process"} <= set(contents.own_modules())
+
+
+def test_the_notices_are_those_of_the_files_that_went_in(load):
+    text = load("notices").text_for([np.__file__])
+    assert f"numpy {metadata.version('numpy')}" in text and "NumPy Developers" in text
+    assert "GNU LESSER GENERAL PUBLIC LICENSE" in text and "\npytest " not in text
+
+
+def test_every_dependency_has_a_notice(load):
+    for name in load("contents").needed_by(load("contents").requirements()):
+        assert len(load("notices").of_distribution(metadata.distribution(name))[1]) > 20
+
+
+def test_qt_reads_the_icons_for_windows_and_macos(load, qapp, tmp_path):
+    systems = load("systems")
+    systems.write_icons(tmp_path)
+    for name, sizes in (("fitscope.ico", systems.ICO_SIZES), ("fitscope.icns", systems.ICNS_SIZES.values())):
+        reader = QImageReader(str(tmp_path / name))
+        images = [reader.jumpToImage(place) and reader.read() for place in range(reader.imageCount())]
+        assert sorted(image.width() for image in images) == sorted(sizes)
+        assert all(image.pixelColor(image.width() // 2, image.width() // 12).name() == "#1769aa" for image in images)
+    contents = (tmp_path / "fitscope.icns").read_bytes()
+    assert struct.unpack(">I", contents[4:8]) == (len(contents),)
+
+
+def test_only_our_own_files_are_claimed_outright(load):
+    systems = load("systems")
+    registry = systems.windows_registry()
+    assert '\\.fsproject"; ' in registry and '\\.csv\\OpenWithProgids"' in registry and '\\.csv"; ' not in registry
+    kinds = plistlib.loads(plistlib.dumps(systems.macos_properties()))["CFBundleDocumentTypes"]
+    owned = [kind["CFBundleTypeExtensions"] for kind in kinds if kind["LSHandlerRank"] == "Owner"]
+    assert owned == [["fsmodel"], ["fsproject"]]
+
+
+def test_the_entry_runs_a_module_as_python_would():
+    rows = io.BytesIO()
+    np.save(rows, np.array([[0.0], [1.0], [5.0]]))
+    command = [sys.executable, RECIPE / "entry.py", "-P", "-m", "engine.algorithms.clusters.linkage", "single"]
+    answer = subprocess.check_output(command, input=rows.getvalue(), env=os.environ | {"PYTHONPATH": str(ROOT)})
+    assert np.load(io.BytesIO(answer))[:, 2].tolist() == [1, 4]
+
+
+def test_an_emptied_cache_is_filled_again(cache_in, tmp_path):
+    cache_in(tmp_path)
+    tag = bundle.kernel_cache() / bundle.CACHE_TAG
+    os.utime(tag, (1, 1))
+    first = bundle.kernels_fingerprint()
+    cache_in(tmp_path)
+    assert bundle.kernels_fingerprint() == first
+    tag.unlink()
+    cache_in(tmp_path)
+    assert bundle.kernels_fingerprint() != first
+
+
+def test_a_cache_that_cannot_be_made_has_a_stand_in_that_children_share(cache_in, tmp_path):
+    (tmp_path / "a file").touch()
+    cache_in(tmp_path / "a file")
+    stand_in = bundle.kernel_cache()
+    bundle.kernel_cache.cache_clear()
+    assert stand_in.is_dir() and bundle.kernel_cache() == stand_in
