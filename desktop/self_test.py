@@ -5,6 +5,7 @@ import pkgutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from desktop import operations
 from desktop.app import report_errors_to, set_up
 from desktop.locations import SAMPLES
 from desktop.plots.export import ExportChoice, render_chart
+from desktop.reporting.writing import ReportWriter, material_of
 from desktop.window import MainWindow
 from engine.algorithms.clusters import linkage
 from engine.charts import Chart
@@ -103,6 +105,15 @@ class Trial:
         ):
             expect(mark in render_chart(chart, choice), f"no {choice.format} picture was made.")
         yield "Exported a picture as PNG, SVG and PDF"
+
+        material, writer = material_of(self.context.document), ReportWriter(self.window)
+        assert material is not None
+        for extension in ("html", "pdf"):
+            report = self.folder / f"report.{extension}"
+            operations.save(self.context, report, partial(writer.write, material, report, extension))
+            self.wait()
+            expect(report.is_file(), f"no {extension} report was written.")
+        yield "Wrote a report as a web page and as PDF"
 
         engine.save_model(run.model, self.folder / "model.fsmodel")
         model = engine.load_model(self.folder / "model.fsmodel")

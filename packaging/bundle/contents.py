@@ -2,6 +2,8 @@
 
 import os
 import re
+import subprocess
+import sys
 import tomllib
 from collections.abc import Callable, Iterable
 from importlib import metadata
@@ -16,12 +18,13 @@ ROOT = Path(__file__).resolve().parents[2]
 Entry = tuple[str, str, str]
 
 UNUSED_MODULES = [
-    *("curses", "readline", "sqlite3", "tkinter"),
+    *("curses", "readline", "sqlite3", "tkinter", "PySide6.QtNetwork"),
     *(f"pyarrow.{part}" for part in ("_azurefs", "_flight", "_gcsfs", "_hdfs", "_s3fs", "flight", "tests")),
     *("pyarrow._pyarrow_cpp_tests", "onnx.backend", "onnx.reference", "pyqtgraph.examples", "pyqtgraph.opengl"),
 ]
 UNUSED_FILES = re.compile(
     r"""pyarrow/(include|includes|src|tests)/ | pyarrow/.*\.(pxd|pxi|pyx|lib)$
+    | libarrow_python\w*\.so(\.\d+\.\d+\.\d+)?$ | numba/np/ufunc/tbbpool
     | arrow_(azure|flight|gcs|python_flight|s3)[^/]*$
     | PySide6/(Qt/)?translations/ | opengl32sw\.dll$
     | plugins/(egldeviceintegrations|generic|networkinformation|tls|xcbglintegrations|wayland-graphics[^/]*)/
@@ -29,7 +32,8 @@ UNUSED_FILES = re.compile(
     re.VERBOSE,
 )
 # Every Linux desktop has these, and its fonts and graphics drivers may need newer ones than the builder had.
-FROM_THE_SYSTEM = re.compile(r"lib(fontconfig|freetype|gcc_s|stdc\+\+|X11|X11-xcb|dbus-1|g(lib|thread)-2\.0)\.so")
+FROM_THE_SYSTEM = re.compile(r"lib(fontconfig|freetype|gcc_s|stdc\+\+|X11|X11-xcb|dbus-1|g(lib|thread)-2\.0|z)\.so")
+SYSTEM_LIBRARY = re.compile(r"lib(?!python)[^/]*\.so[.\d]*")
 
 
 def own_modules() -> list[str]:
@@ -70,12 +74,22 @@ def is_unused(entry: Entry) -> bool:
     return bool(UNUSED_FILES.search(place) or FROM_THE_SYSTEM.match(place))
 
 
+def linked_by(file: str) -> set[str]:
+    """Direct needs only: what the system's own libraries need, they must get from the system."""
+    if sys.platform == "linux":
+        return set(re.findall(r"NEEDED +(\S+)", subprocess.check_output(["objdump", "-p", file], text=True)))
+    from PyInstaller.depend.bindepend import get_imports
+
+    return {PurePath(name).name for name, _ in get_imports(file)}
+
+
 def trimmed(
     binaries: list[Entry], data: list[Entry], links_to: Callable[[str], set[str]]
 ) -> tuple[list[Entry], list[Entry]]:
-    """Without the unused files, and without the libraries that only those need. `links_to` gives a file's needs."""
+    """Without the unused files, and without the libraries that nothing else needs. `links_to` gives a file's needs."""
     needs = {entry: links_to(entry[1]) for entry in binaries if entry[2] != "SYMLINK"}
     doubtful = {name for entry in needs if is_unused(entry) for name in needs[entry]}
+    doubtful |= {entry[0] for entry in needs if SYSTEM_LIBRARY.fullmatch(entry[0])}
     kept = [entry for entry in needs if not is_unused(entry)]
     waiting = [entry for entry in kept if PurePath(entry[0]).name not in doubtful]
     while waiting:

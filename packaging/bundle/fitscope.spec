@@ -2,8 +2,6 @@
 import sys
 from pathlib import Path
 
-from PyInstaller.depend.bindepend import get_imports
-
 sys.path.insert(0, SPECPATH)
 import contents
 import notices
@@ -23,10 +21,8 @@ found = Analysis(
     hiddenimports=[*contents.own_modules(), "kernel_locator", "PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"],
     excludes=[*contents.UNUSED_MODULES, *contents.foreign_modules(contents.needed_by(contents.requirements()))],
 )
-binaries, data = contents.trimmed(
-    found.binaries, found.datas, lambda file: {Path(name).name for name, _ in get_imports(file)}
-)
-sources = [source for _, source, _ in (*binaries, *data, *found.pure, *found.scripts) if source]
+binaries, data = contents.trimmed(found.binaries, found.datas, contents.linked_by)
+sources = [source for _, source, kind in (*binaries, *data, *found.pure, *found.scripts) if kind != "SYMLINK"]
 (MADE / NOTICES.name).write_text(notices.text_for(sources), encoding="utf-8")
 data.append((NOTICES.name, str(MADE / NOTICES.name), "DATA"))
 

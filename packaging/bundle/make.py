@@ -21,7 +21,7 @@ SYSTEM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
 NAME = f"fitscope-{__version__}-{SYSTEM}-{platform.machine().lower()}"
 MOST_MEGABYTES = 600
 # Only these, since `strip` damages libraries that were patched to go into a wheel, as numpy's and scipy's were.
-WORTH_STRIPPING = ("libpython*", "**/lib-dynload/*.so", "llvmlite/binding/*.so")
+WORTH_STRIPPING = ("libpython*", "**/lib-dynload/*.so", "llvmlite/binding/*.so", "pyarrow/*.so*", "regex/*.so")
 
 
 def build_id() -> str:
