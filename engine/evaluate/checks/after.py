@@ -9,14 +9,15 @@ from engine.evaluate.held_out import HeldOut
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
 from engine.evaluate.verdict import beats
+from engine.models.neighbours import Neighbours
 from engine.notes import Note
 from engine.offers import Offer
 
 LEAST_GAP = 0.1
 # Of its gain over the baseline on training rows, the share that a sound model keeps on unseen ones.
-KEPT, KEPT_BY_FORESTS = 0.7, 0.25
+KEPT, KEPT_BY_AVERAGES = 0.7, 0.25
 # These average many models that each know their own rows by heart, so a wide gap is their nature.
-FORESTS = {"random_forest", "survival_forest", "bagging"}
+AVERAGES = {"random_forest", "survival_forest", "bagging", "blend"}
 # Settings that restrain a model as they rise, and by what factor to raise them.
 RESTRAINTS = {"min_leaf": 5, "neighbours": 3, "penalty": 10}
 STANDARD_ERRORS = 3
@@ -31,8 +32,8 @@ def baseline_notes(run: Run) -> list[Note]:
         if held_out.cut or run.recipe.settings.get("class_weights") == "balanced":
             return []  # accuracy was given up on purpose, to find more of one class
         text = (
-            f"It is right about {target} no more often than plain guessing, yet it ranks the rows better than chance "
-            f"(ROC area {run.scores['roc_auc']:.2f}); Threshold shows how to make use of that."
+            f"It is not clearly right about {target} more often than plain guessing, yet it ranks the rows better than "
+            f"chance (ROC area {run.scores['roc_auc']:.2f}); Threshold shows how to make use of that."
         )
         return [Note(text, (run.model.target,), warning=True)]
     usual = default_algorithm(run.task)
@@ -57,7 +58,7 @@ def overfitting_notes(run: Run) -> list[Note]:
     seen, unseen, floor = (scores.get(name) for scores in (run.training_scores, run.scores, run.baseline_scores))
     if seen is None or unseen is None or floor is None or run.recipe.algorithm is BASELINE:
         return []
-    kept = KEPT_BY_FORESTS if run.algorithm in FORESTS else KEPT
+    kept = KEPT_BY_AVERAGES if _knows_own_rows(run) else KEPT
     within_luck = seen <= run.intervals.get(name, (unseen, unseen))[1]
     if seen - unseen < LEAST_GAP or seen - floor < LEAST_GAP or unseen - floor >= kept * (seen - floor) or within_luck:
         return []
@@ -67,6 +68,12 @@ def overfitting_notes(run: Run) -> list[Note]:
         f"{score.show(unseen)}), so part of what it learned about {target} does not carry over."
     )
     return [Note(text, (run.model.target,), warning=True, offers=_restraint(run))]
+
+
+def _knows_own_rows(run: Run) -> bool:
+    """Where nearer rows count for more, a training row outvotes all its neighbours."""
+    shape = run.model.shape
+    return run.algorithm in AVERAGES or (isinstance(shape, Neighbours) and shape.by_distance and shape.count > 1)
 
 
 def _restraint(run: Run) -> tuple[Offer, ...]:

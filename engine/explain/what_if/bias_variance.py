@@ -19,19 +19,23 @@ from engine.views import View
 from engine.work import Work
 
 FEWEST_IN_A_HALF = 3
+# As a share of the least error.
+MOST_DOUBT = 0.25
 # One wild fit would flatten the rest, so the axis ends at this many times the middling error.
 TALLEST = 4
 
 
-def split_error(one: HeldOut, other: HeldOut) -> tuple[float, float]:
-    """The mean squared error of two independent fits on the same rows, and the part of it that is variance."""
+def _split_error(one: HeldOut, other: HeldOut) -> tuple[float, float, float]:
+    """Of two independent fits on the same rows: their mean squared error, its variance, and the doubt in the rest."""
     truth = np.eye(len(one.classes))[one.actual] if one.classes else one.actual[:, None]
-    with np.errstate(over="ignore"):
+    with np.errstate(over="ignore", invalid="ignore"):
         first, second, apart = (
-            float(np.square(each).sum(axis=1).mean())
+            np.square(each).sum(axis=1) / 2
             for each in (one.outputs - truth, other.outputs - truth, one.outputs - other.outputs)
         )
-    return (first + second) / 2, apart / 2
+        error = first + second
+        doubt = np.std((error - apart) / (error.mean() or 1)) * error.mean() / np.sqrt(len(error))
+        return float(error.mean()), float(apart.mean()), float(doubt)
 
 
 def _measure(run: Run, name: str, work: Work) -> tuple[Sweep, np.ndarray, str]:
@@ -41,10 +45,10 @@ def _measure(run: Run, name: str, work: Work) -> tuple[Sweep, np.ndarray, str]:
         raise InputError("There are too few rows to train on two halves of them; use a longer table.")
     halves = [[fold.stretch(start, start + half) for fold in folds] for start in (0, half)]
     outcomes = refit_each(run, [(recipe, each) for recipe in sweep.recipes for each in halves], work)
-    parts = np.full((len(sweep.values), 2), np.nan)
+    parts = np.full((len(sweep.values), 3), np.nan)
     for place, (one, other) in enumerate(zip(outcomes[::2], outcomes[1::2], strict=True)):
         if isinstance(one, Outcome) and isinstance(other, Outcome):
-            parts[place] = split_error(one.unseen, other.unseen)
+            parts[place] = _split_error(one.unseen, other.unseen)
     parts[~np.isfinite(parts).all(axis=1)] = np.nan
     if np.isnan(parts).all():
         raise InputError(f"It could not be trained on both halves of the rows.{refusal_remark(outcomes)}")
@@ -63,9 +67,12 @@ def _bias_variance(run: Run, chosen: Values, work: Work) -> Chart:
         "Variance is the error that comes from the luck of the training rows. Bias is what the model misses whichever "
         f"rows it gets, and noise what no model could know. Their sum is least with {sweep.at(best)}{share}."
     )
+    # Where variance is nearly all of a large error, the rest is a small difference between two unsure numbers.
+    swamped = (variance > error / 2) & (parts[:, 2] > MOST_DOUBT * error[best])
+    remark += " Bias is left out where variance swamps it." * bool(swamped.any())
     lines = (
         Line(sweep.x, error, "Whole error", 0, dots=True),
-        Line(sweep.x, error - variance, "Bias² and noise", 1, dots=True),
+        Line(sweep.x, np.where(swamped, np.nan, error - variance), "Bias² and noise", 1, dots=True),
         Line(sweep.x, variance, "Variance", 2, dots=True),
     )
     label = "Squared error of the probabilities" if run.model.classes else f"Squared error in {run.model.target}"

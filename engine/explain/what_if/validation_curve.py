@@ -13,6 +13,9 @@ from engine.settings import Values
 from engine.views import View
 from engine.work import Work
 
+# Why a value does worse on unseen rows, by whether it fits the training rows less closely than the best, or more.
+FAULTS = {-1: "misses real patterns (underfitting)", 0: "does clearly worse", 1: "learns noise (overfitting)"}
+
 
 def _validation_curve(run: Run, chosen: Values, work: Work) -> Chart:
     if (key := f"validation curve of {chosen['setting']}") not in run.memo:
@@ -24,13 +27,10 @@ def _validation_curve(run: Run, chosen: Values, work: Work) -> Chart:
     assert unseen.low is not None and unseen.high is not None
     best, score = int(np.nanargmax(merits(unseen, name))), SCORES[name]
     worse = (unseen.y < unseen.low[best]) | (unseen.y > unseen.high[best])
-    closer = merits(seen, name) > merits(seen, name)[best]
+    closer = np.sign(np.round(merits(seen, name) - merits(seen, name)[best], 9))
     caption = f"On unseen rows it does best with {sweep.at(best)} ({score.label} {score.show(unseen.y[best])})."
-    for which, fault in (
-        (worse & ~closer, "misses real patterns (underfitting)"),
-        (worse & closer, "learns noise (overfitting)"),
-    ):
-        if which.any():
+    for side, fault in FAULTS.items():
+        if (which := worse & (closer == side)).any():
             caption += f" With {sweep.at(int(np.where(which, merits(unseen, name), np.inf).argmin()))} it {fault}."
     if not worse.any():
         caption += " The other values are as good, to within luck."

@@ -169,6 +169,11 @@ def test_learning_by_heart_is_named_and_its_remedy_narrows_the_gap():
     assert run.training_scores["accuracy"] == 1 and gaps[1] < 0.7 * gaps[0]
 
 
+def test_a_method_that_always_knows_its_own_rows_is_not_blamed_for_it():
+    run = engine.train(**asking(ward(), "ill") | {"algorithm": "knn"}, settings={"weights": "distance"})
+    assert run.training_scores["accuracy"] == 1 and not any(note.warning for note in run.notes)
+
+
 def test_a_fit_that_did_not_settle_says_so():
     run = engine.train(**asking(ward(), "ill"), settings={"iterations": 1, "solver": "gradient"})
 

@@ -153,3 +153,15 @@ def test_every_method_is_live_and_every_stop_is_allowed(key):
         assert len({with_settings(run.recipe, **{dial.name: each}).settings[dial.name] for each in stops(dial)}) > 1
     drawing = engine.run_views(run)["live"].attempt(run, {"x": "dose", "y": "level"}, Work())
     assert isinstance(drawing.picture.layers[0], Surface)
+
+
+def test_equal_training_scores_do_not_tell_which_fault_it_is():
+    run = engine.train(wave(200, 0.6), "y", "knn", {"weights": "distance"}, inputs=["dose"])
+    caption = draw(run, "validation_curve").caption
+    assert "does clearly worse" in caption and "fitting" not in caption
+
+
+def test_bias_is_not_drawn_where_wild_fits_swamp_it(samples):
+    chart = draw(engine.train(engine.read_table(samples / "auto_mpg.csv"), "mpg", "least_squares"), "bias_variance")
+    bias = lines(chart)["Bias² and noise"].y
+    assert np.isfinite(bias[:5]).all() and np.isnan(bias[-1]) and "swamps" in chart.footnote
