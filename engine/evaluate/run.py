@@ -114,6 +114,10 @@ class Run:
             **({} if self.task == "clustering" else {"validation": self.validation}),
         }
 
+    def changes_for(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """For an offer to train with these settings. It names the method, or a search would be repeated instead."""
+        return {"algorithm": self.algorithm, "settings": {**self.recipe.settings, **settings}}
+
     @property
     def tested_by(self) -> str:
         if self.task == "clustering":

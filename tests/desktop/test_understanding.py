@@ -44,6 +44,17 @@ def test_a_drag_ends_on_the_last_value_and_skips_those_between(user, monkeypatch
     assert user.document.run.recipe.settings["neighbours"] == 66
 
 
+def test_a_live_setting_replaces_a_tuned_one_instead_of_being_tuned_away(user):
+    user.document.open_table(matrix_table(MATRIX, labels(SIGNAL, 2)))
+    panel = user.go_to("Model").pictures
+    user.document.add_run(engine.tune(user.document.table, target="y", algorithm="knn", vary={"neighbours": [3, 5]}))
+    user.look_at(panel, "Live regions")
+    panel.options.controls["neighbours"].slider.setValue(200)
+    user.wait()
+    press(user, panel, "Train with these settings")
+    assert (user.document.run.recipe.settings["neighbours"], user.document.run.search) == (66, None)
+
+
 def test_another_run_keeps_the_live_axes_but_starts_from_its_own_settings(user):
     panel = trained(user, "Decision tree")
     user.look_at(panel, "Live regions", x="x4", y="x2")

@@ -83,5 +83,5 @@ def _restraint(run: Run) -> tuple[Offer, ...]:
             raised = values[setting.name] * RESTRAINTS[setting.name]
             if raised <= setting.high and (setting.kind != "whole" or raised <= run.model.training_rows / 4):
                 label = f"Simplify: {setting.label.lower()} {wording.number(raised)}"
-                return (Offer(label, {"settings": {setting.name: raised}}),)
+                return (Offer(label, run.changes_for({setting.name: raised})),)
     return ()

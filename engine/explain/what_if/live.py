@@ -76,7 +76,7 @@ def _live(run: Run, chosen: Values, work: Work) -> Chart:
         title=f"{question.title} from {alone}",
         caption=caption,
         footnote=chart.footnote + f" It learned from {len(question.rows):,} rows drawn at random." * sampled,
-        offers=(Offer("Train with these settings", {"settings": changes}),) * bool(changes),
+        offers=(Offer("Train with these settings", run.changes_for(changes)),) * bool(changes),
     )
 
 

@@ -34,7 +34,7 @@ def _validation_curve(run: Run, chosen: Values, work: Work) -> Chart:
             caption += f" With {sweep.at(int(np.where(which, merits(unseen, name), np.inf).argmin()))} it {fault}."
     if not worse.any():
         caption += " The other values are as good, to within luck."
-    offer = Offer(f"Train with {dial.show(sweep.values[best])}", {"settings": {dial.name: sweep.values[best]}})
+    offer = Offer(f"Train with {dial.show(sweep.values[best])}", run.changes_for({dial.name: sweep.values[best]}))
     ends = np.concatenate([seen.y, unseen.y])
     return Chart(
         f"Validation curve of {run.model.target}",

@@ -122,7 +122,7 @@ def test_the_live_curve_is_a_model_of_that_input_alone():
     chart = draw(run, "live", x="dose", degree=5)
     curve = lines(chart)["Model"]
     assert curve.y == pytest.approx(np.polyval(np.polyfit(table["dose"].data, table["y"].data, 5), curve.x))
-    assert chart.title == "y from “dose” alone" and chart.offers[0].changes == {"settings": {"degree": 5}}
+    assert chart.title == "y from “dose” alone" and chart.offers[0].changes["settings"]["degree"] == 5
     assert chart.y == draw(run, "live", x="dose", degree=1).y
 
 
