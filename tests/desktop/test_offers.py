@@ -1,6 +1,6 @@
 """Next steps that the engine offers are one click away."""
 
-from desktop.pages import model
+from desktop.pages import trainer
 from desktop.widgets.offers import OfferButtons
 
 
@@ -18,7 +18,7 @@ def test_clusters_are_found_remade_and_added_to_the_table(penguins):
 
 
 def test_long_work_waits_for_a_yes(penguins, monkeypatch):
-    monkeypatch.setattr(model, "PATIENCE_SECONDS", 0.001)
+    monkeypatch.setattr(trainer, "PATIENCE_SECONDS", 0.001)
     assert penguins.train() is None and "may take about" in penguins.problem
     penguins.click(penguins.window.banner.offers.buttons[-1])
     assert penguins.document.run.algorithm == "random_forest" and not penguins.problem
