@@ -13,7 +13,7 @@ from engine.edits.rows import taken
 from engine.edits.step import Step, gap_column
 from engine.edits.values import relabelled
 from engine.errors import InputError
-from engine.models.shape import require, require_array, require_within
+from engine.files.stored_columns import verify_column, verify_together
 from engine.notes import Note
 from engine.tables.column import GAP_CODE, Column
 from engine.tables.kinds import convert
@@ -36,14 +36,9 @@ class _WithTable(Step, stored_as=None):
         return Table(self.columns, name=self.table_name)
 
     def verify(self) -> None:
-        require(0 < len(self.columns) == len(self.other.names))
+        verify_together(self.columns)
         for column in self.columns:
-            require_array(np.nan_to_num(column.data), np.float64 if column.continuous else np.int32, len(self.other))
-            require(column.continuous == (column.labels is None))
-            require(column.cells is None or len(column.cells) == len(column))
-            if column.labels is not None:
-                require(column.labels.null_count == 0)
-                require_within(column.data, GAP_CODE, column.level_count)
+            verify_column(column)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """A table's steps, done and undone, in bounded memory."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
 from engine.edits.step import Step, perform
@@ -10,6 +11,29 @@ from engine.work import Work
 
 MOST_SPARE_BYTES = 512 * 2**20
 MOST_SPARE_VERSIONS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """A history at one moment. `versions[n]` is the table after n steps, or None where it must be made again."""
+
+    versions: tuple[Table | None, ...]
+    steps: tuple[Step, ...]
+    notes: tuple[Note, ...]
+    position: int
+
+    @property
+    def source(self) -> Table:
+        return self._kept(0)
+
+    @property
+    def table(self) -> Table:
+        return self._kept(self.position)
+
+    def _kept(self, position: int) -> Table:
+        table = self.versions[position]
+        assert table is not None
+        return table
 
 
 class History:
@@ -26,6 +50,18 @@ class History:
         self._spare: list[Table] = []
         # A version that a run still holds costs nothing more, and coming back to it makes that run current again.
         self._versions: WeakValueDictionary[int, Table] = WeakValueDictionary({0: source})
+
+    @classmethod
+    def resumed(cls, track: Track) -> "History":
+        history = cls(track.source)
+        history.steps, history.notes = list(track.steps), list(track.notes)
+        history._versions.update({place: each for place, each in enumerate(track.versions) if each is not None})
+        history.move_to(track.position, track.table)
+        return history
+
+    def track(self) -> Track:
+        versions = tuple(map(self.version, range(len(self.steps) + 1)))
+        return Track(versions, tuple(self.steps), tuple(self.notes), self.position)
 
     def add(self, table: Table, note: Note) -> None:
         """`table` is the present one after one more step, which takes the place of any that were undone."""

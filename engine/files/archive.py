@@ -11,22 +11,27 @@ from tokenize import TokenError
 from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
+import psutil
 
+from engine import wording
 from engine.errors import InputError
-from engine.files.records import flatten
+from engine.files.records import ArrayAt, Arrays, flatten
 from engine.files.saving import write_whole
 from engine.models.shape import Unsound, require
 from engine.work import Work, blocks
 
 Loaded = TypeVar("Loaded")
+Build = Callable[[Any, ArrayAt], Loaded]
 
 CONTENTS = "contents.json"
 MOST_UNPACKED_BYTES = 16 * 2**30
 MOST_JSON_BYTES = 512 * 2**20
+# Parsed, JSON can take this many times its size.
+JSON_GROWTH = 25
 BYTES_PER_STEP = 2**22
 DAMAGE = (
     *(Unsound, zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, OverflowError),
-    *(NotImplementedError, RuntimeError, OSError, SyntaxError, TokenError),
+    *(NotImplementedError, RuntimeError, OSError, SyntaxError, TokenError, IndexError, TypeError),
 )
 
 
@@ -35,18 +40,29 @@ class Format:
     noun: str
     version: int
 
-    def write(self, path: Path, record: Any, work: Work) -> None:
-        arrays: list[np.ndarray] = []
+    def write(
+        self, path: Path, record: Any, work: Work, build: Build[object] | None = None, compress: bool = True
+    ) -> None:
+        """With `build`, as for `read`, the record is first proved to open again, so no good file gives way to a bad."""
+        arrays = Arrays(work)
         contents = {"format": f"fitscope {self.noun}", "version": self.version, self.noun: flatten(record, arrays)}
-        total, done = max(sum(array.nbytes for array in arrays), 1), 0
+        text = json.dumps(contents, allow_nan=False).encode()
+        if arrays.unpacked_bytes + len(text) > MOST_UNPACKED_BYTES or len(text) > MOST_JSON_BYTES:
+            raise InputError(
+                f"Could not save {wording.quoted(path.name)} because it is more than a Fitscope {self.noun} may hold; "
+                "use fewer rows or smaller models."
+            )
+        if build:
+            build(json.loads(text)[self.noun], lambda place: arrays.distinct[place].view())
+        total, done = max(sum(array.nbytes for array in arrays.distinct), 1), 0
 
         def fill(file: BinaryIO) -> None:
             nonlocal done
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+            with zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
                 with archive.open(CONTENTS, "w") as member:
-                    member.write(json.dumps(contents, allow_nan=False).encode())
-                for place, array in enumerate(arrays):
-                    array = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
+                    member.write(text)
+                for place, array in enumerate(arrays.distinct):
                     with archive.open(f"{place}.npy", "w", force_zip64=True) as member:
                         np.lib.format.write_array_header_1_0(member, np.lib.format.header_data_from_array_1_0(array))
                         for piece in blocks(array.nbytes, BYTES_PER_STEP):
@@ -55,7 +71,7 @@ class Format:
 
         write_whole(path, fill)
 
-    def read(self, path: Path, build: Callable[[Any, Callable[[int], np.ndarray]], Loaded], work: Work) -> Loaded:
+    def read(self, path: Path, build: Build[Loaded], work: Work) -> Loaded:
         """`build` is given the stored record and a way to fetch its arrays, and raises `Unsound` on any fault."""
         try:
             file = path.open("rb")
@@ -65,10 +81,14 @@ class Format:
             raise InputError(f"{path.name} cannot be opened; check that it is a file that you may read.") from None
         try:
             with file, zipfile.ZipFile(file) as archive:
-                return build(self._record(path, archive), lambda place: _read_array(archive, place, work))
+                return build(self._record(path, archive), self._fetcher(path, archive, work))
         except InputError:
             raise
-        except (*DAMAGE, MemoryError):
+        except MemoryError:
+            raise InputError(
+                f"{path.name} needs more memory than is free; close other programs, or open it on a larger computer."
+            ) from None
+        except DAMAGE:
             raise InputError(
                 f"{path.name} is damaged or is not a Fitscope {self.noun}; use another copy, or save it again."
             ) from None
@@ -80,8 +100,11 @@ class Format:
             sum(each.file_size for each in members) > MOST_UNPACKED_BYTES
             or archive.getinfo(CONTENTS).file_size > MOST_JSON_BYTES
         ):
-            raise InputError(f"{path.name} unpacks to more than a Fitscope {self.noun} may hold; use another copy.")
-        contents = json.loads(archive.read(CONTENTS))
+            raise self._oversized(path)
+        if sum(each.file_size for each in members) + JSON_GROWTH * archive.getinfo(CONTENTS).file_size > _free_bytes():
+            raise MemoryError
+        with archive.open(CONTENTS) as member:  # asked for no size, zipfile inflates all before it looks at the claim
+            contents = json.loads(member.read(archive.getinfo(CONTENTS).file_size))
         require(isinstance(contents, dict) and contents.get("format") == f"fitscope {self.noun}")
         require(type(contents.get("version")) is int and contents["version"] >= 1)
         if contents["version"] > self.version:
@@ -90,6 +113,29 @@ class Format:
                 f"reads up to format {self.version}; update Fitscope to open it."
             )
         return contents[self.noun]
+
+    def _fetcher(self, path: Path, archive: zipfile.ZipFile, work: Work) -> ArrayAt:
+        """A member may be asked for many times, and each takes memory, so it is the asking that is counted."""
+        total, free, fetched = sum(each.file_size for each in archive.infolist()), _free_bytes(), 0
+
+        def fetch(place: int) -> np.ndarray:
+            nonlocal fetched
+            work.report(fetched / total)
+            fetched += archive.getinfo(f"{place}.npy").file_size
+            if fetched > MOST_UNPACKED_BYTES:
+                raise self._oversized(path)
+            if fetched > free:
+                raise MemoryError
+            return _read_array(archive, place, work)
+
+        return fetch
+
+    def _oversized(self, path: Path) -> InputError:
+        return InputError(f"{path.name} unpacks to more than a Fitscope {self.noun} may hold; use another copy.")
+
+
+def _free_bytes() -> int:
+    return psutil.virtual_memory().available + psutil.swap_memory().free
 
 
 def _read_array(archive: zipfile.ZipFile, place: int, work: Work) -> np.ndarray:

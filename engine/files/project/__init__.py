@@ -1,0 +1,1 @@
+""".fsproject files: all of the work in a window."""

@@ -1,0 +1,144 @@
+"""The records in a project's contents.json. Their field names are the format, which every later release must read.
+
+Columns, steps, tables and questions are listed once, and named elsewhere by their places in those lists.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.edits.step import Step
+from engine.evaluate.held_out import HeldOut
+from engine.evaluate.search.record import Search
+from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest, Validation
+from engine.files.project.project import Pages
+from engine.models.model import Model
+from engine.pins import Pin
+from engine.tables.column import Column
+from engine.tables.source import Source
+from engine.tasks import Task
+
+VALIDATION_KINDS: dict[str, type[Validation]] = {
+    "folds": KFold,
+    "hold_out": HoldOut,
+    "train_validate_test": TrainValidateTest,
+    "leave_one_out": LeaveOneOut,
+    "time_ordered": TimeOrdered,
+    "test_table": TestTable,
+}
+# The arguments of `train` that are stored as plain values.
+ARGUMENTS: dict[str, Any] = {
+    "target": str | None,
+    "event": str | None,
+    "task": Task | None,
+    "inputs": tuple[str, ...] | None,
+    "positive": str | None,
+    "algorithm": str,
+    "settings": Mapping[str, Any],
+    "sample": Any,
+    "seed": Any,
+    "threshold": float | None,
+}
+
+
+@dataclass(frozen=True)
+class StoredValidation:
+    kind: str
+    options: Mapping[str, Any]
+    table: int | None
+
+
+@dataclass(frozen=True)
+class StoredArguments:
+    values: Mapping[str, Any]
+    validation: StoredValidation | None
+
+
+@dataclass(frozen=True)
+class StoredOffer:
+    label: str
+    changes: StoredArguments
+    step: int | None
+    source: Source | None
+    review: bool
+
+
+@dataclass(frozen=True)
+class StoredNote:
+    text: str
+    columns: tuple[str, ...]
+    warning: bool
+    offers: tuple[StoredOffer, ...]
+
+
+@dataclass(frozen=True)
+class StoredTable:
+    name: str
+    columns: tuple[int, ...]
+    notes: tuple[StoredNote, ...]
+    source: Source | None
+    steps: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class StoredTrack:
+    versions: tuple[int | None, ...]
+    steps: tuple[int, ...]
+    notes: tuple[StoredNote, ...]
+    position: int
+
+
+@dataclass(frozen=True, eq=False)
+class StoredQuestion:
+    """The inputs are the table's columns of those names, at `rows`. `answers` is a column of just those rows."""
+
+    table: int
+    task: Task
+    answers: int
+    inputs: tuple[str, ...]
+    rows: np.ndarray
+    positive: str
+    notes: tuple[StoredNote, ...]
+    event: str
+    events: np.ndarray | None
+    sample: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class StoredRun:
+    """The model says by which method, settings and seed it was made."""
+
+    number: int
+    question: int
+    model: Model
+    validation: StoredValidation | None
+    held_out: HeldOut | None
+    baseline: HeldOut | None
+    validated: HeldOut | None
+    trained: HeldOut | None
+    baseline_scores: Mapping[str, float]
+    baseline_summary: str
+    validation_scores: Mapping[str, float]
+    spreads: Mapping[str, float]
+    notes: tuple[StoredNote, ...]
+    seconds: float
+    search: Search | None
+
+
+@dataclass(frozen=True, eq=False)
+class StoredProject:
+    """A table's notes name only tables that come before it."""
+
+    columns: tuple[Column, ...]
+    steps: tuple[Step, ...]
+    tables: tuple[StoredTable, ...]
+    questions: tuple[StoredQuestion, ...]
+    tracks: tuple[StoredTrack, ...]
+    runs: tuple[StoredRun, ...]
+    models: Mapping[str, Model]
+    pins: tuple[Pin, ...]
+    table_to_predict: int | None
+    form: StoredArguments
+    pages: Pages

@@ -1,0 +1,148 @@
+"""That a stored picture can be drawn. Crowded points are drawn by kernels, which check no bounds."""
+
+import re
+from collections.abc import Callable, Sized
+from typing import Any
+
+import numpy as np
+
+from engine.charts import (
+    NO_GROUP,
+    Bars,
+    Boxes,
+    Branches,
+    Cells,
+    Chart,
+    Gallery,
+    Labels,
+    Layer,
+    Line,
+    Panel,
+    Picture,
+    Points,
+    Sheet,
+    Surface,
+)
+from engine.models.shape import require, require_array, require_within
+
+# Patterns go to `str.format`, which would otherwise look up attributes or pad to any width.
+NUMBER_PATTERN = re.compile(r"[^{}]*\{(:[+z,]*(\.\d\d?)?[efg%]?)?\}[^{}]*")
+TEXT_PATTERN = re.compile(r"[^{}]*(\{\}[^{}]*)?")
+
+
+def verify_picture(picture: Picture) -> None:
+    if isinstance(picture, Sheet):
+        require(all(len(row) == len(picture.headings) for row in picture.rows))
+        require(all(isinstance(cell, str | int | float) for row in picture.rows for cell in row))
+        return
+    if picture.selection is not None:
+        require_array(picture.selection, np.bool_, None)
+    for layer in picture.layers:
+        _verify_layer(layer, picture)
+
+
+def _verify_layer(layer: Layer, chart: Chart) -> None:
+    marks = CHECKS[type(layer)](layer, chart)
+    if (members := getattr(layer, "members", None)) is not None:
+        _alike(members.rows, members.marks)
+        _indices(members.marks, 0, marks)
+        _table_rows(members.rows, chart)
+
+
+def _alike(first: np.ndarray, *others: Any, dimensions: int = 1) -> int:
+    """Their common size. Those that are None are passed over."""
+    require(first.ndim == dimensions)
+    require(all(np.shape(each) == first.shape for each in others if each is not None))
+    return first.size
+
+
+def _as_many(count: int, *others: Sized) -> None:
+    require(all(len(each) == count for each in others))
+
+
+def _indices(indices: np.ndarray | None, low: int, end: int) -> None:
+    if indices is not None:
+        require(indices.dtype.kind in "iu")
+        require_within(indices, low, end)
+
+
+def _table_rows(rows: np.ndarray | None, chart: Chart) -> None:
+    _indices(rows, 0, np.iinfo(np.int32).max if chart.selection is None else len(chart.selection))
+
+
+def _points(layer: Points, chart: Chart) -> int:
+    _indices(layer.groups, NO_GROUP, len(chart.groups))
+    _table_rows(layer.rows, chart)
+    require(layer.shades is None or chart.scale is not None)
+    return _alike(layer.x, layer.y, layer.groups, layer.shades, layer.rows, *(layer.drawn_at or ()))
+
+
+def _line(layer: Line, chart: Chart) -> int:
+    return _alike(layer.x, layer.y, layer.low, layer.high)
+
+
+def _bars(layer: Bars, chart: Chart) -> int:
+    return _alike(layer.positions, layer.lengths, layer.bases, layer.low, layer.high, *layer.sides)
+
+
+def _boxes(layer: Boxes, chart: Chart) -> int:
+    count = _alike(layer.positions)
+    require(layer.five.shape == (count, 5) and len(layer.outlines) in (0, count))
+    for outline in layer.outlines:
+        _alike(*outline)
+    return count
+
+
+def _surface(layer: Surface, chart: Chart) -> int:
+    _indices(layer.groups, NO_GROUP, len(chart.groups))
+    require(layer.groups is not None or chart.scale is not None)
+    return _alike(layer.values, layer.groups, dimensions=2)
+
+
+def _cells(layer: Cells, chart: Chart) -> int:
+    require(layer.values.shape == (len(chart.y.ticks), len(chart.x.ticks)))
+    require(NUMBER_PATTERN.fullmatch(layer.pattern))
+    return _alike(layer.values, layer.shades, dimensions=2)
+
+
+def _labels(layer: Labels, chart: Chart) -> int:
+    _as_many(len(layer.texts), layer.x)
+    return _alike(layer.x, layer.y)
+
+
+def _gallery(layer: Gallery, chart: Chart) -> int:
+    _alike(layer.values, dimensions=4)
+    _as_many(len(layer.values), layer.texts)
+    _as_many(len(layer.headings), *layer.texts)
+    require(all(TEXT_PATTERN.fullmatch(pattern) for pattern in layer.patterns))
+    return len(layer.values)
+
+
+def _branches(layer: Branches, chart: Chart) -> int:
+    count = _alike(layer.parents, layer.rows, layer.leaves)
+    _as_many(count, layer.questions, layer.replies, layer.answers, layer.remarks, layer.details, layer.values)
+    _indices(layer.parents[1:], 0, count)
+    require(count and layer.parents[0] == -1 and (layer.parents < np.arange(count)).all() and layer.values.ndim == 2)
+    require(all(0 <= box < count for box in layer.folded or ()))
+    return count
+
+
+def _panel(layer: Panel, chart: Chart) -> int:
+    require(layer.x.span and layer.y.span)
+    _verify_layer(layer.layer, chart)
+    return 0
+
+
+# Each gives the number of marks in the layer.
+CHECKS: dict[type, Callable[[Any, Chart], int]] = {
+    Points: _points,
+    Line: _line,
+    Bars: _bars,
+    Boxes: _boxes,
+    Surface: _surface,
+    Cells: _cells,
+    Labels: _labels,
+    Gallery: _gallery,
+    Branches: _branches,
+    Panel: _panel,
+}

@@ -1,0 +1,203 @@
+"""From the stored records to a project. Every place and size is checked on the way, and any fault is `Unsound`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from engine.algorithms.blend import BLEND, MAKERS, checked_members
+from engine.algorithms.catalogue import ALGORITHMS
+from engine.edits.history import Track
+from engine.edits.predictions import AddPredictions
+from engine.errors import InputError
+from engine.evaluate.planning import SAMPLE, SEED
+from engine.evaluate.question import Question
+from engine.evaluate.recipe import Recipe
+from engine.evaluate.run import Run
+from engine.evaluate.splits import Validation
+from engine.files.model_file import verified
+from engine.files.project.layout import (
+    ARGUMENTS,
+    VALIDATION_KINDS,
+    StoredArguments,
+    StoredNote,
+    StoredOffer,
+    StoredProject,
+    StoredQuestion,
+    StoredRun,
+    StoredTable,
+    StoredTrack,
+    StoredValidation,
+)
+from engine.files.project.project import Project
+from engine.files.project.sound_pictures import verify_picture
+from engine.files.project.sound_runs import verify_question, verify_run
+from engine.files.records import rebuild_plain
+from engine.files.stored_columns import verify_column, verify_together
+from engine.models.model import Model
+from engine.models.shape import Unsound, require, require_array, require_within
+from engine.notes import Note
+from engine.offers import Offer
+from engine.settings import Values, resolve
+from engine.tables.table import Table
+from engine.views import granted
+from engine.work import Work
+
+Thing = TypeVar("Thing")
+
+
+def unpack(stored: StoredProject, work: Work) -> Project:
+    try:
+        return _Unpacker(stored, work).project()
+    except InputError:  # a setting out of range, or a column that is not there
+        raise Unsound from None
+
+
+def _at(things: Sequence[Thing], place: int) -> Thing:
+    require(0 <= place < len(things))
+    return things[place]
+
+
+def _all_at(things: Sequence[Thing], places: Iterable[int]) -> tuple[Thing, ...]:
+    return tuple(_at(things, place) for place in places)
+
+
+class _Unpacker:
+    def __init__(self, stored: StoredProject, work: Work) -> None:
+        self.stored, self.work = stored, work
+        for column in stored.columns:
+            work.check()
+            verify_column(column)
+        for step in stored.steps:
+            if isinstance(step, AddPredictions):
+                verified(step.model)
+        self.tables: list[Table] = []
+        for table in stored.tables:
+            self.tables.append(self.table(table))
+        self.questions = list(map(self.question, stored.questions))
+
+    def project(self) -> Project:
+        stored = self.stored
+        for pin in stored.pins:
+            verify_picture(pin.picture)
+        project = Project(
+            tuple(map(self.track, stored.tracks)),
+            {run.number: self.run(run) for run in stored.runs},
+            {name: verified(model) for name, model in stored.models.items()},
+            stored.pins,
+            None if stored.table_to_predict is None else _at(self.tables, stored.table_to_predict),
+            _usable_form(self.arguments(stored.form)),
+            stored.pages,
+        )
+        require(len(project.runs) == len(stored.runs))
+        _verify_pages(project)
+        return project
+
+    def table(self, stored: StoredTable) -> Table:
+        columns, steps = _all_at(self.stored.columns, stored.columns), _all_at(self.stored.steps, stored.steps)
+        verify_together(columns)
+        return Table(columns, self.notes(stored.notes), stored.name, stored.source, steps=steps)
+
+    def track(self, stored: StoredTrack) -> Track:
+        versions = tuple(None if place is None else _at(self.tables, place) for place in stored.versions)
+        require(len(stored.steps) == len(stored.notes) == len(versions) - 1)
+        require(versions[0] is not None and _at(versions, stored.position) is not None)
+        return Track(versions, _all_at(self.stored.steps, stored.steps), self.notes(stored.notes), stored.position)
+
+    def question(self, stored: StoredQuestion) -> Question:
+        self.work.check()
+        table, rows = _at(self.tables, stored.table), stored.rows
+        require_array(rows, np.int64, None)
+        require_within(rows, 0, len(table))
+        require(len(rows) and (np.diff(rows) > 0).all())
+        whole = len(rows) == len(table)
+        question = Question(
+            table,
+            stored.task,
+            _at(self.stored.columns, stored.answers),
+            tuple(table[name] if whole else replace(table[name], cells=None).take(rows) for name in stored.inputs),
+            rows,
+            stored.positive,
+            self.notes(stored.notes),
+            stored.event,
+            stored.events,
+            stored.sample,
+        )
+        verify_question(question)
+        return question
+
+    def run(self, stored: StoredRun) -> Run:
+        self.work.check()
+        model = replace(verified(stored.model), settings=_settings(stored.model))
+        run = Run(
+            model,
+            Recipe(_at(self.questions, stored.question), MAKERS[model.algorithm], model.settings, model.seed),
+            self.validation(stored.validation),
+            stored.held_out,
+            stored.baseline_scores,
+            stored.baseline_summary,
+            stored.validation_scores,
+            stored.spreads,
+            self.notes(stored.notes),
+            stored.seconds,
+            stored.baseline,
+            stored.validated,
+            stored.trained,
+            stored.search,
+        )
+        verify_run(run)
+        return run
+
+    def notes(self, stored: Iterable[StoredNote]) -> tuple[Note, ...]:
+        return tuple(Note(each.text, each.columns, each.warning, tuple(map(self.offer, each.offers))) for each in stored)
+
+    def offer(self, stored: StoredOffer) -> Offer:
+        step = None if stored.step is None else _at(self.stored.steps, stored.step)
+        return Offer(stored.label, self.arguments(stored.changes), step, source=stored.source, review=stored.review)
+
+    def arguments(self, stored: StoredArguments) -> dict[str, Any]:
+        arguments = {name: rebuild_plain(ARGUMENTS[name], value) for name, value in stored.values.items()}
+        require(arguments.get("algorithm", BLEND.key) in MAKERS)
+        return arguments | ({"validation": self.validation(stored.validation)} if stored.validation else {})
+
+    def validation(self, stored: StoredValidation | None) -> Validation | None:
+        if stored is None:
+            return None
+        table: dict[str, Any] = {} if stored.table is None else {"table": _at(self.tables, stored.table)}
+        require(all(isinstance(value, str | int | float | None) for value in stored.options.values()))
+        return VALIDATION_KINDS[stored.kind](**stored.options, **table)
+
+
+def _settings(model: Model) -> Values:
+    """A setting that the method has gained since takes its default, and one that it has lost is passed over."""
+    if model.algorithm == BLEND.key:
+        return checked_members(model.settings, model.task)
+    algorithm = ALGORITHMS[model.algorithm]
+    declared = algorithm.settings_for(model.task)
+    known = {each.name: model.settings[each.name] for each in declared if each.name in model.settings}
+    return resolve(declared, known, algorithm.label)
+
+
+def _usable_form(form: Mapping[str, Any]) -> dict[str, Any]:
+    """What was left half typed, out of range, gives way to the default."""
+    if form.get("algorithm") not in ALGORITHMS:
+        return {}
+    algorithm, task = ALGORITHMS[form["algorithm"]], form.get("task")
+    require(task is None or task in algorithm.tasks)
+    settings = granted(algorithm.settings_for(task) if task else algorithm.settings, form.get("settings", {}))
+    return {**form, "settings": settings, **granted((SAMPLE, SEED), form)}
+
+
+def _verify_pages(project: Project) -> None:
+    pages = project.pages
+    table = _at(project.tables, pages.table)
+    require(all(name in table for name in pages.columns))
+    if pages.selection is not None:
+        require_array(pages.selection, np.bool_, len(table))
+    require(pages.run is None or 0 <= pages.run < len(project.runs))
+    require(pages.model is None or 0 <= pages.model < len(project.runs) + len(project.models))
+    for options in (each for choices in pages.pictures.values() for each in choices.options.values()):
+        for value in options.values():
+            values = value if isinstance(value, tuple) else (value,)
+            require(all(isinstance(each, str | int | float | None) for each in values))
