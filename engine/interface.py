@@ -39,6 +39,7 @@ from engine.explore.views import TABLE_VIEWS
 from engine.files.exports import export_onnx, export_spreadsheet
 from engine.files.model_file import load_model, save_model
 from engine.files.predictions import predict_table
+from engine.files.project.file import load_project, save_project
 from engine.files.table_file import save_table
 from engine.models.model import Model, Prediction
 from engine.tables.reading import read_source, read_table
@@ -81,6 +82,7 @@ __all__ = [
     "kde",
     "kde_bandwidth",
     "load_model",
+    "load_project",
     "map_average",
     "map_shares",
     "one_case",
@@ -96,6 +98,7 @@ __all__ = [
     "rules",
     "run_views",
     "save_model",
+    "save_project",
     "save_table",
     "select_inputs",
     "train",

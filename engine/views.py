@@ -56,16 +56,17 @@ class View(Generic[Subject]):
         values: Values = {}
         try:
             options = self.options(subject)
-            values = _granted(options, wishes)
+            values = granted(options, wishes)
             options += self.further(subject, values)
-            values = _granted(options, wishes)
+            values = granted(options, wishes)
             with serial_blas():
                 return Drawing(options, values, self.make(subject, values, work))
         except InputError as refusal:
             return Drawing(options, values, str(refusal), refusal.offers)
 
 
-def _granted(options: tuple[Setting, ...], wishes: Values) -> Values:
+def granted(options: tuple[Setting, ...], wishes: Values) -> Values:
+    """Each option as wished, or its default where the wish does not fit."""
     values = {option.name: option.default for option in options}
     for option in options:
         with suppress(InputError, KeyError):

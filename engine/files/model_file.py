@@ -1,7 +1,7 @@
 """.fsmodel files."""
 
 import os
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from engine.algorithms.blend import MAKERS
 from engine.edits.derivation import verify_derivations
 from engine.errors import InputError
 from engine.files.archive import Format
-from engine.files.records import rebuild
+from engine.files.records import ArrayAt, rebuild
 from engine.models.blend import Blend
 from engine.models.model import Model
 from engine.models.shape import require, require_array, require_within
@@ -36,16 +36,22 @@ def save_model(model: Model, path: str | os.PathLike[str], *, work: Work | None 
 def load_model(path: str | os.PathLike[str], *, work: Work | None = None) -> Model:
     """Every size and index is checked, so a damaged file is refused before a kernel sees it."""
 
-    def build(record: Any, array_at: Callable[[int], np.ndarray]) -> Model:
-        require(isinstance(record, dict) and isinstance(record.get("algorithm"), str))
-        if record["algorithm"] not in MAKERS:
-            raise InputError(
-                f"{Path(path).name} uses the method {wording.quoted(record['algorithm'])}, which this version of "
-                "Fitscope does not have; update Fitscope to open it."
-            )
-        return verified(rebuild(Model, record, array_at))
+    return MODEL_FORMAT.read(Path(path), partial(_build, Path(path)), work or Work())
 
-    return MODEL_FORMAT.read(Path(path), build, work or Work())
+
+def _build(path: Path, record: Any, array_at: ArrayAt) -> Model:
+    check_method(record, path)
+    return verified(rebuild(Model, record, array_at))
+
+
+def check_method(record: Any, path: Path) -> None:
+    """Before a stored model is rebuilt, as an unknown method may have a shape that would only seem damaged."""
+    require(isinstance(record, dict) and isinstance(record.get("algorithm"), str))
+    if record["algorithm"] not in MAKERS:
+        raise InputError(
+            f"{path.name} uses the method {wording.quoted(record['algorithm'])}, which this version of "
+            "Fitscope does not have; update Fitscope to open it."
+        )
 
 
 def verified(model: Model) -> Model:

@@ -96,7 +96,7 @@ def rebuild(kind: Any, data: Any, array_at: ArrayAt, finite: bool = False) -> An
         require(data in arguments)
         return data
     if origin in (tuple, frozenset):
-        require(isinstance(data, list))
+        require(isinstance(data, list | tuple))
         kinds = arguments[:1] * len(data) if origin is frozenset or arguments[-1] is ... else arguments
         require(len(kinds) == len(data))
         return origin(rebuild(each, item, array_at, finite) for each, item in zip(kinds, data, strict=True))
@@ -109,6 +109,15 @@ def rebuild(kind: Any, data: Any, array_at: ArrayAt, finite: bool = False) -> An
         texts = _texts(*(rebuild(np.ndarray, data.get(name), array_at) for name in ("offsets", "bytes", "gaps")))
         return texts if kind is pa.Array else pa.chunked_array([texts])
     return _record(kind, data, array_at, finite or issubclass(kind, Model | Step))
+
+
+def rebuild_plain(kind: Any, data: Any) -> Any:
+    """For a value that holds no arrays."""
+
+    def no_array(_: int) -> np.ndarray:
+        raise Unsound
+
+    return rebuild(kind, data, no_array)
 
 
 def _record(kind: Any, data: Any, array_at: ArrayAt, finite: bool) -> Any:

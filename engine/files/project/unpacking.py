@@ -150,7 +150,9 @@ class _Unpacker:
         return run
 
     def notes(self, stored: Iterable[StoredNote]) -> tuple[Note, ...]:
-        return tuple(Note(each.text, each.columns, each.warning, tuple(map(self.offer, each.offers))) for each in stored)
+        return tuple(
+            Note(each.text, each.columns, each.warning, tuple(map(self.offer, each.offers))) for each in stored
+        )
 
     def offer(self, stored: StoredOffer) -> Offer:
         step = None if stored.step is None else _at(self.stored.steps, stored.step)
