@@ -12,7 +12,9 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from desktop import operations, preferences
+from desktop.another import open_new_window
 from desktop.importing import opening
+from desktop.projects import reloading
 from desktop.samples import samples
 from desktop.widgets.text import as_menu_text
 from desktop.workbench import commands
@@ -80,6 +82,7 @@ def _paste(window: MainWindow) -> None:
 
 MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
     "&File": (
+        Action("&New window", lambda _: open_new_window(), "Ctrl+N"),
         Action("&Open…", lambda w: w.ask_to_open(), "Ctrl+O"),
         Action("Open &with options…", lambda w: opening.ask_to_import(w.context, w), "Ctrl+Shift+O"),
         Submenu("Open &recent", lambda: [_opener(str(path), path) for path in preferences.recent_files()]),
@@ -90,9 +93,17 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
             "Ctrl+I",
             lambda w: opening.open_source(w.context),
         ),
+        Action("Re&load from file", lambda w: reloading.reload(w.context, w), "F5", _has_table),
+        Action("Reload from anot&her file…", lambda w: reloading.ask_for_file(w.context, w), enabled=_has_table),
+        None,
+        Action("&Save project", lambda w: w.keeper.save(), "Ctrl+S", _has_table),
+        Action("Save pro&ject as…", lambda w: w.keeper.save_as(), enabled=_has_table),
         None,
         Action(
-            "&Save model…", lambda w: operations.save_model(w.context, w), "Ctrl+S", lambda w: w.context.document.run
+            "Save mo&del…",
+            lambda w: operations.save_model(w.context, w),
+            "Ctrl+Alt+S",
+            lambda w: w.context.document.run,
         ),
         _on_page("Export &model…", "export_model", "Ctrl+Shift+E"),
         Action("Save &table as CSV…", lambda w: commands.save_table(w.context, w, "csv"), enabled=_has_table),

@@ -48,9 +48,13 @@ def _collect() -> None:
         gc.collect(2 if due[2] else int(due[1]))
 
 
+def _data_folder() -> Path:
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+
+
 def report_errors_to(messages: Messages) -> None:
     """From now on, an unexpected error is logged and shown, and the program goes on."""
-    folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+    folder = _data_folder()
     with suppress(OSError):  # with no log file, errors still reach standard error
         folder.mkdir(parents=True, exist_ok=True)
         handler = RotatingFileHandler(folder / "errors.log", maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8")
@@ -67,7 +71,8 @@ def run_window(given: "Path | Source | None") -> int:
     context = window.context
     report_errors_to(context.messages)
     for request in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(request, lambda *_: QTimer.singleShot(0, window.close))
+        signal.signal(request, lambda *_: QTimer.singleShot(0, lambda: window.leave(keep_copy=True)))
+    window.keeper.start(_data_folder() / "recovery")
     window.show()
 
     def begin() -> None:

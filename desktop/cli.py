@@ -37,7 +37,9 @@ def _window_parser() -> _Parser:
         epilog=f"without a window (each has its own --help):\n{commands}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("file", metavar="FILE", nargs="?", type=Path, help="a table or a saved model to open")
+    parser.add_argument(
+        "file", metavar="FILE", nargs="?", type=Path, help="a table, a saved model or a project to open"
+    )
     parser.add_argument("--version", action="version", version=f"Fitscope {__version__}")
     parser.add_argument(COMPILE_FLAG, action="store_true", help=argparse.SUPPRESS)
     add_arguments(parser)

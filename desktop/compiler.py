@@ -2,14 +2,14 @@
 
 import hashlib
 import importlib.util
-import os
 import sys
 from pathlib import Path
 from time import sleep
 
-from PySide6.QtCore import QObject, QProcess, QProcessEnvironment
+from PySide6.QtCore import QObject, QProcess
 
 from desktop import preferences
+from desktop.another import set_to_run_fitscope
 from desktop.cli import COMPILE_FLAG
 from desktop.locations import PACKAGE
 from engine.work import Work
@@ -42,11 +42,8 @@ class Compiler(QObject):
         if preferences.text("compiled") == self._compiling:
             return
         self._busy = True
-        environment = QProcessEnvironment.systemEnvironment()
-        paths = filter(None, [str(PACKAGE.parent), environment.value("PYTHONPATH")])
-        environment.insert("PYTHONPATH", os.pathsep.join(paths))
-        self._process.setProcessEnvironment(environment)
-        self._process.start(sys.executable, ["-P", "-m", "desktop", COMPILE_FLAG])
+        set_to_run_fitscope(self._process, COMPILE_FLAG)
+        self._process.start()
 
     def wait_for(self, algorithm: str, work: Work) -> None:
         """For a job to call before it uses the algorithm. A blend is never announced, so it waits for them all."""

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from engine.edits.history import History
     from engine.evaluate.run import Run
+    from engine.files.project.project import Project
     from engine.models.model import Model
     from engine.pins import Pin
     from engine.tables.table import Table
@@ -88,6 +89,22 @@ class Document(QObject):
         self.paths[history] = path
         self.switch_to(history)
 
+    def open_project(self, project: Project) -> None:
+        """In place of everything."""
+        from engine.edits.history import History
+
+        self.histories = list(map(History.resumed, project.tracks))
+        sources = {each: each.source.source for each in self.histories}
+        self.paths = {each: Path(source.path) if source and source.path else None for each, source in sources.items()}
+        self.runs, self.run = list(project.runs.values()), None
+        self._numbers = {id(run): number for number, run in project.runs.items()}
+        self._runs_made = max(project.runs, default=0)
+        self.opened_models = [NamedModel(name, model) for name, model in project.models.items()]
+        self.pins, self.table_to_predict = list(project.pins), project.table_to_predict
+        self.switch_to(self.histories[project.pages.table])
+        for signal in (self.runs_changed, self.pins_changed, self.prediction_changed):
+            signal.emit()
+
     def switch_to(self, history: History) -> None:
         from engine.explore.columns import first_of_interest
 
@@ -100,9 +117,11 @@ class Document(QObject):
         made_here = (run for run in reversed(self.runs) if history.position_of(run.question.table) is not None)
         self.choose_run(next(made_here, None))
 
-    def replace_history(self, old: History, new: History) -> None:
+    def replace_history(self, old: History, new: History, path: Path | None = None) -> None:
+        """`path` is the new one's file, if it is not the old one's."""
         if old in self.histories:
-            self.histories[self.histories.index(old)], self.paths[new] = new, self.paths.pop(old)
+            old_path = self.paths.pop(old)
+            self.histories[self.histories.index(old)], self.paths[new] = new, path or old_path
         if old is self.history:
             self.switch_to(new)
 
@@ -194,8 +213,11 @@ class Document(QObject):
         self.run = run
         self.run_chosen.emit()
 
+    def number_of(self, run: Run) -> int:
+        return self._numbers[id(run)]
+
     def run_name(self, run: Run) -> str:
-        return f"{self._numbers[id(run)]}. {run.title}"
+        return f"{self.number_of(run)}. {run.title}"
 
     def open_model(self, name: str, model: Model) -> None:
         self.opened_models = [*(each for each in self.opened_models if each.name != name), NamedModel(name, model)]

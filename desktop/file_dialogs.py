@@ -12,7 +12,7 @@ from desktop import preferences
 TABLE_PATTERNS = "*.csv *.tsv *.txt *.tab *.dat *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods"
 TABLES = f"Tables ({TABLE_PATTERNS})"
 MODELS = "Fitscope models (*.fsmodel)"
-TABLES_AND_MODELS = f"Tables and models ({TABLE_PATTERNS} *.fsmodel)"
+ANYTHING = f"Tables, models and projects ({TABLE_PATTERNS} *.fsmodel *.fsproject)"
 LONGEST_NAME = 80
 
 

@@ -105,6 +105,10 @@ class Jobs(QObject):
             job.work.stop()
             self.changed.emit()
 
+    def drop_all(self, which: Callable[[object], bool]) -> None:
+        for channel in list(filter(which, self._current)):
+            self.drop(channel)
+
     def shut_down(self, seconds: float) -> bool:
         """Stops everything, and tells whether it all ended in time."""
         self._current.clear()

@@ -13,13 +13,14 @@ class Messages(QObject):
     """A problem stays on show until it is dismissed or something succeeds; news fades.
 
     `remedies` follows a problem that has offers. `offer_taken` gives an offer, and the run that made it or None.
-    `selection_sought` asks for the selected rows to be shown in the table.
+    `selection_sought` asks for the selected rows to be shown in the table, `project_sought` for a file to be opened.
     """
 
     problem = Signal(str)
     remedies = Signal(object)
     offer_taken = Signal(object, object)
     selection_sought = Signal()
+    project_sought = Signal(object)
     news = Signal(str)
     cleared = Signal()
 

@@ -32,9 +32,11 @@ def load_engine(work: Work) -> None:
 
 
 def open_file(context: Context, path: Path) -> None:
-    """A table or a saved model. If it cannot be read, what was open stays."""
+    """A table, a saved model or a project. If it cannot be read, what was open stays."""
     if path.suffix.casefold() == ".fsmodel":
         open_model(context, path)
+    elif path.suffix.casefold() == ".fsproject":
+        context.messages.project_sought.emit(path)
     else:
         read_source(context, path)
 
@@ -109,7 +111,7 @@ def apply_step(
     from engine.edits.step import perform
 
     history = context.document.history
-    if history is None or _busy(context, refused):
+    if history is None or busy(context, refused):
         return
     table = history.table
 
@@ -133,7 +135,7 @@ def repeat_steps(context: Context, steps: Sequence[Step]) -> None:
     from engine.edits import repeating
 
     opened = context.document.history
-    if opened is None or _busy(context):
+    if opened is None or busy(context):
         return
 
     def repeat(work: Work) -> tuple[History, list[engine.Note]]:
@@ -155,7 +157,7 @@ def repeat_steps(context: Context, steps: Sequence[Step]) -> None:
 def go_to_step(context: Context, position: int) -> None:
     """Undoes or redoes steps until that many are done."""
     history = context.document.history
-    if history is None or position == history.position or _busy(context):
+    if history is None or position == history.position or busy(context):
         return
     passed = history.steps[min(position, history.position) : max(position, history.position)]
     what = passed[0].title if len(passed) == 1 else f"{len(passed):,} steps"
@@ -173,11 +175,11 @@ def go_to_step(context: Context, position: int) -> None:
         context.jobs.start(EDITING, "Going through the steps", lambda work: surveyed(remake(work), work.quiet()), done)
 
 
-def _busy(context: Context, refused: Callable[[str], None] | None = None) -> bool:
+def busy(context: Context, refused: Callable[[str], None] | None = None) -> bool:
     """A second edit would silently take the place of the first."""
-    if busy := context.jobs.running(EDITING):
+    if under_way := context.jobs.running(EDITING):
         (refused or context.messages.problem.emit)("The last edit is still under way; wait for it, and then try again.")
-    return busy
+    return under_way
 
 
 def select_rows(context: Context, table: engine.Table, rows: np.ndarray) -> bool:

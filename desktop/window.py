@@ -16,6 +16,7 @@ from desktop.help_window import HelpWindow
 from desktop.importing import opening
 from desktop.pages.page import Abilities
 from desktop.pages.start import StartPage
+from desktop.projects.keeper import Keeper
 from desktop.widgets.banner import Banner
 from desktop.widgets.layouts import column
 from desktop.widgets.status_bar import StatusBar
@@ -38,10 +39,12 @@ class MainWindow(QMainWindow):
         self.help_window: HelpWindow | None = None
         self.start = StartPage(self.context, self.ask_to_open, self.show_help)
         self.banner = Banner(self.context.messages)
+        self.keeper: Keeper = Keeper(self)
+        self._leaving = self._keep_copy = False
         self.stack = QStackedWidget()
         self.stack.addWidget(self.start)
         centre = QWidget()
-        centre.setLayout(column(self.banner, (self.stack, 1), spacing=0))
+        centre.setLayout(column(self.keeper.bar, self.banner, (self.stack, 1), spacing=0))
         self.setCentralWidget(centre)
         self.status = StatusBar(self.context)
         self.setStatusBar(self.status)
@@ -51,6 +54,7 @@ class MainWindow(QMainWindow):
         document.table_opened.connect(self._show_table)
         document.model_opened.connect(lambda: self.show_page("Predict"))
         self.context.messages.offer_taken.connect(self._take_offer)
+        self.keeper.changed.connect(self._retitle)
         self.setAcceptDrops(True)
         self._retitle()
         if not ((geometry := preferences.geometry()) and self.restoreGeometry(geometry)):
@@ -78,7 +82,7 @@ class MainWindow(QMainWindow):
         return self.workspace.abilities() if self.workspace and self.workspace.isVisible() else {}
 
     def ask_to_open(self) -> None:
-        kinds = file_dialogs.TABLES_AND_MODELS
+        kinds = file_dialogs.ANYTHING
         file_dialogs.ask_to_open(self, "Open", kinds, lambda path: operations.open_file(self.context, path))
 
     def show_help(self, page: str = "") -> None:
@@ -112,6 +116,8 @@ class MainWindow(QMainWindow):
     def _retitle(self) -> None:
         document = self.context.document
         names = [document.table.name] if document.table else [each.name for each in document.opened_models[-1:]]
+        names = [self.keeper.path.name] if self.keeper.path else names
+        names = [f"{name} (unsaved)" for name in names] if self.keeper.unsaved else names
         # Doubled, Qt's placeholder for "modified" stands for itself.
         self.setWindowTitle(" – ".join([*names, "Fitscope"]).replace("[*]", "[*][*]"))
 
@@ -125,9 +131,19 @@ class MainWindow(QMainWindow):
         elif paths and not (self.workspace and self.workspace.isVisible() and self.workspace.page.take_drop(paths[0])):
             operations.open_file(self.context, paths[0])
 
+    def leave(self, keep_copy: bool = False) -> None:
+        """Closes without asking. With `keep_copy`, unsaved work is offered at the next start."""
+        self._leaving, self._keep_copy = True, keep_copy
+        self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._leaving and self.keeper.at_risk:
+            event.ignore()
+            self.keeper.when_safe("closing", self.leave)
+            return
         preferences.store("geometry", self.saveGeometry())
         self.hide()
         self.context.compiler.shut_down()
         self.context.jobs.shut_down(SECONDS_TO_STOP)
+        self.keeper.finish(self._keep_copy)
         super().closeEvent(event)

@@ -26,6 +26,12 @@ class Workspace(QSplitter):
             "Model": self.model,
             "Predict": self.predict,
         }
+        self.page_names = list(self._pages)
+        self.picture_panels = {
+            "Explore": self.explore.pictures,
+            "Model": self.model.pictures,
+            "Predict": self.predict.case.pictures,
+        }
         self.tabs = QTabWidget()
         for name, page in self._pages.items():
             self.tabs.addTab(page, name)
@@ -39,7 +45,11 @@ class Workspace(QSplitter):
 
     @property
     def page(self) -> Page:
-        return list(self._pages.values())[self.tabs.currentIndex()]
+        return self._pages[self.page_name]
+
+    @property
+    def page_name(self) -> str:
+        return self.page_names[self.tabs.currentIndex()]
 
     def show_page(self, name: str) -> None:
         self.columns.setVisible(self._document.table is not None)

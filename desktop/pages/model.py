@@ -127,6 +127,18 @@ class ModelPage(Page):
             self._show_arguments(arguments if kind in ("train", "tune") else arguments | self.method.arguments())
         self._trainer.start(kind, arguments)
 
+    def form_arguments(self) -> dict[str, Any]:
+        """Without a way of testing that is not yet complete."""
+        try:
+            return self._arguments()
+        except InputError:
+            return self.question.arguments() | self.method.arguments()
+
+    def show_form(self, arguments: Mapping[str, Any]) -> None:
+        if arguments:
+            self._show_arguments(arguments)
+            self.cautions.refresh()
+
     def _can_start(self, kind: str) -> bool:
         if self._document.table is None or self._context.jobs.running(TRAINING):
             return False

@@ -26,6 +26,7 @@ from engine.evaluate.known_answers import answer_names
 from engine.evaluate.scores import SCORES
 from engine.explain.reasons.case import values_of_row
 from engine.files.predictions import Predicted, predict_table
+from engine.files.project.project import PredictChoices
 from engine.models.intervals import COVERAGE
 from engine.offers import Offer
 from engine.prepare.inputs import UnmatchedColumns
@@ -113,9 +114,37 @@ class PredictPage(Page):
         return always | {"save_predictions": self._ask_where_to_save, "copy": self.table.copy_selection}
 
     def take_drop(self, path: Path) -> bool:
-        if path.suffix.casefold() != ".fsmodel":
+        if is_table := path.suffix.casefold() not in (".fsmodel", ".fsproject"):
             self._read(path)
-        return path.suffix.casefold() != ".fsmodel"
+        return is_table
+
+    def choices(self) -> PredictChoices:
+        if (model := self.model.value) is None:
+            return PredictChoices()
+        stand_ins = self.stand_ins.chosen if self._matching == self._matched_by(model) else {}
+        one_case = self.tabs.currentIndex() == 1
+        return PredictChoices(
+            self.model.currentIndex(), self.coverage.value, stand_ins, one_case, self.case.typed(model)
+        )
+
+    def show_choices(self, choices: PredictChoices) -> None:
+        if choices.model is None:
+            return
+        self.model.setCurrentIndex(choices.model)
+        self.coverage.show_value(choices.coverage)
+        model = self.model.value
+        self.case.use(model, self.coverage.value)
+        self.case.show_typed(choices.case)
+        self._matching = self._matched_by(model)
+        self.stand_ins.forget()
+        self.stand_ins.ask(list(choices.stand_ins), self._spare_columns())
+        for name, box in self.stand_ins.boxes.items():
+            box.choose(choices.stand_ins[name])
+        self._predict()
+        self.tabs.setCurrentIndex(choices.one_case)
+
+    def _matched_by(self, model: engine.Model) -> object:
+        return self._document.table_to_predict, model.inputs, answer_names(model)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.use_open.setVisible(self._document.table is not None)
@@ -174,7 +203,7 @@ class PredictPage(Page):
             return
         self.case.use(model, coverage := self.coverage.value)
         # Columns that were chosen for a file hold for any model that needs the same ones.
-        if self._matching != (matching := (table, model.inputs, answer_names(model))):
+        if self._matching != (matching := self._matched_by(model)):
             self._matching = matching
             self.stand_ins.forget()
         if table is None:

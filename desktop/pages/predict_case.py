@@ -64,6 +64,17 @@ class CasePanel(QWidget):
         self.form.show_values(self._model, values)
         self._judge()
 
+    def typed(self, model: Model) -> dict[str, str]:
+        """Empty unless the user has changed the typical values of such a model."""
+        if self._model is None or self._model.inputs != model.inputs or self.form.values == typical_values(model):
+            return {}
+        return dict(self.form.values)
+
+    def show_typed(self, typed: Mapping[str, str]) -> None:
+        assert self._model is not None
+        values = {name: typed.get(name, usual) for name, usual in typical_values(self._model).items()}
+        self.show_values(values, "These are as you left them." if typed else TYPICAL)
+
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
             self._judge()

@@ -29,6 +29,7 @@ from engine.charts import Chart, Picture
 from engine.evaluate.run import Run
 from engine.explore import raster
 from engine.files.chart_numbers import save_numbers
+from engine.files.project.project import PictureChoices, is_simple
 from engine.files.saving import write_whole
 from engine.tables.table import Table
 from engine.views import Drawing, View
@@ -51,6 +52,7 @@ class PicturePanel(QWidget):
         self._views: list[View[Any]] = []
         self._wishes: dict[tuple[str, str], Any] = {}
         self._wordings: Wordings = {}
+        self._awaited = ""
         self._stale = self._dragging = False
         self._started = 0.0
         self.picture: Picture | None = None
@@ -97,7 +99,7 @@ class PicturePanel(QWidget):
 
     def show_subject(self, subject: Any, views: Mapping[str, View[Any]]) -> None:
         """The picture that was on show stays chosen if this subject has it too."""
-        chosen = self.view.key if self._views else ""
+        chosen, self._awaited = self._awaited or (self.view.key if self._views else ""), ""
         for view in self._views if subject is not self._subject else ():
             if view.lasting is not None:
                 self._wishes = {
@@ -130,6 +132,22 @@ class PicturePanel(QWidget):
     def forget_wishes(self) -> None:
         self._wishes.clear()
         self._wordings = {}
+
+    def choices(self) -> PictureChoices:
+        options: dict[str, dict[str, Any]] = {}
+        for (key, name), wish in self._wishes.items():
+            if is_simple(wish):
+                options.setdefault(key, {})[name] = wish
+        view = self._awaited or (self.view.key if self._views else "")
+        return PictureChoices(view, options, tuple((*old, new) for old, new in self._wordings.items()))
+
+    def show_choices(self, choices: PictureChoices) -> None:
+        """A picture that is not listed yet is chosen when the next subject comes."""
+        self._wishes = {(key, name): wish for key, each in choices.options.items() for name, wish in each.items()}
+        self._wordings = {(role, old): new for role, old, new in choices.wordings}
+        self._awaited = "" if choices.view in self.keys else choices.view
+        if choices.view in self.keys:
+            self.show_view(choices.view)
 
     def abilities(self) -> Abilities:
         abilities: Abilities = {"copy": self._copy, "export": self._ask_how_to_export} if self.picture else {}

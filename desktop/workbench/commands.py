@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 import engine
 from desktop import file_dialogs, operations
 from desktop.context import Context
+from desktop.questions import ask
 from engine import wording
 from engine.errors import InputError
 
@@ -73,7 +72,7 @@ def save_table(context: Context, parent: QWidget, extension: str) -> None:
 
         if any(_same_file(path, source) for source in context.document.paths.values()):
             text = f"{path.name} is the file that an open table was read from. Its original contents would be lost."
-            _confirm(parent, "Save table", text, "Replace the original", write)
+            ask(parent, "Save table", text, {"Replace the original": write})
         else:
             write()
 
@@ -92,15 +91,6 @@ def close_table(context: Context, parent: QWidget) -> None:
         return
     if history.position:
         text = f"Closing {history.table.name} forgets its {wording.count(history.position, 'step')}."
-        _confirm(parent, "Close table", text, "Close the table", lambda: context.document.close_table(history))
+        ask(parent, "Close table", text, {"Close the table": lambda: context.document.close_table(history)})
     else:
         context.document.close_table(history)
-
-
-def _confirm(parent: QWidget, title: str, text: str, yes: str, then: Callable[[], None]) -> None:
-    box = QMessageBox(QMessageBox.Icon.Warning, title, text, QMessageBox.StandardButton.Cancel, parent.window())
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.addButton(yes, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: then())
-    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-    box.finished.connect(box.deleteLater)
-    box.open()

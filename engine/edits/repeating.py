@@ -20,13 +20,34 @@ def repeat_steps(steps: Sequence[Step], source: Table, work: Work | None = None)
     for place, step in enumerate(steps):
         part = work.part(place / len(steps), (place + 1) / len(steps), step.title)
         try:
-            for each in (*_kinds_needed(step, history.table), step):
-                history.add(*perform(each, history.table, part))
+            _take(step, history, part)
         except DoesNotApply as reason:
             warnings.append(Note(f"Step {place + 1} ({step.title}) was left out. {reason}", warning=True))
         except InputError as refusal:
             raise InputError(f"Step {place + 1} ({step.title}) cannot be repeated. {refusal}") from None
     return history, warnings
+
+
+def reloaded(steps: Sequence[Step], source: Table, work: Work) -> tuple[History, list[Note]]:
+    """As `repeat_steps`, but any step that fails is left out, with a warning that names it."""
+    history, warnings = History(source), []
+    for place, step in enumerate(steps):
+        part = work.part(place / len(steps), (place + 1) / len(steps), step.title)
+        try:
+            _take(step, history, part)
+        except InputError as reason:
+            warnings.append(Note(f"Step {place + 1} ({step.title}): {reason}", warning=True))
+    return history, warnings
+
+
+def _take(step: Step, history: History, work: Work) -> None:
+    """With any change of kind that it needs, or else not at all."""
+    table, done = history.table, []
+    for each in (*_kinds_needed(step, table), step):
+        done.append(perform(each, table, work))
+        table = done[-1][0]
+    for table, note in done:
+        history.add(table, note)
 
 
 def _kinds_needed(step: Step, table: Table) -> list[Step]:

@@ -62,10 +62,11 @@ def flatten(value: Any, arrays: Arrays) -> Any:
     if isinstance(value, pa.Array | pa.ChunkedArray):
         return flatten(_text_arrays(value), arrays)
     if dataclasses.is_dataclass(value):
-        fields = {name: flatten(getattr(value, name), arrays) for name in _hints(type(value))}
-        if family := _family(type(value)):
-            return {FAMILIES[family]: getattr(value, "stored_as"), "fields": fields}  # noqa: B009
-        return {"drawn": DRAWN[type(value)], "fields": fields} if type(value) in DRAWN else fields
+        kind: Any = type(value)
+        fields = {name: flatten(getattr(value, name), arrays) for name in _hints(kind)}
+        if family := _family(kind):
+            return {FAMILIES[family]: kind.stored_as, "fields": fields}
+        return {"drawn": DRAWN[kind], "fields": fields} if kind in DRAWN else fields
     if isinstance(value, Mapping):
         return {key: flatten(item, arrays) for key, item in value.items()}
     if isinstance(value, tuple | list | frozenset):

@@ -22,7 +22,7 @@ def start(application, qtbot, tmp_path):
 
     def start(size=(1366, 730)):
         window = MainWindow()
-        qtbot.addWidget(window)
+        qtbot.addWidget(window, before_close_func=MainWindow.leave)
         window.context.jobs.crashed.connect(crashes.append)
         if size:
             window.resize(*size)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,11 @@ from engine.evaluate.run import Run
 from engine.models.model import Model
 from engine.pins import Pin
 from engine.tables.table import Table
+
+
+def is_simple(option: object) -> bool:
+    """Whether a picture's option has a value that can be stored."""
+    return all(map(is_simple, option)) if isinstance(option, tuple | list) else isinstance(option, str | Real | None)
 
 
 @dataclass(frozen=True)
@@ -25,13 +31,20 @@ class PictureChoices:
     wordings: tuple[tuple[str, str, str], ...] = ()
 
 
+@dataclass(frozen=True)
+class PredictChoices:
+    """`model` is a place among the project's runs followed by its models. `case` is what is typed under One case."""
+
+    model: int | None = None
+    coverage: int | None = None
+    stand_ins: Mapping[str, str | None] = field(default_factory=dict)
+    one_case: bool = False
+    case: Mapping[str, str] = field(default_factory=dict)
+
+
 @dataclass(frozen=True, eq=False)
 class Pages:
-    """What is on show. A name that a later release does not know is passed over.
-
-    `table` and `run` are places in the project's lists, and `model` one among its runs followed by its models.
-    `case` holds what is typed under One case.
-    """
+    """What is on show. `table` and `run` are places in the project's lists. An unknown name is passed over."""
 
     page: str = ""
     table: int = 0
@@ -39,11 +52,7 @@ class Pages:
     selection: np.ndarray | None = None
     run: int | None = None
     pictures: Mapping[str, PictureChoices] = field(default_factory=dict)
-    model: int | None = None
-    coverage: int | None = None
-    one_case: bool = False
-    case: Mapping[str, str] = field(default_factory=dict)
-    stand_ins: Mapping[str, str | None] = field(default_factory=dict)
+    predict: PredictChoices = field(default_factory=PredictChoices)
 
 
 @dataclass(frozen=True, eq=False)

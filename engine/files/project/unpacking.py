@@ -30,7 +30,7 @@ from engine.files.project.layout import (
     StoredTrack,
     StoredValidation,
 )
-from engine.files.project.project import Project
+from engine.files.project.project import Project, is_simple
 from engine.files.project.sound_pictures import verify_picture
 from engine.files.project.sound_runs import verify_question, verify_run
 from engine.files.records import rebuild_plain
@@ -198,8 +198,6 @@ def _verify_pages(project: Project) -> None:
     if pages.selection is not None:
         require_array(pages.selection, np.bool_, len(table))
     require(pages.run is None or 0 <= pages.run < len(project.runs))
-    require(pages.model is None or 0 <= pages.model < len(project.runs) + len(project.models))
-    for options in (each for choices in pages.pictures.values() for each in choices.options.values()):
-        for value in options.values():
-            values = value if isinstance(value, tuple) else (value,)
-            require(all(isinstance(each, str | int | float | None) for each in values))
+    require(pages.predict.model is None or 0 <= pages.predict.model < len(project.runs) + len(project.models))
+    for choices in pages.pictures.values():
+        require(all(is_simple(tuple(options.values())) for options in choices.options.values()))

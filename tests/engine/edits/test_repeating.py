@@ -19,7 +19,7 @@ from engine.edits.repeating import repeat_steps
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
 from engine.edits.step import Step
 from engine.explain.reasons.case import one_case, values_of_row
-from engine.files.records import flatten, rebuild
+from engine.files.records import Arrays, flatten, rebuild
 from tests.invented import cells_of, mixed_frame, table_of
 
 RAW = engine.Table.from_frame(mixed_frame())
@@ -39,8 +39,8 @@ def edited(table, *steps):
 
 
 def through_json(steps):
-    arrays = []
-    return rebuild(tuple[Step, ...], json.loads(json.dumps(flatten(steps, arrays))), arrays.__getitem__)
+    arrays = Arrays(engine.Work())
+    return rebuild(tuple[Step, ...], json.loads(json.dumps(flatten(steps, arrays))), arrays.distinct.__getitem__)
 
 
 def test_every_step_does_the_same_after_being_stored():

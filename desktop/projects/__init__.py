@@ -1,0 +1,1 @@
+"""Keeping the work in a window: project files, autosave and recovery."""

@@ -1,0 +1,87 @@
+"""The folders in which windows keep copies of unsaved work. Each is locked for as long as its window lives."""
+
+import json
+import secrets
+import shutil
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile
+
+PROJECT, LABEL = "work.fsproject", "label.json"
+
+
+@dataclass(frozen=True)
+class Label:
+    """`path` is the project that the work belongs to, if any, and `stamp` says how that file then was."""
+
+    name: str = "a table"
+    contents: str = ""
+    path: str = ""
+    stamp: str = ""
+
+
+class Locker:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.project = folder, folder / PROJECT
+        # Beside the folder, so that the folder never exists unlocked while its window lives.
+        self._lock = QLockFile(str(folder.with_suffix(".lock")))
+        self._lock.setStaleLockTime(0)  # a lock is stale when its process has gone, and never through age
+
+    @classmethod
+    def new_in(cls, home: Path) -> "Locker":
+        home.mkdir(0o700, parents=True, exist_ok=True)
+        locker = cls(home / secrets.token_hex(8))
+        if not locker.take():
+            raise OSError("The lock could not be made.")
+        locker.folder.mkdir()
+        return locker
+
+    def take(self) -> bool:
+        """Fails while another window has it."""
+        return self._lock.tryLock(0)
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def discard(self) -> None:
+        """Only for whoever has taken it."""
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.release()
+
+    @property
+    def written(self) -> float:
+        """When, in Unix seconds; 0 if it holds no work."""
+        with suppress(OSError):
+            return self.project.stat().st_mtime
+        return 0
+
+    @property
+    def label(self) -> Label:
+        """The work is worth offering even if its label is lost."""
+        with suppress(OSError, ValueError, TypeError):
+            label = Label(**json.loads((self.folder / LABEL).read_bytes()))
+            if all(isinstance(each, str) for each in asdict(label).values()):
+                return label
+        return Label()
+
+    def write_label(self, label: Label) -> None:
+        from engine.files.saving import write_whole  # loaded by now, as a table exists
+
+        write_whole(self.folder / LABEL, lambda file: file.write(json.dumps(asdict(label)).encode()))
+
+
+def abandoned(home: Path) -> list[Locker]:
+    """Those with work whose window has gone, newest first. Any that was left empty is cleared away."""
+    found = []
+    for name in {each.stem for each in home.glob("?" * 16 + "*")}:
+        locker = Locker(home / name)
+        if not locker.take():
+            continue
+        if locker.written:
+            found.append(locker)
+            locker.release()
+        else:
+            locker.discard()
+    return sorted(found, key=lambda locker: -locker.written)
