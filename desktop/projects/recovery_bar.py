@@ -35,9 +35,8 @@ class RecoveryBar(QFrame):
             when, about = QLocale().toString(moment, "d MMMM 'at' HH:mm"), lockers[0].label
             contents = f" ({about.contents})" if about.contents else ""
             place = f" This is the newest of {len(lockers):,} copies." * (len(lockers) > 1)
-            self.text.setText(
-                f"Fitscope ended before your work on {about.name} was saved. A copy was kept on {when}{contents}.{place}"
-            )
+            ended = f"Fitscope ended before your work on {about.name} was saved."
+            self.text.setText(f"{ended} A copy was kept on {when}{contents}.{place}")
 
     def withdraw(self, locker: Locker) -> None:
         self.offer([each for each in self._lockers if each is not locker])

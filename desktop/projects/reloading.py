@@ -6,40 +6,39 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QWidget
-
 import engine
 from desktop import file_dialogs, operations
-from desktop.context import Context
 from desktop.questions import ask
 from engine import wording
 from engine.work import Work
 
 if TYPE_CHECKING:
+    from desktop.window import MainWindow
     from engine.edits.history import History
 
 MOST_NAMED = 5
 
 
-def reload(context: Context, parent: QWidget) -> None:
+def reload(window: MainWindow) -> None:
     """If the file has gone, it asks where it is."""
-    history = context.document.history
-    path = None if history is None else context.document.paths[history]
+    document = window.context.document
+    path = None if document.history is None else document.paths[document.history]
     if path is not None and path.is_file():
-        _reload(context, parent, path)
+        _reload(window, path)
     else:
-        ask_for_file(context, parent, f"Where is {path.name} now?" if path else "Reload from a file")
+        ask_for_file(window, f"Where is {path.name} now?" if path else "Reload from a file")
 
 
-def ask_for_file(context: Context, parent: QWidget, title: str = "Reload from another file") -> None:
-    file_dialogs.ask_to_open(parent, title, file_dialogs.TABLES, lambda path: _reload(context, parent, path))
+def ask_for_file(window: MainWindow, title: str = "Reload from another file") -> None:
+    file_dialogs.ask_to_open(window, title, file_dialogs.TABLES, lambda path: _reload(window, path))
 
 
-def _reload(context: Context, parent: QWidget, path: Path) -> None:
+def _reload(window: MainWindow, path: Path) -> None:
     from engine.edits.repeating import reloaded  # loaded by now, as a table exists
 
-    document, old = context.document, context.document.history
-    if old is None or operations.busy(context):
+    context, document, workspace = window.context, window.context.document, window.workspace
+    old = document.history
+    if old is None or workspace is None or operations.busy(context):
         return
     source, steps = old.source, old.steps[: old.position]
     taken = {each.source.name for each in document.histories if each is not old}
@@ -55,7 +54,10 @@ def _reload(context: Context, parent: QWidget, path: Path) -> None:
         new, lapsed = result
 
         def use() -> None:
+            form, on_show = workspace.model.form_arguments(), document.history is old
             document.replace_history(old, new, path)
+            if on_show:  # so that Train asks the same question of the new rows
+                workspace.model.show_form(form)
             was = "as before" if len(new.source) == len(source) else f"where there were {len(source):,}"
             repeated = f" Repeated {len(steps) - len(lapsed):,} of {wording.count(len(steps), 'step')}." * bool(steps)
             context.messages.succeeded(f"{path.name} has {wording.count(len(new.source), 'row')}, {was}.{repeated}")
@@ -67,7 +69,7 @@ def _reload(context: Context, parent: QWidget, path: Path) -> None:
         lines += map(str, lapsed[:MOST_NAMED])
         details = "\n\n".join(map(str, lapsed)) * (len(lapsed) > MOST_NAMED)
         name = f"Reload without {'it' if len(lapsed) == 1 else 'them'}"
-        ask(parent, "Reload from file", "\n\n".join(lines), {name: use}, details=details)
+        ask(window, "Reload from file", "\n\n".join(lines), {name: use}, details=details)
 
     context.jobs.start(operations.EDITING, f"Reloading {path.name}", read, done)
 

@@ -107,7 +107,7 @@ def main():
                 pause, own, total = measure(window, action)
                 print(f"{name:28} {pause:6.2f} {own:6.2f} {total:7.2f}", flush=True)
                 worst = max(worst, pause)
-        window.close()
+        window.leave()
     return int(worst > LONGEST_PAUSE)
 
 

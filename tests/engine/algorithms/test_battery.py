@@ -14,6 +14,7 @@ from engine.evaluate.scores import HEADLINES
 from engine.files.chart_numbers import save_numbers
 from tests.exported import assert_onnx_agrees
 from tests.invented import INPUTS, mixed_frame, train_mixed
+from tests.projects import assert_can_be_stored, assert_same, project_with, reopened
 
 pytestmark = pytest.mark.parametrize(
     ("key", "task"), [(key, task) for key, entry in engine.ALGORITHMS.items() for task in entry.tasks]
@@ -93,6 +94,11 @@ def test_saving_and_loading_is_exact(key, task, tmp_path):
     assert (loaded.settings, loaded.scores, loaded.classes) == (model.settings, model.scores, model.classes)
 
 
+def test_a_project_brings_the_run_back_whole(key, task, tmp_path):
+    run = trained(key, task)
+    assert_same(reopened(project_with(run.question.table, runs=[run]), tmp_path).runs[1], run)
+
+
 def test_onnx_gives_the_same_predictions(key, task, tmp_path):
     model = trained(key, task).model
     if key in ("survival_forest", "hierarchical", "forest_clustering"):
@@ -129,6 +135,7 @@ def test_every_picture_draws_and_exports(key, task, tmp_path):
             assert not isinstance(picture, Chart) or picture.layers
             assert not isinstance(picture, Sheet) or picture.rows
             save_numbers(picture, tmp_path / "numbers.csv")
+            assert_can_be_stored(picture)
 
 
 def test_every_setting_is_explained_and_checked(key, task):
@@ -179,7 +186,10 @@ def test_degenerate_data_is_handled_or_plainly_refused(key, task, case, tmp_path
     engine.save_model(run.model, tmp_path / "saved.fsmodel")
     assert np.isfinite(outputs(engine.load_model(tmp_path / "saved.fsmodel"), frame).astype(float)).all()
     for view in engine.run_views(run).values():
-        assert view.attempt(run, {}, engine.Work()).picture
+        assert (picture := view.attempt(run, {}, engine.Work()).picture)
+        if not isinstance(picture, str):
+            assert_can_be_stored(picture)
+    engine.save_project(project_with(run.question.table, runs=[run]), tmp_path / "saved.fsproject", compress=False)
 
 
 def test_reasons_add_up_to_the_prediction(key, task):
