@@ -186,7 +186,8 @@ def test_degenerate_data_is_handled_or_plainly_refused(key, task, case, tmp_path
     engine.save_model(run.model, tmp_path / "saved.fsmodel")
     assert np.isfinite(outputs(engine.load_model(tmp_path / "saved.fsmodel"), frame).astype(float)).all()
     for view in engine.run_views(run).values():
-        assert (picture := view.attempt(run, {}, engine.Work()).picture)
+        picture = view.attempt(run, {}, engine.Work()).picture
+        assert picture
         if not isinstance(picture, str):
             assert_can_be_stored(picture)
     engine.save_project(project_with(run.question.table, runs=[run]), tmp_path / "saved.fsproject", compress=False)
