@@ -14,6 +14,7 @@ from engine.files.project.project import Project
 from engine.files.project.sound_pictures import verify_picture
 from engine.files.records import Arrays, flatten, rebuild
 from engine.pins import Pin, pinned
+from tests.invented import cells_of
 
 
 def project_with(table, runs=(), **more):
@@ -57,3 +58,21 @@ def assert_same(found, wanted, where="", seen=None):
             assert_same(*pair, f"{where}[{place}]", seen)
     else:
         assert found == wanted or (found != found and wanted != wanted), where
+
+
+def digest_of(project):
+    """What a user would look for, as plain data: the cells, the steps, the pins, and each run's scores and answers."""
+
+    def answers(model):
+        result = model.predict(project.table_to_predict)
+        return next(each for each in (result.probabilities, result.codes, result.values) if each is not None)
+
+    return {
+        "cells": [cells_of(table) for table in project.tables],
+        "steps": [[step.stored_as for step in track.steps] for track in project.tracks],
+        "pins": [[pin.picture.title, pin.caption] for pin in project.pins],
+        "runs": [[number, run.algorithm, run.summary] for number, run in project.runs.items()],
+        "numbers": [
+            float(value) for run in project.runs.values() for value in (*run.scores.values(), *answers(run.model).flat)
+        ],
+    }

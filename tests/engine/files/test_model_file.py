@@ -15,10 +15,12 @@ from hypothesis import strategies as st
 import engine
 from engine.files.predictions import predict_table
 from engine.models.shape import Shape
+from tests.archives import as_member, members, with_altered_array, with_altered_description, write_members
 from tests.invented import mixed_frame, train_mixed
 
 STORED = Path(__file__).parent / "stored"
 MODELS = sorted(STORED.glob("*.fsmodel"))
+TREES = [path for path in MODELS if any(word in path.name for word in ("forest", "boost"))]
 
 
 @cache
@@ -26,16 +28,8 @@ def new_rows():
     return engine.read_table(STORED / "rows.csv")
 
 
-def members(path):
-    with zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
 def rewritten(folder, contents):
-    with zipfile.ZipFile(folder / "changed.fsmodel", "w") as archive:
-        for name, data in contents.items():
-            archive.writestr(name, data)
-    return folder / "changed.fsmodel"
+    return write_members(folder / "changed.fsmodel", contents)
 
 
 def load_and_predict_or_refuse(path):
@@ -58,34 +52,13 @@ def test_stored_models_still_predict_what_they_did(path):
 @hypothesis_settings(max_examples=150)
 @given(st.sampled_from(MODELS), st.data())
 def test_an_altered_array_is_refused_or_harmless(tmp_path_factory, path, data):
-    contents = members(path)
-    name = data.draw(st.sampled_from(sorted(set(contents) - {"contents.json"})))
-    array = np.load(io.BytesIO(contents[name]))
-    change = data.draw(st.sampled_from(["value", "shorter", "flat", "type"]))
-    if change == "value" and array.size:
-        wrong = np.array(data.draw(st.sampled_from([-5, -1, 0, 1, 255, 2**31 - 1]))).astype(array.dtype)
-        array.flat[data.draw(st.integers(0, array.size - 1))] = wrong
-    array = {
-        "shorter": array[:-1],
-        "flat": array.ravel(),
-        "type": array.astype(np.int8, casting="unsafe") if array.dtype.kind != "f" else array > 0,
-    }.get(change, array)
-    buffer = io.BytesIO()
-    np.save(buffer, array)
-    load_and_predict_or_refuse(rewritten(tmp_path_factory.getbasetemp(), contents | {name: buffer.getvalue()}))
+    load_and_predict_or_refuse(rewritten(tmp_path_factory.getbasetemp(), with_altered_array(members(path), data.draw)))
 
 
 @hypothesis_settings(max_examples=150)
 @given(st.sampled_from(MODELS), st.data())
 def test_an_altered_description_is_refused_or_harmless(tmp_path_factory, path, data):
-    contents = members(path)
-    holder = description = json.loads(contents["contents.json"])
-    key = "model"
-    while isinstance(holder[key], dict | list) and holder[key] and data.draw(st.integers(0, 5)):
-        holder = holder[key]
-        key = data.draw(st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder))))
-    holder[key] = data.draw(st.sampled_from([None, -1, 0, 10**6, 1.5, "", "x", [], [1], {}, {"array": 0}, True]))
-    changed = contents | {"contents.json": json.dumps(description)}
+    changed = with_altered_description(members(path), "model", data.draw)
     load_and_predict_or_refuse(rewritten(tmp_path_factory.getbasetemp(), changed))
 
 
@@ -96,6 +69,20 @@ def test_damaged_bytes_are_refused_or_harmless(tmp_path_factory, path, where, tr
     damaged = tmp_path_factory.getbasetemp() / "damaged.fsmodel"
     damaged.write_bytes(data[: int(where * len(data))] if truncate else data)
     load_and_predict_or_refuse(damaged)
+
+
+@hypothesis_settings(max_examples=80)
+@given(st.sampled_from(TREES), st.data())
+def test_a_tree_with_any_index_out_of_bounds_is_refused(tmp_path_factory, path, data):
+    contents = members(path)
+    fields = json.loads(contents["contents.json"])["model"]["shape"]["fields"]
+    fields = fields.get("trees", {"fields": fields})["fields"]
+    columns = np.load(io.BytesIO(contents[f"{fields['columns']['array']}.npy"]))
+    field = data.draw(st.sampled_from(["columns", "children"]))
+    array = np.load(io.BytesIO(contents[name := f"{fields[field]['array']}.npy"]))
+    array[data.draw(st.integers(0, len(columns) - 1))] = data.draw(st.sampled_from([-(2**31), -9, 10**6, 2**31 - 1]))
+    with pytest.raises(engine.InputError, match="damaged"):
+        engine.load_model(rewritten(tmp_path_factory.getbasetemp(), contents | {name: as_member(array)}))
 
 
 def test_a_tree_that_loops_is_refused(tmp_path):
