@@ -1,8 +1,8 @@
 """A picture that the user can ask for, with the options that it offers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from engine.charts import Picture
@@ -30,7 +30,7 @@ class View(Generic[Subject]):
     """`further` gives the options that depend on the values of `options`, such as the range of a chosen column.
 
     They and `make` may all be slow, and may refuse. If `lasting` is given, only those options carry over to another
-    subject.
+    subject. `section` is the heading that it is listed under.
     """
 
     key: str
@@ -40,6 +40,7 @@ class View(Generic[Subject]):
     options: Callable[[Subject], tuple[Setting, ...]] = lambda _: ()
     further: Callable[[Subject, Values], tuple[Setting, ...]] = lambda _, __: ()
     lasting: tuple[str, ...] | None = None
+    section: str = ""
 
     def draw(self, subject: Subject, chosen: Values | None = None, work: Work | None = None) -> Picture:
         with serial_blas():
@@ -63,6 +64,10 @@ class View(Generic[Subject]):
                 return Drawing(options, values, self.make(subject, values, work))
         except InputError as refusal:
             return Drawing(options, values, str(refusal), refusal.offers)
+
+
+def listed(sections: Mapping[str, Iterable[View[Subject]]]) -> dict[str, View[Subject]]:
+    return {view.key: replace(view, section=section) for section, views in sections.items() for view in views}
 
 
 def granted(options: tuple[Setting, ...], wishes: Values) -> Values:

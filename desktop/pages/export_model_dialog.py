@@ -14,6 +14,7 @@ from desktop.widgets.layouts import boxed, column, row, scrolling
 from desktop.widgets.offers import OfferButtons
 from desktop.widgets.settings_form import SettingsForm
 from desktop.widgets.text import Line, button, label
+from engine.algorithms.blend import MAKERS
 from engine.files.exports import Prospect, as_text, export_model, prospects
 from engine.offers import Offer
 
@@ -32,7 +33,7 @@ WAYS = {
     "equation": ("Equation", "The model as a sum of your columns, to paste into a document.", "Copy equation"),
     "rules": ("Rules", "The tree as sentences, to paste into a document.", "Copy rules"),
 }
-WIDTH, BUTTON_WIDTH = 700, 160
+WIDTH, BUTTON_WIDTH = 720, 200
 
 
 def export_button(context: Context, page: QWidget, chosen: Callable[[], engine.Model | None]) -> QPushButton:
@@ -53,13 +54,13 @@ class ExportModelDialog(QDialog):
         super().__init__(window)
         self._context, self._window, self._model = context, window, model
         self._run = next((run for run in context.document.runs if run.model is model), None)
-        self._name = f"{model.title} {engine.ALGORITHMS[model.algorithm].label}"
+        self._name = f"{model.title} {MAKERS[model.algorithm].label}"
         self.setWindowTitle("Export model")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.buttons: dict[str, QPushButton] = {}
         self.size_form = SettingsForm()
         heading = Line("heading")
-        heading.setText(f"{engine.ALGORITHMS[model.algorithm].label}: {model.title}")
+        heading.setText(f"{MAKERS[model.algorithm].label}: {model.title}")
         cards = column(*(self._card(way, prospect) for way, prospect in found.items()), None, spacing=8)
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         close.rejected.connect(self.reject)
@@ -76,11 +77,13 @@ class ExportModelDialog(QDialog):
         words.addWidget(label(prospect.refusal or purpose, wrap=True))
         for note in prospect.notes:
             words.addWidget(label(note.text, "warning" if note.warning else "faint", wrap=True))
+        side = column(go)
         if prospect.rows:
             self.size_form.show_settings([prospect.rows])
             self.size_form.edited.connect(lambda: go.setEnabled(self.size_form.sound))
-            words.addLayout(row(self.size_form, None))
-        card = column(row((words, 1), column(go, None), spacing=16), margin=12)
+            self.size_form.setFixedWidth(go.minimumWidth())
+            side.addWidget(self.size_form)
+        card = column(row((column(words, None), 1), column(side, None), spacing=16), margin=12)
         if prospect.offers and self._run:
             card.addLayout(row(OfferButtons(self._take, prospect.offers), None))
         return boxed(card, "card")

@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from desktop import file_dialogs, operations
 from desktop.context import Context
@@ -18,13 +18,15 @@ from desktop.plots.export import ExportChoice, copy_chart, render_chart
 from desktop.plots.export_dialog import ExportDialog
 from desktop.plots.layers.points import MOST_MARKERS_IN_A_PANEL
 from desktop.plots.titles import TitlesDialog, Wordings, reworded
+from desktop.reporting.pinning import ask_to_pin
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.offers import OfferButtons
 from desktop.widgets.option_bar import OptionBar
+from desktop.widgets.picture_list import PictureList
 from desktop.widgets.plot_tools import PlotTools
 from desktop.widgets.sheet_view import SheetView
-from desktop.widgets.text import button, label, tooltip
+from desktop.widgets.text import button, label
 from engine.charts import Chart, Picture
 from engine.evaluate.run import Run
 from engine.explore import raster
@@ -57,10 +59,7 @@ class PicturePanel(QWidget):
         self._started = 0.0
         self.picture: Picture | None = None
 
-        self.list = QListWidget()
-        self.list.setAccessibleName("Pictures")
-        self.list.setProperty("look", "menu")
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list = PictureList()
         self.list.currentRowChanged.connect(lambda _: self._draw(afresh=True))
         self.options = OptionBar()
         self.options.edited.connect(self._option_edited)
@@ -79,10 +78,11 @@ class PicturePanel(QWidget):
         self.reset = button(
             "Reset zoom", self.chart.reset_view, help="Scroll to zoom, drag to move, double-click to reset."
         )
-        self.copy = button("Copy", self._copy, help="Copies this to the clipboard, to paste into a document.")
+        self.copy = button("Copy", self._copy, "compact", "Copies this to the clipboard, to paste into a document.")
+        self.pin = button("Pin…", self._pin, "compact", "Keeps this, with a caption, for the report (Ctrl+P).")
         self.export = button("Export…", self._ask_how_to_export, help="Saves the picture, or its numbers.")
 
-        side = boxed(column((self.list, 1), self.reset, self.copy, self.export, spacing=3))
+        side = boxed(column((self.list, 1), self.reset, row(self.copy, self.pin, spacing=3), self.export, spacing=3))
         side.setFixedWidth(round(LIST_WIDTH * max(self.fontMetrics().height() / 15, 1)))
         picture = boxed(
             column(self._strip, (self.stack, 1), row((self.caption, 1), self.offers), margin=6, spacing=4), "card"
@@ -106,13 +106,7 @@ class PicturePanel(QWidget):
                     at: wish for at, wish in self._wishes.items() if at[0] != view.key or at[1] in view.lasting
                 }
         self._subject, self._views = subject, list(views.values())
-        self.list.blockSignals(True)
-        self.list.clear()
-        for place, view in enumerate(self._views):
-            self.list.addItem(view.label)
-            self.list.item(place).setToolTip(tooltip(view.help))
-        self.list.setCurrentRow(list(views).index(chosen) if chosen in views else 0)
-        self.list.blockSignals(False)
+        self.list.show_views(self._views, list(views).index(chosen) if chosen in views else 0)
         self._draw(afresh=True)
 
     def follow(self, subject: Any) -> None:
@@ -150,7 +144,9 @@ class PicturePanel(QWidget):
             self.show_view(choices.view)
 
     def abilities(self) -> Abilities:
-        abilities: Abilities = {"copy": self._copy, "export": self._ask_how_to_export} if self.picture else {}
+        abilities: Abilities = (
+            {"copy": self._copy, "export": self._ask_how_to_export, "pin": self._pin} if self.picture else {}
+        )
         if isinstance(chart := self.picture, Chart):
             abilities["save_picture"] = lambda: self._ask_where(chart, ExportChoice())
         return abilities
@@ -209,8 +205,8 @@ class PicturePanel(QWidget):
         self.offers.show_offers(self.picture.offers if self.picture else ())
         self._strip.setVisible(isinstance(picture, Chart))
         self.reset.setEnabled(isinstance(picture, Chart))
-        self.copy.setEnabled(self.picture is not None)
-        self.export.setEnabled(self.picture is not None)
+        for each in (self.copy, self.pin, self.export):
+            each.setEnabled(self.picture is not None)
 
     def _show_chart(self, chart: Chart, keep_view: bool) -> None:
         self.chart.show_chart(reworded(chart, self._wordings), keep_view)
@@ -234,6 +230,12 @@ class PicturePanel(QWidget):
         else:
             self.sheet.copy_all()
         self._context.messages.succeeded("Copied to the clipboard.")
+
+    def _pin(self) -> None:
+        if isinstance(self.picture, Chart):
+            ask_to_pin(self._context, self, self.chart.as_shown(), self._subject, self.chart.zoom())
+        elif self.picture is not None:
+            ask_to_pin(self._context, self, self.picture, self._subject)
 
     def _ask_how_to_export(self) -> None:
         picture = self.picture
