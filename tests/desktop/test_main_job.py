@@ -46,7 +46,7 @@ def test_open_train_judge_export_restart_and_predict(start, samples, tmp_path, s
 
     user.click(page.save_button)
     user.pick_file(tmp_path / "model")
-    user.window.close()
+    user.window.leave()
 
     user = start()
     user.open(tmp_path / "model.fsmodel")
