@@ -14,7 +14,7 @@ def mark_of(document: Document) -> Mark:
     """Equal to an earlier one while the work is the same, whatever is on show. It keeps no table or run alive."""
     tables = tuple((_weakly([each.source, *each.steps]), each.position) for each in document.histories)
     to_predict = [] if document.table_to_predict is None else [document.table_to_predict]
-    return tables, *map(_weakly, (document.runs, document.opened_models, document.pins, to_predict))
+    return tables, _weakly([*document.runs, *document.opened_models, *document.pins, *to_predict])
 
 
 def _weakly(things: Iterable[object]) -> Mark:

@@ -1,7 +1,6 @@
 import contextlib
 import io
 import json
-import zipfile
 from functools import cache
 from pathlib import Path
 

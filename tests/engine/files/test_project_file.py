@@ -1,6 +1,6 @@
 import errno
-import os
 import json
+import os
 import subprocess
 import sys
 import typing
@@ -8,7 +8,6 @@ import zipfile
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -19,7 +18,6 @@ from hypothesis import strategies as st
 import engine
 from engine.charts import Axis, Cells, Chart, Layer, Points, Sheet
 from engine.edits.history import History
-from engine.edits.repeating import reloaded
 from engine.edits.step import Step
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.splits import VALIDATIONS
@@ -223,7 +221,9 @@ def test_a_newer_format_or_method_is_refused_by_name(tmp_path):
     with pytest.raises(engine.InputError, match="project format 99, from a newer Fitscope"):
         engine.load_project(edited(tmp_path, lambda contents: contents.update(version=99)))
     with pytest.raises(engine.InputError, match=r"“oracle”.*update Fitscope"):
-        engine.load_project(edited(tmp_path, lambda each: each["project"]["runs"][0]["model"].update(algorithm="oracle")))
+        engine.load_project(
+            edited(tmp_path, lambda each: each["project"]["runs"][0]["model"].update(algorithm="oracle"))
+        )
     with pytest.raises(engine.InputError, match="is not a Fitscope project"):
         engine.load_project(NEWEST.with_name("kmeans-clustering.fsmodel"))
 

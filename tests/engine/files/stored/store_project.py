@@ -12,7 +12,23 @@ from pathlib import Path
 import numpy as np
 
 import engine
-from engine.charts import Axis, Bars, Boxes, Branches, Cells, Chart, Gallery, Labels, Line, Members, Panel, Points, Scale, Sheet, Surface
+from engine.charts import (
+    Axis,
+    Bars,
+    Boxes,
+    Branches,
+    Cells,
+    Chart,
+    Gallery,
+    Labels,
+    Line,
+    Members,
+    Panel,
+    Points,
+    Scale,
+    Sheet,
+    Surface,
+)
 from engine.edits import fill_gaps
 from engine.edits.columns import ChangeKind, RemoveColumns, RenameColumn
 from engine.edits.combining import AppendTable, JoinTable
@@ -51,7 +67,9 @@ def runs_on(table, other):
         train("ridge", "amount", validation=engine.TestTable(other)),
         train("lda", validation=engine.TrainValidateTest(0.2, 0.2), sample=30),
         train("baseline", "amount", validation=engine.LeaveOneOut()),
-        train("survival_forest", "days", event="ended", settings={"trees": 2}, validation=engine.TimeOrdered("seen", 2)),
+        train(
+            "survival_forest", "days", event="ended", settings={"trees": 2}, validation=engine.TimeOrdered("seen", 2)
+        ),
         train("kmeans", None, settings={"clusters": 2}),
         engine.tune(table, "amount", "knn", inputs=["dose"], vary={"neighbours": [1, 3]}, validation=engine.KFold(2)),
     ]
