@@ -38,7 +38,7 @@ def real_window():
         try:
             yield window
         finally:
-            window.close()
+            window.leave()
     if crashes:
         raise crashes[0]
 
