@@ -13,8 +13,10 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from desktop import bundle, operations, preferences, system_links
+from desktop.another import open_new_window
 from desktop.importing import opening
 from desktop.licences import show_licences
+from desktop.projects import reloading
 from desktop.samples import samples
 from desktop.widgets.text import as_menu_text
 from desktop.workbench import commands
@@ -88,6 +90,7 @@ _MENU_ENTRY = Action(
 
 MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
     "&File": (
+        Action("&New window", lambda _: open_new_window(), "Ctrl+N"),
         Action("&Open…", lambda w: w.ask_to_open(), "Ctrl+O"),
         Action("Open &with options…", lambda w: opening.ask_to_import(w.context, w), "Ctrl+Shift+O"),
         Submenu("Open &recent", lambda: [_opener(str(path), path) for path in preferences.recent_files()]),
@@ -98,9 +101,16 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
             "Ctrl+I",
             lambda w: opening.open_source(w.context),
         ),
+        Action("Re&load from file", reloading.reload, "F5", _has_table),
+        Action("Reload from anot&her file…", reloading.ask_for_file, enabled=_has_table),
+        None,
+        Action("&Save project", lambda w: w.keeper.save(), "Ctrl+S", _has_table),
+        Action("Save pro&ject as…", lambda w: w.keeper.save_as(), enabled=_has_table),
         None,
         Action(
-            "&Save model…", lambda w: operations.save_model(w.context, w), "Ctrl+S", lambda w: w.context.document.run
+            "Save mo&del…",
+            lambda w: operations.save_model(w.context, w),
+            enabled=lambda w: w.context.document.run,
         ),
         _on_page("Export &model…", "export_model", "Ctrl+Shift+M"),
         Action("Save &table as CSV…", lambda w: commands.save_table(w.context, w, "csv"), enabled=_has_table),

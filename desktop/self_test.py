@@ -18,6 +18,7 @@ from desktop import operations
 from desktop.app import report_errors_to, set_up
 from desktop.locations import SAMPLES
 from desktop.plots.export import ExportChoice, render_chart
+from desktop.projects.state import project_of
 from desktop.reporting.writing import ReportWriter, material_of
 from desktop.window import MainWindow
 from engine.algorithms.clusters import linkage
@@ -78,6 +79,12 @@ class Trial:
         self.window.show_help()
         self.wait()
         yield "Showed each page, and the manual"
+
+        project, runs = self.folder / "work.fsproject", len(self.context.document.runs)
+        assert self.window.workspace is not None
+        engine.save_project(project_of(self.context.document, self.window.workspace), project)
+        expect(len(engine.load_project(project).runs) == runs, "a saved project has lost runs.")
+        yield "Saved a project, and read it again"
 
     def model_steps(self, penguins: engine.Table) -> Iterator[str]:
         self.window.show_page("Model")

@@ -38,11 +38,11 @@ def cache_in(monkeypatch):
 
 def test_only_libraries_that_nothing_kept_needs_go_with_an_unused_file(load):
     needs = {
-        "plugins/platformthemes/libqgtk3.so": {"libgtk.so", "libpng.so", "libz.so"},
+        "plugins/platformthemes/libqgtk3.so": {"libgtk.so", "libpng.so", "libffi.so"},
         "libgtk.so": {"libpng.so"},
         "plugins/platforms/libqxcb.so": {"libpng.so"},
-        "libpng.so": {"libz.so"},
-        "libz.so": set(),
+        "libpng.so": {"libffi.so"},
+        "libffi.so": set(),
         "llvmlite/loaded_by_name.so": set(),
     }
     links = [("libgtk.so", "elsewhere/libgtk.so", "SYMLINK"), ("resources/style.qss", "style.qss", "DATA")]
