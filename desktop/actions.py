@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -11,8 +12,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from desktop import operations, preferences
+from desktop import bundle, operations, preferences, system_links
+from desktop.another import open_new_window
 from desktop.importing import opening
+from desktop.licences import show_licences
+from desktop.projects import reloading
 from desktop.samples import samples
 from desktop.widgets.text import as_menu_text
 from desktop.workbench import commands
@@ -78,8 +82,15 @@ def _paste(window: MainWindow) -> None:
     window.abilities().get("paste", partial(opening.paste, window.context))()
 
 
+_MENU_ENTRY = Action(
+    "Show &in the applications menu",
+    lambda w: system_links.toggle_menu_entry(w.context.messages),
+    checked=lambda _: system_links.in_menu(),
+)
+
 MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
     "&File": (
+        Action("&New window", lambda _: open_new_window(), "Ctrl+N"),
         Action("&Open…", lambda w: w.ask_to_open(), "Ctrl+O"),
         Action("Open &with options…", lambda w: opening.ask_to_import(w.context, w), "Ctrl+Shift+O"),
         Submenu("Open &recent", lambda: [_opener(str(path), path) for path in preferences.recent_files()]),
@@ -90,9 +101,16 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
             "Ctrl+I",
             lambda w: opening.open_source(w.context),
         ),
+        Action("Re&load from file", reloading.reload, "F5", _has_table),
+        Action("Reload from anot&her file…", reloading.ask_for_file, enabled=_has_table),
+        None,
+        Action("&Save project", lambda w: w.keeper.save(), "Ctrl+S", _has_table),
+        Action("Save pro&ject as…", lambda w: w.keeper.save_as(), enabled=_has_table),
         None,
         Action(
-            "&Save model…", lambda w: operations.save_model(w.context, w), "Ctrl+S", lambda w: w.context.document.run
+            "Save mo&del…",
+            lambda w: operations.save_model(w.context, w),
+            enabled=lambda w: w.context.document.run,
         ),
         _on_page("Export &model…", "export_model", "Ctrl+Shift+M"),
         Action("Save &table as CSV…", lambda w: commands.save_table(w.context, w, "csv"), enabled=_has_table),
@@ -162,6 +180,8 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         Action("&Glossary", lambda w: w.show_help("glossary.md")),
         Action("Shortcut &keys", lambda w: w.show_help("index.md#shortcuts")),
         Action("&Sample credits", lambda w: w.show_help("samples.md")),
+        Action("&Licences", lambda w: show_licences(w) if bundle.NOTICES.is_file() else w.show_help("installing.md")),
+        *([_MENU_ENTRY] if sys.platform == "linux" else []),
         Action("&About Fitscope", lambda w: w.show_about()),
     ),
 }

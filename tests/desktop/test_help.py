@@ -75,7 +75,7 @@ def test_f1_goes_to_the_method_or_the_picture_at_hand(penguins):
         penguins.qtbot.waitUntil(widget.hasFocus)
         QTest.keyClick(widget, Qt.Key.Key_F1)
         assert words in in_view(window.help_window.browser)
-    window.close()
+    window.leave()
     assert not window.help_window.isVisible()
 
 

@@ -9,14 +9,15 @@ from engine.evaluate.held_out import HeldOut
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
 from engine.evaluate.verdict import beats
+from engine.models.neighbours import Neighbours
 from engine.notes import Note
 from engine.offers import Offer
 
 LEAST_GAP = 0.1
 # Of its gain over the baseline on training rows, the share that a sound model keeps on unseen ones.
-KEPT, KEPT_BY_FORESTS = 0.7, 0.25
+KEPT, KEPT_BY_AVERAGES = 0.7, 0.25
 # These average many models that each know their own rows by heart, so a wide gap is their nature.
-FORESTS = {"random_forest", "survival_forest", "bagging"}
+AVERAGES = {"random_forest", "survival_forest", "bagging", "blend"}
 # Settings that restrain a model as they rise, and by what factor to raise them.
 RESTRAINTS = {"min_leaf": 5, "neighbours": 3, "penalty": 10}
 STANDARD_ERRORS = 3
@@ -32,8 +33,8 @@ def baseline_notes(run: Run) -> list[Note]:
         if held_out.cut or run.recipe.settings.get("class_weights") == "balanced":
             return []  # accuracy was given up on purpose, to find more of one class
         text = (
-            f"It is right about {target} no more often than plain guessing, yet it ranks the rows better than chance "
-            f"(ROC area {run.scores['roc_auc']:.2f}); Threshold shows how to make use of that."
+            f"It is not clearly right about {target} more often than plain guessing, yet it ranks the rows better than "
+            f"chance (ROC area {run.scores['roc_auc']:.2f}); Threshold shows how to make use of that."
         )
         return [Note(text, (run.model.target,), warning=True)]
     usual = default_algorithm(run.task)
@@ -58,14 +59,10 @@ def overfitting_notes(run: Run) -> list[Note]:
     seen, unseen, floor = (scores.get(name) for scores in (run.training_scores, run.scores, run.baseline_scores))
     if seen is None or unseen is None or floor is None or run.recipe.algorithm is BASELINE:
         return []
-    if (
-        run.algorithm in FORESTS
-        and run.held_out
-        and _ranks_well(run, run.held_out)
-        and run.scores["roc_auc"] >= GOOD_RANKING
-    ):
+    by_nature = _knows_own_rows(run)
+    if by_nature and run.held_out and _ranks_well(run, run.held_out) and run.scores["roc_auc"] >= GOOD_RANKING:
         return []  # with a rare class, accuracy hides how much carries over
-    kept = KEPT_BY_FORESTS if run.algorithm in FORESTS else KEPT
+    kept = KEPT_BY_AVERAGES if by_nature else KEPT
     within_luck = seen <= run.intervals.get(name, (unseen, unseen))[1]
     if seen - unseen < LEAST_GAP or seen - floor < LEAST_GAP or unseen - floor >= kept * (seen - floor) or within_luck:
         return []
@@ -77,6 +74,12 @@ def overfitting_notes(run: Run) -> list[Note]:
     return [Note(text, (run.model.target,), warning=True, offers=_restraint(run))]
 
 
+def _knows_own_rows(run: Run) -> bool:
+    """Where nearer rows count for more, a training row outvotes all its neighbours."""
+    shape = run.model.shape
+    return run.algorithm in AVERAGES or (isinstance(shape, Neighbours) and shape.by_distance and shape.count > 1)
+
+
 def _restraint(run: Run) -> tuple[Offer, ...]:
     values = run.recipe.settings
     for setting in run.recipe.algorithm.settings_for(run.task):
@@ -84,5 +87,5 @@ def _restraint(run: Run) -> tuple[Offer, ...]:
             raised = values[setting.name] * RESTRAINTS[setting.name]
             if raised <= setting.high and (setting.kind != "whole" or raised <= run.model.training_rows / 4):
                 label = f"Simplify: {setting.label.lower()} {wording.number(raised)}"
-                return (Offer(label, {"settings": {setting.name: raised}}),)
+                return (Offer(label, run.changes_for({setting.name: raised})),)
     return ()
