@@ -15,6 +15,7 @@ ROW = "@"
 PREDICT, ABOUT, WORKING, WEIGHTS, TABLES = "Predict", "About", "Working", "Weights", "Tables"
 # Excel's own limits.
 MOST_COLUMNS, MOST_ROWS, LONGEST_FORMULA, LONGEST_TEXT = 16_384, 1_048_576, 8_192, 32_767
+SMALLEST = 1e-307
 # Beyond this, a workbook takes minutes to write and to open.
 MOST_STORED = 2_000_000
 
@@ -24,7 +25,7 @@ class TooLarge(Exception):
 
 
 def literal(value: float) -> str:
-    text = repr(float(value)).removesuffix(".0").upper()
+    text = repr(float(value) if abs(value) > SMALLEST else 0.0).removesuffix(".0").upper()
     return f"({text})" if text.startswith("-") else text
 
 
