@@ -1,8 +1,8 @@
 """A picture that the user can ask for, with the options that it offers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from engine.charts import Picture
@@ -30,7 +30,7 @@ class View(Generic[Subject]):
     """`further` gives the options that depend on the values of `options`, such as the range of a chosen column.
 
     They and `make` may all be slow, and may refuse. If `lasting` is given, only those options carry over to another
-    subject.
+    subject. `section` is the heading that it is listed under.
     """
 
     key: str
@@ -40,6 +40,7 @@ class View(Generic[Subject]):
     options: Callable[[Subject], tuple[Setting, ...]] = lambda _: ()
     further: Callable[[Subject, Values], tuple[Setting, ...]] = lambda _, __: ()
     lasting: tuple[str, ...] | None = None
+    section: str = ""
 
     def draw(self, subject: Subject, chosen: Values | None = None, work: Work | None = None) -> Picture:
         with serial_blas():
@@ -56,16 +57,21 @@ class View(Generic[Subject]):
         values: Values = {}
         try:
             options = self.options(subject)
-            values = _granted(options, wishes)
+            values = granted(options, wishes)
             options += self.further(subject, values)
-            values = _granted(options, wishes)
+            values = granted(options, wishes)
             with serial_blas():
                 return Drawing(options, values, self.make(subject, values, work))
         except InputError as refusal:
             return Drawing(options, values, str(refusal), refusal.offers)
 
 
-def _granted(options: tuple[Setting, ...], wishes: Values) -> Values:
+def listed(sections: Mapping[str, Iterable[View[Subject]]]) -> dict[str, View[Subject]]:
+    return {view.key: replace(view, section=section) for section, views in sections.items() for view in views}
+
+
+def granted(options: tuple[Setting, ...], wishes: Values) -> Values:
+    """Each option as wished, or its default where the wish does not fit."""
     values = {option.name: option.default for option in options}
     for option in options:
         with suppress(InputError, KeyError):

@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from desktop import file_dialogs, operations
 from desktop.context import Context
@@ -23,13 +23,15 @@ from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.offers import OfferButtons
 from desktop.widgets.option_bar import OptionBar
+from desktop.widgets.picture_list import PictureList
 from desktop.widgets.plot_tools import PlotTools
 from desktop.widgets.sheet_view import SheetView
-from desktop.widgets.text import button, label, tooltip
+from desktop.widgets.text import button, label
 from engine.charts import Chart, Picture
 from engine.evaluate.run import Run
 from engine.explore import raster
 from engine.files.chart_numbers import save_numbers
+from engine.files.project.project import PictureChoices, is_simple
 from engine.files.saving import write_whole
 from engine.tables.table import Table
 from engine.views import Drawing, View
@@ -52,14 +54,12 @@ class PicturePanel(QWidget):
         self._views: list[View[Any]] = []
         self._wishes: dict[tuple[str, str], Any] = {}
         self._wordings: Wordings = {}
+        self._awaited = ""
         self._stale = self._dragging = False
         self._started = 0.0
         self.picture: Picture | None = None
 
-        self.list = QListWidget()
-        self.list.setAccessibleName("Pictures")
-        self.list.setProperty("look", "menu")
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list = PictureList()
         self.list.currentRowChanged.connect(lambda _: self._draw(afresh=True))
         self.options = OptionBar()
         self.options.edited.connect(self._option_edited)
@@ -99,20 +99,14 @@ class PicturePanel(QWidget):
 
     def show_subject(self, subject: Any, views: Mapping[str, View[Any]]) -> None:
         """The picture that was on show stays chosen if this subject has it too."""
-        chosen = self.view.key if self._views else ""
+        chosen, self._awaited = self._awaited or (self.view.key if self._views else ""), ""
         for view in self._views if subject is not self._subject else ():
             if view.lasting is not None:
                 self._wishes = {
                     at: wish for at, wish in self._wishes.items() if at[0] != view.key or at[1] in view.lasting
                 }
         self._subject, self._views = subject, list(views.values())
-        self.list.blockSignals(True)
-        self.list.clear()
-        for place, view in enumerate(self._views):
-            self.list.addItem(view.label)
-            self.list.item(place).setToolTip(tooltip(view.help))
-        self.list.setCurrentRow(list(views).index(chosen) if chosen in views else 0)
-        self.list.blockSignals(False)
+        self.list.show_views(self._views, list(views).index(chosen) if chosen in views else 0)
         self._draw(afresh=True)
 
     def follow(self, subject: Any) -> None:
@@ -132,6 +126,22 @@ class PicturePanel(QWidget):
     def forget_wishes(self) -> None:
         self._wishes.clear()
         self._wordings = {}
+
+    def choices(self) -> PictureChoices:
+        options: dict[str, dict[str, Any]] = {}
+        for (key, name), wish in self._wishes.items():
+            if is_simple(wish):
+                options.setdefault(key, {})[name] = wish
+        view = self._awaited or (self.view.key if self._views else "")
+        return PictureChoices(view, options, tuple((*old, new) for old, new in self._wordings.items()))
+
+    def show_choices(self, choices: PictureChoices) -> None:
+        """A picture that is not listed yet is chosen when the next subject comes."""
+        self._wishes = {(key, name): wish for key, each in choices.options.items() for name, wish in each.items()}
+        self._wordings = {(role, old): new for role, old, new in choices.wordings}
+        self._awaited = "" if choices.view in self.keys else choices.view
+        if choices.view in self.keys:
+            self.show_view(choices.view)
 
     def abilities(self) -> Abilities:
         abilities: Abilities = (

@@ -169,6 +169,11 @@ def test_learning_by_heart_is_named_and_its_remedy_narrows_the_gap():
     assert run.training_scores["accuracy"] == 1 and gaps[1] < 0.7 * gaps[0]
 
 
+def test_a_method_that_always_knows_its_own_rows_is_not_blamed_for_it():
+    run = engine.train(**asking(ward(), "ill") | {"algorithm": "knn"}, settings={"weights": "distance"})
+    assert run.training_scores["accuracy"] == 1 and not any(note.warning for note in run.notes)
+
+
 def test_a_fit_that_did_not_settle_says_so():
     run = engine.train(**asking(ward(), "ill"), settings={"iterations": 1, "solver": "gradient"})
 
@@ -181,3 +186,9 @@ def test_a_second_method_does_not_pay_for_the_checks_again(monkeypatch):
     for name in ("leak_notes", "twin_notes", "copy_notes", "repeated_subject", "time_notes"):
         monkeypatch.delattr(before, name)
     assert engine.train(**asked | {"algorithm": "lda"}).scores["accuracy"] > 0.7
+
+
+def test_a_forest_that_ranks_a_rare_class_well_is_warned_of_the_balance_and_not_of_overfitting(shared):
+    table = engine.read_table(shared / "data" / "bench" / "bank_marketing_semicolon.csv")
+    (warning,) = (note for note in engine.train(table, "y").notes if note.warning)
+    assert "unbalanced" in str(warning)
