@@ -5,7 +5,7 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from desktop import bundle
-from desktop.widgets.layouts import column
+from desktop.widgets.layouts import column, size_within_screen
 
 
 def show_licences(parent: QWidget) -> None:
@@ -17,5 +17,5 @@ def show_licences(parent: QWidget) -> None:
     text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
     text.setPlainText(bundle.NOTICES.read_text(encoding="utf-8"))
     dialog.setLayout(column(text, margin=8))
-    dialog.resize(860, 600)
+    size_within_screen(dialog, 860, 600)
     dialog.show()

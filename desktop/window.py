@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QWidget
 
@@ -20,7 +19,7 @@ from desktop.pages.page import Abilities
 from desktop.pages.start import StartPage
 from desktop.projects.keeper import Keeper
 from desktop.widgets.banner import Banner
-from desktop.widgets.layouts import column
+from desktop.widgets.layouts import column, scrolling, size_within_screen
 from desktop.widgets.status_bar import StatusBar
 from engine.version import __version__
 
@@ -29,7 +28,7 @@ if TYPE_CHECKING:
     from engine.evaluate.run import Run
     from engine.offers import Offer
 
-FIRST_SIZE = QSize(1360, 860)
+FIRST_SIZE = 1360, 860
 SECONDS_TO_STOP = 3
 
 
@@ -61,16 +60,16 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self._retitle()
         if not ((geometry := preferences.geometry()) and self.restoreGeometry(geometry)):
-            self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize() - QSize(4, 36)))
+            size_within_screen(self, *FIRST_SIZE)
 
     def show_page(self, name: str) -> None:
         if self.workspace is None:
             from desktop.workspace import Workspace  # needs the whole engine, which has loaded by now
 
             self.workspace = Workspace(self.context)
-            self.stack.addWidget(self.workspace)
+            self.stack.addWidget(scrolling(self.workspace))  # or a small screen could not hold the window
         self.workspace.show_page(name)
-        self.stack.setCurrentWidget(self.workspace)
+        self.stack.setCurrentIndex(1)
         self._retitle()
 
     def _show_table(self) -> None:

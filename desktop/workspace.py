@@ -1,5 +1,6 @@
 """The column list beside the four pages."""
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QSplitter, QTabWidget
 
 from desktop.context import Context
@@ -13,6 +14,8 @@ from desktop.widgets.column_list import ColumnList
 from desktop.widgets.layouts import boxed, row
 
 SIDEBAR_WIDTH = 220
+# Any lower, and the leaderboard and the captions leave no room for the picture.
+LEAST_HEIGHT = 580
 
 
 class Workspace(QSplitter):
@@ -48,6 +51,9 @@ class Workspace(QSplitter):
         self.setSizes([SIDEBAR_WIDTH, 1_000])
         self.setCollapsible(1, False)
         context.messages.selection_sought.connect(self._show_selection)
+
+    def minimumSizeHint(self) -> QSize:
+        return super().minimumSizeHint().expandedTo(QSize(0, LEAST_HEIGHT))
 
     @property
     def page(self) -> Page:

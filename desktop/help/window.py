@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterator
 from itertools import dropwhile, takewhile
 
-from PySide6.QtCore import QRegularExpression, QSize, Qt, QUrl
+from PySide6.QtCore import QRegularExpression, Qt, QTimer, QUrl
 from PySide6.QtGui import QColor, QImage, QKeySequence, QShortcut, QTextBlock, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QTextEdit, QWidget
 
 from desktop.help import manual
 from desktop.locations import DOCS
 from desktop.theme import LIGHT
-from desktop.widgets.layouts import boxed, column, row
+from desktop.widgets.layouts import boxed, column, row, size_within_screen
 from desktop.widgets.text import button, label, named
 from engine import wording
 
-FIRST_SIZE = QSize(1100, 700)
+FIRST_SIZE = 1100, 700
 MARGIN = 18
+TYPING_PAUSE_MS = 150
 WIDEST_PICTURE = 900
 MARKER_PEN = "#ffe38a"
 NOTHING_FOUND = "Nothing has all those words. Try fewer, or look in the Glossary."
@@ -106,7 +107,9 @@ class HelpWindow(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.addresses: list[str] = []
         self.search = named(QLineEdit(placeholderText="Search the manual…", clearButtonEnabled=True), "Search")
-        self.search.textChanged.connect(self._list)
+        self._typing = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
+        self._typing.timeout.connect(self._list)
+        self.search.textChanged.connect(lambda text: self._typing.start() if text else self._list())
         self.contents, self.count = named(QListWidget(), "Pages"), label(look="help", wrap=True)
         self.contents.setProperty("look", "menu")
         self.contents.setWordWrap(True)
@@ -123,7 +126,7 @@ class HelpWindow(QWidget):
         self.setLayout(row(side, (self.browser, 1), margin=8))
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         QShortcut(QKeySequence.StandardKey.Cancel, self, self.close)
-        self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize() - QSize(4, 36)))
+        size_within_screen(self, *FIRST_SIZE)
         self._list()
 
     def show_topic(self, address: str) -> None:
@@ -135,6 +138,7 @@ class HelpWindow(QWidget):
         self.search.setFocus()
 
     def _list(self) -> None:
+        self._typing.stop()
         query, titles = " ".join(re.findall(r"\w+", self.search.text())), manual.titles()
         found = manual.search(query)
         self.contents.clear()

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from desktop.widgets.layouts import column, row
+from desktop.widgets.layouts import column, row, size_within_screen
 from desktop.widgets.text import button, label, named, one_line
 from engine.evaluate.screening import REASONS, unsuitable
 from engine.tables.column import Column
@@ -51,7 +51,7 @@ class InputsDialog(QDialog):
         self.setLayout(
             column(advice, search, (self.list, 1), row(*self.shortcuts.values(), None, self.buttons), margin=12)
         )
-        self.resize(540, 480)
+        size_within_screen(self, 540, 480)
 
     @property
     def chosen(self) -> list[str]:

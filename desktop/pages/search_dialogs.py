@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout, QLayout, QLineEdit, QWidget
 
-from desktop.widgets.layouts import column, scrolling
+from desktop.widgets.layouts import column, scrolling, size_within_screen
 from desktop.widgets.settings_form import SettingsForm
 from desktop.widgets.text import label, set_look, tooltip
 from engine import wording
@@ -41,7 +41,7 @@ class BudgetDialog(_Asking):
             "rows that the search never saw."
         )
         self.setLayout(column(label(advice, wrap=True), self.form, None, self.buttons, margin=12, spacing=10))
-        self.resize(420, 200)
+        size_within_screen(self, 420, 200)
 
     def arguments(self) -> dict[str, Any]:
         return self.form.typed()
@@ -62,7 +62,7 @@ class TuningDialog(_Asking):
         advice = "Tick the settings to vary, and list their values with semicolons between. The rest stay as they are."
         lines = scrolling(column(self._lines(), None))
         self.setLayout(column(label(advice, wrap=True), (lines, 1), self.form, self.count, self.buttons, margin=12))
-        self.resize(560, 560)
+        size_within_screen(self, 560, 560)
         self._check()
 
     def arguments(self) -> dict[str, Any]:

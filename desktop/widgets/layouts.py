@@ -3,6 +3,9 @@
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QLayoutItem, QScrollArea, QVBoxLayout, QWidget
 
+# Room for the border and the title bar.
+FRAME = QSize(4, 36)
+
 # A widget or layout, with its stretch if it has any; None is stretchy space.
 Entry = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
@@ -36,12 +39,17 @@ def boxed(layout: QLayout, look: str = "") -> QFrame:
     return frame
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
+def scrolling(contents: QLayout | QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(boxed(layout))
+    area.setWidget(boxed(contents) if isinstance(contents, QLayout) else contents)
     return area
+
+
+def size_within_screen(window: QWidget, width: int, height: int) -> None:
+    """At 200% scaling, a common screen is only 960 by 540."""
+    window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - FRAME))
 
 
 def empty(layout: QLayout) -> None:

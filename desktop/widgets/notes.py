@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
-from desktop.widgets.layouts import boxed, column, empty, row, scrolling
+from desktop.widgets.layouts import boxed, column, empty, row, scrolling, size_within_screen
 from desktop.widgets.offers import OfferButtons, TakeOffer
 from desktop.widgets.text import button, label, named
 from engine import wording
@@ -38,7 +38,7 @@ def show_notes(parent: QWidget, title: str, notes: Sequence[Note], take: TakeOff
     area = named(scrolling(column(*lines, None, spacing=10)), title)
     area.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # for the arrows to scroll it
     dialog.setLayout(column(area, close, margin=14))
-    dialog.resize(760, min(130 + 48 * len(lines), 520))
+    size_within_screen(dialog, 760, min(130 + 48 * len(lines), 520))
     dialog.open()
     close.button(QDialogButtonBox.StandardButton.Close).setFocus()
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from desktop import operations
 from desktop.context import Context
-from desktop.widgets.layouts import column, row, scrolling
+from desktop.widgets.layouts import column, row, scrolling, size_within_screen
 from desktop.widgets.table_view import TableView
 from desktop.widgets.text import label, set_look
 from desktop.workbench.entries import editor_for
@@ -71,7 +71,7 @@ class EditDialog(QDialog):
         buttons.rejected.connect(self.reject)
         shown = column(label("Preview", "heading"), self.outcome, self.caption, (self.table, 1))
         self.setLayout(column((row(side, (shown, 1), spacing=14), 1), buttons, margin=12, spacing=10))
-        self.resize(1_080, 560)
+        size_within_screen(self, 1_080, 560)
 
         self.pause = QTimer(self, interval=PAUSE_MS, singleShot=True)
         self.pause.timeout.connect(self._preview)

@@ -176,6 +176,22 @@ def test_the_table_sorts_by_keys(penguins):
     assert firsts == ["Adelie", "Gentoo", "Adelie"] and table.horizontalHeader().sortIndicatorSection() == -1
 
 
+def test_the_window_scrolls_only_on_a_screen_as_small_as_full_hd_at_200_percent(penguins):
+    window = penguins.window
+    penguins.train(method="Linear discriminant")
+    area = window.stack.currentWidget()
+    for size, scrolls in (((1276, 684), False), ((956, 504), True)):
+        window.resize(*size)
+        penguins.wait()
+        assert window.size().toTuple() == size
+        assert area.verticalScrollBar().isVisible() == area.horizontalScrollBar().isVisible() == scrolls
+    model = window.workspace.model
+    activate(penguins, window)
+    model.pictures.pin.setFocus()
+    QTest.keyClick(model.pictures.pin, Qt.Key.Key_Tab)
+    assert model.pictures.export.hasFocus() and not model.pictures.export.visibleRegion().isEmpty()
+
+
 def test_no_shortcut_has_two_meanings(user):
     keys = Counter(key.toString() for action in user.window.findChildren(QAction) for key in action.shortcuts())
     assert len(keys) > 20 and [key for key, uses in keys.items() if key and uses > 1] == []

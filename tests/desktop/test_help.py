@@ -53,10 +53,12 @@ def test_search_marks_its_words_and_takes_any_text(user):
     user.menu("Help", "Manual")
     window = user.window.help_window
     user.type(window.search, "silhouette")
+    user.qtbot.waitUntil(window.count.isVisible)
     assert "Silhouette. How much nearer" in in_view(window.browser)
     assert {each.cursor.selectedText().lower() for each in window.browser.extraSelections()} == {"silhouette"}
     user.type(window.search, "zzz (*[\\ #?")
-    assert window.contents.count() == 0 and window.count.text().startswith("Nothing")
+    user.qtbot.waitUntil(lambda: window.contents.count() == 0)
+    assert window.count.text().startswith("Nothing")
     window.search.clear()
     assert window.contents.currentItem().text() == "Glossary" and not window.browser.extraSelections()
 

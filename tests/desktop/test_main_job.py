@@ -71,7 +71,8 @@ def test_every_method_trains_and_shows_all_its_pictures(user, key, tmp_path):
     for view in engine.run_views(run).values():
         assert user.look_at(panel, view.label) is not None or view.key in entry.pictures
         assert not panel.grab().isNull()
-    assert user.window.minimumSizeHint().width() <= 1366 and user.window.minimumSizeHint().height() <= 700
+    least = user.window.workspace.minimumSizeHint()
+    assert least.width() <= 1366 and least.height() <= 640  # the menus and the status bar take the rest
 
 
 def test_the_form_decides_inputs_settings_task_and_test(penguins):
