@@ -72,11 +72,11 @@ def test_a_dropped_file_opens_and_is_remembered_with_size_and_theme(start, tmp_p
     assert user.window.windowTitle() == "R&D.csv – Fitscope"
     user.menu("View", "Dark")
     user.window.resize(790, 610)
-    size = user.window.workspace.size()
+    size = user.window.size()
     user.window.close()
 
     user = start(size=None)
-    assert user.window.workspace.height() == size.height() and user.window.context.appearance.theme is DARK
+    assert user.window.height() == size.height() and user.window.context.appearance.theme is DARK
     user.click(user.window.start.recent_buttons[0])
     assert user.document.table.name == "R&D.csv"
 
