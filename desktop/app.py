@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from engine.tables.source import Source
 
 COLLECT_EVERY_MS = 500
+MODULES_WORTH_FREEZING = 30
 # How long a worker that runs Python code may keep the window waiting, each time that the window needs Python.
 SWITCH_SECONDS = 0.0005
 LOG_BYTES = 500_000
@@ -37,15 +38,23 @@ def set_up(application: QApplication) -> None:
     sys.setswitchinterval(SWITCH_SECONDS)
     # A collection that happened to start on a worker would destroy the window's objects there.
     gc.disable()
-    collector = QTimer(application, interval=COLLECT_EVERY_MS)
-    collector.timeout.connect(_collect)
-    collector.start()
+    _Collector(application).start()
 
 
-def _collect() -> None:
-    due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-    if due[0]:
-        gc.collect(2 if due[2] else int(due[1]))
+class _Collector(QTimer):
+    def __init__(self, application: QApplication) -> None:
+        super().__init__(application, interval=COLLECT_EVERY_MS)
+        self._modules = 0
+        self.timeout.connect(self._collect)
+
+    def _collect(self) -> None:
+        due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        if len(sys.modules) >= self._modules + MODULES_WORTH_FREEZING:
+            # Libraries stay for good, and searching their objects for garbage stalls the window by 0.2 s each time.
+            self._modules = len(sys.modules)
+            gc.freeze()
+        elif due[0]:
+            gc.collect(2 if due[2] else int(due[1]))
 
 
 def _data_folder() -> Path:
@@ -77,11 +86,10 @@ def run_window(given: "Path | Source | None") -> int:
 
     def begin() -> None:
         context.compiler.start()
-        if given is None:
-            context.jobs.start("engine", "", operations.load_engine, lambda _: gc.freeze())
-        elif isinstance(given, Path):
+        window.loader.start()
+        if isinstance(given, Path):
             operations.open_file(context, given)
-        else:
+        elif given is not None:
             operations.read_source(context, given)
 
     QTimer.singleShot(0, begin)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from engine.errors import InputError, Stopped
-from engine.work import Sketch, Work
+from engine.work import WATCH_SECONDS, Sketch, Work
 
 Result = TypeVar("Result")
 
@@ -51,6 +51,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self._current: dict[object, Job] = {}
         self._threads: dict[Job, threading.Thread] = {}
+        self._held: threading.Event | None = None
         self._ended.connect(self._deliver)
 
     def start(
@@ -64,9 +65,12 @@ class Jobs(QObject):
         """`refused` is told why there is no result, a Stop included; by default only refusals are announced."""
         self.drop(channel)
         job = self._current[channel] = Job(label, done, refused)
+        held = self._held
 
         def run() -> None:
             try:
+                while held and not held.wait(WATCH_SECONDS):
+                    job.work.check()
                 job.result = function(job.work)
             except BaseException as error:
                 job.error = error
@@ -75,6 +79,15 @@ class Jobs(QObject):
         self._threads[job] = threading.Thread(target=run, name=label, daemon=True)
         self._threads[job].start()
         self.changed.emit()
+
+    def hold(self) -> None:
+        """Jobs that start from now on wait for `release`, and can be stopped meanwhile."""
+        self._held = self._held or threading.Event()
+
+    def release(self) -> None:
+        if self._held:
+            self._held.set()
+        self._held = None
 
     def running(self, channel: object) -> bool:
         return channel in self._current

@@ -26,11 +26,6 @@ if TYPE_CHECKING:
 EDITING = "edit"
 
 
-def load_engine(work: Work) -> None:
-    """Importing takes seconds, so it starts in the background as soon as the window is up."""
-    engine.ALGORITHMS  # noqa: B018
-
-
 def open_file(context: Context, path: Path) -> None:
     """A table, a saved model or a project. If it cannot be read, what was open stays."""
     if path.suffix.casefold() == ".fsmodel":

@@ -14,6 +14,7 @@ from desktop.actions import build_menus
 from desktop.context import Context
 from desktop.help_window import HelpWindow
 from desktop.importing import opening
+from desktop.loading import Loader
 from desktop.pages.page import Abilities
 from desktop.pages.start import StartPage
 from desktop.projects.keeper import Keeper
@@ -43,6 +44,7 @@ class MainWindow(QMainWindow):
         self._leaving = self._keep_copy = False
         self.stack = QStackedWidget()
         self.stack.addWidget(self.start)
+        self.loader = Loader(self.context, self.stack)
         centre = QWidget()
         centre.setLayout(column(self.keeper.bar, self.banner, (self.stack, 1), spacing=0))
         self.setCentralWidget(centre)
@@ -62,10 +64,7 @@ class MainWindow(QMainWindow):
 
     def show_page(self, name: str) -> None:
         if self.workspace is None:
-            from desktop.workspace import Workspace  # needs the whole engine, which has loaded by now
-
-            self.workspace = Workspace(self.context)
-            self.stack.addWidget(self.workspace)
+            self.workspace = self.loader.workspace()
         self.workspace.show_page(name)
         self.stack.setCurrentWidget(self.workspace)
         self._retitle()

@@ -1,5 +1,8 @@
 """The column list beside the four pages."""
 
+from collections.abc import Generator, Iterator
+from typing import TypeVar
+
 from PySide6.QtWidgets import QSplitter, QTabWidget
 
 from desktop.context import Context
@@ -14,40 +17,48 @@ from desktop.widgets.layouts import boxed, row
 
 SIDEBAR_WIDTH = 220
 
+SomePage = TypeVar("SomePage", bound=Page)
+
 
 class Workspace(QSplitter):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._document = context.document
         self.columns = ColumnList(context)
-        self.data, self.explore = DataPage(context), ExplorePage(context)
-        self.model, self.predict = ModelPage(context), PredictPage(context)
-        self._pages: dict[str, Page] = {
-            "Data": self.data,
-            "Explore": self.explore,
-            "Model": self.model,
-            "Predict": self.predict,
-        }
+        self.tabs = QTabWidget()
+        self.report_button = ReportButton(context)
+        corner = boxed(row(self.report_button))
+        corner.setContentsMargins(0, 0, 8, 2)
+        self.tabs.setCornerWidget(corner)
+        self.addWidget(self.columns)
+        self.addWidget(self.tabs)
+        self.setStretchFactor(1, 1)
+        self.setSizes([SIDEBAR_WIDTH, 1_000])
+        self.setCollapsible(1, False)
+        self._pages: dict[str, Page] = {}
+
+    def add_pages(self, context: Context) -> Iterator[None]:
+        """Completes the workspace. It yields between the slow steps, where the window may catch up."""
+        self.data = yield from self._add("Data", DataPage(context))
+        self.explore = yield from self._add("Explore", ExplorePage(context))
+        self.model = yield from self._add("Model", ModelPage(context))
+        self.predict = yield from self._add("Predict", PredictPage(context))
         self.page_names = list(self._pages)
         self.picture_panels = {
             "Explore": self.explore.pictures,
             "Model": self.model.pictures,
             "Predict": self.predict.case.pictures,
         }
-        self.tabs = QTabWidget()
-        for name, page in self._pages.items():
-            self.tabs.addTab(page, name)
-        self.report_button = ReportButton(context)
-        corner = boxed(row(self.report_button))
-        corner.setContentsMargins(0, 0, 8, 2)
-        self.tabs.setCornerWidget(corner)
         self.model.predict_asked.connect(self._predict_a_file)
-        self.addWidget(self.columns)
-        self.addWidget(self.tabs)
-        self.setStretchFactor(1, 1)
-        self.setSizes([SIDEBAR_WIDTH, 1_000])
-        self.setCollapsible(1, False)
         context.messages.selection_sought.connect(self._show_selection)
+
+    def _add(self, name: str, page: SomePage) -> Generator[None, None, SomePage]:
+        yield
+        self._pages[name] = page
+        self.tabs.addTab(page, name)
+        page.ensurePolished()
+        yield
+        return page
 
     @property
     def page(self) -> Page:

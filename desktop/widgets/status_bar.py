@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from desktop.context import Context
+from desktop.jobs import Job
 from desktop.widgets.layouts import boxed, row
 from desktop.widgets.notes import show_notes
 from desktop.widgets.text import Line, button, label
@@ -35,7 +36,7 @@ class StatusBar(QStatusBar):
         self.setFixedHeight(self.stop.sizeHint().height() + 8)
 
         self._poll, self._fade = QTimer(self, interval=POLL_MS), QTimer(self, interval=NEWS_MS, singleShot=True)
-        self._poll.timeout.connect(self._show_progress)
+        self._poll.timeout.connect(self._advance)
         self._fade.timeout.connect(self.news.clear)
         context.jobs.changed.connect(self._show_progress)
         context.messages.news.connect(self._show_news)
@@ -62,7 +63,13 @@ class StatusBar(QStatusBar):
         self.news.setText(text)
         self._fade.start()
 
-    def _show_progress(self) -> None:
+    def _advance(self) -> None:
+        """Only ever from the timer: a progress bar repaints the window at once, in the midst of whatever moved it."""
+        if job := self._show_progress():
+            self.bar.setMaximum(STEPS if job.fraction else 0)
+            self.bar.setValue(round(job.fraction * STEPS))
+
+    def _show_progress(self) -> Job | None:
         jobs = [job for job in self._context.jobs.active if job.label]
         if not jobs:
             self._poll.stop()
@@ -73,5 +80,4 @@ class StatusBar(QStatusBar):
         if job is not None:
             stage = "stopping" if job.work.stopped else job.stage[:1].lower() + job.stage[1:]
             self.stage.setText(f"{job.label}: {stage}" if stage else job.label)
-            self.bar.setMaximum(STEPS if job.fraction else 0)
-            self.bar.setValue(round(job.fraction * STEPS))
+        return job

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.algorithms.baseline import BASELINE, best_constant
+from engine.compiled import serial_blas
 from engine.errors import InputError
 from engine.evaluate import verdict
 from engine.evaluate.clustering import run_clustering
@@ -68,6 +69,7 @@ def check_validation(validation: Validation | None) -> None:
         raise InputError("The validation must be KFold, HoldOut or one of their kind, or None to train only.")
 
 
+@serial_blas()  # for scoring and the checks too, or BLAS leaves its threads spinning after a Stop
 def run_recipe(recipe: Recipe, validation: Validation | None, work: Work, of_splits: Sequence[Recipe] = ()) -> Run:
     """After a search, `of_splits` holds what each split chose without its test rows, and is tested on them."""
     if recipe.question.task == "clustering":

@@ -74,6 +74,7 @@ def main():
             if options.first_run:
                 os.environ["NUMBA_CACHE_DIR"] = str(folder / "kernels")
                 window.context.compiler.start()
+            window.loader.start()
             print(f"{'':24}  pause    own  in all (seconds)")
             for label, action in actions(window, folder):
                 pause, own, total = measure(window, action)

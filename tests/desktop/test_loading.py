@@ -1,0 +1,35 @@
+from desktop import operations
+
+
+def test_a_table_opened_while_the_program_loads_finds_every_page_built(user, samples):
+    window, tabs_at_opening = user.window, []
+    window.loader.start()
+    operations.read_table(
+        window.context,
+        "test",
+        samples / "iris.csv",
+        lambda _: tabs_at_opening.append(window.stack.widget(1).tabs.count()),
+    )
+    user.wait()
+    assert tabs_at_opening == [4] and window.workspace is None and window.start.isVisible()
+    user.open(samples / "iris.csv")
+    assert user.train("species", "Logistic").scores["accuracy"] > 0.9 and window.stack.count() == 2
+
+
+def test_a_page_that_is_needed_half_way_through_loading_is_finished_at_once(user, qtbot, samples):
+    window = user.window
+    window.loader.start()
+    qtbot.waitUntil(lambda: window.stack.count() == 2)
+    window.show_page("Predict")
+    assert window.workspace.page_name == "Predict" and window.stack.count() == 2
+    user.open(samples / "iris.csv")
+    assert len(user.document.table) == 150
+
+
+def test_a_held_job_can_be_stopped_and_never_runs(user):
+    ran, told = [], []
+    user.jobs.hold()
+    user.jobs.start("test", "Testing", ran.append, ran.append, told.append)
+    user.jobs.stop("test")
+    user.wait()
+    assert (ran, told) == ([], ["Stopped."])
