@@ -27,7 +27,9 @@ from engine.work import Work
 GRID_COLUMNS, GRID_ROWS = 220, 140
 MOST_GRID_CELLS = 4_000_000
 # A model that is slow to predict gets a coarser grid, down to this share of the columns and of the rows.
-GRID_SECONDS, COARSEST = 0.15, 0.3
+GRID_SECONDS, COARSEST = 0.05, 0.3
+# Nobody expects these to keep up with a drag, so their pictures may take longer and be finer.
+UNHURRIED_FAMILIES, UNHURRIED_GRID_SECONDS = ("Ensembles", "Networks"), 0.15
 CURVE_POINTS = 400
 MARGIN = 0.04
 HELD_NAMED = 8
@@ -177,7 +179,8 @@ def _held_at(inputs: tuple[Input, ...], held: np.ndarray, still: list[int], chos
     return f" Other inputs are held at{where} {values}. The points have their own values."
 
 
-def draw_regions(run: Run, chosen: Values, work: Work, seconds: float = GRID_SECONDS) -> Chart:
+def draw_regions(run: Run, chosen: Values, work: Work, seconds: float | None = None) -> Chart:
+    seconds = seconds or (UNHURRIED_GRID_SECONDS if run.recipe.algorithm.family in UNHURRIED_FAMILIES else GRID_SECONDS)
     model, columns = run.model, run.question.columns
     typical, names = typical_row(columns), [each.name for each in model.inputs]
     held = held_row(columns, typical, chosen)

@@ -36,7 +36,7 @@ class Neighbours(Shape, stored_as="neighbours"):
 
     @property
     def seconds_per_row(self) -> float:
-        return 1e-9 * len(self.rows) + 4e-11 * self.rows.size
+        return 2.5e-7 * self.count + 1e-9 * len(self.rows) + 4e-11 * self.rows.size
 
     @cached_property
     def search(self) -> NearestSearch:
@@ -51,13 +51,11 @@ class Neighbours(Shape, stored_as="neighbours"):
         classes = answers.astype(np.int64)
         weights *= self.class_weights[classes]
         weights /= weights.sum(axis=1, keepdims=True)
-        votes, nudges = np.zeros((2, len(matrix), len(self.class_weights)))
-        queries = np.arange(len(matrix))
-        for rank in reversed(range(self.count)):
-            votes[queries, classes[:, rank]] += weights[:, rank]
-            nudges[queries, classes[:, rank]] = TIE_BREAK * (1 - rank / self.count)
+        cells = (classes + len(self.class_weights) * np.arange(len(matrix))[:, None]).ravel()
+        nudges = np.zeros(len(matrix) * len(self.class_weights))
+        np.maximum.at(nudges, cells, np.tile(TIE_BREAK * (1 - np.arange(self.count) / self.count), len(matrix)))
         # A tied vote goes to the class with the nearest row, and the probabilities agree with that choice.
-        votes += nudges
+        votes = (np.bincount(cells, weights.ravel(), len(nudges)) + nudges).reshape(-1, len(self.class_weights))
         return votes / votes.sum(axis=1, keepdims=True)
 
     def verify(self, width: int, outputs: int) -> None:
