@@ -50,6 +50,7 @@ def warm_up() -> Iterator[str]:
         if key == "logistic":  # this solver has a kernel of its own
             train(_table(), "answer", key, {"solver": "stochastic"}, validation=None)
         yield key
-    forest = train(_table(), "answer", "random_forest", validation=None)
-    forest_importance(forest)
-    row_map(forest)
+        if key == "random_forest":  # its pictures are wanted long before the last method is
+            forest = train(_table(), "answer", key, validation=None)
+            forest_importance(forest)
+            row_map(forest)

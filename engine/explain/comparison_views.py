@@ -46,6 +46,15 @@ def _short(name: str) -> str:
     return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
 
 
+def _fold_score(run: Run, fold: int, work: Work) -> float:
+    """Kept, because Compare all draws the picture again as each run arrives."""
+    if (key := f"score of fold {fold}") not in run.memo:
+        work.check()
+        held_out = tested(run)
+        run.memo[key] = held_out.take(held_out.folds == fold).scores().get(HEADLINES[run.task][0], np.nan)
+    return float(run.memo[key])
+
+
 def _comparison(runs: Mapping[str, Run], work: Work) -> Chart:
     best = next(iter(runs.values()))
     name, tied = HEADLINES[best.task][0], leaders(runs, work)
@@ -55,13 +64,7 @@ def _comparison(runs: Mapping[str, Run], work: Work) -> Chart:
     layers: list[Layer] = [Line(ends.ravel(), places.repeat(3), "95% interval", "ink")]
     folds = range(tested(best).folds.max() + 1)
     if best.spreads and len(folds) <= MOST_FOLDS_SHOWN:
-        by_fold = [
-            held_out.take(held_out.folds == fold).scores().get(name, np.nan)
-            for held_out in map(tested, runs.values())
-            for fold in folds
-            if not work.stopped
-        ]
-        work.check()
+        by_fold = [_fold_score(run, fold, work) for run in runs.values() for fold in folds]
         layers.append(Points(np.array(by_fold), places.repeat(len(folds)) + 0.22, "One fold", "neutral"))
     leading = np.array([each in tied for each in runs])
     for chosen, label, colour in ((leading, "Among the best", 0), (~leading, "Clearly behind", 1)):

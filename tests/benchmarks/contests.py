@@ -69,7 +69,7 @@ _BOOSTERS = plain(
     early_stopping=False,
 ) | {
     "LightGBM": peer(
-        "lightgbm", "LGBMClassifier", "LGBMRegressor", n_estimators=ROUNDS, reg_lambda=0.1, n_jobs=THREADS, verbose=-1
+        "lightgbm", "LGBMClassifier", "LGBMRegressor", n_estimators=ROUNDS, reg_lambda=0.1, n_jobs=0, verbose=-1
     )
 }
 _BOOSTING = {"trees": ROUNDS, "leaves": LEAVES, "learning_rate": 0.1, "early_stopping": False, "min_leaf": 20}

@@ -9,6 +9,7 @@ if, on generated rows, a ratio is under its target or our score is more than 0.0
 """
 
 import argparse
+import os
 import sys
 import time
 import warnings
@@ -196,6 +197,8 @@ def main():
         parser.error(f"there is no comparison for {', '.join(unknown)}; choose from {', '.join(works)}")
     clock = time.process_time if options.cpu else time.perf_counter
     warnings.simplefilter("ignore")  # peers complain of the few epochs
+    if options.cpu:
+        os.environ["OMP_NUM_THREADS"] = "1"  # for the peers that have yet to be imported
     print(f"{'Work':<18}{'Table':<11}{'Peer':<16}{'Ours s':>8}{'Peer s':>8}{'Ratio':>8}{'Score':>8}{'Peer':>8}")
     with threadpool_limits(1 if options.cpu else None):
         for table in options.tables:

@@ -1,0 +1,18 @@
+import numpy as np
+import pytest
+
+from engine.algorithms.trees.binning import MOST_BINS, bin_columns
+from engine.work import Work
+
+
+@pytest.mark.parametrize(("rows", "most"), [(1, 255), (513, 2), (3_000, 255), (40_000, MOST_BINS)])
+def test_each_value_is_in_the_bin_that_a_plain_search_finds(rows, most):
+    matrix = np.random.default_rng(0).normal(size=(rows, 3))
+    matrix[:, 1] = matrix[:, 1].round()
+    matrix[1::7, 2] = np.nan
+    binned = bin_columns(matrix, np.zeros(3, np.int32), most, Work())
+    for values, codes, first, count in zip(matrix.T, binned.codes, binned.offsets, binned.counts, strict=True):
+        lows, highs = binned.lows[first : first + count], binned.highs[first : first + count]
+        assert np.array_equal(codes, np.searchsorted(highs, values))  # which puts a gap after the last bin
+        assert (lows <= highs).all() and (highs[:-1] < lows[1:]).all()
+        assert count == min(len(np.unique(values[~np.isnan(values)])), most) or most // 2 <= count <= most
