@@ -217,7 +217,9 @@ class Document(QObject):
         return self._numbers[id(run)]
 
     def run_name(self, run: Run) -> str:
-        return f"{self.number_of(run)}. {run.title}"
+        from engine.evaluate.ranking import inputs_remark
+
+        return f"{self.number_of(run)}. " + ", ".join(filter(None, (run.title, inputs_remark(run, self.runs))))
 
     def open_model(self, name: str, model: Model) -> None:
         self.opened_models = [*(each for each in self.opened_models if each.name != name), NamedModel(name, model)]

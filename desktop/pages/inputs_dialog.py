@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListWidget,
 
 from desktop.widgets.layouts import column, row
 from desktop.widgets.text import button, label, one_line
+from desktop.widgets.ticking import TICKED, UNTICKED, WholeLineTicks
 from engine.evaluate.screening import REASONS, unsuitable
 from engine.tables.column import Column
 
-TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
 class InputsDialog(QDialog):
@@ -29,9 +29,7 @@ class InputsDialog(QDialog):
             remark = f"  —  {REASONS[reason][0]}" if reason else ""
             item = self.items[each.name] = QListWidgetItem(one_line(each.name) + remark, self.list)
             item.setCheckState(TICKED if each.name in chosen else UNTICKED)
-        # A click anywhere on a line ticks it, not only one on its small box.
-        self.list.itemPressed.connect(self._remember)
-        self.list.itemClicked.connect(self._toggle)
+        WholeLineTicks(self.list)
         usual = {each.name for each in columns if not unsuitable(each, images)}
 
         search = QLineEdit(placeholderText="Find a column…", clearButtonEnabled=True)
@@ -54,12 +52,6 @@ class InputsDialog(QDialog):
     @property
     def chosen(self) -> list[str]:
         return [name for name, item in self.items.items() if item.checkState() == TICKED]
-
-    def _remember(self, item: QListWidgetItem) -> None:
-        self._state_when_pressed = item.checkState()
-
-    def _toggle(self, item: QListWidgetItem) -> None:
-        item.setCheckState(UNTICKED if self._state_when_pressed == TICKED else TICKED)
 
     def _filter(self, sought: str) -> None:
         for name, item in self.items.items():

@@ -10,6 +10,7 @@ from desktop.context import Context
 from desktop.widgets.grid import RIGHT
 from desktop.widgets.text import one_line, tooltip
 from engine import wording
+from engine.evaluate.checks.leaks import leak_warning
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
@@ -69,9 +70,12 @@ class Leaderboard(QTreeWidget):
             for run in runs:
                 self._headings[run] = heading
                 scores = _score_texts(run, run.scores, run.spreads)
-                self.items[run] = self._add(
-                    self._document.run_name(run), *scores, wording.duration(run.seconds), run.summary
-                )
+                leak = leak_warning(run.notes)
+                sentence = f"⚠ {leak} {run.summary}" if leak else run.summary
+                item = self._add(self._document.run_name(run), *scores, wording.duration(run.seconds), sentence)
+                self.items[run] = item
+                if leak:
+                    item.setForeground(SENTENCE, QColor(theme.warning))
             if first.baseline_scores:
                 baseline = self._add(
                     "Baseline", *_score_texts(first, first.baseline_scores, {}), "", first.baseline_summary

@@ -62,7 +62,11 @@ class MethodForm(QWidget):
 
     def show_question(self, arguments: dict[str, Any]) -> None:
         """The table, target and inputs decide the sizes of a network's layers."""
-        self._question = arguments
+        before, self._question = self._question, arguments
+        other_file = bool(before and arguments) and before["table"].name != arguments["table"].name
+        if other_file and self._task and self.algorithm.reads_images:  # it would read any numbers as pixels
+            self.method.choose(default_algorithm(self._task).key)
+            self._show_settings()
         self._outline()
 
     def show_task(self, task: Task) -> None:

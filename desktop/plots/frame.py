@@ -15,6 +15,8 @@ from engine.charts import Cells, Surface
 MARGIN = 8
 KEY_GAP = 14
 SMALLEST_PLOT = 20
+# An export as narrow as a journal's column has no room beside the plot, so a short legend goes above it.
+NARROW, MOST_LINES_ABOVE = 400, 3
 
 
 class Frame:
@@ -27,14 +29,17 @@ class Frame:
         self._title = faces.title.wrapped(chart.title, figure.width() - 2 * MARGIN)
         self._title_height = len(self._title) * faces.title.height
         top = MARGIN + self._title_height + 6
+        above = _legend_above(stage, entries, faces, figure)
+        self._legend_top = top if above else None
+        top += above.height + 4 if above else 0
         usual_height = max(figure.height() - top - 3 * faces.label.height, SMALLEST_PLOT)
 
         legend_height = usual_height * 0.4 if chart.scale else figure.height() - top - MARGIN - faces.label.height * 2
         heading = chart.groups_label if entries else ""
-        self._legend = Legend(entries, heading, faces.small, min(figure.width() * 0.32, 440), legend_height)
+        self._legend = above or Legend(entries, heading, faces.small, min(figure.width() * 0.32, 440), legend_height)
         self._above_bar = self._legend.height + KEY_GAP if entries else 0
         self._bar = ColourBar(chart.scale, faces, usual_height - self._above_bar) if chart.scale else None
-        key_width = max(self._legend.width, self._bar.width if self._bar else 0)
+        key_width = 0 if above else max(self._legend.width, self._bar.width if self._bar else 0)
         right = figure.width() - MARGIN - (key_width + KEY_GAP if key_width else 10)
 
         # Each axis takes room from the other's length, so the second round settles what the first one guessed.
@@ -113,11 +118,22 @@ class Frame:
 
     @property
     def _legend_corner(self) -> QPointF:
+        if self._legend_top is not None:
+            return QPointF(min(self.area.left(), self._figure.right() - MARGIN - self._legend.width), self._legend_top)
         return self.area.topRight() + QPointF(KEY_GAP, 0)
 
     @property
     def _bar_corner(self) -> QPointF:
         return self._legend_corner + QPointF(0, self._above_bar)
+
+
+def _legend_above(stage: Stage, entries: list[Entry], faces: Faces, figure: QRectF) -> Legend | None:
+    if not stage.for_export or not entries or stage.chart.scale or figure.width() >= NARROW:
+        return None
+    heading, width = stage.chart.groups_label, figure.width() - 2 * MARGIN
+    heights = (lines * faces.small.height + 2 for lines in range(1, MOST_LINES_ABOVE + 1))
+    legends = (Legend(entries, heading, faces.small, width, height) for height in heights)
+    return next((legend for legend in legends if legend.complete), None)
 
 
 def _add_line(path: QPainterPath, x0: float, y0: float, x1: float, y1: float) -> None:

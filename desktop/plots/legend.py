@@ -87,6 +87,7 @@ class Legend:
         if self._left_out:
             natural = max(natural, face.width(f"+{len(self._left_out):,} more") + COLUMN_GAP)
         self._column_width = min(natural, (most_width + COLUMN_GAP) / columns)
+        self.complete = not self._left_out and self._column_width >= natural
         wanted = max(columns * self._column_width - COLUMN_GAP, min(self._bold.width(heading), most_width, 160))
         self.width = wanted if entries else 0.0
         self.height = self._head + self._rows * self._pitch if entries else 0.0

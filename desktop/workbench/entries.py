@@ -18,6 +18,7 @@ from desktop.widgets.controls import control_for
 from desktop.widgets.grid import RIGHT
 from desktop.widgets.layouts import column, row
 from desktop.widgets.text import button, label, one_line, tooltip
+from desktop.widgets.ticking import TICKED, UNTICKED, WholeLineTicks
 from desktop.workbench.conditions import ConditionsEditor
 from engine.edits.forms import Entry, Field
 from engine.edits.formulas.functions import FUNCTIONS
@@ -25,7 +26,6 @@ from engine.edits.formulas.parsing import reference
 from engine.settings import Setting
 from engine.tables.table import Table
 
-TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 FEWEST_TO_SEARCH = 15
 LABEL, ROWS, NEW_LABEL = range(3)
 
@@ -75,9 +75,7 @@ class TicksEditor(_Editor):
             item.setCheckState(TICKED if value in chosen else UNTICKED)
         if chosen:
             self.list.setCurrentItem(self._items[entry.default[0]])  # brings it into view
-        # A click anywhere on a line ticks it, not only one on its small box.
-        self.list.itemPressed.connect(self._remember)
-        self.list.itemClicked.connect(lambda item: item.setCheckState(UNTICKED if self._was_ticked else TICKED))
+        WholeLineTicks(self.list)
         self.list.itemChanged.connect(self.edited)
         self._lead_with(self.list, entry)
         side = column(*(self._shortcut(text, state) for text, state in (("All", TICKED), ("None", UNTICKED))), None)
@@ -94,9 +92,6 @@ class TicksEditor(_Editor):
 
     def _shortcut(self, text: str, state: Qt.CheckState) -> QPushButton:
         return _quiet(button(text, lambda: self._set_all(state), "link"))
-
-    def _remember(self, item: QListWidgetItem) -> None:
-        self._was_ticked = item.checkState() == TICKED
 
     def _filter(self, sought: str) -> None:
         for item in self._items.values():

@@ -8,6 +8,7 @@ from engine import wording
 from engine.algorithms.baseline import BASELINE
 from engine.errors import InputError
 from engine.evaluate.checks.after import baseline_notes
+from engine.evaluate.checks.amounts import balance_notes
 from engine.evaluate.held_out import HeldOut
 from engine.evaluate.question import Question
 from engine.evaluate.run import Run
@@ -59,7 +60,10 @@ def with_threshold(run: Run, threshold: float | None) -> Run:
         spreads=held_out.spreads(tuple(run.spreads)),
     )
     outdated = [*baseline_notes(run), PICKED_ON_TEST_ROWS]
-    return replace(moved, notes=(*(note for note in run.notes if note not in outdated), *baseline_notes(moved)))
+    answers, settings = run.question.answer_column, run.recipe.settings
+    revised = {note.text: note for note in balance_notes(answers, settings, threshold)}
+    kept = (revised.get(note.text, note) for note in run.notes if note not in outdated)
+    return replace(moved, notes=(*kept, *baseline_notes(moved)))
 
 
 def adopt_threshold(threshold: float, run: Run) -> Run:

@@ -69,9 +69,11 @@ def _options(run: Run) -> tuple[Setting, ...]:
 def _importance(run: Run, chosen: Values, work: Work) -> Chart:
     if chosen.get("measure") == "impurity":
         return _impurity(run)
+    # An input can raise a risk a great deal and still seldom tip the answer, which is all that accuracy counts.
+    ranking = run.task == "classification" and len(run.model.classes) == 2
     if "shuffled" not in run.memo:
-        run.memo["shuffled"] = shuffle_inputs(run, SECONDS, work)
-    found, inputs, score = run.memo["shuffled"], run.model.inputs, SCORE_NAMES[run.task]
+        run.memo["shuffled"] = shuffle_inputs(run, SECONDS, work, ranking)
+    found, inputs, score = run.memo["shuffled"], run.model.inputs, "ROC area" if ranking else SCORE_NAMES[run.task]
     names, top = [inputs[place].name for place in found.places], found.drops.argmax()
     leader = f"It relies most on {wording.quoted(names[top])}."
     if found.drops[top] <= 2 * found.errors[top]:

@@ -36,10 +36,11 @@ def permutation_importance(run: Run, work: Work | None = None) -> tuple[np.ndarr
     return found.drops, found.errors
 
 
-def shuffle_inputs(run: Run, seconds: float | None, work: Work) -> Shuffled:
+def shuffle_inputs(run: Run, seconds: float | None, work: Work, ranking: bool = False) -> Shuffled:
     """With `seconds` for fitting and as many for predicting, a slow model gets fewer fits, repeats and rows.
 
     If it has many inputs too, only those that move its predictions most are measured. One fit is always needed.
+    With `ranking`, two classes are scored by the ROC area.
     """
     random, places = np.random.default_rng(run.model.seed), np.arange(len(run.model.inputs))
     unit = (run.question.answer_column.data.var() or 1.0) if run.task == "regression" else 1.0
@@ -57,11 +58,11 @@ def shuffle_inputs(run: Run, seconds: float | None, work: Work) -> Shuffled:
         rows = min(affordable / changes[places].sum(), len(unseen) * (REPEATS if len(places) <= SHORTLIST else 1))
         unseen = unseen.take(np.arange(min(max(int(rows), math.ceil(FEWEST_ROWS / fits)), len(unseen))))
         repeats, outputs = max(int(rows / len(unseen)), 1), fitted.outputs(unseen.raw, part.quiet())
-        before, rise = _row_losses(outputs, unseen.answers, run.model.cut), np.empty((len(unseen), len(places)))
+        before, rise = _row_losses(outputs, unseen.answers, run.model.cut, ranking), np.empty((len(unseen), len(places)))
         for order, place in enumerate(places.tolist()):
             part.report(order / len(places))
             after = _with_shuffled(fitted, unseen.raw, outputs, place, repeats, random, part.quiet())
-            rise[:, order] = (_row_losses(after, unseen.answers, run.model.cut) - before) / unit
+            rise[:, order] = (_row_losses(after, unseen.answers, run.model.cut, ranking) - before) / unit
         rises.append(rise)
     by_row = np.concatenate(rises)
     return Shuffled(places, by_row.mean(axis=0), by_row.std(axis=0) / np.sqrt(len(by_row)), len(by_row))
@@ -96,8 +97,10 @@ def _with_shuffled(
     return after
 
 
-def _row_losses(outputs: np.ndarray, answers: np.ndarray, cut: Cut | None) -> np.ndarray:
+def _row_losses(outputs: np.ndarray, answers: np.ndarray, cut: Cut | None, ranking: bool) -> np.ndarray:
     """Each row's loss, averaged over the repeats that are stacked in `outputs`."""
+    if ranking:  # the ROC area is the concordance, if one class has an event at once and the other outlasts it
+        answers, outputs = np.column_stack([2.0 - answers, answers]), outputs[:, 1]
     if answers.ndim == 2:
         return np.mean([discordance(answers, risks) for risks in outputs.reshape(-1, len(answers))], axis=0)
     if outputs.shape[1] > 1:

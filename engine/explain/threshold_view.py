@@ -64,8 +64,8 @@ def _threshold(run: Run, chosen: Values, work: Work) -> Chart:
     least = errors_at(cheapest)[3]
     caption = (
         f"It misses {missed:,} of the {counts[positive].sum():,} rows that are {wording.quoted(model.positive)} and "
-        f"raises {wording.count(alarms, 'false alarm')}. At {wording.number(chosen['miss'])} a miss and "
-        f"{wording.number(chosen['false_alarm'])} a false alarm, that costs {wording.number(cost)}"
+        f"raises {wording.count(alarms, 'false alarm')}. If a miss costs {wording.number(chosen['miss'])} and "
+        f"a false alarm {wording.number(chosen['false_alarm'])}, that costs {wording.number(cost)}"
     )
     better = f"; the cheapest threshold, {show_threshold(cheapest)}, costs {wording.number(least)}."
     caption += better if least < cost else ", and no threshold costs less."

@@ -92,9 +92,9 @@ def _with_trends(chart: Chart, kind: str, work: Work) -> Chart:
         for code, name in enumerate(chart.groups):
             work.check()
             own = points.groups == code
-            if found := trend_line(points.x[own], points.y[own], kind, logs, name, code):
+            if found := trend_line(points.x[own], points.y[own], kind, logs, name, code, close=True):
                 lines.append(found[0])
-    elif found := trend_line(points.x, points.y, kind, logs, f"{kind.capitalize()} trend", "ink"):
+    elif found := trend_line(points.x, points.y, kind, logs, f"{kind.capitalize()} trend", "ink", close=True):
         lines.append(found[0])
         if kind == "straight" and not any(logs) and "date" not in (chart.x.kind, chart.y.kind):
             remark = (

@@ -13,7 +13,10 @@ CURVE_POINTS = 80
 FEWEST_ROWS = 3
 # The share of the rows that has a say at each point of a smooth trend.
 NEIGHBOURHOOD = 0.5
-MOST_SMOOTHED = 2_000
+# Those tried for a close trend. The widest is taken whose squared error is within this factor of the least.
+NEIGHBOURHOODS, TOLERATED = (NEIGHBOURHOOD, 0.25, 0.12, 0.06, 0.03), 2
+FEWEST_NEIGHBOURS = 5
+MOST_SMOOTHED, MOST_JUDGED = 2_000, 600
 
 TREND = Setting(
     "trend",
@@ -35,8 +38,8 @@ class Trend:
     slope: float = np.nan
 
 
-def fit_trend(x: np.ndarray, y: np.ndarray, kind: str) -> Trend | None:
-    """None where there are too few rows, or x does not vary."""
+def fit_trend(x: np.ndarray, y: np.ndarray, kind: str, close: bool = False) -> Trend | None:
+    """None where there are too few rows, or x does not vary. A `close` one follows bends that stand out from noise."""
     if len(x) < FEWEST_ROWS or (low := x.min()) == (high := x.max()):
         return None
     # On a unit square, dates keep their precision and no square overflows.
@@ -46,7 +49,8 @@ def fit_trend(x: np.ndarray, y: np.ndarray, kind: str) -> Trend | None:
         # Between a few repeated values there is nothing to follow, and the curve would jump.
         if len(np.unique(x[:MOST_SMOOTHED])) < CURVE_POINTS and len(few := np.unique(x)) < CURVE_POINTS:
             grid = few
-        return Trend(low + grid * (high - low), _loess(x, y, grid) * size)
+        share = _fitting_neighbourhood(x, y) if close else NEIGHBOURHOOD
+        return Trend(low + grid * (high - low), _loess(x, y, grid, share) * size)
     along = low + grid * (high - low)
     centred = x - x.mean()
     spread = centred @ centred
@@ -57,10 +61,10 @@ def fit_trend(x: np.ndarray, y: np.ndarray, kind: str) -> Trend | None:
 
 
 def trend_line(
-    x: np.ndarray, y: np.ndarray, kind: str, logs: tuple[bool, bool], name: str, colour: Colour
+    x: np.ndarray, y: np.ndarray, kind: str, logs: tuple[bool, bool], name: str, colour: Colour, close: bool = False
 ) -> tuple[Line, float] | None:
     """Fitted as the axes space the values, so that a straight line looks straight; and its slope."""
-    trend = fit_trend(straightened(x, logs[0]), straightened(y, logs[1]), kind)
+    trend = fit_trend(straightened(x, logs[0]), straightened(y, logs[1]), kind, close)
     if trend is None:
         return None
     low, high = (None if trend.margin is None else restored(trend.y + sign * trend.margin, logs[1]) for sign in (-1, 1))
@@ -68,7 +72,22 @@ def trend_line(
     return line, trend.slope
 
 
-def _loess(x: np.ndarray, y: np.ndarray, grid: np.ndarray) -> np.ndarray:
+def _fitting_neighbourhood(x: np.ndarray, y: np.ndarray) -> float:
+    """Judged by how well each half of the rows, taken alternately along x, foretells the other."""
+    some = np.random.default_rng(0).choice(len(x), min(len(x), MOST_JUDGED), replace=False)
+    order = some[np.argsort(x[some], kind="stable")]
+    shares = [each for each in NEIGHBOURHOODS if each * len(order) >= 2 * FEWEST_NEIGHBOURS]
+    if len(shares) < 2:
+        return NEIGHBOURHOOD
+    halves = (order[::2], order[1::2]), (order[1::2], order[::2])
+    errors = [
+        sum(((_loess(x[seen], y[seen], x[unseen], share) - y[unseen]) ** 2).sum() for seen, unseen in halves)
+        for share in shares
+    ]
+    return next(share for share, error in zip(shares, errors, strict=True) if error <= TOLERATED * min(errors))
+
+
+def _loess(x: np.ndarray, y: np.ndarray, grid: np.ndarray, share: float) -> np.ndarray:
     """At each point of the grid, a line through the nearest rows with tricube weights."""
     sizes = np.ones(len(x))
     if len(x) > MOST_SMOOTHED:  # runs of neighbouring rows stand in for them
@@ -78,7 +97,7 @@ def _loess(x: np.ndarray, y: np.ndarray, grid: np.ndarray) -> np.ndarray:
         x, y = (np.add.reduceat(values[order], starts) / sizes for values in (x, y))
     offsets = x - grid[:, None]
     distances = np.abs(offsets)
-    neighbours = max(int(len(x) * NEIGHBOURHOOD), FEWEST_ROWS)
+    neighbours = max(int(len(x) * share), FEWEST_ROWS)
     # A little beyond the last neighbour, so that rows which tie with it still count.
     radius = np.partition(distances, neighbours - 1)[:, neighbours - 1 : neighbours] * (1 + 1e-6) + 1e-12
     weights = sizes * (1 - np.minimum(distances / radius, 1) ** 3) ** 3

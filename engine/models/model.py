@@ -153,7 +153,7 @@ class Model:
 
 
 def title_of(task: Task, target: str, event: str) -> str:
-    return {"survival": f"{target} to {event}", "clustering": "Clusters"}.get(task, target)
+    return {"survival": f"{target} until {event}", "clustering": "Clusters"}.get(task, target)
 
 
 def predict_outputs(preparation: Preparation, shape: Shape, raw: np.ndarray, work: Work) -> np.ndarray:

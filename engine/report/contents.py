@@ -8,6 +8,7 @@ from engine import wording
 from engine.algorithms.blend import BLEND, members_of
 from engine.charts import Chart, Sheet
 from engine.edits.step import Step
+from engine.evaluate.checks.leaks import leak_warning
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
@@ -168,6 +169,9 @@ def _leaderboard(material: Material) -> Iterator[Block]:
             f"{first.tested_by}.{spread}",
             runs.index(material.run) if material.run in runs else None,
         )
+        for name, run in group.items():
+            if run is not material.run and (leak := leak_warning(run.notes)):
+                yield Text(f"In model {name}, {leak}", "warning")
 
 
 def _headlines(names: Sequence[str], scores: Mapping[str, float], spreads: Mapping[str, float]) -> Iterator[str]:

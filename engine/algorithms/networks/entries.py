@@ -202,7 +202,7 @@ MLP = Algorithm(
 
 CNN = Algorithm(
     key="cnn",
-    label="Convolutional network",
+    label="Convolutional network (CNN)",
     family="Networks",
     tasks=TASKS,
     approach="probabilities",

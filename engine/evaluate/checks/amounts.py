@@ -38,8 +38,8 @@ def rare_class_notes(answers: Column) -> list[Note]:
     return [Note(text, (answers.name,), warning=True)]
 
 
-def balance_notes(answers: Column, settings: Values) -> list[Note]:
-    """Classes that are too rare to learn at all have a note of their own."""
+def balance_notes(answers: Column, settings: Values, threshold: float | None = None) -> list[Note]:
+    """Classes that are too rare to learn at all have a note of their own. A threshold is a remedy, as weights are."""
     if not answers.levels:
         return []
     counts = np.bincount(answers.data)
@@ -51,6 +51,8 @@ def balance_notes(answers: Column, settings: Values) -> list[Note]:
         f"{wording.percent(counts[rarest] / len(answers))} of the rows, so a model can miss them all and still look "
         "accurate; go by balanced accuracy."
     )
+    if threshold is not None:
+        return [Note(text, (answers.name,))]
     weights = settings.get("class_weights")
     offers = (Offer("Weigh the classes equally", {"settings": {"class_weights": "balanced"}}),) * (weights == "none")
     return [Note(text, (answers.name,), warning=weights != "balanced", offers=offers)]

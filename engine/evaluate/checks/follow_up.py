@@ -4,6 +4,7 @@ import numpy as np
 
 from engine import wording
 from engine.algorithms.catalogue import default_algorithm
+from engine.evaluate.checks.leaks import GIVES_AWAY
 from engine.evaluate.checks.remedies import leave_out, other_inputs
 from engine.evaluate.events import EVENT_WORDS, TIME_WORDS, event_labels
 from engine.evaluate.question import Question
@@ -46,21 +47,26 @@ def follow_up_notes(question: Question) -> list[Note]:
         return []
     target, notes = question.answer_column, []
     event = _event_label(question, target)
-    happened, ending = target.data == question.classes.index(event), _is_ending(target)
-    for column in filter(_is_duration, question.columns):
-        words = set(name_words(column.name))
-        plain = bool(words & FOLLOW_UP_WORDS) or _is_just_time(words)
-        may_end = (
-            ending or bool(words & FOLLOW_UP_WORDS) or (plain and bool(set(name_words(target.name)) & EVENT_WORDS))
-        )
-        if (plain and ending) or (may_end and _cut_short(column, happened)):
+    for column in question.columns:
+        if is_follow_up(question, column):
             text = (
-                f"{wording.quoted(column.name)} may give the answer away: it looks like the time for which each row "
+                f"{wording.quoted(column.name)} {GIVES_AWAY}: it looks like the time for which each row "
                 f"was followed, which is not known until {wording.quoted(target.name)} is."
             )
             offers = (*leave_out(question, [column.name]), *_as_survival(question, column, target, event))
             notes.append(Note(text, (column.name,), warning=True, offers=offers))
     return notes
+
+
+def is_follow_up(question: Question, column: Column) -> bool:
+    """`column` holds the question's rows, and need not be one of its inputs."""
+    if len(question.classes) != 2 or not _is_duration(column):
+        return False
+    target, words = question.answer_column, set(name_words(column.name))
+    plain, ending = bool(words & FOLLOW_UP_WORDS) or _is_just_time(words), _is_ending(target)
+    may_end = ending or bool(words & FOLLOW_UP_WORDS) or (plain and bool(set(name_words(target.name)) & EVENT_WORDS))
+    happened = target.data == question.classes.index(_event_label(question, target))
+    return (plain and ending) or (may_end and _cut_short(column, happened))
 
 
 def _unfinished_times(question: Question) -> list[Note]:

@@ -1,5 +1,7 @@
 """Inputs that give the answer away: a copy, a recoding or a function of the target, or a pattern of gaps."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from scipy.special import gammaln
 
@@ -25,6 +27,7 @@ MARKED_BY_GAPS, MARKED_BY_VALUE = 0.4, 0.7
 EXACT_FIT = 1e-4
 MOST_FITTED, MOST_TERMS = 100, 4
 
+GIVES_AWAY = "may give the answer away"
 HOW = {
     "settles": "{each} all but settles {target}",
     "gaps": "whether {it} filled in tells {target}",
@@ -34,7 +37,15 @@ HOW = {
 }
 
 
+def leak_warning(notes: Iterable[Note]) -> str:
+    """In a few words, for a list of runs in which one that may have seen the answer would stand first."""
+    names = [name for note in notes if note.warning and GIVES_AWAY in note.text for name in note.columns]
+    return f"{wording.names(list(dict.fromkeys(names)))} {GIVES_AWAY}." if names else ""
+
+
 def leak_notes(question: Question, work: Work) -> list[Note]:
+    if question.task == "regression" and [each.continuous for each in question.columns] == [True]:
+        return []  # a curve through measurements, where a close fit is the aim
     outcomes = [question.answer_column]
     if question.events is not None:
         outcomes.append(Column(question.event, "number", question.events.copy()))
@@ -56,7 +67,7 @@ def _note(question: Question, target: str, how: str, names: list[str]) -> Note:
         target=wording.quoted(target),
     )
     text = (
-        f"{wording.names(names)} may give the answer away: {reason}, so the scores hold only if "
+        f"{wording.names(names)} {GIVES_AWAY}: {reason}, so the scores hold only if "
         f"{'it' if one else 'they'} would be known before the answer is."
     )
     offers = leave_out(question, names)

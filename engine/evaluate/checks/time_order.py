@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine import wording
+from engine.evaluate.checks.follow_up import is_follow_up
 from engine.evaluate.checks.neighbours import comparable, likeness, likeness_within, ranks
 from engine.evaluate.question import Question
 from engine.evaluate.screening import name_words
@@ -33,6 +34,8 @@ def time_notes(question: Question, durations: set[str], work: Work) -> list[Note
     for clock in clocks[:MOST_CLOCKS] if question.task != "survival" else ():
         work.check()
         times = clock.data[question.rows]
+        if is_follow_up(question, Column(clock.name, clock.kind, times)):
+            continue
         known = np.flatnonzero(~np.isnan(times))
         if len(known) >= FEWEST_ROWS and _moves_with(question, known, times[known]):
             by = clock.name if len(known) == len(times) else None

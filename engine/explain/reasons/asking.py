@@ -61,6 +61,9 @@ class Measure:
 
 def measure_of(model: Model, label: str = "") -> Measure:
     if model.classes:
+        if label and model.target and len(model.classes) == 2:  # "1" and "yes" say nothing by themselves
+            noun = f"the chance that {wording.quoted(model.target)} is {wording.quoted(label)}"
+            return Measure(noun, f"Chance that {model.target} is {label} (%)", 100)
         of = f" of {wording.quoted(label)}" if label else ""
         return Measure(f"the chance{of}", f"Chance of {label} (%)" if label else "Chance (%)", 100)
     if model.task == "survival":

@@ -20,6 +20,8 @@ MOST_BARS = 10
 MOST_CLASSES = 10
 LONGEST_NAME = 24
 NEGLIGIBLE = 1e-9
+# About the width of a bar's label, as a share of the waterfall's.
+LABEL_ROOM = 0.22
 
 
 def strongest_first(reasons: Reasons) -> np.ndarray:
@@ -64,13 +66,16 @@ def reasons_chart(model: Model, reasons: Reasons, whose: str) -> Chart:
         ),
     ]
     sizes = tuple(_signed(effect, measure) for effect in effects)
-    layers.append(Labels(np.maximum(edges[:-1], edges[1:]), places, sizes, beside=True))
+    starts, room = np.maximum(edges[:-1], edges[1:]), LABEL_ROOM * np.ptp(edges)
+    for line in np.sort(edges[[0, -1]]):  # a line would strike through a label that starts just before it
+        starts = np.where((starts < line) & (line < starts + room), line, starts)
+    layers.append(Labels(starts, places, sizes, beside=True))
     sampled = ""
     if reasons.errors is not None:
         sampled = f" Each is an estimate, with a standard error of up to {measure.show_change(reasons.errors.max())}."
     return Chart(
         f"Reasons for {whose}",
-        Axis(measure.axis),
+        Axis(measure.axis, span=(edges.min() - room / 4, edges.max() + 1.5 * room) if room else None),
         Axis("", "category", tuple(ticks), reverse=True),
         tuple(layers),
         f"{reasons_in_words(model, reasons)} The bars add up exactly (Shapley values).{sampled}",

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.inspection import permutation_importance
+from sklearn.metrics import roc_auc_score
 from sklearn.linear_model import LinearRegression
 
 import engine
@@ -70,3 +71,14 @@ def test_importance_and_a_typed_case_follow_the_models_threshold():
     assert engine.permutation_importance(run)[0][0] > 0.2 and engine.permutation_importance(lenient)[0][0] == 0
     case = judge_case(lenient.model, {"x0": -1}, 90, engine.Work())
     assert case.answer == "y: yes" and "set to say “yes” from" in case.doubt
+
+
+def test_two_classes_are_judged_by_the_roc_area_which_shows_what_never_tips_the_answer():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(4_000, 2))
+    rare = random.random(len(x)) < 1 / (1 + np.exp(3 - 0.7 * x[:, 0]))
+    run = engine.train(matrix_table(x, np.where(rare, "yes", "no")), "y", "logistic")
+    chart = importance.IMPORTANCE.draw(run)
+    assert chart.x.label == "Drop in ROC area" and chart.caption.startswith("It relies most on “x0”")
+    # Without its one useful input, a model ranks at random.
+    assert chart.layers[0].lengths == pytest.approx([roc_auc_score(rare, x[:, 0]) - 0.5, 0], abs=0.025)

@@ -222,3 +222,11 @@ def test_every_switch_copes_with_awkward_values(key, values, trend):
     switches = dict.fromkeys(["log", "log_x", "log_y", "log_height", "jitter", "points"], True) | {"trend": trend}
     picture = engine.TABLE_VIEWS[key].attempt(table_of(a=values, b=values), switches, engine.Work()).picture
     assert picture.endswith(".") if isinstance(picture, str) else picture.layers
+
+
+@pytest.mark.parametrize(("noise", "share"), [(0.001, 0.03), (1, 0.5)])
+def test_a_close_trend_follows_a_sharp_bend_only_where_it_stands_out_from_noise(noise, share):
+    x = np.linspace(-8, 8, 400)
+    y = np.tanh(2 * x) + noise * np.random.default_rng(0).normal(size=len(x))
+    trend = fit_trend(x, y, "smooth", close=True)
+    assert trend.y == pytest.approx(sm.nonparametric.lowess(y, x, share, 0, xvals=trend.x), abs=0.005)

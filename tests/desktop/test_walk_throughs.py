@@ -1,0 +1,172 @@
+"""Four whole analyses, each done in the window as a newcomer would."""
+
+import zipfile
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QLineEdit
+
+from desktop.pages.export_model_dialog import ExportModelDialog
+from desktop.pages.inputs_dialog import InputsDialog
+from desktop.pages.leaderboard import NAME, SENTENCE
+from desktop.plots.export_dialog import ExportDialog
+from desktop.widgets.offers import OfferButtons
+from desktop.workbench.edit_dialog import EditDialog
+from tests import libreoffice
+from tests.desktop.test_report import needs_poppler, pin, poppler, save
+
+
+def take_offer(user, within, label):
+    offers = (button for each in within.findChildren(OfferButtons) for button in each.buttons if button.isVisible())
+    user.click(next(button for button in offers if button.text().startswith(label)))
+
+
+def warnings_of(run):
+    return [note.text for note in run.notes if note.warning]
+
+
+def type_option(user, panel, name, text):
+    field = panel.options.controls[name].findChild(QLineEdit)
+    user.type(field, text)
+    user.qtbot.keyClick(field, "\r")
+    user.wait()
+
+
+def click_input(user, dialog, name, on_box):
+    line = dialog.list.visualItemRect(dialog.items[name])
+    user.click(dialog.list.viewport(), QPoint(line.left() + 10, line.center().y()) if on_box else line.center())
+
+
+def use_only(user, page, name):
+    user.click(page.question.inputs_button)
+    dialog = user.dialog(InputsDialog)
+    user.click(dialog.shortcuts["None"])
+    click_input(user, dialog, name, on_box=True)
+    user.confirm(dialog)
+
+
+@needs_poppler
+def test_clinical_who_is_at_risk_how_surely_and_why(user, shared, tmp_path):
+    user.open(shared / "data" / "bench" / "heart_failure.csv")
+    leaky, page = user.train(), user.go_to("Model")
+    take_offer(user, page.notes, "Leave out “time_days”")
+    honest, board = user.document.run, page.leaderboard.items
+    assert not any("time_days" in text for text in warnings_of(honest))
+    assert board[leaky].text(SENTENCE).startswith("⚠ “time_days” may give the answer away")
+    assert board[honest].text(NAME) == "2. Random forest, without time_days"
+    low, high = honest.intervals["accuracy"]
+    assert f"likely {low * 100:.0f} to {high * 100:.0f}" in page.summary.text()
+    why = user.look_at(page.pictures, "Importance")
+    assert set(why.y.ticks[:2]) == {"ejection_fraction", "serum_creatinine"}
+    assert why.caption.startswith("It relies most on")
+    assert user.look_at(page.pictures, "Reasons").x.label == "Chance that died is 1 (%)"
+
+    user.choose(page.question.task, "Time to an event")
+    user.click(page.train_button)
+    run = user.document.run
+    assert (run.model.target, run.model.event, len(run.model.inputs)) == ("time_days", "died", 11)
+    assert run.scores["concordance"] > 0.7
+    user.look_at(page.pictures, "Risk groups")
+    pin(user, page.pictures, "Thirds of risk")
+    save(user, tmp_path / "report.pdf")
+    text = " ".join(poppler("pdftotext", tmp_path / "report.pdf", "-").split())
+    assert "Thirds of risk" in text and f"{run.scores['concordance']:.3f}" in text
+    assert "In model 1. Random forest, “time_days” may give the answer away." in text
+
+
+def test_marketing_a_threshold_by_cost_and_a_spreadsheet(user, shared, tmp_path):
+    user.open(shared / "data" / "bench" / "bank_marketing_semicolon.csv")
+    plain, page = user.train(method="Logistic"), user.go_to("Model")
+    assert any("unbalanced" in text for text in warnings_of(plain))
+    user.look_at(page.pictures, "Threshold")
+    type_option(user, page.pictures, "miss", "10")
+    take_offer(user, page.pictures, "Use the cheapest")
+    run = user.document.run
+    # With true probabilities, the cheapest threshold is 1 / (1 + 10).
+    assert run.model.threshold == pytest.approx(1 / 11, abs=0.04) and not warnings_of(run)
+    assert "If a miss costs 10" in page.pictures.picture.caption and "no threshold costs less" in page.pictures.picture.caption
+
+    user.click(page.export_button)
+    dialog = user.dialog(ExportModelDialog)
+    user.type(dialog.size_form.control("rows").box, "5")
+    user.click(dialog.buttons["xlsx"])
+    user.pick_file(tmp_path / "scoring.xlsx")
+    assert len(libreoffice.read(tmp_path / "scoring.xlsx")) == 7
+    with zipfile.ZipFile(tmp_path / "scoring.xlsx") as book:
+        assert any(f"{run.model.threshold:g}".encode() in book.read(name) for name in book.namelist())
+
+
+def test_study_powers_underfit_and_then_overfit(user):
+    user.click(user.window.start.sample_buttons["auto_mpg.csv"])
+    page = user.go_to("Model")
+    use_only(user, page, "horsepower")
+    straight = user.train(method="Linear regression")
+    assert [each.name for each in straight.model.inputs] == ["horsepower"]
+    curve = user.look_at(page.pictures, "Validation curve")
+    seen, unseen = (next(each.y for each in curve.layers if each.name == f"{name} rows") for name in ("Training", "Unseen"))
+    assert "underfitting" in curve.caption and unseen[1] > unseen[0] + 0.05
+    assert seen.argmax() == len(seen) - 1 > unseen.argmax()
+    take_offer(user, page.pictures, "Train with")
+    assert user.document.run.scores["r2"] == pytest.approx(unseen.max())
+
+
+def test_study_regions_of_four_methods_share_their_axes(user):
+    user.click(user.window.start.sample_buttons["iris.csv"])
+    page, charts = user.go_to("Model"), []
+    for method in ("Linear discriminant", "Quadratic discriminant", "Nearest neighbours", "Support vector"):
+        assert user.train(method=method).scores["accuracy"] > 0.9
+        charts.append(user.look_at(page.pictures, "Regions"))
+        assert method in charts[-1].caption + charts[-1].footnote
+    assert len({(chart.x.label, chart.y.label) for chart in charts}) == 1
+
+
+def test_study_a_cnn_reads_digits_and_is_not_kept_for_the_next_file(user, samples):
+    user.click(user.window.start.sample_buttons["digits.csv"])
+    page = user.go_to("Model")
+    user.choose(page.testing.method, "Hold")
+    assert user.train(method="Convolutional network (CNN)").scores["accuracy"] > 0.95
+    assert user.look_at(page.pictures, "Filters").layers
+    user.open(samples / "iris.csv")
+    assert user.go_to("Model").method.algorithm.key == "random_forest"
+
+
+def test_laboratory_an_instruments_file_becomes_a_figure(user, shared, tmp_path):
+    user.open(shared / "data" / "wild" / "dma_instrument_export.csv")
+    user.menu("Table", "Rename")
+    dialog = user.dialog(EditDialog)
+    user.type(dialog.editor("name").box, "Temperature")
+    user.qtbot.waitUntil(lambda: not dialog.pause.isActive())
+    user.wait()
+    user.confirm(dialog)
+    table = user.document.table
+    assert len(table) == 365 and table.names[0] == "Temperature"
+
+    panel = user.go_to("Explore").pictures
+    assert user.look_at(panel, "Best fit", column="tan d").caption.startswith("Log-normal fits best")
+    points, curve = user.look_at(panel, "Scatter", x="Temperature", y="E'", trend="Smooth").layers
+    assert np.abs(np.interp(points.x, curve.x, curve.y) - points.y).max() < 0.02 * np.ptp(points.y)
+    user.click(panel.export)
+    dialog = user.dialog(ExportDialog)
+    for box, text in ((dialog.width_box, "8.5"), (dialog.height_box, "6"), (dialog.dpi_box, "600")):
+        user.type(box, text)
+    user.confirm(dialog)
+    user.pick_file(tmp_path / "figure.png")
+    assert QImage(str(tmp_path / "figure.png")).size().toTuple() == (2008, 1417)
+
+    page = user.go_to("Model")
+    user.choose(page.question.target, "E'")
+    use_only(user, page, "Temperature")
+    run = user.train(method="Kernel ridge")
+    assert run.scores["r2"] > 0.98 and not any("answer away" in text for text in warnings_of(run))
+
+
+def test_an_input_is_ticked_by_its_box_or_its_name_in_any_order(penguins):
+    penguins.click(penguins.go_to("Model").question.inputs_button)
+    dialog = penguins.dialog(InputsDialog)
+    first, second = dialog.chosen[:2]
+    for name, on_box in ((first, True), (second, False), (first, True), (second, True), (first, False)):
+        expected = set(dialog.chosen) ^ {name}
+        click_input(penguins, dialog, name, on_box)
+        assert set(dialog.chosen) == expected
