@@ -86,7 +86,10 @@ def test_marketing_a_threshold_by_cost_and_a_spreadsheet(user, shared, tmp_path)
     run = user.document.run
     # With true probabilities, the cheapest threshold is 1 / (1 + 10).
     assert run.model.threshold == pytest.approx(1 / 11, abs=0.04) and not warnings_of(run)
-    assert "If a miss costs 10" in page.pictures.picture.caption and "no threshold costs less" in page.pictures.picture.caption
+    assert (
+        "If a miss costs 10" in page.pictures.picture.caption
+        and "no threshold costs less" in page.pictures.picture.caption
+    )
 
     user.click(page.export_button)
     dialog = user.dialog(ExportModelDialog)
@@ -105,7 +108,9 @@ def test_study_powers_underfit_and_then_overfit(user):
     straight = user.train(method="Linear regression")
     assert [each.name for each in straight.model.inputs] == ["horsepower"]
     curve = user.look_at(page.pictures, "Validation curve")
-    seen, unseen = (next(each.y for each in curve.layers if each.name == f"{name} rows") for name in ("Training", "Unseen"))
+    seen, unseen = (
+        next(each.y for each in curve.layers if each.name == f"{name} rows") for name in ("Training", "Unseen")
+    )
     assert "underfitting" in curve.caption and unseen[1] > unseen[0] + 0.05
     assert seen.argmax() == len(seen) - 1 > unseen.argmax()
     take_offer(user, page.pictures, "Train with")

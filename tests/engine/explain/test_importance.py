@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.inspection import permutation_importance
-from sklearn.metrics import roc_auc_score
 from sklearn.linear_model import LinearRegression
+from sklearn.metrics import roc_auc_score
 
 import engine
 from engine.evaluate.recipe import Fitted
