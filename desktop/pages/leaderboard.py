@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from desktop.context import Context
@@ -112,6 +112,10 @@ class Leaderboard(QTreeWidget):
         self.setCurrentItem(self.items[run])
         self.scrollToItem(self._headings[run])  # scores mean nothing without their heading
         self.scrollToItem(self.items[run])
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """A run that was chosen while there was no room yet may have pushed its heading out of view."""
+        QTimer.singleShot(0, self, self._follow)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Delete and self._document.run is not None:

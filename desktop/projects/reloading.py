@@ -61,6 +61,9 @@ def _reload(window: MainWindow, path: Path) -> None:
             was = "as before" if len(new.source) == len(source) else f"where there were {len(source):,}"
             repeated = f" Repeated {len(steps) - len(lapsed):,} of {wording.count(len(steps), 'step')}." * bool(steps)
             context.messages.succeeded(f"{path.name} has {wording.count(len(new.source), 'row')}, {was}.{repeated}")
+            if new.source.source and (last := new.source.source.options.last_row):
+                remedy = "change that in File ▸ Import options"
+                context.messages.problem.emit(f"As before, {path.name} was read only as far as row {last:,}; {remedy}.")
 
         if not lapsed:
             use()

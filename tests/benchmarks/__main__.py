@@ -26,6 +26,7 @@ PARTS = {
     "starting": ("starting",),
     "sliders": ("sliders",),
     "growth": ("growth",),
+    "projects": ("projects",),
     "first-run": ("stalls", "--first-run"),
 }
 

@@ -125,6 +125,30 @@ def test_a_save_that_fails_keeps_the_window_open(user, clinic, tmp_path):
     assert not user.window.isVisible()
 
 
+def test_a_name_with_a_full_stop_still_makes_a_project(user, clinic, tmp_path):
+    save_as(at_work(user, clinic), tmp_path / "study 1.2")
+    assert user.window.windowTitle() == "study 1.2.fsproject – Fitscope"
+    save_as(user, tmp_path / "study 1.2")
+    assert answer(user, "Cancel") == "study 1.2.fsproject already exists."
+    with pytest.raises(engine.InputError, match="is a Fitscope model or project, not a table"):
+        engine.read_table(tmp_path / "study 1.2.fsproject")
+
+
+def test_the_columns_chosen_for_a_file_to_predict_are_kept(start, clinic, tmp_path):
+    first = start()
+    first.open(clinic)
+    first.train("amount", "Ridge")
+    page = first.go_to("Predict")
+    first.document.set_table_to_predict(engine.Table.from_frame(mixed_frame(9).rename(columns={"dose": "mg"})))
+    first.wait()
+    first.choose(page.stand_ins.boxes["dose"], "mg")
+    first.choose(page.coverage.box, "80")
+    save_as(first, tmp_path / "work.fsproject")
+    user = start()
+    user.open(tmp_path / "work.fsproject")
+    assert_same(user.window.workspace.predict.predicted.added, page.predicted.added)
+
+
 def test_opening_a_project_asks_first_and_a_damaged_one_changes_nothing(user, clinic, tmp_path):
     save_as(at_work(user, clinic), path := tmp_path / "work.fsproject")
     user.train("amount", "Ridge")
@@ -233,3 +257,10 @@ def test_reloading_repeats_the_steps_and_names_those_that_no_longer_apply(user, 
     newer.head(7).to_csv(moved, index=False)
     user.menu("File", "Reload from file")
     assert len(cells_of(user.document.table, "double")) == 7
+
+
+def test_reloading_says_when_the_options_leave_out_the_end_of_the_file(user, clinic):
+    operations.read_source(user.window.context, engine.Source(str(clinic)).changed(last_row=11))
+    user.wait()
+    user.menu("File", "Reload from file")
+    assert len(user.document.table) == 10 and "only as far as row 11" in user.problem

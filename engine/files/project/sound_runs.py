@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from engine.algorithms.blend import MAKERS
 from engine.evaluate.held_out import HeldOut
 from engine.evaluate.planning import SEED
 from engine.evaluate.question import Question
@@ -37,8 +36,6 @@ def verify_run(run: Run) -> None:
         _verify_held_out(own, run, len(question.table))
     if run.held_out is not None and run.baseline is not None:
         require(np.array_equal(run.held_out.rows, run.baseline.rows) and run.held_out.classes == run.baseline.classes)
-    if run.search is not None:
-        require(run.search.goal in SCORES and all(each.algorithm in MAKERS for each in run.search.attempts))
 
 
 def _verify_held_out(held_out: HeldOut | None, run: Run, table_rows: int) -> None:

@@ -15,6 +15,8 @@ from engine.evaluate.planning import SAMPLE, SEED
 from engine.evaluate.question import Question
 from engine.evaluate.recipe import Recipe
 from engine.evaluate.run import Run
+from engine.evaluate.scores import SCORES
+from engine.evaluate.search.record import Search
 from engine.evaluate.splits import Validation
 from engine.files.model_file import verified
 from engine.files.project.layout import (
@@ -35,12 +37,12 @@ from engine.files.project.sound_pictures import verify_picture
 from engine.files.project.sound_runs import verify_question, verify_run
 from engine.files.records import rebuild_plain
 from engine.files.stored_columns import verify_column, verify_together
-from engine.models.model import Model
 from engine.models.shape import Unsound, require, require_array, require_within
 from engine.notes import Note
 from engine.offers import Offer
 from engine.settings import Values, resolve
 from engine.tables.table import Table
+from engine.tasks import Task
 from engine.views import granted
 from engine.work import Work
 
@@ -129,7 +131,8 @@ class _Unpacker:
 
     def run(self, stored: StoredRun) -> Run:
         self.work.check()
-        model = replace(verified(stored.model), settings=_settings(stored.model))
+        model = verified(stored.model)
+        model = replace(model, settings=_settings(model.algorithm, model.settings, model.task))
         run = Run(
             model,
             Recipe(_at(self.questions, stored.question), MAKERS[model.algorithm], model.settings, model.seed),
@@ -144,7 +147,7 @@ class _Unpacker:
             stored.baseline,
             stored.validated,
             stored.trained,
-            stored.search,
+            stored.search and _search(stored.search, model.task),
         )
         verify_run(run)
         return run
@@ -171,14 +174,19 @@ class _Unpacker:
         return VALIDATION_KINDS[stored.kind](**stored.options, **table)
 
 
-def _settings(model: Model) -> Values:
+def _settings(method: str, stored: Values, task: Task) -> Values:
     """A setting that the method has gained since takes its default, and one that it has lost is passed over."""
-    if model.algorithm == BLEND.key:
-        return checked_members(model.settings, model.task)
-    algorithm = ALGORITHMS[model.algorithm]
-    declared = algorithm.settings_for(model.task)
-    known = {each.name: model.settings[each.name] for each in declared if each.name in model.settings}
-    return resolve(declared, known, algorithm.label)
+    if method == BLEND.key:
+        return checked_members(stored, task)
+    declared = ALGORITHMS[method].settings_for(task)
+    return resolve(declared, {each.name: stored[each.name] for each in declared if each.name in stored}, method)
+
+
+def _search(search: Search, task: Task) -> Search:
+    attempts = [replace(each, settings=_settings(each.algorithm, each.settings, task)) for each in search.attempts]
+    require(search.goal in SCORES and attempts)
+    varied = tuple(name for name in search.varied if all(name in each.settings for each in attempts))
+    return replace(search, attempts=tuple(attempts), varied=varied)
 
 
 def _usable_form(form: Mapping[str, Any]) -> dict[str, Any]:

@@ -26,6 +26,10 @@ MOST_CONTROL_SHARE = 0.05
 _SAVE_AS_CSV = "save the table as “CSV UTF-8” and open that"
 _NOT_TEXT = f"is damaged, or is not text in an encoding that can be read; choose its encoding, or {_SAVE_AS_CSV}"
 _OTHER_FORMATS = {
+    rb"PK\x03\x04.{26}contents\.json": (
+        "is a Fitscope model or project, not a table; open it in the window, under a name that ends in .fsmodel or "
+        ".fsproject"
+    ),
     rb"PK\x03\x04.*(?:\[Content_Types\]|opendocument\.|Index/)": f"is not a workbook that can be read; {_SAVE_AS_CSV}",
     rb"PK\x03\x04|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar[\x00 ]": (
         "is an archive; unpack it and open the table inside"
