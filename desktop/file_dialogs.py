@@ -44,7 +44,7 @@ def _with_extension(parent: QWidget, title: str, extension: str, then: Callable[
     whole = path.with_name(f"{path.name}.{extension}")
     if path.suffix.casefold() == f".{extension}":
         then(path)
-    elif os.path.exists(whole):
+    elif os.path.exists(whole):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         ask(parent, title, f"{whole.name} already exists.", {"Replace it": lambda: then(whole)})
     else:
         then(whole)

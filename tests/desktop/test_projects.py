@@ -264,3 +264,13 @@ def test_reloading_says_when_the_options_leave_out_the_end_of_the_file(user, cli
     user.wait()
     user.menu("File", "Reload from file")
     assert len(user.document.table) == 10 and "only as far as row 11" in user.problem
+
+
+def test_the_stored_example_opens_on_every_page(user):
+    user.open(ROOT / "tests" / "engine" / "files" / "stored" / "format-1.fsproject")
+    pages = user.window.workspace
+    assert user.document.run_name(user.document.run).startswith("3. Decision tree") and pages.model.pictures.picture
+    assert pages.model.form_arguments()["validation"] == engine.KFold(4)
+    assert user.go_to("Explore").pictures.picture.groups_label == "outcome"
+    assert user.go_to("Predict").case.form.values["dose"] == "4"
+    assert not user.problem

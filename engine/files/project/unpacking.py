@@ -184,7 +184,7 @@ def _settings(method: str, stored: Values, task: Task) -> Values:
 
 def _search(search: Search, task: Task) -> Search:
     attempts = [replace(each, settings=_settings(each.algorithm, each.settings, task)) for each in search.attempts]
-    require(search.goal in SCORES and attempts)
+    require(search.goal in SCORES)
     varied = tuple(name for name in search.varied if all(name in each.settings for each in attempts))
     return replace(search, attempts=tuple(attempts), varied=varied)
 
