@@ -15,7 +15,9 @@ if __name__ == "__main__":
     path = Path(__file__).with_name(f"{key}-{task}.fsmodel")
     if path.exists():
         sys.exit(f"{path.name} is already stored.")
-    run = train_mixed(key, task, mixed_frame(40), settings=dict(pair.split("=") for pair in pairs))
+    given = dict(pair.split("=", 1) for pair in pairs)
+    settings = {name: json.loads(text) if text.startswith("[") else text for name, text in given.items()}
+    run = train_mixed(key, task, mixed_frame(40), settings=settings)
     engine.save_model(run.model, path)
     result = run.model.predict(engine.read_table(path.with_name("rows.csv")))
     outputs = next(each for each in (result.probabilities, result.codes, result.values) if each is not None)
