@@ -93,7 +93,8 @@ def _picture(run: Run, recipe: Recipe, work: Work) -> Chart:
         recipe = replace(recipe, question=replace(question, answer_column=Column(model.target, "number", answers)))
     shown = Run(model, recipe, None, None, {}, "", {}, {}, (), 0)
     names = [each.name for each in question.inputs]
-    axes = {"x": names[0], "y": names[-1], "margin": has_margin(model)}
+    margin = has_margin(model) and (bool(model.classes) or len(names) == 1)  # a surface has no place for a tube
+    axes = {"x": names[0], "y": names[-1], "margin": margin}
     chart = draw_regions(shown, axes, work.part(0.7, 1), GRID_SECONDS)
     if len(names) == 1 and not model.classes:  # or the axis would jump about with the curve
         heights = np.concatenate([layer.y for layer in chart.layers if isinstance(layer, Points)])
@@ -103,7 +104,7 @@ def _picture(run: Run, recipe: Recipe, work: Work) -> Chart:
         (name, value) for name, value in fitted.fit.tuned.items() if isinstance(value, int | float) and value
     )
     return replace(
-        chart, automatic=chosen, footnote=chart.footnote + " Support vectors are ringed." * has_margin(model)
+        chart, automatic=chosen, footnote=chart.footnote + " Support vectors are ringed." * margin
     )
 
 

@@ -7,6 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import engine
+from engine.algorithms import prepared as preparing
 from engine.evaluate import recipe
 from engine.prepare.inputs import match_inputs
 from tests.invented import mixed_frame, table_of, train_mixed
@@ -29,7 +30,7 @@ def prepared(model, table):
 @pytest.mark.parametrize("validation", VALIDATIONS, ids=str)
 def test_preparation_never_sees_a_row_that_it_is_tested_on(validation, monkeypatch):
     seen, tested = {}, []
-    fit_preparation, predict_outputs = recipe.fit_preparation, recipe.predict_outputs
+    fit_preparation, predict_outputs = preparing.fit_preparation, recipe.predict_outputs
 
     def watched_fit(raw, *arguments):
         preparation, matrix = fit_preparation(raw, *arguments)
@@ -41,7 +42,7 @@ def test_preparation_never_sees_a_row_that_it_is_tested_on(validation, monkeypat
         tested.extend(raw[:, 0])
         return predict_outputs(preparation, shape, raw, work)
 
-    monkeypatch.setattr(recipe, "fit_preparation", watched_fit)
+    monkeypatch.setattr(preparing, "fit_preparation", watched_fit)
     monkeypatch.setattr(recipe, "predict_outputs", watched_predict)
     run = train_mixed("knn", "regression", mixed_frame(40), validation=validation)
     assert len(tested) >= len(run.held_out) > 0

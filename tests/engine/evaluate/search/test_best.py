@@ -53,10 +53,11 @@ def test_the_result_is_an_ordinary_model(cars, tmp_path):
 
 @pytest.mark.usefixtures("quick")
 @pytest.mark.parametrize("target", ["sex", "body_mass_g"])
-def test_every_picture_of_a_blend_draws(penguins, target):
+def test_every_picture_of_a_search_and_of_a_blend_draws(penguins, target):
     run = engine.find_best(penguins, target, 2, validation=engine.HoldOut())
-    assert run.algorithm == "blend"
-    assert all(view.draw(run).title for view in engine.run_views(run).values())
+    members = [{"algorithm": key, "settings": {}, "weight": 0.5} for key in ("knn", "cart")]
+    blend = engine.train(penguins, target, "blend", {"members": members})
+    assert all(view.draw(each).title for each in (run, blend) for view in engine.run_views(each).values())
 
 
 @pytest.mark.usefixtures("quick")
