@@ -103,9 +103,7 @@ def _picture(run: Run, recipe: Recipe, work: Work) -> Chart:
     chosen = tuple(
         (name, value) for name, value in fitted.fit.tuned.items() if isinstance(value, int | float) and value
     )
-    return replace(
-        chart, automatic=chosen, footnote=chart.footnote + " Support vectors are ringed." * margin
-    )
+    return replace(chart, automatic=chosen, footnote=chart.footnote + " Support vectors are ringed." * margin)
 
 
 def _scores(run: Run, recipe: Recipe, folds: list[Fold], work: Work) -> str:
