@@ -142,3 +142,10 @@ def test_damaged_settings_are_ignored(new_dialog, settings):
     for name, value in {"format": "gif", "width_cm": "wide", "height_cm": "nan", "dpi": "1e99"}.items():
         settings.setValue(f"export/{name}", value)
     assert new_dialog().choice == ExportChoice()
+
+
+def test_a_figure_one_column_wide_gives_its_whole_width_to_the_plot():
+    line = Line(np.array([0.0, 1]), np.array([0.5, 0.5]), "A fitted curve", 0)
+    drawn = pixels(png(Chart("", HIDDEN, HIDDEN, (line,)), width_cm=8.5, height_cm=6))
+    coloured = np.ptp(drawn, axis=2) > 60
+    assert coloured.mean(axis=1).max() > 0.85 and coloured[: len(drawn) // 5].any()
