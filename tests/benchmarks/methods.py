@@ -53,7 +53,8 @@ def divided(contest, table):
     frame = load(table, sys.maxsize).sample(frac=1, random_state=0)
     frame = frame.rename(columns={frame.columns[-1]: "y"})
     if task == "clustering":
-        return task, frame.drop(columns="y").select_dtypes("number"), frame[:0]
+        numbers = frame.drop(columns="y").select_dtypes("number")
+        return task, numbers, numbers[:0]
     tested = len(frame) // 4
     return own, frame[tested:][: contest.rows], frame[:tested]
 
