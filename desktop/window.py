@@ -15,11 +15,12 @@ from desktop.help.topics import topic_of
 from desktop.help.window import HelpWindow
 from desktop.importing import opening
 from desktop.keyboard import Keyboard
+from desktop.loading import Loader
 from desktop.pages.page import Abilities
 from desktop.pages.start import StartPage
 from desktop.projects.keeper import Keeper
 from desktop.widgets.banner import Banner
-from desktop.widgets.layouts import column, scrolling, size_within_screen
+from desktop.widgets.layouts import column, size_within_screen
 from desktop.widgets.status_bar import StatusBar
 from engine.version import __version__
 
@@ -44,6 +45,7 @@ class MainWindow(QMainWindow):
         self._leaving = self._keep_copy = False
         self.stack = QStackedWidget()
         self.stack.addWidget(self.start)
+        self.loader = Loader(self.context, self.stack)
         centre = QWidget()
         centre.setLayout(column(self.keeper.bar, self.banner, (self.stack, 1), spacing=0))
         self.setCentralWidget(centre)
@@ -64,10 +66,7 @@ class MainWindow(QMainWindow):
 
     def show_page(self, name: str) -> None:
         if self.workspace is None:
-            from desktop.workspace import Workspace  # needs the whole engine, which has loaded by now
-
-            self.workspace = Workspace(self.context)
-            self.stack.addWidget(scrolling(self.workspace))  # or a small screen could not hold the window
+            self.workspace = self.loader.workspace()
         self.workspace.show_page(name)
         self.stack.setCurrentIndex(1)
         self._retitle()
