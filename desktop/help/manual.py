@@ -13,7 +13,7 @@ from desktop.locations import DOCS
 FIRST_PAGE = "index.md"
 GLOSSARY = "glossary.md"
 # Written for programmers and reviewers, so they come last in a search.
-FOR_SPECIALISTS = ("architecture.md", "formats.md", "programming.md", "published.md", "defaults.md")
+FOR_SPECIALISTS = ("architecture.md", "formats.md", "programming.md", "published.md", "defaults.md", "speed.md")
 SMALL_WORDS = {"a", "an", "the", "is", "do", "does", "i", "my", "how", "what", "to", "of", "can", "should"}
 
 

@@ -27,12 +27,12 @@ class LogLoss:
 
     def _on_rows(self, coefficients: np.ndarray, rows: slice) -> tuple[float, np.ndarray]:
         """These rows' share of the loss and of its slope."""
-        block = self.matrix[rows]
-        errors = np.ascontiguousarray(block @ coefficients[1:])
-        slope = np.zeros(self.shape)
-        loss = _scores_to_errors(errors, coefficients[0].copy(), self.labels[rows], self.weights[rows], slope[0])
-        slope[1:] = block.T @ errors
-        return loss, slope
+        block, labels, weights = self.matrix[rows], self.labels[rows], self.weights[rows]
+        scores = coefficients[1:].T @ block.T
+        scores += coefficients[0, :, None]
+        losses, errors = (_of_two if len(scores) == 1 else _of_several)(scores, labels)
+        errors *= weights
+        return float(losses @ weights), np.vstack([errors.sum(axis=1), block.T @ errors.T])
 
     def __call__(self, coefficients: np.ndarray) -> tuple[float, np.ndarray]:
         losses, slopes = zip(*self._work.map(lambda rows: self._on_rows(coefficients, rows), self._blocks), strict=True)
@@ -67,6 +67,24 @@ class LogLoss:
         return total.reshape(free * terms, free * terms)
 
 
+def _of_two(scores: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's loss, and its slope by the score. numpy's exponential is several times as quick as a kernel's."""
+    small = np.exp(-np.abs(scores))
+    losses = np.log(1 + small) + np.maximum(scores, 0) - scores * labels
+    return losses[0], np.maximum(small, scores > 0) / (1 + small) - labels
+
+
+def _of_several(scores: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The same, from `scores[class, row]`, which it overwrites."""
+    own = labels, np.arange(len(labels))
+    scores -= scores.max(axis=0)
+    right = scores[own]
+    totals = np.exp(scores, out=scores).sum(axis=0)
+    scores *= 1 / totals
+    scores[own] -= 1
+    return np.log(totals) - right, scores
+
+
 @kernel
 def _batches(
     matrix: np.ndarray,
@@ -81,8 +99,7 @@ def _batches(
 ) -> None:
     """Here `coefficients` has a row for each score."""
     count, terms = coefficients.shape
-    slope, errors, zeros = np.zeros((count, terms)), np.empty((1, count)), np.zeros(count)
-    unused = np.zeros(count)
+    slope, errors = np.zeros((count, terms)), np.empty(count)
     for place in range(len(order)):
         row = order[place]
         values = matrix[row]
@@ -90,10 +107,10 @@ def _batches(
             total = coefficients[score, 0]
             for column in range(terms - 1):
                 total += coefficients[score, column + 1] * values[column]
-            errors[0, score] = total
-        _scores_to_errors(errors, zeros, labels[row : row + 1], weights[row : row + 1], unused)
+            errors[score] = total
+        _scores_to_errors(errors, labels[row], weights[row])
         for score in range(count):
-            error, line = errors[0, score], slope[score, 1:]
+            error, line = errors[score], slope[score, 1:]
             slope[score, 0] += error
             for column in range(terms - 1):
                 line[column] += error * values[column]
@@ -108,29 +125,17 @@ def _batches(
 
 
 @lean_kernel
-def _scores_to_errors(
-    scores: np.ndarray, intercepts: np.ndarray, labels: np.ndarray, weights: np.ndarray, totals: np.ndarray
-) -> float:
-    """Overwrites each score with the loss's slope by it, adds those to `totals`, and returns the loss."""
-    loss, count = 0.0, scores.shape[1]
-    for row in range(len(scores)):
-        if count == 1:
-            score = scores[row, 0] + intercepts[0]
-            small = np.exp(-abs(score))
-            loss += weights[row] * (np.log(1 + small) + max(score, 0.0) - score * labels[row])
-            scores[row, 0] = weights[row] * ((1.0 if score > 0 else small) / (1 + small) - labels[row])
-        else:
-            highest, total = -np.inf, 0.0
-            for place in range(count):
-                scores[row, place] += intercepts[place]
-                highest = max(highest, scores[row, place])
-            right = scores[row, labels[row]]
-            for place in range(count):
-                scores[row, place] = np.exp(scores[row, place] - highest)
-                total += scores[row, place]
-            loss += weights[row] * (np.log(total) + highest - right)
-            for place in range(count):
-                scores[row, place] = weights[row] * (scores[row, place] / total - (place == labels[row]))
-        for place in range(count):
-            totals[place] += scores[row, place]
-    return loss
+def _scores_to_errors(scores: np.ndarray, label: int, weight: float) -> None:
+    """Overwrites each of one row's scores with the loss's slope by it."""
+    if len(scores) == 1:
+        small = np.exp(-abs(scores[0]))
+        scores[0] = weight * ((1.0 if scores[0] > 0 else small) / (1 + small) - label)
+        return
+    highest, total = -np.inf, 0.0
+    for score in scores:
+        highest = max(highest, score)
+    for place in range(len(scores)):
+        scores[place] = np.exp(scores[place] - highest)
+        total += scores[place]
+    for place in range(len(scores)):
+        scores[place] = weight * (scores[place] / total - (place == label))

@@ -54,7 +54,7 @@ _FORESTS = with_intel(
     "RandomForestClassifier",
     "RandomForestRegressor",
     n_estimators=TREES,
-    max_features=lambda task, _: "sqrt" if task == "classification" else 1 / 3,
+    max_features=lambda task, _: "sqrt" if task == "classification" else 0.5,
     n_jobs=THREADS,
     random_state=0,
 )
@@ -84,7 +84,7 @@ _NETWORKS = plain(
     random_state=0,
 )
 _NEIGHBOURS = with_intel("neighbors", "KNeighborsClassifier", "KNeighborsRegressor", n_jobs=THREADS)
-_LASSO = with_intel("linear_model", "Lasso", alpha=lambda _, rows: 100 / (2 * rows))
+_LASSO = plain("linear_model", "Lasso", alpha=lambda _, rows: 100 / (2 * rows))
 _LDA = plain("discriminant_analysis", "LinearDiscriminantAnalysis")
 # Without a little shrinkage, scikit-learn refuses one-hot columns.
 _QDA = plain("discriminant_analysis", "QuadraticDiscriminantAnalysis", reg_param=1e-3)

@@ -53,7 +53,8 @@ def actions(window, folder):
         return partial(operations.save, context, folder / name, lambda work: write(subject, folder / name, work=work))
 
     yield "save the forest", saving("forest.fsmodel", engine.save_model, forest.model)
-    yield "export it as ONNX", saving("forest.onnx", engine.export_onnx, forest.model)
+    yield "save the project", saving("all.fsproject", engine.save_project, window.keeper._project())
+    yield "export the forest as ONNX", saving("forest.onnx", engine.export_onnx, forest.model)
     yield "go to Data", partial(window.show_page, "Data")
     yield "read the long table", partial(operations.open_file, context, folder / "long.csv")
     yield "save the long table", saving("saved.csv", engine.save_table, document.table)
@@ -75,11 +76,11 @@ def main():
                 os.environ["NUMBA_CACHE_DIR"] = str(folder / "kernels")
                 window.context.compiler.start()
             window.loader.start()
-            print(f"{'':24}  pause    own  in all (seconds)")
+            print(f"{'':26}  pause    own  in all (seconds)")
             for label, action in actions(window, folder):
                 pause, own, total = measure(window, action)
                 print(
-                    f"{label:24} {pause:6.3f} {own:6.3f} {total:7.1f}{'  LONG' * int(pause > LONGEST_PAUSE)}",
+                    f"{label:26} {pause:6.3f} {own:6.3f} {total:7.1f}{'  LONG' * int(pause > LONGEST_PAUSE)}",
                     flush=True,
                 )
                 worst = max(worst, pause)
