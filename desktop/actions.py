@@ -175,6 +175,10 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
     ),
     "&Help": (
         Action("&Manual", lambda w: w.show_help(), "F1"),
+        Action("&First steps", lambda w: w.show_help("index.md")),
+        Action("&Which method should I use?", lambda w: w.show_help("choosing.md")),
+        Action("&Glossary", lambda w: w.show_help("glossary.md")),
+        Action("Shortcut &keys", lambda w: w.show_help("index.md#shortcuts")),
         Action("&Sample credits", lambda w: w.show_help("samples.md")),
         Action("&Licences", lambda w: show_licences(w) if bundle.NOTICES.is_file() else w.show_help("installing.md")),
         *([_MENU_ENTRY] if sys.platform == "linux" else []),
