@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from desktop.context import Context
 from desktop.widgets.grid import RIGHT
 from desktop.widgets.text import one_line, tooltip
 from engine import wording
+from engine.evaluate.checks.leaks import leak_warning
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
@@ -71,9 +72,12 @@ class Leaderboard(QTreeWidget):
             for run in runs:
                 self._headings[run] = heading
                 scores = _score_texts(run, run.scores, run.spreads)
-                self.items[run] = self._add(
-                    self._document.run_name(run), *scores, wording.duration(run.seconds), run.summary
-                )
+                leak = leak_warning(run.notes)
+                sentence = f"⚠ {leak} {run.summary}" if leak else run.summary
+                item = self._add(self._document.run_name(run), *scores, wording.duration(run.seconds), sentence)
+                self.items[run] = item
+                if leak:
+                    item.setForeground(SENTENCE, QColor(theme.warning))
             if first.baseline_scores:
                 baseline = self._add(
                     "Baseline", *_score_texts(first, first.baseline_scores, {}), "", first.baseline_summary
@@ -114,6 +118,10 @@ class Leaderboard(QTreeWidget):
         self.setCurrentItem(self.items[run])
         self.scrollToItem(self._headings[run])  # scores mean nothing without their heading
         self.scrollToItem(self.items[run])
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """A run that was chosen while there was no room yet may have pushed its heading out of view."""
+        QTimer.singleShot(0, self, self._follow)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Delete and self._document.run is not None:

@@ -9,6 +9,7 @@ if, on generated rows, a ratio is under its target or our score is more than 0.0
 """
 
 import argparse
+import os
 import sys
 import time
 import warnings
@@ -52,7 +53,8 @@ def divided(contest, table):
     frame = load(table, sys.maxsize).sample(frac=1, random_state=0)
     frame = frame.rename(columns={frame.columns[-1]: "y"})
     if task == "clustering":
-        return task, frame.drop(columns="y").select_dtypes("number"), frame[:0]
+        numbers = frame.drop(columns="y").select_dtypes("number")
+        return task, numbers, numbers[:0]
     tested = len(frame) // 4
     return own, frame[tested:][: contest.rows], frame[:tested]
 
@@ -196,6 +198,8 @@ def main():
         parser.error(f"there is no comparison for {', '.join(unknown)}; choose from {', '.join(works)}")
     clock = time.process_time if options.cpu else time.perf_counter
     warnings.simplefilter("ignore")  # peers complain of the few epochs
+    if options.cpu:
+        os.environ["OMP_NUM_THREADS"] = "1"  # for the peers that have yet to be imported
     print(f"{'Work':<18}{'Table':<11}{'Peer':<16}{'Ours s':>8}{'Peer s':>8}{'Ratio':>8}{'Score':>8}{'Peer':>8}")
     with threadpool_limits(1 if options.cpu else None):
         for table in options.tables:
