@@ -62,7 +62,8 @@ class ExportModelDialog(QDialog):
         self.buttons: dict[str, QPushButton] = {}
         self.size_form = SettingsForm()
         heading = Line("heading")
-        heading.setText(f"{MAKERS[model.algorithm].label}: {model.title}")
+        threshold = "" if model.threshold is None else f", threshold {model.threshold:g}"
+        heading.setText(f"{MAKERS[model.algorithm].label}{threshold}: {model.title}")
         cards = column(*(self._card(way, prospect) for way, prospect in found.items()), None, spacing=8)
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         close.rejected.connect(self.reject)
