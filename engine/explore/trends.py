@@ -69,7 +69,9 @@ def trend_line(
         return None
     low, high = (None if trend.margin is None else restored(trend.y + sign * trend.margin, logs[1]) for sign in (-1, 1))
     # Ink stands out as it is, and a casing would hide the points that lie on the line.
-    line = Line(restored(trend.x, logs[0]), restored(trend.y, logs[1]), name, colour, low=low, high=high, cased=colour != "ink")
+    line = Line(
+        restored(trend.x, logs[0]), restored(trend.y, logs[1]), name, colour, low=low, high=high, cased=colour != "ink"
+    )
     return line, trend.slope
 
 
