@@ -149,9 +149,5 @@ def _account(search: Search, task: Task) -> str:
     if len(chosen) == 1:
         name = ALGORITHMS[chosen[0].algorithm].describe(task, chosen[0].settings)
         return f"{tried}, and chose {name}." + " No blend was clearly better." * (len(search.attempts) > 1)
-    shares: dict[str, float] = {}
-    for each in chosen:
-        label = ALGORITHMS[each.algorithm].label
-        shares[label] = shares.get(label, 0) + each.weight
-    parts = [f"{label} ({share:.0%})" for label, share in sorted(shares.items(), key=lambda pair: -pair[1])]
-    return f"{tried}, and blended {len(chosen)} that erred less together than any alone: {wording.listed(parts)}."
+    parts = wording.listed(f"{each.weight:.0%} {ALGORITHMS[each.algorithm].label}" for each in chosen)
+    return f"{tried}, and blended those that should err less together than any alone: {parts}."

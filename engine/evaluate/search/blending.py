@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.optimize import nnls
 
 from engine.evaluate.held_out import HeldOut
 
 MOST_MEMBERS = 6
-STEPS = 12
-BLOCKS = 30
-RESAMPLES = 12
-SMALLEST_WEIGHT = 0.05
+SMALLEST_WEIGHT = 0.03
+HOPELESS = 100
+# A penalty on uneven weights, in rows' worth of error. Without it, a small table's luck would set them.
+EVENNESS = 40
 # A blend is slower and harder to explain, so it has to cut the squared error by this share.
 WORTHWHILE_GAIN = 0.01
 
@@ -24,38 +25,28 @@ def misses(validated: HeldOut, balanced: bool) -> np.ndarray:
 
 
 def blend_weights(missed: Sequence[np.ndarray], seconds: np.ndarray, allowed: float) -> np.ndarray:
-    """A weight for each recipe, such that the `seconds` of those in use stay within `allowed` if any can.
-
-    Members are added greedily on resamples of the rows and the results averaged, as one greedy choice would fit
-    the luck of a small table.
-    """
-    affordable = seconds <= max(allowed, seconds.min())
-    stacked = np.stack(missed) / max(float(np.abs(missed[0]).max()), 1e-300)
-    blocks = [stacked[:, first::BLOCKS].reshape(len(stacked), -1) for first in range(min(BLOCKS, stacked.shape[1]))]
-    products = np.array([block @ block.T for block in blocks])
-    whole = products.sum(axis=0)
-    alone = np.eye(len(stacked))[np.where(affordable, np.diag(whole), np.inf).argmin()]
-
-    draws = np.random.default_rng(0).integers(len(blocks), size=(RESAMPLES, len(blocks)))
-    votes = np.mean([_greedy(products[drawn].sum(axis=0), affordable) for drawn in draws], axis=0)
-    weights, spent = np.zeros(len(votes)), 0.0
-    for place in np.argsort(-votes, kind="stable"):
-        room = np.count_nonzero(weights) < MOST_MEMBERS and spent + seconds[place] <= allowed
-        if room and votes[place] >= SMALLEST_WEIGHT:
-            weights[place], spent = votes[place], spent + seconds[place]
-    if not weights.any():
+    """A weight for each recipe, such that the `seconds` of those in use stay within `allowed` if any can."""
+    flat = np.array([each.ravel() for each in missed]) / max(float(np.abs(missed[0]).max()), 1e-300)
+    products, kept = flat @ flat.T, seconds <= max(allowed, seconds.min())
+    alone = np.eye(len(flat))[np.where(kept, np.diag(products), np.inf).argmin()]
+    if not 0 < (least := alone @ products @ alone) < np.inf:
         return alone
-    weights /= weights.sum()
-    return weights if weights @ whole @ weights < (1 - WORTHWHILE_GAIN) * (alone @ whole @ alone) else alone
+    kept &= np.diag(products) <= HOPELESS * least
+    losses = products / least + EVENNESS / len(missed[0]) * np.eye(len(flat))
+    while True:
+        weights = np.zeros(len(flat))
+        weights[kept] = _least_loss(losses[np.ix_(kept, kept)])
+        kept = weights > 0
+        if kept.sum() > MOST_MEMBERS or weights[kept].min() < SMALLEST_WEIGHT:
+            kept[np.where(kept, weights, np.inf).argmin()] = False
+        elif kept.sum() > 1 and seconds[kept].sum() > allowed:
+            kept[np.where(kept, seconds / np.maximum(weights, SMALLEST_WEIGHT), -1).argmax()] = False
+        else:
+            return weights if weights @ losses @ weights < (1 - WORTHWHILE_GAIN) * (alone @ losses @ alone) else alone
 
 
-def _greedy(products: np.ndarray, affordable: np.ndarray) -> np.ndarray:
-    """The squared error of a blend is `weights @ products @ weights`."""
-    counts, best, least = np.zeros(len(products)), np.zeros(len(products)), np.inf
-    for step in range(1, STEPS + 1):
-        errors = (counts @ products @ counts + 2 * products @ counts + np.diag(products)) / step**2
-        place = np.where(affordable, errors, np.inf).argmin()
-        counts[place] += 1
-        if errors[place] < least:
-            best, least = counts / step, errors[place]
-    return best
+def _least_loss(losses: np.ndarray) -> np.ndarray:
+    """The weights, none negative and adding up to 1, for which `weights @ losses @ weights` is least."""
+    root = np.linalg.cholesky(losses)
+    unscaled = nnls(root.T, np.linalg.solve(root, np.ones(len(root))))[0]
+    return unscaled / unscaled.sum()

@@ -25,7 +25,6 @@ LONGEST_ATTEMPT = 0.25
 # Forecasts are rough, so a recipe is passed over only if it is forecast to overrun by this factor.
 FORECAST_DOUBT = 6.0
 FINISHING_MARGIN = 1.3
-KEPT_OF_A_METHOD = 2
 # More attempts than the rows can tell apart only find luck.
 ROWS_PER_VARIATION = 10
 MOST_VARIATIONS = 150
@@ -89,7 +88,7 @@ class Contest:
                 yield recipe
         random = np.random.default_rng(self._seed)
         for _ in range(min(self._bench.training_rows // ROWS_PER_VARIATION, MOST_VARIATIONS) * bool(self._entries)):
-            leaders = [self._entries[place].tried.recipe for place in self._best_of_each_method(1)]
+            leaders = [self._entries[place].tried.recipe for place in self._best_of_each_method()]
             if (varied := portfolio.variation(leaders, self._fixed, seen, random)) is None:
                 return
             seen.add(portfolio.identity(varied))
@@ -112,18 +111,14 @@ class Contest:
         here = len(self._bench.pairs) * forecast(recipe, None, self._bench.training_rows).seconds
         return FINISHING_MARGIN * sum(forecast(recipe, None, rows).seconds for rows in self._later_fits) / here
 
-    def _best_of_each_method(self, most: int) -> list[int]:
-        places: list[int] = []
-        keys: list[str] = []
+    def _best_of_each_method(self) -> list[int]:
+        places: dict[str, int] = {}
         for place in sorted(range(len(self._entries)), key=lambda place: self._entries[place].error):
-            key = self._entries[place].tried.recipe.algorithm.key
-            if keys.count(key) < most:
-                places.append(place)
-                keys.append(key)
-        return places
+            places.setdefault(self._entries[place].tried.recipe.algorithm.key, place)
+        return list(places.values())
 
     def _weights(self, deadline: float) -> np.ndarray:
-        places = self._best_of_each_method(KEPT_OF_A_METHOD)
+        places = self._best_of_each_method()
         pool = [self._entries[place] for place in places]
         seconds = np.array([each.finishing for each in pool])
         # The margin is there to be spent: a moment's lateness must not cost the blend a member.
