@@ -75,7 +75,7 @@ def read_source(context: Context, given: Source | Path | str, destination: Desti
 
 def surveyed(table: engine.Table, work: Work) -> engine.Table:
     """Works out, off the GUI thread, what the pages will ask about each column."""
-    from engine.evaluate.screening import unsuitable
+    from engine.prepare.screening import unsuitable
     from engine.tables.summary import summary_of
 
     work.map(lambda column: (summary_of(column), unsuitable(column)), table.columns)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QWidget
 
 from desktop import file_dialogs, operations, preferences
+from desktop.abilities import Abilities
 from desktop.actions import build_menus
 from desktop.context import Context
 from desktop.help.topics import topic_of
@@ -16,7 +17,6 @@ from desktop.help.window import HelpWindow
 from desktop.importing import opening
 from desktop.keyboard import Keyboard
 from desktop.loading import Loader
-from desktop.pages.page import Abilities
 from desktop.pages.start import StartPage
 from desktop.projects.keeper import Keeper
 from desktop.widgets.banner import Banner

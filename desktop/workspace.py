@@ -6,11 +6,12 @@ from typing import TypeVar
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QSplitter, QTabWidget
 
+from desktop.abilities import Abilities
 from desktop.context import Context
 from desktop.pages.data import DataPage
 from desktop.pages.explore import ExplorePage
 from desktop.pages.model import ModelPage
-from desktop.pages.page import Abilities, Page
+from desktop.pages.page import Page
 from desktop.pages.predict import PredictPage
 from desktop.reporting.dialog import ReportButton
 from desktop.widgets.column_list import ColumnList

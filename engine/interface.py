@@ -10,18 +10,18 @@ from engine.evaluate.search.tuning import tune
 from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest
 from engine.evaluate.thresholds import with_threshold
 from engine.evaluate.training import train
-from engine.explain.coefficients import coefficients
-from engine.explain.equation import equation
-from engine.explain.first_question import first_question
 from engine.explain.forests.elimination import select_inputs
 from engine.explain.forests.importance import forest_importance
 from engine.explain.forests.out_of_bag import out_of_bag
 from engine.explain.forests.row_map import row_map
+from engine.explain.methods.coefficients import coefficients
+from engine.explain.methods.equation import equation
 from engine.explain.reasons.case import one_case
 from engine.explain.reasons.dependence import dependence
 from engine.explain.reasons.shapley import prediction_reasons
-from engine.explain.shuffling import permutation_importance
-from engine.explain.tree_wording import rules
+from engine.explain.reasons.shuffling import permutation_importance
+from engine.explain.trees.first_question import first_question
+from engine.explain.trees.tree_wording import rules
 from engine.explain.views import run_views
 from engine.explore.distributions.public import (
     ecdf,

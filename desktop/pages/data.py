@@ -7,12 +7,13 @@ from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QWidget
 
 from desktop import operations
+from desktop.abilities import Abilities
 from desktop.context import Context
-from desktop.pages.page import NO_TABLE, Abilities, Page, placeholder
+from desktop.pages.page import NO_TABLE, Page
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import FlowLayout, boxed, column, empty, row, scrolling
 from desktop.widgets.notes import NotesStrip
-from desktop.widgets.text import Line, button, label
+from desktop.widgets.text import Line, button, label, placeholder
 from desktop.workbench import commands
 from desktop.workbench.find_bar import FindBar
 from desktop.workbench.live_table import LiveTable

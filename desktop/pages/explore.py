@@ -1,10 +1,12 @@
 """The Explore page: pictures of the table."""
 
+from desktop.abilities import Abilities
 from desktop.context import Context
-from desktop.pages.page import NO_TABLE, Abilities, Page, placeholder
+from desktop.pages.page import NO_TABLE, Page
+from desktop.pictures.panel import PicturePanel
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column
-from desktop.widgets.picture_panel import PicturePanel
+from desktop.widgets.text import placeholder
 from engine.explore.gaps import GAPS
 from engine.explore.suggestion import suggestions
 from engine.explore.views import TABLE_VIEWS, first_view, view_for, views_of

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListWidget,
 from desktop.widgets.layouts import column, row, size_within_screen
 from desktop.widgets.text import button, label, named, one_line
 from desktop.widgets.ticking import TICKED, UNTICKED, WholeLineTicks
-from engine.evaluate.screening import REASONS, unsuitable
+from engine.prepare.screening import REASONS, unsuitable
 from engine.tables.column import Column
 
 

@@ -16,7 +16,7 @@ from desktop.widgets.settings_form import SettingsForm
 from desktop.widgets.text import label, tooltip
 from engine.algorithms.algorithm import Algorithm
 from engine.algorithms.catalogue import ALGORITHMS, default_algorithm
-from engine.explain.outline import outline
+from engine.explain.methods.outline import outline
 from engine.tasks import Task
 
 

@@ -8,21 +8,22 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 import engine
 from desktop import operations
+from desktop.abilities import Abilities
 from desktop.context import Context
 from desktop.pages.export_model_dialog import export_button
 from desktop.pages.leaderboard import Leaderboard
 from desktop.pages.method_form import MethodForm
-from desktop.pages.page import NO_TABLE, Abilities, Page, placeholder
+from desktop.pages.page import NO_TABLE, Page
 from desktop.pages.question_form import QuestionForm
 from desktop.pages.search_dialogs import BudgetDialog, TuningDialog
 from desktop.pages.testing_form import TestingForm
 from desktop.pages.trainer import TRAINING, Trainer
+from desktop.pictures.panel import PicturePanel
 from desktop.widgets.cautions import Cautions
 from desktop.widgets.layouts import boxed, column, row, scrolling
 from desktop.widgets.live_chart import LiveChart
 from desktop.widgets.notes import NotesStrip
-from desktop.widgets.picture_panel import PicturePanel
-from desktop.widgets.text import button, label
+from desktop.widgets.text import button, label, placeholder
 from engine.errors import InputError
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.search.best import SECONDS

@@ -1,24 +1,12 @@
 """What the window asks of a page."""
 
-from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
-from desktop.widgets.text import label
-
-Abilities = dict[str, Callable[[], object]]
+from desktop.abilities import Abilities
 
 NO_TABLE = "No table is open. Choose File ▸ Open, or drop a file here."
-
-
-def placeholder(text: str) -> QLabel:
-    """Says what to do next, where there is nothing to show yet."""
-    made = label(text, "faint", wrap=True)
-    made.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    made.setMargin(30)
-    return made
 
 
 class Page(QStackedWidget):
@@ -27,7 +15,6 @@ class Page(QStackedWidget):
     manual = "index.md"
 
     def abilities(self) -> Abilities:
-        """What the menus can have it do just now, by the names that the actions use."""
         return {}
 
     def take_drop(self, path: Path) -> bool:

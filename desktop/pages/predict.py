@@ -8,17 +8,18 @@ from PySide6.QtWidgets import QGridLayout, QStackedWidget, QTabWidget, QWidget
 
 import engine
 from desktop import file_dialogs, operations
+from desktop.abilities import Abilities
 from desktop.context import Context, Destination
 from desktop.importing import opening
 from desktop.pages.export_model_dialog import export_button
-from desktop.pages.page import Abilities, Page, placeholder
+from desktop.pages.page import Page
 from desktop.pages.predict_case import CasePanel
 from desktop.widgets.controls import Choice, ChoiceControl
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.notes import NotesStrip, show_notes
 from desktop.widgets.stand_ins import StandIns
 from desktop.widgets.table_view import TableView
-from desktop.widgets.text import Line, button, label
+from desktop.widgets.text import Line, button, label, placeholder
 from engine import wording
 from engine.algorithms.blend import MAKERS
 from engine.edits.derivation import raw_names

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from desktop.abilities import Abilities
 from desktop.context import Context
-from desktop.pages.page import Abilities
+from desktop.pictures.panel import PicturePanel
 from desktop.widgets.case_form import CaseForm
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.notes import NotesStrip
-from desktop.widgets.picture_panel import PicturePanel
 from desktop.widgets.text import Line, button, label, set_look
 from engine.explain.reasons.case import Case, case_views, judge_case, typical_values
 from engine.models.intervals import COVERAGE

@@ -13,8 +13,8 @@ from desktop.widgets.controls import Choice
 from desktop.widgets.text import button, label, tooltip
 from engine import wording
 from engine.evaluate.events import could_be_event, event_labels, likely_time_and_event
-from engine.evaluate.screening import unsuitable
-from engine.evaluate.targets import judge_task, likely_target, positive_choices
+from engine.prepare.screening import unsuitable
+from engine.prepare.targets import judge_task, likely_target, positive_choices
 from engine.tables.table import Table
 from engine.tasks import TASK_LABELS, Task
 

@@ -10,13 +10,12 @@ from PySide6.QtWidgets import QDialog, QListWidget, QPlainTextEdit, QPushButton,
 
 from desktop import file_dialogs, operations
 from desktop.context import Context
-from desktop.pages.page import placeholder
 from desktop.plots.chart_view import ChartView
 from desktop.reporting.pinning import caption_box
 from desktop.reporting.writing import ReportWriter, material_of
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.sheet_view import SheetView
-from desktop.widgets.text import Line, button, label, named, one_line, tooltip
+from desktop.widgets.text import Line, button, label, named, one_line, placeholder, tooltip
 from engine.charts import Chart
 from engine.report.contents import Material
 

@@ -41,6 +41,14 @@ class Line(QLabel):
             painter.drawText(self.rect(), self.alignment(), text)
 
 
+def placeholder(text: str) -> QLabel:
+    """Says what to do next, where there is nothing to show yet."""
+    made = label(text, "faint", wrap=True)
+    made.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    made.setMargin(30)
+    return made
+
+
 def button(text: str, pressed: Callable[[], object], look: str = "", help: str = "") -> QPushButton:
     made = QPushButton(as_menu_text(text))
     made.setProperty("look", look)

@@ -8,9 +8,9 @@ from engine.edits.formulas.formula import AddFormula
 from engine.edits.grouping import Summarise
 from engine.edits.recoding import MergeCategories
 from engine.edits.step import ColumnStep
-from engine.models.shape import require
 from engine.notes import Note
 from engine.prepare.inputs import find_columns
+from engine.soundness import require
 from engine.tables.column import Column
 from engine.tables.table import Table, loose_name
 from engine.work import Work

@@ -12,12 +12,12 @@ from engine.algorithms.algorithm import Problem
 from engine.algorithms.trees.forest import grow_forest
 from engine.edits.step import DoesNotApply, Step
 from engine.errors import InputError
-from engine.evaluate.screening import unsuitable, usable_inputs
-from engine.evaluate.targets import MOST_CLASSES, MOST_NUMBERED_CLASSES
 from engine.models.model import predict_outputs
 from engine.notes import Note
 from engine.prepare.inputs import Input, raw_matrix, take_rows
 from engine.prepare.preparation import fit_preparation
+from engine.prepare.screening import unsuitable, usable_inputs
+from engine.prepare.targets import MOST_CLASSES, MOST_NUMBERED_CLASSES
 from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.work import Work

@@ -11,8 +11,8 @@ from engine.edits.rows import RowStep
 from engine.edits.step import DoesNotApply, Step, check_new_name, gap_column
 from engine.edits.values import overwritten
 from engine.errors import InputError
-from engine.models.shape import require_array
 from engine.notes import Note
+from engine.soundness import require_array
 from engine.tables.table import Table
 from engine.wording import count, quoted
 from engine.work import Work

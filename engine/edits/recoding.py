@@ -12,8 +12,8 @@ from engine import wording
 from engine.edits.step import ColumnStep, check_new_name
 from engine.edits.values import label_counts, overwritten, relabelled, value_text
 from engine.errors import InputError
-from engine.models.shape import require
 from engine.notes import Note
+from engine.soundness import require
 from engine.tables.column import GAP_CODE, Column
 from engine.tables.table import Table, loose_name
 from engine.wording import quoted

@@ -12,8 +12,8 @@ from engine.algorithms.catalogue import default_algorithm, find_algorithm
 from engine.errors import InputError
 from engine.evaluate.question import FEWEST_ROWS, Question, pose, pose_clustering, pose_survival
 from engine.evaluate.recipe import Recipe
-from engine.evaluate.targets import judge_task
 from engine.notes import Note
+from engine.prepare.targets import judge_task
 from engine.settings import Setting, Values, resolve
 from engine.tables.table import Table
 from engine.tasks import TASK_LABELS, TASK_PURPOSES, Task

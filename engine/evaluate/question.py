@@ -8,15 +8,15 @@ import numpy as np
 
 from engine import wording
 from engine.errors import InputError
-from engine.evaluate import targets
 from engine.evaluate.checks.amounts import rare_class_notes, size_notes
 from engine.evaluate.events import check_times, read_events
 from engine.evaluate.fingerprints import fingerprints
-from engine.evaluate.screening import usable_inputs
 from engine.explore.association import association
 from engine.models.model import title_of
 from engine.notes import Note
+from engine.prepare import targets
 from engine.prepare.inputs import Input, label_places, raw_matrix, take_rows
+from engine.prepare.screening import usable_inputs
 from engine.tables.column import Column
 from engine.tables.kinds import convert
 from engine.tables.table import Table

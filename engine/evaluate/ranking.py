@@ -7,7 +7,7 @@ import numpy as np
 from engine import wording
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES
-from engine.evaluate.screening import unsuitable
+from engine.prepare.screening import unsuitable
 
 MOST_NAMED = 2
 

@@ -4,37 +4,37 @@ from collections.abc import Mapping
 
 from engine.algorithms.baseline import BASELINE
 from engine.evaluate.run import Run
-from engine.explain.class_profiles import CLASS_PROFILES
-from engine.explain.class_results import CALIBRATION, CONFUSION, PER_CLASS, PRECISION_RECALL, ROC
-from engine.explain.cluster_views import AGAINST, CLUSTER_MAP, ELBOW, PROFILES, SILHOUETTE
-from engine.explain.coefficient_views import COEFFICIENTS
-from engine.explain.comparison_views import comparison_views
-from engine.explain.dendrogram import DENDROGRAM
-from engine.explain.discriminant_views import CLASS_ELLIPSES, DISCRIMINANTS
-from engine.explain.ensemble_views import BOOSTING_LOSS, ERROR_BY_TREES
-from engine.explain.first_question import FIRST_QUESTION
 from engine.explain.forests.views import FOREST_VIEWS
-from engine.explain.image_views import FILTERS, MISJUDGED
-from engine.explain.importance import IMPORTANCE
-from engine.explain.learning_views import DESCENT, MISTAKES
-from engine.explain.loss_view import LOSS
-from engine.explain.margins import MARGIN
-from engine.explain.neighbour_views import NEIGHBOURS_CHOICE
-from engine.explain.number_results import PREDICTED, RESIDUALS
-from engine.explain.penalty_views import PENALTY_CHOICE, PENALTY_PATH
-from engine.explain.pruning_view import PRUNING
+from engine.explain.methods.class_profiles import CLASS_PROFILES
+from engine.explain.methods.coefficient_views import COEFFICIENTS
+from engine.explain.methods.dendrogram import DENDROGRAM
+from engine.explain.methods.discriminant_views import CLASS_ELLIPSES, DISCRIMINANTS
+from engine.explain.methods.ensemble_views import BOOSTING_LOSS, ERROR_BY_TREES
+from engine.explain.methods.image_views import FILTERS, MISJUDGED
+from engine.explain.methods.learning_views import DESCENT, MISTAKES
+from engine.explain.methods.loss_view import LOSS
+from engine.explain.methods.margins import MARGIN
+from engine.explain.methods.neighbour_views import NEIGHBOURS_CHOICE
+from engine.explain.methods.penalty_views import PENALTY_CHOICE, PENALTY_PATH
+from engine.explain.reasons.importance import IMPORTANCE
 from engine.explain.reasons.pictures import DEPENDENCE, REASONS
-from engine.explain.regions import REGIONS, SURFACE
-from engine.explain.score_sheet import ALL_SCORES, METHOD
-from engine.explain.search_views import ATTEMPTS, TUNING
-from engine.explain.survival_views import RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY
-from engine.explain.threshold_view import THRESHOLD_VIEW
-from engine.explain.tree_views import RULES, TREE
+from engine.explain.reasons.regions import REGIONS, SURFACE
+from engine.explain.results.class_results import CALIBRATION, CONFUSION, PER_CLASS, PRECISION_RECALL, ROC
+from engine.explain.results.cluster_views import AGAINST, CLUSTER_MAP, ELBOW, PROFILES, SILHOUETTE
+from engine.explain.results.comparison_views import comparison_views
+from engine.explain.results.number_results import PREDICTED, RESIDUALS
+from engine.explain.results.score_sheet import ALL_SCORES, METHOD
+from engine.explain.results.search_views import ATTEMPTS, TUNING
+from engine.explain.results.survival_views import RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY
+from engine.explain.results.threshold_view import THRESHOLD_VIEW
+from engine.explain.results.worst_rows import WORST_ROWS
+from engine.explain.trees.first_question import FIRST_QUESTION
+from engine.explain.trees.pruning_view import PRUNING
+from engine.explain.trees.tree_views import RULES, TREE
 from engine.explain.what_if.bias_variance import BIAS_VARIANCE
 from engine.explain.what_if.learning_curve import LEARNING_CURVE
 from engine.explain.what_if.live import LIVE_CURVE, LIVE_REGIONS
 from engine.explain.what_if.validation_curve import VALIDATION_CURVE
-from engine.explain.worst_rows import WORST_ROWS
 from engine.models.linear import Linear
 from engine.tasks import Task
 from engine.views import View, listed

@@ -8,11 +8,11 @@ import numpy as np
 from engine import wording
 from engine.charts import NO_GROUP, Axis, Boxes, Chart, Layer, Members, Points
 from engine.errors import InputError
-from engine.evaluate.screening import unsuitable
 from engine.explore import density
 from engine.explore.columns import colour_option, groups_of, left_out, nudges
 from engine.explore.histogram import column_option
 from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
+from engine.prepare.screening import unsuitable
 from engine.settings import Setting, Values
 from engine.tables.table import Table
 from engine.views import View, pick

@@ -8,8 +8,8 @@ import numpy as np
 from engine import wording
 from engine.charts import NO_GROUP, Axis, Chart, Points, Scale
 from engine.errors import InputError
-from engine.evaluate.screening import unsuitable
 from engine.explore.raster import UNUSUAL_SEED
+from engine.prepare.screening import unsuitable
 from engine.settings import Setting
 from engine.tables.column import Column
 from engine.tables.summary import summary_of

@@ -6,9 +6,9 @@ from engine import wording
 from engine.charts import Axis, Bars, Chart, Colour, Members
 from engine.edits.fill_gaps import FillGaps, fillable, why_unfillable
 from engine.errors import InputError
-from engine.evaluate.screening import usable_inputs
-from engine.evaluate.targets import likely_target
 from engine.offers import Offer
+from engine.prepare.screening import usable_inputs
+from engine.prepare.targets import likely_target
 from engine.settings import Setting, Values
 from engine.tables.table import Table
 from engine.views import View, pick

@@ -9,10 +9,10 @@ from scipy import stats
 from engine import wording
 from engine.charts import Axis, Bars, Cells, Chart, Labels, Layer, Members, Panel, Points, Scale
 from engine.errors import InputError
-from engine.evaluate.screening import unsuitable
 from engine.explore import density
 from engine.explore.columns import axis_of, best_first, colour_option, coloured, continuous_columns
 from engine.explore.scatter import correlation
+from engine.prepare.screening import unsuitable
 from engine.settings import Setting, Values, choices
 from engine.tables.column import Column
 from engine.tables.summary import summary_of

@@ -9,11 +9,11 @@ from engine import wording
 from engine.charts import Axis, Bars, Chart, Labels, Line, Points
 from engine.compiled import serial_blas
 from engine.errors import InputError
-from engine.evaluate.screening import unsuitable
 from engine.explore.columns import colour_option, coloured
 from engine.prepare.inputs import Input, raw_matrix
 from engine.prepare.pca import Components, principal_components
 from engine.prepare.preparation import Preparation, fit_preparation
+from engine.prepare.screening import unsuitable
 from engine.settings import Setting, Values, choices
 from engine.tables.column import Column
 from engine.tables.table import Table

@@ -5,9 +5,9 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Bars, Chart
 from engine.errors import InputError
-from engine.evaluate.screening import unsuitable
-from engine.evaluate.targets import likely_target
 from engine.explore.association import association
+from engine.prepare.screening import unsuitable
+from engine.prepare.targets import likely_target
 from engine.settings import Setting, Values
 from engine.tables.table import Table
 from engine.views import View, pick

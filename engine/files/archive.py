@@ -17,7 +17,7 @@ from engine import wording
 from engine.errors import InputError
 from engine.files.records import ArrayAt, Arrays, flatten
 from engine.files.saving import write_whole
-from engine.models.shape import Unsound, require
+from engine.soundness import Unsound, require
 from engine.work import Work, blocks
 
 Loaded = TypeVar("Loaded")

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from engine import wording
 from engine.errors import InputError
-from engine.explain.equation import equation
-from engine.explain.tree_outline import tree_outline
-from engine.explain.tree_wording import rules
+from engine.explain.methods.equation import equation
+from engine.explain.trees.tree_outline import tree_outline
+from engine.explain.trees.tree_wording import rules
 from engine.files.derived.intake import intake_of
 from engine.files.saving import write_whole
 from engine.models.linear import Linear

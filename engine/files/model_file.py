@@ -15,12 +15,12 @@ from engine.files.archive import Format
 from engine.files.records import ArrayAt, rebuild
 from engine.models.blend import Blend
 from engine.models.model import Model
-from engine.models.shape import require, require_array, require_within
 from engine.models.survival import SurvivalTrees
 from engine.prepare.categories import DATE_PARTS, NO_SLOT, labels_of
 from engine.prepare.inputs import Input
 from engine.prepare.powers import UNUSED
 from engine.prepare.preparation import Preparation
+from engine.soundness import require, require_array, require_within
 from engine.work import Work
 
 MODEL_FORMAT = Format("model", version=1)

@@ -16,7 +16,8 @@ from engine.charts import Layer, Picture
 from engine.edits.catalogue import Step
 from engine.errors import InputError
 from engine.models.model import Model
-from engine.models.shape import Shape, Unsound, require, require_array
+from engine.models.shape import Shape
+from engine.soundness import Unsound, require, require_array
 from engine.tables.table import Table
 from engine.work import Work
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.models.shape import require, require_within
+from engine.soundness import require, require_within
 from engine.tables.column import GAP_CODE, Column
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.models.blockwise import predict_in_blocks
-from engine.models.shape import Shape, require, require_array
+from engine.models.shape import Shape
 from engine.prepare.preparation import Preparation
+from engine.soundness import require, require_array
 from engine.work import Work
 
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.models.shape import Shape, require_array
+from engine.models.shape import Shape
+from engine.soundness import require_array
 from engine.work import Work
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from engine import wording
 from engine.errors import InputError
-from engine.models.shape import require, require_array
 from engine.settings import Setting
+from engine.soundness import require, require_array
 
 PERCENTS = (50, 80, 90, 95, 99)
 ROWS_PER_KNOT = 100

@@ -10,7 +10,8 @@ from scipy.special import softmax
 
 from engine.compiled import lean_kernel
 from engine.models.linear import Linear
-from engine.models.shape import Shape, require, require_array, require_within
+from engine.models.shape import Shape
+from engine.soundness import require, require_array, require_within
 from engine.work import Work, blocks
 
 # A tile of likenesses stays in the processor's cache while it is made and used.

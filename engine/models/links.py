@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, softmax
 
-from engine.models.shape import require
+from engine.soundness import require
 
 
 def apply_link(link: str, scores: np.ndarray) -> np.ndarray:

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from engine.compiled import lean_kernel
-from engine.models.shape import Shape, require, require_array, require_within
+from engine.models.shape import Shape
 from engine.models.trees import LEAF
+from engine.soundness import require, require_array, require_within
 from engine.work import Work, blocks
 
 # How a node tells its branches apart.

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from engine.models.nearest import NearestSearch
-from engine.models.shape import Shape, require, require_array, require_within
+from engine.models.shape import Shape
+from engine.soundness import require, require_array, require_within
 from engine.work import Work
 
 TIE_BREAK = 1e-9

@@ -9,7 +9,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import expit
 
 from engine.models.links import apply_link, score_count
-from engine.models.shape import Shape, require, require_array, require_within
+from engine.models.shape import Shape
+from engine.soundness import require, require_array, require_within
 from engine.work import Work, blocks
 
 Kind = Literal["convolution", "pooling", "dense"]

@@ -7,10 +7,6 @@ import numpy as np
 from engine.work import Work
 
 
-class Unsound(Exception):
-    """A stored model's parts do not fit together."""
-
-
 class Shape:
     """Subclasses are dataclasses, stored field by field under the name that they give as `stored_as`."""
 
@@ -37,19 +33,3 @@ class Shape:
     def verify(self, width: int, outputs: int) -> None:
         """Raise `Unsound` unless `predict` is safe on `width` columns. Kernels check no bounds themselves."""
         raise NotImplementedError
-
-
-def require(condition: object) -> None:
-    if not condition:
-        raise Unsound
-
-
-def require_array(array: np.ndarray, dtype: type, *shape: int | None) -> None:
-    """None stands for any length. Floats must be finite."""
-    require(array.dtype == dtype and array.ndim == len(shape))
-    require(all(wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)))
-    require(array.dtype.kind != "f" or np.isfinite(array).all())
-
-
-def require_within(indices: np.ndarray, low: int, end: int) -> None:
-    require(((low <= indices) & (indices < end)).all())

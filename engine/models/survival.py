@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.compiled import lean_kernel
-from engine.models.shape import Shape, require, require_array, require_within
+from engine.models.shape import Shape
 from engine.models.trees import Trees
+from engine.soundness import require, require_array, require_within
 from engine.work import Work, blocks
 
 ROWS_PER_BLOCK = 2_048

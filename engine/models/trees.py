@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.compiled import lean_kernel
 from engine.models.links import apply_link, score_count
-from engine.models.shape import Shape, require, require_array, require_within
+from engine.models.shape import Shape
+from engine.soundness import require, require_array, require_within
 from engine.work import Work, blocks
 
 LEAF = -1

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.models.shape import require, require_array
 from engine.prepare.inputs import Input
+from engine.soundness import require, require_array
 from engine.tables.column import Column
 
 QUANTILES = 64

@@ -12,8 +12,8 @@ from engine.evaluate.checks.leaks import leak_warning
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
-from engine.explain.comparison_views import comparison_views
-from engine.explain.score_sheet import ALL_SCORES, METHOD
+from engine.explain.results.comparison_views import comparison_views
+from engine.explain.results.score_sheet import ALL_SCORES, METHOD
 from engine.explain.views import run_views
 from engine.notes import Note
 from engine.pins import Pin

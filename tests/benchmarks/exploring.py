@@ -20,10 +20,10 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QApplication
 
 import engine
+from desktop.pictures.option_bar import OptionBar
 from desktop.plots.chart_view import ChartView
 from desktop.plots.linking import rows_within
 from desktop.theme import LIGHT
-from desktop.widgets.option_bar import OptionBar
 from engine.charts import Chart
 from engine.explore import raster
 from engine.tables.summary import summarise_table

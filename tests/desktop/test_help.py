@@ -18,11 +18,11 @@ from engine.algorithms.clusters.numbering import MOST_CLUSTERS
 from engine.algorithms.networks.plan import MOST_WEIGHTS
 from engine.evaluate.search.candidates import MOST_COMBINATIONS
 from engine.evaluate.splits import MOST_ROWS_ONE_BY_ONE
-from engine.evaluate.targets import MOST_CLASSES
 from engine.explore.views import TABLE_VIEWS
 from engine.layer_lists import MOST_LAYERS
 from engine.prepare.powers import MOST_TERMS
 from engine.prepare.preparation import MOST_NATIVE_SLOTS, MOST_ONE_HOT_SLOTS
+from engine.prepare.targets import MOST_CLASSES
 from engine.report.blocks import MOST_ROWS
 
 

@@ -4,10 +4,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 import engine
+from desktop.pictures.titles import TitlesDialog
 from desktop.plots.export import ExportChoice, render_chart
 from desktop.plots.layers import parts_of
 from desktop.plots.linking import selectable
-from desktop.plots.titles import TitlesDialog
 from engine.charts import Chart, Points
 from tests.invented import mixed_frame, table_of
 

@@ -14,8 +14,8 @@ from engine.edits.formulas.functions import FUNCTIONS, MANY, SIGNS, Function
 from engine.edits.formulas.parsing import Node, parse
 from engine.edits.step import ColumnStep, check_new_name, column_named
 from engine.errors import InputError
-from engine.models.shape import Unsound
 from engine.notes import Note
+from engine.soundness import Unsound
 from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.wording import quoted

@@ -9,9 +9,9 @@ from engine.evaluate.checks.remedies import leave_out, other_inputs
 from engine.evaluate.events import EVENT_WORDS, TIME_WORDS, event_labels
 from engine.evaluate.question import Question
 from engine.evaluate.scores import roc_area
-from engine.evaluate.screening import name_words
 from engine.notes import Note
 from engine.offers import Offer
+from engine.prepare.screening import name_words
 from engine.tables.column import Column
 
 ROWS_SAMPLED = 5_000

@@ -7,7 +7,7 @@ import numpy as np
 from engine import wording
 from engine.evaluate.checks.neighbours import comparable, likeness_within, values_at
 from engine.evaluate.question import Question
-from engine.evaluate.screening import ID_WORDS, SERIAL_WORDS, name_words
+from engine.prepare.screening import ID_WORDS, SERIAL_WORDS, name_words
 from engine.tables.column import Column
 from engine.work import Work
 

@@ -6,10 +6,10 @@ from engine import wording
 from engine.evaluate.checks.follow_up import is_follow_up
 from engine.evaluate.checks.neighbours import comparable, likeness, likeness_within, ranks
 from engine.evaluate.question import Question
-from engine.evaluate.screening import name_words
 from engine.evaluate.splits import TimeOrdered
 from engine.notes import Note
 from engine.offers import Offer
+from engine.prepare.screening import name_words
 from engine.tables.column import Column
 from engine.work import Work
 

@@ -6,8 +6,8 @@ from engine import wording
 from engine.evaluate.checks.neighbours import ranks, values_at
 from engine.evaluate.checks.remedies import leave_out
 from engine.evaluate.question import Question
-from engine.evaluate.screening import unsuitable
 from engine.notes import Note
+from engine.prepare.screening import unsuitable
 from engine.work import Work
 
 ROWS_SAMPLED = 1_000

@@ -11,7 +11,7 @@ from engine.evaluate.run import Run
 from engine.explain.forests.bags import dependence_warning, sample_of, training_problem, trees_of
 from engine.explain.forests.row_map import coloured_by_target
 from engine.explain.forests.shuffling import loss_rises
-from engine.explain.importance import impurity_importance, ranked_bars
+from engine.explain.reasons.importance import impurity_importance, ranked_bars
 from engine.explore.columns import JITTER
 from engine.settings import Setting, Values, choices
 from engine.views import View

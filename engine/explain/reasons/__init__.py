@@ -1,1 +1,1 @@
-"""Why a model answers as it does, found only by asking it, and so for every method alike."""
+"""Why any model answers as it does: regions, importance, dependence and one row's reasons."""

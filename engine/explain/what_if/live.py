@@ -12,8 +12,8 @@ from engine.evaluate.question import Question
 from engine.evaluate.recipe import Recipe
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
-from engine.explain.margins import has_margin
-from engine.explain.regions import draw_regions, ranked_inputs
+from engine.explain.methods.margins import has_margin
+from engine.explain.reasons.regions import draw_regions, ranked_inputs
 from engine.explain.what_if.dials import dials_for
 from engine.explain.what_if.refits import Fold, folds_of, refit, with_settings
 from engine.offers import Offer

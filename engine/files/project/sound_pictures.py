@@ -23,7 +23,7 @@ from engine.charts import (
     Sheet,
     Surface,
 )
-from engine.models.shape import require, require_array, require_within
+from engine.soundness import require, require_array, require_within
 
 # Patterns go to `str.format`, which would otherwise look up attributes or pad to any width.
 NUMBER_PATTERN = re.compile(r"[^{}]*\{(:[+z,]*(\.\d\d?)?[efg%]?)?\}[^{}]*")

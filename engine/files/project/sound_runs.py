@@ -7,7 +7,7 @@ from engine.evaluate.planning import SEED
 from engine.evaluate.question import Question
 from engine.evaluate.run import Run
 from engine.evaluate.scores import SCORES
-from engine.models.shape import require, require_array, require_within
+from engine.soundness import require, require_array, require_within
 
 
 def verify_question(question: Question) -> None:

@@ -37,10 +37,10 @@ from engine.files.project.sound_pictures import verify_picture
 from engine.files.project.sound_runs import verify_question, verify_run
 from engine.files.records import rebuild_plain
 from engine.files.stored_columns import verify_column, verify_together
-from engine.models.shape import Unsound, require, require_array, require_within
 from engine.notes import Note
 from engine.offers import Offer
 from engine.settings import Values, resolve
+from engine.soundness import Unsound, require, require_array, require_within
 from engine.tables.table import Table
 from engine.tasks import Task
 from engine.views import granted

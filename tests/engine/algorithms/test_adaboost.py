@@ -5,7 +5,7 @@ from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import engine
-from engine.explain.importance import impurity_importance
+from engine.explain.reasons.importance import impurity_importance
 from tests.invented import labels, matrix_table, numbers, table_of
 
 

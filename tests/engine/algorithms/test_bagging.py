@@ -9,8 +9,8 @@ from sklearn.neighbors import KNeighborsRegressor
 import engine
 from engine.algorithms.bagging import BASES, copy_bag
 from engine.models.linear import Constant
-from engine.models.shape import Unsound
 from engine.models.weighted_mean import WeightedMean
+from engine.soundness import Unsound
 from tests.invented import labels, matrix_table, mixed_frame, numbers, train_mixed
 
 

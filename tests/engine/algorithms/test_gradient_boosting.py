@@ -5,7 +5,7 @@ from sklearn.metrics import log_loss
 
 import engine
 import engine.work
-from engine.explain.importance import impurity_importance
+from engine.explain.reasons.importance import impurity_importance
 from tests.invented import labels, matrix_table, numbers, table_of
 
 PLAIN = {"early_stopping": False, "row_share": 1, "column_share": 1, "trees": 12, "leaves": 6, "min_leaf": 15}

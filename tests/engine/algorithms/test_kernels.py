@@ -17,7 +17,7 @@ import engine
 from engine.algorithms.kernels import kernel_ridge, separating, smo, straight
 from engine.algorithms.kernels.dual import Dual
 from engine.models.kernels import Kernel, exponentiate
-from engine.models.shape import Unsound
+from engine.soundness import Unsound
 from tests.invented import labels, matrix_table, numbers
 
 KERNELS = {

@@ -10,8 +10,8 @@ from sklearn.metrics import mutual_info_score
 import engine
 from engine.algorithms.trees import many_way
 from engine.algorithms.trees.many_way_growing import estimated_errors
-from engine.models.shape import Unsound
 from engine.models.trees import LEAF
+from engine.soundness import Unsound
 from tests.invented import table_of
 
 CLASSES = 3

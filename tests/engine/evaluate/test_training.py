@@ -6,8 +6,8 @@ from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_pred
 
 import engine
 from engine.evaluate.ranking import ranked_groups
-from engine.evaluate.screening import unsuitable
-from engine.evaluate.targets import judge_task
+from engine.prepare.screening import unsuitable
+from engine.prepare.targets import judge_task
 from tests.invented import matrix_table, mixed_frame, numbers, table_of, train_mixed
 
 

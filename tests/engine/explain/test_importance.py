@@ -8,9 +8,9 @@ from sklearn.metrics import roc_auc_score
 
 import engine
 from engine.evaluate.recipe import Fitted
-from engine.explain import importance
+from engine.explain.reasons import importance
 from engine.explain.reasons.case import judge_case
-from engine.explain.shuffling import SHORTLIST, shuffle_inputs
+from engine.explain.reasons.shuffling import SHORTLIST, shuffle_inputs
 from tests.invented import matrix_table, numbers, train_mixed
 
 

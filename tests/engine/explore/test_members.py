@@ -3,7 +3,7 @@
 import numpy as np
 
 import engine
-from engine.explain.class_results import CONFUSION
+from engine.explain.results.class_results import CONFUSION
 from tests.invented import table_of
 
 

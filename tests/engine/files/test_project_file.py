@@ -24,9 +24,9 @@ from engine.evaluate.splits import VALIDATIONS
 from engine.files import archive
 from engine.files.chart_numbers import save_numbers
 from engine.files.project.layout import VALIDATION_KINDS
-from engine.models.shape import Unsound
 from engine.offers import Offer, changed
 from engine.pins import Pin
+from engine.soundness import Unsound
 from tests.archives import members, with_altered_array, with_altered_description, write_members
 from tests.conftest import ROOT
 from tests.engine.files.stored.store_project import example

@@ -8,7 +8,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 
 import engine
 from engine.evaluate.search import comparing
-from engine.explain.comparison_views import comparison_views, leaders
+from engine.explain.results.comparison_views import comparison_views, leaders
 
 FEW = ["knn", "naive_bayes", "lda", "baseline"]
 

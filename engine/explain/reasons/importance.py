@@ -8,7 +8,7 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Bars, Chart
 from engine.evaluate.run import Run
-from engine.explain.shuffling import shuffle_inputs
+from engine.explain.reasons.shuffling import shuffle_inputs
 from engine.settings import Setting, Values, choices
 from engine.views import View
 from engine.work import Work

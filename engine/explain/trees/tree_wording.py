@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from engine import wording
-from engine.explain.tree_outline import Condition, TreeOutline, tree_outline
+from engine.explain.trees.tree_outline import Condition, TreeOutline, tree_outline
 from engine.models.decision import decide
 from engine.models.model import Model
 from engine.prepare.categories import NO_SLOT, labels_of

@@ -11,7 +11,7 @@ from engine.algorithms.trees.quinlan import C45, ID3
 from engine.charts import Axis, Bars, Chart
 from engine.errors import InputError
 from engine.evaluate.run import Run
-from engine.explain.importance import MOST_BARS
+from engine.explain.reasons.importance import MOST_BARS
 from engine.models.trees import LEAF
 from engine.settings import Values
 from engine.views import View

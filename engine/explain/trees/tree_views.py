@@ -7,8 +7,8 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Branches, Chart, Scale, Sheet
 from engine.evaluate.run import Run
-from engine.explain.tree_outline import TreeOutline, tree_outline
-from engine.explain.tree_wording import TreeWords, commonest_leaves
+from engine.explain.trees.tree_outline import TreeOutline, tree_outline
+from engine.explain.trees.tree_wording import TreeWords, commonest_leaves
 from engine.models.decision import decide
 from engine.settings import Setting, Values
 from engine.views import View, pick

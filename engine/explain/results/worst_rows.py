@@ -6,7 +6,7 @@ from engine import wording
 from engine.charts import Sheet
 from engine.evaluate.run import Run
 from engine.evaluate.splits import TestTable
-from engine.explain.class_results import tested
+from engine.explain.results.class_results import tested
 from engine.offers import Offer
 from engine.prepare.inputs import find_columns
 from engine.settings import Setting, Values

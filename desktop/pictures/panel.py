@@ -11,21 +11,21 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from desktop import file_dialogs, operations
+from desktop.abilities import Abilities
 from desktop.context import Context
 from desktop.help.topics import picture_topic
-from desktop.pages.page import Abilities
+from desktop.pictures.listing import PictureList
+from desktop.pictures.option_bar import OptionBar
+from desktop.pictures.titles import TitlesDialog, Wordings, reworded
+from desktop.pictures.tools import PlotTools
 from desktop.plots.chart_view import ChartView
 from desktop.plots.export import ExportChoice, copy_chart, render_chart
 from desktop.plots.export_dialog import ExportDialog
 from desktop.plots.layers.points import MOST_MARKERS_IN_A_PANEL
-from desktop.plots.titles import TitlesDialog, Wordings, reworded
 from desktop.reporting.pinning import ask_to_pin
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.offers import OfferButtons
-from desktop.widgets.option_bar import OptionBar
-from desktop.widgets.picture_list import PictureList
-from desktop.widgets.plot_tools import PlotTools
 from desktop.widgets.sheet_view import SheetView
 from desktop.widgets.text import button, label
 from engine.charts import Chart, Picture

@@ -10,7 +10,7 @@ from engine.charts import Axis, Chart, Gallery, Scale
 from engine.errors import InputError
 from engine.evaluate.run import Run
 from engine.evaluate.splits import TestTable
-from engine.explain.class_results import tested
+from engine.explain.results.class_results import tested
 from engine.models.network import Network
 from engine.prepare.inputs import find_columns, match_inputs
 from engine.settings import Setting, Values

@@ -11,7 +11,7 @@ from engine.evaluate import scores
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
 from engine.evaluate.verdict import can_be_told_apart
-from engine.explain.class_results import DIAGONAL, UNIT, tested, thinned
+from engine.explain.results.class_results import DIAGONAL, UNIT, tested, thinned
 from engine.settings import Setting, Values
 from engine.views import View, pick
 from engine.work import Work

@@ -10,9 +10,9 @@ from engine import wording
 from engine.charts import Axis, Chart, Layer, Line, Points, Scale, Surface
 from engine.evaluate.question import Question
 from engine.evaluate.run import Run
-from engine.explain.held_inputs import held_row, hold_options, slider_rests
-from engine.explain.margins import SHOW_MARGIN, has_margin, margins_across, support_rings, with_tube
+from engine.explain.methods.margins import SHOW_MARGIN, has_margin, margins_across, support_rings, with_tube
 from engine.explain.reasons.asking import differs
+from engine.explain.reasons.held_inputs import held_row, hold_options, slider_rests
 from engine.explore.columns import JITTER, MOST_GROUPS, MOST_NUMBERS_AS_GROUPS, axis_of
 from engine.explore.projection import project
 from engine.models.decision import decide

@@ -14,7 +14,7 @@ from engine.algorithms.trees.tree import Grower
 from engine.charts import Axis, Chart, Line, Points
 from engine.errors import InputError
 from engine.evaluate.run import Run
-from engine.explain.tree_outline import tree_outline
+from engine.explain.trees.tree_outline import tree_outline
 from engine.models.many_way import ManyWayTree
 from engine.models.trees import LEAF
 from engine.offers import Offer

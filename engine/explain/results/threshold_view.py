@@ -11,7 +11,7 @@ from engine.errors import InputError
 from engine.evaluate.run import Run
 from engine.evaluate.scores import confusion
 from engine.evaluate.thresholds import THRESHOLD, adopt_threshold, cheapest_threshold, error_curve, show_threshold
-from engine.explain.class_results import UNIT, tested, thinned
+from engine.explain.results.class_results import UNIT, tested, thinned
 from engine.models.decision import EVEN, decide
 from engine.offers import Offer
 from engine.settings import Setting, Values, choices

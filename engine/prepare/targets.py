@@ -4,7 +4,7 @@ import numpy as np
 
 from engine import wording
 from engine.errors import InputError
-from engine.evaluate.screening import unsuitable
+from engine.prepare.screening import unsuitable
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
 from engine.tables.table import Table

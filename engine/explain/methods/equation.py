@@ -4,7 +4,7 @@ import numpy as np
 
 from engine import wording
 from engine.errors import InputError
-from engine.explain.coefficients import term_transform
+from engine.explain.methods.coefficients import term_transform
 from engine.models.linear import Linear
 from engine.models.model import Model
 from engine.prepare.categories import GAP_NAME, RARE_NAME

@@ -6,7 +6,7 @@ from engine import wording
 from engine.charts import Sheet
 from engine.evaluate.run import Run
 from engine.evaluate.scores import SCORES
-from engine.explain.class_results import tested
+from engine.explain.results.class_results import tested
 from engine.settings import Values
 from engine.views import View
 from engine.work import Work

@@ -5,7 +5,7 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Bars, Chart, Line, Members, Points
 from engine.evaluate.run import Run
-from engine.explain.class_results import tested
+from engine.explain.results.class_results import tested
 from engine.explore import density
 from engine.settings import Setting, Values, choices
 from engine.views import View

@@ -1,0 +1,1 @@
+"""The panel in which every page shows its pictures."""

@@ -1,0 +1,1 @@
+"""A single tree: its diagram, rules and pruning."""

@@ -1,0 +1,23 @@
+"""Checks on what is loaded from a file, which may have been damaged or altered."""
+
+import numpy as np
+
+
+class Unsound(Exception):
+    """A stored record's parts do not fit together."""
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise Unsound
+
+
+def require_array(array: np.ndarray, dtype: type, *shape: int | None) -> None:
+    """None stands for any length. Floats must be finite."""
+    require(array.dtype == dtype and array.ndim == len(shape))
+    require(all(wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)))
+    require(array.dtype.kind != "f" or np.isfinite(array).all())
+
+
+def require_within(indices: np.ndarray, low: int, end: int) -> None:
+    require(((low <= indices) & (indices < end)).all())
