@@ -1,8 +1,9 @@
-"""Four whole analyses, each done in the window as a newcomer would."""
+"""Five whole analyses, each done in the window as a newcomer would."""
 
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QImage
@@ -11,10 +12,12 @@ from PySide6.QtWidgets import QLineEdit
 from desktop.pages.export_model_dialog import ExportModelDialog
 from desktop.pages.inputs_dialog import InputsDialog
 from desktop.pages.leaderboard import NAME, SENTENCE
+from desktop.pages.search_dialogs import BudgetDialog
 from desktop.plots.export_dialog import ExportDialog
 from desktop.widgets.offers import OfferButtons
 from desktop.workbench.edit_dialog import EditDialog
 from tests import libreoffice
+from tests.desktop.test_projects import save_as
 from tests.desktop.test_report import needs_poppler, pin, poppler, save
 
 
@@ -175,3 +178,31 @@ def test_an_input_is_ticked_by_its_box_or_its_name_in_any_order(penguins):
         expected = set(dialog.chosen) ^ {name}
         click_input(penguins, dialog, name, on_box)
         assert set(dialog.chosen) == expected
+
+
+def test_large_from_find_best_to_saved_predictions_and_back_to_the_project(start, tmp_path):
+    """The table is just long enough, for its budget, to take the paths of a million rows."""
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30_000, 4)).round(3), columns=list("abcd"))
+    frame.assign(side=np.where(frame.a * frame.b > 0, "same", "other")).to_csv(tmp_path / "large.csv", index=False)
+    user = start()
+    user.open(tmp_path / "large.csv")
+    page = user.go_to("Model")
+    user.click(page.search_buttons["find_best"])
+    user.type((dialog := user.dialog(BudgetDialog)).form.control("seconds").box, "2")
+    user.confirm(dialog)
+    run = user.document.run
+    assert run.scores["accuracy"] > 0.9 and any("Give Find best more time" in str(note) for note in run.notes)
+    user.click(page.predict_button)
+    user.pick_file(tmp_path / "large.csv")
+    user.click(user.window.workspace.predict.save_button)
+    user.pick_file(tmp_path / "predictions")
+    save_as(user, tmp_path / "large")
+    assert user.window.close()
+
+    (tmp_path / "large.csv").unlink()
+    user = start()
+    user.open(tmp_path / "large.fsproject")
+    assert user.window.windowTitle() == "large.fsproject – Fitscope"
+    again = user.document.run.model.predict(user.document.table).values
+    assert user.document.run.scores == run.scores
+    assert list(again) == list(pd.read_csv(tmp_path / "predictions.csv").prediction)
