@@ -35,15 +35,25 @@ def _controller() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
+def _free_blas_control() -> None:
+    """threadpoolctl 3.8 silently ignores every thread but the first to set a limit, and each job has a new thread."""
+    for library in _controller().lib_controllers:
+        if hasattr(library, "clear_controlling_thread"):
+            library.clear_controlling_thread(force=True)
+
+
 @contextmanager
 def serial_blas() -> Iterator[None]:
     """One BLAS thread per call: our pool supplies the parallelism, and results do not depend on the core count."""
     with _blas_lock:
         # The limit is process-wide, so the first to enter sets it and the last to leave lifts it.
+        _free_blas_control()
         _blas_limits.append(None if _blas_limits else _controller().limit(limits=1))
     try:
         yield
     finally:
         with _blas_lock:
             if limit := _blas_limits.pop():
+                _free_blas_control()
                 limit.restore_original_limits()
+                _free_blas_control()
