@@ -40,7 +40,7 @@ SECONDS = Setting(
 )
 FOLDS = 5
 # What a second of the budget pays for: rows and cells in the final model, and in the search.
-FINAL_ROWS, FINAL_CELLS = 5_000, 150_000
+FINAL_ROWS, FINAL_CELLS = 4_000, 120_000
 SEARCHED_ROWS = 500
 VALIDATED_ROWS = 150
 # Rows and cells, counted once for each test, up to which every test gets a search of its own.

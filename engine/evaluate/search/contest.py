@@ -22,6 +22,8 @@ from engine.work import Work
 
 # Of the whole time, so that one slow method cannot use it up.
 LONGEST_ATTEMPT = 0.25
+# Early on no time is set aside for the leaders, or a slow first one would keep quicker, better ones out.
+OPEN_SHARE = 0.35
 # Forecasts are rough, so a recipe is passed over only if it is forecast to overrun by this factor.
 FORECAST_DOUBT = 6.0
 FINISHING_MARGIN = 1.3
@@ -59,17 +61,18 @@ class Contest:
         self._refusals: list[InputError] = []
 
     def run(self, deadline: float, work: Work) -> Winner:
-        longest = LONGEST_ATTEMPT * (deadline - time.monotonic())
+        whole = deadline - time.monotonic()
         for recipe in self._recipes():
             if not self._entries:  # there has to be a model, however little time was given
                 self._enter(recipe, work.quiet())
                 continue
-            weights = self._weights(deadline)
-            spare = deadline - time.monotonic() - self._finishing(weights)
+            spare = deadline - time.monotonic()
+            if spare < (1 - OPEN_SHARE) * whole:
+                spare -= self._finishing(self._weights(deadline))
             if spare <= 0:
                 break
             work.report(0, f"{len(self._entries)} tried, now {recipe.algorithm.label}")
-            allowed = min(longest, spare / (1 + self._finishing_ratio(recipe)))
+            allowed = min(LONGEST_ATTEMPT * whole, spare / (1 + self._finishing_ratio(recipe)))
             cost = forecast(recipe, None, self._bench.training_rows)
             fits_in_memory = forecast(recipe, None).memory <= psutil.virtual_memory().available / 2
             if fits_in_memory and cost.seconds * len(self._bench.pairs) <= FORECAST_DOUBT * allowed:

@@ -90,6 +90,15 @@ def test_fixed_settings_reach_every_member_that_has_them(penguins):
     assert run.search.goal == "balanced_accuracy"
 
 
+@pytest.mark.usefixtures("quick")
+def test_a_first_method_that_is_slow_to_finish_does_not_end_the_search(cars, monkeypatch):
+    slow = {"ridge": 100.0}
+    monkeypatch.setattr(contest.Contest, "_finishing_ratio", lambda _, recipe: slow.get(recipe.algorithm.key, 1.0))
+    run = engine.find_best(cars, "mpg", 2, validation=engine.HoldOut())
+    first, *others = run.search.attempts
+    assert (first.algorithm, first.weight) == ("ridge", 0) and others
+
+
 def test_stop_ends_it(penguins):
     work = engine.Work(lambda *_: work.stop())
     with pytest.raises(engine.Stopped):
