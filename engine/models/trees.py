@@ -15,7 +15,8 @@ LEAF = -1
 GAP_GOES_LEFT = 1
 ON_CATEGORY = 2
 SET_WORDS = 4
-ROWS_PER_BLOCK = 2_048
+# A longer block makes more use of each tree while it is in the cache; a shorter one shares few rows among the cores.
+FEWEST_ROWS_PER_BLOCK, MOST_ROWS_PER_BLOCK = 2_048, 8_192
 ANSWERS_PER_BLOCK = 200_000
 
 
@@ -71,7 +72,7 @@ class Trees(Shape, stored_as="trees"):
                 work.stop_flag,
             )
 
-        work.map(add, blocks(len(matrix), ROWS_PER_BLOCK))
+        work.map(add, blocks(len(matrix), min(max(len(matrix) // 8, FEWEST_ROWS_PER_BLOCK), MOST_ROWS_PER_BLOCK)))
         return scores
 
     @property
