@@ -47,6 +47,7 @@ def test_a_stopped_kernel_grows_no_further(monkeypatch):
 
 def test_warming_up_leaves_nothing_to_compile_in_the_window():
     assert set(warm_up()) == set(engine.ALGORITHMS)
+    gc.unfreeze()  # a window test may have frozen them, which hides them from the collector's list
     kernels = [each for each in gc.get_objects() if type(each).__mro__[1:2] == (Dispatcher,)]
     ours = [kernel for kernel in kernels if kernel.py_func.__module__.startswith("engine.")]
     before = {kernel: len(kernel.signatures) for kernel in ours}
