@@ -58,10 +58,9 @@ class ChartView(QWidget):
         self.setMinimumSize(240, 160)
         self.set_theme(theme)
         for keys, move in KEY_MOVES.items():
-            QShortcut(
-                QKeySequence(keys), self.canvas, partial(self._nudge, *move), context=Qt.ShortcutContext.WidgetShortcut
-            )
-        QShortcut(QKeySequence("Home"), self.canvas, self.reset_view, context=Qt.ShortcutContext.WidgetShortcut)
+            # Beside a callback, PySide drops a `context` argument, and the key is taken from the whole window.
+            QShortcut(QKeySequence(keys), self.canvas, partial(self._nudge, *move)).setContext(Qt.ShortcutContext.WidgetShortcut)
+        QShortcut(QKeySequence("Home"), self.canvas, self.reset_view).setContext(Qt.ShortcutContext.WidgetShortcut)
 
     def show_chart(self, chart: Chart, keep_view: bool = False) -> None:
         """With `keep_view`, the user's zoom survives; a view that they have not moved still fits the new chart."""

@@ -107,7 +107,7 @@ class TableView(Grid):
         header.setSortIndicatorClearable(True)
         header.sectionPressed.disconnect()  # a click sorts; it does not also select a million cells
         header.sortIndicatorChanged.connect(self._sort)
-        QShortcut(QKeySequence("Alt+Down"), self, self._sort_by_current, context=Qt.ShortcutContext.WidgetShortcut)
+        QShortcut(QKeySequence("Alt+Down"), self, self._sort_by_current).setContext(Qt.ShortcutContext.WidgetShortcut)
 
     def show_columns(
         self,

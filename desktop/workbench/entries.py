@@ -192,12 +192,8 @@ class FormulaEditor(_Editor):
         for title, choices, share in (("Columns", self.columns, 2), ("Functions", self.functions, 3)):
             choices.setAccessibleName(title)
             choices.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            QShortcut(
-                QKeySequence("Space"),
-                choices,
-                partial(_click_current, choices),
-                context=Qt.ShortcutContext.WidgetShortcut,
-            )
+            space = QShortcut(QKeySequence("Space"), choices, partial(_click_current, choices))
+            space.setContext(Qt.ShortcutContext.WidgetShortcut)
             choices.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             lists.addLayout(column(label(f"{title}: click to insert", "faint"), (choices, 1), spacing=2), share)
         self.setLayout(column(self.box, (lists, 1)))

@@ -195,3 +195,17 @@ def test_the_window_scrolls_only_on_a_screen_as_small_as_full_hd_at_200_percent(
 def test_no_shortcut_has_two_meanings(user):
     keys = Counter(key.toString() for action in user.window.findChildren(QAction) for key in action.shortcuts())
     assert len(keys) > 20 and [key for key, uses in keys.items() if key and uses > 1] == []
+
+
+def test_the_arrows_choose_a_model_while_a_chart_is_on_show(penguins):
+    runs = [penguins.train(method=method) for method in ("Linear discriminant", "Quadratic discriminant")]
+    board = penguins.go_to("Model").leaderboard
+    upper, lower = sorted(runs, key=lambda run: board.visualItemRect(board.items[run]).top())
+    penguins.window.activateWindow()
+    board.setCurrentItem(board.items[upper])
+    penguins.wait()
+    board.setFocus()
+    penguins.qtbot.waitUntil(board.hasFocus)
+    QTest.keyClick(board, Qt.Key.Key_Down)
+    penguins.wait()
+    assert penguins.document.run is lower
