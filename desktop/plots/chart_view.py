@@ -59,7 +59,9 @@ class ChartView(QWidget):
         self.set_theme(theme)
         for keys, move in KEY_MOVES.items():
             # Beside a callback, PySide drops a `context` argument, and the key is taken from the whole window.
-            QShortcut(QKeySequence(keys), self.canvas, partial(self._nudge, *move)).setContext(Qt.ShortcutContext.WidgetShortcut)
+            QShortcut(QKeySequence(keys), self.canvas, partial(self._nudge, *move)).setContext(
+                Qt.ShortcutContext.WidgetShortcut
+            )
         QShortcut(QKeySequence("Home"), self.canvas, self.reset_view).setContext(Qt.ShortcutContext.WidgetShortcut)
 
     def show_chart(self, chart: Chart, keep_view: bool = False) -> None:
