@@ -12,6 +12,8 @@ from engine.evaluate.recipe import Recipe
 from engine.settings import Values, resolve
 
 MOST_NUMBERS_FOR_PRODUCTS = 20
+FEWEST_PIXELS = 48  # an 8 by 8 image, less its blank border pixels
+BY_DISTANCE = ("svm", "knn")
 LEADERS_REFINED = 3
 DRAWS_FOR_NOVELTY = 30
 
@@ -53,10 +55,21 @@ def recipe_for(question: Question, key: str, settings: Values, fixed: Values, se
 
 def recipes_in(entries: Sequence[tuple[str, Values]], question: Question, fixed: Values, seed: int) -> Iterator[Recipe]:
     numbers = sum(each.continuous for each in question.inputs)
+    like_pixels = _like_pixels(question)
     for key, settings in entries:
+        if like_pixels and key in BY_DISTANCE:  # both ways are still tried, the likelier first
+            settings = {**settings, "normalise": not settings.get("normalise", True)}
         too_wide = settings.get("products") and not 0 < numbers <= MOST_NUMBERS_FOR_PRODUCTS
         if question.task in ALGORITHMS[key].tasks and not too_wide:
             yield recipe_for(question, key, settings, fixed, seed)
+
+
+def _like_pixels(question: Question) -> bool:
+    """Many numbers on one scale. Normalising those would blow up the ones that hardly vary."""
+    if len(question.columns) < FEWEST_PIXELS or not all(each.kind == "number" for each in question.columns):
+        return False
+    spans = np.nan_to_num([np.fmax.reduce(each.data) - np.fmin.reduce(each.data) for each in question.columns])
+    return bool(np.median(spans) >= 0.9 * spans.max())
 
 
 def identity(recipe: Recipe) -> tuple[Any, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import engine
+from engine.evaluate.planning import plan
 from engine.evaluate.search import bench, best, contest, portfolio
 from engine.evaluate.search.blending import blend_weights
 
@@ -97,6 +98,15 @@ def test_a_first_method_that_is_slow_to_finish_does_not_end_the_search(cars, mon
     run = engine.find_best(cars, "mpg", 2, validation=engine.HoldOut())
     first, *others = run.search.attempts
     assert (first.algorithm, first.weight) == ("ridge", 0) and others
+
+
+@pytest.mark.parametrize(("sample", "target", "first"), [("digits.csv", "digit", False), ("penguins.csv", "sex", True)])
+def test_pixels_are_tried_unscaled_first(samples, sample, target, first):
+    table = engine.read_table(samples / sample)
+    question = plan(table, target).question
+    recipes = portfolio.recipes_in(portfolio.FIRST_ROUND + portfolio.SECOND_ROUND, question, {}, 0)
+    tried = [each.settings["normalise"] for each in recipes if each.algorithm.key == "svm"]
+    assert tried[0] == first and set(tried) == {True, False}
 
 
 def test_stop_ends_it(penguins):
