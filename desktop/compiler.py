@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QProcess
 
 from desktop import bundle, preferences
 from desktop.another import set_to_run_fitscope
-from desktop.cli import COMPILE_FLAG
+from desktop.command_line.parsers import COMPILE_FLAG
 from desktop.locations import PACKAGE
 from engine.work import Work
 

@@ -11,14 +11,14 @@ from desktop import operations
 from desktop.abilities import Abilities
 from desktop.context import Context
 from desktop.pages.export_model_dialog import export_button
-from desktop.pages.leaderboard import Leaderboard
-from desktop.pages.method_form import MethodForm
 from desktop.pages.page import NO_TABLE, Page
-from desktop.pages.question_form import QuestionForm
-from desktop.pages.search_dialogs import BudgetDialog, TuningDialog
-from desktop.pages.testing_form import TestingForm
-from desktop.pages.trainer import TRAINING, Trainer
 from desktop.pictures.panel import PicturePanel
+from desktop.training.leaderboard import Leaderboard
+from desktop.training.method_form import MethodForm
+from desktop.training.question_form import QuestionForm
+from desktop.training.search_dialogs import BudgetDialog, TuningDialog
+from desktop.training.testing_form import TestingForm
+from desktop.training.trainer import TRAINING, Trainer
 from desktop.widgets.cautions import Cautions
 from desktop.widgets.layouts import boxed, column, row, scrolling
 from desktop.widgets.live_chart import LiveChart

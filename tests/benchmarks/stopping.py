@@ -12,7 +12,7 @@ import time
 from functools import cache, partial
 
 import engine
-from desktop.pages.trainer import TRAINING, Trainer
+from desktop.training.trainer import TRAINING, Trainer
 from engine.warm_up import make_ready
 from tests.benchmarks.generated import QUESTIONS, generated_table
 from tests.benchmarks.pauses import measure, real_window

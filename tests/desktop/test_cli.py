@@ -84,7 +84,8 @@ def test_a_refusal_is_one_line_and_status_two(run, samples, tmp_path, arguments,
 
 
 @pytest.mark.parametrize(
-    ("module", "absent"), [("desktop.app", {"pandas", "scipy", "numba"}), ("desktop.commands", {"PySide6", "sklearn"})]
+    ("module", "absent"),
+    [("desktop.app", {"pandas", "scipy", "numba"}), ("desktop.command_line.commands", {"PySide6", "sklearn"})],
 )
 def test_heavy_libraries_load_only_where_needed(module, absent, request):
     code = f"import sys, {module}; print(*sys.modules)"

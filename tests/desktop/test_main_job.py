@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 import engine
-from desktop.pages.inputs_dialog import InputsDialog
+from desktop.training.inputs_dialog import InputsDialog
 from engine.charts import Bars
 from engine.tasks import TASK_LABELS
 from tests.invented import QUESTIONS, mixed_frame

@@ -1,6 +1,6 @@
 """Next steps that the engine offers are one click away."""
 
-from desktop.pages import trainer
+from desktop.training import trainer
 from desktop.widgets.offers import OfferButtons
 
 

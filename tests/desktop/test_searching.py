@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import engine
-from desktop.pages.search_dialogs import BudgetDialog, TuningDialog
+from desktop.training.search_dialogs import BudgetDialog, TuningDialog
 from engine.charts import Bars
 from tests.desktop.user import User
 

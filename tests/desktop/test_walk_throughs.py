@@ -10,10 +10,10 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QLineEdit
 
 from desktop.pages.export_model_dialog import ExportModelDialog
-from desktop.pages.inputs_dialog import InputsDialog
-from desktop.pages.leaderboard import NAME, SENTENCE
-from desktop.pages.search_dialogs import BudgetDialog
 from desktop.plots.export_dialog import ExportDialog
+from desktop.training.inputs_dialog import InputsDialog
+from desktop.training.leaderboard import NAME, SENTENCE
+from desktop.training.search_dialogs import BudgetDialog
 from desktop.widgets.offers import OfferButtons
 from desktop.workbench.edit_dialog import EditDialog
 from tests import libreoffice

@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from desktop.context import Context
-from desktop.pages.inputs_dialog import InputsDialog
 from desktop.samples import samples
+from desktop.training.inputs_dialog import InputsDialog
 from desktop.widgets.controls import Choice
 from desktop.widgets.text import button, label, tooltip
 from engine import wording

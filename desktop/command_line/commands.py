@@ -1,20 +1,17 @@
 """What `fitscope describe`, `train` and `export` do and print."""
 
 import json
-import sys
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
 
 import engine
-from desktop.importing.arguments import difference, read_options
+from desktop.command_line.printing import print_notes, print_table
+from desktop.importing.arguments import read_options
 from engine import wording
 from engine.evaluate.scores import SCORES
 from engine.evaluate.splits import Validation
 from engine.files.exports import export_model
 from engine.files.saving import refuse_to_replace
 from engine.tables.summary import Summary, summarise_table
-
-LONGEST_HINT = 200
 
 
 def describe(options: Namespace) -> None:
@@ -92,22 +89,3 @@ def export(options: Namespace) -> None:
     notes = export_model(engine.load_model(options.model), options.out, extension, options.rows)
     print(f"Saved {options.out}")
     print_notes(notes)
-
-
-def print_table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-
-
-def print_notes(notes: Iterable[engine.Note], table: engine.Table | None = None) -> None:
-    """Each with the arguments that give the other readings of the `table`."""
-    sys.stdout.flush()
-    for note in notes:
-        others = [
-            f" [{offer.label}: {added}]"
-            for offer in note.offers
-            if table and table.source and offer.source
-            if 0 < len(added := difference(offer.source.options, table.source.options)) <= LONGEST_HINT
-        ]
-        print(f"{'Warning' if note.warning else 'Note'}: {note}{''.join(others)}", file=sys.stderr)

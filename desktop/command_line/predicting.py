@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 import engine
-from desktop.commands import print_notes, print_table
+from desktop.command_line.printing import print_notes, print_table
 from desktop.importing.arguments import read_options
 from engine import wording
 from engine.evaluate.scores import SCORES

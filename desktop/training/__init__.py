@@ -1,0 +1,1 @@
+"""The parts of the Model page: its forms, its searches and the list of runs."""
