@@ -28,7 +28,7 @@ from engine.charts import (
     Sheet,
     Surface,
 )
-from engine.files.saving import write_csv
+from engine.files.csv_file import write_csv
 from engine.work import Work
 
 DAY = 86_400

@@ -11,7 +11,7 @@ from engine import wording
 from engine.edits.derivation import raw_names
 from engine.errors import InputError
 from engine.evaluate.known_answers import CAVEAT, answer_names, mark
-from engine.files.saving import write_csv
+from engine.files.csv_file import write_csv
 from engine.models.intervals import COVERAGE
 from engine.models.model import Model, Prediction
 from engine.notes import Note

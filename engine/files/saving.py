@@ -1,30 +1,16 @@
-"""Writing a file whole or not at all, and CSV files that are safe to open in a spreadsheet."""
+"""Writing a file whole or not at all."""
 
 import contextlib
 import errno
 import os
 import secrets
 import stat
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
-
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
+from typing import BinaryIO
 
 from engine.errors import InputError
 from engine.wording import quoted
-from engine.work import Work, blocks
-
-Values: TypeAlias = pa.Array | pa.ChunkedArray
-
-# Without it, Excel reads the file in the computer's old code page.
-BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-CELLS_AT_A_TIME = 500_000
-FORMULA_START = r"^[=+\-@\t\r]"
-HARMLESS = r"^(-|[+-](\d+([.,]\d+|[ \x{a0}\x{202f}]\d{3})*[.,]?|[.,]\d+)([eE][+-]?\d+)?[ \x{a0}]?%?)$"
-LARGEST_EXACT_WHOLE = 2**53
 
 NO_FOLDER = "its folder does not exist; choose another folder"
 NO_PERMISSION = (
@@ -92,59 +78,6 @@ def _permissions_of_replaceable(target: Path) -> int | None:
     if not mode & 0o222 or not os.access(target, os.W_OK):
         raise OSError(errno.EACCES, "")
     return stat.S_IMODE(mode)
-
-
-def write_csv(path: str | os.PathLike[str], columns: Sequence[tuple[str, Values]], work: Work | None = None) -> None:
-    """Gaps and NaN are empty. Text that a spreadsheet would run as a formula gains a leading apostrophe."""
-    work = work or Work()
-    headings = _defused(pa.array([heading for heading, _ in columns], pa.string())).to_pylist()
-    rows = len(columns[0][1]) if columns else 0
-
-    def write(file: BinaryIO) -> None:
-        file.write(BYTE_ORDER_MARK)
-        for block in blocks(rows, CELLS_AT_A_TIME // max(len(columns), 1)) or [slice(0, 0)]:
-            work.report(block.start / max(rows, 1))
-            cells = [_cells(values[block]) for _, values in columns]
-            if len(cells) == 1:
-                # A lone gap would be a blank line, which readers skip.
-                cells = [cells[0].cast(pa.string()).fill_null("")]
-            # Arrow would hide why a write failed, so it fills a buffer and we write that.
-            buffer = pa.BufferOutputStream()
-            options = pyarrow.csv.WriteOptions(include_header=block.start == 0)
-            pyarrow.csv.write_csv(pa.Table.from_arrays(cells, headings), buffer, options)
-            file.write(buffer.getvalue())
-        work.report(1)
-
-    write_whole(path, write)
-
-
-def _cells(values: Values) -> Values:
-    if pa.types.is_dictionary(values.type):
-        values = values.cast(values.type.value_type)
-    if pa.types.is_integer(values.type):
-        return values
-    if pa.types.is_floating(values.type):
-        values = pc.if_else(pc.is_nan(values), None, values)
-        largest = pc.max(pc.abs(values)).as_py() or 0
-        if largest <= LARGEST_EXACT_WHOLE and pc.all(pc.equal(pc.floor(values), values)).as_py():
-            # Arrow would write a long whole number with an exponent.
-            return values.cast(pa.int64(), safe=False)
-        if largest < float("inf"):
-            return values
-    return _defused(values.cast(pa.large_string()))
-
-
-def _defused(texts: Values) -> Values:
-    risky = pc.match_substring_regex(texts, FORMULA_START)
-    if not pc.any(risky).as_py():
-        return texts
-    risky = pc.and_not(risky, pc.match_substring_regex(texts, HARMLESS))
-    return pc.if_else(risky, pc.utf8_replace_slice(texts, 0, 0, "'"), texts)
-
-
-def as_spreadsheet_text(cells: Iterable[str]) -> list[str]:
-    """For the clipboard: the same guard against formulas that a CSV gets."""
-    return _defused(pa.array(list(cells), pa.string())).to_pylist()
 
 
 def refuse_to_replace(path: Path, sources: Iterable[Path | None]) -> None:

@@ -10,7 +10,8 @@ from xlsxwriter.exceptions import FileCreateError
 
 from engine import wording
 from engine.errors import InputError
-from engine.files.saving import write_csv, write_whole
+from engine.files.csv_file import write_csv
+from engine.files.saving import write_whole
 from engine.tables.cells.dates import DAY
 from engine.tables.column import Column
 from engine.tables.table import Table

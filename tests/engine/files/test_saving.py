@@ -1,13 +1,12 @@
-import csv
 import errno
 import os
 
-import numpy as np
 import pyarrow as pa
 import pytest
 
 from engine.errors import InputError, Stopped
-from engine.files.saving import write_csv, write_whole
+from engine.files.csv_file import write_csv
+from engine.files.saving import write_whole
 from engine.work import Work
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and permission bits")
@@ -22,11 +21,6 @@ def earlier(tmp_path):
 
 def write_new(file):
     file.write(b"new")
-
-
-def rows_of(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.reader(file))
 
 
 def assert_untouched(path):
@@ -96,47 +90,3 @@ def test_stopping_keeps_the_old_file(earlier):
     with pytest.raises(Stopped):
         write_csv(earlier, [("n", pa.array([1]))], work)
     assert_untouched(earlier)
-
-
-def test_csv_keeps_text_precision_and_gaps(earlier):
-    columns = [
-        ("naïve, name", pa.chunked_array([['say "é"', "two\nlines"], [None]])),
-        ("x", pa.array([0.1 + 0.2, np.nan, None])),
-        ("x", pa.array([123456789012345.0, -2.0, np.nan])),
-        ("class", pa.array(["a", None, "=a"]).dictionary_encode()),
-        ("far", pa.array([-np.inf, 1.5, None])),
-    ]
-    write_csv(earlier, columns)
-    assert earlier.read_bytes().startswith(b"\xef\xbb\xbf")
-    assert rows_of(earlier) == [
-        ["naïve, name", "x", "x", "class", "far"],
-        ['say "é"', "0.30000000000000004", "123456789012345", "a", "'-inf"],
-        ["two\nlines", "", "-2", "", "1.5"],
-        ["", "", "", "'=a", ""],
-    ]
-
-
-@pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\tx", "\r=1", "-1\n=2", "--1", "-e1", "=5"])
-def test_formulas_are_defused_in_cells_and_headings(earlier, text):
-    write_csv(earlier, [(text, pa.array([text]))])
-    assert rows_of(earlier) == [[f"'{text}"]] * 2
-
-
-@pytest.mark.parametrize(
-    "text", ["-3.5", "-1,5", "-5%", "-", "+7", "-.5", "-1e-9", "-1,234.5", "-1 234,5", "a=b", "<=5"]
-)
-def test_numbers_and_ordinary_text_are_left_alone(earlier, text):
-    write_csv(earlier, [(text, pa.array([text]))])
-    assert rows_of(earlier) == [[text]] * 2
-
-
-def test_a_long_file_has_one_heading_and_a_row_for_every_gap(earlier):
-    numbers = np.arange(600_000)
-    write_csv(earlier, [("n", pa.array(numbers, mask=numbers == 1))])
-    rows = rows_of(earlier)
-    assert (rows[:4], rows[-1], len(rows)) == ([["n"], ["0"], [""], ["2"]], ["599999"], 600_001)
-
-
-def test_no_rows_still_gives_headings(earlier):
-    write_csv(earlier, [("a", pa.array([], pa.string())), ("b", pa.array([], pa.float64()))])
-    assert rows_of(earlier) == [["a", "b"]]
