@@ -6,18 +6,22 @@ import pyarrow.compute as pc
 
 from engine.tables.cells.spellings import matches
 
-CLOCK_SHAPE = (
+_CLOCK = (
     r"(?i)^(?P<minus>-?)(?P<hour>\d{1,4}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?(?P<part>[.,]\d+)?"
     r"[ \x{202f}]?(?P<half>[ap]\.?m\.?)?$"
 )
+_WITHOUT_COLON = r"(?i)^(1[0-2]|0?[1-9])(?:\.([0-5]\d))? ?([ap]\.?m\.?)$"
+CLOCK_SHAPE = f"{_CLOCK}|{_WITHOUT_COLON}"
 
 
 def hours(texts: pa.Array) -> np.ndarray | None:
     """8:30 is 8.5, and NaN stands for what is no time. None if there are none, or a ratio such as 1:160 is there."""
-    timed = matches(texts, CLOCK_SHAPE)
+    if matches(texts, _WITHOUT_COLON).any():  # 7am and 7.30pm
+        texts = pc.replace_substring(pc.replace_substring_regex(texts, _WITHOUT_COLON, r"\1:\2 \3"), ": ", ":00 ")
+    timed = matches(texts, _CLOCK)
     if not timed.any() or (matches(texts, r"^\d+:\d+$") & ~timed).any():
         return None
-    parts = pc.extract_regex(texts, CLOCK_SHAPE)
+    parts = pc.extract_regex(texts, _CLOCK)
 
     def piece(name: str) -> pa.Array:
         return pc.struct_field(parts, name).fill_null("")

@@ -47,6 +47,11 @@ _MONTH_WORDS = pa.array(list(_MONTHS))
 _MONTH_NUMBERS = np.array([*_MONTHS.values(), 0])
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
+# Only before a date in digits, since "mar" is also a month.
+_FOREIGN_WEEKDAY = (
+    r"(?:mo|di|mi|do|fr|sa|so|ma|wo|vr|za|zo|lun|mar|mer|jeu|ven|sam|dim|mié|jue|vie|sáb|sab|dom|gio|seg|ter|qua|qui|sex"
+    r"|[a-z]{3,7}(?:tag|dag)|mittwoch|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche)"
+)
 _WORD = r"[a-zäéûç]{3,10}"
 _BETWEEN = r"(?:st|nd|rd|th|er)?(?: of | de |[-/.,年月] ?|\., | +)"
 _TIME = (
@@ -61,6 +66,7 @@ _DATE = (
 )
 # Other spellings, and how each is rewritten for the pattern above.
 _REWRITES = {
+    rf"^{_FOREIGN_WEEKDAY}\.?,? +(\d\d?[-./]\d\d?[-./]\d\d.*)$": r"\1",
     rf"^(\d\d?)({_WORD})(\d\d|\d{{4}})(?:[: ](\d\d:.*))?$": r"\1 \2 \3 \4",
     rf"^{_WEEKDAY}({_WORD}) +(\d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{{4}})$": r"\1 \2 \4 \3",
     r"^(\d{4})(\d\d)(\d\d)t(\d\d):?(\d\d):?(\d\d)(z?)$": r"\1-\2-\3 \4:\5:\6",

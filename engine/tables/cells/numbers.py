@@ -20,7 +20,7 @@ _SOME_PERCENT = Topic("only some numbers have a percent sign", "check that the r
 _BRACKETS = Topic("numbers in brackets or followed by a minus were read as negative")
 _DASH_ZERO = Topic("a currency sign with a dash was read as zero")
 _HOURS = Topic("times were read as a number of hours, so that 8:30 is 8.5", others=(AS_LABELS,))
-_FLAGGED = Topic("numbers were read without the footnote marks after them", others=(AS_LABELS,))
+_FLAGGED = Topic("numbers were read without the flags or footnote marks after them", others=(AS_LABELS,))
 _PADDED = Topic("what may be codes with leading zeros were read as numbers", warning=True, others=(AS_LABELS,))
 _GUESSES = {
     (".", ","): Topic("the comma could be a decimal mark but was read as grouping thousands", warning=True),
@@ -49,15 +49,19 @@ _DRESSED = (
 # Loose enough to hold every number, and quick, as it captures nothing.
 NUMBER_SHAPE = (
     rf"^[-+(−–]? ?(?:{_CURRENCY}|%)?[{_SPACES}(−–+-]*[.,]?"
-    rf"[\d０-９][\d０-９.,'’．{_SPACES}]*(?:[eE][-+−]?\d+)?[-)]?[{_SPACES}]?"
-    rf"(?:{_SUFFIX})?\)?$|^(?:{_CURRENCY})[{_SPACES}]*-$|^-[{_SPACES}]*(?:{_CURRENCY})$"
+    rf"[\d０-９][\d０-９.,'’．{_SPACES}]*(?:[eE][-+−]?\d+|[.,][-–]{{1,2}})?[-)]?[{_SPACES}]?"
+    rf"(?:{_SUFFIX})?\)?$|^(?:{_CURRENCY})[{_SPACES}]*-$|^-[{_SPACES}]*(?:{_CURRENCY})$|^[-+]?\d*\.\d+D[-+]\d+$"
 )
-# Agencies mark provisional and estimated figures: 98 [p], 1.1*, 13.1 p.
+# Agencies mark provisional and estimated figures: 98 [p], 1.1*, 13.1 p. Laboratories mark high ones: 5.9 H.
+# A lone L may be litres, and is taken off as a unit.
 FLAGGED_NUMBER = (
-    r"^([-+]?\d[\d.,]*)(?: ?(?:\[(?:[a-z]{1,2}|note \d+)\]|\([epr]\)|\*{1,3}|[†‡]))$|^(-?\d+\.\d+) [bdepru]{1,2}$"
+    r"^([-+]?\d[\d.,]*)(?: ?(?:\[(?:[a-z]{1,2}|note \d+)\]|\([eprHL]\)|\*{1,3}|[†‡↑↓])| (?:HH?|LL))$"
+    r"|^(-?\d+\.\d+) [bdepru]{1,2}$"
 )
 _INFINITY = r"(?i)^[-+−]?(?:inf|infinity|∞|1\.#inf0*)$"
 _LOOKALIKES = {"[−–]": "-", "’": "'", "．": ".", f"[{_SPACES}]+": " "} | {chr(0xFF10 + d): str(d) for d in range(10)}
+# The dash of the price 89,- stands for no cents, not for a minus. Fortran writes its exponents with a D.
+_RESPELLINGS = _LOOKALIKES | {r"(\d[.,])--?": r"\100", r"(\d)D([-+]\d)": r"\1e\2"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +118,7 @@ def _parse_amounts(
     read = np.isfinite(values)
     remarks = [remark for topic, which in dress for remark in spellings.remark(topic, which & read)]
     remarks += spellings.remark(_MIXED_MARKS, only[other])
-    if (padded := matches(digits, r"^0\d+\.\d+$") & read).any():
+    if (padded := matches(texts, r"^0\d+\.\d+$") & read).any():
         remarks += spellings.remark(_PADDED, padded)
     ambiguous = not shows_mark and not firm and bool(either.any())
     shows_mark = shows_mark and not firm
@@ -142,9 +146,9 @@ def _undress(spellings: Spellings, texts: pa.Array) -> tuple[pa.Array, np.ndarra
     """The digits and marks of each number, its sign, and what was taken off."""
     if pc.all(pc.match_substring_regex(texts, _BARE)).as_py():
         return texts, np.ones(len(texts)), []
-    for lookalike, plain in _LOOKALIKES.items():
-        if matches(texts, lookalike).any():
-            texts = pc.replace_substring_regex(texts, lookalike, plain)
+    for spelling, plain in _RESPELLINGS.items():
+        if matches(texts, spelling).any():
+            texts = pc.replace_substring_regex(texts, spelling, plain)
     parts = pc.extract_regex(texts, _DRESSED)
 
     def joined(*names: str) -> pa.Array:

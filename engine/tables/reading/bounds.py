@@ -207,7 +207,7 @@ def _fit_names(names: list[str], header: Header, rows: _Rows) -> list[str]:
     if extra and extra <= max(MOST_OVERLONG_SHARE * total, 1) and extra < total and not _all_longer(rows, length):
         advice = "; put quotation marks around any cell that contains the separator"
         rows.leave_out(np.flatnonzero(overlong), "with more cells than there are column names", "overlong", advice)
-    elif extra and len(names) == length + 1 and _all_longer(rows, length) and _has_row_names(grid, rows.indices()):
+    elif extra and len(names) == length + 1 and names[0] and _all_longer(rows, length) and _has_row_names(rows):
         sentence = "The rows have one cell more than there are column names, so the first was read as a row label."
         rows.notes.append(Note(sentence, warning=True))
         return ["", *names[:-1]]
@@ -246,9 +246,10 @@ def _all_longer(rows: _Rows, length: int) -> bool:
     return bool(lengths.min() == lengths.max() > length)
 
 
-def _has_row_names(grid: Grid, rows: np.ndarray) -> bool:
+def _has_row_names(rows: _Rows) -> bool:
     """R writes a distinct label before each row, and no name above them."""
-    return len(pc.unique(grid.columns[0].take(rows)).drop_null()) == len(rows)
+    labels = rows.grid.columns[0].take(rows.indices())
+    return len(pc.unique(labels).drop_null()) == len(labels)
 
 
 def _take(grid: Grid, rows: np.ndarray, work: Work) -> list[pa.ChunkedArray]:

@@ -23,6 +23,11 @@ BLOCK_BYTES_PER_COLUMN = 4_000
 LONGEST_BLOCK = 2**30
 
 _LINE_END = re.compile(rb"\r\n?|\n")
+_ALIGNED = re.compile(rb"(?: *+\S++(?: \S++)*+ {2,}+\S[^\r\n]*+[\r\n]++){2}")
+_UNEVENLY_ALIGNED = (
+    "The rows seem to be lined up with spaces but have unequal numbers of cells, so each was read as one cell; "
+    "export the table again as CSV."
+)
 _QUOTE, _RETURN, _NEWLINE = b'"\r\n'
 
 
@@ -50,6 +55,8 @@ def split_cells(text: bytes, work: Work, chosen: str | None = None, source: Sour
     if sentence and not chosen:
         offers = (Offer("Read as one column", source=source.changed(separator=NO_SEPARATOR)),) if source else ()
         grid = replace(grid, notes=(Note(sentence, offers=offers), *grid.notes))
+    elif not chosen and separator == NO_SEPARATOR and _ALIGNED.match(text):
+        grid = replace(grid, notes=(Note(_UNEVENLY_ALIGNED, warning=True), *grid.notes))
     return replace(grid, separator=separator)
 
 

@@ -34,13 +34,15 @@ def find_footer(grid: Grid, rows: np.ndarray, header: Header) -> tuple[list[int]
     """The rows of totals and the rows of notes among the last of `rows`, which are the filled ones under the header."""
     bottom = Excerpt.of(grid, rows[-EXAMINED_ROWS:])
     count, filled, reach = len(bottom.rows), bottom.filled, bottom.reach
-    thin = (filled == 1) | ((reach <= 2) & (header.width > 2))
+    # In a table of two columns, a label and its value stand out only by the label's being no number.
+    labelled = (bottom.looks[:, 0] == WORD) & (header.looks[0] != WORD)
+    thin = (filled == 1) | ((reach <= 2) & ((header.width > 2) | labelled))
     start = count
     while start > max(count - LONGEST_FOOTER, 1) and (thin[start - 1] or _may_sum_up(bottom, start - 1)):
         start -= 1
     for index in range(start, count):
         if thin[index] and _is_remark(grid, bottom, index, header):
-            opens = all(_starts_with_words(bottom, later) for later in range(index, count))
+            opens = all((bottom.looks[index:] == WORD).any(axis=1))
         else:
             opens = _sums_up(grid, rows[: len(rows) - count + index], bottom, index, header) and all(
                 thin[later] or _is_labelled(bottom, later) for later in range(index + 1, count)
@@ -49,10 +51,6 @@ def find_footer(grid: Grid, rows: np.ndarray, header: Header) -> tuple[list[int]
             numeric = (bottom.looks[index:] == NUMBER).any(axis=1)
             return bottom.rows[index:][numeric].tolist(), bottom.rows[index:][~numeric].tolist()
     return [], []
-
-
-def _starts_with_words(bottom: Excerpt, index: int) -> bool:
-    return bool((bottom.looks[index] == WORD).any())
 
 
 def _is_labelled(bottom: Excerpt, index: int) -> bool:

@@ -91,7 +91,8 @@ class _Top:
         start = int(runs.argmax()) if runs.any() else int(data.argmax()) if data.any() else self.count
         candidates = [index for index in range(start) if self._could_be_names(index, start)]
         if candidates:
-            return self._best(candidates), first
+            best = self._best(candidates)
+            return (None, start) if self._are_settings(best, start) else (best, first)
         # Thin rows straight above the first full one may be data as well.
         while first and self.values[first - 1] and not self.misfits[first - 1] and self._is_attached(first - 1):
             first -= 1
@@ -127,6 +128,11 @@ class _Top:
             if merit(index) > merit(best) or (merit(index) == merit(best) and (apart or self._is_terse(index))):
                 best = index
         return best
+
+    def _are_settings(self, first: int, start: int) -> bool:
+        """An instrument lists its settings, and then a lone word such as XYDATA opens numbers that have no names."""
+        labelled = self.valued[0] and (self.excerpt.looks[first:start, 0] == WORD).all()
+        return bool(labelled and first < start - 2 and start < self.count and self.filled[start - 1] == 1 < self.width)
 
     def _is_terse(self, index: int) -> bool:
         """A second heading of few words holds the names; a wordy one describes them."""

@@ -113,6 +113,7 @@ def test_what_surrounds_the_table_is_left_out_with_a_note(read, cells, said, con
         ("name,age\nAnn,30\nBo,41\nCy,52\nMax,52\n", ["name", "age"], 4),
         ("film,year\nUp,2009\nJaws,1975\nBig,1988\nTotal Recall,1990\n", ["film", "year"], 4),
         ("sex,n\nMen,1\nWomen,2\nTotal,3\nMen,4\nWomen,5\nTotal,9\n", ["sex", "n"], 6),
+        (",1,2,3\nA,5,7,1,450\nB,1,3,2,450\nC,4,2,8,450\n", ["Column 1", "1", "2", "3", "Column 5"], 3),
         ("a,b\n1,2\n5,3\n2,2\n7,1\n3,9\n4,4\n22,21\n", ["a", "b"], 6),
     ],
 )
@@ -157,3 +158,15 @@ def test_blocks_end_only_between_rows(read, cells, monkeypatch, size):
 def test_names_given_again_soon_do_not_turn_the_first_rows_into_titles(read, shown):
     table = read("tree,cost\noak,1\nelm,2\ntree,cost\nash,3\nfir,4\nyew,5\n")
     assert shown(table["cost"]) == list("12345")
+
+
+def test_an_instruments_settings_are_no_part_of_a_table_of_two_columns(read, cells):
+    above = "TITLE,film\nXUNITS,NANOMETERS\nYUNITS,ABSORBANCE\nFIRSTX,800\nNPOINTS,12\nXYDATA\n"
+    below = "\n[Comments]\nSample name,4\nOperator,km\n"
+    table = read(above + "".join(f"{800 - n},0.5\n" for n in range(12)) + below)
+    assert cells(table) == {"Column 1": [str(800 - n) for n in range(12)], "Column 2": ["0.5"] * 12}
+
+
+def test_aligned_rows_that_cannot_be_split_are_pointed_out(read):
+    (note,) = read("Name      Ward  Dose\nAnn Lee   3     2.5\nBo              4\n").notes
+    assert note.warning and "lined up with spaces" in note.text
