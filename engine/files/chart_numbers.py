@@ -29,9 +29,10 @@ from engine.charts import (
     Surface,
 )
 from engine.files.csv_file import write_csv
+from engine.tables.cells.dates import DAY
 from engine.work import Work
 
-DAY = 86_400
+# The years 1 and 9999, in Unix seconds.
 EARLIEST, LATEST = -62_135_596_800, 253_402_300_799
 
 

@@ -13,6 +13,7 @@ from engine.explain.methods.equation import equation
 from engine.explain.trees.tree_outline import tree_outline
 from engine.explain.trees.tree_wording import rules
 from engine.files.derived.intake import intake_of
+from engine.files.onnx.names import input_names
 from engine.files.saving import write_whole
 from engine.models.linear import Linear
 from engine.models.model import Model
@@ -113,8 +114,6 @@ def export_spreadsheet(
 
 
 def _onnx(model: Model) -> Prospect:
-    from engine.files.onnx.model import input_names
-
     notes = _common_notes(model, "an ONNX file")
     notes += [
         Note(f"The input for {wording.quoted(name)} is {wording.quoted(given)}, as an output has that name.", (name,))

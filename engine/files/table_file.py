@@ -1,27 +1,20 @@
 """Saving a table as CSV or as an Excel workbook."""
 
 import os
-import tempfile
 from pathlib import Path
 from typing import Any, BinaryIO
-
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
 
 from engine import wording
 from engine.errors import InputError
 from engine.files.csv_file import write_csv
 from engine.files.saving import write_whole
-from engine.tables.cells.dates import DAY
+from engine.files.workbook import FIRST_SERIAL, LONGEST_TEXT, MOST_COLUMNS, MOST_ROWS, new_workbook, write_text
+from engine.tables.cells.dates import DAY, SERIAL_OF_1970
 from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.work import Work, blocks
 
-MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_575, 16_384, 32_767
 CELLS_AT_A_TIME = 10_000
-EXCEL_DAYS_AT_1970 = 25_569
-# Excel's calendar is wrong before March 1900.
-FIRST_EXCEL_DAY = 61
 
 
 def save_table(table: Table, path: str | os.PathLike[str], *, work: Work | None = None) -> None:
@@ -34,16 +27,14 @@ def save_table(table: Table, path: str | os.PathLike[str], *, work: Work | None 
         raise InputError(
             f"A table cannot be saved as {wording.quoted(Path(path).name)}; end the name in .csv or .xlsx."
         )
-    elif len(table) > MOST_ROWS or len(table.columns) > MOST_COLUMNS:
-        raise InputError(f"A workbook holds {MOST_ROWS:,} rows and {MOST_COLUMNS:,} columns at most; save as CSV.")
+    elif len(table) >= MOST_ROWS or len(table.columns) > MOST_COLUMNS:
+        raise InputError(f"A workbook holds {MOST_ROWS - 1:,} rows and {MOST_COLUMNS:,} columns at most; save as CSV.")
     else:
         write_whole(path, lambda file: _write_workbook(table, file, work))
 
 
 def _write_workbook(table: Table, file: BinaryIO, work: Work) -> None:
-    # Rows wait on the disk, not in memory, and in a folder that goes even if the work is stopped.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+    with new_workbook(file) as book:
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
         sheet.freeze_panes(1, 0)
         days, moments = (book.add_format({"num_format": f"yyyy-mm-dd{time}"}) for time in ("", " hh:mm:ss"))
@@ -61,10 +52,6 @@ def _write_workbook(table: Table, file: BinaryIO, work: Work) -> None:
                         _write_text(sheet, block.start + row + 1, place, cell)
                     elif cell is not None:
                         sheet.write_number(block.start + row + 1, place, cell, looks.get(place))
-        try:
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from None
 
 
 def _values(column: Column, block: slice) -> list[float | str | None]:
@@ -76,15 +63,11 @@ def _values(column: Column, block: slice) -> list[float | str | None]:
 
 
 def _excel_date(seconds: float) -> float | str:
-    days = seconds / DAY + EXCEL_DAYS_AT_1970
-    return days if days >= FIRST_EXCEL_DAY else wording.date(seconds)
+    days = seconds / DAY + SERIAL_OF_1970
+    return days if days >= FIRST_SERIAL else wording.date(seconds)
 
 
-def _write_text(sheet: Any, row: int, place: int, text: str, *look: Any) -> None:
-    """Never as a formula, a link or a number, whatever it looks like."""
-    if len(text) > LONGEST_CELL:
-        raise InputError(f"Row {row:,} has a cell of over {LONGEST_CELL:,} letters, too long for Excel; save as CSV.")
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup
-        sheet.write_rich_string(row, place, text[0], text[1], text[2:], *look)
-    else:
-        sheet.write_string(row, place, text, *look)
+def _write_text(sheet: Any, row: int, place: int, text: str, look: Any = None) -> None:
+    if len(text) > LONGEST_TEXT:
+        raise InputError(f"Row {row:,} has a cell of over {LONGEST_TEXT:,} letters, too long for Excel; save as CSV.")
+    write_text(sheet, row, place, text, look)

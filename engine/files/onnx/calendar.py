@@ -1,8 +1,8 @@
 """The parts of a date in Unix seconds. A gap stays a gap."""
 
 from engine.files.onnx.graph import Value
+from engine.tables.cells.dates import DAY
 
-DAY = 86_400.0
 DAYS_IN_400_YEARS = 146_097.0
 # Years that start in March end with their leap day, which makes the months regular.
 DAYS_FROM_MARCH_OF_YEAR_0 = 719_468.0
@@ -34,4 +34,4 @@ def year_month_day(seconds: Value) -> tuple[Value, Value, Value]:
 
 
 def _days(seconds: Value) -> Value:
-    return (seconds.floor() / DAY).floor()
+    return (seconds.floor() / float(DAY)).floor()

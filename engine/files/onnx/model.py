@@ -9,27 +9,21 @@ from onnx import ModelProto, helper
 from engine.algorithms.blend import MAKERS
 from engine.files.derived.intake import Intake, intake_of
 from engine.files.onnx.graph import DOUBLE, IR_VERSION, OPSETS, STRING, Graph, Value
+from engine.files.onnx.names import OUTPUTS, PREDICTION, PROBABILITIES, input_names
 from engine.files.onnx.operations import operations
 from engine.files.onnx.shapes import predict_outputs
 from engine.files.spellings import label_spellings, numbers_for_gaps
 from engine.models.decision import moved
 from engine.models.model import Model
 from engine.prepare.inputs import UNSEEN, Input
-from engine.tables.table import unused_name
 from engine.version import __version__
 from engine.work import Work
 
-PREDICTION, PROBABILITIES = OUTPUTS = "prediction", "probabilities"
 ABOUT_KINDS = {
     "number": "A number; NaN is a gap.",
     "date": "A date in Unix seconds; NaN is a gap.",
     "category": "A label; the empty string is a gap.",
 }
-
-
-def input_names(columns: list[str]) -> dict[str, str]:
-    """Each column's own name, unless an output has it."""
-    return {name: unused_name(name, columns) if name in OUTPUTS else name for name in columns}
 
 
 def onnx_model(model: Model, work: Work) -> ModelProto:

@@ -5,16 +5,16 @@ The user's text is always stored in a cell and never written into a formula, so 
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
+from engine.files.workbook import LONGEST_FORMULA, MOST_COLUMNS, MOST_ROWS
 from engine.work import Work
 
 ROW = "@"
-PREDICT, ABOUT, WORKING, WEIGHTS, TABLES = "Predict", "About", "Working", "Weights", "Tables"
-# Excel's own limits.
-MOST_COLUMNS, MOST_ROWS, LONGEST_FORMULA, LONGEST_TEXT = 16_384, 1_048_576, 8_192, 32_767
+PREDICT, ABOUT, WORKING, WEIGHTS, TABLES = SHEETS = "Predict", "About", "Working", "Weights", "Tables"
 SMALLEST = 1e-307
 # Beyond this, a workbook takes minutes to write and to open.
 MOST_STORED = 2_000_000
@@ -67,7 +67,7 @@ class Book:
     def together(self, cells: Sequence[str]) -> list[str]:
         """These cells side by side: themselves if they already are, or else copies."""
         places = [self._places[cell] for cell in cells]
-        if places == list(range(places[0], places[0] + len(places))) if places else True:
+        if all(right == left + 1 for left, right in pairwise(places)):
             return list(cells)
         return [self.add(self.steps[place][0], cell) for place, cell in zip(places, cells, strict=True)]
 

@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from engine.files.spreadsheet.book import Book, literal
-from engine.files.spreadsheet.reading import DAY_OF_1970, SECONDS_PER_DAY
+from engine.tables.cells.dates import DAY, SERIAL_OF_1970
 
 TITLE = "Step of an edit"
-_DAY = f"INT({{0}}/{SECONDS_PER_DAY})+{DAY_OF_1970}"
+_SERIAL = f"INT({{0}}/{DAY})+{SERIAL_OF_1970}"
 OF_NUMBERS = {
     **{sign: f"{{0}}{sign}{{1}}" for sign in "+-*/"},
     **{sign: f"IF({{0}}{sign}{{1}},1,0)" for sign in "<="},
     **{name: f"{name}({{0}})" for name in ("INT", "ABS", "SQRT", "LN", "LOG10", "EXP")},
-    **{name: f"{name}({_DAY})" for name in ("YEAR", "MONTH", "DAY", "WEEKDAY")},
+    **{name: f"{name}({_SERIAL})" for name in ("YEAR", "MONTH", "DAY", "WEEKDAY")},
     # Spreadsheets differ from the engine over 0^0, and over roots of negative numbers.
     "^": 'IF({1}=0,1,IF(AND({0}<0,{1}<>INT({1})),"",{0}^{1}))',
     "MOD": "MOD({0},{1})",

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from engine.errors import InputError
 from engine.files.derived.intake import intake_of
-from engine.files.spreadsheet.book import LONGEST_TEXT, MOST_COLUMNS, Book, TooLarge, literal
+from engine.files.spreadsheet.book import Book, TooLarge, literal
 from engine.files.spreadsheet.links import first_highest
 from engine.files.spreadsheet.operations import operations
 from engine.files.spreadsheet.reading import raw_row, read_row
 from engine.files.spreadsheet.shapes import predict_outputs
+from engine.files.workbook import LONGEST_TEXT, MOST_COLUMNS
 from engine.models.decision import moved
 from engine.models.model import Model
 from engine.offers import Offer

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from engine.files.spreadsheet.book import Book, literal
-from engine.files.spreadsheet.reading import DAY_OF_1970, SECONDS_PER_DAY
 from engine.prepare.categories import NO_SLOT, Category
 from engine.prepare.inputs import Input
 from engine.prepare.powers import factors_of
 from engine.prepare.preparation import Preparation
+from engine.tables.cells.dates import DAY, SERIAL_OF_1970
 
 # Of Unix seconds. Each counts from 0.
 DATE_CODES = {
-    "month": f"MONTH(INT({{}}/{SECONDS_PER_DAY})+{DAY_OF_1970})-1",
-    "weekday": f"MOD(INT({{}}/{SECONDS_PER_DAY})+3,7)",
+    "month": f"MONTH(INT({{}}/{DAY})+{SERIAL_OF_1970})-1",
+    "weekday": f"MOD(INT({{}}/{DAY})+3,7)",
     "hour": "MOD(INT({}/3600),24)",
 }
 

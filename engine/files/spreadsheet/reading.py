@@ -11,6 +11,7 @@ from engine import wording
 from engine.files.spellings import GAP_MARKS, label_spellings, numbers_for_gaps
 from engine.files.spreadsheet.book import ROW, WORKING, Book, literal
 from engine.prepare.inputs import Input
+from engine.tables.cells.dates import DAY, SERIAL_OF_1970
 from engine.tables.table import loose_name
 
 # The workbook's name for the part of the Predict sheet that takes rows, with its headings.
@@ -18,7 +19,6 @@ TYPED = "Typed"
 HEADINGS = f"INDEX({TYPED},1,0)"
 UNREADABLE = '"unreadable"'
 NUMBER_GAP_MARKS = (*GAP_MARKS, "NA", "none", "missing", "unknown", "-", "–", ".")
-SECONDS_PER_DAY, DAY_OF_1970 = 86_400, 25_569
 UNSEEN_CODE = 0
 
 
@@ -88,7 +88,7 @@ def _value(column: Input, cell: str, marks: str) -> str:
     if stand_ins := numbers_for_gaps(column):
         value = f'IF(OR({",".join(f"{cell}={literal(each)}" for each in stand_ins)}),"",{cell})'
     if column.kind == "date":  # as text, only the order that means the same in every country
-        value, from_text = (f"ROUND(({day}-{DAY_OF_1970})*{SECONDS_PER_DAY},3)" for day in (cell, f"VALUE({cell})"))
+        value, from_text = (f"ROUND(({day}-{SERIAL_OF_1970})*{DAY},3)" for day in (cell, f"VALUE({cell})"))
         otherwise = f'IF(MID({cell},5,1)="-",IFERROR({from_text},{UNREADABLE}),{UNREADABLE})'
     gap = f'OR(TRIM({cell})="",SUMPRODUCT(--EXACT({marks},LOWER(TRIM({cell}))))>0)'
     return f'IF(ISNUMBER({cell}),{value},IF(ISERROR({cell}),"",IF({gap},"",{otherwise})))'

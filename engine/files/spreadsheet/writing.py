@@ -1,18 +1,18 @@
 """Laying a plan out as an xlsx file."""
 
-import tempfile
+import io
 from collections.abc import Sequence
 from typing import Any, BinaryIO
 
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_col_to_name
 
 from engine import wording
 from engine.files.spreadsheet.about import Line
-from engine.files.spreadsheet.book import ABOUT, MOST_COLUMNS, PREDICT, ROW, TABLES, WEIGHTS, WORKING, Book
+from engine.files.spreadsheet.book import ABOUT, PREDICT, SHEETS, TABLES, WEIGHTS, WORKING, Book
 from engine.files.spreadsheet.plan import Plan
 from engine.files.spreadsheet.reading import TYPED, Formula, shown
+from engine.files.spreadsheet.working import copy_with_rows
+from engine.files.workbook import FIRST_SERIAL, MOST_COLUMNS, new_workbook, write_text
 from engine.work import Work
 
 # A pasted table may have this many columns that the model does not use.
@@ -36,7 +36,12 @@ LOOKS: dict[str, dict[str, Any]] = {
 }
 RULES: dict[str, dict[str, Any]] = {
     "number": {"validate": "decimal", "criteria": ">=", "value": -1e300, "error_message": "Type a number."},
-    "date": {"validate": "decimal", "criteria": ">=", "value": 61, "error_message": "Type a date after February 1900."},
+    "date": {
+        "validate": "decimal",
+        "criteria": ">=",
+        "value": FIRST_SERIAL,
+        "error_message": "Type a date after February 1900.",
+    },
     "category": {
         "validate": "list",
         "error_type": "warning",
@@ -47,27 +52,23 @@ NOTE_WIDTH, ABOUT_WIDTHS = 24, (28, 18, 80)
 # With more columns of answers than this, the sheet opens scrolled to those that are filled in.
 MOST_ANSWERS_IN_VIEW = 6
 LINE_HEIGHT = 15
+# Excel allows no taller row.
+MOST_LINES = 27
 
 
 def write_workbook(file: BinaryIO, plan: Plan, about: Sequence[Line], rows: int, work: Work) -> None:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        workbook = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder})
+    draft = io.BytesIO()
+    with new_workbook(draft) as workbook:
         looks = {name: workbook.add_format(look) for name, look in LOOKS.items()}
-        sheets = [_Sheet(workbook.add_worksheet(name), looks) for name in (PREDICT, ABOUT, WORKING, WEIGHTS, TABLES)]
+        sheets = {name: _Sheet(workbook.add_worksheet(name), looks) for name in SHEETS}
         first = len(plan.answers)
         last = min(first + len(plan.columns) + SPARE_COLUMNS, MOST_COLUMNS) - 1
         workbook.define_name(TYPED, f"={PREDICT}!${xl_col_to_name(first)}:${xl_col_to_name(last)}")
-        try:
-            _write_predict(sheets[0], plan, rows, work.part(0, 0.1))
-            _write_about(sheets[1], about)
-            _write_working(sheets[2], plan.book, rows, work.part(0.1, 0.7))
-            _write_stored(sheets[3], sheets[4], plan.book, work.part(0.7, 0.85))
-            workbook.close()
-        except FileCreateError as error:
-            raise error.args[0] from None
-        finally:
-            for sheet in sheets:
-                sheet.cells.row_data_fh.close()
+        _write_predict(sheets[PREDICT], plan, rows, work.part(0, 0.1))
+        _write_about(sheets[ABOUT], about)
+        _head_working(sheets[WORKING], plan.book)
+        _write_stored(sheets[WEIGHTS], sheets[TABLES], plan.book, work.part(0.1, 0.6))
+    copy_with_rows(draft, file, [formula for _, formula in plan.book.steps], rows, work.part(0.7, 1))
     work.report(1)
 
 
@@ -83,10 +84,8 @@ class _Sheet:
             self.cells.write_formula(row, column, value, style, "")
         elif not isinstance(value, str):
             self.cells.write_number(row, column, value, style)
-        elif value.startswith("<r>") and value.endswith("</r>"):  # XlsxWriter would take this for its own markup
-            self.cells.write_rich_string(row, column, value[0], value[1], value[2:], *filter(None, [style]))
         else:
-            self.cells.write_string(row, column, value, style)
+            write_text(self.cells, row, column, value, style)
 
 
 def _write_predict(sheet: _Sheet, plan: Plan, rows: int, work: Work) -> None:
@@ -129,7 +128,7 @@ def _write_about(sheet: _Sheet, lines: Sequence[Line]) -> None:
         widths = (ABOUT_WIDTHS[0], sum(ABOUT_WIDTHS[1:])) if len(line) == 2 else ABOUT_WIDTHS
         # No program fits a row's height to merged cells.
         depth = max(len(each) // width + 1 for each, width in zip(line, widths, strict=False) if isinstance(each, str))
-        sheet.cells.set_row(row, LINE_HEIGHT * (2 if len(line) == 1 else min(depth, 27)))
+        sheet.cells.set_row(row, LINE_HEIGHT * (2 if len(line) == 1 else min(depth, MOST_LINES)))
         if len(line) < 3:
             sheet.cells.merge_range(
                 row, len(line) - 1, row, 2, "", sheet.looks["section" if len(line) == 1 else "prose"]
@@ -140,15 +139,11 @@ def _write_about(sheet: _Sheet, lines: Sequence[Line]) -> None:
             )
 
 
-def _write_working(sheet: _Sheet, book: Book, rows: int, work: Work) -> None:
+def _head_working(sheet: _Sheet, book: Book) -> None:
     sheet.cells.set_column(0, len(book.steps) - 1, 14)
     sheet.cells.freeze_panes(1, 0)
     for place, (title, _) in enumerate(book.steps):
         sheet.put(0, place, title, "heading")
-    for row in range(1, rows + 1):
-        work.report(row / rows)
-        for place, (_, formula) in enumerate(book.steps):
-            sheet.put(row, place, Formula(formula.replace(ROW, str(row + 1))))
 
 
 def _write_stored(weights: _Sheet, tables: _Sheet, book: Book, work: Work) -> None:

@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +12,7 @@ import engine
 from desktop.locations import DOCS
 from engine.files.onnx import graph, trees
 from engine.models.shape import Shape
+from tests.conftest import ROOT
 from tests.exported import CASES, assert_onnx_agrees, feed, model_of, new_rows, open_onnx
 from tests.invented import table_of
 
@@ -92,6 +95,16 @@ def test_a_refusal_leaves_the_earlier_file(tmp_path, monkeypatch):
     with pytest.raises(engine.InputError, match="for a run"):
         engine.export_onnx("a run", path)
     assert path.read_bytes() == b"earlier"
+
+
+def test_looking_at_the_ways_to_export_does_not_import_onnx():
+    script = """
+import sys, engine
+from engine.files.exports import prospects
+found = prospects(engine.load_model("tests/engine/files/stored/logistic-classification.fsmodel"), engine.Work())
+assert not found["onnx"].refusal and "onnx" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
 
 
 def test_the_example_in_the_manual_runs(samples, tmp_path, monkeypatch):
