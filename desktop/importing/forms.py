@@ -110,7 +110,9 @@ class FileForm(_Form):
     def __init__(self) -> None:
         super().__init__()
         self.sheet = self.choice("sheet", "Sheet", "The sheet of the workbook that holds the table.")
-        self.encoding = self.choice("encoding", "Encoding", "Change it if letters such as é look wrong.")
+        self.encoding = self.choice(
+            "encoding", "Encoding", "If letters look wrong, choose the one that spells them right."
+        )
         self.separator = self.choice("separator", "Separator", "What stands between one cell and the next.")
         self.header_row = self.typed("header_row", "Names in row", "The row with the column names, or 0 if none has.")
         self.last_row = self.typed("last_row", "Last row", "Anything below this row is left out.")
@@ -127,7 +129,8 @@ class FileForm(_Form):
         self.lines.setRowVisible(self.encoding, text and bool(preview is None or preview.source.path))
         self.lines.setRowVisible(self.separator, text)
         self.sheet.offer(((name, name) for name in sheets), options.sheet or found.sheet)
-        _offer(self.encoding, ENCODINGS, _codec(options.encoding), _codec(found.encoding))
+        spellings = _spellings(preview.word if preview else b"")
+        _offer(self.encoding, ENCODINGS, _codec(options.encoding), _codec(found.encoding), examples=spellings)
         _offer(self.separator, SEPARATORS, options.separator, found.separator)
         _offer(self.decimal_mark, DECIMAL_MARKS, options.decimal_mark)
         _offer(self.day_first, ORDERS, options.day_first)
@@ -180,11 +183,24 @@ def _codec(encoding: str | None) -> str | None:
     return encoding and codecs.lookup(encoding).name
 
 
-def _offer(box: Choice, names: Mapping[Any, str], chosen: Any, found: Any = None, automatic: str = AUTOMATIC) -> None:
+def _spellings(word: bytes) -> dict[str, str]:
+    """How the encodings spell a word of the file. Few people know theirs, but anyone can see which is right."""
+    return {encoding: word.decode(encoding, "replace") for encoding in ENCODINGS if word and encoding != "utf-16"}
+
+
+def _offer(
+    box: Choice,
+    names: Mapping[Any, str],
+    chosen: Any,
+    found: Any = None,
+    automatic: str = AUTOMATIC,
+    examples: Mapping[Any, str] | None = None,
+) -> None:
     """The first entry leaves the choice to the reader, and says what it made of it."""
     if box.view().isVisible():  # a preview that arrives must not change the list under the pointer
         return
     if found is not None and chosen is None:
         automatic = f"{AUTOMATIC}: {names.get(found, found)}"
     unlisted = [] if chosen is None or chosen in names else [(chosen, str(chosen))]
-    box.offer([(None, automatic), *names.items(), *unlisted], chosen)
+    shown = {value: f"{names[value]}:  {text}" for value, text in (examples or {}).items()}
+    box.offer([(None, automatic), *{**names, **shown}.items(), *unlisted], chosen)

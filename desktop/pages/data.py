@@ -20,7 +20,7 @@ from desktop.workbench.live_table import LiveTable
 from desktop.workbench.selection_bar import SelectionBar
 from desktop.workbench.steps import StepList
 from engine import wording
-from engine.edits.columns import ChangeKind
+from engine.edits.columns import ChangeKind, notes_with_edits
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
 
@@ -171,7 +171,7 @@ class DataPage(Page):
     def _refresh(self) -> None:
         if table := self._document.table:
             self.setCurrentIndex(1)
-            self.notes.show_notes(table.notes)
+            self.notes.show_notes(notes_with_edits(table))
             if table.steps and self._document.column not in self._names:  # a new column
                 self._scroll_to_column()
             self._names = table.names

@@ -93,6 +93,11 @@ class ReadOptions:
             columns[name] = replace(columns.get(name) or ColumnOptions(name), **changed)
         return replace(self, columns=tuple(each for each in columns.values() if each != ColumnOptions(each.name)))
 
+    @property
+    def expects_commas(self) -> bool:
+        """Whether a decimal comma was chosen, for the file or for any column."""
+        return "," in (self.decimal_mark, *(each.decimal_mark for each in self.columns))
+
     def column(self, name: str) -> ColumnOptions:
         """The column's own choices, without those for the file."""
         return next((each for each in self.columns if each.name == name), None) or ColumnOptions(name)

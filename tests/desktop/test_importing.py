@@ -117,3 +117,19 @@ def test_a_second_paste_does_not_replace_the_first(user):
         QGuiApplication.clipboard().setText(text)
         user.menu("Edit", "Paste as a table")
     assert [each.table.names for each in user.document.histories] == [("a",), ("b",)]
+
+
+def test_an_encoding_is_chosen_by_how_it_spells_a_word_of_the_file(user, saved):
+    user.open(saved("T/°C,min\n20.1,1\n20.9,2\n".encode("gbk")))
+    press(user, user.window.workspace.data.notes, "Other encodings…")
+    dialog = user.dialog(ImportDialog)
+    user.choose(dialog.file_form.encoding, "Simplified Chinese: T/°C")
+    user.confirm(dialog)
+    assert (user.document.table.names, user.document.table.notes) == (("T/°C", "min"), ())
+
+
+def test_names_that_were_garbled_before_saving_are_mended_a_click_each(user, saved):
+    user.open(saved("\ufeffT/¡ãC,Âµm\n20.1,1\n20.9,2\n"))
+    for name in ("T/°C", "µm"):
+        press(user, user.window.workspace.data.notes, f"Rename to “{name}”")
+    assert (user.document.table.names, user.document.table.notes) == (("T/°C", "µm"), ())

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.tables.cells import gaps
+from engine.tables.cells.garbled import GARBLED
 from engine.tables.cells.remarks import Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches
 from engine.tables.column import GAP_CODE, Column, Kind, Style
@@ -21,6 +22,9 @@ _LITERALLY = Other("Keep as labels", {"literal": True})
 _TRIMMED = Topic("stray spaces around the text were removed")
 _UNBROKEN = Topic("non-breaking spaces were read as ordinary ones")
 _NO_BREAK_SPACE = "[\u00a0\u2007\u202f]"
+_GARBLED = Topic(
+    "letters look garbled", "try another encoding in the import options, or else correct the labels", warning=True
+)
 _KEPT = Topic("what may mean a missing value was kept as a label")
 _ALIKE = Topic(
     "labels that differ from another only in capitals, spacing or a full stop were kept apart",
@@ -50,8 +54,9 @@ def read_labels(
     spellings: Spellings, file_gaps: frozenset[str] = frozenset(), kind: Kind | None = None, literal: bool = False
 ) -> tuple[Column, list[Remark], bool]:
     """Also says whether `file_gaps`, the marks that mean a gap in the file's other columns, could matter."""
-    texts, unbroken = spellings.texts, []
+    texts, unbroken, garbled = spellings.texts, [], []
     if not pc.all(pc.string_is_ascii(texts)).as_py():
+        garbled = spellings.remark(_GARBLED, matches(texts, GARBLED))
         unbroken = spellings.remark(_UNBROKEN, matches(texts, _NO_BREAK_SPACE))
         texts = _composed(pc.replace_substring_regex(texts, _NO_BREAK_SPACE, " ") if unbroken else texts)
     empty = mask(pc.equal(texts, ""))
@@ -67,6 +72,7 @@ def read_labels(
     kept = doubtful & ~marked
     remarks = [
         *spellings.remarks,
+        *garbled,
         *unbroken,
         *spellings.remark(gaps.READ_AS_GAPS, marked, _LITERALLY),
         *spellings.remark(_KEPT, kept, Other("Read as gaps", {"gap_marks": _listed(texts, kept)})),

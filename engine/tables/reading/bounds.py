@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from engine import wording
 from engine.notes import Note
 from engine.offers import Offer
+from engine.tables.cells.garbled import garbled_names
 from engine.tables.cells.names import distinct_names
 from engine.tables.cells.spellings import mask, matches, trimmed
 from engine.tables.reading.excerpt import WORD
@@ -275,7 +276,7 @@ def _body(written: list[str], columns: list[pa.ChunkedArray], header: Header, ro
     elif header.doubt:
         sentence = f"Row {header.names + 1:,} was read as the column names although {header.doubt}."
         notes.append(Note(sentence, (), True, (rows.offer("Read it as data", header_row=NO_HEADER, columns=()),)))
-    notes += _side_by_side(names, used, columns)
+    notes += _side_by_side(names, used, columns) + garbled_names(names)
     if blank := [name for name, position in zip(names, used, strict=True) if empty[position]]:
         notes.append(Note(f"There are no values in {wording.names(blank)}.", tuple(blank)))
     header_row = NO_HEADER if header.names is None else header.names + 1

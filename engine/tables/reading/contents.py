@@ -6,6 +6,7 @@ import io
 import re
 import stat
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +25,10 @@ SNIFFED_BYTES = 65_536
 MOST_CONTROL_SHARE = 0.05
 
 _SAVE_AS_CSV = "save the table as “CSV UTF-8” and open that"
-_NOT_TEXT = f"is damaged, or is not text in an encoding that can be read; choose its encoding, or {_SAVE_AS_CSV}"
+_NOT_TEXT = (
+    "is not text in a usual encoding, or is damaged; choose its language as the encoding in the import options, "
+    f"or {_SAVE_AS_CSV}"
+)
 _OTHER_FORMATS = {
     rb"PK\x03\x04.{26}contents\.json": (
         "is a Fitscope model or project, not a table; open it in the window, under a name that ends in .fsmodel or "
@@ -40,8 +44,6 @@ _OTHER_FORMATS = {
     rb'(?:\xef\xbb\xbf)?[\s\[]*\{\s*"[^"]*"\s*:': f"is JSON, not CSV; {_SAVE_AS_CSV}",
 }
 _BETWEEN_WORDS = rb'[\s,;|"]'
-# As é looks when it is shown as Ã©.
-_GARBLED_UTF8 = re.compile(f"[Â-ô][{bytes(range(0x80, 0xC0)).decode('cp1252', 'ignore')}]")
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 
@@ -85,29 +87,32 @@ def _unpack(packed: bytes, work: Work) -> bytes:
     return unpacked.getvalue()
 
 
-def _first_accented(text: bytes) -> str:
-    at = int((np.frombuffer(text, np.int8) < 0).argmax())
-    before, after = re.split(_BETWEEN_WORDS, text[max(at - 30, 0) : at]), re.split(_BETWEEN_WORDS, text[at : at + 60])
-    return (before[-1] + after[0]).decode(errors="ignore")
+def _first_accented(data: bytes) -> bytes:
+    """The first word that is not plain ASCII, or nothing."""
+    if data.isascii():
+        return b""
+    at = int((np.frombuffer(data, np.int8) < 0).argmax())
+    before, after = re.split(_BETWEEN_WORDS, data[max(at - 30, 0) : at]), re.split(_BETWEEN_WORDS, data[at : at + 30])
+    return before[-1] + after[0]
+
+
+def telling_word(file: Path, most_bytes: int) -> bytes:
+    """A word near the start of a text file that each encoding spells differently, for the user to choose by."""
+    with suppress(OSError, ValueError):
+        if file.is_file():
+            with file.open("rb") as stream:
+                start = stream.read(most_bytes).removeprefix(codecs.BOM_UTF8)
+            return b"" if b"\0" in start else _first_accented(start)
+    return b""
 
 
 def decode(data: bytes, source: Source) -> tuple[bytes, str, list[Note]]:
     """The text as UTF-8, without the marks that are no part of it, and the encoding that it had."""
-    if encoding := source.options.encoding:
-        try:
-            text = data.decode(encoding).encode()
-        except UnicodeError:
-            raise Unreadable(f"is not text in the encoding {encoding}; choose another", True) from None
-    else:
-        # The rest of a file that is all ASCII has nothing more to tell.
-        match = from_bytes(
-            data[:SNIFFED_BYTES] if data.isascii() and b"\0" not in data else data,
-            cp_isolation=["utf_8", "utf_16", "cp1252"],
-        ).best()
-        if match is None:
-            raise Unreadable(_NOT_TEXT, True)
-        encoding, text = match.encoding, data if match.encoding == "utf_8" else data.decode(match.encoding).encode()
-    notes = []
+    encoding, notes = source.options.encoding or _recognised(data), []
+    try:
+        text = data if encoding == "utf_8" and not source.options.encoding else data.decode(encoding).encode()
+    except UnicodeError:
+        raise Unreadable("is not text in the chosen encoding; choose another", True) from None
     start = text[:SNIFFED_BYTES]
     if len(start) - len(start.translate(None, _CONTROLS)) > max(MOST_CONTROL_SHARE * len(start), 2):
         raise Unreadable(_NOT_TEXT, True)
@@ -115,17 +120,22 @@ def decode(data: bytes, source: Source) -> tuple[bytes, str, list[Note]]:
         # Files that were joined have a byte-order mark at each seam.
         text = text.replace(codecs.BOM_UTF8, b"")
         if encoding == "cp1252" and not source.options.encoding:
-            word = _first_accented(text)
-            offers: tuple[Offer, ...] = (Offer("Other encodings…", source=source.changed(), review=True),)
-            if garbled := bool(_GARBLED_UTF8.search(word)):
-                offers = (Offer("Read as UTF-8", source=source.changed(encoding="utf_8")), *offers)
+            word = wording.quoted(_first_accented(data).decode(encoding))
             sentence = (
-                f"The text was read as Western European, as in {wording.quoted(word)}; "
-                "if letters look wrong, choose another encoding."
+                f"The text was read as Western European, as in {word}; if letters look wrong, choose another encoding."
             )
-            notes.append(Note(sentence, (), garbled, offers))
+            notes.append(Note(sentence, offers=(Offer("Other encodings…", source=source.changed(), review=True),)))
     if b"\0" in text:
         nulls = wording.count(text.count(b"\0"), "invisible NUL character")
         notes.append(Note(f"The file was read without its {nulls}."))
         text = text.replace(b"\0", b"")
     return text.removesuffix(b"\x1a"), encoding, notes
+
+
+def _recognised(data: bytes) -> str:
+    # The rest of a file that is all ASCII has nothing more to tell.
+    sample = data[:SNIFFED_BYTES] if data.isascii() and b"\0" not in data else data
+    match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise Unreadable(_NOT_TEXT, True)
+    return match.encoding

@@ -1,6 +1,7 @@
 """A quick look at how a file would be read, for trying out options."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from engine.errors import InputError
 from engine.tables.column import Column
 from engine.tables.reading import read_grid, refusing, table_of
 from engine.tables.reading.bounds import find_body
+from engine.tables.reading.contents import telling_word
 from engine.tables.reading.grid import Grid
 from engine.tables.reading.limits import Unreadable
 from engine.tables.reading.workbook import column_letters
@@ -25,7 +27,7 @@ class Preview:
     """As much as could be read: the `raw` cells, then the `table`, or else a `refusal`.
 
     `found` holds what the reader chose. `rows` are those of the file that the table has. `partial` says that the
-    file has more.
+    file has more. `word` holds bytes of the file by which to tell its encoding.
     """
 
     source: Source
@@ -36,6 +38,7 @@ class Preview:
     found: ReadOptions = field(default_factory=ReadOptions)
     sheets: tuple[str, ...] = ()
     rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    word: bytes = b""
 
     @property
     def partial(self) -> bool:
@@ -58,20 +61,20 @@ def preview(source: Source, work: Work, earlier: Preview | None = None) -> Previ
     except InputError as error:
         refusal = str(error)
         sheets = (error.__cause__.sheets if isinstance(error.__cause__, Unreadable) else ()) or sheets
+    word = telling_word(Path(source.path), PREVIEWED_BYTES) if source.path else b""
     if grid is None:
-        return Preview(source, refusal=refusal, sheets=sheets)
+        return Preview(source, refusal=refusal, sheets=sheets, word=word)
     found = ReadOptions(grid.encoding or None, grid.separator or None, header_row=header_row, sheet=grid.sheet or None)
     raw = tuple(
         Column.from_labels(column_letters(position), "text", cells.slice(0, RAW_ROWS))
         for position, cells in enumerate(grid.columns[:RAW_COLUMNS])
     )
-    return Preview(source, grid, raw, table, refusal, found, grid.sheets, rows)
+    return Preview(source, grid, raw, table, refusal, found, grid.sheets, rows, word)
 
 
 def _splitting(source: Source) -> tuple[object, ...]:
     options = source.options
-    marks = {options.decimal_mark, *(each.decimal_mark for each in options.columns)}
-    return source.path, options.encoding, options.separator, options.sheet, "," in marks
+    return source.path, options.encoding, options.separator, options.sheet, options.expects_commas
 
 
 def _shortened(grid: Grid) -> Grid:

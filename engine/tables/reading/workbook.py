@@ -42,8 +42,7 @@ def is_workbook(data: bytes) -> bool:
 def read_sheet(data: bytes, source: Source, work: Work) -> Grid:
     _check_unpacked_size(data)
     options = source.options
-    commas = "," in (options.decimal_mark, *(each.decimal_mark for each in options.columns))
-    request = {"sheet": options.sheet, "most_cells": limits.MOST_SHEET_CELLS, "commas": commas}
+    request = {"sheet": options.sheet, "most_cells": limits.MOST_SHEET_CELLS, "commas": options.expects_commas}
     answer, text = _ask(data, request, work.part(0, 0.9))
     sheets = tuple(answer["sheets"])
     if fault := answer.get("fault"):
@@ -118,6 +117,19 @@ def _notes(answer: dict[str, Any], source: Source) -> list[Note]:
         cells = wording.count(sum(each[2] for each in merged), "cell")
         where = f"{wording.quoted(example)} in column {column_letters(column)}, row {row + 1:,}"
         notes.append(Note(f"Cells merged downwards were repeated in each of their rows ({cells}, such as {where})."))
+    if uncalculated := answer["uncalculated"]:
+        row, column = uncalculated[0]
+        text = (
+            f"The workbook stores no result for {wording.count(len(uncalculated), 'formula')}, such as that in "
+            f"{column_letters(column)}{row + 1}, which leaves gaps; open it in a spreadsheet program and save it again."
+        )
+        notes.append(Note(text, warning=True))
+    if not answer["errors_known"]:
+        text = (
+            "In this kind of workbook, any error such as #DIV/0! reads as an empty cell and any code loses its leading "
+            "zeros; save it as .xlsx to keep them."
+        )
+        notes.append(Note(text))
     return notes
 
 

@@ -73,8 +73,20 @@ def test_the_note_on_the_encoding_shows_a_word_to_check(read, said):
 
 
 def test_garbled_letters_are_a_warning(read):
-    (note,) = read("name,n\nJosé,1\n".encode() + "Zoë,2\nAnn,3\n".encode("cp1252")).notes
-    assert note.warning and "JosÃ©" in note.text
+    encoding, letters = read("name,n\nJosé,1\n".encode() + "Zoë,2\nAnn,3\n".encode("cp1252")).notes
+    assert "JosÃ©" in encoding.text and letters.warning and "JosÃ©" in letters.text
+
+
+@pytest.mark.parametrize(("written", "meant"), [("T/¡ãC", "T/°C"), ("GrÃ¶ÃŸe (Âµm)", "Größe (µm)")])
+def test_a_name_that_was_garbled_before_it_was_saved_is_kept_with_a_warning(written, meant):
+    table = read_source(Source(text=numbered(1, 2, name=written)))
+    (note,) = table.notes
+    assert table.names[1] == written and note.warning and f"“{meant}”" in note.text
+
+
+def test_real_accents_are_not_taken_for_garbled():
+    words = ["SÃO PAULO", "Âge", "¡Hola!", "¿Qué?", "Ørsted", "ÂME", "±5°", "não"]
+    assert read_source(Source(text=numbered(*words, name="Câblé (µm²)"))).notes == ()
 
 
 @pytest.mark.skipif(not hasattr(time, "tzset"), reason="the time zone cannot be changed here")

@@ -65,10 +65,10 @@ def test_any_style_reads_back_the_same(
     data = text.getvalue().replace("\r\n", line_end).encode(encoding)
 
     table = read(gzip.compress(data) if packed else data)
-    # Now and then UTF-8 is taken for Western European. That must be a warning, whose offer mends it.
+    # Now and then UTF-8 is taken for Western European. That must be a warning, and choosing UTF-8 must mend it.
     if table.notes and "Western European" in table.notes[0].text:
-        assert table.notes[0].warning
-        table = read_source(table.notes[0].offers[0].source)
+        assert any(note.warning and "garbled" in note.text for note in table.notes)
+        table = read_source(table.source.changed(encoding="utf-8"))
 
     trees, costs, days, codes = map(list, zip(*rows, strict=True))
     assert table.names == ("tree", "cost", "day", "code")

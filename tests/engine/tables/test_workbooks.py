@@ -3,6 +3,7 @@
 import contextlib
 import datetime
 import io
+import re
 import zipfile
 from pathlib import Path
 
@@ -33,7 +34,8 @@ def write_ward_book(book):
     sheet.write_row("B3", ["ward", "code", "seen", "dose", "ratio"])
     sheet.merge_range("B4:B5", "Süd")
     sheet.write_column("B6", ["North", "North", "North"])
-    sheet.write_column("C4", ["007", "010", "011", "120", "121"])
+    sheet.write_column("C4", ["007", "010"])
+    sheet.write_column("C6", [11, 120, 121], book.add_format({"num_format": "000"}))
     sheet.write_column("D4", [datetime.date(2024, month, 2) for month in range(1, 6)])
     sheet.write_column("E4", [1.234, 2.5, 3, 4, 1_000_000])
     sheet.write_column("F4", [1, 2, 3, 4])
@@ -51,9 +53,35 @@ def test_every_format_gives_the_same_table(read, shown, said, ending):
         "dose": ["1.234", "2.5", "3", "4", "1000000"],
         "ratio": ["1", "2", "3", "4", ""],
     }
-    assert all(words in said(table) for words in ("“Visits” was read", "merged", "Ward survey"))
-    if ending != "xls":  # whose error cells reach us empty, as the manual says
-        assert "#DIV/0!" in said(table)
+    assert all(words in said(table) for words in ("“Visits” was read", "merged", "Ward survey", "#DIV/0!"))
+
+
+def rewritten(data, pattern, replacement):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(packed, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(pattern, replacement, old.read(name)) if "sheet1" in name else old.read(name))
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "replacement", "mention"),
+    [
+        (rb'(r="\w+") t="e"', rb't="e" \1', "#N/A"),
+        (rb' r="\w+"', b"", "#N/A"),
+        (rb"<(/?)(?=[a-z])|(xmlns)(?==)", lambda found: b"xmlns:x" if found[2] else found[0] + b"x:", "#N/A"),
+        (rb' t="e"|#N/A', b"", "no result for 1 formula, such as that in B3"),
+    ],
+)
+def test_errors_are_found_however_a_program_writes_them(read, shown, said, pattern, replacement, mention):
+    def fill(book):
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["n", 1, 2, 3])
+        sheet.write_column("B1", ["x", 5, None, 7])
+        sheet.write_formula("B3", "=NA()", None, "#N/A")
+
+    table = read(rewritten(workbook(fill), pattern, replacement))
+    assert shown(table["x"]) == ["5", "", "7"] and mention in said(table)
 
 
 def test_other_sheets_are_offered(read):

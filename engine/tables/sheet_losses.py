@@ -1,0 +1,142 @@
+"""What the workbook library leaves out of a sheet, fetched from the file itself.
+
+It gives #DIV/0! as an empty cell and a postcode that shows as 01820 as 1820, and knows no merged cells in an `.ods`.
+"""
+
+import io
+import posixpath
+import re
+import zipfile
+from dataclasses import dataclass, field
+from xml.etree import ElementTree
+
+import xlrd
+
+Place = tuple[int, int]
+Span = tuple[Place, Place]
+
+_PADDING = re.compile("0{3,30}")
+_XLSX_OF_INTEREST = re.compile(rb"""t=["']e["']|f>(?:<(?:\w+:)?v(?: ?/>|></)|</)""")
+_ODS_OF_INTEREST = re.compile(rb'number-rows-spanned="(?!1")|value-type="error"|<text:p>0\d{2,}<')
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+
+@dataclass
+class Losses:
+    """By row and column, from 0: error cells, the `digits` that zeros fill a number up to, and formulas with no result.
+
+    Unless `known`, the file could not be searched for them.
+    """
+
+    errors: dict[Place, str] = field(default_factory=dict)
+    digits: dict[Place, int] = field(default_factory=dict)
+    uncalculated: list[Place] = field(default_factory=list)
+    merged: list[Span] = field(default_factory=list)
+    known: bool = True
+
+
+def find_losses(data: bytes, sheet: str, height: int, width: int) -> Losses:
+    if not data.startswith(b"PK"):
+        return _of_xls(data, sheet)
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if "xl/workbook.xml" in archive.namelist():
+            return _of_xlsx(_sheet_xml(archive, sheet), _padding_styles(archive))
+        if "content.xml" in archive.namelist():
+            return _of_ods(archive.read("content.xml"), sheet, height, width)
+    return Losses(known=False)
+
+
+def _of_xls(data: bytes, name: str) -> Losses:
+    try:
+        book = xlrd.open_workbook(file_contents=data, logfile=io.StringIO(), formatting_info=True, on_demand=True)
+        sheet = book.sheet_by_name(name)
+        codes = [book.format_map[style.format_key].format_str or "" for style in book.xf_list]
+    except Exception:  # it is stricter than the library that read the cells, and fails in many ways
+        return Losses(known=False)
+    losses, widths = Losses(), {style: len(code) for style, code in enumerate(codes) if _PADDING.fullmatch(code)}
+    for row in range(sheet.nrows):
+        for column, kind in enumerate(sheet.row_types(row)):
+            if kind == xlrd.XL_CELL_ERROR:
+                losses.errors[row, column] = xlrd.error_text_from_code.get(sheet.cell_value(row, column), "#N/A")
+            elif widths and (style := sheet.cell_xf_index(row, column)) in widths:
+                losses.digits[row, column] = widths[style]
+    return losses
+
+
+def _sheet_xml(archive: zipfile.ZipFile, name: str) -> bytes:
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).findall(".//{*}sheet")
+    keys = [key for each in sheets if each.get("name") == name for tag, key in each.items() if tag.endswith("}id")]
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    paths = {posixpath.join("/xl", link.get("Target", ""))[1:] for link in links if link.get("Id") in keys}
+    return b"".join(archive.read(path) for path in paths.intersection(archive.namelist()))
+
+
+def _padding_styles(archive: zipfile.ZipFile) -> dict[str, int]:
+    """The styles that fill a whole number up with zeros, and to how many digits."""
+    if "xl/styles.xml" not in archive.namelist():
+        return {}
+    styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    codes = {each.get("numFmtId"): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")}
+    used = (codes.get(each.get("numFmtId"), "") for each in styles.iterfind("{*}cellXfs/*"))
+    return {str(style): len(code) for style, code in enumerate(used) if _PADDING.fullmatch(code)}
+
+
+def _of_xlsx(text: bytes, widths: dict[str, int]) -> Losses:
+    losses, row = Losses(known=bool(text)), -1
+    if not text or not (widths or _XLSX_OF_INTEREST.search(text)):
+        return losses
+    for _, element in ElementTree.iterparse(io.BytesIO(text)):
+        if not element.tag.endswith("}row"):
+            continue
+        # A row or cell that does not give its place follows the one before.
+        row, space = int(element.get("r", row + 2)) - 1, element.tag.removesuffix("row")
+        named, beyond = "", 0
+        for cell in element:
+            named, beyond = (cell.attrib["r"], 0) if "r" in cell.attrib else (named, beyond + 1)
+            if cell.get("t") == "e":
+                losses.errors[row, _column(named) + beyond] = cell.findtext(f"{space}v") or "#N/A"
+            elif cell.get("t", "n") == "n" and cell.find(f"{space}f") is not None and not cell.findtext(f"{space}v"):
+                losses.uncalculated.append((row, _column(named) + beyond))
+            elif (style := cell.get("s")) in widths:
+                losses.digits[row, _column(named) + beyond] = widths[style]
+        element.clear()
+    return losses
+
+
+def _column(cell: str) -> int:
+    """0 for A7, 26 for AA7, and -1 for no name."""
+    letters = cell.rstrip("0123456789")[::-1]
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(letters)) - 1
+
+
+def _of_ods(content: bytes, name: str, height: int, width: int) -> Losses:
+    losses, inside, top = Losses(), False, 0
+    if not _ODS_OF_INTEREST.search(content):
+        return losses
+    for event, element in ElementTree.iterparse(io.BytesIO(content), ("start", "end")):
+        if event == "start" and element.tag == f"{_ODS}table":
+            inside = element.get(f"{_ODS}name") == name
+        elif event == "end" and element.tag == f"{_ODS}table-row":
+            left, bottom = 0, top + _times(element, "rows-repeated") * inside
+            for cell in element if inside else ():
+                right = left + _times(cell, "columns-repeated")
+                if (tall := _times(cell, "rows-spanned")) > 1:
+                    losses.merged.append(((top, left), (top + tall - 1, left + _times(cell, "columns-spanned") - 1)))
+                _note_ods_cell(cell, range(top, min(bottom, height)), range(left, min(right, width)), losses)
+                left = right
+            top = bottom
+            element.clear()
+    return losses
+
+
+def _note_ods_cell(cell: ElementTree.Element, rows: range, columns: range, losses: Losses) -> None:
+    shown = "".join(line.text or "" for line in cell.iterfind("{*}p"))
+    places = ((row, column) for row in rows for column in columns)
+    if any(value == "error" and key.endswith("}value-type") for key, value in cell.items()):
+        losses.errors.update(dict.fromkeys(places, shown or "#N/A"))
+    elif re.fullmatch(r"0\d{2,29}", shown):
+        losses.digits.update(dict.fromkeys(places, len(shown)))
+
+
+def _times(element: ElementTree.Element, what: str) -> int:
+    return int(element.get(f"{_ODS}number-{what}", 1))
