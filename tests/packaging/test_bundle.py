@@ -62,12 +62,44 @@ def test_test_tools_stay_out_and_what_dependencies_need_stays_in(load):
 def test_the_notices_are_those_of_the_files_that_went_in(load):
     text = load("notices").text_for([np.__file__])
     assert f"numpy {metadata.version('numpy')}" in text and "NumPy Developers" in text
-    assert "GNU LESSER GENERAL PUBLIC LICENSE" in text and "\npytest " not in text
+    assert "Thai Open Source Software Center" in text  # of expat, within Python
+    assert "\npytest " not in text and "HarfBuzz" not in text
 
 
-def test_every_dependency_has_a_notice(load):
-    for name in load("contents").needed_by(load("contents").requirements()):
-        assert len(load("notices").of_distribution(metadata.distribution(name))[1]) > 20
+@pytest.mark.parametrize(
+    ("name", "holders"),
+    [
+        ("PySide6-Essentials", ["GNU LESSER GENERAL", "International Business Machines", "Behdad Esfahbod", "Hazel"]),
+        ("scipy", ["The OpenBLAS Project", "GCC RUNTIME LIBRARY EXCEPTION", "HiGHS", "Boost Software License"]),
+        ("pandas", ["Keith Goodman", "Attractive Chaos"]),
+        ("pyarrow", ["Daan Leijen", "Daniel Stenberg"]),
+        ("python-calamine", ["Johann Tuffe", "WHATWG"]),
+        ("pyqtgraph", ["Creative Commons"]),
+    ],
+)
+def test_a_notice_covers_the_code_of_others_within_the_wheel(load, name, holders):
+    _, text = load("notices").of_distribution(metadata.distribution(name), compiled=False)
+    assert [holder for holder in holders if holder not in text] == []
+
+
+def test_every_dependency_has_a_notice_and_was_checked_at_its_version(load):
+    contents, notices = load("contents"), load("notices")
+    for distribution in map(metadata.distribution, contents.needed_by(contents.requirements())):
+        compiled = any(notices.LIBRARY.search(file.name) for file in distribution.files)
+        assert len(notices.of_distribution(distribution, compiled)[1]) > 20
+
+
+def test_a_library_without_a_notice_stops_the_build(load, tmp_path):
+    with pytest.raises(SystemExit, match=r"libstray\.so\.2 has no notice"):
+        load("notices").text_for([tmp_path / "libstray.so.2"])
+    with pytest.raises(SystemExit, match=r"scikit-learn \S+ may hold compiled code of others"):
+        load("notices").text_for(file.locate() for file in metadata.files("scikit-learn"))
+
+
+@pytest.mark.skipif(not Path("/usr/share/doc/libxcb-cursor0/copyright").is_file(), reason="needs Debian's notices")
+def test_a_library_of_the_system_brings_its_packages_notice(load):
+    text = load("notices").text_for([next(Path("/usr/lib").glob("*/libxcb-cursor.so.0"))])
+    assert "\nlibxcb-cursor0\n" in text and "Michael Stapelberg" in text
 
 
 def test_qt_reads_the_icons_for_windows_and_macos(load, qapp, tmp_path):
