@@ -86,12 +86,14 @@ class Size:
 class Cost:
     """Of one fit, to within a few times: `seconds` on two ordinary cores, and `memory` in bytes beyond the matrix.
 
-    A fit that keeps to `one_core` is no slower for having others beside it.
+    A fit that keeps to `one_core` is no slower for having others beside it. A model that `keeps_rows` may be
+    as large as its matrix.
     """
 
     seconds: float
     memory: float = 0.0
     one_core: bool = False
+    keeps_rows: bool = False
 
 
 def linear_cost(size: Size, settings: Values) -> Cost:
@@ -106,7 +108,7 @@ class Algorithm:
 
     `particulars` are the conventions that decide its numbers, for the manual.
     `pictures_if_linear` are listed only for a run whose settings made it a plain weighted sum.
-    A `specialist` suits few tables, so Compare all leaves it out.
+    A `specialist` suits few tables, so Compare all and bagging leave it out.
     """
 
     key: str

@@ -1,25 +1,14 @@
 """Bagging: copies of one method, each trained on a bootstrap sample of the rows."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
-from engine.algorithms.discriminant import LDA, QDA
-from engine.algorithms.kernels.kernel_ridge import KERNEL_RIDGE
-from engine.algorithms.kernels.svm import SVM
-from engine.algorithms.knn import KNN
-from engine.algorithms.lasso import LASSO
-from engine.algorithms.least_squares import LEAST_SQUARES
-from engine.algorithms.logistic import LOGISTIC
-from engine.algorithms.naive_bayes import NAIVE_BAYES
-from engine.algorithms.networks.entries import MLP
-from engine.algorithms.perceptron import PERCEPTRON
-from engine.algorithms.ridge import RIDGE
 from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.cart import CART
 from engine.algorithms.trees.forest import FOREST_PICTURES, bag, forest_cost, grow_forest
-from engine.algorithms.trees.quinlan import C45, ID3
 from engine.algorithms.trees.tree import CLASS_CRITERION, MAX_DEPTH, MIN_LEAF, NUMBER_CRITERION
 from engine.models.weighted_mean import WeightedMean
 from engine.prepare.inputs import take_rows
@@ -27,12 +16,6 @@ from engine.prepare.preparation import COMPONENTS, DEGREE, NORMALISE, Coding
 from engine.settings import Setting, Values
 from engine.tasks import CLASSES_AND_NUMBERS, Task
 from engine.work import Work
-
-# Not the ensembles or the baseline, nor the two that seldom train on their defaults: hard_svm and cnn.
-_TREES = (CART, C45, ID3)
-_HOLDING_ROWS = (KNN, SVM, KERNEL_RIDGE)
-BASES = (*_TREES, LEAST_SQUARES, RIDGE, LASSO, LOGISTIC, PERCEPTRON, NAIVE_BAYES, LDA, QDA, *_HOLDING_ROWS, MLP)
-_BASES_BY_KEY = {base.key: base for base in BASES}
 
 COPIES = Setting(
     "copies",
@@ -44,37 +27,8 @@ COPIES = Setting(
     high=1_000,
     log=True,
 )
-
-
-def _base_setting(task: Task) -> Setting:
-    return Setting(
-        "base",
-        "Copies of",
-        "Trees gain the most. Other methods keep their default settings.",
-        kind="choice",
-        default=CART.key,
-        choices=tuple((base.key, base.label) for base in BASES if task in base.tasks),
-        tasks=(task,),
-    )
-
-
-def _where_the_base_has_it(setting: Setting) -> Setting:
-    return replace(setting, when=("base", tuple(base.key for base in BASES if setting in base.settings)))
-
-
-def _base(settings: Values, classes: int) -> tuple[Algorithm, Values]:
-    """The method to copy and its settings: the defaults, but for those that bagging's own form has."""
-    base = _BASES_BY_KEY[settings["base"]]
-    task: Task = "classification" if classes else "regression"
-    passed_on = {each.name for each in BAGGING.settings if each.applies(settings)}
-    return base, {
-        each.name: settings[each.name] if each.name in passed_on else each.default for each in base.settings_for(task)
-    }
-
-
-def _coding(settings: Values) -> Coding:
-    base = _BASES_BY_KEY[settings["base"]]
-    return base.coding_for({each.name: each.default for each in base.settings})
+_OF_TREES = (MAX_DEPTH, MIN_LEAF, CLASS_CRITERION, NUMBER_CRITERION, THRESHOLDS)
+PASSED_ON = (*_OF_TREES, CLASS_WEIGHTS, NORMALISE, DEGREE, COMPONENTS)
 
 
 def copy_bag(problem: Problem, index: int) -> np.ndarray:
@@ -87,9 +41,7 @@ def copy_bag(problem: Problem, index: int) -> np.ndarray:
     return counts
 
 
-def fit_bagging(problem: Problem, settings: Values, work: Work) -> Fit:
-    copies = settings["copies"]
-    base, base_settings = _base(settings, problem.classes)
+def _fit(problem: Problem, copies: int, base: Algorithm, base_settings: Values, work: Work) -> Fit:
     if base is CART:
         trees, gains = grow_forest(problem, copies, work, problem.matrix.shape[1], base_settings)
         return Fit(trees, {"gains": gains})
@@ -117,35 +69,60 @@ def fit_bagging(problem: Problem, settings: Values, work: Work) -> Fit:
     return Fit(WeightedMean(tuple(fit.shape for fit in fits), np.full(copies, 1 / copies)), notes=tuple(warnings))
 
 
-def _cost(size: Size, settings: Values) -> Cost:
-    copies = settings["copies"]
-    base, base_settings = _base(settings, size.classes)
+def _cost(size: Size, copies: int, base: Algorithm, base_settings: Values) -> Cost:
     if base is CART:
         return forest_cost(size, {**base_settings, "trees": copies, "columns_per_split": size.width})
     one, sample = base.cost(size, base_settings), 8 * size.rows * size.width
     turns = 1 + copies / (2 if one.one_core else 1)
-    return Cost(turns * one.seconds, 2 * (one.memory + sample) + copies * sample * (base in _HOLDING_ROWS))
+    return Cost(turns * one.seconds, 2 * (one.memory + sample) + copies * sample * one.keeps_rows)
 
 
-BAGGING = Algorithm(
-    key="bagging",
-    label="Bagging",
-    family="Ensembles",
-    tasks=CLASSES_AND_NUMBERS,
-    approach="direct",
-    summary="Trains many copies of one method, each on resampled rows, and averages their answers.",
-    works_well="Choose it to steady a method that small changes in the rows upset, such as a tree.",
-    fit=fit_bagging,
-    coding=_coding,
-    particulars="Each copy draws as many rows as there are, with replacement, and their probabilities are averaged. "
-    "CART trees are not pruned. For other methods, a class that a draw misses is given one of its rows, and automatic "
-    "settings are chosen once, on all the training rows, so the out-of-bag score may flatter a little.",
-    own_settings=(
-        *map(_base_setting, CLASSES_AND_NUMBERS),
-        COPIES,
-        *map(_where_the_base_has_it, (MAX_DEPTH, MIN_LEAF, CLASS_CRITERION, NUMBER_CRITERION, THRESHOLDS)),
-        *map(_where_the_base_has_it, (CLASS_WEIGHTS, NORMALISE, DEGREE, COMPONENTS)),
-    ),
-    pictures=FOREST_PICTURES,
-    cost=_cost,
-)
+def bagging_of(methods: Iterable[Algorithm]) -> Algorithm:
+    """The catalogue entry that can copy any of these but a specialist, which seldom trains on its defaults."""
+    trees_first = sorted(methods, key=lambda method: method.family != CART.family)
+    bases = {method.key: method for method in trees_first if not method.specialist}
+
+    def base_setting(task: Task) -> Setting:
+        return Setting(
+            "base",
+            "Copies of",
+            "Trees gain the most. Other methods keep their default settings.",
+            kind="choice",
+            default=CART.key,
+            choices=tuple((key, base.label) for key, base in bases.items() if task in base.tasks),
+            tasks=(task,),
+        )
+
+    def where_the_base_has_it(setting: Setting) -> Setting:
+        return replace(setting, when=("base", tuple(key for key, base in bases.items() if setting in base.settings)))
+
+    def coding(settings: Values) -> Coding:
+        base = bases[settings["base"]]
+        return base.coding_for({each.name: each.default for each in base.settings})
+
+    def chosen(settings: Values, classes: int) -> tuple[Algorithm, Values]:
+        """The method to copy and its settings: the defaults, but for those that bagging's own form has."""
+        base = bases[settings["base"]]
+        passed_on = {each.name for each in entry.settings if each.applies(settings)}
+        declared = base.settings_for("classification" if classes else "regression")
+        return base, {each.name: settings[each.name] if each.name in passed_on else each.default for each in declared}
+
+    entry = Algorithm(
+        key="bagging",
+        label="Bagging",
+        family="Ensembles",
+        tasks=CLASSES_AND_NUMBERS,
+        approach="direct",
+        summary="Trains many copies of one method, each on resampled rows, and averages their answers.",
+        works_well="Choose it to steady a method that small changes in the rows upset, such as a tree.",
+        fit=lambda problem, settings, work: _fit(problem, settings["copies"], *chosen(settings, problem.classes), work),
+        coding=coding,
+        particulars="Each copy draws as many rows as there are, with replacement, and their probabilities are "
+        "averaged. CART trees are not pruned. For other methods, a class that a draw misses is given one of its rows, "
+        "and automatic settings are chosen once, on all the training rows, so the out-of-bag score may flatter a "
+        "little.",
+        own_settings=(*map(base_setting, CLASSES_AND_NUMBERS), COPIES, *map(where_the_base_has_it, PASSED_ON)),
+        pictures=FOREST_PICTURES,
+        cost=lambda size, settings: _cost(size, settings["copies"], *chosen(settings, size.classes)),
+    )
+    return entry

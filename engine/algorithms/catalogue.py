@@ -5,7 +5,7 @@ from types import MappingProxyType
 
 from engine import wording
 from engine.algorithms.algorithm import Algorithm
-from engine.algorithms.bagging import BAGGING
+from engine.algorithms.bagging import bagging_of
 from engine.algorithms.baseline import BASELINE
 from engine.algorithms.boosting.adaboost import ADABOOST
 from engine.algorithms.boosting.gradient import GRADIENT_BOOSTING
@@ -30,7 +30,8 @@ from engine.algorithms.trees.survival_forest import SURVIVAL_FOREST
 from engine.errors import InputError
 from engine.tasks import Task
 
-_ENTRIES = (
+# Methods that fit one model to classes or numbers. Bagging can copy them.
+_SINGLE = (
     LEAST_SQUARES,
     RIDGE,
     LASSO,
@@ -48,8 +49,11 @@ _ENTRIES = (
     CART,
     C45,
     ID3,
+)
+_ENTRIES = (
+    *_SINGLE,
     RANDOM_FOREST,
-    BAGGING,
+    bagging_of(_SINGLE),
     GRADIENT_BOOSTING,
     ADABOOST,
     BASELINE,

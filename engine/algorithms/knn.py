@@ -90,7 +90,7 @@ def _cost(size: Size, settings: Values) -> Cost:
     """Nearly all the work is in predicting, so that of a quarter as many rows again is counted in."""
     queries = size.rows / 4 + min(size.rows, MOST_ROWS_TRIED) * (settings["neighbours"] is None)
     cells = size.rows * size.width
-    return Cost(cells * 4e-8 + queries * size.rows * (4e-10 + size.width * 2e-11), 24 * cells)
+    return Cost(cells * 4e-8 + queries * size.rows * (4e-10 + size.width * 2e-11), 24 * cells, keeps_rows=True)
 
 
 KNN = Algorithm(

@@ -150,7 +150,7 @@ def _cost(size: Size, settings: Values) -> Cost:
     side = min(rows, width) if settings["kernel"] == "linear" else centre_count(rows, settings)
     seconds = rows * side * (6e-9 + 5e-11 * width + 2.5e-11 * side * (side < rows)) + 1e-11 * side**3
     seconds += (settings["penalty"] is None) * (0.05 + 5e-11 * min(side, TRIAL_ROWS) ** 3)
-    return Cost(seconds, 16 * rows * width + 8 * side**2 * (1.5 if side == rows else 5))
+    return Cost(seconds, 16 * rows * width + 8 * side**2 * (1.5 if side == rows else 5), keeps_rows=True)
 
 
 KERNEL_RIDGE = Algorithm(

@@ -101,7 +101,7 @@ def _cost(size: Size, settings: Values) -> Cost:
         each = 0.01 + rows * (2e-6 + 1e-7 * size.width + 1e-9 * size.width * min(size.width, rows))
         return Cost(repeats * pairs * each, 24 * cells + 150 * size.rows)
     each = 5e-4 + rows**2 * (3e-9 + 1e-10 * size.width) * (1 if size.classes else 2)
-    return Cost(repeats * pairs * each, 28 * cells + 4 * min(rows**2, CACHE_CELLS))
+    return Cost(repeats * pairs * each, 28 * cells + 4 * min(rows**2, CACHE_CELLS), keeps_rows=True)
 
 
 _CLASS_PARTICULARS = (

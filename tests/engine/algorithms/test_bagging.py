@@ -7,11 +7,18 @@ from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsRegressor
 
 import engine
-from engine.algorithms.bagging import BASES, copy_bag
+from engine.algorithms.bagging import copy_bag
 from engine.models.linear import Constant
 from engine.models.weighted_mean import WeightedMean
 from engine.soundness import Unsound
 from tests.invented import labels, matrix_table, mixed_frame, numbers, train_mixed
+
+BASES = [
+    (key, *setting.tasks)
+    for setting in engine.ALGORITHMS["bagging"].settings
+    if setting.name == "base"
+    for key, _ in setting.choices
+]
 
 
 @pytest.mark.parametrize("base", ["least_squares", "knn"])
@@ -43,7 +50,7 @@ def test_bagged_trees_match_scikit_learns_and_beat_one_tree():
     assert bagged > single + 0.05
 
 
-@pytest.mark.parametrize(("base", "task"), [(base.key, task) for base in BASES for task in base.tasks])
+@pytest.mark.parametrize(("base", "task"), BASES)
 def test_every_base_learns_beside_a_class_of_one_row_and_survives_saving(base, task, tmp_path):
     frame = mixed_frame(120)
     frame.loc[0, "outcome"] = "lone"
@@ -58,7 +65,7 @@ def test_every_base_learns_beside_a_class_of_one_row_and_survives_saving(base, t
 def test_every_single_method_can_be_copied():
     families = {"Ensembles", "Baseline", "Time to an event", "Clustering"}
     single = {key for key, entry in engine.ALGORITHMS.items() if entry.family not in families}
-    assert {base.key for base in BASES} == single - {"hard_svm", "cnn"}
+    assert {key for key, _ in BASES} == single - {"hard_svm", "cnn"}
 
 
 @pytest.mark.parametrize("base", ["knn", "kernel_ridge"])
