@@ -81,8 +81,8 @@ def _debian_packages(files: set[Path]) -> dict[Path, str]:
 
 def of_system_libraries(files: set[Path]) -> Iterator[Notice]:
     """Debian and Ubuntu keep a notice for each package, which may cite the licences that many share."""
-    packages, cited = _debian_packages(files), set()
-    notices = {file: Path("/usr/share/doc", package, "copyright") for file, package in packages.items()}
+    cited: set[Path] = set()
+    notices = {file: Path("/usr/share/doc", package, "copyright") for file, package in _debian_packages(files).items()}
     notices = {file: notice for file, notice in notices.items() if notice.is_file()}
     for notice in sorted(set(notices.values())):
         cited.update(map(Path, COMMON_LICENCE.findall(text := _read(notice))))
