@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 # A whole number is a place in the class palette, so that a class keeps its colour in every picture.
 Colour = int | Literal["accent", "neutral", "ink"]
 NO_GROUP = -1
+GAP_NAME = "(gap)"
+DAY = 86_400
+# Past this size, the distance between two values may not be a number.
+LARGEST_DRAWN = 1e300
 FIVE_NUMBERS = ("Lower whisker", "Lower quartile", "Median", "Upper quartile", "Upper whisker")
 
 

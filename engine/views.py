@@ -1,6 +1,6 @@
 """A picture that the user can ask for, with the options that it offers."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
@@ -45,10 +45,8 @@ class View(Generic[Subject]):
     def draw(self, subject: Subject, chosen: Values | None = None, work: Work | None = None) -> Picture:
         with serial_blas():
             options, chosen = self.options(subject), chosen or {}
-            first = {
-                each.name: each.check(chosen[each.name]) if each.name in chosen else each.default for each in options
-            }
-            options += self.further(subject, first)
+            first = {each.name: chosen[each.name] for each in options if each.name in chosen}
+            options += self.further(subject, resolve(options, first, self.label))
             return self.make(subject, resolve(options, chosen, self.label), work or Work())
 
     def attempt(self, subject: Subject, wishes: Values, work: Work) -> Drawing:
@@ -83,7 +81,7 @@ def pick(
     name: str,
     label: str,
     help: str,
-    names: list[str] | tuple[str, ...],
+    names: Sequence[str],
     default: str | None = None,
     none: str = "",
     when: tuple[str, tuple[object, ...]] | None = None,

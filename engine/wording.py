@@ -1,7 +1,7 @@
 """Counts, lists and numbers as they appear in sentences."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 LONGEST_QUOTE = 60
@@ -12,10 +12,13 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
 def quoted(text: object) -> str:
     """The user's text on one line, in quotes, shortened when it would swamp the sentence."""
-    line = " ".join(str(text).split())
-    return f"“{line if len(line) <= LONGEST_QUOTE else line[: LONGEST_QUOTE - 1] + '…'}”"
+    return f"“{shortened(' '.join(str(text).split()), LONGEST_QUOTE)}”"
 
 
 def listed(items: Iterable[str], most: int = 6, last: str = "and") -> str:
@@ -43,6 +46,18 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value + 0.0:,.{digits}g}"
 
 
+def told_apart(values: Sequence[float]) -> list[str]:
+    """Rounded for reading, but never so far that two different values read the same."""
+    attempts = ([number(value, digits) for value in values] for digits in range(4, 18))
+    return next((texts for texts in attempts if len(set(texts)) == len(set(values))), list(map(exact, values)))
+
+
+def round_step(least: float) -> float:
+    """The next of 1, 2, 5, 10, 20..."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least * (1 - 1e-9))
+
+
 def figure(value: float) -> str:
     """For a column of results: three decimals where that shows the value, so that the column lines up."""
     return f"{value + 0.0:,.3f}" if value == 0 or 0.01 <= abs(value) < 1_000 else number(value, 3)
@@ -50,9 +65,9 @@ def figure(value: float) -> str:
 
 def cell(value: str | float) -> str:
     """A cell of a table of results."""
-    return (
-        " ".join(value.split()) if isinstance(value, str) else f"{value:,}" if isinstance(value, int) else figure(value)
-    )
+    if isinstance(value, str):
+        return " ".join(value.split())
+    return f"{value:,}" if isinstance(value, int) else figure(value)
 
 
 def duration(seconds: float) -> str:

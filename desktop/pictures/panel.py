@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -24,10 +23,10 @@ from desktop.plots.export_dialog import ExportDialog
 from desktop.plots.layers.points import MOST_MARKERS_IN_A_PANEL
 from desktop.reporting.pinning import ask_to_pin
 from desktop.widgets.controls import Control
-from desktop.widgets.layouts import boxed, column, row
+from desktop.widgets.layouts import boxed, column, fix_width, row
 from desktop.widgets.offers import OfferButtons
 from desktop.widgets.sheet_view import SheetView
-from desktop.widgets.text import button, label
+from desktop.widgets.text import button, label, placeholder
 from engine.charts import Chart, Picture
 from engine.evaluate.run import Run
 from engine.explore import raster
@@ -66,8 +65,7 @@ class PicturePanel(QWidget):
         self.options.edited.connect(self._option_edited)
         self.chart, self.sheet = ChartView(context.appearance.theme), SheetView()
         context.appearance.changed.connect(self.chart.set_theme)
-        self.message = label(look="faint", wrap=True)
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message = placeholder("")
         self.tools = PlotTools(context, self.chart)
         self.titles = button("Titles…", self._ask_for_titles, "link", "Rewords the title, the axes and the legend.")
         self._strip = boxed(row((self.tools, 1), self.titles))
@@ -84,7 +82,7 @@ class PicturePanel(QWidget):
         self.export = button("Export…", self._ask_how_to_export, help="Saves the picture, or its numbers.")
 
         side = boxed(column((self.list, 1), self.reset, row(self.copy, self.pin, spacing=3), self.export, spacing=3))
-        side.setFixedWidth(round(LIST_WIDTH * max(self.fontMetrics().height() / 15, 1)))
+        fix_width(side, LIST_WIDTH)
         picture = boxed(
             column(self._strip, (self.stack, 1), row((self.caption, 1), self.offers), margin=6, spacing=4), "card"
         )

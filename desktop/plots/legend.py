@@ -11,11 +11,10 @@ from PySide6.QtGui import QPainter, QPainterPath
 from desktop.plots.colours import faded, stroke
 from desktop.plots.lettering import Face, Words, fitted
 from desktop.theme import Theme
-from engine.charts import NO_GROUP, Bars, Boxes, Branches, Chart, Colour, Layer, Line, Panel, Points, Surface
+from engine.charts import GAP_NAME, NO_GROUP, Bars, Boxes, Branches, Chart, Colour, Layer, Line, Panel, Points, Surface
 
 Swatch = Literal["dot", "ring", "line", "dashes", "block", "pale block"]
 
-GAP_NAME = "(gap)"
 COLUMN_GAP = 10
 NARROWEST_COLUMN = 84
 MOST_LISTED_ON_HOVER = 30

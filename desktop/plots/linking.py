@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGraphicsItem
 from desktop.plots.layers import bars, cells, kind_of, line, parts_of, points
 from desktop.plots.layers.stage import Reading, Stage
 from engine import wording
-from engine.charts import Bars, Boxes, Cells, Chart, Layer, Line, Members, Panel, Points
+from engine.charts import GAP_NAME, Bars, Boxes, Cells, Chart, Layer, Line, Members, Panel, Points
 
 MOST_DETAILS = 12
 LONGEST_DETAIL = 60
@@ -96,16 +96,9 @@ def details(hit: Hit) -> list[str]:
         for column in chart.rows_of.columns[: MOST_DETAILS + len(said)]
         if not any(text.startswith(f"{column.name}: ") for text in said)
     ][:MOST_DETAILS]
-    texts = (column.text_at(rows[0]) or "(gap)" for column in others)
-    lines = [
-        f"{column.name}: {text if len(text) <= LONGEST_DETAIL else text[: LONGEST_DETAIL - 1] + '…'}"
-        for column, text in zip(others, texts, strict=True)
-    ]
-    return (
-        [*lines, "…"]
-        if others and others[-1] is not chart.rows_of.columns[-1] and len(others) == MOST_DETAILS
-        else lines
-    )
+    lines = [f"{each.name}: {wording.shortened(each.text_at(rows[0]) or GAP_NAME, LONGEST_DETAIL)}" for each in others]
+    more = len(others) == MOST_DETAILS and others[-1] is not chart.rows_of.columns[-1]
+    return [*lines, "…"] if more else lines
 
 
 def _members(layer: Layer) -> Members | None:

@@ -9,14 +9,12 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF
 
 from engine import wording
-from engine.charts import Axis
+from engine.charts import DAY, LARGEST_DRAWN, Axis
 
 Span = tuple[float, float]
 ViewRange = tuple[Span, Span]
 
 PADDING = 0.04
-DAY = 86_400.0
-LARGEST = 1e300
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +122,7 @@ def _straightened(axis: Axis, values: ArrayLike) -> np.ndarray:
     numbers = np.asarray(values, float)
     if axis.log:
         return np.log10(np.where((numbers > 0) & (numbers < np.inf), numbers, np.nan))
-    return np.where(np.abs(numbers) <= LARGEST, numbers, np.nan)
+    return np.where(np.abs(numbers) <= LARGEST_DRAWN, numbers, np.nan)
 
 
 def _ends(axis: Axis, values: ArrayLike) -> Span | None:
@@ -143,8 +141,8 @@ def _first_span(axis: Axis, reaches: Iterable[Reach]) -> Span:
     if not found:
         return 0.0, DAY if axis.kind == "date" else 1.0
     low, high = min(ends[0] for ends, _ in found), max(ends[1] for ends, _ in found)
-    if high - low <= max(abs(low) * 1e-14, 1 / LARGEST):
-        half = DAY if axis.kind == "date" else abs(low) * 0.1 if abs(low) > 1 / LARGEST else 1.0
+    if high - low <= max(abs(low) * 1e-14, 1 / LARGEST_DRAWN):
+        half = DAY if axis.kind == "date" else abs(low) * 0.1 if abs(low) > 1 / LARGEST_DRAWN else 1.0
         half = max(half, 1.0) if axis.log or axis.kind == "whole" else half
         return low - half, high + half
     padding = max(reach.padding for _, reach in found) * (high - low)

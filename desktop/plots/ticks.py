@@ -4,14 +4,15 @@ import itertools
 import math
 from datetime import datetime, timedelta
 
-from engine.charts import Axis
+from engine.charts import DAY, Axis
+from engine.wording import round_step
 
 Tick = tuple[float, str]
 
 EPOCH = datetime(1970, 1, 1)
 EARLIEST = (datetime(1, 1, 2) - EPOCH).total_seconds()
 LATEST = (datetime(9999, 12, 31) - EPOCH).total_seconds()
-MINUTE, HOUR, DAY, MONTH = 60, 3600, 86_400, 2_629_746
+MINUTE, HOUR, MONTH = 60, 3600, 2_629_746
 CLOCK_STEPS = (
     *(1, 2, 5, 10, 15, 30),
     *(MINUTE * count for count in (1, 2, 5, 10, 15, 30)),
@@ -37,17 +38,12 @@ def ticks(axis: Axis, low: float, high: float, most: int) -> list[Tick]:
     return _numbers(low, high, most, whole=axis.kind == "whole")
 
 
-def _round_step(least: float) -> float:
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least * (1 - 1e-9))
-
-
 def _multiples(step: float, low: float, high: float) -> list[float]:
     return [index * step for index in range(math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) + 1)]
 
 
 def _numbers(low: float, high: float, most: int, whole: bool) -> list[Tick]:
-    step = max(_round_step((high - low) / most), 1 if whole else 0)
+    step = max(round_step((high - low) / most), 1 if whole else 0)
     values = _multiples(step, low, high)
     last_figure = math.floor(math.log10(step) + 1e-9)
     largest = max(abs(low), abs(high))
@@ -85,7 +81,7 @@ def _dates(low: float, high: float, most: int) -> list[Tick]:
 
 
 def _months(low: float, high: float, least: float) -> list[Tick]:
-    step = next((step for step in (1, 2, 3, 6, 12) if step >= least), None) or 12 * round(_round_step(least / 12))
+    step = next((step for step in (1, 2, 3, 6, 12) if step >= least), None) or 12 * round(round_step(least / 12))
     first, last = (EPOCH + timedelta(seconds=end) for end in (low, high))
     found = []
     for months in _multiples(step, first.year * 12 + first.month - 1, last.year * 12 + last.month - 1):

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from desktop.widgets.controls import Choice
-from desktop.widgets.layouts import column, empty, scrolling
+from desktop.widgets.layouts import column, empty, fix_width, scrolling
 from desktop.widgets.text import Line, label, tooltip
 from engine import wording
 from engine.models.model import Model
@@ -62,7 +62,7 @@ class CaseForm(QWidget):
             if each.continuous and model.summaries and model.summaries.gap_shares[place] < 1:
                 box.setToolTip(tooltip(f"In training: {training_range(each, model.summaries, place)}"))
             box.setAccessibleName(each.name)
-            box.setFixedWidth(round(BOX_WIDTH * max(self.fontMetrics().height() / 15, 1)))
+            fix_width(box, BOX_WIDTH)
             self._grid.addWidget(name, line, 0)
             self._grid.addWidget(box, line, 1)
         previous: QWidget = self.search

@@ -1,11 +1,22 @@
 """The control for each kind of setting."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPalette, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QStyledItemDelegate, QWidget
+from PySide6.QtGui import QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QLineEdit,
+    QSlider,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QWidget,
+)
 
 from desktop.widgets.checklist import Checklist
 from desktop.widgets.layouts import row
@@ -16,6 +27,7 @@ from engine.settings import Setting
 SLIDER_STEPS = 200
 WIDEST_LIST = 480
 FEWEST_LINES = 8
+LABEL_INSET = 2
 INDENT = " " * 4
 
 
@@ -28,7 +40,7 @@ class Choice(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
-    def offer(self, choices: Any, current: Any = None) -> None:
+    def offer(self, choices: Iterable[tuple[Any, str]], current: Any = None) -> None:
         """Pairs of value and label. Like `choose`, it does not emit `activated`: only the user does."""
         pairs = list(choices)
         self.values = [value for value, _ in pairs]
@@ -45,8 +57,24 @@ class Choice(QComboBox):
         return self.values[self.currentIndex()] if self.values else None
 
     def showPopup(self) -> None:
+        self.view().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, WIDEST_LIST))
         super().showPopup()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long name off in mid-letter, with no sign that more follows."""
+        option: Any = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        field = self.style().subControlRect(
+            QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField, self
+        )
+        option.currentText = self.fontMetrics().elidedText(
+            option.currentText, Qt.TextElideMode.ElideMiddle, field.width() - LABEL_INSET
+        )
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

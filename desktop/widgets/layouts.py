@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QLayoutI
 
 # Room for the border and the title bar.
 FRAME = QSize(4, 36)
+USUAL_LINE_HEIGHT = 15
 
 # A widget or layout, with its stretch if it has any; None is stretchy space.
 Entry = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -50,6 +51,11 @@ def scrolling(contents: QLayout | QWidget) -> QScrollArea:
 def size_within_screen(window: QWidget, width: int, height: int) -> None:
     """At 200% scaling, a common screen is only 960 by 540."""
     window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - FRAME))
+
+
+def fix_width(widget: QWidget, usual: int) -> None:
+    """Wider where the system's letters are larger than usual."""
+    widget.setFixedWidth(round(usual * max(widget.fontMetrics().height() / USUAL_LINE_HEIGHT, 1)))
 
 
 def empty(layout: QLayout) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from desktop.widgets.layouts import empty, row
 from desktop.widgets.text import button
+from engine import wording
 from engine.offers import Offer
 
 TakeOffer = Callable[[Offer], object]
@@ -27,7 +28,7 @@ class OfferButtons(QWidget):
         empty(self._row)
         self.buttons = []
         for offer in offers:
-            text = offer.label if len(offer.label) <= LONGEST_LABEL else f"{offer.label[: LONGEST_LABEL - 1]}…"
+            text = wording.shortened(offer.label, LONGEST_LABEL)
             self.buttons.append(button(text, partial(self._take, offer), help=offer.label))
             self._row.addWidget(self.buttons[-1])
         if self.parent() or not offers:  # shown before it has a parent, it would flash up as a window

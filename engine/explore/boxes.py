@@ -5,12 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from engine import wording
 from engine.charts import NO_GROUP, Axis, Boxes, Chart, Layer, Members, Points
-from engine.errors import InputError
 from engine.explore import density
-from engine.explore.columns import colour_option, groups_of, left_out, nudges
-from engine.explore.histogram import column_option
+from engine.explore.columns import colour_option, column_option, groups_with_gaps, left_out, nudges
 from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
 from engine.prepare.screening import unsuitable
 from engine.settings import Setting, Values
@@ -64,19 +61,17 @@ def _groups(table: Table, name: str | None, rows: np.ndarray) -> tuple[np.ndarra
     """Each row's place among the groups that these rows have, gaps last; and those groups' colours and names."""
     if name is None:
         return np.zeros(len(rows), np.intp), [NO_GROUP], ["All rows"]
-    codes, names = groups_of(table[name])
-    codes = np.where(codes[rows] == NO_GROUP, len(names), codes[rows])
-    used = np.bincount(codes, minlength=len(names) + 1) > 0
-    colours = [int(code) if code < len(names) else NO_GROUP for code in np.flatnonzero(used)]
-    return (np.cumsum(used) - 1)[codes], colours, [(*names, "(gap)")[code] for code in colours]
+    codes, names = groups_with_gaps(table[name])
+    used = np.flatnonzero(np.bincount(codes[rows]))
+    gap = len(names) - 1 if table[name].gap_count else None
+    colours = [NO_GROUP if code == gap else code for code in used.tolist()]
+    return np.searchsorted(used, codes[rows]), colours, [names[code] for code in used]
 
 
 def _picture(violin: bool, table: Table, chosen: Values, work: Work) -> Chart:
     column, log, by, tint = table[chosen["column"]], bool(chosen.get("log")), chosen["by"], chosen["colour"]
     rows, gaps, footnote = drawable((column, log))
     values = column.data[rows]
-    if np.abs(values).max() > 1e300:
-        raise InputError(f"{wording.quoted(column.name)} has numbers too large to draw; choose another column.")
     places, _, ticks = _groups(table, by, rows)
     shades, colours, names = _groups(table, tint, rows)
     beside = 1 if tint == by else len(colours)

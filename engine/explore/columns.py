@@ -1,12 +1,13 @@
 """How a column serves a picture: as an axis, as groups, or as colour."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from engine import wording
-from engine.charts import NO_GROUP, Axis, Chart, Points, Scale
+from engine.charts import GAP_NAME, NO_GROUP, Axis, Chart, Colour, Points, Scale
 from engine.errors import InputError
 from engine.explore.raster import UNUSUAL_SEED
 from engine.prepare.screening import unsuitable
@@ -25,18 +26,16 @@ def best_first(columns: list[Column]) -> list[str]:
     """Measurements first, then counts and codes, then IDs and the like: the order for a picture's first axes."""
 
     def rank(column: Column) -> tuple[bool, bool]:
-        return unsuitable(column) is not None, column.continuous and summary_of(
-            column
-        ).distinct <= MOST_NUMBERS_AS_GROUPS
+        coded = column.continuous and summary_of(column).distinct <= MOST_NUMBERS_AS_GROUPS
+        return unsuitable(column) is not None, coded
 
     return [column.name for column in sorted(columns, key=rank)]
 
 
 def first_of_interest(table: Table) -> str:
     """The column to look at first."""
-    return best_first(
-        [each for each in table.columns if each.continuous and not unsuitable(each)] or list(table.columns)
-    )[0]
+    measured = [each for each in table.columns if each.continuous and not unsuitable(each)]
+    return best_first(measured or list(table.columns))[0]
 
 
 def continuous_columns(table: Table, fewest: int = 1) -> list[Column]:
@@ -49,15 +48,22 @@ def continuous_columns(table: Table, fewest: int = 1) -> list[Column]:
     return columns
 
 
-def colour_option(table: Table, when: tuple[str, tuple[object, ...]] | None = None) -> Setting:
-    return pick(
-        "colour",
-        "Colour by",
-        "Gives each value of this column its own colour.",
-        table.names,
-        none="(nothing)",
-        when=when,
+def column_option(table: Table) -> Setting:
+    columns = continuous_columns(table)
+    return pick("column", "Column", "The column to look at.", [each.name for each in columns], best_first(columns)[0])
+
+
+def pair_options(names: Sequence[str], ranked: Sequence[str]) -> tuple[Setting, Setting]:
+    """They start at the first two of `ranked`."""
+    return (
+        pick("x", "Across", "The column on the horizontal axis.", names, ranked[0]),
+        pick("y", "Up", "The column on the vertical axis.", names, ranked[:2][-1]),
     )
+
+
+def colour_option(table: Table, when: tuple[str, tuple[object, ...]] | None = None) -> Setting:
+    help = "Gives each value of this column its own colour."
+    return pick("colour", "Colour by", help, table.names, none="(nothing)", when=when)
 
 
 def axis_of(column: Column) -> Axis:
@@ -82,15 +88,11 @@ def positions_of(column: Column, seed: int) -> np.ndarray:
 def groups_of(column: Column) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each row's group and the groups' names: labels, the few values of a number, or else its quarters."""
     if column.continuous:
-        show = wording.date if column.kind == "date" else wording.number
-        summary = summary_of(column)
-        if summary.distinct <= MOST_NUMBERS_AS_GROUPS:
+        if summary_of(column).distinct <= MOST_NUMBERS_AS_GROUPS:
             edges = np.unique(column.data[~column.gaps])
-            names = tuple((show if column.kind == "date" else wording.exact)(value) for value in edges)
+            names = tuple(map(wording.date if column.kind == "date" else wording.exact, edges))
         else:
-            edges = np.unique([summary.statistics[name] for name in ("lower_quartile", "median", "upper_quartile")])
-            middle = (f"over {show(low)}, up to {show(high)}" for low, high in pairwise(edges))
-            names = (f"up to {show(edges[0])}", *middle, f"over {show(edges[-1])}")
+            edges, names = _quarters(column)
         return np.where(column.gaps, NO_GROUP, np.searchsorted(edges, column.data)), names
     if column.labels is None or column.level_count <= MOST_GROUPS:
         return column.data, column.levels
@@ -98,22 +100,37 @@ def groups_of(column: Column) -> tuple[np.ndarray, tuple[str, ...]]:
     kept = np.sort(np.argsort(-counts, kind="stable")[: MOST_GROUPS - 1])
     renumbered = np.append(np.full(column.level_count, len(kept)), NO_GROUP)
     renumbered[kept] = np.arange(len(kept))
-    return renumbered[column.data], (
-        *column.labels.take(kept).to_pylist(),
-        f"({column.level_count - len(kept):,} others)",
-    )
+    others = f"({column.level_count - len(kept):,} others)"
+    return renumbered[column.data], (*column.labels.take(kept).to_pylist(), others)
 
 
-def split_by(table: Table, name: str | None) -> list[tuple[int | None, str, np.ndarray]]:
-    """Each group's place in the palette, its name and a mask of its rows; with no column, one group of all."""
+def _quarters(column: Column) -> tuple[np.ndarray, tuple[str, ...]]:
+    """The quartiles, and the names of the groups that they part. Ties may leave fewer than four."""
+    statistics = summary_of(column).statistics
+    edges = np.unique([statistics[name] for name in ("lower_quartile", "median", "upper_quartile")])
+    texts = list(map(wording.date, edges)) if column.kind == "date" else wording.told_apart(edges.tolist())
+    middle = (f"over {low}, up to {high}" for low, high in pairwise(texts))
+    top = [f"over {texts[-1]}"] if edges[-1] < statistics["maximum"] else []
+    return edges, (f"up to {texts[0]}", *middle, *top)
+
+
+def groups_with_gaps(column: Column) -> tuple[np.ndarray, tuple[str, ...]]:
+    """As `groups_of`, with any gaps as a last group."""
+    codes, names = groups_of(column)
+    return np.where(codes == NO_GROUP, len(names), codes), names + (GAP_NAME,) * bool(column.gap_count)
+
+
+def split_by(table: Table, name: str | None) -> list[tuple[Colour, str, np.ndarray]]:
+    """Each group's colour, its name and a mask of its rows; with no column, one group of all."""
     if name is None:
-        return [(None, "", np.ones(len(table), bool))]
+        return [("accent", "", np.ones(len(table), bool))]
     codes, names = groups_of(table[name])
-    return [(code, label, codes == code) for code, label in (*enumerate(names), (NO_GROUP, "(gap)"))]
+    return [(code, label, codes == code) for code, label in (*enumerate(names), (NO_GROUP, GAP_NAME))]
 
 
-def coloured(chart: Chart, points: Points, column: Column | None) -> Chart:
-    """The chart with these points added, coloured by the column's values in their rows."""
+def coloured(chart: Chart, points: Points, table: Table, name: str | None) -> Chart:
+    """The chart with these points added, coloured by the named column's values in their rows."""
+    column = None if name is None else table[name]
     if column is None or column.gap_count == len(column):
         return replace(chart, layers=(*chart.layers, points))
     if column.continuous and (summary := summary_of(column)).distinct > MOST_NUMBERS_AS_GROUPS:
@@ -123,6 +140,10 @@ def coloured(chart: Chart, points: Points, column: Column | None) -> Chart:
     codes, names = groups_of(column)
     layers = (*chart.layers, replace(points, groups=codes[points.rows]))
     return replace(chart, layers=layers, groups=names, groups_label=column.name)
+
+
+def titled(name: str, by: str | None) -> str:
+    return name if by is None else f"{name} by {by}"
 
 
 def left_out(count: int) -> str:

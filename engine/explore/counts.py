@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from engine import wording
-from engine.charts import NO_GROUP, Axis, Bars, Chart, Colour, Members
-from engine.explore.columns import best_first, colour_option, groups_of, split_by
+from engine.charts import Axis, Bars, Chart, Members
+from engine.explore.columns import best_first, colour_option, groups_with_gaps, split_by, titled
 from engine.settings import Setting, Values, choices
 from engine.tables.table import Table
 from engine.views import View, pick
@@ -39,30 +39,27 @@ def _options(table: Table) -> tuple[Setting, ...]:
 
 def _counts(table: Table, chosen: Values, work: Work) -> Chart:
     column = table[chosen["column"]]
-    codes, names = groups_of(column)
-    codes, names = np.where(codes == NO_GROUP, len(names), codes), (*names, "(gap)")
-    totals = np.bincount(codes, minlength=len(names))
-    commonest = np.argsort(-totals[:-1], kind="stable")
-    order = commonest if chosen["order"] == "count" and not column.continuous else np.arange(len(names) - 1)
-    order = np.append(order, len(names) - 1)
+    codes, names = groups_with_gaps(column)
+    totals, order = np.bincount(codes, minlength=len(names)), np.arange(len(names))
+    if chosen["order"] == "count" and not column.continuous:
+        filled = slice(len(names) - bool(column.gap_count))
+        order[filled] = np.argsort(-totals[filled], kind="stable")
     order = order[totals[order] > 0]
     units: dict[str, Any] = {"count": 1, "share": len(table) / 100, "within": totals[order] / 100}
     unit = units[chosen["length"]]
     bar_of = np.zeros(len(names), np.intp)
     bar_of[order] = np.arange(len(order))
     layers, reached = [], np.zeros(len(order))
-    for code, name, members in split_by(table, chosen["colour"]):
+    for colour, name, members in split_by(table, chosen["colour"]):
         if members.any():
             lengths = np.bincount(codes[members], minlength=len(names))[order] / unit
             positions = np.arange(len(order), dtype=float)
-            colour: Colour = "accent" if code is None else code
             own = Members(np.flatnonzero(members), bar_of[codes[members]])
             layers.append(Bars(positions, lengths, 0.75, name, colour, True, bases=reached, members=own))
             reached = reached + lengths
     top = int(totals.argmax())
-    by = f" by {chosen['colour']}" if chosen["colour"] is not None else ""
     return Chart(
-        f"{column.name}{by}",
+        titled(column.name, chosen["colour"]),
         Axis("Rows", "whole") if chosen["length"] == "count" else Axis("Share of rows (%)"),
         Axis(column.name, "category", tuple(names[place] for place in order), reverse=True),
         tuple(layers),

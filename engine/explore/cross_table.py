@@ -4,10 +4,9 @@ import numpy as np
 from scipy import stats
 
 from engine import wording
-from engine.charts import NO_GROUP, Axis, Cells, Chart, Members
-from engine.explore.columns import best_first, groups_of
+from engine.charts import Axis, Cells, Chart, Members
+from engine.explore.columns import best_first, groups_with_gaps
 from engine.settings import Setting, Values, choices
-from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.views import View, pick
 from engine.work import Work
@@ -36,16 +35,6 @@ def _options(table: Table) -> tuple[Setting, ...]:
     )
 
 
-def _sides(column: Column) -> tuple[np.ndarray, tuple[str, ...], slice]:
-    """Each row's place, the places' names, and those of them that are not the gap."""
-    codes, names = groups_of(column)
-    return (
-        np.where(codes == NO_GROUP, len(names), codes),
-        names + ("(gap)",) * bool(column.gap_count),
-        slice(len(names)),
-    )
-
-
 def _verdict(counts: np.ndarray) -> str:
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
     if min(counts.shape) < 2:
@@ -64,7 +53,7 @@ def _verdict(counts: np.ndarray) -> str:
 
 def _picture(table: Table, chosen: Values, work: Work) -> Chart:
     down, across = table[chosen["down"]], table[chosen["across"]]
-    (j, lines, filled_lines), (i, places, filled_places) = _sides(down), _sides(across)
+    (j, lines), (i, places) = groups_with_gaps(down), groups_with_gaps(across)
     # Each row also counts in the totals of its line, of its column and of all.
     width, last = len(places) + 1, len(lines)
     marks = [j * width + i, (j + 1) * width - 1, last * width + i, np.full(len(table), (last + 1) * width - 1)]
@@ -79,7 +68,8 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
     values, shades = counts / np.maximum(whole, 1), np.full(counts.shape, np.nan)
     shades[:-1, :-1] = values[:-1, :-1] / values[:-1, :-1].max()
     cells = Cells(values, name, "{:,.0f}" if chosen["show"] == "count" else "{:.1%}", shades, members)
-    verdict = "" if down is across else _verdict(counts[filled_lines, filled_places])
+    filled = counts[: len(lines) - bool(down.gap_count), : len(places) - bool(across.gap_count)]
+    verdict = "" if down is across else _verdict(filled)
     if verdict and (down.gap_count or across.gap_count):
         verdict += " These figures leave out the gaps."
     return Chart(

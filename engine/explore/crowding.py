@@ -6,12 +6,11 @@ from scipy import ndimage
 from engine import wording
 from engine.charts import Chart, Points, Scale, Surface
 from engine.errors import InputError
-from engine.explore.columns import best_first, continuous_columns, left_out
-from engine.explore.scales import drawable, restored, scaled_axis, straightened
-from engine.explore.scatter import log_options
+from engine.explore.columns import best_first, continuous_columns, left_out, pair_options
+from engine.explore.scales import drawable, log_options, restored, scaled_axis, straightened
 from engine.settings import Setting, Values
 from engine.tables.table import Table
-from engine.views import View, pick
+from engine.views import View
 from engine.work import Work
 
 CELLS = 256
@@ -20,10 +19,8 @@ NAME = "Density (% of the peak)"
 
 def _options(table: Table) -> tuple[Setting, ...]:
     columns = continuous_columns(table, 2)
-    names, ranked = [each.name for each in columns], best_first(columns)
     return (
-        pick("x", "Across", "The column on the horizontal axis.", names, ranked[0]),
-        pick("y", "Up", "The column on the vertical axis.", names, ranked[1]),
+        *pair_options([each.name for each in columns], best_first(columns)),
         Setting(
             "smoothing",
             "Bandwidth ×",
@@ -54,8 +51,8 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
     cells, spans, bandwidths = [], [], []
     for column, log in sides:
         values = straightened(column.data[rows], log)
-        if not 0 < values.max() / 2 - values.min() / 2 < 1e300:
-            raise InputError(f"{wording.quoted(column.name)} does not vary in a way that can be drawn; choose another.")
+        if values.min() == values.max():
+            raise InputError(f"{wording.quoted(column.name)} does not vary in these rows; choose another column.")
         cell, span, bandwidth = _cells(values, chosen["smoothing"])
         low, high = restored(span, log).tolist()
         cells.append(cell)

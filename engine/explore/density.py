@@ -39,6 +39,10 @@ def bin_edges(values: np.ndarray, bins: int) -> np.ndarray:
     return np.unique(np.linspace(low, high, bins + 1))
 
 
+def centres_and_width(edges: np.ndarray) -> tuple[np.ndarray, float]:
+    return edges[:-1] / 2 + edges[1:] / 2, float(edges[-1] - edges[0]) / (len(edges) - 1)
+
+
 def bin_counts(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """Bins hold their left edge; the last also its right."""
     return np.histogram(values, edges)[0]
@@ -90,9 +94,8 @@ def _on_a_grid(values: np.ndarray, bandwidth: float, window: str) -> tuple[np.nd
     points, step = np.linspace(low, high, size, retstep=True)
     if window == "rectangular":
         ordered = np.sort(values)
-        sums = np.searchsorted(ordered, points + bandwidth / 2, "right") - np.searchsorted(
-            ordered, points - bandwidth / 2
-        )
+        half = bandwidth / 2
+        sums = np.searchsorted(ordered, points + half, "right") - np.searchsorted(ordered, points - half)
     elif len(values) * size <= MOST_EXACT_TERMS:
         sums = _bell((points[:, None] - values) / bandwidth).sum(axis=1)
     else:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine import wording
-from engine.charts import Axis, Cells, Chart, Members
-from engine.errors import InputError
+from engine.charts import GAP_NAME, Axis, Cells, Chart, Members
+from engine.explore.gaps import gappy_columns
 from engine.settings import Setting, Values
 from engine.tables.table import Table
 from engine.views import View, pick
@@ -16,14 +16,13 @@ FAINTEST = 0.3
 
 
 def _options(table: Table) -> tuple[Setting, ...]:
-    if not any(column.gap_count for column in table.columns):
-        raise InputError(f"{table.name} has no gaps: every cell is filled.")
+    gappy_columns(table)
     help = "Gaps that bunch together in this order depend on that column."
     return (pick("order", "Rows in order of", help, table.names, none="(the table)"),)
 
 
 def _picture(table: Table, chosen: Values, work: Work) -> Chart:
-    gappy = sorted((column for column in table.columns if column.gap_count), key=lambda column: -column.gap_count)
+    gappy = gappy_columns(table)
     shown, key = gappy[:MOST_COLUMNS], None if chosen["order"] is None else table[chosen["order"]]
     order = np.arange(len(table)) if key is None else key.order()
     size = -(-len(table) // MOST_BLOCKS)
@@ -41,7 +40,7 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
     shades = np.where(counts, FAINTEST + (1 - FAINTEST) * counts / (ends - starts), 0)
 
     def name(first: int, last: int) -> str:
-        texts = (f"{at + 1:,}" if key is None else key.text_at(order[at]) or "(gap)" for at in (first, last))
+        texts = (f"{at + 1:,}" if key is None else key.text_at(order[at]) or GAP_NAME for at in (first, last))
         return " to ".join(dict.fromkeys(texts))
 
     caption = "Colour marks the gaps. Marks that line up are gaps in the same rows."

@@ -10,6 +10,7 @@ from engine.offers import Offer
 from engine.prepare.screening import usable_inputs
 from engine.prepare.targets import likely_target
 from engine.settings import Setting, Values
+from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.views import View, pick
 from engine.work import Work
@@ -17,15 +18,21 @@ from engine.work import Work
 MOST_BARS = 20
 
 
-def _options(table: Table) -> tuple[Setting, ...]:
+def gappy_columns(table: Table) -> list[Column]:
+    """Those with most gaps first. A table without any is refused."""
     if not any(column.gap_count for column in table.columns):
         raise InputError(f"{table.name} has no gaps: every cell is filled.")
+    return sorted((column for column in table.columns if column.gap_count), key=lambda column: -column.gap_count)
+
+
+def _options(table: Table) -> tuple[Setting, ...]:
+    gappy_columns(table)
     help = "This column is neither filled nor used to fill others, which would give its answers away."
     return (pick("target", "Column to predict", help, table.names, likely_target(table), none="(none)"),)
 
 
 def _picture(table: Table, chosen: Values, work: Work) -> Chart:
-    gappy = sorted((column for column in table.columns if column.gap_count), key=lambda column: -column.gap_count)
+    gappy = gappy_columns(table)
     without = () if chosen["target"] is None else (chosen["target"],)
     incomplete = np.zeros(len(table), bool)
     for column in gappy:

@@ -5,22 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from engine import wording
-from engine.charts import Axis, Bars, Chart, Colour, Layer, Line, Members
+from engine.charts import DAY, Axis, Bars, Chart, Layer, Line, Members
 from engine.explore import density
-from engine.explore.columns import best_first, colour_option, continuous_columns, left_out, split_by
+from engine.explore.columns import colour_option, column_option, left_out, split_by, titled
 from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
 from engine.settings import Setting, Values, choices
 from engine.tables.table import Table
-from engine.views import View, pick
+from engine.views import View
 from engine.work import Work
 
-SECONDS_PER_DAY = 86_400
 MARGIN = 0.05
-
-
-def column_option(table: Table) -> Setting:
-    columns = continuous_columns(table)
-    return pick("column", "Column", "The column to look at.", [each.name for each in columns], best_first(columns)[0])
 
 
 def _options(table: Table) -> tuple[Setting, ...]:
@@ -102,17 +96,16 @@ def _histogram(table: Table, chosen: Values, work: Work) -> Chart:
     bins = chosen["bins"] or density.rule_bins(even, chosen["rule"])
     edges = density.bin_edges(even, bins)
     marks = density.bins_of(even, edges)
-    width, centres = float(edges[-1] - edges[0]) / (len(edges) - 1), edges[:-1] / 2 + edges[1:] / 2
+    centres, width = density.centres_and_width(edges)
     bars: list[Bars] = []
     curves: list[Layer] = []
     bandwidths = []
-    for code, name, members in split_by(table, chosen["colour"]):
+    for colour, name, members in split_by(table, chosen["colour"]):
         work.check()
         own = members[rows]
         values = even[own]
         if len(values) == 0:
             continue
-        colour: Colour = "accent" if code is None else code
         area = len(values) * width
         unit = area if chosen["height"] == "density" else 1.0
         binned = Members(rows[own], marks[own])
@@ -127,21 +120,20 @@ def _histogram(table: Table, chosen: Values, work: Work) -> Chart:
     def amount(size: float) -> str:
         if log:
             return f"×{wording.number(10 ** min(size, 300), 3)}"
-        return f"{wording.number(size / SECONDS_PER_DAY, 3)} days" if column.kind == "date" else wording.number(size, 3)
+        return f"{wording.number(size / DAY, 3)} days" if column.kind == "date" else wording.number(size, 3)
 
     caption = f"{wording.count(len(rows), 'row')} in {wording.count(len(centres), 'bin')} of width {amount(width)}."
     if bandwidths:
         span = dict.fromkeys([amount(min(bandwidths)), amount(max(bandwidths))])
         caption += f" The curve has a bandwidth of {' to '.join(span)}."
     room = (edges[-1] - edges[0]) * MARGIN
-    by = f" by {chosen['colour']}" if chosen["colour"] is not None else ""
     low, high = restored(np.array([edges[0] - room, edges[-1] + room]), log).tolist()
     height = Axis("Density") if chosen["height"] == "density" else Axis("Rows", "whole")
     if chosen["log_height"]:  # the curves' tails would stretch it without end
         lengths = np.concatenate([layer.lengths for layer in bars])
         height = replace(height, log=True, span=(lengths[lengths > 0].min() / 2, lengths.max() * 1.5))
     return Chart(
-        f"{column.name}{by}",
+        titled(column.name, chosen["colour"]),
         replace(scaled_axis(column, log), span=(low, high)),
         height,
         (*bars, *curves),

@@ -11,6 +11,7 @@ from engine.charts import Axis, Bars, Cells, Chart, Labels, Layer, Members, Pane
 from engine.errors import InputError
 from engine.explore import density
 from engine.explore.columns import axis_of, best_first, colour_option, coloured, continuous_columns
+from engine.explore.scales import refuse_if_too_large
 from engine.explore.scatter import correlation
 from engine.prepare.screening import unsuitable
 from engine.settings import Setting, Values, choices
@@ -68,10 +69,11 @@ def _matrix_options(table: Table) -> tuple[Setting, ...]:
 
 def _panel_axis(column: Column) -> tuple[Axis, str]:
     """The axis of a column's panels, and its name with its range, which stands in for ticks."""
+    refuse_if_too_large(column)
     low, high = (summary_of(column).statistics[end] for end in ("minimum", "maximum"))
-    show = wording.date if column.kind == "date" else wording.number
+    ends = map(wording.date, (low, high)) if column.kind == "date" else wording.told_apart([low, high])
     room = high * 0.05 - low * 0.05 or abs(low) * 0.1 or 1.0
-    return replace(axis_of(column), span=(low - room, high + room)), f"{column.name} ({show(low)} to {show(high)})"
+    return replace(axis_of(column), span=(low - room, high + room)), f"{column.name} ({' to '.join(ends)})"
 
 
 def _diagonal(column: Column, place: int, axis: Axis) -> Panel:
@@ -79,8 +81,8 @@ def _diagonal(column: Column, place: int, axis: Axis) -> Panel:
     values = column.data[rows]
     edges = density.bin_edges(values, min(density.rule_bins(values, "root"), PANEL_BINS))
     members = Members(rows, density.bins_of(values, edges))
-    counts, middles = members.tally(len(edges) - 1), edges[:-1] / 2 + edges[1:] / 2
-    bars = Bars(middles, counts * 1.0, float(edges[1] - edges[0]), colour="neutral", members=members)
+    counts, (centres, width) = members.tally(len(edges) - 1), density.centres_and_width(edges)
+    bars = Bars(centres, counts * 1.0, width, colour="neutral", members=members)
     whole = replace(axis, span=(edges[0], edges[-1])) if len(counts) < PANEL_BINS / 2 else axis
     return Panel(place, place, whole, Axis("Rows", "whole", span=(0, counts.max() * 1.1)), bars)
 
@@ -99,7 +101,7 @@ def _matrix(table: Table, chosen: Values, work: Work) -> Chart:
     if any(column.gap_count for column in columns):
         chart = replace(chart, caption=f"{chart.caption} Each panel leaves out the rows with a gap in its columns.")
     everyone = Points(columns[0].data, columns[1].data, rows=np.arange(len(table)))
-    chart = coloured(chart, everyone, None if chosen["colour"] is None else table[chosen["colour"]])
+    chart = coloured(chart, everyone, table, chosen["colour"])
     (points,) = chart.layers
     assert isinstance(points, Points)
     panels: list[Layer] = [_diagonal(column, place, axes[place]) for place, column in enumerate(columns)]

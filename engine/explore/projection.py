@@ -138,7 +138,7 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
         "Principal components: scores", *axes, (), f"Rows that lie close together have similar numbers.{basis}"
     )
     points = Points(projection.scores_on(across), projection.scores_on(up), rows=np.arange(len(table)))
-    return coloured(chart, points, None if chosen["colour"] is None else table[chosen["colour"]])
+    return coloured(chart, points, table, chosen["colour"])
 
 
 def _scree(projection: Projection, basis: str) -> Chart:

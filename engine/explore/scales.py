@@ -1,15 +1,17 @@
-"""Log axes: offering one, and what it leaves out."""
+"""Log axes, and which rows an axis can show."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from engine import wording
-from engine.charts import Axis
+from engine.charts import LARGEST_DRAWN, Axis
 from engine.errors import InputError
 from engine.explore.columns import axis_of
-from engine.settings import Setting
+from engine.settings import Setting, Values
 from engine.tables.column import Column
+from engine.tables.summary import summary_of
+from engine.tables.table import Table
 
 LOG_HELP = "Each step along the axis multiplies rather than adds. It suits values that run from small to very large."
 
@@ -19,6 +21,17 @@ def log_option(name: str, label: str, column: Column | None = None) -> tuple[Set
     if column is not None and column.kind != "number":
         return ()
     return (Setting(name, label, LOG_HELP, kind="flag", default=False),)
+
+
+def log_options(table: Table, chosen: Values) -> tuple[Setting, ...]:
+    return log_option("log_x", "Log across", table[chosen["x"]]) + log_option("log_y", "Log up", table[chosen["y"]])
+
+
+def refuse_if_too_large(column: Column) -> None:
+    if column.continuous and column.gap_count < len(column):
+        statistics = summary_of(column).statistics
+        if max(-statistics["minimum"], statistics["maximum"]) > LARGEST_DRAWN:
+            raise InputError(f"{wording.quoted(column.name)} has numbers too large to draw; choose another column.")
 
 
 def scaled_axis(column: Column, log: bool | None) -> Axis:
@@ -33,6 +46,7 @@ def drawable(*axes: tuple[Column, bool | None]) -> tuple[np.ndarray, int, str]:
         names = wording.names(dict.fromkeys(column.name for column, _ in axes))
         raise InputError(f"No row has a value in {names}; choose other columns.")
     for column, log in axes:
+        refuse_if_too_large(column)
         if log:
             shown &= column.data > 0
     rows = np.flatnonzero(shown)

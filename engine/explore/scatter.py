@@ -6,13 +6,22 @@ import numpy as np
 
 from engine import wording
 from engine.charts import Chart, Line, Points
-from engine.explore.columns import JITTER, best_first, colour_option, coloured, left_out, nudges, positions_of
-from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
+from engine.explore.columns import (
+    JITTER,
+    best_first,
+    colour_option,
+    coloured,
+    left_out,
+    nudges,
+    pair_options,
+    positions_of,
+)
+from engine.explore.scales import drawable, log_options, restored, scaled_axis, straightened
 from engine.explore.trends import TREND, trend_line
 from engine.settings import Setting, Values
 from engine.tables.column import Column
 from engine.tables.table import Table
-from engine.views import View, pick
+from engine.views import View
 from engine.work import Work
 
 ROWS_SAMPLED = 20_000
@@ -26,17 +35,8 @@ SPREAD = Setting(
 
 
 def _options(table: Table) -> tuple[Setting, ...]:
-    ranked = best_first(sorted(table.columns, key=lambda column: not column.continuous))
-    ranked.sort(key=lambda name: not table[name].continuous)
-    return (
-        pick("x", "Across", "The column on the horizontal axis.", table.names, ranked[0]),
-        pick("y", "Up", "The column on the vertical axis.", table.names, ranked[:2][-1]),
-        colour_option(table),
-    )
-
-
-def log_options(table: Table, chosen: Values) -> tuple[Setting, ...]:
-    return log_option("log_x", "Log across", table[chosen["x"]]) + log_option("log_y", "Log up", table[chosen["y"]])
+    ranked = sorted(best_first(list(table.columns)), key=lambda name: not table[name].continuous)
+    return *pair_options(table.names, ranked), colour_option(table)
 
 
 def _further(table: Table, chosen: Values) -> tuple[Setting, ...]:
@@ -79,7 +79,7 @@ def _scatter(table: Table, chosen: Values, work: Work) -> Chart:
         footnote = f"Points are jittered. {footnote}".strip()
     axes = scaled_axis(across, logs[0]), scaled_axis(up, logs[1])
     chart = Chart(f"{up.name} against {across.name}", *axes, (), caption + left_out(gaps), footnote=footnote)
-    chart = coloured(chart, points, None if chosen["colour"] is None else table[chosen["colour"]])
+    chart = coloured(chart, points, table, chosen["colour"])
     return chart if chosen.get("trend", "none") == "none" else _with_trends(chart, chosen["trend"], work)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine import wording
-from engine.charts import Axis, Chart, Colour, Line, Members
+from engine.charts import DAY, Axis, Chart, Colour, Line, Members
 from engine.explore.columns import axis_of, best_first, colour_option, continuous_columns, left_out, split_by
 from engine.explore.scales import drawable, log_option
 from engine.explore.trends import TREND, trend_line
@@ -17,9 +17,9 @@ from engine.tables.table import Table
 from engine.views import View, pick
 from engine.work import Work
 
-DAY = 86_400
 # Their usual lengths in seconds.
 PERIODS = {"hour": 3_600, "day": DAY, "week": 7 * DAY, "month": 30.44 * DAY, "year": 365.25 * DAY}
+SUMMARIES = {"mean": "Mean", "median": "Median", "sum": "Total", "min": "Lowest", "max": "Highest"}
 MONDAY = 4 * DAY
 MOST_FIRST_POINTS = 1_000
 MOST_FIRST_COUNTS = 120
@@ -55,7 +55,7 @@ def _further(table: Table, chosen: Values) -> tuple[Setting, ...]:
         "How the rows of one point are put together.",
         kind="choice",
         default="mean",
-        choices=choices(mean="Mean", median="Median", sum="Total", min="Lowest", max="Highest"),
+        choices=choices(**SUMMARIES),
     )
     dated, valued = table[chosen["time"]].kind == "date", chosen["value"] is not None
     return (period,) * dated + (summary,) * valued + (TREND, *log_option("log", "Log axis"))
@@ -98,18 +98,29 @@ def _places(times: np.ndarray, period: str) -> tuple[np.ndarray, np.ndarray]:
     return _starts(np.arange(numbers.min(), numbers.max() + 1), period), numbers - numbers.min()
 
 
+def _summary_words(chosen: Values, period: str) -> tuple[str, str]:
+    """The axis's label and the caption, where a point stands for several rows."""
+    unit, per, remark = f"value of {wording.quoted(chosen['time'])}", "", ""
+    if period != "exact":
+        unit, per = period, f" per {period}"
+        remark = f" It stands at the start of its {period}; the first and last may be incomplete."
+    if chosen["value"] is None:
+        return f"Rows{per}", f"Each point counts the rows of one {unit}.{remark}"
+    word = SUMMARIES[chosen["summary"]].lower()
+    return f"{chosen['value']} ({word}{per})", f"Each point is the {word} of the rows of one {unit}.{remark}"
+
+
 def _picture(table: Table, chosen: Values, work: Work) -> Chart:
     time, value = table[chosen["time"]], None if chosen["value"] is None else table[chosen["value"]]
     rows, gaps, _ = drawable(*((column, False) for column in (time, value) if column is not None))
     period, log = _period(time, chosen), chosen["log"]
     x, marks = _places(time.data[rows], period)
     lines, trends, unseen, merged = [], [], 0, False
-    for code, name, members in split_by(table, chosen["colour"]):
+    for colour, name, members in split_by(table, chosen["colour"]):
         work.check()
         own = members[rows]
         if not own.any():
             continue
-        colour: Colour = "accent" if code is None else code
         at, places = x, marks[own]
         if period == "exact" and value is not None:  # another group's moments are no gaps in this one
             used, places = np.unique(places, return_inverse=True)
@@ -127,20 +138,10 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
             # Neighbouring periods are seldom independent, which the band would assume.
             if trend := trend_line(at[drawn], y[drawn], chosen["trend"], (False, log), *look):
                 trends.append(replace(trend[0], dashed=True, low=None, high=None))
-    unit = f"value of {wording.quoted(time.name)}" if period == "exact" else period
-    if value is None:
-        label, caption = (
-            "Rows" if period == "exact" else f"Rows per {period}",
-            f"Each point counts the rows of one {unit}.",
-        )
-    elif merged or period != "exact":
-        word = {"sum": "total", "min": "lowest", "max": "highest"}.get(chosen["summary"], chosen["summary"])
-        label = f"{value.name} ({word}{'' if period == 'exact' else ' per ' + period})"
-        caption = f"Each point is the {word} of the rows of one {unit}."
-    else:
+    if value is not None and period == "exact" and not merged:
         label, caption = value.name, f"Each point is one of {wording.count(len(rows), 'row')}."
-    if period != "exact":
-        caption += f" It stands at the start of its {period}; the first and last may be incomplete."
+    else:
+        label, caption = _summary_words(chosen, period)
     return Chart(
         f"{value.name if value else 'Rows'} over {time.name}",
         axis_of(time),

@@ -11,11 +11,10 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import stroke
-from desktop.plots.legend import GAP_NAME
 from desktop.plots.lettering import Faces
 from desktop.plots.rulers import Reach, Ruler, Span, Viewport, ViewRange
 from desktop.theme import Theme
-from engine.charts import Chart, Colour
+from engine.charts import GAP_NAME, Chart, Colour
 from engine.explore.raster import Cloud
 
 Reaches = tuple[list[Reach], list[Reach]]

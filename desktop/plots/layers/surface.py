@@ -52,12 +52,11 @@ def read(layer: Surface, stage: Stage, pixel: QPointF) -> Reading | None:
     across, up = stage.viewport().place(pixel)
     x, y = stage.x.value(across), stage.y.value(up)
     rows, columns = layer.values.shape
-    row, column = _cell(y, layer.y_span, rows), _cell(x, layer.x_span, columns)
     if layer.even_as_drawn:
-        row, column = (
-            _cell(up, _places(stage.y, layer.y_span), rows),
-            _cell(across, _places(stage.x, layer.x_span), columns),
-        )
+        row = _cell(up, _places(stage.y, layer.y_span), rows)
+        column = _cell(across, _places(stage.x, layer.x_span), columns)
+    else:
+        row, column = _cell(y, layer.y_span, rows), _cell(x, layer.x_span, columns)
     if not (0 <= row < rows and 0 <= column < columns) or np.isnan(value := layer.values[row, column]):
         return None
     if layer.groups is None:

@@ -56,7 +56,7 @@ def row_map(run: Run, work: Work | None = None) -> RowMap:
 def coloured_by_target(chart: Chart, points: Points, run: Run) -> Chart:
     question = run.question
     if not question.classes:
-        return coloured(chart, points, question.table[question.target])
+        return coloured(chart, points, question.table, question.target)
     assert points.rows is not None
     points = replace(points, groups=question.answer_column.data[np.searchsorted(question.rows, points.rows)])
     return replace(chart, layers=(points,), groups=question.classes, groups_label=question.target)

@@ -1,7 +1,4 @@
-"""The families of distribution, and the member of each that makes a column likeliest.
-
-They are written on `scipy.special`, as importing `scipy.stats` would slow the start of the program.
-"""
+"""The families of distribution, and the member of each that makes a column likeliest."""
 
 import math
 from abc import ABC, abstractmethod

@@ -13,6 +13,7 @@ from engine.explore.columns import axis_of, best_first, groups_of, left_out
 from engine.explore.distributions.families import FAMILIES, Bernoulli, Categorical, Distribution
 from engine.explore.distributions.fitting import BEYOND_ARITHMETIC, DistributionFit, ranked_fits, suitable
 from engine.explore.histogram import MARGIN
+from engine.explore.scales import refuse_if_too_large
 from engine.settings import Setting, Values, choices
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
@@ -21,6 +22,7 @@ from engine.views import View, pick
 from engine.work import Work
 
 CLOSE_AIC = 2
+MOST_WHOLE_BINS = 30
 MOST_QUANTILES = 1_000
 TAIL_ROWS = 100
 TALLEST_CURVE = 1e6
@@ -74,6 +76,7 @@ def _picture(table: Table, chosen: Values, work: Work) -> Picture:
         return _sheet(column, fits)
     if not column.continuous:
         return _label_shares(column, fits[0])
+    refuse_if_too_large(column)
     rivals = [fit for fit in fits if fit.discrete == fits[0].discrete]
     drawn = {"best": rivals[: 1 if chosen["show"] == "qq" else 3], "all": fits}.get(chosen["family"]) or [
         fit for fit in fits if fit.family == chosen["family"]
@@ -130,9 +133,9 @@ def _legend(fit: DistributionFit) -> str:
 
 def _overlay(column: Column, fits: list[DistributionFit]) -> Chart:
     values = column.data[~column.gaps]
-    few = summary_of(column).whole and np.ptp(values) < 30
-    edges = density.bin_edges(values, 30 if few else density.rule_bins(values, "root"))
-    width, centres = float(edges[-1] - edges[0]) / (len(edges) - 1), edges[:-1] / 2 + edges[1:] / 2
+    few = summary_of(column).whole and np.ptp(values) < MOST_WHOLE_BINS
+    edges = density.bin_edges(values, MOST_WHOLE_BINS if few else density.rule_bins(values, "root"))
+    centres, width = density.centres_and_width(edges)
     counts, room = density.bin_counts(values, edges), (edges[-1] - edges[0]) * MARGIN
     span = (edges[0] - room, edges[-1] + room)
     lines = []

@@ -44,12 +44,6 @@ STAGES: tuple[tuple[str, Colour], ...] = (
 )
 
 
-def _round_up(size: float) -> float:
-    """The next of 1, 2, 5, 10, 20..."""
-    power = 10.0 ** math.floor(math.log10(size))
-    return next(power * times for times in (1, 2, 5, 10) if power * times >= size * (1 - 1e-9))
-
-
 def _tidy(value: float) -> float:
     return float(f"{value:.15g}")
 
@@ -61,7 +55,7 @@ def _expected_option(column: Column) -> Setting:
     spread = max(statistics.get("standard_deviation", 0), abs(mean) * 1e-10, 1e-290)
     if summary_of(column).distinct == 1:
         spread = max(mean, 1) ** 0.5
-    step = _round_up(min(spread, 1e300) * 6 / SLIDER_STEPS)
+    step = wording.round_step(min(spread, 1e300) * 6 / SLIDER_STEPS)
     middle = round(mean / step / 10) * 10
     first = middle - SLIDER_STEPS // 2
     if statistics["minimum"] >= 0:
@@ -120,7 +114,7 @@ def _further(table: Table, chosen: Values) -> tuple[Setting, ...]:
             kind="whole",
             default=10,
             low=1,
-            high=max(_round_up(10 * len(table)), 1_000),
+            high=max(wording.round_step(10 * len(table)), 1_000),
             log=True,
             slider=True,
         ),
@@ -180,7 +174,7 @@ def _span(update: Update) -> tuple[float, float]:
     prior, likelihood, posterior = _beliefs(update)
     ends = [*prior.interval(0.95 if prior.rows >= 10 else 0.7), *likelihood.interval(0.999), *posterior.interval(0.999)]
     ends += [prior.peak, likelihood.peak]
-    step = _round_up(max(max(ends) - min(ends), abs(prior.peak) * 1e-12, 1e-300) / 6)
+    step = wording.round_step(max(max(ends) - min(ends), abs(prior.peak) * 1e-12, 1e-300) / 6)
     low, high = (math.ceil(min(ends) / step) - 1) * step, (math.floor(max(ends) / step) + 1) * step
     return max(low, prior.limits[0]), min(high, prior.limits[1])
 

@@ -7,9 +7,20 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Bars, Chart, Colour, Layer, Line, Points
 from engine.errors import InputError
-from engine.explore.columns import MOST_GROUPS, axis_of, best_first, colour_option, groups_of, left_out, split_by
+from engine.explore.columns import (
+    MOST_GROUPS,
+    axis_of,
+    best_first,
+    colour_option,
+    column_option,
+    groups_of,
+    left_out,
+    split_by,
+    titled,
+)
 from engine.explore.distributions.tally import Tally
-from engine.explore.histogram import MARGIN, column_option
+from engine.explore.histogram import MARGIN
+from engine.explore.scales import refuse_if_too_large
 from engine.settings import Setting, Values
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
@@ -22,15 +33,11 @@ MOST_BARS_ACROSS = 400
 
 def _group_tallies(table: Table, column: Column, by: str | None, work: Work) -> list[tuple[str, Colour, Tally]]:
     groups: list[tuple[str, Colour, Tally]] = []
-    for code, name, members in split_by(table, by):
+    for colour, name, members in split_by(table, by):
         work.check()
         if (tally := Tally.of(column, members)).rows:
-            groups.append((name, "accent" if code is None else code, tally))
+            groups.append((name, colour, tally))
     return groups
-
-
-def _titled(chosen: Values, what: str) -> str:
-    return f"{chosen['column']}{'' if chosen['colour'] is None else ' by ' + chosen['colour']}: {what}"
 
 
 def _pmf_options(table: Table) -> tuple[Setting, ...]:
@@ -51,7 +58,7 @@ def _placed(column: Column, tally: Tally) -> tuple[Column, Axis]:
 
 
 def _pmf(table: Table, chosen: Values, work: Work) -> Chart:
-    column = table[chosen["column"]]
+    refuse_if_too_large(column := table[chosen["column"]])
     everyone = Tally.of(column)
     if not everyone.rows:
         raise InputError(f"{wording.quoted(column.name)} is empty; choose a column with values.")
@@ -79,7 +86,7 @@ def _pmf(table: Table, chosen: Values, work: Work) -> Chart:
             layers.append(Bars(tally.values + beside, tally.shares * 100, width, name, colour, members=tally.members()))
     tallest = 100 * max(tally.shares.max() for _, _, tally in groups)
     return Chart(
-        _titled(chosen, "share with each value (PMF)"),
+        f"{titled(column.name, chosen['colour'])}: share with each value (PMF)",
         axis,
         Axis("Share of rows (%)", span=(0, tallest * (1 + MARGIN))),
         tuple(layers),
@@ -89,7 +96,7 @@ def _pmf(table: Table, chosen: Values, work: Work) -> Chart:
 
 
 def _ecdf(table: Table, chosen: Values, work: Work) -> Chart:
-    column = table[chosen["column"]]
+    refuse_if_too_large(column := table[chosen["column"]])
     groups = _group_tallies(table, column, chosen["colour"], work)
     everyone = groups[0][2] if len(groups) == 1 else Tally.of(column)
     low, high = everyone.values[[0, -1]]
@@ -100,7 +107,7 @@ def _ecdf(table: Table, chosen: Values, work: Work) -> Chart:
             np.r_[0, tally.cumulative, 1] * 100,
             name,
             colour,
-            True,
+            steps=True,
             members=tally.members(1),
         )
         for name, colour, tally in groups
@@ -108,7 +115,7 @@ def _ecdf(table: Table, chosen: Values, work: Work) -> Chart:
     show = wording.date if column.kind == "date" else lambda value: wording.number(value, 6)
     half, most = map(show, everyone.quantile(np.array([0.5, 0.9])))
     return Chart(
-        _titled(chosen, "cumulative share (ECDF)"),
+        f"{titled(column.name, chosen['colour'])}: cumulative share (ECDF)",
         replace(axis_of(column), span=(low - room, high + room)),
         Axis("Share of rows at or below (%)", span=(-2, 102)),
         lines,

@@ -31,7 +31,7 @@ def test_bins_hold_their_left_edge_and_the_last_also_its_right():
 
 
 @pytest.mark.parametrize("window", ["gaussian", "rectangular"])
-def test_mind_a_density_is_the_same_curve_in_any_units(window):
+def test_a_density_is_the_same_curve_in_any_units(window):
     assert engine.kde_bandwidth(SKEWED) == pytest.approx((4 * SKEWED.std(ddof=1) ** 5 / (3 * len(SKEWED))) ** 0.2)
     (metres, per_metre), (millimetres, per_millimetre) = (engine.kde(SKEWED * by, window=window) for by in (1, 1_000))
     assert millimetres == pytest.approx(metres * 1_000)
@@ -52,7 +52,7 @@ def test_a_far_outlier_does_not_blur_the_density():
     assert np.trapezoid(heights, points) == pytest.approx(1, abs=1e-3)
 
 
-def test_mind_principal_components_do_not_depend_on_where_zero_is():
+def test_principal_components_do_not_depend_on_where_zero_is():
     along = np.random.default_rng(1).normal(size=(200, 2)) * [3, 0.3] @ np.array([[1, -1], [1, 1]])
     matrix = along + 500  # uncentred, the first component would point at the cloud, across its length
     found = engine.pca(engine.Table.from_frame(pd.DataFrame(matrix, columns=["a", "b"])), normalise=False)

@@ -89,3 +89,18 @@ def test_every_picture_takes_every_kind_of_column_or_says_why_not(key, rows):
         for value, _ in option.choices:
             picture = view.attempt(table, {option.name: value}, engine.Work()).picture
             assert picture.endswith(".") if isinstance(picture, str) else picture.title and picture.caption
+
+
+def test_quarters_have_names_of_their_own_and_none_is_empty():
+    table = table_of(close=1 + np.arange(21) * 2e-6, tied=np.minimum(np.arange(21.0), 12))
+    close, tied = (engine.TABLE_VIEWS["cross_table"].draw(table, {"down": name}).y.ticks[:-1] for name in table.names)
+    assert close == ("up to 1.00001", "over 1.00001, up to 1.00002", "over 1.00002, up to 1.00003", "over 1.00003")
+    assert tied == ("up to 5", "over 5, up to 10", "over 10, up to 12")
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+@pytest.mark.parametrize("key", ["histogram", "box", "scatter", "density", "timeline", "matrix", "pmf", "ecdf", "fits"])
+def test_numbers_too_large_for_an_axis_are_refused_rather_than_left_out(key):
+    values = np.linspace(-0.8, 0.9, 40) * 1e308
+    with pytest.raises(engine.InputError, match="too large to draw"):
+        engine.TABLE_VIEWS[key].draw(table_of(a=values, b=values))
