@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtGui import QFont, QFontMetricsF, QTextLayout, QTextOption
 
-from engine.report.blocks import Grid
+from engine.report.blocks import Grid, column_bands
 
 LINE_SPACING = 1.4
 CELL_PADDING = 5
@@ -52,7 +52,7 @@ def set_text(text: str, style: Style, width: float) -> QTextLayout:
 
 
 def bands(grid: Grid, style: Style, room: float) -> Iterator[dict[int, float]]:
-    """The width of each column. A table too wide for the page is cut into several, each led by its first column."""
+    """For each band of the table, the width of each of its columns."""
     metrics = QFontMetricsF(style.font)
 
     def width(text: str) -> float:
@@ -64,12 +64,7 @@ def bands(grid: Grid, style: Style, room: float) -> Iterator[dict[int, float]]:
         words = {word for text in (heading, *cells) for word in text.split()}
         least.append(max(min(max(map(width, words), default=0), WIDEST_WORD), min(longest, NARROWEST_PROSE), 1))
         most.append(max(longest, least[-1]))
-    groups = [[0]] if least else []
-    for place in range(1, len(least)):
-        if sum(least[each] for each in groups[-1]) + least[place] > room:
-            groups.append([0])
-        groups[-1].append(place)
-    for group in groups:
+    for group in column_bands(least, room):
         widths = {place: least[place] for place in group}
         # Short columns get all that they want first, so that only long ones wrap.
         for left, place in zip(range(len(group), 0, -1), sorted(group, key=lambda p: most[p] - least[p]), strict=True):

@@ -1,5 +1,6 @@
 """The parts of a report, which HTML and PDF each lay out in their own way. All text is plain text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -59,3 +60,13 @@ def grid_of(sheet: Sheet, caption: str = "", marked: int | None = None) -> Grid:
         caption = f"{caption} Only the first {len(rows):,} of {len(sheet.rows):,} rows are shown.".strip()
     figures = tuple(any(not isinstance(row[place], str) for row in rows) for place in range(len(sheet.headings)))
     return Grid(sheet.headings, tuple(tuple(map(wording.cell, row)) for row in rows), figures, caption, marked)
+
+
+def column_bands(widths: Sequence[float], room: float) -> list[list[int]]:
+    """The places of a table's columns. One too wide for the page is cut into several, each led by its first column."""
+    bands = [[0]] if widths else []
+    for place in range(1, len(widths)):
+        if sum(widths[each] for each in bands[-1]) + widths[place] > room:
+            bands.append([0])
+        bands[-1].append(place)
+    return bands

@@ -119,8 +119,10 @@ def _data(material: Material, work: Work) -> Iterator[Block]:
 
 
 def _values(summary: Summary) -> str:
-    facts = dict(summary.facts())
+    if not summary.distinct:
+        return "none"
     if summary.statistics:
+        facts = dict(summary.facts())
         return f"{facts['Minimum']} to {facts['Maximum']}; median {facts['Median']}"
     if summary.kind != "category":  # free text is often names, which should not leave in a report unasked
         return wording.count(summary.distinct, "different value")

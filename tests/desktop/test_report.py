@@ -19,8 +19,10 @@ from engine.edits.columns import RemoveColumns
 from engine.edits.step import perform
 from engine.errors import Stopped
 from engine.pins import Pin
+from engine.report.blocks import Grid
 from engine.report.contents import Material, compose
 from engine.work import Work
+from tests.invented import table_of
 
 MARKUP = '<img src="http://example.invalid/a.png"><script>x</script> & {{ 1 }}'
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext (poppler-utils) is not installed")
@@ -138,6 +140,21 @@ def test_nothing_is_cut_off_however_wide_or_long(application, tmp_path):
     for left, top, right, bottom, word in words:
         assert min(float(left), float(top), width - float(right)) > 50 and height - float(bottom) > 20, word
         assert word not in expected or height - float(bottom) > 50, word
+
+
+def test_a_web_page_continues_a_table_that_is_too_wide_to_print(application, tmp_path):
+    headings, cells = (tuple(f"{word}{place}x" for place in range(30)) for word in ("heading", "cell"))
+    material = Material(table_of(a=[1, 2, 3]), pins=[Pin(Sheet("Wide", headings, (cells,)), "")])
+    tables = written(material, tmp_path / "r.html").read_text(encoding="utf-8").split("<table>")[2:]
+    bands = [re.findall(r"cell\d+x", table) for table in tables]
+    assert {band[0] for band in bands} == {cells[0]} and max(map(len, bands)) <= 8
+    assert tuple(cell for band in bands for cell in band[1:]) == cells[1:]
+
+
+def test_an_empty_column_of_any_kind_is_said_to_have_no_values():
+    table = table_of(number=[float("nan")] * 3, label=pd.Categorical([None] * 3), date=[pd.NaT] * 3)
+    (grid,) = (block for block in compose(Material(table)).blocks if isinstance(block, Grid))
+    assert [row[-1] for row in grid.rows] == ["none"] * 3
 
 
 def test_a_long_sheet_says_that_it_was_shortened():
