@@ -32,10 +32,7 @@ def cluster_names(count: int) -> tuple[str, ...]:
 def run_clustering(recipe: Recipe, against_chance: bool, work: Work) -> Run:
     started, examples = time.perf_counter(), recipe.question.examples()
     fitted = recipe.fit(examples, work.part(0, 0.7))
-    labels, count = (
-        fitted.fit.labels,
-        fitted.fit.shape.predict(fitted.preparation.apply(examples.raw[:1]), work.quiet()).size,
-    )
+    labels, count = fitted.fit.labels, fitted.outputs(examples.raw[:1], work.quiet()).size
     if labels is None:
         labels = fitted.outputs(examples.raw, work.part(0.7, 0.8)).argmax(axis=1)
     with serial_blas():
@@ -56,4 +53,5 @@ def run_clustering(recipe: Recipe, against_chance: bool, work: Work) -> Run:
         notes.append(Note(text, warning=True))
     notes += recipe.notes(fitted, examples)
     baseline = "What k-means gets on one formless cloud of the same spread." * against_chance
-    return Run(model, recipe, None, None, formless, baseline, {}, {}, tuple(notes), time.perf_counter() - started)
+    run = Run.untested(model, recipe, tuple(notes))
+    return replace(run, baseline_scores=formless, baseline_summary=baseline, seconds=time.perf_counter() - started)

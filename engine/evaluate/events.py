@@ -22,7 +22,9 @@ OPPOSITE_WORDS = {"censored", "censor", "cnsr", "alive", "survived"}
 
 
 def _words(name: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", name.casefold()))
+    """'isAlive' has both 'isalive' and 'alive'."""
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return set(re.findall(r"[^\W\d_]+", f"{name} {parted}".casefold()))
 
 
 def _as_labels(column: Column) -> Column:
@@ -49,7 +51,9 @@ def _meaning_event(name: str, labels: list[str]) -> str | None:
         return "2"
     yes = [label for label in labels if label.casefold() in HAPPENED]
     no = [label for label in labels if label.casefold() in NOT_YET]
-    yes, no = yes or [each for each in labels if no and each not in no], no or [e for e in labels if e not in yes]
+    if no and not yes:
+        yes = [label for label in labels if label not in no]
+    no = no or [label for label in labels if label not in yes]
     plain_answer = all(label.casefold() in ("0", "1", "yes", "no", "y", "n", "true", "false") for label in labels)
     found = no if plain_answer and _words(name) & OPPOSITE_WORDS else yes
     return found[0] if len(found) == 1 else None

@@ -10,18 +10,17 @@ from engine.algorithms.algorithm import Cost, Size
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.errors import InputError
 from engine.evaluate.recipe import Recipe
+from engine.evaluate.side_by_side import fits_at_once
 from engine.evaluate.splits import HoldOut, Validation
 from engine.offers import Offer
 from engine.prepare.powers import MOST_TERMS
 from engine.prepare.preparation import MOST_ONE_HOT_SLOTS
 from engine.settings import resolve
-from engine.work import THREADS
 
 QUICK_METHODS = ("gradient_boosting", "logistic", "ridge", "kmeans")
 SECONDS_PER_FIT = 0.002
 COMFORTABLE_SECONDS = 30
-# Folds run side by side only while their copies of the table are small.
-MOST_CELLS_IN_PARALLEL = 5_000_000
+SECONDS_PER_PREPARED_CELL = 1e-8
 
 
 def _expanded_width(recipe: Recipe) -> int:
@@ -41,9 +40,33 @@ def forecast(recipe: Recipe, validation: Validation | None, rows: int | None = N
     fits = 1.0 if validation is None or question.task == "clustering" else 1 + validation.fits(rows)
     one = recipe.algorithm.cost(Size(rows, width, len(question.classes)), recipe.settings)
     matrices = 8 * rows * (2 * len(question.inputs) + expanded)
-    at_once = min(THREADS, fits) if rows * len(question.inputs) <= MOST_CELLS_IN_PARALLEL else 1
-    each = one.seconds / (at_once if one.one_core else 1) + SECONDS_PER_FIT + rows * expanded * 1e-8
+    at_once = min(fits_at_once(rows * len(question.inputs)), fits)
+    each = (
+        one.seconds / (at_once if one.one_core else 1) + SECONDS_PER_FIT + rows * expanded * SECONDS_PER_PREPARED_CELL
+    )
     return Cost(fits * each, at_once * (one.memory + matrices))
+
+
+def _lighter_ways(recipe: Recipe, validation: Validation | None, free: float, patience: float | None) -> list[Offer]:
+    question, rows, offers = recipe.question, len(recipe.question.rows), []
+
+    def comfortable(cost: Cost) -> bool:
+        return cost.memory <= free / 2 and (patience is None or cost.seconds <= COMFORTABLE_SECONDS)
+
+    sizes = (digit * 10**power for power in range(8, 2, -1) for digit in (5, 2, 1))
+    if size := next((n for n in sizes if n < rows and comfortable(forecast(recipe, validation, n))), None):
+        offers.append(Offer(f"Use a sample of {size:,} rows", {"sample": size}))
+    # A hold-out is drawn row by row, so it cannot stand in for a test that keeps groups or times apart.
+    if validation and validation.several and not validation.keeps_apart:
+        cost = forecast(recipe, HoldOut())
+        if cost.memory <= free and (patience is None or cost.seconds <= patience):
+            offers.append(Offer("Test by hold-out", {"validation": HoldOut()}))
+    for other in (ALGORITHMS[key] for key in QUICK_METHODS if key != recipe.algorithm.key):
+        if question.task in other.tasks:
+            defaults = resolve(other.settings_for(question.task), None, other.label)
+            if comfortable(forecast(replace(recipe, algorithm=other, settings=defaults), validation)):
+                return [*offers, Offer(f"Use {other.label}", {"algorithm": other.key})]
+    return offers
 
 
 def check_affordable(recipe: Recipe, validation: Validation | None, patience: float | None) -> None:
@@ -51,22 +74,7 @@ def check_affordable(recipe: Recipe, validation: Validation | None, patience: fl
     rows, label = len(recipe.question.rows), recipe.algorithm.label
     if cost.memory <= free and (patience is None or cost.seconds <= patience):
         return
-
-    def comfortable(other: Cost) -> bool:
-        return other.memory <= free / 2 and other.seconds <= max(COMFORTABLE_SECONDS, 0 if patience else math.inf)
-
-    offers = []
-    sizes = (digit * 10**power for power in range(8, 2, -1) for digit in (5, 2, 1))
-    if size := next((n for n in sizes if n < rows and comfortable(forecast(recipe, validation, n))), None):
-        offers.append(Offer(f"Use a sample of {size:,} rows", {"sample": size}))
-    if validation and validation.fits(rows) > 1 and forecast(recipe, HoldOut()).seconds <= (patience or 0):
-        offers.append(Offer("Test by hold-out", {"validation": HoldOut()}))
-    for other in (ALGORITHMS[key] for key in QUICK_METHODS if key in ALGORITHMS and key != recipe.algorithm.key):
-        if recipe.question.task in other.tasks:
-            defaults = resolve(other.settings_for(recipe.question.task), None, other.label)
-            if comfortable(forecast(replace(recipe, algorithm=other, settings=defaults), validation)):
-                offers.append(Offer(f"Use {other.label}", {"algorithm": other.key}))
-                break
+    offers = _lighter_ways(recipe, validation, free, patience)
     remedy = "use a sample of the rows, fewer inputs or a lighter method"
     if cost.memory > free:
         raise InputError(

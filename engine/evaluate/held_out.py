@@ -4,20 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine import wording
-from engine.edits.derivation import derivations_of, derive
-from engine.errors import InputError
-from engine.evaluate.events import read_events
-from engine.evaluate.question import Examples, Question
 from engine.evaluate.scores import score_classes, score_numbers
 from engine.evaluate.survival_scores import discordance, score_risks
 from engine.models.decision import Cut, decide
-from engine.notes import Note
-from engine.prepare.inputs import UNSEEN, Input, find_columns, match_column, match_inputs, reading_notes, take_rows
-from engine.tables.table import Table
-from engine.work import Work
 
 FEWEST_ROWS_FOR_SPREAD = 5
+
+# One split's rows, their answers, and the outputs for them.
+Tested = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,59 +61,28 @@ class HeldOut:
         everywhere = [name for name in names if all(name in scores for scores in by_fold)]
         return {name: float(np.std([scores[name] for scores in by_fold], ddof=1)) for name in everywhere}
 
-    def losses(self) -> np.ndarray:
-        """What each row adds to the headline error: 1 for a wrong class, the squared miss, or its misordered pairs."""
+    def grouped(self, rows: np.ndarray, groups: np.ndarray | None) -> "HeldOut":
+        """With its rows' groups, given the group of each of a question's `rows`."""
+        if groups is None:
+            return self
+        return replace(self, groups=np.unique(groups[np.searchsorted(rows, self.rows)], return_inverse=True)[1])
+
+    def losses(self, score: str = "") -> np.ndarray:
+        """What each row adds to the error: 1 for a wrong class, the squared miss, or its misordered pairs.
+
+        That is for the first headline score; `score` may name the second.
+        """
         if self.actual.ndim == 2:
             return discordance(self.actual, self.predicted)
-        return (self.predicted != self.actual).astype(float) if self.classes else (self.predicted - self.actual) ** 2
+        if not self.classes:
+            return np.abs(self.predicted - self.actual) ** (1 if score == "mae" else 2)
+        wrong = (self.predicted != self.actual).astype(float)
+        return wrong / np.bincount(self.actual)[self.actual] if score == "balanced_accuracy" else wrong
 
 
-def gather(parts: list[tuple[np.ndarray, np.ndarray, np.ndarray]], classes: tuple[str, ...]) -> HeldOut:
+def gather(parts: list[Tested], classes: tuple[str, ...]) -> HeldOut:
     """Each split's rows, answers and outputs, put back in the table's order."""
     rows, actual, outputs = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
     folds = np.repeat(np.arange(len(parts)), [len(part[0]) for part in parts])
     outputs = np.pad(outputs, ((0, 0), (0, max(len(classes) - outputs.shape[1], 0))))
     return HeldOut(rows, actual, outputs, folds, classes).take(np.argsort(rows, kind="stable"))
-
-
-def examples_from(table: Table, question: Question) -> tuple[Examples, tuple[str, ...], list[Note]]:
-    """Another table's rows as answers to the same question. Classes that training lacked are pooled in a last one."""
-    name = wording.quoted(question.target)
-    used = [question.target, question.event, *(each.name for each in question.inputs)]
-    table, derived_notes = derive(derivations_of(question.table, used), used, table, Work())
-    try:
-        (column,) = find_columns([question.target], table)
-    except InputError:
-        raise InputError(
-            f"{table.name} has no column {name} to test against; choose a file with the answers."
-        ) from None
-    raw, notes = match_inputs(question.inputs, table)
-    answers, answer_notes = match_column(Input.of(question.answer_column), column)
-    if question.event:
-        events = read_events(find_columns([question.event], table)[0], question.positive)[0]
-        answers = np.column_stack([answers, events])
-    rows = np.flatnonzero(~np.isnan(answers).reshape(len(table), -1).any(axis=1))
-    if len(rows) == 0:
-        raise InputError(f"{name} is empty in {table.name}, so there is nothing to test against; choose another file.")
-    if len(rows) < len(table):
-        text = f"{wording.count(len(table) - len(rows), 'row')} with no value for {name} could not be tested."
-        notes.append(Note(text, (question.target,)))
-    answers, classes = answers[rows], question.classes
-    if not classes:
-        notes += answer_notes
-    elif (unknown := answers == UNSEEN).any():
-        example = wording.quoted(column.text_at(rows[unknown][0]))
-        if unknown.all():
-            raise InputError(
-                f"In {table.name}, {name} holds labels such as {example}, but training had {wording.names(classes)}; "
-                "spell them alike in both files."
-            )
-        wrong = wording.count(int(unknown.sum()), "row")
-        text = f"Classes that training never saw, such as {example}, count as wrong in {wrong}."
-        notes.append(Note(text, (question.target,), warning=True))
-        answers, classes = np.where(unknown, len(classes), answers), (*classes, "(not in training)")
-    notes = [
-        Note(f"In {table.name}: {note}", note.columns, note.warning)
-        for note in (*reading_notes(question.inputs, table), *derived_notes, *notes)
-    ]
-    return Examples(take_rows(raw, rows), answers.astype(np.int32) if classes else answers, rows), classes, notes

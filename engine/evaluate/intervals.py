@@ -20,7 +20,7 @@ def intervals(held_out: HeldOut) -> dict[str, Interval]:
     return {name: (float(low), float(high)) for name, (low, high) in found.items() if np.isfinite([low, high]).all()}
 
 
-def _crowding(influence: np.ndarray, groups: np.ndarray | None) -> float:
+def crowding(influence: np.ndarray, groups: np.ndarray | None) -> float:
     """How many times the variance of a mean grows because the rows of a group err together."""
     centred = influence - influence.mean()
     if groups is None or not centred.any():
@@ -38,7 +38,7 @@ def _reach(influence: np.ndarray, groups: np.ndarray | None) -> float:
         return 0.0
     kurtosis = np.mean((centred**2 / variance) ** 2)
     freedom = min(rows - 1, 2 * rows / max(kurtosis - 1, 1))
-    return float(stdtrit(freedom, 0.975) * np.sqrt(variance / rows * _crowding(influence, groups)))
+    return float(stdtrit(freedom, 0.975) * np.sqrt(variance / rows * crowding(influence, groups)))
 
 
 def _wilson(share: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -49,10 +49,10 @@ def _wilson(share: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 def _of_classes(held_out: HeldOut) -> dict[str, Interval]:
     right = (held_out.predicted == held_out.actual).astype(float)
-    low, high = _wilson(right.mean(), np.array(len(right) / _crowding(right, held_out.groups)))
+    low, high = _wilson(right.mean(), np.array(len(right) / crowding(right, held_out.groups)))
     _, places, sizes = np.unique(held_out.actual, return_inverse=True, return_counts=True)
     recalls = np.bincount(places, right) / sizes
-    lows, highs = _wilson(recalls, sizes / _crowding((right - recalls[places]) / sizes[places], held_out.groups))
+    lows, highs = _wilson(recalls, sizes / crowding((right - recalls[places]) / sizes[places], held_out.groups))
     # The classes' own distances to their limits add as independent errors do.
     below, above = (np.linalg.norm(ends - recalls) / len(sizes) for ends in (lows, highs))
     balanced = float(recalls.mean() - below), float(recalls.mean() + above)
@@ -80,7 +80,7 @@ def _of_risks(held_out: HeldOut) -> dict[str, Interval]:
     riskier = risks > np.median(risks)
     ratio = hazard_ratio(outcomes, riskier)
     observed, expected = np.bincount(riskier, outcomes[:, 1], 2), expected_events(outcomes, riskier)
-    variance = max((1 / observed).sum(), (1 / expected).sum()) * _crowding(losses, held_out.groups)
+    variance = max((1 / observed).sum(), (1 / expected).sum()) * crowding(losses, held_out.groups)
     factor = np.exp(NORMAL_95 * np.sqrt(variance))
     return {
         "concordance": (expit(logit(concordance) - reach), expit(logit(concordance) + reach)),

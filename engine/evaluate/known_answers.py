@@ -7,11 +7,12 @@ import numpy as np
 
 from engine import wording
 from engine.errors import InputError
+from engine.evaluate.other_table import answered, read_answers
 from engine.evaluate.scores import score_classes, score_numbers
 from engine.evaluate.survival_scores import score_risks
 from engine.models.model import Model, Prediction
 from engine.notes import Note
-from engine.prepare.inputs import UNSEEN, Input, UnmatchedColumns, find_columns, label_places, match_column
+from engine.prepare.inputs import Input, UnmatchedColumns, find_columns, label_places
 from engine.tables.column import Column
 from engine.tables.kinds import convert
 from engine.tables.table import Table
@@ -39,7 +40,7 @@ def mark(model: Model, table: Table, prediction: Prediction) -> tuple[Marked | N
         if not columns or any(column.gap_count == len(column) for column in columns):
             return None, []
         actual, notes = _read_answers(model, columns)
-        known = ~np.isnan(actual).reshape(len(table), -1).any(axis=1)
+        known = answered(actual)
         if not known.any():
             return None, notes
         marker = {"classification": _on_classes, "regression": _on_numbers, "survival": _on_risks}[model.task]
@@ -55,25 +56,10 @@ def mark(model: Model, table: Table, prediction: Prediction) -> tuple[Marked | N
 
 
 def _read_answers(model: Model, columns: list[Column]) -> tuple[np.ndarray, list[Note]]:
-    column = columns[0]
-    style = model.target_style or column.style
-    if not model.classes:
-        actual, notes = match_column(Input(model.target, "number", (), style), column)
-        return np.column_stack([actual, _events(model, columns[1])]) if model.event else actual, notes
-    actual = match_column(Input(model.target, "category", model.classes, style), column)[0]
-    unknown = np.flatnonzero(actual == UNSEEN)
-    if len(unknown) == 0:
-        return actual, []
-    example = wording.quoted(column.text_at(unknown[0]))
-    if not (actual >= 0).any():
-        raise InputError(
-            f"{wording.quoted(column.name)} holds labels such as {example}, but training had "
-            f"{wording.names(model.classes)}; spell them alike in both files."
-        )
-    text = (
-        f"Classes that training never saw, such as {example}, count as wrong in {wording.count(len(unknown), 'row')}."
-    )
-    return np.where(actual == UNSEEN, len(model.classes), actual), [Note(text, (model.target,), warning=True)]
+    style = model.target_style or columns[0].style
+    target = Input(model.target, "category" if model.classes else "number", model.classes, style)
+    actual, notes = read_answers(target, columns[0])
+    return np.column_stack([actual, _events(model, columns[1])]) if model.event else actual, notes
 
 
 def _events(model: Model, column: Column) -> np.ndarray:

@@ -73,15 +73,23 @@ class Question:
     def classes(self) -> tuple[str, ...]:
         return self.answer_column.levels
 
+    @property
+    def strata(self) -> np.ndarray | None:
+        """What every part of the rows should have a fair share of: the classes, or the events."""
+        return self.answer_column.data if self.classes else self.events
+
     @cached_property
     def inputs(self) -> tuple[Input, ...]:
         return tuple(map(Input.of, self.columns))
 
+    def answers(self) -> np.ndarray:
+        """As a problem has them: class codes, numbers, or each time beside its event."""
+        own = self.answer_column.data
+        return own.copy() if self.events is None else np.column_stack([own, self.events])
+
     def examples(self) -> Examples:
         """Built anew each time, so that fifty runs on one table do not keep fifty copies of it."""
-        answers = self.answer_column.data
-        answers = answers.copy() if self.events is None else np.column_stack([answers, self.events])
-        return Examples(raw_matrix(self.columns, len(self.rows)), answers, self.rows)
+        return Examples(raw_matrix(self.columns, len(self.rows)), self.answers(), self.rows)
 
     def copies(self, work: Work | None = None) -> np.ndarray:
         """A group for each row, shared by those with the same inputs and the same answer."""

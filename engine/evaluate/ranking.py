@@ -7,6 +7,7 @@ import numpy as np
 from engine import wording
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES
+from engine.evaluate.splits import KFold
 from engine.prepare.screening import unsuitable
 
 MOST_NAMED = 2
@@ -27,15 +28,29 @@ def inputs_remark(run: Run, runs: Sequence[Run]) -> str:
     return f"without {' and '.join(lacking)}" if len(lacking) <= MOST_NAMED else wording.count(len(own), "input")
 
 
+def _test_of(run: Run) -> tuple[object, ...]:
+    """Equal for runs that answer one question on the same held-out rows."""
+    question, validation = run.question, run.validation
+    # Clusters are judged in the space of their inputs, and which rows are copies depends on the inputs too.
+    one_fold_of_copies = isinstance(validation, KFold) and validation.copies_together and validation.last_only
+    inputs = frozenset(each.name for each in question.columns)
+    return (
+        question.table,
+        question.title,
+        question.positive if run.task == "survival" else None,  # the value that means the event
+        run.task,
+        validation,
+        run.model.seed,
+        question.sample,
+        inputs if run.task == "clustering" or one_fold_of_copies else None,
+    )
+
+
 def ranked_groups(runs: Sequence[Run]) -> list[list[Run]]:
-    """Runs that answer one question on the same held-out rows, best first; the group trained in last comes first."""
+    """Runs that can be compared, best first; the group trained in last comes first."""
     groups: dict[object, list[Run]] = {}
     for run in reversed(runs):
-        question = run.question
-        # Clusters are judged in the space of their inputs, so only those on the same ones compare.
-        space = frozenset(each.name for each in question.columns) if run.task == "clustering" else None
-        key = (question.table, question.title, run.task, run.validation, run.model.seed, question.sample, space)
-        groups.setdefault(key, []).append(run)
+        groups.setdefault(_test_of(run), []).append(run)
     return [
         sorted(group, key=lambda run: -run.scores.get(HEADLINES[run.task][0], -np.inf)) for group in groups.values()
     ]

@@ -10,6 +10,7 @@ from engine.algorithms.prepared import fit_or_guess, prepare
 from engine.compiled import serial_blas
 from engine.edits.derivation import derivations_of, kinship_notes
 from engine.errors import InputError
+from engine.evaluate.held_out import Tested
 from engine.evaluate.question import Examples, Question
 from engine.evaluate.verdict import UNTESTED
 from engine.models.model import Model, gap_notes, predict_outputs
@@ -36,6 +37,9 @@ class Fitted:
         outputs = np.zeros((len(raw), len(self.present)))
         outputs[:, self.present] = known
         return outputs
+
+    def test(self, examples: Examples, work: Work) -> Tested:
+        return examples.rows, examples.answers, self.outputs(examples.raw, work)
 
 
 @dataclass(frozen=True, eq=False)

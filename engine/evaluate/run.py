@@ -13,7 +13,7 @@ from engine.evaluate.intervals import Interval, intervals
 from engine.evaluate.question import Question
 from engine.evaluate.recipe import Fitted, Recipe
 from engine.evaluate.search.record import Search
-from engine.evaluate.splits import TestTable, Validation
+from engine.evaluate.splits import KFold, LeaveOneOut, TestTable, Validation
 from engine.models.model import Model
 from engine.notes import Note
 from engine.tables.table import Table
@@ -46,6 +46,10 @@ class Run:
     trained: HeldOut | None = None
     search: Search | None = None
 
+    @classmethod
+    def untested(cls, model: Model, recipe: Recipe, notes: tuple[Note, ...] = ()) -> "Run":
+        return cls(model, recipe, None, None, {}, "", {}, {}, notes, 0.0)
+
     def __repr__(self) -> str:
         return f"<Run {self.algorithm}: {self.summary}>"
 
@@ -62,6 +66,11 @@ class Run:
     def tested_table(self) -> Table:
         """The one whose rows `held_out` names."""
         return self.validation.table if isinstance(self.validation, TestTable) else self.question.table
+
+    @property
+    def refit_validation(self) -> Validation:
+        """For pictures that train again: its own test, unless it has none or that needs a fit for every row."""
+        return KFold() if self.validation is None or isinstance(self.validation, LeaveOneOut) else self.validation
 
     @property
     def fitted(self) -> Fitted:

@@ -96,6 +96,11 @@ class Validation:
         """Whether it tests more than one fit."""
         return isinstance(self, KFold | LeaveOneOut | TimeOrdered) and not self.last_only
 
+    @property
+    def keeps_apart(self) -> str:
+        """What its splits respect that a random draw of rows would not, in words; or nothing."""
+        return ""
+
     def _kept(self, splits: list[Split]) -> list[Split]:
         return splits[-1:] if self.last_only else splits
 
@@ -123,7 +128,7 @@ class Validation:
 def _dealing_order(question: Question, seed: int) -> np.ndarray:
     """The rows shuffled, with each class together: even steps through it then take a fair share of every class."""
     order = np.random.default_rng(seed).permutation(len(question.rows))
-    strata = question.answer_column.data if question.classes else question.events
+    strata = question.strata
     return order if strata is None else order[np.argsort(strata[order], kind="stable")]
 
 
@@ -150,6 +155,10 @@ class KFold(Validation):
         help = "Rows of one patient, site or the like stay in one fold, so the test is on new ones."
         group = replace(pick("group", "Keep together", help, table.names, none="(nothing)"), advanced=True)
         return FOLDS, group, COPIES
+
+    @property
+    def keeps_apart(self) -> str:
+        return "the groups" if self.group is not None else "the copies" if self.copies_together else ""
 
     def splits(self, question: Question, seed: int) -> list[Split]:
         if (groups := self.groups(question)) is not None:
@@ -262,6 +271,10 @@ class TimeOrdered(Validation):
         names = [column.name for column in table.columns if column.continuous]
         dates = next((name for name in names if table[name].kind == "date"), None)
         return pick("column", "Ordered by", "The column that says when.", names, dates, "(order of the file)"), BLOCKS
+
+    @property
+    def keeps_apart(self) -> str:
+        return "the order in time"
 
     def splits(self, question: Question, seed: int) -> list[Split]:
         times = np.arange(len(question.rows), dtype=np.float64)

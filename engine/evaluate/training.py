@@ -9,18 +9,20 @@ import numpy as np
 from engine.algorithms.baseline import BASELINE, best_constant
 from engine.compiled import serial_blas
 from engine.errors import InputError
-from engine.evaluate import verdict
 from engine.evaluate.clustering import run_clustering
-from engine.evaluate.forecast import MOST_CELLS_IN_PARALLEL, check_affordable
-from engine.evaluate.held_out import examples_from, gather
+from engine.evaluate.forecast import check_affordable
+from engine.evaluate.held_out import HeldOut, Tested, gather
+from engine.evaluate.other_table import examples_from
 from engine.evaluate.planning import plan
 from engine.evaluate.question import Examples
 from engine.evaluate.recipe import Fitted, Recipe
 from engine.evaluate.review import reviewed
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES
+from engine.evaluate.side_by_side import map_fits
 from engine.evaluate.splits import KFold, Split, TestTable, Validation
 from engine.evaluate.thresholds import check_threshold, with_threshold
+from engine.evaluate.verdict import verdict
 from engine.models.intervals import fit_intervals
 from engine.settings import Values
 from engine.tables.table import Table
@@ -28,8 +30,6 @@ from engine.tasks import Task
 from engine.work import Work
 
 FIVE_FOLDS = KFold(5)
-
-Tested = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def train(
@@ -80,7 +80,7 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work, of_spl
     if isinstance(validation, TestTable):
         unseen, classes, test_notes = examples_from(validation.table, question)
         final = recipe.fit(examples, work.part(0, 0.9, "Learning"))
-        parts = [(unseen.rows, unseen.answers, final.outputs(unseen.raw, work.part(0.9, 1, "Testing")))]
+        parts = [final.test(unseen, work.part(0.9, 1, "Testing"))]
         teachers: Iterable[np.ndarray] = [examples.answers]
         validated: list[Tested] = []
         notes += test_notes
@@ -88,41 +88,42 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work, of_spl
         final, parts, validated = _fit_and_test(recipe, examples, splits, of_splits, work)
         teachers = (examples.answers[split.training(len(examples))] for split in splits)
     notes += recipe.notes(final, examples)
-    model = recipe.model(final, len(examples))
+    run = Run.untested(recipe.model(final, len(examples)), recipe, tuple(notes))
     if validation is None:
-        return Run(model, recipe, None, None, {}, "", {}, {}, tuple(notes), time.perf_counter() - started)
-
-    held_out = gather(parts, classes)
-    if (groups := validation.groups(question)) is not None:
-        held_out = replace(
-            held_out, groups=np.unique(groups[np.isin(question.rows, held_out.rows)], return_inverse=True)[1]
-        )
-    if question.task == "regression":
-        model = replace(model, intervals=fit_intervals(held_out.actual, held_out.predicted))
-    constants = (best_constant(answers, len(question.classes)) for answers in teachers)
-    guesses = [
-        (rows, actual, np.tile(guess, (len(rows), 1)))
-        for (rows, actual, _), guess in zip(parts, constants, strict=True)
-    ]
-    baseline = gather(guesses, classes)
-    summary = verdict.verdict(held_out, baseline, is_baseline=recipe.algorithm is BASELINE)
-    run = Run(
-        model=replace(
-            model, scores=held_out.scores(question.positive, constant=recipe.algorithm is BASELINE), summary=summary
-        ),
-        recipe=recipe,
-        validation=validation,
-        held_out=held_out,
-        baseline_scores=baseline.scores(question.positive, constant=True),
-        baseline_summary=verdict.verdict(baseline, baseline, is_baseline=True),
-        validation_scores=gather(validated, classes).scores(question.positive) if validated else {},
-        spreads=held_out.spreads(HEADLINES[question.task]),
-        notes=tuple(notes),
-        seconds=time.perf_counter() - started,
-        baseline=baseline,
-        validated=gather(validated, classes) if validated else None,
+        return replace(run, seconds=time.perf_counter() - started)
+    run = _scored(
+        replace(run, validation=validation),
+        gather(parts, classes).grouped(question.rows, validation.groups(question)),
+        gather(_baseline_guesses(parts, teachers, len(question.classes)), classes),
+        gather(validated, classes) if validated else None,
     )
-    return reviewed(run, examples, work.quiet())
+    return reviewed(replace(run, seconds=time.perf_counter() - started), examples, work.quiet())
+
+
+def _baseline_guesses(parts: list[Tested], teachers: Iterable[np.ndarray], classes: int) -> list[Tested]:
+    """For each split's test rows, the best constant for the answers that it trained on."""
+    return [
+        (rows, actual, np.tile(best_constant(answers, classes), (len(rows), 1)))
+        for (rows, actual, _), answers in zip(parts, teachers, strict=True)
+    ]
+
+
+def _scored(run: Run, held_out: HeldOut, baseline: HeldOut, validated: HeldOut | None) -> Run:
+    model, constant = run.model, run.recipe.algorithm is BASELINE
+    if run.task == "regression":
+        model = replace(model, intervals=fit_intervals(held_out.actual, held_out.predicted))
+    summary = verdict(held_out, baseline, is_baseline=constant)
+    return replace(
+        run,
+        model=replace(model, scores=held_out.scores(model.positive, constant), summary=summary),
+        held_out=held_out,
+        spreads=held_out.spreads(HEADLINES[run.task]),
+        baseline=baseline,
+        baseline_scores=baseline.scores(model.positive, constant=True),
+        baseline_summary=verdict(baseline, baseline, is_baseline=True),
+        validated=validated,
+        validation_scores=validated.scores(model.positive) if validated else {},
+    )
 
 
 def _fit_and_test(
@@ -143,10 +144,9 @@ def _fit_and_test(
         own = of_splits[place - 1] if of_splits else recipe
         fitted = own.fit(examples.take(split.training(len(examples))), share.part(0, 0.8))
         kept_back = [examples.take(rows) for rows in (split.test, split.validate) if rows is not None]
-        tested = [(each.rows, each.answers, fitted.outputs(each.raw, share.part(0.8, 1))) for each in kept_back]
+        tested = [fitted.test(each, share.part(0.8, 1)) for each in kept_back]
         share.report(1)
         return tested
 
-    side_by_side = examples.raw.size <= MOST_CELLS_IN_PARALLEL
-    _, *results = work.quiet().map(fit, range(total)) if side_by_side else map(fit, range(total))
+    _, *results = map_fits(fit, range(total), examples.raw.size, work.quiet())
     return finals[0], [each[0] for each in results], [each[1] for each in results if len(each) > 1]

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from engine.evaluate.held_out import examples_from
+from engine.evaluate.other_table import examples_from
 from engine.evaluate.question import Examples
 from engine.evaluate.recipe import Fitted
 from engine.evaluate.run import Run
-from engine.evaluate.splits import KFold, LeaveOneOut, Split, TestTable
+from engine.evaluate.splits import Split, TestTable
 from engine.work import Work
 
 ENOUGH_ROWS = 1_500
@@ -15,13 +15,8 @@ MOST_FITS = 5
 
 def trial_splits(run: Run, most_fits: int = MOST_FITS) -> list[Split]:
     """As many of the run's splits as give enough unseen rows. A run that was tested on another table needs none."""
-    validation = run.validation
-    if isinstance(validation, TestTable):
-        return []
-    if validation is None or isinstance(validation, LeaveOneOut):
-        validation = KFold(MOST_FITS)
-    splits = validation.splits(run.question, run.model.seed)[::-1][:most_fits]
-    return splits[: 1 + ENOUGH_ROWS // len(splits[0].test)]
+    splits = run.refit_validation.splits(run.question, run.model.seed)[::-1][:most_fits]
+    return splits[: 1 + ENOUGH_ROWS // len(splits[0].test)] if splits else []
 
 
 def trials(run: Run, work: Work, most_fits: int = MOST_FITS) -> Iterator[tuple[Fitted, Examples, Work]]:

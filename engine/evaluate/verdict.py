@@ -3,36 +3,14 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import special
 
 from engine import wording
 from engine.evaluate.held_out import HeldOut
 from engine.evaluate.intervals import intervals
+from engine.evaluate.luck import beats
 from engine.evaluate.scores import class_scores, confusion
 
 UNTESTED = "Trained on every row and not tested, so how good it is is not known."
-STANDARD_ERRORS_TO_TELL = 1.645
-LUCK = 0.05
-
-
-def beats(held_out: HeldOut, baseline: HeldOut) -> bool:
-    """Whether it errs less than the baseline, row for row, by more than luck would give one time in twenty."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        gains = baseline.losses() - held_out.losses()
-        return bool(len(gains) > 1 and gains.mean() > STANDARD_ERRORS_TO_TELL * gains.std(ddof=1) / np.sqrt(len(gains)))
-
-
-def can_be_told_apart(one: HeldOut, other: HeldOut) -> bool:
-    """Two-sided, as either might have led. Classes get McNemar's exact test, since few rows may differ."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        gains = other.losses() - one.losses()
-        if len(gains) < 2 or not gains.any():
-            return False
-        if one.classes:
-            wins, losses = np.count_nonzero(gains > 0), np.count_nonzero(gains < 0)
-            return bool(2 * special.bdtr(min(wins, losses), wins + losses, 0.5) < LUCK)
-        reach = special.stdtrit(len(gains) - 1, 1 - LUCK / 2) * gains.std(ddof=1) / np.sqrt(len(gains))
-        return not abs(gains.mean()) <= reach
 
 
 def verdict(held_out: HeldOut, baseline: HeldOut, is_baseline: bool) -> str:

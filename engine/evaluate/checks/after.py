@@ -6,9 +6,9 @@ from engine import wording
 from engine.algorithms.baseline import BASELINE
 from engine.algorithms.catalogue import default_algorithm
 from engine.evaluate.held_out import HeldOut
+from engine.evaluate.luck import beats
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
-from engine.evaluate.verdict import beats
 from engine.models.neighbours import Neighbours
 from engine.notes import Note
 from engine.offers import Offer

@@ -7,7 +7,7 @@ import numpy as np
 from engine import wording
 from engine.evaluate.checks.neighbours import values_at
 from engine.evaluate.fingerprints import fingerprints
-from engine.evaluate.held_out import examples_from
+from engine.evaluate.other_table import examples_from
 from engine.evaluate.question import Question
 from engine.evaluate.splits import KFold, LeaveOneOut, TestTable, TimeOrdered, Validation
 from engine.notes import Note

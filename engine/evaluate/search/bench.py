@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.evaluate.forecast import MOST_CELLS_IN_PARALLEL
-from engine.evaluate.held_out import HeldOut, gather
+from engine.evaluate.held_out import HeldOut, Tested, gather
 from engine.evaluate.question import Examples, Question
 from engine.evaluate.recipe import Recipe
+from engine.evaluate.side_by_side import map_fits
 from engine.evaluate.splits import KFold, Split, TimeOrdered, Validation
-from engine.evaluate.training import Tested
 from engine.work import Work
 
 
@@ -35,11 +34,11 @@ class Bench:
 
     def attempt(self, recipe: Recipe, work: Work) -> Tried:
         def judge(pair: tuple[np.ndarray, np.ndarray]) -> Tested:
-            fitted, judged = recipe.fit(self.examples.take(pair[0]), work.quiet()), self.examples.take(pair[1])
-            return judged.rows, judged.answers, fitted.outputs(judged.raw, work.quiet())
+            fitted = recipe.fit(self.examples.take(pair[0]), work.quiet())
+            return fitted.test(self.examples.take(pair[1]), work.quiet())
 
-        started, side_by_side = time.monotonic(), self.examples.raw.size <= MOST_CELLS_IN_PARALLEL
-        parts = work.map(judge, self.pairs) if side_by_side else list(map(judge, self.pairs))
+        started = time.monotonic()
+        parts = map_fits(judge, self.pairs, self.examples.raw.size, work)
         return Tried(recipe, gather(parts, recipe.question.classes), time.monotonic() - started)
 
     def scores(self, recipe: Recipe, work: Work) -> dict[str, float]:

@@ -5,7 +5,6 @@ import numpy as np
 from engine.algorithms.algorithm import Problem
 from engine.errors import InputError
 from engine.evaluate.run import Run
-from engine.evaluate.splits import KFold, TimeOrdered
 from engine.models.trees import Trees
 from engine.offers import Offer
 from engine.work import Work
@@ -40,8 +39,5 @@ def sample_of(rows: int, most: int | None, seed: int) -> np.ndarray:
 
 def dependence_warning(run: Run) -> str:
     """Bags are drawn row by row, whatever the run's own test took care to keep apart."""
-    if isinstance(run.validation, TimeOrdered):
-        return "Bags ignore the order in time, so out-of-bag figures may flatter the model."
-    if isinstance(run.validation, KFold) and run.validation.group:
-        return "Bags ignore the groups, so out-of-bag figures may flatter the model."
-    return ""
+    ignored = run.validation and run.validation.keeps_apart
+    return f"Bags ignore {ignored}, so out-of-bag figures may flatter the model." if ignored else ""

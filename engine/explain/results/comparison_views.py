@@ -8,9 +8,9 @@ from engine import wording
 from engine.charts import Axis, Chart, Layer, Line, Points
 from engine.errors import InputError
 from engine.evaluate import scores
+from engine.evaluate.luck import can_be_told_apart
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
-from engine.evaluate.verdict import can_be_told_apart
 from engine.explain.results.class_results import DIAGONAL, UNIT, tested, thinned
 from engine.settings import Setting, Values
 from engine.views import View, pick

@@ -93,11 +93,6 @@ def _row_option(run: Run) -> tuple[Setting, ...]:
     return (Setting("row", "Row", help, kind="whole", default=first, low=1, high=rows),)
 
 
-def _outcomes(question: Question) -> np.ndarray:
-    assert question.events is not None
-    return np.column_stack([question.answer_column.data, question.events])
-
-
 def _one_row(run: Run, chosen: Values, work: Work) -> Chart:
     question, row, moments = run.question, chosen["row"], _moments(run.question)
     own = question.table.take(np.array([row - 1]))
@@ -107,7 +102,7 @@ def _one_row(run: Run, chosen: Values, work: Work) -> Chart:
         for chance, time in zip(marks, run.model.landmarks, strict=True)
     )
     layers: list[Layer] = [
-        _observed(kaplan_meier(_outcomes(question)), "All rows (Kaplan-Meier)", "neutral"),
+        _observed(kaplan_meier(question.answers()), "All rows (Kaplan-Meier)", "neutral"),
         Line(moments, 100 * curve, f"Predicted for row {row:,}"),
     ]
     caption = (
@@ -125,7 +120,7 @@ def _by_option(run: Run) -> tuple[Setting, ...]:
 def _by_input(run: Run, chosen: Values, work: Work) -> Chart:
     question = run.question
     codes, names = groups_of(next(column for column in question.columns if column.name == chosen["by"]))
-    outcomes = _outcomes(question)
+    outcomes = question.answers()
     layers: list[Layer] = []
     medians = []
     for code in map(int, np.unique(codes)):

@@ -6,10 +6,9 @@ import numpy as np
 
 from engine.charts import Axis, Chart, Line
 from engine.errors import InputError
-from engine.evaluate.held_out import HeldOut
+from engine.evaluate.luck import beats
 from engine.evaluate.run import Run
 from engine.evaluate.scores import SCORES
-from engine.evaluate.verdict import STANDARD_ERRORS_TO_TELL
 from engine.explain.what_if.refits import Outcome, folds_of, refit_each
 from engine.explain.what_if.score_lines import BAND, merits, refusal_remark, score_lines, score_option, score_span
 from engine.settings import Values
@@ -58,7 +57,7 @@ def _advice(outcomes: Sequence[Outcome | str], seen: Line, unseen: Line, name: s
     )
     gain, gap = merits(unseen, name)[-1] - merits(unseen, name)[-3], merits(seen, name)[-1] - merits(unseen, name)[-1]
     left = unseen.y[-1] if score.in_units else 1 - unseen.y[-1]
-    if gain > WORTHWHILE * left and _clearly_gains(half.unseen, whole.unseen, name):
+    if gain > WORTHWHILE * left and beats(whole.unseen, half.unseen, name):
         return f"More rows would probably help: {change}."
     if not score.in_units and unseen.y[-1] >= NEARLY_PERFECT:
         return f"More rows would add little, as it is nearly always right already: {change}."
@@ -67,17 +66,6 @@ def _advice(outcomes: Sequence[Outcome | str], seen: Line, unseen: Line, name: s
     if gap > WIDE_GAP * left:
         return f"A few more rows are unlikely to help: {change}. Try better inputs, or a simpler model."
     return f"More rows are unlikely to help: {change}. Try better inputs, or a more flexible method."
-
-
-def _clearly_gains(before: HeldOut, after: HeldOut, name: str) -> bool:
-    """Row for row, by more than luck would give one time in twenty."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        gains = (
-            np.sqrt(before.losses()) - np.sqrt(after.losses()) if name == "mae" else before.losses() - after.losses()
-        )
-        if name == "balanced_accuracy":
-            gains /= np.bincount(after.actual)[after.actual]
-        return bool(len(gains) > 1 and gains.mean() > STANDARD_ERRORS_TO_TELL * gains.std(ddof=1) / len(gains) ** 0.5)
 
 
 LEARNING_CURVE = View(

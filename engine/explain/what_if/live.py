@@ -91,7 +91,7 @@ def _picture(run: Run, recipe: Recipe, work: Work) -> Chart:
         model = replace(model, classes=clusters, target="cluster" if clusters else "risk")
         answers = outputs.argmax(axis=1) if clusters else outputs[:, 0]
         recipe = replace(recipe, question=replace(question, answer_column=Column(model.target, "number", answers)))
-    shown = Run(model, recipe, None, None, {}, "", {}, {}, (), 0)
+    shown = Run.untested(model, recipe)
     names = [each.name for each in question.inputs]
     margin = has_margin(model) and (bool(model.classes) or len(names) == 1)  # a surface has no place for a tube
     axes = {"x": names[0], "y": names[-1], "margin": margin}

@@ -1,6 +1,6 @@
 """Training again on a run's own folds, with other settings or fewer rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,12 +8,13 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.evaluate.forecast import forecast
-from engine.evaluate.held_out import HeldOut, examples_from, gather
+from engine.evaluate.held_out import HeldOut, Tested, gather
+from engine.evaluate.other_table import examples_from
 from engine.evaluate.question import Examples, Question
 from engine.evaluate.recipe import Recipe
 from engine.evaluate.run import Run
-from engine.evaluate.splits import KFold, LeaveOneOut, TestTable
-from engine.evaluate.training import MOST_CELLS_IN_PARALLEL, Tested
+from engine.evaluate.side_by_side import map_fits
+from engine.evaluate.splits import TestTable
 from engine.work import Work
 
 ENOUGH_UNSEEN, MOST_UNSEEN, MOST_SEEN = 1_500, 5_000, 500
@@ -26,11 +27,15 @@ SWEEP_SECONDS = 20
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """`training` is shuffled so that any stretch has a fair share of each class, or else whole groups."""
+    """`training` is shuffled so that any stretch has a fair share of each class, or else whole groups.
+
+    `groups` has an entry for each of the question's rows, if any are kept together.
+    """
 
     training: Examples
     unseen: Examples
     classes: tuple[str, ...]
+    groups: np.ndarray | None
 
     def stretch(self, start: int, end: int) -> "Fold":
         return replace(self, training=self.training.take(np.arange(start, min(end, len(self.training)))))
@@ -46,16 +51,13 @@ class Outcome:
 
 def folds_of(run: Run, question: Question | None = None) -> list[Fold]:
     """As many as give enough unseen rows. Where rows were set aside to compare settings, the test rows stay unused."""
-    question, validation = question or run.question, run.validation
-    examples, random = question.examples(), np.random.default_rng(run.recipe.seed)
+    question, validation = question or run.question, run.refit_validation
+    examples, groups, random = question.examples(), validation.groups(question), np.random.default_rng(run.recipe.seed)
 
     def fold(places: np.ndarray, unseen: Examples, classes: tuple[str, ...]) -> Fold:
         some = np.sort(random.permutation(len(unseen))[:MOST_UNSEEN])
-        return Fold(examples.take(_shuffled(places, question, groups, random)), unseen.take(some), classes)
+        return Fold(examples.take(_shuffled(places, question, groups, random)), unseen.take(some), classes, groups)
 
-    if validation is None or isinstance(validation, LeaveOneOut):
-        validation = KFold()
-    groups = validation.groups(question)
     if isinstance(validation, TestTable):
         return [fold(np.arange(len(examples)), *examples_from(validation.table, question)[:2])]
     splits = validation.splits(question, run.recipe.seed)[::-1][:MOST_FOLDS]
@@ -72,8 +74,7 @@ def _shuffled(
     places = random.permutation(places)
     if groups is not None:
         return places[np.argsort(random.permutation(groups.max() + 1)[groups[places]], kind="stable")]
-    strata = question.answer_column.data if question.classes else question.events
-    if strata is None:
+    if (strata := question.strata) is None:
         return places
     places = places[np.argsort(strata[places], kind="stable")]
     sizes = np.unique(strata[places], return_counts=True)[1]
@@ -101,9 +102,10 @@ def refit(run: Run, recipe: Recipe, folds: Sequence[Fold], work: Work) -> Outcom
     for place, fold in enumerate(folds):
         part = work.part(place / len(folds), (place + 1) / len(folds))
         fitted = recipe.fit(fold.training.take(np.argsort(fold.training.rows)), part.part(0, 0.8))
-        for found, examples in ((seen, fold.stretch(0, MOST_SEEN).training), (unseen, fold.unseen)):
-            found.append((examples.rows, examples.answers, fitted.outputs(examples.raw, part.quiet())))
-    return Outcome(*(replace(gather(each, folds[0].classes), cut=run.model.cut) for each in (seen, unseen)))
+        seen.append(fitted.test(fold.stretch(0, MOST_SEEN).training, part.quiet()))
+        unseen.append(fitted.test(fold.unseen, part.quiet()))
+    on_seen, on_unseen = (replace(gather(each, folds[0].classes), cut=run.model.cut) for each in (seen, unseen))
+    return Outcome(on_seen, on_unseen.grouped(recipe.question.rows, folds[0].groups))
 
 
 def refit_each(run: Run, trials: Sequence[tuple[Recipe, Sequence[Fold]]], work: Work) -> list[Outcome | str]:
@@ -118,9 +120,8 @@ def refit_each(run: Run, trials: Sequence[tuple[Recipe, Sequence[Fold]]], work: 
         finally:
             shares[place].report(1)
 
-    small = all(fold.training.raw.size <= MOST_CELLS_IN_PARALLEL for _, folds in trials for fold in folds)
-    each: Callable[..., Any] = work.quiet().map if small else map
-    outcomes = list(each(attempt, range(len(trials))))
+    cells = max(fold.training.raw.size for _, folds in trials for fold in folds)
+    outcomes = map_fits(attempt, range(len(trials)), cells, work.quiet())
     if all(isinstance(outcome, str) for outcome in outcomes):
-        raise InputError(outcomes[-1])
+        raise InputError(str(outcomes[-1]))
     return outcomes

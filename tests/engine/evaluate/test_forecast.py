@@ -5,7 +5,8 @@ import psutil
 import pytest
 
 import engine
-from engine.evaluate import forecast
+from engine.evaluate import forecast, side_by_side
+from engine.evaluate.planning import plan
 from engine.offers import changed
 from tests.invented import labels, matrix_table, numbers
 
@@ -26,7 +27,7 @@ def test_long_work_is_announced_with_quicker_ways():
 
 @pytest.mark.parametrize("key", ["cart", "c45", "id3"])
 def test_a_tree_for_each_of_thousands_of_rows_is_announced(key, monkeypatch):
-    monkeypatch.setattr(forecast, "THREADS", 2)
+    monkeypatch.setattr(side_by_side, "THREADS", 2)
     matrix, signal = numbers(5_000, 10)
     table = matrix_table(matrix, labels(signal, 3))
     with pytest.raises(engine.InputError, match="may take about"):
@@ -40,17 +41,17 @@ def test_folds_side_by_side_need_more_memory_and_shorten_a_networks_wait(monkeyp
     def ratios(recipe, rows):
         costs = []
         for threads in (1, 4):
-            monkeypatch.setattr(forecast, "THREADS", threads)
+            monkeypatch.setattr(side_by_side, "THREADS", threads)
             costs.append(forecast.forecast(recipe, engine.KFold(5), rows))
         return costs[1].seconds / costs[0].seconds, costs[1].memory / costs[0].memory
 
     assert ratios(network, 100_000) == pytest.approx((0.25, 4), rel=0.01)
     assert ratios(forest, 100_000) == pytest.approx((1, 4))
-    assert ratios(network, forecast.MOST_CELLS_IN_PARALLEL) == (1, 1)
+    assert ratios(network, side_by_side.MOST_CELLS) == (1, 1)
 
 
 def test_work_that_memory_cannot_hold_is_refused_and_its_sample_is_not(monkeypatch):
-    monkeypatch.setattr(forecast, "THREADS", 2)
+    monkeypatch.setattr(side_by_side, "THREADS", 2)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2e6))
     with pytest.raises(engine.InputError, match="GB of memory") as refusal:
         engine.train(**asked())
@@ -63,3 +64,15 @@ def test_a_sample_keeps_every_class():
     run = engine.train(matrix_table(matrix, answers), "y", "cart", sample=50)
     assert (run.model.training_rows, run.model.classes) == (50, ("a", "b", "z"))
     assert engine.train(**run.arguments).scores == run.scores
+
+
+@pytest.mark.parametrize(
+    ("validation", "offered"),
+    [(engine.KFold(20), True), (engine.KFold(20, "x0"), False), (engine.TimeOrdered("x0", 40), False)],
+)
+def test_a_hold_out_is_not_offered_for_a_test_that_keeps_groups_or_times_apart(validation, offered):
+    arguments = asked()
+    patience = forecast.forecast(plan(**arguments), engine.HoldOut()).seconds
+    with pytest.raises(engine.InputError) as refusal:
+        engine.train(**arguments, validation=validation, patience=patience)
+    assert ("Test by hold-out" in [offer.label for offer in refusal.value.offers]) == offered

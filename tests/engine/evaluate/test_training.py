@@ -5,6 +5,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict
 
 import engine
+from engine.evaluate.events import event_labels
 from engine.evaluate.ranking import ranked_groups
 from engine.prepare.screening import unsuitable
 from engine.prepare.targets import judge_task
@@ -137,3 +138,22 @@ def test_the_frame_is_a_copy():
     table = table_of(x=[1.0, 2.0, None], day=pd.to_datetime(["2024-01-02", None, "1950-06-07"]))
     table.frame.loc[0, "x"] = 9
     assert table["x"].data[0] == 1 and table.frame.day[2] == pd.Timestamp("1950-06-07")
+
+
+def test_runs_that_take_other_values_for_the_event_are_not_ranked_together():
+    table = engine.Table.from_frame(mixed_frame(60))
+    died, alive = (
+        engine.train(table, "days", settings={"trees": 5}, event="ended", positive=each) for each in ("died", "alive")
+    )
+    assert ranked_groups([died, alive]) == [[alive], [died]]
+
+
+def test_a_test_table_with_a_negative_time_is_refused():
+    validation = engine.TestTable(engine.Table.from_frame(mixed_frame(50, seed=1).assign(days=np.arange(-2, 48))))
+    with pytest.raises(engine.InputError, match="below 0 in 2 rows"):
+        train_mixed("survival_forest", "survival", validation=validation)
+
+
+@pytest.mark.parametrize(("name", "event"), [("died", "1"), ("is_alive", "0"), ("isAlive", "0"), ("WasCensored", "0")])
+def test_a_columns_name_can_say_that_1_means_no_event(name, event):
+    assert event_labels(table_of(**{name: [0, 1] * 5})[name])[0] == event
