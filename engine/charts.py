@@ -246,7 +246,7 @@ class Panel:
     line: int
     x: Axis
     y: Axis
-    layer: Points | Bars | Labels
+    layer: Points | Bars | Labels | Surface
 
 
 Layer = Points | Line | Bars | Boxes | Panel | Surface | Cells | Labels | Gallery | Branches

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.algorithms.clusters.kmeans import k_means
-from engine.algorithms.clusters.numbering import sample_rows
+from engine.sampling import sample_rows
 from engine.work import Work, blocks
 
 MOST_ROWS_EXACT = 5_000

@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from engine.evaluate.checks.after import baseline_notes, overfitting_notes
 from engine.evaluate.checks.before import data_notes
 from engine.evaluate.held_out import gather
 from engine.evaluate.question import Examples
 from engine.evaluate.run import Run
+from engine.sampling import sample_rows
 from engine.work import Work
 
 TRAINING_ROWS_SCORED = 2_000
@@ -18,8 +17,7 @@ def reviewed(run: Run, examples: Examples, work: Work) -> Run:
     """`examples` are those that the run's model trained on."""
     validation = run.validation
     assert validation is not None
-    drawn = np.random.default_rng(0).choice(len(examples), min(len(examples), TRAINING_ROWS_SCORED), replace=False)
-    some = examples.take(drawn)
+    some = examples.take(sample_rows(len(examples), TRAINING_ROWS_SCORED, 0))
     run = replace(
         run, trained=gather([(some.rows, some.answers, run.model.outputs(some.raw, work))], run.model.classes)
     )

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 
 from engine.algorithms.baseline import BASELINE
 from engine.evaluate.run import Run
-from engine.explain.forests.views import FOREST_VIEWS
+from engine.explain.forests.elimination import FEWER_INPUTS
+from engine.explain.forests.importance import FOREST_IMPORTANCE
+from engine.explain.forests.out_of_bag import OUT_OF_BAG
+from engine.explain.forests.row_map import ROW_MAP
 from engine.explain.methods.class_profiles import CLASS_PROFILES
 from engine.explain.methods.coefficient_views import COEFFICIENTS
 from engine.explain.methods.dendrogram import DENDROGRAM
@@ -19,6 +22,7 @@ from engine.explain.methods.penalty_views import PENALTY_CHOICE, PENALTY_PATH
 from engine.explain.reasons.importance import IMPORTANCE
 from engine.explain.reasons.pictures import DEPENDENCE, REASONS
 from engine.explain.reasons.regions import REGIONS, SURFACE
+from engine.explain.reasons.rival_regions import rival_regions
 from engine.explain.results.class_results import CALIBRATION, CONFUSION, PER_CLASS, PRECISION_RECALL, ROC
 from engine.explain.results.cluster_views import AGAINST, CLUSTER_MAP, ELBOW, PROFILES, SILHOUETTE
 from engine.explain.results.comparison_views import comparison_views
@@ -49,7 +53,7 @@ _HOW_GOOD: dict[Task, Views] = {
     "clustering": (CLUSTER_MAP, ALL_SCORES, SILHOUETTE),
 }
 _WHY: dict[Task, Views] = {
-    "classification": (REGIONS, *_EXPLAINING),
+    "classification": _EXPLAINING,
     "regression": (SURFACE, *_EXPLAINING),
     "survival": (ROW_SURVIVAL, SURVIVAL_BY, *_EXPLAINING),
     "clustering": (PROFILES, AGAINST, DEPENDENCE, REASONS),
@@ -63,7 +67,10 @@ _OF_ALGORITHM: dict[str, View[Run]] = {
     view.key: view
     for view in (
         COEFFICIENTS,
-        *FOREST_VIEWS,
+        OUT_OF_BAG,
+        FOREST_IMPORTANCE,
+        FEWER_INPUTS,
+        ROW_MAP,
         MARGIN,
         ELBOW,
         DENDROGRAM,
@@ -105,9 +112,10 @@ def run_views(run: Run, rivals: Mapping[str, Run] | None = None) -> dict[str, Vi
     entry, linear = run.recipe.algorithm, isinstance(run.model.shape, Linear)
     own = (_OF_ALGORITHM[key] for key in entry.pictures + entry.pictures_if_linear * linear)
     threshold = (THRESHOLD_VIEW,) * (len(run.question.classes) == 2)
+    regions = (REGIONS, *rival_regions(rivals or {})) if run.task == "classification" else ()
     sections = {
         "How good": (*_HOW_GOOD[run.task], *threshold, *(comparison_views(rivals).values() if rivals else ())),
-        "Why": _WHY[run.task],
+        "Why": (*regions, *_WHY[run.task]),
         "This method": (*(_OF_SEARCH[run.search.kind] if run.search else ()), *own, METHOD),
         "Mistakes": _MISTAKES.get(run.task, ()),
         "What if": _what_ifs(run),

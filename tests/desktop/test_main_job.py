@@ -34,7 +34,8 @@ def test_open_train_judge_export_restart_and_predict(start, samples, tmp_path, s
     assert (names[0], names[3]) == (target, "Baseline") and "2. Random forest" in names
 
     assert target in user.look_at(page.pictures, first).title
-    assert "held at" in user.look_at(page.pictures, plane).footnote
+    assert "usual at each place" in user.look_at(page.pictures, plane).footnote
+    assert "held at" in user.look_at(page.pictures, plane, plane="Two inputs, rest held").footnote
     assert user.look_at(page.pictures, plane, plane="Principal").x.label.startswith("Component 1")
     for name, extension in (("PNG", "png"), ("SVG", "svg"), ("PDF", "pdf"), ("Numbers", "csv")):
         user.export(page.pictures, name, tmp_path / "plot")

@@ -16,6 +16,7 @@ from desktop.training.leaderboard import NAME, SENTENCE
 from desktop.training.search_dialogs import BudgetDialog
 from desktop.widgets.offers import OfferButtons
 from desktop.workbench.edit_dialog import EditDialog
+from engine.charts import Surface
 from tests import libreoffice
 from tests.desktop.test_projects import save_as
 from tests.desktop.test_report import needs_poppler, pin, poppler, save
@@ -117,7 +118,8 @@ def test_study_powers_underfit_and_then_overfit(user):
     assert "underfitting" in curve.caption and unseen[1] > unseen[0] + 0.05
     assert seen.argmax() == len(seen) - 1 > unseen.argmax()
     take_offer(user, page.pictures, "Train with")
-    assert user.document.run.scores["r2"] == pytest.approx(unseen.max())
+    assert user.document.run.model.settings["degree"] == 2
+    assert user.document.run.scores["r2"] == pytest.approx(unseen[1])
 
 
 def test_study_regions_of_four_methods_share_their_axes(user):
@@ -128,6 +130,8 @@ def test_study_regions_of_four_methods_share_their_axes(user):
         charts.append(user.look_at(page.pictures, "Regions"))
         assert method in charts[-1].caption + charts[-1].footnote
     assert len({(chart.x.label, chart.y.label) for chart in charts}) == 1
+    panels = user.look_at(page.pictures, "Regions of all").layers
+    assert sum(isinstance(each.layer, Surface) for each in panels) == 4
 
 
 def test_study_a_cnn_reads_digits_and_is_not_kept_for_the_next_file(user, samples):

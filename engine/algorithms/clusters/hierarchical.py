@@ -4,10 +4,11 @@ import numpy as np
 
 from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.clusters.linkage import link
-from engine.algorithms.clusters.numbering import CLUSTER_COUNT, largest_first, sample_rows
+from engine.algorithms.clusters.numbering import CLUSTER_COUNT, largest_first
 from engine.errors import InputError
 from engine.models.neighbours import Neighbours
 from engine.notes import Note
+from engine.sampling import sample_rows
 from engine.settings import Setting, Values, choices
 from engine.tasks import CLUSTERS
 from engine.work import Work

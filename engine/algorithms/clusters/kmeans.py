@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
-from engine.algorithms.clusters.numbering import CLUSTER_COUNT, largest_first, sample_rows
+from engine.algorithms.clusters.numbering import CLUSTER_COUNT, largest_first
 from engine.compiled import lean_kernel
 from engine.models.centres import Centres
+from engine.sampling import sample_rows
 from engine.settings import Setting, Values
 from engine.tasks import CLUSTERS
 from engine.work import Work, blocks

@@ -28,7 +28,3 @@ def largest_first(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     renumbered = np.zeros(len(sizes), np.int32)
     renumbered[order] = np.arange(len(order))
     return renumbered[labels], order
-
-
-def sample_rows(rows: int, most: int, seed: int) -> np.ndarray:
-    return np.arange(rows) if rows <= most else np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))

@@ -43,6 +43,7 @@ FOLDS = 5
 FINAL_ROWS, FINAL_CELLS = 4_000, 120_000
 SEARCHED_ROWS = 500
 VALIDATED_ROWS = 150
+FEWEST_ROWS = 1_000
 # Rows and cells, counted once for each test, up to which every test gets a search of its own.
 NESTED_ROWS, NESTED_CELLS = 170, 6_000
 SHARE_FOR_TESTS = 0.55
@@ -130,14 +131,14 @@ def _tests(question: Question, validation: Validation | None, seconds: float, se
 
 def _trimmed(bench: Bench, question: Question, seconds: float, seed: int) -> Bench:
     """With no more folds and rows than leave time to try each kind of method."""
-    random, most = np.random.default_rng(seed), max(int(SEARCHED_ROWS * seconds), 1_000)
+    random, most = np.random.default_rng(seed), max(int(SEARCHED_ROWS * seconds), FEWEST_ROWS)
     pairs = [
         tuple(np.sort(random.permutation(rows)[:most]) if len(rows) > most else rows for rows in pair)
         for pair in reversed(bench.pairs)
     ]
     first_round = portfolio.recipes_in(portfolio.FIRST_ROUND, question, {}, seed)
     each_fold = sum(forecast(recipe, None, len(pairs[0][0])).seconds for recipe in first_round)
-    enough = math.ceil(max(VALIDATED_ROWS * seconds, 1_000) / len(pairs[0][1]))
+    enough = math.ceil(max(VALIDATED_ROWS * seconds, FEWEST_ROWS) / len(pairs[0][1]))
     count = max(min(enough, int(seconds / each_fold)), 2)
     return Bench(bench.examples, tuple((train, judged) for train, judged in pairs[:count]))
 

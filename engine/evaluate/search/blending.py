@@ -9,6 +9,7 @@ from engine.evaluate.held_out import HeldOut
 
 MOST_MEMBERS = 6
 SMALLEST_WEIGHT = 0.03
+# A recipe with this many times the least error is not worth weighing.
 HOPELESS = 100
 # A penalty on uneven weights, in rows' worth of error. Without it, a small table's luck would set them.
 EVENNESS = 40

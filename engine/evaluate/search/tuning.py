@@ -30,6 +30,7 @@ from engine.work import Work
 INNER_FOLDS = 3
 # A search in every fold is done only if it is forecast to take no longer than this.
 NESTED_SECONDS = 60
+FEWEST_ROWS_OFFERED = 500
 LOWER_IS_BETTER = ("log_loss", "mae", "rmse")
 GOALS: dict[Task, tuple[str, ...]] = {
     "classification": ("accuracy", "balanced_accuracy", "roc_auc", "f1", "log_loss"),
@@ -130,7 +131,7 @@ def _tests(recipes: list[Recipe], validation: Validation | None, patience: float
             f"Trying {len(recipes):,} combinations may take about {wording.duration(seconds)}; wait for it, or try "
             "fewer values or a sample of the rows.",
             (
-                *[Offer(f"Use a sample of {rows:,} rows", {"sample": rows})] * (rows >= 500),
+                *[Offer(f"Use a sample of {rows:,} rows", {"sample": rows})] * (rows >= FEWEST_ROWS_OFFERED),
                 Offer("Tune anyway", {"patience": None}),
             ),
         )
@@ -160,10 +161,9 @@ def _try_all(
     attempts, refusals = [], []
     for place, recipe in enumerate(recipes):
         text, started = f"Combination {place + 1:,} of {len(recipes):,}", time.monotonic()
+        part = work.relay(work.report).part(place / len(recipes), (place + 1) / len(recipes), text)
         try:
-            score = judge(
-                recipe, work.relay(work.report).part(place / len(recipes), (place + 1) / len(recipes), text)
-            ).get(goal, np.nan)
+            score = judge(recipe, part).get(goal, np.nan)
         except InputError as refusal:
             score = np.nan
             refusals.append(refusal)

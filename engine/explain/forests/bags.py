@@ -1,7 +1,5 @@
 """A run's ensemble beside the rows that it was trained on."""
 
-import numpy as np
-
 from engine.algorithms.algorithm import Problem
 from engine.errors import InputError
 from engine.evaluate.run import Run
@@ -31,10 +29,6 @@ def trees_of(run: Run) -> Trees:
 
 def training_problem(run: Run, work: Work) -> Problem:
     return run.recipe.problem(run.question.examples(), work.quiet())[1]
-
-
-def sample_of(rows: int, most: int | None, seed: int) -> np.ndarray:
-    return np.sort(np.random.default_rng(seed).permutation(rows)[:most])
 
 
 def dependence_warning(run: Run) -> str:

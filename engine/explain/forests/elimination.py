@@ -6,7 +6,6 @@ pattern in pure noise. So the elimination is repeated inside each fold, and scor
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,11 +15,13 @@ from engine.errors import InputError
 from engine.evaluate.question import Examples
 from engine.evaluate.recipe import Fitted, Recipe
 from engine.evaluate.run import Run
-from engine.evaluate.splits import KFold, LeaveOneOut, TestTable
-from engine.explain.forests.bags import sample_of, trees_of
+from engine.evaluate.splits import KFold, TestTable
+from engine.explain.forests.bags import trees_of
 from engine.explain.forests.shuffling import loss_rises
+from engine.models.decision import decide
 from engine.models.trees import Trees
 from engine.offers import Offer
+from engine.sampling import sample_rows
 from engine.settings import Values
 from engine.views import View
 from engine.work import Work
@@ -46,40 +47,35 @@ class Selection:
     chosen: tuple[str, ...]
 
 
-_remembered: WeakKeyDictionary[Run, Selection] = WeakKeyDictionary()
-
-
 def select_inputs(run: Run, work: Work | None = None) -> Selection:
     """For a random forest or bagged trees, on a sample of a long table. Each subset has its most important first."""
     trees_of(run)
     if len(run.model.inputs) < 2:
         raise InputError("This model has only one input, so none can be dropped; train it with more.")
-    if run not in _remembered:
-        _remembered[run] = _select(run, work or Work())
-    return _remembered[run]
+    if "selection" not in run.memo:
+        run.memo["selection"] = _select(run, work or Work())
+    return run.memo["selection"]
 
 
 def _select(run: Run, work: Work) -> Selection:
     settings, most = run.recipe.settings, max(ENOUGH_TREES, len(run.model.inputs))
     smaller = {name: min(settings[name], most) for name in ("trees", "copies") if name in settings}
     recipe, examples = replace(run.recipe, settings={**settings, **smaller}), run.question.examples()
-    validation = run.validation
-    if validation is None or isinstance(validation, LeaveOneOut | TestTable):
-        validation = KFold(min(MOST_FOLDS, len(examples)))
+    validation = KFold() if isinstance(run.validation, TestTable) else run.refit_validation
     splits = validation.splits(run.question, recipe.seed)[::-1][:MOST_FOLDS]
     splits = splits[: 1 + MOST_ROWS // len(splits[0].test)]
     shares = work.shares(len(splits) + 1, lambda _: "Dropping inputs")
     unit = examples.answers.std() or 1.0
 
     def some(rows: np.ndarray, most: int) -> Examples:
-        return examples.take(rows[sample_of(len(rows), most, recipe.seed)])
+        return examples.take(rows[sample_rows(len(rows), most, recipe.seed)])
 
     losses = []
     for split, share in zip(splits, shares, strict=False):
         unseen, by_size = some(split.test, 3 * MOST_ROWS), []
         for fitted, kept, _ in _eliminate(recipe, some(split.training(len(examples)), MOST_ROWS), share):
             outputs = fitted.outputs(unseen.raw[:, kept], work.quiet())
-            wrong = outputs.argmax(axis=1) != unseen.answers
+            wrong = decide(outputs, run.model.cut) != unseen.answers
             by_size.append(wrong if run.model.classes else ((outputs[:, 0] - unseen.answers) / unit) ** 2)
         losses.append(by_size)
     by_row = np.hstack(losses)
@@ -115,11 +111,8 @@ def _eliminate(recipe: Recipe, examples: Examples, work: Work) -> Iterator[tuple
 
 def _picture(run: Run, chosen: Values, work: Work) -> Chart:
     found, score = select_inputs(run, work), "Accuracy" if run.model.classes else "R²"
-    sizes, scores, errors = (
-        np.array([len(each) for each in found.subsets[::-1]]),
-        found.scores[::-1],
-        found.errors[::-1],
-    )
+    sizes = np.array([len(each) for each in found.subsets[::-1]])
+    scores, errors = found.scores[::-1], found.errors[::-1]
     count, width, best = len(found.chosen), len(run.model.inputs), sizes == len(found.chosen)
     line = Line(sizes * 1.0, scores, f"{score} ± standard error", dots=True, low=scores - errors, high=scores + errors)
     mark = Points(sizes[best] * 1.0, scores[best], "Fewest that will do", "ink", rings=True)

@@ -8,11 +8,12 @@ from engine import wording
 from engine.charts import Axis, Chart, Points
 from engine.errors import InputError
 from engine.evaluate.run import Run
-from engine.explain.forests.bags import dependence_warning, sample_of, training_problem, trees_of
+from engine.explain.forests.bags import dependence_warning, training_problem, trees_of
 from engine.explain.forests.row_map import coloured_by_target
 from engine.explain.forests.shuffling import loss_rises
 from engine.explain.reasons.importance import impurity_importance, ranked_bars
 from engine.explore.columns import JITTER
+from engine.sampling import sample_rows
 from engine.settings import Setting, Values, choices
 from engine.views import View
 from engine.work import Work
@@ -43,7 +44,7 @@ def forest_importance(run: Run, most_rows: int | None = None, work: Work | None 
     trees_of(run)
     if most_rows is not None and most_rows < 1:
         raise InputError("Importance needs rows to judge by; ask for at least one.")
-    wanted = sample_of(run.model.training_rows, most_rows, run.model.seed)
+    wanted = sample_rows(run.model.training_rows, most_rows or run.model.training_rows, run.model.seed)
     local = _local(run, wanted, work or Work())
     judged = ~np.isnan(local[:, 0])
     local, rows = local if judged.all() else local[judged], run.question.rows[wanted[judged]]
@@ -151,7 +152,12 @@ def _every_row(run: Run, score: str, work: Work) -> Chart:
 def _one_row(run: Run, number: int, score: str, work: Work) -> Chart:
     wanted, target = np.flatnonzero(run.question.rows == number - 1), wording.quoted(run.model.target)
     if len(wanted) == 0:
-        raise InputError(f"Row {number:,} has no value for {target}, so it was not used; choose another row.")
+        reason = (
+            f"has no value for {target}"
+            if run.question.table[run.model.target].gaps[number - 1]
+            else "is outside the sample"
+        )
+        raise InputError(f"Row {number:,} {reason}, so it was not used; choose another row.")
     (local,) = _local(run, wanted, work)
     caption = (
         f"In row {number:,}, {target} is {wording.quoted(run.question.answer_column.text_at(wanted[0]))}. "

@@ -47,6 +47,11 @@ def out_of_bag(run: Run, work: Work | None = None) -> OutOfBag:
     matrix, checkpoints = np.ascontiguousarray(problem.matrix), np.geomspace(1, members or 1, MOST_CHECKPOINTS).round()
     totals, votes = np.zeros((len(matrix), max(len(classes), 1))), np.zeros(len(matrix))
     losses, curve = np.zeros(len(matrix)), []
+
+    def so_far(rows: np.ndarray) -> HeldOut:
+        means, folds = totals[rows] / votes[rows, None], np.zeros(len(rows), int)
+        return HeldOut(run.question.rows[rows], problem.answers[rows], means, folds, classes, run.model.cut)
+
     for batch in blocks(members, MEMBERS_AT_ONCE):
         work.report(batch.start / members)
         indices = range(batch.start, batch.stop)
@@ -54,18 +59,15 @@ def out_of_bag(run: Run, work: Work | None = None) -> OutOfBag:
             answered = work.quiet().map(lambda index: _ask(shape, index, problem, matrix, work.quiet()), indices)
         for index, (rows, outputs) in zip(indices, answered, strict=True):
             work.check()
-            totals[rows] = sums = totals[rows] + outputs
+            totals[rows] += outputs
             votes[rows] += 1
-            actual = problem.answers[rows]
-            losses[rows] = sums.argmax(axis=1) != actual if classes else (sums[:, 0] / votes[rows] - actual) ** 2
+            losses[rows] = so_far(rows).losses()
             if index + 1 in checkpoints and votes.any():
                 curve.append((index + 1, losses.sum() / np.count_nonzero(votes)))
     rows = np.flatnonzero(votes)
     if len(rows) == 0:
         raise InputError("No row was left out of a bag; train with more rows, or with more trees or copies.")
-    outputs = totals[rows] / votes[rows, None]
-    held_out = HeldOut(run.question.rows[rows], problem.answers[rows], outputs, np.zeros(len(rows), int), classes)
-    sizes, errors = np.array(curve).T
+    held_out, (sizes, errors) = so_far(rows), np.array(curve).T
     return OutOfBag(held_out.scores(run.model.positive), held_out, sizes, errors if classes else np.sqrt(errors))
 
 

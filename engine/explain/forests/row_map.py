@@ -11,8 +11,9 @@ from engine.charts import Axis, Chart, Points
 from engine.compiled import serial_blas
 from engine.errors import InputError
 from engine.evaluate.run import Run
-from engine.explain.forests.bags import dependence_warning, sample_of, training_problem, trees_of
+from engine.explain.forests.bags import dependence_warning, training_problem, trees_of
 from engine.explore.columns import coloured
+from engine.sampling import sample_rows
 from engine.settings import Values
 from engine.views import View
 from engine.work import Work
@@ -37,7 +38,7 @@ def row_map(run: Run, work: Work | None = None) -> RowMap:
     """
     trees, work = trees_of(run), work or Work()
     problem = training_problem(run, work)
-    some = sample_of(len(problem.matrix), MOST_ROWS, problem.seed)
+    some = sample_rows(len(problem.matrix), MOST_ROWS, problem.seed)
     matrix = np.ascontiguousarray(problem.matrix[some])
 
     def place(tree: int) -> tuple[np.ndarray, np.ndarray]:

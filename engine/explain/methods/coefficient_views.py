@@ -61,13 +61,16 @@ def _picture(run: Run, chosen: Values, work: Work) -> Picture:
 def _why_no_intervals(run: Run) -> tuple[str, tuple[Offer, ...]]:
     model, label = run.model, "Train again with intervals"
     if model.algorithm not in ("least_squares", "logistic", "ridge", "lasso"):
+        if not model.classes:
+            offer = Offer(label, {"algorithm": "least_squares"})
+            return "Intervals and p-values need linear regression.", (offer,)
         plain = {"algorithm": "logistic", "settings": {"regularisation": "none"}}
         return "Intervals and p-values need logistic regression with no penalty.", (Offer(label, plain),)
     if model.details.get("penalty", [0])[0] > 0:
         changes = {"regularisation": "none", "class_weights": "none"} if model.classes else {"penalty": 0}
-        return "Intervals and p-values need a fit with no penalty.", (Offer(label, {"settings": changes}),)
+        return "Intervals and p-values need a fit with no penalty.", (Offer(label, run.changes_for(changes)),)
     if model.settings.get("class_weights") == "balanced":
-        offer = Offer(label, {"settings": {"class_weights": "none"}})
+        offer = Offer(label, run.changes_for({"class_weights": "none"}))
         return "Intervals and p-values need a fit with no class weights.", (offer,)
     return "There are no intervals: the fit is perfect or had not settled, or the inputs are too many.", ()
 

@@ -1,6 +1,7 @@
 """The classes as discriminant analysis sees them: along its own axes, and as ellipses over two inputs."""
 
 import numpy as np
+from scipy.special import logit
 
 from engine import wording
 from engine.algorithms.discriminant import LDA, discriminant_axes
@@ -9,7 +10,9 @@ from engine.errors import InputError
 from engine.evaluate.run import Run
 from engine.explore import density
 from engine.explore.columns import axis_of
+from engine.models.decision import EVEN, Cut
 from engine.models.linear import Linear
+from engine.sampling import sample_rows
 from engine.settings import Setting, Values, choices
 from engine.views import View, pick
 from engine.work import Work
@@ -38,7 +41,7 @@ def _ellipses(plane: np.ndarray, answers: np.ndarray, shared: bool, dashed: bool
 
 
 def _points(plane: np.ndarray, answers: np.ndarray, rows: np.ndarray) -> tuple[Points, str]:
-    some = np.sort(np.random.default_rng(0).permutation(len(plane))[:MOST_POINTS])
+    some = sample_rows(len(plane), MOST_POINTS, 0)
     remark = f" The points are {MOST_POINTS:,} rows drawn at random." if len(some) < len(plane) else ""
     return Points(plane[some, 0], plane[some, 1], groups=answers[some], rows=rows[some]), remark
 
@@ -57,7 +60,9 @@ def _projection(run: Run, chosen: Values, work: Work) -> Chart:
         if problem.classes == 2:
             weights = model.shape.weights[:, 0]
             stretch = weights @ directions[:, 0] / (directions[:, 0] @ directions[:, 0])
-            boundary = float(-(centre @ weights + model.shape.intercepts[0]) / stretch)
+            boundary = float(
+                (_log_odds_at_boundary(model.cut) - centre @ weights - model.shape.intercepts[0]) / stretch
+            )
         return _histograms(run, places[:, 0], problem.answers, boundary)
     points, remark = _points(places, problem.answers, run.question.rows)
     x, y = (Axis(f"Discriminant {axis + 1} ({wording.percent(shares[axis])} of the separation)") for axis in (0, 1))
@@ -70,6 +75,12 @@ def _projection(run: Run, chosen: Values, work: Work) -> Chart:
     layers: tuple[Layer, ...] = (points, *_ellipses(places, problem.answers, shared=False))
     title = f"{model.target} on the discriminant axes"
     return Chart(title, x, y, layers, caption, model.classes, model.target, footnote=remark.strip())
+
+
+def _log_odds_at_boundary(cut: Cut | None) -> float:
+    """Of the second class."""
+    positive, threshold = cut or (1, EVEN)
+    return float(logit(threshold if positive else 1 - threshold))
 
 
 def _histograms(run: Run, places: np.ndarray, answers: np.ndarray, boundary: float | None) -> Chart:

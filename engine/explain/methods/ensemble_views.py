@@ -10,7 +10,9 @@ from engine.evaluate.question import Examples
 from engine.evaluate.recipe import Fitted
 from engine.evaluate.run import Run
 from engine.evaluate.trials import trials
+from engine.models.decision import Cut, decide
 from engine.models.trees import Trees
+from engine.sampling import sample_rows
 from engine.settings import Values
 from engine.views import View
 from engine.work import Work
@@ -25,13 +27,14 @@ def _trees_of(run: Run) -> Trees:
     return run.model.shape
 
 
-def _summed_errors(fitted: Fitted, examples: Examples, counts: np.ndarray, work: Work) -> np.ndarray:
+def _summed_errors(fitted: Fitted, examples: Examples, counts: np.ndarray, cut: Cut | None, work: Work) -> np.ndarray:
     """For each count of rounds, how many rows are wrong, or their summed miss. A shorter fit uses all it has."""
     shape, matrix = fitted.fit.shape, fitted.preparation.apply(examples.raw)
     stages = shape.stages(matrix, counts, work) if isinstance(shape, Trees) else [shape.predict(matrix, work)]
     classes = np.flatnonzero(fitted.present)
+    cut = cut if fitted.present.all() else None  # a fit that met one class has no choice to make
     errors = [
-        np.sum(classes[each.argmax(axis=1)] != examples.answers if len(classes) else abs(each[:, 0] - examples.answers))
+        np.sum(classes[decide(each, cut)] != examples.answers if len(classes) else abs(each[:, 0] - examples.answers))
         for each in stages
     ]
     return np.broadcast_to(errors, len(counts))
@@ -39,19 +42,19 @@ def _summed_errors(fitted: Fitted, examples: Examples, counts: np.ndarray, work:
 
 def error_by_trees(run: Run, work: Work) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Counts of rounds, and with each the mean error on training rows and on unseen ones."""
-    rounds, random = _trees_of(run).rounds, np.random.default_rng(run.model.seed)
+    rounds, cut = _trees_of(run).rounds, run.model.cut
     spread = np.append(np.geomspace(1, rounds, COUNTS_TRIED // 2), np.linspace(1, rounds, COUNTS_TRIED // 2))
     counts = np.unique(spread.round().astype(np.int64))
 
     def sample(examples: Examples) -> Examples:
-        return examples.take(random.permutation(len(examples))[:MOST_ROWS])
+        return examples.take(sample_rows(len(examples), MOST_ROWS, run.model.seed))
 
     errors, rows = np.zeros(len(counts)), 0
     for fitted, unseen, part in trials(run, work.part(0, 0.9)):
         unseen = sample(unseen)
-        errors, rows = errors + _summed_errors(fitted, unseen, counts, part), rows + len(unseen)
+        errors, rows = errors + _summed_errors(fitted, unseen, counts, cut, part), rows + len(unseen)
     seen = sample(run.question.examples())
-    return counts, _summed_errors(run.fitted, seen, counts, work.part(0.9, 1)) / len(seen), errors / rows
+    return counts, _summed_errors(run.fitted, seen, counts, cut, work.part(0.9, 1)) / len(seen), errors / rows
 
 
 def _error_by_trees(run: Run, chosen: Values, work: Work) -> Chart:

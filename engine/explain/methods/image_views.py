@@ -9,7 +9,6 @@ from engine.algorithms.networks.layout import gallery_of
 from engine.charts import Axis, Chart, Gallery, Scale
 from engine.errors import InputError
 from engine.evaluate.run import Run
-from engine.evaluate.splits import TestTable
 from engine.explain.results.class_results import tested
 from engine.models.network import Network
 from engine.prepare.inputs import find_columns, match_inputs
@@ -140,7 +139,10 @@ def _misjudged(run: Run, chosen: Values, work: Work) -> Chart:
         held_out = held_out.take(held_out.actual == classes.index(chosen["actual"]))
     judged = wording.count(len(held_out), f"test {noun}")
     if classes:
-        wrong, sureness = np.flatnonzero(held_out.losses()), held_out.outputs.max(axis=1)
+        wrong, sureness = (
+            np.flatnonzero(held_out.losses()),
+            held_out.outputs[np.arange(len(held_out)), held_out.predicted],
+        )
         if not len(wrong):
             among = "" if chosen["actual"] is None else f" of {wording.quoted(chosen['actual'])}"
             raise InputError(
@@ -167,9 +169,8 @@ def _misjudged(run: Run, chosen: Values, work: Work) -> Chart:
         ]
         title, footnote = f"The {noun}s missed by most", ""
         caption = f"The {len(worst):,} largest misses among {judged}, the largest first."
-    table = run.validation.table if isinstance(run.validation, TestTable) else run.question.table
     rows = held_out.rows[worst]
-    images = _raw_rows(run, table, rows)[:, preparation.sources[network.image_columns]]
+    images = _raw_rows(run, run.tested_table, rows)[:, preparation.sources[network.image_columns]]
     texts = tuple((*answer[:2], str(row + 1), *answer[2:]) for answer, row in zip(answers, rows, strict=True))
     patterns = {"Actual": "is {}", "Predicted": "said {}", "Table row": "row {}"}
     gallery = gallery_of(images, (*patterns, "Probability")[: len(texts[0])], texts, tuple(patterns.values()))

@@ -15,6 +15,7 @@ from engine.explore.columns import JITTER
 from engine.models.kernels import KernelMachine, class_pairs
 from engine.models.linear import Linear
 from engine.models.model import Model
+from engine.sampling import sample_rows
 from engine.settings import Setting, Values
 from engine.views import View, pick
 from engine.work import Work, blocks
@@ -107,7 +108,7 @@ def _sample(run: Run, places: np.ndarray) -> tuple[np.ndarray, str]:
     footnote = f"{run.title}. These are rows that it trained on, so it does better on them than on new ones."
     if len(places) <= MOST_POINTS:
         return places, footnote
-    places = np.sort(np.random.default_rng(0).choice(places, MOST_POINTS, replace=False))
+    places = places[sample_rows(len(places), MOST_POINTS, 0)]
     return places, f"{footnote} The points are {MOST_POINTS:,} rows drawn at random."
 
 

@@ -137,10 +137,8 @@ def _what_if(case: Case, chosen: Values, work: Work) -> Chart:
     continuous, own, places = model.inputs[place].continuous, raw[0, place], places_of(model, place)
     known = not np.isnan(own) and (continuous or own >= 0)
     found = sweep(model, place, np.union1d(places, [own]) if known else places, raw, work)
-    shown, band = (
-        classes_shown(model, found, chosen.get("label")),
-        interval_of(model, found.mean[:, 0], case.coverage)[0],
-    )
+    shown = classes_shown(model, found, chosen.get("label"))
+    band = interval_of(model, found.mean[:, 0], case.coverage)[0]
     held = "The other inputs stay as typed."
     if band:
         held += f" The {'band is' if continuous else 'whiskers are'} the {case.coverage}% interval."

@@ -8,6 +8,7 @@ from engine import wording
 from engine.errors import InputError
 from engine.explain.reasons.asking import CELLS_AT_ONCE, SECONDS, affordable_rows, power_of_two, summaries_of
 from engine.models.model import Model
+from engine.sampling import sample_rows
 from engine.tables.table import Table
 from engine.work import Work, blocks
 
@@ -46,7 +47,7 @@ def dependence(
         return sweep(model, place, places, summaries.background(model.inputs, count), work)
     if not isinstance(table, Table) or len(table) == 0:
         raise InputError("Dependence needs a Table with rows in it; make one with read_table, or give none.")
-    some = np.sort(np.random.default_rng(0).choice(len(table), min(count, len(table)), replace=False))
+    some = sample_rows(len(table), count, 0)
     return sweep(model, place, places, model.read_inputs(table.take(some))[0], work)
 
 

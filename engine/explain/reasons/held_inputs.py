@@ -1,4 +1,4 @@
-"""Options that set where a picture holds the inputs that are not on its axes."""
+"""Where a picture holds the inputs that are not on its axes, and the options that set it."""
 
 from collections.abc import Collection
 
@@ -6,12 +6,15 @@ import numpy as np
 
 from engine import wording
 from engine.evaluate.run import Run
+from engine.prepare.inputs import Input
 from engine.settings import Setting, Values
 from engine.tables.column import Column
+from engine.tables.summary import summary_of
 from engine.views import pick
 
 MOST_INPUTS = 30
 MOST_CHOICES = 50
+HELD_NAMED = 8
 TYPICAL = "typical"
 
 
@@ -30,9 +33,8 @@ def hold_options(run: Run, shown: Collection[str]) -> tuple[Setting, ...]:
 def _option(column: Column) -> Setting:
     name, label, help, when = _name(column), "at", "The value at which it is held.", ("hold", (column.name,))
     if not column.continuous:
-        counts = np.bincount(column.data + 1, minlength=column.level_count + 1)[1:]
-        commonest = np.sort(np.argsort(-counts, kind="stable")[:MOST_CHOICES])
-        return pick(name, label, help, [column.levels[code] for code in commonest], none=f"({TYPICAL})", when=when)
+        labels = [column.levels[code] for code in commonest_codes(column, MOST_CHOICES)]
+        return pick(name, label, help, labels, none=f"({TYPICAL})", when=when)
     values = np.unique(column.data[~column.gaps])
     if column.kind == "number" and len(values) > MOST_CHOICES // 4:
         low, high = float(values[0]), float(values[-1])
@@ -45,6 +47,37 @@ def _option(column: Column) -> Setting:
 
 def _name(column: Column) -> str:
     return f"hold {column.name}"
+
+
+def commonest_codes(column: Column, most: int) -> np.ndarray:
+    """Of a category's labels, in their own order."""
+    counts = np.bincount(column.data + 1, minlength=column.level_count + 1)[1:]
+    return np.sort(np.argsort(-counts, kind="stable")[:most])
+
+
+def typical_row(columns: tuple[Column, ...]) -> np.ndarray:
+    """Each number's median and each category's commonest label, as a raw row."""
+
+    def typical(column: Column) -> float:
+        if column.gap_count == len(column):
+            return np.nan
+        if not column.continuous:
+            return int(commonest_codes(column, 1)[0])
+        median = summary_of(column).statistics["median"]
+        # Halfway between two dates would be a time of day that the column never has.
+        return np.nanmax(np.where(column.data <= median, column.data, np.nan)) if column.kind == "date" else median
+
+    return np.array([typical(column) for column in columns], float)
+
+
+def held_remark(inputs: tuple[Input, ...], held: np.ndarray, still: list[int], chosen: np.ndarray) -> str:
+    """Those that the user chose come first, so that a long list cannot hide them."""
+    if not still:
+        return ""
+    ordered = sorted(still, key=lambda place: not chosen[place])
+    values = wording.listed((f"{inputs[at].name} = {inputs[at].show(held[at])}" for at in ordered), HELD_NAMED)
+    where = "" if chosen.any() else " their median or commonest value:"
+    return f" Other inputs are held at{where} {values}. The points have their own values."
 
 
 def held_row(columns: tuple[Column, ...], typical: np.ndarray, chosen: Values) -> np.ndarray:

@@ -58,10 +58,8 @@ def shuffle_inputs(run: Run, seconds: float | None, work: Work, ranking: bool = 
         rows = min(affordable / changes[places].sum(), len(unseen) * (REPEATS if len(places) <= SHORTLIST else 1))
         unseen = unseen.take(np.arange(min(max(int(rows), math.ceil(FEWEST_ROWS / fits)), len(unseen))))
         repeats, outputs = max(int(rows / len(unseen)), 1), fitted.outputs(unseen.raw, part.quiet())
-        before, rise = (
-            _row_losses(outputs, unseen.answers, run.model.cut, ranking),
-            np.empty((len(unseen), len(places))),
-        )
+        before = _row_losses(outputs, unseen.answers, run.model.cut, ranking)
+        rise = np.empty((len(unseen), len(places)))
         for order, place in enumerate(places.tolist()):
             part.report(order / len(places))
             after = _with_shuffled(fitted, unseen.raw, outputs, place, repeats, random, part.quiet())

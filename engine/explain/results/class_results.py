@@ -1,5 +1,7 @@
 """Pictures of how well classes were told apart, on held-out rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine import wording
@@ -78,7 +80,7 @@ def _class_option(run: Run) -> tuple[Setting, ...]:
     return (pick("class", "Class", "The class that counts as positive.", model.classes, model.positive, "Each class"),)
 
 
-def _contests(run: Run, chosen: Values) -> list[tuple[int, str, np.ndarray, np.ndarray]]:
+def class_contests(run: Run, chosen: Values) -> list[tuple[int, str, np.ndarray, np.ndarray]]:
     """For each class to draw: its code, its name, which rows are in it, and the probability that they were given."""
     held_out = tested(run)
     contests = [
@@ -96,25 +98,31 @@ def thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return x[kept], y[kept]
 
 
+def roc_line(members: np.ndarray, chances: np.ndarray, name: str, colour: int) -> Line:
+    true, false = scores.threshold_counts(members, chances)
+    return Line(*thinned(false / false[-1], true / true[-1]), name, colour)
+
+
+def roc_chart(title: str, lines: Sequence[Line], caption: str) -> Chart:
+    across, up = Axis("False alarms (1 − specificity)", span=UNIT), Axis("Found (recall)", span=UNIT)
+    return Chart(title, across, up, (*lines, Line(DIAGONAL, DIAGONAL, "Chance", "neutral", dashed=True)), caption)
+
+
 def _roc(run: Run, chosen: Values, work: Work) -> Chart:
-    layers: list[Layer] = []
-    for code, label, members, chances in _contests(run, chosen):
-        true, false = scores.threshold_counts(members, chances)
-        name = f"{label} (area {scores.roc_area(members, chances):.3f})"
-        layers.append(Line(*thinned(false / false[-1], true / true[-1]), name, code))
-    return Chart(
-        f"ROC curve of {run.model.target}",
-        Axis("False alarms (1 − specificity)", span=UNIT),
-        Axis("Found (recall)", span=UNIT),
-        (*layers, Line(DIAGONAL, DIAGONAL, "Chance", "neutral", dashed=True)),
+    lines = [
+        roc_line(members, chances, f"{label} (area {scores.roc_area(members, chances):.3f})", code)
+        for code, label, members, chances in class_contests(run, chosen)
+    ]
+    caption = (
         "Each point is one threshold on the probability. The nearer the top left corner, the more of the class is "
-        "found for few false alarms. An area of 1 is perfect, and 0.5 is chance.",
+        "found for few false alarms. An area of 1 is perfect, and 0.5 is chance."
     )
+    return roc_chart(f"ROC curve of {run.model.target}", lines, caption)
 
 
 def _precision_recall(run: Run, chosen: Values, work: Work) -> Chart:
     layers: list[Layer] = []
-    contests = _contests(run, chosen)
+    contests = class_contests(run, chosen)
     for code, label, members, chances in contests:
         true, false = scores.threshold_counts(members, chances)
         recall, precision = true / true[-1], true[1:] / (true + false)[1:]
@@ -133,7 +141,7 @@ def _precision_recall(run: Run, chosen: Values, work: Work) -> Chart:
 
 def _calibration(run: Run, chosen: Values, work: Work) -> Chart:
     layers: list[Layer] = []
-    for code, label, members, chances in _contests(run, chosen):
+    for code, label, members, chances in class_contests(run, chosen):
         groups = np.minimum(chances * CALIBRATION_GROUPS, CALIBRATION_GROUPS - 1).astype(np.int64)
         sizes = np.bincount(groups)
         said, happened = (np.bincount(groups, values)[sizes > 0] / sizes[sizes > 0] for values in (chances, members))

@@ -1,13 +1,10 @@
 """Pictures of clusters: where they lie, what they are like, and how well they stand apart."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from engine import wording
 from engine.algorithms.clusters.kmeans import k_means
-from engine.algorithms.clusters.numbering import sample_rows
-from engine.charts import Axis, Bars, Cells, Chart, Layer, Line, Points, Sheet
+from engine.charts import GAP_NAME, Axis, Bars, Cells, Chart, Layer, Line, Points, Sheet
 from engine.evaluate.cluster_scores import ROWS_SAMPLED, judged_rows, silhouettes
 from engine.evaluate.clustering import cluster_space
 from engine.evaluate.run import Run
@@ -15,8 +12,10 @@ from engine.explore.association import association
 from engine.explore.columns import axis_of, groups_of, positions_of
 from engine.offers import Offer
 from engine.prepare.pca import principal_components
+from engine.sampling import sample_rows
 from engine.settings import Setting, Values, choices
 from engine.tables.column import Column
+from engine.tables.kinds import convert
 from engine.views import View, pick
 from engine.work import Work
 
@@ -77,8 +76,8 @@ def _typical(column: Column, members: np.ndarray) -> str:
 def _profiles(run: Run, chosen: Values, work: Work) -> Sheet:
     labels, names = cluster_labels(run, work), run.model.classes
     groups = [*(labels == place for place in range(len(names))), np.ones(len(labels), bool)]
-    clusters, some = Column("", "number", labels.astype(float)), judged_rows(len(labels), 0)
-    clusters = Column.from_labels("", "category", clusters.take(some).texts())
+    some = judged_rows(len(labels), 0)
+    clusters = convert(Column("", "number", labels[some].astype(float)), "category")[0]
     everyone = np.arange(len(some))
     telling = sorted(run.question.columns, key=lambda each: -association(clusters, each.take(some), everyone))
     rows = [("Rows", *(f"{np.count_nonzero(members):,}" for members in groups))]
@@ -86,6 +85,8 @@ def _profiles(run: Run, chosen: Values, work: Work) -> Sheet:
         work.check()
         rows.append((column.name, *(_typical(column, members) for members in groups)))
     caption = "Each cluster's mean, or its commonest label. The inputs that differ most between clusters come first."
+    if len(telling) > MOST_INPUTS_LISTED:
+        caption += f" The first {MOST_INPUTS_LISTED} of {len(telling):,} are shown."
     return Sheet("What each cluster is like", ("Input", *names, "All rows"), tuple(rows), caption)
 
 
@@ -121,7 +122,7 @@ def _against(run: Run, chosen: Values, work: Work) -> Chart:
     labels, name = cluster_labels(run, work), chosen["column"]
     codes, names = groups_of(run.question.table[name])
     codes = codes[run.question.rows]
-    names = (*names, "(gap)") if (codes < 0).any() else names
+    names = (*names, GAP_NAME) if (codes < 0).any() else names
     shape = len(run.model.classes), len(names)
     counts = np.bincount(labels * len(names) + codes % len(names), minlength=shape[0] * shape[1]).reshape(shape)
     caption = "The rows of each cluster that have each value."
@@ -154,18 +155,14 @@ def _elbow(run: Run, chosen: Values, work: Work) -> Chart:
     best, own = int(counts[1 + widths[1:].argmax()]), len(run.model.classes)
     elbow = chosen["show"] == "elbow"
     x, y = (counts, within) if elbow else (counts[1:], widths[1:])
-    chart = Chart(
+    return Chart(
         "How many clusters",
         Axis("Clusters", "whole"),
         Axis("Within-cluster sum of squares" if elbow else "Silhouette"),
         (Line(x, y, dots=True), Points(x[x == own], y[x == own], "This run", "ink", rings=True)),
         "More clusters are always tighter; look for the elbow, after which one more gains little. " * elbow
         + f"The silhouette is highest with {best}.",
-    )
-    return (
-        chart
-        if best == own
-        else replace(chart, offers=(Offer(f"Make {best} clusters", {"settings": {"clusters": best}}),))
+        offers=(Offer(f"Make {best} clusters", run.changes_for({"clusters": best})),) * (best != own),
     )
 
 

@@ -6,12 +6,10 @@ import numpy as np
 
 from engine import wording
 from engine.charts import Axis, Chart, Layer, Line, Points
-from engine.errors import InputError
-from engine.evaluate import scores
 from engine.evaluate.luck import can_be_told_apart
 from engine.evaluate.run import Run
-from engine.evaluate.scores import HEADLINES, SCORES
-from engine.explain.results.class_results import DIAGONAL, UNIT, tested, thinned
+from engine.evaluate.scores import HEADLINES, SCORES, roc_area
+from engine.explain.results.class_results import class_contests, roc_chart, roc_line, tested
 from engine.settings import Setting, Values
 from engine.views import View, pick
 from engine.work import Work
@@ -78,23 +76,15 @@ def _comparison(runs: Mapping[str, Run], work: Work) -> Chart:
 
 
 def _overlay(runs: Mapping[str, Run], chosen: Values) -> Chart:
-    best = next(iter(runs.values()))
-    code, layers = best.model.classes.index(chosen["class"]), []
+    lines = []
     for colour, (name, run) in enumerate(list(runs.items())[: chosen["curves"]]):
-        members, chances = tested(run).actual == code, tested(run).outputs[:, code]
-        if members.all() or not members.any():
-            raise InputError("This curve needs test rows both in the class and outside it; test on more rows.")
-        true, false = scores.threshold_counts(members, chances)
-        label = f"{scores.roc_area(members, chances):.3f} · {_short(name)}"
-        layers.append(Line(*thinned(false / false[-1], true / true[-1]), label, colour))
-    return Chart(
-        f"ROC curves for {chosen['class']} in {best.model.target}",
-        Axis("False alarms (1 − specificity)", span=UNIT),
-        Axis("Found (recall)", span=UNIT),
-        (*layers, Line(DIAGONAL, DIAGONAL, "Chance", "neutral", dashed=True)),
+        ((_, _, members, chances),) = class_contests(run, chosen)
+        lines.append(roc_line(members, chances, f"{roc_area(members, chances):.3f} · {_short(name)}", colour))
+    caption = (
         "The leading models, on the same unseen rows, each listed with its area. Where curves cross, the "
-        "better model depends on how many false alarms you can accept.",
+        "better model depends on how many false alarms you can accept."
     )
+    return roc_chart(f"ROC curves for {chosen['class']} in {run.model.target}", lines, caption)
 
 
 def comparison_views(runs: Mapping[str, Run]) -> dict[str, View[Run]]:

@@ -33,7 +33,8 @@ def _scores(run: Run, chosen: Values, work: Work) -> Sheet:
             columns["95% interval"] = list(map(" to ".join, ends))
     columns["What it means"] = [SCORES[name].help for name in names]
     if run.task == "clustering":
-        caption = f"Clusters have no right answer to test against. The baseline: {run.baseline_summary.lower()}"
+        caption = "Clusters have no right answer to test against."
+        caption += f" The baseline: {run.baseline_summary.lower()}" * bool(run.baseline_summary)
     else:
         caption = f"From {wording.count(len(tested(run)), 'row')}, each predicted by a model that had not seen it."
     if run.trained and len(run.trained) < model.training_rows:

@@ -12,6 +12,7 @@ from engine.evaluate.survival_scores import Curve, kaplan_meier
 from engine.evaluate.trials import trials
 from engine.explore.columns import groups_of
 from engine.models.survival import SurvivalTrees
+from engine.sampling import sample_rows
 from engine.settings import Setting, Values
 from engine.views import View, pick
 from engine.work import Work
@@ -43,7 +44,7 @@ def _unseen(run: Run, work: Work) -> _Unseen:
     if "survival" not in run.memo:
         parts = []
         for fitted, rows, part in trials(run, work):
-            rows = rows.take(np.random.default_rng(0).permutation(len(rows))[:MOST_ROWS])
+            rows = rows.take(sample_rows(len(rows), MOST_ROWS, 0))
             shape, matrix = fitted.fit.shape, fitted.preparation.apply(rows.raw)
             assert isinstance(shape, SurvivalTrees)
             curves = shape.survival(matrix, _moments(run.question), part)

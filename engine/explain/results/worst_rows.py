@@ -5,7 +5,6 @@ import numpy as np
 from engine import wording
 from engine.charts import Sheet
 from engine.evaluate.run import Run
-from engine.evaluate.splits import TestTable
 from engine.explain.results.class_results import tested
 from engine.offers import Offer
 from engine.prepare.inputs import find_columns
@@ -18,8 +17,7 @@ _ROWS = Setting("rows", "Rows", "How many to list.", kind="whole", default=20, l
 
 
 def _worst(run: Run, chosen: Values, work: Work) -> Sheet:
-    held_out, own = tested(run), run.question.table
-    table = run.validation.table if isinstance(run.validation, TestTable) else own
+    held_out, table, own = tested(run), run.tested_table, run.question.table
     actual, predicted, names = held_out.actual, held_out.predicted, held_out.classes
     wrong = np.flatnonzero(actual != predicted)
     if names:

@@ -109,7 +109,7 @@ def _picture(run: Run, chosen: Values, work: Work) -> Chart:
     if 1 < path.leaves[simplest] < path.leaves[own]:
         value = float(path.values[simplest])
         caption += f" One of {smaller} does about as well or better ({path.setting} {wording.number(value, 3)})."
-        offers.append(Offer(f"Prune to {smaller}", {"settings": {path.setting: value}}))
+        offers.append(Offer(f"Prune to {smaller}", run.changes_for({path.setting: value})))
     caption += (
         " More leaves fit the training rows better, but past some point only learn their noise. "
         "The band is one standard error."

@@ -90,11 +90,9 @@ def _diagram(run: Run, chosen: Values, work: Work) -> Chart:
 
 def _rule_options(run: Run) -> tuple[Setting, ...]:
     classes = run.model.classes
-    return (
-        (pick("answer", "Answer", "Lists only the rules that give this answer.", classes, none="Any"),)
-        if classes
-        else ()
-    )
+    if not classes:
+        return ()
+    return (pick("answer", "Answer", "Lists only the rules that give this answer.", classes, none="Any"),)
 
 
 def _rules(run: Run, chosen: Values, work: Work) -> Sheet:

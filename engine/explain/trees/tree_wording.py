@@ -30,7 +30,7 @@ class TreeWords:
             if category.slots[-2] not in (NO_SLOT, category.slots[-1]):
                 self._gappy.add(key)
         self._paths: dict[int, dict[tuple[int, str], Condition]] = {0: {}}
-        self.clause = cache(self._clause)
+        self._cached_clause = cache(self._clause)
 
     def path(self, node: int) -> dict[tuple[int, str], Condition]:
         """All that leads from the root to this node, as one condition for each input, in the order first asked."""
@@ -47,7 +47,7 @@ class TreeWords:
 
     def conditions(self, node: int) -> str:
         """'outlook is sunny and humidity is high'."""
-        clauses = [self.clause(condition) for condition in self.path(node).values()]
+        clauses = [self._cached_clause(condition) for condition in self.path(node).values()]
         # A clause with a list or a range in it needs a stronger mark to show where it ends.
         crowded = any(mark in clause for clause in clauses for mark in (", ", " or ", " but "))
         return ("; and " if crowded else " and ").join(clauses)

@@ -20,6 +20,15 @@ FACTOR = 1_000
 ARCHITECTURES = ((1,), (2,), (4,), (16,), (64,), (32, 32), (128, 64))
 # Each makes a method more or less flexible, so the first of them that it has is the one to begin with.
 TELLING = ("neighbours", "gamma", "c", "max_depth", "leaves", "penalty", "layers", "shrinkage", "clusters", "degree")
+# The end of each at which the model is simpler: smoother, smaller or less trained. Choices run in their listed order.
+SIMPLER_WHEN_LOW = {
+    *("degree", "products", "date_parts", "components", "kernel", "kernel_degree", "c", "gamma", "centres"),
+    *("max_depth", "leaves", "confidence", "bins", "trees", "copies", "layers", "epochs", "iterations"),
+}
+SIMPLER_WHEN_HIGH = {
+    *("penalty", "neighbours", "min_leaf", "pruning", "shrinkage", "smoothing", "variance_floor", "epsilon"),
+    *("weight_decay", "dropout"),
+}
 
 
 def dials_for(run: Run, question: Question) -> tuple[Setting, ...]:
@@ -57,7 +66,7 @@ def _dial(setting: Setting, run: Run, question: Question) -> Setting | None:
     if setting.kind == "layers":
         if run.recipe.algorithm.reads_images:
             return None
-        texts = dict.fromkeys(setting.show(each) for each in (*ARCHITECTURES, value))
+        texts = dict.fromkeys(setting.show(each) for each in sorted((*ARCHITECTURES, value), key=sum))
         return replace(setting, kind="choice", default=setting.show(value), choices=tuple((t, t) for t in texts))
     if setting.kind not in ("whole", "number"):
         return replace(setting, default=value)

@@ -13,7 +13,8 @@ from engine.evaluate.recipe import Recipe
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
 from engine.explain.methods.margins import has_margin
-from engine.explain.reasons.regions import draw_regions, ranked_inputs
+from engine.explain.reasons.regions import draw_regions
+from engine.explain.reasons.sides import ranked_inputs
 from engine.explain.what_if.dials import dials_for
 from engine.explain.what_if.refits import Fold, folds_of, refit, with_settings
 from engine.offers import Offer

@@ -86,7 +86,7 @@ def with_settings(recipe: Recipe, **changes: Any) -> Recipe:
     return replace(recipe, settings={**recipe.settings, **{n: declared[n].check(v) for n, v in changes.items()}})
 
 
-def affordable_rows(recipes: Sequence[Recipe], folds: Sequence[Fold]) -> int:
+def rows_for_sweep(recipes: Sequence[Recipe], folds: Sequence[Fold]) -> int:
     """How many training rows a fold may have. The cost is reckoned, not timed, so the picture is always the same."""
     rows = max(len(fold.training) for fold in folds)
     while rows >= 2 * FEWEST_SAMPLED and (

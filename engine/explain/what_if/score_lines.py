@@ -32,9 +32,8 @@ def score_lines(x: np.ndarray, outcomes: Sequence[Outcome | str], name: str) -> 
             low[place], high[place] = intervals(outcome.unseen).get(name, (unseen[place],) * 2)
     if np.isnan(unseen).all():
         raise InputError(f"There are too few unseen rows to work out {SCORES[name].label}; test on more rows.")
-    return Line(x, seen, "Training rows", 1, dots=True), Line(
-        x, unseen, "Unseen rows", 0, dots=True, low=low, high=high
-    )
+    training = Line(x, seen, "Training rows", 1, dots=True)
+    return training, Line(x, unseen, "Unseen rows", 0, dots=True, low=low, high=high)
 
 
 def score_span(lines: Sequence[Line], name: str) -> tuple[float, float] | None:

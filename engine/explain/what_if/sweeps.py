@@ -9,8 +9,8 @@ from engine.charts import Axis, Line
 from engine.errors import InputError
 from engine.evaluate.recipe import Recipe
 from engine.evaluate.run import Run
-from engine.explain.what_if.dials import dials_for, stops
-from engine.explain.what_if.refits import Fold, affordable_rows, folds_of, with_settings
+from engine.explain.what_if.dials import SIMPLER_WHEN_HIGH, SIMPLER_WHEN_LOW, dials_for, stops
+from engine.explain.what_if.refits import Fold, folds_of, rows_for_sweep, with_settings
 from engine.settings import Setting
 
 
@@ -33,6 +33,12 @@ class Sweep:
         if dial.slider:
             return Axis(dial.label, "whole" if dial.kind == "whole" and not dial.log else "number", log=dial.log)
         return Axis(dial.label, "category", tuple(map(dial.show, self.values)))
+
+    def simplest(self, places: list[int]) -> int | None:
+        """None if the setting has no simpler end."""
+        if self.dial.name in SIMPLER_WHEN_LOW:
+            return min(places)
+        return max(places) if self.dial.name in SIMPLER_WHEN_HIGH else None
 
     def at(self, place: int) -> str:
         return f"{self.dial.label.lower()} {self.dial.show(self.values[place])}"
@@ -59,7 +65,7 @@ def plan_sweep(run: Run, name: str) -> tuple[Sweep, list[Fold]]:
     dial = next(each for each in _usable(run) if each.name == name)
     values, folds = stops(dial), folds_of(run)
     recipes = [with_settings(run.recipe, **{name: value}) for value in values]
-    rows = affordable_rows(recipes, folds)
+    rows = rows_for_sweep(recipes, folds)
     sampled = rows < max(len(fold.training) for fold in folds)
     remark = f" To save time, only {rows:,} training rows were used." * sampled
     return Sweep(dial, values, recipes, remark), [fold.stretch(0, rows) for fold in folds]

@@ -1,13 +1,16 @@
 """The score on training rows and on unseen ones, as one setting varies."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from engine.charts import Axis, Chart
+from engine.charts import Axis, Chart, Line
+from engine.evaluate.luck import can_be_told_apart
 from engine.evaluate.run import Run
 from engine.evaluate.scores import SCORES
-from engine.explain.what_if.refits import refit_each
+from engine.explain.what_if.refits import Outcome, refit_each
 from engine.explain.what_if.score_lines import BAND, merits, refusal_remark, score_lines, score_option, score_span
-from engine.explain.what_if.sweeps import plan_sweep, setting_option
+from engine.explain.what_if.sweeps import Sweep, plan_sweep, setting_option
 from engine.offers import Offer
 from engine.settings import Values
 from engine.views import View
@@ -24,28 +27,49 @@ def _validation_curve(run: Run, chosen: Values, work: Work) -> Chart:
     sweep, outcomes = run.memo[key]
     name, dial = chosen["score"], sweep.dial
     seen, unseen = lines = score_lines(sweep.x, outcomes, name)
-    assert unseen.low is not None and unseen.high is not None
-    best, score = int(np.nanargmax(merits(unseen, name))), SCORES[name]
-    worse = (unseen.y < unseen.low[best]) | (unseen.y > unseen.high[best])
-    closer = np.sign(np.round(merits(seen, name) - merits(seen, name)[best], 9))
-    caption = f"On unseen rows it does best with {sweep.at(best)} ({score.label} {score.show(unseen.y[best])})."
-    for side, fault in FAULTS.items():
-        if (which := worse & (closer == side)).any():
-            caption += f" With {sweep.at(int(np.where(which, merits(unseen, name), np.inf).argmin()))} it {fault}."
-    if not worse.any():
-        caption += " The other values are as good, to within luck."
-    offer = Offer(f"Train with {dial.show(sweep.values[best])}", run.changes_for({dial.name: sweep.values[best]}))
+    advised, caption = _advice(sweep, outcomes, seen, unseen, name)
+    value = sweep.values[advised]
     ends = np.concatenate([seen.y, unseen.y])
     return Chart(
         f"Validation curve of {run.model.target}",
         sweep.axis,
-        Axis(score.label, span=score_span(lines, name)),
+        Axis(SCORES[name].label, span=score_span(lines, name)),
         (*lines, *sweep.marker(np.nanmin(ends), np.nanmax(ends))),
         caption,
         footnote=f"{run.title}. {BAND} The best of several scores flatters a little.{sweep.remark}"
         + refusal_remark(outcomes),
-        offers=(offer,) * (sweep.values[best] != dial.default),
+        offers=(Offer(f"Train with {dial.show(value)}", run.changes_for({dial.name: value})),)
+        * (value != dial.default),
     )
+
+
+def _advice(sweep: Sweep, outcomes: Sequence[Outcome | str], seen: Line, unseen: Line, name: str) -> tuple[int, str]:
+    """The place of the value to take, and why."""
+    assert unseen.low is not None and unseen.high is not None
+    best, score = int(np.nanargmax(merits(unseen, name))), SCORES[name]
+    within_band = (unseen.low[best] <= unseen.y) & (unseen.y <= unseen.high[best])
+    # Row for row is the keener test, but one wild error blunts it, so a value has to pass both.
+    tested = {place: each.unseen for place, each in enumerate(outcomes) if isinstance(each, Outcome)}
+    tied = [
+        at for at in tested if at == best or (within_band[at] and not can_be_told_apart(tested[best], tested[at], name))
+    ]
+    simplest = sweep.simplest(tied)
+    advised = best if simplest is None else simplest
+
+    def scored(place: int) -> str:
+        return f"{sweep.at(place)} ({score.label} {score.show(unseen.y[place])})"
+
+    text = f"On unseen rows it does best with {scored(best)}."
+    if advised != best:
+        text = f"Take {scored(advised)}: it is the simplest that the folds cannot tell from the best, {scored(best)}."
+    worse = ~within_band & ~np.isnan(unseen.y)
+    closer = np.sign(np.round(merits(seen, name) - merits(seen, name)[best], 9))
+    for side, fault in FAULTS.items():
+        if (which := worse & (closer == side)).any():
+            text += f" With {sweep.at(int(np.where(which, merits(unseen, name), np.inf).argmin()))} it {fault}."
+    if len(tied) == len(tested) > 1:
+        text += " The other values are as good, to within luck."
+    return advised, text
 
 
 VALIDATION_CURVE = View(

@@ -4,6 +4,7 @@ from sklearn import metrics
 
 import engine
 from engine.evaluate.thresholds import with_threshold
+from tests.engine.explain.drawing import draw
 from tests.exported import assert_onnx_agrees
 from tests.invented import labels, matrix_table, numbers
 
@@ -72,3 +73,27 @@ def test_the_worst_rows_are_those_with_the_largest_errors():
     sheet = engine.run_views(run)["worst"].draw(run, {"rows": 2})
     assert [line[:2] for line in sheet.rows] == [(41, slipped[40]), (18, slipped[17])]
     assert list(sheet.offers[0].select[1]) == [40, 17]
+
+
+@pytest.fixture(scope="module")
+def lenient_forest():
+    return engine.train(TABLE, "y", settings={"trees": 30}, validation=engine.KFold(3), positive="b", threshold=0.1)
+
+
+def test_a_forests_own_figures_follow_its_threshold(lenient_forest):
+    run, accuracy = lenient_forest, lenient_forest.scores["accuracy"]
+    assert draw(run, "error_by_trees").layers[1].y[-1] == pytest.approx(100 - 100 * accuracy)
+    assert engine.select_inputs(run).scores[0] == pytest.approx(accuracy)
+    found = engine.out_of_bag(run)
+    wrong = np.mean((found.held_out.outputs[:, 1] >= 0.1) != found.held_out.actual)
+    assert (found.scores["misclassification_rate"], found.errors[-1]) == pytest.approx((wrong, wrong))
+
+
+@pytest.mark.parametrize("positive", ["a", "b"])
+def test_the_discriminants_boundary_follows_the_threshold(positive):
+    run = engine.train(TABLE, "y", "lda", inputs=["x0", "x1", "x2"], validation=None, positive=positive, threshold=0.2)
+    *classes, boundary = draw(run, "discriminants").layers
+    rows = sum(bars.lengths * np.sum(TABLE.frame.y == bars.name) / 100 for bars in classes)
+    left, right = classes[0].sides
+    said = np.sum(run.model.predict(TABLE).values == "b")
+    assert rows[left > boundary.x[0]].sum() <= said <= rows[right > boundary.x[0]].sum()

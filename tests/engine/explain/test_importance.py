@@ -82,3 +82,15 @@ def test_two_classes_are_judged_by_the_roc_area_which_shows_what_never_tips_the_
     assert chart.x.label == "Drop in ROC area" and chart.caption.startswith("It relies most on “x0”")
     # Without its one useful input, a model ranks at random.
     assert chart.layers[0].lengths == pytest.approx([roc_auc_score(rare, x[:, 0]) - 0.5, 0], abs=0.025)
+
+
+def test_importance_is_twice_the_share_of_variance_that_an_independent_input_explains():
+    matrix = np.random.default_rng(0).normal(size=(3_000, 3))
+    run = engine.train(matrix_table(matrix, matrix @ [2, 1, 0]), "y", "least_squares")
+    assert engine.permutation_importance(run)[0] == pytest.approx([1.6, 0.4, 0], abs=0.08)
+
+
+def test_importance_is_not_fooled_by_what_a_forest_memorised():
+    random = np.random.default_rng(0)
+    run = engine.train(matrix_table(random.normal(size=(400, 2)), random.choice(["a", "b"], 400)), "y")
+    assert np.abs(engine.permutation_importance(run)[0]).max() < 0.06

@@ -7,11 +7,8 @@ from engine.charts import Line, Points
 from engine.explain.methods.margins import BOUNDARY, EDGE, SUPPORT
 from engine.explain.reasons import regions
 from engine.explain.reasons.level_lines import level_lines
+from tests.engine.explain.drawing import draw
 from tests.invented import labels, matrix_table, numbers, train_mixed
-
-
-def draw(run, key, **chosen):
-    return engine.run_views(run)[key].draw(run, chosen)
 
 
 def named(chart, name):

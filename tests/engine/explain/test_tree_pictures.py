@@ -139,5 +139,5 @@ def test_the_pruning_picture_marks_the_model_and_its_offer_gives_the_tree_promis
     chart = engine.run_views(run)["pruning"].draw(run)
     assert chart.layers[-1].x == [len(engine.rules(run.model))]
     (offer,) = chart.offers
-    smaller = engine.train(table, "y", key, validation=None, **offer.changes)
+    smaller = engine.train(table, "y", validation=None, **offer.changes)
     assert offer.label == f"Prune to {len(engine.rules(smaller.model))} leaves"

@@ -1,21 +1,19 @@
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn import model_selection, neighbors
 
 import engine
 from engine.charts import Line, Surface
-from engine.explain.what_if import refits
+from engine.explain.what_if import dials, refits
 from engine.explain.what_if.dials import dials_for, stops
 from engine.explain.what_if.refits import folds_of, with_settings
 from engine.offers import changed
 from engine.work import Work
+from tests.engine.explain.drawing import draw, grid_points
 from tests.invented import labels, matrix_table, mixed_frame, numbers, table_of, train_mixed
 
 PLAIN_NEIGHBOURS = {"neighbours": 5, "weights": "equal", "normalise": False}
-
-
-def draw(run, key, **chosen):
-    return engine.run_views(run)[key].draw(run, chosen)
 
 
 def lines(chart):
@@ -49,7 +47,36 @@ def test_the_validation_curve_names_both_faults_and_its_offer_gets_its_score():
     chart = draw(run, "validation_curve")
     assert "neighbours 66 it misses real patterns" in chart.caption and "neighbours 1 it learns noise" in chart.caption
     better = engine.train(**changed(run.arguments, chart.offers[0].changes))
-    assert better.scores["r2"] == pytest.approx(lines(chart)["Unseen rows"].y.max())
+    unseen = lines(chart)["Unseen rows"]
+    assert [better.scores["r2"]] == pytest.approx(unseen.y[unseen.x == better.model.settings["neighbours"]])
+
+
+def test_the_validation_curve_advises_the_lowest_power_that_is_as_good_as_the_best(samples):
+    run = engine.train(engine.read_table(samples / "auto_mpg.csv"), "mpg", "least_squares", inputs=["horsepower"])
+    chart = draw(run, "validation_curve")
+    assert chart.caption.startswith("Take powers up to 2 (R² 0.682): it is the simplest") and "up to 7" in chart.caption
+    assert chart.offers[0].changes["settings"]["degree"] == 2
+
+
+@pytest.mark.parametrize("score", ["r2", "mae"])
+def test_where_more_is_simpler_it_advises_the_most_that_a_paired_test_cannot_part_from_the_best(score):
+    table = wave(300, 0.6)
+    chart = draw(
+        engine.train(table, "y", "knn", PLAIN_NEIGHBOURS | {"neighbours": 1}, ["dose"]), "validation_curve", score=score
+    )
+    losses = {}
+    for count in lines(chart)["Unseen rows"].x:
+        held_out = engine.train(table, "y", "knn", PLAIN_NEIGHBOURS | {"neighbours": count}, ["dose"]).held_out
+        losses[count] = np.abs(held_out.predicted - held_out.actual) ** (2 if score == "r2" else 1)
+    best = min(losses, key=lambda count: losses[count].mean())
+    tied = [count for count in losses if count == best or stats.ttest_rel(losses[count], losses[best]).pvalue >= 0.05]
+    assert chart.offers[0].changes["settings"]["neighbours"] == max(tied) < max(losses)
+
+
+def test_the_names_that_dials_go_by_are_real_settings():
+    declared = {setting.name for each in engine.ALGORITHMS.values() for setting in each.settings}
+    named = dials.SIMPLER_WHEN_LOW | dials.SIMPLER_WHEN_HIGH | dials.COUNTS_OF_ROWS | dials.COUNTS_OF_COLUMNS
+    assert {*named, *dials.USEFUL_UP_TO, *dials.TELLING} <= declared
 
 
 def test_a_value_that_the_method_refuses_leaves_a_gap_and_a_reason():
@@ -131,11 +158,7 @@ def test_the_live_regions_are_a_model_of_those_inputs_alone():
     answers = labels(signal, 3)
     run = engine.train(matrix_table(matrix, answers), "y", "knn", PLAIN_NEIGHBOURS)
     surface = draw(run, "live", x="x3", y="x1", neighbours=1).layers[0]
-    steps = [
-        low + (np.arange(count) + 0.5) * (high - low) / count
-        for (low, high), count in zip((surface.x_span, surface.y_span), surface.groups.shape[::-1], strict=True)
-    ]
-    grid = np.column_stack([each.ravel() for each in np.meshgrid(*steps)])
+    grid = np.column_stack(list(grid_points(surface)))
     expected = neighbors.KNeighborsClassifier(1).fit(matrix[:, [3, 1]], answers).predict(grid)
     assert np.mean(np.array(run.model.classes)[surface.groups.ravel()] == expected) > 0.999
 
