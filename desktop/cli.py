@@ -56,7 +56,7 @@ def _open_window(options: Namespace) -> int:
     if options.self_test:
         from desktop import self_test
 
-        return self_test.run(every_method=options.self_test == "full")
+        return self_test.run(full=options.self_test == "full")
     from desktop.app import run_window
 
     if options.file and any_given(options):

@@ -33,6 +33,7 @@ class Compiler(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._ready: set[str] = set()
+        self._compiling = ""
         self.busy = self.failed = False
         self._process = QProcess(self)
         self._process.readyReadStandardOutput.connect(self._read)

@@ -1,21 +1,19 @@
-"""`fitscope --self-test`: shows that a copy of the program is whole, by using each of its parts in a real window."""
+"""The quick self-test: the main job, done once in a real window."""
 
 import importlib
 import pkgutil
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 import desktop
 import engine
 from desktop import operations
-from desktop.app import report_errors_to, set_up
 from desktop.locations import SAMPLES
 from desktop.plots.export import ExportChoice, render_chart
 from desktop.projects.state import project_of
@@ -67,7 +65,7 @@ class Trial:
         self.wait(lambda: self.context.document.table)
         yield "Wrote a workbook, and read it in a child process"
 
-        rows = np.arange(np.sqrt(linkage.MOST_STEPS_IN_PROCESS / 30))[:, None]
+        rows = np.arange(np.sqrt(linkage.MOST_STEPS_IN_PROCESS / 10))[:, None]  # too many to link in this process
         expect(linkage.link(rows, "single", engine.Work())[-1, 3] == len(rows), "rows were clustered wrongly.")
         yield "Clustered rows in a child process"
 
@@ -129,27 +127,3 @@ class Trial:
         engine.export_onnx(model, self.folder / "model.onnx")
         engine.export_spreadsheet(engine.train(penguins, "species", "logistic").model, self.folder / "model.xlsx")
         yield "Saved a model, and exported it as ONNX and as a spreadsheet"
-
-
-def run(every_method: bool) -> int:
-    """The user's preferences are left as they are."""
-    with tempfile.TemporaryDirectory(prefix="fitscope-", ignore_cleanup_errors=True) as folder:
-        application = QApplication(["fitscope"])
-        set_up(application)
-        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        window = MainWindow()
-        report_errors_to(window.context.messages)
-        trial, compiler = Trial(window, Path(folder)), window.context.compiler
-        try:
-            for step in trial.steps():
-                print(step, flush=True)
-            if every_method:
-                trial.wait(lambda: not compiler.busy)
-                expect(not compiler.failed, "a method could not be compiled or trained.")
-                print("Compiled and trained every method")
-        finally:
-            compiler.shut_down()
-            window.context.jobs.shut_down(PATIENCE_SECONDS)
-    print("Fitscope works.")
-    return 0
