@@ -52,7 +52,7 @@ INSTALLERS = {
     "pacman": "pacman -S --needed --noconfirm",
     "zypper": "zypper install -y",
 }
-COMMANDS_WITHOUT_WINDOW = {"describe", "train", "predict", "export", "--help", "-h", "--version", "--lint"}
+COMMANDS_WITHOUT_WINDOW = {"describe", "train", "predict", "explain", "export", "--help", "-h", "--version", "--lint"}
 EXTRAS = {"--test": "test", "--lint": "test", "--bundle": "bundle"}
 LINTERS = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"])
 

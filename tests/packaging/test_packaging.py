@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from desktop.cli import COMMANDS
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -48,6 +50,10 @@ def test_missing_system_libraries_are_installed_by_root_and_named_to_others(laun
     monkeypatch.setattr(os, "geteuid", lambda: 0)
     launch.provide_system_libraries()
     assert launch.ran == ["sh -c apt-get update && apt-get install -y libxcb-cursor0"]
+
+
+def test_no_command_asks_for_the_libraries_of_the_window(launch):
+    assert set(COMMANDS) <= launch.COMMANDS_WITHOUT_WINDOW
 
 
 def test_every_dependency_is_pinned():
