@@ -17,22 +17,30 @@ ROOT = Path(__file__).resolve().parents[2]
 # PyInstaller's record of a file: its place in the bundle, its source and its kind.
 Entry = tuple[str, str, str]
 
+ARROW_FORMATS = ("dataset", "feather", "json", "orc", "parquet", "substrait")
 UNUSED_MODULES = [
-    *("curses", "readline", "sqlite3", "tkinter", "PySide6.QtNetwork"),
+    *("curses", "readline", "sqlite3", "ssl", "_ssl", "tkinter", "PySide6.QtNetwork", "PySide6.QtTest"),
     *(f"pyarrow.{part}" for part in ("_azurefs", "_flight", "_gcsfs", "_hdfs", "_s3fs", "flight", "tests")),
-    *("pyarrow._pyarrow_cpp_tests", "onnx.backend", "onnx.reference", "pyqtgraph.examples", "pyqtgraph.opengl"),
+    *(f"pyarrow.{mark}{part}" for part in ARROW_FORMATS for mark in ("", "_")),
+    *("pyarrow._dataset_orc", "pyarrow._dataset_parquet", "pyarrow._dataset_parquet_encryption"),
+    *("pyarrow._parquet_encryption", "pyarrow._pyarrow_cpp_tests"),
+    *("onnx.backend", "onnx.reference", "pyqtgraph.examples", "pyqtgraph.opengl"),
 ]
 UNUSED_FILES = re.compile(
     r"""pyarrow/(include|includes|src|tests)/ | pyarrow/.*\.(pxd|pxi|pyx|lib)$
-    | libarrow_python\w*\.so(\.\d+\.\d+\.\d+)?$ | numba/np/ufunc/tbbpool
-    | arrow_(azure|flight|gcs|python_flight|s3)[^/]*$
-    | PySide6/(Qt/)?translations/ | opengl32sw\.dll$
+    | libarrow_python\w*\.so(\.\d+\.\d+\.\d+)?$ | numba/np/ufunc/(omp|tbb)pool
+    | arrow_(azure|flight|gcs|python_flight|python_parquet_encryption|s3)[^/]*$
+    | PySide6/(Qt/)?translations/ | opengl32sw\.dll$ | pyqtgraph/icons/peegee/
+    | plugins/imageformats/(?!(lib)?q(jpeg|svg)\.)
     | plugins/(egldeviceintegrations|generic|networkinformation|tls|xcbglintegrations|wayland-graphics[^/]*)/
     | plugins/.*q(eglfs|gtk3|linuxfb|minimalegl|pdf|tvirtualkeyboardplugin|vkkhrdisplay|vnc)\.\w+$""",
     re.VERBOSE,
 )
 # Every Linux desktop has these, and its fonts and graphics drivers may need newer ones than the builder had.
-FROM_THE_SYSTEM = re.compile(r"lib(fontconfig|freetype|gcc_s|stdc\+\+|X11|X11-xcb|dbus-1|g(lib|thread)-2\.0|z)\.so")
+# The last two are part of Windows 10.
+FROM_THE_SYSTEM = re.compile(
+    r"lib(fontconfig|freetype|gcc_s|stdc\+\+|X11|X11-xcb|dbus-1|g(lib|thread)-2\.0|z)\.so|api-ms-win-|ucrtbase"
+)
 SYSTEM_LIBRARY = re.compile(r"lib(?!python)[^/]*\.so[.\d]*")
 
 

@@ -8,6 +8,7 @@ import sys
 import tarfile
 from pathlib import Path
 
+import shrinking
 import systems
 from contents import ROOT, size_of
 
@@ -20,8 +21,6 @@ FOLDER = DIST / "fitscope"
 SYSTEM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
 NAME = f"fitscope-{__version__}-{SYSTEM}-{platform.machine().lower()}"
 MOST_MEGABYTES = 600
-# Only these, since `strip` damages libraries that were patched to go into a wheel, as numpy's and scipy's were.
-WORTH_STRIPPING = ("libpython*", "**/lib-dynload/*.so", "llvmlite/binding/*.so", "pyarrow/*.so*", "regex/*.so")
 
 
 def build_id() -> str:
@@ -38,8 +37,7 @@ def freeze() -> None:
     subprocess.run([sys.executable, "-P", "-m", "PyInstaller", *options, HERE / "fitscope.spec"], check=True)
     shutil.copy(BUILD / NOTICES.name, FOLDER)
     if SYSTEM == "linux":
-        files = [file for pattern in WORTH_STRIPPING for file in (FOLDER / "_internal").glob(pattern)]
-        subprocess.run(["strip", "--strip-unneeded", *files], check=True)
+        shrinking.shrink(FOLDER)
 
 
 def pack_linux() -> list[Path]:
@@ -74,8 +72,8 @@ def pack_macos() -> list[Path]:
 
 
 def main() -> None:
-    if SYSTEM == "linux" and not all(map(shutil.which, ("objdump", "strip"))):
-        sys.exit("Building needs objdump and strip; install the system's binutils package and try again.")
+    if SYSTEM == "linux" and not all(map(shutil.which, shrinking.TOOLS)):
+        sys.exit("Building needs the system's binutils package; install it and try again.")
     print("Building the bundle. This takes a few minutes.", flush=True)
     freeze()
     megabytes = size_of(FOLDER) / 1e6

@@ -15,6 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 DIST = ROOT / "dist"
+WORKBOOKS = ROOT / "tests" / "engine" / "tables" / "workbooks"
 WINDOWS = sys.platform == "win32"
 PATIENCE_SECONDS = 1_800
 PASSED_ON = ("DISPLAY", "XAUTHORITY", "SYSTEMROOT", "TEMP", "TMP", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -64,6 +65,9 @@ class User:
     def do_the_job(self, depth: str, kernels: Path) -> None:
         print(self.run("--self-test", depth), flush=True)
 
+        for workbook in ("wards.xls", "wards.ods"):  # the self-test can write neither
+            expect(json.loads(self.run("describe", WORKBOOKS / workbook, "--json"))["rows"], f"{workbook} seems empty.")
+
         table = Path(shutil.copy(ROOT / "resources" / "samples" / "penguins.csv", self.home / "mes données.csv"))
         training = ("train", table, "--target", "species", "--json")
         first = json.loads(self.run(*training, "--save", "modèle.fsmodel"))
@@ -89,7 +93,7 @@ def unpack(folder: Path) -> Path:
     expect(archives, "there is no bundle; run packaging/launch.py --bundle first.")
     shutil.unpack_archive(max(archives, key=os.path.getmtime), folder)
     notices = (folder / "fitscope" / "LICENCES.txt").read_text(encoding="utf-8")
-    for name in ("Python 3", "GNU LESSER GENERAL PUBLIC LICENSE", "numpy", "llvmlite", "pyinstaller"):
+    for name in ("Python 3", "GNU LESSER GENERAL PUBLIC LICENSE", "HarfBuzz", "numpy", "llvmlite", "pyinstaller"):
         expect(name in notices, f"the licences do not mention {name}.")
     return folder / "fitscope" / ("fitscope-cli.exe" if WINDOWS else "fitscope")
 

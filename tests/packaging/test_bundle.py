@@ -1,7 +1,10 @@
+import ast
+import ctypes
 import importlib
 import io
 import os
 import plistlib
+import shutil
 import struct
 import subprocess
 import sys
@@ -9,6 +12,7 @@ from importlib import metadata
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from PySide6.QtGui import QImageReader
 
@@ -16,6 +20,7 @@ from desktop import bundle
 
 ROOT = Path(__file__).parents[2]
 RECIPE = ROOT / "packaging" / "bundle"
+with_binutils = pytest.mark.skipif(sys.platform != "linux" or not shutil.which("ld"), reason="needs Linux's binutils")
 
 
 @pytest.fixture
@@ -57,6 +62,52 @@ def test_test_tools_stay_out_and_what_dependencies_need_stays_in(load):
     assert {"pytest", "sklearn", "mypy"} <= foreign
     assert not {"llvmlite", "dateutil", "shiboken6", "PySide6", "engine", "desktop"} & foreign
     assert {"desktop", "desktop.__main__", "engine.tables.sheet_process"} <= set(contents.own_modules())
+
+
+def test_nothing_that_we_import_is_left_out(load):
+    """Even within a function, where loading every module would not show it."""
+    imported = set()
+    for file in (*(ROOT / "engine").rglob("*.py"), *(ROOT / "desktop").rglob("*.py")):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                imported |= {f"{package}{each.name}." for each in node.names}
+    left_out = tuple(f"{module}." for module in load("contents").UNUSED_MODULES)
+    assert "scipy.spatial.distance.pdist." in imported
+    assert [name for name in imported if name.startswith(left_out)] == []
+
+
+@with_binutils
+def test_a_library_is_stripped_only_if_what_is_loaded_stays_the_same(load, tmp_path):
+    site = Path(np.__file__).parents[1]
+    plain = Path(shutil.copy(next(site.glob("numba/_helperlib*.so")), tmp_path))
+    patched = Path(shutil.copy(next(site.glob("numpy.libs/libgfortran*")), tmp_path))
+    size, contents = plain.stat().st_size, patched.read_bytes()
+    for library in (plain, patched):
+        load("shrinking").strip(library)
+    assert plain.stat().st_size < size and ctypes.CDLL(plain).PyInit__helperlib
+    assert patched.read_bytes() == contents and sorted(tmp_path.iterdir()) == sorted([plain, patched])
+
+
+@with_binutils
+def test_a_library_is_emptied_only_if_nothing_calls_it(load, tmp_path):
+    arrow = Path(pa.__file__).parent
+    library = Path(shutil.copy(next(arrow.glob("libarrow_substrait.so.*")), tmp_path))
+    with pytest.raises(SystemExit, match=r"_substrait.* calls libarrow_substrait"):
+        load("shrinking").empty([library], list(arrow.glob("_substrait.*.so")))
+    load("shrinking").empty([library], list(arrow.glob("_csv.*.so")))
+    assert library.stat().st_size < 100_000
+    subprocess.run([sys.executable, "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1])", library], check=True)
+
+
+@with_binutils
+def test_only_true_copies_become_links(load, tmp_path):
+    libraries = [tmp_path / folder / "lib.so" for folder in "abc"]
+    for library, contents in zip(libraries, ("same", "same", "else"), strict=True):
+        library.parent.mkdir()
+        library.write_text(contents)
+    load("shrinking").link_copies(libraries)
+    assert libraries[1].readlink() == Path("../a/lib.so") and libraries[2].read_text() == "else"
 
 
 def test_the_notices_are_those_of_the_files_that_went_in(load):
