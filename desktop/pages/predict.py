@@ -25,7 +25,6 @@ from engine.algorithms.blend import MAKERS
 from engine.edits.derivation import raw_names
 from engine.evaluate.known_answers import answer_names
 from engine.evaluate.scores import SCORES
-from engine.explain.reasons.case import values_of_row
 from engine.files.predictions import Predicted, predict_table
 from engine.files.project.project import PredictChoices
 from engine.models.intervals import COVERAGE
@@ -34,6 +33,7 @@ from engine.prepare.inputs import UnmatchedColumns
 from engine.tables.table import loose_name
 from engine.work import Work
 
+A_FILE, ONE_CASE = range(2)
 NO_MODEL = "There is no model yet. Train one on the Model page, or open a saved one."
 NO_FILE = (
     "Choose the file whose rows you want predicted, or drop or paste it. To type in a single case, go to One case."
@@ -85,7 +85,7 @@ class PredictPage(Page):
         document.runs_changed.connect(lambda: self._offer(self.model.value))
         document.model_opened.connect(self._offer_opened)
         document.prediction_changed.connect(self._predict)
-        document.prediction_changed.connect(lambda: self.tabs.setCurrentIndex(0))
+        document.prediction_changed.connect(lambda: self.tabs.setCurrentIndex(A_FILE))
 
     def _file_half(self) -> QWidget:
         self.message, self.stand_ins = placeholder(""), StandIns()
@@ -123,7 +123,7 @@ class PredictPage(Page):
         if (model := self.model.value) is None:
             return PredictChoices()
         stand_ins = self.stand_ins.chosen if self._matching == self._matched_by(model) else {}
-        one_case = self.tabs.currentIndex() == 1
+        one_case = self.tabs.currentIndex() == ONE_CASE
         return PredictChoices(
             self.model.currentIndex(), self.coverage.value, stand_ins, one_case, self.case.typed(model)
         )
@@ -142,10 +142,10 @@ class PredictPage(Page):
         for name, box in self.stand_ins.boxes.items():
             box.choose(choices.stand_ins[name])
         self._predict()
-        self.tabs.setCurrentIndex(choices.one_case)
+        self.tabs.setCurrentIndex(ONE_CASE if choices.one_case else A_FILE)
 
     def _matched_by(self, model: engine.Model) -> object:
-        return self._document.table_to_predict, model.inputs, answer_names(model)
+        return self._document.table_to_predict, model.inputs, model.derivations, answer_names(model)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.use_open.setVisible(self._document.table is not None)
@@ -198,7 +198,7 @@ class PredictPage(Page):
         self.options.setVisible(bool(table and table.source))
         self._say(NO_MODEL if model is None else NO_FILE if table is None else "Working it out…")
         self._interval.setVisible(model is not None and model.task == "regression")
-        self.tabs.setTabEnabled(1, model is not None)
+        self.tabs.setTabEnabled(ONE_CASE, model is not None)
         self._stale = not self.isVisible()
         if model is None or self._stale:
             return
@@ -249,9 +249,10 @@ class PredictPage(Page):
         self.explain.setEnabled(True)
 
     def _spare_columns(self) -> list[str]:
-        used, table = {loose_name(each.name) for each in self.model.value.inputs}, self._document.table_to_predict
+        model, table = self.model.value, self._document.table_to_predict
         if table is None:
             return []
+        used = {loose_name(each.name) for each in model.inputs}
         # Two spellings of one input are both offered, as the model cannot choose between them.
         counts = Counter(map(loose_name, table.names))
         return [name for name in table.names if loose_name(name) not in used or counts[loose_name(name)] > 1]
@@ -267,19 +268,11 @@ class PredictPage(Page):
         show_notes(self, "Scores on this file", lines)
 
     def _explain_row(self) -> None:
-        if self.predicted is None:
-            return
-        model, table, columns = self.model.value, self.predicted.source, self.stand_ins.chosen
-        place = self.table.cells.source_row(max(self.table.currentIndex().row(), 0))
-
-        def show(values: dict[str, str]) -> None:
-            if self.model.value is model:
-                self.case.show_values(values, f"These started as row {place + 1:,} of {table.name}.")
-                self.tabs.setCurrentIndex(1)
-
-        self._context.jobs.start(
-            self.explain, "Reading the row", lambda _: values_of_row(model, table, place, columns), show
-        )
+        if self.predicted is not None:
+            place = self.table.cells.source_row(max(self.table.currentIndex().row(), 0))
+            self.case.show_row(
+                self.predicted.source, place, self.stand_ins.chosen, lambda: self.tabs.setCurrentIndex(ONE_CASE)
+            )
 
     def _ask_where_to_save(self) -> None:
         if (predicted := self.predicted) is not None:

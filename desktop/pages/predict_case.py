@@ -1,6 +1,7 @@
 """The half of the Predict page where one case is typed in."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -12,9 +13,11 @@ from desktop.widgets.case_form import CaseForm
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import Line, button, label, set_look
-from engine.explain.reasons.case import Case, case_views, judge_case, typical_values
+from engine.explain.reasons.case import Case, case_views
+from engine.explain.reasons.questionnaire import Questionnaire, of_inputs, of_sources
 from engine.models.intervals import COVERAGE
 from engine.models.model import Model
+from engine.tables.table import Table
 from engine.work import Work
 
 FORM_WIDTH = 270
@@ -22,12 +25,15 @@ TYPICAL = "These start as typical values from training. Change them to your case
 
 
 class CasePanel(QWidget):
+    """It asks for the sources of edited columns, but a row of a table that lacks them is shown as it is."""
+
     manual = "predicting.md#one-case"
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self._model: Model | None = None
+        self._usual: Questionnaire | None = None
+        self._shown: Questionnaire | None = None
         self._drawn_for: Model | None = None
         self._coverage: int = COVERAGE.default
         self._stale = False
@@ -50,56 +56,75 @@ class CasePanel(QWidget):
         return self.pictures.abilities() if self.case else {}
 
     def use(self, model: Model, coverage: int) -> None:
-        """What was typed is kept for a model with the same inputs, so that two can be compared on one case."""
-        if (model, coverage) == (self._model, self._coverage):
+        """What was typed is kept for a model that asks the same, so that two can be compared on one case."""
+        if self._usual and (model, coverage) == (self._usual.model, self._coverage):
             return
-        same_inputs = self._model is not None and self._model.inputs == model.inputs
-        self._model, self._coverage = model, coverage
-        if same_inputs:
-            self.show_values(self.form.values, self.origin.text())
+        asked = self._shown.columns if self._shown else None
+        self._usual, self._coverage = of_sources(model, self._table_of(model)), coverage
+        if same := next((each for each in (self._usual, of_inputs(model)) if each.columns == asked), None):
+            self._fill(same, self.form.values, self.origin.text())
         else:
             self._reset()
 
-    def show_values(self, values: Mapping[str, str], origin: str) -> None:
-        assert self._model is not None
-        self.origin.setText(origin)
-        self.form.show_values(self._model, values)
-        self._judge()
+    def show_row(self, table: Table, row: int, columns: Mapping[str, str | None], then: Callable[[], None]) -> None:
+        usual = self._usual
+        assert usual is not None
+
+        def show(found: tuple[Questionnaire, dict[str, str]]) -> None:
+            if self._usual is usual:
+                self._fill(*found, f"These started as row {row + 1:,} of {table.name}.")
+                then()
+
+        self._context.jobs.start(self.form, "Reading the row", partial(usual.for_row, table, row, columns), show)
 
     def typed(self, model: Model) -> dict[str, str]:
         """Empty unless the user has changed the typical values of such a model."""
-        if self._model is None or self._model.inputs != model.inputs or self.form.values == typical_values(model):
+        if self._shown is None or self._shown.model.inputs != model.inputs or self.form.values == self._shown.typical:
             return {}
         return dict(self.form.values)
 
     def show_typed(self, typed: Mapping[str, str]) -> None:
-        assert self._model is not None
-        values = {name: typed.get(name, usual) for name, usual in typical_values(self._model).items()}
-        self.show_values(values, "These are as you left them." if typed else TYPICAL)
+        assert self._usual is not None
+        usual = self._usual
+        asked = usual if typed.keys() <= usual.typical.keys() else of_inputs(usual.model)
+        values = {name: typed.get(name, typical) for name, typical in asked.typical.items()}
+        self._fill(asked, values, "These are as you left them." if typed else TYPICAL)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
             self._judge()
 
+    def _table_of(self, model: Model) -> Table | None:
+        return next((run.question.table for run in self._context.document.runs if run.model is model), None)
+
+    def _fill(self, asked: Questionnaire, values: Mapping[str, str], origin: str) -> None:
+        self._shown = asked
+        self.origin.setText(origin)
+        self.form.show_values(asked.boxes, values)
+        self._judge()
+
     def _reset(self) -> None:
-        if self._model is not None:
-            self.show_values(typical_values(self._model), TYPICAL)
+        if self._usual is not None:
+            self._fill(self._usual, self._usual.typical, TYPICAL)
 
     def _clear(self) -> None:
-        self.show_values(dict.fromkeys(self.form.values, ""), "Type what is known of your case.")
+        if self._usual is not None:
+            self._fill(self._usual, dict.fromkeys(self._usual.typical, ""), "Type what is known of your case.")
 
     def _judge(self) -> None:
-        context, model, values, coverage = self._context, self._model, dict(self.form.values), self._coverage
+        context, asked, values, coverage = self._context, self._shown, dict(self.form.values), self._coverage
+        if asked is None:
+            return
         context.jobs.drop(self)
         self._stale = not self.isVisible()
-        if model is not self._drawn_for or self._stale:
+        if asked.model is not self._drawn_for or self._stale:
             self._say("Working it out…", "faint")
-        if model is None or self._stale:
+        if self._stale:
             return
 
         def judge(work: Work) -> Case:
-            context.compiler.wait_for(model.algorithm, work)
-            return judge_case(model, values, coverage, work)
+            context.compiler.wait_for(asked.model.algorithm, work)
+            return asked.judge(values, coverage, work)
 
         context.jobs.start(self, "Predicting this case", judge, self._show, self._say)
 

@@ -1,6 +1,6 @@
-"""A box for each input of a model."""
+"""A box for each thing that is asked about one case."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
@@ -9,8 +9,7 @@ from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import column, empty, fix_width, scrolling
 from desktop.widgets.text import Line, label, tooltip
 from engine import wording
-from engine.models.model import Model
-from engine.prepare.strangers import training_range
+from engine.explain.reasons.questionnaire import Box
 
 MOST_BOXES = 100
 FEWEST_TO_SEARCH = 15
@@ -25,7 +24,7 @@ class CaseForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._model: Model | None = None
+        self._asked: Sequence[Box] = ()
         self.values: dict[str, str] = {}
         self.boxes: dict[str, QLineEdit | Choice] = {}
         self.search = QLineEdit(placeholderText="Find an input…", clearButtonEnabled=True)
@@ -38,29 +37,25 @@ class CaseForm(QWidget):
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(column(self.search, (area, 1)))
 
-    def show_values(self, model: Model, values: Mapping[str, str]) -> None:
-        self._model, self.values = model, dict(values)
-        self.search.setVisible(len(model.inputs) >= FEWEST_TO_SEARCH)
+    def show_values(self, asked: Sequence[Box], values: Mapping[str, str]) -> None:
+        self._asked, self.values = asked, dict(values)
+        self.search.setVisible(len(asked) >= FEWEST_TO_SEARCH)
         if self.search.text():
             self.search.clear()
         else:
             self._lay_out()
 
     def _lay_out(self) -> None:
-        if (model := self._model) is None:
-            return
         empty(self._grid)
         self.boxes.clear()
         sought = self.search.text().strip().casefold()
-        found = [place for place, each in enumerate(model.inputs) if sought in each.name.casefold()]
-        for line, place in enumerate(found[:MOST_BOXES]):
-            each, name = model.inputs[place], Line()
+        found = [asked for asked in self._asked if sought in asked.column.name.casefold()]
+        for line, asked in enumerate(found[:MOST_BOXES]):
+            each, name = asked.column, Line()
             name.setText(each.name)
-            box = self.boxes[each.name] = (
-                self._typed(each.name) if each.continuous else self._list(each.name, each.levels)
-            )
-            if each.continuous and model.summaries and model.summaries.gap_shares[place] < 1:
-                box.setToolTip(tooltip(f"In training: {training_range(each, model.summaries, place)}"))
+            box = self.boxes[each.name] = self._list(each.name, each.levels) if each.levels else self._typed(each.name)
+            if asked.span:
+                box.setToolTip(tooltip(f"In training: {asked.span}"))
             box.setAccessibleName(each.name)
             fix_width(box, BOX_WIDTH)
             self._grid.addWidget(name, line, 0)

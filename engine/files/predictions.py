@@ -94,11 +94,17 @@ def predict_table(
     return Predicted(table, tuple(added), prediction, tuple(notes), interval, warnings >= 0, scores, summary)
 
 
-def as_the_model_names(
+def with_chosen_columns(
     model: Model, table: Table, columns: Mapping[str, str | None] | None
 ) -> tuple[Table, list[Note]]:
     names = [*(each.name for each in model.inputs), *answer_names(model)]
-    table, notes = with_stand_ins(table, columns or {}, dict.fromkeys([*names, *raw_names(model.derivations, names)]))
+    return with_stand_ins(table, columns or {}, dict.fromkeys([*names, *raw_names(model.derivations, names)]))
+
+
+def as_the_model_names(
+    model: Model, table: Table, columns: Mapping[str, str | None] | None
+) -> tuple[Table, list[Note]]:
+    table, notes = with_chosen_columns(model, table, columns)
     table, derived_notes = model.derived(table)
     return table, notes + derived_notes
 

@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 import engine
+from desktop import operations
+from engine.edits.formulas.formula import AddFormula
 from tests.invented import INPUTS, mixed_frame, train_mixed
 
 
@@ -61,6 +63,20 @@ def test_a_file_is_mapped_scored_flagged_saved_and_explained(user, page, model, 
 
     user.click(page.explain)
     assert page.case.isVisible() and page.case.case.prediction.values[0] == pytest.approx(expected[0])
+
+
+def test_one_case_asks_for_what_a_formula_is_made_from(penguins):
+    operations.apply_step(penguins.window.context, AddFormula("shape", "bill_length_mm / bill_depth_mm"))
+    penguins.wait()
+    run = engine.train(penguins.document.table, "species", "lda", inputs=["shape", "island"])
+    penguins.document.add_run(run)
+    page = penguins.go_to("Predict")
+    penguins.click(page.use_open)
+    penguins.click(page.explain)
+    assert page.case.form.values == {"bill_length_mm": "39.1", "bill_depth_mm": "18.7", "island": "Torgersen"}
+    penguins.type(page.case.form.boxes["bill_depth_mm"], "10")
+    penguins.wait()
+    assert page.case.case.table["shape"].data[0] == pytest.approx(3.91)
 
 
 def test_the_selected_row_is_the_one_explained(penguins):
