@@ -29,7 +29,7 @@ from engine.settings import Setting
 from engine.tables.table import Table
 
 FEWEST_TO_SEARCH = 15
-LABEL, ROWS, NEW_LABEL = range(3)
+COUNT_COLUMN = 1
 
 
 class _Editor(QWidget):
@@ -119,7 +119,7 @@ class LabelsEditor(_Editor):
         self.grid.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         self.grid.setTabKeyNavigation(False)
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.grid.horizontalHeader().setSectionResizeMode(ROWS, QHeaderView.ResizeMode.Fixed)
+        self.grid.horizontalHeader().setSectionResizeMode(COUNT_COLUMN, QHeaderView.ResizeMode.Fixed)
         self.grid.horizontalHeader().setHighlightSections(False)
         suggested = dict(entry.default)
         self._new = [QTableWidgetItem(suggested.get(text, text)) for text in self._labels]

@@ -11,9 +11,8 @@ import pyarrow.compute as pc
 from engine import wording
 from engine.edits.values import typed_value
 from engine.errors import InputError
-from engine.tables.cells.dates import DAY
 from engine.tables.cells.spellings import mask
-from engine.tables.column import Column, Kind
+from engine.tables.column import DAY, Column, Kind
 from engine.tables.table import Table
 from engine.work import Work
 

@@ -33,11 +33,11 @@ def derivations_of(table: Table, names: Iterable[str]) -> tuple[Derivation, ...]
     for place, step in reversed(list(enumerate(table.steps))):
         if isinstance(step, Summarise):  # the model is about groups, and a file of single rows is no use to it
             break
-        makes_one = isinstance(step, ColumnStep) and step.writes in needed
-        needed -= set(step.removes)
-        if makes_one and isinstance(step, ColumnStep):
-            needed = (needed - {step.writes}) | {each.name for each in step.operands}
+        if isinstance(step, ColumnStep) and step.writes in needed:
+            needed = (needed - {step.writes, *step.removes}) | {each.name for each in step.operands}
             found.append(Derivation(step, _reuses(step, table, place)))
+        else:
+            needed -= set(step.removes)
     return tuple(reversed(found))
 
 

@@ -17,8 +17,8 @@ from engine.notes import Note
 from engine.prepare.inputs import Input, raw_matrix, take_rows
 from engine.prepare.preparation import fit_preparation
 from engine.prepare.screening import unsuitable, usable_inputs
-from engine.prepare.targets import MOST_CLASSES, MOST_NUMBERED_CLASSES
-from engine.tables.column import Column
+from engine.prepare.targets import MOST_CLASSES, few_and_recurring
+from engine.tables.column import DAY, Column
 from engine.tables.table import Table
 from engine.work import Work
 
@@ -42,7 +42,7 @@ def why_unfillable(column: Column) -> str:
 
 
 @dataclass(frozen=True)
-class FillGaps(Step, stored_as="fill_gaps_by_forests"):
+class GuessGaps(Step, stored_as="fill_gaps_by_forests"):
     """Fills `columns` from each other and from every other usable column but those `without`."""
 
     columns: tuple[str, ...]
@@ -94,7 +94,7 @@ def fill_gaps(table: Table, without: Sequence[str] = (), seed: int = 0, *, work:
     without = (without,) if isinstance(without, str) else tuple(without)
     if not any(column.gap_count for column in table.columns):
         return table
-    filled, note = FillGaps(fillable(table, without), without, seed).apply(table, work or Work())
+    filled, note = GuessGaps(fillable(table, without), without, seed).apply(table, work or Work())
     return replace(filled, notes=(*filled.notes, note))
 
 
@@ -130,17 +130,14 @@ def _guess(column: Column, place: int, raw: np.ndarray, inputs: tuple[Input, ...
     preparation, matrix = fit_preparation(teaching, inputs[:place] + inputs[place + 1 :], "native", {}, work)
     values, answers = np.unique(column.data[known], return_inverse=True)
     # A few numbers are most likely codes or grades, between which there is nothing.
-    classes = len(values) if not column.continuous or _coded(values, len(known)) else 0
+    coded = len(values) <= 2 or few_and_recurring(len(values), len(known))
+    classes = len(values) if not column.continuous or coded else 0
     unit = np.abs(values).max()  # so that no square overflows
     answers = answers.astype(np.int32) if classes else column.data[known] / unit
     problem = Problem(matrix, answers, classes, np.ones(len(known)), preparation.slot_counts, (), seed)
     forest, _ = grow_forest(problem, TREES, work.part(0, 0.8))
     outputs = predict_outputs(preparation, forest, asked, work.part(0.8, 1))
     return values[outputs.argmax(axis=1)] if classes else np.clip(outputs[:, 0] * unit, values[0], values[-1])
-
-
-def _coded(values: np.ndarray, rows: int) -> bool:
-    return len(values) <= 2 or (len(values) <= MOST_NUMBERED_CLASSES and rows >= 5 * len(values))
 
 
 def _filled(column: Column, guesses: np.ndarray) -> Column:
@@ -157,7 +154,7 @@ def _rounded_like(guesses: np.ndarray, column: Column) -> np.ndarray:
     """No finer than the column's own values: whole days, whole numbers, or so many decimals."""
     known = column.data[~column.gaps]
     if column.kind == "date":
-        step = next((step for step in (86_400, 60) if not (known % step).any()), 1)
+        step = next((step for step in (DAY, 60) if not (known % step).any()), 1)
         return np.round(guesses / step) * step
     for decimals in range(MOST_DECIMALS + 1 if np.abs(known).max() < 2**53 else 0):
         if (np.round(known, decimals) == known).all():

@@ -17,7 +17,7 @@ from engine.edits.picked import LabelSelection
 from engine.edits.recoding import MOST_BINS, BinNumbers, FillGaps, MergeCategories, suggested_merges
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
 from engine.edits.step import Step
-from engine.edits.values import label_counts, typed_value
+from engine.edits.values import typed_value
 from engine.errors import InputError
 from engine.settings import Setting, choices
 from engine.tables.column import KINDS, Column
@@ -160,7 +160,7 @@ def _merge(form: Form) -> Step:
     help = "Labels that are given the same new label become one. An empty one becomes a gap."
     if suggested:
         help += f" Suggested: {wording.count(len(suggested), 'label')} spelt almost like a commoner one."
-    counts = tuple(zip(column.levels, label_counts(column).tolist(), strict=True))
+    counts = tuple(zip(column.levels, column.label_counts().tolist(), strict=True))
     pairs = form.ask(Entry("labels", "Labels", help, "labels", suggested, counts))
     return MergeCategories(column.name, tuple(old for old, _ in pairs), tuple(new for _, new in pairs))
 

@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 
 from engine import wording
 from engine.edits.step import ColumnStep, check_new_name
-from engine.edits.values import label_counts, overwritten, relabelled, value_text
+from engine.edits.values import overwritten, relabelled, value_text
 from engine.errors import InputError
 from engine.notes import Note
 from engine.soundness import require
-from engine.tables.column import GAP_CODE, Column
+from engine.tables.column import DAY, GAP_CODE, Column
 from engine.tables.table import Table, loose_name
 from engine.wording import quoted
 from engine.work import Work
@@ -66,7 +66,7 @@ class MergeCategories(_InPlace, stored_as="merge_categories"):
         if not self.old:
             raise InputError("Type a new label beside each one to change, or choose several and merge them.")
         new, changing = self.make([old], len(table), work), set(self.old)
-        rows = int(label_counts(old)[[label in changing for label in old.levels]].sum())
+        rows = int(old.label_counts()[[label in changing for label in old.levels]].sum())
         text = (
             f"Changed {wording.count(rows, 'row')} of {quoted(self.column)}, which had "
             f"{wording.count(old.level_count, 'label')} and now has {new.level_count:,}."
@@ -77,7 +77,7 @@ class MergeCategories(_InPlace, stored_as="merge_categories"):
 def suggested_merges(column: Column) -> dict[str, str]:
     """Labels that differ from a commoner one only in capitals, spacing or a full stop, each with that one."""
     commonest: dict[str, str] = {}
-    labels = [column.levels[code] for code in np.argsort(-label_counts(column), kind="stable")]
+    labels = [column.levels[code] for code in np.argsort(-column.label_counts(), kind="stable")]
     chosen = {label: commonest.setdefault(loose_name(label).removesuffix("."), label) for label in labels}
     return {label: usual for label, usual in chosen.items() if label != usual}
 
@@ -155,7 +155,7 @@ class BinNumbers(ColumnStep, stored_as="bin_numbers"):
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         check_new_name(self.name, table)
         new = self.make([table[self.column]], len(table), work)
-        bins = [f"{label} ({rows:,})" for label, rows in zip(new.levels, label_counts(new), strict=True)]
+        bins = [f"{label} ({rows:,})" for label, rows in zip(new.levels, new.label_counts(), strict=True)]
         text = f"Added {quoted(self.name)}, with {wording.count(len(bins), 'bin')}: {wording.listed(bins)}."
         return table.with_columns([new]), Note(text, (self.name,))
 
@@ -186,7 +186,7 @@ class FillGaps(_InPlace, stored_as="fill_gaps"):
         middle = float((np.median if self.method == "median" else np.mean)(column.data[filled]))
         if column.kind == "number":
             return wording.exact(float(f"{middle:.15g}"))
-        unit = 1 if (column.data[filled] % 86_400).any() else 86_400
+        unit = 1 if (column.data[filled] % DAY).any() else DAY
         return value_text(middle // unit * unit, "date")
 
     def make(self, columns: list[Column], rows: int, work: Work) -> Column:

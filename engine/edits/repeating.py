@@ -1,6 +1,6 @@
 """Taking a table's steps again on another, such as next month's file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from engine.edits.columns import ChangeKind
 from engine.edits.history import History
@@ -16,28 +16,27 @@ def repeat_steps(steps: Sequence[Step], source: Table, work: Work | None = None)
 
     Steps keep what they learned the first time, such as a median or the cuts of bins. One that fails is a refusal.
     """
-    history, work, warnings = History(source), work or Work(), []
-    for place, step in enumerate(steps):
-        part = work.part(place / len(steps), (place + 1) / len(steps), step.title)
-        try:
-            _take(step, history, part)
-        except DoesNotApply as reason:
-            warnings.append(Note(f"Step {place + 1} ({step.title}) was left out. {reason}", warning=True))
-        except InputError as refusal:
-            raise InputError(f"Step {place + 1} ({step.title}) cannot be repeated. {refusal}") from None
+    history, warnings = History(source), []
+    for name, refusal in _failures(steps, history, work or Work()):
+        if not isinstance(refusal, DoesNotApply):
+            raise InputError(f"{name} cannot be repeated. {refusal}")
+        warnings.append(Note(f"{name} was left out. {refusal}", warning=True))
     return history, warnings
 
 
 def reloaded(steps: Sequence[Step], source: Table, work: Work) -> tuple[History, list[Note]]:
     """As `repeat_steps`, but any step that fails is left out, with a warning that names it."""
-    history, warnings = History(source), []
+    history = History(source)
+    return history, [Note(f"{name}: {refusal}", warning=True) for name, refusal in _failures(steps, history, work)]
+
+
+def _failures(steps: Sequence[Step], history: History, work: Work) -> Iterator[tuple[str, InputError]]:
+    """Takes the steps in turn, and names each one that is refused."""
     for place, step in enumerate(steps):
-        part = work.part(place / len(steps), (place + 1) / len(steps), step.title)
         try:
-            _take(step, history, part)
-        except InputError as reason:
-            warnings.append(Note(f"Step {place + 1} ({step.title}): {reason}", warning=True))
-    return history, warnings
+            _take(step, history, work.part(place / len(steps), (place + 1) / len(steps), step.title))
+        except InputError as refusal:
+            yield f"Step {place + 1} ({step.title})", refusal
 
 
 def _take(step: Step, history: History, work: Work) -> None:

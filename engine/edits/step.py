@@ -37,7 +37,7 @@ class Step:
 
     @property
     def title(self) -> str:
-        """What it does, as a short command: 'Remove the column “age”'."""
+        """What it does, as a short command: 'Remove “age”'."""
         raise NotImplementedError
 
     @property

@@ -11,7 +11,7 @@ from engine.errors import InputError
 from engine.tables.cells.dates import parse_dates
 from engine.tables.cells.numbers import parse_numbers
 from engine.tables.cells.spellings import Spellings
-from engine.tables.column import GAP_CODE, Column, Kind
+from engine.tables.column import GAP_CODE, Column, Kind, code_counts
 
 
 def typed_value(text: str, kind: Kind) -> float:
@@ -53,11 +53,7 @@ def overwritten(column: Column, rows: np.ndarray, text: str) -> Column:
 
 def relabelled(column: Column, labels: pa.Array, codes: np.ndarray) -> Column:
     """Each row has the label at its code. Labels may repeat, be null for a gap, or go unused."""
-    unused = np.bincount(codes + 1, minlength=len(labels) + 1)[1:] == 0
+    unused = code_counts(codes, len(labels)) == 0
     labels = pc.if_else(pa.array(unused), pa.scalar(None, labels.type), labels)
     distinct = Column.from_labels(column.name, column.kind, labels)
     return replace(distinct, data=np.append(distinct.data, GAP_CODE).astype(np.int32)[codes], style=column.style)
-
-
-def label_counts(column: Column) -> np.ndarray:
-    return np.bincount(column.data + 1, minlength=column.level_count + 1)[1:]

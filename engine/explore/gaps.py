@@ -4,7 +4,7 @@ import numpy as np
 
 from engine import wording
 from engine.charts import Axis, Bars, Chart, Colour, Members
-from engine.edits.fill_gaps import FillGaps, fillable, why_unfillable
+from engine.edits.fill_gaps import GuessGaps, fillable, why_unfillable
 from engine.errors import InputError
 from engine.offers import Offer
 from engine.prepare.screening import usable_inputs
@@ -72,7 +72,7 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
         Axis("Column", "category", tuple(f"{each.name} ({each.gap_count:,})" for each in shown), reverse=True),
         layers,
         caption,
-        offers=(Offer(f"Fill {count} with forests' guesses", step=FillGaps(names, without)),) if names else (),
+        offers=(Offer(f"Fill {count} with forests' guesses", step=GuessGaps(names, without)),) if names else (),
     )
 
 

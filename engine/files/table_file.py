@@ -12,8 +12,7 @@ from engine import wording
 from engine.errors import InputError
 from engine.files.csv_file import write_csv
 from engine.files.saving import write_whole
-from engine.tables.cells.dates import DAY
-from engine.tables.column import Column
+from engine.tables.column import DAY, Column
 from engine.tables.table import Table
 from engine.work import Work, blocks
 

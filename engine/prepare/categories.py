@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.prepare.inputs import UNSEEN, Input
+from engine.tables.column import DAY
 
 NO_SLOT = -1
 GAP_NAME = "(gap)"
@@ -65,7 +66,7 @@ def _entries(values: np.ndarray, part: str, labels: int) -> np.ndarray:
     if part == "month":
         codes = codes.view("datetime64[s]").astype("datetime64[M]").astype(np.int64) % 12
     elif part == "weekday":
-        codes = (codes // 86_400 + 3) % 7  # 1 January 1970 was a Thursday
+        codes = (codes // DAY + 3) % 7  # 1 January 1970 was a Thursday
     elif part == "hour":
         codes = codes // 3_600 % 24
     codes[codes == UNSEEN] = labels + 1

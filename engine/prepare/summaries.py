@@ -72,7 +72,7 @@ def summarise(columns: Sequence[Column]) -> Summaries:
     for place, column in enumerate(columns):
         filled = rows - column.gap_count
         if not column.continuous:
-            label_shares.append(np.bincount(column.data + 1, minlength=column.level_count + 1)[1:] / max(filled, 1))
+            label_shares.append(column.label_counts() / max(filled, 1))
         elif filled:
             values = np.sort(column.data[some] if filled > ROWS_SAMPLED and 8 * filled > rows else column.data)
             quantiles[place] = values[(middles * np.count_nonzero(~np.isnan(values))).astype(int)]

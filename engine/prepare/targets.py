@@ -24,10 +24,13 @@ def judge_task(column: Column) -> Task:
     if len(np.unique(filled[:1_000])) > MOST_NUMBERED_CLASSES:
         return "regression"
     values = np.unique(filled)
-    coded = (
-        len(values) <= MOST_NUMBERED_CLASSES and (values == np.round(values)).all() and len(filled) >= 5 * len(values)
-    )
+    coded = few_and_recurring(len(values), len(filled)) and (values == np.round(values)).all()
     return "classification" if column.kind == "number" and (len(values) == 2 or coded) else "regression"
+
+
+def few_and_recurring(distinct: int, rows: int) -> bool:
+    """Whether so many different numbers in so many rows are likely to be codes or grades."""
+    return distinct <= MOST_NUMBERED_CLASSES and rows >= 5 * distinct
 
 
 def likely_target(table: Table) -> str:
@@ -72,5 +75,5 @@ def positive_choices(column: Column) -> list[str]:
         low, high = (summary_of(column).statistics[end] for end in ("minimum", "maximum"))
         classes, counts = (wording.exact(low), wording.exact(high)), np.array(summary_of(column).spark)
     else:
-        classes, counts = column.levels, np.bincount(column.data + 1)[1:]
+        classes, counts = column.levels, column.label_counts()
     return sorted(classes, key=lambda label: label != usual_positive(classes, counts))

@@ -11,10 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine import wording
+from engine.errors import InputError
 
 Kind = Literal["number", "category", "date", "text"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 GAP_CODE = -1
+DAY = 86_400
 MOST_NATURALLY_SORTED = 5_000
 
 
@@ -99,6 +101,10 @@ class Column:
     def gap_count(self) -> int:
         return int(np.count_nonzero(self.gaps))
 
+    def label_counts(self) -> np.ndarray:
+        """How many rows have each label."""
+        return code_counts(self.data, self.level_count)
+
     def text_at(self, row: int) -> str:
         """One cell as the window shows it; a gap is empty."""
         value = self.data[row].item()
@@ -116,7 +122,7 @@ class Column:
             return pa.chunked_array([_number_texts(self.data, self.gaps)])
         moments = pa.array(self._moments(), mask=self.gaps)
         filled = self.data[~self.gaps]
-        if not (filled % 86_400).any():
+        if not (filled % DAY).any():
             moments = moments.cast(pa.date32())
         elif not (filled % 1).any():
             moments = moments.cast(pa.timestamp("s"))
@@ -132,7 +138,7 @@ class Column:
         cells = None if self.cells is None else self.cells.take(rows)
         if self.labels is None:
             return replace(self, data=data, cells=cells)
-        used = np.bincount(data + 1, minlength=self.level_count + 1)[1:] > 0
+        used = code_counts(data, self.level_count) > 0
         renumbered = np.append(np.cumsum(used) - 1, GAP_CODE).astype(np.int32)
         return replace(self, data=renumbered[data], labels=self.labels.filter(pa.array(used)), cells=cells)
 
@@ -153,6 +159,16 @@ class Column:
     def _moments(self) -> np.ndarray:
         microseconds = np.round(np.nan_to_num(self.data) * 1e6).astype(np.int64).view("datetime64[us]")
         return np.where(self.gaps, np.datetime64("NaT", "us"), microseconds)
+
+
+def code_counts(codes: np.ndarray, labels: int) -> np.ndarray:
+    """How often each of so many labels occurs among codes that may be gaps."""
+    return np.bincount(codes + 1, minlength=labels + 1)[1:]
+
+
+def check_kind(kind: object) -> None:
+    if kind not in KINDS:
+        raise InputError(f"{wording.quoted(kind)} is not a kind of column; choose {wording.listed(KINDS, last='or')}.")
 
 
 def _number_texts(values: np.ndarray, gaps: np.ndarray) -> pa.Array:

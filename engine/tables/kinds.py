@@ -19,7 +19,7 @@ from engine.tables.cells.numbers import Numbers, parse_numbers
 from engine.tables.cells.plain import plain_numbers
 from engine.tables.cells.remarks import Remark, Topic, notes_of
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches
-from engine.tables.column import KINDS, Column, Kind, Style
+from engine.tables.column import Column, Kind, Style, check_kind
 from engine.tables.source import ColumnOptions
 
 _AS_IN_TRAINING = Topic("cells that can be read in two ways were read as in the model's training table")
@@ -31,8 +31,7 @@ def convert(column: Column, kind: Kind, style: Style | None = None) -> tuple[Col
 
     `style` is how a model's training column was read. It settles only what the cells leave ambiguous.
     """
-    if kind not in KINDS:
-        raise InputError(f"{wording.quoted(kind)} is not a kind of column; choose {wording.listed(KINDS, last='or')}.")
+    check_kind(kind)
     if kind in ("category", "text"):
         converted, remarks = _to_labels(column, kind)
     elif kind == column.kind and (column.cells is None or _agrees(column, style)):

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 
 from engine import wording
 from engine.errors import InputError
-from engine.tables.column import KINDS, Kind
+from engine.tables.column import Kind, check_kind
 
 SPACES, WIDE_SPACES, NO_SEPARATOR = " ", "  ", "\x1f"
 SEPARATOR_NAMES = {
@@ -41,9 +41,8 @@ class ColumnOptions:
     literal: bool = False
 
     def __post_init__(self) -> None:
-        if self.kind not in (None, *KINDS):
-            kinds = wording.listed(KINDS, last="or")
-            raise InputError(f"{wording.quoted(self.kind)} is not a kind of column; choose {kinds}.")
+        if self.kind is not None:
+            check_kind(self.kind)
         _check_conventions(self)
         object.__setattr__(self, "gap_marks", _marks(self.gap_marks))
 

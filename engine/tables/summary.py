@@ -12,6 +12,7 @@ from engine.work import Work
 
 SPARK_BARS = 14
 COMMONEST_SHOWN = 8
+QUANTILES = {"minimum": 0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "maximum": 1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,7 @@ def _figure(value: float) -> str:
 def summarise(column: Column) -> Summary:
     head = (column.name, column.kind, len(column), column.gap_count)
     if not column.continuous:
-        counts = np.bincount(column.data + 1, minlength=column.level_count + 1)[1:]
+        counts = column.label_counts()
         order = np.argsort(-counts, kind="stable")[:SPARK_BARS]
         labels = [] if column.labels is None else column.labels.take(order[:COMMONEST_SHOWN]).to_pylist()
         commonest = tuple(zip(labels, counts[order].tolist(), strict=False))
@@ -67,13 +68,7 @@ def summarise(column: Column) -> Summary:
     statistics = {"mean": float(scaled.mean() * size)}
     if column.kind == "number" and len(values) > 1:
         statistics["standard_deviation"] = float(scaled.std(ddof=1) * size)
-    for name, share in (
-        ("minimum", 0),
-        ("lower_quartile", 0.25),
-        ("median", 0.5),
-        ("upper_quartile", 0.75),
-        ("maximum", 1),
-    ):
+    for name, share in QUANTILES.items():  # np.quantile would partition the sorted values again
         below, fraction = divmod(share * (len(values) - 1), 1)
         low, high = scaled[int(below)], scaled[min(int(below) + 1, len(values) - 1)]
         statistics[name] = float((low + (high - low) * fraction) * size)

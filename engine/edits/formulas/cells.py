@@ -56,7 +56,7 @@ class Cells:
             places = pc.index_in(pc.utf8_lower(self.data), value_set=pa.array([NO, YES]))
             if places.null_count > self.data.null_count:
                 raise InputError(f'A test is needed in place of {self.origin}; compare it, like ward = "A".')
-            return places.cast(pa.float64()).to_numpy(zero_copy_only=False)
+            return floats(places)
         return np.abs(np.sign(self.numbers()))
 
     def texts(self) -> pa.Array:
@@ -72,6 +72,11 @@ class Cells:
         column = Column.from_labels(name, "category", text_cells(trimmed(self.texts())).data)
         kind = label_kind(column.level_count, len(column) - column.gap_count)
         return Column(name, kind, column.data, column.labels)
+
+
+def floats(values: pa.Array) -> np.ndarray:
+    """Nulls become NaN."""
+    return values.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
 def number_cells(values: np.ndarray, sort: Sort = "number") -> Cells:

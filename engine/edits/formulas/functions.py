@@ -8,16 +8,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.edits.formulas.cells import Cells, Sort, number_cells, text_cells
+from engine.edits.formulas.cells import Cells, Sort, floats, number_cells, text_cells
 from engine.errors import InputError
-from engine.tables.cells.dates import DAY
 from engine.tables.cells.numbers import parse_numbers
 from engine.tables.cells.spellings import Spellings
+from engine.tables.column import DAY
 
 MANY = 10_000
 LONGEST_TEXT = 2**30
 # As in a spreadsheet, 0.1 + 0.2 equals 0.3.
 ROUNDING_ERROR = 1e-15
+NO_AND_YES = ("no", "yes", "false", "true", "n", "y")
 
 
 @dataclass(frozen=True)
@@ -59,18 +60,26 @@ def _value(cells: Cells) -> Cells:
     return number_cells(spellings.spread(parse_numbers(spellings, ".").values, np.nan))
 
 
+def _amounts(cells: Cells) -> np.ndarray:
+    """For comparing with a number or a test, so that smoker = TRUE holds where the column says yes."""
+    values = _value(cells).data
+    if cells.sort != "text":
+        return values
+    places = floats(pc.index_in(pc.utf8_lower(cells.data), value_set=pa.array(NO_AND_YES)))
+    return np.where(np.isnan(values), places % 2, values)
+
+
 def _compare(test: np.ufunc, left: Cells, right: Cells) -> Cells:
     sorts = {left.sort, right.sort}
     if "" in (left.fixed, right.fixed):  # how a spreadsheet asks for an empty cell
         return Cells("flag", test(right.gaps * 1, left.gaps * 1).astype(float))
     if "date" in sorts:
         order = left.dates() - right.dates()
-    elif "text" in sorts and "number" not in sorts:
+    elif sorts == {"text"} or (sorts == {"text", "flag"} and (left.fixed or right.fixed)):
         one, other = (pc.utf8_lower(each.texts()) for each in (left, right))
-        above, below = (each(one, other).cast(pa.float64()) for each in (pc.greater, pc.less))
-        order = pc.subtract(above, below).to_numpy(zero_copy_only=False)
+        order = floats(pc.greater(one, other)) - floats(pc.less(one, other))
     else:
-        one, other = _value(left).data, _value(right).data
+        one, other = _amounts(left), _amounts(right)
         order = np.where(np.abs(one - other) < ROUNDING_ERROR / 2 * np.abs(one), 0, one - other)
         if test in (np.equal, np.not_equal):  # a label that is no number differs from every number
             order = np.where(np.isnan(order) & ~(left.gaps | right.gaps), 1, order)
@@ -92,6 +101,14 @@ def _choose(flags: np.ndarray, yes: Cells, no: Cells) -> Cells:
         return Cells(sort, pc.if_else(pa.array(flags == 1, mask=np.isnan(flags)), yes.texts(), no.texts()))
     one, other = (each.dates() if sort == "date" else each.numbers() for each in (yes, no))
     return Cells(sort, np.where(np.isnan(flags), np.nan, np.where(flags == 1, one, other)))
+
+
+def _if(test: Cells, yes: Cells, no: Cells) -> Cells:
+    return _choose(test.flags(), yes, no)
+
+
+def _if_blank(cells: Cells, other: Cells) -> Cells:
+    return _choose(cells.gaps * 1.0, other, cells)
 
 
 def _logic(decisive: int, *parts: Cells) -> Cells:
@@ -125,6 +142,10 @@ def _date_part(part: Callable[[pa.Array], pa.Array], cells: Cells) -> Cells:
     return Cells("number", np.where(np.isnan(seconds), np.nan, part(moments).to_numpy()))
 
 
+def _weekday(moments: pa.Array) -> pa.Array:
+    return pc.day_of_week(moments, count_from_zero=False, week_start=7)
+
+
 def _count(cells: Cells) -> int:
     if not isinstance(cells.fixed, float) or not cells.fixed.is_integer():
         raise InputError("A count of letters must be a whole number typed into the formula, like LEFT(code, 3).")
@@ -141,6 +162,10 @@ def _slice(cells: Cells, start: int, length: int) -> Cells:
     return text_cells(pc.utf8_slice_codeunits(cells.texts(), start, start + length))
 
 
+def _middle(cells: Cells, start: Cells, letters: Cells) -> Cells:
+    return _slice(cells, max(_count(start) - 1, 0), _count(letters))
+
+
 def _right(cells: Cells, letters: Cells) -> Cells:
     return _slice(cells, -_count(letters), LONGEST_TEXT * 2 - 1 if _count(letters) else 0)
 
@@ -154,12 +179,8 @@ def _of_text(compute: Callable[[pa.Array], pa.Array]) -> Callable[[Cells], Cells
     return lambda cells: text_cells(compute(cells.texts()))
 
 
-def _floats(values: pa.Array) -> np.ndarray:
-    return values.cast(pa.float64()).to_numpy(zero_copy_only=False)
-
-
 def _contains(cells: Cells, sought: Cells) -> Cells:
-    return Cells("flag", _floats(pc.match_substring(cells.texts(), _words(sought), ignore_case=True)))
+    return Cells("flag", floats(pc.match_substring(cells.texts(), _words(sought), ignore_case=True)))
 
 
 def _substitute(cells: Cells, old: Cells, new: Cells) -> Cells:
@@ -185,18 +206,12 @@ SIGNS = {
     ">=": Function(partial(_compare, np.greater_equal)),
 }
 _DECLARED = (
-    Function(
-        lambda test, yes, no: _choose(test.flags(), yes, no),
-        *(3, 3, 'IF(age < 18, "child", "adult")', "The second part where the test holds, or else the third"),
-    ),
+    Function(_if, 3, 3, 'IF(age < 18, "child", "adult")', "The second part where the test holds, or else the third"),
     Function(partial(_logic, 0), 1, MANY, "AND(age > 17, age < 65)", "Whether every test holds"),
     Function(partial(_logic, 1), 1, MANY, "OR(age < 18, age > 64)", "Whether any test holds"),
     Function(lambda test: Cells("flag", 1 - test.flags()), 1, 1, "NOT(age < 18)", "The opposite of a test"),
     Function(lambda cells: Cells("flag", cells.gaps * 1.0), 1, 1, "ISBLANK(age)", "Whether the cell is a gap"),
-    Function(
-        lambda cells, other: _choose(cells.gaps * 1.0, other, cells),
-        *(2, 2, "IFBLANK(dose, 0)", "The first part, or the second where that is a gap"),
-    ),
+    Function(_if_blank, 2, 2, "IFBLANK(dose, 0)", "The first part, or the second where that is a gap"),
     Function(_of_numbers(_round), 1, 2, "ROUND(dose, 1)", "Rounded to that many decimals"),
     Function(_of_numbers(np.floor), 1, 1, "INT(age)", "Rounded down to a whole number"),
     Function(_of_numbers(np.abs), 1, 1, "ABS(change)", "Without its minus sign"),
@@ -212,27 +227,19 @@ _DECLARED = (
     Function(partial(_date_part, pc.year), 1, 1, "YEAR(admitted)", "The year of a date"),
     Function(partial(_date_part, pc.month), 1, 1, "MONTH(admitted)", "The month, from 1 to 12"),
     Function(partial(_date_part, pc.day), 1, 1, "DAY(admitted)", "The day of the month"),
-    Function(
-        partial(_date_part, partial(pc.day_of_week, count_from_zero=False, week_start=7)),
-        *(1, 1, "WEEKDAY(admitted)", "From 1 for Sunday to 7 for Saturday"),
-    ),
+    Function(partial(_date_part, _weekday), 1, 1, "WEEKDAY(admitted)", "From 1 for Sunday to 7 for Saturday"),
     Function(partial(_date_part, pc.hour), 1, 1, "HOUR(admitted)", "The hour, from 0 to 23"),
     Function(_contains, 2, 2, 'CONTAINS(remark, "fall")', "Whether the text holds those letters, in any capitals"),
     Function(lambda text, letters: _slice(text, 0, _count(letters)), 2, 2, "LEFT(code, 3)", "The first letters"),
     Function(_right, 2, 2, "RIGHT(code, 3)", "The last letters"),
-    Function(
-        lambda text, start, letters: _slice(text, max(_count(start) - 1, 0), _count(letters)),
-        *(3, 3, "MID(code, 2, 3)", "From that letter on, so many letters"),
-    ),
+    Function(_middle, 3, 3, "MID(code, 2, 3)", "From that letter on, so many letters"),
     Function(partial(_beside, "(?s)^(?P<part>.*?)MARK"), 2, 2, 'TEXTBEFORE(name, ",")', "The text before a mark"),
     Function(partial(_beside, "(?s)MARK(?P<part>.*)"), 2, 2, 'TEXTAFTER(name, ",")', "The text after a mark"),
     Function(_substitute, 3, 3, 'SUBSTITUTE(code, "-", "")', "With one piece of text in place of another"),
     Function(_of_text(pc.utf8_upper), 1, 1, "UPPER(ward)", "In capitals"),
     Function(_of_text(pc.utf8_lower), 1, 1, "LOWER(ward)", "In small letters"),
     Function(_of_text(_trim), 1, 1, "TRIM(ward)", "Without stray spaces"),
-    Function(
-        lambda text: Cells("number", _floats(pc.utf8_length(text.texts()))), 1, 1, "LEN(code)", "How many letters"
-    ),
+    Function(lambda text: Cells("number", floats(pc.utf8_length(text.texts()))), 1, 1, "LEN(code)", "How many letters"),
     Function(_value, 1, 1, "VALUE(code)", "Text as a number, or a gap if it is none"),
 )
 FUNCTIONS = {function.example.partition("(")[0]: function for function in _DECLARED}

@@ -54,6 +54,7 @@ def parse(formula: str) -> Node:
     formula = formula.strip().removeprefix("=").strip()
     if not formula:
         raise InputError("Type a formula, such as weight / height ^ 2.")
+    _refuse_decimal_commas(formula)
     parser = _Parser(formula)
     tree = parser.expression(_COMPARISON, 0)
     if parser.tokens:
@@ -64,6 +65,15 @@ def parse(formula: str) -> Node:
     if level:
         raise _too_long()
     return tree
+
+
+def _refuse_decimal_commas(formula: str) -> None:
+    """Whoever parts with semicolons means one number by 1,5, and MAX(dose; 1,5) must not become MAX(dose, 1, 5)."""
+    bare = _TOKEN.sub(lambda token: token[0] if token.lastgroup in ("number", "sign") else " x ", formula)
+    if (";" in bare or "(" not in bare) and (number := re.search(r"[0-9]+,[0-9]+", bare)):
+        raise InputError(
+            f"In a formula, write {quoted(number[0])} with a decimal point, and no marks between thousands."
+        )
 
 
 def _too_long() -> InputError:

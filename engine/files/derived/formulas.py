@@ -11,7 +11,7 @@ from engine.edits.formulas.cells import NO, YES
 from engine.edits.formulas.parsing import Node
 from engine.edits.values import typed_value
 from engine.files.derived.program import Program, Term, Untranslatable
-from engine.tables.cells.dates import DAY
+from engine.tables.column import DAY
 
 
 def translate(program: Program, node: Node, columns: Mapping[str, Term]) -> Term:

@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 
 from engine.tables.cells.remarks import Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches
+from engine.tables.column import DAY
 
 FIRST_SHORT_YEAR = 1950
 FIRST_SHORT_BIRTH_YEAR = 1930
 SERIAL_OF_1970 = 25_569
-DAY = 86_400
 
 DAY_FIRST = Other("Read day first", {"kind": "date", "day_first": True})
 MONTH_FIRST = Other("Read month first", {"kind": "date", "day_first": False})

@@ -104,7 +104,7 @@ def _composed(texts: pa.Array) -> pa.Array:
 
 
 def _suspect_labels(column: Column) -> list[Remark]:
-    counts = np.bincount(column.data + 1, minlength=column.level_count + 1)[1:]
+    counts = column.label_counts()
     seen: set[str] = set()
     found: dict[Topic, list[int]] = {}
     for code in np.argsort(-counts, kind="stable").tolist():

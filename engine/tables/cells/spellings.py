@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from engine.tables.cells.remarks import Other, Remark, Topic
 
-SPACES = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+BLANKS = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 _UNWRAPPED = Topic("marks that only protect the text in a spreadsheet were removed")
 # ="01820" and '01820 keep a spreadsheet from dropping the zero.
@@ -27,7 +27,7 @@ def matches(texts: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
 
 
 def trimmed(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    return pc.utf8_trim(texts, SPACES)
+    return pc.utf8_trim(texts, BLANKS)
 
 
 def blanked(texts: pa.Array | pa.ChunkedArray, where: np.ndarray) -> pa.Array | pa.ChunkedArray:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from engine.notes import Note
-from engine.tables.cells.spellings import SPACES, mask
+from engine.tables.cells.spellings import BLANKS, mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Grid:
 
     def row(self, index: int) -> list[str]:
         """The cells of one row without outer spaces."""
-        return [(column[index].as_py() or "").strip(SPACES) for column in self.columns]
+        return [(column[index].as_py() or "").strip(BLANKS) for column in self.columns]
 
     def line(self, index: int) -> str:
         """One row as an example in a note."""

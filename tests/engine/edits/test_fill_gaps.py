@@ -6,7 +6,7 @@ from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
 
 import engine
-from engine.edits.fill_gaps import FillGaps
+from engine.edits.fill_gaps import GuessGaps
 from tests.invented import mixed_frame, table_of
 
 
@@ -79,7 +79,7 @@ def test_the_picture_counts_gaps_and_offers_to_fill_only_what_makes_sense():
     assert drawn == {f"{name} ({count})": count for name, count in frame.isna().sum().items() if count}
     assert f"in {frame.isna().any(axis=1).sum()} of 100 rows" in chart.caption and "is mostly gaps" in chart.caption
     (offer,) = chart.offers
-    assert offer.step == FillGaps(("weight", "ward"), ("outcome",))
+    assert offer.step == GuessGaps(("weight", "ward"), ("outcome",))
     filled, note = offer.step.apply(table, engine.Work())
     assert [each.name for each in filled.columns if each.gap_count] == ["outcome", "ticked", "sparse"]
     assert filled["dose"] is table["dose"] and set(note.columns) == {"weight", "ward"}
@@ -89,9 +89,9 @@ def test_the_picture_counts_gaps_and_offers_to_fill_only_what_makes_sense():
 def test_refusals_and_stop():
     table = table_of(a=[1.5, None, 2.5, 7.5], tick=["x", None, "x", "x"])
     for step, cause in (
-        (FillGaps(("tick",)), "only one value"),
-        (FillGaps(("a",), ("tick",)), "No other column"),
-        (FillGaps(("b",)), "no column named"),
+        (GuessGaps(("tick",)), "only one value"),
+        (GuessGaps(("a",), ("tick",)), "No other column"),
+        (GuessGaps(("b",)), "no column named"),
     ):
         with pytest.raises(engine.InputError, match=cause):
             step.apply(table, engine.Work())

@@ -43,10 +43,19 @@ def result(formula):
         ("seen + age", "2024-03-10|2024-04-09|"),
         ('seen - "2023-02-28" + WEEKDAY(seen) / 10', "366.5|366.5|366.5"),
         ("LN(age - 39)", "|0|"),
+        ("MAX(age,1,15)", "15|40|15"),
+        ('IF(age > 20; "1,5"; "")', "|1,5|"),
     ],
 )
 def test_formulas_give_what_a_spreadsheet_does_and_gaps_stay_gaps(formula, expected):
     assert result(formula) == expected.split("|")
+
+
+@pytest.mark.parametrize("labels", [["TRUE", "FALSE"], ["yes", "no"], ["Y", "N"], ["1", "0"]])
+@pytest.mark.parametrize("formula", ["smoker = TRUE", "smoker = 1", "FALSE <> smoker", "smoker > 0"])
+def test_a_column_of_yes_and_no_compares_as_a_test(labels, formula):
+    table = perform(AddFormula("new", formula), table_of(smoker=[*labels, None]))[0]
+    assert cells_of(table, "new") == ["yes", "no", ""]
 
 
 def test_rows_with_no_answer_are_counted():
@@ -58,6 +67,8 @@ def test_rows_with_no_answer_are_counted():
     ("formula", "advice"),
     [
         ("agee + 1", "did you mean “age”"),
+        ("MAX(age; 1,5)", "decimal point"),
+        ("age * 1,5", "decimal point"),
         ("SQR(age)", "did you mean SQRT"),
         ("name * 2", "holds text"),
         ("(age + 1", "close every bracket"),

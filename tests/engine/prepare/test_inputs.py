@@ -7,15 +7,6 @@ import engine
 
 
 @pytest.fixture
-def read(tmp_path):
-    def read(text):
-        (tmp_path / "table.csv").write_text(text, encoding="utf-8")
-        return engine.read_table(tmp_path / "table.csv")
-
-    return read
-
-
-@pytest.fixture
 def fees(read):
     zones = {"01": 10, "07": 30, "X1": 80}
     rows = [f"{zone},{kg + 0.5},{fee + 2 * kg + 1}" for zone, fee in zones.items() for kg in range(8)]

@@ -47,5 +47,5 @@ def test_names_become_distinct_strings():
 
 @pytest.mark.parametrize("frame", [[[1]], pd.DataFrame(), pd.DataFrame({"x": []})])
 def test_refusals(frame):
-    with pytest.raises(InputError):
+    with pytest.raises(InputError, match="DataFrame"):
         Table.from_frame(frame)

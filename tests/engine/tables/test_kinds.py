@@ -30,9 +30,9 @@ def test_digits_become_dates(read_column, shown):
     assert shown(convert(read_column(["20240131", "1999"])["x"], "date")[0]) == ["2024-01-31", "1999-01-01"]
 
 
-@pytest.mark.parametrize("kind", ["number", "date", "colour"])
-def test_refusals(read_column, kind):
-    with pytest.raises(InputError):
+@pytest.mark.parametrize(("kind", "cause"), [("number", "“oak”"), ("date", "“oak”"), ("colour", "not a kind")])
+def test_refusals(read_column, kind, cause):
+    with pytest.raises(InputError, match=cause):
         convert(read_column(["oak", "elm"])["x"], kind)
 
 

@@ -5,6 +5,7 @@ import gzip
 import pytest
 
 from engine.tables.reading import delimited
+from tests.invented import cells_of
 
 HEAD = "site,depth,count\n"
 ROWS = "north,1.5,10\nsouth,2.25,20\nnorth,3,35\neast,4.5,41\n"
@@ -14,11 +15,6 @@ EXPECTED = {
     "depth": ["1.5", "2.25", "3", "4.5"],
     "count": ["10", "20", "35", "41"],
 }
-
-
-@pytest.fixture
-def cells(shown):
-    return lambda table: {column.name: shown(column) for column in table.columns}
 
 
 @pytest.mark.parametrize(
@@ -40,9 +36,9 @@ def cells(shown):
         gzip.compress(CLEAN.encode(), mtime=0),
     ],
 )
-def test_harmless_differences_need_no_note(read, cells, content):
+def test_harmless_differences_need_no_note(read, content):
     table = read(content)
-    assert cells(table) == EXPECTED
+    assert cells_of(table) == EXPECTED
     assert table.notes == ()
 
 
@@ -77,9 +73,9 @@ def test_harmless_differences_need_no_note(read, cells, content):
         (CLEAN.replace(",", ";").replace(".", ","), "decimal mark"),
     ],
 )
-def test_what_surrounds_the_table_is_left_out_with_a_note(read, cells, said, content, mention):
+def test_what_surrounds_the_table_is_left_out_with_a_note(read, said, content, mention):
     table = read(content)
-    assert cells(table) == EXPECTED
+    assert cells_of(table) == EXPECTED
     assert mention in said(table)
 
 
@@ -122,9 +118,9 @@ def test_names_and_rows(read, content, names, rows):
     assert (list(table.names), len(table)) == (names, rows)
 
 
-def test_short_rows_keep_their_place(read, cells, said):
+def test_short_rows_keep_their_place(read, said):
     table = read('a,b,c\n1,"x\r\ny",3\r\n4,z\n7,w,9\n')
-    assert cells(table) == {"a": ["1", "4", "7"], "b": ["x\r\ny", "z", "w"], "c": ["3", "", "9"]}
+    assert cells_of(table) == {"a": ["1", "4", "7"], "b": ["x\r\ny", "z", "w"], "c": ["3", "", "9"]}
     assert "row 3" in said(table)
 
 
@@ -146,13 +142,13 @@ def test_rows_between_two_stray_quotes_are_pointed_out(read, said):
 
 
 @pytest.mark.parametrize("size", [1, 7, 40])
-def test_blocks_end_only_between_rows(read, cells, monkeypatch, size):
+def test_blocks_end_only_between_rows(read, monkeypatch, size):
     content = "n,t,u\r\n" + "".join(f'{n},"a\r\n""{n}""\n,b",5" x\r\n{n},c\r\n' for n in range(20))
     whole = read(content)
     monkeypatch.setattr(delimited, "BLOCK_BYTES", size)
     monkeypatch.setattr(delimited, "BLOCK_BYTES_PER_COLUMN", 0)
     assert len(whole) == 40
-    assert cells(read(content)) == cells(whole)
+    assert cells_of(read(content)) == cells_of(whole)
 
 
 def test_names_given_again_soon_do_not_turn_the_first_rows_into_titles(read, shown):
@@ -160,11 +156,11 @@ def test_names_given_again_soon_do_not_turn_the_first_rows_into_titles(read, sho
     assert shown(table["cost"]) == list("12345")
 
 
-def test_an_instruments_settings_are_no_part_of_a_table_of_two_columns(read, cells):
+def test_an_instruments_settings_are_no_part_of_a_table_of_two_columns(read):
     above = "TITLE,film\nXUNITS,NANOMETERS\nYUNITS,ABSORBANCE\nFIRSTX,800\nNPOINTS,12\nXYDATA\n"
     below = "\n[Comments]\nSample name,4\nOperator,km\n"
     table = read(above + "".join(f"{800 - n},0.5\n" for n in range(12)) + below)
-    assert cells(table) == {"Column 1": [str(800 - n) for n in range(12)], "Column 2": ["0.5"] * 12}
+    assert cells_of(table) == {"Column 1": [str(800 - n) for n in range(12)], "Column 2": ["0.5"] * 12}
 
 
 def test_aligned_rows_that_cannot_be_split_are_pointed_out(read):

@@ -9,10 +9,11 @@ from engine.tables.reading import preview as previewing
 from engine.tables.reading import read_source
 from engine.tables.source import Source
 from engine.work import Work
+from tests.invented import cells_of
 
 
 def last_column(table):
-    return [table.columns[-1].text_at(row) for row in range(len(table))]
+    return cells_of(table, table.names[-1])
 
 
 def numbered(*cells, name="x"):
