@@ -29,7 +29,7 @@ from engine.charts import (
     Surface,
 )
 from engine.files.csv_file import write_csv
-from engine.tables.cells.dates import DAY
+from engine.tables.column import DAY
 from engine.work import Work
 
 # The years 1 and 9999, in Unix seconds.
