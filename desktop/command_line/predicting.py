@@ -8,10 +8,10 @@ import engine
 from desktop.command_line.printing import print_notes, print_table
 from desktop.importing.arguments import read_options
 from engine import wording
+from engine.evaluate.applying import interval_of
 from engine.evaluate.scores import SCORES
 from engine.explain.reasons.case import judge_case, values_of_row
 from engine.explain.reasons.pictures import reasons_in_words, strongest_first
-from engine.files.predictions import interval_of
 from engine.files.saving import refuse_to_replace
 from engine.models.intervals import COVERAGE
 from engine.prepare.inputs import known_name

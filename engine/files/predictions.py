@@ -8,14 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from engine import wording
-from engine.edits.derivation import raw_names
-from engine.errors import InputError
-from engine.evaluate.known_answers import CAVEAT, answer_names, mark
+from engine.evaluate.applying import as_the_model_names, interval_of
+from engine.evaluate.known_answers import CAVEAT, mark
 from engine.files.csv_file import write_csv
 from engine.models.intervals import COVERAGE
 from engine.models.model import Model, Prediction
 from engine.notes import Note
-from engine.prepare.inputs import reading_notes, with_stand_ins
+from engine.prepare.inputs import reading_notes
 from engine.prepare.strangers import row_warnings
 from engine.tables.column import Column
 from engine.tables.table import Table, unused_name
@@ -92,32 +91,3 @@ def predict_table(
     notes += [*prediction.notes, *interval_notes, *marking_notes, *reading_notes(model.inputs, matched)]
     summary = summary and f"{summary} {CAVEAT}"
     return Predicted(table, tuple(added), prediction, tuple(notes), interval, warnings >= 0, scores, summary)
-
-
-def with_chosen_columns(
-    model: Model, table: Table, columns: Mapping[str, str | None] | None
-) -> tuple[Table, list[Note]]:
-    names = [*(each.name for each in model.inputs), *answer_names(model)]
-    return with_stand_ins(table, columns or {}, dict.fromkeys([*names, *raw_names(model.derivations, names)]))
-
-
-def as_the_model_names(
-    model: Model, table: Table, columns: Mapping[str, str | None] | None
-) -> tuple[Table, list[Note]]:
-    table, notes = with_chosen_columns(model, table, columns)
-    table, derived_notes = model.derived(table)
-    return table, notes + derived_notes
-
-
-def interval_of(
-    model: Model, values: np.ndarray, percent: int
-) -> tuple[tuple[np.ndarray, np.ndarray] | None, list[Note]]:
-    """The intervals around predicted numbers, or a note on why there are none."""
-    if model.task != "regression":
-        return None, []
-    if model.intervals is None:
-        return None, [Note("This model kept no errors from a test, so it gives no intervals; train it with a test.")]
-    try:
-        return model.intervals.around(values, percent), []
-    except InputError as refusal:
-        return None, [Note(str(refusal))]

@@ -8,11 +8,11 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Bars, Chart, Layer, Line, Points
 from engine.edits.derivation import as_derived
+from engine.evaluate.applying import as_the_model_names, interval_of
 from engine.explain.reasons.asking import measure_of
 from engine.explain.reasons.dependence import input_place, places_of, sweep
 from engine.explain.reasons.pictures import chart_of_reasons, class_option, classes_shown, dependence_chart
 from engine.explain.reasons.shapley import MOST_BACKGROUND, one_row
-from engine.files.predictions import as_the_model_names, interval_of
 from engine.models.model import Model, Prediction
 from engine.models.survival import SurvivalTrees
 from engine.notes import Note

@@ -10,9 +10,9 @@ from engine.edits.derivation import Derivation, derive, raw_names
 from engine.edits.recoding import MergeCategories
 from engine.edits.step import ColumnStep, Operand
 from engine.errors import InputError
+from engine.evaluate.applying import with_chosen_columns
 from engine.explain.reasons.case import Case, judge_case, one_case, typical_values, values_of_row
 from engine.explain.reasons.shapley import one_row
-from engine.files.predictions import with_chosen_columns
 from engine.models.model import Model
 from engine.notes import Note
 from engine.prepare.cases import as_typed, case_table
