@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # After each copy comes a rest this many times as long, so that a large project does not keep the disk busy.
 REST = 5
+SECONDS_BEFORE_RETRY = 60
 NO_COPY = "No copy of your work could be kept for recovery, so save it soon with File ▸ Save project."
 
 
@@ -44,7 +45,7 @@ class Autosave:
         def done(trouble: str) -> None:
             self._kept = None if trouble else mark
             pause = REST * (time.monotonic() - started)
-            self._not_before = time.monotonic() + (max(pause, 60) if trouble else pause)
+            self._not_before = time.monotonic() + (max(pause, SECONDS_BEFORE_RETRY) if trouble else pause)
             self._report(trouble)
 
         # Stop ends this too; the next call starts it again.

@@ -10,6 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile
 
 PROJECT, LABEL = "work.fsproject", "label.json"
+NAME_LENGTH = 16
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Locker:
     @classmethod
     def new_in(cls, home: Path) -> "Locker":
         home.mkdir(0o700, parents=True, exist_ok=True)
-        locker = cls(home / secrets.token_hex(8))
+        locker = cls(home / secrets.token_hex(NAME_LENGTH // 2))
         if not locker.take():
             raise OSError("The lock could not be made.")
         locker.folder.mkdir()
@@ -75,7 +76,7 @@ class Locker:
 def abandoned(home: Path) -> list[Locker]:
     """Those with work whose window has gone, newest first. Any that was left empty is cleared away."""
     found = []
-    for name in {each.stem for each in home.glob("?" * 16 + "*")}:
+    for name in {each.stem for each in home.glob("?" * NAME_LENGTH + "*")}:
         locker = Locker(home / name)
         if not locker.take():
             continue

@@ -5,11 +5,13 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
 
 from desktop.context import Context
+from desktop.document import Document
 from desktop.widgets.layouts import column
 from desktop.widgets.text import label, named
 from engine import wording
 from engine.charts import Picture
 from engine.evaluate.run import Run
+from engine.explain.reasons.case import Case
 from engine.pins import Zoom, pinned
 from engine.tables.table import Table
 
@@ -48,11 +50,7 @@ class PinDialog(QDialog):
 
 
 def ask_to_pin(context: Context, parent: QWidget, picture: Picture, subject: object, zoom: Zoom | None = None) -> None:
-    document, origin = context.document, ""
-    if isinstance(subject, Run):
-        origin = f"Model {document.run_name(subject)}; {_version(subject.question.table)}"
-    elif isinstance(subject, Table):
-        origin = _version(subject)
+    document, origin = context.document, _origin(context.document, subject)
 
     def keep() -> None:
         document.set_pins([*document.pins, pinned(picture, dialog.caption.toPlainText().strip(), origin, zoom)])
@@ -62,6 +60,16 @@ def ask_to_pin(context: Context, parent: QWidget, picture: Picture, subject: obj
     dialog.accepted.connect(keep)
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()
+
+
+def _origin(document: Document, subject: object) -> str:
+    if isinstance(subject, Case):
+        models = [(run.model, document.run_name(run)) for run in document.runs]
+        models += [(each.model, each.name) for each in document.opened_models]
+        return next((f"Model {name}" for model, name in models if model is subject.model), "")
+    if isinstance(subject, Run):
+        return f"Model {document.run_name(subject)}; {_version(subject.question.table)}"
+    return _version(subject) if isinstance(subject, Table) else ""
 
 
 def _version(table: Table) -> str:

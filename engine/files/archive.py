@@ -96,15 +96,13 @@ class Format:
     def _record(self, path: Path, archive: zipfile.ZipFile) -> Any:
         members = archive.infolist()
         require(all(each.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in members))
-        if (
-            sum(each.file_size for each in members) > MOST_UNPACKED_BYTES
-            or archive.getinfo(CONTENTS).file_size > MOST_JSON_BYTES
-        ):
+        unpacked, described = sum(each.file_size for each in members), archive.getinfo(CONTENTS).file_size
+        if unpacked > MOST_UNPACKED_BYTES or described > MOST_JSON_BYTES:
             raise self._oversized(path)
-        if sum(each.file_size for each in members) + JSON_GROWTH * archive.getinfo(CONTENTS).file_size > _free_bytes():
+        if unpacked + JSON_GROWTH * described > _free_bytes():
             raise MemoryError
         with archive.open(CONTENTS) as member:  # asked for no size, zipfile inflates all before it looks at the claim
-            contents = json.loads(member.read(archive.getinfo(CONTENTS).file_size))
+            contents = json.loads(member.read(described))
         require(isinstance(contents, dict) and contents.get("format") == f"fitscope {self.noun}")
         require(type(contents.get("version")) is int and contents["version"] >= 1)
         if contents["version"] > self.version:

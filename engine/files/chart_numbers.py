@@ -83,12 +83,12 @@ def _chart_columns(chart: Chart) -> list[tuple[str, pa.Array]]:
     if len(parts) > 1 or (isinstance(chart.layers[0], Points | Line | Bars) and chart.layers[0].name):
         for part, name, length in zip(parts, names, lengths, strict=True):
             part[Role.SERIES, "Series"] = pa.repeat(name, length)
-    columns: list[tuple[str, pa.Array]] = []
-    for key in sorted(dict.fromkeys(key for part in parts for key in part), key=lambda key: key[0]):
+    columns: Columns = {}
+    for key in dict.fromkeys(key for part in parts for key in part):
         kind = next(part[key].type for part in parts if key in part)
         chunks = [part.get(key, pa.nulls(length, kind)) for part, length in zip(parts, lengths, strict=True)]
-        columns.append((_unused(key[1], {heading for heading, _ in columns}), pa.chunked_array(chunks)))
-    return columns
+        columns[key] = pa.chunked_array(chunks)
+    return _in_order(columns)
 
 
 def _panel_columns(panels: list[Panel], chart: Chart) -> list[tuple[str, pa.Array]]:
@@ -99,6 +99,11 @@ def _panel_columns(panels: list[Panel], chart: Chart) -> list[tuple[str, pa.Arra
             for axis, values in ((panel.x, layer.x), (panel.y, layer.y)):
                 columns[Role.POSITION, axis.label] = _along(axis, values)
             columns |= _point_facts(layer, chart)
+    return _in_order(columns)
+
+
+def _in_order(columns: Columns) -> list[tuple[str, pa.Array]]:
+    """By role, under headings that all differ."""
     found: list[tuple[str, pa.Array]] = []
     for key in sorted(columns, key=lambda key: key[0]):
         found.append((_unused(key[1], {heading for heading, _ in found}), columns[key]))

@@ -35,7 +35,6 @@ def save_model(model: Model, path: str | os.PathLike[str], *, work: Work | None 
 
 def load_model(path: str | os.PathLike[str], *, work: Work | None = None) -> Model:
     """Every size and index is checked, so a damaged file is refused before a kernel sees it."""
-
     return MODEL_FORMAT.read(Path(path), partial(_build, Path(path)), work or Work())
 
 

@@ -96,6 +96,15 @@ def test_pins_are_captioned_moved_and_removed_and_outlive_their_run(penguins, tm
     assert "Figure 2. Third (Model 1. Linear discriminant (LDA); penguins.csv)" in page.text
 
 
+def test_a_pin_of_one_case_names_its_model(penguins):
+    penguins.train(method="Naive Bayes")
+    page = penguins.go_to("Predict")
+    penguins.click(page.use_open)
+    penguins.click(page.explain)
+    pin(penguins, page.case.pictures, "Mine")
+    assert penguins.document.pins[0].origin == "Model 1. Naive Bayes"
+
+
 @needs_poppler
 def test_a_pdf_holds_every_section_and_draws_its_charts_as_vectors(penguins, tmp_path):
     penguins.train(method="Naive Bayes")

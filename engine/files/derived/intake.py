@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from engine import wording
 from engine.edits.columns import RenameColumn
@@ -143,9 +143,6 @@ def _sort_made(step: ColumnStep) -> Sort | None:
 
 
 def _repeat(program: Program, step: ColumnStep, parts: list[Term]) -> Term:
-    def fixed(*data: Any) -> dict[str, Any]:
-        return {"sort": "text", "data": data}
-
     if isinstance(step, AddFormula):
         term = translate(program, step.tree, dict(zip(step.reads, parts, strict=True)))
         return replace(term if term.sort in ("number", "date") else as_text(term), typed=None)

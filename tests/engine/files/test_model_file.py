@@ -5,17 +5,15 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 import engine
-from engine.files.predictions import predict_table
 from engine.models.shape import Shape
 from tests.archives import as_member, members, with_altered_array, with_altered_description, write_members
-from tests.invented import mixed_frame, train_mixed
+from tests.invented import train_mixed
 
 STORED = Path(__file__).parent / "stored"
 MODELS = sorted(STORED.glob("*.fsmodel"))
@@ -103,18 +101,3 @@ def test_a_newer_format_is_refused_by_name(tmp_path):
     newer = json.dumps({"format": "fitscope model", "version": 99})
     with pytest.raises(engine.InputError, match="format 99, from a newer Fitscope"):
         engine.load_model(rewritten(tmp_path, {"contents.json": newer}))
-
-
-def test_predictions_are_saved_beside_the_original_cells(tmp_path):
-    (tmp_path / "new.csv").write_text("code,dose,Prediction\n007,0.50,x\n010,10,y\n")
-    model = train_mixed("lda", "classification", mixed_frame(), inputs=["dose"]).model
-    predict_table(model, engine.read_table(tmp_path / "new.csv")).save(tmp_path / "out.csv")
-    saved = pd.read_csv(tmp_path / "out.csv", dtype=str)
-    assert saved.iloc[:, :4].to_dict("list") == {
-        "code": ["007", "010"],
-        "dose": ["0.50", "10"],
-        "Prediction": ["x", "y"],
-        "prediction_2": ["low", "'=high"],
-    }
-    assert list(saved.columns[4:]) == ["probability_=high", "probability_low", "probability_mid"]
-    assert saved.iloc[:, 4:].astype(float).sum(axis=1).tolist() == pytest.approx([1, 1])

@@ -97,6 +97,21 @@ def test_strange_rows_are_flagged_and_saved_in_their_places(regressor, tmp_path)
     assert "rows 2 and 5" in notes_of(predicted) and "rows 3 and 5" in notes_of(predicted)
 
 
+def test_predictions_are_saved_beside_the_original_cells(tmp_path):
+    (tmp_path / "new.csv").write_text("code,dose,Prediction\n007,0.50,x\n010,10,y\n")
+    model = train_mixed("lda", "classification", mixed_frame(), inputs=["dose"]).model
+    engine.predict_table(model, engine.read_table(tmp_path / "new.csv")).save(tmp_path / "out.csv")
+    saved = pd.read_csv(tmp_path / "out.csv", dtype=str)
+    assert saved.iloc[:, :4].to_dict("list") == {
+        "code": ["007", "010"],
+        "dose": ["0.50", "10"],
+        "Prediction": ["x", "y"],
+        "prediction_2": ["low", "'=high"],
+    }
+    assert list(saved.columns[4:]) == ["probability_=high", "probability_low", "probability_mid"]
+    assert saved.iloc[:, 4:].astype(float).sum(axis=1).tolist() == pytest.approx([1, 1])
+
+
 def test_true_numbers_are_scored_where_they_are_given(regressor):
     frame = mixed_frame(80, 1)
     frame.loc[:4, "amount"] = np.nan
