@@ -29,10 +29,10 @@ from engine.charts import (
     Sheet,
     Surface,
 )
-from engine.edits import fill_gaps
 from engine.edits.columns import ChangeKind, RemoveColumns, RenameColumn
 from engine.edits.combining import AppendTable, JoinTable
 from engine.edits.conditions import Condition
+from engine.edits.fill_gaps import GuessGaps
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.grouping import Summarise
 from engine.edits.history import History
@@ -95,7 +95,7 @@ def steps_on(table, clusters):
         RemoveDuplicates(("mg",)),
         SampleRows(20, 3),
         ChangeKind("beds", "category"),
-        fill_gaps.FillGaps(("beds",)),
+        GuessGaps(("beds",)),
         Summarise(("beds",), ("per kilo",), ("mean", "std")),
     ]
 
