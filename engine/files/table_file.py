@@ -9,8 +9,8 @@ from engine.errors import InputError
 from engine.files.csv_file import write_csv
 from engine.files.saving import write_whole
 from engine.files.workbook import FIRST_SERIAL, LONGEST_TEXT, MOST_COLUMNS, MOST_ROWS, new_workbook, write_text
-from engine.tables.cells.dates import DAY, SERIAL_OF_1970
-from engine.tables.column import Column
+from engine.tables.cells.dates import SERIAL_OF_1970
+from engine.tables.column import DAY, Column
 from engine.tables.table import Table
 from engine.work import Work, blocks
 

@@ -1,7 +1,7 @@
 """The parts of a date in Unix seconds. A gap stays a gap."""
 
 from engine.files.onnx.graph import Value
-from engine.tables.cells.dates import DAY
+from engine.tables.column import DAY
 
 DAYS_IN_400_YEARS = 146_097.0
 # Years that start in March end with their leap day, which makes the months regular.

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from engine.files.spreadsheet.book import Book, literal
-from engine.tables.cells.dates import DAY, SERIAL_OF_1970
+from engine.tables.cells.dates import SERIAL_OF_1970
+from engine.tables.column import DAY
 
 TITLE = "Step of an edit"
 _SERIAL = f"INT({{0}}/{DAY})+{SERIAL_OF_1970}"

@@ -7,7 +7,8 @@ from engine.prepare.categories import NO_SLOT, Category
 from engine.prepare.inputs import Input
 from engine.prepare.powers import factors_of
 from engine.prepare.preparation import Preparation
-from engine.tables.cells.dates import DAY, SERIAL_OF_1970
+from engine.tables.cells.dates import SERIAL_OF_1970
+from engine.tables.column import DAY
 
 # Of Unix seconds. Each counts from 0.
 DATE_CODES = {
