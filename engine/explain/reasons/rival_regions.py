@@ -12,6 +12,7 @@ from engine.errors import InputError
 from engine.evaluate.run import Run
 from engine.explain.reasons.regions import GRID_SECONDS, input_options, plane_chart
 from engine.explain.reasons.sections import section_of
+from engine.explain.reasons.sides import Side
 from engine.settings import Setting, Values
 from engine.views import View
 from engine.work import Work
@@ -67,8 +68,8 @@ def _picture(runs: Mapping[str, Run], chosen: Values, work: Work) -> Chart:
         remark += f" Left out for lack of these inputs: {wording.names(lacking)}."
     return replace(
         chart,
-        x=Axis(_titled(chart.x), "category", ("",) * across),
-        y=Axis(_titled(chart.y), "category", ("",) * math.ceil(len(able) / across), reverse=True),
+        x=Axis(_titled(section.sides[0]), "category", ("",) * across),
+        y=Axis(_titled(section.sides[1]), "category", ("",) * math.ceil(len(able) / across), reverse=True),
         layers=tuple(panels),
         caption="Each background is one model's answer, stronger where it is surer; points are the real rows. "
         "Regions shows one alone, and what its background hides.",
@@ -76,13 +77,13 @@ def _picture(runs: Mapping[str, Run], chosen: Values, work: Work) -> Chart:
     )
 
 
-def _titled(axis: Axis) -> str:
-    """Panels have no ticks, so the title gives their range."""
-    if axis.ticks:
-        return f"{axis.label} ({wording.listed(axis.ticks)})"
-    assert axis.span is not None
-    low, high = (wording.date(round(end)) if axis.kind == "date" else wording.number(end, 2) for end in axis.span)
-    return f"{axis.label} ({low} to {high})"
+def _titled(side: Side) -> str:
+    """Panels have no ticks, so the title gives their labels or their range."""
+    axis, filled = side.axis, side.positions[~np.isnan(side.positions)]
+    if axis.ticks or len(filled) == 0:
+        return f"{axis.label} ({wording.listed(axis.ticks) or 'empty'})"
+    show = wording.date if axis.kind == "date" else wording.number
+    return f"{axis.label} ({show(filled.min())} to {show(filled.max())})"
 
 
 def _panels(chart: Chart, name: str, column: int, line: int) -> list[Panel]:

@@ -90,6 +90,8 @@ def section_of(question: Question, chosen: Values, work: Work) -> Section:
         terms = _terms(sides, [side.positions[placed] for side in sides])
         followers = [each for place in others if (each := _follower(columns[place], place, placed, terms, work))]
     remark += f" {FOLLOWING}" if followers else held_remark(inputs, held, others, moved)
+    if labels := [names[each.place] for each in followers if each.codes is not None]:
+        remark += f" A step may be a change of {wording.listed(map(wording.quoted, labels), 3, 'or')}."
     if hidden := len(question.rows) - len(able):
         remark += f" Left out for lack of a place on these axes: {wording.count(hidden, 'row')}."
     if len(placed) < len(able):

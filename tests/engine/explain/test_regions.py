@@ -6,6 +6,7 @@ import engine
 from engine.charts import Labels, Points, Surface
 from tests.engine.explain.drawing import draw, grid_points
 from tests.invented import matrix_table, mixed_frame, numbers, table_of, train_mixed
+from tests.projects import assert_can_be_stored
 
 
 @pytest.mark.parametrize(("task", "key"), [("classification", "regions"), ("regression", "surface")])
@@ -111,6 +112,7 @@ def test_regions_side_by_side_are_each_runs_own():
     runs = {key: train_mixed(key, "classification") for key in ("lda", "qda", "cart")}
     runs["narrow"] = train_mixed("lda", "classification", inputs=["dose", "level"])
     chart = engine.run_views(runs["lda"], runs)["rival_regions"].draw(runs["lda"], {"x": "dose", "y": "level"})
+    assert_can_be_stored(chart)
     surfaces, points, names = (
         [each for each in chart.layers if isinstance(each.layer, kind)] for kind in (Surface, Points, Labels)
     )
