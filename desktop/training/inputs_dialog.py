@@ -1,21 +1,20 @@
 """Choosing the columns that a model may learn from."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from desktop.widgets.layouts import column, row, size_within_screen
 from desktop.widgets.text import button, label, named, one_line
 from desktop.widgets.ticking import TICKED, UNTICKED, WholeLineTicks
-from engine.prepare.screening import REASONS, unsuitable
-from engine.tables.column import Column
 
 
 class InputsDialog(QDialog):
     manual = "modelling.md#the-form"
 
     def __init__(
-        self, parent: QWidget, columns: Sequence[Column], chosen: Collection[str], images: bool = False
+        self, parent: QWidget, columns: Sequence[str], chosen: Collection[str], against: Mapping[str, str]
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Choose the inputs")
@@ -24,18 +23,17 @@ class InputsDialog(QDialog):
         self.list.setSpacing(2)
         self.list.setAccessibleName("Inputs")
         self.items: dict[str, QListWidgetItem] = {}
-        for each in columns:
-            reason = unsuitable(each, images)
-            remark = f"  —  {REASONS[reason][0]}" if reason else ""
-            item = self.items[each.name] = QListWidgetItem(one_line(each.name) + remark, self.list)
-            item.setCheckState(TICKED if each.name in chosen else UNTICKED)
+        for name in columns:
+            remark = f"  —  {against[name]}" if name in against else ""
+            item = self.items[name] = QListWidgetItem(one_line(name) + remark, self.list)
+            item.setCheckState(TICKED if name in chosen else UNTICKED)
         WholeLineTicks(self.list)
-        usual = {each.name for each in columns if not unsuitable(each, images)}
+        usual = set(columns) - set(against)
 
         search = named(QLineEdit(placeholderText="Find a column…", clearButtonEnabled=True), "Find a column")
         search.textChanged.connect(self._filter)
         self.shortcuts = {
-            text: button(text, lambda names=names: self._tick(names))  # type: ignore[misc]
+            text: button(text, partial(self._tick, names))
             for text, names in (("All", self.items), ("None", ()), ("Suggested", usual))
         }
         for shortcut in self.shortcuts.values():

@@ -13,7 +13,7 @@ from desktop.widgets.controls import Choice
 from desktop.widgets.text import button, label, tooltip
 from engine import wording
 from engine.evaluate.events import could_be_event, event_labels, likely_time_and_event
-from engine.prepare.screening import unsuitable
+from engine.evaluate.suggested_inputs import reasons_against
 from engine.prepare.targets import judge_task, likely_target, positive_choices
 from engine.tables.table import Table
 from engine.tasks import TASK_LABELS, Task
@@ -110,16 +110,17 @@ class QuestionForm(QWidget):
         outcomes = self._outcomes()
         return [name for name in self._table.names if name not in outcomes]
 
+    def _reasons_against(self) -> dict[str, str]:
+        return reasons_against(self._table, self.chosen_task, list(self._outcomes()), self._images)
+
     def _suggested(self) -> list[str]:
-        return [name for name in self._candidates() if not unsuitable(self._table[name], self._images)]
+        against = self._reasons_against()
+        return [name for name in self._candidates() if name not in against]
 
     @property
     def inputs(self) -> list[str]:
-        return [
-            name
-            for name in self._candidates()
-            if self._ticked.get(name, not unsuitable(self._table[name], self._images))
-        ]
+        against = self._reasons_against()
+        return [name for name in self._candidates() if self._ticked.get(name, name not in against)]
 
     def _start_afresh(self) -> None:
         self._ticked, self._judged = {}, None
@@ -187,9 +188,7 @@ class QuestionForm(QWidget):
         self._show_inputs()
 
     def _ask_for_inputs(self) -> None:
-        dialog = InputsDialog(
-            self.window(), [self._table[name] for name in self._candidates()], set(self.inputs), self._images
-        )
+        dialog = InputsDialog(self.window(), self._candidates(), set(self.inputs), self._reasons_against())
         dialog.accepted.connect(lambda: self._tick(set(dialog.chosen)))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()

@@ -11,12 +11,12 @@ from engine.errors import InputError
 from engine.evaluate.checks.amounts import rare_class_notes, size_notes
 from engine.evaluate.events import check_times, read_events
 from engine.evaluate.fingerprints import fingerprints
+from engine.evaluate.suggested_inputs import suggested_inputs
 from engine.explore.association import association
 from engine.models.model import title_of
 from engine.notes import Note
 from engine.prepare import targets
 from engine.prepare.inputs import Input, label_places, raw_matrix, take_rows
-from engine.prepare.screening import usable_inputs
 from engine.tables.column import Column
 from engine.tables.kinds import convert
 from engine.tables.table import Table
@@ -130,7 +130,7 @@ def pose(
         answers = convert(answers, "category")[0] if answers.continuous else answers
         targets.check_classes(answers)
         notes += rare_class_notes(answers)
-    columns, input_notes = _input_columns(table, (target,), inputs, rows, images)
+    columns, input_notes = _input_columns(table, task, (target,), inputs, rows, images)
     return Question(table, task, answers, columns, rows, _choose_positive(answers, positive), (*notes, *input_notes))
 
 
@@ -147,7 +147,7 @@ def pose_survival(table: Table, time: str, event: str, inputs: Sequence[str] | N
             f"The event happened in only {wording.count(seen, 'row')}, and training needs at least {FEWEST_ROWS}; "
             f"check that {wording.quoted(label)} is the value of {wording.quoted(event)} that means it."
         )
-    columns, input_notes = _input_columns(table, (time, event), inputs, rows)
+    columns, input_notes = _input_columns(table, "survival", (time, event), inputs, rows)
     return Question(
         table, "survival", times, columns, rows, label, (reading, *notes, *input_notes), event, events[rows]
     )
@@ -157,7 +157,7 @@ def pose_clustering(table: Table, inputs: Sequence[str] | None, set_aside: tuple
     if len(table) < FEWEST_ROWS:
         raise InputError(f"Finding groups needs at least {FEWEST_ROWS} rows; open a longer table.")
     rows = np.arange(len(table))
-    columns, notes = _input_columns(table, set_aside, inputs, rows)
+    columns, notes = _input_columns(table, "clustering", set_aside, inputs, rows)
     return Question(table, "clustering", Column("", "number", np.zeros(len(table))), columns, rows, "", tuple(notes))
 
 
@@ -186,9 +186,14 @@ def _check_varies(answers: Column) -> None:
 
 
 def _input_columns(
-    table: Table, outcomes: tuple[str, ...], inputs: Sequence[str] | None, rows: np.ndarray, images: bool = False
+    table: Table,
+    task: Task,
+    outcomes: tuple[str, ...],
+    inputs: Sequence[str] | None,
+    rows: np.ndarray,
+    images: bool = False,
 ) -> tuple[tuple[Column, ...], list[Note]]:
-    names, notes = _choose_inputs(table, outcomes, inputs, images)
+    names, notes = _choose_inputs(table, task, outcomes, inputs, images)
     # The file's own spelling is not needed for learning, and is slow to copy.
     complete = len(rows) == len(table)
     columns = tuple(table[name] if complete else replace(table[name], cells=None).take(rows) for name in names)
@@ -196,10 +201,10 @@ def _input_columns(
 
 
 def _choose_inputs(
-    table: Table, outcomes: tuple[str, ...], inputs: Sequence[str] | None, images: bool
+    table: Table, task: Task, outcomes: tuple[str, ...], inputs: Sequence[str] | None, images: bool
 ) -> tuple[list[str], list[Note]]:
     if inputs is None:
-        usable, notes = usable_inputs(table, outcomes, images)
+        usable, notes = suggested_inputs(table, task, outcomes, images)
         if not usable:
             purpose = f"predict {wording.quoted(outcomes[0])}" if outcomes else "find groups"
             reasons = "".join(f" {note}" for note in notes)

@@ -104,6 +104,11 @@ def roc_area(members: np.ndarray, chances: np.ndarray) -> float:
     return float(np.trapezoid(true / true[-1], false / false[-1]))
 
 
+def roc_area_error(members: int, rows: int) -> float:
+    """The standard error of a ROC area that is a half but for luck."""
+    return float(np.sqrt((rows + 1) / (12 * members * (rows - members))))
+
+
 def score_classes(
     actual: np.ndarray, chances: np.ndarray, positive: int | None, cut: Cut | None = None
 ) -> dict[str, float]:

@@ -53,12 +53,14 @@ def use_only(user, page, name):
 @needs_poppler
 def test_clinical_who_is_at_risk_how_surely_and_why(user, shared, tmp_path):
     user.open(shared / "data" / "bench" / "heart_failure.csv")
-    leaky, page = user.train(), user.go_to("Model")
-    take_offer(user, page.notes, "Leave out “time_days”")
-    honest, board = user.document.run, page.leaderboard.items
+    honest, page = user.train(), user.go_to("Model")
+    assert "time_days" not in page.question.inputs and len(honest.model.inputs) == 11
     assert not any("time_days" in text for text in warnings_of(honest))
+    take_offer(user, page.notes, "Use it anyway")
+    leaky, board = user.document.run, page.leaderboard.items
     assert board[leaky].text(SENTENCE).startswith("⚠ “time_days” may give the answer away")
-    assert board[honest].text(NAME) == "2. Random forest, without time_days"
+    assert board[honest].text(NAME) == "1. Random forest, without time_days"
+    user.click_item(page.leaderboard, "1. Random forest")
     low, high = honest.intervals["accuracy"]
     assert f"likely {low * 100:.0f} to {high * 100:.0f}" in page.summary.text()
     why = user.look_at(page.pictures, "Importance")
@@ -66,8 +68,7 @@ def test_clinical_who_is_at_risk_how_surely_and_why(user, shared, tmp_path):
     assert why.caption.startswith("It relies most on")
     assert user.look_at(page.pictures, "Reasons").x.label == "Chance that died is 1 (%)"
 
-    user.choose(page.question.task, "Time to an event")
-    user.click(page.train_button)
+    take_offer(user, page.notes, "Model the time to the event")
     run = user.document.run
     assert (run.model.target, run.model.event, len(run.model.inputs)) == ("time_days", "died", 11)
     assert run.scores["concordance"] > 0.7
@@ -76,13 +77,14 @@ def test_clinical_who_is_at_risk_how_surely_and_why(user, shared, tmp_path):
     save(user, tmp_path / "report.pdf")
     text = " ".join(poppler("pdftotext", tmp_path / "report.pdf", "-").split())
     assert "Thirds of risk" in text and f"{run.scores['concordance']:.3f}" in text
-    assert "In model 1. Random forest, “time_days” may give the answer away." in text
+    assert "In model 2. Random forest, “time_days” may give the answer away." in text
 
 
 def test_marketing_a_threshold_by_cost_and_a_spreadsheet(user, shared, tmp_path):
     user.open(shared / "data" / "bench" / "bank_marketing_semicolon.csv")
     plain, page = user.train(method="Logistic"), user.go_to("Model")
     assert any("unbalanced" in text for text in warnings_of(plain))
+    take_offer(user, page.notes, "Leave out “duration”")
     user.look_at(page.pictures, "Threshold")
     type_option(user, page.pictures, "miss", "10")
     take_offer(user, page.pictures, "Use the cheapest")

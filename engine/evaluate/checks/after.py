@@ -7,7 +7,7 @@ from engine.algorithms.baseline import BASELINE
 from engine.algorithms.catalogue import default_algorithm
 from engine.evaluate.held_out import HeldOut
 from engine.evaluate.run import Run
-from engine.evaluate.scores import HEADLINES, SCORES
+from engine.evaluate.scores import HEADLINES, SCORES, roc_area_error
 from engine.evaluate.verdict import beats
 from engine.models.neighbours import Neighbours
 from engine.notes import Note
@@ -38,7 +38,7 @@ def baseline_notes(run: Run) -> list[Note]:
         )
         return [Note(text, (run.model.target,), warning=True)]
     usual = default_algorithm(run.task)
-    offers = (Offer(f"Try {usual.label}", {"algorithm": usual.key}),) * (usual is not run.recipe.algorithm)
+    offers = () if usual is run.recipe.algorithm else (Offer(f"Try {usual.label}", {"algorithm": usual.key}),)
     text = (
         f"It is not clearly better than the baseline, so do not rely on it: these inputs may say little about "
         f"{target}, or it may need more rows or another method."
@@ -50,8 +50,7 @@ def _ranks_well(run: Run, held_out: HeldOut) -> bool:
     if len(run.model.classes) != 2 or "roc_auc" not in run.scores:
         return False
     members = np.count_nonzero(held_out.actual == run.model.classes.index(run.model.positive))
-    error = np.sqrt((len(held_out) + 1) / (12 * members * (len(held_out) - members)))
-    return bool(run.scores["roc_auc"] - 0.5 > STANDARD_ERRORS * error)
+    return run.scores["roc_auc"] - 0.5 > STANDARD_ERRORS * roc_area_error(int(members), len(held_out))
 
 
 def overfitting_notes(run: Run) -> list[Note]:

@@ -54,5 +54,6 @@ def balance_notes(answers: Column, settings: Values, threshold: float | None = N
     if threshold is not None:
         return [Note(text, (answers.name,))]
     weights = settings.get("class_weights")
-    offers = (Offer("Weigh the classes equally", {"settings": {"class_weights": "balanced"}}),) * (weights == "none")
+    weigh = Offer("Weigh the classes equally", {"settings": {"class_weights": "balanced"}})
+    offers = (weigh,) if weights == "none" else ()
     return [Note(text, (answers.name,), warning=weights != "balanced", offers=offers)]

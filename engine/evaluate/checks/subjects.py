@@ -1,6 +1,7 @@
 """Several rows for one patient, customer or the like. Split at random, they test memory rather than prediction."""
 
 import re
+from enum import IntEnum
 
 import numpy as np
 
@@ -25,6 +26,14 @@ ALIKE, FIXED = 0.15, 0.98
 MOST_INPUTS_COMPARED = 30
 
 
+class Naming(IntEnum):
+    """What a column's name or labels say that it holds, the surest last."""
+
+    NOTHING = 0
+    IDS = 1
+    SUBJECTS = 2
+
+
 def repeated_subject(question: Question, work: Work) -> tuple[str, int] | None:
     """The column that most surely names subjects who recur, and how many there are. It need not be an input."""
     found = []
@@ -41,9 +50,12 @@ def repeated_subject(question: Question, work: Work) -> tuple[str, int] | None:
         fewest, repeats = (FEWEST_NAMED, REPEATS_IF_NAMED) if naming else (FEWEST_UNNAMED, REPEATS_IF_UNNAMED)
         if len(sizes) < fewest or sizes.max() > LARGEST_SHARE * len(filled) or len(sizes) > (1 - repeats) * len(filled):
             continue
-        if naming == 2 or _rows_are_alike(question, column.name, filled, groups, bool(naming)):
+        if naming is Naming.SUBJECTS or _rows_are_alike(question, column.name, filled, groups, bool(naming)):
             found.append((naming, len(sizes), column.name))
-    return (max(found)[2], max(found)[1]) if found else None
+    if not found:
+        return None
+    _, subjects, name = max(found)
+    return name, subjects
 
 
 def subject_sentence(question: Question, name: str, subjects: int) -> str:
@@ -54,17 +66,16 @@ def subject_sentence(question: Question, name: str, subjects: int) -> str:
     )
 
 
-def _naming(column: Column) -> int:
-    """2 if its name says that it holds subjects, 1 if it holds IDs of something, and otherwise 0."""
+def _naming(column: Column) -> Naming:
     words = set(name_words(re.sub(r"(?i)(?<=[a-z]{4})id$", " id", column.name)))
     if words & SUBJECT_WORDS and words <= SUBJECT_WORDS | SERIAL_WORDS | {"name"}:
-        return 2
+        return Naming.SUBJECTS
     some = [] if column.labels is None else column.labels[:20].to_pylist()
     coded = column.level_count >= FEWEST_UNNAMED and all(re.fullmatch(r"\D{1,12}\d+", label) for label in some)
-    return int(coded or bool(set(name_words(column.name)) & ID_WORDS))
+    return Naming.IDS if coded or ID_WORDS.intersection(name_words(column.name)) else Naming.NOTHING
 
 
-def _could_name_subjects(column: Column, naming: int) -> bool:
+def _could_name_subjects(column: Column, naming: Naming) -> bool:
     """A quick look at the first rows. Whole numbers with no telling name count only if equal ones stand together."""
     if column.gap_count > len(column) / 5:
         return False

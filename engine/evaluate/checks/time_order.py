@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine import wording
-from engine.evaluate.checks.follow_up import is_follow_up
 from engine.evaluate.checks.neighbours import comparable, likeness, likeness_within, ranks
+from engine.evaluate.durations import could_be_follow_up
 from engine.evaluate.question import Question
 from engine.evaluate.splits import TimeOrdered
 from engine.notes import Note
@@ -34,7 +34,9 @@ def time_notes(question: Question, durations: set[str], work: Work) -> list[Note
     for clock in clocks[:MOST_CLOCKS] if question.task != "survival" else ():
         work.check()
         times = clock.data[question.rows]
-        if is_follow_up(question, Column(clock.name, clock.kind, times)):
+        if len(question.classes) == 2 and could_be_follow_up(
+            Column(clock.name, clock.kind, times), question.answer_column
+        ):
             continue
         known = np.flatnonzero(~np.isnan(times))
         if len(known) >= FEWEST_ROWS and _moves_with(question, known, times[known]):
@@ -51,7 +53,7 @@ def _note(question: Question, how: str, names: tuple[str, ...], by: str | None, 
         f"{wording.quoted(question.target)} {how}: shuffled tests let a model learn from later rows, so it may do "
         "worse as a forecast."
     )
-    offers = (Offer("Test in time order", {"validation": TimeOrdered(by)}),) * can_order
+    offers = (Offer("Test in time order", {"validation": TimeOrdered(by)}),) if can_order else ()
     return Note(text, (question.target, *names), warning=True, offers=offers)
 
 

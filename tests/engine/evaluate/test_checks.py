@@ -77,13 +77,56 @@ def test_inputs_that_add_up_to_the_target():
     assert assert_remedied(asking(frame, "cost"), "give the answer away").columns == ("paid", "owed")
 
 
-def test_a_time_of_follow_up_leads_to_a_survival_model():
-    frame = ward().rename(columns={"ill": "died"}).drop(columns="cost")
-    frame["follow_up_days"] = np.random.default_rng(1).exponential(np.where(frame.died == "yes", 100, 300))
-    asked = asking(frame, "died")
-    offer = assert_remedied(asked, "followed").offers[1]
-    run = engine.train(**changed(asked, offer.changes) | {"settings": {"trees": 10}})
-    assert (run.task, run.model.target, run.model.event) == ("survival", "follow_up_days", "died")
+def followed(time, target="died", labels=("no", "yes"), means=(300, 100)):
+    frame = ward()
+    ill = (frame.pop("ill") == "yes").astype(int)
+    times = np.random.default_rng(1).exponential(np.take(means, ill))
+    return asking(frame.drop(columns="cost").assign(**{time: times, target: np.take(labels, ill)}), target)
+
+
+@pytest.mark.parametrize(
+    ("time", "target", "labels"),
+    [
+        ("follow_up_days", "died", ("no", "yes")),
+        ("time", "DEATH_EVENT", (0, 1)),
+        ("Time (months)", "Status", (1, 2)),
+        ("futime", "vital", ("Alive", "Dead")),
+        ("OS", "censored", (1, 0)),
+    ],
+)
+def test_a_time_of_follow_up_is_left_out_and_leads_to_a_survival_model(time, target, labels):
+    asked = followed(time, target, labels)
+    run = engine.train(**asked)
+    (note,) = (note for note in run.notes if time in note.columns)
+    assert "was left out" in note.text and [each.name for each in run.model.inputs] == ["age", "pressure", "unit"]
+    survival, anyway = (changed(asked, offer.changes) for offer in note.offers)
+    model = engine.train(**survival | {"settings": {"trees": 10}}).model
+    assert (model.task, model.target, model.event, model.positive) == ("survival", time, target, str(labels[1]))
+    warning = assert_remedied(anyway, "give the answer away")
+    assert warning.columns == (time,) and warning.offers[1].changes == note.offers[0].changes
+
+
+@pytest.mark.parametrize(
+    ("time", "target", "means"),
+    [("tenure", "churn", (300, 100)), ("survival_score", "died", (300, 100)), ("days", "cancelled", (100, 100))],
+)
+def test_a_time_that_is_only_suspect_is_kept_and_warned_of(time, target, means):
+    run = engine.train(**followed(time, target, means=means))
+    assert time in [each.name for each in run.model.inputs]
+    assert [note.columns for note in run.notes if note.warning and "followed" in note.text] == [(time,)]
+
+
+@pytest.mark.parametrize(
+    ("time", "means", "warned"),
+    [
+        ("call duration", (100, 900), True),
+        ("length_of_stay", (900, 100), True),
+        ("duration", (100, 160), False),
+        ("previous_duration", (100, 900), False),
+    ],
+)
+def test_a_duration_that_says_more_than_any_other_input_is_suspect(time, means, warned):
+    assert bool(found(followed(time, "bought", means=means), "known only at the end")) == warned
 
 
 @pytest.mark.parametrize(
@@ -190,5 +233,6 @@ def test_a_second_method_does_not_pay_for_the_checks_again(monkeypatch):
 
 def test_a_forest_that_ranks_a_rare_class_well_is_warned_of_the_balance_and_not_of_overfitting(shared):
     table = engine.read_table(shared / "data" / "bench" / "bank_marketing_semicolon.csv")
-    (warning,) = (note for note in engine.train(table, "y").notes if note.warning)
+    leak, warning = (note for note in engine.train(table, "y").notes if note.warning)
+    assert leak.columns == ("duration",)
     assert "unbalanced" in str(warning)
