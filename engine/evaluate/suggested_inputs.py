@@ -46,7 +46,9 @@ def _follow_up_times(table: Table, task: Task, outcomes: Sequence[str], names: l
 
 
 def _left_out(table: Table, time: str, target: str, inputs: list[str]) -> Note:
-    text = f"{wording.quoted(time)} was left out: it {FOLLOW_UP}, which is not known until {wording.quoted(target)} is."
+    text = (
+        f"{wording.quoted(time)} is left out, as it {FOLLOW_UP}: that is not known until {wording.quoted(target)} is."
+    )
     kept = {time, *inputs}
     anyway = Offer("Use it anyway", {"inputs": [name for name in table.names if name in kept]})
     return Note(text, (time,), offers=(*survival_offers(table, time, target, inputs), anyway))

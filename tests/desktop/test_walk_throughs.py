@@ -53,7 +53,9 @@ def use_only(user, page, name):
 @needs_poppler
 def test_clinical_who_is_at_risk_how_surely_and_why(user, shared, tmp_path):
     user.open(shared / "data" / "bench" / "heart_failure.csv")
-    honest, page = user.train(), user.go_to("Model")
+    page = user.go_to("Model")
+    assert page.cautions.text.text().startswith("“time_days” is left out")
+    honest = user.train()
     assert "time_days" not in page.question.inputs and len(honest.model.inputs) == 11
     assert not any("time_days" in text for text in warnings_of(honest))
     take_offer(user, page.notes, "Use it anyway")

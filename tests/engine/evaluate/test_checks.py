@@ -98,7 +98,7 @@ def test_a_time_of_follow_up_is_left_out_and_leads_to_a_survival_model(time, tar
     asked = followed(time, target, labels)
     run = engine.train(**asked)
     (note,) = (note for note in run.notes if time in note.columns)
-    assert "was left out" in note.text and [each.name for each in run.model.inputs] == ["age", "pressure", "unit"]
+    assert "is left out" in note.text and [each.name for each in run.model.inputs] == ["age", "pressure", "unit"]
     survival, anyway = (changed(asked, offer.changes) for offer in note.offers)
     model = engine.train(**survival | {"settings": {"trees": 10}}).model
     assert (model.task, model.target, model.event, model.positive) == ("survival", time, target, str(labels[1]))
