@@ -13,6 +13,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from desktop import bundle, operations, preferences, system_links
+from desktop.about import show_about
 from desktop.another import open_new_window
 from desktop.importing import opening
 from desktop.licences import show_licences
@@ -117,9 +118,9 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         Action("Save table for E&xcel…", lambda w: commands.save_table(w.context, w, "xlsx"), enabled=_has_table),
         _on_page("Save &predictions…", "save_predictions", "Ctrl+Shift+S"),
         _on_page("&Export picture…", "export", "Ctrl+E"),
-        _on_page("Pi&n picture to the report…", "pin", "Ctrl+P"),
+        _on_page("Pin pict&ure to the report…", "pin", "Ctrl+P"),
         _on_page("Report…", "report", "Ctrl+R"),
-        _on_page("Save picture as P&NG…", "save_picture", "Ctrl+Shift+E"),
+        _on_page("Save picture as PN&G…", "save_picture", "Ctrl+Shift+E"),
         None,
         Action(
             "&Close table",
@@ -145,7 +146,7 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         None,
         _on_page("&Train", "train", "Ctrl+Return"),
         _on_page("Compare a&ll", "compare", "Ctrl+Shift+Return"),
-        _on_page("T&une…", "tune"),
+        _on_page("Tu&ne…", "tune"),
         _on_page("Find &best…", "find_best", "Ctrl+B"),
         Action("&Stop", lambda w: w.context.jobs.stop_all(), "Esc", lambda w: w.context.jobs.active),
         _on_page("&Remove run", "remove_run"),
@@ -182,7 +183,7 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         Action("&Sample credits", lambda w: w.show_help("samples.md")),
         Action("&Licences", lambda w: show_licences(w) if bundle.NOTICES.is_file() else w.show_help("installing.md")),
         *([_MENU_ENTRY] if sys.platform == "linux" else []),
-        Action("&About Fitscope", lambda w: w.show_about()),
+        Action("&About Fitscope", show_about),
     ),
 }
 

@@ -68,7 +68,7 @@ class Document(QObject):
         self.opened_models: list[NamedModel] = []
         self.table_to_predict: Table | None = None
         self.pins: list[Pin] = []
-        self._numbers: dict[int, int] = {}
+        self._numbers: dict[Run, int] = {}
         self._runs_made = 0
 
     def open_table(self, table: Table, path: Path | None = None) -> None:
@@ -97,7 +97,7 @@ class Document(QObject):
         sources = {each: each.source.source for each in self.histories}
         self.paths = {each: Path(source.path) if source and source.path else None for each, source in sources.items()}
         self.runs, self.run = list(project.runs.values()), None
-        self._numbers = {id(run): number for number, run in project.runs.items()}
+        self._numbers = {run: number for number, run in project.runs.items()}
         self._runs_made = max(project.runs, default=0)
         self.opened_models = [NamedModel(name, model) for name, model in project.models.items()]
         self.pins, self.table_to_predict = list(project.pins), project.table_to_predict
@@ -196,7 +196,7 @@ class Document(QObject):
 
     def add_run(self, run: Run, choose: bool = True) -> None:
         self._runs_made += 1
-        self._numbers[id(run)] = self._runs_made
+        self._numbers[run] = self._runs_made
         self.runs.append(run)
         self.runs_changed.emit()
         if choose:
@@ -204,7 +204,7 @@ class Document(QObject):
 
     def remove_run(self, run: Run) -> None:
         self.runs.remove(run)
-        del self._numbers[id(run)]
+        del self._numbers[run]
         self.runs_changed.emit()
         if self.run is run:
             self.choose_run(self.runs[-1] if self.runs else None)
@@ -214,7 +214,7 @@ class Document(QObject):
         self.run_chosen.emit()
 
     def number_of(self, run: Run) -> int:
-        return self._numbers[id(run)]
+        return self._numbers[run]
 
     def run_name(self, run: Run) -> str:
         from engine.evaluate.ranking import inputs_remark

@@ -28,6 +28,9 @@ def recent_files() -> list[Path]:
 
 
 def add_recent(path: Path) -> None:
+    """However it was opened, the next file is looked for beside it, and results are saved there."""
+    for purpose in ("open", "save"):
+        store(f"folder/{purpose}", str(path.absolute().parent))
     store("recent", [str(each) for each in dict.fromkeys([path.absolute(), *recent_files()])][:MOST_RECENT])
 
 

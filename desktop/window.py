@@ -6,15 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
-from desktop import file_dialogs, operations, preferences
+from desktop import file_dialogs, operations, preferences, remedies
 from desktop.abilities import Abilities
 from desktop.actions import build_menus
 from desktop.context import Context
 from desktop.help.topics import topic_of
 from desktop.help.window import HelpWindow
-from desktop.importing import opening
 from desktop.keyboard import Keyboard
 from desktop.loading import Loader
 from desktop.pages.start import StartPage
@@ -22,12 +21,9 @@ from desktop.projects.keeper import Keeper
 from desktop.widgets.banner import Banner
 from desktop.widgets.layouts import column, size_within_screen
 from desktop.widgets.status_bar import StatusBar
-from engine.version import __version__
 
 if TYPE_CHECKING:
     from desktop.workspace import Workspace
-    from engine.evaluate.run import Run
-    from engine.offers import Offer
 
 FIRST_SIZE = 1360, 860
 SECONDS_TO_STOP = 3
@@ -57,7 +53,7 @@ class MainWindow(QMainWindow):
         document = self.context.document
         document.table_opened.connect(self._show_table)
         document.model_opened.connect(lambda: self.show_page("Predict"))
-        self.context.messages.offer_taken.connect(self._take_offer)
+        self.context.messages.offer_taken.connect(lambda offer, run: remedies.carry_out(self, offer, run))
         self.keeper.changed.connect(self._retitle)
         self.setAcceptDrops(True)
         self._retitle()
@@ -79,8 +75,12 @@ class MainWindow(QMainWindow):
     def show_start(self) -> None:
         self.stack.setCurrentWidget(self.start)
 
+    @property
+    def _on_show(self) -> Workspace | None:
+        return self.workspace if self.workspace and self.workspace.isVisible() else None
+
     def abilities(self) -> Abilities:
-        return self.workspace.abilities() if self.workspace and self.workspace.isVisible() else {}
+        return self._on_show.abilities() if self._on_show else {}
 
     def ask_to_open(self) -> None:
         kinds = file_dialogs.ANYTHING
@@ -88,31 +88,8 @@ class MainWindow(QMainWindow):
 
     def show_help(self, page: str = "") -> None:
         self.help_window = self.help_window or HelpWindow()
-        on_show = self.workspace.page.manual if self.workspace and self.workspace.isVisible() else "index.md"
+        on_show = self._on_show.page.manual if self._on_show else "index.md"
         self.help_window.show_topic(page or topic_of(QApplication.focusWidget()) or on_show)
-
-    def show_about(self) -> None:
-        text = (
-            "Explore a table, train models and see honestly how good they are.\nYour data never leaves this computer."
-        )
-        box = QMessageBox(QMessageBox.Icon.NoIcon, "About Fitscope", f"Fitscope {__version__}\n\n{text}", parent=self)
-        box.setIconPixmap(self.windowIcon().pixmap(64))
-        box.finished.connect(box.deleteLater)
-        box.open()
-
-    def _take_offer(self, offer: Offer, run: Run | None) -> None:
-        if offer.source is not None:
-            opening.take_offer(self.context, self, offer)
-        elif offer.step is not None:
-            operations.apply_step(self.context, offer.step)
-        elif offer.select is not None:
-            if operations.select_rows(self.context, *offer.select):
-                self.show_page("Data")
-        elif (derive := offer.derive) is not None:
-            self.context.jobs.start("derive", offer.label, lambda _: derive(run), self.context.document.add_run)
-        elif self.workspace is not None:
-            self.show_page("Model")
-            self.workspace.model.train_again(offer.changes, run)
 
     def _retitle(self) -> None:
         document = self.context.document
@@ -129,7 +106,7 @@ class MainWindow(QMainWindow):
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if len(paths) > 1:
             self.context.messages.problem.emit("Fitscope opens one file at a time; drop just one.")
-        elif paths and not (self.workspace and self.workspace.isVisible() and self.workspace.page.take_drop(paths[0])):
+        elif paths and not (self._on_show and self._on_show.page.take_drop(paths[0])):
             operations.open_file(self.context, paths[0])
 
     def leave(self, keep_copy: bool = False) -> None:

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem
 
 from desktop.context import Context
 from desktop.widgets.grid import RIGHT
+from desktop.widgets.headed_list import HeadedList
+from desktop.widgets.notes import WARNING_SIGN
 from desktop.widgets.text import one_line, tooltip
 from engine import wording
 from engine.evaluate.checks.leaks import leak_warning
@@ -17,21 +19,18 @@ from engine.evaluate.scores import HEADLINES, SCORES
 
 NAME, FIRST_SCORE, SECOND_SCORE, TIME, SENTENCE = range(5)
 MOST_ROWS_IN_VIEW = 7
+WIDEST_NAME = 300
 
 
-class Leaderboard(QTreeWidget):
+class Leaderboard(HeadedList):
     """Each group has a heading row of its own, since its scores depend on its task."""
 
     manual = "modelling.md#the-list-of-runs"
 
     def __init__(self, context: Context) -> None:
-        super().__init__(columnCount=5)
-        self.setHeaderHidden(True)
-        self.setRootIsDecorated(False)
-        self.setUniformRowHeights(True)
+        super().__init__(SENTENCE + 1)
         self._context, self._document = context, context.document
         self.items: dict[Run, QTreeWidgetItem] = {}
-        self._headings: dict[Run, QTreeWidgetItem] = {}
         self.setAccessibleName("Runs")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for place in (FIRST_SCORE, SECOND_SCORE, TIME):
@@ -45,50 +44,45 @@ class Leaderboard(QTreeWidget):
     def _refill(self) -> None:
         self.blockSignals(True)
         self.clear()
-        self.items, self._headings = {}, {}
-        theme = self._context.appearance.theme
+        self.items = {}
         for runs in ranked_groups(self._document.runs):
-            first = runs[0]
-            headlines = [SCORES[name] for name in HEADLINES[first.task]]
-            tested = first.tested_by + "; ± is the spread between them" * bool(first.spreads)
-            origin = self._document.origin_of(first.question.table)
-            source = f" ({origin})" if origin else ""
-            heading = self._add(
-                f"{first.question.title}{source}",
-                *(each.short for each in headlines),
-                "Time",
-                tested,
-            )
-            for place in range(self.columnCount()):
-                font = heading.font(place)
-                font.setBold(place != SENTENCE)
-                heading.setFont(place, font)
-                heading.setBackground(place, QColor(theme.window))
-            for place, score in enumerate(headlines, FIRST_SCORE):
-                heading.setToolTip(
-                    place, tooltip(f"{score.label}. {score.help} After ± comes its spread between folds.")
-                )
-            heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            self._add_heading(runs[0])
             for run in runs:
-                self._headings[run] = heading
-                scores = _score_texts(run, run.scores, run.spreads)
-                leak = leak_warning(run.notes)
-                sentence = f"⚠ {leak} {run.summary}" if leak else run.summary
-                item = self._add(self._document.run_name(run), *scores, wording.duration(run.seconds), sentence)
-                self.items[run] = item
-                if leak:
-                    item.setForeground(SENTENCE, QColor(theme.warning))
-            if first.baseline_scores:
-                baseline = self._add(
-                    "Baseline", *_score_texts(first, first.baseline_scores, {}), "", first.baseline_summary
-                )
-                baseline.setFlags(Qt.ItemFlag.ItemIsEnabled)
-                for place in range(self.columnCount()):
-                    baseline.setForeground(place, QColor(theme.faint_ink))
-        self.setColumnWidth(NAME, min(self.sizeHintForColumn(NAME) + 8, 300))
+                self._add_run(run)
+            if runs[0].baseline_scores:
+                self._add_baseline(runs[0])
+        self.setColumnWidth(NAME, min(self.sizeHintForColumn(NAME) + 8, WIDEST_NAME))
         self.blockSignals(False)
         self.updateGeometry()
         self._follow()
+
+    def _add_heading(self, run: Run) -> None:
+        headlines = [SCORES[name] for name in HEADLINES[run.task]]
+        origin = self._document.origin_of(run.question.table)
+        title = f"{run.question.title} ({origin})" if origin else run.question.title
+        tested = f"{run.tested_by}; ± is the spread between them" if run.spreads else run.tested_by
+        heading = self._add(title, *(each.short for each in headlines), "Time", tested)
+        self.make_heading(heading)
+        for place in range(self.columnCount()):
+            font = heading.font(place)
+            font.setBold(place != SENTENCE)
+            heading.setFont(place, font)
+            heading.setBackground(place, QColor(self._context.appearance.theme.window))
+        for place, score in enumerate(headlines, FIRST_SCORE):
+            heading.setToolTip(place, tooltip(f"{score.label}. {score.help} After ± comes its spread between folds."))
+
+    def _add_run(self, run: Run) -> None:
+        scores, leak = _score_texts(run, run.scores, run.spreads), leak_warning(run.notes)
+        sentence = f"{WARNING_SIGN} {leak} {run.summary}" if leak else run.summary
+        self.items[run] = self._add(self._document.run_name(run), *scores, wording.duration(run.seconds), sentence)
+        if leak:
+            self.items[run].setForeground(SENTENCE, QColor(self._context.appearance.theme.warning))
+
+    def _add_baseline(self, run: Run) -> None:
+        baseline = self._add("Baseline", *_score_texts(run, run.baseline_scores, {}), "", run.baseline_summary)
+        baseline.setFlags(Qt.ItemFlag.ItemIsEnabled)
+        for place in range(self.columnCount()):
+            baseline.setForeground(place, QColor(self._context.appearance.theme.faint_ink))
 
     def sizeHint(self) -> QSize:
         rows = min(self.topLevelItemCount(), MOST_ROWS_IN_VIEW)
@@ -116,11 +110,10 @@ class Leaderboard(QTreeWidget):
             self.selectionModel().clear()
             return
         self.setCurrentItem(self.items[run])
-        self.scrollToItem(self._headings[run])  # scores mean nothing without their heading
         self.scrollToItem(self.items[run])
 
     def showEvent(self, event: QShowEvent) -> None:
-        """A run that was chosen while there was no room yet may have pushed its heading out of view."""
+        """A run that was chosen while there was no room yet may have been scrolled to in vain."""
         QTimer.singleShot(0, self, self._follow)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

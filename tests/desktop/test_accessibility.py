@@ -2,8 +2,8 @@ import re
 from collections import Counter
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -209,3 +209,21 @@ def test_the_arrows_choose_a_model_while_a_chart_is_on_show(penguins):
     QTest.keyClick(board, Qt.Key.Key_Down)
     penguins.wait()
     assert penguins.document.run is lower
+
+
+def test_no_two_entries_of_a_menu_share_a_letter():
+    for entries in MENUS.values():
+        letters = Counter(QKeySequence.mnemonic(entry.label).toString() for entry in entries if entry)
+        assert [letter for letter, uses in letters.items() if letter and uses > 1] == []
+
+
+def test_a_long_list_of_runs_keeps_its_heading_and_the_chosen_run_in_view(penguins):
+    board = penguins.go_to("Model").leaderboard
+    for _ in range(12):
+        penguins.train(method="Linear discriminant")
+    for run in (*board.items, *reversed(board.items)):
+        penguins.document.choose_run(run)
+        assert board.indexAt(QPoint(5, 5)).data() == "species"
+        assert board.indexAt(board.visualItemRect(board.items[run]).center()) == board.indexFromItem(
+            board.items[run], board.columnAt(board.viewport().width() // 2)
+        )

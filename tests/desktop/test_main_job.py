@@ -1,13 +1,16 @@
 """From a file to exported pictures, a saved model and predictions, through the real controls."""
 
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 import engine
+from desktop import operations
 from desktop.training.inputs_dialog import InputsDialog
 from engine.charts import Bars
 from engine.tasks import TASK_LABELS
@@ -165,3 +168,12 @@ def test_a_second_file_starts_afresh_and_keeps_the_runs(penguins, samples):
     assert page.advice.isVisible() and page.leaderboard.topLevelItem(0).text(0) == "species (penguins.csv)"
     penguins.click_item(page.leaderboard, "1. Linear")
     assert penguins.document.run is run
+
+
+def test_results_are_saved_beside_the_file_that_was_dropped(user, tmp_path):
+    (tmp_path / "ward").mkdir()
+    (path := tmp_path / "ward" / "beds.csv").write_text("a,b\n1,2\n3,4\n")
+    operations.open_file(user.window.context, path)
+    user.wait()
+    user.menu("File", "Save table as CSV")
+    assert Path(user.dialog(QFileDialog).directory().path()) == path.parent

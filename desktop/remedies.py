@@ -1,0 +1,29 @@
+"""Carrying out an offer that the user has taken, wherever it was shown."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from desktop import operations
+from desktop.importing import opening
+
+if TYPE_CHECKING:
+    from desktop.window import MainWindow
+    from engine.evaluate.run import Run
+    from engine.offers import Offer
+
+
+def carry_out(window: MainWindow, offer: Offer, run: Run | None) -> None:
+    context = window.context
+    if offer.source is not None:
+        opening.take_offer(context, window, offer)
+    elif offer.step is not None:
+        operations.apply_step(context, offer.step)
+    elif offer.select is not None:
+        if operations.select_rows(context, *offer.select):
+            window.show_page("Data")
+    elif (derive := offer.derive) is not None:
+        context.jobs.start("derive", offer.label, lambda _: derive(run), context.document.add_run)
+    elif window.workspace is not None:
+        window.show_page("Model")
+        window.workspace.model.train_again(offer.changes, run)
