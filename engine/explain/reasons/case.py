@@ -8,11 +8,11 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Bars, Chart, Layer, Line, Points
 from engine.edits.derivation import as_derived
+from engine.evaluate.applying import as_the_model_names, interval_of
 from engine.explain.reasons.asking import measure_of
 from engine.explain.reasons.dependence import input_place, places_of, sweep
 from engine.explain.reasons.pictures import chart_of_reasons, class_option, classes_shown, dependence_chart
 from engine.explain.reasons.shapley import MOST_BACKGROUND, one_row
-from engine.files.predictions import as_the_model_names, interval_of
 from engine.models.model import Model, Prediction
 from engine.models.survival import SurvivalTrees
 from engine.notes import Note
@@ -137,10 +137,8 @@ def _what_if(case: Case, chosen: Values, work: Work) -> Chart:
     continuous, own, places = model.inputs[place].continuous, raw[0, place], places_of(model, place)
     known = not np.isnan(own) and (continuous or own >= 0)
     found = sweep(model, place, np.union1d(places, [own]) if known else places, raw, work)
-    shown, band = (
-        classes_shown(model, found, chosen.get("label")),
-        interval_of(model, found.mean[:, 0], case.coverage)[0],
-    )
+    shown = classes_shown(model, found, chosen.get("label"))
+    band = interval_of(model, found.mean[:, 0], case.coverage)[0]
     held = "The other inputs stay as typed."
     if band:
         held += f" The {'band is' if continuous else 'whiskers are'} the {case.coverage}% interval."

@@ -11,7 +11,8 @@ from engine import wording
 from engine.files.spellings import GAP_MARKS, label_spellings, numbers_for_gaps
 from engine.files.spreadsheet.book import ROW, WORKING, Book, literal
 from engine.prepare.inputs import Input
-from engine.tables.cells.dates import DAY, SERIAL_OF_1970
+from engine.tables.cells.dates import SERIAL_OF_1970
+from engine.tables.column import DAY
 from engine.tables.table import loose_name
 
 # The workbook's name for the part of the Predict sheet that takes rows, with its headings.
