@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 from desktop import operations
 
 
@@ -33,3 +37,10 @@ def test_a_held_job_can_be_stopped_and_never_runs(user):
     user.jobs.stop("test")
     user.wait()
     assert (ran, told) == ([], ["Stopped."])
+
+
+def test_qts_classes_are_all_made_before_any_thread_can_ask_for_one():
+    code = "import desktop.app; from PySide6 import QtWidgets; print('QDial' in vars(QtWidgets))"
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("PYSIDE")}
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, env=plain, check=True)
+    assert ran.stdout.strip() == "True"
