@@ -6,6 +6,7 @@ from typing import Any
 from engine.explore.boxes import BOX, VIOLIN
 from engine.explore.cross_table import CROSS_TABLE
 from engine.explore.crowding import DENSITY
+from engine.explore.curves.curve_view import CURVE
 from engine.explore.pairs import CORRELATIONS, MATRIX, MOST_CORRELATED, most_panels
 from engine.explore.scatter import SCATTER
 from engine.explore.timeline import TIMELINE
@@ -31,6 +32,8 @@ def suggestions(table: Table, names: Sequence[str]) -> dict[str, dict[str, Any]]
     if len(amounts) == 2:
         found[SCATTER.key] = {"x": amounts[0], "y": amounts[1], "colour": labels_first}
         found[DENSITY.key] = {"x": amounts[0], "y": amounts[1]}
+        if len(numbers) == 2:
+            found[CURVE.key] = found[SCATTER.key]
     elif len(amounts) == 1:
         found[BOX.key] = found[VIOLIN.key] = {"column": amounts[0], "by": labels_first, "colour": labels_second}
         found[SCATTER.key] = {"x": labels_first, "y": amounts[0], "colour": labels_second}

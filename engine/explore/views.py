@@ -4,6 +4,7 @@ from engine.explore.boxes import BOX, VIOLIN
 from engine.explore.counts import COUNTS
 from engine.explore.cross_table import CROSS_TABLE
 from engine.explore.crowding import DENSITY
+from engine.explore.curves.curve_view import CURVE
 from engine.explore.distributions.fit_view import FITS, fittable
 from engine.explore.distributions.prior_view import PRIOR
 from engine.explore.distributions.share_views import ECDF, PMF
@@ -21,7 +22,7 @@ from engine.views import View, listed
 
 _SECTIONS = {
     "One column": (HISTOGRAM, COUNTS, BOX, VIOLIN),
-    "Two columns": (SCATTER, DENSITY, CROSS_TABLE, TIMELINE),
+    "Two columns": (SCATTER, CURVE, DENSITY, CROSS_TABLE, TIMELINE),
     "Whole table": (RELATED, CORRELATIONS, MATRIX, PCA, GAPS, GAP_MAP),
     "Distributions": (PMF, ECDF, FITS, PRIOR),
 }

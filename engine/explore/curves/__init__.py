@@ -1,0 +1,1 @@
+"""Equations fitted to one number against another, with their parameters and intervals."""
