@@ -20,5 +20,5 @@ def topic_of(widget: QWidget | None) -> str:
 def picture_topic(label: str, task: str | None) -> str:
     """`task` is that of the run shown, or None for a picture of a table."""
     if task is None:
-        return about(label, ("exploring.md",))
+        return about(label, ("fitting.md", "exploring.md"))
     return about(label, (_ON_OTHER_TASKS, *_ON_RUNS) if task in ("survival", "clustering") else _ON_RUNS)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -73,6 +74,7 @@ class PicturePanel(QWidget):
         for widget in (self.message, self.chart, self.sheet):
             self.stack.addWidget(widget)
         self.caption = label(look="help", wrap=True)
+        self.caption.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.offers = OfferButtons(lambda offer: context.messages.offer_taken.emit(offer, self._subject))
         self.reset = button(
             "Reset zoom", self.chart.reset_view, help="Scroll to zoom, drag to move, double-click to reset."
@@ -205,7 +207,7 @@ class PicturePanel(QWidget):
             self.stack.setCurrentWidget(self.sheet)
             self.sheet.show_sheet(picture)
         footnote = picture.footnote if isinstance(picture, Chart) else ""
-        self.caption.setText(f"{self.picture.caption} {footnote}" if self.picture else "")
+        self.caption.setText(f"{self.picture.caption}\n{footnote}".strip() if self.picture else "")
         self.offers.show_offers(self.picture.offers if self.picture else ())
         self._strip.setVisible(isinstance(picture, Chart))
         self.reset.setEnabled(isinstance(picture, Chart))
@@ -244,7 +246,7 @@ class PicturePanel(QWidget):
     def _ask_how_to_export(self) -> None:
         picture = self.picture
         if isinstance(picture, Chart):
-            dialog = ExportDialog(self.window())
+            dialog = ExportDialog(self.chart.as_shown(), self.chart.view_range(), self.window())
             dialog.accepted.connect(lambda: self._ask_where(picture, dialog.choice))
             dialog.finished.connect(dialog.deleteLater)
             dialog.open()

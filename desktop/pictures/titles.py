@@ -39,7 +39,7 @@ def reworded(chart: Chart, wordings: Wordings) -> Chart:
 
 
 class TitlesDialog(QDialog):
-    manual = "exploring.md#in-every-picture"
+    manual = "pictures.md#titles"
 
     def __init__(self, chart: Chart, wordings: Wordings, parent: QWidget | None = None) -> None:
         super().__init__(parent)

@@ -1,9 +1,8 @@
 """A chart as PNG, SVG or PDF, or on the clipboard, laid out afresh at the size asked for."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import pyqtgraph as pg
@@ -13,20 +12,24 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage, QImageWriter, QPageSi
 from PySide6.QtSvg import QSvgGenerator
 
 from desktop.plots.figure import Figure
+from desktop.plots.finish import Finish
 from desktop.plots.lettering import Face, one_line
-from desktop.plots.page import SCREEN_DPI, Page
+from desktop.plots.page import Page
 from desktop.plots.rulers import ViewRange
-from desktop.theme import LIGHT, Theme
+from desktop.theme import LIGHT
 from engine.charts import Branches, Chart
 
 Format = Literal["png", "svg", "pdf", "csv"]
 
-CM_PER_INCH = 2.54
-# Fine enough that a page in whole dots is the size asked for: 100 to the centimetre.
-FOOTNOTE_PIXELS, FOOTNOTE_MARGIN = 10, 12
+MM_PER_INCH, POINTS_PER_INCH = 25.4, 72
+FOOTNOTE_PIXELS, FOOTNOTE_MARGIN = 11, 12
+# Fine enough that a page in whole dots is the size asked for: 10 to the millimetre.
 VECTOR_DPI = 254
 # Qt's quality for PNG is how little it compresses; its default takes seconds over a poster.
 PNG_QUALITY = 70
+# Grey letters and axes would be printed as a screen of dots.
+PRINT = replace(LIGHT, ink="#000000", faint_ink="#000000")
+USUAL_FINISH = Finish()
 
 
 @dataclass(frozen=True)
@@ -34,40 +37,43 @@ class ExportChoice:
     """`format` is also the file's extension. `dpi` matters only to PNG."""
 
     format: Format = "png"
-    width_cm: float = 16.0
-    height_cm: float = 10.0
+    width_mm: float = 160
+    height_mm: float = 100
     dpi: int = 300
+    finish: Finish = USUAL_FINISH
 
     def dots(self, dpi: float) -> QSize:
-        return QSize(round(self.width_cm / CM_PER_INCH * dpi), round(self.height_cm / CM_PER_INCH * dpi))
+        return QSize(round(self.width_mm / MM_PER_INCH * dpi), round(self.height_mm / MM_PER_INCH * dpi))
+
+    @property
+    def layout_size(self) -> QSize:
+        """In screen pixels: the size at which the chart's letters come out as large as asked for."""
+        return self.dots(POINTS_PER_INCH / self.finish.points_per_pixel)
 
 
-def render_chart(
-    chart: Chart, choice: ExportChoice, view_range: ViewRange | None = None, theme: Theme = LIGHT
-) -> bytes:
+def render_chart(chart: Chart, choice: ExportChoice, view_range: ViewRange | None = None) -> bytes:
     """The file's contents. Call it on the GUI thread. Numbers are saved by `engine.files.chart_numbers` instead."""
+    paint = _painting(chart, choice, view_range)
     if choice.format == "svg":
-        size = choice.dots(SCREEN_DPI)
-        return svg_of(chart.title, choice, lambda target: paint_chart(target, chart, size, view_range, theme), theme)
+        return svg_of(chart.title, choice, paint)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     if choice.format == "png":
         writer = QImageWriter(buffer, b"png")
         writer.setQuality(PNG_QUALITY)
-        writer.write(_image(chart, choice, view_range, theme))
+        writer.write(image_of_chart(chart, choice, view_range))
     elif choice.format == "pdf":
-        _draw(_pdf(buffer, choice, one_line(chart.title)), chart, choice, view_range, theme)
+        _fill(_pdf(buffer, choice, one_line(chart.title)), choice, paint)
     else:
         raise ValueError(f"{choice.format} is not a picture format")
     return bytes(buffer.data().data())
 
 
-def svg_of(title: str, choice: ExportChoice, paint: Callable[[QPainter], None], theme: Theme = LIGHT) -> bytes:
+def svg_of(title: str, choice: ExportChoice, paint: Callable[[QPainter], None]) -> bytes:
     """What `paint` draws in screen pixels. Any thread may call it."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    with _painter(_svg(buffer, choice, one_line(title)), choice.dots(SCREEN_DPI), theme) as target:
-        paint(target)
+    _fill(_svg(buffer, choice, one_line(title)), choice, paint)
     # A control character in a label would make the whole file unreadable as XML.
     contents = re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]", b" ", bytes(buffer.data().data()))
     # Where our font is missing, readers would otherwise choose one with serifs.
@@ -75,14 +81,13 @@ def svg_of(title: str, choice: ExportChoice, paint: Callable[[QPainter], None], 
 
 
 def copy_chart(chart: Chart, view_range: ViewRange | None = None) -> None:
-    QGuiApplication.clipboard().setImage(_image(chart, ExportChoice(), view_range, LIGHT))
+    QGuiApplication.clipboard().setImage(image_of_chart(chart, ExportChoice(), view_range))
 
 
-def _image(chart: Chart, choice: ExportChoice, view_range: ViewRange | None, theme: Theme) -> QImage:
+def image_of_chart(chart: Chart, choice: ExportChoice, view_range: ViewRange | None) -> QImage:
     image = QImage(choice.dots(choice.dpi), QImage.Format.Format_RGB32)
-    image.fill(QColor(theme.paper))
-    _draw(image, chart, choice, view_range, theme)
-    dots_per_metre = round(choice.dpi / CM_PER_INCH * 100)
+    _fill(image, choice, _painting(chart, choice, view_range))
+    dots_per_metre = round(choice.dpi / MM_PER_INCH * 1_000)
     image.setDotsPerMeterX(dots_per_metre)
     image.setDotsPerMeterY(dots_per_metre)
     return image
@@ -102,7 +107,7 @@ def _svg(buffer: QBuffer, choice: ExportChoice, title: str) -> QPaintDevice:
 
 def _pdf(buffer: QBuffer, choice: ExportChoice, title: str) -> QPaintDevice:
     pdf = QPdfWriter(buffer)
-    millimetres = QSizeF(choice.width_cm, choice.height_cm) * 10
+    millimetres = QSizeF(choice.width_mm, choice.height_mm)
     pdf.setPageSize(QPageSize(millimetres, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch))
     pdf.setPageMargins(QMarginsF())
     pdf.setResolution(VECTOR_DPI)
@@ -111,40 +116,39 @@ def _pdf(buffer: QBuffer, choice: ExportChoice, title: str) -> QPaintDevice:
     return pdf
 
 
-def _draw(device: QPaintDevice, chart: Chart, choice: ExportChoice, view_range: ViewRange | None, theme: Theme) -> None:
-    size = choice.dots(SCREEN_DPI)
-    with _painter(device, size, theme) as target:
-        paint_chart(target, chart, size, view_range, theme)
+def _painting(chart: Chart, choice: ExportChoice, view_range: ViewRange | None) -> Callable[[QPainter], None]:
+    return lambda target: paint_chart(target, chart, choice.layout_size, view_range, choice.finish)
 
 
-@contextmanager
-def _painter(device: QPaintDevice, size: QSize, theme: Theme) -> Iterator[QPainter]:
-    """On blank paper, and scaled so that `size` screen pixels fill it."""
+def _fill(device: QPaintDevice, choice: ExportChoice, paint: Callable[[QPainter], None]) -> None:
     with QPainter(device) as target:
-        target.fillRect(QRectF(0, 0, device.width(), device.height()), QColor(theme.paper))
-        scale = min(device.width() / size.width(), device.height() / size.height())
+        target.fillRect(QRectF(0, 0, device.width(), device.height()), QColor(PRINT.paper))
+        scale = min(device.width() / choice.layout_size.width(), device.height() / choice.layout_size.height())
         target.scale(scale, scale)
-        yield target
+        paint(target)
 
 
-def paint_chart(target: QPainter, chart: Chart, size: QSize, view_range: ViewRange | None, theme: Theme) -> None:
-    face = Face(FOOTNOTE_PIXELS)
-    highlighted = "" if chart.selection is None else " Selected rows are highlighted."
-    footnote = face.wrapped(f"{chart.footnote}{highlighted}".strip(), size.width() - 2 * FOOTNOTE_MARGIN, most_lines=4)
+def paint_chart(
+    target: QPainter, chart: Chart, size: QSize, view_range: ViewRange | None, finish: Finish = USUAL_FINISH
+) -> None:
+    """`size` is in screen pixels, which `target` is scaled to fill its page with."""
+    face, chart = Face(FOOTNOTE_PIXELS, family=finish.font), chart if finish.title else replace(chart, title="")
+    remarks = chart.footnote + " Selected rows are highlighted." * (chart.selection is not None)
+    footnote = face.wrapped(remarks if finish.footnote else "", size.width() - 2 * FOOTNOTE_MARGIN, most_lines=4)
     whole = QRectF(0, 0, size.width(), size.height() - (len(footnote) + 0.5 * bool(footnote)) * face.height)
     canvas = pg.GraphicsView(background=None)
     try:
-        figure = Figure(canvas, theme, for_export=True)
+        figure = Figure(canvas, PRINT, finish)
         figure.setGeometry(whole)
         # A tree is cut down by folding it; the page is another shape, and its edge would cut through boxes.
-        figure.draw(chart, theme, None if any(isinstance(layer, Branches) for layer in chart.layers) else view_range)
+        figure.draw(chart, PRINT, None if any(isinstance(layer, Branches) for layer in chart.layers) else view_range)
         canvas.scene().prepareForPaint()
         target.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering)
-        page = Page(target, size)
+        page = Page(target, size, finish.line_factor)
         with QPainter(page) as painter:
             canvas.scene().render(painter, whole, whole)
             painter.setFont(face.font)
-            painter.setPen(QColor(theme.faint_ink))
+            painter.setPen(QColor(PRINT.ink))
             for place, line in enumerate(footnote):
                 painter.drawText(QPointF(FOOTNOTE_MARGIN, whole.bottom() + (place + 0.8) * face.height), line)
         figure.clear()

@@ -11,6 +11,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
 from desktop.plots import linking
+from desktop.plots.finish import Finish
 from desktop.plots.frame import Frame
 from desktop.plots.layers import kind_of, parts_of
 from desktop.plots.layers.stage import Stage
@@ -28,9 +29,9 @@ FARTHEST = 25
 class Figure(pg.GraphicsWidget):
     """Paints the frame itself, and holds the layers in a view box that pans and zooms."""
 
-    def __init__(self, canvas: pg.GraphicsView, theme: Theme, for_export: bool = False) -> None:
+    def __init__(self, canvas: pg.GraphicsView, theme: Theme, finish: Finish | None = None) -> None:
         super().__init__()
-        self._for_export = for_export
+        self._finish = finish
         self._arranging = True
         self._items: dict[Layer, list[QGraphicsItem]] = {}
         self._highlights: list[QGraphicsItem] = []
@@ -46,7 +47,7 @@ class Figure(pg.GraphicsWidget):
         self.box.setLimits(xMin=-FARTHEST, xMax=FARTHEST, yMin=-FARTHEST, yMax=FARTHEST)
         self.box.sigRangeChanged.connect(self._arrange)
         self.geometryChanged.connect(self._arrange)
-        self.stage = Stage(BLANK, theme, *_rulers(BLANK), self.box, for_export)
+        self.stage = Stage(BLANK, theme, *_rulers(BLANK), self.box, finish)
         self.draw(BLANK, theme)
 
     def clear(self) -> None:
@@ -54,12 +55,12 @@ class Figure(pg.GraphicsWidget):
         for items in (*self._items.values(), self._highlights):
             self._remove(items)
         self._items = {}
-        self.stage.clouds.clear()
+        self.stage.made.clear()
 
     def draw(self, chart: Chart, theme: Theme, view_range: ViewRange | None = None) -> None:
         self._arranging = True
         self.clear()
-        self.stage = stage = Stage(chart, theme, *_rulers(chart), self.box, self._for_export)
+        self.stage = stage = Stage(chart, theme, *_rulers(chart), self.box, self._finish)
         self._entries = entries_of(chart)
         for layer, own in parts_of(stage):
             self._items.setdefault(layer, []).extend(self._add(kind_of(layer).draw(layer, own)))

@@ -16,7 +16,7 @@ MARGIN = 8
 KEY_GAP = 14
 SMALLEST_PLOT = 20
 # An export as narrow as a journal's column has no room beside the plot, so a short legend goes above it.
-NARROW, MOST_LINES_ABOVE = 400, 3
+NARROW, MOST_LINES_ABOVE = 500, 3
 
 
 class Frame:
@@ -25,7 +25,8 @@ class Frame:
     def __init__(self, stage: Stage, entries: list[Entry], figure: QRectF, places: ViewRange) -> None:
         chart = stage.chart
         self._stage = stage
-        self.faces = faces = Faces.suiting(figure.width(), figure.height())
+        faces = Faces.of(family=stage.font) if stage.finish else Faces.suiting(figure.width(), figure.height())
+        self.faces = faces
         self._title = faces.title.wrapped(chart.title, figure.width() - 2 * MARGIN)
         self._title_height = len(self._title) * faces.title.height
         top = MARGIN + self._title_height + 6
@@ -89,6 +90,8 @@ class Frame:
         if chart.x.kind != "hidden":
             _add_line(spines, x_edge - 0.5, y_edge, area.right(), y_edge)
         painter.setBrush(Qt.BrushStyle.NoBrush)
+        if self._stage.finish and not self._stage.finish.grid:
+            grid.clear()
         for path, colour in ((grid, faded(theme.line, 0.5)), (spines, faded(theme.faint_ink, 1))):
             painter.setPen(stroke(colour))
             painter.drawPath(path)

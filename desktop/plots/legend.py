@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
 from desktop.plots.colours import faded, stroke
+from desktop.plots.finish import CURVE_PIXELS
 from desktop.plots.lettering import Face, Words, fitted
 from desktop.theme import Theme
 from engine.charts import GAP_NAME, NO_GROUP, Bars, Boxes, Branches, Chart, Colour, Layer, Line, Panel, Points, Surface
@@ -70,7 +71,7 @@ class Legend:
 
     def __init__(self, entries: list[Entry], heading: str, face: Face, most_width: float, most_height: float) -> None:
         self._face, self._heading = face, heading
-        self._bold = Face(face.font.pixelSize(), bold=True)
+        self._bold = face.varied(bold=True)
         self._swatch_width = 22 if any(entry.swatch in ("line", "dashes") for entry in entries) else 12
         roomy = (len(entries) + 1) * (face.height + 4) <= most_height
         self._pitch = face.height + (4 if roomy else 0)
@@ -112,7 +113,7 @@ class Legend:
             middle = self._slot(corner, index) + QPointF(self._swatch_width / 2, 0)
             colour, path = theme.colour(entry.colour), QPainterPath()
             if entry.swatch in ("line", "dashes"):
-                pen = stroke(colour, 2)
+                pen = stroke(colour, CURVE_PIXELS)
                 if entry.swatch == "dashes":
                     pen.setDashPattern([3, 1.5])
                 path.moveTo(middle - QPointF(self._swatch_width / 2, 0))

@@ -6,21 +6,25 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTransform
 
 LONGEST = 400
+USUAL_PIXELS = 12
 START, MIDDLE, END = 0.0, 0.5, 1.0
 CUTS = (Qt.TextElideMode.ElideRight, Qt.TextElideMode.ElideMiddle, Qt.TextElideMode.ElideLeft)
 
 
 class Face:
-    """The application's font at one size."""
+    """A font at one size; without a `family`, the application's."""
 
-    def __init__(self, pixels: int, bold: bool = False) -> None:
-        self.font = QFont()
+    def __init__(self, pixels: int, bold: bool = False, family: str = "") -> None:
+        self.font = QFont(family) if family else QFont()
         # Sized in pixels and unhinted, text keeps its proportions at every resolution.
         self.font.setPixelSize(pixels)
         self.font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
         self.font.setBold(bold)
         self.metrics = QFontMetricsF(self.font)
         self.height = self.metrics.height()
+
+    def varied(self, pixels: int | None = None, bold: bool = False) -> "Face":
+        return Face(pixels or self.font.pixelSize(), bold, self.font.family())
 
     def width(self, text: str) -> float:
         return self.metrics.horizontalAdvance(one_line(text))
@@ -53,8 +57,12 @@ class Faces:
 
     @classmethod
     def suiting(cls, width: float, height: float) -> "Faces":
-        size = 11 if height < 300 or width < 420 else 12 if height < 700 or width < 1000 else 14
-        return cls(Face(size + 2, bold=True), Face(size + 1), Face(size))
+        return cls.of(11 if height < 300 or width < 420 else USUAL_PIXELS if height < 700 or width < 1000 else 14)
+
+    @classmethod
+    def of(cls, pixels: int = USUAL_PIXELS, family: str = "") -> "Faces":
+        small = Face(pixels, family=family)
+        return cls(small.varied(pixels + 2, bold=True), small.varied(pixels + 1), small)
 
 
 @dataclass(frozen=True)

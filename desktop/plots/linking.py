@@ -70,7 +70,7 @@ def highlight(layer: Layer, stage: Stage, selection: np.ndarray) -> tuple[float,
         return 0.6, []
     if (members := _members(layer)) is None:
         assert isinstance(layer, Points) and layer.rows is not None
-        return 0.22, [] if layer.rings else points.highlight(layer, stage, selection[layer.rows])
+        return 0.22, [] if layer.rings else points.highlight(layer, stage, selection)
     if isinstance(layer, Cells):
         return 0.0, cells.highlight(layer, stage, _shares(members, layer.values.size, selection))
     if isinstance(layer, Bars):

@@ -28,12 +28,15 @@ RECTANGLE_CORNERS = 5
 
 
 class Page(QPaintDevice):
-    """`size` is in screen pixels; `target` is already scaled so that those fill its own page."""
+    """`size` is in screen pixels; `target` is already scaled so that those fill its own page.
 
-    def __init__(self, target: QPainter, size: QSize) -> None:
+    Every line is made `line_factor` times as wide.
+    """
+
+    def __init__(self, target: QPainter, size: QSize, line_factor: float) -> None:
         super().__init__()
         self._size = size
-        self._engine = _Forwarder(target)
+        self._engine = _Forwarder(target, line_factor)
 
     def paintEngine(self) -> QPaintEngine:
         return self._engine
@@ -59,9 +62,9 @@ class Page(QPaintDevice):
 class _Forwarder(QPaintEngine):
     """Qt turns rectangles and ellipses into paths for us, but crashes on lines and polygons: draw those as paths."""
 
-    def __init__(self, target: QPainter) -> None:
+    def __init__(self, target: QPainter, line_factor: float) -> None:
         super().__init__(QPaintEngine.PaintEngineFeature.AllFeatures)
-        self.target = target
+        self.target, self._line_factor = target, line_factor
         self._clip: QRectF | None = None
 
     def begin(self, _: QPaintDevice) -> bool:
@@ -86,7 +89,7 @@ class _Forwarder(QPaintEngine):
         pen = source.pen()
         if not pen.isCosmetic():
             pen.setWidthF(pen.widthF() * math.sqrt(abs(source.combinedTransform().determinant())))
-        pen.setWidthF(pen.widthF() or 1)
+        pen.setWidthF((pen.widthF() or 1) * self._line_factor)
         pen.setCosmetic(False)
         self.target.setPen(pen)
         self.target.setBrush(source.brush())

@@ -8,7 +8,6 @@ from PySide6.QtGui import QPainter
 
 from desktop.plots.export import paint_chart
 from desktop.plots.rulers import ViewRange
-from desktop.theme import LIGHT
 from engine.charts import Chart
 from engine.work import Work
 
@@ -21,7 +20,7 @@ class Recording:
     def __init__(self, chart: Chart, size: QSize, view_range: ViewRange | None) -> None:
         self.size = size
         self._calls: list[tuple[str, tuple[Any, ...], dict[str, Any]]] = []
-        paint_chart(cast(QPainter, self), chart, size, view_range, LIGHT)
+        paint_chart(cast(QPainter, self), chart, size, view_range)
 
     def __getattr__(self, name: str) -> Callable[..., None]:
         return lambda *arguments, **named: self._calls.append((name, arguments, named))

@@ -19,7 +19,7 @@ from engine.report.contents import Material, compose
 from engine.report.web_page import web_page
 from engine.work import Work
 
-USUAL, TALL = ExportChoice("svg", 17, 10), ExportChoice("svg", 17, 15)
+USUAL, TALL = ExportChoice("svg", 170, 100), ExportChoice("svg", 170, 150)
 MOST_NAMES_IN_USUAL = 16
 PATIENCE_SECONDS = 0.05
 

@@ -26,20 +26,52 @@ class Raster:
     y_span: Span
 
 
-class Cloud:
-    """Finite points, each with an index into `palette` (rows of RGB).
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    """Each point's index into `palette` (rows of RGB). The panels of a scatter matrix share one.
 
     The first `ordered` colours of the palette are steps of a scale: where such points meet they take the
     colour of their mean, which can still be read off the colour bar. Otherwise one of them is on top.
     """
 
-    def __init__(self, x: np.ndarray, y: np.ndarray, codes: np.ndarray, palette: np.ndarray, ordered: int = 0) -> None:
-        self.x, self.y, self.codes, self.palette = x, y, codes, palette
-        self._ordered = ordered
+    codes: np.ndarray
+    palette: np.ndarray
+    ordered: int = 0
+
+    @cached_property
+    def depths(self) -> np.ndarray:
+        """Drawn by lot, so that where classes meet, each is on top in proportion to how much of it lies there.
+
+        A rare class then shows through a common one, and no colour appears that the legend lacks.
+        """
+        depths = np.random.default_rng(UNUSUAL_SEED).standard_exponential(len(self.codes), np.float32)
+        if not self.ordered and len(self.palette) > 1:
+            depths *= np.bincount(self.codes).astype(np.float32)[self.codes]
+        return depths
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        """Two numbers in each. On a scale they are summed: 1 and the step. Else the greatest wins: height and code."""
+        if self.ordered:
+            return np.where(self.codes < self.ordered, self.codes + (1 << STEP_BITS), 0).astype(np.int64)
+        # The bits of a positive float rise with it.
+        heights = np.iinfo(np.int32).max - self.depths.view(np.int32)
+        return (heights.astype(np.int64) << 32) | self.codes
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """The points that `shown` marks. One at NaN is nowhere."""
+
+    x: np.ndarray
+    y: np.ndarray
+    colouring: Colouring
+    shown: np.ndarray | bool = True
 
     def within(self, x_span: Span, y_span: Span) -> np.ndarray:
         """A mask of the points inside the spans."""
-        return (self.x >= x_span[0]) & (self.x <= x_span[1]) & (self.y >= y_span[0]) & (self.y <= y_span[1])
+        inside = (self.x >= x_span[0]) & (self.x <= x_span[1]) & (self.y >= y_span[0]) & (self.y <= y_span[1])
+        return inside if self.shown is True else inside & self.shown
 
     def nearest(self, x: float, y: float, x_reach: float, y_reach: float) -> tuple[int, float] | None:
         """The closest point within reach, and its distance as a share of the reach."""
@@ -51,10 +83,7 @@ class Cloud:
 
     def stacked(self, indices: np.ndarray) -> np.ndarray:
         """These points in the order in which to draw them."""
-        return indices[np.argsort(-self._depths[indices])]
-
-    def part(self, indices: np.ndarray) -> "Cloud":
-        return Cloud(self.x[indices], self.y[indices], self.codes[indices], self.palette, self._ordered)
+        return indices[np.argsort(-self.colouring.depths[indices])]
 
     def raster(self, x_span: Span, y_span: Span, columns: int, rows: int, dot: int = 2) -> Raster:
         """An image that covers the spans at about `columns` by `rows`, in which a point is `dot` cells across."""
@@ -62,34 +91,16 @@ class Cloud:
         y_grid, y_span = _grid(y_span, rows, dot)
         pixels = np.zeros((rows + 1, columns + 1, 4), np.uint8)
         cells = np.zeros((rows + dot, columns + dot, 2), np.int64)
-        _gather(self.x, self.y, self._keys, self._ordered > 0, x_grid, y_grid, cells)
-        _colour(cells, self.palette, self._ordered > 0, dot, pixels)
+        shown, summed = np.full(len(self.x), self.shown), self.colouring.ordered > 0
+        _gather(self.x, self.y, shown, self.colouring.keys, summed, x_grid, y_grid, cells)
+        _colour(cells, self.colouring.palette, summed, dot, pixels)
         return Raster(pixels, x_span, y_span)
-
-    @cached_property
-    def _depths(self) -> np.ndarray:
-        """Drawn by lot, so that where classes meet, each is on top in proportion to how much of it lies there.
-
-        A rare class then shows through a common one, and no colour appears that the legend lacks.
-        """
-        depths = np.random.default_rng(UNUSUAL_SEED).standard_exponential(len(self.codes), np.float32)
-        if not self._ordered and len(self.palette) > 1:
-            depths *= np.bincount(self.codes).astype(np.float32)[self.codes]
-        return depths
-
-    @cached_property
-    def _keys(self) -> np.ndarray:
-        """Two numbers in each. On a scale they are summed: 1 and the step. Else the greatest wins: height and code."""
-        if self._ordered:
-            return np.where(self.codes < self._ordered, self.codes + (1 << STEP_BITS), 0).astype(np.int64)
-        # The bits of a positive float rise with it.
-        heights = np.iinfo(np.int32).max - self._depths.view(np.int32)
-        return (heights.astype(np.int64) << 32) | self.codes
 
 
 def warm_up() -> None:
     """Compiles or loads the kernels, which the window would otherwise wait for as it paints."""
-    Cloud(np.zeros(1), np.zeros(1), np.zeros(1, np.intp), np.zeros((1, 3), np.uint8)).raster((0, 1), (0, 1), 1, 1)
+    colouring = Colouring(np.zeros(1, np.intp), np.zeros((1, 3), np.uint8))
+    Cloud(np.zeros(1), np.zeros(1), colouring).raster((0, 1), (0, 1), 1, 1)
 
 
 def _grid(span: Span, count: int, dot: int) -> tuple[Span, Span]:
@@ -102,12 +113,19 @@ def _grid(span: Span, count: int, dot: int) -> tuple[Span, Span]:
 
 @kernel
 def _gather(
-    x: np.ndarray, y: np.ndarray, keys: np.ndarray, summed: bool, x_grid: Span, y_grid: Span, cells: np.ndarray
+    x: np.ndarray,
+    y: np.ndarray,
+    shown: np.ndarray,
+    keys: np.ndarray,
+    summed: bool,
+    x_grid: Span,
+    y_grid: Span,
+    cells: np.ndarray,
 ) -> None:
     """Gives each cell its count of points, and their keys' sum or greatest."""
     for point in range(len(x)):
         across, up = (x[point] - x_grid[0]) * x_grid[1], (y[point] - y_grid[0]) * y_grid[1]
-        if 0 <= across < cells.shape[1] and 0 <= up < cells.shape[0]:
+        if shown[point] and 0 <= across < cells.shape[1] and 0 <= up < cells.shape[0]:
             j, i = int(up), int(across)
             cells[j, i, 0] += 1
             cells[j, i, 1] = cells[j, i, 1] + keys[point] if summed else max(cells[j, i, 1], keys[point])

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QLineEdit
 
 from desktop.pages.export_model_dialog import ExportModelDialog
@@ -153,15 +152,19 @@ def test_laboratory_an_instruments_file_becomes_a_figure(user, shared, tmp_path)
 
     panel = user.go_to("Explore").pictures
     assert user.look_at(panel, "Best fit", column="tan d").caption.startswith("Log-normal fits best")
-    points, curve = user.look_at(panel, "Scatter", x="Temperature", y="E'", trend="Smooth").layers
-    assert np.abs(np.interp(points.x, curve.x, curve.y) - points.y).max() < 0.02 * np.ptp(points.y)
+    rivals = user.look_at(panel, "Curve fit", x="Temperature", y="E'", show="All")
+    assert rivals.rows[0][0] == "Sigmoid"
+    sheet = user.look_at(panel, "Curve fit", show="Parameters", form="Sigmoid")
+    assert float(next(row[1] for row in sheet.rows if row[-1] == "Midpoint")) == pytest.approx(66.5, abs=0.5)
+    chart = user.look_at(panel, "Curve fit", show="Curve")
     user.click(panel.export)
     dialog = user.dialog(ExportDialog)
-    for box, text in ((dialog.width_box, "8.5"), (dialog.height_box, "6"), (dialog.dpi_box, "600")):
-        user.type(box, text)
+    user.choose(dialog.purpose_box, "A journal, one column")
+    user.choose(dialog.format_box, "SVG")
     user.confirm(dialog)
-    user.pick_file(tmp_path / "figure.png")
-    assert QImage(str(tmp_path / "figure.png")).size().toTuple() == (2008, 1417)
+    user.pick_file(tmp_path / "figure.svg")
+    figure = (tmp_path / "figure.svg").read_text(encoding="utf-8")
+    assert 'width="85mm" height="65mm"' in figure and chart.footnote[:20] in figure
 
     page = user.go_to("Model")
     user.choose(page.question.target, "E'")

@@ -18,7 +18,7 @@ from desktop.plots.layers.tree_layout import (
     Layout,
     Planner,
 )
-from desktop.plots.lettering import CUTS, MIDDLE, Face, Words
+from desktop.plots.lettering import CUTS, MIDDLE, Words
 from desktop.plots.rulers import Reach, ViewRange
 from engine import wording
 from engine.charts import Branches, Chart
@@ -34,8 +34,8 @@ class Diagram:
     """One layer as it is folded, and its place in the view."""
 
     def __init__(self, layer: Branches, stage: Stage) -> None:
-        self.layer, self._stage, self._planner = layer, stage, Planner(layer)
-        self._small = Face(TEXT_PIXELS - 2)
+        self.layer, self._stage, self._planner = layer, stage, Planner(layer, stage.font)
+        self._small = self._planner.face.varied(TEXT_PIXELS - 2)
         self._room: QSizeF | None = None
         self._folded, self._layout = frozenset[int](), self._planner.layout((0,))
 

@@ -131,7 +131,7 @@ def _colours(layer: Cells, stage: Stage) -> np.ndarray:
 
 def _fitting_face(longest: str, width: float, height: float, stage: Stage) -> Face | None:
     for pixels in range(stage.faces.label.font.pixelSize() + 1, SMALLEST_TEXT - 1, -1):
-        face = Face(pixels)
+        face = stage.faces.label.varied(pixels)
         if face.width(longest) + 4 <= width and pixels + 2 <= height:
             return face
     return None

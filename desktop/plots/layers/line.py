@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 
 from desktop.plots.colours import faded, rgb, stroke
+from desktop.plots.finish import CURVE_PIXELS
 from desktop.plots.layers.markers import Marker, paint_markers
 from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Reading, Stage
 from desktop.plots.rulers import Reach, Viewport
@@ -122,7 +123,7 @@ def _paint_line(painter: QPainter, x: np.ndarray, y: np.ndarray, colour: QColor,
         return
     extent = np.ptp(x[finite]) + np.ptp(y[finite])
     tangled = np.nansum(np.hypot(np.diff(x), np.diff(y))) > TANGLED * extent
-    pen = stroke(colour, 1 if tangled else 1.5 if dashed else 2)
+    pen = stroke(colour, 1 if tangled else CURVE_PIXELS * (0.75 if dashed else 1))
     pen.setCosmetic(bool(tangled))
     if dashed:
         pen.setDashPattern([4, 3])

@@ -12,16 +12,15 @@ from PySide6.QtWidgets import QGraphicsItem
 from desktop.plots.colours import STEPS, UNIT_SCALE, class_palette, image_of, ramp, rgb, scale_reading, steps_on
 from desktop.plots.layers.markers import Marker, paint_markers
 from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Reading, Stage, paint_grid
-from desktop.plots.rulers import Reach, Span, Viewport
+from desktop.plots.rulers import Reach, Ruler, Span, Viewport
 from engine.charts import Boxes, Points, Surface
 from engine.explore.lasso import enclosed
-from engine.explore.raster import Cloud, Raster
+from engine.explore.raster import Cloud, Colouring, Raster
 
 MOST_MARKERS = 20_000
 MOST_MARKERS_IN_A_PANEL = 4_000
 MOST_OUTLINED = 1_000
 MOST_CELLS = 250_000
-SELECTED = "selected"
 USUAL_AREA = 700 * 420
 RING_CLEARANCE = 4.5
 
@@ -32,25 +31,23 @@ def reach(layer: Points) -> Reaches:
 
 
 def draw(layer: Points, stage: Stage) -> list[QGraphicsItem]:
-    return [] if layer.latent else [_item(layer, stage, _cloud(layer, stage)[0])]
+    return [] if layer.latent else [_item(layer, stage, _cloud(layer, stage))]
 
 
-def highlight(layer: Points, stage: Stage, selected: np.ndarray) -> list[QGraphicsItem]:
-    """The points that `selected` marks, to be drawn over the faded rest."""
-    cloud, drawn = _cloud(layer, stage)
-    some = np.flatnonzero(selected[drawn])
-    part, _ = stage.clouds[layer, SELECTED] = cloud.part(some), drawn[some]
-    return [_item(layer, stage, part, selected=True)]
+def highlight(layer: Points, stage: Stage, selection: np.ndarray) -> list[QGraphicsItem]:
+    """The points of the selected rows, to be drawn over the faded rest."""
+    return [_item(layer, stage, _selected(layer, stage, selection), selected=True)]
 
 
 def dots(layer: Points, stage: Stage) -> list[QGraphicsItem]:
     """Points that are no layer of the chart, but highlight another's marks."""
-    return [_item(layer, stage, _placed(layer, stage)[0], selected=True)]
+    cloud = Cloud(stage.x.place(layer.x), stage.y.place(layer.y), _colouring(layer, stage))
+    return [_item(layer, stage, cloud, selected=True)]
 
 
 def within(layer: Points, stage: Stage, outline: np.ndarray) -> np.ndarray:
-    cloud, drawn = _cloud(layer, stage)
-    return drawn[enclosed(cloud.x, cloud.y, outline)]
+    cloud = _cloud(layer, stage)
+    return enclosed(cloud.x, cloud.y, outline)
 
 
 def _item(layer: Points, stage: Stage, cloud: Cloud, selected: bool = False) -> QGraphicsItem:
@@ -82,20 +79,23 @@ def _item(layer: Points, stage: Stage, cloud: Cloud, selected: bool = False) -> 
             marker = replace(marker, outline="black")
             halo = Marker(marker.diameter + 2.5, 0.75)
             paint_markers(painter, x, y, np.zeros(len(shown), np.intp), rgb("white")[None], halo)
-        paint_markers(painter, x, y, cloud.codes[shown], cloud.palette, marker)
+        paint_markers(painter, x, y, cloud.colouring.codes[shown], cloud.colouring.palette, marker)
 
     return PixelItem(stage, paint)
 
 
 def read(layer: Points, stage: Stage, pixel: QPointF) -> Reading | None:
-    if layer.latent and stage.chart.selection is None:
+    if not layer.latent:
+        cloud = _cloud(layer, stage)
+    elif stage.chart.selection is not None:
+        cloud = _selected(layer, stage, stage.chart.selection)
+    else:
         return None
     view = stage.viewport()
-    cloud, drawn = stage.clouds[layer, SELECTED] if layer.latent else _cloud(layer, stage)
     found = cloud.nearest(*view.place(pixel), HOVER_REACH / abs(view.x_scale), HOVER_REACH / abs(view.y_scale))
     if found is None:
         return None
-    index = drawn[found[0]]
+    index, distance = found
     lines = [f"Row {int(layer.rows[index]) + 1:,}" if layer.rows is not None else ""]
     lines += [stage.x.describe(layer.x[index]), stage.y.describe(layer.y[index])]
     if layer.groups is not None:
@@ -103,32 +103,35 @@ def read(layer: Points, stage: Stage, pixel: QPointF) -> Reading | None:
     elif layer.shades is not None:
         scale = stage.chart.scale or UNIT_SCALE
         lines.append(f"{scale.label or 'Colour'}: {scale_reading(scale, layer.shades[index])}")
-    return Reading(found[1] * HOVER_REACH, [*lines, stage.series_name(layer.name, layer.colour)], int(index))
+    return Reading(distance * HOVER_REACH, [*lines, stage.series_name(layer.name, layer.colour)], index)
 
 
-def _cloud(layer: Points, stage: Stage) -> tuple[Cloud, np.ndarray]:
-    if layer not in stage.clouds:
-        stage.clouds[layer] = _placed(layer, stage)
-    return stage.clouds[layer]
+def _cloud(layer: Points, stage: Stage) -> Cloud:
+    """Each part is worked out once: the panels of a matrix have their colours and their axes in common."""
 
+    def placed(ruler: Ruler, values: np.ndarray) -> np.ndarray:
+        return stage.once((id(values), ruler), lambda: ruler.place(values))
 
-def _placed(layer: Points, stage: Stage) -> tuple[Cloud, np.ndarray]:
-    """The points that can be drawn, and the index of each in the layer."""
     x, y = layer.drawn_at or (layer.x, layer.y)
-    x, y = stage.x.place(x), stage.y.place(y)
-    drawn = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
-    ordered = 0
+    look = id(layer.groups), id(layer.shades), layer.colour, len(x)
+    return Cloud(placed(stage.x, x), placed(stage.y, y), stage.once(look, lambda: _colouring(layer, stage)))
+
+
+def _selected(layer: Points, stage: Stage, selection: np.ndarray) -> Cloud:
+    return replace(_cloud(layer, stage), shown=selection[layer.rows])
+
+
+def _colouring(layer: Points, stage: Stage) -> Colouring:
     if layer.groups is not None:
-        codes = layer.groups[drawn].astype(np.intp)
+        codes = layer.groups.astype(np.intp)
         palette = class_palette(stage.theme, int(codes.max(initial=0)) + 1)
         codes[codes < 0] = len(palette) - 1
-    elif layer.shades is not None:
+        return Colouring(codes, palette)
+    if layer.shades is not None:
         scale = stage.chart.scale or UNIT_SCALE
-        codes, ordered = steps_on(scale, layer.shades[drawn]), STEPS
         palette = np.vstack([ramp(scale.diverging), rgb(stage.theme.neutral)])
-    else:
-        codes, palette = np.zeros(len(drawn), np.intp), rgb(stage.theme.colour(layer.colour))[None]
-    return Cloud(x[drawn], y[drawn], codes, palette, ordered), drawn
+        return Colouring(steps_on(scale, layer.shades), palette, STEPS)
+    return Colouring(np.zeros(len(layer.x), np.intp), rgb(stage.theme.colour(layer.colour))[None])
 
 
 def _marker(layer: Points, stage: Stage, view: Viewport, count: int) -> Marker:

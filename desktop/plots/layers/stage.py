@@ -1,8 +1,9 @@
 """What every kind of layer is given to draw with."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 import numpy as np
 import pyqtgraph as pg
@@ -11,12 +12,13 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import stroke
+from desktop.plots.finish import Finish
 from desktop.plots.lettering import Faces
 from desktop.plots.rulers import Reach, Ruler, Span, Viewport, ViewRange
 from desktop.theme import Theme
 from engine.charts import GAP_NAME, Chart, Colour
-from engine.explore.raster import Cloud
 
+Made = TypeVar("Made")
 Reaches = tuple[list[Reach], list[Reach]]
 
 # In pixels. The pointer is "on" an area at a greater distance than any mark, so a mark is read first.
@@ -37,17 +39,31 @@ class Reading:
 
 @dataclass
 class Stage:
-    """`clouds` keeps each layer's placed points, which drawing and reading share. A panel has a `window`."""
+    """An export has its `finish`, and a panel its `window`."""
 
     chart: Chart
     theme: Theme
     x: Ruler
     y: Ruler
     box: pg.ViewBox
-    for_export: bool
-    faces: Faces = field(default_factory=lambda: Faces.suiting(0, 0))
-    clouds: dict[object, tuple[Cloud, np.ndarray]] = field(default_factory=dict)
+    finish: Finish | None
+    faces: Faces = field(default_factory=Faces.of)
+    made: dict[Hashable, Any] = field(default_factory=dict)
     window: ViewRange | None = None
+
+    @property
+    def for_export(self) -> bool:
+        return self.finish is not None
+
+    @property
+    def font(self) -> str:
+        return self.finish.font if self.finish else ""
+
+    def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        """Kept for as long as the chart is, which lets a key hold the `id` of one of its arrays."""
+        if key not in self.made:
+            self.made[key] = make()
+        return self.made[key]
 
     def viewport(self) -> Viewport:
         x, y = self.box.viewRange()

@@ -31,9 +31,9 @@ class Layout:
 
 
 class Planner:
-    def __init__(self, layer: Branches) -> None:
+    def __init__(self, layer: Branches, font: str) -> None:
         self.layer = layer
-        self.face, self.bold = Face(TEXT_PIXELS), Face(TEXT_PIXELS, bold=True)
+        self.face, self.bold = Face(TEXT_PIXELS, family=font), Face(TEXT_PIXELS, bold=True, family=font)
         self.branches: list[list[int]] = [[] for _ in layer.parents]
         for node, parent in enumerate(layer.parents.tolist()[1:], 1):
             self.branches[parent].append(node)

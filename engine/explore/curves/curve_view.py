@@ -150,7 +150,7 @@ def _curves(table: Table, chosen: Values, series: list[_Series]) -> Chart:
     rows, _, footnote = drawable(*sides)
     footnote += " Those in the range were fitted all the same." if footnote else ""
     label = series[0].fit.equation.form.label
-    caption = "The band is 95% likely to hold the true curve, if the equation is the right one."
+    caption = "If the equation is right, the band is 95% likely to hold the true curve."
     axes = scaled_axis(across, log_x), scaled_axis(up, log_y)
     chart = Chart(f"{up.name} against {across.name}", *axes, (), caption, footnote=footnote)
     chart = _with_points(chart, table, chosen, rows, up.data[rows])

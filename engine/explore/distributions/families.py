@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import ClassVar
 
 import numpy as np
-from scipy import special
+from scipy import optimize, special
 
 from engine.explore.columns import MOST_NUMBERS_AS_GROUPS
 from engine.explore.distributions.tally import Tally
@@ -165,6 +165,40 @@ def _log_shortfall(ratios: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
+class Weibull(_Positive):
+    key, label = "weibull", "Weibull"
+    shape: float
+    scale: float
+
+    @classmethod
+    def fitted(cls, tally: Tally) -> "Weibull":
+        """At the best shape k, weighing the rows by xᵏ raises the mean of their logs by 1/k."""
+        logs = np.log(tally.values) - np.log(tally.values[-1])
+        drop = -tally.average(logs)
+        if not drop > 0:
+            return cls(math.nan, math.nan)
+
+        def excess(shape: float) -> float:
+            weights = np.exp(shape * logs)
+            return tally.average(weights * logs) / tally.average(weights) + drop - 1 / shape
+
+        shape = math.exp(optimize.brentq(lambda log: excess(math.exp(log) / drop), -1, 30)) / drop
+        return cls(shape, float(tally.values[-1] * tally.average(np.exp(shape * logs)) ** (1 / shape)))
+
+    def log_density(self, x: np.ndarray) -> np.ndarray:
+        ratios = x / self.scale
+        return np.log(self.shape / self.scale) + special.xlogy(self.shape - 1, ratios) - ratios**self.shape
+
+    def cdf(self, x: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            return -np.expm1(-((np.maximum(x, 0) / self.scale) ** self.shape))
+
+    def quantile(self, shares: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            return self.scale * (-np.log1p(-shares)) ** (1 / self.shape)
+
+
+@dataclass(frozen=True)
 class Uniform(Distribution):
     key, label = "uniform", "Uniform"
     lowest: float
@@ -278,5 +312,6 @@ class Bernoulli(Categorical):
 
 
 FAMILIES: dict[str, type[Distribution]] = {
-    family.key: family for family in (Normal, LogNormal, Exponential, Gamma, Uniform, Bernoulli, Poisson, Categorical)
+    family.key: family
+    for family in (Normal, LogNormal, Exponential, Gamma, Weibull, Uniform, Bernoulli, Poisson, Categorical)
 }

@@ -5,11 +5,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PySide6.QtCore import QByteArray, QSettings
-from PySide6.QtGui import QGuiApplication, QImage, QPainter
+from PySide6.QtGui import QFontDatabase, QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from desktop.plots.export import ExportChoice, copy_chart, render_chart
 from desktop.plots.export_dialog import ExportDialog
+from desktop.plots.finish import Finish
 from desktop.theme import LIGHT
 from engine.charts import Axis, Bars, Chart, Line
 
@@ -32,7 +33,7 @@ def svg_tree(chart):
 
 
 def test_png_has_the_size_and_resolution_asked_for(charts):
-    image = png(charts["roc"], width_cm=12.7, height_cm=7.62, dpi=600)
+    image = png(charts["roc"], width_mm=127, height_mm=76.2, dpi=600)
     assert (image.width(), image.height()) == (3000, 1800)
     assert image.dotsPerMeterX() * 0.0254 == pytest.approx(600, abs=0.1)
     assert image.pixelColor(0, 0).name() == image.pixelColor(2999, 1799).name() == "#ffffff"
@@ -59,11 +60,11 @@ def test_an_exported_box_has_its_median_and_whiskers(view, charts):
 
 
 def test_svg_draws_the_same_as_png(any_chart):
-    expected = png(any_chart, dpi=96)
+    expected = png(any_chart, dpi=192)
     image = QImage(expected.size(), QImage.Format.Format_RGB32)
     with QPainter(image) as painter:
         QSvgRenderer(QByteArray(render_chart(any_chart, ExportChoice("svg")))).render(painter)
-    assert np.abs(pixels(image) - pixels(expected)).mean() < 4
+    assert np.abs(pixels(image) - pixels(expected)).mean() < 3
 
 
 def test_the_zoom_is_exported_and_clipped():
@@ -87,10 +88,10 @@ def test_marks_are_vectors(charts, name):
     assert b"/Subtype /Image" not in render_chart(charts[name], ExportChoice("pdf"))
 
 
-@pytest.mark.parametrize("size", [(16, 10), (29.7, 21), (8, 20)])
+@pytest.mark.parametrize("size", [(160, 100), (297, 210), (80, 200)])
 def test_pdf_page_is_the_size_asked_for(charts, size):
     box = re.search(rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)", render_chart(charts["roc"], ExportChoice("pdf", *size)))
-    assert [float(points) / 72 * 2.54 for points in box.groups()] == pytest.approx(size, abs=0.02)
+    assert [float(points) / 72 * 25.4 for points in box.groups()] == pytest.approx(size, abs=0.2)
 
 
 def test_copy_puts_the_picture_on_the_clipboard(charts):
@@ -109,9 +110,9 @@ def settings(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def new_dialog(qtbot, settings):
+def new_dialog(qtbot, settings, charts):
     def new():
-        dialog = ExportDialog(None)
+        dialog = ExportDialog(charts["roc"])
         qtbot.addWidget(dialog)
         return dialog
 
@@ -122,30 +123,59 @@ def test_the_dialog_remembers_only_what_was_accepted(new_dialog):
     dialog = new_dialog()
     assert "1,890 × 1,181 pixels" in dialog.hint.text()
     dialog.format_box.setCurrentText("PDF")
-    dialog.width_box.setValue(8.5)
-    assert not dialog.dpi_box.isEnabled()
+    dialog.numbers["width_mm"].setValue(85)
+    dialog.flags["grid"].setChecked(False)
+    assert not dialog.numbers["dpi"].isEnabled()
     dialog.reject()
     assert new_dialog().choice == ExportChoice()
     dialog.accept()
-    assert new_dialog().choice == ExportChoice("pdf", 8.5)
+    assert new_dialog().choice == ExportChoice("pdf", 85, finish=Finish(grid=False))
 
 
 def test_the_dialog_limits_a_huge_picture_and_says_so(new_dialog):
     dialog = new_dialog()
-    for box in (dialog.width_box, dialog.height_box, dialog.dpi_box):
-        box.setValue(9999)
-    assert dialog.choice == ExportChoice("png", 60, 60, 299)
+    for name in ("width_mm", "height_mm", "dpi"):
+        dialog.numbers[name].setValue(9999)
+    assert dialog.choice == ExportChoice("png", 600, 600, 299)
     assert "limited to 299 dpi" in dialog.hint.text()
 
 
+def test_the_dialog_shrinks_text_that_would_fill_the_page_and_previews_the_shape(new_dialog, qtbot):
+    dialog = new_dialog()
+    for name, value in {"width_mm": 50.8, "height_mm": 101.6, "text_points": 30}.items():
+        dialog.numbers[name].setValue(value)
+    assert dialog.choice.finish.text_points == pytest.approx(8.6, abs=0.15) and "text is limited" in dialog.hint.text()
+    qtbot.waitUntil(lambda: not dialog.pause.isActive())
+    assert dialog.preview.pixmap().size().toTuple() == (172, 344)
+
+
+@pytest.mark.parametrize(("text", "line"), [(7, 0.5), (8, 1), (14, 3)])
+def test_letters_and_lines_have_the_font_and_the_size_in_points_asked_for(text, line):
+    font = next(name for name in QFontDatabase.families() if "Serif" in name or "Times" in name)
+    curve = Line(np.array([0, 1]), np.array([0.3, 0.6]), "Fit", 1)
+    chart = Chart("Heading", Axis("u"), Axis("v"), (curve,), footnote="Remark")
+    finish = Finish(text, line, font, title=False, grid=False, footnote=False)
+    tree = ElementTree.fromstring(render_chart(chart, ExportChoice("svg", 120, 90, finish=finish)))
+    letters, strokes = {}, {}
+    for group in tree.iter(f"{SVG}g"):
+        scale = np.hypot(*map(float, re.findall(r"[^a-z(),]+", group.get("transform", "1,0"))[:2])) * 72 / 254
+        for each in group.findall(f"{SVG}text"):
+            letters[each.text.strip()] = each.get("font-family").split(",")[0], float(each.get("font-size")) * scale
+        if group.get("stroke-width") and any(each.get("d") for each in group):
+            strokes[group.get("stroke")] = float(group.get("stroke-width")) * scale
+    assert letters["0.4"] == letters["Fit"] == (font, pytest.approx(text, rel=0.01))
+    assert not {"Heading", "Remark"} & set(letters)
+    assert strokes == pytest.approx({LIGHT.classes[1]: line, "#000000": line / 2}, rel=0.01)
+
+
 def test_damaged_settings_are_ignored(new_dialog, settings):
-    for name, value in {"format": "gif", "width_cm": "wide", "height_cm": "nan", "dpi": "1e99"}.items():
+    for name, value in {"format": "gif", "font": "gone", "width_mm": "wide", "height_mm": "nan", "dpi": "1e99"}.items():
         settings.setValue(f"export/{name}", value)
     assert new_dialog().choice == ExportChoice()
 
 
 def test_a_figure_one_column_wide_gives_its_whole_width_to_the_plot():
     line = Line(np.array([0.0, 1]), np.array([0.5, 0.5]), "A fitted curve", 0)
-    drawn = pixels(png(Chart("", HIDDEN, HIDDEN, (line,)), width_cm=8.5, height_cm=6))
+    drawn = pixels(png(Chart("", HIDDEN, HIDDEN, (line,)), width_mm=85, height_mm=60))
     coloured = np.ptp(drawn, axis=2) > 60
     assert coloured.mean(axis=1).max() > 0.85 and coloured[: len(drawn) // 5].any()

@@ -53,7 +53,7 @@ def test_the_best_of_poor_fits_is_called_poor_and_the_table_says_why_others_are_
     assert "poor match" in VIEWS["fits"].draw(table_of(x=values)).footnote
     sheet, best = VIEWS["fits"].draw(table_of(x=values), {"show": "table"}), engine.fit_distributions(values)[0]
     assert sheet.rows[0][:5] == ("Uniform", "continuous", best.aic, 0, best.log_likelihood)
-    assert len(sheet.rows) == 8 and "above zero" in {row[0]: row[-1] for row in sheet.rows}["Gamma"]
+    assert len(sheet.rows) == 9 and "above zero" in {row[0]: row[-1] for row in sheet.rows}["Gamma"]
 
 
 def test_the_three_curves_peak_at_the_expectation_the_estimate_and_the_average():

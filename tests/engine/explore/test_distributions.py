@@ -82,6 +82,18 @@ def test_continuous_fits_match_scipy(family, reference, fixed, parameters, power
     assert fit.largest_gap == pytest.approx(stats.kstest(values, frozen.cdf).statistic, abs=1e-3)
 
 
+@pytest.mark.parametrize("power", [1, 8, 0.01])
+def test_weibull_matches_scipy(power):
+    """scipy only searches for this one, so it is started at our answer and must find none better."""
+    fit = engine.fit_distribution(values := SKEWED**power, "weibull")
+    shape, scale = fit.parameters.values()
+    frozen = stats.weibull_min(shape, 0, scale)
+    assert stats.weibull_min.fit(values, shape, floc=0, scale=scale) == pytest.approx((shape, 0, scale), rel=1e-4)
+    assert fit.log_likelihood == pytest.approx(frozen.logpdf(values).sum(), rel=1e-9)
+    assert fit.distribution.quantile(SHARES) == pytest.approx(frozen.ppf(SHARES))
+    assert fit.distribution.cdf(values) == pytest.approx(frozen.cdf(values))
+
+
 def test_a_gamma_fitted_far_from_zero_is_as_likely_as_the_normal_that_it_approaches():
     values = np.random.default_rng(0).normal(1.7e9, 100, 500)
     gamma, normal = (engine.fit_distribution(values, family) for family in ("gamma", "normal"))
@@ -115,6 +127,7 @@ def test_labels_get_their_shares():
         ("log_normal", lambda random: random.lognormal(size=2_000)),
         ("exponential", lambda random: random.exponential(5, 2_000)),
         ("gamma", lambda random: random.gamma(3, size=2_000)),
+        ("weibull", lambda random: 300 * random.weibull(9, 2_000)),
         ("uniform", lambda random: random.uniform(-1, 4, 2_000)),
         ("poisson", lambda random: random.poisson(4, 2_000)),
         # In the last three a density has the lowest AIC of all, which means nothing.

@@ -1,14 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from engine.explore.raster import Cloud
+from engine.explore.raster import Cloud, Colouring
 
 RED_BLUE = np.array([[255, 0, 0], [0, 0, 255]], np.uint8)
 UNIT = (0.0, 1.0)
 
 
 def cloud(x, y, codes, palette=RED_BLUE, ordered=0):
-    return Cloud(np.array(x, float), np.array(y, float), np.array(codes, np.intp), palette, ordered)
+    return Cloud(np.array(x, float), np.array(y, float), Colouring(np.array(codes, np.intp), palette, ordered))
 
 
 def pixel(raster, x, y):
@@ -58,6 +60,12 @@ def test_shades_take_the_colour_of_their_mean_and_gaps_the_last_colour():
 def test_points_out_of_view_leave_no_mark_at_the_edges():
     assert not cloud([-5, 1e12, 0.5], [0.5, 0.5, 9], [0, 1, 0]).raster(UNIT, UNIT, 20, 20).pixels.any()
     assert not cloud([], [], []).raster(UNIT, UNIT, 20, 20).pixels.any()
+
+
+def test_points_that_are_not_shown_or_lie_at_a_gap_can_be_neither_seen_nor_reached():
+    some = replace(cloud([0.2, 0.5, np.nan], [0.5] * 3, [0, 1, 1]), shown=np.array([True, False, True]))
+    assert (some.raster(UNIT, UNIT, 20, 20).pixels == cloud([0.2], [0.5], [0]).raster(UNIT, UNIT, 20, 20).pixels).all()
+    assert some.nearest(0.5, 0.5, 1, 1)[0] == 0
 
 
 def test_nearest_measures_each_axis_by_its_own_reach():
