@@ -67,7 +67,7 @@ def summarise(column: Column) -> Summary:
     scaled = values / size
     statistics = {"mean": float(scaled.mean() * size)}
     if column.kind == "number" and len(values) > 1:
-        statistics["standard_deviation"] = float(scaled.std(ddof=1) * size)
+        statistics["standard_deviation"] = float(scaled.std(ddof=1)) * float(size)
     for name, share in QUANTILES.items():  # np.quantile would partition the sorted values again
         below, fraction = divmod(share * (len(values) - 1), 1)
         low, high = scaled[int(below)], scaled[min(int(below) + 1, len(values) - 1)]
