@@ -16,7 +16,8 @@ Place = tuple[int, int]
 Span = tuple[Place, Place]
 
 _PADDING = re.compile("0{3,30}")
-_XLSX_OF_INTEREST = re.compile(rb"""t=["']e["']|f>(?:<(?:\w+:)?v(?: ?/>|></)|</)""")
+# Signs of an error, and of a formula with an empty result or none.
+_XLSX_OF_INTEREST = (b't="e"', b"t='e'", b"v/>", b"v />", b"v></v>", b":v></x:v>", b"f></")
 _ODS_OF_INTEREST = re.compile(rb'number-rows-spanned="(?!1")|value-type="error"|<text:p>0\d{2,}<')
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
@@ -83,9 +84,10 @@ def _padding_styles(archive: zipfile.ZipFile) -> dict[str, int]:
 
 def _of_xlsx(text: bytes, widths: dict[str, int]) -> Losses:
     losses, row = Losses(known=bool(text)), -1
-    if not text or not (widths or _XLSX_OF_INTEREST.search(text)):
+    marks = [*_XLSX_OF_INTEREST, *(f' s="{style}"'.encode() for style in widths)]
+    if not any(mark in text for mark in marks):
         return losses
-    for _, element in ElementTree.iterparse(io.BytesIO(text)):
+    for _, element in ElementTree.iterparse(io.BytesIO(_only_marked_rows(text, marks))):
         if not element.tag.endswith("}row"):
             continue
         # A row or cell that does not give its place follows the one before.
@@ -101,6 +103,15 @@ def _of_xlsx(text: bytes, widths: dict[str, int]) -> Losses:
                 losses.digits[row, _column(named) + beyond] = widths[style]
         element.clear()
     return losses
+
+
+def _only_marked_rows(text: bytes, marks: list[bytes]) -> bytes:
+    """The other rows are emptied, as parsing them would take longer than reading the whole sheet did."""
+    rows = text.split(b"</row>")
+    for place in range(1, len(rows) - 1):
+        if rows[place].count(b"<row") == 1 and not any(mark in rows[place] for mark in marks):
+            rows[place] = b"<row>"
+    return b"</row>".join(rows)
 
 
 def _column(cell: str) -> int:

@@ -18,7 +18,7 @@ SHORTENED_FROM = 1e11
 
 _EVENT_NAME = re.compile(
     r"(?i)^(?:admitted|discharged|born|died|hired|joined|created|updated|opened|closed|start(?:ed)?|end(?:ed)?"
-    r"|when|timestamp|deadline)$|[ _](?:on|at)$"
+    r"|seen|visit(?:ed)?|admission|discharge|expiry|when|timestamp|deadline)$|[ _](?:on|at)$"
 )
 _CODE_FOR_GAP = re.compile(r"-99+(?:\.9+)?|999+(?:\.9+)?")
 _ID_NAME = re.compile(r"(?i:(?<![a-z])(?:id|no|nr|number|code|barcode|ean|isbn|upc|account|phone)(?![a-z]))|[a-z]I[Dd]")
