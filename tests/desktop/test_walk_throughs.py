@@ -16,6 +16,7 @@ from desktop.training.leaderboard import NAME, SENTENCE
 from desktop.training.search_dialogs import BudgetDialog
 from desktop.widgets.offers import OfferButtons
 from desktop.workbench.edit_dialog import EditDialog
+from engine.charts import Surface
 from tests import libreoffice
 from tests.desktop.test_projects import save_as
 from tests.desktop.test_report import needs_poppler, pin, poppler, save
@@ -53,12 +54,16 @@ def use_only(user, page, name):
 @needs_poppler
 def test_clinical_who_is_at_risk_how_surely_and_why(user, shared, tmp_path):
     user.open(shared / "data" / "bench" / "heart_failure.csv")
-    leaky, page = user.train(), user.go_to("Model")
-    take_offer(user, page.notes, "Leave out “time_days”")
-    honest, board = user.document.run, page.leaderboard.items
+    page = user.go_to("Model")
+    assert page.cautions.text.text().startswith("“time_days” is left out")
+    honest = user.train()
+    assert "time_days" not in page.question.inputs and len(honest.model.inputs) == 11
     assert not any("time_days" in text for text in warnings_of(honest))
+    take_offer(user, page.notes, "Use it anyway")
+    leaky, board = user.document.run, page.leaderboard.items
     assert board[leaky].text(SENTENCE).startswith("⚠ “time_days” may give the answer away")
-    assert board[honest].text(NAME) == "2. Random forest, without time_days"
+    assert board[honest].text(NAME) == "1. Random forest, without time_days"
+    user.click_item(page.leaderboard, "1. Random forest")
     low, high = honest.intervals["accuracy"]
     assert f"likely {low * 100:.0f} to {high * 100:.0f}" in page.summary.text()
     why = user.look_at(page.pictures, "Importance")
@@ -66,8 +71,7 @@ def test_clinical_who_is_at_risk_how_surely_and_why(user, shared, tmp_path):
     assert why.caption.startswith("It relies most on")
     assert user.look_at(page.pictures, "Reasons").x.label == "Chance that died is 1 (%)"
 
-    user.choose(page.question.task, "Time to an event")
-    user.click(page.train_button)
+    take_offer(user, page.notes, "Model the time to the event")
     run = user.document.run
     assert (run.model.target, run.model.event, len(run.model.inputs)) == ("time_days", "died", 11)
     assert run.scores["concordance"] > 0.7
@@ -76,13 +80,14 @@ def test_clinical_who_is_at_risk_how_surely_and_why(user, shared, tmp_path):
     save(user, tmp_path / "report.pdf")
     text = " ".join(poppler("pdftotext", tmp_path / "report.pdf", "-").split())
     assert "Thirds of risk" in text and f"{run.scores['concordance']:.3f}" in text
-    assert "In model 1. Random forest, “time_days” may give the answer away." in text
+    assert "In model 2. Random forest, “time_days” may give the answer away." in text
 
 
 def test_marketing_a_threshold_by_cost_and_a_spreadsheet(user, shared, tmp_path):
     user.open(shared / "data" / "bench" / "bank_marketing_semicolon.csv")
     plain, page = user.train(method="Logistic"), user.go_to("Model")
     assert any("unbalanced" in text for text in warnings_of(plain))
+    take_offer(user, page.notes, "Leave out “duration”")
     user.look_at(page.pictures, "Threshold")
     type_option(user, page.pictures, "miss", "10")
     take_offer(user, page.pictures, "Use the cheapest")
@@ -117,7 +122,8 @@ def test_study_powers_underfit_and_then_overfit(user):
     assert "underfitting" in curve.caption and unseen[1] > unseen[0] + 0.05
     assert seen.argmax() == len(seen) - 1 > unseen.argmax()
     take_offer(user, page.pictures, "Train with")
-    assert user.document.run.scores["r2"] == pytest.approx(unseen.max())
+    assert user.document.run.model.settings["degree"] == 2
+    assert user.document.run.scores["r2"] == pytest.approx(unseen[1])
 
 
 def test_study_regions_of_four_methods_share_their_axes(user):
@@ -128,6 +134,8 @@ def test_study_regions_of_four_methods_share_their_axes(user):
         charts.append(user.look_at(page.pictures, "Regions"))
         assert method in charts[-1].caption + charts[-1].footnote
     assert len({(chart.x.label, chart.y.label) for chart in charts}) == 1
+    panels = user.look_at(page.pictures, "Regions of all").layers
+    assert sum(isinstance(each.layer, Surface) for each in panels) == 4
 
 
 def test_study_a_cnn_reads_digits_and_is_not_kept_for_the_next_file(user, samples):
