@@ -1,7 +1,7 @@
 """The public names, reached as `engine.name`. Programs rely on them: add to them, and never take away."""
 
 from engine.algorithms.catalogue import ALGORITHMS
-from engine.edits.fill_gaps import fill_gaps
+from engine.algorithms.trees.fill_gaps import fill_gaps
 from engine.evaluate.checks.before import check
 from engine.evaluate.run import Run
 from engine.evaluate.search.best import find_best

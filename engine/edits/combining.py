@@ -13,10 +13,10 @@ from engine.edits.rows import taken
 from engine.edits.step import Step, gap_column
 from engine.edits.values import relabelled
 from engine.errors import InputError
-from engine.files.stored_columns import verify_column, verify_together
 from engine.notes import Note
 from engine.tables.column import GAP_CODE, Column
 from engine.tables.kinds import convert
+from engine.tables.stored_columns import verify_column, verify_together
 from engine.tables.table import Table, loose_name, unused_name
 from engine.wording import count, quoted
 from engine.work import Work

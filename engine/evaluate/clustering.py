@@ -7,11 +7,11 @@ import numpy as np
 
 from engine import wording
 from engine.compiled import serial_blas
-from engine.edits.predictions import AddPredictions
 from engine.evaluate.cluster_scores import cluster_verdict, formless_scores, score_clusters
 from engine.evaluate.question import Examples
 from engine.evaluate.recipe import Recipe
 from engine.evaluate.run import Run
+from engine.models.prediction_step import AddPredictions
 from engine.notes import Note
 from engine.offers import Offer
 from engine.prepare.preparation import Preparation, fit_preparation

@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine import wording
+from engine.algorithms.trees.fill_gaps import GuessGaps, fillable, why_unfillable
 from engine.charts import Axis, Bars, Chart, Colour, Members
-from engine.edits.fill_gaps import GuessGaps, fillable, why_unfillable
 from engine.errors import InputError
 from engine.offers import Offer
 from engine.prepare.screening import usable_inputs

@@ -60,16 +60,12 @@ def predict_table(
     prediction = model.predict(matched, work=work)
     interval, interval_notes = interval_of(model, prediction.values, percent)
     warnings, texts = row_warnings(model.read_inputs(matched)[0], model.inputs, model.summaries)
-    added: list[Column] = []
+    added = [prediction.as_column(unused_name("prediction", table.names))]
 
     def add(name: str, values: np.ndarray, labels: pa.Array | None = None) -> None:
         fresh = unused_name(name, [*table.names, *(each.name for each in added)])
         added.append(Column(fresh, "number" if labels is None else "category", values.copy(), labels))
 
-    if prediction.codes is None:
-        add("prediction", prediction.values)
-    else:
-        add("prediction", prediction.codes, pa.array(prediction.classes))
     if interval:
         add(f"lower_{percent}", interval[0])
         add(f"upper_{percent}", interval[1])

@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 
 from engine.charts import Layer, Picture
-from engine.edits.catalogue import Step
 from engine.errors import InputError
+from engine.files.steps import Step
 from engine.models.model import Model
 from engine.models.shape import Shape
 from engine.soundness import Unsound, require, require_array

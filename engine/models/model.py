@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from engine import wording
 from engine.compiled import serial_blas
@@ -20,7 +21,7 @@ from engine.prepare.inputs import Input, match_inputs
 from engine.prepare.preparation import Preparation
 from engine.prepare.strangers import range_notes
 from engine.prepare.summaries import Summaries
-from engine.tables.column import Style
+from engine.tables.column import Column, Style
 from engine.tables.table import Table
 from engine.tasks import Task
 from engine.version import __version__
@@ -40,6 +41,11 @@ class Prediction:
     classes: tuple[str, ...]
     notes: tuple[Note, ...]
     codes: np.ndarray | None = None
+
+    def as_column(self, name: str) -> Column:
+        if self.codes is None:
+            return Column(name, "number", self.values.copy())
+        return Column(name, "category", self.codes.copy(), pa.array(self.classes))
 
 
 @dataclass(frozen=True, eq=False)

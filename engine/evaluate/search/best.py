@@ -13,6 +13,7 @@ from engine.errors import InputError
 from engine.evaluate.forecast import forecast
 from engine.evaluate.planning import plan
 from engine.evaluate.question import Question
+from engine.evaluate.rehearsal import make_ready
 from engine.evaluate.run import Run
 from engine.evaluate.search import portfolio
 from engine.evaluate.search.bench import Bench, bench_within, how_tested, single_test
@@ -26,7 +27,6 @@ from engine.notes import Note
 from engine.settings import Setting, Values
 from engine.tables.table import Table
 from engine.tasks import CLASSES_AND_NUMBERS, Task
-from engine.warm_up import make_ready
 from engine.work import Work
 
 SECONDS = Setting(

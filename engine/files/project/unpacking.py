@@ -9,7 +9,6 @@ import numpy as np
 from engine.algorithms.blend import BLEND, MAKERS, checked_members
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.edits.history import Track
-from engine.edits.predictions import AddPredictions
 from engine.errors import InputError
 from engine.evaluate.planning import SAMPLE, SEED
 from engine.evaluate.question import Question
@@ -36,11 +35,12 @@ from engine.files.project.project import Project, is_simple
 from engine.files.project.sound_pictures import verify_picture
 from engine.files.project.sound_runs import verify_question, verify_run
 from engine.files.records import rebuild_plain
-from engine.files.stored_columns import verify_column, verify_together
+from engine.models.prediction_step import AddPredictions
 from engine.notes import Note
 from engine.offers import Offer
 from engine.settings import Values, resolve
 from engine.soundness import Unsound, require, require_array, require_within
+from engine.tables.stored_columns import verify_column, verify_together
 from engine.tables.table import Table
 from engine.tasks import Task
 from engine.views import granted

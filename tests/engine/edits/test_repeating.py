@@ -13,13 +13,13 @@ from engine.edits.conditions import Condition
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.grouping import Summarise
 from engine.edits.picked import EditCell, KeepSelection, LabelSelection
-from engine.edits.predictions import AddPredictions
 from engine.edits.recoding import BinNumbers, FillGaps, MergeCategories
 from engine.edits.repeating import repeat_steps
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
 from engine.edits.step import Step
 from engine.explain.reasons.case import one_case, values_of_row
 from engine.files.records import Arrays, flatten, rebuild
+from engine.models.prediction_step import AddPredictions
 from tests.invented import cells_of, mixed_frame, table_of
 
 RAW = engine.Table.from_frame(mixed_frame())

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import engine
+from engine.algorithms.trees.fill_gaps import GuessGaps
 from engine.charts import (
     Axis,
     Bars,
@@ -32,17 +33,16 @@ from engine.charts import (
 from engine.edits.columns import ChangeKind, RemoveColumns, RenameColumn
 from engine.edits.combining import AppendTable, JoinTable
 from engine.edits.conditions import Condition
-from engine.edits.fill_gaps import GuessGaps
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.grouping import Summarise
 from engine.edits.history import History
 from engine.edits.picked import EditCell, KeepSelection, LabelSelection
-from engine.edits.predictions import AddPredictions
 from engine.edits.recoding import BinNumbers, FillGaps, MergeCategories
 from engine.edits.repeating import repeat_steps
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
 from engine.files.project.file import PROJECT_FORMAT
 from engine.files.project.project import Pages, PictureChoices, PredictChoices, Project
+from engine.models.prediction_step import AddPredictions
 from engine.pins import Pin
 from tests.invented import INPUTS, mixed_frame, table_of
 from tests.projects import digest_of

@@ -1,10 +1,9 @@
 """A model's answers as a new column."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from engine import wording
 from engine.edits.step import Step
-from engine.files.predictions import predict_table
 from engine.models.model import Model
 from engine.notes import Note
 from engine.tables.table import Table, unused_name
@@ -21,6 +20,6 @@ class AddPredictions(Step, stored_as="add_predictions"):
         return f"Add the {'clusters' if self.model.task == 'clustering' else 'predictions'} as a column"
 
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
-        column = replace(predict_table(self.model, table, work).added[0], name=unused_name(self.name, table.names))
+        column = self.model.predict(table, work=work).as_column(unused_name(self.name, table.names))
         text = f"The column {wording.quoted(column.name)} was added, for {wording.count(len(table), 'row')}."
         return table.with_columns([column]), Note(text, (column.name,))

@@ -6,7 +6,7 @@ from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
 
 import engine
-from engine.edits.fill_gaps import GuessGaps
+from engine.algorithms.trees.fill_gaps import GuessGaps
 from tests.invented import mixed_frame, table_of
 
 

@@ -1,8 +1,10 @@
 """Every kind of step, so that a stored one can be found by its name."""
 
-from engine.edits import columns, combining, fill_gaps, grouping, picked, predictions, recoding, rows
+from engine.algorithms.trees import fill_gaps
+from engine.edits import columns, combining, grouping, picked, recoding, rows
 from engine.edits.formulas import formula
 from engine.edits.step import Step
+from engine.models import prediction_step
 
 __all__ = [
     "Step",
@@ -12,7 +14,7 @@ __all__ = [
     "formula",
     "grouping",
     "picked",
-    "predictions",
+    "prediction_step",
     "recoding",
     "rows",
 ]
