@@ -1,5 +1,7 @@
 """Linear and quadratic discriminant analysis."""
 
+from contextlib import suppress
+
 import numpy as np
 from scipy import linalg
 
@@ -18,6 +20,8 @@ from engine.work import Work
 # Singular: some column keeps less than this share of its variance once the others are known.
 SINGULAR = 1e-9
 LEAST_FOR_LDA, LEAST_FOR_QDA = 1e-4, 0.1  # of shrinkage, once any is needed
+# Of a column's whole variance: stands in for that within classes where no class varies at all.
+LEAST_WITHIN = 1e-4
 MOST_COVARIANCE_CELLS = 200_000_000
 
 PRIORS = Setting(
@@ -68,24 +72,21 @@ class _Classes:
             self.pooled += own * (self.sizes[label] / rows)
             if keep_each:
                 self.covariances.append(own)
-        total = (
-            np.diag(self.pooled) + np.cov(self.means.T, aweights=self.sizes, ddof=0).reshape(width, width).diagonal()
-        )
+        within, shares = np.diag(self.pooled), self.sizes / rows
+        total = within + shares @ (self.means - shares @ self.means) ** 2
         self.constant = np.ptp(problem.matrix, axis=0) == 0
         # What shrinkage leans towards: each column's variance within classes, or a little of its whole variance.
-        self.variances = np.where(self.constant, 1.0, np.maximum(np.diag(self.pooled), 1e-4 * total))
+        self.variances = np.where(self.constant, 1.0, np.maximum(within, LEAST_WITHIN * total))
 
     def factor(self, own: np.ndarray, rows: int, shrinkage: float | None, least: float) -> tuple[np.ndarray, bool]:
         """The lower Cholesky factor of a covariance, and whether it took more shrinkage than was asked for."""
         own = own + np.diag(self.constant.astype(float))
         target = np.diag(self.variances)
         asked = shrinkage or 0.0
-        try:
+        with suppress(np.linalg.LinAlgError):
             factor = np.linalg.cholesky((1 - asked) * own + asked * target)
             if (np.diag(factor) ** 2 > SINGULAR * self.variances).all():
                 return factor, False
-        except np.linalg.LinAlgError:
-            pass
         needed = max(len(own) / (len(own) + rows), least)
         return np.linalg.cholesky((1 - needed) * own + needed * target), True
 
@@ -120,20 +121,38 @@ def discriminant_axes(problem: Problem, settings: Values, work: Work) -> tuple[n
     return centre, linalg.solve_triangular(factor.T, axes), squares / (squares.sum() or 1)
 
 
+def _rounding_variances(matrix: np.ndarray, work: Work) -> np.ndarray:
+    """For a column of two values, the variance of an even spread as wide as the step between them. Otherwise 0."""
+
+    def variance(column: np.ndarray) -> float:
+        low, high = column.min(), column.max()
+        return (high - low) ** 2 / 12 if ((column == low) | (column == high)).all() else 0.0
+
+    return np.array(work.quiet().map(variance, matrix.T))
+
+
 def fit_qda(problem: Problem, settings: Values, work: Work) -> Fit:
     classes = _Classes(problem, settings, work, keep_each=True)
-    whiteners, offsets, shrunk = [], [], 0
-    for own, size, prior in zip(classes.covariances, classes.sizes, classes.priors, strict=True):
+    factors, shrunk = np.empty((problem.classes, *classes.pooled.shape)), 0
+    for factor, own, size in zip(factors, classes.covariances, classes.sizes, strict=True):
         work.check()
-        factor, needed = classes.factor(own, size, settings["shrinkage"], least=LEAST_FOR_QDA)
-        whiteners.append(linalg.solve_triangular(factor, np.eye(len(factor)), lower=True).T)
-        offsets.append(np.log(prior) - np.log(np.diag(factor)).sum())
+        factor[:], needed = classes.factor(own, size, settings["shrinkage"], least=LEAST_FOR_QDA)
         shrunk += needed
+    # A rare label hardly varies in any class, so shrinkage leaves its bell curve a spike that outvotes all else.
+    if shrunk and (widening := _rounding_variances(problem.matrix, work)).any():
+        for factor in factors:
+            work.check()
+            factor[:] = np.linalg.cholesky(factor @ factor.T + np.diag(widening))
+    whiteners = np.empty(factors.shape)
+    for whitener, factor in zip(whiteners, factors, strict=True):
+        work.check()
+        whitener[:] = linalg.solve_triangular(factor, np.eye(len(factor)), lower=True).T
+    offsets = np.log(classes.priors) - np.log(factors.diagonal(axis1=1, axis2=2)).sum(axis=1)
     note = Note(
         f"In {wording.count(shrunk, 'class', 'classes')}, some inputs repeat others or never vary, "
         "so shrinkage was applied to steady the model."
     )
-    return Fit(Gaussians(classes.means, np.array(whiteners), np.array(offsets)), notes=(note,) if shrunk else ())
+    return Fit(Gaussians(classes.means, whiteners, offsets), notes=(note,) if shrunk else ())
 
 
 def _qda_cost(size: Size, settings: Values) -> Cost:
@@ -166,7 +185,9 @@ QDA = Algorithm(
     fit=fit_qda,
     coding="reference",
     own_settings=(PRIORS, SHRINKAGE),
-    particulars="Each covariance divides by its class's rows. Shrinkage mixes it with the pooled variances.",
+    particulars="Each covariance divides by its class's rows. Shrinkage mixes it with the pooled variances. "
+    "Where one is singular, every column of two values, such as a label's, also gains a twelfth of the squared step "
+    "between them as variance in every class.",
     pictures=("class_ellipses",),
     cost=_qda_cost,
 )

@@ -4,15 +4,12 @@ import numpy as np
 
 from engine import wording
 from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
-from engine.algorithms.discriminant import PRIORS, class_priors
+from engine.algorithms.discriminant import LEAST_WITHIN, PRIORS, class_priors
 from engine.models.independent import Independent
 from engine.notes import Note
 from engine.settings import Setting, Values
 from engine.tasks import CLASSES
 from engine.work import Work
-
-# Of a number's whole variance: stands in for that within classes where no class varies at all.
-LEAST_WITHIN = 1e-4
 
 
 def _bell_curves(values: np.ndarray, problem: Problem, floor: float) -> tuple[np.ndarray, np.ndarray, bool]:

@@ -5,7 +5,7 @@ from scipy.stats import chi2, multivariate_normal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import engine
-from tests.invented import labels, matrix_table, numbers
+from tests.invented import labels, matrix_table, numbers, table_of
 
 
 def probabilities(key, matrix, answers, **settings):
@@ -55,6 +55,16 @@ def test_a_singular_covariance_is_shrunk_with_a_note(key):
     run = engine.train(matrix_table(np.hstack([matrix, matrix[:, :1]]), labels(signal, 2)), "y", key)
     assert run.scores["accuracy"] > 0.7
     assert any("shrinkage" in str(note) for note in run.notes)
+
+
+def test_in_qda_a_rare_label_does_not_outvote_a_telling_number():
+    random = np.random.default_rng(0)
+    ill = random.random(3_000) < 0.25
+    # Each rare ward is a little rarer among the ill, and some have none of them.
+    ward = np.where(random.random(3_000) < np.where(ill, 0.03, 0.1), random.integers(1, 41, 3_000), 0)
+    table = table_of(dose=2 * ill + random.normal(size=3_000), ward=[f"w{code}" for code in ward], y=ill)
+    with_ward, alone = (engine.train(table, "y", "qda", inputs=inputs) for inputs in (["dose", "ward"], ["dose"]))
+    assert with_ward.scores["accuracy"] > alone.scores["accuracy"] - 0.02 > 0.83
 
 
 def test_two_class_lda_is_a_sigmoid_with_the_pooled_inverse_times_the_difference_of_means():
