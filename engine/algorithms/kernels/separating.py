@@ -18,6 +18,9 @@ from engine.work import Work
 FIRST_ROWS = 500
 STEPS_PER_ROW = 60
 MOST_ROWS_IN_KERNEL, MOST_SUPPORT = 3_000, 5_000
+# Enough attempts and support vectors to judge whether the search is getting anywhere.
+FAIR_ATTEMPTS, FAIR_SUPPORT = 4, 600
+NO_BETTER = 0.95
 # Margins below these shares of a typical row's length are lost in rounding. A kernel holds squared lengths.
 NARROWEST_STRAIGHT, NARROWEST_CURVED = 1e-10, 1e-6
 
@@ -35,10 +38,10 @@ def solve_hard(dual: Dual, kernel: Kernel, work: Work) -> Solution:
     order = np.random.default_rng(0).permutation(count)
     first = max(FIRST_ROWS, 3 * dual.rows.shape[1] * straight) // 2
     places = np.concatenate([order[dual.targets[order] == side][:first] for side in (-1, 1)])
-    dropping, steepest, attempt = True, 0.0, 0
+    dropping, steepest = True, 0.0
+    mistakes: list[int] = []
     while True:
-        work.report(attempt / (attempt + 3))
-        attempt += 1
+        work.report(len(mistakes) / (len(mistakes) + 3))
         found = (_straight if straight else _curved)(dual.take(places), kernel, work.quiet())
         support = found.multipliers != 0
         multipliers = np.bincount(places, found.multipliers, count)
@@ -52,13 +55,20 @@ def solve_hard(dual: Dual, kernel: Kernel, work: Work) -> Solution:
         margins[places] = np.inf
         if margins.min() >= 1 - (10 * TOLERANCE if straight else SMO_TOLERANCE):
             return replace(found, multipliers=multipliers)
-        if not straight and support.sum() > MOST_SUPPORT:
+        mistakes.append(int(np.count_nonzero(margins <= 0)))
+        if not straight and _hopeless(int(support.sum()), mistakes):
             raise Entangled
         # Rows that hold nothing up may be forgotten only while the margin keeps narrowing, or the search could circle.
         dropping, steepest = dropping and found.steepness > 1.01 * steepest, found.steepness
         kept = places[support] if dropping else places
         worst = np.argsort(margins, kind="stable")[: max(FIRST_ROWS, int(support.sum()))]
         places = np.concatenate([kept, worst[np.isfinite(margins[worst])]])
+
+
+def _hopeless(support: int, mistakes: list[int]) -> bool:
+    """Learning the rows that it failed soon improves a true boundary. Where they are noise, it gets no better."""
+    tried = len(mistakes) >= FAIR_ATTEMPTS and support > FAIR_SUPPORT
+    return support > MOST_SUPPORT or (tried and min(mistakes[1:]) > max(NO_BETTER * mistakes[0], MOST_SUPPORT))
 
 
 def _straight(dual: Dual, kernel: Kernel, work: Work) -> Solution:

@@ -171,7 +171,8 @@ HARD_SVM = Algorithm(
     own_settings=(*kernel_settings("linear"), PROBABILITIES),
     particulars="Classes count as overlapping when no margin can be wider than a ten-billionth of a typical row's "
     "length, or a millionth under a curved kernel. A curved search is also given up when it does not settle on "
-    f"thousands of rows, or outgrows {MOST_SUPPORT:,} support vectors. {KERNEL_PARTICULARS} {_CLASS_PARTICULARS}",
+    f"thousands of rows, outgrows {MOST_SUPPORT:,} support vectors, or keeps failing more rows than that without "
+    f"improving. {KERNEL_PARTICULARS} {_CLASS_PARTICULARS}",
     pictures=("margin",),
     pictures_if_linear=("coefficients",),
     cost=_cost,

@@ -61,6 +61,9 @@ def _picture(run: Run, chosen: Values, work: Work) -> Picture:
 def _why_no_intervals(run: Run) -> tuple[str, tuple[Offer, ...]]:
     model, label = run.model, "Train again with intervals"
     if model.algorithm not in ("least_squares", "logistic", "ridge", "lasso"):
+        if not model.classes:
+            linear = {"algorithm": "least_squares", "settings": {}}
+            return "Intervals and p-values need linear regression.", (Offer(label, linear),)
         plain = {"algorithm": "logistic", "settings": {"regularisation": "none"}}
         return "Intervals and p-values need logistic regression with no penalty.", (Offer(label, plain),)
     if model.details.get("penalty", [0])[0] > 0:

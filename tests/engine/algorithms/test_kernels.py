@@ -153,6 +153,24 @@ def test_a_refused_hard_margin_offers_a_soft_one_that_trains(kernel, repeats, ca
     assert (run.algorithm, run.model.settings["kernel"]) == ("svm", kernel)
 
 
+def test_a_curved_search_gives_up_early_on_a_long_noisy_table(monkeypatch):
+    sizes, curved = [], separating._curved
+    monkeypatch.setattr(separating, "_curved", lambda dual, *rest: sizes.append(len(dual.rows)) or curved(dual, *rest))
+    matrix, signal = numbers(50_000, 20)
+    with pytest.raises(engine.InputError, match="entangled"):
+        fitted(matrix, labels(signal, 2), "hard_svm", kernel="rbf")
+    assert max(sizes) < 2_000
+
+
+def test_a_curved_search_that_is_improving_goes_on_to_the_end(monkeypatch):
+    monkeypatch.setattr(separating, "MOST_SUPPORT", 300)
+    monkeypatch.setattr(separating, "FAIR_SUPPORT", 0)
+    matrix = np.random.default_rng(0).normal(size=(15_000, 5))
+    inside = (matrix**2).sum(axis=1) < 4.35
+    run = fitted(matrix, np.where(inside, "b", "a"), "hard_svm", kernel="rbf", probabilities=False)
+    assert np.array_equal(outputs(run, matrix).argmax(axis=1), inside)
+
+
 def test_one_stray_row_in_a_long_table_is_enough_for_a_refusal():
     matrix = np.random.default_rng(0).normal(size=(20_000, 4))
     answers = matrix[:, 0] > 0
@@ -210,3 +228,12 @@ def test_a_machine_whose_parts_do_not_fit_is_unsound():
     ):
         with pytest.raises(Unsound):
             replace(shape, **damage).verify(5, 3)
+
+
+@pytest.mark.parametrize(("key", "classes"), [("svm", 0), ("svm", 2), ("kernel_ridge", 0)])
+def test_linear_coefficients_offer_a_method_of_the_same_task_that_has_intervals(key, classes):
+    matrix, signal = numbers()
+    run = fitted(matrix, labels(signal, classes) if classes else signal, key, kernel="linear")
+    (offer,) = engine.run_views(run)["coefficients"].draw(run).offers
+    again = engine.train(run.question.table, "y", task=run.task, validation=None, **offer.changes)
+    assert np.isfinite(engine.coefficients(again.model).errors).all()
