@@ -75,11 +75,12 @@ class Fit:
 
 @dataclass(frozen=True)
 class Size:
-    """Of a prepared matrix. `classes` is 0 where there are none."""
+    """Of a prepared matrix. `classes` is 0 where there are none, and `numbers` counts the inputs that are numbers."""
 
     rows: int
     width: int
     classes: int
+    numbers: int
 
 
 @dataclass(frozen=True)

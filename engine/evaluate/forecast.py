@@ -38,7 +38,8 @@ def forecast(recipe: Recipe, validation: Validation | None, rows: int | None = N
     rows = rows or len(question.rows)
     width = min(expanded, recipe.settings.get("components") or expanded)
     fits = 1.0 if validation is None or question.task == "clustering" else 1 + validation.fits(rows)
-    one = recipe.algorithm.cost(Size(rows, width, len(question.classes)), recipe.settings)
+    numbers = sum(each.kind == "number" for each in question.inputs)
+    one = recipe.algorithm.cost(Size(rows, width, len(question.classes), numbers), recipe.settings)
     matrices = 8 * rows * (2 * len(question.inputs) + expanded)
     at_once = min(fits_at_once(rows * len(question.inputs)), fits)
     each = (

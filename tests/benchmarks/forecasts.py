@@ -4,13 +4,18 @@ python -m tests.benchmarks.forecasts [KEY]... [--tables NAME...] [--rows 20000]
 """
 
 import argparse
-import time
+import os
 
 import engine
 from engine.evaluate.forecast import forecast
 from tests.benchmarks.defaults import CLASS_TABLES, TABLES, load
 
 WARM_UP_ROWS = 500
+
+
+def processor_seconds():
+    """Those of child processes too, in which hierarchical clustering does its work."""
+    return sum(os.times()[:4])
 
 
 def measure(key, name, most_rows):
@@ -21,9 +26,9 @@ def measure(key, name, most_rows):
     if "clustering" in engine.ALGORITHMS[key].tasks:
         target, task = None, "clustering"
     for table in map(engine.Table.from_frame, (frame.sample(min(WARM_UP_ROWS, len(frame)), random_state=0), frame)):
-        started = time.process_time()
+        started = processor_seconds()
         run = engine.train(table, target, key, None, inputs, task, None)
-    return forecast(run.recipe, None).seconds, time.process_time() - started
+    return forecast(run.recipe, None).seconds, processor_seconds() - started
 
 
 def main():

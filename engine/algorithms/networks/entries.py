@@ -1,13 +1,12 @@
 """The fully connected network and the convolutional one."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
 from engine import wording
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
-from engine.algorithms.networks.fitting import MOST_EPOCHS, MOST_ROWS_TO_REPEAT, fit_network
+from engine.algorithms.networks.fitting import MOST_EPOCHS, fit_network
 from engine.algorithms.networks.layout import LAYOUT_SETTINGS, describe, fold, image_extent
 from engine.algorithms.networks.learner import seconds_per_epoch
 from engine.algorithms.networks.plan import NO_IMAGE, Extent, count_values, count_weights, plan_layers
@@ -15,10 +14,11 @@ from engine.errors import InputError
 from engine.layer_lists import CONVOLUTION, DENSE, POOLING
 from engine.notes import Note
 from engine.settings import Setting, Values, choices
-from engine.tasks import Task
+from engine.tasks import CLASSES_AND_NUMBERS, NUMBERS
 from engine.work import Work
 
-TASKS: tuple[Task, ...] = ("classification", "regression")
+# Where progress ends, to within about four times either way on real tables.
+USUAL_EPOCHS = 30
 
 
 def fit_mlp(problem: Problem, settings: Values, work: Work) -> Fit:
@@ -31,7 +31,7 @@ def fit_cnn(problem: Problem, settings: Values, work: Work) -> Fit:
     count, notes = image_columns.size, []
     if settings["layout"] == "auto" and not (settings["height"] or settings["width"]):
         notes.append(Note(f"Each row's {wording.count(count, 'number')} were read as {describe(image_columns.shape)}."))
-    if others := [name for place, name in enumerate(problem.names) if place not in problem.pixels]:
+    if others := [problem.names[place] for place in np.setdiff1d(range(len(problem.names)), problem.pixels)]:
         text = f"Categories and dates are no part of the picture, so {wording.names(others, 3)} joined"
         notes.append(Note(f"{text} at the first dense layer."))
     return replace(fit, notes=(*notes, *fit.notes))
@@ -40,17 +40,16 @@ def fit_cnn(problem: Problem, settings: Values, work: Work) -> Fit:
 def _cost(size: Size, settings: Values, image: Extent = NO_IMAGE) -> Cost:
     plan, epochs = plan_layers(settings["layers"], image, size.width, max(size.classes, 1)), settings["epochs"]
     if settings["early_stopping"]:
-        epochs = min(epochs, 4 * settings["patience"]) * (1.5 if size.rows <= MOST_ROWS_TO_REPEAT else 1)
+        epochs = min(epochs, USUAL_EPOCHS + settings["patience"])
     memory = 4 * size.rows * size.width + 40 * count_weights(plan) + 16 * count_values(plan)
     return Cost(epochs * seconds_per_epoch(plan, size.rows, settings), memory, one_core=True)
 
 
 def _cnn_cost(size: Size, settings: Values) -> Cost:
     try:
-        return _cost(size, settings, image_extent(size.width, settings))
-    except InputError:  # the width counts categories too, which are not pixels
-        side = max(math.isqrt(size.width), 1)
-        return _cost(size, settings, (side, side, 1))
+        return _cost(size, settings, image_extent(size.numbers, settings))
+    except InputError:  # the fit refuses this layout at once
+        return Cost(0.0)
 
 
 def _training_settings(epochs: int, patience: int, dropout: float) -> tuple[Setting, ...]:
@@ -160,7 +159,7 @@ def _training_settings(epochs: int, patience: int, dropout: float) -> tuple[Sett
             kind="choice",
             default="squared",
             choices=choices(squared="Squared error", absolute="Absolute error"),
-            tasks=("regression",),
+            tasks=NUMBERS,
             advanced=True,
         ),
         CLASS_WEIGHTS,
@@ -171,7 +170,7 @@ MLP = Algorithm(
     key="mlp",
     label="Neural network",
     family="Networks",
-    tasks=TASKS,
+    tasks=CLASSES_AND_NUMBERS,
     approach="probabilities",
     summary="Passes the inputs through layers of simple units, whose weights are nudged until the answers fit.",
     works_well="Good with many rows and smooth, tangled patterns, but hard to explain.",
@@ -204,7 +203,7 @@ CNN = Algorithm(
     key="cnn",
     label="Convolutional network (CNN)",
     family="Networks",
-    tasks=TASKS,
+    tasks=CLASSES_AND_NUMBERS,
     approach="probabilities",
     summary="Learns small patterns, such as edges or peaks, and looks for them all over an image or signal.",
     works_well="For tables in which each row holds the pixels of a picture, or readings in order.",

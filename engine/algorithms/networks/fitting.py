@@ -195,6 +195,5 @@ def _notes(history: History, settings: Values) -> Iterator[Note]:
 
 def _still_falling(losses: list[float]) -> bool:
     """Over the last fifth of the epochs, and with something left to gain."""
-    return len(losses) > 1 and NEARLY_NOTHING * losses[0] < losses[-1] < (1 - CLEAR_GAIN) * min(
-        losses[: int(0.8 * len(losses))]
-    )
+    earlier = losses[: int(0.8 * len(losses))]
+    return bool(earlier) and NEARLY_NOTHING * losses[0] < losses[-1] < (1 - CLEAR_GAIN) * min(earlier)

@@ -11,6 +11,7 @@ from engine.errors import InputError
 from engine.settings import Setting, Values, choices
 
 SMALLEST_COLOUR_SIDE = 8
+MOST_CHANNELS = 100
 _IN_AN_IMAGE = ("layout", ("auto", "image"))
 
 LAYOUT_SETTINGS = (
@@ -40,7 +41,7 @@ LAYOUT_SETTINGS = (
         "Values for each pixel or step: 1 for grey, 3 for colour, or one for each sensor.",
         kind="whole",
         low=1,
-        high=100,
+        high=MOST_CHANNELS,
         auto="automatic",
         advanced=True,
     ),
@@ -77,7 +78,7 @@ def image_extent(count: int, settings: Values) -> Extent:
         side = math.isqrt(count // channels)
         square = side**2 * channels == count
         extent = (side, side, channels) if square or layout == "image" else (1, count // channels, channels)
-    if math.prod(extent) != count or extent[2] > 100:
+    if math.prod(extent) != count or extent[2] > MOST_CHANNELS:
         raise InputError(_misfit(count, layout, height, width, channels or 1))
     return extent
 
