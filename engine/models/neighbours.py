@@ -8,9 +8,10 @@ import numpy as np
 from engine.models.nearest import NearestSearch
 from engine.models.shape import Shape
 from engine.soundness import require, require_array, require_within
-from engine.work import Work
+from engine.work import Work, blocks
 
 TIE_BREAK = 1e-9
+VOTES_PER_BLOCK = 1_000_000
 
 
 def vote_weights(distances: np.ndarray, by_distance: bool) -> np.ndarray:
@@ -44,6 +45,12 @@ class Neighbours(Shape, stored_as="neighbours"):
         return NearestSearch(self.rows)
 
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
+        outputs = np.empty((len(matrix), max(len(self.class_weights), 1)))
+        for rows in blocks(len(matrix), VOTES_PER_BLOCK // self.count):
+            outputs[rows] = self._vote(matrix[rows], work.part(rows.start / len(matrix), rows.stop / len(matrix)))
+        return outputs
+
+    def _vote(self, matrix: np.ndarray, work: Work) -> np.ndarray:
         indices, distances = self.search.find(matrix, self.count, work)
         weights = vote_weights(distances, self.by_distance)
         answers = self.answers[indices]

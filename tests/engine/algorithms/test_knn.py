@@ -1,8 +1,11 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 import engine
+from engine.models import neighbours
 from engine.models.nearest import NearestSearch
 from tests.invented import labels, matrix_table, numbers, table_of
 
@@ -69,3 +72,16 @@ def test_a_given_number_of_neighbours_votes_equally():
     table = table_of(x=[0.0, 1.0, 5.0, 20.0], y=[0.5, 3.5, 8.0, 100.25])
     model = engine.train(table, "y", "knn", {"neighbours": 3}, validation=None).model
     assert model.predict(table_of(x=[0.1])).values == pytest.approx([4])
+
+
+def test_many_neighbours_of_many_rows_vote_in_bounded_memory(monkeypatch):
+    matrix, signal = numbers(300, 2)
+    settings, queries = {"neighbours": 200}, numbers(2_000, 2, seed=1)[0]
+    model = engine.train(matrix_table(matrix, labels(signal, 2)), "y", "knn", settings, validation=None).model
+    at_once = model.outputs(queries, engine.Work())
+    monkeypatch.setattr(neighbours, "VOTES_PER_BLOCK", 10_000)
+    tracemalloc.start()
+    in_blocks = model.outputs(queries, engine.Work())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert np.array_equal(in_blocks, at_once) and peak < 8 * 200 * len(queries)
