@@ -1,6 +1,7 @@
 """A setting is declared once; its control, its validation and its place in a saved model all follow."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -14,6 +15,8 @@ from engine.tasks import Task
 Values = Mapping[str, Any]
 
 FLAG_WORDS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+# Marks that part thousands in some countries, and begin the decimals in others.
+WITH_COMMAS, WITH_A_POINT = re.compile(r"[-+]?[1-9]\d*(,\d{3})+"), re.compile(r"[-+]?[1-9]\d*\.\d{3}")
 
 
 @dataclass(frozen=True)
@@ -114,12 +117,12 @@ class Setting:
     def _number(self, value: Any) -> float:
         if isinstance(value, bool):
             return math.nan
-        if isinstance(value, str) and "," in value:
-            whole, _, rest = value.strip().partition(",")
-            thousands = whole.lstrip("0") != "" and all(len(group) == 3 for group in rest.split(","))
-            if thousands and self.kind == "number":
+        if isinstance(value, str):
+            thousands = bool(WITH_COMMAS.fullmatch(value.strip()))
+            if thousands if self.kind == "number" else WITH_A_POINT.fullmatch(value.strip()):
+                mark = "comma" if thousands else "point"
                 raise InputError(
-                    f"{self._title} could read {wording.quoted(value)} in two ways; type it with no comma."
+                    f"{self._title} could read {wording.quoted(value)} in two ways; type it with no {mark}."
                 )
             value = value.replace(",", "" if thousands else ".")
         try:

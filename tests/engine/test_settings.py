@@ -20,6 +20,8 @@ FLAG = Setting("on", "On", "", kind="flag", default=True)
         (NUMBER, "1e-4", 0.0001),
         (NUMBER, "0,001", 0.001),
         (NUMBER, "2,5", 2.5),
+        (NUMBER, "1.500", 1.5),
+        (WHOLE, "2.0", 2),
         (CHOICE, "L2", "l2"),
         (CHOICE, "ridge", "l2"),
         (FLAG, "No", False),
@@ -34,6 +36,7 @@ def test_values_are_read_as_people_type_them(setting, typed, value):
     ("setting", "typed"),
     [
         (WHOLE, 2.5),
+        (WHOLE, "1.000"),
         (WHOLE, True),
         (WHOLE, [1]),
         (NUMBER, "1,500"),
