@@ -21,3 +21,8 @@ def require_array(array: np.ndarray, dtype: type, *shape: int | None) -> None:
 
 def require_within(indices: np.ndarray, low: int, end: int) -> None:
     require(((low <= indices) & (indices < end)).all())
+
+
+def require_shares(shares: np.ndarray, count: int) -> None:
+    require_array(shares, np.float64, count)
+    require(((shares >= 0) & (shares <= 1)).all() and abs(shares.sum() - 1) < 1e-9)

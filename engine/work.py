@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from contextvars import copy_context
 from typing import TypeVar
 
 import numpy as np
@@ -137,7 +138,8 @@ class Work:
 
         # The caller works too and never waits for a free thread, so maps can nest,
         # and a small job does not queue behind a long one that fills the pool.
-        helpers = [_pool.submit(drain) for _ in range(min(THREADS, len(queue)) - 1)]
+        # The context carries numpy's `errstate`, so an overflow has the same result on every thread.
+        helpers = [_pool.submit(copy_context().run, drain) for _ in range(min(THREADS, len(queue)) - 1)]
         try:
             drain()
         finally:

@@ -59,8 +59,7 @@ def _fit(problem: Problem, copies: int, base: Algorithm, base_settings: Values, 
             weights=weights / weights.mean(),
             seed=(problem.seed + index) % 2**32,
         )
-        with np.errstate(over="raise"):  # each thread has its own
-            fit = base.fit(drawn, base_settings, work.quiet())
+        fit = base.fit(drawn, base_settings, work.quiet())
         return Fit(fit.shape, notes=fit.notes)
 
     fits = work.map(fit_copy, range(copies))

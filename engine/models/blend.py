@@ -7,7 +7,7 @@ import numpy as np
 from engine.models.blockwise import predict_in_blocks
 from engine.models.shape import Shape
 from engine.prepare.preparation import Preparation
-from engine.soundness import require, require_array
+from engine.soundness import require, require_shares
 from engine.work import Work
 
 
@@ -41,8 +41,7 @@ class Blend(Shape, stored_as="blend"):
 
     def verify(self, width: int, outputs: int) -> None:
         """The members' preparations are checked with the model's own, against its inputs."""
-        require_array(self.weights, np.float64, len(self.members))
-        require(((self.weights >= 0) & (self.weights <= 1)).all() and abs(self.weights.sum() - 1) < 1e-9)
+        require_shares(self.weights, len(self.members))
         for member in self.members:
             require(not isinstance(member.shape, Blend) and member.preparation.coding != "raw")
             member.shape.verify(member.preparation.width, outputs)

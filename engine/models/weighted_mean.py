@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.models.shape import Shape
-from engine.soundness import require, require_array
+from engine.soundness import require, require_shares
 from engine.work import Work, blocks
 
 MEMBERS_AT_ONCE = 8
@@ -27,21 +27,16 @@ class WeightedMean(Shape, stored_as="weighted_mean"):
         return sum(member.seconds_per_row for member in self.members)
 
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
-        def ask(member: Shape) -> np.ndarray:
-            with np.errstate(over="ignore", invalid="ignore"):  # each thread has its own; the model checks the result
-                return member.predict(matrix, work.quiet())
-
         total = np.zeros(())
         for batch in blocks(len(self.members), MEMBERS_AT_ONCE):
             work.report(batch.start / len(self.members))
-            outputs = work.quiet().map(ask, self.members[batch])
+            outputs = work.quiet().map(lambda member: member.predict(matrix, work.quiet()), self.members[batch])
             for weight, output in zip(self.weights[batch], outputs, strict=True):
                 total = total + weight * output
         return total
 
     def verify(self, width: int, outputs: int) -> None:
-        require_array(self.weights, np.float64, len(self.members))
-        require(((self.weights >= 0) & (self.weights <= 1)).all() and abs(self.weights.sum() - 1) < 1e-9)
+        require_shares(self.weights, len(self.members))
         for member in self.members:
             require(not isinstance(member, WeightedMean))
             member.verify(width, outputs)

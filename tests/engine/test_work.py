@@ -1,4 +1,5 @@
 import gc
+import threading
 
 import numpy as np
 import pytest
@@ -26,6 +27,18 @@ def test_a_failure_ends_the_queue():
     with pytest.raises(KeyError):
         engine.Work().map(task, range(1_000))
     assert len(started) <= engine.work.THREADS
+
+
+def test_every_thread_treats_overflow_as_the_caller_does(monkeypatch):
+    monkeypatch.setattr(engine.work, "THREADS", 2)
+    both = threading.Barrier(2, timeout=60)
+
+    def on_overflow(_):
+        both.wait()
+        return np.geterr()["over"]
+
+    with np.errstate(over="raise"):
+        assert engine.Work().map(on_overflow, range(2)) == ["raise", "raise"]
 
 
 def test_parts_report_within_their_stretch():
