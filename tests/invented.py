@@ -16,6 +16,12 @@ def matrix_table(matrix, answers):
     return table_of(**{f"x{place}": column for place, column in enumerate(matrix.T)}, y=answers)
 
 
+def fit_all(table, key, /, work=None, **settings):
+    """The last column from every other, with no rows held out."""
+    *inputs, target = table.names
+    return engine.train(table, target, key, settings, inputs, validation=None, work=work)
+
+
 def numbers(rows=200, width=5, seed=0):
     """Correlated columns on different scales, and a noisy signal in them."""
     random = np.random.default_rng(seed)

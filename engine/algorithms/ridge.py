@@ -36,6 +36,7 @@ class _Spectrum:
 class RidgeSolver:
     def __init__(self, data: Centred) -> None:
         self._data = data
+        self._exact: _Spectrum | None = None
 
     def _exact_spectrum(self, work: Work) -> _Spectrum:
         data = self._data
@@ -59,8 +60,6 @@ class RidgeSolver:
         squares, directions = np.linalg.eigh(products[:-1, :-1])
         real = squares > ROUNDING * squares[-1]
         return _Spectrum(directions[:, real], squares[real], products[-1, :-1] @ directions[:, real])
-
-    _exact: _Spectrum | None = None
 
     def _spectrum(self, work: Work, weakest: float = np.inf) -> _Spectrum:
         quick = self._quick_spectrum

@@ -8,7 +8,7 @@ import engine.work
 from engine.algorithms.algorithm import Problem
 from engine.algorithms.boosting import rounds
 from engine.algorithms.boosting.rounds import ABSOLUTE, LOG_LOSS, SQUARED, Bench, Columns, Rules
-from engine.algorithms.trees.binning import bin_columns
+from engine.algorithms.trees.binning import bin_columns, halfway
 from engine.algorithms.trees.growing import LARGEST
 from engine.models.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, Trees
 from engine.settings import Values
@@ -129,9 +129,8 @@ class Booster:
             if ground.classes:
                 each = -np.log(self.outputs[ground.answers[rows].astype(np.int64), rows])
             else:
-                each = np.abs(self.outputs[0, rows] - ground.answers[rows]) ** (
-                    2 if ground.rules.loss == SQUARED else 1
-                )
+                misses = self.outputs[0, rows] - ground.answers[rows]
+                each = misses**2 if ground.rules.loss == SQUARED else np.abs(misses)
             sums.append((each @ ground.weights[rows], ground.weights[rows].sum()))
         return np.array(sums)
 
@@ -144,8 +143,7 @@ class Booster:
         on_number = ~leaf & ~on_category
         columns, cuts = nodes["column"][on_number], nodes["cut"][on_number]
         below = binned.offsets[columns] + cuts
-        low, high = binned.highs[below], binned.lows.take(below + 1, mode="clip")
-        between = np.where(low / 2 + high / 2 < high, low / 2 + high / 2, low)
+        between = halfway(binned.highs[below], binned.lows.take(below + 1, mode="clip"))
         thresholds = np.where(on_category, np.cumsum(on_category) - 1.0, 0.0)
         thresholds[on_number] = np.where(cuts == binned.counts[columns] - 1, LARGEST, between)
 

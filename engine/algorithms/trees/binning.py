@@ -57,10 +57,20 @@ def bin_columns(matrix: np.ndarray, slot_counts: np.ndarray, most: int, work: Wo
         _encode(values, padded, codes[column], lows, highs)
         return lows, highs
 
-    extremes = work.quiet().map(bin_column, range(matrix.shape[1]))
+    return gathered(codes, slot_counts > 0, work.quiet().map(bin_column, range(matrix.shape[1])))
+
+
+def gathered(codes: np.ndarray, categorical: np.ndarray, extremes: list[tuple[np.ndarray, np.ndarray]]) -> Binned:
+    """From each column's own lows and highs."""
     counts = np.array([len(lows) for lows, _ in extremes], np.int64)
     lows, highs = (np.concatenate([pair[side] for pair in extremes]) for side in (0, 1))
-    return Binned(codes, counts, slot_counts > 0, np.cumsum(counts) - counts, lows, highs)
+    return Binned(codes, counts, categorical, np.cumsum(counts) - counts, lows, highs)
+
+
+def halfway(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """A threshold between two values. It stays below `high` even where no number lies between them."""
+    middle = low / 2 + high / 2
+    return np.where(middle < high, middle, low)
 
 
 def _upper_edges(values: np.ndarray, most: int) -> np.ndarray:

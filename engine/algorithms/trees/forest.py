@@ -15,6 +15,7 @@ from engine.algorithms.trees.tree import (
     Tree,
     assemble,
     bootstrap,
+    most_leaves,
     random_state,
 )
 from engine.models.trees import Trees
@@ -80,7 +81,7 @@ def fit_forest(problem: Problem, settings: Values, work: Work) -> Fit:
 
 def forest_cost(size: Size, settings: Values) -> Cost:
     tried = min(settings["columns_per_split"] or usual_columns_per_split(size.width, size.classes > 0), size.width)
-    leaves = min(size.rows / settings["min_leaf"], 2.0 ** min(settings["max_depth"] or 40, 40))
+    leaves = most_leaves(size.rows, settings)
     steps = settings["trees"] * size.rows * math.log2(leaves + 1) * (tried + 2)
     return Cost(steps * 7e-9, settings["trees"] * leaves * (15 if size.classes else 55) + 2 * size.rows * size.width)
 

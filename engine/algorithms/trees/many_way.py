@@ -5,7 +5,7 @@ from scipy import special
 
 from engine.algorithms.algorithm import Fit, Problem
 from engine.algorithms.trees import many_way_growing as growing
-from engine.algorithms.trees.binning import Binned, bin_columns, bins_for
+from engine.algorithms.trees.binning import Binned, bin_columns, bins_for, gathered, halfway
 from engine.algorithms.trees.many_way_growing import NONE, Rows, Rules, Scratch
 from engine.algorithms.trees.tree import NO_LIMIT
 from engine.models.many_way import BY_RANGE, BY_RANGE_OR_GAP, BY_SLOT, ManyWayTree
@@ -99,10 +99,7 @@ def _coarsened(data: Binned, most: int, work: Work) -> Binned:
         codes[:] = np.append(joined, len(firsts)).astype(np.uint16)[codes]
         return np.minimum.reduceat(data.lows[own], firsts), np.maximum.reduceat(data.highs[own], firsts)
 
-    extremes = work.quiet().map(join, range(len(data.codes)))
-    counts = np.array([len(lows) for lows, _ in extremes], np.int64)
-    lows, highs = (np.concatenate([pair[side] for pair in extremes]) for side in (0, 1))
-    return Binned(data.codes, counts, data.categorical, np.cumsum(counts) - counts, lows, highs)
+    return gathered(data.codes, data.categorical, work.quiet().map(join, range(len(data.codes))))
 
 
 def _level_by_level(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -137,8 +134,7 @@ def _finished(data: Binned, nodes: np.ndarray, totals: np.ndarray) -> Fit:
     ended = np.flatnonzero((parents[:-1] == parents[1:]) & ~by_slot[:-1] & ~for_gaps[1:])
     following = np.where(nodes["cut"][parents[ended]] == NONE, codes[ended + 1], codes[ended] + 1)
     offsets = data.offsets[asked[ended]]
-    low, high = data.highs[offsets + codes[ended]], data.lows[offsets + following]
-    keys[1 + ended] = np.where(low / 2 + high / 2 < high, low / 2 + high / 2, low)
+    keys[1 + ended] = halfway(data.highs[offsets + codes[ended]], data.lows[offsets + following])
 
     weights = totals.sum(axis=1)
     shares = np.append(1.0, weights[1:] / np.bincount(parents, weights[1:], len(nodes))[parents])

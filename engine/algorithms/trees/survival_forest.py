@@ -94,7 +94,7 @@ SURVIVAL_FOREST = Algorithm(
     particulars="Questions are chosen by the log-rank statistic, the sum of (observed − expected)² / expected events "
     f"over both sides, among the square root of the number of inputs and up to {log_rank.MOST_BINS} thresholds of "
     "each. Leaves hold Nelson-Aalen hazards, whose mean over the trees gives a row's survival curve. The automatic "
-    f"smallest leaf is {USUAL_LEAF} rows, or a thousandth of a long table.",
+    f"smallest leaf is {USUAL_LEAF} rows, or a twelfth of a short table, or a thousandth of a long one.",
     own_settings=(
         replace(TREES, default=200),
         replace(MIN_LEAF, default=None, auto="automatic"),

@@ -24,6 +24,8 @@ CRITERIA = {
     "absolute": growing.ABSOLUTE,
 }
 NO_LIMIT = 2**31 - 1
+# From this depth, a full tree has more leaves than any table has rows.
+DEEPEST = 40
 
 CLASS_CRITERION = Setting(
     "criterion",
@@ -120,7 +122,7 @@ class Grower:
         rows = np.flatnonzero(weights).astype(np.int32)
         if self.rules.criterion == growing.ABSOLUTE:
             rows = rows[np.argsort(self.answers[rows], kind="stable")]
-        most = min(2 * max(len(rows) // self.rules.min_leaf, 1), 2 ** min(self.rules.max_depth + 1, 40))
+        most = min(2 * max(len(rows) // self.rules.min_leaf, 1), 2 ** min(self.rules.max_depth + 1, DEEPEST))
         room = Nodes(
             np.empty(most, np.int32),
             np.empty(most),
@@ -192,8 +194,12 @@ def assemble(trees: Sequence[Tree], weights: np.ndarray | None = None) -> Trees:
     )
 
 
+def most_leaves(rows: int, settings: Values) -> float:
+    return min(rows / settings["min_leaf"], 2.0 ** min(settings["max_depth"] or DEEPEST, DEEPEST))
+
+
 def tree_cost(size: Size, settings: Values) -> Cost:
     """Of one tree that tries every input at each question."""
-    leaves = min(size.rows / settings["min_leaf"], 2.0 ** min(settings["max_depth"] or 40, 40))
+    leaves = most_leaves(size.rows, settings)
     steps = size.rows * math.log2(leaves + 1) * (size.width + 2)
     return Cost(steps * 1.5e-8, leaves * (200 + 16 * size.classes) + 4 * size.rows * size.width, one_core=True)

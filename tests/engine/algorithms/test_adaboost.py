@@ -4,13 +4,12 @@ from scipy.special import expit
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-import engine
 from engine.explain.reasons.importance import impurity_importance
-from tests.invented import labels, matrix_table, numbers, table_of
+from tests.invented import fit_all, labels, matrix_table, numbers, table_of
 
 
 def boost(table, **settings):
-    return engine.train(table, "y", "adaboost", settings, table.names[:-1], validation=None)
+    return fit_all(table, "adaboost", **settings)
 
 
 @pytest.mark.parametrize(("classes", "rate"), [(2, 1), (4, 1), (3, 0.4)])

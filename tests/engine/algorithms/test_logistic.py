@@ -11,12 +11,11 @@ from sklearn.preprocessing import scale
 import engine
 from engine.algorithms.descent import SOLVERS
 from engine.algorithms.log_loss import ROWS_PER_BATCH, LogLoss
-from tests.invented import labels, matrix_table, numbers, table_of
+from tests.invented import fit_all, labels, matrix_table, numbers, table_of
 
 
 def fit(matrix, answers, work=None, **settings):
-    table = matrix_table(matrix, answers)
-    return engine.train(table, "y", "logistic", settings, table.names[:-1], validation=None, work=work)
+    return fit_all(matrix_table(matrix, answers), "logistic", work, **settings)
 
 
 def drawn_from(weights, rows):

@@ -12,7 +12,7 @@ from engine.algorithms.trees import many_way
 from engine.algorithms.trees.many_way_growing import estimated_errors
 from engine.models.trees import LEAF
 from engine.soundness import Unsound
-from tests.invented import table_of
+from tests.invented import fit_all, table_of
 
 CLASSES = 3
 
@@ -126,10 +126,6 @@ def noisy_table(seed, gaps, rows=260):
     return table_of(a=matrix[:, 0], b=matrix[:, 1], **named, y=np.array(list("pqr"))[np.digitize(signal, [1.5, 3])])
 
 
-def train(table, key, **settings):
-    return engine.train(table, "y", key, settings, inputs=table.names[:-1], validation=None)
-
-
 @pytest.mark.parametrize("gaps", [0, 0.12])
 @pytest.mark.parametrize("confidence", [None, 0.25, 0.02])
 def test_c45_matches_the_plain_version(gaps, confidence, monkeypatch):
@@ -137,7 +133,7 @@ def test_c45_matches_the_plain_version(gaps, confidence, monkeypatch):
     raisings = 0
     for seed in range(4):
         table = noisy_table(seed, gaps)
-        run = train(table, "c45", confidence=confidence)
+        run = fit_all(table, "c45", confidence=confidence)
         _, problem, _ = run.recipe.problem(run.question.examples(), engine.Work())
         plain = PlainC45(problem.matrix, problem.answers, confidence)
         expected = np.array([plain.predict(plain.root, row) for row in problem.matrix])
@@ -157,7 +153,7 @@ def test_an_error_estimate_is_the_rate_that_would_make_so_few_errors_unlikely():
 
 
 def test_entropy_is_minus_the_sum_of_p_log_p_with_p_not_squared():
-    found = engine.first_question(train(table_of(x=list("uuuuuuuuuvvvvv"), y=list("aaaaaaaaabbbbb")), "id3"))
+    found = engine.first_question(fit_all(table_of(x=list("uuuuuuuuuvvvvv"), y=list("aaaaaaaaabbbbb")), "id3"))
     shares = np.array([9, 5]) / 14
     assert found.entropy == pytest.approx(-(shares * np.log2(shares)).sum()) == found.gains[0]
     assert found.entropy != pytest.approx(-(shares**2 * np.log2(shares)).sum(), abs=0.1)
@@ -165,7 +161,7 @@ def test_entropy_is_minus_the_sum_of_p_log_p_with_p_not_squared():
 
 def test_id3_gains_are_mutual_information_with_gaps_as_a_value():
     table = noisy_table(0, 0.1)
-    found = engine.first_question(train(table, "id3", bins=20))
+    found = engine.first_question(fit_all(table, "id3", bins=20))
     frame = table.frame.astype(object).fillna("gap").map(str)
     gains = np.array([mutual_info_score(frame[name], frame.y) / np.log(2) for name in found.names])
     assert found.gains == pytest.approx(gains)
@@ -186,11 +182,11 @@ def test_id3_grows_the_textbook_weather_tree(shared):
 
 def test_id3_learns_exclusive_or_though_no_first_question_gains():
     table = table_of(a=list("uuvv") * 3, b=list("uvuv") * 3, y=list("pqqp") * 3)
-    assert list(train(table, "id3").model.predict(table).values) == list("pqqp") * 3
+    assert list(fit_all(table, "id3").model.predict(table).values) == list("pqqp") * 3
 
 
 def test_id3_cuts_numbers_into_ranges_of_equal_rows():
-    model = train(table_of(x=np.arange(100.0) ** 2, y=list("pq") * 50), "id3", bins=4).model
+    model = fit_all(table_of(x=np.arange(100.0) ** 2, y=list("pq") * 50), "id3", bins=4).model
     assert list(model.details["node_rows"]) == [100, 25, 25, 25, 25]
 
 
@@ -198,7 +194,7 @@ def test_id3_cuts_numbers_into_ranges_of_equal_rows():
 def test_a_gap_is_shared_or_has_its_own_branch(filled):
     other = 2.0 if filled == 1.0 else "v"
     table = table_of(x=[filled] * 30 + [other] * 10 + [None] * 8, y=["p"] * 30 + ["q"] * 10 + ["r"] * 8)
-    shared, apart = (train(table, "c45", share_gaps=flag) for flag in (True, False))
+    shared, apart = (fit_all(table, "c45", share_gaps=flag) for flag in (True, False))
     assert shared.model.details["node_rows"] == pytest.approx([48, 36, 12])
     assert shared.model.predict(table).probabilities[-1] == pytest.approx(np.array([30, 10, 8]) / 48)
     assert not any("label of their own" in str(note) for note in shared.notes)
@@ -210,12 +206,12 @@ def test_a_tree_pruned_to_its_root_says_so_and_offers_balance(key):
     random = np.random.default_rng(0)
     x = np.arange(600) % 2
     table = table_of(x=x, y=np.where(random.random(600) < 0.03 + 0.25 * x, "ill", "well"))
-    (offer,) = next(note for note in train(table, key).notes if "same answer" in str(note)).offers
-    assert len(engine.rules(train(table, key, **offer.changes["settings"]).model)) == 2
+    (offer,) = next(note for note in fit_all(table, key).notes if "same answer" in str(note)).offers
+    assert len(engine.rules(fit_all(table, key, **offer.changes["settings"]).model)) == 2
 
 
 def test_a_damaged_shape_is_refused():
-    shape = train(noisy_table(0, 0.1), "c45").model.shape
+    shape = fit_all(noisy_table(0, 0.1), "c45").model.shape
     shape.verify(6, CLASSES)
     leaf_first = np.argsort(shape.columns != LEAF, kind="stable")
     for damage in (

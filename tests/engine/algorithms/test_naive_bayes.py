@@ -3,11 +3,11 @@ import pytest
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 
 import engine
-from tests.invented import labels, matrix_table, numbers, table_of
+from tests.invented import fit_all, labels, matrix_table, numbers, table_of
 
 
 def fit(table, **settings):
-    return engine.train(table, "y", "naive_bayes", settings, inputs=table.names[:-1], validation=None)
+    return fit_all(table, "naive_bayes", **settings)
 
 
 @pytest.mark.parametrize("priors", ["data", "equal"])

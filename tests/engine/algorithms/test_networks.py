@@ -134,12 +134,6 @@ def test_the_live_picture_grows_into_the_loss_picture():
         assert live.name == kept.name and np.array_equal(live.y, kept.y)
 
 
-def test_logistic_has_a_loss_picture():
-    run = train_mixed("logistic", "classification", validation=None)
-    (line,) = engine.run_views(run)["descent"].draw(run).layers
-    assert np.array_equal(line.y, run.model.details["losses"])
-
-
 @pytest.mark.parametrize(
     ("count", "given", "extent"),
     [

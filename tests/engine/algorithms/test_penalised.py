@@ -4,14 +4,13 @@ from sklearn.linear_model import Lasso, Ridge, RidgeCV, lasso_path
 from sklearn.preprocessing import scale
 
 import engine
-from tests.invented import matrix_table, numbers, train_mixed
+from tests.invented import fit_all, matrix_table, numbers, train_mixed
 
 SIZES = [(200, 5), (60, 40), (30, 250)]
 
 
 def fit(matrix, answers, key, **settings):
-    table = matrix_table(matrix, answers)
-    return engine.train(table, "y", key, settings, inputs=table.names[:-1], validation=None)
+    return fit_all(matrix_table(matrix, answers), key, **settings)
 
 
 def terms(reference):

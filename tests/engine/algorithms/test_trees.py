@@ -7,13 +7,12 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import engine
-from engine.algorithms.trees.binning import bin_columns
 from engine.models.trees import LEAF
-from tests.invented import labels, matrix_table, numbers, table_of
+from tests.invented import fit_all, labels, matrix_table, numbers, table_of
 
 
 def tree(table, **settings):
-    return engine.train(table, "y", "cart", {"pruning": 0} | settings, inputs=table.names[:-1], validation=None).model
+    return fit_all(table, "cart", **{"pruning": 0} | settings).model
 
 
 def impurity(answers, criterion):
@@ -106,17 +105,6 @@ def test_pruning_by_validation_finds_the_one_real_split():
     matrix = random.normal(size=(600, 4))
     answers = np.where((matrix[:, 2] > 0) ^ (random.random(600) < 0.15), "a", "b")
     assert list(tree(matrix_table(matrix, answers), pruning=None).shape.columns) == [2, LEAF, LEAF]
-
-
-def test_quantile_bins_are_ordered_and_hold_their_values():
-    random = np.random.default_rng(0)
-    values = np.where(random.random(20_000) < 0.9, 0, random.lognormal(size=20_000))
-    values[:5] = np.nan
-    binned = bin_columns(values[:, None], np.zeros(1, int), 64, engine.Work())
-    codes = binned.codes[0]
-    assert 16 < binned.counts[0] <= 64 and (codes[:5] == binned.counts[0]).all()
-    assert (binned.highs[:-1] < binned.lows[1:]).all()
-    assert ((binned.lows[codes[5:]] <= values[5:]) & (values[5:] <= binned.highs[codes[5:]])).all()
 
 
 @pytest.mark.parametrize(("classes", "reference"), [(3, RandomForestClassifier), (0, RandomForestRegressor)])
