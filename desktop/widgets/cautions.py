@@ -1,4 +1,4 @@
-"""The warnings about a question, shown in its form before anything is trained."""
+"""The warnings and offers about a question, shown in its form before anything is trained."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QWidget
 import engine
 from desktop.context import Context
 from desktop.widgets.layouts import boxed, column, row
-from desktop.widgets.notes import WARNING_SIGN, show_notes
-from desktop.widgets.text import button, label, tooltip
+from desktop.widgets.notes import WARNING_SIGN, pressing, show_notes
+from desktop.widgets.text import button, label, set_look, tooltip
 from engine import wording
 from engine.errors import InputError
 from engine.notes import Note
@@ -35,9 +35,9 @@ class Cautions(QWidget):
     def __init__(self, context: Context, read: Callable[[], Arguments], write: Callable[[Arguments], None]) -> None:
         super().__init__()
         self._context, self._read, self._write = context, read, write
-        self.warnings: list[Note] = []
+        self.notes: list[Note] = []
         self.text = label(look="warning", wrap=True)
-        self.more = button("", lambda: show_notes(self, "Before you train", self.warnings, self._take), "link")
+        self.more = button("", lambda: show_notes(self, "Before you train", self.notes, self._take), "link")
         link = row(self.more, None)
         link.setContentsMargins(6, 0, 6, 3)
         self.box = boxed(column(self.text, link, spacing=0), "warning")
@@ -68,13 +68,16 @@ class Cautions(QWidget):
         )
 
     def _show(self, notes: Sequence[Note]) -> None:
-        self.warnings = [note for note in notes if note.warning]
-        self.box.setVisible(bool(self.warnings))
-        if self.warnings:
-            first, others = self.warnings[0], len(self.warnings) - 1
-            self.text.setText(f"{WARNING_SIGN} {_opening(first)}")
-            self.text.setToolTip(tooltip(first.text))
-            self.more.setText(f"Details, and {wording.count(others, 'more warning')}…" if others else "Details…")
+        self.notes = pressing(notes)
+        self.box.setVisible(bool(self.notes))
+        if not self.notes:
+            return
+        first, others = self.notes[0], sum(note.warning for note in self.notes[1:])
+        set_look(self.box, "warning" if first.warning else "")
+        set_look(self.text, "warning" if first.warning else "faint")
+        self.text.setText(f"{WARNING_SIGN} {_opening(first)}" if first.warning else _opening(first))
+        self.text.setToolTip(tooltip(first.text))
+        self.more.setText(f"Details, and {wording.count(others, 'more warning')}…" if others else "Details…")
 
     def _take(self, offer: Offer) -> None:
         self._write(changed(self._read(), offer.changes))

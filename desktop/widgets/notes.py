@@ -13,7 +13,7 @@ from engine.notes import Note
 from engine.offers import Offer
 
 WARNING_SIGN = "⚠"
-MOST_WARNINGS_IN_PLACE = 2
+MOST_PRESSING_IN_PLACE = 2
 
 
 def _line(note: Note, look: str, take: TakeOffer | None) -> QWidget:
@@ -44,7 +44,12 @@ def show_notes(parent: QWidget, title: str, notes: Sequence[Note], take: TakeOff
 
 
 def _warnings_first(notes: Sequence[Note]) -> list[Note]:
-    return sorted(notes, key=lambda note: not note.warning)
+    return sorted(notes, key=lambda note: (not note.warning, not note.warning and not note.offers))
+
+
+def pressing(notes: Sequence[Note]) -> list[Note]:
+    """The warnings, and then the notes that offer something to do."""
+    return [note for note in _warnings_first(notes) if note.warning or note.offers]
 
 
 class NotesStrip(QWidget):
@@ -63,7 +68,7 @@ class NotesStrip(QWidget):
         self.notes = notes
         empty(self._lines)
         warnings = sum(note.warning for note in notes)
-        shown = max(self._in_place, min(warnings, MOST_WARNINGS_IN_PLACE))
+        shown = max(self._in_place, min(len(pressing(notes)), MOST_PRESSING_IN_PLACE))
         for note in _warnings_first(notes)[:shown]:
             self._lines.addWidget(_line(note, "faint", self._take))
         self.more.setText(
