@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.charts import Axis, Chart, Line
+from engine.charts import Axis, Chart, Line, Points
 from engine.evaluate.luck import can_be_told_apart
 from engine.evaluate.run import Run
 from engine.evaluate.scores import SCORES
@@ -34,7 +34,11 @@ def _validation_curve(run: Run, chosen: Values, work: Work) -> Chart:
         f"Validation curve of {run.model.target}",
         sweep.axis,
         Axis(SCORES[name].label, span=score_span(lines, name)),
-        (*lines, *sweep.marker(np.nanmin(ends), np.nanmax(ends))),
+        (
+            *lines,
+            *sweep.marker(np.nanmin(ends), np.nanmax(ends)),
+            Points(sweep.x[[advised]], unseen.y[[advised]], "Advised", "ink", rings=True),
+        ),
         caption,
         footnote=f"{run.title}. {BAND} The best of several scores flatters a little.{sweep.remark}"
         + refusal_remark(outcomes),
@@ -62,7 +66,8 @@ def _advice(sweep: Sweep, outcomes: Sequence[Outcome | str], seen: Line, unseen:
     text = f"On unseen rows it does best with {scored(best)}."
     if advised != best:
         text = f"Take {scored(advised)}: it is the simplest that the folds cannot tell from the best, {scored(best)}."
-    worse = ~within_band & ~np.isnan(unseen.y)
+    worse = ~np.isnan(unseen.y)
+    worse[tied] = False
     closer = np.sign(np.round(merits(seen, name) - merits(seen, name)[best], 9))
     for side, fault in FAULTS.items():
         if (which := worse & (closer == side)).any():

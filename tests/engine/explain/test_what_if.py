@@ -55,6 +55,7 @@ def test_the_validation_curve_advises_the_lowest_power_that_is_as_good_as_the_be
     run = engine.train(engine.read_table(samples / "auto_mpg.csv"), "mpg", "least_squares", inputs=["horsepower"])
     chart = draw(run, "validation_curve")
     assert chart.caption.startswith("Take powers up to 2 (R² 0.682): it is the simplest") and "up to 7" in chart.caption
+    assert "up to 1 it misses real patterns" in chart.caption and "up to 10 it learns noise" in chart.caption
     assert chart.offers[0].changes["settings"]["degree"] == 2
 
 
