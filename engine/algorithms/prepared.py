@@ -6,11 +6,15 @@ import numpy as np
 
 from engine.algorithms.algorithm import Algorithm, Fit, Problem
 from engine.algorithms.baseline import best_constant
+from engine.errors import InputError
 from engine.models.linear import Constant
 from engine.prepare.inputs import Input
 from engine.prepare.preparation import Preparation, fit_preparation
 from engine.settings import Values
 from engine.work import Work
+
+# Beyond this a sum of squares overflows, which kernels and BLAS would not report.
+LARGEST_UNSCALED = 1e150
 
 
 def prepare(
@@ -37,4 +41,7 @@ def fit_or_guess(algorithm: Algorithm, problem: Problem, settings: Values, work:
     """With one class, or no input that varies, every method can only guess."""
     if problem.classes == 1 or problem.matrix.shape[1] == 0:
         return Fit(Constant(best_constant(problem.answers, problem.classes)))
+    unscaled = not settings.get("normalise", True) and algorithm.coding_for(settings) != "native"
+    if unscaled and max(problem.matrix.max(), -problem.matrix.min()) > LARGEST_UNSCALED:
+        raise InputError("Some numbers are too large for this method to compute with; turn on Normalise numbers.")
     return algorithm.fit(problem, settings, work)

@@ -5,7 +5,6 @@ import numpy as np
 from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.clusters.linkage import link
 from engine.algorithms.clusters.numbering import CLUSTER_COUNT, largest_first
-from engine.errors import InputError
 from engine.models.neighbours import Neighbours
 from engine.notes import Note
 from engine.sampling import sample_rows
@@ -14,7 +13,6 @@ from engine.tasks import CLUSTERS
 from engine.work import Work
 
 MOST_ROWS_LINKED = 10_000
-LARGEST_NUMBER = 1e150
 
 
 def cut(joins: np.ndarray, count: int) -> np.ndarray:
@@ -37,8 +35,6 @@ def cut(joins: np.ndarray, count: int) -> np.ndarray:
 def fit_hierarchical(problem: Problem, settings: Values, work: Work) -> Fit:
     linked = sample_rows(len(problem.matrix), MOST_ROWS_LINKED, problem.seed)
     rows = np.ascontiguousarray(problem.matrix[linked])
-    if np.abs(rows).max() > LARGEST_NUMBER:
-        raise InputError("Some numbers are too large to measure distances with; turn on Normalise numbers.")
     joins = link(rows, settings["linkage"], work)
     labels, order = largest_first(cut(joins, settings["clusters"])[: len(rows)])
     shape = Neighbours(rows, labels.astype(float), 1, False, np.ones(len(order)))

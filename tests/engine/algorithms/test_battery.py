@@ -193,6 +193,20 @@ def test_degenerate_data_is_handled_or_plainly_refused(key, task, case, tmp_path
     engine.save_project(project_with(run.question.table, runs=[run]), tmp_path / "saved.fsproject", compress=False)
 
 
+def test_unscaled_numbers_whose_squares_overflow_are_refused_unless_the_method_needs_no_scaling(key, task):
+    entry, frame = engine.ALGORITHMS[key], mixed_frame(48)
+    frame["level"] *= 1e200
+    defaults = {setting.name: setting.default for setting in entry.settings_for(task)}
+    settings = {"normalise": False} if "normalise" in defaults else {}
+    if entry.coding_for(defaults) in ("native", "image"):
+        assert np.isfinite(
+            outputs(train_mixed(key, task, frame, settings=settings, validation=None).model, frame)
+        ).all()
+    else:
+        with pytest.raises(engine.InputError, match="turn on Normalise numbers"):
+            train_mixed(key, task, frame, settings=settings, validation=None)
+
+
 def test_reasons_add_up_to_the_prediction(key, task):
     table = engine.Table.from_frame(new_rows())
     reasons = engine.prediction_reasons(trained(key, task).model, table, seconds=0)
