@@ -106,81 +106,85 @@ def draw_bootstrap(state: np.ndarray, counts: np.ndarray) -> None:
 
 
 @lean_kernel
-def _describe_classes(rows: Any, answers: Any, weights: Any, rules: Rules, work: Scratch) -> tuple[float, float, int]:
+def _describe_classes(
+    rows: Any, answers: Any, weights: Any, rules: Rules, scratch: Scratch
+) -> tuple[float, float, int]:
     """Fills the per-row scratch and `whole`. Gives the node's answer, its cost, and how many sums a bin has."""
-    totals = work.class_weights
+    totals = scratch.class_weights
     totals[:] = 0
     for place in range(len(rows)):
-        work.row_weights[place], work.row_sums[place] = weights[rows[place]], answers[rows[place]]
-        totals[work.row_sums[place]] += work.row_weights[place]
+        scratch.row_weights[place], scratch.row_sums[place] = weights[rows[place]], answers[rows[place]]
+        totals[scratch.row_sums[place]] += scratch.row_weights[place]
     present, commonest, weight = 0, 0, 0.0
     for label in range(rules.classes):
         if totals[label] > 0:
-            work.class_sums[label], work.whole[SUMS + present] = present, totals[label]
+            scratch.class_sums[label], scratch.whole[SUMS + present] = present, totals[label]
             present += 1
             weight += totals[label]
             commonest = label if totals[label] > totals[commonest] else commonest
-    work.whole[WEIGHT], work.whole[COUNT] = weight, len(rows)
+    scratch.whole[WEIGHT], scratch.whole[COUNT] = weight, len(rows)
     if present == 1:
         return commonest, 0.0, 0
     single = present == 2 and rules.criterion == GINI
     for place in range(len(rows)):
-        own = work.class_sums[work.row_sums[place]]
-        work.row_amounts[place] = work.row_weights[place] * (own == 0 or not single)
-        work.row_sums[place] = 0 if single else own
+        own = scratch.class_sums[scratch.row_sums[place]]
+        scratch.row_amounts[place] = scratch.row_weights[place] * (own == 0 or not single)
+        scratch.row_sums[place] = 0 if single else own
     return commonest, weight - totals[commonest], 1 if single else present
 
 
 @lean_kernel
-def _describe_numbers(rows: Any, answers: Any, weights: Any, rules: Rules, work: Scratch) -> tuple[float, float, int]:
+def _describe_numbers(
+    rows: Any, answers: Any, weights: Any, rules: Rules, scratch: Scratch
+) -> tuple[float, float, int]:
     """As for classes. Under absolute error the rows must be in the order of their answers."""
     weight, total, first, varies = 0.0, 0.0, answers[rows[0]], False
     for place in range(len(rows)):
-        work.row_weights[place], work.row_amounts[place] = weights[rows[place]], answers[rows[place]]
-        weight += work.row_weights[place]
-        total += work.row_weights[place] * work.row_amounts[place]
-        varies |= work.row_amounts[place] != first
+        scratch.row_weights[place], scratch.row_amounts[place] = weights[rows[place]], answers[rows[place]]
+        weight += scratch.row_weights[place]
+        total += scratch.row_weights[place] * scratch.row_amounts[place]
+        varies |= scratch.row_amounts[place] != first
     if not varies:
         return first, 0.0, 0
     centre = total / weight
     if rules.criterion == ABSOLUTE:
-        middle, below = 0, work.row_weights[0]
+        middle, below = 0, scratch.row_weights[0]
         while below < weight / 2:
             middle += 1
-            below += work.row_weights[middle]
-        centre = (work.row_amounts[middle] + work.row_amounts[middle + (below == weight / 2)]) / 2
+            below += scratch.row_weights[middle]
+        centre = (scratch.row_amounts[middle] + scratch.row_amounts[middle + (below == weight / 2)]) / 2
     cost, total = 0.0, 0.0
     for place in range(len(rows)):
-        deviation = work.row_amounts[place] - centre
-        work.row_amounts[place], work.row_sums[place] = work.row_weights[place] * deviation, 0
-        cost += work.row_amounts[place] * (np.sign(deviation) if rules.criterion == ABSOLUTE else deviation)
-        total += work.row_amounts[place]
-    work.whole[WEIGHT], work.whole[COUNT], work.whole[SUMS] = weight, len(rows), total
+        deviation = scratch.row_amounts[place] - centre
+        scratch.row_amounts[place], scratch.row_sums[place] = scratch.row_weights[place] * deviation, 0
+        cost += scratch.row_amounts[place] * (np.sign(deviation) if rules.criterion == ABSOLUTE else deviation)
+        total += scratch.row_amounts[place]
+    scratch.whole[WEIGHT], scratch.whole[COUNT], scratch.whole[SUMS] = weight, len(rows), total
     return centre, cost, 1
 
 
 @lean_kernel
-def _count_into_bins(codes: np.ndarray, rows: np.ndarray, gap: int, stride: int, work: Scratch) -> int:
+def _count_into_bins(codes: np.ndarray, rows: np.ndarray, gap: int, stride: int, scratch: Scratch) -> int:
     """Lists the occupied bins in `order`, lowest first and so the gap's last, and gives how many there are."""
-    bins, occupied, found = work.bins, work.occupied, 0
+    bins, occupied, found = scratch.bins, scratch.occupied, 0
     sparse = len(rows) < gap
     for place in range(len(rows)):
         code = np.uint64(codes[np.uint64(rows[place])])
         start = code * np.uint64(stride)
-        bins[start] += work.row_weights[place]
+        bins[start] += scratch.row_weights[place]
         bins[start + np.uint64(COUNT)] += 1
-        bins[start + np.uint64(SUMS + work.row_sums[place])] += work.row_amounts[place]
+        bins[start + np.uint64(SUMS + scratch.row_sums[place])] += scratch.row_amounts[place]
         if sparse:
             occupied[code >> np.uint64(6)] |= np.uint64(1) << (code & np.uint64(63))
     if not sparse:
         for each in range(gap + 1):
-            work.order[found] = each
+            scratch.order[found] = each
             found += bins[each * stride + COUNT] > 0
         return found
     for word in range(gap // 64 + 1):
         bits, occupied[word] = occupied[word], 0
         while bits:
-            work.order[found] = word * 64 + np.int64(trailing_zeros(bits))
+            scratch.order[found] = word * 64 + np.int64(trailing_zeros(bits))
             found += 1
             bits &= bits - np.uint64(1)
     return found
@@ -230,29 +234,32 @@ def _absolute_error(ranked: np.ndarray, rows: int, weight: float, total: float, 
 
 
 @lean_kernel
-def _chain_bins(codes: np.ndarray, rows: np.ndarray, found: int, work: Scratch) -> None:
+def _chain_bins(codes: np.ndarray, rows: np.ndarray, found: int, scratch: Scratch) -> None:
     """For absolute error: links the rows of each bin through `spare_rows`, and takes the running totals."""
     for place in range(found):
-        work.first_in_bin[work.order[place]] = -1
-    work.ranked[0, 2] = work.ranked[0, 3] = 0
+        scratch.first_in_bin[scratch.order[place]] = -1
+    scratch.ranked[0, 2] = scratch.ranked[0, 3] = 0
     for place in range(len(rows)):
-        work.spare_rows[place], work.first_in_bin[codes[rows[place]]] = work.first_in_bin[codes[rows[place]]], place
-        work.ranked[place + 1, 2] = work.ranked[place, 2] + work.row_weights[place]
-        work.ranked[place + 1, 3] = work.ranked[place, 3] + work.row_amounts[place]
+        scratch.spare_rows[place], scratch.first_in_bin[codes[rows[place]]] = (
+            scratch.first_in_bin[codes[rows[place]]],
+            place,
+        )
+        scratch.ranked[place + 1, 2] = scratch.ranked[place, 2] + scratch.row_weights[place]
+        scratch.ranked[place + 1, 3] = scratch.ranked[place, 3] + scratch.row_amounts[place]
 
 
 @lean_kernel
-def _best_cut(found: int, gap: int, stride: int, rules: Rules, work: Scratch) -> tuple[float, int]:
+def _best_cut(found: int, gap: int, stride: int, rules: Rules, scratch: Scratch) -> tuple[float, int]:
     """The best purity from sending left the bins of `order` up to some place, and that place.
 
     A `gap` bin of 0 or more is sent left first.
     """
-    bins, left, whole, rows = work.bins, work.left, work.whole, int(work.whole[COUNT])
+    bins, left, whole, rows = scratch.bins, scratch.left, scratch.whole, int(scratch.whole[COUNT])
     best, best_place = -np.inf, -1
     if stride == SUMS + 1 and rules.criterion != ABSOLUTE and gap < 0:  # the common case, kept in registers
         weight = count = total = 0.0
         for place in range(found - 1):
-            start = work.order[place] * stride
+            start = scratch.order[place] * stride
             weight, count, total = weight + bins[start], count + bins[start + COUNT], total + bins[start + SUMS]
             purity = total**2 / weight + (whole[SUMS] - total) ** 2 / max(whole[WEIGHT] - weight, 1e-12 * weight)
             if purity > best and rules.min_leaf <= count <= rows - rules.min_leaf:
@@ -260,19 +267,19 @@ def _best_cut(found: int, gap: int, stride: int, rules: Rules, work: Scratch) ->
         return best, best_place
     left[:stride] = 0
     if rules.criterion == ABSOLUTE:
-        work.ranked[: rows + 1, :2] = 0
+        scratch.ranked[: rows + 1, :2] = 0
     for place in range(-1 if gap >= 0 else 0, found - 1):
-        code = gap if place < 0 else work.order[place]
+        code = gap if place < 0 else scratch.order[place]
         for entry in range(stride):
             left[entry] += bins[code * stride + entry]
-        row = work.first_in_bin[code] if rules.criterion == ABSOLUTE else -1
+        row = scratch.first_in_bin[code] if rules.criterion == ABSOLUTE else -1
         while row >= 0:
             rank = row + 1
             while rank <= rows:
-                work.ranked[rank, 0] += work.row_weights[row]
-                work.ranked[rank, 1] += work.row_amounts[row]
+                scratch.ranked[rank, 0] += scratch.row_weights[row]
+                scratch.ranked[rank, 1] += scratch.row_amounts[row]
                 rank += rank & -rank
-            row = work.spare_rows[row]
+            row = scratch.spare_rows[row]
         if place < 0 or not rules.min_leaf <= left[COUNT] <= rows - rules.min_leaf:
             continue
         if rules.criterion == ABSOLUTE:
@@ -280,7 +287,7 @@ def _best_cut(found: int, gap: int, stride: int, rules: Rules, work: Scratch) ->
             for side in range(2):
                 weight = left[WEIGHT] if side == 0 else whole[WEIGHT] - left[WEIGHT]
                 total = left[SUMS] if side == 0 else whole[SUMS] - left[SUMS]
-                purity -= _absolute_error(work.ranked, rows, weight, total, side == 0)
+                purity -= _absolute_error(scratch.ranked, rows, weight, total, side == 0)
         else:
             purity = _purity(left, whole, stride, rules.criterion)
         if purity > best:
@@ -289,28 +296,28 @@ def _best_cut(found: int, gap: int, stride: int, rules: Rules, work: Scratch) ->
 
 
 @lean_kernel
-def _order_slots(found: int, stride: int, by: int, work: Scratch) -> None:
+def _order_slots(found: int, stride: int, by: int, scratch: Scratch) -> None:
     """Sorts the occupied slots of a category by their mean of one sum; the best split is then a cut of that order."""
     for place in range(found):
-        code = work.order[place]
-        key = work.bins[code * stride + by] / work.bins[code * stride + WEIGHT]
-        while place > 0 and work.keys[place - 1] > key:
-            work.keys[place], work.order[place] = work.keys[place - 1], work.order[place - 1]
+        code = scratch.order[place]
+        key = scratch.bins[code * stride + by] / scratch.bins[code * stride + WEIGHT]
+        while place > 0 and scratch.keys[place - 1] > key:
+            scratch.keys[place], scratch.order[place] = scratch.keys[place - 1], scratch.order[place - 1]
             place -= 1
-        work.keys[place], work.order[place] = key, code
+        scratch.keys[place], scratch.order[place] = key, code
 
 
 @lean_kernel
-def _heavier_left(cut: int, stride: int, work: Scratch) -> bool:
+def _heavier_left(cut: int, stride: int, scratch: Scratch) -> bool:
     weight = 0.0
     for place in range(cut + 1):
-        weight += work.bins[work.order[place] * stride + WEIGHT]
-    return 2 * weight >= work.whole[WEIGHT]
+        weight += scratch.bins[scratch.order[place] * stride + WEIGHT]
+    return 2 * weight >= scratch.whole[WEIGHT]
 
 
 @lean_kernel
 def _find_split(
-    data: Binned, rows: np.ndarray, stride: int, rules: Rules, random: np.ndarray, work: Scratch, stop: np.ndarray
+    data: Binned, rows: np.ndarray, stride: int, rules: Rules, random: np.ndarray, scratch: Scratch, stop: np.ndarray
 ) -> tuple[float, int, int, int, bool]:
     """The best purity, its column, the bins on either side of the cut, and whether gaps go left.
 
@@ -323,37 +330,42 @@ def _find_split(
             break
         if rules.columns_tried < width:
             other = tried + next_random(random, width - tried)
-            work.column_order[tried], work.column_order[other] = work.column_order[other], work.column_order[tried]
-        column = work.column_order[tried]
+            scratch.column_order[tried], scratch.column_order[other] = (
+                scratch.column_order[other],
+                scratch.column_order[tried],
+            )
+        column = scratch.column_order[tried]
         gap, categorical = data.counts[column], data.categorical[column]
-        found = _count_into_bins(data.codes[column], rows, gap, stride, work)
-        has_gaps = work.order[found - 1] == gap
+        found = _count_into_bins(data.codes[column], rows, gap, stride, scratch)
+        has_gaps = scratch.order[found - 1] == gap
         if rules.criterion == ABSOLUTE:
-            _chain_bins(data.codes[column], rows, found, work)
+            _chain_bins(data.codes[column], rows, found, scratch)
         sums = stride - SUMS
         passes = (min(sums, MOST_CATEGORY_ORDERS) if sums > 2 and found > 2 else 1) if categorical else 1 + has_gaps
         for attempt in range(passes if found > 1 else 0):
             gap_first = attempt == 1 and not categorical
             if categorical:
-                _order_slots(found, stride, SUMS + attempt * sums // passes, work)
-            purity, cut = _best_cut(found - gap_first, gap if gap_first else -1, stride, rules, work)
+                _order_slots(found, stride, SUMS + attempt * sums // passes, scratch)
+            purity, cut = _best_cut(found - gap_first, gap if gap_first else -1, stride, rules, scratch)
             if purity <= best:
                 continue
-            best, best_column, below, above = purity, column, work.order[cut], work.order[cut + 1]
-            gap_left = gap_first if has_gaps else _heavier_left(cut, stride, work)
+            best, best_column, below, above = purity, column, scratch.order[cut], scratch.order[cut + 1]
+            gap_left = gap_first if has_gaps else _heavier_left(cut, stride, scratch)
             if categorical:
-                work.best_set[:] = ~np.uint64(0) if gap_left else np.uint64(0)
+                scratch.best_set[:] = ~np.uint64(0) if gap_left else np.uint64(0)
                 for place in range(found):
                     if (place <= cut) != gap_left:
-                        work.best_set[work.order[place] >> 6] ^= np.uint64(1) << np.uint64(work.order[place] & 63)
+                        scratch.best_set[scratch.order[place] >> 6] ^= np.uint64(1) << np.uint64(
+                            scratch.order[place] & 63
+                        )
         for place in range(found):
             for entry in range(stride):
-                work.bins[work.order[place] * stride + entry] = 0
+                scratch.bins[scratch.order[place] * stride + entry] = 0
     return best, best_column, below, above, gap_left
 
 
 @lean_kernel
-def _partition(data: Binned, rows: np.ndarray, column: int, below: int, gap_left: bool, work: Scratch) -> int:
+def _partition(data: Binned, rows: np.ndarray, column: int, below: int, gap_left: bool, scratch: Scratch) -> int:
     """Moves the rows that go left to the front, keeping the order on both sides, and gives their number."""
     codes, gap, categorical = data.codes[column], data.counts[column], data.categorical[column]
     lefts = rights = 0
@@ -361,13 +373,13 @@ def _partition(data: Binned, rows: np.ndarray, column: int, below: int, gap_left
         row = rows[place]
         code = codes[np.uint64(row)]
         if categorical:
-            left = work.best_set[code >> 6] >> np.uint64(code & 63) & np.uint64(1) != 0
+            left = scratch.best_set[code >> 6] >> np.uint64(code & 63) & np.uint64(1) != 0
         else:
             left = (code <= below) | ((code == gap) & gap_left)
-        rows[lefts] = work.spare_rows[rights] = row
+        rows[lefts] = scratch.spare_rows[rights] = row
         lefts, rights = lefts + left, rights + 1 - left
     for place in range(rights):
-        rows[lefts + place] = work.spare_rows[place]
+        rows[lefts + place] = scratch.spare_rows[place]
     return lefts
 
 
@@ -380,30 +392,32 @@ def grow_nodes(
     rules: Rules,
     random: np.ndarray,
     nodes: Nodes,
-    work: Scratch,
+    scratch: Scratch,
     stop: np.ndarray,
 ) -> tuple[int, int]:
     """Fills `nodes`, reorders `rows` to match, and gives how many nodes and sets were used."""
     used, sets, waiting = 1, 0, 1
-    nodes.starts[0], nodes.ends[0], work.stack[0, 0], work.stack[0, 1] = 0, len(rows), 0, 0
+    nodes.starts[0], nodes.ends[0], scratch.stack[0, 0], scratch.stack[0, 1] = 0, len(rows), 0, 0
     while waiting:
         waiting -= 1
-        node, depth = work.stack[waiting, 0], work.stack[waiting, 1]
+        node, depth = scratch.stack[waiting, 0], scratch.stack[waiting, 1]
         own = rows[nodes.starts[node] : nodes.ends[node]]
         if rules.classes:
-            answer, cost, sums = _describe_classes(own, answers, weights, rules, work)
+            answer, cost, sums = _describe_classes(own, answers, weights, rules, scratch)
         else:
-            answer, cost, sums = _describe_numbers(own, answers, weights, rules, work)
+            answer, cost, sums = _describe_numbers(own, answers, weights, rules, scratch)
         nodes.answers[node], nodes.costs[node], nodes.gains[node] = answer, cost, 0
         nodes.columns[node], nodes.thresholds[node], nodes.flags[node], nodes.children[node] = LEAF, 0, 0, 0
         if sums == 0 or depth >= rules.max_depth or len(own) < 2 * rules.min_leaf:
             continue
-        purity, column, below, above, gap_left = _find_split(data, own, SUMS + sums, rules, random, work, stop)
+        purity, column, below, above, gap_left = _find_split(data, own, SUMS + sums, rules, random, scratch, stop)
         if column == LEAF:
             continue
 
         unsplit = (
-            -cost if rules.criterion == ABSOLUTE else _purity(work.whole, work.whole, SUMS + sums, rules.criterion)
+            -cost
+            if rules.criterion == ABSOLUTE
+            else _purity(scratch.whole, scratch.whole, SUMS + sums, rules.criterion)
         )
         nodes.gains[node] = max(purity - unsplit, 0.0) * (2 if rules.classes and sums == 1 else 1)
         nodes.columns[node], nodes.flags[node], nodes.children[node] = column, GAP_GOES_LEFT * gap_left, used
@@ -411,7 +425,7 @@ def grow_nodes(
             nodes.flags[node] |= ON_CATEGORY
             nodes.thresholds[node] = sets
             for word in range(SET_WORDS):
-                nodes.sets[sets, word] = work.best_set[word]
+                nodes.sets[sets, word] = scratch.best_set[word]
             sets += 1
         elif above == data.counts[column]:
             nodes.thresholds[node] = LARGEST  # gaps against everything else
@@ -419,11 +433,11 @@ def grow_nodes(
             low, high = data.highs[data.offsets[column] + below], data.lows[data.offsets[column] + above]
             nodes.thresholds[node] = low / 2 + high / 2 if low / 2 + high / 2 < high else low
 
-        middle = nodes.starts[node] + _partition(data, own, column, below, gap_left, work)
+        middle = nodes.starts[node] + _partition(data, own, column, below, gap_left, scratch)
         nodes.starts[used], nodes.ends[used] = nodes.starts[node], middle
         nodes.starts[used + 1], nodes.ends[used + 1] = middle, nodes.ends[node]
         for child in (used + 1, used):
-            work.stack[waiting, 0], work.stack[waiting, 1] = child, depth + 1
+            scratch.stack[waiting, 0], scratch.stack[waiting, 1] = child, depth + 1
             waiting += 1
         used += 2
     return used, sets

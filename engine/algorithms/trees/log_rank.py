@@ -85,49 +85,55 @@ def _expect(cohort: Cohort, weights: np.ndarray, rows: np.ndarray, expected: np.
 
 @lean_kernel
 def _count(
-    codes: np.ndarray, bins: int, categorical: bool, cohort: Cohort, weights: np.ndarray, rows: np.ndarray, s: Scratch
+    codes: np.ndarray,
+    bins: int,
+    categorical: bool,
+    cohort: Cohort,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    scratch: Scratch,
 ) -> int:
     """Fills the histogram, and lists its occupied bins in `order`: a category's by their rate of events."""
-    histogram = s.histogram
+    histogram = scratch.histogram
     for code in range(bins + 1):
         histogram[code, ROWS] = histogram[code, OBSERVED] = histogram[code, EXPECTED] = 0.0
     for place in range(len(rows)):
         row = rows[place]
         histogram[codes[row], ROWS] += 1
         histogram[codes[row], OBSERVED] += weights[row] * cohort.events[row]
-        histogram[codes[row], EXPECTED] += weights[row] * s.expected[place]
+        histogram[codes[row], EXPECTED] += weights[row] * scratch.expected[place]
     occupied = 0
     for code in range(bins):
         if histogram[code, ROWS] == 0:
             continue
         place = occupied
         while categorical and place:
-            other = s.order[place - 1]
+            other = scratch.order[place - 1]
             rate = histogram[code, OBSERVED] / (histogram[code, EXPECTED] + 1e-12)
             if histogram[other, OBSERVED] / (histogram[other, EXPECTED] + 1e-12) <= rate:
                 break
-            s.order[place] = other
+            scratch.order[place] = other
             place -= 1
-        s.order[place] = code
+        scratch.order[place] = code
         occupied += 1
     return occupied
 
 
 @lean_kernel
-def _best_cut(s: Scratch, occupied: int, gap: int, size: int, min_leaf: int) -> tuple[float, int, bool]:
+def _best_cut(scratch: Scratch, occupied: int, gap: int, size: int, min_leaf: int) -> tuple[float, int, bool]:
     """The statistic, the last place in `order` that goes left, and whether gaps do."""
-    histogram = s.histogram
+    histogram = scratch.histogram
     events = histogram[gap, OBSERVED]
     for place in range(occupied):
-        events += histogram[s.order[place], OBSERVED]
+        events += histogram[scratch.order[place], OBSERVED]
     best, cut, gap_left = 0.0, -1, False
     for with_gaps in range(2 if histogram[gap, ROWS] else 1):
         rows = with_gaps * histogram[gap, ROWS]
         observed, expected = with_gaps * histogram[gap, OBSERVED], with_gaps * histogram[gap, EXPECTED]
         for place in range(occupied):
-            rows += histogram[s.order[place], ROWS]
-            observed += histogram[s.order[place], OBSERVED]
-            expected += histogram[s.order[place], EXPECTED]
+            rows += histogram[scratch.order[place], ROWS]
+            observed += histogram[scratch.order[place], OBSERVED]
+            expected += histogram[scratch.order[place], EXPECTED]
             if rows < min_leaf or size - rows < min_leaf or min(expected, events - expected) < 1e-9:
                 continue
             statistic = (observed - expected) ** 2 * events / (expected * (events - expected))
@@ -149,22 +155,24 @@ def _close_leaf(cohort: Cohort, rows: np.ndarray, expected: np.ndarray, leaf: in
 
 
 @lean_kernel
-def _ask(data: Binned, column: int, occupied: int, cut: int, node: int, sets: int, tree: Grown, s: Scratch) -> None:
+def _ask(
+    data: Binned, column: int, occupied: int, cut: int, node: int, sets: int, tree: Grown, scratch: Scratch
+) -> None:
     """Records the question, and marks the bins that it sends left. Labels not met here follow the gaps."""
     gap_left = tree.flags[node] == GAP_GOES_LEFT
     for code in range(data.counts[column] + 1):
-        s.goes_left[code] = gap_left
+        scratch.goes_left[code] = gap_left
     for place in range(occupied):
-        s.goes_left[s.order[place]] = place <= cut
+        scratch.goes_left[scratch.order[place]] = place <= cut
     tree.columns[node] = column
     if data.categorical[column]:
         tree.flags[node] |= ON_CATEGORY
         tree.thresholds[node] = sets
         for code in range(data.counts[column]):
-            tree.sets[sets, code >> 6] |= np.uint64(s.goes_left[code]) << np.uint64(code & 63)
+            tree.sets[sets, code >> 6] |= np.uint64(scratch.goes_left[code]) << np.uint64(code & 63)
     else:
-        low = data.highs[data.offsets[column] + s.order[cut]]
-        high = data.lows[data.offsets[column] + s.order[cut + 1]] if cut + 1 < occupied else 1.7e308
+        low = data.highs[data.offsets[column] + scratch.order[cut]]
+        high = data.lows[data.offsets[column] + scratch.order[cut + 1]] if cut + 1 < occupied else 1.7e308
         tree.thresholds[node] = low / 2 + high / 2 if low / 2 + high / 2 < high else low
 
 
@@ -177,7 +185,7 @@ def grow(
     limits: tuple[int, int, int],
     state: np.ndarray,
     tree: Grown,
-    s: Scratch,
+    scratch: Scratch,
     stop: np.ndarray,
 ) -> tuple[int, int, int]:
     """`limits` are the depth, the leaf size and the columns tried. Returns the counts of nodes, leaves and sets."""
@@ -187,41 +195,43 @@ def grow(
     while node < nodes and not stop[0]:
         start, end, depth = tree.spans[node, 0], tree.spans[node, 1], tree.spans[node, 2]
         rows = all_rows[start:end]
-        divisible = _expect(cohort, weights, rows, s.expected) > 0 and depth < max_depth and len(rows) >= 2 * min_leaf
+        divisible = (
+            _expect(cohort, weights, rows, scratch.expected) > 0 and depth < max_depth and len(rows) >= 2 * min_leaf
+        )
         best, chosen, cut, gap_left = 0.0, -1, -1, False
         for turn in range(width if divisible else 0):
             if turn >= tried and chosen >= 0:
                 break
             state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             drawn = turn + np.int64(state[0] >> np.uint64(33)) % (width - turn)
-            column = s.candidates[drawn]
-            s.candidates[drawn], s.candidates[turn] = s.candidates[turn], column
+            column = scratch.candidates[drawn]
+            scratch.candidates[drawn], scratch.candidates[turn] = scratch.candidates[turn], column
             occupied = _count(
-                data.codes[column], data.counts[column], data.categorical[column], cohort, weights, rows, s
+                data.codes[column], data.counts[column], data.categorical[column], cohort, weights, rows, scratch
             )
-            statistic, place, left = _best_cut(s, occupied, data.counts[column], len(rows), min_leaf)
+            statistic, place, left = _best_cut(scratch, occupied, data.counts[column], len(rows), min_leaf)
             if statistic > best:
                 best, chosen, cut, gap_left = statistic, column, place, left
         tree.flags[node] = GAP_GOES_LEFT if gap_left else 0
         if chosen < 0:
             tree.columns[node], tree.children[node] = LEAF, leaves
-            _close_leaf(cohort, rows, s.expected, leaves, tree)
+            _close_leaf(cohort, rows, scratch.expected, leaves, tree)
             leaves += 1
         else:
             codes = data.codes[chosen]
-            occupied = _count(codes, data.counts[chosen], data.categorical[chosen], cohort, weights, rows, s)
-            _ask(data, chosen, occupied, cut, node, sets, tree, s)
+            occupied = _count(codes, data.counts[chosen], data.categorical[chosen], cohort, weights, rows, scratch)
+            _ask(data, chosen, occupied, cut, node, sets, tree, scratch)
             sets += data.categorical[chosen]
             kept = moved = 0
             for row in rows:  # both sides keep the order of time
-                if s.goes_left[codes[row]]:
+                if scratch.goes_left[codes[row]]:
                     rows[kept] = row
                     kept += 1
                 else:
-                    s.spare_rows[moved] = row
+                    scratch.spare_rows[moved] = row
                     moved += 1
             for place in range(moved):
-                rows[kept + place] = s.spare_rows[place]
+                rows[kept + place] = scratch.spare_rows[place]
             tree.children[node] = nodes
             tree.gains[chosen] += best
             tree.spans[nodes, 0], tree.spans[nodes, 1], tree.spans[nodes, 2] = start, start + kept, depth + 1

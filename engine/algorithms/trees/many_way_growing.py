@@ -93,38 +93,38 @@ def _information(totals: np.ndarray, table: np.ndarray) -> float:
 
 
 @lean_kernel
-def _count_into_bins(codes: np.ndarray, own: np.ndarray, gap: int, rows: Rows, work: Scratch) -> int:
+def _count_into_bins(codes: np.ndarray, own: np.ndarray, gap: int, rows: Rows, scratch: Scratch) -> int:
     """Lists the occupied bins in `found`, lowest first and so the gap's last, and gives how many there are."""
     for row in own:
         code, portion = codes[row], rows.portions[row]
-        if work.bins[code, ROWS] == 0:
-            work.occupied[code >> 6] |= np.uint64(1) << np.uint64(code & 63)
-        work.bins[code, WEIGHT] += portion * rows.weights[row]
-        work.bins[code, ROWS] += portion
-        work.bins[code, CLASSES + rows.labels[row]] += portion * rows.weights[row]
+        if scratch.bins[code, ROWS] == 0:
+            scratch.occupied[code >> 6] |= np.uint64(1) << np.uint64(code & 63)
+        scratch.bins[code, WEIGHT] += portion * rows.weights[row]
+        scratch.bins[code, ROWS] += portion
+        scratch.bins[code, CLASSES + rows.labels[row]] += portion * rows.weights[row]
     count = 0
     for word in range(gap // 64 + 1):
-        bits, work.occupied[word] = work.occupied[word], 0
+        bits, scratch.occupied[word] = scratch.occupied[word], 0
         while bits:
-            work.found[count] = word * 64 + np.int64(trailing_zeros(bits))
+            scratch.found[count] = word * 64 + np.int64(trailing_zeros(bits))
             count += 1
             bits &= bits - np.uint64(1)
     return count
 
 
 @lean_kernel
-def _best_threshold(count: int, min_leaf: int, table: np.ndarray, work: Scratch) -> tuple[float, float, int, int]:
+def _best_threshold(count: int, min_leaf: int, table: np.ndarray, scratch: Scratch) -> tuple[float, float, int, int]:
     """The least information left by cutting after one of the first `count` bins found, with the weight below that
     cut, its place, and how many cuts were tried.
     """
-    known, below, above = work.known, work.sides[0], work.sides[1]
+    known, below, above = scratch.known, scratch.sides[0], scratch.sides[1]
     for entry in range(len(known)):
         below[entry], above[entry] = 0.0, known[entry]
     smallest = max(min(0.1 * known[ROWS] / (len(known) - CLASSES), LARGEST_SMALLEST_SIDE), min_leaf) - TINY
     least, weight_below, best, tries = np.inf, 0.0, NONE, 0
     for place in range(count - 1):
         for entry in range(len(known)):
-            below[entry] += work.bins[work.found[place], entry]
+            below[entry] += scratch.bins[scratch.found[place], entry]
             above[entry] = known[entry] - below[entry]
         if below[ROWS] >= smallest and above[ROWS] >= smallest:
             tries += 1
@@ -135,55 +135,55 @@ def _best_threshold(count: int, min_leaf: int, table: np.ndarray, work: Scratch)
 
 
 @lean_kernel
-def _judge_column(data: Binned, column: int, own: np.ndarray, rows: Rows, rules: Rules, work: Scratch) -> None:
+def _judge_column(data: Binned, column: int, own: np.ndarray, rows: Rows, rules: Rules, scratch: Scratch) -> None:
     """Fills the column's row of `merits`."""
-    table, known, merit, gap = rows.x_log_x, work.known, work.merits[column], data.counts[column]
-    count = _count_into_bins(data.codes[column], own, gap, rows, work)
-    gap_weight = work.bins[gap, WEIGHT]
-    filled = count - (work.found[count - 1] == gap)
+    table, known, merit, gap = rows.x_log_x, scratch.known, scratch.merits[column], data.counts[column]
+    count = _count_into_bins(data.codes[column], own, gap, rows, scratch)
+    gap_weight = scratch.bins[gap, WEIGHT]
+    filled = count - (scratch.found[count - 1] == gap)
     branches = filled if rules.share_gaps else count
     known[:] = 0
     for place in range(filled):
         for entry in range(len(known)):
-            known[entry] += work.bins[work.found[place], entry]
+            known[entry] += scratch.bins[scratch.found[place], entry]
     weight, cut, tries = known[WEIGHT] + gap_weight, NONE, 1
     left, spread, large = 0.0, _x_log_x(weight, table) - _x_log_x(gap_weight, table), 0
     thresholded = rules.c45 and not data.categorical[column]
     if thresholded and filled > 1:
-        left, below, place, tries = _best_threshold(filled, rules.min_leaf, table, work)
+        left, below, place, tries = _best_threshold(filled, rules.min_leaf, table, scratch)
         if place != NONE:
             spread -= _x_log_x(below, table) + _x_log_x(known[WEIGHT] - below, table)
-            highs, cut, large = data.highs[data.offsets[column] :], work.found[place], 2
-            middle = highs[cut] / 2 + data.lows[data.offsets[column] + work.found[place + 1]] / 2
-            while cut + 1 < work.found[place + 1] and highs[cut + 1] <= middle:
+            highs, cut, large = data.highs[data.offsets[column] :], scratch.found[place], 2
+            middle = highs[cut] / 2 + data.lows[data.offsets[column] + scratch.found[place + 1]] / 2
+            while cut + 1 < scratch.found[place + 1] and highs[cut + 1] <= middle:
                 cut += 1
     else:
         for place in range(filled):
-            totals = work.bins[work.found[place]]
+            totals = scratch.bins[scratch.found[place]]
             left, spread = left + _information(totals, table), spread - _x_log_x(totals[WEIGHT], table)
             large += totals[ROWS] >= rules.min_leaf - TINY
         cut = gap - 1 if thresholded else NONE  # one value against its gaps
     if branches > filled:
-        left, large = left + _information(work.bins[gap], table), large + (work.bins[gap, ROWS] >= rules.min_leaf)
+        left, large = left + _information(scratch.bins[gap], table), large + (scratch.bins[gap, ROWS] >= rules.min_leaf)
         for entry in range(len(known)):
-            known[entry] += work.bins[gap, entry]
+            known[entry] += scratch.bins[gap, entry]
     # The best of many thresholds gains something by luck, so it pays for the bits needed to name it.
     gain = (_information(known, table) - left - np.log2(tries)) / weight if large >= 2 else 0.0
     merit[GAIN], merit[CUT] = max(gain, 0.0), cut
     merit[RATIO] = merit[GAIN] * weight / spread if spread > TINY else 0.0
     merit[USABLE] = large >= 2 and (gain > TINY or not thresholded)
     for place in range(count):
-        work.bins[work.found[place], :] = 0
+        scratch.bins[scratch.found[place], :] = 0
 
 
 @lean_kernel
-def choose_column(data: Binned, own: np.ndarray, rows: Rows, rules: Rules, work: Scratch, stop: np.ndarray) -> int:
+def choose_column(data: Binned, own: np.ndarray, rows: Rows, rules: Rules, scratch: Scratch, stop: np.ndarray) -> int:
     """The highest gain or, for C4.5, the highest gain ratio among those whose gain is at least the average."""
-    total, usable, merits = 0.0, 0, work.merits
+    total, usable, merits = 0.0, 0, scratch.merits
     for column in range(len(merits)):
         if stop[0]:
             return LEAF
-        _judge_column(data, column, own, rows, rules, work)
+        _judge_column(data, column, own, rows, rules, scratch)
         total, usable = total + merits[column, GAIN] * merits[column, USABLE], usable + int(merits[column, USABLE])
     enough, measure, best = (total / usable - SLACK, RATIO, 0.0) if rules.c45 else (0.0, GAIN, -1.0)
     chosen = LEAF
@@ -272,16 +272,16 @@ def _next_branch(data: Binned, nodes: np.ndarray, depth: int, rows: Rows, rules:
 
 @lean_kernel
 def _estimate_raised(
-    data: Binned, nodes: np.ndarray, branch: int, top: int, rows: Rows, rules: Rules, work: Scratch
+    data: Binned, nodes: np.ndarray, branch: int, top: int, rows: Rows, rules: Rules, scratch: Scratch
 ) -> float:
     """The estimated errors if all the rows of the visit at `top` went down this one branch."""
-    visits, depth, estimate = work.visits, top + 1, 0.0
+    visits, depth, estimate = scratch.visits, top + 1, 0.0
     visit = visits[depth]
     visit.node, visit.start, visit.end, visit.taken = branch, visits[top].start, visits[top].end, NONE
     while depth > top:
         visit = visits[depth]
         if visit.node == NONE or nodes[visit.node].column == LEAF:
-            _, weight, errors = _tally(rows.order[visit.start : visit.end], rows, work.known[CLASSES:])
+            _, weight, errors = _tally(rows.order[visit.start : visit.end], rows, scratch.known[CLASSES:])
             estimate += estimated_errors(weight, errors, rules.confidence, rules.deviate)
             depth -= 1
         else:
@@ -290,9 +290,9 @@ def _estimate_raised(
 
 
 @lean_kernel
-def _prune(data: Binned, nodes: np.ndarray, depth: int, rows: Rows, rules: Rules, work: Scratch) -> int:
+def _prune(data: Binned, nodes: np.ndarray, depth: int, rows: Rows, rules: Rules, scratch: Scratch) -> int:
     """Keeps the node, makes it a leaf, or gives its largest branch, which should take its place."""
-    node = nodes[work.visits[depth].node]
+    node = nodes[scratch.visits[depth].node]
     child = largest = np.int64(node.child)
     kept = 0.0
     while child != NONE:
@@ -301,7 +301,7 @@ def _prune(data: Binned, nodes: np.ndarray, depth: int, rows: Rows, rules: Rules
         child = nodes[child].sibling
     raised = node.estimate
     if nodes[largest].column != LEAF:
-        raised = _estimate_raised(data, nodes, largest, depth, rows, rules, work)  # type: ignore[arg-type]
+        raised = _estimate_raised(data, nodes, largest, depth, rows, rules, scratch)  # type: ignore[arg-type]
     if node.estimate <= min(kept, raised) + PRUNING_SLACK:
         node.column = LEAF
     elif raised <= kept + PRUNING_SLACK:
@@ -318,7 +318,7 @@ def grow_some(
     totals: np.ndarray,
     rows: Rows,
     rules: Rules,
-    work: Scratch,
+    scratch: Scratch,
     state: tuple[int, int, int],
     stop: np.ndarray,
 ) -> tuple[int, int, int]:
@@ -329,7 +329,7 @@ def grow_some(
     depth, used, raised_at = state
     cells = 0
     while depth >= 0 and used < len(nodes) and cells < CELLS_PER_CALL:
-        visit = work.visits[depth]
+        visit = scratch.visits[depth]
         node, own, growing = nodes[visit.node], rows.order[visit.start : visit.end], raised_at == NONE
         cells += len(own)
         if visit.taken == NONE:
@@ -338,16 +338,16 @@ def grow_some(
             if growing:
                 node.errors = errors
                 if errors > TINY and depth < rules.max_depth and node.rows >= 2 * rules.min_leaf - TINY:
-                    node.column = choose_column(data, own, rows, rules, work, stop)
-                    node.cut = work.merits[max(node.column, 0), CUT]
-                    cells += (len(own) + 4 * len(work.known)) * len(work.merits)
-        code = NONE if node.column == LEAF else _next_branch(data, nodes, depth, rows, rules, work.visits)
+                    node.column = choose_column(data, own, rows, rules, scratch, stop)
+                    node.cut = scratch.merits[max(node.column, 0), CUT]
+                    cells += (len(own) + 4 * len(scratch.known)) * len(scratch.merits)
+        code = NONE if node.column == LEAF else _next_branch(data, nodes, depth, rows, rules, scratch.visits)
         if code != NONE:
             depth += 1
-            if work.visits[depth].node == NONE:
+            if scratch.visits[depth].node == NONE:
                 new = nodes[used]
                 new.column, new.code, new.child, new.sibling = LEAF, code, NONE, node.child
-                node.child = work.visits[depth].node = used
+                node.child = scratch.visits[depth].node = used
                 used += 1
             continue
         if rules.c45 and growing and node.column != LEAF:
@@ -355,7 +355,7 @@ def grow_some(
             while child != NONE:
                 errors, child = errors + nodes[child].errors, nodes[child].sibling
             node.column, node.errors = LEAF if errors >= node.errors - SLACK else node.column, errors
-        raised = _prune(data, nodes, depth, rows, rules, work) if rules.confidence and node.column != LEAF else NONE
+        raised = _prune(data, nodes, depth, rows, rules, scratch) if rules.confidence and node.column != LEAF else NONE
         if raised != NONE:
             node.column, node.cut, node.child = nodes[raised].column, nodes[raised].cut, nodes[raised].child
             visit.taken, raised_at = NONE, depth if growing else raised_at
