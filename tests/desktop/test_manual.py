@@ -1,6 +1,8 @@
 import re
 import runpy
 
+import engine
+from desktop.help.manual import titles
 from desktop.locations import DOCS
 
 
@@ -29,3 +31,14 @@ def test_help_opens_at_the_page_on_show_and_lists_every_page(penguins):
     manual = penguins.window.help_window
     assert manual.browser.toPlainText().startswith("Training and judging")
     assert set(manual.addresses) == {page.name for page in DOCS.glob("*.md")}
+
+
+def test_every_public_name_is_in_the_manual():
+    page = (DOCS / "programming.md").read_text(encoding="utf-8")
+    assert [name for name in dir(engine) if name[0] != "_" and not re.search(rf"\b{name}\b", page, re.I)] == []
+
+
+def test_the_readme_lists_the_pages_that_help_does():
+    readme = (DOCS.parents[1] / "README.md").read_text(encoding="utf-8")
+    listed = re.findall(r"^\| \[(.+?)\]\(resources/docs/(.+?)\)", readme, re.M)
+    assert [(page, title) for title, page in listed] == list(titles().items())
