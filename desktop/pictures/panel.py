@@ -68,7 +68,9 @@ class PicturePanel(QWidget):
         context.appearance.changed.connect(self.chart.set_theme)
         self.message = placeholder("")
         self.tools = PlotTools(context, self.chart)
-        self.titles = button("Titles…", self._ask_for_titles, "link", "Rewords the title, the axes and the legend.")
+        self.titles = button(
+            "Titles and axes…", self._ask_for_titles, "link", "Rewords the titles, and sets the range of each axis."
+        )
         self._strip = boxed(row((self.tools, 1), self.titles))
         self.stack = QStackedWidget()
         for widget in (self.message, self.chart, self.sheet):
@@ -221,11 +223,14 @@ class PicturePanel(QWidget):
     def _ask_for_titles(self) -> None:
         def accepted() -> None:
             self._wordings = dialog.wordings
+            if dialog.view_range != view_range:
+                self.chart.set_view_range(dialog.view_range)
             if isinstance(self.picture, Chart):
                 self._show_chart(self.picture, keep_view=True)
 
         if isinstance(self.picture, Chart):
-            dialog = TitlesDialog(self.picture, self._wordings, self.window())
+            view_range = self.chart.view_range()
+            dialog = TitlesDialog(self.picture, self._wordings, view_range, self.window())
             dialog.accepted.connect(accepted)
             dialog.finished.connect(dialog.deleteLater)
             dialog.open()

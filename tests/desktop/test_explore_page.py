@@ -4,6 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import engine
+from desktop.pictures.titles import TitlesDialog
+from desktop.widgets.controls import Choice
 
 
 def test_a_column_stays_in_the_picture_and_carries_to_the_others(penguins, tmp_path):
@@ -40,7 +42,32 @@ def test_the_posterior_follows_the_sliders_and_the_sliders_follow_the_column(pen
     assert list(panel.options.controls) == ["column", "family", "outcome", "share", "worth"]
 
 
-def test_the_list_of_pictures_has_room_for_sixteen(penguins):
+def test_an_axis_takes_an_exact_range_and_refuses_one_that_cannot_be_shown(penguins):
+    panel = penguins.go_to("Explore").pictures
+    penguins.look_at(panel, "Scatter", y="body_mass")
+    across, (_, top) = panel.chart.view_range()
+    penguins.click(panel.titles)
+    dialog = penguins.dialog(TitlesDialog)
+    for text, words in (("heavy", "must be a number"), ("9000", "from a lower number")):
+        penguins.type(dialog.ranges["&Up"].ends[0], text)
+        penguins.confirm(dialog)
+        assert words in dialog.problem.text()
+    penguins.type(dialog.ranges["&Up"].ends[0], "0")
+    penguins.confirm(dialog)
+    assert np.array(panel.chart.zoom()) == pytest.approx(np.array([across, (0, top)]))
+
+
+def test_a_long_name_in_a_list_shows_both_its_ends(qtbot):
+    def looks(name):
+        qtbot.addWidget(box := Choice())
+        box.offer([(0, name)])
+        return box.grab().toImage()
+
+    middle = "_of_a_very_long_series_of_runs_" * 2
+    assert looks(f"a{middle}1.csv") == looks(f"a{middle * 2}1.csv") != looks(f"a{middle}2.csv")
+
+
+def test_the_list_of_pictures_shows_them_all(penguins):
     pictures = penguins.go_to("Explore").pictures.list
-    assert 16 * pictures.sizeHintForRow(0) <= pictures.viewport().height()
+    assert pictures.verticalScrollBar().maximum() == 0
     assert pictures.sizeHintForColumn(0) <= pictures.viewport().width()

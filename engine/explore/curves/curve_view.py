@@ -120,8 +120,8 @@ def _fit(table: Table, chosen: Values, rows: np.ndarray, form: Form, constant: b
     return fit_curve(x, y, form, constant, chosen["relative"], work)
 
 
-def _with_points(chart: Chart, table: Table, chosen: Values, rows: np.ndarray, y: np.ndarray) -> Chart:
-    return coloured(chart, Points(table[chosen["x"]].data[rows], y, rows=rows), table, chosen["colour"])
+def _with_points(chart: Chart, table: Table, chosen: Values, rows: np.ndarray, y: np.ndarray, name: str = "") -> Chart:
+    return coloured(chart, Points(table[chosen["x"]].data[rows], y, name, rows=rows), table, chosen["colour"])
 
 
 def _fit_each_colour(table: Table, chosen: Values, rows: np.ndarray, work: Work) -> tuple[list[_Series], str]:
@@ -150,17 +150,17 @@ def _curves(table: Table, chosen: Values, series: list[_Series]) -> Chart:
     rows, _, footnote = drawable(*sides)
     footnote += " Those in the range were fitted all the same." if footnote else ""
     label = series[0].fit.equation.form.label
-    caption = "If the equation is right, the band is 95% likely to hold the true curve."
+    caption = "The band is the curve's 95% confidence interval."
     axes = scaled_axis(across, log_x), scaled_axis(up, log_y)
     chart = Chart(f"{up.name} against {across.name}", *axes, (), caption, footnote=footnote)
-    chart = _with_points(chart, table, chosen, rows, up.data[rows])
+    chart = _with_points(chart, table, chosen, rows, up.data[rows], "Data")
     lines = []
     for each in series:
         seen = straightened(each.fit.x[each.fit.x > 0] if log_x else each.fit.x, log_x)
         if len(seen):  # a sharp peak lies where the rows do
             x = restored(np.union1d(np.linspace(seen[0], seen[-1], CURVE_POINTS), seen[:: len(seen) // 200 + 1]), log_x)
             y, margin = each.fit.at(x), each.fit.margin(x)
-            line = Line(x, y, each.name or label, each.colour, cased=each.colour != "ink")
+            line = Line(x, y, each.name or f"{label} fit", each.colour, cased=each.colour != "ink")
             lines.append(replace(line, low=y - margin, high=y + margin) if each.fit.settled else line)
     return replace(chart, layers=(*chart.layers, *lines))
 
@@ -183,7 +183,7 @@ def _residuals(table: Table, chosen: Values, series: list[_Series]) -> Chart:
 
 def _r2(fit: CurveFit) -> str:
     """With as many decimals as tell it from 1."""
-    return "1" if fit.r2 > 1 - 1e-9 else f"{fit.r2:.{max(math.ceil(-math.log10(1 - fit.r2)) + 1, 3)}f}"
+    return "1" if fit.r2 > 1 - 1e-9 else f"{fit.r2:z.{max(math.ceil(-math.log10(1 - fit.r2)) + 1, 3)}f}"
 
 
 def _summary(chosen: Values, series: list[_Series]) -> str:
@@ -271,7 +271,7 @@ def _rivals(table: Table, chosen: Values, rows: np.ndarray, basis: str, work: Wo
         try:
             fits.append((label, _fit(table, chosen, rows, form, form.usually_constant, work)))
         except InputError as refusal:
-            refused.append((label, math.nan, "", "", str(refusal)))
+            refused.append((label, "", "", "", str(refusal)))
     if not fits:
         raise InputError(refused[0][-1])
     fits.sort(key=lambda pair: _rank(pair[1]))
@@ -279,7 +279,7 @@ def _rivals(table: Table, chosen: Values, rows: np.ndarray, basis: str, work: Wo
     lines = [
         (
             label,
-            fit.aicc - best.aicc if fit.settled and not best.exact else math.nan,
+            f"{fit.aicc - best.aicc:,.1f}" if fit.settled and not best.exact and fit.aicc < math.inf else "",
             _r2(fit),
             figures(fit.noise, 4),
             fit.text if fit.settled else "The rows do not settle its parameters.",

@@ -143,7 +143,7 @@ def test_parameters_that_the_rows_do_not_settle_get_no_interval(key):
 
 @pytest.mark.parametrize("key", ["exponential", "sigmoid", "lorentzian"])
 def test_the_curve_that_made_the_rows_is_ranked_first(key):
-    assert draw(table_of(x=X, y=measured(key)), show="rivals").rows[0][:2] == (FORMS[key].label, 0)
+    assert draw(table_of(x=X, y=measured(key)), show="rivals").rows[0][:2] == (FORMS[key].label, "0.0")
 
 
 def test_a_simpler_curve_is_named_where_a_richer_one_wins_by_luck():
