@@ -20,7 +20,7 @@ from desktop.training.search_dialogs import BudgetDialog, TuningDialog
 from desktop.training.testing_form import TestingForm
 from desktop.training.trainer import TRAINING, Trainer
 from desktop.widgets.cautions import Cautions
-from desktop.widgets.layouts import boxed, column, row, scrolling
+from desktop.widgets.layouts import boxed, column, fix_width, row, scrolling
 from desktop.widgets.live_chart import LiveChart
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import button, label, placeholder
@@ -78,7 +78,7 @@ class ModelPage(Page):
                 spacing=4,
             )
         )
-        side.setFixedWidth(round(FORM_WIDTH * max(self.fontMetrics().height() / 15, 1)))
+        fix_width(side, FORM_WIDTH)
 
         self.leaderboard, self.pictures = Leaderboard(context), PicturePanel(context)
         self.summary, self.notes = label(look="strong", wrap=True), NotesStrip("Notes on this run", 1, self._take)

@@ -10,7 +10,7 @@ from desktop.abilities import Abilities
 from desktop.context import Context
 from desktop.pictures.panel import PicturePanel
 from desktop.widgets.case_form import CaseForm
-from desktop.widgets.layouts import boxed, column, row
+from desktop.widgets.layouts import boxed, column, fix_width, row
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import Line, button, label, set_look
 from engine.explain.reasons.case import Case, case_views
@@ -48,7 +48,7 @@ class CasePanel(QWidget):
         policy.setRetainSizeWhenHidden(True)
         self.pictures.setSizePolicy(policy)
         side = boxed(column(self.origin, (self.form, 1), row(self.reset, self.clear)))
-        side.setFixedWidth(round(FORM_WIDTH * max(self.fontMetrics().height() / 15, 1)))
+        fix_width(side, FORM_WIDTH)
         results = column(self.answer, self.doubt, self.notes, (self.pictures, 1), spacing=4)
         self.setLayout(row(side, (results, 1), spacing=12))
 

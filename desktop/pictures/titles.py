@@ -9,11 +9,13 @@ from desktop.plots.rulers import Span, ViewRange
 from desktop.widgets.layouts import row
 from desktop.widgets.text import label, named, one_line
 from engine import wording
-from engine.charts import LARGEST_DRAWN, Axis, Chart
+from engine.charts import LARGEST_DRAWN, Axis, Bars, Chart, Line, Points
 from engine.errors import InputError
 from engine.settings import Setting
 
 LONGEST = 200
+LISTED = (Points, Line, Bars)
+MOST_ENTRIES = 4
 END = Setting("range", "Range", "", kind="number", low=-LARGEST_DRAWN, high=LARGEST_DRAWN)
 # Keyed by the role and the words that they replace, so that a label never outlives the column that it describes.
 Wordings = Mapping[tuple[str, str], str]
@@ -27,15 +29,24 @@ def _keys(chart: Chart) -> dict[str, tuple[str, str]]:
             keys[name] = ("label", axis.label) if axis.label else (f"{name} in {chart.title}", "")
     if legend := chart.scale.label if chart.scale else chart.groups_label:
         keys["&Legend"] = ("label", legend)
+    names = dict.fromkeys(layer.name for layer in chart.layers if isinstance(layer, LISTED) and layer.name)
+    if not legend and not chart.groups and len(names) <= MOST_ENTRIES:
+        keys |= {f"Entry &{place}": ("entry", name) for place, name in enumerate(names, 1)}
     return keys
 
 
 def reworded(chart: Chart, wordings: Wordings) -> Chart:
-    words = {name: wordings[key] for name, key in _keys(chart).items() if key in wordings}
+    keys = _keys(chart)
+    words = {name: wordings[key] for name, key in keys.items() if key in wordings}
     if not words:
         return chart
+    entries = {old: words[name] for name, (role, old) in keys.items() if role == "entry" and name in words}
     return replace(
         chart,
+        layers=tuple(
+            replace(layer, name=entries[layer.name]) if isinstance(layer, LISTED) and layer.name in entries else layer
+            for layer in chart.layers
+        ),
         title=words.get("&Title", chart.title),
         x=replace(chart.x, label=words.get("&Across", chart.x.label)),
         y=replace(chart.y, label=words.get("&Up", chart.y.label)),

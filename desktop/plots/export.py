@@ -76,8 +76,8 @@ def svg_of(title: str, choice: ExportChoice, paint: Callable[[QPainter], None]) 
     _fill(_svg(buffer, choice, one_line(title)), choice, paint)
     # A control character in a label would make the whole file unreadable as XML.
     contents = re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]", b" ", bytes(buffer.data().data()))
-    # Where our font is missing, readers would otherwise choose one with serifs.
-    return re.sub(rb'(font-family="[^"]+)"', rb'\1, sans-serif"', contents)
+    # Only Qt knows a foundry in brackets. Where our font is missing, readers would choose one with serifs.
+    return re.sub(rb'(font-family="[^"]+?)( \[[^"]*\])?"', rb'\1, sans-serif"', contents)
 
 
 def copy_chart(chart: Chart, view_range: ViewRange | None = None) -> None:

@@ -43,7 +43,7 @@ class ExportDialog(QDialog):
         self._chart, self._view_range = chart, view_range
         self.format_box, self.purpose_box, self.font_box = Choice(), Choice(20), Choice()
         self.format_box.offer(FORMATS.items())
-        fonts = [name for name in QFontDatabase.families() if not QFontDatabase.isPrivateFamily(name)]
+        fonts = _fonts()
         self.font_box.offer([("", "(as in the window)"), *((name, name) for name in fonts)])
         self.purpose_box.offer([*_purposes(fonts), (None, "(your own settings)")])
         self.numbers = {
@@ -161,9 +161,14 @@ class ExportDialog(QDialog):
         self.preview.setPixmap(QPixmap.fromImage(image))
 
 
+def _fonts() -> list[str]:
+    """Without the foundry, which Qt adds in brackets where there are two."""
+    public = (name for name in QFontDatabase.families() if not QFontDatabase.isPrivateFamily(name))
+    return list(dict.fromkeys(name.partition(" [")[0] for name in public))
+
+
 def _purposes(fonts: list[str]) -> list[tuple[ExportChoice, str]]:
-    present = {name.partition(" [")[0]: name for name in fonts}  # Qt adds the foundry where there are two
-    font = next((present[name] for name in JOURNAL_FONTS if name in present), "")
+    font = next((name for name in JOURNAL_FONTS if name in fonts), "")
     journal = Finish(8, 1, font, title=False, grid=False)
     return [
         (ExportChoice(), "A document"),

@@ -16,7 +16,7 @@ from desktop.plots.frame import Frame
 from desktop.plots.layers import kind_of, parts_of
 from desktop.plots.layers.stage import Stage
 from desktop.plots.legend import Entry, entries_of
-from desktop.plots.lettering import Words, one_line
+from desktop.plots.lettering import Faces, Words, one_line
 from desktop.plots.rulers import Ruler, Viewport, ViewRange
 from desktop.theme import Theme
 from engine.charts import Axis, Chart, Layer
@@ -61,6 +61,7 @@ class Figure(pg.GraphicsWidget):
         self._arranging = True
         self.clear()
         self.stage = stage = Stage(chart, theme, *_rulers(chart), self.box, self._finish)
+        stage.faces = Faces.of(family=stage.font)  # for panels, which copy the stage before it is arranged
         self._entries = entries_of(chart)
         for layer, own in parts_of(stage):
             self._items.setdefault(layer, []).extend(self._add(kind_of(layer).draw(layer, own)))

@@ -75,13 +75,12 @@ class Frame:
         theme, chart, area = self._stage.theme, self._stage.chart, self.area
         left, bottom = self._left.marks(view), self._bottom.marks(view)
         grid, spines = QPainterPath(), QPainterPath()
-        # Half a pixel in, a line one pixel wide is sharp.
         x_edge, y_edge = area.left() - 0.5, area.bottom() + 0.5
-        for y in (min(pixel // 1 + 0.5, y_edge) for pixel in left.pixels):
+        for y in (self._tick_place(pixel, y_edge) for pixel in left.pixels):
             _add_line(spines, x_edge - TICK_LENGTH, y, x_edge, y)
             if chart.y.kind != "category":
                 _add_line(grid, area.left(), y, area.right(), y)
-        for x in (max((pixel - 0.01) // 1 + 0.5, x_edge) for pixel in bottom.pixels):
+        for x in (self._tick_place(pixel, x_edge) for pixel in bottom.pixels):
             _add_line(spines, x, y_edge, x, y_edge + TICK_LENGTH)
             if chart.x.kind != "category":
                 _add_line(grid, x, area.top(), x, area.bottom())
@@ -100,6 +99,12 @@ class Frame:
             self._bar.paint_bar(painter, self._bar_corner)
         for words in self._words(left, bottom):
             words.paint(painter, theme.ink)
+
+    def _tick_place(self, pixel: float, other_axis: float) -> float:
+        """On screen, a line is sharp only in the middle of a pixel. A tick at the corner continues the other axis."""
+        if abs(pixel - other_axis) < 0.6:
+            return other_axis
+        return pixel if self._stage.for_export else pixel // 1 + 0.5
 
     def words(self, view: Viewport) -> list[Words]:
         return self._words(self._left.marks(view), self._bottom.marks(view))

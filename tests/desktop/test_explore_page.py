@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 
 import engine
 from desktop.pictures.titles import TitlesDialog
+from desktop.plots.legend import entries_of
 from desktop.widgets.controls import Choice
 
 
@@ -55,6 +56,17 @@ def test_an_axis_takes_an_exact_range_and_refuses_one_that_cannot_be_shown(pengu
     penguins.type(dialog.ranges["&Up"].ends[0], "0")
     penguins.confirm(dialog)
     assert np.array(panel.chart.zoom()) == pytest.approx(np.array([across, (0, top)]))
+
+
+def test_the_entries_of_a_legend_can_be_reworded_or_left_out(penguins):
+    panel = penguins.go_to("Explore").pictures
+    penguins.look_at(panel, "Curve fit")
+    penguins.click(panel.titles)
+    dialog = penguins.dialog(TitlesDialog)
+    penguins.type(dialog.fields["Entry &1"], "")
+    penguins.type(dialog.fields["Entry &2"], "Eq. 3")
+    penguins.confirm(dialog)
+    assert [entry.name for entry in entries_of(panel.chart.as_shown())] == ["Eq. 3"]
 
 
 def test_a_long_name_in_a_list_shows_both_its_ends(qtbot):

@@ -153,7 +153,7 @@ def _overlay(column: Column, fits: list[DistributionFit]) -> Chart:
         f"{column.name}: fitted distributions",
         replace(axis_of(column), span=span),
         Axis("Rows", "whole", span=(0, top * (1 + MARGIN))),
-        (Bars(centres, counts, width, "Your rows", "neutral", translucent=True), *lines),
+        (Bars(centres, counts, width, "Data", "neutral", translucent=True), *lines),
         "A lower AIC is better." if len(fits) > 1 else "",
     )
 

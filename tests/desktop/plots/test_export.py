@@ -12,7 +12,7 @@ from desktop.plots.export import ExportChoice, copy_chart, render_chart
 from desktop.plots.export_dialog import ExportDialog
 from desktop.plots.finish import Finish
 from desktop.theme import LIGHT
-from engine.charts import Axis, Bars, Chart, Line
+from engine.charts import Axis, Bars, Chart, Labels, Line, Panel
 
 pytestmark = pytest.mark.usefixtures("qapp")
 SVG = "{http://www.w3.org/2000/svg}"
@@ -149,12 +149,16 @@ def test_the_dialog_shrinks_text_that_would_fill_the_page_and_previews_the_shape
     assert dialog.preview.pixmap().size().toTuple() == (172, 344)
 
 
+@pytest.fixture
+def serif(qapp):
+    return next(name for name in QFontDatabase.families() if name.endswith(" Serif") or name.startswith("Times"))
+
+
 @pytest.mark.parametrize(("text", "line"), [(7, 0.5), (8, 1), (14, 3)])
-def test_letters_and_lines_have_the_font_and_the_size_in_points_asked_for(text, line):
-    font = next(name for name in QFontDatabase.families() if "Serif" in name or "Times" in name)
+def test_letters_and_lines_have_the_font_and_the_size_in_points_asked_for(serif, text, line):
     curve = Line(np.array([0, 1]), np.array([0.3, 0.6]), "Fit", 1)
     chart = Chart("Heading", Axis("u"), Axis("v"), (curve,), footnote="Remark")
-    finish = Finish(text, line, font, title=False, grid=False, footnote=False)
+    finish = Finish(text, line, serif, title=False, grid=False, footnote=False)
     tree = ElementTree.fromstring(render_chart(chart, ExportChoice("svg", 120, 90, finish=finish)))
     letters, strokes = {}, {}
     for group in tree.iter(f"{SVG}g"):
@@ -163,9 +167,17 @@ def test_letters_and_lines_have_the_font_and_the_size_in_points_asked_for(text, 
             letters[each.text.strip()] = each.get("font-family").split(",")[0], float(each.get("font-size")) * scale
         if group.get("stroke-width") and any(each.get("d") for each in group):
             strokes[group.get("stroke")] = float(group.get("stroke-width")) * scale
-    assert letters["0.4"] == letters["Fit"] == (font, pytest.approx(text, rel=0.01))
+    assert letters["0.4"] == letters["Fit"] == (serif, pytest.approx(text, rel=0.01))
     assert not {"Heading", "Remark"} & set(letters)
     assert strokes == pytest.approx({LIGHT.classes[1]: line, "#000000": line / 2}, rel=0.01)
+
+
+def test_every_word_is_in_the_chosen_font_even_inside_a_panel(any_chart, serif):
+    panel = Panel(0, 0, HIDDEN, HIDDEN, Labels(np.array([0.5]), np.array([0.5]), ("r = 1",)))
+    one = Axis("", "category", ("a",))
+    for chart in (any_chart, Chart("", one, one, (panel,), footnote="Remark")):
+        tree = ElementTree.fromstring(render_chart(chart, ExportChoice("svg", finish=Finish(font=serif))))
+        assert {text.get("font-family") for text in tree.iter(f"{SVG}text")} == {f"{serif}, sans-serif"}
 
 
 def test_damaged_settings_are_ignored(new_dialog, settings):
