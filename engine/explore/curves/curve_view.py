@@ -150,7 +150,7 @@ def _curves(table: Table, chosen: Values, series: list[_Series]) -> Chart:
     rows, _, footnote = drawable(*sides)
     footnote += " Those in the range were fitted all the same." if footnote else ""
     label = series[0].fit.equation.form.label
-    caption = "The band is the curve's 95% confidence interval."
+    caption = "The band is the curve's 95% confidence interval." * any(each.fit.settled for each in series)
     axes = scaled_axis(across, log_x), scaled_axis(up, log_y)
     chart = Chart(f"{up.name} against {across.name}", *axes, (), caption, footnote=footnote)
     chart = _with_points(chart, table, chosen, rows, up.data[rows], "Data")
@@ -196,6 +196,7 @@ def _summary(chosen: Values, series: list[_Series]) -> str:
     if len({each.fit.equation for each in series}) > 1:
         words = f"{fit.equation.form.label} for each colour"
     remarks = [f"fitted {' '.join(limits)}"] * bool(limits) + ["relative errors"] * chosen["relative"]
+    remarks += ["parameters not settled"] * any(not each.fit.settled for each in series)
     return f"{'; '.join([words, *remarks])}."
 
 

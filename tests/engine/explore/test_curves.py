@@ -137,7 +137,7 @@ def test_a_narrow_peak_is_found_among_many_rows_and_all_of_them_are_fitted():
 def test_parameters_that_the_rows_do_not_settle_get_no_interval(key):
     table = table_of(x=X, y=3 * X if key == "saturation" else np.exp(X / 9))
     chart = draw(table, form=key)
-    assert "do not settle" in chart.caption and chart.layers[-1].low is None
+    assert "do not settle" in chart.caption and "not settled" in chart.footnote and chart.layers[-1].low is None
     assert {row[2] for row in draw(table, form=key, show="parameters").rows} == {""}
 
 
