@@ -137,13 +137,13 @@ def test_a_narrow_peak_is_found_among_many_rows_and_all_of_them_are_fitted():
 def test_parameters_that_the_rows_do_not_settle_get_no_interval(key):
     table = table_of(x=X, y=3 * X if key == "saturation" else np.exp(X / 9))
     chart = draw(table, form=key)
-    assert "do not settle" in chart.caption and chart.layers[-1].low is None
+    assert "do not settle" in chart.caption and "not settled" in chart.footnote and chart.layers[-1].low is None
     assert {row[2] for row in draw(table, form=key, show="parameters").rows} == {""}
 
 
 @pytest.mark.parametrize("key", ["exponential", "sigmoid", "lorentzian"])
 def test_the_curve_that_made_the_rows_is_ranked_first(key):
-    assert draw(table_of(x=X, y=measured(key)), show="rivals").rows[0][:2] == (FORMS[key].label, 0)
+    assert draw(table_of(x=X, y=measured(key)), show="rivals").rows[0][:2] == (FORMS[key].label, "0.0")
 
 
 def test_a_simpler_curve_is_named_where_a_richer_one_wins_by_luck():
