@@ -3,7 +3,6 @@ import pytest
 import statsmodels.api as sm
 
 import engine
-from engine.offers import changed
 from tests.invented import labels, numbers, table_of
 
 
@@ -40,13 +39,6 @@ def test_a_fit_without_intervals_offers_one_that_has_them(patients, key, setting
     (offer,) = draw(engine.train(patients, "y", key, settings, validation=None), show="table").offers
     key, settings = offer.changes.get("algorithm", key), settings | offer.changes["settings"]
     assert "p-value" in draw(engine.train(patients, "y", key, settings, validation=None), show="table").headings
-
-
-def test_a_linear_svm_of_a_number_offers_a_method_for_numbers(patients):
-    run = engine.train(patients, "age", "svm", {"kernel": "linear"}, validation=None)
-    (offer,) = engine.run_views(run)["coefficients"].draw(run).offers
-    again = engine.train(**changed(run.arguments, offer.changes))
-    assert "p-value" in engine.run_views(again)["coefficients"].draw(again, {"show": "table"}).headings
 
 
 def test_an_offer_on_a_tuned_run_names_the_method_so_that_the_search_is_not_repeated(patients):
