@@ -13,7 +13,7 @@ from engine.evaluate.held_out import HeldOut
 from engine.evaluate.question import Question
 from engine.evaluate.run import Run
 from engine.evaluate.scores import threshold_counts
-from engine.evaluate.verdict import verdict
+from engine.evaluate.verdict import verdict, verdict_by_cost
 from engine.models.decision import EVEN
 from engine.notes import Note
 from engine.settings import Setting
@@ -66,9 +66,11 @@ def with_threshold(run: Run, threshold: float | None) -> Run:
     return replace(moved, notes=(*kept, *baseline_notes(moved)))
 
 
-def adopt_threshold(threshold: float, run: Run) -> Run:
-    """For one that was chosen by looking at this run's test."""
+def adopt_threshold(threshold: float, run: Run, miss: float = 1, false_alarm: float = 1) -> Run:
+    """For one that was chosen by looking at this run's test, and at what each kind of error costs."""
     moved = with_threshold(run, threshold)
+    if miss != false_alarm and moved.held_out:
+        moved = replace(moved, model=replace(moved.model, summary=verdict_by_cost(moved.held_out, miss, false_alarm)))
     return replace(moved, notes=(PICKED_ON_TEST_ROWS, *moved.notes))
 
 

@@ -28,9 +28,9 @@ def verdict(held_out: HeldOut, baseline: HeldOut, is_baseline: bool) -> str:
         if is_baseline:
             return f"{always[0].upper()}{always[1:]} is right on {guessed} of {out_of:,} rows."
         likely = _likely(held_out, "accuracy", lambda share: _of(share, out_of))
-        ending = _at_threshold(held_out) or doubt
+        accuracy = f"on {_of(right, out_of)} of {out_of:,} rows it had not seen{likely}; {always} gets {guessed}"
         return (
-            f"Right on {_of(right, out_of)} of {out_of:,} rows it had not seen{likely}; {always} gets {guessed}{ending}"
+            f"Right {accuracy}{doubt}" if held_out.cut is None else f"{_at_threshold(held_out)} It is right {accuracy}."
         )
     scores, guessed = held_out.scores(), wording.number(baseline.scores()["mae"], 3)
     error = wording.number(scores.get("mae", np.inf), 3)
@@ -63,13 +63,25 @@ def _likely(held_out: HeldOut, name: str, show: Callable[[float], str]) -> str:
 
 def _at_threshold(held_out: HeldOut) -> str:
     """A threshold trades accuracy for one kind of error, so those are what to tell."""
-    if held_out.cut is None:
-        return ""
+    assert held_out.cut is not None
     positive, threshold = held_out.cut
     each = class_scores(confusion(held_out.actual, held_out.predicted, len(held_out.classes)))
     found, flagged = wording.percent(each["recall"][positive]), wording.percent(1 - each["specificity"][positive])
     name = wording.quoted(held_out.classes[positive])
-    return f". At a threshold of {threshold:g} it finds {found} of {name}, and wrongly flags {flagged} of the rest."
+    return f"At a threshold of {threshold:g} it finds {found} of {name}, and wrongly flags {flagged} of the rest."
+
+
+def verdict_by_cost(held_out: HeldOut, miss: float, false_alarm: float) -> str:
+    """For a threshold that was chosen by what its errors cost. The baseline is the cheaper of the two fixed answers."""
+    assert held_out.cut is not None
+    members, flagged = (each == held_out.cut[0] for each in (held_out.actual, held_out.predicted))
+    cost = miss * np.count_nonzero(members & ~flagged) + false_alarm * np.count_nonzero(~members & flagged)
+    fixed, whom = min((miss * np.count_nonzero(members), "none"), (false_alarm * np.count_nonzero(~members), "all"))
+    return (
+        f"{_at_threshold(held_out)} If a miss costs {wording.number(miss)} and a false alarm "
+        f"{wording.number(false_alarm)}, {wording.count(len(held_out), 'unseen row')} cost {wording.number(cost)}; "
+        f"flagging {whom} costs {wording.number(fixed)}."
+    )
 
 
 def _of(share: float, out_of: int) -> str:

@@ -74,6 +74,11 @@ def test_clinical_who_is_at_risk_how_surely_and_why(user, shared, tmp_path):
     run = user.document.run
     assert (run.model.target, run.model.event, len(run.model.inputs)) == ("time_days", "died", 11)
     assert run.scores["concordance"] > 0.7
+    assert user.look_at(page.pictures, "Risk groups").y.label == "Still alive (%)"
+    take_offer(user, page.pictures, "Select the rows at high risk")
+    chosen = user.document.table.frame[user.document.selection]
+    assert len(chosen) in (99, 100) and chosen.died.mean() > 0.5
+    user.go_to("Model")
     user.look_at(page.pictures, "Risk groups")
     pin(user, page.pictures, "Thirds of risk")
     save(user, tmp_path / "report.pdf")
@@ -93,6 +98,9 @@ def test_marketing_a_threshold_by_cost_and_a_spreadsheet(user, shared, tmp_path)
     run = user.document.run
     # With true probabilities, the cheapest threshold is 1 / (1 + 10).
     assert run.model.threshold == pytest.approx(1 / 11, abs=0.04) and not warnings_of(run)
+    yes, flagged = run.held_out.actual == 1, run.held_out.outputs[:, 1] >= run.model.threshold
+    cost = 10 * (yes & ~flagged).sum() + (~yes & flagged).sum()
+    assert page.summary.text().endswith(f"4,521 unseen rows cost {cost:,}; flagging all costs 4,000.")
     assert (
         "If a miss costs 10" in page.pictures.picture.caption
         and "no threshold costs less" in page.pictures.picture.caption

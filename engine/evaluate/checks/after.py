@@ -33,8 +33,9 @@ def baseline_notes(run: Run) -> list[Note]:
         if held_out.cut or run.recipe.settings.get("class_weights") == "balanced":
             return []  # accuracy was given up on purpose, to find more of one class
         text = (
-            f"It is not clearly right about {target} more often than plain guessing, yet it ranks the rows better than "
-            f"chance (ROC area {run.scores['roc_auc']:.2f}); Threshold shows how to make use of that."
+            f"Its answers are not clearly better than guessing, but its chances are useful: it ranks a row whose "
+            f"{target} is {wording.quoted(run.model.positive)} above another {100 * run.scores['roc_auc']:.0f} times "
+            "in 100. Threshold shows how to find more of them."
         )
         return [Note(text, (run.model.target,), warning=True)]
     usual = default_algorithm(run.task)

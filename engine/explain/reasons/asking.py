@@ -67,5 +67,5 @@ def measure_of(model: Model, label: str = "") -> Measure:
         of = f" of {wording.quoted(label)}" if label else ""
         return Measure(f"the chance{of}", f"Chance of {label} (%)" if label else "Chance (%)", 100)
     if model.task == "survival":
-        return Measure("the risk", f"Risk of {model.event} (higher is sooner)")
+        return Measure("the risk score", f"Risk score for {model.event} (higher is sooner)")
     return Measure(f"the predicted {wording.quoted(model.target)}", f"Predicted {model.target}")

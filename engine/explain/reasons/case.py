@@ -9,6 +9,7 @@ from engine import wording
 from engine.charts import Axis, Bars, Chart, Layer, Line, Points
 from engine.edits.derivation import as_derived
 from engine.evaluate.applying import as_the_model_names, interval_of
+from engine.explain.event_words import EventWords
 from engine.explain.reasons.asking import measure_of
 from engine.explain.reasons.dependence import input_place, places_of, sweep
 from engine.explain.reasons.pictures import chart_of_reasons, class_option, classes_shown, dependence_chart
@@ -71,10 +72,7 @@ def judge_case(model: Model, values: Mapping[str, object], coverage: int, work: 
             ends = " and ".join(wording.number(end[0]) for end in interval)
             doubt = f"Going by its errors on unseen rows, the true value is between {ends}, {coverage} times in 100."
     elif model.task == "survival":
-        chances = zip(model.survival(table, model.landmarks, work=work)[0], model.landmarks, strict=True)
-        listed = wording.listed(f"{wording.percent(chance)} at {wording.number(time)}" for chance, time in chances)
-        answer = f"Risk of {model.event} = {model.positive}: {wording.number(value, 3)}"
-        doubt = f"The chance of still being free of it, as {wording.quoted(model.target)} passes, is {listed}."
+        answer, doubt = _chances_of_event(model, table, value, work)
     elif prediction.probabilities is None:
         answer, doubt = str(value), "Every case is put in its nearest cluster, even one that is like none of them."
     else:
@@ -85,6 +83,17 @@ def judge_case(model: Model, values: Mapping[str, object], coverage: int, work: 
         if model.threshold is not None:
             doubt += f" It is set to say {wording.quoted(model.positive)} from {wording.percent(model.threshold)}."
     return Case(model, table, prediction, coverage, answer, doubt, (*prediction.notes, *notes, *table.notes))
+
+
+def _chances_of_event(model: Model, table: Table, risk: float, work: Work) -> tuple[str, str]:
+    words, times = EventWords(model), model.landmarks
+    chances = (wording.percent(1 - each) for each in model.survival(table, times, work=work)[0])
+    *earlier, last = (f"{chance} by {words.moment(time)}" for chance, time in zip(chances, times, strict=True))
+    sooner = f"It is {wording.listed(earlier)}. " if earlier else ""
+    return (
+        f"Chance of {words.event}: {last}",
+        f"{sooner}Its risk score of {wording.number(risk, 3)} is not a chance, and serves to rank cases.",
+    )
 
 
 def _reasons(case: Case, chosen: Values, work: Work) -> Chart:
@@ -114,14 +123,14 @@ def _curve(case: Case, chosen: Values, work: Work) -> Chart:
     assert isinstance(model.shape, SurvivalTrees)
     moments = np.linspace(0, model.shape.times.max(), MOMENTS)
     layers = [Line(moments, 100 * model.survival(case.table, list(moments), work=work)[0], "This case")]
-    caption = "The chance that a case like this is still free of the event, as time passes."
+    words = EventWords(model)
+    caption = f"The chance that a case like this is still {words.spared}, as time passes."
     if model.summaries:
         others = model.preparation.apply(model.summaries.background(model.inputs, MOST_BACKGROUND))
         average = 100 * model.shape.survival(others, moments, work).mean(axis=0)
         layers.append(Line(moments, average, "Average", "neutral", dashed=True))
         caption += " The average is of made-up cases, with each input spread as in training."
-    up = Axis(f"Still free of {model.event} = {model.positive} (%)", span=(-2, 102))
-    return Chart("Survival of this case", Axis(model.target), up, tuple(layers), caption)
+    return Chart("Survival of this case", *words.axes, tuple(layers), caption)
 
 
 def _what_if_options(case: Case) -> tuple[Setting, ...]:

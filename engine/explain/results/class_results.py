@@ -50,6 +50,8 @@ def _confusion(run: Run, chosen: Values, work: Work) -> Chart:
             f"{wording.quoted(names[actual])} taken for {wording.quoted(names[predicted])}, "
             f"in {wording.count(int(mistakes.max()), 'row')}."
         )
+    if chosen["show"] == "counts":
+        caption += " A cell is shaded by its share of its actual class."
     axes = Axis("Predicted", "category", names), Axis("Actual", "category", names, reverse=True)
     return Chart(f"Confusion matrix of {run.model.target}", *axes, (cells,), caption, rows_of=run.tested_table)
 

@@ -1,17 +1,21 @@
 """Survival curves: for groups of like risk, and for one row."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from engine import wording
-from engine.charts import Axis, Chart, Colour, Layer, Line
+from engine.charts import Chart, Colour, Layer, Line
 from engine.evaluate.question import Question
 from engine.evaluate.run import Run
 from engine.evaluate.survival_scores import Curve, kaplan_meier
 from engine.evaluate.trials import trials
+from engine.explain.event_words import EventWords
+from engine.explain.results.class_results import tested
 from engine.explore.columns import groups_of
 from engine.models.survival import SurvivalTrees
+from engine.offers import Offer
 from engine.sampling import sample_rows
 from engine.settings import Setting, Values
 from engine.views import View, pick
@@ -59,33 +63,45 @@ def _observed(curve: Curve, name: str, colour: Colour, band: bool = True) -> Lin
     return Line(curve.times[kept], 100 * curve.survival[kept], name, colour, steps=True, low=low, high=high)
 
 
-def _chart(title: str, question: Question, layers: list[Layer], caption: str) -> Chart:
-    up = Axis(f"Still free of {question.event} = {question.positive} (%)", span=(-2, 102))
-    return Chart(title, Axis(question.target), up, tuple(layers), caption)
+def _chart(title: str, run: Run, layers: list[Layer], caption: str) -> Chart:
+    return Chart(title, *EventWords(run.model).axes, tuple(layers), caption)
 
 
-def _half_way(curve: Curve) -> str:
-    below = np.flatnonzero(curve.survival <= 0.5)
-    return wording.number(curve.times[below[0]]) if len(below) else "not reached"
+def _in_words(run: Run, curves: dict[str, Curve]) -> str:
+    """Each group's share at a late moment, and its median time if it has one."""
+    words, moment = EventWords(run.model), run.model.landmarks[-1]
+    shares, medians = [], []
+    for name, curve in curves.items():
+        share = curve.survival[np.searchsorted(curve.times, moment, "right") - 1]
+        if share == 0 or curve.times[-1] >= moment:  # a curve says nothing beyond its last row
+            shares.append(f"{wording.percent(share)} of {name}")
+        if len(below := np.flatnonzero(curve.survival <= 0.5)):
+            medians.append(f"{words.moment(curve.times[below[0]])} for {name}")
+    late = f" Still {words.spared} at {words.moment(moment)}: {wording.listed(shares)}." if shares else ""
+    return late + (f" Half were left at {wording.listed(medians)} (the median)." if medians else "")
 
 
 def _risk_groups(run: Run, chosen: Values, work: Work) -> Chart:
     unseen, names = _unseen(run, work), GROUP_NAMES[chosen["groups"]]
-    groups = np.searchsorted(np.quantile(unseen.risks, np.arange(1, len(names)) / len(names)), unseen.risks)
+    cuts = np.quantile(unseen.risks, np.arange(1, len(names)) / len(names))
+    groups = np.searchsorted(cuts, unseen.risks)
     layers: list[Layer] = []
-    medians, moments = [], _moments(run.question)
+    curves, moments = {}, _moments(run.question)
     for group in map(int, np.unique(groups)):
         curve, foreseen = kaplan_meier(unseen.outcomes[groups == group]), unseen.curves[groups == group].mean(axis=0)
         colour = RISK_COLOURS[len(names)][group]
         layers.append(_observed(curve, f"{names[group]}, observed", colour))
         layers.append(Line(moments, 100 * foreseen, f"{names[group]}, predicted", colour, dashed=True))
-        medians.append(f"{_half_way(curve)} ({names[group].lower()})")
+        curves[names[group].lower()] = curve
     caption = (
         f"{wording.count(len(groups), 'unseen row')}, grouped by predicted risk. Solid steps are what happened "
-        "(Kaplan-Meier, with 95% bands); dashes are what the model foresaw. The further apart the groups, the better. "
-        f"Median time to the event: {wording.listed(medians)}."
+        "(Kaplan-Meier, with 95% bands); dashes are what the model foresaw. The further apart the groups, the better."
     )
-    return _chart("Survival by predicted risk", run.question, layers, caption)
+    chart = _chart("Survival by predicted risk", run, layers, caption + _in_words(run, curves))
+    held_out = tested(run)
+    riskiest = held_out.rows[held_out.predicted > cuts[-1]]
+    offer = Offer(f"Select the rows at {names[-1].lower()}", select=(run.tested_table, riskiest))
+    return replace(chart, offers=(offer,) if len(riskiest) else ())
 
 
 def _row_option(run: Run) -> tuple[Setting, ...]:
@@ -98,8 +114,9 @@ def _one_row(run: Run, chosen: Values, work: Work) -> Chart:
     question, row, moments = run.question, chosen["row"], _moments(run.question)
     own = question.table.take(np.array([row - 1]))
     curve, marks = (run.model.survival(own, times, work=work)[0] for times in (list(moments), run.model.landmarks))
+    words = EventWords(run.model)
     chances = wording.listed(
-        f"{wording.percent(chance)} at {wording.number(time)}"
+        f"{wording.percent(chance)} at {words.moment(time)}"
         for chance, time in zip(marks, run.model.landmarks, strict=True)
     )
     layers: list[Layer] = [
@@ -107,10 +124,10 @@ def _one_row(run: Run, chosen: Values, work: Work) -> Chart:
         Line(moments, 100 * curve, f"Predicted for row {row:,}"),
     ]
     caption = (
-        f"The chance that a row like this is still free of the event is {chances}. The model trained on this table, "
+        f"The chance that a row like this is still {words.spared} is {chances}. The model trained on this table, "
         "so the row's own outcome sways its curve a little."
     )
-    return _chart(f"Survival of row {row:,}", question, layers, caption)
+    return _chart(f"Survival of row {row:,}", run, layers, caption)
 
 
 def _by_option(run: Run) -> tuple[Setting, ...]:
@@ -123,15 +140,15 @@ def _by_input(run: Run, chosen: Values, work: Work) -> Chart:
     codes, names = groups_of(next(column for column in question.columns if column.name == chosen["by"]))
     outcomes = question.answers()
     layers: list[Layer] = []
-    medians = []
+    curves = {}
     for code in map(int, np.unique(codes)):
         curve, name = kaplan_meier(outcomes[codes == code]), names[code] if code >= 0 else "(gap)"
         colour: Colour = code if code >= 0 else "neutral"
         label = f"{name} ({np.count_nonzero(codes == code):,})"
         layers.append(_observed(curve, label, colour, len(names) <= MOST_GROUPS_WITH_BANDS))
-        medians.append(f"{_half_way(curve)} ({name})")
-    caption = f"What happened, with no model (Kaplan-Meier). Median time to the event: {wording.listed(medians)}."
-    return _chart(f"Survival by {chosen['by']}", question, layers, caption)
+        curves[wording.quoted(name)] = curve
+    caption = f"What happened, with no model (Kaplan-Meier).{_in_words(run, curves)}"
+    return _chart(f"Survival by {chosen['by']}", run, layers, caption)
 
 
 _GROUPS = Setting(

@@ -72,8 +72,9 @@ def _threshold(run: Run, chosen: Values, work: Work) -> Chart:
     wanted = {threshold: f"Use {show_threshold(threshold)}"}
     if least < cost:
         wanted[cheapest] = "Use the cheapest"
+    adopt = partial(adopt_threshold, miss=chosen["miss"], false_alarm=chosen["false_alarm"])
     offers = tuple(
-        Offer(label, derive=partial(adopt_threshold, value)) for value, label in wanted.items() if value != _in_use(run)
+        Offer(label, derive=partial(adopt, value)) for value, label in wanted.items() if value != _in_use(run)
     )
     if chosen["show"] == "matrix":
         chart = Chart(
