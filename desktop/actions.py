@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from desktop import bundle, operations, preferences, system_links
+from desktop import operations, preferences
 from desktop.about import show_about
-from desktop.another import open_new_window
 from desktop.importing import opening
-from desktop.licences import show_licences
 from desktop.projects import reloading
 from desktop.samples import samples
+from desktop.system import bundle, system_links
+from desktop.system.another import open_new_window
+from desktop.system.licences import show_licences
 from desktop.widgets.text import as_menu_text
 from desktop.workbench import commands
 

@@ -16,9 +16,9 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from desktop import operations
-from desktop.locations import ICONS
 from desktop.messages import Messages, log
-from desktop.system_links import FinderFiles
+from desktop.system.locations import ICONS
+from desktop.system.system_links import FinderFiles
 from desktop.window import MainWindow
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
 from desktop import preferences
-from desktop.locations import ICONS, STYLE
+from desktop.system.locations import ICONS, STYLE
 from desktop.theme import DARK, LIGHT, Theme
 
 Role = QPalette.ColorRole

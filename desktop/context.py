@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from desktop.appearance import Appearance
-from desktop.compiler import Compiler
 from desktop.document import Document
 from desktop.jobs import Jobs
 from desktop.messages import Messages
+from desktop.system.compiler import Compiler
 
 if TYPE_CHECKING:
     from engine.tables.source import Source

@@ -12,7 +12,7 @@ import engine
 from desktop import file_dialogs, preferences
 from desktop.context import Context, Destination
 from desktop.document import same_origin
-from desktop.locations import SAMPLES
+from desktop.system.locations import SAMPLES
 from engine import wording
 from engine.work import Work
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from desktop.locations import SAMPLES
+from desktop.system.locations import SAMPLES
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from desktop.app import set_up
-from desktop.locations import DOCS
+from desktop.system.locations import DOCS
 from desktop.window import MainWindow
 
 SIZE = 1280, 760

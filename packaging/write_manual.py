@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from desktop.locations import DOCS
 from desktop.samples import samples
+from desktop.system.locations import DOCS
 from engine.algorithms.algorithm import APPROACHES, Algorithm
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.prepare.preparation import NUMERIC_PREPARATION

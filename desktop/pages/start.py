@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 from desktop import operations, preferences
 from desktop.context import Context
 from desktop.importing.opening import paste
-from desktop.locations import ICONS
 from desktop.samples import Sample, samples
+from desktop.system.locations import ICONS
 from desktop.widgets.layouts import boxed, column, empty, row, scrolling
 from desktop.widgets.text import as_menu_text, button, label, tooltip
 

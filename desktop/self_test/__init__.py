@@ -4,6 +4,7 @@ import logging
 import tempfile
 from pathlib import Path
 
+from PySide6 import QtWidgets
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
@@ -26,6 +27,7 @@ def run(full: bool) -> int:
         log.addHandler(logging.StreamHandler())  # or a missing part would be named only in the log file
         trial, compiler = Trial(window, Path(folder)), window.context.compiler
         try:
+            expect("QDial" in vars(QtWidgets), "Qt was imported before `desktop` could set it up for threads.")
             for step in trial.steps():
                 print(step, flush=True)
             if full:

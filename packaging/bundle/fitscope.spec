@@ -7,7 +7,7 @@ import contents
 import notices
 import systems
 
-from desktop.bundle import BUILD_ID, NOTICES
+from desktop.system.bundle import BUILD_ID, NOTICES
 from engine.version import __version__
 
 ROOT = contents.ROOT
@@ -19,6 +19,7 @@ found = Analysis(
     datas=[(str(ROOT / "resources"), "resources"), (str(MADE / BUILD_ID.name), ".")],
     # pyqtgraph imports these two by a name that it computes.
     hiddenimports=[*contents.own_modules(), "kernel_locator", "PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"],
+    runtime_hooks=[str(Path(SPECPATH, "before_qt.py"))],
     excludes=[*contents.UNUSED_MODULES, *contents.foreign_modules(contents.needed_by(contents.requirements()))],
 )
 binaries, data = contents.trimmed(found.binaries, found.datas, contents.linked_by)

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pytest
 from PySide6.QtGui import QImageReader
 
-from desktop import bundle
+from desktop.system import bundle
 
 ROOT = Path(__file__).parents[2]
 RECIPE = ROOT / "packaging" / "bundle"

@@ -27,7 +27,7 @@ def misses(validated: HeldOut, balanced: bool) -> np.ndarray:
 
 def blend_weights(missed: Sequence[np.ndarray], seconds: np.ndarray, allowed: float) -> np.ndarray:
     """A weight for each recipe, such that the `seconds` of those in use stay within `allowed` if any can."""
-    flat = np.array([each.ravel() for each in missed]) / max(float(np.abs(missed[0]).max()), 1e-300)
+    flat = np.array([each.ravel() for each in missed]) / (np.abs(missed[0]).max() or 1)
     products, kept = flat @ flat.T, seconds <= max(allowed, seconds.min())
     alone = np.eye(len(flat))[np.where(kept, np.diag(products), np.inf).argmin()]
     if not 0 < (least := alone @ products @ alone) < np.inf:

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import engine
-from desktop.locations import DOCS
+from desktop.system.locations import DOCS
 from engine.files.onnx import graph, trees
 from engine.models.shape import Shape
 from tests.conftest import ROOT

@@ -125,6 +125,8 @@ def test_independent_errors_are_blended_by_their_precision_and_shared_ones_are_n
     errors = np.random.default_rng(0).normal(size=(2, 5_000, 1)) * np.array([1, 2])[:, None, None]
     assert blend_weights(errors, np.ones(2), 10) == pytest.approx([0.8, 0.2], abs=0.04)
     assert blend_weights([errors[0], errors[0] * 1.1], np.ones(2), 10).tolist() == [1, 0]
+    with np.errstate(all="raise"):
+        assert blend_weights([errors[0] * 0, errors[1]], np.ones(2), 10).tolist() == [1, 0]
 
 
 def test_a_member_that_there_is_no_time_to_fit_is_not_chosen():

@@ -8,10 +8,11 @@ from time import sleep
 
 from PySide6.QtCore import QObject, QProcess
 
-from desktop import bundle, preferences
-from desktop.another import set_to_run_fitscope
+from desktop import preferences
 from desktop.command_line.parsers import COMPILE_FLAG
-from desktop.locations import PACKAGE
+from desktop.system import bundle
+from desktop.system.another import set_to_run_fitscope
+from desktop.system.locations import PACKAGE
 from engine.work import Work
 
 POLL_SECONDS = 0.05

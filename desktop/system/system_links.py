@@ -8,10 +8,10 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QObject, QProcess, QStandardPaths
 from PySide6.QtGui import QFileOpenEvent
 
-from desktop.bundle import BUNDLED
-from desktop.file_types import OWN_TYPES, TABLE_TYPES
-from desktop.locations import ICONS
 from desktop.messages import Messages
+from desktop.system.bundle import BUNDLED
+from desktop.system.file_types import OWN_TYPES, TABLE_TYPES
+from desktop.system.locations import ICONS
 
 ENTRY, ICON, TYPES = (
     "applications/fitscope.desktop",

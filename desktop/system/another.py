@@ -5,7 +5,7 @@ import sys
 
 from PySide6.QtCore import QProcess, QProcessEnvironment
 
-from desktop.locations import PACKAGE
+from desktop.system.locations import PACKAGE
 
 
 def set_to_run_fitscope(process: QProcess, *arguments: str) -> None:

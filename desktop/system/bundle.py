@@ -8,7 +8,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from desktop.locations import PACKAGE
+from desktop.system.locations import PACKAGE
 from engine.version import __version__
 
 BUNDLED: bool = getattr(sys, "frozen", False)
