@@ -225,7 +225,7 @@ class Document(QObject):
         self.opened_models = [*(each for each in self.opened_models if each.name != name), NamedModel(name, model)]
         self.model_opened.emit()
 
-    def set_table_to_predict(self, table: Table) -> None:
+    def set_table_to_predict(self, table: Table | None) -> None:
         self.table_to_predict = table
         self.prediction_changed.emit()
 

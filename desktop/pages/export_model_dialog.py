@@ -82,6 +82,7 @@ class ExportModelDialog(QDialog):
             words.addWidget(label(note.text, "warning" if note.warning else "faint", wrap=True))
         side = column(go)
         if prospect.rows:
+            words.addWidget(label(prospect.limit, "faint", wrap=True))
             self.size_form.show_settings([prospect.rows])
             self.size_form.edited.connect(lambda: go.setEnabled(self.size_form.sound))
             self.size_form.setFixedWidth(go.minimumWidth())

@@ -29,6 +29,7 @@ from engine.files.predictions import Predicted, predict_table
 from engine.files.project.project import PredictChoices
 from engine.models.intervals import COVERAGE
 from engine.offers import Offer
+from engine.pins import lineage_of
 from engine.prepare.inputs import UnmatchedColumns
 from engine.tables.table import loose_name
 from engine.work import Work
@@ -52,6 +53,7 @@ class PredictPage(Page):
         self._context, self._document = context, context.document
         self._stale = True
         self._matching: object = None
+        self._file_is_for: object = None
         self.predicted: Predicted | None = None
         self.model, self.about, self.file_name = Choice(), label(look="faint", wrap=True), Line("strong")
         self.model.setAccessibleName("Model")
@@ -84,8 +86,7 @@ class PredictPage(Page):
         document.run_chosen.connect(lambda: self._offer(document.run.model if document.run else self.model.value))
         document.runs_changed.connect(lambda: self._offer(self.model.value))
         document.model_opened.connect(self._offer_opened)
-        document.prediction_changed.connect(self._predict)
-        document.prediction_changed.connect(lambda: self.tabs.setCurrentIndex(A_FILE))
+        document.prediction_changed.connect(self._file_changed)
 
     def _file_half(self) -> QWidget:
         self.message, self.stand_ins = placeholder(""), StandIns()
@@ -137,6 +138,7 @@ class PredictPage(Page):
         self.case.use(model, self.coverage.value)
         self.case.show_typed(choices.case)
         self._matching = self._matched_by(model)
+        self._file_is_for = self._lineage(model) if choices.stand_ins else ""
         self.stand_ins.forget()
         self.stand_ins.ask(list(choices.stand_ins), self._spare_columns())
         for name, box in self.stand_ins.boxes.items():
@@ -146,6 +148,21 @@ class PredictPage(Page):
 
     def _matched_by(self, model: engine.Model) -> object:
         return self._document.table_to_predict, model.inputs, model.derivations, answer_names(model)
+
+    def _lineage(self, model: engine.Model) -> object:
+        """The same for models of one table. A saved model does not say which its table was."""
+        return next((lineage_of(run.question.table) for run in self._document.runs if run.model is model), model)
+
+    def _file_changed(self) -> None:
+        self._file_is_for = None
+        self._predict()
+        if self._document.table_to_predict is not None:
+            self.tabs.setCurrentIndex(A_FILE)
+
+    def _left_over(self, refusal: UnmatchedColumns) -> bool:
+        """Whether the file was chosen for a model of another table, and lacks most of what this one needs."""
+        model = self.model.value
+        return self._file_is_for != self._lineage(model) and 2 * len(refusal.names) > len(_needs(model))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.use_open.setVisible(self._document.table is not None)
@@ -209,6 +226,8 @@ class PredictPage(Page):
             self.stand_ins.forget()
         if table is None:
             return
+        if self._file_is_for is None:
+            self._file_is_for = self._lineage(model)
         columns = self.stand_ins.chosen
 
         def predict(work: Work) -> Predicted | UnmatchedColumns:
@@ -228,6 +247,9 @@ class PredictPage(Page):
         self.explain.setEnabled(False)
 
     def _show(self, predicted: Predicted | UnmatchedColumns) -> None:
+        if isinstance(predicted, UnmatchedColumns) and self._left_over(predicted):
+            self._document.set_table_to_predict(None)
+            return
         if isinstance(predicted, UnmatchedColumns):
             self._say(str(predicted))
             self.stand_ins.ask(predicted.names, self._spare_columns())
@@ -285,8 +307,12 @@ class PredictPage(Page):
             )
 
 
+def _needs(model: engine.Model) -> list[str]:
+    return raw_names(model.derivations, (each.name for each in model.inputs))
+
+
 def _about(model: engine.Model) -> str:
     method = MAKERS[model.algorithm].label
-    needs = wording.names(raw_names(model.derivations, (each.name for each in model.inputs)), most=10)
+    needs = wording.names(_needs(model), most=10)
     gives = {"clustering": "a cluster", "survival": f"the risk of {wording.quoted(model.event)} (higher is sooner)"}
     return f"{method}, giving {gives.get(model.task, wording.quoted(model.target))} from {needs}. {model.summary}"

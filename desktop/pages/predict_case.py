@@ -20,7 +20,7 @@ from engine.models.model import Model
 from engine.tables.table import Table
 from engine.work import Work
 
-FORM_WIDTH = 270
+NAMES_WIDTH = 158
 TYPICAL = "These start as typical values from training. Change them to your case's, and empty any that is not known."
 
 
@@ -47,10 +47,9 @@ class CasePanel(QWidget):
         policy = QSizePolicy(self.pictures.sizePolicy())
         policy.setRetainSizeWhenHidden(True)
         self.pictures.setSizePolicy(policy)
-        side = boxed(column(self.origin, (self.form, 1), row(self.reset, self.clear)))
-        fix_width(side, FORM_WIDTH)
+        self._side = boxed(column(self.origin, (self.form, 1), row(self.reset, self.clear)))
         results = column(self.answer, self.doubt, self.notes, (self.pictures, 1), spacing=4)
-        self.setLayout(row(side, (results, 1), spacing=12))
+        self.setLayout(row(self._side, (results, 1), spacing=12))
 
     def abilities(self) -> Abilities:
         return self.pictures.abilities() if self.case else {}
@@ -101,6 +100,7 @@ class CasePanel(QWidget):
         self._shown = asked
         self.origin.setText(origin)
         self.form.show_values(asked.boxes, values)
+        fix_width(self._side, NAMES_WIDTH + self.form.box_width)
         self._judge()
 
     def _reset(self) -> None:

@@ -244,9 +244,9 @@ class PicturePanel(QWidget):
 
     def _pin(self) -> None:
         if isinstance(self.picture, Chart):
-            ask_to_pin(self._context, self, self.chart.as_shown(), self._subject, self.chart.zoom())
+            ask_to_pin(self._context, self, self.chart.as_shown(), self._subject, self.view.key, self.chart.zoom())
         elif self.picture is not None:
-            ask_to_pin(self._context, self, self.picture, self._subject)
+            ask_to_pin(self._context, self, self.picture, self._subject, self.view.key)
 
     def _ask_how_to_export(self) -> None:
         picture = self.picture

@@ -12,7 +12,8 @@ from engine import wording
 from engine.charts import Picture
 from engine.evaluate.run import Run
 from engine.explain.reasons.case import Case
-from engine.pins import Zoom, pinned
+from engine.models.model import Model
+from engine.pins import Pin, Zoom, lineage_of, pinned
 from engine.tables.table import Table
 
 
@@ -49,11 +50,15 @@ class PinDialog(QDialog):
         return entered
 
 
-def ask_to_pin(context: Context, parent: QWidget, picture: Picture, subject: object, zoom: Zoom | None = None) -> None:
-    document, origin = context.document, _origin(context.document, subject)
+def ask_to_pin(
+    context: Context, parent: QWidget, picture: Picture, subject: object, view: str, zoom: Zoom | None = None
+) -> None:
+    document = context.document
+    origin, table = _origin(document, subject)
 
     def keep() -> None:
-        document.set_pins([*document.pins, pinned(picture, dialog.caption.toPlainText().strip(), origin, zoom)])
+        caption, lineage = dialog.caption.toPlainText().strip(), "" if table is None else lineage_of(table)
+        document.set_pins([*document.pins, pinned(picture, caption, origin, zoom, lineage, view)])
         context.messages.succeeded("Pinned. Report, at the top right, shows the pins and saves them.")
 
     dialog = PinDialog(picture, parent.window())
@@ -62,14 +67,21 @@ def ask_to_pin(context: Context, parent: QWidget, picture: Picture, subject: obj
     dialog.open()
 
 
-def _origin(document: Document, subject: object) -> str:
+def is_of_run(pin: Pin, document: Document, run: Run) -> bool:
+    """The rest of a run's name changes as others are trained."""
+    return pin.origin.startswith(f"Model {document.number_of(run)}. {run.title}")
+
+
+def _origin(document: Document, subject: object) -> tuple[str, Table | None]:
+    """In words, and the table behind it if that is known."""
     if isinstance(subject, Case):
-        models = [(run.model, document.run_name(run)) for run in document.runs]
-        models += [(each.model, each.name) for each in document.opened_models]
-        return next((f"Model {name}" for model, name in models if model is subject.model), "")
+        models: list[tuple[Model, str, Table | None]]
+        models = [(run.model, document.run_name(run), run.question.table) for run in document.runs]
+        models += [(each.model, each.name, None) for each in document.opened_models]
+        return next(((f"Model {name}", table) for model, name, table in models if model is subject.model), ("", None))
     if isinstance(subject, Run):
-        return f"Model {document.run_name(subject)}; {_version(subject.question.table)}"
-    return _version(subject) if isinstance(subject, Table) else ""
+        return f"Model {document.run_name(subject)}; {_version(subject.question.table)}", subject.question.table
+    return (_version(subject), subject) if isinstance(subject, Table) else ("", None)
 
 
 def _version(table: Table) -> str:

@@ -1,6 +1,7 @@
 """Writing the report as one job, which borrows the GUI thread for a moment to lay out each chart."""
 
 from concurrent.futures import Future, wait
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,9 +12,11 @@ from desktop.plots.export import ExportChoice, svg_of
 from desktop.plots.page import SCREEN_DPI
 from desktop.plots.recording import Recording
 from desktop.reporting.pdf import pdf_of
+from desktop.reporting.pinning import is_of_run
 from engine.charts import Branches, Gallery, Panel
 from engine.explore import raster
 from engine.files.saving import write_whole
+from engine.pins import lineage_of
 from engine.report.blocks import Plot
 from engine.report.contents import Material, compose
 from engine.report.web_page import web_page
@@ -25,13 +28,23 @@ PATIENCE_SECONDS = 0.05
 
 
 def material_of(document: Document) -> Material | None:
-    """A snapshot, so that the user can go on working while it is written."""
-    run = document.run
-    if (table := run.question.table if run else document.table) is None:
+    """A snapshot, so that the user can go on working while it is written. Nothing of another table is in it."""
+    if document.table is None:
         return None
+    lineage, run = lineage_of(document.table), document.run
+    own = [each for each in document.runs if lineage_of(each.question.table) == lineage]
+    if run is not None and run not in own:
+        run = own[-1] if own else None
     effects = [pair for each in document.histories for pair in zip(each.steps, each.notes, strict=True)]
     runs = {document.run_name(each): each for each in document.runs}
-    return Material(table, run, runs, tuple(document.pins), effects)
+    pins = [pin for pin in document.pins if pin.lineage == lineage]
+    material = Material(run.question.table if run else document.table, run, runs, pins, effects)
+    pinned = {pin.view for pin in pins if run and is_of_run(pin, document, run)}
+    return replace(
+        material,
+        views=[view for view in material.usual_views if view.key not in pinned],
+        boards=[group for group in material.groups if next(iter(group.values())) in own],
+    )
 
 
 def _size(plot: Plot) -> ExportChoice:
@@ -50,11 +63,11 @@ class ReportWriter(QObject):
         self._asked.connect(self._record)
 
     def write(self, material: Material, path: Path, extension: str, work: Work) -> None:
-        report = compose(material, work)
+        report = compose(material, work.part(0, 0.3))
         raster.warm_up()
         plots, recordings = report.plots, {}
         for place, plot in enumerate(plots):
-            work.report(0.1 + 0.4 * place / len(plots), f"Picture {place + 1} of {len(plots)}")
+            work.report(0.3 + 0.2 * place / len(plots), f"Picture {place + 1} of {len(plots)}")
             answer: Future[Recording] = Future()
             self._asked.emit(plot, answer)
             while not wait([answer], PATIENCE_SECONDS).done:

@@ -13,7 +13,9 @@ from engine.explain.reasons.questionnaire import Box
 
 MOST_BOXES = 100
 FEWEST_TO_SEARCH = 15
-BOX_WIDTH = 112
+BOX_WIDTH, WIDEST_BOX = 112, 230
+# Around a label in a drop-down list.
+FRAME_AND_ARROW = 44
 NOT_KNOWN = "not known"
 
 
@@ -25,6 +27,7 @@ class CaseForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._asked: Sequence[Box] = ()
+        self.box_width = BOX_WIDTH
         self.values: dict[str, str] = {}
         self.boxes: dict[str, QLineEdit | Choice] = {}
         self.search = QLineEdit(placeholderText="Find an input…", clearButtonEnabled=True)
@@ -39,6 +42,9 @@ class CaseForm(QWidget):
 
     def show_values(self, asked: Sequence[Box], values: Mapping[str, str]) -> None:
         self._asked, self.values = asked, dict(values)
+        texts = [*values.values(), *(max(each.column.levels, key=len, default="") for each in asked)]
+        widest = max(map(self.fontMetrics().horizontalAdvance, texts), default=0)
+        self.box_width = min(max(widest + FRAME_AND_ARROW, BOX_WIDTH), WIDEST_BOX)
         self.search.setVisible(len(asked) >= FEWEST_TO_SEARCH)
         if self.search.text():
             self.search.clear()
@@ -57,7 +63,7 @@ class CaseForm(QWidget):
             if asked.span:
                 box.setToolTip(tooltip(f"In training: {asked.span}"))
             box.setAccessibleName(each.name)
-            fix_width(box, BOX_WIDTH)
+            fix_width(box, self.box_width)
             self._grid.addWidget(name, line, 0)
             self._grid.addWidget(box, line, 1)
         previous: QWidget = self.search

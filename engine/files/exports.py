@@ -44,13 +44,14 @@ HOLDS_ROWS = Note(
 class Prospect:
     """What one way of exporting would do with a model. Where it cannot, `refusal` says why.
 
-    `rows` is the choice of how many rows a spreadsheet takes.
+    `rows` is the choice of how many rows a spreadsheet takes, and `limit` says what would allow more.
     """
 
     notes: tuple[Note, ...] = ()
     refusal: str = ""
     offers: tuple[Offer, ...] = ()
     rows: Setting | None = None
+    limit: str = ""
 
 
 def prospects(model: Model, work: Work) -> dict[str, Prospect]:
@@ -107,7 +108,10 @@ def export_spreadsheet(
 
     work = work or Work()
     plan, prospect = _spreadsheet(model, work)
-    count = plan.rows.default if rows is None else plan.rows.check(rows)
+    try:
+        count = plan.rows.default if rows is None else plan.rows.check(rows)
+    except InputError as refusal:
+        raise InputError(f"{refusal} {prospect.limit}") from None
     lines = about(model, plan.columns, count, prospect.notes)
     write_whole(path, lambda file: write_workbook(file, plan, lines, count, work))
     return prospect.notes
@@ -124,11 +128,11 @@ def _onnx(model: Model) -> Prospect:
 
 
 def _spreadsheet(model: Model, work: Work) -> tuple["Plan", Prospect]:
-    from engine.files.spreadsheet.plan import plan_workbook
+    from engine.files.spreadsheet.plan import for_more_rows, plan_workbook
 
     notes = _common_notes(model, "a spreadsheet")
     plan = plan_workbook(model, work)
-    return plan, Prospect(tuple(notes), rows=plan.rows)
+    return plan, Prospect(tuple(notes), rows=plan.rows, limit=for_more_rows(model, int(plan.rows.high)))
 
 
 def _common_notes(model: Model, destination: str) -> list[Note]:

@@ -84,6 +84,8 @@ def predict_table(
         inside = ((interval[0] <= marked.actual) & (marked.actual <= interval[1]))[~np.isnan(marked.actual)]
         scores["coverage"] = float(inside.mean())
         summary += f" The {percent}% intervals hold {wording.percent(scores['coverage'])} of the true values."
+    if model.threshold_in_words:
+        notes.append(Note(model.threshold_in_words))
     notes += [*prediction.notes, *interval_notes, *marking_notes, *reading_notes(model.inputs, matched)]
     summary = summary and f"{summary} {CAVEAT}"
     return Predicted(table, tuple(added), prediction, tuple(notes), interval, warnings >= 0, scores, summary)

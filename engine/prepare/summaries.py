@@ -32,12 +32,12 @@ class Summaries:
         return np.split(self.label_shares, np.cumsum([len(each.levels) for each in inputs])[:-1])
 
     def typical(self, inputs: Sequence[Input]) -> np.ndarray:
-        """A raw row of medians and commonest labels."""
+        """A raw row of medians and commonest labels, with a gap for an input that was mostly gaps."""
         middles = self.quantiles[:, self.quantiles.shape[1] // 2].copy()
         for place, shares in enumerate(self.shares_of(inputs)):
             if len(shares):
                 middles[place] = shares.argmax()
-        return np.where(self.gap_shares < 1, middles, np.nan)
+        return np.where(self.gap_shares <= 0.5, middles, np.nan)
 
     def background(self, inputs: Sequence[Input], rows: int) -> np.ndarray:
         """A raw matrix of made-up rows, in which each input is spread as in training and paired at random."""

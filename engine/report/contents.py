@@ -1,10 +1,11 @@
 """What goes into a report, and in what order."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from engine import wording
+from engine.algorithms.baseline import BASELINE
 from engine.algorithms.blend import BLEND, members_of
 from engine.charts import Chart, Sheet
 from engine.edits.step import Step
@@ -12,26 +13,33 @@ from engine.evaluate.checks.leaks import leak_warning
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
-from engine.explain.results.comparison_views import comparison_views
 from engine.explain.results.score_sheet import ALL_SCORES, METHOD
 from engine.explain.views import run_views
 from engine.notes import Note
 from engine.pins import Pin
-from engine.report.blocks import MOST_ROWS, Block, Grid, Items, Plot, Report, Text, grid_of
+from engine.report.blocks import MOST_ROWS, Block, Items, Plot, Report, Text, grid_of
 from engine.report.methods import methods_paragraph, testing
 from engine.tables.summary import Summary, summarise_table
 from engine.tables.table import Table
 from engine.version import __version__
+from engine.views import View
 from engine.work import Work
 
 LABELS_SHOWN = 4
+# Keys of the views that say how good a run is, and what it relies on.
+HOW_GOOD = ("confusion", "predicted", "risk_groups", "clusters", "comparison")
+WHY = ("importance", "dependence", "profiles")
+
+# Runs that can be compared, by name and best first.
+Group = dict[str, Run]
 
 
 @dataclass(frozen=True, eq=False)
 class Material:
     """The report is about `run` and the `table` that it was trained on or, with no run, about the table alone.
 
-    `runs` are those of the leaderboard, by name. `effects` pairs steps with what each of them changed.
+    `runs` are all that there are, by name. `effects` pairs steps with what each of them changed.
+    Besides the pins, it shows these `views` of the run, and a leaderboard for each of `boards`.
     """
 
     table: Table
@@ -39,6 +47,8 @@ class Material:
     runs: Mapping[str, Run] = field(default_factory=dict)
     pins: Sequence[Pin] = ()
     effects: Sequence[tuple[Step, Note]] = ()
+    views: Sequence[View[Run]] = ()
+    boards: Sequence[Group] = ()
 
     @property
     def title(self) -> str:
@@ -48,15 +58,24 @@ class Material:
         return f"{subject} in {self.table.name}"
 
     @property
-    def groups(self) -> list[dict[str, Run]]:
-        """Runs that can be compared, best first. The group of `run` leads."""
+    def groups(self) -> list[Group]:
+        """The group of `run` leads."""
         names = {run: name for name, run in self.runs.items()}
         groups = sorted(ranked_groups(list(names)), key=lambda group: self.run not in group)
         return [{names[run]: run for run in group} for group in groups]
 
     @property
-    def rivals(self) -> dict[str, Run]:
+    def rivals(self) -> Group:
         return next((group for group in self.groups if self.run in group.values()), {})
+
+    @property
+    def usual_views(self) -> list[View[Run]]:
+        if (run := self.run) is None:
+            return []
+        views, method = run_views(run, self.rivals), run.recipe.algorithm
+        # The baseline relies on nothing, and one pixel explains nothing.
+        keys = HOW_GOOD if method is BASELINE or method.reads_images else HOW_GOOD + WHY
+        return [views[key] for key in keys if key in views]
 
     @property
     def methods(self) -> str:
@@ -76,7 +95,7 @@ def compose(material: Material, work: Work | None = None) -> Report:
     blocks += _data(material, work.quiet())
     if run is not None:
         blocks += [*_method(run), *_testing(run), *_leaderboard(material)]
-    blocks += _pictures(material.pins or _usual_pictures(material, work.quiet()))
+    blocks += _pictures([*material.pins, *_drawn(material, work)])
     if run is not None:
         blocks += [Text("Methods paragraph", "heading"), Text(material.methods)]
     return Report(material.title, tuple(blocks))
@@ -149,31 +168,35 @@ def _testing(run: Run) -> Iterator[Block]:
 
 
 def _leaderboard(material: Material) -> Iterator[Block]:
-    if material.runs:
+    if material.boards:
         yield Text("Leaderboard", "heading")
-    for group in material.groups:
-        runs = list(group.values())
-        first, headlines = runs[0], HEADLINES[runs[0].task]
-        table = first.question.table
-        version = "" if table is material.table else f", after {wording.count(len(table.steps), 'step')}"
-        yield Text(f"{first.question.title} in {table.name}{version}", "subheading")
-        rows = [
-            (name, *_headlines(headlines, run.scores, run.spreads), wording.duration(run.seconds))
-            for name, run in group.items()
-        ]
-        if first.baseline_scores:
-            rows.append(("Baseline", *_headlines(headlines, first.baseline_scores, {}), ""))
-        spread = " After ± comes the standard deviation between folds." * bool(first.spreads)
-        yield Grid(
-            ("Model", *(SCORES[name].label for name in headlines), "Time"),
-            tuple(rows),
-            (False, True, True, True),
-            f"{first.tested_by}.{spread}",
-            runs.index(material.run) if material.run in runs else None,
-        )
+    for group in material.boards:
+        sheet, runs = board_of(group, material.table), list(group.values())
+        marked = runs.index(material.run) if material.run in runs else None
+        yield Text(sheet.title, "subheading")
+        yield replace(grid_of(sheet, sheet.caption, marked), figures=(False, True, True, True))
         for name, run in group.items():
             if run is not material.run and (leak := leak_warning(run.notes)):
                 yield Text(f"In model {name}, {leak}", "warning")
+
+
+def board_of(group: Group, reported: Table) -> Sheet:
+    first = next(iter(group.values()))
+    table, headlines = first.question.table, HEADLINES[first.task]
+    version = f", after {wording.count(len(table.steps), 'step')}" * (
+        table is not reported and bool(table.steps + reported.steps)
+    )
+    rows = [
+        (name, *_headlines(headlines, run.scores, run.spreads), wording.duration(run.seconds))
+        for name, run in group.items()
+    ]
+    if first.baseline_scores:
+        rows.append(("Baseline", *_headlines(headlines, first.baseline_scores, {}), ""))
+    spread = " After ± comes the standard deviation between folds." * bool(first.spreads)
+    headings = ("Model", *(SCORES[name].label for name in headlines), "Time")
+    return Sheet(
+        f"{first.question.title} in {table.name}{version}", headings, tuple(rows), f"{first.tested_by}.{spread}"
+    )
 
 
 def _headlines(names: Sequence[str], scores: Mapping[str, float], spreads: Mapping[str, float]) -> Iterator[str]:
@@ -182,13 +205,14 @@ def _headlines(names: Sequence[str], scores: Mapping[str, float], spreads: Mappi
         yield " ± ".join(figures) or "–"
 
 
-def _usual_pictures(material: Material, work: Work) -> list[Pin]:
-    """For a report with nothing pinned: the run's first picture, and the comparison if it has rivals."""
-    if (run := material.run) is None:
-        return []
-    views = [next(iter(run_views(run).values())), *list(comparison_views(material.rivals or {"": run}).values())[:1]]
-    pictures = (view.attempt(run, {}, work).picture for view in views)
-    return [Pin(picture, picture.caption) for picture in pictures if not isinstance(picture, str)]
+def _drawn(material: Material, work: Work) -> Iterator[Pin]:
+    """A view that refuses, as most do for an untested run, is left out."""
+    run, count = material.run, len(material.views)
+    for place, view in enumerate(material.views):
+        assert run is not None
+        part = work.part(place / count, (place + 1) / count, view.label)
+        if not isinstance(picture := view.attempt(run, {}, part).picture, str):
+            yield Pin(picture, picture.caption)
 
 
 def _pictures(pins: Sequence[Pin]) -> Iterator[Block]:

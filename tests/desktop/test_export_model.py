@@ -18,6 +18,7 @@ def test_a_run_leaves_as_a_spreadsheet_as_onnx_and_as_an_equation(penguins, tmp_
     dialog = export_dialog(penguins)
     penguins.type(dialog.size_form.control("rows").box, "0")
     assert not dialog.buttons["xlsx"].isEnabled()
+    assert any("For more, choose" in each.text() for each in dialog.findChildren(QLabel))
     penguins.type(dialog.size_form.control("rows").box, "12")
     penguins.click(dialog.buttons["xlsx"])
     penguins.pick_file(tmp_path / "sheet")

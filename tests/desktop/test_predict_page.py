@@ -5,6 +5,7 @@ import pytest
 import engine
 from desktop import operations
 from engine.edits.formulas.formula import AddFormula
+from engine.files.predictions import predict_table
 from tests.invented import INPUTS, mixed_frame, train_mixed
 
 
@@ -83,3 +84,40 @@ def test_the_selected_row_is_the_one_explained(penguins):
     penguins.train(method="Logistic")
     penguins.document.select(np.arange(344) == 41)
     assert "row 42" in penguins.look_at(penguins.window.workspace.model.pictures, "Reasons").title
+
+
+def test_a_file_does_not_linger_for_a_model_of_another_table(penguins, samples):
+    penguins.train(method="Naive Bayes")
+    page = penguins.go_to("Predict")
+    penguins.click(page.use_open)
+    chosen = penguins.document.table
+    penguins.open(samples / "iris.csv")
+    penguins.train(method="Naive Bayes")
+    penguins.go_to("Predict")
+    assert page.message.text().startswith("Choose the file") and not page.file_name.text() and not page.stand_ins.boxes
+
+    penguins.document.set_table_to_predict(chosen)
+    penguins.train(method="Linear discriminant")
+    penguins.go_to("Predict")
+    assert len(page.stand_ins.boxes) == 4, "one that was chosen for this table's models can still be matched"
+
+
+def test_a_threshold_is_stated_beside_the_predictions():
+    run = train_mixed("logistic", "classification", mixed_frame().query("outcome != 'mid'"), threshold=0.11)
+    notes = predict_table(run.model, run.question.table).notes
+    assert any(note.text.endswith("wherever its probability is at least 0.11.") for note in notes)
+
+
+def test_one_case_leaves_a_mostly_blank_input_empty_and_shows_labels_whole(user):
+    remark = "family informed by phone"
+    frame = mixed_frame(60).assign(notes=[remark, "seen", None, None, None] * 12, rare=[1, 2, None, None, None] * 12)
+    table = engine.Table.from_frame(frame)
+    user.document.open_table(table)
+    user.document.add_run(engine.train(table, "amount", "ridge", inputs=["dose", "notes", "rare"]))
+    page = user.go_to("Predict")
+    user.click(page.tabs.tabBar(), page.tabs.tabBar().tabRect(1).center())
+    form = page.case.form
+    assert [name for name, value in form.values.items() if value] == ["dose"]
+    box = form.boxes["notes"]
+    assert box.width() > box.fontMetrics().horizontalAdvance(remark) + 30
+    assert box.mapTo(form, box.rect().topRight()).x() < form.width()

@@ -2,6 +2,7 @@ import base64
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -11,18 +12,19 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QApplication
 
 import engine
+from desktop import operations
 from desktop.reporting.dialog import ReportDialog
 from desktop.reporting.pinning import PinDialog
-from desktop.reporting.writing import ReportWriter
+from desktop.reporting.writing import ReportWriter, material_of
 from engine.charts import Sheet
 from engine.edits.columns import RemoveColumns
 from engine.edits.step import perform
 from engine.errors import Stopped
-from engine.pins import Pin
-from engine.report.blocks import Grid
+from engine.pins import Pin, lineage_of
+from engine.report.blocks import Grid, Plot
 from engine.report.contents import Material, compose
 from engine.work import Work
-from tests.invented import table_of
+from tests.invented import table_of, train_mixed
 
 MARKUP = '<img src="http://example.invalid/a.png"><script>x</script> & {{ 1 }}'
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext (poppler-utils) is not installed")
@@ -65,6 +67,23 @@ def save(user, path):
     user.pick_file(path)
 
 
+def ticks(dialog):
+    items = map(dialog.parts.list.item, range(dialog.parts.list.count()))
+    return {item.text(): item.checkState() == Qt.CheckState.Checked for item in items}
+
+
+def tick(user, dialog, text):
+    user.click_item(dialog.parts.list, text)
+    user.qtbot.keyClick(dialog.parts.list, Qt.Key.Key_Space)
+
+
+def saved_text(user, dialog, path):
+    user.click(dialog.save_html)
+    user.pick_file(path)
+    page = WebPage(path)
+    return page.text + b"".join(page.drawings).decode()
+
+
 def written(material, path):
     owner = QObject()
     ReportWriter(owner).write(material, path, path.suffix[1:], Work())
@@ -84,16 +103,80 @@ def test_pins_are_captioned_moved_and_removed_and_outlive_their_run(penguins, tm
     assert penguins.document.pins[0].zoom[0] == pytest.approx((35, 45)) and penguins.document.pins[1].zoom is None
 
     dialog = open_report(penguins)
-    penguins.click(dialog.pins.down)
-    penguins.type(dialog.pins.caption, "Reworded")
+    penguins.click(dialog.parts.down)
+    penguins.type(dialog.parts.caption, "Reworded")
     assert [each.caption for each in penguins.document.pins] == ["Second", "Reworded", "Third"]
-    penguins.click_item(dialog.pins.list, "1.")
-    penguins.click(dialog.pins.remove)
+    penguins.click_item(dialog.parts.list, penguins.document.pins[0].picture.title)
+    penguins.click(dialog.parts.remove)
     dialog.reject()
     save(penguins, tmp_path / "report.html")
     page = WebPage(tmp_path / "report.html")
     assert "Figure 1. Reworded (penguins.csv)" in page.text and "Second" not in page.text
     assert "Figure 2. Third (Model 1. Linear discriminant (LDA); penguins.csv)" in page.text
+
+
+def test_another_tables_pins_and_models_stay_out_until_ticked(penguins, samples, tmp_path):
+    first = penguins.train(method="Naive Bayes")
+    pin(penguins, penguins.window.workspace.model.pictures, "Private")
+    penguins.open(samples / "iris.csv")
+    penguins.train(method="Linear discriminant")
+    operations.apply_step(penguins.window.context, RemoveColumns(penguins.document.table.names[:1]))
+    penguins.wait()
+    penguins.train(method="Logistic")
+    penguins.document.choose_run(first)
+    text = saved_text(penguins, open_report(penguins), tmp_path / "own.html")
+    assert "Model 3. Logistic" in text and "2. Linear discriminant" in text
+    assert not any(word in text for word in ("penguins", "Adelie", "Private", "Naive Bayes"))
+
+    dialog = open_report(penguins)
+    left_out = [text for text, ticked in ticks(dialog).items() if not ticked]
+    assert len(left_out) == 2 and all("penguins.csv" in text for text in left_out)
+    for text in (*left_out, "Importance"):
+        tick(penguins, dialog, text)
+    text = saved_text(penguins, dialog, tmp_path / "all.html")
+    assert "Private" in text and "species in penguins.csv" in text and "What predicts" not in text
+
+
+def test_files_of_one_name_are_different_tables(tmp_path):
+    for ward in "ab":
+        (tmp_path / ward).mkdir()
+        (tmp_path / ward / "data.csv").write_text("x,y\n1,2\n3,4\n")
+    one, other = (engine.read_table(tmp_path / ward / "data.csv") for ward in "ab")
+    assert lineage_of(perform(RemoveColumns(("x",)), one)[0]) == lineage_of(one) != lineage_of(other)
+
+
+def test_a_usual_picture_is_previewed_and_gives_way_only_to_a_pin_of_the_same_run(penguins, tmp_path):
+    penguins.train(method="Naive Bayes")
+    results = penguins.window.workspace.model.pictures
+    penguins.look_at(results, "Importance")
+    pin(penguins, results, "Mine")
+    dialog = open_report(penguins)
+    penguins.click_item(dialog.parts.list, "Confusion")
+    assert dialog.parts.chart.isVisible() and dialog.parts.caption.isReadOnly() and not dialog.parts.remove.isEnabled()
+    caption = dialog.parts.caption.toPlainText()
+    text = saved_text(penguins, dialog, tmp_path / "r.html")
+    assert f"Figure 2. {caption}" in text and "Figure 1. Mine" in text and "It relies most on" not in text
+    penguins.train(method="Linear discriminant")
+    assert "importance" in [view.key for view in material_of(penguins.document).views]
+
+
+@pytest.mark.parametrize(
+    ("method", "task", "labels"),
+    [
+        ("logistic", "classification", ["Confusion", "Importance", "Dependence"]),
+        ("ridge", "regression", ["Predicted", "Importance", "Dependence"]),
+        ("survival_forest", "survival", ["Risk groups", "Importance", "Dependence"]),
+        ("kmeans", "clustering", ["Clusters", "Dependence", "Profiles"]),
+        ("baseline", "regression", ["Predicted"]),
+    ],
+)
+def test_each_task_has_pictures_of_how_good_and_why(method, task, labels):
+    run, steps = train_mixed(method, task), []
+    material = Material(run.question.table, run)
+    report = compose(replace(material, views=material.usual_views), Work(lambda _, text: steps.append(text)))
+    captions = [block.caption for block in report.blocks if isinstance(block, Grid | Plot)]
+    assert sum(caption.startswith("Figure") for caption in captions) == len(labels)
+    assert [view.label for view in material.usual_views] == labels and steps[0] == labels[0]
 
 
 def test_a_pin_of_one_case_names_its_model(penguins):
@@ -116,7 +199,7 @@ def test_a_pdf_holds_every_section_and_draws_its_charts_as_vectors(penguins, tmp
     text = " ".join(poppler("pdftotext", path, "-").split())
     sections = "Result.*Warnings.*Data.*Cleaning steps.*Method and settings.*How it was tested.*Leaderboard.*Pictures"
     assert re.search(sections, text) and run.summary in text and "1. Naive Bayes" in text
-    assert "Figure 2." in text and "Models of species" in text
+    assert "Figure 4." in text and "What predicts species" in text and "Models of species" in text
     assert QApplication.clipboard().text().startswith("The data (penguins.csv)") and "one of 2 models" in text
     assert len(poppler("pdfimages", "-list", path).splitlines()) <= 2 + 2, "only a matrix's shading is an image"
 

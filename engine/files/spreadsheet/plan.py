@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from engine import wording
 from engine.errors import InputError
 from engine.files.derived.intake import intake_of
 from engine.files.spreadsheet.book import Book, TooLarge, literal
@@ -11,6 +12,7 @@ from engine.files.spreadsheet.reading import raw_row, read_row
 from engine.files.spreadsheet.shapes import predict_outputs
 from engine.files.workbook import LONGEST_TEXT, MOST_COLUMNS
 from engine.models.decision import moved
+from engine.models.linear import Linear
 from engine.models.model import Model
 from engine.offers import Offer
 from engine.prepare.inputs import Input
@@ -51,6 +53,16 @@ class Plan:
         )
 
 
+def for_more_rows(model: Model, most: int) -> str:
+    """The limit on rows, and the ways past it."""
+    smaller = ["fewer trees"] * ("trees" in model.settings) + ["a linear model"] * (not isinstance(model.shape, Linear))
+    train = f"train {' or '.join(smaller)}, or " * bool(smaller and model.target and most < MOST_ROWS)
+    return (
+        f"This model's spreadsheet takes at most {wording.count(most, 'row')}. For more, {train}"
+        "choose a file on the Predict page, which takes any number."
+    )
+
+
 def plan_workbook(model: Model, work: Work) -> Plan:
     try:
         return _plan(model, Book(work))
@@ -75,11 +87,13 @@ def _plan(model: Model, book: Book) -> Plan:
     book.guard = ""
     answered = book.add("Answered", f"IF({ready},COUNT({book.span(outputs)})={len(outputs)},FALSE)")
     book.guard = typed.in_use
-    answers = {"prediction": book.add("Prediction", f'IF({answered},{_prediction(book, model, outputs)},"{SEE_NOTE}")')}
+    prediction = book.add("Prediction", f'IF({answered},{_prediction(book, model, outputs)},"{SEE_NOTE}")')
+    answers = {_heading(model): prediction}
     book.guard = answered
     if model.task == "classification":
-        for label, cell in zip(model.classes, outputs, strict=True):
-            answers[f"probability of {label}"] = book.add(f"Probability of {label}", cell)
+        chances = dict(zip(model.classes, outputs, strict=True))
+        for label in sorted(chances, key=lambda label: label != model.positive):
+            answers[f"probability of {label}"] = book.add(f"Probability of {label}", chances[label])
     book.guard = typed.in_use
     remark = f'IF({unseen}<>"",{unseen},IF({typed.has_gaps},"{GAPS}",""))'
     answers["note"] = book.add("Note", f'IF({answered},{remark},IF({ready},"{OVERFLOW}",{typed.trouble}))')
@@ -88,6 +102,13 @@ def _plan(model: Model, book: Book) -> Plan:
     return Plan(
         book, columns, model.classes, {unused_name(heading, names): cell for heading, cell in answers.items()}, lists
     )
+
+
+def _heading(model: Model) -> str:
+    """With a threshold, the prediction need not be the likelier class, which would look like a mistake."""
+    if (cut := moved(model.cut)) is None:
+        return "prediction"
+    return f"prediction: {wording.quoted(model.positive)} if its probability is {100 * cut[1]:.10g}% or more"
 
 
 def _prediction(book: Book, model: Model, outputs: list[str]) -> str:

@@ -90,10 +90,14 @@ class _Sheet:
 
 def _write_predict(sheet: _Sheet, plan: Plan, rows: int, work: Work) -> None:
     first = len(plan.answers)
-    sheet.cells.set_row(0, 2 * LINE_HEIGHT + 2)
+    widths = {"probability": _width(["probability", *plan.classes]), "note": NOTE_WIDTH}
+    # This heading may state a threshold, and must be read whole.
+    heading = next(iter(plan.answers))
+    widths["prediction"] = max(widths["probability"], len(heading) // 2)
+    sheet.cells.set_row(0, (3 if len(heading) > widths["prediction"] else 2) * LINE_HEIGHT + 2)
     looks = ["prediction", *["probability"] * (first - 2), "note"]
     for place, (heading, look) in enumerate(zip(plan.answers, looks, strict=True)):
-        sheet.cells.set_column(place, place, NOTE_WIDTH if look == "note" else _width(["probability", *plan.classes]))
+        sheet.cells.set_column(place, place, widths[look])
         sheet.put(0, place, heading, "answer heading")
     for place, column in enumerate(plan.columns, first):
         sheet.cells.set_column(

@@ -85,7 +85,29 @@ def workbooks(tmp_path_factory):
 @needs_libreoffice
 @pytest.mark.parametrize("case", FITTING)
 def test_agrees_with_the_engine_on_a_table_pasted_with_other_columns_in_another_order(case, workbooks):
-    assert_agrees(model_of(case).predict(new_rows()), *answers(workbooks[case], len(new_rows()))[:2])
+    model, (values, chances, _) = model_of(case), answers(workbooks[case], len(new_rows()))
+    if chances:
+        places = [read(workbooks[case])[0].index(f"probability of {label}") - 1 for label in model.classes]
+        chances = np.array(chances)[:, places]
+    assert_agrees(model.predict(new_rows()), values, chances)
+
+
+def test_the_headings_state_a_threshold_and_lead_with_the_positive_class(tmp_path):
+    model = replace(model_of("threshold"), positive='b "2"', threshold=0.115)
+    engine.export_spreadsheet(model, path := tmp_path / "cut.xlsx", rows=1)
+    rule = 'prediction: “b "2"” if its probability is 11.5% or more'
+    assert read(path)[0][:3] == [rule, 'probability of b "2"', "probability of a"]
+    engine.export_spreadsheet(replace(model, threshold=None), path, rows=1)
+    assert read(path)[0][0] == "prediction"
+
+
+@pytest.mark.parametrize(
+    ("method", "remedy"), [("random_forest", "train fewer trees or a linear model, or choose"), ("ridge", "choose")]
+)
+def test_too_many_rows_are_refused_with_what_would_allow_more(method, remedy, tmp_path):
+    model = train_mixed(method, "regression", validation=None).model
+    with pytest.raises(engine.InputError, match=f"at most [0-9,]+ rows. For more, {remedy} .* Predict page"):
+        engine.export_spreadsheet(model, tmp_path / "many.xlsx", rows=100_001)
 
 
 @needs_libreoffice
