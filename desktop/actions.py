@@ -13,13 +13,13 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from desktop import operations, preferences
-from desktop.about import show_about
+from desktop.help.about import show_about
+from desktop.help.licences import show_licences
 from desktop.importing import opening
 from desktop.projects import reloading
 from desktop.samples import samples
 from desktop.system import bundle, system_links
 from desktop.system.another import open_new_window
-from desktop.system.licences import show_licences
 from desktop.widgets.text import as_menu_text
 from desktop.workbench import commands
 

@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from desktop.command_line.parsers import COMMANDS, command_parser, window_parser
-from desktop.importing.arguments import any_given, read_options
+from desktop.command_line.reading_arguments import any_given, read_options
 from engine.errors import InputError
 
 REFUSED = 2

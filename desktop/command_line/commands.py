@@ -5,7 +5,7 @@ from argparse import Namespace
 
 import engine
 from desktop.command_line.printing import print_notes, print_table
-from desktop.importing.arguments import read_options
+from desktop.command_line.reading_arguments import read_options
 from engine import wording
 from engine.evaluate.scores import SCORES
 from engine.evaluate.splits import Validation

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from desktop.importing.arguments import add_arguments
+from desktop.command_line.reading_arguments import add_arguments
 from engine.errors import InputError
 from engine.version import __version__
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import engine
 from desktop.command_line.printing import print_notes, print_table
-from desktop.importing.arguments import read_options
+from desktop.command_line.reading_arguments import read_options
 from engine import wording
 from engine.evaluate.applying import interval_of
 from engine.evaluate.scores import SCORES

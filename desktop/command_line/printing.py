@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 import engine
-from desktop.importing.arguments import difference
+from desktop.command_line.reading_arguments import difference
 
 LONGEST_HINT = 200
 

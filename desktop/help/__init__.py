@@ -1,1 +1,1 @@
-"""The manual inside the program."""
+"""The Help menu: the manual, the licences and About."""

@@ -1,1 +1,1 @@
-"""Choosing how a file is read: the import dialog, pasted cells, and the same options on the command line."""
+"""Choosing how a file is read: the import dialog, and pasted cells."""

@@ -13,15 +13,15 @@ from desktop.context import Context
 from desktop.pages.export_model_dialog import export_button
 from desktop.pages.page import NO_TABLE, Page
 from desktop.pictures.panel import PicturePanel
+from desktop.training.cautions import Cautions
 from desktop.training.leaderboard import Leaderboard
+from desktop.training.live_chart import LiveChart
 from desktop.training.method_form import MethodForm
 from desktop.training.question_form import QuestionForm
 from desktop.training.search_dialogs import BudgetDialog, TuningDialog
 from desktop.training.testing_form import TestingForm
 from desktop.training.trainer import TRAINING, Trainer
-from desktop.widgets.cautions import Cautions
 from desktop.widgets.layouts import boxed, column, fix_width, row, scrolling
-from desktop.widgets.live_chart import LiveChart
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import button, label, placeholder
 from engine.errors import InputError

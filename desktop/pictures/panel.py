@@ -14,13 +14,13 @@ from desktop import file_dialogs, operations
 from desktop.abilities import Abilities
 from desktop.context import Context
 from desktop.help.topics import picture_topic
+from desktop.pictures.export_dialog import ExportDialog
 from desktop.pictures.listing import PictureList
 from desktop.pictures.option_bar import OptionBar
 from desktop.pictures.titles import TitlesDialog, Wordings, reworded
 from desktop.pictures.tools import PlotTools
 from desktop.plots.chart_view import ChartView
 from desktop.plots.export import ExportChoice, copy_chart, render_chart
-from desktop.plots.export_dialog import ExportDialog
 from desktop.plots.layers.points import MOST_MARKERS_IN_A_PANEL
 from desktop.reporting.pinning import ask_to_pin
 from desktop.widgets.controls import Control

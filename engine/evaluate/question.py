@@ -8,7 +8,7 @@ import numpy as np
 
 from engine import wording
 from engine.errors import InputError
-from engine.evaluate.checks.amounts import rare_class_notes, size_notes
+from engine.evaluate.amounts import rare_class_notes, size_notes
 from engine.evaluate.events import check_times, read_events
 from engine.evaluate.fingerprints import fingerprints
 from engine.evaluate.suggested_inputs import suggested_inputs

@@ -12,7 +12,7 @@ from engine.evaluate.held_out import HeldOut
 from engine.evaluate.intervals import Interval, intervals
 from engine.evaluate.question import Question
 from engine.evaluate.recipe import Fitted, Recipe
-from engine.evaluate.search.record import Search
+from engine.evaluate.search_record import Search
 from engine.evaluate.splits import KFold, LeaveOneOut, TestTable, Validation
 from engine.models.model import Model
 from engine.notes import Note

@@ -7,8 +7,8 @@ import numpy as np
 from engine import wording
 from engine.algorithms.baseline import BASELINE
 from engine.errors import InputError
+from engine.evaluate.amounts import balance_notes
 from engine.evaluate.checks.after import baseline_notes
-from engine.evaluate.checks.amounts import balance_notes
 from engine.evaluate.held_out import HeldOut
 from engine.evaluate.question import Question
 from engine.evaluate.run import Run

@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from desktop.cli import main
-from desktop.importing.arguments import add_arguments, difference, read_options
+from desktop.command_line.reading_arguments import add_arguments, difference, read_options
 from engine.tables.source import ColumnOptions, ReadOptions
 
 

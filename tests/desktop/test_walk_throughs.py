@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLineEdit
 
 from desktop.pages.export_model_dialog import ExportModelDialog
-from desktop.plots.export_dialog import ExportDialog
+from desktop.pictures.export_dialog import ExportDialog
 from desktop.training.inputs_dialog import InputsDialog
 from desktop.training.leaderboard import NAME, SENTENCE
 from desktop.training.search_dialogs import BudgetDialog

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from engine import wording
 from engine.compiled import serial_blas
-from engine.evaluate.checks.amounts import balance_notes
+from engine.evaluate.amounts import balance_notes
 from engine.evaluate.checks.copies import copy_notes
 from engine.evaluate.checks.follow_up import follow_up_notes
 from engine.evaluate.checks.leaks import leak_notes

@@ -19,7 +19,7 @@ from engine.evaluate.search import portfolio
 from engine.evaluate.search.bench import Bench, bench_within, how_tested, single_test
 from engine.evaluate.search.comparing import check_shared_settings
 from engine.evaluate.search.contest import Contest, Winner
-from engine.evaluate.search.record import Search
+from engine.evaluate.search_record import Search
 from engine.evaluate.splits import KFold, LeaveOneOut, Validation
 from engine.evaluate.thresholds import check_threshold, with_threshold
 from engine.evaluate.training import FIVE_FOLDS, check_validation, run_recipe

@@ -16,7 +16,7 @@ from engine.evaluate.scores import HEADLINES
 from engine.evaluate.search import portfolio
 from engine.evaluate.search.bench import Bench, Tried
 from engine.evaluate.search.blending import blend_weights, misses
-from engine.evaluate.search.record import Attempt
+from engine.evaluate.search_record import Attempt
 from engine.settings import Values
 from engine.work import Work
 

@@ -16,7 +16,7 @@ from engine.evaluate.run import Run
 from engine.evaluate.scores import SCORES
 from engine.evaluate.search.bench import bench_within, how_tested, single_test
 from engine.evaluate.search.candidates import MOST_COMBINATIONS, checked_ranges, combinations, usual_ranges
-from engine.evaluate.search.record import Attempt, Search
+from engine.evaluate.search_record import Attempt, Search
 from engine.evaluate.splits import Validation
 from engine.evaluate.thresholds import check_threshold, with_threshold
 from engine.evaluate.training import FIVE_FOLDS, check_validation, run_recipe

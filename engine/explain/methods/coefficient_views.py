@@ -8,13 +8,13 @@ from engine import wording
 from engine.charts import Axis, Bars, Chart, Picture, Sheet
 from engine.evaluate.run import Run
 from engine.explain.methods.coefficients import SECONDS_PER_DAY, Coefficients, coefficients, rival_class
-from engine.explain.reasons.importance import MOST_BARS
 from engine.offers import Offer
 from engine.prepare.powers import fill_powers
 from engine.settings import Setting, Values, choices
 from engine.views import View, pick
 from engine.work import Work
 
+MOST_BARS = 15
 ROWS_FOR_SPREAD = 20_000
 
 

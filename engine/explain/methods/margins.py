@@ -10,7 +10,7 @@ from engine import wording
 from engine.charts import Axis, Chart, Layer, Line, Points
 from engine.errors import InputError
 from engine.evaluate.run import Run
-from engine.explain.reasons.level_lines import level_lines
+from engine.explain.level_lines import level_lines
 from engine.explore.columns import JITTER
 from engine.models.kernels import KernelMachine, class_pairs
 from engine.models.linear import Linear

@@ -9,8 +9,8 @@ from engine.algorithms.catalogue import ALGORITHMS
 from engine.charts import Axis, Chart, Layer, Line, Points, Sheet
 from engine.evaluate.run import Run
 from engine.evaluate.scores import SCORES
-from engine.evaluate.search.record import Attempt, Search
 from engine.evaluate.search.tuning import LOWER_IS_BETTER
+from engine.evaluate.search_record import Attempt, Search
 from engine.settings import Setting, Values
 from engine.views import View
 from engine.work import Work

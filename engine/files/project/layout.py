@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.edits.step import Step
 from engine.evaluate.held_out import HeldOut
-from engine.evaluate.search.record import Search
+from engine.evaluate.search_record import Search
 from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest, Validation
 from engine.files.project.project import Pages
 from engine.models.model import Model

@@ -15,7 +15,7 @@ from engine.evaluate.question import Question
 from engine.evaluate.recipe import Recipe
 from engine.evaluate.run import Run
 from engine.evaluate.scores import SCORES
-from engine.evaluate.search.record import Search
+from engine.evaluate.search_record import Search
 from engine.evaluate.splits import Validation
 from engine.files.model_file import verified
 from engine.files.project.layout import (

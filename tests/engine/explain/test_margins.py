@@ -4,9 +4,9 @@ from sklearn.svm import SVC
 
 import engine
 from engine.charts import Line, Points
+from engine.explain.level_lines import level_lines
 from engine.explain.methods.margins import BOUNDARY, EDGE, SUPPORT
 from engine.explain.reasons import regions
-from engine.explain.reasons.level_lines import level_lines
 from tests.engine.explain.drawing import draw
 from tests.invented import labels, matrix_table, numbers, train_mixed
 
