@@ -24,7 +24,8 @@ class Section:
     text: str
 
     def address(self, words: str = "") -> str:
-        return f"{self.page}{f'?{words}' * bool(words)}#{anchor(self.heading)}"
+        page = f"{self.page}?{words}" if words else self.page
+        return f"{page}#{anchor(self.heading)}"
 
 
 def anchor(heading: str) -> str:

@@ -133,7 +133,7 @@ def paint_chart(
 ) -> None:
     """`size` is in screen pixels, which `target` is scaled to fill its page with."""
     face, chart = Face(FOOTNOTE_PIXELS, family=finish.font), chart if finish.title else replace(chart, title="")
-    remarks = chart.footnote + " Selected rows are highlighted." * (chart.selection is not None)
+    remarks = chart.footnote + (" Selected rows are highlighted." if chart.selection is not None else "")
     footnote = face.wrapped(remarks if finish.footnote else "", size.width() - 2 * FOOTNOTE_MARGIN, most_lines=4)
     whole = QRectF(0, 0, size.width(), size.height() - (len(footnote) + 0.5 * bool(footnote)) * face.height)
     canvas = pg.GraphicsView(background=None)

@@ -101,7 +101,7 @@ class Legend:
         ]
         if self._left_out:
             names = [entry.name for entry in self._left_out[:MOST_LISTED_ON_HOVER]]
-            full = "\n".join(names + ["…"] * (len(names) < len(self._left_out)))
+            full = "\n".join(names + (["…"] if len(names) < len(self._left_out) else []))
             at = self._slot(corner, len(self._shown))
             found.append(Words(f"+{len(self._left_out):,} more", at, self._face, full=full))
         if self._heading and self.width:

@@ -34,7 +34,7 @@ class RecoveryBar(QFrame):
             moment = QDateTime.fromSecsSinceEpoch(int(lockers[0].written))
             when, about = QLocale().toString(moment, "d MMMM 'at' HH:mm"), lockers[0].label
             contents = f" ({about.contents})" if about.contents else ""
-            place = f" This is the newest of {len(lockers):,} copies." * (len(lockers) > 1)
+            place = f" This is the newest of {len(lockers):,} copies." if len(lockers) > 1 else ""
             ended = f"Fitscope ended before your work on {about.name} was saved."
             self.text.setText(f"{ended} A copy was kept on {when}{contents}.{place}")
 

@@ -59,7 +59,9 @@ def _reload(window: MainWindow, path: Path) -> None:
             if on_show:  # so that Train asks the same question of the new rows
                 workspace.model.show_form(form)
             was = "as before" if len(new.source) == len(source) else f"where there were {len(source):,}"
-            repeated = f" Repeated {len(steps) - len(lapsed):,} of {wording.count(len(steps), 'step')}." * bool(steps)
+            repeated = (
+                f" Repeated {len(steps) - len(lapsed):,} of {wording.count(len(steps), 'step')}." if steps else ""
+            )
             context.messages.succeeded(f"{path.name} has {wording.count(len(new.source), 'row')}, {was}.{repeated}")
             if new.source.source and (last := new.source.source.options.last_row):
                 remedy = "change that in File ▸ Import options"

@@ -92,7 +92,7 @@ class TuningDialog(_Asking):
             ranges = candidates.checked_ranges(self._declared, self.arguments()["vary"], self._algorithm.label)
             grid = options["search"] == "grid"
             count = len(candidates.combinations(self._declared, self._values, ranges, None, 0)) if grid else 0
-            text, look = f"{wording.count(count, 'combination')} will be tried." * grid, "faint"
+            text, look = f"{wording.count(count, 'combination')} will be tried." if grid else "", "faint"
         except InputError as refusal:
             text, look = str(refusal), "problem"
         self.count.setText(text)

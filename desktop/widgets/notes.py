@@ -17,7 +17,8 @@ MOST_PRESSING_IN_PLACE = 2
 
 
 def _line(note: Note, look: str, take: TakeOffer | None) -> QWidget:
-    text = label(f"{WARNING_SIGN} " * note.warning + note.text, "warning" if note.warning else look, wrap=True)
+    words, look = (f"{WARNING_SIGN} {note.text}", "warning") if note.warning else (note.text, look)
+    text = label(words, look, wrap=True)
     text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return boxed(row((text, 1), OfferButtons(take, note.offers))) if take and note.offers else text
 

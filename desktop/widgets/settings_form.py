@@ -89,7 +89,6 @@ class SettingsForm(QWidget):
             field.setVisible(field in self._applying and (self._expanded or not field.setting.advanced))
         advanced = [field.setting for field in self._applying if field.setting.advanced]
         changed = sum(values[setting.name] != setting.default for setting in advanced)
-        self.more.setText(
-            "▾ Fewer settings" if self._expanded else "▸ More settings" + f" ({changed} changed)" * bool(changed)
-        )
+        folded = f"▸ More settings ({changed} changed)" if changed else "▸ More settings"
+        self.more.setText("▾ Fewer settings" if self._expanded else folded)
         self.more.setVisible(bool(advanced))

@@ -52,6 +52,6 @@ def run_clustering(recipe: Recipe, against_chance: bool, work: Work) -> Run:
         text = f"Only {count} clusters could be made, not {recipe.settings['clusters']}: too few of the rows differ."
         notes.append(Note(text, warning=True))
     notes += recipe.notes(fitted, examples)
-    baseline = "What k-means gets on one formless cloud of the same spread." * against_chance
+    baseline = "What k-means gets on one formless cloud of the same spread." if against_chance else ""
     run = Run.untested(model, recipe, tuple(notes))
     return replace(run, baseline_scores=formless, baseline_summary=baseline, seconds=time.perf_counter() - started)

@@ -194,7 +194,8 @@ class KFold(Validation):
 
     def describe(self) -> str:
         grouped = f" grouped by {self.group}" if self.group is not None else ""
-        return "one of " * self.last_only + f"{self.folds} folds{grouped}" + ", copies together" * self.copies_together
+        folds = f"one of {self.folds} folds" if self.last_only else f"{self.folds} folds"
+        return f"{folds}{grouped}, copies together" if self.copies_together else f"{folds}{grouped}"
 
 
 @dataclass(frozen=True)
@@ -302,7 +303,8 @@ class TimeOrdered(Validation):
 
     def describe(self) -> str:
         order = "the file" if self.column is None else self.column
-        return "the last of " * self.last_only + f"{self.blocks} blocks in order of {order}"
+        blocks = f"{self.blocks} blocks in order of {order}"
+        return f"the last of {blocks}" if self.last_only else blocks
 
 
 @dataclass(frozen=True)

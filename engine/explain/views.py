@@ -111,7 +111,7 @@ def run_views(run: Run, rivals: Mapping[str, Run] | None = None) -> dict[str, Vi
     """`rivals` are the runs of its group in the leaderboard, itself among them, by name and best first."""
     entry, linear = run.recipe.algorithm, isinstance(run.model.shape, Linear)
     own = (_OF_ALGORITHM[key] for key in entry.pictures + entry.pictures_if_linear * linear)
-    threshold = (THRESHOLD_VIEW,) * (len(run.question.classes) == 2)
+    threshold = (THRESHOLD_VIEW,) if len(run.question.classes) == 2 else ()
     regions = (REGIONS, *rival_regions(rivals or {})) if run.task == "classification" else ()
     sections = {
         "How good": (*_HOW_GOOD[run.task], *threshold, *(comparison_views(rivals).values() if rivals else ())),

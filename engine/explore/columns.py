@@ -117,7 +117,7 @@ def _quarters(column: Column) -> tuple[np.ndarray, tuple[str, ...]]:
 def groups_with_gaps(column: Column) -> tuple[np.ndarray, tuple[str, ...]]:
     """As `groups_of`, with any gaps as a last group."""
     codes, names = groups_of(column)
-    return np.where(codes == NO_GROUP, len(names), codes), names + (GAP_NAME,) * bool(column.gap_count)
+    return np.where(codes == NO_GROUP, len(names), codes), names + ((GAP_NAME,) if column.gap_count else ())
 
 
 def split_by(table: Table, name: str | None) -> list[tuple[Colour, str, np.ndarray]]:

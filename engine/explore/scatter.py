@@ -41,7 +41,7 @@ def _options(table: Table) -> tuple[Setting, ...]:
 
 def _further(table: Table, chosen: Values) -> tuple[Setting, ...]:
     continuous = [table[chosen[side]].continuous for side in "xy"]
-    return (TREND,) * all(continuous) + (SPREAD,) * any(continuous) + log_options(table, chosen)
+    return ((TREND,) if all(continuous) else ()) + ((SPREAD,) if any(continuous) else ()) + log_options(table, chosen)
 
 
 def correlation(x: np.ndarray, y: np.ndarray) -> float:

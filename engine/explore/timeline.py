@@ -58,7 +58,7 @@ def _further(table: Table, chosen: Values) -> tuple[Setting, ...]:
         choices=choices(**SUMMARIES),
     )
     dated, valued = table[chosen["time"]].kind == "date", chosen["value"] is not None
-    return (period,) * dated + (summary,) * valued + (TREND, *log_option("log", "Log axis"))
+    return ((period,) if dated else ()) + ((summary,) if valued else ()) + (TREND, *log_option("log", "Log axis"))
 
 
 def _period(time: Column, chosen: Values) -> str:

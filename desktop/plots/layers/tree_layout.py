@@ -63,7 +63,7 @@ class Planner:
         while waiting:
             node, depth = waiting.pop()
             depths[node] = depth
-            widths += [NARROWEST] * (depth == len(widths))
+            widths += [NARROWEST] if depth == len(widths) else []
             widths[depth] = max(widths[depth], self._width(node))
             if node in unfolded:
                 waiting += [(branch, depth + 1) for branch in reversed(self.branches[node])]

@@ -88,7 +88,9 @@ def _classifier(
     supports = solve_pairs(matrix, everyone, limits, solver, work.part(0, share))
     sharpness = calibrate(problem, trial, work.part(share, 1)) if settings["probabilities"] else None
     machine = replace(assemble(kernel, matrix, answers, supports), sharpness=sharpness or 1.0)
-    notes = [UNCALIBRATED] * (sharpness is None) + [UNSETTLED] * any(not each.solution.converged for each in supports)
+    notes = [UNCALIBRATED] if sharpness is None else []
+    if not all(each.solution.converged for each in supports):
+        notes.append(UNSETTLED)
     details = support_details(supports) | {"sharpness": np.array([machine.sharpness])}
     return Fit(machine.plainest(), details, tuple(notes))
 

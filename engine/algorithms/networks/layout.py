@@ -119,4 +119,4 @@ def describe(extent: tuple[int, ...]) -> str:
     """'an image of 28 × 28', 'a signal of 120 steps in 3 channels'."""
     height, width, channels = extent
     form = f"a signal of {wording.count(width, 'step')}" if height == 1 else f"an image of {height:,} × {width:,}"
-    return form + f" in {channels} channels" * (channels > 1)
+    return form + (f" in {channels} channels" if channels > 1 else "")

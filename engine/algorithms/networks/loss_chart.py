@@ -20,5 +20,5 @@ def loss_chart(training: np.ndarray, validation: np.ndarray, loss: str, caption:
         at = steps[chosen - 1 : chosen]
         layers.append(Points(at, validation[chosen - 1 : chosen], f"Chosen: epoch {chosen:,}", "ink", rings=True))
     log = bool(0 < WIDE_RANGE * both.min() < both.max())
-    y = Axis(loss + " (log scale)" * log, log=log)
+    y = Axis(loss + (" (log scale)" if log else ""), log=log)
     return Chart("Loss during training", Axis("Epoch", "whole"), y, tuple(layers), caption)

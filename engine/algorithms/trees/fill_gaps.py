@@ -74,7 +74,7 @@ class GuessGaps(Step, stored_as="fill_gaps_by_forests"):
         apart = f" without {wording.names(without)}" if without else ""
         note = Note(
             f"Forests guessed {total} in {where} from the other columns{apart}; "
-            f"a model of any {'other ' * bool(without)}column may now score better than it should.",
+            f"a model of any {'other column' if without else 'column'} may now score better than it should.",
             tuple(names),
         )
         changed = {column.name: _filled(column, values) for column, values in zip(gappy, guesses, strict=True)}

@@ -61,7 +61,7 @@ def _twin_sets(question: Question, work: Work) -> list[list[str]]:
             continue
         # A recoding sorts the rows into the same groups; a function such as the logarithm keeps their order.
         recurring = len(rows) - len(counts) >= max(FEWEST_UNUSUAL, len(rows) / 2)
-        patterns = [firsts[places]] if recurring else [places, len(counts) - 1 - places] * column.continuous
+        patterns = [firsts[places]] if recurring else ([places, len(counts) - 1 - places] if column.continuous else [])
         key = min((pattern.tobytes() for pattern in patterns), default=column.name.encode())
         first = first_with.setdefault(key, column.name)
         sets.setdefault(first, []).append(column.name)

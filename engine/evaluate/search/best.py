@@ -92,7 +92,7 @@ def find_best(
     winners: list[Winner] = []
     for place, split in enumerate([*splits, None] if nested else splits or [None]):
         last = not nested or split is None
-        fits = [len(examples)] * last + ([] if split is None else [len(split.training(len(examples)))])
+        fits = ([len(examples)] if last else []) + ([] if split is None else [len(split.training(len(examples)))])
         share = 1 - SHARE_FOR_REVIEW if last else SHARE_FOR_TESTS * (place + 1) / len(splits)
         bench = bench_within(question, examples, split, tests, FOLDS, seed)
         slice_seconds = seconds if last else seconds * SHARE_FOR_TESTS / len(splits)
@@ -149,6 +149,6 @@ def _account(search: Search, task: Task) -> str:
     tried = f"Find best tried {wording.count(len(search.attempts), 'model')} from {methods}"
     if len(chosen) == 1:
         name = ALGORITHMS[chosen[0].algorithm].describe(task, chosen[0].settings)
-        return f"{tried}, and chose {name}." + " No blend was clearly better." * (len(search.attempts) > 1)
+        return f"{tried}, and chose {name}." + (" No blend was clearly better." if len(search.attempts) > 1 else "")
     parts = wording.listed(f"{each.weight:.0%} {ALGORITHMS[each.algorithm].label}" for each in chosen)
     return f"{tried}, and blended those that should err less together than any alone: {parts}."

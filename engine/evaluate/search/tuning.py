@@ -131,7 +131,7 @@ def _tests(recipes: list[Recipe], validation: Validation | None, patience: float
             f"Trying {len(recipes):,} combinations may take about {wording.duration(seconds)}; wait for it, or try "
             "fewer values or a sample of the rows.",
             (
-                *[Offer(f"Use a sample of {rows:,} rows", {"sample": rows})] * (rows >= FEWEST_ROWS_OFFERED),
+                *([Offer(f"Use a sample of {rows:,} rows", {"sample": rows})] if rows >= FEWEST_ROWS_OFFERED else []),
                 Offer("Tune anyway", {"patience": None}),
             ),
         )

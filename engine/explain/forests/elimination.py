@@ -128,13 +128,14 @@ def _picture(run: Run, chosen: Values, work: Work) -> Chart:
     caption += " The least important were dropped in rounds, and each round was tested on rows that had no say in it."
     if run.model.training_rows > MOST_ROWS:
         caption += f" The trees learned from a sample of {MOST_ROWS:,} rows."
+    flattering = "A new run on these inputs may score too well, as its test rows helped to choose them."
     return Chart(
         f"Predicting {run.model.target} from fewer inputs",
         Axis("Number of inputs kept", "whole", log=width > MANY_INPUTS),
         Axis(f"{score} on unseen rows"),
         (line, mark),
         caption,
-        footnote="A new run on these inputs may score too well, as its test rows helped to choose them." * bool(offers),
+        footnote=flattering if offers else "",
         offers=offers,
     )
 

@@ -123,7 +123,7 @@ def term_transform(model: Model) -> tuple[tuple[str, ...], sparse.csr_array]:
                 entries.append((0, column, 1.0))
             else:
                 entries.append((len(names), column, 1.0))
-                entries += [(len(names), commonest, -1.0)] * (preparation.coding == "one_hot")
+                entries += [(len(names), commonest, -1.0)] if preparation.coding == "one_hot" else []
                 names.append(f"{title} = {category.names[slot]}" + (f" (vs {category.names[0]})" if against else ""))
             column += 1
     rows, columns, amounts = zip(*entries, strict=True)

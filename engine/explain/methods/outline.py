@@ -45,14 +45,16 @@ def outline(
         raw = raw_matrix([column.take(rows) for column in question.columns], sampled)
         with serial_blas(), np.errstate(all="ignore"):
             preparation, _ = fit_preparation(raw, question.inputs, algorithm.coding_for(values), values, work)
-        rough = "about " * (sampled < total and bool(preparation.categories))
+        rough = "about " if sampled < total and bool(preparation.categories) else ""
         extent, others = NO_IMAGE, preparation.width
         taken = f"In: {rough}{wording.count(others, 'value')} for each row"
         if algorithm.reads_images:
             taken = ""
             pixels = preparation.sources[fold(preparation.pixels(question.inputs), values)]
             extent, others = pixels.shape, others - pixels.size
-            taken = f"In: {describe(extent)}" + f", and {rough}{wording.count(others, 'other value')}" * bool(others)
+            taken = f"In: {describe(extent)}" + (
+                f", and {rough}{wording.count(others, 'other value')}" if others else ""
+            )
             shown = _varied(question.answer_column.data[rows], PREVIEW_SIGNALS if extent[0] == 1 else PREVIEW_IMAGES)
             texts = tuple((question.answer_column.text_at(row),) for row in rows[shown])
             preview = gallery_of(raw[shown][:, pixels], (target,), texts, ("{}",))
@@ -82,7 +84,7 @@ def _describe(layer: PlannedLayer, signal: bool) -> str:
     else:
         shape = " × ".join(f"{side:,}" for side in layer.gives[signal:])
     weights = wording.count(layer.weights, "weight") if layer.weights else "no weights"
-    return f"Gives {shape}; {weights}" + f"; only {max(layer.window, default=0)} wide fits" * layer.cut
+    return f"Gives {shape}; {weights}" + (f"; only {max(layer.window, default=0)} wide fits" if layer.cut else "")
 
 
 def _output(question: Question, layer: PlannedLayer) -> str:

@@ -160,9 +160,9 @@ def _elbow(run: Run, chosen: Values, work: Work) -> Chart:
         Axis("Clusters", "whole"),
         Axis("Within-cluster sum of squares" if elbow else "Silhouette"),
         (Line(x, y, dots=True), Points(x[x == own], y[x == own], "This run", "ink", rings=True)),
-        "More clusters are always tighter; look for the elbow, after which one more gains little. " * elbow
+        ("More clusters are always tighter; look for the elbow, after which one more gains little. " if elbow else "")
         + f"The silhouette is highest with {best}.",
-        offers=(Offer(f"Make {best} clusters", run.changes_for({"clusters": best})),) * (best != own),
+        offers=(Offer(f"Make {best} clusters", run.changes_for({"clusters": best})),) if best != own else (),
     )
 
 

@@ -34,7 +34,7 @@ def _scores(run: Run, chosen: Values, work: Work) -> Sheet:
     columns["What it means"] = [SCORES[name].help for name in names]
     if run.task == "clustering":
         caption = "Clusters have no right answer to test against."
-        caption += f" The baseline: {run.baseline_summary.lower()}" * bool(run.baseline_summary)
+        caption += f" The baseline: {run.baseline_summary.lower()}" if run.baseline_summary else ""
     else:
         caption = f"From {wording.count(len(tested(run)), 'row')}, each predicted by a model that had not seen it."
     if run.trained and len(run.trained) < model.training_rows:

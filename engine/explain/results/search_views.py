@@ -71,7 +71,7 @@ def _tuning(run: Run, chosen: Values, work: Work) -> Chart:
         Axis(label if clusters else f"{label} on validation rows"),
         (*layers, Points(x[won], y[won], "Chosen", "ink", rings=True)),
         f"Each point is one combination of settings; {'lower' if search.goal in LOWER_IS_BETTER else 'higher'} is "
-        "better." + f" {FLATTERING}" * (not clusters),
+        "better." + (f" {FLATTERING}" if not clusters else ""),
     )
 
 

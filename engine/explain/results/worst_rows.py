@@ -43,13 +43,13 @@ def _worst(run: Run, chosen: Values, work: Work) -> Sheet:
         "Look for slips in the data, or for something that the inputs do not record."
     )
     if len(wrong) == 0:
-        caption = "Every unseen row was predicted rightly." + " These were the closest calls." * bool(names)
+        caption = "Every unseen row was predicted rightly." + (" These were the closest calls." if names else "")
     if len(inputs) < len(run.model.inputs):
         caption += f" The first {len(inputs)} inputs are shown."
     offer = Offer("Select them in the table", select=(table, held_out.rows[worst]))
     headings = ("Row", "Actual", "Predicted", heading, *(column.name for column in inputs))
     return Sheet(
-        f"Worst-predicted rows of {run.model.target}", headings, lines, caption, offers=(offer,) * (table is own)
+        f"Worst-predicted rows of {run.model.target}", headings, lines, caption, offers=(offer,) if table is own else ()
     )
 
 

@@ -69,7 +69,7 @@ def _bias_variance(run: Run, chosen: Values, work: Work) -> Chart:
     )
     # Where variance is nearly all of a large error, the rest is a small difference between two unsure numbers.
     swamped = (variance > error / 2) & (parts[:, 2] > MOST_DOUBT * error[best])
-    remark += " Bias is left out where variance swamps it." * bool(swamped.any())
+    remark += " Bias is left out where variance swamps it." if swamped.any() else ""
     lines = (
         Line(sweep.x, error, "Whole error", 0, dots=True),
         Line(sweep.x, np.where(swamped, np.nan, error - variance), "Bias² and noise", 1, dots=True),

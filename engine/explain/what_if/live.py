@@ -76,8 +76,8 @@ def _live(run: Run, chosen: Values, work: Work) -> Chart:
         chart,
         title=f"{question.title} from {alone}",
         caption=caption,
-        footnote=chart.footnote + f" It learned from {len(question.rows):,} rows drawn at random." * sampled,
-        offers=(Offer("Train with these settings", run.changes_for(changes)),) * bool(changes),
+        footnote=chart.footnote + (f" It learned from {len(question.rows):,} rows drawn at random." if sampled else ""),
+        offers=(Offer("Train with these settings", run.changes_for(changes)),) if changes else (),
     )
 
 
@@ -104,7 +104,9 @@ def _picture(run: Run, recipe: Recipe, work: Work) -> Chart:
     chosen = tuple(
         (name, value) for name, value in fitted.fit.tuned.items() if isinstance(value, int | float) and value
     )
-    return replace(chart, automatic=chosen, footnote=chart.footnote + " Support vectors are ringed." * margin)
+    return replace(
+        chart, automatic=chosen, footnote=chart.footnote + (" Support vectors are ringed." if margin else "")
+    )
 
 
 def _scores(run: Run, recipe: Recipe, folds: list[Fold], work: Work) -> str:

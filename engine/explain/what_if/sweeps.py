@@ -67,5 +67,5 @@ def plan_sweep(run: Run, name: str) -> tuple[Sweep, list[Fold]]:
     recipes = [with_settings(run.recipe, **{name: value}) for value in values]
     rows = rows_for_sweep(recipes, folds)
     sampled = rows < max(len(fold.training) for fold in folds)
-    remark = f" To save time, only {rows:,} training rows were used." * sampled
+    remark = f" To save time, only {rows:,} training rows were used." if sampled else ""
     return Sweep(dial, values, recipes, remark), [fold.stretch(0, rows) for fold in folds]

@@ -30,6 +30,7 @@ def _validation_curve(run: Run, chosen: Values, work: Work) -> Chart:
     advised, caption = _advice(sweep, outcomes, seen, unseen, name)
     value = sweep.values[advised]
     ends = np.concatenate([seen.y, unseen.y])
+    offer = Offer(f"Train with {dial.show(value)}", run.changes_for({dial.name: value}))
     return Chart(
         f"Validation curve of {run.model.target}",
         sweep.axis,
@@ -42,8 +43,7 @@ def _validation_curve(run: Run, chosen: Values, work: Work) -> Chart:
         caption,
         footnote=f"{run.title}. {BAND} The best of several scores flatters a little.{sweep.remark}"
         + refusal_remark(outcomes),
-        offers=(Offer(f"Train with {dial.show(value)}", run.changes_for({dial.name: value})),)
-        * (value != dial.default),
+        offers=() if value == dial.default else (offer,),
     )
 
 

@@ -75,7 +75,7 @@ def _further(table: Table, chosen: Values) -> tuple[Setting, ...]:
     help = "Counts each error as a share of its y, so that small values weigh as much as large ones."
     logs = (*log_option("log_x", "Log across"), *log_option("log_y", "Log up"))
     return (
-        *(degree,) * (form.key == "polynomial"),
+        *((degree,) if form.key == "polynomial" else ()),
         constant,
         *ends,
         Setting("relative", "Relative errors", help, kind="flag", default=False),
@@ -150,7 +150,7 @@ def _curves(table: Table, chosen: Values, series: list[_Series]) -> Chart:
     rows, _, footnote = drawable(*sides)
     footnote += " Those in the range were fitted all the same." if footnote else ""
     label = series[0].fit.equation.form.label
-    caption = "The band is the curve's 95% confidence interval." * any(each.fit.settled for each in series)
+    caption = "The band is the curve's 95% confidence interval." if any(each.fit.settled for each in series) else ""
     axes = scaled_axis(across, log_x), scaled_axis(up, log_y)
     chart = Chart(f"{up.name} against {across.name}", *axes, (), caption, footnote=footnote)
     chart = _with_points(chart, table, chosen, rows, up.data[rows], "Data")
@@ -195,8 +195,8 @@ def _summary(chosen: Values, series: list[_Series]) -> str:
     words = f"{fit.text}; R² = {_r2(fit)}" if len(series) == 1 else f"For each colour, {fit.equation.text()}"
     if len({each.fit.equation for each in series}) > 1:
         words = f"{fit.equation.form.label} for each colour"
-    remarks = [f"fitted {' '.join(limits)}"] * bool(limits) + ["relative errors"] * chosen["relative"]
-    remarks += ["parameters not settled"] * any(not each.fit.settled for each in series)
+    remarks = ([f"fitted {' '.join(limits)}"] if limits else []) + (["relative errors"] if chosen["relative"] else [])
+    remarks += ["parameters not settled"] if any(not each.fit.settled for each in series) else []
     return f"{'; '.join([words, *remarks])}."
 
 
@@ -223,7 +223,7 @@ def _parameters(chosen: Values, series: list[_Series], basis: str) -> Sheet:
             own.append(
                 (found.symbol, figures(found.value, digits), *(errors if fit.settled else [""] * 3), found.meaning)
             )
-        noise = "Standard deviation of the residuals" + ", as a share of y" * chosen["relative"]
+        noise = "Standard deviation of the residuals" + (", as a share of y" if chosen["relative"] else "")
         facts = (
             ("R²", _r2(fit), "Share of the variation that the curve accounts for"),
             ("s", figures(fit.noise, 4), noise),
@@ -261,7 +261,7 @@ def _verdict(ranked: list[tuple[str, CurveFit]]) -> str:
     first, best = ranked[0]
     close = [pair for pair in ranked if pair[1].settled and not best.exact and pair[1].aicc < best.aicc + CLEARLY_WORSE]
     simplest, _ = min([ranked[0], *close], key=lambda pair: len(pair[1].parameters))
-    return f"{first} fits best." + f" {simplest} is simpler, and not clearly worse." * (simplest != first)
+    return f"{first} fits best." + (f" {simplest} is simpler, and not clearly worse." if simplest != first else "")
 
 
 def _rivals(table: Table, chosen: Values, rows: np.ndarray, basis: str, work: Work) -> Sheet:

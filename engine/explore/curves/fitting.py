@@ -34,12 +34,12 @@ class Equation:
 
     @property
     def symbols(self) -> list[str]:
-        factors = [term.symbol for term in self.form.terms] + [CONSTANT] * self.constant
+        factors = [term.symbol for term in self.form.terms] + ([CONSTANT] if self.constant else [])
         return factors + [bend.symbol for bend in self.form.bends]
 
     @property
     def meanings(self) -> list[str]:
-        factors = [term.meaning for term in self.form.terms] + [self.form.constant_meaning] * self.constant
+        factors = [term.meaning for term in self.form.terms] + ([self.form.constant_meaning] if self.constant else [])
         return factors + [bend.meaning for bend in self.form.bends]
 
     @property
@@ -50,7 +50,7 @@ class Equation:
         """What each factor multiplies."""
         with np.errstate(all="ignore"):
             shapes = [term.shape(x - self.origin, *bends) for term in self.form.terms]
-        return np.array(shapes + [np.ones(len(x))] * self.constant).T
+        return np.array(shapes + ([np.ones(len(x))] if self.constant else [])).T
 
     def at(self, x: np.ndarray, parameters: np.ndarray) -> np.ndarray:
         return self.columns(x, parameters[self.factor_count :]) @ parameters[: self.factor_count]
