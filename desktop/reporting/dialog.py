@@ -84,16 +84,13 @@ class ReportDialog(QDialog):
 
 def _about(document: Document, material: Material) -> str:
     run, chosen = material.run, document.run
-    holds = "a summary of each column, the cleaning steps, and whatever is ticked below."
-    sentences = [
-        f"It holds the result, method and test of model {document.run_name(run)}, {holds}"
-        if run
-        else f"It holds {holds}"
-    ]
+    sentences = [f"About model {document.run_name(run)}." if run else "No model of this table is chosen."]
     if chosen is not None and chosen is not run:
-        sentences.append(f"To report on model {document.run_name(chosen)}, show {chosen.question.table.name} first.")
+        sentences.append(f"For model {document.number_of(chosen)}, show {chosen.question.table.name} first.")
     elif run is not None:
-        sentences.append("For another model, choose it on the Model page.")
+        sentences.append("For another, choose it on the Model page.")
+    of_run = "the result, the method and its test, " * bool(run)
+    sentences.append(f"The report holds {of_run}a summary of each column, the cleaning steps and what is ticked.")
     if len(material.pins) < len(document.pins) or len(material.boards) < len(material.groups):
         sentences.append(f"What is not from {material.table.name} stays out unless you tick it.")
     return " ".join(sentences)

@@ -30,6 +30,7 @@ class PartsEditor(QWidget):
         self._views, self._boards = material.usual_views, material.groups
         self.list = named(QListWidget(), "What goes in")
         self.list.setWordWrap(True)
+        self.list.setSpacing(3)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.chart, self.sheet, self.message = ChartView(context.appearance.theme), SheetView(), placeholder(NO_PINS)
         self._preview = QStackedWidget()
@@ -69,19 +70,16 @@ class PartsEditor(QWidget):
     def _fill(self) -> None:
         material = self._material
         for pin in self._document.pins:
-            self._add(
-                pin.picture.title,
-                "Pinned" if pin in material.pins else f"Pinned from {pin.origin}",
-                pin in material.pins,
-            )
+            wanted = pin in material.pins
+            self._add(f"{pin.picture.title} ({'pinned' if wanted else pin.origin or 'pinned'})", wanted)
         for view in self._views:
             wanted = any(view.key == each.key for each in material.views)
-            self._add(view.label, view.help if wanted else "Already pinned", wanted)
+            self._add(view.label + " (already pinned)" * (not wanted), wanted)
         for group in self._boards:
-            self._add("Leaderboard", board_of(group, material.table).title, group in material.boards)
+            self._add(f"Leaderboard: {board_of(group, material.table).title}", group in material.boards)
 
-    def _add(self, title: str, remark: str, ticked: bool) -> None:
-        item = QListWidgetItem(f"{one_line(title)}\n{one_line(remark)}", self.list)
+    def _add(self, text: str, ticked: bool) -> None:
+        item = QListWidgetItem(one_line(text), self.list)
         item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
 
     def _show(self) -> None:
