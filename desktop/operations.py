@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -61,13 +62,13 @@ def read_source(context: Context, given: Source | Path | str, destination: Desti
     def done(table: engine.Table) -> None:
         path = Path(table.source.path) if table.source and table.source.path else None
         _opened(context, path)
+        shown = context.document.history
         if destination:
             destination.then(table)
+        elif shown and shown.worth_keeping and not isinstance(given, Path | str) and same_origin(shown.source, table):
+            _change_reading(context, shown, table)
         else:
-            shown = context.document.table
             context.document.open_table(table, path)
-            if shown and shown.steps and not isinstance(given, Path | str) and same_origin(shown, table):
-                repeat_steps(context, shown.steps)
 
     name = "the pasted cells" if isinstance(given, str) else given.name
     context.jobs.start(destination.channel if destination else "open", f"Reading {name}", read, done)
@@ -125,28 +126,45 @@ def apply_step(
     context.jobs.start(EDITING, step.title, edit, done, refused)
 
 
-def repeat_steps(context: Context, steps: Sequence[Step]) -> None:
-    """On the table that has just been opened. If one of them fails, it stays as it was read."""
-    from engine.edits import repeating
+def _change_reading(context: Context, old: History, table: engine.Table, beside: History | None = None) -> None:
+    """It takes the old reading's place, unless that would lose a step; then it opens beside it."""
+    from engine.edits.repeating import read_otherwise
 
-    opened = context.document.history
-    if opened is None or busy(context):
+    if busy(context):
         return
+    document, repeat = context.document, read_otherwise(old)
+    source = beside.source if beside else replace(table, name=old.source.name)
 
-    def repeat(work: Work) -> tuple[History, list[engine.Note]]:
-        history, warnings = repeating.repeat_steps(steps, opened.source, work.part(0, 0.8))
+    def job(work: Work) -> tuple[History, list[engine.Note]]:
+        history, lapsed = repeat(source, work.part(0, 0.8))
         surveyed(history.table, work.part(0.8, 1))
-        return history, warnings
+        return history, lapsed
 
     def done(result: tuple[History, list[engine.Note]]) -> None:
-        history, warnings = result
-        context.document.replace_history(opened, history)
-        context.messages.succeeded(f"Repeated {wording.count(history.position, 'step')}.")
-        if warnings:
-            more = f" {wording.count(len(warnings), 'step')} in all were left out." * (len(warnings) > 1)
-            context.messages.problem.emit(f"{warnings[0]}{more}")
+        new, lapsed = result
+        if beside:
+            document.replace_history(beside, new)
+            more = f" {wording.count(len(lapsed), 'step')} in all were left out." * (len(lapsed) > 1)
+            context.messages.problem.emit(
+                f"This reading opened as a second table. {lapsed[0]}{more} {old.source.name} still has every step; "
+                "choose it in the box above the columns."
+            )
+        elif lapsed:
+            document.open_table(table, document.paths.get(old))
+            _change_reading(context, old, table, document.history)
+        else:
+            new.earlier, old.earlier = (old, new.position), None
+            document.replace_history(old, new)
+            kept = f" and kept your {wording.count(old.position, 'step')}" * bool(old.position)
+            context.messages.succeeded(f"Read the table again{kept}. Undo goes back.")
 
-    context.jobs.start(EDITING, "Repeating the steps", repeat, done)
+    context.jobs.start(EDITING, "Repeating the steps", job, done)
+
+
+def undo_reading(context: Context, history: History) -> None:
+    if (earlier := history.reading_to_undo) and not busy(context):
+        context.document.replace_history(history, earlier)
+        context.messages.succeeded("Undone: reading the file in another way")
 
 
 def go_to_step(context: Context, position: int) -> None:

@@ -19,6 +19,9 @@ def carry_out(window: MainWindow, offer: Offer, run: Run | None) -> None:
         opening.take_offer(context, window, offer)
     elif offer.step is not None:
         operations.apply_step(context, offer.step)
+    elif (offer.form or offer.cells_of) and window.workspace is not None:
+        window.show_page("Data")
+        window.workspace.data.mend(offer)
     elif offer.select is not None:
         if operations.select_rows(context, *offer.select):
             window.show_page("Data")

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import numpy as np
 
     from engine.edits.step import Step
+    from engine.notes import Note
     from engine.tables.source import Source
     from engine.tables.table import Table
 
@@ -21,6 +22,7 @@ class Offer:
     Settings among the changes are laid over the present ones, unless the algorithm changes too.
     Failing those, `select` holds a table and rows of it to select, or `derive` makes a new run from this one.
     An offer with a `source` reads that instead; with `review`, the user first sees its options.
+    `form` is the key of an edit's form and the column to open it on. `cells_of` is a note whose cells are to be shown.
     """
 
     label: str
@@ -30,6 +32,8 @@ class Offer:
     derive: Callable[[Any], Any] | None = None
     source: Source | None = None
     review: bool = False
+    form: tuple[str, str] | None = None
+    cells_of: Note | None = None
 
 
 def changed(arguments: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -20,7 +20,9 @@ from desktop.workbench.live_table import LiveTable
 from desktop.workbench.selection_bar import SelectionBar
 from desktop.workbench.steps import StepList
 from engine import wording
-from engine.edits.columns import ChangeKind, notes_with_edits
+from engine.edits.columns import ChangeKind
+from engine.edits.mending import notes_with_edits
+from engine.offers import Offer
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
 
@@ -143,6 +145,15 @@ class DataPage(Page):
         if self.table.selectionModel().hasSelection() or self._document.selection is not None:
             abilities["copy"] = self.table.copy_selection
         return abilities
+
+    def mend(self, offer: Offer) -> None:
+        """Takes an offer to open an edit's form, or to show the cells that a note is about."""
+        if offer.cells_of:
+            self.find_bar.show_cells_of(offer.cells_of)
+        elif offer.form:
+            key, name = offer.form
+            self._document.choose_column(name)
+            commands.ask_for_edit(self._context, self, key)
 
     def _menu_button(self, name: str, edits: dict[str, str]) -> QPushButton:
         made = QPushButton(f"{name} ")

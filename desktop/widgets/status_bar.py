@@ -55,9 +55,11 @@ class StatusBar(QStatusBar):
             self.notes.setVisible(bool(table.notes))
 
     def _show_notes(self) -> None:
+        from engine.edits.mending import notes_with_edits  # loaded by now, as a table exists
+
         if table := self._context.document.table:
             taken = self._context.messages.offer_taken
-            show_notes(self, f"Notes on {table.name}", table.notes, lambda offer: taken.emit(offer, None))
+            show_notes(self, f"Notes on {table.name}", notes_with_edits(table), lambda offer: taken.emit(offer, None))
 
     def _show_news(self, text: str) -> None:
         self.news.setText(text)

@@ -51,14 +51,19 @@ def keep_selection(context: Context, keep: bool) -> None:
 
 
 def can_move(context: Context, by: int) -> bool:
-    """Whether there is a step to undo (-1) or to redo (1)."""
+    """Whether there is something to undo (-1) or to redo (1)."""
     history = context.document.history
-    return history is not None and 0 <= history.position + by <= len(history.steps)
+    if history is None:
+        return False
+    return 0 <= history.position + by <= len(history.steps) or (by < 0 and history.reading_to_undo is not None)
 
 
 def move(context: Context, by: int) -> None:
     if (history := context.document.history) and can_move(context, by):
-        operations.go_to_step(context, history.position + by)
+        if by < 0 and history.reading_to_undo:
+            operations.undo_reading(context, history)
+        else:
+            operations.go_to_step(context, history.position + by)
 
 
 def save_table(context: Context, parent: QWidget, extension: str) -> None:

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
@@ -135,6 +135,7 @@ class LabelsEditor(_Editor):
         self.merged.textEdited.connect(self._merge)
         self.grid.itemSelectionChanged.connect(self._chosen)
         self.grid.itemChanged.connect(self._changed)
+        self.grid.installEventFilter(self)
         self._lead_with(self.grid, entry)
         hint = label("Click a label, or several with Ctrl, and type what they become:", "faint", wrap=True)
         self.setLayout(column((self.grid, 1), hint, self.merged, spacing=3))
@@ -145,6 +146,15 @@ class LabelsEditor(_Editor):
     def value(self) -> tuple[tuple[str, str], ...]:
         pairs = zip(self._labels, (item.text() for item in self._new), strict=True)
         return tuple((old, new.strip()) for old, new in pairs if new != old)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Typing in the grid starts the new label of those chosen, where Qt would jump to another row."""
+        typed = event.text() if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress else ""
+        if not (typed.strip() and typed.isprintable() and self.merged.isEnabled()):
+            return False
+        self.merged.setFocus()
+        self.merged.selectAll()
+        return self.merged.event(event) and event.isAccepted()
 
     def _chosen(self) -> None:
         self.merged.clear()

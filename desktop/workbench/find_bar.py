@@ -10,6 +10,7 @@ from desktop.widgets.text import Line, button, tooltip
 from desktop.workbench.live_table import LiveTable
 from engine import wording
 from engine.edits.conditions import Found, find
+from engine.notes import Note
 
 PAUSE_MS = 250
 
@@ -19,9 +20,10 @@ class FindBar(QWidget):
         super().__init__()
         self._context, self._table = context, table
         self._found: Found | None = None
+        self._note: Note | None = None
         self.box, self.count = QLineEdit(placeholderText="Find in the table…", clearButtonEnabled=True), Line("faint")
         self.box.setAccessibleName("Find in the table")
-        self.box.setToolTip(tooltip("Finds labels and dates that contain the text, and numbers that equal it."))
+        self.box.setToolTip(tooltip("Finds numbers that equal it, and cells that contain it here or in the file."))
         self.box.setMaximumWidth(190)
         self.previous = button("▲", lambda: self._go(-1), "link", "The match before.")
         self.next = button("▼", lambda: self._go(1), "link", "The next match (Enter).")
@@ -31,8 +33,9 @@ class FindBar(QWidget):
         self.setLayout(row(None, self.count, self.previous, self.next, self.select, self.box, spacing=4))
         self.pause = QTimer(self, interval=PAUSE_MS, singleShot=True)
         self.pause.timeout.connect(lambda: self._search(go=True))
-        self.box.textChanged.connect(lambda: self.pause.start())
+        self.box.textChanged.connect(self._typed)
         self.box.returnPressed.connect(lambda: self._search(go=True) if self.pause.isActive() else self._go(1))
+        context.document.table_opened.connect(self._forget_note)
         context.document.table_changed.connect(lambda: self._search(go=False))
         self._show(None, go=False)
 
@@ -40,8 +43,22 @@ class FindBar(QWidget):
         self.box.setFocus()
         self.box.selectAll()
 
+    def show_cells_of(self, note: Note) -> None:
+        """They stay marked through edits, until the last is mended or something else is sought."""
+        self.box.clear()
+        self._note = note
+        self._search(go=True)
+        self._table.setFocus()
+
+    def _forget_note(self) -> None:
+        self._note = None
+
+    def _typed(self) -> None:
+        self._note = None
+        self.pause.start()
+
     def _search(self, go: bool) -> None:
-        table, sought = self._context.document.table, self.box.text().strip()
+        table, sought = self._context.document.table, self._note or self.box.text().strip()
         self.pause.stop()
         self._context.jobs.drop(self)
         self._show(None, go=False)
@@ -51,6 +68,8 @@ class FindBar(QWidget):
             )
 
     def _show(self, found: Found | None, go: bool) -> None:
+        if self._note and found and not found.count and not go:
+            self._note = found = None
         self._found = found
         self.count.setText("" if found is None else wording.count(found.count, "cell") if found.count else "Not found")
         for each in (self.previous, self.next, self.select):

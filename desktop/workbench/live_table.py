@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPalette
 from PySide6.QtWidgets import QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from desktop import operations
 from desktop.context import Context
 from desktop.widgets.grid import COPY_ROLE, MOST_CELLS_COPIED, Index, copy_cells
 from desktop.widgets.table_view import TableView
+from desktop.widgets.text import one_line
 from engine.edits.picked import EditCell
 from engine.edits.step import same_rows
 from engine.errors import InputError
@@ -21,6 +22,17 @@ CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftM
 
 class _CellEditor(QStyledItemDelegate):
     typed = Signal(object, str)
+
+    def initStyleOption(self, option: Any, index: Any) -> None:
+        """A gap that was found shows what the file has there."""
+        super().initStyleOption(option, index)
+        cells = index.model()
+        if (hits := cells.found.get(index.column())) is not None and hits[row := cells.source_row(index.row())]:
+            column = cells.columns[index.column()]
+            if column.cells is not None and not column.text_at(row):
+                option.text = one_line(column.cells[row].as_py() or option.text)
+                option.font.setItalic(True)
+                option.palette = QPalette()
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         return QLineEdit(parent, maxLength=2**30)

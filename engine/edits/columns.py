@@ -6,8 +6,7 @@ from engine import wording
 from engine.edits.step import ColumnStep, Step, check_new_name
 from engine.errors import InputError
 from engine.notes import Note
-from engine.offers import Offer
-from engine.tables.cells.garbled import as_meant, garbled_names
+from engine.tables.cells.garbled import garbled_names
 from engine.tables.column import Column, Kind
 from engine.tables.table import Table
 from engine.wording import quoted
@@ -53,18 +52,6 @@ class RenameColumn(ColumnStep, stored_as="rename_column"):
             notes += garbled_names(each.name for each in columns)
         text = f"{quoted(self.column)} is now named {quoted(self.name)}."
         return replace(table, columns=columns, notes=tuple(notes)), Note(text, (self.name,))
-
-
-def notes_with_edits(table: Table) -> list[Note]:
-    """The table's notes for where it can be edited: that on a garbled name offers to rename the column."""
-
-    def offering(note: Note) -> Note:
-        if note not in garbled_names(note.columns):
-            return note
-        steps = [RenameColumn(name, as_meant(name)) for name in note.columns if name in table]
-        return replace(note, offers=tuple(Offer(f"Rename to {quoted(step.name)}", step=step) for step in steps[:1]))
-
-    return list(map(offering, table.notes))
 
 
 def renamed(old: Table, new: Table) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -11,8 +12,10 @@ import pyarrow.compute as pc
 from engine import wording
 from engine.edits.values import typed_value
 from engine.errors import InputError
+from engine.notes import Note
 from engine.tables.cells.spellings import mask
 from engine.tables.column import DAY, Column, Kind
+from engine.tables.doubts import doubted_cells
 from engine.tables.table import Table
 from engine.work import Work
 
@@ -95,23 +98,36 @@ class Found:
     count: int
 
 
-def find(table: Table, sought: str, work: Work) -> Found:
-    """Labels and dates that contain the text, in any capitals, and numbers that equal it."""
-    sought, number = sought.strip(), np.nan
-    with suppress(InputError):
-        number = typed_value(sought, "number")
-    cells, rows = {}, np.zeros(len(table), bool)
-    for place, column in enumerate(table.columns):
-        work.report(place / len(table.columns))
-        if column.kind == "number":
-            hits = column.data == number
-        elif column.kind != "date":
-            hits = _meets(column, "contains", sought)
-        elif re.fullmatch(r"[-\d: ]+", sought):
-            hits = mask(pc.match_substring(column.texts(), sought))
-        else:
-            continue
-        if hits.any():
-            cells[place] = hits
-            rows |= hits
+def find(table: Table, sought: str | Note, work: Work) -> Found:
+    """The cells that match some text, or those that a note is about."""
+    if isinstance(sought, Note):
+        cells = {table.names.index(name): rows for name, rows in doubted_cells(sought, table).items()}
+    else:
+        text, number = sought.strip(), np.nan
+        with suppress(InputError):
+            number = typed_value(text, "number")
+        masks = work.map(lambda column: _matching(column, text, number), table.columns)
+        cells = {place: hits for place, hits in enumerate(masks) if hits.any()}
+    cells = dict(sorted(cells.items()))
+    rows = reduce(np.logical_or, cells.values(), np.zeros(len(table), bool))
     return Found(cells, rows, sum(int(np.count_nonzero(hits)) for hits in cells.values()))
+
+
+def _matching(column: Column, sought: str, number: float) -> np.ndarray:
+    """Labels and dates that contain the text, in any capitals, numbers that equal it, and cells written with it."""
+    if not column.continuous:
+        hits = _meets(column, "contains", sought)
+    elif column.kind == "number":
+        hits = column.data == number
+    elif re.fullmatch(r"[-\d: ]+", sought):
+        hits = mask(pc.match_substring(column.texts(), sought))
+    else:
+        hits = np.zeros(len(column), bool)
+    if column.cells is None:
+        return hits
+    # Only the gaps are searched for plain digits, or 7 would find every 17 and 0.75.
+    only_gaps = not column.continuous or (not np.isnan(number) and re.fullmatch(r"[-+.\d]+", sought))
+    rows = np.flatnonzero(column.gaps) if only_gaps else slice(None)
+    written = column.cells.take(rows) if only_gaps else column.cells
+    hits[rows] |= mask(pc.match_substring(written, sought, ignore_case=True))
+    return hits

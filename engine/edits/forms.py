@@ -7,19 +7,19 @@ from typing import Any, Literal
 
 import numpy as np
 
-from engine import wording
 from engine.edits.columns import ChangeKind, RemoveColumns, RenameColumn
 from engine.edits.combining import AppendTable, JoinTable
 from engine.edits.conditions import first_condition
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.grouping import STATISTICS, Summarise
 from engine.edits.picked import LabelSelection
-from engine.edits.recoding import MOST_BINS, BinNumbers, FillGaps, MergeCategories, suggested_merges
+from engine.edits.recoding import MOST_BINS, BinNumbers, FillGaps, MergeCategories
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
 from engine.edits.step import Step
 from engine.edits.values import typed_value
 from engine.errors import InputError
 from engine.settings import Setting, choices
+from engine.tables.cells.alike import alike_labels
 from engine.tables.column import KINDS, Column
 from engine.tables.table import Table, loose_name, unused_name
 
@@ -156,10 +156,10 @@ def _merge(form: Form) -> Step:
         lambda each: 0 < each.level_count <= MOST_LABELS_LISTED,
         f"No column holds from 1 to {MOST_LABELS_LISTED:,} labels; change one's kind to category, or use a formula.",
     )
-    suggested = tuple(suggested_merges(column).items())
+    suggested = tuple(alike_labels(column).items())
     help = "Labels that are given the same new label become one. An empty one becomes a gap."
     if suggested:
-        help += f" Suggested: {wording.count(len(suggested), 'label')} spelt almost like a commoner one."
+        help += " Those in bold are suggestions; check them."
     counts = tuple(zip(column.levels, column.label_counts().tolist(), strict=True))
     pairs = form.ask(Entry("labels", "Labels", help, "labels", suggested, counts))
     return MergeCategories(column.name, tuple(old for old, _ in pairs), tuple(new for _, new in pairs))

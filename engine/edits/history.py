@@ -40,6 +40,7 @@ class History:
     """`table` is `source` after the first `position` of `steps`. The rest have been undone.
 
     Besides those two, recent versions are kept while they fit. Any other is made again from the nearest before it.
+    `earlier` is the history whose reading of the file this one replaced, with the position at which it did so.
     """
 
     def __init__(self, source: Table) -> None:
@@ -47,6 +48,7 @@ class History:
         self.steps: list[Step] = []
         self.notes: list[Note] = []
         self.position = 0
+        self.earlier: tuple[History, int] | None = None
         self._spare: list[Table] = []
         # A version that a run still holds costs nothing more, and coming back to it makes that run current again.
         self._versions: WeakValueDictionary[int, Table] = WeakValueDictionary({0: source})
@@ -65,11 +67,23 @@ class History:
 
     def add(self, table: Table, note: Note) -> None:
         """`table` is the present one after one more step, which takes the place of any that were undone."""
+        if self.earlier and self.position < self.earlier[1]:
+            self.earlier = None
         for position in range(self.position + 1, len(self.steps) + 1):
             self._versions.pop(position, None)
         self._spare = [each for each in self._spare if each in self._versions.values()]
         self.steps[self.position :], self.notes[self.position :] = [table.steps[-1]], [note]
         self.move_to(self.position + 1, table)
+
+    @property
+    def worth_keeping(self) -> bool:
+        """For Undo, after the file has been read in another way."""
+        return bool(self.steps) or sum(column.nbytes for column in self.source.columns) <= MOST_SPARE_BYTES
+
+    @property
+    def reading_to_undo(self) -> "History | None":
+        """The earlier reading, if replacing it was the last thing done."""
+        return self.earlier[0] if self.earlier and self.earlier[1] == self.position else None
 
     def version(self, position: int) -> Table | None:
         """The table after that many steps, if it is still in memory."""

@@ -34,7 +34,7 @@ def _checksum(table: Table, rows: np.ndarray) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class _Picked(Step, stored_as=None):
+class Picked(Step, stored_as=None):
     """`checksum` is of the rows as they were first found."""
 
     checksum: int | None = field(default=None, kw_only=True)
@@ -59,7 +59,7 @@ class _Picked(Step, stored_as=None):
 
 
 @dataclass(frozen=True, eq=False)
-class EditCell(_Picked, stored_as="edit_cell"):
+class EditCell(Picked, stored_as="edit_cell"):
     """`row` counts from 0. Empty text is a gap."""
 
     column: str
@@ -87,7 +87,7 @@ def _cell(text: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class _Selected(_Picked, stored_as=None):
+class _Selected(Picked, stored_as=None):
     """`selection` is a mask."""
 
     selection: np.ndarray

@@ -15,7 +15,7 @@ from engine.errors import InputError
 from engine.notes import Note
 from engine.soundness import require
 from engine.tables.column import DAY, GAP_CODE, Column
-from engine.tables.table import Table, loose_name
+from engine.tables.table import Table
 from engine.wording import quoted
 from engine.work import Work
 
@@ -72,14 +72,6 @@ class MergeCategories(_InPlace, stored_as="merge_categories"):
             f"{wording.count(old.level_count, 'label')} and now has {new.level_count:,}."
         )
         return table.with_columns([new]), Note(text, (self.column,))
-
-
-def suggested_merges(column: Column) -> dict[str, str]:
-    """Labels that differ from a commoner one only in capitals, spacing or a full stop, each with that one."""
-    commonest: dict[str, str] = {}
-    labels = [column.levels[code] for code in np.argsort(-column.label_counts(), kind="stable")]
-    chosen = {label: commonest.setdefault(loose_name(label).removesuffix("."), label) for label in labels}
-    return {label: usual for label, usual in chosen.items() if label != usual}
 
 
 def _shortest(cut: float, below: float) -> float:

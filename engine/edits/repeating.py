@@ -1,9 +1,14 @@
 """Taking a table's steps again on another, such as next month's file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from engine.edits.columns import ChangeKind
 from engine.edits.history import History
+from engine.edits.picked import Picked
 from engine.edits.step import ColumnStep, DoesNotApply, Step, perform
 from engine.errors import InputError
 from engine.notes import Note
@@ -30,11 +35,46 @@ def reloaded(steps: Sequence[Step], source: Table, work: Work) -> tuple[History,
     return history, [Note(f"{name}: {refusal}", warning=True) for name, refusal in _failures(steps, history, work)]
 
 
-def _failures(steps: Sequence[Step], history: History, work: Work) -> Iterator[tuple[str, InputError]]:
+def read_otherwise(old: History) -> Callable[[Table, Work], tuple[History, list[Note]]]:
+    """A job like `reloaded`, for another reading of the same file. Picked rows are known by their cells as written."""
+    steps, source = old.steps[: old.position], old.source
+    makers = {place: old.remaker(place) for place, step in enumerate(steps) if isinstance(step, Picked)}
+
+    def repeat(table: Table, work: Work) -> tuple[History, list[Note]]:
+        history, same_file = History(table), _written_alike(source, table)
+
+        def carried(place: int, step: Step) -> Step:
+            if not (same_file and isinstance(step, Picked)):
+                return step
+            moved = any(each.moves_rows for each in steps[:place])
+            same = not moved or _written_alike(makers[place](work.quiet()), history.table)
+            return replace(step, checksum=None) if same else step
+
+        failures = _failures(steps, history, work, carried)
+        return history, [Note(f"{name} was left out. {refusal}", warning=True) for name, refusal in failures]
+
+    return repeat
+
+
+def _written_alike(one: Table, other: Table) -> bool:
+    """Whether they agree in the file's own cells, as far down as both go, whatever the encoding and decimal mark."""
+    rows = min(len(one), len(other))
+
+    def plain(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+        return pc.replace_substring_regex(cells, r"[.,]|[^ -~]", "")
+
+    pairs = [(each.cells, other[each.name].cells) for each in one.columns if each.name in other]
+    pairs = [(a[:rows], b[:rows]) for a, b in pairs if a is not None and b is not None]
+    return bool(pairs) and all(a.equals(b) or plain(a).equals(plain(b)) for a, b in pairs)
+
+
+def _failures(
+    steps: Sequence[Step], history: History, work: Work, adapted: Callable[[int, Step], Step] = lambda _, step: step
+) -> Iterator[tuple[str, InputError]]:
     """Takes the steps in turn, and names each one that is refused."""
     for place, step in enumerate(steps):
         try:
-            _take(step, history, work.part(place / len(steps), (place + 1) / len(steps), step.title))
+            _take(adapted(place, step), history, work.part(place / len(steps), (place + 1) / len(steps), step.title))
         except InputError as refusal:
             yield f"Step {place + 1} ({step.title})", refusal
 

@@ -10,6 +10,7 @@ from engine import wording
 from engine.errors import InputError
 from engine.notes import Note
 from engine.tables.column import GAP_CODE, Column, Kind, Style
+from engine.tables.doubts import rechecked
 from engine.tables.kinds import as_in_training, convert
 from engine.tables.table import Table, loose_name
 from engine.work import Work
@@ -61,7 +62,7 @@ def perform(step: Step, table: Table, work: Work | None = None) -> tuple[Table, 
     """The one route for edits: the new table remembers the step."""
     step = step.settled(table)
     changed, note = step.apply(table, work or Work())
-    return replace(changed, steps=(*table.steps, step)), note
+    return replace(changed, notes=rechecked(table, changed), steps=(*table.steps, step)), note
 
 
 def same_rows(one: Table, other: Table) -> bool:

@@ -25,6 +25,7 @@ class Style:
     """How a column's cells were understood. A model keeps it, so that a new file is read as in training.
 
     Two-digit years start at `first_year`. `bare_limits` reads <5 as 5. `literal` keeps labels such as N/A.
+    `none_is_zero` reads “none” and “nil” as 0.
     """
 
     decimal_mark: str = "."
@@ -33,6 +34,7 @@ class Style:
     first_year: int = 1950
     bare_limits: bool = False
     literal: bool = False
+    none_is_zero: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,6 +50,7 @@ def as_in_training(column: Column, style: Style, levels: Collection[str]) -> tup
         set(marks) == set(own.gap_marks)
         and own.bare_limits >= style.bare_limits
         and own.literal >= style.literal
+        and own.none_is_zero >= style.none_is_zero
         and (own.first_year == style.first_year or not dated)
     ):
         return column, []
@@ -60,6 +61,7 @@ def as_in_training(column: Column, style: Style, levels: Collection[str]) -> tup
         first_year=style.first_year,
         bare_limits=own.bare_limits or style.bare_limits,
         literal=own.literal or style.literal,
+        none_is_zero=own.none_is_zero or style.none_is_zero,
     )
     usual = own if column.cells is None else style
     reading = read_chosen(column.spelling().cast(pa.string()), chosen, Habits(usual.decimal_mark, usual.day_first))
@@ -95,7 +97,7 @@ def _to_values(column: Column, kind: Kind, style: Style | None) -> tuple[Column,
             )
         reading = value_reading(spellings, parsed, marked)
         converted, remarks = reading.column, reading.remarks
-    kept = replace(converted.style, gap_marks=own.gap_marks, bare_limits=own.bare_limits)
+    kept = replace(converted.style, gap_marks=own.gap_marks, bare_limits=own.bare_limits, none_is_zero=own.none_is_zero)
     converted = replace(converted, cells=column.spelling().cast(pa.string()), style=kept)
     if kind != column.kind:
         return converted, remarks

@@ -29,7 +29,7 @@ OPTIONAL_ROWS: tuple[Rows, ...] = get_args(Rows)
 
 @dataclass(frozen=True)
 class ColumnOptions:
-    """Choices for one column, which outrank those for the file. The last three are as in `Style`."""
+    """Choices for one column, which outrank those for the file. The last four are as in `Style`."""
 
     name: str
     kind: Kind | None = None
@@ -39,6 +39,7 @@ class ColumnOptions:
     first_year: int | None = None
     bare_limits: bool = False
     literal: bool = False
+    none_is_zero: bool = False
 
     def __post_init__(self) -> None:
         if self.kind is not None:

@@ -165,7 +165,9 @@ def test_reading_the_file_in_another_way_repeats_the_steps(wards):
     wards.wait()
     assert cells_of(wards.document.table, "ward") == ["North", "North", "South", "North"]
     assert cells_of(wards.document.table, "dose") == ["30", "", "", "20"]
-    assert edited in wards.document.histories and wards.document.history.position == 1
+    assert [(each.table.name, each.position) for each in wards.document.histories] == [("wards.csv", 1)]
+    wards.menu("Edit", "Undo")
+    assert wards.document.histories == [edited] and edited.position == 1
 
 
 def test_the_model_form_follows_a_renamed_column_there_and_back(penguins):

@@ -12,6 +12,7 @@ from engine.files.spellings import GAP_MARKS, label_spellings, numbers_for_gaps
 from engine.files.spreadsheet.book import ROW, WORKING, Book, literal
 from engine.prepare.inputs import Input
 from engine.tables.cells.dates import SERIAL_OF_1970
+from engine.tables.cells.gaps import ZERO_WORDS
 from engine.tables.column import DAY
 from engine.tables.table import loose_name
 
@@ -92,7 +93,11 @@ def _value(column: Input, cell: str, marks: str) -> str:
         value, from_text = (f"ROUND(({day}-{SERIAL_OF_1970})*{DAY},3)" for day in (cell, f"VALUE({cell})"))
         otherwise = f'IF(MID({cell},5,1)="-",IFERROR({from_text},{UNREADABLE}),{UNREADABLE})'
     gap = f'OR(TRIM({cell})="",SUMPRODUCT(--EXACT({marks},LOWER(TRIM({cell}))))>0)'
-    return f'IF(ISNUMBER({cell}),{value},IF(ISERROR({cell}),"",IF({gap},"",{otherwise})))'
+    text = f'IF({gap},"",{otherwise})'
+    if column.style.none_is_zero:
+        zero = ",".join(f'LOWER(TRIM({cell}))="{word}"' for word in ZERO_WORDS)
+        text = f"IF(OR({zero}),0,{text})"
+    return f'IF(ISNUMBER({cell}),{value},IF(ISERROR({cell}),"",{text}))'
 
 
 def raw_row(book: Book, inputs: Sequence[Input], cells: dict[str, str]) -> tuple[list[str], str]:

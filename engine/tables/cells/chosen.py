@@ -8,23 +8,24 @@ import pyarrow.compute as pc
 
 from engine.tables.cells.dates import parse_dates
 from engine.tables.cells.deciding import Habits, Reading, read_cells, value_reading
-from engine.tables.cells.gaps import gap_marks
+from engine.tables.cells.gaps import NONE, gap_marks
 from engine.tables.cells.labels import read_labels
 from engine.tables.cells.numbers import parse_numbers
 from engine.tables.cells.remarks import Remark, Topic
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches, trimmed
 from engine.tables.cells.suspects import suspect_values
-from engine.tables.column import Column
+from engine.tables.column import Column, Style
 from engine.tables.source import ColumnOptions
 
 _CHOSEN_GAPS = Topic("the chosen marks for a missing value were read as gaps")
 _BARE_LIMITS = Topic("values beyond a limit were read as the limit itself")
+_ZEROS = Topic("words for nothing were read as 0")
 _LIMIT_SIGN = r"^\s*(?:[<>]=?|[≤≥]) ?([-.,]?\d)"
 
 
 def read_chosen(cells: pa.ChunkedArray, chosen: ColumnOptions, habits: Habits) -> Reading:
     name = chosen.name
-    kept, remarks = prepared(name, cells, chosen.gap_marks, chosen.bare_limits)
+    kept, remarks = prepared(name, cells, chosen)
     habits = replace(
         habits,
         decimal_mark=chosen.decimal_mark or habits.decimal_mark,
@@ -41,6 +42,7 @@ def read_chosen(cells: pa.ChunkedArray, chosen: ColumnOptions, habits: Habits) -
         gap_marks=(*chosen.gap_marks, *reading.column.style.gap_marks),
         bare_limits=chosen.bare_limits,
         literal=chosen.literal,
+        none_is_zero=chosen.none_is_zero,
     )
     column = replace(reading.column, cells=cells, style=style)
     return replace(reading, column=column, remarks=reading.remarks + remarks)
@@ -60,15 +62,13 @@ def _read_as_kind(spellings: Spellings, chosen: ColumnOptions, habits: Habits) -
 def cells_to_read(column: Column) -> pa.ChunkedArray:
     """A column's spelling, with the choices that it was read by."""
     cells = column.spelling().cast(pa.string())
-    return prepared(column.name, cells, column.style.gap_marks, column.style.bare_limits)[0]
+    return prepared(column.name, cells, column.style)[0]
 
 
-def prepared(
-    name: str, cells: pa.ChunkedArray, marks: tuple[str, ...], bare_limits: bool
-) -> tuple[pa.ChunkedArray, list[Remark]]:
-    """The cells without these marks for a gap and, if asked, with <5 as 5."""
+def prepared(name: str, cells: pa.ChunkedArray, chosen: ColumnOptions | Style) -> tuple[pa.ChunkedArray, list[Remark]]:
+    """The cells without the chosen marks for a gap and, if asked, with <5 as 5 and “none” as 0."""
     remarks = []
-    if marks:
+    if marks := chosen.gap_marks:
         texts = trimmed(cells)
         marked = mask(pc.is_in(texts, value_set=pa.array(marks, pa.string())))
         if numbers := [pattern for mark in marks if (pattern := _number_pattern(mark))]:
@@ -76,9 +76,12 @@ def prepared(
         if marked.any():
             remarks.append(Remark(_CHOSEN_GAPS, name, int(marked.sum()), texts[int(marked.argmax())].as_py()))
             cells = blanked(cells, marked)
-    if bare_limits and (limits := matches(cells, _LIMIT_SIGN)).any():
+    if chosen.bare_limits and (limits := matches(cells, _LIMIT_SIGN)).any():
         remarks.append(Remark(_BARE_LIMITS, name, int(limits.sum()), cells[int(limits.argmax())].as_py()))
         cells = pc.replace_substring_regex(cells, _LIMIT_SIGN, r"\1")
+    if chosen.none_is_zero and (zeros := matches(cells, NONE)).any():
+        remarks.append(Remark(_ZEROS, name, int(zeros.sum()), cells[int(zeros.argmax())].as_py()))
+        cells = pc.replace_substring_regex(cells, NONE, "0")
     return cells, remarks
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from engine.tables.cells.clock import CLOCK_SHAPE
 from engine.tables.cells.dates import DATE_SHAPE, DAY_FIRST, MONTH_FIRST, Dates, parse_dates
-from engine.tables.cells.gaps import READ_AS_GAPS, gap_marks
+from engine.tables.cells.gaps import MAYBE_ZERO, NONE, READ_AS_GAPS, gap_marks
 from engine.tables.cells.labels import read_labels
 from engine.tables.cells.numbers import FLAGGED_NUMBER, INFINITE, NUMBER_SHAPE, Numbers, parse_numbers
 from engine.tables.cells.plain import comma_numbers, plain_numbers
@@ -21,13 +21,15 @@ MOST_STRAY_SHARE = 0.1
 FEW_STRAY_WORDS = 3
 MANY_VALUES = 12
 SAMPLED_ROWS = 2_000
+# Where the least value is no more than this, “none” may well be the next one down.
+NEAR_ZERO = 2
 
-_RETYPE = "correct them in the file unless they mean “not known”, or make the column a category if it holds codes"
-_STRAYS = {
+_RETYPE = "correct them unless they mean “not known”, or make the column a category if it holds codes"
+STRAYS = {
     "number": Topic("cells that are not numbers became gaps", _RETYPE, True, (AS_LABELS,)),
     "date": Topic("cells that are not dates became gaps", _RETYPE, True, (AS_LABELS,)),
 }
-_OTHER_ORDER = Topic("dates that do not fit the column's order of day and month became gaps", "", True, (AS_LABELS,))
+OTHER_ORDER = Topic("dates that do not fit the column's order of day and month became gaps", "", True, (AS_LABELS,))
 _TWO_ORDERS = Topic(
     "some dates are day first and some month first, so all were kept as labels",
     "write them one way",
@@ -102,20 +104,23 @@ def read_cells(name: str, cells: pa.ChunkedArray, habits: Habits) -> Reading:
 def value_reading(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndarray) -> Reading:
     """The column as numbers or dates, with a remark on every cell that becomes a gap."""
     values, kind = parsed.values, _kind_of(parsed)
-    stray_topic = _STRAYS[kind]
+    stray_topic = STRAYS[kind]
     if isinstance(parsed, Numbers):
         style = Style(decimal_mark=parsed.decimal_mark)
         shows = Habits(decimal_mark=parsed.decimal_mark if parsed.shows_mark else None)
     else:
         style = Style(day_first=parsed.day_first, first_year=parsed.first_year)
         shows = Habits(day_first=parsed.day_first if parsed.shows_order else None)
-        stray_topic = _OTHER_ORDER if parsed.two_orders else stray_topic
+        stray_topic = OTHER_ORDER if parsed.two_orders else stray_topic
+    near_zero = kind == "number" and marked.any() and 0 <= np.fmin.reduce(values) <= NEAR_ZERO
+    zeros = matches(spellings.texts, NONE) if near_zero else np.zeros(len(values), bool)
     remarks = [
         *spellings.remarks,
         *parsed.remarks,
         *_stray_remarks(spellings, stray_topic, np.isnan(values) & ~marked),
         *spellings.remark(INFINITE, np.isinf(values)),
-        *spellings.remark(READ_AS_GAPS, marked & matches(spellings.texts, ".")),
+        *spellings.remark(MAYBE_ZERO, zeros),
+        *spellings.remark(READ_AS_GAPS, marked & ~zeros & matches(spellings.texts, ".")),
     ]
     data = spellings.spread(np.where(np.isinf(values), np.nan, values), np.nan)
     shows = replace(shows, gap_marks=frozenset(spellings.texts.filter(pa.array(marked)).to_pylist()))

@@ -3,10 +3,15 @@
 import numpy as np
 import pyarrow as pa
 
-from engine.tables.cells.remarks import Topic
+from engine.tables.cells.remarks import Other, Topic
 from engine.tables.cells.spellings import matches
 
 READ_AS_GAPS = Topic("marks for a missing value were read as gaps")
+MAYBE_ZERO = Topic(
+    "words that may mean 0 were read as gaps", warning=True, others=(Other("Read as 0", {"none_is_zero": True}),)
+)
+ZERO_WORDS = ("none", "nil")
+NONE = rf"(?i)^\s*(?:{'|'.join(ZERO_WORDS)})\s*$"
 
 _SPREADSHEET_ERRORS = (
     r"#(?:n/a(?: n/a)?|na|nv|n/d|n/b|getting_data)|#[a-z/0¡¿À-ÿ]{3,10}[!?]|err:\d{3}|#{3,}|-?1\.#(?:ind|qnan)0*"

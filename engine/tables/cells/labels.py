@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.tables.cells import gaps
+from engine.tables.cells.alike import MOST_COMPARED_LABELS, alike_remarks
 from engine.tables.cells.garbled import GARBLED
 from engine.tables.cells.remarks import Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches
@@ -16,9 +17,8 @@ from engine.tables.column import GAP_CODE, Column, Kind, Style
 
 HANDFUL = 7
 FEW_LABELS = 12
-MOST_COMPARED_LABELS = 2_000
 
-_LITERALLY = Other("Keep as labels", {"literal": True})
+_LITERALLY = Other("Read as labels, not gaps", {"literal": True})
 _TRIMMED = Topic("stray spaces around the text were removed")
 _UNBROKEN = Topic("non-breaking spaces were read as ordinary ones")
 _NO_BREAK_SPACE = "[\u00a0\u2007\u202f]"
@@ -26,13 +26,8 @@ _GARBLED = Topic(
     "letters look garbled", "try another encoding in the import options, or else correct the labels", warning=True
 )
 _KEPT = Topic("what may mean a missing value was kept as a label")
-_ALIKE = Topic(
-    "labels that differ from another only in capitals, spacing or a full stop were kept apart",
-    "make them the same if they mean the same",
-    warning=True,
-)
-_TOTALS = Topic("rows that may be totals were kept", "remove them if they add up other rows", warning=True)
-_TOTAL = re.compile(r"(?i)(?:sub-? ?|grand )?totals?:?|.+ (?:sub-?)?total|(?:sub-?)?total (?:for|of) .+")
+TOTALS = Topic("rows that may be totals were kept", "remove them if they add up other rows", warning=True)
+TOTAL = re.compile(r"(?i)(?:sub-? ?|grand )?totals?:?|.+ (?:sub-?)?total|(?:sub-?)?total (?:for|of) .+")
 
 
 def label_kind(distinct: int, filled: int) -> Kind:
@@ -79,7 +74,7 @@ def read_labels(
         *spellings.remark(_TRIMMED, mask(pc.not_equal(spellings.texts, spellings.written)) & ~empty & ~marked),
     ]
     if column.level_count <= MOST_COMPARED_LABELS:
-        remarks += _suspect_labels(column)
+        remarks += alike_remarks(column) + _totals(column)
     return column, remarks, bool(doubtful.any())
 
 
@@ -103,17 +98,6 @@ def _composed(texts: pa.Array) -> pa.Array:
     return pc.replace_with_mask(texts, pa.array(split), pa.array(whole, texts.type))
 
 
-def _suspect_labels(column: Column) -> list[Remark]:
-    counts = column.label_counts()
-    seen: set[str] = set()
-    found: dict[Topic, list[int]] = {}
-    for code in np.argsort(-counts, kind="stable").tolist():
-        label = column.levels[code]
-        key = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
-        # In very short labels, such as the genotypes Aa and AA, capitals are meant.
-        if key in seen and column.kind == "category" and (len(key) > 2 or counts[code] * 20 < counts.max()):
-            found.setdefault(_ALIKE, []).append(code)
-        if _TOTAL.fullmatch(label):
-            found.setdefault(_TOTALS, []).append(code)
-        seen.add(key)
-    return [Remark(topic, column.name, int(counts[at].sum()), column.levels[at[0]]) for topic, at in found.items()]
+def _totals(column: Column) -> list[Remark]:
+    at = [code for code, label in enumerate(column.levels) if TOTAL.fullmatch(label)]
+    return [Remark(TOTALS, column.name, int(column.label_counts()[at].sum()), column.levels[at[0]])] if at else []

@@ -13,7 +13,7 @@ from engine.tables.cells.spellings import Spellings, blanked, mask, matches
 INFINITE = Topic("infinite values became gaps", warning=True)
 DECIMAL_COMMAS = Topic("the comma was read as the decimal mark")
 _GROUPED = Topic("marks between thousands were dropped", others=(AS_LABELS,))
-_MIXED_MARKS = Topic("both the comma and the dot were read as decimal marks", "check these cells", warning=True)
+MIXED_MARKS = Topic("both the comma and the dot were read as decimal marks", "check these cells", warning=True)
 _PERCENT = Topic("percentages were read as the number before the sign")
 _UNITS = Topic("numbers were read without their currency or unit", others=(AS_LABELS,))
 _SOME_PERCENT = Topic("only some numbers have a percent sign", "check that the rest are percentages too", warning=True)
@@ -58,7 +58,7 @@ FLAGGED_NUMBER = (
     r"^([-+]?\d[\d.,]*)(?: ?(?:\[(?:[a-z]{1,2}|note \d+)\]|\([eprHL]\)|\*{1,3}|[†‡↑↓])| (?:HH?|LL))$"
     r"|^(-?\d+\.\d+) [bdepru]{1,2}$"
 )
-_INFINITY = r"(?i)^[-+−]?(?:inf|infinity|∞|1\.#inf0*)$"
+INFINITY = r"(?i)^[-+−]?(?:inf|infinity|∞|1\.#inf0*)$"
 _LOOKALIKES = {"[−–]": "-", "’": "'", "．": ".", f"[{_SPACES}]+": " "} | {chr(0xFF10 + d): str(d) for d in range(10)}
 # The dash of the price 89,- stands for no cents, not for a minus. Fortran writes its exponents with a D.
 _RESPELLINGS = _LOOKALIKES | {r"(\d[.,])--?": r"\100", r"(\d)D([-+]\d)": r"\1e\2"}
@@ -66,13 +66,17 @@ _RESPELLINGS = _LOOKALIKES | {r"(\d[.,])--?": r"\100", r"(\d)D([-+]\d)": r"\1e\2
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """One value for each spelling: NaN where it is no number, and infinite where it says so."""
+    """One value for each spelling: NaN where it is no number, and infinite where it says so.
+
+    `other_mark` marks those that only the other decimal mark could read.
+    """
 
     values: np.ndarray
     decimal_mark: str
     shows_mark: bool = False
     ambiguous: bool = False
     remarks: list[Remark] = field(default_factory=list)
+    other_mark: np.ndarray | None = None
 
 
 def parse_numbers(
@@ -97,7 +101,7 @@ def parse_numbers(
 def _parse_amounts(
     spellings: Spellings, texts: pa.Array, usual_mark: str | None, semicolons: bool, firm: bool
 ) -> Numbers:
-    values = np.where(matches(texts, _INFINITY), np.inf, np.nan)
+    values = np.where(matches(texts, INFINITY), np.inf, np.nan)
     shaped = matches(texts, NUMBER_SHAPE)
     if not shaped.any():
         return Numbers(values, usual_mark or ".")
@@ -117,7 +121,7 @@ def _parse_amounts(
 
     read = np.isfinite(values)
     remarks = [remark for topic, which in dress for remark in spellings.remark(topic, which & read)]
-    remarks += spellings.remark(_MIXED_MARKS, only[other])
+    remarks += spellings.remark(MIXED_MARKS, only[other])
     if (padded := matches(texts, r"^0\d+\.\d+$") & read).any():
         remarks += spellings.remark(_PADDED, padded)
     ambiguous = not shows_mark and not firm and bool(either.any())
@@ -129,7 +133,7 @@ def _parse_amounts(
         remarks += spellings.remark(_GUESSES[mark, ","], either, _other_mark(mark, ","))
     elif mark == "," or (usual_mark is None and (semicolons or _dots_look_grouping(digits))):
         remarks += spellings.remark(_GUESSES[mark, "."], either, _other_mark(mark, "."))
-    return Numbers(values, mark, shows_mark, ambiguous, remarks)
+    return Numbers(values, mark, shows_mark, ambiguous, remarks, only[other])
 
 
 def _other_mark(mark: str, written: str) -> Other:

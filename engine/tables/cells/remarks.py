@@ -11,6 +11,7 @@ from engine.tables.source import Source
 
 MOST_SEPARATE_NOTES = 2
 MOST_OFFERS = 2
+MOST_EXAMPLES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +22,7 @@ class Other:
     changes: Mapping[str, Any]
 
 
-AS_LABELS = Other("Keep as written", {"kind": "category"})
+AS_LABELS = Other("Read as categories", {"kind": "category"})
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,8 @@ def _offers(group: list[Remark], source: Source) -> tuple[Offer, ...]:
 def _note(group: list[Remark]) -> Note:
     topic, columns = group[0].topic, tuple(remark.column for remark in group)
     cells = sum(remark.cells for remark in group)
-    example = f"{': ' if cells == 1 else ', such as '}{wording.quoted(group[0].example)}"
+    examples = list(dict.fromkeys(remark.example for remark in group))[:MOST_EXAMPLES]
+    example = f"{': ' if cells == 1 else ', such as '}{wording.names(examples)}"
     advice = f"; {topic.advice}" if topic.advice else ""
     text = f"In {wording.names(columns)}, {topic.finding} ({wording.count(cells, 'cell')}{example}){advice}."
     return Note(text, columns, topic.warning)

@@ -15,17 +15,24 @@ FEWEST_OTHER_VALUES = 5
 FIRST_SERIAL, LAST_SERIAL = 10_000, 60_000
 # From here on, a spreadsheet shows and saves a number as 1.23457E+11.
 SHORTENED_FROM = 1e11
+FEWEST_TO_JUDGE, MOST_SAMPLED = 20, 1_000
+MOST_LONE = 3
+# In widths of the range that the other values span.
+LONE_DISTANCE = 3
+# The widest such range, in interquartile ranges. Beyond it the column has a long tail, where far values are usual.
+WIDEST_BULK = 5
 
 _EVENT_NAME = re.compile(
     r"(?i)^(?:admitted|discharged|born|died|hired|joined|created|updated|opened|closed|start(?:ed)?|end(?:ed)?"
     r"|seen|visit(?:ed)?|admission|discharge|expiry|when|timestamp|deadline)$|[ _](?:on|at)$"
 )
 _CODE_FOR_GAP = re.compile(r"-99+(?:\.9+)?|999+(?:\.9+)?")
-_ID_NAME = re.compile(r"(?i:(?<![a-z])(?:id|no|nr|number|code|barcode|ean|isbn|upc|account|phone)(?![a-z]))|[a-z]I[Dd]")
+ID_NAME = re.compile(r"(?i:(?<![a-z])(?:id|no|nr|number|code|barcode|ean|isbn|upc|account|phone)(?![a-z]))|[a-z]I[Dd]")
 _SHORTENED = Topic(
     "a spreadsheet seems to have rounded long codes before saving", "export them again as text", warning=True
 )
 _FAR_OUT = Topic("a number far from the rest may mean a missing value but was kept", warning=True)
+LONE = Topic("numbers far from all the rest were kept", "correct any slips in typing", warning=True)
 _SERIALS = Topic("the numbers may be a spreadsheet's count of days but were kept as numbers", warning=True)
 
 
@@ -39,7 +46,7 @@ def suspect_values(column: Column) -> list[Remark]:
     if dated and least >= FIRST_SERIAL and most <= LAST_SERIAL:
         other = Other("Read as dates", {"kind": "date"})
         return [Remark(_SERIALS, column.name, len(column) - column.gap_count, wording.exact(least), (other,))]
-    if most >= SHORTENED_FROM and _ID_NAME.search(column.name) and column.cells is not None:
+    if most >= SHORTENED_FROM and ID_NAME.search(column.name) and column.cells is not None:
         shortened = matches(column.cells, r"^\d[.,]\d{1,5}E\+\d\d$")
         if shortened.any():
             example = column.cells[int(shortened.argmax())].as_py()
@@ -51,4 +58,31 @@ def suspect_values(column: Column) -> list[Remark]:
             if len(rest) >= FEWEST_OTHER_VALUES and (rest / extreme).max() < 0.5:
                 other = Other(f"Read {text} as a gap", {"gap_marks": (text,)})
                 remarks.append(Remark(_FAR_OUT, column.name, int(np.count_nonzero(values == extreme)), text, (other,)))
+    if not remarks and (lone := _lone(values, least, most)).size:
+        remarks.append(Remark(LONE, column.name, len(lone), column.text_at(lone[0])))
     return remarks
+
+
+def lone_rows(column: Column) -> np.ndarray:
+    rows, values = np.zeros(len(column), bool), column.data
+    if column.kind == "number":
+        rows[_lone(values, float(np.fmin.reduce(values)), float(np.fmax.reduce(values)))] = True
+    return rows
+
+
+def _lone(values: np.ndarray, least: float, most: float) -> np.ndarray:
+    """The rows of the few values, such as an age of 778, that a wide empty stretch parts from a compact bulk."""
+    none = np.empty(0, np.int64)
+    sample = np.sort(values[:: len(values) // MOST_SAMPLED + 1])
+    size = int(sample.searchsorted(np.nan))
+    if size < FEWEST_TO_JUDGE:
+        return none
+    spared = min(MOST_LONE, size // 10)
+    low, lower, upper, high = sample[[spared, size // 4, size * 3 // 4, size - 1 - spared]].tolist()
+    width = high - low
+    floor, ceiling = low - LONE_DISTANCE * width, high + LONE_DISTANCE * width
+    if not 0 < width <= WIDEST_BULK * (upper - lower) or floor <= least <= most <= ceiling:
+        return none
+    outside = np.flatnonzero((values < low - width) | (values > high + width))
+    far = outside[(values[outside] < floor) | (values[outside] > ceiling)]
+    return far if len(far) == len(outside) <= MOST_LONE else none

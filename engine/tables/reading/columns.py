@@ -11,6 +11,7 @@ from engine.tables.cells.deciding import Habits, Reading
 from engine.tables.cells.plain import seems_plain
 from engine.tables.cells.remarks import notes_of
 from engine.tables.column import Column
+from engine.tables.copies import copy_notes
 from engine.tables.reading.bounds import Body
 from engine.tables.source import ColumnOptions, ReadOptions, Source
 from engine.work import Work
@@ -38,6 +39,7 @@ def read_columns(body: Body, semicolons: bool, source: Source, work: Work) -> tu
         readings[at] = reading
     work.report(1)
     notes = notes_of((remark for reading in readings for remark in reading.remarks), source)
+    notes += copy_notes([reading.column for reading in readings])
     if absent := sorted({each.name for each in source.options.columns}.difference(body.names)):
         text = f"The choices for {wording.names(absent)} were not used, as no column has such a name."
         notes.insert(0, Note(text, warning=True))

@@ -10,7 +10,7 @@ from engine.edits.forms import FORMS, Form
 from engine.edits.grouping import STATISTICS, Summarise
 from engine.edits.picked import EditCell, KeepSelection, LabelSelection
 from engine.edits.preview import preview
-from engine.edits.recoding import BinNumbers, FillGaps, MergeCategories, suggested_merges
+from engine.edits.recoding import BinNumbers, FillGaps, MergeCategories
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
 from engine.edits.step import perform
 from tests.invented import cells_of, mixed_frame, table_of
@@ -94,9 +94,8 @@ def test_appending_matches_names_and_loses_no_cell(read):
     assert note.warning and "“note”" in note.text and "“ward”" in note.text
 
 
-def test_labels_are_merged_all_at_once_and_near_spellings_are_suggested():
+def test_labels_are_merged_all_at_once():
     table = table_of(sex=pd.Categorical(["Male", "Male", "male", "F", "M", None]))
-    assert suggested_merges(table["sex"]) == {"male": "Male"}
     merged = after(table, MergeCategories("sex", ("male", "F", "M", "Male"), ("M", "M", "F", "")))
     assert cells_of(merged, "sex") == ["", "", "M", "M", "F", ""] and merged["sex"].levels == ("F", "M")
 
