@@ -20,19 +20,22 @@ from engine.tables.table import Table
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
 
+def _lost_text(cell: Any) -> str:
+    """What the file has at a gap that was found."""
+    cells = cell.model()
+    column, row, hits = cells.columns[cell.column()], cells.source_row(cell.row()), cells.found.get(cell.column())
+    lost = hits is not None and hits[row] and column.cells is not None and not column.text_at(row)
+    return (column.cells[row].as_py() or "") if lost else ""
+
+
 class _CellEditor(QStyledItemDelegate):
     typed = Signal(object, str)
 
-    def initStyleOption(self, option: Any, index: Any) -> None:
-        """A gap that was found shows what the file has there."""
+    def initStyleOption(self, option: Any, index: Index) -> None:
         super().initStyleOption(option, index)
-        cells = index.model()
-        if (hits := cells.found.get(index.column())) is not None and hits[row := cells.source_row(index.row())]:
-            column = cells.columns[index.column()]
-            if column.cells is not None and not column.text_at(row):
-                option.text = one_line(column.cells[row].as_py() or option.text)
-                option.font.setItalic(True)
-                option.palette = QPalette()
+        if text := _lost_text(index):
+            option.text, option.palette = one_line(text), QPalette()
+            option.font.setItalic(True)
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         return QLineEdit(parent, maxLength=2**30)
@@ -169,7 +172,8 @@ class LiveTable(TableView):
         cell = self.currentIndex()
         if event.key() == Qt.Key.Key_Space and event.modifiers() & SHIFT:
             self.select_rows_of_cells()
-        elif event.key() == Qt.Key.Key_Delete and self.selectionModel().isSelected(cell) and cell.data(COPY_ROLE):
-            self._set_cell(cell, "")
+        elif event.key() == Qt.Key.Key_Delete and self.selectionModel().isSelected(cell):
+            if cell.data(COPY_ROLE) or _lost_text(cell):
+                self._set_cell(cell, "")
         else:
             super().keyPressEvent(event)

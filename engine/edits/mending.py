@@ -10,10 +10,7 @@ from engine.tables.cells.garbled import as_meant, garbled_names
 from engine.tables.copies import is_about_copies
 from engine.tables.doubts import topic_of
 from engine.tables.table import Table
-from engine.wording import quoted, shortened
-
-MOST_MERGES_OFFERED = 3
-LONGEST_NAME = 14
+from engine.wording import quoted
 
 
 def notes_with_edits(table: Table) -> list[Note]:
@@ -28,8 +25,5 @@ def _offers(note: Note, table: Table) -> tuple[Offer, ...]:
     if is_about_copies(note):
         return (Offer("Remove duplicates…", form=("duplicates", "")),)
     if topic_of(note) is ALIKE:
-        return tuple(
-            Offer(f"Merge {quoted(shortened(name, LONGEST_NAME)) if names[1:] else 'labels'}…", form=("merge", name))
-            for name in names[:MOST_MERGES_OFFERED]
-        )
+        return tuple(Offer("Merge labels…", form=("merge", name)) for name in names[:1])
     return (Offer("Show these cells", cells_of=note), *note.offers) if topic_of(note) else note.offers

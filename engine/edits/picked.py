@@ -77,7 +77,8 @@ class EditCell(Picked, stored_as="edit_cell"):
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         old = table[self.column]
         new = overwritten(old, self.mask(table), self.text)
-        before, after = (_cell(each.text_at(self.row)) for each in (old, new))
+        written = "" if old.cells is None else old.cells[self.row].as_py()
+        before, after = _cell(old.text_at(self.row) or written), _cell(new.text_at(self.row))
         text = f"In row {self.row + 1:,}, {quoted(self.column)} changed from {before} to {after}."
         return replace(table.with_columns([new]), notes=table.notes), Note(text, (self.column,))
 

@@ -63,8 +63,8 @@ def _written_alike(one: Table, other: Table) -> bool:
     def plain(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         return pc.replace_substring_regex(cells, r"[.,]|[^ -~]", "")
 
-    pairs = [(each.cells, other[each.name].cells) for each in one.columns if each.name in other]
-    pairs = [(a[:rows], b[:rows]) for a, b in pairs if a is not None and b is not None]
+    both = [(each.cells, other[each.name].cells) for each in one.columns if each.name in other]
+    pairs = [(a[:rows], b[:rows]) for a, b in both if a is not None and b is not None]
     return bool(pairs) and all(a.equals(b) or plain(a).equals(plain(b)) for a, b in pairs)
 
 

@@ -143,7 +143,7 @@ def parse_dates(
 @cache
 def _short_years(first: int) -> Topic:
     others = tuple(
-        Other(f"{year} to {year + 99}", {"first_year": year})
+        Other(f"Read as {year} to {year + 99}", {"first_year": year})
         for year in (FIRST_SHORT_BIRTH_YEAR, 1900, FIRST_SHORT_YEAR)
         if year != first
     )

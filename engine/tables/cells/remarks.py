@@ -33,6 +33,7 @@ class Topic:
     advice: str = ""
     warning: bool = False
     others: tuple[Other, ...] = ()
+    most_separate: int = MOST_SEPARATE_NOTES
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,8 @@ def notes_of(remarks: Iterable[Remark], source: Source | None = None) -> list[No
     for remark in remarks:
         by_topic.setdefault(remark.topic, []).append(remark)
     notes = []
-    for group in by_topic.values():
-        parts = [group] if len(group) > MOST_SEPARATE_NOTES else [[remark] for remark in group]
+    for topic, group in by_topic.items():
+        parts = [group] if len(group) > topic.most_separate else [[remark] for remark in group]
         notes += [replace(_note(part), offers=_offers(part, source) if source else ()) for part in parts]
     return sorted(notes, key=lambda note: not note.warning)
 

@@ -73,7 +73,7 @@ class _Rows:
         rows, keep = np.asarray(which, np.int64), self.source.options.keep
         if len(rows) and sort not in keep:
             if sort:
-                offers = (self.offer("Keep it" if len(rows) == 1 else "Keep them", keep=(*keep, sort)), *offers)
+                offers = (self.offer("Put it back" if len(rows) == 1 else "Put them back", keep=(*keep, sort)), *offers)
             self.kept[rows] = False
             subject = f"{wording.count(len(rows), 'row')} {what} {'was' if len(rows) == 1 else 'were'}"
             self.notes.append(Note(f"{subject} left out ({self.describe(rows)}){advice}.", (), bool(advice), offers))
