@@ -16,7 +16,7 @@ from engine.evaluate.run import Run
 from engine.evaluate.scores import SCORES
 from engine.evaluate.search.bench import bench_within, how_tested, single_test
 from engine.evaluate.search.candidates import MOST_COMBINATIONS, checked_ranges, combinations, usual_ranges
-from engine.evaluate.search.record import Attempt, Search
+from engine.evaluate.search_record import Attempt, Search
 from engine.evaluate.splits import Validation
 from engine.evaluate.thresholds import check_threshold, with_threshold
 from engine.evaluate.training import FIVE_FOLDS, check_validation, run_recipe
@@ -131,7 +131,7 @@ def _tests(recipes: list[Recipe], validation: Validation | None, patience: float
             f"Trying {len(recipes):,} combinations may take about {wording.duration(seconds)}; wait for it, or try "
             "fewer values or a sample of the rows.",
             (
-                *[Offer(f"Use a sample of {rows:,} rows", {"sample": rows})] * (rows >= FEWEST_ROWS_OFFERED),
+                *([Offer(f"Use a sample of {rows:,} rows", {"sample": rows})] if rows >= FEWEST_ROWS_OFFERED else []),
                 Offer("Tune anyway", {"patience": None}),
             ),
         )
