@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPalette
 from PySide6.QtWidgets import QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from desktop import operations
 from desktop.context import Context
 from desktop.widgets.grid import COPY_ROLE, MOST_CELLS_COPIED, Index, copy_cells
 from desktop.widgets.table_view import TableView
+from desktop.widgets.text import one_line
 from engine.edits.picked import EditCell
 from engine.edits.step import same_rows
 from engine.errors import InputError
@@ -19,8 +20,22 @@ from engine.tables.table import Table
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
 
+def _lost_text(cell: Any) -> str:
+    """What the file has at a gap that was found."""
+    cells = cell.model()
+    column, row, hits = cells.columns[cell.column()], cells.source_row(cell.row()), cells.found.get(cell.column())
+    lost = hits is not None and hits[row] and column.cells is not None and not column.text_at(row)
+    return (column.cells[row].as_py() or "") if lost else ""
+
+
 class _CellEditor(QStyledItemDelegate):
     typed = Signal(object, str)
+
+    def initStyleOption(self, option: Any, index: Index) -> None:
+        super().initStyleOption(option, index)
+        if text := _lost_text(index):
+            option.text, option.palette = one_line(text), QPalette()
+            option.font.setItalic(True)
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         return QLineEdit(parent, maxLength=2**30)
@@ -157,7 +172,8 @@ class LiveTable(TableView):
         cell = self.currentIndex()
         if event.key() == Qt.Key.Key_Space and event.modifiers() & SHIFT:
             self.select_rows_of_cells()
-        elif event.key() == Qt.Key.Key_Delete and self.selectionModel().isSelected(cell) and cell.data(COPY_ROLE):
-            self._set_cell(cell, "")
+        elif event.key() == Qt.Key.Key_Delete and self.selectionModel().isSelected(cell):
+            if cell.data(COPY_ROLE) or _lost_text(cell):
+                self._set_cell(cell, "")
         else:
             super().keyPressEvent(event)

@@ -34,7 +34,7 @@ def _checksum(table: Table, rows: np.ndarray) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class _Picked(Step, stored_as=None):
+class Picked(Step, stored_as=None):
     """`checksum` is of the rows as they were first found."""
 
     checksum: int | None = field(default=None, kw_only=True)
@@ -59,7 +59,7 @@ class _Picked(Step, stored_as=None):
 
 
 @dataclass(frozen=True, eq=False)
-class EditCell(_Picked, stored_as="edit_cell"):
+class EditCell(Picked, stored_as="edit_cell"):
     """`row` counts from 0. Empty text is a gap."""
 
     column: str
@@ -77,7 +77,8 @@ class EditCell(_Picked, stored_as="edit_cell"):
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         old = table[self.column]
         new = overwritten(old, self.mask(table), self.text)
-        before, after = (_cell(each.text_at(self.row)) for each in (old, new))
+        written = "" if old.cells is None else old.cells[self.row].as_py()
+        before, after = _cell(old.text_at(self.row) or written), _cell(new.text_at(self.row))
         text = f"In row {self.row + 1:,}, {quoted(self.column)} changed from {before} to {after}."
         return replace(table.with_columns([new]), notes=table.notes), Note(text, (self.column,))
 
@@ -87,7 +88,7 @@ def _cell(text: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class _Selected(_Picked, stored_as=None):
+class _Selected(Picked, stored_as=None):
     """`selection` is a mask."""
 
     selection: np.ndarray

@@ -11,6 +11,7 @@ from engine.tables.source import Source
 
 MOST_SEPARATE_NOTES = 2
 MOST_OFFERS = 2
+MOST_EXAMPLES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +22,7 @@ class Other:
     changes: Mapping[str, Any]
 
 
-AS_LABELS = Other("Keep as written", {"kind": "category"})
+AS_LABELS = Other("Read as categories", {"kind": "category"})
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Topic:
     advice: str = ""
     warning: bool = False
     others: tuple[Other, ...] = ()
+    most_separate: int = MOST_SEPARATE_NOTES
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,8 @@ def notes_of(remarks: Iterable[Remark], source: Source | None = None) -> list[No
     for remark in remarks:
         by_topic.setdefault(remark.topic, []).append(remark)
     notes = []
-    for group in by_topic.values():
-        parts = [group] if len(group) > MOST_SEPARATE_NOTES else [[remark] for remark in group]
+    for topic, group in by_topic.items():
+        parts = [group] if len(group) > topic.most_separate else [[remark] for remark in group]
         notes += [replace(_note(part), offers=_offers(part, source) if source else ()) for part in parts]
     return sorted(notes, key=lambda note: not note.warning)
 
@@ -75,7 +77,8 @@ def _offers(group: list[Remark], source: Source) -> tuple[Offer, ...]:
 def _note(group: list[Remark]) -> Note:
     topic, columns = group[0].topic, tuple(remark.column for remark in group)
     cells = sum(remark.cells for remark in group)
-    example = f"{': ' if cells == 1 else ', such as '}{wording.quoted(group[0].example)}"
+    examples = list(dict.fromkeys(remark.example for remark in group))[:MOST_EXAMPLES]
+    example = f"{': ' if cells == 1 else ', such as '}{wording.names(examples)}"
     advice = f"; {topic.advice}" if topic.advice else ""
     text = f"In {wording.names(columns)}, {topic.finding} ({wording.count(cells, 'cell')}{example}){advice}."
     return Note(text, columns, topic.warning)
