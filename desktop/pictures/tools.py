@@ -15,7 +15,7 @@ from desktop.widgets.layouts import row
 from desktop.widgets.text import Line, button
 from desktop.workbench import commands
 from engine import wording
-from engine.charts import Chart
+from engine.charts import Branches, Chart
 from engine.edits.step import same_rows
 
 KEYS_HELP = "Shift adds to the selection; Ctrl adds rows or takes them away."
@@ -25,6 +25,7 @@ TOOLS: dict[Tool, str] = {
     "lasso": f"Draw a line around the rows to select. {KEYS_HELP}",
 }
 HINT = "Click or draw to select rows."
+TREE_HINT = "Click a box to fold or unfold it, and point at it for its whole rule."
 OTHER_ROWS = "These are not the rows of the table on show, so they cannot be selected."
 
 
@@ -67,7 +68,10 @@ class PlotTools(QWidget):
         self._view.show_selection(selection)
         for each in self.tools.values():
             each.setVisible(linked)
-        self.hint.setText("" if selection is not None or not has_rows else HINT if linked else OTHER_ROWS)
+        if chart is not None and any(isinstance(layer, Branches) for layer in chart.layers):
+            self.hint.setText(TREE_HINT)
+        else:
+            self.hint.setText("" if selection is not None or not has_rows else HINT if linked else OTHER_ROWS)
         self.selected.setVisible(selection is not None)
         self.in_table.setVisible(selection is not None)
         if selection is not None:

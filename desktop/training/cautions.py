@@ -73,8 +73,8 @@ class Cautions(QWidget):
         if not self.notes:
             return
         first, others = self.notes[0], sum(note.warning for note in self.notes[1:])
-        set_look(self.box, "warning" if first.warning else "")
-        set_look(self.text, "warning" if first.warning else "faint")
+        set_look(self.box, "warning" if first.warning else "card")
+        set_look(self.text, "warning" if first.warning else "padded")
         self.text.setText(f"{WARNING_SIGN} {_opening(first)}" if first.warning else _opening(first))
         self.text.setToolTip(tooltip(first.text))
         self.more.setText(f"Details, and {wording.count(others, 'more warning')}…" if others else "Details…")

@@ -69,10 +69,7 @@ def _diagram(run: Run, chosen: Values, work: Work) -> Chart:
         values,
         folded=frozenset(place for place, depth in enumerate(depths) if depth >= levels) if levels else None,
     )
-    caption = (
-        f"From the left, follow what is true of a row to one of {wording.count(len(outline.leaves), 'answer')}. "
-        "Click a box to fold or unfold it, and point at it for its whole rule."
-    )
+    caption = f"From the left, follow what is true of a row to one of {wording.count(len(outline.leaves), 'answer')}."
     if len(nodes) < len(outline.parents):
         caption += f" Only the largest {len(nodes):,} of {len(outline.parents):,} boxes can be unfolded."
     return Chart(
