@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from desktop.widgets.layouts import empty, row
@@ -30,6 +31,8 @@ class OfferButtons(QWidget):
         for offer in offers:
             text = wording.shortened(offer.label, LONGEST_LABEL)
             self.buttons.append(button(text, partial(self._take, offer), help=offer.label))
+            # It is about to go, and Qt would hand its focus to some setting, ready to be typed over.
+            self.buttons[-1].setFocusPolicy(Qt.FocusPolicy.TabFocus)
             self._row.addWidget(self.buttons[-1])
         if self.parent() or not offers:  # shown before it has a parent, it would flash up as a window
             self.setVisible(bool(offers))

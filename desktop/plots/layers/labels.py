@@ -36,10 +36,12 @@ def draw(layer: Labels, stage: Stage) -> list[QGraphicsItem]:
         if layer.arrows:
             for tip, _ in tips:
                 _paint_arrow(painter, origin, tip, colour)
+        # In a panel, a label is its title and may have its whole width.
+        widest = float(np.ptp(view.across(np.array(stage.window[0])))) - 6 if stage.window else WIDEST
         taken: list[QRectF] = []
         for tip, text in [(tip, text) for tip, text in tips if view.area.contains(tip)][:MOST_LABELS]:
             away = _direction(origin, tip) if layer.arrows else RIGHTWARDS if layer.beside else None
-            words = _placed(face.elided(text, WIDEST), face, tip, away, view.area, taken)
+            words = _placed(face.elided(text, widest), face, tip, away, view.area, taken)
             if words:
                 taken.append(words.box)
                 painter.setPen(Qt.PenStyle.NoPen)
