@@ -15,10 +15,12 @@ FEWEST_OTHER_VALUES = 5
 FIRST_SERIAL, LAST_SERIAL = 10_000, 60_000
 # From here on, a spreadsheet shows and saves a number as 1.23457E+11.
 SHORTENED_FROM = 1e11
-FEWEST_TO_JUDGE, MOST_SAMPLED = 20, 1_000
+FEWEST_TO_JUDGE, MOST_SAMPLED = 20, 200
 MOST_LONE = 3
 # In widths of the range that the other values span.
 LONE_DISTANCE = 3
+# Few rows say little about a tail: with this many, a lone value must lie twice as far.
+DOUBTFUL_ROWS = 50
 # The widest such range, in interquartile ranges. Beyond it the column has a long tail, where far values are usual.
 WIDEST_BULK = 5
 
@@ -70,6 +72,7 @@ def lone_rows(column: Column) -> np.ndarray:
     return rows
 
 
+@np.errstate(over="ignore")
 def _lone(values: np.ndarray, least: float, most: float) -> np.ndarray:
     """The rows of the few values, such as an age of 778, that a wide empty stretch parts from a compact bulk."""
     none = np.empty(0, np.int64)
@@ -79,10 +82,13 @@ def _lone(values: np.ndarray, least: float, most: float) -> np.ndarray:
         return none
     spared = min(MOST_LONE, size // 10)
     low, lower, upper, high = sample[[spared, size // 4, size * 3 // 4, size - 1 - spared]].tolist()
-    width = high - low
-    floor, ceiling = low - LONE_DISTANCE * width, high + LONE_DISTANCE * width
-    if not 0 < width <= WIDEST_BULK * (upper - lower) or floor <= least <= most <= ceiling:
+    width, distance = high - low, LONE_DISTANCE * (1 + DOUBTFUL_ROWS / len(values))
+    if not 0 < width <= WIDEST_BULK * (upper - lower) or max(low - least, most - high) <= distance * width:
         return none
-    outside = np.flatnonzero((values < low - width) | (values > high + width))
-    far = outside[(values[outside] < floor) | (values[outside] > ceiling)]
-    return far if len(far) == len(outside) <= MOST_LONE else none
+    outside = (values < low - distance * width) | (values > high + distance * width)
+    rows, rest = np.flatnonzero(outside), values[~outside]
+    low, high = np.fmin.reduce(rest), np.fmax.reduce(rest)
+    apart = np.maximum(low - values[rows], values[rows] - high) > distance * (high - low)
+    if low > 0:  # amounts that span a wide ratio, as incomes do, may span it again
+        apart &= (values[rows] < low) | (values[rows] / high > (high / low) ** 0.5)
+    return rows[apart] if len(rows) <= MOST_LONE else none

@@ -38,6 +38,7 @@ TYPED = [
     ([1.5, "2024-03-05", " North "], [1.5, "2024-03-05", "north"], ""),
     (["NA", "#N/A", "south"], [None, None, "south"], "Has gaps"),
     ([9999, 45_356.5, "?"], [None, "2024-03-05 12:00", None], "Has gaps"),
+    ([" None", 45_356, "north"], [0, "2024-03-05", "north"], ""),
     ([2, 45_356, "n*"], [2, "2024-03-05", "n*"], "“ward” has an unseen label"),
     (["2,5 mg", 45_356, "north"], None, "“dose” must be a number"),
     ([2, "03/05/2024", "north"], None, "“seen” must be a date"),
@@ -55,7 +56,7 @@ def awkward_model():
 def typing_model():
     model = train_mixed("ridge", "regression", inputs=["dose", "seen", "ward"], validation=None).model
     dose, *others = model.inputs
-    return replace(model, inputs=(replace(dose, style=replace(dose.style, gap_marks=("9999",))), *others))
+    return replace(model, inputs=(replace(dose, style=replace(dose.style, gap_marks=("9999",), none_is_zero=True)), *others))
 
 
 def close_call():

@@ -73,9 +73,9 @@ def test_a_warning_finds_its_cells_and_goes_with_the_last(read_column, cells, po
 @pytest.mark.parametrize("rows", [30, 300, 3_000])
 def test_honest_skewed_columns_are_seldom_taken_for_slips(rows):
     draw = np.random.default_rng(0)
-    drawn = [*draw.lognormal(0, 1, (200, rows)), *draw.exponential(1, (200, rows)), *draw.poisson(0.3, (200, rows))]
+    drawn = [*draw.lognormal(0, 1, (200, rows)), *draw.lognormal(0, 2, (200, rows)), *draw.poisson(0.3, (200, rows))]
     table = engine.Table.from_frame(pd.DataFrame(np.array(drawn).T).add_prefix("x"))
-    assert np.mean([lone_rows(column).any() for column in table.columns]) < 0.03
+    assert np.mean([lone_rows(column).any() for column in table.columns]) < 0.02
 
 
 def test_copied_rows_are_pointed_out_only_where_rows_have_names(read, said):
