@@ -56,7 +56,9 @@ def awkward_model():
 def typing_model():
     model = train_mixed("ridge", "regression", inputs=["dose", "seen", "ward"], validation=None).model
     dose, *others = model.inputs
-    return replace(model, inputs=(replace(dose, style=replace(dose.style, gap_marks=("9999",), none_is_zero=True)), *others))
+    return replace(
+        model, inputs=(replace(dose, style=replace(dose.style, gap_marks=("9999",), none_is_zero=True)), *others)
+    )
 
 
 def close_call():
