@@ -125,6 +125,14 @@ class Document(QObject):
         if old is self.history:
             self.switch_to(new)
 
+    def change_reading(self, old: History, new: History) -> None:
+        """The same file, read in another way. Forms and pictures stay as they are, as after an edit."""
+        if old is self.history:
+            self.history = new
+            self.select(None)
+        self.replace_history(old, new)
+        self.follow(new)
+
     def close_table(self, history: History) -> None:
         """The last one stays open."""
         if len(self.histories) > 1:
@@ -161,6 +169,8 @@ class Document(QObject):
             return f"before step {position + 1}"
         if table.name != history.table.name:
             return table.name
+        if table.source and history.source.source and table.source.options != history.source.source.options:
+            return "another reading"
         return "with steps since undone" if table.steps else "earlier version"
 
     def has_rows_of(self, table: Table) -> bool:

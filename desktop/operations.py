@@ -154,7 +154,7 @@ def _change_reading(context: Context, old: History, table: engine.Table, beside:
             _change_reading(context, old, table, document.history)
         else:
             new.earlier, old.earlier = (old, new.position), None
-            document.replace_history(old, new)
+            document.change_reading(old, new)
             kept = f" and kept your {wording.count(old.position, 'step')}" * bool(old.position)
             context.messages.succeeded(f"Read the table again{kept}. Undo goes back.")
 
@@ -163,7 +163,7 @@ def _change_reading(context: Context, old: History, table: engine.Table, beside:
 
 def undo_reading(context: Context, history: History) -> None:
     if (earlier := history.reading_to_undo) and not busy(context):
-        context.document.replace_history(history, earlier)
+        context.document.change_reading(history, earlier)
         context.messages.succeeded("Undone: reading the file in another way")
 
 
