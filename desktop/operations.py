@@ -144,7 +144,7 @@ def _change_reading(context: Context, old: History, table: engine.Table, beside:
         new, lapsed = result
         if beside:
             document.replace_history(beside, new)
-            more = f" {wording.count(len(lapsed), 'step')} in all were left out." * (len(lapsed) > 1)
+            more = f" {wording.count(len(lapsed), 'step')} in all were left out." if len(lapsed) > 1 else ""
             context.messages.problem.emit(
                 f"This reading opened as a second table. {lapsed[0]}{more} {old.source.name} still has every step; "
                 "choose it in the box above the columns."
@@ -155,7 +155,7 @@ def _change_reading(context: Context, old: History, table: engine.Table, beside:
         else:
             new.earlier, old.earlier = (old, new.position), None
             document.change_reading(old, new)
-            kept = f" and kept your {wording.count(old.position, 'step')}" * bool(old.position)
+            kept = f" and kept your {wording.count(old.position, 'step')}" if old.position else ""
             context.messages.succeeded(f"Read the table again{kept}. Undo goes back.")
 
     context.jobs.start(EDITING, "Repeating the steps", job, done)

@@ -89,7 +89,7 @@ def _about(document: Document, material: Material) -> str:
         sentences.append(f"For model {document.number_of(chosen)}, show {chosen.question.table.name} first.")
     elif run is not None:
         sentences.append("For another, choose it on the Model page.")
-    of_run = "the result, the method and its test, " * bool(run)
+    of_run = "the result, the method and its test, " if run else ""
     sentences.append(f"The report holds {of_run}a summary of each column, the cleaning steps and what is ticked.")
     if len(material.pins) < len(document.pins) or len(material.boards) < len(material.groups):
         sentences.append(f"What is not from {material.table.name} stays out unless you tick it.")

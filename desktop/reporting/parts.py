@@ -74,7 +74,7 @@ class PartsEditor(QWidget):
             self._add(f"{pin.picture.title} ({'pinned' if wanted else pin.origin or 'pinned'})", wanted)
         for view in self._views:
             wanted = any(view.key == each.key for each in material.views)
-            self._add(view.label + " (already pinned)" * (not wanted), wanted)
+            self._add(view.label + (" (already pinned)" if not wanted else ""), wanted)
         for group in self._boards:
             self._add(f"Leaderboard: {board_of(group, material.table).title}", group in material.boards)
 

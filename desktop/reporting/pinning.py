@@ -85,4 +85,4 @@ def _origin(document: Document, subject: object) -> tuple[str, Table | None]:
 
 
 def _version(table: Table) -> str:
-    return table.name + f" after {wording.count(len(table.steps), 'step')}" * bool(table.steps)
+    return table.name + (f" after {wording.count(len(table.steps), 'step')}" if table.steps else "")

@@ -80,5 +80,8 @@ class Cautions(QWidget):
         self.more.setText(f"Details, and {wording.count(others, 'more warning')}…" if others else "Details…")
 
     def _take(self, offer: Offer) -> None:
-        self._write(changed(self._read(), offer.changes))
-        self.refresh()
+        if offer.changes:
+            self._write(changed(self._read(), offer.changes))
+            self.refresh()
+        else:  # it mends the table, not the form
+            self._context.messages.offer_taken.emit(offer, None)

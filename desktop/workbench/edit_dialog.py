@@ -158,5 +158,5 @@ class EditDialog(QDialog):
 
     def _stop(self) -> None:
         self.pause.stop()
-        for channel in (self, self.table, *[operations.EDITING] * self._applying):
+        for channel in (self, self.table, *([operations.EDITING] if self._applying else [])):
             self._context.jobs.drop(channel)

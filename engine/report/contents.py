@@ -126,10 +126,10 @@ def _data(material: Material, work: Work) -> Iterator[Block]:
     if len(summaries) > MOST_ROWS:  # the outcome must not be among those that are cut
         summaries.sort(key=lambda each: roles.get(each.name, "input") == "input")
     rows = tuple(
-        (each.name, each.kind, *[roles.get(each.name, "not used")] * bool(roles), each.gaps, _values(each))
+        (each.name, each.kind, *([roles.get(each.name, "not used")] if roles else []), each.gaps, _values(each))
         for each in summaries
     )
-    yield grid_of(Sheet("", ("Column", "Kind", *["Role"] * bool(roles), "Gaps", "Values"), rows))
+    yield grid_of(Sheet("", ("Column", "Kind", *(["Role"] if roles else []), "Gaps", "Values"), rows))
     yield Text("Cleaning steps", "subheading")
     effects = {id(step): f". {note}" for step, note in material.effects}
     steps = tuple(step.title + effects.get(id(step), ".") for step in table.steps)
@@ -147,7 +147,7 @@ def _values(summary: Summary) -> str:
         return wording.count(summary.distinct, "different value")
     shown = [f"{wording.quoted(label)} ({rows:,})" for label, rows in summary.commonest[:LABELS_SHOWN]]
     more = summary.distinct - len(shown)
-    return wording.listed([*shown, *[f"{more:,} more"] * (more > 0)])
+    return wording.listed([*shown, *([f"{more:,} more"] if more > 0 else [])])
 
 
 def _method(run: Run) -> Iterator[Block]:
@@ -183,8 +183,10 @@ def _leaderboard(material: Material) -> Iterator[Block]:
 def board_of(group: Group, reported: Table) -> Sheet:
     first = next(iter(group.values()))
     table, headlines = first.question.table, HEADLINES[first.task]
-    version = f", after {wording.count(len(table.steps), 'step')}" * (
-        table is not reported and bool(table.steps + reported.steps)
+    version = (
+        f", after {wording.count(len(table.steps), 'step')}"
+        if table is not reported and (table.steps or reported.steps)
+        else ""
     )
     rows = [
         (name, *_headlines(headlines, run.scores, run.spreads), wording.duration(run.seconds))
@@ -192,7 +194,7 @@ def board_of(group: Group, reported: Table) -> Sheet:
     ]
     if first.baseline_scores:
         rows.append(("Baseline", *_headlines(headlines, first.baseline_scores, {}), ""))
-    spread = " After ± comes the standard deviation between folds." * bool(first.spreads)
+    spread = " After ± comes the standard deviation between folds." if first.spreads else ""
     headings = ("Model", *(SCORES[name].label for name in headlines), "Time")
     return Sheet(
         f"{first.question.title} in {table.name}{version}", headings, tuple(rows), f"{first.tested_by}.{spread}"

@@ -50,7 +50,7 @@ def _data(run: Run) -> Iterator[str]:
     else:
         yield f"The data ({table.name}) had {size}."
     if question.sample is not None:
-        among = " from those with a known outcome" * (run.task != "clustering")
+        among = " from those with a known outcome" if run.task != "clustering" else ""
         yield f"A random sample of {count(len(question.rows), 'row')}{among} was analysed."
     elif lost := len(table) - len(question.rows):
         yield f"Excluding {count(lost, 'row')} with no recorded outcome left {len(question.rows):,}."
@@ -78,7 +78,7 @@ def _question(run: Run) -> Iterator[str]:
 def _preparation(run: Run) -> Iterator[str]:
     """From the fitted preparation, so that nothing is claimed which these inputs did not need."""
     preparation, settings, columns = run.model.preparation, run.recipe.settings, run.question.columns
-    learned = " from training rows only" * (run.validation is not None)
+    learned = " from training rows only" if run.validation is not None else ""
     if preparation.coding == "raw":
         yield f"Each member of the blend learned its own preparation of the inputs{learned}."
         return
@@ -95,7 +95,7 @@ def _preparation(run: Run) -> Iterator[str]:
     if any(each.names[-1] == RARE_NAME for each in preparation.categories):
         done.append("rare labels were pooled")
     if preparation.categories and not native:
-        reference = " with the commonest as reference" * (preparation.coding == "reference")
+        reference = " with the commonest as reference" if preparation.coding == "reference" else ""
         done.append(f"categories were dummy-coded{reference}")
     if len(preparation.sources) and not native and settings.get("normalise", True):
         ways = {"uncentred": "scaled to unit variance", "image": "standardised together"}
@@ -128,7 +128,7 @@ def _named(algorithm: Algorithm, task: Task, values: Values, every: bool) -> str
         for each in algorithm.settings_for(task)
         if each.applies(values) and (each in algorithm.own_settings if every else values[each.name] != each.default)
     ]
-    return (_lowered(algorithm.label) + f" ({'; '.join(settings)})" * bool(settings)).replace(") (", "; ", 1)
+    return (_lowered(algorithm.label) + (f" ({'; '.join(settings)})" if settings else "")).replace(") (", "; ", 1)
 
 
 def _lowered(label: str) -> str:
@@ -185,10 +185,12 @@ def testing(run: Run) -> Iterator[str]:
 
 def _design(run: Run, tested: int, parts: int) -> str:
     strata = "class" if run.question.classes else "event" if run.task == "survival" else ""
-    stratified = f", stratified by {strata}" * bool(strata)
+    stratified = f", stratified by {strata}" if strata else ""
     match run.validation:
         case KFold(folds, group, copies) as folding:
-            kept = [f"rows with the same {quoted(group)}"] * (group is not None) + ["identical rows"] * copies
+            kept = ([f"rows with the same {quoted(group)}"] if group is not None else []) + (
+                ["identical rows"] if copies else []
+            )
             dealt = f", keeping {listed(kept)} in one fold" if kept else stratified
             if folding.last_only:
                 return f"on one held-out fold of {folds} ({count(tested, 'row')}){dealt}"
@@ -218,9 +220,9 @@ def _results(run: Run) -> Iterator[str]:
             show, ends = SCORES[name].show, run.intervals.get(name)
             besides = [f"95% CI {show(ends[0])} to {show(ends[1])}"] if ends else []
             besides += [f"baseline {show(run.baseline_scores[name])}"] if name in run.baseline_scores else []
-            averaged = ", averaged over the classes," * (name == "roc_auc" and not run.model.positive)
+            averaged = ", averaged over the classes," if name == "roc_auc" and not run.model.positive else ""
             result = f"the {_score_name(name)}{averaged} was {show(run.scores[name])}"
-            results.append(result + f" ({'; '.join(besides)})" * bool(besides))
+            results.append(result + (f" ({'; '.join(besides)})" if besides else ""))
     if results:
         yield f"T{listed(results)[1:]}."
     if results and run.baseline_scores:

@@ -1,7 +1,8 @@
 import numpy as np
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QDialog, QPushButton
 
 import engine
+from desktop.workbench.edit_dialog import EditDialog
 from engine.evaluate.recipe import Recipe
 from tests.invented import labels, matrix_table, numbers
 
@@ -82,3 +83,21 @@ def test_the_worst_rows_are_selected_in_the_table(user):
     press(user, panel, "Select them")
     assert user.window.workspace.page is user.window.workspace.data
     assert set(np.flatnonzero(user.document.selection) + 1) == {line[0] for line in sheet.rows}
+
+
+def test_a_warning_about_the_table_is_mended_from_the_form(user, tmp_path):
+    answers = ["Yes", "No", "yes", "N", "Y", "No"] * 10
+    (path := tmp_path / "falls.csv").write_text(
+        "age,fell\n" + "".join(f"{60 + at % 23},{each}\n" for at, each in enumerate(answers))
+    )
+    user.open(path)
+    cautions = user.go_to("Model").cautions
+    user.qtbot.waitUntil(cautions.more.isVisible)
+    user.click(cautions.more)
+    buttons = user.dialog(QDialog).findChildren(QPushButton)
+    user.click(next(each for each in buttons if each.text() == "Merge labels…"))
+    dialog = user.dialog(EditDialog)
+    user.qtbot.waitUntil(lambda: not dialog.pause.isActive())
+    user.wait()
+    user.confirm(dialog)
+    assert user.document.table["fell"].levels == ("No", "Yes")

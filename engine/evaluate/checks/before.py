@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from engine import wording
 from engine.compiled import serial_blas
+from engine.edits.mending import notes_with_edits
 from engine.evaluate.amounts import balance_notes
 from engine.evaluate.checks.copies import copy_notes
 from engine.evaluate.checks.follow_up import follow_up_notes
@@ -42,7 +43,7 @@ def check(
     recipe = plan(table, target, **asked)
     question = recipe.question
     used = {question.target, question.event, *(column.name for column in question.columns)}
-    misread = [note for note in table.notes if note.warning and used.intersection(note.columns)]
+    misread = [note for note in notes_with_edits(table) if note.warning and used.intersection(note.columns)]
     return [*data_notes(recipe, validation or KFold(), work or Work()), *question.notes, *misread]
 
 

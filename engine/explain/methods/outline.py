@@ -45,7 +45,7 @@ def outline(
         raw = raw_matrix([column.take(rows) for column in question.columns], sampled)
         with serial_blas(), np.errstate(all="ignore"):
             preparation, _ = fit_preparation(raw, question.inputs, algorithm.coding_for(values), values, work)
-        rough = "about " if sampled < total and bool(preparation.categories) else ""
+        rough = "about " if sampled < total and preparation.categories else ""
         extent, others = NO_IMAGE, preparation.width
         taken = f"In: {rough}{wording.count(others, 'value')} for each row"
         if algorithm.reads_images:

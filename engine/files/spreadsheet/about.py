@@ -26,7 +26,7 @@ def about(model: Model, columns: Sequence[Input], rows: int, notes: Sequence[Not
         ("Predicts", model.title),
         ("Method", f"{method.label}. {method.summary}"),
         ("How good it is", model.summary or "It was not tested."),
-        *[("Threshold", model.threshold_in_words)] * bool(model.threshold_in_words),
+        *([("Threshold", model.threshold_in_words)] if model.threshold_in_words else []),
         ("Learned from", wording.count(model.training_rows, "row")),
         ("Made with", f"Fitscope {model.version}, seed {model.seed}"),
         *(("Note", note.text) for note in notes),

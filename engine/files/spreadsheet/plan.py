@@ -55,8 +55,10 @@ class Plan:
 
 def for_more_rows(model: Model, most: int) -> str:
     """The limit on rows, and the ways past it."""
-    smaller = ["fewer trees"] * ("trees" in model.settings) + ["a linear model"] * (not isinstance(model.shape, Linear))
-    train = f"train {' or '.join(smaller)}, or " * bool(smaller and model.target and most < MOST_ROWS)
+    smaller = (["fewer trees"] if "trees" in model.settings else []) + (
+        ["a linear model"] if not isinstance(model.shape, Linear) else []
+    )
+    train = f"train {' or '.join(smaller)}, or " if smaller and model.target and most < MOST_ROWS else ""
     return (
         f"This model's spreadsheet takes at most {wording.count(most, 'row')}. For more, {train}"
         "choose a file on the Predict page, which takes any number."

@@ -103,7 +103,7 @@ def _write_predict(sheet: _Sheet, plan: Plan, rows: int, work: Work) -> None:
         sheet.cells.set_column(
             place,
             place,
-            _width([column.name, *column.levels, "yyyy-mm-dd" * (column.kind == "date")]),
+            _width([column.name, *column.levels, "yyyy-mm-dd" if column.kind == "date" else ""]),
             sheet.looks[column.kind],
         )
         sheet.put(0, place, column.name, "input heading")
