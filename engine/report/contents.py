@@ -117,7 +117,7 @@ def _data(material: Material, work: Work) -> Iterator[Block]:
     table, run = material.table, material.run
     size = f"{wording.count(len(table), 'row')} and {wording.count(len(table.columns), 'column')}"
     yield Text("Data", "heading")
-    yield Text(f"{table.name} has {size}{', after the steps below' * bool(table.steps)}.")
+    yield Text(f"{table.name} has {size}{', after the steps below' if table.steps else ''}.")
     roles = {}
     if run is not None:
         roles = {each.name: "input" for each in run.model.inputs}

@@ -234,7 +234,7 @@ def _results(run: Run) -> Iterator[str]:
         }[run.task]
     if run.intervals:
         grouped = run.held_out is not None and run.held_out.groups is not None
-        yield f"Confidence intervals used {INTERVALS[run.task]}{', allowing for grouped rows' * grouped}."
+        yield f"Confidence intervals used {INTERVALS[run.task]}{', allowing for grouped rows' if grouped else ''}."
 
 
 def _caveats(run: Run, rivals: int) -> Iterator[str]:
