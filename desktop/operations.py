@@ -153,7 +153,7 @@ def _change_reading(context: Context, old: History, table: engine.Table, beside:
             document.open_table(table, document.paths.get(old))
             _change_reading(context, old, table, document.history)
         else:
-            new.earlier, old.earlier = (old, new.position), None
+            new.take_place_of(old)
             document.change_reading(old, new)
             kept = f" and kept your {wording.count(old.position, 'step')}" if old.position else ""
             context.messages.succeeded(f"Read the table again{kept}. Undo goes back.")

@@ -25,6 +25,7 @@ from desktop.widgets.layouts import boxed, column, fix_width, row, scrolling
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import button, label, placeholder
 from engine.errors import InputError
+from engine.evaluate.checks.before import doubts_about_answers
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.search.best import SECONDS
 from engine.offers import Offer
@@ -109,6 +110,7 @@ class ModelPage(Page):
         for edited in (*edits, self.testing.method.activated, self.testing.settings.edited):
             edited.connect(self.cautions.refresh)
         self._document.run_chosen.connect(self._show_run)
+        self._document.table_changed.connect(self._show_notes)
         self._document.runs_changed.connect(lambda: self.leaderboard.setVisible(bool(self._document.runs)))
         self._document.runs_changed.connect(self._show_pictures)
         self._document.selection_changed.connect(self._explain_selected_row)
@@ -224,8 +226,14 @@ class ModelPage(Page):
         self.results.setCurrentIndex(run is not None)
         if run is not None:
             self.summary.setText(run.summary)
-            self.notes.show_notes(run.notes)
+        self._show_notes()
         self._show_pictures()
+
+    def _show_notes(self) -> None:
+        """With the table's doubts about the target, for as long as they can be mended there."""
+        if (run := self._document.run) is not None:
+            doubts = doubts_about_answers(run.question) if run.question.table is self._document.table else []
+            self.notes.show_notes([*doubts, *run.notes])
 
     def _show_pictures(self) -> None:
         run = self._document.run

@@ -128,7 +128,7 @@ class EditDialog(QDialog):
             self._context.jobs.start(self, "", lambda work: preview(step, table, work), self._show, self._refused)
 
     def _show(self, shown: Preview) -> None:
-        self._say(f"If you apply this: {shown.note}", "warning" if shown.note.warning else "strong")
+        self._say(f"Preview: {shown.note}", "warning" if shown.note.warning else "strong")
         self.caption.setText(shown.caption)
         self.table.show_columns(shown.columns, tinted=shown.changed, rows=shown.rows)
 

@@ -75,10 +75,21 @@ class History:
         self.steps[self.position :], self.notes[self.position :] = [table.steps[-1]], [note]
         self.move_to(self.position + 1, table)
 
+    def take_place_of(self, old: "History") -> None:
+        """As another reading of the same file. Those before `old` stay in reach of Undo while they fit."""
+        self.earlier, size = (old, self.position), old._source_bytes
+        while old.earlier and (size := size + old.earlier[0]._source_bytes) <= MOST_SPARE_BYTES:
+            old = old.earlier[0]
+        old.earlier = None
+
+    @property
+    def _source_bytes(self) -> int:
+        return sum(column.nbytes for column in self.source.columns)
+
     @property
     def worth_keeping(self) -> bool:
         """For Undo, after the file has been read in another way."""
-        return bool(self.steps) or sum(column.nbytes for column in self.source.columns) <= MOST_SPARE_BYTES
+        return bool(self.steps) or self._source_bytes <= MOST_SPARE_BYTES
 
     @property
     def reading_to_undo(self) -> "History | None":

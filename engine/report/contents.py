@@ -180,14 +180,19 @@ def _leaderboard(material: Material) -> Iterator[Block]:
                 yield Text(f"In model {name}, {leak}", "warning")
 
 
+def _version(table: Table, reported: Table) -> str:
+    """How a run's table differs from the one that the report is about."""
+    done = len(table.steps)
+    if table is reported or not (done or reported.steps):
+        return ""
+    earlier = table.name == reported.name and done < len(reported.steps)
+    return f", before step {done + 1}" if earlier else f", after {wording.count(done, 'step')}"
+
+
 def board_of(group: Group, reported: Table) -> Sheet:
     first = next(iter(group.values()))
     table, headlines = first.question.table, HEADLINES[first.task]
-    version = (
-        f", after {wording.count(len(table.steps), 'step')}"
-        if table is not reported and (table.steps or reported.steps)
-        else ""
-    )
+    version = _version(table, reported)
     rows = [
         (name, *_headlines(headlines, run.scores, run.spreads), wording.duration(run.seconds))
         for name, run in group.items()

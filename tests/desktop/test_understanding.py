@@ -91,8 +91,12 @@ def test_a_warning_about_the_table_is_mended_from_the_form(user, tmp_path):
         "age,fell\n" + "".join(f"{60 + at % 23},{each}\n" for at, each in enumerate(answers))
     )
     user.open(path)
-    cautions = user.go_to("Model").cautions
+    user.train("fell", "Linear discriminant")
+    page = user.go_to("Model")
+    cautions = page.cautions
+    assert [offer.label for offer in page.notes.notes[0].offers] == ["Merge labels…"]
     user.qtbot.waitUntil(cautions.more.isVisible)
+    assert cautions.notes[0] == page.notes.notes[0]
     user.click(cautions.more)
     buttons = user.dialog(QDialog).findChildren(QPushButton)
     user.click(next(each for each in buttons if each.text() == "Merge labels…"))
@@ -101,3 +105,4 @@ def test_a_warning_about_the_table_is_mended_from_the_form(user, tmp_path):
     user.wait()
     user.confirm(dialog)
     assert user.document.table["fell"].levels == ("No", "Yes")
+    assert list(page.notes.notes) == list(user.document.run.notes)

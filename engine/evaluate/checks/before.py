@@ -22,6 +22,7 @@ from engine.evaluate.recipe import Recipe
 from engine.evaluate.splits import KFold, TestTable, TimeOrdered, Validation
 from engine.notes import Note
 from engine.offers import Offer
+from engine.tables.copies import is_about_copies
 from engine.tables.table import Table
 from engine.work import Work
 
@@ -42,9 +43,19 @@ def check(
     """What is worth knowing before training. The arguments are those of `train` that set the question and method."""
     recipe = plan(table, target, **asked)
     question = recipe.question
-    used = {question.target, question.event, *(column.name for column in question.columns)}
-    misread = [note for note in notes_with_edits(table) if note.warning and used.intersection(note.columns)]
-    return [*data_notes(recipe, validation or KFold(), work or Work()), *question.notes, *misread]
+    gravest, used = doubts_about_answers(question), {column.name for column in question.columns}
+    misread = [
+        note
+        for note in notes_with_edits(table)
+        if note.warning and note not in gravest and (used.intersection(note.columns) or is_about_copies(note))
+    ]
+    return [*gravest, *data_notes(recipe, validation or KFold(), work or Work()), *question.notes, *misread]
+
+
+def doubts_about_answers(question: Question) -> list[Note]:
+    """The table's warnings about the target, such as its many spellings. No method can make up for those."""
+    answers = {question.target, question.event}
+    return [note for note in notes_with_edits(question.table) if note.warning and answers.intersection(note.columns)]
 
 
 def data_notes(recipe: Recipe, validation: Validation, work: Work) -> list[Note]:

@@ -72,7 +72,7 @@ def _picture(runs: Mapping[str, Run], chosen: Values, work: Work) -> Chart:
         y=Axis(_titled(section.sides[1]), "category", ("",) * math.ceil(len(able) / across), reverse=True),
         layers=tuple(panels),
         caption="Each background is one model's answer, stronger where it is surer; points are the real rows. "
-        "Regions shows one alone, and what its background hides.",
+        "The picture named Regions shows one run in more detail.",
         footnote=remark.strip(),
     )
 

@@ -17,7 +17,11 @@ from engine.views import View
 from engine.work import Work
 
 # Why a value does worse on unseen rows, by whether it fits the training rows less closely than the best, or more.
-FAULTS = {-1: "misses real patterns (underfitting)", 0: "does clearly worse", 1: "learns noise (overfitting)"}
+FAULTS = {
+    -1: "misses real patterns (underfitting)",
+    0: "does clearly worse",
+    1: "learns noise (overfitting): past the best, only the training rows gain",
+}
 
 
 def _validation_curve(run: Run, chosen: Values, work: Work) -> Chart:
