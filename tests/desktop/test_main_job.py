@@ -38,7 +38,7 @@ def test_open_train_judge_export_restart_and_predict(start, samples, tmp_path, s
 
     assert target in user.look_at(page.pictures, first).title
     assert "usual at each place" in user.look_at(page.pictures, plane).footnote
-    assert "held at" in user.look_at(page.pictures, plane, plane="Two inputs; others fixed").footnote
+    assert "held at" in user.look_at(page.pictures, plane, plane="Two, others fixed").footnote
     assert user.look_at(page.pictures, plane, plane="Principal").x.label.startswith("Component 1")
     for name, extension in (("PNG", "png"), ("SVG", "svg"), ("PDF", "pdf"), ("Numbers", "csv")):
         user.export(page.pictures, name, tmp_path / "plot")

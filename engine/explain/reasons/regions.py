@@ -38,7 +38,7 @@ def _options(run: Run) -> tuple[Setting, ...]:
 def _axis_options(question: Question) -> tuple[Setting, ...]:
     if len(question.inputs) == 1:
         return ()
-    planes = {"following": "Two inputs; others vary with them", "inputs": "Two inputs; others fixed"}
+    planes = {"following": "Two inputs", "inputs": "Two, others fixed"}
     if len(question.inputs) == 2:
         planes = {"inputs": "Two inputs"}
     on_inputs = ("plane", tuple(planes))
