@@ -1,10 +1,11 @@
 """A list of rows in groups, in which a group's heading stays in view while its rows scroll."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, Qt
+from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
-Index = QModelIndex | QPersistentModelIndex
+from desktop.widgets.grid import Index
+
 IS_HEADING = Qt.ItemDataRole.UserRole
 
 

@@ -56,7 +56,10 @@ def could_be_follow_up(times: Column, target: Column) -> bool:
 
 def is_surely_follow_up(times: Column, target: Column) -> bool:
     """Both names and the values agree, so that it can be left out unasked. 'survival_score' is not that sure."""
-    if not set(name_words(times.name)) <= JUST_FOLLOW_UP_WORDS or not is_duration(times):
+    # Remembered, as the form asks it of every column at each change.
+    if "just follow-up" not in times.memo:
+        times.memo["just follow-up"] = set(name_words(times.name)) <= JUST_FOLLOW_UP_WORDS and is_duration(times)
+    if not times.memo["just follow-up"]:
         return False
     return (is_ending(target) or _named_as_event(target)) and _cut_short(times, target)
 

@@ -96,7 +96,7 @@ def groups_of(column: Column) -> tuple[np.ndarray, tuple[str, ...]]:
         return np.where(column.gaps, NO_GROUP, np.searchsorted(edges, column.data)), names
     if column.labels is None or column.level_count <= MOST_GROUPS:
         return column.data, column.levels
-    counts = np.bincount(column.data + 1)[1:]
+    counts = column.label_counts()
     kept = np.sort(np.argsort(-counts, kind="stable")[: MOST_GROUPS - 1])
     renumbered = np.append(np.full(column.level_count, len(kept)), NO_GROUP)
     renumbered[kept] = np.arange(len(kept))

@@ -8,6 +8,7 @@ from engine.errors import InputError
 from engine.explore.association import association
 from engine.prepare.screening import unsuitable
 from engine.prepare.targets import likely_target
+from engine.sampling import sample_rows
 from engine.settings import Setting, Values
 from engine.tables.table import Table
 from engine.views import View, pick
@@ -34,7 +35,7 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
         raise InputError("There is no other column to compare, apart from IDs, free text and constants.")
     rows, footnote = np.flatnonzero(~target.gaps), ""
     if len(rows) > (most := min(MOST_ROWS, MOST_CELLS // len(others))):
-        rows = np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+        rows = rows[sample_rows(len(rows), most, 0)]
         footnote = f"Judged on {most:,} rows drawn at random."
     shares = np.zeros(len(others))
     for place, other in enumerate(others):

@@ -51,7 +51,7 @@ def _name(column: Column) -> str:
 
 def commonest_codes(column: Column, most: int) -> np.ndarray:
     """Of a category's labels, in their own order."""
-    counts = np.bincount(column.data + 1, minlength=column.level_count + 1)[1:]
+    counts = column.label_counts()
     return np.sort(np.argsort(-counts, kind="stable")[:most])
 
 
