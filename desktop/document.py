@@ -212,6 +212,12 @@ class Document(QObject):
         if choose:
             self.choose_run(run)
 
+    def replace_run(self, old: Run, new: Run) -> None:
+        self.runs[self.runs.index(old)], self._numbers[new] = new, self._numbers.pop(old)
+        if self.run is old:
+            self.run = new
+        self.runs_changed.emit()
+
     def remove_run(self, run: Run) -> None:
         self.runs.remove(run)
         del self._numbers[run]

@@ -7,7 +7,7 @@ from engine.evaluate.run import Run
 from engine.evaluate.search.best import find_best
 from engine.evaluate.search.comparing import compare
 from engine.evaluate.search.tuning import tune
-from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest
+from engine.evaluate.splits import Automatic, HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest
 from engine.evaluate.thresholds import with_threshold
 from engine.evaluate.training import train
 from engine.explain.forests.elimination import select_inputs
@@ -50,6 +50,7 @@ from engine.work import Work
 __all__ = [
     "ALGORITHMS",
     "TABLE_VIEWS",
+    "Automatic",
     "ColumnOptions",
     "HoldOut",
     "KFold",

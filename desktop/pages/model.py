@@ -131,11 +131,12 @@ class ModelPage(Page):
         self._trainer.start(kind, arguments)
 
     def form_arguments(self) -> dict[str, Any]:
-        """Without a way of testing that is not yet complete."""
+        """For a project: with the inputs by name, and without a way of testing that is not yet complete."""
         try:
-            return self._arguments()
+            arguments = self._arguments()
         except InputError:
-            return self.question.arguments() | self.method.arguments()
+            arguments = self.question.arguments() | self.method.arguments()
+        return arguments | {"inputs": arguments["inputs"] and self.question.inputs}
 
     def show_form(self, arguments: Mapping[str, Any]) -> None:
         if arguments:

@@ -1,6 +1,6 @@
 """The runs so far, best first, each group of comparable ones beside its baseline."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent, QShowEvent
@@ -13,9 +13,10 @@ from desktop.widgets.notes import WARNING_SIGN
 from desktop.widgets.text import one_line, tooltip
 from engine import wording
 from engine.evaluate.checks.leaks import leak_warning
+from engine.evaluate.leaderboard import figures
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.run import Run
-from engine.evaluate.scores import HEADLINES, SCORES
+from engine.evaluate.scores import Score
 
 NAME, FIRST_SCORE, SECOND_SCORE, TIME, SENTENCE = range(5)
 MOST_ROWS_IN_VIEW = 7
@@ -46,18 +47,18 @@ class Leaderboard(HeadedList):
         self.clear()
         self.items = {}
         for runs in ranked_groups(self._document.runs):
-            self._add_heading(runs[0])
-            for run in runs:
-                self._add_run(run)
-            if runs[0].baseline_scores:
-                self._add_baseline(runs[0])
+            shown = figures(runs)
+            self._add_heading(runs[0], shown.columns)
+            for run, scores in zip(runs, shown.runs, strict=True):
+                self._add_run(run, scores)
+            if shown.baseline:
+                self._add_baseline(runs[0], shown.baseline)
         self.setColumnWidth(NAME, min(self.sizeHintForColumn(NAME) + 8, WIDEST_NAME))
         self.blockSignals(False)
         self.updateGeometry()
         self._follow()
 
-    def _add_heading(self, run: Run) -> None:
-        headlines = [SCORES[name] for name in HEADLINES[run.task]]
+    def _add_heading(self, run: Run, headlines: Sequence[Score]) -> None:
         origin = self._document.origin_of(run.question.table)
         title = f"{run.question.title} ({origin})" if origin else run.question.title
         tested = f"{run.tested_by}; ± is the spread between them" if run.spreads else run.tested_by
@@ -71,15 +72,15 @@ class Leaderboard(HeadedList):
         for place, score in enumerate(headlines, FIRST_SCORE):
             heading.setToolTip(place, tooltip(f"{score.label}. {score.help} After ± comes its spread between folds."))
 
-    def _add_run(self, run: Run) -> None:
-        scores, leak = _score_texts(run, run.scores, run.spreads), leak_warning(run.notes)
+    def _add_run(self, run: Run, scores: Sequence[str]) -> None:
+        leak = leak_warning(run.notes)
         sentence = f"{WARNING_SIGN} {leak} {run.summary}" if leak else run.summary
         self.items[run] = self._add(self._document.run_name(run), *scores, wording.duration(run.seconds), sentence)
         if leak:
             self.items[run].setForeground(SENTENCE, QColor(self._context.appearance.theme.warning))
 
-    def _add_baseline(self, run: Run) -> None:
-        baseline = self._add("Baseline", *_score_texts(run, run.baseline_scores, {}), "", run.baseline_summary)
+    def _add_baseline(self, run: Run, scores: Sequence[str]) -> None:
+        baseline = self._add("Baseline", *scores, "", run.baseline_summary)
         baseline.setFlags(Qt.ItemFlag.ItemIsEnabled)
         for place in range(self.columnCount()):
             baseline.setForeground(place, QColor(self._context.appearance.theme.faint_ink))
@@ -121,10 +122,3 @@ class Leaderboard(HeadedList):
             self._document.remove_run(self._document.run)
         else:
             super().keyPressEvent(event)
-
-
-def _score_texts(run: Run, scores: Mapping[str, float], spreads: Mapping[str, float]) -> list[str]:
-    """The two headline scores, the first with its spread."""
-    first, second = (SCORES[name].show(scores[name]) if name in scores else "–" for name in HEADLINES[run.task])
-    name = HEADLINES[run.task][0]
-    return [f"{first} ± {SCORES[name].show(spreads[name])}" if name in spreads else first, second]

@@ -46,6 +46,7 @@ class MethodForm(QWidget):
         self.method.setAccessibleName("Method")
         self.method.activated.connect(self._show_settings)
         self.settings.edited.connect(self._outline)
+        context.document.table_opened.connect(self._start_afresh)
         self.setLayout(column(column(self.method, self.about, spacing=3), self.settings, spacing=8))
 
     @property
@@ -73,6 +74,12 @@ class MethodForm(QWidget):
             self.method.choose(default_algorithm(self._task).key)
             self._show_settings()
         self._outline()
+
+    def _start_afresh(self) -> None:
+        """What was set for one table, such as its class weights, is no choice for the next."""
+        self._shown, self._typed = None, {}
+        if self._task is not None:
+            self._show_settings()
 
     def show_task(self, task: Task) -> None:
         """Methods that do not suit it are greyed out, with the reason."""

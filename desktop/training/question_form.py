@@ -1,9 +1,11 @@
 """The top of the Model form: what to predict, as what, and from which columns."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from desktop.context import Context
@@ -13,6 +15,7 @@ from desktop.widgets.controls import Choice
 from desktop.widgets.text import button, label, tooltip
 from engine import wording
 from engine.evaluate.events import could_be_event, event_labels, likely_time_and_event
+from engine.evaluate.planning import left_out
 from engine.evaluate.suggested_inputs import reasons_against
 from engine.prepare.targets import judge_task, likely_target, positive_choices
 from engine.tables.table import Table
@@ -40,9 +43,12 @@ class QuestionForm(QWidget):
 
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._document = context.document
+        self._document, self._jobs = context.document, context.jobs
         # The user's departures from the suggested inputs, which outlast a change of target or kind.
         self._ticked: dict[str, bool] = {}
+        # What only the values show to be unusable comes from a job, and holds for one question.
+        self._found: tuple[object, dict[str, str]] = None, {}
+        self._asked: object = None
         self._judged: tuple[str, str] | None = None
         self._images = False
         self.target, self.task, self.positive = Choice(), Choice(), Choice()
@@ -74,13 +80,16 @@ class QuestionForm(QWidget):
 
     def arguments(self) -> dict[str, Any]:
         """For `engine.train`. Suggested inputs are left to it, so that its notes say what it left out and why."""
+        ticks = {name: self._ticked[name] for name in self._candidates() if name in self._ticked}
+        return self._question() | {"inputs": ticks or None}
+
+    def _question(self) -> dict[str, Any]:
         task = self.chosen_task
         return {
             "table": self._table,
             "target": None if task == "clustering" else self.target.value,
             "event": self.event_column.value if task == "survival" else None,
             "task": task,
-            "inputs": None if self.inputs == self._suggested() else self.inputs,
             "positive": {"classification": self.positive.value, "survival": self.happened.value}.get(task),
         }
 
@@ -91,7 +100,11 @@ class QuestionForm(QWidget):
         self.event_column.choose(arguments.get("event"))
         self._event_chosen()
         (self.happened if self.chosen_task == "survival" else self.positive).choose(arguments.get("positive"))
-        self._tick(set(arguments.get("inputs") or self._suggested()))
+        inputs = arguments.get("inputs") or {}
+        if isinstance(inputs, Mapping):
+            self._ticked = dict(inputs)
+        else:
+            self._tick(set(inputs))
         self._show_task()
 
     def _outcomes(self) -> dict[str, str]:
@@ -111,11 +124,24 @@ class QuestionForm(QWidget):
         return [name for name in self._table.names if name not in outcomes]
 
     def _reasons_against(self) -> dict[str, str]:
-        return reasons_against(self._table, self.chosen_task, list(self._outcomes()), self._images)
+        plain = reasons_against(self._table, self.chosen_task, list(self._outcomes()), self._images)
+        return plain | (self._found[1] if self._found[0] == self._question() else {})
 
-    def _suggested(self) -> list[str]:
-        against = self._reasons_against()
-        return [name for name in self._candidates() if name not in against]
+    def _look_closer(self) -> None:
+        if self.isVisible() and self._asked != (question := self._question()):
+            self._asked, show = question, partial(self._show_found, question)
+            self._jobs.start(self, "", lambda work: left_out(**question, work=work), show, lambda _: show({}))
+
+    def _show_found(self, question: object, reasons: dict[str, str]) -> None:
+        self._found = question, reasons
+        if question == self._question():
+            against = self._reasons_against()
+            self._ticked = {name: on for name, on in self._ticked.items() if on == (name in against)}
+            self._show_count()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._document.table is not None:
+            self._look_closer()
 
     @property
     def inputs(self) -> list[str]:
@@ -123,7 +149,7 @@ class QuestionForm(QWidget):
         return [name for name in self._candidates() if self._ticked.get(name, name not in against)]
 
     def _start_afresh(self) -> None:
-        self._ticked, self._judged = {}, None
+        self._ticked, self._judged, self._asked, self._found = {}, None, None, (None, {})
         self.target.offer([])
         self.event_column.offer([])
         self.task.setCurrentIndex(0)
@@ -176,15 +202,21 @@ class QuestionForm(QWidget):
         self.task_changed.emit()
 
     def _show_inputs(self) -> None:
+        self._look_closer()
+        self._show_count()
+        self.inputs_changed.emit()
+
+    def _show_count(self) -> None:
         inputs, candidates = self.inputs, self._candidates()
         self.inputs_button.setText(f"{len(inputs):,} of {wording.count(len(candidates), 'column')}…")
         self.inputs_button.setToolTip(tooltip(f"The inputs: {wording.listed(inputs, 20) or 'none'}. Click to choose."))
         self._document.set_roles(dict.fromkeys(set(candidates) - set(inputs), "left out") | self._outcomes())
-        self.inputs_changed.emit()
 
     def _tick(self, ticked: set[str]) -> None:
-        suggested = set(self._suggested())
-        self._ticked = {name: name in ticked for name in self._candidates() if (name in ticked) != (name in suggested)}
+        """Until the closer look has come, any tick may turn out to be a departure."""
+        against, known = self._reasons_against(), self._found[0] == self._question()
+        departs = {name: (name in ticked) == (name in against) for name in self._candidates()}
+        self._ticked = {name: name in ticked for name in departs if departs[name] or (name in ticked and not known)}
         self._show_inputs()
 
     def _ask_for_inputs(self) -> None:

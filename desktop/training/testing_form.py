@@ -55,7 +55,7 @@ class TestingForm(QWidget):
         if self.method.value is not TestTable:
             return {"validation": self.method.value(**typed), **drawing}
         if self._test_table is None:
-            raise InputError("No test file is chosen yet; choose one under “Test by”, or test by cross-validation.")
+            raise InputError("No test file is chosen yet; choose one under “Test by”, or test automatically.")
         return {"validation": TestTable(self._test_table), **drawing}
 
     def show_arguments(self, arguments: Mapping[str, Any]) -> None:
@@ -74,8 +74,7 @@ class TestingForm(QWidget):
 
     def _start_afresh(self) -> None:
         self._test_table = None
-        if self.method.value is TestTable:
-            self.method.setCurrentIndex(0)
+        self.method.setCurrentIndex(0)
 
     def _method_chosen(self) -> None:
         self._refresh()

@@ -71,6 +71,8 @@ class Trainer(QObject):
 
     def _compared(self, comparison: Comparison) -> None:
         document, messages = self._context.document, self._context.messages
+        for run in [each for each in document.runs if each.held_out is comparison[0].held_out is not None]:
+            document.replace_run(run, comparison[0])
         if kept := [run for run in comparison if run in document.runs]:
             document.choose_run(kept[0])
             self.searched.emit("comparison")

@@ -1,5 +1,6 @@
 """What a catalogue entry declares, what its fit is given, and what that returns."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -12,6 +13,7 @@ from engine.notes import Note
 from engine.prepare.inputs import Input
 from engine.prepare.preparation import NATIVE_PREPARATION, NUMERIC_PREPARATION, Coding
 from engine.settings import Setting, Values, choices
+from engine.splitting import RowStructure, Split
 from engine.tasks import CLASSES, TASK_PURPOSES, Task
 from engine.work import Work
 
@@ -26,7 +28,7 @@ APPROACHES: dict[Approach, str] = {
 CLASS_WEIGHTS = Setting(
     "class_weights",
     "Class weights",
-    "Balanced makes a rare class count as much as a common one.",
+    "Balanced makes a rare class count as much as a common one in the answer. The probabilities stay true.",
     kind="choice",
     default="none",
     choices=choices(none="None", balanced="Balanced"),
@@ -43,6 +45,7 @@ class Problem:
     In survival, `answers` has two columns: the time, and 1 if the event ended it. Clustering has no use for it.
     `slot_counts` is above 0 for a column that holds a category's slots. `weights` average 1.
     `pixels` are the columns that the image coding scaled together. `inputs` are those of the raw matrix.
+    A fit that tests among its own rows does so by `inner_splits`, or row by row if their `structure` is independent.
     """
 
     matrix: np.ndarray
@@ -54,6 +57,32 @@ class Problem:
     seed: int
     pixels: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     inputs: tuple[Input, ...] = ()
+    structure: RowStructure = field(default_factory=RowStructure)
+
+    def inner_splits(self, count: int) -> list[Split]:
+        """At most `count`, those with most to learn from first. Every class has a training row in each."""
+        rows, strata = len(self.answers), self.answers if self.classes else None
+        splits = self.structure.splits(rows, count, self.seed, strata)
+        splits = splits if self.structure.times is None else splits[::-1][:count]
+        whole = map(self._with_every_class, splits or RowStructure().splits(rows, count, self.seed, strata))
+        return [each for each in whole if len(each.test)]
+
+    def members(self, rows: np.ndarray, share: float) -> list[np.ndarray]:
+        """Of each class, a random `share` of its members among these rows, and at least one."""
+        order = np.random.default_rng(self.seed).permutation(rows)
+        classes = (order[self.answers[order] == code] for code in range(self.classes))
+        return [each[: math.ceil(share * len(each))] for each in classes]
+
+    def _with_every_class(self, split: Split) -> Split:
+        train = split.training(len(self.answers))
+        if not self.classes or (sizes := np.bincount(self.answers[train], minlength=self.classes)).all():
+            return split
+        lent = np.unique(self.answers, return_index=True)[1][sizes == 0]
+        return Split(np.setdiff1d(split.test, lent), np.union1d(train, lent))
+
+    @property
+    def class_weights(self) -> np.ndarray:
+        return self.class_totals() / np.bincount(self.answers)
 
     def class_totals(self) -> np.ndarray:
         return np.bincount(self.answers, self.weights, self.classes)
@@ -110,6 +139,8 @@ class Algorithm:
     `particulars` are the conventions that decide its numbers, for the manual.
     `pictures_if_linear` are listed only for a run whose settings made it a plain weighted sum.
     A `specialist` suits few tables, so Compare all and bagging leave it out.
+    Balanced class weights only move the decision, unless the method would overlook a rare class without them. Then
+    it `weighs_classes` in its fit, and must give probabilities at the real base rate all the same.
     """
 
     key: str
@@ -127,6 +158,7 @@ class Algorithm:
     particulars: str = ""
     cost: Callable[[Size, Values], Cost] = linear_cost
     specialist: bool = False
+    weighs_classes: bool = False
 
     @property
     def settings(self) -> tuple[Setting, ...]:

@@ -51,12 +51,12 @@ def _fit(problem: Problem, copies: int, base: Algorithm, base_settings: Values, 
 
     def fit_copy(index: int) -> Fit:
         rows = np.repeat(np.arange(len(problem.matrix)), copy_bag(problem, index).astype(np.int64))
-        weights = problem.weights[rows]
         drawn = replace(
             problem,
             matrix=take_rows(problem.matrix, rows),
             answers=problem.answers[rows],
-            weights=weights / weights.mean(),
+            weights=problem.weights[rows],
+            structure=problem.structure.take(rows),
             seed=(problem.seed + index) % 2**32,
         )
         fit = base.fit(drawn, base_settings, work.quiet())

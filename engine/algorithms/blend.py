@@ -44,7 +44,7 @@ def fit_blend(problem: Problem, settings: Values, work: Work) -> Fit:
 
     def fit(place: int) -> Member:
         algorithm, values, _ = members[place]
-        given = problem.matrix, problem.answers, problem.classes, problem.inputs
+        given = problem.matrix, problem.answers, problem.classes, problem.inputs, problem.structure
         preparation, own = prepare(*given, algorithm, values, problem.seed, shares[place].quiet())
         member = Member(preparation, fit_or_guess(algorithm, own, values, shares[place]).shape)
         shares[place].report(1)

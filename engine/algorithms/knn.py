@@ -6,40 +6,64 @@ import numpy as np
 
 from engine import wording
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
+from engine.models.nearest import NearestSearch
 from engine.models.neighbours import Neighbours, vote_weights
 from engine.notes import Note
+from engine.sampling import sample_rows
 from engine.settings import Setting, Values, choices
 from engine.tasks import CLASSES_AND_NUMBERS
 from engine.work import Work
 
 VOTES = {"equal": "Equal", "distance": "Nearer counts more"}
 COUNTS = (1, 2, 3, 4, 5, 7, 9, 11, 15, 21, 31, 45)
+MOST_NEIGHBOURS = 1_000
 MOST_ROWS_TRIED = 1_000
+FOLDS = 10
 # Of counts whose errors are within this share of the least, the smallest is taken.
 AS_GOOD = 1.02
 
 
-def usable_counts(rows: int, also: int = 1) -> np.ndarray:
-    """The numbers of neighbours worth trying when each of these rows is predicted from the others."""
-    return np.unique([1, min(also, max(rows - 1, 1)), *(count for count in COUNTS if count <= rows / 2)])
+def usable_counts(problem: Problem, also: int = 1) -> np.ndarray:
+    """The numbers of neighbours worth trying. A group's rows lie close together, so they count for about one."""
+    rows, groups = len(problem.answers), problem.structure.groups
+    counts = np.outer([1, 1 if groups is None else rows // (groups.max() + 1)], COUNTS)
+    return np.unique([1, min(also, max(rows - 1, 1)), *counts[counts <= min(rows / 2, MOST_NEIGHBOURS)]])
 
 
-def leave_one_out(shape: Neighbours, counts: np.ndarray, seed: int, work: Work) -> np.ndarray:
-    """The mean squared error of stored rows, each predicted from the others: for each of `VOTES`, under each count.
+def _nearest_others(
+    shape: Neighbours, problem: Problem, count: int, work: Work
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Some rows and, of those that may teach each, the nearest with their distances."""
+    rows = len(shape.rows)
+    if problem.structure.independent:
+        some = sample_rows(rows, MOST_ROWS_TRIED, problem.seed)
+        indices, distances = shape.search.find(shape.rows[some], count + 1, work)
+        itself = indices == some[:, None]
+        itself[:, -1] |= ~itself.any(axis=1)  # crowded out by its own copies
+        return some, indices[~itself].reshape(len(some), -1), distances[~itself].reshape(len(some), -1)
+    found = []
+    for split in problem.inner_splits(FOLDS):
+        train = split.training(rows)
+        some = split.test[sample_rows(len(split.test), MOST_ROWS_TRIED // FOLDS, problem.seed)]
+        indices, distances = NearestSearch(shape.rows[train]).find(shape.rows[some], min(count, len(train)), work)
+        lacking = (0, 0), (0, count - indices.shape[1])
+        found.append((some, np.pad(train[indices], lacking, "edge"), np.pad(distances, lacking, "edge")))
+    some, indices, distances = map(np.concatenate, zip(*found, strict=True))
+    return some, indices, distances
+
+
+def inner_errors(shape: Neighbours, problem: Problem, counts: np.ndarray, work: Work) -> np.ndarray:
+    """The mean squared error of stored rows, each predicted from others: for each of `VOTES`, under each count.
 
     For classes the error is in the probabilities (Brier's score). One search serves every count.
     """
-    some = np.sort(np.random.default_rng(seed).permutation(len(shape.rows))[:MOST_ROWS_TRIED])
-    indices, distances = shape.search.find(shape.rows[some], int(counts[-1]) + 1, work)
-    itself = indices == some[:, None]
-    itself[:, -1] |= ~itself.any(axis=1)  # crowded out by its own copies
-    indices, distances = (each[~itself].reshape(len(some), -1) for each in (indices, distances))
+    some, indices, distances = _nearest_others(shape, problem, int(counts[-1]), work)
     actual, said = shape.answers[some], shape.answers[indices]
     errors = np.empty((len(VOTES), len(counts)))
     for way, name in enumerate(VOTES):
         weights = vote_weights(distances, name == "distance")
-        if len(shape.class_weights):
-            errors[way] = _brier_scores(actual.astype(int), said.astype(int), weights, shape.class_weights, counts)
+        if problem.classes:
+            errors[way] = _brier_scores(actual.astype(int), said.astype(int), weights, problem.classes, counts)
         else:
             means = ((weights * said).cumsum(axis=1) / weights.cumsum(axis=1))[:, counts - 1]
             errors[way] = ((means - actual[:, None]) ** 2).mean(axis=0)
@@ -47,37 +71,36 @@ def leave_one_out(shape: Neighbours, counts: np.ndarray, seed: int, work: Work) 
 
 
 def _brier_scores(
-    actual: np.ndarray, said: np.ndarray, weights: np.ndarray, class_weights: np.ndarray, counts: np.ndarray
+    actual: np.ndarray, said: np.ndarray, weights: np.ndarray, classes: int, counts: np.ndarray
 ) -> list[float]:
-    rows, classes, scores = np.arange(len(actual)), len(class_weights), []
-    cells, weights = rows[:, None] * classes + said, weights * class_weights[said]
+    rows, scores = np.arange(len(actual)), []
+    cells = rows[:, None] * classes + said
     for count in counts:
         votes = np.bincount(cells[:, :count].ravel(), weights[:, :count].ravel(), len(rows) * classes)
         misses = votes.reshape(-1, classes) / weights[:, :count].sum(axis=1, keepdims=True)
         misses[rows, actual] -= 1
-        scores.append(float(np.average((misses**2).sum(axis=1), weights=class_weights[actual])))
+        scores.append(float((misses**2).sum(axis=1).mean()))
     return scores
 
 
 def fit_knn(problem: Problem, settings: Values, work: Work) -> Fit:
     rows, wanted = len(problem.matrix), settings["neighbours"]
-    class_weights = problem.class_totals() / np.bincount(problem.answers) if problem.classes else np.empty(0)
     shape = Neighbours(
         np.array(problem.matrix, order="C"),
         problem.answers.astype(np.float64),
         min(wanted or 1, rows),
         settings["weights"] == "distance",
-        class_weights,
+        np.ones(problem.classes),
     )
     if wanted is None:
-        return _tuned(shape, settings["weights"], problem.seed, work) if rows > 1 else Fit(shape)
+        return _tuned(shape, settings["weights"], problem, work) if rows > 1 else Fit(shape)
     too_few = Note(f"There are only {rows:,} training rows, so all of them were used instead of {wanted:,} neighbours.")
     return Fit(shape, notes=(too_few,) if rows < wanted else ())
 
 
-def _tuned(shape: Neighbours, votes: str, seed: int, work: Work) -> Fit:
-    counts = usable_counts(len(shape.rows))
-    errors = leave_one_out(shape, counts, seed, work)
+def _tuned(shape: Neighbours, votes: str, problem: Problem, work: Work) -> Fit:
+    counts = usable_counts(problem)
+    errors = inner_errors(shape, problem, counts, work)
     way = list(VOTES).index(votes) if votes in VOTES else int(errors[1].min() < errors[0].min())
     count = int(counts[np.argmax(errors[way] <= AS_GOOD * errors[way].min())])
     how = ", with the nearer counting more" if way and count > 1 else ""
@@ -105,7 +128,8 @@ KNN = Algorithm(
     coding="one_hot",
     particulars="Distance is Euclidean. Of equally near rows the earlier counts, and a tied vote goes to the class "
     "with the nearest row. Left automatic, the number of neighbours and the kind of vote are chosen by predicting up "
-    f"to {MOST_ROWS_TRIED:,} training rows, each from all the others. A saved model contains the training rows.",
+    f"to {MOST_ROWS_TRIED:,} training rows, each from the others that the test allows. A saved model contains the "
+    "training rows.",
     pictures=("neighbours_choice",),
     cost=_cost,
     own_settings=(
@@ -116,7 +140,7 @@ KNN = Algorithm(
             kind="whole",
             default=None,
             low=1,
-            high=1_000,
+            high=MOST_NEIGHBOURS,
             log=True,
             auto="automatic",
             tries=(1, 3, 5, 9, 15, 31),

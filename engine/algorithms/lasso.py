@@ -9,6 +9,7 @@ from engine.algorithms.coordinates import descend
 from engine.algorithms.penalised import PENALTY, Centred, Trial, fit_penalised, penalised_coding
 from engine.notes import Note
 from engine.settings import Values
+from engine.splitting import Split
 from engine.tasks import NUMBERS
 from engine.work import Work
 
@@ -77,9 +78,8 @@ class _FromRows:
             self.weights[working] = weights
             self._pulls = self._pulls_now()
 
-    def squared_error(self) -> float:
-        """Summed over the rows that are not members."""
-        return float((self._residuals()[~self._members] ** 2).sum())
+    def squared_error(self, rows: np.ndarray) -> float:
+        return float((self._residuals()[rows] ** 2).sum())
 
 
 class LassoSolver:
@@ -111,28 +111,27 @@ class LassoSolver:
 
     def trial(self, work: Work) -> Trial:
         data, penalties = self._data, self._candidates
-        count = min(FOLDS if data.width <= WIDE else FOLDS_WHEN_WIDE, data.rows)
-        if count < 2:
+        splits = data.problem.inner_splits(FOLDS if data.width <= WIDE else FOLDS_WHEN_WIDE)
+        if not splits:
             return Trial(penalties[:1], np.zeros(1))
-        fold_of = np.random.default_rng(data.problem.seed).permutation(data.rows) % count
 
-        def fold(place: int) -> tuple[_FromProducts | _FromRows, partial[float]]:
+        def fold(split: Split) -> tuple[_FromProducts | _FromRows, partial[float]]:
             if self._by_rows:
-                wide = _FromRows(self._table, fold_of != place)
-                return wide, partial(wide.squared_error)
-            rows = np.flatnonzero(fold_of == place)
-            totals, products = data.sums(rows)
-            rest = _FromProducts(data.rows - len(rows), -totals, data.products - products)
-            return rest, partial(rest.squared_error, len(rows), totals, products)
+                wide = _FromRows(self._table, split.masks(data.rows)[0])
+                return wide, partial(wide.squared_error, split.test)
+            totals, products = data.sums(split.test)
+            seen = (-totals, data.products - products) if split.train is None else data.sums(split.train)
+            rest = _FromProducts(len(split.training(data.rows)), *seen)
+            return rest, partial(rest.squared_error, len(split.test), totals, products)
 
-        folds = work.part(0, 0.3).map(fold, range(count))
+        folds, tested = work.part(0, 0.3).map(fold, splits), sum(len(split.test) for split in splits)
         errors: list[float] = []
         for penalty in penalties:
             work.report(0.3 + 0.7 * len(errors) / len(penalties))
             for lasso, _ in folds:
                 # The error is a sum over rows, so fewer rows meet a penalty smaller in proportion.
                 lasso.advance(penalty * lasso.rows / data.rows, ROUGH, work)
-            errors.append(sum(error() for _, error in folds) / data.rows)
+            errors.append(sum(error() for _, error in folds) / tested)
             if len(errors) - np.argmin(errors) > STEPS_PAST_BEST and errors[-1] > CLEAR_RISE * min(errors):
                 break
         return Trial(penalties[: len(errors)], np.array(errors))

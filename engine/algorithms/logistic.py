@@ -81,8 +81,7 @@ def fit_logistic(problem: Problem, settings: Values, work: Work) -> Fit:
             root, flat_root = (in_prepared_units(each / np.sqrt(rows)) for each in (peak.root, peak.flat_root))
             if flat_root.size:
                 notes.append(_partly_separated(problem.names, root, flat_root))
-            if settings["class_weights"] == "none":  # weights are not counts of rows, so the errors would mislead
-                details |= {"error_root": root, "flat_root": flat_root}
+            details |= {"error_root": root, "flat_root": flat_root}
     full = in_prepared_units(coefficients)
     shape = Linear(full[1:].copy(), full[0].copy(), loss.link)
     return Fit(shape, details, tuple(notes), tuned={"penalty": penalty} if penalised else {})

@@ -101,6 +101,8 @@ def fit_perceptron(problem: Problem, settings: Values, work: Work) -> Fit:
         raise FloatingPointError
     some = random.permutation(rows)[: SCORES_FOR_SCALE // count]
     weights *= _probability_scale(matrix[some] @ weights.T, problem.answers[some], problem.weights[some], work)
+    offsets = np.log(problem.class_weights)
+    weights[:, 0] -= np.diff(offsets) if count == 1 else offsets
     shape = Linear(weights[:, 1:].T.copy(), weights[:, 0].copy(), "sigmoid" if count == 1 else "softmax")
     return Fit(shape, {"mistakes": np.array(mistakes)}, (_unsettled(mistakes, averaged),) if mistakes[-1] else ())
 
@@ -178,6 +180,7 @@ PERCEPTRON = Algorithm(
     works_well="Choose it when a straight boundary can part the classes, or to watch a model learn.",
     fit=fit_perceptron,
     coding="one_hot",
+    weighs_classes=True,
     own_settings=(
         Setting(
             "variant",

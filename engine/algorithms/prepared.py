@@ -11,6 +11,7 @@ from engine.models.linear import Constant
 from engine.prepare.inputs import Input
 from engine.prepare.preparation import Preparation, fit_preparation
 from engine.settings import Values
+from engine.splitting import RowStructure
 from engine.work import Work
 
 # Beyond this a sum of squares overflows, which kernels and BLAS would not report.
@@ -22,6 +23,7 @@ def prepare(
     answers: np.ndarray,
     classes: int,
     inputs: tuple[Input, ...],
+    structure: RowStructure,
     algorithm: Algorithm,
     settings: Values,
     seed: int,
@@ -30,11 +32,11 @@ def prepare(
     """`answers` and `classes` are as in a problem."""
     preparation, matrix = fit_preparation(raw, inputs, algorithm.coding_for(settings), settings, work)
     weights = np.ones(len(answers))
-    if classes and settings.get("class_weights") == "balanced":
+    if classes and algorithm.weighs_classes and settings.get("class_weights") == "balanced":
         weights = len(answers) / classes / np.bincount(answers)[answers]
     names = tuple(preparation.names(inputs))
     problem = Problem(matrix, answers, classes, weights, preparation.slot_counts, names, seed)
-    return preparation, replace(problem, pixels=preparation.pixels(inputs), inputs=inputs)
+    return preparation, replace(problem, pixels=preparation.pixels(inputs), inputs=inputs, structure=structure)
 
 
 def fit_or_guess(algorithm: Algorithm, problem: Problem, settings: Values, work: Work) -> Fit:

@@ -1,7 +1,7 @@
 """Ridge regression. One factorisation gives the fit, and each row's leave-one-out error, under every penalty."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -11,11 +11,14 @@ from engine.algorithms.algorithm import Algorithm, Cost, Size
 from engine.algorithms.least_squares import triangle
 from engine.algorithms.penalised import PENALTY, Centred, Trial, fit_penalised, penalised_coding
 from engine.notes import Note
+from engine.prepare.inputs import take_rows
 from engine.settings import Values
+from engine.splitting import Split
 from engine.tasks import NUMBERS
 from engine.work import Work
 
 CANDIDATES = 60
+FOLDS = 5
 # Sums of products lose half the digits, so they serve only for what is at least this share of the largest.
 TRUSTED = 1e-8
 ROUNDING = 1e-13
@@ -69,11 +72,26 @@ class RidgeSolver:
         return self._exact
 
     def trial(self, work: Work) -> Trial:
-        """Left out, a row's residual grows by the factor 1 / (1 - leverage), so nothing needs fitting again."""
         data, spectrum = self._data, self._spectrum(work)
         squares = spectrum.squares if len(spectrum.squares) else np.ones(1)
         weakest = max(squares.min() / 1_000, squares.max() * (TRUSTED if spectrum is self._quick_spectrum else 1e-24))
         penalties = np.geomspace(100 * squares.max(), weakest, CANDIDATES)
+        if data.problem.structure.independent or not (splits := data.problem.inner_splits(FOLDS)):
+            return Trial(penalties, self._left_out_errors(spectrum, penalties, work))
+        errors = work.map(lambda split: self._split_errors(split, penalties, work.quiet()), splits)
+        return Trial(penalties, np.sum(errors, axis=0) / sum(len(split.test) for split in splits))
+
+    def _split_errors(self, split: Split, penalties: np.ndarray, work: Work) -> np.ndarray:
+        problem, train = self._data.problem, split.training(self._data.rows)
+        seen = Centred(replace(problem, matrix=take_rows(problem.matrix, train), answers=problem.answers[train]), work)
+        # The error is a sum over rows, so fewer rows meet a penalty smaller in proportion.
+        weights = RidgeSolver(seen).path(penalties * seen.rows / self._data.rows, work)
+        guesses = (problem.matrix[split.test] - seen.means[:-1]) @ weights.T + seen.means[-1]
+        return np.square(guesses - problem.answers[split.test, None]).sum(axis=0)
+
+    def _left_out_errors(self, spectrum: _Spectrum, penalties: np.ndarray, work: Work) -> np.ndarray:
+        """Left out, a row's residual grows by the factor 1 / (1 - leverage), so nothing needs fitting again."""
+        data = self._data
         sizes = np.sqrt(spectrum.squares)
         to_unit, fitted = spectrum.directions / sizes, spectrum.pulls / sizes
         # Both are built up from the fit with no penalty, which avoids a difference of nearly equal numbers.
@@ -90,7 +108,7 @@ class RidgeSolver:
             residuals /= slack
             return np.einsum("ij,ij->j", residuals, residuals)
 
-        return Trial(penalties, np.sum(work.map(squared_errors, data.pieces(data.rows)), axis=0) / data.rows)
+        return np.sum(work.map(squared_errors, data.pieces(data.rows)), axis=0) / data.rows
 
     def solve(self, penalty: float, work: Work) -> tuple[np.ndarray, tuple[Note, ...]]:
         data = self._data
@@ -127,7 +145,8 @@ RIDGE = Algorithm(
     own_settings=(PENALTY,),
     particulars="It minimises the summed squared error plus the penalty times the squared coefficients, so the "
     f"penalty is scikit-learn's alpha. The intercept is free. The automatic penalty is the one of {CANDIDATES} with "
-    "the least leave-one-out error among the training rows. A penalty of 0 is linear regression.",
+    "the least leave-one-out error among the training rows, or on inner folds where rows are grouped or ordered. A "
+    "penalty of 0 is linear regression.",
     pictures=("coefficients", "penalty_path", "penalty_choice"),
     cost=_cost,
 )

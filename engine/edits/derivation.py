@@ -71,19 +71,9 @@ def raw_names(derivations: Sequence[Derivation], names: Iterable[str]) -> list[s
     return needed
 
 
-def kinship_notes(table: Table, target: str, inputs: Iterable[str]) -> list[Note]:
-    """A warning if the target and an input were made from the same column, or one from the other."""
-
-    def sources(name: str) -> set[str]:
-        return set(raw_names(derivations_of(table, [name]), [name]))
-
-    own = sources(target) if table.steps and target else set()
-    kin = [name for name in inputs if own and own & sources(name)]
-    text = (
-        f"{wording.quoted(target)} and {wording.names(kin)} come from the same column of the file, so the score may "
-        "only show that link; leave out what would not be known when predicting."
-    )
-    return [Note(text, tuple(kin), warning=True)] if kin else []
+def sources_of(table: Table, name: str) -> set[str]:
+    """The column itself, and every other that went into it."""
+    return {name, *(operand.name for each in derivations_of(table, [name]) for operand in each.step.operands)}
 
 
 def derive(

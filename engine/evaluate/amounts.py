@@ -3,14 +3,15 @@
 import numpy as np
 
 from engine import wording
-from engine.notes import Note
+from engine.notes import UNEVEN_CLASSES, Note
 from engine.offers import Offer
 from engine.settings import Values
 from engine.tables.column import Column
 
 FEWEST_ROWS_TO_JUDGE = 30
 RARE_CLASS = 5
-LOPSIDED = 6
+# From 70 to 30, a model can miss much of the smaller class and still look accurate.
+UNEVEN = 2.3
 
 
 def size_notes(rows: int, inputs: int) -> list[Note]:
@@ -38,22 +39,18 @@ def rare_class_notes(answers: Column) -> list[Note]:
     return [Note(text, (answers.name,), warning=True)]
 
 
-def balance_notes(answers: Column, settings: Values, threshold: float | None = None) -> list[Note]:
-    """Classes that are too rare to learn at all have a note of their own. A threshold is a remedy, as weights are."""
-    if not answers.levels:
-        return []
-    counts = np.bincount(answers.data)
-    rarest = int(np.where(counts < RARE_CLASS, len(answers), counts).argmin())
-    if counts[rarest] < RARE_CLASS or counts.max() < LOPSIDED * counts[rarest]:
+def rare_class(counts: np.ndarray) -> int | None:
+    """The code of the rarest, if the classes are uneven. Those too rare to learn have a note of their own."""
+    rarest = int(np.where(counts < RARE_CLASS, counts.sum(), counts).argmin())
+    return rarest if counts.max() >= UNEVEN * counts[rarest] >= UNEVEN * RARE_CLASS else None
+
+
+def balance_notes(answers: Column, settings: Values) -> list[Note]:
+    if settings.get("class_weights") != "none" or (rare := rare_class(counts := np.bincount(answers.data))) is None:
         return []
     text = (
-        f"The classes of {wording.quoted(answers.name)} are unbalanced: {wording.quoted(answers.levels[rarest])} is "
-        f"{wording.percent(counts[rarest] / len(answers))} of the rows, so a model can miss them all and still look "
-        "accurate; go by balanced accuracy."
+        f"{wording.quoted(answers.levels[rare])} is only {wording.percent(counts[rare] / len(answers))} of the rows; "
+        "weighing the classes equally finds more of it, with more false alarms."
     )
-    if threshold is not None:
-        return [Note(text, (answers.name,))]
-    weights = settings.get("class_weights")
     weigh = Offer("Weigh the classes equally", {"settings": {"class_weights": "balanced"}})
-    offers = (weigh,) if weights == "none" else ()
-    return [Note(text, (answers.name,), warning=weights != "balanced", offers=offers)]
+    return [Note(text, (answers.name,), offers=(weigh,), code=UNEVEN_CLASSES)]

@@ -20,7 +20,20 @@ ENDING_WORDS = (EVENT_WORDS - {"status", "outcome"}) | {
     *("failure", "churned", "attrition", "dropout", "readmitted", "progression", "cancelled"),
 }
 # A customer's tenure so far is known today, although it too ends with the event.
-JUST_TIME_WORDS = (TIME_WORDS - {"tenure"}) | ENDING_WORDS | {"to", "until", "in", "of", "last"}
+SO_FAR_WORDS = {
+    "tenure",
+    "seniority",
+    "service",
+    "customer",
+    "member",
+    "membership",
+    "subscribed",
+    "company",
+    "active",
+    "working",
+    "experience",
+}
+JUST_TIME_WORDS = (TIME_WORDS - SO_FAR_WORDS) | ENDING_WORDS | {"to", "until", "in", "of", "last"}
 JUST_FOLLOW_UP_WORDS = JUST_TIME_WORDS | FOLLOW_UP_WORDS | {"up", "period", "length", "overall"}
 STANDARD_ERRORS = 3
 LEAST_SHIFT = 0.15
@@ -32,6 +45,10 @@ def is_duration(column: Column) -> bool:
     if column.kind != "number" or not named or (column.data < 0).any():
         return False
     return len(np.unique(column.data[:ROWS_SAMPLED])) >= FEWEST_TIMES
+
+
+def is_time_so_far(column: Column) -> bool:
+    return not SO_FAR_WORDS.isdisjoint(name_words(column.name))
 
 
 def named_as_follow_up(column: Column) -> bool:

@@ -80,9 +80,9 @@ class HeldOut:
         return wrong / np.bincount(self.actual)[self.actual] if score == "balanced_accuracy" else wrong
 
 
-def gather(parts: list[Tested], classes: tuple[str, ...]) -> HeldOut:
+def gather(parts: list[Tested], classes: tuple[str, ...], cut: Cut | None = None) -> HeldOut:
     """Each split's rows, answers and outputs, put back in the table's order."""
     rows, actual, outputs = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
     folds = np.repeat(np.arange(len(parts)), [len(part[0]) for part in parts])
     outputs = np.pad(outputs, ((0, 0), (0, max(len(classes) - outputs.shape[1], 0))))
-    return HeldOut(rows, actual, outputs, folds, classes).take(np.argsort(rows, kind="stable"))
+    return HeldOut(rows, actual, outputs, folds, classes, cut).take(np.argsort(rows, kind="stable"))

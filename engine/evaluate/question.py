@@ -1,14 +1,14 @@
 """A table set out for learning: its target, its inputs and the rows that can be used."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from engine import wording
 from engine.errors import InputError
-from engine.evaluate.amounts import rare_class_notes, size_notes
+from engine.evaluate import counts
 from engine.evaluate.events import check_times, read_events
 from engine.evaluate.fingerprints import fingerprints
 from engine.evaluate.suggested_inputs import suggested_inputs
@@ -17,6 +17,7 @@ from engine.models.model import title_of
 from engine.notes import Note
 from engine.prepare import targets
 from engine.prepare.inputs import Input, label_places, raw_matrix, take_rows
+from engine.splitting import RowStructure
 from engine.tables.column import Column
 from engine.tables.kinds import convert
 from engine.tables.table import Table
@@ -26,6 +27,9 @@ from engine.work import Work
 FEWEST_ROWS = 3
 ROWS_FOR_RANKING = 2_000
 LARGEST_TARGET = 1e100
+
+# The inputs by name; or the suggested ones, with any that are ticked or unticked.
+Inputs = Sequence[str] | Mapping[str, bool] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +52,7 @@ class Question:
     """`columns`, `answer_column` and `events` hold only the usable `rows` of the table.
 
     In clustering, the answer column is nameless and all zeros. `sample` is the most rows that were asked for.
+    `structure` covers every row of the table. Each is among `rows` as often as the column `counts` says, if one does.
     """
 
     table: Table
@@ -60,6 +65,8 @@ class Question:
     event: str = ""
     events: np.ndarray | None = None
     sample: int | None = None
+    structure: RowStructure = field(default_factory=RowStructure)
+    counts: str = ""
 
     @property
     def target(self) -> str:
@@ -109,6 +116,9 @@ class Question:
         note = Note(f"A random sample of {len(kept):,} of the {len(self.rows):,} rows was used.")
         return replace(self.take(kept), notes=(note, *self.notes), sample=most)
 
+    def without(self, names: Collection[str]) -> "Question":
+        return replace(self, columns=tuple(each for each in self.columns if each.name not in names)) if names else self
+
     def take(self, kept: np.ndarray) -> "Question":
         """The same question, put to the rows at these places among its own."""
         return replace(
@@ -126,23 +136,43 @@ class Question:
         return {each.name: association(each, self.answer_column, some) for each in self.columns}
 
 
-def pose(
-    table: Table, target: str, task: Task, inputs: Sequence[str] | None, positive: str | None, images: bool = False
-) -> Question:
+def pose(table: Table, target: str, task: Task, inputs: Inputs, positive: str | None, images: bool = False) -> Question:
     answers = table[target]
     targets.check_target(answers, task)
     rows, notes = _rows_with_answers(answers.gaps, (target,))
-    answers = answers if len(rows) == len(table) else answers.take(rows)
+    weights, names = counts.count_column(table, target), ticked(inputs)
+    if weights is not None and weights.name not in names and weights.data[rows].sum() >= FEWEST_ROWS:
+        others = _choose_inputs(table, task, (target, weights.name), inputs, images)[0]
+        rows, note = counts.counted_rows(weights, rows, others)
+        notes.append(note)
+    else:
+        weights = None
+    answers = at_rows(answers, rows, cells=True)
     _check_varies(answers)
     if task == "classification":
         answers = convert(answers, "category")[0] if answers.continuous else answers
         targets.check_classes(answers)
-        notes += rare_class_notes(answers)
-    columns, input_notes = _input_columns(table, task, (target,), inputs, rows, images)
-    return Question(table, task, answers, columns, rows, _choose_positive(answers, positive), (*notes, *input_notes))
+    counted = () if weights is None else (weights.name,)
+    columns, input_notes = _input_columns(table, task, (target, *counted), inputs, rows, images)
+    positive = _choose_positive(answers, positive)
+    return Question(table, task, answers, columns, rows, positive, (*notes, *input_notes), counts="".join(counted))
 
 
-def pose_survival(table: Table, time: str, event: str, inputs: Sequence[str] | None, positive: str | None) -> Question:
+def ticked(inputs: Inputs) -> list[str]:
+    """Those that the user has asked for by name."""
+    if isinstance(inputs, Mapping):
+        return [name for name, wanted in inputs.items() if wanted]
+    return list(dict.fromkeys([inputs] if isinstance(inputs, str) else inputs or ()))
+
+
+def at_rows(column: Column, rows: np.ndarray, cells: bool = False) -> Column:
+    """The file's own spelling, its `cells`, is not needed for learning and is slow to copy."""
+    if len(rows) == len(column) and (np.diff(rows) == 1).all():
+        return column
+    return (column if cells else replace(column, cells=None)).take(rows)
+
+
+def pose_survival(table: Table, time: str, event: str, inputs: Inputs, positive: str | None) -> Question:
     if time == event:
         raise InputError(f"{wording.quoted(time)} cannot be both the time and the event; choose a column for each.")
     check_times(table[time])
@@ -161,7 +191,7 @@ def pose_survival(table: Table, time: str, event: str, inputs: Sequence[str] | N
     )
 
 
-def pose_clustering(table: Table, inputs: Sequence[str] | None, set_aside: tuple[str, ...]) -> Question:
+def pose_clustering(table: Table, inputs: Inputs, set_aside: tuple[str, ...]) -> Question:
     if len(table) < FEWEST_ROWS:
         raise InputError(f"Finding groups needs at least {FEWEST_ROWS} rows; open a longer table.")
     rows = np.arange(len(table))
@@ -197,28 +227,27 @@ def _input_columns(
     table: Table,
     task: Task,
     outcomes: tuple[str, ...],
-    inputs: Sequence[str] | None,
+    inputs: Inputs,
     rows: np.ndarray,
     images: bool = False,
 ) -> tuple[tuple[Column, ...], list[Note]]:
     names, notes = _choose_inputs(table, task, outcomes, inputs, images)
-    # The file's own spelling is not needed for learning, and is slow to copy.
-    complete = len(rows) == len(table)
-    columns = tuple(table[name] if complete else replace(table[name], cells=None).take(rows) for name in names)
-    return columns, notes + size_notes(len(rows), len(columns))
+    return tuple(at_rows(table[name], rows) for name in names), notes
 
 
 def _choose_inputs(
-    table: Table, task: Task, outcomes: tuple[str, ...], inputs: Sequence[str] | None, images: bool
+    table: Table, task: Task, outcomes: tuple[str, ...], inputs: Inputs, images: bool
 ) -> tuple[list[str], list[Note]]:
-    if inputs is None:
-        usable, notes = suggested_inputs(table, task, outcomes, images)
-        if not usable:
+    names = ticked(inputs)
+    if inputs is None or isinstance(inputs, Mapping):
+        ticks = {table[name].name: wanted for name, wanted in (inputs or {}).items()}
+        usable, notes = suggested_inputs(table, task, outcomes, images, ticks)
+        if not usable and not inputs:
             purpose = f"predict {wording.quoted(outcomes[0])}" if outcomes else "find groups"
             reasons = "".join(f" {note}" for note in notes)
             raise InputError(f"No column is left to {purpose} from; name the inputs to use.{reasons}")
-        return usable, notes
-    names = list(dict.fromkeys([inputs] if isinstance(inputs, str) else inputs))
+        if usable:
+            return usable, notes
     if not names:
         raise InputError("No inputs are chosen; choose at least one column to predict from.")
     for outcome, role in zip(outcomes, ("target", "event"), strict=False):

@@ -1,13 +1,17 @@
 """Which runs can fairly be compared, and in what order they stand."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from engine import wording
+from engine.evaluate.costs import Costs
+from engine.evaluate.headlines import headlines
 from engine.evaluate.run import Run
-from engine.evaluate.scores import HEADLINES
 from engine.evaluate.splits import KFold
+from engine.notes import MAY_LEAK
 from engine.prepare.screening import unsuitable
 
 MOST_NAMED = 2
@@ -42,6 +46,7 @@ def _test_of(run: Run) -> tuple[object, ...]:
         validation,
         run.model.seed,
         question.sample,
+        question.counts,
         inputs if run.task == "clustering" or one_fold_of_copies else None,
     )
 
@@ -51,6 +56,22 @@ def ranked_groups(runs: Sequence[Run]) -> list[list[Run]]:
     groups: dict[object, list[Run]] = {}
     for run in reversed(runs):
         groups.setdefault(_test_of(run), []).append(run)
-    return [
-        sorted(group, key=lambda run: -run.scores.get(HEADLINES[run.task][0], -np.inf)) for group in groups.values()
-    ]
+    return [sorted(group, key=partial(_rank, costs=costs_of(group))) for group in groups.values()]
+
+
+def costs_of(group: Sequence[Run]) -> Costs | None:
+    """Where the user has said what errors cost, the whole group is ranked by that. Of several, the steepest counts."""
+    stated = (run.costs for run in group if run.costs is not None)
+    return max(stated, key=lambda costs: (abs(costs.miss - costs.false_alarm), costs.miss), default=None)
+
+
+def cost_of(run: Run, costs: Costs) -> float:
+    assert run.held_out is not None
+    own = run.costs is not None and replace(run.costs, total=costs.total) == costs
+    return run.costs.total if run.costs and own else costs.of(run.held_out)
+
+
+def _rank(run: Run, costs: Costs | None) -> tuple[bool, float]:
+    """A run that may have seen the answer comes after all that have not."""
+    loss = -run.scores.get(headlines(run.question)[0], -np.inf) if costs is None else cost_of(run, costs)
+    return any(note.code == MAY_LEAK for note in run.notes), loss

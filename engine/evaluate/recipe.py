@@ -8,11 +8,11 @@ from engine import wording
 from engine.algorithms.algorithm import Algorithm, Fit, Problem
 from engine.algorithms.prepared import fit_or_guess, prepare
 from engine.compiled import serial_blas
-from engine.edits.derivation import derivations_of, kinship_notes
+from engine.edits.derivation import derivations_of
 from engine.errors import InputError
 from engine.evaluate.held_out import Tested
 from engine.evaluate.question import Examples, Question
-from engine.evaluate.verdict import UNTESTED
+from engine.models.decision import EVEN, BaseRates, Cut
 from engine.models.model import Model, gap_notes, predict_outputs
 from engine.notes import Note
 from engine.prepare.categories import RARE_NAME
@@ -20,6 +20,8 @@ from engine.prepare.preparation import Preparation
 from engine.prepare.summaries import summarise
 from engine.settings import Values
 from engine.work import Work
+
+UNTESTED = "Trained on every row and not tested, so how good it is is not known."
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,23 @@ class Recipe:
     settings: Values
     seed: int
 
+    @property
+    def cut(self) -> Cut | None:
+        """Balanced classes move the decision to the base rates, and leave the probabilities as they are."""
+        question, members = self.question, (each["settings"] for each in self.settings.get("members", ()))
+        if not question.classes or all(each.get("class_weights") != "balanced" for each in (self.settings, *members)):
+            return None
+        counts = np.bincount(question.answer_column.data)
+        shares = counts / counts.sum()
+        if len(shares) > 2:
+            return BaseRates(tuple(shares.tolist()))
+        positive = question.classes.index(question.positive)
+        rarer = float(f"{shares.min():.3g}")
+        return positive, rarer if shares[positive] <= EVEN else round(1 - rarer, 12)
+
+    def training_problem(self, work: Work) -> Problem:
+        return self.problem(self.question.examples(), work.quiet())[1]
+
     def problem(self, examples: Examples, work: Work) -> tuple[Preparation, Problem, np.ndarray]:
         """What the algorithm is given for these rows, and which classes they have."""
         answers, present = examples.answers, np.ones(0, bool)
@@ -56,7 +75,8 @@ class Recipe:
             present = np.bincount(answers, minlength=len(self.question.classes)) > 0
             answers = (np.cumsum(present, dtype=np.int32) - 1)[answers]
         given = examples.raw, answers, int(present.sum()), self.question.inputs
-        return *prepare(*given, self.algorithm, self.settings, self.seed, work), present
+        structure = self.question.structure.take(examples.rows)
+        return *prepare(*given, structure, self.algorithm, self.settings, self.seed, work), present
 
     def fit(self, examples: Examples, work: Work) -> Fitted:
         try:
@@ -75,7 +95,7 @@ class Recipe:
 
     def model(self, fitted: Fitted, rows: int) -> Model:
         """The fit on all the rows, as a model that has yet to be judged."""
-        question = self.question
+        question, cut = self.question, self.cut
         return Model(
             self.algorithm.key,
             question.task,
@@ -91,6 +111,8 @@ class Recipe:
             self.seed,
             summary=UNTESTED,
             event=question.event,
+            threshold=cut[1] if isinstance(cut, tuple) else None,
+            base_rates=cut if isinstance(cut, BaseRates) else None,
             summaries=summarise(question.columns),
             target_style=question.table[question.target].style if question.target else None,
             derivations=derivations_of(
@@ -107,5 +129,4 @@ class Recipe:
                 pooled = int(np.count_nonzero(category.slots[:-2] == len(category.names) - 1))
                 text = f"In {wording.quoted(name)}, {wording.count(pooled, 'rare label')} were pooled into one."
                 notes.append(Note(text, (name,)))
-        notes += kinship_notes(self.question.table, self.question.target, (each.name for each in self.question.inputs))
         return [*notes, *fitted.fit.notes]

@@ -18,9 +18,8 @@ def reviewed(run: Run, examples: Examples, work: Work) -> Run:
     validation = run.validation
     assert validation is not None
     some = examples.take(sample_rows(len(examples), TRAINING_ROWS_SCORED, 0))
-    run = replace(
-        run, trained=gather([(some.rows, some.answers, run.model.outputs(some.raw, work))], run.model.classes)
-    )
+    seen = some.rows, some.answers, run.model.outputs(some.raw, work)
+    run = replace(run, trained=gather([seen], run.model.classes, run.model.cut))
     found = [*data_notes(run.recipe, validation, work), *baseline_notes(run), *overfitting_notes(run)]
     warnings, remarks = ([note for note in found if note.warning == side] for side in (True, False))
     return replace(run, notes=(*warnings, *run.notes, *remarks))

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from engine.algorithms.algorithm import Fit
+from engine.evaluate.costs import Costs
 from engine.evaluate.held_out import HeldOut
 from engine.evaluate.intervals import Interval, intervals
 from engine.evaluate.question import Question
 from engine.evaluate.recipe import Fitted, Recipe
-from engine.evaluate.search_record import Search
-from engine.evaluate.splits import KFold, LeaveOneOut, TestTable, Validation
+from engine.evaluate.search_record import Search, Selection
+from engine.evaluate.splits import AUTOMATIC, KFold, LeaveOneOut, TestTable, Validation
 from engine.models.model import Model
 from engine.notes import Note
 from engine.tables.table import Table
@@ -28,7 +29,8 @@ class Run:
 
     `spreads` is the standard deviation of a headline score between folds. An untested run has no scores.
     `baseline`, `validated` and `trained` are the baseline's guesses, and predictions for validation and training rows.
-    `search` is what Tune or Find best tried.
+    `search` is what Tune or Find best tried, and `selection` marks the winner of Compare all.
+    `costs` are those by which its threshold was chosen.
     """
 
     model: Model
@@ -45,6 +47,8 @@ class Run:
     validated: HeldOut | None = None
     trained: HeldOut | None = None
     search: Search | None = None
+    selection: Selection | None = None
+    costs: Costs | None = None
 
     @classmethod
     def untested(cls, model: Model, recipe: Recipe, notes: tuple[Note, ...] = ()) -> "Run":
@@ -108,6 +112,7 @@ class Run:
     def arguments(self) -> dict[str, Any]:
         """Those with which `train` makes this run again."""
         question, model = self.question, self.model
+        test = AUTOMATIC if self.validation and self.validation.automatic else self.validation
         return {
             "table": question.table,
             "target": question.target or None,
@@ -119,9 +124,14 @@ class Run:
             "seed": model.seed,
             "positive": question.positive or None,
             "sample": question.sample,
-            **({} if model.threshold is None else {"threshold": model.threshold}),
-            **({} if self.task == "clustering" else {"validation": self.validation}),
+            **({"threshold": model.threshold} if self.own_threshold else {}),
+            **({} if self.task == "clustering" else {"validation": test}),
         }
+
+    @property
+    def own_threshold(self) -> bool:
+        """Whether it has one that its settings do not imply."""
+        return self.model.threshold is not None and self.model.cut != self.recipe.cut
 
     def changes_for(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         """For an offer to train with these settings. It names the method, or a search would be repeated instead."""
@@ -137,6 +147,6 @@ class Run:
     def title(self) -> str:
         """The method's name, with the settings that are not its defaults."""
         title = self.recipe.algorithm.describe(self.task, self.recipe.settings)
-        if self.model.threshold is not None:
+        if self.own_threshold:
             title += f", threshold {self.model.threshold:g}"
         return f"{SEARCH_TITLES[self.search.kind]}: {title}" if self.search else title

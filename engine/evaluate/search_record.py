@@ -17,6 +17,17 @@ class Attempt:
     weight: float = 0.0
 
 
+@dataclass(frozen=True)
+class Selection:
+    """Of a run that was the best of `rivals`, itself included: its first headline score, less the luck of that."""
+
+    rivals: int
+    score: float
+
+    def matters(self, own: float) -> bool:
+        return own - self.score >= 0.005
+
+
 @dataclass(frozen=True, eq=False)
 class Search:
     """`kind` names the function that searched, and `options` are its arguments that differ from those of `train`.

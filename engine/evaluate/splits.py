@@ -1,5 +1,6 @@
 """Ways of keeping rows back for testing."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
@@ -9,12 +10,20 @@ from scipy.sparse.csgraph import connected_components
 
 from engine import wording
 from engine.errors import InputError
+from engine.evaluate.fingerprints import fingerprints
 from engine.evaluate.question import Question
+from engine.evaluate.vocabulary import MONTHS, SUBJECTS, words_of
+from engine.prepare.screening import are_years
+from engine.sampling import sample_rows
 from engine.settings import Setting
+from engine.splitting import GROUP_FOLDS_IN_A_BLOCK, RowStructure, Split, dealing_order
+from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.views import pick
+from engine.work import Work
 
 MOST_ROWS_ONE_BY_ONE = 20_000
+UNSEEN_ROWS = "rows it had not seen"
 
 FOLDS = Setting(
     "folds",
@@ -65,23 +74,74 @@ TEST_PART = Setting(
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Split:
-    """Places among a question's rows. Training takes all that are not tested, unless `train` says otherwise."""
+# One column, or several that count together.
+Columns = str | tuple[str, ...] | None
 
-    test: np.ndarray
-    train: np.ndarray | None = None
-    validate: np.ndarray | None = None
 
-    def training(self, rows: int) -> np.ndarray:
-        return np.delete(np.arange(rows), self.test) if self.train is None else self.train
+def as_argument(names: tuple[str, ...]) -> Columns:
+    return names if len(names) > 1 else next(iter(names), None)
+
+
+def as_names(columns: Columns) -> tuple[str, ...]:
+    return (columns,) if isinstance(columns, str) else tuple(columns or ())
+
+
+def group_numbers(question: Question, names: tuple[str, ...]) -> np.ndarray:
+    """Shared by rows that agree in these columns. A row with none of them filled in is a group of its own."""
+    columns = [question.table[name] for name in names]
+    values = [each.data[question.rows] for each in columns]
+    groups = np.unique(values[0] if len(values) == 1 else fingerprints(values, Work()), return_inverse=True)[1]
+    blank = np.logical_and.reduce([each.gaps[question.rows] for each in columns])
+    return np.unique(np.where(blank, -1 - question.rows, groups), return_inverse=True)[1] if blank.any() else groups
+
+
+def names_periods(column: Column) -> bool:
+    """Labels such as 2021-03 or 2021 Q1, which begin with the year and so are listed in the order of time."""
+    if column.labels is None or column.level_count < 3:
+        return False
+    some = column.labels.take(sample_rows(column.level_count, 50, 0)).to_pylist()
+    return all(
+        re.fullmatch(r"(19|20)\d\d[-/. ]?[-/.QWMqwm]\d\d?([-/.]\d\d?([ T][\d:.]+Z?)?)?", label) for label in some
+    )
+
+
+def moments(question: Question, names: tuple[str, ...]) -> np.ndarray:
+    """Numbers in the order of these columns, or of the file. A row with no time comes before all others."""
+    times = np.zeros(len(question.rows)) if names else question.rows.astype(float)
+    for column in map(question.table.__getitem__, names):
+        if not (column.continuous or names_periods(column)):
+            raise InputError(
+                f"{wording.quoted(column.name)} cannot order the rows, as it holds neither dates nor numbers; "
+                "choose another column, or the order of the file."
+            )
+        values = column.data[question.rows]
+        distinct, places = np.unique(values, return_inverse=True)
+        times = np.where(column.gaps[question.rows], -np.inf, times * len(distinct) + places)
+    return times
+
+
+def _keep_together(table: Table) -> Setting:
+    help = "Rows of one patient, site or the like stay in one fold, so the test is on new ones."
+    return replace(pick("group", "Keep together", help, table.names, none="(nothing)"), advanced=True)
+
+
+def _subjects(group: Columns) -> str:
+    names = as_names(group)
+    if len(names) > 1:
+        return "subjects it had not seen"
+    known = sorted(words_of(names[0]) & SUBJECTS.keys())
+    return f"{SUBJECTS[known[0]]} it had not seen" if known else f"values of {wording.quoted(names[0])} it had not seen"
 
 
 @dataclass(frozen=True)
 class Validation:
-    """`settings` declares the numeric arguments, by their names. Of several tests, `last_only` keeps just one."""
+    """`settings` declares the numeric arguments, by their names. Of several tests, `last_only` keeps just one.
+
+    An `automatic` one was chosen from the table, not by the user.
+    """
 
     last_only: bool = field(default=False, kw_only=True, repr=False)
+    automatic: bool = field(default=False, kw_only=True, repr=False, compare=False)
 
     label: ClassVar[str]
     help: ClassVar[str]
@@ -94,7 +154,7 @@ class Validation:
     @property
     def several(self) -> bool:
         """Whether it tests more than one fit."""
-        return isinstance(self, KFold | LeaveOneOut | TimeOrdered) and not self.last_only
+        return isinstance(self, Automatic | KFold | LeaveOneOut | TimeOrdered) and not self.last_only
 
     @property
     def keeps_apart(self) -> str:
@@ -112,9 +172,13 @@ class Validation:
     def splits(self, question: Question, seed: int) -> list[Split]:
         raise NotImplementedError
 
-    def groups(self, question: Question) -> np.ndarray | None:
-        """A number for each row, shared by those that are kept together."""
-        return None
+    def structure(self, question: Question) -> RowStructure:
+        """What it keeps apart, among the question's rows."""
+        return RowStructure()
+
+    def unseen(self, question: Question) -> str:
+        """The question that it answers, to follow 'on'."""
+        return UNSEEN_ROWS
 
     def fits(self, rows: int) -> float:
         """The work of its splits, in fits on all the rows."""
@@ -126,10 +190,7 @@ class Validation:
 
 
 def _dealing_order(question: Question, seed: int) -> np.ndarray:
-    """The rows shuffled, with each class together: even steps through it then take a fair share of every class."""
-    order = np.random.default_rng(seed).permutation(len(question.rows))
-    strata = question.strata
-    return order if strata is None else order[np.argsort(strata[order], kind="stable")]
+    return dealing_order(len(question.rows), seed, question.strata)
 
 
 def _set_aside(order: np.ndarray, share: float, leaving: int) -> tuple[np.ndarray, np.ndarray]:
@@ -139,61 +200,55 @@ def _set_aside(order: np.ndarray, share: float, leaving: int) -> tuple[np.ndarra
 
 
 @dataclass(frozen=True)
+class Automatic(Validation):
+    """Stands for the test that suits the table, which `planning` puts in its place."""
+
+    label = "Automatic"
+    help = "Shuffled folds, unless the table has several rows for a subject, copies, or a target that drifts."
+
+
+@dataclass(frozen=True)
 class KFold(Validation):
     """Shuffled, and stratified for classes. Rows that share a value of `group` stay in one fold."""
 
     folds: int = 5
-    group: str | None = None
+    group: Columns = None
     copies_together: bool = False
 
     label = "Cross-validation"
-    help = "Every row is tested once, by a model that did not train on it. The usual choice."
+    help = "Every row is tested once, by a model that did not train on it."
     settings = (FOLDS, COPIES)
 
     @classmethod
     def settings_for(cls, table: Table) -> tuple[Setting, ...]:
-        help = "Rows of one patient, site or the like stay in one fold, so the test is on new ones."
-        group = replace(pick("group", "Keep together", help, table.names, none="(nothing)"), advanced=True)
-        return FOLDS, group, COPIES
+        return FOLDS, _keep_together(table), COPIES
 
     @property
     def keeps_apart(self) -> str:
         return "the groups" if self.group is not None else "the copies" if self.copies_together else ""
 
     def splits(self, question: Question, seed: int) -> list[Split]:
-        if (groups := self.groups(question)) is not None:
-            return self._kept(self._grouped(groups, seed))
-        order = _dealing_order(question, seed)
-        return self._kept([Split(np.sort(order[fold :: self.folds])) for fold in range(min(self.folds, len(order)))])
+        if splits := self.structure(question).splits(len(question.rows), self.folds, seed, question.strata):
+            return self._kept(splits)
+        cause = f"{wording.names(as_names(self.group))} has only one value" if self.group else "All the rows are copies"
+        raise InputError(f"{cause}, so it cannot group the folds; choose another.")
 
-    def groups(self, question: Question) -> np.ndarray | None:
+    def structure(self, question: Question) -> RowStructure:
         copies = question.copies() if self.copies_together else None
-        if self.group is None:
-            return copies
-        groups = np.unique(question.table[self.group].data[question.rows], return_inverse=True)[1]
-        if copies is None:
-            return groups
+        groups = copies if self.group is None else group_numbers(question, as_names(self.group))
+        if groups is None or copies is None or groups is copies:
+            return RowStructure(groups)
         links = coo_array((np.ones(len(groups)), (groups, len(groups) + copies)), shape=(2 * len(groups),) * 2)
-        return np.unique(connected_components(links, directed=False)[1][groups], return_inverse=True)[1]
+        return RowStructure(np.unique(connected_components(links, directed=False)[1][groups], return_inverse=True)[1])
 
-    def _grouped(self, groups: np.ndarray, seed: int) -> list[Split]:
-        sizes = np.bincount(groups)
-        if len(sizes) < 2:
-            raise InputError(
-                f"{wording.quoted(self.group)} has only one value, so it cannot group the folds; choose another."
-            )
-        folds, order = min(self.folds, len(sizes)), np.random.default_rng(seed).permutation(len(sizes))
-        # Largest first, dealt forth and back, which keeps the folds about equal.
-        turn = np.arange(len(sizes)) % (2 * folds)
-        fold_of = np.empty(len(sizes), np.int64)
-        fold_of[order[np.argsort(-sizes[order], kind="stable")]] = np.minimum(turn, 2 * folds - 1 - turn)
-        return [Split(np.flatnonzero(fold_of[groups] == fold)) for fold in range(folds)]
+    def unseen(self, question: Question) -> str:
+        return UNSEEN_ROWS if self.group is None else _subjects(self.group)
 
     def fits(self, rows: int) -> float:
         return 1 - 1 / self.folds if self.last_only else self.folds - 1
 
     def describe(self) -> str:
-        grouped = f" grouped by {self.group}" if self.group is not None else ""
+        grouped = f" grouped by {wording.listed(as_names(self.group), 3)}" if self.group is not None else ""
         folds = f"one of {self.folds} folds" if self.last_only else f"{self.folds} folds"
         return f"{folds}{grouped}, copies together" if self.copies_together else f"{folds}{grouped}"
 
@@ -258,10 +313,14 @@ class LeaveOneOut(Validation):
 
 @dataclass(frozen=True)
 class TimeOrdered(Validation):
-    """Ordered by `column`, or as in the file. Rows of one moment stay in one block; the first block is never tested."""
+    """Ordered by `column`, or as in the file. Rows of one moment stay in one block; the first block is never tested.
 
-    column: str | None = None
+    With a `group`, a row is tested by a model that has seen no row of its group either.
+    """
+
+    column: Columns = None
     blocks: int = 5
+    group: Columns = None
 
     label = "In time order"
     help = "Later rows are tested by models trained on earlier ones, as a forecast would be."
@@ -269,41 +328,44 @@ class TimeOrdered(Validation):
 
     @classmethod
     def settings_for(cls, table: Table) -> tuple[Setting, ...]:
-        names = [column.name for column in table.columns if column.continuous]
+        names = [column.name for column in table.columns if column.continuous or names_periods(column)]
         dates = next((name for name in names if table[name].kind == "date"), None)
-        return pick("column", "Ordered by", "The column that says when.", names, dates, "(order of the file)"), BLOCKS
+        order = pick("column", "Ordered by", "The column that says when.", names, dates, "(order of the file)")
+        return order, BLOCKS, _keep_together(table)
 
     @property
     def keeps_apart(self) -> str:
         return "the order in time"
 
     def splits(self, question: Question, seed: int) -> list[Split]:
-        times = np.arange(len(question.rows), dtype=np.float64)
-        if self.column is not None:
-            column = question.table[self.column]
-            if not column.continuous or column.gaps[question.rows].any():
-                raise InputError(
-                    f"{wording.quoted(self.column)} cannot order the rows, as it lacks a date or number for some; "
-                    "choose another column, or the order of the file."
-                )
-            times = column.data[question.rows]
-        order = np.argsort(times, kind="stable")
-        ordered = times[order]
-        cuts = np.unique(np.searchsorted(ordered, ordered[np.arange(self.blocks) * len(order) // self.blocks]))[1:]
-        if len(cuts) == 0:
-            raise InputError(
-                f"{wording.quoted(self.column)} hardly varies, so it cannot order the rows; choose another."
-            )
-        ends = [*cuts[1:], len(order)]
-        stretches = zip(cuts, ends, strict=True)
-        return self._kept([Split(np.sort(order[start:end]), np.sort(order[:start])) for start, end in stretches])
+        if not (splits := self.structure(question).splits(len(question.rows), self.blocks, seed)):
+            names = wording.names((*as_names(self.column), *as_names(self.group)))
+            raise InputError(f"{names} hardly varies, so it cannot order the rows; choose another.")
+        return splits[-(1 if self.group is None else GROUP_FOLDS_IN_A_BLOCK) :] if self.last_only else splits
+
+    def can_split(self, question: Question) -> bool:
+        return bool(self.structure(question).splits(len(question.rows), self.blocks, 0))
+
+    def structure(self, question: Question) -> RowStructure:
+        groups = None if self.group is None else group_numbers(question, as_names(self.group))
+        return RowStructure(groups, moments(question, as_names(self.column)))
+
+    def unseen(self, question: Question) -> str:
+        names, unit = as_names(self.column), "rows"
+        if names and (column := question.table[names[-1]]).kind != "number":
+            unit = "dates" if column.kind == "date" else "periods"
+        elif names and (len(names) > 1 or words_of(column.name) & MONTHS):
+            unit = "months"
+        elif names and are_years(column.data[~column.gaps]):
+            unit = "years"
+        return f"later {unit}" if self.group is None else f"later {unit} of {_subjects(self.group)}"
 
     def fits(self, rows: int) -> float:
-        return 1 if self.last_only else self.blocks / 2
+        return (1 if self.last_only else self.blocks / 2) * (1 if self.group is None else GROUP_FOLDS_IN_A_BLOCK - 1)
 
     def describe(self) -> str:
-        order = "the file" if self.column is None else self.column
-        blocks = f"{self.blocks} blocks in order of {order}"
+        blocks = f"{self.blocks} blocks in order of {wording.listed(as_names(self.column)) or 'the file'}"
+        blocks += "" if self.group is None else f", grouped by {wording.listed(as_names(self.group), 3)}"
         return f"the last of {blocks}" if self.last_only else blocks
 
 
@@ -328,4 +390,13 @@ class TestTable(Validation):
         return self.table.name
 
 
-VALIDATIONS: tuple[type[Validation], ...] = (KFold, HoldOut, TrainValidateTest, LeaveOneOut, TimeOrdered, TestTable)
+AUTOMATIC = Automatic()
+VALIDATIONS: tuple[type[Validation], ...] = (
+    Automatic,
+    KFold,
+    HoldOut,
+    TrainValidateTest,
+    LeaveOneOut,
+    TimeOrdered,
+    TestTable,
+)

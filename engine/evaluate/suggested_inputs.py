@@ -1,6 +1,6 @@
 """The inputs that a question gets when the user has not chosen them, and why the other columns are left out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from engine import wording
 from engine.algorithms.catalogue import default_algorithm
@@ -24,11 +24,13 @@ def reasons_against(table: Table, task: Task, outcomes: Sequence[str], images: b
 
 
 def suggested_inputs(
-    table: Table, task: Task, outcomes: Sequence[str], images: bool = False
+    table: Table, task: Task, outcomes: Sequence[str], images: bool, ticks: Mapping[str, bool]
 ) -> tuple[list[str], list[Note]]:
-    usable, notes = usable_inputs(table, outcomes, images)
+    """`ticks` are the user's departures from them."""
+    usable, notes = usable_inputs(table, (*outcomes, *ticks), images)
     times = _follow_up_times(table, task, outcomes, usable)
-    inputs = [name for name in usable if name not in times]
+    wanted = {*usable, *(name for name in ticks if ticks[name])} - {*times, *outcomes}
+    inputs = [name for name in table.names if name in wanted]
     return inputs, [*(_left_out(table, name, outcomes[0], inputs) for name in times), *notes]
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from engine.evaluate.cross_validation import Fold, cross_validate
 from engine.evaluate.other_table import examples_from
 from engine.evaluate.question import Examples
 from engine.evaluate.recipe import Fitted
 from engine.evaluate.run import Run
-from engine.evaluate.splits import Split, TestTable
+from engine.evaluate.splits import TestTable
+from engine.splitting import Split
 from engine.work import Work
 
 ENOUGH_ROWS = 1_500
@@ -24,8 +26,8 @@ def trials(run: Run, work: Work, most_fits: int = MOST_FITS) -> Iterator[tuple[F
     if isinstance(run.validation, TestTable):
         yield run.fitted, examples_from(run.validation.table, run.question)[0], work
         return
-    examples, splits = run.question.examples(), trial_splits(run, most_fits)
-    for place, split in enumerate(splits):
-        part = work.part(place / len(splits), (place + 1) / len(splits))
-        fitted = run.recipe.fit(examples.take(split.training(len(examples))), part.part(0, 0.5))
-        yield fitted, examples.take(split.test), part.part(0.5, 1)
+    examples = run.question.examples()
+    folds = [Fold.of(examples, split) for split in trial_splits(run, most_fits)]
+    fits = cross_validate(run.recipe, folds, lambda fitted, *_: fitted, work.part(0, 0.5))
+    for place, (fitted, fold) in enumerate(zip(fits, folds, strict=True), len(folds)):
+        yield fitted, fold.unseen(), work.part(place / len(folds) / 2, (place + 1) / len(folds) / 2)

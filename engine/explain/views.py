@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from engine.algorithms.baseline import BASELINE
 from engine.evaluate.run import Run
+from engine.explain.forests.bags import bags_are_fair
 from engine.explain.forests.elimination import FEWER_INPUTS
 from engine.explain.forests.importance import FOREST_IMPORTANCE
 from engine.explain.forests.out_of_bag import OUT_OF_BAG
@@ -110,7 +111,8 @@ def _what_ifs(run: Run) -> Views:
 def run_views(run: Run, rivals: Mapping[str, Run] | None = None) -> dict[str, View[Run]]:
     """`rivals` are the runs of its group in the leaderboard, itself among them, by name and best first."""
     entry, linear = run.recipe.algorithm, isinstance(run.model.shape, Linear)
-    own = (_OF_ALGORITHM[key] for key in entry.pictures + entry.pictures_if_linear * linear)
+    unfair = () if bags_are_fair(run) else (OUT_OF_BAG.key,)
+    own = (_OF_ALGORITHM[key] for key in entry.pictures + entry.pictures_if_linear * linear if key not in unfair)
     threshold = (THRESHOLD_VIEW,) if len(run.question.classes) == 2 else ()
     regions = (REGIONS, *rival_regions(rivals or {})) if run.task == "classification" else ()
     sections = {

@@ -129,6 +129,7 @@ class KernelMachine(Shape, stored_as="kernel_machine"):
     row for each prepared column and a column for each decision.
 
     A class's standing is its worst decision, and the probabilities are the softmax of `sharpness` times the standings.
+    After a fit that weighed the classes, `offsets` are added to those, to bring back the real base rate.
     """
 
     kernel: Kernel
@@ -137,6 +138,7 @@ class KernelMachine(Shape, stored_as="kernel_machine"):
     weights: np.ndarray
     intercepts: np.ndarray
     sharpness: float = 1.0
+    offsets: np.ndarray | None = None
 
     @classmethod
     def of_log_odds(cls, odds: Linear, sharpness: float) -> "KernelMachine":
@@ -150,7 +152,8 @@ class KernelMachine(Shape, stored_as="kernel_machine"):
             return self
         if len(self.group_sizes) == 1:
             return Linear(self.weights, self.intercepts)
-        return Linear(2 * self.sharpness * self.weights, 2 * self.sharpness * self.intercepts, "sigmoid")
+        slope, shift = 2 * self.sharpness, 0 if self.offsets is None else np.diff(self.offsets)
+        return Linear(slope * self.weights, slope * self.intercepts + shift, "sigmoid")
 
     @property
     def holds_training_rows(self) -> bool:
@@ -186,7 +189,8 @@ class KernelMachine(Shape, stored_as="kernel_machine"):
             if len(self.group_sizes) == 1:
                 outputs[rows] = self.decisions(matrix[rows], work)
             else:
-                outputs[rows] = softmax(self.sharpness * self.standings(matrix[rows], work), axis=1)
+                scores = self.sharpness * self.standings(matrix[rows], work)
+                outputs[rows] = softmax(scores if self.offsets is None else scores + self.offsets, axis=1)
         return outputs
 
     def verify(self, width: int, outputs: int) -> None:
@@ -197,6 +201,8 @@ class KernelMachine(Shape, stored_as="kernel_machine"):
         require_within(self.group_sizes, 0, len(self.centres) + 1)
         require(self.group_sizes.sum() == len(self.centres))
         require_array(self.intercepts, np.float64, decisions)
+        if self.offsets is not None:
+            require_array(self.offsets, np.float64, outputs)
         if self.kernel.name == "linear":
             require_array(self.weights, np.float64, width, decisions)
         else:

@@ -12,7 +12,7 @@ from engine.compiled import serial_blas
 from engine.edits.derivation import Derivation, derive
 from engine.errors import InputError
 from engine.models.blockwise import predict_in_blocks
-from engine.models.decision import Cut, decide, moved
+from engine.models.decision import BaseRates, Cut, decide, moved
 from engine.models.intervals import Intervals
 from engine.models.shape import Shape
 from engine.models.survival import SurvivalTrees
@@ -56,6 +56,7 @@ class Model:
     In survival, `target` is the time, and `positive` is the value of the column `event` that means the event.
     In clustering there is no target, and `classes` names the clusters.
     Of two classes, the positive one is given from a probability of `threshold`, if there is one.
+    More classes that were weighed equally are decided by their `base_rates`.
     `derivations` make those inputs and answers that were edited or added before training.
     """
 
@@ -80,6 +81,7 @@ class Model:
     intervals: Intervals | None = None
     target_style: Style | None = None
     derivations: tuple[Derivation, ...] = ()
+    base_rates: BaseRates | None = None
 
     def __repr__(self) -> str:
         return f"<Model {self.algorithm} of {self.title} from {wording.count(len(self.inputs), 'input')}>"
@@ -100,6 +102,8 @@ class Model:
     @property
     def threshold_in_words(self) -> str:
         """Empty where the likeliest class is given."""
+        if self.base_rates:
+            return "The prediction is the class whose probability is highest for its usual share of the rows."
         if (cut := moved(self.cut)) is None:
             return ""
         return f"The prediction is {wording.quoted(self.positive)} wherever its probability is at least {cut[1]:.12g}."
@@ -107,7 +111,7 @@ class Model:
     @property
     def cut(self) -> Cut | None:
         """What `decide` needs to turn this model's outputs into classes."""
-        return None if self.threshold is None else (self.classes.index(self.positive), self.threshold)
+        return self.base_rates if self.threshold is None else (self.classes.index(self.positive), self.threshold)
 
     def read_inputs(self, table: Table) -> tuple[np.ndarray, list[Note]]:
         """The raw matrix of any table, with notes on how it was read."""

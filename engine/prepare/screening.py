@@ -11,11 +11,14 @@ from engine.notes import Note
 from engine.tables.column import Column
 from engine.tables.table import Table
 
-ID_WORDS = {"id", "uuid", "guid", "mrn", "rowid", "identifier"}
+ID_WORDS = {"id", "uuid", "guid", "mrn", "rowid", "identifier", "pid", "uid"}
 SERIAL_WORDS = ID_WORDS | {"no", "nr", "num", "number", "index", "idx", "key", "code", "serial", "ref", "row", "#"}
 SERIAL_NAMES = {"patient", "subject", "participant", "case", "record", "sample", "customer", "respondent", "obs"}
 MEASURE_WORDS = {"year", "month", "week", "day", "days", "hour", "time", "age", "dose", "step", "period", "t", "x"}
 FEWEST_ROWS_TO_TELL = 10
+# Measurements so close together would give this many ties; labels give none. Sorted ones need less proof.
+TIES_EXPECTED, TIES_EXPECTED_IF_SORTED = 10, 3
+FEWEST_SORTED, FEWEST_DIGITS = 30, 5
 ROWS_SAMPLED = 2_000
 
 # Each reason as it reads beside a column, and then in a note about one column or several.
@@ -64,8 +67,31 @@ def _looks_like_id(column: Column, filled: np.ndarray) -> bool:
         return False
     if words[-1] in SERIAL_WORDS or (len(words) == 1 and words[0] in SERIAL_NAMES):
         return True
-    counts_up = bool((np.diff(filled) == 1).all())
-    return counts_up and not MEASURE_WORDS.intersection(words)
+    return not MEASURE_WORDS.intersection(words) and not are_years(filled) and _numbers_rows(filled)
+
+
+def _numbers_rows(values: np.ndarray) -> bool:
+    """Whether these whole numbers all differ as only labels would."""
+    steps, spacing = np.diff(values), np.diff(np.sort(values))
+    if (steps == 1).all():  # a short run from elsewhere may be heights or ages
+        return bool(len(values) >= FEWEST_SORTED or values[0] % 100 <= 1 or values[0] > 1_000)
+    # Even steps of another size are the settings of an experiment.
+    if spacing.min() == 0 or spacing.min() == spacing.max() > 1 or np.abs(values).max() > 2**53:
+        return False
+    in_order = (steps > 0).all() or (steps < 0).all()
+    ties = len(values) / 2 / np.mean(np.sort(spacing)[: max(len(spacing) * 9 // 10, 1)])
+    if not in_order or len(values) < FEWEST_SORTED:
+        return bool(ties >= TIES_EXPECTED)
+    low, high = (f"{each:.0f}" for each in (values.min(), values.max()))
+    unix_seconds = len(low) == 10 and low[0] == "1"
+    return bool(ties >= TIES_EXPECTED_IF_SORTED) or (len(low) == len(high) >= FEWEST_DIGITS and not unix_seconds)
+
+
+def are_years(values: np.ndarray) -> bool:
+    """Calendar years. Fractions of one count only in order, as a series has them."""
+    if values.min() < 1700 or values.max() > 2100:
+        return False
+    return bool((values == np.round(values)).all() or (np.diff(values) > 0).all())
 
 
 def usable_inputs(table: Table, outcomes: Collection[str] = (), images: bool = False) -> tuple[list[str], list[Note]]:

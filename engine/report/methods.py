@@ -8,10 +8,10 @@ from engine import wording
 from engine.algorithms.algorithm import Algorithm
 from engine.algorithms.blend import BLEND, members_of
 from engine.evaluate.cluster_scores import judged_rows
+from engine.evaluate.headlines import headlines
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
-from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest
-from engine.evaluate.thresholds import PICKED_ON_TEST_ROWS
+from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest, as_names
 from engine.prepare.categories import RARE_NAME
 from engine.settings import Values
 from engine.tasks import Task
@@ -49,7 +49,9 @@ def _data(run: Run) -> Iterator[str]:
         yield f"After {steps}, applied to the whole table, the data ({table.name}) had {size}."
     else:
         yield f"The data ({table.name}) had {size}."
-    if question.sample is not None:
+    if question.counts:
+        yield f"Each row was weighted by its frequency ({quoted(question.counts)}), for {len(question.rows):,} cases."
+    elif question.sample is not None:
         among = " from those with a known outcome" if run.task != "clustering" else ""
         yield f"A random sample of {count(len(question.rows), 'row')}{among} was analysed."
     elif lost := len(table) - len(question.rows):
@@ -188,7 +190,7 @@ def _design(run: Run, tested: int, parts: int) -> str:
     stratified = f", stratified by {strata}" if strata else ""
     match run.validation:
         case KFold(folds, group, copies) as folding:
-            kept = ([f"rows with the same {quoted(group)}"] if group is not None else []) + (
+            kept = ([f"rows with the same {wording.names(as_names(group))}"] if group is not None else []) + (
                 ["identical rows"] if copies else []
             )
             dealt = f", keeping {listed(kept)} in one fold" if kept else stratified
@@ -204,10 +206,11 @@ def _design(run: Run, tested: int, parts: int) -> str:
             )
         case LeaveOneOut():
             return "by leave-one-out cross-validation"
-        case TimeOrdered(column):
-            order = "the order of the file" if column is None else f"the order of {quoted(column)}"
-            blocks = f"{parts} successive blocks, each" if parts > 1 else "the last block,"
-            return f"in {order}, on {blocks} predicted by a model trained on all earlier rows"
+        case TimeOrdered(column, _, group):
+            order = "the order of the file" if column is None else f"the order of {wording.names(as_names(column))}"
+            blocks = "the last block," if run.validation.last_only else "successive blocks, each"
+            apart = "" if group is None else f" with another {wording.names(as_names(group))}"
+            return f"in {order}, on {blocks} predicted by a model trained on all earlier rows{apart}"
         case TestTable(table):
             return f"on {count(tested, 'row')} of a separate table ({table.name})"
     raise ValueError(f"{run.validation} has no description")
@@ -215,7 +218,7 @@ def _design(run: Run, tested: int, parts: int) -> str:
 
 def _results(run: Run) -> Iterator[str]:
     results = []
-    for name in (*HEADLINES[run.task], "roc_auc"):
+    for name in dict.fromkeys((*headlines(run.question), *HEADLINES[run.task], "roc_auc")):
         if name in run.scores:
             show, ends = SCORES[name].show, run.intervals.get(name)
             besides = [f"95% CI {show(ends[0])} to {show(ends[1])}"] if ends else []
@@ -238,10 +241,16 @@ def _results(run: Run) -> Iterator[str]:
 
 
 def _caveats(run: Run, rivals: int) -> Iterator[str]:
-    if PICKED_ON_TEST_ROWS in run.notes:
-        yield "The threshold was chosen on the held-out predictions, so scores that depend on it may be optimistic."
-    if rivals > 1 and run.scores:
-        yield f"This was one of {rivals:,} models compared on the same rows; choosing among them can flatter a score."
+    if run.costs is not None:
+        yield "The threshold was chosen by the cost of the errors in the held-out predictions."
+    if run.selection is not None:
+        name = headlines(run.question)[0]
+        yield (
+            f"It was the best of {run.selection.rivals:,} methods compared on the same rows; with a bootstrap "
+            f"correction for that selection, the {_score_name(name)} was {SCORES[name].show(run.selection.score)}."
+        )
+    elif rivals > 1 and run.scores:
+        yield f"This was one of {rivals:,} models compared on the same rows."
     yield f"The analysis used Fitscope {run.model.version} with random seed {run.model.seed}."
     if run.search is not None and run.search.kind == "find_best":
         yield "As the search was limited by time, repeating it may choose another model."

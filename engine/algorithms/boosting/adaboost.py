@@ -12,7 +12,6 @@ from scipy.special import log_softmax
 
 from engine import wording
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
-from engine.algorithms.boosting.inner_folds import inner_folds
 from engine.algorithms.trees.binning import THRESHOLDS, bins_for
 from engine.algorithms.trees.growing import Nodes
 from engine.algorithms.trees.tree import MAX_DEPTH, MIN_LEAF, Grower, Tree, assemble, random_state
@@ -20,6 +19,7 @@ from engine.compiled import lean_kernel
 from engine.models.trees import LEAF, Trees
 from engine.notes import Note
 from engine.offers import Offer
+from engine.sampling import sample_rows
 from engine.settings import Setting, Values, choices
 from engine.tasks import CLASSES_AND_NUMBERS, NUMBERS
 from engine.work import Work
@@ -105,13 +105,19 @@ def _vote(rounds: list[Round]) -> Trees:
 
 def _sharpness(grower: Grower, problem: Problem, settings: Values, work: Work) -> float:
     """The factor on the shares of the vote that makes their softmax most like a probability on unseen rows."""
-    folds = inner_folds(problem, 2 * math.ceil(len(problem.answers) / MOST_ROWS_TO_CALIBRATE))
-    shares, held = [], [np.flatnonzero(folds == 1 - fold) for fold in range(2)]
-    if not all(map(len, held)):
+    count = len(problem.answers)
+    splits, shares, held = problem.inner_splits(2), [], []
+    if not splits:
         return 1.0
-    for fold, part in enumerate(work.shares(2, lambda _: "")):
-        trial = _run(_class_rounds(grower, problem.weights * (folds == fold), settings), settings["trees"], part)
-        shares.append(_vote(trial).scores(problem.matrix[held[fold]], work.quiet()))
+    for split, part in zip(splits, work.shares(len(splits), lambda _: ""), strict=True):
+        seen = np.concatenate(problem.members(split.training(count), min(MOST_ROWS_TO_CALIBRATE / count, 1)))
+        trial = _run(
+            _class_rounds(grower, problem.weights * np.bincount(seen, minlength=count), settings),
+            settings["trees"],
+            part,
+        )
+        held.append(split.test[sample_rows(len(split.test), MOST_ROWS_TO_CALIBRATE // 2, problem.seed)])
+        shares.append(_vote(trial).scores(problem.matrix[held[-1]], work.quiet()))
     votes, rows = np.concatenate(shares), np.concatenate(held)
 
     def loss(log_factor: float) -> float:

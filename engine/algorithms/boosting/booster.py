@@ -12,6 +12,7 @@ from engine.algorithms.trees.binning import bin_columns, halfway
 from engine.algorithms.trees.growing import LARGEST
 from engine.models.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, Trees
 from engine.settings import Values
+from engine.splitting import Split
 from engine.work import Work
 
 BINS = 255
@@ -81,18 +82,19 @@ class Ground:
 
 
 class Booster:
-    """Learns from the rows that are not `held`, and follows its predictions for all of them."""
+    """Learns from the split's training rows, and follows its predictions for all."""
 
-    def __init__(self, ground: Ground, held: np.ndarray) -> None:
+    def __init__(self, ground: Ground, split: Split) -> None:
         self.ground, self.rounds = ground, 0
-        self._weights = ground.weights * ~held
-        self._sides = [np.flatnonzero(side) for side in (~held, held)]
+        seen, held = split.masks(len(ground.answers))
+        self._weights = ground.weights * seen
+        self._sides = [np.flatnonzero(seen), split.test]
         self._sides[0] = self._sides[0][:: math.ceil(len(held) / MOST_ROWS_FOR_TRAINING_LOSS)]
         if ground.classes:
             totals = np.bincount(ground.answers.astype(np.int64), self._weights, ground.classes)
             self._start = totals / totals.sum()
         else:
-            self._start = np.array([(np.median if ground.rules.loss == ABSOLUTE else np.mean)(ground.answers[~held])])
+            self._start = np.array([(np.median if ground.rules.loss == ABSOLUTE else np.mean)(ground.answers[seen])])
         self.outputs = np.repeat(self._start[:, None], len(held), axis=1)
         self._grown: list[np.ndarray] = []
         self._sizes: list[np.ndarray] = []

@@ -10,10 +10,10 @@ from engine import wording
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.boosting.booster import Booster, Ground
 from engine.algorithms.boosting.history import SET_ASIDE, loss_chart
-from engine.algorithms.boosting.inner_folds import inner_folds
 from engine.notes import Note
 from engine.offers import Offer
 from engine.settings import Setting, Values, choices
+from engine.splitting import Split
 from engine.tasks import CLASSES_AND_NUMBERS, NUMBERS
 from engine.work import Work
 
@@ -74,9 +74,8 @@ def _sketch(history: list[tuple[float, ...]], settings: Values, classes: int, wo
 
 def _choose_rounds(ground: Ground, problem: Problem, settings: Values, work: Work) -> tuple[int, np.ndarray]:
     """The number of rounds that does best on rows set aside, and the history of those trials."""
-    folds = inner_folds(problem, INNER_FOLDS)
-    count = _trial_count(len(folds), problem.matrix.shape[1], problem.classes)
-    trials = [Booster(ground, folds == fold) for fold in range(count)]
+    count = _trial_count(len(problem.matrix), problem.matrix.shape[1], problem.classes)
+    trials = [Booster(ground, split) for split in problem.inner_splits(INNER_FOLDS)[:count]]
     best, lowest = 0, math.inf
     for history in _advance(trials, settings["trees"], work):
         done, loss = int(history[-1][0]), history[-1][SET_ASIDE]
@@ -95,7 +94,7 @@ def fit_gradient_boosting(problem: Problem, settings: Values, work: Work) -> Fit
     if stopping:
         rounds, tried = _choose_rounds(ground, problem, settings, work.part(0, 0.6))
         work = work.part(0.6, 1)
-    booster = Booster(ground, np.zeros(len(problem.answers), bool))
+    booster = Booster(ground, Split(np.empty(0, np.int64)))
     for history in _advance([booster], rounds, work):
         if not stopping:
             _sketch(history, settings, problem.classes, work)

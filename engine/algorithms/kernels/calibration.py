@@ -11,6 +11,7 @@ from scipy.special import softmax
 
 from engine.algorithms.algorithm import Problem
 from engine.models.kernels import KernelMachine
+from engine.sampling import sample_rows
 from engine.work import Work, blocks
 
 FOLDS = 5
@@ -22,21 +23,14 @@ BLUNTEST, SHARPEST = 0.01, 50.0
 
 def calibrate(problem: Problem, train: Callable[[list[np.ndarray], Work], KernelMachine], work: Work) -> float | None:
     """The sharpness, or None where no row can be spared. `train` is given the rows to use of each class."""
-    count, random = len(problem.answers), np.random.default_rng(problem.seed)
-    members = [random.permutation(np.flatnonzero(problem.answers == code)) for code in range(problem.classes)]
-    folds = min(FOLDS, -(-ENOUGH_JUDGED * FOLDS // count))
+    count = len(problem.answers)
+    splits = problem.inner_splits(FOLDS)[: -(-ENOUGH_JUDGED * FOLDS // count)]
     share = min(1.0, max(AMPLE_ROWS / count, 1 / 3) * FOLDS / (FOLDS - 1))
     judged, standings = [], []
-    for fold in range(folds):
-        # A class of one row cannot be both learned and judged.
-        held = [(np.arange(len(rows)) % FOLDS == fold) & (len(rows) > 1) for rows in members]
-        unseen = np.concatenate([rows[out] for rows, out in zip(members, held, strict=True)])
-        if len(unseen) == 0:
-            break
-        seen = [rows[~out] for rows, out in zip(members, held, strict=True)]
-        seen = [rows[: int(np.ceil(share * len(rows)))] for rows in seen]
-        machine = train(seen, work.part(fold / folds, (fold + 1) / folds))
-        judged.append(random.permutation(unseen)[:MOST_JUDGED])
+    for place, split in enumerate(splits):
+        part = work.part(place / len(splits), (place + 1) / len(splits))
+        machine = train(problem.members(split.training(count), share), part)
+        judged.append(split.test[sample_rows(len(split.test), MOST_JUDGED, problem.seed)])
         standings += [
             machine.standings(problem.matrix[judged[-1][rows]], work) for rows in blocks(len(judged[-1]), 500)
         ]

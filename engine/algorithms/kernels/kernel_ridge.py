@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from engine.models.linear import Linear
 from engine.models.shape import Shape
 from engine.notes import Note
 from engine.settings import Setting, Values
+from engine.splitting import Split
 from engine.tasks import NUMBERS
 from engine.work import Work, blocks
 
@@ -31,6 +33,14 @@ PENALTIES = np.logspace(-6, 4, 41)
 STRIDE = 2
 
 
+class _Trial(NamedTuple):
+    """It learns from the first `seen` rows, and is judged on those from `judged` on."""
+
+    seen: int
+    judged: int
+    independent: bool
+
+
 def centre_count(rows: int, settings: Values) -> int:
     if settings["centres"] is not None:
         return min(rows, settings["centres"])
@@ -42,17 +52,22 @@ def centre_count(rows: int, settings: Values) -> int:
 def fit_kernel_ridge(problem: Problem, settings: Values, work: Work) -> Fit:
     (count, width), kernel = problem.matrix.shape, choose_kernel(problem.matrix, settings)
     straight, order = kernel.name == "linear", np.random.default_rng(problem.seed).permutation(count)
+    # The rows go in the order: those that a trial learns from, any that it must not use, and those that judge it.
+    split = (problem.inner_splits(max(5, count // MOST_HELD_BACK)) or [Split(order[:0])])[0]
+    seen, unseen = split.masks(count)
+    places = np.argsort((unseen.astype(int) - seen)[order], kind="stable")
+    trial, order = _Trial(int(seen.sum()), count - len(split.test), problem.structure.independent), order[places]
     middle = problem.matrix.mean(axis=0) * straight
     mean, spread = float(problem.answers.mean()), float(problem.answers.std()) or 1.0
     rows, targets = problem.matrix[order], (problem.answers[order] - mean) / spread
     rows -= middle
-    centres = rows[: count if straight else centre_count(count, settings)]
+    centres = rows[np.sort(np.argsort(places)[: count if straight else centre_count(count, settings)])]
     exact = count < width if straight else len(centres) == count
     try:
         if exact:
-            weights, penalty = _exact(kernel, rows, targets, settings["penalty"], work)
+            weights, penalty = _exact(kernel, rows, targets, settings["penalty"], trial, work)
         else:
-            weights, penalty = _reduced(kernel, rows, targets, centres, settings["penalty"], work)
+            weights, penalty = _reduced(kernel, rows, targets, centres, settings["penalty"], trial, work)
     except np.linalg.LinAlgError:
         raise InputError(
             "These rows are too alike to solve for with so small a penalty; raise it, or turn on Normalise numbers."
@@ -63,7 +78,7 @@ def fit_kernel_ridge(problem: Problem, settings: Values, work: Work) -> Fit:
     if straight:
         shape = Linear(weights, mean - middle @ weights)
     else:
-        shape = KernelMachine(kernel, centres.copy(), np.array([len(centres)], np.int64), weights, np.array([mean]))
+        shape = KernelMachine(kernel, centres, np.array([len(centres)], np.int64), weights, np.array([mean]))
     notes = []
     if settings["penalty"] is None:
         notes.append(Note(f"A penalty of {wording.number(penalty, 2)} was chosen by testing within the training rows."))
@@ -74,28 +89,34 @@ def fit_kernel_ridge(problem: Problem, settings: Values, work: Work) -> Fit:
 
 
 def _exact(
-    kernel: Kernel, rows: np.ndarray, targets: np.ndarray, penalty: float | None, work: Work
+    kernel: Kernel, rows: np.ndarray, targets: np.ndarray, penalty: float | None, trial: _Trial, work: Work
 ) -> tuple[np.ndarray, float]:
     likeness = kernel.between(rows, rows, work)
-    seen = min(TRIAL_ROWS, len(rows) * 3 // 4)
+    seen = min(TRIAL_ROWS, trial.seen)
 
     def error(candidate: float) -> float:
         weights = solve_with(factorise(likeness[:seen, :seen].copy(), candidate, work.quiet()), targets[:seen])
-        return float(np.square(likeness[seen:, :seen] @ weights - targets[seen:]).sum())
+        return float(np.square(likeness[trial.judged :, :seen] @ weights - targets[trial.judged :]).sum())
 
     if penalty is None:
-        penalty = _choose_penalty(kernel, rows, targets, error, work.part(0.1, 0.5))
+        penalty = _choose_penalty(kernel, rows, targets, error, trial, work.part(0.1, 0.5))
     return solve_with(factorise(likeness, penalty, work.part(0.5, 1)), targets), penalty
 
 
 def _reduced(
-    kernel: Kernel, rows: np.ndarray, targets: np.ndarray, centres: np.ndarray, penalty: float | None, work: Work
+    kernel: Kernel,
+    rows: np.ndarray,
+    targets: np.ndarray,
+    centres: np.ndarray,
+    penalty: float | None,
+    trial: _Trial,
+    work: Work,
 ) -> tuple[np.ndarray, float]:
     """Penalised least squares on the columns themselves, or on the likenesses to the centres (Nyström's method)."""
     straight = kernel.name == "linear"
     roughness = np.eye(rows.shape[1]) if straight else kernel.between(centres, centres, work)
     products, moments = np.zeros(roughness.shape), np.zeros(len(roughness))
-    seen = len(rows) - min(len(rows) // 5, MOST_HELD_BACK)
+    seen, judged = trial.seen, rows[trial.judged :]
 
     def learn(some: np.ndarray, answers: np.ndarray, part: Work) -> None:
         for block in blocks(len(some), ROWS_PER_BLOCK):
@@ -109,26 +130,28 @@ def _reduced(
 
     def error(candidate: float) -> float:
         weights = solve(candidate)
-        guesses = rows[seen:] @ weights if straight else kernel.sums(rows[seen:], centres, weights, work.quiet())
-        return float(np.square(guesses - targets[seen:]).sum())
+        guesses = judged @ weights if straight else kernel.sums(judged, centres, weights, work.quiet())
+        return float(np.square(guesses - targets[trial.judged :]).sum())
 
     learn(rows[:seen], targets[:seen], work.part(0, 0.65))
     if penalty is None:
-        penalty = _choose_penalty(kernel, rows, targets, error, work.part(0.65, 0.85))
+        penalty = _choose_penalty(kernel, rows, targets, error, trial, work.part(0.65, 0.85))
     learn(rows[seen:], targets[seen:], work.part(0.85, 1))
     return solve(penalty), penalty
 
 
 def _choose_penalty(
-    kernel: Kernel, rows: np.ndarray, targets: np.ndarray, error: Callable[[float], float], work: Work
+    kernel: Kernel, rows: np.ndarray, targets: np.ndarray, error: Callable[[float], float], trial: _Trial, work: Work
 ) -> float:
-    """The best by leave-one-out on a sample. A longer table then walks on from there while `error` falls."""
+    """The best by leave-one-out on a sample. Longer or dependent rows then walk on from there while `error` falls."""
     sample = rows[:ROWS_LEFT_OUT_IN_TURN]
     likeness = kernel.between(sample, sample, work)
     candidates = PENALTIES * (likeness.diagonal().mean() or 1.0)
     best = int(leave_one_out_errors(likeness, targets[: len(sample)], candidates).argmin())
-    if len(rows) > 2 * len(sample):
+    if len(rows) > 2 * len(sample) or not trial.independent:
         error_at = cache(lambda place: error(float(candidates[place])))
+        if not trial.independent:  # leaving one out rewards memorising, so its choice may be far too weak
+            best = min(range(best, len(candidates), 2 * STRIDE), key=error_at)
         for stride in (-STRIDE, STRIDE):
             while 0 <= best + stride < len(candidates) and error_at(best + stride) < 0.999 * error_at(best):
                 best += stride

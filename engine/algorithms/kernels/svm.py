@@ -88,6 +88,8 @@ def _classifier(
     supports = solve_pairs(matrix, everyone, limits, solver, work.part(0, share))
     sharpness = calibrate(problem, trial, work.part(share, 1)) if settings["probabilities"] else None
     machine = replace(assemble(kernel, matrix, answers, supports), sharpness=sharpness or 1.0)
+    if (problem.weights != 1).any():
+        machine = replace(machine, offsets=-np.log(problem.class_weights))
     notes = [UNCALIBRATED] if sharpness is None else []
     if not all(each.solution.converged for each in supports):
         notes.append(UNSETTLED)
@@ -122,6 +124,7 @@ SVM = Algorithm(
     summary="Lays the widest margin it can between the classes, or a tube along the numbers, letting a few rows stray.",
     works_well="Choose it for smooth patterns in many measurements, with up to some tens of thousands of rows.",
     fit=fit_svm,
+    weighs_classes=True,
     coding="one_hot",
     own_settings=(
         Setting(

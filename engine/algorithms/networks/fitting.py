@@ -21,6 +21,7 @@ from engine.models.network import Network
 from engine.notes import Note
 from engine.offers import Offer
 from engine.settings import Values
+from engine.splitting import Split
 from engine.work import Work, blocks
 
 LOSSES = {"log": propagation.LOG_LOSS, "squared": propagation.SQUARED, "absolute": propagation.ABSOLUTE}
@@ -29,6 +30,7 @@ MOST_VALIDATION_ROWS = 10_000
 # Up to here the validation rows are too precious to go unlearned, so training is repeated with them.
 MOST_ROWS_TO_REPEAT = 10_000
 MOST_EPOCHS = 100_000
+NOTHING_HELD = Split(np.empty(0, np.int64))
 CLEAR_GAIN = 0.02
 NEARLY_NOTHING = 0.01
 CELLS_PER_COPY = 500_000
@@ -90,12 +92,12 @@ def fit_network(problem: Problem, image_columns: np.ndarray, settings: Values, w
         LOSSES[loss],
     )
     history = History(loss, scale**2 if loss == "squared" else scale)
-    held = _validation_rows(problem) if settings["early_stopping"] else np.empty(0, np.int64)
-    repeat = len(held) > 0 and rows <= MOST_ROWS_TO_REPEAT
+    split = _validation_split(problem) if settings["early_stopping"] else NOTHING_HELD
+    held = split.test
+    # In time order the validation rows are the latest, which a model must not go without.
+    repeat = len(held) > 0 and (rows <= MOST_ROWS_TO_REPEAT or problem.structure.times is not None)
     learner = Learner(plan, lesson, settings, problem.seed)
-    stop = _search(
-        learner, np.setdiff1d(np.arange(rows), held), held, history, settings, work.part(0, 1 - 0.4 * repeat)
-    )
+    stop = _search(learner, split.training(rows), held, history, settings, work.part(0, 1 - 0.4 * repeat))
     weights = stop.weights if len(held) else learner.weights
     if repeat:
         learner = Learner(plan, lesson, settings, problem.seed)
@@ -164,14 +166,10 @@ def _pixels_first(matrix: np.ndarray, image_columns: np.ndarray, work: Work) -> 
     return copy
 
 
-def _validation_rows(problem: Problem) -> np.ndarray:
-    """The same share of each class, rounded down so that a rare one stays in training. Empty if too few."""
+def _validation_split(problem: Problem) -> Split:
     rows = len(problem.answers)
-    share = 0.2 if rows <= MOST_ROWS_TO_REPEAT else min(0.1, MOST_VALIDATION_ROWS / rows)
-    order = np.random.default_rng([problem.seed, 1]).permutation(rows)
-    groups = [order[problem.answers[order] == code] for code in range(problem.classes)] or [order]
-    held = np.sort(np.concatenate([group[: int(share * len(group))] for group in groups]))
-    return held if len(held) >= FEWEST_VALIDATION_ROWS else held[:0]
+    splits = problem.inner_splits(5 if rows <= MOST_ROWS_TO_REPEAT else max(10, rows // MOST_VALIDATION_ROWS))
+    return splits[0] if splits and len(splits[0].test) >= FEWEST_VALIDATION_ROWS else NOTHING_HELD
 
 
 def _require_finite(value: float, settings: Values) -> float:

@@ -17,6 +17,7 @@ from engine.algorithms.trees.tree import (
     tree_cost,
 )
 from engine.settings import Setting, Values, choices
+from engine.splitting import Split
 from engine.tasks import CLASSES_AND_NUMBERS
 from engine.work import Work
 
@@ -24,31 +25,32 @@ FEWEST_ROWS_TO_PRUNE = 30
 
 
 def grow_with_trials(
-    grower: Grower, problem: Problem, settings: Values, folds: list[np.ndarray], work: Work
+    grower: Grower, problem: Problem, settings: Values, splits: list[Split], work: Work
 ) -> tuple[Nodes, np.ndarray, list[Nodes]]:
-    """The unpruned tree of all the rows, their order in it, and a tree grown without each of the folds."""
+    """The unpruned tree of all the rows, their order in it, and a tree for each of the splits."""
 
-    def grow(unseen: np.ndarray | None) -> tuple[Nodes, np.ndarray]:
-        weights = problem.weights if unseen is None else problem.weights * ~unseen
+    def grow(split: Split | None) -> tuple[Nodes, np.ndarray]:
+        weights = problem.weights if split is None else problem.weights * split.masks(len(problem.weights))[0]
         nodes, order = grower.grow(weights, random_state(problem.seed, 0))
         return pruning.best_leaves(nodes, settings["leaves"]) if settings["leaves"] else nodes, order
 
-    (nodes, order), *trials = work.map(grow, [None, *folds])
+    (nodes, order), *trials = work.map(grow, [None, *splits])
     return nodes, order, [trial for trial, _ in trials]
 
 
 def fit_cart(problem: Problem, settings: Values, work: Work) -> Fit:
     grower, strength = Grower(problem, settings, work), settings["pruning"]
     validated = strength is None and len(problem.matrix) >= FEWEST_ROWS_TO_PRUNE
-    folds = pruning.inner_folds(problem) if validated else []
-    nodes, order, trials = grow_with_trials(grower, problem, settings, folds, work)
+    splits = pruning.inner_splits(problem) if validated else []
+    nodes, order, trials = grow_with_trials(grower, problem, settings, splits, work)
     if validated:
-        losses = pruning.held_out_losses(grower, problem, trials, folds)
+        losses = pruning.held_out_losses(grower, problem, trials, splits)
         strength = pruning.best_strength(losses, settings.get("pruning_rule") == "simplest")
     if strength:
         nodes = pruning.pruned(nodes, float(strength))
-    tree, every = grower.finish(nodes, order, problem.weights), np.arange(len(nodes.columns))
-    values = grower.class_shares(nodes, every, order, problem.weights) if problem.classes else nodes.answers[:, None]
+    unweighted = np.ones(len(problem.weights))
+    tree, every = grower.finish(nodes, order, unweighted), np.arange(len(nodes.columns))
+    values = grower.class_shares(nodes, every, order, unweighted) if problem.classes else nodes.answers[:, None]
     details = {
         "gains": tree.gains,
         "pruning": np.array([strength or 0.0]),
@@ -79,6 +81,7 @@ CART = Algorithm(
     coding="native",
     pictures=("tree", "rules", "pruning"),
     cost=_cost,
+    weighs_classes=True,
     particulars="Pruning is by cost and complexity, where the cost of classes is the rows judged wrongly. By default "
     "its strength is chosen on five inner folds (one, above 20,000 rows); under 30 rows the tree is left whole.",
     own_settings=(

@@ -57,12 +57,12 @@ def grow_forest(
     problem: Problem, count: int, work: Work, columns_tried: int | None = None, settings: Values | None = None
 ) -> tuple[Trees, np.ndarray]:
     """The trees, and their mean gain from each column. `settings` are those of a single tree."""
-    rows, width = problem.matrix.shape
+    width = problem.matrix.shape[1]
     grower = Grower(problem, settings or {}, work, columns_tried or usual_columns_per_split(width, problem.classes > 0))
 
     def grow(index: int) -> Tree:
         state = random_state(problem.seed, index)
-        weights = bootstrap(rows, state) * problem.weights
+        weights = bootstrap(problem, state)
         return grower.finish(*grower.grow(weights, state), weights)
 
     trees = work.map(grow, range(count))
@@ -71,7 +71,7 @@ def grow_forest(
 
 def bag(problem: Problem, index: int) -> np.ndarray:
     """How often one tree drew each row. It follows from the seed, so no model need store it."""
-    return bootstrap(len(problem.matrix), random_state(problem.seed, index))
+    return bootstrap(problem, random_state(problem.seed, index))
 
 
 def fit_forest(problem: Problem, settings: Values, work: Work) -> Fit:

@@ -14,6 +14,7 @@ from engine.models.trees import LEAF
 from engine.notes import Note
 from engine.offers import Offer
 from engine.settings import Values
+from engine.splitting import Split
 
 # The strengths that validation chooses from: what a leaf must save, as a share of the root's cost.
 CANDIDATES = np.append(0, np.geomspace(1e-6, 1, 85))
@@ -39,15 +40,8 @@ def inner_fold_count(rows: int) -> int:
     return min(INNER_FOLDS, rows) if rows <= MOST_ROWS_FOR_INNER_FOLDS else 1
 
 
-def inner_folds(problem: Problem) -> list[np.ndarray]:
-    """For each inner fold, marks its unseen rows. Classes are spread evenly, or a rare one could miss a fold."""
-    rows = len(problem.answers)
-    order = np.random.default_rng(problem.seed).permutation(rows)
-    if problem.classes:
-        order = order[np.argsort(problem.answers[order], kind="stable")]
-    folds = np.empty(rows, np.int8)
-    folds[order] = np.arange(rows) % INNER_FOLDS
-    return [folds == fold for fold in range(inner_fold_count(rows))]
+def inner_splits(problem: Problem) -> list[Split]:
+    return problem.inner_splits(INNER_FOLDS)[: inner_fold_count(len(problem.answers))]
 
 
 def best_strength(losses: Losses, simplest: bool) -> float:
@@ -102,14 +96,14 @@ def leaf_totals(nodes: Nodes, amounts: np.ndarray, strengths: np.ndarray) -> np.
 
 
 def held_out_losses(
-    grower: Grower, problem: Problem, trials: list[Nodes], folds: list[np.ndarray], strengths: np.ndarray = CANDIDATES
+    grower: Grower, problem: Problem, trials: list[Nodes], splits: list[Split], strengths: np.ndarray = CANDIDATES
 ) -> Losses:
-    """Of each trial tree on the rows of its fold, pruned at each strength."""
+    """Of each trial tree on the test rows of its split, pruned at each strength."""
     # Losses are squared for their spread, which could overflow in the target's own units.
     unit = max(trial.costs[0] for trial in trials) or 1.0
     sums = np.zeros((2, len(strengths)))
-    for nodes, unseen in zip(trials, folds, strict=True):
-        leaf = nodes.columns == LEAF
+    for nodes, split in zip(trials, splits, strict=True):
+        leaf, unseen = nodes.columns == LEAF, split.test
         bare = Tree(*nodes[:3], np.where(leaf, 0, nodes.children), nodes.sets, np.zeros((1, 1)), np.empty(0))
         reached, losses = assemble([bare]).leaves(problem.matrix[unseen], 0), np.zeros((2, len(leaf)))
         parents = np.full(len(leaf), -1)
@@ -117,7 +111,7 @@ def held_out_losses(
         answers, weights = grower.answers[unseen], problem.weights[unseen] / unit
         _add_losses(reached, parents, nodes.answers, answers, weights, grower.rules.criterion, losses)
         sums += [leaf_totals(nodes, amounts, strengths) for amounts in losses]
-    means, errors = Losses.of(sums[0], sums[1], int(np.sum(folds)))
+    means, errors = Losses.of(sums[0], sums[1], sum(len(split.test) for split in splits))
     return Losses(means * unit, errors * unit)
 
 

@@ -7,6 +7,7 @@ from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.many_way import ManyWayGrower
 from engine.algorithms.trees.pruning import bare_tree_notes
 from engine.algorithms.trees.tree import MAX_DEPTH, MIN_LEAF, tree_cost
+from engine.models.many_way import ManyWayTree
 from engine.settings import Setting, Values
 from engine.tasks import CLASSES
 from engine.work import Work
@@ -28,7 +29,10 @@ SHARE_GAPS = Setting(
 
 def fit_many_way(problem: Problem, settings: Values, work: Work) -> Fit:
     fit = ManyWayGrower(problem, settings, work).grow(problem.weights, settings.get("confidence") or 0.0, work)
-    return replace(fit, notes=bare_tree_notes(len(fit.details["node_rows"]), problem, settings))
+    assert isinstance(fit.shape, ManyWayTree)
+    unweighted = fit.shape.values / problem.class_weights
+    shape = replace(fit.shape, values=unweighted / unweighted.sum(axis=1, keepdims=True))
+    return replace(fit, shape=shape, notes=bare_tree_notes(len(fit.details["node_rows"]), problem, settings))
 
 
 ID3 = Algorithm(
@@ -40,6 +44,7 @@ ID3 = Algorithm(
     summary="Asks about the input that tells most about the class, with a branch for each label.",
     works_well="Suits small tables of labels, and learning how trees work. It is never pruned, so it fits noise too.",
     fit=fit_many_way,
+    weighs_classes=True,
     coding="native",
     pictures=("tree", "rules", "first_question"),
     cost=tree_cost,
@@ -72,6 +77,7 @@ C45 = Algorithm(
     summary="Gives each label a branch and each number a threshold, then prunes what may be chance.",
     works_well="Choose it for rules that a person can follow, when many inputs are labels or have gaps.",
     fit=fit_many_way,
+    weighs_classes=True,
     coding="native",
     pictures=("tree", "rules", "first_question", "pruning"),
     cost=tree_cost,

@@ -60,7 +60,7 @@ def fit_survival_forest(problem: Problem, settings: Values, work: Work) -> Fit:
 
     def grow(index: int) -> tuple[Tree, np.ndarray, np.ndarray, np.ndarray]:
         state = random_state(problem.seed, index)
-        weights = bootstrap(rows, state)
+        weights = bootstrap(problem, state)
         drawn = by_time[weights[by_time] > 0]
         room, scratch = _room(len(drawn), width, min_leaf), log_rank.make_scratch(len(drawn), width)
         nodes, leaves, sets = log_rank.grow(data, cohort, weights, drawn, limits, state, room, scratch, work.stop_flag)

@@ -93,11 +93,12 @@ def random_state(seed: int, stream: int) -> np.ndarray:
     return np.random.SeedSequence([seed, stream]).generate_state(1, np.uint64)
 
 
-def bootstrap(rows: int, state: np.ndarray) -> np.ndarray:
-    """How often each row is drawn."""
-    counts = np.zeros(rows)
+def bootstrap(problem: Problem, state: np.ndarray) -> np.ndarray:
+    """How often each row is drawn. A group is drawn whole, so that no row out of the bag has a twin in it."""
+    groups = problem.structure.groups
+    counts = np.zeros(len(problem.matrix) if groups is None else groups.max() + 1)
     growing.draw_bootstrap(state, counts)
-    return counts
+    return counts if groups is None else counts[groups]
 
 
 class Grower:

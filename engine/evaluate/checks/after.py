@@ -5,12 +5,13 @@ import numpy as np
 from engine import wording
 from engine.algorithms.baseline import BASELINE
 from engine.algorithms.catalogue import default_algorithm
+from engine.evaluate.headlines import headlines
 from engine.evaluate.held_out import HeldOut
-from engine.evaluate.luck import beats
 from engine.evaluate.run import Run
-from engine.evaluate.scores import HEADLINES, SCORES, roc_area_error
+from engine.evaluate.scores import SCORES, roc_area_error
+from engine.evaluate.verdict import standing
 from engine.models.neighbours import Neighbours
-from engine.notes import Note
+from engine.notes import NO_BETTER, Note
 from engine.offers import Offer
 
 LEAST_GAP = 0.1
@@ -25,26 +26,26 @@ GOOD_RANKING = 0.7
 
 
 def baseline_notes(run: Run) -> list[Note]:
-    held_out, baseline = run.held_out, run.baseline
-    if held_out is None or baseline is None or run.recipe.algorithm is BASELINE or beats(held_out, baseline):
+    held_out = run.held_out
+    if held_out is None or run.recipe.algorithm is BASELINE or (against := standing(run)) > 0:
         return []
     target = wording.quoted(run.model.target)
     if _ranks_well(run, held_out):
-        if held_out.cut or run.recipe.settings.get("class_weights") == "balanced":
+        if held_out.cut:
             return []  # accuracy was given up on purpose, to find more of one class
         text = (
-            f"Its answers are not clearly better than guessing, but its chances are useful: it ranks a row whose "
+            f"Its answers are no better than guessing, but its chances are useful: it ranks a row whose "
             f"{target} is {wording.quoted(run.model.positive)} above another {100 * run.scores['roc_auc']:.0f} times "
             "in 100. Threshold shows how to find more of them."
         )
-        return [Note(text, (run.model.target,), warning=True)]
+        return [Note(text, (run.model.target,), warning=True, code=NO_BETTER)]
     usual = default_algorithm(run.task)
     offers = () if usual is run.recipe.algorithm else (Offer(f"Try {usual.label}", {"algorithm": usual.key}),)
     text = (
-        f"It is not clearly better than the baseline, so do not rely on it: these inputs may say little about "
-        f"{target}, or it may need more rows or another method."
+        f"It is {'worse' if against else 'not clearly better'} than the baseline, so do not rely on it: these inputs "
+        f"may say little about {target}, or it may need more rows or another method."
     )
-    return [Note(text, (run.model.target,), warning=True, offers=offers)]
+    return [Note(text, (run.model.target,), warning=True, offers=offers, code=NO_BETTER)]
 
 
 def _ranks_well(run: Run, held_out: HeldOut) -> bool:
@@ -55,7 +56,7 @@ def _ranks_well(run: Run, held_out: HeldOut) -> bool:
 
 
 def overfitting_notes(run: Run) -> list[Note]:
-    name = HEADLINES[run.task][0]
+    name = headlines(run.question)[0]
     seen, unseen, floor = (scores.get(name) for scores in (run.training_scores, run.scores, run.baseline_scores))
     if seen is None or unseen is None or floor is None or run.recipe.algorithm is BASELINE:
         return []

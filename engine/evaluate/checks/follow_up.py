@@ -9,7 +9,7 @@ from engine.evaluate.checks.remedies import leave_out, other_inputs
 from engine.evaluate.events import event_labels
 from engine.evaluate.question import Question
 from engine.evaluate.suggested_inputs import FOLLOW_UP, survival_offers
-from engine.notes import Note
+from engine.notes import MAY_LEAK, Note
 from engine.offers import Offer
 from engine.prepare.screening import name_words
 from engine.tables.column import Column
@@ -30,12 +30,17 @@ def follow_up_notes(question: Question) -> list[Note]:
         if durations.could_be_follow_up(column, question.answer_column):
             reason = f"it {FOLLOW_UP}, which is not known until {target} is"
             offers = _as_survival(question, column.name, question.target)
+            if durations.is_time_so_far(column):
+                text = f"{wording.quoted(column.name)} also allows asking how long it takes until {target}."
+                notes.append(Note(text, (column.name,), offers=offers))
+                continue
         elif _tells_how_it_went(question, column):
             reason = f"it says more about {target} than any other input, and a duration is known only at the end"
         else:
             continue
         text = f"{wording.quoted(column.name)} {GIVES_AWAY}: {reason}."
-        notes.append(Note(text, (column.name,), warning=True, offers=(*leave_out(question, [column.name]), *offers)))
+        offers = (*leave_out(question, [column.name]), *offers)
+        notes.append(Note(text, (column.name,), warning=True, offers=offers, code=MAY_LEAK))
     return notes
 
 

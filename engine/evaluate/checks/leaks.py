@@ -1,4 +1,4 @@
-"""Inputs that give the answer away: a copy, a recoding or a function of the target, or a pattern of gaps."""
+"""Inputs that may give the answer away, where only the user can know whether they are at hand in time."""
 
 from collections.abc import Iterable
 
@@ -6,21 +6,31 @@ import numpy as np
 from scipy.special import gammaln
 
 from engine import wording
-from engine.evaluate.checks.neighbours import comparable, likeness, likeness_within, values_at
+from engine.edits.derivation import sources_of
 from engine.evaluate.checks.remedies import leave_out
+from engine.evaluate.diagnostics.drift import tells_time
+from engine.evaluate.diagnostics.neighbours import (
+    BY_LUCK,
+    FEWEST_ROWS,
+    ROWS_SAMPLED,
+    SETTLES,
+    comparable,
+    likeness,
+    likeness_within,
+    log_orders,
+    sample_for,
+    values_at,
+)
+from engine.evaluate.diagnostics.restating import RESTATES, restatements
 from engine.evaluate.question import Question
-from engine.notes import Note
+from engine.notes import MAY_LEAK, Note
+from engine.sampling import sample_rows
 from engine.tables.column import Column
 from engine.work import Work
 
-ROWS_SAMPLED = 1_200
-FEWEST_ROWS = 15
-# The likeness at which an input settles the answer, and at which it is suspect if no other input comes near.
-SETTLES = 0.975
+# The likeness at which an input is suspect if no other input comes near.
 STANDS_OUT = {"labels": 0.8, "numbers": 0.95}
-ORDINARY = 0.5
-# A pattern counts when luck would give it, in any of the inputs, less often than this.
-BY_LUCK = 1e-4
+ORDINARY, STRONG = 0.5, 0.9
 MOST_BANDS = 12
 # The share of a class that has to be marked by a filled cell, or by an unusual value, that no other class has.
 MARKED_BY_GAPS, MARKED_BY_VALUE = 0.4, 0.7
@@ -33,90 +43,93 @@ HOW = {
     "gaps": "whether {it} filled in tells {target}",
     "marks": "{each} departs from its usual value in just one class of {target}",
     "bands": "{each} seems to be worked out from {target}",
+    "kin": "{it} made from the same column of the file as {target}",
     "formula": "together they give {target} almost exactly",
 }
 
 
 def leak_warning(notes: Iterable[Note]) -> str:
     """In a few words, for a list of runs in which one that may have seen the answer would stand first."""
-    names = [name for note in notes if note.warning and GIVES_AWAY in note.text for name in note.columns]
+    names = [name for note in notes if note.code == MAY_LEAK for name in note.columns]
     return f"{wording.names(list(dict.fromkeys(names)))} {GIVES_AWAY}." if names else ""
 
 
-def leak_notes(question: Question, work: Work) -> list[Note]:
+def leak_notes(question: Question, witnesses: np.ndarray, work: Work) -> list[Note]:
+    """`witnesses` are the places of the rows to judge by."""
     if question.task == "regression" and [each.continuous for each in question.columns] == [True]:
         return []  # a curve through measurements, where a close fit is the aim
     outcomes = [question.answer_column]
     if question.events is not None:
         outcomes.append(Column(question.event, "number", question.events.copy()))
-    notes: list[Note] = []
+    target, times = wording.quoted(question.target), question.structure.times
+    restating = restatements(question, witnesses, work)
+    notes = [_note(question, f"it {RESTATES[how].format(target=target)}", [name]) for name, how in restating.items()]
+    notes += _kinship_notes(question.without(restating))
+    clocks = set()
+    if times is not None:  # whatever tells the time seems to settle a target that drifts
+        some = sample_rows(len(question.rows), ROWS_SAMPLED, 0)
+        clocks = {each.name for each in question.columns if tells_time(each, some, times[question.rows])}
     for outcome in outcomes:
         named = {name for note in notes for name in note.columns}
-        inputs = [column for column in question.columns if column.name not in named]
+        inputs = [column for column in question.columns if column.name not in named | clocks]
         classes = outcome is not question.answer_column or bool(question.classes)
-        for how, names in _leaks(inputs, outcome, classes, work).items():
-            notes.append(_note(question, outcome.name, how, names))
+        for how, names in _leaks(inputs, outcome, classes, sample_for(outcome, classes, witnesses), work).items():
+            notes.append(_note(question, _reason(how, outcome.name, names), names, each_alone=how == "formula"))
     return notes
 
 
-def _note(question: Question, target: str, how: str, names: list[str]) -> Note:
+def _kinship_notes(question: Question) -> list[Note]:
+    table = question.table
+    own = sources_of(table, question.target) if table.steps else set()
+    kin = [each.name for each in question.columns if own and own & sources_of(table, each.name)]
+    return [_note(question, _reason("kin", question.target, kin), kin)] if kin else []
+
+
+def _reason(how: str, target: str, names: list[str]) -> str:
+    each, it = ("on its own, it", "it is") if len(names) == 1 else ("on its own, each", "they are")
+    return HOW[how].format(each=each, it=it, target=wording.quoted(target))
+
+
+def _note(question: Question, reason: str, names: list[str], each_alone: bool = False) -> Note:
     one = len(names) == 1
-    reason = HOW[how].format(
-        each="on its own, it" if one else "on its own, each",
-        it="it is" if one else "they are",
-        target=wording.quoted(target),
-    )
     text = (
         f"{wording.names(names)} {GIVES_AWAY}: {reason}, so the scores hold only if "
         f"{'it' if one else 'they'} would be known before the answer is."
     )
     offers = leave_out(question, names)
-    if how == "formula":  # any one of them may be the one that was worked out afterwards
+    if each_alone:  # any one of them may be the one that was worked out afterwards
         offers = tuple(offer for name in names for offer in leave_out(question, [name]))
-    return Note(text, tuple(names), warning=True, offers=offers)
+    return Note(text, tuple(names), warning=True, offers=offers, code=MAY_LEAK)
 
 
-def _leaks(inputs: list[Column], outcome: Column, classes: bool, work: Work) -> dict[str, list[str]]:
-    rows = _sample(outcome, classes)
+def _leaks(inputs: list[Column], outcome: Column, classes: bool, rows: np.ndarray, work: Work) -> dict[str, list[str]]:
     if len(rows) < FEWEST_ROWS or not inputs:
         return {}
     answers = outcome.data[rows].astype(np.int64) if classes else comparable(outcome, rows)
     needed = np.log(len(inputs) / BY_LUCK)
-    if _log_orders(answers) < needed:
+    if log_orders(answers) < needed:
         return {}
     by_answer = np.argsort(answers, kind="stable")
     found: dict[str, list[str]] = {}
-    unexplained = []
+    unexplained, strong = [], 0
     for column in inputs:
         work.check()
         values = values_at(column, rows)
         told = _told(values, column.continuous, answers, classes)
+        strong += told >= STRONG
         if how := _how(values, told, answers, by_answer, classes, needed):
             found.setdefault(how, []).append(column.name)
         else:
             labels = classes and (not column.continuous or len(np.unique(values)) <= MOST_BANDS)
             unexplained.append((told, STANDS_OUT["labels" if labels else "numbers"], column.name))
+    if not classes and strong > 1:  # measurements of one size or one process, which go together
+        found.pop("settles", None)
     unexplained.sort(reverse=True)
     if len(unexplained) > 1 and unexplained[0][0] >= unexplained[0][1] and unexplained[1][0] < ORDINARY:
         found.setdefault("settles", []).append(unexplained[0][2])
     if not found and not classes and (terms := _formula(inputs, outcome, rows)):
         found["formula"] = terms
     return found
-
-
-def _sample(outcome: Column, classes: bool) -> np.ndarray:
-    """Shuffled, so that the file's order tells nothing. Each class has an equal allowance, so a rare one is seen."""
-    random = np.random.default_rng(0)
-    if not classes:
-        return random.choice(len(outcome), min(len(outcome), ROWS_SAMPLED), replace=False)
-    members = [np.flatnonzero(outcome.data == code) for code in range(int(outcome.data.max()) + 1)]
-    drawn = [random.choice(each, min(len(each), ROWS_SAMPLED // len(members)), replace=False) for each in members]
-    return random.permutation(np.concatenate(drawn))
-
-
-def _log_orders(values: np.ndarray) -> float:
-    """The logarithm of how many different orders these values can be put in."""
-    return float(gammaln(len(values) + 1) - gammaln(np.unique(values, return_counts=True)[1] + 1).sum())
 
 
 def _told(values: np.ndarray, continuous: bool, answers: np.ndarray, classes: bool) -> float:
@@ -140,7 +153,7 @@ def _how(
             return "gaps"
     if told >= SETTLES:
         return "settles"
-    if _banded(values[by_answer], needed):
+    if classes and _banded(values[by_answer], needed):
         return "bands"
     usual = np.sort(values)[len(values) // 2]
     marking = (values != each for each in {usual, values.min(), values.max()})
@@ -153,7 +166,7 @@ def _banded(ordered: np.ndarray, needed: float) -> bool:
     stretches = int(starts.sum())
     if not 2 <= stretches <= MOST_BANDS or len(np.unique(ordered[starts])) < stretches:
         return False
-    return bool(_log_orders(ordered) - gammaln(stretches + 1) >= needed)
+    return bool(log_orders(ordered) - gammaln(stretches + 1) >= needed)
 
 
 def _marks(marked: np.ndarray, answers: np.ndarray, share: float, needed: float, most: float = 1) -> bool:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from engine import wording
-from engine.evaluate.checks.neighbours import ranks, values_at
 from engine.evaluate.checks.remedies import leave_out
+from engine.evaluate.diagnostics.neighbours import ranks, values_at
 from engine.evaluate.question import Question
-from engine.notes import Note
+from engine.notes import MAY_LEAK, Note
 from engine.prepare.screening import unsuitable
 from engine.work import Work
 
@@ -27,7 +27,7 @@ def identifier_notes(question: Question) -> list[Note]:
         f"{wording.names(names)} {'looks' if len(names) == 1 else 'look'} like an ID or free text: a model can learn "
         "the rows by heart from that, or the order of the file, and neither helps with new rows."
     )
-    return [Note(text, tuple(names), warning=True, offers=leave_out(question, names))]
+    return [Note(text, tuple(names), warning=True, offers=leave_out(question, names), code=MAY_LEAK)]
 
 
 def twin_notes(question: Question, work: Work) -> list[Note]:

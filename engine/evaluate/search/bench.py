@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.evaluate.held_out import HeldOut, Tested, gather
+from engine.evaluate.cross_validation import Fold, out_of_fold
+from engine.evaluate.held_out import HeldOut
 from engine.evaluate.question import Examples, Question
 from engine.evaluate.recipe import Recipe
-from engine.evaluate.side_by_side import map_fits
-from engine.evaluate.splits import KFold, Split, TimeOrdered, Validation
+from engine.evaluate.splits import KFold, TimeOrdered, Validation
+from engine.splitting import RowStructure, Split
 from engine.work import Work
 
 
@@ -23,42 +24,29 @@ class Tried:
 
 @dataclass(frozen=True, eq=False)
 class Bench:
-    """Each pair holds places in `examples`: those to learn from, and those to be judged on."""
-
-    examples: Examples
-    pairs: tuple[tuple[np.ndarray, np.ndarray], ...]
+    folds: tuple[Fold, ...]
 
     @property
     def training_rows(self) -> int:
-        return math.ceil(np.mean([len(train) for train, _ in self.pairs]))
+        return math.ceil(np.mean([len(fold.train) for fold in self.folds]))
 
     def attempt(self, recipe: Recipe, work: Work) -> Tried:
-        def judge(pair: tuple[np.ndarray, np.ndarray]) -> Tested:
-            fitted = recipe.fit(self.examples.take(pair[0]), work.quiet())
-            return fitted.test(self.examples.take(pair[1]), work.quiet())
-
         started = time.monotonic()
-        parts = map_fits(judge, self.pairs, self.examples.raw.size, work)
-        return Tried(recipe, gather(parts, recipe.question.classes), time.monotonic() - started)
+        validated = out_of_fold(recipe, self.folds, work.relay(work.report))
+        return Tried(recipe, validated, time.monotonic() - started)
 
     def scores(self, recipe: Recipe, work: Work) -> dict[str, float]:
         return self.attempt(recipe, work).validated.scores(recipe.question.positive)
 
 
-def bench_within(
-    question: Question, examples: Examples, split: Split | None, validation: Validation | None, folds: int, seed: int
-) -> Bench:
-    """Keeps clear of the rows that `split` tests. Its folds respect the groups or the time order of `validation`."""
+def bench_within(question: Question, examples: Examples, split: Split | None, folds: int, seed: int) -> Bench:
+    """Keeps clear of the rows that `split` tests, and respects the question's groups and order in time."""
     places = np.arange(len(examples)) if split is None else split.training(len(examples))
     if split is not None and split.validate is not None:
-        return Bench(examples, ((places, split.validate),))
-    inner: Validation = KFold(folds)
-    if isinstance(validation, KFold):
-        inner = replace(validation, folds=folds, last_only=False)
-    elif isinstance(validation, TimeOrdered):
-        inner = replace(validation, blocks=folds, last_only=False)
-    splits = inner.splits(question.take(places), seed)
-    return Bench(examples, tuple((places[each.training(len(places))], places[each.test]) for each in splits))
+        return Bench((Fold(examples, places, split.validate),))
+    asked = len(places), folds, seed, None if question.strata is None else question.strata[places]
+    splits = question.structure.take(question.rows[places]).splits(*asked) or RowStructure().splits(*asked)
+    return Bench(tuple(Fold(examples, places[each.training(len(places))], places[each.test]) for each in splits))
 
 
 def single_test(validation: Validation | None) -> Validation | None:

@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +11,7 @@ from engine.algorithms.catalogue import ALGORITHMS
 from engine.errors import InputError
 from engine.evaluate.forecast import forecast
 from engine.evaluate.planning import plan
-from engine.evaluate.question import Question
+from engine.evaluate.question import Inputs, Question
 from engine.evaluate.rehearsal import make_ready
 from engine.evaluate.run import Run
 from engine.evaluate.search import portfolio
@@ -20,10 +19,11 @@ from engine.evaluate.search.bench import Bench, bench_within, how_tested, single
 from engine.evaluate.search.comparing import check_shared_settings
 from engine.evaluate.search.contest import Contest, Winner
 from engine.evaluate.search_record import Search
-from engine.evaluate.splits import KFold, LeaveOneOut, Validation
+from engine.evaluate.splits import AUTOMATIC, KFold, LeaveOneOut, Validation
 from engine.evaluate.thresholds import check_threshold, with_threshold
-from engine.evaluate.training import FIVE_FOLDS, check_validation, run_recipe
+from engine.evaluate.training import run_recipe
 from engine.notes import Note
+from engine.sampling import sample_rows
 from engine.settings import Setting, Values
 from engine.tables.table import Table
 from engine.tasks import CLASSES_AND_NUMBERS, Task
@@ -56,9 +56,9 @@ def find_best(
     table: Table,
     target: str,
     seconds: float = 30,
-    inputs: Sequence[str] | None = None,
+    inputs: Inputs = None,
     task: Task | None = None,
-    validation: Validation | None = FIVE_FOLDS,
+    validation: Validation | None = AUTOMATIC,
     seed: int = 0,
     *,
     settings: Values | None = None,
@@ -72,10 +72,10 @@ def find_best(
     `settings` are kept fixed in every method that has them. The other arguments are those of `train`.
     """
     started, seconds, work, fixed = time.monotonic(), SECONDS.check(seconds), work or Work(), dict(settings or {})
-    check_validation(validation)
     if task in ("survival", "clustering"):
         raise InputError("Find best chooses among methods for classes or numbers; use Tune or Compare all here.")
-    usual = plan(table, target, None, None, inputs, task, seed, positive=positive, sample=sample)
+    asked = table, target, None, None, inputs, task, validation, seed
+    usual, validation = plan(*asked, positive=positive, sample=sample, work=work)
     question, seed = _affordable(usual.question, seconds, usual.seed), usual.seed
     check_threshold(question, threshold)
     check_shared_settings(fixed, [each for each in ALGORITHMS.values() if set(each.tasks) & set(CLASSES_AND_NUMBERS)])
@@ -94,7 +94,7 @@ def find_best(
         last = not nested or split is None
         fits = ([len(examples)] if last else []) + ([] if split is None else [len(split.training(len(examples)))])
         share = 1 - SHARE_FOR_REVIEW if last else SHARE_FOR_TESTS * (place + 1) / len(splits)
-        bench = bench_within(question, examples, split, tests, FOLDS, seed)
+        bench = bench_within(question, examples, split, FOLDS, seed)
         slice_seconds = seconds if last else seconds * SHARE_FOR_TESTS / len(splits)
         contest = Contest(question, _trimmed(bench, question, slice_seconds, seed), fixed, seed, fits)
         winners.append(contest.run(started + share * seconds - sum(each.finishing for each in winners), timed))
@@ -123,7 +123,7 @@ def _tests(question: Question, validation: Validation | None, seconds: float, se
     rows, cells = len(question.rows), len(question.rows) * len(question.columns)
     most = seconds * min(NESTED_ROWS / rows, NESTED_CELLS / cells, 1)
     fewer = replace(validation, folds=min(validation.folds, FOLDS)) if isinstance(validation, KFold) else validation
-    for tests in (FIVE_FOLDS,) if isinstance(validation, LeaveOneOut) else (validation, fewer):
+    for tests in (KFold(),) if isinstance(validation, LeaveOneOut) else (validation, fewer):
         if len(tests.splits(question, seed)) <= most:
             return tests
     return single_test(fewer)
@@ -131,16 +131,17 @@ def _tests(question: Question, validation: Validation | None, seconds: float, se
 
 def _trimmed(bench: Bench, question: Question, seconds: float, seed: int) -> Bench:
     """With no more folds and rows than leave time to try each kind of method."""
-    random, most = np.random.default_rng(seed), max(int(SEARCHED_ROWS * seconds), FEWEST_ROWS)
-    pairs = [
-        tuple(np.sort(random.permutation(rows)[:most]) if len(rows) > most else rows for rows in pair)
-        for pair in reversed(bench.pairs)
-    ]
+    most = max(int(SEARCHED_ROWS * seconds), FEWEST_ROWS)
+
+    def some(rows: np.ndarray) -> np.ndarray:
+        return rows[sample_rows(len(rows), most, seed)]
+
+    folds = [replace(fold, train=some(fold.train), test=some(fold.test)) for fold in reversed(bench.folds)]
     first_round = portfolio.recipes_in(portfolio.FIRST_ROUND, question, {}, seed)
-    each_fold = sum(forecast(recipe, None, len(pairs[0][0])).seconds for recipe in first_round)
-    enough = math.ceil(max(VALIDATED_ROWS * seconds, FEWEST_ROWS) / len(pairs[0][1]))
+    each_fold = sum(forecast(recipe, None, len(folds[0].train)).seconds for recipe in first_round)
+    enough = math.ceil(max(VALIDATED_ROWS * seconds, FEWEST_ROWS) / len(folds[0].test))
     count = max(min(enough, int(seconds / each_fold)), 2)
-    return Bench(bench.examples, tuple((train, judged) for train, judged in pairs[:count]))
+    return Bench(tuple(folds[:count]))
 
 
 def _account(search: Search, task: Task) -> str:

@@ -17,12 +17,11 @@ EVENNESS = 40
 WORTHWHILE_GAIN = 0.01
 
 
-def misses(validated: HeldOut, balanced: bool) -> np.ndarray:
+def misses(validated: HeldOut) -> np.ndarray:
     """Outputs less answers. Squared, they are the Brier score, which is far less noisy than accuracy."""
     if not validated.classes:
         return validated.outputs - validated.actual[:, None]
-    missed = validated.outputs - (validated.actual[:, None] == np.arange(len(validated.classes)))
-    return missed / np.sqrt(np.bincount(validated.actual)[validated.actual])[:, None] if balanced else missed
+    return validated.outputs - (validated.actual[:, None] == np.arange(len(validated.classes)))
 
 
 def blend_weights(missed: Sequence[np.ndarray], seconds: np.ndarray, allowed: float) -> np.ndarray:

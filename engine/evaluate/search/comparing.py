@@ -10,12 +10,14 @@ from engine.algorithms.catalogue import ALGORITHMS, find_algorithm
 from engine.errors import InputError, Stopped
 from engine.evaluate.forecast import check_affordable, forecast
 from engine.evaluate.planning import plan
+from engine.evaluate.question import Inputs
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.recipe import Recipe
 from engine.evaluate.run import Run
 from engine.evaluate.search.portfolio import recipe_for
-from engine.evaluate.splits import Validation
-from engine.evaluate.training import FIVE_FOLDS, check_validation, run_recipe
+from engine.evaluate.search.selection import as_winner
+from engine.evaluate.splits import AUTOMATIC, Validation
+from engine.evaluate.training import run_recipe
 from engine.notes import Note
 from engine.offers import Offer
 from engine.settings import Values
@@ -27,7 +29,10 @@ log = logging.getLogger("fitscope")
 
 
 class Comparison(list[Run]):
-    """Runs, best first. `notes` name the methods that are missing, and why."""
+    """Runs, best first; that one has a `selection`, and its summary allows for being picked.
+
+    `notes` name the methods that are missing, and why.
+    """
 
     notes: tuple[Note, ...] = ()
 
@@ -36,9 +41,9 @@ def compare(
     table: Table,
     target: str | None = None,
     algorithms: Sequence[str] | None = None,
-    inputs: Sequence[str] | None = None,
+    inputs: Inputs = None,
     task: Task | None = None,
-    validation: Validation | None = FIVE_FOLDS,
+    validation: Validation | None = AUTOMATIC,
     seed: int = 0,
     *,
     settings: Values | None = None,
@@ -55,10 +60,10 @@ def compare(
     `settings` go to every method that has them. A method that is forecast to need more than `patience` seconds is
     left out. `before` is given each method's key before it starts, and `on_run` each run as it is made.
     """
-    check_validation(validation)
     work, fixed = work or Work(), settings or {}
     task = "clustering" if task is None and target is None else task
-    usual = plan(table, target, None, None, inputs, task, seed, event=event, positive=positive, sample=sample)
+    asked = table, target, None, None, inputs, task, validation, seed
+    usual, validation = plan(*asked, event=event, positive=positive, sample=sample, work=work)
     question = usual.question
     if validation is None and question.task != "clustering":
         raise InputError("Methods can be compared only on rows that they did not learn from; choose a way to test.")
@@ -82,7 +87,8 @@ def compare(
             on_run(outcome)
     if not runs:
         raise InputError(f"No method could be trained. {notes[0]}")
-    comparison = Comparison(ranked_groups(runs)[0])
+    runs = ranked_groups(runs)[0]
+    comparison = Comparison([as_winner(runs), *runs[1:]])
     comparison.notes = tuple(notes)
     return comparison
 

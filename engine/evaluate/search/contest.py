@@ -10,9 +10,9 @@ import psutil
 from engine.algorithms.blend import BLEND
 from engine.errors import InputError
 from engine.evaluate.forecast import forecast
+from engine.evaluate.headlines import headlines
 from engine.evaluate.question import Question
 from engine.evaluate.recipe import Recipe
-from engine.evaluate.scores import HEADLINES
 from engine.evaluate.search import portfolio
 from engine.evaluate.search.bench import Bench, Tried
 from engine.evaluate.search.blending import blend_weights, misses
@@ -55,8 +55,7 @@ class Contest:
     def __init__(self, question: Question, bench: Bench, fixed: Values, seed: int, later_fits: list[int]) -> None:
         self._question, self._bench, self._fixed, self._seed = question, bench, fixed, seed
         self._later_fits = later_fits
-        self._balanced = fixed.get("class_weights") == "balanced" and bool(question.classes)
-        self.goal = HEADLINES[question.task][self._balanced]
+        self.goal = headlines(question)[0]
         self._entries: list[_Entry] = []
         self._refusals: list[InputError] = []
 
@@ -75,7 +74,7 @@ class Contest:
             allowed = min(LONGEST_ATTEMPT * whole, spare / (1 + self._finishing_ratio(recipe)))
             cost = forecast(recipe, None, self._bench.training_rows)
             fits_in_memory = forecast(recipe, None).memory <= psutil.virtual_memory().available / 2
-            if fits_in_memory and cost.seconds * len(self._bench.pairs) <= FORECAST_DOUBT * allowed:
+            if fits_in_memory and cost.seconds * len(self._bench.folds) <= FORECAST_DOUBT * allowed:
                 with work.until(time.monotonic() + allowed) as limited:
                     self._enter(recipe, limited)
         if not self._entries:
@@ -103,7 +102,7 @@ class Contest:
         except InputError as refusal:
             self._refusals.append(refusal)
             return
-        missed = misses(tried.validated, self._balanced)
+        missed = misses(tried.validated)
         with np.errstate(over="ignore"):
             error = float(np.mean(missed**2))
         if np.isfinite(error) or not self._entries:
@@ -111,7 +110,7 @@ class Contest:
 
     def _finishing_ratio(self, recipe: Recipe) -> float:
         """The time of its later fits, in units of its time here."""
-        here = len(self._bench.pairs) * forecast(recipe, None, self._bench.training_rows).seconds
+        here = len(self._bench.folds) * forecast(recipe, None, self._bench.training_rows).seconds
         return FINISHING_MARGIN * sum(forecast(recipe, None, rows).seconds for rows in self._later_fits) / here
 
     def _best_of_each_method(self) -> list[int]:

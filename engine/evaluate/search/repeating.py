@@ -11,6 +11,6 @@ def request_for(run: Run) -> tuple[str, dict[str, Any]]:
     if run.search is None:
         return "train", run.arguments
     arguments = {**run.arguments, **run.search.options}
-    if run.validation is not None:
+    if run.validation is not None and not run.validation.automatic:
         arguments["validation"] = replace(run.validation, last_only=False)
     return run.search.kind, arguments

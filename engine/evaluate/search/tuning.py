@@ -1,7 +1,7 @@
 """Tune: the best settings of one method, by a grid or at random."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,16 +10,18 @@ import numpy as np
 from engine import wording
 from engine.errors import InputError
 from engine.evaluate.forecast import check_affordable, forecast
+from engine.evaluate.headlines import headlines
 from engine.evaluate.planning import plan
+from engine.evaluate.question import Inputs
 from engine.evaluate.recipe import Recipe
 from engine.evaluate.run import Run
 from engine.evaluate.scores import SCORES
 from engine.evaluate.search.bench import bench_within, how_tested, single_test
 from engine.evaluate.search.candidates import MOST_COMBINATIONS, checked_ranges, combinations, usual_ranges
 from engine.evaluate.search_record import Attempt, Search
-from engine.evaluate.splits import Validation
+from engine.evaluate.splits import AUTOMATIC, Validation
 from engine.evaluate.thresholds import check_threshold, with_threshold
-from engine.evaluate.training import FIVE_FOLDS, check_validation, run_recipe
+from engine.evaluate.training import run_recipe
 from engine.notes import Note
 from engine.offers import Offer
 from engine.settings import Setting, Values, choices, resolve
@@ -28,6 +30,7 @@ from engine.tasks import Task
 from engine.work import Work
 
 INNER_FOLDS = 3
+HEADLINE = "headline"
 # A search in every fold is done only if it is forecast to take no longer than this.
 NESTED_SECONDS = 60
 FEWEST_ROWS_OFFERED = 500
@@ -59,7 +62,7 @@ ATTEMPTS = Setting(
 
 
 def tuning_options(task: Task) -> tuple[Setting, ...]:
-    goals = tuple((name, SCORES[name].label) for name in GOALS[task])
+    goals = ((HEADLINE, "The headline score"), *((name, SCORES[name].label) for name in GOALS[task]))
     help = "The score by which the best combination is picked."
     return SEARCH, ATTEMPTS, Setting("goal", "Judge by", help, kind="choice", default=goals[0][0], choices=goals)
 
@@ -69,9 +72,9 @@ def tune(
     target: str | None = None,
     algorithm: str | None = None,
     settings: Values | None = None,
-    inputs: Sequence[str] | None = None,
+    inputs: Inputs = None,
     task: Task | None = None,
-    validation: Validation | None = FIVE_FOLDS,
+    validation: Validation | None = AUTOMATIC,
     seed: int = 0,
     *,
     vary: Mapping[str, Any] | None = None,
@@ -91,15 +94,16 @@ def tune(
     `search` is "grid", or "random" for `attempts` draws. The other arguments are those of `train`.
     """
     started, work = time.monotonic(), work or Work()
-    check_validation(validation)
-    base = plan(table, target, algorithm, settings, inputs, task, seed, event=event, positive=positive, sample=sample)
+    given = table, target, algorithm, settings, inputs, task, validation, seed
+    base, validation = plan(*given, event=event, positive=positive, sample=sample, work=work)
     question, declared = base.question, base.algorithm.settings_for(base.question.task)
     check_threshold(question, threshold)
     asked = {"search": search, "attempts": attempts} | ({"goal": goal} if goal else {})
     options = resolve(tuning_options(question.task), asked, "Tuning")
     ranges = usual_ranges(declared, base.settings) if vary is None else vary
     ranges = checked_ranges(declared, ranges, base.algorithm.label)
-    draws, goal = options["attempts"] if options["search"] == "random" else None, options["goal"]
+    draws = options["attempts"] if options["search"] == "random" else None
+    goal = headlines(question)[0] if options["goal"] == HEADLINE else options["goal"]
     recipes = [replace(base, settings=each) for each in combinations(declared, base.settings, ranges, draws, base.seed)]
     tests = _tests(recipes, validation, patience)
 
@@ -149,7 +153,7 @@ def _search_in_splits(
     kept_back = [*splits, None] if len(splits) != 1 else [splits[0]]
     searches = []
     for place, split in enumerate(kept_back):
-        judge = bench_within(question, examples, split, tests, INNER_FOLDS, seed).scores
+        judge = bench_within(question, examples, split, INNER_FOLDS, seed).scores
         searches.append(_try_all(recipes, judge, goal, work.part(place / len(kept_back), (place + 1) / len(kept_back))))
     return searches
 

@@ -1,11 +1,9 @@
 """A run's ensemble beside the rows that it was trained on."""
 
-from engine.algorithms.algorithm import Problem
 from engine.errors import InputError
 from engine.evaluate.run import Run
 from engine.models.trees import Trees
 from engine.offers import Offer
-from engine.work import Work
 
 TRY_A_FOREST = Offer("Train a random forest", {"algorithm": "random_forest"})
 
@@ -27,11 +25,9 @@ def trees_of(run: Run) -> Trees:
     return run.model.shape
 
 
-def training_problem(run: Run, work: Work) -> Problem:
-    return run.recipe.problem(run.question.examples(), work.quiet())[1]
-
-
-def dependence_warning(run: Run) -> str:
-    """Bags are drawn row by row, whatever the run's own test took care to keep apart."""
-    ignored = run.validation and run.validation.keeps_apart
-    return f"Bags ignore {ignored}, so out-of-bag figures may flatter the model." if ignored else ""
+def bags_are_fair(run: Run) -> bool:
+    """Bags are drawn by whole groups, but know nothing of time. Stored runs may predate even the first."""
+    structure = run.question.structure
+    return structure.times is None and (
+        structure.groups is not None or not (run.validation and run.validation.keeps_apart)
+    )

@@ -12,6 +12,7 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Chart, Line, Points
 from engine.errors import InputError
+from engine.evaluate.cross_validation import Fold
 from engine.evaluate.question import Examples
 from engine.evaluate.recipe import Fitted, Recipe
 from engine.evaluate.run import Run
@@ -64,23 +65,26 @@ def _select(run: Run, work: Work) -> Selection:
     validation = KFold() if isinstance(run.validation, TestTable) else run.refit_validation
     splits = validation.splits(run.question, recipe.seed)[::-1][:MOST_FOLDS]
     splits = splits[: 1 + MOST_ROWS // len(splits[0].test)]
-    shares = work.shares(len(splits) + 1, lambda _: "Dropping inputs")
     unit = examples.answers.std() or 1.0
 
-    def some(rows: np.ndarray, most: int) -> Examples:
-        return examples.take(rows[sample_rows(len(rows), most, recipe.seed)])
+    def some(rows: np.ndarray, most: int) -> np.ndarray:
+        return rows[sample_rows(len(rows), most, recipe.seed)]
 
-    losses = []
+    shares, losses = work.shares(len(splits) + 1, lambda _: "Dropping inputs"), []
     for split, share in zip(splits, shares, strict=False):
-        unseen, by_size = some(split.test, 3 * MOST_ROWS), []
-        for fitted, kept, _ in _eliminate(recipe, some(split.training(len(examples)), MOST_ROWS), share):
+        fold, by_size = (
+            Fold(examples, some(split.training(len(examples)), MOST_ROWS), some(split.test, 3 * MOST_ROWS)),
+            [],
+        )
+        unseen = fold.unseen()
+        for fitted, kept, _ in _eliminate(recipe, fold.training(), share):
             outputs = fitted.outputs(unseen.raw[:, kept], work.quiet())
             wrong = decide(outputs, run.model.cut) != unseen.answers
             by_size.append(wrong if run.model.classes else ((outputs[:, 0] - unseen.answers) / unit) ** 2)
         losses.append(by_size)
     by_row = np.hstack(losses)
     scores, errors = 1 - by_row.mean(axis=1), by_row.std(axis=1) / np.sqrt(by_row.shape[1])
-    rounds = _eliminate(recipe, some(np.arange(len(examples)), MOST_ROWS), shares[-1])
+    rounds = _eliminate(recipe, examples.take(some(np.arange(len(examples)), MOST_ROWS)), shares[-1])
     subsets = tuple(tuple(run.model.inputs[place].name for place in ranked) for _, _, ranked in rounds)
     good_enough = np.flatnonzero(scores >= scores.max() - errors[scores.argmax()])
     return Selection(subsets, scores, errors, subsets[good_enough[-1]])

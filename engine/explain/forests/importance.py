@@ -8,7 +8,7 @@ from engine import wording
 from engine.charts import Axis, Chart, Points
 from engine.errors import InputError
 from engine.evaluate.run import Run
-from engine.explain.forests.bags import dependence_warning, training_problem, trees_of
+from engine.explain.forests.bags import trees_of
 from engine.explain.forests.row_map import coloured_by_target
 from engine.explain.forests.shuffling import loss_rises
 from engine.explain.reasons.importance import impurity_importance, ranked_bars
@@ -58,7 +58,7 @@ def _names(run: Run) -> tuple[str, ...]:
 
 def _local(run: Run, wanted: np.ndarray, work: Work) -> np.ndarray:
     owners = run.model.preparation.expanded_sources()
-    local = loss_rises(trees_of(run), training_problem(run, work), owners, wanted, work)
+    local = loss_rises(trees_of(run), run.recipe.training_problem(work), owners, wanted, work)
     if np.isnan(local[:, 0]).all():
         rows = "that row" if len(wanted) == 1 else "every row"
         raise InputError(f"Every tree drew {rows}, so none can judge it fairly; train with more trees.")
@@ -96,10 +96,8 @@ def _picture(run: Run, chosen: Values, work: Work) -> Chart:
         return _impurity(run)
     score = "accuracy" if run.model.classes else "R²"
     if chosen["measure"] == "permutation":
-        chart = _permutation(run, score, work)
-    else:
-        chart = _every_row(run, score, work) if chosen["row"] is None else _one_row(run, chosen["row"], score, work)
-    return replace(chart, footnote=dependence_warning(run))
+        return _permutation(run, score, work)
+    return _every_row(run, score, work) if chosen["row"] is None else _one_row(run, chosen["row"], score, work)
 
 
 def _leader(run: Run, values: np.ndarray) -> str:

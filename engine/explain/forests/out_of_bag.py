@@ -14,7 +14,7 @@ from engine.errors import InputError
 from engine.evaluate.held_out import HeldOut
 from engine.evaluate.run import Run
 from engine.evaluate.scores import SCORES
-from engine.explain.forests.bags import dependence_warning, require_bags, training_problem
+from engine.explain.forests.bags import bags_are_fair, require_bags
 from engine.models.shape import Shape
 from engine.models.trees import Trees
 from engine.models.weighted_mean import MEMBERS_AT_ONCE, WeightedMean
@@ -41,8 +41,13 @@ class OutOfBag:
 def out_of_bag(run: Run, work: Work | None = None) -> OutOfBag:
     """For a run of `random_forest` or `bagging`. Its `scores` have the same names as the run's."""
     require_bags(run)
+    if not bags_are_fair(run):
+        raise InputError(
+            "The bags mix rows that this run's test keeps apart, so out-of-bag scores would flatter the model; "
+            "go by the run's own scores."
+        )
     work, shape, classes = work or Work(), run.model.shape, run.model.classes
-    problem = training_problem(run, work)
+    problem = run.recipe.training_problem(work)
     members = len(shape.weights) if isinstance(shape, Trees | WeightedMean) else 0
     matrix, checkpoints = np.ascontiguousarray(problem.matrix), np.geomspace(1, members or 1, MOST_CHECKPOINTS).round()
     totals, votes = np.zeros((len(matrix), max(len(classes), 1))), np.zeros(len(matrix))
@@ -105,7 +110,6 @@ def _picture(run: Run, chosen: Values, work: Work) -> Chart:
         Axis("Rows given a wrong class (%)" if classes else f"RMSE of {run.model.target}", span=(0, 1.05 * top)),
         tuple(layers),
         caption,
-        footnote=dependence_warning(run),
     )
 
 

@@ -11,7 +11,7 @@ from engine.charts import Axis, Chart, Points
 from engine.compiled import serial_blas
 from engine.errors import InputError
 from engine.evaluate.run import Run
-from engine.explain.forests.bags import dependence_warning, training_problem, trees_of
+from engine.explain.forests.bags import trees_of
 from engine.explore.columns import coloured
 from engine.sampling import sample_rows
 from engine.settings import Values
@@ -37,7 +37,7 @@ def row_map(run: Run, work: Work | None = None) -> RowMap:
     Only the trees that never drew a row place it. The others know its answer, and would part the classes of any table.
     """
     trees, work = trees_of(run), work or Work()
-    problem = training_problem(run, work)
+    problem = run.recipe.training_problem(work)
     some = sample_rows(len(problem.matrix), MOST_ROWS, problem.seed)
     matrix = np.ascontiguousarray(problem.matrix[some])
 
@@ -74,7 +74,6 @@ def _picture(run: Run, chosen: Values, work: Work) -> Chart:
         "Rows lie close together if trees that never saw them sort them alike. A row among another colour is hard to "
         f"predict, or wrongly recorded. The axes have no units.{some}",
         equal_axes=True,
-        footnote=dependence_warning(run),
     )
     return coloured_by_target(chart, Points(found.positions[:, 0], found.positions[:, 1], rows=found.rows), run)
 

@@ -10,7 +10,7 @@ from engine.errors import InputError
 from engine.evaluate.run import Run
 from engine.explore import density
 from engine.explore.columns import axis_of
-from engine.models.decision import EVEN, Cut
+from engine.models.decision import EVEN, moved
 from engine.models.linear import Linear
 from engine.sampling import sample_rows
 from engine.settings import Setting, Values, choices
@@ -50,7 +50,7 @@ def _projection(run: Run, chosen: Values, work: Work) -> Chart:
     model = run.model
     if not isinstance(model.shape, Linear):
         raise InputError("No input varies, so there is no axis that parts the classes; choose other inputs.")
-    problem = run.recipe.problem(run.question.examples(), work)[1]
+    problem = run.recipe.training_problem(work)
     centre, directions, shares = discriminant_axes(problem, run.recipe.settings, work)
     if not len(shares):
         raise InputError("The classes have the same mean on every input, so no axis parts them; choose other inputs.")
@@ -61,7 +61,7 @@ def _projection(run: Run, chosen: Values, work: Work) -> Chart:
             weights = model.shape.weights[:, 0]
             stretch = weights @ directions[:, 0] / (directions[:, 0] @ directions[:, 0])
             boundary = float(
-                (_log_odds_at_boundary(model.cut) - centre @ weights - model.shape.intercepts[0]) / stretch
+                (_log_odds_at_boundary(moved(model.cut)) - centre @ weights - model.shape.intercepts[0]) / stretch
             )
         return _histograms(run, places[:, 0], problem.answers, boundary)
     points, remark = _points(places, problem.answers, run.question.rows)
@@ -77,7 +77,7 @@ def _projection(run: Run, chosen: Values, work: Work) -> Chart:
     return Chart(title, x, y, layers, caption, model.classes, model.target, footnote=remark.strip())
 
 
-def _log_odds_at_boundary(cut: Cut | None) -> float:
+def _log_odds_at_boundary(cut: tuple[int, float] | None) -> float:
     """Of the second class."""
     positive, threshold = cut or (1, EVEN)
     return float(logit(threshold if positive else 1 - threshold))

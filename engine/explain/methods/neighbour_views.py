@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.algorithms.knn import VOTES, leave_one_out, usable_counts
+from engine.algorithms.knn import VOTES, inner_errors, usable_counts
 from engine.charts import Axis, Chart, Line
 from engine.errors import InputError
 from engine.evaluate.run import Run
@@ -16,8 +16,9 @@ def _choice(run: Run, chosen: Values, work: Work) -> Chart:
     shape = run.model.shape
     if not isinstance(shape, Neighbours):
         raise InputError("No input varies, so no row is nearer than another; choose other inputs.")
-    counts = usable_counts(len(shape.rows), shape.count)
-    errors = leave_one_out(shape, counts, run.model.seed, work)
+    problem = run.recipe.training_problem(work)
+    counts = usable_counts(problem, shape.count)
+    errors = inner_errors(shape, problem, counts, work)
     axis = Axis("Error in the probabilities (Brier score)")
     if not run.model.classes:
         errors, axis = np.sqrt(errors), Axis(f"Error in {run.model.target} (RMSE)")
@@ -25,7 +26,7 @@ def _choice(run: Run, chosen: Values, work: Work) -> Chart:
     ends = np.array([errors.min(), errors.max()])
     used = Line(np.full(2, float(shape.count)), ends, f"Neighbours used: {shape.count:,}", "ink", dashed=True)
     caption = (
-        "Training rows were each predicted from the others. Too few neighbours follow noise, and too many blur the "
+        "Training rows were each predicted from other rows. Too few neighbours follow noise, and too many blur the "
         "pattern; left automatic, the fewest that do about as well as the best are used. This test only guides "
         "the choice, and is not the model's score."
     )

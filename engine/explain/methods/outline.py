@@ -1,7 +1,5 @@
 """The network that a form describes, before it is trained: each layer's shape and size, and the images it will see."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from engine import wording
@@ -10,7 +8,7 @@ from engine.algorithms.networks.layout import describe, fold, gallery_of
 from engine.algorithms.networks.plan import NO_IMAGE, PlannedLayer, check_size, count_weights, plan_layers
 from engine.compiled import serial_blas
 from engine.errors import InputError
-from engine.evaluate.question import Question, pose
+from engine.evaluate.question import Inputs, Question, pose
 from engine.layer_lists import Outline
 from engine.prepare.inputs import raw_matrix
 from engine.prepare.preparation import fit_preparation
@@ -29,7 +27,7 @@ def outline(
     table: Table,
     target: str,
     task: Task,
-    inputs: Sequence[str] | None,
+    inputs: Inputs,
     algorithm: Algorithm,
     settings: Values,
     work: Work,

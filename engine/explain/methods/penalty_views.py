@@ -21,7 +21,7 @@ def _tried(run: Run, work: Work) -> tuple[Centred, Solver, Trial, float]:
     details = run.model.details
     if "penalty" not in details:
         raise InputError("No input varies, so the penalty has nothing to act on; choose other inputs.")
-    data = Centred(run.recipe.problem(run.question.examples(), work)[1], work)
+    data = Centred(run.recipe.training_problem(work), work)
     solver = LassoSolver(data) if run.algorithm == LASSO.key else RidgeSolver(data)
     trial = Trial(details["penalties"], details["inner_errors"]) if "penalties" in details else solver.trial(work)
     return data, solver, trial, float(details["penalty"][0])

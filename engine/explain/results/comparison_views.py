@@ -6,9 +6,11 @@ import numpy as np
 
 from engine import wording
 from engine.charts import Axis, Chart, Layer, Line, Points
+from engine.evaluate.headlines import headlines
 from engine.evaluate.luck import can_be_told_apart
+from engine.evaluate.ranking import costs_of
 from engine.evaluate.run import Run
-from engine.evaluate.scores import HEADLINES, SCORES, roc_area
+from engine.evaluate.scores import SCORES, roc_area
 from engine.explain.results.class_results import class_contests, roc_chart, roc_line, tested
 from engine.settings import Setting, Values
 from engine.views import View, pick
@@ -25,7 +27,7 @@ def leaders(runs: Mapping[str, Run], work: Work) -> list[str]:
     tied = [first]
     for name, run in others:
         work.check()
-        if not can_be_told_apart(tested(best), tested(run)):
+        if not can_be_told_apart(tested(best), tested(run), headlines(best.question)[0]):
             tied.append(name)
     return tied
 
@@ -35,7 +37,7 @@ def standing(tied: list[str], count: int) -> str:
         return f"{wording.quoted(tied[0])} is better than the rest by more than luck would explain."
     others = "the rest" if len(tied) == count > 2 else wording.names(tied[1:], most=3)
     return (
-        f"{wording.quoted(tied[0])} scores highest, but cannot be told apart from {others}: the gaps could be luck. "
+        f"{wording.quoted(tied[0])} stands first, but cannot be told apart from {others}: the gaps could be luck. "
         "Of these, take the simplest or the quickest."
     )
 
@@ -49,13 +51,15 @@ def _fold_score(run: Run, fold: int, work: Work) -> float:
     if (key := f"score of fold {fold}") not in run.memo:
         work.check()
         held_out = tested(run)
-        run.memo[key] = held_out.take(held_out.folds == fold).scores().get(HEADLINES[run.task][0], np.nan)
+        run.memo[key] = held_out.take(held_out.folds == fold).scores().get(headlines(run.question)[0], np.nan)
     return float(run.memo[key])
 
 
 def _comparison(runs: Mapping[str, Run], work: Work) -> Chart:
     best = next(iter(runs.values()))
-    name, tied = HEADLINES[best.task][0], leaders(runs, work)
+    if costs_of(list(runs.values())):  # the list is by cost, and this picture by the score
+        runs = dict(sorted(runs.items(), key=lambda each: -each[1].scores[headlines(best.question)[0]]))
+    name, tied = headlines(best.question)[0], leaders(runs, work)
     places = np.arange(len(runs), dtype=float)
     reached = np.array([run.scores.get(name, np.nan) for run in runs.values()])
     ends = np.array([(*run.intervals.get(name, (np.nan, np.nan)), np.nan) for run in runs.values()])

@@ -8,9 +8,10 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Cells, Chart, Line, Points
 from engine.errors import InputError
+from engine.evaluate.costs import cheapest_threshold, error_curve
 from engine.evaluate.run import Run
 from engine.evaluate.scores import confusion
-from engine.evaluate.thresholds import THRESHOLD, adopt_threshold, cheapest_threshold, error_curve, show_threshold
+from engine.evaluate.thresholds import THRESHOLD, adopt_threshold, show_threshold
 from engine.explain.results.class_results import UNIT, tested, thinned
 from engine.models.decision import EVEN, decide
 from engine.offers import Offer
@@ -25,7 +26,8 @@ def _in_use(run: Run) -> float:
 
 def _options(run: Run) -> tuple[Setting, ...]:
     name = wording.quoted(run.model.positive)
-    cost = partial(Setting, kind="number", default=1.0, low=0, high=1e9)
+    cost = partial(Setting, kind="number", low=0, high=1e9)
+    miss, alarm = (run.costs.miss, run.costs.false_alarm) if run.costs else (1.0, 1.0)
     return (
         replace(THRESHOLD, default=_in_use(run), slider=True, auto="cheapest"),
         Setting(
@@ -36,8 +38,13 @@ def _options(run: Run) -> tuple[Setting, ...]:
             default="matrix",
             choices=choices(matrix="Confusion matrix", costs="Cost curve"),
         ),
-        cost("miss", "Cost of a miss", f"What it costs, in any unit, to overlook a row that is {name}."),
-        cost("false_alarm", "Cost of a false alarm", f"What it costs, in the same unit, to say {name} wrongly."),
+        cost("miss", "Cost of a miss", f"What it costs, in any unit, to overlook a row that is {name}.", default=miss),
+        cost(
+            "false_alarm",
+            "Cost of a false alarm",
+            f"What it costs, in the same unit, to say {name} wrongly.",
+            default=alarm,
+        ),
     )
 
 

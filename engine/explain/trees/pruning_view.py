@@ -40,19 +40,20 @@ class PruningPath:
 
 
 def _by_cost(problem: Problem, settings: Values, strength: float, work: Work) -> PruningPath:
-    grower, folds = Grower(problem, settings, work), pruning.inner_folds(problem)
-    nodes, _, trials = grow_with_trials(grower, problem, settings, folds, work)
+    grower, splits = Grower(problem, settings, work), pruning.inner_splits(problem)
+    nodes, _, trials = grow_with_trials(grower, problem, settings, splits, work)
     strengths = np.union1d(pruning.CANDIDATES, strength)
     leaves = pruning.leaf_totals(nodes, np.ones(len(nodes.costs)), strengths)
     if not strength:  # the model also keeps the questions that mend no error
         leaves[0] = np.count_nonzero(nodes.columns == LEAF)
     training = pruning.leaf_totals(nodes, nodes.costs, strengths) / len(problem.answers)
-    held_out = pruning.held_out_losses(grower, problem, trials, folds, strengths)
+    held_out = pruning.held_out_losses(grower, problem, trials, splits, strengths)
     return PruningPath("pruning", strengths, leaves, training, held_out, int(np.searchsorted(strengths, strength)))
 
 
 def _by_confidence(problem: Problem, settings: Values, work: Work) -> PruningPath:
-    grower, folds, own = ManyWayGrower(problem, settings, work), pruning.inner_folds(problem), settings["confidence"]
+    grower, own = ManyWayGrower(problem, settings, work), settings["confidence"]
+    masks = [split.masks(len(problem.answers)) for split in pruning.inner_splits(problem)]
     confidences = sorted({*CONFIDENCES, own or 0.0}, key=lambda confidence: -(confidence or 1))
 
     def trial(confidence: float, learned: np.ndarray, tested: np.ndarray) -> tuple[int, np.ndarray]:
@@ -64,11 +65,11 @@ def _by_confidence(problem: Problem, settings: Values, work: Work) -> PruningPat
     def judge(confidence: float) -> tuple[float, ...]:
         every = np.ones(len(problem.answers), bool)
         leaves, training = trial(confidence, every, every)
-        losses = np.concatenate([trial(confidence, ~unseen, unseen)[1] for unseen in folds])
+        losses = np.concatenate([trial(confidence, *each)[1] for each in masks])
         return leaves, training.mean(), losses.sum(), losses @ losses
 
     leaves, training, sums, squares = np.array(work.map(judge, confidences)).T
-    held_out = Losses.of(sums, squares, int(np.sum(folds)))
+    held_out = Losses.of(sums, squares, sum(int(tested.sum()) for _, tested in masks))
     return PruningPath("confidence", np.array(confidences), leaves, training, held_out, confidences.index(own or 0.0))
 
 
@@ -76,7 +77,7 @@ def pruning_path(run: Run, work: Work) -> PruningPath:
     if len(run.question.rows) < FEWEST_ROWS:
         raise InputError(f"Pruning cannot be judged on fewer than {FEWEST_ROWS} rows; add more rows to see it.")
     tree_outline(run.model)  # refuses a model that is no tree
-    _, problem, _ = run.recipe.problem(run.question.examples(), work)
+    problem = run.recipe.training_problem(work)
     if run.algorithm == CART.key:
         return _by_cost(problem, run.recipe.settings, float(run.model.details["pruning"][0]), work)
     return _by_confidence(problem, run.recipe.settings, work)

@@ -41,11 +41,6 @@ def _boxes(outline: TreeOutline) -> list[int]:
     return nodes
 
 
-def _shares_remark(run: Run) -> str:
-    balanced = run.model.settings.get("class_weights") == "balanced"
-    return " Shares are weighted, as the classes were balanced." if balanced else ""
-
-
 def _diagram(run: Run, chosen: Values, work: Work) -> Chart:
     model, outline = run.model, tree_outline(run.model)
     words, nodes = TreeWords(outline), _boxes(outline)
@@ -81,7 +76,7 @@ def _diagram(run: Run, chosen: Values, work: Work) -> Chart:
         model.classes,
         model.target,
         None if model.classes else Scale(model.target, float(values.min()), float(values.max())),
-        footnote="Figures are from the training rows, so they flatter the tree." + _shares_remark(run),
+        footnote="Figures are from the training rows, so they flatter the tree.",
     )
 
 
@@ -104,7 +99,7 @@ def _rules(run: Run, chosen: Values, work: Work) -> Sheet:
             caption = f"No rule gives {wording.quoted(answer)}, so all the rules are listed."
     if len(leaves) > MOST_RULES:
         caption += f" The first {MOST_RULES:,} of {len(leaves):,} are shown; a lower Max depth gives fewer."
-    caption += " Figures are from the training rows, so a rule with few rows may be chance." + _shares_remark(run)
+    caption += " Figures are from the training rows, so a rule with few rows may be chance."
     caption += (
         " A row that fits no branch, through a gap or a new label, is shared among them all."
         if outline.shares_rows

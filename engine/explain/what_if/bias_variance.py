@@ -40,7 +40,7 @@ def _split_error(one: HeldOut, other: HeldOut) -> tuple[float, float, float]:
 
 def _measure(run: Run, name: str, work: Work) -> tuple[Sweep, np.ndarray, str]:
     sweep, folds = plan_sweep(run, name)
-    half = min(len(fold.training) for fold in folds) // 2
+    half = min(len(fold.train) for fold in folds) // 2
     if half < FEWEST_IN_A_HALF:
         raise InputError("There are too few rows to train on two halves of them; use a longer table.")
     halves = [[fold.stretch(start, start + half) for fold in folds] for start in (0, half)]

@@ -8,15 +8,17 @@ from engine import wording
 from engine.charts import Chart, Points
 from engine.errors import InputError
 from engine.evaluate.clustering import cluster_names
+from engine.evaluate.cross_validation import Fold
+from engine.evaluate.headlines import headlines
 from engine.evaluate.question import Question
 from engine.evaluate.recipe import Recipe
 from engine.evaluate.run import Run
-from engine.evaluate.scores import HEADLINES, SCORES
+from engine.evaluate.scores import SCORES
 from engine.explain.methods.margins import has_margin
 from engine.explain.reasons.regions import draw_regions
 from engine.explain.reasons.sides import ranked_inputs
 from engine.explain.what_if.dials import dials_for
-from engine.explain.what_if.refits import Fold, folds_of, refit, with_settings
+from engine.explain.what_if.refits import folds_of, refit, with_settings
 from engine.offers import Offer
 from engine.settings import Setting, Values
 from engine.tables.column import Column
@@ -85,7 +87,8 @@ def _picture(run: Run, recipe: Recipe, work: Work) -> Chart:
     question = recipe.question
     examples = question.examples()
     fitted = recipe.fit(examples, work.part(0, 0.7))
-    model = replace(recipe.model(fitted, len(examples)), threshold=run.model.threshold)
+    model = recipe.model(fitted, len(examples))
+    model = replace(model, threshold=run.model.threshold) if run.own_threshold else model
     if run.task in ("clustering", "survival"):  # no column holds what these give, so their rows show their own answers
         outputs = fitted.outputs(examples.raw, work.quiet())
         clusters = cluster_names(outputs.shape[1]) if run.task == "clustering" else ()
@@ -116,7 +119,7 @@ def _scores(run: Run, recipe: Recipe, folds: list[Fold], work: Work) -> str:
         outcome = refit(run, recipe, folds, work)
     except InputError:  # a fold can be too small for settings that suit all the rows
         return ""
-    name = HEADLINES[run.task][0]
+    name = headlines(run.question)[0]
     seen, unseen = (each.scores().get(name) for each in (outcome.seen, outcome.unseen))
     if seen is None or unseen is None:
         return ""

@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from engine.errors import InputError
+from engine.evaluate.cross_validation import Fold, cross_validate
 from engine.evaluate.forecast import forecast
 from engine.evaluate.held_out import HeldOut, Tested, gather
 from engine.evaluate.other_table import examples_from
-from engine.evaluate.question import Examples, Question
-from engine.evaluate.recipe import Recipe
+from engine.evaluate.question import Question
+from engine.evaluate.recipe import Fitted, Recipe
 from engine.evaluate.run import Run
 from engine.evaluate.side_by_side import map_fits
 from engine.evaluate.splits import TestTable
+from engine.sampling import sample_rows
 from engine.work import Work
 
 ENOUGH_UNSEEN, MOST_UNSEEN, MOST_SEEN = 1_500, 5_000, 500
@@ -26,22 +28,6 @@ SWEEP_SECONDS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Fold:
-    """`training` is shuffled so that any stretch has a fair share of each class, or else whole groups.
-
-    `groups` has an entry for each of the question's rows, if any are kept together.
-    """
-
-    training: Examples
-    unseen: Examples
-    classes: tuple[str, ...]
-    groups: np.ndarray | None
-
-    def stretch(self, start: int, end: int) -> "Fold":
-        return replace(self, training=self.training.take(np.arange(start, min(end, len(self.training)))))
-
-
-@dataclass(frozen=True, eq=False)
 class Outcome:
     """Of one recipe on several folds, for some of its training rows and for the unseen ones."""
 
@@ -50,22 +36,26 @@ class Outcome:
 
 
 def folds_of(run: Run, question: Question | None = None) -> list[Fold]:
-    """As many as give enough unseen rows. Where rows were set aside to compare settings, the test rows stay unused."""
-    question, validation = question or run.question, run.refit_validation
-    examples, groups, random = question.examples(), validation.groups(question), np.random.default_rng(run.recipe.seed)
+    """As many as give enough unseen rows. Where rows were set aside to compare settings, the test rows stay unused.
 
-    def fold(places: np.ndarray, unseen: Examples, classes: tuple[str, ...]) -> Fold:
-        some = np.sort(random.permutation(len(unseen))[:MOST_UNSEEN])
-        return Fold(examples.take(_shuffled(places, question, groups, random)), unseen.take(some), classes, groups)
+    Training rows are shuffled so that any stretch has a fair share of each class, or else whole groups.
+    """
+    question, validation, seed = question or run.question, run.refit_validation, run.recipe.seed
+    examples, groups, random = question.examples(), validation.structure(question).groups, np.random.default_rng(seed)
+
+    def fold(places: np.ndarray, unseen: np.ndarray) -> Fold:
+        some = unseen[sample_rows(len(unseen), MOST_UNSEEN, seed)]
+        return Fold(examples, _shuffled(places, question, groups, random), some)
 
     if isinstance(validation, TestTable):
-        return [fold(np.arange(len(examples)), *examples_from(validation.table, question)[:2])]
+        outside, every = examples_from(validation.table, question)[0], np.arange(len(examples))
+        return [replace(fold(every, every[:0]), outside=outside.take(sample_rows(len(outside), MOST_UNSEEN, seed)))]
     splits = validation.splits(question, run.recipe.seed)[::-1][:MOST_FOLDS]
     pairs = [(each.training(len(examples)), each.test if each.validate is None else each.validate) for each in splits]
     largest = max(len(places) for places, _ in pairs)
     pairs = [pair for pair in pairs if len(pair[0]) >= COMPARABLE_SIZE * largest]
     enough = 1 + int(np.searchsorted(np.cumsum([len(unseen) for _, unseen in pairs]), ENOUGH_UNSEEN))
-    return [fold(places, examples.take(unseen), question.classes) for places, unseen in pairs[:enough]]
+    return [fold(*pair) for pair in pairs[:enough]]
 
 
 def _shuffled(
@@ -88,7 +78,7 @@ def with_settings(recipe: Recipe, **changes: Any) -> Recipe:
 
 def rows_for_sweep(recipes: Sequence[Recipe], folds: Sequence[Fold]) -> int:
     """How many training rows a fold may have. The cost is reckoned, not timed, so the picture is always the same."""
-    rows = max(len(fold.training) for fold in folds)
+    rows = max(len(fold.train) for fold in folds)
     while rows >= 2 * FEWEST_SAMPLED and (
         len(folds) * sum(forecast(recipe, None, rows).seconds for recipe in recipes) > SWEEP_SECONDS
     ):
@@ -97,15 +87,14 @@ def rows_for_sweep(recipes: Sequence[Recipe], folds: Sequence[Fold]) -> int:
 
 
 def refit(run: Run, recipe: Recipe, folds: Sequence[Fold], work: Work) -> Outcome:
-    seen: list[Tested] = []
-    unseen: list[Tested] = []
-    for place, fold in enumerate(folds):
-        part = work.part(place / len(folds), (place + 1) / len(folds))
-        fitted = recipe.fit(fold.training.take(np.argsort(fold.training.rows)), part.part(0, 0.8))
-        seen.append(fitted.test(fold.stretch(0, MOST_SEEN).training, part.quiet()))
-        unseen.append(fitted.test(fold.unseen, part.quiet()))
-    on_seen, on_unseen = (replace(gather(each, folds[0].classes), cut=run.model.cut) for each in (seen, unseen))
-    return Outcome(on_seen, on_unseen.grouped(recipe.question.rows, folds[0].groups))
+    def judge(fitted: Fitted, fold: Fold, part: Work) -> tuple[Tested, Tested]:
+        return fitted.test(fold.examples.take(fold.train[:MOST_SEEN]), part), fitted.test(fold.unseen(), part)
+
+    classes, question = (run.held_out or run.model).classes, recipe.question
+    cut = run.model.cut if run.own_threshold else recipe.cut
+    tested = zip(*cross_validate(recipe, folds, judge, work), strict=True)
+    seen, unseen = (gather(list(each), classes, cut) for each in tested)
+    return Outcome(seen, unseen.grouped(question.rows, run.refit_validation.structure(question).groups))
 
 
 def refit_each(run: Run, trials: Sequence[tuple[Recipe, Sequence[Fold]]], work: Work) -> list[Outcome | str]:
@@ -120,7 +109,7 @@ def refit_each(run: Run, trials: Sequence[tuple[Recipe, Sequence[Fold]]], work: 
         finally:
             shares[place].report(1)
 
-    cells = max(fold.training.raw.size for _, folds in trials for fold in folds)
+    cells = max(fold.examples.raw.size for _, folds in trials for fold in folds)
     outcomes = map_fits(attempt, range(len(trials)), cells, work.quiet())
     if all(isinstance(outcome, str) for outcome in outcomes):
         raise InputError(str(outcomes[-1]))

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.charts import Line
 from engine.errors import InputError
+from engine.evaluate.headlines import headlines
 from engine.evaluate.intervals import intervals
 from engine.evaluate.run import Run
 from engine.evaluate.scores import HEADLINES, SCORES
@@ -19,8 +20,9 @@ LOWEST_R2_SHOWN = -0.25
 
 def score_option(run: Run) -> Setting:
     names = HEADLINES[run.task][: 1 if run.task == "survival" else 2]
+    first = headlines(run.question)[0]
     labels = tuple((name, SCORES[name].short) for name in names)
-    return Setting("score", "Score", "What the lines measure.", kind="choice", default=names[0], choices=labels)
+    return Setting("score", "Score", "What the lines measure.", kind="choice", default=first, choices=labels)
 
 
 def score_lines(x: np.ndarray, outcomes: Sequence[Outcome | str], name: str) -> tuple[Line, Line]:

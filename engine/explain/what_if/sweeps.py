@@ -7,10 +7,11 @@ import numpy as np
 
 from engine.charts import Axis, Line
 from engine.errors import InputError
+from engine.evaluate.cross_validation import Fold
 from engine.evaluate.recipe import Recipe
 from engine.evaluate.run import Run
 from engine.explain.what_if.dials import SIMPLER_WHEN_HIGH, SIMPLER_WHEN_LOW, dials_for, stops
-from engine.explain.what_if.refits import Fold, folds_of, rows_for_sweep, with_settings
+from engine.explain.what_if.refits import folds_of, rows_for_sweep, with_settings
 from engine.settings import Setting
 
 
@@ -66,6 +67,6 @@ def plan_sweep(run: Run, name: str) -> tuple[Sweep, list[Fold]]:
     values, folds = stops(dial), folds_of(run)
     recipes = [with_settings(run.recipe, **{name: value}) for value in values]
     rows = rows_for_sweep(recipes, folds)
-    sampled = rows < max(len(fold.training) for fold in folds)
+    sampled = rows < max(len(fold.train) for fold in folds)
     remark = f" To save time, only {rows:,} training rows were used." if sampled else ""
     return Sweep(dial, values, recipes, remark), [fold.stretch(0, rows) for fold in folds]

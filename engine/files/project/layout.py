@@ -10,17 +10,29 @@ from typing import Any
 import numpy as np
 
 from engine.edits.step import Step
+from engine.evaluate.costs import Costs
 from engine.evaluate.held_out import HeldOut
-from engine.evaluate.search_record import Search
-from engine.evaluate.splits import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest, Validation
+from engine.evaluate.search_record import Search, Selection
+from engine.evaluate.splits import (
+    Automatic,
+    HoldOut,
+    KFold,
+    LeaveOneOut,
+    TestTable,
+    TimeOrdered,
+    TrainValidateTest,
+    Validation,
+)
 from engine.files.project.project import Pages
 from engine.models.model import Model
 from engine.pins import Pin
+from engine.splitting import RowStructure
 from engine.tables.column import Column
 from engine.tables.source import Source
 from engine.tasks import Task
 
 VALIDATION_KINDS: dict[str, type[Validation]] = {
+    "automatic": Automatic,
     "folds": KFold,
     "hold_out": HoldOut,
     "train_validate_test": TrainValidateTest,
@@ -71,6 +83,7 @@ class StoredNote:
     columns: tuple[str, ...]
     warning: bool
     offers: tuple[StoredOffer, ...]
+    code: str | None = None
 
 
 @dataclass(frozen=True)
@@ -104,11 +117,13 @@ class StoredQuestion:
     event: str
     events: np.ndarray | None
     sample: int | None
+    structure: RowStructure | None = None
+    counts: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class StoredRun:
-    """The model says by which method, settings and seed it was made."""
+    """The model says by which method, settings and seed it was made, and how its predictions are decided."""
 
     number: int
     question: int
@@ -125,6 +140,8 @@ class StoredRun:
     notes: tuple[StoredNote, ...]
     seconds: float
     search: Search | None
+    selection: Selection | None = None
+    costs: Costs | None = None
 
 
 @dataclass(frozen=True, eq=False)

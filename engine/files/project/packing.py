@@ -1,7 +1,7 @@
 """From a project to the records that are stored."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, Generic, TypeVar
 
 from engine.edits.history import Track
@@ -110,18 +110,22 @@ class _Packer:
             question.event,
             question.events,
             question.sample,
+            question.structure,
+            question.counts,
         )
 
     def run(self, number: int, run: Run) -> StoredRun:
+        tests = run.held_out, run.validated, run.trained
+        held_out, validated, trained = (each and replace(each, cut=None) for each in tests)
         return StoredRun(
             number,
             self.questions.place(run.question),
             run.model,
             self.validation(run.validation),
-            run.held_out,
+            held_out,
             run.baseline,
-            run.validated,
-            run.trained,
+            validated,
+            trained,
             run.baseline_scores,
             run.baseline_summary,
             run.validation_scores,
@@ -129,11 +133,15 @@ class _Packer:
             self.notes(run.notes),
             run.seconds,
             run.search,
+            run.selection,
+            run.costs,
         )
 
     def notes(self, notes: Iterable[Note]) -> tuple[StoredNote, ...]:
         return tuple(
-            StoredNote(note.text, note.columns, note.warning, tuple(map(self.offer, filter(_lasts, note.offers))))
+            StoredNote(
+                note.text, note.columns, note.warning, tuple(map(self.offer, filter(_lasts, note.offers))), note.code
+            )
             for note in notes
         )
 

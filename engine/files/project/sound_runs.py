@@ -7,6 +7,7 @@ from engine.evaluate.planning import SEED
 from engine.evaluate.question import Question
 from engine.evaluate.run import Run
 from engine.evaluate.scores import SCORES
+from engine.evaluate.splits import Automatic
 from engine.soundness import require, require_array, require_within
 
 
@@ -16,6 +17,10 @@ def verify_question(question: Question) -> None:
     require(answers.continuous == (question.task != "classification"))
     require(question.task == "clustering" or question.target in question.table)
     require((question.events is not None) == (question.task == "survival") == bool(question.event))
+    if (groups := question.structure.groups) is not None:
+        _require_indices(groups, len(question.table), rows)
+    if question.structure.times is not None:
+        require_array(question.structure.times, np.float64, len(question.table))
     if question.events is not None:
         require_array(question.events, np.float64, rows)
         require(question.event in question.table and np.isin(question.events, (0, 1)).all())
@@ -26,6 +31,8 @@ def verify_run(run: Run) -> None:
     require((model.task, model.target, model.positive) == (question.task, question.target, question.positive))
     require(model.task == "clustering" or model.classes == question.classes)
     require(model.inputs == question.inputs and model.training_rows == len(question.rows))
+    require(not isinstance(run.validation, Automatic))
+    require(run.costs is None or (run.held_out is not None and len(model.classes) == 2))
     SEED.check(model.seed)
     for scores in (model.scores, run.baseline_scores, run.validation_scores, run.spreads):
         require(scores.keys() <= SCORES.keys())

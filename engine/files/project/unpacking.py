@@ -11,7 +11,7 @@ from engine.algorithms.catalogue import ALGORITHMS
 from engine.edits.history import Track
 from engine.errors import InputError
 from engine.evaluate.planning import SAMPLE, SEED
-from engine.evaluate.question import Question
+from engine.evaluate.question import Question, at_rows
 from engine.evaluate.recipe import Recipe
 from engine.evaluate.run import Run
 from engine.evaluate.scores import SCORES
@@ -36,10 +36,11 @@ from engine.files.project.sound_pictures import verify_picture
 from engine.files.project.sound_runs import verify_question, verify_run
 from engine.files.records import rebuild_plain
 from engine.models.prediction_step import AddPredictions
-from engine.notes import Note
+from engine.notes import MAY_LEAK, NO_BETTER, UNEVEN_CLASSES, Note
 from engine.offers import Offer
 from engine.settings import Values, resolve
 from engine.soundness import Unsound, require, require_array, require_within
+from engine.splitting import RowStructure
 from engine.tables.stored_columns import verify_column, verify_together
 from engine.tables.table import Table
 from engine.tasks import Task
@@ -47,6 +48,12 @@ from engine.views import granted
 from engine.work import Work
 
 Thing = TypeVar("Thing")
+
+CODES_IN_FORMAT_1 = {
+    "may give the answer away": MAY_LEAK,
+    "are unbalanced": UNEVEN_CLASSES,
+    "not clearly better than": NO_BETTER,
+}
 
 
 def unpack(stored: StoredProject, work: Work) -> Project:
@@ -112,19 +119,20 @@ class _Unpacker:
         table, rows = _at(self.tables, stored.table), stored.rows
         require_array(rows, np.int64, None)
         require_within(rows, 0, len(table))
-        require(len(rows) and (np.diff(rows) > 0).all())
-        whole = len(rows) == len(table)
+        require(len(rows) and (np.diff(rows) >= (not stored.counts)).all())
         question = Question(
             table,
             stored.task,
             _at(self.stored.columns, stored.answers),
-            tuple(table[name] if whole else replace(table[name], cells=None).take(rows) for name in stored.inputs),
+            tuple(at_rows(table[name], rows) for name in stored.inputs),
             rows,
             stored.positive,
             self.notes(stored.notes),
             stored.event,
             stored.events,
             stored.sample,
+            stored.structure or RowStructure(),
+            stored.counts,
         )
         verify_question(question)
         return question
@@ -133,11 +141,13 @@ class _Unpacker:
         self.work.check()
         model = verified(stored.model)
         model = replace(model, settings=_settings(model.algorithm, model.settings, model.task))
+        tests = stored.held_out, stored.validated, stored.trained
+        held_out, validated, trained = (each and replace(each, cut=model.cut) for each in tests)
         run = Run(
             model,
             Recipe(_at(self.questions, stored.question), MAKERS[model.algorithm], model.settings, model.seed),
             self.validation(stored.validation),
-            stored.held_out,
+            held_out,
             stored.baseline_scores,
             stored.baseline_summary,
             stored.validation_scores,
@@ -145,16 +155,19 @@ class _Unpacker:
             self.notes(stored.notes),
             stored.seconds,
             stored.baseline,
-            stored.validated,
-            stored.trained,
+            validated,
+            trained,
             stored.search and _search(stored.search, model.task),
+            stored.selection,
+            stored.costs,
         )
         verify_run(run)
         return run
 
     def notes(self, stored: Iterable[StoredNote]) -> tuple[Note, ...]:
         return tuple(
-            Note(each.text, each.columns, each.warning, tuple(map(self.offer, each.offers))) for each in stored
+            Note(each.text, each.columns, each.warning, tuple(map(self.offer, each.offers)), _code(each))
+            for each in stored
         )
 
     def offer(self, stored: StoredOffer) -> Offer:
@@ -170,8 +183,15 @@ class _Unpacker:
         if stored is None:
             return None
         table: dict[str, Any] = {} if stored.table is None else {"table": _at(self.tables, stored.table)}
-        require(all(isinstance(value, str | int | float | None) for value in stored.options.values()))
+        require(all(isinstance(value, str | int | float | tuple | None) for value in stored.options.values()))
         return VALIDATION_KINDS[stored.kind](**stored.options, **table)
+
+
+def _code(note: StoredNote) -> str:
+    """Format 1 has only the sentences."""
+    if note.code is not None:
+        return note.code
+    return next((code for words, code in CODES_IN_FORMAT_1.items() if words in note.text), "")
 
 
 def _settings(method: str, stored: Values, task: Task) -> Values:

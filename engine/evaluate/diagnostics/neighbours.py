@@ -1,10 +1,15 @@
 """How alike the answers of neighbouring rows are. Put in the order of an input, that shows how much it tells."""
 
 import numpy as np
+from scipy.special import gammaln
 
 from engine.tables.column import GAP_CODE, Column
 
-FEWEST_PAIRS = 10
+FEWEST_PAIRS, FEWEST_ROWS, ROWS_SAMPLED = 10, 15, 1_200
+# The likeness at which an input settles the answer.
+SETTLES = 0.975
+# A pattern counts when luck would give it, in any of the inputs, less often than this.
+BY_LUCK = 1e-4
 
 
 def values_at(column: Column, rows: np.ndarray) -> np.ndarray:
@@ -49,3 +54,18 @@ def likeness_within(groups: np.ndarray, answers: np.ndarray, classes: bool) -> f
 def comparable(answers: Column, rows: np.ndarray) -> np.ndarray:
     """Codes of classes, or ranks of numbers, which a few huge values cannot sway."""
     return ranks(answers.data[rows]) if answers.continuous else answers.data[rows]
+
+
+def sample_for(outcome: Column, classes: bool, rows: np.ndarray) -> np.ndarray:
+    """Shuffled, so that the file's order tells nothing. Each class has an equal allowance, so a rare one is seen."""
+    random = np.random.default_rng(0)
+    if not classes:
+        return random.choice(rows, min(len(rows), ROWS_SAMPLED), replace=False)
+    members = [rows[outcome.data[rows] == code] for code in range(int(outcome.data.max()) + 1)]
+    drawn = [random.choice(each, min(len(each), ROWS_SAMPLED // len(members)), replace=False) for each in members]
+    return random.permutation(np.concatenate(drawn))
+
+
+def log_orders(values: np.ndarray) -> float:
+    """The logarithm of how many different orders these values can be put in."""
+    return float(gammaln(len(values) + 1) - gammaln(np.unique(values, return_counts=True)[1] + 1).sum())

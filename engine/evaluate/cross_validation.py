@@ -1,0 +1,66 @@
+"""The one loop that fits on some rows and tests on others. Training, searching and the pictures all go through it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.evaluate.held_out import HeldOut, Tested, gather
+from engine.evaluate.question import Examples
+from engine.evaluate.recipe import Fitted, Recipe
+from engine.evaluate.side_by_side import map_fits
+from engine.splitting import Split
+from engine.work import Result, Work
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Places in `examples`, so that a list of folds holds no copies. `outside` are test rows from another table."""
+
+    examples: Examples
+    train: np.ndarray
+    test: np.ndarray
+    outside: Examples | None = None
+
+    @classmethod
+    def of(cls, examples: Examples, split: Split) -> "Fold":
+        return cls(examples, split.training(len(examples)), split.test)
+
+    def stretch(self, start: int, end: int) -> "Fold":
+        return replace(self, train=self.train[start:end])
+
+    def training(self) -> Examples:
+        return self.examples if len(self.train) == len(self.examples) else self.examples.take(np.sort(self.train))
+
+    def unseen(self) -> Examples:
+        return self.examples.take(self.test) if self.outside is None else self.outside
+
+
+Judge = Callable[[Fitted, Fold, Work], Result]
+
+
+def predictions(fitted: Fitted, fold: Fold, work: Work) -> Tested:
+    return fitted.test(fold.unseen(), work)
+
+
+def cross_validate(
+    recipes: Recipe | Sequence[Recipe],
+    folds: Sequence[Fold],
+    judge: Judge[Result],
+    work: Work,
+    text: Callable[[int], str] = lambda _: "",
+) -> list[Result]:
+    """What `judge` makes of each fold's fit, by the one recipe or its own. `text` is told how many are done."""
+    shares = work.shares(len(folds), text)
+
+    def fit_and_judge(place: int) -> Result:
+        recipe, share = recipes if isinstance(recipes, Recipe) else recipes[place], shares[place]
+        result = judge(recipe.fit(folds[place].training(), share.part(0, 0.8)), folds[place], share.part(0.8, 1))
+        share.report(1)
+        return result
+
+    return map_fits(fit_and_judge, range(len(folds)), folds[0].examples.raw.size, work.quiet())
+
+
+def out_of_fold(recipe: Recipe, folds: Sequence[Fold], work: Work) -> HeldOut:
+    return gather(cross_validate(recipe, folds, predictions, work), recipe.question.classes, recipe.cut)
