@@ -9,6 +9,7 @@ from engine.evaluate.diagnostics.evidence import (
     clustering,
     encoded,
     group_means,
+    is_rough,
     rank_correlation,
     residuals,
     telling_inputs,
@@ -17,7 +18,7 @@ from engine.evaluate.diagnostics.neighbours import ranks, values_at
 from engine.evaluate.durations import could_be_follow_up
 from engine.evaluate.question import Question
 from engine.evaluate.splits import moments, names_periods
-from engine.evaluate.vocabulary import CLOCKS, MONTHS, ORIGINS, words_of
+from engine.evaluate.vocabulary import CLOCKS, MONTHS, ORIGINS, PLACES, words_of
 from engine.prepare.screening import SERIAL_WORDS, are_years, unsuitable
 from engine.sampling import sample_rows
 from engine.tables.column import DAY, Column
@@ -114,10 +115,19 @@ def _as_clock(question: Question, column: Column, values: np.ndarray, of_subject
         if counts.max() == 1:
             return Clock(own.columns, True) if one_way and not of_subjects else None
         even = counts.std() <= counts.mean() / (2 if one_way else 5)
-        return own if regular and even and distinct[0] in (0, 1) and not (named or words <= SERIAL_WORDS) else None
+        counts_up = regular and even and distinct[0] in (0, 1) and not (named or words <= SERIAL_WORDS)
+        return own if counts_up and not _numbers_places(question, column) else None
     stamps = UNIX_SECONDS[0] < distinct[0] and distinct[-1] < UNIX_SECONDS[1]
     plenty = len(values) >= FEWEST_ROWS_BY_NUMBERS and len(question.columns) > 1
     return own if one_way and plenty and (named or stamps) else None
+
+
+def _numbers_places(question: Question, column: Column) -> bool:
+    """Shop 7 is no more like shop 8 than like any other, whereas one month leads to the next."""
+    known = np.flatnonzero(~column.gaps[question.rows])
+    rows = known[sample_rows(len(known), ROWS_SAMPLED, 0)]
+    rough = is_rough(encoded(question.answer_column, rows), column.data[question.rows[rows]])
+    return rough or bool(words_of(column.name) & PLACES)
 
 
 def _is_month(column: Column, question: Question) -> bool:

@@ -11,6 +11,7 @@ from engine.evaluate.question import Question
 from engine.tables.column import Column
 
 MOST_TERMS, ROWS_PER_TERM, MOST_LEVELS = 60, 5, 12
+FEWEST_GROUPS, ROUGH_BY_LUCK = 8, 1e-3
 
 
 class Clustering(NamedTuple):
@@ -37,6 +38,17 @@ def group_means(values: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.
     _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     means = np.column_stack([np.bincount(groups, each) for each in values.T]) / sizes[:, None]
     return means, sizes, float(np.square(values - means[groups]).sum() / max(len(values) - len(sizes), 1))
+
+
+def is_rough(values: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether the groups of neighbouring numbers are strangers, as those of labels are and those of amounts are not."""
+    means, sizes, within = group_means(values, groups)
+    if len(sizes) < FEWEST_GROUPS:
+        return False
+    steps = np.square(np.diff(means, axis=0)).sum(axis=1)
+    ratio = np.mean(steps / (1 / sizes[1:] + 1 / sizes[:-1])) / max(within, 1e-12)
+    beyond_noise = fdtrc(len(steps) * 2 / 3, len(values) - len(sizes), ratio) < ROUGH_BY_LUCK
+    return bool(beyond_noise and steps.mean() >= 0.8 * means.var(axis=0).sum())
 
 
 def encoded(column: Column, rows: np.ndarray) -> np.ndarray:

@@ -7,12 +7,11 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import fdtrc
 
 from engine.evaluate.diagnostics.evidence import (
     clustering,
     encoded,
-    group_means,
+    is_rough,
     rank_correlation,
     residuals,
     telling_inputs,
@@ -81,7 +80,7 @@ class _Grouping:
         """How often two rows of a group share a value, beyond chance: as Cohen's kappa, and as a ratio."""
         chance = _pairs(codes) / (len(codes) * (len(codes) - 1))
         found = _pairs(self.joined(codes).groups) / max(_pairs(self.groups), 1)
-        return ((found - chance) / (1 - chance), found / chance) if 0 < chance < 0.95 else (0.0, 0.0)
+        return ((found - chance) / (1 - chance), found / chance) if 0 < chance < 0.95 else (0.0, 1.0)
 
 
 def find_subjects(question: Question, work: Work) -> Subjects | None:
@@ -172,16 +171,17 @@ def _labels_subjects(question: Question, column: Column, grouping: _Grouping, co
     traits = [table[name] for name, values in codes.items() if grouping.agreement(values)[0] >= FIXED]
     if column.continuous and not _named_as_id(column):
         varying = (encoded(trait, rows) for trait in traits)
-        if not any(_is_rough(values, grouping) for values in (_leftover(question, grouping, (column.name,)), *varying)):
+        if not any(
+            is_rough(values, grouping.groups) for values in (_leftover(question, grouping, (column.name,)), *varying)
+        ):
             return False
     # Another name for the same groups says nothing about them.
     traits = [trait for trait in traits if trait.continuous or codes[trait.name].max() < len(sizes) - 1]
     together = np.count_nonzero(np.diff(grouping.groups)) < 1.2 * len(sizes)
     coded = _named_as_id(column) or _looks_coded(column)
     occasions = any(
-        table[name].continuous and values.max() < 2 * sizes.max() and grouping.agreement(values)[1] < 0.05
+        table[name].continuous and values.max() < 4 * each and grouping.agreement(values)[1] < 0.05
         for name, values in codes.items()
-        if values.max() > 0
     )
     if sizes.var() > UNEVEN * sizes.mean() and not (coded or together or occasions):  # as jobs and makes are
         return False
@@ -207,7 +207,7 @@ def _inputs_cluster(question: Question, grouping: _Grouping, key: Column) -> boo
     """Whether two measurements or more stay near a level that is the subject's own."""
     numbers = [each for each in question.columns if each.kind == "number" and each.name != key.name][:MOST_COMPARED]
     values = (encoded(each, grouping.rows) for each in numbers)
-    own = (each for each in values if not key.continuous or _is_rough(each, grouping))
+    own = (each for each in values if not key.continuous or is_rough(each, grouping.groups))
     return sum(clustering(each, grouping.groups).share >= INPUTS_ALIKE for each in own) >= 2
 
 
@@ -221,17 +221,6 @@ def _target_clusters(question: Question, grouping: _Grouping, without: tuple[str
     return any(each.share >= ALIKE and each.p < BY_LUCK for each in (clustering(t, grouping.groups) for t in targets))
 
 
-def _is_rough(values: np.ndarray, grouping: _Grouping) -> bool:
-    """Whether the groups of neighbouring numbers are strangers, as those of labels are and those of amounts are not."""
-    means, sizes, within = group_means(values, grouping.groups)
-    if len(sizes) < FEWEST:
-        return False
-    steps = np.square(np.diff(means, axis=0)).sum(axis=1)
-    ratio = np.mean(steps / (1 / sizes[1:] + 1 / sizes[:-1])) / max(within, 1e-12)
-    beyond_noise = fdtrc(len(steps) * 2 / 3, len(values) - len(sizes), ratio) < BY_LUCK
-    return bool(beyond_noise and steps.mean() >= 0.8 * means.var(axis=0).sum())
-
-
 def _traits(
     question: Question, seed: Column, grouping: _Grouping, codes: dict[str, np.ndarray]
 ) -> tuple[float, Subjects] | None:
@@ -241,7 +230,9 @@ def _traits(
     codes = {name: each for name, each in codes.items() if abs(rank_correlation(each, grouping.groups)) < SAME_ORDER}
     while codes and len(names) <= MOST_JOINED:
         agreements = {name: grouping.agreement(each) for name, each in codes.items()}
-        fixed = [name for name, (kappa, _) in agreements.items() if kappa >= NEARLY_FIXED]
+        # What only seldom changes would part a subject's rows, so it serves only where nothing is quite fixed.
+        least = FIXED if max(agreements.values())[0] >= FIXED else NEARLY_FIXED
+        fixed = [name for name, (kappa, _) in agreements.items() if kappa >= least]
         likely = [name for name, (_, ratio) in agreements.items() if ratio >= 1.5]
         for name in fixed or sorted(likely, key=lambda name: -agreements[name][0])[:1]:
             names.append(name)
@@ -254,7 +245,7 @@ def _traits(
         names, grouping = [seed.name], by_seed
         values = np.unique(seed.data[question.rows[grouping.rows]])
         finely_measured = seed.kind == "number" and np.median(np.diff(values)) > 10 * np.diff(values).min()
-        if not (finely_measured and _is_rough(_leftover(question, grouping, ()), grouping)):
+        if not (finely_measured and is_rough(_leftover(question, grouping, ()), grouping.groups)):
             return None
     # Towns, and rows that meet by chance, make groups of very uneven size.
     if (
@@ -262,7 +253,9 @@ def _traits(
         or grouping.sizes.var() > UNEVEN * grouping.sizes.mean()
     ):
         return None
-    if grouping.rows_each > (MANY_ROWS if len(names) > 2 else SOME_ROWS) or _are_copies(question, grouping, codes):
+    most = MANY_ROWS if sum(table[name].continuous for name in names) > 2 else SOME_ROWS
+    most = FEW_ROWS if any(words_of(name) & PLACES for name in names) else most
+    if grouping.rows_each > most or _are_copies(question, grouping, codes):
         return None
     found = clustering(_leftover(question, grouping, ()), grouping.groups)
     if found.share < ALIKE or found.p >= BY_LUCK:

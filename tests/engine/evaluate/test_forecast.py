@@ -72,7 +72,7 @@ def test_a_sample_keeps_every_class():
 )
 def test_a_hold_out_is_not_offered_for_a_test_that_keeps_groups_or_times_apart(validation, offered):
     arguments = asked()
-    patience = forecast.forecast(plan(**arguments), engine.HoldOut()).seconds
+    patience = forecast.forecast(plan(**arguments)[0], engine.HoldOut()).seconds
     with pytest.raises(engine.InputError) as refusal:
         engine.train(**arguments, validation=validation, patience=patience)
     assert ("Test by hold-out" in [offer.label for offer in refusal.value.offers]) == offered

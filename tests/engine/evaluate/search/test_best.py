@@ -103,7 +103,7 @@ def test_a_first_method_that_is_slow_to_finish_does_not_end_the_search(cars, mon
 @pytest.mark.parametrize(("sample", "target", "first"), [("digits.csv", "digit", False), ("penguins.csv", "sex", True)])
 def test_pixels_are_tried_unscaled_first(samples, sample, target, first):
     table = engine.read_table(samples / sample)
-    question = plan(table, target).question
+    question = plan(table, target)[0].question
     recipes = portfolio.recipes_in(portfolio.FIRST_ROUND + portfolio.SECOND_ROUND, question, {}, 0)
     tried = [each.settings["normalise"] for each in recipes if each.algorithm.key == "svm"]
     assert tried[0] == first and set(tried) == {True, False}
