@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from engine.charts import Layer, Picture
 from engine.errors import InputError
-from engine.files.steps import Step
+from engine.files.steps import Step, upgraded
 from engine.models.model import Model
 from engine.models.shape import Shape
 from engine.soundness import Unsound, require, require_array
@@ -124,6 +124,7 @@ def rebuild_plain(kind: Any, data: Any) -> Any:
 
 def _record(kind: Any, data: Any, array_at: ArrayAt, finite: bool) -> Any:
     if family := _family(kind):
+        data = upgraded(data)
         name = rebuild(str, data.get(FAMILIES[family]), array_at)
         require(name in family.stored and issubclass(family.stored[name], kind))
         kind, data = family.stored[name], data.get("fields")

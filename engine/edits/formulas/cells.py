@@ -15,6 +15,7 @@ from engine.tables.column import Column
 
 Sort = Literal["number", "date", "flag", "text"]
 YES, NO = "yes", "no"
+DIGITS_SHOWN = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +23,14 @@ class Cells:
     """Text is an Arrow array with null gaps. The rest are float64 with NaN gaps; a flag is 1 or 0.
 
     `origin` names it in a refusal. `fixed` is the value, if it was typed into the formula.
+    As text, a number has a spreadsheet's 15 digits, so that 0.1 + 0.2 is 0.3, unless it is `binary`.
     """
 
     sort: Sort
     data: Any
     origin: str = "a part of the formula"
     fixed: str | float | None = None
+    binary: bool = False
 
     @property
     def gaps(self) -> np.ndarray:
@@ -64,7 +67,8 @@ class Cells:
             return self.data
         if self.sort == "flag":
             return pc.if_else(pa.array(self.data == 1, mask=self.gaps), YES, NO)
-        return Column("", self.sort, self.data).texts().combine_chunks()
+        values = self.data if self.binary or self.sort == "date" else _as_shown(self.data)
+        return Column("", self.sort, values).texts().combine_chunks()
 
     def column(self, name: str) -> Column:
         if self.sort == "number" or self.sort == "date":
@@ -72,6 +76,12 @@ class Cells:
         column = Column.from_labels(name, "category", text_cells(trimmed(self.texts())).data)
         kind = label_kind(column.level_count, len(column) - column.gap_count)
         return Column(name, kind, column.data, column.labels)
+
+
+def _as_shown(values: np.ndarray) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        scale = 10.0 ** np.clip(DIGITS_SHOWN - np.ceil(np.log10(np.abs(values))), 0, 300)
+        return np.round(values * scale) / scale
 
 
 def floats(values: pa.Array) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from engine import wording
 from engine.edits.formulas.cells import Cells
-from engine.edits.formulas.functions import FUNCTIONS, MANY, SIGNS, Function
+from engine.edits.formulas.functions import BINARY, FUNCTIONS, MANY, SIGNS, Function
 from engine.edits.formulas.parsing import Node, parse
 from engine.edits.step import ColumnStep, check_new_name, column_named
 from engine.errors import InputError
@@ -23,9 +23,12 @@ from engine.work import Work
 
 
 @dataclass(frozen=True)
-class AddFormula(ColumnStep, stored_as="add_formula"):
+class AddFormula(ColumnStep, stored_as="formula"):
+    """`binary` keeps the results of a formula from format 1, where INT, MOD and text saw a float's last bits."""
+
     name: str
     formula: str
+    binary: bool = False
 
     @property
     def title(self) -> str:
@@ -33,7 +36,7 @@ class AddFormula(ColumnStep, stored_as="add_formula"):
 
     @cached_property
     def tree(self) -> Node:
-        return parse(self.formula)
+        return _in_binary(parse(self.formula)) if self.binary else parse(self.formula)
 
     @property
     def reads(self) -> tuple[str, ...]:
@@ -52,7 +55,8 @@ class AddFormula(ColumnStep, stored_as="add_formula"):
 
     def make(self, columns: list[Column], rows: int, work: Work) -> Column:
         with np.errstate(all="ignore"):
-            return evaluate(self.tree, dict(zip(self.reads, columns, strict=True)), rows, work).column(self.name)
+            named = dict(zip(self.reads, columns, strict=True))
+            return evaluate(self.tree, named, rows, work, self.binary).column(self.name)
 
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         check_new_name(self.name, table)
@@ -72,7 +76,12 @@ class AddFormula(ColumnStep, stored_as="add_formula"):
         return table.with_columns([new]), Note(f"{text}.", (self.name,), warning=bool(unanswered.any()))
 
 
-def evaluate(node: Node, columns: Mapping[str, Column], rows: int, work: Work) -> Cells:
+def _in_binary(node: Node) -> Node:
+    renamed = node.kind == "call" and node.text.lower() in BINARY
+    return replace(node, text=node.text.lower() if renamed else node.text, parts=tuple(map(_in_binary, node.parts)))
+
+
+def evaluate(node: Node, columns: Mapping[str, Column], rows: int, work: Work, binary: bool) -> Cells:
     work.check()
     if node.kind == "number":
         return Cells("number", np.broadcast_to(node.number, rows), wording.exact(node.number), node.number)
@@ -85,11 +94,14 @@ def evaluate(node: Node, columns: Mapping[str, Column], rows: int, work: Work) -
         return Cells("text", column.texts().cast(pa.string()).combine_chunks(), quoted(column.name))
     if node.text in ("TRUE", "FALSE") and not node.parts:
         return Cells("flag", np.broadcast_to(float(node.text == "TRUE"), rows))
-    return _function(node).compute(*[evaluate(part, columns, rows, work) for part in node.parts])
+    function = _function(node)
+    return function.compute(
+        *[replace(evaluate(part, columns, rows, work, binary), binary=binary) for part in node.parts]
+    )
 
 
 def _function(node: Node) -> Function:
-    function = SIGNS.get(node.text) or FUNCTIONS.get(node.text)
+    function = SIGNS.get(node.text) or FUNCTIONS.get(node.text) or BINARY.get(node.text)
     if function is None:
         alike = difflib.get_close_matches(node.text, FUNCTIONS, 1)
         advice = f"did you mean {alike[0]}?" if alike else "choose one from the list."

@@ -69,6 +69,10 @@ def _amounts(cells: Cells) -> np.ndarray:
     return np.where(np.isnan(values), places % 2, values)
 
 
+def _alike(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return np.abs(one - other) < ROUNDING_ERROR / 2 * np.abs(one)
+
+
 def _compare(test: np.ufunc, left: Cells, right: Cells) -> Cells:
     sorts = {left.sort, right.sort}
     if "" in (left.fixed, right.fixed):  # how a spreadsheet asks for an empty cell
@@ -80,7 +84,7 @@ def _compare(test: np.ufunc, left: Cells, right: Cells) -> Cells:
         order = floats(pc.greater(one, other)) - floats(pc.less(one, other))
     else:
         one, other = _amounts(left), _amounts(right)
-        order = np.where(np.abs(one - other) < ROUNDING_ERROR / 2 * np.abs(one), 0, one - other)
+        order = np.where(_alike(one, other), 0, one - other)
         if test in (np.equal, np.not_equal):  # a label that is no number differs from every number
             order = np.where(np.isnan(order) & ~(left.gaps | right.gaps), 1, order)
     return Cells("flag", np.where(np.isnan(order), np.nan, test(order, 0)))
@@ -103,8 +107,8 @@ def _choose(flags: np.ndarray, yes: Cells, no: Cells) -> Cells:
     return Cells(sort, np.where(np.isnan(flags), np.nan, np.where(flags == 1, one, other)))
 
 
-def _if(test: Cells, yes: Cells, no: Cells) -> Cells:
-    return _choose(test.flags(), yes, no)
+def _if(test: Cells, yes: Cells, no: Cells | None = None) -> Cells:
+    return _choose(test.flags(), yes, no or Cells("flag", np.zeros(len(test.data))))
 
 
 def _if_blank(cells: Cells, other: Cells) -> Cells:
@@ -124,6 +128,16 @@ def _round(values: np.ndarray, decimals: np.ndarray | float = 0) -> np.ndarray:
     scaled = np.abs(np.where(decimals < 0, values / scale, values * scale))
     whole = np.sign(values) * np.floor(scaled * (1 + ROUNDING_ERROR / 4) + 0.5)
     return np.where(scaled >= 2**50, values, np.where(decimals < 0, whole * scale, whole / scale))
+
+
+def _int(values: np.ndarray) -> np.ndarray:
+    """4.35 * 100 is 435, though its float is a little less."""
+    return np.where(_alike(values, nearest := _round(values)), nearest, np.floor(values))
+
+
+def _mod(values: np.ndarray, divisors: np.ndarray) -> np.ndarray:
+    """0.1 goes into 0.3 with nothing over."""
+    return np.where(_alike(times := values / divisors, _round(times)), 0, np.mod(values, divisors))
 
 
 def _extreme(pick: np.ufunc, *parts: Cells) -> Cells:
@@ -146,7 +160,9 @@ def _weekday(moments: pa.Array) -> pa.Array:
     return pc.day_of_week(moments, count_from_zero=False, week_start=7)
 
 
-def _count(cells: Cells) -> int:
+def _count(cells: Cells | None) -> int:
+    if cells is None:
+        return 1
     if not isinstance(cells.fixed, float) or not cells.fixed.is_integer():
         raise InputError("A count of letters must be a whole number typed into the formula, like LEFT(code, 3).")
     return min(int(cells.fixed), LONGEST_TEXT)
@@ -166,7 +182,11 @@ def _middle(cells: Cells, start: Cells, letters: Cells) -> Cells:
     return _slice(cells, max(_count(start) - 1, 0), _count(letters))
 
 
-def _right(cells: Cells, letters: Cells) -> Cells:
+def _left(cells: Cells, letters: Cells | None = None) -> Cells:
+    return _slice(cells, 0, _count(letters))
+
+
+def _right(cells: Cells, letters: Cells | None = None) -> Cells:
     return _slice(cells, -_count(letters), LONGEST_TEXT * 2 - 1 if _count(letters) else 0)
 
 
@@ -205,17 +225,19 @@ SIGNS = {
     ">": Function(partial(_compare, np.greater)),
     ">=": Function(partial(_compare, np.greater_equal)),
 }
+# For `AddFormula.binary`. Nobody can type these, as a function's name is read in capitals.
+BINARY = {"int": Function(_of_numbers(np.floor), 1, 1), "mod": Function(_of_numbers(np.mod))}
 _DECLARED = (
-    Function(_if, 3, 3, 'IF(age < 18, "child", "adult")', "The second part where the test holds, or else the third"),
+    Function(_if, 2, 3, 'IF(age < 18, "child", "adult")', "The second part where the test holds, or else the third"),
     Function(partial(_logic, 0), 1, MANY, "AND(age > 17, age < 65)", "Whether every test holds"),
     Function(partial(_logic, 1), 1, MANY, "OR(age < 18, age > 64)", "Whether any test holds"),
     Function(lambda test: Cells("flag", 1 - test.flags()), 1, 1, "NOT(age < 18)", "The opposite of a test"),
     Function(lambda cells: Cells("flag", cells.gaps * 1.0), 1, 1, "ISBLANK(age)", "Whether the cell is a gap"),
     Function(_if_blank, 2, 2, "IFBLANK(dose, 0)", "The first part, or the second where that is a gap"),
     Function(_of_numbers(_round), 1, 2, "ROUND(dose, 1)", "Rounded to that many decimals"),
-    Function(_of_numbers(np.floor), 1, 1, "INT(age)", "Rounded down to a whole number"),
+    Function(_of_numbers(_int), 1, 1, "INT(age)", "Rounded down to a whole number"),
     Function(_of_numbers(np.abs), 1, 1, "ABS(change)", "Without its minus sign"),
-    Function(_of_numbers(np.mod), 2, 2, "MOD(days, 7)", "The remainder after dividing"),
+    Function(_of_numbers(_mod), 2, 2, "MOD(days, 7)", "The remainder after dividing"),
     Function(_of_numbers(np.sqrt), 1, 1, "SQRT(area)", "The square root"),
     Function(_of_numbers(np.log), 1, 1, "LN(dose)", "The natural logarithm"),
     Function(_of_numbers(np.log10), 1, 1, "LOG10(dose)", "The logarithm to base 10"),
@@ -230,8 +252,8 @@ _DECLARED = (
     Function(partial(_date_part, _weekday), 1, 1, "WEEKDAY(admitted)", "From 1 for Sunday to 7 for Saturday"),
     Function(partial(_date_part, pc.hour), 1, 1, "HOUR(admitted)", "The hour, from 0 to 23"),
     Function(_contains, 2, 2, 'CONTAINS(remark, "fall")', "Whether the text holds those letters, in any capitals"),
-    Function(lambda text, letters: _slice(text, 0, _count(letters)), 2, 2, "LEFT(code, 3)", "The first letters"),
-    Function(_right, 2, 2, "RIGHT(code, 3)", "The last letters"),
+    Function(_left, 1, 2, "LEFT(code, 3)", "The first letters"),
+    Function(_right, 1, 2, "RIGHT(code, 3)", "The last letters"),
     Function(_middle, 3, 3, "MID(code, 2, 3)", "From that letter on, so many letters"),
     Function(partial(_beside, "(?s)^(?P<part>.*?)MARK"), 2, 2, 'TEXTBEFORE(name, ",")', "The text before a mark"),
     Function(partial(_beside, "(?s)MARK(?P<part>.*)"), 2, 2, 'TEXTAFTER(name, ",")', "The text after a mark"),

@@ -20,7 +20,7 @@ _TOKEN = re.compile(
 )
 _SPELLINGS = {";": ",", "!=": "<>", "==": "=", "×": "*", "÷": "/", "−": "-", "≤": "<=", "≥": ">=", "≠": "<>"}
 _STRENGTHS = {"=": 1, "<>": 1, "<": 1, "<=": 1, ">": 1, ">=": 1, "&": 2, "+": 3, "-": 3, "*": 4, "/": 4, "^": 5}
-_COMPARISON, _POWER = 1, 5
+_COMPARISON = 1
 _HINTS = {
     '"': "A quotation mark is not closed; put one at each end of the text.",
     "[": "A square bracket is not closed; write a column's name like [blood pressure].",
@@ -111,22 +111,33 @@ class _Parser:
         )
 
     def expression(self, weakest: int, depth: int) -> Node:
-        if depth > MOST_NESTED:
-            raise _too_long()
         left, compared = self._operand(depth), False
         while (strength := _STRENGTHS.get(sign := self.sign, 0)) >= weakest:
             if strength == _COMPARISON and compared:
                 raise InputError("Compare two things at a time, like AND(age > 17, age < 65).")
             compared = strength == _COMPARISON
             self.tokens.pop()
-            left = Node("call", sign, parts=(left, self.expression(min(strength + 1, _POWER), depth + 1)))
+            right = self._after_sign(depth + 1) if sign == "^" else self.expression(strength + 1, depth + 1)
+            left = Node("call", sign, parts=(left, right))
         return left
 
+    def _after_sign(self, depth: int) -> Node:
+        """What a leading minus or a ^ takes. As in a spreadsheet, -2^2 is (-2)^2 and 2^3^2 is (2^3)^2."""
+        return self._operand(depth)
+
     def _operand(self, depth: int) -> Node:
+        if depth > MOST_NESTED:
+            raise _too_long()
         if self.takes("-"):
-            return Node("call", "-", parts=(Node("number"), self.expression(_POWER, depth + 1)))
+            return Node("call", "-", parts=(Node("number"), self._after_sign(depth + 1)))
         if self.takes("+"):
-            return self.expression(_POWER, depth + 1)
+            return self._after_sign(depth + 1)
+        node = self._value(depth)
+        while self.takes("%"):
+            node = Node("call", "/", parts=(node, Node("number", number=100.0)))
+        return node
+
+    def _value(self, depth: int) -> Node:
         if self.takes("("):
             inner = self.expression(_COMPARISON, depth + 1)
             self._close()
@@ -158,3 +169,30 @@ class _Parser:
     def _close(self) -> None:
         if not self.takes(")"):
             raise self.unexpected()
+
+
+def with_powers_bracketed(formula: str) -> str:
+    """A formula of format 1, in which -2^2 was -(2^2) and 2^3^2 was 2^(3^2), with those brackets written in."""
+    formula = formula.strip().removeprefix("=").strip()
+    parser, pieces = _PowersFirst(formula), [token[0] for token in _TOKEN.finditer(formula)]
+    parser.expression(_COMPARISON, 0)
+    for before, after in parser.powers:
+        pieces[-before] = re.sub(r"^\s*", r"\g<0>(", pieces[-before], count=1)
+        pieces[-after - 1] += ")"
+    return "".join(pieces)
+
+
+class _PowersFirst(_Parser):
+    """`powers` has, for each that follows a sign, how many tokens were left before it and after it."""
+
+    def __init__(self, formula: str) -> None:
+        super().__init__(formula)
+        self.powers: list[tuple[int, int]] = []
+
+    def _after_sign(self, depth: int) -> Node:
+        before, base = len(self.tokens), self._operand(depth)
+        if not self.takes("^"):
+            return base
+        power = Node("call", "^", parts=(base, self._after_sign(depth + 1)))
+        self.powers.append((before, len(self.tokens)))
+        return power

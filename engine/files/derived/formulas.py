@@ -8,6 +8,7 @@ from functools import partial, reduce
 from math import nan
 
 from engine.edits.formulas.cells import NO, YES
+from engine.edits.formulas.functions import BINARY
 from engine.edits.formulas.parsing import Node
 from engine.edits.values import typed_value
 from engine.files.derived.program import Program, Term, Untranslatable
@@ -23,10 +24,11 @@ def translate(program: Program, node: Node, columns: Mapping[str, Term]) -> Term
         return columns[node.text]
     if node.text in ("TRUE", "FALSE"):
         return program.number(node.text == "TRUE", "flag")
-    if node.text not in FUNCTIONS:
+    function = partial(_of_numbers, node.text.upper()) if node.text in BINARY else FUNCTIONS.get(node.text)
+    if function is None:
         raise Untranslatable
     try:
-        return FUNCTIONS[node.text](*[translate(program, part, columns) for part in node.parts])
+        return function(*[translate(program, part, columns) for part in node.parts])
     except TypeError:  # the wrong number of parts, in a damaged model
         raise Untranslatable from None
 
@@ -138,6 +140,21 @@ def _extreme(most: bool, *parts: Term) -> Term:
     return reduce(better, map(_date if any(part.sort == "date" for part in parts) else _number, parts))
 
 
+def _is_whole(value: Term) -> Term:
+    return value.then("=", value.then("ROUND", 0), sort="flag")
+
+
+def _int(value: Term) -> Term:
+    number = _number(value)
+    return _is_whole(number).choose(number.then("ROUND", 0), number.then("INT"))
+
+
+def _mod(value: Term, divisor: Term) -> Term:
+    return _is_whole(_of_numbers("/", value, divisor)).choose(
+        value.program.number(0), _of_numbers("MOD", value, divisor)
+    )
+
+
 def _contains(text: Term, sought: Term) -> Term:
     if not sought.typed:
         raise Untranslatable
@@ -158,19 +175,21 @@ FUNCTIONS: dict[str, Callable[..., Term]] = {
     ">": lambda left, right: _less(right, left),
     "<=": lambda left, right: _less(right, left).opposite,
     ">=": lambda left, right: _less(left, right).opposite,
-    "IF": lambda test, yes, no: _choose(_flag(test), yes, no),
+    "IF": lambda test, yes, no=None: _choose(_flag(test), yes, no or test.program.number(0, "flag")),
     "AND": _every,
     "OR": lambda *parts: _every(*(_flag(part).opposite for part in parts)).opposite,
     "NOT": lambda test: _flag(test).opposite,
     "ISBLANK": lambda value: value.gap,
     "IFBLANK": lambda value, other: _choose(value.gap, other, value),
     "ROUND": lambda value, decimals=None: _of_numbers("ROUND", value, decimals or value.program.number(0)),
+    "INT": _int,
+    "MOD": _mod,
     "SUM": partial(_total, False),
     "AVERAGE": partial(_total, True),
     "MIN": partial(_extreme, False),
     "MAX": partial(_extreme, True),
     "CONTAINS": _contains,
     "VALUE": _number,
-    **{name: partial(_of_numbers, name) for name in ("*", "/", "^", "INT", "ABS", "MOD", "SQRT", "LN", "LOG10", "EXP")},
+    **{name: partial(_of_numbers, name) for name in ("*", "/", "^", "ABS", "SQRT", "LN", "LOG10", "EXP")},
     **{name: partial(_date_part, name) for name in ("YEAR", "MONTH", "DAY", "WEEKDAY", "HOUR")},
 }

@@ -1,16 +1,23 @@
+import json
+import math
 from contextlib import suppress
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from xlsxwriter import Workbook
 
 import engine
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.formulas.functions import FUNCTIONS, SIGNS
 from engine.edits.formulas.parsing import reference
 from engine.edits.step import perform
+from tests.engine.files.stored.formulas import store
+from tests.exported import assert_onnx_agrees
 from tests.invented import cells_of, table_of
+from tests.libreoffice import needs_libreoffice, read, recalculated
 
 TABLE = table_of(
     age=[10, 40, None],
@@ -101,3 +108,48 @@ FORMULAS = st.recursive(
 def test_any_formula_gives_a_column_or_a_refusal(formula):
     with suppress(engine.InputError):
         assert len(result(formula)) == len(TABLE)
+
+
+SPREADSHEET_FORMULAS = [
+    *("-2^2", "2^3^2", "0-2^2", "2^-1^2", "-2^-2", "2*-3^2", "1--2^2", "-(1+2)^2", "+2^3^2", "8/4/2", "2*3^2"),
+    *("50%^2", "4^50%", "(20+30)%", "ABS(-5)%*2", "-5%", "1+2&3*4", "-1&2", '(1&2="12")*1', "(1+1=2)+(3<>3)"),
+    *("ROUND(2.5,0)", "ROUND(-2.5,0)", "ROUND(1.005,2)", "ROUND(0.285,2)", "ROUND(1250,-2)", "ROUND(1.25,1.9)"),
+    *("INT(-2.5)", "INT(4.35*100)", "INT((0.1+0.7)*10)", "INT(0.3/0.1)", "INT(2.9999999)", "INT(-0.07*100)"),
+    *("MOD(-7,3)", "MOD(7,-3)", "MOD(-7.5,2)", "MOD(0.3,0.1)", "MOD(1,0.1)", "MOD(0,3)", "MOD(123456789012345,2)"),
+    *('"x"&(0.1+0.2)', '"x"&1/3', '"x"&200/3', '"x"&1.1*1100', "LEN(0.1*3)", '"x"&123456789012', "0^0"),
+    *('("a"="A")*1', '("a"<"B")*1', '("10"<"9")*1', "(0.1+0.2=0.3)*1", "(0.1+0.2>0.3)*1", "TRUE+TRUE"),
+    *("IF(1>2,5)*1", "IF(2,5)", 'LEFT("abc")&RIGHT("abc")', 'MID("abc",2,9)', 'TRIM(" a  b ")'),
+]
+
+
+@needs_libreoffice
+def test_formulas_agree_with_libreoffice(tmp_path):
+    with Workbook(tmp_path / "formulas.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, formula in enumerate(SPREADSHEET_FORMULAS):
+            sheet.write_formula(row, 0, formula, None, "")
+    (path,) = recalculated([tmp_path / "formulas.xlsx"], tmp_path)
+    expected = {formula: cell for formula, (cell,) in zip(SPREADSHEET_FORMULAS, read(path), strict=True)}
+    for formula, cell in expected.items():
+        ours = result(formula)[0]
+        assert ours == cell if isinstance(cell, str) else math.isclose(float(ours), cell, rel_tol=1e-13), formula
+
+
+def test_stored_formulas_keep_their_results_and_gain_the_brackets_that_say_so(tmp_path):
+    folder, raw = Path(store.__file__).parent, engine.read_source(engine.Source(text=store.RAW))
+    expected = json.loads((folder / "formulas.json").read_text())
+    old = engine.load_project(folder / "formulas.fsproject")
+    engine.save_project(old, tmp_path / "again.fsproject")
+    for project in (old, engine.load_project(tmp_path / "again.fsproject")):
+        table, steps = raw, project.tables[0].steps
+        assert [step.formula for step in steps[:2]] == ["EXP(-(a ^ 2))", "b^(a^2) + 2^-(a^2) * -b"]
+        for step in steps:
+            table = perform(step, table)[0]
+        for name, cells in expected["cells"].items():
+            if table[name].continuous:
+                assert table[name].data == pytest.approx(list(map(float, cells)), rel=1e-12)
+            else:
+                assert cells_of(table, name) == cells
+        for model in (project.runs[1].model, engine.load_model(folder / "formulas.fsmodel")):
+            assert model.predict(raw).values == pytest.approx(expected["values"], rel=1e-12)
+    assert_onnx_agrees(model, raw, tmp_path)

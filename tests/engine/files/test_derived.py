@@ -25,6 +25,8 @@ FORMULAS = [
     "INT(LOG10(a)) + EXP(-ABS(b))",
     "ROUND(a, 2) + ROUND(b) + ROUND(a * 7, -1)",
     "MOD(a, b)",
+    "-b ^ 2 + 2 ^ b ^ 2 + a% + IF(b > 0, 3)",
+    "INT(b * 4.35 * 100) + 10 * MOD(b, 0.1)",
     "SUM(a, b) + 3 * AVERAGE(a, b, b)",
     "MIN(a, b) + 3 * MAX(VALUE(a), b, 1)",
     "(a < b) + 2 * (a <= b) + 4 * (a > b) + 8 * (a >= b) + 16 * (a <> b) + 32 * (a + b = 0.3)",
