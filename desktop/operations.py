@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from desktop.context import Context, Destination
 from desktop.document import same_origin
 from desktop.system.locations import SAMPLES
 from engine import wording
+from engine.files.destinations import MODEL
 from engine.work import Work
 
 if TYPE_CHECKING:
@@ -62,6 +63,7 @@ def read_source(context: Context, given: Source | Path | str, destination: Desti
     def done(table: engine.Table) -> None:
         path = Path(table.source.path) if table.source and table.source.path else None
         _opened(context, path)
+        note_sources(context, [table])
         shown = context.document.history
         if destination:
             destination.then(table)
@@ -72,6 +74,10 @@ def read_source(context: Context, given: Source | Path | str, destination: Desti
 
     name = "the pasted cells" if isinstance(given, str) else given.name
     context.jobs.start(destination.channel if destination else "open", f"Reading {name}", read, done)
+
+
+def note_sources(context: Context, tables: Iterable[engine.Table | None]) -> None:
+    context.files_read.update(Path(each.source.path) for each in tables if each and each.source and each.source.path)
 
 
 def surveyed(table: engine.Table, work: Work) -> engine.Table:
@@ -217,10 +223,10 @@ def save_model(context: Context, parent: QWidget) -> None:
 
     def ask() -> None:
         name = f"{run.model.title} {run.recipe.algorithm.label}"
-        file_dialogs.ask_to_save(parent, "Save model", name, "fsmodel", write)
+        file_dialogs.ask_to_save(context, parent, "Save model", name, MODEL, write)
 
     def write(path: Path) -> None:
-        save(context, path, lambda work: engine.save_model(run.model, path, work=work))
+        save(context, path, lambda work: engine.save_model(run.model, path, replace=True, work=work))
 
     if not run.model.shape.holds_training_rows:
         ask()

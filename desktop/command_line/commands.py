@@ -2,15 +2,16 @@
 
 import json
 from argparse import Namespace
+from typing import Any
 
 import engine
+from desktop.command_line.parsers import REPLACE_FLAG
 from desktop.command_line.printing import print_notes, print_table
 from desktop.command_line.reading_arguments import read_options
 from engine import wording
 from engine.evaluate.scores import SCORES
-from engine.evaluate.splits import Validation
+from engine.files.destinations import EXPORT, MODEL
 from engine.files.exports import export_model
-from engine.files.saving import refuse_to_replace
 from engine.tables.summary import Summary, summarise_table
 
 
@@ -40,7 +41,7 @@ def train(options: Namespace) -> None:
         raise engine.InputError(f"--set {wording.quoted(malformed[0])} has no value; write it as NAME=VALUE.")
     settings = {name.strip(): value for name, _, value in (pair.partition("=") for pair in options.set)}
     if options.save:
-        refuse_to_replace(options.save, [options.file, options.test])
+        MODEL.check(options.save, options.replace, [options.file, options.test], REPLACE_FLAG)
     table = engine.read_table(options.file, read_options(options))
     run = engine.train(
         table,
@@ -49,15 +50,15 @@ def train(options: Namespace) -> None:
         settings=settings,
         inputs=options.input,
         task=options.task,
-        validation=_validation(options),
         seed=options.seed,
         event=options.event,
         positive=options.positive,
         sample=options.sample,
         threshold=options.threshold,
+        **_validation(options),
     )
     if options.save:
-        engine.save_model(run.model, options.save)
+        engine.save_model(run.model, options.save, replace=options.replace)
     notes = [*table.notes, *run.notes]
     if options.json:
         result = {"task": run.task, "algorithm": run.algorithm, "scores": run.scores, "notes": list(map(str, notes))}
@@ -75,17 +76,20 @@ def train(options: Namespace) -> None:
     print_notes(notes, table)
 
 
-def _validation(options: Namespace) -> Validation:
+def _validation(options: Namespace) -> dict[str, Any]:
+    """Empty where none was asked for, so that `train` chooses."""
     if options.test:
-        return engine.TestTable(engine.read_table(options.test, read_options(options), sheet=options.test_sheet))
+        table = engine.read_table(options.test, read_options(options), sheet=options.test_sheet)
+        return {"validation": engine.TestTable(table)}
     if options.leave_one_out:
-        return engine.LeaveOneOut()
-    return engine.KFold(options.folds) if options.hold_out is None else engine.HoldOut(options.hold_out)
+        return {"validation": engine.LeaveOneOut()}
+    if options.hold_out is not None:
+        return {"validation": engine.HoldOut(options.hold_out)}
+    return {} if options.folds is None else {"validation": engine.KFold(options.folds)}
 
 
 def export(options: Namespace) -> None:
-    refuse_to_replace(options.out, [options.model])
-    extension = options.out.suffix.casefold().removeprefix(".")
-    notes = export_model(engine.load_model(options.model), options.out, extension, options.rows)
+    EXPORT.check(options.out, options.replace, [options.model], REPLACE_FLAG)
+    notes = export_model(engine.load_model(options.model), options.out, options.rows, replace=options.replace)
     print(f"Saved {options.out}")
     print_notes(notes)

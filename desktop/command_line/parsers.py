@@ -9,7 +9,7 @@ from desktop.command_line.reading_arguments import add_arguments
 from engine.errors import InputError
 from engine.version import __version__
 
-COMPILE_FLAG = "--compile-kernels"
+COMPILE_FLAG, REPLACE_FLAG = "--compile-kernels", "--replace"
 
 
 class Parser(argparse.ArgumentParser):
@@ -33,6 +33,10 @@ def _add_matching(parser: Parser) -> None:
     add("--coverage", metavar="PERCENT", default="90", help="of an interval: 50, 80, 90 (the default), 95 or 99")
 
 
+def _add_replace(parser: Parser) -> None:
+    parser.add_argument(REPLACE_FLAG, action="store_true", help="save even over a file being read, or of another kind")
+
+
 def _train(parser: Parser) -> None:
     add = parser.add_argument
     add("--target", metavar="COLUMN", help="the column to predict")
@@ -44,20 +48,22 @@ def _train(parser: Parser) -> None:
     add("--positive", metavar="CLASS", help="the class that precision and recall are about, or that means the event")
     add("--threshold", metavar="CHANCE", help="of two classes, give the positive one from this probability")
     testing = parser.add_mutually_exclusive_group().add_argument
-    testing("--folds", metavar="K", default="5", help="test by cross-validation (the default, with 5)")
+    testing("--folds", metavar="K", help="test on K shuffled folds (default: a test that suits the table)")
     testing("--hold-out", metavar="SHARE", help="test on this share of the rows")
     testing("--leave-one-out", action="store_true", help="test each row on all the others")
     testing("--test", metavar="FILE", type=Path, help="test on another table")
     add("--test-sheet", metavar="NAME", help="the sheet of that table, which is otherwise read like the first")
     add("--sample", metavar="ROWS", help="use only this many rows, drawn at random")
     add("--seed", default="0", help="the same seed gives the same result (default: 0)")
-    add("--save", metavar="MODEL", type=Path, help="where to save the model")
+    add("--save", metavar="MODEL", type=Path, help="where to save the model: a name that ends in .fsmodel")
+    _add_replace(parser)
     _add_table(parser)
 
 
 def _predict(parser: Parser) -> None:
     _add_model(parser)
-    parser.add_argument("--out", metavar="RESULT.csv", type=Path, required=True, help="where to save the predictions")
+    parser.add_argument("--out", metavar="RESULT", type=Path, required=True, help="a name that ends in .csv or .xlsx")
+    _add_replace(parser)
     _add_matching(parser)
     _add_table(parser)
 
@@ -76,6 +82,7 @@ def _export(parser: Parser) -> None:
     _add_model(parser)
     parser.add_argument("--out", metavar="FILE", type=Path, required=True, help="a name that ends in .onnx or .xlsx")
     parser.add_argument("--rows", metavar="N", help="how many rows a spreadsheet takes (default: up to 1,000)")
+    _add_replace(parser)
 
 
 class Command(NamedTuple):

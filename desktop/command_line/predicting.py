@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 import engine
+from desktop.command_line.parsers import REPLACE_FLAG
 from desktop.command_line.printing import print_notes, print_table
 from desktop.command_line.reading_arguments import read_options
 from engine import wording
@@ -12,7 +13,7 @@ from engine.evaluate.applying import interval_of
 from engine.evaluate.scores import SCORES
 from engine.explain.reasons.case import judge_case, values_of_row
 from engine.explain.reasons.pictures import reasons_in_words, strongest_first
-from engine.files.saving import refuse_to_replace
+from engine.files.destinations import PREDICTIONS
 from engine.models.intervals import COVERAGE
 from engine.prepare.inputs import known_name
 from engine.settings import Setting
@@ -37,10 +38,10 @@ def _stand_ins(options: Namespace, model: engine.Model) -> dict[str, str | None]
 
 
 def predict(options: Namespace) -> None:
-    refuse_to_replace(options.out, [options.file, options.model])
+    PREDICTIONS.check(options.out, options.replace, [options.file, options.model], REPLACE_FLAG)
     model, table = engine.load_model(options.model), engine.read_table(options.file, read_options(options))
     predicted = engine.predict_table(model, table, columns=_stand_ins(options, model), coverage=options.coverage)
-    predicted.save(options.out)
+    predicted.save(options.out, replace=options.replace)
     if options.json:
         flagged, notes = (predicted.flagged.nonzero()[0] + 1).tolist(), list(map(str, predicted.notes))
         print(

@@ -15,6 +15,7 @@ from desktop.widgets.offers import OfferButtons
 from desktop.widgets.settings_form import SettingsForm
 from desktop.widgets.text import Line, button, label
 from engine.algorithms.blend import MAKERS
+from engine.files.destinations import ONNX, SPREADSHEET
 from engine.files.exports import Prospect, as_text, export_model, prospects
 from engine.offers import Offer
 
@@ -101,10 +102,11 @@ class ExportModelDialog(QDialog):
         rows = self.size_form.typed()["rows"] if extension == "xlsx" else None
 
         def write(path: Path) -> None:
-            operations.save(context, path, lambda work: export_model(model, path, extension, rows, work))
+            operations.save(context, path, lambda work: export_model(model, path, rows, replace=True, work=work))
 
         self.accept()
-        file_dialogs.ask_to_save(self._window, "Export model", self._name, extension, write)
+        kind = SPREADSHEET if extension == "xlsx" else ONNX
+        file_dialogs.ask_to_save(context, self._window, "Export model", self._name, kind, write)
 
     def _copy(self, what: str) -> None:
         context, model = self._context, self._model

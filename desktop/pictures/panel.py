@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -20,7 +20,7 @@ from desktop.pictures.option_bar import OptionBar
 from desktop.pictures.titles import TitlesDialog, Wordings, reworded
 from desktop.pictures.tools import PlotTools
 from desktop.plots.chart_view import ChartView
-from desktop.plots.export import ExportChoice, copy_chart, render_chart
+from desktop.plots.export import ExportChoice, Format, copy_chart, render_chart
 from desktop.plots.layers.points import MOST_MARKERS_IN_A_PANEL
 from desktop.reporting.pinning import ask_to_pin
 from desktop.widgets.controls import Control
@@ -32,6 +32,7 @@ from engine.charts import Chart, Picture
 from engine.evaluate.run import Run
 from engine.explore import raster
 from engine.files.chart_numbers import save_numbers
+from engine.files.destinations import NUMBERS, PICTURE
 from engine.files.project.project import PictureChoices, is_simple
 from engine.files.saving import write_whole
 from engine.tables.table import Table
@@ -259,16 +260,19 @@ class PicturePanel(QWidget):
             self._ask_where(picture, ExportChoice("csv"))
 
     def _ask_where(self, picture: Picture, choice: ExportChoice) -> None:
+        kind = PICTURE if isinstance(picture, Chart) else NUMBERS
+
         def write(path: Path) -> None:
-            if isinstance(picture, Chart) and choice.format != "csv":
+            extension = cast(Format, kind.format_of(path))
+            if isinstance(picture, Chart) and extension != "csv":
                 on_show = picture is self.picture
                 chart, view = (self.chart.as_shown(), self.chart.view_range()) if on_show else (picture, None)
-                data = render_chart(chart, choice, view)
+                data = render_chart(chart, replace(choice, format=extension), view)
                 operations.save(self._context, path, lambda _: write_whole(path, lambda file: file.write(data)))
             else:
                 operations.save(self._context, path, lambda work: save_numbers(picture, path, work))
 
-        file_dialogs.ask_to_save(self, "Export", picture.title, choice.format, write)
+        file_dialogs.ask_to_save(self._context, self, "Export", picture.title, kind, write, choice.format)
 
 
 def _attempt(view: View[Any], subject: Any, wishes: Mapping[str, Any], work: Work) -> Drawing:

@@ -84,7 +84,7 @@ class Autosave:
         def write(work: Work) -> str:
             try:
                 locker.folder.mkdir(parents=True, exist_ok=True)
-                engine.save_project(project, locker.project, compress=False, work=work)
+                engine.save_project(project, locker.project, compress=False, replace=True, work=work)
                 locker.write_label(label)
             except engine.Stopped:
                 raise

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from desktop.projects.recovery import Label, Locker, abandoned
 from desktop.projects.recovery_bar import RecoveryBar
 from desktop.projects.unsaved import Mark, mark_of, stamp_of, work_in
 from desktop.questions import ask
+from engine.files.destinations import PROJECT
 from engine.work import Work
 
 if TYPE_CHECKING:
@@ -90,7 +92,9 @@ class Keeper(QObject):
 
     def save_as(self, then: Then | None = None) -> None:
         name = Path(self._name).stem
-        file_dialogs.ask_to_save(self._window, "Save project", name, "fsproject", lambda path: self._write(path, then))
+        file_dialogs.ask_to_save(
+            self._context, self._window, "Save project", name, PROJECT, partial(self._write, then=then)
+        )
 
     def when_safe(self, doing: str, then: Then) -> None:
         """`then` would lose the work, so it waits until that is saved or given up. `doing` reads after 'before'."""
@@ -157,12 +161,13 @@ class Keeper(QObject):
             self._load(path, doing, then)
 
     def _show(self, project: Project, path: Path | None, stamp: str) -> None:
-        from desktop.projects.state import show_pages  # needs the whole engine, which has loaded by now
+        from desktop.projects.state import show_pages, tables_in  # needs the whole engine, which has loaded by now
 
         # Their results belong to the work that is going. A job that writes a file has its path for a channel.
         self._context.jobs.drop_all(lambda channel: not isinstance(channel, Path))
         self.path, self._stamp = path, stamp
         self._context.messages.succeeded()
+        operations.note_sources(self._context, tables_in(project))
         self._document.open_project(project)
         assert self._window.workspace is not None
         show_pages(project, self._document, self._window.workspace)
@@ -171,7 +176,7 @@ class Keeper(QObject):
         project, mark = self._project(), mark_of(self._document)
 
         def write(work: Work) -> str:
-            engine.save_project(project, path, work=work)
+            engine.save_project(project, path, replace=True, work=work)
             return stamp_of(path)
 
         def done(stamp: str) -> None:

@@ -52,6 +52,7 @@ def _reload(window: MainWindow, path: Path) -> None:
 
     def done(result: tuple[History, list[engine.Note]]) -> None:
         new, lapsed = result
+        operations.note_sources(context, [new.source])
 
         def use() -> None:
             form, on_show = workspace.model.form_arguments(), document.history is old

@@ -2,7 +2,9 @@
 
 from desktop.document import Document
 from desktop.workspace import Workspace
+from engine.evaluate.splits import TestTable
 from engine.files.project.project import Pages, Project
+from engine.tables.table import Table
 
 
 def project_of(document: Document, workspace: Workspace) -> Project:
@@ -26,6 +28,13 @@ def project_of(document: Document, workspace: Workspace) -> Project:
         workspace.model.form_arguments(),
         pages,
     )
+
+
+def tables_in(project: Project) -> list[Table | None]:
+    """Those that are open, were trained or tested on, or are being predicted."""
+    of_runs = [table for run in project.runs.values() for table in (run.question.table, run.tested_table)]
+    test = project.form.get("validation")
+    return [*project.tables, *of_runs, project.table_to_predict, test.table if isinstance(test, TestTable) else None]
 
 
 def show_pages(project: Project, document: Document, workspace: Workspace) -> None:

@@ -14,6 +14,7 @@ from desktop.reporting.parts import PartsEditor
 from desktop.reporting.writing import ReportWriter, material_of
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.text import Line, button, label, named, tooltip
+from engine.files.destinations import REPORT
 from engine.report.contents import Material
 
 FIRST_SIZE = QSize(980, 640)
@@ -75,11 +76,11 @@ class ReportDialog(QDialog):
         material = self.parts.chosen()
 
         def write(path: Path) -> None:
-            operations.save(context, path, partial(writer.write, material, path, extension))
+            operations.save(context, path, partial(writer.write, material, path, REPORT.format_of(path)))
             self.accept()
 
         name = f"{Path(material.table.name).stem} report"
-        file_dialogs.ask_to_save(self, "Save report", name, extension, write)
+        file_dialogs.ask_to_save(context, self, "Save report", name, REPORT, write, extension)
 
 
 def _about(document: Document, material: Material) -> str:

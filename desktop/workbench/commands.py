@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -13,6 +12,7 @@ from desktop.context import Context
 from desktop.questions import ask
 from engine import wording
 from engine.errors import InputError
+from engine.files.destinations import TABLE
 
 # Each form of `engine.edits.forms` as the menus name it, in groups.
 ROW_EDITS = {
@@ -71,23 +71,10 @@ def save_table(context: Context, parent: QWidget, extension: str) -> None:
     if table is None:
         return
 
-    def chosen(path: Path) -> None:
-        def write() -> None:
-            operations.save(context, path, lambda work: engine.save_table(table, path, work=work))
+    def write(path: Path) -> None:
+        operations.save(context, path, lambda work: engine.save_table(table, path, replace=True, work=work))
 
-        if any(_same_file(path, source) for source in context.document.paths.values()):
-            text = f"{path.name} is the file that an open table was read from. Its original contents would be lost."
-            ask(parent, "Save table", text, {"Replace the original": write})
-        else:
-            write()
-
-    file_dialogs.ask_to_save(parent, "Save table", f"{Path(table.name).stem} edited", extension, chosen)
-
-
-def _same_file(path: Path, other: Path | None) -> bool:
-    with contextlib.suppress(OSError):
-        return other is not None and path.samefile(other)
-    return False
+    file_dialogs.ask_to_save(context, parent, "Save table", f"{Path(table.name).stem} edited", TABLE, write, extension)
 
 
 def close_table(context: Context, parent: QWidget) -> None:

@@ -15,6 +15,7 @@ import psutil
 
 from engine import wording
 from engine.errors import InputError
+from engine.files import destinations
 from engine.files.records import ArrayAt, Arrays, flatten
 from engine.files.saving import write_whole
 from engine.soundness import Unsound, require
@@ -29,6 +30,7 @@ MOST_JSON_BYTES = 512 * 2**20
 # Parsed, JSON can take this many times its size.
 JSON_GROWTH = 25
 BYTES_PER_STEP = 2**22
+KINDS = {"model": destinations.MODEL, "project": destinations.PROJECT}
 DAMAGE = (
     *(Unsound, zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, OverflowError),
     *(NotImplementedError, RuntimeError, OSError, SyntaxError, TokenError, IndexError, TypeError),
@@ -37,13 +39,22 @@ DAMAGE = (
 
 @dataclass(frozen=True)
 class Format:
+    """It writes `version`, and reads that and every earlier one."""
+
     noun: str
     version: int
 
     def write(
-        self, path: Path, record: Any, work: Work, build: Build[object] | None = None, compress: bool = True
+        self,
+        path: Path,
+        record: Any,
+        work: Work,
+        build: Build[object] | None = None,
+        compress: bool = True,
+        replace: bool = False,
     ) -> None:
         """With `build`, as for `read`, the record is first proved to open again, so no good file gives way to a bad."""
+        KINDS[self.noun].check(path, replace)
         arrays = Arrays(work)
         contents = {"format": f"fitscope {self.noun}", "version": self.version, self.noun: flatten(record, arrays)}
         text = json.dumps(contents, allow_nan=False).encode()

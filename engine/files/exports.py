@@ -13,6 +13,7 @@ from engine.explain.methods.equation import equation
 from engine.explain.trees.tree_outline import tree_outline
 from engine.explain.trees.tree_wording import rules
 from engine.files.derived.intake import intake_of
+from engine.files.destinations import EXPORT, ONNX, SPREADSHEET
 from engine.files.onnx.names import input_names
 from engine.files.saving import write_whole
 from engine.models.linear import Linear
@@ -78,35 +79,42 @@ def as_text(model: Model) -> str:
 
 
 def export_model(
-    model: Model, path: Path, extension: str, rows: int | str | None = None, work: Work | None = None
+    model: Model, path: Path, rows: int | str | None = None, *, replace: bool = False, work: Work | None = None
 ) -> tuple[Note, ...]:
-    if extension == "xlsx":
-        return export_spreadsheet(model, path, rows=rows, work=work)
-    if extension != "onnx":
-        raise InputError(f"The name {wording.quoted(path.name)} does not say what to write; end it in .onnx or .xlsx.")
+    if EXPORT.format_of(path) == "xlsx":
+        return export_spreadsheet(model, path, rows=rows, replace=replace, work=work)
     if rows is not None:
         raise InputError("An ONNX file takes any number of rows; give a number of rows only for a spreadsheet.")
-    return export_onnx(model, path, work=work)
+    return export_onnx(model, path, replace=replace, work=work)
 
 
-def export_onnx(model: Model, path: str | os.PathLike[str], *, work: Work | None = None) -> tuple[Note, ...]:
+def export_onnx(
+    model: Model, path: str | os.PathLike[str], *, replace: bool = False, work: Work | None = None
+) -> tuple[Note, ...]:
     """Returns what whoever calls the file needs to know."""
     from engine.files.onnx.model import onnx_model
 
     notes = _onnx(model).notes
+    ONNX.check(path, replace)
     proto = onnx_model(model, work or Work())
     write_whole(path, lambda file: file.write(proto.SerializeToString()))
     return notes
 
 
 def export_spreadsheet(
-    model: Model, path: str | os.PathLike[str], *, rows: int | str | None = None, work: Work | None = None
+    model: Model,
+    path: str | os.PathLike[str],
+    *,
+    rows: int | str | None = None,
+    replace: bool = False,
+    work: Work | None = None,
 ) -> tuple[Note, ...]:
     """A workbook with formulas for that many rows. Returns what whoever fills it in needs to know."""
     from engine.files.spreadsheet.about import about
     from engine.files.spreadsheet.writing import write_workbook
 
     work = work or Work()
+    SPREADSHEET.check(path, replace)
     plan, prospect = _spreadsheet(model, work)
     try:
         count = plan.rows.default if rows is None else plan.rows.check(rows)

@@ -11,6 +11,8 @@ from engine import wording
 from engine.evaluate.applying import as_the_model_names, interval_of
 from engine.evaluate.known_answers import CAVEAT, mark
 from engine.files.csv_file import write_csv
+from engine.files.destinations import PREDICTIONS
+from engine.files.table_file import write_xlsx
 from engine.models.intervals import COVERAGE
 from engine.models.model import Model, Prediction
 from engine.notes import Note
@@ -38,9 +40,16 @@ class Predicted:
     scores: Mapping[str, float] = field(default_factory=dict)
     summary: str = ""
 
-    def save(self, path: str | os.PathLike[str], work: Work | None = None) -> None:
-        """The source's cells go out as they came in, so that codes, dates and long IDs are not rewritten."""
-        write_csv(path, [(column.name, column.spelling()) for column in (*self.source.columns, *self.added)], work)
+    def save(self, path: str | os.PathLike[str], work: Work | None = None, *, replace: bool = False) -> None:
+        """As CSV or a workbook. The source's cells go out as they came in, so codes and long IDs are not rewritten.
+
+        Only earlier predictions are written over, unless `replace`.
+        """
+        columns, source = (*self.source.columns, *self.added), self.source.source
+        if PREDICTIONS.check(path, replace, [source and source.path]) == "csv":
+            write_csv(path, [(column.name, column.spelling()) for column in columns], work)
+        else:
+            write_xlsx(path, columns, work or Work(), as_spelt=True)
 
 
 def predict_table(
@@ -72,6 +81,8 @@ def predict_table(
     if prediction.probabilities is not None:
         for label, chances in zip(prediction.classes, prediction.probabilities.T, strict=True):
             add(f"probability_{label}", chances)
+    if model.threshold is not None:  # or a reader finds "yes" beside a probability of 0.2, and no reason
+        add(f"threshold_{model.positive}", np.full(len(table), model.threshold))
     if model.task == "survival":
         for moment, chances in zip(model.landmarks, model.survival(matched, model.landmarks, work=work).T, strict=True):
             add(f"event_free_at_{wording.exact(moment)}", chances)

@@ -5,7 +5,7 @@ import errno
 import os
 import secrets
 import stat
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -78,11 +78,3 @@ def _permissions_of_replaceable(target: Path) -> int | None:
     if not mode & 0o222 or not os.access(target, os.W_OK):
         raise OSError(errno.EACCES, "")
     return stat.S_IMODE(mode)
-
-
-def refuse_to_replace(path: Path, sources: Iterable[Path | None]) -> None:
-    """Where nobody can be asked first, a result may not take the place of a file that it is made from."""
-    for source in sources:
-        with contextlib.suppress(OSError):
-            if source is not None and path.samefile(source):
-                raise InputError(f"Saving to {path.name} would replace a file that is being read; choose another name.")

@@ -1,12 +1,14 @@
 """Saving a table as CSV or as an Excel workbook."""
 
 import os
-from pathlib import Path
+import re
+from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO
 
 from engine import wording
 from engine.errors import InputError
 from engine.files.csv_file import write_csv
+from engine.files.destinations import TABLE
 from engine.files.saving import write_whole
 from engine.files.workbook import FIRST_SERIAL, LONGEST_TEXT, MOST_COLUMNS, MOST_ROWS, new_workbook, write_text
 from engine.tables.cells.dates import SERIAL_OF_1970
@@ -14,39 +16,51 @@ from engine.tables.column import DAY, Column
 from engine.tables.table import Table
 from engine.work import Work, blocks
 
+Cell = float | str | None
+
 CELLS_AT_A_TIME = 10_000
+# Not 007, which is a code.
+PLAIN_NUMBER = re.compile(r"[-+]?(?!0\d)[\d.,\s]+([eE][-+]?\d+)?")
+# Excel keeps 15 digits, which would change a longer ID.
+FIRST_ROUNDED = 1e15
 
 
-def save_table(table: Table, path: str | os.PathLike[str], *, work: Work | None = None) -> None:
-    """Values are written as they were understood: a dot for decimals, dates with the year first, and gaps empty."""
-    work, suffix = work or Work(), Path(path).suffix.casefold()
-    if suffix == ".csv":
+def save_table(table: Table, path: str | os.PathLike[str], *, replace: bool = False, work: Work | None = None) -> None:
+    """Values are written as they were understood: a dot for decimals, dates with the year first, and gaps empty.
+
+    The table's own file, or a file of another kind, is kept unless `replace`.
+    """
+    work = work or Work()
+    if TABLE.check(path, replace, [table.source and table.source.path]) == "csv":
         texts = work.part(0, 0.5).map(Column.texts, table.columns)
         write_csv(path, list(zip(table.names, texts, strict=True)), work.part(0.5, 1))
-    elif suffix != ".xlsx":
-        raise InputError(
-            f"A table cannot be saved as {wording.quoted(Path(path).name)}; end the name in .csv or .xlsx."
-        )
-    elif len(table) >= MOST_ROWS or len(table.columns) > MOST_COLUMNS:
-        raise InputError(f"A workbook holds {MOST_ROWS - 1:,} rows and {MOST_COLUMNS:,} columns at most; save as CSV.")
     else:
-        write_whole(path, lambda file: _write_workbook(table, file, work))
+        write_xlsx(path, table.columns, work)
 
 
-def _write_workbook(table: Table, file: BinaryIO, work: Work) -> None:
+def write_xlsx(path: str | os.PathLike[str], columns: Sequence[Column], work: Work, as_spelt: bool = False) -> None:
+    """With `as_spelt`, a cell that said more than a number or a date, such as <5 or 110 lb, stays that text."""
+    if len(columns[0]) >= MOST_ROWS or len(columns) > MOST_COLUMNS:
+        raise InputError(f"A workbook holds {MOST_ROWS - 1:,} rows and {MOST_COLUMNS:,} columns at most; save as CSV.")
+    write_whole(path, lambda file: _write_workbook(columns, _spelt_values if as_spelt else _values, file, work))
+
+
+def _write_workbook(
+    columns: Sequence[Column], values: Callable[[Column, slice], list[Cell]], file: BinaryIO, work: Work
+) -> None:
     with new_workbook(file) as book:
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
         sheet.freeze_panes(1, 0)
         days, moments = (book.add_format({"num_format": f"yyyy-mm-dd{time}"}) for time in ("", " hh:mm:ss"))
-        looks = {}
-        for place, column in enumerate(table.columns):
+        looks, rows = {}, len(columns[0])
+        for place, column in enumerate(columns):
             if column.kind == "date":
                 looks[place] = moments if (column.data[~column.gaps] % DAY).any() else days
             sheet.set_column(place, place, 19 if place in looks else min(max(len(column.name) + 2, 10), 40))
             _write_text(sheet, 0, place, column.name, bold)
-        for block in blocks(len(table), CELLS_AT_A_TIME // len(table.columns)):
-            work.report(0.95 * block.start / len(table))
-            for row, cells in enumerate(zip(*(_values(each, block) for each in table.columns), strict=True)):
+        for block in blocks(rows, CELLS_AT_A_TIME // len(columns)):
+            work.report(0.95 * block.start / rows)
+            for row, cells in enumerate(zip(*(values(each, block) for each in columns), strict=True)):
                 for place, cell in enumerate(cells):
                     if isinstance(cell, str):
                         _write_text(sheet, block.start + row + 1, place, cell)
@@ -54,12 +68,26 @@ def _write_workbook(table: Table, file: BinaryIO, work: Work) -> None:
                         sheet.write_number(block.start + row + 1, place, cell, looks.get(place))
 
 
-def _values(column: Column, block: slice) -> list[float | str | None]:
+def _values(column: Column, block: slice) -> list[Cell]:
     data = column.data[block].tolist()
     if not column.continuous:
         return [column.levels[code] if code >= 0 else None for code in data]
     convert = _excel_date if column.kind == "date" else float
     return [convert(value) if value == value else None for value in data]
+
+
+def _spelt_values(column: Column, block: slice) -> list[Cell]:
+    values = _values(column, block)
+    if column.cells is None:
+        return values
+    return [
+        value if text and isinstance(value, float) and (column.kind == "date" or _is_plain(text, value)) else text
+        for value, text in zip(values, column.cells[block].to_pylist(), strict=True)
+    ]
+
+
+def _is_plain(text: str, value: float) -> bool:
+    return abs(value) < FIRST_ROUNDED and PLAIN_NUMBER.fullmatch(text.strip()) is not None
 
 
 def _excel_date(seconds: float) -> float | str:

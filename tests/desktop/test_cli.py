@@ -69,7 +69,7 @@ def test_export(run, samples, tmp_path):
         ("train {iris} --target species --set trees=0", "from 1 to 5,000"),
         ("train {iris} --target species --set trees", "NAME=VALUE"),
         ("train {iris} --target species --save {folder}/absent/m.fsmodel", "folder does not exist"),
-        ("train {iris} --target species --save {iris}", "would replace"),
+        ("train {iris} --target species --save {iris}", "end the name in .fsmodel"),
         ("train {iris} --wrong", "--help"),
         ("predict {folder}/binary.csv {iris} --out {folder}/out.csv", "not a Fitscope model"),
     ],

@@ -149,10 +149,10 @@ def test_two_open_tables_are_joined_and_keep_their_own_steps(wards, tmp_path):
     assert cells_of(wards.document.table, "beds") == ["12", "12", "", "12"]
 
 
-def test_the_source_file_is_not_replaced_unasked(wards, tmp_path, monkeypatch):
+def test_the_source_file_is_not_replaced_unasked(wards, tmp_path):
     type_in_cell(wards, 0, 2, "31")
-    monkeypatch.setattr("desktop.file_dialogs.ask_to_save", lambda *given: given[-1](tmp_path / "wards.csv"))
     wards.menu("File", "Save table as CSV")
+    wards.pick_file(tmp_path / "wards.csv")
     assert (tmp_path / "wards.csv").read_text() == WARDS
     wards.click(next(each for each in wards.dialog(QMessageBox).buttons() if each.text().startswith("Replace")))
     assert cells_of(engine.read_table(tmp_path / "wards.csv"), "dose") == ["31", "10", "", "20"]

@@ -34,5 +34,5 @@ def test_a_cell_that_starts_like_a_formula_stays_text(tmp_path):
 def test_a_refusal_leaves_the_old_file(tmp_path):
     (tmp_path / "t.xlsx").write_text("old")
     with pytest.raises(engine.InputError, match="save as CSV"):
-        engine.save_table(table_of(x=["a" * 40_000, "b"]), tmp_path / "t.xlsx")
+        engine.save_table(table_of(x=["a" * 40_000, "b"]), tmp_path / "t.xlsx", replace=True)
     assert (tmp_path / "t.xlsx").read_text() == "old"

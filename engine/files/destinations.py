@@ -1,0 +1,154 @@
+"""Whether a name suits what is being saved, and whether the file that has that name may give way to it."""
+
+import codecs
+import csv
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from engine import wording
+from engine.errors import InputError
+
+AnyPath = str | os.PathLike[str]
+
+SNIFFED_BYTES = 2**20
+PREDICTION_HEADING = r"prediction(_\d+)?"
+FORMULA_SHEETS = ["Predict", "About", "Working", "Weights", "Tables"]
+
+
+class Content(StrEnum):
+    """What a file holds, whatever its name. Each reads after 'It holds'."""
+
+    MODEL = "a Fitscope model"
+    PROJECT = "a Fitscope project"
+    ONNX = "an ONNX model"
+    FORMULAS = "a spreadsheet that predicts"
+    PREDICTIONS = "predictions"
+    TEXT = "a table or other text"
+    SHEET = "a workbook"
+    SHEETS = "a workbook of several sheets"
+    PNG = "a PNG picture"
+    SVG = "an SVG picture"
+    PDF = "a PDF document"
+    HTML = "a web page"
+    OTHER = "something that Fitscope does not recognise"
+
+
+SIGNATURES = {
+    rb"\x89PNG": Content.PNG,
+    rb"%PDF-": Content.PDF,
+    rb"(?is)\s*(<[?!][^>]*>\s*)*<svg": Content.SVG,
+    rb"(?is)\s*(<[?!][^>]*>\s*)*<html": Content.HTML,
+    rb"\x08[\x01-\x1f][\x12\x1a\x22\x28\x32\x3a]": Content.ONNX,
+    rb'<\?xml|\{\\rtf|[\s\[]*\{\s*"|[^\0]*\0': Content.OTHER,
+}
+
+
+@dataclass(frozen=True)
+class FileKind:
+    """`formats` has each extension, with the contents that count as an earlier file of the same kind."""
+
+    noun: str
+    formats: Mapping[str, tuple[Content, ...]]
+
+    def format_of(self, path: AnyPath) -> str:
+        """A name with no extension promises nothing, so it will do where there is no choice of format."""
+        extension = Path(path).suffix.casefold().removeprefix(".")
+        if extension in self.formats:
+            return extension
+        if not extension and len(self.formats) == 1:
+            return next(iter(self.formats))
+        endings = wording.listed((f".{each}" for each in self.formats), last="or")
+        raise InputError(
+            f"{self.noun} cannot be saved as {wording.quoted(Path(path).name)}; end the name in {endings}."
+        )
+
+    def loss(self, path: AnyPath, sources: Iterable[AnyPath | None] = ()) -> str:
+        """What saving would destroy, other than an earlier file of this kind. It reads after the file's name."""
+        if is_source(path, sources):
+            return "is a file that this work was read from"
+        content = content_of(path)
+        return f"holds {content}" if content and content not in self.formats[self.format_of(path)] else ""
+
+    def check(
+        self, path: AnyPath, replace: bool, sources: Iterable[AnyPath | None] = (), consent: str = "replace=True"
+    ) -> str:
+        """The format to write. `consent` is how the user says that any file may be replaced."""
+        extension = self.format_of(path)
+        if not replace and (loss := self.loss(path, sources)):
+            raise InputError(
+                f"{wording.quoted(Path(path).name)} {loss}, so it was not replaced; choose another name, or add "
+                f"{consent} to replace it."
+            )
+        return extension
+
+
+MODEL = FileKind("A model", {"fsmodel": (Content.MODEL,)})
+PROJECT = FileKind("A project", {"fsproject": (Content.PROJECT,)})
+ONNX = FileKind("An ONNX model", {"onnx": (Content.ONNX,)})
+SPREADSHEET = FileKind("A spreadsheet that predicts", {"xlsx": (Content.FORMULAS,)})
+EXPORT = FileKind("An exported model", {**ONNX.formats, **SPREADSHEET.formats})
+TABLE = FileKind("A table", {"csv": (Content.TEXT, Content.PREDICTIONS), "xlsx": (Content.SHEET, Content.PREDICTIONS)})
+# Not any table, since a model does not know which one it was trained on.
+PREDICTIONS = FileKind("Predictions", dict.fromkeys(("csv", "xlsx"), (Content.PREDICTIONS,)))
+NUMBERS = FileKind("These numbers", {"csv": (Content.TEXT,)})
+PICTURE = FileKind(
+    "A picture", {"png": (Content.PNG,), "svg": (Content.SVG,), "pdf": (Content.PDF,), **NUMBERS.formats}
+)
+REPORT = FileKind("A report", {"pdf": (Content.PDF,), "html": (Content.HTML,)})
+
+
+def is_source(path: AnyPath, sources: Iterable[AnyPath | None]) -> bool:
+    """Also through a link, or by another spelling of the path."""
+    for source in filter(None, sources):
+        with suppress(OSError, ValueError):
+            if Path(path).samefile(source):
+                return True
+    return False
+
+
+def content_of(path: AnyPath) -> Content | None:
+    """None where there is nothing to lose, or no ordinary file; writing refuses the latter."""
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        return None
+    try:
+        with Path(path).open("rb") as file:
+            start = file.read(SNIFFED_BYTES)
+        return _of_archive(path) if start.startswith(b"PK\x03\x04") else _of_plain(start) if start else None
+    except (OSError, EOFError, KeyError, ValueError, RuntimeError, csv.Error, zipfile.BadZipFile, zlib.error):
+        return Content.OTHER
+
+
+def _of_plain(start: bytes) -> Content:
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return Content.TEXT
+    start = start.removeprefix(codecs.BOM_UTF8)
+    for signature, content in SIGNATURES.items():
+        if re.match(signature, start):
+            return content
+    headings = next(csv.reader(start.decode(errors="replace").splitlines()), [])
+    return Content.PREDICTIONS if any(re.fullmatch(PREDICTION_HEADING, each) for each in headings) else Content.TEXT
+
+
+def _of_archive(path: AnyPath) -> Content:
+    with zipfile.ZipFile(path) as archive:
+
+        def start_of(name: str) -> str:
+            with archive.open(name) as member:
+                return member.read(SNIFFED_BYTES).decode(errors="replace")
+
+        if "contents.json" in archive.namelist():
+            named = re.search(r'"format":\s*"fitscope (model|project)"', start_of("contents.json"))
+            return Content[named[1].upper()] if named else Content.OTHER
+        sheets = re.findall(r'<(?:\w+:)?sheet [^>]*?name="([^"]*)"', start_of("xl/workbook.xml"))
+        if len(sheets) != 1:
+            return Content.FORMULAS if sheets == FORMULA_SHEETS else Content.SHEETS
+        # Once Excel has saved it, its text is elsewhere and it counts as the user's own workbook.
+        headings = start_of("xl/worksheets/sheet1.xml").partition("</row>")[0]
+        return Content.PREDICTIONS if re.search(f"<t>{PREDICTION_HEADING}</t>", headings) else Content.SHEET
