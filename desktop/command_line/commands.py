@@ -9,7 +9,7 @@ from desktop.command_line.parsers import REPLACE_FLAG
 from desktop.command_line.printing import print_notes, print_table
 from desktop.command_line.reading_arguments import read_options
 from engine import wording
-from engine.evaluate.scores import SCORES
+from engine.evaluate.scores import SCORES, score_of
 from engine.files.destinations import EXPORT, MODEL
 from engine.files.exports import export_model
 from engine.tables.summary import Summary, summarise_table
@@ -67,7 +67,7 @@ def train(options: Namespace) -> None:
     print(f"{run.title}: {run.summary}")
     rows = [
         (
-            SCORES[name].label,
+            score_of(name, run.model.positive).label,
             *(SCORES[name].show(of[name]) if name in of else "" for of in (run.scores, run.baseline_scores)),
         )
         for name in run.scores

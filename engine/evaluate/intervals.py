@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit, logit, stdtrit
 
 from engine.evaluate.held_out import HeldOut
-from engine.evaluate.survival_scores import NORMAL_95, discordance, expected_events, hazard_ratio
+from engine.evaluate.survival_scores import NORMAL_95, discordance, expected_events, hazard_ratio, risk_groups
 
 Interval = tuple[float, float]
 FEWEST_ROWS = 5
@@ -74,10 +74,10 @@ def _of_numbers(held_out: HeldOut) -> dict[str, Interval]:
 
 def _of_risks(held_out: HeldOut) -> dict[str, Interval]:
     outcomes, risks = held_out.actual, held_out.predicted
-    losses = discordance(outcomes, risks)
+    losses = discordance(outcomes, risks, held_out.folds)
     concordance = 1 - losses.mean()
     reach = _reach(losses, held_out.groups) / (concordance * (1 - concordance)) or np.nan
-    riskier = risks > np.median(risks)
+    riskier = risk_groups(risks, 2, held_out.folds)
     ratio = hazard_ratio(outcomes, riskier)
     observed, expected = np.bincount(riskier, outcomes[:, 1], 2), expected_events(outcomes, riskier)
     variance = max((1 / observed).sum(), (1 / expected).sum()) * crowding(losses, held_out.groups)

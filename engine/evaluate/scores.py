@@ -1,6 +1,6 @@
 """How good predictions are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,16 +41,15 @@ SCORES = {
     "roc_auc": Score("ROC area", "How often a row of the class ranks above one outside it: 0.5 is chance, 1 perfect."),
     "log_loss": Score("Log loss", "Punishes confident mistakes. Lower is better, and 0 is perfect."),
     "r2": Score("R²", "The share of the variation that is explained: 1 is perfect, 0 no better than the mean."),
-    "mae": Score(
-        "Mean error (MAE)", "How far off a prediction is on average, in the target's units.", True, "Mean error"
-    ),
-    "rmse": Score("RMSE", "Like the mean error, but large misses count for more.", True),
+    "mae": Score("Mean absolute error", "How far off a prediction is on average, in the target's units.", True, "MAE"),
+    "rmse": Score("RMSE", "Root mean squared error: like MAE, but large misses count for more.", True),
     "mse": Score("MSE", "The mean of the squared errors.", True),
     "concordance": Score(
         "Concordance", "How often, of two rows, the one whose event came first has the higher risk: 0.5 is chance."
     ),
     "hazard_ratio": Score(
-        "Hazard ratio", "How many times as often events befall the riskier half of the rows as the safer half."
+        "Riskier vs safer half",
+        "How many times as often events befall the half that the model calls riskier. No input's own effect.",
     ),
     "silhouette": Score(
         "Silhouette", "How much nearer rows are to their own cluster than to the next: 1 is far apart, 0 overlapping."
@@ -60,12 +59,21 @@ SCORES = {
     ),
     "within_squares": Score("Within-cluster sum of squares", "The squared distances of rows from their centres.", True),
 }
-HEADLINES: dict[Task, tuple[str, str]] = {
+OF_ONE_CLASS = ("precision", "recall", "specificity", "f1", "roc_auc")
+HEADLINES: dict[Task, tuple[str, ...]] = {
     "classification": ("accuracy", "balanced_accuracy"),
     "regression": ("r2", "mae"),
-    "survival": ("concordance", "hazard_ratio"),
+    "survival": ("concordance",),
     "clustering": ("silhouette", "explained"),
 }
+
+
+def score_of(name: str, positive: str) -> Score:
+    """As it must be named for a model with this positive class. With none, a class's score is the mean over all."""
+    score = SCORES[name]
+    if positive or name not in OF_ONE_CLASS:
+        return score
+    return replace(score, label=f"{score.label}, macro average", help=f"{score.help} Averaged over the classes.")
 
 
 def confusion(actual: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:

@@ -1,4 +1,7 @@
-"""How well risks order the times to an event. `outcomes` has a row's time, then 1 if the event ended it."""
+"""How well risks order the times to an event. `outcomes` has a row's time, then 1 if the event ended it.
+
+Each fold's model has a scale of risk of its own, so given the `folds`, rows are ranked only against those of theirs.
+"""
 
 from typing import NamedTuple
 
@@ -7,6 +10,7 @@ import numpy as np
 from engine.compiled import lean_kernel
 
 NORMAL_95 = 1.959964
+FEWEST_ROWS_IN_A_FOLD = 10
 
 
 class Curve(NamedTuple):
@@ -18,11 +22,27 @@ class Curve(NamedTuple):
     high: np.ndarray
 
 
-def pair_counts(outcomes: np.ndarray, risks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _strata(folds: np.ndarray | None, rows: int) -> list[np.ndarray]:
+    """The rows of each fold. Folds too small to rank within, as in leaving one out, are pooled."""
+    if folds is None or rows < FEWEST_ROWS_IN_A_FOLD * len(numbers := np.unique(folds)):
+        return [np.arange(rows)]
+    return [np.flatnonzero(folds == number) for number in numbers]
+
+
+def pair_counts(
+    outcomes: np.ndarray, risks: np.ndarray, folds: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """For each row, the pairs with it that are in the right order (a tie is half), and those that can be judged.
 
     A pair can be judged when one had the event while the other was still followed, if only to that very moment.
     """
+    right, judged = np.zeros((2, len(risks)))
+    for rows in _strata(folds, len(risks)):
+        right[rows], judged[rows] = _pair_counts(outcomes[rows], risks[rows])
+    return right, judged
+
+
+def _pair_counts(outcomes: np.ndarray, risks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     times, events = outcomes.T
     turns = 2 * np.unique(times, return_inverse=True)[1] + (events == 0)
     distinct, ranks = np.unique(risks, return_inverse=True)
@@ -72,9 +92,9 @@ def _sweep(
             judged[row] += total
 
 
-def discordance(outcomes: np.ndarray, risks: np.ndarray) -> np.ndarray:
+def discordance(outcomes: np.ndarray, risks: np.ndarray, folds: np.ndarray | None = None) -> np.ndarray:
     """A loss for each row. Their mean is 1 - concordance, and their standard error is that of the concordance."""
-    right, judged = pair_counts(outcomes, risks)
+    right, judged = pair_counts(outcomes, risks, folds)
     if not judged.any():
         return np.full(len(risks), 0.5)
     concordance = right.sum() / judged.sum()
@@ -109,10 +129,28 @@ def kaplan_meier(outcomes: np.ndarray) -> Curve:
     return Curve(np.append(0, times), *(np.append(1, survival**each) for each in (1, power, 1 / power)))
 
 
-def score_risks(outcomes: np.ndarray, risks: np.ndarray) -> dict[str, float]:
-    right, judged = pair_counts(outcomes, risks)
+def distinct_risks(risks: np.ndarray, folds: np.ndarray) -> int:
+    """How many risks the usual fold's model tells apart."""
+    return int(np.median([len(np.unique(risks[folds == fold])) for fold in np.unique(folds)]))
+
+
+def risk_groups(risks: np.ndarray, count: int, folds: np.ndarray | None = None) -> np.ndarray:
+    """Each row's group, from 0 for the safest. They are as equal in size as can be without parting equal risks."""
+    groups = np.empty(len(risks), np.int64)
+    for rows in _strata(folds, len(risks)):
+        _, places, sizes = np.unique(risks[rows], return_inverse=True, return_counts=True)
+        shares, made, cuts = np.cumsum(sizes) / len(rows), min(count, len(sizes)), [-1]
+        for group in range(1, made):
+            nearest = int(np.abs(shares - group / made).argmin())
+            cuts.append(min(max(nearest, cuts[-1] + 1), len(sizes) - 1 - (made - group)))
+        groups[rows] = np.searchsorted(cuts[1:], places) * (count - 1) // max(made - 1, 1)
+    return groups
+
+
+def score_risks(outcomes: np.ndarray, risks: np.ndarray, folds: np.ndarray | None = None) -> dict[str, float]:
+    right, judged = pair_counts(outcomes, risks, folds)
     scores = {
         "concordance": right.sum() / judged.sum() if judged.any() else np.nan,
-        "hazard_ratio": hazard_ratio(outcomes, risks > np.median(risks)),
+        "hazard_ratio": hazard_ratio(outcomes, risk_groups(risks, 2, folds)),
     }
     return {name: float(value) for name, value in scores.items() if np.isfinite(value)}

@@ -174,7 +174,7 @@ def _leaderboard(material: Material) -> Iterator[Block]:
         sheet, runs = board_of(group, material.table), list(group.values())
         marked = runs.index(material.run) if material.run in runs else None
         yield Text(sheet.title, "subheading")
-        yield replace(grid_of(sheet, sheet.caption, marked), figures=(False, True, True, True))
+        yield replace(grid_of(sheet, sheet.caption, marked), figures=(False, *[True] * (len(sheet.headings) - 1)))
         for name, run in group.items():
             if run is not material.run and (leak := leak_warning(run.notes)):
                 yield Text(f"In model {name}, {leak}", "warning")

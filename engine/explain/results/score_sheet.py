@@ -5,7 +5,8 @@ from typing import Any
 from engine import wording
 from engine.charts import Sheet
 from engine.evaluate.run import Run
-from engine.evaluate.scores import SCORES
+from engine.evaluate.scores import SCORES, score_of
+from engine.evaluate.splits import TestTable
 from engine.explain.results.class_results import tested
 from engine.settings import Values
 from engine.views import View
@@ -17,6 +18,22 @@ HINTS = {
 }
 
 
+def untested_rows(run: Run) -> str:
+    """Why fewer rows were tested than the table has, as sentences to add to a caption."""
+    unusable, untested = len(run.question.table) - len(run.question.rows), len(run.question.rows) - len(tested(run))
+    if isinstance(run.validation, TestTable):
+        return f" They are from {run.tested_table.name}."
+    text = f" {run.tested_by}, so the other {untested:,} were not tested." if untested else ""
+    why = "with no usable answer" + (" or outside the sample" if run.question.sample else "")
+    return text + (f" The run leaves out {wording.count(unusable, 'row')} {why}." if unusable else "")
+
+
+def _interval(run: Run, name: str) -> str:
+    """Empty where it does not belong to the score, as for survival in format 1, which compared rows across folds."""
+    ends = run.intervals.get(name)
+    return " to ".join(map(SCORES[name].show, ends)) if ends and ends[0] <= run.scores[name] <= ends[1] else ""
+
+
 def _scores(run: Run, chosen: Values, work: Work) -> Sheet:
     model = run.model
     sources = {"This model": run.scores, "Baseline": run.baseline_scores}
@@ -25,22 +42,26 @@ def _scores(run: Run, chosen: Values, work: Work) -> Sheet:
     if run.training_scores:
         sources["Training"] = run.training_scores
     names = [name for name in SCORES if name in run.scores]
-    columns: dict[str, list[Any]] = {"Score": [SCORES[name].label for name in names]}
+    columns: dict[str, list[Any]] = {"Score": [score_of(name, model.positive).label for name in names]}
     for heading, scores in sources.items():
         columns[heading] = [scores.get(name, float("nan")) for name in names]
         if heading == "This model" and run.intervals:
-            ends = (map(SCORES[name].show, run.intervals.get(name, ())) for name in names)
-            columns["95% interval"] = list(map(" to ".join, ends))
+            columns["95% interval"] = [_interval(run, name) for name in names]
     columns["What it means"] = [SCORES[name].help for name in names]
     if run.task == "clustering":
         caption = "Clusters have no right answer to test against."
         caption += f" The baseline: {run.baseline_summary.lower()}" if run.baseline_summary else ""
     else:
         caption = f"From {wording.count(len(tested(run)), 'row')}, each predicted by a model that had not seen it."
+        caption += untested_rows(run)
     if run.trained and len(run.trained) < model.training_rows:
         caption += f" The training scores are from a sample of {len(run.trained):,}."
     if run.task == "classification":
-        about = f"for the class {wording.quoted(model.positive)}" if model.positive else "means over the classes"
+        about = (
+            f"for the class {wording.quoted(model.positive)}"
+            if model.positive
+            else "means over the classes, each counting equally"
+        )
         caption += f" Precision, recall, specificity, F1 and ROC area are {about}."
         caption += " Precision is 0 for a class that is never predicted."
     rows, hints = tuple(zip(*columns.values(), strict=True)), tuple(HINTS.get(heading, "") for heading in columns)

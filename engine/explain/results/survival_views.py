@@ -1,18 +1,21 @@
 """Survival curves: for groups of like risk, and for one row."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from engine import wording
 from engine.charts import Chart, Colour, Layer, Line
+from engine.evaluate.held_out import HeldOut
 from engine.evaluate.question import Question
+from engine.evaluate.recipe import Fitted
 from engine.evaluate.run import Run
-from engine.evaluate.survival_scores import Curve, kaplan_meier
+from engine.evaluate.splits import KFold, LeaveOneOut
+from engine.evaluate.survival_scores import Curve, distinct_risks, kaplan_meier, risk_groups
 from engine.evaluate.trials import trials
 from engine.explain.event_words import EventWords
 from engine.explain.results.class_results import tested
+from engine.explain.results.score_sheet import untested_rows
 from engine.explore.columns import groups_of
 from engine.models.survival import SurvivalTrees
 from engine.offers import Offer
@@ -26,34 +29,31 @@ MOST_STEPS_DRAWN = 1_000
 MOST_ROWS = 10_000
 MOST_GROUPS_WITH_BANDS = 4
 GROUP_NAMES = {
+    1: ("All rows",),
     2: ("Lower risk", "Higher risk"),
     3: ("Low risk", "Middle risk", "High risk"),
     4: ("Lowest risk", "Lower risk", "Higher risk", "Highest risk"),
 }
 # From cool to hot.
-RISK_COLOURS = {2: (0, 5), 3: (0, 1, 5), 4: (0, 4, 1, 5)}
-
-
-class _Unseen(NamedTuple):
-    outcomes: np.ndarray
-    risks: np.ndarray
-    curves: np.ndarray
+RISK_COLOURS = {1: (0,), 2: (0, 5), 3: (0, 1, 5), 4: (0, 4, 1, 5)}
 
 
 def _moments(question: Question) -> np.ndarray:
     return np.linspace(0, question.answer_column.data.max(), MOMENTS)
 
 
-def _unseen(run: Run, work: Work) -> _Unseen:
+def _refitted(run: Run, work: Work) -> tuple[HeldOut, np.ndarray]:
+    """Unseen rows and their predicted curves. A run keeps no curves, so some of its folds are trained again."""
     if "survival" not in run.memo:
         parts = []
-        for fitted, rows, part in trials(run, work):
+        for fold, (fitted, rows, part) in enumerate(trials(run, work)):
             rows = rows.take(sample_rows(len(rows), MOST_ROWS, 0))
             shape, matrix = fitted.fit.shape, fitted.preparation.apply(rows.raw)
             assert isinstance(shape, SurvivalTrees)
-            curves = shape.survival(matrix, _moments(run.question), part)
-            parts.append((rows.answers, shape.predict(matrix, part.quiet())[:, 0], curves))
-        run.memo["survival"] = _Unseen(*map(np.concatenate, zip(*parts, strict=True)))
+            curves, risks = shape.survival(matrix, _moments(run.question), part), shape.predict(matrix, part.quiet())
+            parts.append((rows.rows, rows.answers, risks, np.full(len(rows), fold), curves))
+        places, outcomes, risks, folds, curves = map(np.concatenate, zip(*parts, strict=True))
+        run.memo["survival"] = HeldOut(places, outcomes, risks, folds, ()), curves
     return run.memo["survival"]
 
 
@@ -82,26 +82,31 @@ def _in_words(run: Run, curves: dict[str, Curve]) -> str:
 
 
 def _risk_groups(run: Run, chosen: Values, work: Work) -> Chart:
-    unseen, names = _unseen(run, work), GROUP_NAMES[chosen["groups"]]
-    cuts = np.quantile(unseen.risks, np.arange(1, len(names)) / len(names))
-    groups = np.searchsorted(cuts, unseen.risks)
+    unseen, (refitted, foreseen) = tested(run), _refitted(run, work)
+    if isinstance(run.validation, LeaveOneOut):  # each row had a model of its own, so their risks differ by that alone
+        unseen = refitted
+    count = min(chosen["groups"], distinct_risks(refitted.predicted, refitted.folds))
+    groups, of_foreseen = (risk_groups(each.predicted, count, each.folds) for each in (unseen, refitted))
     layers: list[Layer] = []
-    curves, moments = {}, _moments(run.question)
+    curves, moments, names = {}, _moments(run.question), GROUP_NAMES[count]
     for group in map(int, np.unique(groups)):
-        curve, foreseen = kaplan_meier(unseen.outcomes[groups == group]), unseen.curves[groups == group].mean(axis=0)
-        colour = RISK_COLOURS[len(names)][group]
+        curve, colour = kaplan_meier(unseen.actual[groups == group]), RISK_COLOURS[count][group]
         layers.append(_observed(curve, f"{names[group]}, observed", colour))
-        layers.append(Line(moments, 100 * foreseen, f"{names[group]}, predicted", colour, dashed=True))
+        if len(own := foreseen[of_foreseen == group]):
+            layers.append(Line(moments, 100 * own.mean(axis=0), f"{names[group]}, predicted", colour, dashed=True))
         curves[names[group].lower()] = curve
-    caption = (
-        f"{wording.count(len(groups), 'unseen row')}, grouped by predicted risk. Solid steps are what happened "
-        "(Kaplan-Meier, with 95% bands); dashes are what the model foresaw. The further apart the groups, the better."
+    caption = f"{wording.count(len(unseen), 'unseen row')}, grouped by predicted risk.{untested_rows(run)}"
+    if count < chosen["groups"]:
+        caption += f" The model tells only {count} risks apart." if count > 1 else " The model gives all the same risk."
+    some = " for a sample of them" if len(refitted) < len(unseen) else ""
+    caption += (
+        f" Solid steps are what happened (Kaplan-Meier, with 95% bands); dashes are what the model foresaw{some}."
+        + " The further apart the groups, the better." * (count > 1)
     )
     chart = _chart("Survival by predicted risk", run, layers, caption + _in_words(run, curves))
-    held_out = tested(run)
-    riskiest = held_out.rows[held_out.predicted > cuts[-1]]
+    riskiest = np.sort(unseen.rows[groups == count - 1])
     offer = Offer(f"Select the rows at {names[-1].lower()}", select=(run.tested_table, riskiest))
-    return replace(chart, offers=(offer,) if len(riskiest) else ())
+    return replace(chart, offers=(offer,) if count > 1 and len(riskiest) else ())
 
 
 def _row_option(run: Run) -> tuple[Setting, ...]:
@@ -110,10 +115,26 @@ def _row_option(run: Run) -> tuple[Setting, ...]:
     return (Setting("row", "Row", help, kind="whole", default=first, low=1, high=rows),)
 
 
+def _fit_without(run: Run, row: int, work: Work) -> Fitted:
+    """One that has not seen the row, or a forest would recall the row's own outcome."""
+    question = run.question
+    for validation in (run.refit_validation, KFold()) if row in question.rows else ():
+        for fold, split in enumerate(validation.splits(question, run.model.seed)):
+            if row in question.rows[split.test]:
+                if (key := f"fit {fold} of {validation.describe()}") not in run.memo:
+                    examples = question.examples()
+                    run.memo[key] = run.recipe.fit(examples.take(split.training(len(examples))), work)
+                return run.memo[key]
+    return run.fitted
+
+
 def _one_row(run: Run, chosen: Values, work: Work) -> Chart:
     question, row, moments = run.question, chosen["row"], _moments(run.question)
-    own = question.table.take(np.array([row - 1]))
-    curve, marks = (run.model.survival(own, times, work=work)[0] for times in (list(moments), run.model.landmarks))
+    fitted = _fit_without(run, row - 1, work)
+    matrix = fitted.preparation.apply(run.model.read_inputs(question.table.take(np.array([row - 1])))[0])
+    shape = fitted.fit.shape
+    assert isinstance(shape, SurvivalTrees)
+    curve, marks = (shape.survival(matrix, at, work.quiet())[0] for at in (moments, np.array(run.model.landmarks)))
     words = EventWords(run.model)
     chances = wording.listed(
         f"{wording.percent(chance)} at {words.moment(time)}"
@@ -123,10 +144,7 @@ def _one_row(run: Run, chosen: Values, work: Work) -> Chart:
         _observed(kaplan_meier(question.answers()), "All rows (Kaplan-Meier)", "neutral"),
         Line(moments, 100 * curve, f"Predicted for row {row:,}"),
     ]
-    caption = (
-        f"The chance that a row like this is still {words.spared} is {chances}. The model trained on this table, "
-        "so the row's own outcome sways its curve a little."
-    )
+    caption = f"The chance that a row like this is still {words.spared} is {chances}, by a model that had not seen it."
     return _chart(f"Survival of row {row:,}", run, layers, caption)
 
 
@@ -154,10 +172,10 @@ def _by_input(run: Run, chosen: Values, work: Work) -> Chart:
 _GROUPS = Setting(
     "groups",
     "Risk groups",
-    "The rows are cut into this many groups of equal size.",
+    "The rows are cut into up to this many groups of like size. Rows of equal risk stay together.",
     kind="choice",
     default=3,
-    choices=tuple((count, str(count)) for count in GROUP_NAMES),
+    choices=tuple((count, str(count)) for count in GROUP_NAMES if count > 1),
 )
 RISK_GROUPS = View(
     "risk_groups", "Risk groups", "Predicted survival beside what happened.", _risk_groups, lambda _: (_GROUPS,)

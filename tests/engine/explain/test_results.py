@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
+from sklearn.metrics import precision_score
 
 import engine
 from tests.engine.explain.drawing import draw
@@ -24,3 +25,13 @@ def test_confusion_and_curves_match_scikit_learn(binary):
     assert f"{metrics.average_precision_score(actual, chances):.3f}" in draw(binary, "precision_recall").layers[0].name
     line = draw(binary, "calibration").layers[0]
     assert np.array([line.y, line.x]) == pytest.approx(np.array(calibration_curve(actual, chances, n_bins=10)))
+
+
+@pytest.mark.parametrize("positive", [None, "Adelie"])
+def test_a_mean_over_the_classes_is_not_called_plain_precision(samples, positive):
+    table = engine.read_table(samples / "penguins.csv")
+    run = engine.train(table, "species", "logistic", inputs=["body_mass_g"], positive=positive)
+    shown = {row[0]: row[1] for row in engine.run_views(run)["scores"].draw(run).rows}
+    each = precision_score(run.held_out.actual, run.held_out.predicted, average=None, zero_division=0)
+    label, expected = ("Precision", each[0]) if positive else ("Precision, macro average", each.mean())
+    assert {name: value for name, value in shown.items() if "Precision" in name} == {label: pytest.approx(expected)}
