@@ -48,10 +48,13 @@ def _picture(run: Run, chosen: Values, work: Work) -> Picture:
     found = coefficients(model, label)
     outcome = f"log odds of {label} against {rival_class(model, label)}" if label is not None else model.target
     picture: Picture
-    if chosen["show"] == "bars":
+    if chosen["show"] == "bars" and not found.unbounded[1:].all():
         picture = _bars(run, found, outcome, by_spread=chosen["step"] == "spread")
     else:
         picture = _table(found, outcome, odds=label is not None)
+    if found.unbounded.all():
+        penalised = {"algorithm": "logistic", "settings": {"regularisation": "l2", "penalty": None}}
+        return replace(picture, offers=(Offer("Train again with a penalty", penalised),))
     if np.isfinite(found.errors).any():
         return picture
     reason, offers = _why_no_intervals(run)
@@ -76,8 +79,16 @@ def _why_no_intervals(run: Run) -> tuple[str, tuple[Offer, ...]]:
 
 
 def _unbounded_remark(found: Coefficients) -> str:
-    names = [name for name, unbounded in zip(found.names, found.unbounded, strict=True) if unbounded]
-    return f" No size can be given for {wording.names(names)}, by which some rows are split perfectly." if names else ""
+    if not (names := [name for name, flat in zip(found.names[1:], found.unbounded[1:], strict=True) if flat]):
+        return ""
+    if found.unbounded.all():
+        return (
+            " The odds ratios cannot be estimated: the inputs split the classes perfectly, so no size is too extreme."
+        )
+    return (
+        f" The odds ratio cannot be estimated for {wording.names(names)}: on one side of the comparison an outcome "
+        "never occurs, so no size is too extreme (separation)."
+    )
 
 
 def _steps(run: Run, terms: int) -> np.ndarray:
@@ -101,8 +112,7 @@ def _bars(run: Run, found: Coefficients, outcome: str, by_spread: bool) -> Chart
     steps = _steps(run, len(found.names)) if by_spread else np.ones(len(found.names))
     effects, margins = np.nan_to_num(found.values * steps), found.margins * steps
     order = 1 + np.argsort(-np.abs(effects[1:]), kind="stable")
-    if not found.unbounded[1:].all():
-        order = order[~found.unbounded[order]]
+    order = order[~found.unbounded[order]]
     order, drawable = order[:MOST_BARS], len(order)
     bars = Bars(np.arange(len(order), dtype=float), effects[order], 0.7, horizontal=True)
     caption = "Each bar is the effect of one input while the others stay as they are."
@@ -147,10 +157,13 @@ def _table(found: Coefficients, outcome: str, odds: bool) -> Sheet:
             "p-value": (found.p_values, "How often an input with no effect would seem to have one this large."),
         }
         caption += f" Intervals are for the {of}."
-    if missing := [name for name, value in zip(found.names[1:], found.values[1:], strict=True) if np.isnan(value)]:
+    redundant = np.isnan(found.values) & ~found.unbounded
+    if missing := [name for name, repeats in zip(found.names[1:], redundant[1:], strict=True) if repeats]:
         caption += f" No coefficient can be given for {wording.names(missing)}, which the other inputs repeat."
     caption += _unbounded_remark(found)
-    figures = np.column_stack([np.where(found.unbounded, np.nan, values) for values, _ in columns.values()]).tolist()
+    figures = np.column_stack([values for values, _ in columns.values()]).tolist()
+    for term in np.flatnonzero(found.unbounded):
+        figures[term][1] = "cannot be estimated"
     rows = tuple((name, *row) for name, row in zip(found.names, figures, strict=True))
     return Sheet("Coefficients", ("Input", *columns), rows, caption, ("", *(hint for _, hint in columns.values())))
 

@@ -13,6 +13,8 @@ from engine.prepare.powers import factors_of, multiplied_out, term_name
 
 SECONDS_PER_DAY = 86_400
 INTERCEPT = "(intercept)"
+# Log odds. No table is large enough to show odds of 160,000 to 1, unless by rows that all have one outcome.
+LARGEST_CREDIBLE = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +23,7 @@ class Coefficients:
 
     A redundant term's is NaN. `errors` are standard errors, NaN where the fit gives none. `freedom` is the degrees
     of freedom of their t distribution: infinite where it is the normal. An `unbounded` term splits some rows
-    perfectly, so its value is only where the search stopped.
+    perfectly, so it cannot be estimated: it too is NaN, as the model holds only where the search stopped.
     """
 
     names: tuple[str, ...]
@@ -71,12 +73,40 @@ def coefficients(model: Model, label: str | None = None) -> Coefficients:
         return np.hypot.reduce(transform @ np.tensordot(model.details[root], contrast, (1, 0)), axis=1, initial=0)
 
     errors = lengths("error_root")
-    unbounded = lengths("flat_root") > errors
+    if "flat_root" in model.details:
+        unbounded = lengths("flat_root") > np.fmax(errors, lengths("curved_root"))
+    else:
+        unbounded = _out_of_bounds(model, values) | _all_separated(model)
     if len(model.details.get("dropped", ())):
         redundant = (values == 0) & ~(errors > 0)
         values, errors = np.where(redundant, np.nan, values), np.where(redundant, np.nan, errors)
     errors[(errors == 0) | unbounded] = np.nan
-    return Coefficients(names, values, errors, float(model.details.get("freedom", [np.inf])[0]), unbounded)
+    return Coefficients(
+        names, np.where(unbounded, np.nan, values), errors, float(model.details.get("freedom", [np.inf])[0]), unbounded
+    )
+
+
+def _all_separated(model: Model) -> bool:
+    """Whether a likelihood that was searched for its exact peak had none."""
+    searched = model.details.get("penalty", [1])[0] == 0 and model.details.get("settled", [0])[0]
+    # Format 1 kept no roots for a weighted fit, nor does any for a very wide one.
+    keeps_roots = model.settings.get("class_weights") == "none" and model.preparation.width * len(model.classes) < 1_000
+    return bool(model.details.get("separated", [searched and keeps_roots])[0])
+
+
+def _out_of_bounds(model: Model, values: np.ndarray) -> np.ndarray:
+    """Where the fit does not say: the terms whose smallest step multiplies the odds beyond belief."""
+    if not model.classes:
+        return np.zeros(len(values), bool)
+    steps, preparation = np.ones(len(values)), model.preparation
+    steps[: 1 + len(preparation.centres)] = 0
+    for term, source in enumerate(preparation.sources, 1):
+        if (known := model.summaries) and model.inputs[source].kind == "number":
+            gaps = np.diff(np.unique([known.lows[source], *known.quantiles[source], known.highs[source]]))
+            steps[term] = min(gaps) if 0 < len(gaps) <= 2 else 0
+    beyond = np.abs(values) * steps > LARGEST_CREDIBLE
+    beyond[0] = beyond.any() and abs(values[0]) > LARGEST_CREDIBLE
+    return beyond
 
 
 def rival_class(model: Model, label: str) -> str:
