@@ -10,7 +10,8 @@ from desktop.command_line.printing import print_notes, print_table
 from desktop.command_line.reading_arguments import read_options
 from engine import wording
 from engine.evaluate.applying import interval_of
-from engine.evaluate.scores import SCORES
+from engine.evaluate.scores import SCORES, score_of
+from engine.explain.reasons.background import average_is_known
 from engine.explain.reasons.case import judge_case, values_of_row
 from engine.explain.reasons.pictures import reasons_in_words, strongest_first
 from engine.files.destinations import PREDICTIONS
@@ -51,7 +52,7 @@ def predict(options: Namespace) -> None:
     print(f"Saved {wording.count(len(table), 'prediction')} to {options.out}")
     if predicted.scores:
         print(predicted.summary)
-        scores = [(SCORES[name], value) for name, value in predicted.scores.items() if name in SCORES]
+        scores = [(score_of(name, model.positive), value) for name, value in predicted.scores.items() if name in SCORES]
         print_table([(score.label, score.show(value)) for score, value in scores])
     print_notes(predicted.notes, table)
 
@@ -60,14 +61,16 @@ def explain(options: Namespace) -> None:
     model, coverage = engine.load_model(options.model), COVERAGE.check(options.coverage)
     names = [each.name for each in model.inputs]
     values = {known_name(name, names): text for name, text in _pairs("--value", options.value, names).items()}
+    among = None
     if options.file:
         table = engine.read_table(options.file, read_options(options))
         row = Setting("row", "Row", "", "whole", low=1, high=len(table)).check(options.row or 1)
         values = values_of_row(model, table, row - 1, _stand_ins(options, model)) | values
+        among = None if average_is_known(model) else table
     elif not values or options.row or options.map:
         raise engine.InputError("There is no case to explain; give a FILE and its --row, or only --value NAME=VALUE.")
     case = judge_case(model, values, coverage, engine.Work())
-    reasons = engine.prediction_reasons(model, case.table, label=options.label)
+    reasons = engine.prediction_reasons(model, case.table, label=options.label, among=among)
     if options.json:
         interval, chances = interval_of(model, case.prediction.values, coverage)[0], case.prediction.probabilities
         result = {
@@ -76,6 +79,7 @@ def explain(options: Namespace) -> None:
             "probabilities": None if chances is None else dict(zip(model.classes, chances[0].tolist(), strict=True)),
             "label": reasons.label or None,
             "base": reasons.base,
+            "average_of": reasons.average_of or None,
             "effects": dict(zip(reasons.inputs, reasons.effects.tolist(), strict=True)),
             "errors": None if reasons.errors is None else dict(zip(names, reasons.errors.tolist(), strict=True)),
             "notes": list(map(str, case.notes)),

@@ -1,6 +1,7 @@
 """The half of the Predict page where one case is typed in."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
@@ -13,6 +14,7 @@ from desktop.widgets.case_form import CaseForm
 from desktop.widgets.layouts import boxed, column, fix_width, row
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import Line, button, label, set_look
+from engine.explain.reasons.background import average_is_known
 from engine.explain.reasons.case import Case, case_views
 from engine.explain.reasons.questionnaire import Questionnaire, of_inputs, of_sources
 from engine.models.intervals import COVERAGE
@@ -122,9 +124,13 @@ class CasePanel(QWidget):
         if self._stale:
             return
 
+        among = self._table_of(asked.model)
+        if among is None and not average_is_known(asked.model):
+            among = context.document.table_to_predict
+
         def judge(work: Work) -> Case:
             context.compiler.wait_for(asked.model.algorithm, work)
-            return asked.judge(values, coverage, work)
+            return replace(asked.judge(values, coverage, work), among=among)
 
         context.jobs.start(self, "Predicting this case", judge, self._show, self._say)
 

@@ -11,9 +11,10 @@ from engine.edits.derivation import as_derived
 from engine.evaluate.applying import as_the_model_names, interval_of
 from engine.explain.event_words import EventWords
 from engine.explain.reasons.asking import measure_of
+from engine.explain.reasons.background import real_rows
 from engine.explain.reasons.dependence import input_place, places_of, sweep
 from engine.explain.reasons.pictures import chart_of_reasons, class_option, classes_shown, dependence_chart
-from engine.explain.reasons.shapley import MOST_BACKGROUND, one_row
+from engine.explain.reasons.shapley import one_row
 from engine.models.model import Model, Prediction
 from engine.models.survival import SurvivalTrees
 from engine.notes import Note
@@ -24,13 +25,17 @@ from engine.views import View, pick
 from engine.work import Work
 
 MOMENTS = 120
+ROWS_AVERAGED = 2_000
 MOST_CHANCES = 12
 NAMED_CHANCES = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """`answer` is the prediction in a few words, and `doubt` a sentence on how sure it is."""
+    """`answer` is the prediction in a few words, and `doubt` a sentence on how sure it is.
+
+    `among` holds the real rows that it is compared with, if any are at hand.
+    """
 
     model: Model
     table: Table
@@ -39,6 +44,7 @@ class Case:
     answer: str
     doubt: str
     notes: tuple[Note, ...]
+    among: Table | None = None
 
 
 def one_case(model: Model, values: Mapping[str, object]) -> Table:
@@ -97,7 +103,7 @@ def _chances_of_event(model: Model, table: Table, risk: float, work: Work) -> tu
 
 
 def _reasons(case: Case, chosen: Values, work: Work) -> Chart:
-    return chart_of_reasons(case.model, case.table, 0, chosen, "this case", work)
+    return chart_of_reasons(case.model, case.table, 0, chosen, "this case", work, case.among)
 
 
 def _chances(case: Case, chosen: Values, work: Work) -> Chart:
@@ -125,11 +131,10 @@ def _curve(case: Case, chosen: Values, work: Work) -> Chart:
     layers = [Line(moments, 100 * model.survival(case.table, list(moments), work=work)[0], "This case")]
     words = EventWords(model)
     caption = f"The chance that a case like this is still {words.spared}, as time passes."
-    if model.summaries:
-        others = model.preparation.apply(model.summaries.background(model.inputs, MOST_BACKGROUND))
-        average = 100 * model.shape.survival(others, moments, work).mean(axis=0)
+    if real := real_rows(model, case.among, ROWS_AVERAGED):
+        average = 100 * model.shape.survival(model.preparation.apply(real[0]), moments, work).mean(axis=0)
         layers.append(Line(moments, average, "Average", "neutral", dashed=True))
-        caption += " The average is of made-up cases, with each input spread as in training."
+        caption += f" The average is of {real[1]}."
     return Chart("Survival of this case", *words.axes, tuple(layers), caption)
 
 

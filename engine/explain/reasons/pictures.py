@@ -22,19 +22,25 @@ LONGEST_NAME = 24
 NEGLIGIBLE = 1e-9
 # About the width of a bar's label, as a share of the waterfall's.
 LABEL_ROOM = 0.22
+MADE_UP = "made-up cases, as no real ones are open"
 
 
 def strongest_first(reasons: Reasons) -> np.ndarray:
     return np.argsort(-np.abs(reasons.effects), kind="stable")
 
 
+def _start(reasons: Reasons) -> str:
+    """Made-up rows have no average that the user would know."""
+    return "average" if reasons.average_of else "starting point"
+
+
 def reasons_in_words(model: Model, reasons: Reasons) -> str:
     measure, top = measure_of(model, reasons.label), strongest_first(reasons)[0]
-    effect = reasons.effects[top]
+    effect, start = reasons.effects[top], f"{_start(reasons)} of {measure.show(reasons.base)}"
     if abs(effect) <= NEGLIGIBLE * abs(reasons.base):
-        return f"No input moves {measure.noun} from its average of {measure.show(reasons.base)}."
+        return f"No input moves {measure.noun} from its {start}."
     return (
-        f"From an average of {measure.show(reasons.base)}, the inputs take {measure.noun} to "
+        f"From {'an' if reasons.average_of else 'a'} {start}, the inputs take {measure.noun} to "
         f"{measure.show(reasons.prediction)}. {wording.quoted(reasons.inputs[top])} being {reasons.values[top]} counts "
         f"most, and {'raises' if effect > 0 else 'lowers'} it by {measure.show_change(effect)}."
     )
@@ -57,7 +63,9 @@ def reasons_chart(model: Model, reasons: Reasons, whose: str) -> Chart:
         ("Lowers it", "neutral", effects < 0),
     )
     layers: list[Layer] = [
-        Line(edges[[0, 0]], ends, f"Average: {measure.show(reasons.base)}", "neutral", dashed=True),
+        Line(
+            edges[[0, 0]], ends, f"{_start(reasons).capitalize()}: {measure.show(reasons.base)}", "neutral", dashed=True
+        ),
         Line(edges[[-1, -1]], ends, f"Predicted: {measure.show(reasons.prediction)}", "ink"),
         *(
             Bars(places[side], effects[side], 0.7, name, colour, horizontal=True, bases=edges[:-1][side])
@@ -79,7 +87,7 @@ def reasons_chart(model: Model, reasons: Reasons, whose: str) -> Chart:
         Axis("", "category", tuple(ticks), reverse=True),
         tuple(layers),
         f"{reasons_in_words(model, reasons)} The bars add up exactly (Shapley values).{sampled}",
-        footnote=f"The average is of {reasons.background} made-up cases, with each input spread as in training. "
+        footnote=f"The {_start(reasons)} is the mean prediction for {reasons.average_of or MADE_UP}. "
         "These are the model's reasons, and need not be causes.",
     )
 
@@ -185,11 +193,13 @@ def _reasons(run: Run, chosen: Values, work: Work) -> Chart:
     return chart_of_reasons(run.model, run.question.table, chosen["row"] - 1, chosen, f"row {chosen['row']:,}", work)
 
 
-def chart_of_reasons(model: Model, table: Table, row: int, chosen: Values, whose: str, work: Work) -> Chart:
+def chart_of_reasons(
+    model: Model, table: Table, row: int, chosen: Values, whose: str, work: Work, among: Table | None = None
+) -> Chart:
     label = chosen.get("label")
     if label is None and model.classes:
         label = model.predict(one_row(table, row), work=work.quiet()).values[0]
-    return reasons_chart(model, prediction_reasons(model, table, row, label, work=work), whose)
+    return reasons_chart(model, prediction_reasons(model, table, row, label, among=among, work=work), whose)
 
 
 DEPENDENCE = View(

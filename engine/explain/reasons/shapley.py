@@ -1,7 +1,6 @@
 """The reasons for one row's prediction: each input's fair share of its distance from the average prediction."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -16,26 +15,26 @@ from engine.explain.reasons.asking import (
     class_place,
     differs,
     power_of_two,
-    summaries_of,
 )
+from engine.explain.reasons.background import Predict, background_of, population_of
 from engine.models.model import Model
 from engine.prepare.inputs import UNSEEN
 from engine.tables.table import Table
 from engine.work import Work, blocks
 
-MOST_BACKGROUND, FEWEST_BACKGROUND = 64, 2
+FEWEST_BACKGROUND, USUAL_BACKGROUND, MOST_BACKGROUND = 2, 64, 512
+FEWEST_AVERAGED = 256
 MOST_EXACT = 10
 MOST_ROUNDS = 16
 ENOUGH_PREDICTIONS = 2**17
-
-Predict = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
 class Reasons:
     """`base` plus the `effects` of the `inputs` is `prediction`: a number, a risk, or the chance of the class `label`.
 
-    `base` is the mean prediction for `background` made-up rows. `values` are the row's own, in words.
+    `base` is the mean prediction for the real rows that `average_of` names or, where that is empty, for made-up ones.
+    `background` rows stood for them. `values` are the row's own, in words.
     `errors` are the standard errors of sampled effects, and None where they are exact.
     """
 
@@ -47,6 +46,7 @@ class Reasons:
     prediction: float
     label: str
     background: int
+    average_of: str
 
 
 def prediction_reasons(
@@ -55,15 +55,18 @@ def prediction_reasons(
     row: int = 0,
     label: str | None = None,
     *,
+    among: Table | None = None,
     seconds: float | None = SECONDS,
     work: Work | None = None,
 ) -> Reasons:
     """Shapley values for a row, counted from 0. `label` is by default the positive class, or else the one predicted.
 
+    They lead from the mean prediction for the rows of `among`, which is by default the row's own table. If that
+    has only a few, they lead from the mean for the training rows.
     A slow model is asked less, to keep to about `seconds`. None sets no limit.
     """
     work, own = work or Work(), one_row(table, row)
-    summaries, raw = summaries_of(model), model.read_inputs(own)[0]
+    raw = model.read_inputs(own)[0]
     outputs = model.outputs(raw, work.quiet())[0]
     label = label if label is not None else model.positive if model.classes and model.positive else None
     place = int(outputs.argmax()) if label is None else class_place(model, label)
@@ -72,23 +75,27 @@ def prediction_reasons(
         return model.outputs(np.asfortranarray(rows), work.quiet())[:, place]
 
     width, affordable = len(model.inputs), affordable_rows(model, seconds)
-    background, errors = summaries.background(model.inputs, MOST_BACKGROUND), None
-    if width <= MOST_EXACT and 2**width * MOST_BACKGROUND <= max(affordable, 8 * MOST_BACKGROUND):
-        effects = exact_effects(predict, raw[0], background, work)
+    population = population_of(model, among or table, predict, place, max(affordable / 2, FEWEST_AVERAGED))
+    if width <= MOST_EXACT and 2**width * USUAL_BACKGROUND <= max(affordable, 8 * USUAL_BACKGROUND):
+        count = power_of_two(min(affordable, ENOUGH_PREDICTIONS) / 2**width, USUAL_BACKGROUND, MOST_BACKGROUND)
+        background, weights = background_of(model, population, count)
+        effects, errors = exact_effects(predict, raw[0], background, work, weights), None
     else:
-        steps = 2 * (1 + differs(raw[0], background).sum(axis=1).mean())
-        count = power_of_two(affordable / steps, FEWEST_BACKGROUND, MOST_BACKGROUND)
+        steps = 2 * (1 + differs(raw[0], population.rows).sum(axis=1).mean())
+        count = power_of_two(affordable / steps, FEWEST_BACKGROUND, USUAL_BACKGROUND)
         # Counted by the inputs and not the steps, so that it is the same for every row of one model.
         rounds = power_of_two(min(affordable, ENOUGH_PREDICTIONS) / (2 * width * count), 1, MOST_ROUNDS)
-        background = summaries.background(model.inputs, count)
-        effects, errors = sampled_effects(predict, raw[0], background, rounds, work)
+        background, weights = background_of(model, population, count)
+        effects, errors = sampled_effects(predict, raw[0], background, rounds, work, weights)
     values = tuple(
         "an unseen label" if value == UNSEEN and not each.continuous else each.show(value)
         for each, value in zip(model.inputs, raw[0], strict=True)
     )
-    names, base = tuple(each.name for each in model.inputs), float(predict(background).mean())
+    names, base = tuple(each.name for each in model.inputs), population.average
     label = model.classes[place] if model.classes else ""
-    return Reasons(names, values, effects, errors, base, float(outputs[place]), label, len(background))
+    return Reasons(
+        names, values, effects, errors, base, float(outputs[place]), label, len(background), population.whose
+    )
 
 
 def one_row(table: Table, row: int) -> Table:
@@ -99,7 +106,9 @@ def one_row(table: Table, row: int) -> Table:
     return table.take(np.array([row]))
 
 
-def exact_effects(predict: Predict, row: np.ndarray, background: np.ndarray, work: Work) -> np.ndarray:
+def exact_effects(
+    predict: Predict, row: np.ndarray, background: np.ndarray, work: Work, weights: np.ndarray | None = None
+) -> np.ndarray:
     """From the mean prediction with each set of inputs held at the row's values, and the rest at the background's."""
     width = len(row)
     sets = np.arange(2**width)
@@ -108,17 +117,22 @@ def exact_effects(predict: Predict, row: np.ndarray, background: np.ndarray, wor
     for block in blocks(len(sets), 8_192 // len(background)):
         work.report(block.start / len(sets))
         rows = np.where(held[block, None], row, background).reshape(-1, width)
-        worth[block] = predict(rows).reshape(-1, len(background)).mean(axis=1)
-    weights = np.array([1 / (width * math.comb(width - 1, size)) for size in range(width)])
+        worth[block] = np.average(predict(rows).reshape(-1, len(background)), 1, weights)
+    shares = np.array([1 / (width * math.comb(width - 1, size)) for size in range(width)])
     effects = np.empty(width)
     for place in range(width):
         without = sets[~held[:, place]]
-        effects[place] = weights[held[without].sum(axis=1)] @ (worth[without + 2**place] - worth[without])
+        effects[place] = shares[held[without].sum(axis=1)] @ (worth[without + 2**place] - worth[without])
     return effects
 
 
 def sampled_effects(
-    predict: Predict, row: np.ndarray, background: np.ndarray, rounds: int, work: Work
+    predict: Predict,
+    row: np.ndarray,
+    background: np.ndarray,
+    rounds: int,
+    work: Work,
+    weights: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Effects and their standard errors, from walks that turn a background row into this one, an input at a time.
 
@@ -146,4 +160,4 @@ def sampled_effects(
     size = np.abs(pairs).max() or 1.0  # so that squares cannot overflow
     # With one round, the orders' share of the spread cannot be told from the background's, and the errors are ample.
     spread = (pairs / size).var(axis=0, ddof=1).mean(axis=0) if rounds > 1 else (pairs[0] / size).var(axis=0, ddof=1)
-    return pairs.mean(axis=(0, 1)), size * np.sqrt(spread / (rounds * count))
+    return np.average(pairs.mean(axis=0), 0, weights), size * np.sqrt(spread / (rounds * count))

@@ -9,6 +9,7 @@ from sklearn.neighbors import KNeighborsRegressor
 import engine
 from engine.charts import Bars
 from engine.explain.reasons.case import case_views, judge_case, typical_values, values_of_row
+from engine.explain.reasons.pictures import chart_of_reasons
 from engine.explain.reasons.shapley import exact_effects, sampled_effects
 from tests.invented import INPUTS, QUESTIONS, matrix_table, numbers, table_of, train_mixed
 
@@ -79,8 +80,8 @@ def test_a_models_reasons_match_the_definition_with_gaps_labels_and_dates():
     def chance(rows):
         return model.outputs(rows, engine.Work())[:, model.classes.index("mid")]
 
-    background = model.summaries.background(model.inputs, reasons.background)
-    assert reasons.effects == pytest.approx(by_every_order(chance, model.read_inputs(table)[0][row], background))
+    every_row = model.read_inputs(table)[0]
+    assert reasons.effects == pytest.approx(by_every_order(chance, every_row[row], every_row))
     assert (reasons.inputs, reasons.values[2], reasons.errors) == (tuple(INPUTS), "a gap", None)
 
 
@@ -185,3 +186,41 @@ def test_reasons_for_what_is_not_there_are_refused(arguments, said):
     run = run_of("classification")
     with pytest.raises(engine.InputError, match=said):
         engine.prediction_reasons(run.model, run.question.table, *arguments)
+
+
+@pytest.fixture(scope="module")
+def falls():
+    """Weight follows age and undoes its effect, so cases that pair them at random fall far more often."""
+    random = np.random.default_rng(0)
+    age = random.normal(60, 12, 1_500)
+    weight, ward = age / 2 + random.normal(0, 3, 1_500), random.choice(list("ABC"), 1_500)
+    chance = 1 / (1 + np.exp(2.6 - 0.25 * (age - 60) + 0.45 * (weight - 30) - (ward == "C")))
+    return table_of(age=age, weight=weight, ward=ward, fell=np.where(random.random(1_500) < chance, "yes", "no"))
+
+
+@pytest.mark.parametrize("key", ["logistic", "random_forest"])
+def test_the_average_is_of_real_rows_with_or_without_them_and_the_reasons_add_up(falls, key, tmp_path):
+    engine.save_model(engine.train(falls, "fell", key, positive="yes").model, tmp_path / "m.fsmodel")
+    model = engine.load_model(tmp_path / "m.fsmodel")
+    mean = model.predict(falls).probabilities[:, model.classes.index("yes")].mean()
+    assert mean == pytest.approx((falls.frame.fell == "yes").mean(), abs=0.01) and not model.shape.holds_training_rows
+    for table in (falls, falls.take(np.array([0]))):
+        reasons = engine.prediction_reasons(model, table)
+        assert reasons.base == pytest.approx(mean) and reasons.average_of
+        assert reasons.base + reasons.effects.sum() == pytest.approx(reasons.prediction, abs=1e-9)
+
+
+def test_a_weighted_sample_of_the_rows_gives_nearly_the_reasons_that_all_of_them_do(falls):
+    model = engine.train(falls, "fell", "logistic", positive="yes", validation=None).model
+    rows, place = model.read_inputs(falls)[0], model.classes.index("yes")
+    for row in range(5):
+        expected = by_every_order(lambda some: model.outputs(some, engine.Work())[:, place], rows[row], rows)
+        assert engine.prediction_reasons(model, falls, row).effects == pytest.approx(expected, abs=0.01)
+
+
+def test_made_up_cases_are_not_called_the_average(falls):
+    model = engine.train(falls, "fell", "logistic", validation=None).model
+    case = falls.take(np.array([0]))
+    alone, among = (chart_of_reasons(model, case, 0, {}, "it", engine.Work(), rows) for rows in (None, falls))
+    assert alone.layers[0].name.startswith("Starting point") and "made-up" in alone.footnote
+    assert among.layers[0].name.startswith("Average") and "1,500 rows" in among.footnote
