@@ -31,7 +31,7 @@ def save_table(table: Table, path: str | os.PathLike[str], *, replace: bool = Fa
     The table's own file, or a file of another kind, is kept unless `replace`.
     """
     work = work or Work()
-    if TABLE.check(path, replace, [table.source and table.source.path]) == "csv":
+    if TABLE.check(path, replace, [table.source.path] if table.source else []) == "csv":
         texts = work.part(0, 0.5).map(Column.texts, table.columns)
         write_csv(path, list(zip(table.names, texts, strict=True)), work.part(0.5, 1))
     else:
