@@ -28,12 +28,13 @@ __all__ = [
 
 def upgraded(stored: dict[str, Any]) -> dict[str, Any]:
     """A step of an earlier format, as the step that gives the same results now."""
-    if stored.get("step") != "add_formula":
+    fields = stored.get("fields")
+    # Every field is always written, so only a formula of format 1 lacks this one.
+    if stored.get("step") != formula.AddFormula.stored_as or not isinstance(fields, dict) or "binary" in fields:
         return stored
-    fields: Any = stored.get("fields")
-    require(isinstance(fields, dict) and isinstance(fields.get("formula"), str))
+    require(isinstance(fields.get("formula"), str))
     try:
         text = with_powers_bracketed(fields["formula"])
     except InputError:
         raise Unsound from None
-    return {"step": formula.AddFormula.stored_as, "fields": fields | {"formula": text, "binary": True}}
+    return stored | {"fields": fields | {"formula": text, "binary": True}}

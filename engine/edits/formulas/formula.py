@@ -23,7 +23,7 @@ from engine.work import Work
 
 
 @dataclass(frozen=True)
-class AddFormula(ColumnStep, stored_as="formula"):
+class AddFormula(ColumnStep, stored_as="add_formula"):
     """`binary` keeps the results of a formula from format 1, where INT, MOD and text saw a float's last bits."""
 
     name: str

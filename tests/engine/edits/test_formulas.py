@@ -13,7 +13,9 @@ import engine
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.formulas.functions import FUNCTIONS, SIGNS
 from engine.edits.formulas.parsing import reference
+from engine.edits.history import History
 from engine.edits.step import perform
+from engine.files.project.project import Project
 from tests.engine.files.stored.formulas import store
 from tests.exported import assert_onnx_agrees
 from tests.invented import cells_of, table_of
@@ -153,3 +155,10 @@ def test_stored_formulas_keep_their_results_and_gain_the_brackets_that_say_so(tm
         for model in (project.runs[1].model, engine.load_model(folder / "formulas.fsmodel")):
             assert model.predict(raw).values == pytest.approx(expected["values"], rel=1e-12)
     assert_onnx_agrees(model, raw, tmp_path)
+
+
+def test_a_new_formula_is_stored_as_it_was_typed(tmp_path):
+    history = History(TABLE)
+    history.add(*perform(AddFormula("new", "-age^2"), TABLE))
+    engine.save_project(Project((history.track(),)), tmp_path / "new.fsproject")
+    assert engine.load_project(tmp_path / "new.fsproject").tables[0].steps == history.table.steps
