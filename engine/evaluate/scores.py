@@ -49,7 +49,7 @@ SCORES = {
     ),
     "hazard_ratio": Score(
         "Riskier vs safer half",
-        "How many times as often events befall the half that the model calls riskier. No input's own effect.",
+        "How many times as often events befall the half of the rows that the model calls riskier as the other half.",
     ),
     "silhouette": Score(
         "Silhouette", "How much nearer rows are to their own cluster than to the next: 1 is far apart, 0 overlapping."

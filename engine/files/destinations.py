@@ -72,7 +72,7 @@ class FileKind:
     def loss(self, path: AnyPath, sources: Iterable[AnyPath | None] = ()) -> str:
         """What saving would destroy, other than an earlier file of this kind. It reads after the file's name."""
         if is_source(path, sources):
-            return "is a file that this work was read from"
+            return "is a file that your data was read from"
         content = content_of(path)
         return f"holds {content}" if content and content not in self.formats[self.format_of(path)] else ""
 

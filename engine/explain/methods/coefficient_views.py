@@ -82,12 +82,10 @@ def _unbounded_remark(found: Coefficients) -> str:
     if not (names := [name for name, flat in zip(found.names[1:], found.unbounded[1:], strict=True) if flat]):
         return ""
     if found.unbounded.all():
-        return (
-            " The odds ratios cannot be estimated: the inputs split the classes perfectly, so no size is too extreme."
-        )
+        return " The odds ratios cannot be estimated, because the inputs split the classes perfectly (separation)."
     return (
-        f" The odds ratio cannot be estimated for {wording.names(names)}: on one side of the comparison an outcome "
-        "never occurs, so no size is too extreme (separation)."
+        f" The odds ratio cannot be estimated for {wording.names(names)}, because one outcome never occurs in one of "
+        "the groups compared (separation)."
     )
 
 
@@ -163,7 +161,7 @@ def _table(found: Coefficients, outcome: str, odds: bool) -> Sheet:
     caption += _unbounded_remark(found)
     figures = np.column_stack([values for values, _ in columns.values()]).tolist()
     for term in np.flatnonzero(found.unbounded):
-        figures[term][1] = "cannot be estimated"
+        figures[term][1] = "no estimate"
     rows = tuple((name, *row) for name, row in zip(found.names, figures, strict=True))
     return Sheet("Coefficients", ("Input", *columns), rows, caption, ("", *(hint for _, hint in columns.values())))
 

@@ -68,7 +68,7 @@ def test_a_separated_level_has_no_odds_ratio_anywhere(weights, forgotten):
     assert np.isnan(figures[:, -1]).all() and np.isfinite(figures[:2, :-1]).all()
     sheet, chart = draw(run, show="table"), draw(run)
     _, coefficient, ratio, *rest = sheet.rows[-1]
-    assert ratio == "cannot be estimated" and np.isnan([coefficient, *rest]).all() and "repeat" not in sheet.caption
+    assert ratio == "no estimate" and np.isnan([coefficient, *rest]).all() and "repeat" not in sheet.caption
     assert name not in chart.y.ticks and name in chart.footnote and name in sheet.caption
 
 
@@ -79,6 +79,6 @@ def test_classes_that_are_split_perfectly_have_no_odds_ratios_and_a_way_to_get_s
     run = engine.train(table, "y", "logistic", settings, ["x"], validation=None)
     assert np.isnan(engine.coefficients(run.model).odds_ratios).all()
     picture = draw(run)
-    assert [row[2] for row in picture.rows] == ["cannot be estimated"] * 2
+    assert [row[2] for row in picture.rows] == ["no estimate"] * 2
     again = engine.train(**run.arguments | picture.offers[0].changes)
     assert np.isfinite(engine.coefficients(again.model).odds_ratios).all()
