@@ -1,10 +1,15 @@
 """Every kind of step, so that a stored one can be found by its name."""
 
+from typing import Any
+
 from engine.algorithms.trees import fill_gaps
 from engine.edits import columns, combining, grouping, picked, recoding, rows
 from engine.edits.formulas import formula
+from engine.edits.formulas.parsing import with_powers_bracketed
 from engine.edits.step import Step
+from engine.errors import InputError
 from engine.models import prediction_step
+from engine.soundness import Unsound, require
 
 __all__ = [
     "Step",
@@ -17,4 +22,19 @@ __all__ = [
     "prediction_step",
     "recoding",
     "rows",
+    "upgraded",
 ]
+
+
+def upgraded(stored: dict[str, Any]) -> dict[str, Any]:
+    """A step of an earlier format, as the step that gives the same results now."""
+    fields = stored.get("fields")
+    # Every field is always written, so only a formula of format 1 lacks this one.
+    if stored.get("step") != formula.AddFormula.stored_as or not isinstance(fields, dict) or "binary" in fields:
+        return stored
+    require(isinstance(fields.get("formula"), str))
+    try:
+        text = with_powers_bracketed(fields["formula"])
+    except InputError:
+        raise Unsound from None
+    return stored | {"fields": fields | {"formula": text, "binary": True}}
