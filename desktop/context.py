@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -34,6 +35,8 @@ class Context:
         self.messages = Messages(owner)
         self.appearance = Appearance(owner)
         self.compiler = Compiler(owner)
+        # Those that tables came from, which saving must not take for any other file.
+        self.files_read: set[Path] = set()
         self.last_refused: tuple[Source, Destination | None] | None = None
         self.jobs.refused.connect(self.messages.problem)
         self.jobs.remedies.connect(self.messages.remedies)

@@ -24,7 +24,8 @@ from engine import wording
 from engine.algorithms.blend import MAKERS
 from engine.edits.derivation import raw_names
 from engine.evaluate.known_answers import answer_names
-from engine.evaluate.scores import SCORES
+from engine.evaluate.scores import SCORES, score_of
+from engine.files.destinations import PREDICTIONS
 from engine.files.predictions import Predicted, predict_table
 from engine.files.project.project import PredictChoices
 from engine.models.intervals import COVERAGE
@@ -285,7 +286,7 @@ class PredictPage(Page):
 
     def _show_scores(self) -> None:
         scores = self.predicted.scores if self.predicted else {}
-        shown = [(SCORES[name], value) for name, value in scores.items() if name in SCORES]
+        shown = [(score_of(name, self.model.value.positive), value) for name, value in scores.items() if name in SCORES]
         lines = [engine.Note(f"{score.label}: {score.show(value)}. {score.help}") for score, value in shown]
         show_notes(self, "Scores on this file", lines)
 
@@ -300,11 +301,10 @@ class PredictPage(Page):
         if (predicted := self.predicted) is not None:
 
             def write(path: Path) -> None:
-                operations.save(self._context, path, lambda work: predicted.save(path, work))
+                operations.save(self._context, path, lambda work: predicted.save(path, work, replace=True))
 
-            file_dialogs.ask_to_save(
-                self, "Save predictions", f"{Path(predicted.source.name).stem} predictions", "csv", write
-            )
+            name = f"{Path(predicted.source.name).stem} predictions"
+            file_dialogs.ask_to_save(self._context, self, "Save predictions", name, PREDICTIONS, write)
 
 
 def _needs(model: engine.Model) -> list[str]:

@@ -148,7 +148,7 @@ class Tour:
         self.draw(case_views(model), case, f"a case in {task}")
         for extension, prospect in prospects(model, engine.Work()).items():
             if extension in ("onnx", "xlsx") and not prospect.refusal:
-                export_model(model, self.folder / f"model.{extension}", extension, 1 if prospect.rows else None)
+                export_model(model, self.folder / f"model.{extension}", 1 if prospect.rows else None)
 
     def search(self) -> None:
         question = QUESTIONS["classification"]

@@ -93,7 +93,8 @@ class Leaderboard(HeadedList):
         return QSize(200, self.sizeHint().height())
 
     def _add(self, *texts: str) -> QTreeWidgetItem:
-        name, first, second, time, sentence = texts
+        name, *scores, time, sentence = texts
+        first, second = [*scores, ""][:2]
         item = QTreeWidgetItem(self, [one_line(name), f"  {first}", f"  {second}", f"  {time}  ", one_line(sentence)])
         item.setTextAlignment(TIME, RIGHT)
         item.setToolTip(NAME, tooltip(name))

@@ -76,6 +76,7 @@ def fit_logistic(problem: Problem, settings: Values, work: Work) -> Fit:
     elif not penalised and coefficients.size <= MOST_COEFFICIENTS_WITH_ERRORS:
         if (peak := exact_peak(loss, coefficients)) is None:
             notes.append(SEPARATED)
+            details["separated"] = np.ones(1, np.int64)
         else:
             coefficients = peak.coefficients
             root, flat_root = (in_prepared_units(each / np.sqrt(rows)) for each in (peak.root, peak.flat_root))

@@ -40,7 +40,7 @@ class HeldOut:
     def scores(self, positive: str = "", constant: bool = False) -> dict[str, float]:
         """A `constant` guess ranks no row above another, whatever small differences there are between folds."""
         if self.actual.ndim == 2:
-            scores = score_risks(self.actual, self.predicted)
+            scores = score_risks(self.actual, self.predicted, self.folds)
             return scores | {"hazard_ratio": 1.0} if constant else scores
         if not self.classes:
             return score_numbers(self.actual, self.outputs[:, 0])
@@ -73,7 +73,7 @@ class HeldOut:
         That is for the first headline score; `score` may name the second.
         """
         if self.actual.ndim == 2:
-            return discordance(self.actual, self.predicted)
+            return discordance(self.actual, self.predicted, self.folds)
         if not self.classes:
             return np.abs(self.predicted - self.actual) ** (1 if score == "mae" else 2)
         wrong = (self.predicted != self.actual).astype(float)

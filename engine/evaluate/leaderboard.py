@@ -14,7 +14,7 @@ COST = Score("Cost", "What its misses and false alarms cost over the tested rows
 
 @dataclass(frozen=True)
 class Figures:
-    """Two `columns`, and their texts for each of the runs and for the baseline, if there is one."""
+    """One or two `columns`, and their texts for each of the runs and for the baseline, if there is one."""
 
     columns: tuple[Score, ...]
     runs: tuple[tuple[str, ...], ...]
@@ -45,5 +45,5 @@ def _own_texts(run: Run, names: Sequence[str]) -> tuple[str, ...]:
 
 def _texts(names: Sequence[str], scores: Mapping[str, float], spreads: Mapping[str, float]) -> tuple[str, ...]:
     """The first with its spread."""
-    first, second = (SCORES[name].show(scores[name]) if name in scores else "–" for name in names)
-    return f"{first} ± {SCORES[names[0]].show(spreads[names[0]])}" if names[0] in spreads else first, second
+    first, *rest = (SCORES[name].show(scores[name]) if name in scores else "–" for name in names)
+    return f"{first} ± {SCORES[names[0]].show(spreads[names[0]])}" if names[0] in spreads else first, *rest

@@ -18,8 +18,9 @@ def reviewed(run: Run, examples: Examples, work: Work) -> Run:
     validation = run.validation
     assert validation is not None
     some = examples.take(sample_rows(len(examples), TRAINING_ROWS_SCORED, 0))
-    seen = some.rows, some.answers, run.model.outputs(some.raw, work)
-    run = replace(run, trained=gather([seen], run.model.classes, run.model.cut))
+    outputs = run.model.outputs(some.raw, work)
+    model = replace(run.model, details={**run.model.details, "mean_outputs": outputs.mean(axis=0)})  # for Reasons
+    run = replace(run, model=model, trained=gather([(some.rows, some.answers, outputs)], model.classes, model.cut))
     found = [*data_notes(run.recipe, validation, work), *baseline_notes(run), *overfitting_notes(run)]
     warnings, remarks = ([note for note in found if note.warning == side] for side in (True, False))
     return replace(run, notes=(*warnings, *run.notes, *remarks))

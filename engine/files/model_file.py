@@ -26,11 +26,11 @@ from engine.work import Work
 MODEL_FORMAT = Format("model", version=1)
 
 
-def save_model(model: Model, path: str | os.PathLike[str], *, work: Work | None = None) -> None:
+def save_model(model: Model, path: str | os.PathLike[str], *, replace: bool = False, work: Work | None = None) -> None:
     """If saving fails, a file already at `path` is left as it was."""
     if not isinstance(model, Model):
         raise InputError("Only a model can be saved as one; for a run, save its .model.")
-    MODEL_FORMAT.write(Path(path), model, work or Work())
+    MODEL_FORMAT.write(Path(path), model, work or Work(), replace=replace)
 
 
 def load_model(path: str | os.PathLike[str], *, work: Work | None = None) -> Model:

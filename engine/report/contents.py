@@ -10,9 +10,9 @@ from engine.algorithms.blend import BLEND, members_of
 from engine.charts import Chart, Sheet
 from engine.edits.step import Step
 from engine.evaluate.checks.leaks import leak_warning
+from engine.evaluate.leaderboard import figures
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.run import Run
-from engine.evaluate.scores import HEADLINES, SCORES
 from engine.explain.results.score_sheet import ALL_SCORES, METHOD
 from engine.explain.views import run_views
 from engine.notes import Note
@@ -191,25 +191,19 @@ def _version(table: Table, reported: Table) -> str:
 
 def board_of(group: Group, reported: Table) -> Sheet:
     first = next(iter(group.values()))
-    table, headlines = first.question.table, HEADLINES[first.task]
+    table, shown = first.question.table, figures(list(group.values()))
     version = _version(table, reported)
     rows = [
-        (name, *_headlines(headlines, run.scores, run.spreads), wording.duration(run.seconds))
-        for name, run in group.items()
+        (name, *scores, wording.duration(run.seconds))
+        for (name, run), scores in zip(group.items(), shown.runs, strict=True)
     ]
-    if first.baseline_scores:
-        rows.append(("Baseline", *_headlines(headlines, first.baseline_scores, {}), ""))
+    if shown.baseline:
+        rows.append(("Baseline", *shown.baseline, ""))
     spread = " After ± comes the standard deviation between folds." if first.spreads else ""
-    headings = ("Model", *(SCORES[name].label for name in headlines), "Time")
+    headings = ("Model", *(each.label for each in shown.columns), "Time")
     return Sheet(
         f"{first.question.title} in {table.name}{version}", headings, tuple(rows), f"{first.tested_by}.{spread}"
     )
-
-
-def _headlines(names: Sequence[str], scores: Mapping[str, float], spreads: Mapping[str, float]) -> Iterator[str]:
-    for name in names:
-        figures = [SCORES[name].show(each[name]) for each in (scores, spreads) if name in each]
-        yield " ± ".join(figures) or "–"
 
 
 def _drawn(material: Material, work: Work) -> Iterator[Pin]:

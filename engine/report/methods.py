@@ -24,14 +24,13 @@ SCORE_NAMES = {
     "roc_auc": "area under the ROC curve",
     "f1": "F1",
     "concordance": "concordance (Harrell's C)",
-    "hazard_ratio": "hazard ratio of the riskier half to the safer half",
     "silhouette": "mean silhouette",
     "explained": "share of variation between clusters",
 }
 INTERVALS: dict[Task, str] = {
     "classification": "Wilson's method (combined over the classes for balanced accuracy)",
     "regression": "a t approximation on the logarithmic scale",
-    "survival": "large-sample approximations on the logit and logarithmic scales",
+    "survival": "a large-sample approximation on the logit scale",
 }
 
 

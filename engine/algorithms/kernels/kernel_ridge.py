@@ -31,6 +31,8 @@ ROWS_PER_BLOCK = 2_000
 # Candidates, as multiples of a row's mean likeness to itself.
 PENALTIES = np.logspace(-6, 4, 41)
 STRIDE = 2
+# Centres that lie close together have all but equal likenesses, which no penalty on roughness tells apart.
+JITTER = 1e-10
 
 
 class _Trial(NamedTuple):
@@ -126,7 +128,8 @@ def _reduced(
             moments[:] += answers[block] @ features
 
     def solve(candidate: float) -> np.ndarray:
-        return solve_with(factorise(products + candidate * roughness, 0, work.quiet()), moments)
+        jitter = 0.0 if straight else JITTER * products.diagonal().mean()
+        return solve_with(factorise(products + candidate * roughness, jitter, work.quiet()), moments)
 
     def error(candidate: float) -> float:
         weights = solve(candidate)

@@ -183,8 +183,8 @@ def _labels_subjects(question: Question, column: Column, grouping: _Grouping, co
         table[name].continuous and values.max() < 4 * each and grouping.agreement(values)[1] < 0.05
         for name, values in codes.items()
     )
-    if sizes.var() > UNEVEN * sizes.mean() and not (coded or together or occasions):  # as jobs and makes are
-        return False
+    if sizes.var() > UNEVEN * sizes.mean() and not (coded or together or occasions):
+        return False  # as jobs and makes are
     designed = (traits or occasions) if _named_as_id(column) else (traits and occasions and together)
     if not (designed or _target_clusters(question, grouping, (column.name,))):
         return False
@@ -200,7 +200,7 @@ def _labels_subjects(question: Question, column: Column, grouping: _Grouping, co
 
 def _looks_coded(column: Column) -> bool:
     labels = [] if column.labels is None else column.labels[:20].to_pylist()
-    return bool(labels) and all(re.fullmatch(r"\S*\D\s?\d+\S*", label) for label in labels)
+    return bool(labels) and all(re.fullmatch(r"[^\W\d]+[-_. #]?\d[\w-]*", label) for label in labels)
 
 
 def _inputs_cluster(question: Question, grouping: _Grouping, key: Column) -> bool:

@@ -70,11 +70,10 @@ def _why_no_intervals(run: Run) -> tuple[str, tuple[Offer, ...]]:
         plain = {"algorithm": "logistic", "settings": {"regularisation": "none"}}
         return "Intervals and p-values need logistic regression with no penalty.", (Offer(label, plain),)
     if model.details.get("penalty", [0])[0] > 0:
-        changes = {"regularisation": "none", "class_weights": "none"} if model.classes else {"penalty": 0}
+        changes = {"regularisation": "none"} if model.classes else {"penalty": 0}
         return "Intervals and p-values need a fit with no penalty.", (Offer(label, run.changes_for(changes)),)
-    if model.settings.get("class_weights") == "balanced":
-        offer = Offer(label, run.changes_for({"class_weights": "none"}))
-        return "Intervals and p-values need a fit with no class weights.", (offer,)
+    if "error_root" not in model.details and model.settings.get("class_weights") == "balanced":  # a stored run's
+        return "This fit weighed the classes, and has no intervals.", (Offer(label, run.changes_for({})),)
     return "There are no intervals: the fit is perfect or had not settled, or the inputs are too many.", ()
 
 

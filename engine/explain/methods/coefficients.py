@@ -74,7 +74,7 @@ def coefficients(model: Model, label: str | None = None) -> Coefficients:
 
     errors = lengths("error_root")
     if "flat_root" in model.details:
-        unbounded = lengths("flat_root") > np.fmax(errors, lengths("curved_root"))
+        unbounded = lengths("flat_root") > errors
     else:
         unbounded = _out_of_bounds(model, values) | _all_separated(model)
     if len(model.details.get("dropped", ())):

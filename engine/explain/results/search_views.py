@@ -8,7 +8,7 @@ import numpy as np
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.charts import Axis, Chart, Layer, Line, Points, Sheet
 from engine.evaluate.run import Run
-from engine.evaluate.scores import SCORES
+from engine.evaluate.scores import score_of
 from engine.evaluate.search.tuning import LOWER_IS_BETTER
 from engine.evaluate.search_record import Attempt, Search
 from engine.settings import Setting, Values
@@ -64,7 +64,7 @@ def _tuning(run: Run, chosen: Values, work: Work) -> Chart:
         on_line = [places[np.argsort(x[places])] for places in on_line]
         layers = [Line(x[on], y[on], lines[colour], colour, dots=True) for colour, on in enumerate(on_line)]
     won = np.array([each.weight > 0 for each in search.attempts])
-    label, clusters = SCORES[search.goal].label, run.task == "clustering"
+    label, clusters = score_of(search.goal, run.model.positive).label, run.task == "clustering"
     return Chart(
         f"Tuning {run.recipe.algorithm.label}",
         axis,
@@ -93,7 +93,7 @@ def _attempts(run: Run, chosen: Values, work: Work) -> Sheet:
         )
         for each in _best_first(search)
     )
-    headings = ("Model", "Part in the result", SCORES[search.goal].label, "Seconds")
+    headings = ("Model", "Part in the result", score_of(search.goal, run.model.positive).label, "Seconds")
     caption = "" if run.task == "clustering" else f"Scores are from the search's own validation rows. {FLATTERING}"
     if search.kind == "find_best" and run.task == "classification":
         caption += " Models are picked by how near their probabilities come, which is steadier than accuracy."

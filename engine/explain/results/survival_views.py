@@ -6,6 +6,7 @@ import numpy as np
 
 from engine import wording
 from engine.charts import Chart, Colour, Layer, Line
+from engine.evaluate.cross_validation import Fold
 from engine.evaluate.held_out import HeldOut
 from engine.evaluate.question import Question
 from engine.evaluate.recipe import Fitted
@@ -122,8 +123,7 @@ def _fit_without(run: Run, row: int, work: Work) -> Fitted:
         for fold, split in enumerate(validation.splits(question, run.model.seed)):
             if row in question.rows[split.test]:
                 if (key := f"fit {fold} of {validation.describe()}") not in run.memo:
-                    examples = question.examples()
-                    run.memo[key] = run.recipe.fit(examples.take(split.training(len(examples))), work)
+                    run.memo[key] = run.recipe.fit(Fold.of(question.examples(), split).training(), work)
                 return run.memo[key]
     return run.fitted
 

@@ -18,13 +18,18 @@ PROJECT_FORMAT = Format("project", version=1)
 
 
 def save_project(
-    project: Project, path: str | os.PathLike[str], *, compress: bool = True, work: Work | None = None
+    project: Project,
+    path: str | os.PathLike[str],
+    *,
+    compress: bool = True,
+    replace: bool = False,
+    work: Work | None = None,
 ) -> None:
     """If saving fails, a file already at `path` is left as it was. Not to `compress` is several times quicker."""
     if not isinstance(project, Project):
         raise InputError("Only a project can be saved as one; open one with load_project.")
     work = work or Work()
-    PROJECT_FORMAT.write(Path(path), pack(project), work, _builder(Path(path), work), compress)
+    PROJECT_FORMAT.write(Path(path), pack(project), work, _builder(Path(path), work), compress, replace)
 
 
 def load_project(path: str | os.PathLike[str], *, work: Work | None = None) -> Project:

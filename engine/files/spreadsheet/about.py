@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from engine import wording
 from engine.algorithms.blend import BLEND, MAKERS, members_of
-from engine.evaluate.scores import SCORES
+from engine.evaluate.scores import SCORES, score_of
 from engine.models.model import Model
 from engine.notes import Note
 from engine.prepare.inputs import Input
@@ -20,7 +20,8 @@ def about(model: Model, columns: Sequence[Input], rows: int, notes: Sequence[Not
         for each in method.settings_for(model.task)
         if each.name in model.settings and each.applies(model.settings)
     ]
-    scores = [(SCORES[key].label, value, SCORES[key].help) for key, value in model.scores.items() if key in SCORES]
+    named = [(score_of(key, model.positive), value) for key, value in model.scores.items() if key in SCORES]
+    scores = [(score.label, value, score.help) for score, value in named]
     lines: list[Line] = [
         ("The model",),
         ("Predicts", model.title),

@@ -25,7 +25,7 @@ def test_it_matches_scikit_learn_with_gaps(classes, weights):
     table, same = matrix_table(matrix, answers), {"max_iter": 12, "max_leaf_nodes": 6, "min_samples_leaf": 15}
     result = boost(table, PLAIN | {"penalty": 2} | ({"class_weights": weights} if weights else {})).model.predict(table)
     if classes:
-        peer = HistGradientBoostingClassifier(l2_regularization=2, class_weight=weights, **same).fit(matrix, answers)
+        peer = HistGradientBoostingClassifier(l2_regularization=2, **same).fit(matrix, answers)
         assert result.probabilities == pytest.approx(peer.predict_proba(matrix), abs=1e-5)
     else:
         peer = HistGradientBoostingRegressor(l2_regularization=2, **same).fit(matrix, answers)

@@ -62,7 +62,7 @@ def test_lassos_inner_errors_are_those_of_refitting_each_fold(rows, width):
     matrix, signal = numbers(rows, width)
     matrix, folds = scale(matrix), 10 if width <= 200 else 5
     details = fit(matrix, signal, "lasso").model.details
-    fold_of, misses = np.random.default_rng(0).permutation(rows) % folds, np.empty(rows)
+    fold_of, misses = np.argsort(np.random.default_rng(0).permutation(rows)) % folds, np.empty(rows)
     for fold in range(folds):
         out = fold_of == fold
         reference = Lasso(details["penalties"][6] / (2 * rows), tol=1e-10, max_iter=100_000)

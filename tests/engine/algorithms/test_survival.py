@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
 import engine
-from engine.algorithms.trees.tree import bootstrap, random_state
+from engine.algorithms.trees.forest import bag
 from engine.evaluate import survival_scores
 from engine.files.predictions import predict_table
 from tests.invented import mixed_frame, table_of, train_mixed
@@ -54,8 +54,8 @@ def test_kaplan_meier_matches_statsmodels():
 def test_a_stump_takes_the_best_log_rank_split_and_holds_nelson_aalen_hazards():
     dose, outcomes = follow_up()
     table = table_of(dose=dose, time=outcomes[:, 0], died=outcomes[:, 1])
-    model = engine.train(table, "time", event="died", settings={"trees": 1, "max_depth": 1}, validation=None).model
-    weights = bootstrap(len(dose), random_state(0, 0))
+    run = engine.train(table, "time", event="died", settings={"trees": 1, "max_depth": 1}, validation=None)
+    model, weights = run.model, bag(run.recipe.training_problem(engine.Work()), 0)
     drawn = np.repeat(np.arange(len(dose)), weights.astype(int))
     best = max(np.arange(0.5, 11), key=lambda cut: survdiff(*outcomes[drawn].T, dose[drawn] > cut)[0])
     assert model.shape.trees.thresholds[0] == best

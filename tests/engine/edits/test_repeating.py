@@ -20,6 +20,7 @@ from engine.edits.step import Step
 from engine.explain.reasons.case import one_case, values_of_row
 from engine.files.records import Arrays, flatten, rebuild
 from engine.models.prediction_step import AddPredictions
+from engine.notes import MAY_LEAK
 from tests.invented import cells_of, mixed_frame, table_of
 
 RAW = engine.Table.from_frame(mixed_frame())
@@ -129,11 +130,12 @@ def test_a_model_drops_no_row_and_names_the_raw_column_that_it_lacks(tmp_path):
     assert any("“twice”" in note.text for note in engine.export_onnx(model, tmp_path / "m.onnx"))
 
 
-def test_a_target_made_from_an_input_is_warned_of():
+def test_the_column_that_the_target_was_made_from_is_left_out_and_marks_the_run_if_ticked():
     table = edited(RAW, BinNumbers("dose", "band", "count", 2))
-    for inputs, warned in ((["dose", "weight"], True), (["level", "weight"], False)):
-        run = engine.train(table, target="band", algorithm="lda", inputs=inputs, validation=None)
-        assert any("same column of the file" in note.text for note in run.notes) == warned
+    assert "dose" not in [each.name for each in engine.train(table, "band", "lda").model.inputs]
+    for inputs, marked in ((["dose", "weight"], True), (["level", "weight"], False)):
+        run = engine.train(table, target="band", algorithm="lda", inputs=inputs)
+        assert any(note.code == MAY_LEAK for note in run.notes) == marked
 
 
 def test_a_stored_step_carries_its_model(trained):

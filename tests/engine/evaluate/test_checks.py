@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 
 import engine
+from engine.evaluate import automatic
 from engine.evaluate.checks import before
+from engine.evaluate.ranking import ranked_groups
+from engine.notes import MAY_LEAK
 from engine.offers import changed
 from tests.invented import table_of
 
@@ -51,23 +54,100 @@ def test_the_samples_raise_no_warning(samples):
         assert [note.text for note in run.notes if note.warning] == []
 
 
-LEAKS = {
+def inputs_of(run):
+    return [each.name for each in run.model.inputs]
+
+
+def marks(run):
+    return [note.columns for note in run.notes if note.code == MAY_LEAK]
+
+
+def with_slips(values, random):
+    return np.where(random.random(len(values)) < 0.007, random.permutation(values), values)
+
+
+RESTATING = {
+    "a copy": ("cost", lambda f, r: f.cost),
     "a recoding": ("ill", lambda f, r: f.ill.map({"yes": "admitted", "no": "home"})),
-    "a copy with slips": ("ill", lambda f, r: (f.ill == "yes") ^ (r.random(len(f)) < 0.02)),
+    "ones and zeros": ("ill", lambda f, r: (f.ill == "no") * 1),
+    "a finer recoding": ("ill", lambda f, r: np.where(f.ill == "yes", r.choice(["icu", "ward"], len(f)), "home")),
     "filled only for one class": ("ill", lambda f, r: np.where(f.ill == "yes", r.normal(size=len(f)), np.nan)),
-    "zero for one class": ("ill", lambda f, r: np.where(f.ill == "yes", r.integers(9, size=len(f)), 0)),
     "another currency": ("cost", lambda f, r: (f.cost * 1.17).round(1)),
+    "thousands, roughly": ("cost", lambda f, r: (f.cost / 1_000).round(2)),
+    "another unit with gaps": ("cost", lambda f, r: (f.cost * 1.8 + 32).where(r.random(len(f)) < 0.6)),
+    "another unit with slips": ("cost", lambda f, r: with_slips(f.cost * 2.2, r)),
     "a logarithm": ("cost", lambda f, r: np.log(f.cost)),
+    "an inverse": ("cost", lambda f, r: 235 / f.cost),
+    "a rank": ("cost", lambda f, r: f.cost.rank(pct=True)),
     "bands": ("cost", lambda f, r: pd.qcut(f.cost, 3, ["low", "mid", "high"])),
+    "twenty bands": ("cost", lambda f, r: pd.qcut(f.cost, 20).astype(str)),
+    "above a limit": ("cost", lambda f, r: np.where(f.cost > f.cost.quantile(0.9), "kyllä", "ei")),
+}
+SUSPECT = {
+    "a copy with many slips": ("ill", lambda f, r: (f.ill == "yes") ^ (r.random(len(f)) < 0.03)),
+    "zero for one class": ("ill", lambda f, r: np.where(f.ill == "yes", r.integers(9, size=len(f)), 0)),
+    "a mark that decides": ("ill", lambda f, r: (f.ill == "yes") + r.random(len(f))),
+    "a close estimate": ("cost", lambda f, r: f.cost * r.normal(1, 0.01, len(f))),
+}
+HONEST = {
+    "a strong number": ("cost", lambda f, r: f.cost * r.normal(1, 0.15, len(f))),
+    "a strong label": ("ill", lambda f, r: (f.ill == "yes") ^ (r.random(len(f)) < 0.1)),
+    "bands of a strong number": ("cost", lambda f, r: pd.qcut(f.cost * r.normal(1, 0.15, len(f)), 3).astype(str)),
 }
 
 
-@pytest.mark.parametrize("kind", LEAKS)
-def test_an_input_that_gives_the_answer_away(kind):
-    frame, (target, make) = ward(), LEAKS[kind]
-    frame["extra"] = make(frame, np.random.default_rng(1))
-    note = assert_remedied(asking(frame, target), "give the answer away")
-    assert note.columns == ("extra",) and note.warning
+def with_extra(target, make, rows=ROWS):
+    frame = ward(rows)
+    return asking(frame.assign(extra=make(frame, np.random.default_rng(1))), target)
+
+
+@pytest.mark.parametrize("rows", [120, 3_000])
+@pytest.mark.parametrize("kind", RESTATING)
+def test_an_input_that_restates_the_target_is_left_out_until_it_is_ticked(kind, rows):
+    asked = with_extra(*RESTATING[kind], rows)
+    run = engine.train(**asked)
+    assert inputs_of(run) == ["age", "pressure", "unit"] and not marks(run)
+    (note,) = (note for note in run.notes if note.columns == ("extra",))
+    for changes in (note.offers[0].changes, {"inputs": {"extra": True}}):
+        ticked = engine.train(**changed(asked, changes))
+        assert "extra" in inputs_of(ticked) and marks(ticked) == [("extra",)]
+    assert ranked_groups([run, ticked]) == [[run, ticked]]
+
+
+@pytest.mark.parametrize("kind", SUSPECT)
+def test_an_input_that_only_the_user_can_judge_stays_and_marks_the_run(kind):
+    asked = with_extra(*SUSPECT[kind])
+    assert marks(engine.train(**asked)) == [assert_remedied(asked, "give the answer away").columns] == [("extra",)]
+
+
+@pytest.mark.parametrize("kind", HONEST)
+def test_a_strong_honest_input_stays_unmarked(kind):
+    run = engine.train(**with_extra(*HONEST[kind]))
+    assert "extra" in inputs_of(run) and not marks(run)
+
+
+def test_groups_that_lie_far_apart_are_no_bands():
+    frame = ward()
+    frame["cost"] += 5_000 * (frame.unit == "north") + 9_000 * (frame.unit == "east")
+    run = engine.train(**asking(frame, "cost"))
+    assert "unit" in inputs_of(run) and not marks(run)
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "used"),
+    [
+        ("pid", lambda r: np.cumsum(r.integers(1, 6, ROWS)), False),
+        ("tunnus", lambda r: np.cumsum(r.integers(1, 20, ROWS)), False),
+        ("tunnus", lambda r: np.sort(r.choice(9_000_000, ROWS, replace=False)) + 1_000_000, False),
+        ("rivi", lambda r: r.permutation(ROWS), False),
+        ("tulot", lambda r: r.choice(9_000_000, ROWS, replace=False), True),
+        ("tulot", lambda r: np.unique(r.lognormal(13, 1, ROWS + 9).astype(int))[:ROWS], True),
+        ("annos", lambda r: np.arange(ROWS) * 5, True),
+    ],
+)
+def test_whole_numbers_that_only_label_the_rows_are_left_out(name, make, used):
+    run = engine.train(**asking(ward().assign(**{name: make(np.random.default_rng(0))}), "ill"))
+    assert (name in inputs_of(run)) == used
 
 
 def test_inputs_that_add_up_to_the_target():
@@ -108,12 +188,17 @@ def test_a_time_of_follow_up_is_left_out_and_leads_to_a_survival_model(time, tar
 
 @pytest.mark.parametrize(
     ("time", "target", "means"),
-    [("tenure", "churn", (300, 100)), ("survival_score", "died", (300, 100)), ("days", "cancelled", (100, 100))],
+    [("survival_score", "died", (300, 100)), ("days", "cancelled", (100, 100))],
 )
 def test_a_time_that_is_only_suspect_is_kept_and_warned_of(time, target, means):
     run = engine.train(**followed(time, target, means=means))
     assert time in [each.name for each in run.model.inputs]
     assert [note.columns for note in run.notes if note.warning and "followed" in note.text] == [(time,)]
+
+
+def test_tenure_is_an_honest_input_for_churn():
+    run = engine.train(**followed("tenure", "churn"))
+    assert "tenure" in inputs_of(run) and not any(note.warning for note in run.notes)
 
 
 @pytest.mark.parametrize(
@@ -147,6 +232,7 @@ def test_an_id_is_left_out_and_warned_of_if_chosen():
 def test_copies_across_folds_flatter_until_they_are_kept_together():
     frame = ward(150).assign(ill=np.random.default_rng(1).choice(["yes", "no"], 150))
     asked = asking(pd.concat([frame] * 3), "ill") | {"algorithm": "knn", "settings": {"neighbours": 1}}
+    asked["validation"] = engine.KFold()
     note = assert_remedied(asked, "300 rows repeat an earlier row")
     assert engine.train(**asked).scores["accuracy"] > 0.9
     assert engine.train(**changed(asked, note.offers[0].changes)).scores["accuracy"] < 0.62
@@ -164,31 +250,14 @@ def test_a_test_file_that_repeats_training_rows():
     assert_remedied(asking(frame, "ill") | {"validation": validation}, "40 of the 100 rows")
 
 
-@pytest.mark.parametrize("name", ["patient", "PatientID", "who"])
-def test_repeated_subjects_are_offered_grouped_folds(name):
-    visits = ward(60).assign(**{name: [f"P{number}" for number in range(60)]}).loc[np.repeat(np.arange(60), 5)]
-    visits["pressure"] += np.random.default_rng(1).normal(size=300)
-    note = assert_remedied(asking(visits, "ill"), "share a subject")
-    assert note.offers[0].changes["validation"] == engine.KFold(group=name)
-
-
-def test_a_target_that_moves_with_time_is_offered_ordered_folds():
-    frame = ward().assign(seen=pd.date_range("2024-01-01", periods=ROWS))
-    assert engine.check(**asking(frame, "cost")) == []
-    frame["cost"] += np.arange(ROWS) * 2
-    note = assert_remedied(asking(frame.sample(frac=1, random_state=0), "cost"), "moves with “seen”")
-    assert note.offers[0].changes["validation"] == engine.TimeOrdered("seen")
-
-
 def test_a_sorted_file_is_not_taken_for_a_series():
     assert engine.check(**asking(ward().sort_values("cost"), "cost")) == []
 
 
-def test_unbalanced_classes_are_a_warning_until_they_are_weighed():
+def test_uneven_classes_are_offered_equal_weights():
     frame = ward()
     asked = asking(frame.assign(ill=np.where(frame.cost > frame.cost.quantile(0.95), "yes", "no")), "ill")
-    (note,) = found(asked, "“yes” is 5")
-    assert note.warning and not found(changed(asked, note.offers[0].changes), "unbalanced")[0].warning
+    assert not assert_remedied(asked, "“yes” is only 5").warning
 
 
 def test_too_few_rows_and_too_many_columns():
@@ -226,13 +295,16 @@ def test_a_fit_that_did_not_settle_says_so():
 def test_a_second_method_does_not_pay_for_the_checks_again(monkeypatch):
     asked = asking(ward(), "ill")
     engine.check(**asked)
-    for name in ("leak_notes", "twin_notes", "copy_notes", "repeated_subject", "time_notes"):
-        monkeypatch.delattr(before, name)
+    for module, name in [
+        (before, "leak_notes"),
+        (before, "twin_notes"),
+        (automatic, "find_subjects"),
+        (automatic, "find_drift"),
+    ]:
+        monkeypatch.delattr(module, name)
     assert engine.train(**asked | {"algorithm": "lda"}).scores["accuracy"] > 0.7
 
 
-def test_a_forest_that_ranks_a_rare_class_well_is_warned_of_the_balance_and_not_of_overfitting(shared):
+def test_a_forest_that_ranks_a_rare_class_well_is_not_warned_of_overfitting(shared):
     table = engine.read_table(shared / "data" / "bench" / "bank_marketing_semicolon.csv")
-    leak, warning = (note for note in engine.train(table, "y").notes if note.warning)
-    assert leak.columns == ("duration",)
-    assert "unbalanced" in str(warning)
+    assert [note.columns for note in engine.train(table, "y").notes if note.warning] == [("duration",)]

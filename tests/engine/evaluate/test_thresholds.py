@@ -58,7 +58,7 @@ def test_the_slider_gives_the_confusion_matrix_and_an_offer_to_keep_it(run):
     order = [label == run.model.positive for label in run.model.classes]
     assert (chart.layers[0].values == metrics.confusion_matrix(truth, chances >= 0.3, labels=order)).all()
     kept = chart.offers[0].derive(run)
-    assert kept.model.threshold == 0.3 and "picked on the tested rows" in kept.notes[0].text
+    assert kept.model.threshold == 0.3 and kept.costs is None
 
 
 def test_a_threshold_needs_two_classes():

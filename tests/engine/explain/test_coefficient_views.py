@@ -35,7 +35,7 @@ def test_odds_ratios_and_whiskers_match_statsmodels_and_yes_or_no_rises_by_one(p
 
 @pytest.mark.parametrize(
     ("key", "settings"),
-    [("logistic", {}), ("logistic", {"regularisation": "none", "class_weights": "balanced"}), ("lda", {})],
+    [("logistic", {}), ("lda", {})],
 )
 def test_a_fit_without_intervals_offers_one_that_has_them(patients, key, settings):
     (offer,) = draw(engine.train(patients, "y", key, settings, validation=None), show="table").offers
@@ -57,7 +57,7 @@ def wards(rare="C"):
 
 
 @pytest.mark.parametrize("weights", ["none", "balanced"])
-@pytest.mark.parametrize("forgotten", [(), ("flat_root", "curved_root", "error_root", "settled")])
+@pytest.mark.parametrize("forgotten", [(), ("flat_root", "error_root", "settled")])
 def test_a_separated_level_has_no_odds_ratio_anywhere(weights, forgotten):
     run = engine.train(wards(), "y", "logistic", {"regularisation": "none", "class_weights": weights}, validation=None)
     details = {name: value for name, value in run.model.details.items() if name not in forgotten}

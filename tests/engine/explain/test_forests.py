@@ -8,7 +8,6 @@ import engine
 import engine.work
 from engine.algorithms.trees.forest import bag
 from engine.algorithms.trees.proximity import groups_in, main_directions, memberships
-from engine.explain.forests.bags import training_problem
 from engine.explain.forests.shuffling import unseen_rows
 from tests.invented import labels, matrix_table, mixed_frame, numbers, train_mixed
 
@@ -27,7 +26,7 @@ def small_forest(task, trees):
     frame.loc[[0, 7], ["outcome", "amount"]] = None
     settings = {"trees": trees, "date_parts": True, "columns_per_split": 1}
     run = train_mixed("random_forest", task, frame, settings=settings, validation=None)
-    return run, training_problem(run, WORK)
+    return run, run.recipe.training_problem(WORK)
 
 
 def noise(rows, width, seed=0):

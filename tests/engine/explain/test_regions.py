@@ -105,7 +105,7 @@ def test_a_class_that_other_inputs_decide_is_named_as_hidden():
 def test_axes_that_no_row_has_both_of_still_give_a_picture():
     values, odd = np.arange(40.0) ** 1.5, np.arange(40) % 2 == 1
     table = table_of(a=np.where(odd, values, np.nan), b=np.where(odd, np.nan, values), c=values % 7, y=values + 0.5)
-    assert "40 rows" in draw(engine.train(table, "y", "ridge"), "surface", x="a", y="b").footnote
+    assert "40 rows" in draw(engine.train(table, "y", "ridge", inputs=list("abc")), "surface", x="a", y="b").footnote
 
 
 def test_regions_side_by_side_are_each_runs_own():

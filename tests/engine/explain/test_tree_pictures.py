@@ -108,7 +108,7 @@ def test_the_pruning_path_matches_scikit_learn_fold_by_fold():
     matrix, signal = numbers(rows=300, width=1)
     run = engine.train(matrix_table(matrix, signal), "y", "cart", {"min_leaf": 5}, validation=None)
     path = pruning_path(run, engine.Work())
-    folds = pruning.inner_folds(run.recipe.problem(run.question.examples(), engine.Work())[1])
+    folds = [split.masks(300)[1] for split in pruning.inner_splits(run.recipe.training_problem(engine.Work()))]
 
     def reference(strength, rows):
         tree = DecisionTreeRegressor(min_samples_leaf=5, ccp_alpha=strength * signal[rows].var())

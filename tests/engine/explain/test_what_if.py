@@ -135,13 +135,13 @@ def test_a_straight_line_through_a_wave_is_all_bias():
 def test_the_folds_keep_apart_what_the_runs_test_did(validation, kept_apart):
     frame = mixed_frame(90)
     folds = folds_of(train_mixed("least_squares", "regression", frame, validation=validation))
-    assert folds and all(kept_apart(frame, fold.training.rows, fold.unseen.rows) for fold in folds)
+    assert folds and all(kept_apart(frame, fold.training().rows, fold.unseen().rows) for fold in folds)
 
 
 def test_a_final_test_part_is_never_used():
     run = train_mixed("least_squares", "regression", validation=engine.TrainValidateTest())
     (fold,) = folds_of(run)
-    assert not set(run.held_out.rows) & {*fold.training.rows, *fold.unseen.rows}
+    assert not set(run.held_out.rows) & {*fold.training().rows, *fold.unseen().rows}
 
 
 def test_the_live_curve_is_a_model_of_that_input_alone():

@@ -91,7 +91,7 @@ def test_a_refusal_leaves_the_earlier_file(tmp_path, monkeypatch):
     (path := tmp_path / "model.onnx").write_bytes(b"earlier")
     monkeypatch.setattr(graph, "MOST_BYTES", 100)
     with pytest.raises(engine.InputError, match="too large"):
-        engine.export_onnx(model_of("forest"), path)
+        engine.export_onnx(model_of("forest"), path, replace=True)
     with pytest.raises(engine.InputError, match="for a run"):
         engine.export_onnx("a run", path)
     assert path.read_bytes() == b"earlier"

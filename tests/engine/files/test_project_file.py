@@ -213,7 +213,9 @@ def test_parts_that_do_not_belong_together_are_refused(tmp_path, edit):
 def test_a_project_that_would_not_open_never_replaces_one_that_does(tmp_path, layer):
     (path := tmp_path / "kept.fsproject").write_bytes(b"earlier")
     with pytest.raises(Unsound):
-        engine.save_project(project_with(table_of(a=[1]), pins=(Pin(Chart("", Axis(), Axis(), (layer,)), ""),)), path)
+        engine.save_project(
+            project_with(table_of(a=[1]), pins=(Pin(Chart("", Axis(), Axis(), (layer,)), ""),)), path, replace=True
+        )
     assert path.read_bytes() == b"earlier"
 
 
@@ -287,5 +289,5 @@ def test_a_full_disk_is_named_and_leaves_the_earlier_file(tmp_path, monkeypatch)
     (path := tmp_path / "work.fsproject").write_bytes(b"earlier")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(engine.InputError, match="the disk is full; free some space"):
-        engine.save_project(project_with(table_of(a=[1])), path)
+        engine.save_project(project_with(table_of(a=[1])), path, replace=True)
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"earlier"]

@@ -53,6 +53,7 @@ def test_it_claims_only_the_preparation_that_was_done(table):
 
 def test_every_way_of_testing_is_described(table):
     expected = {
+        engine.Automatic(): "by 5-fold cross-validation",
         KFold(4): "by 4-fold cross-validation, stratified by class.",
         KFold(5, group="ward"): "by 3-fold cross-validation, keeping rows with the same “ward” in one fold.",
         KFold(5, last_only=True): "on one held-out fold of 5 (12 rows)",
@@ -61,7 +62,7 @@ def test_every_way_of_testing_is_described(table):
             0.3, 0.2
         ): "20% of the rows (12) held out for testing, stratified by class, with a further 30%",
         LeaveOneOut(): "leave-one-out",
-        TimeOrdered("days", 4): "in the order of “days”, on 3 successive blocks",
+        TimeOrdered("days", 4): "in the order of “days”, on successive blocks",
         TestTable(table): "on 60 rows of a separate table (trial.csv)",
         None: "fitted to all 60 rows and not tested",
     }
@@ -95,8 +96,8 @@ def test_a_blend_names_its_members(table):
 
 def test_a_threshold_picked_on_the_test_is_owned_up_to(table):
     run = engine.train(table, "ended", "lda", inputs=["dose"], threshold=0.3)
-    assert "probability was 0.3 or more" in methods_paragraph(run) and "optimistic" not in methods_paragraph(run)
-    assert "optimistic" in methods_paragraph(adopt_threshold(0.2, run))
+    assert "probability was 0.3 or more" in methods_paragraph(run) and "by the cost" not in methods_paragraph(run)
+    assert "by the cost" in methods_paragraph(adopt_threshold(0.2, run, miss=3))
 
 
 def test_survival_clusters_and_samples(table):

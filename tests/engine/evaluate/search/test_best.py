@@ -17,16 +17,16 @@ TICK = 0.1
 
 @pytest.fixture(autouse=True)
 def clock(monkeypatch):
-    clock, gather = SimpleNamespace(now=0.0), bench.gather
+    clock, out_of_fold = SimpleNamespace(now=0.0), bench.out_of_fold
     clock.monotonic = lambda: clock.now
 
     def ticking(*arguments):
         clock.now += TICK
-        return gather(*arguments)
+        return out_of_fold(*arguments)
 
     for module in (bench, best, contest):
         monkeypatch.setattr(module, "time", clock)
-    monkeypatch.setattr(bench, "gather", ticking)
+    monkeypatch.setattr(bench, "out_of_fold", ticking)
     monkeypatch.setattr(engine.Work, "until", lambda self, _: nullcontext(self.quiet()))
     return clock
 
@@ -74,7 +74,7 @@ def test_no_search_sees_the_rows_that_test_its_choice(noise, benches, seconds, t
     run = engine.find_best(noise(200, 0), "coin", seconds, list("abcd"))
     assert run.held_out.folds.max() + 1 == tests
     for fold in range(tests):
-        seen = np.concatenate([rows for pair in benches[fold].pairs for rows in pair])
+        seen = np.concatenate([rows for each in benches[fold].folds for rows in (each.train, each.test)])
         assert not np.isin(run.held_out.rows[run.held_out.folds == fold], seen).any()
 
 
