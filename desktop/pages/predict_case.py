@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -14,6 +13,7 @@ from desktop.widgets.case_form import CaseForm
 from desktop.widgets.layouts import boxed, column, fix_width, row
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import Line, button, label, set_look
+from engine.evaluate.own_rows import model_without
 from engine.explain.reasons.background import average_is_known
 from engine.explain.reasons.case import Case, case_views
 from engine.explain.reasons.questionnaire import Questionnaire, of_inputs, of_sources
@@ -71,12 +71,20 @@ class CasePanel(QWidget):
         usual = self._usual
         assert usual is not None
 
+        run = next((run for run in self._context.document.runs if run.model is usual.model), None)
+
+        def read(work: Work) -> tuple[Questionnaire, dict[str, str]]:
+            asked, values = usual.for_row(table, row, columns, work)
+            if run is None or columns:
+                return asked, values
+            return replace(asked, model=model_without(run, table, row, work)), values
+
         def show(found: tuple[Questionnaire, dict[str, str]]) -> None:
             if self._usual is usual:
                 self._fill(*found, f"These started as row {row + 1:,} of {table.name}.")
                 then()
 
-        self._context.jobs.start(self.form, "Reading the row", partial(usual.for_row, table, row, columns), show)
+        self._context.jobs.start(self.form, "Reading the row", read, show)
 
     def typed(self, model: Model) -> dict[str, str]:
         """Empty unless the user has changed the typical values of such a model."""
@@ -124,7 +132,7 @@ class CasePanel(QWidget):
         if self._stale:
             return
 
-        among = self._table_of(asked.model)
+        among = self._usual and self._table_of(self._usual.model)
         if among is None and not average_is_known(asked.model):
             among = context.document.table_to_predict
 

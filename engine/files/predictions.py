@@ -10,6 +10,8 @@ import pyarrow as pa
 from engine import wording
 from engine.evaluate.applying import as_the_model_names, interval_of
 from engine.evaluate.known_answers import CAVEAT, mark
+from engine.evaluate.own_rows import NEW, as_model, fits_without, training_places, unseen_outputs
+from engine.evaluate.run import Run
 from engine.files.csv_file import write_csv
 from engine.files.destinations import PREDICTIONS
 from engine.files.table_file import write_xlsx
@@ -59,16 +61,24 @@ def predict_table(
     *,
     columns: Mapping[str, str | None] | None = None,
     coverage: int = COVERAGE.default,
+    run: Run | None = None,
 ) -> Predicted:
     """`columns` names, for any of the model's columns, the one of the table to use, or None to leave it as gaps.
 
     `coverage` is how many true values in 100 the interval around a number should hold.
+    Given the `run` that made the model, rows that it trained on are predicted by fits that never saw them.
     """
     percent = COVERAGE.check(coverage)
     matched, notes = as_the_model_names(model, table, columns)
-    prediction = model.predict(matched, work=work)
+    work, raw = work or Work(), model.read_inputs(matched)[0]
+    prediction = model.predict(matched, work=work.part(0, 0.3))
+    places = np.full(len(raw), NEW) if run is None else training_places(run, table, raw, work)
+    if run is not None and (own := int(np.count_nonzero(places != NEW))):
+        prediction = model.decided(unseen_outputs(run, places, raw, work.part(0.3, 1)), prediction.notes)
+        text = f"The model trained on {own:,} of these rows, so each of those is predicted by one that did not."
+        notes.append(Note(text))
     interval, interval_notes = interval_of(model, prediction.values, percent)
-    warnings, texts = row_warnings(model.read_inputs(matched)[0], model.inputs, model.summaries)
+    warnings, texts = row_warnings(raw, model.inputs, model.summaries)
     added = [prediction.as_column(unused_name("prediction", table.names))]
 
     def add(name: str, values: np.ndarray, labels: pa.Array | None = None) -> None:
@@ -84,7 +94,11 @@ def predict_table(
     if model.threshold is not None:  # or a reader finds "yes" beside a probability of 0.2, and no reason
         add(f"threshold_{model.positive}", np.full(len(table), model.threshold))
     if model.task == "survival":
-        for moment, chances in zip(model.landmarks, model.survival(matched, model.landmarks, work=work).T, strict=True):
+        curves = model.survival(matched, model.landmarks, work=work.quiet())
+        for unseen, fitted in fits_without(run, places, work.quiet()) if run else ():
+            assert run is not None
+            curves[unseen] = as_model(run, fitted).survival(matched.take(np.flatnonzero(unseen)), model.landmarks)
+        for moment, chances in zip(model.landmarks, curves.T, strict=True):
             add(f"event_free_at_{wording.exact(moment)}", chances)
     if len(texts):
         add("warning", warnings, texts)
@@ -98,5 +112,5 @@ def predict_table(
     if model.threshold_in_words:
         notes.append(Note(model.threshold_in_words))
     notes += [*prediction.notes, *interval_notes, *marking_notes, *reading_notes(model.inputs, matched)]
-    summary = summary and f"{summary} {CAVEAT}"
+    summary = f"{summary} {CAVEAT}" if summary and (places == NEW).all() else summary
     return Predicted(table, tuple(added), prediction, tuple(notes), interval, warnings >= 0, scores, summary)

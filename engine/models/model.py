@@ -137,7 +137,9 @@ class Model:
             raise InputError("Predictions need a Table; make one with read_table or Table.from_frame.")
         raw, notes = self.read_inputs(table)
         notes += gap_notes(raw, self.inputs, self.preparation) + range_notes(raw, self.inputs, self.summaries)
-        outputs = self.outputs(raw, work or Work())
+        return self.decided(self.outputs(raw, work or Work()), notes)
+
+    def decided(self, outputs: np.ndarray, notes: Sequence[Note]) -> Prediction:
         if not self.classes:
             return Prediction(outputs[:, 0], None, (), tuple(notes))
         codes, chances = decide(outputs, self.cut).astype(np.int32), outputs if self.task == "classification" else None

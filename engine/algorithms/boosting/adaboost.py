@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from engine import wording
@@ -26,6 +26,7 @@ from engine.work import Work
 
 LEAST_WEIGHT = 1e-10
 MOST_ROWS_TO_CALIBRATE = 5_000
+MOST_OFFSET = 20
 MOST_SHARPNESS = 200.0
 ROW_LOSSES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "linear": lambda miss: miss,
@@ -103,12 +104,15 @@ def _vote(rounds: list[Round]) -> Trees:
     return assemble([each.tree for each in rounds], says / says.sum())
 
 
-def _sharpness(grower: Grower, problem: Problem, settings: Values, work: Work) -> float:
-    """The factor on the shares of the vote that makes their softmax most like a probability on unseen rows."""
+def _calibration(grower: Grower, problem: Problem, settings: Values, work: Work) -> tuple[float, np.ndarray]:
+    """The factor on the shares of the vote that makes their softmax most like a probability on unseen rows.
+
+    Where the decision goes by the base rates, each class also gets the offset that gives it its own.
+    """
     count = len(problem.answers)
     splits, shares, held = problem.inner_splits(2), [], []
     if not splits:
-        return 1.0
+        return 1.0, np.zeros(problem.classes)
     for split, part in zip(splits, work.shares(len(splits), lambda _: ""), strict=True):
         seen = np.concatenate(problem.members(split.training(count), min(MOST_ROWS_TO_CALIBRATE / count, 1)))
         trial = _run(
@@ -120,12 +124,15 @@ def _sharpness(grower: Grower, problem: Problem, settings: Values, work: Work) -
         shares.append(_vote(trial).scores(problem.matrix[held[-1]], work.quiet()))
     votes, rows = np.concatenate(shares), np.concatenate(held)
 
-    def loss(log_factor: float) -> float:
-        logs = log_softmax(votes * math.exp(log_factor), axis=1)
+    def loss(values: np.ndarray) -> float:
+        logs = log_softmax(votes * math.exp(values[0]) + values[1:], axis=1)
         # One imagined row of no known class keeps a faultless trial from claiming certainty.
-        return -(logs[np.arange(len(rows)), problem.answers[rows]] @ problem.weights[rows] + logs.mean())
+        return -(logs[np.arange(len(rows)), problem.answers[rows]].sum() + logs.mean()) / len(rows)
 
-    return math.exp(minimize_scalar(loss, bounds=(-3, math.log(MOST_SHARPNESS)), method="bounded").x)
+    reach = MOST_OFFSET * (settings["class_weights"] == "balanced")
+    bounds = [(-3, math.log(MOST_SHARPNESS)), *[(-reach, reach)] * problem.classes]
+    best = minimize(loss, np.zeros(len(bounds)), bounds=bounds).x
+    return math.exp(best[0]), best[1:]
 
 
 def fit_adaboost(problem: Problem, settings: Values, work: Work) -> Fit:
@@ -134,8 +141,8 @@ def fit_adaboost(problem: Problem, settings: Values, work: Work) -> Fit:
         share = 1 / (1 + min(MOST_ROWS_TO_CALIBRATE / len(problem.answers), 1))
         rounds = _run(_class_rounds(grower, problem.weights, settings), most, work.part(0, share))
         vote = _vote(rounds)
-        sharpness = _sharpness(grower, problem, settings, work.part(share, 1))
-        shape = replace(vote, values=vote.values * sharpness, link="softmax")
+        sharpness, offsets = _calibration(grower, problem, settings, work.part(share, 1))
+        shape = replace(vote, values=vote.values * sharpness + offsets, link="softmax")
     else:
         rounds = _run(_number_rounds(grower, problem, settings), most, work)
         shape = replace(_vote(rounds), pooling="median")

@@ -55,7 +55,8 @@ class Contest:
     def __init__(self, question: Question, bench: Bench, fixed: Values, seed: int, later_fits: list[int]) -> None:
         self._question, self._bench, self._fixed, self._seed = question, bench, fixed, seed
         self._later_fits = later_fits
-        self.goal = headlines(question)[0]
+        balanced = question.classes and fixed.get("class_weights") == "balanced"
+        self.goal = "balanced_accuracy" if balanced else headlines(question)[0]
         self._entries: list[_Entry] = []
         self._refusals: list[InputError] = []
 

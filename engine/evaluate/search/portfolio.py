@@ -61,7 +61,10 @@ def recipes_in(entries: Sequence[tuple[str, Values]], question: Question, fixed:
             settings = {**settings, "normalise": not settings.get("normalise", True)}
         too_wide = settings.get("products") and not 0 < numbers <= MOST_NUMBERS_FOR_PRODUCTS
         if question.task in ALGORITHMS[key].tasks and not too_wide:
-            yield recipe_for(question, key, settings, fixed, seed)
+            recipe = recipe_for(question, key, settings, fixed, seed)
+            # A winner that cannot balance the classes would ignore the wish.
+            if recipe.cut or not (question.classes and fixed.get("class_weights") == "balanced"):
+                yield recipe
 
 
 def _like_pixels(question: Question) -> bool:

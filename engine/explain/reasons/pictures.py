@@ -6,6 +6,7 @@ import numpy as np
 
 from engine import wording
 from engine.charts import Axis, Bars, Chart, Colour, Labels, Layer, Line
+from engine.evaluate.own_rows import model_without
 from engine.evaluate.run import Run
 from engine.explain.reasons.asking import Measure, class_place, measure_of
 from engine.explain.reasons.dependence import Dependence, dependence, input_place
@@ -190,7 +191,11 @@ def _reasons_options(run: Run) -> tuple[Setting, ...]:
 
 
 def _reasons(run: Run, chosen: Values, work: Work) -> Chart:
-    return chart_of_reasons(run.model, run.question.table, chosen["row"] - 1, chosen, f"row {chosen['row']:,}", work)
+    table, row = run.question.table, chosen["row"] - 1
+    model = model_without(run, table, row, work.part(0, 0.5))
+    chart = chart_of_reasons(model, table, row, chosen, f"row {row + 1:,}", work.part(0.5, 1))
+    unseen = "" if model is run.model else " The model is one that had not seen this row."
+    return replace(chart, footnote=(chart.footnote + unseen).strip())
 
 
 def chart_of_reasons(

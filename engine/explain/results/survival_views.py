@@ -6,12 +6,11 @@ import numpy as np
 
 from engine import wording
 from engine.charts import Chart, Colour, Layer, Line
-from engine.evaluate.cross_validation import Fold
 from engine.evaluate.held_out import HeldOut
+from engine.evaluate.own_rows import model_without
 from engine.evaluate.question import Question
-from engine.evaluate.recipe import Fitted
 from engine.evaluate.run import Run
-from engine.evaluate.splits import KFold, LeaveOneOut
+from engine.evaluate.splits import LeaveOneOut
 from engine.evaluate.survival_scores import Curve, distinct_risks, kaplan_meier, risk_groups
 from engine.evaluate.trials import trials
 from engine.explain.event_words import EventWords
@@ -116,25 +115,10 @@ def _row_option(run: Run) -> tuple[Setting, ...]:
     return (Setting("row", "Row", help, kind="whole", default=first, low=1, high=rows),)
 
 
-def _fit_without(run: Run, row: int, work: Work) -> Fitted:
-    """One that has not seen the row, or a forest would recall the row's own outcome."""
-    question = run.question
-    for validation in (run.refit_validation, KFold()) if row in question.rows else ():
-        for fold, split in enumerate(validation.splits(question, run.model.seed)):
-            if row in question.rows[split.test]:
-                if (key := f"fit {fold} of {validation.describe()}") not in run.memo:
-                    run.memo[key] = run.recipe.fit(Fold.of(question.examples(), split).training(), work)
-                return run.memo[key]
-    return run.fitted
-
-
 def _one_row(run: Run, chosen: Values, work: Work) -> Chart:
     question, row, moments = run.question, chosen["row"], _moments(run.question)
-    fitted = _fit_without(run, row - 1, work)
-    matrix = fitted.preparation.apply(run.model.read_inputs(question.table.take(np.array([row - 1])))[0])
-    shape = fitted.fit.shape
-    assert isinstance(shape, SurvivalTrees)
-    curve, marks = (shape.survival(matrix, at, work.quiet())[0] for at in (moments, np.array(run.model.landmarks)))
+    model, own = model_without(run, question.table, row - 1, work), question.table.take(np.array([row - 1]))
+    curve, marks = (model.survival(own, at, work=work.quiet())[0] for at in (moments.tolist(), run.model.landmarks))
     words = EventWords(run.model)
     chances = wording.listed(
         f"{wording.percent(chance)} at {words.moment(time)}"

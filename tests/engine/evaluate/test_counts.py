@@ -37,7 +37,7 @@ def test_huge_counts_keep_their_proportions():
     frame = tally()
     model = engine.train(engine.Table.from_frame(frame.assign(lkm=frame.lkm * 10**6)), "y", "baseline").model
     share = frame.lkm[frame.y == "yes"].sum() / frame.lkm.sum()
-    assert model.training_rows < 201_000 and model.shape.values[1] == pytest.approx(share, abs=1e-4)
+    assert model.training_rows < 201_000 and model.shape.outputs[1] == pytest.approx(share, abs=1e-4)
 
 
 def test_a_measurement_in_a_designed_experiment_is_no_count():

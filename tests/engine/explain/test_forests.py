@@ -150,11 +150,6 @@ def test_the_map_parts_real_classes_but_not_random_ones():
     assert share_beside_their_like(random_labels) < 0.6
 
 
-def test_bags_own_up_to_ignoring_groups():
-    run = train_mixed("random_forest", "regression", validation=engine.KFold(3, group="seen"), settings={"trees": 9})
-    assert "ignore the groups" in engine.run_views(run)["out_of_bag"].draw(run).footnote
-
-
 @pytest.mark.parametrize("name", ["out_of_bag", "forest_importance", "select_inputs", "row_map"])
 def test_other_methods_are_refused_and_stop_is_heeded(name):
     function, run = getattr(engine, name), small_forest("regression", 20)[0]

@@ -69,7 +69,7 @@ def test_every_way_of_testing_is_described(table):
     assert set(map(type, expected)) >= set(VALIDATIONS)
     for validation, words in expected.items():
         text = paragraph(table, "ended", "naive_bayes", validation=validation)
-        assert words in text and ("The accuracy" in text) == (validation is not None)
+        assert words in text and ("the accuracy was" in text.lower()) == (validation is not None)
 
 
 def test_a_search_says_what_it_saw(table):

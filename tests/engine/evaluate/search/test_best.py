@@ -85,9 +85,9 @@ def test_pure_noise_stays_at_chance(noise):
 
 
 @pytest.mark.usefixtures("quick")
-def test_fixed_settings_reach_every_member_that_has_them(penguins):
+def test_a_search_for_balanced_classes_tries_only_what_can_balance_them(penguins):
     run = engine.find_best(penguins, "sex", 2, settings={"class_weights": "balanced"})
-    assert {each.settings.get("class_weights") for each in run.search.attempts} == {"balanced", None}
+    assert {each.settings.get("class_weights") for each in run.search.attempts} == {"balanced"}
     assert run.search.goal == "balanced_accuracy"
 
 

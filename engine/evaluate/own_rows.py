@@ -1,0 +1,98 @@
+"""Predicting rows that a run trained on. Its model would recall their answers, so each gets one that never saw it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from engine.evaluate.cross_validation import Fold, cross_validate
+from engine.evaluate.fingerprints import fingerprints
+from engine.evaluate.recipe import Fitted
+from engine.evaluate.run import Run
+from engine.evaluate.splits import TestTable
+from engine.models.model import Model
+from engine.splitting import RowStructure
+from engine.tables.table import Table
+from engine.work import Work
+
+NEW = -1
+FOLDS = 5
+# Another file counts as the training rows if this share of it matches, and training rows seldom match each other.
+MATCHING, DISTINCT = 0.5, 0.8
+
+
+def training_places(run: Run, table: Table, raw: np.ndarray, work: Work) -> np.ndarray:
+    """For each row of the table, whose raw matrix this is, its place among the question's rows or `NEW`."""
+    question, places = run.question, np.full(len(raw), NEW)
+    if run.task == "clustering" or question.counts:  # no row has an answer of its own to recall
+        return places
+    if table is question.table:
+        places[question.rows] = np.arange(len(question.rows))
+        return places
+    known, firsts = np.unique(fingerprints(list(question.examples().raw.T), work), return_index=True)
+    asked = fingerprints(list(raw.T), work)
+    at = np.searchsorted(known, asked).clip(max=len(known) - 1)
+    found = known[at] == asked
+    same_file = table.source is not None and table.source == question.table.source
+    if same_file or (found.mean() >= MATCHING and len(known) >= DISTINCT * len(question.rows)):
+        places[found] = firsts[at[found]]
+    return places
+
+
+def _folds_without(run: Run, places: np.ndarray) -> list[tuple[np.ndarray, Fold]]:
+    """Folds that between them test these places, each with a mask of those that it is to answer for.
+
+    They are the run's own where it has them, so that the numbers are those behind its scores.
+    """
+    question, seed, left = run.question, run.model.seed, places != NEW
+    rows, own = len(question.rows), run.validation
+    splits = [] if own is None or isinstance(own, TestTable) else run.refit_validation.splits(question, seed)
+    groups = question.structure.take(question.rows).groups
+    splits += RowStructure(groups).splits(rows, FOLDS, seed, question.strata)
+    examples, folds = question.examples(), []
+    for split in splits:
+        if (unseen := left & np.isin(places, split.test)).any():
+            folds.append((unseen, Fold.of(examples, split)))
+            left = left & ~unseen
+    return folds
+
+
+def _fit(run: Run, fold: Fold, work: Work) -> Fitted:
+    return cross_validate(run.recipe, [fold], lambda fitted, *_: fitted, work)[0]
+
+
+def fits_without(run: Run, places: np.ndarray, work: Work) -> Iterator[tuple[np.ndarray, Fitted]]:
+    """Each with a mask of the places that it never saw. Between them, they cover all but the new."""
+    folds = _folds_without(run, places) if (places != NEW).any() else []
+    for done, (unseen, fold) in enumerate(folds):
+        yield unseen, _fit(run, fold, work.part(done / len(folds), (done + 1) / len(folds)))
+
+
+def unseen_outputs(run: Run, places: np.ndarray, raw: np.ndarray, work: Work) -> np.ndarray:
+    outputs, held_out = run.model.outputs(raw, work.part(0, 0.2)), run.held_out
+    if held_out is not None and not isinstance(run.validation, TestTable):
+        rows = run.question.rows[places]
+        at = np.searchsorted(held_out.rows, rows).clip(max=len(held_out) - 1)
+        tested = (places != NEW) & (held_out.rows[at] == rows)
+        outputs[tested], places = held_out.outputs[at[tested]], np.where(tested, NEW, places)
+    for unseen, fitted in fits_without(run, places, work.part(0.2, 1)):
+        outputs[unseen] = fitted.outputs(raw[unseen], work.quiet())
+    return outputs
+
+
+def as_model(run: Run, fitted: Fitted) -> Model:
+    """The run's own, in the rare case that the fit lacks a class."""
+    if not fitted.present.all():
+        return run.model
+    return replace(run.model, preparation=fitted.preparation, shape=fitted.fit.shape)
+
+
+def model_without(run: Run, table: Table, row: int, work: Work) -> Model:
+    """One that has not seen this row of the table. They are kept, as the rows of one fold share theirs."""
+    raw = np.empty((len(table), 0)) if table is run.question.table else run.model.read_inputs(table)[0]
+    place = training_places(run, table, raw, work)[row : row + 1]
+    for _, fold in _folds_without(run, place) if place[0] != NEW else ():
+        if (key := f"model without {fold.test[0]} and {len(fold.test)}") not in run.memo:
+            run.memo[key] = as_model(run, _fit(run, fold, work))
+        return run.memo[key]
+    return run.model
