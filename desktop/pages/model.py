@@ -1,6 +1,7 @@
 """The Model page: the form, the leaderboard, and the chosen run's results."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -28,6 +29,7 @@ from engine.errors import InputError
 from engine.evaluate.checks.before import doubts_about_answers
 from engine.evaluate.ranking import ranked_groups
 from engine.evaluate.search.best import SECONDS
+from engine.evaluate.splits import AUTOMATIC
 from engine.offers import Offer
 from engine.tasks import CLASSES_AND_NUMBERS
 
@@ -109,6 +111,8 @@ class ModelPage(Page):
         edits = self.question.inputs_changed, self.method.method_changed, self.method.settings.edited
         for edited in (*edits, self.testing.method.activated, self.testing.settings.edited):
             edited.connect(self.cautions.refresh)
+        for edited in (self.testing.method.activated, self.testing.settings.edited):
+            edited.connect(self._show_test)
         self._document.run_chosen.connect(self._show_run)
         self._document.table_changed.connect(self._show_notes)
         self._document.runs_changed.connect(lambda: self.leaderboard.setVisible(bool(self._document.runs)))
@@ -153,8 +157,13 @@ class ModelPage(Page):
         return self.question.arguments() | self.method.arguments() | self.testing.arguments()
 
     def _show_arguments(self, arguments: Mapping[str, Any]) -> None:
+        self.question.show_test(arguments.get("validation") or AUTOMATIC)
         for form in (self.question, self.method, self.testing):
             form.show_arguments(arguments)
+
+    def _show_test(self) -> None:
+        with suppress(InputError):  # it is half typed, and Train will say so
+            self.question.show_test(self.testing.arguments().get("validation", AUTOMATIC))
 
     def _take(self, offer: Offer) -> None:
         self._context.messages.offer_taken.emit(offer, self._document.run)

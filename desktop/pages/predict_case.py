@@ -13,7 +13,7 @@ from desktop.widgets.case_form import CaseForm
 from desktop.widgets.layouts import boxed, column, fix_width, row
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import Line, button, label, set_look
-from engine.evaluate.own_rows import model_without
+from engine.evaluate.own_rows import model_without, stands_for
 from engine.explain.reasons.background import average_is_known
 from engine.explain.reasons.case import Case, case_views
 from engine.explain.reasons.questionnaire import Questionnaire, of_inputs, of_sources
@@ -104,7 +104,7 @@ class CasePanel(QWidget):
             self._judge()
 
     def _table_of(self, model: Model) -> Table | None:
-        return next((run.question.table for run in self._context.document.runs if run.model is model), None)
+        return next((run.question.table for run in self._context.document.runs if stands_for(model, run.model)), None)
 
     def _fill(self, asked: Questionnaire, values: Mapping[str, str], origin: str) -> None:
         self._shown = asked
@@ -132,7 +132,7 @@ class CasePanel(QWidget):
         if self._stale:
             return
 
-        among = self._usual and self._table_of(self._usual.model)
+        among = self._table_of(asked.model)
         if among is None and not average_is_known(asked.model):
             among = context.document.table_to_predict
 

@@ -10,6 +10,7 @@ from desktop.widgets.layouts import column
 from desktop.widgets.text import label, named
 from engine import wording
 from engine.charts import Picture
+from engine.evaluate.own_rows import stands_for
 from engine.evaluate.run import Run
 from engine.explain.reasons.case import Case
 from engine.models.model import Model
@@ -78,7 +79,8 @@ def _origin(document: Document, subject: object) -> tuple[str, Table | None]:
         models: list[tuple[Model, str, Table | None]]
         models = [(run.model, document.run_name(run), run.question.table) for run in document.runs]
         models += [(each.model, each.name, None) for each in document.opened_models]
-        return next(((f"Model {name}", table) for model, name, table in models if model is subject.model), ("", None))
+        own = ((f"Model {name}", table) for model, name, table in models if stands_for(subject.model, model))
+        return next(own, ("", None))
     if isinstance(subject, Run):
         return f"Model {document.run_name(subject)}; {_version(subject.question.table)}", subject.question.table
     return (_version(subject), subject) if isinstance(subject, Table) else ("", None)

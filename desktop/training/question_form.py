@@ -16,6 +16,7 @@ from desktop.widgets.text import button, label, tooltip
 from engine import wording
 from engine.evaluate.events import could_be_event, event_labels, likely_time_and_event
 from engine.evaluate.planning import left_out
+from engine.evaluate.splits import AUTOMATIC, Validation
 from engine.evaluate.suggested_inputs import reasons_against
 from engine.prepare.targets import judge_task, likely_target, positive_choices
 from engine.tables.table import Table
@@ -49,6 +50,7 @@ class QuestionForm(QWidget):
         # What only the values show to be unusable comes from a job, and holds for one question.
         self._found: tuple[object, dict[str, str]] = None, {}
         self._asked: object = None
+        self._test: Validation = AUTOMATIC
         self._judged: tuple[str, str] | None = None
         self._images = False
         self.target, self.task, self.positive = Choice(), Choice(), Choice()
@@ -125,16 +127,24 @@ class QuestionForm(QWidget):
 
     def _reasons_against(self) -> dict[str, str]:
         plain = reasons_against(self._table, self.chosen_task, list(self._outcomes()), self._images)
-        return plain | (self._found[1] if self._found[0] == self._question() else {})
+        return plain | (self._found[1] if self._found[0] == self._looked_at() else {})
+
+    def show_test(self, validation: Validation) -> None:
+        """Whether a subject's label is a fair input depends on it."""
+        self._test = validation
+        self._look_closer()
+
+    def _looked_at(self) -> dict[str, Any]:
+        return self._question() | {"validation": self._test}
 
     def _look_closer(self) -> None:
-        if self.isVisible() and self._asked != (question := self._question()):
+        if self.isVisible() and self._asked != (question := self._looked_at()):
             self._asked, show = question, partial(self._show_found, question)
             self._jobs.start(self, "", lambda work: left_out(**question, work=work), show, lambda _: show({}))
 
     def _show_found(self, question: object, reasons: dict[str, str]) -> None:
         self._found = question, reasons
-        if question == self._question():
+        if question == self._looked_at():
             against = self._reasons_against()
             self._ticked = {name: on for name, on in self._ticked.items() if on == (name in against)}
             self._show_count()
@@ -150,6 +160,7 @@ class QuestionForm(QWidget):
 
     def _start_afresh(self) -> None:
         self._ticked, self._judged, self._asked, self._found = {}, None, None, (None, {})
+        self._test = AUTOMATIC
         self.target.offer([])
         self.event_column.offer([])
         self.task.setCurrentIndex(0)
@@ -214,7 +225,7 @@ class QuestionForm(QWidget):
 
     def _tick(self, ticked: set[str]) -> None:
         """Until the closer look has come, any tick may turn out to be a departure."""
-        against, known = self._reasons_against(), self._found[0] == self._question()
+        against, known = self._reasons_against(), self._found[0] == self._looked_at()
         departs = {name: (name in ticked) == (name in against) for name in self._candidates()}
         self._ticked = {name: name in ticked for name in departs if departs[name] or (name in ticked and not known)}
         self._show_inputs()

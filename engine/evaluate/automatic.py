@@ -15,8 +15,6 @@ from engine.notes import TEST_CHOSEN, Note
 from engine.offers import Offer
 from engine.work import Work
 
-SUBJECT = "names the subjects, and says nothing about new ones"
-
 
 def subjects_of(usual: Question, work: Work) -> Subjects | None:
     """`usual` has every usable input, so that runs with other inputs are still tested on the same rows."""

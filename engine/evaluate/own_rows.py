@@ -87,6 +87,11 @@ def as_model(run: Run, fitted: Fitted) -> Model:
     return replace(run.model, preparation=fitted.preparation, shape=fitted.fit.shape)
 
 
+def stands_for(model: Model, own: Model) -> bool:
+    """Whether it is a run's own model, or one that `as_model` made of that."""
+    return model.details is own.details and model.cut == own.cut
+
+
 def model_without(run: Run, table: Table, row: int, work: Work) -> Model:
     """One that has not seen this row of the table. They are kept, as the rows of one fold share theirs."""
     raw = np.empty((len(table), 0)) if table is run.question.table else run.model.read_inputs(table)[0]

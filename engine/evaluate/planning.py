@@ -1,6 +1,5 @@
 """From what was asked for to a checked recipe."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,27 +12,20 @@ from engine.algorithms.catalogue import default_algorithm, find_algorithm
 from engine.errors import InputError
 from engine.evaluate import counts
 from engine.evaluate.amounts import rare_class_notes, size_notes
-from engine.evaluate.automatic import SUBJECT, choose_test, one_of_each, subjects_of
-from engine.evaluate.diagnostics.restating import RESTATES, restatements
+from engine.evaluate.design import designed, unusable_inputs, usual_question
 from engine.evaluate.question import (
     FEWEST_ROWS,
     Inputs,
     Question,
-    at_rows,
     pose,
     pose_clustering,
     pose_survival,
-    ticked,
 )
 from engine.evaluate.recipe import Recipe
-from engine.evaluate.remembering import remembered
-from engine.evaluate.splits import AUTOMATIC, Automatic, KFold, TestTable, Validation
-from engine.evaluate.suggested_inputs import reasons_against, suggested_inputs
+from engine.evaluate.splits import AUTOMATIC, Automatic, KFold, Validation
 from engine.notes import Note
-from engine.offers import Offer
 from engine.prepare.targets import judge_task
 from engine.settings import Setting, Values, resolve
-from engine.splitting import RowStructure
 from engine.tables.table import Table
 from engine.tasks import TASK_LABELS, TASK_PURPOSES, Task
 from engine.work import Work
@@ -100,7 +92,7 @@ def plan(
         values = resolve(entry.settings_for(question.task), settings, entry.label)
     seed = SEED.check(seed)
     if question.task != "clustering":
-        question, validation = _designed(question, inputs, validation, work or Work())
+        question, validation = designed(question, inputs, validation, work or Work())
     elif isinstance(validation, Automatic):
         validation = KFold(automatic=True)
     amounts = size_notes(len(question.rows), len(question.columns))
@@ -109,71 +101,17 @@ def plan(
     return Recipe(question.sampled(SAMPLE.check(sample), seed), entry, values, seed), validation
 
 
-def usual_question(question: Question) -> Question:
-    """The same with every usable input, whichever were chosen."""
-    outcomes = [name for name in (question.target, question.event, question.counts) if name]
-    names = suggested_inputs(question.table, question.task, outcomes, False, {})[0]
-    own = {each.name: each for each in question.columns}
-    if list(own) == names or not names:
-        return question
-    columns = (own[name] if name in own else at_rows(question.table[name], question.rows) for name in names)
-    return replace(question, columns=tuple(columns))
-
-
-def _designed(
-    question: Question, inputs: Inputs, validation: Validation | None, work: Work
-) -> tuple[Question, Validation | None]:
-    """Without the inputs that no new row could use, and with the structure that every inner test must respect."""
-    usual, chosen = usual_question(question), isinstance(validation, Automatic | None)
-    if inputs is None or isinstance(inputs, Mapping):
-        question = _without_unusable(question, _unusable(usual, chosen, work), ticked(inputs))
-    guide = validation
-    if guide is None or isinstance(guide, Automatic | TestTable):
-        guide, notes = choose_test(usual, question, work)
-        if isinstance(validation, Automatic):
-            validation, question = guide, replace(question, notes=(*notes, *question.notes))
-    own, spread = guide.structure(question), []
-    for values in (own.groups, own.times):
-        spread.append(None if values is None else np.zeros(len(question.table), values.dtype))
-        if spread[-1] is not None:
-            spread[-1][question.rows] = values
-    return replace(question, structure=RowStructure(*spread)), validation
-
-
-def _unusable(usual: Question, on_new_subjects: bool, work: Work) -> dict[str, str]:
-    """Inputs that only their values show to be of no use for new rows, each with its reason."""
-    subjects, target = subjects_of(usual, work), wording.quoted(usual.target)
-    found = remembered(usual, "restating", lambda: restatements(usual, one_of_each(usual, work, subjects), work))
-    reasons = {name: RESTATES[how].format(target=target) for name, how in found.items()}
-    return reasons | {subjects.columns[0]: SUBJECT} if subjects and subjects.is_label and on_new_subjects else reasons
-
-
-def _without_unusable(question: Question, reasons: dict[str, str], wanted: list[str]) -> Question:
-    names = [each.name for each in question.columns]
-    unwanted = [name for name in names if name in reasons and name not in wanted]
-    if len(unwanted) == len(names):  # then the link is what the user is asking about, and the run is marked
-        return question
-    notes = []
-    for name in unwanted:
-        anyway = Offer("Use it anyway", {"inputs": [each for each in names if each == name or each not in unwanted]})
-        text = f"{wording.quoted(name)} is left out, as it {reasons[name]}."
-        # The note on the test has the way back for a subject.
-        notes.append(Note(text, (name,), offers=() if reasons[name] == SUBJECT else (anyway,)))
-    return replace(question.without(unwanted), notes=(*notes, *question.notes))
-
-
-def left_out(table: Table, target: str | None, *, work: Work, **asked: Any) -> dict[str, str]:
-    """For the form: each column that is not suggested, with a few words on why. The arguments are those of `train`."""
-    asked |= {"inputs": None, "sample": None, "settings": None}
-    recipe, _ = plan(table, target, work=work, **asked)
-    question = recipe.question
-    outcomes = [name for name in (question.target, question.event) if name]
-    reasons = reasons_against(table, question.task, outcomes, recipe.algorithm.reads_images)
+def left_out(
+    table: Table, target: str | None, *, validation: Validation | None, work: Work, **asked: Any
+) -> dict[str, str]:
+    """For the form: the usable columns that are not suggested, and why. The arguments are those of `train`."""
+    question = plan(table, target, validation=validation, work=work, **asked)[0].question
     if question.task == "clustering":
-        return reasons
+        return {}
     used = {each.name for each in question.columns}
-    unusable = {name: why for name, why in _unusable(usual_question(question), True, work).items() if name not in used}
-    return reasons | unusable | ({question.counts: counts.REASON} if question.counts else {})
+    unusable = unusable_inputs(usual_question(question), validation, work)
+    unusable = {name: why for name, why in unusable.items() if name not in used}
+    return unusable | ({question.counts: counts.REASON} if question.counts else {})
 
 
 def _pose(

@@ -19,16 +19,32 @@ def trained(user, method):
     return user.go_to("Model").pictures
 
 
-def test_a_leak_is_shown_before_training_and_left_out_in_one_click(user):
+def test_a_leak_is_left_out_until_it_is_asked_for_and_then_never_stands_first(user):
     user.document.open_table(matrix_table(np.column_stack([MATRIX, SIGNAL * 3]), SIGNAL))
     page = user.go_to("Model")
     user.choose(page.question.target, "y")
     user.qtbot.waitUntil(page.cautions.text.isVisible)
-    assert "“x5” may give the answer away" in page.cautions.text.text()
-    assert user.train(method="Ridge").scores["r2"] > 0.999
+    assert "“x5” is left out" in page.cautions.text.text() and "x5" not in page.question.inputs
+    honest = user.train(method="Ridge")
+    press(user, page.notes, "Use it anyway")
+    assert user.document.run.scores["r2"] > 0.999 > honest.scores["r2"] and "x5" in page.question.inputs
+    assert list(page.leaderboard.items) == [honest, user.document.run]
+    user.qtbot.waitUntil(lambda: "may give the answer away" in page.cautions.text.text())
     press(user, page.notes, "Leave out")
     assert "x5" not in [each.name for each in user.document.run.model.inputs]
-    user.qtbot.waitUntil(lambda: not page.cautions.text.isVisible())
+    assert page.question.arguments()["inputs"] is None
+
+
+def test_what_was_chosen_for_one_table_is_no_choice_for_the_next(user):
+    user.document.open_table(matrix_table(MATRIX, np.where(np.quantile(SIGNAL, 0.8) < SIGNAL, "yes", "no")))
+    user.train(method="Logistic")
+    page = user.go_to("Model")
+    press(user, page.notes, "Weigh the classes")
+    assert page.method.arguments()["settings"]["class_weights"] == "balanced"
+    user.choose(page.testing.method, "Hold-out")
+    user.document.open_table(matrix_table(MATRIX, np.where(SIGNAL > 0, "up", "down")))
+    run = user.train()
+    assert run.model.settings["class_weights"] == "none" and run.validation.automatic
 
 
 def test_a_drag_ends_on_the_last_value_and_skips_those_between(user, monkeypatch):

@@ -89,8 +89,9 @@ def test_clinical_who_is_at_risk_how_surely_and_why(user, shared, tmp_path):
 
 def test_marketing_a_threshold_by_cost_and_a_spreadsheet(user, shared, tmp_path):
     user.open(shared / "data" / "bench" / "bank_marketing_semicolon.csv")
-    plain, page = user.train(method="Logistic"), user.go_to("Model")
-    assert any("unbalanced" in text for text in warnings_of(plain))
+    user.train(method="Logistic")
+    page = user.go_to("Model")
+    assert "of the 521 “yes”" in page.summary.text()
     take_offer(user, page.notes, "Leave out “duration”")
     user.look_at(page.pictures, "Threshold")
     type_option(user, page.pictures, "miss", "10")
@@ -100,7 +101,8 @@ def test_marketing_a_threshold_by_cost_and_a_spreadsheet(user, shared, tmp_path)
     assert run.model.threshold == pytest.approx(1 / 11, abs=0.04) and not warnings_of(run)
     yes, flagged = run.held_out.actual == 1, run.held_out.outputs[:, 1] >= run.model.threshold
     cost = 10 * (yes & ~flagged).sum() + (~yes & flagged).sum()
-    assert page.summary.text().endswith(f"4,521 unseen rows cost {cost:,}; flagging all costs 4,000.")
+    assert cost <= run.costs.total < 1.1 * cost and f"such rows cost {run.costs.total:,.0f}" in page.summary.text()
+    assert page.summary.text().endswith("flagging all costs 4,000.") and next(iter(page.leaderboard.items)) is run
     assert (
         "If a miss costs 10" in page.pictures.picture.caption
         and "no threshold costs less" in page.pictures.picture.caption

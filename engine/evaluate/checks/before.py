@@ -9,7 +9,8 @@ from engine.evaluate.checks.copies import copy_notes
 from engine.evaluate.checks.follow_up import follow_up_notes
 from engine.evaluate.checks.leaks import leak_notes
 from engine.evaluate.checks.twins import identifier_notes, twin_notes
-from engine.evaluate.planning import plan, usual_question
+from engine.evaluate.design import usual_question
+from engine.evaluate.planning import plan
 from engine.evaluate.question import Question
 from engine.evaluate.recipe import Recipe
 from engine.evaluate.remembering import remembered

@@ -119,10 +119,10 @@ def test_a_saved_model_gives_the_same_reasons(tmp_path):
 
 def test_the_waterfall_runs_from_the_average_to_the_prediction():
     matrix, signal = numbers(100, 14)
-    run = engine.train(matrix_table(matrix, signal), "y", "least_squares", validation=None)
+    run = engine.train(matrix_table(matrix, signal), "y", "least_squares")
     chart = engine.run_views(run)["reasons"].draw(run, {"row": 8})
     average, predicted = (line.x[0] for line in chart.layers[:2])
-    assert predicted == pytest.approx(run.model.predict(run.question.table).values[7])
+    assert predicted == pytest.approx(run.held_out.predicted[7])
     steps = sum(layer.lengths.sum() for layer in chart.layers if isinstance(layer, Bars))
     assert (average + steps, chart.y.ticks[-1]) == (pytest.approx(predicted), "5 other inputs")
 
