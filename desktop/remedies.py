@@ -26,7 +26,7 @@ def carry_out(window: MainWindow, offer: Offer, run: Run | None) -> None:
         if operations.select_rows(context, *offer.select):
             window.show_page("Data")
     elif (derive := offer.derive) is not None:
-        context.jobs.start("derive", offer.label, lambda _: derive(run), context.document.add_run)
+        context.jobs.start("derive", offer.label, lambda work: derive(run, work=work), context.document.add_run)
     elif window.workspace is not None:
         window.show_page("Model")
         window.workspace.model.train_again(offer.changes, run)

@@ -20,7 +20,7 @@ class Offer:
     """Either `step` edits the table, or the model is trained again with `changes` to the arguments of `train`.
 
     Settings among the changes are laid over the present ones, unless the algorithm changes too.
-    Failing those, `select` holds a table and rows of it to select, or `derive` makes a new run from this one.
+    Failing those, `select` holds a table and rows to select, or `derive` makes a new run of this one, given `work=`.
     An offer with a `source` reads that instead; with `review`, the user first sees its options.
     `form` is the key of an edit's form and the column to open it on. `cells_of` is a note whose cells are to be shown.
     """
@@ -29,7 +29,7 @@ class Offer:
     changes: Mapping[str, Any] = field(default_factory=dict)
     step: Step | None = None
     select: tuple[Table, np.ndarray] | None = None
-    derive: Callable[[Any], Any] | None = None
+    derive: Callable[..., Any] | None = None
     source: Source | None = None
     review: bool = False
     form: tuple[str, str] | None = None

@@ -13,7 +13,7 @@ from engine.evaluate.held_out import HeldOut
 from engine.evaluate.intervals import Interval, intervals
 from engine.evaluate.question import Question
 from engine.evaluate.recipe import Fitted, Recipe
-from engine.evaluate.search_record import Search, Selection
+from engine.evaluate.search_record import Pick, Search
 from engine.evaluate.splits import AUTOMATIC, KFold, LeaveOneOut, TestTable, Validation
 from engine.models.model import Model
 from engine.notes import Note
@@ -47,7 +47,7 @@ class Run:
     validated: HeldOut | None = None
     trained: HeldOut | None = None
     search: Search | None = None
-    selection: Selection | None = None
+    selection: Pick | None = None
     costs: Costs | None = None
 
     @classmethod

@@ -18,11 +18,12 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Selection:
+class Pick:
     """Of a run that was the best of `rivals`, itself included: its first headline score, less the luck of that."""
 
     rivals: int
     score: float
+    among: str = "methods"
 
     def matters(self, own: float) -> bool:
         return own - self.score >= 0.005

@@ -125,12 +125,13 @@ def _keep_together(table: Table) -> Setting:
     return replace(pick("group", "Keep together", help, table.names, none="(nothing)"), advanced=True)
 
 
-def _subjects(group: Columns) -> str:
+def _subjects(group: Columns, automatic: bool) -> str:
     names = as_names(group)
     if len(names) > 1:
         return "subjects it had not seen"
     known = sorted(words_of(names[0]) & SUBJECTS.keys())
-    return f"{SUBJECTS[known[0]]} it had not seen" if known else f"values of {wording.quoted(names[0])} it had not seen"
+    unnamed = f"subjects ({wording.quoted(names[0])})" if automatic else f"values of {wording.quoted(names[0])}"
+    return f"{SUBJECTS[known[0]] if known else unnamed} it had not seen"
 
 
 @dataclass(frozen=True)
@@ -242,7 +243,7 @@ class KFold(Validation):
         return RowStructure(np.unique(connected_components(links, directed=False)[1][groups], return_inverse=True)[1])
 
     def unseen(self, question: Question) -> str:
-        return UNSEEN_ROWS if self.group is None else _subjects(self.group)
+        return UNSEEN_ROWS if self.group is None else _subjects(self.group, self.automatic)
 
     def fits(self, rows: int) -> float:
         return 1 - 1 / self.folds if self.last_only else self.folds - 1
@@ -358,7 +359,7 @@ class TimeOrdered(Validation):
             unit = "months"
         elif names and are_years(column.data[~column.gaps]):
             unit = "years"
-        return f"later {unit}" if self.group is None else f"later {unit} of {_subjects(self.group)}"
+        return f"later {unit}" if self.group is None else f"later {unit} of {_subjects(self.group, self.automatic)}"
 
     def fits(self, rows: int) -> float:
         return (1 if self.last_only else self.blocks / 2) * (1 if self.group is None else GROUP_FOLDS_IN_A_BLOCK - 1)

@@ -12,6 +12,7 @@ from engine.evaluate.scoring import scored, with_verdict
 from engine.models.decision import EVEN
 from engine.notes import NO_BETTER, UNEVEN_CLASSES
 from engine.settings import Setting
+from engine.work import Work
 
 THRESHOLD = Setting(
     "threshold",
@@ -45,7 +46,9 @@ def with_threshold(run: Run, threshold: float | None) -> Run:
     return replace(run, notes=(*kept, *baseline_notes(run)))
 
 
-def adopt_threshold(threshold: float, run: Run, miss: float = 1, false_alarm: float = 1) -> Run:
+def adopt_threshold(
+    threshold: float, run: Run, miss: float = 1, false_alarm: float = 1, work: Work | None = None
+) -> Run:
     """For one that was chosen by looking at this run's test, and at what each kind of error costs."""
     run = with_threshold(run, threshold)
     assert run.held_out is not None

@@ -109,7 +109,7 @@ def _as_picked(run: Run, unseen: str) -> str:
     found = "" if rare_code(run.question) is None else f" In its own test{_finds(run, '')[3:]}"
     return (
         f"On {unseen}, expect {score.label} {score.show(selection.score)}, which allows for its being the pick of "
-        f"{selection.rivals:,} methods.{found} Guessing gets {score.show(run.baseline_scores.get(name, 0))}"
+        f"{selection.rivals:,} {selection.among}.{found} Guessing gets {score.show(run.baseline_scores.get(name, 0))}"
     )
 
 

@@ -245,8 +245,8 @@ def _caveats(run: Run, rivals: int) -> Iterator[str]:
     if run.selection is not None:
         name = headlines(run.question)[0]
         yield (
-            f"It was the best of {run.selection.rivals:,} methods compared on the same rows; with a bootstrap "
-            f"correction for that selection, the {_score_name(name)} was {SCORES[name].show(run.selection.score)}."
+            f"It was the best of {run.selection.rivals:,} {run.selection.among} compared on the same rows; "
+            f"corrected for that selection, the {_score_name(name)} was {SCORES[name].show(run.selection.score)}."
         )
     elif rivals > 1 and run.scores:
         yield f"This was one of {rivals:,} models compared on the same rows."

@@ -21,6 +21,9 @@ def repeated_rows(question: Question, work: Work) -> int:
     """How many rows repeat an earlier one, or 0 if too few do so beyond coincidence to matter."""
 
     def count() -> int:
+        for column in (question.answer_column, question.columns[0]):  # quick, and settles most tables
+            if not enough(len(column) - len(np.unique(column.data)), len(column)):
+                return 0
         groups = question.copies(work)
         repeats, repeated = len(groups) - 1 - int(groups.max()), np.flatnonzero(np.bincount(groups)[groups] > 1)
         if question.counts or not enough(repeats, len(groups)) or groups.max() < FEWEST_COPIES:

@@ -190,8 +190,11 @@ def _likeness_in_turn(question: Question, clock: Clock, times: np.ndarray) -> fl
 
 def _is_smooth(question: Question, clock: Clock, times: np.ndarray) -> bool:
     """A file that was merely sorted, by the target or by an input, is smooth too. So is a curve through one input."""
+    head = question.answer_column.data[:ROWS_SAMPLED]
+    if question.task != "regression" or rank_correlation(head[1:], head[:-1]) < ALIKE:
+        return False
     inputs = [each for each in question.columns if each.name not in clock.columns and not unsuitable(each)]
-    if question.task != "regression" or not inputs or _likeness_in_turn(question, clock, times) < SMOOTH:
+    if not inputs or _likeness_in_turn(question, clock, times) < SMOOTH:
         return False
     for column in (question.answer_column, *inputs[:MOST_SORTERS]):
         steps = np.diff(column.data[:ROWS_SAMPLED])

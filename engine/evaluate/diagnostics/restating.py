@@ -50,7 +50,8 @@ def restatements(question: Question, witnesses: np.ndarray, work: Work) -> dict[
         answers, needed = outcome.data[rows], np.log(len(question.columns) / BY_LUCK)
         if len(rows) < FEWEST_ROWS or log_orders(answers) < needed:
             continue
-        amounts = outcome.name in question.table and question.table[outcome.name].continuous
+        firsts = np.unique(answers, return_index=True)[1]
+        amounts = len(firsts) > 2 and question.table[outcome.name].continuous
         in_file = np.diff(outcome.data)
         sorted_by_target = bool((in_file >= 0).all() or (in_file <= 0).all())
         for column in question.columns:
@@ -60,7 +61,7 @@ def restatements(question: Question, witnesses: np.ndarray, work: Work) -> dict[
                 continue
             if classes:
                 how = _of_classes(values, column, answers.astype(np.int64), needed)
-            if not how and amounts and len(np.unique(answers)) > 2:
+            if not how and amounts and not (column.continuous and _zigzags(values[firsts])):
                 how = _of_amounts(values, column, answers, needed, sorted_by_target)
             if how:
                 found.setdefault(column.name, how)
@@ -95,6 +96,12 @@ def _settles(values: np.ndarray, answers: np.ndarray) -> bool:
     counts = np.bincount(codes * classes + answers, minlength=(codes.max() + 1) * classes).reshape(-1, classes)
     wrong = len(answers) - counts.max(axis=1).sum()
     return bool(wrong <= SLIPS * (len(answers) - counts.sum(axis=0).max()))
+
+
+def _zigzags(values: np.ndarray) -> bool:
+    """A quick look at values in the order of the answers, which spares most inputs the full one."""
+    steps = np.diff(values[np.isfinite(values)])
+    return min(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)) > 2 + len(steps) / 5
 
 
 def _of_amounts(values: np.ndarray, column: Column, answers: np.ndarray, needed: float, sorted_by_target: bool) -> str:

@@ -3,6 +3,7 @@
 A subject has few rows, and new rows will bring new subjects. A shop or a ward has many, and is an ordinary input.
 """
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -85,7 +86,8 @@ class _Grouping:
 
 def find_subjects(question: Question, work: Work) -> Subjects | None:
     """The columns need not be inputs. Of several that would do, the one with most groups is taken."""
-    glance = sample_rows(len(question.rows), ROWS_GLANCED, 0)
+    # Enough rows for some to share a subject, however many subjects there are.
+    glance = sample_rows(len(question.rows), max(ROWS_GLANCED, math.isqrt(200 * len(question.rows))), 0)
     others = [each for each in question.table.columns if each.name not in (question.target, question.event)]
     variety = {each.name: _variety(each, question.rows[glance], work) for each in others}
     varied = sorted((each for each in others if variety[each.name]), key=lambda each: -variety[each.name])
@@ -125,7 +127,7 @@ def _variety(column: Column, rows: np.ndarray, work: Work) -> int:
     work.check()
     values = values_at(column, rows)
     counts = np.unique(values[np.isfinite(values)], return_counts=True)[1]
-    usable = counts.sum() >= len(rows) / 2 and len(counts) >= FEWEST_NAMED and counts.max() <= 0.3 * len(rows)
+    usable = counts.sum() >= len(rows) / 2 and len(counts) >= FEWEST_NAMED and 1 < counts.max() <= 0.3 * len(rows)
     return len(counts) if usable else 0
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from engine.evaluate.headlines import headlines
 from engine.evaluate.run import Run
 from engine.evaluate.scoring import with_verdict
-from engine.evaluate.search_record import Selection
+from engine.evaluate.search_record import Pick
 
 DRAWS, MOST_BLOCKS = 500, 1_000
 
@@ -32,4 +32,4 @@ def as_winner(runs: Sequence[Run]) -> Run:
     # Every headline score is 1 less a multiple of the summed losses.
     growth = left_out[np.arange(DRAWS), picked].sum() / max(left_out[:, 0].sum(), np.finfo(float).tiny)
     score = 1 - (1 - winner.scores[name]) * max(float(growth), 1)
-    return with_verdict(replace(winner, selection=Selection(len(tests), score)))
+    return with_verdict(replace(winner, selection=Pick(len(tests), score)))

@@ -13,15 +13,20 @@ from engine import wording
 from engine.charts import Axis, Chart, Line, Points
 from engine.errors import InputError
 from engine.evaluate.cross_validation import Fold
+from engine.evaluate.headlines import headlines
 from engine.evaluate.question import Examples
 from engine.evaluate.recipe import Fitted, Recipe
 from engine.evaluate.run import Run
+from engine.evaluate.scores import HEADLINES
+from engine.evaluate.scoring import with_verdict
+from engine.evaluate.search_record import Pick
 from engine.evaluate.splits import KFold, TestTable
+from engine.evaluate.training import train
 from engine.explain.forests.bags import trees_of
 from engine.explain.forests.shuffling import loss_rises
 from engine.models.decision import decide
 from engine.models.trees import Trees
-from engine.offers import Offer
+from engine.offers import Offer, changed
 from engine.sampling import sample_rows
 from engine.settings import Values
 from engine.views import View
@@ -113,6 +118,19 @@ def _eliminate(recipe: Recipe, examples: Examples, work: Work) -> Iterator[tuple
         yield fitted, kept, ranked
 
 
+def _on_chosen(run: Run, work: Work) -> Run:
+    """Its test rows helped to choose its inputs, so it is expected to gain only what the elimination's own test did."""
+    found = select_inputs(run, work)
+    inputs = [each.name for each in run.model.inputs if each.name in found.chosen]
+    fewer = train(**changed(run.arguments, {"inputs": inputs}), work=work)
+    name, headline = HEADLINES[run.task][0], headlines(run.question)[0]
+    if name not in fewer.scores or name not in run.scores:
+        return fewer
+    luck = fewer.scores[name] - run.scores[name] - (found.scores[found.subsets.index(found.chosen)] - found.scores[0])
+    picked = Pick(len(found.subsets), fewer.scores[headline] - max(float(luck), 0), "sets of inputs")
+    return with_verdict(replace(fewer, selection=picked))
+
+
 def _picture(run: Run, chosen: Values, work: Work) -> Chart:
     found, score = select_inputs(run, work), "Accuracy" if run.model.classes else "R²"
     sizes = np.array([len(each) for each in found.subsets[::-1]])
@@ -127,19 +145,16 @@ def _picture(run: Run, chosen: Values, work: Work) -> Chart:
         caption = (
             f"{count:,} of {width:,} inputs {verb} about as well as the best set: {wording.names(found.chosen, 8)}."
         )
-        inputs = [each.name for each in run.model.inputs if each.name in found.chosen]
-        offers = (Offer(f"Train on {'this input' if count == 1 else f'these {count:,} inputs'}", {"inputs": inputs}),)
+        offers = (Offer(f"Train on {'this input' if count == 1 else f'these {count:,} inputs'}", derive=_on_chosen),)
     caption += " The least important were dropped in rounds, and each round was tested on rows that had no say in it."
     if run.model.training_rows > MOST_ROWS:
         caption += f" The trees learned from a sample of {MOST_ROWS:,} rows."
-    flattering = "A new run on these inputs may score too well, as its test rows helped to choose them."
     return Chart(
         f"Predicting {run.model.target} from fewer inputs",
         Axis("Number of inputs kept", "whole", log=width > MANY_INPUTS),
         Axis(f"{score} on unseen rows"),
         (line, mark),
         caption,
-        footnote=flattering if offers else "",
         offers=offers,
     )
 

@@ -14,7 +14,7 @@ from engine.files.project.unpacking import unpack
 from engine.files.records import ArrayAt, rebuild
 from engine.work import Work
 
-PROJECT_FORMAT = Format("project", version=1)
+PROJECT_FORMAT = Format("project", version=2)
 
 
 def save_project(

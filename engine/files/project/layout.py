@@ -12,7 +12,7 @@ import numpy as np
 from engine.edits.step import Step
 from engine.evaluate.costs import Costs
 from engine.evaluate.held_out import HeldOut
-from engine.evaluate.search_record import Search, Selection
+from engine.evaluate.search_record import Pick, Search
 from engine.evaluate.splits import (
     Automatic,
     HoldOut,
@@ -140,7 +140,7 @@ class StoredRun:
     notes: tuple[StoredNote, ...]
     seconds: float
     search: Search | None
-    selection: Selection | None = None
+    selection: Pick | None = None
     costs: Costs | None = None
 
 

@@ -214,7 +214,8 @@ def test_a_test_chosen_by_hand_is_obeyed_and_warned_of():
 
 
 @pytest.mark.parametrize(
-    ("name", "words"), [("PatientID", "On patients it had"), ("Pacjent", "On patients it"), ("chick", "“chick” it had")]
+    ("name", "words"),
+    [("PatientID", "On patients it had"), ("Pacjent", "On patients it"), ("chick", "subjects (“chick”) it had")],
 )
 def test_the_verdict_names_the_subjects(name, words):
     frame = visits(np.random.default_rng(0), label="codes")[0].rename(columns={"henkilo": name})

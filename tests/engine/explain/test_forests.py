@@ -110,14 +110,16 @@ def test_elimination_keeps_the_inputs_that_matter_and_offers_them(monkeypatch):
     assert [len(subset) for subset in found.subsets] == [8, 6, 5, 4, 3, 2, 1]
     assert found.scores[0] == pytest.approx(run.scores["accuracy"])
     (offer,) = engine.run_views(run)["fewer_inputs"].draw(run).offers
-    assert offer.changes == {"inputs": ["x2", "x5"]}
+    assert [each.name for each in offer.derive(run, work=WORK).model.inputs] == ["x2", "x5"]
     monkeypatch.setattr(engine.work, "THREADS", 1)
     assert np.array_equal(engine.select_inputs(replace(run)).scores, found.scores)
 
 
 def test_elimination_finds_no_pattern_in_wide_noise_where_the_out_of_bag_score_does():
     table = matrix_table(*noise(60, 300))
-    found = engine.select_inputs(engine.train(table, "y", settings={"trees": 40}, validation=engine.KFold(3)))
+    run = engine.train(table, "y", settings={"trees": 40}, validation=engine.KFold(3))
+    found = engine.select_inputs(run)
+    assert engine.run_views(run)["fewer_inputs"].draw(run).offers[0].derive(run, work=WORK).selection.score < 0.66
     flattered = engine.train(table, "y", inputs=next(each for each in found.subsets if len(each) < 12), validation=None)
     assert found.scores.mean() < 0.6 and engine.out_of_bag(flattered).scores["accuracy"] > 0.7
 
