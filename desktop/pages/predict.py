@@ -1,6 +1,8 @@
 """The Predict page: a model applied to another file, or to one case typed in."""
 
 from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
@@ -12,6 +14,7 @@ from desktop.abilities import Abilities
 from desktop.context import Context, Destination
 from desktop.importing import opening
 from desktop.pages.export_model_dialog import export_button
+from desktop.pages.mapping_dialog import MappingDialog
 from desktop.pages.page import Page
 from desktop.pages.predict_case import CasePanel
 from desktop.widgets.controls import Choice, ChoiceControl
@@ -30,8 +33,10 @@ from engine.files.project.project import PredictChoices
 from engine.models.intervals import COVERAGE
 from engine.offers import Offer
 from engine.pins import lineage_of
-from engine.prepare.inputs import UnmatchedColumns
-from engine.tables.table import loose_name
+from engine.prepare.conventions import UnmatchedColumns, UnmatchedValues
+from engine.prepare.mapping import Correspondence, can_map, correspondence
+from engine.tables.column import Column
+from engine.tables.table import loose_name, unused_name
 from engine.work import Work
 
 A_FILE, ONE_CASE = range(2)
@@ -54,6 +59,7 @@ class PredictPage(Page):
         self._stale = True
         self._matching: object = None
         self._file_is_for: object = None
+        self._unmatched: UnmatchedValues | None = None
         self.predicted: Predicted | None = None
         self.model, self.about, self.file_name = Choice(), label(look="faint", wrap=True), Line("strong")
         self.model.setAccessibleName("Model")
@@ -100,7 +106,8 @@ class PredictPage(Page):
             "Explain the row", self._explain_row, help="Opens the chosen row as one case. A double click does too."
         )
         self.results = QStackedWidget()
-        self.results.addWidget(self.message)
+        self.map_values = button("Map the values…", self._ask_for_mapping, "primary")
+        self.results.addWidget(boxed(column(None, self.message, row(None, self.map_values, None), None)))
         scoring = row((self.verdict, 1), self.all_scores, self.name_answers)
         self.results.addWidget(boxed(column(scoring, self.notes, (self.table, 1))))
         files = row(self.choose_file, self.use_open, (self.file_name, 1), self.options, self.explain, self.save_button)
@@ -137,13 +144,8 @@ class PredictPage(Page):
         model = self.model.value
         self.case.use(model, self.coverage.value)
         self.case.show_typed(choices.case)
-        self._matching = self._matched_by(model)
         self._file_is_for = self._lineage(model) if choices.stand_ins else ""
-        self.stand_ins.forget()
-        self.stand_ins.ask(list(choices.stand_ins), self._spare_columns())
-        for name, box in self.stand_ins.boxes.items():
-            box.choose(choices.stand_ins[name])
-        self._predict()
+        self._use_stand_ins(model, choices.stand_ins)
         self.tabs.setCurrentIndex(ONE_CASE if choices.one_case else A_FILE)
 
     def _matched_by(self, model: engine.Model) -> object:
@@ -162,7 +164,8 @@ class PredictPage(Page):
     def _left_over(self, refusal: UnmatchedColumns) -> bool:
         """Whether the file was chosen for a model of another table, and lacks most of what this one needs."""
         model = self.model.value
-        return self._file_is_for != self._lineage(model) and 2 * len(refusal.names) > len(_needs(model))
+        lacking = len(refusal.names) if refusal.absent else 0
+        return self._file_is_for != self._lineage(model) and 2 * lacking > len(_needs(model))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.use_open.setVisible(self._document.table is not None)
@@ -242,6 +245,7 @@ class PredictPage(Page):
     def _say(self, text: str) -> None:
         self.predicted = None
         self.message.setText(text)
+        self.map_values.hide()
         self.results.setCurrentIndex(0)
         self.save_button.setEnabled(False)
         self.explain.setEnabled(False)
@@ -253,6 +257,10 @@ class PredictPage(Page):
         if isinstance(predicted, UnmatchedColumns):
             self._say(str(predicted))
             self.stand_ins.ask(predicted.names, self._spare_columns())
+            if isinstance(predicted, UnmatchedValues) and can_map(predicted):
+                self._unmatched = predicted
+                self.message.setText(f"{predicted.cause}. Say what its values stand for, or choose another column.")
+                self.map_values.show()
             return
         self.predicted, model, source = predicted, self.model.value, predicted.source
         seen = any(run.model is model and run.question.table is source for run in self._document.runs)
@@ -278,6 +286,30 @@ class PredictPage(Page):
         # Two spellings of one input are both offered, as the model cannot choose between them.
         counts = Counter(map(loose_name, table.names))
         return [name for name in table.names if loose_name(name) not in used or counts[loose_name(name)] > 1]
+
+    def _ask_for_mapping(self) -> None:
+        refusal, table, model = self._unmatched, self._document.table_to_predict, self.model.value
+        if refusal is None or table is None:
+            return
+
+        def use(mapped: Column) -> None:
+            """It joins the file's own columns, so that the saved predictions show what the model was given."""
+            chosen, name = self.stand_ins.chosen, unused_name(f"{mapped.name} (mapped)", table.names)
+            self._document.set_table_to_predict(table.with_columns([replace(mapped, name=name)]))
+            self._use_stand_ins(model, {**chosen, refusal.wanted.name: name})
+
+        def ask(asked: Correspondence) -> None:
+            MappingDialog(self._context, self, asked, use).open()
+
+        self._context.jobs.start(self, "Looking at the values", lambda _: correspondence(refusal), ask)
+
+    def _use_stand_ins(self, model: engine.Model, chosen: Mapping[str, str | None]) -> None:
+        self._matching = self._matched_by(model)
+        self.stand_ins.forget()
+        self.stand_ins.ask(list(chosen), self._spare_columns())
+        for name, box in self.stand_ins.boxes.items():
+            box.choose(chosen[name])
+        self._predict()
 
     def _ask_for_answers(self) -> None:
         self.stand_ins.ask(answer_names(self.model.value), self._spare_columns(), may_be_gaps=False)

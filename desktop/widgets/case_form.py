@@ -5,11 +5,15 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
+from desktop.widgets.checklist import Checklist
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import column, empty, fix_width, scrolling
 from desktop.widgets.text import Line, label, tooltip
 from engine import wording
 from engine.explain.reasons.questionnaire import Box
+from engine.prepare.inputs import Input
+from engine.tables.meanings.choices import split
+from engine.tables.table import loose_name
 
 MOST_BOXES = 100
 FEWEST_TO_SEARCH = 15
@@ -29,7 +33,7 @@ class CaseForm(QWidget):
         self._asked: Sequence[Box] = ()
         self.box_width = BOX_WIDTH
         self.values: dict[str, str] = {}
-        self.boxes: dict[str, QLineEdit | Choice] = {}
+        self.boxes: dict[str, QLineEdit | Choice | Checklist] = {}
         self.search = QLineEdit(placeholderText="Find an input…", clearButtonEnabled=True)
         self.search.setAccessibleName("Find an input")
         self.search.textChanged.connect(self._lay_out)
@@ -59,7 +63,7 @@ class CaseForm(QWidget):
         for line, asked in enumerate(found[:MOST_BOXES]):
             each, name = asked.column, Line()
             name.setText(each.name)
-            box = self.boxes[each.name] = self._list(each.name, each.levels) if each.levels else self._typed(each.name)
+            box = self.boxes[each.name] = self._box(each)
             if asked.span:
                 box.setToolTip(tooltip(f"In training: {asked.span}"))
             box.setAccessibleName(each.name)
@@ -74,6 +78,19 @@ class CaseForm(QWidget):
         self.more.setText(f"{wording.count(hidden, 'more input')} can be found by name." if hidden else "")
         if not found:
             self.more.setText("No input has such a name.")
+
+    def _box(self, asked: Input) -> QLineEdit | Choice | Checklist:
+        if asked.choices:
+            return self._ticks(asked)
+        return self._list(asked.name, asked.levels) if asked.levels else self._typed(asked.name)
+
+    def _ticks(self, asked: Input) -> Checklist:
+        box, separator = Checklist(asked.choices, len(asked.choices)), asked.style.separator
+        box.limit.hide()
+        chosen = set(map(loose_name, split(self.values[asked.name], separator)))
+        box.show_ticked([choice for choice in asked.choices if loose_name(choice) in chosen])
+        box.edited.connect(lambda: self._keep(asked.name, separator.join(box.ticked)))
+        return box
 
     def _typed(self, name: str) -> QLineEdit:
         box = QLineEdit(self.values[name], placeholderText=NOT_KNOWN)

@@ -1,7 +1,7 @@
 """Steps that merge categories, put numbers into bins and fill gaps."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Literal, Self
 
 import numpy as np
@@ -59,7 +59,14 @@ class MergeCategories(_InPlace, stored_as="merge_categories"):
             raise InputError(f"{quoted(self.column)} holds {column.kind}s; change its kind to category first.")
         places = pc.index_in(column.labels, value_set=pa.array(self.old, column.labels.type))
         new = pa.array([label or None for label in self.new], column.labels.type).take(places)
-        return relabelled(column, pc.if_else(places.is_valid(), new, column.labels), column.data)
+        merged = relabelled(column, pc.if_else(places.is_valid(), new, column.labels), column.data)
+        return replace(merged, style=replace(column.style, scale=self._merged_scale(column.style.scale)))
+
+    def _merged_scale(self, scale: tuple[str, ...]) -> tuple[str, ...]:
+        """The order holds as long as only neighbours are merged."""
+        changes = dict(zip(self.old, self.new, strict=False))
+        steps = tuple(label for label, _ in groupby(filter(None, (changes.get(each, each) for each in scale))))
+        return steps if len(set(steps)) == len(steps) else ()
 
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         old = table[self.column]

@@ -7,13 +7,20 @@ import numpy as np
 import pyarrow as pa
 
 from engine import wording
+from engine.edits.values import relabelled
 from engine.errors import InputError
 from engine.notes import Note
+from engine.prepare.conventions import read_like
+from engine.prepare.inputs import Input, span_of
+from engine.prepare.labels import UNSEEN, label_places
 from engine.tables.column import GAP_CODE, Column, Kind, Style
 from engine.tables.doubts import rechecked
-from engine.tables.kinds import as_in_training, convert
+from engine.tables.meanings.interpreting import in_scale_order
 from engine.tables.table import Table, loose_name
 from engine.work import Work
+
+# Enough for yes and no, which another file may put in other words.
+MOST_LEVELS_KEPT = 4
 
 
 class DoesNotApply(InputError):
@@ -62,6 +69,7 @@ def perform(step: Step, table: Table, work: Work | None = None) -> tuple[Table, 
     """The one route for edits: the new table remembers the step."""
     step = step.settled(table)
     changed, note = step.apply(table, work or Work())
+    changed = replace(changed, columns=tuple(map(in_scale_order, changed.columns)))
     return replace(changed, notes=rechecked(table, changed), steps=(*table.steps, step)), note
 
 
@@ -73,22 +81,39 @@ def same_rows(one: Table, other: Table) -> bool:
 
 @dataclass(frozen=True)
 class Operand:
-    """A column as a step first found it."""
+    """A column as a step first found it. It has `levels` only if they are few, and a number has its `span`."""
 
     name: str
     kind: Kind
     style: Style
+    levels: tuple[str, ...] = field(default=(), compare=False)
+    span: tuple[float, float] | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, column: Column) -> "Operand":
+        levels = column.levels if column.level_count <= MOST_LEVELS_KEPT else ()
+        return cls(column.name, column.kind, column.style, levels, span_of(column))
 
     def read(self, column: Column) -> tuple[Column, list[Note]]:
         """Its namesake in another file, understood in the same way."""
-        column, notes = as_in_training(column, self.style, ())
-        if column.kind != self.kind and column.gap_count == len(column):
-            column = gap_column(column.name, self.kind, len(column))
-        elif (column.kind, column.style) != (self.kind, self.style):
-            column, more = convert(column, self.kind, self.style)
-            notes += more
-        same = (column.name, column.style) == (self.name, self.style)
-        return column if same else replace(column, name=self.name, style=self.style), notes
+        kind = "category" if self.kind == "text" else self.kind
+        read, notes = read_like(Input(self.name, kind, self.levels, self.style, span=self.span), column)
+        if read.kind != self.kind:
+            read = (
+                gap_column(self.name, self.kind, len(read))
+                if read.gap_count == len(read)
+                else replace(read, kind=self.kind)
+            )
+        if self.levels and not set(read.levels) <= set(self.levels):
+            places = zip(read.levels, label_places(self.levels, read.levels), strict=True)
+            labels = [label if place == UNSEEN else self.levels[place] for label, place in places]
+            read = relabelled(read, pa.array(labels, pa.string()), read.data)
+        if (read.name, read.style) == (self.name, self.style):
+            return read, notes
+        # Its cells are in the other file's style, and must not be read again in this one.
+        return replace(
+            read, name=self.name, style=self.style, cells=read.cells if read.labels is not None else None
+        ), notes
 
 
 @dataclass(frozen=True)
@@ -115,7 +140,7 @@ class ColumnStep(Step, stored_as=None):
 
     def settled(self, table: Table) -> Self:
         columns = [column_named(table, name) for name in self.reads]
-        return replace(self, operands=tuple(Operand(each.name, each.kind, each.style) for each in columns))
+        return replace(self, operands=tuple(map(Operand.of, columns)))
 
 
 def column_named(table: Table, name: str) -> Column:

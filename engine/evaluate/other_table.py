@@ -1,5 +1,7 @@
 """A second table's rows as answers to the question that a model was trained on."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine import wording
@@ -8,6 +10,7 @@ from engine.errors import InputError
 from engine.evaluate.events import check_times, read_events
 from engine.evaluate.question import Examples, Question
 from engine.notes import Note
+from engine.prepare.conventions import UnmatchedValues
 from engine.prepare.inputs import UNSEEN, Input, find_columns, match_column, match_inputs, reading_notes, take_rows
 from engine.tables.column import Column
 from engine.tables.table import Table
@@ -18,7 +21,10 @@ POOLED_CLASS = "(not in training)"
 
 def read_answers(target: Input, column: Column) -> tuple[np.ndarray, list[Note]]:
     """Numbers or class codes, with NaN for a gap. Classes that training lacked share one code after the last."""
-    answers, notes = match_column(target, column)
+    try:
+        answers, notes = match_column(replace(target, choices=(), style=replace(target.style, scale=())), column)
+    except UnmatchedValues as refusal:
+        raise InputError(f"{refusal.cause}; write them alike in both files.") from None
     if target.continuous:
         return answers, notes
     unknown = np.flatnonzero(answers == UNSEEN)
@@ -26,10 +32,7 @@ def read_answers(target: Input, column: Column) -> tuple[np.ndarray, list[Note]]
         return answers, []
     example = wording.quoted(column.text_at(unknown[0]))
     if not (answers >= 0).any():
-        raise InputError(
-            f"{wording.quoted(column.name)} holds labels such as {example}, but training had "
-            f"{wording.names(target.levels)}; spell them alike in both files."
-        )
+        raise InputError(f"{UnmatchedValues(target, column).cause}; write them alike in both files.")
     rows = wording.count(len(unknown), "row")
     note = Note(f"Classes that training never saw, such as {example}, count as wrong in {rows}.", (target.name,), True)
     return np.where(answers == UNSEEN, len(target.levels), answers), [note]
@@ -44,8 +47,13 @@ def examples_from(table: Table, question: Question) -> tuple[Examples, tuple[str
     """Also gives the classes, which end in `POOLED_CLASS` if the table has some that training lacked."""
     name = wording.quoted(question.target)
     used = [question.target, question.event, *(each.name for each in question.inputs)]
-    table, derived_notes = derive(derivations_of(question.table, used), used, table, Work())
-    raw, notes = match_inputs(question.inputs, table)
+    try:
+        table, derived_notes = derive(derivations_of(question.table, used), used, table, Work())
+        raw, notes = match_inputs(question.inputs, table)
+    except UnmatchedValues as refusal:
+        raise InputError(
+            f"In {table.name}: {refusal.cause}; write them alike in both files, or leave it out."
+        ) from None
     answers, answer_notes = _answers_in(table, question)
     rows = np.flatnonzero(answered(answers))
     if len(rows) == 0:

@@ -1,6 +1,7 @@
 """.fsmodel files."""
 
 import os
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from engine.prepare.inputs import Input
 from engine.prepare.powers import UNUSED
 from engine.prepare.preparation import Preparation
 from engine.soundness import require, require_array, require_within
+from engine.tables.meanings.choices import MOST_CHOICES
 from engine.work import Work
 
 MODEL_FORMAT = Format("model", version=1)
@@ -63,6 +65,8 @@ def verified(model: Model) -> Model:
         require(0 <= model.threshold <= 1)
     require(0 < len({each.name for each in model.inputs}) == len(model.inputs))
     require(all(each.style.decimal_mark in (".", ",") for each in model.inputs))
+    for each in (each for each in model.inputs if each.choices):
+        require(each.levels and each.style.separator and len(each.choices) <= MOST_CHOICES)
     verify_derivations(model.derivations)
     _verify_preparation(model.preparation, model.inputs)
     if isinstance(model.shape, Blend):
@@ -74,12 +78,28 @@ def verified(model: Model) -> Model:
         model.summaries.verify(model.inputs)
     if model.intervals:
         model.intervals.verify()
-    return model
+    return _with_spans(model)
+
+
+def _with_spans(model: Model) -> Model:
+    """A file may hold the range of each number only in its summaries."""
+    if (summaries := model.summaries) is None:
+        return model
+    spans = zip(model.inputs, summaries.lows.tolist(), summaries.highs.tolist(), summaries.gap_shares, strict=True)
+    inputs = tuple(
+        replace(each, span=(low, high)) if each.kind == "number" and gaps < 1 else each
+        for each, low, high, gaps in spans
+    )
+    return replace(model, inputs=inputs)
 
 
 def _verify_preparation(preparation: Preparation, inputs: tuple[Input, ...]) -> None:
     require_array(preparation.sources, np.int64, None)
-    as_numbers = [each.continuous or preparation.coding == "raw" for each in inputs]
+    for ranking in preparation.rankings:
+        require(0 <= ranking.source < len(inputs) and inputs[ranking.source].levels and preparation.coding != "raw")
+        require_array(ranking.ranks, np.int32, len(inputs[ranking.source].levels) + 2)
+    ranked = {each.source for each in preparation.rankings}
+    as_numbers = [each.continuous or preparation.coding == "raw" or at in ranked for at, each in enumerate(inputs)]
     require(preparation.sources.tolist() == np.flatnonzero(as_numbers).tolist())
     numbers = len(preparation.sources)
     require_array(preparation.powers, np.int32, None, None)
@@ -91,13 +111,21 @@ def _verify_preparation(preparation: Preparation, inputs: tuple[Input, ...]) -> 
     require_array(preparation.scales, np.float64, numbers + len(preparation.powers))
     require((preparation.scales > 0).all())
     for category in preparation.categories:
-        require(0 <= category.source < len(inputs) and category.part in ("", *DATE_PARTS) and category.names)
-        require(inputs[category.source].kind == ("date" if category.part else "category"))
+        require(0 <= category.source < len(inputs) and category.names)
+        if choices := inputs[category.source].choices:
+            require(
+                category.masks is not None and category.part and (category.bit, category.part) in enumerate(choices)
+            )
+            assert category.masks is not None
+            require_array(category.masks, np.int64, len(inputs[category.source].levels))
+        else:
+            require(category.masks is None and category.part in ("", *DATE_PARTS))
+            require(inputs[category.source].kind == ("date" if category.part else "category"))
         require_array(category.slots, np.int32, len(labels_of(inputs[category.source], category.part)) + 2)
         require_within(category.slots, NO_SLOT, len(category.names))
     require(
         {category.source for category in preparation.categories if not category.part}
-        == {place for place, number in enumerate(as_numbers) if not number}
+        == {place for place, number in enumerate(as_numbers) if not number and not inputs[place].choices}
     )
     if preparation.coding in ("native", "raw"):
         require(preparation.components is None and len(preparation.powers) == 0)

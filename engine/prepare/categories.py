@@ -1,15 +1,20 @@
-"""Which labels of a category get a slot of their own, learned from training rows."""
+"""Which labels of a category get a slot of their own, learned from training rows; and the ranks of a scale."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.prepare.inputs import UNSEEN, Input
+from engine.prepare.inputs import Input
+from engine.prepare.labels import FIRST_MIX, UNSEEN
 from engine.tables.column import DAY
+from engine.tables.meanings.scales import FEWEST_STEPS
+from engine.tables.meanings.words import folded, is_no_answer
 
 NO_SLOT = -1
 GAP_NAME = "(gap)"
 RARE_NAME = "(rare labels)"
+CHOSEN = ("no", "yes")
+HOURS_TOGETHER = (1, 2, 3, 4, 6)
 # Not from the calendar module, whose names follow the computer's language.
 DATE_PARTS = {
     "month": ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"),
@@ -20,18 +25,23 @@ DATE_PARTS = {
 
 @dataclass(frozen=True, eq=False)
 class Category:
-    """One category input, or one `part` of a date input.
+    """One category input, or one `part` of a date input, or one choice of an input that lists several.
 
     `slots` has an entry for each label, then one for a gap, then one for an unseen label.
     `names` names the slots; the commonest is slot 0.
+    A choice is the `bit` at that place in the `masks` of the input's labels, and its labels are `CHOSEN`.
     """
 
     source: int
     part: str
     slots: np.ndarray
     names: tuple[str, ...]
+    masks: np.ndarray | None = None
+    bit: int = 0
 
     def slot_of(self, raw: np.ndarray) -> np.ndarray:
+        if self.masks is not None:
+            return self.slots[_masks_of(raw[:, self.source], self.masks) >> self.bit & 1]
         return self.slots[_entries(raw[:, self.source], self.part, len(self.slots) - 2)]
 
     def keeping_gaps(self) -> "Category":
@@ -43,8 +53,68 @@ class Category:
         return f"{name} ({self.part})" if self.part else name
 
 
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """A scale used as a number. `ranks` has entries as `Category.slots` has, and 0 for what is off the scale."""
+
+    source: int
+    ranks: np.ndarray
+
+    @property
+    def values(self) -> np.ndarray:
+        return np.where(self.ranks > 0, self.ranks, np.nan)
+
+    def of(self, raw: np.ndarray) -> np.ndarray:
+        return self.values[_entries(raw[:, self.source], "", len(self.ranks) - 2)]
+
+
+def ranking_of(source: int, each: Input) -> Ranking | None:
+    """None unless every label is on the input's scale, or means no answer."""
+    if not each.style.scale:
+        return None
+    steps = list(dict.fromkeys(map(_step, each.style.scale)))
+    ranks = [steps.index(_step(label)) + 1 if _step(label) in steps else 0 for label in each.levels]
+    whole = all(rank or is_no_answer(label) for rank, label in zip(ranks, each.levels, strict=True))
+    return Ranking(source, np.array([*ranks, 0, 0], np.int32)) if whole and len({0, *ranks}) > FEWEST_STEPS else None
+
+
+def _step(label: str) -> str:
+    """Capitals make no new step, but the signs of <5 and 5 do."""
+    return label if any(map(str.isdigit, label)) else folded(label)
+
+
 def labels_of(source: Input, part: str) -> tuple[str, ...]:
-    return DATE_PARTS[part] if part else source.levels
+    return source.levels if not part else CHOSEN if source.choices else DATE_PARTS[part]
+
+
+def fit_choices(raw: np.ndarray, source: int, each: Input, rare: int) -> list[Category]:
+    """One for each choice that at least `rare` rows have, and as many lack."""
+    masks, slots = _masks_of(raw[:, source], each.masks), np.array([0, 1, 0, 0], np.int32)
+    return [
+        Category(source, choice, slots, CHOSEN, each.masks, bit)
+        for bit, choice in enumerate(each.choices)
+        if rare <= np.count_nonzero(masks >> bit & 1) <= len(masks) - rare
+    ]
+
+
+def _masks_of(values: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    codes = np.nan_to_num(values, nan=UNSEEN).astype(np.int64)
+    return np.where(codes >= 0, masks[np.maximum(codes, 0)], np.maximum(FIRST_MIX - codes, 0))
+
+
+def fit_hours(raw: np.ndarray, source: int, rows_each: int) -> list[Category]:
+    """Neighbouring hours share a slot as far as is needed for so many rows in each. Too few rows give none."""
+    counts = np.bincount(_entries(raw[:, source], "hour", 24), minlength=24)[:24]
+    for width in HOURS_TOGETHER:
+        blocks = counts.reshape(-1, width).sum(axis=1)
+        kept = np.argsort(-blocks, kind="stable")[: np.count_nonzero(blocks)]
+        if len(kept) > 1 and counts.sum() >= rows_each * len(kept):
+            # An hour that training lacks counts as the nearest that it has.
+            apart = np.abs(np.arange(24)[:, None] - (kept * width + (width - 1) / 2))
+            slots = np.append(np.minimum(apart, 24 - apart).argmin(axis=1), [NO_SLOT, NO_SLOT]).astype(np.int32)
+            names = tuple(f"{start:02}:00 to {start + width - 1:02}:59" for start in kept * width)
+            return [Category(source, "hour", slots, names)]
+    return []
 
 
 def fit_category(raw: np.ndarray, source: int, part: str, labels: tuple[str, ...], most: int, rare: int) -> Category:

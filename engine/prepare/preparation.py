@@ -1,11 +1,22 @@
 """From the raw matrix to the one that an algorithm sees. Everything here is learned from training rows only."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from engine.prepare.categories import DATE_PARTS, NO_SLOT, Category, fit_category, labels_of
+from engine.prepare.categories import (
+    DATE_PARTS,
+    NO_SLOT,
+    Category,
+    Ranking,
+    fit_category,
+    fit_choices,
+    fit_hours,
+    labels_of,
+    ranking_of,
+)
 from engine.prepare.inputs import Input
 from engine.prepare.pca import Components, principal_components
 from engine.prepare.powers import fill_powers, power_terms, term_name
@@ -22,6 +33,9 @@ Coding = Literal["native", "one_hot", "reference", "uncentred", "image", "raw"]
 
 MOST_NATIVE_SLOTS = 255
 MOST_ONE_HOT_SLOTS = 100
+# With this many rows for each, an effect of its own for every step of a scale or hour of the day costs little.
+ROWS_PER_EFFECT = 20
+ROWS_PER_NATIVE_HOUR = 8
 
 NORMALISE = Setting(
     "normalise",
@@ -78,7 +92,8 @@ NUMERIC_PREPARATION = (NORMALISE, DEGREE, PRODUCTS, COMPONENTS, DATE_PARTS_SETTI
 class Preparation:
     """Prepared columns are the numbers, then their powers, then the categories; or else the components of all those.
 
-    `sources` are the raw columns that hold numbers and dates. `centres` and `scales` cover numbers, then powers.
+    `sources` are the raw columns that hold numbers and dates, or scales that have `rankings`.
+    `centres` and `scales` cover numbers, then powers.
     """
 
     coding: Coding
@@ -89,6 +104,7 @@ class Preparation:
     powers: np.ndarray
     categories: tuple[Category, ...]
     components: Components | None = None
+    rankings: tuple[Ranking, ...] = ()
 
     @property
     def first_slot(self) -> int:
@@ -137,14 +153,26 @@ class Preparation:
             return self.expanded_names(inputs)
         return [f"Component {place + 1}" for place in range(self.width)]
 
+    def number(self, raw: np.ndarray, source: int) -> np.ndarray:
+        """The values of one of the `sources`."""
+        return self._ranked[source].of(raw) if source in self._ranked else raw[:, source]
+
+    @cached_property
+    def _ranked(self) -> dict[int, Ranking]:
+        return {each.source: each for each in self.rankings}
+
     def apply(self, raw: np.ndarray) -> np.ndarray:
-        if self.coding in ("native", "raw") and not self.categories:
+        if (
+            self.coding in ("native", "raw")
+            and self.expanded_width == len(self.sources) == raw.shape[1]
+            and not self.rankings
+        ):
             return raw
         out = np.empty((len(raw), self.expanded_width), order="F")
         count, place = len(self.sources), len(self.centres)
         for column, source in enumerate(self.sources):
             values = out[:, column]
-            values[:] = raw[:, source]
+            values[:] = self.number(raw, source)
             if self.coding != "native":
                 values[np.isnan(values)] = self.fills[column]
                 values -= self.centres[column]
@@ -168,17 +196,22 @@ def fit_preparation(
     raw: np.ndarray, inputs: tuple[Input, ...], coding: Coding, settings: Values, work: Work
 ) -> tuple[Preparation, np.ndarray]:
     """The preparation that these training rows teach, and their prepared matrix."""
-    sources = np.array([place for place, each in enumerate(inputs) if each.continuous or coding == "raw"], np.int64)
-    categories = () if coding == "raw" else _fit_categories(raw, inputs, coding, settings.get("date_parts", False))
+    rankings = _rankings(len(raw), inputs, coding, settings)
+    ranked = {each.source for each in rankings}
+    as_numbers = [each.continuous or coding == "raw" or place in ranked for place, each in enumerate(inputs)]
+    sources = np.flatnonzero(as_numbers).astype(np.int64)
+    dates = settings.get("date_parts", False)
+    categories = () if coding == "raw" else _fit_categories(raw, inputs, ranked, coding, dates)
     fills, centres, scales = np.zeros(len(sources)), np.zeros(len(sources)), np.ones(len(sources))
-    preparation = Preparation(coding, sources, fills, centres, scales, np.empty((0, 1), np.int32), categories)
+    no_powers = np.empty((0, 1), np.int32)
+    preparation = Preparation(coding, sources, fills, centres, scales, no_powers, categories, rankings=rankings)
     if coding in ("native", "raw"):
         if settings.get("share_gaps"):
             preparation = replace(preparation, categories=tuple(each.keeping_gaps() for each in categories))
         return preparation, preparation.apply(raw)
 
     normalise, centred = settings.get("normalise", True), coding != "uncentred"
-    measured = work.quiet().map(lambda source: _fill_centre_scale(raw[:, source]), sources)
+    measured = work.quiet().map(lambda source: _fill_centre_scale(preparation.number(raw, source)), sources.tolist())
     fills, means, spreads = np.array(measured).reshape(-1, 3).T.copy()
     if len(pixels := preparation.pixels(inputs)):
         varies = work.quiet().map(
@@ -202,16 +235,36 @@ def fit_preparation(
     return preparation, matrix
 
 
-def _fit_categories(raw: np.ndarray, inputs: tuple[Input, ...], coding: Coding, dates: bool) -> tuple[Category, ...]:
+def _rankings(rows: int, inputs: tuple[Input, ...], coding: Coding, settings: Values) -> tuple[Ranking, ...]:
+    """Scales count by their order, unless the method does as well by their labels and can then follow any shape.
+
+    A single tree's rules and naive Bayes's shares read best by label. A weighted sum needs enough rows to.
+    """
+    found = tuple(ranking for place, each in enumerate(inputs) if (ranking := ranking_of(place, each)))
+    if coding in ("native", "raw"):
+        return found if coding == "native" and "trees" in settings else ()
+    weighted_sum = coding in ("reference", "uncentred") or "penalty" in settings
+    steps = sum(int(each.ranks.max()) - 1 for each in found)
+    return () if weighted_sum and rows >= ROWS_PER_EFFECT * steps else found
+
+
+def _fit_categories(
+    raw: np.ndarray, inputs: tuple[Input, ...], ranked: set[int], coding: Coding, dates: bool
+) -> tuple[Category, ...]:
     most = MOST_NATIVE_SLOTS if coding == "native" else MOST_ONE_HOT_SLOTS
     rare = min(max(2, len(raw) // 1_000), 5)
-    parts = {"category": ("",), "date": tuple(DATE_PARTS) if dates else (), "number": ()}
-    fitted = (
-        fit_category(raw, source, part, labels_of(each, part), most, rare)
-        for source, each in enumerate(inputs)
-        for part in parts[each.kind]
-    )
-    return tuple(category for category in fitted if not category.part or len(category.names) > 1)
+    fitted: list[Category] = []
+    for source, each in enumerate(inputs):
+        if each.choices:
+            fitted += fit_choices(raw, source, each, rare)
+        elif not each.continuous and source not in ranked:
+            fitted.append(fit_category(raw, source, "", each.levels, most, rare))
+        elif each.kind == "date" and dates:
+            parts = (fit_category(raw, source, part, labels_of(each, part), most, rare) for part in DATE_PARTS)
+            fitted += (part for part in parts if len(part.names) > 1)
+        elif each.kind == "date" and each.style.hourly:
+            fitted += fit_hours(raw, source, ROWS_PER_NATIVE_HOUR if coding == "native" else ROWS_PER_EFFECT)
+    return tuple(fitted)
 
 
 def _fill_centre_scale(values: np.ndarray) -> tuple[float, float, float]:

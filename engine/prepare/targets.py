@@ -6,26 +6,46 @@ from engine import wording
 from engine.errors import InputError
 from engine.prepare.screening import unsuitable
 from engine.tables.column import Column
+from engine.tables.meanings.words import NOT_TICKED, words_of
 from engine.tables.summary import summary_of
 from engine.tables.table import Table
 from engine.tasks import Task
 
 MOST_NUMBERED_CLASSES = 10
 MOST_CLASSES = 200
+MOST_CODES = 40
+CLASS_NAMES = {"class", "label", "category", "type", "cluster", "klasse", "classe", "clase"}
 TARGET_NAMES = {"target", "class", "label", "outcome", "y", "result", "diagnosis", "species", "survived", "died"}
+CODE_NAMES = (
+    TARGET_NAMES | CLASS_NAMES | {"fault", "error", "defect", "failure", "status", "reason", "cause", "product"}
+)
+CODE_NAMES |= {"fehler", "grund", "diagnose", "defaut", "motif", "fallo", "causa", "guasto"}
 POSITIVE_WORDS = {"1", "yes", "y", "true", "t", "positive", "pos", "+", "present", "malignant", "ja", "oui", "si", "sí"}
 
 
 def judge_task(column: Column) -> Task:
-    """Labels are classes, and so are two numbers, or a few whole ones that each recur."""
+    """Labels are classes, and so are two numbers, a few whole ones that each recur, and codes."""
     if not column.continuous:
         return "classification"
     filled = column.data[~column.gaps]
     if len(np.unique(filled[:1_000])) > MOST_NUMBERED_CLASSES:
-        return "regression"
+        return "classification" if _are_class_codes(column, filled) else "regression"
     values = np.unique(filled)
     coded = few_and_recurring(len(values), len(filled)) and (values == np.round(values)).all()
     return "classification" if column.kind == "number" and (len(values) == 2 or coded) else "regression"
+
+
+def _are_class_codes(column: Column, filled: np.ndarray) -> bool:
+    """Amounts can recur as codes do, so the name must allow it too. Codes are scattered, and end in any digit."""
+    words = set(words_of(column.name))
+    named = bool(words) and words <= CLASS_NAMES
+    if column.kind != "number" or column.style.unit or not (named or words & CODE_NAMES) or (filled % 1).any():
+        return False
+    values, counts = np.unique(filled, return_counts=True)
+    if len(values) > MOST_CODES or np.median(counts) < 5:
+        return False
+    as_long = values[0] >= 100 and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
+    return named or bool(as_long and np.median(np.diff(values)) > 2 and np.isin(values % 10, (0, 5, 9)).mean() < 0.75)
 
 
 def few_and_recurring(distinct: int, rows: int) -> bool:
@@ -61,6 +81,8 @@ def usual_positive(classes: tuple[str, ...], counts: np.ndarray) -> str:
     if len(classes) != 2:
         return ""
     meaning_yes = [label for label in classes if label.casefold() in POSITIVE_WORDS]
+    if NOT_TICKED in classes:
+        return classes[classes[0] == NOT_TICKED]
     if len(meaning_yes) == 1 and classes != ("1", "2"):
         return meaning_yes[0]
     return classes[int(counts[1] <= counts[0])]

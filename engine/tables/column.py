@@ -24,8 +24,13 @@ MOST_NATURALLY_SORTED = 5_000
 class Style:
     """How a column's cells were understood. A model keeps it, so that a new file is read as in training.
 
-    Two-digit years start at `first_year`. `bare_limits` reads <5 as 5. `literal` keeps labels such as N/A.
-    `none_is_zero` reads “none” and “nil” as 0.
+    Two-digit years start at `first_year`. `bare_limits` reads <5 as 5. `none_is_zero` reads “none” and “nil” as 0.
+    `literal` takes cells as written: it keeps labels such as N/A, and looks for none of the meanings below.
+
+    `blank` is what an empty cell stands for. `gap_codes` are those `gap_marks` that the values gave away, such as 99.
+    `scale` holds labels from lowest to highest. `separator` parts the choices in a cell. An `hourly` date counts by
+    its time of day too. `own_mark` and `own_order` say that the file or the user settled the decimal mark and the
+    order of dates, so that a model's are not needed.
     """
 
     decimal_mark: str = "."
@@ -35,6 +40,14 @@ class Style:
     bare_limits: bool = False
     literal: bool = False
     none_is_zero: bool = False
+    unit: str = ""
+    blank: str = ""
+    gap_codes: tuple[str, ...] = ()
+    scale: tuple[str, ...] = ()
+    separator: str = ""
+    hourly: bool = False
+    own_mark: bool = field(default=False, compare=False)
+    own_order: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,6 +179,11 @@ class Column:
 def code_counts(codes: np.ndarray, labels: int) -> np.ndarray:
     """How often each of so many labels occurs among codes that may be gaps."""
     return np.bincount(codes + 1, minlength=labels + 1)[1:]
+
+
+def loose_name(name: str) -> str:
+    """A name without the letter case and stray spaces that people do not mean."""
+    return " ".join(name.split()).casefold()
 
 
 def check_kind(kind: object) -> None:

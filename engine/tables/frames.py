@@ -15,6 +15,7 @@ from engine.tables.cells.numbers import INFINITE
 from engine.tables.cells.remarks import Remark, Topic, notes_of
 from engine.tables.cells.spellings import blanked, mask
 from engine.tables.column import GAP_CODE, Column
+from engine.tables.meanings.interpreting import annotate
 
 LARGEST_EXACT_WHOLE = 2**53
 
@@ -32,7 +33,9 @@ def columns_of_frame(frame: pd.DataFrame) -> tuple[list[Column], list[Note]]:
     names, notes = distinct_names([_name(label) for label in frame.columns])
     remarks: list[Remark] = []
     columns = [_column(name, series, remarks) for name, (_, series) in zip(names, frame.items(), strict=True)]
-    return columns, notes + notes_of(remarks)
+    annotated = list(map(annotate, columns))
+    remarks += (remark for _, found in annotated for remark in found)
+    return [column for column, _ in annotated], notes + notes_of(remarks)
 
 
 def _name(label: object) -> str:

@@ -29,7 +29,7 @@ _RESPELT = Topic("equal values that were spelt differently were given one label"
 def convert(column: Column, kind: Kind, style: Style | None = None) -> tuple[Column, list[Note]]:
     """The column read from its spelling as `kind`. Cells that do not fit become gaps, with a note.
 
-    `style` is how a model's training column was read. It settles only what the cells leave ambiguous.
+    `style` is how a model's training column was read. It settles only what the file leaves ambiguous.
     """
     check_kind(kind)
     if kind in ("category", "text"):
@@ -54,26 +54,42 @@ def as_in_training(column: Column, style: Style, levels: Collection[str]) -> tup
         and (own.first_year == style.first_year or not dated)
     ):
         return column, []
-    chosen = ColumnOptions(
-        column.name,
-        "category" if levels else column.kind if column.continuous else None,
+    merged = replace(
+        _settled(own, style) if column.cells is not None else own,
         gap_marks=marks,
         first_year=style.first_year,
         bare_limits=own.bare_limits or style.bare_limits,
         literal=own.literal or style.literal,
         none_is_zero=own.none_is_zero or style.none_is_zero,
     )
-    usual = own if column.cells is None else style
-    reading = read_chosen(column.spelling().cast(pa.string()), chosen, Habits(usual.decimal_mark, usual.day_first))
-    return reading.column, notes_of(replace(each, topic=replace(each.topic, advice="")) for each in reading.remarks)
+    return read_again(column, merged, "category" if levels else column.kind if column.continuous else None)
+
+
+def read_again(column: Column, style: Style, kind: Kind | None) -> tuple[Column, list[Note]]:
+    """From its spelling, by this style's choices."""
+    switches = {name: getattr(style, name) for name in ("first_year", "bare_limits", "literal", "none_is_zero")}
+    chosen = ColumnOptions(column.name, kind, gap_marks=style.gap_marks, **switches)
+    reading = read_chosen(column.spelling().cast(pa.string()), chosen, Habits(style.decimal_mark, style.day_first))
+    read = reading.column
+    kept = replace(read.style, unit=read.style.unit or style.unit, own_mark=style.own_mark, own_order=style.own_order)
+    notes = notes_of(replace(each, topic=replace(each.topic, advice="")) for each in reading.remarks)
+    return replace(read, style=kept), notes
+
+
+def _settled(own: Style, trained: Style | None) -> Style:
+    """A column's own style, with a model's decimal mark and order of dates wherever its file left those open."""
+    if trained is None:
+        return own
+    return replace(
+        own,
+        decimal_mark=own.decimal_mark if own.own_mark else trained.decimal_mark,
+        day_first=own.day_first if own.own_order else trained.day_first,
+    )
 
 
 def _agrees(column: Column, style: Style | None) -> bool:
-    if style is None:
-        return True
-    if column.kind == "number":
-        return style.decimal_mark == column.style.decimal_mark
-    return style.day_first == column.style.day_first
+    own, settled = column.style, _settled(column.style, style)
+    return own.decimal_mark == settled.decimal_mark if column.kind == "number" else own.day_first == settled.day_first
 
 
 def _to_values(column: Column, kind: Kind, style: Style | None) -> tuple[Column, list[Remark]]:
@@ -84,9 +100,9 @@ def _to_values(column: Column, kind: Kind, style: Style | None) -> tuple[Column,
         spellings = Spellings.of(column.name, cells)
         parsed: Numbers | Dates
         if kind == "number":
-            parsed = parse_numbers(spellings, (style or column.style).decimal_mark)
+            parsed = parse_numbers(spellings, _settled(own, style).decimal_mark)
         else:
-            day_first, first_year = (style.day_first, style.first_year) if style else (None, None)
+            day_first, first_year = (_settled(own, style).day_first, style.first_year) if style else (None, None)
             parsed = parse_dates(spellings, day_first, True, first_year=first_year)
         marked = gap_marks(spellings.texts)
         if kind != column.kind and np.isnan(parsed.values).all() and not marked.all():
@@ -97,7 +113,17 @@ def _to_values(column: Column, kind: Kind, style: Style | None) -> tuple[Column,
             )
         reading = value_reading(spellings, parsed, marked)
         converted, remarks = reading.column, reading.remarks
-    kept = replace(converted.style, gap_marks=own.gap_marks, bare_limits=own.bare_limits, none_is_zero=own.none_is_zero)
+    kept = replace(
+        converted.style,
+        gap_marks=own.gap_marks,
+        gap_codes=own.gap_codes,
+        bare_limits=own.bare_limits,
+        none_is_zero=own.none_is_zero,
+        unit=converted.style.unit or own.unit,
+        blank="0" if own.blank == "0" else "",
+        own_mark=own.own_mark,
+        own_order=own.own_order,
+    )
     converted = replace(converted, cells=column.spelling().cast(pa.string()), style=kept)
     if kind != column.kind:
         return converted, remarks

@@ -1,12 +1,14 @@
 """What the workbook library leaves out of a sheet, fetched from the file itself.
 
 It gives #DIV/0! as an empty cell and a postcode that shows as 01820 as 1820, and knows no merged cells in an `.ods`.
+Nor does it say that 0.45 shows as 45%.
 """
 
 import io
 import posixpath
 import re
 import zipfile
+from collections import Counter
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
@@ -16,9 +18,16 @@ Place = tuple[int, int]
 Span = tuple[Place, Place]
 
 _PADDING = re.compile("0{3,30}")
+# A number format that may show a unit.
+_WITH_UNIT = re.compile(r'[#0].*[%"\\$€£¥]|["\\$€£¥].*[#0]')
+_BUILT_IN = {"9": "0%", "10": "0.00%"}
+_XLSX_NUMBER = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)\d+"(?: s="(\d+)")?(?: t="n")?>')
+FORMATS_SAMPLED_BYTES = 2**21
 # Signs of an error, and of a formula with an empty result or none.
 _XLSX_OF_INTEREST = (b't="e"', b"t='e'", b"v/>", b"v />", b"v></v>", b":v></x:v>", b"f></")
-_ODS_OF_INTEREST = re.compile(rb'number-rows-spanned="(?!1")|value-type="error"|<text:p>0\d{2,}<')
+_ODS_OF_INTEREST = re.compile(
+    rb'number-rows-spanned="(?!1")|value-type="(?:error|percentage|currency)"|<text:p>0\d{2,}<'
+)
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
@@ -26,13 +35,15 @@ _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 class Losses:
     """By row and column, from 0: error cells, the `digits` that zeros fill a number up to, and formulas with no result.
 
-    Unless `known`, the file could not be searched for them.
+    `formats` counts the numbers of each column that have each format. Unless `known`, the file could not be
+    searched for them.
     """
 
     errors: dict[Place, str] = field(default_factory=dict)
     digits: dict[Place, int] = field(default_factory=dict)
     uncalculated: list[Place] = field(default_factory=list)
     merged: list[Span] = field(default_factory=list)
+    formats: Counter[tuple[int, str]] = field(default_factory=Counter)
     known: bool = True
 
 
@@ -41,7 +52,7 @@ def find_losses(data: bytes, sheet: str, height: int, width: int) -> Losses:
         return _of_xls(data, sheet)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "xl/workbook.xml" in archive.namelist():
-            return _of_xlsx(_sheet_xml(archive, sheet), _padding_styles(archive))
+            return _of_xlsx(_sheet_xml(archive, sheet), _number_formats(archive))
         if "content.xml" in archive.namelist():
             return _of_ods(archive.read("content.xml"), sheet, height, width)
     return Losses(known=False)
@@ -61,6 +72,8 @@ def _of_xls(data: bytes, name: str) -> Losses:
                 losses.errors[row, column] = xlrd.error_text_from_code.get(sheet.cell_value(row, column), "#N/A")
             elif widths and (style := sheet.cell_xf_index(row, column)) in widths:
                 losses.digits[row, column] = widths[style]
+            elif kind == xlrd.XL_CELL_NUMBER:
+                losses.formats[column, codes[sheet.cell_xf_index(row, column)]] += 1
     return losses
 
 
@@ -72,18 +85,24 @@ def _sheet_xml(archive: zipfile.ZipFile, name: str) -> bytes:
     return b"".join(archive.read(path) for path in paths.intersection(archive.namelist()))
 
 
-def _padding_styles(archive: zipfile.ZipFile) -> dict[str, int]:
-    """The styles that fill a whole number up with zeros, and to how many digits."""
+def _number_formats(archive: zipfile.ZipFile) -> dict[str, str]:
+    """That of each style."""
     if "xl/styles.xml" not in archive.namelist():
         return {}
     styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
-    codes = {each.get("numFmtId"): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")}
-    used = (codes.get(each.get("numFmtId"), "") for each in styles.iterfind("{*}cellXfs/*"))
-    return {str(style): len(code) for style, code in enumerate(used) if _PADDING.fullmatch(code)}
+    codes = _BUILT_IN | {
+        each.get("numFmtId", ""): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")
+    }
+    used = (codes.get(each.get("numFmtId", ""), "") for each in styles.iterfind("{*}cellXfs/*"))
+    return {str(style): code for style, code in enumerate(used)}
 
 
-def _of_xlsx(text: bytes, widths: dict[str, int]) -> Losses:
+def _of_xlsx(text: bytes, codes: dict[str, str]) -> Losses:
     losses, row = Losses(known=bool(text)), -1
+    widths = {style: len(code) for style, code in codes.items() if _PADDING.fullmatch(code)}
+    if any(map(_WITH_UNIT.search, codes.values())):
+        for (letters, style_id), cells in Counter(_XLSX_NUMBER.findall(text, 0, FORMATS_SAMPLED_BYTES)).items():
+            losses.formats[_column(letters.decode()), codes.get(style_id.decode(), "")] += cells
     marks = [*_XLSX_OF_INTEREST, *(f' s="{style}"'.encode() for style in widths)]
     if not any(mark in text for mark in marks):
         return losses
@@ -143,7 +162,11 @@ def _of_ods(content: bytes, name: str, height: int, width: int) -> Losses:
 def _note_ods_cell(cell: ElementTree.Element, rows: range, columns: range, losses: Losses) -> None:
     shown = "".join(line.text or "" for line in cell.iterfind("{*}p"))
     places = ((row, column) for row in rows for column in columns)
-    if any(value == "error" and key.endswith("}value-type") for key, value in cell.items()):
+    kinds = {value for key, value in cell.items() if key.endswith("}value-type")}
+    if kinds & {"float", "percentage", "currency"}:
+        code = "0%" if "percentage" in kinds else '0"{}"'.format(shown.strip("0123456789.,-− \u00a0\u202f"))
+        losses.formats.update({(column, code): len(rows) for column in columns})
+    if "error" in kinds:
         losses.errors.update(dict.fromkeys(places, shown or "#N/A"))
     elif re.fullmatch(r"0\d{2,29}", shown):
         losses.digits.update(dict.fromkeys(places, len(shown)))

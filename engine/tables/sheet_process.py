@@ -23,6 +23,7 @@ _FRONT_MATTER = re.compile(
     r"|intro(?:duction)?|guidance|definitions|key|legend|code.?book|title)(?:.?(?:sheet|page))?\W*"
 )
 _COMMA_IN_NUMBER = re.compile(r"\d,\d")
+_PERCENTAGE = re.compile(r" *-?[\d.,]+ ?% *")
 _THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
@@ -50,7 +51,7 @@ def serve(request: str) -> None:
             _restore(rows, losses)
             merged = _fill_merged(sheet.merged_cell_ranges or losses.merged, rows)
             answer |= {"sheet": sheet.name, "merged": merged, "uncalculated": losses.uncalculated}
-            answer["errors_known"] = losses.known
+            answer |= {"errors_known": losses.known, "formats": _usual_formats(rows, losses)}
     except PasswordError:
         answer["fault"] = "locked"
     with open(sys.stdout.fileno(), "w", encoding="utf-8", errors="replace", newline="", closefd=False) as out:
@@ -78,6 +79,16 @@ def _restore(rows: list[list[Any]], losses: Losses) -> None:
         value = rows[row][column] if row < len(rows) and column < len(rows[row]) else ""
         if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e15 and value % 1 == 0:
             rows[row][column] = str(int(value)).zfill(digits)
+
+
+def _usual_formats(rows: list[list[Any]], losses: Losses) -> list[tuple[int, str]]:
+    """Each column's commonest. Where some percentages were typed as text, the rest are written like them."""
+    formats = {column: code for (column, code), _ in reversed(losses.formats.most_common())}
+    for column in (column for column, code in formats.items() if code.endswith("%") and column < len(rows[0])):
+        if any(type(row[column]) is str and _PERCENTAGE.fullmatch(row[column]) for row in rows):
+            for row in rows:
+                row[column] = f"{100 * row[column]:.12g}%" if type(row[column]) in (int, float) else row[column]
+    return list(formats.items())
 
 
 def _fill_merged(spans: list[Span], rows: list[list[Any]]) -> list[tuple[int, int, int, str]]:

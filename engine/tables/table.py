@@ -12,7 +12,7 @@ import pandas as pd
 from engine import wording
 from engine.errors import InputError
 from engine.notes import Note
-from engine.tables.column import Column, Kind
+from engine.tables.column import Column, Kind, loose_name
 from engine.tables.source import Source
 
 if TYPE_CHECKING:
@@ -93,11 +93,6 @@ class Table:
 
         column, notes = convert(self[name], kind)
         return self.with_columns([column], notes)
-
-
-def loose_name(name: str) -> str:
-    """A name without the letter case and stray spaces that people do not mean."""
-    return " ".join(name.split()).casefold()
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:

@@ -9,6 +9,7 @@ from engine.models.linear import Linear
 from engine.models.model import Model
 from engine.prepare.categories import GAP_NAME, RARE_NAME
 from engine.prepare.preparation import Preparation
+from engine.tables.cells.units import FRACTION
 
 # Powers and dates make large terms that nearly cancel, so those need every digit.
 USUAL_DIGITS, ALL_DIGITS = 7, 17
@@ -68,6 +69,15 @@ def _remarks(model: Model, dated: bool) -> list[str]:
         remarks.append(f"{GAP_NAME} is an empty cell, and {RARE_NAME} are those too rare in training to have a term.")
     if dated:
         remarks.append("A date counts as days since 1 January 1970.")
+    for ranking in preparation.rankings:
+        scale = model.inputs[ranking.source]
+        steps = [
+            f"{rank} for {label}" for rank, label in sorted(zip(ranking.ranks, scale.levels, strict=False)) if rank
+        ]
+        remarks.append(f"{scale.name} is {wording.listed(steps, len(steps))}.")
+    for number in (model.inputs[source] for source in preparation.sources):
+        if number.continuous and (unit := number.style.unit):
+            remarks.append(f"{number.name} is {'0.45 for 45%' if unit == FRACTION else f'in {unit}'}.")
     fills = [
         f"{(each := model.inputs[source]).name} = {wording.date(fill) if each.kind == 'date' else f'{fill:.12g}'}"
         for source, fill in zip(preparation.sources, preparation.fills, strict=True)

@@ -142,7 +142,7 @@ def _box(operand: Operand, steps: Sequence[ColumnStep], known: Mapping[str, Box]
     kind = "category" if operand.kind == "text" else operand.kind
     like = known.get(name) or (_box_of(table[name]) if table is not None and name in table else None)
     if like is None or like.column.kind != kind:
-        return Box(Input(operand.name, kind, (), operand.style))
+        return Box(Input(operand.name, kind, (), operand.style, span=operand.span))
     labels = tuple(dict.fromkeys((*like.column.levels, *merged)))
     return replace(like, column=replace(like.column, name=operand.name, levels=labels))
 
@@ -156,7 +156,7 @@ def _box_of(column: Column) -> Box | None:
 
 
 def _as_typed(wanted: Input, column: Column) -> str:
-    column = Operand(wanted.name, wanted.kind, wanted.style).read(column)[0]
+    column = Operand(wanted.name, wanted.kind, wanted.style, span=wanted.span).read(column)[0]
     return as_typed([wanted], column.data)[wanted.name] if wanted.continuous else column.text_at(0)
 
 

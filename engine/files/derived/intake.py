@@ -114,10 +114,13 @@ class _Tracing:
             raise _Clash(wanted.name)
         self._asked[wanted.name] = replace(known, levels=tuple(dict.fromkeys((*known.levels, *wanted.levels)))), place
         term = self._program.add(SORTS[wanted.kind], "column", data=(wanted.name,))
-        if for_a_step and not wanted.continuous:
+        blank = wanted.style.blank
+        if wanted.continuous:
+            return term.filled(0) if blank else term
+        if for_a_step or blank:
             marks = tuple(mark for mark, code in label_spellings(wanted).items() if code == len(wanted.levels))
-            return term.then("relabel", sort="text", data=(marks, ("",) * len(marks)))
-        return term
+            term = term.then("relabel", sort="text", data=(marks, ("",) * len(marks)))
+        return term.filled(self._program.text(blank)) if blank else term
 
 
 def _as_input(operand: Operand, labels: tuple[str, ...]) -> Input:

@@ -10,12 +10,13 @@ from engine.algorithms.blend import MAKERS
 from engine.files.derived.intake import Intake, intake_of
 from engine.files.onnx.graph import DOUBLE, IR_VERSION, OPSETS, STRING, Graph, Value
 from engine.files.onnx.names import OUTPUTS, PREDICTION, PROBABILITIES, input_names
-from engine.files.onnx.operations import operations
+from engine.files.onnx.operations import escaped, operations
 from engine.files.onnx.shapes import predict_outputs
 from engine.files.spellings import label_spellings, numbers_for_gaps
 from engine.models.decision import moved
 from engine.models.model import Model
-from engine.prepare.inputs import UNSEEN, Input
+from engine.prepare.inputs import Input
+from engine.prepare.labels import FIRST_MIX, UNSEEN, separators_for
 from engine.version import __version__
 from engine.work import Work
 
@@ -54,6 +55,8 @@ def _input(graph: Graph, column: Input, name: str) -> Value:
 def _raw_column(wanted: Input, column: Value) -> Value:
     if wanted.continuous:
         return column
+    if wanted.choices:
+        return _mix(wanted, column)
     spellings = label_spellings(wanted)
     places = np.array(list(spellings.values()), float)
     return column.op(
@@ -62,6 +65,17 @@ def _raw_column(wanted: Input, column: Value) -> Value:
         values_tensor=np.where(places == len(wanted.levels), np.nan, places),
         default_tensor=np.array([UNSEEN], float),
     )
+
+
+def _mix(wanted: Input, column: Value) -> Value:
+    """Every cell is coded as a new mix of choices would be."""
+    between = f"[{escaped(separators_for(wanted.choices, wanted.style.separator))}]"
+    mix = column.each_row(np.array([float(FIRST_MIX)]))
+    for bit, choice in enumerate(wanted.choices):
+        words = r"\s+".join(map(escaped, choice.split()))
+        pattern = rf"(?is)(?:.*{between})?\s*{words}\s*(?:{between}.*)?"
+        mix = mix - column.op("RegexFullMatch", pattern=pattern).where(2.0**bit, 0.0)
+    return mix
 
 
 def _add_outputs(model: Model, outputs: Value) -> None:
@@ -85,6 +99,8 @@ def _metadata(model: Model, intake: Intake, names: dict[str, str]) -> dict[str, 
     columns = [
         {"name": each.name, "input": names[each.name], "kind": each.kind}
         | ({} if each.continuous else {"labels": each.levels})
+        | ({"choices": each.choices, "separator": each.style.separator} if each.choices else {})
+        | ({"unit": each.style.unit} if each.style.unit and each.continuous else {})
         for each in intake.columns
     ]
     return {

@@ -82,8 +82,13 @@ def _log10(value: Value) -> Value:
     return _power_of_ten(nearest := (rough + 0.5).floor()).equals(value).where(_unless_gap(nearest, rough), rough)
 
 
+def escaped(text: str) -> str:
+    """For a regular expression."""
+    return "".join(f"\\x{{{ord(letter):x}}}" for letter in text)
+
+
 def _matches(around: str, text: Value, sought: str) -> Value:
-    letters = "".join(f"\\x{{{ord(letter):x}}}" for letter in sought)
+    letters = escaped(sought)
     return text.equals("").where(np.nan, text.op("RegexFullMatch", pattern=f"(?is){around}{letters}{around}").double())
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from engine.files.onnx import calendar
 from engine.files.onnx.graph import Value
 from engine.prepare.categories import NO_SLOT, Category
+from engine.prepare.labels import FIRST_MIX, UNSEEN
 from engine.prepare.powers import UNUSED
 from engine.prepare.preparation import Preparation
 
@@ -17,11 +18,9 @@ DATE_CODES = {
 
 def prepare(preparation: Preparation, raw: Value) -> Value:
     native = preparation.coding == "native"
-    if native and not preparation.categories:
-        return raw
     parts = []
     if len(preparation.sources):
-        numbers = raw.pick(preparation.sources)
+        numbers = _numbers(preparation, raw)
         parts += [numbers] if native else _scaled_with_powers(preparation, numbers)
     for category in preparation.categories:
         entries = _entries(category, raw)
@@ -33,6 +32,16 @@ def prepare(preparation: Preparation, raw: Value) -> Value:
         return raw.span(0, 0)
     matrix, components = raw.graph.join(parts), preparation.components
     return matrix if components is None else (matrix - components.centre).times(components.loadings)
+
+
+def _numbers(preparation: Preparation, raw: Value) -> Value:
+    if not preparation.rankings:
+        return raw.pick(preparation.sources)
+    ranks = {
+        each.source: raw.pick([each.source]).filled(float(UNSEEN)).whole().look_up(each.values)
+        for each in preparation.rankings
+    }
+    return raw.graph.join([ranks[source] if source in ranks else raw.pick([source]) for source in preparation.sources])
 
 
 def _scaled_with_powers(preparation: Preparation, numbers: Value) -> list[Value]:
@@ -51,6 +60,8 @@ def _scaled_with_powers(preparation: Preparation, numbers: Value) -> list[Value]
 def _entries(category: Category, raw: Value) -> Value:
     """Places in `category.slots`. An unseen label is -1, which counts from the end there as it does in numpy."""
     codes = raw.pick([category.source])
+    if category.masks is not None:
+        return calendar.remainder(((float(FIRST_MIX) - codes) / 2.0**category.bit).floor(), 2.0).whole()
     if category.part:
         codes = DATE_CODES[category.part](codes)
     return codes.filled(float(len(category.slots) - 2)).whole()

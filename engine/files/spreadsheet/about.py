@@ -8,6 +8,8 @@ from engine.evaluate.scores import SCORES
 from engine.models.model import Model
 from engine.notes import Note
 from engine.prepare.inputs import Input
+from engine.tables.cells.units import FRACTION, PERCENT
+from engine.tables.meanings.choices import MOST_CHOICES
 
 # A name, a value and an explanation. A name alone is a heading.
 Line = tuple[str] | tuple[str, str] | tuple[str, str | float, str]
@@ -53,6 +55,15 @@ def _members(model: Model) -> list[Line]:
 
 
 def _kind(column: Input) -> str:
+    style = column.style
+    if column.choices:
+        return (
+            f"Any of {wording.names(column.choices, MOST_CHOICES)}, with {wording.quoted(style.separator)} between them"
+        )
+    if column.continuous and style.blank:
+        return "1 if ticked, and otherwise 0 or empty"
+    if column.continuous and style.unit:
+        return "A percentage, such as 45%" if style.unit in (PERCENT, FRACTION) else f"A number, in {style.unit}"
     if column.continuous:
         return f"A {column.kind}"
     return f"A label: {wording.listed(map(wording.quoted, column.levels), 12, 'or')}" if column.levels else "Text"

@@ -100,7 +100,11 @@ def _plan(model: Model, book: Book) -> Plan:
     remark = f'IF({unseen}<>"",{unseen},IF({typed.has_gaps},"{GAPS}",""))'
     answers["note"] = book.add("Note", f'IF({answered},{remark},IF({ready},"{OVERFLOW}",{typed.trouble}))')
     names = [each.name for each in columns]
-    lists = {each.name: book.table(f"{each.name}: labels", each.levels) for each in columns if each.levels}
+    lists = {
+        each.name: book.table(f"{each.name}: labels", each.levels)
+        for each in columns
+        if each.levels and not each.choices
+    }
     return Plan(
         book, columns, model.classes, {unused_name(heading, names): cell for heading, cell in answers.items()}, lists
     )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine.files.spreadsheet.book import Book, literal
-from engine.prepare.categories import NO_SLOT, Category
+from engine.prepare.categories import NO_SLOT, Category, Ranking
 from engine.prepare.inputs import Input
 from engine.prepare.powers import factors_of
 from engine.prepare.preparation import Preparation
@@ -23,8 +23,9 @@ def prepare(book: Book, preparation: Preparation, inputs: tuple[Input, ...], raw
     book.expect(steps=preparation.expanded_width)
     names = iter(preparation.expanded_names(inputs))
     slots = [_slot(book, category, category.title(inputs), raw) for category in preparation.categories]
+    ranks = {each.source: _rank(book, each, inputs[each.source].name, raw) for each in preparation.rankings}
+    numbers = [ranks.get(source, raw[source]) for source in preparation.sources]
     if preparation.coding == "native":
-        numbers = [raw[source] for source in preparation.sources]
         categories = [f'IF({slot}={NO_SLOT},"",{slot})' for slot in slots]
         return [book.add(next(names), formula) for formula in (*numbers, *categories)]
 
@@ -34,8 +35,8 @@ def prepare(book: Book, preparation: Preparation, inputs: tuple[Input, ...], raw
         centre, scale = literal(preparation.centres[len(cells)]), literal(preparation.scales[len(cells)])
         cells.append(book.add(f"{next(names)}, scaled", f"({formula}-{centre})/{scale}"))
 
-    for source, fill in zip(preparation.sources, preparation.fills, strict=True):
-        add_scaled(f'IF({raw[source]}="",{literal(fill)},{raw[source]})')
+    for number, fill in zip(numbers, preparation.fills, strict=True):
+        add_scaled(f'IF({number}="",{literal(fill)},{number})')
     for term in preparation.powers:
         add_scaled("*".join(cells[factor] for factor in factors_of(term)))
     for category, cell in zip(preparation.categories, slots, strict=True):
@@ -48,9 +49,17 @@ def prepare(book: Book, preparation: Preparation, inputs: tuple[Input, ...], raw
     return book.add_all("Component", (f"SUMPRODUCT({centred},{direction})" for direction in directions))
 
 
+def _rank(book: Book, ranking: Ranking, name: str, raw: Sequence[str]) -> str:
+    ranks = book.table(f"{name}: step", [ranking.ranks[-1], *ranking.ranks[:-1]])
+    rank = f"INDEX({ranks},{raw[ranking.source]}+1)"
+    return book.add(f"{name}: step", f'IF({rank}=0,"",{rank})')
+
+
 def _slot(book: Book, category: Category, title: str, raw: Sequence[str]) -> str:
     """The table starts with the slot of an unseen label, and ends with that of a gap."""
     slots, value = book.table(f"{title}: slot", [category.slots[-1], *category.slots[:-1]]), raw[category.source]
-    if category.part:
+    if category.masks is not None:  # not by MOD, which Excel cannot do for large numbers
+        value = f"INT({value}/2^{category.bit})-2*INT({value}/2^{category.bit + 1})+1"
+    elif category.part:
         value = f'IF({value}="",{len(category.slots) - 1},{DATE_CODES[category.part].format(value)}+1)'
     return book.add(f"{title}: slot", f"INDEX({slots},{value}+1)")

@@ -11,9 +11,12 @@ from engine import wording
 from engine.files.spellings import GAP_MARKS, label_spellings, numbers_for_gaps
 from engine.files.spreadsheet.book import ROW, WORKING, Book, literal
 from engine.prepare.inputs import Input
+from engine.prepare.labels import separators_for
 from engine.tables.cells.dates import SERIAL_OF_1970
 from engine.tables.cells.gaps import ZERO_WORDS
+from engine.tables.cells.units import PERCENT
 from engine.tables.column import DAY
+from engine.tables.meanings.words import NONE_CHOSEN
 from engine.tables.table import loose_name
 
 # The workbook's name for the part of the Predict sheet that takes rows, with its headings.
@@ -63,7 +66,8 @@ def read_row(book: Book, columns: Sequence[Input]) -> Typed:
     book.guard = ""
     book.guard = book.add("Ready", f'AND({in_use},{trouble}="")')
     by_name = {each.name: cell for each, cell in zip(columns, cells, strict=True)}
-    return Typed(by_name, in_use, trouble, f'SUMPRODUCT(--({book.span(cells)}=""))>0')
+    meant = [f'({by_name[each.name]}="")' for each in columns if each.style.blank]
+    return Typed(by_name, in_use, trouble, f'SUMPRODUCT(--({book.span(cells)}=""))>{"+".join(meant) or 0}')
 
 
 def _entry(table: str, place: int) -> str:
@@ -89,6 +93,8 @@ def _value(column: Input, cell: str, marks: str) -> str:
     value, otherwise = cell, UNREADABLE
     if stand_ins := numbers_for_gaps(column):
         value = f'IF(OR({",".join(f"{cell}={literal(each)}" for each in stand_ins)}),"",{cell})'
+    if column.style.unit == PERCENT:  # a cell that shows 45% holds 0.45
+        value = f'IF(IFERROR(LEFT(CELL("format",{cell}),1)="P",FALSE),ROUND(100*{cell},10),{value})'
     if column.kind == "date":  # as text, only the order that means the same in every country
         value, from_text = (f"ROUND(({day}-{SERIAL_OF_1970})*{DAY},3)" for day in (cell, f"VALUE({cell})"))
         otherwise = f'IF(MID({cell},5,1)="-",IFERROR({from_text},{UNREADABLE}),{UNREADABLE})'
@@ -103,18 +109,40 @@ def _value(column: Input, cell: str, marks: str) -> str:
 def raw_row(book: Book, inputs: Sequence[Input], cells: dict[str, str]) -> tuple[list[str], str]:
     """A cell for each input, and a formula for the note on a label that training never saw.
 
-    A label becomes its place from 1, the place after the last for a gap, or `UNSEEN_CODE`.
+    A label becomes its place from 1, the place after the last for a gap, or `UNSEEN_CODE`. Choices become the sum of
+    their bits.
     """
     categories = [each for each in inputs if not each.continuous]
-    codes = {
-        each.name: book.add(f"{each.name}: which label", _code(book, each, cells[each.name])) for each in categories
+    mixes = {each.name: _mix(book, each, cells[each.name]) for each in categories if each.choices}
+    formulas = {
+        each.name: mixes[each.name][1] if each.choices else _code(book, each, cells[each.name]) for each in categories
     }
+    codes = {name: book.add(f"{name}: which label", formula) for name, formula in formulas.items()}
     unseen = '""'
     if codes:
         notes = [f"{wording.quoted(name)} has an unseen label." for name in codes]
         first = f"MATCH({UNSEEN_CODE},{book.span(list(codes.values()))},0)"
         unseen = f'IFERROR(INDEX({book.table("Note", notes)},{first}),"")'
-    return [codes.get(each.name) or cells[each.name] for each in inputs], unseen
+    raw = cells | codes | {name: mask for name, (mask, _) in mixes.items()}
+    return [raw[each.name] for each in inputs], unseen
+
+
+def _mix(book: Book, column: Input, label: str) -> tuple[str, str]:
+    """A cell for the sum of the bits, and a formula that gives `UNSEEN_CODE` if the cell holds anything else."""
+    mark, *others = list(separators_for(column.choices, column.style.separator))
+    between, text = book.text(mark), f"LOWER({label})"
+    for other in others:
+        text = f'SUBSTITUTE({text},"{other}",{between})'
+    text = f'SUBSTITUTE(SUBSTITUTE(TRIM({text})," "&{between},{between}),{between}&" ",{between})'
+    text = book.add(f"{column.name}: choices", f"{between}&{text}&{between}")
+    keys = book.table(
+        f"{column.name}: choice", [f"{mark}{' '.join(each.split()).lower()}{mark}" for each in column.choices]
+    )
+    bits = book.table(f"{column.name}: bit", [2.0**bit for bit in range(len(column.choices))])
+    found = f"ISNUMBER(FIND({keys},{text}))"
+    known = f'SUMPRODUCT({found}*(LEN({keys})-2))>=LEN(SUBSTITUTE({text},{between},""))'
+    mask = book.add(f"{column.name}: mix", f"SUMPRODUCT({found}*{bits})")
+    return mask, f'IF(OR({label}="{NONE_CHOSEN}",{known}),1,{UNSEEN_CODE})'
 
 
 def _code(book: Book, column: Input, label: str) -> str:

@@ -13,6 +13,7 @@ from engine.files.spreadsheet.plan import Plan
 from engine.files.spreadsheet.reading import TYPED, Formula, shown
 from engine.files.spreadsheet.working import copy_with_rows
 from engine.files.workbook import FIRST_SERIAL, MOST_COLUMNS, new_workbook, write_text
+from engine.tables.cells.units import FRACTION
 from engine.work import Work
 
 # A pasted table may have this many columns that the model does not use.
@@ -27,6 +28,7 @@ LOOKS: dict[str, dict[str, Any]] = {
     "probability": ANSWER | {"num_format": "0.0%", "align": "center"},
     "note": ANSWER | {"font_color": "#8A4B00", "shrink": True},
     "number": {"align": "center"},
+    "percentage": {"num_format": "0.0%", "align": "center"},
     "date": {"num_format": "yyyy-mm-dd", "align": "center"},
     # As text, so that 007, 1-2 and =high stay as they are typed.
     "category": {"num_format": "@", "align": "center"},
@@ -104,7 +106,7 @@ def _write_predict(sheet: _Sheet, plan: Plan, rows: int, work: Work) -> None:
             place,
             place,
             _width([column.name, *column.levels, "yyyy-mm-dd" if column.kind == "date" else ""]),
-            sheet.looks[column.kind],
+            sheet.looks["percentage" if column.continuous and column.style.unit == FRACTION else column.kind],
         )
         sheet.put(0, place, column.name, "input heading")
         if column.continuous or column.name in plan.lists:

@@ -13,7 +13,6 @@ from engine.tables.cells.labels import read_labels
 from engine.tables.cells.numbers import parse_numbers
 from engine.tables.cells.remarks import Remark, Topic
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches, trimmed
-from engine.tables.cells.suspects import suspect_values
 from engine.tables.column import Column, Style
 from engine.tables.source import ColumnOptions
 
@@ -34,7 +33,6 @@ def read_chosen(cells: pa.ChunkedArray, chosen: ColumnOptions, habits: Habits) -
     )
     if chosen.kind is None:
         reading = read_cells(name, kept, habits)
-        remarks += suspect_values(reading.column)
     else:
         reading = _read_as_kind(Spellings.of(name, kept), chosen, habits)
     style = replace(
@@ -61,7 +59,7 @@ def _read_as_kind(spellings: Spellings, chosen: ColumnOptions, habits: Habits) -
 
 def cells_to_read(column: Column) -> pa.ChunkedArray:
     """A column's spelling, with the choices that it was read by."""
-    cells = column.spelling().cast(pa.string())
+    cells = (column.texts() if column.style.blank else column.spelling()).cast(pa.string())
     return prepared(column.name, cells, column.style)[0]
 
 

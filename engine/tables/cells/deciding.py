@@ -106,7 +106,7 @@ def value_reading(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndar
     values, kind = parsed.values, _kind_of(parsed)
     stray_topic = STRAYS[kind]
     if isinstance(parsed, Numbers):
-        style = Style(decimal_mark=parsed.decimal_mark)
+        style = Style(decimal_mark=parsed.decimal_mark, unit=parsed.unit)
         shows = Habits(decimal_mark=parsed.decimal_mark if parsed.shows_mark else None)
     else:
         style = Style(day_first=parsed.day_first, first_year=parsed.first_year)
@@ -148,7 +148,7 @@ def _holds_compact_dates(name: str, cells: pa.ChunkedArray) -> bool:
 def _read_spellings(spellings: Spellings, habits: Habits, compact_dates: bool) -> Reading:
     texts = spellings.texts
     reasons: list[Remark] = []
-    if not _plainly_words(spellings) and matches(texts, "[0-9０-９]").any():
+    if not _plainly_words(spellings) and matches(texts, "[0-9０-９]").any() and not _lists_numbers(texts):
         marked = gap_marks(texts)
         filled = spellings.rows(~marked)
         candidates: list[Numbers | Dates] = []
@@ -167,6 +167,12 @@ def _read_spellings(spellings: Spellings, habits: Habits, compact_dates: bool) -
     if not column.level_count:
         column = Column(spellings.name, "number", np.full(len(column), np.nan))
     return Reading(column, reasons + remarks, ambiguous=ambiguous)
+
+
+def _lists_numbers(texts: pa.Array) -> bool:
+    """Beside several such as 1,2,4, the answer 1,3 is two choices and no decimal."""
+    several = matches(texts, r"^\d\d?(?:,\d\d?){2,}$").sum() > 1
+    return bool(several and (matches(texts, r"^\d\d?(?:,\d\d?)*$") | gap_marks(texts)).all())
 
 
 def _plainly_words(spellings: Spellings) -> bool:

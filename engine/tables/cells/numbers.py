@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from engine.tables.cells.clock import hours
 from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches
+from engine.tables.cells.units import PERCENT, UNIT_PATTERN, conversion, unit_in_name, unit_name, unit_of
 
 INFINITE = Topic("infinite values became gaps", warning=True)
 DECIMAL_COMMAS = Topic("the comma was read as the decimal mark")
@@ -16,6 +17,8 @@ _GROUPED = Topic("marks between thousands were dropped", others=(AS_LABELS,))
 MIXED_MARKS = Topic("both the comma and the dot were read as decimal marks", "check these cells", warning=True)
 _PERCENT = Topic("percentages were read as the number before the sign")
 _UNITS = Topic("numbers were read without their currency or unit", others=(AS_LABELS,))
+_CONVERTED = Topic("numbers in another unit were converted to that of the rest", others=(AS_LABELS,))
+_FEW_UNITS = Topic("only a few numbers have a unit", "check that the rest are in it too", warning=True)
 _SOME_PERCENT = Topic("only some numbers have a percent sign", "check that the rest are percentages too", warning=True)
 _BRACKETS = Topic("numbers in brackets or followed by a minus were read as negative")
 _DASH_ZERO = Topic("a currency sign with a dash was read as zero")
@@ -35,10 +38,7 @@ _CURRENCY = (
     r"(?:US|AU|CA|NZ|HK|MX|[ACRS])?[$¢£¥฿₠-₿＄￥]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR"
     r"|Rs\.?|kr\.?|zł|Kč"
 )
-_MEASURES = r"[kmµ]g|[kcmµ]m|km/h|mph|m[lL]|lbs?|oz|ft|kWh?|ms|min|°[CF]?|m[²³]|ppm|kcal|[kMG]?Hz|[hkM]Pa|[kKMG]B"
-_MEASURES += r"|mmHg|bpm|mcg|[mµun]?(?:mol|g|IU|U)/[dm]?[lL]|(?:year|yr|month|week|day|hour|hr)s?|mins"
-# A lone letter straight after digits is more often a code, such as ward 2B.
-_SUFFIX = rf" ?(?:[%‰]|{_CURRENCY}|{_MEASURES}|円|元)| [gmlLshtVW]"
+_SUFFIX = rf"{UNIT_PATTERN}| ?(?:%|{_CURRENCY}|°|bpm|円|元)"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _BARE = rf"^[-+]?(?:\d[\d.,]*|[.,]\d+){_EXPONENT}$"
 _DIGITS = rf"(?:\d(?:[\d.,' ]*[\d.,])?|[.,]\d+){_EXPONENT}"
@@ -77,6 +77,18 @@ class Numbers:
     ambiguous: bool = False
     remarks: list[Remark] = field(default_factory=list)
     other_mark: np.ndarray | None = None
+    unit: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class _Undressed:
+    """The digits and marks of each number, and what was taken off. Factors and offsets give signs and one unit."""
+
+    digits: pa.Array
+    factors: np.ndarray | float = 1.0
+    offsets: np.ndarray | float = 0.0
+    unit: str = ""
+    dress: tuple[tuple[Topic, np.ndarray], ...] = ()
 
 
 def parse_numbers(
@@ -94,7 +106,7 @@ def parse_numbers(
     numbers = _parse_amounts(spellings, texts, usual_mark, semicolons, firm)
     times = hours(texts) if odd else None
     if times is not None and spellings.rows(timed := ~np.isnan(times)) > spellings.rows(~np.isnan(numbers.values)):
-        return Numbers(times, usual_mark or ".", remarks=spellings.remark(_HOURS, timed))
+        return Numbers(times, usual_mark or ".", remarks=spellings.remark(_HOURS, timed), unit="h")
     return replace(numbers, remarks=numbers.remarks + remarks)
 
 
@@ -105,7 +117,8 @@ def _parse_amounts(
     shaped = matches(texts, NUMBER_SHAPE)
     if not shaped.any():
         return Numbers(values, usual_mark or ".")
-    digits, signs, dress = _undress(spellings, blanked(texts, ~shaped))
+    bare = _undress(spellings, blanked(texts, ~shaped))
+    digits = bare.digits
     by_mark = {mark: _read_digits(digits, mark) for mark in ".,"}
     fits = {mark: ~np.isnan(read) for mark, read in by_mark.items()}
     only = {".": fits["."] & ~fits[","], ",": fits[","] & ~fits["."]}
@@ -117,10 +130,11 @@ def _parse_amounts(
     else:
         mark = usual_mark or ("," if semicolons and commas[either].any() else ".")
     other = "," if mark == "." else "."
-    values = np.where(fits[mark] | fits[other], signs * np.where(fits[mark], by_mark[mark], by_mark[other]), values)
+    amounts = np.where(fits[mark], by_mark[mark], by_mark[other]) * bare.factors + bare.offsets
+    values = np.where(fits[mark] | fits[other], amounts, values)
 
     read = np.isfinite(values)
-    remarks = [remark for topic, which in dress for remark in spellings.remark(topic, which & read)]
+    remarks = [remark for topic, which in bare.dress for remark in spellings.remark(topic, which & read)]
     remarks += spellings.remark(MIXED_MARKS, only[other])
     if (padded := matches(texts, r"^0\d+\.\d+$") & read).any():
         remarks += spellings.remark(_PADDED, padded)
@@ -133,7 +147,7 @@ def _parse_amounts(
         remarks += spellings.remark(_GUESSES[mark, ","], either, _other_mark(mark, ","))
     elif mark == "," or (usual_mark is None and (semicolons or _dots_look_grouping(digits))):
         remarks += spellings.remark(_GUESSES[mark, "."], either, _other_mark(mark, "."))
-    return Numbers(values, mark, shows_mark, ambiguous, remarks, only[other])
+    return Numbers(values, mark, shows_mark, ambiguous, remarks, only[other], bare.unit)
 
 
 def _other_mark(mark: str, written: str) -> Other:
@@ -146,10 +160,9 @@ def _dots_look_grouping(digits: pa.Array) -> bool:
     return bool(matches(digits, r"\.\d\d0$").any() and matches(digits, r"^[-+]?[1-9]\d{0,2}$").any())
 
 
-def _undress(spellings: Spellings, texts: pa.Array) -> tuple[pa.Array, np.ndarray, list[tuple[Topic, np.ndarray]]]:
-    """The digits and marks of each number, its sign, and what was taken off."""
+def _undress(spellings: Spellings, texts: pa.Array) -> _Undressed:
     if pc.all(pc.match_substring_regex(texts, _BARE)).as_py():
-        return texts, np.ones(len(texts)), []
+        return _Undressed(texts)
     for spelling, plain in _RESPELLINGS.items():
         if matches(texts, spelling).any():
             texts = pc.replace_substring_regex(texts, spelling, plain)
@@ -159,23 +172,42 @@ def _undress(spellings: Spellings, texts: pa.Array) -> tuple[pa.Array, np.ndarra
         return pc.binary_join_element_wise(*(pc.struct_field(parts, name) for name in names), "")
 
     digits, signs = pc.struct_field(parts, "digits"), joined("open", "sign", "close", "end")
-    units = pc.replace_substring_regex(pc.utf8_trim(joined("prefix", "suffix"), " "), "([a-z]{2})s$", r"\1")
+    units = pc.utf8_trim(joined("prefix", "suffix"), " ").fill_null("")
     sound = matches(signs, r"^(?:[-+]?|\(\))$")
     has_unit = matches(units, ".")
-    if has_unit.any():
-        # Dollars and euros, or grams and kilos, are not one scale: only the commonest is read.
-        encoded = pc.dictionary_encode(units).indices.fill_null(0).to_numpy()
-        sound &= ~has_unit | (encoded == np.bincount(encoded, spellings.counts * has_unit).argmax())
-    dash, percent = mask(pc.equal(digits, "-")), mask(pc.equal(units, "%"))
+    unit, factors, offsets = _one_unit(units, spellings.counts * matches(digits, r"\d|-"), spellings.name)
+    sound &= ~np.isnan(factors)
+    dash, percent = mask(pc.equal(digits, "-")), has_unit & (unit == PERCENT)
     digits = blanked(pc.if_else(pa.array(dash), "0", digits), ~sound)
     some_bare = (sound & ~has_unit & matches(digits, "[1-9]")).any()
-    dress = [
+    few = spellings.rows(has_unit) < spellings.rows(sound & ~has_unit)
+    converted = (factors != 1) | (offsets != 0)
+    dress = (
         (_SOME_PERCENT if some_bare else _PERCENT, percent),
-        (_UNITS, has_unit & ~percent & ~dash),
+        (
+            _FEW_UNITS if few and unit_of(unit) and unit != unit_in_name(spellings.name) else _UNITS,
+            has_unit & ~percent & ~dash & ~converted,
+        ),
+        (_CONVERTED, converted),
         (_BRACKETS, matches(joined("close", "end"), ".")),
         (_DASH_ZERO, dash),
-    ]
-    return digits, np.where(matches(signs, r"[-(]"), -1.0, 1.0), dress
+    )
+    return _Undressed(digits, np.where(matches(signs, r"[-(]"), -factors, factors), offsets, unit, dress)
+
+
+def _one_unit(units: pa.Array, counts: np.ndarray, name: str) -> tuple[str, np.ndarray, np.ndarray]:
+    """The commonest unit, and the factor and offset that bring each cell to it: NaN for dollars among euros.
+
+    Bare numbers are in the unit that the column's name gives, if it gives one.
+    """
+    encoded = pc.dictionary_encode(units)
+    names, codes = list(map(unit_name, encoded.dictionary.to_pylist())), encoded.indices.to_numpy()
+    rows = np.bincount(codes, counts)
+    unit = max(filter(None, names), key=lambda each: rows[np.equal(names, each)].sum(), default="")
+    if rows[np.equal(names, "")].any() and conversion(unit, named := unit_in_name(name)):
+        unit = named
+    ways = np.array([conversion(each or unit, unit) or (np.nan, 0) for each in names], float)
+    return unit, ways[codes, 0], ways[codes, 1]
 
 
 def _read_digits(digits: pa.Array, mark: str) -> np.ndarray:

@@ -78,7 +78,7 @@ def _note(group: list[Remark]) -> Note:
     topic, columns = group[0].topic, tuple(remark.column for remark in group)
     cells = sum(remark.cells for remark in group)
     examples = list(dict.fromkeys(remark.example for remark in group))[:MOST_EXAMPLES]
-    example = f"{': ' if cells == 1 else ', such as '}{wording.names(examples)}"
+    example = f"{': ' if cells == 1 else ', such as '}{wording.names(examples)}" if any(examples) else ""
     advice = f"; {topic.advice}" if topic.advice else ""
     text = f"In {wording.names(columns)}, {topic.finding} ({wording.count(cells, 'cell')}{example}){advice}."
     return Note(text, columns, topic.warning)

@@ -75,6 +75,6 @@ def read_grid(source: Source, work: Work, most_bytes: int | None = None) -> Grid
 
 
 def table_of(grid: Grid, body: Body, source: Source, work: Work) -> Table:
-    columns, notes = read_columns(body, grid.separator == ";", source, work)
+    columns, notes = read_columns(grid, body, source, work)
     name = f"{source.name} ({grid.sheet})" if source.options.sheet and len(grid.sheets) > 1 else source.name
     return Table(tuple(columns), (*grid.notes, *body.notes, *notes), name, source)

@@ -33,11 +33,14 @@ _PAGE_FURNITURE = r"(?i)^\s*(?:page \d+(?: ?(?:of|/) ?\d+)?|[-=_]*\+[-=_+]{5,}|[
 
 @dataclass(frozen=True, eq=False)
 class Body:
+    """`rows` and `places` are those of the grid that the table has."""
+
     names: list[str]
     columns: list[pa.ChunkedArray]
     notes: list[Note]
     header_row: int
     rows: np.ndarray
+    places: list[int]
 
 
 class _Rows:
@@ -280,7 +283,7 @@ def _body(written: list[str], columns: list[pa.ChunkedArray], header: Header, ro
     if blank := [name for name, position in zip(names, used, strict=True) if empty[position]]:
         notes.append(Note(f"There are no values in {wording.names(blank)}.", tuple(blank)))
     header_row = NO_HEADER if header.names is None else header.names + 1
-    return Body(names, [columns[position] for position in used], notes + renamed, header_row, rows.indices())
+    return Body(names, [columns[position] for position in used], notes + renamed, header_row, rows.indices(), used)
 
 
 def _side_by_side(names: list[str], used: list[int], columns: list[pa.ChunkedArray]) -> list[Note]:

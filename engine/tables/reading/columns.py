@@ -9,23 +9,28 @@ from engine.notes import Note
 from engine.tables.cells.chosen import read_chosen
 from engine.tables.cells.deciding import Habits, Reading
 from engine.tables.cells.plain import seems_plain
-from engine.tables.cells.remarks import notes_of
+from engine.tables.cells.remarks import Remark, notes_of
+from engine.tables.cells.spellings import matches
+from engine.tables.cells.suspects import suspect_values
 from engine.tables.column import Column
 from engine.tables.copies import copy_notes
+from engine.tables.meanings.interpreting import annotate, interpret
 from engine.tables.reading.bounds import Body
+from engine.tables.reading.grid import Grid
 from engine.tables.source import ColumnOptions, ReadOptions, Source
 from engine.work import Work
 
 Habit = TypeVar("Habit")
 
 
-def read_columns(body: Body, semicolons: bool, source: Source, work: Work) -> tuple[list[Column], list[Note]]:
+def read_columns(grid: Grid, body: Body, source: Source, work: Work) -> tuple[list[Column], list[Note]]:
+    semicolons = grid.separator == ";"
     unknown = Habits(semicolons=semicolons)
     chosen = _choices(body.names, source.options)
     positions = range(len(body.names))
     # A column of names takes as long as twenty of numbers. Left to the last, it would keep the other threads idle.
     order = sorted(positions, key=lambda at: (seems_plain(body.columns[at]), -body.columns[at].nbytes))
-    read = work.part(0, 0.9).map(lambda at: (at, read_chosen(body.columns[at], chosen[at], unknown)), order)
+    read = work.part(0, 0.85).map(lambda at: (at, read_chosen(body.columns[at], chosen[at], unknown)), order)
     readings = [reading for _, reading in sorted(read, key=lambda pair: pair[0])]
     habits = Habits(
         _agreed(reading.shows.decimal_mark for reading in readings),
@@ -34,16 +39,40 @@ def read_columns(body: Body, semicolons: bool, source: Source, work: Work) -> tu
         semicolons,
     )
     open_positions = [at for at in positions if readings[at].ambiguous and habits != unknown]
-    settled = work.part(0.9, 1).map(lambda at: read_chosen(body.columns[at], chosen[at], habits), open_positions)
+    settled = work.part(0.85, 0.95).map(lambda at: read_chosen(body.columns[at], chosen[at], habits), open_positions)
     for at, reading in zip(open_positions, settled, strict=True):
         readings[at] = reading
+
+    def finish(at: int) -> tuple[Column, list[Remark]]:
+        column = _styled(readings[at], chosen[at], habits)
+        column = _as_stored(column, grid.units.get(body.places[at], "")) if grid.sheet else column
+        column, remarks = _meant(column, chosen[at])
+        return column, readings[at].remarks + remarks
+
+    finished = work.part(0.95, 1).map(finish, positions)
     work.report(1)
-    notes = notes_of((remark for reading in readings for remark in reading.remarks), source)
-    notes += copy_notes([reading.column for reading in readings])
+    columns = [column for column, _ in finished]
+    notes = notes_of((remark for _, remarks in finished for remark in remarks), source) + copy_notes(columns)
     if absent := sorted({each.name for each in source.options.columns}.difference(body.names)):
         text = f"The choices for {wording.names(absent)} were not used, as no column has such a name."
         notes.insert(0, Note(text, warning=True))
-    return [_styled(reading, choice, habits) for reading, choice in zip(readings, chosen, strict=True)], notes
+    return columns, notes
+
+
+def _meant(column: Column, chosen: ColumnOptions) -> tuple[Column, list[Remark]]:
+    """What the user chose outranks what the values suggest."""
+    remarks: list[Remark] = []
+    if not chosen.literal and chosen.kind in (None, "category", "date"):
+        column, remarks = annotate(column) if chosen.kind else interpret(column)
+    return column, remarks + (suspect_values(column) if chosen.kind is None and not chosen.literal else [])
+
+
+def _as_stored(column: Column, shown_unit: str) -> Column:
+    """A workbook stores true numbers, so its 1.234 is never a thousand. Their unit is in the cells' format."""
+    if column.kind != "number" or column.cells is None:
+        return column
+    sure = column.style.own_mark or not matches(column.cells, ",").any()
+    return replace(column, style=replace(column.style, own_mark=sure, unit=column.style.unit or shown_unit))
 
 
 def _choices(names: list[str], options: ReadOptions) -> list[ColumnOptions]:
@@ -63,12 +92,14 @@ def _choices(names: list[str], options: ReadOptions) -> list[ColumnOptions]:
 def _styled(reading: Reading, chosen: ColumnOptions, habits: Habits) -> Column:
     """A column that shows no habit itself takes the file's, as the same column in a later file would."""
     column = reading.column
-    if reading.ambiguous and column.continuous:
-        return column
-    mark = chosen.decimal_mark or reading.shows.decimal_mark or habits.decimal_mark or column.style.decimal_mark
-    orders = (chosen.day_first, reading.shows.day_first, habits.day_first, column.style.day_first)
-    day_first = next(order for order in orders if order is not None)
-    return replace(column, style=replace(column.style, decimal_mark=mark, day_first=day_first))
+    mark = chosen.decimal_mark or reading.shows.decimal_mark or habits.decimal_mark
+    orders = (chosen.day_first, reading.shows.day_first, habits.day_first)
+    day_first = next((order for order in orders if order is not None), None)
+    style = replace(column.style, own_mark=mark is not None, own_order=day_first is not None)
+    if not (reading.ambiguous and column.continuous):
+        day_first = style.day_first if day_first is None else day_first
+        style = replace(style, decimal_mark=mark or style.decimal_mark, day_first=day_first)
+    return replace(column, style=style)
 
 
 def _agreed(shown: Iterable[Habit | None]) -> Habit | None:

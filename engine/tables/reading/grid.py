@@ -1,6 +1,7 @@
 """A sheet of text cells, before anything is known about the table in it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +16,7 @@ class Grid:
     """Columns of equal length, null where a cell is empty or only spaces. Rows are numbered as in a spreadsheet.
 
     `lengths` is how many cells each row had before it was padded. A `partial` grid holds only the first rows.
+    `units` are those that a workbook's formats show, by column.
     """
 
     columns: list[pa.ChunkedArray]
@@ -25,6 +27,7 @@ class Grid:
     sheet: str = ""
     sheets: tuple[str, ...] = ()
     partial: bool = False
+    units: Mapping[int, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -18,6 +18,7 @@ import psutil
 from engine import wording
 from engine.notes import Note
 from engine.offers import Offer
+from engine.tables.cells.units import unit_in_format
 from engine.tables.reading import limits
 from engine.tables.reading.delimited import split_cells
 from engine.tables.reading.grid import Grid
@@ -57,7 +58,8 @@ def read_sheet(data: bytes, source: Source, work: Work) -> Grid:
         raise Unreadable(f"has nothing on the sheet {wording.quoted(answer['sheet'])}; choose another", sheets=sheets)
     grid = split_cells(text, work.part(0.9, 1), ",")
     notes = _notes(answer, source)
-    return replace(grid, separator="", notes=tuple(notes), sheet=answer["sheet"], sheets=sheets)
+    units = {column: unit for column, code in answer["formats"] if (unit := unit_in_format(code))}
+    return replace(grid, separator="", notes=tuple(notes), sheet=answer["sheet"], sheets=sheets, units=units)
 
 
 def _check_unpacked_size(data: bytes) -> None:

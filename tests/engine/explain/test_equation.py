@@ -10,10 +10,11 @@ from tests.invented import INPUTS, mixed_frame, table_of, train_mixed
 
 
 def worked_out(line, frame):
-    """The right-hand side, as a reader would take it."""
+    """The right-hand side, as a reader would take it. The frame's dates are at midnight."""
     days = frame.assign(days=(frame.seen - np.datetime64("1970-01-01")).dt.days)
     text = line.partition(" = ")[2].replace("seen (days)", "days").replace("×", "*").replace("²", "**2")
     text = re.sub(r"\[ward = (.*?)\]", lambda found: f"(ward == {found[1]!r})", text)
+    text = re.sub(r"\[seen \(hour\) = (\d+):00 to (\d+):59\]", lambda found: str(int(found[1] == "00")), text)
     return eval(
         text, {name: days[name].to_numpy(object if name == "ward" else float) for name in [*INPUTS[:4], "days"]}
     )
@@ -51,6 +52,12 @@ def test_a_plain_line_reads_plainly():
     assert engine.equation(model) == "y = 5 - 2.5 × x\n\nFor a gap, use x = 2."
     with pytest.raises(engine.InputError, match="no equation"):
         engine.equation(model_of("qda"))
+
+
+def test_a_scale_is_given_its_numbers():
+    table = table_of(pain=["mild", "none", "severe"] * 3, y=[3.0, 1, 5] * 3)
+    lines = engine.equation(engine.train(table, "y", "least_squares", task="regression", validation=None).model)
+    assert lines.startswith("y = -1 + 2 × pain\n\npain is 1 for none, 2 for mild and 3 for severe.")
 
 
 def test_rules_follow_the_threshold():

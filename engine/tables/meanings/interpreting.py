@@ -1,0 +1,149 @@
+"""Giving a column the meaning that its values show, with a remark that offers the way back."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from engine import wording
+from engine.tables.cells.labels import label_kind
+from engine.tables.cells.remarks import Other, Remark, Topic
+from engine.tables.column import DAY, GAP_CODE, Column
+from engine.tables.kinds import convert
+from engine.tables.meanings.choices import MOST_CHOICES, choices_of, separator_of
+from engine.tables.meanings.codes import are_labels, gap_codes
+from engine.tables.meanings.scales import MOST_LABELS, scale_of
+from engine.tables.meanings.words import NONE_CHOSEN, NOT_TICKED, truth
+
+FEWEST_ROWS_FOR_TICKS = 8
+MOST_TICK_SPELLINGS = 3
+
+Interpreted = tuple[Column, list[Remark]]
+
+
+def _topic(finding: str, way_back: str) -> Topic:
+    return Topic(finding, others=(Other(way_back, {"literal": True}),), most_separate=1)
+
+
+TICKS = _topic("an empty cell was read as not ticked", "Read as gaps")
+GAP_CODES = _topic("numbers that stand for no answer were read as gaps", "Keep as numbers")
+CODES = Topic("the numbers were read as codes, not amounts", others=(Other("Read as amounts", {"kind": "number"}),))
+CHOICES = _topic("cells list several choices, so models weigh each choice by itself", "Read each cell as one label")
+MANY_CHOICES = replace(CHOICES, finding=f"cells list several choices, so models weigh the {MOST_CHOICES} commonest")
+HOURS = _topic("dates have a time, so models use the hour of the day too", "Ignore the hour")
+
+
+def interpret(column: Column) -> Interpreted:
+    if column.gap_count == len(column):
+        return column, []
+    if column.kind == "number":
+        return _of_numbers(column)
+    return _of_ticks(column) if _holds_ticks(column) else annotate(column)
+
+
+def annotate(column: Column) -> Interpreted:
+    """Only those meanings that leave every value as it is."""
+    if column.kind == "number":
+        return column, []
+    if column.kind == "date":
+        return _of_dates(column)
+    if column.level_count <= MOST_LABELS and (scale := scale_of(column.levels)):
+        topic = _topic(f"the labels were put in order, from {_ends(scale)}", "Read with no order")
+        ordered = in_scale_order(replace(column, kind="category", style=replace(column.style, scale=scale)))
+        return ordered, [Remark(topic, column.name, len(column) - column.gap_count, scale[len(scale) // 2])]
+    if separator := separator_of(column):
+        example = next(label for label in column.levels if separator in label)
+        listed = replace(column, kind="category", style=replace(column.style, separator=separator, blank=NONE_CHOSEN))
+        topic = CHOICES if len(choices_of(listed)) < MOST_CHOICES else MANY_CHOICES
+        return with_blanks_as(listed, NONE_CHOSEN), [
+            Remark(topic, column.name, len(column) - column.gap_count, example)
+        ]
+    return column, []
+
+
+def _ends(scale: tuple[str, ...]) -> str:
+    return f"{wording.quoted(scale[0])} to {wording.quoted(scale[-1])}"
+
+
+def _of_dates(column: Column) -> Interpreted:
+    seconds = column.data[~column.gaps] % DAY
+    if len(seconds) == 0 or seconds.min() // 3_600 == seconds.max() // 3_600:
+        return column, []
+    example = column.text_at(int(np.argmax(column.data % DAY > 0)))
+    return replace(column, style=replace(column.style, hourly=True)), [
+        Remark(HOURS, column.name, len(seconds), example)
+    ]
+
+
+def _of_numbers(column: Column) -> Interpreted:
+    least, most = float(np.fmin.reduce(column.data)), float(np.fmax.reduce(column.data))
+    if least == most == 1 and column.gap_count and len(column) >= FEWEST_ROWS_FOR_TICKS and not column.style.unit:
+        return _of_ticks(column)
+    if are_labels(column, least, most):
+        labels, filled = convert(column, "category")[0], len(column) - column.gap_count
+        remark = Remark(CODES, column.name, filled, labels.levels[0])
+        return replace(labels, kind=label_kind(labels.level_count, filled)), [remark]
+    if codes := gap_codes(column, least, most):
+        marks, coded = tuple(map(wording.exact, codes)), np.isin(column.data, codes)
+        style = replace(column.style, gap_marks=(*column.style.gap_marks, *marks), gap_codes=marks)
+        remarks = [
+            Remark(GAP_CODES, column.name, int(np.count_nonzero(column.data == code)), mark)
+            for code, mark in zip(codes, marks, strict=True)
+        ]
+        whole = replace(remarks[0], cells=int(coded.sum()), example=max(remarks, key=lambda each: each.cells).example)
+        return replace(column, data=np.where(coded, np.nan, column.data), style=style), [whole]
+    return column, []
+
+
+def _holds_ticks(column: Column) -> bool:
+    """A lone initial, such as the S of small, is too little to go by."""
+    few = column.gap_count and 0 < column.level_count <= MOST_TICK_SPELLINGS and len(column) >= FEWEST_ROWS_FOR_TICKS
+    return bool(few) and all(truth(label) and label.casefold() not in "sot" for label in column.levels)
+
+
+def _of_ticks(column: Column) -> Interpreted:
+    blank = "0" if column.continuous else NOT_TICKED
+    remark = Remark(TICKS, column.name, column.gap_count, "")
+    if column.labels is not None:  # x and X are one tick
+        tick = column.labels.take([int(column.label_counts().argmax())])
+        column = replace(column, labels=tick, data=np.minimum(column.data, 0))
+    return with_blanks_as(replace(column, style=replace(column.style, blank=blank)), blank), [remark]
+
+
+def with_blanks_as(column: Column, blank: str) -> Column:
+    if not column.gap_count:
+        return column
+    if column.labels is None:
+        return replace(column, data=np.nan_to_num(column.data, nan=0.0))
+    if blank in column.levels:
+        return replace(column, data=np.where(column.gaps, column.levels.index(blank), column.data).astype(np.int32))
+    labels = pa.concat_arrays([pa.array([blank], column.labels.type), column.labels])
+    return replace(column, labels=labels, data=column.data + 1)
+
+
+def with_blanks_as_gaps(column: Column) -> Column:
+    """As it was before its empty cells were given a meaning."""
+    blank, plain = column.style.blank, replace(column.style, blank="")
+    if column.labels is None:
+        return replace(column, data=np.where(column.data == 0, np.nan, column.data), style=plain)
+    gaps = np.array([*(label == blank for label in column.levels), True])[column.data]
+    emptied = replace(column, data=np.where(gaps, GAP_CODE, column.data).astype(np.int32), style=plain)
+    return emptied.take(np.arange(len(column)))
+
+
+def in_scale_order(column: Column) -> Column:
+    """Labels that are not on the column's scale come last."""
+    if not column.style.scale or column.labels is None:
+        return column
+    # An edit may have brought in another of its answers.
+    if not set(column.levels) <= set(column.style.scale) and set(wider := scale_of(column.levels)) - set(
+        column.style.scale
+    ):
+        column = replace(column, style=replace(column.style, scale=wider))
+    places = {label: place for place, label in enumerate(column.style.scale)}
+    order = np.argsort([places.get(label, len(places)) for label in column.levels], kind="stable")
+    if (np.diff(order) == 1).all():
+        return column
+    assert column.labels is not None
+    codes = np.append(np.argsort(order), GAP_CODE).astype(np.int32)
+    return replace(column, labels=column.labels.take(order), data=codes[column.data])
