@@ -4,9 +4,10 @@ import pytest
 
 import engine
 from desktop import operations
+from desktop.pages.mapping_dialog import MappingDialog
 from engine.edits.formulas.formula import AddFormula
 from engine.files.predictions import predict_table
-from tests.invented import INPUTS, mixed_frame, train_mixed
+from tests.invented import INPUTS, mixed_frame, table_of, train_mixed
 
 
 @pytest.fixture(scope="module")
@@ -121,3 +122,39 @@ def test_one_case_leaves_a_mostly_blank_input_empty_and_shows_labels_whole(user)
     box = form.boxes["notes"]
     assert box.width() > box.fontMetrics().horizontalAdvance(remark) + 30
     assert box.mapTo(form, box.rect().topRight()).x() < form.width()
+
+
+def open_model_of(user, folder, **columns):
+    model = engine.train(table_of(**columns), "y", "least_squares", task="regression", validation=None).model
+    engine.save_model(model, folder / "own.fsmodel")
+    user.open(folder / "own.fsmodel")
+    return user.window.workspace.predict
+
+
+def test_millimetres_are_refused_until_they_are_mapped_to_the_bands(user, tmp_path):
+    page = open_model_of(user, tmp_path, size=["<=20", "20-50", ">50"] * 4, y=[1.0, 2, 3] * 4)
+    (tmp_path / "new.csv").write_text("ward,size\na,12\nb,21\nc,35\nd,60\n")
+    user.click(page.choose_file)
+    user.pick_file(tmp_path / "new.csv")
+    assert "but training had “<=20”" in page.message.text() and not page.save_button.isEnabled()
+    user.click(page.map_values)
+    dialog = user.dialog(MappingDialog)
+    user.type(dialog.boxes["20-50"], "25")
+    user.click(dialog.predict)
+    assert page.predicted.prediction.values == pytest.approx([1, 1, 2, 3])
+    assert page.predicted.source.names == ("ward", "size", "size (mapped)")
+
+
+def test_one_case_ticks_its_choices(user, tmp_path):
+    page = open_model_of(
+        user, tmp_path, x=["a", "b", "c", "a;b", "b;c", "c;a", None] * 2, y=[1.0, 2, 4, 3, 6, 5, 0] * 2
+    )
+    page.tabs.setCurrentIndex(1)
+    user.click(page.case.clear)
+    box = page.case.form.boxes["x"]
+    box.menu().popup(box.pos())
+    for choice in "abc":
+        user.click_item(box.list, choice)
+    box.menu().close()
+    user.wait()
+    assert page.case.answer.text() == "y: 7"

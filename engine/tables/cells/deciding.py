@@ -14,6 +14,7 @@ from engine.tables.cells.plain import comma_numbers, plain_numbers
 from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, matches
 from engine.tables.cells.suspects import DATE_NAME
+from engine.tables.cells.units import trimmed_to
 from engine.tables.column import Column, Kind, Style
 from engine.tables.source import ColumnOptions
 
@@ -152,7 +153,7 @@ def _read_spellings(spellings: Spellings, habits: Habits, compact_dates: bool) -
         marked = gap_marks(texts)
         filled = spellings.rows(~marked)
         candidates: list[Numbers | Dates] = []
-        if not compact_dates and spellings.rows(matches(texts, _NUMBER_LIKE)) * 2 >= filled:
+        if not compact_dates and spellings.rows(matches(texts, trimmed_to(texts, _NUMBER_LIKE))) * 2 >= filled:
             candidates.append(parse_numbers(spellings, habits.decimal_mark, habits.semicolons, habits.firm_mark))
         complete = any(not np.isnan(parsed.values[~marked]).any() for parsed in candidates)
         if compact_dates or (not complete and spellings.rows(matches(texts, DATE_SHAPE)) * 2 >= filled):

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from engine.tables.cells.clock import hours
 from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches
-from engine.tables.cells.units import PERCENT, UNIT_PATTERN, conversion, unit_in_name, unit_name, unit_of
+from engine.tables.cells.units import PERCENT, UNIT_PATTERN, conversion, trimmed_to, unit_in_name, unit_name, unit_of
 
 INFINITE = Topic("infinite values became gaps", warning=True)
 DECIMAL_COMMAS = Topic("the comma was read as the decimal mark")
@@ -114,7 +114,7 @@ def _parse_amounts(
     spellings: Spellings, texts: pa.Array, usual_mark: str | None, semicolons: bool, firm: bool
 ) -> Numbers:
     values = np.where(matches(texts, INFINITY), np.inf, np.nan)
-    shaped = matches(texts, NUMBER_SHAPE)
+    shaped = matches(texts, trimmed_to(texts, NUMBER_SHAPE))
     if not shaped.any():
         return Numbers(values, usual_mark or ".")
     bare = _undress(spellings, blanked(texts, ~shaped))
@@ -166,7 +166,7 @@ def _undress(spellings: Spellings, texts: pa.Array) -> _Undressed:
     for spelling, plain in _RESPELLINGS.items():
         if matches(texts, spelling).any():
             texts = pc.replace_substring_regex(texts, spelling, plain)
-    parts = pc.extract_regex(texts, _DRESSED)
+    parts = pc.extract_regex(texts, trimmed_to(texts, _DRESSED))
 
     def joined(*names: str) -> pa.Array:
         return pc.binary_join_element_wise(*(pc.struct_field(parts, name) for name in names), "")

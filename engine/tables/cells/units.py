@@ -3,6 +3,10 @@
 import re
 from dataclasses import dataclass
 
+import pyarrow as pa
+
+from engine.tables.cells.spellings import matches
+
 PERCENT = "%"
 # What a workbook stores for a cell that shows a percentage: 0.45 for 45%.
 FRACTION = "fraction"
@@ -151,6 +155,11 @@ UNIT_PATTERN = (
     rf"| ?(?:{'|'.join(each for each in _WRITTEN if len(each) == 2 and each != 'st')}|K[GgMmB]|CM|MM|ML|L[Bb]|\")"
     r"| (?:[gmlLshtdVWJ]|st)"
 )
+
+
+def trimmed_to(texts: pa.Array, pattern: str) -> str:
+    """Without the units, unless some text may have one: Arrow compiles a pattern at every call, and they are many."""
+    return pattern if matches(texts, r"^[^A-Za-z]{0,30}\d ?[^-+\d.,:/ ]").any() else pattern.replace(UNIT_PATTERN, "%")
 
 
 def unit_of(spelling: str) -> Unit | None:

@@ -16,6 +16,7 @@ from engine.tables.meanings.scales import MOST_LABELS, scale_of
 from engine.tables.meanings.words import NONE_CHOSEN, NOT_TICKED, truth
 
 FEWEST_ROWS_FOR_TICKS = 8
+FEWEST_ROWS_FOR_BANDS = 20
 MOST_TICK_SPELLINGS = 3
 
 Interpreted = tuple[Column, list[Remark]]
@@ -30,6 +31,7 @@ GAP_CODES = _topic("numbers that stand for no answer were read as gaps", "Keep a
 CODES = Topic("the numbers were read as codes, not amounts", others=(Other("Read as amounts", {"kind": "number"}),))
 CHOICES = _topic("cells list several choices, so models weigh each choice by itself", "Read each cell as one label")
 MANY_CHOICES = replace(CHOICES, finding=f"cells list several choices, so models weigh the {MOST_CHOICES} commonest")
+_SCALE = _topic("the labels were put in order", "Read with no order")
 HOURS = _topic("dates have a time, so models use the hour of the day too", "Ignore the hour")
 
 
@@ -48,9 +50,9 @@ def annotate(column: Column) -> Interpreted:
     if column.kind == "date":
         return _of_dates(column)
     if column.level_count <= MOST_LABELS and (scale := scale_of(column.levels)):
-        topic = _topic(f"the labels were put in order, from {_ends(scale)}", "Read with no order")
+        topic = replace(_SCALE, finding=f"{_SCALE.finding}, from {_ends(scale)}")
         ordered = in_scale_order(replace(column, kind="category", style=replace(column.style, scale=scale)))
-        return ordered, [Remark(topic, column.name, len(column) - column.gap_count, scale[len(scale) // 2])]
+        return ordered, [Remark(topic, column.name, len(column) - column.gap_count, "")]
     if separator := separator_of(column):
         example = next(label for label in column.levels if separator in label)
         listed = replace(column, kind="category", style=replace(column.style, separator=separator, blank=NONE_CHOSEN))
@@ -79,6 +81,8 @@ def _of_numbers(column: Column) -> Interpreted:
     least, most = float(np.fmin.reduce(column.data)), float(np.fmax.reduce(column.data))
     if least == most == 1 and column.gap_count and len(column) >= FEWEST_ROWS_FOR_TICKS and not column.style.unit:
         return _of_ticks(column)
+    if banded := _as_bands(column):
+        return banded
     if are_labels(column, least, most):
         labels, filled = convert(column, "category")[0], len(column) - column.gap_count
         remark = Remark(CODES, column.name, filled, labels.levels[0])
@@ -93,6 +97,17 @@ def _of_numbers(column: Column) -> Interpreted:
         whole = replace(remarks[0], cells=int(coded.sum()), example=max(remarks, key=lambda each: each.cells).example)
         return replace(column, data=np.where(coded, np.nan, column.data), style=style), [whole]
     return column, []
+
+
+def _as_bands(column: Column) -> Interpreted | None:
+    """Among a few numbers, “5 or more” is the top of a scale, and no gap."""
+    cells = column.cells
+    if cells is None or column.gap_count <= cells.null_count or len(column) < FEWEST_ROWS_FOR_BANDS:
+        return None
+    if len(np.unique(column.data[:1_000])) > MOST_LABELS:
+        return None
+    labels, remarks = annotate(convert(column, "category")[0])
+    return (labels, remarks) if labels.style.scale else None
 
 
 def _holds_ticks(column: Column) -> bool:

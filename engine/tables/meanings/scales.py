@@ -9,7 +9,7 @@ from engine.tables.meanings.words import is_no_answer, words_of
 
 FEWEST_STEPS, MOST_LABELS = 3, 16
 
-# Each ladder's rungs, lowest first, without capitals or accents. The rung after the star is the middle, from which a word
+# Each ladder's rungs, lowest first, without capitals or accents. The starred rung is the middle, from which a word
 # such as “very” moves the others away. English, German, French, Spanish, Italian, Portuguese, Dutch, Polish, Swedish.
 _LADDERS = (
     "never|nie|niemals|jamais|nunca|mai|nooit|nigdy|aldrig|none of the time|not at all"
@@ -47,7 +47,8 @@ _LADDERS = (
     "terrible|awful|worst|pesimo|pesima|pessimo|pessima|ungenugend < mangelhaft"
     " < poor|bad|worse|schlecht|mauvais|mauvaise|malo|mala|mal|scarso|scarsa|cattivo|insufficiente|mau|ma|ruim"
     "|slecht|onvoldoende|zły|zła|zle|dalig < fair < below average|mediocre|ausreichend|matig"
-    " < *average|typical|ok|okay|neutral|acceptable|adequate|satisfactory|same|the same|about the same|unchanged|no change"
+    " < *average|typical"
+    "|ok|okay|neutral|acceptable|adequate|satisfactory|same|the same|about the same|unchanged|no change"
     "|mittel|mittelmassig|befriedigend|moyen|moyenne|passable|regular|aceptable|sufficiente|razoavel|redelijk|voldoende"
     "|medium|moderate|sredni|srednia < above average|discreto|discreta"
     " < good|better|gut|bon|bonne|bien|bueno|buena|buono|buona|bom|boa|goed|dobry|dobra|dobrze|bra"
@@ -111,7 +112,7 @@ _AMOUNT = r"[$€£]?\d+(?:[.,]\d+)*"
 _BAND = re.compile(
     rf"(?P<below><=?|≤|under|below|less than|up to|unter|bis|moins de|menos de|meno di)? ?"
     rf"(?P<above>>=?|≥|over|above|more than|über|ab|plus de|más de|oltre)? ?(?P<low>{_AMOUNT})(?P<k>k?)[^\W\d_]{{0,3}}"
-    rf"(?: ?(?:[-–]|to under|to|bis|à|a) ?(?P<high>{_AMOUNT})(?P<high_k>k?))? ?(?:[^\W\d_]{{1,7}}|[%€])??"
+    rf"(?: ?(?:[-–]|to under|to|bis|à|a) ?(?P<high>{_AMOUNT})(?P<high_k>k?))?(?: ?(?:[^\W\d_]{{1,7}}|[%€]))??"
     r"(?P<more> ?\+| (?:and|or) (?:over|more|older|above|up))?(?P<less> (?:and|or) (?:under|less|younger|below))?"
     r"(?: [^\W\d_]{1,7})?"
 )
@@ -221,7 +222,7 @@ def band_of(label: str) -> tuple[float, float] | None:
 def _of_bands(labels: Sequence[str]) -> list[float] | None:
     """Bands do not overlap, and leave little between them; scores such as 2-1 and part numbers do."""
     bands = [band for label in labels if (band := band_of(label))]
-    if len(bands) < len(labels) or sum(low < high for low, high in bands) < 2:
+    if len(bands) < len(labels) or sum(low < high for low, high in bands) < 1:
         return None
     order = sorted(set(bands))
     for (low, high), (start, end) in pairwise(order):

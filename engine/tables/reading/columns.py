@@ -8,6 +8,7 @@ from engine import wording
 from engine.notes import Note
 from engine.tables.cells.chosen import read_chosen
 from engine.tables.cells.deciding import Habits, Reading
+from engine.tables.cells.gaps import READ_AS_GAPS
 from engine.tables.cells.plain import seems_plain
 from engine.tables.cells.remarks import Remark, notes_of
 from engine.tables.cells.spellings import matches
@@ -46,8 +47,9 @@ def read_columns(grid: Grid, body: Body, source: Source, work: Work) -> tuple[li
     def finish(at: int) -> tuple[Column, list[Remark]]:
         column = _styled(readings[at], chosen[at], habits)
         column = _as_stored(column, grid.units.get(body.places[at], "")) if grid.sheet else column
-        column, remarks = _meant(column, chosen[at])
-        return column, readings[at].remarks + remarks
+        meant, remarks = _meant(column, chosen[at])
+        retyped = meant.continuous != column.continuous
+        return meant, [each for each in readings[at].remarks if not retyped or each.topic is READ_AS_GAPS] + remarks
 
     finished = work.part(0.95, 1).map(finish, positions)
     work.report(1)

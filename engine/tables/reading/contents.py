@@ -135,6 +135,10 @@ def decode(data: bytes, source: Source) -> tuple[bytes, str, list[Note]]:
 def _recognised(data: bytes) -> str:
     # The rest of a file that is all ASCII has nothing more to tell.
     sample = data[:SNIFFED_BYTES] if data.isascii() and b"\0" not in data else data
+    if b"\0" not in sample:  # the detector takes UTF-8 whose only sign is € or ✓ for Western European
+        with suppress(UnicodeError):
+            sample.decode()
+            return "utf_8"
     match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None:
         raise Unreadable(_NOT_TEXT, True)

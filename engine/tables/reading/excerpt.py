@@ -9,6 +9,7 @@ from engine.tables.cells.dates import DATE_SHAPE
 from engine.tables.cells.gaps import gap_marks
 from engine.tables.cells.numbers import NUMBER_SHAPE
 from engine.tables.cells.spellings import matches, trimmed
+from engine.tables.cells.units import trimmed_to
 from engine.tables.reading.grid import Grid
 
 EMPTY, GAP, NUMBER, DATE, WORD = range(5)
@@ -32,7 +33,8 @@ class Excerpt:
         date = matches(texts, DATE_SHAPE) & matches(
             texts, r"\d\D+\d+\D+\d|[A-Za-z].*\d\D+\d|\d\D*[A-Za-z]\D*\d|\d{4}[-/]\d"
         )
-        tests = [~matches(texts, "."), gap_marks(texts), date, matches(texts, NUMBER_SHAPE + "|(?i:^-?inf$)")]
+        number = matches(texts, trimmed_to(texts, NUMBER_SHAPE) + "|(?i:^-?inf$)")
+        tests = [~matches(texts, "."), gap_marks(texts), date, number]
         looks = np.select(tests, [EMPTY, GAP, DATE, NUMBER], WORD)
         shape = (len(columns), len(rows))
         return cls(rows, texts.to_numpy(zero_copy_only=False).reshape(shape).T, looks.reshape(shape).T)

@@ -1,6 +1,8 @@
 """Ticks, scales, choices, hours and percentages mean the same in a saved model and in both exports."""
 
+import json
 import zipfile
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -56,6 +58,18 @@ def new(read):
     frame = pd.DataFrame(NEW, columns=NAMES, dtype=object)
     seen = pd.to_datetime(frame.seen.astype(float), unit="D", origin="1899-12-30")
     return read(frame.assign(seen=seen).to_csv(index=False))
+
+
+def test_a_model_that_took_such_columns_as_written_still_does():
+    folder = Path(__file__).parent / "stored" / "as_written"
+    table = engine.read_table(folder / "rows.csv")
+    assert table["rating"].style.gap_codes and table["signs"].style.separator and table.kinds["zip"] == "category"
+    expected = json.loads((folder / "ridge.json").read_text())
+    assert engine.load_model(folder / "ridge.fsmodel").predict(table).values == pytest.approx(expected, abs=1e-9)
+    project = engine.load_project(folder / "ridge.fsproject")
+    run = project.runs[1]
+    assert run.model.predict(project.table_to_predict).values == pytest.approx(expected, abs=1e-9)
+    assert run.recipe.problem(run.question.examples(), engine.Work())[0].width == run.model.preparation.width
 
 
 @pytest.mark.parametrize("key", METHODS)

@@ -160,6 +160,11 @@ def test_other_labels_have_no_order(labels):
     assert scale_of(tuple(labels.split("|"))) == ()
 
 
+def test_the_open_end_of_a_count_is_no_gap(read_named):
+    table = read_named(["0", "1", "2", "3", "4"] * 6 + ["5 or more"])
+    assert table["x"].style.scale[-2:] == ("4", "5 or more") and not any(note.warning for note in table.notes)
+
+
 def test_the_order_lasts_through_edits_and_can_be_undone(read_named):
     table = read_named(["high", "low", "medium", "very high", ""] * 3)
     assert table["x"].levels == ("low", "medium", "high", "very high")
