@@ -7,7 +7,10 @@ import numpy as np
 from engine import wording
 from engine.charts import Axis, Bars, Chart, Members
 from engine.explore.columns import best_first, colour_option, groups_with_gaps, split_by, titled
+from engine.prepare.inputs import Input
 from engine.settings import Setting, Values, choices
+from engine.tables.column import Column
+from engine.tables.meanings.words import NONE_CHOSEN
 from engine.tables.table import Table
 from engine.views import View, pick
 from engine.work import Work
@@ -29,19 +32,33 @@ def _options(table: Table) -> tuple[Setting, ...]:
         Setting(
             "order",
             "Order",
-            "The order of the bars, from the top.",
+            "The order of the bars, from the top. Automatic keeps a scale in order, and otherwise starts with the commonest.",
             kind="choice",
-            default="count",
-            choices=choices(count="Commonest first", name="By name or value"),
+            default="automatic",
+            choices=choices(automatic="Automatic", count="Commonest first", name="By name or value"),
         ),
     )
 
 
+def _choices(column: Column) -> tuple[np.ndarray, np.ndarray, tuple[str, ...]]:
+    """A row counts once for each of its choices. Gives those rows, the choice of each, and the names."""
+    each = Input.of(column)
+    masks = np.append(each.masks, 0)[column.data]
+    members = [np.flatnonzero(masks >> bit & 1) for bit in range(len(each.choices))] + [np.flatnonzero(masks == 0)]
+    codes = np.repeat(np.arange(len(members)), list(map(len, members)))
+    return np.concatenate(members), codes, (*each.choices, NONE_CHOSEN)
+
+
 def _counts(table: Table, chosen: Values, work: Work) -> Chart:
     column = table[chosen["column"]]
-    codes, names = groups_with_gaps(column)
+    rows, codes, names = (
+        _choices(column)
+        if column.style.separator and column.levels
+        else (np.arange(len(table)), *groups_with_gaps(column))
+    )
     totals, order = np.bincount(codes, minlength=len(names)), np.arange(len(names))
-    if chosen["order"] == "count" and not column.continuous:
+    by_count = chosen["order"] == "count" or (chosen["order"] == "automatic" and not column.style.scale)
+    if by_count and not column.continuous:
         filled = slice(len(names) - bool(column.gap_count))
         order[filled] = np.argsort(-totals[filled], kind="stable")
     order = order[totals[order] > 0]
@@ -51,10 +68,10 @@ def _counts(table: Table, chosen: Values, work: Work) -> Chart:
     bar_of[order] = np.arange(len(order))
     layers, reached = [], np.zeros(len(order))
     for colour, name, members in split_by(table, chosen["colour"]):
-        if members.any():
+        if (members := members[rows]).any():
             lengths = np.bincount(codes[members], minlength=len(names))[order] / unit
             positions = np.arange(len(order), dtype=float)
-            own = Members(np.flatnonzero(members), bar_of[codes[members]])
+            own = Members(rows[members], bar_of[codes[members]])
             layers.append(Bars(positions, lengths, 0.75, name, colour, True, bases=reached, members=own))
             reached = reached + lengths
     top = int(totals.argmax())
