@@ -31,6 +31,7 @@ class MappingDialog(QDialog):
             verb = "starts at" if asked.way == "bands" else "is"
             lines.addRow(label(f"{wording.shortened(prompt, LONGEST_PROMPT)}  {verb}"), box)
         self.problem = label(look="warning", wrap=True)
+        self.problem.hide()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.predict = buttons.addButton("Predict", QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self._map)
@@ -46,6 +47,10 @@ class MappingDialog(QDialog):
         box.offer([("", "(not known)"), *((each, each) for each in self._asked.choices)], text)
         return box
 
+    def _refuse(self, reason: str) -> None:
+        self.problem.setText(reason)
+        self.problem.show()
+
     def _map(self) -> None:
         asked, answers = (
             self._asked,
@@ -56,6 +61,4 @@ class MappingDialog(QDialog):
             self.accept()
             self._use(mapped)
 
-        self._context.jobs.start(
-            self, "Mapping the values", lambda _: asked.mapped(answers), done, self.problem.setText
-        )
+        self._context.jobs.start(self, "Mapping the values", lambda _: asked.mapped(answers), done, self._refuse)

@@ -19,7 +19,7 @@ from engine.notes import Note
 from engine.prepare.conventions import UnmatchedColumns, UnmatchedValues, read_like
 from engine.prepare.labels import FIRST_MIX, UNSEEN, choice_masks, label_places, nearest_on_scale
 from engine.tables.cells.units import conversion, split_name, unit_in_name
-from engine.tables.column import Column, Kind, Style
+from engine.tables.column import DAY, Column, Kind, Style
 from engine.tables.doubts import topic_of
 from engine.tables.meanings.choices import choices_of
 from engine.tables.meanings.scales import MOST_LABELS
@@ -207,13 +207,17 @@ def match_column(wanted: Input, column: Column) -> tuple[np.ndarray, list[Note]]
         # In a single case this is an ordinary gap, which has a note of its own.
         text = f"{wording.quoted(column.name)} is empty in all {wording.count(len(column), 'row')}."
         return np.full(len(read), np.nan), [Note(text, (column.name,), warning=True)] if len(read) > 1 else notes
+    if wanted.style.hourly and wanted.kind == "date" and not np.nansum(read.data % DAY):
+        text = f"{wording.quoted(column.name)} has no time of day, as it had in training, so it counts as midnight."
+        notes.append(Note(text, (column.name,), warning=True))
     if wanted.continuous:
         return read.data, notes
     places, unseen, taken = _choice_places(wanted, read) if wanted.choices else _places(wanted, read)
     raw = np.append(places, np.nan)[read.data]
     lost = np.count_nonzero(raw == UNSEEN) / (len(read) - read.gap_count)
     # One case may well be from a new ward. Measurements are no labels, even if a few happen to match one.
-    measured = column.continuous and 2 * sum(map(_is_number, wanted.levels)) < len(wanted.levels)
+    numbers = column.continuous or (wanted.style.scale and all(map(_is_number, read.levels)))
+    measured = numbers and 2 * sum(map(_is_number, wanted.levels)) < len(wanted.levels)
     if (lost == 1 and len(read) > 1) or (measured and lost > 0.5):
         raise UnmatchedValues(wanted, column)
     if taken:

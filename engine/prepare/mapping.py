@@ -1,5 +1,6 @@
 """The user's word on what a file's values stand for, where none of them is what the model knows."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -20,6 +21,9 @@ from engine.tables.meanings.scales import band_of
 MOST_LINES = 60
 # More different numbers than this for each of the model's labels are measurements, not codes.
 CODES_PER_LABEL = 1.5
+
+_UP_TO = re.compile(r"(?i)<=|≤|up to|bis")
+_OVER = re.compile(r"(?i)>(?!=)|over|above|more than|über|plus de|más de|oltre")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +89,7 @@ def correspondence(refusal: UnmatchedValues) -> Correspondence:
         return Correspondence(wanted, column, "rate", about, (f"1 {column.style.unit}",), ("",))
     if column.kind == "number":
         values = np.unique(column.data[~column.gaps])
-        starts = _starts(wanted.levels, values[0])
+        starts = _starts(wanted.levels, values)
         if any(starts) or (values % 1).any() or len(values) > CODES_PER_LABEL * len(wanted.levels):
             span = f"{wording.number(values[0])} to {wording.number(values[-1])} {column.style.unit}".strip()
             about = f"The file has numbers from {span}. Type the number at which each of the model's labels starts."
@@ -97,11 +101,22 @@ def correspondence(refusal: UnmatchedValues) -> Correspondence:
     return Correspondence(wanted, column, "labels", about, column.levels, middles, wanted.levels)
 
 
-def _starts(labels: Sequence[str], least: float) -> tuple[str, ...]:
+def _starts(labels: Sequence[str], values: np.ndarray) -> tuple[str, ...]:
     """Those that the labels state. A band that is open below starts low enough for every value."""
     bands = [band_of(label) for label in labels]
-    floor = min([0, least, *(band[1] - 1 for band in bands if band)])
-    return tuple(wording.exact(max(band[0], floor)) if band else "" for band in bands)
+    floor = min([0, values[0], *(band[1] - 1 for band in bands if band)])
+    # With “<=20”, 20 is not in “20-50”.
+    ends = {band[1] for band in bands if band} if any(map(_UP_TO.match, labels)) else set()
+
+    def start(label: str, low: float) -> float:
+        if low not in ends and not _OVER.match(label):
+            return max(low, floor)
+        steps = (round(low + 10.0**-digits, digits) for digits in range(1, 10))
+        return next((each for each in steps if not ((values > low) & (values < each)).any()), low)
+
+    return tuple(
+        wording.exact(start(label, band[0])) if band else "" for label, band in zip(labels, bands, strict=True)
+    )
 
 
 def _middle(label: str) -> str:

@@ -18,7 +18,7 @@ SERIAL_OF_1970 = 25_569
 
 DAY_FIRST = Other("Read day first", {"kind": "date", "day_first": True})
 MONTH_FIRST = Other("Read month first", {"kind": "date", "day_first": False})
-_GUESSES = {
+GUESSES = {
     True: Topic("dates could be month first but were read day first", warning=True, others=(MONTH_FIRST,)),
     False: Topic("dates could be day first but were read month first", warning=True, others=(DAY_FIRST,)),
 }
@@ -125,7 +125,7 @@ def parse_dates(
         day_first = _likelier_order(parts, either) if usual_order is None else usual_order
     read, ambiguous = fits[day_first], not shows_order and not firm and bool(either.any())
     remarks = [
-        *spellings.remark(_GUESSES[day_first], either & ambiguous),
+        *spellings.remark(GUESSES[day_first], either & ambiguous),
         *spellings.remark(_short_years(first_year), read & (parts.digits("a") < 4) & (parts.digits("c") == 2)),
         *spellings.remark(_ZONES, read & (_offsets(parts) != 0)),
         *spellings.remark(_ZONE_NAMES, read & parts.has("zone")),

@@ -25,7 +25,7 @@ _DASH_ZERO = Topic("a currency sign with a dash was read as zero")
 _HOURS = Topic("times were read as a number of hours, so that 8:30 is 8.5", others=(AS_LABELS,))
 _FLAGGED = Topic("numbers were read without the flags or footnote marks after them", others=(AS_LABELS,))
 _PADDED = Topic("what may be codes with leading zeros were read as numbers", warning=True, others=(AS_LABELS,))
-_GUESSES = {
+GUESSES = {
     (".", ","): Topic("the comma could be a decimal mark but was read as grouping thousands", warning=True),
     (",", ","): Topic("the comma could be grouping thousands but was read as the decimal mark", warning=True),
     (".", "."): Topic("the dot could be grouping thousands but was read as the decimal mark", warning=True),
@@ -144,9 +144,9 @@ def _parse_amounts(
         remarks += spellings.remark(DECIMAL_COMMAS, commas & fits[mark] & (mark == ","))
         remarks += spellings.remark(_GROUPED, fits[mark] & matches(digits, f"[{other}' ]"))
     elif commas[either].any():
-        remarks += spellings.remark(_GUESSES[mark, ","], either, _other_mark(mark, ","))
+        remarks += spellings.remark(GUESSES[mark, ","], either, _other_mark(mark, ","))
     elif mark == "," or (usual_mark is None and (semicolons or _dots_look_grouping(digits))):
-        remarks += spellings.remark(_GUESSES[mark, "."], either, _other_mark(mark, "."))
+        remarks += spellings.remark(GUESSES[mark, "."], either, _other_mark(mark, "."))
     return Numbers(values, mark, shows_mark, ambiguous, remarks, only[other], bare.unit)
 
 

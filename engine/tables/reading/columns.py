@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from engine import wording
 from engine.notes import Note
+from engine.tables.cells import dates, numbers
 from engine.tables.cells.chosen import read_chosen
 from engine.tables.cells.deciding import Habits, Reading
 from engine.tables.cells.gaps import READ_AS_GAPS
@@ -42,7 +43,8 @@ def read_columns(grid: Grid, body: Body, source: Source, work: Work) -> tuple[li
     open_positions = [at for at in positions if readings[at].ambiguous and habits != unknown]
     settled = work.part(0.85, 0.95).map(lambda at: read_chosen(body.columns[at], chosen[at], habits), open_positions)
     for at, reading in zip(open_positions, settled, strict=True):
-        readings[at] = reading
+        shown = habits.decimal_mark if reading.column.kind == "number" else habits.day_first
+        readings[at] = reading if shown is None else replace(reading, remarks=list(map(_as_settled, reading.remarks)))
 
     def finish(at: int) -> tuple[Column, list[Remark]]:
         column = _styled(readings[at], chosen[at], habits)
@@ -59,6 +61,14 @@ def read_columns(grid: Grid, body: Body, source: Source, work: Work) -> tuple[li
         text = f"The choices for {wording.names(absent)} were not used, as no column has such a name."
         notes.insert(0, Note(text, warning=True))
     return columns, notes
+
+
+def _as_settled(remark: Remark) -> Remark:
+    """What the other columns show is no guess."""
+    topic = remark.topic
+    if topic not in (*numbers.GUESSES.values(), *dates.GUESSES.values()):
+        return remark
+    return replace(remark, topic=replace(topic, finding=f"{topic.finding}, as in the other columns", warning=False))
 
 
 def _meant(column: Column, chosen: ColumnOptions) -> tuple[Column, list[Remark]]:

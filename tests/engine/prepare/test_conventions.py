@@ -109,6 +109,7 @@ def test_a_percentage_is_the_same_however_it_is_stored(echo, table, trained, new
 def test_the_new_file_settles_its_own_decimal_mark(echo, table):
     points, commas = (echo([f"0{mark}5", "20", "3000"], (0.5, 20, 3000)) for mark in ".,")
     assert points.predict(table(["1,530"], depth=["21,6"])).values == pytest.approx([1.53])
+    assert not any(note.warning for note in table(["1,530"], depth=["21,6"]).notes)
     assert commas.predict(table(["1.530"], depth=["21.6"])).values == pytest.approx([1.53])
     assert commas.predict(table([1.531], look="General")).values == pytest.approx([1.531])
     assert commas.predict(table(["1.530"])).values == pytest.approx([1530])
@@ -174,6 +175,7 @@ def test_new_mixes_of_choices_add_up_and_are_explained(echo, table):
     ("trained", "new", "answers", "meant"),
     [
         (["under 10", "10-20", "over 20"], [4.5, 12, 31], None, [1, 2, 3]),
+        (["<=20", "20-50", ">50"], [20, 20.05, 50, 51], None, [1, 2, 2, 3]),
         (["small", "medium", "large"], [4.5, 12, 31], ["0", "10", "20 "], [1, 2, 3]),
         (["yes", "no", "unsure"], [2, 1], ["yes", "no"], [2, 1]),
         (["north", "south", "west"], ["Süd", "Nord"], ["north", "south"], [2, 1]),
@@ -186,6 +188,12 @@ def test_a_column_with_nothing_known_is_refused_and_can_be_mapped(echo, table, t
         model.predict(table(new))
     asked = correspondence(refusal.value)
     assert model.predict(engine.Table((asked.mapped(answers or asked.suggested),))).values == pytest.approx(meant)
+
+
+def test_a_typed_measurement_is_no_band(echo):
+    model = echo(["under 10", "10-20", "over 20"], (1, 2, 3))
+    with pytest.raises(UnmatchedValues):
+        model.predict(engine.one_case(model, {"x": "15"}))
 
 
 def test_a_test_file_is_matched_in_the_same_way(table):
@@ -207,3 +215,4 @@ def test_hours_share_an_effect_where_rows_are_few(table):
     assert len(model.preparation.categories[0].names) == 4
     later = engine.Table((Column("x", "date", trained["x"].data[[3, 20]] + 30 * 86_400),))
     assert model.predict(later).values == pytest.approx([1.5, 7.5])
+    assert "counts as midnight" in str(model.predict(table(["2024-03-02"])).notes[0])
