@@ -32,7 +32,7 @@ def _options(table: Table) -> tuple[Setting, ...]:
         Setting(
             "order",
             "Order",
-            "The order of the bars, from the top. Automatic keeps a scale in order, and otherwise starts with the commonest.",
+            "The order of the bars. Automatic keeps a scale in order, and otherwise starts with the commonest.",
             kind="choice",
             default="automatic",
             choices=choices(automatic="Automatic", count="Commonest first", name="By name or value"),
