@@ -14,6 +14,7 @@ from engine.tables.cells.plain import comma_numbers, plain_numbers
 from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, matches
 from engine.tables.cells.suspects import DATE_NAME
+from engine.tables.cells.units import trimmed_to
 from engine.tables.column import Column, Kind, Style
 from engine.tables.source import ColumnOptions
 
@@ -106,7 +107,7 @@ def value_reading(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndar
     values, kind = parsed.values, _kind_of(parsed)
     stray_topic = STRAYS[kind]
     if isinstance(parsed, Numbers):
-        style = Style(decimal_mark=parsed.decimal_mark)
+        style = Style(decimal_mark=parsed.decimal_mark, unit=parsed.unit)
         shows = Habits(decimal_mark=parsed.decimal_mark if parsed.shows_mark else None)
     else:
         style = Style(day_first=parsed.day_first, first_year=parsed.first_year)
@@ -148,11 +149,11 @@ def _holds_compact_dates(name: str, cells: pa.ChunkedArray) -> bool:
 def _read_spellings(spellings: Spellings, habits: Habits, compact_dates: bool) -> Reading:
     texts = spellings.texts
     reasons: list[Remark] = []
-    if not _plainly_words(spellings) and matches(texts, "[0-9０-９]").any():
+    if not _plainly_words(spellings) and matches(texts, "[0-9０-９]").any() and not _lists_numbers(texts):
         marked = gap_marks(texts)
         filled = spellings.rows(~marked)
         candidates: list[Numbers | Dates] = []
-        if not compact_dates and spellings.rows(matches(texts, _NUMBER_LIKE)) * 2 >= filled:
+        if not compact_dates and spellings.rows(matches(texts, trimmed_to(texts, _NUMBER_LIKE))) * 2 >= filled:
             candidates.append(parse_numbers(spellings, habits.decimal_mark, habits.semicolons, habits.firm_mark))
         complete = any(not np.isnan(parsed.values[~marked]).any() for parsed in candidates)
         if compact_dates or (not complete and spellings.rows(matches(texts, DATE_SHAPE)) * 2 >= filled):
@@ -167,6 +168,12 @@ def _read_spellings(spellings: Spellings, habits: Habits, compact_dates: bool) -
     if not column.level_count:
         column = Column(spellings.name, "number", np.full(len(column), np.nan))
     return Reading(column, reasons + remarks, ambiguous=ambiguous)
+
+
+def _lists_numbers(texts: pa.Array) -> bool:
+    """Beside several such as 1,2,4, the answer 1,3 is two choices and no decimal."""
+    several = matches(texts, r"^\d\d?(?:,\d\d?){2,}$").sum() > 1
+    return bool(several and (matches(texts, r"^\d\d?(?:,\d\d?)*$") | gap_marks(texts)).all())
 
 
 def _plainly_words(spellings: Spellings) -> bool:
