@@ -24,7 +24,7 @@ def read_answers(target: Input, column: Column) -> tuple[np.ndarray, list[Note]]
     try:
         answers, notes = match_column(replace(target, choices=(), style=replace(target.style, scale=())), column)
     except UnmatchedValues as refusal:
-        raise InputError(f"{refusal.cause}; write them alike in both files.") from None
+        raise InputError(f"{refusal.cause}; spell them alike in both files.") from None
     if target.continuous:
         return answers, notes
     unknown = np.flatnonzero(answers == UNSEEN)
@@ -32,7 +32,7 @@ def read_answers(target: Input, column: Column) -> tuple[np.ndarray, list[Note]]
         return answers, []
     example = wording.quoted(column.text_at(unknown[0]))
     if not (answers >= 0).any():
-        raise InputError(f"{UnmatchedValues(target, column).cause}; write them alike in both files.")
+        raise InputError(f"{UnmatchedValues(target, column).cause}; spell them alike in both files.")
     rows = wording.count(len(unknown), "row")
     note = Note(f"Classes that training never saw, such as {example}, count as wrong in {rows}.", (target.name,), True)
     return np.where(answers == UNSEEN, len(target.levels), answers), [note]

@@ -7,13 +7,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow.compute as pc
+import pyarrow as pa
 
 from engine import wording
 from engine.errors import InputError
 from engine.notes import Note
-from engine.tables.cells.spellings import matches
-from engine.tables.cells.units import FRACTION, PERCENT, conversion, is_currency, unit_in_name
+from engine.tables.cells.spellings import Spellings, matches
+from engine.tables.cells.units import FRACTION, PERCENT, conversion, is_currency, spelt_out, unit_in_name
 from engine.tables.column import Column
 from engine.tables.kinds import as_in_training, convert, read_again
 from engine.tables.meanings.interpreting import with_blanks_as, with_blanks_as_gaps
@@ -106,7 +106,7 @@ def _with_gap_codes(wanted: Input, column: Column) -> Read:
         marks = (*(mark for mark in own.gap_marks if mark not in own.gap_codes), *codes)
         column = read_again(column, replace(own, gap_marks=marks, gap_codes=()), "number")[0]
     finding = f"{wording.listed(codes, last='or')} stood for no answer, and was read as a gap"
-    return column, [_note(column, finding)] if codes and column.cells is not None else []
+    return column, [_note(column, finding)] if codes and column.gap_count and column.cells is not None else []
 
 
 def _as_labels(wanted: Input, column: Column) -> Read:
@@ -122,8 +122,12 @@ def _as_values(wanted: Input, column: Column) -> Read:
         flags = np.array([*map(truth, column.levels[:100]), None], float)
         if column.level_count <= 100 and 2 * np.isnan(flags[:-1]) @ column.label_counts() < (~column.gaps).sum():
             return _as_flags(column, flags)
+    if not column.continuous and (unit := wanted.style.unit or unit_in_name(wanted.name)):
+        spellings = Spellings.of(column.name, column.spelling().cast(pa.string()))
+        texts = pa.array([*(spelt_out(text, unit) for text in spellings.texts.to_pylist()), None], pa.string())
+        column = replace(column, cells=pa.chunked_array([texts.take(spellings.codes)]))
     try:
-        read, notes = convert(_spaced(column) if wanted.style.unit else column, wanted.kind, wanted.style)
+        read, notes = convert(column, wanted.kind, wanted.style)
     except InputError:
         raise UnmatchedValues(wanted, column) from None
     if wanted.kind != "number" or read.gap_count == len(read):
@@ -136,13 +140,6 @@ def _as_values(wanted: Input, column: Column) -> Read:
             read, notes = other, [_note(column, finding)]
     read, more = _in_unit(wanted, read)
     return read, notes + more
-
-
-def _spaced(column: Column) -> Column:
-    """Where an amount is expected, 380g is no code."""
-    if column.continuous:
-        return column
-    return replace(column, cells=pc.replace_substring_regex(column.spelling(), r"(\d)([gmlLshtd])$", r"\1 \2"))
 
 
 def _as_flags(column: Column, flags: np.ndarray) -> Read:

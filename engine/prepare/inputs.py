@@ -218,7 +218,7 @@ def match_column(wanted: Input, column: Column) -> tuple[np.ndarray, list[Note]]
     # One case may well be from a new ward. Measurements are no labels, even if a few happen to match one.
     numbers = column.continuous or (wanted.style.scale and all(map(_is_number, read.levels)))
     measured = numbers and 2 * sum(map(_is_number, wanted.levels)) < len(wanted.levels)
-    if (lost == 1 and len(read) > 1) or (measured and lost > 0.5):
+    if (lost == 1 and len(read) - read.gap_count > 1) or (measured and lost > 0.5):
         raise UnmatchedValues(wanted, column)
     if taken:
         pairs = (f"{wording.quoted(label)} as {wording.quoted(known)}" for label, known in taken.items())

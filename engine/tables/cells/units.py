@@ -127,6 +127,8 @@ _CURRENCIES = {
 }
 _CODES = {sign: set(codes.split()) for signs, codes in _CURRENCIES.items() for sign in signs.split()}
 _IN_BRACKETS = re.compile(r"(.*?)[ _]*[(\[](?:in |en )?([^()\[\]]+)[)\]]")
+_TWO_PARTS = re.compile(r"(\d+) ?([^\W\d]+|['’′]) ?(\d+(?:[.,]\d+)?) ?([^\W\d]+|''|[\"”″])?")
+_REST = {"ft": "in", "st": "lb", "h": "min", "m": "cm"}
 _LAST_WORD = re.compile(r"(.+?)(?:[ _.,]+(?:in|en))?[ _.,]+([^ _.,]+)")
 # At the end of a name these are as often something else: a minimum, a state, a check-in.
 _OTHER_WORDS = {"min", "in", "st", "an", "mo", "bar", "second", "day", "week", "month", "year", "hour", "minute"}
@@ -193,6 +195,22 @@ def conversion(given: str, wanted: str) -> tuple[float, float] | None:
     if one is None or other is None or one.quantity != other.quantity:
         return None
     return one.size / other.size, (one.zero - other.zero) / other.size
+
+
+def spelt_out(text: str, expected: str) -> str:
+    """Where an amount is `expected`, 380g is no code, 98 F is a temperature, and 5' 10" is 70 in."""
+    if parts := _TWO_PARTS.fullmatch(text):
+        large, small = ("ft", "in") if parts[2] in "'’" else (parts[2], parts[4] or _REST.get(unit_name(parts[2]), ""))
+        small = "min" if (unit_name(large), small) == ("h", "m") else small
+        if (way := conversion(large, small)) and way[0] > 1:
+            return f"{int(parts[1]) * way[0] + float(parts[3].replace(',', '.')):.4f} {unit_name(small)}"
+    if (
+        (parts := re.fullmatch(r"(.*\d) ?(\w)", text))
+        and (unit := unit_of(parts[2]))
+        and conversion(unit.name, expected)
+    ):
+        return f"{parts[1]} {'kelvin' if unit.name == 'K' else unit.name}"
+    return text
 
 
 def split_name(name: str) -> tuple[str, str]:
