@@ -51,6 +51,8 @@ def gap_codes(column: Column, least: float, most: float) -> list[float]:
     far = [end for end in ends if _NINES.fullmatch(wording.exact(end))]
     if not (far or ends & (_SURE | _LIKELY | {9, -1})) or len(column) - column.gap_count < FEWEST_ROWS:
         return []
+    if ends & (_SURE | _LIKELY | {9, -1}) == {9} and not far and (column.data == 6).any() and (column.data == 8).any():
+        return []  # the usual case, as in a picture's pixels, needs no counting
     if column.style.unit or (not far and len(np.unique(_sample(column))) > 2 * TOP_OF_A_SCALE):
         return []
     values, counts = np.unique(column.data[~column.gaps], return_counts=True)

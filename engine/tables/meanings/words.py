@@ -23,8 +23,12 @@ _NO_ANSWER = re.compile(
 
 def folded(text: str) -> str:
     """Without capitals, accents or punctuation."""
-    letters = "".join(
-        each for each in unicodedata.normalize("NFKD", text.casefold()) if unicodedata.combining(each) == 0
+    letters = (
+        text.lower()
+        if text.isascii()
+        else "".join(
+            each for each in unicodedata.normalize("NFKD", text.casefold()) if unicodedata.combining(each) == 0
+        )
     )
     return " ".join(re.findall(r"[^\W_]+", re.sub("['’]", "", letters)))
 

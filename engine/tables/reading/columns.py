@@ -24,6 +24,9 @@ from engine.work import Work
 
 Habit = TypeVar("Habit")
 
+# Short columns are mostly Python's work, which threads only slow.
+FEWEST_ROWS_FOR_THREADS = 10_000
+
 
 def read_columns(grid: Grid, body: Body, source: Source, work: Work) -> tuple[list[Column], list[Note]]:
     semicolons = grid.separator == ";"
@@ -47,13 +50,18 @@ def read_columns(grid: Grid, body: Body, source: Source, work: Work) -> tuple[li
         readings[at] = reading if shown is None else replace(reading, remarks=list(map(_as_settled, reading.remarks)))
 
     def finish(at: int) -> tuple[Column, list[Remark]]:
+        work.check()
         column = _styled(readings[at], chosen[at], habits)
         column = _as_stored(column, grid.units.get(body.places[at], "")) if grid.sheet else column
         meant, remarks = _meant(column, chosen[at])
         retyped = meant.continuous != column.continuous
         return meant, [each for each in readings[at].remarks if not retyped or each.topic is READ_AS_GAPS] + remarks
 
-    finished = work.part(0.95, 1).map(finish, positions)
+    finished = (
+        [finish(at) for at in positions]
+        if len(body.rows) < FEWEST_ROWS_FOR_THREADS
+        else work.part(0.95, 1).map(finish, positions)
+    )
     work.report(1)
     columns = [column for column, _ in finished]
     notes = notes_of((remark for _, remarks in finished for remark in remarks), source) + copy_notes(columns)
