@@ -41,6 +41,8 @@ CASES = {
     "bagged": ("bagging", NUMBER, {"base": "least_squares", "copies": 3}),
     "linear svm": ("svm", CLASSES, {"kernel": "linear"}),
     "svm": ("svm", CLASSES, {}),
+    "balanced svm": ("svm", CLASSES, {"class_weights": "balanced"}),
+    "balanced forest": ("random_forest", CLASSES, {"trees": 8, "min_leaf": 9, "class_weights": "balanced"}),
     "polynomial": ("kernel_ridge", NUMBER, {"kernel": "polynomial", "penalty": 1}),
     "network": ("mlp", CLASSES, {"layers": [5, 3], "epochs": 5, "activation": "sigmoid"}, PAIR),
     "convolution": ("cnn", NUMBER, {"layers": ["conv 2x3", "pool 2", "conv 3x2", 4], "epochs": 2}, IMAGE),

@@ -45,10 +45,6 @@ NO_MODEL = "There is no model yet. Train one on the Model page, or open a saved 
 NO_FILE = (
     "Choose the file whose rows you want predicted, or drop or paste it. To type in a single case, go to One case."
 )
-TRAINED_ON = engine.Note(
-    "The model trained on this table, so it looks better here than it is; trust the scores on the Model page.",
-    warning=True,
-)
 
 
 class PredictPage(Page):
@@ -232,12 +228,12 @@ class PredictPage(Page):
             return
         if self._file_is_for is None:
             self._file_is_for = self._lineage(model)
-        columns = self.stand_ins.chosen
+        columns, run = self.stand_ins.chosen, next((run for run in self._document.runs if run.model is model), None)
 
         def predict(work: Work) -> Predicted | UnmatchedColumns:
             context.compiler.wait_for(model.algorithm, work)
             try:
-                return predict_table(model, table, work, columns=columns, coverage=coverage)
+                return predict_table(model, table, work, columns=columns, coverage=coverage, run=run)
             except UnmatchedColumns as refusal:
                 return refusal
 
@@ -264,8 +260,7 @@ class PredictPage(Page):
                 self.map_values.show()
             return
         self.predicted, model, source = predicted, self.model.value, predicted.source
-        seen = any(run.model is model and run.question.table is source for run in self._document.runs)
-        self.notes.show_notes([TRAINED_ON, *predicted.notes] if seen and model.target else predicted.notes)
+        self.notes.show_notes(predicted.notes)
         self.verdict.setText(predicted.summary)
         self.verdict.setVisible(bool(predicted.summary))
         self.all_scores.setVisible(bool(predicted.scores))

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine import wording
-from engine.edits.rows import taken
 from engine.edits.step import Step, gap_column
 from engine.edits.values import relabelled
 from engine.errors import InputError
 from engine.notes import Note
+from engine.tables.cells.units import conversion
 from engine.tables.column import GAP_CODE, Column
 from engine.tables.kinds import convert
 from engine.tables.stored_columns import verify_column, verify_together
@@ -70,7 +70,9 @@ class AppendTable(_WithTable, stored_as="append_table"):
         mixed = [made.name for made, pair in zip(columns, pairs, strict=True) if _clash(*pair)]
         if mixed:
             text += f"; the tables differ in the kind of {wording.names(mixed)}, now read as labels"
-        return replace(table, columns=tuple(columns)), Note(f"{text}.", warning=bool(lone or mixed))
+        added = np.full(len(other), -1)
+        traces = tuple(replace(each, rows=np.append(each.rows, added)) for each in table.traces)
+        return replace(table, columns=tuple(columns), traces=traces), Note(f"{text}.", warning=bool(lone or mixed))
 
 
 def _clash(top: Column, below: Column) -> bool:
@@ -79,6 +81,9 @@ def _clash(top: Column, below: Column) -> bool:
 
 
 def _stacked(top: Column, below: Column) -> Column:
+    way = conversion(below.style.unit, top.style.unit) if top.kind == below.kind == "number" else None
+    if way is not None and way != (1, 0):
+        below = Column(below.name, "number", below.data * way[0] + way[1])
     if _clash(top, below):
         top, below = (convert(each, "category")[0] for each in (top, below))
     elif top.kind != below.kind and below.gap_count == len(below):
@@ -125,7 +130,7 @@ class JoinTable(_WithTable, stored_as="join_table"):
         if unused := len(other) - len(np.unique(places[~unmatched])):
             text += f"; {count(unused, 'row')} of {other.name} matched nothing"
         if not self.keep_unmatched:
-            table, places = taken(table, np.flatnonzero(~unmatched), work.part(0, 0.5)), places[~unmatched]
+            table, places = table.take(np.flatnonzero(~unmatched), work.part(0, 0.5)), places[~unmatched]
         added: list[Column] = []
         names = {loose_name(name) for name in table.names}
         for column in (each for each in other.columns if each.name != self.other_key):

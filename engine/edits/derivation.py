@@ -73,7 +73,11 @@ def raw_names(derivations: Sequence[Derivation], names: Iterable[str]) -> list[s
 
 def sources_of(table: Table, name: str) -> set[str]:
     """The column itself, and every other that went into it."""
-    return {name, *(operand.name for each in derivations_of(table, [name]) for operand in each.step.operands)}
+    found = {name}
+    for trace in reversed(table.traces):  # such as clusters, which are no step on columns
+        if name in trace.writes and name not in (sources := {each.name for each in trace.columns}):
+            found |= sources
+    return found | {operand.name for each in derivations_of(table, found) for operand in each.step.operands}
 
 
 def derive(

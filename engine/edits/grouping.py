@@ -64,7 +64,7 @@ class Summarise(Step, stored_as="summarise"):
                 values = np.where(np.isfinite(values), values, np.nan)[order]
                 made.append(Column(heading, "number" if statistic in COUNTS else column.kind, values))
         text = f"{wording.count(len(table), 'row')} became {wording.count(len(first), 'group')}."
-        return replace(table, columns=tuple(made), notes=()), Note(text)
+        return replace(table, columns=tuple(made), notes=(), traces=()), Note(text)
 
     def _suiting(self, column: Column) -> list[Statistic]:
         allowed = {"number": tuple(STATISTICS), "date": COUNTS + OF_DATES}.get(column.kind, COUNTS)

@@ -13,6 +13,7 @@ from engine.edits.values import overwritten
 from engine.errors import InputError
 from engine.notes import Note
 from engine.soundness import require_array
+from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.wording import count, quoted
 from engine.work import Work
@@ -73,6 +74,9 @@ class EditCell(Picked, stored_as="edit_cell"):
     @property
     def places(self) -> np.ndarray:
         return np.array([self.row])
+
+    def sources(self, table: Table) -> list[Column]:
+        return [table[self.column]]
 
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         old = table[self.column]

@@ -117,6 +117,10 @@ class BinNumbers(ColumnStep, stored_as="bin_numbers"):
         between = (f"{low} to under {high}" for low, high in pairwise(cuts))
         return [f"under {cuts[0]}", *between, f"{cuts[-1]} and over"]
 
+    @property
+    def learns(self) -> bool:
+        return self.method != "cuts"
+
     def verify(self) -> None:
         require(self.cuts and list(self.cuts) == sorted(set(self.cuts)))
 
@@ -147,9 +151,11 @@ class BinNumbers(ColumnStep, stored_as="bin_numbers"):
         return tuple(round(float(low * (1 - share) + high * share), decimals) for share in shares)
 
     def make(self, columns: list[Column], rows: int, work: Work) -> Column:
-        column = self._numbers(columns[0])
-        codes = np.where(column.gaps, GAP_CODE, np.searchsorted(self.cuts, column.data, side="right"))
-        return Column(self.name, "category", codes.astype(np.int32), pa.array(self.labels)).take(np.arange(rows))
+        return self.cut_at(self._numbers(columns[0]), self.cuts)
+
+    def cut_at(self, column: Column, cuts: tuple[float, ...]) -> Column:
+        codes = np.where(column.gaps, GAP_CODE, np.searchsorted(cuts, column.data, side="right"))
+        return Column(self.name, "category", codes.astype(np.int32), pa.array(self.labels)).take(np.arange(len(column)))
 
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         check_new_name(self.name, table)
@@ -167,6 +173,10 @@ class FillGaps(_InPlace, stored_as="fill_gaps"):
     @property
     def title(self) -> str:
         return f"Fill the gaps in {quoted(self.column)} with {quoted(self.value) if self.value else self.method}"
+
+    @property
+    def learns(self) -> bool:
+        return self.method != "value"
 
     def settled(self, table: Table) -> Self:
         return replace(super().settled(table), value=self.value.strip() or self._learn(table[self.column]))

@@ -1,7 +1,7 @@
 """Steps that keep some of the rows. No model repeats them, so none drops a row at prediction."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -40,11 +40,7 @@ class RowStep(Step, stored_as=None):
 
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         kept = self.checked(table, work.part(0, 0.4))
-        return table if kept.all() else taken(table, np.flatnonzero(kept), work.part(0.4, 1)), self.note(table, kept)
-
-
-def taken(table: Table, rows: np.ndarray, work: Work) -> Table:
-    return replace(table, columns=tuple(work.map(lambda column: column.take(rows), table.columns)))
+        return table if kept.all() else table.take(np.flatnonzero(kept), work.part(0.4, 1)), self.note(table, kept)
 
 
 def group_numbers(columns: Sequence[Column], work: Work) -> np.ndarray:

@@ -16,7 +16,7 @@ from engine.prepare.labels import UNSEEN, label_places
 from engine.tables.column import GAP_CODE, Column, Kind, Style
 from engine.tables.doubts import rechecked
 from engine.tables.meanings.interpreting import in_scale_order
-from engine.tables.table import Table, loose_name
+from engine.tables.table import Table, Trace, loose_name
 from engine.work import Work
 
 # Enough for yes and no, which another file may put in other words.
@@ -53,6 +53,15 @@ class Step:
         """The column names that it frees."""
         return ()
 
+    @property
+    def learns(self) -> bool:
+        """Whether what it does to a row depends on the other rows."""
+        return False
+
+    def sources(self, table: Table) -> list[Column]:
+        """If it changes values, the columns from which it makes them."""
+        return []
+
     def settled(self, table: Table) -> Self:
         """With whatever it learns from the table written in, so that it does the same to any other."""
         return self
@@ -70,7 +79,19 @@ def perform(step: Step, table: Table, work: Work | None = None) -> tuple[Table, 
     step = step.settled(table)
     changed, note = step.apply(table, work or Work())
     changed = replace(changed, columns=tuple(map(in_scale_order, changed.columns)))
-    return replace(changed, notes=rechecked(table, changed), steps=(*table.steps, step)), note
+    return traced(step, table, replace(changed, notes=rechecked(table, changed), steps=(*table.steps, step))), note
+
+
+def traced(step: Step, before: Table, after: Table) -> Table:
+    if not (step.learns or before.traces):
+        return after
+    if not (sources := step.sources(before)):  # a joined column may bear the name of one that was removed
+        new = set(after.names) - set(before.names)
+        return replace(after, traces=tuple(each for each in after.traces if new.isdisjoint(each.writes)))
+    changed = (
+        each.name for each in after.columns if each.name not in before or each.data is not before[each.name].data
+    )
+    return replace(after, traces=(*before.traces, Trace(step, tuple(sources), tuple(changed), np.arange(len(before)))))
 
 
 def same_rows(one: Table, other: Table) -> bool:
@@ -138,9 +159,11 @@ class ColumnStep(Step, stored_as=None):
         """From the columns that it `reads`."""
         raise NotImplementedError
 
+    def sources(self, table: Table) -> list[Column]:
+        return [column_named(table, name) for name in self.reads]
+
     def settled(self, table: Table) -> Self:
-        columns = [column_named(table, name) for name in self.reads]
-        return replace(self, operands=tuple(map(Operand.of, columns)))
+        return replace(self, operands=tuple(map(Operand.of, self.sources(table))))
 
 
 def column_named(table: Table, name: str) -> Column:

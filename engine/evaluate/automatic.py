@@ -9,7 +9,6 @@ from engine.evaluate.diagnostics.copies import repeated_rows
 from engine.evaluate.diagnostics.drift import find_drift
 from engine.evaluate.diagnostics.subjects import Subjects, find_subjects
 from engine.evaluate.question import Question
-from engine.evaluate.remembering import remembered
 from engine.evaluate.splits import KFold, TimeOrdered, Validation, as_argument, group_numbers
 from engine.notes import TEST_CHOSEN, Note
 from engine.offers import Offer
@@ -20,7 +19,7 @@ def subjects_of(usual: Question, work: Work) -> Subjects | None:
     """`usual` has every usable input, so that runs with other inputs are still tested on the same rows."""
     if usual.counts:
         return None
-    found = remembered(usual, "subjects", lambda: find_subjects(usual, work))
+    found = usual.remembered("subjects", lambda: find_subjects(usual, work))
     # With nothing else to learn from, the groups are what the user is asking about.
     return None if found and found.is_label and [each.name for each in usual.columns] == [*found.columns] else found
 
@@ -32,7 +31,7 @@ def choose_test(usual: Question, question: Question, work: Work) -> tuple[Valida
     subjects = subjects_of(usual, work)
     names = subjects.columns if subjects else ()
     groups = group_numbers(usual, names) if names else None
-    clock = remembered(usual, "drift", lambda: find_drift(usual, groups, names, work))
+    clock = usual.remembered("drift", lambda: find_drift(usual, groups, names, work))
     copies = 0 if clock else repeated_rows(question, work)
     test: Validation = KFold(group=as_argument(names), copies_together=bool(copies), automatic=True)
     reasons = []

@@ -26,7 +26,7 @@ def count_column(table: Table, target: str) -> Column | None:
     if len(table) > MOST_ROWS or not 2 < len(table.columns) <= MOST_COLUMNS:
         return None
     levels = {each.name: len(np.unique(each.data)) for each in table.columns}
-    numbers = [each for each in table.columns if each.name != target and _could_count(each)]
+    numbers = [each for each in table.columns if each.name != target and could_count(each)]
     for column in sorted(numbers, key=lambda each: (not _is_named(each), -levels[each.name])):
         # A row number beside them is no part of the combinations.
         others = [each for each in table.columns if each is not column and not _numbers_rows(each)]
@@ -41,7 +41,7 @@ def count_column(table: Table, target: str) -> Column | None:
     return None
 
 
-def _could_count(column: Column) -> bool:
+def could_count(column: Column) -> bool:
     data = column.data
     whole = column.kind == "number" and not column.gap_count and (data == np.round(data)).all()
     return bool(whole and data.min() >= 0 and 1 < data.max() > data.min() and not _numbers_rows(column))

@@ -29,11 +29,22 @@ class Fold:
     def stretch(self, start: int, end: int) -> "Fold":
         return replace(self, train=self.train[start:end])
 
-    def training(self) -> Examples:
-        return self.examples if len(self.train) == len(self.examples) else self.examples.take(np.sort(self.train))
+    def training(self, work: Work | None = None) -> Examples:
+        if len(self.train) == len(self.examples):
+            return self.examples
+        return self.examples.take(np.sort(self.train), self._relearned(work))
 
-    def unseen(self) -> Examples:
-        return self.examples.take(self.test) if self.outside is None else self.outside
+    def unseen(self, places: np.ndarray | None = None) -> Examples:
+        """Its test rows, or any others, as edits that learned from its training rows alone leave them."""
+        if self.outside is not None and places is None:
+            return self.outside
+        return self.examples.take(self.test if places is None else places, self._relearned(None))
+
+    def _relearned(self, work: Work | None) -> dict[int, np.ndarray]:
+        question = self.examples.question
+        if question is None or len(self.train) == len(self.examples):
+            return {}
+        return question.relearned(self.examples.rows[self.train], work or Work())
 
 
 Judge = Callable[[Fitted, Fold, Work], Result]
@@ -55,7 +66,9 @@ def cross_validate(
 
     def fit_and_judge(place: int) -> Result:
         recipe, share = recipes if isinstance(recipes, Recipe) else recipes[place], shares[place]
-        result = judge(recipe.fit(folds[place].training(), share.part(0, 0.8)), folds[place], share.part(0.8, 1))
+        result = judge(
+            recipe.fit(folds[place].training(share.quiet()), share.part(0, 0.8)), folds[place], share.part(0.8, 1)
+        )
         share.report(1)
         return result
 

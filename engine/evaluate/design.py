@@ -9,7 +9,6 @@ from engine import wording
 from engine.evaluate.automatic import choose_test, one_of_each, subjects_of
 from engine.evaluate.diagnostics.restating import RESTATES, restatements
 from engine.evaluate.question import Inputs, Question, at_rows, ticked
-from engine.evaluate.remembering import remembered
 from engine.evaluate.splits import Automatic, TestTable, Validation, as_names
 from engine.evaluate.suggested_inputs import suggested_inputs
 from engine.notes import Note
@@ -57,7 +56,7 @@ def _for_table(values: np.ndarray, question: Question) -> np.ndarray:
 def unusable_inputs(usual: Question, validation: Validation | None, work: Work) -> dict[str, str]:
     """Inputs that only their values show to be of no use for new rows, each with its reason."""
     subjects, target = subjects_of(usual, work), wording.quoted(usual.target)
-    found = remembered(usual, "restating", lambda: restatements(usual, one_of_each(usual, work, subjects), work))
+    found = usual.remembered("restating", lambda: restatements(usual, one_of_each(usual, work, subjects), work))
     reasons = {name: RESTATES[how].format(target=target) for name, how in found.items()}
     if subjects is None or not subjects.is_label:
         return reasons

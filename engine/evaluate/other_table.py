@@ -7,6 +7,7 @@ import numpy as np
 from engine import wording
 from engine.edits.derivation import derivations_of, derive
 from engine.errors import InputError
+from engine.evaluate.counts import could_count, counted_rows
 from engine.evaluate.events import check_times, read_events
 from engine.evaluate.question import Examples, Question
 from engine.notes import Note
@@ -61,6 +62,8 @@ def examples_from(table: Table, question: Question) -> tuple[Examples, tuple[str
     if len(rows) < len(table):
         text = f"{wording.count(len(table) - len(rows), 'row')} with no value for {name} could not be tested."
         notes.append(Note(text, (question.target,)))
+    if question.counts and question.counts in table and could_count(table[question.counts]):
+        rows = counted_rows(table[question.counts], rows, ())[0]
     answers, classes = answers[rows], question.classes
     if classes:
         answers = answers.astype(np.int32)

@@ -11,6 +11,7 @@ from engine.evaluate.recipe import Fitted
 from engine.evaluate.run import Run
 from engine.evaluate.splits import TestTable
 from engine.models.model import Model
+from engine.prepare.inputs import raw_matrix
 from engine.splitting import RowStructure
 from engine.tables.table import Table
 from engine.work import Work
@@ -29,7 +30,9 @@ def training_places(run: Run, table: Table, raw: np.ndarray, work: Work) -> np.n
     if table is question.table:
         places[question.rows] = np.arange(len(question.rows))
         return places
-    known, firsts = np.unique(fingerprints(list(question.examples().raw.T), work), return_index=True)
+    known, firsts = np.unique(
+        fingerprints(list(raw_matrix(question.columns, len(question.rows)).T), work), return_index=True
+    )
     asked = fingerprints(list(raw.T), work)
     at = np.searchsorted(known, asked).clip(max=len(known) - 1)
     found = known[at] == asked

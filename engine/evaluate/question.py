@@ -1,6 +1,6 @@
 """A table set out for learning: its target, its inputs and the rows that can be used."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,6 +11,8 @@ from engine.errors import InputError
 from engine.evaluate import counts
 from engine.evaluate.events import check_times, read_events
 from engine.evaluate.fingerprints import fingerprints
+from engine.evaluate.relearning import filled_in, relearned
+from engine.evaluate.remembering import remembered_for
 from engine.evaluate.suggested_inputs import suggested_inputs
 from engine.explore.association import association
 from engine.models.model import title_of
@@ -22,7 +24,7 @@ from engine.tables.column import Column
 from engine.tables.kinds import convert
 from engine.tables.table import Table
 from engine.tasks import Task
-from engine.work import Work
+from engine.work import Result, Work
 
 FEWEST_ROWS = 3
 ROWS_FOR_RANKING = 2_000
@@ -34,17 +36,24 @@ Inputs = Sequence[str] | Mapping[str, bool] | None
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """A raw matrix and its answers (as a problem's are). `rows` says which row of its table each came from."""
+    """A raw matrix and its answers (as a problem's are). `rows` says which row of its table each came from.
+
+    Those of a whole `question` can have its edits learned again.
+    """
 
     raw: np.ndarray
     answers: np.ndarray
     rows: np.ndarray
+    question: "Question | None" = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def take(self, which: np.ndarray) -> "Examples":
-        return Examples(take_rows(self.raw, which), self.answers[which], self.rows[which])
+    def take(self, which: np.ndarray, relearned: Mapping[int, np.ndarray] | None = None) -> "Examples":
+        raw, rows = take_rows(self.raw, which), self.rows[which]
+        for place, values in (relearned or {}).items():
+            raw[:, place] = values[rows]
+        return Examples(raw, self.answers[which], rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,9 +103,18 @@ class Question:
         own = self.answer_column.data
         return own.copy() if self.events is None else np.column_stack([own, self.events])
 
-    def examples(self) -> Examples:
+    def examples(self, work: Work | None = None) -> Examples:
         """Built anew each time, so that fifty runs on one table do not keep fifty copies of it."""
-        return Examples(raw_matrix(self.columns, len(self.rows)), self.answers(), self.rows)
+        raw = raw_matrix(self.columns, len(self.rows))
+        for place, values in self.relearned(self.rows, work or Work(), final=True).items():
+            raw[:, place] = values[self.rows]
+        return Examples(raw, self.answers(), self.rows, self)
+
+    def relearned(self, teachers: np.ndarray, work: Work, final: bool = False) -> dict[int, np.ndarray]:
+        """The inputs that edits would have made otherwise, had they learned from only these rows of the table."""
+        if not self.table.traces or self.task == "clustering":
+            return {}
+        return relearned(self.table, self.inputs, teachers, (self.target, self.event), final, work)
 
     def copies(self, work: Work | None = None) -> np.ndarray:
         """A group for each row, shared by those with the same inputs and the same answer."""
@@ -115,6 +133,12 @@ class Question:
         kept = np.sort(order[: max(most, len(self.classes))])
         note = Note(f"A random sample of {len(kept):,} of the {len(self.rows):,} rows was used.")
         return replace(self.take(kept), notes=(note, *self.notes), sample=most)
+
+    def remembered(self, topic: Hashable, find: Callable[[], Result]) -> Result:
+        """For any question of this table with the same target, inputs and rows."""
+        names, rows = tuple(column.name for column in self.columns), (len(self.rows), int(self.rows.sum()))
+        asked = self.task, self.target, self.event, self.event and self.positive
+        return remembered_for(self.table, (topic, asked, names, rows), find)
 
     def without(self, names: Collection[str]) -> "Question":
         return replace(self, columns=tuple(each for each in self.columns if each.name not in names)) if names else self
@@ -139,7 +163,7 @@ class Question:
 def pose(table: Table, target: str, task: Task, inputs: Inputs, positive: str | None, images: bool = False) -> Question:
     answers = table[target]
     targets.check_target(answers, task)
-    rows, notes = _rows_with_answers(answers.gaps, (target,))
+    rows, notes = _rows_with_answers(table, answers.gaps, (target,))
     weights, names = counts.count_column(table, target), ticked(inputs)
     if weights is not None and weights.name not in names and weights.data[rows].sum() >= FEWEST_ROWS:
         others = _choose_inputs(table, task, (target, weights.name), inputs, images)[0]
@@ -177,7 +201,7 @@ def pose_survival(table: Table, time: str, event: str, inputs: Inputs, positive:
         raise InputError(f"{wording.quoted(time)} cannot be both the time and the event; choose a column for each.")
     check_times(table[time])
     events, label, reading = read_events(table[event], positive)
-    rows, notes = _rows_with_answers(table[time].gaps | np.isnan(events), (time, event))
+    rows, notes = _rows_with_answers(table, table[time].gaps | np.isnan(events), (time, event))
     times = table[time].take(rows)
     _check_varies(times)
     if (seen := int(events[rows].sum())) < FEWEST_ROWS:
@@ -199,7 +223,10 @@ def pose_clustering(table: Table, inputs: Inputs, set_aside: tuple[str, ...]) ->
     return Question(table, "clustering", Column("", "number", np.zeros(len(table))), columns, rows, "", tuple(notes))
 
 
-def _rows_with_answers(gaps: np.ndarray, outcomes: tuple[str, ...]) -> tuple[np.ndarray, list[Note]]:
+def _rows_with_answers(table: Table, gaps: np.ndarray, outcomes: tuple[str, ...]) -> tuple[np.ndarray, list[Note]]:
+    """An answer that a step filled in is none."""
+    guessed = np.logical_or.reduce([filled_in(table, name) for name in outcomes])
+    gaps, value = gaps | guessed, "recorded value" if guessed.any() else "value"
     rows, names = np.flatnonzero(~gaps), wording.listed(map(wording.quoted, outcomes), last="or")
     if len(rows) < FEWEST_ROWS:
         raise InputError(
@@ -209,7 +236,7 @@ def _rows_with_answers(gaps: np.ndarray, outcomes: tuple[str, ...]) -> tuple[np.
     if not (lost := len(gaps) - len(rows)):
         return rows, []
     has, was = ("has", "was") if lost == 1 else ("have", "were")
-    return rows, [Note(f"{wording.count(lost, 'row')} {has} no value for {names} and {was} left out.", outcomes)]
+    return rows, [Note(f"{wording.count(lost, 'row')} {has} no {value} for {names} and {was} left out.", outcomes)]
 
 
 def _check_varies(answers: Column) -> None:

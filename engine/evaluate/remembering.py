@@ -1,11 +1,10 @@
-"""Findings about a question are kept with its table, so that ten methods pay for them once."""
+"""Slow findings are kept with their table, so that ten methods pay for them once."""
 
 from collections.abc import Callable, Hashable
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from engine.compiled import serial_blas
-from engine.evaluate.question import Question
 from engine.tables.table import Table
 from engine.work import Result
 
@@ -13,11 +12,9 @@ MOST_REMEMBERED = 100
 _found: WeakKeyDictionary[Table, dict[Hashable, Any]] = WeakKeyDictionary()
 
 
-def remembered(question: Question, topic: Hashable, find: Callable[[], Result]) -> Result:
+def remembered_for(table: Table, key: Hashable, find: Callable[[], Result]) -> Result:
     """What `find` gives must not hold the table, or it would never be freed."""
-    names, rows = tuple(column.name for column in question.columns), (len(question.rows), int(question.rows.sum()))
-    key = topic, question.task, question.target, question.event, question.event and question.positive, names, rows
-    known = _found.setdefault(question.table, {})
+    known = _found.setdefault(table, {})
     if (found := known.get(key)) is None:
         if len(known) >= MOST_REMEMBERED:
             known.clear()

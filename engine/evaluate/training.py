@@ -67,7 +67,7 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work, of_spl
     if recipe.question.task == "clustering":
         return run_clustering(recipe, validation is not None, work)
     started, question = time.perf_counter(), recipe.question
-    examples, classes, notes = question.examples(), question.classes, list(question.notes)
+    examples, classes, notes = question.examples(work.quiet()), question.classes, list(question.notes)
     splits = validation.splits(question, recipe.seed) if validation else []
     outside = None
     if isinstance(validation, TestTable):
@@ -87,7 +87,7 @@ def run_recipe(recipe: Recipe, validation: Validation | None, work: Work, of_spl
         if not len(unseen := fold.unseen()):
             return []
         guess = np.tile(best_constant(examples.answers[fold.train], len(question.classes)), (len(unseen), 1))
-        validated = [fitted.test(examples.take(to_validate[fold]), part)] if fold in to_validate else []
+        validated = [fitted.test(fold.unseen(to_validate[fold]), part)] if fold in to_validate else []
         return [fitted.test(unseen, part), (unseen.rows, unseen.answers, guess), *validated]
 
     def text(done: int) -> str:

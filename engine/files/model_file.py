@@ -25,7 +25,7 @@ from engine.soundness import require, require_array, require_within
 from engine.tables.meanings.choices import MOST_CHOICES
 from engine.work import Work
 
-MODEL_FORMAT = Format("model", version=1)
+MODEL_FORMAT = Format("model", version=2)
 
 
 def save_model(model: Model, path: str | os.PathLike[str], *, replace: bool = False, work: Work | None = None) -> None:
@@ -63,6 +63,9 @@ def verified(model: Model) -> Model:
     if model.threshold is not None:
         require(model.task == "classification" and len(model.classes) == 2 and model.positive in model.classes)
         require(0 <= model.threshold <= 1)
+    if model.base_rates is not None:
+        require(model.task == "classification" and len(model.base_rates.shares) == len(model.classes) > 2)
+        require(min(model.base_rates.shares) > 0)
     require(0 < len({each.name for each in model.inputs}) == len(model.inputs))
     require(all(each.style.decimal_mark in (".", ",") for each in model.inputs))
     for each in (each for each in model.inputs if each.choices):

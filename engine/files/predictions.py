@@ -93,6 +93,8 @@ def predict_table(
             add(f"probability_{label}", chances)
     if model.threshold is not None:  # or a reader finds "yes" beside a probability of 0.2, and no reason
         add(f"threshold_{model.positive}", np.full(len(table), model.threshold))
+    for label, share in zip(model.classes, model.base_rates.shares, strict=True) if model.base_rates else ():
+        add(f"usual_share_{label}", np.full(len(table), share))
     if model.task == "survival":
         curves = model.survival(matched, model.landmarks, work=work.quiet())
         for unseen, fitted in fits_without(run, places, work.quiet()) if run else ():

@@ -9,6 +9,15 @@ from engine.tables.cells.gaps import label_gap_marks
 
 # What other programs write for a missing value. Whether one counts as a gap among labels is for the reader to say.
 GAP_MARKS = ("NaN", "nan", "NaT", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "?")
+TWO_WAYS = (
+    ("1", "0"),
+    ("1.0", "0.0"),
+    ("yes", "no"),
+    ("Yes", "No"),
+    ("true", "false"),
+    ("True", "False"),
+    ("TRUE", "FALSE"),
+)
 
 
 def label_spellings(column: Input) -> dict[str, int]:
@@ -23,6 +32,10 @@ def label_spellings(column: Input) -> dict[str, int]:
     marks = [*(() if column.style.literal else marks), *column.style.gap_marks]
     marks += [spelling for mark in column.style.gap_marks for spelling in _variants(mark)]
     known = {spelling: place for spelling, place in places if place != UNSEEN}
+    for pair in TWO_WAYS:
+        known |= {
+            word: place for word, place in zip(pair, label_places(levels, pair).tolist(), strict=True) if place >= 0
+        }
     return known | {mark: len(levels) for mark in ("", *marks) if mark not in known}
 
 

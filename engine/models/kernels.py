@@ -141,10 +141,11 @@ class KernelMachine(Shape, stored_as="kernel_machine"):
     offsets: np.ndarray | None = None
 
     @classmethod
-    def of_log_odds(cls, odds: Linear, sharpness: float) -> "KernelMachine":
+    def of_log_odds(cls, odds: Linear, sharpness: float, offsets: np.ndarray | None = None) -> "KernelMachine":
         """The two-class machine whose `plainest` form is `odds`."""
         centres, sizes, slope = np.empty((0, len(odds.weights))), np.zeros(2, np.int64), 2 * sharpness
-        return cls(Kernel("linear"), centres, sizes, odds.weights / slope, odds.intercepts / slope, sharpness)
+        intercepts = odds.intercepts - (0 if offsets is None else np.diff(offsets))
+        return cls(Kernel("linear"), centres, sizes, odds.weights / slope, intercepts / slope, sharpness, offsets)
 
     def plainest(self) -> Shape:
         """A linear kernel's single decision is an ordinary weighted sum."""
@@ -182,6 +183,9 @@ class KernelMachine(Shape, stored_as="kernel_machine"):
             standings[code] = np.minimum(as_second, -decisions[places[code:]].max(axis=0, initial=-np.inf))
         return standings.T
 
+    def chances(self, standings: np.ndarray) -> np.ndarray:
+        return softmax(self.sharpness * standings + (0 if self.offsets is None else self.offsets), axis=1)
+
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
         outputs = np.empty((len(matrix), len(self.group_sizes)))
         for rows in blocks(len(matrix), min(CELLS_PER_BLOCK // len(self.intercepts), 32 * TILE_ROWS)):
@@ -189,8 +193,7 @@ class KernelMachine(Shape, stored_as="kernel_machine"):
             if len(self.group_sizes) == 1:
                 outputs[rows] = self.decisions(matrix[rows], work)
             else:
-                scores = self.sharpness * self.standings(matrix[rows], work)
-                outputs[rows] = softmax(scores if self.offsets is None else scores + self.offsets, axis=1)
+                outputs[rows] = self.chances(self.standings(matrix[rows], work))
         return outputs
 
     def verify(self, width: int, outputs: int) -> None:

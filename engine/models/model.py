@@ -190,6 +190,7 @@ def gap_notes(raw: np.ndarray, inputs: tuple[Input, ...], preparation: Preparati
     if preparation.coding == "raw":
         fates = dict.fromkeys(fates, "were handled by each blended method in its own way")
     slotless = {each.source for each in preparation.categories if native and each.slots[-2] < 0}
+    slotless |= {each.source for each in preparation.rankings}
     as_numbers = [each.continuous or place in slotless for place, each in enumerate(inputs)]
     notes = []
     for wanted, fate in fates.items():

@@ -6,6 +6,7 @@ from engine import wording
 from engine.edits.step import Step
 from engine.models.model import Model
 from engine.notes import Note
+from engine.tables.column import Column
 from engine.tables.table import Table, unused_name
 from engine.work import Work
 
@@ -18,6 +19,14 @@ class AddPredictions(Step, stored_as="add_predictions"):
     @property
     def title(self) -> str:
         return f"Add the {'clusters' if self.model.task == 'clustering' else 'predictions'} as a column"
+
+    @property
+    def learns(self) -> bool:
+        return True
+
+    def sources(self, table: Table) -> list[Column]:
+        names = [each.name for each in self.model.inputs]
+        return [table[name] for name in names] if self.model.task == "clustering" and {*names} <= {*table.names} else []
 
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         column = self.model.predict(table, work=work).as_column(unused_name(self.name, table.names))

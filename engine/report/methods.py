@@ -45,7 +45,9 @@ def _data(run: Run) -> Iterator[str]:
     size = f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}"
     if table.steps:
         steps = count(len(table.steps), "editing step")
-        yield f"After {steps}, applied to the whole table, the data ({table.name}) had {size}."
+        yield f"After {steps}, the data ({table.name}) had {size}."
+        if table.traces and run.held_out is not None:
+            yield "Steps that learn from the data were repeated on each training set."
     else:
         yield f"The data ({table.name}) had {size}."
     if question.counts:
@@ -86,13 +88,17 @@ def _preparation(run: Run) -> Iterator[str]:
     native, done = preparation.coding == "native", []
     labelled_gaps = {each.source for each in preparation.categories if each.slots[-2] >= 0 and not each.part}
     gaps = {place for place, each in enumerate(columns) if each.gap_count}
-    if any(columns[place].continuous for place in gaps):
+    if any(place in preparation.sources for place in gaps):
         done.append(f"missing numbers were {'left to the method' if native else 'replaced by the median'}")
-    if labelled := {place for place in gaps if not columns[place].continuous}:
+    if labelled := {place for place in gaps if place not in preparation.sources}:
         fate = "treated as a category of their own" if labelled & labelled_gaps else "left to the method"
         done.append(f"missing labels were {fate}")
-    if any(each.part for each in preparation.categories):
-        done.append(f"dates also gave the {listed(dict.fromkeys(c.part for c in preparation.categories if c.part))}")
+    if parts := dict.fromkeys(each.part for each in preparation.categories if each.part and each.masks is None):
+        done.append(f"dates also gave the {listed(parts)}")
+    if any(each.masks is not None for each in preparation.categories):
+        done.append("each choice of a multiple-response item became an indicator")
+    if preparation.rankings:
+        done.append("ordinal scales were scored 1, 2, 3 and so on")
     if any(each.names[-1] == RARE_NAME for each in preparation.categories):
         done.append("rare labels were pooled")
     if preparation.categories and not native:

@@ -14,9 +14,23 @@ from engine.errors import InputError
 from engine.notes import Note
 from engine.tables.column import Column, Kind, loose_name
 from engine.tables.source import Source
+from engine.work import Work
 
 if TYPE_CHECKING:
     from engine.edits.step import Step
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """The `columns` that a step read, kept from the first step that learned, so that a fold can take it again.
+
+    `rows` gives, for each row that the table has now, its place in those columns, or -1 if it was added since.
+    """
+
+    step: "Step"
+    columns: tuple[Column, ...]
+    writes: tuple[str, ...]
+    rows: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +45,7 @@ class Table:
     name: str = "table"
     source: Source | None = None
     steps: tuple["Step", ...] = field(default=(), kw_only=True)
+    traces: tuple[Trace, ...] = field(default=(), kw_only=True)
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, name: str = "table") -> "Table":
@@ -77,9 +92,11 @@ class Table:
         """A copy for pandas: changing it does not change the table."""
         return pd.DataFrame({column.name: column.series() for column in self.columns}, copy=False)
 
-    def take(self, rows: np.ndarray) -> "Table":
+    def take(self, rows: np.ndarray, work: Work | None = None) -> "Table":
         """The rows with these indices."""
-        return replace(self, columns=tuple(column.take(rows) for column in self.columns))
+        columns = (work or Work()).map(lambda column: column.take(rows), self.columns)
+        traces = tuple(replace(each, rows=each.rows[rows]) for each in self.traces)
+        return replace(self, columns=tuple(columns), traces=traces)
 
     def with_columns(self, columns: Iterable[Column], notes: Iterable[Note] = ()) -> "Table":
         """Each column replaces its namesake, along with the notes on that column alone, or is added at the end."""

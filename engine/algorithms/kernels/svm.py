@@ -94,6 +94,7 @@ def _classifier(
     if not all(each.solution.converged for each in supports):
         notes.append(UNSETTLED)
     details = support_details(supports) | {"sharpness": np.array([machine.sharpness])}
+    details |= {} if machine.offsets is None else {"offsets": machine.offsets}
     return Fit(machine.plainest(), details, tuple(notes))
 
 

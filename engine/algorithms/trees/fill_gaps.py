@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from engine import wording
 from engine.algorithms.algorithm import Problem
 from engine.algorithms.trees.forest import grow_forest
-from engine.edits.step import DoesNotApply, Step
+from engine.edits.step import DoesNotApply, Step, perform
 from engine.errors import InputError
 from engine.models.model import predict_outputs
 from engine.notes import Note
@@ -53,6 +53,14 @@ class GuessGaps(Step, stored_as="fill_gaps_by_forests"):
     def title(self) -> str:
         return f"Fill the gaps in {wording.names(self.columns, 3)}"
 
+    @property
+    def learns(self) -> bool:
+        return True
+
+    def sources(self, table: Table) -> list[Column]:
+        helpers = usable_inputs(table, (*self.columns, *self.without))[0]
+        return [table[name] for name in (*dict.fromkeys(self.columns), *helpers)]
+
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         without = [table[name].name for name in self.without]
         # Those with the fewest gaps go first, as their guesses help the rest.
@@ -72,11 +80,7 @@ class GuessGaps(Step, stored_as="fill_gaps_by_forests"):
         where = wording.listed(f"{wording.quoted(column.name)} ({column.gap_count:,})" for column in gappy)
         total = wording.count(sum(column.gap_count for column in gappy), "gap")
         apart = f" without {wording.names(without)}" if without else ""
-        note = Note(
-            f"Forests guessed {total} in {where} from the other columns{apart}; "
-            f"a model of any {'other column' if without else 'column'} may now score better than it should.",
-            tuple(names),
-        )
+        note = Note(f"Forests guessed {total} in {where} from the other columns{apart}.", tuple(names))
         changed = {column.name: _filled(column, values) for column, values in zip(gappy, guesses, strict=True)}
         # The notes on how these columns were read still hold.
         return replace(table, columns=tuple(changed.get(each.name, each) for each in table.columns)), note
@@ -88,13 +92,13 @@ def fillable(table: Table, without: Sequence[str] = ()) -> tuple[str, ...]:
 
 
 def fill_gaps(table: Table, without: Sequence[str] = (), seed: int = 0, *, work: Work | None = None) -> Table:
-    """The table with every gap filled that can be, and a note. Name in `without` the column that you will predict."""
+    """The table with every gap filled that can be, and a note. The columns `without` neither help nor change."""
     if not isinstance(table, Table):
         raise InputError("Filling gaps needs a Table; make one with read_table or Table.from_frame.")
     without = (without,) if isinstance(without, str) else tuple(without)
     if not any(column.gap_count for column in table.columns):
         return table
-    filled, note = GuessGaps(fillable(table, without), without, seed).apply(table, work or Work())
+    filled, note = perform(GuessGaps(fillable(table, without), without, seed), table, work)
     return replace(filled, notes=(*filled.notes, note))
 
 

@@ -13,7 +13,6 @@ from engine.evaluate.design import usual_question
 from engine.evaluate.planning import plan
 from engine.evaluate.question import Question
 from engine.evaluate.recipe import Recipe
-from engine.evaluate.remembering import remembered
 from engine.evaluate.splits import AUTOMATIC, KFold, TestTable, TimeOrdered, Validation
 from engine.notes import Note
 from engine.offers import Offer
@@ -52,14 +51,13 @@ def doubts_about_answers(question: Question) -> list[Note]:
 def data_notes(recipe: Recipe, validation: Validation, work: Work) -> list[Note]:
     """The gravest first."""
     question = recipe.question
-    twins = [] if recipe.algorithm.reads_images else remembered(question, "twins", lambda: twin_notes(question, work))
+    twins = [] if recipe.algorithm.reads_images else question.remembered("twins", lambda: twin_notes(question, work))
     if question.task == "clustering":
         return twins
     usual = usual_question(question)
-    follow_up = remembered(question, "follow-up", lambda: follow_up_notes(question))
+    follow_up = question.remembered("follow-up", lambda: follow_up_notes(question))
     explained = {name for note in follow_up if note.warning for name in note.columns}
-    leaks = remembered(
-        question,
+    leaks = question.remembered(
         ("leaks", question.structure.times is None),
         lambda: leak_notes(question, one_of_each(question, work, subjects_of(usual, work)), work),
     )

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from engine import wording
+from engine.algorithms.trees.fill_gaps import GuessGaps
 from engine.edits.derivation import sources_of
 from engine.evaluate.checks.remedies import leave_out
 from engine.evaluate.diagnostics.drift import tells_time
@@ -65,6 +66,10 @@ def leak_notes(question: Question, witnesses: np.ndarray, work: Work) -> list[No
     restating = restatements(question, witnesses, work)
     notes = [_note(question, f"it {RESTATES[how].format(target=target)}", [name]) for name, how in restating.items()]
     notes += _kinship_notes(question.without(restating))
+    if not question.table.traces and any(isinstance(step, GuessGaps) for step in question.table.steps):
+        guessed = {name for step in question.table.steps if isinstance(step, GuessGaps) for name in step.columns}
+        if names := [each.name for each in question.columns if each.name in guessed]:  # in a project of format 1
+            notes.append(_note(question, "gaps were guessed from all the rows (reloading the file mends that)", names))
     clocks = set()
     if times is not None:  # whatever tells the time seems to settle a target that drifts
         some = sample_rows(len(question.rows), ROWS_SAMPLED, 0)

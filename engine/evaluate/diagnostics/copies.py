@@ -5,7 +5,6 @@ import numpy as np
 from engine.evaluate.diagnostics.neighbours import values_at
 from engine.evaluate.fingerprints import fingerprints
 from engine.evaluate.question import Question
-from engine.evaluate.remembering import remembered
 from engine.work import Work
 
 LEAST_SHARE = 0.02
@@ -32,7 +31,7 @@ def repeated_rows(question: Question, work: Work) -> int:
             round(repeats * share_beyond_coincidence(question, repeated, groups, work)), len(groups)
         )
 
-    return remembered(question, "copies", count)
+    return question.remembered("copies", count)
 
 
 def enough(copies: int, rows: int) -> bool:

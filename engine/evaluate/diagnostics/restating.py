@@ -101,7 +101,7 @@ def _settles(values: np.ndarray, answers: np.ndarray) -> bool:
 def _zigzags(values: np.ndarray) -> bool:
     """A quick look at values in the order of the answers, which spares most inputs the full one."""
     steps = np.diff(values[np.isfinite(values)])
-    return min(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)) > 2 + len(steps) / 5
+    return bool(min(np.sum(steps > 0), np.sum(steps < 0)) > 2 + len(steps) / 5)
 
 
 def _of_amounts(values: np.ndarray, column: Column, answers: np.ndarray, needed: float, sorted_by_target: bool) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import softmax
 
 from engine import wording
 from engine.charts import Axis, Chart, Layer, Line, Points
@@ -64,12 +63,14 @@ def margins_across(
             boundaries.append(level_lines(x, y, lead.reshape(x.shape), 0))
     drawn = ((BOUNDARY, np.concatenate(boundaries)), (EDGE, np.concatenate(edges)))
     lines = tuple(Line(at[:, 0], at[:, 1], name, "ink", dashed=name == EDGE) for name, at in drawn if len(at))
-    return softmax(machine.sharpness * standings, axis=1), lines
+    return machine.chances(standings), lines
 
 
 def _machine(model: Model) -> KernelMachine:
     if isinstance(model.shape, Linear):
-        return KernelMachine.of_log_odds(model.shape, float(model.details["sharpness"][0]))
+        return KernelMachine.of_log_odds(
+            model.shape, float(model.details["sharpness"][0]), model.details.get("offsets")
+        )
     assert isinstance(model.shape, KernelMachine)
     return model.shape
 

@@ -88,7 +88,7 @@ def rows_for_sweep(recipes: Sequence[Recipe], folds: Sequence[Fold]) -> int:
 
 def refit(run: Run, recipe: Recipe, folds: Sequence[Fold], work: Work) -> Outcome:
     def judge(fitted: Fitted, fold: Fold, part: Work) -> tuple[Tested, Tested]:
-        return fitted.test(fold.examples.take(fold.train[:MOST_SEEN]), part), fitted.test(fold.unseen(), part)
+        return fitted.test(fold.unseen(fold.train[:MOST_SEEN]), part), fitted.test(fold.unseen(), part)
 
     classes, question = (run.held_out or run.model).classes, recipe.question
     cut = run.model.cut if run.own_threshold else recipe.cut

@@ -19,7 +19,8 @@ def kernel_machine(shape: KernelMachine, matrix: Value, width: int) -> Value:
             return decisions
         as_second = np.arange(classes - 1) < np.arange(classes)[:, None]
         standings = (decisions.pick(contests(classes)) * np.where(as_second, 1.0, -1.0)).reduce("Min", 2)
-        return (standings * shape.sharpness).op("Softmax")
+        scores = standings * shape.sharpness
+        return (scores if shape.offsets is None else scores + shape.offsets).op("Softmax")
 
     return matrix.in_blocks(len(shape.centres) + classes**2, classes, outputs)
 

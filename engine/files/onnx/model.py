@@ -87,7 +87,8 @@ def _add_outputs(model: Model, outputs: Value) -> None:
         positive, threshold = cut
         codes = (outputs.pick(positive) >= float(threshold)).where(positive, 1 - positive)
     else:
-        codes = outputs.op("ArgMax", axis=1, keepdims=0)
+        standings = outputs if model.base_rates is None else outputs / np.array(model.base_rates.shares)
+        codes = standings.op("ArgMax", axis=1, keepdims=0)
     graph.output(PREDICTION, codes.look_up(np.array(model.classes, object)), STRING, ["N"], model.title)
     if model.task == "classification":
         graph.output(
@@ -115,6 +116,7 @@ def _metadata(model: Model, intake: Intake, names: dict[str, str]) -> dict[str, 
         "classes": model.classes,
         "positive": model.positive,
         "threshold": model.threshold,
+        "base_rates": model.base_rates and model.base_rates.shares,
         "scores": dict(model.scores),
         "settings": dict(model.settings),
         "training_rows": model.training_rows,

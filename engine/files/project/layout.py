@@ -86,6 +86,14 @@ class StoredNote:
     code: str | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class StoredTrace:
+    step: int
+    columns: tuple[int, ...]
+    writes: tuple[str, ...]
+    rows: np.ndarray
+
+
 @dataclass(frozen=True)
 class StoredTable:
     name: str
@@ -93,6 +101,7 @@ class StoredTable:
     notes: tuple[StoredNote, ...]
     source: Source | None
     steps: tuple[int, ...]
+    traces: tuple[StoredTrace, ...] = ()
 
 
 @dataclass(frozen=True)

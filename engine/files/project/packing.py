@@ -19,6 +19,7 @@ from engine.files.project.layout import (
     StoredQuestion,
     StoredRun,
     StoredTable,
+    StoredTrace,
     StoredTrack,
     StoredValidation,
 )
@@ -92,7 +93,11 @@ class _Packer:
 
     def table(self, table: Table) -> StoredTable:
         columns, steps = self.columns.places(table.columns), self.steps.places(table.steps)
-        return StoredTable(table.name, columns, self.notes(table.notes), table.source, steps)
+        traces = tuple(
+            StoredTrace(self.steps.place(each.step), self.columns.places(each.columns), each.writes, each.rows)
+            for each in table.traces
+        )
+        return StoredTable(table.name, columns, self.notes(table.notes), table.source, steps, traces)
 
     def track(self, track: Track) -> StoredTrack:
         versions = tuple(map(self.tables.place_if_listed, track.versions))

@@ -28,6 +28,7 @@ from engine.files.project.layout import (
     StoredQuestion,
     StoredRun,
     StoredTable,
+    StoredTrace,
     StoredTrack,
     StoredValidation,
 )
@@ -42,7 +43,7 @@ from engine.settings import Values, resolve
 from engine.soundness import Unsound, require, require_array, require_within
 from engine.splitting import RowStructure
 from engine.tables.stored_columns import verify_column, verify_together
-from engine.tables.table import Table
+from engine.tables.table import Table, Trace
 from engine.tasks import Task
 from engine.views import granted
 from engine.work import Work
@@ -106,7 +107,15 @@ class _Unpacker:
     def table(self, stored: StoredTable) -> Table:
         columns, steps = _all_at(self.stored.columns, stored.columns), _all_at(self.stored.steps, stored.steps)
         verify_together(columns)
-        return Table(columns, self.notes(stored.notes), stored.name, stored.source, steps=steps)
+        traces = tuple(self.trace(each, len(columns[0])) for each in stored.traces)
+        return Table(columns, self.notes(stored.notes), stored.name, stored.source, steps=steps, traces=traces)
+
+    def trace(self, stored: StoredTrace, rows: int) -> Trace:
+        columns = _all_at(self.stored.columns, stored.columns)
+        verify_together(columns)
+        require_array(stored.rows, np.int64, rows)
+        require_within(stored.rows, -1, len(columns[0]))
+        return Trace(_at(self.stored.steps, stored.step), columns, stored.writes, stored.rows)
 
     def track(self, stored: StoredTrack) -> Track:
         versions = tuple(None if place is None else _at(self.tables, place) for place in stored.versions)

@@ -112,6 +112,8 @@ def _plan(model: Model, book: Book) -> Plan:
 
 def _heading(model: Model) -> str:
     """With a threshold, the prediction need not be the likelier class, which would look like a mistake."""
+    if model.base_rates is not None:
+        return "prediction: the class whose probability is highest for its usual share"
     if (cut := moved(model.cut)) is None:
         return "prediction"
     return f"prediction: {wording.quoted(model.positive)} if its probability is {100 * cut[1]:.10g}% or more"
@@ -123,6 +125,9 @@ def _prediction(book: Book, model: Model, outputs: list[str]) -> str:
     if cut := moved(model.cut):
         positive, threshold = cut
         place = f"IF({outputs[positive]}>={literal(threshold)},{positive + 1},{2 - positive})"
+    elif model.base_rates is not None:
+        pairs = zip(outputs, model.base_rates.shares, strict=True)
+        place = first_highest(book, book.add_all("Against its share", [f"{p}/{literal(share)}" for p, share in pairs]))
     else:
         place = first_highest(book, outputs)
     return f"INDEX({book.table('Class', model.classes)},{place})"

@@ -98,7 +98,8 @@ def _kernel_machine(book: Book, shape: KernelMachine, cells: Sequence[str]) -> l
     standings = []
     for code, places in enumerate(contests(classes)):
         signed = (f"{'' if rival < code else '-'}{decisions[place]}" for rival, place in enumerate(places))
-        standings.append(f"{literal(shape.sharpness)}*MIN({','.join(signed)})")
+        offset = "" if shape.offsets is None else f"+{literal(shape.offsets[code])}"
+        standings.append(f"{literal(shape.sharpness)}*MIN({','.join(signed)}){offset}")
     return apply_link(book, "softmax", standings)
 
 

@@ -27,8 +27,8 @@ def test_a_gap_or_an_unseen_label_says_nothing():
     columns = {"u": matrix[:, 0], "v": matrix[:, 1], "kind": np.where(matrix[:, 2] > 3, "p", "q")}
     whole = fit(table_of(**columns, y=labels(signal, 2))).model
     alone = fit(table_of(u=matrix[:, 0], y=labels(signal, 2))).model
-    new = table_of(u=[1.0, 4.0], v=[np.nan, np.nan], kind=["new", "newer"])
-    assert whole.predict(new).probabilities == pytest.approx(alone.predict(new).probabilities)
+    new = table_of(u=[1.0, 4.0, 2.0], v=[np.nan] * 3, kind=["new", "newer", "p"])
+    assert whole.predict(new).probabilities[:2] == pytest.approx(alone.predict(new).probabilities[:2])
 
 
 def test_units_do_not_matter():

@@ -60,6 +60,7 @@ def test_every_kind_of_step_test_and_layer_has_a_stored_example():
     projects = list(map(engine.load_project, STORED))
     assert {step.stored_as for each in projects for track in each.tracks for step in track.steps} == set(Step.stored)
     tests = {type(run.validation) for each in projects for run in each.runs.values() if run.validation}
+    tests |= {type(each.form["validation"]) for each in projects}
     assert tests == set(VALIDATIONS) == set(VALIDATION_KINDS.values())
     charts = [pin.picture for each in projects for pin in each.pins if isinstance(pin.picture, Chart)]
     assert {type(layer) for chart in charts for layer in chart.layers} == set(typing.get_args(Layer))
@@ -70,7 +71,7 @@ def test_everything_comes_back_and_what_was_shared_still_is(tmp_path):
     back = reopened(project, tmp_path)
     for name in ("runs", "models", "pins", "tables", "table_to_predict", "pages"):
         assert_same(getattr(back, name), getattr(project, name), name)
-    assert back.form["validation"] == engine.KFold(4)
+    assert back.form["validation"] == engine.Automatic()
     history = History.resumed(back.tracks[0])
     assert all(run.question.table is history.source for run in back.runs.values())
     assert back.table_to_predict is back.tables[1] is back.runs[4].validation.table

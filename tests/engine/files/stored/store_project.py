@@ -40,6 +40,7 @@ from engine.edits.picked import EditCell, KeepSelection, LabelSelection
 from engine.edits.recoding import BinNumbers, FillGaps, MergeCategories
 from engine.edits.repeating import repeat_steps
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
+from engine.evaluate.thresholds import adopt_threshold
 from engine.files.project.file import PROJECT_FORMAT
 from engine.files.project.project import Pages, PictureChoices, PredictChoices, Project
 from engine.models.prediction_step import AddPredictions
@@ -62,8 +63,12 @@ def runs_on(table, other):
         return engine.train(table, target, method, **{"inputs": INPUTS} | more)
 
     return [
-        train("random_forest", settings={"trees": 3}, validation=engine.KFold(2, group="ward")),
-        train("cart", "ended", validation=engine.HoldOut(0.3), threshold=0.4),
+        train(
+            "random_forest",
+            settings={"trees": 3, "class_weights": "balanced"},
+            validation=engine.KFold(2, group="ward"),
+        ),
+        adopt_threshold(0.4, train("cart", "ended", validation=engine.HoldOut(0.3)), miss=2),
         train("ridge", "amount", validation=engine.TestTable(other)),
         train("lda", validation=engine.TrainValidateTest(0.2, 0.2), sample=30),
         train("baseline", "amount", validation=engine.LeaveOneOut()),
@@ -132,7 +137,7 @@ def example():
         {"saved.fsmodel": runs[1].model},
         pins(),
         other,
-        {"target": "outcome", "task": "classification", "algorithm": "cart", "validation": engine.KFold(4)},
+        {"target": "outcome", "task": "classification", "algorithm": "cart", "validation": engine.Automatic()},
         Pages("Model", 0, ("mg",), np.arange(len(history.table)) < 3, 1, pictures, predict),
     )
 
