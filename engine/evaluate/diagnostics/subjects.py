@@ -154,7 +154,7 @@ def _named_as_id(column: Column) -> bool:
 def _could_be_label(question: Question, column: Column) -> bool:
     """Text, or whole numbers that are named so, stand together in the file or leave few numbers out."""
     if column.kind != "number":
-        return column.kind != "date" and not names_periods(column)
+        return column.kind != "date" and not (names_periods(column) or column.style.separator)
     values = column.data[question.rows[: 10 * ROWS_SAMPLED]]
     values = values[~np.isnan(values)]
     if not len(values) or (values != np.round(values)).any() or words_of(column.name) <= CLOCKS:
