@@ -9,7 +9,7 @@ from desktop.widgets.layouts import boxed, column, empty, row, scrolling, size_w
 from desktop.widgets.offers import OfferButtons, TakeOffer
 from desktop.widgets.text import button, label, named
 from engine import wording
-from engine.notes import Note
+from engine.notes import TEST_CHOSEN, Note
 from engine.offers import Offer
 
 WARNING_SIGN = "⚠"
@@ -45,7 +45,10 @@ def show_notes(parent: QWidget, title: str, notes: Sequence[Note], take: TakeOff
 
 
 def _warnings_first(notes: Sequence[Note]) -> list[Note]:
-    return sorted(notes, key=lambda note: (not note.warning, not note.warning and not note.offers))
+    """After the test that was chosen, which is often the reason for them."""
+    return sorted(
+        notes, key=lambda note: (note.code != TEST_CHOSEN, not note.warning, not note.warning and not note.offers)
+    )
 
 
 def pressing(notes: Sequence[Note]) -> list[Note]:
@@ -68,13 +71,13 @@ class NotesStrip(QWidget):
     def show_notes(self, notes: Sequence[Note]) -> None:
         self.notes = notes
         empty(self._lines)
-        warnings = sum(note.warning for note in notes)
         shown = max(self._in_place, min(len(pressing(notes)), MOST_PRESSING_IN_PLACE))
+        warnings = sum(note.warning for note in _warnings_first(notes)[shown:])
         for note in _warnings_first(notes)[:shown]:
             self._lines.addWidget(_line(note, "faint", self._take))
         self.more.setText(
-            f"{WARNING_SIGN} {wording.count(warnings - shown, 'more warning')}…"
-            if warnings > shown
+            f"{WARNING_SIGN} {wording.count(warnings, 'more warning')}…"
+            if warnings
             else f"{wording.count(len(notes) - shown, 'more note')}…"
         )
         self.more.setVisible(len(notes) > shown)

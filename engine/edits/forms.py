@@ -182,7 +182,7 @@ def _fill(form: Form) -> Step:
     column = form.one_column(lambda each: each.gap_count, "This table has no gaps, so there is nothing to fill.")
     methods = choices(median="The median", mean="The mean") if column.continuous else ()
     methods += choices(commonest="The commonest value", value="A value that I give")
-    help = "Models cope with gaps themselves, and are tested more fairly that way. Fill them if you know better."
+    help = "Models cope with gaps themselves. Fill them if you know better."
     method = form.choice("method", "Fill with", methods, help=help)
     return FillGaps(column.name, method, form.text("value", "Value") if method == "value" else "")
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from engine import wording
 from engine.evaluate.automatic import choose_test, one_of_each, subjects_of
+from engine.evaluate.checks.copies import copy_notes
 from engine.evaluate.diagnostics.restating import RESTATES, restatements
 from engine.evaluate.question import Inputs, Question, at_rows, ticked
-from engine.evaluate.splits import Automatic, TestTable, Validation, as_names
+from engine.evaluate.splits import Automatic, KFold, TestTable, Validation, as_names
 from engine.evaluate.suggested_inputs import suggested_inputs
 from engine.notes import Note
 from engine.offers import Offer
@@ -40,6 +41,9 @@ def designed(
     guide = validation
     if guide is None or isinstance(guide, Automatic | TestTable):
         guide, notes = choose_test(usual, question, work)
+        if isinstance(validation, TestTable) and isinstance(guide, KFold) and guide.copies_together:
+            # Where the test file has copies of training rows, new rows do too, and knowing them is worth something.
+            guide = replace(guide, copies_together=not copy_notes(question, validation, 0, work))
         if isinstance(validation, Automatic):
             validation, question = guide, replace(question, notes=(*notes, *question.notes))
     own = guide.structure(question)

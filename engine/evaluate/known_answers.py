@@ -7,6 +7,7 @@ import numpy as np
 
 from engine import wording
 from engine.errors import InputError
+from engine.evaluate.amounts import rare_class
 from engine.evaluate.other_table import answered, read_answers
 from engine.evaluate.scores import score_classes, score_numbers
 from engine.evaluate.survival_scores import score_risks
@@ -85,9 +86,14 @@ def _on_classes(
     scores, by_chance = (score_classes(actual, each, positive) for each in (np.eye(width)[codes], chances))
     scores |= {name: by_chance[name] for name in ("roc_auc", "log_loss") if name in by_chance}
     counts = np.bincount(actual, minlength=width)[: len(model.classes)]
+    finding = ""
+    if (rare := rare_class(counts)) is not None:
+        found, name = np.count_nonzero(codes[actual == rare] == rare), wording.quoted(model.classes[rare])
+        alarms = wording.count(int(np.count_nonzero(codes[actual != rare] == rare)), "false alarm")
+        finding = f"Finds {found:,} of the {counts[rare]:,} {name}, at the cost of {alarms}. "
     return scores, (
-        f"Right on {np.count_nonzero(codes == actual):,} of {wording.count(len(actual), 'row')} with a true answer; "
-        f"always guessing {wording.quoted(model.classes[counts.argmax()])} gets {counts.max():,}."
+        f"{finding}Right on {np.count_nonzero(codes == actual):,} of {wording.count(len(actual), 'row')} with a true "
+        f"answer; always guessing {wording.quoted(model.classes[counts.argmax()])} gets {counts.max():,}."
     )
 
 

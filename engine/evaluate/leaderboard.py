@@ -1,11 +1,12 @@
 """The figures of a list of runs that were tested on the same rows, for the window and the report alike."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine import wording
+from engine.evaluate.costs import Costs
 from engine.evaluate.headlines import headlines, rare_code
-from engine.evaluate.ranking import cost_of, costs_of
+from engine.evaluate.ranking import costs_of
 from engine.evaluate.run import Run
 from engine.evaluate.scores import SCORES, Score
 
@@ -31,8 +32,16 @@ def figures(group: Sequence[Run]) -> Figures:
     baseline = _texts(names, first.baseline_scores, {}) if first.baseline_scores else None
     if (costs := costs_of(group)) is None or first.held_out is None:
         return Figures(tuple(columns), tuple(runs), baseline)
-    runs = [(COST.show(cost_of(run, costs)), texts[1]) for run, texts in zip(group, runs, strict=True)]
+    runs = [(_cost(run, costs), texts[1]) for run, texts in zip(group, runs, strict=True)]
     return Figures((COST, columns[1]), tuple(runs), (COST.show(costs.of_guessing(first.held_out)[0]), "–"))
+
+
+def _cost(run: Run, costs: Costs) -> str:
+    assert run.held_out is not None
+    plain, own = costs.of(run.held_out), run.costs
+    if own is None or replace(own, total=costs.total) != costs or own.total == plain:
+        return COST.show(plain)
+    return f"{COST.show(own.total)} (won with {COST.show(plain)})"
 
 
 def _own_texts(run: Run, names: Sequence[str]) -> tuple[str, ...]:

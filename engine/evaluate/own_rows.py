@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from engine.evaluate.cross_validation import Fold, cross_validate
 from engine.evaluate.fingerprints import fingerprints
@@ -30,15 +31,14 @@ def training_places(run: Run, table: Table, raw: np.ndarray, work: Work) -> np.n
     if table is question.table:
         places[question.rows] = np.arange(len(question.rows))
         return places
-    known, firsts = np.unique(
-        fingerprints(list(raw_matrix(question.columns, len(question.rows)).T), work), return_index=True
-    )
-    asked = fingerprints(list(raw.T), work)
-    at = np.searchsorted(known, asked).clip(max=len(known) - 1)
-    found = known[at] == asked
-    same_file = table.source is not None and table.source == question.table.source
-    if same_file or (found.mean() >= MATCHING and len(known) >= DISTINCT * len(question.rows)):
-        places[found] = firsts[at[found]]
+    prints = fingerprints(list(raw_matrix(question.columns, len(question.rows)).T), work)
+    order, asked = np.argsort(prints, kind="stable"), fingerprints(list(raw.T), work)
+    firsts, ends = (np.searchsorted(prints[order], asked, side) for side in ("left", "right"))
+    found, same_file = ends > firsts, table.source is not None and table.source == question.table.source
+    if same_file or (found.mean() >= MATCHING and len(np.unique(prints)) >= DISTINCT * len(prints)):
+        # Rows with the same inputs are paired in the order in which they come.
+        turns = pd.Series(asked).groupby(asked).cumcount().to_numpy()
+        places[found] = order[np.minimum(firsts + turns, ends - 1)[found]]
     return places
 
 

@@ -116,9 +116,14 @@ class Question:
             return {}
         return relearned(self.table, self.inputs, teachers, (self.target, self.event), final, work)
 
+    @property
+    def identifying(self) -> tuple[Column, ...]:
+        """The inputs that a copy shares with its original. One that was entered again has a later date."""
+        return tuple(each for each in self.columns if each.kind != "date") or self.columns
+
     def copies(self, work: Work | None = None) -> np.ndarray:
         """A group for each row, shared by those with the same inputs and the same answer."""
-        values = [column.data for column in (*self.columns, self.answer_column)]
+        values = [column.data for column in (*self.identifying, self.answer_column)]
         values += [] if self.events is None else [self.events]
         return np.unique(fingerprints(values, work or Work()), return_inverse=True)[1]
 

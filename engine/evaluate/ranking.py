@@ -1,7 +1,6 @@
 """Which runs can fairly be compared, and in what order they stand."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -65,13 +64,8 @@ def costs_of(group: Sequence[Run]) -> Costs | None:
     return max(stated, key=lambda costs: (abs(costs.miss - costs.false_alarm), costs.miss), default=None)
 
 
-def cost_of(run: Run, costs: Costs) -> float:
-    assert run.held_out is not None
-    own = run.costs is not None and replace(run.costs, total=costs.total) == costs
-    return run.costs.total if run.costs and own else costs.of(run.held_out)
-
-
 def _rank(run: Run, costs: Costs | None) -> tuple[bool, float]:
     """A run that may have seen the answer comes after all that have not."""
-    loss = -run.scores.get(headlines(run.question)[0], -np.inf) if costs is None else cost_of(run, costs)
+    tested = run.held_out
+    loss = -run.scores.get(headlines(run.question)[0], -np.inf) if costs is None or tested is None else costs.of(tested)
     return any(note.code == MAY_LEAK for note in run.notes), loss

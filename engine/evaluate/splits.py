@@ -359,7 +359,7 @@ class TimeOrdered(Validation):
             unit = "months"
         elif names and are_years(column.data[~column.gaps]):
             unit = "years"
-        return f"later {unit}" if self.group is None else f"later {unit} of {_subjects(self.group, self.automatic)}"
+        return f"later {unit}" if self.group is None else f"{_subjects(self.group, self.automatic)}, in later {unit}"
 
     def fits(self, rows: int) -> float:
         return (1 if self.last_only else self.blocks / 2) * (1 if self.group is None else GROUP_FOLDS_IN_A_BLOCK - 1)

@@ -1,6 +1,7 @@
 """The inputs that a question gets when the user has not chosen them, and why the other columns are left out."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from engine import wording
 from engine.algorithms.catalogue import default_algorithm
@@ -8,7 +9,7 @@ from engine.evaluate.durations import is_surely_follow_up
 from engine.evaluate.events import event_labels
 from engine.notes import Note
 from engine.offers import Offer
-from engine.prepare.screening import REASONS, unsuitable, usable_inputs
+from engine.prepare.screening import REASONS, is_plainly_id, unsuitable, usable_inputs
 from engine.tables.table import Table
 from engine.tasks import Task
 
@@ -31,7 +32,16 @@ def suggested_inputs(
     times = _follow_up_times(table, task, outcomes, usable)
     wanted = {*usable, *(name for name in ticks if ticks[name])} - {*times, *outcomes}
     inputs = [name for name in table.names if name in wanted]
+    notes = [_with_way_back(table, note, inputs) for note in notes]
     return inputs, [*(_left_out(table, name, outcomes[0], inputs) for name in times), *notes]
+
+
+def _with_way_back(table: Table, note: Note, inputs: list[str]) -> Note:
+    """For an ID that neither its name nor a plain 1, 2, 3 shows to be one."""
+    columns = [table[name] for name in note.columns]
+    doubtful = {each.name for each in columns if unsuitable(each) == "an ID" and not is_plainly_id(each)}
+    anyway = Offer("Use it anyway", {"inputs": [name for name in table.names if name in {*inputs, *doubtful}]})
+    return replace(note, offers=(anyway,)) if doubtful else note
 
 
 def survival_offers(table: Table, time: str, event: str, inputs: list[str]) -> tuple[Offer, ...]:

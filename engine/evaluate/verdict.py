@@ -19,7 +19,9 @@ def standing(run: Run) -> int:
     """1 if it is clearly better than the baseline, -1 if clearly worse, and 0 if luck could explain the gap."""
     assert run.held_out is not None and run.baseline is not None
     score = headlines(run.question)[0]
-    return beats(run.held_out, run.baseline, score) - beats(run.baseline, run.held_out, score)
+    spoken = "mae" if run.task == "regression" else score  # the verdict must not contradict its own figures
+    worse = all(beats(run.baseline, run.held_out, name) for name in (score, spoken))
+    return beats(run.held_out, run.baseline, score) - worse
 
 
 def verdict(run: Run) -> str:
@@ -104,12 +106,14 @@ def _as_picked(run: Run, unseen: str) -> str:
     selection, name = run.selection, headlines(run.question)[0]
     assert selection is not None
     score = SCORES[name]
+    label = score.label if name == "r2" else score.label.lower()
     if not selection.matters(run.scores[name]):
         return ""
     found = "" if rare_code(run.question) is None else f" In its own test{_finds(run, '')[3:]}"
     return (
-        f"On {unseen}, expect {score.label} {score.show(selection.score)}, which allows for its being the pick of "
-        f"{selection.rivals:,} {selection.among}.{found} Guessing gets {score.show(run.baseline_scores.get(name, 0))}"
+        f"On {unseen}, expect {score.show(selection.score)} for {label}. "
+        f"The best of {selection.rivals:,} {selection.among} is partly the luckiest, and that is allowed for."
+        f"{found} Guessing gets {score.show(run.baseline_scores.get(name, 0))}"
     )
 
 

@@ -31,9 +31,9 @@ SUBJECTS = {
 # Later rows will come from the same ones.
 PLACES = _words(
     "shop store branch outlet ward unit site clinic hospital department dept region county district city town zip "
-    "zipcode postcode postal plz product item category make brand model filiale laden station abteilung stadt produkt "
-    "magasin service ville produit tienda sucursal ciudad producto negozio reparto loja winkel afdeling sklep butik "
-    "магазин"
+    "zipcode postcode postal plz product prod item category make brand model filiale laden station abteilung stadt "
+    "produkt magasin service ville produit tienda sucursal ciudad producto negozio reparto loja winkel afdeling sklep "
+    "butik магазин"
 )
 MONTHS = _words("month monat mois mes mese maand miesiac mesic manad maned kuukausi месяц 月")
 CLOCKS = MONTHS | _words(

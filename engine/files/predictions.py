@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +17,7 @@ from engine.files.destinations import PREDICTIONS
 from engine.files.table_file import write_xlsx
 from engine.models.intervals import COVERAGE
 from engine.models.model import Model, Prediction
-from engine.notes import Note
+from engine.notes import MAY_LEAK, Note
 from engine.prepare.inputs import reading_notes
 from engine.prepare.strangers import row_warnings
 from engine.tables.column import Column
@@ -75,7 +75,7 @@ def predict_table(
     places = np.full(len(raw), NEW) if run is None else training_places(run, table, raw, work)
     if run is not None and (own := int(np.count_nonzero(places != NEW))):
         prediction = model.decided(unseen_outputs(run, places, raw, work.part(0.3, 1)), prediction.notes)
-        text = f"The model trained on {own:,} of these rows, so each of those is predicted by one that did not."
+        text = f"{own:,} of these rows were used in training. Each is predicted by a model that was trained without it."
         notes.append(Note(text))
     interval, interval_notes = interval_of(model, prediction.values, percent)
     warnings, texts = row_warnings(raw, model.inputs, model.summaries)
@@ -111,6 +111,7 @@ def predict_table(
         inside = ((interval[0] <= marked.actual) & (marked.actual <= interval[1]))[~np.isnan(marked.actual)]
         scores["coverage"] = float(inside.mean())
         summary += f" The {percent}% intervals hold {wording.percent(scores['coverage'])} of the true values."
+    notes += [replace(note, offers=()) for note in (run.notes if run else ()) if note.code == MAY_LEAK]
     if model.threshold_in_words:
         notes.append(Note(model.threshold_in_words))
     notes += [*prediction.notes, *interval_notes, *marking_notes, *reading_notes(model.inputs, matched)]

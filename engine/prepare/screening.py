@@ -70,16 +70,24 @@ def _looks_like_id(column: Column, filled: np.ndarray) -> bool:
     return not MEASURE_WORDS.intersection(words) and not are_years(filled) and _numbers_rows(filled)
 
 
+def is_plainly_id(column: Column) -> bool:
+    named = not (SERIAL_WORDS | SERIAL_NAMES).isdisjoint(name_words(column.name))
+    return named or bool(column.data[0] in (0, 1) and (np.diff(column.data) == 1).all())
+
+
 def _numbers_rows(values: np.ndarray) -> bool:
     """Whether these whole numbers all differ as only labels would."""
     steps, spacing = np.diff(values), np.diff(np.sort(values))
     if (steps == 1).all():  # a short run from elsewhere may be heights or ages
-        return bool(len(values) >= FEWEST_SORTED or values[0] % 100 <= 1 or values[0] > 1_000)
+        return bool(len(values) >= 100 or values[0] % 100 <= 1 or values[0] > 1_000)
     # Even steps of another size are the settings of an experiment.
     if spacing.min() == 0 or spacing.min() == spacing.max() > 1 or np.abs(values).max() > 2**53:
         return False
     in_order = (steps > 0).all() or (steps < 0).all()
     ties = len(values) / 2 / np.mean(np.sort(spacing)[: max(len(spacing) * 9 // 10, 1)])
+    # Numbering starts near 1 or at a round number, where sizes and prices start anywhere.
+    if ties < len(values) / 5 and values.min() > np.ptp(values) / 10 and values.max() > 2 * values.min():
+        ties = 0
     if not in_order or len(values) < FEWEST_SORTED:
         return bool(ties >= TIES_EXPECTED)
     low, high = (f"{each:.0f}" for each in (values.min(), values.max()))

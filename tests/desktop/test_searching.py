@@ -76,7 +76,7 @@ def test_the_standard_job_takes_few_actions(user, samples, tmp_path, monkeypatch
     model = engine.load_model(tmp_path / "model.fsmodel")
     assert model.scores["accuracy"] == max(run.scores["accuracy"] for run in user.document.runs)
     assert list(pd.read_csv(tmp_path / "predictions.csv").prediction) == list(
-        model.predict(engine.read_table(second)).values
+        engine.predict_table(model, engine.read_table(second), run=user.document.run).prediction.values
     )
     assert (tmp_path / "distribution.png").stat().st_size > 1_000
     assert 0 < len(actions) <= MOST_ACTIONS

@@ -224,6 +224,7 @@ def test_large_from_find_best_to_saved_predictions_and_back_to_the_project(start
     user = start()
     user.open(tmp_path / "large.fsproject")
     assert user.window.windowTitle() == "large.fsproject – Fitscope"
-    again = user.document.run.model.predict(user.document.table).values
+    back = user.document.run
+    again = engine.predict_table(back.model, user.document.table, run=back).prediction.values
     assert user.document.run.scores == run.scores
     assert list(again) == list(pd.read_csv(tmp_path / "predictions.csv").prediction)

@@ -120,7 +120,9 @@ def _leaks(inputs: list[Column], outcome: Column, classes: bool, rows: np.ndarra
     for column in inputs:
         work.check()
         values = values_at(column, rows)
-        told = _told(values, column.continuous, answers, classes)
+        # Groups that differ widely in a number are what a good label looks like. Mere bands were found before.
+        grouping = not classes and len(np.unique(values)) <= len(values) / 5
+        told = 0.0 if grouping else _told(values, column.continuous, answers, classes)
         strong += told >= STRONG
         if how := _how(values, told, answers, by_answer, classes, needed):
             found.setdefault(how, []).append(column.name)

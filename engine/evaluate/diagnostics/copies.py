@@ -20,7 +20,7 @@ def repeated_rows(question: Question, work: Work) -> int:
     """How many rows repeat an earlier one, or 0 if too few do so beyond coincidence to matter."""
 
     def count() -> int:
-        for column in (question.answer_column, question.columns[0]):  # quick, and settles most tables
+        for column in (question.answer_column, question.identifying[0]):  # quick, and settles most tables
             if not enough(len(column) - len(np.unique(column.data)), len(column)):
                 return 0
         groups = question.copies(work)
@@ -41,7 +41,7 @@ def enough(copies: int, rows: int) -> bool:
 def share_beyond_coincidence(question: Question, rows: np.ndarray, groups: np.ndarray, work: Work) -> float:
     """Of these rows, the share whose values are too unusual to come together twice by luck."""
     firsts = np.unique(groups, return_index=True)[1]
-    by_inputs = fingerprints([column.data[firsts] for column in question.columns], work)
+    by_inputs = fingerprints([column.data[firsts] for column in question.identifying], work)
     if len(firsts) - len(np.unique(by_inputs)) > MOST_DISAGREEING * len(np.unique(groups[rows])):
         return 0.0
     random = np.random.default_rng(0)
@@ -49,7 +49,7 @@ def share_beyond_coincidence(question: Question, rows: np.ndarray, groups: np.nd
     counted = random.choice(firsts, min(len(firsts), ROWS_COUNTED), replace=False)
     itself = np.isin(groups[judged], groups[counted])
     expected = np.full(len(judged), np.log(len(firsts)))
-    for column in (*question.columns, question.answer_column):
+    for column in (*question.identifying, question.answer_column):
         work.check()
         known, values = np.sort(values_at(column, counted)), values_at(column, judged)
         others = np.searchsorted(known, values, "right") - np.searchsorted(known, values) - itself

@@ -107,6 +107,8 @@ def _as_clock(question: Question, column: Column, values: np.ndarray, of_subject
     named, monthly = bool(words & CLOCKS) and words <= CLOCKS | SERIAL_WORDS, words & MONTHS
     if len(distinct) < (FEWEST_MONTHS if named and monthly else FEWEST_MOMENTS):
         return None
+    if distinct[-1] <= 12 and _comes_full_circle(question, column):
+        return None
     if _are_year_months(distinct):
         return own
     if (np.diff(distinct) == 1).mean() >= 0.9:
@@ -120,6 +122,13 @@ def _as_clock(question: Question, column: Column, values: np.ndarray, of_subject
     stamps = UNIX_SECONDS[0] < distinct[0] and distinct[-1] < UNIX_SECONDS[1]
     plenty = len(values) >= FEWEST_ROWS_BY_NUMBERS and len(question.columns) > 1
     return own if one_way and plenty and (named or stamps) else None
+
+
+def _comes_full_circle(question: Question, months: Column) -> bool:
+    """Whether December is about as January was, as with seasons."""
+    known = np.flatnonzero(~months.gaps[question.rows])
+    means = group_means(encoded(question.answer_column, known), months.data[question.rows[known]])[0]
+    return bool(np.abs(means[-1] - means[0]).max() < np.ptp(means, axis=0).max() / 2)
 
 
 def _numbers_places(question: Question, column: Column) -> bool:

@@ -192,12 +192,16 @@ def _labels_subjects(question: Question, column: Column, grouping: _Grouping, co
         return False
     if len(traits) >= 3 and count >= max(FEWEST_WITHOUT_COLUMN, each / 3):
         return True
+    if len(traits) >= 2 and (together or occasions):
+        return each <= max(1.5 * count, FEW_ROWS)
     if len(traits) >= 2 or (occasions and (together or coded or traits)):
         return each <= min(max(count, FEW_ROWS), SOME_ROWS)
+    numbered = bool(traits) and column.continuous
     if place or each > FEW_ROWS or count < max(20, 3 * each):
         return False
-    evenly = count >= 50 and sizes.var() <= 1.5 * sizes.mean() and not column.continuous
-    return bool(traits or occasions or together or coded or evenly) or _inputs_cluster(question, grouping, column)
+    evenly = count >= 50 and sizes.var() <= 1.5 * sizes.mean() and each <= FEW_ROWS / 2 and not column.continuous
+    # One fixed trait is no sign by itself, as a city or a product has its size or its price.
+    return bool(occasions or together or coded or evenly or numbered) or _inputs_cluster(question, grouping, column)
 
 
 def _looks_coded(column: Column) -> bool:
@@ -254,6 +258,8 @@ def _traits(
         not grouping.recurs(FEWEST_WITHOUT_COLUMN, REPEATS_WITHOUT_COLUMN)
         or grouping.sizes.var() > UNEVEN * grouping.sizes.mean()
     ):
+        return None
+    if any(table[name].level_count >= 0.9 * grouping.count for name in names):  # their label has been judged as one
         return None
     most = MANY_ROWS if sum(table[name].continuous for name in names) > 2 else SOME_ROWS
     most = FEW_ROWS if any(words_of(name) & PLACES for name in names) else most

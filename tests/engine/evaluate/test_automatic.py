@@ -174,6 +174,13 @@ ORDINARY = {
     "twelve shops, in order": lambda r: with_places(r, 12, order="kauppa"),
     "twenty shops with traits": lambda r: with_places(r, 20, traits=2),
     "thirty numbered shops, in order": lambda r: with_places(r, 30, 1500, "kauppa", 1, True),
+    "sixty cities with their size": lambda r: with_places(r, 60, 600, traits=1).assign(
+        kauppa=lambda f: "by " + f.kauppa.map(lambda code: code.translate(str.maketrans("0123456789", "aeikmnostu")))
+    ),
+    "the seasons of one year": lambda r: (
+        plain(r).assign(month=np.arange(600) // 50 + 1).eval("y = y + 3 * cos(month / 1.9)")
+    ),
+    "sorted by an area": lambda r: with_amount(r, "ala", np.sort(r.permutation(3_000)[:200]) + 400),
     "ages": lambda r: with_amount(r, "ika", r.integers(18, 90, 600)),
     "ages, in order": lambda r: with_amount(r, "ika", r.integers(18, 90, 600), True),
     "ages with their band": lambda r: with_amount(r, "ika", r.integers(18, 90, 600)).eval("ryhma = ika // 10"),
@@ -204,6 +211,18 @@ def test_copies_stay_together():
     frame = plain(np.random.default_rng(0), 300)
     run = engine.train(table(pd.concat([frame] * 3)), "y", "knn", {"neighbours": 1})
     assert run.validation == engine.KFold(copies_together=True) and run.scores["rmse"] > 1
+
+
+def test_a_copy_that_was_entered_on_another_day_is_a_copy():
+    random = np.random.default_rng(0)
+    frame = plain(random, 400).iloc[[*range(400), *range(150)]]
+    assert chosen(frame.assign(pvm=pd.to_datetime(random.integers(19_000, 19_300, 550), unit="D"))).copies_together
+
+
+@pytest.mark.parametrize(("subjects", "each"), [(60, 30), (20, 25)])
+def test_two_traits_mark_subjects_whose_many_rows_stand_together(subjects, each):
+    frame, who = visits(np.random.default_rng(0), subjects, each, "names")
+    assert not parts_a_subject(frame.drop(columns="ika"), who)
 
 
 def test_a_test_chosen_by_hand_is_obeyed_and_warned_of():
