@@ -8,6 +8,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLineEdit
 
+import engine
 from desktop.pages.export_model_dialog import ExportModelDialog
 from desktop.pictures.export_dialog import ExportDialog
 from desktop.training.inputs_dialog import InputsDialog
