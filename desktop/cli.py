@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from desktop.command_line.parsers import COMMANDS, command_parser, window_parser
 from desktop.command_line.reading_arguments import any_given, read_options
-from engine.errors import InputError
+from engine.core.errors import InputError
 
 REFUSED = 2
 INTERRUPTED = 130

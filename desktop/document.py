@@ -12,11 +12,10 @@ if TYPE_CHECKING:
     import numpy as np
 
     from engine.edits.history import History
-    from engine.evaluate.run import Run
-    from engine.files.project.project import Project
-    from engine.models.model import Model
-    from engine.pins import Pin
+    from engine.predictors.model import Model
+    from engine.storage.project import Pin, Project
     from engine.tables.table import Table
+    from engine.training.run import Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -233,7 +232,7 @@ class Document(QObject):
         return self._numbers[run]
 
     def run_name(self, run: Run) -> str:
-        from engine.evaluate.ranking import inputs_remark
+        from engine.training.leaderboard import inputs_remark
 
         return f"{self.number_of(run)}. " + ", ".join(filter(None, (run.title, inputs_remark(run, self.runs))))
 

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from desktop import preferences
 from desktop.context import Context
 from desktop.questions import ask
-from engine.errors import InputError
-from engine.files.destinations import FileKind, is_source
+from engine.core.errors import InputError
+from engine.storage.destinations import FileKind, is_source
 
 TABLE_PATTERNS = "*.csv *.tsv *.txt *.tab *.dat *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods"
 TABLES = f"Tables ({TABLE_PATTERNS})"

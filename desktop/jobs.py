@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.errors import InputError, Stopped
-from engine.work import WATCH_SECONDS, Sketch, Work
+from engine.core.errors import InputError, Stopped
+from engine.core.work import WATCH_SECONDS, Sketch, Work
 
 Result = TypeVar("Result")
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from desktop.context import Context
 from desktop.widgets.layouts import scrolling
-from engine.work import Work
+from engine.core.work import Work
 
 if TYPE_CHECKING:
     from desktop.workspace import Workspace

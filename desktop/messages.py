@@ -4,7 +4,7 @@ import logging
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.errors import InputError
+from engine.core.errors import InputError
 
 log = logging.getLogger("fitscope")
 

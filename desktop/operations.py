@@ -14,9 +14,9 @@ from desktop import file_dialogs, preferences
 from desktop.context import Context, Destination
 from desktop.document import same_origin
 from desktop.system.locations import SAMPLES
-from engine import wording
-from engine.files.destinations import MODEL
-from engine.work import Work
+from engine.core import wording
+from engine.core.work import Work
+from engine.storage.destinations import MODEL
 
 if TYPE_CHECKING:
     import numpy as np
@@ -82,7 +82,7 @@ def note_sources(context: Context, tables: Iterable[engine.Table | None]) -> Non
 
 def surveyed(table: engine.Table, work: Work) -> engine.Table:
     """Works out, off the GUI thread, what the pages will ask about each column."""
-    from engine.prepare.screening import unsuitable
+    from engine.preprocessing.screening import unsuitable
     from engine.tables.summary import summary_of
 
     work.map(lambda column: (summary_of(column), unsuitable(column)), table.columns)

@@ -9,8 +9,8 @@ from desktop.importing import opening
 
 if TYPE_CHECKING:
     from desktop.window import MainWindow
-    from engine.evaluate.run import Run
-    from engine.offers import Offer
+    from engine.core.notes import Offer
+    from engine.training.run import Run
 
 
 def carry_out(window: MainWindow, offer: Offer, run: Run | None) -> None:

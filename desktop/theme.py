@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtGui import QColor
 
-from engine.charts import NO_GROUP, Colour
+from engine.core.charts import NO_GROUP, Colour
 
 GOLDEN_TURN = 0.381966
 

@@ -10,8 +10,8 @@ Names load on first use, so that the window can appear before pandas, scipy and 
 import importlib.util
 from typing import TYPE_CHECKING, Any
 
-from engine.errors import InputError, Stopped
-from engine.notes import Note
+from engine.core.errors import InputError, Stopped
+from engine.core.notes import Note
 from engine.version import __version__
 
 if TYPE_CHECKING:

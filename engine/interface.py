@@ -2,24 +2,17 @@
 
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.algorithms.trees.fill_gaps import fill_gaps
-from engine.evaluate.checks.before import check
-from engine.evaluate.run import Run
-from engine.evaluate.search.best import find_best
-from engine.evaluate.search.comparing import compare
-from engine.evaluate.search.tuning import tune
-from engine.evaluate.splits import Automatic, HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest
-from engine.evaluate.thresholds import with_threshold
-from engine.evaluate.training import train
+from engine.core.work import Work
 from engine.explain.forests.elimination import select_inputs
 from engine.explain.forests.importance import forest_importance
 from engine.explain.forests.out_of_bag import out_of_bag
 from engine.explain.forests.row_map import row_map
+from engine.explain.inspection.case import one_case
+from engine.explain.inspection.dependence import dependence
+from engine.explain.inspection.permutation import permutation_importance
+from engine.explain.inspection.shapley import prediction_reasons
 from engine.explain.methods.coefficients import coefficients
 from engine.explain.methods.equation import equation
-from engine.explain.reasons.case import one_case
-from engine.explain.reasons.dependence import dependence
-from engine.explain.reasons.shapley import prediction_reasons
-from engine.explain.reasons.shuffling import permutation_importance
 from engine.explain.trees.first_question import first_question
 from engine.explain.trees.tree_wording import rules
 from engine.explain.views import run_views
@@ -36,16 +29,31 @@ from engine.explore.distributions.public import (
 )
 from engine.explore.projection import pca
 from engine.explore.views import TABLE_VIEWS
-from engine.files.exports import export_onnx, export_spreadsheet
-from engine.files.model_file import load_model, save_model
-from engine.files.predictions import predict_table
-from engine.files.project.file import load_project, save_project
-from engine.files.table_file import save_table
-from engine.models.model import Model, Prediction
-from engine.tables.reading import read_source, read_table
+from engine.export.models import export_onnx, export_spreadsheet
+from engine.export.predictions import predict_table
+from engine.export.table_file import save_table
+from engine.predictors.model import Model, Prediction
+from engine.readers.read import read_source, read_table
+from engine.storage.model_file import load_model, save_model
+from engine.storage.project_file import load_project, save_project
 from engine.tables.source import ColumnOptions, ReadOptions, Source
 from engine.tables.table import Table
-from engine.work import Work
+from engine.training.checks import check
+from engine.training.run import Run
+from engine.training.search.compare import compare
+from engine.training.search.find_best import find_best
+from engine.training.search.tune import tune
+from engine.training.thresholds import with_threshold
+from engine.training.train import train
+from engine.validation.splitters import (
+    Automatic,
+    HoldOut,
+    KFold,
+    LeaveOneOut,
+    TestTable,
+    TimeOrdered,
+    TrainValidateTest,
+)
 
 __all__ = [
     "ALGORITHMS",

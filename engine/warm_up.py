@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from engine.algorithms.catalogue import ALGORITHMS, DEFAULT_ALGORITHM
-from engine.evaluate.rehearsal import make_ready, small_table
-from engine.evaluate.training import train
 from engine.explain.forests.importance import forest_importance
 from engine.explain.forests.row_map import row_map
 from engine.explore import raster
+from engine.training.jit_warm_up import make_ready, small_table
+from engine.training.train import train
 
 
 def warm_up() -> Iterator[str]:

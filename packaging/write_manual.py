@@ -6,8 +6,8 @@ from desktop.samples import samples
 from desktop.system.locations import DOCS
 from engine.algorithms.algorithm import APPROACHES, Algorithm
 from engine.algorithms.catalogue import ALGORITHMS
-from engine.prepare.preparation import NUMERIC_PREPARATION
-from engine.settings import Setting
+from engine.core.settings import Setting
+from engine.preprocessing.preprocessor import NUMERIC_PREPARATION
 
 
 def settings_list(settings: tuple[Setting, ...]) -> Iterator[str]:

@@ -10,10 +10,9 @@ import pyarrow as pa
 import engine
 from engine.algorithms.algorithm import Algorithm
 from engine.edits.history import History
-from engine.files.project.project import Project
-from engine.files.project.sound_pictures import verify_picture
-from engine.files.records import Arrays, flatten, rebuild
-from engine.pins import Pin, pinned
+from engine.storage.integrity import verify_picture
+from engine.storage.project import Pin, Project, pinned
+from engine.storage.records import Arrays, flatten, rebuild
 from tests.invented import cells_of
 
 

@@ -8,11 +8,11 @@ import engine
 from desktop.command_line.parsers import REPLACE_FLAG
 from desktop.command_line.printing import print_notes, print_table
 from desktop.command_line.reading_arguments import read_options
-from engine import wording
-from engine.evaluate.scores import SCORES, score_of
-from engine.files.destinations import EXPORT, MODEL
-from engine.files.exports import export_model
+from engine.core import wording
+from engine.export.models import export_model
+from engine.storage.destinations import EXPORT, MODEL
 from engine.tables.summary import Summary, summarise_table
+from engine.validation.metrics import SCORES, score_of
 
 
 def describe(options: Namespace) -> None:

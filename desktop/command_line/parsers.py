@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from desktop.command_line.reading_arguments import add_arguments
-from engine.errors import InputError
+from engine.core.errors import InputError
 from engine.version import __version__
 
 COMPILE_FLAG, REPLACE_FLAG = "--compile-kernels", "--replace"

@@ -8,16 +8,16 @@ import engine
 from desktop.command_line.parsers import REPLACE_FLAG
 from desktop.command_line.printing import print_notes, print_table
 from desktop.command_line.reading_arguments import read_options
-from engine import wording
-from engine.evaluate.applying import interval_of
-from engine.evaluate.scores import SCORES, score_of
-from engine.explain.reasons.background import average_is_known
-from engine.explain.reasons.case import judge_case, values_of_row
-from engine.explain.reasons.pictures import reasons_in_words, strongest_first
-from engine.files.destinations import PREDICTIONS
-from engine.models.intervals import COVERAGE
-from engine.prepare.inputs import known_name
-from engine.settings import Setting
+from engine.core import wording
+from engine.core.settings import Setting
+from engine.explain.inspection.background import average_is_known
+from engine.explain.inspection.case import judge_case, values_of_row
+from engine.explain.inspection.pictures import reasons_in_words, strongest_first
+from engine.predictors.intervals import COVERAGE
+from engine.preprocessing.inputs import known_name
+from engine.storage.destinations import PREDICTIONS
+from engine.training.predicting import interval_of
+from engine.validation.metrics import SCORES, score_of
 
 MOST_REASONS = 20
 

@@ -7,8 +7,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from engine import wording
-from engine.errors import InputError
+from engine.core import wording
+from engine.core.errors import InputError
 
 if TYPE_CHECKING:
     from engine.tables.source import ColumnOptions, ReadOptions

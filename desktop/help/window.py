@@ -13,7 +13,7 @@ from desktop.system.locations import DOCS
 from desktop.theme import LIGHT
 from desktop.widgets.layouts import boxed, column, row, size_within_screen
 from desktop.widgets.text import button, label, named
-from engine import wording
+from engine.core import wording
 
 FIRST_SIZE = 1100, 700
 MARGIN = 18

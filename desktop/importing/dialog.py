@@ -14,10 +14,10 @@ from desktop.importing.grids import PreviewGrid, RawCells, TableCells
 from desktop.widgets.layouts import boxed, column, row, scrolling
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import Line, button, label, set_look
-from engine import wording
-from engine.errors import InputError
-from engine.offers import Offer
-from engine.tables.reading.preview import Preview, preview
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Offer
+from engine.readers.preview import Preview, preview
 from engine.tables.source import NO_HEADER, ReadOptions, Source
 
 SIZE = QSize(1180, 660)

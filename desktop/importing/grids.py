@@ -10,8 +10,8 @@ from desktop.appearance import Appearance
 from desktop.widgets.grid import LEFT, RIGHT, Grid, Index
 from desktop.widgets.table_view import ALIGNMENT, DISPLAY, GAP, INK, LONGEST_SHOWN, PAPER, ROOT, TIP
 from desktop.widgets.text import one_line, tooltip
+from engine.readers.preview import Preview
 from engine.tables.column import Column
-from engine.tables.reading.preview import Preview
 
 FONT = int(Qt.ItemDataRole.FontRole)
 NARROWEST, WIDEST = 64, 220

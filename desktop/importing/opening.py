@@ -12,7 +12,7 @@ from desktop import file_dialogs, operations
 from desktop.context import Context, Destination
 
 if TYPE_CHECKING:
-    from engine.offers import Offer
+    from engine.core.notes import Offer
     from engine.tables.source import Source
 
 

@@ -19,10 +19,10 @@ from desktop.workbench.find_bar import FindBar
 from desktop.workbench.live_table import LiveTable
 from desktop.workbench.selection_bar import SelectionBar
 from desktop.workbench.steps import StepList
-from engine import wording
+from engine.core import wording
+from engine.core.notes import Offer
 from engine.edits.columns import ChangeKind
-from engine.edits.mending import notes_with_edits
-from engine.offers import Offer
+from engine.edits.quick_fixes import notes_with_edits
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
 

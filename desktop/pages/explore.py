@@ -8,8 +8,7 @@ from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column
 from desktop.widgets.text import placeholder
 from engine.explore.gaps import GAPS
-from engine.explore.suggestion import suggestions
-from engine.explore.views import TABLE_VIEWS, first_view, view_for, views_of
+from engine.explore.views import TABLE_VIEWS, first_view, suggestions, view_for, views_of
 
 
 class ExplorePage(Page):

@@ -15,9 +15,9 @@ from desktop.widgets.offers import OfferButtons
 from desktop.widgets.settings_form import SettingsForm
 from desktop.widgets.text import Line, button, label
 from engine.algorithms.blend import MAKERS
-from engine.files.destinations import ONNX, SPREADSHEET
-from engine.files.exports import Prospect, as_text, export_model, prospects
-from engine.offers import Offer
+from engine.core.notes import Offer
+from engine.export.models import Prospect, as_text, export_model, prospects
+from engine.storage.destinations import ONNX, SPREADSHEET
 
 # A title, what it is for, and the words on its button.
 WAYS = {

@@ -9,8 +9,8 @@ from desktop.context import Context
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import column, scrolling, size_within_screen
 from desktop.widgets.text import label
-from engine import wording
-from engine.prepare.mapping import Correspondence
+from engine.core import wording
+from engine.preprocessing.mapping import Correspondence
 from engine.tables.column import Column
 
 LONGEST_PROMPT = 40

@@ -25,13 +25,13 @@ from desktop.training.trainer import TRAINING, Trainer
 from desktop.widgets.layouts import boxed, column, fix_width, row, scrolling
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import button, label, placeholder
-from engine.errors import InputError
-from engine.evaluate.checks.before import doubts_about_answers
-from engine.evaluate.ranking import ranked_groups
-from engine.evaluate.search.best import SECONDS
-from engine.evaluate.splits import AUTOMATIC
-from engine.offers import Offer
-from engine.tasks import CLASSES_AND_NUMBERS
+from engine.core.errors import InputError
+from engine.core.notes import Offer
+from engine.core.tasks import CLASSES_AND_NUMBERS
+from engine.training.checks import doubts_about_answers
+from engine.training.leaderboard import ranked_groups
+from engine.training.search.find_best import SECONDS
+from engine.validation.splitters import AUTOMATIC
 
 FORM_WIDTH = 284
 NO_RUNS = (

@@ -23,22 +23,21 @@ from desktop.widgets.notes import NotesStrip, show_notes
 from desktop.widgets.stand_ins import StandIns
 from desktop.widgets.table_view import TableView
 from desktop.widgets.text import Line, button, label, placeholder
-from engine import wording
 from engine.algorithms.blend import MAKERS
+from engine.core import wording
+from engine.core.notes import Offer
+from engine.core.work import Work
 from engine.edits.derivation import raw_names
-from engine.evaluate.known_answers import answer_names
-from engine.evaluate.scores import SCORES, score_of
-from engine.files.destinations import PREDICTIONS
-from engine.files.predictions import Predicted, predict_table
-from engine.files.project.project import PredictChoices
-from engine.models.intervals import COVERAGE
-from engine.offers import Offer
-from engine.pins import lineage_of
-from engine.prepare.conventions import UnmatchedColumns, UnmatchedValues
-from engine.prepare.mapping import Correspondence, can_map, correspondence
+from engine.export.predictions import Predicted, predict_table
+from engine.predictors.intervals import COVERAGE
+from engine.preprocessing.conventions import UnmatchedColumns, UnmatchedValues
+from engine.preprocessing.mapping import Correspondence, can_map, correspondence
+from engine.storage.destinations import PREDICTIONS
+from engine.storage.project import PredictChoices, lineage_of
 from engine.tables.column import Column
 from engine.tables.table import loose_name, unused_name
-from engine.work import Work
+from engine.training.predicting import answer_names
+from engine.validation.metrics import SCORES, score_of
 
 A_FILE, ONE_CASE = range(2)
 NO_MODEL = "There is no model yet. Train one on the Model page, or open a saved one."

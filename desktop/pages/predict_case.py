@@ -13,14 +13,14 @@ from desktop.widgets.case_form import CaseForm
 from desktop.widgets.layouts import boxed, column, fix_width, row
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import Line, button, label, set_look
-from engine.evaluate.own_rows import model_without, stands_for
-from engine.explain.reasons.background import average_is_known
-from engine.explain.reasons.case import Case, case_views
-from engine.explain.reasons.questionnaire import Questionnaire, of_inputs, of_sources
-from engine.models.intervals import COVERAGE
-from engine.models.model import Model
+from engine.core.work import Work
+from engine.explain.inspection.background import average_is_known
+from engine.explain.inspection.case import Case, case_views
+from engine.explain.inspection.questionnaire import Questionnaire, of_inputs, of_sources
+from engine.predictors.intervals import COVERAGE
+from engine.predictors.model import Model
 from engine.tables.table import Table
-from engine.work import Work
+from engine.training.refits import model_without, stands_for
 
 NAMES_WIDTH = 158
 TYPICAL = "These start as typical values from training. Change them to your case's, and empty any that is not known."

@@ -14,7 +14,7 @@ from desktop.plots.rulers import ViewRange
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import column, row
 from desktop.widgets.text import label, named
-from engine.charts import Chart
+from engine.core.charts import Chart
 
 FORMATS = {"png": "PNG", "svg": "SVG", "pdf": "PDF", "csv": "Numbers (CSV)"}
 HINTS = {

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate,
 
 from desktop.widgets.grid import Index
 from desktop.widgets.text import tooltip
-from engine.views import View
+from engine.core.views import View
 
 HEADING = Qt.ItemDataRole.UserRole
 

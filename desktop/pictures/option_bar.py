@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from desktop.widgets.controls import Control, SliderControl, control_for
 from desktop.widgets.layouts import FlowLayout, boxed, row
 from desktop.widgets.text import label
-from engine.settings import Setting, Values
+from engine.core.settings import Setting, Values
 
 
 class OptionBar(QWidget):

@@ -28,16 +28,15 @@ from desktop.widgets.layouts import boxed, column, fix_width, row
 from desktop.widgets.offers import OfferButtons
 from desktop.widgets.sheet_view import SheetView
 from desktop.widgets.text import button, label, placeholder
-from engine.charts import Chart, Picture
-from engine.evaluate.run import Run
+from engine.core.charts import Chart, Picture
+from engine.core.views import Drawing, View
+from engine.core.work import Work
 from engine.explore import raster
-from engine.files.chart_numbers import save_numbers
-from engine.files.destinations import NUMBERS, PICTURE
-from engine.files.project.project import PictureChoices, is_simple
-from engine.files.saving import write_whole
+from engine.export.chart_numbers import save_numbers
+from engine.storage.destinations import NUMBERS, PICTURE, write_whole
+from engine.storage.project import PictureChoices, is_simple
 from engine.tables.table import Table
-from engine.views import Drawing, View
-from engine.work import Work
+from engine.training.run import Run
 
 LIST_WIDTH = 128
 # During a drag, a frame that has taken longer than this gives way to the newer one.

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit,
 from desktop.plots.rulers import Span, ViewRange
 from desktop.widgets.layouts import row
 from desktop.widgets.text import label, named, one_line
-from engine import wording
-from engine.charts import LARGEST_DRAWN, Axis, Bars, Chart, Line, Points
-from engine.errors import InputError
-from engine.settings import Setting
+from engine.core import wording
+from engine.core.charts import LARGEST_DRAWN, Axis, Bars, Chart, Line, Points
+from engine.core.errors import InputError
+from engine.core.settings import Setting
 
 LONGEST = 200
 LISTED = (Points, Line, Bars)

@@ -14,8 +14,8 @@ from desktop.plots.selector import Tool
 from desktop.widgets.layouts import row
 from desktop.widgets.text import Line, button
 from desktop.workbench import commands
-from engine import wording
-from engine.charts import Branches, Chart
+from engine.core import wording
+from engine.core.charts import Branches, Chart
 from engine.edits.step import same_rows
 
 KEYS_HELP = "Shift adds to the selection; Ctrl adds rows or takes them away."

@@ -17,7 +17,7 @@ from desktop.plots.layers.branches import diagram_on
 from desktop.plots.rulers import ViewRange
 from desktop.plots.selector import Selector
 from desktop.theme import Theme
-from engine.charts import Chart
+from engine.core.charts import Chart
 
 POINTER_GAP = 14
 WIDEST_READ_OUT = 380

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from desktop.plots.colours import STEPS, image_of, ramp, scale_reading, steps_on
 from desktop.plots.lettering import MIDDLE, Faces, Words, fitted
 from desktop.plots.ticks import ticks
-from engine.charts import Axis, Scale
+from engine.core.charts import Axis, Scale
 
 BAR_WIDTH = 12
 GAP = 5

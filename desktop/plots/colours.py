@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage, QPen
 
 from desktop.theme import Theme
-from engine import wording
-from engine.charts import NO_GROUP, Scale
+from engine.core import wording
+from engine.core.charts import NO_GROUP, Scale
 
 STEPS = 256
 UNIT_SCALE = Scale("", 0.0, 1.0)

@@ -17,7 +17,7 @@ from desktop.plots.lettering import Face, one_line
 from desktop.plots.page import Page
 from desktop.plots.rulers import ViewRange
 from desktop.theme import LIGHT
-from engine.charts import Branches, Chart
+from engine.core.charts import Branches, Chart
 
 Format = Literal["png", "svg", "pdf", "csv"]
 

@@ -19,7 +19,7 @@ from desktop.plots.legend import Entry, entries_of
 from desktop.plots.lettering import Faces, Words, one_line
 from desktop.plots.rulers import Ruler, Viewport, ViewRange
 from desktop.theme import Theme
-from engine.charts import Axis, Chart, Layer
+from engine.core.charts import Axis, Chart, Layer
 
 BLANK = Chart("", Axis(kind="hidden"), Axis(kind="hidden"), ())
 # How many first views the user may wander from the data.

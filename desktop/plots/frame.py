@@ -10,7 +10,7 @@ from desktop.plots.layers.stage import Stage
 from desktop.plots.legend import Entry, Legend
 from desktop.plots.lettering import Faces, Words
 from desktop.plots.rulers import Viewport, ViewRange
-from engine.charts import Cells, Surface
+from engine.core.charts import Cells, Surface
 
 MARGIN = 8
 KEY_GAP = 14

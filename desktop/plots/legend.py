@@ -12,7 +12,20 @@ from desktop.plots.colours import faded, stroke
 from desktop.plots.finish import CURVE_PIXELS
 from desktop.plots.lettering import Face, Words, fitted
 from desktop.theme import Theme
-from engine.charts import GAP_NAME, NO_GROUP, Bars, Boxes, Branches, Chart, Colour, Layer, Line, Panel, Points, Surface
+from engine.core.charts import (
+    GAP_NAME,
+    NO_GROUP,
+    Bars,
+    Boxes,
+    Branches,
+    Chart,
+    Colour,
+    Layer,
+    Line,
+    Panel,
+    Points,
+    Surface,
+)
 
 Swatch = Literal["dot", "ring", "line", "dashes", "block", "pale block"]
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.layers import bars, cells, kind_of, line, parts_of, points
 from desktop.plots.layers.stage import Reading, Stage
-from engine import wording
-from engine.charts import GAP_NAME, Bars, Boxes, Cells, Chart, Layer, Line, Members, Panel, Points
+from engine.core import wording
+from engine.core.charts import GAP_NAME, Bars, Boxes, Cells, Chart, Layer, Line, Members, Panel, Points
 
 MOST_DETAILS = 12
 LONGEST_DETAIL = 60

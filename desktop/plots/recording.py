@@ -8,8 +8,8 @@ from PySide6.QtGui import QPainter
 
 from desktop.plots.export import paint_chart
 from desktop.plots.rulers import ViewRange
-from engine.charts import Chart
-from engine.work import Work
+from engine.core.charts import Chart
+from engine.core.work import Work
 
 
 class Recording:

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF
 
-from engine import wording
-from engine.charts import DAY, LARGEST_DRAWN, Axis
+from engine.core import wording
+from engine.core.charts import DAY, LARGEST_DRAWN, Axis
 
 Span = tuple[float, float]
 ViewRange = tuple[Span, Span]

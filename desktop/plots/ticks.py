@@ -4,8 +4,8 @@ import itertools
 import math
 from datetime import datetime, timedelta
 
-from engine.charts import DAY, Axis
-from engine.wording import round_step
+from engine.core.charts import DAY, Axis
+from engine.core.wording import round_step
 
 Tick = tuple[float, str]
 

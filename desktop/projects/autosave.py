@@ -12,10 +12,10 @@ from desktop.context import Context
 from desktop.messages import log
 from desktop.projects.recovery import Label, Locker
 from desktop.projects.unsaved import Mark
-from engine.work import Work
+from engine.core.work import Work
 
 if TYPE_CHECKING:
-    from engine.files.project.project import Project
+    from engine.storage.project import Project
 
 # After each copy comes a rest this many times as long, so that a large project does not keep the disk busy.
 REST = 5

@@ -16,12 +16,12 @@ from desktop.projects.recovery import Label, Locker, abandoned
 from desktop.projects.recovery_bar import RecoveryBar
 from desktop.projects.unsaved import Mark, mark_of, stamp_of, work_in
 from desktop.questions import ask
-from engine.files.destinations import PROJECT
-from engine.work import Work
+from engine.core.work import Work
+from engine.storage.destinations import PROJECT
 
 if TYPE_CHECKING:
     from desktop.window import MainWindow
-    from engine.files.project.project import Project
+    from engine.storage.project import Project
 
 SAVING, OPENING = "save project", "open project"
 LOOK_EVERY_MS = 1_000

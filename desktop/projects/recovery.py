@@ -68,7 +68,7 @@ class Locker:
         return Label()
 
     def write_label(self, label: Label) -> None:
-        from engine.files.saving import write_whole  # loaded by now, as a table exists
+        from engine.storage.destinations import write_whole
 
         write_whole(self.folder / LABEL, lambda file: file.write(json.dumps(asdict(label)).encode()))
 

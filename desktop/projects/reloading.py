@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import engine
 from desktop import file_dialogs, operations
 from desktop.questions import ask
-from engine import wording
-from engine.work import Work
+from engine.core import wording
+from engine.core.work import Work
 
 if TYPE_CHECKING:
     from desktop.window import MainWindow

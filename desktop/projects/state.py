@@ -2,9 +2,9 @@
 
 from desktop.document import Document
 from desktop.workspace import Workspace
-from engine.evaluate.splits import TestTable
-from engine.files.project.project import Pages, Project
+from engine.storage.project import Pages, Project
 from engine.tables.table import Table
+from engine.validation.splitters import TestTable
 
 
 def project_of(document: Document, workspace: Workspace) -> Project:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from desktop.document import Document
-from engine import wording
+from engine.core import wording
 
 Mark = tuple[object, ...]
 

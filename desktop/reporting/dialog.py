@@ -14,8 +14,8 @@ from desktop.reporting.parts import PartsEditor
 from desktop.reporting.writing import ReportWriter, material_of
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.text import Line, button, label, named, tooltip
-from engine.files.destinations import REPORT
-from engine.report.contents import Material
+from engine.export.report.contents import Material
+from engine.storage.destinations import REPORT
 
 FIRST_SIZE = QSize(980, 640)
 NO_METHODS = "Train a model, and a paragraph on how it was made and tested will appear here."

@@ -11,9 +11,9 @@ from desktop.reporting.pinning import caption_box
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.sheet_view import SheetView
 from desktop.widgets.text import Line, button, label, named, one_line, placeholder
-from engine.charts import Chart, Picture
-from engine.pins import Pin
-from engine.report.contents import Material, board_of
+from engine.core.charts import Chart, Picture
+from engine.export.report.contents import Material, board_of
+from engine.storage.project import Pin
 
 NO_PINS = "To add a picture, press Pin… beside it on the Explore or Model page."
 

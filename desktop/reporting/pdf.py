@@ -12,8 +12,8 @@ from desktop.plots.recording import Recording
 from desktop.reporting.typesetting import CELL_PADDING, Style, bands, set_text
 from desktop.theme import LIGHT
 from desktop.widgets.text import one_line
-from engine.report.blocks import Block, Grid, Items, Plot, Report, Text
-from engine.work import Work
+from engine.core.work import Work
+from engine.export.report.blocks import Block, Grid, Items, Plot, Report, Text
 
 MARGIN, INDENT, GAP = 72, 24, 10
 # A row or a paragraph up to this tall is never split between pages.

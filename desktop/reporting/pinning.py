@@ -8,14 +8,14 @@ from desktop.context import Context
 from desktop.document import Document
 from desktop.widgets.layouts import column
 from desktop.widgets.text import label, named
-from engine import wording
-from engine.charts import Picture
-from engine.evaluate.own_rows import stands_for
-from engine.evaluate.run import Run
-from engine.explain.reasons.case import Case
-from engine.models.model import Model
-from engine.pins import Pin, Zoom, lineage_of, pinned
+from engine.core import wording
+from engine.core.charts import Picture
+from engine.explain.inspection.case import Case
+from engine.predictors.model import Model
+from engine.storage.project import Pin, Zoom, lineage_of, pinned
 from engine.tables.table import Table
+from engine.training.refits import stands_for
+from engine.training.run import Run
 
 
 def caption_box(text: str = "") -> QPlainTextEdit:

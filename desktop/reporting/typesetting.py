@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtGui import QFont, QFontMetricsF, QTextLayout, QTextOption
 
-from engine.report.blocks import Grid, column_bands
+from engine.export.report.blocks import Grid, column_bands
 
 LINE_SPACING = 1.4
 CELL_PADDING = 5

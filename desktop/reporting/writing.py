@@ -13,14 +13,14 @@ from desktop.plots.page import SCREEN_DPI
 from desktop.plots.recording import Recording
 from desktop.reporting.pdf import pdf_of
 from desktop.reporting.pinning import is_of_run
-from engine.charts import Branches, Gallery, Panel
+from engine.core.charts import Branches, Gallery, Panel
+from engine.core.work import Work
 from engine.explore import raster
-from engine.files.saving import write_whole
-from engine.pins import lineage_of
-from engine.report.blocks import Plot
-from engine.report.contents import Material, compose
-from engine.report.web_page import web_page
-from engine.work import Work
+from engine.export.report.blocks import Plot
+from engine.export.report.contents import Material, compose
+from engine.export.report.web_page import web_page
+from engine.storage.destinations import write_whole
+from engine.storage.project import lineage_of
 
 USUAL, TALL = ExportChoice("svg", 170, 100), ExportChoice("svg", 170, 150)
 MOST_NAMES_IN_USUAL = 16

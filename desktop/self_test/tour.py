@@ -18,18 +18,18 @@ from desktop.plots.export import ExportChoice, render_chart
 from desktop.self_test.trial import expect
 from desktop.system.locations import SAMPLES
 from engine.algorithms.algorithm import Algorithm
-from engine.charts import Chart
+from engine.core.charts import Chart
+from engine.core.settings import Setting, Values
+from engine.core.tasks import Task
+from engine.core.views import View
 from engine.edits.forms import FORMS, Form
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.formulas.functions import FUNCTIONS
 from engine.edits.step import perform
-from engine.explain.reasons.case import case_views, judge_case, typical_values
-from engine.files.chart_numbers import save_numbers
-from engine.files.exports import export_model, prospects
-from engine.models.intervals import COVERAGE
-from engine.settings import Setting, Values
-from engine.tasks import Task
-from engine.views import View
+from engine.explain.inspection.case import case_views, judge_case, typical_values
+from engine.export.chart_numbers import save_numbers
+from engine.export.models import export_model, prospects
+from engine.predictors.intervals import COVERAGE
 
 EVERY_NTH_PENGUIN, DIGITS = 3, 150
 SEARCH_SECONDS = 5

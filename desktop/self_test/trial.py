@@ -20,7 +20,7 @@ from desktop.reporting.writing import ReportWriter, material_of
 from desktop.system.locations import SAMPLES
 from desktop.window import MainWindow
 from engine.algorithms.clusters import linkage
-from engine.charts import Chart
+from engine.core.charts import Chart
 
 PATIENCE_SECONDS = 1_200
 POLL_MS = 50

@@ -13,7 +13,7 @@ from desktop.command_line.parsers import COMPILE_FLAG
 from desktop.system import bundle
 from desktop.system.another import set_to_run_fitscope
 from desktop.system.locations import PACKAGE
-from engine.work import Work
+from engine.core.work import Work
 
 POLL_SECONDS = 0.05
 

@@ -13,10 +13,9 @@ from desktop.context import Context
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.notes import WARNING_SIGN, pressing, show_notes
 from desktop.widgets.text import button, label, set_look, tooltip
-from engine import wording
-from engine.errors import InputError
-from engine.notes import Note
-from engine.offers import Offer, changed
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Note, Offer, changed
 
 Arguments = Mapping[str, Any]
 

@@ -11,12 +11,11 @@ from desktop.widgets.grid import RIGHT
 from desktop.widgets.headed_list import HeadedList
 from desktop.widgets.notes import WARNING_SIGN
 from desktop.widgets.text import one_line, tooltip
-from engine import wording
-from engine.evaluate.checks.leaks import leak_warning
-from engine.evaluate.leaderboard import figures
-from engine.evaluate.ranking import ranked_groups
-from engine.evaluate.run import Run
-from engine.evaluate.scores import Score
+from engine.core import wording
+from engine.diagnostics.leaks import leak_warning
+from engine.training.leaderboard import figures, ranked_groups
+from engine.training.run import Run
+from engine.validation.metrics import Score
 
 NAME, FIRST_SCORE, SECOND_SCORE, TIME, SENTENCE = range(5)
 MOST_ROWS_IN_VIEW = 7

@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer, Signal
 
 from desktop.context import Context
 from desktop.plots.chart_view import ChartView
-from engine.work import Sketch
+from engine.core.work import Sketch
 
 REDRAW_MS = 300
 

@@ -16,8 +16,8 @@ from desktop.widgets.settings_form import SettingsForm
 from desktop.widgets.text import label, tooltip
 from engine.algorithms.algorithm import Algorithm
 from engine.algorithms.catalogue import ALGORITHMS, default_algorithm
+from engine.core.tasks import Task
 from engine.explain.methods.outline import outline
-from engine.tasks import Task
 
 
 def list_methods(algorithms: Collection[Algorithm], task: Task) -> list[tuple[str | None, str]]:

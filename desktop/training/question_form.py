@@ -13,14 +13,14 @@ from desktop.samples import samples
 from desktop.training.inputs_dialog import InputsDialog
 from desktop.widgets.controls import Choice
 from desktop.widgets.text import button, label, tooltip
-from engine import wording
-from engine.evaluate.events import could_be_event, event_labels, likely_time_and_event
-from engine.evaluate.planning import left_out
-from engine.evaluate.splits import AUTOMATIC, Validation
-from engine.evaluate.suggested_inputs import reasons_against
-from engine.prepare.targets import judge_task, likely_target, positive_choices
+from engine.core import wording
+from engine.core.tasks import TASK_LABELS, Task
+from engine.preprocessing.targets import judge_task, likely_target, positive_choices
 from engine.tables.table import Table
-from engine.tasks import TASK_LABELS, Task
+from engine.training.planning import left_out
+from engine.validation.events import could_be_event, event_labels, likely_time_and_event
+from engine.validation.splitters import AUTOMATIC, Validation
+from engine.validation.suggested_inputs import reasons_against
 
 HELP = {
     "Predict": "The target: the column whose value the model learns to give.",

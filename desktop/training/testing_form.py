@@ -13,10 +13,10 @@ from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import column
 from desktop.widgets.settings_form import SettingsForm
 from desktop.widgets.text import Line, button, label
-from engine.errors import InputError
-from engine.evaluate.planning import SAMPLE, SEED
-from engine.evaluate.splits import VALIDATIONS, TestTable
+from engine.core.errors import InputError
 from engine.tables.table import Table
+from engine.training.planning import SAMPLE, SEED
+from engine.validation.splitters import VALIDATIONS, TestTable
 
 
 class TestingForm(QWidget):

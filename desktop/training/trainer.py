@@ -8,10 +8,10 @@ from PySide6.QtCore import QObject, Signal
 import engine
 from desktop.context import Context
 from engine.algorithms.catalogue import ALGORITHMS, default_algorithm
-from engine.evaluate.search.comparing import Comparison
-from engine.evaluate.search.repeating import request_for
-from engine.offers import changed
-from engine.work import Work
+from engine.core.notes import changed
+from engine.core.work import Work
+from engine.training.repeating import request_for
+from engine.training.search.compare import Comparison
 
 TRAINING = "train"
 # Longer work is announced first, with quicker ways.

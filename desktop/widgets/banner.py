@@ -7,7 +7,7 @@ from desktop.messages import Messages
 from desktop.widgets.layouts import row
 from desktop.widgets.offers import OfferButtons
 from desktop.widgets.text import button, label
-from engine.offers import Offer
+from engine.core.notes import Offer
 
 
 class Banner(QFrame):

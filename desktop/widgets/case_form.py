@@ -9,9 +9,9 @@ from desktop.widgets.checklist import Checklist
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import column, empty, fix_width, scrolling
 from desktop.widgets.text import Line, label, tooltip
-from engine import wording
-from engine.explain.reasons.questionnaire import Box
-from engine.prepare.inputs import Input
+from engine.core import wording
+from engine.explain.inspection.questionnaire import Box
+from engine.preprocessing.inputs import Input
 from engine.tables.meanings.choices import split
 from engine.tables.table import loose_name
 

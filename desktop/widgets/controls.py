@@ -21,8 +21,8 @@ from PySide6.QtWidgets import (
 from desktop.widgets.checklist import Checklist
 from desktop.widgets.layouts import row
 from desktop.widgets.text import label, one_line, tooltip
-from engine import wording
-from engine.settings import Setting
+from engine.core import wording
+from engine.core.settings import Setting
 
 SLIDER_STEPS = 200
 WIDEST_LIST = 480

@@ -14,9 +14,9 @@ from desktop.theme import DARK, LIGHT
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, empty, row
 from desktop.widgets.text import button, label, tooltip
-from engine.charts import Gallery
-from engine.layer_lists import MOST_LAYERS, LayerKind, Outline, split_entries, split_entry
-from engine.settings import Setting
+from engine.core.charts import Gallery
+from engine.core.layer_lists import MOST_LAYERS, LayerKind, Outline, split_entries, split_entry
+from engine.core.settings import Setting
 
 PREVIEW_HEIGHT = 68
 UNKNOWN = "…"

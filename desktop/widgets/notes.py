@@ -8,9 +8,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 from desktop.widgets.layouts import boxed, column, empty, row, scrolling, size_within_screen
 from desktop.widgets.offers import OfferButtons, TakeOffer
 from desktop.widgets.text import button, label, named
-from engine import wording
-from engine.notes import TEST_CHOSEN, Note
-from engine.offers import Offer
+from engine.core import wording
+from engine.core.notes import TEST_CHOSEN, Note, Offer
 
 WARNING_SIGN = "⚠"
 MOST_PRESSING_IN_PLACE = 2

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from desktop.widgets.layouts import empty, row
 from desktop.widgets.text import button
-from engine import wording
-from engine.offers import Offer
+from engine.core import wording
+from engine.core.notes import Offer
 
 TakeOffer = Callable[[Offer], object]
 LONGEST_LABEL = 48

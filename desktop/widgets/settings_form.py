@@ -10,8 +10,8 @@ from desktop.widgets.controls import Control, control_for
 from desktop.widgets.layer_editor import LayerEditor
 from desktop.widgets.layouts import column, empty, row
 from desktop.widgets.text import button, label, set_look
-from engine.errors import InputError
-from engine.settings import Setting, Values
+from engine.core.errors import InputError
+from engine.core.settings import Setting, Values
 
 
 class _Field(QWidget):

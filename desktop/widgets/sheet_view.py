@@ -8,8 +8,8 @@ from PySide6.QtGui import QResizeEvent
 from desktop.widgets.grid import COPY_ROLE, LEFT, RIGHT, Grid, Index, copy_cells
 from desktop.widgets.table_view import ALIGNMENT, DISPLAY, ROOT, TIP
 from desktop.widgets.text import one_line, tooltip
-from engine import wording
-from engine.charts import Sheet
+from engine.core import wording
+from engine.core.charts import Sheet
 
 WIDEST = 340
 ROWS_MEASURED = 50

@@ -10,7 +10,7 @@ from desktop.jobs import Job
 from desktop.widgets.layouts import boxed, row
 from desktop.widgets.notes import show_notes
 from desktop.widgets.text import Line, button, label
-from engine import wording
+from engine.core import wording
 
 NEWS_MS = 10_000
 POLL_MS = 80
@@ -55,7 +55,7 @@ class StatusBar(QStatusBar):
             self.notes.setVisible(bool(table.notes))
 
     def _show_notes(self) -> None:
-        from engine.edits.mending import notes_with_edits  # loaded by now, as a table exists
+        from engine.edits.quick_fixes import notes_with_edits
 
         if table := self._context.document.table:
             taken = self._context.messages.offer_taken

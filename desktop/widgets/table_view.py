@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QKeySequence, QShortcut
 from desktop.context import Context
 from desktop.widgets.grid import COPY_ROLE, LEFT, RIGHT, Grid, Index
 from desktop.widgets.text import one_line, tooltip
-from engine import wording
+from engine.core import wording
 from engine.tables.column import Column
 
 # Looking a role up on Qt's enum costs more than the rest of a call to `data`.

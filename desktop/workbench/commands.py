@@ -10,9 +10,9 @@ import engine
 from desktop import file_dialogs, operations
 from desktop.context import Context
 from desktop.questions import ask
-from engine import wording
-from engine.errors import InputError
-from engine.files.destinations import TABLE
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.storage.destinations import TABLE
 
 # Each form of `engine.edits.forms` as the menus name it, in groups.
 ROW_EDITS = {

@@ -11,11 +11,11 @@ from desktop.widgets.layouts import column, row, scrolling, size_within_screen
 from desktop.widgets.table_view import TableView
 from desktop.widgets.text import label, set_look
 from desktop.workbench.entries import editor_for
+from engine.core.errors import InputError
+from engine.core.settings import Setting
 from engine.edits.forms import FORMS, Field, Form
 from engine.edits.preview import Preview, preview
 from engine.edits.step import Step
-from engine.errors import InputError
-from engine.settings import Setting
 from engine.tables.table import Table
 
 PAUSE_MS = 200

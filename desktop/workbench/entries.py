@@ -22,10 +22,10 @@ from desktop.widgets.layouts import column, row
 from desktop.widgets.text import button, label, one_line, tooltip
 from desktop.widgets.ticking import TICKED, UNTICKED, WholeLineTicks
 from desktop.workbench.conditions import ConditionsEditor
+from engine.core.settings import Setting
 from engine.edits.forms import Entry, Field
 from engine.edits.formulas.functions import FUNCTIONS
 from engine.edits.formulas.parsing import reference
-from engine.settings import Setting
 from engine.tables.table import Table
 
 FEWEST_TO_SEARCH = 15

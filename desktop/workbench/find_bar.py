@@ -8,9 +8,9 @@ from desktop.context import Context
 from desktop.widgets.layouts import row
 from desktop.widgets.text import Line, button, tooltip
 from desktop.workbench.live_table import LiveTable
-from engine import wording
+from engine.core import wording
+from engine.core.notes import Note
 from engine.edits.conditions import Found, find
-from engine.notes import Note
 
 PAUSE_MS = 250
 

@@ -7,15 +7,15 @@ from typing import Literal
 
 import numpy as np
 
-from engine import wording
-from engine.models.shape import Shape
-from engine.notes import Note
-from engine.prepare.inputs import Input
-from engine.prepare.preparation import NATIVE_PREPARATION, NUMERIC_PREPARATION, Coding
-from engine.settings import Setting, Values, choices
-from engine.splitting import RowStructure, Split
-from engine.tasks import CLASSES, TASK_PURPOSES, Task
-from engine.work import Work
+from engine.core import wording
+from engine.core.notes import Note
+from engine.core.settings import Setting, Values, choices
+from engine.core.splitting import RowStructure, Split
+from engine.core.tasks import CLASSES, TASK_PURPOSES, Task
+from engine.core.work import Work
+from engine.predictors.predictor import Shape
+from engine.preprocessing.inputs import Input
+from engine.preprocessing.preprocessor import NATIVE_PREPARATION, NUMERIC_PREPARATION, Coding
 
 Approach = Literal["generative", "probabilities", "direct", "groups"]
 APPROACHES: dict[Approach, str] = {

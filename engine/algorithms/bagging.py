@@ -10,12 +10,12 @@ from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.cart import CART
 from engine.algorithms.trees.forest import FOREST_PICTURES, bag, forest_cost, grow_forest
 from engine.algorithms.trees.tree import CLASS_CRITERION, MAX_DEPTH, MIN_LEAF, NUMBER_CRITERION
-from engine.models.weighted_mean import WeightedMean
-from engine.prepare.inputs import take_rows
-from engine.prepare.preparation import COMPONENTS, DEGREE, NORMALISE, Coding
-from engine.settings import Setting, Values
-from engine.tasks import CLASSES_AND_NUMBERS, Task
-from engine.work import Work
+from engine.core.settings import Setting, Values
+from engine.core.tasks import CLASSES_AND_NUMBERS, Task
+from engine.core.work import Work
+from engine.predictors.ensembles import WeightedMean
+from engine.preprocessing.inputs import take_rows
+from engine.preprocessing.preprocessor import COMPONENTS, DEGREE, NORMALISE, Coding
 
 COPIES = Setting(
     "copies",

@@ -3,10 +3,10 @@
 import numpy as np
 
 from engine.algorithms.algorithm import Algorithm, Fit, Problem
-from engine.models.linear import Constant
-from engine.settings import Setting, Values, choices
-from engine.tasks import CLASSES_AND_NUMBERS, NUMBERS
-from engine.work import Work
+from engine.core.settings import Setting, Values, choices
+from engine.core.tasks import CLASSES_AND_NUMBERS, NUMBERS
+from engine.core.work import Work
+from engine.predictors.linear import Constant
 
 
 def best_constant(answers: np.ndarray, classes: int, loss: str = "squared") -> np.ndarray:

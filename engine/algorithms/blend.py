@@ -8,12 +8,12 @@ import numpy as np
 
 from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.catalogue import ALGORITHMS
-from engine.algorithms.prepared import fit_or_guess, prepare
-from engine.errors import InputError
-from engine.models.blend import Blend, Member
-from engine.settings import Values, resolve
-from engine.tasks import CLASSES_AND_NUMBERS, Task
-from engine.work import Work
+from engine.algorithms.fitting import fit_or_guess, prepare
+from engine.core.errors import InputError
+from engine.core.settings import Values, resolve
+from engine.core.tasks import CLASSES_AND_NUMBERS, Task
+from engine.core.work import Work
+from engine.predictors.ensembles import Blend, Member
 
 
 def members_of(settings: Values, classes: int) -> list[tuple[Algorithm, Values, float]]:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from engine import wording
 from engine.algorithms.algorithm import Algorithm
 from engine.algorithms.bagging import bagging_of
 from engine.algorithms.baseline import BASELINE
@@ -16,19 +15,20 @@ from engine.algorithms.discriminant import LDA, QDA
 from engine.algorithms.kernels.kernel_ridge import KERNEL_RIDGE
 from engine.algorithms.kernels.svm import HARD_SVM, SVM
 from engine.algorithms.knn import KNN
-from engine.algorithms.lasso import LASSO
-from engine.algorithms.least_squares import LEAST_SQUARES
-from engine.algorithms.logistic import LOGISTIC
+from engine.algorithms.linear.lasso import LASSO
+from engine.algorithms.linear.least_squares import LEAST_SQUARES
+from engine.algorithms.linear.logistic import LOGISTIC
+from engine.algorithms.linear.perceptron import PERCEPTRON
+from engine.algorithms.linear.ridge import RIDGE
 from engine.algorithms.naive_bayes import NAIVE_BAYES
 from engine.algorithms.networks.entries import CNN, MLP
-from engine.algorithms.perceptron import PERCEPTRON
-from engine.algorithms.ridge import RIDGE
 from engine.algorithms.trees.cart import CART
 from engine.algorithms.trees.forest import RANDOM_FOREST
 from engine.algorithms.trees.quinlan import C45, ID3
 from engine.algorithms.trees.survival_forest import SURVIVAL_FOREST
-from engine.errors import InputError
-from engine.tasks import Task
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.tasks import Task
 
 # Methods that fit one model to classes or numbers. Bagging can copy them.
 _SINGLE = (

@@ -5,17 +5,17 @@ from contextlib import suppress
 import numpy as np
 from scipy import linalg
 
-from engine import wording
 from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
-from engine.errors import InputError
-from engine.models.gaussian import Gaussians
-from engine.models.linear import Linear
-from engine.notes import Note
-from engine.prepare.inputs import take_rows
-from engine.prepare.pca import covariance
-from engine.settings import Setting, Values, choices
-from engine.tasks import CLASSES
-from engine.work import Work
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Note
+from engine.core.settings import Setting, Values, choices
+from engine.core.tasks import CLASSES
+from engine.core.work import Work
+from engine.predictors.generative import Gaussians
+from engine.predictors.linear import Linear
+from engine.preprocessing.inputs import take_rows
+from engine.preprocessing.pca import covariance
 
 # Singular: some column keeps less than this share of its variance once the others are known.
 SINGULAR = 1e-9

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import wording
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
-from engine.models.nearest import NearestSearch
-from engine.models.neighbours import Neighbours, vote_weights
-from engine.notes import Note
-from engine.sampling import sample_rows
-from engine.settings import Setting, Values, choices
-from engine.tasks import CLASSES_AND_NUMBERS
-from engine.work import Work
+from engine.core import wording
+from engine.core.notes import Note
+from engine.core.sampling import sample_rows
+from engine.core.settings import Setting, Values, choices
+from engine.core.tasks import CLASSES_AND_NUMBERS
+from engine.core.work import Work
+from engine.predictors.nearest import NearestSearch
+from engine.predictors.neighbours import Neighbours, vote_weights
 
 VOTES = {"equal": "Equal", "distance": "Nearer counts more"}
 COUNTS = (1, 2, 3, 4, 5, 7, 9, 11, 15, 21, 31, 45)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from engine import wording
 from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.discriminant import LEAST_WITHIN, PRIORS, class_priors
-from engine.models.independent import Independent
-from engine.notes import Note
-from engine.settings import Setting, Values
-from engine.tasks import CLASSES
-from engine.work import Work
+from engine.core import wording
+from engine.core.notes import Note
+from engine.core.settings import Setting, Values
+from engine.core.tasks import CLASSES
+from engine.core.work import Work
+from engine.predictors.generative import Independent
 
 
 def _bell_curves(values: np.ndarray, problem: Problem, floor: float) -> tuple[np.ndarray, np.ndarray, bool]:

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from engine import wording
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Note
+from engine.core.wording import quoted
+from engine.core.work import Work
 from engine.edits.step import ColumnStep, Step, check_new_name
-from engine.errors import InputError
-from engine.notes import Note
 from engine.tables.cells.garbled import garbled_names
 from engine.tables.column import Column, Kind
 from engine.tables.table import Table
-from engine.wording import quoted
-from engine.work import Work
 
 
 @dataclass(frozen=True)

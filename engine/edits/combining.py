@@ -8,18 +8,18 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine import wording
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Note
+from engine.core.wording import count, quoted
+from engine.core.work import Work
 from engine.edits.step import Step, gap_column
 from engine.edits.values import relabelled
-from engine.errors import InputError
-from engine.notes import Note
 from engine.tables.cells.units import conversion
 from engine.tables.column import GAP_CODE, Column
+from engine.tables.integrity import verify_column, verify_together
 from engine.tables.kinds import convert
-from engine.tables.stored_columns import verify_column, verify_together
 from engine.tables.table import Table, loose_name, unused_name
-from engine.wording import count, quoted
-from engine.work import Work
 
 NO_MATCH = -1
 

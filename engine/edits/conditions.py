@@ -9,15 +9,15 @@ from typing import Literal
 import numpy as np
 import pyarrow.compute as pc
 
-from engine import wording
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Note
+from engine.core.work import Work
 from engine.edits.values import typed_value
-from engine.errors import InputError
-from engine.notes import Note
+from engine.tables.ambiguities import doubted_cells
 from engine.tables.cells.spellings import mask
 from engine.tables.column import DAY, Column, Kind
-from engine.tables.doubts import doubted_cells
 from engine.tables.table import Table
-from engine.work import Work
 
 Test = Literal["is", "is_not", "under", "at_most", "over", "at_least", "contains", "lacks", "starts", "gap", "filled"]
 

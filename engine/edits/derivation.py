@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from engine import wording
+from engine.core import wording
+from engine.core.integrity import require
+from engine.core.notes import Note
+from engine.core.work import Work
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.grouping import Summarise
 from engine.edits.recoding import MergeCategories
 from engine.edits.step import ColumnStep
-from engine.notes import Note
-from engine.prepare.inputs import find_columns
-from engine.soundness import require
+from engine.preprocessing.inputs import find_columns
 from engine.tables.column import Column
 from engine.tables.table import Table, loose_name
-from engine.work import Work
 
 
 @dataclass(frozen=True)

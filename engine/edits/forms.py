@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from engine.core.errors import InputError
+from engine.core.settings import Setting, choices
 from engine.edits.columns import ChangeKind, RemoveColumns, RenameColumn
 from engine.edits.combining import AppendTable, JoinTable
 from engine.edits.conditions import first_condition
@@ -17,8 +19,6 @@ from engine.edits.recoding import MOST_BINS, BinNumbers, FillGaps, MergeCategori
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
 from engine.edits.step import Step
 from engine.edits.values import typed_value
-from engine.errors import InputError
-from engine.settings import Setting, choices
 from engine.tables.cells.alike import alike_labels
 from engine.tables.column import KINDS, Column
 from engine.tables.table import Table, loose_name, unused_name

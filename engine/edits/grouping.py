@@ -6,14 +6,14 @@ from typing import ClassVar, Literal
 import numpy as np
 import pandas as pd
 
-from engine import wording
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Note
+from engine.core.work import Work
 from engine.edits.rows import group_numbers
 from engine.edits.step import Step
-from engine.errors import InputError
-from engine.notes import Note
 from engine.tables.column import Column
 from engine.tables.table import Table, unused_name
-from engine.work import Work
 
 Statistic = Literal["mean", "median", "sum", "min", "max", "std", "count", "nunique"]
 STATISTICS: dict[Statistic, str] = {

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
+from engine.core.notes import Note
+from engine.core.work import Work
 from engine.edits.step import Step, perform
-from engine.notes import Note
 from engine.tables.table import Table
-from engine.work import Work
 
 MOST_SPARE_BYTES = 512 * 2**20
 MOST_SPARE_VERSIONS = 50

@@ -7,16 +7,16 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
+from engine.core.errors import InputError
+from engine.core.integrity import require_array
+from engine.core.notes import Note
+from engine.core.wording import count, quoted
+from engine.core.work import Work
 from engine.edits.rows import RowStep
 from engine.edits.step import DoesNotApply, Step, check_new_name, gap_column
 from engine.edits.values import overwritten
-from engine.errors import InputError
-from engine.notes import Note
-from engine.soundness import require_array
 from engine.tables.column import Column
 from engine.tables.table import Table
-from engine.wording import count, quoted
-from engine.work import Work
 
 
 def _checksum(table: Table, rows: np.ndarray) -> int:

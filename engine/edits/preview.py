@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.core.notes import Note
+from engine.core.work import Work
 from engine.edits.rows import RowStep
 from engine.edits.step import ColumnStep, Step, perform
-from engine.notes import Note
 from engine.tables.cells.spellings import mask
 from engine.tables.column import Column
 from engine.tables.table import Table
-from engine.work import Work
 
 
 @dataclass(frozen=True, eq=False)

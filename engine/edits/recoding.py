@@ -8,16 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine import wording
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.integrity import require
+from engine.core.notes import Note
+from engine.core.wording import quoted
+from engine.core.work import Work
 from engine.edits.step import ColumnStep, check_new_name
 from engine.edits.values import overwritten, relabelled, value_text
-from engine.errors import InputError
-from engine.notes import Note
-from engine.soundness import require
 from engine.tables.column import DAY, GAP_CODE, Column
 from engine.tables.table import Table
-from engine.wording import quoted
-from engine.work import Work
 
 MOST_BINS = 100
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.core.errors import InputError
+from engine.core.notes import Note
+from engine.core.work import Work
 from engine.edits.columns import ChangeKind
 from engine.edits.history import History
 from engine.edits.picked import Picked
 from engine.edits.step import ColumnStep, DoesNotApply, Step, perform
-from engine.errors import InputError
-from engine.notes import Note
 from engine.tables.table import Table
-from engine.work import Work
 
 
 def repeat_steps(steps: Sequence[Step], source: Table, work: Work | None = None) -> tuple[History, list[Note]]:

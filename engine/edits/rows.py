@@ -7,15 +7,15 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from engine import wording
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Note
+from engine.core.wording import count, quoted
+from engine.core.work import Work
 from engine.edits.conditions import Condition
 from engine.edits.step import Step
-from engine.errors import InputError
-from engine.notes import Note
 from engine.tables.column import Column
 from engine.tables.table import Table
-from engine.wording import count, quoted
-from engine.work import Work
 
 
 class RowStep(Step, stored_as=None):

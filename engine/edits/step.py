@@ -6,18 +6,18 @@ from typing import ClassVar, Self
 import numpy as np
 import pyarrow as pa
 
-from engine import wording
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Note
+from engine.core.work import Work
 from engine.edits.values import relabelled
-from engine.errors import InputError
-from engine.notes import Note
-from engine.prepare.conventions import read_like
-from engine.prepare.inputs import Input, span_of
-from engine.prepare.labels import UNSEEN, label_places
+from engine.preprocessing.conventions import read_like
+from engine.preprocessing.inputs import Input, span_of
+from engine.preprocessing.labels import UNSEEN, label_places
+from engine.tables.ambiguities import rechecked
 from engine.tables.column import GAP_CODE, Column, Kind, Style
-from engine.tables.doubts import rechecked
 from engine.tables.meanings.interpreting import in_scale_order
 from engine.tables.table import Table, Trace, loose_name
-from engine.work import Work
 
 # Enough for yes and no, which another file may put in other words.
 MOST_LEVELS_KEPT = 4

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine import wording
-from engine.errors import InputError
+from engine.core import wording
+from engine.core.errors import InputError
 from engine.tables.cells.dates import parse_dates
 from engine.tables.cells.numbers import parse_numbers
 from engine.tables.cells.spellings import Spellings

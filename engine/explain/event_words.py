@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from engine import wording
-from engine.charts import Axis
-from engine.models.model import Model
-from engine.prepare.screening import name_words
+from engine.core import wording
+from engine.core.charts import Axis
+from engine.predictors.model import Model
+from engine.preprocessing.screening import name_words
 
 DEATH = {"died", "death", "dead", "deceased", "mortality"}
 LIFE = {"alive", "survived"}

@@ -3,27 +3,26 @@
 from collections.abc import Mapping
 
 from engine.algorithms.baseline import BASELINE
-from engine.evaluate.run import Run
+from engine.core.tasks import Task
+from engine.core.views import View, listed
 from engine.explain.forests.bags import bags_are_fair
 from engine.explain.forests.elimination import FEWER_INPUTS
 from engine.explain.forests.importance import FOREST_IMPORTANCE
 from engine.explain.forests.out_of_bag import OUT_OF_BAG
 from engine.explain.forests.row_map import ROW_MAP
+from engine.explain.inspection.importance import IMPORTANCE
+from engine.explain.inspection.pictures import DEPENDENCE, REASONS
+from engine.explain.inspection.regions import REGIONS, SURFACE
+from engine.explain.inspection.rival_regions import rival_regions
 from engine.explain.methods.class_profiles import CLASS_PROFILES
 from engine.explain.methods.coefficient_views import COEFFICIENTS
 from engine.explain.methods.dendrogram import DENDROGRAM
 from engine.explain.methods.discriminant_views import CLASS_ELLIPSES, DISCRIMINANTS
 from engine.explain.methods.ensemble_views import BOOSTING_LOSS, ERROR_BY_TREES
 from engine.explain.methods.image_views import FILTERS, MISJUDGED
-from engine.explain.methods.learning_views import DESCENT, MISTAKES
-from engine.explain.methods.loss_view import LOSS
 from engine.explain.methods.margins import MARGIN
-from engine.explain.methods.neighbour_views import NEIGHBOURS_CHOICE
 from engine.explain.methods.penalty_views import PENALTY_CHOICE, PENALTY_PATH
-from engine.explain.reasons.importance import IMPORTANCE
-from engine.explain.reasons.pictures import DEPENDENCE, REASONS
-from engine.explain.reasons.regions import REGIONS, SURFACE
-from engine.explain.reasons.rival_regions import rival_regions
+from engine.explain.methods.training_views import DESCENT, LOSS, MISTAKES, NEIGHBOURS_CHOICE
 from engine.explain.results.class_results import CALIBRATION, CONFUSION, PER_CLASS, PRECISION_RECALL, ROC
 from engine.explain.results.cluster_views import AGAINST, CLUSTER_MAP, ELBOW, PROFILES, SILHOUETTE
 from engine.explain.results.comparison_views import comparison_views
@@ -40,9 +39,8 @@ from engine.explain.what_if.bias_variance import BIAS_VARIANCE
 from engine.explain.what_if.learning_curve import LEARNING_CURVE
 from engine.explain.what_if.live import LIVE_CURVE, LIVE_REGIONS
 from engine.explain.what_if.validation_curve import VALIDATION_CURVE
-from engine.models.linear import Linear
-from engine.tasks import Task
-from engine.views import View, listed
+from engine.predictors.linear import Linear
+from engine.training.run import Run
 
 Views = tuple[View[Run], ...]
 

@@ -5,15 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from engine.charts import NO_GROUP, Axis, Boxes, Chart, Layer, Members, Points
+from engine.core.charts import NO_GROUP, Axis, Boxes, Chart, Layer, Members, Points
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explore import density
 from engine.explore.columns import colour_option, column_option, groups_with_gaps, left_out, nudges
 from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
-from engine.prepare.screening import unsuitable
-from engine.settings import Setting, Values
+from engine.preprocessing.screening import unsuitable
 from engine.tables.table import Table
-from engine.views import View, pick
-from engine.work import Work
 
 FENCE = 1.5
 SLOT = 0.8

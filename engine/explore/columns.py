@@ -6,16 +6,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine import wording
-from engine.charts import GAP_NAME, NO_GROUP, Axis, Chart, Colour, Points, Scale
-from engine.errors import InputError
+from engine.core import wording
+from engine.core.charts import GAP_NAME, NO_GROUP, Axis, Chart, Colour, Points, Scale
+from engine.core.errors import InputError
+from engine.core.settings import Setting
+from engine.core.views import pick
 from engine.explore.raster import UNUSUAL_SEED
-from engine.prepare.screening import unsuitable
-from engine.settings import Setting
+from engine.preprocessing.screening import unsuitable
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
 from engine.tables.table import Table
-from engine.views import pick
 
 MOST_GROUPS = 30
 MOST_NUMBERS_AS_GROUPS = 10

@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Bars, Chart, Members
+from engine.core import wording
+from engine.core.charts import Axis, Bars, Chart, Members
+from engine.core.settings import Setting, Values, choices
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explore.columns import best_first, colour_option, groups_with_gaps, split_by, titled
-from engine.prepare.inputs import Input
-from engine.settings import Setting, Values, choices
+from engine.preprocessing.inputs import Input
 from engine.tables.column import Column
 from engine.tables.meanings.words import NONE_CHOSEN
 from engine.tables.table import Table
-from engine.views import View, pick
-from engine.work import Work
 
 
 def _options(table: Table) -> tuple[Setting, ...]:

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy import stats
 
-from engine import wording
-from engine.charts import Axis, Cells, Chart, Members
+from engine.core import wording
+from engine.core.charts import Axis, Cells, Chart, Members
+from engine.core.settings import Setting, Values, choices
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explore.columns import best_first, groups_with_gaps
-from engine.settings import Setting, Values, choices
 from engine.tables.table import Table
-from engine.views import View, pick
-from engine.work import Work
 
 # Cochran's rule for trusting the test: this many expected in four fifths of the cells, and one in all.
 FEWEST_EXPECTED = 5

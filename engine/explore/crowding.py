@@ -3,15 +3,15 @@
 import numpy as np
 from scipy import ndimage
 
-from engine import wording
-from engine.charts import Chart, Points, Scale, Surface
-from engine.errors import InputError
+from engine.core import wording
+from engine.core.charts import Chart, Points, Scale, Surface
+from engine.core.errors import InputError
+from engine.core.settings import Setting, Values
+from engine.core.views import View
+from engine.core.work import Work
 from engine.explore.columns import best_first, continuous_columns, left_out, pair_options
 from engine.explore.scales import drawable, log_options, restored, scaled_axis, straightened
-from engine.settings import Setting, Values
 from engine.tables.table import Table
-from engine.views import View
-from engine.work import Work
 
 CELLS = 256
 NAME = "Density (% of the peak)"

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import fft
 
-from engine.errors import InputError
+from engine.core.errors import InputError
 
 BIN_RULES = ("root", "freedman_diaconis", "sturges")
 BANDWIDTH_RULES = ("normal", "robust")

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from engine import wording
-from engine.charts import GAP_NAME, Axis, Cells, Chart, Members
+from engine.core import wording
+from engine.core.charts import GAP_NAME, Axis, Cells, Chart, Members
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explore.gaps import gappy_columns
-from engine.settings import Setting, Values
 from engine.tables.table import Table
-from engine.views import View, pick
-from engine.work import Work
 
 MOST_BLOCKS = 400
 MOST_COLUMNS = 30

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from engine import wording
 from engine.algorithms.trees.fill_gaps import GuessGaps, fillable, why_unfillable
-from engine.charts import Axis, Bars, Chart, Colour, Members
-from engine.errors import InputError
-from engine.offers import Offer
-from engine.prepare.screening import usable_inputs
-from engine.prepare.targets import likely_target
-from engine.settings import Setting, Values
+from engine.core import wording
+from engine.core.charts import Axis, Bars, Chart, Colour, Members
+from engine.core.errors import InputError
+from engine.core.notes import Offer
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work
+from engine.preprocessing.screening import usable_inputs
+from engine.preprocessing.targets import likely_target
 from engine.tables.column import Column
 from engine.tables.table import Table
-from engine.views import View, pick
-from engine.work import Work
 
 MOST_BARS = 20
 

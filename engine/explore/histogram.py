@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import wording
-from engine.charts import DAY, Axis, Bars, Chart, Layer, Line, Members
+from engine.core import wording
+from engine.core.charts import DAY, Axis, Bars, Chart, Layer, Line, Members
+from engine.core.settings import Setting, Values, choices
+from engine.core.views import View
+from engine.core.work import Work
 from engine.explore import density
 from engine.explore.columns import colour_option, column_option, left_out, split_by, titled
 from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
-from engine.settings import Setting, Values, choices
 from engine.tables.table import Table
-from engine.views import View
-from engine.work import Work
 
 MARGIN = 0.05
 

@@ -6,20 +6,20 @@ from itertools import combinations
 import numpy as np
 from scipy import stats
 
-from engine import wording
-from engine.charts import Axis, Bars, Cells, Chart, Labels, Layer, Members, Panel, Points, Scale
-from engine.errors import InputError
+from engine.core import wording
+from engine.core.charts import Axis, Bars, Cells, Chart, Labels, Layer, Members, Panel, Points, Scale
+from engine.core.errors import InputError
+from engine.core.settings import Setting, Values, choices
+from engine.core.views import View
+from engine.core.work import Work, blocks
 from engine.explore import density
 from engine.explore.columns import axis_of, best_first, colour_option, coloured, continuous_columns
 from engine.explore.scales import refuse_if_too_large
 from engine.explore.scatter import correlation
-from engine.prepare.screening import unsuitable
-from engine.settings import Setting, Values, choices
+from engine.preprocessing.screening import unsuitable
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
 from engine.tables.table import Table
-from engine.views import View
-from engine.work import Work, blocks
 
 FIRST_PANELS, MOST_PANELS = 4, 8
 MOST_POINTS = 10_000_000

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Bars, Chart, Labels, Line, Points
-from engine.compiled import serial_blas
-from engine.errors import InputError
+from engine.core import wording
+from engine.core.charts import Axis, Bars, Chart, Labels, Line, Points
+from engine.core.compiled import serial_blas
+from engine.core.errors import InputError
+from engine.core.settings import Setting, Values, choices
+from engine.core.views import View
+from engine.core.work import Work
 from engine.explore.columns import colour_option, coloured
-from engine.prepare.inputs import Input, raw_matrix
-from engine.prepare.pca import Components, principal_components
-from engine.prepare.preparation import Preparation, fit_preparation
-from engine.prepare.screening import unsuitable
-from engine.settings import Setting, Values, choices
+from engine.preprocessing.inputs import Input, raw_matrix
+from engine.preprocessing.pca import Components, principal_components
+from engine.preprocessing.preprocessor import Preparation, fit_preparation
+from engine.preprocessing.screening import unsuitable
 from engine.tables.column import Column
 from engine.tables.table import Table
-from engine.views import View
-from engine.work import Work
 
 MOST_COMPONENTS = 30
 MOST_ARROWS = 12

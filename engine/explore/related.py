@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Bars, Chart
-from engine.errors import InputError
-from engine.explore.association import association
-from engine.prepare.screening import unsuitable
-from engine.prepare.targets import likely_target
-from engine.sampling import sample_rows
-from engine.settings import Setting, Values
+from engine.core import wording
+from engine.core.charts import Axis, Bars, Chart
+from engine.core.errors import InputError
+from engine.core.sampling import sample_rows
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work
+from engine.preprocessing.screening import unsuitable
+from engine.preprocessing.targets import likely_target
+from engine.tables.association import association
 from engine.tables.table import Table
-from engine.views import View, pick
-from engine.work import Work
 
 MOST_BARS = 25
 MOST_ROWS = 100_000

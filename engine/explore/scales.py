@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import wording
-from engine.charts import LARGEST_DRAWN, Axis
-from engine.errors import InputError
+from engine.core import wording
+from engine.core.charts import LARGEST_DRAWN, Axis
+from engine.core.errors import InputError
+from engine.core.settings import Setting, Values
 from engine.explore.columns import axis_of
-from engine.settings import Setting, Values
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
 from engine.tables.table import Table

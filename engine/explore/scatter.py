@@ -4,8 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Chart, Line, Points
+from engine.core import wording
+from engine.core.charts import Chart, Line, Points
+from engine.core.settings import Setting, Values
+from engine.core.views import View
+from engine.core.work import Work
 from engine.explore.columns import (
     JITTER,
     best_first,
@@ -18,11 +21,8 @@ from engine.explore.columns import (
 )
 from engine.explore.scales import drawable, log_options, restored, scaled_axis, straightened
 from engine.explore.trends import TREND, trend_line
-from engine.settings import Setting, Values
 from engine.tables.column import Column
 from engine.tables.table import Table
-from engine.views import View
-from engine.work import Work
 
 ROWS_SAMPLED = 20_000
 SPREAD = Setting(

@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from engine import wording
-from engine.charts import DAY, Axis, Chart, Colour, Line, Members
+from engine.core import wording
+from engine.core.charts import DAY, Axis, Chart, Colour, Line, Members
+from engine.core.settings import Setting, Values, choices
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explore.columns import axis_of, best_first, colour_option, continuous_columns, left_out, split_by
 from engine.explore.scales import drawable, log_option
 from engine.explore.trends import TREND, trend_line
-from engine.settings import Setting, Values, choices
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
 from engine.tables.table import Table
-from engine.views import View, pick
-from engine.work import Work
 
 # Their usual lengths in seconds.
 PERIODS = {"hour": 3_600, "day": DAY, "week": 7 * DAY, "month": 30.44 * DAY, "year": 365.25 * DAY}

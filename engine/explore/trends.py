@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from engine.charts import Colour, Line
+from engine.core.charts import Colour, Line
+from engine.core.settings import Setting, choices
 from engine.explore.scales import restored, straightened
-from engine.settings import Setting, choices
 
 CURVE_POINTS = 80
 FEWEST_ROWS = 3

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from engine import wording
-from engine.notes import Note
+from engine.core import wording
+from engine.core.notes import Note
 from engine.tables.cells.suspects import ID_NAME
 from engine.tables.column import Column
 

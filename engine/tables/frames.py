@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.errors import InputError
-from engine.notes import Note
+from engine.core.errors import InputError
+from engine.core.notes import Note
 from engine.tables.cells.labels import label_kind
 from engine.tables.cells.names import distinct_names
 from engine.tables.cells.numbers import INFINITE

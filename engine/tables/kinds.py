@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine import wording
-from engine.errors import InputError
-from engine.notes import Note
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Note
 from engine.tables.cells.chosen import cells_to_read, read_chosen
 from engine.tables.cells.dates import Dates, parse_dates
 from engine.tables.cells.deciding import Habits, value_reading

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from engine import wording
-from engine.errors import InputError
+from engine.core import wording
+from engine.core.errors import InputError
 from engine.tables.column import Kind, check_kind
 
 SPACES, WIDE_SPACES, NO_SEPARATOR = " ", "  ", "\x1f"

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from engine import wording
+from engine.core import wording
+from engine.core.work import Work
 from engine.tables.column import Column
 from engine.tables.table import Table
-from engine.work import Work
 
 SPARK_BARS = 14
 COMMONEST_SHOWN = 8

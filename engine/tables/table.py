@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from engine import wording
-from engine.errors import InputError
-from engine.notes import Note
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Note
+from engine.core.work import Work
 from engine.tables.column import Column, Kind, loose_name
 from engine.tables.source import Source
-from engine.work import Work
 
 if TYPE_CHECKING:
     from engine.edits.step import Step

@@ -14,7 +14,7 @@ import time
 
 import psutil
 
-from engine.work import THREADS
+from engine.core.work import THREADS
 
 # The module, and its arguments.
 PARTS = {

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib import import_module
 
-from engine.work import THREADS
+from engine.core.work import THREADS
 
 LABELS, NUMBERS, BOTH = ("classification",), ("regression",), ("classification", "regression")
 TREES, ROUNDS, LEAVES, CLUSTERS, SURVIVAL_TREES = 20, 100, 31, 8, 50

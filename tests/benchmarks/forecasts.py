@@ -7,7 +7,7 @@ import argparse
 import os
 
 import engine
-from engine.evaluate.forecast import forecast
+from engine.training.cost_estimate import forecast
 from tests.benchmarks.defaults import CLASS_TABLES, TABLES, load
 
 WARM_UP_ROWS = 500

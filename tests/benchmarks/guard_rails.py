@@ -8,7 +8,7 @@ import statistics
 import time
 
 import engine
-from engine.work import Work
+from engine.core.work import Work
 from tests.invented import labels, matrix_table, mixed_frame, numbers, train_mixed
 
 FRAMES = 5

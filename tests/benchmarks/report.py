@@ -16,9 +16,9 @@ import engine
 from desktop.app import set_up
 from desktop.jobs import Jobs
 from desktop.reporting.writing import ReportWriter
-from engine.pins import pinned
-from engine.report.contents import Material
-from engine.work import Work
+from engine.core.work import Work
+from engine.export.report.contents import Material
+from engine.storage.project import pinned
 
 
 def timed(jobs, write):

@@ -17,7 +17,7 @@ import numpy as np
 import engine
 from desktop.system.locations import SAMPLES
 from desktop.widgets.controls import SLIDER_STEPS, SliderControl
-from engine.prepare.targets import judge_task
+from engine.preprocessing.targets import judge_task
 from tests.benchmarks.pauses import measure, real_window
 
 FEWEST_FRAMES = 10

@@ -13,7 +13,7 @@ from functools import cache, partial
 
 import engine
 from desktop.training.trainer import TRAINING, Trainer
-from engine.evaluate.rehearsal import make_ready
+from engine.training.jit_warm_up import make_ready
 from tests.benchmarks.generated import QUESTIONS, generated_table
 from tests.benchmarks.pauses import measure, real_window
 

@@ -16,14 +16,14 @@ from desktop.widgets.grid import MOST_CELLS_COPIED
 from engine.algorithms.clusters.hierarchical import MOST_ROWS_LINKED
 from engine.algorithms.clusters.numbering import MOST_CLUSTERS
 from engine.algorithms.networks.plan import MOST_WEIGHTS
-from engine.evaluate.search.candidates import MOST_COMBINATIONS
-from engine.evaluate.splits import MOST_ROWS_ONE_BY_ONE
+from engine.core.layer_lists import MOST_LAYERS
 from engine.explore.views import TABLE_VIEWS
-from engine.layer_lists import MOST_LAYERS
-from engine.prepare.powers import MOST_TERMS
-from engine.prepare.preparation import MOST_NATIVE_SLOTS, MOST_ONE_HOT_SLOTS
-from engine.prepare.targets import MOST_CLASSES
-from engine.report.blocks import MOST_ROWS
+from engine.export.report.blocks import MOST_ROWS
+from engine.preprocessing.powers import MOST_TERMS
+from engine.preprocessing.preprocessor import MOST_NATIVE_SLOTS, MOST_ONE_HOT_SLOTS
+from engine.preprocessing.targets import MOST_CLASSES
+from engine.training.search.candidates import MOST_COMBINATIONS
+from engine.validation.splitters import MOST_ROWS_ONE_BY_ONE
 
 
 def in_view(browser):

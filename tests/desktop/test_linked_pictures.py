@@ -8,7 +8,7 @@ from desktop.pictures.titles import TitlesDialog
 from desktop.plots.export import ExportChoice, render_chart
 from desktop.plots.layers import parts_of
 from desktop.plots.linking import selectable
-from engine.charts import Chart, Points
+from engine.core.charts import Chart, Points
 from tests.invented import mixed_frame, table_of
 
 LEFT, KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier

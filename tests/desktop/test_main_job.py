@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 import engine
 from desktop import operations
 from desktop.training.inputs_dialog import InputsDialog
-from engine.charts import Bars
-from engine.tasks import TASK_LABELS
+from engine.core.charts import Bars
+from engine.core.tasks import TASK_LABELS
 from tests.invented import QUESTIONS, mixed_frame
 
 

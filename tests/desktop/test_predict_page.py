@@ -6,7 +6,7 @@ import engine
 from desktop import operations
 from desktop.pages.mapping_dialog import MappingDialog
 from engine.edits.formulas.formula import AddFormula
-from engine.files.predictions import predict_table
+from engine.export.predictions import predict_table
 from tests.invented import INPUTS, mixed_frame, table_of, train_mixed
 
 

@@ -14,7 +14,7 @@ from desktop.projects.recovery import abandoned
 from engine.edits.columns import RenameColumn
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.picked import EditCell
-from engine.pins import pinned
+from engine.storage.project import pinned
 from tests.conftest import ROOT
 from tests.invented import cells_of, mixed_frame
 from tests.projects import assert_same
@@ -78,7 +78,7 @@ def test_a_project_reopens_whole_without_its_source_or_any_training(start, clini
     assert first.window.windowTitle() == "work.fsproject – Fitscope"
     clinic.unlink()
 
-    monkeypatch.setattr("engine.evaluate.recipe.Recipe.fit", None)
+    monkeypatch.setattr("engine.validation.pipeline.Recipe.fit", None)
     user = start()
     user.open(tmp_path / "work.fsproject")
     document, shown = user.document, user.window.workspace
@@ -267,7 +267,7 @@ def test_reloading_says_when_the_options_leave_out_the_end_of_the_file(user, cli
 
 
 def test_the_stored_example_opens_on_every_page(user):
-    user.open(ROOT / "tests" / "engine" / "files" / "stored" / "format-1.fsproject")
+    user.open(ROOT / "tests" / "engine" / "storage" / "stored" / "format-1.fsproject")
     pages = user.window.workspace
     assert user.document.run_name(user.document.run).startswith("3. Decision tree") and pages.model.pictures.picture
     assert pages.model.form_arguments()["validation"] == engine.KFold(4)

@@ -16,14 +16,14 @@ from desktop import operations
 from desktop.reporting.dialog import ReportDialog
 from desktop.reporting.pinning import PinDialog
 from desktop.reporting.writing import ReportWriter, material_of
-from engine.charts import Sheet
+from engine.core.charts import Sheet
+from engine.core.errors import Stopped
+from engine.core.work import Work
 from engine.edits.columns import RemoveColumns
 from engine.edits.step import perform
-from engine.errors import Stopped
-from engine.pins import Pin, lineage_of
-from engine.report.blocks import Grid, Plot
-from engine.report.contents import Material, compose
-from engine.work import Work
+from engine.export.report.blocks import Grid, Plot
+from engine.export.report.contents import Material, compose
+from engine.storage.project import Pin, lineage_of
 from tests.invented import table_of, train_mixed
 
 MARKUP = '<img src="http://example.invalid/a.png"><script>x</script> & {{ 1 }}'

@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 
 import engine
 from desktop.training.search_dialogs import BudgetDialog, TuningDialog
-from engine.charts import Bars
+from engine.core.charts import Bars
 from tests.desktop.user import User
 
 MOST_ACTIONS = 15

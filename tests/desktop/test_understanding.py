@@ -3,7 +3,7 @@ from PySide6.QtWidgets import QDialog, QPushButton
 
 import engine
 from desktop.workbench.edit_dialog import EditDialog
-from engine.evaluate.recipe import Recipe
+from engine.validation.pipeline import Recipe
 from tests.invented import labels, matrix_table, numbers
 
 MATRIX, SIGNAL = numbers(200)

@@ -16,7 +16,7 @@ from desktop.training.leaderboard import NAME, SENTENCE
 from desktop.training.search_dialogs import BudgetDialog
 from desktop.widgets.offers import OfferButtons
 from desktop.workbench.edit_dialog import EditDialog
-from engine.charts import Surface
+from engine.core.charts import Surface
 from tests import libreoffice
 from tests.desktop.test_projects import save_as
 from tests.desktop.test_report import needs_poppler, pin, poppler, save

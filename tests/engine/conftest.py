@@ -1,6 +1,6 @@
 import pytest
 
-from engine.tables.reading import read_table
+from engine.readers.read import read_table
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.layers import bars, boxes, branches, cells, gallery, labels, line, panel, points, surface
 from desktop.plots.layers.stage import Reaches, Reading, Stage
-from engine.charts import Bars, Boxes, Branches, Cells, Gallery, Labels, Layer, Line, Panel, Points, Surface
+from engine.core.charts import Bars, Boxes, Branches, Cells, Gallery, Labels, Layer, Line, Panel, Points, Surface
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGraphicsItem
 from desktop.plots.colours import faded
 from desktop.plots.layers.stage import ON_BAR, SHORTEST_TARGET, Reaches, Reading, Stage
 from desktop.plots.rulers import Reach, Ruler
-from engine.charts import Bars
+from engine.core.charts import Bars
 
 MOST_OUTLINED = 80
 LONGEST_CAP = 0.012

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGraphicsItem
 from desktop.plots.colours import faded, stroke
 from desktop.plots.layers.stage import ON_BAR, SHORTEST_TARGET, PixelItem, Reaches, Reading, Stage
 from desktop.plots.rulers import Reach, Viewport
-from engine.charts import FIVE_NUMBERS, Boxes
+from engine.core.charts import FIVE_NUMBERS, Boxes
 
 WIDEST_INNER_BOX = 5
 

@@ -20,8 +20,8 @@ from desktop.plots.layers.tree_layout import (
 )
 from desktop.plots.lettering import CUTS, MIDDLE, Words
 from desktop.plots.rulers import Reach, ViewRange
-from engine import wording
-from engine.charts import Branches, Chart
+from engine.core import wording
+from engine.core.charts import Branches, Chart
 
 LARGEST_FIRST_SCALE = 1.2
 SMALLEST_WORDS = 0.4

@@ -11,8 +11,8 @@ from desktop.plots.colours import STEPS, UNIT_SCALE, faded, image_of, ramp, rgb,
 from desktop.plots.layers.stage import ON_BACKGROUND, PixelItem, Reaches, Reading, Stage, paint_grid
 from desktop.plots.lettering import MIDDLE, Face, Words
 from desktop.plots.rulers import Reach, Viewport
-from engine.charts import Cells
-from engine.explore.lasso import enclosed
+from engine.core.charts import Cells
+from engine.explore.raster import enclosed
 
 MOST_SHAPES = 2_500
 SMALLEST_TEXT = 8

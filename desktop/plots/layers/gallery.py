@@ -14,7 +14,7 @@ from desktop.plots.layers.stage import ON_BACKGROUND, PixelItem, Reaches, Readin
 from desktop.plots.lettering import MIDDLE, Face, fitted
 from desktop.plots.rulers import Reach, Viewport
 from desktop.theme import Theme
-from engine.charts import Gallery, Scale
+from engine.core.charts import Gallery, Scale
 
 GAP = 6
 FILLED = 0.86

@@ -11,7 +11,7 @@ from desktop.plots.colours import faded, stroke
 from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Reading, Stage
 from desktop.plots.lettering import MIDDLE, Face, Words
 from desktop.plots.rulers import Reach, Viewport
-from engine.charts import Labels
+from engine.core.charts import Labels
 
 ROOM_FOR_WORDS = 0.1
 RIGHTWARDS = QPointF(1.1, 0)

@@ -11,8 +11,8 @@ from desktop.plots.finish import CURVE_PIXELS
 from desktop.plots.layers.markers import Marker, paint_markers
 from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Reading, Stage
 from desktop.plots.rulers import Reach, Viewport
-from engine.charts import Line
-from engine.explore.lasso import enclosed
+from engine.core.charts import Line
+from engine.explore.raster import enclosed
 
 MOST_UNTHINNED = 2_000
 # A line this many times longer than the box around it is drawn thin, or it would be a solid blot.

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGraphicsItem
 from desktop.plots.colours import stroke
 from desktop.plots.layers.stage import PixelItem, Reaches, Stage
 from desktop.plots.rulers import Ruler, Span, Viewport
-from engine.charts import Axis, Panel
+from engine.core.charts import Axis, Panel
 
 HALF = 0.48
 

@@ -13,9 +13,8 @@ from desktop.plots.colours import STEPS, UNIT_SCALE, class_palette, image_of, ra
 from desktop.plots.layers.markers import Marker, paint_markers
 from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Reading, Stage, paint_grid
 from desktop.plots.rulers import Reach, Ruler, Span, Viewport
-from engine.charts import Boxes, Points, Surface
-from engine.explore.lasso import enclosed
-from engine.explore.raster import Cloud, Colouring, Raster
+from engine.core.charts import Boxes, Points, Surface
+from engine.explore.raster import Cloud, Colouring, Raster, enclosed
 
 MOST_MARKERS = 20_000
 MOST_MARKERS_IN_A_PANEL = 4_000

@@ -16,7 +16,7 @@ from desktop.plots.finish import Finish
 from desktop.plots.lettering import Faces
 from desktop.plots.rulers import Reach, Ruler, Span, Viewport, ViewRange
 from desktop.theme import Theme
-from engine.charts import GAP_NAME, Chart, Colour
+from engine.core.charts import GAP_NAME, Chart, Colour
 
 Made = TypeVar("Made")
 Reaches = tuple[list[Reach], list[Reach]]

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QGraphicsItem
 from desktop.plots.colours import STEPS, UNIT_SCALE, class_palette, image_of, ramp, rgb, scale_reading, steps_on
 from desktop.plots.layers.stage import ON_BACKGROUND, PixelItem, Reaches, Reading, Stage, paint_grid
 from desktop.plots.rulers import Reach, Ruler, Span, Viewport
-from engine import wording
-from engine.charts import Surface
+from engine.core import wording
+from engine.core.charts import Surface
 
 FAINTEST_TINT, STRONGEST_TINT = 0.1, 0.45
 # The cells of a coarser grid are results in their own right, and stay square.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRectF, QSizeF
 
 from desktop.plots.lettering import Face
-from engine.charts import Branches
+from engine.core.charts import Branches
 
 BOX_HEIGHT, ROW_GAP, COLUMN_GAP = 38, 6, 30
 NARROWEST, WIDEST, PADDING = 70, 230, 6

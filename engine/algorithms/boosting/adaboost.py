@@ -10,19 +10,18 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from engine import wording
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.trees.binning import THRESHOLDS, bins_for
 from engine.algorithms.trees.growing import Nodes
 from engine.algorithms.trees.tree import MAX_DEPTH, MIN_LEAF, Grower, Tree, assemble, random_state
-from engine.compiled import lean_kernel
-from engine.models.trees import LEAF, Trees
-from engine.notes import Note
-from engine.offers import Offer
-from engine.sampling import sample_rows
-from engine.settings import Setting, Values, choices
-from engine.tasks import CLASSES_AND_NUMBERS, NUMBERS
-from engine.work import Work
+from engine.core import wording
+from engine.core.compiled import lean_kernel
+from engine.core.notes import Note, Offer
+from engine.core.sampling import sample_rows
+from engine.core.settings import Setting, Values, choices
+from engine.core.tasks import CLASSES_AND_NUMBERS, NUMBERS
+from engine.core.work import Work
+from engine.predictors.trees import LEAF, Trees
 
 LEAST_WEIGHT = 1e-10
 MOST_ROWS_TO_CALIBRATE = 5_000

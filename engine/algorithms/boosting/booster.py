@@ -4,16 +4,16 @@ import math
 
 import numpy as np
 
-import engine.work
+import engine.core.work
 from engine.algorithms.algorithm import Problem
 from engine.algorithms.boosting import rounds
 from engine.algorithms.boosting.rounds import ABSOLUTE, LOG_LOSS, SQUARED, Bench, Columns, Rules
 from engine.algorithms.trees.binning import bin_columns, halfway
 from engine.algorithms.trees.growing import LARGEST
-from engine.models.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, Trees
-from engine.settings import Values
-from engine.splitting import Split
-from engine.work import Work
+from engine.core.settings import Values
+from engine.core.splitting import Split
+from engine.core.work import Work
+from engine.predictors.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, Trees
 
 BINS = 255
 MOST_COLUMNS_IN_GROUP = 16

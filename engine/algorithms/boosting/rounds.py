@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.algorithms.boosting.instructions import add_pair, add_shared, read_shared, set_shared
-from engine.compiled import lean_kernel
-from engine.models.trees import LEAF, SET_WORDS
+from engine.core.compiled import lean_kernel
+from engine.predictors.trees import LEAF, SET_WORDS
 
 LOG_LOSS, SQUARED, ABSOLUTE = range(3)
 TICKETS, UNFINISHED, CLOSED, SMALLER, LARGER, TREE = range(6)

@@ -5,12 +5,12 @@ import numpy as np
 from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.clusters.linkage import link
 from engine.algorithms.clusters.numbering import CLUSTER_COUNT, largest_first
-from engine.models.neighbours import Neighbours
-from engine.notes import Note
-from engine.sampling import sample_rows
-from engine.settings import Setting, Values, choices
-from engine.tasks import CLUSTERS
-from engine.work import Work
+from engine.core.notes import Note
+from engine.core.sampling import sample_rows
+from engine.core.settings import Setting, Values, choices
+from engine.core.tasks import CLUSTERS
+from engine.core.work import Work
+from engine.predictors.neighbours import Neighbours
 
 MOST_ROWS_LINKED = 10_000
 

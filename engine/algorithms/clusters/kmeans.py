@@ -6,12 +6,12 @@ import numpy as np
 
 from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.clusters.numbering import CLUSTER_COUNT, largest_first
-from engine.compiled import lean_kernel
-from engine.models.centres import Centres
-from engine.sampling import sample_rows
-from engine.settings import Setting, Values
-from engine.tasks import CLUSTERS
-from engine.work import Work, blocks
+from engine.core.compiled import lean_kernel
+from engine.core.sampling import sample_rows
+from engine.core.settings import Setting, Values
+from engine.core.tasks import CLUSTERS
+from engine.core.work import Work, blocks
+from engine.predictors.neighbours import Centres
 
 ROWS_FOR_RESTARTS = 5_000
 MOST_STEPS = 300

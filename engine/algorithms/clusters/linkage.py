@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.errors import InputError
-from engine.work import Work
+from engine.core.errors import InputError
+from engine.core.work import Work
 
 # About a twentieth of a second's work.
 MOST_STEPS_IN_PROCESS = 30_000_000

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.errors import InputError
-from engine.settings import Setting
+from engine.core.errors import InputError
+from engine.core.settings import Setting
 
 MOST_CLUSTERS = 100
 

@@ -10,9 +10,9 @@ from scipy import optimize
 from scipy.special import softmax
 
 from engine.algorithms.algorithm import Problem
-from engine.models.kernels import KernelMachine
-from engine.sampling import sample_rows
-from engine.work import Work, blocks
+from engine.core.sampling import sample_rows
+from engine.core.work import Work, blocks
+from engine.predictors.kernels import KernelMachine
 
 FOLDS = 5
 ENOUGH_JUDGED, MOST_JUDGED = 500, 4_000

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.errors import InputError
-from engine.models.kernels import HIGHEST_POWER, Kernel
-from engine.settings import Setting, Values, choices
+from engine.core.errors import InputError
+from engine.core.settings import Setting, Values, choices
+from engine.predictors.kernels import HIGHEST_POWER, Kernel
 
 LARGEST_LIKENESS = 1e30
 

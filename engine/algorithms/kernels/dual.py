@@ -1,8 +1,12 @@
-"""The one problem behind every margin, in classification and in regression."""
+"""The one problem behind every margin, and how its solutions become a fitted machine."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
+
+from engine.core.work import Work
+from engine.predictors.kernels import Kernel, KernelMachine, class_pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,3 +43,62 @@ class Solution:
     steepness: float
     converged: bool
     weights: np.ndarray | None = None
+
+
+Solver = Callable[[Dual, Work], Solution]
+
+
+@dataclass(frozen=True, eq=False)
+class Support:
+    """A solution cut down to its support vectors, and which training rows those are."""
+
+    rows: np.ndarray
+    solution: Solution
+
+    @classmethod
+    def of(cls, rows: np.ndarray, solution: Solution) -> "Support":
+        used = solution.multipliers != 0
+        return cls(rows[used], replace(solution, multipliers=solution.multipliers[used]))
+
+
+def solve_pairs(
+    matrix: np.ndarray, members: list[np.ndarray], limits: np.ndarray, solver: Solver, work: Work
+) -> list[Support]:
+    """`members` lists the rows to use of each class."""
+    pairs = class_pairs(len(members))
+
+    def solve(pair: tuple[int, int]) -> Support:
+        first, second = (members[code] for code in pair)
+        rows = np.concatenate([first, second])
+        dual = Dual.of_sides(matrix[rows], np.arange(len(rows)) >= len(first), limits[rows])
+        return Support.of(rows, solver(dual, work if len(pairs) == 1 else work.quiet()))
+
+    return work.map(solve, pairs)
+
+
+def assemble(kernel: Kernel, matrix: np.ndarray, groups: np.ndarray, supports: list[Support]) -> KernelMachine:
+    """`groups` is each row's class, or 0 throughout for a number."""
+    count = int(groups.max()) + 1
+    intercepts = np.array([each.solution.intercept for each in supports])
+    if kernel.name == "linear":
+        weights = np.array([each.solution.weights for each in supports]).T.copy()
+        return KernelMachine(kernel, np.empty((0, matrix.shape[1])), np.zeros(count, np.int64), weights, intercepts)
+    rows = np.unique(np.concatenate([each.rows for each in supports]))
+    rows = rows[np.argsort(groups[rows], kind="stable")]
+    place_of = np.zeros(len(matrix), np.int64)
+    place_of[rows] = np.arange(len(rows))
+    weights = np.zeros((len(rows), max(count - 1, 1)))
+    for (first, second), each in zip(class_pairs(count) or [(0, 1)], supports, strict=True):
+        contest = np.where(groups[each.rows] == first, second - 1, first)
+        weights[place_of[each.rows], contest] = each.solution.multipliers
+    sizes = np.bincount(groups[rows], minlength=count).astype(np.int64)
+    return KernelMachine(kernel, np.ascontiguousarray(matrix[rows]), sizes, weights, intercepts)
+
+
+def support_details(supports: list[Support]) -> dict[str, np.ndarray]:
+    """For each decision in turn: the places of its support vectors among the training rows, and its steepness."""
+    return {
+        "support_rows": np.concatenate([each.rows for each in supports]).astype(np.int32),
+        "support_counts": np.array([len(each.rows) for each in supports], np.int64),
+        "steepness": np.array([each.solution.steepness for each in supports]),
+    }

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from scipy import linalg
 
-from engine.work import Work, blocks
+from engine.core.work import Work, blocks
 
 PANEL = 192
 FLOPS_PER_SLICE = 1_000_000_000

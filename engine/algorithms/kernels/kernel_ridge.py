@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine import wording
 from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.kernels.choosing import KERNEL_PARTICULARS, choose_kernel, kernel_settings
 from engine.algorithms.kernels.factorising import add_products, factorise, solve_with
-from engine.errors import InputError
-from engine.models.kernels import Kernel, KernelMachine
-from engine.models.linear import Linear
-from engine.models.shape import Shape
-from engine.notes import Note
-from engine.settings import Setting, Values
-from engine.splitting import Split
-from engine.tasks import NUMBERS
-from engine.work import Work, blocks
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Note
+from engine.core.settings import Setting, Values
+from engine.core.splitting import Split
+from engine.core.tasks import NUMBERS
+from engine.core.work import Work, blocks
+from engine.predictors.kernels import Kernel, KernelMachine
+from engine.predictors.linear import Linear
+from engine.predictors.predictor import Shape
 
 MOST_EXACT_ROWS = 5_000
 USUAL_CENTRES, FEWEST_CENTRES = 2_000, 500

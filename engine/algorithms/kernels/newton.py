@@ -11,9 +11,9 @@ import numpy as np
 
 from engine.algorithms.kernels.dual import Dual
 from engine.algorithms.kernels.factorising import add_products, factorise, solve_with
-from engine.algorithms.least_squares import triangle
-from engine.compiled import lean_kernel
-from engine.work import Work
+from engine.algorithms.linear.least_squares import triangle
+from engine.core.compiled import lean_kernel
+from engine.core.work import Work
 
 TOLERANCE = 1e-5
 MOST_ROUNDS, MOST_STEPS = 40, 60

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.compiled import lean_kernel
+from engine.core.compiled import lean_kernel
 
 COLUMNS_PER_PASS = 4
 NOWHERE = -1

@@ -12,8 +12,8 @@ from engine.algorithms.kernels.dual import Dual, Solution
 from engine.algorithms.kernels.newton import TOLERANCE, Space, rounds
 from engine.algorithms.kernels.smo import TOLERANCE as SMO_TOLERANCE
 from engine.algorithms.kernels.smo import solve_smo
-from engine.models.kernels import Kernel
-from engine.work import Work
+from engine.core.work import Work
+from engine.predictors.kernels import Kernel
 
 FIRST_ROWS = 500
 STEPS_PER_ROW = 60

@@ -4,8 +4,8 @@ import numpy as np
 
 from engine.algorithms.kernels.dual import Dual, Solution
 from engine.algorithms.kernels.pair_steps import COLUMNS_PER_PASS, NOWHERE, take_steps
-from engine.models.kernels import Kernel
-from engine.work import Work, blocks
+from engine.core.work import Work, blocks
+from engine.predictors.kernels import Kernel
 
 TOLERANCE = 1e-3
 CACHE_CELLS = 64_000_000

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.algorithms.kernels.dual import Dual, Solution
 from engine.algorithms.kernels.newton import TOLERANCE, Estimate, Space, rounds
-from engine.work import Work
+from engine.core.work import Work
 
 MOST_ROWS_AT_ONCE = 20_000
 SAMPLING = 6

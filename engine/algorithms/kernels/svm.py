@@ -7,18 +7,16 @@ import numpy as np
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.kernels.calibration import calibrate
 from engine.algorithms.kernels.choosing import KERNEL_PARTICULARS, choose_kernel, kernel_settings
-from engine.algorithms.kernels.dual import Dual, Solution
-from engine.algorithms.kernels.machines import Solver, Support, assemble, solve_pairs, support_details
+from engine.algorithms.kernels.dual import Dual, Solution, Solver, Support, assemble, solve_pairs, support_details
 from engine.algorithms.kernels.separating import MOST_SUPPORT, Entangled, Inseparable, has_contradictions, solve_hard
 from engine.algorithms.kernels.smo import CACHE_CELLS, solve_smo
 from engine.algorithms.kernels.straight import solve_straight
-from engine.errors import InputError
-from engine.models.kernels import Kernel, KernelMachine
-from engine.notes import Note
-from engine.offers import Offer
-from engine.settings import Setting, Values
-from engine.tasks import CLASSES, CLASSES_AND_NUMBERS, NUMBERS
-from engine.work import Work
+from engine.core.errors import InputError
+from engine.core.notes import Note, Offer
+from engine.core.settings import Setting, Values
+from engine.core.tasks import CLASSES, CLASSES_AND_NUMBERS, NUMBERS
+from engine.core.work import Work
+from engine.predictors.kernels import Kernel, KernelMachine
 
 UNSETTLED = Note(
     "The search for the margin had not settled when it was ended; turn on Normalise numbers, or ask for a smoother or "

@@ -8,7 +8,7 @@ import numpy as np
 from engine.algorithms.networks import propagation
 from engine.algorithms.networks.plan import Plan, PlannedLayer, count_values, count_weights, seconds_per_row
 from engine.algorithms.networks.propagation import OUTSIDE, STAGE, Machine
-from engine.models.network import NetworkLayer, margins
+from engine.predictors.network import NetworkLayer, margins
 
 KINDS = {"dense": propagation.DENSE, "convolution": propagation.CONVOLUTION, "pooling": propagation.POOLING}
 ACTIVATIONS = {"relu": propagation.RELU, "tanh": propagation.TANH, "sigmoid": propagation.SIGMOID}

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import wording
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
 from engine.algorithms.networks.fitting import MOST_EPOCHS, fit_network
 from engine.algorithms.networks.layout import LAYOUT_SETTINGS, describe, fold, image_extent
 from engine.algorithms.networks.learner import seconds_per_epoch
 from engine.algorithms.networks.plan import NO_IMAGE, Extent, count_values, count_weights, plan_layers
-from engine.errors import InputError
-from engine.layer_lists import CONVOLUTION, DENSE, POOLING
-from engine.notes import Note
-from engine.settings import Setting, Values, choices
-from engine.tasks import CLASSES_AND_NUMBERS, NUMBERS
-from engine.work import Work
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.layer_lists import CONVOLUTION, DENSE, POOLING
+from engine.core.notes import Note
+from engine.core.settings import Setting, Values, choices
+from engine.core.tasks import CLASSES_AND_NUMBERS, NUMBERS
+from engine.core.work import Work
 
 # Where progress ends, to within about four times either way on real tables.
 USUAL_EPOCHS = 30

@@ -7,22 +7,40 @@ from functools import partial
 
 import numpy as np
 
-from engine import wording
 from engine.algorithms.algorithm import Fit, Problem
 from engine.algorithms.networks import propagation
 from engine.algorithms.networks.assembly import fitted_layers
 from engine.algorithms.networks.learner import Learner
-from engine.algorithms.networks.loss_chart import LOSS_NAMES, loss_chart
 from engine.algorithms.networks.plan import check_size, plan_layers
 from engine.algorithms.networks.propagation import Lesson
-from engine.charts import Chart
-from engine.errors import InputError
-from engine.models.network import Network
-from engine.notes import Note
-from engine.offers import Offer
-from engine.settings import Values
-from engine.splitting import Split
-from engine.work import Work, blocks
+from engine.core import wording
+from engine.core.charts import Axis, Chart, Layer, Line, Points
+from engine.core.errors import InputError
+from engine.core.notes import Note, Offer
+from engine.core.settings import Values
+from engine.core.splitting import Split
+from engine.core.work import Work, blocks
+from engine.predictors.network import Network
+
+LOSS_NAMES = {"log": "Log loss", "squared": "Mean squared error", "absolute": "Mean absolute error"}
+WIDE_RANGE = 30
+FEW_POINTS = 30
+
+
+def loss_chart(training: np.ndarray, validation: np.ndarray, loss: str, caption: str, chosen: int = 0) -> Chart:
+    """`validation` may be empty. `chosen` counts from 1, and is marked unless it is 0."""
+    steps, dots = np.arange(1.0, len(training) + 1), len(training) <= FEW_POINTS
+    layers: list[Layer] = [Line(steps, training, "Training rows", 0, dots=dots)]
+    both = np.append(training, validation)
+    if len(validation):
+        layers.append(Line(steps, validation, "Validation rows", 1, dots=dots))
+    if chosen:
+        at = steps[chosen - 1 : chosen]
+        layers.append(Points(at, validation[chosen - 1 : chosen], f"Chosen: epoch {chosen:,}", "ink", rings=True))
+    log = bool(0 < WIDE_RANGE * both.min() < both.max())
+    y = Axis(loss + (" (log scale)" if log else ""), log=log)
+    return Chart("Loss during training", Axis("Epoch", "whole"), y, tuple(layers), caption)
+
 
 LOSSES = {"log": propagation.LOG_LOSS, "squared": propagation.SQUARED, "absolute": propagation.ABSOLUTE}
 FEWEST_VALIDATION_ROWS = 10

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from engine import wording
 from engine.algorithms.networks.plan import Extent
-from engine.charts import Gallery
-from engine.errors import InputError
-from engine.settings import Setting, Values, choices
+from engine.core import wording
+from engine.core.charts import Gallery
+from engine.core.errors import InputError
+from engine.core.settings import Setting, Values, choices
 
 SMALLEST_COLOUR_SIDE = 8
 MOST_CHANNELS = 100

@@ -7,8 +7,8 @@ import numpy as np
 from engine.algorithms.networks.assembly import assemble, first_weights, parts
 from engine.algorithms.networks.plan import Plan, count_weights, seconds_per_row
 from engine.algorithms.networks.propagation import LOG_LOSS, Descent, Lesson, descend, sweep
-from engine.settings import Values
-from engine.work import Work, blocks
+from engine.core.settings import Values
+from engine.core.work import Work, blocks
 
 USUAL_RATES = {"adam": 0.003, "sgd": 0.02}
 ADAM_MOMENTUM = 0.9

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from engine.errors import InputError
-from engine.layer_lists import DENSE, POOLING, read_layers
-from engine.models.network import MOST_CELLS_PER_ROW, Kind
+from engine.core.errors import InputError
+from engine.core.layer_lists import DENSE, POOLING, read_layers
+from engine.predictors.network import MOST_CELLS_PER_ROW, Kind
 
 # Height, width and channels. A signal has a height of 1; a dense layer's values are all channels.
 Extent = tuple[int, int, int]

@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import get_cython_function_address, intrinsic
 
-from engine.compiled import lean_kernel
+from engine.core.compiled import lean_kernel
 
 DENSE, CONVOLUTION, POOLING, DROPOUT = range(4)
 NO_ACTIVATION, RELU, TANH, SIGMOID = range(4)

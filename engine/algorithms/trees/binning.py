@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.compiled import lean_kernel
-from engine.settings import Setting, choices
-from engine.work import Work
+from engine.core.compiled import lean_kernel
+from engine.core.settings import Setting, choices
+from engine.core.work import Work
 
 MOST_ROWS_EXACT = 5_000
 QUANTILE_BINS = 511

@@ -16,10 +16,10 @@ from engine.algorithms.trees.tree import (
     random_state,
     tree_cost,
 )
-from engine.settings import Setting, Values, choices
-from engine.splitting import Split
-from engine.tasks import CLASSES_AND_NUMBERS
-from engine.work import Work
+from engine.core.settings import Setting, Values, choices
+from engine.core.splitting import Split
+from engine.core.tasks import CLASSES_AND_NUMBERS
+from engine.core.work import Work
 
 FEWEST_ROWS_TO_PRUNE = 30
 

@@ -7,20 +7,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine import wording
 from engine.algorithms.algorithm import Problem
 from engine.algorithms.trees.forest import grow_forest
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Note
+from engine.core.work import Work
 from engine.edits.step import DoesNotApply, Step, perform
-from engine.errors import InputError
-from engine.models.model import predict_outputs
-from engine.notes import Note
-from engine.prepare.inputs import Input, raw_matrix, take_rows
-from engine.prepare.preparation import fit_preparation
-from engine.prepare.screening import unsuitable, usable_inputs
-from engine.prepare.targets import MOST_CLASSES, few_and_recurring
+from engine.predictors.model import predict_outputs
+from engine.preprocessing.inputs import Input, raw_matrix, take_rows
+from engine.preprocessing.preprocessor import fit_preparation
+from engine.preprocessing.screening import unsuitable, usable_inputs
+from engine.preprocessing.targets import MOST_CLASSES, few_and_recurring
 from engine.tables.column import DAY, Column
 from engine.tables.table import Table
-from engine.work import Work
 
 TREES = 50
 MOST_ROUNDS = 5

@@ -18,10 +18,10 @@ from engine.algorithms.trees.tree import (
     most_leaves,
     random_state,
 )
-from engine.models.trees import Trees
-from engine.settings import Setting, Values
-from engine.tasks import CLASSES_AND_NUMBERS
-from engine.work import Work
+from engine.core.settings import Setting, Values
+from engine.core.tasks import CLASSES_AND_NUMBERS
+from engine.core.work import Work
+from engine.predictors.trees import Trees
 
 TREES = Setting(
     "trees",

@@ -11,8 +11,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from engine.algorithms.trees.binning import Binned
-from engine.compiled import lean_kernel
-from engine.models.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, SET_WORDS
+from engine.core.compiled import lean_kernel
+from engine.predictors.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, SET_WORDS
 
 GINI, ENTROPY, MISCLASSIFICATION, SQUARED, ABSOLUTE = range(5)
 WEIGHT, COUNT, SUMS = range(3)

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.algorithms.trees.binning import Binned
-from engine.compiled import lean_kernel
-from engine.models.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY
+from engine.core.compiled import lean_kernel
+from engine.predictors.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY
 
 MOST_BINS = 255
 ROWS, OBSERVED, EXPECTED = range(3)

@@ -8,10 +8,10 @@ from engine.algorithms.trees import many_way_growing as growing
 from engine.algorithms.trees.binning import Binned, bin_columns, bins_for, gathered, halfway
 from engine.algorithms.trees.many_way_growing import NONE, Rows, Rules, Scratch
 from engine.algorithms.trees.tree import NO_LIMIT
-from engine.models.many_way import BY_RANGE, BY_RANGE_OR_GAP, BY_SLOT, ManyWayTree
-from engine.models.trees import LEAF
-from engine.settings import Values
-from engine.work import Work
+from engine.core.settings import Values
+from engine.core.work import Work
+from engine.predictors.many_way import BY_RANGE, BY_RANGE_OR_GAP, BY_SLOT, ManyWayTree
+from engine.predictors.trees import LEAF
 
 FIRST_ROOM = 256
 LONGEST_LOG_TABLE = 1 << 16

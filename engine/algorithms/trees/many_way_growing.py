@@ -10,8 +10,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from engine.algorithms.trees.binning import Binned
-from engine.compiled import lean_kernel
-from engine.models.trees import LEAF
+from engine.core.compiled import lean_kernel
+from engine.predictors.trees import LEAF
 
 NONE = -1
 # A bin holds its weight, its count of rows, and then a weight for each class.

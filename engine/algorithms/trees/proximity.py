@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from engine.compiled import lean_kernel
-from engine.models.trees import LEAF, Trees
-from engine.work import Work
+from engine.core.compiled import lean_kernel
+from engine.core.work import Work
+from engine.predictors.trees import LEAF, Trees
 
 MOST_ROWS_SOLVED_WHOLE = 200
 

@@ -9,12 +9,11 @@ from engine.algorithms.algorithm import Problem
 from engine.algorithms.trees import growing
 from engine.algorithms.trees.growing import Nodes
 from engine.algorithms.trees.tree import Grower, Tree, assemble
-from engine.compiled import lean_kernel
-from engine.models.trees import LEAF
-from engine.notes import Note
-from engine.offers import Offer
-from engine.settings import Values
-from engine.splitting import Split
+from engine.core.compiled import lean_kernel
+from engine.core.notes import Note, Offer
+from engine.core.settings import Values
+from engine.core.splitting import Split
+from engine.predictors.trees import LEAF
 
 # The strengths that validation chooses from: what a leaf must save, as a share of the root's cost.
 CANDIDATES = np.append(0, np.geomspace(1e-6, 1, 85))

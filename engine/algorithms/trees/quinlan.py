@@ -7,10 +7,10 @@ from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.many_way import ManyWayGrower
 from engine.algorithms.trees.pruning import bare_tree_notes
 from engine.algorithms.trees.tree import MAX_DEPTH, MIN_LEAF, tree_cost
-from engine.models.many_way import ManyWayTree
-from engine.settings import Setting, Values
-from engine.tasks import CLASSES
-from engine.work import Work
+from engine.core.settings import Setting, Values
+from engine.core.tasks import CLASSES
+from engine.core.work import Work
+from engine.predictors.many_way import ManyWayTree
 
 SMALLEST_BRANCH = replace(
     MIN_LEAF,

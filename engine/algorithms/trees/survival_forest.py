@@ -10,12 +10,12 @@ from engine.algorithms.trees import log_rank
 from engine.algorithms.trees.binning import bin_columns
 from engine.algorithms.trees.forest import COLUMNS_PER_SPLIT, TREES
 from engine.algorithms.trees.tree import MAX_DEPTH, MIN_LEAF, NO_LIMIT, Tree, assemble, bootstrap, random_state
-from engine.errors import InputError
-from engine.models.survival import SurvivalTrees
-from engine.models.trees import SET_WORDS
-from engine.settings import Values
-from engine.tasks import SURVIVAL
-from engine.work import Work
+from engine.core.errors import InputError
+from engine.core.settings import Values
+from engine.core.tasks import SURVIVAL
+from engine.core.work import Work
+from engine.predictors.survival import SurvivalTrees
+from engine.predictors.trees import SET_WORDS
 
 USUAL_LEAF = 10
 MOST_LEAVES = 1_000

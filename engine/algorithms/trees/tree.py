@@ -10,11 +10,11 @@ from engine.algorithms.algorithm import Cost, Problem, Size
 from engine.algorithms.trees import growing
 from engine.algorithms.trees.binning import bin_columns, bins_for
 from engine.algorithms.trees.growing import Nodes, Rules
-from engine.compiled import lean_kernel
-from engine.models.trees import LEAF, ON_CATEGORY, SET_WORDS, Trees
-from engine.settings import Setting, Values, choices
-from engine.tasks import CLASSES, NUMBERS
-from engine.work import Work
+from engine.core.compiled import lean_kernel
+from engine.core.settings import Setting, Values, choices
+from engine.core.tasks import CLASSES, NUMBERS
+from engine.core.work import Work
+from engine.predictors.trees import LEAF, ON_CATEGORY, SET_WORDS, Trees
 
 CRITERIA = {
     "gini": growing.GINI,

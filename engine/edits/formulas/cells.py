@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.core.errors import InputError
 from engine.edits.values import typed_value
-from engine.errors import InputError
 from engine.tables.cells.labels import label_kind
 from engine.tables.cells.spellings import blanked, mask, trimmed
 from engine.tables.column import Column

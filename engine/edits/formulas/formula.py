@@ -8,18 +8,18 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from engine import wording
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.integrity import Unsound
+from engine.core.notes import Note
+from engine.core.wording import quoted
+from engine.core.work import Work
 from engine.edits.formulas.cells import Cells
 from engine.edits.formulas.functions import BINARY, FUNCTIONS, MANY, SIGNS, Function
 from engine.edits.formulas.parsing import Node, parse
 from engine.edits.step import ColumnStep, check_new_name, column_named
-from engine.errors import InputError
-from engine.notes import Note
-from engine.soundness import Unsound
 from engine.tables.column import Column
 from engine.tables.table import Table
-from engine.wording import quoted
-from engine.work import Work
 
 
 @dataclass(frozen=True)

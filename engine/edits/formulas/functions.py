@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.core.errors import InputError
 from engine.edits.formulas.cells import Cells, Sort, floats, number_cells, text_cells
-from engine.errors import InputError
 from engine.tables.cells.numbers import parse_numbers
 from engine.tables.cells.spellings import Spellings
 from engine.tables.column import DAY

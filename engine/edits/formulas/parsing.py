@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.errors import InputError
-from engine.wording import quoted
+from engine.core.errors import InputError
+from engine.core.wording import quoted
 
 MOST_NESTED = 40
 DEEPEST_TREE = 200

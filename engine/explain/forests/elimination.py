@@ -9,28 +9,26 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Chart, Line, Points
-from engine.errors import InputError
-from engine.evaluate.cross_validation import Fold
-from engine.evaluate.headlines import headlines
-from engine.evaluate.question import Examples
-from engine.evaluate.recipe import Fitted, Recipe
-from engine.evaluate.run import Run
-from engine.evaluate.scores import HEADLINES
-from engine.evaluate.scoring import with_verdict
-from engine.evaluate.search_record import Pick
-from engine.evaluate.splits import KFold, TestTable
-from engine.evaluate.training import train
-from engine.explain.forests.bags import trees_of
-from engine.explain.forests.shuffling import loss_rises
-from engine.models.decision import decide
-from engine.models.trees import Trees
-from engine.offers import Offer, changed
-from engine.sampling import sample_rows
-from engine.settings import Values
-from engine.views import View
-from engine.work import Work
+from engine.core import wording
+from engine.core.charts import Axis, Chart, Line, Points
+from engine.core.errors import InputError
+from engine.core.notes import Offer, changed
+from engine.core.sampling import sample_rows
+from engine.core.settings import Values
+from engine.core.views import View
+from engine.core.work import Work
+from engine.explain.forests.bags import loss_rises, trees_of
+from engine.predictors.decision import decide
+from engine.predictors.trees import Trees
+from engine.training.run import Pick, Run
+from engine.training.train import train
+from engine.training.verdict import with_verdict
+from engine.validation.class_balance import headlines
+from engine.validation.cross_validation import Fold
+from engine.validation.dataset import Examples
+from engine.validation.metrics import HEADLINES
+from engine.validation.pipeline import Fitted, Recipe
+from engine.validation.splitters import KFold, TestTable
 
 MOST_ROWS = 3_000
 MOST_FOLDS = 5

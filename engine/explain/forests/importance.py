@@ -4,19 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Chart, Points
-from engine.errors import InputError
-from engine.evaluate.run import Run
-from engine.explain.forests.bags import trees_of
+from engine.core import wording
+from engine.core.charts import Axis, Chart, Points
+from engine.core.errors import InputError
+from engine.core.sampling import sample_rows
+from engine.core.settings import Setting, Values, choices
+from engine.core.views import View
+from engine.core.work import Work
+from engine.explain.forests.bags import loss_rises, trees_of
 from engine.explain.forests.row_map import coloured_by_target
-from engine.explain.forests.shuffling import loss_rises
-from engine.explain.reasons.importance import impurity_importance, ranked_bars
+from engine.explain.inspection.importance import impurity_importance, ranked_bars
 from engine.explore.columns import JITTER
-from engine.sampling import sample_rows
-from engine.settings import Setting, Values, choices
-from engine.views import View
-from engine.work import Work
+from engine.training.run import Run
 
 ROWS_FOR_BARS = 10_000
 ROWS_AS_POINTS = 1_000

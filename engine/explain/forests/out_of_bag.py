@@ -4,23 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import wording
 from engine.algorithms.algorithm import Problem
 from engine.algorithms.bagging import copy_bag
 from engine.algorithms.trees.forest import bag
-from engine.charts import Axis, Chart, Line
-from engine.compiled import serial_blas
-from engine.errors import InputError
-from engine.evaluate.held_out import HeldOut
-from engine.evaluate.run import Run
-from engine.evaluate.scores import SCORES
+from engine.core import wording
+from engine.core.charts import Axis, Chart, Line
+from engine.core.compiled import serial_blas
+from engine.core.errors import InputError
+from engine.core.settings import Values
+from engine.core.views import View
+from engine.core.work import Work, blocks
 from engine.explain.forests.bags import bags_are_fair, require_bags
-from engine.models.shape import Shape
-from engine.models.trees import Trees
-from engine.models.weighted_mean import MEMBERS_AT_ONCE, WeightedMean
-from engine.settings import Values
-from engine.views import View
-from engine.work import Work, blocks
+from engine.predictors.ensembles import MEMBERS_AT_ONCE, WeightedMean
+from engine.predictors.predictor import Shape
+from engine.predictors.trees import Trees
+from engine.training.run import Run
+from engine.validation.metrics import SCORES
+from engine.validation.out_of_fold import HeldOut
 
 MOST_CHECKPOINTS = 100
 

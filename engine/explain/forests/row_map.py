@@ -4,19 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine import wording
 from engine.algorithms.trees.forest import bag
 from engine.algorithms.trees.proximity import groups_in, main_directions, memberships
-from engine.charts import Axis, Chart, Points
-from engine.compiled import serial_blas
-from engine.errors import InputError
-from engine.evaluate.run import Run
+from engine.core import wording
+from engine.core.charts import Axis, Chart, Points
+from engine.core.compiled import serial_blas
+from engine.core.errors import InputError
+from engine.core.sampling import sample_rows
+from engine.core.settings import Values
+from engine.core.views import View
+from engine.core.work import Work
 from engine.explain.forests.bags import trees_of
 from engine.explore.columns import coloured
-from engine.sampling import sample_rows
-from engine.settings import Values
-from engine.views import View
-from engine.work import Work
+from engine.training.run import Run
 
 MOST_ROWS = 3_000
 MOST_TREES = 500

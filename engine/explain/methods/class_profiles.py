@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Bars, Chart, Line
-from engine.errors import InputError
-from engine.evaluate.run import Run
+from engine.core import wording
+from engine.core.charts import Axis, Bars, Chart, Line
+from engine.core.errors import InputError
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explore import density
 from engine.explore.columns import axis_of
-from engine.models.independent import Independent
-from engine.settings import Setting, Values
-from engine.views import View, pick
-from engine.work import Work
+from engine.predictors.generative import Independent
+from engine.training.run import Run
 
 MOST_LABELS, MOST_BINS, MOST_CLASSES_WITH_BARS = 15, 30, 4
 REACH = np.linspace(-4, 4, 161)

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Bars, Chart, Picture, Sheet
-from engine.evaluate.run import Run
+from engine.core import wording
+from engine.core.charts import Axis, Bars, Chart, Picture, Sheet
+from engine.core.notes import Offer
+from engine.core.settings import Setting, Values, choices
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explain.methods.coefficients import SECONDS_PER_DAY, Coefficients, coefficients, rival_class
-from engine.offers import Offer
-from engine.prepare.powers import fill_powers
-from engine.settings import Setting, Values, choices
-from engine.views import View, pick
-from engine.work import Work
+from engine.preprocessing.powers import fill_powers
+from engine.training.run import Run
 
 MOST_BARS = 15
 ROWS_FOR_SPREAD = 20_000

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
-from engine import wording
-from engine.errors import InputError
-from engine.models.linear import Linear
-from engine.models.model import Model
-from engine.prepare.powers import factors_of, multiplied_out, term_name
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.predictors.linear import Linear
+from engine.predictors.model import Model
+from engine.preprocessing.powers import factors_of, multiplied_out, term_name
 
 SECONDS_PER_DAY = 86_400
 INTERCEPT = "(intercept)"

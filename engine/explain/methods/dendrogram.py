@@ -6,11 +6,11 @@ import numpy as np
 
 from engine.algorithms.clusters.hierarchical import cut
 from engine.algorithms.clusters.numbering import largest_first
-from engine.charts import Axis, Chart, Layer, Line
-from engine.evaluate.run import Run
-from engine.settings import Setting, Values
-from engine.views import View, pick
-from engine.work import Work
+from engine.core.charts import Axis, Chart, Layer, Line
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work
+from engine.training.run import Run
 
 
 def _options(run: Run) -> tuple[Setting, ...]:

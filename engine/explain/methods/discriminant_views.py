@@ -3,19 +3,19 @@
 import numpy as np
 from scipy.special import logit
 
-from engine import wording
 from engine.algorithms.discriminant import LDA, discriminant_axes
-from engine.charts import Axis, Bars, Chart, Layer, Line, Points
-from engine.errors import InputError
-from engine.evaluate.run import Run
+from engine.core import wording
+from engine.core.charts import Axis, Bars, Chart, Layer, Line, Points
+from engine.core.errors import InputError
+from engine.core.sampling import sample_rows
+from engine.core.settings import Setting, Values, choices
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explore import density
 from engine.explore.columns import axis_of
-from engine.models.decision import EVEN, moved
-from engine.models.linear import Linear
-from engine.sampling import sample_rows
-from engine.settings import Setting, Values, choices
-from engine.views import View, pick
-from engine.work import Work
+from engine.predictors.decision import EVEN, moved
+from engine.predictors.linear import Linear
+from engine.training.run import Run
 
 MOST_POINTS, MOST_BINS, MOST_CLASSES_WITH_BOTH = 2_500, 50, 5
 # The circle that holds 95% of a standard normal cloud in two dimensions.

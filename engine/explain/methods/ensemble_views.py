@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from engine import wording
-from engine.algorithms.boosting.history import loss_chart, rounds_label
-from engine.charts import Axis, Chart, Line
-from engine.errors import InputError
-from engine.evaluate.question import Examples
-from engine.evaluate.recipe import Fitted
-from engine.evaluate.run import Run
-from engine.evaluate.trials import trials
-from engine.models.decision import Cut, decide
-from engine.models.trees import Trees
-from engine.sampling import sample_rows
-from engine.settings import Values
-from engine.views import View
-from engine.work import Work
+from engine.algorithms.boosting.gradient import loss_chart, rounds_label
+from engine.core import wording
+from engine.core.charts import Axis, Chart, Line
+from engine.core.errors import InputError
+from engine.core.sampling import sample_rows
+from engine.core.settings import Values
+from engine.core.views import View
+from engine.core.work import Work
+from engine.predictors.decision import Cut, decide
+from engine.predictors.trees import Trees
+from engine.training.refits import trials
+from engine.training.run import Run
+from engine.validation.dataset import Examples
+from engine.validation.pipeline import Fitted
 
 MOST_ROWS = 5_000
 COUNTS_TRIED = 80

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from engine import wording
-from engine.errors import InputError
+from engine.core import wording
+from engine.core.errors import InputError
 from engine.explain.methods.coefficients import term_transform
-from engine.models.linear import Linear
-from engine.models.model import Model
-from engine.prepare.categories import GAP_NAME, RARE_NAME
-from engine.prepare.preparation import Preparation
+from engine.predictors.linear import Linear
+from engine.predictors.model import Model
+from engine.preprocessing.categories import GAP_NAME, RARE_NAME
+from engine.preprocessing.preprocessor import Preparation
 from engine.tables.cells.units import FRACTION
 
 # Powers and dates make large terms that nearly cancel, so those need every digit.

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine import wording
 from engine.algorithms.networks.layout import gallery_of
-from engine.charts import Axis, Chart, Gallery, Scale
-from engine.errors import InputError
-from engine.evaluate.run import Run
+from engine.core import wording
+from engine.core.charts import Axis, Chart, Gallery, Scale
+from engine.core.errors import InputError
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explain.results.class_results import tested
-from engine.models.network import Network
-from engine.prepare.inputs import find_columns, match_inputs
-from engine.settings import Setting, Values
+from engine.predictors.network import Network
+from engine.preprocessing.inputs import find_columns, match_inputs
 from engine.tables.table import Table
-from engine.views import View, pick
-from engine.work import Work
+from engine.training.run import Run
 
 HIDDEN = Axis(kind="hidden")
 MOST_FILTERS = 64

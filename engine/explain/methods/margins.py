@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Chart, Layer, Line, Points
-from engine.errors import InputError
-from engine.evaluate.run import Run
+from engine.core import wording
+from engine.core.charts import Axis, Chart, Layer, Line, Points
+from engine.core.errors import InputError
+from engine.core.sampling import sample_rows
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work, blocks
 from engine.explain.level_lines import level_lines
 from engine.explore.columns import JITTER
-from engine.models.kernels import KernelMachine, class_pairs
-from engine.models.linear import Linear
-from engine.models.model import Model
-from engine.sampling import sample_rows
-from engine.settings import Setting, Values
-from engine.views import View, pick
-from engine.work import Work, blocks
+from engine.predictors.kernels import KernelMachine, class_pairs
+from engine.predictors.linear import Linear
+from engine.predictors.model import Model
+from engine.training.run import Run
 
 MOST_POINTS = 2_500
 ROWS_PER_BLOCK = 2_000

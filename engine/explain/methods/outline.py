@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from engine import wording
 from engine.algorithms.algorithm import Algorithm
 from engine.algorithms.networks.layout import describe, fold, gallery_of
 from engine.algorithms.networks.plan import NO_IMAGE, PlannedLayer, check_size, count_weights, plan_layers
-from engine.compiled import serial_blas
-from engine.errors import InputError
-from engine.evaluate.question import Inputs, Question, pose
-from engine.layer_lists import Outline
-from engine.prepare.inputs import raw_matrix
-from engine.prepare.preparation import fit_preparation
-from engine.settings import Values, resolve
+from engine.core import wording
+from engine.core.compiled import serial_blas
+from engine.core.errors import InputError
+from engine.core.layer_lists import Outline
+from engine.core.settings import Values, resolve
+from engine.core.tasks import Task
+from engine.core.work import Work
+from engine.preprocessing.inputs import raw_matrix
+from engine.preprocessing.preprocessor import fit_preparation
 from engine.tables.table import Table
-from engine.tasks import Task
-from engine.work import Work
+from engine.validation.dataset import Inputs, Question, pose
 
 # The outline follows every keystroke, so a large table is judged by some of its rows.
 CELLS_SAMPLED = 250_000

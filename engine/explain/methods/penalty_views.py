@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from engine import wording
-from engine.algorithms.lasso import LASSO, LassoSolver
-from engine.algorithms.penalised import Centred, Solver, Trial
-from engine.algorithms.ridge import RidgeSolver
-from engine.charts import Axis, Chart, Layer, Line, Points
-from engine.errors import InputError
-from engine.evaluate.run import Run
-from engine.settings import Values
-from engine.views import View
-from engine.work import Work
+from engine.algorithms.linear.lasso import LASSO, LassoSolver
+from engine.algorithms.linear.penalised import Centred, Solver, Trial
+from engine.algorithms.linear.ridge import RidgeSolver
+from engine.core import wording
+from engine.core.charts import Axis, Chart, Layer, Line, Points
+from engine.core.errors import InputError
+from engine.core.settings import Values
+from engine.core.views import View
+from engine.core.work import Work
+from engine.training.run import Run
 
 MOST_NAMED, MOST_LINES = 8, 100
 

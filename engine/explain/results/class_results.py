@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Cells, Chart, Layer, Line, Members, Sheet
-from engine.errors import InputError
-from engine.evaluate import scores
-from engine.evaluate.held_out import HeldOut
-from engine.evaluate.run import Run
-from engine.settings import Setting, Values, choices
-from engine.views import View, pick
-from engine.work import Work
+from engine.core import wording
+from engine.core.charts import Axis, Cells, Chart, Layer, Line, Members, Sheet
+from engine.core.errors import InputError
+from engine.core.settings import Setting, Values, choices
+from engine.core.views import View, pick
+from engine.core.work import Work
+from engine.training.run import Run
+from engine.validation import metrics
+from engine.validation.out_of_fold import HeldOut
 
 MOST_CURVE_POINTS = 2_000
 CALIBRATION_GROUPS = 10
@@ -29,7 +29,7 @@ def tested(run: Run) -> HeldOut:
 def _confusion(run: Run, chosen: Values, work: Work) -> Chart:
     held_out = tested(run)
     names = held_out.classes
-    counts = scores.confusion(held_out.actual, held_out.predicted, len(names))
+    counts = metrics.confusion(held_out.actual, held_out.predicted, len(names))
     of_actual = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     of_predicted = counts / np.maximum(counts.sum(axis=0), 1)
     members = Members(held_out.rows, held_out.actual * len(names) + held_out.predicted)
@@ -58,10 +58,10 @@ def _confusion(run: Run, chosen: Values, work: Work) -> Chart:
 
 def _per_class(run: Run, chosen: Values, work: Work) -> Sheet:
     held_out = tested(run)
-    counts = scores.confusion(held_out.actual, held_out.predicted, len(held_out.classes))
-    each = scores.class_scores(counts)
+    counts = metrics.confusion(held_out.actual, held_out.predicted, len(held_out.classes))
+    each = metrics.class_scores(counts)
     each["roc_auc"] = np.array(
-        [scores.roc_area(held_out.actual == k, held_out.outputs[:, k]) for k in range(len(counts))]
+        [metrics.roc_area(held_out.actual == k, held_out.outputs[:, k]) for k in range(len(counts))]
     )
     rows = tuple(
         (label, int(counts[place].sum()), *(float(values[place]) for values in each.values()))
@@ -69,11 +69,11 @@ def _per_class(run: Run, chosen: Values, work: Work) -> Sheet:
     )
     return Sheet(
         f"Scores for each class of {run.model.target}",
-        ("Class", "Rows", *(scores.SCORES[name].label for name in each)),
+        ("Class", "Rows", *(metrics.SCORES[name].label for name in each)),
         rows,
         "Each class against all the others. Precision: when it names the class, how often it is right. "
         "Recall: how much of the class it finds.",
-        ("", "How many unseen rows are in the class.", *(scores.SCORES[name].help for name in each)),
+        ("", "How many unseen rows are in the class.", *(metrics.SCORES[name].help for name in each)),
     )
 
 
@@ -101,7 +101,7 @@ def thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def roc_line(members: np.ndarray, chances: np.ndarray, name: str, colour: int) -> Line:
-    true, false = scores.threshold_counts(members, chances)
+    true, false = metrics.threshold_counts(members, chances)
     return Line(*thinned(false / false[-1], true / true[-1]), name, colour)
 
 
@@ -112,7 +112,7 @@ def roc_chart(title: str, lines: Sequence[Line], caption: str) -> Chart:
 
 def _roc(run: Run, chosen: Values, work: Work) -> Chart:
     lines = [
-        roc_line(members, chances, f"{label} (area {scores.roc_area(members, chances):.3f})", code)
+        roc_line(members, chances, f"{label} (area {metrics.roc_area(members, chances):.3f})", code)
         for code, label, members, chances in class_contests(run, chosen)
     ]
     caption = (
@@ -126,7 +126,7 @@ def _precision_recall(run: Run, chosen: Values, work: Work) -> Chart:
     layers: list[Layer] = []
     contests = class_contests(run, chosen)
     for code, label, members, chances in contests:
-        true, false = scores.threshold_counts(members, chances)
+        true, false = metrics.threshold_counts(members, chances)
         recall, precision = true / true[-1], true[1:] / (true + false)[1:]
         name = f"{label} (average precision {np.diff(recall) @ precision:.3f})"
         layers.append(Line(*thinned(recall, np.append(precision, precision[-1])), name, code, steps=True))

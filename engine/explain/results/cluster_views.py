@@ -2,22 +2,22 @@
 
 import numpy as np
 
-from engine import wording
 from engine.algorithms.clusters.kmeans import k_means
-from engine.charts import GAP_NAME, Axis, Bars, Cells, Chart, Layer, Line, Points, Sheet
-from engine.evaluate.cluster_scores import ROWS_SAMPLED, judged_rows, silhouettes
-from engine.evaluate.clustering import cluster_space
-from engine.evaluate.run import Run
-from engine.explore.association import association
+from engine.core import wording
+from engine.core.charts import GAP_NAME, Axis, Bars, Cells, Chart, Layer, Line, Points, Sheet
+from engine.core.notes import Offer
+from engine.core.sampling import sample_rows
+from engine.core.settings import Setting, Values, choices
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explore.columns import axis_of, groups_of, positions_of
-from engine.offers import Offer
-from engine.prepare.pca import principal_components
-from engine.sampling import sample_rows
-from engine.settings import Setting, Values, choices
+from engine.preprocessing.pca import principal_components
+from engine.tables.association import association
 from engine.tables.column import Column
 from engine.tables.kinds import convert
-from engine.views import View, pick
-from engine.work import Work
+from engine.training.clustering import cluster_space
+from engine.training.run import Run
+from engine.validation.cluster_metrics import ROWS_SAMPLED, judged_rows, silhouettes
 
 MOST_INPUTS_LISTED = 200
 ROWS_FOR_ELBOW = 20_000

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Chart, Layer, Line, Points
-from engine.evaluate.headlines import headlines
-from engine.evaluate.luck import can_be_told_apart
-from engine.evaluate.ranking import costs_of
-from engine.evaluate.run import Run
-from engine.evaluate.scores import SCORES, roc_area
+from engine.core import wording
+from engine.core.charts import Axis, Chart, Layer, Line, Points
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explain.results.class_results import class_contests, roc_chart, roc_line, tested
-from engine.settings import Setting, Values
-from engine.views import View, pick
-from engine.work import Work
+from engine.training.leaderboard import costs_of
+from engine.training.run import Run
+from engine.validation.class_balance import headlines
+from engine.validation.metrics import SCORES, roc_area
+from engine.validation.significance import can_be_told_apart
 
 MOST_CURVES = 8
 MOST_FOLDS_SHOWN = 20

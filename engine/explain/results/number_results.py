@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Bars, Chart, Line, Members, Points
-from engine.evaluate.run import Run
+from engine.core import wording
+from engine.core.charts import Axis, Bars, Chart, Line, Members, Points
+from engine.core.settings import Setting, Values, choices
+from engine.core.views import View
+from engine.core.work import Work
 from engine.explain.results.class_results import tested
 from engine.explore import density
-from engine.settings import Setting, Values, choices
-from engine.views import View
-from engine.work import Work
+from engine.training.run import Run
 
 
 def _predicted_against_actual(run: Run, chosen: Values, work: Work) -> Chart:

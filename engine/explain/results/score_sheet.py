@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from engine import wording
-from engine.charts import Sheet
-from engine.evaluate.run import Run
-from engine.evaluate.scores import SCORES, score_of
-from engine.evaluate.splits import TestTable
+from engine.core import wording
+from engine.core.charts import Sheet
+from engine.core.settings import Values
+from engine.core.views import View
+from engine.core.work import Work
 from engine.explain.results.class_results import tested
-from engine.settings import Values
-from engine.views import View
-from engine.work import Work
+from engine.training.run import Run
+from engine.validation.metrics import SCORES, score_of
+from engine.validation.splitters import TestTable
 
 HINTS = {
     "95% interval": "Where the score is likely to lie on many more rows of the same kind.",

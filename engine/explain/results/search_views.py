@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from engine.algorithms.catalogue import ALGORITHMS
-from engine.charts import Axis, Chart, Layer, Line, Points, Sheet
-from engine.evaluate.run import Run
-from engine.evaluate.scores import score_of
-from engine.evaluate.search.tuning import LOWER_IS_BETTER
-from engine.evaluate.search_record import Attempt, Search
-from engine.settings import Setting, Values
-from engine.views import View
-from engine.work import Work
+from engine.core.charts import Axis, Chart, Layer, Line, Points, Sheet
+from engine.core.settings import Setting, Values
+from engine.core.views import View
+from engine.core.work import Work
+from engine.training.run import Attempt, Run, Search
+from engine.training.search.tune import LOWER_IS_BETTER
+from engine.validation.metrics import score_of
 
 MOST_LINES = 8
 FLATTERING = "These scores picked the winner, so the best of them flatters; the leaderboard has the honest one."

@@ -4,25 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Chart, Colour, Layer, Line
-from engine.evaluate.held_out import HeldOut
-from engine.evaluate.own_rows import model_without
-from engine.evaluate.question import Question
-from engine.evaluate.run import Run
-from engine.evaluate.splits import LeaveOneOut
-from engine.evaluate.survival_scores import Curve, distinct_risks, kaplan_meier, risk_groups
-from engine.evaluate.trials import trials
+from engine.core import wording
+from engine.core.charts import Chart, Colour, Layer, Line
+from engine.core.notes import Offer
+from engine.core.sampling import sample_rows
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explain.event_words import EventWords
 from engine.explain.results.class_results import tested
 from engine.explain.results.score_sheet import untested_rows
 from engine.explore.columns import groups_of
-from engine.models.survival import SurvivalTrees
-from engine.offers import Offer
-from engine.sampling import sample_rows
-from engine.settings import Setting, Values
-from engine.views import View, pick
-from engine.work import Work
+from engine.predictors.survival import SurvivalTrees
+from engine.training.refits import model_without, trials
+from engine.training.run import Run
+from engine.validation.dataset import Question
+from engine.validation.out_of_fold import HeldOut
+from engine.validation.splitters import LeaveOneOut
+from engine.validation.survival_metrics import Curve, distinct_risks, kaplan_meier, risk_groups
 
 MOMENTS = 120
 MOST_STEPS_DRAWN = 1_000

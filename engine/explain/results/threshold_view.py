@@ -5,19 +5,19 @@ from functools import partial
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Cells, Chart, Line, Points
-from engine.errors import InputError
-from engine.evaluate.costs import cheapest_threshold, error_curve
-from engine.evaluate.run import Run
-from engine.evaluate.scores import confusion
-from engine.evaluate.thresholds import THRESHOLD, adopt_threshold, show_threshold
+from engine.core import wording
+from engine.core.charts import Axis, Cells, Chart, Line, Points
+from engine.core.errors import InputError
+from engine.core.notes import Offer
+from engine.core.settings import Setting, Values, choices
+from engine.core.views import View
+from engine.core.work import Work
 from engine.explain.results.class_results import UNIT, tested, thinned
-from engine.models.decision import EVEN, decide
-from engine.offers import Offer
-from engine.settings import Setting, Values, choices
-from engine.views import View
-from engine.work import Work
+from engine.predictors.decision import EVEN, decide
+from engine.training.run import Run
+from engine.training.thresholds import THRESHOLD, adopt_threshold, show_threshold
+from engine.validation.costs import cheapest_threshold, error_curve
+from engine.validation.metrics import confusion
 
 
 def _in_use(run: Run) -> float:

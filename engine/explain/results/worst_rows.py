@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Sheet
-from engine.evaluate.run import Run
+from engine.core import wording
+from engine.core.charts import Sheet
+from engine.core.notes import Offer
+from engine.core.settings import Setting, Values
+from engine.core.views import View
+from engine.core.work import Work
 from engine.explain.results.class_results import tested
-from engine.offers import Offer
-from engine.prepare.inputs import find_columns
-from engine.settings import Setting, Values
-from engine.views import View
-from engine.work import Work
+from engine.preprocessing.inputs import find_columns
+from engine.training.run import Run
 
 MOST_INPUTS_SHOWN = 30
 _ROWS = Setting("rows", "Rows", "How many to list.", kind="whole", default=20, low=1, high=1_000)

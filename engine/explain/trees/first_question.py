@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from engine import wording
 from engine.algorithms.trees.many_way import ManyWayGrower
 from engine.algorithms.trees.quinlan import C45, ID3
-from engine.charts import Axis, Bars, Chart
-from engine.errors import InputError
-from engine.evaluate.run import Run
-from engine.explain.reasons.importance import MOST_BARS
-from engine.models.trees import LEAF
-from engine.settings import Values
-from engine.views import View
-from engine.work import Work
+from engine.core import wording
+from engine.core.charts import Axis, Bars, Chart
+from engine.core.errors import InputError
+from engine.core.settings import Values
+from engine.core.views import View
+from engine.core.work import Work
+from engine.explain.inspection.importance import MOST_BARS
+from engine.predictors.trees import LEAF
+from engine.training.run import Run
 
 
 @dataclass(frozen=True, eq=False)

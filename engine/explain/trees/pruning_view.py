@@ -4,23 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import wording
 from engine.algorithms.algorithm import Problem
 from engine.algorithms.trees import pruning
 from engine.algorithms.trees.cart import CART, grow_with_trials
 from engine.algorithms.trees.many_way import ManyWayGrower
 from engine.algorithms.trees.pruning import Losses
 from engine.algorithms.trees.tree import Grower
-from engine.charts import Axis, Chart, Line, Points
-from engine.errors import InputError
-from engine.evaluate.run import Run
+from engine.core import wording
+from engine.core.charts import Axis, Chart, Line, Points
+from engine.core.errors import InputError
+from engine.core.notes import Offer
+from engine.core.settings import Values
+from engine.core.views import View
+from engine.core.work import Work
 from engine.explain.trees.tree_outline import tree_outline
-from engine.models.many_way import ManyWayTree
-from engine.models.trees import LEAF
-from engine.offers import Offer
-from engine.settings import Values
-from engine.views import View
-from engine.work import Work
+from engine.predictors.many_way import ManyWayTree
+from engine.predictors.trees import LEAF
+from engine.training.run import Run
 
 FEWEST_ROWS = 10
 # From no pruning to the most.

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.errors import InputError
-from engine.models.many_way import BY_RANGE_OR_GAP, BY_SLOT, ManyWayTree
-from engine.models.model import Model
-from engine.models.trees import GAP_GOES_LEFT, LEAF, Trees
-from engine.prepare.categories import NO_SLOT, Category, labels_of
+from engine.core.errors import InputError
+from engine.predictors.many_way import BY_RANGE_OR_GAP, BY_SLOT, ManyWayTree
+from engine.predictors.model import Model
+from engine.predictors.trees import GAP_GOES_LEFT, LEAF, Trees
+from engine.preprocessing.categories import NO_SLOT, Category, labels_of
 
 LARGEST = np.finfo(np.float64).max
 

@@ -4,15 +4,15 @@ import heapq
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Branches, Chart, Scale, Sheet
-from engine.evaluate.run import Run
+from engine.core import wording
+from engine.core.charts import Axis, Branches, Chart, Scale, Sheet
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explain.trees.tree_outline import TreeOutline, tree_outline
 from engine.explain.trees.tree_wording import TreeWords, commonest_leaves
-from engine.models.decision import decide
-from engine.settings import Setting, Values
-from engine.views import View, pick
-from engine.work import Work
+from engine.predictors.decision import decide
+from engine.training.run import Run
 
 MOST_BOXES = 2_000
 MOST_RULES = 2_000

@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from engine import wording
+from engine.core import wording
 from engine.explain.trees.tree_outline import Condition, TreeOutline, tree_outline
-from engine.models.decision import decide
-from engine.models.model import Model
-from engine.prepare.categories import NO_SLOT, labels_of
+from engine.predictors.decision import decide
+from engine.predictors.model import Model
+from engine.preprocessing.categories import NO_SLOT, labels_of
 
 MOST_LABELS_IN_BRIEF = 6
 THRESHOLD_DIGITS = 7

@@ -7,16 +7,16 @@ some of the variance.
 
 import numpy as np
 
-from engine.charts import Axis, Chart, Line
-from engine.errors import InputError
-from engine.evaluate.held_out import HeldOut
-from engine.evaluate.run import Run
+from engine.core.charts import Axis, Chart, Line
+from engine.core.errors import InputError
+from engine.core.settings import Values
+from engine.core.views import View
+from engine.core.work import Work
 from engine.explain.what_if.refits import Outcome, refit_each
 from engine.explain.what_if.score_lines import refusal_remark
 from engine.explain.what_if.sweeps import Sweep, plan_sweep, setting_option
-from engine.settings import Values
-from engine.views import View
-from engine.work import Work
+from engine.training.run import Run
+from engine.validation.out_of_fold import HeldOut
 
 FEWEST_IN_A_HALF = 3
 # As a share of the least error.

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.charts import Axis, Chart, Line
-from engine.errors import InputError
-from engine.evaluate.luck import beats
-from engine.evaluate.run import Run
-from engine.evaluate.scores import SCORES
+from engine.core.charts import Axis, Chart, Line
+from engine.core.errors import InputError
+from engine.core.settings import Values
+from engine.core.views import View
+from engine.core.work import Work
 from engine.explain.what_if.refits import Outcome, folds_of, refit_each
 from engine.explain.what_if.score_lines import BAND, merits, refusal_remark, score_lines, score_option, score_span
-from engine.settings import Values
-from engine.views import View
-from engine.work import Work
+from engine.training.run import Run
+from engine.validation.metrics import SCORES
+from engine.validation.significance import beats
 
 SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
 FEWEST_ROWS = 5

@@ -4,26 +4,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Chart, Points
-from engine.errors import InputError
-from engine.evaluate.clustering import cluster_names
-from engine.evaluate.cross_validation import Fold
-from engine.evaluate.headlines import headlines
-from engine.evaluate.question import Question
-from engine.evaluate.recipe import Recipe
-from engine.evaluate.run import Run
-from engine.evaluate.scores import SCORES
+from engine.core import wording
+from engine.core.charts import Chart, Points
+from engine.core.errors import InputError
+from engine.core.notes import Offer
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work
+from engine.explain.inspection.regions import draw_regions
+from engine.explain.inspection.sides import ranked_inputs
 from engine.explain.methods.margins import has_margin
-from engine.explain.reasons.regions import draw_regions
-from engine.explain.reasons.sides import ranked_inputs
-from engine.explain.what_if.dials import dials_for
 from engine.explain.what_if.refits import folds_of, refit, with_settings
-from engine.offers import Offer
-from engine.settings import Setting, Values
+from engine.explain.what_if.sliders import dials_for
 from engine.tables.column import Column
-from engine.views import View, pick
-from engine.work import Work
+from engine.training.clustering import cluster_names
+from engine.training.run import Run
+from engine.validation.class_balance import headlines
+from engine.validation.cross_validation import Fold
+from engine.validation.dataset import Question
+from engine.validation.metrics import SCORES
+from engine.validation.pipeline import Recipe
 
 MOST_ROWS = 1_000
 GRID_SECONDS = 0.025

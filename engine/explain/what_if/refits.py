@@ -6,18 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from engine.errors import InputError
-from engine.evaluate.cross_validation import Fold, cross_validate
-from engine.evaluate.forecast import forecast
-from engine.evaluate.held_out import HeldOut, Tested, gather
-from engine.evaluate.other_table import examples_from
-from engine.evaluate.question import Question
-from engine.evaluate.recipe import Fitted, Recipe
-from engine.evaluate.run import Run
-from engine.evaluate.side_by_side import map_fits
-from engine.evaluate.splits import TestTable
-from engine.sampling import sample_rows
-from engine.work import Work
+from engine.core.errors import InputError
+from engine.core.sampling import sample_rows
+from engine.core.work import Work
+from engine.training.cost_estimate import forecast
+from engine.training.run import Run
+from engine.validation.cross_validation import Fold, cross_validate, map_fits
+from engine.validation.dataset import Question
+from engine.validation.other_table import examples_from
+from engine.validation.out_of_fold import HeldOut, Tested, gather
+from engine.validation.pipeline import Fitted, Recipe
+from engine.validation.splitters import TestTable
 
 ENOUGH_UNSEEN, MOST_UNSEEN, MOST_SEEN = 1_500, 5_000, 500
 MOST_FOLDS = 10

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.charts import Line
-from engine.errors import InputError
-from engine.evaluate.headlines import headlines
-from engine.evaluate.intervals import intervals
-from engine.evaluate.run import Run
-from engine.evaluate.scores import HEADLINES, SCORES
+from engine.core.charts import Line
+from engine.core.errors import InputError
+from engine.core.settings import Setting
 from engine.explain.what_if.refits import Outcome
-from engine.settings import Setting
+from engine.training.run import Run
+from engine.validation.class_balance import headlines
+from engine.validation.metrics import HEADLINES, SCORES
+from engine.validation.significance import intervals
 
 BAND = "The band is a 95% interval."
 # R² has no floor, and one wild fit would flatten the rest of the picture.

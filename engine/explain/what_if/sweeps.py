@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from engine.charts import Axis, Line
-from engine.errors import InputError
-from engine.evaluate.cross_validation import Fold
-from engine.evaluate.recipe import Recipe
-from engine.evaluate.run import Run
-from engine.explain.what_if.dials import SIMPLER_WHEN_HIGH, SIMPLER_WHEN_LOW, dials_for, stops
+from engine.core.charts import Axis, Line
+from engine.core.errors import InputError
+from engine.core.settings import Setting
 from engine.explain.what_if.refits import folds_of, rows_for_sweep, with_settings
-from engine.settings import Setting
+from engine.explain.what_if.sliders import SIMPLER_WHEN_HIGH, SIMPLER_WHEN_LOW, dials_for, stops
+from engine.training.run import Run
+from engine.validation.cross_validation import Fold
+from engine.validation.pipeline import Recipe
 
 
 @dataclass(frozen=True, eq=False)

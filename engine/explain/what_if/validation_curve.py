@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.charts import Axis, Chart, Line, Points
-from engine.evaluate.luck import can_be_told_apart
-from engine.evaluate.run import Run
-from engine.evaluate.scores import SCORES
+from engine.core.charts import Axis, Chart, Line, Points
+from engine.core.notes import Offer
+from engine.core.settings import Values
+from engine.core.views import View
+from engine.core.work import Work
 from engine.explain.what_if.refits import Outcome, refit_each
 from engine.explain.what_if.score_lines import BAND, merits, refusal_remark, score_lines, score_option, score_span
 from engine.explain.what_if.sweeps import Sweep, plan_sweep, setting_option
-from engine.offers import Offer
-from engine.settings import Values
-from engine.views import View
-from engine.work import Work
+from engine.training.run import Run
+from engine.validation.metrics import SCORES
+from engine.validation.significance import can_be_told_apart
 
 # Why a value does worse on unseen rows, by whether it fits the training rows less closely than the best, or more.
 FAULTS = {

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Chart, Colour, Line, Picture, Points, Sheet
-from engine.errors import InputError
+from engine.core import wording
+from engine.core.charts import Axis, Chart, Colour, Line, Picture, Points, Sheet
+from engine.core.errors import InputError
+from engine.core.settings import Setting, Values, choices
+from engine.core.views import View
+from engine.core.work import Work
 from engine.explore.columns import best_first, colour_option, coloured, left_out, pair_options
 from engine.explore.curves.fitting import CurveFit, figures, fit_curve
 from engine.explore.curves.forms import FORMS, HIGHEST_DEGREE, Form, polynomial
 from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
-from engine.settings import Setting, Values, choices
 from engine.tables.summary import summary_of
 from engine.tables.table import Table
-from engine.views import View
-from engine.work import Work
 
 CURVE_POINTS = 400
 TABLE_DIGITS = 6

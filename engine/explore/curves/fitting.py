@@ -8,11 +8,11 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg, stats
 
-from engine import wording
-from engine.errors import InputError
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.work import Work
 from engine.explore.curves.forms import Form
 from engine.explore.curves.search import best_turns, dials_for, values_at
-from engine.work import Work
 
 CONSTANT = "c"
 LEVEL = 0.95

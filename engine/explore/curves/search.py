@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize
 
+from engine.core.work import Work
 from engine.explore.curves.forms import Bend
-from engine.work import Work
 
 MOST_SEARCHED = 1_500
 BEST_REFINED = 2

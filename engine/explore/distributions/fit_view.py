@@ -5,21 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Bars, Chart, Layer, Line, Picture, Points, Sheet
-from engine.errors import InputError
+from engine.core import wording
+from engine.core.charts import Axis, Bars, Chart, Layer, Line, Picture, Points, Sheet
+from engine.core.errors import InputError
+from engine.core.settings import Setting, Values, choices
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explore import density
 from engine.explore.columns import axis_of, best_first, groups_of, left_out
 from engine.explore.distributions.families import FAMILIES, Bernoulli, Categorical, Distribution
 from engine.explore.distributions.fitting import BEYOND_ARITHMETIC, DistributionFit, ranked_fits, suitable
 from engine.explore.histogram import MARGIN
 from engine.explore.scales import refuse_if_too_large
-from engine.settings import Setting, Values, choices
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
 from engine.tables.table import Table
-from engine.views import View, pick
-from engine.work import Work
 
 CLOSE_AIC = 2
 MOST_WHOLE_BINS = 30

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import wording
-from engine.errors import InputError
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.work import Work
 from engine.explore.distributions.families import FAMILIES, Distribution
 from engine.explore.distributions.tally import Tally
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
-from engine.work import Work
 
 MOST_COMPARED = 4_000
 BEYOND_ARITHMETIC = "needs numbers that are neither so far apart nor so close together"

@@ -5,8 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Bars, Chart, Colour, Line
+from engine.core import wording
+from engine.core.charts import Axis, Bars, Chart, Colour, Line
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explore.columns import MOST_GROUPS
 from engine.explore.distributions.families import FAMILIES
 from engine.explore.distributions.fit_view import column_options
@@ -20,12 +23,9 @@ from engine.explore.distributions.priors import (
     update_average,
     update_shares,
 )
-from engine.settings import Setting, Values
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
 from engine.tables.table import Table
-from engine.views import View, pick
-from engine.work import Work
 
 SLIDER_STEPS = 200
 CURVE_POINTS = 200

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine import wording
-from engine.errors import InputError
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.work import Work
 from engine.explore import density
 from engine.explore.distributions.families import FAMILIES
 from engine.explore.distributions.fitting import DistributionFit, ranked_fits, suitable
@@ -27,7 +28,6 @@ from engine.explore.distributions.priors import (
 from engine.explore.distributions.tally import Tally
 from engine.tables.column import Column
 from engine.tables.table import Table
-from engine.work import Work
 
 
 def pmf(values: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -4,9 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Axis, Bars, Chart, Colour, Layer, Line, Points
-from engine.errors import InputError
+from engine.core import wording
+from engine.core.charts import Axis, Bars, Chart, Colour, Layer, Line, Points
+from engine.core.errors import InputError
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work
 from engine.explore.columns import (
     MOST_GROUPS,
     axis_of,
@@ -21,12 +24,9 @@ from engine.explore.columns import (
 from engine.explore.distributions.tally import Tally
 from engine.explore.histogram import MARGIN
 from engine.explore.scales import refuse_if_too_large
-from engine.settings import Setting, Values
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
 from engine.tables.table import Table
-from engine.views import View, pick
-from engine.work import Work
 
 MOST_BARS_ACROSS = 400
 

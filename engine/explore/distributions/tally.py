@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from engine import wording
-from engine.charts import Members
+from engine.core import wording
+from engine.core.charts import Members
 from engine.tables.column import Column
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from engine import wording
-from engine.notes import Note
+from engine.core import wording
+from engine.core.notes import Note
 
 _SIGNS = {"utf-8": "".join(map(chr, range(0xA1, 0x100))) + "€–—‘’“μΩ℃", "gbk": "°±×℃μ"}
 _MEANT = {

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from engine import wording
-from engine.notes import Note
+from engine.core import wording
+from engine.core.notes import Note
 
 
 def distinct_names(written: Sequence[str]) -> tuple[list[str], list[Note]]:

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from engine import wording
-from engine.notes import Note
-from engine.offers import Offer
+from engine.core import wording
+from engine.core.notes import Note, Offer
 from engine.tables.source import Source
 
 MOST_SEPARATE_NOTES = 2

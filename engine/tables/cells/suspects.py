@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from engine import wording
+from engine.core import wording
 from engine.tables.cells.remarks import Other, Remark, Topic
 from engine.tables.cells.spellings import matches
 from engine.tables.column import Column

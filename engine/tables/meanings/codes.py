@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from engine import wording
+from engine.core import wording
 from engine.tables.column import Column
 from engine.tables.meanings.words import words_of
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from engine import wording
+from engine.core import wording
 from engine.tables.cells.labels import label_kind
 from engine.tables.cells.remarks import Other, Remark, Topic
 from engine.tables.column import DAY, GAP_CODE, Column

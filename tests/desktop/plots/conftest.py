@@ -3,7 +3,7 @@ import pytest
 
 from desktop.plots.chart_view import ChartView
 from desktop.theme import LIGHT
-from engine.charts import Axis, Bars, Boxes, Cells, Chart, Gallery, Labels, Line, Members, Points, Scale, Surface
+from engine.core.charts import Axis, Bars, Boxes, Cells, Chart, Gallery, Labels, Line, Members, Points, Scale, Surface
 
 
 def gallery():

@@ -9,7 +9,7 @@ from desktop.plots.export import ExportChoice, render_chart
 from desktop.plots.layers.branches import diagram_on
 from desktop.plots.layers.tree_layout import SMALLEST_READABLE
 from desktop.widgets.sheet_view import SheetView
-from engine.charts import Axis, Branches, Chart, Sheet
+from engine.core.charts import Axis, Branches, Chart, Sheet
 
 LEFT = Qt.MouseButton.LeftButton
 

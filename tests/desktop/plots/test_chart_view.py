@@ -11,7 +11,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from desktop.theme import DARK, LIGHT
-from engine.charts import Axis, Bars, Cells, Chart, Labels, Line, Points, Scale, Surface
+from engine.core.charts import Axis, Bars, Cells, Chart, Labels, Line, Points, Scale, Surface
 
 X, Y = Axis("u", span=(0, 10)), Axis("v", span=(0, 10))
 LETTERS = Axis("Letter", "category", ("a", "<b>"))

@@ -12,7 +12,7 @@ from desktop.pictures.export_dialog import ExportDialog
 from desktop.plots.export import ExportChoice, copy_chart, render_chart
 from desktop.plots.finish import Finish
 from desktop.theme import LIGHT
-from engine.charts import Axis, Bars, Chart, Labels, Line, Panel
+from engine.core.charts import Axis, Bars, Chart, Labels, Line, Panel
 
 pytestmark = pytest.mark.usefixtures("qapp")
 SVG = "{http://www.w3.org/2000/svg}"

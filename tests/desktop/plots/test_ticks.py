@@ -1,7 +1,7 @@
 import pytest
 
 from desktop.plots.ticks import ticks
-from engine.charts import Axis
+from engine.core.charts import Axis
 
 NUMBER, WHOLE, DATE, LOG = Axis(), Axis(kind="whole"), Axis(kind="date"), Axis(log=True)
 

@@ -4,7 +4,7 @@ from scipy.special import expit
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from engine.explain.reasons.importance import impurity_importance
+from engine.explain.inspection.importance import impurity_importance
 from tests.invented import fit_all, labels, matrix_table, numbers, table_of
 
 

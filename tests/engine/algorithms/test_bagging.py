@@ -8,9 +8,9 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import engine
 from engine.algorithms.bagging import copy_bag
-from engine.models.linear import Constant
-from engine.models.weighted_mean import WeightedMean
-from engine.soundness import Unsound
+from engine.core.integrity import Unsound
+from engine.predictors.ensembles import WeightedMean
+from engine.predictors.linear import Constant
 from tests.invented import labels, matrix_table, mixed_frame, numbers, train_mixed
 
 BASES = [

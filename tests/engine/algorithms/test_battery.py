@@ -8,10 +8,10 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import engine
-import engine.work
-from engine.charts import Chart, Sheet
-from engine.evaluate.scores import HEADLINES
-from engine.files.chart_numbers import save_numbers
+import engine.core.work
+from engine.core.charts import Chart, Sheet
+from engine.export.chart_numbers import save_numbers
+from engine.validation.metrics import HEADLINES
 from tests.exported import assert_onnx_agrees
 from tests.invented import INPUTS, mixed_frame, train_mixed
 from tests.projects import assert_can_be_stored, assert_same, project_with, reopened
@@ -117,7 +117,7 @@ def test_reports_progress_and_stops_when_asked(key, task):
     work = engine.Work(lambda fraction, _: (after_stop.append(fraction), work.stop()))
     with pytest.raises(engine.Stopped):
         train_mixed(key, task, work=work)
-    assert len(after_stop) <= engine.work.THREADS
+    assert len(after_stop) <= engine.core.work.THREADS
 
 
 def test_every_picture_draws_and_exports(key, task, tmp_path):

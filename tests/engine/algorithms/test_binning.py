@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine.algorithms.trees.binning import MOST_BINS, bin_columns
-from engine.work import Work
+from engine.core.work import Work
 
 
 @pytest.mark.parametrize(("rows", "most"), [(1, 255), (513, 2), (3_000, 255), (40_000, MOST_BINS)])

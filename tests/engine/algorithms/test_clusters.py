@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_samples, silhouette_
 
 import engine
 from engine.algorithms.clusters import hierarchical, linkage
-from engine.evaluate.cluster_scores import silhouettes
+from engine.validation.cluster_metrics import silhouettes
 from tests.invented import table_of
 
 

@@ -3,9 +3,9 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import engine
-import engine.work
-from engine.algorithms.trees import forest_clusters as module
-from engine.algorithms.trees.forest_clusters import clustering_trees
+import engine.core.work
+from engine.algorithms.clusters import forest_clustering as module
+from engine.algorithms.clusters.forest_clustering import clustering_trees
 
 
 def forest_clusters(matrix, *arguments):

@@ -4,8 +4,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from sklearn.metrics import log_loss
 
 import engine
-import engine.work
-from engine.explain.reasons.importance import impurity_importance
+import engine.core.work
+from engine.explain.inspection.importance import impurity_importance
 from tests.invented import labels, matrix_table, numbers, table_of
 
 PLAIN = {"early_stopping": False, "row_share": 1, "column_share": 1, "trees": 12, "leaves": 6, "min_leaf": 15}

@@ -16,8 +16,8 @@ from sklearn.svm import SVC, SVR
 import engine
 from engine.algorithms.kernels import kernel_ridge, separating, smo, straight
 from engine.algorithms.kernels.dual import Dual
-from engine.models.kernels import Kernel, exponentiate
-from engine.soundness import Unsound
+from engine.core.integrity import Unsound
+from engine.predictors.kernels import Kernel, exponentiate
 from tests.invented import labels, matrix_table, numbers
 
 KERNELS = {

@@ -5,8 +5,8 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 import engine
-from engine.models import neighbours
-from engine.models.nearest import NearestSearch
+from engine.predictors import neighbours
+from engine.predictors.nearest import NearestSearch
 from tests.invented import labels, matrix_table, numbers, table_of
 
 

@@ -9,8 +9,8 @@ from sklearn.metrics import log_loss
 from sklearn.preprocessing import scale
 
 import engine
-from engine.algorithms.descent import SOLVERS
-from engine.algorithms.log_loss import ROWS_PER_BATCH, LogLoss
+from engine.algorithms.linear.descent import SOLVERS
+from engine.algorithms.linear.log_loss import ROWS_PER_BATCH, LogLoss
 from tests.invented import fit_all, labels, matrix_table, numbers, table_of
 
 

@@ -10,8 +10,8 @@ from sklearn.metrics import mutual_info_score
 import engine
 from engine.algorithms.trees import many_way
 from engine.algorithms.trees.many_way_growing import estimated_errors
-from engine.models.trees import LEAF
-from engine.soundness import Unsound
+from engine.core.integrity import Unsound
+from engine.predictors.trees import LEAF
 from tests.invented import fit_all, table_of
 
 CLASSES = 3

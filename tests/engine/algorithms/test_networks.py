@@ -7,10 +7,10 @@ import pytest
 import engine
 from engine.algorithms.networks.entries import CNN, MLP
 from engine.algorithms.networks.layout import LAYOUT_SETTINGS, fold, image_extent
+from engine.core.integrity import Unsound
+from engine.core.settings import resolve
 from engine.explain.methods.outline import outline
-from engine.files.chart_numbers import save_numbers
-from engine.settings import resolve
-from engine.soundness import Unsound
+from engine.export.chart_numbers import save_numbers
 from tests.invented import INPUTS, matrix_table, mixed_frame, numbers, table_of, train_mixed
 
 QUICK = {"epochs": 3, "layers": "conv 4x3, pool 2"}

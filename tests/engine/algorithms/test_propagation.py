@@ -9,7 +9,7 @@ from engine.algorithms.networks.assembly import assemble, first_weights, fitted_
 from engine.algorithms.networks.fitting import LOSSES
 from engine.algorithms.networks.plan import NO_IMAGE, plan_layers
 from engine.algorithms.networks.propagation import Descent, Lesson, _drop, sweep, take_step
-from engine.models.network import Network, NetworkLayer
+from engine.predictors.network import Network, NetworkLayer
 
 ROWS, OTHERS = 7, 2
 DESIGNS = {

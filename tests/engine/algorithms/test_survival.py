@@ -6,8 +6,8 @@ from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
 import engine
 from engine.algorithms.trees.forest import bag
-from engine.evaluate import survival_scores
-from engine.files.predictions import predict_table
+from engine.export.predictions import predict_table
+from engine.validation import survival_metrics
 from tests.invented import mixed_frame, table_of, train_mixed
 
 
@@ -28,23 +28,23 @@ def nelson_aalen(outcomes, weights, moments):
 def test_concordance_counts_the_pairs_that_harrell_does(rows):
     pairs = [(a[2] > b[2]) + (a[2] == b[2]) / 2 for a in rows for b in rows if a[1] and (a[0], 0) < (b[0], not b[1])]
     array = np.array(rows, float)
-    scores = survival_scores.score_risks(array[:, :2], array[:, 2])
+    scores = survival_metrics.score_risks(array[:, :2], array[:, 2])
     assert scores.get("concordance") == (pytest.approx(np.mean(pairs)) if pairs else None)
 
 
 def test_the_standard_error_of_concordance_is_the_jackknife_s():
     dose, outcomes = follow_up(150)
     without = [
-        survival_scores.score_risks(np.delete(outcomes, row, 0), np.delete(dose, row))["concordance"]
+        survival_metrics.score_risks(np.delete(outcomes, row, 0), np.delete(dose, row))["concordance"]
         for row in range(150)
     ]
-    losses = survival_scores.discordance(outcomes, dose)
+    losses = survival_metrics.discordance(outcomes, dose)
     assert losses.std() / np.sqrt(150) == pytest.approx(np.std(without) * np.sqrt(149), rel=0.03)
 
 
 def test_kaplan_meier_matches_statsmodels():
     outcomes = follow_up()[1]
-    curve, reference = survival_scores.kaplan_meier(outcomes), SurvfuncRight(*outcomes.T)
+    curve, reference = survival_metrics.kaplan_meier(outcomes), SurvfuncRight(*outcomes.T)
     at = np.searchsorted(curve.times, reference.surv_times, "right") - 1
     assert curve.survival[at] == pytest.approx(reference.surv_prob)
     spread = reference.surv_prob_se[0] / (reference.surv_prob[0] * -np.log(reference.surv_prob[0]))

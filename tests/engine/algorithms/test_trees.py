@@ -7,7 +7,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import engine
-from engine.models.trees import LEAF
+from engine.predictors.trees import LEAF
 from tests.invented import fit_all, labels, matrix_table, numbers, table_of
 
 

@@ -15,8 +15,8 @@ from engine.edits.formulas.functions import FUNCTIONS, SIGNS
 from engine.edits.formulas.parsing import reference
 from engine.edits.history import History
 from engine.edits.step import perform
-from engine.files.project.project import Project
-from tests.engine.files.stored.formulas import store
+from engine.storage.project import Project
+from tests.engine.storage.stored.formulas import store
 from tests.exported import assert_onnx_agrees
 from tests.invented import cells_of, table_of
 from tests.libreoffice import needs_libreoffice, read, recalculated

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import engine
+from engine.core.notes import MAY_LEAK
 from engine.edits import history as histories
 from engine.edits.columns import ChangeKind, RemoveColumns, RenameColumn
 from engine.edits.combining import AppendTable, JoinTable
@@ -17,10 +18,9 @@ from engine.edits.recoding import BinNumbers, FillGaps, MergeCategories
 from engine.edits.repeating import repeat_steps
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
 from engine.edits.step import Step
-from engine.explain.reasons.case import one_case, values_of_row
-from engine.files.records import Arrays, flatten, rebuild
-from engine.models.prediction_step import AddPredictions
-from engine.notes import MAY_LEAK
+from engine.explain.inspection.case import one_case, values_of_row
+from engine.predictors.prediction_step import AddPredictions
+from engine.storage.records import Arrays, flatten, rebuild
 from tests.invented import cells_of, mixed_frame, table_of
 
 RAW = engine.Table.from_frame(mixed_frame())

@@ -6,7 +6,7 @@ from statsmodels.duration.survfunc import SurvfuncRight
 
 import engine
 from engine.explain.event_words import EventWords
-from engine.explain.reasons.case import judge_case
+from engine.explain.inspection.case import judge_case
 from tests.invented import table_of
 
 

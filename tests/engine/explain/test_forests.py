@@ -5,10 +5,10 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 import engine
-import engine.work
+import engine.core.work
 from engine.algorithms.trees.forest import bag
 from engine.algorithms.trees.proximity import groups_in, main_directions, memberships
-from engine.explain.forests.shuffling import unseen_rows
+from engine.explain.forests.bags import unseen_rows
 from tests.invented import labels, matrix_table, mixed_frame, numbers, train_mixed
 
 TASKS = ("classification", "regression")

@@ -7,10 +7,10 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import roc_auc_score
 
 import engine
-from engine.evaluate.recipe import Fitted
-from engine.explain.reasons import importance
-from engine.explain.reasons.case import judge_case
-from engine.explain.reasons.shuffling import SHORTLIST, shuffle_inputs
+from engine.explain.inspection import importance
+from engine.explain.inspection.case import judge_case
+from engine.explain.inspection.permutation import SHORTLIST, shuffle_inputs
+from engine.validation.pipeline import Fitted
 from tests.invented import matrix_table, numbers, train_mixed
 
 

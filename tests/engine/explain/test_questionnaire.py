@@ -7,7 +7,7 @@ from engine.edits.columns import ChangeKind, RemoveColumns, RenameColumn
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.recoding import BinNumbers, FillGaps, MergeCategories
 from engine.edits.step import perform
-from engine.explain.reasons.questionnaire import of_sources
+from engine.explain.inspection.questionnaire import of_sources
 from tests.invented import table_of
 
 RAW = table_of(

@@ -7,10 +7,10 @@ from sklearn.inspection import partial_dependence
 from sklearn.neighbors import KNeighborsRegressor
 
 import engine
-from engine.charts import Bars
-from engine.explain.reasons.case import case_views, judge_case, typical_values, values_of_row
-from engine.explain.reasons.pictures import chart_of_reasons
-from engine.explain.reasons.shapley import exact_effects, sampled_effects
+from engine.core.charts import Bars
+from engine.explain.inspection.case import case_views, judge_case, typical_values, values_of_row
+from engine.explain.inspection.pictures import chart_of_reasons
+from engine.explain.inspection.shapley import exact_effects, sampled_effects
 from tests.invented import INPUTS, QUESTIONS, matrix_table, numbers, table_of, train_mixed
 
 METHODS = {

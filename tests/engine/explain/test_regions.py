@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import engine
-from engine.charts import Labels, Points, Surface
+from engine.core.charts import Labels, Points, Surface
 from tests.engine.explain.drawing import draw, grid_points
 from tests.invented import matrix_table, mixed_frame, numbers, table_of, train_mixed
 from tests.projects import assert_can_be_stored

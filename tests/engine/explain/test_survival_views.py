@@ -4,8 +4,8 @@ from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.duration.survfunc import SurvfuncRight
 
 import engine
-from engine.evaluate.scores import HEADLINES
-from engine.evaluate.survival_scores import risk_groups
+from engine.validation.metrics import HEADLINES
+from engine.validation.survival_metrics import risk_groups
 from tests.invented import table_of
 
 

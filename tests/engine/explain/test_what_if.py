@@ -4,12 +4,12 @@ from scipy import stats
 from sklearn import model_selection, neighbors
 
 import engine
-from engine.charts import Line, Surface
-from engine.explain.what_if import dials, refits
-from engine.explain.what_if.dials import dials_for, stops
+from engine.core.charts import Line, Surface
+from engine.core.notes import changed
+from engine.core.work import Work
+from engine.explain.what_if import refits, sliders
 from engine.explain.what_if.refits import folds_of, with_settings
-from engine.offers import changed
-from engine.work import Work
+from engine.explain.what_if.sliders import dials_for, stops
 from tests.engine.explain.drawing import draw, grid_points
 from tests.invented import labels, matrix_table, mixed_frame, numbers, table_of, train_mixed
 
@@ -76,8 +76,8 @@ def test_where_more_is_simpler_it_advises_the_most_that_a_paired_test_cannot_par
 
 def test_the_names_that_dials_go_by_are_real_settings():
     declared = {setting.name for each in engine.ALGORITHMS.values() for setting in each.settings}
-    named = dials.SIMPLER_WHEN_LOW | dials.SIMPLER_WHEN_HIGH | dials.COUNTS_OF_ROWS | dials.COUNTS_OF_COLUMNS
-    assert {*named, *dials.USEFUL_UP_TO, *dials.TELLING} <= declared
+    named = sliders.SIMPLER_WHEN_LOW | sliders.SIMPLER_WHEN_HIGH | sliders.COUNTS_OF_ROWS | sliders.COUNTS_OF_COLUMNS
+    assert {*named, *sliders.USEFUL_UP_TO, *sliders.TELLING} <= declared
 
 
 def test_a_value_that_the_method_refuses_leaves_a_gap_and_a_reason():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import engine
-from engine.charts import Chart
+from engine.core.charts import Chart
 from tests.invented import mixed_frame, table_of
 
 VIEWS = engine.TABLE_VIEWS

@@ -5,7 +5,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 import engine
-from engine.charts import Bars, Line
+from engine.core.charts import Bars, Line
 from engine.explore import density
 from engine.tables.summary import summarise
 from tests.invented import matrix_table, mixed_frame, numbers, table_of

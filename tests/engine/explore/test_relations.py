@@ -5,11 +5,11 @@ import statsmodels.api as sm
 from scipy import stats
 
 import engine
-from engine.charts import Bars, Boxes, Line, Panel, Points
-from engine.explore.lasso import enclosed
-from engine.explore.suggestion import suggestions
+from engine.core.charts import Bars, Boxes, Line, Panel, Points
+from engine.explore.raster import enclosed
 from engine.explore.trends import fit_trend
-from engine.files.chart_numbers import save_numbers
+from engine.explore.views import suggestions
+from engine.export.chart_numbers import save_numbers
 from tests.invented import mixed_frame, table_of
 
 FRAME = mixed_frame()

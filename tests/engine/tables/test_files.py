@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.errors import InputError, Stopped
-from engine.tables.reading import limits, read_table
-from engine.work import Work
+from engine.core.errors import InputError, Stopped
+from engine.core.work import Work
+from engine.readers import limits
+from engine.readers.read import read_table
 
 
 def test_samples_agree_with_pandas_and_have_no_notes(samples):

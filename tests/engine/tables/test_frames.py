@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.errors import InputError
+from engine.core.errors import InputError
 from engine.tables.table import Table
 
 

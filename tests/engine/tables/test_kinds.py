@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.errors import InputError
+from engine.core.errors import InputError
 from engine.tables.column import Column, Style
 from engine.tables.kinds import convert
 

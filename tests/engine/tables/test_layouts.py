@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from engine.tables.reading import delimited
+from engine.readers import delimited
 from tests.invented import cells_of
 
 HEAD = "site,depth,count\n"

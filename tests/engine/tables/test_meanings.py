@@ -9,7 +9,7 @@ import pytest
 import engine
 from engine.edits.recoding import FillGaps, MergeCategories
 from engine.edits.step import perform
-from engine.prepare.targets import judge_task, positive_choices
+from engine.preprocessing.targets import judge_task, positive_choices
 from engine.tables.meanings.choices import choices_of
 from engine.tables.meanings.scales import scale_of
 from tests.invented import table_of

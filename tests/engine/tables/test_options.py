@@ -4,11 +4,11 @@ import time
 
 import pytest
 
-from engine.errors import InputError
-from engine.tables.reading import preview as previewing
-from engine.tables.reading import read_source
+from engine.core.errors import InputError
+from engine.core.work import Work
+from engine.readers import preview as previewing
+from engine.readers.read import read_source
 from engine.tables.source import Source
-from engine.work import Work
 from tests.invented import cells_of
 
 

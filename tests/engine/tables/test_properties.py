@@ -10,10 +10,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from engine.errors import InputError
+from engine.core.errors import InputError
+from engine.readers.read import read_source
 from engine.tables.column import KINDS
 from engine.tables.kinds import convert
-from engine.tables.reading import read_source
 
 LABELS = ["oak", "elm, young", 'the "old" ash', "two\nlines", "a;b", "None", "Forêt"]
 ROWS = st.tuples(

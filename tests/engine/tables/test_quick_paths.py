@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine.readers import delimited
+from engine.readers.quoting import is_regular
 from engine.tables.cells import deciding
 from engine.tables.cells.remarks import notes_of
 from engine.tables.column import Column
-from engine.tables.reading import delimited
-from engine.tables.reading.quoting import is_regular
 
 CELLS = [
     "1,5",

@@ -13,9 +13,10 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.errors import InputError, Stopped
-from engine.tables.reading import limits, read_source
-from engine.work import Work
+from engine.core.errors import InputError, Stopped
+from engine.core.work import Work
+from engine.readers import limits
+from engine.readers.read import read_source
 
 SAVED = Path(__file__).with_name("workbooks")
 

@@ -1,0 +1,49 @@
+"""A method and its preparation, fitted together on raw rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.algorithms.algorithm import Algorithm, Fit, Problem
+from engine.algorithms.baseline import best_constant
+from engine.core.errors import InputError
+from engine.core.settings import Values
+from engine.core.splitting import RowStructure
+from engine.core.work import Work
+from engine.predictors.linear import Constant
+from engine.preprocessing.inputs import Input
+from engine.preprocessing.preprocessor import Preparation, fit_preparation
+
+# Beyond this a sum of squares overflows, which kernels and BLAS would not report.
+LARGEST_UNSCALED = 1e150
+
+
+def prepare(
+    raw: np.ndarray,
+    answers: np.ndarray,
+    classes: int,
+    inputs: tuple[Input, ...],
+    structure: RowStructure,
+    algorithm: Algorithm,
+    settings: Values,
+    seed: int,
+    work: Work,
+) -> tuple[Preparation, Problem]:
+    """`answers` and `classes` are as in a problem."""
+    preparation, matrix = fit_preparation(raw, inputs, algorithm.coding_for(settings), settings, work)
+    weights = np.ones(len(answers))
+    if classes and algorithm.weighs_classes and settings.get("class_weights") == "balanced":
+        weights = len(answers) / classes / np.bincount(answers)[answers]
+    names = tuple(preparation.names(inputs))
+    problem = Problem(matrix, answers, classes, weights, preparation.slot_counts, names, seed)
+    return preparation, replace(problem, pixels=preparation.pixels(inputs), inputs=inputs, structure=structure)
+
+
+def fit_or_guess(algorithm: Algorithm, problem: Problem, settings: Values, work: Work) -> Fit:
+    """With one class, or no input that varies, every method can only guess."""
+    if problem.classes == 1 or problem.matrix.shape[1] == 0:
+        return Fit(Constant(best_constant(problem.answers, problem.classes)))
+    unscaled = not settings.get("normalise", True) and algorithm.coding_for(settings) != "native"
+    if unscaled and max(problem.matrix.max(), -problem.matrix.min()) > LARGEST_UNSCALED:
+        raise InputError("Some numbers are too large for this method to compute with; turn on Normalise numbers.")
+    return algorithm.fit(problem, settings, work)

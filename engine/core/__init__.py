@@ -1,0 +1,1 @@
+"""What every part shares: errors, notes, settings, tasks, work, and charts as data."""

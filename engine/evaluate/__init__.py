@@ -1,1 +1,0 @@
-"""Splits, scores, checks, and the training of a run."""

@@ -1,0 +1,1 @@
+"""What any model does with its inputs: importance, dependence, Shapley values and decision regions."""

@@ -1,0 +1,181 @@
+"""One case: what the model says of it, how sure that is, and its pictures."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.core import wording
+from engine.core.charts import Axis, Bars, Chart, Layer, Line, Points
+from engine.core.notes import Note
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work
+from engine.edits.derivation import as_derived
+from engine.explain.event_words import EventWords
+from engine.explain.inspection.asking import measure_of
+from engine.explain.inspection.background import real_rows
+from engine.explain.inspection.dependence import input_place, places_of, sweep
+from engine.explain.inspection.pictures import chart_of_reasons, class_option, classes_shown, dependence_chart
+from engine.explain.inspection.shapley import one_row
+from engine.predictors.model import Model, Prediction
+from engine.predictors.survival import SurvivalTrees
+from engine.preprocessing.cases import as_typed, case_table
+from engine.tables.table import Table
+from engine.training.predicting import as_the_model_names, interval_of
+
+MOMENTS = 120
+ROWS_AVERAGED = 2_000
+MOST_CHANCES = 12
+NAMED_CHANCES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """`answer` is the prediction in a few words, and `doubt` a sentence on how sure it is.
+
+    `among` holds the real rows that it is compared with, if any are at hand.
+    """
+
+    model: Model
+    table: Table
+    prediction: Prediction
+    coverage: int
+    answer: str
+    doubt: str
+    notes: tuple[Note, ...]
+    among: Table | None = None
+
+
+def one_case(model: Model, values: Mapping[str, object]) -> Table:
+    """A table of one row, from each input's value or text. One that is empty, None or not given is a gap."""
+    return as_derived(model.derivations, case_table(model.inputs, values))
+
+
+def typical_values(model: Model) -> dict[str, str]:
+    """The median or the commonest label of each input, as it would be typed."""
+    if model.summaries is None:
+        return dict.fromkeys((each.name for each in model.inputs), "")
+    row = model.summaries.typical(model.inputs)
+    short = [value if abs(value) >= 1e5 else float(f"{value:.6g}") for value in row]
+    return as_typed(model.inputs, np.array(short))
+
+
+def values_of_row(
+    model: Model, table: Table, row: int, columns: Mapping[str, str | None] | None = None
+) -> dict[str, str]:
+    own = as_the_model_names(model, one_row(table, row), columns)[0]
+    return as_typed(model.inputs, model.read_inputs(own)[0][0])
+
+
+def judge_case(model: Model, values: Mapping[str, object], coverage: int, work: Work) -> Case:
+    table = one_case(model, values)
+    prediction = model.predict(table, work=work)
+    value, (interval, notes) = prediction.values[0], interval_of(model, prediction.values, coverage)
+    if model.task == "regression":
+        answer, doubt = f"{model.target}: {wording.number(value)}", ""
+        if interval:
+            ends = " and ".join(wording.number(end[0]) for end in interval)
+            doubt = f"Going by its errors on unseen rows, the true value is between {ends}, {coverage} times in 100."
+    elif model.task == "survival":
+        answer, doubt = _chances_of_event(model, table, value, work)
+    elif prediction.probabilities is None:
+        answer, doubt = str(value), "Every case is put in its nearest cluster, even one that is like none of them."
+    else:
+        each = prediction.probabilities[0]
+        likeliest = np.argsort(-each, kind="stable")[:NAMED_CHANCES]
+        listed = wording.listed(f"{wording.quoted(model.classes[at])} {wording.percent(each[at])}" for at in likeliest)
+        answer, doubt = f"{model.target}: {value}", f"The model's chances are {listed}."
+        if model.threshold is not None:
+            doubt += f" It is set to say {wording.quoted(model.positive)} from {wording.percent(model.threshold)}."
+    return Case(model, table, prediction, coverage, answer, doubt, (*prediction.notes, *notes, *table.notes))
+
+
+def _chances_of_event(model: Model, table: Table, risk: float, work: Work) -> tuple[str, str]:
+    words, times = EventWords(model), model.landmarks
+    chances = (wording.percent(1 - each) for each in model.survival(table, times, work=work)[0])
+    *earlier, last = (f"{chance} by {words.moment(time)}" for chance, time in zip(chances, times, strict=True))
+    sooner = f"It is {wording.listed(earlier)}. " if earlier else ""
+    return (
+        f"Chance of {words.event}: {last}",
+        f"{sooner}Its risk score of {wording.number(risk, 3)} is not a chance, and serves to rank cases.",
+    )
+
+
+def _reasons(case: Case, chosen: Values, work: Work) -> Chart:
+    return chart_of_reasons(case.model, case.table, 0, chosen, "this case", work, case.among)
+
+
+def _chances(case: Case, chosen: Values, work: Work) -> Chart:
+    assert case.prediction.probabilities is not None
+    chances, classes = case.prediction.probabilities[0], case.model.classes
+    shown = np.sort(np.argsort(-chances, kind="stable")[:MOST_CHANCES]).tolist()
+    bars = (
+        Bars(np.array([float(place)]), 100 * chances[[code]], 0.7, colour=code, horizontal=True)
+        for place, code in enumerate(shown)
+    )
+    some = f" The likeliest {len(shown)} of {len(classes):,} classes are shown." if len(shown) < len(classes) else ""
+    return Chart(
+        "Chances for this case",
+        Axis("Chance (%)", span=(0, 100)),
+        Axis(case.model.target, "category", tuple(classes[code] for code in shown), reverse=True),
+        tuple(bars),
+        f"These are the model's own chances; Calibration, on the Model page, shows how far to trust them.{some}",
+    )
+
+
+def _curve(case: Case, chosen: Values, work: Work) -> Chart:
+    model = case.model
+    assert isinstance(model.shape, SurvivalTrees)
+    moments = np.linspace(0, model.shape.times.max(), MOMENTS)
+    layers = [Line(moments, 100 * model.survival(case.table, list(moments), work=work)[0], "This case")]
+    words = EventWords(model)
+    caption = f"The chance that a case like this is still {words.spared}, as time passes."
+    if real := real_rows(model, case.among, ROWS_AVERAGED):
+        average = 100 * model.shape.survival(model.preparation.apply(real[0]), moments, work).mean(axis=0)
+        layers.append(Line(moments, average, "Average", "neutral", dashed=True))
+        caption += f" The average is of {real[1]}."
+    return Chart("Survival of this case", *words.axes, tuple(layers), caption)
+
+
+def _what_if_options(case: Case) -> tuple[Setting, ...]:
+    inputs = case.model.inputs
+    first = next((each.name for each in inputs if each.continuous), None)
+    moved = pick("input", "Input", "The input that is moved.", [each.name for each in inputs], first)
+    return moved, *class_option(case.model, "(all)")
+
+
+def _what_if(case: Case, chosen: Values, work: Work) -> Chart:
+    model, raw = case.model, case.model.read_inputs(case.table)[0]
+    place = input_place(model, chosen["input"])
+    continuous, own, places = model.inputs[place].continuous, raw[0, place], places_of(model, place)
+    known = not np.isnan(own) and (continuous or own >= 0)
+    found = sweep(model, place, np.union1d(places, [own]) if known else places, raw, work)
+    shown = classes_shown(model, found, chosen.get("label"))
+    band = interval_of(model, found.mean[:, 0], case.coverage)[0]
+    held = "The other inputs stay as typed."
+    if band:
+        held += f" The {'band is' if continuous else 'whiskers are'} the {case.coverage}% interval."
+    chart = dependence_chart(model, found, shown, band, held)
+    layers: tuple[Layer, ...] = chart.layers
+    if known:
+        at = int(np.searchsorted(found.places, own))
+        heights = found.mean[at, shown] * measure_of(model).factor
+        across = np.full(len(shown), own) if continuous else at + 0.8 * (np.arange(len(shown)) + 0.5) / len(shown) - 0.4
+        layers = (*layers, Points(across, heights, "This case", "ink"))
+    return replace(chart, title=f"This case with another {found.input}", layers=layers)
+
+
+def _reasons_options(case: Case) -> tuple[Setting, ...]:
+    return class_option(case.model, "(the one predicted)")
+
+
+_REASONS = View("reasons", "Reasons", "Why this case gets its prediction.", _reasons, _reasons_options)
+_WHAT_IF = View("what_if", "What if", "The prediction if one input were different.", _what_if, _what_if_options)
+_CHANCES: View[Case] = View("chances", "Chances", "The chance of each class.", _chances)
+_CURVE: View[Case] = View("curve", "Survival", "The survival curve predicted for this case.", _curve)
+
+
+def case_views(model: Model) -> dict[str, View[Case]]:
+    views = {"classification": (_REASONS, _CHANCES, _WHAT_IF), "survival": (_CURVE, _REASONS, _WHAT_IF)}
+    return {view.key: view for view in views.get(model.task, (_REASONS, _WHAT_IF))}

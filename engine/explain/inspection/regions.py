@@ -1,0 +1,185 @@
+"""What the trained model answers across one or two inputs, or two principal components."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.core import wording
+from engine.core.charts import Axis, Chart, Layer, Line, Points, Scale, Surface
+from engine.core.sampling import sample_rows
+from engine.core.settings import Setting, Values
+from engine.core.views import View, pick
+from engine.core.work import Work
+from engine.explain.inspection.held_inputs import hold_options, slider_rests, typical_row
+from engine.explain.inspection.sections import Section, section_of
+from engine.explain.inspection.sides import Side, ranked_inputs
+from engine.explain.methods.margins import SHOW_MARGIN, has_margin, margins_across, support_rings, with_tube
+from engine.predictors.decision import decide
+from engine.predictors.model import Model
+from engine.training.run import Run
+from engine.validation.dataset import Question
+
+GRID_COLUMNS, GRID_ROWS = 220, 140
+MOST_GRID_CELLS = 4_000_000
+# A model that is slow to predict gets a coarser grid, down to this share of the columns and of the rows.
+GRID_SECONDS, COARSEST = 0.05, 0.3
+# Nobody expects these to keep up with a drag, so their pictures may take longer and be finer.
+UNHURRIED_FAMILIES, UNHURRIED_GRID_SECONDS = ("Ensembles", "Networks"), 0.15
+CURVE_POINTS = 400
+POINTS_CHECKED = 400
+
+
+def _options(run: Run) -> tuple[Setting, ...]:
+    axes = _axis_options(run.question)
+    # A tube around a surface cannot be seen from above.
+    return (*axes, SHOW_MARGIN) if has_margin(run.model) and (run.model.classes or not axes) else axes
+
+
+def _axis_options(question: Question) -> tuple[Setting, ...]:
+    if len(question.inputs) == 1:
+        return ()
+    planes = {"following": "Two inputs", "inputs": "Two, others fixed"}
+    if len(question.inputs) == 2:
+        planes = {"inputs": "Two inputs"}
+    on_inputs = ("plane", tuple(planes))
+    if sum(each.continuous for each in question.inputs) >= 2:
+        planes["components"] = "Principal components"
+    if len(planes) == 1:
+        return input_options(question)
+    help = "The other inputs can follow the two as they do in the table, or be held still. Components mix all numbers."
+    plane = Setting("plane", "Over", help, kind="choice", default=next(iter(planes)), choices=tuple(planes.items()))
+    return plane, *(replace(each, when=on_inputs) for each in input_options(question))
+
+
+def input_options(question: Question) -> tuple[Setting, ...]:
+    names, ranked = [each.name for each in question.inputs], ranked_inputs(question)
+    return (
+        pick("x", "Across", "The input on the horizontal axis.", names, ranked[0]),
+        pick("y", "Up", "The input on the vertical axis.", names, ranked[1]),
+    )
+
+
+def _held_options(run: Run, chosen: Values) -> tuple[Setting, ...]:
+    inputs = run.model.inputs
+    if chosen.get("plane") == "following":
+        return ()
+    if chosen.get("plane") == "components":
+        return hold_options(run, {each.name for each in inputs if each.continuous})
+    return hold_options(run, {chosen.get(side, inputs[0].name) for side in ("x", "y")})
+
+
+def draw_regions(run: Run, chosen: Values, work: Work, seconds: float | None = None) -> Chart:
+    seconds = seconds or (UNHURRIED_GRID_SECONDS if run.recipe.algorithm.family in UNHURRIED_FAMILIES else GRID_SECONDS)
+    model, columns, margin = run.model, run.question.columns, chosen.get("margin", False)
+    section = section_of(run.question, chosen, work)
+    if len(section.sides) == 1:
+        chart = _curve(model, section, margin, work)
+    else:
+        chart = plane_chart(model, section, margin, seconds, work)
+    if margin:
+        chart = _with_rings(chart, model, section)
+    footnote = f"{run.title}.{section.remark}{chart.footnote}"
+    return replace(chart, footnote=footnote, automatic=slider_rests(columns, typical_row(columns)))
+
+
+def _with_rings(chart: Chart, model: Model, section: Section) -> Chart:
+    layers, points = list(chart.layers), next(layer for layer in chart.layers if isinstance(layer, Points))
+    # On top, they would hide a crowd.
+    layers.insert(layers.index(points), support_rings(model, points, section.placed))
+    ending = "." if section.complete else "; their other inputs can make them seem far from it."
+    return replace(chart, layers=tuple(layers), caption=f"{chart.caption} Ringed rows hold the margin in place{ending}")
+
+
+def _grid(model: Model, across: Side, up: Side, seconds: float) -> tuple[np.ndarray, ...]:
+    """As fine as the model's cost allows. The cost is reckoned, not timed, so a model always gets the same picture."""
+    cells = across.count(GRID_COLUMNS) * up.count(GRID_ROWS)
+    by_time = max(seconds / (cells * model.shape.seconds_per_row or seconds), COARSEST**2)
+    fineness = min(1.0, by_time, MOST_GRID_CELLS / (cells * len(model.inputs))) ** 0.5
+    return np.meshgrid(across.steps(int(GRID_COLUMNS * fineness)), up.steps(int(GRID_ROWS * fineness)))
+
+
+def _answers_and_rows(section: Section) -> tuple[np.ndarray, np.ndarray]:
+    return section.question.answer_column.data[section.placed], section.question.rows[section.placed]
+
+
+def plane_chart(model: Model, section: Section, margin: bool, seconds: float, work: Work) -> Chart:
+    """Its first layer is the surface and its last the points. Its footnote says only what the surface hides."""
+    (across, up), (answers, rows) = section.sides, _answers_and_rows(section)
+    x, y = _grid(model, across, up, seconds)
+    raw = section.rows_at(x.ravel(), y.ravel())
+    lined = margin and not across.axis.ticks and not up.axis.ticks  # nothing lies between two labels
+    outputs, lines = margins_across(model, raw, x, y, work) if lined else (model.outputs(raw, work), ())
+    outputs = outputs.reshape(*x.shape, -1)
+    points = Points(section.positions[0], section.positions[1], rows=rows)
+    if not model.classes:
+        surface = Surface(outputs[:, :, 0], across.span, up.span, f"Predicted {model.target}")
+        every = answers if len(answers) else section.question.answer_column.data
+        scale = Scale(model.target, float(every.min()), float(every.max()))
+        caption = "The background is the trained model's prediction; points are the real rows, in the same colours."
+        layers: tuple[Layer, ...] = (surface, replace(points, shades=answers))
+        return Chart(f"Predicted surface of {model.target}", across.axis, up.axis, layers, caption, scale=scale)
+    said = decide(outputs, model.cut)
+    chances = np.take_along_axis(outputs, said[..., None], 2)[..., 0]
+    caption = "The background is the trained model's answer, stronger where it is surer; points are the real rows."
+    if np.ptp(said) == 0:
+        caption += " It is one colour because these two alone never change the answer; try other axes."
+    return Chart(
+        f"Decision regions of {model.target}",
+        across.axis,
+        up.axis,
+        (Surface(chances, across.span, up.span, "Probability", said), *lines, replace(points, groups=answers)),
+        caption,
+        model.classes,
+        model.target,
+        footnote=_what_is_hidden(model, section, said, work.quiet()),
+    )
+
+
+def _what_is_hidden(model: Model, section: Section, drawn: np.ndarray, work: Work) -> str:
+    """Sets the model's answers for the real rows beside the background under them. `drawn` are its classes."""
+    some = sample_rows(len(section.placed), POINTS_CHECKED, 0)
+    if section.complete or len(some) == 0:
+        return ""
+    made_up = section.rows_at(*(each[some] for each in section.positions))
+    own, under = (decide(model.outputs(raw, work), model.cut) for raw in (section.real_rows(some), made_up))
+    if (own == under).all():
+        return ""
+    share = wording.percent(float(np.mean(own != under)))
+    text = f" For {share} of the points, the model's answer is not the background's."
+    if hidden := [model.classes[code] for code in np.setdiff1d(own, drawn)]:
+        has, it = ("has", "it") if len(hidden) == 1 else ("have", "them")
+        text += f" {wording.names(hidden)} {has} no region here, though the model does give {it}."
+    return text
+
+
+def _curve(model: Model, section: Section, margin: bool, work: Work) -> Chart:
+    (across,), (positions,), (answers, rows) = section.sides, section.positions, _answers_and_rows(section)
+    x = across.steps(CURVE_POINTS)
+    outputs, dots = model.outputs(section.rows_at(x), work), bool(across.axis.ticks)
+    title = f"{model.target} as {across.axis.label} changes"
+    if not model.classes:
+        line = Line(x, outputs[:, 0], "Model", 1, dots=dots)
+        layers: tuple[Layer, ...] = (
+            Points(positions, answers, "Rows", rows=rows),
+            with_tube(model, line) if margin else line,
+        )
+        return Chart(title, across.axis, Axis(model.target), layers, "The line is the trained model's prediction.")
+    lines = tuple(Line(x, outputs[:, code], label, code, dots=dots) for code, label in enumerate(model.classes))
+    rug = Points(positions, np.random.default_rng(0).uniform(-0.1, -0.03, len(rows)), groups=answers, rows=rows)
+    answer = "with the class whose line is highest"
+    if model.threshold is not None:
+        answer = f"{wording.quoted(model.positive)} where that line reaches {model.threshold:g}"
+    return Chart(
+        title,
+        across.axis,
+        Axis("Probability", span=(-0.12, 1.03)),
+        (rug, *lines),
+        f"The trained model answers {answer}; the real rows lie along the bottom.",
+        model.classes,
+        model.target,
+        footnote=_what_is_hidden(model, section, decide(outputs, model.cut), work.quiet()),
+    )
+
+
+REGIONS = View("regions", "Regions", "Where the model gives each class.", draw_regions, _options, _held_options)
+SURFACE = View("surface", "Surface", "The prediction across two inputs.", draw_regions, _options, _held_options)

@@ -1,1 +1,0 @@
-"""Why any model answers as it does: regions, importance, dependence and one row's reasons."""

@@ -1,0 +1,1 @@
+"""What leaves Fitscope for other programs."""

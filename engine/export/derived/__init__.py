@@ -1,0 +1,1 @@
+"""The edits that both exports of a model repeat."""

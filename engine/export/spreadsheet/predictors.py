@@ -1,0 +1,147 @@
+"""The formulas of each fitted shape. They take the prepared cells and give what the shape's `predict` does."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from engine.export.spreadsheet.book import Book, TooLarge, apply_link, first_highest, literal
+from engine.export.spreadsheet.network import network
+from engine.export.spreadsheet.preprocessor import prepare
+from engine.export.spreadsheet.trees import many_way_tree, trees
+from engine.predictors.ensembles import Blend, WeightedMean
+from engine.predictors.generative import Gaussians, Independent
+from engine.predictors.kernels import LOWEST_EXPONENT, KernelMachine, contests
+from engine.predictors.linear import Constant, Linear
+from engine.predictors.many_way import ManyWayTree
+from engine.predictors.neighbours import Centres, Neighbours
+from engine.predictors.network import Network
+from engine.predictors.predictor import Shape
+from engine.predictors.trees import Trees
+from engine.preprocessing.inputs import Input
+from engine.preprocessing.preprocessor import Preparation
+
+
+def predict_outputs(
+    book: Book, inputs: tuple[Input, ...], preparation: Preparation, shape: Shape, raw: Sequence[str]
+) -> list[str]:
+    """Class probabilities, or one number."""
+    if isinstance(shape, Blend):
+        outputs = [predict_outputs(book, inputs, each.preparation, each.shape, raw) for each in shape.members]
+        return _mean(book, outputs, shape.weights)
+    return _predict(book, shape, prepare(book, preparation, inputs, raw))
+
+
+def _predict(book: Book, shape: Shape, cells: Sequence[str]) -> list[str]:
+    return FORMULAS[type(shape)](book, shape, cells)
+
+
+def _constant(book: Book, shape: Constant, cells: Sequence[str]) -> list[str]:
+    return book.add_all("Answer", map(literal, shape.outputs))
+
+
+def _scores(book: Book, cells: Sequence[str], weights: np.ndarray, intercepts: np.ndarray) -> list[str]:
+    scores = enumerate(zip(weights.T, intercepts, strict=True), 1)
+    return [book.weighted_sum(f"Score {place}", cells, own, intercept) for place, (own, intercept) in scores]
+
+
+def _linear(book: Book, shape: Linear, cells: Sequence[str]) -> list[str]:
+    return apply_link(book, shape.link, _scores(book, cells, shape.weights, shape.intercepts))
+
+
+def _gaussians(book: Book, shape: Gaussians, cells: Sequence[str]) -> list[str]:
+    book.expect(shape.means.size, shape.whiteners.size)
+    scores = list(map(literal, shape.offsets))
+    for place, (mean, whitener) in enumerate(zip(shape.means, shape.whiteners, strict=True) if cells else ()):
+        title = f"Class {place + 1}"
+        centred = f"{book.span(cells)}-{book.weights(f'{title}, mean', mean)}"
+        directions = (book.weights(f"{title}, direction", each) for each in whitener.T)
+        whitened = book.add_all(f"{title}, distance", (f"SUMPRODUCT({centred},{each})" for each in directions))
+        scores[place] += f"-SUMSQ({book.span(whitened)})/2"
+    return apply_link(book, "softmax", scores)
+
+
+def _independent(book: Book, shape: Independent, cells: Sequence[str]) -> list[str]:
+    terms = [[literal(prior)] for prior in shape.log_priors]
+    if columns := np.flatnonzero(shape.spreads.all(axis=0)).tolist():
+        known = book.span(book.add_all("Known", (f"COUNT({cells[column]})" for column in columns)))
+        values = book.span(book.add_all("Number", (f"SUM({cells[column]})" for column in columns)))
+        for place, own in enumerate(terms):
+            means = book.weights(f"Class {place + 1}, mean", shape.means[place, columns])
+            spreads = book.weights(f"Class {place + 1}, spread", shape.spreads[place, columns])
+            own.append(f"SUMPRODUCT({known}*(({values}-{means})*{known}/{spreads})^2/2+{known}*LN({spreads}))*(-1)")
+    for category, slot in enumerate(cells[shape.means.shape[1] :]):
+        for own, shares in zip(terms, shape.log_shares_of(category), strict=True):
+            own.append(f'IF({slot}="",0,INDEX({book.weights("Log share of each slot", shares)},1,{slot}+1))')
+    return apply_link(book, "softmax", [book.total("Score", own) for own in terms])
+
+
+def _distance(book: Book, title: str, cells: Sequence[str], point: np.ndarray) -> str:
+    """Squared."""
+    return f"SUMXMY2({book.span(cells)},{book.weights(title, point)})" if cells else "0"
+
+
+def _centres(book: Book, shape: Centres, cells: Sequence[str]) -> list[str]:
+    nearness = book.add_all("Nearness", (f"-{_distance(book, 'Centre', cells, each)}" for each in shape.centres))
+    nearest = book.add("Nearest centre", first_highest(book, nearness))
+    return book.add_all("In cluster", (f"IF({nearest}={place + 1},1,0)" for place in range(len(nearness))))
+
+
+def _kernel_machine(book: Book, shape: KernelMachine, cells: Sequence[str]) -> list[str]:
+    decisions, classes = book.add_all("Decision", _decisions(book, shape, cells)), len(shape.group_sizes)
+    if classes == 1:
+        return decisions
+    standings = []
+    for code, places in enumerate(contests(classes)):
+        signed = (f"{'' if rival < code else '-'}{decisions[place]}" for rival, place in enumerate(places))
+        offset = "" if shape.offsets is None else f"+{literal(shape.offsets[code])}"
+        standings.append(f"{literal(shape.sharpness)}*MIN({','.join(signed)}){offset}")
+    return apply_link(book, "softmax", standings)
+
+
+def _decisions(book: Book, shape: KernelMachine, cells: Sequence[str]) -> list[str]:
+    kernel, gamma, groups = shape.kernel, literal(shape.kernel.gamma), len(shape.group_sizes)
+    if kernel.name == "linear":
+        return _scores(book, cells, shape.weights, shape.intercepts)
+    book.expect(len(shape.centres), shape.centres.size)
+
+    def likeness(centre: np.ndarray) -> str:
+        if kernel.name == "polynomial":
+            return f"({gamma}*{book.weighted_sum('Stored row', cells, centre)}+1)^{kernel.power}"
+        return f"EXP(MAX(-{gamma}*{_distance(book, 'Stored row', cells, centre)},{literal(LOWEST_EXPONENT)}))"
+
+    alike = book.add_all("Likeness to stored row", map(likeness, shape.centres))
+    decisions, ends = list(map(literal, shape.intercepts)), np.cumsum(shape.group_sizes)
+    for group, places in enumerate(contests(groups) if groups > 1 else [[0]]):
+        own = slice(ends[group] - shape.group_sizes[group], ends[group])
+        for place, weights in zip(places, shape.weights[own].T, strict=True):
+            decisions[place] += f"+{book.weighted_sum(f'Decision {place + 1}', alike[own], weights)}"
+    return decisions
+
+
+def _neighbours(book: Book, shape: Neighbours, cells: Sequence[str]) -> list[str]:
+    raise TooLarge("a copy of your whole table, to sort anew by nearness for every prediction")
+
+
+def _mean(book: Book, outputs: list[list[str]], weights: np.ndarray) -> list[str]:
+    terms = [[f"{literal(weight)}*{cell}" for cell in own] for own, weight in zip(outputs, weights, strict=True)]
+    return book.add_all("Weighted mean", [book.total("Weighted mean", each) for each in zip(*terms, strict=True)])
+
+
+def _weighted_mean(book: Book, shape: WeightedMean, cells: Sequence[str]) -> list[str]:
+    return _mean(book, [_predict(book, member, cells) for member in shape.members], shape.weights)
+
+
+FORMULAS: dict[type[Shape], Callable[[Book, Any, Sequence[str]], list[str]]] = {
+    Constant: _constant,
+    Linear: _linear,
+    Gaussians: _gaussians,
+    Independent: _independent,
+    Centres: _centres,
+    Trees: trees,
+    ManyWayTree: many_way_tree,
+    KernelMachine: _kernel_machine,
+    Neighbours: _neighbours,
+    Network: network,
+    WeightedMean: _weighted_mean,
+}

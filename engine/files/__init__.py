@@ -1,1 +1,0 @@
-"""What Fitscope writes to disk."""

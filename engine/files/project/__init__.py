@@ -1,1 +1,0 @@
-""".fsproject files: all of the work in a window."""

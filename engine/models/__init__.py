@@ -1,1 +1,0 @@
-"""The few fitted shapes that the algorithms share, and the model that wraps one."""

@@ -1,0 +1,1 @@
+"""The fitted forms that algorithms share, and `Model`."""

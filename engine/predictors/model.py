@@ -1,0 +1,202 @@
+"""A trained model: its inputs, its preparation and its fitted shape. It takes raw tables."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from engine.core import wording
+from engine.core.compiled import serial_blas
+from engine.core.errors import InputError
+from engine.core.notes import Note
+from engine.core.tasks import Task
+from engine.core.work import Work
+from engine.edits.derivation import Derivation, derive
+from engine.predictors.decision import BaseRates, Cut, decide, moved
+from engine.predictors.intervals import Intervals
+from engine.predictors.predictor import Shape, predict_in_blocks
+from engine.predictors.survival import SurvivalTrees
+from engine.preprocessing.inputs import Input, match_inputs
+from engine.preprocessing.out_of_range import range_notes
+from engine.preprocessing.preprocessor import Preparation
+from engine.preprocessing.summaries import Summaries
+from engine.tables.column import Column, Style
+from engine.tables.table import Table
+from engine.version import __version__
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """One value for each row: a label as the training file spelt it, a number, a risk or a cluster's name.
+
+    `probabilities` has a column for each of `classes`, and is None but in classification.
+    `codes` holds each value's place in `classes`.
+    """
+
+    values: np.ndarray
+    probabilities: np.ndarray | None
+    classes: tuple[str, ...]
+    notes: tuple[Note, ...]
+    codes: np.ndarray | None = None
+
+    def as_column(self, name: str) -> Column:
+        if self.codes is None:
+            return Column(name, "number", self.values.copy())
+        return Column(name, "category", self.codes.copy(), pa.array(self.classes))
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`details` is what the fit learned beyond the shape, for pictures. `summary` says how good the model proved.
+
+    `positive` is the class that precision, recall and odds are about; it is empty where no class is singled out.
+    In survival, `target` is the time, and `positive` is the value of the column `event` that means the event.
+    In clustering there is no target, and `classes` names the clusters.
+    Of two classes, the positive one is given from a probability of `threshold`, if there is one.
+    More classes that were weighed equally are decided by their `base_rates`.
+    `derivations` make those inputs and answers that were edited or added before training.
+    """
+
+    algorithm: str
+    task: Task
+    target: str
+    classes: tuple[str, ...]
+    positive: str
+    settings: Mapping[str, Any]
+    inputs: tuple[Input, ...]
+    preparation: Preparation
+    shape: Shape
+    details: Mapping[str, np.ndarray]
+    training_rows: int
+    seed: int
+    scores: Mapping[str, float] = field(default_factory=dict)
+    summary: str = ""
+    version: str = __version__
+    event: str = ""
+    threshold: float | None = None
+    summaries: Summaries | None = None
+    intervals: Intervals | None = None
+    target_style: Style | None = None
+    derivations: tuple[Derivation, ...] = ()
+    base_rates: BaseRates | None = None
+
+    def __repr__(self) -> str:
+        return f"<Model {self.algorithm} of {self.title} from {wording.count(len(self.inputs), 'input')}>"
+
+    @property
+    def title(self) -> str:
+        """What it gives."""
+        return title_of(self.task, self.target, self.event)
+
+    @property
+    def seconds_per_row(self) -> float:
+        """What a prediction costs. It is reckoned, not timed, so that a model always gets the same pictures."""
+        preparation = self.preparation
+        cells = len(self.inputs) + preparation.expanded_width + len(self.classes)
+        products = 0 if preparation.components is None else preparation.components.loadings.size
+        return self.shape.seconds_per_row + 5e-9 * cells + 6e-11 * products
+
+    @property
+    def threshold_in_words(self) -> str:
+        """Empty where the likeliest class is given."""
+        if self.base_rates:
+            return "The prediction is the class whose probability is highest for its usual share of the rows."
+        if (cut := moved(self.cut)) is None:
+            return ""
+        return f"The prediction is {wording.quoted(self.positive)} wherever its probability is at least {cut[1]:.12g}."
+
+    @property
+    def cut(self) -> Cut | None:
+        """What `decide` needs to turn this model's outputs into classes."""
+        return self.base_rates if self.threshold is None else (self.classes.index(self.positive), self.threshold)
+
+    def read_inputs(self, table: Table) -> tuple[np.ndarray, list[Note]]:
+        """The raw matrix of any table, with notes on how it was read."""
+        table, notes = self.derived(table)
+        raw, matching_notes = match_inputs(self.inputs, table)
+        return raw, notes + matching_notes
+
+    def outputs(self, raw: np.ndarray, work: Work) -> np.ndarray:
+        """Class probabilities, or one column of numbers, for a raw matrix."""
+        return predict_outputs(self.preparation, self.shape, raw, work)
+
+    def derived(self, table: Table) -> tuple[Table, list[Note]]:
+        """The table with every input, and the true answers if it can give them, whether it is raw or edited."""
+        inputs = [each.name for each in self.inputs]
+        try:
+            return derive(self.derivations, [*inputs, self.target, self.event], table, Work())
+        except InputError:
+            return derive(self.derivations, inputs, table, Work())
+
+    def predict(self, table: Table, *, work: Work | None = None) -> Prediction:
+        """Columns are matched by name. No row is lost or moved."""
+        if not isinstance(table, Table):
+            raise InputError("Predictions need a Table; make one with read_table or Table.from_frame.")
+        raw, notes = self.read_inputs(table)
+        notes += gap_notes(raw, self.inputs, self.preparation) + range_notes(raw, self.inputs, self.summaries)
+        return self.decided(self.outputs(raw, work or Work()), notes)
+
+    def decided(self, outputs: np.ndarray, notes: Sequence[Note]) -> Prediction:
+        if not self.classes:
+            return Prediction(outputs[:, 0], None, (), tuple(notes))
+        codes, chances = decide(outputs, self.cut).astype(np.int32), outputs if self.task == "classification" else None
+        return Prediction(np.array(self.classes, object)[codes], chances, self.classes, tuple(notes), codes)
+
+    @property
+    def _survival_trees(self) -> SurvivalTrees:
+        if not isinstance(self.shape, SurvivalTrees):
+            raise InputError("This model has no survival curves; train one on a time and an event.")
+        return self.shape
+
+    @property
+    def landmarks(self) -> list[float]:
+        """A few round times that span the events seen in training."""
+        times = np.quantile(self._survival_trees.times, [0.25, 0.5, 0.9])
+        return sorted({float(f"{time:.2g}") for time in times})
+
+    def survival(self, table: Table, times: Sequence[float], *, work: Work | None = None) -> np.ndarray:
+        """Each row's chance of being free of the event at each of `times`."""
+        moments, places = np.unique(np.asarray(times, float), return_inverse=True)
+        matrix = self.preparation.apply(self.read_inputs(table)[0])
+        return self._survival_trees.survival(matrix, moments, work or Work())[:, places]
+
+
+def title_of(task: Task, target: str, event: str) -> str:
+    return {"survival": f"{target} until {event}", "clustering": "Clusters"}.get(task, target)
+
+
+def predict_outputs(preparation: Preparation, shape: Shape, raw: np.ndarray, work: Work) -> np.ndarray:
+    with serial_blas(), np.errstate(over="ignore", invalid="ignore"):
+        result = predict_in_blocks(preparation, shape, raw, work)
+    if not np.isfinite(result).all():
+        raise InputError(
+            "Some rows hold numbers so far beyond the rest that no prediction can be computed; "
+            "check the largest and smallest values of the inputs."
+        )
+    return result
+
+
+def gap_notes(raw: np.ndarray, inputs: tuple[Input, ...], preparation: Preparation) -> list[Note]:
+    """What became of the gaps in these rows."""
+    gaps = np.isnan(raw).sum(axis=0)
+    native = preparation.coding == "native"
+    fates = {
+        True: "were kept as gaps, which this method handles itself" if native else "were filled with the median",
+        False: "were treated as a label of their own",
+    }
+    if preparation.coding == "raw":
+        fates = dict.fromkeys(fates, "were handled by each blended method in its own way")
+    slotless = {each.source for each in preparation.categories if native and each.slots[-2] < 0}
+    slotless |= {each.source for each in preparation.rankings}
+    as_numbers = [each.continuous or place in slotless for place, each in enumerate(inputs)]
+    notes = []
+    for wanted, fate in fates.items():
+        found = {
+            each.name: int(n) for each, n, way in zip(inputs, gaps, as_numbers, strict=True) if n and way == wanted
+        }
+        if found:
+            where = wording.listed(f"{wording.quoted(name)} ({n:,})" for name, n in found.items())
+            notes.append(Note(f"Gaps in {where} {fate}.", tuple(found)))
+    return notes

@@ -1,0 +1,34 @@
+"""A model's answers as a new column."""
+
+from dataclasses import dataclass
+
+from engine.core import wording
+from engine.core.notes import Note
+from engine.core.work import Work
+from engine.edits.step import Step
+from engine.predictors.model import Model
+from engine.tables.column import Column
+from engine.tables.table import Table, unused_name
+
+
+@dataclass(frozen=True, eq=False)
+class AddPredictions(Step, stored_as="add_predictions"):
+    model: Model
+    name: str
+
+    @property
+    def title(self) -> str:
+        return f"Add the {'clusters' if self.model.task == 'clustering' else 'predictions'} as a column"
+
+    @property
+    def learns(self) -> bool:
+        return True
+
+    def sources(self, table: Table) -> list[Column]:
+        names = [each.name for each in self.model.inputs]
+        return [table[name] for name in names] if self.model.task == "clustering" and {*names} <= {*table.names} else []
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        column = self.model.predict(table, work=work).as_column(unused_name(self.name, table.names))
+        text = f"The column {wording.quoted(column.name)} was added, for {wording.count(len(table), 'row')}."
+        return table.with_columns([column]), Note(text, (column.name,))

@@ -1,0 +1,304 @@
+"""From the raw matrix to the one that an algorithm sees. Everything here is learned from training rows only."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from engine.core.settings import Setting, Values
+from engine.core.work import Work
+from engine.preprocessing.categories import (
+    DATE_PARTS,
+    NO_SLOT,
+    Category,
+    Ranking,
+    fit_category,
+    fit_choices,
+    fit_hours,
+    labels_of,
+    ranking_of,
+)
+from engine.preprocessing.inputs import Input
+from engine.preprocessing.pca import Components, principal_components
+from engine.preprocessing.powers import fill_powers, power_terms, term_name
+
+# native:    gaps stay NaN and a category stays one column of slots, for methods that handle both themselves
+# one_hot:   gaps are filled and each slot is a column of 0 and 1
+# reference: as one_hot without the commonest slot, for methods that redundant columns would upset
+# uncentred: as one_hot with no number shifted, for a fit that must pass through the origin
+# image:     as one_hot with all numbers but dates on one common scale, as the pixels of an image must be
+# raw:       nothing is done, for a blend whose members prepare for themselves
+Coding = Literal["native", "one_hot", "reference", "uncentred", "image", "raw"]
+
+MOST_NATIVE_SLOTS = 255
+MOST_ONE_HOT_SLOTS = 100
+# With this many rows for each, an effect of its own for every step of a scale or hour of the day costs little.
+ROWS_PER_EFFECT = 20
+ROWS_PER_NATIVE_HOUR = 8
+
+NORMALISE = Setting(
+    "normalise",
+    "Normalise numbers",
+    "Puts numbers on one scale, so that none dominates just through its units.",
+    kind="flag",
+    default=True,
+    advanced=True,
+)
+DEGREE = Setting(
+    "degree",
+    "Powers up to",
+    "Adds squares, cubes and so on of each number, so that a straight model can bend.",
+    kind="whole",
+    default=1,
+    low=1,
+    high=10,
+    advanced=True,
+    tries=(1, 2, 3),
+)
+PRODUCTS = Setting(
+    "products",
+    "Products of inputs",
+    "Also multiplies numbers by each other, for effects that depend on two at once.",
+    kind="flag",
+    default=False,
+    when=("degree", tuple(range(2, 11))),
+    advanced=True,
+)
+COMPONENTS = Setting(
+    "components",
+    "Principal components",
+    "Replaces the inputs by this many of their main directions (PCA).",
+    kind="whole",
+    default=None,
+    low=1,
+    high=1_000,
+    auto="off",
+    advanced=True,
+)
+DATE_PARTS_SETTING = Setting(
+    "date_parts",
+    "Month, weekday and hour",
+    "Lets a date count by its season and time too, not only as time passed.",
+    kind="flag",
+    default=False,
+    advanced=True,
+)
+NATIVE_PREPARATION = (DATE_PARTS_SETTING,)
+NUMERIC_PREPARATION = (NORMALISE, DEGREE, PRODUCTS, COMPONENTS, DATE_PARTS_SETTING)
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """Prepared columns are the numbers, then their powers, then the categories; or else the components of all those.
+
+    `sources` are the raw columns that hold numbers and dates, or scales that have `rankings`.
+    `centres` and `scales` cover numbers, then powers.
+    """
+
+    coding: Coding
+    sources: np.ndarray
+    fills: np.ndarray
+    centres: np.ndarray
+    scales: np.ndarray
+    powers: np.ndarray
+    categories: tuple[Category, ...]
+    components: Components | None = None
+    rankings: tuple[Ranking, ...] = ()
+
+    @property
+    def first_slot(self) -> int:
+        """Slots below this one have no column."""
+        return int(self.coding == "reference")
+
+    def _category_width(self, category: Category) -> int:
+        return 1 if self.coding == "native" else len(category.names) - self.first_slot
+
+    @property
+    def expanded_width(self) -> int:
+        return len(self.centres) + sum(map(self._category_width, self.categories))
+
+    @property
+    def width(self) -> int:
+        return self.expanded_width if self.components is None else self.components.loadings.shape[1]
+
+    @property
+    def slot_counts(self) -> np.ndarray:
+        """For each prepared column, how many slots it holds; 0 for a number."""
+        counts = np.zeros(self.width, np.int32)
+        if self.coding == "native":
+            counts[len(self.centres) :] = [len(category.names) for category in self.categories]
+        return counts
+
+    def pixels(self, inputs: tuple[Input, ...]) -> np.ndarray:
+        """The prepared columns that form an image."""
+        return np.flatnonzero([self.coding == "image" and inputs[source].kind == "number" for source in self.sources])
+
+    def expanded_sources(self) -> np.ndarray:
+        """The input behind each column before any PCA; for a product, its first factor."""
+        owners = [category.source for category in self.categories for _ in range(self._category_width(category))]
+        return np.array([*self.sources, *self.sources[self.powers[:, 0]], *owners], np.int64)
+
+    def expanded_names(self, inputs: tuple[Input, ...]) -> list[str]:
+        numbers = [inputs[source].name for source in self.sources]
+        names = [*numbers, *(term_name(term, numbers) for term in self.powers)]
+        for category in self.categories:
+            title = category.title(inputs)
+            slots = category.names[self.first_slot :]
+            names += [title] if self.coding == "native" else [f"{title} = {slot}" for slot in slots]
+        return names
+
+    def names(self, inputs: tuple[Input, ...]) -> list[str]:
+        if self.components is None:
+            return self.expanded_names(inputs)
+        return [f"Component {place + 1}" for place in range(self.width)]
+
+    def number(self, raw: np.ndarray, source: int) -> np.ndarray:
+        """The values of one of the `sources`."""
+        return self._ranked[source].of(raw) if source in self._ranked else raw[:, source]
+
+    @cached_property
+    def _ranked(self) -> dict[int, Ranking]:
+        return {each.source: each for each in self.rankings}
+
+    def apply(self, raw: np.ndarray) -> np.ndarray:
+        if (
+            self.coding in ("native", "raw")
+            and self.expanded_width == len(self.sources) == raw.shape[1]
+            and not self.rankings
+        ):
+            return raw
+        out = np.empty((len(raw), self.expanded_width), order="F")
+        count, place = len(self.sources), len(self.centres)
+        for column, source in enumerate(self.sources):
+            values = out[:, column]
+            values[:] = self.number(raw, source)
+            if self.coding != "native":
+                values[np.isnan(values)] = self.fills[column]
+                values -= self.centres[column]
+                values /= self.scales[column]
+        fill_powers(out, self.powers, out[:, count:place])
+        out[:, count:place] -= self.centres[count:]
+        out[:, count:place] /= self.scales[count:]
+        for category in self.categories:
+            slots = category.slot_of(raw)
+            if self.coding == "native":
+                out[:, place] = np.where(slots == NO_SLOT, np.nan, slots)
+                place += 1
+            else:
+                for slot in range(self.first_slot, len(category.names)):
+                    out[:, place] = slots == slot
+                    place += 1
+        return out if self.components is None else self.components.project(out)
+
+
+def fit_preparation(
+    raw: np.ndarray, inputs: tuple[Input, ...], coding: Coding, settings: Values, work: Work
+) -> tuple[Preparation, np.ndarray]:
+    """The preparation that these training rows teach, and their prepared matrix."""
+    rankings = _rankings(len(raw), inputs, coding, settings)
+    ranked = {each.source for each in rankings}
+    as_numbers = [each.continuous or coding == "raw" or place in ranked for place, each in enumerate(inputs)]
+    sources = np.flatnonzero(as_numbers).astype(np.int64)
+    dates = settings.get("date_parts", False)
+    categories = () if coding == "raw" else _fit_categories(raw, inputs, ranked, coding, dates)
+    fills, centres, scales = np.zeros(len(sources)), np.zeros(len(sources)), np.ones(len(sources))
+    no_powers = np.empty((0, 1), np.int32)
+    preparation = Preparation(coding, sources, fills, centres, scales, no_powers, categories, rankings=rankings)
+    if coding in ("native", "raw"):
+        if settings.get("share_gaps"):
+            preparation = replace(preparation, categories=tuple(each.keeping_gaps() for each in categories))
+        return preparation, preparation.apply(raw)
+
+    normalise, centred = settings.get("normalise", True), coding != "uncentred"
+    measured = work.quiet().map(lambda source: _fill_centre_scale(preparation.number(raw, source)), sources.tolist())
+    fills, means, spreads = np.array(measured).reshape(-1, 3).T.copy()
+    if len(pixels := preparation.pixels(inputs)):
+        varies = work.quiet().map(
+            lambda source: np.fmin.reduce(raw[:, source]) < np.fmax.reduce(raw[:, source]), sources[pixels]
+        )
+        means[pixels], spreads[pixels] = _common_centre_scale(means[pixels], spreads[pixels] * varies)
+    preparation = replace(
+        preparation,
+        fills=fills,
+        centres=means if normalise and centred else centres,
+        scales=spreads if normalise else scales,
+    )
+    if (degree := settings.get("degree", 1)) > 1:
+        preparation = _with_powers(preparation, raw, degree, settings.get("products", False), normalise)
+    matrix = preparation.apply(raw)
+    if settings.get("components") and matrix.shape[1]:
+        components = principal_components(matrix, settings["components"], work)
+        if not centred:
+            components = replace(components, centre=np.zeros(matrix.shape[1]))
+        return replace(preparation, components=components), components.project(matrix)
+    return preparation, matrix
+
+
+def _rankings(rows: int, inputs: tuple[Input, ...], coding: Coding, settings: Values) -> tuple[Ranking, ...]:
+    """Scales count by their order, unless the method does as well by their labels and can then follow any shape.
+
+    A single tree's rules and naive Bayes's shares read best by label. A weighted sum needs enough rows to.
+    """
+    found = tuple(ranking for place, each in enumerate(inputs) if (ranking := ranking_of(place, each)))
+    if coding in ("native", "raw"):
+        return found if coding == "native" and "trees" in settings else ()
+    weighted_sum = coding in ("reference", "uncentred") or "penalty" in settings
+    steps = sum(int(each.ranks.max()) - 1 for each in found)
+    return () if weighted_sum and rows >= ROWS_PER_EFFECT * steps else found
+
+
+def _fit_categories(
+    raw: np.ndarray, inputs: tuple[Input, ...], ranked: set[int], coding: Coding, dates: bool
+) -> tuple[Category, ...]:
+    most = MOST_NATIVE_SLOTS if coding == "native" else MOST_ONE_HOT_SLOTS
+    rare = min(max(2, len(raw) // 1_000), 5)
+    fitted: list[Category] = []
+    for source, each in enumerate(inputs):
+        if each.choices:
+            fitted += fit_choices(raw, source, each, rare)
+        elif not each.continuous and source not in ranked:
+            fitted.append(fit_category(raw, source, "", each.levels, most, rare))
+        elif each.kind == "date" and dates:
+            parts = (fit_category(raw, source, part, labels_of(each, part), most, rare) for part in DATE_PARTS)
+            fitted += (part for part in parts if len(part.names) > 1)
+        elif each.kind == "date" and each.style.hourly:
+            fitted += fit_hours(raw, source, ROWS_PER_NATIVE_HOUR if coding == "native" else ROWS_PER_EFFECT)
+    return tuple(fitted)
+
+
+def _fill_centre_scale(values: np.ndarray) -> tuple[float, float, float]:
+    """The median, and the mean and standard deviation once gaps hold it."""
+    gaps = np.isnan(values)
+    known = values[~gaps]
+    if len(known) == 0:
+        return 0.0, 0.0, 1.0
+    known.sort()  # quicker than np.median, and releases the interpreter lock
+    median = float(known[(len(known) - 1) // 2] / 2 + known[len(known) // 2] / 2)
+    if known[0] == known[-1]:
+        return median, median, 1.0
+    filled = known if len(known) == len(values) else np.where(gaps, median, values)
+    size = 2.0 ** np.floor(np.log2(max(-known[0], known[-1])))  # exact to divide by, and squares cannot overflow
+    filled /= size
+    return median, float(filled.mean() * size), float(filled.std() * size)
+
+
+def _common_centre_scale(means: np.ndarray, spreads: np.ndarray) -> tuple[float, float]:
+    """The mean and standard deviation of all the cells of columns that have these."""
+    size = max(np.abs(means).max(), spreads.max()) or 1.0
+    spread = np.sqrt((means / size).var() + ((spreads / size) ** 2).mean())
+    return float((means / size).mean() * size), float(spread * size) or 1.0
+
+
+def _with_powers(plain: Preparation, raw: np.ndarray, degree: int, products: bool, normalise: bool) -> Preparation:
+    numbers = replace(plain, categories=()).apply(raw)
+    terms = power_terms(numbers, degree, products)
+    centres, scales = np.zeros(len(terms)), np.ones(len(terms))
+    column = np.empty((len(raw), 1))
+    for place in range(len(terms) if normalise else 0):
+        fill_powers(numbers, terms[place : place + 1], column)
+        centres[place] = 0.0 if plain.coding == "uncentred" else column.mean()
+        scales[place] = column.std() or 1.0
+    return replace(
+        plain, powers=terms, centres=np.append(plain.centres, centres), scales=np.append(plain.scales, scales)
+    )

@@ -1,0 +1,299 @@
+"""The table inside a grid: its names, and the rows and columns that hold data."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.core import wording
+from engine.core.notes import Note, Offer
+from engine.core.work import Work
+from engine.readers.footer import find_footer
+from engine.readers.grid import Grid
+from engine.readers.header import Header, find_header
+from engine.readers.limits import Unreadable
+from engine.readers.preview import WORD
+from engine.readers.stacked import find_tables, main_table
+from engine.tables.cells.garbled import garbled_names
+from engine.tables.cells.names import distinct_names
+from engine.tables.cells.spellings import mask, matches, trimmed
+from engine.tables.source import NO_HEADER, Rows, Source
+
+MOST_OVERLONG_SHARE = 0.2
+COMPARED_COLUMNS = 12
+OFFERED_TABLES = 2
+
+_COMMENT = r"^\s*(?:#|//)"
+_PAGE_FURNITURE = r"(?i)^\s*(?:page \d+(?: ?(?:of|/) ?\d+)?|[-=_]*\+[-=_+]{5,}|[-=_+]{8,}|\(?continued\)?)\s*$"
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """`rows` and `places` are those of the grid that the table has."""
+
+    names: list[str]
+    columns: list[pa.ChunkedArray]
+    notes: list[Note]
+    header_row: int
+    rows: np.ndarray
+    places: list[int]
+
+
+class _Rows:
+    """The rows that are still taken for data, and a note on each group that was left out."""
+
+    def __init__(self, grid: Grid, source: Source) -> None:
+        self.grid, self.source, self.kept = grid, source, grid.filled > 0
+        self.notes: list[Note] = []
+
+    def indices(self) -> np.ndarray:
+        return np.flatnonzero(self.kept)
+
+    def describe(self, rows: np.ndarray) -> str:
+        example = f": {wording.quoted(line)}" if (line := self.grid.line(int(rows[0]))) else ""
+        return f"{'row' if len(rows) == 1 else 'the first is row'} {rows[0] + 1:,}{example}"
+
+    def offer(self, label: str, **changes: object) -> Offer:
+        return Offer(label, source=self.source.changed(**changes))
+
+    def offer_as_names(self, row: int, label: str = "") -> Offer:
+        """The columns would have other names, so the choices for them lapse."""
+        return self.offer(label or f"Use row {row + 1:,} as names", header_row=row + 1, columns=())
+
+    def leave_out(
+        self,
+        which: np.ndarray | list[int],
+        what: str,
+        sort: Rows | None = None,
+        advice: str = "",
+        offers: tuple[Offer, ...] = (),
+    ) -> None:
+        """Unless the user has chosen to keep rows of this `sort`."""
+        rows, keep = np.asarray(which, np.int64), self.source.options.keep
+        if len(rows) and sort not in keep:
+            if sort:
+                offers = (self.offer("Put it back" if len(rows) == 1 else "Put them back", keep=(*keep, sort)), *offers)
+            self.kept[rows] = False
+            subject = f"{wording.count(len(rows), 'row')} {what} {'was' if len(rows) == 1 else 'were'}"
+            self.notes.append(Note(f"{subject} left out ({self.describe(rows)}){advice}.", (), bool(advice), offers))
+
+
+def find_body(grid: Grid, source: Source, work: Work) -> Body:
+    rows, chosen = _Rows(grid, source), source.options.header_row
+    if not rows.kept.any():
+        raise Unreadable("has only empty cells; save or export the table again", sheets=grid.sheets)
+    if chosen and not (chosen <= len(grid) and rows.kept[chosen - 1]):
+        raise Unreadable(f"has no column names in row {chosen:,}; choose a row with something in it", True)
+    _choose_table(rows)
+    below = rows.indices()
+    below = below[below >= chosen - 1] if chosen else below
+    if not len(below):
+        raise Unreadable("has nothing to read up to the chosen last row; choose a later one", True)
+    header = find_header(grid, below, None if chosen is None else chosen != NO_HEADER)
+    top = header.start if header.names is None else header.names
+    names = [""] * len(grid.columns) if header.names is None else _names(grid, header)
+    if header.names is not None and top and rows.kept[top - 1] and (grouped := _grouped(grid.row(top - 1), names)):
+        names, rows.kept[top - 1] = grouped, False
+        example = wording.quoted(next(name for name in reversed(names) if name))
+        rows.notes.append(Note(f"The headings in rows {top:,} and {top + 1:,} were joined, as in {example}."))
+    titles = np.flatnonzero(rows.kept[:top])
+    full = [int(row) for row in titles[-10:] if grid.filled[row] * 2 > header.width and not chosen]
+    rows.leave_out(titles, "above the table", offers=tuple(map(rows.offer_as_names, full[-1:])))
+    as_names = tuple(map(rows.offer_as_names, header.below[:1]))
+    rows.leave_out(header.below, "of units or headings under the column names", "headings", offers=as_names)
+    if header.names is not None:
+        rows.kept[header.names] = False
+        rows.leave_out(_repeats(grid, rows.kept, header), "repeating the column names", "repeats")
+    if not rows.kept.any():
+        raise Unreadable("has column names but no rows of data; save or export it again with its rows", True)
+    work.check()
+    totals, remarks = find_footer(grid, rows.indices(), header)
+    rows.leave_out(totals, "of totals or other figures below the table", "totals")
+    rows.leave_out(remarks, "of notes below the table", "notes")
+    rows.leave_out(_comments(grid, rows.kept, header, titles), "of comments or page headings", "notes")
+    # Blank lines after the last row are no rows to anyone.
+    rows.leave_out(
+        np.flatnonzero(grid.filled[header.start : rows.indices()[-1]] == 0) + header.start, "with nothing in any cell"
+    )
+    if header.names is None:
+        _note_uneven_rows(rows)
+    else:
+        names = _fit_names(names, header, rows)
+    work.check()
+    return _body(names, _take(grid, rows.indices(), work), header, rows)
+
+
+def _choose_table(rows: _Rows) -> None:
+    """Leaves out what follows the chosen last row or, with no such choice, any other tables."""
+    options = rows.source.options
+    if options.last_row is not None:
+        after = np.flatnonzero(rows.kept[options.last_row :]) + options.last_row
+        rows.leave_out(after, "after the chosen last row")
+        return
+    if not (tables := find_tables(rows.grid)):
+        return
+    chosen = options.header_row
+    table = next(each for each in tables if chosen <= each.stop) if chosen else main_table(tables)
+    offers = [
+        rows.offer_as_names(row, f"Read the table at row {row + 1:,}")
+        if (row := each.names) is not None
+        else rows.offer("Read the first table", header_row=None, last_row=each.stop, columns=())
+        for each in tables
+        if each is not table
+    ]
+    others = rows.indices()
+    others = others[(others < table.start) | (others >= table.stop)]
+    what = "of another table" if len(tables) == 2 else f"of {len(tables) - 1} other tables"
+    first = None if tables[0].names is None else tables[0].names + 1
+    whole = rows.offer("Read all as one", header_row=first, last_row=len(rows.grid))
+    rows.leave_out(others, what, advice="; one table is read at a time", offers=(*offers[:OFFERED_TABLES], whole))
+
+
+def _grouped(groups: list[str], names: list[str]) -> list[str] | None:
+    """Names that repeat, told apart by headings that each span several of them: "Before sys", "After sys"."""
+    named = [name for name in names if name]
+    if len(set(named)) == len(named) or len(set(filter(None, groups))) < 2:
+        return None
+    joined, group = [], ""
+    for heading, name in zip(groups, names, strict=True):
+        group = " ".join(heading.split()) or group
+        joined.append(name if name == group else f"{group} {name}".strip() if name or heading else "")
+    named = [name for name in joined if name]
+    return joined if len(set(named)) == len(named) else None
+
+
+def _names(grid: Grid, header: Header) -> list[str]:
+    assert header.names is not None
+    names = [unicodedata.normalize("NFC", re.sub(r"\s*[\r\n]\s*|\xa0", " ", name)) for name in grid.row(header.names)]
+    if all(re.fullmatch("'.*'|", name) for name in names):
+        names = [name[1:-1] for name in names]
+    if not re.match(r"(?i)# ?of\b", names[0]):
+        names[0] = re.sub(r"^(?:#{2,} ?|# )(?=.)", "", names[0])
+    return names
+
+
+def _repeats(grid: Grid, kept: np.ndarray, header: Header) -> np.ndarray:
+    """Where exports that were pasted together give the names again."""
+    assert header.names is not None
+    named = [(column, name) for column, name in zip(grid.columns, grid.row(header.names), strict=True) if name]
+    if len(named) == 1 and (header.looks == WORD).all():
+        return np.array([], np.int64)
+    rows = np.flatnonzero(kept & mask(pc.match_substring(named[0][0], named[0][1])))
+    for column, name in named[:COMPARED_COLUMNS]:
+        if len(rows):
+            rows = rows[mask(pc.equal(trimmed(column.take(rows)), name))]
+    return rows
+
+
+def _comments(grid: Grid, kept: np.ndarray, header: Header, titles: np.ndarray) -> np.ndarray:
+    """Lone cells that are comments, page numbers, ruled lines, or the title again on a new page."""
+    lone = np.flatnonzero(kept & (grid.filled == 1))
+    if header.width == 1 or len(lone) in (0, kept.sum()):
+        return lone[:0]
+    cells = grid.columns[0].take(lone)
+    repeated = mask(pc.is_in(cells, value_set=grid.columns[0].take(titles).drop_null().combine_chunks()))
+    return lone[(matches(cells, _COMMENT) & (grid.lengths[lone] == 1)) | matches(cells, _PAGE_FURNITURE) | repeated]
+
+
+def _fit_names(names: list[str], header: Header, rows: _Rows) -> list[str]:
+    """Deals with rows that have more or fewer cells than there are names."""
+    assert header.names is not None
+    grid, length = rows.grid, int(rows.grid.lengths[header.names])
+    overlong = np.zeros(len(grid), bool)
+    for column in grid.columns[length:]:
+        overlong |= mask(column.is_valid())
+    overlong &= rows.kept
+    total, extra = int(rows.kept.sum()), int(overlong.sum())
+    if extra and extra <= max(MOST_OVERLONG_SHARE * total, 1) and extra < total and not _all_longer(rows, length):
+        advice = "; put quotation marks around any cell that contains the separator"
+        rows.leave_out(np.flatnonzero(overlong), "with more cells than there are column names", "overlong", advice)
+    elif extra and len(names) == length + 1 and names[0] and _all_longer(rows, length) and _has_row_names(rows):
+        sentence = "The rows have one cell more than there are column names, so the first was read as a row label."
+        rows.notes.append(Note(sentence, warning=True))
+        return ["", *names[:-1]]
+    else:
+        # A row that only ends in an extra separator may have been shifted too, if few others do.
+        overlong |= rows.kept & (grid.lengths > max(length, np.median(grid.lengths[rows.kept])))
+    if extra := int((overlong & rows.kept).sum()):
+        rows.notes.append(
+            Note(
+                f"There are more cells than column names in {wording.count(extra, 'row')} "
+                f"({rows.describe(np.flatnonzero(overlong))}); check that the values stand under the right names.",
+                warning=True,
+            )
+        )
+    last_named = max(position for position, name in enumerate(names, 1) if name)
+    if len(short := np.flatnonzero(rows.kept & (grid.lengths < last_named))):
+        rows.notes.append(
+            Note(
+                f"There are fewer cells than column names in {wording.count(len(short), 'row')}, "
+                f"so the last columns have gaps there ({rows.describe(short)})."
+            )
+        )
+    return names
+
+
+def _note_uneven_rows(rows: _Rows) -> None:
+    lengths = rows.grid.lengths
+    uneven = np.flatnonzero(rows.kept & (lengths != np.bincount(lengths[rows.kept]).argmax()))
+    if len(uneven):
+        sentence = f"The number of cells is unusual in {wording.count(len(uneven), 'row')} ({rows.describe(uneven)})"
+        rows.notes.append(Note(f"{sentence}; check that the values stand in the right columns.", warning=True))
+
+
+def _all_longer(rows: _Rows, length: int) -> bool:
+    lengths = rows.grid.lengths[rows.kept]
+    return bool(lengths.min() == lengths.max() > length)
+
+
+def _has_row_names(rows: _Rows) -> bool:
+    """R writes a distinct label before each row, and no name above them."""
+    labels = rows.grid.columns[0].take(rows.indices())
+    return len(pc.unique(labels).drop_null()) == len(labels)
+
+
+def _take(grid: Grid, rows: np.ndarray, work: Work) -> list[pa.ChunkedArray]:
+    if rows[-1] - rows[0] + 1 == len(rows):
+        return [column.slice(int(rows[0]), len(rows)) for column in grid.columns]
+    kept = np.zeros(len(grid), bool)
+    kept[rows] = True
+    flags = pa.array(kept)
+    return work.map(lambda column: column.filter(flags), grid.columns)
+
+
+def _body(written: list[str], columns: list[pa.ChunkedArray], header: Header, rows: _Rows) -> Body:
+    notes = rows.notes
+    empty = [column.null_count == len(column) for column in columns]
+    used = [position for position, name in enumerate(written) if name or not empty[position]]
+    if skipped := used[-1] + 1 - len(used):
+        notes.append(Note(f"The table was read without its {wording.count(skipped, 'empty, unnamed column')}."))
+    names, renamed = distinct_names([written[position] for position in used])
+    if header.names is None:
+        sentence = f"The first row looks like data, not names, so the columns became {wording.names(names, 3)}."
+        guessed = rows.source.options.header_row is None
+        renamed = [Note(sentence, offers=(rows.offer_as_names(header.start),))] if guessed else []
+    elif header.doubt:
+        sentence = f"Row {header.names + 1:,} was read as the column names although {header.doubt}."
+        notes.append(Note(sentence, (), True, (rows.offer("Read it as data", header_row=NO_HEADER, columns=()),)))
+    notes += _side_by_side(names, used, columns) + garbled_names(names)
+    if blank := [name for name, position in zip(names, used, strict=True) if empty[position]]:
+        notes.append(Note(f"There are no values in {wording.names(blank)}.", tuple(blank)))
+    header_row = NO_HEADER if header.names is None else header.names + 1
+    return Body(names, [columns[position] for position in used], notes + renamed, header_row, rows.indices(), used)
+
+
+def _side_by_side(names: list[str], used: list[int], columns: list[pa.ChunkedArray]) -> list[Note]:
+    """Columns beyond an empty one that end far sooner than the rest are likely a key or a summary."""
+    apart = next((at for at in range(1, len(used)) if used[at] > used[at - 1] + 1), None)
+    if apart is None or not all(_ends_early(columns[position]) for position in used[apart:]):
+        return []
+    text = f"{wording.names(names[apart:])} stand apart and end early, and may be another table; if so, remove them."
+    return [Note(text, tuple(names[apart:]), warning=True)]
+
+
+def _ends_early(column: pa.ChunkedArray) -> bool:
+    lower = column.slice(len(column) * 2 // 3)
+    return lower.null_count == len(lower)

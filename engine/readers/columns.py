@@ -1,0 +1,127 @@
+"""From the cells of a table to its columns, where those that are clear settle those that are not."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TypeVar
+
+from engine.core import wording
+from engine.core.notes import Note
+from engine.core.work import Work
+from engine.readers.bounds import Body
+from engine.readers.grid import Grid
+from engine.tables.cells import dates, numbers
+from engine.tables.cells.chosen import read_chosen
+from engine.tables.cells.deciding import Habits, Reading
+from engine.tables.cells.gaps import READ_AS_GAPS
+from engine.tables.cells.plain import seems_plain
+from engine.tables.cells.remarks import Remark, notes_of
+from engine.tables.cells.spellings import matches
+from engine.tables.cells.suspects import suspect_values
+from engine.tables.column import Column
+from engine.tables.copies import copy_notes
+from engine.tables.meanings.interpreting import annotate, interpret
+from engine.tables.source import ColumnOptions, ReadOptions, Source
+
+Habit = TypeVar("Habit")
+
+# Short columns are mostly Python's work, which threads only slow.
+FEWEST_ROWS_FOR_THREADS = 10_000
+
+
+def read_columns(grid: Grid, body: Body, source: Source, work: Work) -> tuple[list[Column], list[Note]]:
+    semicolons = grid.separator == ";"
+    unknown = Habits(semicolons=semicolons)
+    chosen = _choices(body.names, source.options)
+    positions = range(len(body.names))
+    # A column of names takes as long as twenty of numbers. Left to the last, it would keep the other threads idle.
+    order = sorted(positions, key=lambda at: (seems_plain(body.columns[at]), -body.columns[at].nbytes))
+    read = work.part(0, 0.85).map(lambda at: (at, read_chosen(body.columns[at], chosen[at], unknown)), order)
+    readings = [reading for _, reading in sorted(read, key=lambda pair: pair[0])]
+    habits = Habits(
+        _agreed(reading.shows.decimal_mark for reading in readings),
+        _agreed(reading.shows.day_first for reading in readings),
+        frozenset().union(*(reading.shows.gap_marks for reading in readings)),
+        semicolons,
+    )
+    open_positions = [at for at in positions if readings[at].ambiguous and habits != unknown]
+    settled = work.part(0.85, 0.95).map(lambda at: read_chosen(body.columns[at], chosen[at], habits), open_positions)
+    for at, reading in zip(open_positions, settled, strict=True):
+        shown = habits.decimal_mark if reading.column.kind == "number" else habits.day_first
+        readings[at] = reading if shown is None else replace(reading, remarks=list(map(_as_settled, reading.remarks)))
+
+    def finish(at: int) -> tuple[Column, list[Remark]]:
+        work.check()
+        column = _styled(readings[at], chosen[at], habits)
+        column = _as_stored(column, grid.units.get(body.places[at], "")) if grid.sheet else column
+        meant, remarks = _meant(column, chosen[at])
+        retyped = meant.continuous != column.continuous
+        return meant, [each for each in readings[at].remarks if not retyped or each.topic is READ_AS_GAPS] + remarks
+
+    finished = (
+        [finish(at) for at in positions]
+        if len(body.rows) < FEWEST_ROWS_FOR_THREADS
+        else work.part(0.95, 1).map(finish, positions)
+    )
+    work.report(1)
+    columns = [column for column, _ in finished]
+    notes = notes_of((remark for _, remarks in finished for remark in remarks), source) + copy_notes(columns)
+    if absent := sorted({each.name for each in source.options.columns}.difference(body.names)):
+        text = f"The choices for {wording.names(absent)} were not used, as no column has such a name."
+        notes.insert(0, Note(text, warning=True))
+    return columns, notes
+
+
+def _as_settled(remark: Remark) -> Remark:
+    """What the other columns show is no guess."""
+    topic = remark.topic
+    if topic not in (*numbers.GUESSES.values(), *dates.GUESSES.values()):
+        return remark
+    return replace(remark, topic=replace(topic, finding=f"{topic.finding}, as in the other columns", warning=False))
+
+
+def _meant(column: Column, chosen: ColumnOptions) -> tuple[Column, list[Remark]]:
+    """What the user chose outranks what the values suggest."""
+    remarks: list[Remark] = []
+    if not chosen.literal and chosen.kind in (None, "category", "date"):
+        column, remarks = annotate(column) if chosen.kind else interpret(column)
+    return column, remarks + (suspect_values(column) if chosen.kind is None and not chosen.literal else [])
+
+
+def _as_stored(column: Column, shown_unit: str) -> Column:
+    """A workbook stores true numbers, so its 1.234 is never a thousand. Their unit is in the cells' format."""
+    if column.kind != "number" or column.cells is None:
+        return column
+    sure = column.style.own_mark or not matches(column.cells, ",").any()
+    return replace(column, style=replace(column.style, own_mark=sure, unit=column.style.unit or shown_unit))
+
+
+def _choices(names: list[str], options: ReadOptions) -> list[ColumnOptions]:
+    """Each column's own choices, laid over those for the file."""
+    own = {each.name: each for each in options.columns}
+    return [
+        replace(
+            each,
+            decimal_mark=each.decimal_mark or options.decimal_mark,
+            day_first=options.day_first if each.day_first is None else each.day_first,
+            gap_marks=(*options.gap_marks, *each.gap_marks),
+        )
+        for each in (own.get(name) or ColumnOptions(name) for name in names)
+    ]
+
+
+def _styled(reading: Reading, chosen: ColumnOptions, habits: Habits) -> Column:
+    """A column that shows no habit itself takes the file's, as the same column in a later file would."""
+    column = reading.column
+    mark = chosen.decimal_mark or reading.shows.decimal_mark or habits.decimal_mark
+    orders = (chosen.day_first, reading.shows.day_first, habits.day_first)
+    day_first = next((order for order in orders if order is not None), None)
+    style = replace(column.style, own_mark=mark is not None, own_order=day_first is not None)
+    if not (reading.ambiguous and column.continuous):
+        day_first = style.day_first if day_first is None else day_first
+        style = replace(style, decimal_mark=mark or style.decimal_mark, day_first=day_first)
+    return replace(column, style=style)
+
+
+def _agreed(shown: Iterable[Habit | None]) -> Habit | None:
+    distinct = set(shown) - {None}
+    return distinct.pop() if len(distinct) == 1 else None

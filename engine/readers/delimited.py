@@ -1,0 +1,228 @@
+"""From delimited text to a grid, in blocks that are parsed side by side."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from engine.core import wording
+from engine.core.notes import Note, Offer
+from engine.core.work import Work
+from engine.readers import limits, quoting
+from engine.readers.grid import Grid
+from engine.readers.separator import SEPARATORS, find_separator
+from engine.tables.cells.spellings import blanked, first_bytes, mask, trimmed
+from engine.tables.source import NO_SEPARATOR, SPACES, WIDE_SPACES, Source
+
+BLOCK_BYTES = 4 * 2**20
+BLOCK_BYTES_PER_COLUMN = 4_000
+LONGEST_BLOCK = 2**30
+
+_LINE_END = re.compile(rb"\r\n?|\n")
+_ALIGNED = re.compile(rb"(?: *+\S++(?: \S++)*+ {2,}+\S[^\r\n]*+[\r\n]++){2}")
+_UNEVENLY_ALIGNED = (
+    "The rows seem to be lined up with spaces but have unequal numbers of cells, so each was read as one cell; "
+    "export the table again as CSV."
+)
+_QUOTE, _RETURN, _NEWLINE = b'"\r\n'
+
+
+@dataclass(frozen=True, eq=False)
+class _Block:
+    columns: list[pa.ChunkedArray]
+    lengths: np.ndarray
+    swallowed: list[str]
+
+
+def split_cells(text: bytes, work: Work, chosen: str | None = None, source: Source | None = None) -> Grid:
+    """Finds the separator unless one is `chosen`. Given the `source`, notes offer its other readings."""
+    if not text or text.isspace():
+        raise limits.Unreadable("is empty; save or export the table again")
+    separator, text = find_separator(text, chosen)
+    if separator == WIDE_SPACES:
+        grid = _split(re.sub(rb" {2,}", b"\t", re.sub(rb"(?m)^ +", b"", text)), "\t", work)
+    else:
+        grid = _split(text, separator, work)
+    sentence = "Spaces were read as the separator between columns." if separator in (SPACES, WIDE_SPACES) else ""
+    if not chosen and separator == NO_SEPARATOR and text.startswith(b'"') and (inner := _inner_separator(grid)):
+        lines = "\n".join(grid.columns[0].fill_null("").to_pylist())
+        grid, separator = _split(lines.encode(), inner, work), inner
+        sentence = "Each row was one quoted cell, and was split into columns."
+    if sentence and not chosen:
+        offers = (Offer("Read as one column", source=source.changed(separator=NO_SEPARATOR)),) if source else ()
+        grid = replace(grid, notes=(Note(sentence, offers=offers), *grid.notes))
+    elif not chosen and separator == NO_SEPARATOR and _ALIGNED.match(text):
+        grid = replace(grid, notes=(Note(_UNEVENLY_ALIGNED, warning=True), *grid.notes))
+    return replace(grid, separator=separator)
+
+
+def _inner_separator(grid: Grid) -> str:
+    """A spreadsheet that expected another separator puts each line in one cell, and saves it so."""
+    lines = grid.columns[0].slice(0, 100).drop_null().to_pylist()
+    tight = (each for each in SEPARATORS if lines[1:] and each + " " not in lines[0] and not lines[0][:1].isdigit())
+    return next((each for each in tight if all(each in line for line in lines)), "")
+
+
+def _split(text: bytes, separator: str, work: Work) -> Grid:
+    notes: list[Note] = []
+    spans = _spans(text, separator)
+    if b'"' in text:
+        whole = np.frombuffer(text, np.uint8)
+        if not all(work.quiet().map(lambda span: quoting.is_regular(whole[span], separator), _quoted(text, spans))):
+            text, mended = quoting.make_regular(text, separator, work)
+            spans, notes = _spans(text, separator), notes + mended
+    blocks = work.map(lambda span: _parse(text[span], separator), spans)
+    lengths = np.concatenate([block.lengths for block in blocks])
+    width = max(len(block.columns) for block in blocks)
+    limits.check_shape(len(lengths), width, len(text))
+    if swallowed := [cell for block in blocks for cell in block.swallowed]:
+        cells, example = wording.count(len(swallowed), "quoted cell"), wording.quoted(swallowed[0])
+        sentence = f"Whole rows seem to lie inside {cells}, such as {example}; check for a stray quotation mark."
+        notes.append(Note(sentence, warning=True))
+    return Grid(_joined(blocks, width), lengths, separator, tuple(notes))
+
+
+def _quoted(text: bytes, spans: list[slice]) -> list[slice]:
+    return [span for span in spans if text.find(b'"', span.start, span.stop) >= 0]
+
+
+def _first_width(text: bytes, separator: str) -> int:
+    """The cells of the first line."""
+    line_end = _LINE_END.search(text)
+    line = text[: line_end.start()] if line_end else text
+    return b"".join(line.split(b'"')[::2]).count(separator.encode()) + 1
+
+
+def _count(text: bytes, byte: int, start: int = 0, end: int | None = None) -> int:
+    """Far quicker than `bytes.count`, and it lets other threads run."""
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8)[start:end] == byte))
+
+
+def _spans(text: bytes, separator: str) -> list[slice]:
+    """Stretches of whole rows. Each ends at a line end with an even number of quotation marks before it."""
+    size = max(BLOCK_BYTES, min(_first_width(text, separator) * BLOCK_BYTES_PER_COLUMN, 16 * BLOCK_BYTES))
+    spans, start = [], 0
+    while start < len(text):
+        end, counted, quotes = min(start + size, len(text)), start, 0
+        while True:
+            line_end = _LINE_END.search(text, end)
+            end = line_end.end() if line_end else len(text)
+            if (first_quote := text.find(b'"', counted, end)) >= 0:
+                quotes += _count(text, _QUOTE, first_quote, end)
+            counted = end
+            if quotes % 2 == 0 or end == len(text):
+                break
+            next_quote = text.find(b'"', end)
+            end = len(text) if next_quote < 0 else next_quote
+        spans.append(slice(start, end))
+        start = end
+    return spans
+
+
+def _parse(block: bytes, separator: str) -> _Block:
+    if len(block) > LONGEST_BLOCK:
+        limits.check_cell(len(block))
+    if not block.endswith((b"\n", b"\r")):
+        block += b"\n"
+    if separator == SPACES:
+        block, separator = _tabbed(block), "\t"
+    width = _first_width(block, separator)
+    columns = None
+    # Arrow pads blank lines by itself, so a wide table is checked for them first.
+    if width <= limits.MOST_CELLS_PER_BYTE or _is_dense(block, width):
+        columns = _read_even_rows(block, separator, width)
+    if columns is None:
+        padded, lengths = _padded(block, separator)
+        columns = _read_even_rows(padded, separator, int(lengths.max()))
+        if columns is None:
+            raise limits.Unreadable("is damaged and cannot be split into cells; save or export the table again", True)
+    else:
+        lengths = np.full(len(columns[0]), width, np.int32)
+    if any(mark in block for mark in b' "\t\v\f' if mark != ord(separator)) or not block.isascii():
+        columns = list(map(_without_blanks, columns))
+    for column in columns:
+        if column.get_total_buffer_size() > limits.LONGEST_CELL:
+            limits.check_cell(pc.max(pc.utf8_length(column)).as_py() or 0)
+    while len(columns) > 1 and columns[-1].null_count == len(lengths):
+        columns.pop()
+    return _Block(columns, lengths, _swallowed_rows(block, columns, separator))
+
+
+def _without_blanks(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    # Read as signed, the first byte of every sort of space is at most that of the plain one.
+    if all(firsts.view(np.int8).min(initial=127) > ord(" ") for firsts in first_bytes(column)):
+        return column
+    return blanked(column, mask(pc.equal(trimmed(column), "")))
+
+
+def _is_dense(block: bytes, width: int) -> bool:
+    lines = _count(block, _NEWLINE) + _count(block, _RETURN)
+    return width <= limits.MOST_COLUMNS and lines * width <= len(block) * limits.MOST_CELLS_PER_BYTE
+
+
+def _read_even_rows(block: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+    """None unless every row has `width` cells."""
+    names = [str(position) for position in range(width)]
+    try:
+        return csv.read_csv(
+            pa.BufferReader(block),
+            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
+            # Arrow needs warning of quoted line breaks only to cut a text into blocks, which is slow and done already.
+            csv.ParseOptions(delimiter=separator, quote_char=b'"' in block and '"', ignore_empty_lines=False),
+            csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=not block.isascii(),
+            ),
+        ).columns
+    except pa.ArrowInvalid:
+        return None
+
+
+def _padded(block: bytes, separator: str) -> tuple[bytes, np.ndarray]:
+    """The block with separators added to its shorter rows, and how many cells each row had."""
+    raw = np.frombuffer(block, np.uint8)
+    outside = ~np.logical_xor.accumulate(raw == _QUOTE)
+    ends = raw == _NEWLINE
+    ends[1:] &= raw[:-1] != _RETURN
+    row_ends = np.flatnonzero((ends | (raw == _RETURN)) & outside)
+    separators = np.flatnonzero((raw == ord(separator)) & outside)
+    lengths = np.diff(np.searchsorted(separators, row_ends), prepend=0).astype(np.int32) + 1
+    limits.check_shape(len(lengths), int(lengths.max()), len(block))
+    return np.insert(raw, np.repeat(row_ends, lengths.max() - lengths), ord(separator)).tobytes(), lengths
+
+
+def _tabbed(block: bytes) -> bytes:
+    """One tab for each run of spaces between cells."""
+    raw = np.frombuffer(block, np.uint8)
+    space = (raw == ord(" ")) & ~np.logical_xor.accumulate(raw == _QUOTE)
+    line_end = (raw == _NEWLINE) | (raw == _RETURN)
+    kept = ~(space & np.append(True, (space | line_end)[:-1]))
+    raw, space, line_end = np.where(space, np.uint8(ord("\t")), raw)[kept], space[kept], line_end[kept]
+    return raw[~(space & np.append(line_end[1:], True))].tobytes()
+
+
+def _swallowed_rows(block: bytes, columns: list[pa.ChunkedArray], separator: str) -> list[str]:
+    """Cells that hold a line break and exactly the separators of a row per break, as two stray marks leave."""
+    if len(columns) < 3 or b'"' not in block or _count(block, _NEWLINE) <= len(columns[0]):
+        return []
+    found = []
+    for column in columns:
+        broken = column.filter(pc.match_substring(column, "\n"))
+        breaks, separators = (pc.count_substring(broken, mark).to_numpy() for mark in ("\n", separator))
+        tight = pc.count_substring(broken, separator + " ").to_numpy() == 0
+        found += broken.filter(pa.array(tight & (separators == breaks * (len(columns) - 1)))).to_pylist()
+    return found
+
+
+def _joined(blocks: list[_Block], width: int) -> list[pa.ChunkedArray]:
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    for block in blocks:
+        empty = [pa.nulls(len(block.lengths), pa.string())] if len(block.columns) < width else []
+        for position, column in enumerate(chunks):
+            column += block.columns[position].chunks if position < len(block.columns) else empty
+    return [pa.chunked_array(column, pa.string()) for column in chunks]

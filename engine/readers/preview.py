@@ -1,0 +1,135 @@
+"""A quick look at how a file would be read, for trying out options."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from engine.core.errors import InputError
+from engine.core.work import Work
+from engine.readers.bounds import find_body
+from engine.readers.contents import telling_word
+from engine.readers.grid import Grid
+from engine.readers.limits import Unreadable
+from engine.readers.read import read_grid, refusing, table_of
+from engine.readers.workbook import column_letters
+from engine.tables.cells.dates import DATE_SHAPE
+from engine.tables.cells.gaps import gap_marks
+from engine.tables.cells.numbers import NUMBER_SHAPE
+from engine.tables.cells.spellings import matches, trimmed
+from engine.tables.cells.units import trimmed_to
+from engine.tables.column import Column
+from engine.tables.source import ReadOptions, Source
+from engine.tables.table import Table
+
+EMPTY, GAP, NUMBER, DATE, WORD = range(5)
+MOST_COLUMNS = 120
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """`texts` and `looks` have a row for each of `rows`, and a column for each of the grid's first columns."""
+
+    rows: np.ndarray
+    texts: np.ndarray
+    looks: np.ndarray
+
+    @classmethod
+    def of(cls, grid: Grid, rows: np.ndarray) -> "Excerpt":
+        first, span = int(rows[0]), int(rows[-1] - rows[0]) + 1
+        columns = [column.slice(first, span).take(rows - first) for column in grid.columns[:MOST_COLUMNS]]
+        cells = pa.concat_arrays([chunk for column in columns for chunk in column.chunks])
+        texts = trimmed(cells.fill_null(""))
+        date = matches(texts, DATE_SHAPE) & matches(
+            texts, r"\d\D+\d+\D+\d|[A-Za-z].*\d\D+\d|\d\D*[A-Za-z]\D*\d|\d{4}[-/]\d"
+        )
+        number = matches(texts, trimmed_to(texts, NUMBER_SHAPE) + "|(?i:^-?inf$)")
+        tests = [~matches(texts, "."), gap_marks(texts), date, number]
+        looks = np.select(tests, [EMPTY, GAP, DATE, NUMBER], WORD)
+        shape = (len(columns), len(rows))
+        return cls(rows, texts.to_numpy(zero_copy_only=False).reshape(shape).T, looks.reshape(shape).T)
+
+    @property
+    def filled(self) -> np.ndarray:
+        return (self.looks != EMPTY).sum(axis=1)
+
+    @property
+    def reach(self) -> np.ndarray:
+        """How many columns lie between each row's first and last filled cell, both included."""
+        used = self.looks != EMPTY
+        return used.shape[1] - used[:, ::-1].argmax(axis=1) - used.argmax(axis=1)
+
+    def cells(self, index: int) -> list[str]:
+        """The filled cells of one row."""
+        return [text for text in self.texts[index] if text]
+
+    def first_cell(self, index: int) -> str:
+        return next(iter(self.cells(index)), "")
+
+
+PREVIEWED_BYTES = 2 * 2**20
+PREVIEWED_ROWS = 20_000
+RAW_ROWS, RAW_COLUMNS = 1_000, 100
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """As much as could be read: the `raw` cells, then the `table`, or else a `refusal`.
+
+    `found` holds what the reader chose. `rows` are those of the file that the table has. `partial` says that the
+    file has more. `word` holds bytes of the file by which to tell its encoding.
+    """
+
+    source: Source
+    grid: Grid | None = None
+    raw: tuple[Column, ...] = ()
+    table: Table | None = None
+    refusal: str = ""
+    found: ReadOptions = field(default_factory=ReadOptions)
+    sheets: tuple[str, ...] = ()
+    rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    word: bytes = b""
+
+    @property
+    def partial(self) -> bool:
+        return self.grid is not None and self.grid.partial
+
+
+def preview(source: Source, work: Work, earlier: Preview | None = None) -> Preview:
+    """An `earlier` preview spares opening the file again, where the cells would be the same."""
+    grid, table, refusal, header_row, rows = None, None, "", None, np.zeros(0, int)
+    sheets = earlier.sheets if earlier else ()
+    try:
+        with refusing(source):
+            if earlier and earlier.grid and _splitting(earlier.source) == _splitting(source):
+                grid = earlier.grid
+            else:
+                grid = _shortened(read_grid(source, work, PREVIEWED_BYTES))
+            body = find_body(grid, source, work)
+            header_row, rows = body.header_row, body.rows
+            table = table_of(grid, body, source, work)
+    except InputError as error:
+        refusal = str(error)
+        sheets = (error.__cause__.sheets if isinstance(error.__cause__, Unreadable) else ()) or sheets
+    word = telling_word(Path(source.path), PREVIEWED_BYTES) if source.path else b""
+    if grid is None:
+        return Preview(source, refusal=refusal, sheets=sheets, word=word)
+    found = ReadOptions(grid.encoding or None, grid.separator or None, header_row=header_row, sheet=grid.sheet or None)
+    raw = tuple(
+        Column.from_labels(column_letters(position), "text", cells.slice(0, RAW_ROWS))
+        for position, cells in enumerate(grid.columns[:RAW_COLUMNS])
+    )
+    return Preview(source, grid, raw, table, refusal, found, grid.sheets, rows, word)
+
+
+def _splitting(source: Source) -> tuple[object, ...]:
+    options = source.options
+    return source.path, options.encoding, options.separator, options.sheet, options.expects_commas
+
+
+def _shortened(grid: Grid) -> Grid:
+    if len(grid) <= PREVIEWED_ROWS:
+        return grid
+    columns = [column.slice(0, PREVIEWED_ROWS) for column in grid.columns]
+    return replace(grid, columns=columns, lengths=grid.lengths[:PREVIEWED_ROWS], partial=True)

@@ -1,0 +1,59 @@
+"""Making quotation marks regular, so that a stray one cannot swallow the rows after it."""
+
+import re
+
+import numpy as np
+
+from engine.core import wording
+from engine.core.notes import Note
+from engine.core.work import Work
+
+_QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
+# A quoted cell, whichever the separator is.
+QUOTED_FIELD = re.compile(rf"(?<![^,;|\s]){_QUOTED}(?![^,;|\s])")
+
+
+def is_regular(block: np.ndarray, separator: str) -> bool:
+    """Whether every quotation mark among these bytes opens a cell, closes it, or is doubled inside it."""
+    marks = np.flatnonzero(block == ord('"'))
+    allowed = np.zeros(256, bool)
+    allowed[list(f'"\r\n{separator}'.encode())] = True
+    # At either end of the block, clipping makes a mark its own neighbour.
+    neighbours = block.take(marks[::2] - 1, mode="clip"), block.take(marks[1::2] + 1, mode="clip")
+    return len(marks) % 2 == 0 and all(allowed.take(each).all() for each in neighbours)
+
+
+def make_regular(text: bytes, separator: str, work: Work) -> tuple[bytes, list[Note]]:
+    """Drops spaces outside quotes, accepts \\" inside them, and takes any other odd mark as part of its cell."""
+    ends = rf"\x{ord(separator):02x}\r\n"
+    regular_cells = re.compile(rf'(?:(?:{_QUOTED}|[^"{ends}]*+)(?:[{ends}]|\Z)){{0,5000}}+'.encode())
+    odd_cell = re.compile(
+        rf'(?: *+(?P<padded>{_QUOTED}) *+| *+"(?P<escaped>(?:[^"\\\r\n]|\\.)*+)" *+|(?P<literal>[^{ends}]*+))'
+        rf"(?P<end>[{ends}]|\Z)".encode()
+    )
+    pieces, unclosed, position = [], [], 0
+    while position < len(text):
+        work.check()
+        if (run := regular_cells.match(text, position)) and run[0]:
+            pieces.append(run[0])
+            position = run.end()
+        elif odd := odd_cell.match(text, position):
+            if odd["escaped"] is not None:
+                cell = _quote(odd["escaped"].replace(b'\\"', b'"'))
+            elif odd["padded"] is None:
+                cell = _quote(odd["literal"])
+                if odd["literal"].lstrip().startswith(b'"'):
+                    unclosed.append(odd["literal"])
+            else:
+                cell = odd["padded"]
+            pieces += [cell, odd["end"]]
+            position = odd.end()
+    if not unclosed:
+        return b"".join(pieces), []
+    cells, example = wording.count(len(unclosed), "cell"), wording.quoted(unclosed[0].decode(errors="replace"))
+    note = f"Quotation marks that do not enclose a whole cell were kept as text in {cells}, such as {example}."
+    return b"".join(pieces), [Note(note, warning=True)]
+
+
+def _quote(cell: bytes) -> bytes:
+    return b'"' + cell.replace(b'"', b'""') + b'"'

@@ -1,1 +1,0 @@
-"""What a report says, as plain blocks, and those blocks as HTML."""

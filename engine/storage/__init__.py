@@ -1,0 +1,1 @@
+"""Models and projects as files: their schema, migrations and checks."""

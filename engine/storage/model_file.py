@@ -1,0 +1,137 @@
+""".fsmodel files."""
+
+import os
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine.algorithms.blend import MAKERS
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.integrity import require, require_array, require_within
+from engine.core.work import Work
+from engine.edits.derivation import verify_derivations
+from engine.predictors.ensembles import Blend
+from engine.predictors.model import Model
+from engine.predictors.survival import SurvivalTrees
+from engine.preprocessing.categories import DATE_PARTS, NO_SLOT, labels_of
+from engine.preprocessing.inputs import Input
+from engine.preprocessing.powers import UNUSED
+from engine.preprocessing.preprocessor import Preparation
+from engine.storage.archive import Format
+from engine.storage.records import ArrayAt, rebuild
+from engine.tables.meanings.choices import MOST_CHOICES
+
+MODEL_FORMAT = Format("model", version=2)
+
+
+def save_model(model: Model, path: str | os.PathLike[str], *, replace: bool = False, work: Work | None = None) -> None:
+    """If saving fails, a file already at `path` is left as it was."""
+    if not isinstance(model, Model):
+        raise InputError("Only a model can be saved as one; for a run, save its .model.")
+    MODEL_FORMAT.write(Path(path), model, work or Work(), replace=replace)
+
+
+def load_model(path: str | os.PathLike[str], *, work: Work | None = None) -> Model:
+    """Every size and index is checked, so a damaged file is refused before a kernel sees it."""
+    return MODEL_FORMAT.read(Path(path), partial(_build, Path(path)), work or Work())
+
+
+def _build(path: Path, record: Any, array_at: ArrayAt) -> Model:
+    check_method(record, path)
+    return verified(rebuild(Model, record, array_at))
+
+
+def check_method(record: Any, path: Path) -> None:
+    """Before a stored model is rebuilt, as an unknown method may have a shape that would only seem damaged."""
+    require(isinstance(record, dict) and isinstance(record.get("algorithm"), str))
+    if record["algorithm"] not in MAKERS:
+        raise InputError(
+            f"{path.name} uses the method {wording.quoted(record['algorithm'])}, which this version of "
+            "Fitscope does not have; update Fitscope to open it."
+        )
+
+
+def verified(model: Model) -> Model:
+    require(model.task in MAKERS[model.algorithm].tasks)
+    require(model.task == "survival" or model.positive in ("", *model.classes))
+    require(isinstance(model.shape, SurvivalTrees) == (model.task == "survival"))
+    require(len(model.classes) >= 2 if model.task in ("classification", "clustering") else not model.classes)
+    if model.threshold is not None:
+        require(model.task == "classification" and len(model.classes) == 2 and model.positive in model.classes)
+        require(0 <= model.threshold <= 1)
+    if model.base_rates is not None:
+        require(model.task == "classification" and len(model.base_rates.shares) == len(model.classes) > 2)
+        require(min(model.base_rates.shares) > 0)
+    require(0 < len({each.name for each in model.inputs}) == len(model.inputs))
+    require(all(each.style.decimal_mark in (".", ",") for each in model.inputs))
+    for each in (each for each in model.inputs if each.choices):
+        require(each.levels and each.style.separator and len(each.choices) <= MOST_CHOICES)
+    verify_derivations(model.derivations)
+    _verify_preparation(model.preparation, model.inputs)
+    if isinstance(model.shape, Blend):
+        require(model.preparation.coding == "raw")
+        for member in model.shape.members:
+            _verify_preparation(member.preparation, model.inputs)
+    model.shape.verify(model.preparation.width, max(len(model.classes), 1))
+    if model.summaries:
+        model.summaries.verify(model.inputs)
+    if model.intervals:
+        model.intervals.verify()
+    return _with_spans(model)
+
+
+def _with_spans(model: Model) -> Model:
+    """A file may hold the range of each number only in its summaries."""
+    if (summaries := model.summaries) is None:
+        return model
+    spans = zip(model.inputs, summaries.lows.tolist(), summaries.highs.tolist(), summaries.gap_shares, strict=True)
+    inputs = tuple(
+        replace(each, span=(low, high)) if each.kind == "number" and gaps < 1 else each
+        for each, low, high, gaps in spans
+    )
+    return replace(model, inputs=inputs)
+
+
+def _verify_preparation(preparation: Preparation, inputs: tuple[Input, ...]) -> None:
+    require_array(preparation.sources, np.int64, None)
+    for ranking in preparation.rankings:
+        require(0 <= ranking.source < len(inputs) and inputs[ranking.source].levels and preparation.coding != "raw")
+        require_array(ranking.ranks, np.int32, len(inputs[ranking.source].levels) + 2)
+    ranked = {each.source for each in preparation.rankings}
+    as_numbers = [each.continuous or preparation.coding == "raw" or at in ranked for at, each in enumerate(inputs)]
+    require(preparation.sources.tolist() == np.flatnonzero(as_numbers).tolist())
+    numbers = len(preparation.sources)
+    require_array(preparation.powers, np.int32, None, None)
+    require(preparation.powers.shape[1] >= 1)
+    require_within(preparation.powers, UNUSED, numbers)
+    require_within(preparation.powers[:, 0], 0, numbers)
+    require_array(preparation.fills, np.float64, numbers)
+    require_array(preparation.centres, np.float64, numbers + len(preparation.powers))
+    require_array(preparation.scales, np.float64, numbers + len(preparation.powers))
+    require((preparation.scales > 0).all())
+    for category in preparation.categories:
+        require(0 <= category.source < len(inputs) and category.names)
+        if choices := inputs[category.source].choices:
+            require(
+                category.masks is not None and category.part and (category.bit, category.part) in enumerate(choices)
+            )
+            assert category.masks is not None
+            require_array(category.masks, np.int64, len(inputs[category.source].levels))
+        else:
+            require(category.masks is None and category.part in ("", *DATE_PARTS))
+            require(inputs[category.source].kind == ("date" if category.part else "category"))
+        require_array(category.slots, np.int32, len(labels_of(inputs[category.source], category.part)) + 2)
+        require_within(category.slots, NO_SLOT, len(category.names))
+    require(
+        {category.source for category in preparation.categories if not category.part}
+        == {place for place, number in enumerate(as_numbers) if not number and not inputs[place].choices}
+    )
+    if preparation.coding in ("native", "raw"):
+        require(preparation.components is None and len(preparation.powers) == 0)
+    if preparation.components is not None:
+        require_array(preparation.components.centre, np.float64, preparation.expanded_width)
+        require_array(preparation.components.loadings, np.float64, preparation.expanded_width, None)

@@ -1,0 +1,111 @@
+"""All of the work in a window at one moment, with the pictures kept for the report."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from engine.core.charts import Chart, Picture
+from engine.edits.history import Track
+from engine.predictors.model import Model
+from engine.tables.table import Table
+from engine.training.run import Run
+
+Zoom = tuple[tuple[float, float], tuple[float, float]]
+
+
+@dataclass(frozen=True, eq=False)
+class Pin:
+    """`origin` names the run or the table that the picture is of, as it may be gone by the time of the report.
+
+    `zoom` holds the values in view across and up, if the user moved the picture.
+    `lineage` is its table's, if that is known, and `view` is the key of the view that drew it.
+    """
+
+    picture: Picture
+    caption: str
+    origin: str = ""
+    zoom: Zoom | None = None
+    lineage: str = ""
+    view: str = ""
+
+
+def pinned(
+    picture: Picture, caption: str, origin: str, zoom: Zoom | None = None, lineage: str = "", view: str = ""
+) -> Pin:
+    """Without the offers and the table that make a picture interactive, a pin is plain data."""
+    picture = replace(picture, offers=())
+    plain = replace(picture, rows_of=None) if isinstance(picture, Chart) else picture
+    return Pin(plain, caption, origin, zoom, lineage, view)
+
+
+def lineage_of(table: Table) -> str:
+    """The same for every version of a table, and different for another file's, even one of the same name."""
+    source = table.source
+    read_from = source and (source.path, source.text, source.options.sheet)
+    return hashlib.sha256(ascii((table.name, read_from)).encode()).hexdigest()
+
+
+def is_simple(option: object) -> bool:
+    """Whether a picture's option has a value that can be stored."""
+    return all(map(is_simple, option)) if isinstance(option, tuple | list) else isinstance(option, str | Real | None)
+
+
+@dataclass(frozen=True)
+class PictureChoices:
+    """The picture on show in a list, each picture's options by its key, and the user's own titles.
+
+    A wording is a role, the words that it replaces, and the new words.
+    """
+
+    view: str = ""
+    options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    wordings: tuple[tuple[str, str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class PredictChoices:
+    """`model` is a place among the project's runs followed by its models. `case` is what is typed under One case."""
+
+    model: int | None = None
+    coverage: int | None = None
+    stand_ins: Mapping[str, str | None] = field(default_factory=dict)
+    one_case: bool = False
+    case: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Pages:
+    """What is on show. `table` and `run` are places in the project's lists. An unknown name is passed over."""
+
+    page: str = ""
+    table: int = 0
+    columns: tuple[str, ...] = ()
+    selection: np.ndarray | None = None
+    run: int | None = None
+    pictures: Mapping[str, PictureChoices] = field(default_factory=dict)
+    predict: PredictChoices = field(default_factory=PredictChoices)
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    """There is a track for each open table. `runs` go by their numbers, and `models`, opened from files, by name.
+
+    `form` holds the arguments of `train` that the Model page shows, other than the table.
+    """
+
+    tracks: tuple[Track, ...]
+    runs: Mapping[int, Run] = field(default_factory=dict)
+    models: Mapping[str, Model] = field(default_factory=dict)
+    pins: tuple[Pin, ...] = ()
+    table_to_predict: Table | None = None
+    form: Mapping[str, Any] = field(default_factory=dict)
+    pages: Pages = field(default_factory=Pages)
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        """The open tables, after their steps."""
+        return tuple(track.table for track in self.tracks)

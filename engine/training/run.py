@@ -1,0 +1,190 @@
+"""The result of training: a model, and the evidence of how good it is."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from engine.algorithms.algorithm import Fit
+from engine.core.notes import Note
+from engine.core.settings import Values
+from engine.core.tasks import Task
+from engine.predictors.model import Model
+from engine.tables.table import Table
+from engine.validation.costs import Costs
+from engine.validation.dataset import Question
+from engine.validation.out_of_fold import HeldOut
+from engine.validation.pipeline import Fitted, Recipe
+from engine.validation.significance import Interval, intervals
+from engine.validation.splitters import AUTOMATIC, KFold, LeaveOneOut, TestTable, Validation
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """`score` is from the search's own validation rows. `weight` is its part in the final model."""
+
+    algorithm: str
+    settings: Values
+    score: float
+    seconds: float
+    weight: float = 0.0
+
+
+@dataclass(frozen=True)
+class Pick:
+    """Of a run that was the best of `rivals`, itself included: its first headline score, less the luck of that."""
+
+    rivals: int
+    score: float
+    among: str = "methods"
+
+    def matters(self, own: float) -> bool:
+        return own - self.score >= 0.005
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """`kind` names the function that searched, and `options` are its arguments that differ from those of `train`.
+
+    `goal` names the score of the attempts. `varied` are the settings that were tuned.
+    """
+
+    kind: Literal["tune", "find_best"]
+    options: Values
+    goal: str
+    attempts: tuple[Attempt, ...]
+    varied: tuple[str, ...] = ()
+
+
+SEARCH_TITLES = {"tune": "Tuned", "find_best": "Find best"}
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """`model` was trained on every usable row; the scores come from rows that were held out from its likes.
+
+    `spreads` is the standard deviation of a headline score between folds. An untested run has no scores.
+    `baseline`, `validated` and `trained` are the baseline's guesses, and predictions for validation and training rows.
+    `search` is what Tune or Find best tried, and `selection` marks the winner of Compare all.
+    `costs` are those by which its threshold was chosen.
+    """
+
+    model: Model
+    recipe: Recipe
+    validation: Validation | None
+    held_out: HeldOut | None
+    baseline_scores: Mapping[str, float]
+    baseline_summary: str
+    validation_scores: Mapping[str, float]
+    spreads: Mapping[str, float]
+    notes: tuple[Note, ...]
+    seconds: float
+    baseline: HeldOut | None = None
+    validated: HeldOut | None = None
+    trained: HeldOut | None = None
+    search: Search | None = None
+    selection: Pick | None = None
+    costs: Costs | None = None
+
+    @classmethod
+    def untested(cls, model: Model, recipe: Recipe, notes: tuple[Note, ...] = ()) -> "Run":
+        return cls(model, recipe, None, None, {}, "", {}, {}, notes, 0.0)
+
+    def __repr__(self) -> str:
+        return f"<Run {self.algorithm}: {self.summary}>"
+
+    @cached_property
+    def memo(self) -> dict[str, Any]:
+        """Where pictures keep what was slow to work out."""
+        return {}
+
+    @property
+    def question(self) -> Question:
+        return self.recipe.question
+
+    @property
+    def tested_table(self) -> Table:
+        """The one whose rows `held_out` names."""
+        return self.validation.table if isinstance(self.validation, TestTable) else self.question.table
+
+    @property
+    def refit_validation(self) -> Validation:
+        """For pictures that train again: its own test, unless it has none or that needs a fit for every row."""
+        return KFold() if self.validation is None or isinstance(self.validation, LeaveOneOut) else self.validation
+
+    @property
+    def fitted(self) -> Fitted:
+        """The final model in the form that a fold's has."""
+        model = self.model
+        return Fitted(model.preparation, Fit(model.shape, model.details), np.ones(len(model.classes), bool))
+
+    @property
+    def task(self) -> Task:
+        return self.model.task
+
+    @property
+    def algorithm(self) -> str:
+        return self.model.algorithm
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return dict(self.model.scores)
+
+    @cached_property
+    def training_scores(self) -> dict[str, float]:
+        """On the rows that the model learned from, or a sample of them."""
+        return self.trained.scores(self.question.positive) if self.trained else {}
+
+    @cached_property
+    def intervals(self) -> dict[str, Interval]:
+        """95% intervals on the headline scores."""
+        return intervals(self.held_out) if self.held_out else {}
+
+    @property
+    def summary(self) -> str:
+        return self.model.summary
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """Those with which `train` makes this run again."""
+        question, model = self.question, self.model
+        test = AUTOMATIC if self.validation and self.validation.automatic else self.validation
+        return {
+            "table": question.table,
+            "target": question.target or None,
+            "event": question.event or None,
+            "algorithm": model.algorithm,
+            "settings": dict(self.recipe.settings),
+            "inputs": [each.name for each in model.inputs],
+            "task": self.task,
+            "seed": model.seed,
+            "positive": question.positive or None,
+            "sample": question.sample,
+            **({"threshold": model.threshold} if self.own_threshold else {}),
+            **({} if self.task == "clustering" else {"validation": test}),
+        }
+
+    @property
+    def own_threshold(self) -> bool:
+        """Whether it has one that its settings do not imply."""
+        return self.model.threshold is not None and self.model.cut != self.recipe.cut
+
+    def changes_for(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """For an offer to train with these settings. It names the method, or a search would be repeated instead."""
+        return {"algorithm": self.algorithm, "settings": {**self.recipe.settings, **settings}}
+
+    @property
+    def tested_by(self) -> str:
+        if self.task == "clustering":
+            return "Judged by how far the clusters stand apart"
+        return f"Tested by {self.validation.describe()}" if self.validation else "Not tested"
+
+    @property
+    def title(self) -> str:
+        """The method's name, with the settings that are not its defaults."""
+        title = self.recipe.algorithm.describe(self.task, self.recipe.settings)
+        if self.own_threshold:
+            title += f", threshold {self.model.threshold:g}"
+        return f"{SEARCH_TITLES[self.search.kind]}: {title}" if self.search else title

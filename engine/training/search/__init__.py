@@ -1,0 +1,1 @@
+"""Compare all, Tune and Find best."""

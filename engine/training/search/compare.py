@@ -1,0 +1,157 @@
+"""Compare all: every suitable method on the same folds."""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.algorithms.algorithm import Algorithm
+from engine.algorithms.baseline import BASELINE
+from engine.algorithms.catalogue import ALGORITHMS, find_algorithm
+from engine.core import wording
+from engine.core.errors import InputError, Stopped
+from engine.core.notes import Note, Offer
+from engine.core.settings import Values
+from engine.core.tasks import Task
+from engine.core.work import Work
+from engine.tables.table import Table
+from engine.training.cost_estimate import check_affordable, forecast
+from engine.training.leaderboard import ranked_groups
+from engine.training.planning import plan
+from engine.training.run import Pick, Run
+from engine.training.search.portfolio import recipe_for
+from engine.training.train import run_recipe
+from engine.training.verdict import with_verdict
+from engine.validation.class_balance import headlines
+from engine.validation.dataset import Inputs
+from engine.validation.pipeline import Recipe
+from engine.validation.splitters import AUTOMATIC, Validation
+
+DRAWS, MOST_BLOCKS = 500, 1_000
+
+
+def as_winner(runs: Sequence[Run]) -> Run:
+    """The first of runs that were tested on the same rows, with the score to expect of whichever comes first."""
+    winner, name = runs[0], headlines(runs[0].question)[0]
+    tests = [run.held_out for run in runs if run.held_out is not None and name in run.scores]
+    if len(tests) < 2 or tests[0] is not winner.held_out:
+        return winner
+    first, random = tests[0], np.random.default_rng(0)
+    groups = np.arange(len(first)) if first.groups is None else first.groups
+    blocks = random.permutation(groups.max() + 1)[groups] % MOST_BLOCKS
+    with np.errstate(over="ignore", invalid="ignore"):
+        losses = np.array([np.bincount(blocks, each.losses(name)) for each in tests])
+    losses, count = losses[np.isfinite(losses).all(axis=1)], losses.shape[1]
+    if len(losses) < 2 or not losses[0].any():
+        return winner
+    drawn = random.multinomial(count, np.full(count, 1 / count), DRAWS)
+    picked, left_out = (drawn @ losses.T).argmin(axis=1), (drawn == 0) @ losses.T
+    # Every headline score is 1 less a multiple of the summed losses.
+    growth = left_out[np.arange(DRAWS), picked].sum() / max(left_out[:, 0].sum(), np.finfo(float).tiny)
+    score = 1 - (1 - winner.scores[name]) * max(float(growth), 1)
+    return with_verdict(replace(winner, selection=Pick(len(tests), score)))
+
+
+log = logging.getLogger("fitscope")
+
+
+class Comparison(list[Run]):
+    """Runs, best first; that one has a `selection`, and its summary allows for being picked.
+
+    `notes` name the methods that are missing, and why.
+    """
+
+    notes: tuple[Note, ...] = ()
+
+
+def compare(
+    table: Table,
+    target: str | None = None,
+    algorithms: Sequence[str] | None = None,
+    inputs: Inputs = None,
+    task: Task | None = None,
+    validation: Validation | None = AUTOMATIC,
+    seed: int = 0,
+    *,
+    settings: Values | None = None,
+    event: str | None = None,
+    positive: str | None = None,
+    sample: int | None = None,
+    patience: float | None = 300,
+    before: Callable[[str, Work], None] | None = None,
+    on_run: Callable[[Run], None] | None = None,
+    work: Work | None = None,
+) -> Comparison:
+    """Train `algorithms`, or all that suit the target, quickest first. One that fails does not end the rest.
+
+    `settings` go to every method that has them. A method that is forecast to need more than `patience` seconds is
+    left out. `before` is given each method's key before it starts, and `on_run` each run as it is made.
+    """
+    work, fixed = work or Work(), settings or {}
+    task = "clustering" if task is None and target is None else task
+    asked = table, target, None, None, inputs, task, validation, seed
+    usual, validation = plan(*asked, event=event, positive=positive, sample=sample, work=work)
+    question = usual.question
+    if validation is None and question.task != "clustering":
+        raise InputError("Methods can be compared only on rows that they did not learn from; choose a way to test.")
+    entries = _entries(algorithms, question.task)
+    check_shared_settings(fixed, entries)
+    recipes = [recipe_for(question, entry.key, {}, fixed, usual.seed) for entry in entries]
+    recipes.sort(key=lambda recipe: forecast(recipe, validation).seconds)
+
+    runs, notes = [], []
+    for place, recipe in enumerate(recipes):
+        text = f"{recipe.algorithm.label}, {place + 1} of {len(recipes)}"
+        part = work.relay(work.report).part(place / len(recipes), (place + 1) / len(recipes), text)
+        if before:
+            before(recipe.algorithm.key, part)
+        outcome = _attempt(recipe, validation, patience, part)
+        if isinstance(outcome, Note):
+            notes.append(outcome)
+            continue
+        runs.append(outcome)
+        if on_run:
+            on_run(outcome)
+    if not runs:
+        raise InputError(f"No method could be trained. {notes[0]}")
+    runs = ranked_groups(runs)[0]
+    comparison = Comparison([as_winner(runs), *runs[1:]])
+    comparison.notes = tuple(notes)
+    return comparison
+
+
+def check_shared_settings(settings: Values, entries: Iterable[Algorithm]) -> None:
+    known = {setting.name for entry in entries for setting in entry.settings}
+    if unknown := [name for name in settings if name not in known]:
+        raise InputError(f"None of the methods has a setting named {wording.quoted(unknown[0])}; check its spelling.")
+
+
+def _entries(algorithms: Sequence[str] | None, task: Task) -> list[Algorithm]:
+    if algorithms is None:
+        return [each for each in ALGORITHMS.values() if task in each.tasks and not each.specialist and each != BASELINE]
+    entries = [find_algorithm(key) for key in ([algorithms] if isinstance(algorithms, str) else algorithms)]
+    if not entries:
+        raise InputError("No methods are named; name some, or none at all to compare every one that suits.")
+    if unsuited := [each for each in entries if task not in each.tasks]:
+        raise InputError(f"{unsuited[0].label} only {unsuited[0].purposes}; leave it out of this comparison.")
+    return list({entry.key: entry for entry in entries}.values())
+
+
+def _attempt(recipe: Recipe, validation: Validation | None, patience: float | None, work: Work) -> Run | Note:
+    label, seconds = recipe.algorithm.label, forecast(recipe, validation).seconds
+    if patience is not None and seconds > patience:
+        offer = Offer(f"Train {label}", {"algorithm": recipe.algorithm.key, "patience": None})
+        return Note(f"{label} was left out, as it may take about {wording.duration(seconds)}.", offers=(offer,))
+    try:
+        check_affordable(recipe, validation, None)
+        return run_recipe(recipe, validation, work)
+    except Stopped:
+        raise
+    except InputError as refusal:
+        return Note(f"{label} was left out. {refusal}")
+    except MemoryError:
+        return Note(f"{label} was left out, as it ran out of memory.")
+    except Exception:
+        log.exception("%s failed in a comparison", label)
+        return Note(f"{label} was left out after an error inside Fitscope, which was logged.", warning=True)

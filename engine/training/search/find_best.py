@@ -1,0 +1,154 @@
+"""Find best: the best model that a time budget allows."""
+
+import math
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from engine.algorithms.catalogue import ALGORITHMS
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Note
+from engine.core.sampling import sample_rows
+from engine.core.settings import Setting, Values
+from engine.core.tasks import CLASSES_AND_NUMBERS, Task
+from engine.core.work import Work
+from engine.tables.table import Table
+from engine.training.cost_estimate import forecast
+from engine.training.jit_warm_up import make_ready
+from engine.training.planning import plan
+from engine.training.run import Run, Search
+from engine.training.search import portfolio
+from engine.training.search.automl import Contest, Winner
+from engine.training.search.compare import check_shared_settings
+from engine.training.search.inner_cv import Bench, bench_within, how_tested, single_test
+from engine.training.thresholds import check_threshold, with_threshold
+from engine.training.train import run_recipe
+from engine.validation.dataset import Inputs, Question
+from engine.validation.splitters import AUTOMATIC, KFold, LeaveOneOut, Validation
+
+SECONDS = Setting(
+    "seconds",
+    "Seconds",
+    "The most time to take. It ends sooner if there is nothing more worth trying.",
+    kind="number",
+    default=30.0,
+    low=1,
+    high=86_400,
+)
+FOLDS = 5
+# What a second of the budget pays for: rows and cells in the final model, and in the search.
+FINAL_ROWS, FINAL_CELLS = 4_000, 120_000
+SEARCHED_ROWS = 500
+VALIDATED_ROWS = 150
+FEWEST_ROWS = 1_000
+# Rows and cells, counted once for each test, up to which every test gets a search of its own.
+NESTED_ROWS, NESTED_CELLS = 170, 6_000
+SHARE_FOR_TESTS = 0.55
+SHARE_FOR_REVIEW = 0.04
+# Getting ready takes longer only when kernels are compiled, which happens once and is not charged to the budget.
+COMPILING_SECONDS = 5
+
+
+def find_best(
+    table: Table,
+    target: str,
+    seconds: float = 30,
+    inputs: Inputs = None,
+    task: Task | None = None,
+    validation: Validation | None = AUTOMATIC,
+    seed: int = 0,
+    *,
+    settings: Values | None = None,
+    positive: str | None = None,
+    sample: int | None = None,
+    threshold: float | None = None,
+    work: Work | None = None,
+) -> Run:
+    """Search methods and their settings for about `seconds`, and blend the leaders if that helps.
+
+    `settings` are kept fixed in every method that has them. The other arguments are those of `train`.
+    """
+    started, seconds, work, fixed = time.monotonic(), SECONDS.check(seconds), work or Work(), dict(settings or {})
+    if task in ("survival", "clustering"):
+        raise InputError("Find best chooses among methods for classes or numbers; use Tune or Compare all here.")
+    asked = table, target, None, None, inputs, task, validation, seed
+    usual, validation = plan(*asked, positive=positive, sample=sample, work=work)
+    question, seed = _affordable(usual.question, seconds, usual.seed), usual.seed
+    check_threshold(question, threshold)
+    check_shared_settings(fixed, [each for each in ALGORITHMS.values() if set(each.tasks) & set(CLASSES_AND_NUMBERS)])
+    for recipe in portfolio.recipes_in(portfolio.FIRST_ROUND + portfolio.SECOND_ROUND, question, {}, seed):
+        work.check()
+        make_ready(recipe.algorithm.key, question.task)
+    if time.monotonic() - started > COMPILING_SECONDS:
+        started = time.monotonic()
+    tests = _tests(question, validation, seconds, seed)
+    splits, examples = tests.splits(question, seed) if tests else [], question.examples()
+    timed = work.relay(lambda _, text: work.report((time.monotonic() - started) / seconds, text))
+
+    nested = len(splits) > 1
+    winners: list[Winner] = []
+    for place, split in enumerate([*splits, None] if nested else splits or [None]):
+        last = not nested or split is None
+        fits = ([len(examples)] if last else []) + ([] if split is None else [len(split.training(len(examples)))])
+        share = 1 - SHARE_FOR_REVIEW if last else SHARE_FOR_TESTS * (place + 1) / len(splits)
+        bench = bench_within(question, examples, split, FOLDS, seed)
+        slice_seconds = seconds if last else seconds * SHARE_FOR_TESTS / len(splits)
+        contest = Contest(question, _trimmed(bench, question, slice_seconds, seed), fixed, seed, fits)
+        winners.append(contest.run(started + share * seconds - sum(each.finishing for each in winners), timed))
+
+    winner, tested = winners[-1], [each.recipe for each in winners[:-1]]
+    run = run_recipe(winner.recipe, tests, timed.part(0, 1, "Training the winner"), tested)
+    options = {"seconds": seconds, "settings": fixed, "sample": sample}
+    search = Search("find_best", options, contest.goal, winner.attempts)
+    note = Note(_account(search, question.task) + how_tested(tests, len(splits)))
+    run = replace(run, search=search, notes=(note, *run.notes), seconds=time.monotonic() - started)
+    return with_threshold(run, threshold)
+
+
+def _affordable(question: Question, seconds: float, seed: int) -> Question:
+    most = int(seconds * max(min(FINAL_ROWS, FINAL_CELLS / len(question.columns)), SEARCHED_ROWS))
+    if len(question.rows) <= most:
+        return question
+    sampled = question.sampled(most, seed)
+    note = Note(f"{sampled.notes[0]} Give Find best more time to use more of them.")
+    return replace(sampled, notes=(note, *sampled.notes[1:]))
+
+
+def _tests(question: Question, validation: Validation | None, seconds: float, seed: int) -> Validation | None:
+    if validation is None or not validation.several:
+        return validation
+    rows, cells = len(question.rows), len(question.rows) * len(question.columns)
+    most = seconds * min(NESTED_ROWS / rows, NESTED_CELLS / cells, 1)
+    fewer = replace(validation, folds=min(validation.folds, FOLDS)) if isinstance(validation, KFold) else validation
+    for tests in (KFold(),) if isinstance(validation, LeaveOneOut) else (validation, fewer):
+        if len(tests.splits(question, seed)) <= most:
+            return tests
+    return single_test(fewer)
+
+
+def _trimmed(bench: Bench, question: Question, seconds: float, seed: int) -> Bench:
+    """With no more folds and rows than leave time to try each kind of method."""
+    most = max(int(SEARCHED_ROWS * seconds), FEWEST_ROWS)
+
+    def some(rows: np.ndarray) -> np.ndarray:
+        return rows[sample_rows(len(rows), most, seed)]
+
+    folds = [replace(fold, train=some(fold.train), test=some(fold.test)) for fold in reversed(bench.folds)]
+    first_round = portfolio.recipes_in(portfolio.FIRST_ROUND, question, {}, seed)
+    each_fold = sum(forecast(recipe, None, len(folds[0].train)).seconds for recipe in first_round)
+    enough = math.ceil(max(VALIDATED_ROWS * seconds, FEWEST_ROWS) / len(folds[0].test))
+    count = max(min(enough, int(seconds / each_fold)), 2)
+    return Bench(tuple(folds[:count]))
+
+
+def _account(search: Search, task: Task) -> str:
+    chosen = sorted((each for each in search.attempts if each.weight), key=lambda each: -each.weight)
+    methods = wording.count(len({each.algorithm for each in search.attempts}), "method")
+    tried = f"Find best tried {wording.count(len(search.attempts), 'model')} from {methods}"
+    if len(chosen) == 1:
+        name = ALGORITHMS[chosen[0].algorithm].describe(task, chosen[0].settings)
+        return f"{tried}, and chose {name}." + (" No blend was clearly better." if len(search.attempts) > 1 else "")
+    parts = wording.listed(f"{each.weight:.0%} {ALGORITHMS[each.algorithm].label}" for each in chosen)
+    return f"{tried}, and blended those that should err less together than any alone: {parts}."

@@ -1,0 +1,107 @@
+"""Training and testing one run."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.algorithms.baseline import best_constant
+from engine.core.compiled import serial_blas
+from engine.core.settings import Values
+from engine.core.tasks import Task
+from engine.core.work import Work
+from engine.predictors.intervals import fit_intervals
+from engine.tables.table import Table
+from engine.training.clustering import run_clustering
+from engine.training.cost_estimate import check_affordable
+from engine.training.planning import plan
+from engine.training.review import reviewed
+from engine.training.run import Run
+from engine.training.thresholds import check_threshold, with_threshold
+from engine.training.verdict import scored
+from engine.validation.cross_validation import Fold, cross_validate
+from engine.validation.dataset import Inputs
+from engine.validation.other_table import examples_from
+from engine.validation.out_of_fold import Tested, gather
+from engine.validation.pipeline import Fitted, Recipe
+from engine.validation.splitters import AUTOMATIC, TestTable, Validation
+
+
+def train(
+    table: Table,
+    target: str | None = None,
+    algorithm: str | None = None,
+    settings: Values | None = None,
+    inputs: Inputs = None,
+    task: Task | None = None,
+    validation: Validation | None = AUTOMATIC,
+    seed: int = 0,
+    *,
+    event: str | None = None,
+    positive: str | None = None,
+    sample: int | None = None,
+    threshold: float | None = None,
+    patience: float | None = None,
+    work: Work | None = None,
+) -> Run:
+    """Test a method on rows that it does not train on, and train its model on every row.
+
+    `inputs=None` takes every usable column, and a mapping of names to True or False adds to those or takes from them.
+    `task=None` judges it from the target and the method, and `validation=None` only trains.
+    `positive` is the class that recall and its kin are about or, with `event`, the value that means the event.
+    `sample` uses only that many rows. Work that is forecast to need more than `patience`
+    seconds, or more memory than there is, is refused with offers of quicker ways. Of two classes, the positive one
+    is given from a probability of `threshold`.
+    """
+    work, asked = work or Work(), (table, target, algorithm, settings, inputs, task, validation, seed)
+    recipe, validation = plan(*asked, event=event, positive=positive, sample=sample, work=work)
+    check_threshold(recipe.question, threshold)
+    check_affordable(recipe, validation, patience)
+    return with_threshold(run_recipe(recipe, validation, work), threshold)
+
+
+@serial_blas()  # for scoring and the checks too, or BLAS leaves its threads spinning after a Stop
+def run_recipe(recipe: Recipe, validation: Validation | None, work: Work, of_splits: Sequence[Recipe] = ()) -> Run:
+    """After a search, `of_splits` holds what each split chose without its test rows, and is tested on them."""
+    if recipe.question.task == "clustering":
+        return run_clustering(recipe, validation is not None, work)
+    started, question = time.perf_counter(), recipe.question
+    examples, classes, notes = question.examples(work.quiet()), question.classes, list(question.notes)
+    splits = validation.splits(question, recipe.seed) if validation else []
+    outside = None
+    if isinstance(validation, TestTable):
+        outside, classes, test_notes = examples_from(validation.table, question)
+        notes += test_notes
+    whole = Fold(examples, np.arange(len(examples)), np.empty(0, np.int64), outside)
+    folds = [Fold.of(examples, split) for split in splits]
+    to_validate = {
+        fold: split.validate for fold, split in zip(folds, splits, strict=True) if split.validate is not None
+    }
+    finals: list[Fitted] = []
+
+    def judge(fitted: Fitted, fold: Fold, part: Work) -> list[Tested]:
+        """The predictions for its test rows, the baseline's, and those for its validation rows if it has any."""
+        if fold is whole:
+            finals.append(fitted)
+        if not len(unseen := fold.unseen()):
+            return []
+        guess = np.tile(best_constant(examples.answers[fold.train], len(question.classes)), (len(unseen), 1))
+        validated = [fitted.test(fold.unseen(to_validate[fold]), part)] if fold in to_validate else []
+        return [fitted.test(unseen, part), (unseen.rows, unseen.answers, guess), *validated]
+
+    def text(done: int) -> str:
+        return f"Test {min(max(done, 1), len(folds)):,} of {len(folds):,}" if folds else ""
+
+    results = cross_validate([recipe, *(of_splits or [recipe] * len(folds))], [whole, *folds], judge, work, text)
+    run = Run.untested(recipe.model(finals[0], len(examples)), recipe, (*notes, *recipe.notes(finals[0], examples)))
+    if validation is not None:
+        held_out, baseline, *validated = (
+            gather(list(each), classes) for each in zip(*filter(None, results), strict=True)
+        )
+        held_out = held_out.grouped(question.rows, validation.structure(question).groups)
+        intervals = fit_intervals(held_out.actual, held_out.predicted) if run.task == "regression" else None
+        run = replace(run, model=replace(run.model, intervals=intervals), validation=validation)
+        run = scored(replace(run, held_out=held_out, baseline=baseline, validated=next(iter(validated), None)))
+        run = reviewed(run, examples, work.quiet())
+    return replace(run, seconds=time.perf_counter() - started)

@@ -1,0 +1,171 @@
+"""A run's scores, and one plain sentence on how good it is and on what."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from engine.algorithms.baseline import BASELINE
+from engine.core import wording
+from engine.training.run import Run
+from engine.validation.class_balance import headlines, rare_code
+from engine.validation.metrics import HEADLINES, SCORES, confusion
+from engine.validation.out_of_fold import HeldOut
+from engine.validation.significance import beats, intervals
+from engine.validation.splitters import UNSEEN_ROWS
+
+
+def standing(run: Run) -> int:
+    """1 if it is clearly better than the baseline, -1 if clearly worse, and 0 if luck could explain the gap."""
+    assert run.held_out is not None and run.baseline is not None
+    score = headlines(run.question)[0]
+    spoken = "mae" if run.task == "regression" else score  # the verdict must not contradict its own figures
+    worse = all(beats(run.baseline, run.held_out, name) for name in (score, spoken))
+    return beats(run.held_out, run.baseline, score) - worse
+
+
+def verdict(run: Run) -> str:
+    held_out, baseline = run.held_out, run.baseline
+    assert held_out is not None and baseline is not None and run.validation is not None
+    if run.recipe.algorithm is BASELINE and held_out.cut is None:
+        return baseline_verdict(baseline)
+    unseen = run.validation.unseen(run.question)
+    if run.costs is not None:
+        return f"{_finds(run, unseen)} {_on_costs(run)}"
+    end = {1: ".", 0: ", so it is not clearly better than that.", -1: ", so it is worse than that."}[standing(run)]
+    if run.selection is not None and (picked := _as_picked(run, unseen)):
+        return picked + end
+    if run.task == "survival":
+        return _on_risks(held_out, unseen, end)
+    return (_on_classes(run, unseen) if held_out.classes else _on_numbers(held_out, baseline, unseen)) + end
+
+
+def baseline_verdict(baseline: HeldOut) -> str:
+    if baseline.actual.ndim == 2:
+        return "Tossing a coin says whose event comes first 50 times in 100."
+    if not baseline.classes:
+        return f"Always guessing the same number is off by {wording.number(baseline.scores()['mae'], 3)} on average."
+    out_of = min(len(baseline), 100)
+    guess, right = _guess(baseline, out_of)
+    return f"Always guessing {guess} is right on {right} of {out_of:,} rows."
+
+
+def _guess(baseline: HeldOut, out_of: int) -> tuple[str, str]:
+    guess = int(baseline.outputs.mean(axis=0).round(9).argmax())
+    return wording.quoted(baseline.classes[guess]), _of(float(np.mean(baseline.actual == guess)), out_of)
+
+
+def _on_classes(run: Run, unseen: str) -> str:
+    held_out, baseline = run.held_out, run.baseline
+    assert held_out is not None and baseline is not None
+    right, out_of = float(np.mean(held_out.predicted == held_out.actual)), min(len(held_out), 100)
+    if out_of == 100 and 0.995 <= right < 1:
+        out_of = min(len(held_out), 1_000)
+    (guess, guessed), rows = _guess(baseline, out_of), f"{_of(right, out_of)} of {out_of:,} rows"
+    if rare_code(run.question) is not None:
+        return f"{_finds(run, unseen)} It is right on {rows}; always guessing {guess} gets {guessed} and finds none"
+    rest = f"{_likely(held_out, 'accuracy', lambda share: _of(share, out_of))}; always guessing {guess} gets {guessed}"
+    if run.model.threshold is not None:
+        return f"{_finds(run, unseen)} It is right on {rows}{rest}"
+    return (
+        f"Right on {rows} it had not seen{rest}"
+        if unseen == UNSEEN_ROWS
+        else f"On {unseen}, it is right on {rows}{rest}"
+    )
+
+
+def _finds(run: Run, unseen: str) -> str:
+    """How many of the rare class, or else of the positive one, and at what cost."""
+    held_out, model, rare = run.held_out, run.model, rare_code(run.question)
+    assert held_out is not None
+    sought = model.classes.index(model.positive) if rare is None or run.costs else rare
+    counts = confusion(held_out.actual, held_out.predicted, len(held_out.classes))
+    found, members, flagged = (int(each.sum()) for each in (counts[sought, sought], counts[sought], counts[:, sought]))
+    at = "" if model.threshold is None else f" and at a threshold of {model.threshold:g}"
+    share = f" ({wording.percent(found / members)})" if members else ""
+    return (
+        f"On {unseen}{at}, it finds {found:,} of the {members:,} {wording.quoted(model.classes[sought])}{share}, at "
+        f"the cost of {wording.count(flagged - found, 'false alarm')}."
+    )
+
+
+def _on_costs(run: Run) -> str:
+    """The baseline is the cheaper of the two fixed answers."""
+    costs = run.costs
+    assert costs is not None and run.held_out is not None
+    fixed, whom = costs.of_guessing(run.held_out)
+    picked = ", allowing for the threshold's having been picked" if costs.total != costs.of(run.held_out) else ""
+    return (
+        f"If a miss costs {wording.number(costs.miss)} and a false alarm {wording.number(costs.false_alarm)}, such "
+        f"rows cost {wording.number(costs.total)}{picked}; flagging {whom} costs {wording.number(fixed)}."
+    )
+
+
+def _as_picked(run: Run, unseen: str) -> str:
+    """Nothing if being picked made no difference that would show."""
+    selection, name = run.selection, headlines(run.question)[0]
+    assert selection is not None
+    score = SCORES[name]
+    label = score.label if name == "r2" else score.label.lower()
+    if not selection.matters(run.scores[name]):
+        return ""
+    found = "" if rare_code(run.question) is None else f" In its own test{_finds(run, '')[3:]}"
+    return (
+        f"On {unseen}, expect {score.show(selection.score)} for {label}. "
+        f"The best of {selection.rivals:,} {selection.among} is partly the luckiest, and that is allowed for."
+        f"{found} Guessing gets {score.show(run.baseline_scores.get(name, 0))}"
+    )
+
+
+def _on_numbers(held_out: HeldOut, baseline: HeldOut, unseen: str) -> str:
+    scores, guessed = held_out.scores(), wording.number(baseline.scores()["mae"], 3)
+    error = wording.number(scores.get("mae", np.inf), 3)
+    share = f" and explains {wording.percent(scores['r2'])} of the variation" if scores.get("r2", 0) > 0 else ""
+    likely = _likely(held_out, "mae", lambda size: wording.number(size, 3))
+    return f"On {unseen}, it is off by {error} on average{likely}{share}; always guessing the mean is off by {guessed}"
+
+
+def _on_risks(held_out: HeldOut, unseen: str, end: str) -> str:
+    if (concordance := held_out.scores().get("concordance")) is None:
+        return "The tested rows hold too few events to say how good it is."
+    likely = _likely(held_out, "concordance", lambda share: _of(share, 100))
+    return (
+        f"Of two {unseen}, it says whose event comes first {_of(concordance, 100)} times in 100{likely}; "
+        f"tossing a coin gets 50{end}"
+    )
+
+
+def _likely(held_out: HeldOut, name: str, show: Callable[[float], str]) -> str:
+    ends = list(map(show, intervals(held_out).get(name, ())))
+    return f" (likely {ends[0]} to {ends[1]})" if len(set(ends)) == 2 else ""
+
+
+def _of(share: float, out_of: int) -> str:
+    """Never rounded up to all, nor down to none."""
+    return f"{min(max(round(share * out_of), share > 0), out_of - (share < 1)):,}"
+
+
+def scored(run: Run) -> Run:
+    """Afresh, with every prediction decided as its model now decides."""
+    model, positive = run.model, run.model.positive
+    held_out, trained, validated = (
+        each and replace(each, cut=model.cut) for each in (run.held_out, run.trained, run.validated)
+    )
+    assert held_out is not None and run.baseline is not None
+    return with_verdict(
+        replace(
+            run,
+            model=replace(model, scores=held_out.scores(positive, run.recipe.algorithm is BASELINE)),
+            held_out=held_out,
+            trained=trained,
+            validated=validated,
+            spreads=held_out.spreads(HEADLINES[run.task]),
+            baseline_scores=run.baseline.scores(positive, constant=True),
+            baseline_summary=baseline_verdict(run.baseline),
+            validation_scores=validated.scores(positive) if validated else {},
+        )
+    )
+
+
+def with_verdict(run: Run) -> Run:
+    return replace(run, model=replace(run.model, summary=verdict(run)))

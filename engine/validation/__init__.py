@@ -1,0 +1,1 @@
+"""The dataset, its splitters, the one cross-validation loop, and metrics."""

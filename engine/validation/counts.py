@@ -1,0 +1,75 @@
+"""A table that lists each combination once, with a column that counts the cases which it stands for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.core import wording
+from engine.core.notes import Note, Offer
+from engine.core.sampling import fingerprints
+from engine.core.work import Work
+from engine.tables.column import Column
+from engine.tables.table import Table
+from engine.validation.vocabulary import COUNTS, words_of
+
+MOST_ROWS, MOST_COLUMNS, MOST_LEVELS = 50_000, 20, 30
+# Beyond this the counts are scaled down together, which keeps their proportions.
+MOST_CASES = 200_000
+# Of all the combinations that the other columns allow, the share that must have a row.
+FULL, FULL_IF_NAMED = 0.9, 0.1
+REASON = "counts the cases that each row stands for"
+
+
+def count_column(table: Table, target: str) -> Column | None:
+    """The same inputs must come with several answers: otherwise the count may be a mere measurement."""
+    if len(table) > MOST_ROWS or not 2 < len(table.columns) <= MOST_COLUMNS:
+        return None
+    levels = {each.name: len(np.unique(each.data)) for each in table.columns}
+    numbers = [each for each in table.columns if each.name != target and could_count(each)]
+    for column in sorted(numbers, key=lambda each: (not _is_named(each), -levels[each.name])):
+        # A row number beside them is no part of the combinations.
+        others = [each for each in table.columns if each is not column and not _numbers_rows(each)]
+        sizes = [levels[each.name] for each in others]
+        if len(others) < 2 or max(sizes) > MOST_LEVELS or table[target] not in others:
+            continue
+        inputs = fingerprints([each.data for each in others if each.name != target], Work())
+        once = len(np.unique(fingerprints([each.data for each in others], Work()))) == len(table)
+        full = len(table) >= (FULL_IF_NAMED if _is_named(column) else FULL) * np.prod(sizes, dtype=float)
+        if once and full and len(np.unique(inputs)) <= 0.7 * len(table) and (_is_named(column) or _vary(column.data)):
+            return column
+    return None
+
+
+def could_count(column: Column) -> bool:
+    data = column.data
+    whole = column.kind == "number" and not column.gap_count and (data == np.round(data)).all()
+    return bool(whole and data.min() >= 0 and 1 < data.max() > data.min() and not _numbers_rows(column))
+
+
+def _numbers_rows(column: Column) -> bool:
+    return column.kind == "number" and bool((np.diff(column.data) == 1).all())
+
+
+def _is_named(column: Column) -> bool:
+    return not COUNTS.isdisjoint(words_of(column.name))
+
+
+def _vary(counts: np.ndarray) -> bool:
+    """Counts of cases differ by factors, where the measurements of a designed experiment stay near their mean."""
+    return bool(counts.std() >= counts.mean() / 2)
+
+
+def counted_rows(counts: Column, rows: np.ndarray, inputs: Sequence[str]) -> tuple[np.ndarray, Note]:
+    """Each row as often as it counts, so that every method, fold and score treats its cases as cases."""
+    own = counts.data[rows]
+    total = own.sum()
+    scaled = np.round(own * min(MOST_CASES / total, 1))
+    repeated = np.repeat(rows, np.maximum(scaled, own > 0).astype(np.int64))
+    fewer = f", scaled down to {len(repeated):,}" if total > MOST_CASES else ""
+    text = (
+        f"{wording.quoted(counts.name)} {REASON}, so each row was weighed by it: {wording.count(len(rows), 'row')} "
+        f"make {total:,.0f} cases{fewer}."
+    )
+    return repeated, Note(
+        text, (counts.name,), offers=(Offer("Use it as an input", {"inputs": [*inputs, counts.name]}),)
+    )

@@ -1,0 +1,301 @@
+"""A table set out for learning: its target, its inputs and the rows that can be used."""
+
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Note
+from engine.core.sampling import fingerprints
+from engine.core.splitting import RowStructure
+from engine.core.tasks import Task
+from engine.core.work import Result, Work
+from engine.predictors.model import title_of
+from engine.preprocessing import targets
+from engine.preprocessing.inputs import Input, label_places, raw_matrix, take_rows
+from engine.tables.association import association
+from engine.tables.cache import remembered_for
+from engine.tables.column import Column
+from engine.tables.kinds import convert
+from engine.tables.table import Table
+from engine.validation import counts
+from engine.validation.events import check_times, read_events
+from engine.validation.relearning import filled_in, relearned
+from engine.validation.suggested_inputs import suggested_inputs
+
+FEWEST_ROWS = 3
+ROWS_FOR_RANKING = 2_000
+LARGEST_TARGET = 1e100
+
+# The inputs by name; or the suggested ones, with any that are ticked or unticked.
+Inputs = Sequence[str] | Mapping[str, bool] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """A raw matrix and its answers (as a problem's are). `rows` says which row of its table each came from.
+
+    Those of a whole `question` can have its edits learned again.
+    """
+
+    raw: np.ndarray
+    answers: np.ndarray
+    rows: np.ndarray
+    question: "Question | None" = None
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, which: np.ndarray, relearned: Mapping[int, np.ndarray] | None = None) -> "Examples":
+        raw, rows = take_rows(self.raw, which), self.rows[which]
+        for place, values in (relearned or {}).items():
+            raw[:, place] = values[rows]
+        return Examples(raw, self.answers[which], rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """`columns`, `answer_column` and `events` hold only the usable `rows` of the table.
+
+    In clustering, the answer column is nameless and all zeros. `sample` is the most rows that were asked for.
+    `structure` covers every row of the table. Each is among `rows` as often as the column `counts` says, if one does.
+    """
+
+    table: Table
+    task: Task
+    answer_column: Column
+    columns: tuple[Column, ...]
+    rows: np.ndarray
+    positive: str
+    notes: tuple[Note, ...]
+    event: str = ""
+    events: np.ndarray | None = None
+    sample: int | None = None
+    structure: RowStructure = field(default_factory=RowStructure)
+    counts: str = ""
+
+    @property
+    def target(self) -> str:
+        return self.answer_column.name
+
+    @property
+    def title(self) -> str:
+        return title_of(self.task, self.target, self.event)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.answer_column.levels
+
+    @property
+    def strata(self) -> np.ndarray | None:
+        """What every part of the rows should have a fair share of: the classes, or the events."""
+        return self.answer_column.data if self.classes else self.events
+
+    @cached_property
+    def inputs(self) -> tuple[Input, ...]:
+        return tuple(map(Input.of, self.columns))
+
+    def answers(self) -> np.ndarray:
+        """As a problem has them: class codes, numbers, or each time beside its event."""
+        own = self.answer_column.data
+        return own.copy() if self.events is None else np.column_stack([own, self.events])
+
+    def examples(self, work: Work | None = None) -> Examples:
+        """Built anew each time, so that fifty runs on one table do not keep fifty copies of it."""
+        raw = raw_matrix(self.columns, len(self.rows))
+        for place, values in self.relearned(self.rows, work or Work(), final=True).items():
+            raw[:, place] = values[self.rows]
+        return Examples(raw, self.answers(), self.rows, self)
+
+    def relearned(self, teachers: np.ndarray, work: Work, final: bool = False) -> dict[int, np.ndarray]:
+        """The inputs that edits would have made otherwise, had they learned from only these rows of the table."""
+        if not self.table.traces or self.task == "clustering":
+            return {}
+        return relearned(self.table, self.inputs, teachers, (self.target, self.event), final, work)
+
+    @property
+    def identifying(self) -> tuple[Column, ...]:
+        """The inputs that a copy shares with its original. One that was entered again has a later date."""
+        return tuple(each for each in self.columns if each.kind != "date") or self.columns
+
+    def copies(self, work: Work | None = None) -> np.ndarray:
+        """A group for each row, shared by those with the same inputs and the same answer."""
+        values = [column.data for column in (*self.identifying, self.answer_column)]
+        values += [] if self.events is None else [self.events]
+        return np.unique(fingerprints(values, work or Work()), return_inverse=True)[1]
+
+    def sampled(self, most: int | None, seed: int) -> "Question":
+        """The same question, put to at most this many rows drawn at random. Every class keeps a row."""
+        if most is None or most >= len(self.rows):
+            return self
+        order = np.random.default_rng(seed).permutation(len(self.rows))
+        if self.classes:
+            firsts = np.unique(self.answer_column.data[order], return_index=True)[1]
+            order = np.concatenate([order[firsts], np.delete(order, firsts)])
+        kept = np.sort(order[: max(most, len(self.classes))])
+        note = Note(f"A random sample of {len(kept):,} of the {len(self.rows):,} rows was used.")
+        return replace(self.take(kept), notes=(note, *self.notes), sample=most)
+
+    def remembered(self, topic: Hashable, find: Callable[[], Result]) -> Result:
+        """For any question of this table with the same target, inputs and rows."""
+        names, rows = tuple(column.name for column in self.columns), (len(self.rows), int(self.rows.sum()))
+        asked = self.task, self.target, self.event, self.event and self.positive
+        return remembered_for(self.table, (topic, asked, names, rows), find)
+
+    def without(self, names: Collection[str]) -> "Question":
+        return replace(self, columns=tuple(each for each in self.columns if each.name not in names)) if names else self
+
+    def take(self, kept: np.ndarray) -> "Question":
+        """The same question, put to the rows at these places among its own."""
+        return replace(
+            self,
+            answer_column=self.answer_column.take(kept),
+            columns=tuple(replace(column, cells=None).take(kept) for column in self.columns),
+            rows=self.rows[kept],
+            events=None if self.events is None else self.events[kept],
+        )
+
+    @cached_property
+    def associations(self) -> dict[str, float]:
+        """How much each input says about the target on its own, judged on a sample."""
+        some = np.random.default_rng(0).permutation(len(self.rows))[:ROWS_FOR_RANKING]
+        return {each.name: association(each, self.answer_column, some) for each in self.columns}
+
+
+def pose(table: Table, target: str, task: Task, inputs: Inputs, positive: str | None, images: bool = False) -> Question:
+    answers = table[target]
+    targets.check_target(answers, task)
+    rows, notes = _rows_with_answers(table, answers.gaps, (target,))
+    weights, names = counts.count_column(table, target), ticked(inputs)
+    if weights is not None and weights.name not in names and weights.data[rows].sum() >= FEWEST_ROWS:
+        others = _choose_inputs(table, task, (target, weights.name), inputs, images)[0]
+        rows, note = counts.counted_rows(weights, rows, others)
+        notes.append(note)
+    else:
+        weights = None
+    answers = at_rows(answers, rows, cells=True)
+    _check_varies(answers)
+    if task == "classification":
+        answers = convert(answers, "category")[0] if answers.continuous else answers
+        targets.check_classes(answers)
+    counted = () if weights is None else (weights.name,)
+    columns, input_notes = _input_columns(table, task, (target, *counted), inputs, rows, images)
+    positive = _choose_positive(answers, positive)
+    return Question(table, task, answers, columns, rows, positive, (*notes, *input_notes), counts="".join(counted))
+
+
+def ticked(inputs: Inputs) -> list[str]:
+    """Those that the user has asked for by name."""
+    if isinstance(inputs, Mapping):
+        return [name for name, wanted in inputs.items() if wanted]
+    return list(dict.fromkeys([inputs] if isinstance(inputs, str) else inputs or ()))
+
+
+def at_rows(column: Column, rows: np.ndarray, cells: bool = False) -> Column:
+    """The file's own spelling, its `cells`, is not needed for learning and is slow to copy."""
+    if len(rows) == len(column) and (np.diff(rows) == 1).all():
+        return column
+    return (column if cells else replace(column, cells=None)).take(rows)
+
+
+def pose_survival(table: Table, time: str, event: str, inputs: Inputs, positive: str | None) -> Question:
+    if time == event:
+        raise InputError(f"{wording.quoted(time)} cannot be both the time and the event; choose a column for each.")
+    check_times(table[time])
+    events, label, reading = read_events(table[event], positive)
+    rows, notes = _rows_with_answers(table, table[time].gaps | np.isnan(events), (time, event))
+    times = table[time].take(rows)
+    _check_varies(times)
+    if (seen := int(events[rows].sum())) < FEWEST_ROWS:
+        raise InputError(
+            f"The event happened in only {wording.count(seen, 'row')}, and training needs at least {FEWEST_ROWS}; "
+            f"check that {wording.quoted(label)} is the value of {wording.quoted(event)} that means it."
+        )
+    columns, input_notes = _input_columns(table, "survival", (time, event), inputs, rows)
+    return Question(
+        table, "survival", times, columns, rows, label, (reading, *notes, *input_notes), event, events[rows]
+    )
+
+
+def pose_clustering(table: Table, inputs: Inputs, set_aside: tuple[str, ...]) -> Question:
+    if len(table) < FEWEST_ROWS:
+        raise InputError(f"Finding groups needs at least {FEWEST_ROWS} rows; open a longer table.")
+    rows = np.arange(len(table))
+    columns, notes = _input_columns(table, "clustering", set_aside, inputs, rows)
+    return Question(table, "clustering", Column("", "number", np.zeros(len(table))), columns, rows, "", tuple(notes))
+
+
+def _rows_with_answers(table: Table, gaps: np.ndarray, outcomes: tuple[str, ...]) -> tuple[np.ndarray, list[Note]]:
+    """An answer that a step filled in is none."""
+    guessed = np.logical_or.reduce([filled_in(table, name) for name in outcomes])
+    gaps, value = gaps | guessed, "recorded value" if guessed.any() else "value"
+    rows, names = np.flatnonzero(~gaps), wording.listed(map(wording.quoted, outcomes), last="or")
+    if len(rows) < FEWEST_ROWS:
+        raise InputError(
+            f"{names} has a value in only {wording.count(len(rows), 'row')}, and training needs at "
+            f"least {FEWEST_ROWS}; fill it in, or choose another target."
+        )
+    if not (lost := len(gaps) - len(rows)):
+        return rows, []
+    has, was = ("has", "was") if lost == 1 else ("have", "were")
+    return rows, [Note(f"{wording.count(lost, 'row')} {has} no {value} for {names} and {was} left out.", outcomes)]
+
+
+def _check_varies(answers: Column) -> None:
+    name = wording.quoted(answers.name)
+    if answers.data.min() == answers.data.max():
+        raise InputError(
+            f"{name} has only one value, {wording.quoted(answers.text_at(0))}, so there is nothing "
+            "to learn; choose another target, or add rows with other values."
+        )
+    if np.abs(answers.data).max() > LARGEST_TARGET:
+        raise InputError(f"{name} holds numbers too large to compute with; correct or rescale them.")
+
+
+def _input_columns(
+    table: Table,
+    task: Task,
+    outcomes: tuple[str, ...],
+    inputs: Inputs,
+    rows: np.ndarray,
+    images: bool = False,
+) -> tuple[tuple[Column, ...], list[Note]]:
+    names, notes = _choose_inputs(table, task, outcomes, inputs, images)
+    return tuple(at_rows(table[name], rows) for name in names), notes
+
+
+def _choose_inputs(
+    table: Table, task: Task, outcomes: tuple[str, ...], inputs: Inputs, images: bool
+) -> tuple[list[str], list[Note]]:
+    names = ticked(inputs)
+    if inputs is None or isinstance(inputs, Mapping):
+        ticks = {table[name].name: wanted for name, wanted in (inputs or {}).items()}
+        usable, notes = suggested_inputs(table, task, outcomes, images, ticks)
+        if not usable and not inputs:
+            purpose = f"predict {wording.quoted(outcomes[0])}" if outcomes else "find groups"
+            reasons = "".join(f" {note}" for note in notes)
+            raise InputError(f"No column is left to {purpose} from; name the inputs to use.{reasons}")
+        if usable:
+            return usable, notes
+    if not names:
+        raise InputError("No inputs are chosen; choose at least one column to predict from.")
+    for outcome, role in zip(outcomes, ("target", "event"), strict=False):
+        if outcome in names:
+            raise InputError(f"{wording.quoted(outcome)} is the {role}, so it cannot also be an input; leave it out.")
+    if images:
+        chosen = {table[name].name for name in names}
+        names = [name for name in table.names if name in chosen]
+    return names, []
+
+
+def _choose_positive(answers: Column, positive: str | None) -> str:
+    if positive is None:
+        return targets.usual_positive(answers.levels, np.bincount(answers.data)) if answers.levels else ""
+    place = label_places(answers.levels, [str(positive)])[0]
+    if place < 0:
+        choose = f"choose one of {wording.names(answers.levels)}" if answers.levels else "it is predicted as a number"
+        raise InputError(f"{wording.quoted(answers.name)} has no class {wording.quoted(positive)}; {choose}.")
+    return answers.levels[place]

@@ -1,0 +1,103 @@
+"""A second table's rows as answers to the question that a model was trained on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.core import wording
+from engine.core.errors import InputError
+from engine.core.notes import Note
+from engine.core.work import Work
+from engine.edits.derivation import derivations_of, derive
+from engine.preprocessing.conventions import UnmatchedValues
+from engine.preprocessing.inputs import (
+    UNSEEN,
+    Input,
+    find_columns,
+    match_column,
+    match_inputs,
+    reading_notes,
+    take_rows,
+)
+from engine.tables.column import Column
+from engine.tables.table import Table
+from engine.validation.counts import could_count, counted_rows
+from engine.validation.dataset import Examples, Question
+from engine.validation.events import check_times, read_events
+
+POOLED_CLASS = "(not in training)"
+
+
+def read_answers(target: Input, column: Column) -> tuple[np.ndarray, list[Note]]:
+    """Numbers or class codes, with NaN for a gap. Classes that training lacked share one code after the last."""
+    try:
+        answers, notes = match_column(replace(target, choices=(), style=replace(target.style, scale=())), column)
+    except UnmatchedValues as refusal:
+        raise InputError(f"{refusal.cause}; spell them alike in both files.") from None
+    if target.continuous:
+        return answers, notes
+    unknown = np.flatnonzero(answers == UNSEEN)
+    if len(unknown) == 0:
+        return answers, []
+    example = wording.quoted(column.text_at(unknown[0]))
+    if not (answers >= 0).any():
+        raise InputError(f"{UnmatchedValues(target, column).cause}; spell them alike in both files.")
+    rows = wording.count(len(unknown), "row")
+    note = Note(f"Classes that training never saw, such as {example}, count as wrong in {rows}.", (target.name,), True)
+    return np.where(answers == UNSEEN, len(target.levels), answers), [note]
+
+
+def answered(answers: np.ndarray) -> np.ndarray:
+    """Marks the rows with no gap in their answer, nor in their event if they have one."""
+    return ~np.isnan(answers).any(axis=1) if answers.ndim == 2 else ~np.isnan(answers)
+
+
+def examples_from(table: Table, question: Question) -> tuple[Examples, tuple[str, ...], list[Note]]:
+    """Also gives the classes, which end in `POOLED_CLASS` if the table has some that training lacked."""
+    name = wording.quoted(question.target)
+    used = [question.target, question.event, *(each.name for each in question.inputs)]
+    try:
+        table, derived_notes = derive(derivations_of(question.table, used), used, table, Work())
+        raw, notes = match_inputs(question.inputs, table)
+    except UnmatchedValues as refusal:
+        raise InputError(
+            f"In {table.name}: {refusal.cause}; write them alike in both files, or leave it out."
+        ) from None
+    answers, answer_notes = _answers_in(table, question)
+    rows = np.flatnonzero(answered(answers))
+    if len(rows) == 0:
+        raise InputError(f"{name} is empty in {table.name}, so there is nothing to test against; choose another file.")
+    if len(rows) < len(table):
+        text = f"{wording.count(len(table) - len(rows), 'row')} with no value for {name} could not be tested."
+        notes.append(Note(text, (question.target,)))
+    if question.counts and question.counts in table and could_count(table[question.counts]):
+        rows = counted_rows(table[question.counts], rows, ())[0]
+    answers, classes = answers[rows], question.classes
+    if classes:
+        answers = answers.astype(np.int32)
+        classes += (POOLED_CLASS,) if answers.max() == len(classes) else ()
+    notes = [
+        Note(f"In {table.name}: {note}", note.columns, note.warning)
+        for note in (*reading_notes(question.inputs, table), *derived_notes, *notes, *answer_notes)
+    ]
+    return Examples(take_rows(raw, rows), answers, rows), classes, notes
+
+
+def _answers_in(table: Table, question: Question) -> tuple[np.ndarray, list[Note]]:
+    def find(name: str) -> Column:
+        try:
+            return find_columns([name], table)[0]
+        except InputError:
+            raise InputError(
+                f"{table.name} has no column {wording.quoted(name)} to test against; choose a file with the answers."
+            ) from None
+
+    column, event = find(question.target), find(question.event) if question.event else None
+    try:
+        answers, notes = read_answers(Input.of(question.answer_column), column)
+        if event is None:
+            return answers, notes
+        check_times(Column(column.name, "number", answers))
+        return np.column_stack([answers, read_events(event, question.positive)[0]]), notes
+    except InputError as refusal:
+        raise InputError(f"In {table.name}: {refusal}") from None

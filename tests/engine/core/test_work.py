@@ -1,0 +1,84 @@
+import gc
+import threading
+
+import numpy as np
+import pytest
+from numba.core.dispatcher import Dispatcher
+
+import engine
+from engine.algorithms.trees import growing
+from engine.algorithms.trees.tree import Grower, random_state
+from engine.warm_up import warm_up
+from tests.invented import train_mixed
+
+
+def test_maps_nest_and_keep_their_order():
+    work = engine.Work()
+    assert work.map(lambda a: work.map(lambda b: a * b, range(3)), range(4)) == [[0, a, 2 * a] for a in range(4)]
+
+
+def test_a_failure_ends_the_queue():
+    started = []
+
+    def task(item):
+        started.append(item)
+        raise KeyError(item)
+
+    with pytest.raises(KeyError):
+        engine.Work().map(task, range(1_000))
+    assert len(started) <= engine.core.work.THREADS
+
+
+def test_every_thread_treats_overflow_as_the_caller_does(monkeypatch):
+    monkeypatch.setattr(engine.work, "THREADS", 2)
+    both = threading.Barrier(2, timeout=60)
+
+    def on_overflow(_):
+        both.wait()
+        return np.geterr()["over"]
+
+    with np.errstate(over="raise"):
+        assert engine.Work().map(on_overflow, range(2)) == ["raise", "raise"]
+
+
+def test_parts_report_within_their_stretch():
+    reported = []
+    engine.Work(lambda *report: reported.append(report)).part(0.5, 1, "Second half").part(0, 0.5).report(1)
+    assert reported[-1] == (0.75, "Second half")
+
+
+def test_a_stopped_kernel_grows_no_further(monkeypatch):
+    recipe, work, sizes = train_mixed("cart", "regression").recipe, engine.Work(), []
+    problem = recipe.problem(recipe.question.examples(), work)[1]
+    grower, grow_nodes = Grower(problem, recipe.settings, work), growing.grow_nodes
+    monkeypatch.setattr(growing, "grow_nodes", lambda *arguments: sizes.append(grow_nodes(*arguments)) or sizes[-1])
+    work.stop()
+    with pytest.raises(engine.Stopped):
+        grower.grow(np.ones(len(problem.matrix)), random_state(0, 0))
+    assert sizes == [(1, 0)]
+
+
+def test_warming_up_leaves_nothing_to_compile_in_the_window():
+    assert set(warm_up()) == set(engine.ALGORITHMS)
+    gc.unfreeze()  # a window test may have frozen them, which hides them from the collector's list
+    kernels = [each for each in gc.get_objects() if type(each).__mro__[1:2] == (Dispatcher,)]
+    ours = [kernel for kernel in kernels if kernel.py_func.__module__.startswith("engine.")]
+    before = {kernel: len(kernel.signatures) for kernel in ours}
+    for key, entry in engine.ALGORITHMS.items():
+        for task in entry.tasks:
+            train_mixed(key, task, validation=engine.HoldOut())
+            train_mixed(key, task, inputs=["dose", "level"], validation=None)
+    assert before and [kernel.__name__ for kernel in ours if len(kernel.signatures) > before[kernel]] == []
+    assert all(kernel.targetoptions["nogil"] for kernel in ours)
+
+
+def test_a_deadline_ends_its_block_only_but_stop_ends_everything():
+    work = engine.Work()
+    with work.until(0) as limited:
+        while True:
+            limited.check()
+    assert limited.stopped and not work.stopped
+    with pytest.raises(engine.Stopped), work.until(float("inf")) as limited:
+        work.stop()
+        while True:
+            limited.check()

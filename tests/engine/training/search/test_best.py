@@ -1,0 +1,134 @@
+"""The clock here ticks with each attempt, so that results do not depend on the machine."""
+
+from contextlib import nullcontext
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import engine
+from engine.training.planning import plan
+from engine.training.search import automl, find_best, inner_cv, portfolio
+from engine.training.search.blending import blend_weights
+
+QUICK = (("logistic", {}), ("ridge", {}), ("knn", {}), ("cart", {}), ("naive_bayes", {}), ("qda", {}))
+TICK = 0.1
+
+
+@pytest.fixture(autouse=True)
+def clock(monkeypatch):
+    clock, out_of_fold = SimpleNamespace(now=0.0), inner_cv.out_of_fold
+    clock.monotonic = lambda: clock.now
+
+    def ticking(*arguments):
+        clock.now += TICK
+        return out_of_fold(*arguments)
+
+    for module in (inner_cv, find_best, automl):
+        monkeypatch.setattr(module, "time", clock)
+    monkeypatch.setattr(inner_cv, "out_of_fold", ticking)
+    monkeypatch.setattr(engine.Work, "until", lambda self, _: nullcontext(self.quiet()))
+    return clock
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    monkeypatch.setattr(portfolio, "FIRST_ROUND", QUICK)
+    monkeypatch.setattr(portfolio, "SECOND_ROUND", ())
+
+
+def test_the_result_is_an_ordinary_model(cars, tmp_path):
+    run = engine.find_best(cars, "mpg", 5, validation=engine.HoldOut())
+    assert run.scores["r2"] > engine.train(cars, "mpg", "ridge", validation=engine.HoldOut()).scores["r2"]
+    assert run.algorithm == "blend" and "blended" in str(run.notes[0]) and run.title == "Find best: Blend"
+    engine.save_model(run.model, tmp_path / "best.fsmodel")
+    predicted = engine.load_model(tmp_path / "best.fsmodel").predict(cars).values
+    members = [
+        each["weight"]
+        * engine.train(cars, "mpg", each["algorithm"], each["settings"], validation=None).model.predict(cars).values
+        for each in run.model.settings["members"]
+    ]
+    assert predicted == pytest.approx(sum(members))
+    assert engine.train(**run.arguments).scores == run.scores
+
+
+@pytest.mark.usefixtures("quick")
+@pytest.mark.parametrize("target", ["sex", "body_mass_g"])
+def test_every_picture_of_a_search_and_of_a_blend_draws(penguins, target):
+    run = engine.find_best(penguins, target, 2, validation=engine.HoldOut())
+    members = [{"algorithm": key, "settings": {}, "weight": 0.5} for key in ("knn", "cart")]
+    blend = engine.train(penguins, target, "blend", {"members": members})
+    assert all(view.draw(each).title for each in (run, blend) for view in engine.run_views(each).values())
+
+
+@pytest.mark.usefixtures("quick")
+@pytest.mark.parametrize("seconds", [1, 3, 12])
+def test_it_keeps_to_its_budget(cars, clock, seconds):
+    engine.find_best(cars, "mpg", seconds)
+    assert seconds / 2 < clock.now <= seconds
+
+
+@pytest.mark.usefixtures("quick")
+@pytest.mark.parametrize(("seconds", "tests"), [(2, 1), (10, 5)])
+def test_no_search_sees_the_rows_that_test_its_choice(noise, benches, seconds, tests):
+    run = engine.find_best(noise(200, 0), "coin", seconds, list("abcd"))
+    assert run.held_out.folds.max() + 1 == tests
+    for fold in range(tests):
+        seen = np.concatenate([rows for each in benches[fold].folds for rows in (each.train, each.test)])
+        assert not np.isin(run.held_out.rows[run.held_out.folds == fold], seen).any()
+
+
+@pytest.mark.usefixtures("quick")
+def test_pure_noise_stays_at_chance(noise):
+    runs = [engine.find_best(noise(80, seed), "coin", 4, list("abcd"), validation=engine.KFold(2)) for seed in range(8)]
+    assert abs(np.mean([run.scores["accuracy"] for run in runs]) - 0.5) < 0.05  # 2.5 standard errors
+
+
+@pytest.mark.usefixtures("quick")
+def test_a_search_for_balanced_classes_tries_only_what_can_balance_them(penguins):
+    run = engine.find_best(penguins, "sex", 2, settings={"class_weights": "balanced"})
+    assert {each.settings.get("class_weights") for each in run.search.attempts} == {"balanced"}
+    assert run.search.goal == "balanced_accuracy"
+
+
+@pytest.mark.usefixtures("quick")
+def test_a_first_method_that_is_slow_to_finish_does_not_end_the_search(cars, monkeypatch):
+    slow = {"ridge": 100.0}
+    monkeypatch.setattr(automl.Contest, "_finishing_ratio", lambda _, recipe: slow.get(recipe.algorithm.key, 1.0))
+    run = engine.find_best(cars, "mpg", 2, validation=engine.HoldOut())
+    first, *others = run.search.attempts
+    assert (first.algorithm, first.weight) == ("ridge", 0) and others
+
+
+@pytest.mark.parametrize(("sample", "target", "first"), [("digits.csv", "digit", False), ("penguins.csv", "sex", True)])
+def test_pixels_are_tried_unscaled_first(samples, sample, target, first):
+    table = engine.read_table(samples / sample)
+    question = plan(table, target)[0].question
+    recipes = portfolio.recipes_in(portfolio.FIRST_ROUND + portfolio.SECOND_ROUND, question, {}, 0)
+    tried = [each.settings["normalise"] for each in recipes if each.algorithm.key == "svm"]
+    assert tried[0] == first and set(tried) == {True, False}
+
+
+def test_stop_ends_it(penguins):
+    work = engine.Work(lambda *_: work.stop())
+    with pytest.raises(engine.Stopped):
+        engine.find_best(penguins, "species", work=work)
+
+
+@pytest.mark.parametrize(("arguments", "cause"), [({"seconds": 0}, "from 1 to"), ({"task": "clustering"}, "use Tune")])
+def test_refusals(penguins, arguments, cause):
+    with pytest.raises(engine.InputError, match=cause):
+        engine.find_best(penguins, "species", **arguments)
+
+
+def test_independent_errors_are_blended_by_their_precision_and_shared_ones_are_not():
+    errors = np.random.default_rng(0).normal(size=(2, 5_000, 1)) * np.array([1, 2])[:, None, None]
+    assert blend_weights(errors, np.ones(2), 10) == pytest.approx([0.8, 0.2], abs=0.04)
+    assert blend_weights([errors[0], errors[0] * 1.1], np.ones(2), 10).tolist() == [1, 0]
+    with np.errstate(all="raise"):
+        assert blend_weights([errors[0] * 0, errors[1]], np.ones(2), 10).tolist() == [1, 0]
+
+
+def test_a_member_that_there_is_no_time_to_fit_is_not_chosen():
+    errors = np.random.default_rng(0).normal(size=(2, 500, 1)) * np.array([1, 2])[:, None, None]
+    assert blend_weights(errors, np.array([5.0, 1.0]), 2).tolist() == [0, 1]
