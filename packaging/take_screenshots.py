@@ -11,9 +11,9 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
-from desktop.app import set_up
-from desktop.system.locations import DOCS
-from desktop.window import MainWindow
+from desktop.platform.locations import DOCS
+from desktop.shell.app import set_up
+from desktop.shell.window import MainWindow
 
 SIZE = 1280, 760
 # Longer than any pause before the window starts work of its own accord.

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from desktop.system import bundle
+from desktop.platform import bundle
 from desktop.widgets.layouts import column, size_within_screen
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from desktop.system.locations import DOCS
+from desktop.platform.locations import DOCS
 
 FIRST_PAGE = "index.md"
 GLOSSARY = "glossary.md"

@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QImage, QKeySequence, QShortcut, QTextBlock, Q
 from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QTextEdit, QWidget
 
 from desktop.help import manual
-from desktop.system.locations import DOCS
-from desktop.theme import LIGHT
+from desktop.platform.locations import DOCS
+from desktop.services.theme import LIGHT
 from desktop.widgets.layouts import boxed, column, row, size_within_screen
 from desktop.widgets.text import button, label, named
 from engine.core import wording

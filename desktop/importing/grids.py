@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QFont
 
-from desktop.appearance import Appearance
+from desktop.services.appearance import Appearance
 from desktop.widgets.grid import LEFT, RIGHT, Grid, Index
 from desktop.widgets.table_view import ALIGNMENT, DISPLAY, GAP, INK, LONGEST_SHOWN, PAPER, ROOT, TIP
 from desktop.widgets.text import one_line, tooltip

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from desktop import file_dialogs, operations
-from desktop.context import Context, Destination
+from desktop.services import file_dialogs, operations
+from desktop.services.context import Context, Destination
 
 if TYPE_CHECKING:
     from engine.core.notes import Offer

@@ -1,9 +1,8 @@
 """The Explore page: pictures of the table."""
 
-from desktop.abilities import Abilities
-from desktop.context import Context
 from desktop.pages.page import NO_TABLE, Page
 from desktop.pictures.panel import PicturePanel
+from desktop.services.context import Abilities, Context
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column
 from desktop.widgets.text import placeholder

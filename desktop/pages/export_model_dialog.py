@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QPushButton, QWidget
 
 import engine
-from desktop import file_dialogs, operations
-from desktop.context import Context
+from desktop.services import file_dialogs, operations
+from desktop.services.context import Context
 from desktop.widgets.layouts import boxed, column, row, scrolling
-from desktop.widgets.offers import OfferButtons
+from desktop.widgets.notes import OfferButtons
 from desktop.widgets.settings_form import SettingsForm
 from desktop.widgets.text import Line, button, label
 from engine.algorithms.blend import MAKERS

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget
 
-from desktop.abilities import Abilities
+from desktop.services.context import Abilities
 
 NO_TABLE = "No table is open. Choose File ▸ Open, or drop a file here."
 

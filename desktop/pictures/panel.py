@@ -10,9 +10,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from desktop import file_dialogs, operations
-from desktop.abilities import Abilities
-from desktop.context import Context
 from desktop.help.topics import picture_topic
 from desktop.pictures.export_dialog import ExportDialog
 from desktop.pictures.listing import PictureList
@@ -23,9 +20,11 @@ from desktop.plots.chart_view import ChartView
 from desktop.plots.export import ExportChoice, Format, copy_chart, render_chart
 from desktop.plots.layers.points import MOST_MARKERS_IN_A_PANEL
 from desktop.reporting.pinning import ask_to_pin
+from desktop.services import file_dialogs, operations
+from desktop.services.context import Abilities, Context
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, fix_width, row
-from desktop.widgets.offers import OfferButtons
+from desktop.widgets.notes import OfferButtons
 from desktop.widgets.sheet_view import SheetView
 from desktop.widgets.text import button, label, placeholder
 from engine.core.charts import Chart, Picture

@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QMenu, QPushButton, QWidget
 
-from desktop.context import Context
+from desktop.pages.data import commands
 from desktop.plots.chart_view import ChartView
 from desktop.plots.linking import selectable
 from desktop.plots.selector import Tool
+from desktop.services.context import Context
 from desktop.widgets.layouts import row
 from desktop.widgets.text import Line, button
-from desktop.workbench import commands
 from engine.core import wording
 from engine.core.charts import Branches, Chart
 from engine.edits.step import same_rows

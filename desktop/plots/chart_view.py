@@ -16,7 +16,7 @@ from desktop.plots.figure import BLANK, Figure
 from desktop.plots.layers.branches import diagram_on
 from desktop.plots.rulers import ViewRange
 from desktop.plots.selector import Selector
-from desktop.theme import Theme
+from desktop.services.theme import Theme
 from engine.core.charts import Chart
 
 POINTER_GAP = 14

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage, QPen
 
-from desktop.theme import Theme
+from desktop.services.theme import Theme
 from engine.core import wording
 from engine.core.charts import NO_GROUP, Scale
 

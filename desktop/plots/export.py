@@ -16,7 +16,7 @@ from desktop.plots.finish import Finish
 from desktop.plots.lettering import Face, one_line
 from desktop.plots.page import Page
 from desktop.plots.rulers import ViewRange
-from desktop.theme import LIGHT
+from desktop.services.theme import LIGHT
 from engine.core.charts import Branches, Chart
 
 Format = Literal["png", "svg", "pdf", "csv"]

@@ -18,7 +18,7 @@ from desktop.plots.layers.stage import Stage
 from desktop.plots.legend import Entry, entries_of
 from desktop.plots.lettering import Faces, Words, one_line
 from desktop.plots.rulers import Ruler, Viewport, ViewRange
-from desktop.theme import Theme
+from desktop.services.theme import Theme
 from engine.core.charts import Axis, Chart, Layer
 
 BLANK = Chart("", Axis(kind="hidden"), Axis(kind="hidden"), ())

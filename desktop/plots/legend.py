@@ -11,7 +11,7 @@ from PySide6.QtGui import QPainter, QPainterPath
 from desktop.plots.colours import faded, stroke
 from desktop.plots.finish import CURVE_PIXELS
 from desktop.plots.lettering import Face, Words, fitted
-from desktop.theme import Theme
+from desktop.services.theme import Theme
 from engine.core.charts import (
     GAP_NAME,
     NO_GROUP,

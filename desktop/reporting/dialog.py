@@ -7,11 +7,11 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QPushButton, QTabWidget, QWidget
 
-from desktop import file_dialogs, operations
-from desktop.context import Context
-from desktop.document import Document
 from desktop.reporting.parts import PartsEditor
 from desktop.reporting.writing import ReportWriter, material_of
+from desktop.services import file_dialogs, operations
+from desktop.services.context import Context
+from desktop.session.document import Document
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.text import Line, button, label, named, tooltip
 from engine.export.report.contents import Material

@@ -10,7 +10,7 @@ from desktop.plots.export import VECTOR_DPI
 from desktop.plots.page import SCREEN_DPI
 from desktop.plots.recording import Recording
 from desktop.reporting.typesetting import CELL_PADDING, Style, bands, set_text
-from desktop.theme import LIGHT
+from desktop.services.theme import LIGHT
 from desktop.widgets.text import one_line
 from engine.core.work import Work
 from engine.export.report.blocks import Block, Grid, Items, Plot, Report, Text

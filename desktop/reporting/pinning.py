@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
 
-from desktop.context import Context
-from desktop.document import Document
+from desktop.services.context import Context
+from desktop.session.document import Document
 from desktop.widgets.layouts import column
 from desktop.widgets.text import label, named
 from engine.core import wording

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from desktop.document import Document
 from desktop.plots.export import ExportChoice, svg_of
 from desktop.plots.page import SCREEN_DPI
 from desktop.plots.recording import Recording
 from desktop.reporting.pdf import pdf_of
 from desktop.reporting.pinning import is_of_run
+from desktop.session.document import Document
 from engine.core.charts import Branches, Gallery, Panel
 from engine.core.work import Work
 from engine.explore import raster

@@ -8,11 +8,11 @@ from PySide6 import QtWidgets
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
-from desktop.app import report_errors_to, set_up
-from desktop.messages import log
 from desktop.self_test.tour import Tour
 from desktop.self_test.trial import PATIENCE_SECONDS, Trial, expect
-from desktop.window import MainWindow
+from desktop.services.context import log
+from desktop.shell.app import report_errors_to, set_up
+from desktop.shell.window import MainWindow
 
 
 def run(full: bool) -> int:

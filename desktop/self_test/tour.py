@@ -14,9 +14,9 @@ import numpy as np
 
 import engine
 from desktop.importing.forms import ENCODINGS
+from desktop.platform.locations import SAMPLES
 from desktop.plots.export import ExportChoice, render_chart
 from desktop.self_test.trial import expect
-from desktop.system.locations import SAMPLES
 from engine.algorithms.algorithm import Algorithm
 from engine.core.charts import Chart
 from engine.core.settings import Setting, Values

@@ -13,12 +13,12 @@ from PySide6.QtWidgets import QApplication
 
 import desktop
 import engine
-from desktop import operations
+from desktop.platform.locations import SAMPLES
 from desktop.plots.export import ExportChoice, render_chart
-from desktop.projects.state import project_of
 from desktop.reporting.writing import ReportWriter, material_of
-from desktop.system.locations import SAMPLES
-from desktop.window import MainWindow
+from desktop.services import operations
+from desktop.shell.projects.state import project_of
+from desktop.shell.window import MainWindow
 from engine.algorithms.clusters import linkage
 from engine.core.charts import Chart
 

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from desktop.messages import Messages
+from desktop.services.context import Messages
 from desktop.widgets.layouts import row
-from desktop.widgets.offers import OfferButtons
+from desktop.widgets.notes import OfferButtons
 from desktop.widgets.text import button, label
 from engine.core.notes import Offer
 

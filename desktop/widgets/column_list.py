@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from desktop.context import Context
+from desktop.services.context import Context
 from desktop.widgets.controls import Choice
 from desktop.widgets.grid import LEFT, Index
 from desktop.widgets.layouts import column

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QWidget
 
 from desktop.plots.layers.gallery import images_of, paint_gallery, tile
 from desktop.plots.lettering import Face
-from desktop.theme import DARK, LIGHT
+from desktop.services.theme import DARK, LIGHT
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, empty, row
 from desktop.widgets.text import button, label, tooltip

@@ -1,15 +1,42 @@
-"""Notes from the engine: the first few in place, and all of them a click away."""
+"""Notes from the engine with a button for each quick fix: the first few in place, and all a click away."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
 
 from desktop.widgets.layouts import boxed, column, empty, row, scrolling, size_within_screen
-from desktop.widgets.offers import OfferButtons, TakeOffer
 from desktop.widgets.text import button, label, named
 from engine.core import wording
 from engine.core.notes import TEST_CHOSEN, Note, Offer
+
+TakeOffer = Callable[[Offer], object]
+LONGEST_LABEL = 48
+
+
+class OfferButtons(QWidget):
+    """Hidden while there are none."""
+
+    def __init__(self, take: TakeOffer, offers: Sequence[Offer] = ()) -> None:
+        super().__init__()
+        self._take, self._row = take, row()
+        self.buttons: list[QPushButton] = []
+        self.setLayout(self._row)
+        self.show_offers(offers)
+
+    def show_offers(self, offers: Sequence[Offer]) -> None:
+        empty(self._row)
+        self.buttons = []
+        for offer in offers:
+            text = wording.shortened(offer.label, LONGEST_LABEL)
+            self.buttons.append(button(text, partial(self._take, offer), help=offer.label))
+            # It is about to go, and Qt would hand its focus to some setting, ready to be typed over.
+            self.buttons[-1].setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            self._row.addWidget(self.buttons[-1])
+        if self.parent() or not offers:  # shown before it has a parent, it would flash up as a window
+            self.setVisible(bool(offers))
+
 
 WARNING_SIGN = "⚠"
 MOST_PRESSING_IN_PLACE = 2

@@ -5,8 +5,8 @@ import time
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from desktop.context import Context
-from desktop.jobs import Job
+from desktop.services.context import Context
+from desktop.services.jobs import Job
 from desktop.widgets.layouts import boxed, row
 from desktop.widgets.notes import show_notes
 from desktop.widgets.text import Line, button, label

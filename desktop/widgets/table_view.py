@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QKeySequence, QShortcut
 
-from desktop.context import Context
+from desktop.services.context import Context
 from desktop.widgets.grid import COPY_ROLE, LEFT, RIGHT, Grid, Index
 from desktop.widgets.text import one_line, tooltip
 from engine.core import wording

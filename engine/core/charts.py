@@ -4,14 +4,11 @@ All text here is plain text, never markup. Dates are Unix seconds. NaN is left u
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from engine.core.notes import Offer
-
-if TYPE_CHECKING:
-    from engine.tables.table import Table
 
 # A whole number is a place in the class palette, so that a class keeps its colour in every picture.
 Colour = int | Literal["accent", "neutral", "ink"]
@@ -275,7 +272,7 @@ class Chart:
     automatic: tuple[tuple[str, float], ...] = ()
     footnote: str = ""
     offers: tuple[Offer, ...] = ()
-    rows_of: "Table | None" = None
+    rows_of: Any = None
     selection: np.ndarray | None = None
 
 

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import numpy as np
 
-    from engine.edits.step import Step
     from engine.tables.source import Source
-    from engine.tables.table import Table
+    from engine.tables.table import Step, Table
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,14 +7,14 @@ from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.wording import quoted
 from engine.core.work import Work
-from engine.edits.step import ColumnStep, Step, check_new_name
+from engine.edits.step import ColumnStep, check_new_name
 from engine.tables.cells.garbled import garbled_names
 from engine.tables.column import Column, Kind
-from engine.tables.table import Table
+from engine.tables.table import Step, Table
 
 
 @dataclass(frozen=True)
-class RenameColumn(ColumnStep, stored_as="rename_column"):
+class RenameColumn(ColumnStep):
     column: str
     name: str
 
@@ -67,7 +67,7 @@ def renamed(old: Table, new: Table) -> dict[str, str]:
 
 
 @dataclass(frozen=True)
-class RemoveColumns(Step, stored_as="remove_columns"):
+class RemoveColumns(Step):
     columns: tuple[str, ...]
 
     @property
@@ -91,7 +91,7 @@ class RemoveColumns(Step, stored_as="remove_columns"):
 
 
 @dataclass(frozen=True)
-class ChangeKind(Step, stored_as="change_kind"):
+class ChangeKind(Step):
     """No recipe needs it: models and column steps read a new file's columns as the kind that they first met."""
 
     column: str

@@ -13,19 +13,19 @@ from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.wording import count, quoted
 from engine.core.work import Work
-from engine.edits.step import Step, gap_column
+from engine.edits.step import gap_column
 from engine.edits.values import relabelled
 from engine.tables.cells.units import conversion
 from engine.tables.column import GAP_CODE, Column
 from engine.tables.integrity import verify_column, verify_together
 from engine.tables.kinds import convert
-from engine.tables.table import Table, loose_name, unused_name
+from engine.tables.table import Step, Table, loose_name, unused_name
 
 NO_MATCH = -1
 
 
 @dataclass(frozen=True, eq=False)
-class _WithTable(Step, stored_as=None):
+class _WithTable(Step):
     moves_rows: ClassVar[bool] = True
 
     table_name: str
@@ -42,7 +42,7 @@ class _WithTable(Step, stored_as=None):
 
 
 @dataclass(frozen=True, eq=False)
-class AppendTable(_WithTable, stored_as="append_table"):
+class AppendTable(_WithTable):
     """Columns are matched by name. One that only one table has gets gaps in the other's rows."""
 
     @property
@@ -102,7 +102,7 @@ def _stacked(top: Column, below: Column) -> Column:
 
 
 @dataclass(frozen=True, eq=False)
-class JoinTable(_WithTable, stored_as="join_table"):
+class JoinTable(_WithTable):
     """Each row gains the columns of the other table's row with the same key. A gap matches nothing."""
 
     key: str

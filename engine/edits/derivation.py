@@ -11,7 +11,7 @@ from engine.edits.formulas.formula import AddFormula
 from engine.edits.grouping import Summarise
 from engine.edits.recoding import MergeCategories
 from engine.edits.step import ColumnStep
-from engine.preprocessing.inputs import find_columns
+from engine.preprocessing.matching import find_columns
 from engine.tables.column import Column
 from engine.tables.table import Table, loose_name
 

@@ -17,11 +17,10 @@ from engine.edits.grouping import STATISTICS, Summarise
 from engine.edits.picked import LabelSelection
 from engine.edits.recoding import MOST_BINS, BinNumbers, FillGaps, MergeCategories
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
-from engine.edits.step import Step
 from engine.edits.values import typed_value
 from engine.tables.cells.alike import alike_labels
 from engine.tables.column import KINDS, Column
-from engine.tables.table import Table, loose_name, unused_name
+from engine.tables.table import Step, Table, loose_name, unused_name
 
 MOST_LABELS_LISTED = 2_000
 

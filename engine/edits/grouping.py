@@ -11,9 +11,8 @@ from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.work import Work
 from engine.edits.rows import group_numbers
-from engine.edits.step import Step
 from engine.tables.column import Column
-from engine.tables.table import Table, unused_name
+from engine.tables.table import Step, Table, unused_name
 
 Statistic = Literal["mean", "median", "sum", "min", "max", "std", "count", "nunique"]
 STATISTICS: dict[Statistic, str] = {
@@ -31,7 +30,7 @@ OF_DATES = ("mean", "median", "min", "max")
 
 
 @dataclass(frozen=True)
-class Summarise(Step, stored_as="summarise"):
+class Summarise(Step):
     """Each statistic of each column that it suits, with gaps left out. A gap in `by` is a group of its own."""
 
     moves_rows: ClassVar[bool] = True

@@ -6,8 +6,8 @@ from weakref import WeakValueDictionary
 
 from engine.core.notes import Note
 from engine.core.work import Work
-from engine.edits.step import Step, perform
-from engine.tables.table import Table
+from engine.edits.step import perform
+from engine.tables.table import Step, Table
 
 MOST_SPARE_BYTES = 512 * 2**20
 MOST_SPARE_VERSIONS = 50

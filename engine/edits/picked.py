@@ -13,10 +13,10 @@ from engine.core.notes import Note
 from engine.core.wording import count, quoted
 from engine.core.work import Work
 from engine.edits.rows import RowStep
-from engine.edits.step import DoesNotApply, Step, check_new_name, gap_column
+from engine.edits.step import DoesNotApply, check_new_name, gap_column
 from engine.edits.values import overwritten
 from engine.tables.column import Column
-from engine.tables.table import Table
+from engine.tables.table import Step, Table
 
 
 def _checksum(table: Table, rows: np.ndarray) -> int:
@@ -35,7 +35,7 @@ def _checksum(table: Table, rows: np.ndarray) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Picked(Step, stored_as=None):
+class Picked(Step):
     """`checksum` is of the rows as they were first found."""
 
     checksum: int | None = field(default=None, kw_only=True)
@@ -60,7 +60,7 @@ class Picked(Step, stored_as=None):
 
 
 @dataclass(frozen=True, eq=False)
-class EditCell(Picked, stored_as="edit_cell"):
+class EditCell(Picked):
     """`row` counts from 0. Empty text is a gap."""
 
     column: str
@@ -92,7 +92,7 @@ def _cell(text: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class _Selected(Picked, stored_as=None):
+class _Selected(Picked):
     """`selection` is a mask."""
 
     selection: np.ndarray
@@ -110,7 +110,7 @@ class _Selected(Picked, stored_as=None):
 
 
 @dataclass(frozen=True, eq=False)
-class KeepSelection(_Selected, RowStep, stored_as="keep_selection"):
+class KeepSelection(_Selected, RowStep):
     """Unless `keep`, the selected rows are the ones removed."""
 
     keep: bool = True
@@ -124,7 +124,7 @@ class KeepSelection(_Selected, RowStep, stored_as="keep_selection"):
 
 
 @dataclass(frozen=True, eq=False)
-class LabelSelection(_Selected, stored_as="label_selection"):
+class LabelSelection(_Selected):
     """Writes `label` in the selected rows. If the column is new, the rest get `others`."""
 
     column: str

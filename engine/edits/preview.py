@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 from engine.core.notes import Note
 from engine.core.work import Work
 from engine.edits.rows import RowStep
-from engine.edits.step import ColumnStep, Step, perform
+from engine.edits.step import ColumnStep, perform
 from engine.tables.cells.spellings import mask
 from engine.tables.column import Column
-from engine.tables.table import Table
+from engine.tables.table import Step, Table
 
 
 @dataclass(frozen=True, eq=False)

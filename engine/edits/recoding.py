@@ -23,7 +23,7 @@ MOST_BINS = 100
 
 
 @dataclass(frozen=True)
-class _InPlace(ColumnStep, stored_as=None):
+class _InPlace(ColumnStep):
     column: str
 
     @property
@@ -40,7 +40,7 @@ class _InPlace(ColumnStep, stored_as=None):
 
 
 @dataclass(frozen=True)
-class MergeCategories(_InPlace, stored_as="merge_categories"):
+class MergeCategories(_InPlace):
     """Each of `old` becomes the label at its place in `new`, all at once. An empty label is a gap."""
 
     old: tuple[str, ...]
@@ -90,7 +90,7 @@ def _shortest(cut: float, below: float) -> float:
 
 
 @dataclass(frozen=True)
-class BinNumbers(ColumnStep, stored_as="bin_numbers"):
+class BinNumbers(ColumnStep):
     """A bin holds its lower cut. The first and last are open, so that every new value has one."""
 
     column: str
@@ -166,7 +166,7 @@ class BinNumbers(ColumnStep, stored_as="bin_numbers"):
 
 
 @dataclass(frozen=True)
-class FillGaps(_InPlace, stored_as="fill_gaps"):
+class FillGaps(_InPlace):
     method: Literal["median", "mean", "commonest", "value"]
     value: str = ""
 

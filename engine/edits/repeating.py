@@ -12,8 +12,8 @@ from engine.core.work import Work
 from engine.edits.columns import ChangeKind
 from engine.edits.history import History
 from engine.edits.picked import Picked
-from engine.edits.step import ColumnStep, DoesNotApply, Step, perform
-from engine.tables.table import Table
+from engine.edits.step import ColumnStep, DoesNotApply, perform
+from engine.tables.table import Step, Table
 
 
 def repeat_steps(steps: Sequence[Step], source: Table, work: Work | None = None) -> tuple[History, list[Note]]:

@@ -13,12 +13,11 @@ from engine.core.notes import Note
 from engine.core.wording import count, quoted
 from engine.core.work import Work
 from engine.edits.conditions import Condition
-from engine.edits.step import Step
 from engine.tables.column import Column
-from engine.tables.table import Table
+from engine.tables.table import Step, Table
 
 
-class RowStep(Step, stored_as=None):
+class RowStep(Step):
     moves_rows: ClassVar[bool] = True
 
     def kept(self, table: Table, work: Work) -> np.ndarray:
@@ -62,7 +61,7 @@ def ticked(table: Table, names: Sequence[str]) -> list[Column]:
 
 
 @dataclass(frozen=True)
-class FilterRows(RowStep, stored_as="filter_rows"):
+class FilterRows(RowStep):
     conditions: tuple[Condition, ...]
     keep: bool = True
     match_all: bool = True
@@ -86,7 +85,7 @@ class FilterRows(RowStep, stored_as="filter_rows"):
 
 
 @dataclass(frozen=True)
-class DropGaps(RowStep, stored_as="drop_gaps"):
+class DropGaps(RowStep):
     columns: tuple[str, ...]
 
     @property
@@ -101,7 +100,7 @@ class DropGaps(RowStep, stored_as="drop_gaps"):
 
 
 @dataclass(frozen=True)
-class RemoveDuplicates(RowStep, stored_as="remove_duplicates"):
+class RemoveDuplicates(RowStep):
     """The first of each set of rows that agree in `columns` stays."""
 
     columns: tuple[str, ...]
@@ -116,7 +115,7 @@ class RemoveDuplicates(RowStep, stored_as="remove_duplicates"):
 
 
 @dataclass(frozen=True)
-class SampleRows(RowStep, stored_as="sample_rows"):
+class SampleRows(RowStep):
     rows: int
     seed: int = 0
 

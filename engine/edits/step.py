@@ -1,7 +1,7 @@
 """What every edit offers."""
 
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +17,7 @@ from engine.preprocessing.labels import UNSEEN, label_places
 from engine.tables.ambiguities import rechecked
 from engine.tables.column import GAP_CODE, Column, Kind, Style
 from engine.tables.meanings.interpreting import in_scale_order
-from engine.tables.table import Table, Trace, loose_name
+from engine.tables.table import Step, Table, Trace, loose_name
 
 # Enough for yes and no, which another file may put in other words.
 MOST_LEVELS_KEPT = 4
@@ -25,53 +25,6 @@ MOST_LEVELS_KEPT = 4
 
 class DoesNotApply(InputError):
     """The rows or gaps that a step was meant for are not in this table. Later steps can do without it."""
-
-
-class Step:
-    """Subclasses are frozen dataclasses of plain values, known by the name that they give as `stored_as`.
-
-    After a step that `moves_rows`, a row's number no longer means the same row.
-    """
-
-    stored: ClassVar[dict[str, type["Step"]]] = {}
-    stored_as: ClassVar[str]
-    moves_rows: ClassVar[bool] = False
-
-    def __init_subclass__(cls, stored_as: str | None) -> None:
-        """None is for a family of steps, which is never stored itself."""
-        if stored_as is not None:
-            cls.stored_as = stored_as
-            Step.stored[stored_as] = cls
-
-    @property
-    def title(self) -> str:
-        """What it does, as a short command: 'Remove “age”'."""
-        raise NotImplementedError
-
-    @property
-    def removes(self) -> tuple[str, ...]:
-        """The column names that it frees."""
-        return ()
-
-    @property
-    def learns(self) -> bool:
-        """Whether what it does to a row depends on the other rows."""
-        return False
-
-    def sources(self, table: Table) -> list[Column]:
-        """If it changes values, the columns from which it makes them."""
-        return []
-
-    def settled(self, table: Table) -> Self:
-        """With whatever it learns from the table written in, so that it does the same to any other."""
-        return self
-
-    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
-        """A table that shares the unchanged columns, and one sentence on what changed, with its count."""
-        raise NotImplementedError
-
-    def verify(self) -> None:
-        """Raise `Unsound` if the fields of a stored step do not fit together."""
 
 
 def perform(step: Step, table: Table, work: Work | None = None) -> tuple[Table, Note]:
@@ -138,7 +91,7 @@ class Operand:
 
 
 @dataclass(frozen=True)
-class ColumnStep(Step, stored_as=None):
+class ColumnStep(Step):
     """Makes one column, each row from that row alone, so that a model can do it again to a new file."""
 
     operands: tuple[Operand, ...] = field(default=(), kw_only=True)

@@ -14,7 +14,7 @@ from engine.export.csv_file import write_csv
 from engine.export.table_file import write_xlsx
 from engine.predictors.intervals import COVERAGE
 from engine.predictors.model import Model, Prediction
-from engine.preprocessing.inputs import reading_notes
+from engine.preprocessing.matching import reading_notes
 from engine.preprocessing.out_of_range import row_warnings
 from engine.storage.destinations import PREDICTIONS
 from engine.tables.column import Column

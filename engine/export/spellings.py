@@ -4,7 +4,8 @@ import re
 
 import pyarrow as pa
 
-from engine.preprocessing.inputs import UNSEEN, Input, label_places
+from engine.preprocessing.inputs import Input
+from engine.preprocessing.matching import UNSEEN, label_places
 from engine.tables.cells.gaps import label_gap_marks
 
 # What other programs write for a missing value. Whether one counts as a gap among labels is for the reader to say.

@@ -13,7 +13,7 @@ MEMBERS_AT_ONCE = 8
 
 
 @dataclass(frozen=True, eq=False)
-class WeightedMean(Shape, stored_as="weighted_mean"):
+class WeightedMean(Shape):
     """Every member takes the same prepared columns and gives the same outputs. `weights` add up to 1."""
 
     members: tuple[Shape, ...]
@@ -50,7 +50,7 @@ class Member:
 
 
 @dataclass(frozen=True, eq=False)
-class Blend(Shape, stored_as="blend"):
+class Blend(Shape):
     """It takes the raw matrix, and gives the mean of its members' outputs under `weights`, which add up to 1."""
 
     members: tuple[Member, ...]

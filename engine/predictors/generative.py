@@ -10,7 +10,7 @@ from engine.predictors.predictor import Shape, apply_link
 
 
 @dataclass(frozen=True, eq=False)
-class Gaussians(Shape, stored_as="gaussians"):
+class Gaussians(Shape):
     """`(x - means[k]) @ whiteners[k]` has unit covariance; `offsets[k]` is log prior less half the log determinant."""
 
     means: np.ndarray
@@ -39,7 +39,7 @@ ROWS_PER_BLOCK = 8_192
 
 
 @dataclass(frozen=True, eq=False)
-class Independent(Shape, stored_as="independent"):
+class Independent(Shape):
     """The numbers come first among the columns, then the categories, which have `slot_counts` slots each.
 
     Every table has a row for each class: `means` and `spreads` (standard deviations) a column for each number, and

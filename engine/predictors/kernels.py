@@ -121,7 +121,7 @@ def contests(classes: int) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class KernelMachine(Shape, stored_as="kernel_machine"):
+class KernelMachine(Shape):
     """It makes a decision for each pair of classes, or a single one that is the predicted number.
 
     `centres` are grouped by class, `group_sizes` to each; a number has one group. `weights` has a row for each centre

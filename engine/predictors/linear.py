@@ -10,7 +10,7 @@ from engine.predictors.predictor import Shape, apply_link, score_count
 
 
 @dataclass(frozen=True, eq=False)
-class Constant(Shape, stored_as="constant"):
+class Constant(Shape):
     outputs: np.ndarray
 
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
@@ -21,7 +21,7 @@ class Constant(Shape, stored_as="constant"):
 
 
 @dataclass(frozen=True, eq=False)
-class Linear(Shape, stored_as="linear"):
+class Linear(Shape):
     """`weights` has a row for each prepared column and a column for each score."""
 
     weights: np.ndarray

@@ -17,7 +17,7 @@ ROWS_PER_BLOCK = 4_096
 
 
 @dataclass(frozen=True, eq=False)
-class ManyWayTree(Shape, stored_as="many_way_tree"):
+class ManyWayTree(Shape):
     """Nodes are listed level by level, so a node's branches follow those of the node before it.
 
     `keys` says which rows a branch takes. By slot, it is that slot. By range, it is the branch's highest value, but

@@ -18,7 +18,8 @@ from engine.predictors.decision import BaseRates, Cut, decide, moved
 from engine.predictors.intervals import Intervals
 from engine.predictors.predictor import Shape, predict_in_blocks
 from engine.predictors.survival import SurvivalTrees
-from engine.preprocessing.inputs import Input, match_inputs
+from engine.preprocessing.inputs import Input
+from engine.preprocessing.matching import match_inputs
 from engine.preprocessing.out_of_range import range_notes
 from engine.preprocessing.preprocessor import Preparation
 from engine.preprocessing.summaries import Summaries

@@ -23,7 +23,7 @@ def vote_weights(distances: np.ndarray, by_distance: bool) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbours(Shape, stored_as="neighbours"):
+class Neighbours(Shape):
     """`class_weights` scales each class's votes, and is empty in regression."""
 
     rows: np.ndarray
@@ -76,7 +76,7 @@ class Neighbours(Shape, stored_as="neighbours"):
 
 
 @dataclass(frozen=True, eq=False)
-class Centres(Shape, stored_as="centres"):
+class Centres(Shape):
     centres: np.ndarray
 
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:

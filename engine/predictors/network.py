@@ -65,7 +65,7 @@ class NetworkLayer:
 
 
 @dataclass(frozen=True, eq=False)
-class Network(Shape, stored_as="network"):
+class Network(Shape):
     """`image_columns[y, x, channel]` is the prepared column behind each pixel. It is empty if there is no image.
 
     Convolution and pooling come first. The first dense layer takes their result, flattened, and then the columns

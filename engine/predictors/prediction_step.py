@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from engine.core import wording
 from engine.core.notes import Note
 from engine.core.work import Work
-from engine.edits.step import Step
 from engine.predictors.model import Model
 from engine.tables.column import Column
-from engine.tables.table import Table, unused_name
+from engine.tables.table import Step, Table, unused_name
 
 
 @dataclass(frozen=True, eq=False)
-class AddPredictions(Step, stored_as="add_predictions"):
+class AddPredictions(Step):
     model: Model
     name: str
 

@@ -1,7 +1,5 @@
 """What every fitted predictor offers. One is a frozen record of plain arrays, shared by related algorithms."""
 
-from typing import ClassVar
-
 import numpy as np
 from scipy.special import expit, softmax
 
@@ -11,15 +9,6 @@ from engine.preprocessing.preprocessor import Preparation
 
 
 class Shape:
-    """Subclasses are dataclasses, stored field by field under the name that they give as `stored_as`."""
-
-    stored: ClassVar[dict[str, type["Shape"]]] = {}
-    stored_as: ClassVar[str]
-
-    def __init_subclass__(cls, stored_as: str) -> None:
-        cls.stored_as = stored_as
-        Shape.stored[stored_as] = cls
-
     @property
     def holds_training_rows(self) -> bool:
         return False

@@ -14,7 +14,7 @@ ROWS_PER_BLOCK = 2_048
 
 
 @dataclass(frozen=True, eq=False)
-class SurvivalTrees(Shape, stored_as="survival_trees"):
+class SurvivalTrees(Shape):
     """`trees` gives the risk: a row's cumulative hazard, averaged over `times`, at which training saw events.
 
     The leaf that names row i of the trees' values owns `places` and `jumps` from `starts[i]` to `starts[i + 1]`:

@@ -20,7 +20,7 @@ ANSWERS_PER_BLOCK = 200_000
 
 
 @dataclass(frozen=True, eq=False)
-class Trees(Shape, stored_as="trees"):
+class Trees(Shape):
     """The score is `base` plus, for each tree, its weight times the row of `values` that its leaf names.
 
     A node sends a row to `children[node]` (left) or to the node after that (right). On a number, left means at

@@ -13,7 +13,8 @@ from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.preprocessing.conventions import read_like
-from engine.preprocessing.inputs import UNSEEN, Input, known_name
+from engine.preprocessing.inputs import Input
+from engine.preprocessing.matching import UNSEEN, known_name
 from engine.tables.cells.chosen import prepared
 from engine.tables.cells.gaps import gap_marks
 from engine.tables.cells.units import FRACTION

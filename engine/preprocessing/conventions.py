@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -12,15 +11,13 @@ import pyarrow as pa
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
+from engine.preprocessing.inputs import Input
 from engine.tables.cells.spellings import Spellings, matches
 from engine.tables.cells.units import FRACTION, PERCENT, conversion, is_currency, spelt_out, unit_in_name
 from engine.tables.column import Column
 from engine.tables.kinds import as_in_training, convert, read_again
 from engine.tables.meanings.interpreting import with_blanks_as, with_blanks_as_gaps
 from engine.tables.meanings.words import NOT_TICKED, truth
-
-if TYPE_CHECKING:
-    from engine.preprocessing.inputs import Input
 
 # The wrong decimal mark puts a number a thousand times out.
 FAR_FACTOR = 30

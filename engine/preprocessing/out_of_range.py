@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from engine.core import wording
 from engine.core.notes import Note
-from engine.preprocessing.inputs import UNSEEN, Input, row_numbers
+from engine.preprocessing.inputs import Input
+from engine.preprocessing.matching import UNSEEN, row_numbers
 from engine.preprocessing.summaries import Summaries
 from engine.tables.column import GAP_CODE
 

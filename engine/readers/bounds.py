@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from engine.core import wording
 from engine.core.notes import Note, Offer
 from engine.core.work import Work
+from engine.readers.excerpt import WORD
 from engine.readers.footer import find_footer
 from engine.readers.grid import Grid
 from engine.readers.header import Header, find_header
 from engine.readers.limits import Unreadable
-from engine.readers.preview import WORD
 from engine.readers.stacked import find_tables, main_table
 from engine.tables.cells.garbled import garbled_names
 from engine.tables.cells.names import distinct_names

@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pyarrow as pa
 
+from engine.readers.excerpt import EMPTY, NUMBER, WORD, Excerpt
 from engine.readers.grid import Grid
 from engine.readers.header import Header
-from engine.readers.preview import EMPTY, NUMBER, WORD, Excerpt
 from engine.tables.cells.numbers import parse_numbers
 from engine.tables.cells.spellings import Spellings
 

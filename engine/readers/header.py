@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.readers.excerpt import DATE, EMPTY, NUMBER, WORD, Excerpt
 from engine.readers.grid import Grid
-from engine.readers.preview import DATE, EMPTY, NUMBER, WORD, Excerpt
 
 EXAMINED_ROWS = 400
 DATA_RUN = 3

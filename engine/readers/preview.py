@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from engine.core.errors import InputError
 from engine.core.work import Work
@@ -14,59 +13,9 @@ from engine.readers.grid import Grid
 from engine.readers.limits import Unreadable
 from engine.readers.read import read_grid, refusing, table_of
 from engine.readers.workbook import column_letters
-from engine.tables.cells.dates import DATE_SHAPE
-from engine.tables.cells.gaps import gap_marks
-from engine.tables.cells.numbers import NUMBER_SHAPE
-from engine.tables.cells.spellings import matches, trimmed
-from engine.tables.cells.units import trimmed_to
 from engine.tables.column import Column
 from engine.tables.source import ReadOptions, Source
 from engine.tables.table import Table
-
-EMPTY, GAP, NUMBER, DATE, WORD = range(5)
-MOST_COLUMNS = 120
-
-
-@dataclass(frozen=True, eq=False)
-class Excerpt:
-    """`texts` and `looks` have a row for each of `rows`, and a column for each of the grid's first columns."""
-
-    rows: np.ndarray
-    texts: np.ndarray
-    looks: np.ndarray
-
-    @classmethod
-    def of(cls, grid: Grid, rows: np.ndarray) -> "Excerpt":
-        first, span = int(rows[0]), int(rows[-1] - rows[0]) + 1
-        columns = [column.slice(first, span).take(rows - first) for column in grid.columns[:MOST_COLUMNS]]
-        cells = pa.concat_arrays([chunk for column in columns for chunk in column.chunks])
-        texts = trimmed(cells.fill_null(""))
-        date = matches(texts, DATE_SHAPE) & matches(
-            texts, r"\d\D+\d+\D+\d|[A-Za-z].*\d\D+\d|\d\D*[A-Za-z]\D*\d|\d{4}[-/]\d"
-        )
-        number = matches(texts, trimmed_to(texts, NUMBER_SHAPE) + "|(?i:^-?inf$)")
-        tests = [~matches(texts, "."), gap_marks(texts), date, number]
-        looks = np.select(tests, [EMPTY, GAP, DATE, NUMBER], WORD)
-        shape = (len(columns), len(rows))
-        return cls(rows, texts.to_numpy(zero_copy_only=False).reshape(shape).T, looks.reshape(shape).T)
-
-    @property
-    def filled(self) -> np.ndarray:
-        return (self.looks != EMPTY).sum(axis=1)
-
-    @property
-    def reach(self) -> np.ndarray:
-        """How many columns lie between each row's first and last filled cell, both included."""
-        used = self.looks != EMPTY
-        return used.shape[1] - used[:, ::-1].argmax(axis=1) - used.argmax(axis=1)
-
-    def cells(self, index: int) -> list[str]:
-        """The filled cells of one row."""
-        return [text for text in self.texts[index] if text]
-
-    def first_cell(self, index: int) -> str:
-        return next(iter(self.cells(index)), "")
-
 
 PREVIEWED_BYTES = 2 * 2**20
 PREVIEWED_ROWS = 20_000

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.readers.excerpt import DATE, EMPTY, NUMBER, WORD, Excerpt
 from engine.readers.grid import Grid
-from engine.readers.preview import DATE, EMPTY, NUMBER, WORD, Excerpt
 
 MOST_BREAKS = 60
 EXAMINED_ROWS = 12

@@ -6,7 +6,6 @@ from typing import Any, Generic, TypeVar
 
 from engine.core.notes import Note, Offer
 from engine.edits.history import Track
-from engine.edits.step import Step
 from engine.storage.project import Project
 from engine.storage.project_records import (
     ARGUMENTS,
@@ -23,7 +22,7 @@ from engine.storage.project_records import (
     StoredValidation,
 )
 from engine.tables.column import Column
-from engine.tables.table import Table
+from engine.tables.table import Step, Table
 from engine.training.run import Run
 from engine.validation.dataset import Question
 from engine.validation.splitters import Validation

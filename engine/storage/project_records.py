@@ -1,4 +1,4 @@
-"""The records in a project's contents.json. Their field names are the format, which every later release must read.
+"""The records in a project's contents.json. They hold what was shared only once.
 
 Columns, steps, tables and questions are listed once, and named elsewhere by their places in those lists.
 """
@@ -11,11 +11,11 @@ import numpy as np
 
 from engine.core.splitting import RowStructure
 from engine.core.tasks import Task
-from engine.edits.step import Step
 from engine.predictors.model import Model
 from engine.storage.project import Pages, Pin
 from engine.tables.column import Column
 from engine.tables.source import Source
+from engine.tables.table import Step
 from engine.training.run import Pick, Search
 from engine.validation.costs import Costs
 from engine.validation.out_of_fold import HeldOut

@@ -1,4 +1,4 @@
-"""Frozen records as JSON plus arrays, and back. The records' own annotations say what is allowed."""
+"""Frozen records as JSON plus arrays, and back. The schema names their fields, whose annotations say what is allowed."""
 
 import dataclasses
 import hashlib
@@ -12,23 +12,16 @@ from typing import Any, Literal
 import numpy as np
 import pyarrow as pa
 
-from engine.core.charts import Layer, Picture
 from engine.core.errors import InputError
 from engine.core.integrity import Unsound, require, require_array
 from engine.core.work import Work
 from engine.predictors.model import Model
-from engine.predictors.predictor import Shape
-from engine.storage.migrations import Step, upgraded
-from engine.tables.table import Table
+from engine.storage.migrations import upgraded
+from engine.storage.schema import DRAWN, FAMILIES, RECORDS
+from engine.tables.table import Step
 
 ArrayAt = Callable[[int], np.ndarray]
 
-# Records of these families are stored with the name of their kind, under this key.
-FAMILIES: dict[type[Shape] | type[Step], str] = {Shape: "shape", Step: "step"}
-# And so are these, under "drawn".
-DRAWN = {kind: kind.__name__.lower() for kind in (*typing.get_args(Picture), *typing.get_args(Layer))}
-# Fields of a picture that are of use only while it is on show.
-INTERACTIVE = ("offers", "rows_of")
 HEADER_BYTES = 128
 # JSON has no words for them.
 NOT_FINITE = [{"number": "nan"}, {"number": "inf"}, {"number": "-inf"}]
@@ -63,11 +56,9 @@ def flatten(value: Any, arrays: Arrays) -> Any:
     if isinstance(value, pa.Array | pa.ChunkedArray):
         return flatten(_text_arrays(value), arrays)
     if dataclasses.is_dataclass(value):
-        kind: Any = type(value)
-        fields = {name: flatten(getattr(value, name), arrays) for name in _hints(kind)}
-        if family := _family(kind):
-            return {FAMILIES[family]: kind.stored_as, "fields": fields}
-        return {"drawn": DRAWN[kind], "fields": fields} if kind in DRAWN else fields
+        record = RECORDS[type(value)]
+        fields = {name: flatten(getattr(value, own), arrays) for name, own in record.attributes.items()}
+        return {_family(type(value)): record.tag, "fields": fields} if record.tag else fields
     if isinstance(value, Mapping):
         return {key: flatten(item, arrays) for key, item in value.items()}
     if isinstance(value, tuple | list | frozenset):
@@ -125,14 +116,12 @@ def rebuild_plain(kind: Any, data: Any) -> Any:
 def _record(kind: Any, data: Any, array_at: ArrayAt, finite: bool) -> Any:
     if family := _family(kind):
         data = upgraded(data)
-        name = rebuild(str, data.get(FAMILIES[family]), array_at)
-        require(name in family.stored and issubclass(family.stored[name], kind))
-        kind, data = family.stored[name], data.get("fields")
-    elif kind in DRAWN:
-        data = data.get("fields")
-    hints = _hints(kind)
-    require(isinstance(data, dict) and data.keys() <= hints.keys())
-    fields = {name: rebuild(hints[name], item, array_at, finite) for name, item in data.items()}
+        tagged = [each for each, record in FAMILIES[family].items() if record.tag == data.get(family)]
+        require(tagged and issubclass(tagged[0], kind))
+        kind, data = tagged[0], data.get("fields")
+    own, hints = RECORDS[kind].attributes, _hints(kind)
+    require(isinstance(data, dict) and data.keys() <= own.keys())
+    fields = {own[name]: rebuild(hints[own[name]], item, array_at, finite) for name, item in data.items()}
     try:
         record = kind(**fields)
     except (TypeError, InputError):
@@ -144,16 +133,13 @@ def _record(kind: Any, data: Any, array_at: ArrayAt, finite: bool) -> Any:
 
 @cache
 def _hints(kind: Any) -> dict[str, Any]:
-    """The type of each field that is stored."""
-    hints = typing.get_type_hints(kind, localns={"Table": Table} if kind in DRAWN else None)
-    left_out = INTERACTIVE if kind in DRAWN else ()
-    return {field.name: hints[field.name] for field in dataclasses.fields(kind) if field.name not in left_out}
+    return typing.get_type_hints(kind)
 
 
 def _alternative(kinds: tuple[Any, ...], data: Any) -> Any:
     """Which type of a union the data stands for."""
     if kinds[0] in DRAWN:
-        named = {DRAWN[kind]: kind for kind in kinds if kind in DRAWN}
+        named = {DRAWN[kind].tag: kind for kind in kinds if kind in DRAWN}
         require(isinstance(data, dict) and isinstance(data.get("drawn"), str) and data["drawn"] in named)
         return named[data["drawn"]]
     return next((kind for kind in kinds if typing.get_origin(kind) is Literal and isinstance(data, str)), kinds[0])
@@ -165,8 +151,10 @@ def _plain(data: Any) -> Any:
     return tuple(map(_plain, data)) if isinstance(data, list) else data
 
 
-def _family(kind: type) -> type[Shape] | type[Step] | None:
-    return next((family for family in FAMILIES if issubclass(kind, family)), None)
+@cache
+def _family(kind: type) -> str:
+    """The key of the tag that this class, or each of its subclasses, is stored with."""
+    return next((key for key, records in FAMILIES.items() if any(issubclass(each, kind) for each in records)), "")
 
 
 def _text_arrays(texts: pa.Array | pa.ChunkedArray) -> dict[str, np.ndarray]:

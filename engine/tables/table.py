@@ -1,10 +1,12 @@
-"""The immutable table that everything else reads."""
+"""The immutable table that everything else reads, and what a step from one table to the next offers."""
+
+from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -16,8 +18,44 @@ from engine.core.work import Work
 from engine.tables.column import Column, Kind, loose_name
 from engine.tables.source import Source
 
-if TYPE_CHECKING:
-    from engine.edits.step import Step
+
+class Step:
+    """Subclasses are frozen dataclasses of plain values.
+
+    After a step that `moves_rows`, a row's number no longer means the same row.
+    """
+
+    moves_rows: ClassVar[bool] = False
+
+    @property
+    def title(self) -> str:
+        """What it does, as a short command: 'Remove “age”'."""
+        raise NotImplementedError
+
+    @property
+    def removes(self) -> tuple[str, ...]:
+        """The column names that it frees."""
+        return ()
+
+    @property
+    def learns(self) -> bool:
+        """Whether what it does to a row depends on the other rows."""
+        return False
+
+    def sources(self, table: Table) -> list[Column]:
+        """If it changes values, the columns from which it makes them."""
+        return []
+
+    def settled(self, table: Table) -> Self:
+        """With whatever it learns from the table written in, so that it does the same to any other."""
+        return self
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        """A table that shares the unchanged columns, and one sentence on what changed, with its count."""
+        raise NotImplementedError
+
+    def verify(self) -> None:
+        """Raise `Unsound` if the fields of a stored step do not fit together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +65,7 @@ class Trace:
     `rows` gives, for each row that the table has now, its place in those columns, or -1 if it was added since.
     """
 
-    step: "Step"
+    step: Step
     columns: tuple[Column, ...]
     writes: tuple[str, ...]
     rows: np.ndarray
@@ -44,11 +82,11 @@ class Table:
     notes: tuple[Note, ...] = ()
     name: str = "table"
     source: Source | None = None
-    steps: tuple["Step", ...] = field(default=(), kw_only=True)
+    steps: tuple[Step, ...] = field(default=(), kw_only=True)
     traces: tuple[Trace, ...] = field(default=(), kw_only=True)
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame, name: str = "table") -> "Table":
+    def from_frame(cls, frame: pd.DataFrame, name: str = "table") -> Table:
         from engine.tables.frames import columns_of_frame
 
         columns, notes = columns_of_frame(frame)
@@ -92,19 +130,19 @@ class Table:
         """A copy for pandas: changing it does not change the table."""
         return pd.DataFrame({column.name: column.series() for column in self.columns}, copy=False)
 
-    def take(self, rows: np.ndarray, work: Work | None = None) -> "Table":
+    def take(self, rows: np.ndarray, work: Work | None = None) -> Table:
         """The rows with these indices."""
         columns = (work or Work()).map(lambda column: column.take(rows), self.columns)
         traces = tuple(replace(each, rows=each.rows[rows]) for each in self.traces)
         return replace(self, columns=tuple(columns), traces=traces)
 
-    def with_columns(self, columns: Iterable[Column], notes: Iterable[Note] = ()) -> "Table":
+    def with_columns(self, columns: Iterable[Column], notes: Iterable[Note] = ()) -> Table:
         """Each column replaces its namesake, along with the notes on that column alone, or is added at the end."""
         changed = {column.name: column for column in columns}
         kept = [note for note in self.notes if not (len(note.columns) == 1 and note.columns[0] in changed)]
         return replace(self, columns=tuple((self._by_name | changed).values()), notes=(*kept, *notes))
 
-    def with_kind(self, name: str, kind: Kind) -> "Table":
+    def with_kind(self, name: str, kind: Kind) -> Table:
         """The column read again as `kind`. Cells that do not fit become gaps, with a note."""
         from engine.tables.kinds import convert
 

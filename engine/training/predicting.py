@@ -10,7 +10,8 @@ from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.edits.derivation import raw_names
 from engine.predictors.model import Model, Prediction
-from engine.preprocessing.inputs import Input, UnmatchedColumns, find_columns, label_places, with_stand_ins
+from engine.preprocessing.inputs import Input
+from engine.preprocessing.matching import UnmatchedColumns, find_columns, label_places, with_stand_ins
 from engine.tables.column import Column
 from engine.tables.kinds import convert
 from engine.tables.table import Table

@@ -15,7 +15,8 @@ from engine.core.tasks import Task
 from engine.core.work import Result, Work
 from engine.predictors.model import title_of
 from engine.preprocessing import targets
-from engine.preprocessing.inputs import Input, label_places, raw_matrix, take_rows
+from engine.preprocessing.inputs import Input, raw_matrix, take_rows
+from engine.preprocessing.matching import label_places
 from engine.tables.association import association
 from engine.tables.cache import remembered_for
 from engine.tables.column import Column

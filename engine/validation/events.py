@@ -7,7 +7,7 @@ import numpy as np
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
-from engine.preprocessing.inputs import label_places
+from engine.preprocessing.matching import label_places
 from engine.tables.column import Column
 from engine.tables.kinds import convert
 from engine.tables.summary import summary_of

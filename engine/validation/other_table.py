@@ -10,15 +10,8 @@ from engine.core.notes import Note
 from engine.core.work import Work
 from engine.edits.derivation import derivations_of, derive
 from engine.preprocessing.conventions import UnmatchedValues
-from engine.preprocessing.inputs import (
-    UNSEEN,
-    Input,
-    find_columns,
-    match_column,
-    match_inputs,
-    reading_notes,
-    take_rows,
-)
+from engine.preprocessing.inputs import Input, take_rows
+from engine.preprocessing.matching import UNSEEN, find_columns, match_column, match_inputs, reading_notes
 from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.validation.counts import could_count, counted_rows

@@ -4,7 +4,7 @@ import os
 import runpy
 import sys
 
-from desktop.cli import main
+from desktop.cli.main import main
 
 RUN_MODULE = ["-P", "-m"]
 

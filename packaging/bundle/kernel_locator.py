@@ -8,7 +8,7 @@ from typing import Any
 
 from numba.core.caching import UserWideCacheLocator
 
-from desktop.system.bundle import build_id, kernel_cache
+from desktop.platform.bundle import build_id, kernel_cache
 
 
 class KernelLocator(UserWideCacheLocator):

@@ -12,7 +12,7 @@ import shrinking
 import systems
 from contents import ROOT, size_of
 
-from desktop.system.bundle import BUILD_ID, NOTICES
+from desktop.platform.bundle import BUILD_ID, NOTICES
 from engine.version import __version__
 
 HERE = Path(__file__).resolve().parent

@@ -23,7 +23,7 @@ import engine
 from desktop.pictures.option_bar import OptionBar
 from desktop.plots.chart_view import ChartView
 from desktop.plots.linking import rows_within
-from desktop.theme import LIGHT
+from desktop.services.theme import LIGHT
 from engine.core.charts import Chart
 from engine.explore import raster
 from engine.tables.summary import summarise_table

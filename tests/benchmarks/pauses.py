@@ -10,8 +10,8 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
-from desktop.app import set_up
-from desktop.window import MainWindow
+from desktop.shell.app import set_up
+from desktop.shell.window import MainWindow
 
 TICK_MS = 5
 

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import engine
-from desktop import operations
+from desktop.services import operations
 from tests.benchmarks.generated import generated_table
 from tests.benchmarks.pauses import measure, real_window
 from tests.benchmarks.table import LONGEST_PAUSE

@@ -15,7 +15,7 @@ from functools import partial
 import numpy as np
 
 import engine
-from desktop.system.locations import SAMPLES
+from desktop.platform.locations import SAMPLES
 from desktop.widgets.controls import SLIDER_STEPS, SliderControl
 from engine.preprocessing.targets import judge_task
 from tests.benchmarks.pauses import measure, real_window

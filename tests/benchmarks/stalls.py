@@ -17,7 +17,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import engine
-from desktop import operations
+from desktop.services import operations
 from tests.benchmarks.pauses import measure, real_window
 
 LONGEST_PAUSE = 0.1

@@ -12,7 +12,7 @@ import time
 from functools import cache, partial
 
 import engine
-from desktop.training.trainer import TRAINING, Trainer
+from desktop.pages.model.trainer import TRAINING, Trainer
 from engine.training.jit_warm_up import make_ready
 from tests.benchmarks.generated import QUESTIONS, generated_table
 from tests.benchmarks.pauses import measure, real_window

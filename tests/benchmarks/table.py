@@ -14,9 +14,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 import engine
-from desktop import operations
-from desktop.workbench import commands
-from desktop.workbench.edit_dialog import EditDialog
+from desktop.pages.data import commands
+from desktop.pages.data.edit_dialog import EditDialog
+from desktop.services import operations
 from engine.edits.conditions import Condition
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.picked import EditCell

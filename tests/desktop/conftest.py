@@ -1,8 +1,8 @@
 import pytest
 from PySide6.QtCore import QCoreApplication, QSettings, Qt
 
-from desktop.app import set_up
-from desktop.window import MainWindow
+from desktop.shell.app import set_up
+from desktop.shell.window import MainWindow
 from tests.desktop.user import User
 
 

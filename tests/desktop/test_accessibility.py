@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from desktop.actions import MENUS, Action
+from desktop.shell.actions import MENUS, Action
 
 CONTROLS = (
     QAbstractButton,

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import engine
-from desktop.cli import main
+from desktop.cli.main import main
 from tests import libreoffice
 
 
@@ -85,7 +85,7 @@ def test_a_refusal_is_one_line_and_status_two(run, samples, tmp_path, arguments,
 
 @pytest.mark.parametrize(
     ("module", "absent"),
-    [("desktop.app", {"pandas", "scipy", "numba"}), ("desktop.command_line.commands", {"PySide6", "sklearn"})],
+    [("desktop.shell.app", {"pandas", "scipy", "numba"}), ("desktop.cli.commands", {"PySide6", "sklearn"})],
 )
 def test_heavy_libraries_load_only_where_needed(module, absent, request):
     code = f"import sys, {module}; print(*sys.modules)"

@@ -3,7 +3,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 import engine
 from desktop.pages.export_model_dialog import ExportModelDialog
-from desktop.widgets.offers import OfferButtons
+from desktop.widgets.notes import OfferButtons
 from tests import libreoffice
 from tests.exported import model_of
 

@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 import engine
 from desktop.help import manual
 from desktop.help.topics import picture_topic
+from desktop.platform.locations import DOCS
 from desktop.plots.layers.points import MOST_MARKERS
-from desktop.system.locations import DOCS
 from desktop.widgets.grid import MOST_CELLS_COPIED
 from engine.algorithms.clusters.hierarchical import MOST_ROWS_LINKED
 from engine.algorithms.clusters.numbering import MOST_CLUSTERS

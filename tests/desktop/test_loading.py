@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-from desktop import operations
+from desktop.services import operations
 
 
 def test_a_table_opened_while_the_program_loads_finds_every_page_built(user, samples):

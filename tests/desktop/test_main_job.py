@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 import engine
-from desktop import operations
-from desktop.training.inputs_dialog import InputsDialog
+from desktop.pages.model.inputs_dialog import InputsDialog
+from desktop.services import operations
 from engine.core.charts import Bars
 from engine.core.tasks import TASK_LABELS
 from tests.invented import QUESTIONS, mixed_frame

@@ -3,7 +3,7 @@ import runpy
 
 import engine
 from desktop.help.manual import titles
-from desktop.system.locations import DOCS
+from desktop.platform.locations import DOCS
 
 
 def test_generated_pages_are_up_to_date(request):

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from desktop import operations
-from desktop.workbench.edit_dialog import EditDialog
+from desktop.pages.data.edit_dialog import EditDialog
+from desktop.services import operations
 from engine.edits.conditions import Condition
 from engine.edits.picked import EditCell
 from engine.edits.rows import FilterRows, RemoveDuplicates

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QPoint
 
-from desktop.training import method_form
-from desktop.training.inputs_dialog import InputsDialog
+from desktop.pages.model import method_form
+from desktop.pages.model.inputs_dialog import InputsDialog
 from engine import ALGORITHMS
 
 

@@ -1,7 +1,7 @@
 """Next steps that the engine offers are one click away."""
 
-from desktop.training import trainer
-from desktop.widgets.offers import OfferButtons
+from desktop.pages.model import trainer
+from desktop.widgets.notes import OfferButtons
 
 
 def test_clusters_are_found_remade_and_added_to_the_table(penguins):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import engine
-from desktop.cli import main
+from desktop.cli.main import main
 from tests.invented import mixed_frame, train_mixed
 
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import engine
-from desktop import operations
-from desktop.pages.mapping_dialog import MappingDialog
+from desktop.pages.predict.mapping_dialog import MappingDialog
+from desktop.services import operations
 from engine.edits.formulas.formula import AddFormula
 from engine.export.predictions import predict_table
 from tests.invented import INPUTS, mixed_frame, table_of, train_mixed

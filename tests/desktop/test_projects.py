@@ -9,8 +9,8 @@ import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 import engine
-from desktop import operations
-from desktop.projects.recovery import abandoned
+from desktop.services import operations
+from desktop.shell.projects.recovery import abandoned
 from engine.edits.columns import RenameColumn
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.picked import EditCell

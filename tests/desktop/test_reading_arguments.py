@@ -4,8 +4,8 @@ import shlex
 
 import pytest
 
-from desktop.cli import main
-from desktop.command_line.reading_arguments import add_arguments, difference, read_options
+from desktop.cli.main import main
+from desktop.cli.reading_arguments import add_arguments, difference, read_options
 from engine.tables.source import ColumnOptions, ReadOptions
 
 

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import engine
-from desktop.training.search_dialogs import BudgetDialog, TuningDialog
+from desktop.pages.model.search_dialogs import BudgetDialog, TuningDialog
 from engine.core.charts import Bars
 from tests.desktop.user import User
 

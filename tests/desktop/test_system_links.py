@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
-from desktop.system import bundle, system_links
+from desktop.platform import bundle, system_links
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="desktop entries are Linux's")
 IN_MENU = "Show in the applications menu"

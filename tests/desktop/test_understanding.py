@@ -2,7 +2,7 @@ import numpy as np
 from PySide6.QtWidgets import QDialog, QPushButton
 
 import engine
-from desktop.workbench.edit_dialog import EditDialog
+from desktop.pages.data.edit_dialog import EditDialog
 from engine.validation.pipeline import Recipe
 from tests.invented import labels, matrix_table, numbers
 

@@ -9,13 +9,13 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLineEdit
 
 import engine
+from desktop.pages.data.edit_dialog import EditDialog
 from desktop.pages.export_model_dialog import ExportModelDialog
+from desktop.pages.model.inputs_dialog import InputsDialog
+from desktop.pages.model.leaderboard import NAME, SENTENCE
+from desktop.pages.model.search_dialogs import BudgetDialog
 from desktop.pictures.export_dialog import ExportDialog
-from desktop.training.inputs_dialog import InputsDialog
-from desktop.training.leaderboard import NAME, SENTENCE
-from desktop.training.search_dialogs import BudgetDialog
-from desktop.widgets.offers import OfferButtons
-from desktop.workbench.edit_dialog import EditDialog
+from desktop.widgets.notes import OfferButtons
 from engine.core.charts import Surface
 from tests import libreoffice
 from tests.desktop.test_projects import save_as

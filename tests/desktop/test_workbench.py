@@ -6,8 +6,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit, QMessageBox
 
 import engine
-from desktop import operations
-from desktop.workbench.edit_dialog import EditDialog
+from desktop.pages.data.edit_dialog import EditDialog
+from desktop.services import operations
 from engine.edits.columns import RenameColumn
 from tests.invented import cells_of
 

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pytest
 from PySide6.QtGui import QImageReader
 
-from desktop.system import bundle
+from desktop.platform import bundle
 
 ROOT = Path(__file__).parents[2]
 RECIPE = ROOT / "packaging" / "bundle"

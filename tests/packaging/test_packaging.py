@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from desktop.cli import COMMANDS
+from desktop.cli.main import COMMANDS
 
 ROOT = Path(__file__).parents[2]
 

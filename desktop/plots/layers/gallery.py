@@ -13,7 +13,7 @@ from desktop.plots.colours import STEPS, image_of, ramp, scale_reading, steps_on
 from desktop.plots.layers.stage import ON_BACKGROUND, PixelItem, Reaches, Reading, Stage
 from desktop.plots.lettering import MIDDLE, Face, fitted
 from desktop.plots.rulers import Reach, Viewport
-from desktop.theme import Theme
+from desktop.services.theme import Theme
 from engine.core.charts import Gallery, Scale
 
 GAP = 6

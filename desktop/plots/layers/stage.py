@@ -15,7 +15,7 @@ from desktop.plots.colours import stroke
 from desktop.plots.finish import Finish
 from desktop.plots.lettering import Faces
 from desktop.plots.rulers import Reach, Ruler, Span, Viewport, ViewRange
-from desktop.theme import Theme
+from desktop.services.theme import Theme
 from engine.core.charts import GAP_NAME, Chart, Colour
 
 Made = TypeVar("Made")

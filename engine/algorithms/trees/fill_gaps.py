@@ -13,14 +13,14 @@ from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.work import Work
-from engine.edits.step import DoesNotApply, Step, perform
+from engine.edits.step import DoesNotApply, perform
 from engine.predictors.model import predict_outputs
 from engine.preprocessing.inputs import Input, raw_matrix, take_rows
 from engine.preprocessing.preprocessor import fit_preparation
 from engine.preprocessing.screening import unsuitable, usable_inputs
 from engine.preprocessing.targets import MOST_CLASSES, few_and_recurring
 from engine.tables.column import DAY, Column
-from engine.tables.table import Table
+from engine.tables.table import Step, Table
 
 TREES = 50
 MOST_ROUNDS = 5
@@ -42,7 +42,7 @@ def why_unfillable(column: Column) -> str:
 
 
 @dataclass(frozen=True)
-class GuessGaps(Step, stored_as="fill_gaps_by_forests"):
+class GuessGaps(Step):
     """Fills `columns` from each other and from every other usable column but those `without`."""
 
     columns: tuple[str, ...]

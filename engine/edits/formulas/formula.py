@@ -23,7 +23,7 @@ from engine.tables.table import Table
 
 
 @dataclass(frozen=True)
-class AddFormula(ColumnStep, stored_as="add_formula"):
+class AddFormula(ColumnStep):
     """`binary` keeps the results of a formula from format 1, where INT, MOD and text saw a float's last bits."""
 
     name: str

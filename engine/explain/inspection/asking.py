@@ -8,7 +8,7 @@ import numpy as np
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.predictors.model import Model
-from engine.preprocessing.inputs import label_places
+from engine.preprocessing.matching import label_places
 from engine.preprocessing.summaries import Summaries
 
 SECONDS = 1.0

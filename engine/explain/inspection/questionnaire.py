@@ -16,7 +16,8 @@ from engine.explain.inspection.case import Case, judge_case, one_case, typical_v
 from engine.explain.inspection.shapley import one_row
 from engine.predictors.model import Model
 from engine.preprocessing.cases import as_typed, case_table
-from engine.preprocessing.inputs import Input, find_columns
+from engine.preprocessing.inputs import Input
+from engine.preprocessing.matching import find_columns
 from engine.preprocessing.out_of_range import training_range
 from engine.preprocessing.summaries import summarise
 from engine.tables.column import Column

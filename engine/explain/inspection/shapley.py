@@ -12,7 +12,7 @@ from engine.core.work import Work, blocks
 from engine.explain.inspection.asking import CELLS_AT_ONCE, SECONDS, affordable_rows, class_place, differs, power_of_two
 from engine.explain.inspection.background import Predict, background_of, population_of
 from engine.predictors.model import Model
-from engine.preprocessing.inputs import UNSEEN
+from engine.preprocessing.matching import UNSEEN
 from engine.tables.table import Table
 
 FEWEST_BACKGROUND, USUAL_BACKGROUND, MOST_BACKGROUND = 2, 64, 512

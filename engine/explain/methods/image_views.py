@@ -13,7 +13,7 @@ from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.explain.results.class_results import tested
 from engine.predictors.network import Network
-from engine.preprocessing.inputs import find_columns, match_inputs
+from engine.preprocessing.matching import find_columns, match_inputs
 from engine.tables.table import Table
 from engine.training.run import Run
 

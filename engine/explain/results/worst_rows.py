@@ -9,7 +9,7 @@ from engine.core.settings import Setting, Values
 from engine.core.views import View
 from engine.core.work import Work
 from engine.explain.results.class_results import tested
-from engine.preprocessing.inputs import find_columns
+from engine.preprocessing.matching import find_columns
 from engine.training.run import Run
 
 MOST_INPUTS_SHOWN = 30

@@ -12,14 +12,13 @@ from engine.core.notes import Note
 from engine.core.views import View
 from engine.core.work import Work
 from engine.diagnostics.leaks import leak_warning
-from engine.edits.step import Step
 from engine.explain.results.score_sheet import ALL_SCORES, METHOD
 from engine.explain.views import run_views
 from engine.export.report.blocks import MOST_ROWS, Block, Items, Plot, Report, Text, grid_of
 from engine.export.report.methods import methods_paragraph, testing
 from engine.storage.project import Pin
 from engine.tables.summary import Summary, summarise_table
-from engine.tables.table import Table
+from engine.tables.table import Step, Table
 from engine.training.leaderboard import figures, ranked_groups
 from engine.training.run import Run
 from engine.version import __version__

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from desktop.plots.chart_view import ChartView
-from desktop.theme import LIGHT
+from desktop.services.theme import LIGHT
 from engine.core.charts import Axis, Bars, Boxes, Cells, Chart, Gallery, Labels, Line, Members, Points, Scale, Surface
 
 

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from desktop.theme import DARK, LIGHT
+from desktop.services.theme import DARK, LIGHT
 from engine.core.charts import Axis, Bars, Cells, Chart, Labels, Line, Points, Scale, Surface
 
 X, Y = Axis("u", span=(0, 10)), Axis("v", span=(0, 10))

@@ -11,7 +11,7 @@ from PySide6.QtSvg import QSvgRenderer
 from desktop.pictures.export_dialog import ExportDialog
 from desktop.plots.export import ExportChoice, copy_chart, render_chart
 from desktop.plots.finish import Finish
-from desktop.theme import LIGHT
+from desktop.services.theme import LIGHT
 from engine.core.charts import Axis, Bars, Chart, Labels, Line, Panel
 
 pytestmark = pytest.mark.usefixtures("qapp")

@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 
-from desktop.system.locations import DOCS
+from desktop.platform.locations import DOCS
 
 # The folder with the new module and the edited catalogue is searched before the real one.
 WITH_THE_NEW_METHOD = """

@@ -17,10 +17,10 @@ from engine.edits.picked import EditCell, KeepSelection, LabelSelection
 from engine.edits.recoding import BinNumbers, FillGaps, MergeCategories
 from engine.edits.repeating import repeat_steps
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
-from engine.edits.step import Step
 from engine.explain.inspection.case import one_case, values_of_row
 from engine.predictors.prediction_step import AddPredictions
 from engine.storage.records import Arrays, flatten, rebuild
+from engine.tables.table import Step
 from tests.invented import cells_of, mixed_frame, table_of
 
 RAW = engine.Table.from_frame(mixed_frame())

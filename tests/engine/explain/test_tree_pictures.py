@@ -7,7 +7,7 @@ from engine.algorithms.trees import pruning
 from engine.explain.trees import tree_views
 from engine.explain.trees.pruning_view import pruning_path
 from engine.explain.trees.tree_outline import tree_outline
-from engine.preprocessing.inputs import UNSEEN, match_inputs
+from engine.preprocessing.matching import UNSEEN, match_inputs
 from tests.invented import INPUTS, labels, matrix_table, mixed_frame, numbers, table_of, train_mixed
 
 

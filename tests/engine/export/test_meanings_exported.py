@@ -61,7 +61,7 @@ def new(read):
 
 
 def test_a_model_that_took_such_columns_as_written_still_does():
-    folder = Path(__file__).parent / "stored" / "as_written"
+    folder = Path(__file__).parents[1] / "storage" / "stored" / "as_written"
     table = engine.read_table(folder / "rows.csv")
     assert table["rating"].style.gap_codes and table["signs"].style.separator and table.kinds["zip"] == "category"
     expected = json.loads((folder / "ridge.json").read_text())

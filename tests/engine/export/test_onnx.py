@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import engine
-from desktop.system.locations import DOCS
+from desktop.platform.locations import DOCS
 from engine.export.onnx import graph, trees
 from engine.predictors.predictor import Shape
 from tests.conftest import ROOT

@@ -8,7 +8,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import engine
 from engine.algorithms import fitting as preparing
-from engine.preprocessing.inputs import match_inputs
+from engine.preprocessing.matching import match_inputs
 from engine.validation import pipeline
 from tests.invented import mixed_frame, table_of, train_mixed
 

@@ -9,7 +9,7 @@ import pytest
 from xlsxwriter import Workbook
 
 import engine
-from desktop.cli import main
+from desktop.cli.main import main
 from engine.edits.history import History
 from engine.storage.archive import Format
 from engine.storage.destinations import Content, content_of

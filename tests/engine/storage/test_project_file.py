@@ -20,11 +20,11 @@ from engine.core.charts import Axis, Cells, Chart, Layer, Points, Sheet
 from engine.core.integrity import Unsound
 from engine.core.notes import Offer, changed
 from engine.edits.history import History
-from engine.edits.step import Step
 from engine.export.chart_numbers import save_numbers
 from engine.storage import archive
 from engine.storage.project import Pin
 from engine.storage.project_records import VALIDATION_KINDS
+from engine.tables.table import Step
 from engine.training.leaderboard import ranked_groups
 from engine.validation.splitters import VALIDATIONS
 from tests.archives import members, with_altered_array, with_altered_description, write_members

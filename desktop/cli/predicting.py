@@ -1,0 +1,95 @@
+"""What `fitscope predict` and `fitscope explain` do and print."""
+
+import json
+from argparse import Namespace
+from collections.abc import Sequence
+
+import engine
+from desktop.cli.parsers import REPLACE_FLAG
+from desktop.cli.printing import print_notes, print_table
+from desktop.cli.reading_arguments import read_options
+from engine.core import wording
+from engine.core.settings import Setting
+from engine.explain.inspection.background import average_is_known
+from engine.explain.inspection.case import judge_case, values_of_row
+from engine.explain.inspection.pictures import reasons_in_words, strongest_first
+from engine.predictors.intervals import COVERAGE
+from engine.preprocessing.matching import known_name
+from engine.storage.destinations import PREDICTIONS
+from engine.training.predicting import interval_of
+from engine.validation.metrics import SCORES, score_of
+
+MOST_REASONS = 20
+
+
+def _pairs(option: str, given: Sequence[str], names: Sequence[str]) -> dict[str, str]:
+    """A column's own name may hold an equals sign."""
+    pairs = {}
+    for pair in given:
+        if "=" not in pair:
+            raise engine.InputError(f"{option} {wording.quoted(pair)} has no equals sign; write it as NAME=VALUE.")
+        name = max((name for name in names if pair.startswith(f"{name}=")), key=len, default=pair.partition("=")[0])
+        pairs[name] = pair[len(name) + 1 :]
+    return pairs
+
+
+def _stand_ins(options: Namespace, model: engine.Model) -> dict[str, str | None]:
+    pairs = _pairs("--map", options.map, [each.name for each in model.inputs])
+    return {name: column or None for name, column in pairs.items()}
+
+
+def predict(options: Namespace) -> None:
+    PREDICTIONS.check(options.out, options.replace, [options.file, options.model], REPLACE_FLAG)
+    model, table = engine.load_model(options.model), engine.read_table(options.file, read_options(options))
+    predicted = engine.predict_table(model, table, columns=_stand_ins(options, model), coverage=options.coverage)
+    predicted.save(options.out, replace=options.replace)
+    if options.json:
+        flagged, notes = (predicted.flagged.nonzero()[0] + 1).tolist(), list(map(str, predicted.notes))
+        print(
+            json.dumps({"rows": len(table), "flagged": flagged, "scores": predicted.scores, "notes": notes}, indent=2)
+        )
+        return
+    print(f"Saved {wording.count(len(table), 'prediction')} to {options.out}")
+    if predicted.scores:
+        print(predicted.summary)
+        scores = [(score_of(name, model.positive), value) for name, value in predicted.scores.items() if name in SCORES]
+        print_table([(score.label, score.show(value)) for score, value in scores])
+    print_notes(predicted.notes, table)
+
+
+def explain(options: Namespace) -> None:
+    model, coverage = engine.load_model(options.model), COVERAGE.check(options.coverage)
+    names = [each.name for each in model.inputs]
+    values = {known_name(name, names): text for name, text in _pairs("--value", options.value, names).items()}
+    among = None
+    if options.file:
+        table = engine.read_table(options.file, read_options(options))
+        row = Setting("row", "Row", "", "whole", low=1, high=len(table)).check(options.row or 1)
+        values = values_of_row(model, table, row - 1, _stand_ins(options, model)) | values
+        among = None if average_is_known(model) else table
+    elif not values or options.row or options.map:
+        raise engine.InputError("There is no case to explain; give a FILE and its --row, or only --value NAME=VALUE.")
+    case = judge_case(model, values, coverage, engine.Work())
+    reasons = engine.prediction_reasons(model, case.table, label=options.label, among=among)
+    if options.json:
+        interval, chances = interval_of(model, case.prediction.values, coverage)[0], case.prediction.probabilities
+        result = {
+            "prediction": case.prediction.values.tolist()[0],
+            "interval": interval and [float(end[0]) for end in interval],
+            "probabilities": None if chances is None else dict(zip(model.classes, chances[0].tolist(), strict=True)),
+            "label": reasons.label or None,
+            "base": reasons.base,
+            "average_of": reasons.average_of or None,
+            "effects": dict(zip(reasons.inputs, reasons.effects.tolist(), strict=True)),
+            "errors": None if reasons.errors is None else dict(zip(names, reasons.errors.tolist(), strict=True)),
+            "notes": list(map(str, case.notes)),
+        }
+        print(json.dumps(result, indent=2))
+        return
+    print(*filter(None, (case.answer, case.doubt, reasons_in_words(model, reasons))), sep="\n")
+    order = strongest_first(reasons)
+    rows = [(reasons.inputs[at], reasons.values[at], f"{reasons.effects[at]:+.4g}") for at in order[:MOST_REASONS]]
+    if len(rest := order[MOST_REASONS:]):
+        rows.append((wording.count(len(rest), "other input"), "", f"{reasons.effects[rest].sum():+.4g}"))
+    print_table([("Input", "Value", "Effect" if reasons.errors is None else "Estimated effect"), *rows])
+    print_notes(case.notes)

@@ -1,0 +1,28 @@
+"""Tables for standard output, and notes for standard error."""
+
+import sys
+from collections.abc import Iterable, Sequence
+
+import engine
+from desktop.cli.reading_arguments import difference
+
+LONGEST_HINT = 200
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def print_notes(notes: Iterable[engine.Note], table: engine.Table | None = None) -> None:
+    """Each with the arguments that give the other readings of the `table`."""
+    sys.stdout.flush()
+    for note in notes:
+        others = [
+            f" [{offer.label}: {added}]"
+            for offer in note.offers
+            if table and table.source and offer.source
+            if 0 < len(added := difference(offer.source.options, table.source.options)) <= LONGEST_HINT
+        ]
+        print(f"{'Warning' if note.warning else 'Note'}: {note}{''.join(others)}", file=sys.stderr)

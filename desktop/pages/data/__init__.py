@@ -1,0 +1,1 @@
+"""The Data page: the editable table, its steps and their dialog."""

@@ -1,0 +1,1 @@
+"""The Model page: its forms and its list of runs."""

@@ -1,0 +1,237 @@
+"""The top of the Model form: what to predict, as what, and from which columns."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from desktop.pages.model.inputs_dialog import InputsDialog
+from desktop.services.context import Context
+from desktop.services.samples import samples
+from desktop.widgets.controls import Choice
+from desktop.widgets.text import button, label, tooltip
+from engine.core import wording
+from engine.core.tasks import TASK_LABELS, Task
+from engine.preprocessing.targets import judge_task, likely_target, positive_choices
+from engine.tables.table import Table
+from engine.training.planning import left_out
+from engine.validation.events import could_be_event, event_labels, likely_time_and_event
+from engine.validation.splitters import AUTOMATIC, Validation
+from engine.validation.suggested_inputs import reasons_against
+
+HELP = {
+    "Predict": "The target: the column whose value the model learns to give.",
+    "As": "Judged from the target. Change it if its numbers are really codes, or to ask another kind of question.",
+    "Event": "The column that says whether the event happened before the row's time ran out.",
+    "Happened if": "The value that means the event. With any other, it had not happened by that time.",
+    "Positive": "The positive class: the one that recall, precision and odds are about.",
+}
+
+
+def form_layout() -> QFormLayout:
+    form = QFormLayout(verticalSpacing=6, horizontalSpacing=8)
+    form.setContentsMargins(0, 0, 0, 0)
+    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return form
+
+
+class QuestionForm(QWidget):
+    task_changed = Signal()
+    inputs_changed = Signal()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._document, self._jobs = context.document, context.jobs
+        # The user's departures from the suggested inputs, which outlast a change of target or kind.
+        self._ticked: dict[str, bool] = {}
+        # What only the values show to be unusable comes from a job, and holds for one question.
+        self._found: tuple[object, dict[str, str]] = None, {}
+        self._asked: object = None
+        self._test: Validation = AUTOMATIC
+        self._judged: tuple[str, str] | None = None
+        self._images = False
+        self.target, self.task, self.positive = Choice(), Choice(), Choice()
+        self.event_column, self.happened = Choice(), Choice()
+        self.inputs_button = button("", self._ask_for_inputs)
+        self.task.offer(TASK_LABELS.items())
+        self._form, self._names = form_layout(), {name: label(name) for name in HELP}
+        boxes = self.target, self.task, self.event_column, self.happened, self.positive
+        for (name, help), box in zip(HELP.items(), boxes, strict=True):
+            box.setToolTip(tooltip(help))
+            box.setAccessibleName(name)
+            self._form.addRow(self._names[name], box)
+        self._form.addRow("From", self.inputs_button)
+        self.setLayout(self._form)
+        self.target.activated.connect(self._refresh)
+        self.task.activated.connect(self._task_chosen)
+        self.event_column.activated.connect(self._event_chosen)
+        self._document.table_opened.connect(self._start_afresh)
+        self._document.table_changed.connect(self._table_changed)
+
+    @property
+    def _table(self) -> Table:
+        assert self._document.table is not None
+        return self._document.table
+
+    @property
+    def chosen_task(self) -> Task:
+        return self.task.value
+
+    def arguments(self) -> dict[str, Any]:
+        """For `engine.train`. Suggested inputs are left to it, so that its notes say what it left out and why."""
+        ticks = {name: self._ticked[name] for name in self._candidates() if name in self._ticked}
+        return self._question() | {"inputs": ticks or None}
+
+    def _question(self) -> dict[str, Any]:
+        task = self.chosen_task
+        return {
+            "table": self._table,
+            "target": None if task == "clustering" else self.target.value,
+            "event": self.event_column.value if task == "survival" else None,
+            "task": task,
+            "positive": {"classification": self.positive.value, "survival": self.happened.value}.get(task),
+        }
+
+    def show_arguments(self, arguments: Mapping[str, Any]) -> None:
+        self.target.choose(arguments.get("target"))
+        self._refresh()
+        self.task.choose(arguments.get("task"))
+        self.event_column.choose(arguments.get("event"))
+        self._event_chosen()
+        (self.happened if self.chosen_task == "survival" else self.positive).choose(arguments.get("positive"))
+        inputs = arguments.get("inputs") or {}
+        if isinstance(inputs, Mapping):
+            self._ticked = dict(inputs)
+        else:
+            self._tick(set(inputs))
+        self._show_task()
+
+    def _outcomes(self) -> dict[str, str]:
+        """The columns that hold the answer, with their roles."""
+        if self.chosen_task == "survival":
+            return {self.target.value: "time", self.event_column.value: "event"}
+        return {} if self.chosen_task == "clustering" else {self.target.value: "target"}
+
+    def keep_blank_pixels(self, images: bool) -> None:
+        """For a method that reads images, constant number columns are suggested too."""
+        if images != self._images:
+            self._images = images
+            self._show_inputs()
+
+    def _candidates(self) -> list[str]:
+        outcomes = self._outcomes()
+        return [name for name in self._table.names if name not in outcomes]
+
+    def _reasons_against(self) -> dict[str, str]:
+        plain = reasons_against(self._table, self.chosen_task, list(self._outcomes()), self._images)
+        return plain | (self._found[1] if self._found[0] == self._looked_at() else {})
+
+    def show_test(self, validation: Validation) -> None:
+        """Whether a subject's label is a fair input depends on it."""
+        self._test = validation
+        self._look_closer()
+
+    def _looked_at(self) -> dict[str, Any]:
+        return self._question() | {"validation": self._test}
+
+    def _look_closer(self) -> None:
+        if self.isVisible() and self._asked != (question := self._looked_at()):
+            self._asked, show = question, partial(self._show_found, question)
+            self._jobs.start(self, "", lambda work: left_out(**question, work=work), show, lambda _: show({}))
+
+    def _show_found(self, question: object, reasons: dict[str, str]) -> None:
+        self._found = question, reasons
+        if question == self._looked_at():
+            against = self._reasons_against()
+            self._ticked = {name: on for name, on in self._ticked.items() if on == (name in against)}
+            self._show_count()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._document.table is not None:
+            self._look_closer()
+
+    @property
+    def inputs(self) -> list[str]:
+        against = self._reasons_against()
+        return [name for name in self._candidates() if self._ticked.get(name, name not in against)]
+
+    def _start_afresh(self) -> None:
+        self._ticked, self._judged, self._asked, self._found = {}, None, None, (None, {})
+        self._test = AUTOMATIC
+        self.target.offer([])
+        self.event_column.offer([])
+        self.task.setCurrentIndex(0)
+
+    def _table_changed(self) -> None:
+        table = self._table
+        of_sample = [each.target for each in samples() if each.file == table.name and each.target in table]
+        names = self._document.renamed
+        target, event = (names.get(box.value, box.value) for box in (self.target, self.event_column))
+        target = target if target in table else next(iter(of_sample), None) or likely_target(table)
+        self._ticked |= {new: self._ticked[old] for old, new in names.items() if old in self._ticked}
+        if self._judged:
+            self._judged = names.get(self._judged[0], self._judged[0]), self._judged[1]
+        self.target.offer(((name, name) for name in table.names), target)
+        events = [column.name for column in table.columns if could_be_event(column)]
+        event = event if event in events else likely_time_and_event(table)[1]
+        self.event_column.offer(((name, name) for name in events), event)
+        self._event_chosen()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        target = self._table[self.target.value]
+        if self._judged != (target.name, target.kind) and self.chosen_task not in ("survival", "clustering"):
+            self.task.choose(judge_task(target))
+        kept = self.positive.value if self._judged == (target.name, target.kind) else None
+        self.positive.offer(((name, name) for name in positive_choices(target)), kept)
+        self._judged = target.name, target.kind
+        self._show_task()
+
+    def _task_chosen(self) -> None:
+        time = likely_time_and_event(self._table)[0]
+        if self.chosen_task == "survival" and time and judge_task(self._table[self.target.value]) != "regression":
+            self.target.choose(time)
+            self._refresh()
+        self._show_task()
+
+    def _event_chosen(self) -> None:
+        name = self.event_column.value
+        self.happened.offer((each, each) for each in (event_labels(self._table[name]) if name else ()))
+        self._show_inputs()
+
+    def _show_task(self) -> None:
+        task = self.chosen_task
+        self._names["As"].setText("Find" if task == "clustering" else "As")
+        self._form.setRowVisible(self.target, task != "clustering")
+        self._form.setRowVisible(self.event_column, task == "survival")
+        self._form.setRowVisible(self.happened, task == "survival")
+        self._form.setRowVisible(self.positive, task == "classification" and self.positive.count() > 0)
+        self._show_inputs()
+        self.task_changed.emit()
+
+    def _show_inputs(self) -> None:
+        self._look_closer()
+        self._show_count()
+        self.inputs_changed.emit()
+
+    def _show_count(self) -> None:
+        inputs, candidates = self.inputs, self._candidates()
+        self.inputs_button.setText(f"{len(inputs):,} of {wording.count(len(candidates), 'column')}…")
+        self.inputs_button.setToolTip(tooltip(f"The inputs: {wording.listed(inputs, 20) or 'none'}. Click to choose."))
+        self._document.set_roles(dict.fromkeys(set(candidates) - set(inputs), "left out") | self._outcomes())
+
+    def _tick(self, ticked: set[str]) -> None:
+        """Until the closer look has come, any tick may turn out to be a departure."""
+        against, known = self._reasons_against(), self._found[0] == self._looked_at()
+        departs = {name: (name in ticked) == (name in against) for name in self._candidates()}
+        self._ticked = {name: name in ticked for name in departs if departs[name] or (name in ticked and not known)}
+        self._show_inputs()
+
+    def _ask_for_inputs(self) -> None:
+        dialog = InputsDialog(self.window(), self._candidates(), set(self.inputs), self._reasons_against())
+        dialog.accepted.connect(lambda: self._tick(set(dialog.chosen)))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()

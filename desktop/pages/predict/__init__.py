@@ -1,0 +1,1 @@
+"""The Predict page: a file, or one case."""

@@ -1,0 +1,1 @@
+"""Everything that differs between systems, and between a clone and a bundle."""

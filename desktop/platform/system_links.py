@@ -1,0 +1,103 @@
+"""How the operating system starts Fitscope and hands it files. On Windows, the installer sees to both."""
+
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QObject, QProcess, QStandardPaths
+from PySide6.QtGui import QFileOpenEvent
+
+from desktop.platform.bundle import BUNDLED
+from desktop.platform.file_types import OWN_TYPES, TABLE_TYPES
+from desktop.platform.locations import ICONS
+from desktop.services.context import Messages
+
+ENTRY, ICON, TYPES = (
+    "applications/fitscope.desktop",
+    "icons/hicolor/scalable/apps/fitscope.svg",
+    "mime/packages/fitscope.xml",
+)
+REFRESHERS = {"update-mime-database": "mime", "update-desktop-database": "applications"}
+
+
+class FinderFiles(QObject):
+    """macOS sends a double-clicked file to the application as an event, not as an argument."""
+
+    def __init__(self, application: QObject, open_file: Callable[[Path], None]) -> None:
+        super().__init__(application)
+        self._open_file = open_file
+        application.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self._open_file(Path(event.file()))
+            return True
+        return False
+
+
+def _shared() -> Path:
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation))
+
+
+def _quoted(argument: str) -> str:
+    """A desktop entry escapes twice: within the argument, and then as any of its strings."""
+    inner = "".join(f"\\{letter}" if letter in '"`$\\' else letter for letter in argument)
+    return '"' + inner.replace("\\", "\\\\").replace("\n", "\\n").replace("%", "%%") + '"'
+
+
+def desktop_entry() -> str:
+    fields = {
+        "Type": "Application",
+        "Name": "Fitscope",
+        "Comment": "Explore a table and train models, without programming",
+        "Exec": f"{_quoted(sys.executable)}{'' if BUNDLED else ' -P -m desktop'} %f",
+        "Icon": "fitscope",
+        "Categories": "Science;DataVisualization;",
+        "MimeType": "".join(f"{kind.media_type};" for kind in (*OWN_TYPES, *TABLE_TYPES)),
+        "StartupWMClass": "Fitscope",
+    }
+    return "[Desktop Entry]\n" + "".join(f"{key}={value}\n" for key, value in fields.items())
+
+
+def _media_types() -> str:
+    kinds = "".join(
+        f'  <mime-type type="{kind.media_type}"><comment>{kind.name}</comment><icon name="fitscope"/>'
+        f'<sub-class-of type="application/zip"/><glob pattern="*.{kind.extension}"/></mime-type>\n'
+        for kind in OWN_TYPES
+    )
+    opening = '<?xml version="1.0"?>\n<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">'
+    return f"{opening}\n{kinds}</mime-info>\n"
+
+
+def in_menu() -> bool:
+    """An entry for a copy that has since been moved does not count."""
+    try:
+        return (_shared() / ENTRY).read_bytes() == desktop_entry().encode(errors="surrogateescape")
+    except OSError:
+        return False
+
+
+def toggle_menu_entry(messages: Messages) -> None:
+    """For this user only, on Linux."""
+    adding = not in_menu()
+    texts = {ICON: (ICONS / "fitscope.svg").read_text(encoding="utf-8"), TYPES: _media_types(), ENTRY: desktop_entry()}
+    try:
+        for place, text in texts.items():
+            file = _shared() / place
+            if adding:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(text.encode(errors="surrogateescape"))
+            else:
+                file.unlink(missing_ok=True)
+    except OSError:
+        messages.problem.emit(f"The applications menu could not be changed; check that {_shared()} can be written.")
+        return
+    for program, folder in REFRESHERS.items():
+        if shutil.which(program):
+            QProcess.startDetached(program, [str(_shared() / folder)])
+    messages.succeeded(
+        "Fitscope is now in the applications menu, and opens its files on a double click."
+        if adding
+        else "Fitscope is no longer in the applications menu."
+    )

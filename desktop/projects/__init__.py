@@ -1,1 +1,0 @@
-"""Keeping the work in a window: project files, autosave and recovery."""

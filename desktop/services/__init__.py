@@ -1,0 +1,1 @@
+"""What every page is given: jobs, messages, the theme, and opening and saving."""

@@ -1,0 +1,88 @@
+"""Reading a newer version of a table's file, and taking the table's steps again."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import engine
+from desktop.services import file_dialogs, operations
+from desktop.services.questions import ask
+from engine.core import wording
+from engine.core.work import Work
+
+if TYPE_CHECKING:
+    from desktop.shell.window import MainWindow
+    from engine.edits.history import History
+
+MOST_NAMED = 5
+
+
+def reload(window: MainWindow) -> None:
+    """If the file has gone, it asks where it is."""
+    document = window.context.document
+    path = None if document.history is None else document.paths[document.history]
+    if path is not None and path.is_file():
+        _reload(window, path)
+    else:
+        ask_for_file(window, f"Where is {path.name} now?" if path else "Reload from a file")
+
+
+def ask_for_file(window: MainWindow, title: str = "Reload from another file") -> None:
+    file_dialogs.ask_to_open(window, title, file_dialogs.TABLES, lambda path: _reload(window, path))
+
+
+def _reload(window: MainWindow, path: Path) -> None:
+    from engine.edits.repeating import reloaded  # loaded by now, as a table exists
+
+    context, document, workspace = window.context, window.context.document, window.workspace
+    old = document.history
+    if old is None or workspace is None or operations.busy(context):
+        return
+    source, steps = old.source, old.steps[: old.position]
+    taken = {each.source.name for each in document.histories if each is not old}
+
+    def read(work: Work) -> tuple[History, list[engine.Note]]:
+        table = engine.read_source(_source_at(source, path), work.part(0, 0.5))
+        table = replace(table, name=source.name) if table.name in taken else table
+        history, lapsed = reloaded(steps, table, work.part(0.5, 0.9))
+        operations.surveyed(history.table, work.part(0.9, 1))
+        return history, lapsed
+
+    def done(result: tuple[History, list[engine.Note]]) -> None:
+        new, lapsed = result
+        operations.note_sources(context, [new.source])
+
+        def use() -> None:
+            form, on_show = workspace.model.form_arguments(), document.history is old
+            document.replace_history(old, new, path)
+            if on_show:  # so that Train asks the same question of the new rows
+                workspace.model.show_form(form)
+            was = "as before" if len(new.source) == len(source) else f"where there were {len(source):,}"
+            repeated = (
+                f" Repeated {len(steps) - len(lapsed):,} of {wording.count(len(steps), 'step')}." if steps else ""
+            )
+            context.messages.succeeded(f"{path.name} has {wording.count(len(new.source), 'row')}, {was}.{repeated}")
+            if new.source.source and (last := new.source.source.options.last_row):
+                remedy = "change that in File ▸ Import options"
+                context.messages.problem.emit(f"As before, {path.name} was read only as far as row {last:,}; {remedy}.")
+
+        if not lapsed:
+            use()
+            return
+        lines = [f"{len(lapsed):,} of {wording.count(len(steps), 'step')} cannot be repeated on {path.name}."]
+        lines += map(str, lapsed[:MOST_NAMED])
+        details = "\n\n".join(map(str, lapsed)) * (len(lapsed) > MOST_NAMED)
+        name = f"Reload without {'it' if len(lapsed) == 1 else 'them'}"
+        ask(window, "Reload from file", "\n\n".join(lines), {name: use}, details=details)
+
+    context.jobs.start(operations.EDITING, f"Reloading {path.name}", read, done)
+
+
+def _source_at(table: engine.Table, path: Path) -> engine.Source:
+    """The options for reading hold for a file of the same type."""
+    source, found = table.source, engine.Source(str(path.absolute()))
+    if source is None or Path(source.path).suffix.casefold() != path.suffix.casefold():
+        return found
+    return replace(found, options=source.options)

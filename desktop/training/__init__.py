@@ -1,1 +1,0 @@
-"""The parts of the Model page: its forms, its searches and the list of runs."""
