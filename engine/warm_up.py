@@ -6,7 +6,7 @@ from engine.algorithms.catalogue import ALGORITHMS, DEFAULT_ALGORITHM
 from engine.explain.forests.importance import forest_importance
 from engine.explain.forests.row_map import row_map
 from engine.explore import raster
-from engine.training.jit_warm_up import make_ready, small_table
+from engine.training.jit_warm_up import small_table, warm_up_kernels
 from engine.training.train import train
 
 
@@ -15,7 +15,7 @@ def warm_up() -> Iterator[str]:
     raster.warm_up()
     for key in sorted(ALGORITHMS, key=lambda key: key != DEFAULT_ALGORITHM):
         for task in ALGORITHMS[key].tasks:
-            make_ready(key, task)
+            warm_up_kernels(key, task)
         if key == "logistic":  # this solver has a kernel of its own
             train(small_table(), "answer", key, {"solver": "stochastic"}, validation=None)
         yield key

@@ -8,11 +8,11 @@ import engine
 from desktop.cli.parsers import REPLACE_FLAG
 from desktop.cli.printing import print_notes, print_table
 from desktop.cli.reading_arguments import read_options
+from engine.api.predicting import export_model
+from engine.api.tables import Summary, summarise_table
+from engine.api.training import SCORES, score_of
 from engine.core import wording
-from engine.export.models import export_model
 from engine.storage.destinations import EXPORT, MODEL
-from engine.tables.summary import Summary, summarise_table
-from engine.validation.metrics import SCORES, score_of
 
 
 def describe(options: Namespace) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from desktop.cli.reading_arguments import add_arguments
+from engine import __version__
 from engine.core.errors import InputError
-from engine.version import __version__
 
 COMPILE_FLAG, REPLACE_FLAG = "--compile-kernels", "--replace"
 

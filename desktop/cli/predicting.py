@@ -8,16 +8,20 @@ import engine
 from desktop.cli.parsers import REPLACE_FLAG
 from desktop.cli.printing import print_notes, print_table
 from desktop.cli.reading_arguments import read_options
+from engine.api.predicting import (
+    COVERAGE,
+    average_is_known,
+    interval_of,
+    judge_case,
+    known_name,
+    reasons_in_words,
+    strongest_first,
+    values_of_row,
+)
+from engine.api.training import SCORES, score_of
 from engine.core import wording
 from engine.core.settings import Setting
-from engine.explain.inspection.background import average_is_known
-from engine.explain.inspection.case import judge_case, values_of_row
-from engine.explain.inspection.pictures import reasons_in_words, strongest_first
-from engine.predictors.intervals import COVERAGE
-from engine.preprocessing.matching import known_name
 from engine.storage.destinations import PREDICTIONS
-from engine.training.predicting import interval_of
-from engine.validation.metrics import SCORES, score_of
 
 MOST_REASONS = 20
 

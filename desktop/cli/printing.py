@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import engine
 from desktop.cli.reading_arguments import difference
+from engine.tables.source import ReadAgain
 
 LONGEST_HINT = 200
 
@@ -20,9 +21,9 @@ def print_notes(notes: Iterable[engine.Note], table: engine.Table | None = None)
     sys.stdout.flush()
     for note in notes:
         others = [
-            f" [{offer.label}: {added}]"
-            for offer in note.offers
-            if table and table.source and offer.source
-            if 0 < len(added := difference(offer.source.options, table.source.options)) <= LONGEST_HINT
+            f" [{fix.label}: {added}]"
+            for fix in note.fixes
+            if table and table.source and isinstance(fix, ReadAgain)
+            if 0 < len(added := difference(fix.source.options, table.source.options)) <= LONGEST_HINT
         ]
         print(f"{'Warning' if note.warning else 'Note'}: {note}{''.join(others)}", file=sys.stderr)

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from engine.version import __version__
+from engine import __version__
 
 TEXT = "Explore a table, train models and see honestly how good they are.\nYour data never leaves this computer."
 

@@ -18,7 +18,7 @@ SMALL_WORDS = {"a", "an", "the", "is", "do", "does", "i", "my", "how", "what", "
 
 
 @dataclass(frozen=True)
-class Section:
+class ManualSection:
     page: str
     heading: str
     text: str
@@ -40,14 +40,14 @@ def titles() -> dict[str, str]:
 
 
 @cache
-def sections() -> tuple[Section, ...]:
+def sections() -> tuple[ManualSection, ...]:
     found = []
     for page in titles():
         text = re.sub(r"\]\([^)]*\)", "]", (DOCS / page).read_text(encoding="utf-8"))
         # A comment in an example is no heading.
         text = re.sub(r"```.*?```", lambda code: code[0].replace("#", ""), text, flags=re.S)
         parts = re.split(r"^#+ (.+)$", text, flags=re.M)
-        found += [Section(page, heading, body) for heading, body in zip(parts[1::2], parts[2::2], strict=True)]
+        found += [ManualSection(page, heading, body) for heading, body in zip(parts[1::2], parts[2::2], strict=True)]
     return tuple(found)
 
 
@@ -58,11 +58,11 @@ def patterns(query: str) -> list[str]:
     return [r"\b" + stem.replace("z", "[sz]").replace("or", "ou?r") for stem in stems]
 
 
-def search(query: str) -> list[Section]:
+def search(query: str) -> list[ManualSection]:
     """The sections that hold every word: first those that define them or are named for them."""
     wanted = [re.compile(each, re.I) for each in patterns(query)]
 
-    def rank(section: Section) -> tuple[bool, bool, bool, int]:
+    def rank(section: ManualSection) -> tuple[bool, bool, bool, int]:
         terms = re.findall(r"^\*\*(.+?)\*\*", section.text, re.M) if section.page == GLOSSARY else []
         return (
             section.page not in FOR_SPECIALISTS,

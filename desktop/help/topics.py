@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from desktop.help.manual import about
+from engine.core.tasks import Task
 
 _ON_RUNS = ("explaining.md", "judging.md", "searching.md", "model-pictures.md", "modelling.md")
 _ON_OTHER_TASKS = "survival-and-clusters.md"
@@ -21,4 +22,4 @@ def picture_topic(label: str, task: str | None) -> str:
     """`task` is that of the run shown, or None for a picture of a table."""
     if task is None:
         return about(label, ("fitting.md", "exploring.md"))
-    return about(label, (_ON_OTHER_TASKS, *_ON_RUNS) if task in ("survival", "clustering") else _ON_RUNS)
+    return about(label, (_ON_OTHER_TASKS, *_ON_RUNS) if task in (Task.SURVIVAL, Task.CLUSTERING) else _ON_RUNS)

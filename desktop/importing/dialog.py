@@ -13,12 +13,12 @@ from desktop.importing.grids import PreviewGrid, RawCells, TableCells
 from desktop.services.context import Context
 from desktop.widgets.layouts import boxed, column, row, scrolling
 from desktop.widgets.notes import NotesStrip
-from desktop.widgets.text import Line, button, label, set_look
+from desktop.widgets.text import ElidedLabel, button, label, set_look
+from engine.api.tables import Preview, preview
 from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.notes import Offer
-from engine.readers.preview import Preview, preview
-from engine.tables.source import NO_HEADER, ReadOptions, Source
+from engine.core.notes import QuickFix
+from engine.tables.source import NO_HEADER, ReadAgain, ReadOptions, Source
 
 SIZE = QSize(1180, 660)
 FORM_WIDTH = 330
@@ -50,7 +50,7 @@ class ImportDialog(QDialog):
         self.tabs = QTabWidget()
         self.tabs.addTab(self.table, "As it will be read")
         self.tabs.addTab(self._raw_page(), "As it is in the file")
-        self.problem, self.extent = label(look="warning", wrap=True), Line("faint")
+        self.problem, self.extent = label(look="warning", wrap=True), ElidedLabel("faint")
         self.notes = NotesStrip("Notes on this reading", NOTES_IN_PLACE, self._take)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)
         self.open_button = buttons.button(QDialogButtonBox.StandardButton.Open)
@@ -136,11 +136,11 @@ class ImportDialog(QDialog):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.popup(header.mapToGlobal(QPoint(max(header.sectionViewportPosition(place), 0), header.height())))
 
-    def _take(self, offer: Offer) -> None:
-        if offer.review:  # its choices are in this dialog
+    def _take(self, fix: QuickFix) -> None:
+        if isinstance(fix, ReadAgain) and fix.review:  # its choices are in this dialog
             (self.file_form.sheet if self.file_form.sheet.isVisible() else self.file_form.encoding).showPopup()
-        elif offer.source is not None:
-            self._use(offer.source.options)
+        elif isinstance(fix, ReadAgain):
+            self._use(fix.source.options)
 
     def _use(self, options: ReadOptions, typed_too: bool = True) -> None:
         """`typed_too` rewrites the text boxes, which must not happen under the user's fingers."""

@@ -10,10 +10,9 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from desktop.widgets.controls import Choice
 from desktop.widgets.text import label, tooltip
+from engine.api.tables import KINDS, Column, Preview
 from engine.core import wording
 from engine.core.errors import InputError
-from engine.readers.preview import Preview
-from engine.tables.column import KINDS, Column
 from engine.tables.source import (
     NO_HEADER,
     NO_SEPARATOR,

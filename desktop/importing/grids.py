@@ -7,11 +7,10 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QFont
 
 from desktop.services.appearance import Appearance
-from desktop.widgets.grid import LEFT, RIGHT, Grid, Index
+from desktop.widgets.grid import LEFT, RIGHT, GridView, Index
 from desktop.widgets.table_view import ALIGNMENT, DISPLAY, GAP, INK, LONGEST_SHOWN, PAPER, ROOT, TIP
 from desktop.widgets.text import one_line, tooltip
-from engine.readers.preview import Preview
-from engine.tables.column import Column
+from engine.api.tables import Column, Preview
 
 FONT = int(Qt.ItemDataRole.FontRole)
 NARROWEST, WIDEST = 64, 220
@@ -98,13 +97,13 @@ class RawCells(_Cells):
         return self.columns[section].name if role == DISPLAY and section < len(self.columns) else None
 
 
-class PreviewGrid(Grid):
+class PreviewGrid(GridView):
     def __init__(self, cells: _Cells, name: str) -> None:
         super().__init__()
         self.cells = cells
         self.setModel(cells)
         self.setAccessibleName(name)
-        self.setSelectionMode(Grid.SelectionMode.SingleSelection)
+        self.setSelectionMode(GridView.SelectionMode.SingleSelection)
         self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance("00000") + 16)
 
     def show_preview(self, preview: Preview) -> None:

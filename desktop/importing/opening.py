@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from desktop.services import file_dialogs, operations
 from desktop.services.context import Context, Destination
+from engine.tables.source import ReadAgain
 
 if TYPE_CHECKING:
-    from engine.core.notes import Offer
     from engine.tables.source import Source
 
 
@@ -45,15 +45,14 @@ def review_open_table(context: Context, parent: QWidget) -> None:
         review(context, parent, source)
 
 
-def take_offer(context: Context, parent: QWidget, offer: Offer, destination: Destination | None = None) -> None:
+def take_fix(context: Context, parent: QWidget, fix: ReadAgain, destination: Destination | None = None) -> None:
     """A file that was refused is read again for the purpose that it was chosen for."""
-    assert offer.source is not None
-    if destination is None and context.last_refused and context.last_refused[0] is offer.source:
+    if destination is None and context.last_refused and context.last_refused[0] is fix.source:
         destination = context.last_refused[1]
-    if offer.review:
-        review(context, parent, offer.source, destination)
+    if fix.review:
+        review(context, parent, fix.source, destination)
     else:
-        operations.read_source(context, offer.source, destination)
+        operations.read_source(context, fix.source, destination)
 
 
 def paste(context: Context, destination: Destination | None = None) -> None:

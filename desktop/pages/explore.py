@@ -6,8 +6,7 @@ from desktop.services.context import Abilities, Context
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column
 from desktop.widgets.text import placeholder
-from engine.explore.gaps import GAPS
-from engine.explore.views import TABLE_VIEWS, first_view, suggestions, view_for, views_of
+from engine.api.pictures import GAPS, TABLE_VIEWS, first_view, suggestions, view_for, views_of
 
 
 class ExplorePage(Page):

@@ -11,12 +11,12 @@ import engine
 from desktop.services import file_dialogs, operations
 from desktop.services.context import Context
 from desktop.widgets.layouts import boxed, column, row, scrolling
-from desktop.widgets.notes import OfferButtons
+from desktop.widgets.notes import FixButtons
 from desktop.widgets.settings_form import SettingsForm
-from desktop.widgets.text import Line, button, label
-from engine.algorithms.blend import MAKERS
-from engine.core.notes import Offer
-from engine.export.models import Prospect, as_text, export_model, prospects
+from desktop.widgets.text import ElidedLabel, button, label
+from engine.api.predicting import Prospect, as_text, export_model, prospects
+from engine.api.training import MAKERS
+from engine.core.notes import QuickFix
 from engine.storage.destinations import ONNX, SPREADSHEET
 
 # A title, what it is for, and the words on its button.
@@ -62,7 +62,7 @@ class ExportModelDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.buttons: dict[str, QPushButton] = {}
         self.size_form = SettingsForm()
-        heading = Line("heading")
+        heading = ElidedLabel("heading")
         threshold = "" if model.threshold is None else f", threshold {model.threshold:g}"
         heading.setText(f"{MAKERS[model.algorithm].label}{threshold}: {model.title}")
         cards = column(*(self._card(way, prospect) for way, prospect in found.items()), None, spacing=8)
@@ -89,13 +89,13 @@ class ExportModelDialog(QDialog):
             self.size_form.setFixedWidth(go.minimumWidth())
             side.addWidget(self.size_form)
         card = column(row((column(words, None), 1), column(side, None), spacing=16), margin=12)
-        if prospect.offers and self._run:
-            card.addLayout(row(OfferButtons(self._take, prospect.offers), None))
+        if prospect.fixes and self._run:
+            card.addLayout(row(FixButtons(self._take, prospect.fixes), None))
         return boxed(card, "card")
 
-    def _take(self, offer: Offer) -> None:
+    def _take(self, fix: QuickFix) -> None:
         self.accept()
-        self._context.messages.offer_taken.emit(offer, self._run)
+        self._context.messages.fix_taken.emit(fix, self._run)
 
     def _save(self, extension: str) -> None:
         context, model = self._context, self._model

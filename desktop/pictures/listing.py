@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate,
 
 from desktop.widgets.grid import Index
 from desktop.widgets.text import tooltip
-from engine.core.views import View
+from engine.api.pictures import View
 
 HEADING = Qt.ItemDataRole.UserRole
 

@@ -24,18 +24,16 @@ from desktop.services import file_dialogs, operations
 from desktop.services.context import Abilities, Context
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, fix_width, row
-from desktop.widgets.notes import OfferButtons
+from desktop.widgets.notes import FixButtons
 from desktop.widgets.sheet_view import SheetView
 from desktop.widgets.text import button, label, placeholder
+from engine.api.documents import PictureChoices, is_simple
+from engine.api.pictures import Drawing, View, raster, save_numbers
+from engine.api.tables import Table
+from engine.api.training import Run
 from engine.core.charts import Chart, Picture
-from engine.core.views import Drawing, View
 from engine.core.work import Work
-from engine.explore import raster
-from engine.export.chart_numbers import save_numbers
 from engine.storage.destinations import NUMBERS, PICTURE, write_whole
-from engine.storage.project import PictureChoices, is_simple
-from engine.tables.table import Table
-from engine.training.run import Run
 
 LIST_WIDTH = 128
 # During a drag, a frame that has taken longer than this gives way to the newer one.
@@ -76,7 +74,7 @@ class PicturePanel(QWidget):
             self.stack.addWidget(widget)
         self.caption = label(look="help", wrap=True)
         self.caption.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.offers = OfferButtons(lambda offer: context.messages.offer_taken.emit(offer, self._subject))
+        self.fixes = FixButtons(lambda fix: context.messages.fix_taken.emit(fix, self._subject))
         self.reset = button(
             "Reset zoom", self.chart.reset_view, help="Scroll to zoom, drag to move, double-click to reset."
         )
@@ -87,7 +85,7 @@ class PicturePanel(QWidget):
         side = boxed(column((self.list, 1), self.reset, row(self.copy, self.pin, spacing=3), self.export, spacing=3))
         fix_width(side, LIST_WIDTH)
         picture = boxed(
-            column(self._strip, (self.stack, 1), row((self.caption, 1), self.offers), margin=6, spacing=4), "card"
+            column(self._strip, (self.stack, 1), row((self.caption, 1), self.fixes), margin=6, spacing=4), "card"
         )
         self.setLayout(row(side, (column(self.options, (picture, 1)), 1), spacing=8))
 
@@ -189,8 +187,8 @@ class PicturePanel(QWidget):
         automatic = dict(drawing.picture.automatic) if isinstance(drawing.picture, Chart) else {}
         self.options.setEnabled(True)
         self._show(drawing.picture)
-        if drawing.remedies:
-            self.offers.show_offers(drawing.remedies)
+        if drawing.fixes:
+            self.fixes.show_fixes(drawing.fixes)
         if self._stale:
             self._draw(dragging=True)
         else:
@@ -209,7 +207,7 @@ class PicturePanel(QWidget):
             self.sheet.show_sheet(picture)
         footnote = picture.footnote if isinstance(picture, Chart) else ""
         self.caption.setText(f"{self.picture.caption}\n{footnote}".strip() if self.picture else "")
-        self.offers.show_offers(self.picture.offers if self.picture else ())
+        self.fixes.show_fixes(self.picture.fixes if self.picture else ())
         self._strip.setVisible(isinstance(picture, Chart))
         self.reset.setEnabled(isinstance(picture, Chart))
         for each in (self.copy, self.pin, self.export):
@@ -276,7 +274,7 @@ class PicturePanel(QWidget):
 def _attempt(view: View[Any], subject: Any, wishes: Mapping[str, Any], work: Work) -> Drawing:
     """The drawing, whose chart knows the table that its rows are in."""
     drawing = view.attempt(subject, wishes, work)
-    table = subject.question.table if isinstance(subject, Run) else subject
+    table = subject.dataset.table if isinstance(subject, Run) else subject
     if not isinstance(chart := drawing.picture, Chart) or not isinstance(table, Table):
         return drawing
     table = chart.rows_of or table

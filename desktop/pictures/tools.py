@@ -13,10 +13,10 @@ from desktop.plots.linking import selectable
 from desktop.plots.selector import Tool
 from desktop.services.context import Context
 from desktop.widgets.layouts import row
-from desktop.widgets.text import Line, button
+from desktop.widgets.text import ElidedLabel, button
+from engine.api.edits import same_rows
 from engine.core import wording
 from engine.core.charts import Branches, Chart
-from engine.edits.step import same_rows
 
 KEYS_HELP = "Shift adds to the selection; Ctrl adds rows or takes them away."
 TOOLS: dict[Tool, str] = {
@@ -40,7 +40,7 @@ class PlotTools(QWidget):
             each.setCheckable(True)
             group.addButton(each)
         self.tools["move"].setChecked(True)
-        self.hint, self.selected = Line("faint"), QPushButton()
+        self.hint, self.selected = ElidedLabel("faint"), QPushButton()
         self.selected.setProperty("look", "tool")
         menu = QMenu(self)
         menu.addAction("Keep only these rows", lambda: commands.keep_selection(context, True))

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from desktop.platform.locations import PACKAGE
-from engine.version import __version__
+from engine import __version__
 
 BUNDLED: bool = getattr(sys, "frozen", False)
 BUILD_ID = PACKAGE.parent / "build-id.txt"

@@ -14,7 +14,7 @@ from PySide6.QtSvg import QSvgGenerator
 from desktop.plots.figure import Figure
 from desktop.plots.finish import Finish
 from desktop.plots.lettering import Face, one_line
-from desktop.plots.page import Page
+from desktop.plots.page import Paper
 from desktop.plots.rulers import ViewRange
 from desktop.services.theme import LIGHT
 from engine.core.charts import Branches, Chart
@@ -144,7 +144,7 @@ def paint_chart(
         figure.draw(chart, PRINT, None if any(isinstance(layer, Branches) for layer in chart.layers) else view_range)
         canvas.scene().prepareForPaint()
         target.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering)
-        page = Page(target, size, finish.line_factor)
+        page = Paper(target, size, finish.line_factor)
         with QPainter(page) as painter:
             canvas.scene().render(painter, whole, whole)
             painter.setFont(face.font)

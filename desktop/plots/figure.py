@@ -15,7 +15,7 @@ from desktop.plots.finish import Finish
 from desktop.plots.frame import Frame
 from desktop.plots.layers import kind_of, parts_of
 from desktop.plots.layers.stage import Stage
-from desktop.plots.legend import Entry, entries_of
+from desktop.plots.legend import LegendEntry, entries_of
 from desktop.plots.lettering import Faces, Words, one_line
 from desktop.plots.rulers import Ruler, Viewport, ViewRange
 from desktop.services.theme import Theme
@@ -36,7 +36,7 @@ class Figure(pg.GraphicsWidget):
         self._items: dict[Layer, list[QGraphicsItem]] = {}
         self._highlights: list[QGraphicsItem] = []
         self._heights = itertools.count()
-        self._entries: list[Entry] = []
+        self._entries: list[LegendEntry] = []
         # Some layers are as large as the view, whatever that is; an index would hold their old outlines.
         canvas.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         canvas.setCentralItem(self)

@@ -7,7 +7,7 @@ from desktop.plots.axes import TICK_LENGTH, AxisMarks, BottomAxis, LeftAxis
 from desktop.plots.colour_bar import ColourBar
 from desktop.plots.colours import faded, stroke
 from desktop.plots.layers.stage import Stage
-from desktop.plots.legend import Entry, Legend
+from desktop.plots.legend import Legend, LegendEntry
 from desktop.plots.lettering import Faces, Words
 from desktop.plots.rulers import Viewport, ViewRange
 from engine.core.charts import Cells, Surface
@@ -22,7 +22,7 @@ NARROW, MOST_LINES_ABOVE = 500, 3
 class Frame:
     """The arrangement for one size of figure and one view."""
 
-    def __init__(self, stage: Stage, entries: list[Entry], figure: QRectF, places: ViewRange) -> None:
+    def __init__(self, stage: Stage, entries: list[LegendEntry], figure: QRectF, places: ViewRange) -> None:
         chart = stage.chart
         self._stage = stage
         faces = Faces.of(family=stage.font) if stage.finish else Faces.suiting(figure.width(), figure.height())
@@ -135,7 +135,7 @@ class Frame:
         return self._legend_corner + QPointF(0, self._above_bar)
 
 
-def _legend_above(stage: Stage, entries: list[Entry], faces: Faces, figure: QRectF) -> Legend | None:
+def _legend_above(stage: Stage, entries: list[LegendEntry], faces: Faces, figure: QRectF) -> Legend | None:
     if not stage.for_export or not entries or stage.chart.scale or figure.width() >= NARROW:
         return None
     heading, width = stage.chart.groups_label, figure.width() - 2 * MARGIN

@@ -35,13 +35,13 @@ MOST_LISTED_ON_HOVER = 30
 
 
 @dataclass(frozen=True)
-class Entry:
+class LegendEntry:
     name: str
     colour: Colour
     swatch: Swatch
 
 
-def entries_of(chart: Chart) -> list[Entry]:
+def entries_of(chart: Chart) -> list[LegendEntry]:
     """The groups, a gap if any point has one, then the named layers that do not merely repeat a group."""
     inner = [layer.layer for layer in chart.layers if isinstance(layer, Panel)]
     points = [layer for layer in (*chart.layers, *inner) if isinstance(layer, Points)]
@@ -51,13 +51,13 @@ def entries_of(chart: Chart) -> list[Entry]:
     }
     regions = any(isinstance(layer, Surface | Branches) for layer in chart.layers)
     entries = [
-        Entry(name, index, "dot" if grouped else swatches.get(index, "block" if regions else "dot"))
+        LegendEntry(name, index, "dot" if grouped else swatches.get(index, "block" if regions else "dot"))
         for index, name in enumerate(chart.groups)
     ]
     if any((groups == NO_GROUP).any() for groups in grouped) or any(
         layer.shades is not None and np.isnan(layer.shades).any() for layer in points
     ):
-        entries.append(Entry(GAP_NAME, NO_GROUP, "dot"))
+        entries.append(LegendEntry(GAP_NAME, NO_GROUP, "dot"))
     listed = {(entry.name, entry.colour) for entry in entries}
     for layer in chart.layers:
         plain_points = isinstance(layer, Points) and layer.groups is None and layer.shades is None
@@ -65,7 +65,7 @@ def entries_of(chart: Chart) -> list[Entry]:
             continue
         if layer.name and (layer.name, layer.colour) not in listed:
             listed.add((layer.name, layer.colour))
-            entries.append(Entry(layer.name, layer.colour, _swatch(layer)))
+            entries.append(LegendEntry(layer.name, layer.colour, _swatch(layer)))
     return entries
 
 
@@ -82,7 +82,9 @@ def _swatch(layer: Layer) -> Swatch:
 class Legend:
     """Fitted into `most_width` by `most_height`. Entries for which there is no room are counted in a last line."""
 
-    def __init__(self, entries: list[Entry], heading: str, face: Face, most_width: float, most_height: float) -> None:
+    def __init__(
+        self, entries: list[LegendEntry], heading: str, face: Face, most_width: float, most_height: float
+    ) -> None:
         self._face, self._heading = face, heading
         self._bold = face.varied(bold=True)
         self._swatch_width = 22 if any(entry.swatch in ("line", "dashes") for entry in entries) else 12

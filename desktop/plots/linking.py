@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.layers import bars, cells, kind_of, line, parts_of, points
-from desktop.plots.layers.stage import Reading, Stage
+from desktop.plots.layers.stage import Readout, Stage
 from engine.core import wording
 from engine.core.charts import GAP_NAME, Bars, Boxes, Cells, Chart, Layer, Line, Members, Panel, Points
 
@@ -19,7 +19,7 @@ LONGEST_DETAIL = 60
 class Hit:
     layer: Layer
     stage: Stage
-    reading: Reading
+    reading: Readout
 
 
 def has_rows(layer: Layer) -> bool:

@@ -27,7 +27,7 @@ BLEED = 2
 RECTANGLE_CORNERS = 5
 
 
-class Page(QPaintDevice):
+class Paper(QPaintDevice):
     """`size` is in screen pixels; `target` is already scaled so that those fill its own page.
 
     Every line is made `line_factor` times as wide.

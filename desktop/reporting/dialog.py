@@ -13,8 +13,8 @@ from desktop.services import file_dialogs, operations
 from desktop.services.context import Context
 from desktop.session.document import Document
 from desktop.widgets.layouts import boxed, column, row
-from desktop.widgets.text import Line, button, label, named, tooltip
-from engine.export.report.contents import Material
+from desktop.widgets.text import ElidedLabel, button, label, named, tooltip
+from engine.api.documents import Material
 from engine.storage.destinations import REPORT
 
 FIRST_SIZE = QSize(980, 640)
@@ -62,7 +62,7 @@ class ReportDialog(QDialog):
         self.tabs.addTab(boxed(column((self.methods, 1), row(self.copy, None), margin=8)), "Methods paragraph")
         self.save_pdf = button("Save as PDF…", partial(self._ask_where, "pdf"), "primary", "For printing and sending.")
         self.save_html = button("Save as HTML…", partial(self._ask_where, "html"), help="One file for a web browser.")
-        title, about = Line("heading"), label(_about(context.document, material), "faint", wrap=True)
+        title, about = ElidedLabel("heading"), label(_about(context.document, material), "faint", wrap=True)
         title.setText(material.title)
         buttons = row(None, button("Close", self.reject), self.save_html, self.save_pdf)
         self.setLayout(column(title, about, (self.tabs, 1), buttons, margin=12))
@@ -87,7 +87,7 @@ def _about(document: Document, material: Material) -> str:
     run, chosen = material.run, document.run
     sentences = [f"About model {document.run_name(run)}." if run else "No model of this table is chosen."]
     if chosen is not None and chosen is not run:
-        sentences.append(f"For model {document.number_of(chosen)}, show {chosen.question.table.name} first.")
+        sentences.append(f"For model {document.number_of(chosen)}, show {chosen.dataset.table.name} first.")
     elif run is not None:
         sentences.append("For another, choose it on the Model page.")
     of_run = "the result, the method and its test, " if run else ""

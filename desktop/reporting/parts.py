@@ -10,10 +10,9 @@ from desktop.reporting.pinning import caption_box
 from desktop.services.context import Context
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.sheet_view import SheetView
-from desktop.widgets.text import Line, button, label, named, one_line, placeholder
+from desktop.widgets.text import ElidedLabel, button, label, named, one_line, placeholder
+from engine.api.documents import Material, Pin, board_of
 from engine.core.charts import Chart, Picture
-from engine.export.report.contents import Material, board_of
-from engine.storage.project import Pin
 
 NO_PINS = "To add a picture, press Pin… beside it on the Explore or Model page."
 
@@ -36,7 +35,7 @@ class PartsEditor(QWidget):
         self._preview = QStackedWidget()
         for each in (self.message, self.chart, self.sheet):
             self._preview.addWidget(each)
-        self.caption, self._origin = caption_box(), Line("help")
+        self.caption, self._origin = caption_box(), ElidedLabel("help")
         self.caption.textChanged.connect(self._recaption)
         self.up = button("Move up", lambda: self._move(-1), "compact")
         self.down = button("Move down", lambda: self._move(1), "compact")

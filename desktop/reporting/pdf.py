@@ -9,25 +9,25 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPageSize, QPainter, QPdfWriter
 from desktop.plots.export import VECTOR_DPI
 from desktop.plots.page import SCREEN_DPI
 from desktop.plots.recording import Recording
-from desktop.reporting.typesetting import CELL_PADDING, Style, bands, set_text
+from desktop.reporting.typesetting import CELL_PADDING, TextStyle, bands, set_text
 from desktop.services.theme import LIGHT
 from desktop.widgets.text import one_line
+from engine.api.documents import Block, Items, Plot, Report, ReportTable, Text
 from engine.core.work import Work
-from engine.export.report.blocks import Block, Grid, Items, Plot, Report, Text
 
 MARGIN, INDENT, GAP = 72, 24, 10
 # A row or a paragraph up to this tall is never split between pages.
 TALLEST_UNSPLIT = 300
-BODY = Style(12, LIGHT.ink)
-CELL = Style(10, LIGHT.ink)
+BODY = TextStyle(12, LIGHT.ink)
+CELL = TextStyle(10, LIGHT.ink)
 BOLD_CELL = replace(CELL, bold=True)
 STYLES = {
-    "title": Style(23, LIGHT.ink, bold=True, after=2),
-    "heading": Style(16, LIGHT.accent, bold=True, before=14),
-    "subheading": Style(12, LIGHT.ink, bold=True, before=6, after=4),
+    "title": TextStyle(23, LIGHT.ink, bold=True, after=2),
+    "heading": TextStyle(16, LIGHT.accent, bold=True, before=14),
+    "subheading": TextStyle(12, LIGHT.ink, bold=True, before=6, after=4),
     "body": BODY,
     "strong": replace(BODY, bold=True),
-    "faint": Style(10, LIGHT.faint_ink, after=GAP),
+    "faint": TextStyle(10, LIGHT.faint_ink, after=GAP),
     "warning": BODY,
 }
 
@@ -45,7 +45,7 @@ class Row:
     """Cells side by side; a paragraph is a row of one. One that `leads` stays on the page of the next."""
 
     cells: Sequence[Cell]
-    style: Style
+    style: TextStyle
     padding: float = 0
     paper: str = ""
     ruled: bool = False
@@ -97,7 +97,7 @@ def _needed(parts: Sequence[Row | Recording], place: int) -> float:
 
 
 def _rows(block: Block, width: float) -> list[Row]:
-    def cell(text: str, style: Style, left: float, room: float, on_right: bool = False) -> Cell:
+    def cell(text: str, style: TextStyle, left: float, room: float, on_right: bool = False) -> Cell:
         return Cell(set_text(text, style, room), left, room, on_right)
 
     if isinstance(block, Text):
@@ -116,7 +116,7 @@ def _rows(block: Block, width: float) -> list[Row]:
             for mark, line in zip(marks, block.lines, strict=True)
         ]
     rows: list[Row] = []
-    if isinstance(block, Grid):
+    if isinstance(block, ReportTable):
         for widths in bands(block, BOLD_CELL, width):
             rows += _table(block, widths)
     if block.caption:
@@ -125,8 +125,8 @@ def _rows(block: Block, width: float) -> list[Row]:
     return rows
 
 
-def _table(grid: Grid, widths: Mapping[int, float]) -> list[Row]:
-    def row(texts: Sequence[str], style: Style) -> Row:
+def _table(grid: ReportTable, widths: Mapping[int, float]) -> list[Row]:
+    def row(texts: Sequence[str], style: TextStyle) -> Row:
         cells, left = [], 0.0
         for place, width in widths.items():
             room = width - 2 * CELL_PADDING

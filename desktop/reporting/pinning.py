@@ -8,14 +8,12 @@ from desktop.services.context import Context
 from desktop.session.document import Document
 from desktop.widgets.layouts import column
 from desktop.widgets.text import label, named
+from engine.api.documents import Pin, Zoom, lineage_of, pinned
+from engine.api.predicting import Case, Model, stands_for
+from engine.api.tables import Table
+from engine.api.training import Run
 from engine.core import wording
 from engine.core.charts import Picture
-from engine.explain.inspection.case import Case
-from engine.predictors.model import Model
-from engine.storage.project import Pin, Zoom, lineage_of, pinned
-from engine.tables.table import Table
-from engine.training.refits import stands_for
-from engine.training.run import Run
 
 
 def caption_box(text: str = "") -> QPlainTextEdit:
@@ -77,12 +75,12 @@ def _origin(document: Document, subject: object) -> tuple[str, Table | None]:
     """In words, and the table behind it if that is known."""
     if isinstance(subject, Case):
         models: list[tuple[Model, str, Table | None]]
-        models = [(run.model, document.run_name(run), run.question.table) for run in document.runs]
+        models = [(run.model, document.run_name(run), run.dataset.table) for run in document.runs]
         models += [(each.model, each.name, None) for each in document.opened_models]
         own = ((f"Model {name}", table) for model, name, table in models if stands_for(subject.model, model))
         return next(own, ("", None))
     if isinstance(subject, Run):
-        return f"Model {document.run_name(subject)}; {_version(subject.question.table)}", subject.question.table
+        return f"Model {document.run_name(subject)}; {_version(subject.dataset.table)}", subject.dataset.table
     return (_version(subject), subject) if isinstance(subject, Table) else ("", None)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtGui import QFont, QFontMetricsF, QTextLayout, QTextOption
 
-from engine.export.report.blocks import Grid, column_bands
+from engine.api.documents import ReportTable, column_bands
 
 LINE_SPACING = 1.4
 CELL_PADDING = 5
@@ -15,7 +15,7 @@ NARROWEST_PROSE = 90
 
 
 @dataclass(frozen=True)
-class Style:
+class TextStyle:
     """`before` and `after` are the space around a paragraph."""
 
     pixels: int
@@ -37,7 +37,7 @@ class Style:
         return self.pixels * LINE_SPACING
 
 
-def set_text(text: str, style: Style, width: float) -> QTextLayout:
+def set_text(text: str, style: TextStyle, width: float) -> QTextLayout:
     layout = QTextLayout(text.replace("\n", "\u2028"), style.font)
     option = QTextOption()
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
@@ -51,7 +51,7 @@ def set_text(text: str, style: Style, width: float) -> QTextLayout:
     return layout
 
 
-def bands(grid: Grid, style: Style, room: float) -> Iterator[dict[int, float]]:
+def bands(grid: ReportTable, style: TextStyle, room: float) -> Iterator[dict[int, float]]:
     """For each band of the table, the width of each of its columns."""
     metrics = QFontMetricsF(style.font)
 

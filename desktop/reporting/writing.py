@@ -13,14 +13,11 @@ from desktop.plots.recording import Recording
 from desktop.reporting.pdf import pdf_of
 from desktop.reporting.pinning import is_of_run
 from desktop.session.document import Document
+from engine.api.documents import Material, Plot, compose, lineage_of, web_page
+from engine.api.pictures import raster
 from engine.core.charts import Branches, Gallery, Panel
 from engine.core.work import Work
-from engine.explore import raster
-from engine.export.report.blocks import Plot
-from engine.export.report.contents import Material, compose
-from engine.export.report.web_page import web_page
 from engine.storage.destinations import write_whole
-from engine.storage.project import lineage_of
 
 USUAL, TALL = ExportChoice("svg", 170, 100), ExportChoice("svg", 170, 150)
 MOST_NAMES_IN_USUAL = 16
@@ -32,13 +29,13 @@ def material_of(document: Document) -> Material | None:
     if document.table is None:
         return None
     lineage, run = lineage_of(document.table), document.run
-    own = [each for each in document.runs if lineage_of(each.question.table) == lineage]
+    own = [each for each in document.runs if lineage_of(each.dataset.table) == lineage]
     if run is not None and run not in own:
         run = own[-1] if own else None
     effects = [pair for each in document.histories for pair in zip(each.steps, each.notes, strict=True)]
     runs = {document.run_name(each): each for each in document.runs}
     pins = [pin for pin in document.pins if pin.lineage == lineage]
-    material = Material(run.question.table if run else document.table, run, runs, pins, effects)
+    material = Material(run.dataset.table if run else document.table, run, runs, pins, effects)
     pinned = {pin.view for pin in pins if run and is_of_run(pin, document, run)}
     return replace(
         material,

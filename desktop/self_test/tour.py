@@ -17,28 +17,22 @@ from desktop.importing.forms import ENCODINGS
 from desktop.platform.locations import SAMPLES
 from desktop.plots.export import ExportChoice, render_chart
 from desktop.self_test.trial import expect
-from engine.algorithms.algorithm import Algorithm
+from engine.api.edits import FORMS, FUNCTIONS, AddFormula, Form, perform
+from engine.api.pictures import View, save_numbers
+from engine.api.predicting import COVERAGE, case_views, export_model, judge_case, prospects, typical_values
+from engine.api.training import Algorithm
 from engine.core.charts import Chart
 from engine.core.settings import Setting, Values
 from engine.core.tasks import Task
-from engine.core.views import View
-from engine.edits.forms import FORMS, Form
-from engine.edits.formulas.formula import AddFormula
-from engine.edits.formulas.functions import FUNCTIONS
-from engine.edits.step import perform
-from engine.explain.inspection.case import case_views, judge_case, typical_values
-from engine.export.chart_numbers import save_numbers
-from engine.export.models import export_model, prospects
-from engine.predictors.intervals import COVERAGE
 
 EVERY_NTH_PENGUIN, DIGITS = 3, 150
 SEARCH_SECONDS = 5
 MEASURES = ["bill_length_mm", "bill_depth_mm", "island"]
 QUESTIONS: dict[Task, dict[str, Any]] = {
-    "classification": {"target": "gentoo", "inputs": MEASURES},
-    "regression": {"target": "body_mass_g", "inputs": MEASURES},
-    "survival": {"target": "body_mass_g", "event": "gentoo", "inputs": MEASURES},
-    "clustering": {"inputs": MEASURES},
+    Task.CLASSIFICATION: {"target": "gentoo", "inputs": MEASURES},
+    Task.REGRESSION: {"target": "body_mass_g", "inputs": MEASURES},
+    Task.SURVIVAL: {"target": "body_mass_g", "event": "gentoo", "inputs": MEASURES},
+    Task.CLUSTERING: {"inputs": MEASURES},
 }
 # It has the columns that the formulas' examples name.
 PATIENTS = """age,dose,change,days,area,rate,first,second,admitted,remark,code,name,ward
@@ -131,14 +125,14 @@ class Tour:
         expect(not never, f"these pictures were never drawn: {'; '.join(never)}.")
 
     def use(self, algorithm: Algorithm, task: Task) -> None:
-        table, question = self.table, QUESTIONS[task]
+        table, dataset = self.table, QUESTIONS[task]
         if algorithm.reads_images:
-            table, question = engine.read_table(SAMPLES / "digits.csv").take(np.arange(DIGITS)), {"target": "digit"}
-        question = question | {"algorithm": algorithm.key, "task": task}
-        run = engine.train(table, validation=engine.KFold(2), **question)
+            table, dataset = engine.read_table(SAMPLES / "digits.csv").take(np.arange(DIGITS)), {"target": "digit"}
+        dataset = dataset | {"algorithm": algorithm.key, "task": task}
+        run = engine.train(table, validation=engine.KFold(2), **dataset)
         for settings in _other_choices(each for each in algorithm.settings_for(task) if each in algorithm.own_settings):
             with suppress(engine.InputError):  # not every choice suits this table
-                engine.train(table, settings=settings, validation=None, **question)
+                engine.train(table, settings=settings, validation=None, **dataset)
         self.draw(engine.run_views(run), run, task)
 
         engine.save_model(run.model, self.folder / "model.fsmodel")
@@ -151,10 +145,10 @@ class Tour:
                 export_model(model, self.folder / f"model.{extension}", 1 if prospect.rows else None)
 
     def search(self) -> None:
-        question = QUESTIONS["classification"]
-        compared = engine.compare(self.table, algorithms=["logistic", "cart"], **question)
-        tuned = engine.tune(self.table, algorithm="knn", **question)
-        best = engine.find_best(self.table, seconds=SEARCH_SECONDS, **question)
+        dataset = QUESTIONS[Task.CLASSIFICATION]
+        compared = engine.compare(self.table, algorithms=["logistic", "cart"], **dataset)
+        tuned = engine.tune(self.table, algorithm="knn", **dataset)
+        best = engine.find_best(self.table, seconds=SEARCH_SECONDS, **dataset)
         rivals = {run.model.algorithm: run for run in compared}
         for run in (*compared, tuned, best):
-            self.draw(engine.run_views(run, rivals), run, "classification")
+            self.draw(engine.run_views(run, rivals), run, Task.CLASSIFICATION)

@@ -26,13 +26,13 @@ log = logging.getLogger("fitscope")
 class Messages(QObject):
     """A problem stays on show until it is dismissed or something succeeds; news fades.
 
-    `remedies` follows a problem that has offers. `offer_taken` gives an offer, and the run that made it or None.
+    `fixes` follows a problem that has offers. `fix_taken` gives an offer, and the run that made it or None.
     `selection_sought` asks for the selected rows to be shown in the table, `project_sought` for a file to be opened.
     """
 
     problem = Signal(str)
-    remedies = Signal(object)
-    offer_taken = Signal(object, object)
+    fixes = Signal(object)
+    fix_taken = Signal(object, object)
     selection_sought = Signal()
     project_sought = Signal(object)
     news = Signal(str)
@@ -54,8 +54,8 @@ class Messages(QObject):
 
 
 if TYPE_CHECKING:
+    from engine.api.tables import Table
     from engine.tables.source import Source
-    from engine.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,6 @@ class Context:
         self.files_read: set[Path] = set()
         self.last_refused: tuple[Source, Destination | None] | None = None
         self.jobs.refused.connect(self.messages.problem)
-        self.jobs.remedies.connect(self.messages.remedies)
+        self.jobs.fixes.connect(self.messages.fixes)
         self.jobs.crashed.connect(self.messages.unexpected)
         self.jobs.stopped.connect(self.messages.news)

@@ -42,7 +42,7 @@ class Jobs(QObject):
 
     changed = Signal()
     refused = Signal(str)
-    remedies = Signal(object)
+    fixes = Signal(object)
     stopped = Signal(str)
     crashed = Signal(object)
     _ended = Signal(object)
@@ -143,7 +143,7 @@ class Jobs(QObject):
         elif isinstance(job.error, InputError | MemoryError):
             (job.refused or self.refused.emit)(str(job.error) if isinstance(job.error, InputError) else OUT_OF_MEMORY)
             if isinstance(job.error, InputError) and not job.refused:
-                self.remedies.emit(job.error.offers)
+                self.fixes.emit(job.error.fixes)
         else:
             if isinstance(job.error, Stopped):
                 self.stopped.emit(f"Stopped: {job.label}." if job.label else "")

@@ -21,9 +21,9 @@ from engine.storage.destinations import MODEL
 if TYPE_CHECKING:
     import numpy as np
 
-    from engine.edits.history import History
+    from engine.api.edits import History
+    from engine.api.tables import Step
     from engine.tables.source import Source
-    from engine.tables.table import Step
 
 EDITING = "edit"
 
@@ -82,8 +82,8 @@ def note_sources(context: Context, tables: Iterable[engine.Table | None]) -> Non
 
 def surveyed(table: engine.Table, work: Work) -> engine.Table:
     """Works out, off the GUI thread, what the pages will ask about each column."""
-    from engine.preprocessing.screening import unsuitable
-    from engine.tables.summary import summary_of
+    from engine.api.tables import summary_of
+    from engine.api.training import unsuitable
 
     work.map(lambda column: (summary_of(column), unsuitable(column)), table.columns)
     return table
@@ -110,7 +110,7 @@ def apply_step(
     refused: Callable[[str], None] | None = None,
 ) -> None:
     """Edits the table on show. `refused` is told why if it cannot be done, in place of the banner."""
-    from engine.edits.step import perform
+    from engine.api.edits import perform
 
     history = context.document.history
     if history is None or busy(context, refused):
@@ -134,7 +134,7 @@ def apply_step(
 
 def _change_reading(context: Context, old: History, table: engine.Table, beside: History | None = None) -> None:
     """It takes the old reading's place, unless that would lose a step; then it opens beside it."""
-    from engine.edits.repeating import read_otherwise
+    from engine.api.edits import read_otherwise
 
     if busy(context):
         return
@@ -222,13 +222,13 @@ def save_model(context: Context, parent: QWidget) -> None:
         return
 
     def ask() -> None:
-        name = f"{run.model.title} {run.recipe.algorithm.label}"
+        name = f"{run.model.title} {run.pipeline.algorithm.label}"
         file_dialogs.ask_to_save(context, parent, "Save model", name, MODEL, write)
 
     def write(path: Path) -> None:
         save(context, path, lambda work: engine.save_model(run.model, path, replace=True, work=work))
 
-    if not run.model.shape.holds_training_rows:
+    if not run.model.predictor.holds_training_rows:
         ask()
         return
     box = QMessageBox(

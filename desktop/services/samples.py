@@ -13,7 +13,7 @@ class Sample:
     file: str
     title: str
     target: str
-    question: str
+    dataset: str
     credit: str
     source: str
     licence: str

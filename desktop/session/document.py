@@ -11,11 +11,11 @@ from PySide6.QtCore import QObject, Signal
 if TYPE_CHECKING:
     import numpy as np
 
-    from engine.edits.history import History
-    from engine.predictors.model import Model
-    from engine.storage.project import Pin, Project
-    from engine.tables.table import Table
-    from engine.training.run import Run
+    from engine.api.documents import Pin, Project
+    from engine.api.edits import History
+    from engine.api.predicting import Model
+    from engine.api.tables import Table
+    from engine.api.training import Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,7 @@ class Document(QObject):
 
     def open_table(self, table: Table, path: Path | None = None) -> None:
         """Beside those already open, or in place of an unedited reading of the same file. Earlier runs stay."""
-        from engine.edits.history import History  # loaded by now, as a table exists
+        from engine.api.edits import History
 
         for old in self.histories:
             if self.paths[old] == path and same_origin(old.source, table) and not old.steps:
@@ -90,7 +90,7 @@ class Document(QObject):
 
     def open_project(self, project: Project) -> None:
         """In place of everything."""
-        from engine.edits.history import History
+        from engine.api.edits import History
 
         self.histories = list(map(History.resumed, project.tracks))
         sources = {each: each.source.source for each in self.histories}
@@ -105,7 +105,7 @@ class Document(QObject):
             signal.emit()
 
     def switch_to(self, history: History) -> None:
-        from engine.explore.columns import first_of_interest
+        from engine.api.pictures import first_of_interest
 
         self.select(None)
         self.renamed = {}
@@ -113,7 +113,7 @@ class Document(QObject):
         self.column, self.roles = first_of_interest(history.table), {}
         self.table_opened.emit()
         self.table_changed.emit()
-        made_here = (run for run in reversed(self.runs) if history.position_of(run.question.table) is not None)
+        made_here = (run for run in reversed(self.runs) if history.position_of(run.dataset.table) is not None)
         self.choose_run(next(made_here, None))
 
     def replace_history(self, old: History, new: History, path: Path | None = None) -> None:
@@ -141,8 +141,7 @@ class Document(QObject):
 
     def follow(self, history: History, column: str = "") -> None:
         """After a step, an undo or a redo. The selection lasts as long as the rows are the same."""
-        from engine.edits.columns import renamed
-        from engine.edits.step import same_rows
+        from engine.api.edits import renamed, same_rows
 
         old, table = self.table, history.table
         if history is not self.history or old is None:
@@ -174,7 +173,7 @@ class Document(QObject):
 
     def has_rows_of(self, table: Table) -> bool:
         """Whether a row's number means the same row there as in the table on show."""
-        from engine.edits.step import same_rows
+        from engine.api.edits import same_rows
 
         if self.history is None or self.table is None:
             return False
@@ -232,7 +231,7 @@ class Document(QObject):
         return self._numbers[run]
 
     def run_name(self, run: Run) -> str:
-        from engine.training.leaderboard import inputs_remark
+        from engine.api.training import inputs_remark
 
         return f"{self.number_of(run)}. " + ", ".join(filter(None, (run.title, inputs_remark(run, self.runs))))
 

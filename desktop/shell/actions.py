@@ -106,8 +106,8 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         Action("Re&load from file", reloading.reload, "F5", _has_table),
         Action("Reload from anot&her file…", reloading.ask_for_file, enabled=_has_table),
         None,
-        Action("&Save project", lambda w: w.keeper.save(), "Ctrl+S", _has_table),
-        Action("Save pro&ject as…", lambda w: w.keeper.save_as(), enabled=_has_table),
+        Action("&Save project", lambda w: w.project.save(), "Ctrl+S", _has_table),
+        Action("Save pro&ject as…", lambda w: w.project.save_as(), enabled=_has_table),
         None,
         Action(
             "Save mo&del…",

@@ -82,7 +82,7 @@ def run_window(given: "Path | Source | None") -> int:
     report_errors_to(context.messages)
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: QTimer.singleShot(0, lambda: window.leave(keep_copy=True)))
-    window.keeper.start(_data_folder() / "recovery")
+    window.project.start(_data_folder() / "recovery")
     if sys.platform == "darwin":
         FinderFiles(application, lambda path: operations.open_file(context, path))
     window.show()

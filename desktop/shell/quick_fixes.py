@@ -6,27 +6,34 @@ from typing import TYPE_CHECKING
 
 from desktop.importing import opening
 from desktop.services import operations
+from engine.core.notes import Retrain
+from engine.tables.source import ReadAgain
 
 if TYPE_CHECKING:
     from desktop.shell.window import MainWindow
-    from engine.core.notes import Offer
-    from engine.training.run import Run
+    from engine.api.training import Run
+    from engine.core.notes import QuickFix
 
 
-def carry_out(window: MainWindow, offer: Offer, run: Run | None) -> None:
+def carry_out(window: MainWindow, fix: QuickFix, run: Run | None) -> None:
+    if isinstance(fix, ReadAgain):  # it may be offered before the engine has loaded
+        opening.take_fix(window.context, window, fix)
+        return
+    from engine.api.edits import OpenForm, ShowCells
+    from engine.api.tables import ApplyStep, SelectRows
+    from engine.api.training import DeriveRun
+
     context = window.context
-    if offer.source is not None:
-        opening.take_offer(context, window, offer)
-    elif offer.step is not None:
-        operations.apply_step(context, offer.step)
-    elif (offer.form or offer.cells_of) and window.workspace is not None:
-        window.show_page("Data")
-        window.workspace.data.mend(offer)
-    elif offer.select is not None:
-        if operations.select_rows(context, *offer.select):
+    match fix:
+        case ApplyStep():
+            operations.apply_step(context, fix.step)
+        case SelectRows() if operations.select_rows(context, fix.table, fix.rows):
             window.show_page("Data")
-    elif (derive := offer.derive) is not None:
-        context.jobs.start("derive", offer.label, lambda work: derive(run, work=work), context.document.add_run)
-    elif window.workspace is not None:
-        window.show_page("Model")
-        window.workspace.model.train_again(offer.changes, run)
+        case DeriveRun():
+            context.jobs.start("derive", fix.label, lambda work: fix.derive(run, work=work), context.document.add_run)
+        case OpenForm() | ShowCells() if window.workspace is not None:
+            window.show_page("Data")
+            window.workspace.data.mend(fix)
+        case Retrain() if window.workspace is not None:
+            window.show_page("Model")
+            window.workspace.model.train_again(fix.changes, run)

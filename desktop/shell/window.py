@@ -16,7 +16,7 @@ from desktop.shell import quick_fixes
 from desktop.shell.actions import build_menus
 from desktop.shell.keyboard import Keyboard
 from desktop.shell.loading import Loader
-from desktop.shell.projects.controller import Keeper
+from desktop.shell.projects.controller import ProjectController
 from desktop.shell.start import StartPage
 from desktop.widgets.banner import Banner
 from desktop.widgets.layouts import column, size_within_screen
@@ -37,13 +37,13 @@ class MainWindow(QMainWindow):
         self.help_window: HelpWindow | None = None
         self.start = StartPage(self.context, self.ask_to_open, self.show_help)
         self.banner = Banner(self.context.messages)
-        self.keeper: Keeper = Keeper(self)
+        self.project: ProjectController = ProjectController(self)
         self._leaving = self._keep_copy = False
         self.stack = QStackedWidget()
         self.stack.addWidget(self.start)
         self.loader = Loader(self.context, self.stack)
         centre = QWidget()
-        centre.setLayout(column(self.keeper.bar, self.banner, (self.stack, 1), spacing=0))
+        centre.setLayout(column(self.project.bar, self.banner, (self.stack, 1), spacing=0))
         self.setCentralWidget(centre)
         self.status = StatusBar(self.context)
         self.setStatusBar(self.status)
@@ -53,8 +53,8 @@ class MainWindow(QMainWindow):
         document = self.context.document
         document.table_opened.connect(self._show_table)
         document.model_opened.connect(lambda: self.show_page("Predict"))
-        self.context.messages.offer_taken.connect(lambda offer, run: quick_fixes.carry_out(self, offer, run))
-        self.keeper.changed.connect(self._retitle)
+        self.context.messages.fix_taken.connect(lambda fix, run: quick_fixes.carry_out(self, fix, run))
+        self.project.changed.connect(self._retitle)
         self.setAcceptDrops(True)
         self._retitle()
         if not ((geometry := preferences.geometry()) and self.restoreGeometry(geometry)):
@@ -94,8 +94,8 @@ class MainWindow(QMainWindow):
     def _retitle(self) -> None:
         document = self.context.document
         names = [document.table.name] if document.table else [each.name for each in document.opened_models[-1:]]
-        names = [self.keeper.path.name] if self.keeper.path else names
-        names = [f"{name} (unsaved)" for name in names] if self.keeper.unsaved else names
+        names = [self.project.path.name] if self.project.path else names
+        names = [f"{name} (unsaved)" for name in names] if self.project.unsaved else names
         # Doubled, Qt's placeholder for "modified" stands for itself.
         self.setWindowTitle(" – ".join([*names, "Fitscope"]).replace("[*]", "[*][*]"))
 
@@ -115,9 +115,9 @@ class MainWindow(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._leaving and self.keeper.at_risk:
+        if not self._leaving and self.project.at_risk:
             event.ignore()
-            self.keeper.when_safe("closing", self.leave)
+            self.project.when_safe("closing", self.leave)
             return
         preferences.store("geometry", self.saveGeometry())
         self.hide()
@@ -125,5 +125,5 @@ class MainWindow(QMainWindow):
             self.help_window.close()
         self.context.compiler.shut_down()
         self.context.jobs.shut_down(SECONDS_TO_STOP)
-        self.keeper.finish(self._keep_copy)
+        self.project.finish(self._keep_copy)
         super().closeEvent(event)

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QFrame
 
 from desktop.services.context import Messages
 from desktop.widgets.layouts import row
-from desktop.widgets.notes import OfferButtons
+from desktop.widgets.notes import FixButtons
 from desktop.widgets.text import button, label
-from engine.core.notes import Offer
+from engine.core.notes import QuickFix
 
 
 class Banner(QFrame):
@@ -15,19 +15,19 @@ class Banner(QFrame):
         super().__init__()
         self._messages = messages
         self.setProperty("look", "warning")
-        self.text, self.offers = label(look="warning", wrap=True), OfferButtons(self._take)
+        self.text, self.fixes = label(look="warning", wrap=True), FixButtons(self._take)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.setLayout(row((self.text, 1), self.offers, button("Dismiss", self.hide), margin=6))
+        self.setLayout(row((self.text, 1), self.fixes, button("Dismiss", self.hide), margin=6))
         messages.problem.connect(self._show_problem)
-        messages.remedies.connect(self.offers.show_offers)
+        messages.fixes.connect(self.fixes.show_fixes)
         messages.cleared.connect(self.hide)
         self.hide()
 
     def _show_problem(self, text: str) -> None:
         self.text.setText(text)
-        self.offers.show_offers(())
+        self.fixes.show_fixes(())
         self.show()
 
-    def _take(self, offer: Offer) -> None:
+    def _take(self, fix: QuickFix) -> None:
         self.hide()
-        self._messages.offer_taken.emit(offer, None)
+        self._messages.fix_taken.emit(fix, None)

@@ -20,8 +20,8 @@ from desktop.widgets.grid import LEFT, Index
 from desktop.widgets.layouts import column
 from desktop.widgets.table_view import DISPLAY, ROOT, TIP
 from desktop.widgets.text import label, named, one_line, tooltip
+from engine.api.tables import Summary, summary_of
 from engine.core import wording
-from engine.tables.summary import Summary, summary_of
 
 SPARK_WIDTH = 46
 PADDING = 6

@@ -8,8 +8,8 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, Qt
 from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyleOptionHeader, QTableView
 
+from engine.api.predicting import as_spreadsheet_text
 from engine.core.errors import InputError
-from engine.export.csv_file import as_spreadsheet_text
 
 Index = QModelIndex | QPersistentModelIndex
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -40,7 +40,7 @@ class _Header(QHeaderView):
         super().paintEvent(event)  # see Grid.paintEvent
 
 
-class Grid(QTableView):
+class GridView(QTableView):
     """Its model gives each cell's plain text under `COPY_ROLE`."""
 
     def __init__(self) -> None:

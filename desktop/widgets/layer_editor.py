@@ -14,15 +14,15 @@ from desktop.services.theme import DARK, LIGHT
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, empty, row
 from desktop.widgets.text import button, label, tooltip
+from engine.api.training import MOST_LAYERS, LayerKind, Outline, split_entries, split_entry
 from engine.core.charts import Gallery
-from engine.core.layer_lists import MOST_LAYERS, LayerKind, Outline, split_entries, split_entry
 from engine.core.settings import Setting
 
 PREVIEW_HEIGHT = 68
 UNKNOWN = "…"
 
 
-class Preview(QWidget):
+class LayerPreview(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.gallery: Gallery | None = None
@@ -76,7 +76,7 @@ class LayerCard(QFrame):
 class LayerEditor(Control):
     def __init__(self, setting: Setting) -> None:
         self.cards: list[LayerCard] = []
-        self.preview, self._stack = Preview(), column(spacing=3)
+        self.preview, self._stack = LayerPreview(), column(spacing=3)
         self.inputs, self.output, self.total = (label(look="help", wrap=True) for _ in range(3))
         self.problem = label(look="problem", wrap=True)
         self.adders = {

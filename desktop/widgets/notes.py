@@ -9,55 +9,55 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
 from desktop.widgets.layouts import boxed, column, empty, row, scrolling, size_within_screen
 from desktop.widgets.text import button, label, named
 from engine.core import wording
-from engine.core.notes import TEST_CHOSEN, Note, Offer
+from engine.core.notes import TEST_CHOSEN, Note, QuickFix
 
-TakeOffer = Callable[[Offer], object]
+TakeFix = Callable[[QuickFix], object]
 LONGEST_LABEL = 48
 
 
-class OfferButtons(QWidget):
+class FixButtons(QWidget):
     """Hidden while there are none."""
 
-    def __init__(self, take: TakeOffer, offers: Sequence[Offer] = ()) -> None:
+    def __init__(self, take: TakeFix, fixes: Sequence[QuickFix] = ()) -> None:
         super().__init__()
         self._take, self._row = take, row()
         self.buttons: list[QPushButton] = []
         self.setLayout(self._row)
-        self.show_offers(offers)
+        self.show_fixes(fixes)
 
-    def show_offers(self, offers: Sequence[Offer]) -> None:
+    def show_fixes(self, fixes: Sequence[QuickFix]) -> None:
         empty(self._row)
         self.buttons = []
-        for offer in offers:
-            text = wording.shortened(offer.label, LONGEST_LABEL)
-            self.buttons.append(button(text, partial(self._take, offer), help=offer.label))
+        for fix in fixes:
+            text = wording.shortened(fix.label, LONGEST_LABEL)
+            self.buttons.append(button(text, partial(self._take, fix), help=fix.label))
             # It is about to go, and Qt would hand its focus to some setting, ready to be typed over.
             self.buttons[-1].setFocusPolicy(Qt.FocusPolicy.TabFocus)
             self._row.addWidget(self.buttons[-1])
-        if self.parent() or not offers:  # shown before it has a parent, it would flash up as a window
-            self.setVisible(bool(offers))
+        if self.parent() or not fixes:  # shown before it has a parent, it would flash up as a window
+            self.setVisible(bool(fixes))
 
 
 WARNING_SIGN = "⚠"
 MOST_PRESSING_IN_PLACE = 2
 
 
-def _line(note: Note, look: str, take: TakeOffer | None) -> QWidget:
+def _line(note: Note, look: str, take: TakeFix | None) -> QWidget:
     words, look = (f"{WARNING_SIGN} {note.text}", "warning") if note.warning else (note.text, look)
     text = label(words, look, wrap=True)
     text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    return boxed(row((text, 1), OfferButtons(take, note.offers))) if take and note.offers else text
+    return boxed(row((text, 1), FixButtons(take, note.fixes))) if take and note.fixes else text
 
 
-def show_notes(parent: QWidget, title: str, notes: Sequence[Note], take: TakeOffer | None = None) -> None:
+def show_notes(parent: QWidget, title: str, notes: Sequence[Note], take: TakeFix | None = None) -> None:
     dialog = QDialog(parent.window())
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-    def close_and_take(offer: Offer) -> None:
+    def close_and_take(fix: QuickFix) -> None:
         dialog.reject()
         if take:
-            take(offer)
+            take(fix)
 
     lines = [_line(note, "", take and close_and_take) for note in _warnings_first(notes)]
     close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
@@ -73,19 +73,19 @@ def show_notes(parent: QWidget, title: str, notes: Sequence[Note], take: TakeOff
 def _warnings_first(notes: Sequence[Note]) -> list[Note]:
     """After the test that was chosen, which is often the reason for them."""
     return sorted(
-        notes, key=lambda note: (note.code != TEST_CHOSEN, not note.warning, not note.warning and not note.offers)
+        notes, key=lambda note: (note.code != TEST_CHOSEN, not note.warning, not note.warning and not note.fixes)
     )
 
 
 def pressing(notes: Sequence[Note]) -> list[Note]:
     """The warnings, and then the notes that offer something to do."""
-    return [note for note in _warnings_first(notes) if note.warning or note.offers]
+    return [note for note in _warnings_first(notes) if note.warning or note.fixes]
 
 
 class NotesStrip(QWidget):
     """Hidden while there is nothing to say."""
 
-    def __init__(self, title: str, in_place: int, take: TakeOffer | None = None) -> None:
+    def __init__(self, title: str, in_place: int, take: TakeFix | None = None) -> None:
         super().__init__()
         self.notes: Sequence[Note] = ()
         self._in_place, self._take = in_place, take

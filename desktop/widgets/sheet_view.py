@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QResizeEvent
 
-from desktop.widgets.grid import COPY_ROLE, LEFT, RIGHT, Grid, Index, copy_cells
+from desktop.widgets.grid import COPY_ROLE, LEFT, RIGHT, GridView, Index, copy_cells
 from desktop.widgets.table_view import ALIGNMENT, DISPLAY, ROOT, TIP
 from desktop.widgets.text import one_line, tooltip
 from engine.core import wording
@@ -47,13 +47,13 @@ class _Model(QAbstractTableModel):
         return one_line(sheet.headings[section]) if role == DISPLAY else None
 
 
-class SheetView(Grid):
+class SheetView(GridView):
     def __init__(self) -> None:
         super().__init__()
         self.cells = _Model()
         self.setModel(self.cells)
         self.verticalHeader().hide()
-        self.setVerticalScrollMode(Grid.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(GridView.ScrollMode.ScrollPerPixel)
         self.verticalScrollBar().valueChanged.connect(self._fit_rows_in_view)
         self.horizontalHeader().sectionResized.connect(self._fit_rows_in_view)
 

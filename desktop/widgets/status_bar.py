@@ -9,7 +9,7 @@ from desktop.services.context import Context
 from desktop.services.jobs import Job
 from desktop.widgets.layouts import boxed, row
 from desktop.widgets.notes import show_notes
-from desktop.widgets.text import Line, button, label
+from desktop.widgets.text import ElidedLabel, button, label
 from engine.core import wording
 
 NEWS_MS = 10_000
@@ -23,7 +23,7 @@ class StatusBar(QStatusBar):
     def __init__(self, context: Context) -> None:
         super().__init__(sizeGripEnabled=False)
         self._context = context
-        self.size_label, self.news, self.stage = label(), Line("strong"), Line()
+        self.size_label, self.news, self.stage = label(), ElidedLabel("strong"), ElidedLabel()
         self.notes = button("", self._show_notes, "link")
         self.stage.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.bar = QProgressBar(textVisible=False)
@@ -55,11 +55,11 @@ class StatusBar(QStatusBar):
             self.notes.setVisible(bool(table.notes))
 
     def _show_notes(self) -> None:
-        from engine.edits.quick_fixes import notes_with_edits
+        from engine.api.edits import notes_with_edits
 
         if table := self._context.document.table:
-            taken = self._context.messages.offer_taken
-            show_notes(self, f"Notes on {table.name}", notes_with_edits(table), lambda offer: taken.emit(offer, None))
+            taken = self._context.messages.fix_taken
+            show_notes(self, f"Notes on {table.name}", notes_with_edits(table), lambda fix: taken.emit(fix, None))
 
     def _show_news(self, text: str) -> None:
         self.news.setText(text)

@@ -8,10 +8,10 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QKeySequence, QShortcut
 
 from desktop.services.context import Context
-from desktop.widgets.grid import COPY_ROLE, LEFT, RIGHT, Grid, Index
+from desktop.widgets.grid import COPY_ROLE, LEFT, RIGHT, GridView, Index
 from desktop.widgets.text import one_line, tooltip
+from engine.api.tables import Column
 from engine.core import wording
-from engine.tables.column import Column
 
 # Looking a role up on Qt's enum costs more than the rest of a call to `data`.
 DISPLAY, ALIGNMENT, INK, PAPER, TIP = (
@@ -91,7 +91,7 @@ class _Model(QAbstractTableModel):
         return one_line(column.name) if role == DISPLAY else None
 
 
-class TableView(Grid):
+class TableView(GridView):
     """Sorting changes only the order on screen, and each row keeps its number."""
 
     def __init__(self, context: Context) -> None:

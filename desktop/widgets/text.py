@@ -20,7 +20,7 @@ def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
     return made
 
 
-class Line(QLabel):
+class ElidedLabel(QLabel):
     """One line that is shortened to fit, and shown whole in its tooltip."""
 
     def __init__(self, look: str = "") -> None:

@@ -11,9 +11,9 @@ from engine.core import wording
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values, choices
 from engine.core.splitting import RowStructure, Split
-from engine.core.tasks import CLASSES, TASK_PURPOSES, Task
+from engine.core.tasks import CLASSES, Task
 from engine.core.work import Work
-from engine.predictors.predictor import Shape
+from engine.predictors.predictor import Predictor
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.preprocessor import NATIVE_PREPARATION, NUMERIC_PREPARATION, Coding
 
@@ -38,7 +38,7 @@ CLASS_WEIGHTS = Setting(
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class TrainingData:
     """Prepared training rows. The matrix belongs to the caller: a fit must not change it.
 
     `answers` is float64 in regression, where `classes` is 0; otherwise it is int32, and every class has a row.
@@ -95,7 +95,7 @@ class Fit:
     `tuned` holds settings that repeat what it may have chosen by testing among the training rows.
     """
 
-    shape: Shape
+    predictor: Predictor
     details: Mapping[str, np.ndarray] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     labels: np.ndarray | None = None
@@ -150,7 +150,7 @@ class Algorithm:
     approach: Approach
     summary: str
     works_well: str
-    fit: Callable[[Problem, Values, Work], Fit]
+    fit: Callable[[TrainingData, Values, Work], Fit]
     coding: Coding | Callable[[Values], Coding]
     own_settings: tuple[Setting, ...] = ()
     pictures: tuple[str, ...] = ()
@@ -166,13 +166,13 @@ class Algorithm:
         if self.coding == "raw":
             return self.own_settings
         own = {setting.name for setting in self.own_settings}
-        preparation = NATIVE_PREPARATION if self.coding in ("native", "image") else NUMERIC_PREPARATION
-        return (*self.own_settings, *(setting for setting in preparation if setting.name not in own))
+        preprocessor = NATIVE_PREPARATION if self.coding in ("native", "image") else NUMERIC_PREPARATION
+        return (*self.own_settings, *(setting for setting in preprocessor if setting.name not in own))
 
     @property
     def purposes(self) -> str:
         """As in 'predicts classes and numbers'."""
-        return wording.listed(TASK_PURPOSES[task] for task in self.tasks).replace(" and predicts", " and")
+        return wording.listed(task.purpose for task in self.tasks).replace(" and predicts", " and")
 
     @property
     def reads_images(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.cart import CART
 from engine.algorithms.trees.forest import FOREST_PICTURES, bag, forest_cost, grow_forest
@@ -31,7 +31,7 @@ _OF_TREES = (MAX_DEPTH, MIN_LEAF, CLASS_CRITERION, NUMBER_CRITERION, THRESHOLDS)
 PASSED_ON = (*_OF_TREES, CLASS_WEIGHTS, NORMALISE, DEGREE, COMPONENTS)
 
 
-def copy_bag(problem: Problem, index: int) -> np.ndarray:
+def copy_bag(problem: TrainingData, index: int) -> np.ndarray:
     """How often one copy drew each row. A class that the draw missed gets one row, as every method expects."""
     counts = bag(problem, index)
     if problem.classes:
@@ -41,7 +41,7 @@ def copy_bag(problem: Problem, index: int) -> np.ndarray:
     return counts
 
 
-def _fit(problem: Problem, copies: int, base: Algorithm, base_settings: Values, work: Work) -> Fit:
+def _fit(problem: TrainingData, copies: int, base: Algorithm, base_settings: Values, work: Work) -> Fit:
     if base is CART:
         trees, gains = grow_forest(problem, copies, work, problem.matrix.shape[1], base_settings)
         return Fit(trees, {"gains": gains})
@@ -60,12 +60,12 @@ def _fit(problem: Problem, copies: int, base: Algorithm, base_settings: Values, 
             seed=(problem.seed + index) % 2**32,
         )
         fit = base.fit(drawn, base_settings, work.quiet())
-        return Fit(fit.shape, notes=fit.notes)
+        return Fit(fit.predictor, notes=fit.notes)
 
     fits = work.map(fit_copy, range(copies))
     # One copy speaks for all, as their counts differ. Its offers would change settings that bagging does not have.
-    warnings = max(([replace(note, offers=()) for note in fit.notes if note.warning] for fit in fits), key=len)
-    return Fit(WeightedMean(tuple(fit.shape for fit in fits), np.full(copies, 1 / copies)), notes=tuple(warnings))
+    warnings = max(([replace(note, fixes=()) for note in fit.notes if note.warning] for fit in fits), key=len)
+    return Fit(WeightedMean(tuple(fit.predictor for fit in fits), np.full(copies, 1 / copies)), notes=tuple(warnings))
 
 
 def _cost(size: Size, copies: int, base: Algorithm, base_settings: Values) -> Cost:
@@ -103,7 +103,7 @@ def bagging_of(methods: Iterable[Algorithm]) -> Algorithm:
         """The method to copy and its settings: the defaults, but for those that bagging's own form has."""
         base = bases[settings["base"]]
         passed_on = {each.name for each in entry.settings if each.applies(settings)}
-        declared = base.settings_for("classification" if classes else "regression")
+        declared = base.settings_for(Task.with_classes(classes))
         return base, {each.name: settings[each.name] if each.name in passed_on else each.default for each in declared}
 
     entry = Algorithm(

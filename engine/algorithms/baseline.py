@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.algorithms.algorithm import Algorithm, Fit, Problem
+from engine.algorithms.algorithm import Algorithm, Fit, TrainingData
 from engine.core.settings import Setting, Values, choices
 from engine.core.tasks import CLASSES_AND_NUMBERS, NUMBERS
 from engine.core.work import Work
@@ -17,7 +17,7 @@ def best_constant(answers: np.ndarray, classes: int, loss: str = "squared") -> n
     return np.array([np.median(answers) if loss == "absolute" else answers.mean()])
 
 
-def fit_baseline(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_baseline(problem: TrainingData, settings: Values, work: Work) -> Fit:
     return Fit(Constant(best_constant(problem.answers, problem.classes, settings.get("loss", "squared"))))
 
 

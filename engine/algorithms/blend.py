@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.algorithms.fitting import fit_or_guess, prepare
 from engine.core.errors import InputError
@@ -21,14 +21,14 @@ def members_of(settings: Values, classes: int) -> list[tuple[Algorithm, Values, 
     members: list[tuple[Algorithm, Values, float]] = []
     for member in settings["members"]:
         algorithm = ALGORITHMS[member["algorithm"]]
-        declared = algorithm.settings_for("classification" if classes else "regression")
+        declared = algorithm.settings_for(Task.with_classes(classes))
         members.append((algorithm, resolve(declared, member["settings"], algorithm.label), member["weight"]))
     return members
 
 
 def checked_members(settings: Values | None, task: Task) -> dict[str, Any]:
     try:
-        members = members_of(settings or {}, task == "classification")
+        members = members_of(settings or {}, task == Task.CLASSIFICATION)
         total = sum(weight for _, _, weight in members)
         sound = abs(total - 1) < 1e-9 and all(task in each.tasks and weight > 0 for each, _, weight in members)
     except (KeyError, TypeError):
@@ -38,15 +38,15 @@ def checked_members(settings: Values | None, task: Task) -> dict[str, Any]:
     return {"members": [{"algorithm": each.key, "settings": own, "weight": weight} for each, own, weight in members]}
 
 
-def fit_blend(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_blend(problem: TrainingData, settings: Values, work: Work) -> Fit:
     members = members_of(settings, problem.classes)
     shares = work.shares(len(members), lambda _: "")
 
     def fit(place: int) -> Member:
         algorithm, values, _ = members[place]
         given = problem.matrix, problem.answers, problem.classes, problem.inputs, problem.structure
-        preparation, own = prepare(*given, algorithm, values, problem.seed, shares[place].quiet())
-        member = Member(preparation, fit_or_guess(algorithm, own, values, shares[place]).shape)
+        preprocessor, own = prepare(*given, algorithm, values, problem.seed, shares[place].quiet())
+        member = Member(preprocessor, fit_or_guess(algorithm, own, values, shares[place]).predictor)
         shares[place].report(1)
         return member
 

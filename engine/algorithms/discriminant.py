@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from scipy import linalg
 
-from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import Algorithm, Cost, Fit, Size, TrainingData
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
@@ -45,7 +45,7 @@ SHRINKAGE = Setting(
 )
 
 
-def class_priors(problem: Problem, settings: Values) -> np.ndarray:
+def class_priors(problem: TrainingData, settings: Values) -> np.ndarray:
     if settings["priors"] == "equal":
         return np.full(problem.classes, 1 / problem.classes)
     return np.bincount(problem.answers) / len(problem.answers)
@@ -54,7 +54,7 @@ def class_priors(problem: Problem, settings: Values) -> np.ndarray:
 class _Classes:
     """Each class's size, mean and covariance (divisor: its size), and their pooled covariance (divisor N)."""
 
-    def __init__(self, problem: Problem, settings: Values, work: Work, keep_each: bool) -> None:
+    def __init__(self, problem: TrainingData, settings: Values, work: Work, keep_each: bool) -> None:
         rows, width = problem.matrix.shape
         if width * width * (problem.classes if keep_each else 1) > MOST_COVARIANCE_CELLS:
             raise InputError(
@@ -91,21 +91,21 @@ class _Classes:
         return np.linalg.cholesky((1 - needed) * own + needed * target), True
 
 
-def fit_lda(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_lda(problem: TrainingData, settings: Values, work: Work) -> Fit:
     classes = _Classes(problem, settings, work, keep_each=False)
     factor, shrunk = classes.factor(classes.pooled, len(problem.matrix), settings["shrinkage"], least=LEAST_FOR_LDA)
     centre = classes.priors @ classes.means
     weights = linalg.cho_solve((factor, True), (classes.means - centre).T)
     intercepts = np.log(classes.priors) - np.einsum("kp,pk->k", classes.means + centre, weights) / 2
     if problem.classes == 2:
-        shape = Linear(weights[:, 1:] - weights[:, :1], intercepts[1:] - intercepts[:1], "sigmoid")
+        predictor = Linear(weights[:, 1:] - weights[:, :1], intercepts[1:] - intercepts[:1], "sigmoid")
     else:
-        shape = Linear(np.ascontiguousarray(weights), intercepts, "softmax")
+        predictor = Linear(np.ascontiguousarray(weights), intercepts, "softmax")
     note = Note("Some inputs repeat others or never vary within a class, so shrinkage was applied to steady the model.")
-    return Fit(shape, notes=(note,) if shrunk else ())
+    return Fit(predictor, notes=(note,) if shrunk else ())
 
 
-def discriminant_axes(problem: Problem, settings: Values, work: Work) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def discriminant_axes(problem: TrainingData, settings: Values, work: Work) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Fisher's axes, best first: their origin, their directions as columns, and each one's share of the separation.
 
     A class has unit variance along each, and the last class lies on the positive side.
@@ -131,7 +131,7 @@ def _rounding_variances(matrix: np.ndarray, work: Work) -> np.ndarray:
     return np.array(work.quiet().map(variance, matrix.T))
 
 
-def fit_qda(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_qda(problem: TrainingData, settings: Values, work: Work) -> Fit:
     classes = _Classes(problem, settings, work, keep_each=True)
     factors, shrunk = np.empty((problem.classes, *classes.pooled.shape)), 0
     for factor, own, size in zip(factors, classes.covariances, classes.sizes, strict=True):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.algorithms.algorithm import Algorithm, Fit, Problem
+from engine.algorithms.algorithm import Algorithm, Fit, TrainingData
 from engine.algorithms.baseline import best_constant
 from engine.core.errors import InputError
 from engine.core.settings import Values
@@ -12,7 +12,7 @@ from engine.core.splitting import RowStructure
 from engine.core.work import Work
 from engine.predictors.linear import Constant
 from engine.preprocessing.inputs import Input
-from engine.preprocessing.preprocessor import Preparation, fit_preparation
+from engine.preprocessing.preprocessor import Preprocessor, fit_preprocessor
 
 # Beyond this a sum of squares overflows, which kernels and BLAS would not report.
 LARGEST_UNSCALED = 1e150
@@ -28,18 +28,18 @@ def prepare(
     settings: Values,
     seed: int,
     work: Work,
-) -> tuple[Preparation, Problem]:
+) -> tuple[Preprocessor, TrainingData]:
     """`answers` and `classes` are as in a problem."""
-    preparation, matrix = fit_preparation(raw, inputs, algorithm.coding_for(settings), settings, work)
+    preprocessor, matrix = fit_preprocessor(raw, inputs, algorithm.coding_for(settings), settings, work)
     weights = np.ones(len(answers))
     if classes and algorithm.weighs_classes and settings.get("class_weights") == "balanced":
         weights = len(answers) / classes / np.bincount(answers)[answers]
-    names = tuple(preparation.names(inputs))
-    problem = Problem(matrix, answers, classes, weights, preparation.slot_counts, names, seed)
-    return preparation, replace(problem, pixels=preparation.pixels(inputs), inputs=inputs, structure=structure)
+    names = tuple(preprocessor.names(inputs))
+    problem = TrainingData(matrix, answers, classes, weights, preprocessor.slot_counts, names, seed)
+    return preprocessor, replace(problem, pixels=preprocessor.pixels(inputs), inputs=inputs, structure=structure)
 
 
-def fit_or_guess(algorithm: Algorithm, problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_or_guess(algorithm: Algorithm, problem: TrainingData, settings: Values, work: Work) -> Fit:
     """With one class, or no input that varies, every method can only guess."""
     if problem.classes == 1 or problem.matrix.shape[1] == 0:
         return Fit(Constant(best_constant(problem.answers, problem.classes)))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
 from engine.core import wording
 from engine.core.notes import Note
 from engine.core.sampling import sample_rows
@@ -23,7 +23,7 @@ FOLDS = 10
 AS_GOOD = 1.02
 
 
-def usable_counts(problem: Problem, also: int = 1) -> np.ndarray:
+def usable_counts(problem: TrainingData, also: int = 1) -> np.ndarray:
     """The numbers of neighbours worth trying. A group's rows lie close together, so they count for about one."""
     rows, groups = len(problem.answers), problem.structure.groups
     counts = np.outer([1, 1 if groups is None else rows // (groups.max() + 1)], COUNTS)
@@ -31,13 +31,13 @@ def usable_counts(problem: Problem, also: int = 1) -> np.ndarray:
 
 
 def _nearest_others(
-    shape: Neighbours, problem: Problem, count: int, work: Work
+    predictor: Neighbours, problem: TrainingData, count: int, work: Work
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Some rows and, of those that may teach each, the nearest with their distances."""
-    rows = len(shape.rows)
+    rows = len(predictor.rows)
     if problem.structure.independent:
         some = sample_rows(rows, MOST_ROWS_TRIED, problem.seed)
-        indices, distances = shape.search.find(shape.rows[some], count + 1, work)
+        indices, distances = predictor.search.find(predictor.rows[some], count + 1, work)
         itself = indices == some[:, None]
         itself[:, -1] |= ~itself.any(axis=1)  # crowded out by its own copies
         return some, indices[~itself].reshape(len(some), -1), distances[~itself].reshape(len(some), -1)
@@ -45,20 +45,22 @@ def _nearest_others(
     for split in problem.inner_splits(FOLDS):
         train = split.training(rows)
         some = split.test[sample_rows(len(split.test), MOST_ROWS_TRIED // FOLDS, problem.seed)]
-        indices, distances = NearestSearch(shape.rows[train]).find(shape.rows[some], min(count, len(train)), work)
+        indices, distances = NearestSearch(predictor.rows[train]).find(
+            predictor.rows[some], min(count, len(train)), work
+        )
         lacking = (0, 0), (0, count - indices.shape[1])
         found.append((some, np.pad(train[indices], lacking, "edge"), np.pad(distances, lacking, "edge")))
     some, indices, distances = map(np.concatenate, zip(*found, strict=True))
     return some, indices, distances
 
 
-def inner_errors(shape: Neighbours, problem: Problem, counts: np.ndarray, work: Work) -> np.ndarray:
+def inner_errors(predictor: Neighbours, problem: TrainingData, counts: np.ndarray, work: Work) -> np.ndarray:
     """The mean squared error of stored rows, each predicted from others: for each of `VOTES`, under each count.
 
     For classes the error is in the probabilities (Brier's score). One search serves every count.
     """
-    some, indices, distances = _nearest_others(shape, problem, int(counts[-1]), work)
-    actual, said = shape.answers[some], shape.answers[indices]
+    some, indices, distances = _nearest_others(predictor, problem, int(counts[-1]), work)
+    actual, said = predictor.answers[some], predictor.answers[indices]
     errors = np.empty((len(VOTES), len(counts)))
     for way, name in enumerate(VOTES):
         weights = vote_weights(distances, name == "distance")
@@ -83,9 +85,9 @@ def _brier_scores(
     return scores
 
 
-def fit_knn(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_knn(problem: TrainingData, settings: Values, work: Work) -> Fit:
     rows, wanted = len(problem.matrix), settings["neighbours"]
-    shape = Neighbours(
+    predictor = Neighbours(
         np.array(problem.matrix, order="C"),
         problem.answers.astype(np.float64),
         min(wanted or 1, rows),
@@ -93,20 +95,20 @@ def fit_knn(problem: Problem, settings: Values, work: Work) -> Fit:
         np.ones(problem.classes),
     )
     if wanted is None:
-        return _tuned(shape, settings["weights"], problem, work) if rows > 1 else Fit(shape)
+        return _tuned(predictor, settings["weights"], problem, work) if rows > 1 else Fit(predictor)
     too_few = Note(f"There are only {rows:,} training rows, so all of them were used instead of {wanted:,} neighbours.")
-    return Fit(shape, notes=(too_few,) if rows < wanted else ())
+    return Fit(predictor, notes=(too_few,) if rows < wanted else ())
 
 
-def _tuned(shape: Neighbours, votes: str, problem: Problem, work: Work) -> Fit:
+def _tuned(predictor: Neighbours, votes: str, problem: TrainingData, work: Work) -> Fit:
     counts = usable_counts(problem)
-    errors = inner_errors(shape, problem, counts, work)
+    errors = inner_errors(predictor, problem, counts, work)
     way = list(VOTES).index(votes) if votes in VOTES else int(errors[1].min() < errors[0].min())
     count = int(counts[np.argmax(errors[way] <= AS_GOOD * errors[way].min())])
     how = ", with the nearer counting more" if way and count > 1 else ""
     text = f"The model asks {wording.count(count, 'neighbour')}{how}, as chosen by a test among the training rows."
     tuned = {"neighbours": count, "weights": list(VOTES)[way]}
-    return Fit(replace(shape, count=count, by_distance=bool(way)), notes=(Note(text),), tuned=tuned)
+    return Fit(replace(predictor, count=count, by_distance=bool(way)), notes=(Note(text),), tuned=tuned)
 
 
 def _cost(size: Size, settings: Values) -> Cost:

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.discriminant import LEAST_WITHIN, PRIORS, class_priors
 from engine.core import wording
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values
 from engine.core.tasks import CLASSES
 from engine.core.work import Work
-from engine.predictors.generative import Independent
+from engine.predictors.generative import NaiveBayes
 
 
-def _bell_curves(values: np.ndarray, problem: Problem, floor: float) -> tuple[np.ndarray, np.ndarray, bool]:
+def _bell_curves(values: np.ndarray, problem: TrainingData, floor: float) -> tuple[np.ndarray, np.ndarray, bool]:
     """Each class's mean and standard deviation, and whether any had to be widened."""
     labels, classes = problem.answers, problem.classes
     if (gaps := np.isnan(values)).any():
@@ -34,14 +34,14 @@ def _bell_curves(values: np.ndarray, problem: Problem, floor: float) -> tuple[np
     return means * unit, np.sqrt(np.maximum(variances, least)) * unit, bool((variances < least).any())
 
 
-def _log_shares(slots: np.ndarray, count: int, problem: Problem, smoothing: float) -> np.ndarray:
+def _log_shares(slots: np.ndarray, count: int, problem: TrainingData, smoothing: float) -> np.ndarray:
     known = ~np.isnan(slots)
     cells = problem.answers[known] * count + slots[known].astype(np.intp)
     counts = np.bincount(cells, minlength=problem.classes * count).reshape(-1, count) + smoothing
     return np.log(counts / counts.sum(axis=1, keepdims=True))
 
 
-def fit_naive_bayes(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_naive_bayes(problem: TrainingData, settings: Values, work: Work) -> Fit:
     matrix, slot_counts = problem.matrix, problem.slot_counts
     numbers, categories = np.flatnonzero(slot_counts == 0), np.flatnonzero(slot_counts)
     curves = work.part(0, 0.7).map(lambda at: _bell_curves(matrix[:, at], problem, settings["variance_floor"]), numbers)
@@ -49,7 +49,7 @@ def fit_naive_bayes(problem: Problem, settings: Values, work: Work) -> Fit:
         lambda at: _log_shares(matrix[:, at], slot_counts[at], problem, settings["smoothing"]), categories
     )
     none = np.empty((problem.classes, 0))
-    shape = Independent(
+    predictor = NaiveBayes(
         np.log(class_priors(problem, settings)),
         np.column_stack([none, *(means for means, _, _ in curves)]),
         np.column_stack([none, *(spreads for _, spreads, _ in curves)]),
@@ -58,7 +58,7 @@ def fit_naive_bayes(problem: Problem, settings: Values, work: Work) -> Fit:
     )
     widened = tuple(problem.names[at] for at, (_, _, floored) in zip(numbers, curves, strict=True) if floored)
     text = f"Within some class there is hardly any spread in {wording.names(widened)}, so its bell curve was widened."
-    return Fit(shape, notes=(Note(text, widened),) if widened else ())
+    return Fit(predictor, notes=(Note(text, widened),) if widened else ())
 
 
 def _cost(size: Size, settings: Values) -> Cost:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from engine.core.notes import Offer
+from engine.core.notes import QuickFix
 
 # A whole number is a place in the class palette, so that a class keeps its colour in every picture.
 Colour = int | Literal["accent", "neutral", "ink"]
@@ -271,7 +271,7 @@ class Chart:
     equal_axes: bool = False
     automatic: tuple[tuple[str, float], ...] = ()
     footnote: str = ""
-    offers: tuple[Offer, ...] = ()
+    fixes: tuple[QuickFix, ...] = ()
     rows_of: Any = None
     selection: np.ndarray | None = None
 
@@ -285,7 +285,7 @@ class Sheet:
     rows: tuple[tuple[Any, ...], ...]
     caption: str = ""
     hints: tuple[str, ...] = ()
-    offers: tuple[Offer, ...] = ()
+    fixes: tuple[QuickFix, ...] = ()
 
 
 Picture = Chart | Sheet

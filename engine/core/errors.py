@@ -1,14 +1,14 @@
 """The two ways in which work ends early on purpose."""
 
-from engine.core.notes import Offer
+from engine.core.notes import QuickFix
 
 
 class InputError(ValueError):
     """A refusal. Its text names the cause and the remedy, and is fit to show to the user."""
 
-    def __init__(self, text: str, offers: tuple[Offer, ...] = ()) -> None:
+    def __init__(self, text: str, fixes: tuple[QuickFix, ...] = ()) -> None:
         super().__init__(text)
-        self.offers = offers
+        self.fixes = fixes
 
 
 class Stopped(Exception):

@@ -3,13 +3,13 @@
 import numpy as np
 
 
-class Unsound(Exception):
+class IntegrityError(Exception):
     """A stored record's parts do not fit together."""
 
 
 def require(condition: object) -> None:
     if not condition:
-        raise Unsound
+        raise IntegrityError
 
 
 def require_array(array: np.ndarray, dtype: type, *shape: int | None) -> None:

@@ -1,37 +1,87 @@
-"""What the engine tells the user about anything that it dropped, assumed or repaired."""
+"""What the engine tells the user about anything that it dropped, assumed or repaired, and what one click can do."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from string import Formatter
+from typing import Any
 
-if TYPE_CHECKING:
-    import numpy as np
-
-    from engine.tables.source import Source
-    from engine.tables.table import Step, Table
+from engine.core import wording
+from engine.core.sentences import SENTENCES
 
 
 @dataclass(frozen=True, eq=False)
-class Offer:
-    """Either `step` edits the table, or the model is trained again with `changes` to the arguments of `train`.
-
-    Settings among the changes are laid over the present ones, unless the algorithm changes too.
-    Failing those, `select` holds a table and rows to select, or `derive` makes a new run of this one, given `work=`.
-    An offer with a `source` reads that instead; with `review`, the user first sees its options.
-    `form` is the key of an edit's form and the column to open it on. `cells_of` is a note whose cells are to be shown.
-    """
+class QuickFix:
+    """A remedy or a next step, as a button. Each kind is declared beside what it acts on."""
 
     label: str
-    changes: Mapping[str, Any] = field(default_factory=dict)
-    step: Step | None = None
-    select: tuple[Table, np.ndarray] | None = None
-    derive: Callable[..., Any] | None = None
-    source: Source | None = None
-    review: bool = False
-    form: tuple[str, str] | None = None
-    cells_of: Note | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Retrain(QuickFix):
+    """With these fields of the `TrainRequest` changed."""
+
+    changes: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Note:
+    """One plain sentence, which logic knows by its `code`. A warning should change how far a result is trusted.
+
+    A stored note keeps its text and its code, but not the `params` that it was worded from.
+    """
+
+    text: str
+    columns: tuple[str, ...] = ()
+    warning: bool = False
+    fixes: tuple[QuickFix, ...] = field(default=(), compare=False)
+    code: str = ""
+    params: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+    @classmethod
+    def of(
+        cls,
+        code: str,
+        columns: Iterable[str] = (),
+        /,
+        *,
+        warning: bool = False,
+        fixes: Iterable[QuickFix] = (),
+        **params: Any,
+    ) -> "Note":
+        columns = tuple(columns)
+        return cls(sentence(code, columns=columns, **params), columns, warning, tuple(fixes), code, params)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def sentence(code: str, /, **params: Any) -> str:
+    return _Wording().vformat(SENTENCES[code], (), params)
+
+
+class _Wording(Formatter):
+    """Beside Python's own formats, a sentence may use these.
+
+    {name:q} “age”        {columns:names} “a” and “b”   {parts:listed} a and b   {rows:#row} 2 rows
+    {mean:n} 1,235        {share:%} 12%                 {rows:is|are} by the number, or by the length of a list
+    """
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if format_spec.startswith("#"):
+            return wording.count(value, *format_spec[1:].split("|"))
+        if "|" in format_spec:
+            return format_spec.split("|")[(len(value) if hasattr(value, "__len__") else value) != 1]
+        show = _SHOWN.get(format_spec)
+        return show(value) if show else format(value, format_spec)
+
+
+_SHOWN: dict[str, Any] = {
+    "q": wording.quoted,
+    "names": wording.names,
+    "listed": wording.listed,
+    "n": wording.number,
+    "%": wording.percent,
+}
 
 
 def changed(arguments: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -43,17 +93,3 @@ def changed(arguments: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[st
 
 # Codes of the notes that logic depends on.
 MAY_LEAK, TEST_CHOSEN, UNEVEN_CLASSES, NO_BETTER = "may_leak", "test_chosen", "uneven_classes", "no_better"
-
-
-@dataclass(frozen=True)
-class Note:
-    """One plain sentence. A warning is a note that should change how far a result is trusted."""
-
-    text: str
-    columns: tuple[str, ...] = ()
-    warning: bool = False
-    offers: tuple[Offer, ...] = field(default=(), compare=False)
-    code: str = ""
-
-    def __str__(self) -> str:
-        return self.text

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from engine.core.charts import Picture
 from engine.core.compiled import serial_blas
 from engine.core.errors import InputError
-from engine.core.notes import Offer
+from engine.core.notes import QuickFix
 from engine.core.settings import Setting, Values, resolve
 from engine.core.work import Work
 
@@ -22,7 +22,7 @@ class Drawing:
     options: tuple[Setting, ...]
     values: Values
     picture: Picture | str
-    remedies: tuple[Offer, ...] = ()
+    fixes: tuple[QuickFix, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class View(Generic[Subject]):
             with serial_blas():
                 return Drawing(options, values, self.make(subject, values, work))
         except InputError as refusal:
-            return Drawing(options, values, str(refusal), refusal.offers)
+            return Drawing(options, values, str(refusal), refusal.fixes)
 
 
 def listed(sections: Mapping[str, Iterable[View[Subject]]]) -> dict[str, View[Subject]]:

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from engine.core import wording
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, Retrain
 from engine.core.sampling import fingerprints
 from engine.core.work import Work
 from engine.diagnostics.evidence import values_at
-from engine.validation.dataset import Question
-from engine.validation.other_table import examples_from
+from engine.validation.dataset import Dataset
+from engine.validation.other_table import samples_from
 from engine.validation.splitters import AUTOMATIC, KFold, LeaveOneOut, TestTable, TimeOrdered, Validation
 
 LEAST_SHARE = 0.02
@@ -22,32 +22,30 @@ BY_COINCIDENCE = 0.02
 MOST_DISAGREEING = 0.1
 
 
-def repeated_rows(question: Question, work: Work) -> int:
+def repeated_rows(dataset: Dataset, work: Work) -> int:
     """How many rows repeat an earlier one, or 0 if too few do so beyond coincidence to matter."""
 
     def count() -> int:
-        for column in (question.answer_column, question.identifying[0]):  # quick, and settles most tables
+        for column in (dataset.answer_column, dataset.identifying[0]):  # quick, and settles most tables
             if not enough(len(column) - len(np.unique(column.data)), len(column)):
                 return 0
-        groups = question.copies(work)
+        groups = dataset.copies(work)
         repeats, repeated = len(groups) - 1 - int(groups.max()), np.flatnonzero(np.bincount(groups)[groups] > 1)
-        if question.counts or not enough(repeats, len(groups)) or groups.max() < FEWEST_COPIES:
+        if dataset.counts or not enough(repeats, len(groups)) or groups.max() < FEWEST_COPIES:
             return 0
-        return repeats * enough(
-            round(repeats * share_beyond_coincidence(question, repeated, groups, work)), len(groups)
-        )
+        return repeats * enough(round(repeats * share_beyond_coincidence(dataset, repeated, groups, work)), len(groups))
 
-    return question.remembered("copies", count)
+    return dataset.remembered("copies", count)
 
 
 def enough(copies: int, rows: int) -> bool:
     return copies >= max(FEWEST_COPIES, LEAST_SHARE * rows)
 
 
-def share_beyond_coincidence(question: Question, rows: np.ndarray, groups: np.ndarray, work: Work) -> float:
+def share_beyond_coincidence(dataset: Dataset, rows: np.ndarray, groups: np.ndarray, work: Work) -> float:
     """Of these rows, the share whose values are too unusual to come together twice by luck."""
     firsts = np.unique(groups, return_index=True)[1]
-    by_inputs = fingerprints([column.data[firsts] for column in question.identifying], work)
+    by_inputs = fingerprints([column.data[firsts] for column in dataset.identifying], work)
     if len(firsts) - len(np.unique(by_inputs)) > MOST_DISAGREEING * len(np.unique(groups[rows])):
         return 0.0
     random = np.random.default_rng(0)
@@ -55,7 +53,7 @@ def share_beyond_coincidence(question: Question, rows: np.ndarray, groups: np.nd
     counted = random.choice(firsts, min(len(firsts), ROWS_COUNTED), replace=False)
     itself = np.isin(groups[judged], groups[counted])
     expected = np.full(len(judged), np.log(len(firsts)))
-    for column in (*question.identifying, question.answer_column):
+    for column in (*dataset.identifying, dataset.answer_column):
         work.check()
         known, values = np.sort(values_at(column, counted)), values_at(column, judged)
         others = np.searchsorted(known, values, "right") - np.searchsorted(known, values) - itself
@@ -66,42 +64,42 @@ def share_beyond_coincidence(question: Question, rows: np.ndarray, groups: np.nd
 MOST_SPLITS = 5
 
 
-def copy_notes(question: Question, validation: Validation, seed: int, work: Work) -> list[Note]:
+def copy_notes(dataset: Dataset, validation: Validation, seed: int, work: Work) -> list[Note]:
     if isinstance(validation, TestTable):
-        return _in_both_files(question, validation, work)
-    if (isinstance(validation, KFold) and validation.copies_together) or not repeated_rows(question, work):
+        return _in_both_files(dataset, validation, work)
+    if (isinstance(validation, KFold) and validation.copies_together) or not repeated_rows(dataset, work):
         return []
-    groups = question.copies(work)
+    groups = dataset.copies(work)
     sizes = np.bincount(groups)
     crossing = float(np.mean(sizes[groups] > 1))
     if not isinstance(validation, LeaveOneOut):
-        splits = validation.splits(question, seed)[:MOST_SPLITS]
+        splits = validation.splits(dataset, seed)[:MOST_SPLITS]
         seen = [np.isin(groups[split.test], groups[split.training(len(groups))]) for split in splits]
         crossing = float(np.concatenate(seen).mean())
     if crossing < LEAST_SHARE:
         return []
     text = (
         f"{wording.count(len(groups) - len(sizes), 'row')} repeat an earlier row in every input and in "
-        f"{wording.quoted(question.target)}: {wording.percent(crossing)} of the tested rows have a copy among the "
+        f"{wording.quoted(dataset.target)}: {wording.percent(crossing)} of the tested rows have a copy among the "
         "training rows, which flatters the scores."
     )
     folds = replace(validation if isinstance(validation, KFold) else KFold(), copies_together=True)
-    offers = () if isinstance(validation, TimeOrdered) else (Offer("Keep copies in one fold", {"validation": folds}),)
-    return [Note(text, (question.target,), warning=True, offers=offers)]
+    fixes = () if isinstance(validation, TimeOrdered) else (Retrain("Keep copies in one fold", {"validation": folds}),)
+    return [Note(text, (dataset.target,), warning=True, fixes=fixes)]
 
 
-def _in_both_files(question: Question, validation: TestTable, work: Work) -> list[Note]:
-    own, unseen = question.examples(), examples_from(validation.table, question)[0]
+def _in_both_files(dataset: Dataset, validation: TestTable, work: Work) -> list[Note]:
+    own, unseen = dataset.examples(), samples_from(validation.table, dataset)[0]
     ours, theirs = (fingerprints([*each.raw.T, *each.answers.reshape(len(each), -1).T], work) for each in (own, unseen))
     shared = int(np.isin(theirs, ours).sum())
     if not enough(shared, len(unseen)):
         return []
-    real = share_beyond_coincidence(question, np.flatnonzero(np.isin(ours, theirs)), question.copies(work), work)
+    real = share_beyond_coincidence(dataset, np.flatnonzero(np.isin(ours, theirs)), dataset.copies(work), work)
     if not enough(round(shared * real), len(unseen)):
         return []
     text = (
         f"{shared:,} of the {len(unseen):,} rows of {validation.table.name} are in the training table too: the model "
-        f"has seen their {wording.quoted(question.target)}, which flatters the scores."
+        f"has seen their {wording.quoted(dataset.target)}, which flatters the scores."
     )
-    offer = Offer("Test within the table", {"validation": AUTOMATIC})
-    return [Note(text, (question.target,), warning=True, offers=(offer,))]
+    fix = Retrain("Test within the table", {"validation": AUTOMATIC})
+    return [Note(text, (dataset.target,), warning=True, fixes=(fix,))]

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from engine.core import wording
-from engine.core.notes import TEST_CHOSEN, Note, Offer
+from engine.core.notes import TEST_CHOSEN, Note, QuickFix, Retrain
 from engine.core.splitting import RowStructure
 from engine.core.work import Work
 from engine.diagnostics.copies import copy_notes, repeated_rows
 from engine.diagnostics.drift import find_drift
 from engine.diagnostics.restating import RESTATES, restatements
 from engine.diagnostics.subjects import Subjects, find_subjects
-from engine.validation.dataset import Inputs, Question, at_rows, ticked
+from engine.validation.dataset import Dataset, Inputs, at_rows, ticked
 from engine.validation.splitters import (
     Automatic,
     KFold,
@@ -27,7 +27,7 @@ from engine.validation.splitters import (
 from engine.validation.suggested_inputs import suggested_inputs
 
 
-def subjects_of(usual: Question, work: Work) -> Subjects | None:
+def subjects_of(usual: Dataset, work: Work) -> Subjects | None:
     """`usual` has every usable input, so that runs with other inputs are still tested on the same rows."""
     if usual.counts:
         return None
@@ -36,15 +36,15 @@ def subjects_of(usual: Question, work: Work) -> Subjects | None:
     return None if found and found.is_label and [each.name for each in usual.columns] == [*found.columns] else found
 
 
-def choose_test(usual: Question, question: Question, work: Work) -> tuple[Validation, list[Note]]:
-    """For `question`, with a note on it unless it is the ordinary one."""
+def choose_test(usual: Dataset, dataset: Dataset, work: Work) -> tuple[Validation, list[Note]]:
+    """For `dataset`, with a note on it unless it is the ordinary one."""
     if usual.counts:
         return KFold(automatic=True), []
     subjects = subjects_of(usual, work)
     names = subjects.columns if subjects else ()
     groups = group_numbers(usual, names) if names else None
     clock = usual.remembered("drift", lambda: find_drift(usual, groups, names, work))
-    copies = 0 if clock else repeated_rows(question, work)
+    copies = 0 if clock else repeated_rows(dataset, work)
     test: Validation = KFold(group=as_argument(names), copies_together=bool(copies), automatic=True)
     reasons = []
     if subjects and groups is not None:
@@ -55,37 +55,39 @@ def choose_test(usual: Question, question: Question, work: Work) -> tuple[Valida
         reasons.append(f"{wording.count(copies, 'row')} repeat an earlier one")
     if clock:
         timed = TimeOrdered(as_argument(clock.columns), group=as_argument(names), automatic=True)
-        if timed.can_split(question):
+        if timed.can_split(dataset):
             test = timed
             time = wording.names(clock.columns) if clock.columns else "the order of the file"
-            reasons.append(f"{wording.quoted(question.target)} drifts with {time}")
+            reasons.append(f"{wording.quoted(dataset.target)} drifts with {time}")
     if not reasons:
         return test, []
     why = " and ".join(reasons)
-    done = f"the test is on {test.unseen(question)}" if subjects or clock else "each is tested together with its copies"
+    done = f"the test is on {test.unseen(dataset)}" if subjects or clock else "each is tested together with its copies"
     if isinstance(test, TimeOrdered):
         done += "; the earliest rows only teach"
     text = f"{why[0].upper()}{why[1:]}, so {done}."
     columns = (*names, *(clock.columns if clock else ()))
-    return test, [Note(text, columns, offers=_ways_back(usual, question, test, subjects), code=TEST_CHOSEN)]
+    return test, [Note(text, columns, fixes=_ways_back(usual, dataset, test, subjects), code=TEST_CHOSEN)]
 
 
-def _ways_back(usual: Question, question: Question, test: Validation, subjects: Subjects | None) -> tuple[Offer, ...]:
-    wanted = {each.name for each in question.columns}
+def _ways_back(usual: Dataset, dataset: Dataset, test: Validation, subjects: Subjects | None) -> tuple[QuickFix, ...]:
+    wanted = {each.name for each in dataset.columns}
     if subjects and subjects.is_label:
         wanted |= {each.name for each in usual.columns} & {*subjects.columns}
-    inputs = {"inputs": [name for name in question.table.names if name in wanted]} if subjects else {}
-    shuffle = Offer("Shuffle the rows instead", {"validation": KFold(), **inputs})
+    inputs = {"inputs": [name for name in dataset.table.names if name in wanted]} if subjects else {}
+    shuffle = Retrain("Shuffle the rows instead", {"validation": KFold(), **inputs})
     if not (subjects and isinstance(test, TimeOrdered)):
         return (shuffle,)
-    return Offer("Same subjects, later", {"validation": replace(test, group=None, automatic=False), **inputs}), shuffle
+    return Retrain(
+        "Same subjects, later", {"validation": replace(test, group=None, automatic=False), **inputs}
+    ), shuffle
 
 
-def one_of_each(question: Question, work: Work, subjects: Subjects | None) -> np.ndarray:
+def one_of_each(dataset: Dataset, work: Work, subjects: Subjects | None) -> np.ndarray:
     """The places of rows that are separate witnesses: one for each subject, or for each set of copies."""
-    if subjects is None and not repeated_rows(question, work):
-        return np.arange(len(question.rows))
-    groups = group_numbers(question, subjects.columns) if subjects else question.copies(work)
+    if subjects is None and not repeated_rows(dataset, work):
+        return np.arange(len(dataset.rows))
+    groups = group_numbers(dataset, subjects.columns) if subjects else dataset.copies(work)
     order = np.random.default_rng(0).permutation(len(groups))
     return np.sort(order[np.unique(groups[order], return_index=True)[1]])
 
@@ -93,44 +95,44 @@ def one_of_each(question: Question, work: Work, subjects: Subjects | None) -> np
 SUBJECT = "names the subjects, and says nothing about new ones"
 
 
-def usual_question(question: Question) -> Question:
+def usual_dataset(dataset: Dataset) -> Dataset:
     """The same with every usable input, whichever were chosen."""
-    outcomes = [name for name in (question.target, question.event, question.counts) if name]
-    names = suggested_inputs(question.table, question.task, outcomes, False, {})[0]
-    own = {each.name: each for each in question.columns}
+    outcomes = [name for name in (dataset.target, dataset.event, dataset.counts) if name]
+    names = suggested_inputs(dataset.table, dataset.task, outcomes, False, {})[0]
+    own = {each.name: each for each in dataset.columns}
     if list(own) == names or not names:
-        return question
-    columns = (own[name] if name in own else at_rows(question.table[name], question.rows) for name in names)
-    return replace(question, columns=tuple(columns))
+        return dataset
+    columns = (own[name] if name in own else at_rows(dataset.table[name], dataset.rows) for name in names)
+    return replace(dataset, columns=tuple(columns))
 
 
 def designed(
-    question: Question, inputs: Inputs, validation: Validation | None, work: Work
-) -> tuple[Question, Validation | None]:
+    dataset: Dataset, inputs: Inputs, validation: Validation | None, work: Work
+) -> tuple[Dataset, Validation | None]:
     """Without the inputs that no new row could use, and with the structure that every inner test must respect."""
-    usual = usual_question(question)
+    usual = usual_dataset(dataset)
     if inputs is None or isinstance(inputs, Mapping):
-        question = _without_unusable(question, unusable_inputs(usual, validation, work), ticked(inputs))
+        dataset = _without_unusable(dataset, unusable_inputs(usual, validation, work), ticked(inputs))
     guide = validation
     if guide is None or isinstance(guide, Automatic | TestTable):
-        guide, notes = choose_test(usual, question, work)
+        guide, notes = choose_test(usual, dataset, work)
         if isinstance(validation, TestTable) and isinstance(guide, KFold) and guide.copies_together:
             # Where the test file has copies of training rows, new rows do too, and knowing them is worth something.
-            guide = replace(guide, copies_together=not copy_notes(question, validation, 0, work))
+            guide = replace(guide, copies_together=not copy_notes(dataset, validation, 0, work))
         if isinstance(validation, Automatic):
-            validation, question = guide, replace(question, notes=(*notes, *question.notes))
-    own = guide.structure(question)
-    groups, times = (each if each is None else _for_table(each, question) for each in (own.groups, own.times))
-    return replace(question, structure=RowStructure(groups, times)), validation
+            validation, dataset = guide, replace(dataset, notes=(*notes, *dataset.notes))
+    own = guide.structure(dataset)
+    groups, times = (each if each is None else _for_table(each, dataset) for each in (own.groups, own.times))
+    return replace(dataset, structure=RowStructure(groups, times)), validation
 
 
-def _for_table(values: np.ndarray, question: Question) -> np.ndarray:
-    spread = np.zeros(len(question.table), values.dtype)
-    spread[question.rows] = values
+def _for_table(values: np.ndarray, dataset: Dataset) -> np.ndarray:
+    spread = np.zeros(len(dataset.table), values.dtype)
+    spread[dataset.rows] = values
     return spread
 
 
-def unusable_inputs(usual: Question, validation: Validation | None, work: Work) -> dict[str, str]:
+def unusable_inputs(usual: Dataset, validation: Validation | None, work: Work) -> dict[str, str]:
     """Inputs that only their values show to be of no use for new rows, each with its reason."""
     subjects, target = subjects_of(usual, work), wording.quoted(usual.target)
     found = usual.remembered("restating", lambda: restatements(usual, one_of_each(usual, work, subjects), work))
@@ -144,15 +146,15 @@ def unusable_inputs(usual: Question, validation: Validation | None, work: Work) 
     return reasons | {subjects.columns[0]: SUBJECT} if on_new else reasons
 
 
-def _without_unusable(question: Question, reasons: dict[str, str], wanted: list[str]) -> Question:
-    names = [each.name for each in question.columns]
+def _without_unusable(dataset: Dataset, reasons: dict[str, str], wanted: list[str]) -> Dataset:
+    names = [each.name for each in dataset.columns]
     unwanted = [name for name in names if name in reasons and name not in wanted]
     if len(unwanted) == len(names):  # then the link is what the user is asking about, and the run is marked
-        return question
+        return dataset
     notes = []
     for name in unwanted:
-        anyway = Offer("Use it anyway", {"inputs": [each for each in names if each == name or each not in unwanted]})
+        anyway = Retrain("Use it anyway", {"inputs": [each for each in names if each == name or each not in unwanted]})
         text = f"{wording.quoted(name)} is left out, as it {reasons[name]}."
         # The note on the test has the way back for a subject.
-        notes.append(Note(text, (name,), offers=() if reasons[name] == SUBJECT else (anyway,)))
-    return replace(question.without(unwanted), notes=(*notes, *question.notes))
+        notes.append(Note(text, (name,), fixes=() if reasons[name] == SUBJECT else (anyway,)))
+    return replace(dataset.without(unwanted), notes=(*notes, *dataset.notes))

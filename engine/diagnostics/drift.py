@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.sampling import sample_rows
+from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.diagnostics.evidence import (
     clustering,
@@ -20,7 +21,7 @@ from engine.diagnostics.evidence import (
 )
 from engine.preprocessing.screening import SERIAL_WORDS, are_years, unsuitable
 from engine.tables.column import DAY, Column
-from engine.validation.dataset import Question
+from engine.validation.dataset import Dataset
 from engine.validation.durations import could_be_follow_up
 from engine.validation.splitters import moments, names_periods
 from engine.validation.vocabulary import CLOCKS, MONTHS, ORIGINS, PLACES, words_of
@@ -33,7 +34,7 @@ UNIX_SECONDS = (6e8, 2.5e9)
 ROWS_SAMPLED, MOST_CLOCKS, MOST_SORTERS, MOST_SLOPES = 5_000, 5, 100, 5
 STRETCHES = 10
 # The share of the variance between stretches of time from which a shuffled test is about a tenth too kind.
-DRIFTS, SLOPE_DRIFTS, BY_LUCK = 0.05, 0.08, 1e-4
+DRIFTS, SLOPE_DRIFTS, SIGNIFICANCE = 0.05, 0.08, 1e-4
 # How alike each row is to the next. With nothing to say that the order is time, it takes a far smoother target.
 ALIKE, SMOOTH, STANDARD_ERRORS = 0.2, 0.75, 4
 TELLS_TIME, SORTED = 0.9, 0.9
@@ -47,24 +48,24 @@ class Clock:
     doubtful: bool = False
 
 
-def find_drift(question: Question, groups: np.ndarray | None, subject: tuple[str, ...], work: Work) -> Clock | None:
+def find_drift(dataset: Dataset, groups: np.ndarray | None, subject: tuple[str, ...], work: Work) -> Clock | None:
     """The clock with which the target moves. `groups` are those of the `subject` columns, if there are any."""
     # Recent rows have shorter follow-up whatever happens to them, so times to an event always move with the date.
-    if len(question.rows) < FEWEST_ROWS or question.task == "survival":
+    if len(dataset.rows) < FEWEST_ROWS or dataset.task == Task.SURVIVAL:
         return None
-    clocks = list(_clocks(question, subject, work))[:MOST_CLOCKS]
+    clocks = list(_clocks(dataset, subject, work))[:MOST_CLOCKS]
     for clock in clocks or ([Clock((), True)] if groups is None else []):
         work.check()
-        times = moments(question, clock.columns)
-        if _is_smooth(question, clock, times) if clock.doubtful else _drifts(question, clock, times, groups):
+        times = moments(dataset, clock.columns)
+        if _is_smooth(dataset, clock, times) if clock.doubtful else _drifts(dataset, clock, times, groups):
             return clock
     return None
 
 
-def _clocks(question: Question, subject: tuple[str, ...], work: Work) -> Iterator[Clock]:
+def _clocks(dataset: Dataset, subject: tuple[str, ...], work: Work) -> Iterator[Clock]:
     """Dates first, then years, then other numbers."""
-    taken, found = {question.target, question.event, *subject}, []
-    for column in question.table.columns:
+    taken, found = {dataset.target, dataset.event, *subject}, []
+    for column in dataset.table.columns:
         work.check()
         if column.name in taken or column.gap_count > len(column) / 5 or words_of(column.name) & ORIGINS:
             continue
@@ -72,14 +73,14 @@ def _clocks(question: Question, subject: tuple[str, ...], work: Work) -> Iterato
             if names_periods(column):
                 found.append((False, False, Clock((column.name,))))
             continue
-        glance = column.data[question.rows[:ROWS_SAMPLED]]
+        glance = column.data[dataset.rows[:ROWS_SAMPLED]]
         glance = glance[~np.isnan(glance)]
         if len(glance) < 2 or not (_could_count(column, glance) or column.kind == "date" or are_years(glance)):
             continue
-        own = Column(column.name, column.kind, column.data[question.rows])
-        if len(question.classes) == 2 and could_be_follow_up(own, question.answer_column):
+        own = Column(column.name, column.kind, column.data[dataset.rows])
+        if len(dataset.classes) == 2 and could_be_follow_up(own, dataset.answer_column):
             continue
-        if clock := _as_clock(question, column, own.data[~own.gaps], bool(subject)):
+        if clock := _as_clock(dataset, column, own.data[~own.gaps], bool(subject)):
             found.append((column.kind != "date", not are_years(glance), clock))
     return (clock for *_, clock in sorted(found, key=lambda each: each[:2]))
 
@@ -90,7 +91,7 @@ def _could_count(column: Column, values: np.ndarray) -> bool:
     return bool((whole and values.min() >= 0) or (words <= CLOCKS and ((steps >= 0).all() or (steps <= 0).all())))
 
 
-def _as_clock(question: Question, column: Column, values: np.ndarray, of_subjects: bool) -> Clock | None:
+def _as_clock(dataset: Dataset, column: Column, values: np.ndarray, of_subjects: bool) -> Clock | None:
     distinct, counts = np.unique(values, return_counts=True)
     steps, words, own = np.diff(values), words_of(column.name), Clock((column.name,))
     one_way = (steps >= 0).all() or (steps <= 0).all()
@@ -101,14 +102,14 @@ def _as_clock(question: Question, column: Column, values: np.ndarray, of_subject
         daily = len(distinct) >= np.ptp(distinct) / DAY / 2
         return own if regular or daily or np.ptp(distinct) <= LONGEST_UNSORTED_YEARS * 365.25 * DAY else None
     if are_years(values) and (regular or np.ptp(distinct) <= LONGEST_UNSORTED_YEARS):
-        month = next((each.name for each in question.table.columns if _is_month(each, question)), None)
+        month = next((each.name for each in dataset.table.columns if _is_month(each, dataset)), None)
         if month is not None and len(distinct) < FEWEST_MOMENTS:
             return Clock((column.name, month))
         return own if len(distinct) >= FEWEST_YEARS else None
     named, monthly = bool(words & CLOCKS) and words <= CLOCKS | SERIAL_WORDS, words & MONTHS
     if len(distinct) < (FEWEST_MONTHS if named and monthly else FEWEST_MOMENTS):
         return None
-    if distinct[-1] <= 12 and _comes_full_circle(question, column):
+    if distinct[-1] <= 12 and _comes_full_circle(dataset, column):
         return None
     if _are_year_months(distinct):
         return own
@@ -119,29 +120,29 @@ def _as_clock(question: Question, column: Column, values: np.ndarray, of_subject
             return Clock(own.columns, True) if one_way and not of_subjects else None
         even = counts.std() <= counts.mean() / (2 if one_way else 5)
         counts_up = regular and even and distinct[0] in (0, 1) and not (named or words <= SERIAL_WORDS)
-        return own if counts_up and not _numbers_places(question, column) else None
+        return own if counts_up and not _numbers_places(dataset, column) else None
     stamps = UNIX_SECONDS[0] < distinct[0] and distinct[-1] < UNIX_SECONDS[1]
-    plenty = len(values) >= FEWEST_ROWS_BY_NUMBERS and len(question.columns) > 1
+    plenty = len(values) >= FEWEST_ROWS_BY_NUMBERS and len(dataset.columns) > 1
     return own if one_way and plenty and (named or stamps) else None
 
 
-def _comes_full_circle(question: Question, months: Column) -> bool:
+def _comes_full_circle(dataset: Dataset, months: Column) -> bool:
     """Whether December is about as January was, as with seasons."""
-    known = np.flatnonzero(~months.gaps[question.rows])
-    means = group_means(encoded(question.answer_column, known), months.data[question.rows[known]])[0]
+    known = np.flatnonzero(~months.gaps[dataset.rows])
+    means = group_means(encoded(dataset.answer_column, known), months.data[dataset.rows[known]])[0]
     return bool(np.abs(means[-1] - means[0]).max() < np.ptp(means, axis=0).max() / 2)
 
 
-def _numbers_places(question: Question, column: Column) -> bool:
+def _numbers_places(dataset: Dataset, column: Column) -> bool:
     """Shop 7 is no more like shop 8 than like any other, whereas one month leads to the next."""
-    known = np.flatnonzero(~column.gaps[question.rows])
+    known = np.flatnonzero(~column.gaps[dataset.rows])
     rows = known[sample_rows(len(known), ROWS_SAMPLED, 0)]
-    rough = is_rough(encoded(question.answer_column, rows), column.data[question.rows[rows]])
+    rough = is_rough(encoded(dataset.answer_column, rows), column.data[dataset.rows[rows]])
     return rough or bool(words_of(column.name) & PLACES)
 
 
-def _is_month(column: Column, question: Question) -> bool:
-    if column.kind != "number" or column.name == question.target or column.gap_count:
+def _is_month(column: Column, dataset: Dataset) -> bool:
+    if column.kind != "number" or column.name == dataset.target or column.gap_count:
         return False
     values = column.data[:ROWS_SAMPLED]
     in_turn = np.isin(np.diff(values), (0, 1, -11)).all()
@@ -160,21 +161,21 @@ def tells_time(column: Column, rows: np.ndarray, times: np.ndarray) -> bool:
     return abs(rank_correlation(values_at(column, rows), times[rows])) >= TELLS_TIME
 
 
-def _other_inputs(question: Question, clock: Clock, rows: np.ndarray, times: np.ndarray) -> list[Column]:
+def _other_inputs(dataset: Dataset, clock: Clock, rows: np.ndarray, times: np.ndarray) -> list[Column]:
     """Without any that tells the time, as it would explain the drift away."""
-    inputs = telling_inputs(question, clock.columns)[:MOST_SORTERS]
+    inputs = telling_inputs(dataset, clock.columns)[:MOST_SORTERS]
     return [each for each in inputs if not tells_time(each, rows, times)]
 
 
-def _drifts(question: Question, clock: Clock, times: np.ndarray, groups: np.ndarray | None) -> bool:
+def _drifts(dataset: Dataset, clock: Clock, times: np.ndarray, groups: np.ndarray | None) -> bool:
     """In its level or in an input's effect from one stretch of time to another, or from one row to the next."""
     known = np.flatnonzero(np.isfinite(times))
     rows = known[sample_rows(len(known), ROWS_SAMPLED, 0)]
     if len(rows) < FEWEST_ROWS or np.ptp(times[rows]) == 0:
         return False
-    inputs, stretches = _other_inputs(question, clock, rows, times), ranks(times[rows]) * STRETCHES // len(rows)
-    left = residuals(question, rows, inputs)
-    answers = encoded(question.answer_column, rows)
+    inputs, stretches = _other_inputs(dataset, clock, rows, times), ranks(times[rows]) * STRETCHES // len(rows)
+    left = residuals(dataset, rows, inputs)
+    answers = encoded(dataset.answer_column, rows)
     levels = [(answers, DRIFTS), (left, DRIFTS)]
     if groups is not None:  # differences between subjects would hide it
         own = np.unique(groups[rows], return_inverse=True)[1]
@@ -185,29 +186,29 @@ def _drifts(question: Question, clock: Clock, times: np.ndarray, groups: np.ndar
         if groups is not None:  # a subject's rows in one stretch are one witness
             cells = groups[rows] * STRETCHES + stretches
             values, within = group_means(values, cells)[0], np.unique(cells) % STRETCHES
-        if (found := clustering(values, within)).share >= least and found.p < BY_LUCK:
+        if (found := clustering(values, within)).share >= least and found.p < SIGNIFICANCE:
             return True
-    return groups is None and _likeness_in_turn(question, clock, times) > max(ALIKE, STANDARD_ERRORS / len(rows) ** 0.5)
+    return groups is None and _likeness_in_turn(dataset, clock, times) > max(ALIKE, STANDARD_ERRORS / len(rows) ** 0.5)
 
 
-def _likeness_in_turn(question: Question, clock: Clock, times: np.ndarray) -> float:
+def _likeness_in_turn(dataset: Dataset, clock: Clock, times: np.ndarray) -> float:
     """Of the latest rows, how much of what the inputs leave unexplained each shares with the next."""
     shuffled = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(times)))
     rows = shuffled[np.argsort(times[shuffled], kind="stable")][-ROWS_SAMPLED:]
-    left = residuals(question, rows, _other_inputs(question, clock, rows, times))
+    left = residuals(dataset, rows, _other_inputs(dataset, clock, rows, times))
     return float((left[1:] * left[:-1]).sum() / max(np.square(left).sum(), 1e-9))
 
 
-def _is_smooth(question: Question, clock: Clock, times: np.ndarray) -> bool:
+def _is_smooth(dataset: Dataset, clock: Clock, times: np.ndarray) -> bool:
     """A file that was merely sorted, by the target or by an input, is smooth too. So is a curve through one input."""
-    head = question.answer_column.data[:ROWS_SAMPLED]
-    if question.task != "regression" or rank_correlation(head[1:], head[:-1]) < ALIKE:
+    head = dataset.answer_column.data[:ROWS_SAMPLED]
+    if dataset.task != Task.REGRESSION or rank_correlation(head[1:], head[:-1]) < ALIKE:
         return False
-    inputs = [each for each in question.columns if each.name not in clock.columns and not unsuitable(each)]
-    if not inputs or _likeness_in_turn(question, clock, times) < SMOOTH:
+    inputs = [each for each in dataset.columns if each.name not in clock.columns and not unsuitable(each)]
+    if not inputs or _likeness_in_turn(dataset, clock, times) < SMOOTH:
         return False
-    for column in (question.answer_column, *inputs[:MOST_SORTERS]):
+    for column in (dataset.answer_column, *inputs[:MOST_SORTERS]):
         steps = np.diff(column.data[:ROWS_SAMPLED])
-        if max(np.mean(steps >= 0), np.mean(steps <= 0)) >= (SORTED if column is question.answer_column else 0.99):
+        if max(np.mean(steps >= 0), np.mean(steps <= 0)) >= (SORTED if column is dataset.answer_column else 0.99):
             return False
     return True

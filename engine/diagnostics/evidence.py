@@ -7,13 +7,13 @@ import numpy as np
 from scipy.special import fdtrc, gammaln
 
 from engine.tables.column import GAP_CODE, Column
-from engine.validation.dataset import Question
+from engine.validation.dataset import Dataset
 
 FEWEST_PAIRS, FEWEST_ROWS, ROWS_SAMPLED = 10, 15, 1_200
 # The likeness at which an input settles the answer.
 SETTLES = 0.975
 # A pattern counts when luck would give it, in any of the inputs, less often than this.
-BY_LUCK = 1e-4
+SIGNIFICANCE = 1e-4
 
 
 def values_at(column: Column, rows: np.ndarray) -> np.ndarray:
@@ -76,26 +76,26 @@ def log_orders(values: np.ndarray) -> float:
 
 
 MOST_TERMS, ROWS_PER_TERM, MOST_LEVELS = 60, 5, 12
-FEWEST_GROUPS, ROUGH_BY_LUCK = 8, 1e-3
+FEWEST_GROUPS, ROUGH_SIGNIFICANCE = 8, 1e-3
 
 
-class Clustering(NamedTuple):
+class IntraclassCorrelation(NamedTuple):
     """The share of the variance that lies between groups (the intraclass correlation), and its p-value."""
 
     share: float
     p: float
 
 
-def clustering(values: np.ndarray, groups: np.ndarray) -> Clustering:
+def clustering(values: np.ndarray, groups: np.ndarray) -> IntraclassCorrelation:
     """By a one-way analysis of variance, pooled over the columns of `values`."""
     means, sizes, within = group_means(values, groups)
     rows, count = len(values), len(sizes)
     between = sizes @ np.square(means - values.mean(axis=0)).sum(axis=1) / max(count - 1, 1)
     if not 1 < count < rows or between < 1e-12:
-        return Clustering(0.0, 1.0)
+        return IntraclassCorrelation(0.0, 1.0)
     typical = (rows - sizes @ sizes / rows) / (count - 1)
     share = (between - within) / (between + (typical - 1) * within)
-    return Clustering(float(share), float(fdtrc(count - 1, rows - count, between / max(within, 1e-12))))
+    return IntraclassCorrelation(float(share), float(fdtrc(count - 1, rows - count, between / max(within, 1e-12))))
 
 
 def group_means(values: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
@@ -112,7 +112,7 @@ def is_rough(values: np.ndarray, groups: np.ndarray) -> bool:
         return False
     steps = np.square(np.diff(means, axis=0)).sum(axis=1)
     ratio = np.mean(steps / (1 / sizes[1:] + 1 / sizes[:-1])) / max(within, 1e-12)
-    beyond_noise = fdtrc(len(steps) * 2 / 3, len(values) - len(sizes), ratio) < ROUGH_BY_LUCK
+    beyond_noise = fdtrc(len(steps) * 2 / 3, len(values) - len(sizes), ratio) < ROUGH_SIGNIFICANCE
     return bool(beyond_noise and steps.mean() >= 0.8 * means.var(axis=0).sum())
 
 
@@ -127,16 +127,16 @@ def encoded(column: Column, rows: np.ndarray) -> np.ndarray:
     return matrix - matrix.mean(axis=0)
 
 
-def telling_inputs(question: Question, without: Collection[str]) -> list[Column]:
+def telling_inputs(dataset: Dataset, without: Collection[str]) -> list[Column]:
     """Those that say most about the target first."""
-    told = {name: np.nan_to_num(share) for name, share in question.associations.items()}
-    inputs = [each for each in question.columns if each.name not in without]
+    told = {name: np.nan_to_num(share) for name, share in dataset.associations.items()}
+    inputs = [each for each in dataset.columns if each.name not in without]
     return sorted(inputs, key=lambda each: -told[each.name])
 
 
-def residuals(question: Question, rows: np.ndarray, inputs: list[Column]) -> np.ndarray:
+def residuals(dataset: Dataset, rows: np.ndarray, inputs: list[Column]) -> np.ndarray:
     """What an additive model of these inputs, or of the first that the rows can bear, leaves of the encoded target."""
-    answers, terms, room = encoded(question.answer_column, rows), [], min(MOST_TERMS, len(rows) // ROWS_PER_TERM)
+    answers, terms, room = encoded(dataset.answer_column, rows), [], min(MOST_TERMS, len(rows) // ROWS_PER_TERM)
     for column in inputs[:MOST_TERMS]:
         term = encoded(column, rows)
         term = np.hstack([term, term**2, term**3]) if column.continuous else term

@@ -7,15 +7,16 @@ from scipy.special import gammaln
 
 from engine.algorithms.trees.fill_gaps import GuessGaps
 from engine.core import wording
-from engine.core.notes import MAY_LEAK, Note, Offer
+from engine.core.notes import MAY_LEAK, Note, QuickFix, Retrain
 from engine.core.sampling import sample_rows
+from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.diagnostics.drift import tells_time
 from engine.diagnostics.evidence import (
-    BY_LUCK,
     FEWEST_ROWS,
     ROWS_SAMPLED,
     SETTLES,
+    SIGNIFICANCE,
     comparable,
     likeness,
     likeness_within,
@@ -26,19 +27,19 @@ from engine.diagnostics.evidence import (
 from engine.diagnostics.restating import RESTATES, restatements
 from engine.edits.derivation import sources_of
 from engine.tables.column import Column
-from engine.validation.dataset import Question
+from engine.validation.dataset import Dataset
 
 
-def other_inputs(question: Question, names: Sequence[str]) -> list[str]:
+def other_inputs(dataset: Dataset, names: Sequence[str]) -> list[str]:
     unwanted = set(names)
-    return [column.name for column in question.columns if column.name not in unwanted]
+    return [column.name for column in dataset.columns if column.name not in unwanted]
 
 
-def leave_out(question: Question, names: Sequence[str]) -> tuple[Offer, ...]:
+def leave_out(dataset: Dataset, names: Sequence[str]) -> tuple[QuickFix, ...]:
     """None, if no input would be left."""
-    rest = other_inputs(question, names)
+    rest = other_inputs(dataset, names)
     what = wording.quoted(names[0]) if len(names) == 1 else f"these {len(names):,}"
-    return (Offer(f"Leave out {what}", {"inputs": rest}),) if rest else ()
+    return (Retrain(f"Leave out {what}", {"inputs": rest}),) if rest else ()
 
 
 # The likeness at which an input is suspect if no other input comes near.
@@ -67,39 +68,39 @@ def leak_warning(notes: Iterable[Note]) -> str:
     return f"{wording.names(list(dict.fromkeys(names)))} {GIVES_AWAY}." if names else ""
 
 
-def leak_notes(question: Question, witnesses: np.ndarray, work: Work) -> list[Note]:
+def leak_notes(dataset: Dataset, witnesses: np.ndarray, work: Work) -> list[Note]:
     """`witnesses` are the places of the rows to judge by."""
-    if question.task == "regression" and [each.continuous for each in question.columns] == [True]:
+    if dataset.task == Task.REGRESSION and [each.continuous for each in dataset.columns] == [True]:
         return []  # a curve through measurements, where a close fit is the aim
-    outcomes = [question.answer_column]
-    if question.events is not None:
-        outcomes.append(Column(question.event, "number", question.events.copy()))
-    target, times = wording.quoted(question.target), question.structure.times
-    restating = restatements(question, witnesses, work)
-    notes = [_note(question, f"it {RESTATES[how].format(target=target)}", [name]) for name, how in restating.items()]
-    notes += _kinship_notes(question.without(restating))
-    if not question.table.traces and any(isinstance(step, GuessGaps) for step in question.table.steps):
-        guessed = {name for step in question.table.steps if isinstance(step, GuessGaps) for name in step.columns}
-        if names := [each.name for each in question.columns if each.name in guessed]:  # in a project of format 1
-            notes.append(_note(question, "gaps were guessed from all the rows (reloading the file mends that)", names))
+    outcomes = [dataset.answer_column]
+    if dataset.events is not None:
+        outcomes.append(Column(dataset.event, "number", dataset.events.copy()))
+    target, times = wording.quoted(dataset.target), dataset.structure.times
+    restating = restatements(dataset, witnesses, work)
+    notes = [_note(dataset, f"it {RESTATES[how].format(target=target)}", [name]) for name, how in restating.items()]
+    notes += _kinship_notes(dataset.without(restating))
+    if not dataset.table.traces and any(isinstance(step, GuessGaps) for step in dataset.table.steps):
+        guessed = {name for step in dataset.table.steps if isinstance(step, GuessGaps) for name in step.columns}
+        if names := [each.name for each in dataset.columns if each.name in guessed]:  # in a project of format 1
+            notes.append(_note(dataset, "gaps were guessed from all the rows (reloading the file mends that)", names))
     clocks = set()
     if times is not None:  # whatever tells the time seems to settle a target that drifts
-        some = sample_rows(len(question.rows), ROWS_SAMPLED, 0)
-        clocks = {each.name for each in question.columns if tells_time(each, some, times[question.rows])}
+        some = sample_rows(len(dataset.rows), ROWS_SAMPLED, 0)
+        clocks = {each.name for each in dataset.columns if tells_time(each, some, times[dataset.rows])}
     for outcome in outcomes:
         named = {name for note in notes for name in note.columns}
-        inputs = [column for column in question.columns if column.name not in named | clocks]
-        classes = outcome is not question.answer_column or bool(question.classes)
+        inputs = [column for column in dataset.columns if column.name not in named | clocks]
+        classes = outcome is not dataset.answer_column or bool(dataset.classes)
         for how, names in _leaks(inputs, outcome, classes, sample_for(outcome, classes, witnesses), work).items():
-            notes.append(_note(question, _reason(how, outcome.name, names), names, each_alone=how == "formula"))
+            notes.append(_note(dataset, _reason(how, outcome.name, names), names, each_alone=how == "formula"))
     return notes
 
 
-def _kinship_notes(question: Question) -> list[Note]:
-    table = question.table
-    own = sources_of(table, question.target) if table.steps else set()
-    kin = [each.name for each in question.columns if own and own & sources_of(table, each.name)]
-    return [_note(question, _reason("kin", question.target, kin), kin)] if kin else []
+def _kinship_notes(dataset: Dataset) -> list[Note]:
+    table = dataset.table
+    own = sources_of(table, dataset.target) if table.steps else set()
+    kin = [each.name for each in dataset.columns if own and own & sources_of(table, each.name)]
+    return [_note(dataset, _reason("kin", dataset.target, kin), kin)] if kin else []
 
 
 def _reason(how: str, target: str, names: list[str]) -> str:
@@ -107,23 +108,23 @@ def _reason(how: str, target: str, names: list[str]) -> str:
     return HOW[how].format(each=each, it=it, target=wording.quoted(target))
 
 
-def _note(question: Question, reason: str, names: list[str], each_alone: bool = False) -> Note:
+def _note(dataset: Dataset, reason: str, names: list[str], each_alone: bool = False) -> Note:
     one = len(names) == 1
     text = (
         f"{wording.names(names)} {GIVES_AWAY}: {reason}, so the scores hold only if "
         f"{'it' if one else 'they'} would be known before the answer is."
     )
-    offers = leave_out(question, names)
+    fixes = leave_out(dataset, names)
     if each_alone:  # any one of them may be the one that was worked out afterwards
-        offers = tuple(offer for name in names for offer in leave_out(question, [name]))
-    return Note(text, tuple(names), warning=True, offers=offers, code=MAY_LEAK)
+        fixes = tuple(fix for name in names for fix in leave_out(dataset, [name]))
+    return Note(text, tuple(names), warning=True, fixes=fixes, code=MAY_LEAK)
 
 
 def _leaks(inputs: list[Column], outcome: Column, classes: bool, rows: np.ndarray, work: Work) -> dict[str, list[str]]:
     if len(rows) < FEWEST_ROWS or not inputs:
         return {}
     answers = outcome.data[rows].astype(np.int64) if classes else comparable(outcome, rows)
-    needed = np.log(len(inputs) / BY_LUCK)
+    needed = np.log(len(inputs) / SIGNIFICANCE)
     if log_orders(answers) < needed:
         return {}
     by_answer = np.argsort(answers, kind="stable")

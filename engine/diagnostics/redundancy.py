@@ -8,7 +8,7 @@ from engine.core.work import Work
 from engine.diagnostics.evidence import ranks, values_at
 from engine.diagnostics.leaks import leave_out
 from engine.preprocessing.screening import unsuitable
-from engine.validation.dataset import Question
+from engine.validation.dataset import Dataset
 
 ROWS_SAMPLED = 1_000
 MOST_CORRELATED = 1_000
@@ -19,24 +19,24 @@ SAME_LINE, NEARLY_SAME_ORDER = 0.9995, 0.99
 MOST_NOTES = 3
 
 
-def identifier_notes(question: Question) -> list[Note]:
-    names = [each.name for each in question.columns if unsuitable(question.table[each.name]) in ("an ID", "text")]
+def identifier_notes(dataset: Dataset) -> list[Note]:
+    names = [each.name for each in dataset.columns if unsuitable(dataset.table[each.name]) in ("an ID", "text")]
     if not names:
         return []
     text = (
         f"{wording.names(names)} {'looks' if len(names) == 1 else 'look'} like an ID or free text: a model can learn "
         "the rows by heart from that, or the order of the file, and neither helps with new rows."
     )
-    return [Note(text, tuple(names), warning=True, offers=leave_out(question, names), code=MAY_LEAK)]
+    return [Note(text, tuple(names), warning=True, fixes=leave_out(dataset, names), code=MAY_LEAK)]
 
 
-def twin_notes(question: Question, work: Work) -> list[Note]:
-    sets = _twin_sets(question, work)
+def redundancy_notes(dataset: Dataset, work: Work) -> list[Note]:
+    sets = _redundant_sets(dataset, work)
     notes = [
         Note(
             f"{wording.names(names)} say the same thing, so one is enough; together they share the credit for it.",
             tuple(names),
-            offers=leave_out(question, names[1:]),
+            fixes=leave_out(dataset, names[1:]),
         )
         for names in sets
     ]
@@ -44,16 +44,16 @@ def twin_notes(question: Question, work: Work) -> list[Note]:
         return notes
     spare = [name for names in sets for name in names[1:]]
     text = f"{wording.names(spare)} each say the same as an earlier input, with which they share the credit."
-    return [Note(text, tuple(spare), offers=leave_out(question, spare))]
+    return [Note(text, tuple(spare), fixes=leave_out(dataset, spare))]
 
 
-def _twin_sets(question: Question, work: Work) -> list[list[str]]:
-    size = len(question.rows)
+def _redundant_sets(dataset: Dataset, work: Work) -> list[list[str]]:
+    size = len(dataset.rows)
     rows = np.random.default_rng(0).choice(size, min(size, ROWS_SAMPLED), replace=False)
     first_with: dict[bytes, str] = {}
     sets: dict[str, list[str]] = {}
     numbers: dict[str, tuple[np.ndarray, np.ndarray]] = {}
-    for column in question.columns:
+    for column in dataset.columns:
         work.check()
         values = values_at(column, rows)
         _, firsts, places, counts = np.unique(values, return_index=True, return_inverse=True, return_counts=True)

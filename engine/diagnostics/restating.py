@@ -9,9 +9,9 @@ import numpy as np
 
 from engine.core.work import Work
 from engine.diagnostics.evidence import (
-    BY_LUCK,
     FEWEST_ROWS,
     SETTLES,
+    SIGNIFICANCE,
     likeness_within,
     log_orders,
     ranks,
@@ -20,7 +20,7 @@ from engine.diagnostics.evidence import (
 )
 from engine.edits.derivation import sources_of
 from engine.tables.column import Column
-from engine.validation.dataset import Question
+from engine.validation.dataset import Dataset
 
 RESTATES = {
     "made": "was made from {target}",
@@ -39,22 +39,22 @@ FEWEST_FOR_ORDER = 50
 WIDE_GAP = 8
 
 
-def restatements(question: Question, witnesses: np.ndarray, work: Work) -> dict[str, str]:
+def restatements(dataset: Dataset, witnesses: np.ndarray, work: Work) -> dict[str, str]:
     """Each such input, with a key of `RESTATES`. `witnesses` are the places of the rows to judge by."""
-    found = _made_by_steps(question)
-    outcomes = [(question.answer_column, bool(question.classes))]
-    if question.events is not None:
-        outcomes.append((Column(question.event, "number", question.events.copy()), True))
+    found = _made_by_steps(dataset)
+    outcomes = [(dataset.answer_column, bool(dataset.classes))]
+    if dataset.events is not None:
+        outcomes.append((Column(dataset.event, "number", dataset.events.copy()), True))
     for outcome, classes in outcomes:
         rows = sample_for(outcome, classes, witnesses)
-        answers, needed = outcome.data[rows], np.log(len(question.columns) / BY_LUCK)
+        answers, needed = outcome.data[rows], np.log(len(dataset.columns) / SIGNIFICANCE)
         if len(rows) < FEWEST_ROWS or log_orders(answers) < needed:
             continue
         firsts = np.unique(answers, return_index=True)[1]
-        amounts = len(firsts) > 2 and question.table[outcome.name].continuous
+        amounts = len(firsts) > 2 and dataset.table[outcome.name].continuous
         in_file = np.diff(outcome.data)
         sorted_by_target = bool((in_file >= 0).all() or (in_file <= 0).all())
-        for column in question.columns:
+        for column in dataset.columns:
             work.check()
             values, how = values_at(column, rows), ""
             if column.kind == "date" and not column.gap_count:
@@ -68,13 +68,13 @@ def restatements(question: Question, witnesses: np.ndarray, work: Work) -> dict[
     return found
 
 
-def _made_by_steps(question: Question) -> dict[str, str]:
-    table = question.table
+def _made_by_steps(dataset: Dataset) -> dict[str, str]:
+    table = dataset.table
     if not table.steps:
         return {}
-    own, found = sources_of(table, question.target), {}
-    for column in question.columns:
-        if (made := question.target in (sources := sources_of(table, column.name))) or column.name in own:
+    own, found = sources_of(table, dataset.target), {}
+    for column in dataset.columns:
+        if (made := dataset.target in (sources := sources_of(table, column.name))) or column.name in own:
             roots = {name for name in own if sources_of(table, name) == {name}}
             if made or roots <= sources:
                 found[column.name] = "made" if made else "source"

@@ -22,7 +22,7 @@ from engine.diagnostics.evidence import (
 )
 from engine.preprocessing.screening import ID_WORDS, SERIAL_WORDS, are_years
 from engine.tables.column import Column
-from engine.validation.dataset import Question
+from engine.validation.dataset import Dataset
 from engine.validation.splitters import names_periods
 from engine.validation.vocabulary import CLOCKS, PLACES, SUBJECTS, words_of
 
@@ -34,7 +34,7 @@ LARGEST_SHARE = 0.25
 REPEATS_IF_NAMED, REPEATS, REPEATS_WITHOUT_COLUMN = 0.05, 0.3, 0.4
 # The mean rows of a subject: on any sign, on strong ones, and with three traits or more.
 FEW_ROWS, SOME_ROWS, MANY_ROWS = 12, 25, 60
-ALIKE, INPUTS_ALIKE, BY_LUCK = 0.1, 0.5, 1e-3
+ALIKE, INPUTS_ALIKE, SIGNIFICANCE = 0.1, 0.5, 1e-3
 # Agreement within groups, beyond chance, at which a column is a trait. Traits that meet by chance blur the second.
 FIXED, NEARLY_FIXED = 0.95, 0.8
 SAME_ORDER, UNEVEN = 0.8, 3
@@ -83,31 +83,29 @@ class _Grouping:
         return ((found - chance) / (1 - chance), found / chance) if 0 < chance < 0.95 else (0.0, 1.0)
 
 
-def find_subjects(question: Question, work: Work) -> Subjects | None:
+def find_subjects(dataset: Dataset, work: Work) -> Subjects | None:
     """The columns need not be inputs. Of several that would do, the one with most groups is taken."""
     # Enough rows for some to share a subject, however many subjects there are.
-    glance = sample_rows(len(question.rows), max(ROWS_GLANCED, math.isqrt(200 * len(question.rows))), 0)
-    others = [each for each in question.table.columns if each.name not in (question.target, question.event)]
-    variety = {each.name: _variety(each, question.rows[glance], work) for each in others}
+    glance = sample_rows(len(dataset.rows), max(ROWS_GLANCED, math.isqrt(200 * len(dataset.rows))), 0)
+    others = [each for each in dataset.table.columns if each.name not in (dataset.target, dataset.event)]
+    variety = {each.name: _variety(each, dataset.rows[glance], work) for each in others}
     varied = sorted((each for each in others if variety[each.name]), key=lambda each: -variety[each.name])
     for column in filter(_named_as_subject, varied):
-        if _could_be_label(question, column) and _grouping(question, column, work).recurs(
-            FEWEST_NAMED, REPEATS_IF_NAMED
-        ):
+        if _could_be_label(dataset, column) and _grouping(dataset, column, work).recurs(FEWEST_NAMED, REPEATS_IF_NAMED):
             return Subjects((column.name,), True)
     found: list[tuple[float, Subjects]] = []
     keys, seeds = MOST_KEYS, MOST_SEEDS
     for column in varied[: 2 * MOST_COMPARED]:
-        as_key, as_seed = keys and _could_be_label(question, column), seeds and column.continuous
-        if not (as_key or as_seed) or not (grouping := _grouping(question, column, work)).recurs(FEWEST, REPEATS):
+        as_key, as_seed = keys and _could_be_label(dataset, column), seeds and column.continuous
+        if not (as_key or as_seed) or not (grouping := _grouping(dataset, column, work)).recurs(FEWEST, REPEATS):
             continue
         keys, seeds = keys - bool(as_key), seeds - bool(as_seed)
-        rows = question.rows[grouping.rows]
+        rows = dataset.rows[grouping.rows]
         codes = {each.name: _codes(values_at(each, rows)) for each in others[:MOST_COMPARED] if each is not column}
-        if as_key and _labels_subjects(question, column, grouping, codes):
+        if as_key and _labels_subjects(dataset, column, grouping, codes):
             # Traits part a subject's rows at any slip, so a label has the benefit of the doubt.
             found.append((1.2 * grouping.count, Subjects((column.name,), True)))
-        if as_seed and (traits := _traits(question, column, grouping, codes)):
+        if as_seed and (traits := _traits(dataset, column, grouping, codes)):
             found.append(traits)
     return max(found, key=lambda each: each[0])[1] if found else None
 
@@ -130,10 +128,10 @@ def _variety(column: Column, rows: np.ndarray, work: Work) -> int:
     return len(counts) if usable else 0
 
 
-def _grouping(question: Question, column: Column, work: Work) -> _Grouping:
+def _grouping(dataset: Dataset, column: Column, work: Work) -> _Grouping:
     """Values are drawn, not rows, as a sample of rows would part the groups."""
-    filled = np.flatnonzero(~column.gaps[question.rows])
-    values = column.data[question.rows[filled]]
+    filled = np.flatnonzero(~column.gaps[dataset.rows])
+    values = column.data[dataset.rows[filled]]
     kept = np.ones(len(values), bool)
     if len(values) > ROWS_SAMPLED:
         prints = fingerprints([values + np.pi], work)
@@ -150,11 +148,11 @@ def _named_as_id(column: Column) -> bool:
     return _named_as_subject(column) or not ID_WORDS.isdisjoint(words_of(column.name))
 
 
-def _could_be_label(question: Question, column: Column) -> bool:
+def _could_be_label(dataset: Dataset, column: Column) -> bool:
     """Text, or whole numbers that are named so, stand together in the file or leave few numbers out."""
     if column.kind != "number":
         return column.kind != "date" and not (names_periods(column) or column.style.separator)
-    values = column.data[question.rows[: 10 * ROWS_SAMPLED]]
+    values = column.data[dataset.rows[: 10 * ROWS_SAMPLED]]
     values = values[~np.isnan(values)]
     if not len(values) or (values != np.round(values)).any() or words_of(column.name) <= CLOCKS:
         return False
@@ -163,17 +161,17 @@ def _could_be_label(question: Question, column: Column) -> bool:
     return _named_as_id(column) or (bool(numbered) and not are_years(values))
 
 
-def _labels_subjects(question: Question, column: Column, grouping: _Grouping, codes: dict[str, np.ndarray]) -> bool:
+def _labels_subjects(dataset: Dataset, column: Column, grouping: _Grouping, codes: dict[str, np.ndarray]) -> bool:
     count, each, sizes = grouping.count, grouping.rows_each, grouping.sizes
     place = not PLACES.isdisjoint(words_of(column.name))
     if each > (FEW_ROWS if place else MANY_ROWS):
         return False
-    table, rows = question.table, question.rows[grouping.rows]
+    table, rows = dataset.table, dataset.rows[grouping.rows]
     traits = [table[name] for name, values in codes.items() if grouping.agreement(values)[0] >= FIXED]
     if column.continuous and not _named_as_id(column):
         varying = (encoded(trait, rows) for trait in traits)
         if not any(
-            is_rough(values, grouping.groups) for values in (_leftover(question, grouping, (column.name,)), *varying)
+            is_rough(values, grouping.groups) for values in (_leftover(dataset, grouping, (column.name,)), *varying)
         ):
             return False
     # Another name for the same groups says nothing about them.
@@ -187,7 +185,7 @@ def _labels_subjects(question: Question, column: Column, grouping: _Grouping, co
     if sizes.var() > UNEVEN * sizes.mean() and not (coded or together or occasions):
         return False  # as jobs and makes are
     designed = (traits or occasions) if _named_as_id(column) else (traits and occasions and together)
-    if not (designed or _target_clusters(question, grouping, (column.name,))):
+    if not (designed or _target_clusters(dataset, grouping, (column.name,))):
         return False
     if len(traits) >= 3 and count >= max(FEWEST_WITHOUT_COLUMN, each / 3):
         return True
@@ -200,7 +198,7 @@ def _labels_subjects(question: Question, column: Column, grouping: _Grouping, co
         return False
     evenly = count >= 50 and sizes.var() <= 1.5 * sizes.mean() and each <= FEW_ROWS / 2 and not column.continuous
     # One fixed trait is no sign by itself, as a city or a product has its size or its price.
-    return bool(occasions or together or coded or evenly or numbered) or _inputs_cluster(question, grouping, column)
+    return bool(occasions or together or coded or evenly or numbered) or _inputs_cluster(dataset, grouping, column)
 
 
 def _looks_coded(column: Column) -> bool:
@@ -208,29 +206,31 @@ def _looks_coded(column: Column) -> bool:
     return bool(labels) and all(re.fullmatch(r"[^\W\d]+[-_. #]?\d[\w-]*", label) for label in labels)
 
 
-def _inputs_cluster(question: Question, grouping: _Grouping, key: Column) -> bool:
+def _inputs_cluster(dataset: Dataset, grouping: _Grouping, key: Column) -> bool:
     """Whether two measurements or more stay near a level that is the subject's own."""
-    numbers = [each for each in question.columns if each.kind == "number" and each.name != key.name][:MOST_COMPARED]
+    numbers = [each for each in dataset.columns if each.kind == "number" and each.name != key.name][:MOST_COMPARED]
     values = (encoded(each, grouping.rows) for each in numbers)
     own = (each for each in values if not key.continuous or is_rough(each, grouping.groups))
     return sum(clustering(each, grouping.groups).share >= INPUTS_ALIKE for each in own) >= 2
 
 
-def _leftover(question: Question, grouping: _Grouping, without: tuple[str, ...]) -> np.ndarray:
-    return residuals(question, grouping.rows, telling_inputs(question, without))
+def _leftover(dataset: Dataset, grouping: _Grouping, without: tuple[str, ...]) -> np.ndarray:
+    return residuals(dataset, grouping.rows, telling_inputs(dataset, without))
 
 
-def _target_clusters(question: Question, grouping: _Grouping, without: tuple[str, ...]) -> bool:
+def _target_clusters(dataset: Dataset, grouping: _Grouping, without: tuple[str, ...]) -> bool:
     """As it stands, or once the other inputs are allowed for: growth hides how alike one animal's weights are."""
-    targets = encoded(question.answer_column, grouping.rows), _leftover(question, grouping, without)
-    return any(each.share >= ALIKE and each.p < BY_LUCK for each in (clustering(t, grouping.groups) for t in targets))
+    targets = encoded(dataset.answer_column, grouping.rows), _leftover(dataset, grouping, without)
+    return any(
+        each.share >= ALIKE and each.p < SIGNIFICANCE for each in (clustering(t, grouping.groups) for t in targets)
+    )
 
 
 def _traits(
-    question: Question, seed: Column, grouping: _Grouping, codes: dict[str, np.ndarray]
+    dataset: Dataset, seed: Column, grouping: _Grouping, codes: dict[str, np.ndarray]
 ) -> tuple[float, Subjects] | None:
     """Joins to `seed` the columns that agree with it far more often than by chance, until they fix another."""
-    table, names, by_seed = question.table, [seed.name], grouping
+    table, names, by_seed = dataset.table, [seed.name], grouping
     # A band or another unit of the seed agrees with it in any table.
     codes = {name: each for name, each in codes.items() if abs(rank_correlation(each, grouping.groups)) < SAME_ORDER}
     while codes and len(names) <= MOST_JOINED:
@@ -248,9 +248,9 @@ def _traits(
         fixed = []
     if not fixed:
         names, grouping = [seed.name], by_seed
-        values = np.unique(seed.data[question.rows[grouping.rows]])
+        values = np.unique(seed.data[dataset.rows[grouping.rows]])
         finely_measured = seed.kind == "number" and np.median(np.diff(values)) > 10 * np.diff(values).min()
-        if not (finely_measured and is_rough(_leftover(question, grouping, ()), grouping.groups)):
+        if not (finely_measured and is_rough(_leftover(dataset, grouping, ()), grouping.groups)):
             return None
     # Towns, and rows that meet by chance, make groups of very uneven size.
     if (
@@ -262,16 +262,16 @@ def _traits(
         return None
     most = MANY_ROWS if sum(table[name].continuous for name in names) > 2 else SOME_ROWS
     most = FEW_ROWS if any(words_of(name) & PLACES for name in names) else most
-    if grouping.rows_each > most or _are_copies(question, grouping, codes):
+    if grouping.rows_each > most or _are_copies(dataset, grouping, codes):
         return None
-    found = clustering(_leftover(question, grouping, ()), grouping.groups)
-    if found.share < ALIKE or found.p >= BY_LUCK:
+    found = clustering(_leftover(dataset, grouping, ()), grouping.groups)
+    if found.share < ALIKE or found.p >= SIGNIFICANCE:
         return None
     return grouping.count, Subjects(tuple(name for name in table.names if name in names), False)
 
 
-def _are_copies(question: Question, grouping: _Grouping, rest: dict[str, np.ndarray]) -> bool:
+def _are_copies(dataset: Dataset, grouping: _Grouping, rest: dict[str, np.ndarray]) -> bool:
     """Whether a group's rows are alike in everything, which is for the search for copies to report."""
-    inputs = (rest[each.name] for each in question.columns if each.name in rest)
-    varying = (_codes(question.answer_column.data[grouping.rows]), *inputs)
+    inputs = (rest[each.name] for each in dataset.columns if each.name in rest)
+    varying = (_codes(dataset.answer_column.data[grouping.rows]), *inputs)
     return all(len(grouping.joined(each).sizes) == len(grouping.sizes) for each in varying)

@@ -14,7 +14,7 @@ from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.work import Work
 from engine.edits.values import typed_value
-from engine.tables.ambiguities import doubted_cells
+from engine.tables.ambiguities import ambiguous_cells
 from engine.tables.cells.spellings import mask
 from engine.tables.column import DAY, Column, Kind
 from engine.tables.table import Table
@@ -101,7 +101,7 @@ class Found:
 def find(table: Table, sought: str | Note, work: Work) -> Found:
     """The cells that match some text, or those that a note is about."""
     if isinstance(sought, Note):
-        cells = {table.names.index(name): rows for name, rows in doubted_cells(sought, table).items()}
+        cells = {table.names.index(name): rows for name, rows in ambiguous_cells(sought, table).items()}
     else:
         text, number = sought.strip(), np.nan
         with suppress(InputError):

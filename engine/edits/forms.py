@@ -59,16 +59,16 @@ class Form:
     asked: list[Field] = field(default_factory=list)
     problem: str = ""
 
-    def ask(self, question: Field) -> Any:
-        self.asked.append(question)
-        answer = self.answers.get(question, question.default)
-        if isinstance(question, Entry) or question.kind == "choice":
+    def ask(self, dataset: Field) -> Any:
+        self.asked.append(dataset)
+        answer = self.answers.get(dataset, dataset.default)
+        if isinstance(dataset, Entry) or dataset.kind == "choice":
             return answer
         try:
-            return question.check(answer)
+            return dataset.check(answer)
         except InputError as refusal:
             self.problem = self.problem or str(refusal)
-            return question.default
+            return dataset.default
 
     def text(self, name: str, label: str, default: str = "", help: str = "") -> str:
         return self.ask(Entry(name, label, help, "text", default)).strip()

@@ -1,28 +1,41 @@
 """What can be done about a table's notes where the table can be edited."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, QuickFix
 from engine.core.wording import quoted
 from engine.edits.columns import RenameColumn
 from engine.tables.ambiguities import topic_of
 from engine.tables.cells.alike import ALIKE
 from engine.tables.cells.garbled import as_meant, garbled_names
 from engine.tables.copies import is_about_copies
-from engine.tables.table import Table
+from engine.tables.table import ApplyStep, Table
 
 
 def notes_with_edits(table: Table) -> list[Note]:
-    return [replace(note, offers=_offers(note, table)) for note in table.notes]
+    return [replace(note, fixes=_fixes(note, table)) for note in table.notes]
 
 
-def _offers(note: Note, table: Table) -> tuple[Offer, ...]:
+def _fixes(note: Note, table: Table) -> tuple[QuickFix, ...]:
     names = [name for name in note.columns if name in table]
     if note in garbled_names(note.columns):
         steps = [RenameColumn(name, as_meant(name)) for name in names[:1]]
-        return tuple(Offer(f"Rename to {quoted(step.name)}", step=step) for step in steps)
+        return tuple(ApplyStep(f"Rename to {quoted(step.name)}", step) for step in steps)
     if is_about_copies(note):
-        return (Offer("Remove duplicates…", form=("duplicates", "")),)
+        return (OpenForm("Remove duplicates…", "duplicates", ""),)
     if topic_of(note) is ALIKE:
-        return tuple(Offer("Merge labels…", form=("merge", name)) for name in names[:1])
-    return (Offer("Show these cells", cells_of=note), *note.offers) if topic_of(note) else note.offers
+        return tuple(OpenForm("Merge labels…", "merge", name) for name in names[:1])
+    return (ShowCells("Show these cells", note), *note.fixes) if topic_of(note) else note.fixes
+
+
+@dataclass(frozen=True, eq=False)
+class OpenForm(QuickFix):
+    """`form` is the key of an edit."""
+
+    form: str
+    column: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class ShowCells(QuickFix):
+    note: Note

@@ -46,20 +46,20 @@ Views = tuple[View[Run], ...]
 
 _EXPLAINING = (IMPORTANCE, DEPENDENCE, REASONS)
 _HOW_GOOD: dict[Task, Views] = {
-    "classification": (CONFUSION, ALL_SCORES, ROC),
-    "regression": (PREDICTED, ALL_SCORES, RESIDUALS),
-    "survival": (RISK_GROUPS, ALL_SCORES),
-    "clustering": (CLUSTER_MAP, ALL_SCORES, SILHOUETTE),
+    Task.CLASSIFICATION: (CONFUSION, ALL_SCORES, ROC),
+    Task.REGRESSION: (PREDICTED, ALL_SCORES, RESIDUALS),
+    Task.SURVIVAL: (RISK_GROUPS, ALL_SCORES),
+    Task.CLUSTERING: (CLUSTER_MAP, ALL_SCORES, SILHOUETTE),
 }
 _WHY: dict[Task, Views] = {
-    "classification": _EXPLAINING,
-    "regression": (SURFACE, *_EXPLAINING),
-    "survival": (ROW_SURVIVAL, SURVIVAL_BY, *_EXPLAINING),
-    "clustering": (PROFILES, AGAINST, DEPENDENCE, REASONS),
+    Task.CLASSIFICATION: _EXPLAINING,
+    Task.REGRESSION: (SURFACE, *_EXPLAINING),
+    Task.SURVIVAL: (ROW_SURVIVAL, SURVIVAL_BY, *_EXPLAINING),
+    Task.CLUSTERING: (PROFILES, AGAINST, DEPENDENCE, REASONS),
 }
 _MISTAKES: dict[Task, Views] = {
-    "classification": (WORST_ROWS, PER_CLASS, PRECISION_RECALL, CALIBRATION),
-    "regression": (WORST_ROWS,),
+    Task.CLASSIFICATION: (WORST_ROWS, PER_CLASS, PRECISION_RECALL, CALIBRATION),
+    Task.REGRESSION: (WORST_ROWS,),
 }
 _OF_SEARCH: dict[str, Views] = {"tune": (TUNING, ATTEMPTS), "find_best": (ATTEMPTS,)}
 _OF_ALGORITHM: dict[str, View[Run]] = {
@@ -95,24 +95,24 @@ _OF_ALGORITHM: dict[str, View[Run]] = {
 
 
 def _what_ifs(run: Run) -> Views:
-    entry = run.recipe.algorithm
+    entry = run.pipeline.algorithm
     if entry is BASELINE:
         return ()
     # Two pixels are no picture.
-    live = () if entry.reads_images else (LIVE_CURVE if run.task == "regression" else LIVE_REGIONS,)
-    if run.task == "clustering":
+    live = () if entry.reads_images else (LIVE_CURVE if run.task == Task.REGRESSION else LIVE_REGIONS,)
+    if not run.task.supervised:
         return live
-    sweeps = (VALIDATION_CURVE,) if run.task == "survival" else (VALIDATION_CURVE, BIAS_VARIANCE)
+    sweeps = (VALIDATION_CURVE,) if run.task == Task.SURVIVAL else (VALIDATION_CURVE, BIAS_VARIANCE)
     return (*live, LEARNING_CURVE, *(sweeps if entry.settings else ()))
 
 
 def run_views(run: Run, rivals: Mapping[str, Run] | None = None) -> dict[str, View[Run]]:
     """`rivals` are the runs of its group in the leaderboard, itself among them, by name and best first."""
-    entry, linear = run.recipe.algorithm, isinstance(run.model.shape, Linear)
+    entry, linear = run.pipeline.algorithm, isinstance(run.model.predictor, Linear)
     unfair = () if bags_are_fair(run) else (OUT_OF_BAG.key,)
     own = (_OF_ALGORITHM[key] for key in entry.pictures + entry.pictures_if_linear * linear if key not in unfair)
-    threshold = (THRESHOLD_VIEW,) if len(run.question.classes) == 2 else ()
-    regions = (REGIONS, *rival_regions(rivals or {})) if run.task == "classification" else ()
+    threshold = (THRESHOLD_VIEW,) if len(run.dataset.classes) == 2 else ()
+    regions = (REGIONS, *rival_regions(rivals or {})) if run.task == Task.CLASSIFICATION else ()
     sections = {
         "How good": (*_HOW_GOOD[run.task], *threshold, *(comparison_views(rivals).values() if rivals else ())),
         "Why": (*regions, *_WHY[run.task]),

@@ -6,14 +6,13 @@ from engine.algorithms.trees.fill_gaps import GuessGaps, fillable, why_unfillabl
 from engine.core import wording
 from engine.core.charts import Axis, Bars, Chart, Colour, Members
 from engine.core.errors import InputError
-from engine.core.notes import Offer
 from engine.core.settings import Setting, Values
 from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.preprocessing.screening import usable_inputs
 from engine.preprocessing.targets import likely_target
 from engine.tables.column import Column
-from engine.tables.table import Table
+from engine.tables.table import ApplyStep, Table
 
 MOST_BARS = 20
 
@@ -79,7 +78,7 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
         Axis("Column", "category", tuple(f"{each.name} ({each.gap_count:,})" for each in shown), reverse=True),
         layers,
         caption,
-        offers=(Offer(f"Fill {count} with forests' guesses", step=GuessGaps(names, without)),) if names else (),
+        fixes=(ApplyStep(f"Fill {count} with forests' guesses", GuessGaps(names, without)),) if names else (),
     )
 
 

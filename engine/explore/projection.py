@@ -15,7 +15,7 @@ from engine.core.work import Work
 from engine.explore.columns import colour_option, coloured
 from engine.preprocessing.inputs import Input, raw_matrix
 from engine.preprocessing.pca import Components, principal_components
-from engine.preprocessing.preprocessor import Preparation, fit_preparation
+from engine.preprocessing.preprocessor import Preprocessor, fit_preprocessor
 from engine.preprocessing.screening import unsuitable
 from engine.tables.column import Column
 from engine.tables.table import Table
@@ -29,7 +29,7 @@ class Projection:
     """`matrix` holds the named columns with gaps filled and, if asked, normalised."""
 
     names: tuple[str, ...]
-    preparation: Preparation
+    preprocessor: Preprocessor
     matrix: np.ndarray
     components: Components
 
@@ -56,11 +56,11 @@ def project(columns: Sequence[Column], normalise: bool, most: int, work: Work) -
     raw, inputs = raw_matrix(columns, len(columns[0])), tuple(map(Input.of, columns))
     try:
         with serial_blas(), np.errstate(over="raise"):
-            preparation, matrix = fit_preparation(raw, inputs, "one_hot", {"normalise": normalise}, work)
+            preprocessor, matrix = fit_preprocessor(raw, inputs, "one_hot", {"normalise": normalise}, work)
             components = principal_components(matrix, most, work)
     except FloatingPointError:
         raise InputError("Some numbers are too large to compare as they are; turn on Normalise.") from None
-    return Projection(tuple(column.name for column in columns), preparation, matrix, components)
+    return Projection(tuple(column.name for column in columns), preprocessor, matrix, components)
 
 
 def pca(table: Table, columns: Sequence[str] | None = None, normalise: bool = True) -> Projection:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, QuickFix
 from engine.core.settings import Setting
 from engine.core.work import Work
 from engine.explain.methods.equation import equation
@@ -48,7 +48,7 @@ class Prospect:
 
     notes: tuple[Note, ...] = ()
     refusal: str = ""
-    offers: tuple[Offer, ...] = ()
+    fixes: tuple[QuickFix, ...] = ()
     rows: Setting | None = None
     limit: str = ""
 
@@ -60,10 +60,10 @@ def prospects(model: Model, work: Work) -> dict[str, Prospect]:
         try:
             return look()
         except InputError as refusal:
-            return Prospect(refusal=str(refusal), offers=refusal.offers)
+            return Prospect(refusal=str(refusal), fixes=refusal.fixes)
 
     found = {"xlsx": attempt(lambda: _spreadsheet(model, work)[1]), "onnx": attempt(lambda: _onnx(model))}
-    if isinstance(model.shape, Linear):
+    if isinstance(model.predictor, Linear):
         found["equation"] = Prospect()
     with suppress(InputError):
         tree_outline(model)
@@ -73,7 +73,7 @@ def prospects(model: Model, work: Work) -> dict[str, Prospect]:
 
 def as_text(model: Model) -> str:
     """A linear model's equation, or a tree's rules."""
-    return equation(model) if isinstance(model.shape, Linear) else "\n".join(rules(model))
+    return equation(model) if isinstance(model.predictor, Linear) else "\n".join(rules(model))
 
 
 def export_model(
@@ -148,4 +148,4 @@ def _common_notes(model: Model, destination: str) -> list[Note]:
     if model.algorithm in UNEXPORTABLE:
         raise InputError(UNEXPORTABLE[model.algorithm].format(destination))
     edited = intake_of(model).notes
-    return [HOLDS_ROWS, *edited] if model.shape.holds_training_rows else edited
+    return [HOLDS_ROWS, *edited] if model.predictor.holds_training_rows else edited

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from engine.core import wording
 from engine.core.notes import MAY_LEAK, Note
+from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.export.csv_file import write_csv
 from engine.export.table_file import write_xlsx
@@ -94,7 +95,7 @@ def predict_table(
         add(f"threshold_{model.positive}", np.full(len(table), model.threshold))
     for label, share in zip(model.classes, model.base_rates.shares, strict=True) if model.base_rates else ():
         add(f"usual_share_{label}", np.full(len(table), share))
-    if model.task == "survival":
+    if model.task == Task.SURVIVAL:
         curves = model.survival(matched, model.landmarks, work=work.quiet())
         for unseen, fitted in fits_without(run, places, work.quiet()) if run else ():
             assert run is not None
@@ -110,7 +111,7 @@ def predict_table(
         inside = ((interval[0] <= marked.actual) & (marked.actual <= interval[1]))[~np.isnan(marked.actual)]
         scores["coverage"] = float(inside.mean())
         summary += f" The {percent}% intervals hold {wording.percent(scores['coverage'])} of the true values."
-    notes += [replace(note, offers=()) for note in (run.notes if run else ()) if note.code == MAY_LEAK]
+    notes += [replace(note, fixes=()) for note in (run.notes if run else ()) if note.code == MAY_LEAK]
     if model.threshold_in_words:
         notes.append(Note(model.threshold_in_words))
     notes += [*prediction.notes, *interval_notes, *marking_notes, *reading_notes(model.inputs, matched)]

@@ -6,17 +6,17 @@ import numpy as np
 
 from engine.core.integrity import require, require_shares
 from engine.core.work import Work, blocks
-from engine.predictors.predictor import Shape, predict_in_blocks
-from engine.preprocessing.preprocessor import Preparation
+from engine.predictors.predictor import Predictor, predict_in_blocks
+from engine.preprocessing.preprocessor import Preprocessor
 
 MEMBERS_AT_ONCE = 8
 
 
 @dataclass(frozen=True, eq=False)
-class WeightedMean(Shape):
+class WeightedMean(Predictor):
     """Every member takes the same prepared columns and gives the same outputs. `weights` add up to 1."""
 
-    members: tuple[Shape, ...]
+    members: tuple[Predictor, ...]
     weights: np.ndarray
 
     @property
@@ -45,12 +45,12 @@ class WeightedMean(Shape):
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    preparation: Preparation
-    shape: Shape
+    preprocessor: Preprocessor
+    predictor: Predictor
 
 
 @dataclass(frozen=True, eq=False)
-class Blend(Shape):
+class Blend(Predictor):
     """It takes the raw matrix, and gives the mean of its members' outputs under `weights`, which add up to 1."""
 
     members: tuple[Member, ...]
@@ -58,22 +58,22 @@ class Blend(Shape):
 
     @property
     def holds_training_rows(self) -> bool:
-        return any(member.shape.holds_training_rows for member in self.members)
+        return any(member.predictor.holds_training_rows for member in self.members)
 
     @property
     def seconds_per_row(self) -> float:
-        return sum(member.shape.seconds_per_row for member in self.members)
+        return sum(member.predictor.seconds_per_row for member in self.members)
 
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
         total, count = np.zeros(()), len(self.members)
         for place, (member, weight) in enumerate(zip(self.members, self.weights, strict=True)):
             part = work.part(place / count, (place + 1) / count)
-            total = total + weight * predict_in_blocks(member.preparation, member.shape, matrix, part)
+            total = total + weight * predict_in_blocks(member.preprocessor, member.predictor, matrix, part)
         return total
 
     def verify(self, width: int, outputs: int) -> None:
         """The members' preparations are checked with the model's own, against its inputs."""
         require_shares(self.weights, len(self.members))
         for member in self.members:
-            require(not isinstance(member.shape, Blend) and member.preparation.coding != "raw")
-            member.shape.verify(member.preparation.width, outputs)
+            require(not isinstance(member.predictor, Blend) and member.preprocessor.coding != "raw")
+            member.predictor.verify(member.preprocessor.width, outputs)

@@ -6,11 +6,11 @@ import numpy as np
 
 from engine.core.integrity import require, require_array
 from engine.core.work import Work, blocks
-from engine.predictors.predictor import Shape, apply_link
+from engine.predictors.predictor import Predictor, apply_link
 
 
 @dataclass(frozen=True, eq=False)
-class Gaussians(Shape):
+class Gaussians(Predictor):
     """`(x - means[k]) @ whiteners[k]` has unit covariance; `offsets[k]` is log prior less half the log determinant."""
 
     means: np.ndarray
@@ -39,7 +39,7 @@ ROWS_PER_BLOCK = 8_192
 
 
 @dataclass(frozen=True, eq=False)
-class Independent(Shape):
+class NaiveBayes(Predictor):
     """The numbers come first among the columns, then the categories, which have `slot_counts` slots each.
 
     Every table has a row for each class: `means` and `spreads` (standard deviations) a column for each number, and

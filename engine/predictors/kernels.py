@@ -12,7 +12,7 @@ from engine.core.compiled import lean_kernel
 from engine.core.integrity import require, require_array, require_within
 from engine.core.work import Work, blocks
 from engine.predictors.linear import Linear
-from engine.predictors.predictor import Shape
+from engine.predictors.predictor import Predictor
 
 # A tile of likenesses stays in the processor's cache while it is made and used.
 TILE_ROWS, TILE_CENTRES = 192, 512
@@ -121,7 +121,7 @@ def contests(classes: int) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class KernelMachine(Shape):
+class KernelMachine(Predictor):
     """It makes a decision for each pair of classes, or a single one that is the predicted number.
 
     `centres` are grouped by class, `group_sizes` to each; a number has one group. `weights` has a row for each centre
@@ -147,7 +147,7 @@ class KernelMachine(Shape):
         intercepts = odds.intercepts - (0 if offsets is None else np.diff(offsets))
         return cls(Kernel("linear"), centres, sizes, odds.weights / slope, intercepts / slope, sharpness, offsets)
 
-    def plainest(self) -> Shape:
+    def plainest(self) -> Predictor:
         """A linear kernel's single decision is an ordinary weighted sum."""
         if self.kernel.name != "linear" or len(self.intercepts) > 1:
             return self

@@ -6,11 +6,11 @@ import numpy as np
 
 from engine.core.integrity import require_array
 from engine.core.work import Work
-from engine.predictors.predictor import Shape, apply_link, score_count
+from engine.predictors.predictor import Predictor, apply_link, score_count
 
 
 @dataclass(frozen=True, eq=False)
-class Constant(Shape):
+class Constant(Predictor):
     outputs: np.ndarray
 
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
@@ -21,7 +21,7 @@ class Constant(Shape):
 
 
 @dataclass(frozen=True, eq=False)
-class Linear(Shape):
+class Linear(Predictor):
     """`weights` has a row for each prepared column and a column for each score."""
 
     weights: np.ndarray

@@ -8,7 +8,7 @@ import numpy as np
 from engine.core.compiled import lean_kernel
 from engine.core.integrity import require, require_array, require_within
 from engine.core.work import Work, blocks
-from engine.predictors.predictor import Shape
+from engine.predictors.predictor import Predictor
 from engine.predictors.trees import LEAF
 
 # How a node tells its branches apart.
@@ -17,7 +17,7 @@ ROWS_PER_BLOCK = 4_096
 
 
 @dataclass(frozen=True, eq=False)
-class ManyWayTree(Shape):
+class ManyWayTree(Predictor):
     """Nodes are listed level by level, so a node's branches follow those of the node before it.
 
     `keys` says which rows a branch takes. By slot, it is that slot. By range, it is the branch's highest value, but

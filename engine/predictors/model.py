@@ -16,12 +16,12 @@ from engine.core.work import Work
 from engine.edits.derivation import Derivation, derive
 from engine.predictors.decision import BaseRates, Cut, decide, moved
 from engine.predictors.intervals import Intervals
-from engine.predictors.predictor import Shape, predict_in_blocks
+from engine.predictors.predictor import Predictor, predict_in_blocks
 from engine.predictors.survival import SurvivalTrees
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.matching import match_inputs
 from engine.preprocessing.out_of_range import range_notes
-from engine.preprocessing.preprocessor import Preparation
+from engine.preprocessing.preprocessor import Preprocessor
 from engine.preprocessing.summaries import Summaries
 from engine.tables.column import Column, Style
 from engine.tables.table import Table
@@ -67,8 +67,8 @@ class Model:
     positive: str
     settings: Mapping[str, Any]
     inputs: tuple[Input, ...]
-    preparation: Preparation
-    shape: Shape
+    preprocessor: Preprocessor
+    predictor: Predictor
     details: Mapping[str, np.ndarray]
     training_rows: int
     seed: int
@@ -89,15 +89,15 @@ class Model:
     @property
     def title(self) -> str:
         """What it gives."""
-        return title_of(self.task, self.target, self.event)
+        return self.task.describe(self.target, self.event)
 
     @property
     def seconds_per_row(self) -> float:
         """What a prediction costs. It is reckoned, not timed, so that a model always gets the same pictures."""
-        preparation = self.preparation
-        cells = len(self.inputs) + preparation.expanded_width + len(self.classes)
-        products = 0 if preparation.components is None else preparation.components.loadings.size
-        return self.shape.seconds_per_row + 5e-9 * cells + 6e-11 * products
+        preprocessor = self.preprocessor
+        cells = len(self.inputs) + preprocessor.expanded_width + len(self.classes)
+        products = 0 if preprocessor.components is None else preprocessor.components.loadings.size
+        return self.predictor.seconds_per_row + 5e-9 * cells + 6e-11 * products
 
     @property
     def threshold_in_words(self) -> str:
@@ -121,7 +121,7 @@ class Model:
 
     def outputs(self, raw: np.ndarray, work: Work) -> np.ndarray:
         """Class probabilities, or one column of numbers, for a raw matrix."""
-        return predict_outputs(self.preparation, self.shape, raw, work)
+        return predict_outputs(self.preprocessor, self.predictor, raw, work)
 
     def derived(self, table: Table) -> tuple[Table, list[Note]]:
         """The table with every input, and the true answers if it can give them, whether it is raw or edited."""
@@ -136,20 +136,23 @@ class Model:
         if not isinstance(table, Table):
             raise InputError("Predictions need a Table; make one with read_table or Table.from_frame.")
         raw, notes = self.read_inputs(table)
-        notes += gap_notes(raw, self.inputs, self.preparation) + range_notes(raw, self.inputs, self.summaries)
+        notes += gap_notes(raw, self.inputs, self.preprocessor) + range_notes(raw, self.inputs, self.summaries)
         return self.decided(self.outputs(raw, work or Work()), notes)
 
     def decided(self, outputs: np.ndarray, notes: Sequence[Note]) -> Prediction:
         if not self.classes:
             return Prediction(outputs[:, 0], None, (), tuple(notes))
-        codes, chances = decide(outputs, self.cut).astype(np.int32), outputs if self.task == "classification" else None
+        codes, chances = (
+            decide(outputs, self.cut).astype(np.int32),
+            outputs if self.task == Task.CLASSIFICATION else None,
+        )
         return Prediction(np.array(self.classes, object)[codes], chances, self.classes, tuple(notes), codes)
 
     @property
     def _survival_trees(self) -> SurvivalTrees:
-        if not isinstance(self.shape, SurvivalTrees):
+        if not isinstance(self.predictor, SurvivalTrees):
             raise InputError("This model has no survival curves; train one on a time and an event.")
-        return self.shape
+        return self.predictor
 
     @property
     def landmarks(self) -> list[float]:
@@ -160,17 +163,13 @@ class Model:
     def survival(self, table: Table, times: Sequence[float], *, work: Work | None = None) -> np.ndarray:
         """Each row's chance of being free of the event at each of `times`."""
         moments, places = np.unique(np.asarray(times, float), return_inverse=True)
-        matrix = self.preparation.apply(self.read_inputs(table)[0])
+        matrix = self.preprocessor.apply(self.read_inputs(table)[0])
         return self._survival_trees.survival(matrix, moments, work or Work())[:, places]
 
 
-def title_of(task: Task, target: str, event: str) -> str:
-    return {"survival": f"{target} until {event}", "clustering": "Clusters"}.get(task, target)
-
-
-def predict_outputs(preparation: Preparation, shape: Shape, raw: np.ndarray, work: Work) -> np.ndarray:
+def predict_outputs(preprocessor: Preprocessor, predictor: Predictor, raw: np.ndarray, work: Work) -> np.ndarray:
     with serial_blas(), np.errstate(over="ignore", invalid="ignore"):
-        result = predict_in_blocks(preparation, shape, raw, work)
+        result = predict_in_blocks(preprocessor, predictor, raw, work)
     if not np.isfinite(result).all():
         raise InputError(
             "Some rows hold numbers so far beyond the rest that no prediction can be computed; "
@@ -179,18 +178,18 @@ def predict_outputs(preparation: Preparation, shape: Shape, raw: np.ndarray, wor
     return result
 
 
-def gap_notes(raw: np.ndarray, inputs: tuple[Input, ...], preparation: Preparation) -> list[Note]:
+def gap_notes(raw: np.ndarray, inputs: tuple[Input, ...], preprocessor: Preprocessor) -> list[Note]:
     """What became of the gaps in these rows."""
     gaps = np.isnan(raw).sum(axis=0)
-    native = preparation.coding == "native"
+    native = preprocessor.coding == "native"
     fates = {
         True: "were kept as gaps, which this method handles itself" if native else "were filled with the median",
         False: "were treated as a label of their own",
     }
-    if preparation.coding == "raw":
+    if preprocessor.coding == "raw":
         fates = dict.fromkeys(fates, "were handled by each blended method in its own way")
-    slotless = {each.source for each in preparation.categories if native and each.slots[-2] < 0}
-    slotless |= {each.source for each in preparation.rankings}
+    slotless = {each.source for each in preprocessor.categories if native and each.slots[-2] < 0}
+    slotless |= {each.source for each in preprocessor.rankings}
     as_numbers = [each.continuous or place in slotless for place, each in enumerate(inputs)]
     notes = []
     for wanted, fate in fates.items():

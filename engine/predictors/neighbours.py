@@ -8,7 +8,7 @@ import numpy as np
 from engine.core.integrity import require, require_array, require_within
 from engine.core.work import Work, blocks
 from engine.predictors.nearest import NearestSearch
-from engine.predictors.predictor import Shape
+from engine.predictors.predictor import Predictor
 
 TIE_BREAK = 1e-9
 VOTES_PER_BLOCK = 1_000_000
@@ -23,7 +23,7 @@ def vote_weights(distances: np.ndarray, by_distance: bool) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbours(Shape):
+class Neighbours(Predictor):
     """`class_weights` scales each class's votes, and is empty in regression."""
 
     rows: np.ndarray
@@ -76,7 +76,7 @@ class Neighbours(Shape):
 
 
 @dataclass(frozen=True, eq=False)
-class Centres(Shape):
+class Centres(Predictor):
     centres: np.ndarray
 
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:

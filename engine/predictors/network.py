@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from engine.core.integrity import require, require_array, require_within
 from engine.core.work import Work, blocks
-from engine.predictors.predictor import Shape, apply_link, score_count
+from engine.predictors.predictor import Predictor, apply_link, score_count
 
 Kind = Literal["convolution", "pooling", "dense"]
 
@@ -46,13 +46,13 @@ class NetworkLayer:
         """Before any activation. Images are indexed by table row, then height, width and channel."""
         if self.kind == "pooling":
             return self._pooled(values)
-        shape = values.shape[:-1]
+        predictor = values.shape[:-1]
         if self.kind == "convolution":
             padded = np.pad(values, ((0, 0), *map(margins, self.window), (0, 0)))
             values = np.moveaxis(sliding_window_view(padded, self.window, (1, 2)), 3, -1)
         sums = values.reshape(-1, len(self.weights)) @ self.weights
         sums += self.biases
-        return sums.reshape(*shape, len(self.biases))
+        return sums.reshape(*predictor, len(self.biases))
 
     def _pooled(self, images: np.ndarray) -> np.ndarray:
         down, across = self.window
@@ -65,7 +65,7 @@ class NetworkLayer:
 
 
 @dataclass(frozen=True, eq=False)
-class Network(Shape):
+class Network(Predictor):
     """`image_columns[y, x, channel]` is the prepared column behind each pixel. It is empty if there is no image.
 
     Convolution and pooling come first. The first dense layer takes their result, flattened, and then the columns
@@ -127,7 +127,7 @@ class Network(Shape):
         require(len(self.layers[-1].biases) == score_count(self.link, outputs))
 
     def effort(self, columns: int) -> tuple[int, int]:
-        """A row's largest array and its multiplications. Raises `Unsound` unless each layer fits the one before."""
+        """A row's largest array and its multiplications. Raises `IntegrityError` unless each layer fits the one before."""
         height, width, channels = self.image_columns.shape
         others, cells, products = columns - self.image_columns.size, columns, 0
         for place, layer in enumerate(self.layers):

@@ -25,7 +25,7 @@ class AddPredictions(Step):
 
     def sources(self, table: Table) -> list[Column]:
         names = [each.name for each in self.model.inputs]
-        return [table[name] for name in names] if self.model.task == "clustering" and {*names} <= {*table.names} else []
+        return [table[name] for name in names] if not self.model.task.supervised and {*names} <= {*table.names} else []
 
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         column = self.model.predict(table, work=work).as_column(unused_name(self.name, table.names))

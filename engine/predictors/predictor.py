@@ -5,10 +5,10 @@ from scipy.special import expit, softmax
 
 from engine.core.integrity import require
 from engine.core.work import Work, blocks
-from engine.preprocessing.preprocessor import Preparation
+from engine.preprocessing.preprocessor import Preprocessor
 
 
-class Shape:
+class Predictor:
     @property
     def holds_training_rows(self) -> bool:
         return False
@@ -23,7 +23,7 @@ class Shape:
         raise NotImplementedError
 
     def verify(self, width: int, outputs: int) -> None:
-        """Raise `Unsound` unless `predict` is safe on `width` columns. Kernels check no bounds themselves."""
+        """Raise `IntegrityError` unless `predict` is safe on `width` columns. Kernels check no bounds themselves."""
         raise NotImplementedError
 
 
@@ -43,11 +43,11 @@ def score_count(link: str, outputs: int) -> int:
 CELLS_PER_BLOCK = 4_000_000
 
 
-def predict_in_blocks(preparation: Preparation, shape: Shape, raw: np.ndarray, work: Work) -> np.ndarray:
-    pieces = blocks(len(raw), CELLS_PER_BLOCK // max(preparation.expanded_width, 20)) or [slice(0, 0)]
+def predict_in_blocks(preprocessor: Preprocessor, predictor: Predictor, raw: np.ndarray, work: Work) -> np.ndarray:
+    pieces = blocks(len(raw), CELLS_PER_BLOCK // max(preprocessor.expanded_width, 20)) or [slice(0, 0)]
     outputs = []
     for place, rows in enumerate(pieces):
         part = work.part(place / len(pieces), (place + 1) / len(pieces))
-        outputs.append(shape.predict(preparation.apply(raw[rows]), part))
+        outputs.append(predictor.predict(preprocessor.apply(raw[rows]), part))
     work.check()
     return np.concatenate(outputs)

@@ -7,14 +7,14 @@ import numpy as np
 from engine.core.compiled import lean_kernel
 from engine.core.integrity import require, require_array, require_within
 from engine.core.work import Work, blocks
-from engine.predictors.predictor import Shape
+from engine.predictors.predictor import Predictor
 from engine.predictors.trees import Trees
 
 ROWS_PER_BLOCK = 2_048
 
 
 @dataclass(frozen=True, eq=False)
-class SurvivalTrees(Shape):
+class SurvivalTrees(Predictor):
     """`trees` gives the risk: a row's cumulative hazard, averaged over `times`, at which training saw events.
 
     The leaf that names row i of the trees' values owns `places` and `jumps` from `starts[i]` to `starts[i + 1]`:

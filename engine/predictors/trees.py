@@ -8,7 +8,7 @@ import numpy as np
 from engine.core.compiled import lean_kernel
 from engine.core.integrity import require, require_array, require_within
 from engine.core.work import Work, blocks
-from engine.predictors.predictor import Shape, apply_link, score_count
+from engine.predictors.predictor import Predictor, apply_link, score_count
 
 LEAF = -1
 GAP_GOES_LEFT = 1
@@ -20,7 +20,7 @@ ANSWERS_PER_BLOCK = 200_000
 
 
 @dataclass(frozen=True, eq=False)
-class Trees(Shape):
+class Trees(Predictor):
     """The score is `base` plus, for each tree, its weight times the row of `values` that its leaf names.
 
     A node sends a row to `children[node]` (left) or to the node after that (right). On a number, left means at

@@ -89,7 +89,7 @@ NUMERIC_PREPARATION = (NORMALISE, DEGREE, PRODUCTS, COMPONENTS, DATE_PARTS_SETTI
 
 
 @dataclass(frozen=True, eq=False)
-class Preparation:
+class Preprocessor:
     """Prepared columns are the numbers, then their powers, then the categories; or else the components of all those.
 
     `sources` are the raw columns that hold numbers and dates, or scales that have `rankings`.
@@ -192,9 +192,9 @@ class Preparation:
         return out if self.components is None else self.components.project(out)
 
 
-def fit_preparation(
+def fit_preprocessor(
     raw: np.ndarray, inputs: tuple[Input, ...], coding: Coding, settings: Values, work: Work
-) -> tuple[Preparation, np.ndarray]:
+) -> tuple[Preprocessor, np.ndarray]:
     """The preparation that these training rows teach, and their prepared matrix."""
     rankings = _rankings(len(raw), inputs, coding, settings)
     ranked = {each.source for each in rankings}
@@ -204,35 +204,35 @@ def fit_preparation(
     categories = () if coding == "raw" else _fit_categories(raw, inputs, ranked, coding, dates)
     fills, centres, scales = np.zeros(len(sources)), np.zeros(len(sources)), np.ones(len(sources))
     no_powers = np.empty((0, 1), np.int32)
-    preparation = Preparation(coding, sources, fills, centres, scales, no_powers, categories, rankings=rankings)
+    preprocessor = Preprocessor(coding, sources, fills, centres, scales, no_powers, categories, rankings=rankings)
     if coding in ("native", "raw"):
         if settings.get("share_gaps"):
-            preparation = replace(preparation, categories=tuple(each.keeping_gaps() for each in categories))
-        return preparation, preparation.apply(raw)
+            preprocessor = replace(preprocessor, categories=tuple(each.keeping_gaps() for each in categories))
+        return preprocessor, preprocessor.apply(raw)
 
     normalise, centred = settings.get("normalise", True), coding != "uncentred"
-    measured = work.quiet().map(lambda source: _fill_centre_scale(preparation.number(raw, source)), sources.tolist())
+    measured = work.quiet().map(lambda source: _fill_centre_scale(preprocessor.number(raw, source)), sources.tolist())
     fills, means, spreads = np.array(measured).reshape(-1, 3).T.copy()
-    if len(pixels := preparation.pixels(inputs)):
+    if len(pixels := preprocessor.pixels(inputs)):
         varies = work.quiet().map(
             lambda source: np.fmin.reduce(raw[:, source]) < np.fmax.reduce(raw[:, source]), sources[pixels]
         )
         means[pixels], spreads[pixels] = _common_centre_scale(means[pixels], spreads[pixels] * varies)
-    preparation = replace(
-        preparation,
+    preprocessor = replace(
+        preprocessor,
         fills=fills,
         centres=means if normalise and centred else centres,
         scales=spreads if normalise else scales,
     )
     if (degree := settings.get("degree", 1)) > 1:
-        preparation = _with_powers(preparation, raw, degree, settings.get("products", False), normalise)
-    matrix = preparation.apply(raw)
+        preprocessor = _with_powers(preprocessor, raw, degree, settings.get("products", False), normalise)
+    matrix = preprocessor.apply(raw)
     if settings.get("components") and matrix.shape[1]:
         components = principal_components(matrix, settings["components"], work)
         if not centred:
             components = replace(components, centre=np.zeros(matrix.shape[1]))
-        return replace(preparation, components=components), components.project(matrix)
-    return preparation, matrix
+        return replace(preprocessor, components=components), components.project(matrix)
+    return preprocessor, matrix
 
 
 def _rankings(rows: int, inputs: tuple[Input, ...], coding: Coding, settings: Values) -> tuple[Ranking, ...]:
@@ -290,7 +290,7 @@ def _common_centre_scale(means: np.ndarray, spreads: np.ndarray) -> tuple[float,
     return float((means / size).mean() * size), float(spread * size) or 1.0
 
 
-def _with_powers(plain: Preparation, raw: np.ndarray, degree: int, products: bool, normalise: bool) -> Preparation:
+def _with_powers(plain: Preprocessor, raw: np.ndarray, degree: int, products: bool, normalise: bool) -> Preprocessor:
     numbers = replace(plain, categories=()).apply(raw)
     terms = power_terms(numbers, degree, products)
     centres, scales = np.zeros(len(terms)), np.ones(len(terms))

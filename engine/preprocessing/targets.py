@@ -26,13 +26,13 @@ POSITIVE_WORDS = {"1", "yes", "y", "true", "t", "positive", "pos", "+", "present
 def judge_task(column: Column) -> Task:
     """Labels are classes, and so are two numbers, a few whole ones that each recur, and codes."""
     if not column.continuous:
-        return "classification"
+        return Task.CLASSIFICATION
     filled = column.data[~column.gaps]
     if len(np.unique(filled[:1_000])) > MOST_NUMBERED_CLASSES:
-        return "classification" if _are_class_codes(column, filled) else "regression"
+        return Task.CLASSIFICATION if _are_class_codes(column, filled) else Task.REGRESSION
     values = np.unique(filled)
     coded = few_and_recurring(len(values), len(filled)) and (values == np.round(values)).all()
-    return "classification" if column.kind == "number" and (len(values) == 2 or coded) else "regression"
+    return Task.CLASSIFICATION if column.kind == "number" and (len(values) == 2 or coded) else Task.REGRESSION
 
 
 def _are_class_codes(column: Column, filled: np.ndarray) -> bool:
@@ -64,7 +64,7 @@ def check_target(column: Column, task: Task) -> None:
     name = wording.quoted(column.name)
     if column.kind == "date":
         raise InputError(f"{name} holds dates, which cannot be predicted; choose a column of numbers or classes.")
-    if task == "regression" and not column.continuous:
+    if task == Task.REGRESSION and not column.continuous:
         raise InputError(f"{name} holds labels, not numbers; predict it as classes, or change its kind to number.")
 
 

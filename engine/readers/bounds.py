@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.core import wording
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, QuickFix
 from engine.core.work import Work
 from engine.readers.excerpt import WORD
 from engine.readers.footer import find_footer
@@ -20,7 +20,7 @@ from engine.readers.stacked import find_tables, main_table
 from engine.tables.cells.garbled import garbled_names
 from engine.tables.cells.names import distinct_names
 from engine.tables.cells.spellings import mask, matches, trimmed
-from engine.tables.source import NO_HEADER, Rows, Source
+from engine.tables.source import NO_HEADER, ReadAgain, Rows, Source
 
 MOST_OVERLONG_SHARE = 0.2
 COMPARED_COLUMNS = 12
@@ -56,12 +56,12 @@ class _Rows:
         example = f": {wording.quoted(line)}" if (line := self.grid.line(int(rows[0]))) else ""
         return f"{'row' if len(rows) == 1 else 'the first is row'} {rows[0] + 1:,}{example}"
 
-    def offer(self, label: str, **changes: object) -> Offer:
-        return Offer(label, source=self.source.changed(**changes))
+    def fix(self, label: str, **changes: object) -> QuickFix:
+        return ReadAgain(label, self.source.changed(**changes))
 
-    def offer_as_names(self, row: int, label: str = "") -> Offer:
+    def offer_as_names(self, row: int, label: str = "") -> QuickFix:
         """The columns would have other names, so the choices for them lapse."""
-        return self.offer(label or f"Use row {row + 1:,} as names", header_row=row + 1, columns=())
+        return self.fix(label or f"Use row {row + 1:,} as names", header_row=row + 1, columns=())
 
     def leave_out(
         self,
@@ -69,16 +69,16 @@ class _Rows:
         what: str,
         sort: Rows | None = None,
         advice: str = "",
-        offers: tuple[Offer, ...] = (),
+        fixes: tuple[QuickFix, ...] = (),
     ) -> None:
         """Unless the user has chosen to keep rows of this `sort`."""
         rows, keep = np.asarray(which, np.int64), self.source.options.keep
         if len(rows) and sort not in keep:
             if sort:
-                offers = (self.offer("Put it back" if len(rows) == 1 else "Put them back", keep=(*keep, sort)), *offers)
+                fixes = (self.fix("Put it back" if len(rows) == 1 else "Put them back", keep=(*keep, sort)), *fixes)
             self.kept[rows] = False
             subject = f"{wording.count(len(rows), 'row')} {what} {'was' if len(rows) == 1 else 'were'}"
-            self.notes.append(Note(f"{subject} left out ({self.describe(rows)}){advice}.", (), bool(advice), offers))
+            self.notes.append(Note(f"{subject} left out ({self.describe(rows)}){advice}.", (), bool(advice), fixes))
 
 
 def find_body(grid: Grid, source: Source, work: Work) -> Body:
@@ -101,9 +101,9 @@ def find_body(grid: Grid, source: Source, work: Work) -> Body:
         rows.notes.append(Note(f"The headings in rows {top:,} and {top + 1:,} were joined, as in {example}."))
     titles = np.flatnonzero(rows.kept[:top])
     full = [int(row) for row in titles[-10:] if grid.filled[row] * 2 > header.width and not chosen]
-    rows.leave_out(titles, "above the table", offers=tuple(map(rows.offer_as_names, full[-1:])))
+    rows.leave_out(titles, "above the table", fixes=tuple(map(rows.offer_as_names, full[-1:])))
     as_names = tuple(map(rows.offer_as_names, header.below[:1]))
-    rows.leave_out(header.below, "of units or headings under the column names", "headings", offers=as_names)
+    rows.leave_out(header.below, "of units or headings under the column names", "headings", fixes=as_names)
     if header.names is not None:
         rows.kept[header.names] = False
         rows.leave_out(_repeats(grid, rows.kept, header), "repeating the column names", "repeats")
@@ -137,10 +137,10 @@ def _choose_table(rows: _Rows) -> None:
         return
     chosen = options.header_row
     table = next(each for each in tables if chosen <= each.stop) if chosen else main_table(tables)
-    offers = [
+    fixes = [
         rows.offer_as_names(row, f"Read the table at row {row + 1:,}")
         if (row := each.names) is not None
-        else rows.offer("Read the first table", header_row=None, last_row=each.stop, columns=())
+        else rows.fix("Read the first table", header_row=None, last_row=each.stop, columns=())
         for each in tables
         if each is not table
     ]
@@ -148,8 +148,8 @@ def _choose_table(rows: _Rows) -> None:
     others = others[(others < table.start) | (others >= table.stop)]
     what = "of another table" if len(tables) == 2 else f"of {len(tables) - 1} other tables"
     first = None if tables[0].names is None else tables[0].names + 1
-    whole = rows.offer("Read all as one", header_row=first, last_row=len(rows.grid))
-    rows.leave_out(others, what, advice="; one table is read at a time", offers=(*offers[:OFFERED_TABLES], whole))
+    whole = rows.fix("Read all as one", header_row=first, last_row=len(rows.grid))
+    rows.leave_out(others, what, advice="; one table is read at a time", fixes=(*fixes[:OFFERED_TABLES], whole))
 
 
 def _grouped(groups: list[str], names: list[str]) -> list[str] | None:
@@ -274,10 +274,10 @@ def _body(written: list[str], columns: list[pa.ChunkedArray], header: Header, ro
     if header.names is None:
         sentence = f"The first row looks like data, not names, so the columns became {wording.names(names, 3)}."
         guessed = rows.source.options.header_row is None
-        renamed = [Note(sentence, offers=(rows.offer_as_names(header.start),))] if guessed else []
+        renamed = [Note(sentence, fixes=(rows.offer_as_names(header.start),))] if guessed else []
     elif header.doubt:
         sentence = f"Row {header.names + 1:,} was read as the column names although {header.doubt}."
-        notes.append(Note(sentence, (), True, (rows.offer("Read it as data", header_row=NO_HEADER, columns=()),)))
+        notes.append(Note(sentence, (), True, (rows.fix("Read it as data", header_row=NO_HEADER, columns=()),)))
     notes += _side_by_side(names, used, columns) + garbled_names(names)
     if blank := [name for name, position in zip(names, used, strict=True) if empty[position]]:
         notes.append(Note(f"There are no values in {wording.names(blank)}.", tuple(blank)))

@@ -13,11 +13,11 @@ import numpy as np
 from charset_normalizer import from_bytes
 
 from engine.core import wording
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note
 from engine.core.work import Work
 from engine.readers import limits
 from engine.readers.limits import Unreadable
-from engine.tables.source import Source
+from engine.tables.source import ReadAgain, Source
 
 PIECE = 16 * 2**20
 SNIFFED_BYTES = 65_536
@@ -123,7 +123,7 @@ def decode(data: bytes, source: Source) -> tuple[bytes, str, list[Note]]:
             sentence = (
                 f"The text was read as Western European, as in {word}; if letters look wrong, choose another encoding."
             )
-            notes.append(Note(sentence, offers=(Offer("Other encodings…", source=source.changed(), review=True),)))
+            notes.append(Note(sentence, fixes=(ReadAgain("Other encodings…", source.changed(), review=True),)))
     if b"\0" in text:
         nulls = wording.count(text.count(b"\0"), "invisible NUL character")
         notes.append(Note(f"The file was read without its {nulls}."))

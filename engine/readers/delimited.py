@@ -9,13 +9,13 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from engine.core import wording
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note
 from engine.core.work import Work
 from engine.readers import limits, quoting
 from engine.readers.grid import Grid
 from engine.readers.separator import SEPARATORS, find_separator
 from engine.tables.cells.spellings import blanked, first_bytes, mask, trimmed
-from engine.tables.source import NO_SEPARATOR, SPACES, WIDE_SPACES, Source
+from engine.tables.source import NO_SEPARATOR, SPACES, WIDE_SPACES, ReadAgain, Source
 
 BLOCK_BYTES = 4 * 2**20
 BLOCK_BYTES_PER_COLUMN = 4_000
@@ -52,8 +52,8 @@ def split_cells(text: bytes, work: Work, chosen: str | None = None, source: Sour
         grid, separator = _split(lines.encode(), inner, work), inner
         sentence = "Each row was one quoted cell, and was split into columns."
     if sentence and not chosen:
-        offers = (Offer("Read as one column", source=source.changed(separator=NO_SEPARATOR)),) if source else ()
-        grid = replace(grid, notes=(Note(sentence, offers=offers), *grid.notes))
+        fixes = (ReadAgain("Read as one column", source.changed(separator=NO_SEPARATOR)),) if source else ()
+        grid = replace(grid, notes=(Note(sentence, fixes=fixes), *grid.notes))
     elif not chosen and separator == NO_SEPARATOR and _ALIGNED.match(text):
         grid = replace(grid, notes=(Note(_UNEVENLY_ALIGNED, warning=True), *grid.notes))
     return replace(grid, separator=separator)

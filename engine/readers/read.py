@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note
 from engine.core.work import Work
 from engine.readers.bounds import Body, find_body
 from engine.readers.columns import read_columns
@@ -20,7 +20,7 @@ from engine.readers.delimited import split_cells
 from engine.readers.grid import Grid
 from engine.readers.limits import Unreadable
 from engine.readers.workbook import is_workbook, read_sheet
-from engine.tables.source import ReadOptions, Source
+from engine.tables.source import ReadAgain, ReadOptions, Source
 from engine.tables.table import Table
 
 __all__ = ["read_source", "read_table"]
@@ -49,8 +49,8 @@ def refusing(source: Source) -> Iterator[None]:
     try:
         yield
     except Unreadable as fault:
-        offers = (Offer("Import options…", source=source, review=True),) if fault.mendable else ()
-        raise InputError(f"{source.name if source.path else 'The pasted text'} {fault}.", offers) from fault
+        fixes = (ReadAgain("Import options…", source, review=True),) if fault.mendable else ()
+        raise InputError(f"{source.name if source.path else 'The pasted text'} {fault}.", fixes) from fault
     except (MemoryError, pa.ArrowCapacityError):
         raise InputError(f"{source.name} does not fit in this computer's memory; save fewer rows or columns.") from None
 

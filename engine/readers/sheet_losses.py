@@ -32,7 +32,7 @@ _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 @dataclass
-class Losses:
+class SheetLosses:
     """By row and column, from 0: error cells, the `digits` that zeros fill a number up to, and formulas with no result.
 
     `formats` counts the numbers of each column that have each format. Unless `known`, the file could not be
@@ -47,7 +47,7 @@ class Losses:
     known: bool = True
 
 
-def find_losses(data: bytes, sheet: str, height: int, width: int) -> Losses:
+def find_losses(data: bytes, sheet: str, height: int, width: int) -> SheetLosses:
     if not data.startswith(b"PK"):
         return _of_xls(data, sheet)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -55,17 +55,17 @@ def find_losses(data: bytes, sheet: str, height: int, width: int) -> Losses:
             return _of_xlsx(_sheet_xml(archive, sheet), _number_formats(archive))
         if "content.xml" in archive.namelist():
             return _of_ods(archive.read("content.xml"), sheet, height, width)
-    return Losses(known=False)
+    return SheetLosses(known=False)
 
 
-def _of_xls(data: bytes, name: str) -> Losses:
+def _of_xls(data: bytes, name: str) -> SheetLosses:
     try:
         book = xlrd.open_workbook(file_contents=data, logfile=io.StringIO(), formatting_info=True, on_demand=True)
         sheet = book.sheet_by_name(name)
         codes = [book.format_map[style.format_key].format_str or "" for style in book.xf_list]
     except Exception:  # it is stricter than the library that read the cells, and fails in many ways
-        return Losses(known=False)
-    losses, widths = Losses(), {style: len(code) for style, code in enumerate(codes) if _PADDING.fullmatch(code)}
+        return SheetLosses(known=False)
+    losses, widths = SheetLosses(), {style: len(code) for style, code in enumerate(codes) if _PADDING.fullmatch(code)}
     for row in range(sheet.nrows):
         for column, kind in enumerate(sheet.row_types(row)):
             if kind == xlrd.XL_CELL_ERROR:
@@ -97,8 +97,8 @@ def _number_formats(archive: zipfile.ZipFile) -> dict[str, str]:
     return {str(style): code for style, code in enumerate(used)}
 
 
-def _of_xlsx(text: bytes, codes: dict[str, str]) -> Losses:
-    losses, row = Losses(known=bool(text)), -1
+def _of_xlsx(text: bytes, codes: dict[str, str]) -> SheetLosses:
+    losses, row = SheetLosses(known=bool(text)), -1
     widths = {style: len(code) for style, code in codes.items() if _PADDING.fullmatch(code)}
     if any(map(_WITH_UNIT.search, codes.values())):
         for (letters, style_id), cells in Counter(_XLSX_NUMBER.findall(text, 0, FORMATS_SAMPLED_BYTES)).items():
@@ -139,8 +139,8 @@ def _column(cell: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(letters)) - 1
 
 
-def _of_ods(content: bytes, name: str, height: int, width: int) -> Losses:
-    losses, inside, top = Losses(), False, 0
+def _of_ods(content: bytes, name: str, height: int, width: int) -> SheetLosses:
+    losses, inside, top = SheetLosses(), False, 0
     if not _ODS_OF_INTEREST.search(content):
         return losses
     for event, element in ElementTree.iterparse(io.BytesIO(content), ("start", "end")):
@@ -159,7 +159,7 @@ def _of_ods(content: bytes, name: str, height: int, width: int) -> Losses:
     return losses
 
 
-def _note_ods_cell(cell: ElementTree.Element, rows: range, columns: range, losses: Losses) -> None:
+def _note_ods_cell(cell: ElementTree.Element, rows: range, columns: range, losses: SheetLosses) -> None:
     shown = "".join(line.text or "" for line in cell.iterfind("{*}p"))
     places = ((row, column) for row in rows for column in columns)
     kinds = {value for key, value in cell.items() if key.endswith("}value-type")}

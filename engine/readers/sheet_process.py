@@ -16,7 +16,7 @@ from typing import Any
 
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from engine.readers.sheet_losses import Losses, Span, find_losses
+from engine.readers.sheet_losses import SheetLosses, Span, find_losses
 
 _FRONT_MATTER = re.compile(
     r"(?i)\W*(?:cover|(?:table.of.)?contents|index|notes?|read.?me|about|info(?:rmation)?|instructions|meta.?data"
@@ -71,7 +71,7 @@ def _first_with_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet
     return best
 
 
-def _restore(rows: list[list[Any]], losses: Losses) -> None:
+def _restore(rows: list[list[Any]], losses: SheetLosses) -> None:
     for (row, column), error in losses.errors.items():
         if row < len(rows) and column < len(rows[row]):
             rows[row][column] = error
@@ -81,7 +81,7 @@ def _restore(rows: list[list[Any]], losses: Losses) -> None:
             rows[row][column] = str(int(value)).zfill(digits)
 
 
-def _usual_formats(rows: list[list[Any]], losses: Losses) -> list[tuple[int, str]]:
+def _usual_formats(rows: list[list[Any]], losses: SheetLosses) -> list[tuple[int, str]]:
     """Each column's commonest. Where some percentages were typed as text, the rest are written like them."""
     formats = {column: code for (column, code), _ in reversed(losses.formats.most_common())}
     for column in (column for column, code in formats.items() if code.endswith("%") and column < len(rows[0])):

@@ -16,14 +16,14 @@ from typing import Any
 import psutil
 
 from engine.core import wording
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note
 from engine.core.work import Work
 from engine.readers import limits
 from engine.readers.delimited import split_cells
 from engine.readers.grid import Grid
 from engine.readers.limits import Unreadable
 from engine.tables.cells.units import unit_in_format
-from engine.tables.source import Source
+from engine.tables.source import ReadAgain, Source
 
 POLL_SECONDS = 0.05
 MOST_MEMORY_SHARE = 0.8
@@ -105,14 +105,14 @@ def _ask(data: bytes, request: dict[str, Any], work: Work) -> tuple[dict[str, An
 def _notes(answer: dict[str, Any], source: Source) -> list[Note]:
     notes = []
     if source.options.sheet is None and (others := [name for name in answer["visible"] if name != answer["sheet"]]):
-        offers = tuple(
-            Offer(f"Read {wording.quoted(name)}", source=Source(source.path).changed(sheet=name))
+        fixes = tuple(
+            ReadAgain(f"Read {wording.quoted(name)}", Source(source.path).changed(sheet=name))
             for name in others[: OFFERED_SHEETS if len(others) <= OFFERED_SHEETS else 1]
         )
-        if len(offers) < len(others):
-            offers += (Offer("Other sheets…", source=source.changed(), review=True),)
+        if len(fixes) < len(others):
+            fixes += (ReadAgain("Other sheets…", source.changed(), review=True),)
         text = f"The sheet {wording.quoted(answer['sheet'])} was read; the workbook also has {wording.names(others)}."
-        notes.append(Note(text, offers=offers))
+        notes.append(Note(text, fixes=fixes))
     if merged := answer["merged"]:
         row, column, _, example = merged[0]
         cells = wording.count(sum(each[2] for each in merged), "cell")

@@ -15,7 +15,7 @@ import psutil
 
 from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.integrity import Unsound, require
+from engine.core.integrity import IntegrityError, require
 from engine.core.work import Work, blocks
 from engine.storage import destinations
 from engine.storage.destinations import write_whole
@@ -32,7 +32,7 @@ JSON_GROWTH = 25
 BYTES_PER_STEP = 2**22
 KINDS = {"model": destinations.MODEL, "project": destinations.PROJECT}
 DAMAGE = (
-    *(Unsound, zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, OverflowError),
+    *(IntegrityError, zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, OverflowError),
     *(NotImplementedError, RuntimeError, OSError, SyntaxError, TokenError, IndexError, TypeError),
 )
 
@@ -83,7 +83,7 @@ class Format:
         write_whole(path, fill)
 
     def read(self, path: Path, build: Build[Loaded], work: Work) -> Loaded:
-        """`build` is given the stored record and a way to fetch its arrays, and raises `Unsound` on any fault."""
+        """`build` is given the stored record and a way to fetch its arrays, and raises `IntegrityError` on any fault."""
         try:
             file = path.open("rb")
         except FileNotFoundError:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from engine.core.errors import InputError
-from engine.core.integrity import Unsound, require
+from engine.core.integrity import IntegrityError, require
 from engine.edits.formulas.parsing import with_powers_bracketed
 
 
@@ -17,5 +17,5 @@ def upgraded(stored: dict[str, Any]) -> dict[str, Any]:
     try:
         text = with_powers_bracketed(fields["formula"])
     except InputError:
-        raise Unsound from None
+        raise IntegrityError from None
     return stored | {"fields": fields | {"formula": text, "binary": True}}

@@ -12,6 +12,7 @@ from engine.algorithms.blend import MAKERS
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.integrity import require, require_array, require_within
+from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.edits.derivation import verify_derivations
 from engine.predictors.ensembles import Blend
@@ -20,7 +21,7 @@ from engine.predictors.survival import SurvivalTrees
 from engine.preprocessing.categories import DATE_PARTS, NO_SLOT, labels_of
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.powers import UNUSED
-from engine.preprocessing.preprocessor import Preparation
+from engine.preprocessing.preprocessor import Preprocessor
 from engine.storage.archive import Format
 from engine.storage.records import ArrayAt, rebuild
 from engine.tables.meanings.choices import MOST_CHOICES
@@ -57,26 +58,26 @@ def check_method(record: Any, path: Path) -> None:
 
 def verified(model: Model) -> Model:
     require(model.task in MAKERS[model.algorithm].tasks)
-    require(model.task == "survival" or model.positive in ("", *model.classes))
-    require(isinstance(model.shape, SurvivalTrees) == (model.task == "survival"))
-    require(len(model.classes) >= 2 if model.task in ("classification", "clustering") else not model.classes)
+    require(model.task == Task.SURVIVAL or model.positive in ("", *model.classes))
+    require(isinstance(model.predictor, SurvivalTrees) == (model.task == Task.SURVIVAL))
+    require(len(model.classes) >= 2 if model.task in (Task.CLASSIFICATION, Task.CLUSTERING) else not model.classes)
     if model.threshold is not None:
-        require(model.task == "classification" and len(model.classes) == 2 and model.positive in model.classes)
+        require(model.task == Task.CLASSIFICATION and len(model.classes) == 2 and model.positive in model.classes)
         require(0 <= model.threshold <= 1)
     if model.base_rates is not None:
-        require(model.task == "classification" and len(model.base_rates.shares) == len(model.classes) > 2)
+        require(model.task == Task.CLASSIFICATION and len(model.base_rates.shares) == len(model.classes) > 2)
         require(min(model.base_rates.shares) > 0)
     require(0 < len({each.name for each in model.inputs}) == len(model.inputs))
     require(all(each.style.decimal_mark in (".", ",") for each in model.inputs))
     for each in (each for each in model.inputs if each.choices):
         require(each.levels and each.style.separator and len(each.choices) <= MOST_CHOICES)
     verify_derivations(model.derivations)
-    _verify_preparation(model.preparation, model.inputs)
-    if isinstance(model.shape, Blend):
-        require(model.preparation.coding == "raw")
-        for member in model.shape.members:
-            _verify_preparation(member.preparation, model.inputs)
-    model.shape.verify(model.preparation.width, max(len(model.classes), 1))
+    _verify_preprocessor(model.preprocessor, model.inputs)
+    if isinstance(model.predictor, Blend):
+        require(model.preprocessor.coding == "raw")
+        for member in model.predictor.members:
+            _verify_preprocessor(member.preprocessor, model.inputs)
+    model.predictor.verify(model.preprocessor.width, max(len(model.classes), 1))
     if model.summaries:
         model.summaries.verify(model.inputs)
     if model.intervals:
@@ -96,24 +97,24 @@ def _with_spans(model: Model) -> Model:
     return replace(model, inputs=inputs)
 
 
-def _verify_preparation(preparation: Preparation, inputs: tuple[Input, ...]) -> None:
-    require_array(preparation.sources, np.int64, None)
-    for ranking in preparation.rankings:
-        require(0 <= ranking.source < len(inputs) and inputs[ranking.source].levels and preparation.coding != "raw")
+def _verify_preprocessor(preprocessor: Preprocessor, inputs: tuple[Input, ...]) -> None:
+    require_array(preprocessor.sources, np.int64, None)
+    for ranking in preprocessor.rankings:
+        require(0 <= ranking.source < len(inputs) and inputs[ranking.source].levels and preprocessor.coding != "raw")
         require_array(ranking.ranks, np.int32, len(inputs[ranking.source].levels) + 2)
-    ranked = {each.source for each in preparation.rankings}
-    as_numbers = [each.continuous or preparation.coding == "raw" or at in ranked for at, each in enumerate(inputs)]
-    require(preparation.sources.tolist() == np.flatnonzero(as_numbers).tolist())
-    numbers = len(preparation.sources)
-    require_array(preparation.powers, np.int32, None, None)
-    require(preparation.powers.shape[1] >= 1)
-    require_within(preparation.powers, UNUSED, numbers)
-    require_within(preparation.powers[:, 0], 0, numbers)
-    require_array(preparation.fills, np.float64, numbers)
-    require_array(preparation.centres, np.float64, numbers + len(preparation.powers))
-    require_array(preparation.scales, np.float64, numbers + len(preparation.powers))
-    require((preparation.scales > 0).all())
-    for category in preparation.categories:
+    ranked = {each.source for each in preprocessor.rankings}
+    as_numbers = [each.continuous or preprocessor.coding == "raw" or at in ranked for at, each in enumerate(inputs)]
+    require(preprocessor.sources.tolist() == np.flatnonzero(as_numbers).tolist())
+    numbers = len(preprocessor.sources)
+    require_array(preprocessor.powers, np.int32, None, None)
+    require(preprocessor.powers.shape[1] >= 1)
+    require_within(preprocessor.powers, UNUSED, numbers)
+    require_within(preprocessor.powers[:, 0], 0, numbers)
+    require_array(preprocessor.fills, np.float64, numbers)
+    require_array(preprocessor.centres, np.float64, numbers + len(preprocessor.powers))
+    require_array(preprocessor.scales, np.float64, numbers + len(preprocessor.powers))
+    require((preprocessor.scales > 0).all())
+    for category in preprocessor.categories:
         require(0 <= category.source < len(inputs) and category.names)
         if choices := inputs[category.source].choices:
             require(
@@ -127,11 +128,11 @@ def _verify_preparation(preparation: Preparation, inputs: tuple[Input, ...]) -> 
         require_array(category.slots, np.int32, len(labels_of(inputs[category.source], category.part)) + 2)
         require_within(category.slots, NO_SLOT, len(category.names))
     require(
-        {category.source for category in preparation.categories if not category.part}
+        {category.source for category in preprocessor.categories if not category.part}
         == {place for place, number in enumerate(as_numbers) if not number and not inputs[place].choices}
     )
-    if preparation.coding in ("native", "raw"):
-        require(preparation.components is None and len(preparation.powers) == 0)
-    if preparation.components is not None:
-        require_array(preparation.components.centre, np.float64, preparation.expanded_width)
-        require_array(preparation.components.loadings, np.float64, preparation.expanded_width, None)
+    if preprocessor.coding in ("native", "raw"):
+        require(preprocessor.components is None and len(preprocessor.powers) == 0)
+    if preprocessor.components is not None:
+        require_array(preprocessor.components.centre, np.float64, preprocessor.expanded_width)
+        require_array(preprocessor.components.loadings, np.float64, preprocessor.expanded_width, None)

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any, Generic, TypeVar
 
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, QuickFix, Retrain
 from engine.edits.history import Track
 from engine.storage.project import Project
 from engine.storage.project_records import (
     ARGUMENTS,
     VALIDATION_KINDS,
     StoredArguments,
+    StoredDataset,
+    StoredFix,
     StoredNote,
-    StoredOffer,
     StoredProject,
-    StoredQuestion,
     StoredRun,
     StoredTable,
     StoredTrace,
@@ -22,9 +22,10 @@ from engine.storage.project_records import (
     StoredValidation,
 )
 from engine.tables.column import Column
-from engine.tables.table import Step, Table
+from engine.tables.source import ReadAgain
+from engine.tables.table import ApplyStep, Step, Table
 from engine.training.run import Run
-from engine.validation.dataset import Question
+from engine.validation.dataset import Dataset
 from engine.validation.splitters import Validation
 
 Thing = TypeVar("Thing")
@@ -56,9 +57,11 @@ def pack(project: Project) -> StoredProject:
     return _Packer().project(project)
 
 
-def _lasts(offer: Offer) -> bool:
-    """Those that hold a function or rows to select belong to pictures, which make them anew."""
-    return offer.derive is None and offer.select is None and offer.changes.keys() <= {*ARGUMENTS, "validation"}
+def _lasts(fix: QuickFix) -> bool:
+    """The other kinds belong to pictures and pages, which make them anew."""
+    if isinstance(fix, Retrain):
+        return fix.changes.keys() <= {*ARGUMENTS, "validation"}
+    return isinstance(fix, ApplyStep | ReadAgain)
 
 
 class _Packer:
@@ -66,7 +69,7 @@ class _Packer:
         self.columns: _Shelf[Column, Column] = _Shelf(lambda column: column)
         self.steps: _Shelf[Step, Step] = _Shelf(lambda step: step)
         self.tables: _Shelf[Table, StoredTable] = _Shelf(self.table)
-        self.questions: _Shelf[Question, StoredQuestion] = _Shelf(self.question)
+        self.datasets: _Shelf[Dataset, StoredDataset] = _Shelf(self.dataset)
 
     def project(self, project: Project) -> StoredProject:
         self.tables.places(table for track in project.tracks for table in (track.source, track.table))
@@ -79,7 +82,7 @@ class _Packer:
             tuple(self.columns.stored),
             tuple(self.steps.stored),
             tuple(self.tables.stored),
-            tuple(self.questions.stored),
+            tuple(self.datasets.stored),
             tracks,
             runs,
             project.models,
@@ -101,20 +104,20 @@ class _Packer:
         versions = tuple(map(self.tables.place_if_listed, track.versions))
         return StoredTrack(versions, self.steps.places(track.steps), self.notes(track.notes), track.position)
 
-    def question(self, question: Question) -> StoredQuestion:
-        return StoredQuestion(
-            self.tables.place(question.table),
-            question.task,
-            self.columns.place(question.answer_column),
-            tuple(column.name for column in question.columns),
-            question.rows,
-            question.positive,
-            self.notes(question.notes),
-            question.event,
-            question.events,
-            question.sample,
-            question.structure,
-            question.counts,
+    def dataset(self, dataset: Dataset) -> StoredDataset:
+        return StoredDataset(
+            self.tables.place(dataset.table),
+            dataset.task,
+            self.columns.place(dataset.answer_column),
+            tuple(column.name for column in dataset.columns),
+            dataset.rows,
+            dataset.positive,
+            self.notes(dataset.notes),
+            dataset.event,
+            dataset.events,
+            dataset.sample,
+            dataset.structure,
+            dataset.counts,
         )
 
     def run(self, number: int, run: Run) -> StoredRun:
@@ -122,7 +125,7 @@ class _Packer:
         held_out, validated, trained = (each and replace(each, cut=None) for each in tests)
         return StoredRun(
             number,
-            self.questions.place(run.question),
+            self.datasets.place(run.dataset),
             run.model,
             self.validation(run.validation),
             held_out,
@@ -143,14 +146,16 @@ class _Packer:
     def notes(self, notes: Iterable[Note]) -> tuple[StoredNote, ...]:
         return tuple(
             StoredNote(
-                note.text, note.columns, note.warning, tuple(map(self.offer, filter(_lasts, note.offers))), note.code
+                note.text, note.columns, note.warning, tuple(map(self.fix, filter(_lasts, note.fixes))), note.code
             )
             for note in notes
         )
 
-    def offer(self, offer: Offer) -> StoredOffer:
-        step = None if offer.step is None else self.steps.place(offer.step)
-        return StoredOffer(offer.label, self.arguments(offer.changes), step, offer.source, offer.review)
+    def fix(self, fix: QuickFix) -> StoredFix:
+        changes = self.arguments(fix.changes if isinstance(fix, Retrain) else {})
+        step = self.steps.place(fix.step) if isinstance(fix, ApplyStep) else None
+        source, review = (fix.source, fix.review) if isinstance(fix, ReadAgain) else (None, False)
+        return StoredFix(fix.label, changes, step, source, review)
 
     def arguments(self, arguments: Mapping[str, Any]) -> StoredArguments:
         values = {name: value for name, value in arguments.items() if name in ARGUMENTS}

@@ -16,9 +16,9 @@ from engine.storage.project import Pages, Pin
 from engine.tables.column import Column
 from engine.tables.source import Source
 from engine.tables.table import Step
-from engine.training.run import Pick, Search
+from engine.training.run import Search, SelectionBias
 from engine.validation.costs import Costs
-from engine.validation.out_of_fold import HeldOut
+from engine.validation.out_of_fold import OutOfFold
 from engine.validation.splitters import (
     Automatic,
     HoldOut,
@@ -68,7 +68,7 @@ class StoredArguments:
 
 
 @dataclass(frozen=True)
-class StoredOffer:
+class StoredFix:
     label: str
     changes: StoredArguments
     step: int | None
@@ -81,7 +81,7 @@ class StoredNote:
     text: str
     columns: tuple[str, ...]
     warning: bool
-    offers: tuple[StoredOffer, ...]
+    fixes: tuple[StoredFix, ...]
     code: str | None = None
 
 
@@ -112,7 +112,7 @@ class StoredTrack:
 
 
 @dataclass(frozen=True, eq=False)
-class StoredQuestion:
+class StoredDataset:
     """The inputs are the table's columns of those names, at `rows`. `answers` is a column of just those rows."""
 
     table: int
@@ -134,13 +134,13 @@ class StoredRun:
     """The model says by which method, settings and seed it was made, and how its predictions are decided."""
 
     number: int
-    question: int
+    dataset: int
     model: Model
     validation: StoredValidation | None
-    held_out: HeldOut | None
-    baseline: HeldOut | None
-    validated: HeldOut | None
-    trained: HeldOut | None
+    held_out: OutOfFold | None
+    baseline: OutOfFold | None
+    validated: OutOfFold | None
+    trained: OutOfFold | None
     baseline_scores: Mapping[str, float]
     baseline_summary: str
     validation_scores: Mapping[str, float]
@@ -148,7 +148,7 @@ class StoredRun:
     notes: tuple[StoredNote, ...]
     seconds: float
     search: Search | None
-    selection: Pick | None = None
+    selection: SelectionBias | None = None
     costs: Costs | None = None
 
 
@@ -159,7 +159,7 @@ class StoredProject:
     columns: tuple[Column, ...]
     steps: tuple[Step, ...]
     tables: tuple[StoredTable, ...]
-    questions: tuple[StoredQuestion, ...]
+    datasets: tuple[StoredDataset, ...]
     tracks: tuple[StoredTrack, ...]
     runs: tuple[StoredRun, ...]
     models: Mapping[str, Model]

@@ -1,4 +1,4 @@
-"""Frozen records as JSON plus arrays, and back. The schema names their fields, whose annotations say what is allowed."""
+"""Records as JSON plus arrays, and back. The schema names their fields, whose annotations say what is allowed."""
 
 import dataclasses
 import hashlib
@@ -13,7 +13,8 @@ import numpy as np
 import pyarrow as pa
 
 from engine.core.errors import InputError
-from engine.core.integrity import Unsound, require, require_array
+from engine.core.integrity import IntegrityError, require, require_array
+from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.predictors.model import Model
 from engine.storage.migrations import upgraded
@@ -56,9 +57,10 @@ def flatten(value: Any, arrays: Arrays) -> Any:
     if isinstance(value, pa.Array | pa.ChunkedArray):
         return flatten(_text_arrays(value), arrays)
     if dataclasses.is_dataclass(value):
-        record = RECORDS[type(value)]
+        kind: Any = type(value)
+        record = RECORDS[kind]
         fields = {name: flatten(getattr(value, own), arrays) for name, own in record.attributes.items()}
-        return {_family(type(value)): record.tag, "fields": fields} if record.tag else fields
+        return {_family(kind): record.tag, "fields": fields} if record.tag else fields
     if isinstance(value, Mapping):
         return {key: flatten(item, arrays) for key, item in value.items()}
     if isinstance(value, tuple | list | frozenset):
@@ -68,10 +70,13 @@ def flatten(value: Any, arrays: Arrays) -> Any:
 
 
 def rebuild(kind: Any, data: Any, array_at: ArrayAt, finite: bool = False) -> Any:
-    """A value of this type from what `flatten` made; anything else is `Unsound`. Defaults may be absent.
+    """A value of this type from what `flatten` made; anything else is `IntegrityError`. Defaults may be absent.
 
     The numbers that a model or a step computes with must be `finite`. A score or a picture's need not.
     """
+    if kind is Task:
+        require(data in list(Task))
+        return Task(data)
     if kind is Any:
         return _plain(data)
     if kind is float and not finite and data in NOT_FINITE:
@@ -108,7 +113,7 @@ def rebuild_plain(kind: Any, data: Any) -> Any:
     """For a value that holds no arrays."""
 
     def no_array(_: int) -> np.ndarray:
-        raise Unsound
+        raise IntegrityError
 
     return rebuild(kind, data, no_array)
 
@@ -125,7 +130,7 @@ def _record(kind: Any, data: Any, array_at: ArrayAt, finite: bool) -> Any:
     try:
         record = kind(**fields)
     except (TypeError, InputError):
-        raise Unsound from None
+        raise IntegrityError from None
     if isinstance(record, Step):
         record.verify()
     return record
@@ -177,5 +182,5 @@ def _texts(offsets: np.ndarray, letters: np.ndarray, gaps: np.ndarray) -> pa.Arr
         texts = pa.Array.from_buffers(pa.string(), len(gaps), buffers)
         texts.validate(full=True)
     except pa.ArrowException:
-        raise Unsound from None
+        raise IntegrityError from None
     return texts

@@ -37,7 +37,7 @@ from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
 from engine.edits.step import Operand
 from engine.predictors.decision import BaseRates
 from engine.predictors.ensembles import Blend, Member, WeightedMean
-from engine.predictors.generative import Gaussians, Independent
+from engine.predictors.generative import Gaussians, NaiveBayes
 from engine.predictors.intervals import Intervals
 from engine.predictors.kernels import Kernel, KernelMachine
 from engine.predictors.linear import Constant, Linear
@@ -51,15 +51,15 @@ from engine.predictors.trees import Trees
 from engine.preprocessing.categories import Category, Ranking
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.pca import Components
-from engine.preprocessing.preprocessor import Preparation
+from engine.preprocessing.preprocessor import Preprocessor
 from engine.preprocessing.summaries import Summaries
 from engine.storage.project import Pages, PictureChoices, Pin, PredictChoices
 from engine.storage.project_records import (
     StoredArguments,
+    StoredDataset,
+    StoredFix,
     StoredNote,
-    StoredOffer,
     StoredProject,
-    StoredQuestion,
     StoredRun,
     StoredTable,
     StoredTrace,
@@ -68,9 +68,9 @@ from engine.storage.project_records import (
 )
 from engine.tables.column import Column, Style
 from engine.tables.source import ColumnOptions, ReadOptions, Source
-from engine.training.run import Attempt, Pick, Search
+from engine.training.run import Attempt, Search, SelectionBias
 from engine.validation.costs import Costs
-from engine.validation.out_of_fold import HeldOut
+from engine.validation.out_of_fold import OutOfFold
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ PREDICTORS: Records = {
     Neighbours: Record("rows answers count by_distance class_weights", "neighbours"),
     Centres: Record("centres", "centres"),
     Gaussians: Record("means whiteners offsets", "gaussians"),
-    Independent: Record("log_priors means spreads slot_counts log_shares", "independent"),
+    NaiveBayes: Record("log_priors means spreads slot_counts log_shares", "independent"),
     KernelMachine: Record("kernel centres group_sizes weights intercepts sharpness offsets", "kernel_machine"),
     Network: Record("image_columns layers activation link", "network"),
     ManyWayTree: Record("columns kinds branch_counts keys shares values", "many_way_tree"),
@@ -155,7 +155,7 @@ PLAIN: Records = {
         "decimal_mark day_first gap_marks first_year bare_limits literal none_is_zero unit blank gap_codes "
         "scale separator hourly own_mark own_order"
     ),
-    Preparation: Record("coding sources fills centres scales powers categories components rankings"),
+    Preprocessor: Record("coding sources fills centres scales powers categories components rankings"),
     Category: Record("source part slots names masks bit"),
     Components: Record("centre loadings variances total_variance"),
     Ranking: Record("source ranks"),
@@ -174,24 +174,24 @@ PLAIN: Records = {
     Condition: Record("column test value"),
     StoredTable: Record("name columns notes source steps traces"),
     StoredNote: Record("text columns warning offers=fixes code"),
-    StoredOffer: Record("label changes step source review"),
+    StoredFix: Record("label changes step source review"),
     StoredArguments: Record("values validation"),
     StoredValidation: Record("kind options table"),
     Source: Record("path options text"),
     ReadOptions: Record("encoding separator decimal_mark day_first header_row last_row sheet gap_marks keep columns"),
     ColumnOptions: Record("name kind decimal_mark day_first gap_marks first_year bare_limits literal none_is_zero"),
     StoredTrace: Record("step columns writes rows"),
-    StoredQuestion: Record("table task answers inputs rows positive notes event events sample structure counts"),
+    StoredDataset: Record("table task answers inputs rows positive notes event events sample structure counts"),
     RowStructure: Record("groups times"),
     StoredTrack: Record("versions steps notes position"),
     StoredRun: Record(
         "number question=dataset model validation held_out baseline validated trained baseline_scores "
         "baseline_summary validation_scores spreads notes seconds search selection costs"
     ),
-    HeldOut: Record("rows actual outputs folds classes cut groups"),
+    OutOfFold: Record("rows actual outputs folds classes cut groups"),
     Search: Record("kind options goal attempts varied"),
     Attempt: Record("algorithm settings score seconds weight"),
-    Pick: Record("rivals score among"),
+    SelectionBias: Record("rivals score among"),
     Costs: Record("positive miss false_alarm total"),
     Pin: Record("picture caption origin zoom lineage view"),
     Axis: Record("label kind ticks span log reverse sparse"),

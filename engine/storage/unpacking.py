@@ -1,4 +1,4 @@
-"""From the stored records to a project. Every place and size is checked on the way, and any fault is `Unsound`."""
+"""From the stored records to a project. Every place and size is checked on the way, and any fault is `IntegrityError`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -9,8 +9,8 @@ import numpy as np
 from engine.algorithms.blend import BLEND, MAKERS, checked_members
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.core.errors import InputError
-from engine.core.integrity import Unsound, require, require_array, require_within
-from engine.core.notes import MAY_LEAK, NO_BETTER, UNEVEN_CLASSES, Note, Offer
+from engine.core.integrity import IntegrityError, require, require_array, require_within
+from engine.core.notes import MAY_LEAK, NO_BETTER, UNEVEN_CLASSES, Note, QuickFix, Retrain
 from engine.core.settings import Values, resolve
 from engine.core.splitting import RowStructure
 from engine.core.tasks import Task
@@ -18,17 +18,17 @@ from engine.core.views import granted
 from engine.core.work import Work
 from engine.edits.history import Track
 from engine.predictors.prediction_step import AddPredictions
-from engine.storage.integrity import verify_picture, verify_question, verify_run
+from engine.storage.integrity import verify_dataset, verify_picture, verify_run
 from engine.storage.model_file import verified
 from engine.storage.project import Project, is_simple
 from engine.storage.project_records import (
     ARGUMENTS,
     VALIDATION_KINDS,
     StoredArguments,
+    StoredDataset,
+    StoredFix,
     StoredNote,
-    StoredOffer,
     StoredProject,
-    StoredQuestion,
     StoredRun,
     StoredTable,
     StoredTrace,
@@ -37,12 +37,13 @@ from engine.storage.project_records import (
 )
 from engine.storage.records import rebuild_plain
 from engine.tables.integrity import verify_column, verify_together
-from engine.tables.table import Table, Trace
+from engine.tables.source import ReadAgain
+from engine.tables.table import ApplyStep, Table, Trace
 from engine.training.planning import SAMPLE, SEED
 from engine.training.run import Run, Search
-from engine.validation.dataset import Question, at_rows
+from engine.validation.dataset import Dataset, at_rows
 from engine.validation.metrics import SCORES
-from engine.validation.pipeline import Recipe
+from engine.validation.pipeline import Pipeline
 from engine.validation.splitters import Validation
 
 Thing = TypeVar("Thing")
@@ -58,7 +59,7 @@ def unpack(stored: StoredProject, work: Work) -> Project:
     try:
         return _Unpacker(stored, work).project()
     except InputError:  # a setting out of range, or a column that is not there
-        raise Unsound from None
+        raise IntegrityError from None
 
 
 def _at(things: Sequence[Thing], place: int) -> Thing:
@@ -82,7 +83,7 @@ class _Unpacker:
         self.tables: list[Table] = []
         for table in stored.tables:
             self.tables.append(self.table(table))
-        self.questions = list(map(self.question, stored.questions))
+        self.datasets = list(map(self.dataset, stored.datasets))
 
     def project(self) -> Project:
         stored = self.stored
@@ -120,13 +121,13 @@ class _Unpacker:
         require(versions[0] is not None and _at(versions, stored.position) is not None)
         return Track(versions, _all_at(self.stored.steps, stored.steps), self.notes(stored.notes), stored.position)
 
-    def question(self, stored: StoredQuestion) -> Question:
+    def dataset(self, stored: StoredDataset) -> Dataset:
         self.work.check()
         table, rows = _at(self.tables, stored.table), stored.rows
         require_array(rows, np.int64, None)
         require_within(rows, 0, len(table))
         require(len(rows) and (np.diff(rows) >= (not stored.counts)).all())
-        question = Question(
+        dataset = Dataset(
             table,
             stored.task,
             _at(self.stored.columns, stored.answers),
@@ -140,8 +141,8 @@ class _Unpacker:
             stored.structure or RowStructure(),
             stored.counts,
         )
-        verify_question(question)
-        return question
+        verify_dataset(dataset)
+        return dataset
 
     def run(self, stored: StoredRun) -> Run:
         self.work.check()
@@ -151,7 +152,7 @@ class _Unpacker:
         held_out, validated, trained = (each and replace(each, cut=model.cut) for each in tests)
         run = Run(
             model,
-            Recipe(_at(self.questions, stored.question), MAKERS[model.algorithm], model.settings, model.seed),
+            Pipeline(_at(self.datasets, stored.dataset), MAKERS[model.algorithm], model.settings, model.seed),
             self.validation(stored.validation),
             held_out,
             stored.baseline_scores,
@@ -172,13 +173,16 @@ class _Unpacker:
 
     def notes(self, stored: Iterable[StoredNote]) -> tuple[Note, ...]:
         return tuple(
-            Note(each.text, each.columns, each.warning, tuple(map(self.offer, each.offers)), _code(each))
+            Note(each.text, each.columns, each.warning, tuple(map(self.fix, each.fixes)), _code(each))
             for each in stored
         )
 
-    def offer(self, stored: StoredOffer) -> Offer:
-        step = None if stored.step is None else _at(self.stored.steps, stored.step)
-        return Offer(stored.label, self.arguments(stored.changes), step, source=stored.source, review=stored.review)
+    def fix(self, stored: StoredFix) -> QuickFix:
+        if stored.source is not None:
+            return ReadAgain(stored.label, stored.source, stored.review)
+        if stored.step is not None:
+            return ApplyStep(stored.label, _at(self.stored.steps, stored.step))
+        return Retrain(stored.label, self.arguments(stored.changes))
 
     def arguments(self, stored: StoredArguments) -> dict[str, Any]:
         arguments = {name: rebuild_plain(ARGUMENTS[name], value) for name, value in stored.values.items()}

@@ -60,7 +60,7 @@ def topic_of(note: Note) -> Topic | None:
     return next((topic for topic in _ROWS if f", {topic.finding} (" in note.text), None)
 
 
-def doubted_cells(note: Note, table: Table) -> dict[str, np.ndarray]:
+def ambiguous_cells(note: Note, table: Table) -> dict[str, np.ndarray]:
     """A mask of rows for each column that still has such cells."""
     topic = topic_of(note)
     found = {name: _ROWS[topic](table[name]) for name in note.columns if name in table} if topic else {}
@@ -88,6 +88,6 @@ def _rechecked(note: Note, before: Table, after: Table) -> Iterable[Note]:
         return [note]
     remarks = [
         Remark(topic, name, int(rows.sum()), trimmed(after[name].spelling().take([rows.argmax()]))[0].as_py())
-        for name, rows in doubted_cells(note, after).items()
+        for name, rows in ambiguous_cells(note, after).items()
     ]
-    return [replace(each, offers=note.offers * (each.columns == note.columns)) for each in notes_of(remarks)]
+    return [replace(each, fixes=note.fixes * (each.columns == note.columns)) for each in notes_of(remarks)]

@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 
 from engine.core import wording
 from engine.core.errors import InputError
+from engine.core.notes import QuickFix
 from engine.tables.column import Kind, check_kind
 
 SPACES, WIDE_SPACES, NO_SEPARATOR = " ", "  ", "\x1f"
@@ -147,3 +148,11 @@ def _separator(given: str | None) -> str | None:
 def _marks(given: Iterable[object] | str | float) -> tuple[str, ...]:
     marks = [given] if isinstance(given, str | int | float) else given
     return tuple(dict.fromkeys(filter(None, (str(mark).strip() for mark in marks))))
+
+
+@dataclass(frozen=True, eq=False)
+class ReadAgain(QuickFix):
+    """With `review`, the user first sees the options."""
+
+    source: Source
+    review: bool = False

@@ -13,7 +13,7 @@ import pandas as pd
 
 from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.notes import Note
+from engine.core.notes import Note, QuickFix
 from engine.core.work import Work
 from engine.tables.column import Column, Kind, loose_name
 from engine.tables.source import Source
@@ -55,7 +55,7 @@ class Step:
         raise NotImplementedError
 
     def verify(self) -> None:
-        """Raise `Unsound` if the fields of a stored step do not fit together."""
+        """Raise `IntegrityError` if the fields of a stored step do not fit together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,3 +155,14 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
     used = set(map(loose_name, taken))
     candidates = (name if copy == 1 else f"{name}_{copy}" for copy in range(1, len(used) + 2))
     return next(each for each in candidates if loose_name(each) not in used)
+
+
+@dataclass(frozen=True, eq=False)
+class ApplyStep(QuickFix):
+    step: Step
+
+
+@dataclass(frozen=True, eq=False)
+class SelectRows(QuickFix):
+    table: Table
+    rows: np.ndarray

@@ -13,10 +13,10 @@ from engine.validation.splitters import HoldOut
 
 ROWS = 60
 QUESTIONS: dict[Task, dict[str, Any]] = {
-    "classification": {"target": "answer"},
-    "regression": {"target": "answer"},
-    "survival": {"target": "time", "event": "answer"},
-    "clustering": {},
+    Task.CLASSIFICATION: {"target": "answer"},
+    Task.REGRESSION: {"target": "answer"},
+    Task.SURVIVAL: {"target": "time", "event": "answer"},
+    Task.CLUSTERING: {},
 }
 
 
@@ -30,7 +30,7 @@ def small_table() -> Table:
 
 
 @cache
-def make_ready(key: str, task: Task) -> None:
+def warm_up_kernels(key: str, task: Task) -> None:
     run = train(small_table(), algorithm=key, inputs=list("abcd"), task=task, validation=HoldOut(), **QUESTIONS[task])
-    if task == "survival":
+    if task == Task.SURVIVAL:
         run.model.survival(small_table(), [1])

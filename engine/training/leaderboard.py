@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.core import wording
 from engine.core.notes import MAY_LEAK
+from engine.core.tasks import Task
 from engine.preprocessing.screening import unsuitable
 from engine.training.run import Run
 from engine.validation.class_balance import headlines, rare_code
@@ -20,12 +21,12 @@ MOST_NAMED = 2
 
 def inputs_remark(run: Run, runs: Sequence[Run]) -> str:
     """How its inputs fall short of all that these runs use for its question: 'without age'. Or nothing."""
-    question = run.question
-    rivals = (each for each in runs if each.question.table is question.table and each.question.title == question.title)
+    dataset = run.dataset
+    rivals = (each for each in runs if each.dataset.table is dataset.table and each.dataset.title == dataset.title)
     used = dict.fromkeys(column.name for each in rivals for column in each.model.inputs)
     own = dict.fromkeys(column.name for column in run.model.inputs)
     # Lacking a column that is usually left out, such as a blank pixel, is nothing to remark on.
-    lacking = [name for name in used if name not in own and not unsuitable(question.table[name])]
+    lacking = [name for name in used if name not in own and not unsuitable(dataset.table[name])]
     if not lacking:
         return ""
     if len(own) <= min(len(lacking), MOST_NAMED):
@@ -35,20 +36,20 @@ def inputs_remark(run: Run, runs: Sequence[Run]) -> str:
 
 def _test_of(run: Run) -> tuple[object, ...]:
     """Equal for runs that answer one question on the same held-out rows."""
-    question, validation = run.question, run.validation
+    dataset, validation = run.dataset, run.validation
     # Clusters are judged in the space of their inputs, and which rows are copies depends on the inputs too.
     one_fold_of_copies = isinstance(validation, KFold) and validation.copies_together and validation.last_only
-    inputs = frozenset(each.name for each in question.columns)
+    inputs = frozenset(each.name for each in dataset.columns)
     return (
-        question.table,
-        question.title,
-        question.positive if run.task == "survival" else None,  # the value that means the event
+        dataset.table,
+        dataset.title,
+        dataset.positive if run.task == Task.SURVIVAL else None,  # the value that means the event
         run.task,
         validation,
         run.model.seed,
-        question.sample,
-        question.counts,
-        inputs if run.task == "clustering" or one_fold_of_copies else None,
+        dataset.sample,
+        dataset.counts,
+        inputs if not run.task.supervised or one_fold_of_copies else None,
     )
 
 
@@ -69,7 +70,7 @@ def costs_of(group: Sequence[Run]) -> Costs | None:
 def _rank(run: Run, costs: Costs | None) -> tuple[bool, float]:
     """A run that may have seen the answer comes after all that have not."""
     tested = run.held_out
-    loss = -run.scores.get(headlines(run.question)[0], -np.inf) if costs is None or tested is None else costs.of(tested)
+    loss = -run.scores.get(headlines(run.dataset)[0], -np.inf) if costs is None or tested is None else costs.of(tested)
     return any(note.code == MAY_LEAK for note in run.notes), loss
 
 
@@ -86,10 +87,10 @@ class Figures:
 
 
 def figures(group: Sequence[Run]) -> Figures:
-    first, names = group[0], headlines(group[0].question)
+    first, names = group[0], headlines(group[0].dataset)
     columns = [SCORES[name] for name in names]
-    if (rare := rare_code(first.question)) is not None and len(first.question.classes) == 2:
-        label = wording.quoted(wording.shortened(first.question.classes[rare], 12))
+    if (rare := rare_code(first.dataset)) is not None and len(first.dataset.classes) == 2:
+        label = wording.quoted(wording.shortened(first.dataset.classes[rare], 12))
         columns[1] = Score(f"{label} found", f"Of the rows that are {label}, the share that were found.")
     runs = [_own_texts(run, names) for run in group]
     baseline = _texts(names, first.baseline_scores, {}) if first.baseline_scores else None

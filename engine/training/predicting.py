@@ -8,6 +8,7 @@ import numpy as np
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
+from engine.core.tasks import Task
 from engine.edits.derivation import raw_names
 from engine.predictors.model import Model, Prediction
 from engine.preprocessing.inputs import Input
@@ -46,7 +47,7 @@ def mark(model: Model, table: Table, prediction: Prediction) -> tuple[Marked | N
         known = answered(actual)
         if not known.any():
             return None, notes
-        marker = {"classification": _on_classes, "regression": _on_numbers, "survival": _on_risks}[model.task]
+        marker = {Task.CLASSIFICATION: _on_classes, Task.REGRESSION: _on_numbers, Task.SURVIVAL: _on_risks}[model.task]
         scores, summary = marker(model, actual[known], prediction, known)
     except InputError as refusal:
         if isinstance(refusal, UnmatchedColumns) and refusal.absent:
@@ -140,7 +141,7 @@ def interval_of(
     model: Model, values: np.ndarray, percent: int
 ) -> tuple[tuple[np.ndarray, np.ndarray] | None, list[Note]]:
     """The intervals around predicted numbers, or a note on why there are none."""
-    if model.task != "regression":
+    if model.task != Task.REGRESSION:
         return None, []
     if model.intervals is None:
         return None, [Note("This model kept no errors from a test, so it gives no intervals; train it with a test.")]

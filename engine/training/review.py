@@ -7,7 +7,7 @@ import numpy as np
 from engine.algorithms.baseline import BASELINE
 from engine.algorithms.catalogue import default_algorithm
 from engine.core import wording
-from engine.core.notes import NO_BETTER, Note, Offer
+from engine.core.notes import NO_BETTER, Note, QuickFix, Retrain
 from engine.core.sampling import sample_rows
 from engine.core.work import Work
 from engine.predictors.neighbours import Neighbours
@@ -15,9 +15,9 @@ from engine.training.checks import data_notes
 from engine.training.run import Run
 from engine.training.verdict import standing
 from engine.validation.class_balance import headlines
-from engine.validation.dataset import Examples
+from engine.validation.dataset import Samples
 from engine.validation.metrics import SCORES, roc_area_error
-from engine.validation.out_of_fold import HeldOut, gather
+from engine.validation.out_of_fold import OutOfFold, gather
 
 LEAST_GAP = 0.1
 # Of its gain over the baseline on training rows, the share that a sound model keeps on unseen ones.
@@ -32,7 +32,7 @@ GOOD_RANKING = 0.7
 
 def baseline_notes(run: Run) -> list[Note]:
     held_out = run.held_out
-    if held_out is None or run.recipe.algorithm is BASELINE or (against := standing(run)) > 0:
+    if held_out is None or run.pipeline.algorithm is BASELINE or (against := standing(run)) > 0:
         return []
     target = wording.quoted(run.model.target)
     if _ranks_well(run, held_out):
@@ -45,15 +45,15 @@ def baseline_notes(run: Run) -> list[Note]:
         )
         return [Note(text, (run.model.target,), warning=True, code=NO_BETTER)]
     usual = default_algorithm(run.task)
-    offers = () if usual is run.recipe.algorithm else (Offer(f"Try {usual.label}", {"algorithm": usual.key}),)
+    fixes = () if usual is run.pipeline.algorithm else (Retrain(f"Try {usual.label}", {"algorithm": usual.key}),)
     text = (
         f"It is {'worse' if against else 'not clearly better'} than the baseline, so do not rely on it: these inputs "
         f"may say little about {target}, or it may need more rows or another method."
     )
-    return [Note(text, (run.model.target,), warning=True, offers=offers, code=NO_BETTER)]
+    return [Note(text, (run.model.target,), warning=True, fixes=fixes, code=NO_BETTER)]
 
 
-def _ranks_well(run: Run, held_out: HeldOut) -> bool:
+def _ranks_well(run: Run, held_out: OutOfFold) -> bool:
     if len(run.model.classes) != 2 or "roc_auc" not in run.scores:
         return False
     members = np.count_nonzero(held_out.actual == run.model.classes.index(run.model.positive))
@@ -61,46 +61,53 @@ def _ranks_well(run: Run, held_out: HeldOut) -> bool:
 
 
 def overfitting_notes(run: Run) -> list[Note]:
-    name = headlines(run.question)[0]
+    name = headlines(run.dataset)[0]
     seen, unseen, floor = (scores.get(name) for scores in (run.training_scores, run.scores, run.baseline_scores))
-    if seen is None or unseen is None or floor is None or run.recipe.algorithm is BASELINE:
+    if seen is None or unseen is None or floor is None or run.pipeline.algorithm is BASELINE:
         return []
     by_nature = _knows_own_rows(run)
     if by_nature and run.held_out and _ranks_well(run, run.held_out) and run.scores["roc_auc"] >= GOOD_RANKING:
         return []  # with a rare class, accuracy hides how much carries over
     kept = KEPT_BY_AVERAGES if by_nature else KEPT
-    within_luck = seen <= run.intervals.get(name, (unseen, unseen))[1]
-    if seen - unseen < LEAST_GAP or seen - floor < LEAST_GAP or unseen - floor >= kept * (seen - floor) or within_luck:
+    within_interval = seen <= run.intervals.get(name, (unseen, unseen))[1]
+    if (
+        seen - unseen < LEAST_GAP
+        or seen - floor < LEAST_GAP
+        or unseen - floor >= kept * (seen - floor)
+        or within_interval
+    ):
         return []
     score, target = SCORES[name], wording.quoted(run.model.target)
     text = (
         f"It does much better on its training rows than on unseen ones ({score.label} {score.show(seen)} against "
         f"{score.show(unseen)}), so part of what it learned about {target} does not carry over."
     )
-    return [Note(text, (run.model.target,), warning=True, offers=_restraint(run))]
+    return [Note(text, (run.model.target,), warning=True, fixes=_restraint(run))]
 
 
 def _knows_own_rows(run: Run) -> bool:
     """Where nearer rows count for more, a training row outvotes all its neighbours."""
-    shape = run.model.shape
-    return run.algorithm in AVERAGES or (isinstance(shape, Neighbours) and shape.by_distance and shape.count > 1)
+    predictor = run.model.predictor
+    return run.algorithm in AVERAGES or (
+        isinstance(predictor, Neighbours) and predictor.by_distance and predictor.count > 1
+    )
 
 
-def _restraint(run: Run) -> tuple[Offer, ...]:
-    values = run.recipe.settings
-    for setting in run.recipe.algorithm.settings_for(run.task):
+def _restraint(run: Run) -> tuple[QuickFix, ...]:
+    values = run.pipeline.settings
+    for setting in run.pipeline.algorithm.settings_for(run.task):
         if setting.name in RESTRAINTS and setting.applies(values) and values[setting.name]:
             raised = values[setting.name] * RESTRAINTS[setting.name]
             if raised <= setting.high and (setting.kind != "whole" or raised <= run.model.training_rows / 4):
                 label = f"Simplify: {setting.label.lower()} {wording.number(raised)}"
-                return (Offer(label, run.changes_for({setting.name: raised})),)
+                return (Retrain(label, run.changes_for({setting.name: raised})),)
     return ()
 
 
 TRAINING_ROWS_SCORED = 2_000
 
 
-def reviewed(run: Run, examples: Examples, work: Work) -> Run:
+def reviewed(run: Run, examples: Samples, work: Work) -> Run:
     """`examples` are those that the run's model trained on."""
     validation = run.validation
     assert validation is not None
@@ -108,6 +115,6 @@ def reviewed(run: Run, examples: Examples, work: Work) -> Run:
     outputs = run.model.outputs(some.raw, work)
     model = replace(run.model, details={**run.model.details, "mean_outputs": outputs.mean(axis=0)})  # for Reasons
     run = replace(run, model=model, trained=gather([(some.rows, some.answers, outputs)], model.classes, model.cut))
-    found = [*data_notes(run.recipe, validation, work), *baseline_notes(run), *overfitting_notes(run)]
+    found = [*data_notes(run.pipeline, validation, work), *baseline_notes(run), *overfitting_notes(run)]
     warnings, remarks = ([note for note in found if note.warning == side] for side in (True, False))
     return replace(run, notes=(*warnings, *run.notes, *remarks))

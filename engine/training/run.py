@@ -1,6 +1,6 @@
 """The result of training: a model, and the evidence of how good it is."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -8,15 +8,15 @@ from typing import Any, Literal
 import numpy as np
 
 from engine.algorithms.algorithm import Fit
-from engine.core.notes import Note
+from engine.core.notes import Note, QuickFix
 from engine.core.settings import Values
 from engine.core.tasks import Task
 from engine.predictors.model import Model
 from engine.tables.table import Table
 from engine.validation.costs import Costs
-from engine.validation.dataset import Question
-from engine.validation.out_of_fold import HeldOut
-from engine.validation.pipeline import Fitted, Recipe
+from engine.validation.dataset import Dataset
+from engine.validation.out_of_fold import OutOfFold
+from engine.validation.pipeline import FittedPipeline, Pipeline
 from engine.validation.significance import Interval, intervals
 from engine.validation.splitters import AUTOMATIC, KFold, LeaveOneOut, TestTable, Validation
 
@@ -33,7 +33,7 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Pick:
+class SelectionBias:
     """Of a run that was the best of `rivals`, itself included: its first headline score, less the luck of that."""
 
     rivals: int
@@ -72,25 +72,25 @@ class Run:
     """
 
     model: Model
-    recipe: Recipe
+    pipeline: Pipeline
     validation: Validation | None
-    held_out: HeldOut | None
+    held_out: OutOfFold | None
     baseline_scores: Mapping[str, float]
     baseline_summary: str
     validation_scores: Mapping[str, float]
     spreads: Mapping[str, float]
     notes: tuple[Note, ...]
     seconds: float
-    baseline: HeldOut | None = None
-    validated: HeldOut | None = None
-    trained: HeldOut | None = None
+    baseline: OutOfFold | None = None
+    validated: OutOfFold | None = None
+    trained: OutOfFold | None = None
     search: Search | None = None
-    selection: Pick | None = None
+    selection: SelectionBias | None = None
     costs: Costs | None = None
 
     @classmethod
-    def untested(cls, model: Model, recipe: Recipe, notes: tuple[Note, ...] = ()) -> "Run":
-        return cls(model, recipe, None, None, {}, "", {}, {}, notes, 0.0)
+    def untested(cls, model: Model, pipeline: Pipeline, notes: tuple[Note, ...] = ()) -> "Run":
+        return cls(model, pipeline, None, None, {}, "", {}, {}, notes, 0.0)
 
     def __repr__(self) -> str:
         return f"<Run {self.algorithm}: {self.summary}>"
@@ -101,13 +101,13 @@ class Run:
         return {}
 
     @property
-    def question(self) -> Question:
-        return self.recipe.question
+    def dataset(self) -> Dataset:
+        return self.pipeline.dataset
 
     @property
     def tested_table(self) -> Table:
         """The one whose rows `held_out` names."""
-        return self.validation.table if isinstance(self.validation, TestTable) else self.question.table
+        return self.validation.table if isinstance(self.validation, TestTable) else self.dataset.table
 
     @property
     def refit_validation(self) -> Validation:
@@ -115,10 +115,12 @@ class Run:
         return KFold() if self.validation is None or isinstance(self.validation, LeaveOneOut) else self.validation
 
     @property
-    def fitted(self) -> Fitted:
+    def fitted(self) -> FittedPipeline:
         """The final model in the form that a fold's has."""
         model = self.model
-        return Fitted(model.preparation, Fit(model.shape, model.details), np.ones(len(model.classes), bool))
+        return FittedPipeline(
+            model.preprocessor, Fit(model.predictor, model.details), np.ones(len(model.classes), bool)
+        )
 
     @property
     def task(self) -> Task:
@@ -135,7 +137,7 @@ class Run:
     @cached_property
     def training_scores(self) -> dict[str, float]:
         """On the rows that the model learned from, or a sample of them."""
-        return self.trained.scores(self.question.positive) if self.trained else {}
+        return self.trained.scores(self.dataset.positive) if self.trained else {}
 
     @cached_property
     def intervals(self) -> dict[str, Interval]:
@@ -149,42 +151,49 @@ class Run:
     @property
     def arguments(self) -> dict[str, Any]:
         """Those with which `train` makes this run again."""
-        question, model = self.question, self.model
+        dataset, model = self.dataset, self.model
         test = AUTOMATIC if self.validation and self.validation.automatic else self.validation
         return {
-            "table": question.table,
-            "target": question.target or None,
-            "event": question.event or None,
+            "table": dataset.table,
+            "target": dataset.target or None,
+            "event": dataset.event or None,
             "algorithm": model.algorithm,
-            "settings": dict(self.recipe.settings),
+            "settings": dict(self.pipeline.settings),
             "inputs": [each.name for each in model.inputs],
             "task": self.task,
             "seed": model.seed,
-            "positive": question.positive or None,
-            "sample": question.sample,
+            "positive": dataset.positive or None,
+            "sample": dataset.sample,
             **({"threshold": model.threshold} if self.own_threshold else {}),
-            **({} if self.task == "clustering" else {"validation": test}),
+            **({} if self.task == Task.CLUSTERING else {"validation": test}),
         }
 
     @property
     def own_threshold(self) -> bool:
         """Whether it has one that its settings do not imply."""
-        return self.model.threshold is not None and self.model.cut != self.recipe.cut
+        return self.model.threshold is not None and self.model.cut != self.pipeline.cut
 
     def changes_for(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         """For an offer to train with these settings. It names the method, or a search would be repeated instead."""
-        return {"algorithm": self.algorithm, "settings": {**self.recipe.settings, **settings}}
+        return {"algorithm": self.algorithm, "settings": {**self.pipeline.settings, **settings}}
 
     @property
     def tested_by(self) -> str:
-        if self.task == "clustering":
+        if self.task == Task.CLUSTERING:
             return "Judged by how far the clusters stand apart"
         return f"Tested by {self.validation.describe()}" if self.validation else "Not tested"
 
     @property
     def title(self) -> str:
         """The method's name, with the settings that are not its defaults."""
-        title = self.recipe.algorithm.describe(self.task, self.recipe.settings)
+        title = self.pipeline.algorithm.describe(self.task, self.pipeline.settings)
         if self.own_threshold:
             title += f", threshold {self.model.threshold:g}"
         return f"{SEARCH_TITLES[self.search.kind]}: {title}" if self.search else title
+
+
+@dataclass(frozen=True, eq=False)
+class DeriveRun(QuickFix):
+    """`derive` makes a new run of the present one, and takes `work=`."""
+
+    derive: Callable[..., Run]

@@ -12,7 +12,7 @@ from engine.training.review import baseline_notes
 from engine.training.run import Run
 from engine.training.verdict import scored, with_verdict
 from engine.validation.costs import Costs
-from engine.validation.dataset import Question
+from engine.validation.dataset import Dataset
 
 THRESHOLD = Setting(
     "threshold",
@@ -25,16 +25,16 @@ THRESHOLD = Setting(
 )
 
 
-def check_threshold(question: Question, threshold: float | None) -> float | None:
-    if threshold is not None and len(question.classes) != 2:
+def check_threshold(dataset: Dataset, threshold: float | None) -> float | None:
+    if threshold is not None and len(dataset.classes) != 2:
         raise InputError("A threshold serves only a target with two classes; leave it out, or choose such a target.")
     return None if threshold is None else THRESHOLD.check(threshold)
 
 
 def with_threshold(run: Run, threshold: float | None) -> Run:
     """The same model and probabilities, deciding at this threshold, and scored afresh. None is as it was trained."""
-    threshold = check_threshold(run.question, threshold)
-    if threshold is None and isinstance(cut := run.recipe.cut, tuple):
+    threshold = check_threshold(run.dataset, threshold)
+    if threshold is None and isinstance(cut := run.pipeline.cut, tuple):
         threshold = cut[1]
     if threshold == run.model.threshold:
         return run

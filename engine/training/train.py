@@ -22,9 +22,9 @@ from engine.training.thresholds import check_threshold, with_threshold
 from engine.training.verdict import scored
 from engine.validation.cross_validation import Fold, cross_validate
 from engine.validation.dataset import Inputs
-from engine.validation.other_table import examples_from
+from engine.validation.other_table import samples_from
 from engine.validation.out_of_fold import Tested, gather
-from engine.validation.pipeline import Fitted, Recipe
+from engine.validation.pipeline import FittedPipeline, Pipeline
 from engine.validation.splitters import AUTOMATIC, TestTable, Validation
 
 
@@ -55,52 +55,56 @@ def train(
     is given from a probability of `threshold`.
     """
     work, asked = work or Work(), (table, target, algorithm, settings, inputs, task, validation, seed)
-    recipe, validation = plan(*asked, event=event, positive=positive, sample=sample, work=work)
-    check_threshold(recipe.question, threshold)
-    check_affordable(recipe, validation, patience)
-    return with_threshold(run_recipe(recipe, validation, work), threshold)
+    pipeline, validation = plan(*asked, event=event, positive=positive, sample=sample, work=work)
+    check_threshold(pipeline.dataset, threshold)
+    check_affordable(pipeline, validation, patience)
+    return with_threshold(run_pipeline(pipeline, validation, work), threshold)
 
 
 @serial_blas()  # for scoring and the checks too, or BLAS leaves its threads spinning after a Stop
-def run_recipe(recipe: Recipe, validation: Validation | None, work: Work, of_splits: Sequence[Recipe] = ()) -> Run:
+def run_pipeline(
+    pipeline: Pipeline, validation: Validation | None, work: Work, of_splits: Sequence[Pipeline] = ()
+) -> Run:
     """After a search, `of_splits` holds what each split chose without its test rows, and is tested on them."""
-    if recipe.question.task == "clustering":
-        return run_clustering(recipe, validation is not None, work)
-    started, question = time.perf_counter(), recipe.question
-    examples, classes, notes = question.examples(work.quiet()), question.classes, list(question.notes)
-    splits = validation.splits(question, recipe.seed) if validation else []
+    if not pipeline.dataset.task.supervised:
+        return run_clustering(pipeline, validation is not None, work)
+    started, dataset = time.perf_counter(), pipeline.dataset
+    examples, classes, notes = dataset.examples(work.quiet()), dataset.classes, list(dataset.notes)
+    splits = validation.splits(dataset, pipeline.seed) if validation else []
     outside = None
     if isinstance(validation, TestTable):
-        outside, classes, test_notes = examples_from(validation.table, question)
+        outside, classes, test_notes = samples_from(validation.table, dataset)
         notes += test_notes
     whole = Fold(examples, np.arange(len(examples)), np.empty(0, np.int64), outside)
     folds = [Fold.of(examples, split) for split in splits]
     to_validate = {
         fold: split.validate for fold, split in zip(folds, splits, strict=True) if split.validate is not None
     }
-    finals: list[Fitted] = []
+    finals: list[FittedPipeline] = []
 
-    def judge(fitted: Fitted, fold: Fold, part: Work) -> list[Tested]:
+    def judge(fitted: FittedPipeline, fold: Fold, part: Work) -> list[Tested]:
         """The predictions for its test rows, the baseline's, and those for its validation rows if it has any."""
         if fold is whole:
             finals.append(fitted)
         if not len(unseen := fold.unseen()):
             return []
-        guess = np.tile(best_constant(examples.answers[fold.train], len(question.classes)), (len(unseen), 1))
+        guess = np.tile(best_constant(examples.answers[fold.train], len(dataset.classes)), (len(unseen), 1))
         validated = [fitted.test(fold.unseen(to_validate[fold]), part)] if fold in to_validate else []
         return [fitted.test(unseen, part), (unseen.rows, unseen.answers, guess), *validated]
 
     def text(done: int) -> str:
         return f"Test {min(max(done, 1), len(folds)):,} of {len(folds):,}" if folds else ""
 
-    results = cross_validate([recipe, *(of_splits or [recipe] * len(folds))], [whole, *folds], judge, work, text)
-    run = Run.untested(recipe.model(finals[0], len(examples)), recipe, (*notes, *recipe.notes(finals[0], examples)))
+    results = cross_validate([pipeline, *(of_splits or [pipeline] * len(folds))], [whole, *folds], judge, work, text)
+    run = Run.untested(
+        pipeline.model(finals[0], len(examples)), pipeline, (*notes, *pipeline.notes(finals[0], examples))
+    )
     if validation is not None:
         held_out, baseline, *validated = (
             gather(list(each), classes) for each in zip(*filter(None, results), strict=True)
         )
-        held_out = held_out.grouped(question.rows, validation.structure(question).groups)
-        intervals = fit_intervals(held_out.actual, held_out.predicted) if run.task == "regression" else None
+        held_out = held_out.grouped(dataset.rows, validation.structure(dataset).groups)
+        intervals = fit_intervals(held_out.actual, held_out.predicted) if run.task == Task.REGRESSION else None
         run = replace(run, model=replace(run.model, intervals=intervals), validation=validation)
         run = scored(replace(run, held_out=held_out, baseline=baseline, validated=next(iter(validated), None)))
         run = reviewed(run, examples, work.quiet())

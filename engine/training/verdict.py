@@ -7,10 +7,11 @@ import numpy as np
 
 from engine.algorithms.baseline import BASELINE
 from engine.core import wording
+from engine.core.tasks import Task
 from engine.training.run import Run
 from engine.validation.class_balance import headlines, rare_code
-from engine.validation.metrics import HEADLINES, SCORES, confusion
-from engine.validation.out_of_fold import HeldOut
+from engine.validation.metrics import SCORES, confusion
+from engine.validation.out_of_fold import OutOfFold
 from engine.validation.significance import beats, intervals
 from engine.validation.splitters import UNSEEN_ROWS
 
@@ -18,8 +19,8 @@ from engine.validation.splitters import UNSEEN_ROWS
 def standing(run: Run) -> int:
     """1 if it is clearly better than the baseline, -1 if clearly worse, and 0 if luck could explain the gap."""
     assert run.held_out is not None and run.baseline is not None
-    score = headlines(run.question)[0]
-    spoken = "mae" if run.task == "regression" else score  # the verdict must not contradict its own figures
+    score = headlines(run.dataset)[0]
+    spoken = "mae" if run.task == Task.REGRESSION else score  # the verdict must not contradict its own figures
     worse = all(beats(run.baseline, run.held_out, name) for name in (score, spoken))
     return beats(run.held_out, run.baseline, score) - worse
 
@@ -27,20 +28,20 @@ def standing(run: Run) -> int:
 def verdict(run: Run) -> str:
     held_out, baseline = run.held_out, run.baseline
     assert held_out is not None and baseline is not None and run.validation is not None
-    if run.recipe.algorithm is BASELINE and held_out.cut is None:
+    if run.pipeline.algorithm is BASELINE and held_out.cut is None:
         return baseline_verdict(baseline)
-    unseen = run.validation.unseen(run.question)
+    unseen = run.validation.unseen(run.dataset)
     if run.costs is not None:
         return f"{_finds(run, unseen)} {_on_costs(run)}"
     end = {1: ".", 0: ", so it is not clearly better than that.", -1: ", so it is worse than that."}[standing(run)]
     if run.selection is not None and (picked := _as_picked(run, unseen)):
         return picked + end
-    if run.task == "survival":
+    if run.task == Task.SURVIVAL:
         return _on_risks(held_out, unseen, end)
     return (_on_classes(run, unseen) if held_out.classes else _on_numbers(held_out, baseline, unseen)) + end
 
 
-def baseline_verdict(baseline: HeldOut) -> str:
+def baseline_verdict(baseline: OutOfFold) -> str:
     if baseline.actual.ndim == 2:
         return "Tossing a coin says whose event comes first 50 times in 100."
     if not baseline.classes:
@@ -50,7 +51,7 @@ def baseline_verdict(baseline: HeldOut) -> str:
     return f"Always guessing {guess} is right on {right} of {out_of:,} rows."
 
 
-def _guess(baseline: HeldOut, out_of: int) -> tuple[str, str]:
+def _guess(baseline: OutOfFold, out_of: int) -> tuple[str, str]:
     guess = int(baseline.outputs.mean(axis=0).round(9).argmax())
     return wording.quoted(baseline.classes[guess]), _of(float(np.mean(baseline.actual == guess)), out_of)
 
@@ -62,7 +63,7 @@ def _on_classes(run: Run, unseen: str) -> str:
     if out_of == 100 and 0.995 <= right < 1:
         out_of = min(len(held_out), 1_000)
     (guess, guessed), rows = _guess(baseline, out_of), f"{_of(right, out_of)} of {out_of:,} rows"
-    if rare_code(run.question) is not None:
+    if rare_code(run.dataset) is not None:
         return f"{_finds(run, unseen)} It is right on {rows}; always guessing {guess} gets {guessed} and finds none"
     rest = f"{_likely(held_out, 'accuracy', lambda share: _of(share, out_of))}; always guessing {guess} gets {guessed}"
     if run.model.threshold is not None:
@@ -76,7 +77,7 @@ def _on_classes(run: Run, unseen: str) -> str:
 
 def _finds(run: Run, unseen: str) -> str:
     """How many of the rare class, or else of the positive one, and at what cost."""
-    held_out, model, rare = run.held_out, run.model, rare_code(run.question)
+    held_out, model, rare = run.held_out, run.model, rare_code(run.dataset)
     assert held_out is not None
     sought = model.classes.index(model.positive) if rare is None or run.costs else rare
     counts = confusion(held_out.actual, held_out.predicted, len(held_out.classes))
@@ -103,13 +104,13 @@ def _on_costs(run: Run) -> str:
 
 def _as_picked(run: Run, unseen: str) -> str:
     """Nothing if being picked made no difference that would show."""
-    selection, name = run.selection, headlines(run.question)[0]
+    selection, name = run.selection, headlines(run.dataset)[0]
     assert selection is not None
     score = SCORES[name]
     label = score.label if name == "r2" else score.label.lower()
     if not selection.matters(run.scores[name]):
         return ""
-    found = "" if rare_code(run.question) is None else f" In its own test{_finds(run, '')[3:]}"
+    found = "" if rare_code(run.dataset) is None else f" In its own test{_finds(run, '')[3:]}"
     return (
         f"On {unseen}, expect {score.show(selection.score)} for {label}. "
         f"The best of {selection.rivals:,} {selection.among} is partly the luckiest, and that is allowed for."
@@ -117,7 +118,7 @@ def _as_picked(run: Run, unseen: str) -> str:
     )
 
 
-def _on_numbers(held_out: HeldOut, baseline: HeldOut, unseen: str) -> str:
+def _on_numbers(held_out: OutOfFold, baseline: OutOfFold, unseen: str) -> str:
     scores, guessed = held_out.scores(), wording.number(baseline.scores()["mae"], 3)
     error = wording.number(scores.get("mae", np.inf), 3)
     share = f" and explains {wording.percent(scores['r2'])} of the variation" if scores.get("r2", 0) > 0 else ""
@@ -125,7 +126,7 @@ def _on_numbers(held_out: HeldOut, baseline: HeldOut, unseen: str) -> str:
     return f"On {unseen}, it is off by {error} on average{likely}{share}; always guessing the mean is off by {guessed}"
 
 
-def _on_risks(held_out: HeldOut, unseen: str, end: str) -> str:
+def _on_risks(held_out: OutOfFold, unseen: str, end: str) -> str:
     if (concordance := held_out.scores().get("concordance")) is None:
         return "The tested rows hold too few events to say how good it is."
     likely = _likely(held_out, "concordance", lambda share: _of(share, 100))
@@ -135,7 +136,7 @@ def _on_risks(held_out: HeldOut, unseen: str, end: str) -> str:
     )
 
 
-def _likely(held_out: HeldOut, name: str, show: Callable[[float], str]) -> str:
+def _likely(held_out: OutOfFold, name: str, show: Callable[[float], str]) -> str:
     ends = list(map(show, intervals(held_out).get(name, ())))
     return f" (likely {ends[0]} to {ends[1]})" if len(set(ends)) == 2 else ""
 
@@ -155,11 +156,11 @@ def scored(run: Run) -> Run:
     return with_verdict(
         replace(
             run,
-            model=replace(model, scores=held_out.scores(positive, run.recipe.algorithm is BASELINE)),
+            model=replace(model, scores=held_out.scores(positive, run.pipeline.algorithm is BASELINE)),
             held_out=held_out,
             trained=trained,
             validated=validated,
-            spreads=held_out.spreads(HEADLINES[run.task]),
+            spreads=held_out.spreads(run.task.headlines),
             baseline_scores=run.baseline.scores(positive, constant=True),
             baseline_summary=baseline_verdict(run.baseline),
             validation_scores=validated.scores(positive) if validated else {},

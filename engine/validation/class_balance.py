@@ -3,11 +3,10 @@
 import numpy as np
 
 from engine.core import wording
-from engine.core.notes import UNEVEN_CLASSES, Note, Offer
+from engine.core.notes import UNEVEN_CLASSES, Note, Retrain
 from engine.core.settings import Values
 from engine.tables.column import Column
-from engine.validation.dataset import Question
-from engine.validation.metrics import HEADLINES
+from engine.validation.dataset import Dataset
 
 FEWEST_ROWS_TO_JUDGE = 30
 RARE_CLASS = 5
@@ -53,20 +52,20 @@ def balance_notes(answers: Column, settings: Values) -> list[Note]:
         f"{wording.quoted(answers.levels[rare])} is only {wording.percent(counts[rare] / len(answers))} of the rows; "
         "weighing the classes equally finds more of it, with more false alarms."
     )
-    weigh = Offer("Weigh the classes equally", {"settings": {"class_weights": "balanced"}})
-    return [Note(text, (answers.name,), offers=(weigh,), code=UNEVEN_CLASSES)]
+    weigh = Retrain("Weigh the classes equally", {"settings": {"class_weights": "balanced"}})
+    return [Note(text, (answers.name,), fixes=(weigh,), code=UNEVEN_CLASSES)]
 
 
-def headlines(question: Question) -> tuple[str, ...]:
+def headlines(dataset: Dataset) -> tuple[str, ...]:
     """The first ranks the runs. With uneven classes, accuracy would reward a model for missing the rare one."""
-    if (rare := rare_code(question)) is None:
-        return HEADLINES[question.task]
-    if len(question.classes) > 2:
+    if (rare := rare_code(dataset)) is None:
+        return dataset.task.headlines
+    if len(dataset.classes) > 2:
         return "balanced_accuracy", "accuracy"
-    return "balanced_accuracy", "recall" if question.classes[rare] == question.positive else "specificity"
+    return "balanced_accuracy", "recall" if dataset.classes[rare] == dataset.positive else "specificity"
 
 
-def rare_code(question: Question) -> int | None:
-    if "rare" not in (memo := question.answer_column.memo):
-        memo["rare"] = rare_class(np.bincount(question.answer_column.data)) if question.classes else None
+def rare_code(dataset: Dataset) -> int | None:
+    if "rare" not in (memo := dataset.answer_column.memo):
+        memo["rare"] = rare_class(np.bincount(dataset.answer_column.data)) if dataset.classes else None
     return memo["rare"]

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.predictors.decision import EVEN
 from engine.validation.metrics import threshold_counts
-from engine.validation.out_of_fold import HeldOut
+from engine.validation.out_of_fold import OutOfFold
 
 PARTS = 5
 
@@ -20,23 +20,23 @@ class Costs:
     false_alarm: float
     total: float = 0.0
 
-    def of(self, held_out: HeldOut) -> float:
+    def of(self, held_out: OutOfFold) -> float:
         return self._of_flags(held_out, held_out.predicted == self.positive)
 
-    def _of_flags(self, held_out: HeldOut, flagged: np.ndarray) -> float:
+    def _of_flags(self, held_out: OutOfFold, flagged: np.ndarray) -> float:
         members = held_out.actual == self.positive
         return float(self.miss * np.sum(members & ~flagged) + self.false_alarm * np.sum(~members & flagged))
 
-    def of_guessing(self, held_out: HeldOut) -> tuple[float, str]:
+    def of_guessing(self, held_out: OutOfFold) -> tuple[float, str]:
         """The cost of the cheaper fixed answer, and whether that flags 'none' or 'all'."""
         flags = {"none": np.zeros(len(held_out), bool), "all": np.ones(len(held_out), bool)}
         return min((self._of_flags(held_out, flagged), whom) for whom, flagged in flags.items())
 
-    def cheapest(self, held_out: HeldOut) -> float:
+    def cheapest(self, held_out: OutOfFold) -> float:
         edges, misses, false_alarms = error_curve(held_out, self.positive)
         return cheapest_threshold(edges, misses * self.miss + false_alarms * self.false_alarm)
 
-    def of_picking(self, held_out: HeldOut) -> float:
+    def of_picking(self, held_out: OutOfFold) -> float:
         """With each part of the rows decided at the threshold that is cheapest for the other parts."""
         parts = (np.arange(len(held_out)) if held_out.groups is None else held_out.groups) % PARTS
         flagged = np.zeros(len(held_out), bool)
@@ -46,7 +46,7 @@ class Costs:
         return self._of_flags(held_out, flagged)
 
 
-def error_curve(held_out: HeldOut, positive: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def error_curve(held_out: OutOfFold, positive: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Falling edges from 1 to 0, and the misses and false alarms of any threshold between each and the next."""
     chances = held_out.outputs[:, positive]
     found, false_alarms = threshold_counts(held_out.actual == positive, chances)

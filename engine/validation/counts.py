@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.core import wording
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, Retrain
 from engine.core.sampling import fingerprints
 from engine.core.work import Work
 from engine.tables.column import Column
@@ -71,5 +71,5 @@ def counted_rows(counts: Column, rows: np.ndarray, inputs: Sequence[str]) -> tup
         f"make {total:,.0f} cases{fewer}."
     )
     return repeated, Note(
-        text, (counts.name,), offers=(Offer("Use it as an input", {"inputs": [*inputs, counts.name]}),)
+        text, (counts.name,), fixes=(Retrain("Use it as an input", {"inputs": [*inputs, counts.name]}),)
     )

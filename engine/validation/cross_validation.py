@@ -7,9 +7,9 @@ import numpy as np
 
 from engine.core.splitting import Split
 from engine.core.work import THREADS, Item, Result, Work
-from engine.validation.dataset import Examples
-from engine.validation.out_of_fold import HeldOut, Tested, gather
-from engine.validation.pipeline import Fitted, Recipe
+from engine.validation.dataset import Samples
+from engine.validation.out_of_fold import OutOfFold, Tested, gather
+from engine.validation.pipeline import FittedPipeline, Pipeline
 
 # Each fit has its own copy of the raw matrix, so they run side by side only while that is small.
 MOST_CELLS = 5_000_000
@@ -28,45 +28,45 @@ def map_fits(fit: Callable[[Item], Result], items: Iterable[Item], cells: int, w
 class Fold:
     """Places in `examples`, so that a list of folds holds no copies. `outside` are test rows from another table."""
 
-    examples: Examples
+    examples: Samples
     train: np.ndarray
     test: np.ndarray
-    outside: Examples | None = None
+    outside: Samples | None = None
 
     @classmethod
-    def of(cls, examples: Examples, split: Split) -> "Fold":
+    def of(cls, examples: Samples, split: Split) -> "Fold":
         return cls(examples, split.training(len(examples)), split.test)
 
     def stretch(self, start: int, end: int) -> "Fold":
         return replace(self, train=self.train[start:end])
 
-    def training(self, work: Work | None = None) -> Examples:
+    def training(self, work: Work | None = None) -> Samples:
         if len(self.train) == len(self.examples):
             return self.examples
         return self.examples.take(np.sort(self.train), self._relearned(work))
 
-    def unseen(self, places: np.ndarray | None = None) -> Examples:
+    def unseen(self, places: np.ndarray | None = None) -> Samples:
         """Its test rows, or any others, as edits that learned from its training rows alone leave them."""
         if self.outside is not None and places is None:
             return self.outside
         return self.examples.take(self.test if places is None else places, self._relearned(None))
 
     def _relearned(self, work: Work | None) -> dict[int, np.ndarray]:
-        question = self.examples.question
-        if question is None or len(self.train) == len(self.examples):
+        dataset = self.examples.dataset
+        if dataset is None or len(self.train) == len(self.examples):
             return {}
-        return question.relearned(self.examples.rows[self.train], work or Work())
+        return dataset.relearned(self.examples.rows[self.train], work or Work())
 
 
-Judge = Callable[[Fitted, Fold, Work], Result]
+Judge = Callable[[FittedPipeline, Fold, Work], Result]
 
 
-def predictions(fitted: Fitted, fold: Fold, work: Work) -> Tested:
+def predictions(fitted: FittedPipeline, fold: Fold, work: Work) -> Tested:
     return fitted.test(fold.unseen(), work)
 
 
 def cross_validate(
-    recipes: Recipe | Sequence[Recipe],
+    pipelines: Pipeline | Sequence[Pipeline],
     folds: Sequence[Fold],
     judge: Judge[Result],
     work: Work,
@@ -76,9 +76,9 @@ def cross_validate(
     shares = work.shares(len(folds), text)
 
     def fit_and_judge(place: int) -> Result:
-        recipe, share = recipes if isinstance(recipes, Recipe) else recipes[place], shares[place]
+        pipeline, share = pipelines if isinstance(pipelines, Pipeline) else pipelines[place], shares[place]
         result = judge(
-            recipe.fit(folds[place].training(share.quiet()), share.part(0, 0.8)), folds[place], share.part(0.8, 1)
+            pipeline.fit(folds[place].training(share.quiet()), share.part(0, 0.8)), folds[place], share.part(0.8, 1)
         )
         share.report(1)
         return result
@@ -86,5 +86,5 @@ def cross_validate(
     return map_fits(fit_and_judge, range(len(folds)), folds[0].examples.raw.size, work.quiet())
 
 
-def out_of_fold(recipe: Recipe, folds: Sequence[Fold], work: Work) -> HeldOut:
-    return gather(cross_validate(recipe, folds, predictions, work), recipe.question.classes, recipe.cut)
+def out_of_fold(pipeline: Pipeline, folds: Sequence[Fold], work: Work) -> OutOfFold:
+    return gather(cross_validate(pipeline, folds, predictions, work), pipeline.dataset.classes, pipeline.cut)

@@ -13,7 +13,6 @@ from engine.core.sampling import fingerprints
 from engine.core.splitting import RowStructure
 from engine.core.tasks import Task
 from engine.core.work import Result, Work
-from engine.predictors.model import title_of
 from engine.preprocessing import targets
 from engine.preprocessing.inputs import Input, raw_matrix, take_rows
 from engine.preprocessing.matching import label_places
@@ -36,29 +35,29 @@ Inputs = Sequence[str] | Mapping[str, bool] | None
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
+class Samples:
     """A raw matrix and its answers (as a problem's are). `rows` says which row of its table each came from.
 
-    Those of a whole `question` can have its edits learned again.
+    Those of a whole `dataset` can have its edits learned again.
     """
 
     raw: np.ndarray
     answers: np.ndarray
     rows: np.ndarray
-    question: "Question | None" = None
+    dataset: "Dataset | None" = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def take(self, which: np.ndarray, relearned: Mapping[int, np.ndarray] | None = None) -> "Examples":
+    def take(self, which: np.ndarray, relearned: Mapping[int, np.ndarray] | None = None) -> "Samples":
         raw, rows = take_rows(self.raw, which), self.rows[which]
         for place, values in (relearned or {}).items():
             raw[:, place] = values[rows]
-        return Examples(raw, self.answers[which], rows)
+        return Samples(raw, self.answers[which], rows)
 
 
 @dataclass(frozen=True, eq=False)
-class Question:
+class Dataset:
     """`columns`, `answer_column` and `events` hold only the usable `rows` of the table.
 
     In clustering, the answer column is nameless and all zeros. `sample` is the most rows that were asked for.
@@ -84,7 +83,7 @@ class Question:
 
     @property
     def title(self) -> str:
-        return title_of(self.task, self.target, self.event)
+        return self.task.describe(self.target, self.event)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -104,16 +103,16 @@ class Question:
         own = self.answer_column.data
         return own.copy() if self.events is None else np.column_stack([own, self.events])
 
-    def examples(self, work: Work | None = None) -> Examples:
+    def examples(self, work: Work | None = None) -> Samples:
         """Built anew each time, so that fifty runs on one table do not keep fifty copies of it."""
         raw = raw_matrix(self.columns, len(self.rows))
         for place, values in self.relearned(self.rows, work or Work(), final=True).items():
             raw[:, place] = values[self.rows]
-        return Examples(raw, self.answers(), self.rows, self)
+        return Samples(raw, self.answers(), self.rows, self)
 
     def relearned(self, teachers: np.ndarray, work: Work, final: bool = False) -> dict[int, np.ndarray]:
         """The inputs that edits would have made otherwise, had they learned from only these rows of the table."""
-        if not self.table.traces or self.task == "clustering":
+        if not self.table.traces or self.task == Task.CLUSTERING:
             return {}
         return relearned(self.table, self.inputs, teachers, (self.target, self.event), final, work)
 
@@ -128,7 +127,7 @@ class Question:
         values += [] if self.events is None else [self.events]
         return np.unique(fingerprints(values, work or Work()), return_inverse=True)[1]
 
-    def sampled(self, most: int | None, seed: int) -> "Question":
+    def sampled(self, most: int | None, seed: int) -> "Dataset":
         """The same question, put to at most this many rows drawn at random. Every class keeps a row."""
         if most is None or most >= len(self.rows):
             return self
@@ -146,10 +145,10 @@ class Question:
         asked = self.task, self.target, self.event, self.event and self.positive
         return remembered_for(self.table, (topic, asked, names, rows), find)
 
-    def without(self, names: Collection[str]) -> "Question":
+    def without(self, names: Collection[str]) -> "Dataset":
         return replace(self, columns=tuple(each for each in self.columns if each.name not in names)) if names else self
 
-    def take(self, kept: np.ndarray) -> "Question":
+    def take(self, kept: np.ndarray) -> "Dataset":
         """The same question, put to the rows at these places among its own."""
         return replace(
             self,
@@ -166,7 +165,9 @@ class Question:
         return {each.name: association(each, self.answer_column, some) for each in self.columns}
 
 
-def pose(table: Table, target: str, task: Task, inputs: Inputs, positive: str | None, images: bool = False) -> Question:
+def make_dataset(
+    table: Table, target: str, task: Task, inputs: Inputs, positive: str | None, images: bool = False
+) -> Dataset:
     answers = table[target]
     targets.check_target(answers, task)
     rows, notes = _rows_with_answers(table, answers.gaps, (target,))
@@ -179,13 +180,13 @@ def pose(table: Table, target: str, task: Task, inputs: Inputs, positive: str | 
         weights = None
     answers = at_rows(answers, rows, cells=True)
     _check_varies(answers)
-    if task == "classification":
+    if task == Task.CLASSIFICATION:
         answers = convert(answers, "category")[0] if answers.continuous else answers
         targets.check_classes(answers)
     counted = () if weights is None else (weights.name,)
     columns, input_notes = _input_columns(table, task, (target, *counted), inputs, rows, images)
     positive = _choose_positive(answers, positive)
-    return Question(table, task, answers, columns, rows, positive, (*notes, *input_notes), counts="".join(counted))
+    return Dataset(table, task, answers, columns, rows, positive, (*notes, *input_notes), counts="".join(counted))
 
 
 def ticked(inputs: Inputs) -> list[str]:
@@ -202,7 +203,7 @@ def at_rows(column: Column, rows: np.ndarray, cells: bool = False) -> Column:
     return (column if cells else replace(column, cells=None)).take(rows)
 
 
-def pose_survival(table: Table, time: str, event: str, inputs: Inputs, positive: str | None) -> Question:
+def make_survival_dataset(table: Table, time: str, event: str, inputs: Inputs, positive: str | None) -> Dataset:
     if time == event:
         raise InputError(f"{wording.quoted(time)} cannot be both the time and the event; choose a column for each.")
     check_times(table[time])
@@ -215,18 +216,18 @@ def pose_survival(table: Table, time: str, event: str, inputs: Inputs, positive:
             f"The event happened in only {wording.count(seen, 'row')}, and training needs at least {FEWEST_ROWS}; "
             f"check that {wording.quoted(label)} is the value of {wording.quoted(event)} that means it."
         )
-    columns, input_notes = _input_columns(table, "survival", (time, event), inputs, rows)
-    return Question(
-        table, "survival", times, columns, rows, label, (reading, *notes, *input_notes), event, events[rows]
+    columns, input_notes = _input_columns(table, Task.SURVIVAL, (time, event), inputs, rows)
+    return Dataset(
+        table, Task.SURVIVAL, times, columns, rows, label, (reading, *notes, *input_notes), event, events[rows]
     )
 
 
-def pose_clustering(table: Table, inputs: Inputs, set_aside: tuple[str, ...]) -> Question:
+def make_clustering_dataset(table: Table, inputs: Inputs, set_aside: tuple[str, ...]) -> Dataset:
     if len(table) < FEWEST_ROWS:
         raise InputError(f"Finding groups needs at least {FEWEST_ROWS} rows; open a longer table.")
     rows = np.arange(len(table))
-    columns, notes = _input_columns(table, "clustering", set_aside, inputs, rows)
-    return Question(table, "clustering", Column("", "number", np.zeros(len(table))), columns, rows, "", tuple(notes))
+    columns, notes = _input_columns(table, Task.CLUSTERING, set_aside, inputs, rows)
+    return Dataset(table, Task.CLUSTERING, Column("", "number", np.zeros(len(table))), columns, rows, "", tuple(notes))
 
 
 def _rows_with_answers(table: Table, gaps: np.ndarray, outcomes: tuple[str, ...]) -> tuple[np.ndarray, list[Note]]:

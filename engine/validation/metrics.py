@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.core import wording
-from engine.core.tasks import Task
 from engine.predictors.decision import Cut, decide
 
 SMALLEST_PROBABILITY = 1e-15
@@ -60,12 +59,6 @@ SCORES = {
     "within_squares": Score("Within-cluster sum of squares", "The squared distances of rows from their centres.", True),
 }
 OF_ONE_CLASS = ("precision", "recall", "specificity", "f1", "roc_auc")
-HEADLINES: dict[Task, tuple[str, ...]] = {
-    "classification": ("accuracy", "balanced_accuracy"),
-    "regression": ("r2", "mae"),
-    "survival": ("concordance",),
-    "clustering": ("silhouette", "explained"),
-}
 
 
 def score_of(name: str, positive: str) -> Score:

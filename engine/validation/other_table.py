@@ -15,7 +15,7 @@ from engine.preprocessing.matching import UNSEEN, find_columns, match_column, ma
 from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.validation.counts import could_count, counted_rows
-from engine.validation.dataset import Examples, Question
+from engine.validation.dataset import Dataset, Samples
 from engine.validation.events import check_times, read_events
 
 POOLED_CLASS = "(not in training)"
@@ -45,38 +45,38 @@ def answered(answers: np.ndarray) -> np.ndarray:
     return ~np.isnan(answers).any(axis=1) if answers.ndim == 2 else ~np.isnan(answers)
 
 
-def examples_from(table: Table, question: Question) -> tuple[Examples, tuple[str, ...], list[Note]]:
+def samples_from(table: Table, dataset: Dataset) -> tuple[Samples, tuple[str, ...], list[Note]]:
     """Also gives the classes, which end in `POOLED_CLASS` if the table has some that training lacked."""
-    name = wording.quoted(question.target)
-    used = [question.target, question.event, *(each.name for each in question.inputs)]
+    name = wording.quoted(dataset.target)
+    used = [dataset.target, dataset.event, *(each.name for each in dataset.inputs)]
     try:
-        table, derived_notes = derive(derivations_of(question.table, used), used, table, Work())
-        raw, notes = match_inputs(question.inputs, table)
+        table, derived_notes = derive(derivations_of(dataset.table, used), used, table, Work())
+        raw, notes = match_inputs(dataset.inputs, table)
     except UnmatchedValues as refusal:
         raise InputError(
             f"In {table.name}: {refusal.cause}; write them alike in both files, or leave it out."
         ) from None
-    answers, answer_notes = _answers_in(table, question)
+    answers, answer_notes = _answers_in(table, dataset)
     rows = np.flatnonzero(answered(answers))
     if len(rows) == 0:
         raise InputError(f"{name} is empty in {table.name}, so there is nothing to test against; choose another file.")
     if len(rows) < len(table):
         text = f"{wording.count(len(table) - len(rows), 'row')} with no value for {name} could not be tested."
-        notes.append(Note(text, (question.target,)))
-    if question.counts and question.counts in table and could_count(table[question.counts]):
-        rows = counted_rows(table[question.counts], rows, ())[0]
-    answers, classes = answers[rows], question.classes
+        notes.append(Note(text, (dataset.target,)))
+    if dataset.counts and dataset.counts in table and could_count(table[dataset.counts]):
+        rows = counted_rows(table[dataset.counts], rows, ())[0]
+    answers, classes = answers[rows], dataset.classes
     if classes:
         answers = answers.astype(np.int32)
         classes += (POOLED_CLASS,) if answers.max() == len(classes) else ()
     notes = [
         Note(f"In {table.name}: {note}", note.columns, note.warning)
-        for note in (*reading_notes(question.inputs, table), *derived_notes, *notes, *answer_notes)
+        for note in (*reading_notes(dataset.inputs, table), *derived_notes, *notes, *answer_notes)
     ]
-    return Examples(take_rows(raw, rows), answers, rows), classes, notes
+    return Samples(take_rows(raw, rows), answers, rows), classes, notes
 
 
-def _answers_in(table: Table, question: Question) -> tuple[np.ndarray, list[Note]]:
+def _answers_in(table: Table, dataset: Dataset) -> tuple[np.ndarray, list[Note]]:
     def find(name: str) -> Column:
         try:
             return find_columns([name], table)[0]
@@ -85,12 +85,12 @@ def _answers_in(table: Table, question: Question) -> tuple[np.ndarray, list[Note
                 f"{table.name} has no column {wording.quoted(name)} to test against; choose a file with the answers."
             ) from None
 
-    column, event = find(question.target), find(question.event) if question.event else None
+    column, event = find(dataset.target), find(dataset.event) if dataset.event else None
     try:
-        answers, notes = read_answers(Input.of(question.answer_column), column)
+        answers, notes = read_answers(Input.of(dataset.answer_column), column)
         if event is None:
             return answers, notes
         check_times(Column(column.name, "number", answers))
-        return np.column_stack([answers, read_events(event, question.positive)[0]]), notes
+        return np.column_stack([answers, read_events(event, dataset.positive)[0]]), notes
     except InputError as refusal:
         raise InputError(f"In {table.name}: {refusal}") from None

@@ -15,7 +15,7 @@ Tested = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOut:
+class OutOfFold:
     """`outputs` has a column for each of `classes`, or one of numbers. `folds` says which split tested each row.
 
     In survival, `actual` has two columns, as a problem's answers do, and the outputs are risks.
@@ -47,7 +47,7 @@ class HeldOut:
         scores = score_classes(self.actual, self.outputs, self.classes.index(positive) if positive else None, self.cut)
         return scores | {"roc_auc": 0.5} if constant and "roc_auc" in scores else scores
 
-    def take(self, which: np.ndarray) -> "HeldOut":
+    def take(self, which: np.ndarray) -> "OutOfFold":
         rows, actual, outputs, folds = (each[which] for each in (self.rows, self.actual, self.outputs, self.folds))
         groups = None if self.groups is None else self.groups[which]
         return replace(self, rows=rows, actual=actual, outputs=outputs, folds=folds, groups=groups)
@@ -61,7 +61,7 @@ class HeldOut:
         everywhere = [name for name in names if all(name in scores for scores in by_fold)]
         return {name: float(np.std([scores[name] for scores in by_fold], ddof=1)) for name in everywhere}
 
-    def grouped(self, rows: np.ndarray, groups: np.ndarray | None) -> "HeldOut":
+    def grouped(self, rows: np.ndarray, groups: np.ndarray | None) -> "OutOfFold":
         """With its rows' groups, given the group of each of a question's `rows`."""
         if groups is None:
             return self
@@ -80,9 +80,9 @@ class HeldOut:
         return wrong / np.bincount(self.actual)[self.actual] if score == "balanced_accuracy" else wrong
 
 
-def gather(parts: list[Tested], classes: tuple[str, ...], cut: Cut | None = None) -> HeldOut:
+def gather(parts: list[Tested], classes: tuple[str, ...], cut: Cut | None = None) -> OutOfFold:
     """Each split's rows, answers and outputs, put back in the table's order."""
     rows, actual, outputs = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
     folds = np.repeat(np.arange(len(parts)), [len(part[0]) for part in parts])
     outputs = np.pad(outputs, ((0, 0), (0, max(len(classes) - outputs.shape[1], 0))))
-    return HeldOut(rows, actual, outputs, folds, classes, cut).take(np.argsort(rows, kind="stable"))
+    return OutOfFold(rows, actual, outputs, folds, classes, cut).take(np.argsort(rows, kind="stable"))

@@ -123,8 +123,8 @@ def _cluster(step: AddPredictions, columns: list[Column], name: str, teachers: n
     model, algorithm = step.model, ALGORITHMS[step.model.algorithm]
     raw, inputs = raw_matrix(columns, len(columns[0])), tuple(map(Input.of, columns))
     given = raw[teachers], np.zeros(len(teachers)), 0, inputs, RowStructure()
-    preparation, problem = prepare(*given, algorithm, model.settings, model.seed, work.quiet())
-    shape = fit_or_guess(algorithm, problem, model.settings, work.quiet()).shape
-    return model.decided(predict_outputs(preparation, shape, raw, work.quiet())[:, : len(model.classes)], ()).as_column(
-        name
-    )
+    preprocessor, problem = prepare(*given, algorithm, model.settings, model.seed, work.quiet())
+    predictor = fit_or_guess(algorithm, problem, model.settings, work.quiet()).predictor
+    return model.decided(
+        predict_outputs(preprocessor, predictor, raw, work.quiet())[:, : len(model.classes)], ()
+    ).as_column(name)

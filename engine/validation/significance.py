@@ -4,14 +4,14 @@ import numpy as np
 from scipy import special
 from scipy.special import expit, logit, stdtrit
 
-from engine.validation.out_of_fold import HeldOut
+from engine.validation.out_of_fold import OutOfFold
 from engine.validation.survival_metrics import NORMAL_95, discordance, expected_events, hazard_ratio, risk_groups
 
 Interval = tuple[float, float]
 FEWEST_ROWS = 5
 
 
-def intervals(held_out: HeldOut) -> dict[str, Interval]:
+def intervals(held_out: OutOfFold) -> dict[str, Interval]:
     """Those that can be had. Rows that were kept together in a fold count for less than as many strangers."""
     if len(held_out) < FEWEST_ROWS:
         return {}
@@ -48,7 +48,7 @@ def _wilson(share: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return np.clip((middle - reach) / (1 + pull), 0, share), np.clip((middle + reach) / (1 + pull), share, 1)
 
 
-def _of_classes(held_out: HeldOut) -> dict[str, Interval]:
+def _of_classes(held_out: OutOfFold) -> dict[str, Interval]:
     right = (held_out.predicted == held_out.actual).astype(float)
     low, high = _wilson(right.mean(), np.array(len(right) / crowding(right, held_out.groups)))
     _, places, sizes = np.unique(held_out.actual, return_inverse=True, return_counts=True)
@@ -60,7 +60,7 @@ def _of_classes(held_out: HeldOut) -> dict[str, Interval]:
     return {"accuracy": (float(low), float(high)), "balanced_accuracy": balanced}
 
 
-def _of_numbers(held_out: HeldOut) -> dict[str, Interval]:
+def _of_numbers(held_out: OutOfFold) -> dict[str, Interval]:
     """On the scale of logarithms, where sizes of errors are nearer to normal."""
     errors = np.abs(held_out.predicted - held_out.actual)
     squares, spread = errors**2, (held_out.actual - held_out.actual.mean()) ** 2
@@ -73,7 +73,7 @@ def _of_numbers(held_out: HeldOut) -> dict[str, Interval]:
     }
 
 
-def _of_risks(held_out: HeldOut) -> dict[str, Interval]:
+def _of_risks(held_out: OutOfFold) -> dict[str, Interval]:
     outcomes, risks = held_out.actual, held_out.predicted
     losses = discordance(outcomes, risks, held_out.folds)
     concordance = 1 - losses.mean()
@@ -89,7 +89,7 @@ def _of_risks(held_out: HeldOut) -> dict[str, Interval]:
     }
 
 
-LUCK = 0.05
+SIGNIFICANCE = 0.05
 STANDARD_ERRORS_TO_TELL = 1.645
 
 
@@ -98,14 +98,14 @@ def _standard_error(gains: np.ndarray, groups: np.ndarray | None) -> float:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def beats(one: HeldOut, other: HeldOut, score: str = "") -> bool:
+def beats(one: OutOfFold, other: OutOfFold, score: str = "") -> bool:
     """One-sided, for when only `one` is expected to lead."""
     gains = other.losses(score) - one.losses(score)
     return bool(len(gains) > 1 and gains.mean() > STANDARD_ERRORS_TO_TELL * _standard_error(gains, one.groups))
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def can_be_told_apart(one: HeldOut, other: HeldOut, score: str = "") -> bool:
+def can_be_told_apart(one: OutOfFold, other: OutOfFold, score: str = "") -> bool:
     """Two-sided, as either might have led. Accuracy gets McNemar's exact test, since few rows may differ."""
     gains = other.losses(score) - one.losses(score)
     if len(gains) < 2 or not gains.any():
@@ -113,5 +113,7 @@ def can_be_told_apart(one: HeldOut, other: HeldOut, score: str = "") -> bool:
     if one.classes and score != "balanced_accuracy":
         fewer, more = np.sort([np.sum(gains > 0), np.sum(gains < 0)]) / crowding(gains, one.groups)
         # The binomial tail, in the form that takes fractions.
-        return bool(2 * special.betainc(more, fewer + 1, 0.5) < LUCK)
-    return not abs(gains.mean()) <= special.stdtrit(len(gains) - 1, 1 - LUCK / 2) * _standard_error(gains, one.groups)
+        return bool(2 * special.betainc(more, fewer + 1, 0.5) < SIGNIFICANCE)
+    return not abs(gains.mean()) <= special.stdtrit(len(gains) - 1, 1 - SIGNIFICANCE / 2) * _standard_error(
+        gains, one.groups
+    )

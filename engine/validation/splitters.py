@@ -18,7 +18,7 @@ from engine.core.work import Work
 from engine.preprocessing.screening import are_years
 from engine.tables.column import Column
 from engine.tables.table import Table
-from engine.validation.dataset import Question
+from engine.validation.dataset import Dataset
 from engine.validation.vocabulary import MONTHS, SUBJECTS, words_of
 
 MOST_ROWS_ONE_BY_ONE = 20_000
@@ -85,13 +85,13 @@ def as_names(columns: Columns) -> tuple[str, ...]:
     return (columns,) if isinstance(columns, str) else tuple(columns or ())
 
 
-def group_numbers(question: Question, names: tuple[str, ...]) -> np.ndarray:
+def group_numbers(dataset: Dataset, names: tuple[str, ...]) -> np.ndarray:
     """Shared by rows that agree in these columns. A row with none of them filled in is a group of its own."""
-    columns = [question.table[name] for name in names]
-    values = [each.data[question.rows] for each in columns]
+    columns = [dataset.table[name] for name in names]
+    values = [each.data[dataset.rows] for each in columns]
     groups = np.unique(values[0] if len(values) == 1 else fingerprints(values, Work()), return_inverse=True)[1]
-    blank = np.logical_and.reduce([each.gaps[question.rows] for each in columns])
-    return np.unique(np.where(blank, -1 - question.rows, groups), return_inverse=True)[1] if blank.any() else groups
+    blank = np.logical_and.reduce([each.gaps[dataset.rows] for each in columns])
+    return np.unique(np.where(blank, -1 - dataset.rows, groups), return_inverse=True)[1] if blank.any() else groups
 
 
 def names_periods(column: Column) -> bool:
@@ -104,18 +104,18 @@ def names_periods(column: Column) -> bool:
     )
 
 
-def moments(question: Question, names: tuple[str, ...]) -> np.ndarray:
+def moments(dataset: Dataset, names: tuple[str, ...]) -> np.ndarray:
     """Numbers in the order of these columns, or of the file. A row with no time comes before all others."""
-    times = np.zeros(len(question.rows)) if names else question.rows.astype(float)
-    for column in map(question.table.__getitem__, names):
+    times = np.zeros(len(dataset.rows)) if names else dataset.rows.astype(float)
+    for column in map(dataset.table.__getitem__, names):
         if not (column.continuous or names_periods(column)):
             raise InputError(
                 f"{wording.quoted(column.name)} cannot order the rows, as it holds neither dates nor numbers; "
                 "choose another column, or the order of the file."
             )
-        values = column.data[question.rows]
+        values = column.data[dataset.rows]
         distinct, places = np.unique(values, return_inverse=True)
-        times = np.where(column.gaps[question.rows], -np.inf, times * len(distinct) + places)
+        times = np.where(column.gaps[dataset.rows], -np.inf, times * len(distinct) + places)
     return times
 
 
@@ -169,14 +169,14 @@ class Validation:
         """For a form: `settings`, and any argument that names one of this table's columns."""
         return cls.settings
 
-    def splits(self, question: Question, seed: int) -> list[Split]:
+    def splits(self, dataset: Dataset, seed: int) -> list[Split]:
         raise NotImplementedError
 
-    def structure(self, question: Question) -> RowStructure:
+    def structure(self, dataset: Dataset) -> RowStructure:
         """What it keeps apart, among the question's rows."""
         return RowStructure()
 
-    def unseen(self, question: Question) -> str:
+    def unseen(self, dataset: Dataset) -> str:
         """The question that it answers, to follow 'on'."""
         return UNSEEN_ROWS
 
@@ -189,8 +189,8 @@ class Validation:
         raise NotImplementedError
 
 
-def _dealing_order(question: Question, seed: int) -> np.ndarray:
-    return dealing_order(len(question.rows), seed, question.strata)
+def _dealing_order(dataset: Dataset, seed: int) -> np.ndarray:
+    return dealing_order(len(dataset.rows), seed, dataset.strata)
 
 
 def _set_aside(order: np.ndarray, share: float, leaving: int) -> tuple[np.ndarray, np.ndarray]:
@@ -227,21 +227,21 @@ class KFold(Validation):
     def keeps_apart(self) -> str:
         return "the groups" if self.group is not None else "the copies" if self.copies_together else ""
 
-    def splits(self, question: Question, seed: int) -> list[Split]:
-        if splits := self.structure(question).splits(len(question.rows), self.folds, seed, question.strata):
+    def splits(self, dataset: Dataset, seed: int) -> list[Split]:
+        if splits := self.structure(dataset).splits(len(dataset.rows), self.folds, seed, dataset.strata):
             return self._kept(splits)
         cause = f"{wording.names(as_names(self.group))} has only one value" if self.group else "All the rows are copies"
         raise InputError(f"{cause}, so it cannot group the folds; choose another.")
 
-    def structure(self, question: Question) -> RowStructure:
-        copies = question.copies() if self.copies_together else None
-        groups = copies if self.group is None else group_numbers(question, as_names(self.group))
+    def structure(self, dataset: Dataset) -> RowStructure:
+        copies = dataset.copies() if self.copies_together else None
+        groups = copies if self.group is None else group_numbers(dataset, as_names(self.group))
         if groups is None or copies is None or groups is copies:
             return RowStructure(groups)
         links = coo_array((np.ones(len(groups)), (groups, len(groups) + copies)), shape=(2 * len(groups),) * 2)
         return RowStructure(np.unique(connected_components(links, directed=False)[1][groups], return_inverse=True)[1])
 
-    def unseen(self, question: Question) -> str:
+    def unseen(self, dataset: Dataset) -> str:
         return UNSEEN_ROWS if self.group is None else _subjects(self.group, self.automatic)
 
     def fits(self, rows: int) -> float:
@@ -261,8 +261,8 @@ class HoldOut(Validation):
     help = "One share of the rows is kept back for testing. Quick, and enough for a large table."
     settings = (TEST_SHARE,)
 
-    def splits(self, question: Question, seed: int) -> list[Split]:
-        return [Split(_set_aside(_dealing_order(question, seed), self.share, leaving=2)[0])]
+    def splits(self, dataset: Dataset, seed: int) -> list[Split]:
+        return [Split(_set_aside(_dealing_order(dataset, seed), self.share, leaving=2)[0])]
 
     def describe(self) -> str:
         return f"holding out {self.share:.0%}"
@@ -282,8 +282,8 @@ class TrainValidateTest(Validation):
         if self.validation + self.test > 0.95:
             raise InputError("The validation and test shares leave too little to train on; keep their sum to 0.95.")
 
-    def splits(self, question: Question, seed: int) -> list[Split]:
-        test, rest = _set_aside(_dealing_order(question, seed), self.test, leaving=2)
+    def splits(self, dataset: Dataset, seed: int) -> list[Split]:
+        test, rest = _set_aside(_dealing_order(dataset, seed), self.test, leaving=2)
         validate, train = _set_aside(rest, self.validation / (1 - self.test), leaving=1)
         return [Split(test, np.sort(train), validate)]
 
@@ -296,13 +296,13 @@ class LeaveOneOut(Validation):
     label = "Leave one out"
     help = "Each row is tested by a model trained on all the others. Slow; for small tables."
 
-    def splits(self, question: Question, seed: int) -> list[Split]:
-        if len(question.rows) > MOST_ROWS_ONE_BY_ONE:
+    def splits(self, dataset: Dataset, seed: int) -> list[Split]:
+        if len(dataset.rows) > MOST_ROWS_ONE_BY_ONE:
             raise InputError(
-                f"Leaving one out would train {len(question.rows):,} models, and the limit is "
+                f"Leaving one out would train {len(dataset.rows):,} models, and the limit is "
                 f"{MOST_ROWS_ONE_BY_ONE:,}; use cross-validation, which is as good with this many rows."
             )
-        return [Split(np.array([row])) for row in range(len(question.rows))]
+        return [Split(np.array([row])) for row in range(len(dataset.rows))]
 
     def fits(self, rows: int) -> float:
         return rows
@@ -337,22 +337,22 @@ class TimeOrdered(Validation):
     def keeps_apart(self) -> str:
         return "the order in time"
 
-    def splits(self, question: Question, seed: int) -> list[Split]:
-        if not (splits := self.structure(question).splits(len(question.rows), self.blocks, seed)):
+    def splits(self, dataset: Dataset, seed: int) -> list[Split]:
+        if not (splits := self.structure(dataset).splits(len(dataset.rows), self.blocks, seed)):
             names = wording.names((*as_names(self.column), *as_names(self.group)))
             raise InputError(f"{names} hardly varies, so it cannot order the rows; choose another.")
         return splits[-(1 if self.group is None else GROUP_FOLDS_IN_A_BLOCK) :] if self.last_only else splits
 
-    def can_split(self, question: Question) -> bool:
-        return bool(self.structure(question).splits(len(question.rows), self.blocks, 0))
+    def can_split(self, dataset: Dataset) -> bool:
+        return bool(self.structure(dataset).splits(len(dataset.rows), self.blocks, 0))
 
-    def structure(self, question: Question) -> RowStructure:
-        groups = None if self.group is None else group_numbers(question, as_names(self.group))
-        return RowStructure(groups, moments(question, as_names(self.column)))
+    def structure(self, dataset: Dataset) -> RowStructure:
+        groups = None if self.group is None else group_numbers(dataset, as_names(self.group))
+        return RowStructure(groups, moments(dataset, as_names(self.column)))
 
-    def unseen(self, question: Question) -> str:
+    def unseen(self, dataset: Dataset) -> str:
         names, unit = as_names(self.column), "rows"
-        if names and (column := question.table[names[-1]]).kind != "number":
+        if names and (column := dataset.table[names[-1]]).kind != "number":
             unit = "dates" if column.kind == "date" else "periods"
         elif names and (len(names) > 1 or words_of(column.name) & MONTHS):
             unit = "months"
@@ -383,7 +383,7 @@ class TestTable(Validation):
         if not isinstance(self.table, Table):
             raise InputError("TestTable needs a Table; make one with read_table or Table.from_frame.")
 
-    def splits(self, question: Question, seed: int) -> list[Split]:
+    def splits(self, dataset: Dataset, seed: int) -> list[Split]:
         return []
 
     def describe(self) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from engine.algorithms.catalogue import default_algorithm
 from engine.core import wording
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, QuickFix, Retrain
 from engine.core.tasks import Task
 from engine.preprocessing.screening import REASONS, is_plainly_id, unsuitable, usable_inputs
 from engine.tables.table import Table
@@ -39,19 +39,19 @@ def _with_way_back(table: Table, note: Note, inputs: list[str]) -> Note:
     """For an ID that neither its name nor a plain 1, 2, 3 shows to be one."""
     columns = [table[name] for name in note.columns]
     doubtful = {each.name for each in columns if unsuitable(each) == "an ID" and not is_plainly_id(each)}
-    anyway = Offer("Use it anyway", {"inputs": [name for name in table.names if name in {*inputs, *doubtful}]})
-    return replace(note, offers=(anyway,)) if doubtful else note
+    anyway = Retrain("Use it anyway", {"inputs": [name for name in table.names if name in {*inputs, *doubtful}]})
+    return replace(note, fixes=(anyway,)) if doubtful else note
 
 
-def survival_offers(table: Table, time: str, event: str, inputs: list[str]) -> tuple[Offer, ...]:
+def survival_fixes(table: Table, time: str, event: str, inputs: list[str]) -> tuple[QuickFix, ...]:
     """None, if no input would be left."""
-    question = {"task": "survival", "target": time, "event": event, "positive": event_labels(table[event])[0]}
-    method = {"inputs": inputs, "algorithm": default_algorithm("survival").key, "threshold": None}
-    return (Offer("Model the time to the event", question | method),) if inputs else ()
+    dataset = {"task": Task.SURVIVAL, "target": time, "event": event, "positive": event_labels(table[event])[0]}
+    method = {"inputs": inputs, "algorithm": default_algorithm(Task.SURVIVAL).key, "threshold": None}
+    return (Retrain("Model the time to the event", dataset | method),) if inputs else ()
 
 
 def _follow_up_times(table: Table, task: Task, outcomes: Sequence[str], names: list[str]) -> list[str]:
-    if task != "classification":
+    if task != Task.CLASSIFICATION:
         return []
     return [name for name in names if is_surely_follow_up(table[name], table[outcomes[0]])]
 
@@ -61,5 +61,5 @@ def _left_out(table: Table, time: str, target: str, inputs: list[str]) -> Note:
         f"{wording.quoted(time)} is left out, as it {FOLLOW_UP}: that is not known until {wording.quoted(target)} is."
     )
     kept = {time, *inputs}
-    anyway = Offer("Use it anyway", {"inputs": [name for name in table.names if name in kept]})
-    return Note(text, (time,), offers=(*survival_offers(table, time, target, inputs), anyway))
+    anyway = Retrain("Use it anyway", {"inputs": [name for name in table.names if name in kept]})
+    return Note(text, (time,), fixes=(*survival_fixes(table, time, target, inputs), anyway))

@@ -12,7 +12,7 @@ NETWORK = {"layers": (128, 64), "batch_size": 200, "epochs": 5, "learning_rate":
 
 
 @dataclass(frozen=True)
-class Contest:
+class AutoMLSearch:
     """`peers` has, for each library, a function of the task and the rows that makes its estimator.
 
     The targets are set against the first. Peers of a `scaled` method get median filling, scaling and one-hot coding,
@@ -96,23 +96,25 @@ _SURVIVAL = {
 }
 
 CONTESTS = {
-    "random_forest": Contest("random_forest", BOTH, 5, 10, _FORESTS, {"trees": TREES}, scaled=False),
-    "cart": Contest("cart", BOTH, 8, 15, _TREE, {"pruning": 0}, scaled=False),
-    "gradient_boosting": Contest(
+    "random_forest": AutoMLSearch("random_forest", BOTH, 5, 10, _FORESTS, {"trees": TREES}, scaled=False),
+    "cart": AutoMLSearch("cart", BOTH, 8, 15, _TREE, {"pruning": 0}, scaled=False),
+    "gradient_boosting": AutoMLSearch(
         "gradient_boosting", BOTH, 1.2, 2, _BOOSTERS, _BOOSTING | {"row_share": 1, "column_share": 1}, scaled=False
     ),
-    "svm": Contest("svm", LABELS, 2, 4, with_intel("svm", "SVC"), {"c": 1, "probabilities": False}, rows=10_000),
-    "knn": Contest("knn", BOTH, 1.5, 4, _NEIGHBOURS, {"neighbours": 5}, predicts=True),
-    "mlp": Contest("mlp", BOTH, 2, 4, _NETWORKS, NETWORK | {"early_stopping": False, "dropout": 0}),
-    "least_squares": Contest("least_squares", NUMBERS, 1, 3, with_intel("linear_model", "LinearRegression")),
-    "ridge": Contest("ridge", NUMBERS, 1, 3, with_intel("linear_model", "Ridge"), {"penalty": 1}),
-    "lasso": Contest("lasso", NUMBERS, 1, 3, _LASSO, {"penalty": 100}),
-    "logistic": Contest("logistic", LABELS, 1, 3, with_intel("linear_model", "LogisticRegression"), {"penalty": 1}),
-    "lda": Contest("lda", LABELS, 1, 3, _LDA),
-    "qda": Contest("qda", LABELS, 1, 3, _QDA),
-    "kmeans": Contest("kmeans", ("clustering",), 1, 3, _KMEANS, {"clusters": CLUSTERS}),
-    "pca": Contest("pca", ("clustering",), 1, 3, with_intel("decomposition", "PCA")),
-    "survival_forest": Contest(
+    "svm": AutoMLSearch("svm", LABELS, 2, 4, with_intel("svm", "SVC"), {"c": 1, "probabilities": False}, rows=10_000),
+    "knn": AutoMLSearch("knn", BOTH, 1.5, 4, _NEIGHBOURS, {"neighbours": 5}, predicts=True),
+    "mlp": AutoMLSearch("mlp", BOTH, 2, 4, _NETWORKS, NETWORK | {"early_stopping": False, "dropout": 0}),
+    "least_squares": AutoMLSearch("least_squares", NUMBERS, 1, 3, with_intel("linear_model", "LinearRegression")),
+    "ridge": AutoMLSearch("ridge", NUMBERS, 1, 3, with_intel("linear_model", "Ridge"), {"penalty": 1}),
+    "lasso": AutoMLSearch("lasso", NUMBERS, 1, 3, _LASSO, {"penalty": 100}),
+    "logistic": AutoMLSearch(
+        "logistic", LABELS, 1, 3, with_intel("linear_model", "LogisticRegression"), {"penalty": 1}
+    ),
+    "lda": AutoMLSearch("lda", LABELS, 1, 3, _LDA),
+    "qda": AutoMLSearch("qda", LABELS, 1, 3, _QDA),
+    "kmeans": AutoMLSearch("kmeans", ("clustering",), 1, 3, _KMEANS, {"clusters": CLUSTERS}),
+    "pca": AutoMLSearch("pca", ("clustering",), 1, 3, with_intel("decomposition", "PCA")),
+    "survival_forest": AutoMLSearch(
         "survival_forest", ("survival",), 5, 20, _SURVIVAL, {"trees": SURVIVAL_TREES, "min_leaf": 15}, 2_000, False
     ),
 }

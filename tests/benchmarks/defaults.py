@@ -81,7 +81,7 @@ def peer_score(peer, frame, tested, classes, seed):
     numbers = list(inputs.select_dtypes("number"))
     labels = list(inputs.columns.drop(numbers))
     inputs = pd.concat([inputs[numbers].astype(float), inputs[labels].astype(object).fillna("").astype(str)], axis=1)
-    preparation = ColumnTransformer(
+    preprocessor = ColumnTransformer(
         [
             ("numbers", make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), numbers),
             ("labels", OneHotEncoder(handle_unknown="ignore", sparse_output=False), labels),
@@ -89,7 +89,7 @@ def peer_score(peer, frame, tested, classes, seed):
     )
     model = peer(random_state=seed) if "random_state" in peer().get_params() else peer()
     with warnings.catch_warnings(action="ignore"):  # its defaults often stop before they converge
-        pipeline = make_pipeline(preparation, model).fit(inputs[~tested], answers[~tested])
+        pipeline = make_pipeline(preprocessor, model).fit(inputs[~tested], answers[~tested])
         return (accuracy_score if classes else r2_score)(answers[tested], pipeline.predict(inputs[tested]))
 
 

@@ -7,7 +7,7 @@ import argparse
 import os
 
 import engine
-from engine.training.cost_estimate import forecast
+from engine.training.cost_estimate import estimate_cost
 from tests.benchmarks.defaults import CLASS_TABLES, TABLES, load
 
 WARM_UP_ROWS = 500
@@ -28,7 +28,7 @@ def measure(key, name, most_rows):
     for table in map(engine.Table.from_frame, (frame.sample(min(WARM_UP_ROWS, len(frame)), random_state=0), frame)):
         started = processor_seconds()
         run = engine.train(table, target, key, None, inputs, task, None)
-    return forecast(run.recipe, None).seconds, processor_seconds() - started
+    return estimate_cost(run.pipeline, None).seconds, processor_seconds() - started
 
 
 def main():

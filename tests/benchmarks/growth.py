@@ -50,7 +50,7 @@ def time_and_peak(key, rows, columns):
 
     threading.Thread(target=watch, daemon=True).start()
     started = time.perf_counter()
-    shape = train(key, table).model.shape
+    shape = train(key, table).model.predictor
     seconds = time.perf_counter() - started
     done.set()
     own = sum(part.nbytes for part in vars(shape).values() if isinstance(part, np.ndarray))
@@ -63,7 +63,7 @@ def grows_gently(key, sizes):
         seconds, peaks = np.transpose([other.submit(time_and_peak, key, *size).result() for size in sizes])
     gentle = seconds[1:3].max() <= MOST_GROWTH * seconds[0]
     gentle &= key != "random_forest" or peaks.max() <= MOST_FOREST_PEAK
-    cells = (f"{taken:11.2f} s{peak:5.1f}x" for taken, peak in zip(seconds, peaks, strict=True))
+    cells = (f"{taken:11.2f} s{optimum:5.1f}x" for taken, optimum in zip(seconds, peaks, strict=True))
     print(f"{key:<18}{''.join(cells)}{'' if gentle else '  STEEP'}", flush=True)
     return gentle
 

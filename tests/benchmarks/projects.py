@@ -18,8 +18,8 @@ def main():
     parser.add_argument("--columns", type=int, default=20)
     options, worst = parser.parse_args(), 0.0
     with tempfile.TemporaryDirectory() as name, real_window() as window:
-        folder, keeper, document = Path(name), window.keeper, window.context.document
-        path = keeper.path = folder / "large.fsproject"
+        folder, project, document = Path(name), window.project, window.context.document
+        path = project.path = folder / "large.fsproject"
         engine.save_table(generated_table("classification", options.rows, options.columns), folder / "large.csv")
         measure(window, lambda: operations.open_file(window.context, folder / "large.csv"))
         for method in ("baseline", "naive_bayes", "cart"):
@@ -27,14 +27,14 @@ def main():
         measure(window, lambda: None)
 
         def keep_copy():
-            keeper.start(folder / "recovery")
-            keeper.keep_copy()
+            project.start(folder / "recovery")
+            project.keep_copy()
 
         print(f"{f'{options.rows:,} x {options.columns:,}, 3 runs':28}  pause    own  in all (seconds)")
         for label, action in {
             "recovery copy": keep_copy,
-            "save": keeper.save,
-            "open": lambda: keeper.open(path),
+            "save": project.save,
+            "open": lambda: project.open(path),
         }.items():
             pause, own, total = measure(window, action)
             print(f"{label:28} {pause:6.2f} {own:6.2f} {total:7.2f}", flush=True)

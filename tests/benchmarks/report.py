@@ -40,7 +40,7 @@ def main(file, target, folder, method=None):
     run = engine.train(engine.read_table(file), target, method)
     pictures = (view.attempt(run, {}, Work()).picture for view in engine.run_views(run).values())
     pins = [pinned(each, each.caption, "") for each in pictures if not isinstance(each, str)]
-    material = Material(run.question.table, run, {run.title: run}, pins)
+    material = Material(run.dataset.table, run, {run.title: run}, pins)
     for extension in ("pdf", "html"):
         path = Path(folder, f"report.{extension}")
         seconds, stall = timed(jobs, partial(writer.write, material, path, extension))

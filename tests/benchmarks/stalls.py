@@ -38,22 +38,22 @@ def actions(window, folder):
     context, document = window.context, window.context.document
     yield "read the first table", partial(operations.open_file, context, folder / "short.csv")
     yield "go to Model", partial(window.show_page, "Model")
-    page, question = window.workspace.model, {"table": document.table, "target": "y"}
+    page, dataset = window.workspace.model, {"table": document.table, "target": "y"}
     trainer = page._trainer
-    yield "train a forest", partial(trainer.start, "train", question)
+    yield "train a forest", partial(trainer.start, "train", dataset)
     forest = document.run
     for key in EXPLANATIONS:
         yield f"explain: {key}", partial(page.pictures.show_view, key)
         assert page.pictures.picture is not None, page.pictures.message.text()
-    yield "Compare all", partial(trainer.start, "compare", question)
-    yield "Find best", partial(trainer.start, "find_best", question | {"seconds": SEARCH_SECONDS})
+    yield "Compare all", partial(trainer.start, "compare", dataset)
+    yield "Find best", partial(trainer.start, "find_best", dataset | {"seconds": SEARCH_SECONDS})
     assert document.run.search is not None
 
     def saving(name, write, subject):
         return partial(operations.save, context, folder / name, lambda work: write(subject, folder / name, work=work))
 
     yield "save the forest", saving("forest.fsmodel", engine.save_model, forest.model)
-    yield "save the project", saving("all.fsproject", engine.save_project, window.keeper._project())
+    yield "save the project", saving("all.fsproject", engine.save_project, window.project._project())
     yield "export the forest as ONNX", saving("forest.onnx", engine.export_onnx, forest.model)
     yield "go to Data", partial(window.show_page, "Data")
     yield "read the long table", partial(operations.open_file, context, folder / "long.csv")

@@ -13,7 +13,7 @@ from functools import cache, partial
 
 import engine
 from desktop.pages.model.trainer import TRAINING, Trainer
-from engine.training.jit_warm_up import make_ready
+from engine.training.jit_warm_up import warm_up_kernels
 from tests.benchmarks.generated import QUESTIONS, generated_table
 from tests.benchmarks.pauses import measure, real_window
 
@@ -49,7 +49,7 @@ def main():
         for key in options.keys or engine.ALGORITHMS:
             entry = engine.ALGORITHMS[key]
             task = entry.tasks[0]
-            make_ready(key, task)
+            warm_up_kernels(key, task)
             table = table_for(task, options.rows, IMAGE_COLUMNS if entry.reads_images else 20)
             request = {"table": table, "algorithm": key, "patience": None, **QUESTIONS[task]}
             if found := list(stops(window, trainer, request, sorted(options.after))):

@@ -126,7 +126,7 @@ def test_so_can_every_dialog_and_f1_explains_it(penguins):
     model = window.workspace.model
     asking = [each for entries in MENUS.values() for each in entries if isinstance(each, Action) and "…" in each.label]
     openers = [lambda each=each: each.enabled(window) and each.run(window) for each in asking]
-    for opener in (*openers, model.question.inputs_button.click, model.pictures.titles.click, model.pictures.pin.click):
+    for opener in (*openers, model.dataset.inputs_button.click, model.pictures.titles.click, model.pictures.pin.click):
         opener()
         penguins.wait()
         for dialog in [each for each in window.findChildren(QDialog) if each.isVisible()]:

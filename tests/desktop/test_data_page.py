@@ -58,7 +58,7 @@ def test_every_sample_opens_with_its_credit_and_its_target(user):
         card = user.window.start.sample_buttons[sample.file]
         assert any(sample.credit in label.text() for label in card.findChildren(QLabel))
         user.click(card)
-        assert (user.document.table.notes, user.go_to("Model").question.target.value) == ((), sample.target)
+        assert (user.document.table.notes, user.go_to("Model").dataset.target.value) == ((), sample.target)
 
 
 def test_a_dropped_file_opens_and_is_remembered_with_size_and_theme(start, tmp_path):

@@ -35,7 +35,7 @@ def test_the_posterior_follows_the_sliders_and_the_sliders_follow_the_column(pen
         update = engine.map_average(values, controls["expected"].value, controls["worth"].value)
         peaks = [line.x[np.argmax(line.y)] for line in panel.picture.layers]
         assert controls[name].value != before
-        assert peaks == pytest.approx([update.prior.peak, update.estimate, update.likelihood.peak])
+        assert peaks == pytest.approx([update.prior.optimum, update.estimate, update.likelihood.optimum])
 
     column_list = controls["column"]
     penguins.look_at(panel, "Prior", column="sex")

@@ -3,7 +3,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 import engine
 from desktop.pages.export_model_dialog import ExportModelDialog
-from desktop.widgets.notes import OfferButtons
+from desktop.widgets.notes import FixButtons
 from tests import libreoffice
 from tests.exported import model_of
 
@@ -39,7 +39,7 @@ def test_what_cannot_be_done_is_greyed_out_with_the_reason_and_a_remedy(penguins
     words = " ".join(each.text() for each in dialog.findChildren(QLabel))
     assert {way: go.isEnabled() for way, go in dialog.buttons.items()} == {"xlsx": False, "onnx": True}
     assert "your whole table" in words and "contains rows of your table" in words
-    penguins.click(dialog.findChild(OfferButtons).buttons[1])
+    penguins.click(dialog.findChild(FixButtons).buttons[1])
     assert penguins.document.run.algorithm == "cart"
     penguins.click(export_dialog(penguins).buttons["rules"])
     assert QApplication.clipboard().text().splitlines() == engine.rules(penguins.document.run.model)

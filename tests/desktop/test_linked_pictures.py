@@ -180,7 +180,7 @@ def test_picking_columns_suggests_a_picture_across_searches(penguins):
 
 
 def test_gap_filling_spares_the_column_that_the_user_means_to_predict(penguins):
-    penguins.choose(penguins.go_to("Model").question.target, "sex")
+    penguins.choose(penguins.go_to("Model").dataset.target, "sex")
     panel = penguins.go_to("Explore").pictures
     assert "“sex” is to be predicted" in penguins.look_at(panel, "Gaps").caption
     assert "“body_mass_g” is to be predicted" in penguins.look_at(panel, "Gaps", target="body_mass_g").caption

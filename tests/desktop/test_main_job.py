@@ -13,7 +13,6 @@ import engine
 from desktop.pages.model.inputs_dialog import InputsDialog
 from desktop.services import operations
 from engine.core.charts import Bars
-from engine.core.tasks import TASK_LABELS
 from tests.invented import QUESTIONS, mixed_frame
 
 
@@ -69,7 +68,7 @@ def test_every_method_trains_and_shows_all_its_pictures(user, key, tmp_path):
     entry = engine.ALGORITHMS[key]
     mixed_frame(90).to_csv(tmp_path / "mixed.csv", index=False)
     user.open(tmp_path / "mixed.csv")
-    run = user.train(QUESTIONS[entry.tasks[0]].get("target"), entry.label, TASK_LABELS[entry.tasks[0]])
+    run = user.train(QUESTIONS[entry.tasks[0]].get("target"), entry.label, entry.tasks[0].label)
     assert (run.algorithm, user.problem) == (key, "")
     panel = user.go_to("Model").pictures
     for view in engine.run_views(run).values():
@@ -81,10 +80,10 @@ def test_every_method_trains_and_shows_all_its_pictures(user, key, tmp_path):
 
 def test_the_form_decides_inputs_settings_task_and_test(penguins):
     page = penguins.go_to("Model")
-    penguins.choose(page.question.target, "year")
-    assert page.question.task.currentText().startswith("Classes")
-    penguins.choose(page.question.task, "Numbers")
-    penguins.click(page.question.inputs_button)
+    penguins.choose(page.dataset.target, "year")
+    assert page.dataset.task.currentText().startswith("Classes")
+    penguins.choose(page.dataset.task, "Numbers")
+    penguins.click(page.dataset.inputs_button)
     dialog = penguins.dialog(InputsDialog)
     penguins.click(dialog.shortcuts["None"])
     penguins.click_item(dialog.list, "island")

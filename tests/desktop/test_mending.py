@@ -44,7 +44,7 @@ def test_a_doubtful_cell_is_shown_and_dealt_with(user, ward):
 def test_another_reading_keeps_a_correction_and_can_be_undone(user, ward):
     page = ward(age=[AGES[0], *AGES], bed=["0", *map(str, range(40))])
     take(user, RemoveDuplicates(("age", "bed")), EditCell("age", 0, "78"))
-    edited, form = user.document.table, user.window.workspace.model.question
+    edited, form = user.document.table, user.window.workspace.model.dataset
     form.show_arguments({"target": "age", "task": "regression"})
     press(user, page.notes, "Read as categories")
     table = user.document.table

@@ -24,7 +24,7 @@ def shapes(editor):
 
 def test_layers_are_edited_and_trained_as_shown(digits, tmp_path):
     user, page, editor = digits
-    assert page.question.inputs_button.text().startswith("64 of 64")
+    assert page.dataset.inputs_button.text().startswith("64 of 64")
     assert editor.inputs.text() == "In: an image of 8 × 8" and editor.preview.gallery.values.shape == (5, 8, 8, 1)
     assert page.form.widget().width() <= page.form.viewport().width()
     for _ in range(3):
@@ -72,7 +72,7 @@ def test_mistakes_are_explained_and_kept_for_later(digits):
 
 def test_an_unticked_column_leaves_the_blank_pixels_in(digits):
     user, page, editor = digits
-    user.click(page.question.inputs_button)
+    user.click(page.dataset.inputs_button)
     dialog = user.dialog(InputsDialog)
     user.click_item(dialog.list, "pixel_0_1")
     user.confirm(dialog)

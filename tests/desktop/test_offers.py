@@ -1,7 +1,7 @@
 """Next steps that the engine offers are one click away."""
 
 from desktop.pages.model import trainer
-from desktop.widgets.notes import OfferButtons
+from desktop.widgets.notes import FixButtons
 
 
 def test_clusters_are_found_remade_and_added_to_the_table(penguins):
@@ -9,16 +9,16 @@ def test_clusters_are_found_remade_and_added_to_the_table(penguins):
     page = penguins.go_to("Model")
     penguins.type(page.method.settings.control("clusters").box, "9")
     penguins.click(page.train_button)
-    best = penguins.look_at(page.pictures, "Elbow").offers[0].changes["settings"]["clusters"]
-    penguins.click(page.pictures.offers.buttons[0])
+    best = penguins.look_at(page.pictures, "Elbow").fixes[0].changes["settings"]["clusters"]
+    penguins.click(page.pictures.fixes.buttons[0])
     assert len(penguins.document.run.model.classes) == int(page.method.settings.typed()["clusters"]) == best
-    (offers,) = (each for each in page.notes.findChildren(OfferButtons) if each.isVisible())
-    penguins.click(offers.buttons[0])
+    (fixes,) = (each for each in page.notes.findChildren(FixButtons) if each.isVisible())
+    penguins.click(fixes.buttons[0])
     assert penguins.document.table["cluster"].level_count == best
 
 
 def test_long_work_waits_for_a_yes(penguins, monkeypatch):
     monkeypatch.setattr(trainer, "PATIENCE_SECONDS", 0.001)
     assert penguins.train() is None and "may take about" in penguins.problem
-    penguins.click(penguins.window.banner.offers.buttons[-1])
+    penguins.click(penguins.window.banner.fixes.buttons[-1])
     assert penguins.document.run.algorithm == "random_forest" and not penguins.problem

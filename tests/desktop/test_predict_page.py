@@ -105,7 +105,7 @@ def test_a_file_does_not_linger_for_a_model_of_another_table(penguins, samples):
 
 def test_a_threshold_is_stated_beside_the_predictions():
     run = train_mixed("logistic", "classification", mixed_frame().query("outcome != 'mid'"), threshold=0.11)
-    notes = predict_table(run.model, run.question.table).notes
+    notes = predict_table(run.model, run.dataset.table).notes
     assert any(note.text.endswith("wherever its probability is at least 0.11.") for note in notes)
 
 

@@ -51,8 +51,8 @@ def save_as(user, path):
 
 
 def autosave(user, home):
-    user.window.keeper.start(home)
-    user.window.keeper.keep_copy()
+    user.window.project.start(home)
+    user.window.project.keep_copy()
     user.wait()
 
 
@@ -88,13 +88,13 @@ def test_a_project_reopens_whole_without_its_source_or_any_training(start, clini
     assert shown.page is shown.model and document.run is document.runs[0] and document.selection.sum() == 5
     assert shown.model.pictures.picture.title == pages.model.pictures.picture.title
     assert shown.model.form_arguments() | {"table": 0} == pages.model.form_arguments() | {"table": 0}
-    assert document.origin_of(document.run.question.table) == ""
+    assert document.origin_of(document.run.dataset.table) == ""
     assert user.go_to("Explore").pictures.picture.groups_label == "ward"
     case = user.go_to("Predict").case
     assert case.isVisible() and case.form.values["dose"] == "7.5" and case.case is not None
-    assert shown.predict.predicted.source is document.table and not user.window.keeper.unsaved
+    assert shown.predict.predicted.source is document.table and not user.window.project.unsaved
     user.menu("Edit", "Redo")
-    assert "height" in document.table and user.window.keeper.unsaved
+    assert "height" in document.table and user.window.project.unsaved
 
 
 def test_closing_asks_only_when_there_is_work_to_lose(start, clinic, tmp_path):
@@ -119,7 +119,7 @@ def test_a_save_that_fails_keeps_the_window_open(user, clinic, tmp_path):
     edit(user, RenameColumn("dose", "mg"))
     user.window.close()
     answer(user, "Save")
-    assert user.window.isVisible() and user.window.keeper.unsaved and "folder does not exist" in user.problem
+    assert user.window.isVisible() and user.window.project.unsaved and "folder does not exist" in user.problem
     user.window.close()
     answer(user, "Don't save")
     assert not user.window.isVisible()
@@ -179,7 +179,7 @@ def test_two_windows_keep_their_own_copies(start, clinic, tmp_path):
     home, one, other = tmp_path / "recovery", at_work(start(), clinic, "one"), at_work(start(), clinic, "other")
     autosave(one, home)
     autosave(other, home)
-    assert len(list(home.glob("*/*.fsproject"))) == 2 and not other.window.keeper.bar.isVisible()
+    assert len(list(home.glob("*/*.fsproject"))) == 2 and not other.window.project.bar.isVisible()
     save_as(one, tmp_path / "work.fsproject")
     one.window.close()
     edit(other, RenameColumn("dose", "mg"))
@@ -187,10 +187,10 @@ def test_two_windows_keep_their_own_copies(start, clinic, tmp_path):
 
     rivals = start(), start()
     for user in rivals:
-        user.window.keeper.start(home)
+        user.window.project.start(home)
     for user in rivals:
-        user.click(user.window.keeper.bar.recover)
-    assert {"other", "mg"} <= set(rivals[0].document.table.names) and rivals[0].window.keeper.unsaved
+        user.click(user.window.project.bar.recover)
+    assert {"other", "mg"} <= set(rivals[0].document.table.names) and rivals[0].window.project.unsaved
     assert rivals[1].document.table is None and "Another window" in rivals[1].problem
     rivals[0].window.close()
     answer(rivals[0], "Don't save")
@@ -216,12 +216,12 @@ def test_a_copy_is_offered_once_its_process_has_been_killed(start, clinic, tmp_p
         assert child.stdout.readline() == "True\n" and not abandoned(home)
         child.kill()
     user = start()
-    user.window.keeper.start(home)
-    bar = user.window.keeper.bar
+    user.window.project.start(home)
+    bar = user.window.project.bar
     assert "your work on clinic.csv" in bar.text.text() and "(1 step)" in bar.text.text()
     user.click(bar.later)
     assert not bar.isVisible()
-    user.window.keeper.start(home)
+    user.window.project.start(home)
     user.click(bar.discard)
     answer(user, "Discard")
     assert not list(home.iterdir())
@@ -231,7 +231,7 @@ def test_the_user_is_told_once_when_no_copy_can_be_kept(user, clinic):
     autosave(at_work(user, clinic), clinic / "not a folder")
     assert user.problem.startswith("No copy of your work could be kept")
     user.window.banner.hide()
-    user.window.keeper.keep_copy()
+    user.window.project.keep_copy()
     assert not user.problem
 
 

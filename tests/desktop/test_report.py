@@ -21,7 +21,7 @@ from engine.core.errors import Stopped
 from engine.core.work import Work
 from engine.edits.columns import RemoveColumns
 from engine.edits.step import perform
-from engine.export.report.blocks import Grid, Plot
+from engine.export.report.blocks import Plot, ReportTable
 from engine.export.report.contents import Material, compose
 from engine.storage.project import Pin, lineage_of
 from tests.invented import table_of, train_mixed
@@ -172,9 +172,9 @@ def test_a_usual_picture_is_previewed_and_gives_way_only_to_a_pin_of_the_same_ru
 )
 def test_each_task_has_pictures_of_how_good_and_why(method, task, labels):
     run, steps = train_mixed(method, task), []
-    material = Material(run.question.table, run)
+    material = Material(run.dataset.table, run)
     report = compose(replace(material, views=material.usual_views), Work(lambda _, text: steps.append(text)))
-    captions = [block.caption for block in report.blocks if isinstance(block, Grid | Plot)]
+    captions = [block.caption for block in report.blocks if isinstance(block, ReportTable | Plot)]
     assert sum(caption.startswith("Figure") for caption in captions) == len(labels)
     assert [view.label for view in material.usual_views] == labels and steps[0] == labels[0]
 
@@ -245,7 +245,7 @@ def test_a_web_page_continues_a_table_that_is_too_wide_to_print(application, tmp
 
 def test_an_empty_column_of_any_kind_is_said_to_have_no_values():
     table = table_of(number=[float("nan")] * 3, label=pd.Categorical([None] * 3), date=[pd.NaT] * 3)
-    (grid,) = (block for block in compose(Material(table)).blocks if isinstance(block, Grid))
+    (grid,) = (block for block in compose(Material(table)).blocks if isinstance(block, ReportTable))
     assert [row[-1] for row in grid.rows] == ["none"] * 3
 
 
@@ -262,5 +262,5 @@ def test_stopping_leaves_the_earlier_file(application, samples, tmp_path, extens
     (path := tmp_path / f"r.{extension}").write_text("earlier")
     work, owner = Work(lambda fraction, _: fraction >= 0.5 and work.stop()), QObject()
     with pytest.raises(Stopped):
-        ReportWriter(owner).write(Material(run.question.table, run), path, extension, work)
+        ReportWriter(owner).write(Material(run.dataset.table, run), path, extension, work)
     assert path.read_text() == "earlier"

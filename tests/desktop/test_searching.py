@@ -62,7 +62,7 @@ def test_the_standard_job_takes_few_actions(user, samples, tmp_path, monkeypatch
     user.menu("File", "Save picture as PNG")
     user.pick_file(tmp_path / "distribution")
     page = user.go_to("Model")
-    user.choose(page.question.target, "origin")
+    user.choose(page.dataset.target, "origin")
     user.click(page.search_buttons["compare"])
     assert len(page.pictures.picture.y.ticks) == len(user.document.runs) >= 3
     assert user.look_at(page.pictures, "Confusion").title == "Confusion matrix of origin"

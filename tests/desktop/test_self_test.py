@@ -27,7 +27,7 @@ def test_any_problem_in_the_window_fails_the_self_test(user, tmp_path):
 def test_a_missing_part_is_named_in_the_terminal(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
-    code = "import sys; from desktop.cli import main; sys.modules['onnx'] = None; sys.exit(main(['--self-test']))"
+    code = "import sys; from desktop.cli.main import main; sys.modules['onnx'] = None; sys.exit(main(['--self-test']))"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.returncode == 1 and "ModuleNotFoundError: import of onnx" in done.stderr
 

@@ -3,7 +3,7 @@ from PySide6.QtWidgets import QDialog, QPushButton
 
 import engine
 from desktop.pages.data.edit_dialog import EditDialog
-from engine.validation.pipeline import Recipe
+from engine.validation.pipeline import Pipeline
 from tests.invented import labels, matrix_table, numbers
 
 MATRIX, SIGNAL = numbers(200)
@@ -22,17 +22,17 @@ def trained(user, method):
 def test_a_leak_is_left_out_until_it_is_asked_for_and_then_never_stands_first(user):
     user.document.open_table(matrix_table(np.column_stack([MATRIX, SIGNAL * 3]), SIGNAL))
     page = user.go_to("Model")
-    user.choose(page.question.target, "y")
+    user.choose(page.dataset.target, "y")
     user.qtbot.waitUntil(page.cautions.text.isVisible)
-    assert "“x5” is left out" in page.cautions.text.text() and "x5" not in page.question.inputs
+    assert "“x5” is left out" in page.cautions.text.text() and "x5" not in page.dataset.inputs
     honest = user.train(method="Ridge")
     press(user, page.notes, "Use it anyway")
-    assert user.document.run.scores["r2"] > 0.999 > honest.scores["r2"] and "x5" in page.question.inputs
+    assert user.document.run.scores["r2"] > 0.999 > honest.scores["r2"] and "x5" in page.dataset.inputs
     assert list(page.leaderboard.items) == [honest, user.document.run]
     user.qtbot.waitUntil(lambda: "may give the answer away" in page.cautions.text.text())
     press(user, page.notes, "Leave out")
     assert "x5" not in [each.name for each in user.document.run.model.inputs]
-    assert page.question.arguments()["inputs"] is None
+    assert page.dataset.arguments()["inputs"] is None
 
 
 def test_what_was_chosen_for_one_table_is_no_choice_for_the_next(user):
@@ -50,15 +50,17 @@ def test_what_was_chosen_for_one_table_is_no_choice_for_the_next(user):
 def test_a_drag_ends_on_the_last_value_and_skips_those_between(user, monkeypatch):
     panel = trained(user, "Nearest")
     user.look_at(panel, "Live regions")
-    control, fit, fitted = panel.options.controls["neighbours"], Recipe.fit, set()
-    monkeypatch.setattr(Recipe, "fit", lambda self, *rest: fitted.add(self.settings["neighbours"]) or fit(self, *rest))
+    control, fit, fitted = panel.options.controls["neighbours"], Pipeline.fit, set()
+    monkeypatch.setattr(
+        Pipeline, "fit", lambda self, *rest: fitted.add(self.settings["neighbours"]) or fit(self, *rest)
+    )
     for step in range(100, 201):
         control.slider.setValue(step)
     user.wait()
     assert "neighbours 66" in panel.picture.footnote and len(fitted) < 10
     assert panel.options.controls["neighbours"] is control
     press(user, panel, "Train with these settings")
-    assert user.document.run.recipe.settings["neighbours"] == 66
+    assert user.document.run.pipeline.settings["neighbours"] == 66
 
 
 def test_a_live_setting_replaces_a_tuned_one_instead_of_being_tuned_away(user):
@@ -69,7 +71,7 @@ def test_a_live_setting_replaces_a_tuned_one_instead_of_being_tuned_away(user):
     panel.options.controls["neighbours"].slider.setValue(200)
     user.wait()
     press(user, panel, "Train with these settings")
-    assert (user.document.run.recipe.settings["neighbours"], user.document.run.search) == (66, None)
+    assert (user.document.run.pipeline.settings["neighbours"], user.document.run.search) == (66, None)
 
 
 def test_another_run_keeps_the_live_axes_but_starts_from_its_own_settings(user):
@@ -78,7 +80,7 @@ def test_another_run_keeps_the_live_axes_but_starts_from_its_own_settings(user):
     panel.options.controls["max_depth"].slider.setValue(10)
     user.wait()
     user.train(method="Random forest")
-    assert (panel.picture.x.label, panel.picture.y.label, panel.picture.offers) == ("x4", "x2", ())
+    assert (panel.picture.x.label, panel.picture.y.label, panel.picture.fixes) == ("x4", "x2", ())
 
 
 def test_a_dragged_threshold_is_saved_with_the_model(user, tmp_path):
@@ -110,7 +112,7 @@ def test_a_warning_about_the_table_is_mended_from_the_form(user, tmp_path):
     user.train("fell", "Linear discriminant")
     page = user.go_to("Model")
     cautions = page.cautions
-    assert [offer.label for offer in page.notes.notes[0].offers] == ["Merge labels…"]
+    assert [fix.label for fix in page.notes.notes[0].fixes] == ["Merge labels…"]
     user.qtbot.waitUntil(cautions.more.isVisible)
     assert cautions.notes[0] == page.notes.notes[0]
     user.click(cautions.more)

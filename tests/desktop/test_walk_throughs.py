@@ -15,16 +15,16 @@ from desktop.pages.model.inputs_dialog import InputsDialog
 from desktop.pages.model.leaderboard import NAME, SENTENCE
 from desktop.pages.model.search_dialogs import BudgetDialog
 from desktop.pictures.export_dialog import ExportDialog
-from desktop.widgets.notes import OfferButtons
+from desktop.widgets.notes import FixButtons
 from engine.core.charts import Surface
 from tests import libreoffice
 from tests.desktop.test_projects import save_as
 from tests.desktop.test_report import needs_poppler, pin, poppler, save
 
 
-def take_offer(user, within, label):
-    offers = (button for each in within.findChildren(OfferButtons) for button in each.buttons if button.isVisible())
-    user.click(next(button for button in offers if button.text().startswith(label)))
+def take_fix(user, within, label):
+    fixes = (button for each in within.findChildren(FixButtons) for button in each.buttons if button.isVisible())
+    user.click(next(button for button in fixes if button.text().startswith(label)))
 
 
 def warnings_of(run):
@@ -44,7 +44,7 @@ def click_input(user, dialog, name, on_box):
 
 
 def use_only(user, page, name):
-    user.click(page.question.inputs_button)
+    user.click(page.dataset.inputs_button)
     dialog = user.dialog(InputsDialog)
     user.click(dialog.shortcuts["None"])
     click_input(user, dialog, name, on_box=True)
@@ -57,9 +57,9 @@ def test_clinical_who_is_at_risk_how_surely_and_why(user, shared, tmp_path):
     page = user.go_to("Model")
     assert page.cautions.text.text().startswith("“time_days” is left out")
     honest = user.train()
-    assert "time_days" not in page.question.inputs and len(honest.model.inputs) == 11
+    assert "time_days" not in page.dataset.inputs and len(honest.model.inputs) == 11
     assert not any("time_days" in text for text in warnings_of(honest))
-    take_offer(user, page.notes, "Use it anyway")
+    take_fix(user, page.notes, "Use it anyway")
     leaky, board = user.document.run, page.leaderboard.items
     assert board[leaky].text(SENTENCE).startswith("⚠ “time_days” may give the answer away")
     assert board[honest].text(NAME) == "1. Random forest, without time_days"
@@ -71,12 +71,12 @@ def test_clinical_who_is_at_risk_how_surely_and_why(user, shared, tmp_path):
     assert why.caption.startswith("It relies most on")
     assert user.look_at(page.pictures, "Reasons").x.label == "Chance that died is 1 (%)"
 
-    take_offer(user, page.notes, "Model the time to the event")
+    take_fix(user, page.notes, "Model the time to the event")
     run = user.document.run
     assert (run.model.target, run.model.event, len(run.model.inputs)) == ("time_days", "died", 11)
     assert run.scores["concordance"] > 0.7
     assert user.look_at(page.pictures, "Risk groups").y.label == "Still alive (%)"
-    take_offer(user, page.pictures, "Select the rows at high risk")
+    take_fix(user, page.pictures, "Select the rows at high risk")
     chosen = user.document.table.frame[user.document.selection]
     assert len(chosen) in (99, 100) and chosen.died.mean() > 0.5
     user.go_to("Model")
@@ -93,10 +93,10 @@ def test_marketing_a_threshold_by_cost_and_a_spreadsheet(user, shared, tmp_path)
     user.train(method="Logistic")
     page = user.go_to("Model")
     assert "of the 521 “yes”" in page.summary.text()
-    take_offer(user, page.notes, "Leave out “duration”")
+    take_fix(user, page.notes, "Leave out “duration”")
     user.look_at(page.pictures, "Threshold")
     type_option(user, page.pictures, "miss", "10")
-    take_offer(user, page.pictures, "Use the cheapest")
+    take_fix(user, page.pictures, "Use the cheapest")
     run = user.document.run
     # With true probabilities, the cheapest threshold is 1 / (1 + 10).
     assert run.model.threshold == pytest.approx(1 / 11, abs=0.04) and not warnings_of(run)
@@ -131,7 +131,7 @@ def test_study_powers_underfit_and_then_overfit(user):
     )
     assert "underfitting" in curve.caption and unseen[1] > unseen[0] + 0.05
     assert seen.argmax() == len(seen) - 1 > unseen.argmax()
-    take_offer(user, page.pictures, "Train with")
+    take_fix(user, page.pictures, "Train with")
     assert user.document.run.model.settings["degree"] == 2
     assert user.document.run.scores["r2"] == pytest.approx(unseen[1])
 
@@ -186,14 +186,14 @@ def test_laboratory_an_instruments_file_becomes_a_figure(user, shared, tmp_path)
     assert 'width="85mm" height="65mm"' in figure and chart.footnote[:20] in figure
 
     page = user.go_to("Model")
-    user.choose(page.question.target, "E'")
+    user.choose(page.dataset.target, "E'")
     use_only(user, page, "Temperature")
     run = user.train(method="Kernel ridge")
     assert run.scores["r2"] > 0.98 and not any("answer away" in text for text in warnings_of(run))
 
 
 def test_an_input_is_ticked_by_its_box_or_its_name_in_any_order(penguins):
-    penguins.click(penguins.go_to("Model").question.inputs_button)
+    penguins.click(penguins.go_to("Model").dataset.inputs_button)
     dialog = penguins.dialog(InputsDialog)
     first, second = dialog.chosen[:2]
     for name, on_box in ((first, True), (second, False), (first, True), (second, True), (first, False)):

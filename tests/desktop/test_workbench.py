@@ -172,7 +172,7 @@ def test_reading_the_file_in_another_way_repeats_the_steps(wards):
 
 
 def test_the_model_form_follows_a_renamed_column_there_and_back(penguins):
-    form = penguins.window.workspace.model.question
+    form = penguins.window.workspace.model.dataset
     form.show_arguments({"target": "island", "task": "classification", "inputs": ["species", "sex"]})
     for old in ("island", "year"):
         operations.apply_step(penguins.window.context, RenameColumn(old, f"the {old}"))

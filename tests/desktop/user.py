@@ -88,11 +88,11 @@ class User:
     def train(self, target=None, method=None, task=None):
         page = self.go_to("Model")
         if target:
-            self.choose(page.question.target, target)
+            self.choose(page.dataset.target, target)
         if task:
-            self.choose(page.question.task, task)
+            self.choose(page.dataset.task, task)
         if task and task.startswith("Time"):
-            self.choose(page.question.event_column, "ended")
+            self.choose(page.dataset.event_column, "ended")
         if method:
             self.choose(page.method.method, method)
         self.click(page.train_button)

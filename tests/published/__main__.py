@@ -9,7 +9,7 @@ The exit status is 1 if a figure is outside its tolerance.
 import argparse
 import sys
 
-from tests.published.figures import DATA, agrees, published, recipes
+from tests.published.figures import DATA, agrees, pipelines, published
 from tests.published.page import PAGE, page, shown
 
 
@@ -23,7 +23,7 @@ def main():
     if not names:
         parser.error(f"no figure is so named; there are {', '.join(published())}")
 
-    functions, ours = recipes()[0], {}
+    functions, ours = pipelines()[0], {}
     for name in names:
         ours[name] = functions[name]()
         verdict = "agrees" if agrees(name, ours[name]) else "MISSES"

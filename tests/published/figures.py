@@ -15,7 +15,7 @@ def published():
     return {figure["id"]: figure for figure in json.loads((DATA / "published.json").read_text())["figures"]}
 
 
-def recipes():
+def pipelines():
     """Each figure's function, and the names of those that are slow."""
     functions, slow = {}, set()
     for path in sorted(Path(__file__).parent.glob("[!_]*.py")):

@@ -1,9 +1,9 @@
 import pytest
 
-from tests.published.figures import agrees, published, recipes
+from tests.published.figures import agrees, pipelines, published
 from tests.published.page import PAGE, page, row_start
 
-FUNCTIONS, SLOW = recipes()
+FUNCTIONS, SLOW = pipelines()
 pytestmark = pytest.mark.usefixtures("shared")
 
 

@@ -44,7 +44,7 @@ def ask_for_edit(context: Context, parent: QWidget, key: str) -> None:
 
 
 def keep_selection(context: Context, keep: bool) -> None:
-    from engine.edits.picked import KeepSelection
+    from engine.api.edits import KeepSelection
 
     if (selection := context.document.selection) is not None:
         operations.apply_step(context, KeepSelection(selection.copy(), keep))

@@ -6,9 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import column, row
 from desktop.widgets.text import button
-from engine.edits.conditions import TESTS, WITHOUT_VALUE, Condition
-from engine.edits.forms import MOST_LABELS_LISTED, Entry
-from engine.tables.table import Table
+from engine.api.edits import MOST_LABELS_LISTED, TESTS, WITHOUT_VALUE, Condition, Entry
+from engine.api.tables import Table
 
 
 class _Line(QWidget):

@@ -11,11 +11,10 @@ from desktop.services.context import Context
 from desktop.widgets.layouts import column, row, scrolling, size_within_screen
 from desktop.widgets.table_view import TableView
 from desktop.widgets.text import label, set_look
+from engine.api.edits import FORMS, Field, Form, StepPreview, preview
+from engine.api.tables import Step, Table
 from engine.core.errors import InputError
 from engine.core.settings import Setting
-from engine.edits.forms import FORMS, Field, Form
-from engine.edits.preview import Preview, preview
-from engine.tables.table import Step, Table
 
 PAUSE_MS = 200
 FORM_WIDTH, NAME_WIDTH = 480, 150
@@ -85,11 +84,11 @@ class EditDialog(QDialog):
         (first or next(iter(self._questions.values()))).editor.setFocus()
 
     def editor(self, name: str) -> Any:
-        return next(question.editor for field, question in self._questions.items() if field.name == name)
+        return next(dataset.editor for field, dataset in self._questions.items() if field.name == name)
 
     def _ask(self, refuse: bool = False) -> Step | None:
         """Goes through the form with the present answers, and shows the questions that it asked."""
-        form = Form(*self._given, {field: question.editor.value for field, question in self._questions.items()})
+        form = Form(*self._given, {field: dataset.editor.value for field, dataset in self._questions.items()})
         step = None
         try:
             step = FORMS[self._key](form)
@@ -98,16 +97,16 @@ class EditDialog(QDialog):
                 raise
             form.problem = str(refusal)
         for field in set(self._questions) - set(form.asked):
-            question = self._questions.pop(field)
-            self._form.removeWidget(question)
-            question.hide()
-            question.deleteLater()
+            dataset = self._questions.pop(field)
+            self._form.removeWidget(dataset)
+            dataset.hide()
+            dataset.deleteLater()
         for place, field in enumerate(form.asked):
             if field not in self._questions:
-                question = self._questions[field] = _Question(field, self._table)
-                question.editor.edited.connect(self._edited)
-                self._form.insertWidget(place, question, question.tall)
-                question.show()
+                dataset = self._questions[field] = _Question(field, self._table)
+                dataset.editor.edited.connect(self._edited)
+                self._form.insertWidget(place, dataset, dataset.tall)
+                dataset.show()
         self._form.setStretch(len(form.asked), not any(each.tall for each in self._questions.values()))
         if form.problem:
             self._refused(form.problem)
@@ -126,7 +125,7 @@ class EditDialog(QDialog):
             self.caption.setText("Working it out…")
             self._context.jobs.start(self, "", lambda work: preview(step, table, work), self._show, self._refused)
 
-    def _show(self, shown: Preview) -> None:
+    def _show(self, shown: StepPreview) -> None:
         self._say(f"Preview: {shown.note}", "warning" if shown.note.warning else "strong")
         self.caption.setText(shown.caption)
         self.table.show_columns(shown.columns, tinted=shown.changed, rows=shown.rows)

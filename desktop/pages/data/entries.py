@@ -22,11 +22,9 @@ from desktop.widgets.grid import RIGHT
 from desktop.widgets.layouts import column, row
 from desktop.widgets.text import button, label, one_line, tooltip
 from desktop.widgets.ticking import TICKED, UNTICKED, WholeLineTicks
+from engine.api.edits import FUNCTIONS, Entry, Field, reference
+from engine.api.tables import Table
 from engine.core.settings import Setting
-from engine.edits.forms import Entry, Field
-from engine.edits.formulas.functions import FUNCTIONS
-from engine.edits.formulas.parsing import reference
-from engine.tables.table import Table
 
 FEWEST_TO_SEARCH = 15
 COUNT_COLUMN = 1

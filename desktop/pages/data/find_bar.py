@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from desktop.pages.data.live_table import LiveTable
 from desktop.services.context import Context
 from desktop.widgets.layouts import row
-from desktop.widgets.text import Line, button, tooltip
+from desktop.widgets.text import ElidedLabel, button, tooltip
+from engine.api.edits import Found, find
 from engine.core import wording
 from engine.core.notes import Note
-from engine.edits.conditions import Found, find
 
 PAUSE_MS = 250
 
@@ -21,7 +21,10 @@ class FindBar(QWidget):
         self._context, self._table = context, table
         self._found: Found | None = None
         self._note: Note | None = None
-        self.box, self.count = QLineEdit(placeholderText="Find in the table…", clearButtonEnabled=True), Line("faint")
+        self.box, self.count = (
+            QLineEdit(placeholderText="Find in the table…", clearButtonEnabled=True),
+            ElidedLabel("faint"),
+        )
         self.box.setAccessibleName("Find in the table")
         self.box.setToolTip(tooltip("Finds numbers that equal it, and cells that contain it here or in the file."))
         self.box.setMaximumWidth(190)

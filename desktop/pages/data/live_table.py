@@ -12,10 +12,9 @@ from desktop.services.context import Context
 from desktop.widgets.grid import COPY_ROLE, MOST_CELLS_COPIED, Index, copy_cells
 from desktop.widgets.table_view import TableView
 from desktop.widgets.text import one_line
+from engine.api.edits import EditCell, same_rows
+from engine.api.tables import Table
 from engine.core.errors import InputError
-from engine.edits.picked import EditCell
-from engine.edits.step import same_rows
-from engine.tables.table import Table
 
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 

@@ -17,13 +17,11 @@ from desktop.services.context import Abilities, Context
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import FlowLayout, boxed, column, empty, row, scrolling
 from desktop.widgets.notes import NotesStrip
-from desktop.widgets.text import Line, button, label, placeholder
+from desktop.widgets.text import ElidedLabel, button, label, placeholder
+from engine.api.edits import ChangeKind, OpenForm, ShowCells, notes_with_edits
+from engine.api.tables import Column, summary_of
 from engine.core import wording
-from engine.core.notes import Offer
-from engine.edits.columns import ChangeKind
-from engine.edits.quick_fixes import notes_with_edits
-from engine.tables.column import Column
-from engine.tables.summary import summary_of
+from engine.core.notes import QuickFix
 
 SUMMARY_WIDTH = 250
 KIND_HELP = {
@@ -89,7 +87,7 @@ class ColumnSummary(QWidget):
             self._add_line(name, f"{rows:,} ({wording.percent(rows / summary.rows)})")
 
     def _add_line(self, name: str, value: str) -> None:
-        left = Line("faint")
+        left = ElidedLabel("faint")
         left.setText(name)
         right = label(value)
         right.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -112,7 +110,7 @@ class DataPage(Page):
         super().__init__()
         self._context, self._document = context, context.document
         self.notes, self.table, self.summary = (
-            NotesStrip("Notes on this table", 2, lambda offer: context.messages.offer_taken.emit(offer, None)),
+            NotesStrip("Notes on this table", 2, lambda fix: context.messages.fix_taken.emit(fix, None)),
             LiveTable(context),
             ColumnSummary(context),
         )
@@ -145,12 +143,12 @@ class DataPage(Page):
             abilities["copy"] = self.table.copy_selection
         return abilities
 
-    def mend(self, offer: Offer) -> None:
+    def mend(self, fix: QuickFix) -> None:
         """Takes an offer to open an edit's form, or to show the cells that a note is about."""
-        if offer.cells_of:
-            self.find_bar.show_cells_of(offer.cells_of)
-        elif offer.form:
-            key, name = offer.form
+        if isinstance(fix, ShowCells):
+            self.find_bar.show_cells_of(fix.note)
+        elif isinstance(fix, OpenForm):
+            key, name = fix.form, fix.column
             self._document.choose_column(name)
             commands.ask_for_edit(self._context, self, key)
 

@@ -6,7 +6,7 @@ from desktop.pages.data import commands
 from desktop.pages.data.live_table import LiveTable
 from desktop.services.context import Context
 from desktop.widgets.layouts import boxed, row
-from desktop.widgets.text import Line, button
+from desktop.widgets.text import ElidedLabel, button
 
 HINT = "Click row numbers to select rows. Double-click a cell to change it."
 
@@ -15,7 +15,7 @@ class SelectionBar(QWidget):
     def __init__(self, context: Context, table: LiveTable) -> None:
         super().__init__()
         self._document, self._table = context.document, table
-        self.hint, self.only = Line("faint"), QCheckBox("Show only selected rows")
+        self.hint, self.only = ElidedLabel("faint"), QCheckBox("Show only selected rows")
         self.hint.setText(HINT)
         self.first = button("Go to the first", table.jump_to_selection, "link")
         self.clear = button("Select none", lambda: context.document.select(None), "link")

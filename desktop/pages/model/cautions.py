@@ -15,7 +15,7 @@ from desktop.widgets.notes import WARNING_SIGN, pressing, show_notes
 from desktop.widgets.text import button, label, set_look, tooltip
 from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.notes import Note, Offer, changed
+from engine.core.notes import Note, QuickFix, Retrain, changed
 
 Arguments = Mapping[str, Any]
 
@@ -78,9 +78,9 @@ class Cautions(QWidget):
         self.text.setToolTip(tooltip(first.text))
         self.more.setText(f"Details, and {wording.count(others, 'more warning')}…" if others else "Details…")
 
-    def _take(self, offer: Offer) -> None:
-        if offer.changes:
-            self._write(changed(self._read(), offer.changes))
+    def _take(self, fix: QuickFix) -> None:
+        if isinstance(fix, Retrain):
+            self._write(changed(self._read(), fix.changes))
             self.refresh()
         else:  # it mends the table, not the form
-            self._context.messages.offer_taken.emit(offer, None)
+            self._context.messages.fix_taken.emit(fix, None)

@@ -13,14 +13,21 @@ from desktop.services.context import Context
 from desktop.services.samples import samples
 from desktop.widgets.controls import Choice
 from desktop.widgets.text import button, label, tooltip
+from engine.api.tables import Table
+from engine.api.training import (
+    AUTOMATIC,
+    Validation,
+    could_be_event,
+    event_labels,
+    judge_task,
+    left_out,
+    likely_target,
+    likely_time_and_event,
+    positive_choices,
+    reasons_against,
+)
 from engine.core import wording
-from engine.core.tasks import TASK_LABELS, Task
-from engine.preprocessing.targets import judge_task, likely_target, positive_choices
-from engine.tables.table import Table
-from engine.training.planning import left_out
-from engine.validation.events import could_be_event, event_labels, likely_time_and_event
-from engine.validation.splitters import AUTOMATIC, Validation
-from engine.validation.suggested_inputs import reasons_against
+from engine.core.tasks import Task
 
 HELP = {
     "Predict": "The target: the column whose value the model learns to give.",
@@ -38,7 +45,7 @@ def form_layout() -> QFormLayout:
     return form
 
 
-class QuestionForm(QWidget):
+class DatasetForm(QWidget):
     task_changed = Signal()
     inputs_changed = Signal()
 
@@ -56,7 +63,7 @@ class QuestionForm(QWidget):
         self.target, self.task, self.positive = Choice(), Choice(), Choice()
         self.event_column, self.happened = Choice(), Choice()
         self.inputs_button = button("", self._ask_for_inputs)
-        self.task.offer(TASK_LABELS.items())
+        self.task.offer((task, task.label) for task in Task)
         self._form, self._names = form_layout(), {name: label(name) for name in HELP}
         boxes = self.target, self.task, self.event_column, self.happened, self.positive
         for (name, help), box in zip(HELP.items(), boxes, strict=True):
@@ -83,16 +90,16 @@ class QuestionForm(QWidget):
     def arguments(self) -> dict[str, Any]:
         """For `engine.train`. Suggested inputs are left to it, so that its notes say what it left out and why."""
         ticks = {name: self._ticked[name] for name in self._candidates() if name in self._ticked}
-        return self._question() | {"inputs": ticks or None}
+        return self._dataset() | {"inputs": ticks or None}
 
-    def _question(self) -> dict[str, Any]:
+    def _dataset(self) -> dict[str, Any]:
         task = self.chosen_task
         return {
             "table": self._table,
-            "target": None if task == "clustering" else self.target.value,
-            "event": self.event_column.value if task == "survival" else None,
+            "target": None if task == Task.CLUSTERING else self.target.value,
+            "event": self.event_column.value if task == Task.SURVIVAL else None,
             "task": task,
-            "positive": {"classification": self.positive.value, "survival": self.happened.value}.get(task),
+            "positive": {Task.CLASSIFICATION: self.positive.value, Task.SURVIVAL: self.happened.value}.get(task),
         }
 
     def show_arguments(self, arguments: Mapping[str, Any]) -> None:
@@ -101,7 +108,7 @@ class QuestionForm(QWidget):
         self.task.choose(arguments.get("task"))
         self.event_column.choose(arguments.get("event"))
         self._event_chosen()
-        (self.happened if self.chosen_task == "survival" else self.positive).choose(arguments.get("positive"))
+        (self.happened if self.chosen_task == Task.SURVIVAL else self.positive).choose(arguments.get("positive"))
         inputs = arguments.get("inputs") or {}
         if isinstance(inputs, Mapping):
             self._ticked = dict(inputs)
@@ -111,9 +118,9 @@ class QuestionForm(QWidget):
 
     def _outcomes(self) -> dict[str, str]:
         """The columns that hold the answer, with their roles."""
-        if self.chosen_task == "survival":
+        if self.chosen_task == Task.SURVIVAL:
             return {self.target.value: "time", self.event_column.value: "event"}
-        return {} if self.chosen_task == "clustering" else {self.target.value: "target"}
+        return {} if self.chosen_task == Task.CLUSTERING else {self.target.value: "target"}
 
     def keep_blank_pixels(self, images: bool) -> None:
         """For a method that reads images, constant number columns are suggested too."""
@@ -135,16 +142,16 @@ class QuestionForm(QWidget):
         self._look_closer()
 
     def _looked_at(self) -> dict[str, Any]:
-        return self._question() | {"validation": self._test}
+        return self._dataset() | {"validation": self._test}
 
     def _look_closer(self) -> None:
-        if self.isVisible() and self._asked != (question := self._looked_at()):
-            self._asked, show = question, partial(self._show_found, question)
-            self._jobs.start(self, "", lambda work: left_out(**question, work=work), show, lambda _: show({}))
+        if self.isVisible() and self._asked != (dataset := self._looked_at()):
+            self._asked, show = dataset, partial(self._show_found, dataset)
+            self._jobs.start(self, "", lambda work: left_out(**dataset, work=work), show, lambda _: show({}))
 
-    def _show_found(self, question: object, reasons: dict[str, str]) -> None:
-        self._found = question, reasons
-        if question == self._looked_at():
+    def _show_found(self, dataset: object, reasons: dict[str, str]) -> None:
+        self._found = dataset, reasons
+        if dataset == self._looked_at():
             against = self._reasons_against()
             self._ticked = {name: on for name, on in self._ticked.items() if on == (name in against)}
             self._show_count()
@@ -183,7 +190,7 @@ class QuestionForm(QWidget):
 
     def _refresh(self) -> None:
         target = self._table[self.target.value]
-        if self._judged != (target.name, target.kind) and self.chosen_task not in ("survival", "clustering"):
+        if self._judged != (target.name, target.kind) and self.chosen_task not in (Task.SURVIVAL, Task.CLUSTERING):
             self.task.choose(judge_task(target))
         kept = self.positive.value if self._judged == (target.name, target.kind) else None
         self.positive.offer(((name, name) for name in positive_choices(target)), kept)
@@ -192,7 +199,7 @@ class QuestionForm(QWidget):
 
     def _task_chosen(self) -> None:
         time = likely_time_and_event(self._table)[0]
-        if self.chosen_task == "survival" and time and judge_task(self._table[self.target.value]) != "regression":
+        if self.chosen_task == Task.SURVIVAL and time and judge_task(self._table[self.target.value]) != Task.REGRESSION:
             self.target.choose(time)
             self._refresh()
         self._show_task()
@@ -204,11 +211,11 @@ class QuestionForm(QWidget):
 
     def _show_task(self) -> None:
         task = self.chosen_task
-        self._names["As"].setText("Find" if task == "clustering" else "As")
-        self._form.setRowVisible(self.target, task != "clustering")
-        self._form.setRowVisible(self.event_column, task == "survival")
-        self._form.setRowVisible(self.happened, task == "survival")
-        self._form.setRowVisible(self.positive, task == "classification" and self.positive.count() > 0)
+        self._names["As"].setText("Find" if task == Task.CLUSTERING else "As")
+        self._form.setRowVisible(self.target, task != Task.CLUSTERING)
+        self._form.setRowVisible(self.event_column, task == Task.SURVIVAL)
+        self._form.setRowVisible(self.happened, task == Task.SURVIVAL)
+        self._form.setRowVisible(self.positive, task == Task.CLASSIFICATION and self.positive.count() > 0)
         self._show_inputs()
         self.task_changed.emit()
 

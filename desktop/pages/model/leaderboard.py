@@ -11,11 +11,8 @@ from desktop.widgets.grid import RIGHT
 from desktop.widgets.headed_list import HeadedList
 from desktop.widgets.notes import WARNING_SIGN
 from desktop.widgets.text import one_line, tooltip
+from engine.api.training import Run, Score, figures, leak_warning, ranked_groups
 from engine.core import wording
-from engine.diagnostics.leaks import leak_warning
-from engine.training.leaderboard import figures, ranked_groups
-from engine.training.run import Run
-from engine.validation.metrics import Score
 
 NAME, FIRST_SCORE, SECOND_SCORE, TIME, SENTENCE = range(5)
 MOST_ROWS_IN_VIEW = 7
@@ -58,8 +55,8 @@ class Leaderboard(HeadedList):
         self._follow()
 
     def _add_heading(self, run: Run, headlines: Sequence[Score]) -> None:
-        origin = self._document.origin_of(run.question.table)
-        title = f"{run.question.title} ({origin})" if origin else run.question.title
+        origin = self._document.origin_of(run.dataset.table)
+        title = f"{run.dataset.title} ({origin})" if origin else run.dataset.title
         tested = f"{run.tested_by}; ± is the spread between them" if run.spreads else run.tested_by
         heading = self._add(title, *(each.short for each in headlines), "Time", tested)
         self.make_heading(heading)

@@ -14,10 +14,8 @@ from desktop.widgets.controls import GroupedChoice
 from desktop.widgets.layouts import column
 from desktop.widgets.settings_form import SettingsForm
 from desktop.widgets.text import label, tooltip
-from engine.algorithms.algorithm import Algorithm
-from engine.algorithms.catalogue import ALGORITHMS, default_algorithm
+from engine.api.training import ALGORITHMS, Algorithm, default_algorithm, outline
 from engine.core.tasks import Task
-from engine.explain.methods.outline import outline
 
 
 def list_methods(algorithms: Collection[Algorithm], task: Task) -> list[tuple[str | None, str]]:
@@ -38,7 +36,7 @@ class MethodForm(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._jobs = context.jobs
-        self._question: dict[str, Any] = {}
+        self._dataset: dict[str, Any] = {}
         self._shown: tuple[str, Task] | None = None
         self._typed: dict[tuple[str, Task], dict[str, Any]] = {}
         self._task: Task | None = None
@@ -66,9 +64,9 @@ class MethodForm(QWidget):
         self._shown, self._typed[arguments["algorithm"], self._task] = None, dict(arguments["settings"])
         self._show_settings()
 
-    def show_question(self, arguments: dict[str, Any]) -> None:
+    def show_dataset(self, arguments: dict[str, Any]) -> None:
         """The table, target and inputs decide the sizes of a network's layers."""
-        before, self._question = self._question, arguments
+        before, self._dataset = self._dataset, arguments
         other_file = bool(before and arguments) and before["table"].name != arguments["table"].name
         if other_file and self._task and self.algorithm.reads_images:  # it would read any numbers as pixels
             self.method.choose(default_algorithm(self._task).key)
@@ -113,13 +111,13 @@ class MethodForm(QWidget):
 
     def _outline(self) -> None:
         self._jobs.drop(self)
-        editor, question = self.settings.layer_editor, self._question
-        if editor is None or not question:
+        editor, dataset = self.settings.layer_editor, self._dataset
+        if editor is None or not dataset:
             return
         if not self.settings.sound:
             editor.show_unknown_shapes()
             return
-        asked = question["table"], question["target"], question["task"], question["inputs"]
+        asked = dataset["table"], dataset["target"], dataset["task"], dataset["inputs"]
         self._jobs.start(
             self,
             "",

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 import engine
 from desktop.pages.export_model_dialog import export_button
 from desktop.pages.model.cautions import Cautions
-from desktop.pages.model.dataset_form import QuestionForm
+from desktop.pages.model.dataset_form import DatasetForm
 from desktop.pages.model.leaderboard import Leaderboard
 from desktop.pages.model.live_chart import LiveChart
 from desktop.pages.model.method_form import MethodForm
@@ -24,13 +24,10 @@ from desktop.services.context import Abilities, Context
 from desktop.widgets.layouts import boxed, column, fix_width, row, scrolling
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import button, label, placeholder
+from engine.api.training import AUTOMATIC, SECONDS, ranked_groups, target_warnings
 from engine.core.errors import InputError
-from engine.core.notes import Offer
-from engine.core.tasks import CLASSES_AND_NUMBERS
-from engine.training.checks import doubts_about_answers
-from engine.training.leaderboard import ranked_groups
-from engine.training.search.find_best import SECONDS
-from engine.validation.splitters import AUTOMATIC
+from engine.core.notes import QuickFix
+from engine.core.tasks import CLASSES_AND_NUMBERS, Task
 
 FORM_WIDTH = 284
 NO_RUNS = (
@@ -52,7 +49,7 @@ class ModelPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context, self._document = context, context.document
-        self.question, self.method, self.testing = QuestionForm(context), MethodForm(context), TestingForm(context)
+        self.dataset, self.method, self.testing = DatasetForm(context), MethodForm(context), TestingForm(context)
         self._trainer, self._seconds = Trainer(context, self), SECONDS.default
         self._trainer.searched.connect(self._show_search)
         starts = {
@@ -66,7 +63,7 @@ class ModelPage(Page):
             name: button(text, self._starts[name], "compact", help) for name, (text, help) in SEARCHES.items()
         }
         self.train_button = button("Train", self._train_or_stop, "primary", "Trains and tests a model (Ctrl+Enter).")
-        sections = column(self.question, label("Method", "strong"), self.method, self.testing, None)
+        sections = column(self.dataset, label("Method", "strong"), self.method, self.testing, None)
         sections.setContentsMargins(0, 0, 6, 0)
         self.form = scrolling(sections)
         self.form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -103,11 +100,11 @@ class ModelPage(Page):
         self.addWidget(placeholder(NO_TABLE))
         self.addWidget(boxed(row(side, (runs, 1), margin=8, spacing=8)))
 
-        self.question.task_changed.connect(self._show_task)
-        self.question.inputs_changed.connect(lambda: self.method.show_question(self.question.arguments()))
-        self.method.method_changed.connect(lambda: self.question.keep_blank_pixels(self.method.algorithm.reads_images))
+        self.dataset.task_changed.connect(self._show_task)
+        self.dataset.inputs_changed.connect(lambda: self.method.show_dataset(self.dataset.arguments()))
+        self.method.method_changed.connect(lambda: self.dataset.keep_blank_pixels(self.method.algorithm.reads_images))
         self._document.table_changed.connect(lambda: self.setCurrentIndex(1))
-        edits = self.question.inputs_changed, self.method.method_changed, self.method.settings.edited
+        edits = self.dataset.inputs_changed, self.method.method_changed, self.method.settings.edited
         for edited in (*edits, self.testing.method.activated, self.testing.settings.edited):
             edited.connect(self.cautions.refresh)
         for edited in (self.testing.method.activated, self.testing.settings.edited):
@@ -138,8 +135,8 @@ class ModelPage(Page):
         try:
             arguments = self._arguments()
         except InputError:
-            arguments = self.question.arguments() | self.method.arguments()
-        return arguments | {"inputs": arguments["inputs"] and self.question.inputs}
+            arguments = self.dataset.arguments() | self.method.arguments()
+        return arguments | {"inputs": arguments["inputs"] and self.dataset.inputs}
 
     def show_form(self, arguments: Mapping[str, Any]) -> None:
         if arguments:
@@ -149,27 +146,27 @@ class ModelPage(Page):
     def _can_start(self, kind: str) -> bool:
         if self._document.table is None or self._context.jobs.running(TRAINING):
             return False
-        task = self.question.chosen_task
-        return {"find_best": task in CLASSES_AND_NUMBERS, "compare": task != "survival"}.get(kind, True)
+        task = self.dataset.chosen_task
+        return {"find_best": task in CLASSES_AND_NUMBERS, "compare": task != Task.SURVIVAL}.get(kind, True)
 
     def _arguments(self) -> dict[str, Any]:
-        return self.question.arguments() | self.method.arguments() | self.testing.arguments()
+        return self.dataset.arguments() | self.method.arguments() | self.testing.arguments()
 
     def _show_arguments(self, arguments: Mapping[str, Any]) -> None:
-        self.question.show_test(arguments.get("validation") or AUTOMATIC)
-        for form in (self.question, self.method, self.testing):
+        self.dataset.show_test(arguments.get("validation") or AUTOMATIC)
+        for form in (self.dataset, self.method, self.testing):
             form.show_arguments(arguments)
 
     def _show_test(self) -> None:
         with suppress(InputError):  # it is half typed, and Train will say so
-            self.question.show_test(self.testing.arguments().get("validation", AUTOMATIC))
+            self.dataset.show_test(self.testing.arguments().get("validation", AUTOMATIC))
 
-    def _take(self, offer: Offer) -> None:
-        self._context.messages.offer_taken.emit(offer, self._document.run)
+    def _take(self, fix: QuickFix) -> None:
+        self._context.messages.fix_taken.emit(fix, self._document.run)
 
     def _show_task(self) -> None:
-        self.method.show_task(self.question.chosen_task)
-        self.testing.show_testable(self.question.chosen_task != "clustering")
+        self.method.show_task(self.dataset.chosen_task)
+        self.testing.show_testable(self.dataset.chosen_task != Task.CLUSTERING)
         self._show_whether_training()
 
     def _show_whether_training(self) -> None:
@@ -195,7 +192,7 @@ class ModelPage(Page):
 
     def _ask_to_tune(self) -> None:
         arguments = self._arguments()
-        dialog = TuningDialog(self.window(), self.method.algorithm, self.question.chosen_task, arguments["settings"])
+        dialog = TuningDialog(self.window(), self.method.algorithm, self.dataset.chosen_task, arguments["settings"])
         dialog.accepted.connect(lambda: self._trainer.start("tune", arguments | dialog.arguments()))
         dialog.open()
 
@@ -223,7 +220,7 @@ class ModelPage(Page):
 
     def _explain_selected_row(self) -> None:
         document = self._document
-        if document.selection is not None and document.run and document.has_rows_of(document.run.question.table):
+        if document.selection is not None and document.run and document.has_rows_of(document.run.dataset.table):
             self.pictures.wish("reasons", row=int(document.selection.argmax()) + 1)
 
     def _show_search(self, key: str) -> None:
@@ -241,7 +238,7 @@ class ModelPage(Page):
     def _show_notes(self) -> None:
         """With the table's doubts about the target, for as long as they can be mended there."""
         if (run := self._document.run) is not None:
-            doubts = doubts_about_answers(run.question) if run.question.table is self._document.table else []
+            doubts = target_warnings(run.dataset) if run.dataset.table is self._document.table else []
             self.notes.show_notes([*doubts, *run.notes])
 
     def _show_pictures(self) -> None:

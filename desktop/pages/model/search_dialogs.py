@@ -7,14 +7,11 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout,
 from desktop.widgets.layouts import column, scrolling, size_within_screen
 from desktop.widgets.settings_form import SettingsForm
 from desktop.widgets.text import label, set_look, tooltip
-from engine.algorithms.algorithm import Algorithm
+from engine.api.training import SECONDS, Algorithm, candidates, tuning_options
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.settings import Values, resolve
 from engine.core.tasks import Task
-from engine.training.search import candidates
-from engine.training.search.find_best import SECONDS
-from engine.training.search.tune import tuning_options
 
 
 class _Asking(QDialog):

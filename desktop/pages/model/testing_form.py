@@ -12,11 +12,10 @@ from desktop.services.context import Context, Destination
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import column
 from desktop.widgets.settings_form import SettingsForm
-from desktop.widgets.text import Line, button, label
+from desktop.widgets.text import ElidedLabel, button, label
+from engine.api.tables import Table
+from engine.api.training import SAMPLE, SEED, VALIDATIONS, TestTable
 from engine.core.errors import InputError
-from engine.tables.table import Table
-from engine.training.planning import SAMPLE, SEED
-from engine.validation.splitters import VALIDATIONS, TestTable
 
 
 class TestingForm(QWidget):
@@ -31,7 +30,7 @@ class TestingForm(QWidget):
         self.method, self.about, self.settings = Choice(), label(look="help", wrap=True), SettingsForm()
         self.method.setAccessibleName("Test by")
         self.method.offer((kind, kind.label) for kind in VALIDATIONS)
-        self.file_button, self.file_name = button("Choose the test file…", self._ask_for_file), Line()
+        self.file_button, self.file_name = button("Choose the test file…", self._ask_for_file), ElidedLabel()
         self.file_options = button("Import options…", self._review, "link", "The sheet, and how the file is read.")
         self.setLayout(
             column(

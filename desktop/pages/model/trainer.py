@@ -7,11 +7,10 @@ from PySide6.QtCore import QObject, Signal
 
 import engine
 from desktop.services.context import Context
-from engine.algorithms.catalogue import ALGORITHMS, default_algorithm
+from engine.api.training import ALGORITHMS, Comparison, default_algorithm, request_for
 from engine.core.notes import changed
+from engine.core.tasks import Task
 from engine.core.work import Work
-from engine.training.repeating import request_for
-from engine.training.search.compare import Comparison
 
 TRAINING = "train"
 # Longer work is announced first, with quicker ways.
@@ -36,7 +35,7 @@ class Trainer(QObject):
         context, self._asked, self._compared_so_far = self._context, (kind, arguments), 0
         given = {"patience": PATIENCE_SECONDS, **arguments}
         given = {name: value for name, value in given.items() if name not in NOT_TAKEN.get(kind, ())}
-        key = given.get("algorithm", default_algorithm(given.get("task") or "classification").key)
+        key = given.get("algorithm", default_algorithm(given.get("task") or Task.CLASSIFICATION).key)
 
         def run(work: Work) -> Any:
             if kind == "compare":
@@ -78,4 +77,4 @@ class Trainer(QObject):
             self.searched.emit("comparison")
         if comparison.notes:
             messages.problem.emit(" ".join(map(str, comparison.notes)))
-            messages.remedies.emit(tuple(offer for note in comparison.notes for offer in note.offers))
+            messages.fixes.emit(tuple(fix for note in comparison.notes for fix in note.fixes))

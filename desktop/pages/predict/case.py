@@ -11,15 +11,21 @@ from desktop.pictures.panel import PicturePanel
 from desktop.services.context import Abilities, Context
 from desktop.widgets.layouts import boxed, column, fix_width, row
 from desktop.widgets.notes import NotesStrip
-from desktop.widgets.text import Line, button, label, set_look
+from desktop.widgets.text import ElidedLabel, button, label, set_look
+from engine.api.predicting import (
+    COVERAGE,
+    Case,
+    Model,
+    Questionnaire,
+    average_is_known,
+    case_views,
+    model_without,
+    of_inputs,
+    of_sources,
+    stands_for,
+)
+from engine.api.tables import Table
 from engine.core.work import Work
-from engine.explain.inspection.background import average_is_known
-from engine.explain.inspection.case import Case, case_views
-from engine.explain.inspection.questionnaire import Questionnaire, of_inputs, of_sources
-from engine.predictors.intervals import COVERAGE
-from engine.predictors.model import Model
-from engine.tables.table import Table
-from engine.training.refits import model_without, stands_for
 
 NAMES_WIDTH = 158
 TYPICAL = "These start as typical values from training. Change them to your case's, and empty any that is not known."
@@ -43,7 +49,7 @@ class CasePanel(QWidget):
         self.form.edited.connect(self._judge)
         self.reset = button("Typical values", self._reset, help="Fills in each input's median or commonest label.")
         self.clear = button("Empty all", self._clear, help="Makes every input not known.")
-        self.answer, self.doubt = Line("heading"), label(wrap=True)
+        self.answer, self.doubt = ElidedLabel("heading"), label(wrap=True)
         self.notes, self.pictures = NotesStrip("Notes on this case", 2), PicturePanel(context)
         policy = QSizePolicy(self.pictures.sizePolicy())
         policy.setRetainSizeWhenHidden(True)
@@ -103,7 +109,7 @@ class CasePanel(QWidget):
             self._judge()
 
     def _table_of(self, model: Model) -> Table | None:
-        return next((run.question.table for run in self._context.document.runs if stands_for(model, run.model)), None)
+        return next((run.dataset.table for run in self._context.document.runs if stands_for(model, run.model)), None)
 
     def _fill(self, asked: Questionnaire, values: Mapping[str, str], origin: str) -> None:
         self._shown = asked

@@ -8,12 +8,10 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 from desktop.widgets.checklist import Checklist
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import column, empty, fix_width, scrolling
-from desktop.widgets.text import Line, label, tooltip
+from desktop.widgets.text import ElidedLabel, label, tooltip
+from engine.api.predicting import Box, Input
+from engine.api.tables import loose_name, split
 from engine.core import wording
-from engine.explain.inspection.questionnaire import Box
-from engine.preprocessing.inputs import Input
-from engine.tables.meanings.choices import split
-from engine.tables.table import loose_name
 
 MOST_BOXES = 100
 FEWEST_TO_SEARCH = 15
@@ -61,7 +59,7 @@ class CaseForm(QWidget):
         sought = self.search.text().strip().casefold()
         found = [asked for asked in self._asked if sought in asked.column.name.casefold()]
         for line, asked in enumerate(found[:MOST_BOXES]):
-            each, name = asked.column, Line()
+            each, name = asked.column, ElidedLabel()
             name.setText(each.name)
             box = self.boxes[each.name] = self._box(each)
             if asked.span:

@@ -9,9 +9,9 @@ from desktop.services.context import Context
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import column, scrolling, size_within_screen
 from desktop.widgets.text import label
+from engine.api.predicting import Correspondence
+from engine.api.tables import Column
 from engine.core import wording
-from engine.preprocessing.mapping import Correspondence
-from engine.tables.column import Column
 
 LONGEST_PROMPT = 40
 

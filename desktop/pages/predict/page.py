@@ -21,22 +21,28 @@ from desktop.widgets.controls import Choice, ChoiceControl
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.notes import NotesStrip, show_notes
 from desktop.widgets.table_view import TableView
-from desktop.widgets.text import Line, button, label, placeholder
-from engine.algorithms.blend import MAKERS
+from desktop.widgets.text import ElidedLabel, button, label, placeholder
+from engine.api.documents import PredictChoices, lineage_of
+from engine.api.edits import raw_names
+from engine.api.predicting import (
+    COVERAGE,
+    Correspondence,
+    Predicted,
+    UnmatchedColumns,
+    UnmatchedValues,
+    answer_names,
+    can_map,
+    correspondence,
+    predict_table,
+)
+from engine.api.tables import Column, loose_name, unused_name
+from engine.api.training import MAKERS, SCORES, score_of
 from engine.core import wording
-from engine.core.notes import Offer
+from engine.core.notes import QuickFix
+from engine.core.tasks import Task
 from engine.core.work import Work
-from engine.edits.derivation import raw_names
-from engine.export.predictions import Predicted, predict_table
-from engine.predictors.intervals import COVERAGE
-from engine.preprocessing.conventions import UnmatchedColumns, UnmatchedValues
-from engine.preprocessing.mapping import Correspondence, can_map, correspondence
 from engine.storage.destinations import PREDICTIONS
-from engine.storage.project import PredictChoices, lineage_of
-from engine.tables.column import Column
-from engine.tables.table import loose_name, unused_name
-from engine.training.predicting import answer_names
-from engine.validation.metrics import SCORES, score_of
+from engine.tables.source import ReadAgain
 
 A_FILE, ONE_CASE = range(2)
 NO_MODEL = "There is no model yet. Train one on the Model page, or open a saved one."
@@ -56,7 +62,7 @@ class PredictPage(Page):
         self._file_is_for: object = None
         self._unmatched: UnmatchedValues | None = None
         self.predicted: Predicted | None = None
-        self.model, self.about, self.file_name = Choice(), label(look="faint", wrap=True), Line("strong")
+        self.model, self.about, self.file_name = Choice(), label(look="faint", wrap=True), ElidedLabel("strong")
         self.model.setAccessibleName("Model")
         self.open_model = button("Open a saved model…", self._ask_for_model)
         self.export_button = export_button(context, self, lambda: self.model.value)
@@ -148,7 +154,7 @@ class PredictPage(Page):
 
     def _lineage(self, model: engine.Model) -> object:
         """The same for models of one table. A saved model does not say which its table was."""
-        return next((lineage_of(run.question.table) for run in self._document.runs if run.model is model), model)
+        return next((lineage_of(run.dataset.table) for run in self._document.runs if run.model is model), model)
 
     def _file_changed(self) -> None:
         self._file_is_for = None
@@ -174,7 +180,7 @@ class PredictPage(Page):
 
     def _offer(self, chosen: engine.Model | None) -> None:
         document = self._document
-        runs = [(run.model, f"{document.run_name(run)}: {run.question.title}") for run in document.runs]
+        runs = [(run.model, f"{document.run_name(run)}: {run.dataset.title}") for run in document.runs]
         self.model.offer([*runs, *((each.model, each.name) for each in document.opened_models)], chosen)
         self._predict()
 
@@ -193,11 +199,11 @@ class PredictPage(Page):
         if (table := self._document.table_to_predict) and table.source:
             opening.review(self._context, self, table.source, self._destination)
 
-    def _take(self, offer: Offer) -> None:
-        if offer.source is None:
-            self._context.messages.offer_taken.emit(offer, None)
+    def _take(self, fix: QuickFix) -> None:
+        if not isinstance(fix, ReadAgain):
+            self._context.messages.fix_taken.emit(fix, None)
         else:
-            opening.take_offer(self._context, self, offer, self._destination)
+            opening.take_fix(self._context, self, fix, self._destination)
 
     def _use_open_table(self) -> None:
         if self._document.table is not None:
@@ -212,7 +218,7 @@ class PredictPage(Page):
         self.file_name.setText(f"{table.name} ({wording.count(len(table), 'row')})" if table else "")
         self.options.setVisible(bool(table and table.source))
         self._say(NO_MODEL if model is None else NO_FILE if table is None else "Working it out…")
-        self._interval.setVisible(model is not None and model.task == "regression")
+        self._interval.setVisible(model is not None and model.task == Task.REGRESSION)
         self.tabs.setTabEnabled(ONE_CASE, model is not None)
         self._stale = not self.isVisible()
         if model is None or self._stale:
@@ -339,5 +345,8 @@ def _needs(model: engine.Model) -> list[str]:
 def _about(model: engine.Model) -> str:
     method = MAKERS[model.algorithm].label
     needs = wording.names(_needs(model), most=10)
-    gives = {"clustering": "a cluster", "survival": f"the risk of {wording.quoted(model.event)} (higher is sooner)"}
+    gives = {
+        Task.CLUSTERING: "a cluster",
+        Task.SURVIVAL: f"the risk of {wording.quoted(model.event)} (higher is sooner)",
+    }
     return f"{method}, giving {gives.get(model.task, wording.quoted(model.target))} from {needs}. {model.summary}"

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import FlowLayout, boxed, empty, row
 from desktop.widgets.text import label
+from engine.api.predicting import likest_first
 from engine.core import wording
-from engine.preprocessing.matching import likest_first
 
 # A file that lacks more than this is the wrong file.
 MOST_ASKED = 18

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.layers import bars, boxes, branches, cells, gallery, labels, line, panel, points, surface
-from desktop.plots.layers.stage import Reaches, Reading, Stage
+from desktop.plots.layers.stage import Reaches, Readout, Stage
 from engine.core.charts import Bars, Boxes, Branches, Cells, Gallery, Labels, Layer, Line, Panel, Points, Surface
 
 
@@ -16,7 +16,7 @@ from engine.core.charts import Bars, Boxes, Branches, Cells, Gallery, Labels, La
 class Kind:
     reach: Callable[[Any], Reaches]
     draw: Callable[[Any, Stage], list[QGraphicsItem]]
-    read: Callable[[Any, Stage, QPointF], Reading | None]
+    read: Callable[[Any, Stage, QPointF], Readout | None]
 
 
 KINDS = {

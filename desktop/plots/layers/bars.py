@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import faded
-from desktop.plots.layers.stage import ON_BAR, SHORTEST_TARGET, Reaches, Reading, Stage
+from desktop.plots.layers.stage import ON_BAR, SHORTEST_TARGET, Reaches, Readout, Stage
 from desktop.plots.rulers import Reach, Ruler
 from engine.core.charts import Bars
 
@@ -45,7 +45,7 @@ def draw(layer: Bars, stage: Stage) -> list[QGraphicsItem]:
     return items + _whiskers(layer, stage)
 
 
-def read(layer: Bars, stage: Stage, pixel: QPointF) -> Reading | None:
+def read(layer: Bars, stage: Stage, pixel: QPointF) -> Readout | None:
     view = stage.viewport()
     side, length = _rulers(layer, stage)
     beside, along = view.place(pixel)[:: -1 if layer.horizontal else 1]
@@ -71,7 +71,7 @@ def read(layer: Bars, stage: Stage, pixel: QPointF) -> Reading | None:
     lines = [where, " – ".join(filter(None, (name, length.labelled(size))))]
     if layer.low is not None and layer.high is not None and np.isfinite([layer.low[index], layer.high[index]]).all():
         lines.append(f"Whiskers: {length.reading(layer.low[index], 4)} to {length.reading(layer.high[index], 4)}")
-    return Reading(ON_BAR, lines, int(index))
+    return Readout(ON_BAR, lines, int(index))
 
 
 def within(layer: Bars, stage: Stage, outline: np.ndarray) -> np.ndarray:

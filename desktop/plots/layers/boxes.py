@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import faded, stroke
-from desktop.plots.layers.stage import ON_BAR, SHORTEST_TARGET, PixelItem, Reaches, Reading, Stage
+from desktop.plots.layers.stage import ON_BAR, SHORTEST_TARGET, PixelItem, Reaches, Readout, Stage
 from desktop.plots.rulers import Reach, Viewport
 from engine.core.charts import FIVE_NUMBERS, Boxes
 
@@ -53,7 +53,7 @@ def _line(painter: QPainter, x0: float, y0: float, x1: float, y1: float) -> None
     painter.strokePath(path, painter.pen())
 
 
-def read(layer: Boxes, stage: Stage, pixel: QPointF) -> Reading | None:
+def read(layer: Boxes, stage: Stage, pixel: QPointF) -> Readout | None:
     view = stage.viewport()
     across, up = view.place(pixel)
     spare = SHORTEST_TARGET / abs(view.y_scale)
@@ -61,5 +61,5 @@ def read(layer: Boxes, stage: Stage, pixel: QPointF) -> Reading | None:
         ends = stage.y.place(np.r_[layer.five[index], layer.outlines[index][0] if layer.outlines else []])
         if ends.min() - spare <= up <= ends.max() + spare:
             five = [f"{name}: {stage.y.reading(at)}" for name, at in zip(FIVE_NUMBERS, layer.five[index], strict=True)]
-            return Reading(ON_BAR, [stage.x.describe(layer.positions[index]), layer.name, *five[::-1]], index)
+            return Readout(ON_BAR, [stage.x.describe(layer.positions[index]), layer.name, *five[::-1]], index)
     return None

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QTransform
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import STEPS, UNIT_SCALE, faded, ramp, steps_on, stroke
-from desktop.plots.layers.stage import ON_BAR, PixelItem, Reaches, Reading, Stage
+from desktop.plots.layers.stage import ON_BAR, PixelItem, Reaches, Readout, Stage
 from desktop.plots.layers.tree_layout import (
     BADGE_ROOM,
     COLUMN_GAP,
@@ -198,7 +198,7 @@ def draw(layer: Branches, stage: Stage) -> list[QGraphicsItem]:
     return [DiagramItem(Diagram(layer, stage), stage)]
 
 
-def read(layer: Branches, stage: Stage, pixel: QPointF) -> Reading | None:
+def read(layer: Branches, stage: Stage, pixel: QPointF) -> Readout | None:
     diagram = diagram_on(stage)
     node = diagram.node_at(pixel) if diagram else None
     if node is None:
@@ -208,4 +208,4 @@ def read(layer: Branches, stage: Stage, pixel: QPointF) -> Reading | None:
         lines += [f"{groups[group]}: {wording.percent(round(shares[group], 9))}"] if shares[group] else []
     if layer.leaves[node] > 1:
         lines.append(f"Further questions lead to {layer.leaves[node]:,} answers.")
-    return Reading(ON_BAR, lines)
+    return Readout(ON_BAR, lines)

@@ -8,11 +8,11 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import STEPS, UNIT_SCALE, faded, image_of, ramp, rgb, scale_reading, steps_on, stroke
-from desktop.plots.layers.stage import ON_BACKGROUND, PixelItem, Reaches, Reading, Stage, paint_grid
+from desktop.plots.layers.stage import ON_BACKGROUND, PixelItem, Reaches, Readout, Stage, paint_grid
 from desktop.plots.lettering import MIDDLE, Face, Words
 from desktop.plots.rulers import Reach, Viewport
+from engine.api.pictures import enclosed
 from engine.core.charts import Cells
-from engine.explore.raster import enclosed
 
 MOST_SHAPES = 2_500
 SMALLEST_TEXT = 8
@@ -65,7 +65,7 @@ def _matrix(layer: Cells, stage: Stage, colours: np.ndarray) -> QGraphicsItem:
     return PixelItem(stage, paint)
 
 
-def read(layer: Cells, stage: Stage, pixel: QPointF) -> Reading | None:
+def read(layer: Cells, stage: Stage, pixel: QPointF) -> Readout | None:
     x, y = stage.viewport().place(pixel)
     row, column = round(stage.y.value(y)), round(stage.x.value(x))
     rows, columns = layer.values.shape
@@ -74,7 +74,7 @@ def read(layer: Cells, stage: Stage, pixel: QPointF) -> Reading | None:
     lines = [stage.y.describe(row), stage.x.describe(column), f"{layer.name}: {_printed(layer, value)}"]
     if layer.shades is not None and (scale := stage.chart.scale) and scale.label != layer.name:
         lines.append(f"{scale.label}: {scale_reading(scale, layer.shades[row, column])}")
-    return Reading(ON_BACKGROUND, lines, row * columns + column)
+    return Readout(ON_BACKGROUND, lines, row * columns + column)
 
 
 def within(layer: Cells, stage: Stage, outline: np.ndarray) -> np.ndarray:

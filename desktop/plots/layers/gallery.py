@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import STEPS, image_of, ramp, scale_reading, steps_on, stroke
-from desktop.plots.layers.stage import ON_BACKGROUND, PixelItem, Reaches, Reading, Stage
+from desktop.plots.layers.stage import ON_BACKGROUND, PixelItem, Reaches, Readout, Stage
 from desktop.plots.lettering import MIDDLE, Face, fitted
 from desktop.plots.rulers import Reach, Viewport
 from desktop.services.theme import Theme
@@ -122,7 +122,7 @@ def draw(layer: Gallery, stage: Stage) -> list[QGraphicsItem]:
     return [PixelItem(stage, paint)]
 
 
-def read(layer: Gallery, stage: Stage, pixel: QPointF) -> Reading | None:
+def read(layer: Gallery, stage: Stage, pixel: QPointF) -> Readout | None:
     boxes = _tiling(layer, stage, stage.viewport()).boxes if layer.values.size else []
     for picture, texts, box in zip(layer.values, layer.texts, boxes, strict=False):
         if box.contains(pixel):
@@ -132,5 +132,5 @@ def read(layer: Gallery, stage: Stage, pixel: QPointF) -> Reading | None:
             where = f"step {x + 1:,}" if layer.signals else f"{x + 1:,} across, {y + 1:,} down"
             values = ", ".join(scale_reading(None, value) for value in picture[y, x])
             lines = [f"{heading}: {text}" for heading, text in zip(layer.headings, texts, strict=True)]
-            return Reading(ON_BACKGROUND, [*lines, f"{layer.name} at {where}: {values}"])
+            return Readout(ON_BACKGROUND, [*lines, f"{layer.name} at {where}: {values}"])
     return None

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import faded, stroke
-from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Reading, Stage
+from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Readout, Stage
 from desktop.plots.lettering import MIDDLE, Face, Words
 from desktop.plots.rulers import Reach, Viewport
 from engine.core.charts import Labels
@@ -52,14 +52,14 @@ def draw(layer: Labels, stage: Stage) -> list[QGraphicsItem]:
     return [PixelItem(stage, paint)]
 
 
-def read(layer: Labels, stage: Stage, pixel: QPointF) -> Reading | None:
+def read(layer: Labels, stage: Stage, pixel: QPointF) -> Readout | None:
     x, y = _pixels(layer, stage)
     distances = np.nan_to_num(np.hypot(x - pixel.x(), y - pixel.y()), nan=np.inf)
     if distances.min(initial=np.inf) > HOVER_REACH:
         return None
     index = int(distances.argmin())
     lines = [layer.texts[index], stage.x.describe(layer.x[index], 4), stage.y.describe(layer.y[index], 4)]
-    return Reading(float(distances[index]), lines)
+    return Readout(float(distances[index]), lines)
 
 
 def _pixels(layer: Labels, stage: Stage) -> tuple[np.ndarray, np.ndarray]:

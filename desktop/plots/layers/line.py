@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 from desktop.plots.colours import faded, rgb, stroke
 from desktop.plots.finish import CURVE_PIXELS
 from desktop.plots.layers.markers import Marker, paint_markers
-from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Reading, Stage
+from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Readout, Stage
 from desktop.plots.rulers import Reach, Viewport
+from engine.api.pictures import enclosed
 from engine.core.charts import Line
-from engine.explore.raster import enclosed
 
 MOST_UNTHINNED = 2_000
 # A line this many times longer than the box around it is drawn thin, or it would be a solid blot.
@@ -55,7 +55,7 @@ def draw(layer: Line, stage: Stage) -> list[QGraphicsItem]:
     return [*items, PixelItem(stage, paint)]
 
 
-def read(layer: Line, stage: Stage, pixel: QPointF) -> Reading | None:
+def read(layer: Line, stage: Stage, pixel: QPointF) -> Readout | None:
     view = stage.viewport()
     x, y = view.across(stage.x.place(layer.x)) - pixel.x(), view.down(stage.y.place(layer.y)) - pixel.y()
     name = stage.series_name(layer.name, layer.colour)
@@ -63,7 +63,7 @@ def read(layer: Line, stage: Stage, pixel: QPointF) -> Reading | None:
     if to_points.min(initial=np.inf) <= HOVER_REACH:
         index = int(to_points.argmin())
         values = [stage.x.describe(layer.x[index], 4), stage.y.describe(layer.y[index], 4)]
-        return Reading(float(to_points[index]), [name, *values, _band_line(layer, stage, index)], index)
+        return Readout(float(to_points[index]), [name, *values, _band_line(layer, stage, index)], index)
     x, y = _corners(x, y, layer.steps)
     run, rise = np.diff(x), np.diff(y)
     along = np.clip(-(x[:-1] * run + y[:-1] * rise) / np.maximum(run**2 + rise**2, 1e-12), 0, 1)
@@ -76,7 +76,7 @@ def read(layer: Line, stage: Stage, pixel: QPointF) -> Reading | None:
     index = (piece + 1) // 2
     height = layer.y[index] if layer.steps else stage.y.value(up)
     values = [stage.x.describe(stage.x.value(across), 4), stage.y.describe(height, 4)]
-    return Reading(float(to_pieces[piece]), [name, *values, _band_line(layer, stage, index) if layer.steps else ""])
+    return Readout(float(to_pieces[piece]), [name, *values, _band_line(layer, stage, index) if layer.steps else ""])
 
 
 def within(layer: Line, stage: Stage, outline: np.ndarray) -> np.ndarray:

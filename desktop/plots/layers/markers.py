@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from desktop.plots.colours import faded
-from desktop.plots.page import Page
+from desktop.plots.page import Paper
 
 STAMPS_IN_A_ROW = 64
 
@@ -35,7 +35,7 @@ def paint_markers(
     """At pixels `x` and `y`, in the colours of `palette[codes]`, first to last."""
     if not len(x):
         return
-    if isinstance(page := painter.device(), Page):
+    if isinstance(page := painter.device(), Paper):
         painter = page.direct()
         tools = [marker.tools(QColor(*colour)) for colour in palette.tolist()]
         in_hand = None

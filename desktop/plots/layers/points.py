@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import STEPS, UNIT_SCALE, class_palette, image_of, ramp, rgb, scale_reading, steps_on
 from desktop.plots.layers.markers import Marker, paint_markers
-from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Reading, Stage, paint_grid
+from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Readout, Stage, paint_grid
 from desktop.plots.rulers import Reach, Ruler, Span, Viewport
+from engine.api.pictures import Cloud, Colouring, Raster, enclosed
 from engine.core.charts import Boxes, Points, Surface
-from engine.explore.raster import Cloud, Colouring, Raster, enclosed
 
 MOST_MARKERS = 20_000
 MOST_MARKERS_IN_A_PANEL = 4_000
@@ -83,7 +83,7 @@ def _item(layer: Points, stage: Stage, cloud: Cloud, selected: bool = False) -> 
     return PixelItem(stage, paint)
 
 
-def read(layer: Points, stage: Stage, pixel: QPointF) -> Reading | None:
+def read(layer: Points, stage: Stage, pixel: QPointF) -> Readout | None:
     if not layer.latent:
         cloud = _cloud(layer, stage)
     elif stage.chart.selection is not None:
@@ -102,7 +102,7 @@ def read(layer: Points, stage: Stage, pixel: QPointF) -> Reading | None:
     elif layer.shades is not None:
         scale = stage.chart.scale or UNIT_SCALE
         lines.append(f"{scale.label or 'Colour'}: {scale_reading(scale, layer.shades[index])}")
-    return Reading(distance * HOVER_REACH, [*lines, stage.series_name(layer.name, layer.colour)], index)
+    return Readout(distance * HOVER_REACH, [*lines, stage.series_name(layer.name, layer.colour)], index)
 
 
 def _cloud(layer: Points, stage: Stage) -> Cloud:

@@ -29,7 +29,7 @@ SHORTEST_TARGET = 3
 
 
 @dataclass(frozen=True)
-class Reading:
+class Readout:
     """`mark` is the index of the point, bar, box or cell that is read."""
 
     distance: float

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import STEPS, UNIT_SCALE, class_palette, image_of, ramp, rgb, scale_reading, steps_on
-from desktop.plots.layers.stage import ON_BACKGROUND, PixelItem, Reaches, Reading, Stage, paint_grid
+from desktop.plots.layers.stage import ON_BACKGROUND, PixelItem, Reaches, Readout, Stage, paint_grid
 from desktop.plots.rulers import Reach, Ruler, Span, Viewport
 from engine.core import wording
 from engine.core.charts import Surface
@@ -48,7 +48,7 @@ def draw(layer: Surface, stage: Stage) -> list[QGraphicsItem]:
     return [PixelItem(stage, paint)]
 
 
-def read(layer: Surface, stage: Stage, pixel: QPointF) -> Reading | None:
+def read(layer: Surface, stage: Stage, pixel: QPointF) -> Readout | None:
     across, up = stage.viewport().place(pixel)
     x, y = stage.x.value(across), stage.y.value(up)
     rows, columns = layer.values.shape
@@ -63,7 +63,7 @@ def read(layer: Surface, stage: Stage, pixel: QPointF) -> Reading | None:
         lines = [f"{layer.name}: {scale_reading(stage.chart.scale, value)}"]
     else:
         lines = [stage.group_line(int(layer.groups[row, column])), f"{layer.name}: {wording.percent(value)}"]
-    return Reading(ON_BACKGROUND, [*lines, stage.x.describe(x, 4), stage.y.describe(y, 4)])
+    return Readout(ON_BACKGROUND, [*lines, stage.x.describe(x, 4), stage.y.describe(y, 4)])
 
 
 def _cell(value: float, span: Span, count: int) -> int:

@@ -14,7 +14,7 @@ from desktop.shell.projects.recovery import Label, Locker
 from engine.core.work import Work
 
 if TYPE_CHECKING:
-    from engine.storage.project import Project
+    from engine.api.documents import Project
 
 # After each copy comes a rest this many times as long, so that a large project does not keep the disk busy.
 REST = 5

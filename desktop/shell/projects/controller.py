@@ -21,7 +21,7 @@ from engine.storage.destinations import PROJECT
 
 if TYPE_CHECKING:
     from desktop.shell.window import MainWindow
-    from engine.storage.project import Project
+    from engine.api.documents import Project
 
 SAVING, OPENING = "save project", "open project"
 LOOK_EVERY_MS = 1_000
@@ -29,7 +29,7 @@ LOOK_EVERY_MS = 1_000
 Then = Callable[[], object]
 
 
-class Keeper(QObject):
+class ProjectController(QObject):
     """`path` is the project's file, once it has one. `changed` says that it or `unsaved` may have."""
 
     changed = Signal()

@@ -14,7 +14,7 @@ from engine.core.work import Work
 
 if TYPE_CHECKING:
     from desktop.shell.window import MainWindow
-    from engine.edits.history import History
+    from engine.api.edits import History
 
 MOST_NAMED = 5
 
@@ -34,7 +34,7 @@ def ask_for_file(window: MainWindow, title: str = "Reload from another file") ->
 
 
 def _reload(window: MainWindow, path: Path) -> None:
-    from engine.edits.repeating import reloaded  # loaded by now, as a table exists
+    from engine.api.edits import reloaded
 
     context, document, workspace = window.context, window.context.document, window.workspace
     old = document.history

@@ -2,9 +2,9 @@
 
 from desktop.session.document import Document
 from desktop.shell.workspace import Workspace
-from engine.storage.project import Pages, Project
-from engine.tables.table import Table
-from engine.validation.splitters import TestTable
+from engine.api.documents import Pages, Project
+from engine.api.tables import Table
+from engine.api.training import TestTable
 
 
 def project_of(document: Document, workspace: Workspace) -> Project:
@@ -32,7 +32,7 @@ def project_of(document: Document, workspace: Workspace) -> Project:
 
 def tables_in(project: Project) -> list[Table | None]:
     """Those that are open, were trained or tested on, or are being predicted."""
-    of_runs = [table for run in project.runs.values() for table in (run.question.table, run.tested_table)]
+    of_runs = [table for run in project.runs.values() for table in (run.dataset.table, run.tested_table)]
     test = project.form.get("validation")
     return [*project.tables, *of_runs, project.table_to_predict, test.table if isinstance(test, TestTable) else None]
 

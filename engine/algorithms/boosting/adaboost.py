@@ -10,13 +10,13 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.trees.binning import THRESHOLDS, bins_for
 from engine.algorithms.trees.growing import Nodes
 from engine.algorithms.trees.tree import MAX_DEPTH, MIN_LEAF, Grower, Tree, assemble, random_state
 from engine.core import wording
 from engine.core.compiled import lean_kernel
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, Retrain
 from engine.core.sampling import sample_rows
 from engine.core.settings import Setting, Values, choices
 from engine.core.tasks import CLASSES_AND_NUMBERS, NUMBERS
@@ -68,7 +68,7 @@ def _class_rounds(grower: Grower, start: np.ndarray, settings: Values) -> Iterat
         weights = np.maximum(weights / weights.sum(), LEAST_WEIGHT / len(rows) * used)
 
 
-def _number_rounds(grower: Grower, problem: Problem, settings: Values) -> Iterator[Round]:
+def _number_rounds(grower: Grower, problem: TrainingData, settings: Values) -> Iterator[Round]:
     """AdaBoost.R2: each tree learns from rows drawn by their weights, and is judged on all of them."""
     matrix, rows = np.ascontiguousarray(problem.matrix), len(problem.answers)
     random, weights = np.random.default_rng(problem.seed), np.full(rows, 1 / rows)
@@ -103,7 +103,7 @@ def _vote(rounds: list[Round]) -> Trees:
     return assemble([each.tree for each in rounds], says / says.sum())
 
 
-def _calibration(grower: Grower, problem: Problem, settings: Values, work: Work) -> tuple[float, np.ndarray]:
+def _calibration(grower: Grower, problem: TrainingData, settings: Values, work: Work) -> tuple[float, np.ndarray]:
     """The factor on the shares of the vote that makes their softmax most like a probability on unseen rows.
 
     Where the decision goes by the base rates, each class also gets the offset that gives it its own.
@@ -134,19 +134,19 @@ def _calibration(grower: Grower, problem: Problem, settings: Values, work: Work)
     return math.exp(best[0]), best[1:]
 
 
-def fit_adaboost(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_adaboost(problem: TrainingData, settings: Values, work: Work) -> Fit:
     grower, most = Grower(problem, settings, work), settings["trees"]
     if problem.classes:
         share = 1 / (1 + min(MOST_ROWS_TO_CALIBRATE / len(problem.answers), 1))
         rounds = _run(_class_rounds(grower, problem.weights, settings), most, work.part(0, share))
         vote = _vote(rounds)
         sharpness, offsets = _calibration(grower, problem, settings, work.part(share, 1))
-        shape = replace(vote, values=vote.values * sharpness + offsets, link="softmax")
+        predictor = replace(vote, values=vote.values * sharpness + offsets, link="softmax")
     else:
         rounds = _run(_number_rounds(grower, problem, settings), most, work)
-        shape = replace(_vote(rounds), pooling="median")
+        predictor = replace(_vote(rounds), pooling="median")
     gains = np.array([each.tree.gains / (each.tree.gains.sum() or 1.0) for each in rounds])
-    return Fit(shape, {"gains": shape.weights @ gains}, _early_end(rounds, settings))
+    return Fit(predictor, {"gains": predictor.weights @ gains}, _early_end(rounds, settings))
 
 
 def _early_end(rounds: list[Round], settings: Values) -> tuple[Note, ...]:
@@ -154,11 +154,11 @@ def _early_end(rounds: list[Round], settings: Values) -> tuple[Note, ...]:
         return ()
     ended, depth = f"Boosting ended at {wording.count(len(rounds), 'tree')}", settings["max_depth"]
     if rounds[-1].error == 0:
-        smaller = Offer("Try smaller trees", {"settings": {"max_depth": depth // 2 if depth else 3}})
+        smaller = Retrain("Try smaller trees", {"settings": {"max_depth": depth // 2 if depth else 3}})
         text = f"{ended}, as the last made no mistake on its training rows and left nothing to correct."
-        return (Note(text, offers=(smaller,) if depth != 1 else ()),)
-    deeper = (Offer("Try deeper trees", {"settings": {"max_depth": 2 * depth}}),) if depth and depth < 10 else ()
-    return (Note(f"{ended}, as the next was too often wrong to earn a vote.", offers=deeper),)
+        return (Note(text, fixes=(smaller,) if depth != 1 else ()),)
+    deeper = (Retrain("Try deeper trees", {"settings": {"max_depth": 2 * depth}}),) if depth and depth < 10 else ()
+    return (Note(f"{ended}, as the next was too often wrong to earn a vote.", fixes=deeper),)
 
 
 def _cost(size: Size, settings: Values) -> Cost:

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 import engine.core.work
-from engine.algorithms.algorithm import Problem
+from engine.algorithms.algorithm import TrainingData
 from engine.algorithms.boosting import rounds
-from engine.algorithms.boosting.rounds import ABSOLUTE, LOG_LOSS, SQUARED, Bench, Columns, Rules
+from engine.algorithms.boosting.rounds import ABSOLUTE, LOG_LOSS, SQUARED, BoostingRules, Buffers, Columns
 from engine.algorithms.trees.binning import bin_columns, halfway
 from engine.algorithms.trees.growing import LARGEST
 from engine.core.settings import Values
@@ -28,7 +28,7 @@ class Ground:
     A number to predict is centred and divided by `unit`, so that its slopes fit the kernel's whole numbers.
     """
 
-    def __init__(self, problem: Problem, settings: Values, work: Work) -> None:
+    def __init__(self, problem: TrainingData, settings: Values, work: Work) -> None:
         rows, width = problem.matrix.shape
         self.classes, self.weights = problem.classes, problem.weights
         self.binned = bin_columns(problem.matrix, problem.slot_counts, BINS, work)
@@ -50,7 +50,7 @@ class Ground:
             self.answers = (self.answers - self.centre) / self.unit
         bits = rows.bit_length()
         self.leaves = max(min(settings["leaves"], rows // settings["min_leaf"]), 1)
-        self.rules = Rules(
+        self.rules = BoostingRules(
             loss,
             settings["min_leaf"],
             float(settings["learning_rate"]),
@@ -64,7 +64,7 @@ class Ground:
         )
         # An odd number of bins keeps the columns from competing for the same few places in the processor's cache.
         stride = 2 * (int(self.columns.counts.max()) + 1 | 1)
-        self.bench = Bench(
+        self.bench = Buffers(
             np.empty(rows, np.int32),
             np.empty((rows, 2), np.int64),
             np.empty((self.leaves, width, stride), np.int64),

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.boosting.booster import Booster, Ground
 from engine.core import wording
 from engine.core.charts import Axis, Chart, Line
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, Retrain
 from engine.core.settings import Setting, Values, choices
 from engine.core.splitting import Split
 from engine.core.tasks import CLASSES_AND_NUMBERS, NUMBERS
@@ -98,7 +98,7 @@ def _sketch(history: list[tuple[float, ...]], settings: Values, classes: int, wo
     work.sketch(lambda: loss_chart(np.array(history[:length]), settings, classes))
 
 
-def _choose_rounds(ground: Ground, problem: Problem, settings: Values, work: Work) -> tuple[int, np.ndarray]:
+def _choose_rounds(ground: Ground, problem: TrainingData, settings: Values, work: Work) -> tuple[int, np.ndarray]:
     """The number of rounds that does best on rows set aside, and the history of those trials."""
     count = _trial_count(len(problem.matrix), problem.matrix.shape[1], problem.classes)
     trials = [Booster(ground, split) for split in problem.inner_splits(INNER_FOLDS)[:count]]
@@ -114,7 +114,7 @@ def _choose_rounds(ground: Ground, problem: Problem, settings: Values, work: Wor
     return best, np.array(history)
 
 
-def fit_gradient_boosting(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_gradient_boosting(problem: TrainingData, settings: Values, work: Work) -> Fit:
     given, settings = settings, settled(settings, len(problem.answers), problem.classes)
     ground, rounds, stopping = Ground(problem, settings, work), settings["trees"], settings["early_stopping"]
     if stopping:
@@ -125,10 +125,12 @@ def fit_gradient_boosting(problem: Problem, settings: Values, work: Work) -> Fit
         if not stopping:
             _sketch(history, settings, problem.classes, work)
         work.report(booster.rounds / rounds)
-    shape, gains = booster.finish()
+    predictor, gains = booster.finish()
     details = {"gains": gains, "losses": tried if stopping else np.array(history)}
     return Fit(
-        shape, details, tuple(_notes(given, settings, rounds, problem.classes, len(shape.values) > len(shape.roots)))
+        predictor,
+        details,
+        tuple(_notes(given, settings, rounds, problem.classes, len(predictor.values) > len(predictor.roots))),
     )
 
 
@@ -139,15 +141,15 @@ def _notes(given: Values, settings: Values, rounds: int, classes: int, any_split
             f"No tree found a question that leaves {settings['min_leaf']:,} rows on each side, so every row gets the "
             "same answer."
         )
-        yield Note(text, warning=True, offers=(Offer("Allow leaves of one row", {"settings": {"min_leaf": 1}}),))
+        yield Note(text, warning=True, fixes=(Retrain("Allow leaves of one row", {"settings": {"min_leaf": 1}}),))
     elif given["early_stopping"] and not settings["early_stopping"]:
         yield Note(f"Under {FEWEST_ROWS_TO_STOP_EARLY} rows none can be set aside to stop early, so it grew {trees}.")
     elif settings["early_stopping"] and rounds < settings["trees"]:
         yield Note(f"It stopped at {trees}, as more did not help on rows set aside.")
     elif settings["early_stopping"] and rounds < MOST_TREES:
         more = min(4 * rounds, MOST_TREES)
-        offer = Offer(f"Allow {more:,} trees", {"settings": {"trees": more}})
-        yield Note(f"It was still improving at the limit of {trees}.", offers=(offer,))
+        fix = Retrain(f"Allow {more:,} trees", {"settings": {"trees": more}})
+        yield Note(f"It was still improving at the limit of {trees}.", fixes=(fix,))
 
 
 def _cost(size: Size, settings: Values) -> Cost:

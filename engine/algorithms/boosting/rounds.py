@@ -36,7 +36,7 @@ NODE = np.dtype(
 CHOICE = np.dtype([("gain", np.float64), *((name, np.int64) for name in ("cut", "gap_left", "slope", "bulk"))])
 
 
-class Rules(NamedTuple):
+class BoostingRules(NamedTuple):
     """A pair holds the slope times `slope_unit`, and the curvature times `curvature_unit` above `count_bits` bits."""
 
     loss: int
@@ -60,7 +60,7 @@ class Columns(NamedTuple):
     categorical: np.ndarray
 
 
-class Bench(NamedTuple):
+class Buffers(NamedTuple):
     """What the threads share. `histograms[leaf, column]` is a flat run of pairs; `ranked` has a row for each group."""
 
     rows: np.ndarray
@@ -96,7 +96,7 @@ def _fill(histograms: np.ndarray, codes: np.ndarray, width: int, rows: np.ndarra
 
 
 @lean_kernel
-def _rank_slots(bins: np.ndarray, slots: int, node: Any, rules: Rules, ranked: np.ndarray) -> int:
+def _rank_slots(bins: np.ndarray, slots: int, node: Any, rules: BoostingRules, ranked: np.ndarray) -> int:
     """Lays out a category's bins as if they were a number's, by their mean slope, and gives how many there are.
 
     Rare slots join the gaps. `ranked` gets the pairs, and in its second and third rows the slots and their keys.
@@ -122,7 +122,7 @@ def _rank_slots(bins: np.ndarray, slots: int, node: Any, rules: Rules, ranked: n
 
 
 @lean_kernel
-def _best_cut(bins: np.ndarray, count: int, node: Any, rules: Rules, choice: Any) -> None:
+def _best_cut(bins: np.ndarray, count: int, node: Any, rules: BoostingRules, choice: Any) -> None:
     """The bins up to the cut go left. Where the node has no gaps, later ones will follow its larger side."""
     bits, mask = rules.count_bits, (1 << rules.count_bits) - 1
     all_slope, all_bulk, penalty = node.slope, node.bulk, rules.penalty * rules.curvature_unit
@@ -149,7 +149,7 @@ def _best_cut(bins: np.ndarray, count: int, node: Any, rules: Rules, choice: Any
 
 
 @lean_kernel
-def _take_tickets(data: Columns, rules: Rules, bench: Bench, stop: np.ndarray) -> None:
+def _take_tickets(data: Columns, rules: BoostingRules, bench: Buffers, stop: np.ndarray) -> None:
     """For each group taken: counts the smaller node, subtracts it from its parent, and finds both nodes' splits."""
     board, mask, width = bench.board, (1 << rules.count_bits) - 1, len(data.counts)
     while read_shared(board, TICKETS) > 0:
@@ -184,14 +184,14 @@ def _take_tickets(data: Columns, rules: Rules, bench: Bench, stop: np.ndarray) -
 
 
 @lean_kernel
-def assist(data: Columns, rules: Rules, bench: Bench, stop: np.ndarray) -> None:
+def assist(data: Columns, rules: BoostingRules, bench: Buffers, stop: np.ndarray) -> None:
     """Helps `run_rounds` from another thread, until the board is closed."""
     while not (read_shared(bench.board, CLOSED) or stop[0]):
         _take_tickets(data, rules, bench, stop)
 
 
 @lean_kernel
-def _choose_split(data: Columns, rules: Rules, bench: Bench, node: Any, choices: np.ndarray) -> None:
+def _choose_split(data: Columns, rules: BoostingRules, bench: Buffers, node: Any, choices: np.ndarray) -> None:
     """Takes the best of the columns' splits, and lists in the node's set the bins that it sends left."""
     column = 0
     for other in range(len(choices)):
@@ -231,7 +231,7 @@ def _partition(rows: np.ndarray, codes: np.ndarray, left_set: np.ndarray, spare:
 
 
 @lean_kernel
-def _grow(data: Columns, rules: Rules, bench: Bench, spare: np.ndarray, stop: np.ndarray) -> int:
+def _grow(data: Columns, rules: BoostingRules, bench: Buffers, spare: np.ndarray, stop: np.ndarray) -> int:
     """From the root, always splits the leaf with most to gain. Gives how many nodes there are."""
     nodes, board, mask, used = bench.nodes, bench.board, (1 << rules.count_bits) - 1, 1
     board[SMALLER] = board[LARGER] = 0
@@ -287,7 +287,9 @@ def _select(values: np.ndarray, rank: int) -> float:
 
 
 @lean_kernel
-def _plant(rules: Rules, bench: Bench, answers: Any, weights: Any, outputs: Any, label: int, turn: int) -> None:
+def _plant(
+    rules: BoostingRules, bench: Buffers, answers: Any, weights: Any, outputs: Any, label: int, turn: int
+) -> None:
     """Makes the root: draws the round's rows from those that have weight, and gives them their pairs."""
     front, back, slopes, bulks = 0, len(answers), 0, 0
     for row in range(len(answers)):
@@ -309,7 +311,9 @@ def _plant(rules: Rules, bench: Bench, answers: Any, weights: Any, outputs: Any,
 
 
 @lean_kernel
-def _step(node: Any, rules: Rules, rows: np.ndarray, answers: np.ndarray, outputs: np.ndarray, misses: Any) -> float:
+def _step(
+    node: Any, rules: BoostingRules, rows: np.ndarray, answers: np.ndarray, outputs: np.ndarray, misses: Any
+) -> float:
     """A leaf's Newton step or, under absolute loss, the median of what its rows still miss by."""
     count = node.bulk & ((1 << rules.count_bits) - 1)
     if rules.loss == ABSOLUTE and count:
@@ -324,8 +328,8 @@ def _step(node: Any, rules: Rules, rows: np.ndarray, answers: np.ndarray, output
 @lean_kernel
 def run_rounds(
     data: Columns,
-    rules: Rules,
-    bench: Bench,
+    rules: BoostingRules,
+    bench: Buffers,
     answers: np.ndarray,
     weights: np.ndarray,
     outputs: np.ndarray,

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import linalg, sparse
 
-from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.clusters.numbering import CLUSTER_COUNT
 from engine.algorithms.trees.forest import TREES, grow_forest
 from engine.algorithms.trees.proximity import groups_in, main_directions, memberships
@@ -40,7 +40,7 @@ def clustering_trees(
     real = np.ascontiguousarray(matrix[random.permutation(len(matrix))[:MOST_ROWS]])
     both, is_copy = np.vstack([real, random.permuted(real, axis=0)]), np.arange(2, dtype=np.int32).repeat(len(real))
     forest, _ = grow_forest(
-        Problem(both, is_copy, 2, np.ones(len(both)), slot_counts, (), seed), trees, work.part(0, 0.7)
+        TrainingData(both, is_copy, 2, np.ones(len(both)), slot_counts, (), seed), trees, work.part(0, 0.7)
     )
 
     smallest = int(UNDIVIDED_SHARE * len(real) / clusters)
@@ -82,14 +82,14 @@ def _voting(forest: Trees, of_nodes: np.ndarray, of_rows: np.ndarray, labels: np
     )
 
 
-def fit_forest_clustering(problem: Problem, settings: Values, work: Work) -> Fit:
-    shape = clustering_trees(
+def fit_forest_clustering(problem: TrainingData, settings: Values, work: Work) -> Fit:
+    predictor = clustering_trees(
         problem.matrix, problem.slot_counts, settings["clusters"], settings["trees"], problem.seed, work
     )
-    if len(shape.base) < 2:
+    if len(predictor.base) < 2:
         raise InputError("The forest found no groups in these rows; choose inputs that vary, or use k-means.")
     text = f"The clusters were found in a sample of {MOST_ROWS:,} rows; the forest then placed the others."
-    return Fit(shape, notes=(Note(text),) if len(problem.matrix) > MOST_ROWS else ())
+    return Fit(predictor, notes=(Note(text),) if len(problem.matrix) > MOST_ROWS else ())
 
 
 def _cost(size: Size, settings: Values) -> Cost:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.clusters.linkage import link
 from engine.algorithms.clusters.numbering import CLUSTER_COUNT, largest_first
 from engine.core.notes import Note
@@ -32,17 +32,17 @@ def cut(joins: np.ndarray, count: int) -> np.ndarray:
     return clusters
 
 
-def fit_hierarchical(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_hierarchical(problem: TrainingData, settings: Values, work: Work) -> Fit:
     linked = sample_rows(len(problem.matrix), MOST_ROWS_LINKED, problem.seed)
     rows = np.ascontiguousarray(problem.matrix[linked])
     joins = link(rows, settings["linkage"], work)
     labels, order = largest_first(cut(joins, settings["clusters"])[: len(rows)])
-    shape = Neighbours(rows, labels.astype(float), 1, False, np.ones(len(order)))
+    predictor = Neighbours(rows, labels.astype(float), 1, False, np.ones(len(order)))
     details = {"joins": joins, "linked": linked}
     if len(linked) == len(problem.matrix):
-        return Fit(shape, details, labels=labels)
+        return Fit(predictor, details, labels=labels)
     text = f"A sample of {len(linked):,} rows was joined into clusters; each other row went with its nearest of those."
-    return Fit(shape, details, (Note(text),))
+    return Fit(predictor, details, (Note(text),))
 
 
 def _cost(size: Size, settings: Values) -> Cost:

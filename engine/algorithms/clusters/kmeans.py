@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.clusters.numbering import CLUSTER_COUNT, largest_first
 from engine.core.compiled import lean_kernel
 from engine.core.sampling import sample_rows
@@ -139,7 +139,7 @@ def k_means(matrix: np.ndarray, count: int, restarts: int, seed: int, work: Work
     return _settle(rows, best.centres, tolerance, work.part(0.5, 1)) if tolerance or len(some) < len(rows) else best
 
 
-def fit_kmeans(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_kmeans(problem: TrainingData, settings: Values, work: Work) -> Fit:
     found = k_means(problem.matrix, settings["clusters"], settings["restarts"], problem.seed, work)
     labels, order = largest_first(found.labels)
     return Fit(Centres(found.centres[order]), labels=labels)

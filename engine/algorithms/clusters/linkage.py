@@ -29,12 +29,12 @@ def link(rows: np.ndarray, method: str, work: Work) -> np.ndarray:
     if len(rows) ** 2 * (rows.shape[1] + 30) <= MOST_STEPS_IN_PROCESS:
         return _link(rows, method)
     paths = os.pathsep.join(filter(None, [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")]))
-    with tempfile.TemporaryFile() as question:
-        np.save(question, rows)
-        question.seek(0)
+    with tempfile.TemporaryFile() as dataset:
+        np.save(dataset, rows)
+        dataset.seek(0)
         with subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, method],
-            stdin=question,
+            stdin=dataset,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": paths},

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import optimize
 from scipy.special import softmax
 
-from engine.algorithms.algorithm import Problem
+from engine.algorithms.algorithm import TrainingData
 from engine.core.sampling import sample_rows
 from engine.core.work import Work, blocks
 from engine.predictors.kernels import KernelMachine
@@ -21,7 +21,9 @@ AMPLE_ROWS = 5_000
 BLUNTEST, SHARPEST = 0.01, 50.0
 
 
-def calibrate(problem: Problem, train: Callable[[list[np.ndarray], Work], KernelMachine], work: Work) -> float | None:
+def calibrate(
+    problem: TrainingData, train: Callable[[list[np.ndarray], Work], KernelMachine], work: Work
+) -> float | None:
     """The sharpness, or None where no row can be spared. `train` is given the rows to use of each class."""
     count = len(problem.answers)
     splits = problem.inner_splits(FOLDS)[: -(-ENOUGH_JUDGED * FOLDS // count)]

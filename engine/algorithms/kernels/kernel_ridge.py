@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.kernels.choosing import KERNEL_PARTICULARS, choose_kernel, kernel_settings
 from engine.algorithms.kernels.factorising import add_products, factorise, solve_with
 from engine.core import wording
@@ -18,7 +18,7 @@ from engine.core.tasks import NUMBERS
 from engine.core.work import Work, blocks
 from engine.predictors.kernels import Kernel, KernelMachine
 from engine.predictors.linear import Linear
-from engine.predictors.predictor import Shape
+from engine.predictors.predictor import Predictor
 
 MOST_EXACT_ROWS = 5_000
 USUAL_CENTRES, FEWEST_CENTRES = 2_000, 500
@@ -51,7 +51,7 @@ def centre_count(rows: int, settings: Values) -> int:
     return int(np.clip(round(np.sqrt(MOST_PRODUCTS / rows), -2), FEWEST_CENTRES, USUAL_CENTRES))
 
 
-def fit_kernel_ridge(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_kernel_ridge(problem: TrainingData, settings: Values, work: Work) -> Fit:
     (count, width), kernel = problem.matrix.shape, choose_kernel(problem.matrix, settings)
     straight, order = kernel.name == "linear", np.random.default_rng(problem.seed).permutation(count)
     # The rows go in the order: those that a trial learns from, any that it must not use, and those that judge it.
@@ -76,18 +76,18 @@ def fit_kernel_ridge(problem: Problem, settings: Values, work: Work) -> Fit:
         ) from None
 
     weights = spread * (weights @ rows if straight and exact else weights)[:, None]
-    shape: Shape
+    predictor: Predictor
     if straight:
-        shape = Linear(weights, mean - middle @ weights)
+        predictor = Linear(weights, mean - middle @ weights)
     else:
-        shape = KernelMachine(kernel, centres, np.array([len(centres)], np.int64), weights, np.array([mean]))
+        predictor = KernelMachine(kernel, centres, np.array([len(centres)], np.int64), weights, np.array([mean]))
     notes = []
     if settings["penalty"] is None:
         notes.append(Note(f"A penalty of {wording.number(penalty, 2)} was chosen by testing within the training rows."))
     if len(centres) < count:
         text = f"The model is an approximation: it learned from all {count:,} rows, but its curve is built on a sample"
         notes.append(Note(f"{text} of {len(centres):,}."))
-    return Fit(shape, {"penalty": np.array([penalty])}, tuple(notes), tuned={"penalty": penalty})
+    return Fit(predictor, {"penalty": np.array([penalty])}, tuple(notes), tuned={"penalty": penalty})
 
 
 def _exact(

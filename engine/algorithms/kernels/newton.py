@@ -76,7 +76,7 @@ class Space:
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class Iterate:
     """`error` is the most by which a row's decision is at odds with its multiplier."""
 
     weights: np.ndarray
@@ -86,12 +86,12 @@ class Estimate:
     error: float = np.inf
 
 
-def rounds(dual: Dual, space: Space, work: Work, start: Estimate | None = None) -> Iterator[Estimate]:
+def rounds(dual: Dual, space: Space, work: Work, start: Iterate | None = None) -> Iterator[Iterate]:
     """Ever better estimates, until one is within the tolerance or the rounds run out."""
     count, width = space.matrix.shape
     if start is None:
         limit = float(np.median(dual.high - dual.low))
-        start = Estimate(np.zeros(width), 0.0, np.zeros(count), limit if limit < np.inf else 10 / space.radius**2)
+        start = Iterate(np.zeros(width), 0.0, np.zeros(count), limit if limit < np.inf else 10 / space.radius**2)
     weights, intercept, anchors, stiffness = start.weights, start.intercept, start.multipliers, start.stiffness
     limits = np.array([dual.low, dual.high])
     for done in range(MOST_ROUNDS):
@@ -118,7 +118,7 @@ def rounds(dual: Dual, space: Space, work: Work, start: Estimate | None = None) 
                 settled = True
                 break
         error = float(np.abs(multipliers - anchors).max()) / stiffness if settled else np.inf
-        yield Estimate(weights, intercept, multipliers, stiffness, error)
+        yield Iterate(weights, intercept, multipliers, stiffness, error)
         if error <= TOLERANCE:
             return
         if settled:

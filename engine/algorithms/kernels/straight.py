@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.algorithms.kernels.dual import Dual, Solution
-from engine.algorithms.kernels.newton import TOLERANCE, Estimate, Space, rounds
+from engine.algorithms.kernels.newton import TOLERANCE, Iterate, Space, rounds
 from engine.core.work import Work
 
 MOST_ROWS_AT_ONCE = 20_000
@@ -19,14 +19,14 @@ def solve_straight(dual: Dual, work: Work) -> Solution:
     return Solution(found.multipliers, intercept, steepness, found.error <= TOLERANCE, found.weights)
 
 
-def _last_round(dual: Dual, work: Work, start: Estimate | None = None) -> Estimate:
+def _last_round(dual: Dual, work: Work, start: Iterate | None = None) -> Iterate:
     for estimate in rounds(dual, Space(dual.rows), work, start):
         start = estimate
     assert start is not None
     return start
 
 
-def _estimate(dual: Dual, work: Work) -> Estimate:
+def _estimate(dual: Dual, work: Work) -> Iterate:
     """A sample places the margin roughly. Only the rows near its edges are then solved for one by one."""
     count, width = dual.rows.shape
     if count <= max(MOST_ROWS_AT_ONCE, 200 * width):
@@ -43,7 +43,7 @@ def _estimate(dual: Dual, work: Work) -> Estimate:
             break
         places = np.flatnonzero(near)
         pooled, anchors = _pooled(dual, places, np.where(near, 0, held))
-        found = _last_round(pooled, part, Estimate(found.weights, found.intercept, anchors, stiffness))
+        found = _last_round(pooled, part, Iterate(found.weights, found.intercept, anchors, stiffness))
         now, distances_now = _sides(dual, found)
         strayed = ~near & (now != held)
         if not strayed.any() and np.allclose(found.multipliers[len(places) :], anchors[len(places) :], 1e-9, 0):
@@ -53,10 +53,10 @@ def _estimate(dual: Dual, work: Work) -> Estimate:
             near |= strayed
         wanted = min(wanted * 3 // 2, count - 1)
         distances = np.minimum(distances, distances_now) if strayed.sum() <= wanted else distances
-    return _last_round(dual, part, Estimate(found.weights, found.intercept, np.zeros(count), stiffness))
+    return _last_round(dual, part, Iterate(found.weights, found.intercept, np.zeros(count), stiffness))
 
 
-def _sides(dual: Dual, estimate: Estimate) -> tuple[np.ndarray, np.ndarray]:
+def _sides(dual: Dual, estimate: Iterate) -> tuple[np.ndarray, np.ndarray]:
     """The multiplier that each row's side of the margin's edge implies, and its distance from that edge."""
     residuals = dual.targets - dual.rows @ estimate.weights - estimate.intercept
     beyond = np.abs(residuals) - dual.epsilon

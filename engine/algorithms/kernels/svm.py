@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.kernels.calibration import calibrate
 from engine.algorithms.kernels.choosing import KERNEL_PARTICULARS, choose_kernel, kernel_settings
 from engine.algorithms.kernels.dual import Dual, Solution, Solver, Support, assemble, solve_pairs, support_details
@@ -12,9 +12,9 @@ from engine.algorithms.kernels.separating import MOST_SUPPORT, Entangled, Insepa
 from engine.algorithms.kernels.smo import CACHE_CELLS, solve_smo
 from engine.algorithms.kernels.straight import solve_straight
 from engine.core.errors import InputError
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, Retrain
 from engine.core.settings import Setting, Values
-from engine.core.tasks import CLASSES, CLASSES_AND_NUMBERS, NUMBERS
+from engine.core.tasks import CLASSES, CLASSES_AND_NUMBERS, NUMBERS, Task
 from engine.core.work import Work
 from engine.predictors.kernels import Kernel, KernelMachine
 
@@ -37,7 +37,7 @@ PROBABILITIES = Setting(
 )
 
 
-def fit_svm(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_svm(problem: TrainingData, settings: Values, work: Work) -> Fit:
     kernel, limits = choose_kernel(problem.matrix, settings), settings["c"] * problem.weights
 
     def solve(dual: Dual, work: Work) -> Solution:
@@ -55,7 +55,7 @@ def fit_svm(problem: Problem, settings: Values, work: Work) -> Fit:
     return Fit(machine.plainest(), details, () if solution.converged else (UNSETTLED,))
 
 
-def fit_hard_svm(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_hard_svm(problem: TrainingData, settings: Values, work: Work) -> Fit:
     kernel = choose_kernel(problem.matrix, settings)
     limits = np.full(len(problem.matrix), np.inf)
     try:
@@ -69,12 +69,12 @@ def fit_hard_svm(problem: Problem, settings: Values, work: Work) -> Fit:
         cause = f"The classes overlap, so no {boundary} can separate them"
     except Entangled:
         cause = "The classes are so entangled that no boundary could be found to separate them"
-    offer = Offer("Use a soft margin", {"algorithm": SVM.key, "task": "classification", "settings": dict(settings)})
-    raise InputError(f"{cause}; use the soft-margin SVM (svm), which lets some rows lie on the wrong side.", (offer,))
+    fix = Retrain("Use a soft margin", {"algorithm": SVM.key, "task": Task.CLASSIFICATION, "settings": dict(settings)})
+    raise InputError(f"{cause}; use the soft-margin SVM (svm), which lets some rows lie on the wrong side.", (fix,))
 
 
 def _classifier(
-    problem: Problem, kernel: Kernel, limits: np.ndarray, solver: Solver, settings: Values, work: Work
+    problem: TrainingData, kernel: Kernel, limits: np.ndarray, solver: Solver, settings: Values, work: Work
 ) -> Fit:
     matrix, answers = problem.matrix, problem.answers
 

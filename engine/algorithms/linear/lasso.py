@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.algorithms.algorithm import Algorithm, Cost, Size
 from engine.algorithms.linear.coordinate_descent import descend
-from engine.algorithms.linear.penalised import PENALTY, Centred, Trial, fit_penalised, penalised_coding
+from engine.algorithms.linear.penalised import PENALTY, Centred, PenaltySearch, fit_penalised, penalised_coding
 from engine.core.notes import Note
 from engine.core.settings import Values
 from engine.core.splitting import Split
@@ -109,11 +109,11 @@ class LassoSolver:
         strongest = 2 * np.abs(pulls[:-1]).max() or 1.0
         return strongest * 10 ** -np.arange(0, decades, 1 / STEPS_PER_DECADE)
 
-    def trial(self, work: Work) -> Trial:
+    def trial(self, work: Work) -> PenaltySearch:
         data, penalties = self._data, self._candidates
         splits = data.problem.inner_splits(FOLDS if data.width <= WIDE else FOLDS_WHEN_WIDE)
         if not splits:
-            return Trial(penalties[:1], np.zeros(1))
+            return PenaltySearch(penalties[:1], np.zeros(1))
 
         def fold(split: Split) -> tuple[_FromProducts | _FromRows, partial[float]]:
             if self._by_rows:
@@ -134,7 +134,7 @@ class LassoSolver:
             errors.append(sum(error() for _, error in folds) / tested)
             if len(errors) - np.argmin(errors) > STEPS_PAST_BEST and errors[-1] > CLEAR_RISE * min(errors):
                 break
-        return Trial(penalties[: len(errors)], np.array(errors))
+        return PenaltySearch(penalties[: len(errors)], np.array(errors))
 
     def solve(self, penalty: float, work: Work) -> tuple[np.ndarray, tuple[Note, ...]]:
         lasso = self._whole()

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import linalg
 
-from engine.algorithms.algorithm import Algorithm, Fit, Problem
+from engine.algorithms.algorithm import Algorithm, Fit, TrainingData
 from engine.core import wording
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values
@@ -48,7 +48,7 @@ def without_redundant(factor: np.ndarray, candidates: int, work: Work) -> tuple[
     return factor, kept
 
 
-def fit_least_squares(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_least_squares(problem: TrainingData, settings: Values, work: Work) -> Fit:
     matrix, answers = problem.matrix, problem.answers
     rows, width = matrix.shape
     ones = np.ones((rows, int(settings["intercept"])))
@@ -72,8 +72,8 @@ def fit_least_squares(problem: Problem, settings: Values, work: Work) -> Fit:
         root = np.zeros((width + 1, 1, rank))
         root[places, 0] = spread * linalg.solve_triangular(square, np.eye(rank))
         details |= {"error_root": root, "freedom": np.array([rows - rank]), "residual_spread": np.array([spread])}
-    shape = Linear(solution[1:, None].copy(), solution[:1].copy())
-    return Fit(shape, details, redundancy_notes([problem.names[place - 1] for place in details["dropped"]]))
+    predictor = Linear(solution[1:, None].copy(), solution[:1].copy())
+    return Fit(predictor, details, redundancy_notes([problem.names[place - 1] for place in details["dropped"]]))
 
 
 def redundancy_notes(names: list[str]) -> tuple[Note, ...]:
@@ -83,7 +83,7 @@ def redundancy_notes(names: list[str]) -> tuple[Note, ...]:
     return (Note(f"{wording.names(names)} {verb} nothing to the other inputs, so {have} no coefficient."),)
 
 
-def _smallest_exact_fit(problem: Problem, intercept: bool) -> Fit:
+def _smallest_exact_fit(problem: TrainingData, intercept: bool) -> Fit:
     """With fewer rows than coefficients, many fits are perfect; the one with the smallest weights is the tamest."""
     centre = problem.matrix.mean(axis=0) * intercept
     level = problem.answers.mean() * intercept

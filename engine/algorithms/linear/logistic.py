@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.linear.descent import SOLVERS, Objective
 from engine.algorithms.linear.evidence import AMPLE_ROWS, USUAL, evident_penalty, worth_choosing
 from engine.algorithms.linear.least_squares import redundancy_notes, triangle, without_redundant
 from engine.algorithms.linear.log_loss import LogLoss
-from engine.algorithms.linear.maximum_likelihood import exact_peak
+from engine.algorithms.linear.maximum_likelihood import maximum_likelihood
 from engine.core import wording
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, Retrain
 from engine.core.settings import Setting, Values, choices
 from engine.core.tasks import CLASSES
 from engine.core.work import Work
@@ -24,7 +24,7 @@ SEPARATED = Note(
     "The inputs split some of the rows perfectly, so without a penalty some coefficients have no true size and "
     "no standard errors can be given; choose the L2 penalty.",
     warning=True,
-    offers=(Offer("Use the L2 penalty", {"settings": {"regularisation": "l2", "penalty": None}}),),
+    fixes=(Retrain("Use the L2 penalty", {"settings": {"regularisation": "l2", "penalty": None}}),),
 )
 
 
@@ -32,7 +32,7 @@ def _penalised(settings: Values) -> bool:
     return settings["regularisation"] != "none" and settings["penalty"] != 0
 
 
-def fit_logistic(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_logistic(problem: TrainingData, settings: Values, work: Work) -> Fit:
     rows, width = problem.matrix.shape
     penalised, l1 = _penalised(settings), settings["regularisation"] == "l1"
     penalty = (settings["penalty"] or USUAL) * penalised
@@ -73,30 +73,30 @@ def fit_logistic(problem: Problem, settings: Values, work: Work) -> Fit:
     if not descent.converged:
         notes.append(_unsettled(settings))
     elif not penalised and coefficients.size <= MOST_COEFFICIENTS_WITH_ERRORS:
-        if (peak := exact_peak(loss, coefficients)) is None:
+        if (optimum := maximum_likelihood(loss, coefficients)) is None:
             notes.append(SEPARATED)
             details["separated"] = np.ones(1, np.int64)
         else:
-            coefficients = peak.coefficients
-            root, flat_root = (in_prepared_units(each / np.sqrt(rows)) for each in (peak.root, peak.flat_root))
+            coefficients = optimum.coefficients
+            root, flat_root = (in_prepared_units(each / np.sqrt(rows)) for each in (optimum.root, optimum.flat_root))
             if flat_root.size:
                 notes.append(_partly_separated(problem.names, root, flat_root))
             details |= {"error_root": root, "flat_root": flat_root}
     full = in_prepared_units(coefficients)
-    shape = Linear(full[1:].copy(), full[0].copy(), loss.link)
-    return Fit(shape, details, tuple(notes), tuned={"penalty": penalty} if penalised else {})
+    predictor = Linear(full[1:].copy(), full[0].copy(), loss.link)
+    return Fit(predictor, details, tuple(notes), tuned={"penalty": penalty} if penalised else {})
 
 
 def _unsettled(settings: Values) -> Note:
-    steps, offers = settings["iterations"], []
+    steps, fixes = settings["iterations"], []
     if settings["solver"] != "quasi_newton":
-        offers.append(Offer("Use the quasi-Newton solver", {"settings": {"solver": "quasi_newton"}}))
+        fixes.append(Retrain("Use the quasi-Newton solver", {"settings": {"solver": "quasi_newton"}}))
     if steps < MOST_STEPS:
         more = min(max(10 * steps, USUAL_STEPS), MOST_STEPS)
-        offers.append(Offer(f"Allow {more:,} steps", {"settings": {"iterations": more}}))
+        fixes.append(Retrain(f"Allow {more:,} steps", {"settings": {"iterations": more}}))
     remedy = "raise the penalty" if _penalised(settings) else "choose the L2 penalty"
     text = f"The fit had not settled after {wording.count(steps, 'step')}; allow more, or {remedy}."
-    return Note(text, warning=True, offers=tuple(offers))
+    return Note(text, warning=True, fixes=tuple(fixes))
 
 
 def _independent_columns(matrix: np.ndarray, work: Work) -> np.ndarray:

@@ -12,7 +12,7 @@ FLAT, PERFECT = 1e-9, 1e-5
 
 
 @dataclass(frozen=True, eq=False)
-class Peak:
+class MaximumLikelihood:
     """Both roots are square roots of the inverse curvature, with a last axis for directions.
 
     `flat_root` has those in which the likelihood rises for ever, because they split some rows perfectly.
@@ -23,7 +23,7 @@ class Peak:
     flat_root: np.ndarray
 
 
-def exact_peak(loss: LogLoss, near: np.ndarray) -> Peak | None:
+def maximum_likelihood(loss: LogLoss, near: np.ndarray) -> MaximumLikelihood | None:
     """By Newton's steps, which follow a direction only until it is flat. None where all rows are split perfectly."""
     terms, scores = loss.shape
     fixed = int(scores > 1)  # softmax needs one class held at zero
@@ -40,6 +40,6 @@ def exact_peak(loss: LogLoss, near: np.ndarray) -> Peak | None:
         if np.abs(step).max() < 1e-6:
             root = np.zeros((terms, scores, len(inverse)))
             root[:, fixed:] = inverse.reshape(-1, terms, len(inverse)).swapaxes(0, 1)
-            return Peak(coefficients, root[:, :, curved], root[:, :, ~curved])
+            return MaximumLikelihood(coefficients, root[:, :, curved], root[:, :, ~curved])
         last = value
     return None

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from engine.algorithms.algorithm import Fit, Problem
+from engine.algorithms.algorithm import Fit, TrainingData
 from engine.algorithms.linear.least_squares import fit_least_squares
 from engine.core import wording
 from engine.core.notes import Note
@@ -34,7 +34,7 @@ PENALTY = Setting(
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class PenaltySearch:
     """The mean squared error, on rows held out from the training rows, under each penalty, strongest first."""
 
     penalties: np.ndarray
@@ -48,7 +48,7 @@ class Trial:
 class Centred:
     """The inputs with the answers as a last column, each less its mean, which leaves the intercept free."""
 
-    def __init__(self, problem: Problem, work: Work) -> None:
+    def __init__(self, problem: TrainingData, work: Work) -> None:
         self.problem, self._work = problem, work
         self.rows, self.width = problem.matrix.shape
         self.means = np.append(problem.matrix.mean(axis=0), problem.answers.mean())
@@ -79,7 +79,7 @@ class Centred:
 
 
 class Solver(Protocol):
-    def trial(self, work: Work) -> Trial: ...
+    def trial(self, work: Work) -> PenaltySearch: ...
 
     def solve(self, penalty: float, work: Work) -> tuple[np.ndarray, tuple[Note, ...]]:
         """The weights, and any doubts about them."""
@@ -93,7 +93,7 @@ def penalised_coding(settings: Values) -> Coding:
     return "reference" if settings["penalty"] == 0 else "one_hot"
 
 
-def fit_penalised(solver_for: Callable[[Centred], Solver], problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_penalised(solver_for: Callable[[Centred], Solver], problem: TrainingData, settings: Values, work: Work) -> Fit:
     penalty = settings["penalty"]
     if penalty == 0:
         plain = fit_least_squares(problem, {"intercept": True}, work)
@@ -108,5 +108,5 @@ def fit_penalised(solver_for: Callable[[Centred], Solver], problem: Problem, set
         text = f"The penalty was set to {wording.number(penalty, 3)}, which did best in a test among the training rows."
         notes, work = (Note(text),), work.part(0.85, 1)
     weights, doubts = solver.solve(penalty, work)
-    shape = Linear(weights[:, None].copy(), np.array([data.means[-1] - data.means[:-1] @ weights]))
-    return Fit(shape, details | {"penalty": np.array([float(penalty)])}, notes + doubts, tuned={"penalty": penalty})
+    predictor = Linear(weights[:, None].copy(), np.array([data.means[-1] - data.means[:-1] @ weights]))
+    return Fit(predictor, details | {"penalty": np.array([float(penalty)])}, notes + doubts, tuned={"penalty": penalty})

@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 from scipy import optimize, special
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
 from engine.core import wording
 from engine.core.charts import Axis, Chart, Line
 from engine.core.compiled import lean_kernel
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, Retrain
 from engine.core.settings import Setting, Values, choices
 from engine.core.tasks import CLASSES
 from engine.core.work import Work, blocks
@@ -70,7 +70,7 @@ def _patience(rows: int) -> int:
     return min(max(PATIENT_ROWS // rows, LEAST_PATIENCE), MOST_PATIENCE)
 
 
-def fit_perceptron(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_perceptron(problem: TrainingData, settings: Values, work: Work) -> Fit:
     rows, width = problem.matrix.shape
     matrix = np.ones((rows, width + 1))
     for piece in blocks(rows, CELLS_PER_BLOCK // width):
@@ -102,8 +102,8 @@ def fit_perceptron(problem: Problem, settings: Values, work: Work) -> Fit:
     weights *= _probability_scale(matrix[some] @ weights.T, problem.answers[some], problem.weights[some], work)
     offsets = np.log(problem.class_weights)
     weights[:, 0] -= np.diff(offsets) if count == 1 else offsets
-    shape = Linear(weights[:, 1:].T.copy(), weights[:, 0].copy(), "sigmoid" if count == 1 else "softmax")
-    return Fit(shape, {"mistakes": np.array(mistakes)}, (_unsettled(mistakes, averaged),) if mistakes[-1] else ())
+    predictor = Linear(weights[:, 1:].T.copy(), weights[:, 0].copy(), "sigmoid" if count == 1 else "softmax")
+    return Fit(predictor, {"mistakes": np.array(mistakes)}, (_unsettled(mistakes, averaged),) if mistakes[-1] else ())
 
 
 def _probability_scale(scores: np.ndarray, labels: np.ndarray, sizes: np.ndarray, work: Work) -> float:
@@ -139,8 +139,8 @@ def _unsettled(mistakes: list[int], averaged: bool) -> Note:
     )
     if averaged:
         return Note(text + "the model is the average of all the boundaries that it tried.")
-    offer = Offer("Use the averaged perceptron", {"settings": {"variant": "averaged"}})
-    return Note(text + "the model is just where it happened to stop.", warning=True, offers=(offer,))
+    fix = Retrain("Use the averaged perceptron", {"settings": {"variant": "averaged"}})
+    return Note(text + "the model is just where it happened to stop.", warning=True, fixes=(fix,))
 
 
 def mistakes_chart(mistakes: list[int], rows: int, passes: int | None = None) -> Chart:

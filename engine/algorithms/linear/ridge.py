@@ -9,7 +9,7 @@ from scipy import linalg
 
 from engine.algorithms.algorithm import Algorithm, Cost, Size
 from engine.algorithms.linear.least_squares import triangle
-from engine.algorithms.linear.penalised import PENALTY, Centred, Trial, fit_penalised, penalised_coding
+from engine.algorithms.linear.penalised import PENALTY, Centred, PenaltySearch, fit_penalised, penalised_coding
 from engine.core.notes import Note
 from engine.core.settings import Values
 from engine.core.splitting import Split
@@ -71,15 +71,15 @@ class RidgeSolver:
         self._exact = self._exact or self._exact_spectrum(work)
         return self._exact
 
-    def trial(self, work: Work) -> Trial:
+    def trial(self, work: Work) -> PenaltySearch:
         data, spectrum = self._data, self._spectrum(work)
         squares = spectrum.squares if len(spectrum.squares) else np.ones(1)
         weakest = max(squares.min() / 1_000, squares.max() * (TRUSTED if spectrum is self._quick_spectrum else 1e-24))
         penalties = np.geomspace(100 * squares.max(), weakest, CANDIDATES)
         if data.problem.structure.independent or not (splits := data.problem.inner_splits(FOLDS)):
-            return Trial(penalties, self._left_out_errors(spectrum, penalties, work))
+            return PenaltySearch(penalties, self._left_out_errors(spectrum, penalties, work))
         errors = work.map(lambda split: self._split_errors(split, penalties, work.quiet()), splits)
-        return Trial(penalties, np.sum(errors, axis=0) / sum(len(split.test) for split in splits))
+        return PenaltySearch(penalties, np.sum(errors, axis=0) / sum(len(split.test) for split in splits))
 
     def _split_errors(self, split: Split, penalties: np.ndarray, work: Work) -> np.ndarray:
         problem, train = self._data.problem, split.training(self._data.rows)

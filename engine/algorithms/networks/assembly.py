@@ -56,7 +56,7 @@ def assemble(plan: Plan, activation: str, dropout: float) -> Machine:
         chunk,
         float(dropout),
         values=np.zeros(ends[-1], np.float32),
-        blame=np.zeros(ends[-1], np.float32),
+        gradient=np.zeros(ends[-1], np.float32),
         joined=np.zeros(chunk * stages["joined"].max(), np.float32),
         patches=np.zeros(max(layer.positions * layer.fan_in for layer in plan), np.float32),
         ones=np.ones(max(chunk, stages["positions"].max()), np.float32),

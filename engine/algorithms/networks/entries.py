@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.networks.fitting import MOST_EPOCHS, fit_network
 from engine.algorithms.networks.layout import LAYOUT_SETTINGS, describe, fold, image_extent
 from engine.algorithms.networks.learner import seconds_per_epoch
@@ -21,11 +21,11 @@ from engine.core.work import Work
 USUAL_EPOCHS = 30
 
 
-def fit_mlp(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_mlp(problem: TrainingData, settings: Values, work: Work) -> Fit:
     return fit_network(problem, np.empty(NO_IMAGE, np.int64), settings, work)
 
 
-def fit_cnn(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_cnn(problem: TrainingData, settings: Values, work: Work) -> Fit:
     image_columns = fold(problem.pixels, settings)
     fit = fit_network(problem, image_columns, settings, work)
     count, notes = image_columns.size, []

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from engine.algorithms.algorithm import Fit, Problem
+from engine.algorithms.algorithm import Fit, TrainingData
 from engine.algorithms.networks import propagation
 from engine.algorithms.networks.assembly import fitted_layers
 from engine.algorithms.networks.learner import Learner
@@ -16,7 +16,7 @@ from engine.algorithms.networks.propagation import Lesson
 from engine.core import wording
 from engine.core.charts import Axis, Chart, Layer, Line, Points
 from engine.core.errors import InputError
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, Retrain
 from engine.core.settings import Values
 from engine.core.splitting import Split
 from engine.core.work import Work, blocks
@@ -56,7 +56,7 @@ LIVE_CAPTION = "Lower is better. Once the loss on validation rows stops falling,
 
 
 @dataclass
-class History:
+class LossHistory:
     """The losses of each epoch so far. `unit` turns them back into the target's own."""
 
     loss: str
@@ -97,7 +97,7 @@ class EarlyStop:
         return epoch - self._last_gain >= self._patience
 
 
-def fit_network(problem: Problem, image_columns: np.ndarray, settings: Values, work: Work) -> Fit:
+def fit_network(problem: TrainingData, image_columns: np.ndarray, settings: Values, work: Work) -> Fit:
     rows, columns = problem.matrix.shape
     plan = plan_layers(settings["layers"], image_columns.shape, columns, max(problem.classes, 1))
     check_size(plan)
@@ -109,7 +109,7 @@ def fit_network(problem: Problem, image_columns: np.ndarray, settings: Values, w
         np.array(problem.weights, float),
         LOSSES[loss],
     )
-    history = History(loss, scale**2 if loss == "squared" else scale)
+    history = LossHistory(loss, scale**2 if loss == "squared" else scale)
     split = _validation_split(problem) if settings["early_stopping"] else NOTHING_HELD
     held = split.test
     # In time order the validation rows are the latest, which a model must not go without.
@@ -151,7 +151,7 @@ def _epochs(count: int, work: Work, patience: float = math.inf) -> Iterator[Work
 
 
 def _search(
-    learner: Learner, rows: np.ndarray, held: np.ndarray, history: History, settings: Values, work: Work
+    learner: Learner, rows: np.ndarray, held: np.ndarray, history: LossHistory, settings: Values, work: Work
 ) -> EarlyStop:
     stop = EarlyStop(settings["patience"])
     for epoch, part in enumerate(_epochs(settings["epochs"], work, settings["patience"] if len(held) else math.inf), 1):
@@ -184,7 +184,7 @@ def _pixels_first(matrix: np.ndarray, image_columns: np.ndarray, work: Work) -> 
     return copy
 
 
-def _validation_split(problem: Problem) -> Split:
+def _validation_split(problem: TrainingData) -> Split:
     rows = len(problem.answers)
     splits = problem.inner_splits(5 if rows <= MOST_ROWS_TO_REPEAT else max(10, rows // MOST_VALIDATION_ROWS))
     return splits[0] if splits and len(splits[0].test) >= FEWEST_VALIDATION_ROWS else NOTHING_HELD
@@ -197,16 +197,16 @@ def _require_finite(value: float, settings: Values) -> float:
     return value
 
 
-def _notes(history: History, settings: Values) -> Iterator[Note]:
+def _notes(history: LossHistory, settings: Values) -> Iterator[Note]:
     epochs = len(history.training)
     if settings["early_stopping"] and not history.validation:
         text = "There are too few rows to set some aside for stopping early, so training ran for"
         yield Note(f"{text} {wording.count(epochs, 'epoch')}.")
     if epochs == settings["epochs"] < MOST_EPOCHS and _still_falling(history.validation):
         more = min(3 * epochs, MOST_EPOCHS)
-        offer = Offer(f"Allow {more:,} epochs", {"settings": {"epochs": more}})
+        fix = Retrain(f"Allow {more:,} epochs", {"settings": {"epochs": more}})
         text = f"The validation loss was still falling after {wording.count(epochs, 'epoch')}"
-        yield Note(f"{text}; more may give a better model.", offers=(offer,))
+        yield Note(f"{text}; more may give a better model.", fixes=(fix,))
 
 
 def _still_falling(losses: list[float]) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.algorithms.networks.assembly import assemble, first_weights, parts
 from engine.algorithms.networks.plan import Plan, count_weights, seconds_per_row
-from engine.algorithms.networks.propagation import LOG_LOSS, Descent, Lesson, descend, sweep
+from engine.algorithms.networks.propagation import LOG_LOSS, Lesson, Optimiser, descend, sweep
 from engine.core.settings import Values
 from engine.core.work import Work, blocks
 
@@ -52,7 +52,7 @@ class Learner:
             totals = np.bincount(lesson.answers.astype(np.intp), lesson.row_weights)
             weights[-len(totals) :] = np.log(totals / totals.max())
         adam = settings["solver"] == "adam"
-        self._descent = Descent(
+        self._descent = Optimiser(
             *(weights, weights.copy(), slopes, velocities, squares, decays),
             adam=adam,
             rate=float(learning_rate(settings)),

@@ -40,7 +40,7 @@ ADAM_FLOOR = np.float32(1e-8)
 class Machine(NamedTuple):
     """`pixels` lists, for each position of each window, the pixel under it or `OUTSIDE`.
 
-    `blame` is the slope of the loss for each of `values`. `ones` is long enough to add a bias to any layer.
+    `gradient` is the slope of the loss for each of `values`. `ones` is long enough to add a bias to any layer.
     """
 
     stages: np.ndarray
@@ -48,7 +48,7 @@ class Machine(NamedTuple):
     chunk: int
     dropout: float
     values: np.ndarray
-    blame: np.ndarray
+    gradient: np.ndarray
     joined: np.ndarray
     patches: np.ndarray
     ones: np.ndarray
@@ -63,7 +63,7 @@ class Lesson(NamedTuple):
     loss: int
 
 
-class Descent(NamedTuple):
+class Optimiser(NamedTuple):
     """`averaged` trails `weights`. `decays` is 1 for a weight and 0 for a bias."""
 
     weights: np.ndarray
@@ -143,14 +143,14 @@ def _activate(values: np.ndarray, activation: int) -> None:
 
 
 @lean_kernel
-def _through_activation(blame: np.ndarray, values: np.ndarray, activation: int) -> None:
+def _through_activation(gradient: np.ndarray, values: np.ndarray, activation: int) -> None:
     if activation == RELU:
         for i in range(len(values)):
-            blame[i] = blame[i] if values[i] > ZERO else ZERO
+            gradient[i] = gradient[i] if values[i] > ZERO else ZERO
     elif activation != NO_ACTIVATION:
         lowest = -ONE if activation == TANH else ZERO
         for i in range(len(values)):
-            blame[i] *= (values[i] - lowest) * (ONE - values[i])
+            gradient[i] *= (values[i] - lowest) * (ONE - values[i])
 
 
 @lean_kernel
@@ -201,17 +201,17 @@ def _pool(image: np.ndarray, pixels: np.ndarray, stage: Any, pooled: np.ndarray)
 
 
 @lean_kernel
-def _unpool(image: Any, pooled: Any, pixels: np.ndarray, stage: Any, blame: Any, passed: Any) -> None:
-    """The first largest value of each patch takes all of its blame, which is used up."""
+def _unpool(image: Any, pooled: Any, pixels: np.ndarray, stage: Any, gradient: Any, passed: Any) -> None:
+    """The first largest value of each patch takes all of its gradient, which is used up."""
     for position in range(stage.positions):
         target = np.uint64(position * stage.channels)
         for place in range(position * stage.window, (position + 1) * stage.window):
             if pixels[place] != OUTSIDE:
                 source = np.uint64(pixels[place] * stage.channels)
                 for channel in range(np.uint64(stage.channels)):
-                    share = blame[target + channel] * np.float32(image[source + channel] == pooled[target + channel])
+                    share = gradient[target + channel] * np.float32(image[source + channel] == pooled[target + channel])
                     passed[source + channel] = share
-                    blame[target + channel] -= share
+                    gradient[target + channel] -= share
 
 
 @lean_kernel
@@ -241,26 +241,29 @@ def _forwards(machine: Machine, stage: Any, weights: np.ndarray, rows: int, drop
 
 @lean_kernel
 def _backwards(machine: Machine, stage: Any, weights: np.ndarray, slopes: np.ndarray, rows: int, key: int) -> None:
-    """Adds to the slopes of the layer's weights, and passes the blame to the layer before, if there is one."""
+    """Adds to the slopes of the layer's weights, and passes the gradient to the layer before, if there is one."""
     taken, given = machine.values[stage.source :], machine.values[stage.target : stage.target + rows * stage.gives]
-    passed, blame = machine.blame[stage.source : stage.source + rows * stage.takes], machine.blame[stage.target :]
+    passed, gradient = (
+        machine.gradient[stage.source : stage.source + rows * stage.takes],
+        machine.gradient[stage.target :],
+    )
     own, slope = weights[stage.first_weight :], slopes[stage.first_weight :]
     units, positions, patches = stage.units, stage.positions, machine.patches
     pixels = machine.pixels[stage.first_pixel : stage.first_pixel + positions * stage.window]
-    _through_activation(blame, given, stage.activation)
+    _through_activation(gradient, given, stage.activation)
     if stage.kind == DROPOUT:
-        _drop(blame, passed, machine.dropout, key + stage.target)
+        _drop(gradient, passed, machine.dropout, key + stage.target)
     elif stage.kind == DENSE:
-        _multiply(machine.ones, NO, blame, NO, slope[(stage.takes + stage.joined) * units :], YES, rows, units, YES)
-        _multiply(taken, YES, blame, NO, slope, stage.takes, rows, units, YES)
+        _multiply(machine.ones, NO, gradient, NO, slope[(stage.takes + stage.joined) * units :], YES, rows, units, YES)
+        _multiply(taken, YES, gradient, NO, slope, stage.takes, rows, units, YES)
         if stage.joined:
-            _multiply(machine.joined, YES, blame, NO, slope[stage.takes * units :], stage.joined, rows, units, YES)
+            _multiply(machine.joined, YES, gradient, NO, slope[stage.takes * units :], stage.joined, rows, units, YES)
         if stage.source:
-            _multiply(blame, NO, own, YES, passed, rows, units, stage.takes, NO)
+            _multiply(gradient, NO, own, YES, passed, rows, units, stage.takes, NO)
     else:
         fan_in = stage.window * stage.channels
         for row in range(rows):
-            image, its_blame = taken[row * stage.takes :], blame[row * stage.gives :]
+            image, its_blame = taken[row * stage.takes :], gradient[row * stage.gives :]
             earlier = passed[row * stage.takes : (row + 1) * stage.takes]
             if stage.kind == POOLING:
                 _unpool(image, given[row * stage.gives :], pixels, stage, its_blame, earlier)
@@ -276,20 +279,20 @@ def _backwards(machine: Machine, stage: Any, weights: np.ndarray, slopes: np.nda
 
 
 @lean_kernel
-def _judge(scores: np.ndarray, answer: float, loss: int, weight: float, blame: np.ndarray) -> float:
-    """One row's loss. `blame` becomes its slope for each score, times `weight`."""
+def _judge(scores: np.ndarray, answer: float, loss: int, weight: float, gradient: np.ndarray) -> float:
+    """One row's loss. `gradient` becomes its slope for each score, times `weight`."""
     if loss != LOG_LOSS:
         miss = float(scores[0]) - answer
-        blame[0] = weight * (2 * miss if loss == SQUARED else (miss > 0) - (miss < 0))
+        gradient[0] = weight * (2 * miss if loss == SQUARED else (miss > 0) - (miss < 0))
         return miss * miss if loss == SQUARED else abs(miss)
     top, total = scores[0], 0.0
     for i in range(len(scores)):
         top = max(top, scores[i])
     for i in range(len(scores)):
-        blame[i] = math.exp(max(scores[i] - top, np.float32(-20)))
-        total += blame[i]
+        gradient[i] = math.exp(max(scores[i] - top, np.float32(-20)))
+        total += gradient[i]
     for i in range(len(scores)):
-        blame[i] = weight * (blame[i] / total - (i == answer))
+        gradient[i] = weight * (gradient[i] / total - (i == answer))
     return math.log(total) + (top - scores[int(answer)])
 
 
@@ -323,7 +326,7 @@ def sweep(
         for place in range(count):
             index, at = rows[start + place], last.target + place * last.gives
             weight, scores = lesson.row_weights[index], machine.values[at : at + last.gives]
-            loss = _judge(scores, lesson.answers[index], lesson.loss, weight / len(rows), machine.blame[at:])
+            loss = _judge(scores, lesson.answers[index], lesson.loss, weight / len(rows), machine.gradient[at:])
             losses[start + place] = weight * loss
         for depth in range(len(stages) - 1 if len(slopes) else -1, -1, -1):
             _backwards(machine, stages[depth], weights, slopes, count, chunk_key)
@@ -335,7 +338,7 @@ def _unless_negligible(value: Any) -> Any:
 
 
 @lean_kernel
-def take_step(descent: Descent, step: int) -> None:
+def take_step(descent: Optimiser, step: int) -> None:
     """Step number `step`, from 1. It uses up the slopes."""
     weights, averaged, slopes, velocities, squares, decays = descent[:6]
     momentum, shrink = np.float32(descent.momentum), np.float32(min(descent.rate * descent.decay, 1.0))
@@ -363,7 +366,7 @@ def descend(
     machine: Machine,
     lesson: Lesson,
     rows: np.ndarray,
-    descent: Descent,
+    descent: Optimiser,
     batch_size: int,
     steps_taken: int,
     losses: np.ndarray,

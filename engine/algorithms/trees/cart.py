@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.trees import pruning
 from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.growing import Nodes
@@ -25,7 +25,7 @@ FEWEST_ROWS_TO_PRUNE = 30
 
 
 def grow_with_trials(
-    grower: Grower, problem: Problem, settings: Values, splits: list[Split], work: Work
+    grower: Grower, problem: TrainingData, settings: Values, splits: list[Split], work: Work
 ) -> tuple[Nodes, np.ndarray, list[Nodes]]:
     """The unpruned tree of all the rows, their order in it, and a tree for each of the splits."""
 
@@ -38,7 +38,7 @@ def grow_with_trials(
     return nodes, order, [trial for trial, _ in trials]
 
 
-def fit_cart(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_cart(problem: TrainingData, settings: Values, work: Work) -> Fit:
     grower, strength = Grower(problem, settings, work), settings["pruning"]
     validated = strength is None and len(problem.matrix) >= FEWEST_ROWS_TO_PRUNE
     splits = pruning.inner_splits(problem) if validated else []

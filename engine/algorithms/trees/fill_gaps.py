@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.algorithms.algorithm import Problem
+from engine.algorithms.algorithm import TrainingData
 from engine.algorithms.trees.forest import grow_forest
 from engine.core import wording
 from engine.core.errors import InputError
@@ -16,7 +16,7 @@ from engine.core.work import Work
 from engine.edits.step import DoesNotApply, perform
 from engine.predictors.model import predict_outputs
 from engine.preprocessing.inputs import Input, raw_matrix, take_rows
-from engine.preprocessing.preprocessor import fit_preparation
+from engine.preprocessing.preprocessor import fit_preprocessor
 from engine.preprocessing.screening import unsuitable, usable_inputs
 from engine.preprocessing.targets import MOST_CLASSES, few_and_recurring
 from engine.tables.column import DAY, Column
@@ -131,16 +131,16 @@ def _guess(column: Column, place: int, raw: np.ndarray, inputs: tuple[Input, ...
     """What a forest makes of the column's gaps, having learned from its known rows and the rest of `raw`."""
     known = np.random.default_rng(seed).permutation(np.flatnonzero(~column.gaps))[:MOST_TEACHING_ROWS]
     teaching, asked = (np.delete(take_rows(raw, rows), place, axis=1) for rows in (known, np.flatnonzero(column.gaps)))
-    preparation, matrix = fit_preparation(teaching, inputs[:place] + inputs[place + 1 :], "native", {}, work)
+    preprocessor, matrix = fit_preprocessor(teaching, inputs[:place] + inputs[place + 1 :], "native", {}, work)
     values, answers = np.unique(column.data[known], return_inverse=True)
     # A few numbers are most likely codes or grades, between which there is nothing.
     coded = len(values) <= 2 or few_and_recurring(len(values), len(known))
     classes = len(values) if not column.continuous or coded else 0
     unit = np.abs(values).max()  # so that no square overflows
     answers = answers.astype(np.int32) if classes else column.data[known] / unit
-    problem = Problem(matrix, answers, classes, np.ones(len(known)), preparation.slot_counts, (), seed)
+    problem = TrainingData(matrix, answers, classes, np.ones(len(known)), preprocessor.slot_counts, (), seed)
     forest, _ = grow_forest(problem, TREES, work.part(0, 0.8))
-    outputs = predict_outputs(preparation, forest, asked, work.part(0.8, 1))
+    outputs = predict_outputs(preprocessor, forest, asked, work.part(0.8, 1))
     return values[outputs.argmax(axis=1)] if classes else np.clip(outputs[:, 0] * unit, values[0], values[-1])
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.tree import (
     CLASS_CRITERION,
@@ -54,7 +54,7 @@ def usual_columns_per_split(width: int, classes: bool) -> int:
 
 
 def grow_forest(
-    problem: Problem, count: int, work: Work, columns_tried: int | None = None, settings: Values | None = None
+    problem: TrainingData, count: int, work: Work, columns_tried: int | None = None, settings: Values | None = None
 ) -> tuple[Trees, np.ndarray]:
     """The trees, and their mean gain from each column. `settings` are those of a single tree."""
     width = problem.matrix.shape[1]
@@ -69,12 +69,12 @@ def grow_forest(
     return assemble(trees), np.mean([tree.gains for tree in trees], axis=0)
 
 
-def bag(problem: Problem, index: int) -> np.ndarray:
+def bag(problem: TrainingData, index: int) -> np.ndarray:
     """How often one tree drew each row. It follows from the seed, so no model need store it."""
     return bootstrap(problem, random_state(problem.seed, index))
 
 
-def fit_forest(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_forest(problem: TrainingData, settings: Values, work: Work) -> Fit:
     trees, gains = grow_forest(problem, settings["trees"], work, settings["columns_per_split"], settings)
     return Fit(trees, {"gains": gains})
 

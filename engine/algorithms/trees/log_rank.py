@@ -41,7 +41,7 @@ class Grown(NamedTuple):
     jumps: np.ndarray
 
 
-class Scratch(NamedTuple):
+class LogRankScratch(NamedTuple):
     expected: np.ndarray
     spare_rows: np.ndarray
     candidates: np.ndarray
@@ -50,9 +50,9 @@ class Scratch(NamedTuple):
     goes_left: np.ndarray
 
 
-def make_scratch(rows: int, width: int) -> Scratch:
+def make_scratch(rows: int, width: int) -> LogRankScratch:
     bins = MOST_BINS + 1
-    return Scratch(
+    return LogRankScratch(
         np.empty(rows),
         np.empty(rows, np.int32),
         np.arange(width),
@@ -91,7 +91,7 @@ def _count(
     cohort: Cohort,
     weights: np.ndarray,
     rows: np.ndarray,
-    scratch: Scratch,
+    scratch: LogRankScratch,
 ) -> int:
     """Fills the histogram, and lists its occupied bins in `order`: a category's by their rate of events."""
     histogram = scratch.histogram
@@ -120,7 +120,7 @@ def _count(
 
 
 @lean_kernel
-def _best_cut(scratch: Scratch, occupied: int, gap: int, size: int, min_leaf: int) -> tuple[float, int, bool]:
+def _best_cut(scratch: LogRankScratch, occupied: int, gap: int, size: int, min_leaf: int) -> tuple[float, int, bool]:
     """The statistic, the last place in `order` that goes left, and whether gaps do."""
     histogram = scratch.histogram
     events = histogram[gap, OBSERVED]
@@ -156,7 +156,7 @@ def _close_leaf(cohort: Cohort, rows: np.ndarray, expected: np.ndarray, leaf: in
 
 @lean_kernel
 def _ask(
-    data: Binned, column: int, occupied: int, cut: int, node: int, sets: int, tree: Grown, scratch: Scratch
+    data: Binned, column: int, occupied: int, cut: int, node: int, sets: int, tree: Grown, scratch: LogRankScratch
 ) -> None:
     """Records the question, and marks the bins that it sends left. Labels not met here follow the gaps."""
     gap_left = tree.flags[node] == GAP_GOES_LEFT
@@ -185,7 +185,7 @@ def grow(
     limits: tuple[int, int, int],
     state: np.ndarray,
     tree: Grown,
-    scratch: Scratch,
+    scratch: LogRankScratch,
     stop: np.ndarray,
 ) -> tuple[int, int, int]:
     """`limits` are the depth, the leaf size and the columns tried. Returns the counts of nodes, leaves and sets."""

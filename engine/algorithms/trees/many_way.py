@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import special
 
-from engine.algorithms.algorithm import Fit, Problem
+from engine.algorithms.algorithm import Fit, TrainingData
 from engine.algorithms.trees import many_way_growing as growing
 from engine.algorithms.trees.binning import Binned, bin_columns, bins_for, gathered, halfway
-from engine.algorithms.trees.many_way_growing import NONE, Rows, Rules, Scratch
+from engine.algorithms.trees.many_way_growing import NONE, ManyWayRules, ManyWayScratch, Rows
 from engine.algorithms.trees.tree import NO_LIMIT
 from engine.core.settings import Values
 from engine.core.work import Work
@@ -20,7 +20,7 @@ LONGEST_LOG_TABLE = 1 << 16
 class ManyWayGrower:
     """Bins a problem once, then grows any number of trees on it. With `bins` it is ID3, and otherwise C4.5."""
 
-    def __init__(self, problem: Problem, settings: Values, work: Work) -> None:
+    def __init__(self, problem: TrainingData, settings: Values, work: Work) -> None:
         most = bins_for(settings.get("thresholds", "auto"), len(problem.matrix))
         self.data = bin_columns(problem.matrix, problem.slot_counts, most, work)
         if "bins" in settings:
@@ -53,7 +53,7 @@ class ManyWayGrower:
         work.check()
         return scratch.merits[:, growing.GAIN], scratch.merits[:, growing.RATIO], chosen
 
-    def _set_out(self, weights: np.ndarray, confidence: float) -> tuple[Rows, Rules, Scratch]:
+    def _set_out(self, weights: np.ndarray, confidence: float) -> tuple[Rows, ManyWayRules, ManyWayScratch]:
         settings, count = self._settings, len(weights)
         whole = np.arange(min(count + 1.0, LONGEST_LOG_TABLE))
         rows = Rows(
@@ -63,7 +63,7 @@ class ManyWayGrower:
             np.ones(count),
             whole * np.log2(np.maximum(whole, 1)),
         )
-        rules = Rules(
+        rules = ManyWayRules(
             "bins" not in settings,
             settings["share_gaps"],
             settings["max_depth"] or NO_LIMIT,
@@ -72,7 +72,7 @@ class ManyWayGrower:
             float(-special.ndtri(confidence or 0.5)),
         )
         bins, stride = int(self.data.counts.max()) + 1, growing.CLASSES + self._problem.classes
-        scratch = Scratch(
+        scratch = ManyWayScratch(
             np.zeros((bins, stride)),
             np.zeros(bins // 64 + 1, np.uint64),
             np.empty(bins, np.int64),
@@ -139,5 +139,5 @@ def _finished(data: Binned, nodes: np.ndarray, totals: np.ndarray) -> Fit:
     weights = totals.sum(axis=1)
     shares = np.append(1.0, weights[1:] / np.bincount(parents, weights[1:], len(nodes))[parents])
     counts = np.bincount(parents, minlength=len(nodes)).astype(np.int32)
-    shape = ManyWayTree(columns, kinds, counts, keys, shares, totals / weights[:, None])
-    return Fit(shape, {"node_rows": nodes["rows"].copy()})
+    predictor = ManyWayTree(columns, kinds, counts, keys, shares, totals / weights[:, None])
+    return Fit(predictor, {"node_rows": nodes["rows"].copy()})

@@ -41,7 +41,7 @@ VISIT = np.dtype(
 )
 
 
-class Rules(NamedTuple):
+class ManyWayRules(NamedTuple):
     """`c45` asks for thresholds, gain ratio and the undoing of questions that mend no error.
 
     `deviate` is the normal deviate of `confidence`; with a confidence of 0 nothing is pruned.
@@ -65,7 +65,7 @@ class Rows(NamedTuple):
     x_log_x: np.ndarray
 
 
-class Scratch(NamedTuple):
+class ManyWayScratch(NamedTuple):
     bins: np.ndarray
     occupied: np.ndarray
     found: np.ndarray
@@ -93,7 +93,7 @@ def _information(totals: np.ndarray, table: np.ndarray) -> float:
 
 
 @lean_kernel
-def _count_into_bins(codes: np.ndarray, own: np.ndarray, gap: int, rows: Rows, scratch: Scratch) -> int:
+def _count_into_bins(codes: np.ndarray, own: np.ndarray, gap: int, rows: Rows, scratch: ManyWayScratch) -> int:
     """Lists the occupied bins in `found`, lowest first and so the gap's last, and gives how many there are."""
     for row in own:
         code, portion = codes[row], rows.portions[row]
@@ -113,7 +113,9 @@ def _count_into_bins(codes: np.ndarray, own: np.ndarray, gap: int, rows: Rows, s
 
 
 @lean_kernel
-def _best_threshold(count: int, min_leaf: int, table: np.ndarray, scratch: Scratch) -> tuple[float, float, int, int]:
+def _best_threshold(
+    count: int, min_leaf: int, table: np.ndarray, scratch: ManyWayScratch
+) -> tuple[float, float, int, int]:
     """The least information left by cutting after one of the first `count` bins found, with the weight below that
     cut, its place, and how many cuts were tried.
     """
@@ -135,7 +137,9 @@ def _best_threshold(count: int, min_leaf: int, table: np.ndarray, scratch: Scrat
 
 
 @lean_kernel
-def _judge_column(data: Binned, column: int, own: np.ndarray, rows: Rows, rules: Rules, scratch: Scratch) -> None:
+def _judge_column(
+    data: Binned, column: int, own: np.ndarray, rows: Rows, rules: ManyWayRules, scratch: ManyWayScratch
+) -> None:
     """Fills the column's row of `merits`."""
     table, known, merit, gap = rows.x_log_x, scratch.known, scratch.merits[column], data.counts[column]
     count = _count_into_bins(data.codes[column], own, gap, rows, scratch)
@@ -177,7 +181,9 @@ def _judge_column(data: Binned, column: int, own: np.ndarray, rows: Rows, rules:
 
 
 @lean_kernel
-def choose_column(data: Binned, own: np.ndarray, rows: Rows, rules: Rules, scratch: Scratch, stop: np.ndarray) -> int:
+def choose_column(
+    data: Binned, own: np.ndarray, rows: Rows, rules: ManyWayRules, scratch: ManyWayScratch, stop: np.ndarray
+) -> int:
     """The highest gain or, for C4.5, the highest gain ratio among those whose gain is at least the average."""
     total, usable, merits = 0.0, 0, scratch.merits
     for column in range(len(merits)):
@@ -232,7 +238,9 @@ def _gather(codes: np.ndarray, order: np.ndarray, start: int, end: int, low: int
 
 
 @lean_kernel
-def _next_branch(data: Binned, nodes: np.ndarray, depth: int, rows: Rows, rules: Rules, visits: np.ndarray) -> int:
+def _next_branch(
+    data: Binned, nodes: np.ndarray, depth: int, rows: Rows, rules: ManyWayRules, visits: np.ndarray
+) -> int:
     """Sets out the next visit below this depth, and gives its code, or `NONE` once every row has been down.
 
     That visit's node is `NONE` if the branch does not exist yet.
@@ -272,7 +280,7 @@ def _next_branch(data: Binned, nodes: np.ndarray, depth: int, rows: Rows, rules:
 
 @lean_kernel
 def _estimate_raised(
-    data: Binned, nodes: np.ndarray, branch: int, top: int, rows: Rows, rules: Rules, scratch: Scratch
+    data: Binned, nodes: np.ndarray, branch: int, top: int, rows: Rows, rules: ManyWayRules, scratch: ManyWayScratch
 ) -> float:
     """The estimated errors if all the rows of the visit at `top` went down this one branch."""
     visits, depth, estimate = scratch.visits, top + 1, 0.0
@@ -290,7 +298,9 @@ def _estimate_raised(
 
 
 @lean_kernel
-def _prune(data: Binned, nodes: np.ndarray, depth: int, rows: Rows, rules: Rules, scratch: Scratch) -> int:
+def _prune(
+    data: Binned, nodes: np.ndarray, depth: int, rows: Rows, rules: ManyWayRules, scratch: ManyWayScratch
+) -> int:
     """Keeps the node, makes it a leaf, or gives its largest branch, which should take its place."""
     node = nodes[scratch.visits[depth].node]
     child = largest = np.int64(node.child)
@@ -317,8 +327,8 @@ def grow_some(
     nodes: np.ndarray,
     totals: np.ndarray,
     rows: Rows,
-    rules: Rules,
-    scratch: Scratch,
+    rules: ManyWayRules,
+    scratch: ManyWayScratch,
     state: tuple[int, int, int],
     stop: np.ndarray,
 ) -> tuple[int, int, int]:

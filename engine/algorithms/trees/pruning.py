@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.algorithms.algorithm import Problem
+from engine.algorithms.algorithm import TrainingData
 from engine.algorithms.trees import growing
 from engine.algorithms.trees.growing import Nodes
 from engine.algorithms.trees.tree import Grower, Tree, assemble
 from engine.core.compiled import lean_kernel
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, Retrain
 from engine.core.settings import Values
 from engine.core.splitting import Split
 from engine.predictors.trees import LEAF
@@ -39,7 +39,7 @@ def inner_fold_count(rows: int) -> int:
     return min(INNER_FOLDS, rows) if rows <= MOST_ROWS_FOR_INNER_FOLDS else 1
 
 
-def inner_splits(problem: Problem) -> list[Split]:
+def inner_splits(problem: TrainingData) -> list[Split]:
     return problem.inner_splits(INNER_FOLDS)[: inner_fold_count(len(problem.answers))]
 
 
@@ -54,7 +54,7 @@ def best_strength(losses: Losses, simplest: bool) -> float:
     return float(CANDIDATES[best])
 
 
-def bare_tree_notes(nodes: int, problem: Problem, settings: Values) -> tuple[Note, ...]:
+def bare_tree_notes(nodes: int, problem: TrainingData, settings: Values) -> tuple[Note, ...]:
     """A warning if the tree is only its root."""
     if nodes > 1:
         return ()
@@ -62,8 +62,8 @@ def bare_tree_notes(nodes: int, problem: Problem, settings: Values) -> tuple[Not
     sizes = problem.class_totals() if problem.classes else np.ones(1)
     if settings.get("class_weights") != "none" or sizes.max() < LOPSIDED * sizes.min():
         return (Note(text, warning=True),)
-    offer = Offer("Balance the classes", {"settings": {"class_weights": "balanced"}})
-    return (Note(f"{text[:-1]}; with balanced classes, a rare one would count for more.", (), True, (offer,)),)
+    fix = Retrain("Balance the classes", {"settings": {"class_weights": "balanced"}})
+    return (Note(f"{text[:-1]}; with balanced classes, a rare one would count for more.", (), True, (fix,)),)
 
 
 def best_leaves(nodes: Nodes, most: int) -> Nodes:
@@ -95,7 +95,7 @@ def leaf_totals(nodes: Nodes, amounts: np.ndarray, strengths: np.ndarray) -> np.
 
 
 def held_out_losses(
-    grower: Grower, problem: Problem, trials: list[Nodes], splits: list[Split], strengths: np.ndarray = CANDIDATES
+    grower: Grower, problem: TrainingData, trials: list[Nodes], splits: list[Split], strengths: np.ndarray = CANDIDATES
 ) -> Losses:
     """Of each trial tree on the test rows of its split, pruned at each strength."""
     # Losses are squared for their spread, which could overflow in the target's own units.

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Fit, Problem
+from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Fit, TrainingData
 from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.many_way import ManyWayGrower
 from engine.algorithms.trees.pruning import bare_tree_notes
@@ -27,12 +27,12 @@ SHARE_GAPS = Setting(
 )
 
 
-def fit_many_way(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_many_way(problem: TrainingData, settings: Values, work: Work) -> Fit:
     fit = ManyWayGrower(problem, settings, work).grow(problem.weights, settings.get("confidence") or 0.0, work)
-    assert isinstance(fit.shape, ManyWayTree)
-    unweighted = fit.shape.values / problem.class_weights
-    shape = replace(fit.shape, values=unweighted / unweighted.sum(axis=1, keepdims=True))
-    return replace(fit, shape=shape, notes=bare_tree_notes(len(fit.details["node_rows"]), problem, settings))
+    assert isinstance(fit.predictor, ManyWayTree)
+    unweighted = fit.predictor.values / problem.class_weights
+    predictor = replace(fit.predictor, values=unweighted / unweighted.sum(axis=1, keepdims=True))
+    return replace(fit, predictor=predictor, notes=bare_tree_notes(len(fit.details["node_rows"]), problem, settings))
 
 
 ID3 = Algorithm(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.algorithms.algorithm import Algorithm, Cost, Fit, Problem, Size
+from engine.algorithms.algorithm import Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.trees import log_rank
 from engine.algorithms.trees.binning import bin_columns
 from engine.algorithms.trees.forest import COLUMNS_PER_SPLIT, TREES
@@ -48,7 +48,7 @@ def _event_times(times: np.ndarray, events: np.ndarray) -> np.ndarray:
     return seen
 
 
-def fit_survival_forest(problem: Problem, settings: Values, work: Work) -> Fit:
+def fit_survival_forest(problem: TrainingData, settings: Values, work: Work) -> Fit:
     rows, width = problem.matrix.shape
     times, events = problem.answers.T
     seen = _event_times(times, events)
@@ -72,8 +72,8 @@ def fit_survival_forest(problem: Problem, settings: Values, work: Work) -> Fit:
     trees, sizes, places, jumps = zip(*work.map(grow, range(settings["trees"])), strict=True)
     # The assembled values begin with a row that no leaf here uses.
     starts = np.cumsum(np.concatenate([np.zeros(2, np.int64), *sizes]))
-    shape = SurvivalTrees(assemble(trees), seen, starts, np.concatenate(places), np.concatenate(jumps))
-    return Fit(shape, {"gains": np.mean([tree.gains for tree in trees], axis=0)})
+    predictor = SurvivalTrees(assemble(trees), seen, starts, np.concatenate(places), np.concatenate(jumps))
+    return Fit(predictor, {"gains": np.mean([tree.gains for tree in trees], axis=0)})
 
 
 def _cost(size: Size, settings: Values) -> Cost:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.algorithms.algorithm import Cost, Problem, Size
+from engine.algorithms.algorithm import Cost, Size, TrainingData
 from engine.algorithms.trees import growing
 from engine.algorithms.trees.binning import bin_columns, bins_for
 from engine.algorithms.trees.growing import Nodes, Rules
@@ -93,7 +93,7 @@ def random_state(seed: int, stream: int) -> np.ndarray:
     return np.random.SeedSequence([seed, stream]).generate_state(1, np.uint64)
 
 
-def bootstrap(problem: Problem, state: np.ndarray) -> np.ndarray:
+def bootstrap(problem: TrainingData, state: np.ndarray) -> np.ndarray:
     """How often each row is drawn. A group is drawn whole, so that no row out of the bag has a twin in it."""
     groups = problem.structure.groups
     counts = np.zeros(len(problem.matrix) if groups is None else groups.max() + 1)
@@ -104,7 +104,7 @@ def bootstrap(problem: Problem, state: np.ndarray) -> np.ndarray:
 class Grower:
     """Bins a problem once, then grows any number of trees on it, from any thread."""
 
-    def __init__(self, problem: Problem, settings: Values, work: Work, columns_tried: int | None = None) -> None:
+    def __init__(self, problem: TrainingData, settings: Values, work: Work, columns_tried: int | None = None) -> None:
         rows, width = problem.matrix.shape
         bins = bins_for(settings.get("thresholds", "auto"), rows)
         self.data = bin_columns(problem.matrix, problem.slot_counts, bins, work)

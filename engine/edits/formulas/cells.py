@@ -19,7 +19,7 @@ DIGITS_SHOWN = 15
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class FormulaValues:
     """Text is an Arrow array with null gaps. The rest are float64 with NaN gaps; a flag is 1 or 0.
 
     `origin` names it in a refusal. `fixed` is the value, if it was typed into the formula.
@@ -89,13 +89,13 @@ def floats(values: pa.Array) -> np.ndarray:
     return values.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
-def number_cells(values: np.ndarray, sort: Sort = "number") -> Cells:
+def number_cells(values: np.ndarray, sort: Sort = "number") -> FormulaValues:
     """What has no answer, such as a division by zero, is a gap."""
     earliest, latest = -62_135_596_800, 253_402_300_799  # the years 1 and 9999
     possible = (earliest <= values) & (values <= latest) if sort == "date" else np.isfinite(values)
-    return Cells(sort, np.where(possible, values, np.nan))
+    return FormulaValues(sort, np.where(possible, values, np.nan))
 
 
-def text_cells(texts: pa.Array) -> Cells:
+def text_cells(texts: pa.Array) -> FormulaValues:
     """Empty text is a gap."""
-    return Cells("text", blanked(texts, mask(pc.equal(texts, ""))))
+    return FormulaValues("text", blanked(texts, mask(pc.equal(texts, ""))))

@@ -10,11 +10,11 @@ import pyarrow as pa
 
 from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.integrity import Unsound
+from engine.core.integrity import IntegrityError
 from engine.core.notes import Note
 from engine.core.wording import quoted
 from engine.core.work import Work
-from engine.edits.formulas.cells import Cells
+from engine.edits.formulas.cells import FormulaValues
 from engine.edits.formulas.functions import BINARY, FUNCTIONS, MANY, SIGNS, Function
 from engine.edits.formulas.parsing import Node, parse
 from engine.edits.step import ColumnStep, check_new_name, column_named
@@ -51,7 +51,7 @@ class AddFormula(ColumnStep):
         try:
             parse(self.formula)
         except InputError:
-            raise Unsound from None
+            raise IntegrityError from None
 
     def make(self, columns: list[Column], rows: int, work: Work) -> Column:
         with np.errstate(all="ignore"):
@@ -81,19 +81,21 @@ def _in_binary(node: Node) -> Node:
     return replace(node, text=node.text.lower() if renamed else node.text, parts=tuple(map(_in_binary, node.parts)))
 
 
-def evaluate(node: Node, columns: Mapping[str, Column], rows: int, work: Work, binary: bool) -> Cells:
+def evaluate(node: Node, columns: Mapping[str, Column], rows: int, work: Work, binary: bool) -> FormulaValues:
     work.check()
     if node.kind == "number":
-        return Cells("number", np.broadcast_to(node.number, rows), wording.exact(node.number), node.number)
+        return FormulaValues("number", np.broadcast_to(node.number, rows), wording.exact(node.number), node.number)
     if node.kind == "text":
-        return Cells("text", pa.repeat(pa.scalar(node.text or None, pa.string()), rows), quoted(node.text), node.text)
+        return FormulaValues(
+            "text", pa.repeat(pa.scalar(node.text or None, pa.string()), rows), quoted(node.text), node.text
+        )
     if node.kind == "column":
         column = columns[node.text]
         if column.kind == "number" or column.kind == "date":
-            return Cells(column.kind, column.data, quoted(column.name))
-        return Cells("text", column.texts().cast(pa.string()).combine_chunks(), quoted(column.name))
+            return FormulaValues(column.kind, column.data, quoted(column.name))
+        return FormulaValues("text", column.texts().cast(pa.string()).combine_chunks(), quoted(column.name))
     if node.text in ("TRUE", "FALSE") and not node.parts:
-        return Cells("flag", np.broadcast_to(float(node.text == "TRUE"), rows))
+        return FormulaValues("flag", np.broadcast_to(float(node.text == "TRUE"), rows))
     function = _function(node)
     return function.compute(
         *[replace(evaluate(part, columns, rows, work, binary), binary=binary) for part in node.parts]

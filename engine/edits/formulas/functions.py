@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.core.errors import InputError
-from engine.edits.formulas.cells import Cells, Sort, floats, number_cells, text_cells
+from engine.edits.formulas.cells import FormulaValues, Sort, floats, number_cells, text_cells
 from engine.tables.cells.numbers import parse_numbers
 from engine.tables.cells.spellings import Spellings
 from engine.tables.column import DAY
@@ -23,29 +23,29 @@ NO_AND_YES = ("no", "yes", "false", "true", "n", "y")
 
 @dataclass(frozen=True)
 class Function:
-    compute: Callable[..., Cells]
+    compute: Callable[..., FormulaValues]
     fewest: int = 2
     most: int = 2
     example: str = ""
     help: str = ""
 
 
-def _of_numbers(compute: Callable[..., np.ndarray]) -> Callable[..., Cells]:
-    def call(*parts: Cells) -> Cells:
+def _of_numbers(compute: Callable[..., np.ndarray]) -> Callable[..., FormulaValues]:
+    def call(*parts: FormulaValues) -> FormulaValues:
         values = compute(*(part.numbers() for part in parts))
         return number_cells(np.where(reduce(np.logical_or, (part.gaps for part in parts)), np.nan, values))
 
     return call
 
 
-def _add(left: Cells, right: Cells) -> Cells:
+def _add(left: FormulaValues, right: FormulaValues) -> FormulaValues:
     if "date" not in (left.sort, right.sort):
         return number_cells(left.numbers() + right.numbers())
     date, days = (left, right) if left.sort == "date" else (right, left)
     return number_cells(date.data + days.numbers() * DAY, "date")
 
 
-def _subtract(left: Cells, right: Cells) -> Cells:
+def _subtract(left: FormulaValues, right: FormulaValues) -> FormulaValues:
     if right.sort == "date" or (left.sort, right.sort) == ("date", "text"):
         return number_cells((left.dates() - right.dates()) / DAY)
     if left.sort == "date":
@@ -53,14 +53,14 @@ def _subtract(left: Cells, right: Cells) -> Cells:
     return number_cells(left.numbers() - right.numbers())
 
 
-def _value(cells: Cells) -> Cells:
+def _value(cells: FormulaValues) -> FormulaValues:
     if cells.sort != "text":
         return number_cells(cells.numbers())
     spellings = Spellings.of("", pa.chunked_array([cells.data]))
     return number_cells(spellings.spread(parse_numbers(spellings, ".").values, np.nan))
 
 
-def _amounts(cells: Cells) -> np.ndarray:
+def _amounts(cells: FormulaValues) -> np.ndarray:
     """For comparing with a number or a test, so that smoker = TRUE holds where the column says yes."""
     values = _value(cells).data
     if cells.sort != "text":
@@ -73,10 +73,10 @@ def _alike(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return np.abs(one - other) < ROUNDING_ERROR / 2 * np.abs(one)
 
 
-def _compare(test: np.ufunc, left: Cells, right: Cells) -> Cells:
+def _compare(test: np.ufunc, left: FormulaValues, right: FormulaValues) -> FormulaValues:
     sorts = {left.sort, right.sort}
     if "" in (left.fixed, right.fixed):  # how a spreadsheet asks for an empty cell
-        return Cells("flag", test(right.gaps * 1, left.gaps * 1).astype(float))
+        return FormulaValues("flag", test(right.gaps * 1, left.gaps * 1).astype(float))
     if "date" in sorts:
         order = left.dates() - right.dates()
     elif sorts == {"text"} or (sorts == {"text", "flag"} and (left.fixed or right.fixed)):
@@ -87,39 +87,39 @@ def _compare(test: np.ufunc, left: Cells, right: Cells) -> Cells:
         order = np.where(_alike(one, other), 0, one - other)
         if test in (np.equal, np.not_equal):  # a label that is no number differs from every number
             order = np.where(np.isnan(order) & ~(left.gaps | right.gaps), 1, order)
-    return Cells("flag", np.where(np.isnan(order), np.nan, test(order, 0)))
+    return FormulaValues("flag", np.where(np.isnan(order), np.nan, test(order, 0)))
 
 
-def _join(left: Cells, right: Cells) -> Cells:
+def _join(left: FormulaValues, right: FormulaValues) -> FormulaValues:
     return text_cells(pc.binary_join_element_wise(left.texts().fill_null(""), right.texts().fill_null(""), ""))
 
 
-def _common_sort(*parts: Cells) -> Sort:
+def _common_sort(*parts: FormulaValues) -> Sort:
     sorts = {part.sort for part in parts if part.fixed != ""}
     return sorts.pop() if len(sorts) == 1 else "number" if sorts == {"number", "flag"} else "text"
 
 
-def _choose(flags: np.ndarray, yes: Cells, no: Cells) -> Cells:
+def _choose(flags: np.ndarray, yes: FormulaValues, no: FormulaValues) -> FormulaValues:
     sort = _common_sort(yes, no)
     if sort == "text":
-        return Cells(sort, pc.if_else(pa.array(flags == 1, mask=np.isnan(flags)), yes.texts(), no.texts()))
+        return FormulaValues(sort, pc.if_else(pa.array(flags == 1, mask=np.isnan(flags)), yes.texts(), no.texts()))
     one, other = (each.dates() if sort == "date" else each.numbers() for each in (yes, no))
-    return Cells(sort, np.where(np.isnan(flags), np.nan, np.where(flags == 1, one, other)))
+    return FormulaValues(sort, np.where(np.isnan(flags), np.nan, np.where(flags == 1, one, other)))
 
 
-def _if(test: Cells, yes: Cells, no: Cells | None = None) -> Cells:
-    return _choose(test.flags(), yes, no or Cells("flag", np.zeros(len(test.data))))
+def _if(test: FormulaValues, yes: FormulaValues, no: FormulaValues | None = None) -> FormulaValues:
+    return _choose(test.flags(), yes, no or FormulaValues("flag", np.zeros(len(test.data))))
 
 
-def _if_blank(cells: Cells, other: Cells) -> Cells:
+def _if_blank(cells: FormulaValues, other: FormulaValues) -> FormulaValues:
     return _choose(cells.gaps * 1.0, other, cells)
 
 
-def _logic(decisive: int, *parts: Cells) -> Cells:
+def _logic(decisive: int, *parts: FormulaValues) -> FormulaValues:
     """One `decisive` answer settles it, whatever gaps there are beside it."""
     flags = np.array([part.flags() for part in parts])
     otherwise = np.where(np.isnan(flags).any(axis=0), np.nan, 1 - decisive)
-    return Cells("flag", np.where((flags == decisive).any(axis=0), decisive, otherwise))
+    return FormulaValues("flag", np.where((flags == decisive).any(axis=0), decisive, otherwise))
 
 
 def _round(values: np.ndarray, decimals: np.ndarray | float = 0) -> np.ndarray:
@@ -140,27 +140,29 @@ def _mod(values: np.ndarray, divisors: np.ndarray) -> np.ndarray:
     return np.where(_alike(times := values / divisors, _round(times)), 0, np.mod(values, divisors))
 
 
-def _extreme(pick: np.ufunc, *parts: Cells) -> Cells:
+def _extreme(pick: np.ufunc, *parts: FormulaValues) -> FormulaValues:
     dated = any(part.sort == "date" for part in parts)
-    return Cells("date" if dated else "number", reduce(pick, (p.dates() if dated else p.numbers() for p in parts)))
+    return FormulaValues(
+        "date" if dated else "number", reduce(pick, (p.dates() if dated else p.numbers() for p in parts))
+    )
 
 
-def _total(mean: bool, *parts: Cells) -> Cells:
+def _total(mean: bool, *parts: FormulaValues) -> FormulaValues:
     total, filled = sum(np.nan_to_num(part.numbers()) for part in parts), sum(~part.gaps for part in parts)
     return number_cells(np.divide(total, filled if mean else np.sign(filled)))
 
 
-def _date_part(part: Callable[[pa.Array], pa.Array], cells: Cells) -> Cells:
+def _date_part(part: Callable[[pa.Array], pa.Array], cells: FormulaValues) -> FormulaValues:
     seconds = cells.dates()
     moments = pa.array(np.floor(np.nan_to_num(seconds)).astype(np.int64), pa.timestamp("s"))
-    return Cells("number", np.where(np.isnan(seconds), np.nan, part(moments).to_numpy()))
+    return FormulaValues("number", np.where(np.isnan(seconds), np.nan, part(moments).to_numpy()))
 
 
 def _weekday(moments: pa.Array) -> pa.Array:
     return pc.day_of_week(moments, count_from_zero=False, week_start=7)
 
 
-def _count(cells: Cells | None) -> int:
+def _count(cells: FormulaValues | None) -> int:
     if cells is None:
         return 1
     if not isinstance(cells.fixed, float) or not cells.fixed.is_integer():
@@ -168,42 +170,42 @@ def _count(cells: Cells | None) -> int:
     return min(int(cells.fixed), LONGEST_TEXT)
 
 
-def _words(cells: Cells, may_be_empty: bool = False) -> str:
+def _words(cells: FormulaValues, may_be_empty: bool = False) -> str:
     if not isinstance(cells.fixed, str) or not (cells.fixed or may_be_empty):
         raise InputError('The text to look for or put in must be typed in quotation marks, like CONTAINS(name, "Dr").')
     return cells.fixed
 
 
-def _slice(cells: Cells, start: int, length: int) -> Cells:
+def _slice(cells: FormulaValues, start: int, length: int) -> FormulaValues:
     return text_cells(pc.utf8_slice_codeunits(cells.texts(), start, start + length))
 
 
-def _middle(cells: Cells, start: Cells, letters: Cells) -> Cells:
+def _middle(cells: FormulaValues, start: FormulaValues, letters: FormulaValues) -> FormulaValues:
     return _slice(cells, max(_count(start) - 1, 0), _count(letters))
 
 
-def _left(cells: Cells, letters: Cells | None = None) -> Cells:
+def _left(cells: FormulaValues, letters: FormulaValues | None = None) -> FormulaValues:
     return _slice(cells, 0, _count(letters))
 
 
-def _right(cells: Cells, letters: Cells | None = None) -> Cells:
+def _right(cells: FormulaValues, letters: FormulaValues | None = None) -> FormulaValues:
     return _slice(cells, -_count(letters), LONGEST_TEXT * 2 - 1 if _count(letters) else 0)
 
 
-def _beside(pattern: str, cells: Cells, mark: Cells) -> Cells:
+def _beside(pattern: str, cells: FormulaValues, mark: FormulaValues) -> FormulaValues:
     literal = "".join(f"\\x{{{ord(letter):x}}}" for letter in _words(mark))
     return text_cells(pc.struct_field(pc.extract_regex(cells.texts(), pattern.replace("MARK", literal)), "part"))
 
 
-def _of_text(compute: Callable[[pa.Array], pa.Array]) -> Callable[[Cells], Cells]:
+def _of_text(compute: Callable[[pa.Array], pa.Array]) -> Callable[[FormulaValues], FormulaValues]:
     return lambda cells: text_cells(compute(cells.texts()))
 
 
-def _contains(cells: Cells, sought: Cells) -> Cells:
-    return Cells("flag", floats(pc.match_substring(cells.texts(), _words(sought), ignore_case=True)))
+def _contains(cells: FormulaValues, sought: FormulaValues) -> FormulaValues:
+    return FormulaValues("flag", floats(pc.match_substring(cells.texts(), _words(sought), ignore_case=True)))
 
 
-def _substitute(cells: Cells, old: Cells, new: Cells) -> Cells:
+def _substitute(cells: FormulaValues, old: FormulaValues, new: FormulaValues) -> FormulaValues:
     return text_cells(pc.replace_substring(cells.texts(), _words(old), _words(new, may_be_empty=True)))
 
 
@@ -231,8 +233,8 @@ _DECLARED = (
     Function(_if, 2, 3, 'IF(age < 18, "child", "adult")', "The second part where the test holds, or else the third"),
     Function(partial(_logic, 0), 1, MANY, "AND(age > 17, age < 65)", "Whether every test holds"),
     Function(partial(_logic, 1), 1, MANY, "OR(age < 18, age > 64)", "Whether any test holds"),
-    Function(lambda test: Cells("flag", 1 - test.flags()), 1, 1, "NOT(age < 18)", "The opposite of a test"),
-    Function(lambda cells: Cells("flag", cells.gaps * 1.0), 1, 1, "ISBLANK(age)", "Whether the cell is a gap"),
+    Function(lambda test: FormulaValues("flag", 1 - test.flags()), 1, 1, "NOT(age < 18)", "The opposite of a test"),
+    Function(lambda cells: FormulaValues("flag", cells.gaps * 1.0), 1, 1, "ISBLANK(age)", "Whether the cell is a gap"),
     Function(_if_blank, 2, 2, "IFBLANK(dose, 0)", "The first part, or the second where that is a gap"),
     Function(_of_numbers(_round), 1, 2, "ROUND(dose, 1)", "Rounded to that many decimals"),
     Function(_of_numbers(_int), 1, 1, "INT(age)", "Rounded down to a whole number"),
@@ -261,7 +263,13 @@ _DECLARED = (
     Function(_of_text(pc.utf8_upper), 1, 1, "UPPER(ward)", "In capitals"),
     Function(_of_text(pc.utf8_lower), 1, 1, "LOWER(ward)", "In small letters"),
     Function(_of_text(_trim), 1, 1, "TRIM(ward)", "Without stray spaces"),
-    Function(lambda text: Cells("number", floats(pc.utf8_length(text.texts()))), 1, 1, "LEN(code)", "How many letters"),
+    Function(
+        lambda text: FormulaValues("number", floats(pc.utf8_length(text.texts()))),
+        1,
+        1,
+        "LEN(code)",
+        "How many letters",
+    ),
     Function(_value, 1, 1, "VALUE(code)", "Text as a number, or a gap if it is none"),
 )
 FUNCTIONS = {function.example.partition("(")[0]: function for function in _DECLARED}

@@ -4,38 +4,38 @@ from functools import partial
 
 import numpy as np
 
-from engine.algorithms.algorithm import Problem
+from engine.algorithms.algorithm import TrainingData
 from engine.algorithms.trees.forest import bag
 from engine.core.compiled import lean_kernel
 from engine.core.errors import InputError
-from engine.core.notes import Offer
+from engine.core.notes import Retrain
 from engine.core.work import Work, blocks
 from engine.predictors.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, SET_WORDS, Trees
 from engine.training.run import Run
 
-TRY_A_FOREST = Offer("Train a random forest", {"algorithm": "random_forest"})
+TRY_A_FOREST = Retrain("Train a random forest", {"algorithm": "random_forest"})
 
 
 def require_bags(run: Run) -> None:
     if not isinstance(run, Run):
         raise InputError("This needs the training rows, which a model does not keep; give the run instead.")
-    if "out_of_bag" not in run.recipe.algorithm.pictures:
+    if "out_of_bag" not in run.pipeline.algorithm.pictures:
         raise InputError(
-            f"{run.recipe.algorithm.label} leaves no rows out of a bag; train a random forest, or use bagging.",
+            f"{run.pipeline.algorithm.label} leaves no rows out of a bag; train a random forest, or use bagging.",
             (TRY_A_FOREST,),
         )
 
 
 def trees_of(run: Run) -> Trees:
     require_bags(run)
-    if not isinstance(run.model.shape, Trees):
+    if not isinstance(run.model.predictor, Trees):
         raise InputError("This needs a model made of trees; bag trees, or train a random forest.", (TRY_A_FOREST,))
-    return run.model.shape
+    return run.model.predictor
 
 
 def bags_are_fair(run: Run) -> bool:
     """Bags are drawn by whole groups, but know nothing of time. Stored runs may predate even the first."""
-    structure = run.question.structure
+    structure = run.dataset.structure
     return structure.times is None and (
         structure.groups is not None or not (run.validation and run.validation.keeps_apart)
     )
@@ -44,13 +44,13 @@ def bags_are_fair(run: Run) -> bool:
 ROWS_PER_BLOCK = 2_048
 
 
-def unseen_rows(problem: Problem, tree: int) -> tuple[np.ndarray, np.ndarray]:
+def unseen_rows(problem: TrainingData, tree: int) -> tuple[np.ndarray, np.ndarray]:
     """The rows that a tree never drew, and for each the one that lends it a value."""
     rows = np.flatnonzero(bag(problem, tree) == 0)
     return rows, np.random.default_rng([problem.seed, tree]).permutation(rows)
 
 
-def loss_rises(trees: Trees, problem: Problem, owners: np.ndarray, wanted: np.ndarray, work: Work) -> np.ndarray:
+def loss_rises(trees: Trees, problem: TrainingData, owners: np.ndarray, wanted: np.ndarray, work: Work) -> np.ndarray:
     """For each `wanted` row and each input, the accuracy or R² lost, as a mean over the trees that never drew the row.
 
     `owners` gives the input behind each column. A row that every tree drew has NaN.

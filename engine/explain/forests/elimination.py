@@ -12,7 +12,7 @@ import numpy as np
 from engine.core import wording
 from engine.core.charts import Axis, Chart, Line, Points
 from engine.core.errors import InputError
-from engine.core.notes import Offer, changed
+from engine.core.notes import QuickFix, changed
 from engine.core.sampling import sample_rows
 from engine.core.settings import Values
 from engine.core.views import View
@@ -20,14 +20,13 @@ from engine.core.work import Work
 from engine.explain.forests.bags import loss_rises, trees_of
 from engine.predictors.decision import decide
 from engine.predictors.trees import Trees
-from engine.training.run import Pick, Run
+from engine.training.run import DeriveRun, Run, SelectionBias
 from engine.training.train import train
 from engine.training.verdict import with_verdict
 from engine.validation.class_balance import headlines
 from engine.validation.cross_validation import Fold
-from engine.validation.dataset import Examples
-from engine.validation.metrics import HEADLINES
-from engine.validation.pipeline import Fitted, Recipe
+from engine.validation.dataset import Samples
+from engine.validation.pipeline import FittedPipeline, Pipeline
 from engine.validation.splitters import KFold, TestTable
 
 MOST_ROWS = 3_000
@@ -62,16 +61,16 @@ def select_inputs(run: Run, work: Work | None = None) -> Selection:
 
 
 def _select(run: Run, work: Work) -> Selection:
-    settings, most = run.recipe.settings, max(ENOUGH_TREES, len(run.model.inputs))
+    settings, most = run.pipeline.settings, max(ENOUGH_TREES, len(run.model.inputs))
     smaller = {name: min(settings[name], most) for name in ("trees", "copies") if name in settings}
-    recipe, examples = replace(run.recipe, settings={**settings, **smaller}), run.question.examples()
+    pipeline, examples = replace(run.pipeline, settings={**settings, **smaller}), run.dataset.examples()
     validation = KFold() if isinstance(run.validation, TestTable) else run.refit_validation
-    splits = validation.splits(run.question, recipe.seed)[::-1][:MOST_FOLDS]
+    splits = validation.splits(run.dataset, pipeline.seed)[::-1][:MOST_FOLDS]
     splits = splits[: 1 + MOST_ROWS // len(splits[0].test)]
     unit = examples.answers.std() or 1.0
 
     def some(rows: np.ndarray, most: int) -> np.ndarray:
-        return rows[sample_rows(len(rows), most, recipe.seed)]
+        return rows[sample_rows(len(rows), most, pipeline.seed)]
 
     shares, losses = work.shares(len(splits) + 1, lambda _: "Dropping inputs"), []
     for split, share in zip(splits, shares, strict=False):
@@ -80,14 +79,14 @@ def _select(run: Run, work: Work) -> Selection:
             [],
         )
         unseen = fold.unseen()
-        for fitted, kept, _ in _eliminate(recipe, fold.training(), share):
+        for fitted, kept, _ in _eliminate(pipeline, fold.training(), share):
             outputs = fitted.outputs(unseen.raw[:, kept], work.quiet())
             wrong = decide(outputs, run.model.cut) != unseen.answers
             by_size.append(wrong if run.model.classes else ((outputs[:, 0] - unseen.answers) / unit) ** 2)
         losses.append(by_size)
     by_row = np.hstack(losses)
     scores, errors = 1 - by_row.mean(axis=1), by_row.std(axis=1) / np.sqrt(by_row.shape[1])
-    rounds = _eliminate(recipe, examples.take(some(np.arange(len(examples)), MOST_ROWS)), shares[-1])
+    rounds = _eliminate(pipeline, examples.take(some(np.arange(len(examples)), MOST_ROWS)), shares[-1])
     subsets = tuple(tuple(run.model.inputs[place].name for place in ranked) for _, _, ranked in rounds)
     good_enough = np.flatnonzero(scores >= scores.max() - errors[scores.argmax()])
     return Selection(subsets, scores, errors, subsets[good_enough[-1]])
@@ -100,18 +99,20 @@ def _sizes(width: int) -> list[int]:
     return sizes
 
 
-def _eliminate(recipe: Recipe, examples: Examples, work: Work) -> Iterator[tuple[Fitted, np.ndarray, np.ndarray]]:
+def _eliminate(
+    pipeline: Pipeline, examples: Samples, work: Work
+) -> Iterator[tuple[FittedPipeline, np.ndarray, np.ndarray]]:
     """Each round's forest, its inputs in the table's order, and the same with the most important first."""
-    ranked, sizes = np.arange(len(recipe.question.columns)), _sizes(len(recipe.question.columns))
+    ranked, sizes = np.arange(len(pipeline.dataset.columns)), _sizes(len(pipeline.dataset.columns))
     for place, size in enumerate(sizes):
         part, kept = work.part(place / len(sizes), (place + 1) / len(sizes)), np.sort(ranked[:size])
-        question = replace(recipe.question, columns=tuple(recipe.question.columns[each] for each in kept))
-        narrower, rows = replace(recipe, question=question), replace(examples, raw=examples.raw[:, kept])
+        dataset = replace(pipeline.dataset, columns=tuple(pipeline.dataset.columns[each] for each in kept))
+        narrower, rows = replace(pipeline, dataset=dataset), replace(examples, raw=examples.raw[:, kept])
         fitted, ranked = narrower.fit(rows, part), kept
-        if size > 1 and isinstance(fitted.fit.shape, Trees):
-            preparation, problem, _ = narrower.problem(rows, part.quiet())
-            owners = preparation.expanded_sources()
-            rises = loss_rises(fitted.fit.shape, problem, owners, np.arange(len(rows)), part.quiet())
+        if size > 1 and isinstance(fitted.fit.predictor, Trees):
+            preprocessor, problem, _ = narrower.problem(rows, part.quiet())
+            owners = preprocessor.expanded_sources()
+            rises = loss_rises(fitted.fit.predictor, problem, owners, np.arange(len(rows)), part.quiet())
             ranked = kept[np.argsort(-np.nansum(rises, axis=0), kind="stable")]
         yield fitted, kept, ranked
 
@@ -121,11 +122,11 @@ def _on_chosen(run: Run, work: Work) -> Run:
     found = select_inputs(run, work)
     inputs = [each.name for each in run.model.inputs if each.name in found.chosen]
     fewer = train(**changed(run.arguments, {"inputs": inputs}), work=work)
-    name, headline = HEADLINES[run.task][0], headlines(run.question)[0]
+    name, headline = run.task.headlines[0], headlines(run.dataset)[0]
     if name not in fewer.scores or name not in run.scores:
         return fewer
     luck = fewer.scores[name] - run.scores[name] - (found.scores[found.subsets.index(found.chosen)] - found.scores[0])
-    picked = Pick(len(found.subsets), fewer.scores[headline] - max(float(luck), 0), "sets of inputs")
+    picked = SelectionBias(len(found.subsets), fewer.scores[headline] - max(float(luck), 0), "sets of inputs")
     return with_verdict(replace(fewer, selection=picked))
 
 
@@ -137,13 +138,13 @@ def _picture(run: Run, chosen: Values, work: Work) -> Chart:
     line = Line(sizes * 1.0, scores, f"{score} ± standard error", dots=True, low=scores - errors, high=scores + errors)
     mark = Points(sizes[best] * 1.0, scores[best], "Fewest that will do", "ink", rings=True)
     caption = f"All {width:,} inputs are needed: it does clearly worse with fewer."
-    offers: tuple[Offer, ...] = ()
+    fixes: tuple[QuickFix, ...] = ()
     if count < width:
         verb = "does" if count == 1 else "do"
         caption = (
             f"{count:,} of {width:,} inputs {verb} about as well as the best set: {wording.names(found.chosen, 8)}."
         )
-        offers = (Offer(f"Train on {'this input' if count == 1 else f'these {count:,} inputs'}", derive=_on_chosen),)
+        fixes = (DeriveRun(f"Train on {'this input' if count == 1 else f'these {count:,} inputs'}", _on_chosen),)
     caption += " The least important were dropped in rounds, and each round was tested on rows that had no say in it."
     if run.model.training_rows > MOST_ROWS:
         caption += f" The trees learned from a sample of {MOST_ROWS:,} rows."
@@ -153,7 +154,7 @@ def _picture(run: Run, chosen: Values, work: Work) -> Chart:
         Axis(f"{score} on unseen rows"),
         (line, mark),
         caption,
-        offers=offers,
+        fixes=fixes,
     )
 
 

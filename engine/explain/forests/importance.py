@@ -46,7 +46,7 @@ def forest_importance(run: Run, most_rows: int | None = None, work: Work | None 
     wanted = sample_rows(run.model.training_rows, most_rows or run.model.training_rows, run.model.seed)
     local = _local(run, wanted, work or Work())
     judged = ~np.isnan(local[:, 0])
-    local, rows = local if judged.all() else local[judged], run.question.rows[wanted[judged]]
+    local, rows = local if judged.all() else local[judged], run.dataset.rows[wanted[judged]]
     errors = local.std(axis=0) / np.sqrt(len(local))
     return ForestImportance(_names(run), impurity_importance(run), local.mean(axis=0), errors, local, rows)
 
@@ -56,8 +56,8 @@ def _names(run: Run) -> tuple[str, ...]:
 
 
 def _local(run: Run, wanted: np.ndarray, work: Work) -> np.ndarray:
-    owners = run.model.preparation.expanded_sources()
-    local = loss_rises(trees_of(run), run.recipe.training_problem(work), owners, wanted, work)
+    owners = run.model.preprocessor.expanded_sources()
+    local = loss_rises(trees_of(run), run.pipeline.training_problem(work), owners, wanted, work)
     if np.isnan(local[:, 0]).all():
         rows = "that row" if len(wanted) == 1 else "every row"
         raise InputError(f"Every tree drew {rows}, so none can judge it fairly; train with more trees.")
@@ -83,7 +83,7 @@ def _options(run: Run) -> tuple[Setting, ...]:
             "The number of one row, as on the Data page, to see that row alone.",
             kind="whole",
             low=1,
-            high=len(run.question.table),
+            high=len(run.dataset.table),
             auto="all",
             when=("measure", ("local",)),
         ),
@@ -147,21 +147,21 @@ def _every_row(run: Run, score: str, work: Work) -> Chart:
 
 
 def _one_row(run: Run, number: int, score: str, work: Work) -> Chart:
-    wanted, target = np.flatnonzero(run.question.rows == number - 1), wording.quoted(run.model.target)
+    wanted, target = np.flatnonzero(run.dataset.rows == number - 1), wording.quoted(run.model.target)
     if len(wanted) == 0:
         reason = (
             f"has no value for {target}"
-            if run.question.table[run.model.target].gaps[number - 1]
+            if run.dataset.table[run.model.target].gaps[number - 1]
             else "is outside the sample"
         )
         raise InputError(f"Row {number:,} {reason}, so it was not used; choose another row.")
     (local,) = _local(run, wanted, work)
     caption = (
-        f"In row {number:,}, {target} is {wording.quoted(run.question.answer_column.text_at(wanted[0]))}. "
+        f"In row {number:,}, {target} is {wording.quoted(run.dataset.answer_column.text_at(wanted[0]))}. "
         f"{_leader(run, local)} A bar to the right means that the input helps them to get this row right; one to the "
         "left, that it misleads them."
     )
-    names = [f"{each.name} = {each.text_at(wanted[0]) or '(gap)'}" for each in run.question.columns]
+    names = [f"{each.name} = {each.text_at(wanted[0]) or '(gap)'}" for each in run.dataset.columns]
     title = f"Local importance for {run.model.target} in row {number:,}"
     return ranked_bars(title, f"Drop in a tree's {score} on the row", names, local, caption)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.algorithms.algorithm import Problem
+from engine.algorithms.algorithm import TrainingData
 from engine.algorithms.bagging import copy_bag
 from engine.algorithms.trees.forest import bag
 from engine.core import wording
@@ -16,11 +16,11 @@ from engine.core.views import View
 from engine.core.work import Work, blocks
 from engine.explain.forests.bags import bags_are_fair, require_bags
 from engine.predictors.ensembles import MEMBERS_AT_ONCE, WeightedMean
-from engine.predictors.predictor import Shape
+from engine.predictors.predictor import Predictor
 from engine.predictors.trees import Trees
 from engine.training.run import Run
 from engine.validation.metrics import SCORES
-from engine.validation.out_of_fold import HeldOut
+from engine.validation.out_of_fold import OutOfFold
 
 MOST_CHECKPOINTS = 100
 
@@ -33,7 +33,7 @@ class OutOfBag:
     """
 
     scores: dict[str, float]
-    held_out: HeldOut
+    held_out: OutOfFold
     sizes: np.ndarray
     errors: np.ndarray
 
@@ -46,22 +46,22 @@ def out_of_bag(run: Run, work: Work | None = None) -> OutOfBag:
             "The bags mix rows that this run's test keeps apart, so out-of-bag scores would flatter the model; "
             "go by the run's own scores."
         )
-    work, shape, classes = work or Work(), run.model.shape, run.model.classes
-    problem = run.recipe.training_problem(work)
-    members = len(shape.weights) if isinstance(shape, Trees | WeightedMean) else 0
+    work, predictor, classes = work or Work(), run.model.predictor, run.model.classes
+    problem = run.pipeline.training_problem(work)
+    members = len(predictor.weights) if isinstance(predictor, Trees | WeightedMean) else 0
     matrix, checkpoints = np.ascontiguousarray(problem.matrix), np.geomspace(1, members or 1, MOST_CHECKPOINTS).round()
     totals, votes = np.zeros((len(matrix), max(len(classes), 1))), np.zeros(len(matrix))
     losses, curve = np.zeros(len(matrix)), []
 
-    def so_far(rows: np.ndarray) -> HeldOut:
+    def so_far(rows: np.ndarray) -> OutOfFold:
         means, folds = totals[rows] / votes[rows, None], np.zeros(len(rows), int)
-        return HeldOut(run.question.rows[rows], problem.answers[rows], means, folds, classes, run.model.cut)
+        return OutOfFold(run.dataset.rows[rows], problem.answers[rows], means, folds, classes, run.model.cut)
 
     for batch in blocks(members, MEMBERS_AT_ONCE):
         work.report(batch.start / members)
         indices = range(batch.start, batch.stop)
         with serial_blas():
-            answered = work.quiet().map(lambda index: _ask(shape, index, problem, matrix, work.quiet()), indices)
+            answered = work.quiet().map(lambda index: _ask(predictor, index, problem, matrix, work.quiet()), indices)
         for index, (rows, outputs) in zip(indices, answered, strict=True):
             work.check()
             totals[rows] += outputs
@@ -76,19 +76,23 @@ def out_of_bag(run: Run, work: Work | None = None) -> OutOfBag:
     return OutOfBag(held_out.scores(run.model.positive), held_out, sizes, errors if classes else np.sqrt(errors))
 
 
-def _ask(shape: Shape, index: int, problem: Problem, matrix: np.ndarray, work: Work) -> tuple[np.ndarray, np.ndarray]:
+def _ask(
+    predictor: Predictor, index: int, problem: TrainingData, matrix: np.ndarray, work: Work
+) -> tuple[np.ndarray, np.ndarray]:
     """The rows that one member never drew, and its outputs for them."""
-    if isinstance(shape, Trees):
+    if isinstance(predictor, Trees):
         rows = np.flatnonzero(bag(problem, index) == 0)
-        return rows, shape.values[shape.children[shape.leaves(matrix[rows], index)]]
-    assert isinstance(shape, WeightedMean)
+        return rows, predictor.values[predictor.children[predictor.leaves(matrix[rows], index)]]
+    assert isinstance(predictor, WeightedMean)
     rows = np.flatnonzero(copy_bag(problem, index) == 0)
-    return rows, shape.members[index].predict(matrix[rows], work) if len(rows) else np.zeros((0, problem.classes or 1))
+    return rows, predictor.members[index].predict(matrix[rows], work) if len(rows) else np.zeros(
+        (0, problem.classes or 1)
+    )
 
 
 def _picture(run: Run, chosen: Values, work: Work) -> Chart:
     found, classes = out_of_bag(run, work), bool(run.model.classes)
-    one, many = ("tree", "trees") if isinstance(run.model.shape, Trees) else ("copy", "copies")
+    one, many = ("tree", "trees") if isinstance(run.model.predictor, Trees) else ("copy", "copies")
     error, unit = ("misclassification_rate", 100) if classes else ("rmse", 1)
     layers = [Line(found.sizes, found.errors * unit, "Out of bag", dots=len(found.sizes) < 20)]
     if error in run.scores:

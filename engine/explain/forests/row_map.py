@@ -37,7 +37,7 @@ def row_map(run: Run, work: Work | None = None) -> RowMap:
     Only the trees that never drew a row place it. The others know its answer, and would part the classes of any table.
     """
     trees, work = trees_of(run), work or Work()
-    problem = run.recipe.training_problem(work)
+    problem = run.pipeline.training_problem(work)
     some = sample_rows(len(problem.matrix), MOST_ROWS, problem.seed)
     matrix = np.ascontiguousarray(problem.matrix[some])
 
@@ -51,16 +51,16 @@ def row_map(run: Run, work: Work | None = None) -> RowMap:
         raise InputError("Too few rows were left out of the trees' bags to map; train with more rows or more trees.")
     with serial_blas():
         positions = main_directions(memberships(groups[judged], unseen[judged]), np.ones(judged.sum()), 2, work)
-    return RowMap(run.question.rows[some[judged]], positions)
+    return RowMap(run.dataset.rows[some[judged]], positions)
 
 
 def coloured_by_target(chart: Chart, points: Points, run: Run) -> Chart:
-    question = run.question
-    if not question.classes:
-        return coloured(chart, points, question.table, question.target)
+    dataset = run.dataset
+    if not dataset.classes:
+        return coloured(chart, points, dataset.table, dataset.target)
     assert points.rows is not None
-    points = replace(points, groups=question.answer_column.data[np.searchsorted(question.rows, points.rows)])
-    return replace(chart, layers=(points,), groups=question.classes, groups_label=question.target)
+    points = replace(points, groups=dataset.answer_column.data[np.searchsorted(dataset.rows, points.rows)])
+    return replace(chart, layers=(points,), groups=dataset.classes, groups_label=dataset.target)
 
 
 def _picture(run: Run, chosen: Values, work: Work) -> Chart:

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.core import wording
 from engine.core.errors import InputError
+from engine.core.tasks import Task
 from engine.predictors.model import Model
 from engine.preprocessing.matching import label_places
 from engine.preprocessing.summaries import Summaries
@@ -66,6 +67,6 @@ def measure_of(model: Model, label: str = "") -> Measure:
             return Measure(noun, f"Chance that {model.target} is {label} (%)", 100)
         of = f" of {wording.quoted(label)}" if label else ""
         return Measure(f"the chance{of}", f"Chance of {label} (%)" if label else "Chance (%)", 100)
-    if model.task == "survival":
+    if model.task == Task.SURVIVAL:
         return Measure("the risk score", f"Risk score for {model.event} (higher is sooner)")
     return Measure(f"the predicted {wording.quoted(model.target)}", f"Predicted {model.target}")

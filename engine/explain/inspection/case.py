@@ -9,6 +9,7 @@ from engine.core import wording
 from engine.core.charts import Axis, Bars, Chart, Layer, Line, Points
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values
+from engine.core.tasks import Task
 from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.edits.derivation import as_derived
@@ -72,12 +73,12 @@ def judge_case(model: Model, values: Mapping[str, object], coverage: int, work: 
     table = one_case(model, values)
     prediction = model.predict(table, work=work)
     value, (interval, notes) = prediction.values[0], interval_of(model, prediction.values, coverage)
-    if model.task == "regression":
+    if model.task == Task.REGRESSION:
         answer, doubt = f"{model.target}: {wording.number(value)}", ""
         if interval:
             ends = " and ".join(wording.number(end[0]) for end in interval)
             doubt = f"Going by its errors on unseen rows, the true value is between {ends}, {coverage} times in 100."
-    elif model.task == "survival":
+    elif model.task == Task.SURVIVAL:
         answer, doubt = _chances_of_event(model, table, value, work)
     elif prediction.probabilities is None:
         answer, doubt = str(value), "Every case is put in its nearest cluster, even one that is like none of them."
@@ -126,13 +127,13 @@ def _chances(case: Case, chosen: Values, work: Work) -> Chart:
 
 def _curve(case: Case, chosen: Values, work: Work) -> Chart:
     model = case.model
-    assert isinstance(model.shape, SurvivalTrees)
-    moments = np.linspace(0, model.shape.times.max(), MOMENTS)
+    assert isinstance(model.predictor, SurvivalTrees)
+    moments = np.linspace(0, model.predictor.times.max(), MOMENTS)
     layers = [Line(moments, 100 * model.survival(case.table, list(moments), work=work)[0], "This case")]
     words = EventWords(model)
     caption = f"The chance that a case like this is still {words.spared}, as time passes."
     if real := real_rows(model, case.among, ROWS_AVERAGED):
-        average = 100 * model.shape.survival(model.preparation.apply(real[0]), moments, work).mean(axis=0)
+        average = 100 * model.predictor.survival(model.preprocessor.apply(real[0]), moments, work).mean(axis=0)
         layers.append(Line(moments, average, "Average", "neutral", dashed=True))
         caption += f" The average is of {real[1]}."
     return Chart("Survival of this case", *words.axes, tuple(layers), caption)
@@ -177,5 +178,5 @@ _CURVE: View[Case] = View("curve", "Survival", "The survival curve predicted for
 
 
 def case_views(model: Model) -> dict[str, View[Case]]:
-    views = {"classification": (_REASONS, _CHANCES, _WHAT_IF), "survival": (_CURVE, _REASONS, _WHAT_IF)}
+    views = {Task.CLASSIFICATION: (_REASONS, _CHANCES, _WHAT_IF), Task.SURVIVAL: (_CURVE, _REASONS, _WHAT_IF)}
     return {view.key: view for view in views.get(model.task, (_REASONS, _WHAT_IF))}

@@ -20,9 +20,9 @@ TYPICAL = "typical"
 
 def hold_options(run: Run, shown: Collection[str]) -> tuple[Setting, ...]:
     """A list of the inputs, and a control for each that appears when it is chosen. Every control's value counts."""
-    question = run.question
-    others = [each for each in question.columns if each.name not in shown and each.gap_count < len(each)]
-    others.sort(key=lambda each: -question.associations[each.name])
+    dataset = run.dataset
+    others = [each for each in dataset.columns if each.name not in shown and each.gap_count < len(each)]
+    others.sort(key=lambda each: -dataset.associations[each.name])
     others = others[:MOST_INPUTS]
     if not others:
         return ()

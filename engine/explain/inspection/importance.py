@@ -8,6 +8,7 @@ import numpy as np
 from engine.core import wording
 from engine.core.charts import Axis, Bars, Chart
 from engine.core.settings import Setting, Values, choices
+from engine.core.tasks import Task
 from engine.core.views import View
 from engine.core.work import Work
 from engine.explain.inspection.permutation import shuffle_inputs
@@ -15,7 +16,7 @@ from engine.training.run import Run
 
 MOST_BARS = 15
 SECONDS = 5.0
-SCORE_NAMES = {"classification": "accuracy", "regression": "R²", "survival": "concordance"}
+SCORE_NAMES = {Task.CLASSIFICATION: "accuracy", Task.REGRESSION: "R²", Task.SURVIVAL: "concordance"}
 MEASURE = Setting(
     "measure",
     "Measure",
@@ -41,7 +42,7 @@ def ranked_bars(
 def impurity_importance(run: Run) -> np.ndarray:
     """For each input, its share of what the trees' splits gained on their training rows."""
     model = run.model
-    gains = np.bincount(model.preparation.expanded_sources(), model.details["gains"], len(model.inputs))
+    gains = np.bincount(model.preprocessor.expanded_sources(), model.details["gains"], len(model.inputs))
     return gains / (gains.sum() or 1.0)
 
 
@@ -61,8 +62,8 @@ def _impurity(run: Run) -> Chart:
 
 def _options(run: Run) -> tuple[Setting, ...]:
     # A forest shows impurity beside its other measures, in a picture of its own.
-    elsewhere = "forest_importance" in run.recipe.algorithm.pictures
-    has_gains = "gains" in run.model.details and run.model.preparation.components is None
+    elsewhere = "forest_importance" in run.pipeline.algorithm.pictures
+    has_gains = "gains" in run.model.details and run.model.preprocessor.components is None
     return (MEASURE,) if has_gains and not elsewhere else ()
 
 
@@ -70,7 +71,7 @@ def _importance(run: Run, chosen: Values, work: Work) -> Chart:
     if chosen.get("measure") == "impurity":
         return _impurity(run)
     # An input can raise a risk a great deal and still seldom tip the answer, which is all that accuracy counts.
-    ranking = run.task == "classification" and len(run.model.classes) == 2
+    ranking = run.task == Task.CLASSIFICATION and len(run.model.classes) == 2
     if "shuffled" not in run.memo:
         run.memo["shuffled"] = shuffle_inputs(run, SECONDS, work, ranking)
     found, inputs, score = run.memo["shuffled"], run.model.inputs, "ROC area" if ranking else SCORE_NAMES[run.task]

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.explain.inspection.asking import affordable_rows, differs
 from engine.predictors.decision import Cut, decide
 from engine.preprocessing.inputs import take_rows
-from engine.training.cost_estimate import forecast
+from engine.training.cost_estimate import estimate_cost
 from engine.training.refits import ENOUGH_ROWS, MOST_FITS, trial_splits, trials
 from engine.training.run import Run
-from engine.validation.pipeline import Fitted
+from engine.validation.pipeline import FittedPipeline
 from engine.validation.survival_metrics import discordance
 
 REPEATS = 5
@@ -43,8 +44,12 @@ def shuffle_inputs(run: Run, seconds: float | None, work: Work, ranking: bool = 
     With `ranking`, two classes are scored by the ROC area.
     """
     random, places = np.random.default_rng(run.model.seed), np.arange(len(run.model.inputs))
-    unit = (run.question.answer_column.data.var() or 1.0) if run.task == "regression" else 1.0
-    fits = MOST_FITS if seconds is None else int(np.clip(seconds / forecast(run.recipe, None).seconds, 1, MOST_FITS))
+    unit = (run.dataset.answer_column.data.var() or 1.0) if run.task == Task.REGRESSION else 1.0
+    fits = (
+        MOST_FITS
+        if seconds is None
+        else int(np.clip(seconds / estimate_cost(run.pipeline, None).seconds, 1, MOST_FITS))
+    )
     fits = len(trial_splits(run, fits)) or 1
     affordable, rises = affordable_rows(run.model, seconds) / fits, list[np.ndarray]()
     for fitted, unseen, part in trials(run, work, fits):
@@ -69,7 +74,7 @@ def shuffle_inputs(run: Run, seconds: float | None, work: Work, ranking: bool = 
     return Shuffled(places, by_row.mean(axis=0), by_row.std(axis=0) / np.sqrt(len(by_row)), len(by_row))
 
 
-def _most_felt(fitted: Fitted, raw: np.ndarray, random: np.random.Generator, work: Work) -> np.ndarray:
+def _most_felt(fitted: FittedPipeline, raw: np.ndarray, random: np.random.Generator, work: Work) -> np.ndarray:
     """A change in the outputs shows in far fewer rows than a change in the score. It uses no answers, so the
     choice does not flatter the scores that are measured afterwards."""
     outputs, felt = fitted.outputs(raw, work.quiet()), np.empty(raw.shape[1])
@@ -80,7 +85,7 @@ def _most_felt(fitted: Fitted, raw: np.ndarray, random: np.random.Generator, wor
 
 
 def _with_shuffled(
-    fitted: Fitted,
+    fitted: FittedPipeline,
     raw: np.ndarray,
     outputs: np.ndarray,
     place: int,

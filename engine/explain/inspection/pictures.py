@@ -158,24 +158,24 @@ def class_option(model: Model, otherwise: str) -> tuple[Setting, ...]:
     """The positive class at first, where there is one."""
     if not model.classes:
         return ()
-    noun = "Cluster" if model.task == "clustering" else "Class"
+    noun = "Cluster" if not model.task.supervised else "Class"
     return (pick("label", noun, "Whose chance is shown.", model.classes, model.positive or None, none=otherwise),)
 
 
 def _dependence_options(run: Run) -> tuple[Setting, ...]:
-    question = run.question
-    names = [each.name for each in question.columns if each.gap_count < len(each)] or [question.columns[0].name]
-    first = max(names, key=question.associations.__getitem__)
+    dataset = run.dataset
+    names = [each.name for each in dataset.columns if each.gap_count < len(each)] or [dataset.columns[0].name]
+    first = max(names, key=dataset.associations.__getitem__)
     return pick("input", "Input", "The input that is moved.", names, first), *class_option(run.model, "(all)")
 
 
 def _dependence(run: Run, chosen: Values, work: Work) -> Chart:
-    model, question = run.model, run.question
+    model, dataset = run.model, run.dataset
     # The table's other columns are not needed, and may be slow to copy.
-    found = dependence(model, chosen["input"], replace(question.table, columns=question.columns), work=work)
+    found = dependence(model, chosen["input"], replace(dataset.table, columns=dataset.columns), work=work)
     shown = classes_shown(model, found, chosen.get("label"))
     held = f"That is the mean over {wording.count(found.outputs.shape[1], 'row')}, with their other inputs as they are"
-    if len(shown) > 1 or model.task == "clustering":
+    if len(shown) > 1 or not model.task.supervised:
         return dependence_chart(model, found, shown, None, f"{held}.")
     low, high = np.quantile(found.outputs[:, :, shown[0]], [0.25, 0.75], axis=1)
     spread = "band holds" if model.inputs[input_place(model, found.input)].continuous else "whiskers hold"
@@ -183,7 +183,7 @@ def _dependence(run: Run, chosen: Values, work: Work) -> Chart:
 
 
 def _reasons_options(run: Run) -> tuple[Setting, ...]:
-    first, rows = int(run.question.rows[0]) + 1, len(run.question.table)
+    first, rows = int(run.dataset.rows[0]) + 1, len(run.dataset.table)
     row = Setting(
         "row", "Row", "The row's number on the Data page. Selecting a row sets it.", "whole", first, low=1, high=rows
     )
@@ -191,7 +191,7 @@ def _reasons_options(run: Run) -> tuple[Setting, ...]:
 
 
 def _reasons(run: Run, chosen: Values, work: Work) -> Chart:
-    table, row = run.question.table, chosen["row"] - 1
+    table, row = run.dataset.table, chosen["row"] - 1
     model = model_without(run, table, row, work.part(0, 0.5))
     chart = chart_of_reasons(model, table, row, chosen, f"row {row + 1:,}", work.part(0.5, 1))
     unseen = "" if model is run.model else " The model is one that had not seen this row."

@@ -17,7 +17,7 @@ from engine.explain.methods.margins import SHOW_MARGIN, has_margin, margins_acro
 from engine.predictors.decision import decide
 from engine.predictors.model import Model
 from engine.training.run import Run
-from engine.validation.dataset import Question
+from engine.validation.dataset import Dataset
 
 GRID_COLUMNS, GRID_ROWS = 220, 140
 MOST_GRID_CELLS = 4_000_000
@@ -30,29 +30,29 @@ POINTS_CHECKED = 400
 
 
 def _options(run: Run) -> tuple[Setting, ...]:
-    axes = _axis_options(run.question)
+    axes = _axis_options(run.dataset)
     # A tube around a surface cannot be seen from above.
     return (*axes, SHOW_MARGIN) if has_margin(run.model) and (run.model.classes or not axes) else axes
 
 
-def _axis_options(question: Question) -> tuple[Setting, ...]:
-    if len(question.inputs) == 1:
+def _axis_options(dataset: Dataset) -> tuple[Setting, ...]:
+    if len(dataset.inputs) == 1:
         return ()
     planes = {"following": "Two inputs", "inputs": "Two, others fixed"}
-    if len(question.inputs) == 2:
+    if len(dataset.inputs) == 2:
         planes = {"inputs": "Two inputs"}
     on_inputs = ("plane", tuple(planes))
-    if sum(each.continuous for each in question.inputs) >= 2:
+    if sum(each.continuous for each in dataset.inputs) >= 2:
         planes["components"] = "Principal components"
     if len(planes) == 1:
-        return input_options(question)
+        return input_options(dataset)
     help = "The other inputs can follow the two as they do in the table, or be held still. Components mix all numbers."
     plane = Setting("plane", "Over", help, kind="choice", default=next(iter(planes)), choices=tuple(planes.items()))
-    return plane, *(replace(each, when=on_inputs) for each in input_options(question))
+    return plane, *(replace(each, when=on_inputs) for each in input_options(dataset))
 
 
-def input_options(question: Question) -> tuple[Setting, ...]:
-    names, ranked = [each.name for each in question.inputs], ranked_inputs(question)
+def input_options(dataset: Dataset) -> tuple[Setting, ...]:
+    names, ranked = [each.name for each in dataset.inputs], ranked_inputs(dataset)
     return (
         pick("x", "Across", "The input on the horizontal axis.", names, ranked[0]),
         pick("y", "Up", "The input on the vertical axis.", names, ranked[1]),
@@ -69,9 +69,11 @@ def _held_options(run: Run, chosen: Values) -> tuple[Setting, ...]:
 
 
 def draw_regions(run: Run, chosen: Values, work: Work, seconds: float | None = None) -> Chart:
-    seconds = seconds or (UNHURRIED_GRID_SECONDS if run.recipe.algorithm.family in UNHURRIED_FAMILIES else GRID_SECONDS)
-    model, columns, margin = run.model, run.question.columns, chosen.get("margin", False)
-    section = section_of(run.question, chosen, work)
+    seconds = seconds or (
+        UNHURRIED_GRID_SECONDS if run.pipeline.algorithm.family in UNHURRIED_FAMILIES else GRID_SECONDS
+    )
+    model, columns, margin = run.model, run.dataset.columns, chosen.get("margin", False)
+    section = section_of(run.dataset, chosen, work)
     if len(section.sides) == 1:
         chart = _curve(model, section, margin, work)
     else:
@@ -93,13 +95,13 @@ def _with_rings(chart: Chart, model: Model, section: Section) -> Chart:
 def _grid(model: Model, across: Side, up: Side, seconds: float) -> tuple[np.ndarray, ...]:
     """As fine as the model's cost allows. The cost is reckoned, not timed, so a model always gets the same picture."""
     cells = across.count(GRID_COLUMNS) * up.count(GRID_ROWS)
-    by_time = max(seconds / (cells * model.shape.seconds_per_row or seconds), COARSEST**2)
+    by_time = max(seconds / (cells * model.predictor.seconds_per_row or seconds), COARSEST**2)
     fineness = min(1.0, by_time, MOST_GRID_CELLS / (cells * len(model.inputs))) ** 0.5
     return np.meshgrid(across.steps(int(GRID_COLUMNS * fineness)), up.steps(int(GRID_ROWS * fineness)))
 
 
 def _answers_and_rows(section: Section) -> tuple[np.ndarray, np.ndarray]:
-    return section.question.answer_column.data[section.placed], section.question.rows[section.placed]
+    return section.dataset.answer_column.data[section.placed], section.dataset.rows[section.placed]
 
 
 def plane_chart(model: Model, section: Section, margin: bool, seconds: float, work: Work) -> Chart:
@@ -113,7 +115,7 @@ def plane_chart(model: Model, section: Section, margin: bool, seconds: float, wo
     points = Points(section.positions[0], section.positions[1], rows=rows)
     if not model.classes:
         surface = Surface(outputs[:, :, 0], across.span, up.span, f"Predicted {model.target}")
-        every = answers if len(answers) else section.question.answer_column.data
+        every = answers if len(answers) else section.dataset.answer_column.data
         scale = Scale(model.target, float(every.min()), float(every.max()))
         caption = "The background is the trained model's prediction; points are the real rows, in the same colours."
         layers: tuple[Layer, ...] = (surface, replace(points, shades=answers))

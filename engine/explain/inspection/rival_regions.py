@@ -10,6 +10,7 @@ from engine.core import wording
 from engine.core.charts import Axis, Chart, Labels, Layer, Panel, Points, Surface
 from engine.core.errors import InputError
 from engine.core.settings import Setting, Values
+from engine.core.tasks import Task
 from engine.core.views import View
 from engine.core.work import Work
 from engine.explain.inspection.regions import GRID_SECONDS, input_options, plane_chart
@@ -27,7 +28,7 @@ def rival_regions(runs: Mapping[str, Run]) -> tuple[View[Run], ...]:
     runs = {
         name: run
         for name, run in runs.items()
-        if run.task == "classification" and len(run.model.inputs) > 1 and not run.recipe.algorithm.reads_images
+        if run.task == Task.CLASSIFICATION and len(run.model.inputs) > 1 and not run.pipeline.algorithm.reads_images
     }
     if len(runs) < 2:
         return ()
@@ -43,7 +44,7 @@ def rival_regions(runs: Mapping[str, Run]) -> tuple[View[Run], ...]:
         "Regions of all",
         "The regions of several runs, side by side.",
         lambda _, chosen, work: _picture({name: runs[name] for name in chosen["runs"]}, chosen, work),
-        lambda _: (*input_options(narrowest.question), which),
+        lambda _: (*input_options(narrowest.dataset), which),
     )
     return (view,)
 
@@ -60,7 +61,7 @@ def _picture(runs: Mapping[str, Run], chosen: Values, work: Work) -> Chart:
     remark = ""
     for place, (name, run) in enumerate(able.items()):
         part = work.part(place / len(able), (place + 1) / len(able))
-        section = section_of(run.question, {**chosen, "plane": "following"}, part)
+        section = section_of(run.dataset, {**chosen, "plane": "following"}, part)
         chart = plane_chart(run.model, section, False, GRID_SECONDS, part)
         panels += _panels(chart, name, place % across, place // across)
         remark = max(remark, section.remark, key=len)  # a run of just these two inputs has less to say

@@ -15,7 +15,7 @@ from engine.explain.inspection.sides import Side, component_sides, input_side
 from engine.explore.columns import MOST_GROUPS
 from engine.preprocessing.inputs import raw_matrix
 from engine.tables.column import Column
-from engine.validation.dataset import Question
+from engine.validation.dataset import Dataset
 
 # More would hide the model.
 MOST_POINTS = 2_500
@@ -42,7 +42,7 @@ class Section:
     It is `complete` if every input is on an axis.
     """
 
-    question: Question
+    dataset: Dataset
     sides: Sequence[Side]
     held: np.ndarray
     followers: Sequence[_Follower]
@@ -68,17 +68,17 @@ class Section:
     def real_rows(self, some: np.ndarray) -> np.ndarray:
         """The raw rows of `some` of those placed."""
         rows = self.placed[some]
-        return raw_matrix([column.take(rows) for column in self.question.columns], len(rows))
+        return raw_matrix([column.take(rows) for column in self.dataset.columns], len(rows))
 
 
-def section_of(question: Question, chosen: Values, work: Work) -> Section:
+def section_of(dataset: Dataset, chosen: Values, work: Work) -> Section:
     """`chosen` names the inputs `x` and `y`, the `plane` that they stand for, and any values to hold."""
-    columns, inputs, plane = question.columns, question.inputs, chosen.get("plane")
+    columns, inputs, plane = dataset.columns, dataset.inputs, chosen.get("plane")
     typical, names = typical_row(columns), [each.name for each in inputs]
     held = typical if plane == "following" else held_row(columns, typical, chosen)
     moved, remark = differs(held, typical), ""
     if plane == "components":
-        sides, remark = component_sides(question, held, work), " The other components are held at zero."
+        sides, remark = component_sides(dataset, held, work), " The other components are held at zero."
         others = [place for place, each in enumerate(inputs) if not each.continuous]
     else:
         places = list(dict.fromkeys(names.index(chosen.get(side, names[0])) for side in ("x", "y")))
@@ -92,11 +92,11 @@ def section_of(question: Question, chosen: Values, work: Work) -> Section:
     remark += f" {FOLLOWING}" if followers else held_remark(inputs, held, others, moved)
     if labels := [names[each.place] for each in followers if each.codes is not None]:
         remark += f" A step may be a change of {wording.listed(map(wording.quoted, labels), 3, 'or')}."
-    if hidden := len(question.rows) - len(able):
+    if hidden := len(dataset.rows) - len(able):
         remark += f" Left out for lack of a place on these axes: {wording.count(hidden, 'row')}."
     if len(placed) < len(able):
         remark += f" The points are {MOST_POINTS:,} rows drawn at random."
-    return Section(question, sides, held, followers, placed, len(names) == len(sides), remark)
+    return Section(dataset, sides, held, followers, placed, len(names) == len(sides), remark)
 
 
 def _terms(sides: Sequence[Side], places: Sequence[np.ndarray]) -> np.ndarray:

@@ -12,7 +12,7 @@ from engine.explore.columns import JITTER, MOST_GROUPS, MOST_NUMBERS_AS_GROUPS, 
 from engine.explore.projection import project
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
-from engine.validation.dataset import Question
+from engine.validation.dataset import Dataset
 
 PADDING = 0.04
 
@@ -40,10 +40,10 @@ class Side:
         return ((at - self.span[0]) / (self.span[1] - self.span[0]))[:, None]
 
 
-def ranked_inputs(question: Question) -> list[str]:
+def ranked_inputs(dataset: Dataset) -> list[str]:
     """The inputs that say most make the best axes, and a measurement makes a better one than a category."""
-    measured = {column.name: _is_measurement(column) for column in question.columns}
-    told = dict.fromkeys(measured, 1.0) if question.task == "clustering" else question.associations
+    measured = {column.name: _is_measurement(column) for column in dataset.columns}
+    told = dict.fromkeys(measured, 1.0) if not dataset.task.supervised else dataset.associations
     ranked = sorted(measured, key=lambda name: -told[name] * (2 if measured[name] else 1))
     ranked.insert(0, ranked.pop(next((place for place, name in enumerate(ranked) if measured[name]), 0)))
     return ranked
@@ -80,15 +80,15 @@ def input_side(column: Column, place: int) -> Side:
     return Side(Axis(column.name, "category", ticks, span), positions, span, put)
 
 
-def component_sides(question: Question, held: np.ndarray, work: Work) -> list[Side]:
+def component_sides(dataset: Dataset, held: np.ndarray, work: Work) -> list[Side]:
     """Also moves the held numbers to their means, which is where the other components are zero."""
-    places = [place for place, each in enumerate(question.inputs) if each.continuous]
-    projection = project([question.columns[place] for place in places], True, 2, work)
-    held[places] = projection.preparation.centres
+    places = [place for place, each in enumerate(dataset.inputs) if each.continuous]
+    projection = project([dataset.columns[place] for place in places], True, 2, work)
+    held[places] = projection.preprocessor.centres
 
     def side(component: int) -> Side:
         scores = projection.scores_on(component)
-        direction = projection.loadings[:, component] * projection.preparation.scales
+        direction = projection.loadings[:, component] * projection.preprocessor.scales
 
         def put(raw: np.ndarray, at: np.ndarray) -> None:
             raw[:, places] += np.outer(at, direction)

@@ -12,7 +12,7 @@ from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.explore import density
 from engine.explore.columns import axis_of
-from engine.predictors.generative import Independent
+from engine.predictors.generative import NaiveBayes
 from engine.training.run import Run
 
 MOST_LABELS, MOST_BINS, MOST_CLASSES_WITH_BARS = 15, 30, 4
@@ -20,27 +20,27 @@ REACH = np.linspace(-4, 4, 161)
 
 
 def _names(run: Run) -> list[str]:
-    return run.model.preparation.names(run.model.inputs)
+    return run.model.preprocessor.names(run.model.inputs)
 
 
 def _options(run: Run) -> tuple[Setting, ...]:
-    names, merits = _names(run), run.question.associations
+    names, merits = _names(run), run.dataset.associations
     best = max(names, key=lambda name: merits.get(name, 0))
     return (pick("input", "Input", "The input on which to compare the classes.", names, best),)
 
 
 def _profiles(run: Run, chosen: Values, work: Work) -> Chart:
-    shape, name = run.model.shape, chosen["input"]
-    if not isinstance(shape, Independent):
+    predictor, name = run.model.predictor, chosen["input"]
+    if not isinstance(predictor, NaiveBayes):
         raise InputError("This model has no profile of each class; train Naive Bayes.")
-    column, numbers = _names(run).index(name), shape.means.shape[1]
-    chart = _curves(run, shape, column) if column < numbers else _shares(run, shape, column - numbers, name)
+    column, numbers = _names(run).index(name), predictor.means.shape[1]
+    chart = _curves(run, predictor, column) if column < numbers else _shares(run, predictor, column - numbers, name)
     return replace(chart, title=f"{name} in each class", groups=run.model.classes, groups_label=run.model.target)
 
 
-def _curves(run: Run, shape: Independent, number: int) -> Chart:
-    column = run.question.columns[run.model.preparation.sources[number]]
-    means, spreads = shape.means[:, number], shape.spreads[:, number]
+def _curves(run: Run, predictor: NaiveBayes, number: int) -> Chart:
+    column = run.dataset.columns[run.model.preprocessor.sources[number]]
+    means, spreads = predictor.means[:, number], predictor.spreads[:, number]
     if not spreads.all():
         raise InputError(f"{wording.quoted(column.name)} never varies, so the model ignores it; choose another input.")
     lines = [
@@ -56,7 +56,7 @@ def _curves(run: Run, shape: Independent, number: int) -> Chart:
         "Each curve is what the model takes a class to look like. A value speaks for the class whose curve is highest "
         "there, so curves that lie apart mark a telling input."
     )
-    filled, answers, bars = ~column.gaps, run.question.answer_column.data, []
+    filled, answers, bars = ~column.gaps, run.dataset.answer_column.data, []
     if len(lines) <= MOST_CLASSES_WITH_BARS:
         edges = density.bin_edges(column.data[filled], min(density.rule_bins(column.data[filled], "root"), MOST_BINS))
         width, centres = float(edges[1] - edges[0]), edges[:-1] / 2 + edges[1:] / 2
@@ -67,9 +67,9 @@ def _curves(run: Run, shape: Independent, number: int) -> Chart:
     return Chart("", axis_of(column), Axis("Density"), (*bars, *lines), caption)
 
 
-def _shares(run: Run, shape: Independent, category: int, name: str) -> Chart:
-    labels, classes = run.model.preparation.categories[category].names, run.model.classes
-    percents = 100 * np.exp(shape.log_shares_of(category))[:, :MOST_LABELS]
+def _shares(run: Run, predictor: NaiveBayes, category: int, name: str) -> Chart:
+    labels, classes = run.model.preprocessor.categories[category].names, run.model.classes
+    percents = 100 * np.exp(predictor.log_shares_of(category))[:, :MOST_LABELS]
     width, places = 0.8 / len(classes), np.arange(percents.shape[1], dtype=float)
     bars = tuple(
         Bars(places - 0.4 + (code + 0.5) * width, percents[code], width, label, code, horizontal=True)

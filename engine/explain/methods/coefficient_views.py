@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.core import wording
 from engine.core.charts import Axis, Bars, Chart, Picture, Sheet
-from engine.core.notes import Offer
+from engine.core.notes import QuickFix, Retrain
 from engine.core.settings import Setting, Values, choices
 from engine.core.views import View, pick
 from engine.core.work import Work
@@ -54,26 +54,26 @@ def _picture(run: Run, chosen: Values, work: Work) -> Picture:
         picture = _table(found, outcome, odds=label is not None)
     if found.unbounded.all():
         penalised = {"algorithm": "logistic", "settings": {"regularisation": "l2", "penalty": None}}
-        return replace(picture, offers=(Offer("Train again with a penalty", penalised),))
+        return replace(picture, fixes=(Retrain("Train again with a penalty", penalised),))
     if np.isfinite(found.errors).any():
         return picture
-    reason, offers = _why_no_intervals(run)
-    return replace(picture, caption=f"{picture.caption} {reason}", offers=offers)
+    reason, fixes = _why_no_intervals(run)
+    return replace(picture, caption=f"{picture.caption} {reason}", fixes=fixes)
 
 
-def _why_no_intervals(run: Run) -> tuple[str, tuple[Offer, ...]]:
+def _why_no_intervals(run: Run) -> tuple[str, tuple[QuickFix, ...]]:
     model, label = run.model, "Train again with intervals"
     if model.algorithm not in ("least_squares", "logistic", "ridge", "lasso"):
         if not model.classes:
-            offer = Offer(label, {"algorithm": "least_squares"})
-            return "Intervals and p-values need linear regression.", (offer,)
+            fix = Retrain(label, {"algorithm": "least_squares"})
+            return "Intervals and p-values need linear regression.", (fix,)
         plain = {"algorithm": "logistic", "settings": {"regularisation": "none"}}
-        return "Intervals and p-values need logistic regression with no penalty.", (Offer(label, plain),)
+        return "Intervals and p-values need logistic regression with no penalty.", (Retrain(label, plain),)
     if model.details.get("penalty", [0])[0] > 0:
         changes = {"regularisation": "none"} if model.classes else {"penalty": 0}
-        return "Intervals and p-values need a fit with no penalty.", (Offer(label, run.changes_for(changes)),)
+        return "Intervals and p-values need a fit with no penalty.", (Retrain(label, run.changes_for(changes)),)
     if "error_root" not in model.details and model.settings.get("class_weights") == "balanced":  # a stored run's
-        return "This fit weighed the classes, and has no intervals.", (Offer(label, run.changes_for({})),)
+        return "This fit weighed the classes, and has no intervals.", (Retrain(label, run.changes_for({})),)
     return "There are no intervals: the fit is perfect or had not settled, or the inputs are too many.", ()
 
 
@@ -90,13 +90,13 @@ def _unbounded_remark(found: Coefficients) -> str:
 
 def _steps(run: Run, terms: int) -> np.ndarray:
     """One usual step in each term: a number's standard deviation, or from low to high if it has only two values."""
-    preparation, examples = run.model.preparation, run.question.examples()
-    units = [SECONDS_PER_DAY if run.model.inputs[source].kind == "date" else 1 for source in preparation.sources]
-    numbers = examples.raw[:: 1 + len(examples) // ROWS_FOR_SPREAD, preparation.sources]
-    numbers = np.where(np.isnan(numbers), preparation.fills, numbers) / units
-    powers, steps = np.empty((len(numbers), len(preparation.powers))), np.ones(terms)
+    preprocessor, examples = run.model.preprocessor, run.dataset.examples()
+    units = [SECONDS_PER_DAY if run.model.inputs[source].kind == "date" else 1 for source in preprocessor.sources]
+    numbers = examples.raw[:: 1 + len(examples) // ROWS_FOR_SPREAD, preprocessor.sources]
+    numbers = np.where(np.isnan(numbers), preprocessor.fills, numbers) / units
+    powers, steps = np.empty((len(numbers), len(preprocessor.powers))), np.ones(terms)
     with np.errstate(over="ignore", invalid="ignore"):
-        fill_powers(numbers, preparation.powers, powers)
+        fill_powers(numbers, preprocessor.powers, powers)
         values = np.hstack([numbers, powers])
         steps[1 : 1 + values.shape[1]] = np.hypot.reduce(values - values.mean(axis=0)) / np.sqrt(len(values))
         low, high = numbers.min(axis=0), numbers.max(axis=0)

@@ -60,12 +60,12 @@ class Coefficients:
 
 def coefficients(model: Model, label: str | None = None) -> Coefficients:
     """For classes: the log odds of `label` (by default the positive or last class) against `rival_class`."""
-    shape = model.shape
-    if not isinstance(shape, Linear):
+    predictor = model.predictor
+    if not isinstance(predictor, Linear):
         raise InputError("This model is not a weighted sum of its inputs, so it has no coefficients.")
     contrast = _contrast(model, label)
     names, transform = term_transform(model)
-    values = transform @ (np.vstack([shape.intercepts, shape.weights]) @ contrast)
+    values = transform @ (np.vstack([predictor.intercepts, predictor.weights]) @ contrast)
 
     def lengths(root: str) -> np.ndarray:
         if root not in model.details:
@@ -90,7 +90,9 @@ def _all_separated(model: Model) -> bool:
     """Whether a likelihood that was searched for its exact peak had none."""
     searched = model.details.get("penalty", [1])[0] == 0 and model.details.get("settled", [0])[0]
     # Format 1 kept no roots for a weighted fit, nor does any for a very wide one.
-    keeps_roots = model.settings.get("class_weights") == "none" and model.preparation.width * len(model.classes) < 1_000
+    keeps_roots = (
+        model.settings.get("class_weights") == "none" and model.preprocessor.width * len(model.classes) < 1_000
+    )
     return bool(model.details.get("separated", [searched and keeps_roots])[0])
 
 
@@ -98,9 +100,9 @@ def _out_of_bounds(model: Model, values: np.ndarray) -> np.ndarray:
     """Where the fit does not say: the terms whose smallest step multiplies the odds beyond belief."""
     if not model.classes:
         return np.zeros(len(values), bool)
-    steps, preparation = np.ones(len(values)), model.preparation
-    steps[: 1 + len(preparation.centres)] = 0
-    for term, source in enumerate(preparation.sources, 1):
+    steps, preprocessor = np.ones(len(values)), model.preprocessor
+    steps[: 1 + len(preprocessor.centres)] = 0
+    for term, source in enumerate(preprocessor.sources, 1):
         if (known := model.summaries) and model.inputs[source].kind == "number":
             gaps = np.diff(np.unique([known.lows[source], *known.quantiles[source], known.highs[source]]))
             steps[term] = min(gaps) if 0 < len(gaps) <= 2 else 0
@@ -123,43 +125,43 @@ def _contrast(model: Model, label: str | None) -> np.ndarray:
             f"The model has no class {wording.quoted(label)}; choose one of {wording.names(model.classes)}."
         )
     contrast = np.array([(each == label) - (each == rival_class(model, label)) for each in model.classes], float)
-    return contrast[1:] if isinstance(model.shape, Linear) and model.shape.link == "sigmoid" else contrast
+    return contrast[1:] if isinstance(model.predictor, Linear) and model.predictor.link == "sigmoid" else contrast
 
 
 def term_transform(model: Model) -> tuple[tuple[str, ...], sparse.csr_array]:
     """The user's terms, and the matrix that turns an intercept and prepared weights into their coefficients."""
-    preparation, inputs = model.preparation, model.inputs
-    count = len(preparation.sources)
-    units = np.array([SECONDS_PER_DAY if inputs[source].kind == "date" else 1 for source in preparation.sources])
-    numbers = [inputs[s].name + (" (days)" if inputs[s].kind == "date" else "") for s in preparation.sources]
-    products = [(column,) for column in range(count)] + [factors_of(term) for term in preparation.powers]
-    names = [INTERCEPT, *numbers, *(term_name(term, numbers) for term in preparation.powers)]
+    preprocessor, inputs = model.preprocessor, model.inputs
+    count = len(preprocessor.sources)
+    units = np.array([SECONDS_PER_DAY if inputs[source].kind == "date" else 1 for source in preprocessor.sources])
+    numbers = [inputs[s].name + (" (days)" if inputs[s].kind == "date" else "") for s in preprocessor.sources]
+    products = [(column,) for column in range(count)] + [factors_of(term) for term in preprocessor.powers]
+    names = [INTERCEPT, *numbers, *(term_name(term, numbers) for term in preprocessor.powers)]
     place_of = {(): 0} | {product: place + 1 for place, product in enumerate(products)}
 
     entries = [(0, 0, 1.0)]
-    centres, scales = preparation.centres[:count] / units, preparation.scales[:count] / units
+    centres, scales = preprocessor.centres[:count] / units, preprocessor.scales[:count] / units
     for place, product in enumerate(products):
-        shift, scale = (preparation.centres[place], preparation.scales[place]) if place >= count else (0.0, 1.0)
+        shift, scale = (preprocessor.centres[place], preprocessor.scales[place]) if place >= count else (0.0, 1.0)
         parts = multiplied_out(product, centres, scales)
         parts[()] -= shift
         entries += [(place_of[part], place + 1, amount / scale) for part, amount in parts.items()]
 
     column = len(products) + 1
-    for category in preparation.categories:
+    for category in preprocessor.categories:
         title, commonest = category.title(inputs), column
-        against = preparation.coding != "uncentred"
-        for slot in range(preparation.first_slot, len(category.names)):
+        against = preprocessor.coding != "uncentred"
+        for slot in range(preprocessor.first_slot, len(category.names)):
             if slot == 0 and against:
                 entries.append((0, column, 1.0))
             else:
                 entries.append((len(names), column, 1.0))
-                entries += [(len(names), commonest, -1.0)] if preparation.coding == "one_hot" else []
+                entries += [(len(names), commonest, -1.0)] if preprocessor.coding == "one_hot" else []
                 names.append(f"{title} = {category.names[slot]}" + (f" (vs {category.names[0]})" if against else ""))
             column += 1
     rows, columns, amounts = zip(*entries, strict=True)
-    transform = sparse.csr_array((amounts, (rows, columns)), shape=(len(names), column))
-    if (components := preparation.components) is not None:
-        undo = np.zeros((column, preparation.width + 1))
+    transform = sparse.csr_array((amounts, (rows, columns)), predictor=(len(names), column))
+    if (components := preprocessor.components) is not None:
+        undo = np.zeros((column, preprocessor.width + 1))
         undo[0, 0], undo[0, 1:], undo[1:, 1:] = 1, -components.centre @ components.loadings, components.loadings
         transform = sparse.csr_array(transform @ undo)
     return tuple(names), transform

@@ -14,7 +14,7 @@ from engine.training.run import Run
 
 
 def _options(run: Run) -> tuple[Setting, ...]:
-    table = run.question.table
+    table = run.dataset.table
     names = next((column.name for column in table.columns if column.kind == "text"), None)
     return (
         Setting("branches", "Branches", "Rows below these are folded.", kind="whole", default=50, low=2, high=500),
@@ -55,8 +55,8 @@ def _dendrogram(run: Run, chosen: Values, work: Work) -> Chart:
     def name(node: int) -> str:
         if node >= rows:
             return f"({joins[node - rows, 3]:,.0f})"
-        row = int(run.question.rows[run.model.details["linked"][node]])
-        return f"row {row + 1}" if chosen["names"] is None else run.question.table[chosen["names"]].text_at(row)
+        row = int(run.dataset.rows[run.model.details["linked"][node]])
+        return f"row {row + 1}" if chosen["names"] is None else run.dataset.table[chosen["names"]].text_at(row)
 
     caption = (
         "Groups that join low down are alike; a long stem marks a group that stands apart. "

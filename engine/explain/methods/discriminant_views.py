@@ -48,23 +48,23 @@ def _points(plane: np.ndarray, answers: np.ndarray, rows: np.ndarray) -> tuple[P
 
 def _projection(run: Run, chosen: Values, work: Work) -> Chart:
     model = run.model
-    if not isinstance(model.shape, Linear):
+    if not isinstance(model.predictor, Linear):
         raise InputError("No input varies, so there is no axis that parts the classes; choose other inputs.")
-    problem = run.recipe.training_problem(work)
-    centre, directions, shares = discriminant_axes(problem, run.recipe.settings, work)
+    problem = run.pipeline.training_problem(work)
+    centre, directions, shares = discriminant_axes(problem, run.pipeline.settings, work)
     if not len(shares):
         raise InputError("The classes have the same mean on every input, so no axis parts them; choose other inputs.")
     places = problem.matrix @ directions[:, :2] - centre @ directions[:, :2]
     if len(shares) == 1:
         boundary = None
         if problem.classes == 2:
-            weights = model.shape.weights[:, 0]
+            weights = model.predictor.weights[:, 0]
             stretch = weights @ directions[:, 0] / (directions[:, 0] @ directions[:, 0])
             boundary = float(
-                (_log_odds_at_boundary(moved(model.cut)) - centre @ weights - model.shape.intercepts[0]) / stretch
+                (_log_odds_at_boundary(moved(model.cut)) - centre @ weights - model.predictor.intercepts[0]) / stretch
             )
         return _histograms(run, places[:, 0], problem.answers, boundary)
-    points, remark = _points(places, problem.answers, run.question.rows)
+    points, remark = _points(places, problem.answers, run.dataset.rows)
     x, y = (Axis(f"Discriminant {axis + 1} ({wording.percent(shares[axis])} of the separation)") for axis in (0, 1))
     caption = (
         "The training rows, seen from the direction that parts the classes best. Each ellipse would hold 95% of a "
@@ -108,12 +108,12 @@ def _histograms(run: Run, places: np.ndarray, answers: np.ndarray, boundary: flo
 
 
 def _ellipse_options(run: Run) -> tuple[Setting, ...]:
-    names = [each.name for each in run.question.columns if each.continuous]
+    names = [each.name for each in run.dataset.columns if each.continuous]
     if len(names) < 2:
         raise InputError("Ellipses need two inputs that are numbers; add some to the inputs.")
     # A number with two values, such as yes and no, has no bell shape to show.
-    two_valued = {each.name for each in run.question.columns if len(np.unique(each.data[:1_000])) <= 2}
-    ranked = sorted(names, key=lambda name: (name in two_valued, -run.question.associations[name]))
+    two_valued = {each.name for each in run.dataset.columns if len(np.unique(each.data[:1_000])) <= 2}
+    ranked = sorted(names, key=lambda name: (name in two_valued, -run.dataset.associations[name]))
     own = "shared" if run.algorithm == LDA.key else "separate"
     return (
         pick("x", "Across", "The input on the horizontal axis.", names, ranked[0]),
@@ -130,15 +130,15 @@ def _ellipse_options(run: Run) -> tuple[Setting, ...]:
 
 
 def _class_ellipses(run: Run, chosen: Values, work: Work) -> Chart:
-    question, model = run.question, run.model
-    across, up = (next(each for each in question.columns if each.name == chosen[side]) for side in ("x", "y"))
+    dataset, model = run.dataset, run.model
+    across, up = (next(each for each in dataset.columns if each.name == chosen[side]) for side in ("x", "y"))
     if across is up:
         raise InputError("Both axes show the same input; choose two different ones.")
     placed = ~(across.gaps | up.gaps)
     if not placed.any():
         raise InputError("No row has a value for both of these inputs; choose others.")
-    plane, answers = np.column_stack([across.data, up.data])[placed], question.answer_column.data[placed]
-    points, remark = _points(plane, answers, question.rows[placed])
+    plane, answers = np.column_stack([across.data, up.data])[placed], dataset.answer_column.data[placed]
+    points, remark = _points(plane, answers, dataset.rows[placed])
     both = chosen["shapes"] == "both"
     shared = run.algorithm == LDA.key if both else chosen["shapes"] == "shared"
     meanings = {True: "one shape shared by all classes, as in LDA", False: "each class's own shape, as in QDA"}

@@ -14,23 +14,27 @@ from engine.predictors.decision import Cut, decide
 from engine.predictors.trees import Trees
 from engine.training.refits import trials
 from engine.training.run import Run
-from engine.validation.dataset import Examples
-from engine.validation.pipeline import Fitted
+from engine.validation.dataset import Samples
+from engine.validation.pipeline import FittedPipeline
 
 MOST_ROWS = 5_000
 COUNTS_TRIED = 80
 
 
 def _trees_of(run: Run) -> Trees:
-    if not isinstance(run.model.shape, Trees):
+    if not isinstance(run.model.predictor, Trees):
         raise InputError("This model is not made of trees, so there are none to count.")
-    return run.model.shape
+    return run.model.predictor
 
 
-def _summed_errors(fitted: Fitted, examples: Examples, counts: np.ndarray, cut: Cut | None, work: Work) -> np.ndarray:
+def _summed_errors(
+    fitted: FittedPipeline, examples: Samples, counts: np.ndarray, cut: Cut | None, work: Work
+) -> np.ndarray:
     """For each count of rounds, how many rows are wrong, or their summed miss. A shorter fit uses all it has."""
-    shape, matrix = fitted.fit.shape, fitted.preparation.apply(examples.raw)
-    stages = shape.stages(matrix, counts, work) if isinstance(shape, Trees) else [shape.predict(matrix, work)]
+    predictor, matrix = fitted.fit.predictor, fitted.preprocessor.apply(examples.raw)
+    stages = (
+        predictor.stages(matrix, counts, work) if isinstance(predictor, Trees) else [predictor.predict(matrix, work)]
+    )
     classes = np.flatnonzero(fitted.present)
     cut = cut if fitted.present.all() else None  # a fit that met one class has no choice to make
     errors = [
@@ -46,20 +50,20 @@ def error_by_trees(run: Run, work: Work) -> tuple[np.ndarray, np.ndarray, np.nda
     spread = np.append(np.geomspace(1, rounds, COUNTS_TRIED // 2), np.linspace(1, rounds, COUNTS_TRIED // 2))
     counts = np.unique(spread.round().astype(np.int64))
 
-    def sample(examples: Examples) -> Examples:
+    def sample(examples: Samples) -> Samples:
         return examples.take(sample_rows(len(examples), MOST_ROWS, run.model.seed))
 
     errors, rows = np.zeros(len(counts)), 0
     for fitted, unseen, part in trials(run, work.part(0, 0.9)):
         unseen = sample(unseen)
         errors, rows = errors + _summed_errors(fitted, unseen, counts, cut, part), rows + len(unseen)
-    seen = sample(run.question.examples())
+    seen = sample(run.dataset.examples())
     return counts, _summed_errors(run.fitted, seen, counts, cut, work.part(0.9, 1)) / len(seen), errors / rows
 
 
 def _error_by_trees(run: Run, chosen: Values, work: Work) -> Chart:
     counts, seen, unseen = error_by_trees(run, work)
-    shape, scale = _trees_of(run), 100 if run.model.classes else 1
+    predictor, scale = _trees_of(run), 100 if run.model.classes else 1
     x, dots = counts.astype(float), len(counts) < 15
     lines = (
         Line(x, seen * scale, "Training rows", "neutral", dots=dots),
@@ -72,7 +76,7 @@ def _error_by_trees(run: Run, chosen: Values, work: Work) -> Chart:
         "they learn noise. The error on training rows always flatters."
     )
     label = "Rows judged wrongly (%)" if run.model.classes else f"Mean absolute error in {run.model.target}"
-    across = Axis(rounds_label(len(shape.roots) // shape.rounds), "whole")
+    across = Axis(rounds_label(len(predictor.roots) // predictor.rounds), "whole")
     return Chart("Error by number of trees", across, Axis(label), lines, caption)
 
 

@@ -8,7 +8,7 @@ from engine.explain.methods.coefficients import term_transform
 from engine.predictors.linear import Linear
 from engine.predictors.model import Model
 from engine.preprocessing.categories import GAP_NAME, RARE_NAME
-from engine.preprocessing.preprocessor import Preparation
+from engine.preprocessing.preprocessor import Preprocessor
 from engine.tables.cells.units import FRACTION
 
 # Powers and dates make large terms that nearly cancel, so those need every digit.
@@ -17,19 +17,19 @@ USUAL_DIGITS, ALL_DIGITS = 7, 17
 
 def equation(model: Model) -> str:
     """Lines of plain text: the equation, then what is needed to use it."""
-    if not isinstance(model, Model) or not isinstance(shape := model.shape, Linear):
+    if not isinstance(model, Model) or not isinstance(predictor := model.predictor, Linear):
         raise InputError("This model is not a weighted sum of its inputs, so it has no equation; train a linear one.")
-    preparation = model.preparation
+    preprocessor = model.preprocessor
     names, transform = term_transform(model)
-    values = transform @ np.vstack([shape.intercepts, shape.weights])
-    numbers = 1 + len(preparation.centres)
+    values = transform @ np.vstack([predictor.intercepts, predictor.weights])
+    numbers = 1 + len(preprocessor.centres)
     terms = [*names[1:numbers], *(f"[{label}]" for label in _labels(model))]
     dated = any(each.kind == "date" for each in model.inputs)
-    digits = ALL_DIGITS if dated or len(preparation.powers) else USUAL_DIGITS
+    digits = ALL_DIGITS if dated or len(preprocessor.powers) else USUAL_DIGITS
     sums = [_sum(column, terms, digits) for column in values.T]
     if not model.classes:
         lines = [f"{model.target} = {sums[0]}"]
-    elif shape.link == "sigmoid":
+    elif predictor.link == "sigmoid":
         label = model.positive or model.classes[1]
         score = sums[0] if label == model.classes[1] else _sum(-values[:, 0], terms, digits)
         lines = [f"score = {score}", f"probability that {model.target} is {label} = 1 / (1 + exp(-score))"]
@@ -39,15 +39,15 @@ def equation(model: Model) -> str:
     return "\n".join([*lines, "", *_remarks(model, dated)]).strip()
 
 
-def _first_slot(preparation: Preparation) -> int:
+def _first_slot(preprocessor: Preprocessor) -> int:
     """The commonest label is part of the intercept, if there is one."""
-    return int(preparation.coding != "uncentred")
+    return int(preprocessor.coding != "uncentred")
 
 
 def _labels(model: Model) -> list[str]:
-    first = _first_slot(model.preparation)
+    first = _first_slot(model.preprocessor)
     return [
-        f"{each.title(model.inputs)} = {name}" for each in model.preparation.categories for name in each.names[first:]
+        f"{each.title(model.inputs)} = {name}" for each in model.preprocessor.categories for name in each.names[first:]
     ]
 
 
@@ -62,24 +62,24 @@ def _sum(values: np.ndarray, terms: list[str], digits: int) -> str:
 
 
 def _remarks(model: Model, dated: bool) -> list[str]:
-    preparation, remarks = model.preparation, [model.threshold_in_words] if model.threshold_in_words else []
+    preprocessor, remarks = model.preprocessor, [model.threshold_in_words] if model.threshold_in_words else []
     if labels := _labels(model):
         remarks.append("A term in square brackets is 1 where it is true, and otherwise 0.")
     if any(label.endswith((GAP_NAME, RARE_NAME)) for label in labels):
         remarks.append(f"{GAP_NAME} is an empty cell, and {RARE_NAME} are those too rare in training to have a term.")
     if dated:
         remarks.append("A date counts as days since 1 January 1970.")
-    for ranking in preparation.rankings:
+    for ranking in preprocessor.rankings:
         scale = model.inputs[ranking.source]
         steps = [
             f"{rank} for {label}" for rank, label in sorted(zip(ranking.ranks, scale.levels, strict=False)) if rank
         ]
         remarks.append(f"{scale.name} is {wording.listed(steps, len(steps))}.")
-    for number in (model.inputs[source] for source in preparation.sources):
+    for number in (model.inputs[source] for source in preprocessor.sources):
         if number.continuous and (unit := number.style.unit):
             remarks.append(f"{number.name} is {'0.45 for 45%' if unit == FRACTION else f'in {unit}'}.")
     fills = [
         f"{(each := model.inputs[source]).name} = {wording.date(fill) if each.kind == 'date' else f'{fill:.12g}'}"
-        for source, fill in zip(preparation.sources, preparation.fills, strict=True)
+        for source, fill in zip(preprocessor.sources, preprocessor.fills, strict=True)
     ]
     return [*remarks, f"For a gap, use {wording.listed(fills, len(fills))}."] if fills else remarks

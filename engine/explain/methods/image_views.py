@@ -25,9 +25,9 @@ WEIGHTS = "weights"
 
 
 def _network(run: Run) -> Network:
-    if not isinstance(run.model.shape, Network):
+    if not isinstance(run.model.predictor, Network):
         raise InputError("The inputs gave this model nothing to learn, so it has no layers to show.")
-    return run.model.shape
+    return run.model.predictor
 
 
 def _convolutions(run: Run) -> list[int]:
@@ -56,7 +56,7 @@ def _filter_options(run: Run) -> tuple[Setting, ...]:
             kind="whole",
             default=1,
             low=1,
-            high=len(run.question.table),
+            high=len(run.dataset.table),
             when=("show", tuple(depths)),
         ),
     )
@@ -103,7 +103,7 @@ def _weights(run: Run) -> Chart:
 
 def _responses(run: Run, depth: int, row: int) -> Chart:
     network, signals = _network(run), len(_network(run).image_columns) == 1
-    matrix = run.model.preparation.apply(_raw_rows(run, run.question.table, np.array([row - 1])))
+    matrix = run.model.preprocessor.apply(_raw_rows(run, run.dataset.table, np.array([row - 1])))
     maps = np.moveaxis(network.responses(matrix, depth), -1, 0)[:, 0, ..., None]
     texts = [(str(place + 1),) for place in range(len(maps))]
     low = float(maps.min())
@@ -131,7 +131,7 @@ def _misjudged_options(run: Run) -> tuple[Setting, ...]:
 
 
 def _misjudged(run: Run, chosen: Values, work: Work) -> Chart:
-    network, held_out, preparation = _network(run), tested(run), run.model.preparation
+    network, held_out, preprocessor = _network(run), tested(run), run.model.preprocessor
     signals = len(network.image_columns) == 1
     noun, most = ("signal", MOST_SIGNALS) if signals else ("image", MOST_MISJUDGED)
     classes = held_out.classes
@@ -170,7 +170,7 @@ def _misjudged(run: Run, chosen: Values, work: Work) -> Chart:
         title, footnote = f"The {noun}s missed by most", ""
         caption = f"The {len(worst):,} largest misses among {judged}, the largest first."
     rows = held_out.rows[worst]
-    images = _raw_rows(run, run.tested_table, rows)[:, preparation.sources[network.image_columns]]
+    images = _raw_rows(run, run.tested_table, rows)[:, preprocessor.sources[network.image_columns]]
     texts = tuple((*answer[:2], str(row + 1), *answer[2:]) for answer, row in zip(answers, rows, strict=True))
     patterns = {"Actual": "is {}", "Predicted": "said {}", "Table row": "row {}"}
     gallery = gallery_of(images, (*patterns, "Probability")[: len(texts[0])], texts, tuple(patterns.values()))

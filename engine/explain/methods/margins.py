@@ -67,12 +67,12 @@ def margins_across(
 
 
 def _machine(model: Model) -> KernelMachine:
-    if isinstance(model.shape, Linear):
+    if isinstance(model.predictor, Linear):
         return KernelMachine.of_log_odds(
-            model.shape, float(model.details["sharpness"][0]), model.details.get("offsets")
+            model.predictor, float(model.details["sharpness"][0]), model.details.get("offsets")
         )
-    assert isinstance(model.shape, KernelMachine)
-    return model.shape
+    assert isinstance(model.predictor, KernelMachine)
+    return model.predictor
 
 
 def _in_blocks(
@@ -82,7 +82,7 @@ def _in_blocks(
     for rows in blocks(len(raw), ROWS_PER_BLOCK):
         work.report(rows.start / len(raw))
         with np.errstate(over="ignore", invalid="ignore"):
-            parts.append(measure(model.preparation.apply(raw[rows]), work))
+            parts.append(measure(model.preprocessor.apply(raw[rows]), work))
         if not np.isfinite(parts[-1]).all():
             raise InputError("The margin cannot be computed this far from the rows; choose other axes.")
     return np.concatenate(parts)
@@ -114,7 +114,7 @@ def _sample(run: Run, places: np.ndarray) -> tuple[np.ndarray, str]:
 
 
 def _between_classes(run: Run, chosen: Values, work: Work) -> Chart:
-    model, examples = run.model, run.question.examples()
+    model, examples = run.model, run.dataset.examples()
     first, second = sorted(
         model.classes.index(chosen.get(side, model.classes[code])) for code, side in enumerate(("first", "second"))
     )
@@ -157,7 +157,7 @@ def _between_classes(run: Run, chosen: Values, work: Work) -> Chart:
 
 
 def _along_numbers(run: Run, work: Work) -> Chart:
-    model, examples = run.model, run.question.examples()
+    model, examples = run.model, run.dataset.examples()
     places, footnote = _sample(run, np.arange(len(examples)))
     predicted, reach = model.outputs(examples.raw[places], work)[:, 0], model.details["tube"][0]
     points = Points(predicted, examples.answers[places] - predicted, "Rows", rows=examples.rows[places])

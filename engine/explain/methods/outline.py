@@ -13,9 +13,9 @@ from engine.core.settings import Values, resolve
 from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.preprocessing.inputs import raw_matrix
-from engine.preprocessing.preprocessor import fit_preparation
+from engine.preprocessing.preprocessor import fit_preprocessor
 from engine.tables.table import Table
-from engine.validation.dataset import Inputs, Question, pose
+from engine.validation.dataset import Dataset, Inputs, make_dataset
 
 # The outline follows every keystroke, so a large table is judged by some of its rows.
 CELLS_SAMPLED = 250_000
@@ -36,27 +36,27 @@ def outline(
     taken, preview = "", None
     try:
         values = resolve(algorithm.settings_for(task), settings, algorithm.label)
-        question = pose(table, target, task, inputs, None, algorithm.reads_images)
-        total = len(question.rows)
-        sampled = min(max(CELLS_SAMPLED // len(question.columns), FEWEST_ROWS_SAMPLED), total)
+        dataset = make_dataset(table, target, task, inputs, None, algorithm.reads_images)
+        total = len(dataset.rows)
+        sampled = min(max(CELLS_SAMPLED // len(dataset.columns), FEWEST_ROWS_SAMPLED), total)
         rows = np.linspace(0, total - 1, sampled).astype(np.int64)
-        raw = raw_matrix([column.take(rows) for column in question.columns], sampled)
+        raw = raw_matrix([column.take(rows) for column in dataset.columns], sampled)
         with serial_blas(), np.errstate(all="ignore"):
-            preparation, _ = fit_preparation(raw, question.inputs, algorithm.coding_for(values), values, work)
-        rough = "about " if sampled < total and preparation.categories else ""
-        extent, others = NO_IMAGE, preparation.width
+            preprocessor, _ = fit_preprocessor(raw, dataset.inputs, algorithm.coding_for(values), values, work)
+        rough = "about " if sampled < total and preprocessor.categories else ""
+        extent, others = NO_IMAGE, preprocessor.width
         taken = f"In: {rough}{wording.count(others, 'value')} for each row"
         if algorithm.reads_images:
             taken = ""
-            pixels = preparation.sources[fold(preparation.pixels(question.inputs), values)]
+            pixels = preprocessor.sources[fold(preprocessor.pixels(dataset.inputs), values)]
             extent, others = pixels.shape, others - pixels.size
             taken = f"In: {describe(extent)}" + (
                 f", and {rough}{wording.count(others, 'other value')}" if others else ""
             )
-            shown = _varied(question.answer_column.data[rows], PREVIEW_SIGNALS if extent[0] == 1 else PREVIEW_IMAGES)
-            texts = tuple((question.answer_column.text_at(row),) for row in rows[shown])
+            shown = _varied(dataset.answer_column.data[rows], PREVIEW_SIGNALS if extent[0] == 1 else PREVIEW_IMAGES)
+            texts = tuple((dataset.answer_column.text_at(row),) for row in rows[shown])
             preview = gallery_of(raw[shown][:, pixels], (target,), texts, ("{}",))
-        *hidden, last = plan = plan_layers(values["layers"], extent, preparation.width, max(len(question.classes), 1))
+        *hidden, last = plan = plan_layers(values["layers"], extent, preprocessor.width, max(len(dataset.classes), 1))
     except InputError as refusal:
         return Outline(taken, preview, problem=str(refusal))
     problem = ""
@@ -66,7 +66,7 @@ def outline(
         problem = str(refusal)
     layers = tuple(_describe(layer, signal=extent[0] == 1) for layer in hidden)
     in_all = f"In all: {rough}{wording.count(count_weights(plan), 'weight')}, from {wording.count(total, 'row')}"
-    return Outline(taken, preview, layers, _output(question, last), in_all, problem)
+    return Outline(taken, preview, layers, _output(dataset, last), in_all, problem)
 
 
 def _varied(answers: np.ndarray, count: int) -> np.ndarray:
@@ -85,6 +85,6 @@ def _describe(layer: PlannedLayer, signal: bool) -> str:
     return f"Gives {shape}; {weights}" + (f"; only {max(layer.window, default=0)} wide fits" if layer.cut else "")
 
 
-def _output(question: Question, layer: PlannedLayer) -> str:
-    gives = wording.count(layer.units, "class", "classes") if question.classes else "1 number"
+def _output(dataset: Dataset, layer: PlannedLayer) -> str:
+    gives = wording.count(layer.units, "class", "classes") if dataset.classes else "1 number"
     return f"Out: {gives}; {wording.count(layer.weights, 'weight')}"

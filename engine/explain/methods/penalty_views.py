@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.algorithms.linear.lasso import LASSO, LassoSolver
-from engine.algorithms.linear.penalised import Centred, Solver, Trial
+from engine.algorithms.linear.penalised import Centred, PenaltySearch, Solver
 from engine.algorithms.linear.ridge import RidgeSolver
 from engine.core import wording
 from engine.core.charts import Axis, Chart, Layer, Line, Points
@@ -16,14 +16,16 @@ from engine.training.run import Run
 MOST_NAMED, MOST_LINES = 8, 100
 
 
-def _tried(run: Run, work: Work) -> tuple[Centred, Solver, Trial, float]:
+def _tried(run: Run, work: Work) -> tuple[Centred, Solver, PenaltySearch, float]:
     """The rows, their solver, the test of each penalty, and the model's own penalty."""
     details = run.model.details
     if "penalty" not in details:
         raise InputError("No input varies, so the penalty has nothing to act on; choose other inputs.")
-    data = Centred(run.recipe.training_problem(work), work)
+    data = Centred(run.pipeline.training_problem(work), work)
     solver = LassoSolver(data) if run.algorithm == LASSO.key else RidgeSolver(data)
-    trial = Trial(details["penalties"], details["inner_errors"]) if "penalties" in details else solver.trial(work)
+    trial = (
+        PenaltySearch(details["penalties"], details["inner_errors"]) if "penalties" in details else solver.trial(work)
+    )
     return data, solver, trial, float(details["penalty"][0])
 
 
@@ -40,7 +42,7 @@ def _path(run: Run, chosen: Values, work: Work) -> Chart:
     data, solver, trial, penalty = _tried(run, work.part(0, 0.5))
     penalties = np.unique(np.append(trial.penalties, [penalty] if penalty else []))[::-1]
     matrix = data.problem.matrix
-    numbers = len(run.model.preparation.centres) if run.model.preparation.components is None else data.width
+    numbers = len(run.model.preprocessor.centres) if run.model.preprocessor.components is None else data.width
     steps = np.append([matrix[:, column].std() for column in range(numbers)], np.ones(data.width - numbers))
     effects = solver.path(penalties, work.part(0.5, 1)) * steps
     here = effects[np.abs(penalties - penalty).argmin()]

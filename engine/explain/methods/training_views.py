@@ -70,18 +70,18 @@ LOSS = View("loss", "Loss", "How the error fell as training went on.", _loss)
 
 
 def _choice(run: Run, chosen: Values, work: Work) -> Chart:
-    shape = run.model.shape
-    if not isinstance(shape, Neighbours):
+    predictor = run.model.predictor
+    if not isinstance(predictor, Neighbours):
         raise InputError("No input varies, so no row is nearer than another; choose other inputs.")
-    problem = run.recipe.training_problem(work)
-    counts = usable_counts(problem, shape.count)
-    errors = inner_errors(shape, problem, counts, work)
+    problem = run.pipeline.training_problem(work)
+    counts = usable_counts(problem, predictor.count)
+    errors = inner_errors(predictor, problem, counts, work)
     axis = Axis("Error in the probabilities (Brier score)")
     if not run.model.classes:
         errors, axis = np.sqrt(errors), Axis(f"Error in {run.model.target} (RMSE)")
     lines = [Line(counts * 1.0, errors[way], label, way, dots=True) for way, label in enumerate(VOTES.values())]
     ends = np.array([errors.min(), errors.max()])
-    used = Line(np.full(2, float(shape.count)), ends, f"Neighbours used: {shape.count:,}", "ink", dashed=True)
+    used = Line(np.full(2, float(predictor.count)), ends, f"Neighbours used: {predictor.count:,}", "ink", dashed=True)
     caption = (
         "Training rows were each predicted from other rows. Too few neighbours follow noise, and too many blur the "
         "pattern; left automatic, the fewest that do about as well as the best are used. This test only guides "

@@ -12,7 +12,7 @@ from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.training.run import Run
 from engine.validation import metrics
-from engine.validation.out_of_fold import HeldOut
+from engine.validation.out_of_fold import OutOfFold
 
 MOST_CURVE_POINTS = 2_000
 CALIBRATION_GROUPS = 10
@@ -20,7 +20,7 @@ UNIT = (-0.02, 1.02)
 DIAGONAL = np.array([0.0, 1.0])
 
 
-def tested(run: Run) -> HeldOut:
+def tested(run: Run) -> OutOfFold:
     if run.held_out is None:
         raise InputError("This run was not tested; train it again with a test method to see this picture.")
     return run.held_out

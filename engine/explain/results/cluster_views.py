@@ -5,7 +5,7 @@ import numpy as np
 from engine.algorithms.clusters.kmeans import k_means
 from engine.core import wording
 from engine.core.charts import GAP_NAME, Axis, Bars, Cells, Chart, Layer, Line, Points, Sheet
-from engine.core.notes import Offer
+from engine.core.notes import Retrain
 from engine.core.sampling import sample_rows
 from engine.core.settings import Setting, Values, choices
 from engine.core.views import View, pick
@@ -26,16 +26,16 @@ MOST_SILHOUETTE_BARS = 600
 
 def cluster_labels(run: Run, work: Work) -> np.ndarray:
     if "clusters" not in run.memo:
-        run.memo["clusters"] = run.model.outputs(run.question.examples().raw, work).argmax(axis=1).astype(np.int32)
+        run.memo["clusters"] = run.model.outputs(run.dataset.examples().raw, work).argmax(axis=1).astype(np.int32)
     return run.memo["clusters"]
 
 
 def _space(run: Run, work: Work) -> np.ndarray:
-    return cluster_space(run.recipe, run.question.examples(), run.model.preparation, work)
+    return cluster_space(run.pipeline, run.dataset.examples(), run.model.preprocessor, work)
 
 
 def _map_options(run: Run) -> tuple[Setting, ...]:
-    names = [column.name for column in run.question.columns]
+    names = [column.name for column in run.dataset.columns]
     return (
         pick("across", "Across", "An input, or the main direction of them all.", names, none="Component 1"),
         pick("up", "Up", "An input, or the second direction of them all.", names, none="Component 2"),
@@ -43,7 +43,7 @@ def _map_options(run: Run) -> tuple[Setting, ...]:
 
 
 def _map(run: Run, chosen: Values, work: Work) -> Chart:
-    labels, columns = cluster_labels(run, work), {column.name: column for column in run.question.columns}
+    labels, columns = cluster_labels(run, work), {column.name: column for column in run.dataset.columns}
     space = _space(run, work)
     components = principal_components(space, 2, work)
     scores = components.project(space)
@@ -58,7 +58,7 @@ def _map(run: Run, chosen: Values, work: Work) -> Chart:
         else:
             axes.append(Axis("", "hidden"))
             positions.append(np.random.default_rng(0).random(len(labels)))
-    points = Points(positions[0], positions[1], groups=labels, rows=run.question.rows)
+    points = Points(positions[0], positions[1], groups=labels, rows=run.dataset.rows)
     caption = "Each point is a row. Clusters that overlap here may still differ in a direction that is not shown."
     return Chart("The clusters", axes[0], axes[1], (points,), caption, groups=run.model.classes)
 
@@ -79,7 +79,7 @@ def _profiles(run: Run, chosen: Values, work: Work) -> Sheet:
     some = judged_rows(len(labels), 0)
     clusters = convert(Column("", "number", labels[some].astype(float)), "category")[0]
     everyone = np.arange(len(some))
-    telling = sorted(run.question.columns, key=lambda each: -association(clusters, each.take(some), everyone))
+    telling = sorted(run.dataset.columns, key=lambda each: -association(clusters, each.take(some), everyone))
     rows = [("Rows", *(f"{np.count_nonzero(members):,}" for members in groups))]
     for column in telling[:MOST_INPUTS_LISTED]:
         work.check()
@@ -111,7 +111,7 @@ def _silhouette(run: Run, chosen: Values, work: Work) -> Chart:
 
 
 def _against_options(run: Run) -> tuple[Setting, ...]:
-    table, inputs = run.question.table, {column.name for column in run.question.columns}
+    table, inputs = run.dataset.table, {column.name for column in run.dataset.columns}
     best = min(table.columns, key=lambda column: (column.kind != "category", column.name in inputs))
     return (
         pick("column", "Column", "Any column of the table. Numbers are cut into quarters.", table.names, best.name),
@@ -120,13 +120,13 @@ def _against_options(run: Run) -> tuple[Setting, ...]:
 
 def _against(run: Run, chosen: Values, work: Work) -> Chart:
     labels, name = cluster_labels(run, work), chosen["column"]
-    codes, names = groups_of(run.question.table[name])
-    codes = codes[run.question.rows]
+    codes, names = groups_of(run.dataset.table[name])
+    codes = codes[run.dataset.rows]
     names = (*names, GAP_NAME) if (codes < 0).any() else names
     shape = len(run.model.classes), len(names)
     counts = np.bincount(labels * len(names) + codes % len(names), minlength=shape[0] * shape[1]).reshape(shape)
     caption = "The rows of each cluster that have each value."
-    if any(column.name == name for column in run.question.columns):
+    if any(column.name == name for column in run.dataset.columns):
         caption += f" {wording.quoted(name)} helped to make the clusters; leave it out to see if they find it unaided."
     cells = Cells(counts, "Rows", shades=counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
     up = Axis("", "category", run.model.classes, reverse=True)
@@ -136,7 +136,7 @@ def _against(run: Run, chosen: Values, work: Work) -> Chart:
 def _by_count(run: Run, work: Work) -> np.ndarray:
     """For each number of clusters from 1: that number, the squares left within clusters, and the silhouette."""
     if "elbow" not in run.memo:
-        space, settings, seed = _space(run, work), run.recipe.settings, run.model.seed
+        space, settings, seed = _space(run, work), run.pipeline.settings, run.model.seed
         rows = space[sample_rows(len(space), ROWS_FOR_ELBOW, seed)]
         some = sample_rows(len(rows), ROWS_SAMPLED, seed)
         counts = np.arange(1, min(max(10, settings["clusters"] + 3), len(rows)) + 1)
@@ -162,7 +162,7 @@ def _elbow(run: Run, chosen: Values, work: Work) -> Chart:
         (Line(x, y, dots=True), Points(x[x == own], y[x == own], "This run", "ink", rings=True)),
         ("More clusters are always tighter; look for the elbow, after which one more gains little. " if elbow else "")
         + f"The silhouette is highest with {best}.",
-        offers=(Offer(f"Make {best} clusters", run.changes_for({"clusters": best})),) if best != own else (),
+        fixes=(Retrain(f"Make {best} clusters", run.changes_for({"clusters": best})),) if best != own else (),
     )
 
 

@@ -27,7 +27,7 @@ def leaders(runs: Mapping[str, Run], work: Work) -> list[str]:
     tied = [first]
     for name, run in others:
         work.check()
-        if not can_be_told_apart(tested(best), tested(run), headlines(best.question)[0]):
+        if not can_be_told_apart(tested(best), tested(run), headlines(best.dataset)[0]):
             tied.append(name)
     return tied
 
@@ -51,15 +51,15 @@ def _fold_score(run: Run, fold: int, work: Work) -> float:
     if (key := f"score of fold {fold}") not in run.memo:
         work.check()
         held_out = tested(run)
-        run.memo[key] = held_out.take(held_out.folds == fold).scores().get(headlines(run.question)[0], np.nan)
+        run.memo[key] = held_out.take(held_out.folds == fold).scores().get(headlines(run.dataset)[0], np.nan)
     return float(run.memo[key])
 
 
 def _comparison(runs: Mapping[str, Run], work: Work) -> Chart:
     best = next(iter(runs.values()))
     if costs_of(list(runs.values())):  # the list is by cost, and this picture by the score
-        runs = dict(sorted(runs.items(), key=lambda each: -each[1].scores[headlines(best.question)[0]]))
-    name, tied = headlines(best.question)[0], leaders(runs, work)
+        runs = dict(sorted(runs.items(), key=lambda each: -each[1].scores[headlines(best.dataset)[0]]))
+    name, tied = headlines(best.dataset)[0], leaders(runs, work)
     places = np.arange(len(runs), dtype=float)
     reached = np.array([run.scores.get(name, np.nan) for run in runs.values()])
     ends = np.array([(*run.intervals.get(name, (np.nan, np.nan)), np.nan) for run in runs.values()])
@@ -76,7 +76,7 @@ def _comparison(runs: Mapping[str, Run], work: Work) -> Chart:
     if name in best.baseline_scores:
         caption += f" The baseline gets {SCORES[name].show(best.baseline_scores[name])}."
     names = Axis("", "category", tuple(map(_short, runs)), reverse=True)
-    return Chart(f"Models of {best.question.title}", Axis(SCORES[name].label), names, tuple(layers), caption)
+    return Chart(f"Models of {best.dataset.title}", Axis(SCORES[name].label), names, tuple(layers), caption)
 
 
 def _overlay(runs: Mapping[str, Run], chosen: Values) -> Chart:

@@ -5,6 +5,7 @@ from typing import Any
 from engine.core import wording
 from engine.core.charts import Sheet
 from engine.core.settings import Values
+from engine.core.tasks import Task
 from engine.core.views import View
 from engine.core.work import Work
 from engine.explain.results.class_results import tested
@@ -20,11 +21,11 @@ HINTS = {
 
 def untested_rows(run: Run) -> str:
     """Why fewer rows were tested than the table has, as sentences to add to a caption."""
-    unusable, untested = len(run.question.table) - len(run.question.rows), len(run.question.rows) - len(tested(run))
+    unusable, untested = len(run.dataset.table) - len(run.dataset.rows), len(run.dataset.rows) - len(tested(run))
     if isinstance(run.validation, TestTable):
         return f" They are from {run.tested_table.name}."
     text = f" {run.tested_by}, so the other {untested:,} were not tested." if untested else ""
-    why = "with no usable answer" + (" or outside the sample" if run.question.sample else "")
+    why = "with no usable answer" + (" or outside the sample" if run.dataset.sample else "")
     return text + (f" The run leaves out {wording.count(unusable, 'row')} {why}." if unusable else "")
 
 
@@ -48,7 +49,7 @@ def _scores(run: Run, chosen: Values, work: Work) -> Sheet:
         if heading == "This model" and run.intervals:
             columns["95% interval"] = [_interval(run, name) for name in names]
     columns["What it means"] = [SCORES[name].help for name in names]
-    if run.task == "clustering":
+    if not run.task.supervised:
         caption = "Clusters have no right answer to test against."
         caption += f" The baseline: {run.baseline_summary.lower()}" if run.baseline_summary else ""
     else:
@@ -56,7 +57,7 @@ def _scores(run: Run, chosen: Values, work: Work) -> Sheet:
         caption += untested_rows(run)
     if run.trained and len(run.trained) < model.training_rows:
         caption += f" The training scores are from a sample of {len(run.trained):,}."
-    if run.task == "classification":
+    if run.task == Task.CLASSIFICATION:
         about = (
             f"for the class {wording.quoted(model.positive)}"
             if model.positive
@@ -69,10 +70,10 @@ def _scores(run: Run, chosen: Values, work: Work) -> Sheet:
 
 
 def _method(run: Run, chosen: Values, work: Work) -> Sheet:
-    model, algorithm = run.model, run.recipe.algorithm
+    model, algorithm = run.model, run.pipeline.algorithm
     settings = [each for each in algorithm.settings_for(run.task) if each.applies(model.settings)]
     rows = (
-        ("Table", run.question.table.name),
+        ("Table", run.dataset.table.name),
         ("Gives", model.title),
         ("From", ", ".join(each.name for each in model.inputs)),
         ("Method", algorithm.label),

@@ -8,6 +8,7 @@ import numpy as np
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.core.charts import Axis, Chart, Layer, Line, Points, Sheet
 from engine.core.settings import Setting, Values
+from engine.core.tasks import Task
 from engine.core.views import View
 from engine.core.work import Work
 from engine.training.run import Attempt, Run, Search
@@ -24,7 +25,7 @@ def _search(run: Run) -> Search:
 
 
 def _varied(run: Run) -> dict[str, Setting]:
-    declared = {each.name: each for each in run.recipe.algorithm.settings_for(run.task)}
+    declared = {each.name: each for each in run.pipeline.algorithm.settings_for(run.task)}
     return {name: declared[name] for name in _search(run).varied}
 
 
@@ -63,9 +64,9 @@ def _tuning(run: Run, chosen: Values, work: Work) -> Chart:
         on_line = [places[np.argsort(x[places])] for places in on_line]
         layers = [Line(x[on], y[on], lines[colour], colour, dots=True) for colour, on in enumerate(on_line)]
     won = np.array([each.weight > 0 for each in search.attempts])
-    label, clusters = score_of(search.goal, run.model.positive).label, run.task == "clustering"
+    label, clusters = score_of(search.goal, run.model.positive).label, not run.task.supervised
     return Chart(
-        f"Tuning {run.recipe.algorithm.label}",
+        f"Tuning {run.pipeline.algorithm.label}",
         axis,
         Axis(label if clusters else f"{label} on validation rows"),
         (*layers, Points(x[won], y[won], "Chosen", "ink", rings=True)),
@@ -93,8 +94,8 @@ def _attempts(run: Run, chosen: Values, work: Work) -> Sheet:
         for each in _best_first(search)
     )
     headings = ("Model", "Part in the result", score_of(search.goal, run.model.positive).label, "Seconds")
-    caption = "" if run.task == "clustering" else f"Scores are from the search's own validation rows. {FLATTERING}"
-    if search.kind == "find_best" and run.task == "classification":
+    caption = "" if not run.task.supervised else f"Scores are from the search's own validation rows. {FLATTERING}"
+    if search.kind == "find_best" and run.task == Task.CLASSIFICATION:
         caption += " Models are picked by how near their probabilities come, which is steadier than accuracy."
     return Sheet("What the search tried", headings, rows, caption)
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from engine.core import wording
 from engine.core.charts import Chart, Colour, Layer, Line
-from engine.core.notes import Offer
 from engine.core.sampling import sample_rows
 from engine.core.settings import Setting, Values
 from engine.core.views import View, pick
@@ -16,10 +15,11 @@ from engine.explain.results.class_results import tested
 from engine.explain.results.score_sheet import untested_rows
 from engine.explore.columns import groups_of
 from engine.predictors.survival import SurvivalTrees
+from engine.tables.table import SelectRows
 from engine.training.refits import model_without, trials
 from engine.training.run import Run
-from engine.validation.dataset import Question
-from engine.validation.out_of_fold import HeldOut
+from engine.validation.dataset import Dataset
+from engine.validation.out_of_fold import OutOfFold
 from engine.validation.splitters import LeaveOneOut
 from engine.validation.survival_metrics import Curve, distinct_risks, kaplan_meier, risk_groups
 
@@ -37,22 +37,25 @@ GROUP_NAMES = {
 RISK_COLOURS = {1: (0,), 2: (0, 5), 3: (0, 1, 5), 4: (0, 4, 1, 5)}
 
 
-def _moments(question: Question) -> np.ndarray:
-    return np.linspace(0, question.answer_column.data.max(), MOMENTS)
+def _moments(dataset: Dataset) -> np.ndarray:
+    return np.linspace(0, dataset.answer_column.data.max(), MOMENTS)
 
 
-def _refitted(run: Run, work: Work) -> tuple[HeldOut, np.ndarray]:
+def _refitted(run: Run, work: Work) -> tuple[OutOfFold, np.ndarray]:
     """Unseen rows and their predicted curves. A run keeps no curves, so some of its folds are trained again."""
     if "survival" not in run.memo:
         parts = []
         for fold, (fitted, rows, part) in enumerate(trials(run, work)):
             rows = rows.take(sample_rows(len(rows), MOST_ROWS, 0))
-            shape, matrix = fitted.fit.shape, fitted.preparation.apply(rows.raw)
-            assert isinstance(shape, SurvivalTrees)
-            curves, risks = shape.survival(matrix, _moments(run.question), part), shape.predict(matrix, part.quiet())
+            predictor, matrix = fitted.fit.predictor, fitted.preprocessor.apply(rows.raw)
+            assert isinstance(predictor, SurvivalTrees)
+            curves, risks = (
+                predictor.survival(matrix, _moments(run.dataset), part),
+                predictor.predict(matrix, part.quiet()),
+            )
             parts.append((rows.rows, rows.answers, risks, np.full(len(rows), fold), curves))
         places, outcomes, risks, folds, curves = map(np.concatenate, zip(*parts, strict=True))
-        run.memo["survival"] = HeldOut(places, outcomes, risks, folds, ()), curves
+        run.memo["survival"] = OutOfFold(places, outcomes, risks, folds, ()), curves
     return run.memo["survival"]
 
 
@@ -87,7 +90,7 @@ def _risk_groups(run: Run, chosen: Values, work: Work) -> Chart:
     count = min(chosen["groups"], distinct_risks(refitted.predicted, refitted.folds))
     groups, of_foreseen = (risk_groups(each.predicted, count, each.folds) for each in (unseen, refitted))
     layers: list[Layer] = []
-    curves, moments, names = {}, _moments(run.question), GROUP_NAMES[count]
+    curves, moments, names = {}, _moments(run.dataset), GROUP_NAMES[count]
     for group in map(int, np.unique(groups)):
         curve, colour = kaplan_meier(unseen.actual[groups == group]), RISK_COLOURS[count][group]
         layers.append(_observed(curve, f"{names[group]}, observed", colour))
@@ -104,19 +107,19 @@ def _risk_groups(run: Run, chosen: Values, work: Work) -> Chart:
     )
     chart = _chart("Survival by predicted risk", run, layers, caption + _in_words(run, curves))
     riskiest = np.sort(unseen.rows[groups == count - 1])
-    offer = Offer(f"Select the rows at {names[-1].lower()}", select=(run.tested_table, riskiest))
-    return replace(chart, offers=(offer,) if count > 1 and len(riskiest) else ())
+    fix = SelectRows(f"Select the rows at {names[-1].lower()}", run.tested_table, riskiest)
+    return replace(chart, fixes=(fix,) if count > 1 and len(riskiest) else ())
 
 
 def _row_option(run: Run) -> tuple[Setting, ...]:
-    first, rows = int(run.question.rows[0]) + 1, len(run.question.table)
+    first, rows = int(run.dataset.rows[0]) + 1, len(run.dataset.table)
     help = "The row's number, as on the Data page."
     return (Setting("row", "Row", help, kind="whole", default=first, low=1, high=rows),)
 
 
 def _one_row(run: Run, chosen: Values, work: Work) -> Chart:
-    question, row, moments = run.question, chosen["row"], _moments(run.question)
-    model, own = model_without(run, question.table, row - 1, work), question.table.take(np.array([row - 1]))
+    dataset, row, moments = run.dataset, chosen["row"], _moments(run.dataset)
+    model, own = model_without(run, dataset.table, row - 1, work), dataset.table.take(np.array([row - 1]))
     curve, marks = (model.survival(own, at, work=work.quiet())[0] for at in (moments.tolist(), run.model.landmarks))
     words = EventWords(run.model)
     chances = wording.listed(
@@ -124,7 +127,7 @@ def _one_row(run: Run, chosen: Values, work: Work) -> Chart:
         for chance, time in zip(marks, run.model.landmarks, strict=True)
     )
     layers: list[Layer] = [
-        _observed(kaplan_meier(question.answers()), "All rows (Kaplan-Meier)", "neutral"),
+        _observed(kaplan_meier(dataset.answers()), "All rows (Kaplan-Meier)", "neutral"),
         Line(moments, 100 * curve, f"Predicted for row {row:,}"),
     ]
     caption = f"The chance that a row like this is still {words.spared} is {chances}, by a model that had not seen it."
@@ -132,14 +135,14 @@ def _one_row(run: Run, chosen: Values, work: Work) -> Chart:
 
 
 def _by_option(run: Run) -> tuple[Setting, ...]:
-    names, strengths = [each.name for each in run.question.columns], run.question.associations
+    names, strengths = [each.name for each in run.dataset.columns], run.dataset.associations
     return (pick("by", "By", "Numbers are cut into quarters.", names, max(names, key=strengths.__getitem__)),)
 
 
 def _by_input(run: Run, chosen: Values, work: Work) -> Chart:
-    question = run.question
-    codes, names = groups_of(next(column for column in question.columns if column.name == chosen["by"]))
-    outcomes = question.answers()
+    dataset = run.dataset
+    codes, names = groups_of(next(column for column in dataset.columns if column.name == chosen["by"]))
+    outcomes = dataset.answers()
     layers: list[Layer] = []
     curves = {}
     for code in map(int, np.unique(codes)):

@@ -8,13 +8,12 @@ import numpy as np
 from engine.core import wording
 from engine.core.charts import Axis, Cells, Chart, Line, Points
 from engine.core.errors import InputError
-from engine.core.notes import Offer
 from engine.core.settings import Setting, Values, choices
 from engine.core.views import View
 from engine.core.work import Work
 from engine.explain.results.class_results import UNIT, tested, thinned
 from engine.predictors.decision import EVEN, decide
-from engine.training.run import Run
+from engine.training.run import DeriveRun, Run
 from engine.training.thresholds import THRESHOLD, adopt_threshold, show_threshold
 from engine.validation.costs import cheapest_threshold, error_curve
 from engine.validation.metrics import confusion
@@ -80,9 +79,7 @@ def _threshold(run: Run, chosen: Values, work: Work) -> Chart:
     if least < cost:
         wanted[cheapest] = "Use the cheapest"
     adopt = partial(adopt_threshold, miss=chosen["miss"], false_alarm=chosen["false_alarm"])
-    offers = tuple(
-        Offer(label, derive=partial(adopt, value)) for value, label in wanted.items() if value != _in_use(run)
-    )
+    fixes = tuple(DeriveRun(label, partial(adopt, value)) for value, label in wanted.items() if value != _in_use(run))
     if chosen["show"] == "matrix":
         chart = Chart(
             f"Confusion matrix of {model.target} at a threshold of {show_threshold(threshold)}",
@@ -101,7 +98,7 @@ def _threshold(run: Run, chosen: Values, work: Work) -> Chart:
                 Points(np.array([cheapest]), np.array([least]), "Cheapest", 1),
             ),
         )
-    return replace(chart, caption=caption, offers=offers, automatic=(("threshold", cheapest),))
+    return replace(chart, caption=caption, fixes=fixes, automatic=(("threshold", cheapest),))
 
 
 THRESHOLD_VIEW = View("threshold", "Threshold", "Trade misses against false alarms.", _threshold, _options)

@@ -4,12 +4,12 @@ import numpy as np
 
 from engine.core import wording
 from engine.core.charts import Sheet
-from engine.core.notes import Offer
 from engine.core.settings import Setting, Values
 from engine.core.views import View
 from engine.core.work import Work
 from engine.explain.results.class_results import tested
 from engine.preprocessing.matching import find_columns
+from engine.tables.table import SelectRows
 from engine.training.run import Run
 
 MOST_INPUTS_SHOWN = 30
@@ -17,7 +17,7 @@ _ROWS = Setting("rows", "Rows", "How many to list.", kind="whole", default=20, l
 
 
 def _worst(run: Run, chosen: Values, work: Work) -> Sheet:
-    held_out, table, own = tested(run), run.tested_table, run.question.table
+    held_out, table, own = tested(run), run.tested_table, run.dataset.table
     actual, predicted, names = held_out.actual, held_out.predicted, held_out.classes
     wrong = np.flatnonzero(actual != predicted)
     if names:
@@ -46,10 +46,10 @@ def _worst(run: Run, chosen: Values, work: Work) -> Sheet:
         caption = "Every unseen row was predicted rightly." + (" These were the closest calls." if names else "")
     if len(inputs) < len(run.model.inputs):
         caption += f" The first {len(inputs)} inputs are shown."
-    offer = Offer("Select them in the table", select=(table, held_out.rows[worst]))
+    fix = SelectRows("Select them in the table", table, held_out.rows[worst])
     headings = ("Row", "Actual", "Predicted", heading, *(column.name for column in inputs))
     return Sheet(
-        f"Worst-predicted rows of {run.model.target}", headings, lines, caption, offers=(offer,) if table is own else ()
+        f"Worst-predicted rows of {run.model.target}", headings, lines, caption, fixes=(fix,) if table is own else ()
     )
 
 

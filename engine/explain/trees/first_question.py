@@ -34,9 +34,9 @@ def first_question(run: Run, work: Work | None = None) -> FirstQuestion:
     if not isinstance(run, Run) or run.algorithm not in (ID3.key, C45.key):
         raise InputError("Gains and gain ratios are how ID3 and C4.5 choose; give a run of one of those.")
     work = work or Work()
-    preparation, problem, _ = run.recipe.problem(run.question.examples(), work)
-    gains, ratios, winner = ManyWayGrower(problem, run.recipe.settings, work).first_merits(work)
-    totals, order = problem.class_totals(), np.argsort(preparation.expanded_sources(), kind="stable")
+    preprocessor, problem, _ = run.pipeline.problem(run.dataset.examples(), work)
+    gains, ratios, winner = ManyWayGrower(problem, run.pipeline.settings, work).first_merits(work)
+    totals, order = problem.class_totals(), np.argsort(preprocessor.expanded_sources(), kind="stable")
     return FirstQuestion(
         float(special.entr(totals / totals.sum()).sum() / np.log(2)),
         tuple(problem.names[column] for column in order),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.algorithms.algorithm import Problem
+from engine.algorithms.algorithm import TrainingData
 from engine.algorithms.trees import pruning
 from engine.algorithms.trees.cart import CART, grow_with_trials
 from engine.algorithms.trees.many_way import ManyWayGrower
@@ -13,7 +13,7 @@ from engine.algorithms.trees.tree import Grower
 from engine.core import wording
 from engine.core.charts import Axis, Chart, Line, Points
 from engine.core.errors import InputError
-from engine.core.notes import Offer
+from engine.core.notes import Retrain
 from engine.core.settings import Values
 from engine.core.views import View
 from engine.core.work import Work
@@ -39,7 +39,7 @@ class PruningPath:
     own: int
 
 
-def _by_cost(problem: Problem, settings: Values, strength: float, work: Work) -> PruningPath:
+def _by_cost(problem: TrainingData, settings: Values, strength: float, work: Work) -> PruningPath:
     grower, splits = Grower(problem, settings, work), pruning.inner_splits(problem)
     nodes, _, trials = grow_with_trials(grower, problem, settings, splits, work)
     strengths = np.union1d(pruning.CANDIDATES, strength)
@@ -51,13 +51,13 @@ def _by_cost(problem: Problem, settings: Values, strength: float, work: Work) ->
     return PruningPath("pruning", strengths, leaves, training, held_out, int(np.searchsorted(strengths, strength)))
 
 
-def _by_confidence(problem: Problem, settings: Values, work: Work) -> PruningPath:
+def _by_confidence(problem: TrainingData, settings: Values, work: Work) -> PruningPath:
     grower, own = ManyWayGrower(problem, settings, work), settings["confidence"]
     masks = [split.masks(len(problem.answers)) for split in pruning.inner_splits(problem)]
     confidences = sorted({*CONFIDENCES, own or 0.0}, key=lambda confidence: -(confidence or 1))
 
     def trial(confidence: float, learned: np.ndarray, tested: np.ndarray) -> tuple[int, np.ndarray]:
-        tree = grower.grow(problem.weights * learned, confidence, work.quiet()).shape
+        tree = grower.grow(problem.weights * learned, confidence, work.quiet()).predictor
         assert isinstance(tree, ManyWayTree)
         wrong = tree.predict(problem.matrix[tested], work.quiet()).argmax(axis=1) != problem.answers[tested]
         return int(np.count_nonzero(tree.columns == LEAF)), wrong * problem.weights[tested]
@@ -74,13 +74,13 @@ def _by_confidence(problem: Problem, settings: Values, work: Work) -> PruningPat
 
 
 def pruning_path(run: Run, work: Work) -> PruningPath:
-    if len(run.question.rows) < FEWEST_ROWS:
+    if len(run.dataset.rows) < FEWEST_ROWS:
         raise InputError(f"Pruning cannot be judged on fewer than {FEWEST_ROWS} rows; add more rows to see it.")
     tree_outline(run.model)  # refuses a model that is no tree
-    problem = run.recipe.training_problem(work)
+    problem = run.pipeline.training_problem(work)
     if run.algorithm == CART.key:
-        return _by_cost(problem, run.recipe.settings, float(run.model.details["pruning"][0]), work)
-    return _by_confidence(problem, run.recipe.settings, work)
+        return _by_cost(problem, run.pipeline.settings, float(run.model.details["pruning"][0]), work)
+    return _by_confidence(problem, run.pipeline.settings, work)
 
 
 def _picture(run: Run, chosen: Values, work: Work) -> Chart:
@@ -106,17 +106,17 @@ def _picture(run: Run, chosen: Values, work: Work) -> Chart:
     best = shown[means[shown].argmin()]
     simplest = shown[np.flatnonzero(means[shown] <= means[best] + errors[best])[0]]
     size, smaller = (wording.count(int(path.leaves[place]), "leaf", "leaves") for place in (own, simplest))
-    caption, offers = f"This tree has {size}.", []
+    caption, fixes = f"This tree has {size}.", []
     if 1 < path.leaves[simplest] < path.leaves[own]:
         value = float(path.values[simplest])
         caption += f" One of {smaller} does about as well or better ({path.setting} {wording.number(value, 3)})."
-        offers.append(Offer(f"Prune to {smaller}", run.changes_for({path.setting: value})))
+        fixes.append(Retrain(f"Prune to {smaller}", run.changes_for({path.setting: value})))
     caption += (
         " More leaves fit the training rows better, but past some point only learn their noise. "
         "The band is one standard error."
     )
     return Chart(
-        "Error against the size of the tree", Axis("Leaves", log=True), Axis(label), layers, caption, offers=(*offers,)
+        "Error against the size of the tree", Axis("Leaves", log=True), Axis(label), layers, caption, fixes=(*fixes,)
     )
 
 

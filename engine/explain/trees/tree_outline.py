@@ -16,7 +16,7 @@ LARGEST = np.finfo(np.float64).max
 
 
 @dataclass(frozen=True)
-class Condition:
+class SplitCondition:
     """What a row must hold in the model's input number `source`, or in that `part` of it if it is a date.
 
     A number must be `above` one end and `at_most` the other; with `above` at infinity, none will do. A label must
@@ -31,11 +31,11 @@ class Condition:
     gap: bool = False
     unseen: bool = False
 
-    def __and__(self, other: "Condition") -> "Condition":
+    def __and__(self, other: "SplitCondition") -> "SplitCondition":
         labels = None if self.labels is None or other.labels is None else self.labels & other.labels
         above, at_most = max(self.above, other.above), min(self.at_most, other.at_most)
         gap, unseen = self.gap and other.gap, self.unseen and other.unseen
-        return Condition(self.source, self.part, above, at_most, labels, gap, unseen)
+        return SplitCondition(self.source, self.part, above, at_most, labels, gap, unseen)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class TreeOutline:
 
     @property
     def shares_rows(self) -> bool:
-        return isinstance(self.model.shape, ManyWayTree)
+        return isinstance(self.model.predictor, ManyWayTree)
 
     @property
     def leaves(self) -> np.ndarray:
@@ -75,58 +75,64 @@ class TreeOutline:
     def branches(self, node: int) -> range:
         return range(self.first_branches[node], self.first_branches[node] + self.branch_counts[node])
 
-    def condition(self, node: int) -> Condition:
+    def condition(self, node: int) -> SplitCondition:
         """What leads to this node from its parent."""
-        shape, parent = self.model.shape, int(self.parents[node])
-        if isinstance(shape, ManyWayTree):
-            return self._many_way_condition(shape, parent, node)
-        assert isinstance(shape, Trees)
-        return self._binary_condition(shape, parent, bool(node == self.first_branches[parent]))
+        predictor, parent = self.model.predictor, int(self.parents[node])
+        if isinstance(predictor, ManyWayTree):
+            return self._many_way_condition(predictor, parent, node)
+        assert isinstance(predictor, Trees)
+        return self._binary_condition(predictor, parent, bool(node == self.first_branches[parent]))
 
-    def _binary_condition(self, shape: Trees, parent: int, left: bool) -> Condition:
-        threshold, gap = float(shape.thresholds[parent]), bool(shape.flags[parent] & GAP_GOES_LEFT) == left
+    def _binary_condition(self, predictor: Trees, parent: int, left: bool) -> SplitCondition:
+        threshold, gap = float(predictor.thresholds[parent]), bool(predictor.flags[parent] & GAP_GOES_LEFT) == left
         if category := self._category(parent):
-            bits = np.unpackbits(shape.sets[int(threshold)].astype("<u8").view(np.uint8), bitorder="little")
+            bits = np.unpackbits(predictor.sets[int(threshold)].astype("<u8").view(np.uint8), bitorder="little")
             return self._among(category, np.where(category.slots == NO_SLOT, gap, bits[category.slots] == left))
         end = math.inf if threshold == LARGEST else threshold
-        anything = Condition(self._source(parent), gap=gap)
+        anything = SplitCondition(self._source(parent), gap=gap)
         return replace(anything, at_most=end) if left else replace(anything, above=end)
 
-    def _many_way_condition(self, shape: ManyWayTree, parent: int, node: int) -> Condition:
-        if shape.kinds[parent] == BY_SLOT and (category := self._category(parent)):
-            return self._among(category, category.slots == shape.keys[node])
-        ranges = self.branches(parent)[: -1 if shape.kinds[parent] == BY_RANGE_OR_GAP else None]
+    def _many_way_condition(self, predictor: ManyWayTree, parent: int, node: int) -> SplitCondition:
+        if predictor.kinds[parent] == BY_SLOT and (category := self._category(parent)):
+            return self._among(category, category.slots == predictor.keys[node])
+        ranges = self.branches(parent)[: -1 if predictor.kinds[parent] == BY_RANGE_OR_GAP else None]
         if node not in ranges:
-            return Condition(self._source(parent), above=math.inf, gap=True)
-        above = -math.inf if node == ranges[0] else float(shape.keys[node - 1])
-        return Condition(self._source(parent), "", above, math.inf if node == ranges[-1] else float(shape.keys[node]))
+            return SplitCondition(self._source(parent), above=math.inf, gap=True)
+        above = -math.inf if node == ranges[0] else float(predictor.keys[node - 1])
+        return SplitCondition(
+            self._source(parent), "", above, math.inf if node == ranges[-1] else float(predictor.keys[node])
+        )
 
     def _source(self, node: int) -> int:
-        return int(self.model.preparation.sources[self.columns[node]])
+        return int(self.model.preprocessor.sources[self.columns[node]])
 
     def _category(self, node: int) -> Category | None:
-        preparation = self.model.preparation
-        place = self.columns[node] - len(preparation.sources)
-        return preparation.categories[place] if place >= 0 else None
+        preprocessor = self.model.preprocessor
+        place = self.columns[node] - len(preprocessor.sources)
+        return preprocessor.categories[place] if place >= 0 else None
 
-    def _among(self, category: Category, taken: np.ndarray) -> Condition:
+    def _among(self, category: Category, taken: np.ndarray) -> SplitCondition:
         names = labels_of(self.model.inputs[category.source], category.part)
         labels = frozenset(names[place] for place in np.flatnonzero(taken[:-2]))
-        return Condition(category.source, category.part, labels=labels, gap=bool(taken[-2]), unseen=bool(taken[-1]))
+        return SplitCondition(
+            category.source, category.part, labels=labels, gap=bool(taken[-2]), unseen=bool(taken[-1])
+        )
 
 
 def tree_outline(model: Model) -> TreeOutline:
     if not isinstance(model, Model):
         raise InputError("Only a model has a tree; for a run, give its .model.")
-    shape, rows = model.shape, model.details.get("node_rows", np.empty(0))
-    if isinstance(shape, ManyWayTree) and rows.shape == shape.columns.shape:
-        links = shape.parents, shape.columns, shape.first_branches, shape.branch_counts
-        return TreeOutline(model, *links, rows, shape.shares, shape.values)
-    if isinstance(shape, Trees) and len(shape.roots) == 1 and rows.shape == shape.columns.shape:
-        asks, values = shape.columns != LEAF, model.details.get("node_values", np.empty(0))
+    predictor, rows = model.predictor, model.details.get("node_rows", np.empty(0))
+    if isinstance(predictor, ManyWayTree) and rows.shape == predictor.columns.shape:
+        links = predictor.parents, predictor.columns, predictor.first_branches, predictor.branch_counts
+        return TreeOutline(model, *links, rows, predictor.shares, predictor.values)
+    if isinstance(predictor, Trees) and len(predictor.roots) == 1 and rows.shape == predictor.columns.shape:
+        asks, values = predictor.columns != LEAF, model.details.get("node_values", np.empty(0))
         parents = np.full(len(asks), -1)
-        parents[shape.children[asks]] = parents[shape.children[asks] + 1] = np.flatnonzero(asks)
-        if values.shape == (len(asks), len(shape.base)):
+        parents[predictor.children[asks]] = parents[predictor.children[asks] + 1] = np.flatnonzero(asks)
+        if values.shape == (len(asks), len(predictor.base)):
             shares = rows / rows[np.maximum(parents, 0)]
-            return TreeOutline(model, parents, shape.columns, shape.children * asks, 2 * asks, rows, shares, values)
+            return TreeOutline(
+                model, parents, predictor.columns, predictor.children * asks, 2 * asks, rows, shares, values
+            )
     raise InputError("This model is not a single tree, so it has no branches or rules; train a decision tree.")

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from engine.core import wording
-from engine.explain.trees.tree_outline import Condition, TreeOutline, tree_outline
+from engine.explain.trees.tree_outline import SplitCondition, TreeOutline, tree_outline
 from engine.predictors.decision import decide
 from engine.predictors.model import Model
 from engine.preprocessing.categories import NO_SLOT, labels_of
@@ -20,19 +20,19 @@ class TreeWords:
 
     def __init__(self, outline: TreeOutline) -> None:
         self._outline, self._model = outline, outline.model
-        preparation = self._model.preparation
-        had_gaps = self._model.details.get("had_gaps", np.ones(preparation.width, bool))
-        self._gappy = {(int(source), "") for source, had in zip(preparation.sources, had_gaps, strict=False) if had}
+        preprocessor = self._model.preprocessor
+        had_gaps = self._model.details.get("had_gaps", np.ones(preprocessor.width, bool))
+        self._gappy = {(int(source), "") for source, had in zip(preprocessor.sources, had_gaps, strict=False) if had}
         self._labels: dict[tuple[int, str], tuple[str, ...]] = {}
-        for category in preparation.categories:
+        for category in preprocessor.categories:
             key = category.source, category.part
             self._labels[key] = labels_of(self._model.inputs[category.source], category.part)
             if category.slots[-2] not in (NO_SLOT, category.slots[-1]):
                 self._gappy.add(key)
-        self._paths: dict[int, dict[tuple[int, str], Condition]] = {0: {}}
+        self._paths: dict[int, dict[tuple[int, str], SplitCondition]] = {0: {}}
         self._cached_clause = cache(self._clause)
 
-    def path(self, node: int) -> dict[tuple[int, str], Condition]:
+    def path(self, node: int) -> dict[tuple[int, str], SplitCondition]:
         """All that leads from the root to this node, as one condition for each input, in the order first asked."""
         unknown = []
         while node not in self._paths:
@@ -88,7 +88,7 @@ class TreeWords:
         opening = f"If {self.conditions(node)}, then" if node else "For every row,"
         return f"{opening} {outcome} ({self.evidence(node)})."
 
-    def _clause(self, condition: Condition) -> str:
+    def _clause(self, condition: SplitCondition) -> str:
         name = self._name(condition)
         if condition.labels is not None:
             named, excluded = self._listed(condition)
@@ -105,7 +105,7 @@ class TreeWords:
         ends = [f"{word} {self._show(condition, end)}" for word, end in words if math.isfinite(end)]
         return f"{name} is {' but '.join(ends) or 'not a gap'}{' or a gap' if self._takes_gaps(condition) else ''}"
 
-    def _listed(self, condition: Condition) -> tuple[list[str], bool]:
+    def _listed(self, condition: SplitCondition) -> tuple[list[str], bool]:
         """The labels that will do or, where that is much shorter, those that will not; and whether it is those."""
         key, wanted = (condition.source, condition.part), condition.labels or ()
         inside = [label for label in self._labels[key] if label in wanted]
@@ -115,14 +115,14 @@ class TreeWords:
         excluded = 0 < 2 * len(outside) < len(inside)
         return outside if excluded else inside, excluded
 
-    def _takes_gaps(self, condition: Condition) -> bool:
+    def _takes_gaps(self, condition: SplitCondition) -> bool:
         return condition.gap and (condition.source, condition.part) in self._gappy
 
-    def _name(self, condition: Condition) -> str:
+    def _name(self, condition: SplitCondition) -> str:
         name = self._model.inputs[condition.source].name
         return f"{name} ({condition.part})" if condition.part else name
 
-    def _show(self, condition: Condition, end: float) -> str:
+    def _show(self, condition: SplitCondition, end: float) -> str:
         """With enough figures to keep the half that lies between two whole numbers, however large."""
         if self._model.inputs[condition.source].kind == "date":
             return wording.date(math.floor(end))

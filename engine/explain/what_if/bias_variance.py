@@ -16,7 +16,7 @@ from engine.explain.what_if.refits import Outcome, refit_each
 from engine.explain.what_if.score_lines import refusal_remark
 from engine.explain.what_if.sweeps import Sweep, plan_sweep, setting_option
 from engine.training.run import Run
-from engine.validation.out_of_fold import HeldOut
+from engine.validation.out_of_fold import OutOfFold
 
 FEWEST_IN_A_HALF = 3
 # As a share of the least error.
@@ -25,7 +25,7 @@ MOST_DOUBT = 0.25
 TALLEST = 4
 
 
-def _split_error(one: HeldOut, other: HeldOut) -> tuple[float, float, float]:
+def _split_error(one: OutOfFold, other: OutOfFold) -> tuple[float, float, float]:
     """Of two independent fits on the same rows: their mean squared error, its variance, and the doubt in the rest."""
     truth = np.eye(len(one.classes))[one.actual] if one.classes else one.actual[:, None]
     with np.errstate(over="ignore", invalid="ignore"):
@@ -44,7 +44,7 @@ def _measure(run: Run, name: str, work: Work) -> tuple[Sweep, np.ndarray, str]:
     if half < FEWEST_IN_A_HALF:
         raise InputError("There are too few rows to train on two halves of them; use a longer table.")
     halves = [[fold.stretch(start, start + half) for fold in folds] for start in (0, half)]
-    outcomes = refit_each(run, [(recipe, each) for recipe in sweep.recipes for each in halves], work)
+    outcomes = refit_each(run, [(pipeline, each) for pipeline in sweep.pipelines for each in halves], work)
     parts = np.full((len(sweep.values), 3), np.nan)
     for place, (one, other) in enumerate(zip(outcomes[::2], outcomes[1::2], strict=True)):
         if isinstance(one, Outcome) and isinstance(other, Outcome):

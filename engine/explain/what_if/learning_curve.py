@@ -26,10 +26,12 @@ def _learning_curve(run: Run, chosen: Values, work: Work) -> Chart:
     if "learning curve" not in run.memo:
         folds = folds_of(run)
         counts = [len(fold.train) for fold in folds]
-        shares = [share for share in SHARES if share * min(counts) >= max(FEWEST_ROWS, len(run.question.classes))]
+        shares = [share for share in SHARES if share * min(counts) >= max(FEWEST_ROWS, len(run.dataset.classes))]
         if 1 / 2 not in shares:
             raise InputError("There are too few rows to train on half of them, so more would almost surely help.")
-        trials = [(run.recipe, [fold.stretch(0, round(share * len(fold.train))) for fold in folds]) for share in shares]
+        trials = [
+            (run.pipeline, [fold.stretch(0, round(share * len(fold.train))) for fold in folds]) for share in shares
+        ]
         run.memo["learning curve"] = np.round(np.array(shares) * np.mean(counts)), refit_each(run, trials, work)
     sizes, outcomes = run.memo["learning curve"]
     name = chosen["score"]

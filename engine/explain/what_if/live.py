@@ -7,8 +7,9 @@ import numpy as np
 from engine.core import wording
 from engine.core.charts import Chart, Points
 from engine.core.errors import InputError
-from engine.core.notes import Offer
+from engine.core.notes import Retrain
 from engine.core.settings import Setting, Values
+from engine.core.tasks import Task
 from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.explain.inspection.regions import draw_regions
@@ -21,9 +22,9 @@ from engine.training.clustering import cluster_names
 from engine.training.run import Run
 from engine.validation.class_balance import headlines
 from engine.validation.cross_validation import Fold
-from engine.validation.dataset import Question
+from engine.validation.dataset import Dataset
 from engine.validation.metrics import SCORES
-from engine.validation.pipeline import Recipe
+from engine.validation.pipeline import Pipeline
 
 MOST_ROWS = 1_000
 GRID_SECONDS = 0.025
@@ -31,72 +32,75 @@ ROOM_ABOVE_AND_BELOW = 0.15
 
 
 def _axes(run: Run) -> tuple[Setting, ...]:
-    names, ranked = [each.name for each in run.question.inputs], ranked_inputs(run.question)
-    second = None if run.task == "regression" or len(ranked) == 1 else ranked[1]
+    names, ranked = [each.name for each in run.dataset.inputs], ranked_inputs(run.dataset)
+    second = None if run.task == Task.REGRESSION or len(ranked) == 1 else ranked[1]
     return (
         pick("x", "Across", "The input on the horizontal axis.", names, ranked[0]),
         pick("y", "Up", "A second input, on the vertical axis.", names, second, none="(no second input)"),
     )
 
 
-def _narrowed(run: Run, chosen: Values) -> tuple[Question, list[Fold]]:
+def _narrowed(run: Run, chosen: Values) -> tuple[Dataset, list[Fold]]:
     """The question with these inputs alone, and one fold of it. The last is kept, as every frame of a drag needs it."""
     names = tuple(dict.fromkeys(name for name in (chosen["x"], chosen["y"]) if name is not None))
     if (kept := run.memo.get("live")) is None or kept[0] != names:
-        columns = {column.name: column for column in run.question.columns}
-        question = replace(run.question, columns=tuple(columns[name] for name in names))
-        question = question.sampled(MOST_ROWS, run.recipe.seed)
-        kept = run.memo["live"] = names, question, [] if run.task == "clustering" else folds_of(run, question)[:1]
+        columns = {column.name: column for column in run.dataset.columns}
+        dataset = replace(run.dataset, columns=tuple(columns[name] for name in names))
+        dataset = dataset.sampled(MOST_ROWS, run.pipeline.seed)
+        kept = run.memo["live"] = names, dataset, [] if not run.task.supervised else folds_of(run, dataset)[:1]
     return kept[1], kept[2]
 
 
-def _dials(run: Run, chosen: Values) -> tuple[Setting, ...]:
+def _sliders(run: Run, chosen: Values) -> tuple[Setting, ...]:
     """One is shown at a time, so that the picture keeps its room; the others hold what they were turned to."""
-    if not (dials := dials_for(run, _narrowed(run, chosen)[0])):
+    if not (sliders := dials_for(run, _narrowed(run, chosen)[0])):
         return ()
-    labels = tuple((dial.name, dial.label) for dial in dials)
+    labels = tuple((slider.name, slider.label) for slider in sliders)
     which = Setting("setting", "Setting", "The one to move.", kind="choice", default=labels[0][0], choices=labels)
-    return which, *(replace(dial, when=("setting", (dial.name,))) for dial in dials)
+    return which, *(replace(slider, when=("setting", (slider.name,))) for slider in sliders)
 
 
 def _live(run: Run, chosen: Values, work: Work) -> Chart:
-    question, folds = _narrowed(run, chosen)
-    declared = {each.name: each for each in run.recipe.algorithm.settings_for(run.task)}
-    recipe = with_settings(replace(run.recipe, question=question), **{n: chosen[n] for n in declared if n in chosen})
+    dataset, folds = _narrowed(run, chosen)
+    declared = {each.name: each for each in run.pipeline.algorithm.settings_for(run.task)}
+    pipeline = with_settings(replace(run.pipeline, dataset=dataset), **{n: chosen[n] for n in declared if n in chosen})
     chart, scores = work.quiet().map(
-        lambda job: job(), (lambda: _picture(run, recipe, work), lambda: _scores(run, recipe, folds, work.quiet()))
+        lambda job: job(), (lambda: _picture(run, pipeline, work), lambda: _scores(run, pipeline, folds, work.quiet()))
     )
     assert isinstance(chart, Chart)
-    alone = f"{wording.names(each.name for each in question.inputs)} alone"
+    alone = f"{wording.names(each.name for each in dataset.inputs)} alone"
     caption = f"A new model of {alone}, not the one that was trained.{scores}"
-    if (turned := declared.get(chosen.get("setting", ""))) and turned.when and not turned.applies(recipe.settings):
+    if (turned := declared.get(chosen.get("setting", ""))) and turned.when and not turned.applies(pipeline.settings):
         ruler = declared[turned.when[0]]
-        caption += f" {turned.label} has no effect while {ruler.label} is {ruler.show(recipe.settings[ruler.name])}."
-    changes = {name: value for name, value in recipe.settings.items() if value != run.recipe.settings[name]}
-    sampled = len(question.rows) < len(run.question.rows)
+        caption += f" {turned.label} has no effect while {ruler.label} is {ruler.show(pipeline.settings[ruler.name])}."
+    changes = {name: value for name, value in pipeline.settings.items() if value != run.pipeline.settings[name]}
+    sampled = len(dataset.rows) < len(run.dataset.rows)
     return replace(
         chart,
-        title=f"{question.title} from {alone}",
+        title=f"{dataset.title} from {alone}",
         caption=caption,
-        footnote=chart.footnote + (f" It learned from {len(question.rows):,} rows drawn at random." if sampled else ""),
-        offers=(Offer("Train with these settings", run.changes_for(changes)),) if changes else (),
+        footnote=chart.footnote + (f" It learned from {len(dataset.rows):,} rows drawn at random." if sampled else ""),
+        fixes=(Retrain("Train with these settings", run.changes_for(changes)),) if changes else (),
     )
 
 
-def _picture(run: Run, recipe: Recipe, work: Work) -> Chart:
-    question = recipe.question
-    examples = question.examples()
-    fitted = recipe.fit(examples, work.part(0, 0.7))
-    model = recipe.model(fitted, len(examples))
+def _picture(run: Run, pipeline: Pipeline, work: Work) -> Chart:
+    dataset = pipeline.dataset
+    examples = dataset.examples()
+    fitted = pipeline.fit(examples, work.part(0, 0.7))
+    model = pipeline.model(fitted, len(examples))
     model = replace(model, threshold=run.model.threshold) if run.own_threshold else model
-    if run.task in ("clustering", "survival"):  # no column holds what these give, so their rows show their own answers
+    if run.task in (
+        Task.CLUSTERING,
+        Task.SURVIVAL,
+    ):  # no column holds what these give, so their rows show their own answers
         outputs = fitted.outputs(examples.raw, work.quiet())
-        clusters = cluster_names(outputs.shape[1]) if run.task == "clustering" else ()
+        clusters = cluster_names(outputs.shape[1]) if not run.task.supervised else ()
         model = replace(model, classes=clusters, target="cluster" if clusters else "risk")
         answers = outputs.argmax(axis=1) if clusters else outputs[:, 0]
-        recipe = replace(recipe, question=replace(question, answer_column=Column(model.target, "number", answers)))
-    shown = Run.untested(model, recipe)
-    names = [each.name for each in question.inputs]
+        pipeline = replace(pipeline, dataset=replace(dataset, answer_column=Column(model.target, "number", answers)))
+    shown = Run.untested(model, pipeline)
+    names = [each.name for each in dataset.inputs]
     margin = has_margin(model) and (bool(model.classes) or len(names) == 1)  # a surface has no place for a tube
     axes = {"x": names[0], "y": names[-1], "margin": margin}
     chart = draw_regions(shown, axes, work.part(0.7, 1), GRID_SECONDS)
@@ -112,14 +116,14 @@ def _picture(run: Run, recipe: Recipe, work: Work) -> Chart:
     )
 
 
-def _scores(run: Run, recipe: Recipe, folds: list[Fold], work: Work) -> str:
+def _scores(run: Run, pipeline: Pipeline, folds: list[Fold], work: Work) -> str:
     if not folds:
         return ""
     try:
-        outcome = refit(run, recipe, folds, work)
+        outcome = refit(run, pipeline, folds, work)
     except InputError:  # a fold can be too small for settings that suit all the rows
         return ""
-    name = headlines(run.question)[0]
+    name = headlines(run.dataset)[0]
     seen, unseen = (each.scores().get(name) for each in (outcome.seen, outcome.unseen))
     if seen is None or unseen is None:
         return ""
@@ -128,6 +132,12 @@ def _scores(run: Run, recipe: Recipe, folds: list[Fold], work: Work) -> str:
 
 
 LIVE_REGIONS = View(
-    "live", "Live regions", "Drag a setting, and watch a model of two inputs change.", _live, _axes, _dials, ("x", "y")
+    "live",
+    "Live regions",
+    "Drag a setting, and watch a model of two inputs change.",
+    _live,
+    _axes,
+    _sliders,
+    ("x", "y"),
 )
 LIVE_CURVE = replace(LIVE_REGIONS, label="Live curve", help="Drag a setting, and watch a model of one input change.")

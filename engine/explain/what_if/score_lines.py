@@ -7,10 +7,11 @@ import numpy as np
 from engine.core.charts import Line
 from engine.core.errors import InputError
 from engine.core.settings import Setting
+from engine.core.tasks import Task
 from engine.explain.what_if.refits import Outcome
 from engine.training.run import Run
 from engine.validation.class_balance import headlines
-from engine.validation.metrics import HEADLINES, SCORES
+from engine.validation.metrics import SCORES
 from engine.validation.significance import intervals
 
 BAND = "The band is a 95% interval."
@@ -19,8 +20,8 @@ LOWEST_R2_SHOWN = -0.25
 
 
 def score_option(run: Run) -> Setting:
-    names = HEADLINES[run.task][: 1 if run.task == "survival" else 2]
-    first = headlines(run.question)[0]
+    names = run.task.headlines[: 1 if run.task == Task.SURVIVAL else 2]
+    first = headlines(run.dataset)[0]
     labels = tuple((name, SCORES[name].short) for name in names)
     return Setting("score", "Score", "What the lines measure.", kind="choice", default=first, choices=labels)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.core.settings import Setting
 from engine.training.run import Run
-from engine.validation.dataset import Question
+from engine.validation.dataset import Dataset
 
 STOPS = 8
 # Beyond these, more only costs time.
@@ -31,64 +31,64 @@ SIMPLER_WHEN_HIGH = {
 }
 
 
-def dials_for(run: Run, question: Question) -> tuple[Setting, ...]:
+def dials_for(run: Run, dataset: Dataset) -> tuple[Setting, ...]:
     """The most telling first. Each has the run's own value as its default, and within its span."""
-    declared, values = run.recipe.algorithm.settings_for(run.task), run.recipe.settings
-    dials = [_dial(setting, run, question) for setting in declared if _has_effect(setting, question)]
+    declared, values = run.pipeline.algorithm.settings_for(run.task), run.pipeline.settings
+    sliders = [_dial(setting, run, dataset) for setting in declared if _has_effect(setting, dataset)]
     return tuple(
         sorted(
-            (dial for dial in dials if dial is not None),
-            key=lambda dial: (not dial.applies(values), (*TELLING, dial.name).index(dial.name)),
+            (slider for slider in sliders if slider is not None),
+            key=lambda slider: (not slider.applies(values), (*TELLING, slider.name).index(slider.name)),
         )
     )
 
 
-def stops(dial: Setting) -> list[Any]:
+def stops(slider: Setting) -> list[Any]:
     """A few values from end to end, with the run's own among them unless that is automatic."""
-    if dial.kind in ("choice", "flag"):
-        return [value for value, _ in dial.choices] or [False, True]
-    spaced = (np.geomspace if dial.log else np.linspace)(dial.low, dial.high, STOPS)
-    if dial.kind == "whole" and dial.high - dial.low < STOPS + 2:
-        spaced = np.arange(dial.low, dial.high + 1)
-    rounded = (round(each) if dial.kind == "whole" else float(f"{each:.2g}") for each in spaced)
-    values = {dial.check(min(max(each, dial.low), dial.high)) for each in rounded}
-    return sorted(values | {dial.default} - {None})
+    if slider.kind in ("choice", "flag"):
+        return [value for value, _ in slider.choices] or [False, True]
+    spaced = (np.geomspace if slider.log else np.linspace)(slider.low, slider.high, STOPS)
+    if slider.kind == "whole" and slider.high - slider.low < STOPS + 2:
+        spaced = np.arange(slider.low, slider.high + 1)
+    rounded = (round(each) if slider.kind == "whole" else float(f"{each:.2g}") for each in spaced)
+    values = {slider.check(min(max(each, slider.low), slider.high)) for each in rounded}
+    return sorted(values | {slider.default} - {None})
 
 
-def _has_effect(setting: Setting, question: Question) -> bool:
+def _has_effect(setting: Setting, dataset: Dataset) -> bool:
     if setting.name == "date_parts":
-        return any(each.kind == "date" for each in question.inputs)
-    return setting.name not in ("degree", "products", "normalise") or any(each.continuous for each in question.inputs)
+        return any(each.kind == "date" for each in dataset.inputs)
+    return setting.name not in ("degree", "products", "normalise") or any(each.continuous for each in dataset.inputs)
 
 
-def _dial(setting: Setting, run: Run, question: Question) -> Setting | None:
-    value = run.recipe.settings[setting.name]
+def _dial(setting: Setting, run: Run, dataset: Dataset) -> Setting | None:
+    value = run.pipeline.settings[setting.name]
     if setting.kind == "layers":
-        if run.recipe.algorithm.reads_images:
+        if run.pipeline.algorithm.reads_images:
             return None
         texts = dict.fromkeys(setting.show(each) for each in sorted((*ARCHITECTURES, value), key=sum))
         return replace(setting, kind="choice", default=setting.show(value), choices=tuple((t, t) for t in texts))
     if setting.kind not in ("whole", "number"):
         return replace(setting, default=value)
-    low, high = _span(setting, run, question)
+    low, high = _span(setting, run, dataset)
     if value is not None:
         low, high = min(low, value), max(high, value)
-    dial = replace(setting, default=value, low=low, high=high, log=setting.log and low > 0, slider=True)
-    return dial if low < high else None
+    slider = replace(setting, default=value, low=low, high=high, log=setting.log and low > 0, slider=True)
+    return slider if low < high else None
 
 
-def _span(setting: Setting, run: Run, question: Question) -> tuple[float, float]:
+def _span(setting: Setting, run: Run, dataset: Dataset) -> tuple[float, float]:
     name, low, high = setting.name, setting.low, setting.high
     if name in COUNTS_OF_ROWS:
-        return low, min(high, len(question.rows) // 3, MOST_ROWS_COUNTED)
+        return low, min(high, len(dataset.rows) // 3, MOST_ROWS_COUNTED)
     if name in COUNTS_OF_COLUMNS:
-        return low, min(high, len(question.inputs))
+        return low, min(high, len(dataset.inputs))
     if setting.kind == "whole" or not setting.log:
         return low, min(high, USEFUL_UP_TO.get(name, high))
     path = run.model.details.get("penalties", np.empty(0)) if name == "penalty" else np.empty(0)
     if len(path := path[path > 0]) > 1:
         ends = path.min(), path.max()
     else:
-        middle = setting.default or min(1 / len(question.inputs) if name == "gamma" else 1, high / 10)
+        middle = setting.default or min(1 / len(dataset.inputs) if name == "gamma" else 1, high / 10)
         ends = middle / FACTOR, middle * FACTOR
     return max(low, float(f"{ends[0]:.1g}")), min(high, float(f"{ends[1]:.1g}"))

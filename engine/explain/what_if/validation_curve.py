@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.core.charts import Axis, Chart, Line, Points
-from engine.core.notes import Offer
+from engine.core.notes import Retrain
 from engine.core.settings import Values
 from engine.core.views import View
 from engine.core.work import Work
@@ -27,14 +27,14 @@ FAULTS = {
 def _validation_curve(run: Run, chosen: Values, work: Work) -> Chart:
     if (key := f"validation curve of {chosen['setting']}") not in run.memo:
         sweep, folds = plan_sweep(run, chosen["setting"])
-        run.memo[key] = sweep, refit_each(run, [(recipe, folds) for recipe in sweep.recipes], work)
+        run.memo[key] = sweep, refit_each(run, [(pipeline, folds) for pipeline in sweep.pipelines], work)
     sweep, outcomes = run.memo[key]
-    name, dial = chosen["score"], sweep.dial
+    name, slider = chosen["score"], sweep.slider
     seen, unseen = lines = score_lines(sweep.x, outcomes, name)
     advised, caption = _advice(sweep, outcomes, seen, unseen, name)
     value = sweep.values[advised]
     ends = np.concatenate([seen.y, unseen.y])
-    offer = Offer(f"Train with {dial.show(value)}", run.changes_for({dial.name: value}))
+    fix = Retrain(f"Train with {slider.show(value)}", run.changes_for({slider.name: value}))
     return Chart(
         f"Validation curve of {run.model.target}",
         sweep.axis,
@@ -47,7 +47,7 @@ def _validation_curve(run: Run, chosen: Values, work: Work) -> Chart:
         caption,
         footnote=f"{run.title}. {BAND} The best of several scores flatters a little.{sweep.remark}"
         + refusal_remark(outcomes),
-        offers=() if value == dial.default else (offer,),
+        fixes=() if value == slider.default else (fix,),
     )
 
 

@@ -13,7 +13,7 @@ from engine.core.views import View
 from engine.core.work import Work
 from engine.explore.columns import best_first, colour_option, coloured, left_out, pair_options
 from engine.explore.curves.fitting import CurveFit, figures, fit_curve
-from engine.explore.curves.forms import FORMS, HIGHEST_DEGREE, Form, polynomial
+from engine.explore.curves.forms import FORMS, HIGHEST_DEGREE, CurveForm, polynomial
 from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
 from engine.tables.summary import summary_of
 from engine.tables.table import Table
@@ -115,7 +115,7 @@ def _rows_to_fit(table: Table, chosen: Values) -> tuple[np.ndarray, str]:
     return within, f"Fitted to {some}{wording.count(len(rows), 'row')} by least squares.{left_out(gaps)}"
 
 
-def _fit(table: Table, chosen: Values, rows: np.ndarray, form: Form, constant: bool, work: Work) -> CurveFit:
+def _fit(table: Table, chosen: Values, rows: np.ndarray, form: CurveForm, constant: bool, work: Work) -> CurveFit:
     x, y = (table[chosen[side]].data[rows] for side in "xy")
     return fit_curve(x, y, form, constant, chosen["relative"], work)
 

@@ -11,7 +11,7 @@ from scipy import linalg, stats
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.work import Work
-from engine.explore.curves.forms import Form
+from engine.explore.curves.forms import CurveForm
 from engine.explore.curves.search import best_turns, dials_for, values_at
 
 CONSTANT = "c"
@@ -28,7 +28,7 @@ TINY = 1e-300
 class Equation:
     """Its parameters stand in one array: the terms' factors, the constant if any, and then the bends."""
 
-    form: Form
+    form: CurveForm
     constant: bool
     origin: float = 0.0
 
@@ -174,7 +174,7 @@ def figures(value: float, digits: int) -> str:
     return wording.exact(float(f"{value:.{digits}g}"))
 
 
-def fit_curve(x: np.ndarray, y: np.ndarray, form: Form, constant: bool, relative: bool, work: Work) -> CurveFit:
+def fit_curve(x: np.ndarray, y: np.ndarray, form: CurveForm, constant: bool, relative: bool, work: Work) -> CurveFit:
     """With `relative`, each row's error counts as a share of its y."""
     _check(x, y, Equation(form, constant), relative)
     order = np.argsort(x, kind="stable")

@@ -27,7 +27,7 @@ class Bend:
 
 
 @dataclass(frozen=True)
-class Term:
+class CurveTerm:
     """`symbol` times `shape(x, *bends)`, which `text` spells out with `{x}` and each bend's symbol in braces."""
 
     symbol: str
@@ -37,7 +37,7 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Form:
+class CurveForm:
     """`derived` holds what people read off the curve: each has a meaning, and a function of the parameters by symbol.
 
     Where x lies more than `farthest` times its own range from zero, it is counted from its lowest value instead.
@@ -45,7 +45,7 @@ class Form:
 
     key: str
     label: str
-    terms: tuple[Term, ...]
+    terms: tuple[CurveTerm, ...]
     bends: tuple[Bend, ...] = ()
     constant_meaning: str = "Constant"
     usually_constant: bool = True
@@ -57,21 +57,21 @@ class Form:
         return x > 0 if self.needs == "above 0" else x >= 0 if self.needs else np.isfinite(x)
 
 
-def polynomial(degree: int) -> Form:
-    def term(power: int) -> Term:
+def polynomial(degree: int) -> CurveForm:
+    def term(power: int) -> CurveTerm:
         factor = f"x{RAISED[power]}" if power > 1 else "x"
-        return Term(f"a{LOWERED[power]}", f"Factor of {factor}", f"·{{x}}{factor[1:]}", lambda x: x**power)
+        return CurveTerm(f"a{LOWERED[power]}", f"Factor of {factor}", f"·{{x}}{factor[1:]}", lambda x: x**power)
 
     terms = tuple(map(term, range(1, degree + 1)))
-    return Form("polynomial", "Polynomial", terms, farthest=1e4 ** (1 / degree))
+    return CurveForm("polynomial", "Polynomial", terms, farthest=1e4 ** (1 / degree))
 
 
-def _peak(key: str, label: str, text: str, profile: Callable[[np.ndarray], np.ndarray], area: float) -> Form:
+def _peak(key: str, label: str, text: str, profile: Callable[[np.ndarray], np.ndarray], area: float) -> CurveForm:
     """`profile` is 1/2 at half a width from the centre, and `area` is that under it."""
-    return Form(
+    return CurveForm(
         key,
         label,
-        (Term("a", "Height above the baseline", text, lambda x, m, w: profile((x - m) / w)),),
+        (CurveTerm("a", "Height above the baseline", text, lambda x, m, w: profile((x - m) / w)),),
         (Bend("m", "Centre", "place"), Bend("w", "Full width at half height", "width")),
         "Baseline",
         derived=(("Area above the baseline", lambda a, w, **_: a * w * area),),
@@ -79,47 +79,47 @@ def _peak(key: str, label: str, text: str, profile: Callable[[np.ndarray], np.nd
 
 
 _ALL = (
-    Form("line", "Straight line", (Term("a", "Slope", "·{x}", lambda x: x),), (), "Intercept", farthest=1e4),
+    CurveForm("line", "Straight line", (CurveTerm("a", "Slope", "·{x}", lambda x: x),), (), "Intercept", farthest=1e4),
     polynomial(2),
-    Form(
+    CurveForm(
         "exponential",
         "Exponential",
-        (Term("a", "Amplitude", "·exp({k}·{x})", lambda x, k: np.exp(k * x)),),
+        (CurveTerm("a", "Amplitude", "·exp({k}·{x})", lambda x, k: np.exp(k * x)),),
         (Bend("k", "Rate", "rate"),),
         "Plateau",
         farthest=2,
         derived=(("Half-life or doubling time", lambda k, **_: math.log(2) / np.abs(k)),),
     ),
-    Form(
+    CurveForm(
         "power",
         "Power",
-        (Term("a", "Factor", "·{x}^{n}", lambda x, n: x**n),),
+        (CurveTerm("a", "Factor", "·{x}^{n}", lambda x, n: x**n),),
         (Bend("n", "Exponent", "exponent"),),
         usually_constant=False,
         needs="0 or more",
     ),
-    Form("logarithm", "Logarithm", (Term("a", "Factor", "·ln({x})", np.log),), needs="above 0"),
-    Form(
+    CurveForm("logarithm", "Logarithm", (CurveTerm("a", "Factor", "·ln({x})", np.log),), needs="above 0"),
+    CurveForm(
         "saturation",
         "Saturation",
-        (Term("a", "Maximum rise (Vmax)", "·{x} / ({K} + {x})", lambda x, half: x / (half + x)),),
+        (CurveTerm("a", "Maximum rise (Vmax)", "·{x} / ({K} + {x})", lambda x, half: x / (half + x)),),
         (Bend("K", "x at half the rise (Km)", "level"),),
         "Baseline",
         usually_constant=False,
         needs="0 or more",
     ),
-    Form(
+    CurveForm(
         "sigmoid",
         "Sigmoid",
-        (Term("a", "Step", " / (1 + exp(({m} - {x}) / {w}))", lambda x, m, w: special.expit((x - m) / w)),),
+        (CurveTerm("a", "Step", " / (1 + exp(({m} - {x}) / {w}))", lambda x, m, w: special.expit((x - m) / w)),),
         (Bend("m", "Midpoint", "place"), Bend("w", "Width: 46% of the step lies within w of m", "signed width")),
         "Level before the step",
         derived=(("Level after the step", lambda a, w, c=0, **_: c + a * (w > 0)),),
     ),
-    Form(
+    CurveForm(
         "dose_response",
         "Dose-response",
-        (Term("a", "Step", " / (1 + ({K} / {x})^{n})", lambda x, half, n: special.expit(n * np.log(x / half))),),
+        (CurveTerm("a", "Step", " / (1 + ({K} / {x})^{n})", lambda x, half, n: special.expit(n * np.log(x / half))),),
         (Bend("K", "x at half the step (EC50)", "level"), Bend("n", "Hill slope", "steepness")),
         "Level before the step",
         needs="0 or more",

@@ -156,7 +156,7 @@ def _story(update: Update, what: str, times: float, unit: str) -> str:
     digits = int(np.clip(np.ceil(np.log10(max(abs(low), abs(high)) / (high - low))) + 2, 3, 15)) if high > low else 15
     expected, seen, estimate, lowest, highest = (
         wording.number(value * times, digits) + unit
-        for value in (update.prior.peak, update.likelihood.peak, update.estimate, low, high)
+        for value in (update.prior.optimum, update.likelihood.optimum, update.estimate, low, high)
     )
     return (
         f"You expect {what} {expected}; the {wording.count(int(update.likelihood.rows), 'row')} alone give"
@@ -173,8 +173,8 @@ def _span(update: Update) -> tuple[float, float]:
     """All of the likelihood and the posterior, and the body of the prior. Round ends keep still during a drag."""
     prior, likelihood, posterior = _beliefs(update)
     ends = [*prior.interval(0.95 if prior.rows >= 10 else 0.7), *likelihood.interval(0.999), *posterior.interval(0.999)]
-    ends += [prior.peak, likelihood.peak]
-    step = wording.round_step(max(max(ends) - min(ends), abs(prior.peak) * 1e-12, 1e-300) / 6)
+    ends += [prior.optimum, likelihood.optimum]
+    step = wording.round_step(max(max(ends) - min(ends), abs(prior.optimum) * 1e-12, 1e-300) / 6)
     low, high = (math.ceil(min(ends) / step) - 1) * step, (math.floor(max(ends) / step) + 1) * step
     return max(low, prior.limits[0]), min(high, prior.limits[1])
 
@@ -185,7 +185,7 @@ def _curves(update: Update, label: str, times: float) -> Chart:
     for belief, (name, colour) in zip(_beliefs(update), STAGES, strict=True):
         # A narrow peak needs points of its own.
         near = np.linspace(*belief.interval(1 - 1e-6), CURVE_POINTS)
-        x = np.unique(np.r_[np.linspace(low, high, CURVE_POINTS), near, belief.peak])
+        x = np.unique(np.r_[np.linspace(low, high, CURVE_POINTS), near, belief.optimum])
         x = x[(low <= x) & (x <= high)]
         lines.append(Line(x * times, belief.height(x), name, colour))
     prior, likelihood, posterior = lines
@@ -200,10 +200,10 @@ def _curves(update: Update, label: str, times: float) -> Chart:
 
 
 def _bars(column: Column, updates: dict[str, Update], chosen: str) -> Chart:
-    foremost = sorted(updates, key=lambda name: (name != chosen, -updates[name].likelihood.peak))
+    foremost = sorted(updates, key=lambda name: (name != chosen, -updates[name].likelihood.optimum))
     kept = set(foremost[:MOST_OUTCOMES_DRAWN])
     names = tuple(name for name in updates if name in kept)
-    peaks = 100 * np.array([[belief.peak for belief in _beliefs(updates[name])] for name in names])
+    peaks = 100 * np.array([[belief.optimum for belief in _beliefs(updates[name])] for name in names])
     low, high = 100 * np.array([updates[name].interval for name in names]).T
     *others, posterior = (
         Bars(np.arange(len(names)) + (place - 1) * 0.27, peaks[:, place], 0.27, name, colour)

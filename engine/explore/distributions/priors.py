@@ -20,10 +20,10 @@ OF_SHARES = ("bernoulli", "categorical")
 
 @dataclass(frozen=True)
 class Belief:
-    """What `rows` rows with an average of `peak` say about the true average."""
+    """What `rows` rows with an average of `optimum` say about the true average."""
 
     limits: ClassVar[tuple[float, float]] = (0, np.inf)
-    peak: float
+    optimum: float
     rows: float
 
     def height(self, x: np.ndarray) -> np.ndarray:
@@ -49,31 +49,31 @@ class NormalMean(Belief):
     spread: float
 
     def quantile(self, shares: np.ndarray) -> np.ndarray:
-        return self.peak + self.spread / self.rows**0.5 * special.ndtri(shares)
+        return self.optimum + self.spread / self.rows**0.5 * special.ndtri(shares)
 
     def _divergence(self, x: np.ndarray) -> np.ndarray:
-        return ((x - self.peak) / self.spread) ** 2 / 2
+        return ((x - self.optimum) / self.spread) ** 2 / 2
 
 
 class ExponentialMean(Belief):
     """The rate, which is 1 / average, is gamma with shape rows + 1 and rate rows × peak."""
 
     def quantile(self, shares: np.ndarray) -> np.ndarray:
-        return self.peak * (self.rows / special.gammainccinv(self.rows + 1, shares))
+        return self.optimum * (self.rows / special.gammainccinv(self.rows + 1, shares))
 
     def _divergence(self, x: np.ndarray) -> np.ndarray:
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.where(x > 0, special.kl_div(1, self.peak / x), np.inf)
+            return np.where(x > 0, special.kl_div(1, self.optimum / x), np.inf)
 
 
 class PoissonMean(Belief):
     """Gamma, with shape rows × peak + 1 and rate rows."""
 
     def quantile(self, shares: np.ndarray) -> np.ndarray:
-        return special.gammaincinv(self.rows * self.peak + 1, shares) / self.rows
+        return special.gammaincinv(self.rows * self.optimum + 1, shares) / self.rows
 
     def _divergence(self, x: np.ndarray) -> np.ndarray:
-        return special.kl_div(self.peak, x)
+        return special.kl_div(self.optimum, x)
 
 
 @dataclass(frozen=True)
@@ -84,10 +84,12 @@ class Share(Belief):
     outcomes: int
 
     def quantile(self, shares: np.ndarray) -> np.ndarray:
-        return special.betaincinv(self.rows * self.peak + 1, self.rows * (1 - self.peak) + self.outcomes - 1, shares)
+        return special.betaincinv(
+            self.rows * self.optimum + 1, self.rows * (1 - self.optimum) + self.outcomes - 1, shares
+        )
 
     def _divergence(self, x: np.ndarray) -> np.ndarray:
-        return special.rel_entr(self.peak, x) + special.rel_entr(1 - self.peak, 1 - x)
+        return special.rel_entr(self.optimum, x) + special.rel_entr(1 - self.optimum, 1 - x)
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ class Update:
 
     @property
     def estimate(self) -> float:
-        return self.posterior.peak
+        return self.posterior.optimum
 
     @property
     def interval(self) -> tuple[float, float]:

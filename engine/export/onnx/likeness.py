@@ -10,31 +10,31 @@ from engine.predictors.nearest import TIE
 from engine.predictors.neighbours import TIE_BREAK, Neighbours
 
 
-def kernel_machine(shape: KernelMachine, matrix: Value, width: int) -> Value:
-    classes = len(shape.group_sizes)
+def kernel_machine(predictor: KernelMachine, matrix: Value, width: int) -> Value:
+    classes = len(predictor.group_sizes)
 
     def outputs(rows: Value) -> Value:
-        decisions = _decisions(shape, rows)
+        decisions = _decisions(predictor, rows)
         if classes == 1:
             return decisions
         as_second = np.arange(classes - 1) < np.arange(classes)[:, None]
         standings = (decisions.pick(contests(classes)) * np.where(as_second, 1.0, -1.0)).reduce("Min", 2)
-        scores = standings * shape.sharpness
-        return (scores if shape.offsets is None else scores + shape.offsets).op("Softmax")
+        scores = standings * predictor.sharpness
+        return (scores if predictor.offsets is None else scores + predictor.offsets).op("Softmax")
 
-    return matrix.in_blocks(len(shape.centres) + classes**2, classes, outputs)
+    return matrix.in_blocks(len(predictor.centres) + classes**2, classes, outputs)
 
 
-def _decisions(shape: KernelMachine, rows: Value) -> Value:
-    if shape.kernel.name == "linear":
-        return rows.times(shape.weights, shape.intercepts)
-    ends = np.cumsum(shape.group_sizes)[:-1]
-    groups = zip(np.split(shape.centres, ends), np.split(shape.weights, ends), strict=True)
-    sums = rows.graph.join([_sums(shape.kernel, rows, centres, weights) for centres, weights in groups])
+def _decisions(predictor: KernelMachine, rows: Value) -> Value:
+    if predictor.kernel.name == "linear":
+        return rows.times(predictor.weights, predictor.intercepts)
+    ends = np.cumsum(predictor.group_sizes)[:-1]
+    groups = zip(np.split(predictor.centres, ends), np.split(predictor.weights, ends), strict=True)
+    sums = rows.graph.join([_sums(predictor.kernel, rows, centres, weights) for centres, weights in groups])
     if len(ends):  # each contest has a sum from both its classes
         both = np.argsort(contests(len(ends) + 1).ravel(), kind="stable").reshape(-1, 2)
         sums = sums.pick(both[:, 0]) + sums.pick(both[:, 1])
-    return sums + shape.intercepts
+    return sums + predictor.intercepts
 
 
 def _sums(kernel: Kernel, rows: Value, centres: np.ndarray, weights: np.ndarray) -> Value:
@@ -49,25 +49,25 @@ def _sums(kernel: Kernel, rows: Value, centres: np.ndarray, weights: np.ndarray)
     return exponents.op("Clip", LOWEST_EXPONENT, 0.0).op("Exp").times(weights)
 
 
-def neighbours(shape: Neighbours, matrix: Value, width: int) -> Value:
-    cells = max(len(shape.rows) * 2, shape.count * (width + len(shape.class_weights)))
-    return matrix.in_blocks(cells, max(len(shape.class_weights), 1), partial(_vote, shape))
+def neighbours(predictor: Neighbours, matrix: Value, width: int) -> Value:
+    cells = max(len(predictor.rows) * 2, predictor.count * (width + len(predictor.class_weights)))
+    return matrix.in_blocks(cells, max(len(predictor.class_weights), 1), partial(_vote, predictor))
 
 
-def _vote(shape: Neighbours, queries: Value) -> Value:
-    places, distances = _nearest(shape.rows, queries, shape.count)
-    if shape.by_distance:
+def _vote(predictor: Neighbours, queries: Value) -> Value:
+    places, distances = _nearest(predictor.rows, queries, predictor.count)
+    if predictor.by_distance:
         identical = distances.equals(0.0)
         weights = identical.span(0, 1).where(identical.double(), distances.op("Pow", -0.5))
     else:
-        weights = queries.each_row(np.ones(shape.count))
-    if len(shape.class_weights) == 0:
-        return (places.look_up(shape.answers) * weights).reduce("Sum", keep=True) / weights.reduce("Sum", keep=True)
-    classes = places.look_up(shape.answers.astype(np.int32))
-    weights = weights * classes.look_up(shape.class_weights)
-    belongs = classes.widened(2).equals(np.arange(len(shape.class_weights), dtype=np.int32)).double()
+        weights = queries.each_row(np.ones(predictor.count))
+    if len(predictor.class_weights) == 0:
+        return (places.look_up(predictor.answers) * weights).reduce("Sum", keep=True) / weights.reduce("Sum", keep=True)
+    classes = places.look_up(predictor.answers.astype(np.int32))
+    weights = weights * classes.look_up(predictor.class_weights)
+    belongs = classes.widened(2).equals(np.arange(len(predictor.class_weights), dtype=np.int32)).double()
     votes = (belongs * weights.widened(2)).reduce("Sum") / weights.reduce("Sum", keep=True)
-    votes = votes + (belongs * (TIE_BREAK * (1 - np.arange(shape.count) / shape.count))[:, None]).reduce("Max")
+    votes = votes + (belongs * (TIE_BREAK * (1 - np.arange(predictor.count) / predictor.count))[:, None]).reduce("Max")
     return votes / votes.reduce("Sum", keep=True)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from onnx import ModelProto, helper
 
 from engine.algorithms.blend import MAKERS
+from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.export.derived.intake import Intake, intake_of
 from engine.export.onnx.graph import DOUBLE, IR_VERSION, OPSETS, STRING, Graph, Value
@@ -37,7 +38,7 @@ def onnx_model(model: Model, work: Work) -> ModelProto:
     columns = {each.name: _input(graph, each, names[each.name]) for each in intake.columns}
     inputs = intake.inputs(columns, operations(columns[intake.columns[0].name]))
     raw = graph.join([_raw_column(each, inputs[each.name]) for each in model.inputs])
-    _add_outputs(model, predict_outputs(model.preparation, model.shape, raw))
+    _add_outputs(model, predict_outputs(model.preprocessor, model.predictor, raw))
     facts = _metadata(model, intake, names)
     helper.set_model_props(
         proto, {key: each if isinstance(each, str) else json.dumps(each) for key, each in facts.items()}
@@ -90,7 +91,7 @@ def _add_outputs(model: Model, outputs: Value) -> None:
         standings = outputs if model.base_rates is None else outputs / np.array(model.base_rates.shares)
         codes = standings.op("ArgMax", axis=1, keepdims=0)
     graph.output(PREDICTION, codes.look_up(np.array(model.classes, object)), STRING, ["N"], model.title)
-    if model.task == "classification":
+    if model.task == Task.CLASSIFICATION:
         graph.output(
             PROBABILITIES, outputs, DOUBLE, ["N", len(model.classes)], "In the order of the metadata's classes."
         )

@@ -1,4 +1,4 @@
-"""From the raw matrix to the prepared one, as `Preparation.apply` does it."""
+"""From the raw matrix to the prepared one, as `Preprocessor.apply` does it."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from engine.export.onnx.graph import Value
 from engine.preprocessing.categories import NO_SLOT, Category
 from engine.preprocessing.labels import FIRST_MIX, UNSEEN
 from engine.preprocessing.powers import UNUSED
-from engine.preprocessing.preprocessor import Preparation
+from engine.preprocessing.preprocessor import Preprocessor
 
 DATE_CODES = {
     "month": lambda seconds: calendar.year_month_day(seconds)[1] - 1.0,
@@ -16,41 +16,41 @@ DATE_CODES = {
 }
 
 
-def prepare(preparation: Preparation, raw: Value) -> Value:
-    native = preparation.coding == "native"
+def prepare(preprocessor: Preprocessor, raw: Value) -> Value:
+    native = preprocessor.coding == "native"
     parts = []
-    if len(preparation.sources):
-        numbers = _numbers(preparation, raw)
-        parts += [numbers] if native else _scaled_with_powers(preparation, numbers)
-    for category in preparation.categories:
+    if len(preprocessor.sources):
+        numbers = _numbers(preprocessor, raw)
+        parts += [numbers] if native else _scaled_with_powers(preprocessor, numbers)
+    for category in preprocessor.categories:
         entries = _entries(category, raw)
         if native:
             parts.append(entries.look_up(np.where(category.slots == NO_SLOT, np.nan, category.slots)))
-        elif len(slots := np.arange(preparation.first_slot, len(category.names), dtype=np.int32)):
+        elif len(slots := np.arange(preprocessor.first_slot, len(category.names), dtype=np.int32)):
             parts.append(entries.look_up(category.slots).equals(slots).double())
     if not parts:
         return raw.span(0, 0)
-    matrix, components = raw.graph.join(parts), preparation.components
+    matrix, components = raw.graph.join(parts), preprocessor.components
     return matrix if components is None else (matrix - components.centre).times(components.loadings)
 
 
-def _numbers(preparation: Preparation, raw: Value) -> Value:
-    if not preparation.rankings:
-        return raw.pick(preparation.sources)
+def _numbers(preprocessor: Preprocessor, raw: Value) -> Value:
+    if not preprocessor.rankings:
+        return raw.pick(preprocessor.sources)
     ranks = {
         each.source: raw.pick([each.source]).filled(float(UNSEEN)).whole().look_up(each.values)
-        for each in preparation.rankings
+        for each in preprocessor.rankings
     }
-    return raw.graph.join([ranks[source] if source in ranks else raw.pick([source]) for source in preparation.sources])
+    return raw.graph.join([ranks[source] if source in ranks else raw.pick([source]) for source in preprocessor.sources])
 
 
-def _scaled_with_powers(preparation: Preparation, numbers: Value) -> list[Value]:
-    count, centres, scales = len(preparation.sources), preparation.centres, preparation.scales
-    scaled = (numbers.filled(preparation.fills) - centres[:count]) / scales[:count]
-    if len(preparation.powers) == 0:
+def _scaled_with_powers(preprocessor: Preprocessor, numbers: Value) -> list[Value]:
+    count, centres, scales = len(preprocessor.sources), preprocessor.centres, preprocessor.scales
+    scaled = (numbers.filled(preprocessor.fills) - centres[:count]) / scales[:count]
+    if len(preprocessor.powers) == 0:
         return [scaled]
     with_ones = scaled.op("Pad", [0, 0, 0, 1], 1.0)
-    first, *others = np.where(preparation.powers == UNUSED, count, preparation.powers).T
+    first, *others = np.where(preprocessor.powers == UNUSED, count, preprocessor.powers).T
     powers = with_ones.pick(first)
     for factors in others:
         powers = powers * with_ones.pick(factors)

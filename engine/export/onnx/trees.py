@@ -33,77 +33,77 @@ class _Layout:
     set_places: np.ndarray
 
     @classmethod
-    def of(cls, shape: Trees) -> "_Layout":
-        owners = np.full(len(shape.columns), -1, np.int32)
-        level, tree, depth, visits = shape.roots, np.arange(len(shape.roots)), -1, 0
+    def of(cls, predictor: Trees) -> "_Layout":
+        owners = np.full(len(predictor.columns), -1, np.int32)
+        level, tree, depth, visits = predictor.roots, np.arange(len(predictor.roots)), -1, 0
         while len(level):
             owners[level], depth, visits = tree, depth + 1, visits + len(level)
             if visits > len(owners):
                 break
-            asks = shape.columns[level] != LEAF
-            level, tree = (shape.children[level[asks], None] + [0, 1]).ravel(), np.repeat(tree[asks], 2)
+            asks = predictor.columns[level] != LEAF
+            level, tree = (predictor.children[level[asks], None] + [0, 1]).ravel(), np.repeat(tree[asks], 2)
         if visits != np.count_nonzero(owners >= 0) or depth < 0:
             raise InputError("This model's trees are damaged; train it again.")
-        on_category = np.flatnonzero((owners >= 0) & (shape.columns != LEAF) & (shape.flags & ON_CATEGORY > 0))
-        words = shape.sets[shape.thresholds[on_category].astype(np.int64)]
-        splits = np.column_stack([shape.columns[on_category].astype(np.uint64), words])
+        on_category = np.flatnonzero((owners >= 0) & (predictor.columns != LEAF) & (predictor.flags & ON_CATEGORY > 0))
+        words = predictor.sets[predictor.thresholds[on_category].astype(np.int64)]
+        splits = np.column_stack([predictor.columns[on_category].astype(np.uint64), words])
         sets, set_places = np.unique(splits, axis=0, return_inverse=True)
         return cls(owners, depth, on_category, sets, set_places.ravel())
 
 
-def trees(shape: Trees, matrix: Value, width: int) -> Value:
-    layout, count = _Layout.of(shape), len(shape.roots)
+def trees(predictor: Trees, matrix: Value, width: int) -> Value:
+    layout, count = _Layout.of(predictor), len(predictor.roots)
     walk = layout.depth == 0 or len(layout.sets) > SPLITS_PER_STEP * count * layout.depth
-    pool = partial(_median if shape.pooling == "median" else _sum, shape)
+    pool = partial(_median if predictor.pooling == "median" else _sum, predictor)
 
     def scores(rows: Value) -> Value:
-        return pool(_walk(shape, layout, rows) if walk else _by_ensemble(shape, layout, rows, width))
+        return pool(_walk(predictor, layout, rows) if walk else _by_ensemble(predictor, layout, rows, width))
 
-    cells = count * max(shape.values.shape[1], 4) + (0 if walk else len(layout.sets))
-    return apply_link(shape.link, matrix.in_blocks(cells, len(shape.base), scores))
-
-
-def _sum(shape: Trees, leaves: Value) -> Value:
-    values, parts = leaves.graph.constant(shape.values), []
-    for first in np.unique(shape.first_scores).tolist():
-        own = np.flatnonzero(shape.first_scores == first)
-        total = (leaves.pick(own).look_up(values) * shape.weights[own, None]).sum_in_order()
-        parts.append(total.op("Pad", [0, first, 0, len(shape.base) - first - shape.values.shape[1]]))
-    return reduce(add, parts) + shape.base
+    cells = count * max(predictor.values.shape[1], 4) + (0 if walk else len(layout.sets))
+    return apply_link(predictor.link, matrix.in_blocks(cells, len(predictor.base), scores))
 
 
-def _median(shape: Trees, leaves: Value) -> Value:
-    answers, order = leaves.look_up(shape.values[:, 0]).smallest([len(shape.roots)])
-    below_half = order.look_up(shape.weights).op("CumSum", 1) < np.cumsum(shape.weights)[-1] / 2
+def _sum(predictor: Trees, leaves: Value) -> Value:
+    values, parts = leaves.graph.constant(predictor.values), []
+    for first in np.unique(predictor.first_scores).tolist():
+        own = np.flatnonzero(predictor.first_scores == first)
+        total = (leaves.pick(own).look_up(values) * predictor.weights[own, None]).sum_in_order()
+        parts.append(total.op("Pad", [0, first, 0, len(predictor.base) - first - predictor.values.shape[1]]))
+    return reduce(add, parts) + predictor.base
+
+
+def _median(predictor: Trees, leaves: Value) -> Value:
+    answers, order = leaves.look_up(predictor.values[:, 0]).smallest([len(predictor.roots)])
+    below_half = order.look_up(predictor.weights).op("CumSum", 1) < np.cumsum(predictor.weights)[-1] / 2
     return answers.pick_each(below_half.whole().reduce("Sum", keep=True))
 
 
-def _by_ensemble(shape: Trees, layout: _Layout, rows: Value, width: int) -> Value:
-    """For each row and tree, a row of `shape.values`."""
-    columns, thresholds = shape.columns.copy(), shape.thresholds.copy()
+def _by_ensemble(predictor: Trees, layout: _Layout, rows: Value, width: int) -> Value:
+    """For each row and tree, a row of `predictor.values`."""
+    columns, thresholds = predictor.columns.copy(), predictor.thresholds.copy()
     columns[layout.on_category], thresholds[layout.on_category] = width + layout.set_places, 0.5
-    leaf, used = shape.columns == LEAF, layout.owners >= 0
+    leaf, used = predictor.columns == LEAF, layout.owners >= 0
     branching = used & ~leaf
-    branching[shape.roots] = True  # a tree that is one leaf needs a node too, with that leaf on both sides
+    branching[predictor.roots] = True  # a tree that is one leaf needs a node too, with that leaf on both sides
     nodes, leaves = np.flatnonzero(branching), np.flatnonzero(used & leaf)
     node_places = np.cumsum(branching) - 1
     places = np.where(leaf, np.cumsum(used & leaf) - 1, node_places)
-    left, right = (np.where(leaf[nodes], nodes, shape.children[nodes] + side) for side in (0, 1))
+    left, right = (np.where(leaf[nodes], nodes, predictor.children[nodes] + side) for side in (0, 1))
 
     graph = rows.graph
     ensemble = graph.node(
         "TreeEnsemble",
         graph.join([rows, *_set_columns(layout.sets, rows)]),
-        n_targets=len(shape.roots),
+        n_targets=len(predictor.roots),
         nodes_modes=np.zeros(len(nodes), np.uint8),
         nodes_splits=thresholds[nodes],
-        leaf_weights=shape.children[leaves].astype(float),
+        leaf_weights=predictor.children[leaves].astype(float),
     )
     graph.add_integers(
         ensemble,
-        tree_roots=node_places[shape.roots],
+        tree_roots=node_places[predictor.roots],
         nodes_featureids=np.maximum(columns[nodes], 0),
-        nodes_missing_value_tracks_true=shape.flags[nodes] & GAP_GOES_LEFT,
+        nodes_missing_value_tracks_true=predictor.flags[nodes] & GAP_GOES_LEFT,
         nodes_truenodeids=places[left],
         nodes_trueleafs=leaf[left],
         nodes_falsenodeids=places[right],
@@ -130,28 +130,28 @@ def _bytes(words: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(words, "<u8").view(np.uint8)
 
 
-def _walk(shape: Trees, layout: _Layout, rows: Value) -> Value:
+def _walk(predictor: Trees, layout: _Layout, rows: Value) -> Value:
     """The same as `_by_ensemble`, by moving every row down every tree a step at a time. A leaf leads to itself."""
-    graph, leaf = rows.graph, shape.columns == LEAF
-    reached = rows.each_row(shape.roots.astype(np.int64))
+    graph, leaf = rows.graph, predictor.columns == LEAF
+    reached = rows.each_row(predictor.roots.astype(np.int64))
     if layout.depth == 0:
-        return reached.look_up(shape.children)
+        return reached.look_up(predictor.children)
     first_bytes = np.full(len(leaf), -1, np.int32)
     first_bytes[layout.on_category] = layout.set_places * (SLOTS // 8)
 
     def step(_: Value, going: Value, nodes: Value) -> list[Value]:
-        values = rows.pick_each(nodes.look_up(np.maximum(shape.columns, 0)))
+        values = rows.pick_each(nodes.look_up(np.maximum(predictor.columns, 0)))
         gaps, first = values.gaps(), nodes.look_up(first_bytes).whole()
         on_category = (first >= 0) & ~gaps
         slots = on_category.where(values, 0.0).whole()
         bits = (first + slots / 8).look_up(_bytes(layout.sets[:, 1:]).ravel()).whole()
         outside = bits.op("BitwiseAnd", slots.op("BitwiseAnd", 7).look_up(1 << np.arange(8))).equals(0)
-        above = (first < 0) & (values > nodes.look_up(np.where(leaf, np.inf, shape.thresholds)))
-        right = above | (on_category & outside) | (gaps & nodes.look_up(~leaf & (shape.flags & GAP_GOES_LEFT == 0)))
-        lefts = np.where(leaf, np.arange(len(leaf), dtype=np.int32), shape.children)
+        above = (first < 0) & (values > nodes.look_up(np.where(leaf, np.inf, predictor.thresholds)))
+        right = above | (on_category & outside) | (gaps & nodes.look_up(~leaf & (predictor.flags & GAP_GOES_LEFT == 0)))
+        lefts = np.where(leaf, np.arange(len(leaf), dtype=np.int32), predictor.children)
         return [going, nodes.look_up(lefts).whole() + right.whole()]
 
     loop = graph.node("Loop", layout.depth, True, reached)
     carried = [(TensorProto.BOOL, 0), (WHOLE, 2)]
     graph.body(loop, [(WHOLE, 0), *carried], carried, step)
-    return graph.outputs(loop, 1)[0].look_up(shape.children)
+    return graph.outputs(loop, 1)[0].look_up(predictor.children)

@@ -24,7 +24,7 @@ class Items:
 
 
 @dataclass(frozen=True)
-class Grid:
+class ReportTable:
     """`figures` marks the columns that line up on the right. `marked` is the row that the report is about."""
 
     headings: tuple[str, ...]
@@ -41,7 +41,7 @@ class Plot:
     zoom: Zoom | None = None
 
 
-Block = Text | Items | Grid | Plot
+Block = Text | Items | ReportTable | Plot
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +54,12 @@ class Report:
         return [block for block in self.blocks if isinstance(block, Plot)]
 
 
-def grid_of(sheet: Sheet, caption: str = "", marked: int | None = None) -> Grid:
+def grid_of(sheet: Sheet, caption: str = "", marked: int | None = None) -> ReportTable:
     rows = sheet.rows[:MOST_ROWS]
     if len(rows) < len(sheet.rows):
         caption = f"{caption} Only the first {len(rows):,} of {len(sheet.rows):,} rows are shown.".strip()
     figures = tuple(any(not isinstance(row[place], str) for row in rows) for place in range(len(sheet.headings)))
-    return Grid(sheet.headings, tuple(tuple(map(wording.cell, row)) for row in rows), figures, caption, marked)
+    return ReportTable(sheet.headings, tuple(tuple(map(wording.cell, row)) for row in rows), figures, caption, marked)
 
 
 def column_bands(widths: Sequence[float], room: float) -> list[list[int]]:

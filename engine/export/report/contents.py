@@ -9,6 +9,7 @@ from engine.algorithms.blend import BLEND, members_of
 from engine.core import wording
 from engine.core.charts import Chart, Sheet
 from engine.core.notes import Note
+from engine.core.tasks import Task
 from engine.core.views import View
 from engine.core.work import Work
 from engine.diagnostics.leaks import leak_warning
@@ -52,7 +53,7 @@ class Material:
     def title(self) -> str:
         if self.run is None:
             return f"A look at {self.table.name}"
-        subject = "Groups" if self.run.task == "clustering" else f"Predicting {self.run.question.title}"
+        subject = "Groups" if self.run.task == Task.CLUSTERING else f"Predicting {self.run.dataset.title}"
         return f"{subject} in {self.table.name}"
 
     @property
@@ -70,7 +71,7 @@ class Material:
     def usual_views(self) -> list[View[Run]]:
         if (run := self.run) is None:
             return []
-        views, method = run_views(run, self.rivals), run.recipe.algorithm
+        views, method = run_views(run, self.rivals), run.pipeline.algorithm
         # The baseline relies on nothing, and one pixel explains nothing.
         keys = HOW_GOOD if method is BASELINE or method.reads_images else HOW_GOOD + WHY
         return [views[key] for key in keys if key in views]
@@ -119,7 +120,7 @@ def _data(material: Material, work: Work) -> Iterator[Block]:
     roles = {}
     if run is not None:
         roles = {each.name: "input" for each in run.model.inputs}
-        roles |= {run.question.target: "time" if run.task == "survival" else "target", run.question.event: "event"}
+        roles |= {run.dataset.target: "time" if run.task == Task.SURVIVAL else "target", run.dataset.event: "event"}
     summaries = summarise_table(table, work)
     if len(summaries) > MOST_ROWS:  # the outcome must not be among those that are cut
         summaries.sort(key=lambda each: roles.get(each.name, "input") == "input")
@@ -149,11 +150,11 @@ def _values(summary: Summary) -> str:
 
 
 def _method(run: Run) -> Iterator[Block]:
-    algorithm, sheet = run.recipe.algorithm, METHOD.draw(run)
+    algorithm, sheet = run.pipeline.algorithm, METHOD.draw(run)
     assert isinstance(sheet, Sheet)
     yield from (Text("Method and settings", "heading"), Text(f"{algorithm.label}. {algorithm.summary}"), grid_of(sheet))
     if algorithm is BLEND:
-        members = members_of(run.recipe.settings, len(run.question.classes))
+        members = members_of(run.pipeline.settings, len(run.dataset.classes))
         rows = tuple((each.describe(run.task, own), weight) for each, own, weight in members)
         yield grid_of(Sheet("", ("Member of the blend", "Weight"), rows))
     yield from _remarks("Notes on this run", run.notes)
@@ -189,7 +190,7 @@ def _version(table: Table, reported: Table) -> str:
 
 def board_of(group: Group, reported: Table) -> Sheet:
     first = next(iter(group.values()))
-    table, shown = first.question.table, figures(list(group.values()))
+    table, shown = first.dataset.table, figures(list(group.values()))
     version = _version(table, reported)
     rows = [
         (name, *scores, wording.duration(run.seconds))
@@ -200,7 +201,7 @@ def board_of(group: Group, reported: Table) -> Sheet:
     spread = " After ± comes the standard deviation between folds." if first.spreads else ""
     headings = ("Model", *(each.label for each in shown.columns), "Time")
     return Sheet(
-        f"{first.question.title} in {table.name}{version}", headings, tuple(rows), f"{first.tested_by}.{spread}"
+        f"{first.dataset.title} in {table.name}{version}", headings, tuple(rows), f"{first.tested_by}.{spread}"
     )
 
 

@@ -14,7 +14,7 @@ from engine.preprocessing.categories import RARE_NAME
 from engine.training.run import Run
 from engine.validation.class_balance import headlines
 from engine.validation.cluster_metrics import judged_rows
-from engine.validation.metrics import HEADLINES, SCORES
+from engine.validation.metrics import SCORES
 from engine.validation.splitters import HoldOut, KFold, LeaveOneOut, TestTable, TimeOrdered, TrainValidateTest, as_names
 
 MOST_INPUTS_NAMED = 20
@@ -28,20 +28,20 @@ SCORE_NAMES = {
     "explained": "share of variation between clusters",
 }
 INTERVALS: dict[Task, str] = {
-    "classification": "Wilson's method (combined over the classes for balanced accuracy)",
-    "regression": "a t approximation on the logarithmic scale",
-    "survival": "a large-sample approximation on the logit scale",
+    Task.CLASSIFICATION: "Wilson's method (combined over the classes for balanced accuracy)",
+    Task.REGRESSION: "a t approximation on the logarithmic scale",
+    Task.SURVIVAL: "a large-sample approximation on the logit scale",
 }
 
 
 def methods_paragraph(run: Run, rivals: int = 1) -> str:
     """`rivals` counts the runs, this one included, that were compared on the same rows."""
-    parts = (_data(run), _question(run), _preparation(run), _method(run), _search(run), testing(run), _results(run))
+    parts = (_data(run), _dataset(run), _preparation(run), _method(run), _search(run), testing(run), _results(run))
     return " ".join([*(sentence for part in parts for sentence in part), *_caveats(run, rivals)])
 
 
 def _data(run: Run) -> Iterator[str]:
-    question, table = run.question, run.question.table
+    dataset, table = run.dataset, run.dataset.table
     size = f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}"
     if table.steps:
         steps = count(len(table.steps), "editing step")
@@ -50,28 +50,28 @@ def _data(run: Run) -> Iterator[str]:
             yield "Steps that learn from the data were repeated on each training set."
     else:
         yield f"The data ({table.name}) had {size}."
-    if question.counts:
-        yield f"Each row was weighted by its frequency ({quoted(question.counts)}), for {len(question.rows):,} cases."
-    elif question.sample is not None:
-        among = " from those with a known outcome" if run.task != "clustering" else ""
-        yield f"A random sample of {count(len(question.rows), 'row')}{among} was analysed."
-    elif lost := len(table) - len(question.rows):
-        yield f"Excluding {count(lost, 'row')} with no recorded outcome left {len(question.rows):,}."
+    if dataset.counts:
+        yield f"Each row was weighted by its frequency ({quoted(dataset.counts)}), for {len(dataset.rows):,} cases."
+    elif dataset.sample is not None:
+        among = " from those with a known outcome" if run.task.supervised else ""
+        yield f"A random sample of {count(len(dataset.rows), 'row')}{among} was analysed."
+    elif lost := len(table) - len(dataset.rows):
+        yield f"Excluding {count(lost, 'row')} with no recorded outcome left {len(dataset.rows):,}."
 
 
-def _question(run: Run) -> Iterator[str]:
-    question, target = run.question, quoted(run.question.target)
-    if question.classes:
-        sizes = np.bincount(question.answer_column.data, minlength=len(question.classes))
-        each = listed((f"{quoted(name)} (n = {n:,})" for name, n in zip(question.classes, sizes, strict=True)), most=10)
+def _dataset(run: Run) -> Iterator[str]:
+    dataset, target = run.dataset, quoted(run.dataset.target)
+    if dataset.classes:
+        sizes = np.bincount(dataset.answer_column.data, minlength=len(dataset.classes))
+        each = listed((f"{quoted(name)} (n = {n:,})" for name, n in zip(dataset.classes, sizes, strict=True)), most=10)
         yield f"The outcome was {target}, with {len(sizes):,} classes: {each}."
-    elif question.events is not None:
-        events = int(question.events.sum())
+    elif dataset.events is not None:
+        events = int(dataset.events.sum())
         yield (
-            f"The outcome was the time ({target}) until {quoted(question.event)} was {quoted(question.positive)}, "
-            f"with {count(events, 'event')} and {count(len(question.rows) - events, 'censored row')}."
+            f"The outcome was the time ({target}) until {quoted(dataset.event)} was {quoted(dataset.positive)}, "
+            f"with {count(events, 'event')} and {count(len(dataset.rows) - events, 'censored row')}."
         )
-    elif run.task == "regression":
+    elif run.task == Task.REGRESSION:
         yield f"The outcome was the number {target}."
     names = [each.name for each in run.model.inputs]
     subject = "The only input was" if len(names) == 1 else f"The {len(names):,} inputs were"
@@ -80,50 +80,50 @@ def _question(run: Run) -> Iterator[str]:
 
 def _preparation(run: Run) -> Iterator[str]:
     """From the fitted preparation, so that nothing is claimed which these inputs did not need."""
-    preparation, settings, columns = run.model.preparation, run.recipe.settings, run.question.columns
+    preprocessor, settings, columns = run.model.preprocessor, run.pipeline.settings, run.dataset.columns
     learned = " from training rows only" if run.validation is not None else ""
-    if preparation.coding == "raw":
+    if preprocessor.coding == "raw":
         yield f"Each member of the blend learned its own preparation of the inputs{learned}."
         return
-    native, done = preparation.coding == "native", []
-    labelled_gaps = {each.source for each in preparation.categories if each.slots[-2] >= 0 and not each.part}
+    native, done = preprocessor.coding == "native", []
+    labelled_gaps = {each.source for each in preprocessor.categories if each.slots[-2] >= 0 and not each.part}
     gaps = {place for place, each in enumerate(columns) if each.gap_count}
-    if any(place in preparation.sources for place in gaps):
+    if any(place in preprocessor.sources for place in gaps):
         done.append(f"missing numbers were {'left to the method' if native else 'replaced by the median'}")
-    if labelled := {place for place in gaps if place not in preparation.sources}:
+    if labelled := {place for place in gaps if place not in preprocessor.sources}:
         fate = "treated as a category of their own" if labelled & labelled_gaps else "left to the method"
         done.append(f"missing labels were {fate}")
-    if parts := dict.fromkeys(each.part for each in preparation.categories if each.part and each.masks is None):
+    if parts := dict.fromkeys(each.part for each in preprocessor.categories if each.part and each.masks is None):
         done.append(f"dates also gave the {listed(parts)}")
-    if any(each.masks is not None for each in preparation.categories):
+    if any(each.masks is not None for each in preprocessor.categories):
         done.append("each choice of a multiple-response item became an indicator")
-    if preparation.rankings:
+    if preprocessor.rankings:
         done.append("ordinal scales were scored 1, 2, 3 and so on")
-    if any(each.names[-1] == RARE_NAME for each in preparation.categories):
+    if any(each.names[-1] == RARE_NAME for each in preprocessor.categories):
         done.append("rare labels were pooled")
-    if preparation.categories and not native:
-        reference = " with the commonest as reference" if preparation.coding == "reference" else ""
+    if preprocessor.categories and not native:
+        reference = " with the commonest as reference" if preprocessor.coding == "reference" else ""
         done.append(f"categories were dummy-coded{reference}")
-    if len(preparation.sources) and not native and settings.get("normalise", True):
+    if len(preprocessor.sources) and not native and settings.get("normalise", True):
         ways = {"uncentred": "scaled to unit variance", "image": "standardised together"}
-        done.append(f"numbers were {ways.get(preparation.coding, 'standardised')}")
-    if len(preparation.powers):
+        done.append(f"numbers were {ways.get(preprocessor.coding, 'standardised')}")
+    if len(preprocessor.powers):
         kinds = "powers and products" if settings.get("products") else "powers"
         done.append(f"{kinds} up to degree {settings['degree']} were added")
-    if preparation.components is not None:
-        done.append(f"the inputs were replaced by {count(preparation.width, 'principal component')}")
+    if preprocessor.components is not None:
+        done.append(f"the inputs were replaced by {count(preprocessor.width, 'principal component')}")
     if done:
         yield f"In preparation{f', which was learned{learned}' if learned else ''}, {listed(done, most=len(done))}."
 
 
 def _method(run: Run) -> Iterator[str]:
-    recipe, model = run.recipe, run.model
-    if recipe.algorithm is BLEND:
-        members = members_of(recipe.settings, len(run.question.classes))
+    pipeline, model = run.pipeline, run.model
+    if pipeline.algorithm is BLEND:
+        members = members_of(pipeline.settings, len(run.dataset.classes))
         parts = [f"{_named(each, run.task, own, every=False)} at {weight:.0%}" for each, own, weight in members]
         yield f"The model was a weighted average of {count(len(parts), 'model')}: {listed(parts, most=len(parts))}."
     else:
-        yield f"The method was {_named(recipe.algorithm, run.task, recipe.settings, every=True)}."
+        yield f"The method was {_named(pipeline.algorithm, run.task, pipeline.settings, every=True)}."
     if model.threshold is not None:
         yield f"The class {quoted(model.positive)} was predicted when its probability was {model.threshold:g} or more."
 
@@ -151,7 +151,7 @@ def _search(run: Run) -> Iterator[str]:
     if (search := run.search) is None:
         return
     if search.kind == "tune":
-        labels = {each.name: each.label.lower() for each in run.recipe.algorithm.settings_for(run.task)}
+        labels = {each.name: each.label.lower() for each in run.pipeline.algorithm.settings_for(run.task)}
         yield (
             f"A {search.options['search']} search over {listed(map(labels.__getitem__, search.varied), most=20)} tried "
             f"{count(len(search.attempts), 'combination')} and chose by {_score_name(search.goal)}."
@@ -166,8 +166,8 @@ def _search(run: Run) -> Iterator[str]:
 
 def testing(run: Run) -> Iterator[str]:
     """How the scores were obtained."""
-    rows = len(run.question.rows)
-    if run.task == "clustering":
+    rows = len(run.dataset.rows)
+    if not run.task.supervised:
         yield "Clusters have no known answer, so they were judged on the rows from which they were found."
         if (judged := len(judged_rows(rows, run.model.seed))) < rows:
             yield f"Silhouettes were computed on a random sample of {judged:,} rows."
@@ -191,7 +191,7 @@ def testing(run: Run) -> Iterator[str]:
 
 
 def _design(run: Run, tested: int, parts: int) -> str:
-    strata = "class" if run.question.classes else "event" if run.task == "survival" else ""
+    strata = "class" if run.dataset.classes else "event" if run.task == Task.SURVIVAL else ""
     stratified = f", stratified by {strata}" if strata else ""
     match run.validation:
         case KFold(folds, group, copies) as folding:
@@ -223,7 +223,7 @@ def _design(run: Run, tested: int, parts: int) -> str:
 
 def _results(run: Run) -> Iterator[str]:
     results = []
-    for name in dict.fromkeys((*headlines(run.question), *HEADLINES[run.task], "roc_auc")):
+    for name in dict.fromkeys((*headlines(run.dataset), *run.task.headlines, "roc_auc")):
         if name in run.scores:
             show, ends = SCORES[name].show, run.intervals.get(name)
             besides = [f"95% CI {show(ends[0])} to {show(ends[1])}"] if ends else []
@@ -235,10 +235,10 @@ def _results(run: Run) -> Iterator[str]:
         yield f"T{listed(results)[1:]}."
     if results and run.baseline_scores:
         yield {
-            "classification": "The baseline always predicted the commonest class of the training rows.",
-            "regression": "The baseline always predicted the mean of the training rows.",
-            "survival": "The baseline gave every row the same risk.",
-            "clustering": "The baseline was k-means on a single normal distribution with the same covariance.",
+            Task.CLASSIFICATION: "The baseline always predicted the commonest class of the training rows.",
+            Task.REGRESSION: "The baseline always predicted the mean of the training rows.",
+            Task.SURVIVAL: "The baseline gave every row the same risk.",
+            Task.CLUSTERING: "The baseline was k-means on a single normal distribution with the same covariance.",
         }[run.task]
     if run.intervals:
         grouped = run.held_out is not None and run.held_out.groups is not None
@@ -249,7 +249,7 @@ def _caveats(run: Run, rivals: int) -> Iterator[str]:
     if run.costs is not None:
         yield "The threshold was chosen by the cost of the errors in the held-out predictions."
     if run.selection is not None:
-        name = headlines(run.question)[0]
+        name = headlines(run.dataset)[0]
         yield (
             f"It was the best of {run.selection.rivals:,} {run.selection.among} compared on the same rows; "
             f"corrected for that selection, the {_score_name(name)} was {SCORES[name].show(run.selection.score)}."

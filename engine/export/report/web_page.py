@@ -3,7 +3,7 @@
 from base64 import b64encode
 from collections.abc import Mapping
 
-from engine.export.report.blocks import Grid, Plot, Report, column_bands
+from engine.export.report.blocks import Plot, Report, ReportTable, column_bands
 
 TAGS = {"title": "h1", "heading": "h2", "subheading": "h3"}
 # In letters of a wide font: a printed page, the space between columns, a cell kept on one line, and a word kept whole.
@@ -87,7 +87,7 @@ def web_page(report: Report, svgs: Mapping[Plot, bytes]) -> bytes:
     return template.render(report=report, drawings=drawings, tags=TAGS, bands=_bands).encode(errors="replace")
 
 
-def _bands(grid: Grid) -> list[dict[int, str]]:
+def _bands(grid: ReportTable) -> list[dict[int, str]]:
     """For each band of the table, the classes of its columns. A browser would cut off a table too wide to print."""
     widths, looks = [], []
     for (heading, *cells), figures in zip(zip(grid.headings, *grid.rows, strict=True), grid.figures, strict=True):

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.notes import Offer
+from engine.core.notes import QuickFix, Retrain
 from engine.core.settings import Setting
+from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.export.derived.intake import intake_of
 from engine.export.spreadsheet.book import Book, TooLarge, first_highest, literal
@@ -55,7 +56,7 @@ class Plan:
 def for_more_rows(model: Model, most: int) -> str:
     """The limit on rows, and the ways past it."""
     smaller = (["fewer trees"] if "trees" in model.settings else []) + (
-        ["a linear model"] if not isinstance(model.shape, Linear) else []
+        ["a linear model"] if not isinstance(model.predictor, Linear) else []
     )
     train = f"train {' or '.join(smaller)}, or " if smaller and model.target and most < MOST_ROWS else ""
     return (
@@ -83,7 +84,7 @@ def _plan(model: Model, book: Book) -> Plan:
         raise TooLarge("longer labels or more columns than Excel allows")
     typed = read_row(book, columns)
     raw, unseen = raw_row(book, model.inputs, intake.inputs(typed.cells, operations(book)))
-    outputs = book.together(predict_outputs(book, model.inputs, model.preparation, model.shape, raw))
+    outputs = book.together(predict_outputs(book, model.inputs, model.preprocessor, model.predictor, raw))
     unseen, ready = book.add("Unseen label", unseen), book.guard
     book.guard = ""
     answered = book.add("Answered", f"IF({ready},COUNT({book.span(outputs)})={len(outputs)},FALSE)")
@@ -91,7 +92,7 @@ def _plan(model: Model, book: Book) -> Plan:
     prediction = book.add("Prediction", f'IF({answered},{_prediction(book, model, outputs)},"{SEE_NOTE}")')
     answers = {_heading(model): prediction}
     book.guard = answered
-    if model.task == "classification":
+    if model.task == Task.CLASSIFICATION:
         chances = dict(zip(model.classes, outputs, strict=True))
         for label in sorted(chances, key=lambda label: label != model.positive):
             answers[f"probability of {label}"] = book.add(f"Probability of {label}", chances[label])
@@ -132,15 +133,17 @@ def _prediction(book: Book, model: Model, outputs: list[str]) -> str:
     return f"INDEX({book.table('Class', model.classes)},{place})"
 
 
-def _smaller_models(model: Model) -> tuple[Offer, ...]:
+def _smaller_models(model: Model) -> tuple[QuickFix, ...]:
     """Their trees are limited so that they fit however many rows they learn from."""
-    if model.task not in ("classification", "regression"):
+    if model.task not in (Task.CLASSIFICATION, Task.REGRESSION):
         return ()
     linear = "logistic" if model.classes else "ridge"
     forest = {"trees": 50 if len(model.classes) < 30 else 5, "max_depth": 10}
-    offers = (
-        Offer(f"Train a forest of {forest['trees']} shallow trees", {"algorithm": "random_forest", "settings": forest}),
-        Offer("Train a decision tree", {"algorithm": "cart", "settings": {"max_depth": 12}}),
-        Offer(f"Train {linear} regression", {"algorithm": linear}),
+    fixes = (
+        Retrain(
+            f"Train a forest of {forest['trees']} shallow trees", {"algorithm": "random_forest", "settings": forest}
+        ),
+        Retrain("Train a decision tree", {"algorithm": "cart", "settings": {"max_depth": 12}}),
+        Retrain(f"Train {linear} regression", {"algorithm": linear}),
     )
-    return offers[: 2 if model.algorithm == linear else 3]
+    return fixes[: 2 if model.algorithm == linear else 3]

@@ -1,4 +1,4 @@
-"""From a row's raw values to its prepared ones, as `Preparation.apply` does it."""
+"""From a row's raw values to its prepared ones, as `Preprocessor.apply` does it."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from engine.export.spreadsheet.book import Book, literal
 from engine.preprocessing.categories import NO_SLOT, Category, Ranking
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.powers import factors_of
-from engine.preprocessing.preprocessor import Preparation
+from engine.preprocessing.preprocessor import Preprocessor
 from engine.tables.cells.dates import SERIAL_OF_1970
 from engine.tables.column import DAY
 
@@ -18,31 +18,31 @@ DATE_CODES = {
 }
 
 
-def prepare(book: Book, preparation: Preparation, inputs: tuple[Input, ...], raw: Sequence[str]) -> list[str]:
+def prepare(book: Book, preprocessor: Preprocessor, inputs: tuple[Input, ...], raw: Sequence[str]) -> list[str]:
     """The cells are side by side."""
-    book.expect(steps=preparation.expanded_width)
-    names = iter(preparation.expanded_names(inputs))
-    slots = [_slot(book, category, category.title(inputs), raw) for category in preparation.categories]
-    ranks = {each.source: _rank(book, each, inputs[each.source].name, raw) for each in preparation.rankings}
-    numbers = [ranks.get(source, raw[source]) for source in preparation.sources]
-    if preparation.coding == "native":
+    book.expect(steps=preprocessor.expanded_width)
+    names = iter(preprocessor.expanded_names(inputs))
+    slots = [_slot(book, category, category.title(inputs), raw) for category in preprocessor.categories]
+    ranks = {each.source: _rank(book, each, inputs[each.source].name, raw) for each in preprocessor.rankings}
+    numbers = [ranks.get(source, raw[source]) for source in preprocessor.sources]
+    if preprocessor.coding == "native":
         categories = [f'IF({slot}={NO_SLOT},"",{slot})' for slot in slots]
         return [book.add(next(names), formula) for formula in (*numbers, *categories)]
 
     cells: list[str] = []
 
     def add_scaled(formula: str) -> None:
-        centre, scale = literal(preparation.centres[len(cells)]), literal(preparation.scales[len(cells)])
+        centre, scale = literal(preprocessor.centres[len(cells)]), literal(preprocessor.scales[len(cells)])
         cells.append(book.add(f"{next(names)}, scaled", f"({formula}-{centre})/{scale}"))
 
-    for number, fill in zip(numbers, preparation.fills, strict=True):
+    for number, fill in zip(numbers, preprocessor.fills, strict=True):
         add_scaled(f'IF({number}="",{literal(fill)},{number})')
-    for term in preparation.powers:
+    for term in preprocessor.powers:
         add_scaled("*".join(cells[factor] for factor in factors_of(term)))
-    for category, cell in zip(preparation.categories, slots, strict=True):
-        own = range(preparation.first_slot, len(category.names))
+    for category, cell in zip(preprocessor.categories, slots, strict=True):
+        own = range(preprocessor.first_slot, len(category.names))
         cells += [book.add(next(names), f"IF({cell}={slot},1,0)") for slot in own]
-    if (components := preparation.components) is None:
+    if (components := preprocessor.components) is None:
         return cells
     centred = f"{book.span(cells)}-{book.weights('Centre of the components', components.centre)}"
     directions = (book.weights("Component", direction) for direction in components.loadings.T)

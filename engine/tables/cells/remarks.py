@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.core import wording
-from engine.core.notes import Note, Offer
-from engine.tables.source import Source
+from engine.core.notes import Note, QuickFix
+from engine.tables.source import ReadAgain, Source
 
 MOST_SEPARATE_NOTES = 2
 MOST_OFFERS = 2
@@ -55,11 +55,11 @@ def notes_of(remarks: Iterable[Remark], source: Source | None = None) -> list[No
     notes = []
     for topic, group in by_topic.items():
         parts = [group] if len(group) > topic.most_separate else [[remark] for remark in group]
-        notes += [replace(_note(part), offers=_offers(part, source) if source else ()) for part in parts]
+        notes += [replace(_note(part), fixes=_fixes(part, source) if source else ()) for part in parts]
     return sorted(notes, key=lambda note: not note.warning)
 
 
-def _offers(group: list[Remark], source: Source) -> tuple[Offer, ...]:
+def _fixes(group: list[Remark], source: Source) -> tuple[QuickFix, ...]:
     by_label: dict[str, dict[str, Mapping[str, Any]]] = {}
     for remark in group:
         for other in (*remark.others, *remark.topic.others):
@@ -68,7 +68,7 @@ def _offers(group: list[Remark], source: Source) -> tuple[Offer, ...]:
                 changes["gap_marks"] += source.options.column(remark.column).gap_marks
             by_label.setdefault(other.label, {})[remark.column] = changes
     return tuple(
-        Offer(label, source=replace(source, options=source.options.with_columns(changes)))
+        ReadAgain(label, replace(source, options=source.options.with_columns(changes)))
         for label, changes in list(by_label.items())[:MOST_OFFERS]
     )
 

@@ -11,14 +11,14 @@ from engine.algorithms.blend import BLEND
 from engine.core.errors import InputError
 from engine.core.settings import Values
 from engine.core.work import Work
-from engine.training.cost_estimate import forecast
+from engine.training.cost_estimate import estimate_cost
 from engine.training.run import Attempt
 from engine.training.search import portfolio
 from engine.training.search.blending import blend_weights, misses
-from engine.training.search.inner_cv import Bench, Tried
+from engine.training.search.inner_cv import InnerCV, Tried
 from engine.validation.class_balance import headlines
-from engine.validation.dataset import Question
-from engine.validation.pipeline import Recipe
+from engine.validation.dataset import Dataset
+from engine.validation.pipeline import Pipeline
 
 # Of the whole time, so that one slow method cannot use it up.
 LONGEST_ATTEMPT = 0.25
@@ -36,7 +36,7 @@ MOST_VARIATIONS = 150
 class Winner:
     """`finishing` is how many seconds its remaining fits are expected to take."""
 
-    recipe: Recipe
+    pipeline: Pipeline
     attempts: tuple[Attempt, ...]
     finishing: float
 
@@ -49,57 +49,57 @@ class _Entry:
     finishing: float
 
 
-class Contest:
+class AutoMLSearch:
     """`later_fits` gives the rows of each fit that the winner must still have time for."""
 
-    def __init__(self, question: Question, bench: Bench, fixed: Values, seed: int, later_fits: list[int]) -> None:
-        self._question, self._bench, self._fixed, self._seed = question, bench, fixed, seed
+    def __init__(self, dataset: Dataset, inner_cv: InnerCV, fixed: Values, seed: int, later_fits: list[int]) -> None:
+        self._dataset, self._inner_cv, self._fixed, self._seed = dataset, inner_cv, fixed, seed
         self._later_fits = later_fits
-        balanced = question.classes and fixed.get("class_weights") == "balanced"
-        self.goal = "balanced_accuracy" if balanced else headlines(question)[0]
+        balanced = dataset.classes and fixed.get("class_weights") == "balanced"
+        self.goal = "balanced_accuracy" if balanced else headlines(dataset)[0]
         self._entries: list[_Entry] = []
         self._refusals: list[InputError] = []
 
     def run(self, deadline: float, work: Work) -> Winner:
         whole = deadline - time.monotonic()
-        for recipe in self._recipes():
+        for pipeline in self._recipes():
             if not self._entries:  # there has to be a model, however little time was given
-                self._enter(recipe, work.quiet())
+                self._enter(pipeline, work.quiet())
                 continue
             spare = deadline - time.monotonic()
             if spare < (1 - OPEN_SHARE) * whole:
                 spare -= self._finishing(self._weights(deadline))
             if spare <= 0:
                 break
-            work.report(0, f"{len(self._entries)} tried, now {recipe.algorithm.label}")
-            allowed = min(LONGEST_ATTEMPT * whole, spare / (1 + self._finishing_ratio(recipe)))
-            cost = forecast(recipe, None, self._bench.training_rows)
-            fits_in_memory = forecast(recipe, None).memory <= psutil.virtual_memory().available / 2
-            if fits_in_memory and cost.seconds * len(self._bench.folds) <= FORECAST_DOUBT * allowed:
+            work.report(0, f"{len(self._entries)} tried, now {pipeline.algorithm.label}")
+            allowed = min(LONGEST_ATTEMPT * whole, spare / (1 + self._finishing_ratio(pipeline)))
+            cost = estimate_cost(pipeline, None, self._inner_cv.training_rows)
+            fits_in_memory = estimate_cost(pipeline, None).memory <= psutil.virtual_memory().available / 2
+            if fits_in_memory and cost.seconds * len(self._inner_cv.folds) <= FORECAST_DOUBT * allowed:
                 with work.until(time.monotonic() + allowed) as limited:
-                    self._enter(recipe, limited)
+                    self._enter(pipeline, limited)
         if not self._entries:
             raise self._refusals[0]
         return self._winner(self._weights(deadline))
 
-    def _recipes(self) -> Iterator[Recipe]:
+    def _recipes(self) -> Iterator[Pipeline]:
         listed = portfolio.FIRST_ROUND + portfolio.SECOND_ROUND
         seen = set()
-        for recipe in portfolio.recipes_in(listed, self._question, self._fixed, self._seed):
-            if portfolio.identity(recipe) not in seen:
-                seen.add(portfolio.identity(recipe))
-                yield recipe
+        for pipeline in portfolio.pipelines_in(listed, self._dataset, self._fixed, self._seed):
+            if portfolio.identity(pipeline) not in seen:
+                seen.add(portfolio.identity(pipeline))
+                yield pipeline
         random = np.random.default_rng(self._seed)
-        for _ in range(min(self._bench.training_rows // ROWS_PER_VARIATION, MOST_VARIATIONS) * bool(self._entries)):
-            leaders = [self._entries[place].tried.recipe for place in self._best_of_each_method()]
+        for _ in range(min(self._inner_cv.training_rows // ROWS_PER_VARIATION, MOST_VARIATIONS) * bool(self._entries)):
+            leaders = [self._entries[place].tried.pipeline for place in self._best_of_each_method()]
             if (varied := portfolio.variation(leaders, self._fixed, seen, random)) is None:
                 return
             seen.add(portfolio.identity(varied))
             yield varied
 
-    def _enter(self, recipe: Recipe, work: Work) -> None:
+    def _enter(self, pipeline: Pipeline, work: Work) -> None:
         try:
-            tried = self._bench.attempt(recipe, work)
+            tried = self._inner_cv.attempt(pipeline, work)
         except InputError as refusal:
             self._refusals.append(refusal)
             return
@@ -107,17 +107,17 @@ class Contest:
         with np.errstate(over="ignore"):
             error = float(np.mean(missed**2))
         if np.isfinite(error) or not self._entries:
-            self._entries.append(_Entry(tried, missed, error, tried.seconds * self._finishing_ratio(recipe)))
+            self._entries.append(_Entry(tried, missed, error, tried.seconds * self._finishing_ratio(pipeline)))
 
-    def _finishing_ratio(self, recipe: Recipe) -> float:
+    def _finishing_ratio(self, pipeline: Pipeline) -> float:
         """The time of its later fits, in units of its time here."""
-        here = len(self._bench.folds) * forecast(recipe, None, self._bench.training_rows).seconds
-        return FINISHING_MARGIN * sum(forecast(recipe, None, rows).seconds for rows in self._later_fits) / here
+        here = len(self._inner_cv.folds) * estimate_cost(pipeline, None, self._inner_cv.training_rows).seconds
+        return FINISHING_MARGIN * sum(estimate_cost(pipeline, None, rows).seconds for rows in self._later_fits) / here
 
     def _best_of_each_method(self) -> list[int]:
         places: dict[str, int] = {}
         for place in sorted(range(len(self._entries)), key=lambda place: self._entries[place].error):
-            places.setdefault(self._entries[place].tried.recipe.algorithm.key, place)
+            places.setdefault(self._entries[place].tried.pipeline.algorithm.key, place)
         return list(places.values())
 
     def _weights(self, deadline: float) -> np.ndarray:
@@ -136,17 +136,17 @@ class Contest:
     def _winner(self, weights: np.ndarray) -> Winner:
         attempts = tuple(
             Attempt(
-                each.tried.recipe.algorithm.key,
-                each.tried.recipe.settings,
+                each.tried.pipeline.algorithm.key,
+                each.tried.pipeline.settings,
                 each.tried.validated.scores().get(self.goal, np.nan),
                 each.tried.seconds,
                 float(weight),
             )
             for each, weight in zip(self._entries, weights, strict=True)
         )
-        recipe = self._entries[int(weights.argmax())].tried.recipe
+        pipeline = self._entries[int(weights.argmax())].tried.pipeline
         chosen = sorted((each for each in attempts if each.weight), key=lambda each: -each.weight)
         if len(chosen) > 1:
             members = [{"algorithm": it.algorithm, "settings": it.settings, "weight": it.weight} for it in chosen]
-            recipe = replace(recipe, algorithm=BLEND, settings={"members": members})
-        return Winner(recipe, attempts, self._finishing(weights))
+            pipeline = replace(pipeline, algorithm=BLEND, settings={"members": members})
+        return Winner(pipeline, attempts, self._finishing(weights))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import nnls
 
-from engine.validation.out_of_fold import HeldOut
+from engine.validation.out_of_fold import OutOfFold
 
 MOST_MEMBERS = 6
 SMALLEST_WEIGHT = 0.03
@@ -17,7 +17,7 @@ EVENNESS = 40
 WORTHWHILE_GAIN = 0.01
 
 
-def misses(validated: HeldOut) -> np.ndarray:
+def misses(validated: OutOfFold) -> np.ndarray:
     """Outputs less answers. Squared, they are the Brier score, which is far less noisy than accuracy."""
     if not validated.classes:
         return validated.outputs - validated.actual[:, None]

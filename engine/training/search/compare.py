@@ -11,21 +11,21 @@ from engine.algorithms.baseline import BASELINE
 from engine.algorithms.catalogue import ALGORITHMS, find_algorithm
 from engine.core import wording
 from engine.core.errors import InputError, Stopped
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, Retrain
 from engine.core.settings import Values
 from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.tables.table import Table
-from engine.training.cost_estimate import check_affordable, forecast
+from engine.training.cost_estimate import check_affordable, estimate_cost
 from engine.training.leaderboard import ranked_groups
 from engine.training.planning import plan
-from engine.training.run import Pick, Run
-from engine.training.search.portfolio import recipe_for
-from engine.training.train import run_recipe
+from engine.training.run import Run, SelectionBias
+from engine.training.search.portfolio import pipeline_for
+from engine.training.train import run_pipeline
 from engine.training.verdict import with_verdict
 from engine.validation.class_balance import headlines
 from engine.validation.dataset import Inputs
-from engine.validation.pipeline import Recipe
+from engine.validation.pipeline import Pipeline
 from engine.validation.splitters import AUTOMATIC, Validation
 
 DRAWS, MOST_BLOCKS = 500, 1_000
@@ -33,7 +33,7 @@ DRAWS, MOST_BLOCKS = 500, 1_000
 
 def as_winner(runs: Sequence[Run]) -> Run:
     """The first of runs that were tested on the same rows, with the score to expect of whichever comes first."""
-    winner, name = runs[0], headlines(runs[0].question)[0]
+    winner, name = runs[0], headlines(runs[0].dataset)[0]
     tests = [run.held_out for run in runs if run.held_out is not None and name in run.scores]
     if len(tests) < 2 or tests[0] is not winner.held_out:
         return winner
@@ -50,7 +50,7 @@ def as_winner(runs: Sequence[Run]) -> Run:
     # Every headline score is 1 less a multiple of the summed losses.
     growth = left_out[np.arange(DRAWS), picked].sum() / max(left_out[:, 0].sum(), np.finfo(float).tiny)
     score = 1 - (1 - winner.scores[name]) * max(float(growth), 1)
-    return with_verdict(replace(winner, selection=Pick(len(tests), score)))
+    return with_verdict(replace(winner, selection=SelectionBias(len(tests), score)))
 
 
 log = logging.getLogger("fitscope")
@@ -89,24 +89,24 @@ def compare(
     left out. `before` is given each method's key before it starts, and `on_run` each run as it is made.
     """
     work, fixed = work or Work(), settings or {}
-    task = "clustering" if task is None and target is None else task
+    task = Task.CLUSTERING if task is None and target is None else task
     asked = table, target, None, None, inputs, task, validation, seed
     usual, validation = plan(*asked, event=event, positive=positive, sample=sample, work=work)
-    question = usual.question
-    if validation is None and question.task != "clustering":
+    dataset = usual.dataset
+    if validation is None and dataset.task.supervised:
         raise InputError("Methods can be compared only on rows that they did not learn from; choose a way to test.")
-    entries = _entries(algorithms, question.task)
+    entries = _entries(algorithms, dataset.task)
     check_shared_settings(fixed, entries)
-    recipes = [recipe_for(question, entry.key, {}, fixed, usual.seed) for entry in entries]
-    recipes.sort(key=lambda recipe: forecast(recipe, validation).seconds)
+    pipelines = [pipeline_for(dataset, entry.key, {}, fixed, usual.seed) for entry in entries]
+    pipelines.sort(key=lambda pipeline: estimate_cost(pipeline, validation).seconds)
 
     runs, notes = [], []
-    for place, recipe in enumerate(recipes):
-        text = f"{recipe.algorithm.label}, {place + 1} of {len(recipes)}"
-        part = work.relay(work.report).part(place / len(recipes), (place + 1) / len(recipes), text)
+    for place, pipeline in enumerate(pipelines):
+        text = f"{pipeline.algorithm.label}, {place + 1} of {len(pipelines)}"
+        part = work.relay(work.report).part(place / len(pipelines), (place + 1) / len(pipelines), text)
         if before:
-            before(recipe.algorithm.key, part)
-        outcome = _attempt(recipe, validation, patience, part)
+            before(pipeline.algorithm.key, part)
+        outcome = _attempt(pipeline, validation, patience, part)
         if isinstance(outcome, Note):
             notes.append(outcome)
             continue
@@ -138,14 +138,14 @@ def _entries(algorithms: Sequence[str] | None, task: Task) -> list[Algorithm]:
     return list({entry.key: entry for entry in entries}.values())
 
 
-def _attempt(recipe: Recipe, validation: Validation | None, patience: float | None, work: Work) -> Run | Note:
-    label, seconds = recipe.algorithm.label, forecast(recipe, validation).seconds
+def _attempt(pipeline: Pipeline, validation: Validation | None, patience: float | None, work: Work) -> Run | Note:
+    label, seconds = pipeline.algorithm.label, estimate_cost(pipeline, validation).seconds
     if patience is not None and seconds > patience:
-        offer = Offer(f"Train {label}", {"algorithm": recipe.algorithm.key, "patience": None})
-        return Note(f"{label} was left out, as it may take about {wording.duration(seconds)}.", offers=(offer,))
+        fix = Retrain(f"Train {label}", {"algorithm": pipeline.algorithm.key, "patience": None})
+        return Note(f"{label} was left out, as it may take about {wording.duration(seconds)}.", fixes=(fix,))
     try:
-        check_affordable(recipe, validation, None)
-        return run_recipe(recipe, validation, work)
+        check_affordable(pipeline, validation, None)
+        return run_pipeline(pipeline, validation, work)
     except Stopped:
         raise
     except InputError as refusal:

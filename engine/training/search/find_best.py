@@ -15,17 +15,17 @@ from engine.core.settings import Setting, Values
 from engine.core.tasks import CLASSES_AND_NUMBERS, Task
 from engine.core.work import Work
 from engine.tables.table import Table
-from engine.training.cost_estimate import forecast
-from engine.training.jit_warm_up import make_ready
+from engine.training.cost_estimate import estimate_cost
+from engine.training.jit_warm_up import warm_up_kernels
 from engine.training.planning import plan
 from engine.training.run import Run, Search
 from engine.training.search import portfolio
-from engine.training.search.automl import Contest, Winner
+from engine.training.search.automl import AutoMLSearch, Winner
 from engine.training.search.compare import check_shared_settings
-from engine.training.search.inner_cv import Bench, bench_within, how_tested, single_test
+from engine.training.search.inner_cv import InnerCV, how_tested, inner_cv_within, single_test
 from engine.training.thresholds import check_threshold, with_threshold
-from engine.training.train import run_recipe
-from engine.validation.dataset import Inputs, Question
+from engine.training.train import run_pipeline
+from engine.validation.dataset import Dataset, Inputs
 from engine.validation.splitters import AUTOMATIC, KFold, LeaveOneOut, Validation
 
 SECONDS = Setting(
@@ -71,20 +71,20 @@ def find_best(
     `settings` are kept fixed in every method that has them. The other arguments are those of `train`.
     """
     started, seconds, work, fixed = time.monotonic(), SECONDS.check(seconds), work or Work(), dict(settings or {})
-    if task in ("survival", "clustering"):
+    if task in (Task.SURVIVAL, Task.CLUSTERING):
         raise InputError("Find best chooses among methods for classes or numbers; use Tune or Compare all here.")
     asked = table, target, None, None, inputs, task, validation, seed
     usual, validation = plan(*asked, positive=positive, sample=sample, work=work)
-    question, seed = _affordable(usual.question, seconds, usual.seed), usual.seed
-    check_threshold(question, threshold)
+    dataset, seed = _affordable(usual.dataset, seconds, usual.seed), usual.seed
+    check_threshold(dataset, threshold)
     check_shared_settings(fixed, [each for each in ALGORITHMS.values() if set(each.tasks) & set(CLASSES_AND_NUMBERS)])
-    for recipe in portfolio.recipes_in(portfolio.FIRST_ROUND + portfolio.SECOND_ROUND, question, {}, seed):
+    for pipeline in portfolio.pipelines_in(portfolio.FIRST_ROUND + portfolio.SECOND_ROUND, dataset, {}, seed):
         work.check()
-        make_ready(recipe.algorithm.key, question.task)
+        warm_up_kernels(pipeline.algorithm.key, dataset.task)
     if time.monotonic() - started > COMPILING_SECONDS:
         started = time.monotonic()
-    tests = _tests(question, validation, seconds, seed)
-    splits, examples = tests.splits(question, seed) if tests else [], question.examples()
+    tests = _tests(dataset, validation, seconds, seed)
+    splits, examples = tests.splits(dataset, seed) if tests else [], dataset.examples()
     timed = work.relay(lambda _, text: work.report((time.monotonic() - started) / seconds, text))
 
     nested = len(splits) > 1
@@ -93,54 +93,54 @@ def find_best(
         last = not nested or split is None
         fits = ([len(examples)] if last else []) + ([] if split is None else [len(split.training(len(examples)))])
         share = 1 - SHARE_FOR_REVIEW if last else SHARE_FOR_TESTS * (place + 1) / len(splits)
-        bench = bench_within(question, examples, split, FOLDS, seed)
+        inner_cv = inner_cv_within(dataset, examples, split, FOLDS, seed)
         slice_seconds = seconds if last else seconds * SHARE_FOR_TESTS / len(splits)
-        contest = Contest(question, _trimmed(bench, question, slice_seconds, seed), fixed, seed, fits)
-        winners.append(contest.run(started + share * seconds - sum(each.finishing for each in winners), timed))
+        automl = AutoMLSearch(dataset, _trimmed(inner_cv, dataset, slice_seconds, seed), fixed, seed, fits)
+        winners.append(automl.run(started + share * seconds - sum(each.finishing for each in winners), timed))
 
-    winner, tested = winners[-1], [each.recipe for each in winners[:-1]]
-    run = run_recipe(winner.recipe, tests, timed.part(0, 1, "Training the winner"), tested)
+    winner, tested = winners[-1], [each.pipeline for each in winners[:-1]]
+    run = run_pipeline(winner.pipeline, tests, timed.part(0, 1, "Training the winner"), tested)
     options = {"seconds": seconds, "settings": fixed, "sample": sample}
-    search = Search("find_best", options, contest.goal, winner.attempts)
-    note = Note(_account(search, question.task) + how_tested(tests, len(splits)))
+    search = Search("find_best", options, automl.goal, winner.attempts)
+    note = Note(_account(search, dataset.task) + how_tested(tests, len(splits)))
     run = replace(run, search=search, notes=(note, *run.notes), seconds=time.monotonic() - started)
     return with_threshold(run, threshold)
 
 
-def _affordable(question: Question, seconds: float, seed: int) -> Question:
-    most = int(seconds * max(min(FINAL_ROWS, FINAL_CELLS / len(question.columns)), SEARCHED_ROWS))
-    if len(question.rows) <= most:
-        return question
-    sampled = question.sampled(most, seed)
+def _affordable(dataset: Dataset, seconds: float, seed: int) -> Dataset:
+    most = int(seconds * max(min(FINAL_ROWS, FINAL_CELLS / len(dataset.columns)), SEARCHED_ROWS))
+    if len(dataset.rows) <= most:
+        return dataset
+    sampled = dataset.sampled(most, seed)
     note = Note(f"{sampled.notes[0]} Give Find best more time to use more of them.")
     return replace(sampled, notes=(note, *sampled.notes[1:]))
 
 
-def _tests(question: Question, validation: Validation | None, seconds: float, seed: int) -> Validation | None:
+def _tests(dataset: Dataset, validation: Validation | None, seconds: float, seed: int) -> Validation | None:
     if validation is None or not validation.several:
         return validation
-    rows, cells = len(question.rows), len(question.rows) * len(question.columns)
+    rows, cells = len(dataset.rows), len(dataset.rows) * len(dataset.columns)
     most = seconds * min(NESTED_ROWS / rows, NESTED_CELLS / cells, 1)
     fewer = replace(validation, folds=min(validation.folds, FOLDS)) if isinstance(validation, KFold) else validation
     for tests in (KFold(),) if isinstance(validation, LeaveOneOut) else (validation, fewer):
-        if len(tests.splits(question, seed)) <= most:
+        if len(tests.splits(dataset, seed)) <= most:
             return tests
     return single_test(fewer)
 
 
-def _trimmed(bench: Bench, question: Question, seconds: float, seed: int) -> Bench:
+def _trimmed(inner_cv: InnerCV, dataset: Dataset, seconds: float, seed: int) -> InnerCV:
     """With no more folds and rows than leave time to try each kind of method."""
     most = max(int(SEARCHED_ROWS * seconds), FEWEST_ROWS)
 
     def some(rows: np.ndarray) -> np.ndarray:
         return rows[sample_rows(len(rows), most, seed)]
 
-    folds = [replace(fold, train=some(fold.train), test=some(fold.test)) for fold in reversed(bench.folds)]
-    first_round = portfolio.recipes_in(portfolio.FIRST_ROUND, question, {}, seed)
-    each_fold = sum(forecast(recipe, None, len(folds[0].train)).seconds for recipe in first_round)
+    folds = [replace(fold, train=some(fold.train), test=some(fold.test)) for fold in reversed(inner_cv.folds)]
+    first_round = portfolio.pipelines_in(portfolio.FIRST_ROUND, dataset, {}, seed)
+    each_fold = sum(estimate_cost(pipeline, None, len(folds[0].train)).seconds for pipeline in first_round)
     enough = math.ceil(max(VALIDATED_ROWS * seconds, FEWEST_ROWS) / len(folds[0].test))
     count = max(min(enough, int(seconds / each_fold)), 2)
-    return Bench(tuple(folds[:count]))
+    return InnerCV(tuple(folds[:count]))
 
 
 def _account(search: Search, task: Task) -> str:

@@ -9,44 +9,44 @@ import numpy as np
 from engine.core.splitting import RowStructure, Split
 from engine.core.work import Work
 from engine.validation.cross_validation import Fold, out_of_fold
-from engine.validation.dataset import Examples, Question
-from engine.validation.out_of_fold import HeldOut
-from engine.validation.pipeline import Recipe
+from engine.validation.dataset import Dataset, Samples
+from engine.validation.out_of_fold import OutOfFold
+from engine.validation.pipeline import Pipeline
 from engine.validation.splitters import KFold, TimeOrdered, Validation
 
 
 @dataclass(frozen=True, eq=False)
 class Tried:
-    recipe: Recipe
-    validated: HeldOut
+    pipeline: Pipeline
+    validated: OutOfFold
     seconds: float
 
 
 @dataclass(frozen=True, eq=False)
-class Bench:
+class InnerCV:
     folds: tuple[Fold, ...]
 
     @property
     def training_rows(self) -> int:
         return math.ceil(np.mean([len(fold.train) for fold in self.folds]))
 
-    def attempt(self, recipe: Recipe, work: Work) -> Tried:
+    def attempt(self, pipeline: Pipeline, work: Work) -> Tried:
         started = time.monotonic()
-        validated = out_of_fold(recipe, self.folds, work.relay(work.report))
-        return Tried(recipe, validated, time.monotonic() - started)
+        validated = out_of_fold(pipeline, self.folds, work.relay(work.report))
+        return Tried(pipeline, validated, time.monotonic() - started)
 
-    def scores(self, recipe: Recipe, work: Work) -> dict[str, float]:
-        return self.attempt(recipe, work).validated.scores(recipe.question.positive)
+    def scores(self, pipeline: Pipeline, work: Work) -> dict[str, float]:
+        return self.attempt(pipeline, work).validated.scores(pipeline.dataset.positive)
 
 
-def bench_within(question: Question, examples: Examples, split: Split | None, folds: int, seed: int) -> Bench:
+def inner_cv_within(dataset: Dataset, examples: Samples, split: Split | None, folds: int, seed: int) -> InnerCV:
     """Keeps clear of the rows that `split` tests, and respects the question's groups and order in time."""
     places = np.arange(len(examples)) if split is None else split.training(len(examples))
     if split is not None and split.validate is not None:
-        return Bench((Fold(examples, places, split.validate),))
-    asked = len(places), folds, seed, None if question.strata is None else question.strata[places]
-    splits = question.structure.take(question.rows[places]).splits(*asked) or RowStructure().splits(*asked)
-    return Bench(tuple(Fold(examples, places[each.training(len(places))], places[each.test]) for each in splits))
+        return InnerCV((Fold(examples, places, split.validate),))
+    asked = len(places), folds, seed, None if dataset.strata is None else dataset.strata[places]
+    splits = dataset.structure.take(dataset.rows[places]).splits(*asked) or RowStructure().splits(*asked)
+    return InnerCV(tuple(Fold(examples, places[each.training(len(places))], places[each.test]) for each in splits))
 
 
 def single_test(validation: Validation | None) -> Validation | None:

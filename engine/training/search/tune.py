@@ -9,22 +9,22 @@ import numpy as np
 
 from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.notes import Note, Offer
+from engine.core.notes import Note, Retrain
 from engine.core.settings import Setting, Values, choices, resolve
 from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.tables.table import Table
-from engine.training.cost_estimate import check_affordable, forecast
+from engine.training.cost_estimate import check_affordable, estimate_cost
 from engine.training.planning import plan
 from engine.training.run import Attempt, Run, Search
 from engine.training.search.candidates import MOST_COMBINATIONS, checked_ranges, combinations, usual_ranges
-from engine.training.search.inner_cv import bench_within, how_tested, single_test
+from engine.training.search.inner_cv import how_tested, inner_cv_within, single_test
 from engine.training.thresholds import check_threshold, with_threshold
-from engine.training.train import run_recipe
+from engine.training.train import run_pipeline
 from engine.validation.class_balance import headlines
 from engine.validation.dataset import Inputs
 from engine.validation.metrics import SCORES
-from engine.validation.pipeline import Recipe
+from engine.validation.pipeline import Pipeline
 from engine.validation.splitters import AUTOMATIC, Validation
 
 INNER_FOLDS = 3
@@ -34,10 +34,10 @@ NESTED_SECONDS = 60
 FEWEST_ROWS_OFFERED = 500
 LOWER_IS_BETTER = ("log_loss", "mae", "rmse")
 GOALS: dict[Task, tuple[str, ...]] = {
-    "classification": ("accuracy", "balanced_accuracy", "roc_auc", "f1", "log_loss"),
-    "regression": ("r2", "mae"),
-    "survival": ("concordance",),
-    "clustering": ("silhouette",),
+    Task.CLASSIFICATION: ("accuracy", "balanced_accuracy", "roc_auc", "f1", "log_loss"),
+    Task.REGRESSION: ("r2", "mae"),
+    Task.SURVIVAL: ("concordance",),
+    Task.CLUSTERING: ("silhouette",),
 }
 SEARCH = Setting(
     "search",
@@ -94,26 +94,30 @@ def tune(
     started, work = time.monotonic(), work or Work()
     given = table, target, algorithm, settings, inputs, task, validation, seed
     base, validation = plan(*given, event=event, positive=positive, sample=sample, work=work)
-    question, declared = base.question, base.algorithm.settings_for(base.question.task)
-    check_threshold(question, threshold)
+    dataset, declared = base.dataset, base.algorithm.settings_for(base.dataset.task)
+    check_threshold(dataset, threshold)
     asked = {"search": search, "attempts": attempts} | ({"goal": goal} if goal else {})
-    options = resolve(tuning_options(question.task), asked, "Tuning")
+    options = resolve(tuning_options(dataset.task), asked, "Tuning")
     ranges = usual_ranges(declared, base.settings) if vary is None else vary
     ranges = checked_ranges(declared, ranges, base.algorithm.label)
     draws = options["attempts"] if options["search"] == "random" else None
-    goal = headlines(question)[0] if options["goal"] == HEADLINE else options["goal"]
-    recipes = [replace(base, settings=each) for each in combinations(declared, base.settings, ranges, draws, base.seed)]
-    tests = _tests(recipes, validation, patience)
+    goal = headlines(dataset)[0] if options["goal"] == HEADLINE else options["goal"]
+    pipelines = [
+        replace(base, settings=each) for each in combinations(declared, base.settings, ranges, draws, base.seed)
+    ]
+    tests = _tests(pipelines, validation, patience)
 
-    if question.task == "clustering":
-        searches = [_try_all(recipes, lambda each, part: run_recipe(each, None, part).scores, goal, work.part(0, 0.9))]
+    if not dataset.task.supervised:
+        searches = [
+            _try_all(pipelines, lambda each, part: run_pipeline(each, None, part).scores, goal, work.part(0, 0.9))
+        ]
     else:
-        searches = _search_in_splits(recipes, tests, goal, work.part(0, 0.9))
+        searches = _search_in_splits(pipelines, tests, goal, work.part(0, 0.9))
     winners = [replace(base, settings=max(tried, key=lambda each: each.weight).settings) for tried in searches]
-    run = run_recipe(winners[-1], tests, work.part(0.9, 1, "Training the winner"), winners[:-1])
+    run = run_pipeline(winners[-1], tests, work.part(0.9, 1, "Training the winner"), winners[:-1])
 
-    best = [each for each in declared if each.name in ranges and each.applies(run.recipe.settings)]
-    chosen = wording.listed(f"{each.label.lower()} {each.show(run.recipe.settings[each.name])}" for each in best)
+    best = [each for each in declared if each.name in ranges and each.applies(run.pipeline.settings)]
+    chosen = wording.listed(f"{each.label.lower()} {each.show(run.pipeline.settings[each.name])}" for each in best)
     account = f"Tuning tried {wording.count(len(searches[-1]), 'combination')}"
     account += f", and chose {chosen}." if best else "; the settings varied do not apply to this model."
     note = Note(account + how_tested(run.validation, len(searches) - 1))
@@ -122,54 +126,56 @@ def tune(
     return with_threshold(run, threshold)
 
 
-def _tests(recipes: list[Recipe], validation: Validation | None, patience: float | None) -> Validation | None:
-    check_affordable(max(recipes, key=lambda each: forecast(each, None).memory), None, None)
-    question = recipes[0].question
-    fits = 1 if question.task == "clustering" else INNER_FOLDS - 1
-    seconds = fits * sum(forecast(each, None).seconds for each in recipes)
+def _tests(pipelines: list[Pipeline], validation: Validation | None, patience: float | None) -> Validation | None:
+    check_affordable(max(pipelines, key=lambda each: estimate_cost(each, None).memory), None, None)
+    dataset = pipelines[0].dataset
+    fits = 1 if not dataset.task.supervised else INNER_FOLDS - 1
+    seconds = fits * sum(estimate_cost(each, None).seconds for each in pipelines)
     if patience is not None and seconds > patience:
-        rows = int(float(f"{len(question.rows) * patience / seconds / 2:.1g}"))
+        rows = int(float(f"{len(dataset.rows) * patience / seconds / 2:.1g}"))
         raise InputError(
-            f"Trying {len(recipes):,} combinations may take about {wording.duration(seconds)}; wait for it, or try "
+            f"Trying {len(pipelines):,} combinations may take about {wording.duration(seconds)}; wait for it, or try "
             "fewer values or a sample of the rows.",
             (
-                *([Offer(f"Use a sample of {rows:,} rows", {"sample": rows})] if rows >= FEWEST_ROWS_OFFERED else []),
-                Offer("Tune anyway", {"patience": None}),
+                *([Retrain(f"Use a sample of {rows:,} rows", {"sample": rows})] if rows >= FEWEST_ROWS_OFFERED else []),
+                Retrain("Tune anyway", {"patience": None}),
             ),
         )
-    if validation is None or seconds * (1 + validation.fits(len(question.rows))) <= NESTED_SECONDS:
+    if validation is None or seconds * (1 + validation.fits(len(dataset.rows))) <= NESTED_SECONDS:
         return validation
     return single_test(validation)
 
 
 def _search_in_splits(
-    recipes: list[Recipe], tests: Validation | None, goal: str, work: Work
+    pipelines: list[Pipeline], tests: Validation | None, goal: str, work: Work
 ) -> list[tuple[Attempt, ...]]:
     """The last search chooses for the final model. If there are others, each chooses for one test."""
-    question, seed = recipes[0].question, recipes[0].seed
-    examples, splits = question.examples(), tests.splits(question, seed) if tests else []
+    dataset, seed = pipelines[0].dataset, pipelines[0].seed
+    examples, splits = dataset.examples(), tests.splits(dataset, seed) if tests else []
     kept_back = [*splits, None] if len(splits) != 1 else [splits[0]]
     searches = []
     for place, split in enumerate(kept_back):
-        judge = bench_within(question, examples, split, INNER_FOLDS, seed).scores
-        searches.append(_try_all(recipes, judge, goal, work.part(place / len(kept_back), (place + 1) / len(kept_back))))
+        judge = inner_cv_within(dataset, examples, split, INNER_FOLDS, seed).scores
+        searches.append(
+            _try_all(pipelines, judge, goal, work.part(place / len(kept_back), (place + 1) / len(kept_back)))
+        )
     return searches
 
 
 def _try_all(
-    recipes: list[Recipe], judge: Callable[[Recipe, Work], Mapping[str, float]], goal: str, work: Work
+    pipelines: list[Pipeline], judge: Callable[[Pipeline, Work], Mapping[str, float]], goal: str, work: Work
 ) -> tuple[Attempt, ...]:
     """The best has a weight of 1. A combination that the method refuses has no score."""
     attempts, refusals = [], []
-    for place, recipe in enumerate(recipes):
-        text, started = f"Combination {place + 1:,} of {len(recipes):,}", time.monotonic()
-        part = work.relay(work.report).part(place / len(recipes), (place + 1) / len(recipes), text)
+    for place, pipeline in enumerate(pipelines):
+        text, started = f"Combination {place + 1:,} of {len(pipelines):,}", time.monotonic()
+        part = work.relay(work.report).part(place / len(pipelines), (place + 1) / len(pipelines), text)
         try:
-            score = judge(recipe, part).get(goal, np.nan)
+            score = judge(pipeline, part).get(goal, np.nan)
         except InputError as refusal:
             score = np.nan
             refusals.append(refusal)
-        attempts.append(Attempt(recipe.algorithm.key, recipe.settings, score, time.monotonic() - started))
+        attempts.append(Attempt(pipeline.algorithm.key, pipeline.settings, score, time.monotonic() - started))
     scores = np.array([each.score for each in attempts])
     if np.isnan(scores).all():
         unscored = f"{SCORES[goal].label} cannot be worked out on so few rows; judge by another score, or add rows."

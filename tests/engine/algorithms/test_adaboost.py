@@ -19,7 +19,7 @@ def test_samme_matches_scikit_learn(classes, rate):
     run = boost(table, trees=15, max_depth=1, min_leaf=1, learning_rate=rate)
     peer = AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), n_estimators=15, learning_rate=rate)
     peer.fit(matrix, labels(signal, classes))
-    assert run.model.shape.weights == pytest.approx(peer.estimator_weights_ / peer.estimator_weights_.sum())
+    assert run.model.predictor.weights == pytest.approx(peer.estimator_weights_ / peer.estimator_weights_.sum())
     assert list(run.model.predict(table).values) == list(peer.predict(matrix))
     assert impurity_importance(run) == pytest.approx(peer.feature_importances_)
 
@@ -56,13 +56,13 @@ def test_probabilities_are_near_the_true_ones_with_shallow_or_deep_trees(depth):
 def test_a_tree_with_no_error_ends_the_boosting_and_says_so():
     matrix, signal = numbers()
     run = boost(matrix_table(matrix, labels(signal, 2)), max_depth=None, min_leaf=1)
-    assert run.model.shape.rounds == 1 and "no mistake" in str(run.notes[-1])
-    assert run.notes[-1].offers[0].changes == {"settings": {"max_depth": 3}}
+    assert run.model.predictor.rounds == 1 and "no mistake" in str(run.notes[-1])
+    assert run.notes[-1].fixes[0].changes == {"settings": {"max_depth": 3}}
 
 
 def test_a_tree_no_better_than_guessing_ends_it_too():
     table = table_of(a=[0.5, 0.5, 1.5, 1.5] * 10, b=[0.5, 1.5] * 20, y=[*"xyyx"] * 10)
     run = boost(table, max_depth=1)
-    assert run.model.shape.rounds == 1
-    deeper = boost(table, **run.notes[-1].offers[0].changes["settings"])
+    assert run.model.predictor.rounds == 1
+    deeper = boost(table, **run.notes[-1].fixes[0].changes["settings"])
     assert list(deeper.model.predict(table).values) == [*"xyyx"] * 10

@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import engine
 from engine.algorithms.bagging import copy_bag
-from engine.core.integrity import Unsound
+from engine.core.integrity import IntegrityError
 from engine.predictors.ensembles import WeightedMean
 from engine.predictors.linear import Constant
 from tests.invented import labels, matrix_table, mixed_frame, numbers, train_mixed
@@ -26,17 +26,17 @@ def test_it_is_the_mean_of_scikit_learns_fits_to_the_same_bags(base):
     matrix, signal = numbers(80)
     settings = {"base": base, "copies": 12, "normalise": False}
     run = engine.train(matrix_table(matrix, signal), "y", "bagging", settings, validation=None)
-    problem = run.recipe.problem(run.question.examples(), engine.Work())[1]
+    problem = run.pipeline.problem(run.dataset.examples(), engine.Work())[1]
     bags = np.array([copy_bag(problem, index) for index in range(12)]).astype(int)
     assert (bags.sum(axis=1) == 80).all() and (bags == 0).mean() == pytest.approx(1 / np.e, abs=0.04)
     if base == "knn":
-        alone = engine.train(run.question.table, "y", "knn", {"normalise": False}, validation=None).model.shape
+        alone = engine.train(run.dataset.table, "y", "knn", {"normalise": False}, validation=None).model.predictor
         assert alone.count > 1
         reference = KNeighborsRegressor(alone.count, weights="distance" if alone.by_distance else "uniform")
     else:
         reference = LinearRegression()
     said = np.array([reference.fit(matrix.repeat(bag, 0), signal.repeat(bag)).predict(matrix) for bag in bags])
-    assert run.model.predict(run.question.table).values == pytest.approx(said.mean(axis=0))
+    assert run.model.predict(run.dataset.table).values == pytest.approx(said.mean(axis=0))
     expected = np.ma.masked_array(said, bags > 0).mean(axis=0).compressed()
     assert engine.out_of_bag(run).held_out.predicted == pytest.approx(expected)
 
@@ -58,7 +58,7 @@ def test_every_base_learns_beside_a_class_of_one_row_and_survives_saving(base, t
     assert engine.out_of_bag(run).scores["accuracy" if run.model.classes else "r2"] > 0.7
     engine.save_model(run.model, tmp_path / "bagged.fsmodel")
     loaded = engine.load_model(tmp_path / "bagged.fsmodel")
-    assert np.array_equal(*(model.predict(run.question.table).values for model in (loaded, run.model)))
+    assert np.array_equal(*(model.predict(run.dataset.table).values for model in (loaded, run.model)))
     assert loaded.shape.holds_training_rows or base != "knn"
 
 
@@ -95,7 +95,7 @@ def test_pictures_of_trees_offer_a_forest_in_place_of_another_base():
     for key in ("forest_importance", "fewer_inputs", "row_map"):
         with pytest.raises(engine.InputError, match="made of trees") as refusal:
             engine.run_views(run)[key].draw(run)
-        assert refusal.value.offers[0].changes == {"algorithm": "random_forest"}
+        assert refusal.value.fixes[0].changes == {"algorithm": "random_forest"}
 
 
 def test_a_weighted_mean_weighs_its_members_and_checks_them():
@@ -110,5 +110,5 @@ def test_a_weighted_mean_weighs_its_members_and_checks_them():
         replace(mean, members=(mean.members[0], Constant(np.zeros(2)))),
         replace(mean, members=(mean, mean)),
     ):
-        with pytest.raises(Unsound):
+        with pytest.raises(IntegrityError):
             damaged.verify(3, 1)

@@ -11,7 +11,6 @@ import engine
 import engine.core.work
 from engine.core.charts import Chart, Sheet
 from engine.export.chart_numbers import save_numbers
-from engine.validation.metrics import HEADLINES
 from tests.exported import assert_onnx_agrees
 from tests.invented import INPUTS, mixed_frame, train_mixed
 from tests.projects import assert_can_be_stored, assert_same, project_with, reopened
@@ -41,7 +40,7 @@ def outputs(model, frame):
 
 
 def test_learns_a_plain_pattern(key, task):
-    run, headline = trained(key, task), HEADLINES[task][0]
+    run, headline = trained(key, task), task.headlines[0]
     if key == "baseline":
         assert run.scores == pytest.approx(run.baseline_scores)
     elif task == "clustering":
@@ -72,10 +71,10 @@ def test_same_seed_same_result_on_any_number_of_threads(key, task, monkeypatch):
 
 
 def test_inputs_are_left_untouched(key, task):
-    recipe = trained(key, task).recipe
-    examples = recipe.question.examples()
+    pipeline = trained(key, task).pipeline
+    examples = pipeline.dataset.examples()
     before = examples.raw.copy(), examples.answers.copy()
-    recipe.fit(examples, engine.Work()).outputs(examples.raw, engine.Work())
+    pipeline.fit(examples, engine.Work()).outputs(examples.raw, engine.Work())
     assert np.array_equal(examples.raw, before[0], equal_nan=True)
     assert np.array_equal(examples.answers, before[1])
 
@@ -96,7 +95,7 @@ def test_saving_and_loading_is_exact(key, task, tmp_path):
 
 def test_a_project_brings_the_run_back_whole(key, task, tmp_path):
     run = trained(key, task)
-    assert_same(reopened(project_with(run.question.table, runs=[run]), tmp_path).runs[1], run)
+    assert_same(reopened(project_with(run.dataset.table, runs=[run]), tmp_path).runs[1], run)
 
 
 def test_onnx_gives_the_same_predictions(key, task, tmp_path):
@@ -190,7 +189,7 @@ def test_degenerate_data_is_handled_or_plainly_refused(key, task, case, tmp_path
         assert picture
         if not isinstance(picture, str):
             assert_can_be_stored(picture)
-    engine.save_project(project_with(run.question.table, runs=[run]), tmp_path / "saved.fsproject", compress=False)
+    engine.save_project(project_with(run.dataset.table, runs=[run]), tmp_path / "saved.fsproject", compress=False)
 
 
 def test_unscaled_numbers_whose_squares_overflow_are_refused_unless_the_method_needs_no_scaling(key, task):

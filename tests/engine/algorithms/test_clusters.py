@@ -75,4 +75,4 @@ def test_only_a_formless_cloud_is_doubted():
 
 def test_the_elbow_offers_the_number_that_suits():
     run = cluster(blobs(centres=3, spread=0.6)[2], "kmeans", clusters=6)[0]
-    assert engine.run_views(run)["elbow"].draw(run).offers[0].changes == run.changes_for({"clusters": 3})
+    assert engine.run_views(run)["elbow"].draw(run).fixes[0].changes == run.changes_for({"clusters": 3})

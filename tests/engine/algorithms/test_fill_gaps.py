@@ -78,12 +78,12 @@ def test_the_picture_counts_gaps_and_offers_to_fill_only_what_makes_sense():
     }
     assert drawn == {f"{name} ({count})": count for name, count in frame.isna().sum().items() if count}
     assert f"in {frame.isna().any(axis=1).sum()} of 100 rows" in chart.caption and "is mostly gaps" in chart.caption
-    (offer,) = chart.offers
-    assert offer.step == GuessGaps(("weight", "ward"), ("outcome",))
-    filled, note = offer.step.apply(table, engine.Work())
+    (fix,) = chart.fixes
+    assert fix.step == GuessGaps(("weight", "ward"), ("outcome",))
+    filled, note = fix.step.apply(table, engine.Work())
     assert [each.name for each in filled.columns if each.gap_count] == ["outcome", "ticked", "sparse"]
     assert filled["dose"] is table["dose"] and set(note.columns) == {"weight", "ward"}
-    assert not engine.TABLE_VIEWS["gaps"].draw(filled).offers
+    assert not engine.TABLE_VIEWS["gaps"].draw(filled).fixes
 
 
 def test_refusals_and_stop():

@@ -60,12 +60,12 @@ def test_it_stops_early_on_noise_and_offers_more_trees_at_its_limit():
     matrix, signal = numbers(rows=400)
     noise = boost(matrix_table(matrix, np.random.default_rng(1).normal(size=400)))
     tried, _, set_aside = noise.model.details["losses"].T
-    kept = noise.model.shape.rounds
+    kept = noise.model.predictor.rounds
     assert set_aside[tried == kept] == pytest.approx(set_aside[1:].min(), rel=1e-3)
     assert tried[-1] == kept + 30 < 100 and "It stopped at" in str(noise.notes[-1])
     limited = boost(matrix_table(matrix, signal), {"trees": 10})
-    assert limited.model.shape.rounds == 10
-    assert limited.notes[-1].offers[0].changes == {"settings": {"trees": 40}}
+    assert limited.model.predictor.rounds == 10
+    assert limited.notes[-1].fixes[0].changes == {"settings": {"trees": 40}}
 
 
 def test_leaves_too_large_for_the_table_are_a_warning():
@@ -77,7 +77,7 @@ def test_threads_that_share_one_tree_change_nothing(monkeypatch):
     table, shapes = matrix_table(*numbers(rows=9_000, width=13)), []
     for threads in (1, 3):
         monkeypatch.setattr(engine.work, "THREADS", threads)
-        shapes.append(boost(table, {"trees": 8}).model.shape)
+        shapes.append(boost(table, {"trees": 8}).model.predictor)
     assert np.array_equal(shapes[0].values, shapes[1].values)
     assert np.array_equal(shapes[0].thresholds, shapes[1].thresholds)
 
@@ -88,7 +88,7 @@ def test_the_live_picture_grows_into_the_kept_one():
     kept = engine.run_views(run)["boosting_loss"].draw(run)
     assert [len(draw().layers[1].x) for draw in sketches] == list(range(1, len(sketches) + 1))
     assert np.array_equal(sketches[-1]().layers[1].y, kept.layers[1].y)
-    assert kept.layers[2].x[0] == run.model.shape.rounds
+    assert kept.layers[2].x[0] == run.model.predictor.rounds
 
 
 def test_impurity_importance_is_each_inputs_share_of_the_variance_explained():

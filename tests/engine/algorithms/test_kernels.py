@@ -16,7 +16,7 @@ from sklearn.svm import SVC, SVR
 import engine
 from engine.algorithms.kernels import kernel_ridge, separating, smo, straight
 from engine.algorithms.kernels.dual import Dual
-from engine.core.integrity import Unsound
+from engine.core.integrity import IntegrityError
 from engine.predictors.kernels import Kernel, exponentiate
 from tests.invented import labels, matrix_table, numbers
 
@@ -50,7 +50,7 @@ def test_every_pairs_decision_matches_scikit_learn(kernel, weights):
     balance = None if weights == "none" else weights
     peer = SVC(C=1.5, tol=1e-6, class_weight=balance, decision_function_shape="ovo", **KERNELS[kernel])
     expected = -peer.fit(scaled, answers).decision_function(scaled)
-    assert run.model.shape.decisions(scaled, engine.Work()) == pytest.approx(expected, abs=0.01, rel=0.01)
+    assert run.model.predictor.decisions(scaled, engine.Work()) == pytest.approx(expected, abs=0.01, rel=0.01)
     assert len(set(run.model.details["support_rows"]) ^ set(peer.support_)) <= 2
 
 
@@ -77,9 +77,9 @@ def test_a_small_cache_bounds_memory_and_leaves_the_answer_alone(monkeypatch):
     monkeypatch.setattr(smo, "CACHE_CELLS", 100_000)
     tracemalloc.start()
     found = smo.solve_smo(dual, kernel, engine.Work())
-    peak = tracemalloc.get_traced_memory()[1]
+    optimum = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert found.converged and peak < len(matrix) ** 2
+    assert found.converged and optimum < len(matrix) ** 2
     decisions = rbf_kernel(matrix, gamma=0.5) @ found.multipliers + found.intercept
     peer = SVC(C=30, gamma=0.5, tol=1e-5).fit(matrix, signal > 0)
     assert decisions == pytest.approx(peer.decision_function(matrix), abs=0.02, rel=0.01)
@@ -149,7 +149,7 @@ def test_a_refused_hard_margin_offers_a_soft_one_that_trains(kernel, repeats, ca
     table = matrix_table(np.tile(random.normal(size=(700, 12)), (repeats, 1)), random.choice(["a", "b"], 700 * repeats))
     with pytest.raises(engine.InputError, match=f"{cause}.*; use .*svm") as refusal:
         engine.train(table, "y", "hard_svm", {"kernel": kernel})
-    run = engine.train(table, "y", validation=None, **refusal.value.offers[0].changes)
+    run = engine.train(table, "y", validation=None, **refusal.value.fixes[0].changes)
     assert (run.algorithm, run.model.settings["kernel"]) == ("svm", kernel)
 
 
@@ -210,7 +210,7 @@ def test_past_its_stated_size_kernel_ridge_approximates_and_says_so(monkeypatch)
     monkeypatch.setattr(kernel_ridge, "MOST_EXACT_ROWS", 1_000)
     monkeypatch.setattr(kernel_ridge, "USUAL_CENTRES", 500)
     rough = fitted(matrix, signal, "kernel_ridge")
-    assert [len(run.model.shape.centres) for run in (exact, rough)] == [1_300, 500]
+    assert [len(run.model.predictor.centres) for run in (exact, rough)] == [1_300, 500]
     assert ["approximation" in " ".join(map(str, run.notes)) for run in (exact, rough)] == [False, True]
     errors = [np.square(outputs(run, unseen)[:, 0] - truth).mean() for run in (exact, rough)]
     assert errors[1] < 1.15 * errors[0] < 0.2  # the noise alone gives 0.09
@@ -218,7 +218,7 @@ def test_past_its_stated_size_kernel_ridge_approximates_and_says_so(monkeypatch)
 
 def test_a_machine_whose_parts_do_not_fit_is_unsound():
     matrix, signal = numbers(60)
-    shape = fitted(matrix, labels(signal, 3), "svm").model.shape
+    shape = fitted(matrix, labels(signal, 3), "svm").model.predictor
     shape.verify(5, 3)
     for damage in (
         {"group_sizes": shape.group_sizes + 1},
@@ -226,7 +226,7 @@ def test_a_machine_whose_parts_do_not_fit_is_unsound():
         {"intercepts": shape.intercepts[1:]},
         {"kernel": Kernel("polynomial", 1.0, 10**9)},
     ):
-        with pytest.raises(Unsound):
+        with pytest.raises(IntegrityError):
             replace(shape, **damage).verify(5, 3)
 
 
@@ -234,6 +234,6 @@ def test_a_machine_whose_parts_do_not_fit_is_unsound():
 def test_linear_coefficients_offer_a_method_of_the_same_task_that_has_intervals(key, classes):
     matrix, signal = numbers()
     run = fitted(matrix, labels(signal, classes) if classes else signal, key, kernel="linear")
-    (offer,) = engine.run_views(run)["coefficients"].draw(run).offers
-    again = engine.train(run.question.table, "y", task=run.task, validation=None, **offer.changes)
+    (fix,) = engine.run_views(run)["coefficients"].draw(run).fixes
+    again = engine.train(run.dataset.table, "y", task=run.task, validation=None, **fix.changes)
     assert np.isfinite(engine.coefficients(again.model).errors).all()

@@ -64,8 +64,8 @@ def test_left_automatic_it_asks_more_neighbours_of_noisier_rows():
     random = np.random.default_rng(0)
     x, noise = random.uniform(0, 30, 400), random.normal(size=400)
     clean, noisy = (engine.train(table_of(x=x, y=np.sin(x) + n * noise), "y", "knn", validation=None) for n in (0, 1))
-    assert clean.model.shape.count <= 4 < 9 <= noisy.model.shape.count
-    assert any(f"asks {noisy.model.shape.count} neighbours" in str(note) for note in noisy.notes)
+    assert clean.model.predictor.count <= 4 < 9 <= noisy.model.predictor.count
+    assert any(f"asks {noisy.model.predictor.count} neighbours" in str(note) for note in noisy.notes)
 
 
 def test_a_given_number_of_neighbours_votes_equally():
@@ -82,6 +82,6 @@ def test_many_neighbours_of_many_rows_vote_in_bounded_memory(monkeypatch):
     monkeypatch.setattr(neighbours, "VOTES_PER_BLOCK", 10_000)
     tracemalloc.start()
     in_blocks = model.outputs(queries, engine.Work())
-    peak = tracemalloc.get_traced_memory()[1]
+    optimum = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert np.array_equal(in_blocks, at_once) and peak < 8 * 200 * len(queries)
+    assert np.array_equal(in_blocks, at_once) and optimum < 8 * 200 * len(queries)

@@ -112,7 +112,7 @@ def test_unpenalised_logistic_matches_statsmodels(classes):
 def test_separable_classes_get_a_warning_and_no_standard_errors():
     run = fit_all(table_of(x=np.arange(40.0), y=["a"] * 20 + ["b"] * 20), "logistic", regularisation="none")
     found = engine.coefficients(run.model)
-    assert np.isfinite(run.model.shape.weights).all() and found.unbounded.all() and np.isnan(found.errors).all()
+    assert np.isfinite(run.model.predictor.weights).all() and found.unbounded.all() and np.isnan(found.errors).all()
     assert any(note.warning and "perfectly" in note.text for note in run.notes)
 
 

@@ -32,7 +32,7 @@ def test_the_loss_is_drawn_live_and_falls_from_chance_to_the_models_own(solver):
     losses = engine.run_views(run)["descent"].draw(run).layers[0].y
     chances = run.model.predict(matrix_table(matrix, 0)).probabilities
     assert losses[0] == pytest.approx(np.log(3)) and (np.diff(losses) <= 1e-12).all()
-    assert losses[-1] == pytest.approx(log_loss(answers, chances) + (run.model.shape.weights**2).sum() / 200)
+    assert losses[-1] == pytest.approx(log_loss(answers, chances) + (run.model.predictor.weights**2).sum() / 200)
     assert list(sketches[1]().layers[0].y) == list(losses[:3]) and len(sketches) == len(losses) - 1
 
 
@@ -77,7 +77,7 @@ def test_running_out_of_steps_is_a_warning_whose_offer_mends_it(solver):
     (note,) = (note for note in fit(matrix, answers, solver=solver, iterations=2).notes if note.warning)
     assert "2 steps" in note.text
     assert not any(
-        note.warning for note in fit(matrix, answers, solver=solver, **note.offers[-1].changes["settings"]).notes
+        note.warning for note in fit(matrix, answers, solver=solver, **note.fixes[-1].changes["settings"]).notes
     )
 
 

@@ -10,7 +10,7 @@ from sklearn.metrics import mutual_info_score
 import engine
 from engine.algorithms.trees import many_way
 from engine.algorithms.trees.many_way_growing import estimated_errors
-from engine.core.integrity import Unsound
+from engine.core.integrity import IntegrityError
 from engine.predictors.trees import LEAF
 from tests.invented import fit_all, table_of
 
@@ -134,7 +134,7 @@ def test_c45_matches_the_plain_version(gaps, confidence, monkeypatch):
     for seed in range(4):
         table = noisy_table(seed, gaps)
         run = fit_all(table, "c45", confidence=confidence)
-        _, problem, _ = run.recipe.problem(run.question.examples(), engine.Work())
+        _, problem, _ = run.pipeline.problem(run.dataset.examples(), engine.Work())
         plain = PlainC45(problem.matrix, problem.answers, confidence)
         expected = np.array([plain.predict(plain.root, row) for row in problem.matrix])
         assert run.model.predict(table).probabilities == pytest.approx(expected)
@@ -206,12 +206,12 @@ def test_a_tree_pruned_to_its_root_says_so_and_offers_balance(key):
     random = np.random.default_rng(0)
     x = np.arange(600) % 2
     table = table_of(x=x, y=np.where(random.random(600) < 0.03 + 0.25 * x, "ill", "well"))
-    (offer,) = next(note for note in fit_all(table, key).notes if "same answer" in str(note)).offers
-    assert len(engine.rules(fit_all(table, key, **offer.changes["settings"]).model)) == 2
+    (fix,) = next(note for note in fit_all(table, key).notes if "same answer" in str(note)).fixes
+    assert len(engine.rules(fit_all(table, key, **fix.changes["settings"]).model)) == 2
 
 
 def test_a_damaged_shape_is_refused():
-    shape = fit_all(noisy_table(0, 0.1), "c45").model.shape
+    shape = fit_all(noisy_table(0, 0.1), "c45").model.predictor
     shape.verify(6, CLASSES)
     leaf_first = np.argsort(shape.columns != LEAF, kind="stable")
     for damage in (
@@ -223,5 +223,5 @@ def test_a_damaged_shape_is_refused():
         {"shares": shape.shares / 2},
         {"values": shape.values[:, :2]},
     ):
-        with pytest.raises(Unsound):
+        with pytest.raises(IntegrityError):
             replace(shape, **damage).verify(6, CLASSES)

@@ -7,7 +7,7 @@ import pytest
 import engine
 from engine.algorithms.networks.entries import CNN, MLP
 from engine.algorithms.networks.layout import LAYOUT_SETTINGS, fold, image_extent
-from engine.core.integrity import Unsound
+from engine.core.integrity import IntegrityError
 from engine.core.settings import resolve
 from engine.explain.methods.outline import outline
 from engine.export.chart_numbers import save_numbers
@@ -71,7 +71,7 @@ def test_wrong_layers_are_refused_plainly(algorithm, value, words):
 
 
 def test_the_layers_asked_for_are_the_layers_fitted():
-    shape = train_mixed("mlp", "classification", settings={"layers": "9,5"}, validation=None).model.shape
+    shape = train_mixed("mlp", "classification", settings={"layers": "9,5"}, validation=None).model.predictor
     assert [layer.weights.shape[1] for layer in shape.layers] == [9, 5, 3]
     with pytest.raises(engine.InputError, match="use fewer units"):
         train_mixed("mlp", "regression", settings={"layers": [4096] * 3})
@@ -114,8 +114,8 @@ def test_stopping_early_ends_the_learning_of_noise():
 
 
 def test_too_few_epochs_or_rows_are_noted(weak):
-    (offer,) = (offer for note in weak.notes for offer in note.offers)
-    assert offer.changes == {"settings": {"epochs": 9}}
+    (fix,) = (fix for note in weak.notes for fix in note.fixes)
+    assert fix.changes == {"settings": {"epochs": 9}}
     assert any("too few rows" in str(note) for note in train_mixed("mlp", "regression", mixed_frame(30)).notes)
 
 
@@ -161,9 +161,9 @@ def test_channels_may_come_one_after_another():
 
 def test_blank_pixels_are_kept_and_all_share_one_scale(digits, weak):
     pixels = digits.frame.drop(columns="digit").to_numpy(float)
-    assert (pixels.std(axis=0) == 0).any() and weak.model.shape.image_columns.shape == (8, 8, 1)
-    assert weak.model.preparation.centres == pytest.approx(np.full(64, pixels.mean()))
-    assert weak.model.preparation.scales == pytest.approx(np.full(64, pixels.std()))
+    assert (pixels.std(axis=0) == 0).any() and weak.model.predictor.image_columns.shape == (8, 8, 1)
+    assert weak.model.preprocessor.centres == pytest.approx(np.full(64, pixels.mean()))
+    assert weak.model.preprocessor.scales == pytest.approx(np.full(64, pixels.std()))
 
 
 def test_the_default_cnn_reads_digits(digits):
@@ -199,7 +199,7 @@ def test_misjudged_images_are_the_rows_that_they_name(digits, weak, separate, tm
 
 def test_the_filters_shown_are_those_applied(weak):
     (gallery,) = engine.run_views(weak)["filters"].draw(weak).layers
-    layer, patch = weak.model.shape.layers[0], np.arange(9.0).reshape(1, 3, 3, 1)
+    layer, patch = weak.model.predictor.layers[0], np.arange(9.0).reshape(1, 3, 3, 1)
     assert (gallery.values * patch).sum(axis=(1, 2, 3)) + layer.biases == pytest.approx(layer.apply(patch)[0, 1, 1])
 
 
@@ -207,14 +207,16 @@ def test_the_filters_shown_are_those_applied(weak):
 def test_the_outline_counts_the_weights_that_are_trained(algorithm):
     table = engine.Table.from_frame(mixed_frame())
     drawn = outline(table, "outcome", "classification", INPUTS, algorithm, {}, engine.Work())
-    layers = train_mixed(algorithm.key, "classification", settings={"epochs": 1}, validation=None).model.shape.layers
+    layers = train_mixed(
+        algorithm.key, "classification", settings={"epochs": 1}, validation=None
+    ).model.predictor.layers
     sizes = [layer.weights.size + layer.biases.size for layer in layers]
     for text, size in zip((*drawn.layers, drawn.output, drawn.total), (*sizes, sum(sizes)), strict=True):
         assert f" {size:,} weights" in text if size else "no weights" in text
 
 
 def test_a_network_whose_parts_do_not_fit_is_unsound(weak):
-    shape = weak.model.shape
+    shape = weak.model.predictor
     first, pooling, last = shape.layers
     shape.verify(64, 10)
     for change in (
@@ -227,5 +229,5 @@ def test_a_network_whose_parts_do_not_fit_is_unsound(weak):
         {"layers": (first, replace(pooling, window=(0, 2)), last)},
         {"layers": (replace(first, weights=first.weights * np.nan), pooling, last)},
     ):
-        with pytest.raises(Unsound):
+        with pytest.raises(IntegrityError):
             replace(shape, **change).verify(64, 10)

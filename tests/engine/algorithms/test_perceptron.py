@@ -37,7 +37,7 @@ def test_averaged_weights_and_mistakes_match_a_plain_loop():
                 mistakes[done] += 1
             history.append(weights.copy())
     run = fit(matrix, labels(signal, 3), **IN_ORDER)
-    shape = run.model.shape
+    shape = run.model.predictor
     assert unit(np.vstack([shape.intercepts, shape.weights]).T) == pytest.approx(unit(np.mean(history, axis=0)))
     assert list(engine.run_views(run)["mistakes"].draw(run).layers[0].y) == mistakes
 
@@ -56,4 +56,4 @@ def test_separable_rows_end_with_a_clean_pass_that_is_drawn_live():
 def test_a_classic_one_that_never_settles_offers_averaging():
     matrix, signal = numbers()
     (note,) = fit(matrix, labels(signal, 2), variant="classic").notes
-    assert note.warning and note.offers[0].changes == {"settings": {"variant": "averaged"}}
+    assert note.warning and note.fixes[0].changes == {"settings": {"variant": "averaged"}}

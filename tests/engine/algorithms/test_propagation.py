@@ -8,7 +8,7 @@ from engine import Work
 from engine.algorithms.networks.assembly import assemble, first_weights, fitted_layers
 from engine.algorithms.networks.fitting import LOSSES
 from engine.algorithms.networks.plan import NO_IMAGE, plan_layers
-from engine.algorithms.networks.propagation import Descent, Lesson, _drop, sweep, take_step
+from engine.algorithms.networks.propagation import Lesson, Optimiser, _drop, sweep, take_step
 from engine.predictors.network import Network, NetworkLayer
 
 ROWS, OTHERS = 7, 2
@@ -94,7 +94,7 @@ def test_convolution_matches_scipy():
 def test_steps_follow_the_formulas(adam):
     random, decays = np.random.default_rng(0), np.float32([1, 1, 1, 0])
     weights, velocity, square = random.normal(size=4), 0, 0
-    descent = Descent(*np.float32([weights, weights]), *np.zeros((3, 4), np.float32), decays, adam, 0.05, 0.9, 0.2)
+    descent = Optimiser(*np.float32([weights, weights]), *np.zeros((3, 4), np.float32), decays, adam, 0.05, 0.9, 0.2)
     for step in range(1, 20):
         descent.slopes[:] = slope = random.normal(size=4)
         take_step(descent, step)

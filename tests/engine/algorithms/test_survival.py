@@ -55,14 +55,14 @@ def test_a_stump_takes_the_best_log_rank_split_and_holds_nelson_aalen_hazards():
     dose, outcomes = follow_up()
     table = table_of(dose=dose, time=outcomes[:, 0], died=outcomes[:, 1])
     run = engine.train(table, "time", event="died", settings={"trees": 1, "max_depth": 1}, validation=None)
-    model, weights = run.model, bag(run.recipe.training_problem(engine.Work()), 0)
+    model, weights = run.model, bag(run.pipeline.training_problem(engine.Work()), 0)
     drawn = np.repeat(np.arange(len(dose)), weights.astype(int))
     best = max(np.arange(0.5, 11), key=lambda cut: survdiff(*outcomes[drawn].T, dose[drawn] > cut)[0])
-    assert model.shape.trees.thresholds[0] == best
+    assert model.predictor.trees.thresholds[0] == best
     moments = [40, 0, 5, 12.5]
     expected = [np.exp(-nelson_aalen(outcomes, weights * side, moments)) for side in (dose < best, dose > best)]
     assert model.survival(table_of(dose=[0.0, 11.0]), moments) == pytest.approx(np.array(expected))
-    risk = nelson_aalen(outcomes, weights * (dose > best), model.shape.times).mean()
+    risk = nelson_aalen(outcomes, weights * (dose > best), model.predictor.times).mean()
     assert model.predict(table_of(dose=[11.0])).values == pytest.approx([risk])
 
 
@@ -84,7 +84,7 @@ def test_the_event_may_be_spelt_in_the_usual_ways(name, happened, not_yet):
     dose, outcomes = follow_up()
     table = table_of(dose=dose, time=outcomes[:, 0], **{name: np.where(outcomes[:, 1] > 0, happened, not_yet)})
     run = engine.train(table, "time", event=name, settings={"trees": 2}, validation=None)
-    assert np.array_equal(run.question.events, outcomes[:, 1])
+    assert np.array_equal(run.dataset.events, outcomes[:, 1])
     assert f"“{happened}” was taken as the event" in str(run.notes[0])
 
 

@@ -38,7 +38,7 @@ def test_a_split_gains_as_much_as_the_best_of_all_splits(criterion, classes, see
     sides = [left for left in sides if 3 <= left.sum() <= 67]
     least = min(impurity(answers[left], criterion) + impurity(answers[~left], criterion) for left in sides)
     model = tree(matrix_table(matrix, answers), criterion=criterion, max_depth=1, min_leaf=3)
-    left = model.shape.leaves(matrix, 0) == 1
+    left = model.predictor.leaves(matrix, 0) == 1
     assert impurity(answers[left], criterion) + impurity(answers[~left], criterion) == pytest.approx(least)
     assert model.details["gains"].sum() == pytest.approx(impurity(answers, criterion) - least, abs=1e-4)
 

@@ -48,9 +48,9 @@ def test_parts_report_within_their_stretch():
 
 
 def test_a_stopped_kernel_grows_no_further(monkeypatch):
-    recipe, work, sizes = train_mixed("cart", "regression").recipe, engine.Work(), []
-    problem = recipe.problem(recipe.question.examples(), work)[1]
-    grower, grow_nodes = Grower(problem, recipe.settings, work), growing.grow_nodes
+    pipeline, work, sizes = train_mixed("cart", "regression").pipeline, engine.Work(), []
+    problem = pipeline.problem(pipeline.dataset.examples(), work)[1]
+    grower, grow_nodes = Grower(problem, pipeline.settings, work), growing.grow_nodes
     monkeypatch.setattr(growing, "grow_nodes", lambda *arguments: sizes.append(grow_nodes(*arguments)) or sizes[-1])
     work.stop()
     with pytest.raises(engine.Stopped):

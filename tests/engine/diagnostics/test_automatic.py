@@ -53,9 +53,9 @@ def visits(random, subjects=120, each=6, label=None, traits="fine", shuffled=Fal
 
 
 def parts_a_subject(frame, who):
-    recipe, test = plan(table(frame), "y")
+    pipeline, test = plan(table(frame), "y")
     who = who[frame.index]
-    splits = test.splits(recipe.question, 0)
+    splits = test.splits(pipeline.dataset, 0)
     return np.mean(np.concatenate([np.isin(who[each.test], who[each.training(len(who))]) for each in splits])) > 0.02
 
 
@@ -86,7 +86,7 @@ def test_the_subjects_label_is_no_input_and_one_click_goes_back():
     run = engine.train(**asked)
     assert run.validation == engine.KFold(group="henkilo") and "henkilo" not in [each.name for each in run.model.inputs]
     (note,) = (note for note in run.notes if note.code == TEST_CHOSEN)
-    back = engine.train(**changed(run.arguments, note.offers[0].changes))
+    back = engine.train(**changed(run.arguments, note.fixes[0].changes))
     assert back.validation == engine.KFold() and "henkilo" in [each.name for each in back.model.inputs]
     assert back.scores["rmse"] < 0.8 * run.scores["rmse"]
     assert run.arguments["validation"] == engine.Automatic() and back.arguments["validation"] == engine.KFold()
@@ -120,9 +120,9 @@ def test_a_target_that_drifts_is_tested_on_later_rows(clock, shape):
     for seed in SEEDS:
         frame, when = drifting(np.random.default_rng(seed), clock, shape=shape)
         frame = frame.sample(frac=1, random_state=seed) if seed % 2 else frame
-        recipe, test = plan(table(frame), "y")
+        pipeline, test = plan(table(frame), "y")
         assert isinstance(test, engine.TimeOrdered) and test.group is None, seed
-        for split in test.splits(recipe.question, 0):
+        for split in test.splits(pipeline.dataset, 0):
             assert when[frame.index][split.train].max() < when[frame.index][split.test].min()
 
 
@@ -141,9 +141,9 @@ def test_a_panel_is_tested_on_later_rows_of_other_subjects(clock, label):
     by_subject = np.argsort(np.tile(np.arange(60), 24), kind="stable")
     times, when = times.iloc[by_subject].reset_index(drop=True), when[by_subject]
     frame = frame.assign(y=frame.y + times.y, aika=times.iloc[:, -1])
-    recipe, test = plan(table(frame), "y")
+    pipeline, test = plan(table(frame), "y")
     assert test == engine.TimeOrdered("aika", group="henkilo")
-    for split in test.splits(recipe.question, 0):
+    for split in test.splits(pipeline.dataset, 0):
         assert when[split.train].max() < when[split.test].min() and not np.isin(who[split.test], who[split.train]).any()
 
 
@@ -196,9 +196,9 @@ ORDINARY = {
 def test_an_ordinary_table_gets_plain_folds_and_keeps_its_inputs(kind):
     for seed in SEEDS:
         frame = ORDINARY[kind](np.random.default_rng(seed))
-        recipe, test = plan(table(frame), "y")
+        pipeline, test = plan(table(frame), "y")
         assert test == engine.KFold(), seed
-        assert [each.name for each in recipe.question.columns] == [name for name in frame if name not in ("y", "rivi")]
+        assert [each.name for each in pipeline.dataset.columns] == [name for name in frame if name not in ("y", "rivi")]
 
 
 def test_an_ordinary_table_scores_as_with_plain_folds():
@@ -227,8 +227,8 @@ def test_two_traits_mark_subjects_whose_many_rows_stand_together(subjects, each)
 def test_a_test_chosen_by_hand_is_obeyed_and_warned_of():
     data = table(visits(np.random.default_rng(0), label="codes")[0])
     run = engine.train(data, "y", "ridge", validation=engine.HoldOut())
-    assert run.validation == engine.HoldOut() and run.question.structure.independent
-    assert [note.offers[0].changes for note in run.notes if note.warning] == [{"validation": engine.Automatic()}]
+    assert run.validation == engine.HoldOut() and run.dataset.structure.independent
+    assert [note.fixes[0].changes for note in run.notes if note.warning] == [{"validation": engine.Automatic()}]
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def found(asked, words):
 
 def assert_remedied(asked, words):
     (note,) = found(asked, words)
-    assert note.offers and not found(changed(asked, note.offers[0].changes), words)
+    assert note.fixes and not found(changed(asked, note.fixes[0].changes), words)
     return note
 
 
@@ -107,7 +107,7 @@ def test_an_input_that_restates_the_target_is_left_out_until_it_is_ticked(kind, 
     run = engine.train(**asked)
     assert inputs_of(run) == ["age", "pressure", "unit"] and not marks(run)
     (note,) = (note for note in run.notes if note.columns == ("extra",))
-    for changes in (note.offers[0].changes, {"inputs": {"extra": True}}):
+    for changes in (note.fixes[0].changes, {"inputs": {"extra": True}}):
         ticked = engine.train(**changed(asked, changes))
         assert "extra" in inputs_of(ticked) and marks(ticked) == [("extra",)]
     assert ranked_groups([run, ticked]) == [[run, ticked]]
@@ -178,11 +178,11 @@ def test_a_time_of_follow_up_is_left_out_and_leads_to_a_survival_model(time, tar
     run = engine.train(**asked)
     (note,) = (note for note in run.notes if time in note.columns)
     assert "is left out" in note.text and [each.name for each in run.model.inputs] == ["age", "pressure", "unit"]
-    survival, anyway = (changed(asked, offer.changes) for offer in note.offers)
+    survival, anyway = (changed(asked, fix.changes) for fix in note.fixes)
     model = engine.train(**survival | {"settings": {"trees": 10}}).model
     assert (model.task, model.target, model.event, model.positive) == ("survival", time, target, str(labels[1]))
     warning = assert_remedied(anyway, "give the answer away")
-    assert warning.columns == (time,) and warning.offers[1].changes == note.offers[0].changes
+    assert warning.columns == (time,) and warning.fixes[1].changes == note.fixes[0].changes
 
 
 @pytest.mark.parametrize(
@@ -234,7 +234,7 @@ def test_copies_across_folds_flatter_until_they_are_kept_together():
     asked["validation"] = engine.KFold()
     note = assert_remedied(asked, "300 rows repeat an earlier row")
     assert engine.train(**asked).scores["accuracy"] > 0.9
-    assert engine.train(**changed(asked, note.offers[0].changes)).scores["accuracy"] < 0.62
+    assert engine.train(**changed(asked, note.fixes[0].changes)).scores["accuracy"] < 0.62
 
 
 def test_rows_of_a_few_labels_repeat_by_coincidence():
@@ -275,7 +275,7 @@ def test_learning_by_heart_is_named_and_its_remedy_narrows_the_gap():
     asked = asking(ward(), "ill") | {"algorithm": "knn", "settings": {"neighbours": 1}}
     run = engine.train(**asked)
     (note,) = (note for note in run.notes if "much better on its training rows" in note.text)
-    simpler = engine.train(**changed(asked, note.offers[0].changes))
+    simpler = engine.train(**changed(asked, note.fixes[0].changes))
     gaps = [each.training_scores["accuracy"] - each.scores["accuracy"] for each in (run, simpler)]
     assert run.training_scores["accuracy"] == 1 and gaps[1] < 0.7 * gaps[0]
 
@@ -288,7 +288,7 @@ def test_a_method_that_always_knows_its_own_rows_is_not_blamed_for_it():
 def test_a_fit_that_did_not_settle_says_so():
     run = engine.train(**asking(ward(), "ill"), settings={"iterations": 1, "solver": "gradient"})
 
-    assert any("settled" in note.text and note.offers for note in run.notes if note.warning)
+    assert any("settled" in note.text and note.fixes for note in run.notes if note.warning)
 
 
 def test_a_second_method_does_not_pay_for_the_checks_again(monkeypatch):

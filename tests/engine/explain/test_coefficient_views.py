@@ -30,7 +30,7 @@ def test_odds_ratios_and_whiskers_match_statsmodels_and_yes_or_no_rises_by_one(p
     assert np.array([bars.low, bars.high]) == pytest.approx(
         np.exp(reference.conf_int().loc[names].to_numpy().T * rises)
     )
-    assert not chart.offers
+    assert not chart.fixes
 
 
 @pytest.mark.parametrize(
@@ -38,14 +38,14 @@ def test_odds_ratios_and_whiskers_match_statsmodels_and_yes_or_no_rises_by_one(p
     [("logistic", {}), ("lda", {})],
 )
 def test_a_fit_without_intervals_offers_one_that_has_them(patients, key, settings):
-    (offer,) = draw(engine.train(patients, "y", key, settings, validation=None), show="table").offers
-    key, settings = offer.changes.get("algorithm", key), settings | offer.changes["settings"]
+    (fix,) = draw(engine.train(patients, "y", key, settings, validation=None), show="table").fixes
+    key, settings = fix.changes.get("algorithm", key), settings | fix.changes["settings"]
     assert "p-value" in draw(engine.train(patients, "y", key, settings, validation=None), show="table").headings
 
 
 def test_an_offer_on_a_tuned_run_names_the_method_so_that_the_search_is_not_repeated(patients):
     run = engine.tune(patients, "y", "logistic", vary={"penalty": [1, 10]}, validation=None)
-    assert draw(run).offers[0].changes["algorithm"] == "logistic"
+    assert draw(run).fixes[0].changes["algorithm"] == "logistic"
 
 
 def wards(rare="C"):
@@ -80,5 +80,5 @@ def test_classes_that_are_split_perfectly_have_no_odds_ratios_and_a_way_to_get_s
     assert np.isnan(engine.coefficients(run.model).odds_ratios).all()
     picture = draw(run)
     assert [row[2] for row in picture.rows] == ["no estimate"] * 2
-    again = engine.train(**run.arguments | picture.offers[0].changes)
+    again = engine.train(**run.arguments | picture.fixes[0].changes)
     assert np.isfinite(engine.coefficients(again.model).odds_ratios).all()

@@ -26,7 +26,7 @@ def small_forest(task, trees):
     frame.loc[[0, 7], ["outcome", "amount"]] = None
     settings = {"trees": trees, "date_parts": True, "columns_per_split": 1}
     run = train_mixed("random_forest", task, frame, settings=settings, validation=None)
-    return run, run.recipe.training_problem(WORK)
+    return run, run.pipeline.training_problem(WORK)
 
 
 def noise(rows, width, seed=0):
@@ -37,10 +37,10 @@ def noise(rows, width, seed=0):
 @pytest.mark.parametrize("task", TASKS)
 def test_out_of_bag_asks_only_the_trees_that_never_drew_a_row(task):
     run, problem = small_forest(task, 5)
-    said = np.array([one_tree(run.model.shape, index, problem.matrix) for index in range(5)])
+    said = np.array([one_tree(run.model.predictor, index, problem.matrix) for index in range(5)])
     unseen = np.array([bag(problem, index) == 0 for index in range(5)])
     judged, found = unseen.any(axis=0), engine.out_of_bag(run)
-    assert not judged.all() and np.array_equal(found.held_out.rows, run.question.rows[judged])
+    assert not judged.all() and np.array_equal(found.held_out.rows, run.dataset.rows[judged])
     expected = (said * unseen[..., None]).sum(axis=0)[judged] / unseen.sum(axis=0)[judged, None]
     assert found.held_out.outputs == pytest.approx(expected)
     assert found.errors[-1] == pytest.approx(found.scores["misclassification_rate" if problem.classes else "rmse"])
@@ -61,11 +61,11 @@ def test_out_of_bag_score_and_impurity_importance_match_scikit_learn(classes, re
 @pytest.mark.parametrize("task", TASKS)
 def test_local_importance_matches_shuffling_each_input_for_each_tree(task):
     run, problem = small_forest(task, 6)
-    owners = run.model.preparation.expanded_sources()
+    owners = run.model.preprocessor.expanded_sources()
     rises, judges = np.zeros((len(problem.matrix), 5)), np.zeros(len(problem.matrix))
 
     def loss(tree, matrix, actual):
-        said = one_tree(run.model.shape, tree, matrix)
+        said = one_tree(run.model.predictor, tree, matrix)
         return (said.argmax(axis=1) != actual) * 1.0 if problem.classes else (said[:, 0] - actual) ** 2
 
     for tree in range(6):
@@ -79,7 +79,7 @@ def test_local_importance_matches_shuffling_each_input_for_each_tree(task):
     found = engine.forest_importance(run)
     assert len(owners) > 5 and expected.any(axis=0).all()
     assert found.local == pytest.approx(expected) and found.permutation == pytest.approx(expected.mean(axis=0))
-    assert np.array_equal(found.rows, run.question.rows[judges > 0])
+    assert np.array_equal(found.rows, run.dataset.rows[judges > 0])
     sampled = engine.forest_importance(run, most_rows=20)
     assert np.array_equal(sampled.local, found.local[np.isin(found.rows, sampled.rows)])
 
@@ -109,8 +109,8 @@ def test_elimination_keeps_the_inputs_that_matter_and_offers_them(monkeypatch):
     found = engine.select_inputs(run)
     assert [len(subset) for subset in found.subsets] == [8, 6, 5, 4, 3, 2, 1]
     assert found.scores[0] == pytest.approx(run.scores["accuracy"])
-    (offer,) = engine.run_views(run)["fewer_inputs"].draw(run).offers
-    assert [each.name for each in offer.derive(run, work=WORK).model.inputs] == ["x2", "x5"]
+    (fix,) = engine.run_views(run)["fewer_inputs"].draw(run).fixes
+    assert [each.name for each in fix.derive(run, work=WORK).model.inputs] == ["x2", "x5"]
     monkeypatch.setattr(engine.work, "THREADS", 1)
     assert np.array_equal(engine.select_inputs(replace(run)).scores, found.scores)
 
@@ -119,7 +119,7 @@ def test_elimination_finds_no_pattern_in_wide_noise_where_the_out_of_bag_score_d
     table = matrix_table(*noise(60, 300))
     run = engine.train(table, "y", settings={"trees": 40}, validation=engine.KFold(3))
     found = engine.select_inputs(run)
-    assert engine.run_views(run)["fewer_inputs"].draw(run).offers[0].derive(run, work=WORK).selection.score < 0.66
+    assert engine.run_views(run)["fewer_inputs"].draw(run).fixes[0].derive(run, work=WORK).selection.score < 0.66
     flattered = engine.train(table, "y", inputs=next(each for each in found.subsets if len(each) < 12), validation=None)
     assert found.scores.mean() < 0.6 and engine.out_of_bag(flattered).scores["accuracy"] > 0.7
 
@@ -129,7 +129,7 @@ def test_main_directions_are_the_classical_scaling_of_the_proximities(rows):
     matrix, signal = numbers(rows)
     trees = engine.train(
         matrix_table(matrix, labels(signal, 3)), "y", settings={"trees": 20}, validation=None
-    ).model.shape
+    ).model.predictor
     leaves = np.column_stack([trees.leaves(matrix, tree) for tree in range(20)])
     assert np.array_equal(groups_in(trees, 19, matrix, 0)[1], leaves[:, 19])
     assert set(groups_in(trees, 3, matrix, rows)[1]) == {trees.roots[3]}

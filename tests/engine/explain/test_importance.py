@@ -10,7 +10,7 @@ import engine
 from engine.explain.inspection import importance
 from engine.explain.inspection.case import judge_case
 from engine.explain.inspection.permutation import SHORTLIST, shuffle_inputs
-from engine.validation.pipeline import Fitted
+from engine.validation.pipeline import FittedPipeline
 from tests.invented import matrix_table, numbers, train_mixed
 
 
@@ -34,8 +34,10 @@ def test_importance_matches_scikit_learn_on_a_test_table():
 
 
 def test_a_tight_budget_is_kept_and_still_finds_the_inputs_that_matter(wide, monkeypatch):
-    asked, outputs = [], Fitted.outputs
-    monkeypatch.setattr(Fitted, "outputs", lambda self, raw, work: asked.append(len(raw)) or outputs(self, raw, work))
+    asked, outputs = [], FittedPipeline.outputs
+    monkeypatch.setattr(
+        FittedPipeline, "outputs", lambda self, raw, work: asked.append(len(raw)) or outputs(self, raw, work)
+    )
     found = shuffle_inputs(wide, 20_000 * wide.model.seconds_per_row, engine.Work())
     assert sum(asked) < 21_000 and len(found.places) == SHORTLIST
     leaders = np.argsort(-found.drops)[:2]

@@ -73,7 +73,7 @@ def test_sampling_is_exact_where_inputs_act_in_pairs(row_and_background):
 
 def test_a_models_reasons_match_the_definition_with_gaps_labels_and_dates():
     run = run_of("classification")
-    model, table = run.model, run.question.table
+    model, table = run.model, run.dataset.table
     row = int(np.flatnonzero(table["weight"].gaps)[0])
     reasons = engine.prediction_reasons(model, table, row, "mid")
 
@@ -99,7 +99,7 @@ def test_a_straight_lines_reasons_are_slope_times_distance_from_the_mean(width):
 @pytest.mark.parametrize("seconds", [None, 0.0])
 def test_reasons_add_up_to_the_prediction_whatever_the_time_allowed(task, seconds):
     run = run_of(task)
-    table, predicted = run.question.table, run.model.predict(run.question.table)
+    table, predicted = run.dataset.table, run.model.predict(run.dataset.table)
     reasons = engine.prediction_reasons(run.model, table, 3, seconds=seconds)
     assert reasons.base + reasons.effects.sum() == pytest.approx(reasons.prediction, abs=1e-9)
     assert (reasons.errors is None) == (seconds is None)
@@ -113,7 +113,7 @@ def test_a_saved_model_gives_the_same_reasons(tmp_path):
     run = run_of("regression")
     engine.save_model(run.model, tmp_path / "m.fsmodel")
     models = run.model, engine.load_model(tmp_path / "m.fsmodel")
-    kept, loaded = (engine.prediction_reasons(model, run.question.table, 5) for model in models)
+    kept, loaded = (engine.prediction_reasons(model, run.dataset.table, 5) for model in models)
     assert (kept.effects == loaded.effects).all()
 
 
@@ -146,7 +146,7 @@ def test_dependence_on_a_category_is_in_its_labels_and_the_targets_units():
 @pytest.mark.parametrize("task", QUESTIONS)
 def test_a_row_as_a_typed_case_gets_the_same_prediction_and_every_picture(task):
     run = run_of(task)
-    model, table = run.model, run.question.table
+    model, table = run.model, run.dataset.table
     case = judge_case(model, values_of_row(model, table, 11), 90, engine.Work())
     assert case.prediction.values[0] == pytest.approx(model.predict(table).values[11])
     unknown = judge_case(model, {"ward": "moon"}, 90, engine.Work())
@@ -185,7 +185,7 @@ def test_a_case_that_cannot_be_read_is_refused(values, said):
 def test_reasons_for_what_is_not_there_are_refused(arguments, said):
     run = run_of("classification")
     with pytest.raises(engine.InputError, match=said):
-        engine.prediction_reasons(run.model, run.question.table, *arguments)
+        engine.prediction_reasons(run.model, run.dataset.table, *arguments)
 
 
 @pytest.fixture(scope="module")
@@ -203,7 +203,9 @@ def test_the_average_is_of_real_rows_with_or_without_them_and_the_reasons_add_up
     engine.save_model(engine.train(falls, "fell", key, positive="yes").model, tmp_path / "m.fsmodel")
     model = engine.load_model(tmp_path / "m.fsmodel")
     mean = model.predict(falls).probabilities[:, model.classes.index("yes")].mean()
-    assert mean == pytest.approx((falls.frame.fell == "yes").mean(), abs=0.01) and not model.shape.holds_training_rows
+    assert (
+        mean == pytest.approx((falls.frame.fell == "yes").mean(), abs=0.01) and not model.predictor.holds_training_rows
+    )
     for table in (falls, falls.take(np.array([0]))):
         reasons = engine.prediction_reasons(model, table)
         assert reasons.base == pytest.approx(mean) and reasons.average_of

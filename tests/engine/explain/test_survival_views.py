@@ -4,7 +4,6 @@ from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.duration.survfunc import SurvfuncRight
 
 import engine
-from engine.validation.metrics import HEADLINES
 from engine.validation.survival_metrics import risk_groups
 from tests.invented import table_of
 
@@ -31,7 +30,7 @@ def run():
 
 
 def test_one_yes_or_no_input_scores_as_that_input_does(run):
-    frame = run.question.table.frame
+    frame = run.dataset.table.frame
     days, died, untreated = frame.days.to_numpy(), frame.died.astype(int).to_numpy(), (frame.treated == "no").to_numpy()
     cox = PHReg(days, untreated[:, None] * 1.0, died).fit()
     assert run.scores["hazard_ratio"] == pytest.approx(np.exp(cox.params[0]), rel=0.05)
@@ -42,16 +41,16 @@ def test_one_yes_or_no_input_scores_as_that_input_does(run):
 
 def test_nothing_is_called_a_hazard_ratio(run):
     assert [row[0] for row in draw(run, "scores").rows] == ["Concordance", "Riskier vs safer half"]
-    assert "hazard_ratio" not in HEADLINES["survival"]
+    assert "hazard_ratio" not in run.task.headlines
 
 
 @pytest.mark.parametrize("rows", [2_400, 90])
 def test_one_yes_or_no_input_gives_two_risk_groups_with_every_row(run, rows):
     run = run if rows == 2_400 else train(trial(rows), validation=engine.LeaveOneOut())
-    chart, frame = draw(run), run.question.table.frame
+    chart, frame = draw(run), run.dataset.table.frame
     observed = [line for line in chart.layers if not line.dashed]
     assert len(observed) == 2 and chart.caption.startswith(f"{rows:,} unseen rows")
-    assert np.array_equal(chart.offers[0].select[1], np.flatnonzero(frame.treated == "no"))
+    assert np.array_equal(chart.fixes[0].rows, np.flatnonzero(frame.treated == "no"))
     for line, arm in zip(observed, ("yes", "no"), strict=True):
         own = frame[frame.treated == arm]
         reference = SurvfuncRight(own.days, own.died.astype(int))

@@ -108,7 +108,7 @@ def test_the_pruning_path_matches_scikit_learn_fold_by_fold():
     matrix, signal = numbers(rows=300, width=1)
     run = engine.train(matrix_table(matrix, signal), "y", "cart", {"min_leaf": 5}, validation=None)
     path = pruning_path(run, engine.Work())
-    folds = [split.masks(300)[1] for split in pruning.inner_splits(run.recipe.training_problem(engine.Work()))]
+    folds = [split.masks(300)[1] for split in pruning.inner_splits(run.pipeline.training_problem(engine.Work()))]
 
     def reference(strength, rows):
         tree = DecisionTreeRegressor(min_samples_leaf=5, ccp_alpha=strength * signal[rows].var())
@@ -138,6 +138,6 @@ def test_the_pruning_picture_marks_the_model_and_its_offer_gives_the_tree_promis
     run = engine.train(table, "y", key, unpruned, validation=None)
     chart = engine.run_views(run)["pruning"].draw(run)
     assert chart.layers[-1].x == [len(engine.rules(run.model))]
-    (offer,) = chart.offers
-    smaller = engine.train(table, "y", validation=None, **offer.changes)
-    assert offer.label == f"Prune to {len(engine.rules(smaller.model))} leaves"
+    (fix,) = chart.fixes
+    smaller = engine.train(table, "y", validation=None, **fix.changes)
+    assert fix.label == f"Prune to {len(engine.rules(smaller.model))} leaves"

@@ -32,7 +32,7 @@ def test_the_validation_curve_is_scikit_learns():
     run = engine.train(matrix_table(matrix, answers), "y", "knn", PLAIN_NEIGHBOURS)
     found = lines(draw(run, "validation_curve"))
     counts = found["Unseen rows"].x.astype(int)
-    folds = [(split.training(200), split.test) for split in run.validation.splits(run.question, 0)]
+    folds = [(split.training(200), split.test) for split in run.validation.splits(run.dataset, 0)]
     seen, unseen = model_selection.validation_curve(
         neighbors.KNeighborsClassifier(), matrix, answers, param_name="n_neighbors", param_range=counts, cv=folds
     )
@@ -46,7 +46,7 @@ def test_the_validation_curve_names_both_faults_and_its_offer_gets_its_score():
     run = engine.train(wave(200, 0.6), "y", "knn", PLAIN_NEIGHBOURS, inputs=["dose"])
     chart = draw(run, "validation_curve")
     assert "neighbours 66 it misses real patterns" in chart.caption and "neighbours 1 it learns noise" in chart.caption
-    better = engine.train(**changed(run.arguments, chart.offers[0].changes))
+    better = engine.train(**changed(run.arguments, chart.fixes[0].changes))
     unseen = lines(chart)["Unseen rows"]
     assert [better.scores["r2"]] == pytest.approx(unseen.y[unseen.x == better.model.settings["neighbours"]])
 
@@ -56,7 +56,7 @@ def test_the_validation_curve_advises_the_lowest_power_that_is_as_good_as_the_be
     chart = draw(run, "validation_curve")
     assert chart.caption.startswith("Take powers up to 2 (R² 0.682): it is the simplest") and "up to 7" in chart.caption
     assert "up to 1 it misses real patterns" in chart.caption and "up to 10 it learns noise" in chart.caption
-    assert chart.offers[0].changes["settings"]["degree"] == 2
+    assert chart.fixes[0].changes["settings"]["degree"] == 2
 
 
 @pytest.mark.parametrize("score", ["r2", "mae"])
@@ -71,7 +71,7 @@ def test_where_more_is_simpler_it_advises_the_most_that_a_paired_test_cannot_par
         losses[count] = np.abs(held_out.predicted - held_out.actual) ** (2 if score == "r2" else 1)
     best = min(losses, key=lambda count: losses[count].mean())
     tied = [count for count in losses if count == best or stats.ttest_rel(losses[count], losses[best]).pvalue >= 0.05]
-    assert chart.offers[0].changes["settings"]["neighbours"] == max(tied) < max(losses)
+    assert chart.fixes[0].changes["settings"]["neighbours"] == max(tied) < max(losses)
 
 
 def test_the_names_that_dials_go_by_are_real_settings():
@@ -150,7 +150,7 @@ def test_the_live_curve_is_a_model_of_that_input_alone():
     chart = draw(run, "live", x="dose", degree=5)
     curve = lines(chart)["Model"]
     assert curve.y == pytest.approx(np.polyval(np.polyfit(table["dose"].data, table["y"].data, 5), curve.x))
-    assert chart.title == "y from “dose” alone" and chart.offers[0].changes["settings"]["degree"] == 5
+    assert chart.title == "y from “dose” alone" and chart.fixes[0].changes["settings"]["degree"] == 5
     assert chart.y == draw(run, "live", x="dose", degree=1).y
 
 
@@ -173,8 +173,11 @@ def test_a_setting_that_has_no_effect_says_why():
 def test_every_method_is_live_and_every_stop_is_allowed(key):
     task = engine.ALGORITHMS[key].tasks[0]
     run = train_mixed(key, task, mixed_frame(60), validation=None)
-    for dial in dials_for(run, run.question):
-        assert len({with_settings(run.recipe, **{dial.name: each}).settings[dial.name] for each in stops(dial)}) > 1
+    for slider in dials_for(run, run.dataset):
+        assert (
+            len({with_settings(run.pipeline, **{slider.name: each}).settings[slider.name] for each in stops(slider)})
+            > 1
+        )
     drawing = engine.run_views(run)["live"].attempt(run, {"x": "dose", "y": "level"}, Work())
     assert isinstance(drawing.picture.layers[0], Surface)
 

@@ -49,7 +49,7 @@ def models(read, tmp_path_factory):
     for key, settings in METHODS.items():
         engine.save_model(engine.train(table, "y", key, settings, NAMES, validation=None).model, path)
         found[key] = engine.load_model(path)
-    assert found["least_squares"].preparation.rankings and found["random_forest"].preparation.rankings
+    assert found["least_squares"].preprocessor.rankings and found["random_forest"].preprocessor.rankings
     return found
 
 
@@ -69,7 +69,7 @@ def test_a_model_that_took_such_columns_as_written_still_does():
     project = engine.load_project(folder / "ridge.fsproject")
     run = project.runs[1]
     assert run.model.predict(project.table_to_predict).values == pytest.approx(expected, abs=1e-9)
-    assert run.recipe.problem(run.question.examples(), engine.Work())[0].width == run.model.preparation.width
+    assert run.pipeline.problem(run.dataset.examples(), engine.Work())[0].width == run.model.preprocessor.width
 
 
 @pytest.mark.parametrize("key", METHODS)

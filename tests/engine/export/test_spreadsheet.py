@@ -176,9 +176,9 @@ def test_a_model_too_large_is_refused_with_others_that_fit(limit, words, tmp_pat
         patch.setattr(book, limit, 50)
         with pytest.raises(engine.InputError, match=f"{words}.*ONNX") as refusal:
             engine.export_spreadsheet(model_of("forest"), tmp_path / "large.xlsx")
-    assert not list(tmp_path.iterdir()) and len(refusal.value.offers) == 3
-    for offer in refusal.value.offers:
-        changes = offer.changes
+    assert not list(tmp_path.iterdir()) and len(refusal.value.fixes) == 3
+    for fix in refusal.value.fixes:
+        changes = fix.changes
         model = train_mixed(
             changes["algorithm"], "classification", settings=changes.get("settings"), validation=None
         ).model

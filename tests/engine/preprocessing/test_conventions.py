@@ -215,7 +215,7 @@ def test_hours_share_an_effect_where_rows_are_few(table):
     moments = [f"2024-03-{1 + row // 24:02} {hour:02}:30" for row, hour in enumerate(hours)]
     trained = table(moments, y=np.where(hours < 12, 1.5, 7.5))
     model = engine.train(trained, "y", "least_squares", task="regression", validation=None).model
-    assert len(model.preparation.categories[0].names) == 4
+    assert len(model.preprocessor.categories[0].names) == 4
     later = engine.Table((Column("x", "date", trained["x"].data[[3, 20]] + 30 * 86_400),))
     assert model.predict(later).values == pytest.approx([1.5, 7.5])
     assert "counts as midnight" in str(model.predict(table(["2024-03-02"])).notes[0])

@@ -23,24 +23,24 @@ VALIDATIONS = [
 
 
 def prepared(model, table):
-    matrix = model.preparation.apply(match_inputs(model.inputs, table)[0])
-    return pd.DataFrame(matrix, columns=model.preparation.names(model.inputs))
+    matrix = model.preprocessor.apply(match_inputs(model.inputs, table)[0])
+    return pd.DataFrame(matrix, columns=model.preprocessor.names(model.inputs))
 
 
 @pytest.mark.parametrize("validation", VALIDATIONS, ids=str)
 def test_preparation_never_sees_a_row_that_it_is_tested_on(validation, monkeypatch):
     seen, tested = {}, []
-    fit_preparation, predict_outputs = preparing.fit_preparation, pipeline.predict_outputs
+    fit_preprocessor, predict_outputs = preparing.fit_preprocessor, pipeline.predict_outputs
 
     def watched_fit(raw, *arguments):
-        preparation, matrix = fit_preparation(raw, *arguments)
-        seen[preparation] = set(raw[:, 0])  # every row has its own dose
-        return preparation, matrix
+        preprocessor, matrix = fit_preprocessor(raw, *arguments)
+        seen[preprocessor] = set(raw[:, 0])  # every row has its own dose
+        return preprocessor, matrix
 
-    def watched_predict(preparation, shape, raw, work):
-        assert not seen[preparation] & set(raw[:, 0])
+    def watched_predict(preprocessor, shape, raw, work):
+        assert not seen[preprocessor] & set(raw[:, 0])
         tested.extend(raw[:, 0])
-        return predict_outputs(preparation, shape, raw, work)
+        return predict_outputs(preprocessor, shape, raw, work)
 
     monkeypatch.setattr(preparing, "fit_preparation", watched_fit)
     monkeypatch.setattr(pipeline, "predict_outputs", watched_predict)

@@ -11,7 +11,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 import engine
-from engine.predictors.predictor import Shape
+from engine.predictors.predictor import Predictor
 from tests.archives import as_member, members, with_altered_array, with_altered_description, write_members
 from tests.invented import train_mixed
 
@@ -35,7 +35,7 @@ def load_and_predict_or_refuse(path):
 
 
 def test_every_fitted_shape_has_a_stored_example():
-    assert {engine.load_model(path).shape.stored_as for path in MODELS} == set(Shape.stored)
+    assert {engine.load_model(path).predictor.stored_as for path in MODELS} == set(Predictor.stored)
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
@@ -84,7 +84,7 @@ def test_a_tree_with_any_index_out_of_bounds_is_refused(tmp_path_factory, path, 
 
 def test_a_tree_that_loops_is_refused(tmp_path):
     model = train_mixed("cart", "regression", validation=None).model
-    model.shape.children[0] = 0
+    model.predictor.children[0] = 0
     engine.save_model(model, tmp_path / "loop.fsmodel")
     with pytest.raises(engine.InputError, match=r"loop\.fsmodel is damaged"):
         engine.load_model(tmp_path / "loop.fsmodel")

@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 
 import engine
 from engine.core.charts import Axis, Cells, Chart, Layer, Points, Sheet
-from engine.core.integrity import Unsound
-from engine.core.notes import Offer, changed
+from engine.core.integrity import IntegrityError
+from engine.core.notes import Retrain, changed
 from engine.edits.history import History
 from engine.export.chart_numbers import save_numbers
 from engine.storage import archive
@@ -26,6 +26,7 @@ from engine.storage.project import Pin
 from engine.storage.project_records import VALIDATION_KINDS
 from engine.tables.table import Step
 from engine.training.leaderboard import ranked_groups
+from engine.training.run import DeriveRun
 from engine.validation.splitters import VALIDATIONS
 from tests.archives import members, with_altered_array, with_altered_description, write_members
 from tests.conftest import ROOT
@@ -73,7 +74,7 @@ def test_everything_comes_back_and_what_was_shared_still_is(tmp_path):
         assert_same(getattr(back, name), getattr(project, name), name)
     assert back.form["validation"] == engine.Automatic()
     history = History.resumed(back.tracks[0])
-    assert all(run.question.table is history.source for run in back.runs.values())
+    assert all(run.dataset.table is history.source for run in back.runs.values())
     assert back.table_to_predict is back.tables[1] is back.runs[4].validation.table
     assert [len(group) for group in ranked_groups(list(back.runs.values()))] == [1] * 8
     for position in (3, len(history.steps)):  # undo and redo need no file either
@@ -94,12 +95,12 @@ def test_searches_and_blends_come_back(tmp_path):
 
 def test_offers_still_work_but_for_those_that_hold_a_function(tmp_path):
     run = train_mixed("lda", "classification", mixed_frame(40))
-    offers = Offer("Again", {"validation": engine.KFold(2), "inputs": ["dose"]}), Offer("Derive", derive=print)
-    run = replace(run, notes=(engine.Note("Try this.", offers=offers),))
-    back = reopened(project_with(run.question.table, [run]), tmp_path).runs[1]
-    (offer,) = back.notes[0].offers
-    again = engine.train(**changed(back.arguments, offer.changes))
-    assert again.scores == engine.train(**changed(run.arguments, offers[0].changes)).scores
+    fixes = Retrain("Again", {"validation": engine.KFold(2), "inputs": ["dose"]}), DeriveRun("Derive", print)
+    run = replace(run, notes=(engine.Note("Try this.", fixes=fixes),))
+    back = reopened(project_with(run.dataset.table, [run]), tmp_path).runs[1]
+    (fix,) = back.notes[0].fixes
+    again = engine.train(**changed(back.arguments, fix.changes))
+    assert again.scores == engine.train(**changed(run.arguments, fixes[0].changes)).scores
 
 
 def test_every_picture_of_a_table_can_be_pinned_and_stored():
@@ -185,8 +186,8 @@ def test_damaged_bytes_are_refused_or_change_nothing(tmp_path_factory, where):
 @pytest.mark.parametrize(
     "edit",
     [
-        lambda project: project["runs"][0].update(question=6),
-        lambda project: project["runs"][0].update(question=-1),
+        lambda project: project["runs"][0].update(dataset=6),
+        lambda project: project["runs"][0].update(dataset=-1),
         lambda project: project["runs"][0].update(held_out=project["runs"][2]["held_out"]),
         lambda project: project["runs"][0]["model"]["settings"].update(trees=10**9),
         lambda project: project["tables"][0]["columns"].append(project["tables"][1]["columns"][-1]),
@@ -213,7 +214,7 @@ def test_parts_that_do_not_belong_together_are_refused(tmp_path, edit):
 )
 def test_a_project_that_would_not_open_never_replaces_one_that_does(tmp_path, layer):
     (path := tmp_path / "kept.fsproject").write_bytes(b"earlier")
-    with pytest.raises(Unsound):
+    with pytest.raises(IntegrityError):
         engine.save_project(
             project_with(table_of(a=[1]), pins=(Pin(Chart("", Axis(), Axis(), (layer,)), ""),)), path, replace=True
         )

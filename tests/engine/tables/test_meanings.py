@@ -25,7 +25,7 @@ def read_named(read):
 
 def the_other_way(table):
     (note,) = table.notes
-    return engine.read_source(note.offers[0].source)
+    return engine.read_source(note.fixes[0].source)
 
 
 @pytest.mark.parametrize(("tick", "meant"), [("1", ["1", "0"]), *((each, [each, "not ticked"]) for each in "xY✓")])

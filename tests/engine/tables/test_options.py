@@ -43,8 +43,8 @@ def numbered(*cells, name="x"):
 )
 def test_a_note_offers_the_other_reading(text, first, label, second):
     table = read_source(Source(text=text))
-    (offer,) = (offer for note in table.notes for offer in note.offers if offer.label == label)
-    assert (last_column(table), last_column(read_source(offer.source))) == (first, second)
+    (fix,) = (fix for note in table.notes for fix in note.fixes if fix.label == label)
+    assert (last_column(table), last_column(read_source(fix.source))) == (first, second)
 
 
 def test_a_column_outranks_the_file(read, shown):

@@ -94,7 +94,7 @@ def test_cells_are_found_as_they_were_written(read, sought, rows):
 
 def test_a_model_reads_none_as_in_training(read):
     raw = read("pills,cost\nnone,1\n1,3\n2,5\n3,7\nNil,1\n" + "".join(f"{n},{2 * n + 1}\n" for n in range(4, 20)))
-    table = engine.read_source(raw.notes[0].offers[0].source)
+    table = engine.read_source(raw.notes[0].fixes[0].source)
     model = engine.train(table, target="cost", algorithm="least_squares", validation=None).model
     np.testing.assert_allclose(model.predict(raw).values, raw["cost"].data)
     np.testing.assert_allclose(model.predict(table_of(pills=["none", "2"])).values, [1, 5])

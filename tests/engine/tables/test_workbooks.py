@@ -86,8 +86,8 @@ def test_errors_are_found_however_a_program_writes_them(read, shown, said, patte
 
 
 def test_other_sheets_are_offered(read):
-    offers = {offer.label: offer for offer in read(workbook(write_ward_book), "wards.xlsx").notes[0].offers}
-    table = read_source(offers["Read “Staff”"].source)
+    fixes = {fix.label: fix for fix in read(workbook(write_ward_book), "wards.xlsx").notes[0].fixes}
+    table = read_source(fixes["Read “Staff”"].source)
     assert (table.name, table.names) == ("wards.xlsx (Staff)", ("hours",))
     with pytest.raises(InputError, match="choose among “Notes”, “Visits” and “Staff”"):
         read(workbook(write_ward_book), sheet="Beds")

@@ -21,9 +21,9 @@ def test_long_work_is_announced_with_quicker_ways():
     arguments = asked() | {"validation": engine.LeaveOneOut(), "patience": 60}
     with pytest.raises(engine.InputError, match=r"may take about \d+ min") as refusal:
         engine.train(**arguments)
-    offers = {offer.label.split(" of ")[0]: offer for offer in refusal.value.offers}
-    assert {"Use a sample", "Test by hold-out", "Train anyway"} <= set(offers)
-    assert engine.train(**changed(arguments, offers["Test by hold-out"].changes)).scores
+    fixes = {fix.label.split(" of ")[0]: fix for fix in refusal.value.fixes}
+    assert {"Use a sample", "Test by hold-out", "Train anyway"} <= set(fixes)
+    assert engine.train(**changed(arguments, fixes["Test by hold-out"].changes)).scores
 
 
 @pytest.mark.parametrize("key", ["cart", "c45", "id3"])
@@ -37,13 +37,13 @@ def test_a_tree_for_each_of_thousands_of_rows_is_announced(key, monkeypatch):
 
 def test_folds_side_by_side_need_more_memory_and_shorten_a_networks_wait(monkeypatch):
     table = matrix_table(*numbers(100))
-    network, forest = (engine.train(table, "y", key, validation=None).recipe for key in ("mlp", "random_forest"))
+    network, forest = (engine.train(table, "y", key, validation=None).pipeline for key in ("mlp", "random_forest"))
 
-    def ratios(recipe, rows):
+    def ratios(pipeline, rows):
         costs = []
         for threads in (1, 4):
             monkeypatch.setattr(cross_validation, "THREADS", threads)
-            costs.append(cost_estimate.forecast(recipe, engine.KFold(5), rows))
+            costs.append(cost_estimate.estimate_cost(pipeline, engine.KFold(5), rows))
         return costs[1].seconds / costs[0].seconds, costs[1].memory / costs[0].memory
 
     assert ratios(network, 100_000) == pytest.approx((0.25, 4), rel=0.01)
@@ -56,7 +56,7 @@ def test_work_that_memory_cannot_hold_is_refused_and_its_sample_is_not(monkeypat
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2e6))
     with pytest.raises(engine.InputError, match="GB of memory") as refusal:
         engine.train(**asked())
-    assert engine.train(**changed(asked(), refusal.value.offers[0].changes)).model.training_rows < 20_000
+    assert engine.train(**changed(asked(), refusal.value.fixes[0].changes)).model.training_rows < 20_000
 
 
 def test_a_sample_keeps_every_class():
@@ -73,7 +73,7 @@ def test_a_sample_keeps_every_class():
 )
 def test_a_hold_out_is_not_offered_for_a_test_that_keeps_groups_or_times_apart(validation, offered):
     arguments = asked()
-    patience = cost_estimate.forecast(plan(**arguments)[0], engine.HoldOut()).seconds
+    patience = cost_estimate.estimate_cost(plan(**arguments)[0], engine.HoldOut()).seconds
     with pytest.raises(engine.InputError) as refusal:
         engine.train(**arguments, validation=validation, patience=patience)
-    assert ("Test by hold-out" in [offer.label for offer in refusal.value.offers]) == offered
+    assert ("Test by hold-out" in [fix.label for fix in refusal.value.fixes]) == offered

@@ -100,6 +100,6 @@ def test_equal_weights_move_the_decision_and_leave_the_chances_at_the_base_rate(
 
 def test_the_threshold_that_equal_weights_imply_goes_when_they_do():
     run = engine.train(uneven(), "y", "logistic", BALANCED)
-    assert run.model.threshold == pytest.approx(run.question.answer_column.data.mean(), rel=0.01)
+    assert run.model.threshold == pytest.approx(run.dataset.answer_column.data.mean(), rel=0.01)
     assert engine.train(**run.arguments | {"settings": {}}).model.threshold is None
     assert engine.with_threshold(engine.with_threshold(run, 0.9), None).scores == run.scores

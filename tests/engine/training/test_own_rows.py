@@ -22,12 +22,12 @@ def chances(run, frame):
 
 def test_the_training_table_gets_the_predictions_behind_the_scores(customers):
     run = engine.train(engine.Table.from_frame(customers), "left", **FOREST)
-    predicted = engine.predict_table(run.model, run.question.table, run=run)
+    predicted = engine.predict_table(run.model, run.dataset.table, run=run)
     assert (predicted.prediction.probabilities == run.held_out.outputs).all()
     assert predicted.scores["accuracy"] == run.scores["accuracy"] < 0.8
-    assert engine.predict_table(run.model, run.question.table).scores["accuracy"] > 0.98
-    model = model_without(run, run.question.table, 7, engine.Work())
-    assert model.predict(run.question.table).probabilities[7] == pytest.approx(run.held_out.outputs[7])
+    assert engine.predict_table(run.model, run.dataset.table).scores["accuracy"] > 0.98
+    model = model_without(run, run.dataset.table, 7, engine.Work())
+    assert model.predict(run.dataset.table).probabilities[7] == pytest.approx(run.held_out.outputs[7])
 
 
 def test_so_do_some_of_its_rows_in_another_order_and_without_the_answer(customers):
@@ -39,7 +39,7 @@ def test_so_do_some_of_its_rows_in_another_order_and_without_the_answer(customer
 @pytest.mark.parametrize("validation", [engine.HoldOut(), engine.TimeOrdered(), None], ids=repr)
 def test_rows_that_the_run_never_tested_are_not_recalled_either(customers, validation):
     run = engine.train(engine.Table.from_frame(customers), "left", validation=validation, **FOREST)
-    assert np.mean((chances(run, run.question.table) > 0.5) == (customers.left == "yes")) < 0.8
+    assert np.mean((chances(run, run.dataset.table) > 0.5) == (customers.left == "yes")) < 0.8
 
 
 def test_new_rows_and_rows_with_no_answer_get_the_model_itself(customers):

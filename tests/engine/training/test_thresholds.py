@@ -57,7 +57,7 @@ def test_the_slider_gives_the_confusion_matrix_and_an_offer_to_keep_it(run):
     chart = engine.run_views(run)["threshold"].draw(run, {"threshold": 0.3})
     order = [label == run.model.positive for label in run.model.classes]
     assert (chart.layers[0].values == metrics.confusion_matrix(truth, chances >= 0.3, labels=order)).all()
-    kept = chart.offers[0].derive(run)
+    kept = chart.fixes[0].derive(run)
     assert kept.model.threshold == 0.3 and kept.costs is None
 
 
@@ -72,7 +72,7 @@ def test_the_worst_rows_are_those_with_the_largest_errors():
     run = engine.train(matrix_table(MATRIX, slipped), "y", "ridge")
     sheet = engine.run_views(run)["worst"].draw(run, {"rows": 2})
     assert [line[:2] for line in sheet.rows] == [(41, slipped[40]), (18, slipped[17])]
-    assert list(sheet.offers[0].select[1]) == [40, 17]
+    assert list(sheet.fixes[0].rows) == [40, 17]
 
 
 @pytest.fixture(scope="module")

@@ -29,15 +29,15 @@ def test_a_column_of_counts_weighs_the_rows_as_in_statsmodels(name, tmp_path):
 def test_every_picture_of_a_counted_table_draws_and_one_click_goes_back():
     run = engine.train(engine.Table.from_frame(tally()), "y", settings={"trees": 10})
     assert all(view.draw(run) for view in engine.run_views(run).values())
-    (offer,) = (offer for note in run.notes if note.columns == ("lkm",) for offer in note.offers)
-    assert engine.train(**changed(run.arguments, offer.changes)).model.training_rows == 12
+    (fix,) = (fix for note in run.notes if note.columns == ("lkm",) for fix in note.fixes)
+    assert engine.train(**changed(run.arguments, fix.changes)).model.training_rows == 12
 
 
 def test_huge_counts_keep_their_proportions():
     frame = tally()
     model = engine.train(engine.Table.from_frame(frame.assign(lkm=frame.lkm * 10**6)), "y", "baseline").model
     share = frame.lkm[frame.y == "yes"].sum() / frame.lkm.sum()
-    assert model.training_rows < 201_000 and model.shape.outputs[1] == pytest.approx(share, abs=1e-4)
+    assert model.training_rows < 201_000 and model.predictor.outputs[1] == pytest.approx(share, abs=1e-4)
 
 
 def test_a_measurement_in_a_designed_experiment_is_no_count():

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from statsmodels.stats.proportion import proportion_confint
 
-from engine.validation.out_of_fold import HeldOut
+from engine.validation.out_of_fold import OutOfFold
 from engine.validation.significance import intervals
 
 REPEATS = 300
 
 
 def held_out(actual, outputs, classes=(), groups=None):
-    return HeldOut(np.arange(len(actual)), actual, outputs, np.zeros(len(actual), int), classes, groups=groups)
+    return OutOfFold(np.arange(len(actual)), actual, outputs, np.zeros(len(actual), int), classes, groups=groups)
 
 
 def classes(random, rows):

@@ -81,8 +81,8 @@ def test_gaps_that_forests_guessed_from_the_answer_flatter_nothing():
 def test_later_edits_and_added_rows_are_kept():
     frame, more = gappy(), gappy(50, 1).dropna()
     steps = FillGaps("a", "mean"), EditCell("a", 3, "2.5"), AppendTable("more", engine.Table.from_frame(more).columns)
-    question = engine.train(edited(frame, *steps), "y", "ridge").question
-    (values,) = question.relearned(np.arange(100), engine.Work()).values()
+    dataset = engine.train(edited(frame, *steps), "y", "ridge").dataset
+    (values,) = dataset.relearned(np.arange(100), engine.Work()).values()
     expected = frame.a.fillna(frame.a[:100].mean()).mask(frame.index == 3, 2.5)
     assert values == pytest.approx([*expected, *more.a])
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.validation.out_of_fold import HeldOut
+from engine.validation.out_of_fold import OutOfFold
 from engine.validation.significance import beats, can_be_told_apart
 
 GROUPS = np.arange(400) // 10
@@ -11,7 +11,7 @@ def no_better_than_another(random, classes):
     """Its errors come a whole group at a time."""
     errors, zeros = random.normal(size=GROUPS.max() + 1)[GROUPS], np.zeros(len(GROUPS), int)
     outputs = np.eye(2)[(errors > 0.5).astype(int)] if classes else errors[:, None]
-    return HeldOut(np.arange(len(GROUPS)), zeros, outputs, zeros, classes, groups=GROUPS)
+    return OutOfFold(np.arange(len(GROUPS)), zeros, outputs, zeros, classes, groups=GROUPS)
 
 
 @pytest.mark.parametrize("test", [beats, can_be_told_apart])

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import engine
-from engine.training.search.inner_cv import Bench
-from engine.validation.pipeline import Recipe
+from engine.training.search.inner_cv import InnerCV
+from engine.validation.pipeline import Pipeline
 
 
 @pytest.fixture(scope="session")
@@ -30,14 +30,14 @@ def noise():
 
 
 @pytest.fixture
-def benches(monkeypatch):
+def inner_cvs(monkeypatch):
     """Each bench on which something was tried, in order."""
-    used, attempt = [], Bench.attempt
+    used, attempt = [], InnerCV.attempt
 
-    def watched(self, recipe: Recipe, work):
+    def watched(self, pipeline: Pipeline, work):
         if self not in used:
             used.append(self)
-        return attempt(self, recipe, work)
+        return attempt(self, pipeline, work)
 
-    monkeypatch.setattr(Bench, "attempt", watched)
+    monkeypatch.setattr(InnerCV, "attempt", watched)
     return used

@@ -70,11 +70,11 @@ def test_it_keeps_to_its_budget(cars, clock, seconds):
 
 @pytest.mark.usefixtures("quick")
 @pytest.mark.parametrize(("seconds", "tests"), [(2, 1), (10, 5)])
-def test_no_search_sees_the_rows_that_test_its_choice(noise, benches, seconds, tests):
+def test_no_search_sees_the_rows_that_test_its_choice(noise, inner_cvs, seconds, tests):
     run = engine.find_best(noise(200, 0), "coin", seconds, list("abcd"))
     assert run.held_out.folds.max() + 1 == tests
     for fold in range(tests):
-        seen = np.concatenate([rows for each in benches[fold].folds for rows in (each.train, each.test)])
+        seen = np.concatenate([rows for each in inner_cvs[fold].folds for rows in (each.train, each.test)])
         assert not np.isin(run.held_out.rows[run.held_out.folds == fold], seen).any()
 
 
@@ -94,7 +94,9 @@ def test_a_search_for_balanced_classes_tries_only_what_can_balance_them(penguins
 @pytest.mark.usefixtures("quick")
 def test_a_first_method_that_is_slow_to_finish_does_not_end_the_search(cars, monkeypatch):
     slow = {"ridge": 100.0}
-    monkeypatch.setattr(automl.Contest, "_finishing_ratio", lambda _, recipe: slow.get(recipe.algorithm.key, 1.0))
+    monkeypatch.setattr(
+        automl.AutoMLSearch, "_finishing_ratio", lambda _, pipeline: slow.get(pipeline.algorithm.key, 1.0)
+    )
     run = engine.find_best(cars, "mpg", 2, validation=engine.HoldOut())
     first, *others = run.search.attempts
     assert (first.algorithm, first.weight) == ("ridge", 0) and others
@@ -103,9 +105,9 @@ def test_a_first_method_that_is_slow_to_finish_does_not_end_the_search(cars, mon
 @pytest.mark.parametrize(("sample", "target", "first"), [("digits.csv", "digit", False), ("penguins.csv", "sex", True)])
 def test_pixels_are_tried_unscaled_first(samples, sample, target, first):
     table = engine.read_table(samples / sample)
-    question = plan(table, target)[0].question
-    recipes = portfolio.recipes_in(portfolio.FIRST_ROUND + portfolio.SECOND_ROUND, question, {}, 0)
-    tried = [each.settings["normalise"] for each in recipes if each.algorithm.key == "svm"]
+    dataset = plan(table, target)[0].dataset
+    pipelines = portfolio.pipelines_in(portfolio.FIRST_ROUND + portfolio.SECOND_ROUND, dataset, {}, 0)
+    tried = [each.settings["normalise"] for each in pipelines if each.algorithm.key == "svm"]
     assert tried[0] == first and set(tried) == {True, False}
 
 

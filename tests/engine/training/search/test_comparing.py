@@ -33,12 +33,12 @@ def test_the_quickest_comes_first_and_stop_keeps_what_is_done(penguins):
 
 @pytest.mark.parametrize("error", [engine.InputError("It cannot."), MemoryError(), ZeroDivisionError()])
 def test_one_failure_does_not_end_the_rest(penguins, monkeypatch, error):
-    run_recipe = compare.run_recipe
+    run_pipeline = compare.run_pipeline
 
-    def failing(recipe, *others):
-        if recipe.algorithm.key == "lda":
+    def failing(pipeline, *others):
+        if pipeline.algorithm.key == "lda":
             raise error
-        return run_recipe(recipe, *others)
+        return run_pipeline(pipeline, *others)
 
     monkeypatch.setattr(compare, "run_recipe", failing)
     runs = engine.compare(penguins, "species", FEW)
@@ -49,7 +49,7 @@ def test_one_failure_does_not_end_the_rest(penguins, monkeypatch, error):
 def test_a_slow_method_is_left_out_with_an_offer(penguins):
     runs = engine.compare(penguins, "species", ["lda", "mlp"], patience=0.05)
     assert [run.algorithm for run in runs] == ["lda"]
-    assert runs.notes[0].offers[0].changes["algorithm"] == "mlp"
+    assert runs.notes[0].fixes[0].changes["algorithm"] == "mlp"
 
 
 def test_clusterings_compare_by_silhouette(penguins):
@@ -83,8 +83,8 @@ def test_leaders_are_those_that_a_paired_test_cannot_part(penguins, target):
     (first, best), *others = runs.items()
     tied = [name for name, run in others if chance(run.held_out.losses(), best.held_out.losses()) >= 0.05]
     assert leaders(runs, engine.Work()) == [first, *tied] and "baseline" not in tied
-    twins = {"One": best, "Twin": replace(best)}
-    assert "cannot be told apart from “Twin”" in comparison_views(twins)["comparison"].draw(best).caption
+    redundant = {"One": best, "Twin": replace(best)}
+    assert "cannot be told apart from “Twin”" in comparison_views(redundant)["comparison"].draw(best).caption
     assert (
         "better than the rest"
         in comparison_views({"One": best, "B": runs["baseline"]})["comparison"].draw(best).caption

@@ -11,16 +11,16 @@ INPUTS = list("abcd")
 NEIGHBOURS = {"neighbours": [1, 3, 5, 9, 15, 31]}
 
 
-def pairs(bench):
-    return [(fold.train, fold.test) for fold in bench.folds]
+def pairs(inner_cv):
+    return [(fold.train, fold.test) for fold in inner_cv.folds]
 
 
-def test_a_grid_gives_the_scores_of_scikit_learn_on_the_same_folds(noise, benches):
+def test_a_grid_gives_the_scores_of_scikit_learn_on_the_same_folds(noise, inner_cvs):
     table = noise(120, 0)
     run = engine.tune(
         table, "coin", "knn", {"normalise": False, "weights": "equal"}, INPUTS, None, None, vary=NEIGHBOURS
     )
-    peer = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": NEIGHBOURS["neighbours"]}, cv=pairs(benches[0]))
+    peer = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": NEIGHBOURS["neighbours"]}, cv=pairs(inner_cvs[0]))
     peer.fit(table.frame[INPUTS], table.frame["coin"].astype(str))
     assert [each.score for each in run.search.attempts] == pytest.approx(peer.cv_results_["mean_test_score"])
     assert run.model.settings["neighbours"] == peer.best_params_["n_neighbors"]
@@ -38,7 +38,7 @@ def test_a_grid_gives_the_scores_of_scikit_learn_on_the_same_folds(noise, benche
     ids=repr,
 )
 @pytest.mark.parametrize("nested_seconds", [0, 60])
-def test_no_search_sees_the_rows_that_test_its_choice(noise, benches, monkeypatch, validation, nested_seconds):
+def test_no_search_sees_the_rows_that_test_its_choice(noise, inner_cvs, monkeypatch, validation, nested_seconds):
     monkeypatch.setattr(tune, "NESTED_SECONDS", nested_seconds)
     table = noise(80, 1)
     run = engine.tune(table, "coin", "knn", None, INPUTS, None, validation, vary={"neighbours": [1, 3]})
@@ -46,7 +46,7 @@ def test_no_search_sees_the_rows_that_test_its_choice(noise, benches, monkeypatc
     assert (tests > 1) == (validation.several and nested_seconds > 0)
     for fold in range(tests):
         tested = run.held_out.rows[run.held_out.folds == fold]
-        for train, judged in pairs(benches[fold]):
+        for train, judged in pairs(inner_cvs[fold]):
             assert not np.isin(tested, [*train, *judged]).any() and not np.isin(train, judged).any()
             if getattr(validation, "group", None):
                 assert not np.isin(table["who"].data[train], table["who"].data[judged]).any()

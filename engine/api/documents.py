@@ -1,0 +1,16 @@
+"""Projects and reports."""
+
+from engine.export.report.blocks import Block, Items, Plot, Report, ReportTable, Text, column_bands
+from engine.export.report.contents import Material, board_of, compose
+from engine.export.report.web_page import web_page
+from engine.storage.project import (
+    Pages,
+    PictureChoices,
+    Pin,
+    PredictChoices,
+    Project,
+    Zoom,
+    is_simple,
+    lineage_of,
+    pinned,
+)

@@ -1,0 +1,3 @@
+"""Notes on fits, predictions and pictures."""
+
+SENTENCES: dict[str, str] = {}

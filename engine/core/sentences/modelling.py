@@ -1,0 +1,3 @@
+"""Notes on datasets, tests, runs and exports."""
+
+SENTENCES: dict[str, str] = {}

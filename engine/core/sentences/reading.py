@@ -1,0 +1,3 @@
+"""Notes on reading a file."""
+
+SENTENCES: dict[str, str] = {}
