@@ -8,9 +8,26 @@ from typing import Any, TypeVar, cast
 
 import numba
 import scipy.linalg  # noqa: F401  (its BLAS must be loaded before the controller looks for it)
+from numba.core.caching import FunctionCache
 from threadpoolctl import ThreadpoolController
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Cache(FunctionCache):
+    def load_overload(self, *arguments: Any) -> Any:
+        """numba unpickles an index before it looks at its date, and that of another release may name a lost class."""
+        try:
+            return super().load_overload(*arguments)
+        except (AttributeError, ImportError):
+            self.flush()
+            return None
+
+
+def _compiled(function: Function, **options: bool) -> Function:
+    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    dispatcher._cache = _Cache(function)
+    return cast(Function, dispatcher)
 
 
 def kernel(function: Function) -> Function:
@@ -18,12 +35,12 @@ def kernel(function: Function) -> Function:
 
     Keep a kernel in one file with those that it calls: the cache notices changes to its own file only.
     """
-    return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+    return _compiled(function)
 
 
 def lean_kernel(function: Function) -> Function:
     """A kernel that allocates nothing, and so can skip the reference counting that dominates short calls."""
-    return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy", _nrt=False)(function))
+    return _compiled(function, _nrt=False)
 
 
 _blas_lock = threading.Lock()

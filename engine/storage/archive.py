@@ -83,7 +83,7 @@ class Format:
         write_whole(path, fill)
 
     def read(self, path: Path, build: Build[Loaded], work: Work) -> Loaded:
-        """`build` is given the stored record and a way to fetch its arrays, and raises `IntegrityError` on any fault."""
+        """`build` is given the stored record and a way to fetch its arrays, and refuses any fault."""
         try:
             file = path.open("rb")
         except FileNotFoundError:

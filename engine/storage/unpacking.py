@@ -1,4 +1,4 @@
-"""From the stored records to a project. Every place and size is checked on the way, and any fault is `IntegrityError`."""
+"""From the stored records to a project. Every place and size is checked on the way."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

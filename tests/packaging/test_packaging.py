@@ -71,7 +71,8 @@ def test_the_wheel_works_from_another_folder_with_its_resources(tmp_path):
     assert "fitscope = desktop.cli.main:main" in next(site.glob("*.dist-info/entry_points.txt")).read_text()
     for resource in (path for path in (ROOT / "resources").rglob("*") if path.is_file()):
         assert (site / "desktop" / resource.relative_to(ROOT)).is_file()
-    code = "from desktop.cli import main as cli; from desktop.services import samples; print(p := samples.samples()[0].path); cli.main(['describe', str(p)])"
+    code = "from desktop.cli import main as cli; from desktop.services import samples; "
+    code += "print(p := samples.samples()[0].path); cli.main(['describe', str(p)])"
     environment = os.environ | {"PYTHONPATH": str(site)}
     out = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment, text=True)
     assert out.startswith(str(site.resolve())) and "344 rows" in out

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from threading import Thread
 
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -23,3 +25,20 @@ def test_blas_is_held_to_one_thread_whichever_thread_asks():
             thread.start()
             thread.join()
     assert seen == [{1}, usual] * 2
+
+
+def test_a_cache_that_names_a_class_since_renamed_is_compiled_afresh(tmp_path):
+    source = """
+from typing import NamedTuple
+from engine.core.compiled import kernel
+class {0}(NamedTuple):
+    size: int
+@kernel
+def double(box):
+    return 2 * box.size
+print(double({0}(21)))
+"""
+    for name in ("Old", "Renamed"):
+        (tmp_path / "doubling.py").write_text(source.format(name))
+        code = f"import sys; sys.path.append({str(tmp_path)!r}); import doubling"
+        assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "42\n"
