@@ -13,6 +13,7 @@ from engine.edits.history import History
 from engine.storage.integrity import verify_picture
 from engine.storage.project import Pin, Project, pinned
 from engine.storage.records import Arrays, flatten, rebuild
+from engine.storage.schema import STEPS
 from tests.invented import cells_of
 
 
@@ -68,7 +69,7 @@ def digest_of(project):
 
     return {
         "cells": [cells_of(table) for table in project.tables],
-        "steps": [[step.stored_as for step in track.steps] for track in project.tracks],
+        "steps": [[STEPS[type(step)].tag for step in track.steps] for track in project.tracks],
         "pins": [[pin.picture.title, pin.caption] for pin in project.pins],
         "runs": [[number, run.algorithm, run.summary] for number, run in project.runs.items()],
         "numbers": [

@@ -127,7 +127,7 @@ class Network(Predictor):
         require(len(self.layers[-1].biases) == score_count(self.link, outputs))
 
     def effort(self, columns: int) -> tuple[int, int]:
-        """A row's largest array and its multiplications. Raises `IntegrityError` unless each layer fits the one before."""
+        """A row's largest array and its multiplications. Raises `IntegrityError` unless the layers fit together."""
         height, width, channels = self.image_columns.shape
         others, cells, products = columns - self.image_columns.size, columns, 0
         for place, layer in enumerate(self.layers):

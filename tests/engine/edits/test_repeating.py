@@ -20,6 +20,7 @@ from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
 from engine.explain.inspection.case import one_case, values_of_row
 from engine.predictors.prediction_step import AddPredictions
 from engine.storage.records import Arrays, flatten, rebuild
+from engine.storage.schema import STEPS
 from engine.tables.table import Step
 from tests.invented import cells_of, mixed_frame, table_of
 
@@ -61,7 +62,10 @@ def test_every_step_does_the_same_after_being_stored():
         ChangeKind("beds", "category"),
         Summarise(("beds", "group"), ("per kilo",), ("mean", "std")),
     )
-    assert set(Step.stored) - {each.stored_as for each in table.steps} <= {"add_predictions", "fill_gaps_by_forests"}
+    assert {STEPS[kind].tag for kind in set(STEPS) - set(map(type, table.steps))} <= {
+        "add_predictions",
+        "fill_gaps_by_forests",
+    }
     assert cells_of(edited(RAW, *through_json(table.steps))) == cells_of(table)
 
 

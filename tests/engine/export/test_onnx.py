@@ -11,7 +11,8 @@ import pytest
 import engine
 from desktop.platform.locations import DOCS
 from engine.export.onnx import graph, trees
-from engine.predictors.predictor import Predictor
+from engine.predictors.survival import SurvivalTrees
+from engine.storage.schema import PREDICTORS
 from tests.conftest import ROOT
 from tests.exported import CASES, assert_onnx_agrees, feed, model_of, new_rows, open_onnx
 from tests.invented import table_of
@@ -24,7 +25,7 @@ def test_agrees_with_the_engine(case, tmp_path, monkeypatch):
 
 
 def test_every_shape_but_the_survival_forest_is_among_the_cases():
-    assert set(Predictor.stored) - {model_of(case).predictor.stored_as for case in CASES} == {"survival_trees"}
+    assert set(PREDICTORS) - {type(model_of(case).predictor) for case in CASES} == {SurvivalTrees}
 
 
 @pytest.mark.parametrize("splits_per_step", [0, 1_000])

@@ -11,7 +11,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 import engine
-from engine.predictors.predictor import Predictor
+from engine.storage.schema import PREDICTORS
 from tests.archives import as_member, members, with_altered_array, with_altered_description, write_members
 from tests.invented import train_mixed
 
@@ -35,7 +35,7 @@ def load_and_predict_or_refuse(path):
 
 
 def test_every_fitted_shape_has_a_stored_example():
-    assert {engine.load_model(path).predictor.stored_as for path in MODELS} == set(Predictor.stored)
+    assert {type(engine.load_model(path).predictor) for path in MODELS} == set(PREDICTORS)
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)

@@ -24,7 +24,7 @@ from engine.export.chart_numbers import save_numbers
 from engine.storage import archive
 from engine.storage.project import Pin
 from engine.storage.project_records import VALIDATION_KINDS
-from engine.tables.table import Step
+from engine.storage.schema import STEPS
 from engine.training.leaderboard import ranked_groups
 from engine.training.run import DeriveRun
 from engine.validation.splitters import VALIDATIONS
@@ -59,7 +59,7 @@ def test_stored_projects_still_hold_what_they_did(path):
 
 def test_every_kind_of_step_test_and_layer_has_a_stored_example():
     projects = list(map(engine.load_project, STORED))
-    assert {step.stored_as for each in projects for track in each.tracks for step in track.steps} == set(Step.stored)
+    assert {type(step) for each in projects for track in each.tracks for step in track.steps} == set(STEPS)
     tests = {type(run.validation) for each in projects for run in each.runs.values() if run.validation}
     tests |= {type(each.form["validation"]) for each in projects}
     assert tests == set(VALIDATIONS) == set(VALIDATION_KINDS.values())
