@@ -2,7 +2,7 @@
 """Runs Fitscope from a clone, in an environment of its own that is made on first use.
 
 python3 packaging/launch.py [FILE]           the window (other arguments go to `fitscope` too)
-python3 packaging/launch.py --test [ARG...]  the tests, with no screen
+python3 packaging/launch.py --test [ARG...]  the tests, in parallel and with no screen
 python3 packaging/launch.py --lint           style, types and import rules
 python3 packaging/launch.py --bundle         the program for people without Python, in dist/
 """
@@ -54,6 +54,8 @@ INSTALLERS = {
 }
 COMMANDS_WITHOUT_WINDOW = {"describe", "train", "predict", "explain", "export", "--help", "-h", "--version", "--lint"}
 EXTRAS = {"--test": "test", "--lint": "test", "--bundle": "bundle"}
+# Each holds its own copy of the libraries, and its kernels use several threads.
+MOST_TEST_WORKERS = 4
 LINTERS = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"])
 
 
@@ -97,8 +99,8 @@ def provide_system_libraries() -> None:
 
 def provide_environment(extra: str = "") -> None:
     """The stamp is written last, so an interrupted set-up is done again. It also notices a moved clone."""
-    recipe = [CONSTRAINTS.read_bytes(), (ROOT / "pyproject.toml").read_bytes(), os.fsencode(ROOT), sys.version.encode()]
-    fingerprint = hashlib.sha256(b"\0".join(recipe)).hexdigest()
+    inputs = [CONSTRAINTS.read_bytes(), (ROOT / "pyproject.toml").read_bytes(), os.fsencode(ROOT), sys.version.encode()]
+    fingerprint = hashlib.sha256(b"\0".join(inputs)).hexdigest()
     stamp = STAMP.read_text().split() if STAMP.is_file() and PYTHON.exists() else []
     if fingerprint in stamp and (extra in stamp or not extra):
         return
@@ -117,6 +119,14 @@ def provide_environment(extra: str = "") -> None:
     STAMP.write_text(" ".join([*stamp, extra]))
 
 
+def run_tests(arguments: list[str]) -> int:
+    """The kernels are compiled first, or each worker would compile them. Later arguments win, as in `-n 0`."""
+    say("Compiling the kernels, if they are not compiled already...")
+    subprocess.call([str(PYTHON), "-m", "desktop", "--compile-kernels"], cwd=ROOT, stdout=subprocess.DEVNULL)
+    in_parallel = ["-n", "auto", f"--maxprocesses={MOST_TEST_WORKERS}", "--dist", "worksteal"]
+    return subprocess.call([str(PYTHON), "-m", "pytest", *in_parallel, *arguments], cwd=ROOT)
+
+
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036  (this is how an older Python gets a clear message)
         sys.exit("Fitscope needs Python 3.11 or newer; get it from python.org.")
@@ -129,7 +139,7 @@ def main(arguments: list[str]) -> int:
     if first == "--lint":
         return max(subprocess.call([str(PROGRAMS / tool), *rest], cwd=ROOT) for tool, *rest in LINTERS)
     if first == "--test":
-        return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        return run_tests(arguments[1:])
     command = [str(PYTHON), "-P", "-m", "desktop", *arguments]
     if os.name != "nt":
         os.execv(command[0], command)  # so that signals meant for the program reach it

@@ -43,19 +43,19 @@ def first_analysis(window: MainWindow) -> Iterator[str]:
     yield "first-data.png"
     assert window.workspace is not None
     explore, model, predict = window.workspace.explore, window.workspace.model, window.workspace.predict
-    window.show_page("Explore")
+    window.navigator.show_page("Explore")
     explore.pictures.show_view("scatter", colour="species")
     yield "first-explore.png"
-    window.show_page("Model")
+    window.navigator.show_page("Model")
     settle(window)
     model.train_button.click()
     yield "first-model.png"
     model.pictures.show_view("importance")
     yield "first-why.png"
-    window.show_page("Predict")
+    window.navigator.show_page("Predict")
     predict.tabs.setCurrentIndex(1)
     yield "first-predict.png"
-    window.show_page("Model")
+    window.navigator.show_page("Model")
     model.train_again({"inputs": BILL}, window.context.document.run)
     settle(window)
     model.pictures.show_view("regions")

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from desktop.platform.locations import DOCS
-from desktop.services.samples import samples
+from desktop.platform.locations import DOCS, samples
 from engine.algorithms.algorithm import APPROACHES, Algorithm
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.core.settings import Setting

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from desktop.cli.reading_arguments import add_arguments
+from desktop.platform.bundle import COMPILE_FLAG
 from engine import __version__
 from engine.core.errors import InputError
 
-COMPILE_FLAG, REPLACE_FLAG = "--compile-kernels", "--replace"
+REPLACE_FLAG = "--replace"
 
 
 class Parser(argparse.ArgumentParser):

@@ -9,12 +9,15 @@ from dataclasses import dataclass
 from functools import cache
 
 from desktop.platform.locations import DOCS
+from engine.core.tasks import Task
 
 FIRST_PAGE = "index.md"
 GLOSSARY = "glossary.md"
 # Written for programmers and reviewers, so they come last in a search.
-FOR_SPECIALISTS = ("architecture.md", "formats.md", "programming.md", "published.md", "defaults.md", "speed.md")
+FOR_SPECIALISTS = ("formats.md", "programming.md", "published.md", "defaults.md", "speed.md")
 SMALL_WORDS = {"a", "an", "the", "is", "do", "does", "i", "my", "how", "what", "to", "of", "can", "should"}
+_ON_RUNS = ("explaining.md", "judging.md", "searching.md", "model-pictures.md", "modelling.md")
+_ON_OTHER_TASKS = "survival-and-clusters.md"
 
 
 @dataclass(frozen=True)
@@ -87,3 +90,10 @@ def about(name: str, pages: Sequence[str]) -> str:
             if any(re.search(named, " ".join(each.split())) for each in re.findall(mention, section.text, re.M)):
                 return section.address(name)
     return ""
+
+
+def picture_topic(label: str, task: str | None) -> str:
+    """`task` is that of the run shown, or None for a picture of a table."""
+    if task is None:
+        return about(label, ("fitting.md", "exploring.md"))
+    return about(label, (_ON_OTHER_TASKS, *_ON_RUNS) if task in (Task.SURVIVAL, Task.CLUSTERING) else _ON_RUNS)

@@ -23,6 +23,15 @@ MARKER_PEN = "#ffe38a"
 NOTHING_FOUND = "Nothing has all those words. Try fewer, or look in the Glossary."
 
 
+def topic_of(widget: QWidget | None) -> str:
+    """What F1 opens: the widget's own `manual`, an address in the manual, or that of its nearest parent with one."""
+    while widget is not None:
+        if topic := getattr(widget, "manual", ""):
+            return topic
+        widget = widget.parentWidget()
+    return ""
+
+
 class _Browser(QTextBrowser):
     def __init__(self) -> None:
         super().__init__(openExternalLinks=True)

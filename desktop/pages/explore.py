@@ -1,7 +1,7 @@
 """The Explore page: pictures of the table."""
 
 from desktop.pages.page import NO_TABLE, Page
-from desktop.pictures.panel import PicturePanel
+from desktop.pages.pictures.panel import PicturePanel
 from desktop.services.context import Abilities, Context
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column

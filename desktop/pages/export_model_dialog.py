@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QPushButton, QWidget
 
 import engine
-from desktop.services import file_dialogs, operations
+from desktop.services import dialogs, operations
 from desktop.services.context import Context
 from desktop.widgets.layouts import boxed, column, row, scrolling
 from desktop.widgets.notes import FixButtons
@@ -106,7 +106,7 @@ class ExportModelDialog(QDialog):
 
         self.accept()
         kind = SPREADSHEET if extension == "xlsx" else ONNX
-        file_dialogs.ask_to_save(context, self._window, "Export model", self._name, kind, write)
+        dialogs.ask_to_save(context, self._window, "Export model", self._name, kind, write)
 
     def _copy(self, what: str) -> None:
         context, model = self._context, self._model

@@ -17,6 +17,8 @@ NOTICES = PACKAGE.parent / "LICENCES.txt"
 # Tells backup programs to pass the folder by; see https://bford.info/cachedir/.
 CACHE_TAG, CACHE_SIGNATURE = "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n"
 STAND_IN = "FITSCOPE_KERNELS"
+# Makes the program fill the cache of kernels, and end.
+COMPILE_FLAG = "--compile-kernels"
 
 
 @cache

@@ -1,17 +1,18 @@
-"""How the operating system starts Fitscope and hands it files. On Windows, the installer sees to both."""
+"""Starting Fitscope and handing it files: by the system (on Windows, the installer sets that up), or by itself."""
 
+import os
 import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QObject, QProcess, QStandardPaths
+from PySide6.QtCore import QEvent, QObject, QProcess, QProcessEnvironment, QStandardPaths
 from PySide6.QtGui import QFileOpenEvent
 
 from desktop.platform.bundle import BUNDLED
-from desktop.platform.file_types import OWN_TYPES, TABLE_TYPES
-from desktop.platform.locations import ICONS
-from desktop.services.context import Messages
+from desktop.platform.locations import ICONS, PACKAGE
+from engine.core.errors import InputError
 
 ENTRY, ICON, TYPES = (
     "applications/fitscope.desktop",
@@ -19,6 +20,25 @@ ENTRY, ICON, TYPES = (
     "mime/packages/fitscope.xml",
 )
 REFRESHERS = {"update-mime-database": "mime", "update-desktop-database": "applications"}
+
+
+class FileType(NamedTuple):
+    extension: str
+    name: str
+    media_type: str
+
+
+OWN_TYPES = (
+    FileType("fsmodel", "Fitscope model", "application/x-fitscope-model"),
+    FileType("fsproject", "Fitscope project", "application/x-fitscope-project"),
+)
+TABLE_TYPES = (
+    FileType("csv", "CSV table", "text/csv"),
+    FileType("tsv", "Tab-separated table", "text/tab-separated-values"),
+    FileType("xlsx", "Excel workbook", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    FileType("xls", "Excel 97 workbook", "application/vnd.ms-excel"),
+    FileType("ods", "OpenDocument spreadsheet", "application/vnd.oasis.opendocument.spreadsheet"),
+)
 
 
 class FinderFiles(QObject):
@@ -78,8 +98,8 @@ def in_menu() -> bool:
         return False
 
 
-def toggle_menu_entry(messages: Messages) -> None:
-    """For this user only, on Linux."""
+def toggle_menu_entry() -> str:
+    """For this user only, on Linux. It gives the news."""
     adding = not in_menu()
     texts = {ICON: (ICONS / "fitscope.svg").read_text(encoding="utf-8"), TYPES: _media_types(), ENTRY: desktop_entry()}
     try:
@@ -91,13 +111,30 @@ def toggle_menu_entry(messages: Messages) -> None:
             else:
                 file.unlink(missing_ok=True)
     except OSError:
-        messages.problem.emit(f"The applications menu could not be changed; check that {_shared()} can be written.")
-        return
+        raise InputError(
+            f"The applications menu could not be changed; check that {_shared()} can be written."
+        ) from None
     for program, folder in REFRESHERS.items():
         if shutil.which(program):
             QProcess.startDetached(program, [str(_shared() / folder)])
-    messages.succeeded(
+    return (
         "Fitscope is now in the applications menu, and opens its files on a double click."
         if adding
         else "Fitscope is no longer in the applications menu."
     )
+
+
+def set_to_run_fitscope(process: QProcess, *arguments: str) -> None:
+    environment = QProcessEnvironment.systemEnvironment()
+    paths = filter(None, [str(PACKAGE.parent), environment.value("PYTHONPATH")])
+    environment.insert("PYTHONPATH", os.pathsep.join(paths))
+    process.setProcessEnvironment(environment)
+    process.setProgram(sys.executable)
+    process.setArguments(["-P", "-m", "desktop", *arguments])
+
+
+def open_new_window() -> None:
+    """In a process of its own, so that neither window's end is the other's."""
+    process = QProcess()
+    set_to_run_fitscope(process)
+    process.startDetached()

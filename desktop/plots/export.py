@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal, cast
 
 import pyqtgraph as pg
 import shiboken6
@@ -18,6 +18,7 @@ from desktop.plots.page import Paper
 from desktop.plots.rulers import ViewRange
 from desktop.services.theme import LIGHT
 from engine.core.charts import Branches, Chart
+from engine.core.work import Work
 
 Format = Literal["png", "svg", "pdf", "csv"]
 
@@ -154,3 +155,24 @@ def paint_chart(
         figure.clear()
     finally:
         shiboken6.delete(canvas)
+
+
+class Recording:
+    """It stands in for the painter. Qt's own QPicture would replay in one call that can be neither stopped nor shared
+    with the window, and rescales text by the screen's resolution.
+    """
+
+    def __init__(self, chart: Chart, size: QSize, view_range: ViewRange | None) -> None:
+        self.size = size
+        self._calls: list[tuple[str, tuple[Any, ...], dict[str, Any]]] = []
+        paint_chart(cast(QPainter, self), chart, size, view_range)
+
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        return lambda *arguments, **named: self._calls.append((name, arguments, named))
+
+    def play(self, painter: QPainter, work: Work) -> None:
+        painter.save()
+        for name, arguments, named in self._calls:
+            work.check()
+            getattr(painter, name)(*arguments, **named)
+        painter.restore()

@@ -4,10 +4,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
 from desktop.plots.axes import TICK_LENGTH, AxisMarks, BottomAxis, LeftAxis
-from desktop.plots.colour_bar import ColourBar
 from desktop.plots.colours import faded, stroke
 from desktop.plots.layers.stage import Stage
-from desktop.plots.legend import Legend, LegendEntry
+from desktop.plots.legend import ColourBar, Legend, LegendEntry
 from desktop.plots.lettering import Faces, Words
 from desktop.plots.rulers import Viewport, ViewRange
 from engine.core.charts import Cells, Surface

@@ -1,4 +1,4 @@
-"""The legend, which stands beside the plot and takes more columns, then shortens names, to fit."""
+"""A chart's keys: the legend of its groups, and the bar of its colour scale."""
 
 import math
 from dataclasses import dataclass
@@ -8,13 +8,15 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
-from desktop.plots.colours import faded, stroke
+from desktop.plots.colours import STEPS, faded, image_of, ramp, scale_reading, steps_on, stroke
 from desktop.plots.finish import CURVE_PIXELS
-from desktop.plots.lettering import Face, Words, fitted
+from desktop.plots.lettering import MIDDLE, Face, Faces, Words, fitted
+from desktop.plots.ticks import ticks
 from desktop.services.theme import Theme
 from engine.core.charts import (
     GAP_NAME,
     NO_GROUP,
+    Axis,
     Bars,
     Boxes,
     Branches,
@@ -24,6 +26,7 @@ from engine.core.charts import (
     Line,
     Panel,
     Points,
+    Scale,
     Surface,
 )
 
@@ -32,6 +35,9 @@ Swatch = Literal["dot", "ring", "line", "dashes", "block", "pale block"]
 COLUMN_GAP = 10
 NARROWEST_COLUMN = 84
 MOST_LISTED_ON_HOVER = 30
+BAR_WIDTH = 12
+GAP = 5
+TALLEST = 560
 
 
 @dataclass(frozen=True)
@@ -149,3 +155,30 @@ class Legend:
     def _slot(self, corner: QPointF, index: int) -> QPointF:
         column, row = divmod(index, self._rows)
         return corner + QPointF(column * self._column_width, self._head + (row + 0.5) * self._pitch)
+
+
+class ColourBar:
+    def __init__(self, scale: Scale, faces: Faces, most_height: float) -> None:
+        self._scale, self._faces = scale, faces
+        self.height = min(most_height, TALLEST)
+        axis = Axis(kind="date" if scale.dates else "number")
+        found = ticks(axis, scale.low, scale.high, min(max(int(self.height / 30), 2), 7))
+        if len(found) < 2:
+            found = [(end, scale_reading(scale, end)) for end in {scale.low, scale.high} if np.isfinite(end)]
+        self._ticks = found
+        self._ticks_width = max((faces.small.width(text) for _, text in found), default=0)
+        self.width = BAR_WIDTH + GAP + self._ticks_width + (GAP + faces.label.height if scale.label else 0)
+
+    def words(self, corner: QPointF) -> list[Words]:
+        shares = steps_on(self._scale, np.array([value for value, _ in self._ticks])) / (STEPS - 1)
+        found = [
+            Words(text, corner + QPointF(BAR_WIDTH + GAP, (1 - share) * self.height), self._faces.small)
+            for share, (_, text) in zip(shares, self._ticks, strict=True)
+        ]
+        at = corner + QPointF(self.width - self._faces.label.height / 2, self.height / 2)
+        return [*found, fitted(self._scale.label, self.height + 20, at, self._faces.label, MIDDLE, -90)]
+
+    def paint_bar(self, painter: QPainter, corner: QPointF) -> None:
+        pixels = np.full((STEPS, 1, 4), 255, np.uint8)
+        pixels[::-1, 0, :3] = ramp(self._scale.diverging)
+        painter.drawImage(QRectF(corner.x(), corner.y(), BAR_WIDTH, self.height), image_of(pixels))

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 import engine
-from desktop.importing.forms import ENCODINGS
+from desktop.pages.importing.forms import ENCODINGS
 from desktop.platform.locations import SAMPLES
 from desktop.plots.export import ExportChoice, render_chart
 from desktop.self_test.trial import expect
@@ -28,7 +28,7 @@ from engine.core.tasks import Task
 EVERY_NTH_PENGUIN, DIGITS = 3, 150
 SEARCH_SECONDS = 5
 MEASURES = ["bill_length_mm", "bill_depth_mm", "island"]
-QUESTIONS: dict[Task, dict[str, Any]] = {
+ARGUMENTS: dict[Task, dict[str, Any]] = {
     Task.CLASSIFICATION: {"target": "gentoo", "inputs": MEASURES},
     Task.REGRESSION: {"target": "body_mass_g", "inputs": MEASURES},
     Task.SURVIVAL: {"target": "body_mass_g", "event": "gentoo", "inputs": MEASURES},
@@ -94,7 +94,7 @@ class Tour:
         selection = np.arange(len(self.table)) % 2 == 0
         for ask in FORMS.values():
             step = ask(Form(self.table, "sex", [self.table], selection))
-            with suppress(engine.InputError):  # some have no effect until a question is answered
+            with suppress(engine.InputError):  # some have no effect until a field is filled in
                 perform(step, self.table)
         engine.fill_gaps(self.table)
         file = self.folder / "patients.csv"
@@ -125,14 +125,14 @@ class Tour:
         expect(not never, f"these pictures were never drawn: {'; '.join(never)}.")
 
     def use(self, algorithm: Algorithm, task: Task) -> None:
-        table, dataset = self.table, QUESTIONS[task]
+        table, arguments = self.table, ARGUMENTS[task]
         if algorithm.reads_images:
-            table, dataset = engine.read_table(SAMPLES / "digits.csv").take(np.arange(DIGITS)), {"target": "digit"}
-        dataset = dataset | {"algorithm": algorithm.key, "task": task}
-        run = engine.train(table, validation=engine.KFold(2), **dataset)
+            table, arguments = engine.read_table(SAMPLES / "digits.csv").take(np.arange(DIGITS)), {"target": "digit"}
+        arguments = arguments | {"algorithm": algorithm.key, "task": task}
+        run = engine.train(table, validation=engine.KFold(2), **arguments)
         for settings in _other_choices(each for each in algorithm.settings_for(task) if each in algorithm.own_settings):
             with suppress(engine.InputError):  # not every choice suits this table
-                engine.train(table, settings=settings, validation=None, **dataset)
+                engine.train(table, settings=settings, validation=None, **arguments)
         self.draw(engine.run_views(run), run, task)
 
         engine.save_model(run.model, self.folder / "model.fsmodel")
@@ -145,10 +145,10 @@ class Tour:
                 export_model(model, self.folder / f"model.{extension}", 1 if prospect.rows else None)
 
     def search(self) -> None:
-        dataset = QUESTIONS[Task.CLASSIFICATION]
-        compared = engine.compare(self.table, algorithms=["logistic", "cart"], **dataset)
-        tuned = engine.tune(self.table, algorithm="knn", **dataset)
-        best = engine.find_best(self.table, seconds=SEARCH_SECONDS, **dataset)
+        arguments = ARGUMENTS[Task.CLASSIFICATION]
+        compared = engine.compare(self.table, algorithms=["logistic", "cart"], **arguments)
+        tuned = engine.tune(self.table, algorithm="knn", **arguments)
+        best = engine.find_best(self.table, seconds=SEARCH_SECONDS, **arguments)
         rivals = {run.model.algorithm: run for run in compared}
         for run in (*compared, tuned, best):
             self.draw(engine.run_views(run, rivals), run, Task.CLASSIFICATION)

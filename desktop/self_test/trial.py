@@ -15,9 +15,9 @@ import desktop
 import engine
 from desktop.platform.locations import SAMPLES
 from desktop.plots.export import ExportChoice, render_chart
-from desktop.reporting.writing import ReportWriter, material_of
 from desktop.services import operations
 from desktop.shell.projects.state import project_of
+from desktop.shell.report.writing import ReportWriter, material_of
 from desktop.shell.window import MainWindow
 from engine.algorithms.clusters import linkage
 from engine.core.charts import Chart
@@ -72,9 +72,9 @@ class Trial:
         yield from self.model_steps(penguins)
 
         for page in ("Data", "Explore", "Predict"):
-            self.window.show_page(page)
+            self.window.navigator.show_page(page)
             self.wait()
-        self.window.show_help()
+        self.window.navigator.show_help()
         self.wait()
         yield "Showed each page, and the manual"
 
@@ -85,11 +85,11 @@ class Trial:
         yield "Saved a project, and read it again"
 
     def model_steps(self, penguins: engine.Table) -> Iterator[str]:
-        self.window.show_page("Model")
+        self.window.navigator.show_page("Model")
         workspace = self.window.workspace
         assert workspace is not None
         self.wait()
-        self.window.abilities()["train"]()
+        self.window.navigator.abilities()["train"]()
         self.wait(lambda: self.context.document.run)
         expect(not self.context.compiler.failed, "the methods could not be compiled in a child process.")
         yield "Trained a model in the window"

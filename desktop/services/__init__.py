@@ -1,1 +1,1 @@
-"""What every page is given: jobs, messages, the theme, and opening and saving."""
+"""What every page is given: jobs, messages, the theme, dialogs, and opening and saving."""

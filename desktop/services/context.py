@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from desktop.platform.compiler import Compiler
 from desktop.services.appearance import Appearance
+from desktop.services.compiler import Compiler
 from desktop.services.jobs import Jobs
 from desktop.session.document import Document
 from engine.core.errors import InputError
@@ -26,7 +26,7 @@ log = logging.getLogger("fitscope")
 class Messages(QObject):
     """A problem stays on show until it is dismissed or something succeeds; news fades.
 
-    `fixes` follows a problem that has offers. `fix_taken` gives an offer, and the run that made it or None.
+    `fixes` follows a problem that has quick fixes. `fix_taken` gives one, and the run that made it or None.
     `selection_sought` asks for the selected rows to be shown in the table, `project_sought` for a file to be opened.
     """
 
@@ -68,7 +68,7 @@ class Destination:
 
 class Context:
     def __init__(self, owner: QObject) -> None:
-        self.document = Document(owner)
+        self.document = Document()
         self.jobs = Jobs(owner)
         self.messages = Messages(owner)
         self.appearance = Appearance(owner)

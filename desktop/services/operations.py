@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 import engine
 from desktop.platform.locations import SAMPLES
-from desktop.services import file_dialogs, preferences
+from desktop.services import dialogs, preferences
 from desktop.services.context import Context, Destination
 from desktop.session.document import same_origin
 from engine.core import wording
@@ -123,9 +123,8 @@ def apply_step(
 
     def done(result: tuple[engine.Table, engine.Note]) -> None:
         changed, note = result
-        history.add(changed, note)
         context.messages.succeeded(note.text)
-        context.document.follow(history, next(iter(note.columns), ""))
+        context.document.add_step(history, changed, note)
         if then:
             then()
 
@@ -183,9 +182,8 @@ def go_to_step(context: Context, position: int) -> None:
     news = f"{'Undone' if position < history.position else 'Redone'}: {what}"
 
     def done(table: engine.Table) -> None:
-        history.move_to(position, table)
         context.messages.succeeded(news)
-        context.document.follow(history)
+        context.document.move_to(history, position, table)
 
     if (version := history.version(position)) is not None:
         done(version)
@@ -223,7 +221,7 @@ def save_model(context: Context, parent: QWidget) -> None:
 
     def ask() -> None:
         name = f"{run.model.title} {run.pipeline.algorithm.label}"
-        file_dialogs.ask_to_save(context, parent, "Save model", name, MODEL, write)
+        dialogs.ask_to_save(context, parent, "Save model", name, MODEL, write)
 
     def write(path: Path) -> None:
         save(context, path, lambda work: engine.save_model(run.model, path, replace=True, work=work))

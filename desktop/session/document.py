@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import sys
+import weakref
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from engine.core import wording
 
 if TYPE_CHECKING:
     import numpy as np
@@ -16,6 +19,9 @@ if TYPE_CHECKING:
     from engine.api.predicting import Model
     from engine.api.tables import Table
     from engine.api.training import Run
+    from engine.core.notes import Note
+
+Mark = tuple[object, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +38,25 @@ def same_origin(old: Table, new: Table) -> bool:
     return one == other
 
 
-class Document(QObject):
+class Event:
+    """Calls its listeners in the order in which they were connected. For one thread only."""
+
+    def __init__(self) -> None:
+        self._listeners: list[Callable[[], object]] = []
+
+    def connect(self, listener: Callable[[], object]) -> None:
+        self._listeners.append(listener)
+
+    def emit(self) -> None:
+        """A listener's error is reported, and the rest still hear, so that one view cannot leave the others stale."""
+        for listener in tuple(self._listeners):
+            try:
+                listener()
+            except Exception as error:
+                sys.excepthook(type(error), error, error.__traceback__)
+
+
+class Document:
     """`column` is the one being looked at. `roles` holds a word for each column that is not a plain input.
 
     `selection` marks the chosen rows of `table`, and is None when there are none.
@@ -40,19 +64,18 @@ class Document(QObject):
     `renamed` gives the new name of each column that the last change renamed.
     """
 
-    table_opened = Signal()
-    table_changed = Signal()
-    column_chosen = Signal()
-    roles_changed = Signal()
-    selection_changed = Signal()
-    runs_changed = Signal()
-    run_chosen = Signal()
-    model_opened = Signal()
-    prediction_changed = Signal()
-    pins_changed = Signal()
+    def __init__(self) -> None:
+        self.table_opened = Event()
+        self.table_changed = Event()
+        self.column_chosen = Event()
+        self.roles_changed = Event()
+        self.selection_changed = Event()
+        self.runs_changed = Event()
+        self.run_chosen = Event()
+        self.model_opened = Event()
+        self.prediction_changed = Event()
+        self.pins_changed = Event()
 
-    def __init__(self, parent: QObject | None = None) -> None:
-        super().__init__(parent)
         self.table: Table | None = None
         self.histories: list[History] = []
         self.history: History | None = None
@@ -101,8 +124,8 @@ class Document(QObject):
         self.opened_models = [NamedModel(name, model) for name, model in project.models.items()]
         self.pins, self.table_to_predict = list(project.pins), project.table_to_predict
         self.switch_to(self.histories[project.pages.table])
-        for signal in (self.runs_changed, self.pins_changed, self.prediction_changed):
-            signal.emit()
+        for event in (self.runs_changed, self.pins_changed, self.prediction_changed):
+            event.emit()
 
     def switch_to(self, history: History) -> None:
         from engine.api.pictures import first_of_interest
@@ -130,7 +153,7 @@ class Document(QObject):
             self.history = new
             self.select(None)
         self.replace_history(old, new)
-        self.follow(new)
+        self._follow(new)
 
     def close_table(self, history: History) -> None:
         """The last one stays open."""
@@ -139,7 +162,24 @@ class Document(QObject):
             del self.paths[history]
             self.switch_to(self.histories[-1])
 
-    def follow(self, history: History, column: str = "") -> None:
+    def add_step(self, history: History, table: Table, note: Note) -> None:
+        """`table` and `note` are what the step made. Steps that were undone are forgotten."""
+        history.add(table, note)
+        self._follow(history, next(iter(note.columns), ""))
+
+    def can_move(self, by: int) -> bool:
+        """Whether there is something to undo (-1) or to redo (1)."""
+        history = self.history
+        if history is None:
+            return False
+        return 0 <= history.position + by <= len(history.steps) or (by < 0 and history.reading_to_undo is not None)
+
+    def move_to(self, history: History, position: int, table: Table) -> None:
+        """Undoes or redoes steps until that many are done, which gives `table`."""
+        history.move_to(position, table)
+        self._follow(history)
+
+    def _follow(self, history: History, column: str = "") -> None:
         """After a step, an undo or a redo. The selection lasts as long as the rows are the same."""
         from engine.api.edits import renamed, same_rows
 
@@ -246,3 +286,23 @@ class Document(QObject):
     def set_pins(self, pins: list[Pin]) -> None:
         self.pins = pins
         self.pins_changed.emit()
+
+    def mark(self) -> Mark:
+        """Equal to an earlier one while the work is the same, whatever is on show. It keeps no table or run alive."""
+        tables = tuple((_weakly([each.source, *each.steps]), each.position) for each in self.histories)
+        to_predict = [] if self.table_to_predict is None else [self.table_to_predict]
+        return tables, _weakly([*self.runs, *self.opened_models, *self.pins, *to_predict])
+
+    def work_done(self) -> str:
+        """What opening the same files again would not bring back, as in '2 steps and 1 run'. Empty if nothing."""
+        counts = {
+            "pasted table": sum(self.paths[each] is None for each in self.histories),
+            "step": sum(each.position for each in self.histories),
+            "run": len(self.runs),
+            "pinned picture": len(self.pins),
+        }
+        return wording.listed(wording.count(count, noun) for noun, count in counts.items() if count)
+
+
+def _weakly(things: Iterable[object]) -> Mark:
+    return tuple(map(weakref.ref, things))

@@ -89,7 +89,7 @@ def run_window(given: "Path | Source | None") -> int:
 
     def begin() -> None:
         context.compiler.start()
-        window.loader.start()
+        window.navigator.preload()
         if isinstance(given, Path):
             operations.open_file(context, given)
         elif given is not None:

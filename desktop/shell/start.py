@@ -7,11 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
-from desktop.importing.opening import paste
-from desktop.platform.locations import ICONS
+from desktop.pages.importing.opening import paste
+from desktop.platform.locations import ICONS, Sample, samples
 from desktop.services import operations, preferences
 from desktop.services.context import Context
-from desktop.services.samples import Sample, samples
 from desktop.widgets.layouts import boxed, column, empty, row, scrolling
 from desktop.widgets.text import as_menu_text, button, label, tooltip
 

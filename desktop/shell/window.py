@@ -6,21 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
-from desktop.help.topics import topic_of
-from desktop.help.window import HelpWindow
-from desktop.services import file_dialogs, operations, preferences
-from desktop.services.context import Abilities, Context
-from desktop.shell import quick_fixes
-from desktop.shell.actions import build_menus
+from desktop.services import operations, preferences
+from desktop.services.context import Context
+from desktop.shell.actions import Shell, apply_fix, build_menus
+from desktop.shell.bars import Banner, StatusBar
 from desktop.shell.keyboard import Keyboard
-from desktop.shell.loading import Loader
+from desktop.shell.navigator import Navigator
 from desktop.shell.projects.controller import ProjectController
 from desktop.shell.start import StartPage
-from desktop.widgets.banner import Banner
 from desktop.widgets.layouts import column, size_within_screen
-from desktop.widgets.status_bar import StatusBar
 
 if TYPE_CHECKING:
     from desktop.shell.workspace import Workspace
@@ -32,64 +28,35 @@ SECONDS_TO_STOP = 3
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.context: Context = Context(self)
-        self.workspace: Workspace | None = None
-        self.help_window: HelpWindow | None = None
-        self.start = StartPage(self.context, self.ask_to_open, self.show_help)
-        self.banner = Banner(self.context.messages)
-        self.project: ProjectController = ProjectController(self)
+        context = self.context = Context(self)
+        self.navigator = Navigator(context)
+        self.banner = Banner(context.messages)
+        self.project = ProjectController(context, self.navigator)
         self._leaving = self._keep_copy = False
-        self.stack = QStackedWidget()
-        self.stack.addWidget(self.start)
-        self.loader = Loader(self.context, self.stack)
         centre = QWidget()
-        centre.setLayout(column(self.project.bar, self.banner, (self.stack, 1), spacing=0))
+        centre.setLayout(column(self.project.bar, self.banner, (self.navigator, 1), spacing=0))
         self.setCentralWidget(centre)
-        self.status = StatusBar(self.context)
+        self.status = StatusBar(context)
         self.setStatusBar(self.status)
-        build_menus(self)
-        Keyboard(self, self.show_help)
+        shell = self.shell = Shell(self, context, self.navigator, self.project)
+        build_menus(shell)
+        Keyboard(self, self.navigator.show_help)
 
-        document = self.context.document
-        document.table_opened.connect(self._show_table)
-        document.model_opened.connect(lambda: self.show_page("Predict"))
-        self.context.messages.fix_taken.connect(lambda fix, run: quick_fixes.carry_out(self, fix, run))
+        context.messages.fix_taken.connect(lambda fix, run: apply_fix(shell, fix, run))
+        self.navigator.page_shown.connect(self._retitle)
         self.project.changed.connect(self._retitle)
         self.setAcceptDrops(True)
         self._retitle()
         if not ((geometry := preferences.geometry()) and self.restoreGeometry(geometry)):
             size_within_screen(self, *FIRST_SIZE)
 
-    def show_page(self, name: str) -> None:
-        if self.workspace is None:
-            self.workspace = self.loader.workspace()
-        self.workspace.show_page(name)
-        self.stack.setCurrentIndex(1)
-        self._retitle()
-
-    def _show_table(self) -> None:
-        self.show_page("Data")
-        if self.workspace is not None:
-            self.workspace.data.table.setFocus()  # a search box would take Ctrl+V for itself
-
-    def show_start(self) -> None:
-        self.stack.setCurrentWidget(self.start)
+    @property
+    def workspace(self) -> Workspace | None:
+        return self.navigator.workspace
 
     @property
-    def _on_show(self) -> Workspace | None:
-        return self.workspace if self.workspace and self.workspace.isVisible() else None
-
-    def abilities(self) -> Abilities:
-        return self._on_show.abilities() if self._on_show else {}
-
-    def ask_to_open(self) -> None:
-        kinds = file_dialogs.ANYTHING
-        file_dialogs.ask_to_open(self, "Open", kinds, lambda path: operations.open_file(self.context, path))
-
-    def show_help(self, page: str = "") -> None:
-        self.help_window = self.help_window or HelpWindow()
-        on_show = self._on_show.page.manual if self._on_show else "index.md"
-        self.help_window.show_topic(page or topic_of(QApplication.focusWidget()) or on_show)
+    def start(self) -> StartPage:
+        return self.navigator.start
 
     def _retitle(self) -> None:
         document = self.context.document
@@ -106,7 +73,7 @@ class MainWindow(QMainWindow):
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if len(paths) > 1:
             self.context.messages.problem.emit("Fitscope opens one file at a time; drop just one.")
-        elif paths and not (self._on_show and self._on_show.page.take_drop(paths[0])):
+        elif paths and not ((shown := self.navigator.on_show) and shown.page.take_drop(paths[0])):
             operations.open_file(self.context, paths[0])
 
     def leave(self, keep_copy: bool = False) -> None:
@@ -121,8 +88,8 @@ class MainWindow(QMainWindow):
             return
         preferences.store("geometry", self.saveGeometry())
         self.hide()
-        if self.help_window:
-            self.help_window.close()
+        if self.navigator.help_window:
+            self.navigator.help_window.close()
         self.context.compiler.shut_down()
         self.context.jobs.shut_down(SECONDS_TO_STOP)
         self.project.finish(self._keep_copy)

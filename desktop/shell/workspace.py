@@ -11,8 +11,8 @@ from desktop.pages.explore import ExplorePage
 from desktop.pages.model.page import ModelPage
 from desktop.pages.page import Page
 from desktop.pages.predict.page import PredictPage
-from desktop.reporting.dialog import ReportButton
 from desktop.services.context import Abilities, Context
+from desktop.shell.report.dialog import ReportButton
 from desktop.widgets.column_list import ColumnList
 from desktop.widgets.layouts import boxed, row
 

@@ -1,13 +1,34 @@
-"""A button that opens a list to tick, with a search for long lists."""
+"""Lists with a tick box on each line."""
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QMenu, QPushButton, QWidgetAction
 
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.text import button, label, one_line
+
+TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+
+
+class WholeLineTicks(QObject):
+    """Lives as long as its list."""
+
+    def __init__(self, lines: QListWidget) -> None:
+        super().__init__(lines)
+        self._pressed: tuple[QListWidgetItem, Qt.CheckState] | None = None
+        lines.itemPressed.connect(self._remember)
+        lines.itemClicked.connect(self._toggle)
+
+    def _remember(self, item: QListWidgetItem) -> None:
+        self._pressed = item, item.checkState()
+
+    def _toggle(self, item: QListWidgetItem) -> None:
+        """A click on the box itself is not announced as a press, and has ticked it already."""
+        pressed, self._pressed = self._pressed, None
+        if pressed and pressed[0] is item:
+            item.setCheckState(UNTICKED if pressed[1] == TICKED else TICKED)
 
 
 class Checklist(QPushButton):

@@ -78,7 +78,7 @@ def _warnings_first(notes: Sequence[Note]) -> list[Note]:
 
 
 def pressing(notes: Sequence[Note]) -> list[Note]:
-    """The warnings, and then the notes that offer something to do."""
+    """The warnings, and then the notes that have quick fixes."""
     return [note for note in _warnings_first(notes) if note.warning or note.fixes]
 
 

@@ -13,6 +13,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).resolve().parents[2]
+FOR_DEVELOPERS = ROOT / "resources" / "docs" / "developing"
 
 # PyInstaller's record of a file: its place in the bundle, its source and its kind.
 Entry = tuple[str, str, str]
@@ -48,6 +49,12 @@ def own_modules() -> list[str]:
     """All of them, as some are only ever named in a string or started as a process."""
     files = (file.relative_to(ROOT) for folder in ("engine", "desktop") for file in (ROOT / folder).rglob("*.py"))
     return sorted(".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in files)
+
+
+def resources() -> list[tuple[str, str]]:
+    """Each file with its folder in the bundle. The pages for developers stay out."""
+    files = sorted(file for file in (ROOT / "resources").rglob("*") if file.is_file())
+    return [(str(file), str(file.parent.relative_to(ROOT))) for file in files if FOR_DEVELOPERS not in file.parents]
 
 
 def requirements() -> list[str]:
@@ -96,17 +103,17 @@ def trimmed(
 ) -> tuple[list[Entry], list[Entry]]:
     """Without the unused files, and without the libraries that nothing else needs. `links_to` gives a file's needs."""
     needs = {entry: links_to(entry[1]) for entry in binaries if entry[2] != "SYMLINK"}
-    doubtful = {name for entry in needs if is_unused(entry) for name in needs[entry]}
-    doubtful |= {entry[0] for entry in needs if SYSTEM_LIBRARY.fullmatch(entry[0])}
+    unneeded = {name for entry in needs if is_unused(entry) for name in needs[entry]}
+    unneeded |= {entry[0] for entry in needs if SYSTEM_LIBRARY.fullmatch(entry[0])}
     kept = [entry for entry in needs if not is_unused(entry)]
-    waiting = [entry for entry in kept if PurePath(entry[0]).name not in doubtful]
+    waiting = [entry for entry in kept if PurePath(entry[0]).name not in unneeded]
     while waiting:
-        wanted = doubtful & needs[waiting.pop()]
-        doubtful -= wanted
+        wanted = unneeded & needs[waiting.pop()]
+        unneeded -= wanted
         waiting += [entry for entry in kept if PurePath(entry[0]).name in wanted]
 
     def without(entries: list[Entry]) -> list[Entry]:
-        return [entry for entry in entries if not is_unused(entry) and PurePath(entry[0]).name not in doubtful]
+        return [entry for entry in entries if not is_unused(entry) and PurePath(entry[0]).name not in unneeded]
 
     return without(binaries), without(data)
 

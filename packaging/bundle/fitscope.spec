@@ -1,4 +1,4 @@
-# PyInstaller's recipe, for all three systems. make.py runs it, once it has written the icons and the build's id.
+# PyInstaller's specification, for all three systems. make.py runs it, once it has written the icons and the build's id.
 import sys
 from pathlib import Path
 
@@ -7,7 +7,7 @@ import contents
 import notices
 import systems
 
-from desktop.system.bundle import BUILD_ID, NOTICES
+from desktop.platform.bundle import BUILD_ID, NOTICES
 from engine.version import __version__
 
 ROOT = contents.ROOT
@@ -16,7 +16,7 @@ MADE = ROOT / "build"
 found = Analysis(
     [str(Path(SPECPATH, "entry.py"))],
     pathex=[str(ROOT), SPECPATH],
-    datas=[(str(ROOT / "resources"), "resources"), (str(MADE / BUILD_ID.name), ".")],
+    datas=[*contents.resources(), (str(MADE / BUILD_ID.name), ".")],
     # pyqtgraph imports these two by a name that it computes.
     hiddenimports=[*contents.own_modules(), "kernel_locator", "PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"],
     runtime_hooks=[str(Path(SPECPATH, "before_qt.py"))],

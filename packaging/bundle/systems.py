@@ -8,8 +8,8 @@ from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage, QImageWriter, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from desktop.platform.file_types import OWN_TYPES, TABLE_TYPES
 from desktop.platform.locations import ICONS
+from desktop.platform.system_links import OWN_TYPES, TABLE_TYPES
 
 ICO_SIZES = (16, 24, 32, 48, 64, 256)
 ICNS_SIZES = {b"ic11": 32, b"ic12": 64, b"ic07": 128, b"ic08": 256, b"ic09": 512, b"ic10": 1024}

@@ -20,7 +20,7 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QApplication
 
 import engine
-from desktop.pictures.option_bar import OptionBar
+from desktop.pages.pictures.option_bar import OptionBar
 from desktop.plots.chart_view import ChartView
 from desktop.plots.linking import rows_within
 from desktop.services.theme import LIGHT

@@ -13,9 +13,9 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 import engine
-from desktop.reporting.writing import ReportWriter
 from desktop.services.jobs import Jobs
 from desktop.shell.app import set_up
+from desktop.shell.report.writing import ReportWriter
 from engine.core.work import Work
 from engine.export.report.contents import Material
 from engine.storage.project import pinned

@@ -63,7 +63,7 @@ def main():
         for file in options.samples:
             table, cells = engine.read_table(SAMPLES / file), []
             measure(window, partial(window.context.document.open_table, table))
-            window.show_page("Model")
+            window.navigator.show_page("Model")
             for key in (key for key in keys if judge_task(table[TARGETS[file]]) in engine.ALGORITHMS[key].tasks):
                 try:
                     run = engine.train(table, TARGETS[file], key, validation=engine.HoldOut())

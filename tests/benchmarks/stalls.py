@@ -37,7 +37,7 @@ def write_table(path, rows):
 def actions(window, folder):
     context, document = window.context, window.context.document
     yield "read the first table", partial(operations.open_file, context, folder / "short.csv")
-    yield "go to Model", partial(window.show_page, "Model")
+    yield "go to Model", partial(window.navigator.show_page, "Model")
     page, dataset = window.workspace.model, {"table": document.table, "target": "y"}
     trainer = page._trainer
     yield "train a forest", partial(trainer.start, "train", dataset)
@@ -55,7 +55,7 @@ def actions(window, folder):
     yield "save the forest", saving("forest.fsmodel", engine.save_model, forest.model)
     yield "save the project", saving("all.fsproject", engine.save_project, window.project._project())
     yield "export the forest as ONNX", saving("forest.onnx", engine.export_onnx, forest.model)
-    yield "go to Data", partial(window.show_page, "Data")
+    yield "go to Data", partial(window.navigator.show_page, "Data")
     yield "read the long table", partial(operations.open_file, context, folder / "long.csv")
     yield "save the long table", saving("saved.csv", engine.save_table, document.table)
 
@@ -75,7 +75,7 @@ def main():
             if options.first_run:
                 os.environ["NUMBA_CACHE_DIR"] = str(folder / "kernels")
                 window.context.compiler.start()
-            window.loader.start()
+            window.navigator.preload()
             print(f"{'':26}  pause    own  in all (seconds)")
             for label, action in actions(window, folder):
                 pause, own, total = measure(window, action)

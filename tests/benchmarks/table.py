@@ -68,7 +68,7 @@ def main():
     parser.add_argument("--columns", type=int, default=5_000)
     options, random, worst = parser.parse_args(), np.random.default_rng(0), 0.0
     with real_window() as window:
-        window.show_page("Data")
+        window.navigator.show_page("Data")
         for shape in options.shapes:
             frame = mixed(options.rows, random) if shape == "long" else numbers(WIDE_ROWS, random, options.columns)
             table = engine.Table.from_frame(frame, shape)

@@ -115,8 +115,8 @@ def test_every_page_can_be_tabbed_through_and_its_controls_have_names(user):
     predict.tabs.setCurrentIndex(1)
     user.wait()
     found |= faults(user, window)
-    window.show_help("glossary.md")  # which has no links for Tab to stop at
-    found |= faults(user, window.help_window)
+    window.navigator.show_help("glossary.md")  # which has no links for Tab to stop at
+    found |= faults(user, window.navigator.help_window)
     assert not found, "\n".join(sorted(found))
 
 
@@ -125,7 +125,7 @@ def test_so_can_every_dialog_and_f1_explains_it(penguins):
     penguins.train(method="Linear discriminant")
     model = window.workspace.model
     asking = [each for entries in MENUS.values() for each in entries if isinstance(each, Action) and "…" in each.label]
-    openers = [lambda each=each: each.enabled(window) and each.run(window) for each in asking]
+    openers = [lambda each=each: each.enabled(window.shell) and each.run(window.shell) for each in asking]
     for opener in (*openers, model.dataset.inputs_button.click, model.pictures.titles.click, model.pictures.pin.click):
         opener()
         penguins.wait()
@@ -134,8 +134,8 @@ def test_so_can_every_dialog_and_f1_explains_it(penguins):
                 found |= faults(penguins, dialog)
                 if type(dialog) not in seen and type(dialog).__module__.startswith("desktop"):
                     QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_F1)
-                    assert window.help_window.browser.source().toString().endswith(dialog.manual)
-                    window.help_window.close()
+                    assert window.navigator.help_window.browser.source().toString().endswith(dialog.manual)
+                    window.navigator.help_window.close()
                 seen.add(type(dialog))
             dialog.reject()
     assert not found, "\n".join(sorted(found))
@@ -179,7 +179,7 @@ def test_the_table_sorts_by_keys(penguins):
 def test_the_window_scrolls_only_on_a_screen_as_small_as_full_hd_at_200_percent(penguins):
     window = penguins.window
     penguins.train(method="Linear discriminant")
-    area = window.stack.currentWidget()
+    area = window.navigator.currentWidget()
     for size, scrolls in (((1276, 684), False), ((956, 504), True)):
         window.resize(*size)
         penguins.wait()

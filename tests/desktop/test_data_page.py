@@ -3,7 +3,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QLabel
 
-from desktop.services.samples import samples as shipped_samples
+from desktop.platform.locations import samples as shipped_samples
 from desktop.services.theme import DARK
 from engine.tables.column import Column
 from tests.invented import table_of

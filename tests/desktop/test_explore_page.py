@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import engine
-from desktop.pictures.titles import TitlesDialog
+from desktop.pages.pictures.titles import TitlesDialog
 from desktop.plots.legend import entries_of
 from desktop.widgets.controls import Choice
 

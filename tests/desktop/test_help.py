@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 
 import engine
 from desktop.help import manual
-from desktop.help.topics import picture_topic
+from desktop.help.manual import picture_topic
 from desktop.platform.locations import DOCS
 from desktop.plots.layers.points import MOST_MARKERS
 from desktop.widgets.grid import MOST_CELLS_COPIED
@@ -51,7 +51,7 @@ def test_search_puts_the_best_place_first(query, page, heading):
 
 def test_search_marks_its_words_and_takes_any_text(user):
     user.menu("Help", "Manual")
-    window = user.window.help_window
+    window = user.window.navigator.help_window
     user.type(window.search, "silhouette")
     user.qtbot.waitUntil(window.count.isVisible)
     assert "Silhouette. How much nearer" in in_view(window.browser)
@@ -76,9 +76,9 @@ def test_f1_goes_to_the_method_or_the_picture_at_hand(penguins):
         widget.setFocus()
         penguins.qtbot.waitUntil(widget.hasFocus)
         QTest.keyClick(widget, Qt.Key.Key_F1)
-        assert words in in_view(window.help_window.browser)
+        assert words in in_view(window.navigator.help_window.browser)
     window.leave()
-    assert not window.help_window.isVisible()
+    assert not window.navigator.help_window.isVisible()
 
 
 def test_every_method_and_picture_is_explained_somewhere():

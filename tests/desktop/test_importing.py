@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from desktop.importing.dialog import ImportDialog
+from desktop.pages.importing.dialog import ImportDialog
 
 VISITS = "ward,seen,pulse\n1,01/02/2024,60\n2,03/04/2024,9999\n1,05/06/2024,72\n"
 

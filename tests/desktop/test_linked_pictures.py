@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 import engine
-from desktop.pictures.titles import TitlesDialog
+from desktop.pages.pictures.titles import TitlesDialog
 from desktop.plots.export import ExportChoice, render_chart
 from desktop.plots.layers import parts_of
 from desktop.plots.linking import selectable

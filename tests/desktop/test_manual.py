@@ -28,7 +28,7 @@ def test_the_python_example_runs(samples, tmp_path, monkeypatch):
 def test_help_opens_at_the_page_on_show_and_lists_every_page(penguins):
     penguins.go_to("Model")
     penguins.menu("Help", "Manual")
-    manual = penguins.window.help_window
+    manual = penguins.window.navigator.help_window
     assert manual.browser.toPlainText().startswith("Training and judging")
     assert set(manual.addresses) == {page.name for page in DOCS.glob("*.md")}
 

@@ -78,7 +78,7 @@ def test_a_project_reopens_whole_without_its_source_or_any_training(start, clini
     assert first.window.windowTitle() == "work.fsproject – Fitscope"
     clinic.unlink()
 
-    monkeypatch.setattr("engine.validation.pipeline.Recipe.fit", None)
+    monkeypatch.setattr("engine.validation.pipeline.Pipeline.fit", None)
     user = start()
     user.open(tmp_path / "work.fsproject")
     document, shown = user.document, user.window.workspace

@@ -12,10 +12,10 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QApplication
 
 import engine
-from desktop.reporting.dialog import ReportDialog
-from desktop.reporting.pinning import PinDialog
-from desktop.reporting.writing import ReportWriter, material_of
+from desktop.pages.pictures.pinning import PinDialog
 from desktop.services import operations
+from desktop.shell.report.dialog import ReportDialog
+from desktop.shell.report.writing import ReportWriter, material_of
 from engine.core.charts import Sheet
 from engine.core.errors import Stopped
 from engine.core.work import Work

@@ -47,7 +47,7 @@ def test_a_file_from_the_finder_is_opened(application, tmp_path):
 
 def test_licences_are_the_bundles_own_or_else_the_manuals_word_on_them(user, tmp_path, monkeypatch):
     user.menu("Help", "Licences")
-    assert user.window.help_window.browser.toPlainText().startswith("Installing")
+    assert user.window.navigator.help_window.browser.toPlainText().startswith("Installing")
     monkeypatch.setattr(bundle, "NOTICES", tmp_path / "notices")
     bundle.NOTICES.write_text("Copyright <somebody>")
     user.menu("Help", "Licences")

@@ -76,7 +76,7 @@ def test_stop_ends_the_work_while_the_table_stays_usable(user):
     user.qtbot.waitUntil(
         lambda: user.window.status.stop.isVisible() and user.jobs.active[0].fraction > 0, timeout=120_000
     )
-    user.window.show_page("Data")
+    user.window.navigator.show_page("Data")
     user.window.workspace.data.table.scrollToBottom()
     user.click(user.window.status.stop)
     assert (user.document.runs, user.problem, page.train_button.text()) == ([], "", "Train")

@@ -14,7 +14,7 @@ from desktop.pages.export_model_dialog import ExportModelDialog
 from desktop.pages.model.inputs_dialog import InputsDialog
 from desktop.pages.model.leaderboard import NAME, SENTENCE
 from desktop.pages.model.search_dialogs import BudgetDialog
-from desktop.pictures.export_dialog import ExportDialog
+from desktop.pages.pictures.export_dialog import ExportDialog
 from desktop.widgets.notes import FixButtons
 from engine.core.charts import Surface
 from tests import libreoffice

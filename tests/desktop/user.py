@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog, QLineEdit
 
-from desktop.pictures.export_dialog import ExportDialog
+from desktop.pages.pictures.export_dialog import ExportDialog
 
 PATIENCE_MS = 180_000
 

@@ -19,13 +19,13 @@ from PySide6.QtGui import QImageReader
 from desktop.platform import bundle
 
 ROOT = Path(__file__).parents[2]
-RECIPE = ROOT / "packaging" / "bundle"
+FOLDER = ROOT / "packaging" / "bundle"
 with_binutils = pytest.mark.skipif(sys.platform != "linux" or not shutil.which("ld"), reason="needs Linux's binutils")
 
 
 @pytest.fixture
 def load(monkeypatch):
-    monkeypatch.syspath_prepend(RECIPE)
+    monkeypatch.syspath_prepend(FOLDER)
     return importlib.import_module
 
 
@@ -62,6 +62,17 @@ def test_test_tools_stay_out_and_what_dependencies_need_stays_in(load):
     assert {"pytest", "sklearn", "mypy"} <= foreign
     assert not {"llvmlite", "dateutil", "shiboken6", "PySide6", "engine", "desktop"} & foreign
     assert {"desktop", "desktop.__main__", "engine.readers.sheet_process"} <= set(contents.own_modules())
+
+
+def test_every_resource_is_taken_but_the_pages_for_developers(load, tmp_path, monkeypatch):
+    contents = load("contents")
+    monkeypatch.setattr(contents, "FOR_DEVELOPERS", tmp_path / contents.FOR_DEVELOPERS.relative_to(contents.ROOT))
+    monkeypatch.setattr(contents, "ROOT", tmp_path)
+    (tmp_path / "resources/docs/developing").mkdir(parents=True)
+    for name in ("style.qss", "docs/index.md", "docs/developing/architecture.md"):
+        (tmp_path / "resources" / name).touch()
+    taken = {Path(folder, Path(file).name).as_posix() for file, folder in contents.resources()}
+    assert taken == {"resources/style.qss", "resources/docs/index.md"}
 
 
 def test_nothing_that_we_import_is_left_out(load):
@@ -177,7 +188,7 @@ def test_only_our_own_files_are_claimed_outright(load):
 def test_the_entry_runs_a_module_as_python_would():
     rows = io.BytesIO()
     np.save(rows, np.array([[0.0], [1.0], [5.0]]))
-    command = [sys.executable, RECIPE / "entry.py", "-P", "-m", "engine.algorithms.clusters.linkage", "single"]
+    command = [sys.executable, FOLDER / "entry.py", "-P", "-m", "engine.algorithms.clusters.linkage", "single"]
     answer = subprocess.check_output(command, input=rows.getvalue(), env=os.environ | {"PYTHONPATH": str(ROOT)})
     assert np.load(io.BytesIO(answer))[:, 2].tolist() == [1, 4]
 

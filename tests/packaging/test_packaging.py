@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from desktop.cli.main import COMMANDS
+from desktop.platform.bundle import COMPILE_FLAG
 
 ROOT = Path(__file__).parents[2]
 
@@ -56,6 +57,13 @@ def test_no_command_asks_for_the_libraries_of_the_window(launch):
     assert set(COMMANDS) <= launch.COMMANDS_WITHOUT_WINDOW
 
 
+def test_the_kernels_are_compiled_once_before_the_tests_run_in_parallel(launch):
+    launch.run_tests(["-k", "report"])
+    warm_up, tests = launch.ran
+    assert warm_up.endswith(f"-m desktop {COMPILE_FLAG}")
+    assert tests.endswith("-m pytest -n auto --maxprocesses=4 --dist worksteal -k report")
+
+
 def test_every_dependency_is_pinned():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     pins = (ROOT / "packaging" / "constraints.txt").read_text().lower().replace("_", "-")
@@ -71,8 +79,8 @@ def test_the_wheel_works_from_another_folder_with_its_resources(tmp_path):
     assert "fitscope = desktop.cli.main:main" in next(site.glob("*.dist-info/entry_points.txt")).read_text()
     for resource in (path for path in (ROOT / "resources").rglob("*") if path.is_file()):
         assert (site / "desktop" / resource.relative_to(ROOT)).is_file()
-    code = "from desktop.cli import main as cli; from desktop.services import samples; "
-    code += "print(p := samples.samples()[0].path); cli.main(['describe', str(p)])"
+    code = "from desktop.cli import main as cli; from desktop.platform import locations; "
+    code += "print(p := locations.samples()[0].path); cli.main(['describe', str(p)])"
     environment = os.environ | {"PYTHONPATH": str(site)}
     out = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment, text=True)
     assert out.startswith(str(site.resolve())) and "344 rows" in out

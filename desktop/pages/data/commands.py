@@ -1,4 +1,4 @@
-"""The edits on offer, undo and redo, and saving and closing a table."""
+"""The edits in the menus, undo and redo, and saving and closing a table."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 import engine
-from desktop.services import file_dialogs, operations
+from desktop.services import dialogs, operations
 from desktop.services.context import Context
-from desktop.services.questions import ask
+from desktop.services.dialogs import ask
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.storage.destinations import TABLE
@@ -50,16 +50,8 @@ def keep_selection(context: Context, keep: bool) -> None:
         operations.apply_step(context, KeepSelection(selection.copy(), keep))
 
 
-def can_move(context: Context, by: int) -> bool:
-    """Whether there is something to undo (-1) or to redo (1)."""
-    history = context.document.history
-    if history is None:
-        return False
-    return 0 <= history.position + by <= len(history.steps) or (by < 0 and history.reading_to_undo is not None)
-
-
 def move(context: Context, by: int) -> None:
-    if (history := context.document.history) and can_move(context, by):
+    if (history := context.document.history) and context.document.can_move(by):
         if by < 0 and history.reading_to_undo:
             operations.undo_reading(context, history)
         else:
@@ -74,7 +66,7 @@ def save_table(context: Context, parent: QWidget, extension: str) -> None:
     def write(path: Path) -> None:
         operations.save(context, path, lambda work: engine.save_table(table, path, replace=True, work=work))
 
-    file_dialogs.ask_to_save(context, parent, "Save table", f"{Path(table.name).stem} edited", TABLE, write, extension)
+    dialogs.ask_to_save(context, parent, "Save table", f"{Path(table.name).stem} edited", TABLE, write, extension)
 
 
 def close_table(context: Context, parent: QWidget) -> None:

@@ -1,4 +1,4 @@
-"""The dialog for any edit: its form's questions, beside a live preview of what would change."""
+"""The dialog for any edit: its form's fields, beside a live preview of what would change."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ PAUSE_MS = 200
 FORM_WIDTH, NAME_WIDTH = 480, 150
 
 
-class _Question(QWidget):
+class _FieldRow(QWidget):
     def __init__(self, field: Field, table: Table) -> None:
         super().__init__()
         self.editor = editor_for(field, table)
@@ -49,7 +49,7 @@ class EditDialog(QDialog):
         super().__init__(parent)
         self._context, self._key, self._table = context, key, document.table
         self._given = (document.table, document.column, others, document.selection)
-        self._questions: dict[Field, _Question] = {}
+        self._rows: dict[Field, _FieldRow] = {}
         self._step: Step | None = None
         self._applying = self._touched = False
         self.setWindowTitle(title)
@@ -80,15 +80,15 @@ class EditDialog(QDialog):
             self.deleteLater()
             raise
         self._preview()
-        first = next((each for each in self._questions.values() if each.editor.property("first")), None)
-        (first or next(iter(self._questions.values()))).editor.setFocus()
+        first = next((each for each in self._rows.values() if each.editor.property("first")), None)
+        (first or next(iter(self._rows.values()))).editor.setFocus()
 
     def editor(self, name: str) -> Any:
-        return next(dataset.editor for field, dataset in self._questions.items() if field.name == name)
+        return next(each.editor for field, each in self._rows.items() if field.name == name)
 
     def _ask(self, refuse: bool = False) -> Step | None:
-        """Goes through the form with the present answers, and shows the questions that it asked."""
-        form = Form(*self._given, {field: dataset.editor.value for field, dataset in self._questions.items()})
+        """Goes through the form with the present values, and shows the fields that it asked for."""
+        form = Form(*self._given, {field: each.editor.value for field, each in self._rows.items()})
         step = None
         try:
             step = FORMS[self._key](form)
@@ -96,18 +96,18 @@ class EditDialog(QDialog):
             if refuse:
                 raise
             form.problem = str(refusal)
-        for field in set(self._questions) - set(form.asked):
-            dataset = self._questions.pop(field)
-            self._form.removeWidget(dataset)
-            dataset.hide()
-            dataset.deleteLater()
+        for field in set(self._rows) - set(form.asked):
+            each = self._rows.pop(field)
+            self._form.removeWidget(each)
+            each.hide()
+            each.deleteLater()
         for place, field in enumerate(form.asked):
-            if field not in self._questions:
-                dataset = self._questions[field] = _Question(field, self._table)
-                dataset.editor.edited.connect(self._edited)
-                self._form.insertWidget(place, dataset, dataset.tall)
-                dataset.show()
-        self._form.setStretch(len(form.asked), not any(each.tall for each in self._questions.values()))
+            if field not in self._rows:
+                each = self._rows[field] = _FieldRow(field, self._table)
+                each.editor.edited.connect(self._edited)
+                self._form.insertWidget(place, each, each.tall)
+                each.show()
+        self._form.setStretch(len(form.asked), not any(each.tall for each in self._rows.values()))
         if form.problem:
             self._refused(form.problem)
         return None if form.problem else step

@@ -1,4 +1,4 @@
-"""The editor for each kind of question in an edit's form. Each has a `value`, and emits `edited`."""
+"""The editor for each kind of field in an edit's form. Each has a `value`, and emits `edited`."""
 
 from functools import partial
 from typing import Any
@@ -17,11 +17,11 @@ from PySide6.QtWidgets import (
 )
 
 from desktop.pages.data.conditions import ConditionsEditor
+from desktop.widgets.checklist import TICKED, UNTICKED, WholeLineTicks
 from desktop.widgets.controls import control_for
 from desktop.widgets.grid import RIGHT
 from desktop.widgets.layouts import column, row
 from desktop.widgets.text import button, label, one_line, tooltip
-from desktop.widgets.ticking import TICKED, UNTICKED, WholeLineTicks
 from engine.api.edits import FUNCTIONS, Entry, Field, reference
 from engine.api.tables import Table
 from engine.core.settings import Setting

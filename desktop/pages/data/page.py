@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, QPoint, Qt
-from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QSplitter, QWidget
 
 from desktop.pages.data import commands
 from desktop.pages.data.find_bar import FindBar
 from desktop.pages.data.live_table import LiveTable
-from desktop.pages.data.selection_bar import SelectionBar
 from desktop.pages.data.steps import StepList
 from desktop.pages.page import NO_TABLE, Page
 from desktop.services import operations
@@ -30,6 +29,34 @@ KIND_HELP = {
     "date": "A day, or a moment in time.",
     "text": "Names, remarks or IDs. Models leave it out.",
 }
+HINT = "Click row numbers to select rows. Double-click a cell to change it."
+
+
+class SelectionBar(QWidget):
+    def __init__(self, context: Context, table: LiveTable) -> None:
+        super().__init__()
+        self._document, self._table = context.document, table
+        self.hint, self.only = ElidedLabel("faint"), QCheckBox("Show only selected rows")
+        self.hint.setText(HINT)
+        self.first = button("Go to the first", table.jump_to_selection, "link")
+        self.clear = button("Select none", lambda: context.document.select(None), "link")
+        self.keep = button("Keep", lambda: commands.keep_selection(context, True), help="Removes every other row.")
+        self.remove = button("Remove", lambda: commands.keep_selection(context, False), help="Removes these rows.")
+        self.label = button(
+            "Label…", lambda: commands.ask_for_edit(context, self, "label"), help="Marks these rows in a column."
+        )
+        self._controls = boxed(row(self.only, self.first, self.clear, None, self.keep, self.remove, self.label))
+        self.setLayout(row((self.hint, 1), (self._controls, 1)))
+        self.setFixedHeight(self.keep.sizeHint().height() + 2)
+        self.only.clicked.connect(table.show_only_selected)
+        table.narrowed.connect(self._refresh)
+        context.document.selection_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.hint.setVisible(self._document.selection is None)
+        self._controls.setVisible(self._document.selection is not None)
+        self.only.setChecked(self._table.only_selected)
 
 
 def _edits_of(chosen: Column) -> dict[str, str]:
@@ -144,7 +171,7 @@ class DataPage(Page):
         return abilities
 
     def mend(self, fix: QuickFix) -> None:
-        """Takes an offer to open an edit's form, or to show the cells that a note is about."""
+        """A quick fix that opens an edit's form, or shows the cells that a note is about."""
         if isinstance(fix, ShowCells):
             self.find_bar.show_cells_of(fix.note)
         elif isinstance(fix, OpenForm):

@@ -69,5 +69,5 @@ class StepList(QWidget):
                 item.setFont(font)
                 item.setForeground(QColor(self._context.appearance.theme.faint_ink))
         self.list.setCurrentRow(history.position)
-        self.undo.setEnabled(commands.can_move(self._context, -1))
-        self.redo.setEnabled(commands.can_move(self._context, 1))
+        self.undo.setEnabled(self._context.document.can_move(-1))
+        self.redo.setEnabled(self._context.document.can_move(1))

@@ -9,8 +9,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from desktop.pages.model.inputs_dialog import InputsDialog
+from desktop.platform.locations import samples
 from desktop.services.context import Context
-from desktop.services.samples import samples
 from desktop.widgets.controls import Choice
 from desktop.widgets.text import button, label, tooltip
 from engine.api.tables import Table

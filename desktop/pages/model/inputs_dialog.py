@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from desktop.widgets.checklist import TICKED, UNTICKED, WholeLineTicks
 from desktop.widgets.layouts import column, row, size_within_screen
 from desktop.widgets.text import button, label, named, one_line
-from desktop.widgets.ticking import TICKED, UNTICKED, WholeLineTicks
 
 
 class InputsDialog(QDialog):

@@ -18,7 +18,7 @@ from desktop.pages.model.search_dialogs import BudgetDialog, TuningDialog
 from desktop.pages.model.testing_form import TestingForm
 from desktop.pages.model.trainer import TRAINING, Trainer
 from desktop.pages.page import NO_TABLE, Page
-from desktop.pictures.panel import PicturePanel
+from desktop.pages.pictures.panel import PicturePanel
 from desktop.services import operations
 from desktop.services.context import Abilities, Context
 from desktop.widgets.layouts import boxed, column, fix_width, row, scrolling

@@ -6,8 +6,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from desktop.importing import opening
-from desktop.services import file_dialogs, operations
+from desktop.pages.importing import opening
+from desktop.services import dialogs, operations
 from desktop.services.context import Context, Destination
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import column
@@ -106,9 +106,9 @@ class TestingForm(QWidget):
             opening.review(self._context, self, self._test_table.source, Destination(self, self._use))
 
     def _ask_for_file(self) -> None:
-        file_dialogs.ask_to_open(
+        dialogs.ask_to_open(
             self,
             "Choose the test file",
-            file_dialogs.TABLES,
+            dialogs.TABLES,
             lambda path: operations.read_table(self._context, self, path, self._use),
         )

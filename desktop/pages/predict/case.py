@@ -6,8 +6,8 @@ from dataclasses import replace
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from desktop.pages.pictures.panel import PicturePanel
 from desktop.pages.predict.case_form import CaseForm
-from desktop.pictures.panel import PicturePanel
 from desktop.services.context import Abilities, Context
 from desktop.widgets.layouts import boxed, column, fix_width, row
 from desktop.widgets.notes import NotesStrip
@@ -49,13 +49,13 @@ class CasePanel(QWidget):
         self.form.edited.connect(self._judge)
         self.reset = button("Typical values", self._reset, help="Fills in each input's median or commonest label.")
         self.clear = button("Empty all", self._clear, help="Makes every input not known.")
-        self.answer, self.doubt = ElidedLabel("heading"), label(wrap=True)
+        self.answer, self.uncertainty = ElidedLabel("heading"), label(wrap=True)
         self.notes, self.pictures = NotesStrip("Notes on this case", 2), PicturePanel(context)
         policy = QSizePolicy(self.pictures.sizePolicy())
         policy.setRetainSizeWhenHidden(True)
         self.pictures.setSizePolicy(policy)
         self._side = boxed(column(self.origin, (self.form, 1), row(self.reset, self.clear)))
-        results = column(self.answer, self.doubt, self.notes, (self.pictures, 1), spacing=4)
+        results = column(self.answer, self.uncertainty, self.notes, (self.pictures, 1), spacing=4)
         self.setLayout(row(self._side, (results, 1), spacing=12))
 
     def abilities(self) -> Abilities:
@@ -151,16 +151,16 @@ class CasePanel(QWidget):
         """The last answer goes, as it is not this case's."""
         self.case = self._drawn_for = None
         self.answer.setText("No prediction yet")
-        self.doubt.setText(text)
-        set_look(self.doubt, look)
+        self.uncertainty.setText(text)
+        set_look(self.uncertainty, look)
         self.notes.show_notes(())
         self.pictures.hide()
 
     def _show(self, case: Case) -> None:
         self.case = case
         self.answer.setText(case.answer)
-        self.doubt.setText(case.doubt)
-        set_look(self.doubt, "")
+        self.uncertainty.setText(case.doubt)
+        set_look(self.uncertainty, "")
         self.notes.show_notes(case.notes)
         if case.model is self._drawn_for:
             self.pictures.follow(case)

@@ -9,13 +9,13 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QTabWidget, QWidget
 
 import engine
-from desktop.importing import opening
 from desktop.pages.export_model_dialog import export_button
+from desktop.pages.importing import opening
 from desktop.pages.page import Page
 from desktop.pages.predict.case import CasePanel
 from desktop.pages.predict.mapping_dialog import MappingDialog
 from desktop.pages.predict.stand_ins import StandIns
-from desktop.services import file_dialogs, operations
+from desktop.services import dialogs, operations
 from desktop.services.context import Abilities, Context, Destination
 from desktop.widgets.controls import Choice, ChoiceControl
 from desktop.widgets.layouts import boxed, column, row
@@ -90,9 +90,9 @@ class PredictPage(Page):
         self.coverage.edited.connect(self._predict)
         self.stand_ins.edited.connect(self._predict)
         document = self._document
-        document.run_chosen.connect(lambda: self._offer(document.run.model if document.run else self.model.value))
-        document.runs_changed.connect(lambda: self._offer(self.model.value))
-        document.model_opened.connect(self._offer_opened)
+        document.run_chosen.connect(lambda: self._list_models(document.run.model if document.run else self.model.value))
+        document.runs_changed.connect(lambda: self._list_models(self.model.value))
+        document.model_opened.connect(self._list_opened_model)
         document.prediction_changed.connect(self._file_changed)
 
     def _file_half(self) -> QWidget:
@@ -171,26 +171,26 @@ class PredictPage(Page):
     def showEvent(self, event: QShowEvent) -> None:
         self.use_open.setVisible(self._document.table is not None)
         if not self.model.values:
-            self._offer_opened()
+            self._list_opened_model()
         elif self._stale:
             self._predict()
 
-    def _offer_opened(self) -> None:
-        self._offer(self._document.opened_models[-1].model if self._document.opened_models else None)
+    def _list_opened_model(self) -> None:
+        self._list_models(self._document.opened_models[-1].model if self._document.opened_models else None)
 
-    def _offer(self, chosen: engine.Model | None) -> None:
+    def _list_models(self, chosen: engine.Model | None) -> None:
         document = self._document
         runs = [(run.model, f"{document.run_name(run)}: {run.dataset.title}") for run in document.runs]
         self.model.offer([*runs, *((each.model, each.name) for each in document.opened_models)], chosen)
         self._predict()
 
     def _ask_for_model(self) -> None:
-        file_dialogs.ask_to_open(
-            self, "Open a saved model", file_dialogs.MODELS, lambda path: operations.open_model(self._context, path)
+        dialogs.ask_to_open(
+            self, "Open a saved model", dialogs.MODELS, lambda path: operations.open_model(self._context, path)
         )
 
     def _ask_for_file(self) -> None:
-        file_dialogs.ask_to_open(self, "Choose the file to predict", file_dialogs.TABLES, self._read)
+        dialogs.ask_to_open(self, "Choose the file to predict", dialogs.TABLES, self._read)
 
     def _read(self, path: Path) -> None:
         operations.read_source(self._context, path, self._destination)
@@ -318,7 +318,7 @@ class PredictPage(Page):
     def _show_scores(self) -> None:
         scores = self.predicted.scores if self.predicted else {}
         shown = [(score_of(name, self.model.value.positive), value) for name, value in scores.items() if name in SCORES]
-        lines = [engine.Note(f"{score.label}: {score.show(value)}. {score.help}") for score, value in shown]
+        lines = [engine.Note.of("score_explained", score=score, value=score.show(value)) for score, value in shown]
         show_notes(self, "Scores on this file", lines)
 
     def _explain_row(self) -> None:
@@ -335,7 +335,7 @@ class PredictPage(Page):
                 operations.save(self._context, path, lambda work: predicted.save(path, work, replace=True))
 
             name = f"{Path(predicted.source.name).stem} predictions"
-            file_dialogs.ask_to_save(self._context, self, "Save predictions", name, PREDICTIONS, write)
+            dialogs.ask_to_save(self._context, self, "Save predictions", name, PREDICTIONS, write)
 
 
 def _needs(model: engine.Model) -> list[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import engine
 from desktop.services.context import Context, log
-from desktop.session.unsaved import Mark
+from desktop.session.document import Mark
 from desktop.shell.projects.recovery import Label, Locker
 from engine.core.work import Work
 

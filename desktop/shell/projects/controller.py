@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 import engine
-from desktop.services import file_dialogs, operations, preferences
-from desktop.services.questions import ask
-from desktop.session.unsaved import Mark, mark_of, stamp_of, work_in
+from desktop.services import dialogs, operations, preferences
+from desktop.services.context import Context
+from desktop.services.dialogs import ask
+from desktop.session.document import Mark
+from desktop.shell.navigator import Navigator
 from desktop.shell.projects.autosave import Autosave
-from desktop.shell.projects.recovery import Label, Locker, abandoned
-from desktop.shell.projects.recovery_bar import RecoveryBar
+from desktop.shell.projects.recovery import Label, Locker, RecoveryBar, abandoned
 from engine.core.work import Work
 from engine.storage.destinations import PROJECT
 
 if TYPE_CHECKING:
-    from desktop.shell.window import MainWindow
     from engine.api.documents import Project
 
 SAVING, OPENING = "save project", "open project"
@@ -29,14 +29,23 @@ LOOK_EVERY_MS = 1_000
 Then = Callable[[], object]
 
 
+def _stamp_of(path: Path) -> str:
+    """Changes when the file does. Empty if there is none."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
 class ProjectController(QObject):
     """`path` is the project's file, once it has one. `changed` says that it or `unsaved` may have."""
 
     changed = Signal()
 
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
-        self._window, self._context, self._document = window, window.context, window.context.document
+    def __init__(self, context: Context, navigator: Navigator) -> None:
+        super().__init__(navigator)
+        self._navigator, self._context, self._document = navigator, context, context.document
         self.path: Path | None = None
         self._stamp = ""
         self._saved: Mark | None = None
@@ -46,14 +55,14 @@ class ProjectController(QObject):
         self._timer = QTimer(self, interval=LOOK_EVERY_MS)
         self._timer.timeout.connect(self.keep_copy)
         self._context.messages.project_sought.connect(self.open)
-        for signal in (self._document.table_changed, self._document.runs_changed, self._document.pins_changed):
-            signal.connect(self.changed)
+        for event in (self._document.table_changed, self._document.runs_changed, self._document.pins_changed):
+            event.connect(self.changed.emit)
 
     @property
     def unsaved(self) -> bool:
-        if self._document.table is None or self._saved == mark_of(self._document):
+        if self._document.table is None or self._saved == self._document.mark():
             return False
-        return self.path is not None or bool(work_in(self._document))
+        return self.path is not None or bool(self._document.work_done())
 
     @property
     def at_risk(self) -> bool:
@@ -67,7 +76,7 @@ class ProjectController(QObject):
 
     def keep_copy(self) -> None:
         if self.unsaved:
-            self._autosave.keep(mark_of(self._document))
+            self._autosave.keep(self._document.mark())
         else:
             self._autosave.discard()
         self.changed.emit()
@@ -75,7 +84,7 @@ class ProjectController(QObject):
     def finish(self, keep_copy: bool) -> None:
         self._timer.stop()
         if keep_copy and self.unsaved:
-            self._autosave.leave(mark_of(self._document))
+            self._autosave.leave(self._document.mark())
         else:
             self._autosave.discard()
 
@@ -83,17 +92,17 @@ class ProjectController(QObject):
         path = self.path
         if path is None:
             self.save_as(then)
-        elif self._context.jobs.running(SAVING) or stamp_of(path) in ("", self._stamp):
+        elif self._context.jobs.running(SAVING) or _stamp_of(path) in ("", self._stamp):
             self._write(path, then)
         else:
             text = f"{path.name} has been changed elsewhere, perhaps in another window. Replacing it loses that work."
             choices = {"Save as…": lambda: self.save_as(then), "Replace it": lambda: self._write(path, then)}
-            ask(self._window, "Save project", text, choices, "Save as…")
+            ask(self._navigator, "Save project", text, choices, "Save as…")
 
     def save_as(self, then: Then | None = None) -> None:
         name = Path(self._name).stem
-        file_dialogs.ask_to_save(
-            self._context, self._window, "Save project", name, PROJECT, partial(self._write, then=then)
+        dialogs.ask_to_save(
+            self._context, self._navigator, "Save project", name, PROJECT, partial(self._write, then=then)
         )
 
     def when_safe(self, doing: str, then: Then) -> None:
@@ -104,10 +113,12 @@ class ProjectController(QObject):
             then()
         else:
             what = (
-                f"the changes to {self._name}" if self.path else f"your work ({work_in(self._document)}) as a project"
+                f"the changes to {self._name}"
+                if self.path
+                else f"your work ({self._document.work_done()}) as a project"
             )
             choices = {"Save": lambda: self.save(lambda: self.when_safe(doing, then)), "Don't save": then}
-            ask(self._window, "Unsaved work", f"Save {what} before {doing}?", choices, "Save")
+            ask(self._navigator, "Unsaved work", f"Save {what} before {doing}?", choices, "Save")
 
     def open(self, path: Path) -> None:
         """If it cannot be read, what was open stays."""
@@ -115,12 +126,12 @@ class ProjectController(QObject):
 
         def opened(project: Project) -> None:
             self._show(project, path, stamp)
-            self._saved = mark_of(self._document)
+            self._saved = self._document.mark()
             self._autosave.discard()
             preferences.add_recent(path)
             self.changed.emit()
 
-        stamp = stamp_of(path)
+        stamp = _stamp_of(path)
         self._load(path, f"opening {path.name}", opened)
 
     def _recover(self, locker: Locker) -> None:
@@ -133,7 +144,7 @@ class ProjectController(QObject):
             label = locker.label
             self._show(project, Path(label.path) if label.path else None, label.stamp)
             self._saved = None
-            self._autosave.adopt(locker, mark_of(self._document))
+            self._autosave.adopt(locker, self._document.mark())
             self._context.messages.succeeded("Your work is back. Keep it with File ▸ Save project.")
             self.changed.emit()
 
@@ -148,9 +159,9 @@ class ProjectController(QObject):
             return project
 
         def loaded(project: Project) -> None:
-            stamp = stamp_of(path)
+            stamp = _stamp_of(path)
             # Saving first may have replaced the very file that was read.
-            self.when_safe(doing, lambda: then(project) if stamp_of(path) == stamp else self._again(path, doing, then))
+            self.when_safe(doing, lambda: then(project) if _stamp_of(path) == stamp else self._again(path, doing, then))
 
         self._context.jobs.start(OPENING, doing[0].upper() + doing[1:], load, loaded)
 
@@ -169,15 +180,15 @@ class ProjectController(QObject):
         self._context.messages.succeeded()
         operations.note_sources(self._context, tables_in(project))
         self._document.open_project(project)
-        assert self._window.workspace is not None
-        show_pages(project, self._document, self._window.workspace)
+        assert self._navigator.workspace is not None
+        show_pages(project, self._document, self._navigator.workspace)
 
     def _write(self, path: Path, then: Then | None) -> None:
-        project, mark = self._project(), mark_of(self._document)
+        project, mark = self._project(), self._document.mark()
 
         def write(work: Work) -> str:
             engine.save_project(project, path, replace=True, work=work)
-            return stamp_of(path)
+            return _stamp_of(path)
 
         def done(stamp: str) -> None:
             self.path, self._stamp, self._saved = path, stamp, mark
@@ -198,8 +209,8 @@ class ProjectController(QObject):
     def _project(self) -> Project:
         from desktop.shell.projects.state import project_of
 
-        assert self._window.workspace is not None
-        return project_of(self._document, self._window.workspace)
+        assert self._navigator.workspace is not None
+        return project_of(self._document, self._navigator.workspace)
 
     def _label(self) -> Label:
-        return Label(self._name, work_in(self._document), str(self.path or ""), self._stamp)
+        return Label(self._name, self._document.work_done(), str(self.path or ""), self._stamp)

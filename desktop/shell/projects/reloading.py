@@ -7,36 +7,37 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import engine
-from desktop.services import file_dialogs, operations
-from desktop.services.questions import ask
+from desktop.services import dialogs, operations
+from desktop.services.context import Context
+from desktop.services.dialogs import ask
+from desktop.shell.navigator import Navigator
 from engine.core import wording
 from engine.core.work import Work
 
 if TYPE_CHECKING:
-    from desktop.shell.window import MainWindow
     from engine.api.edits import History
 
 MOST_NAMED = 5
 
 
-def reload(window: MainWindow) -> None:
+def reload(context: Context, navigator: Navigator) -> None:
     """If the file has gone, it asks where it is."""
-    document = window.context.document
+    document = context.document
     path = None if document.history is None else document.paths[document.history]
     if path is not None and path.is_file():
-        _reload(window, path)
+        _reload(context, navigator, path)
     else:
-        ask_for_file(window, f"Where is {path.name} now?" if path else "Reload from a file")
+        ask_for_file(context, navigator, f"Where is {path.name} now?" if path else "Reload from a file")
 
 
-def ask_for_file(window: MainWindow, title: str = "Reload from another file") -> None:
-    file_dialogs.ask_to_open(window, title, file_dialogs.TABLES, lambda path: _reload(window, path))
+def ask_for_file(context: Context, navigator: Navigator, title: str = "Reload from another file") -> None:
+    dialogs.ask_to_open(navigator, title, dialogs.TABLES, lambda path: _reload(context, navigator, path))
 
 
-def _reload(window: MainWindow, path: Path) -> None:
+def _reload(context: Context, navigator: Navigator, path: Path) -> None:
     from engine.api.edits import reloaded
 
-    context, document, workspace = window.context, window.context.document, window.workspace
+    document, workspace = context.document, navigator.workspace
     old = document.history
     if old is None or workspace is None or operations.busy(context):
         return
@@ -57,7 +58,7 @@ def _reload(window: MainWindow, path: Path) -> None:
         def use() -> None:
             form, on_show = workspace.model.form_arguments(), document.history is old
             document.replace_history(old, new, path)
-            if on_show:  # so that Train asks the same question of the new rows
+            if on_show:  # so that Train does the same with the new rows
                 workspace.model.show_form(form)
             was = "as before" if len(new.source) == len(source) else f"where there were {len(source):,}"
             repeated = (
@@ -75,7 +76,7 @@ def _reload(window: MainWindow, path: Path) -> None:
         lines += map(str, lapsed[:MOST_NAMED])
         details = "\n\n".join(map(str, lapsed)) * (len(lapsed) > MOST_NAMED)
         name = f"Reload without {'it' if len(lapsed) == 1 else 'them'}"
-        ask(window, "Reload from file", "\n\n".join(lines), {name: use}, details=details)
+        ask(navigator, "Reload from file", "\n\n".join(lines), {name: use}, details=details)
 
     context.jobs.start(operations.EDITING, f"Reloading {path.name}", read, done)
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtGui import QFontDatabase, QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from desktop.pictures.export_dialog import ExportDialog
+from desktop.pages.pictures.export_dialog import ExportDialog
 from desktop.plots.export import ExportChoice, copy_chart, render_chart
 from desktop.plots.finish import Finish
 from desktop.services.theme import LIGHT
@@ -105,7 +105,7 @@ def settings(tmp_path, monkeypatch):
     def private():
         return QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
 
-    monkeypatch.setattr("desktop.pictures.export_dialog.QSettings", private)
+    monkeypatch.setattr("desktop.pages.pictures.export_dialog.QSettings", private)
     return private()
 
 

@@ -10,17 +10,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from desktop.help.topics import picture_topic
-from desktop.pictures.export_dialog import ExportDialog
-from desktop.pictures.listing import PictureList
-from desktop.pictures.option_bar import OptionBar
-from desktop.pictures.titles import TitlesDialog, Wordings, reworded
-from desktop.pictures.tools import PlotTools
+from desktop.help.manual import picture_topic
+from desktop.pages.pictures.export_dialog import ExportDialog
+from desktop.pages.pictures.listing import PictureList
+from desktop.pages.pictures.option_bar import OptionBar
+from desktop.pages.pictures.pinning import ask_to_pin
+from desktop.pages.pictures.titles import TitlesDialog, Wordings, reworded
+from desktop.pages.pictures.tools import PlotTools
 from desktop.plots.chart_view import ChartView
 from desktop.plots.export import ExportChoice, Format, copy_chart, render_chart
 from desktop.plots.layers.points import MOST_MARKERS_IN_A_PANEL
-from desktop.reporting.pinning import ask_to_pin
-from desktop.services import file_dialogs, operations
+from desktop.services import dialogs, operations
 from desktop.services.context import Abilities, Context
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, fix_width, row
@@ -268,7 +268,7 @@ class PicturePanel(QWidget):
             else:
                 operations.save(self._context, path, lambda work: save_numbers(picture, path, work))
 
-        file_dialogs.ask_to_save(self._context, self, "Export", picture.title, kind, write, choice.format)
+        dialogs.ask_to_save(self._context, self, "Export", picture.title, kind, write, choice.format)
 
 
 def _attempt(view: View[Any], subject: Any, wishes: Mapping[str, Any], work: Work) -> Drawing:

@@ -8,10 +8,9 @@ from time import sleep
 
 from PySide6.QtCore import QObject, QProcess
 
-from desktop.cli.parsers import COMPILE_FLAG
 from desktop.platform import bundle
-from desktop.platform.another import set_to_run_fitscope
 from desktop.platform.locations import PACKAGE
+from desktop.platform.system_links import set_to_run_fitscope
 from desktop.services import preferences
 from engine.core.work import Work
 
@@ -46,7 +45,7 @@ class Compiler(QObject):
         if preferences.text("compiled") == self._compiling:
             return
         self.busy = True
-        set_to_run_fitscope(self._process, COMPILE_FLAG)
+        set_to_run_fitscope(self._process, bundle.COMPILE_FLAG)
         self._process.start()
 
     def wait_for(self, algorithm: str, work: Work) -> None:

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from desktop.plots.export import ExportChoice, svg_of
+from desktop.pages.pictures.pinning import is_of_run
+from desktop.plots.export import ExportChoice, Recording, svg_of
 from desktop.plots.page import SCREEN_DPI
-from desktop.plots.recording import Recording
-from desktop.reporting.pdf import pdf_of
-from desktop.reporting.pinning import is_of_run
 from desktop.session.document import Document
+from desktop.shell.report.pdf import pdf_of
 from engine.api.documents import Material, Plot, compose, lineage_of, web_page
 from engine.api.pictures import raster
 from engine.core.charts import Branches, Gallery, Panel

@@ -1,22 +1,46 @@
-"""The bottom line: the table's size and notes, news, and the running job with its Stop."""
+"""The banner that shows a problem above the pages, and the status bar beneath them."""
 
 import time
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
-from desktop.services.context import Context
+from desktop.services.context import Context, Messages
 from desktop.services.jobs import Job
 from desktop.widgets.layouts import boxed, row
-from desktop.widgets.notes import show_notes
+from desktop.widgets.notes import FixButtons, show_notes
 from desktop.widgets.text import ElidedLabel, button, label
 from engine.core import wording
+from engine.core.notes import QuickFix
 
 NEWS_MS = 10_000
 POLL_MS = 80
 # Quicker jobs would only flicker.
 SECONDS_BEFORE_SHOWN = 0.25
 STEPS = 1_000
+
+
+class Banner(QFrame):
+    def __init__(self, messages: Messages) -> None:
+        super().__init__()
+        self._messages = messages
+        self.setProperty("look", "warning")
+        self.text, self.fixes = label(look="warning", wrap=True), FixButtons(self._take)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setLayout(row((self.text, 1), self.fixes, button("Dismiss", self.hide), margin=6))
+        messages.problem.connect(self._show_problem)
+        messages.fixes.connect(self.fixes.show_fixes)
+        messages.cleared.connect(self.hide)
+        self.hide()
+
+    def _show_problem(self, text: str) -> None:
+        self.text.setText(text)
+        self.fixes.show_fixes(())
+        self.show()
+
+    def _take(self, fix: QuickFix) -> None:
+        self.hide()
+        self._messages.fix_taken.emit(fix, None)
 
 
 class StatusBar(QStatusBar):

@@ -7,11 +7,11 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QPushButton, QTabWidget, QWidget
 
-from desktop.reporting.parts import PartsEditor
-from desktop.reporting.writing import ReportWriter, material_of
-from desktop.services import file_dialogs, operations
+from desktop.services import dialogs, operations
 from desktop.services.context import Context
 from desktop.session.document import Document
+from desktop.shell.report.parts import PartsEditor
+from desktop.shell.report.writing import ReportWriter, material_of
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.text import ElidedLabel, button, label, named, tooltip
 from engine.api.documents import Material
@@ -80,7 +80,7 @@ class ReportDialog(QDialog):
             self.accept()
 
         name = f"{Path(material.table.name).stem} report"
-        file_dialogs.ask_to_save(context, self, "Save report", name, REPORT, write, extension)
+        dialogs.ask_to_save(context, self, "Save report", name, REPORT, write, extension)
 
 
 def _about(document: Document, material: Material) -> str:

@@ -1,17 +1,16 @@
-"""Asking for a file, starting in the folder that was last used."""
+"""Asking before something is lost, and asking for a file, starting in the folder that was last used."""
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from desktop.services import preferences
 from desktop.services.context import Context
-from desktop.services.questions import ask
 from engine.core.errors import InputError
 from engine.storage.destinations import FileKind, is_source
 
@@ -23,6 +22,29 @@ ANYTHING = f"Tables, models and projects ({TABLE_PATTERNS} *.fsmodel *.fsproject
 EXTENSION = re.compile(r"\.[A-Za-z]{2,9}")
 ANOTHER_NAME = "Choose another name…"
 LONGEST_NAME = 80
+
+
+def ask(
+    parent: QWidget,
+    title: str,
+    text: str,
+    choices: Mapping[str, Callable[[], object]],
+    safe: str = "",
+    details: str = "",
+) -> None:
+    """Cancel is always offered, and Enter presses it unless one of the choices is named as `safe`."""
+    box = QMessageBox(QMessageBox.Icon.Warning, title, text, QMessageBox.StandardButton.Cancel, parent.window())
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDetailedText(details)
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    for name, then in choices.items():
+        role = QMessageBox.ButtonRole.AcceptRole if name == safe else QMessageBox.ButtonRole.DestructiveRole
+        made = box.addButton(name, role)
+        made.clicked.connect(lambda _=False, then=then: then())
+        if name == safe:
+            box.setDefaultButton(made)
+    box.finished.connect(box.deleteLater)
+    box.open()
 
 
 def ask_to_open(parent: QWidget, title: str, kinds: str, then: Callable[[Path], None]) -> None:

@@ -8,8 +8,8 @@ from typing import Any
 from PySide6.QtCore import QModelIndex, QPoint, QSize, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMenu, QPushButton, QTabWidget, QWidget
 
-from desktop.importing.forms import KIND_NAMES, ColumnForm, FileForm, value_of
-from desktop.importing.grids import PreviewGrid, RawCells, TableCells
+from desktop.pages.importing.forms import KIND_NAMES, ColumnForm, FileForm, value_of
+from desktop.pages.importing.grids import PreviewGrid, RawCells, TableCells
 from desktop.services.context import Context
 from desktop.widgets.layouts import boxed, column, row, scrolling
 from desktop.widgets.notes import NotesStrip

@@ -1,4 +1,4 @@
-"""The ways into a table besides plain opening: with options, from the clipboard, and by a note's offer."""
+"""The ways into a table besides plain opening: with options, from the clipboard, and by a quick fix."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from desktop.services import file_dialogs, operations
+from desktop.services import dialogs, operations
 from desktop.services.context import Context, Destination
 from engine.tables.source import ReadAgain
 
@@ -26,11 +26,11 @@ def ask_to_import(context: Context, parent: QWidget) -> None:
             lambda source: review(context, parent, source),
         )
 
-    file_dialogs.ask_to_open(parent, "Open with options", file_dialogs.TABLES, chosen)
+    dialogs.ask_to_open(parent, "Open with options", dialogs.TABLES, chosen)
 
 
 def review(context: Context, parent: QWidget, source: Source, destination: Destination | None = None) -> None:
-    from desktop.importing.dialog import ImportDialog
+    from desktop.pages.importing.dialog import ImportDialog
 
     ImportDialog(context, parent, source, lambda chosen: operations.read_source(context, chosen, destination)).open()
 

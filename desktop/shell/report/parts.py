@@ -5,8 +5,8 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
+from desktop.pages.pictures.pinning import caption_box
 from desktop.plots.chart_view import ChartView
-from desktop.reporting.pinning import caption_box
 from desktop.services.context import Context
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.sheet_view import SheetView

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QBuffer, QLocale, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPageSize, QPainter, QPdfWriter, QTextLayout
 
-from desktop.plots.export import VECTOR_DPI
+from desktop.plots.export import VECTOR_DPI, Recording
 from desktop.plots.page import SCREEN_DPI
-from desktop.plots.recording import Recording
-from desktop.reporting.typesetting import CELL_PADDING, TextStyle, bands, set_text
 from desktop.services.theme import LIGHT
+from desktop.shell.report.typesetting import CELL_PADDING, TextStyle, bands, set_text
 from desktop.widgets.text import one_line
 from engine.api.documents import Block, Items, Plot, Report, ReportTable, Text
 from engine.core.work import Work

@@ -129,10 +129,10 @@ class FileForm(_Form):
         self.lines.setRowVisible(self.separator, text)
         self.sheet.offer(((name, name) for name in sheets), options.sheet or found.sheet)
         spellings = _spellings(preview.word if preview else b"")
-        _offer(self.encoding, ENCODINGS, _codec(options.encoding), _codec(found.encoding), examples=spellings)
-        _offer(self.separator, SEPARATORS, options.separator, found.separator)
-        _offer(self.decimal_mark, DECIMAL_MARKS, options.decimal_mark)
-        _offer(self.day_first, ORDERS, options.day_first)
+        _fill(self.encoding, ENCODINGS, _codec(options.encoding), _codec(found.encoding), examples=spellings)
+        _fill(self.separator, SEPARATORS, options.separator, found.separator)
+        _fill(self.decimal_mark, DECIMAL_MARKS, options.decimal_mark)
+        _fill(self.day_first, ORDERS, options.day_first)
         self.keep.setChecked(set(options.keep) == set(OPTIONAL_ROWS))
         names = "none" if found.header_row == NO_HEADER else found.header_row
         self.header_row.setPlaceholderText(f"{AUTOMATIC}: {names}" if names else AUTOMATIC)
@@ -155,9 +155,9 @@ class ColumnForm(_Form):
 
     def show_options(self, options: ColumnOptions, column: Column, typed_too: bool) -> None:
         self.name.choose(column.name)
-        _offer(self.kind, KIND_NAMES, options.kind, column.kind)
-        _offer(self.decimal_mark, DECIMAL_MARKS, options.decimal_mark, automatic="As above")
-        _offer(self.day_first, ORDERS, options.day_first, automatic="As above")
+        _fill(self.kind, KIND_NAMES, options.kind, column.kind)
+        _fill(self.decimal_mark, DECIMAL_MARKS, options.decimal_mark, automatic="As above")
+        _fill(self.day_first, ORDERS, options.day_first, automatic="As above")
         self.lines.setRowVisible(self.decimal_mark, column.kind == "number" or options.decimal_mark is not None)
         self.lines.setRowVisible(self.day_first, column.kind == "date" or options.day_first is not None)
         if typed_too:
@@ -187,7 +187,7 @@ def _spellings(word: bytes) -> dict[str, str]:
     return {encoding: word.decode(encoding, "replace") for encoding in ENCODINGS if word and encoding != "utf-16"}
 
 
-def _offer(
+def _fill(
     box: Choice,
     names: Mapping[Any, str],
     chosen: Any,

@@ -1,1 +1,0 @@
-"""Pinning pictures, and writing the report."""

@@ -1,0 +1,1 @@
+"""Choosing the parts of the report, and writing it."""
