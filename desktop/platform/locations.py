@@ -19,7 +19,7 @@ class Sample:
     file: str
     title: str
     target: str
-    dataset: str
+    question: str
     credit: str
     source: str
     licence: str

@@ -63,7 +63,7 @@ class StartPage(QWidget):
         card = self.sample_buttons[sample.file] = button("", partial(self._open, sample.path), "card")
         lines = (
             label(sample.title, "strong"),
-            label(sample.dataset, wrap=True),
+            label(sample.question, wrap=True),
             label(f"{sample.credit} · {sample.licence}", "help", True),
         )
         card.setLayout(column(*lines, None, margin=12, spacing=4))

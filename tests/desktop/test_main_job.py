@@ -15,6 +15,8 @@ from desktop.services import operations
 from engine.core.charts import Bars
 from tests.invented import QUESTIONS, mixed_frame
 
+REFUSED = {}
+
 
 @pytest.mark.parametrize(
     ("sample", "target", "linear", "first", "plane"),
@@ -71,9 +73,12 @@ def test_every_method_trains_and_shows_all_its_pictures(user, key, tmp_path):
     run = user.train(QUESTIONS[entry.tasks[0]].get("target"), entry.label, entry.tasks[0].label)
     assert (run.algorithm, user.problem) == (key, "")
     panel = user.go_to("Model").pictures
+    refused = {}
     for view in engine.run_views(run).values():
-        assert user.look_at(panel, view.label) is not None or view.key in entry.pictures
+        if user.look_at(panel, view.label) is None:
+            refused[view.key] = panel.message.text()
         assert not panel.grab().isNull()
+    assert set(refused) == REFUSED.get(key, set()), refused
     least = user.window.workspace.minimumSizeHint()
     assert least.width() <= 1366 and least.height() <= 640  # the menus and the status bar take the rest
 

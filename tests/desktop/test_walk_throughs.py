@@ -18,8 +18,8 @@ from desktop.pages.pictures.export_dialog import ExportDialog
 from desktop.widgets.notes import FixButtons
 from engine.core.charts import Surface
 from tests import libreoffice
-from tests.desktop.test_projects import save_as
-from tests.desktop.test_report import needs_poppler, pin, poppler, save
+from tests.desktop.shell.test_projects import save_as
+from tests.desktop.shell.test_report import needs_poppler, pin, poppler, save
 
 
 def take_fix(user, within, label):

@@ -1,4 +1,8 @@
-"""A report on pages, with its charts as vector drawings. It is safe on a worker."""
+"""A report on pages, with its charts as vector drawings. It is safe on a worker.
+
+QTextDocument would lay the pages out in one call that holds the interpreter lock, which stalls the window for long
+tables. It also needs timers that our workers lack, and cannot keep a heading or a chart with what follows it.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 
 import engine
 from tests import libreoffice
-from tests.desktop.test_projects import answer, save_as
+from tests.desktop.shell.test_projects import answer, save_as
 from tests.invented import mixed_frame
 
 

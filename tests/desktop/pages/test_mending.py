@@ -9,7 +9,7 @@ from desktop.services import operations
 from engine.edits.conditions import Condition
 from engine.edits.picked import EditCell
 from engine.edits.rows import FilterRows, RemoveDuplicates
-from tests.desktop.test_importing import press
+from tests.desktop.pages.test_importing import press
 from tests.invented import cells_of
 
 AGES = ["778", "90+", *(str(55 + row * 7 % 40) for row in range(38))]
