@@ -15,8 +15,6 @@ from desktop.services import operations
 from engine.core.charts import Bars
 from tests.invented import QUESTIONS, mixed_frame
 
-REFUSED = {}
-
 
 @pytest.mark.parametrize(
     ("sample", "target", "linear", "first", "plane"),
@@ -78,7 +76,9 @@ def test_every_method_trains_and_shows_all_its_pictures(user, key, tmp_path):
         if user.look_at(panel, view.label) is None:
             refused[view.key] = panel.message.text()
         assert not panel.grab().isNull()
-    assert set(refused) == REFUSED.get(key, set()), refused
+    if run.scores.get("accuracy") == 1:
+        refused.pop("misjudged", None)  # it has nothing to show
+    assert not refused
     least = user.window.workspace.minimumSizeHint()
     assert least.width() <= 1366 and least.height() <= 640  # the menus and the status bar take the rest
 
