@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
 from desktop.widgets.layouts import boxed, column, empty, row, scrolling, size_within_screen
 from desktop.widgets.text import button, label, named
 from engine.core import wording
-from engine.core.notes import TEST_CHOSEN, Note, QuickFix
+from engine.core.notes import Note, QuickFix
 
 TakeFix = Callable[[QuickFix], object]
 LONGEST_LABEL = 48
@@ -73,7 +73,7 @@ def show_notes(parent: QWidget, title: str, notes: Sequence[Note], take: TakeFix
 def _warnings_first(notes: Sequence[Note]) -> list[Note]:
     """After the test that was chosen, which is often the reason for them."""
     return sorted(
-        notes, key=lambda note: (note.code != TEST_CHOSEN, not note.warning, not note.warning and not note.fixes)
+        notes, key=lambda note: (note.code != "test_chosen", not note.warning, not note.warning and not note.fixes)
     )
 
 

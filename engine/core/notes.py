@@ -82,14 +82,3 @@ _SHOWN: dict[str, Any] = {
     "n": wording.number,
     "%": wording.percent,
 }
-
-
-def changed(arguments: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments of `train`, with an offer's changes made."""
-    same_method = changes.get("algorithm", arguments.get("algorithm")) == arguments.get("algorithm")
-    kept = (arguments.get("settings") or {}) if same_method else {}
-    return {**arguments, **changes, "settings": {**kept, **changes.get("settings", {})}}
-
-
-# Codes of the notes that logic depends on.
-MAY_LEAK, TEST_CHOSEN, UNEVEN_CLASSES, NO_BETTER = "may_leak", "test_chosen", "uneven_classes", "no_better"

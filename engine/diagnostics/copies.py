@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.core import wording
 from engine.core.notes import Note, Retrain
 from engine.core.sampling import fingerprints
 from engine.core.work import Work
@@ -78,14 +77,10 @@ def copy_notes(dataset: Dataset, validation: Validation, seed: int, work: Work) 
         crossing = float(np.concatenate(seen).mean())
     if crossing < LEAST_SHARE:
         return []
-    text = (
-        f"{wording.count(len(groups) - len(sizes), 'row')} repeat an earlier row in every input and in "
-        f"{wording.quoted(dataset.target)}: {wording.percent(crossing)} of the tested rows have a copy among the "
-        "training rows, which flatters the scores."
-    )
     folds = replace(validation if isinstance(validation, KFold) else KFold(), copies_together=True)
     fixes = () if isinstance(validation, TimeOrdered) else (Retrain("Keep copies in one fold", {"validation": folds}),)
-    return [Note(text, (dataset.target,), warning=True, fixes=fixes)]
+    repeats = len(groups) - len(sizes)
+    return [Note.of("copies_across_folds", [dataset.target], warning=True, fixes=fixes, rows=repeats, share=crossing)]
 
 
 def _in_both_files(dataset: Dataset, validation: TestTable, work: Work) -> list[Note]:
@@ -97,9 +92,6 @@ def _in_both_files(dataset: Dataset, validation: TestTable, work: Work) -> list[
     real = share_beyond_coincidence(dataset, np.flatnonzero(np.isin(ours, theirs)), dataset.copies(work), work)
     if not enough(round(shared * real), len(unseen)):
         return []
-    text = (
-        f"{shared:,} of the {len(unseen):,} rows of {validation.table.name} are in the training table too: the model "
-        f"has seen their {wording.quoted(dataset.target)}, which flatters the scores."
-    )
     fix = Retrain("Test within the table", {"validation": AUTOMATIC})
-    return [Note(text, (dataset.target,), warning=True, fixes=(fix,))]
+    params = {"shared": shared, "rows": len(unseen), "file": validation.table.name}
+    return [Note.of("copies_in_test_file", [dataset.target], warning=True, fixes=[fix], **params)]

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from engine.core import wording
-from engine.core.notes import TEST_CHOSEN, Note, QuickFix, Retrain
+from engine.core.notes import Note, QuickFix, Retrain, sentence
 from engine.core.splitting import RowStructure
 from engine.core.work import Work
 from engine.diagnostics.copies import copy_notes, repeated_rows
 from engine.diagnostics.drift import find_drift
-from engine.diagnostics.restating import RESTATES, restatements
+from engine.diagnostics.restating import restatements
 from engine.diagnostics.subjects import Subjects, find_subjects
 from engine.validation.dataset import Dataset, Inputs, at_rows, ticked
 from engine.validation.splitters import (
@@ -46,28 +46,29 @@ def choose_test(usual: Dataset, dataset: Dataset, work: Work) -> tuple[Validatio
     clock = usual.remembered("drift", lambda: find_drift(usual, groups, names, work))
     copies = 0 if clock else repeated_rows(dataset, work)
     test: Validation = KFold(group=as_argument(names), copies_together=bool(copies), automatic=True)
-    reasons = []
+    findings = []
     if subjects and groups is not None:
-        each = f"{groups.max() + 1:,} subjects in {len(groups):,} rows"
-        how = f"{wording.names(names)} names" if subjects.is_label else f"the same {wording.names(names, 3)} mark"
-        reasons.append(f"{how} {each}")
+        code, shown = ("named_subjects", names) if subjects.is_label else ("same_traits", wording.names(names, 3))
+        findings.append(sentence(f"test_chosen.{code}", names=shown, subjects=groups.max() + 1, rows=len(groups)))
     if copies and not subjects:
-        reasons.append(f"{wording.count(copies, 'row')} repeat an earlier one")
+        findings.append(sentence("test_chosen.copies", rows=copies))
     if clock:
         timed = TimeOrdered(as_argument(clock.columns), group=as_argument(names), automatic=True)
         if timed.can_split(dataset):
-            test = timed
-            time = wording.names(clock.columns) if clock.columns else "the order of the file"
-            reasons.append(f"{wording.quoted(dataset.target)} drifts with {time}")
-    if not reasons:
+            test, code = timed, "drift" if clock.columns else "drift_down_the_file"
+            findings.append(sentence(f"test_chosen.{code}", target=dataset.target, names=clock.columns))
+    if not findings:
         return test, []
-    why = " and ".join(reasons)
-    done = f"the test is on {test.unseen(dataset)}" if subjects or clock else "each is tested together with its copies"
-    if isinstance(test, TimeOrdered):
-        done += "; the earliest rows only teach"
-    text = f"{why[0].upper()}{why[1:]}, so {done}."
-    columns = (*names, *(clock.columns if clock else ()))
-    return test, [Note(text, columns, fixes=_ways_back(usual, dataset, test, subjects), code=TEST_CHOSEN)]
+    why = wording.listed(findings)
+    code = "ordered" if isinstance(test, TimeOrdered) else "grouped" if subjects or clock else "copies_together"
+    note = Note.of(
+        "test_chosen",
+        (*names, *(clock.columns if clock else ())),
+        fixes=_ways_back(usual, dataset, test, subjects),
+        findings=why[0].upper() + why[1:],
+        test=sentence(f"test_chosen.{code}", unseen=test.unseen(dataset)),
+    )
+    return test, [note]
 
 
 def _ways_back(usual: Dataset, dataset: Dataset, test: Validation, subjects: Subjects | None) -> tuple[QuickFix, ...]:
@@ -90,9 +91,6 @@ def one_of_each(dataset: Dataset, work: Work, subjects: Subjects | None) -> np.n
     groups = group_numbers(dataset, subjects.columns) if subjects else dataset.copies(work)
     order = np.random.default_rng(0).permutation(len(groups))
     return np.sort(order[np.unique(groups[order], return_index=True)[1]])
-
-
-SUBJECT = "names the subjects, and says nothing about new ones"
 
 
 def usual_dataset(dataset: Dataset) -> Dataset:
@@ -133,17 +131,17 @@ def _for_table(values: np.ndarray, dataset: Dataset) -> np.ndarray:
 
 
 def unusable_inputs(usual: Dataset, validation: Validation | None, work: Work) -> dict[str, str]:
-    """Inputs that only their values show to be of no use for new rows, each with its reason."""
-    subjects, target = subjects_of(usual, work), wording.quoted(usual.target)
+    """Inputs that only their values show to be of no use for new rows, each with the code of its reason."""
+    subjects = subjects_of(usual, work)
     found = usual.remembered("restating", lambda: restatements(usual, one_of_each(usual, work, subjects), work))
-    reasons = {name: RESTATES[how].format(target=target) for name, how in found.items()}
+    reasons = {name: f"restates.{how}" for name, how in found.items()}
     if subjects is None or not subjects.is_label:
         return reasons
     # A test of the user's own may be on subjects that the model knows, and then their label is a fair input.
     on_new = (
         isinstance(validation, Automatic | None) or as_names(getattr(validation, "group", None)) == subjects.columns
     )
-    return reasons | {subjects.columns[0]: SUBJECT} if on_new else reasons
+    return reasons | {subjects.columns[0]: "column.subjects"} if on_new else reasons
 
 
 def _without_unusable(dataset: Dataset, reasons: dict[str, str], wanted: list[str]) -> Dataset:
@@ -154,7 +152,7 @@ def _without_unusable(dataset: Dataset, reasons: dict[str, str], wanted: list[st
     notes = []
     for name in unwanted:
         anyway = Retrain("Use it anyway", {"inputs": [each for each in names if each == name or each not in unwanted]})
-        text = f"{wording.quoted(name)} is left out, as it {reasons[name]}."
-        # The note on the test has the way back for a subject.
-        notes.append(Note(text, (name,), fixes=() if reasons[name] == SUBJECT else (anyway,)))
+        fixes = [] if reasons[name] == "column.subjects" else [anyway]  # the note on the test has a subject's way back
+        reason = sentence(reasons[name], target=dataset.target)
+        notes.append(Note.of("input_left_out", [name], fixes=fixes, reason=reason))
     return replace(dataset.without(unwanted), notes=(*notes, *dataset.notes))

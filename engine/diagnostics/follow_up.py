@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from engine.core import wording
-from engine.core.notes import MAY_LEAK, Note, QuickFix
+from engine.core.notes import Note, QuickFix, sentence
 from engine.core.tasks import Task
-from engine.diagnostics.leaks import GIVES_AWAY, leave_out, other_inputs
+from engine.diagnostics.leaks import leave_out, other_inputs
 from engine.preprocessing.screening import name_words
 from engine.tables.column import Column
 from engine.validation import durations
 from engine.validation.dataset import Dataset
 from engine.validation.events import event_labels
-from engine.validation.suggested_inputs import FOLLOW_UP, survival_fixes
+from engine.validation.suggested_inputs import survival_fixes
 
 # The length of a call or a stay tells how it went. That of a loan, which is agreed first, tells far less.
 LASTING_WORDS = {"duration", "los", "stay"}
@@ -23,23 +22,19 @@ def follow_up_notes(dataset: Dataset) -> list[Note]:
         return _unfinished_times(dataset)
     if len(dataset.classes) != 2:
         return []
-    target, notes = wording.quoted(dataset.target), []
+    target, reason, notes = dataset.target, sentence("column.follow_up"), []
     for column in dataset.columns:
-        fixes: tuple[QuickFix, ...] = ()
+        names = [column.name]
         if durations.could_be_follow_up(column, dataset.answer_column):
-            reason = f"it {FOLLOW_UP}, which is not known until {target} is"
-            fixes = _as_survival(dataset, column.name, dataset.target)
+            fixes = _as_survival(dataset, column.name, target)
             if durations.is_time_so_far(column):
-                text = f"{wording.quoted(column.name)} also allows asking how long it takes until {target}."
-                notes.append(Note(text, (column.name,), fixes=fixes))
+                notes.append(Note.of("allows_survival", names, fixes=fixes, target=target))
                 continue
+            fixes = (*leave_out(dataset, names), *fixes)
+            notes.append(Note.of("follow_up_may_leak", names, warning=True, fixes=fixes, target=target, reason=reason))
         elif _tells_how_it_went(dataset, column):
-            reason = f"it says more about {target} than any other input, and a duration is known only at the end"
-        else:
-            continue
-        text = f"{wording.quoted(column.name)} {GIVES_AWAY}: {reason}."
-        fixes = (*leave_out(dataset, [column.name]), *fixes)
-        notes.append(Note(text, (column.name,), warning=True, fixes=fixes, code=MAY_LEAK))
+            fixes = leave_out(dataset, names)
+            notes.append(Note.of("duration_may_leak", names, warning=True, fixes=fixes, target=target))
     return notes
 
 
@@ -59,12 +54,8 @@ def _unfinished_times(dataset: Dataset) -> list[Note]:
         return []
     for column in dataset.columns:
         if durations.is_ending(column) and len(event_labels(dataset.table[column.name])) == 2:
-            text = (
-                f"{wording.quoted(time.name)} looks like a time to an event: where {wording.quoted(column.name)} says "
-                "that it had not happened yet, the true time is longer, so predictions will fall short."
-            )
-            fixes = _as_survival(dataset, time.name, column.name)
-            return [Note(text, (time.name, column.name), warning=True, fixes=fixes)]
+            names, fixes = [time.name, column.name], _as_survival(dataset, time.name, column.name)
+            return [Note.of("censored_target", names, warning=True, fixes=fixes, time=time.name, event=column.name)]
     return []
 
 

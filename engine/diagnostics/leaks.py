@@ -7,8 +7,9 @@ from scipy.special import gammaln
 
 from engine.algorithms.trees.fill_gaps import GuessGaps
 from engine.core import wording
-from engine.core.notes import MAY_LEAK, Note, QuickFix, Retrain
+from engine.core.notes import Note, QuickFix, Retrain, sentence
 from engine.core.sampling import sample_rows
+from engine.core.sentences.modelling import MAY_LEAK
 from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.diagnostics.drift import tells_time
@@ -24,7 +25,7 @@ from engine.diagnostics.evidence import (
     sample_for,
     values_at,
 )
-from engine.diagnostics.restating import RESTATES, restatements
+from engine.diagnostics.restating import restatements
 from engine.edits.derivation import sources_of
 from engine.tables.column import Column
 from engine.validation.dataset import Dataset
@@ -51,21 +52,11 @@ MARKED_BY_GAPS, MARKED_BY_VALUE = 0.4, 0.7
 EXACT_FIT = 1e-4
 MOST_FITTED, MOST_TERMS = 100, 4
 
-GIVES_AWAY = "may give the answer away"
-HOW = {
-    "settles": "{each} all but settles {target}",
-    "gaps": "whether {it} filled in tells {target}",
-    "marks": "{each} departs from its usual value in just one class of {target}",
-    "bands": "{each} seems to be worked out from {target}",
-    "kin": "{it} made from the same column of the file as {target}",
-    "formula": "together they give {target} almost exactly",
-}
-
 
 def leak_warning(notes: Iterable[Note]) -> str:
     """In a few words, for a list of runs in which one that may have seen the answer would stand first."""
-    names = [name for note in notes if note.code == MAY_LEAK for name in note.columns]
-    return f"{wording.names(list(dict.fromkeys(names)))} {GIVES_AWAY}." if names else ""
+    names = [name for note in notes if note.code in MAY_LEAK for name in note.columns]
+    return sentence("may_leak.in_short", columns=dict.fromkeys(names)) if names else ""
 
 
 def leak_notes(dataset: Dataset, witnesses: np.ndarray, work: Work) -> list[Note]:
@@ -75,14 +66,16 @@ def leak_notes(dataset: Dataset, witnesses: np.ndarray, work: Work) -> list[Note
     outcomes = [dataset.answer_column]
     if dataset.events is not None:
         outcomes.append(Column(dataset.event, "number", dataset.events.copy()))
-    target, times = wording.quoted(dataset.target), dataset.structure.times
-    restating = restatements(dataset, witnesses, work)
-    notes = [_note(dataset, f"it {RESTATES[how].format(target=target)}", [name]) for name, how in restating.items()]
+    times, restating = dataset.structure.times, restatements(dataset, witnesses, work)
+    notes = [
+        _note(dataset, "restates", [name], restates=sentence(f"restates.{how}", target=dataset.target))
+        for name, how in restating.items()
+    ]
     notes += _kinship_notes(dataset.without(restating))
     if not dataset.table.traces and any(isinstance(step, GuessGaps) for step in dataset.table.steps):
         guessed = {name for step in dataset.table.steps if isinstance(step, GuessGaps) for name in step.columns}
         if names := [each.name for each in dataset.columns if each.name in guessed]:  # in a project of format 1
-            notes.append(_note(dataset, "gaps were guessed from all the rows (reloading the file mends that)", names))
+            notes.append(_note(dataset, "guessed", names))
     clocks = set()
     if times is not None:  # whatever tells the time seems to settle a target that drifts
         some = sample_rows(len(dataset.rows), ROWS_SAMPLED, 0)
@@ -92,7 +85,7 @@ def leak_notes(dataset: Dataset, witnesses: np.ndarray, work: Work) -> list[Note
         inputs = [column for column in dataset.columns if column.name not in named | clocks]
         classes = outcome is not dataset.answer_column or bool(dataset.classes)
         for how, names in _leaks(inputs, outcome, classes, sample_for(outcome, classes, witnesses), work).items():
-            notes.append(_note(dataset, _reason(how, outcome.name, names), names, each_alone=how == "formula"))
+            notes.append(_note(dataset, how, names, target=outcome.name))
     return notes
 
 
@@ -100,24 +93,15 @@ def _kinship_notes(dataset: Dataset) -> list[Note]:
     table = dataset.table
     own = sources_of(table, dataset.target) if table.steps else set()
     kin = [each.name for each in dataset.columns if own and own & sources_of(table, each.name)]
-    return [_note(dataset, _reason("kin", dataset.target, kin), kin)] if kin else []
+    return [_note(dataset, "kin", kin, target=dataset.target)] if kin else []
 
 
-def _reason(how: str, target: str, names: list[str]) -> str:
-    each, it = ("on its own, it", "it is") if len(names) == 1 else ("on its own, each", "they are")
-    return HOW[how].format(each=each, it=it, target=wording.quoted(target))
-
-
-def _note(dataset: Dataset, reason: str, names: list[str], each_alone: bool = False) -> Note:
-    one = len(names) == 1
-    text = (
-        f"{wording.names(names)} {GIVES_AWAY}: {reason}, so the scores hold only if "
-        f"{'it' if one else 'they'} would be known before the answer is."
-    )
+def _note(dataset: Dataset, how: str, names: list[str], **params: str) -> Note:
     fixes = leave_out(dataset, names)
-    if each_alone:  # any one of them may be the one that was worked out afterwards
+    if how == "formula":  # any one of them may be the one that was worked out afterwards
         fixes = tuple(fix for name in names for fix in leave_out(dataset, [name]))
-    return Note(text, tuple(names), warning=True, fixes=fixes, code=MAY_LEAK)
+    reason = sentence(f"may_leak.{how}", columns=names, **params)
+    return Note.of("may_leak", names, warning=True, fixes=fixes, how=how, reason=reason)
 
 
 def _leaks(inputs: list[Column], outcome: Column, classes: bool, rows: np.ndarray, work: Work) -> dict[str, list[str]]:
@@ -164,7 +148,7 @@ def _told(values: np.ndarray, continuous: bool, answers: np.ndarray, classes: bo
 def _how(
     values: np.ndarray, told: float, answers: np.ndarray, by_answer: np.ndarray, classes: bool, needed: float
 ) -> str:
-    """A key of `HOW`, or nothing."""
+    """The ending of a “may_leak” code, or nothing."""
     gaps = values == -np.inf
     if gaps.any() and not gaps.all():
         if likeness_within(gaps, answers, classes) >= STANDS_OUT["labels"] or _banded(gaps[by_answer], needed):

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from engine.core import wording
-from engine.core.notes import MAY_LEAK, Note
+from engine.core.notes import Note
 from engine.core.work import Work
 from engine.diagnostics.evidence import ranks, values_at
 from engine.diagnostics.leaks import leave_out
@@ -21,30 +20,15 @@ MOST_NOTES = 3
 
 def identifier_notes(dataset: Dataset) -> list[Note]:
     names = [each.name for each in dataset.columns if unsuitable(dataset.table[each.name]) in ("an ID", "text")]
-    if not names:
-        return []
-    text = (
-        f"{wording.names(names)} {'looks' if len(names) == 1 else 'look'} like an ID or free text: a model can learn "
-        "the rows by heart from that, or the order of the file, and neither helps with new rows."
-    )
-    return [Note(text, tuple(names), warning=True, fixes=leave_out(dataset, names), code=MAY_LEAK)]
+    return [Note.of("id_may_leak", names, warning=True, fixes=leave_out(dataset, names))] if names else []
 
 
 def redundancy_notes(dataset: Dataset, work: Work) -> list[Note]:
     sets = _redundant_sets(dataset, work)
-    notes = [
-        Note(
-            f"{wording.names(names)} say the same thing, so one is enough; together they share the credit for it.",
-            tuple(names),
-            fixes=leave_out(dataset, names[1:]),
-        )
-        for names in sets
-    ]
     if len(sets) <= MOST_NOTES:
-        return notes
+        return [Note.of("redundant_inputs", names, fixes=leave_out(dataset, names[1:])) for names in sets]
     spare = [name for names in sets for name in names[1:]]
-    text = f"{wording.names(spare)} each say the same as an earlier input, with which they share the credit."
-    return [Note(text, tuple(spare), fixes=leave_out(dataset, spare))]
+    return [Note.of("many_redundant_inputs", spare, fixes=leave_out(dataset, spare))]
 
 
 def _redundant_sets(dataset: Dataset, work: Work) -> list[list[str]]:

@@ -22,14 +22,6 @@ from engine.edits.derivation import sources_of
 from engine.tables.column import Column
 from engine.validation.dataset import Dataset
 
-RESTATES = {
-    "made": "was made from {target}",
-    "source": "is what {target} was made from",
-    "recoding": "is {target} in other words",
-    "gaps": "is filled in according to {target}",
-    "bands": "is {target} in bands",
-    "unit": "is {target} on another scale",
-}
 MOST_LABELS, MOST_BANDS = 12, 30
 SLIPS = 0.02
 NEAR = 0.5
@@ -40,7 +32,7 @@ WIDE_GAP = 8
 
 
 def restatements(dataset: Dataset, witnesses: np.ndarray, work: Work) -> dict[str, str]:
-    """Each such input, with a key of `RESTATES`. `witnesses` are the places of the rows to judge by."""
+    """Each such input, with the ending of a “restates” code. `witnesses` are the places of the rows to judge by."""
     found = _made_by_steps(dataset)
     outcomes = [(dataset.answer_column, bool(dataset.classes))]
     if dataset.events is not None:

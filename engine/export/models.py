@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note, QuickFix
 from engine.core.settings import Setting
@@ -32,11 +31,7 @@ UNEXPORTABLE = {
     "forest_clustering": "Forest clustering groups only the rows that it was given, so it has no rule of its own "
     "to put in {}; use k-means, which has one.",
 }
-HOLDS_ROWS = Note(
-    "This method predicts by comparing with its training rows, so the file contains rows of your table. "
-    "Share it only with people who may see them.",
-    warning=True,
-)
+HOLDS_ROWS = Note.of("export_holds_rows", warning=True)
 
 
 @dataclass(frozen=True)
@@ -126,7 +121,7 @@ def export_spreadsheet(
 def _onnx(model: Model) -> Prospect:
     notes = _common_notes(model, "an ONNX file")
     notes += [
-        Note(f"The input for {wording.quoted(name)} is {wording.quoted(given)}, as an output has that name.", (name,))
+        Note.of("export_input_renamed", [name], name=given)
         for name, given in input_names([each.name for each in intake_of(model).columns]).items()
         if name != given
     ]

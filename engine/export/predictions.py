@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from engine.core import wording
-from engine.core.notes import MAY_LEAK, Note
+from engine.core.notes import Note
+from engine.core.sentences.modelling import MAY_LEAK
 from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.export.csv_file import write_csv
@@ -75,8 +76,7 @@ def predict_table(
     places = np.full(len(raw), NEW) if run is None else training_places(run, table, raw, work)
     if run is not None and (own := int(np.count_nonzero(places != NEW))):
         prediction = model.decided(unseen_outputs(run, places, raw, work.part(0.3, 1)), prediction.notes)
-        text = f"{own:,} of these rows were used in training. Each is predicted by a model that was trained without it."
-        notes.append(Note(text))
+        notes.append(Note.of("training_rows_predicted", rows=own))
     interval, interval_notes = interval_of(model, prediction.values, percent)
     warnings, texts = row_warnings(raw, model.inputs, model.summaries)
     added = [prediction.as_column(unused_name("prediction", table.names))]
@@ -111,9 +111,9 @@ def predict_table(
         inside = ((interval[0] <= marked.actual) & (marked.actual <= interval[1]))[~np.isnan(marked.actual)]
         scores["coverage"] = float(inside.mean())
         summary += f" The {percent}% intervals hold {wording.percent(scores['coverage'])} of the true values."
-    notes += [replace(note, fixes=()) for note in (run.notes if run else ()) if note.code == MAY_LEAK]
+    notes += [replace(note, fixes=()) for note in (run.notes if run else ()) if note.code in MAY_LEAK]
     if model.threshold_in_words:
-        notes.append(Note(model.threshold_in_words))
+        notes.append(Note.of("threshold_used", threshold=model.threshold_in_words))
     notes += [*prediction.notes, *interval_notes, *marking_notes, *reading_notes(model.inputs, matched)]
     summary = f"{summary} {CAVEAT}" if summary and (places == NEW).all() else summary
     return Predicted(table, tuple(added), prediction, tuple(notes), interval, warnings >= 0, scores, summary)

@@ -10,7 +10,7 @@ from engine.algorithms.blend import BLEND, MAKERS, checked_members
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.core.errors import InputError
 from engine.core.integrity import IntegrityError, require, require_array, require_within
-from engine.core.notes import MAY_LEAK, NO_BETTER, UNEVEN_CLASSES, Note, QuickFix, Retrain
+from engine.core.notes import Note, QuickFix, Retrain
 from engine.core.settings import Values, resolve
 from engine.core.splitting import RowStructure
 from engine.core.tasks import Task
@@ -49,9 +49,9 @@ from engine.validation.splitters import Validation
 Thing = TypeVar("Thing")
 
 CODES_IN_FORMAT_1 = {
-    "may give the answer away": MAY_LEAK,
-    "are unbalanced": UNEVEN_CLASSES,
-    "not clearly better than": NO_BETTER,
+    "may give the answer away": "may_leak",
+    "are unbalanced": "uneven_classes",
+    "not clearly better than": "no_better",
 }
 
 

@@ -1,5 +1,6 @@
 """The checks that need no model."""
 
+from dataclasses import replace
 from typing import Any
 
 from engine.core.notes import Note, Retrain
@@ -13,28 +14,25 @@ from engine.edits.quick_fixes import notes_with_edits
 from engine.tables.copies import is_about_copies
 from engine.tables.table import Table
 from engine.training.planning import plan
+from engine.training.request import TrainRequest
 from engine.validation.class_balance import balance_notes
 from engine.validation.dataset import Dataset
 from engine.validation.pipeline import Pipeline
 from engine.validation.splitters import AUTOMATIC, KFold, TestTable, TimeOrdered, Validation
 
 
-def check(
-    table: Table,
-    target: str | None = None,
-    *,
-    validation: Validation | None = AUTOMATIC,
-    work: Work | None = None,
-    **asked: Any,
-) -> list[Note]:
-    """What is worth knowing before training. The arguments are those of `train` that set the question and method."""
-    work = work or Work()
-    pipeline, test = plan(table, target, validation=validation or AUTOMATIC, work=work, **asked)
+def check(table: Table, target: str | None = None, *, work: Work | None = None, **named: Any) -> list[Note]:
+    """What is worth knowing before training. The arguments are those of `train`."""
+    return check_request(TrainRequest(table, target, **named), work or Work())
+
+
+def check_request(request: TrainRequest, work: Work) -> list[Note]:
+    pipeline, test = plan(replace(request, validation=request.validation or AUTOMATIC), work)
     dataset = pipeline.dataset
     gravest, used = target_warnings(dataset), {column.name for column in dataset.columns}
     misread = [
         note
-        for note in notes_with_edits(table)
+        for note in notes_with_edits(request.table)
         if note.warning and note not in gravest and (used.intersection(note.columns) or is_about_copies(note))
     ]
     return [*gravest, *data_notes(pipeline, test or KFold(), work), *dataset.notes, *misread]
@@ -50,7 +48,9 @@ def data_notes(pipeline: Pipeline, validation: Validation, work: Work) -> list[N
     """The gravest first."""
     dataset = pipeline.dataset
     redundant = (
-        [] if pipeline.algorithm.reads_images else dataset.remembered("twins", lambda: redundancy_notes(dataset, work))
+        []
+        if pipeline.algorithm.reads_images
+        else dataset.remembered("redundant", lambda: redundancy_notes(dataset, work))
     )
     if not dataset.task.supervised:
         return redundant
@@ -74,5 +74,5 @@ def _unfair_test(usual: Dataset, dataset: Dataset, validation: Validation, work:
     better, notes = choose_test(usual, dataset, work)
     if not notes or (isinstance(better, KFold) and better.group is None):
         return []
-    text = f"This test draws rows at random, so it does not show how the model does on {better.unseen(dataset)}."
-    return [Note(text, notes[0].columns, warning=True, fixes=(Retrain("Test on those", {"validation": AUTOMATIC}),))]
+    fix = Retrain("Test on those", {"validation": AUTOMATIC})
+    return [Note.of("unfair_test", notes[0].columns, warning=True, fixes=[fix], unseen=better.unseen(dataset))]

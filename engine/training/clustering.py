@@ -47,10 +47,9 @@ def run_clustering(pipeline: Pipeline, against_chance: bool, work: Work) -> Run:
     )
     sizes = wording.listed((f"{size:,}" for size in np.bincount(labels, minlength=count)), most=12)
     add = ApplyStep("Add the clusters to the table", AddPredictions(model, "cluster"))
-    notes = [Note(f"The clusters hold {sizes} rows.", fixes=(add,)), *pipeline.dataset.notes]
+    notes = [Note.of("cluster_sizes", fixes=[add], sizes=sizes), *pipeline.dataset.notes]
     if count < pipeline.settings["clusters"]:
-        text = f"Only {count} clusters could be made, not {pipeline.settings['clusters']}: too few of the rows differ."
-        notes.append(Note(text, warning=True))
+        notes.append(Note.of("fewer_clusters", warning=True, made=count, wanted=pipeline.settings["clusters"]))
     notes += pipeline.notes(fitted, examples)
     baseline = "What k-means gets on one formless cloud of the same spread." if against_chance else ""
     run = Run.untested(model, pipeline, tuple(notes))

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from engine.core import wording
-from engine.core.notes import MAY_LEAK
+from engine.core.sentences.modelling import MAY_LEAK
 from engine.core.tasks import Task
 from engine.preprocessing.screening import unsuitable
 from engine.training.run import Run
@@ -71,7 +71,7 @@ def _rank(run: Run, costs: Costs | None) -> tuple[bool, float]:
     """A run that may have seen the answer comes after all that have not."""
     tested = run.held_out
     loss = -run.scores.get(headlines(run.dataset)[0], -np.inf) if costs is None or tested is None else costs.of(tested)
-    return any(note.code == MAY_LEAK for note in run.notes), loss
+    return any(note.code in MAY_LEAK for note in run.notes), loss
 
 
 COST = Score("Cost", "What its misses and false alarms cost over the tested rows. Lower is better.", in_units=True)

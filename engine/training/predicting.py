@@ -52,10 +52,9 @@ def mark(model: Model, table: Table, prediction: Prediction) -> tuple[Marked | N
     except InputError as refusal:
         if isinstance(refusal, UnmatchedColumns) and refusal.absent:
             return None, []
-        return None, [Note(f"The predictions were not scored. {refusal}", (model.target,), warning=True)]
+        return None, [Note.of("not_scored", [model.target], warning=True, refusal=str(refusal))]
     if lacking := int(np.count_nonzero(~known)):
-        text = f"{wording.count(lacking, 'row')} with no true answer could be predicted but not scored."
-        notes.append(Note(text, (model.target,)))
+        notes.append(Note.of("rows_unscored", [model.target], rows=lacking))
     return Marked(scores, summary, actual), notes
 
 
@@ -144,8 +143,8 @@ def interval_of(
     if model.task != Task.REGRESSION:
         return None, []
     if model.intervals is None:
-        return None, [Note("This model kept no errors from a test, so it gives no intervals; train it with a test.")]
+        return None, [Note.of("untested_intervals")]
     try:
         return model.intervals.around(values, percent), []
     except InputError as refusal:
-        return None, [Note(str(refusal))]
+        return None, [Note.of("intervals_refused", refusal=str(refusal))]

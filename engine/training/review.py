@@ -7,7 +7,7 @@ import numpy as np
 from engine.algorithms.baseline import BASELINE
 from engine.algorithms.catalogue import default_algorithm
 from engine.core import wording
-from engine.core.notes import NO_BETTER, Note, QuickFix, Retrain
+from engine.core.notes import Note, QuickFix, Retrain
 from engine.core.sampling import sample_rows
 from engine.core.work import Work
 from engine.predictors.neighbours import Neighbours
@@ -34,23 +34,15 @@ def baseline_notes(run: Run) -> list[Note]:
     held_out = run.held_out
     if held_out is None or run.pipeline.algorithm is BASELINE or (against := standing(run)) > 0:
         return []
-    target = wording.quoted(run.model.target)
+    target = [run.model.target]
     if _ranks_well(run, held_out):
         if held_out.cut:
             return []  # accuracy was given up on purpose, to find more of one class
-        text = (
-            f"Its answers are no better than guessing, but its chances are useful: it ranks a row whose "
-            f"{target} is {wording.quoted(run.model.positive)} above another {100 * run.scores['roc_auc']:.0f} times "
-            "in 100. Threshold shows how to find more of them."
-        )
-        return [Note(text, (run.model.target,), warning=True, code=NO_BETTER)]
+        times = 100 * run.scores["roc_auc"]
+        return [Note.of("only_ranks_well", target, warning=True, positive=run.model.positive, times=times)]
     usual = default_algorithm(run.task)
     fixes = () if usual is run.pipeline.algorithm else (Retrain(f"Try {usual.label}", {"algorithm": usual.key}),)
-    text = (
-        f"It is {'worse' if against else 'not clearly better'} than the baseline, so do not rely on it: these inputs "
-        f"may say little about {target}, or it may need more rows or another method."
-    )
-    return [Note(text, (run.model.target,), warning=True, fixes=fixes, code=NO_BETTER)]
+    return [Note.of("worse_than_baseline" if against else "no_better", target, warning=True, fixes=fixes)]
 
 
 def _ranks_well(run: Run, held_out: OutOfFold) -> bool:
@@ -77,12 +69,9 @@ def overfitting_notes(run: Run) -> list[Note]:
         or within_interval
     ):
         return []
-    score, target = SCORES[name], wording.quoted(run.model.target)
-    text = (
-        f"It does much better on its training rows than on unseen ones ({score.label} {score.show(seen)} against "
-        f"{score.show(unseen)}), so part of what it learned about {target} does not carry over."
-    )
-    return [Note(text, (run.model.target,), warning=True, fixes=_restraint(run))]
+    score = SCORES[name]
+    params = {"score": score.label, "seen": score.show(seen), "unseen": score.show(unseen)}
+    return [Note.of("overfits", [run.model.target], warning=True, fixes=_restraint(run), **params)]
 
 
 def _knows_own_rows(run: Run) -> bool:

@@ -13,6 +13,7 @@ from engine.core.settings import Values
 from engine.core.tasks import Task
 from engine.predictors.model import Model
 from engine.tables.table import Table
+from engine.training.request import TrainRequest
 from engine.validation.costs import Costs
 from engine.validation.dataset import Dataset
 from engine.validation.out_of_fold import OutOfFold
@@ -34,7 +35,7 @@ class Attempt:
 
 @dataclass(frozen=True)
 class SelectionBias:
-    """Of a run that was the best of `rivals`, itself included: its first headline score, less the luck of that."""
+    """Of a run that was the best of `rivals`, itself included: its first headline score, less the bias of that."""
 
     rivals: int
     score: float
@@ -149,24 +150,23 @@ class Run:
         return self.model.summary
 
     @property
-    def arguments(self) -> dict[str, Any]:
-        """Those with which `train` makes this run again."""
-        dataset, model = self.dataset, self.model
-        test = AUTOMATIC if self.validation and self.validation.automatic else self.validation
-        return {
-            "table": dataset.table,
-            "target": dataset.target or None,
-            "event": dataset.event or None,
-            "algorithm": model.algorithm,
-            "settings": dict(self.pipeline.settings),
-            "inputs": [each.name for each in model.inputs],
-            "task": self.task,
-            "seed": model.seed,
-            "positive": dataset.positive or None,
-            "sample": dataset.sample,
-            **({"threshold": model.threshold} if self.own_threshold else {}),
-            **({} if self.task == Task.CLUSTERING else {"validation": test}),
-        }
+    def request(self) -> TrainRequest:
+        """The one that trains this model again."""
+        dataset, model, test = self.dataset, self.model, self.validation
+        return TrainRequest(
+            dataset.table,
+            dataset.target or None,
+            model.algorithm,
+            dict(self.pipeline.settings),
+            [each.name for each in model.inputs],
+            self.task,
+            AUTOMATIC if not self.task.supervised or (test and test.automatic) else test,
+            model.seed,
+            event=dataset.event or None,
+            positive=dataset.positive or None,
+            sample=dataset.sample,
+            threshold=model.threshold if self.own_threshold else None,
+        )
 
     @property
     def own_threshold(self) -> bool:
@@ -174,7 +174,7 @@ class Run:
         return self.model.threshold is not None and self.model.cut != self.pipeline.cut
 
     def changes_for(self, settings: Mapping[str, Any]) -> dict[str, Any]:
-        """For an offer to train with these settings. It names the method, or a search would be repeated instead."""
+        """For a `Retrain` with these settings. It names the method, or a search would be repeated instead."""
         return {"algorithm": self.algorithm, "settings": {**self.pipeline.settings, **settings}}
 
     @property

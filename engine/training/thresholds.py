@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.notes import NO_BETTER, UNEVEN_CLASSES
+from engine.core.sentences.modelling import NO_BETTER
 from engine.core.settings import Setting
 from engine.core.work import Work
 from engine.predictors.decision import EVEN
@@ -42,7 +42,7 @@ def with_threshold(run: Run, threshold: float | None) -> Run:
     if run.held_out is None:
         return run
     run = scored(run)
-    kept = (note for note in run.notes if note.code not in (NO_BETTER, UNEVEN_CLASSES))
+    kept = (note for note in run.notes if note.code not in {*NO_BETTER, "uneven_classes"})
     return replace(run, notes=(*kept, *baseline_notes(run)))
 
 
@@ -57,7 +57,7 @@ def adopt_threshold(
     if miss == false_alarm and not picked:
         return run
     total = max(costs.of(run.held_out), costs.of_picking(run.held_out) if picked else 0)
-    notes = tuple(note for note in run.notes if note.code != NO_BETTER)
+    notes = tuple(note for note in run.notes if note.code not in NO_BETTER)
     return with_verdict(replace(run, costs=replace(costs, total=total), notes=notes))
 
 

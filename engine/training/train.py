@@ -3,12 +3,12 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from engine.algorithms.baseline import best_constant
 from engine.core.compiled import serial_blas
-from engine.core.settings import Values
 from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.predictors.intervals import fit_intervals
@@ -16,49 +16,32 @@ from engine.tables.table import Table
 from engine.training.clustering import run_clustering
 from engine.training.cost_estimate import check_affordable
 from engine.training.planning import plan
+from engine.training.request import TrainRequest
 from engine.training.review import reviewed
 from engine.training.run import Run
 from engine.training.thresholds import check_threshold, with_threshold
 from engine.training.verdict import scored
 from engine.validation.cross_validation import Fold, cross_validate
-from engine.validation.dataset import Inputs
 from engine.validation.other_table import samples_from
 from engine.validation.out_of_fold import Tested, gather
 from engine.validation.pipeline import FittedPipeline, Pipeline
-from engine.validation.splitters import AUTOMATIC, TestTable, Validation
+from engine.validation.splitters import TestTable, Validation
 
 
-def train(
-    table: Table,
-    target: str | None = None,
-    algorithm: str | None = None,
-    settings: Values | None = None,
-    inputs: Inputs = None,
-    task: Task | None = None,
-    validation: Validation | None = AUTOMATIC,
-    seed: int = 0,
-    *,
-    event: str | None = None,
-    positive: str | None = None,
-    sample: int | None = None,
-    threshold: float | None = None,
-    patience: float | None = None,
-    work: Work | None = None,
-) -> Run:
+def train(table: Table, *arguments: Any, work: Work | None = None, **named: Any) -> Run:
     """Test a method on rows that it does not train on, and train its model on every row.
 
-    `inputs=None` takes every usable column, and a mapping of names to True or False adds to those or takes from them.
-    `task=None` judges it from the target and the method, and `validation=None` only trains.
-    `positive` is the class that recall and its kin are about or, with `event`, the value that means the event.
-    `sample` uses only that many rows. Work that is forecast to need more than `patience`
-    seconds, or more memory than there is, is refused with offers of quicker ways. Of two classes, the positive one
-    is given from a probability of `threshold`.
+    The arguments are the fields of `TrainRequest`.
     """
-    work, asked = work or Work(), (table, target, algorithm, settings, inputs, task, validation, seed)
-    pipeline, validation = plan(*asked, event=event, positive=positive, sample=sample, work=work)
-    check_threshold(pipeline.dataset, threshold)
-    check_affordable(pipeline, validation, patience)
-    return with_threshold(run_pipeline(pipeline, validation, work), threshold)
+    return run_training(TrainRequest(table, *arguments, **named), work)
+
+
+def run_training(request: TrainRequest, work: Work | None = None) -> Run:
+    work = work or Work()
+    pipeline, validation = plan(request, work)
+    check_threshold(pipeline.dataset, request.threshold)
+    check_affordable(pipeline, validation, request.patience)
+    return with_threshold(run_pipeline(pipeline, validation, work), request.threshold)
 
 
 @serial_blas()  # for scoring and the checks too, or BLAS leaves its threads spinning after a Stop

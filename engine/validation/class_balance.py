@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from engine.core import wording
-from engine.core.notes import UNEVEN_CLASSES, Note, Retrain
+from engine.core.notes import Note, Retrain, sentence
 from engine.core.settings import Values
 from engine.tables.column import Column
 from engine.validation.dataset import Dataset
@@ -16,27 +15,19 @@ UNEVEN = 2.3
 
 def size_notes(rows: int, inputs: int) -> list[Note]:
     if inputs >= rows:
-        text = f"With {inputs:,} input columns and only {rows:,} rows, a model can fit mere noise; trust only its test."
-        return [Note(text, warning=True)]
+        return [Note.of("more_inputs_than_rows", warning=True, inputs=inputs, rows=rows)]
     if rows < FEWEST_ROWS_TO_JUDGE:
-        text = f"With only {rows} rows, the scores are rough: other rows could give quite different ones."
-        return [Note(text, warning=True)]
+        return [Note.of("few_rows", warning=True, rows=rows)]
     return []
 
 
 def rare_class_notes(answers: Column) -> list[Note]:
     counts = np.bincount(answers.data)
     rare = [
-        f"{wording.quoted(answers.levels[code])} ({wording.count(int(counts[code]), 'row')})"
+        sentence("rare_classes.each", label=answers.levels[code], rows=int(counts[code]))
         for code in np.flatnonzero(counts < RARE_CLASS)
     ]
-    if not rare:
-        return []
-    text = (
-        f"In {wording.quoted(answers.name)}, {wording.listed(rare)} {'is' if len(rare) == 1 else 'are'} kept but too "
-        "rare to learn or to test reliably."
-    )
-    return [Note(text, (answers.name,), warning=True)]
+    return [Note.of("rare_classes", [answers.name], warning=True, classes=rare)] if rare else []
 
 
 def rare_class(counts: np.ndarray) -> int | None:
@@ -48,12 +39,9 @@ def rare_class(counts: np.ndarray) -> int | None:
 def balance_notes(answers: Column, settings: Values) -> list[Note]:
     if settings.get("class_weights") != "none" or (rare := rare_class(counts := np.bincount(answers.data))) is None:
         return []
-    text = (
-        f"{wording.quoted(answers.levels[rare])} is only {wording.percent(counts[rare] / len(answers))} of the rows; "
-        "weighing the classes equally finds more of it, with more false alarms."
-    )
+    label, share = answers.levels[rare], counts[rare] / len(answers)
     weigh = Retrain("Weigh the classes equally", {"settings": {"class_weights": "balanced"}})
-    return [Note(text, (answers.name,), fixes=(weigh,), code=UNEVEN_CLASSES)]
+    return [Note.of("uneven_classes", [answers.name], fixes=[weigh], label=label, share=share)]
 
 
 def headlines(dataset: Dataset) -> tuple[str, ...]:

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.core import wording
-from engine.core.notes import Note, Retrain
+from engine.core.notes import Note, Retrain, sentence
 from engine.core.sampling import fingerprints
 from engine.core.work import Work
 from engine.tables.column import Column
@@ -17,7 +16,6 @@ MOST_ROWS, MOST_COLUMNS, MOST_LEVELS = 50_000, 20, 30
 MOST_CASES = 200_000
 # Of all the combinations that the other columns allow, the share that must have a row.
 FULL, FULL_IF_NAMED = 0.9, 0.1
-REASON = "counts the cases that each row stands for"
 
 
 def count_column(table: Table, target: str) -> Column | None:
@@ -65,11 +63,7 @@ def counted_rows(counts: Column, rows: np.ndarray, inputs: Sequence[str]) -> tup
     total = own.sum()
     scaled = np.round(own * min(MOST_CASES / total, 1))
     repeated = np.repeat(rows, np.maximum(scaled, own > 0).astype(np.int64))
-    fewer = f", scaled down to {len(repeated):,}" if total > MOST_CASES else ""
-    text = (
-        f"{wording.quoted(counts.name)} {REASON}, so each row was weighed by it: {wording.count(len(rows), 'row')} "
-        f"make {total:,.0f} cases{fewer}."
-    )
-    return repeated, Note(
-        text, (counts.name,), fixes=(Retrain("Use it as an input", {"inputs": [*inputs, counts.name]}),)
-    )
+    fewer = sentence("rows_counted.fewer", cases=len(repeated)) if total > MOST_CASES else ""
+    fix, reason = Retrain("Use it as an input", {"inputs": [*inputs, counts.name]}), sentence("column.counts")
+    note = Note.of("rows_counted", [counts.name], fixes=[fix], reason=reason, rows=len(rows), cases=total, fewer=fewer)
+    return repeated, note

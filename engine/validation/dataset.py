@@ -136,7 +136,7 @@ class Dataset:
             firsts = np.unique(self.answer_column.data[order], return_index=True)[1]
             order = np.concatenate([order[firsts], np.delete(order, firsts)])
         kept = np.sort(order[: max(most, len(self.classes))])
-        note = Note(f"A random sample of {len(kept):,} of the {len(self.rows):,} rows was used.")
+        note = Note.of("rows_sampled", kept=len(kept), rows=len(self.rows))
         return replace(self.take(kept), notes=(note, *self.notes), sample=most)
 
     def remembered(self, topic: Hashable, find: Callable[[], Result]) -> Result:
@@ -233,7 +233,7 @@ def make_clustering_dataset(table: Table, inputs: Inputs, set_aside: tuple[str, 
 def _rows_with_answers(table: Table, gaps: np.ndarray, outcomes: tuple[str, ...]) -> tuple[np.ndarray, list[Note]]:
     """An answer that a step filled in is none."""
     guessed = np.logical_or.reduce([filled_in(table, name) for name in outcomes])
-    gaps, value = gaps | guessed, "recorded value" if guessed.any() else "value"
+    gaps = gaps | guessed
     rows, names = np.flatnonzero(~gaps), wording.listed(map(wording.quoted, outcomes), last="or")
     if len(rows) < FEWEST_ROWS:
         raise InputError(
@@ -242,8 +242,8 @@ def _rows_with_answers(table: Table, gaps: np.ndarray, outcomes: tuple[str, ...]
         )
     if not (lost := len(gaps) - len(rows)):
         return rows, []
-    has, was = ("has", "was") if lost == 1 else ("have", "were")
-    return rows, [Note(f"{wording.count(lost, 'row')} {has} no {value} for {names} and {was} left out.", outcomes)]
+    code = "rows_with_guessed_answer" if guessed.any() else "rows_without_answer"
+    return rows, [Note.of(code, outcomes, rows=lost, outcomes=names)]
 
 
 def _check_varies(answers: Column) -> None:

@@ -91,8 +91,5 @@ def read_events(column: Column, label: str | None) -> tuple[np.ndarray, str, Not
             f"{wording.names(column.levels)} as the positive class."
         )
     events = np.where(column.gaps, np.nan, column.data == place)
-    text = (
-        f"{name} = {wording.quoted(column.levels[place])} was taken as the event ({np.nansum(events):,.0f} rows); "
-        f"the other {wording.count(int(np.count_nonzero(events == 0)), 'row')} had none while followed."
-    )
-    return events, column.levels[place], Note(text, (column.name,))
+    label, others = column.levels[place], int(np.count_nonzero(events == 0))
+    return events, label, Note.of("event_taken", [column.name], label=label, events=np.nansum(events), others=others)

@@ -32,11 +32,9 @@ def read_answers(target: Input, column: Column) -> tuple[np.ndarray, list[Note]]
     unknown = np.flatnonzero(answers == UNSEEN)
     if len(unknown) == 0:
         return answers, []
-    example = wording.quoted(column.text_at(unknown[0]))
     if not (answers >= 0).any():
         raise InputError(f"{UnmatchedValues(target, column).cause}; spell them alike in both files.")
-    rows = wording.count(len(unknown), "row")
-    note = Note(f"Classes that training never saw, such as {example}, count as wrong in {rows}.", (target.name,), True)
+    note = Note.of("unseen_classes", [target.name], warning=True, example=column.text_at(unknown[0]), rows=len(unknown))
     return np.where(answers == UNSEEN, len(target.levels), answers), [note]
 
 
@@ -61,8 +59,7 @@ def samples_from(table: Table, dataset: Dataset) -> tuple[Samples, tuple[str, ..
     if len(rows) == 0:
         raise InputError(f"{name} is empty in {table.name}, so there is nothing to test against; choose another file.")
     if len(rows) < len(table):
-        text = f"{wording.count(len(table) - len(rows), 'row')} with no value for {name} could not be tested."
-        notes.append(Note(text, (dataset.target,)))
+        notes.append(Note.of("rows_untested", [dataset.target], rows=len(table) - len(rows)))
     if dataset.counts and dataset.counts in table and could_count(table[dataset.counts]):
         rows = counted_rows(table[dataset.counts], rows, ())[0]
     answers, classes = answers[rows], dataset.classes
@@ -70,7 +67,7 @@ def samples_from(table: Table, dataset: Dataset) -> tuple[Samples, tuple[str, ..
         answers = answers.astype(np.int32)
         classes += (POOLED_CLASS,) if answers.max() == len(classes) else ()
     notes = [
-        Note(f"In {table.name}: {note}", note.columns, note.warning)
+        Note.of("in_test_file", note.columns, warning=note.warning, file=table.name, note=note)
         for note in (*reading_notes(dataset.inputs, table), *derived_notes, *notes, *answer_notes)
     ]
     return Samples(take_rows(raw, rows), answers, rows), classes, notes

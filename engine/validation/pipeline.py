@@ -6,7 +6,6 @@ import numpy as np
 
 from engine.algorithms.algorithm import Algorithm, Fit, TrainingData
 from engine.algorithms.fitting import fit_or_guess, prepare
-from engine.core import wording
 from engine.core.compiled import serial_blas
 from engine.core.errors import InputError
 from engine.core.notes import Note
@@ -128,6 +127,5 @@ class Pipeline:
             if category.names[-1] == RARE_NAME and not category.part:
                 name = self.dataset.inputs[category.source].name
                 pooled = int(np.count_nonzero(category.slots[:-2] == len(category.names) - 1))
-                text = f"In {wording.quoted(name)}, {wording.count(pooled, 'rare label')} were pooled into one."
-                notes.append(Note(text, (name,)))
+                notes.append(Note.of("rare_labels_pooled", [name], labels=pooled))
         return [*notes, *fitted.fit.notes]

@@ -4,15 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from engine.algorithms.catalogue import default_algorithm
-from engine.core import wording
-from engine.core.notes import Note, QuickFix, Retrain
+from engine.core.notes import Note, QuickFix, Retrain, sentence
 from engine.core.tasks import Task
 from engine.preprocessing.screening import REASONS, is_plainly_id, unsuitable, usable_inputs
 from engine.tables.table import Table
 from engine.validation.durations import is_surely_follow_up
 from engine.validation.events import event_labels
-
-FOLLOW_UP = "looks like the time for which each row was followed"
 
 
 def reasons_against(table: Table, task: Task, outcomes: Sequence[str], images: bool = False) -> dict[str, str]:
@@ -20,7 +17,7 @@ def reasons_against(table: Table, task: Task, outcomes: Sequence[str], images: b
     keys = {each.name: unsuitable(each, images) for each in table.columns if each.name not in outcomes}
     reasons = {name: REASONS[key][0] for name, key in keys.items() if key}
     usable = [name for name, key in keys.items() if not key]
-    return reasons | dict.fromkeys(_follow_up_times(table, task, outcomes, usable), FOLLOW_UP)
+    return reasons | dict.fromkeys(_follow_up_times(table, task, outcomes, usable), sentence("column.follow_up"))
 
 
 def suggested_inputs(
@@ -57,9 +54,7 @@ def _follow_up_times(table: Table, task: Task, outcomes: Sequence[str], names: l
 
 
 def _left_out(table: Table, time: str, target: str, inputs: list[str]) -> Note:
-    text = (
-        f"{wording.quoted(time)} is left out, as it {FOLLOW_UP}: that is not known until {wording.quoted(target)} is."
-    )
     kept = {time, *inputs}
     anyway = Retrain("Use it anyway", {"inputs": [name for name in table.names if name in kept]})
-    return Note(text, (time,), fixes=(*survival_fixes(table, time, target, inputs), anyway))
+    fixes = *survival_fixes(table, time, target, inputs), anyway
+    return Note.of("follow_up_left_out", [time], fixes=fixes, reason=sentence("column.follow_up"), target=target)

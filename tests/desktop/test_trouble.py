@@ -8,7 +8,7 @@ import textwrap
 import pytest
 from PySide6.QtWidgets import QLabel
 
-import engine
+from engine.api.training import TrainingJob
 from tests.invented import matrix_table, numbers
 
 
@@ -55,7 +55,7 @@ def test_a_folder_that_cannot_be_written(trained, tmp_path, monkeypatch):
 
 
 def test_an_unexpected_error_is_logged_and_shown_without_its_text(trained, start, monkeypatch, caplog):
-    monkeypatch.setattr(engine, "train", lambda **_: {}["library jargon"], raising=False)
+    monkeypatch.setattr(TrainingJob, "run", lambda *_: {}["library jargon"])
     trained.train()
     assert "still here" in trained.problem and "jargon" not in trained.problem
     assert "library jargon" in caplog.text

@@ -1,23 +1,20 @@
-"""The warnings and offers about a question, shown in its form before anything is trained."""
+"""The warnings and quick fixes that the form shows before anything is trained."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-import engine
 from desktop.services.context import Context
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.notes import WARNING_SIGN, pressing, show_notes
 from desktop.widgets.text import button, label, set_look, tooltip
+from engine.api.training import TrainRequest, check_request
 from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.notes import Note, QuickFix, Retrain, changed
-
-Arguments = Mapping[str, Any]
+from engine.core.notes import Note, QuickFix, Retrain
 
 
 def _opening(note: Note) -> str:
@@ -27,11 +24,13 @@ def _opening(note: Note) -> str:
 
 
 class Cautions(QWidget):
-    """`read` gives the form's arguments for `train`, and `write` sets the form to those of a remedy."""
+    """`read` gives what the form asks for, and `write` sets the form to a remedy."""
 
     manual = "warnings.md#before-training"
 
-    def __init__(self, context: Context, read: Callable[[], Arguments], write: Callable[[Arguments], None]) -> None:
+    def __init__(
+        self, context: Context, read: Callable[[], TrainRequest], write: Callable[[TrainRequest], None]
+    ) -> None:
         super().__init__()
         self._context, self._read, self._write = context, read, write
         self.notes: list[Note] = []
@@ -57,13 +56,13 @@ class Cautions(QWidget):
         if not self.isVisible() or self._context.document.table is None:
             return
         try:
-            arguments = self._read()
+            request = self._read()
         except InputError:  # Train will say what is wrong
             self._context.jobs.drop(self)
             self._show(())
             return
         self._context.jobs.start(
-            self, "", lambda work: engine.check(**arguments, work=work), self._show, lambda _: self._show(())
+            self, "", lambda work: check_request(request, work), self._show, lambda _: self._show(())
         )
 
     def _show(self, notes: Sequence[Note]) -> None:
@@ -80,7 +79,7 @@ class Cautions(QWidget):
 
     def _take(self, fix: QuickFix) -> None:
         if isinstance(fix, Retrain):
-            self._write(changed(self._read(), fix.changes))
+            self._write(self._read().changed(fix.changes))
             self.refresh()
         else:  # it mends the table, not the form
             self._context.messages.fix_taken.emit(fix, None)

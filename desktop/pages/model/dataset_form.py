@@ -16,6 +16,7 @@ from desktop.widgets.text import button, label, tooltip
 from engine.api.tables import Table
 from engine.api.training import (
     AUTOMATIC,
+    TrainRequest,
     Validation,
     could_be_event,
     event_labels,
@@ -147,7 +148,7 @@ class DatasetForm(QWidget):
     def _look_closer(self) -> None:
         if self.isVisible() and self._asked != (dataset := self._looked_at()):
             self._asked, show = dataset, partial(self._show_found, dataset)
-            self._jobs.start(self, "", lambda work: left_out(**dataset, work=work), show, lambda _: show({}))
+            self._jobs.start(self, "", lambda work: left_out(TrainRequest(**dataset), work), show, lambda _: show({}))
 
     def _show_found(self, dataset: object, reasons: dict[str, str]) -> None:
         self._found = dataset, reasons

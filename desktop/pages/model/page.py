@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -16,7 +17,7 @@ from desktop.pages.model.live_chart import LiveChart
 from desktop.pages.model.method_form import MethodForm
 from desktop.pages.model.search_dialogs import BudgetDialog, TuningDialog
 from desktop.pages.model.testing_form import TestingForm
-from desktop.pages.model.trainer import TRAINING, Trainer
+from desktop.pages.model.trainer import PATIENCE_SECONDS, TRAINING, Trainer
 from desktop.pages.page import NO_TABLE, Page
 from desktop.pictures.panel import PicturePanel
 from desktop.services import operations
@@ -24,7 +25,7 @@ from desktop.services.context import Abilities, Context
 from desktop.widgets.layouts import boxed, column, fix_width, row, scrolling
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import button, label, placeholder
-from engine.api.training import AUTOMATIC, SECONDS, ranked_groups, target_warnings
+from engine.api.training import AUTOMATIC, SECONDS, TrainingJob, TrainRequest, ranked_groups, target_warnings
 from engine.core.errors import InputError
 from engine.core.notes import QuickFix
 from engine.core.tasks import CLASSES_AND_NUMBERS, Task
@@ -67,7 +68,7 @@ class ModelPage(Page):
         sections.setContentsMargins(0, 0, 6, 0)
         self.form = scrolling(sections)
         self.form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.cautions = Cautions(context, self._arguments, self._show_arguments)
+        self.cautions = Cautions(context, self._request, lambda request: self._show_arguments(vars(request)))
         side = boxed(
             column(
                 (self.form, 1),
@@ -125,10 +126,11 @@ class ModelPage(Page):
 
     def train_again(self, changes: Mapping[str, Any], run: object) -> None:
         """Trains the run again with these changes or, without one, what was last asked for. The form follows."""
-        kind, arguments = self._trainer.revised(changes, run)
-        if arguments["table"] is self._document.table:
-            self._show_arguments(arguments if kind in ("train", "tune") else arguments | self.method.arguments())
-        self._trainer.start(kind, arguments)
+        if (job := self._trainer.revised(changes, run)) is None:
+            return
+        if job.request.table is self._document.table:
+            self._show_arguments(vars(job.request) | ({} if job.kind in ("train", "tune") else self.method.arguments()))
+        self._trainer.start(job)
 
     def form_arguments(self) -> dict[str, Any]:
         """For a project: with the inputs by name, and without a way of testing that is not yet complete."""
@@ -151,6 +153,9 @@ class ModelPage(Page):
 
     def _arguments(self) -> dict[str, Any]:
         return self.dataset.arguments() | self.method.arguments() | self.testing.arguments()
+
+    def _request(self) -> TrainRequest:
+        return TrainRequest(**self._arguments(), patience=PATIENCE_SECONDS)
 
     def _show_arguments(self, arguments: Mapping[str, Any]) -> None:
         self.dataset.show_test(arguments.get("validation") or AUTOMATIC)
@@ -185,24 +190,24 @@ class ModelPage(Page):
             self._starts["train"]()
 
     def _train(self) -> None:
-        self._trainer.start("train", self._arguments())
+        self._trainer.start(TrainingJob("train", self._request()))
 
     def _compare(self) -> None:
-        self._trainer.start("compare", self._arguments() | {"settings": {}})
+        self._trainer.start(TrainingJob("compare", replace(self._request(), algorithm=None, settings=None)))
 
     def _ask_to_tune(self) -> None:
-        arguments = self._arguments()
-        dialog = TuningDialog(self.window(), self.method.algorithm, self.dataset.chosen_task, arguments["settings"])
-        dialog.accepted.connect(lambda: self._trainer.start("tune", arguments | dialog.arguments()))
+        request = self._request()
+        dialog = TuningDialog(self.window(), self.method.algorithm, self.dataset.chosen_task, request.settings or {})
+        dialog.accepted.connect(lambda: self._trainer.start(TrainingJob("tune", request, dialog.arguments())))
         dialog.open()
 
     def _ask_for_budget(self) -> None:
-        arguments: dict[str, Any] = self._arguments() | {"settings": {}}
+        request = replace(self._request(), algorithm=None, settings=None)
         dialog = BudgetDialog(self.window(), self._seconds)
 
         def start() -> None:
             self._seconds = dialog.arguments()["seconds"]
-            self._trainer.start("find_best", arguments | dialog.arguments())
+            self._trainer.start(TrainingJob("find_best", request, dialog.arguments()))
 
         dialog.accepted.connect(start)
         dialog.open()

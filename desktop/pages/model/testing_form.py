@@ -59,7 +59,7 @@ class TestingForm(QWidget):
 
     def show_arguments(self, arguments: Mapping[str, Any]) -> None:
         values = {setting.name: arguments.get(setting.name, setting.default) for setting in (SAMPLE, SEED)}
-        if validation := arguments.get("validation"):
+        if self._testable and (validation := arguments.get("validation")):
             self.method.choose(type(validation))
             values |= {field.name: getattr(validation, field.name) for field in fields(validation)}
             self._test_table = values.get("table", self._test_table)

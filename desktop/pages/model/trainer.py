@@ -7,19 +7,17 @@ from PySide6.QtCore import QObject, Signal
 
 import engine
 from desktop.services.context import Context
-from engine.api.training import ALGORITHMS, Comparison, default_algorithm, request_for
-from engine.core.notes import changed
-from engine.core.tasks import Task
+from engine.api.training import ALGORITHMS, DEFAULT_ALGORITHM, Comparison, TrainingJob, run_comparison
 from engine.core.work import Work
 
 TRAINING = "train"
 # Longer work is announced first, with quicker ways.
 PATIENCE_SECONDS = 120
-NOT_TAKEN = {"compare": ("algorithm", "threshold"), "find_best": ("algorithm", "event", "patience")}
+LABELS = {"compare": "Comparing", "find_best": "Finding the best", "tune": "Tuning {}", "train": "Training {}"}
 
 
 class Trainer(QObject):
-    """A `kind` of work is the name of the engine's function for it. `searched` names the picture that tells of it."""
+    """`searched` names the picture that tells of a search."""
 
     searched = Signal(str)
     _made = Signal(object)
@@ -27,35 +25,30 @@ class Trainer(QObject):
     def __init__(self, context: Context, parent: QObject) -> None:
         super().__init__(parent)
         self._context = context
-        self._asked: tuple[str, Mapping[str, Any]] = ("train", {})
+        self._asked: TrainingJob | None = None
         self._compared_so_far = 0
         self._made.connect(self._add_to_comparison)
 
-    def start(self, kind: str, arguments: Mapping[str, Any]) -> None:
-        context, self._asked, self._compared_so_far = self._context, (kind, arguments), 0
-        given = {"patience": PATIENCE_SECONDS, **arguments}
-        given = {name: value for name, value in given.items() if name not in NOT_TAKEN.get(kind, ())}
-        key = given.get("algorithm", default_algorithm(given.get("task") or Task.CLASSIFICATION).key)
+    def start(self, job: TrainingJob) -> None:
+        context, self._asked, self._compared_so_far = self._context, job, 0
+        key = job.request.algorithm or DEFAULT_ALGORITHM
 
         def run(work: Work) -> Any:
-            if kind == "compare":
-                return engine.compare(**given, before=context.compiler.wait_for, on_run=self._made.emit, work=work)
-            for needed in ALGORITHMS if kind == "find_best" else (key,):  # compiling must not eat into the budget
+            if job.kind == "compare":
+                return run_comparison(job.request, work, before=context.compiler.wait_for, on_run=self._made.emit)
+            for needed in ALGORITHMS if job.kind == "find_best" else (key,):  # compiling must not eat into the budget
                 context.compiler.wait_for(needed, work)
-            return getattr(engine, kind)(**given, work=work)
+            return job.run(work)
 
-        labels = {"compare": "Comparing", "find_best": "Finding the best", "tune": "Tuning {}", "train": "Training {}"}
         context.messages.succeeded()
-        label = labels[kind].format(ALGORITHMS[key].label)
-        context.jobs.start(TRAINING, label, run, self._compared if kind == "compare" else self._add)
+        label = LABELS[job.kind].format("" if job.kind == "find_best" else ALGORITHMS[key].label)
+        context.jobs.start(TRAINING, label, run, self._compared if job.kind == "compare" else self._add)
 
-    def revised(self, changes: Mapping[str, Any], run: object) -> tuple[str, dict[str, Any]]:
-        """What made the run or, without one, what was last asked for, with an offer's changes."""
-        kind, arguments = request_for(run) if isinstance(run, engine.Run) else self._asked
-        if "algorithm" in changes and kind != "train":
-            searching = ("seconds", "vary", "search", "attempts", "goal")
-            kind, arguments = "train", {name: value for name, value in arguments.items() if name not in searching}
-        return kind, changed(arguments, changes)
+    def revised(self, changes: Mapping[str, Any], run: object) -> TrainingJob | None:
+        """What made the run or, without one, what was last asked for, with a quick fix's changes."""
+        if isinstance(run, engine.Run):
+            return TrainingJob.that_made(run).changed({"patience": PATIENCE_SECONDS, **changes})
+        return self._asked and self._asked.changed(changes)
 
     def _add(self, run: engine.Run) -> None:
         self._context.document.add_run(run)

@@ -12,7 +12,7 @@ import numpy as np
 from engine.core import wording
 from engine.core.charts import Axis, Chart, Line, Points
 from engine.core.errors import InputError
-from engine.core.notes import QuickFix, changed
+from engine.core.notes import QuickFix
 from engine.core.sampling import sample_rows
 from engine.core.settings import Values
 from engine.core.views import View
@@ -21,7 +21,7 @@ from engine.explain.forests.bags import loss_rises, trees_of
 from engine.predictors.decision import decide
 from engine.predictors.trees import Trees
 from engine.training.run import DeriveRun, Run, SelectionBias
-from engine.training.train import train
+from engine.training.train import run_training
 from engine.training.verdict import with_verdict
 from engine.validation.class_balance import headlines
 from engine.validation.cross_validation import Fold
@@ -121,7 +121,7 @@ def _on_chosen(run: Run, work: Work) -> Run:
     """Its test rows helped to choose its inputs, so it is expected to gain only what the elimination's own test did."""
     found = select_inputs(run, work)
     inputs = [each.name for each in run.model.inputs if each.name in found.chosen]
-    fewer = train(**changed(run.arguments, {"inputs": inputs}), work=work)
+    fewer = run_training(replace(run.request, inputs=inputs), work)
     name, headline = run.task.headlines[0], headlines(run.dataset)[0]
     if name not in fewer.scores or name not in run.scores:
         return fewer

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.edits.columns import RenameColumn
@@ -45,18 +44,9 @@ class Intake:
 
     @property
     def notes(self) -> list[Note]:
-        notes = [
-            Note(
-                f"{wording.quoted(step.writes)} must be supplied as it is in the edited table, because an export "
-                f"cannot repeat this step: {step.title}.",
-                (step.writes,),
-                warning=True,
-            )
-            for step in self.supplied
-        ]
+        notes = [Note.of("export_lacks_step", [step.writes], warning=True, step=step.title) for step in self.supplied]
         if made := tuple(dict.fromkeys(step.writes for step in self.made)):
-            text = f"The export repeats your edits to make {wording.names(made)}, so give it the columns as they were."
-            notes.append(Note(text, made))
+            notes.append(Note.of("export_repeats_steps", made))
         return notes
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from engine.tables.table import Table
 from engine.training.cost_estimate import check_affordable, estimate_cost
 from engine.training.leaderboard import ranked_groups
 from engine.training.planning import plan
+from engine.training.request import TrainRequest
 from engine.training.run import Run, SelectionBias
 from engine.training.search.portfolio import pipeline_for
 from engine.training.train import run_pipeline
@@ -75,23 +77,33 @@ def compare(
     seed: int = 0,
     *,
     settings: Values | None = None,
-    event: str | None = None,
-    positive: str | None = None,
-    sample: int | None = None,
     patience: float | None = 300,
-    before: Callable[[str, Work], None] | None = None,
     on_run: Callable[[Run], None] | None = None,
     work: Work | None = None,
+    **named: Any,
 ) -> Comparison:
     """Train `algorithms`, or all that suit the target, quickest first. One that fails does not end the rest.
 
-    `settings` go to every method that has them. A method that is forecast to need more than `patience` seconds is
-    left out. `before` is given each method's key before it starts, and `on_run` each run as it is made.
+    `settings` go to every method that has them. A method that should need more than `patience` seconds is left out.
+    `on_run` is given each run as it is made. The other arguments are those of `train`.
     """
-    work, fixed = work or Work(), settings or {}
-    task = Task.CLUSTERING if task is None and target is None else task
-    asked = table, target, None, None, inputs, task, validation, seed
-    usual, validation = plan(*asked, event=event, positive=positive, sample=sample, work=work)
+    request = TrainRequest(table, target, None, settings, inputs, task, validation, seed, patience=patience, **named)
+    if request.threshold is not None:
+        raise InputError("Methods are compared without a threshold; give one to the winner with with_threshold.")
+    return run_comparison(request, work or Work(), algorithms, on_run=on_run)
+
+
+def run_comparison(
+    request: TrainRequest,
+    work: Work,
+    algorithms: Sequence[str] | None = None,
+    before: Callable[[str, Work], None] | None = None,
+    on_run: Callable[[Run], None] | None = None,
+) -> Comparison:
+    """`before` is given each method's key before it starts."""
+    fixed = request.settings or {}
+    task = Task.CLUSTERING if request.task is None and request.target is None else request.task
+    usual, validation = plan(replace(request, algorithm=None, settings=None, task=task), work)
     dataset = usual.dataset
     if validation is None and dataset.task.supervised:
         raise InputError("Methods can be compared only on rows that they did not learn from; choose a way to test.")
@@ -106,7 +118,7 @@ def compare(
         part = work.relay(work.report).part(place / len(pipelines), (place + 1) / len(pipelines), text)
         if before:
             before(pipeline.algorithm.key, part)
-        outcome = _attempt(pipeline, validation, patience, part)
+        outcome = _attempt(pipeline, validation, request.patience, part)
         if isinstance(outcome, Note):
             notes.append(outcome)
             continue
@@ -142,16 +154,16 @@ def _attempt(pipeline: Pipeline, validation: Validation | None, patience: float 
     label, seconds = pipeline.algorithm.label, estimate_cost(pipeline, validation).seconds
     if patience is not None and seconds > patience:
         fix = Retrain(f"Train {label}", {"algorithm": pipeline.algorithm.key, "patience": None})
-        return Note(f"{label} was left out, as it may take about {wording.duration(seconds)}.", fixes=(fix,))
+        return Note.of("method_too_slow", fixes=[fix], method=label, duration=wording.duration(seconds))
     try:
         check_affordable(pipeline, validation, None)
         return run_pipeline(pipeline, validation, work)
     except Stopped:
         raise
     except InputError as refusal:
-        return Note(f"{label} was left out. {refusal}")
+        return Note.of("method_refused", method=label, refusal=str(refusal))
     except MemoryError:
-        return Note(f"{label} was left out, as it ran out of memory.")
+        return Note.of("method_out_of_memory", method=label)
     except Exception:
         log.exception("%s failed in a comparison", label)
-        return Note(f"{label} was left out after an error inside Fitscope, which was logged.", warning=True)
+        return Note.of("method_failed", warning=True, method=label)

@@ -3,11 +3,11 @@
 import math
 import time
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from engine.algorithms.catalogue import ALGORITHMS
-from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.sampling import sample_rows
@@ -18,6 +18,7 @@ from engine.tables.table import Table
 from engine.training.cost_estimate import estimate_cost
 from engine.training.jit_warm_up import warm_up_kernels
 from engine.training.planning import plan
+from engine.training.request import TrainRequest
 from engine.training.run import Run, Search
 from engine.training.search import portfolio
 from engine.training.search.automl import AutoMLSearch, Winner
@@ -61,22 +62,24 @@ def find_best(
     seed: int = 0,
     *,
     settings: Values | None = None,
-    positive: str | None = None,
-    sample: int | None = None,
-    threshold: float | None = None,
     work: Work | None = None,
+    **named: Any,
 ) -> Run:
     """Search methods and their settings for about `seconds`, and blend the leaders if that helps.
 
     `settings` are kept fixed in every method that has them. The other arguments are those of `train`.
     """
-    started, seconds, work, fixed = time.monotonic(), SECONDS.check(seconds), work or Work(), dict(settings or {})
-    if task in (Task.SURVIVAL, Task.CLUSTERING):
+    request = TrainRequest(table, target, None, settings, inputs, task, validation, seed, **named)
+    return run_automl(request, work or Work(), seconds)
+
+
+def run_automl(request: TrainRequest, work: Work, seconds: float) -> Run:
+    started, seconds, fixed = time.monotonic(), SECONDS.check(seconds), dict(request.settings or {})
+    if request.task in (Task.SURVIVAL, Task.CLUSTERING) or request.event is not None:
         raise InputError("Find best chooses among methods for classes or numbers; use Tune or Compare all here.")
-    asked = table, target, None, None, inputs, task, validation, seed
-    usual, validation = plan(*asked, positive=positive, sample=sample, work=work)
+    usual, validation = plan(replace(request, algorithm=None, settings=None), work)
     dataset, seed = _affordable(usual.dataset, seconds, usual.seed), usual.seed
-    check_threshold(dataset, threshold)
+    check_threshold(dataset, request.threshold)
     check_shared_settings(fixed, [each for each in ALGORITHMS.values() if set(each.tasks) & set(CLASSES_AND_NUMBERS)])
     for pipeline in portfolio.pipelines_in(portfolio.FIRST_ROUND + portfolio.SECOND_ROUND, dataset, {}, seed):
         work.check()
@@ -100,11 +103,11 @@ def find_best(
 
     winner, tested = winners[-1], [each.pipeline for each in winners[:-1]]
     run = run_pipeline(winner.pipeline, tests, timed.part(0, 1, "Training the winner"), tested)
-    options = {"seconds": seconds, "settings": fixed, "sample": sample}
+    options = {"seconds": seconds, "settings": fixed, "sample": request.sample}
     search = Search("find_best", options, automl.goal, winner.attempts)
-    note = Note(_account(search, dataset.task) + how_tested(tests, len(splits)))
+    note = _account(search, dataset.task, how_tested(tests, len(splits)))
     run = replace(run, search=search, notes=(note, *run.notes), seconds=time.monotonic() - started)
-    return with_threshold(run, threshold)
+    return with_threshold(run, request.threshold)
 
 
 def _affordable(dataset: Dataset, seconds: float, seed: int) -> Dataset:
@@ -112,7 +115,7 @@ def _affordable(dataset: Dataset, seconds: float, seed: int) -> Dataset:
     if len(dataset.rows) <= most:
         return dataset
     sampled = dataset.sampled(most, seed)
-    note = Note(f"{sampled.notes[0]} Give Find best more time to use more of them.")
+    note = Note.of("sampled_for_time", note=sampled.notes[0])
     return replace(sampled, notes=(note, *sampled.notes[1:]))
 
 
@@ -143,12 +146,12 @@ def _trimmed(inner_cv: InnerCV, dataset: Dataset, seconds: float, seed: int) -> 
     return InnerCV(tuple(folds[:count]))
 
 
-def _account(search: Search, task: Task) -> str:
+def _account(search: Search, task: Task, tested: str) -> Note:
     chosen = sorted((each for each in search.attempts if each.weight), key=lambda each: -each.weight)
-    methods = wording.count(len({each.algorithm for each in search.attempts}), "method")
-    tried = f"Find best tried {wording.count(len(search.attempts), 'model')} from {methods}"
+    tried, methods = len(search.attempts), len({each.algorithm for each in search.attempts})
     if len(chosen) == 1:
         name = ALGORITHMS[chosen[0].algorithm].describe(task, chosen[0].settings)
-        return f"{tried}, and chose {name}." + (" No blend was clearly better." if len(search.attempts) > 1 else "")
-    parts = wording.listed(f"{each.weight:.0%} {ALGORITHMS[each.algorithm].label}" for each in chosen)
-    return f"{tried}, and blended those that should err less together than any alone: {parts}."
+        code = "best_found" if tried > 1 else "only_model_found"
+        return Note.of(code, tried=tried, methods=methods, chosen=name, tested=tested)
+    parts = [f"{each.weight:.0%} {ALGORITHMS[each.algorithm].label}" for each in chosen]
+    return Note.of("blend_found", tried=tried, methods=methods, chosen=parts, tested=tested)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.core.notes import sentence
 from engine.core.splitting import RowStructure, Split
 from engine.core.work import Work
 from engine.validation.cross_validation import Fold, out_of_fold
@@ -60,9 +61,4 @@ def how_tested(validation: Validation | None, searches: int) -> str:
     """Why the score can be believed."""
     if validation is None:
         return ""
-    if searches > 1:
-        return (
-            f" For the score, the search was repeated in each of the {searches} tests without that test's rows, so "
-            "it never saw them."
-        )
-    return " The score comes from rows that the search never saw."
+    return sentence("search.nested" if searches > 1 else "search.held_out", tests=searches)

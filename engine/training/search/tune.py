@@ -10,22 +10,22 @@ import numpy as np
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note, Retrain
-from engine.core.settings import Setting, Values, choices, resolve
+from engine.core.settings import Setting, choices, resolve
 from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.tables.table import Table
 from engine.training.cost_estimate import check_affordable, estimate_cost
 from engine.training.planning import plan
+from engine.training.request import TrainRequest
 from engine.training.run import Attempt, Run, Search
 from engine.training.search.candidates import MOST_COMBINATIONS, checked_ranges, combinations, usual_ranges
 from engine.training.search.inner_cv import how_tested, inner_cv_within, single_test
 from engine.training.thresholds import check_threshold, with_threshold
 from engine.training.train import run_pipeline
 from engine.validation.class_balance import headlines
-from engine.validation.dataset import Inputs
 from engine.validation.metrics import SCORES
 from engine.validation.pipeline import Pipeline
-from engine.validation.splitters import AUTOMATIC, Validation
+from engine.validation.splitters import Validation
 
 INNER_FOLDS = 3
 HEADLINE = "headline"
@@ -65,37 +65,28 @@ def tuning_options(task: Task) -> tuple[Setting, ...]:
     return SEARCH, ATTEMPTS, Setting("goal", "Judge by", help, kind="choice", default=goals[0][0], choices=goals)
 
 
-def tune(
-    table: Table,
-    target: str | None = None,
-    algorithm: str | None = None,
-    settings: Values | None = None,
-    inputs: Inputs = None,
-    task: Task | None = None,
-    validation: Validation | None = AUTOMATIC,
-    seed: int = 0,
-    *,
+def tune(table: Table, *arguments: Any, work: Work | None = None, **named: Any) -> Run:
+    """Try combinations of settings, and train with the best. The arguments are those of `train` and `run_tuning`."""
+    options = {name: named.pop(name) for name in ("vary", "search", "attempts", "goal") if name in named}
+    return run_tuning(TrainRequest(table, *arguments, **named), work or Work(), **options)
+
+
+def run_tuning(
+    request: TrainRequest,
+    work: Work,
     vary: Mapping[str, Any] | None = None,
     search: str = "grid",
     attempts: int = 20,
     goal: str | None = None,
-    event: str | None = None,
-    positive: str | None = None,
-    sample: int | None = None,
-    threshold: float | None = None,
-    patience: float | None = None,
-    work: Work | None = None,
 ) -> Run:
-    """Try combinations of settings, and train with the best by the score `goal`.
+    """`vary` gives the values to try for each setting; by default, two settings take those that they declare.
 
-    `vary` gives the values to try for each setting; by default, two settings take those that they declare.
-    `search` is "grid", or "random" for `attempts` draws. The other arguments are those of `train`.
+    `search` is "grid", or "random" for `attempts` draws. The best by the score `goal` wins.
     """
-    started, work = time.monotonic(), work or Work()
-    given = table, target, algorithm, settings, inputs, task, validation, seed
-    base, validation = plan(*given, event=event, positive=positive, sample=sample, work=work)
+    started = time.monotonic()
+    base, validation = plan(request, work)
     dataset, declared = base.dataset, base.algorithm.settings_for(base.dataset.task)
-    check_threshold(dataset, threshold)
+    check_threshold(dataset, request.threshold)
     asked = {"search": search, "attempts": attempts} | ({"goal": goal} if goal else {})
     options = resolve(tuning_options(dataset.task), asked, "Tuning")
     ranges = usual_ranges(declared, base.settings) if vary is None else vary
@@ -105,7 +96,7 @@ def tune(
     pipelines = [
         replace(base, settings=each) for each in combinations(declared, base.settings, ranges, draws, base.seed)
     ]
-    tests = _tests(pipelines, validation, patience)
+    tests = _tests(pipelines, validation, request.patience)
 
     if not dataset.task.supervised:
         searches = [
@@ -117,13 +108,12 @@ def tune(
     run = run_pipeline(winners[-1], tests, work.part(0.9, 1, "Training the winner"), winners[:-1])
 
     best = [each for each in declared if each.name in ranges and each.applies(run.pipeline.settings)]
-    chosen = wording.listed(f"{each.label.lower()} {each.show(run.pipeline.settings[each.name])}" for each in best)
-    account = f"Tuning tried {wording.count(len(searches[-1]), 'combination')}"
-    account += f", and chose {chosen}." if best else "; the settings varied do not apply to this model."
-    note = Note(account + how_tested(run.validation, len(searches) - 1))
+    chosen = [f"{each.label.lower()} {each.show(run.pipeline.settings[each.name])}" for each in best]
+    tested = how_tested(run.validation, len(searches) - 1)
+    note = Note.of("tuned" if best else "tuned_in_vain", tried=len(searches[-1]), chosen=chosen, tested=tested)
     record = Search("tune", {**options, "vary": ranges}, goal, searches[-1], tuple(ranges))
     run = replace(run, search=record, notes=(note, *run.notes), seconds=time.monotonic() - started)
-    return with_threshold(run, threshold)
+    return with_threshold(run, request.threshold)
 
 
 def _tests(pipelines: list[Pipeline], validation: Validation | None, patience: float | None) -> Validation | None:

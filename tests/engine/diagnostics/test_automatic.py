@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import engine
-from engine.core.notes import TEST_CHOSEN, changed
 from engine.training.planning import plan
+from engine.training.request import TrainRequest
+from engine.training.train import run_training
 from engine.validation.splitters import as_names
 
 SEEDS = range(4)
@@ -17,7 +18,7 @@ def table(frame):
 
 
 def chosen(frame):
-    return plan(table(frame), "y")[1]
+    return plan(TrainRequest(table(frame), "y"))[1]
 
 
 def plain(random, rows=600):
@@ -53,7 +54,7 @@ def visits(random, subjects=120, each=6, label=None, traits="fine", shuffled=Fal
 
 
 def parts_a_subject(frame, who):
-    pipeline, test = plan(table(frame), "y")
+    pipeline, test = plan(TrainRequest(table(frame), "y"))
     who = who[frame.index]
     splits = test.splits(pipeline.dataset, 0)
     return np.mean(np.concatenate([np.isin(who[each.test], who[each.training(len(who))]) for each in splits])) > 0.02
@@ -85,11 +86,11 @@ def test_the_subjects_label_is_no_input_and_one_click_goes_back():
     asked = {"table": table(visits(np.random.default_rng(0), label="codes")[0]), "target": "y", "algorithm": "knn"}
     run = engine.train(**asked)
     assert run.validation == engine.KFold(group="henkilo") and "henkilo" not in [each.name for each in run.model.inputs]
-    (note,) = (note for note in run.notes if note.code == TEST_CHOSEN)
-    back = engine.train(**changed(run.arguments, note.fixes[0].changes))
+    (note,) = (note for note in run.notes if note.code == "test_chosen")
+    back = run_training(run.request.changed(note.fixes[0].changes))
     assert back.validation == engine.KFold() and "henkilo" in [each.name for each in back.model.inputs]
     assert back.scores["rmse"] < 0.8 * run.scores["rmse"]
-    assert run.arguments["validation"] == engine.Automatic() and back.arguments["validation"] == engine.KFold()
+    assert run.request.validation == engine.Automatic() and back.request.validation == engine.KFold()
 
 
 def drifting(random, clock, moments=48, each=15, shape="walk"):
@@ -120,7 +121,7 @@ def test_a_target_that_drifts_is_tested_on_later_rows(clock, shape):
     for seed in SEEDS:
         frame, when = drifting(np.random.default_rng(seed), clock, shape=shape)
         frame = frame.sample(frac=1, random_state=seed) if seed % 2 else frame
-        pipeline, test = plan(table(frame), "y")
+        pipeline, test = plan(TrainRequest(table(frame), "y"))
         assert isinstance(test, engine.TimeOrdered) and test.group is None, seed
         for split in test.splits(pipeline.dataset, 0):
             assert when[frame.index][split.train].max() < when[frame.index][split.test].min()
@@ -141,7 +142,7 @@ def test_a_panel_is_tested_on_later_rows_of_other_subjects(clock, label):
     by_subject = np.argsort(np.tile(np.arange(60), 24), kind="stable")
     times, when = times.iloc[by_subject].reset_index(drop=True), when[by_subject]
     frame = frame.assign(y=frame.y + times.y, aika=times.iloc[:, -1])
-    pipeline, test = plan(table(frame), "y")
+    pipeline, test = plan(TrainRequest(table(frame), "y"))
     assert test == engine.TimeOrdered("aika", group="henkilo")
     for split in test.splits(pipeline.dataset, 0):
         assert when[split.train].max() < when[split.test].min() and not np.isin(who[split.test], who[split.train]).any()
@@ -196,7 +197,7 @@ ORDINARY = {
 def test_an_ordinary_table_gets_plain_folds_and_keeps_its_inputs(kind):
     for seed in SEEDS:
         frame = ORDINARY[kind](np.random.default_rng(seed))
-        pipeline, test = plan(table(frame), "y")
+        pipeline, test = plan(TrainRequest(table(frame), "y"))
         assert test == engine.KFold(), seed
         assert [each.name for each in pipeline.dataset.columns] == [name for name in frame if name not in ("y", "rivi")]
 

@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 
 import engine
-from engine.core.notes import MAY_LEAK, changed
+from engine.core.sentences.modelling import MAY_LEAK
 from engine.diagnostics import design
 from engine.training import checks
 from engine.training.leaderboard import ranked_groups
+from engine.training.request import TrainRequest
+from engine.training.train import run_training
 from tests.invented import table_of
 
 ROWS = 300
@@ -30,13 +32,13 @@ def asking(frame, target):
     return {"table": table, "target": target, "algorithm": "ridge" if target == "cost" else "logistic"}
 
 
-def found(asked, words):
-    return [note for note in engine.check(**asked) if words in note.text]
+def found(asked, code):
+    return [note for note in engine.check(**asked) if note.code == code]
 
 
-def assert_remedied(asked, words):
-    (note,) = found(asked, words)
-    assert note.fixes and not found(changed(asked, note.fixes[0].changes), words)
+def assert_remedied(asked, code):
+    (note,) = found(asked, code)
+    assert note.fixes and not found(vars(TrainRequest(**asked).changed(note.fixes[0].changes)), code)
     return note
 
 
@@ -58,7 +60,7 @@ def inputs_of(run):
 
 
 def marks(run):
-    return [note.columns for note in run.notes if note.code == MAY_LEAK]
+    return [note.columns for note in run.notes if note.code in MAY_LEAK]
 
 
 def with_slips(values, random):
@@ -108,7 +110,7 @@ def test_an_input_that_restates_the_target_is_left_out_until_it_is_ticked(kind, 
     assert inputs_of(run) == ["age", "pressure", "unit"] and not marks(run)
     (note,) = (note for note in run.notes if note.columns == ("extra",))
     for changes in (note.fixes[0].changes, {"inputs": {"extra": True}}):
-        ticked = engine.train(**changed(asked, changes))
+        ticked = run_training(TrainRequest(**asked).changed(changes))
         assert "extra" in inputs_of(ticked) and marks(ticked) == [("extra",)]
     assert ranked_groups([run, ticked]) == [[run, ticked]]
 
@@ -116,7 +118,7 @@ def test_an_input_that_restates_the_target_is_left_out_until_it_is_ticked(kind, 
 @pytest.mark.parametrize("kind", SUSPECT)
 def test_an_input_that_only_the_user_can_judge_stays_and_marks_the_run(kind):
     asked = with_extra(*SUSPECT[kind])
-    assert marks(engine.train(**asked)) == [assert_remedied(asked, "give the answer away").columns] == [("extra",)]
+    assert marks(engine.train(**asked)) == [assert_remedied(asked, "may_leak").columns] == [("extra",)]
 
 
 @pytest.mark.parametrize("kind", HONEST)
@@ -153,7 +155,7 @@ def test_inputs_that_add_up_to_the_target():
     frame = ward()
     frame["paid"] = np.random.default_rng(1).uniform(0, 300, ROWS)
     frame["owed"] = frame.cost - frame.paid
-    assert assert_remedied(asking(frame, "cost"), "give the answer away").columns == ("paid", "owed")
+    assert assert_remedied(asking(frame, "cost"), "may_leak").columns == ("paid", "owed")
 
 
 def followed(time, target="died", labels=("no", "yes"), means=(300, 100)):
@@ -177,11 +179,11 @@ def test_a_time_of_follow_up_is_left_out_and_leads_to_a_survival_model(time, tar
     asked = followed(time, target, labels)
     run = engine.train(**asked)
     (note,) = (note for note in run.notes if time in note.columns)
-    assert "is left out" in note.text and [each.name for each in run.model.inputs] == ["age", "pressure", "unit"]
-    survival, anyway = (changed(asked, fix.changes) for fix in note.fixes)
+    assert note.code == "follow_up_left_out" and [each.name for each in run.model.inputs] == ["age", "pressure", "unit"]
+    survival, anyway = (vars(TrainRequest(**asked).changed(fix.changes)) for fix in note.fixes)
     model = engine.train(**survival | {"settings": {"trees": 10}}).model
     assert (model.task, model.target, model.event, model.positive) == ("survival", time, target, str(labels[1]))
-    warning = assert_remedied(anyway, "give the answer away")
+    warning = assert_remedied(anyway, "follow_up_may_leak")
     assert warning.columns == (time,) and warning.fixes[1].changes == note.fixes[0].changes
 
 
@@ -192,7 +194,7 @@ def test_a_time_of_follow_up_is_left_out_and_leads_to_a_survival_model(time, tar
 def test_a_time_that_is_only_suspect_is_kept_and_warned_of(time, target, means):
     run = engine.train(**followed(time, target, means=means))
     assert time in [each.name for each in run.model.inputs]
-    assert [note.columns for note in run.notes if note.warning and "followed" in note.text] == [(time,)]
+    assert [note.columns for note in run.notes if note.code == "follow_up_may_leak"] == [(time,)]
 
 
 def test_tenure_is_an_honest_input_for_churn():
@@ -210,7 +212,7 @@ def test_tenure_is_an_honest_input_for_churn():
     ],
 )
 def test_a_duration_that_says_more_than_any_other_input_is_suspect(time, means, warned):
-    assert bool(found(followed(time, "bought", means=means), "known only at the end")) == warned
+    assert bool(found(followed(time, "bought", means=means), "duration_may_leak")) == warned
 
 
 @pytest.mark.parametrize(
@@ -219,22 +221,23 @@ def test_a_duration_that_says_more_than_any_other_input_is_suspect(time, means, 
 def test_columns_that_say_the_same_thing(make):
     frame = ward()
     frame["again"] = make(frame.age)
-    assert assert_remedied(asking(frame, "ill"), "say the same thing").columns == ("age", "again")
+    assert assert_remedied(asking(frame, "ill"), "redundant_inputs").columns == ("age", "again")
 
 
 def test_an_id_is_left_out_and_warned_of_if_chosen():
     asked = asking(ward().assign(patient_id=np.arange(ROWS) + 1000), "ill")
-    assert [note.columns for note in found(asked, "left out")] == [("patient_id",)]
-    assert assert_remedied(asked | {"inputs": ["age", "patient_id"]}, "like an ID").warning
+    assert [note.columns for note in engine.check(**asked)] == [("patient_id",)]
+    assert assert_remedied(asked | {"inputs": ["age", "patient_id"]}, "id_may_leak").warning
 
 
 def test_copies_across_folds_flatter_until_they_are_kept_together():
     frame = ward(150).assign(ill=np.random.default_rng(1).choice(["yes", "no"], 150))
     asked = asking(pd.concat([frame] * 3), "ill") | {"algorithm": "knn", "settings": {"neighbours": 1}}
     asked["validation"] = engine.KFold()
-    note = assert_remedied(asked, "300 rows repeat an earlier row")
+    note = assert_remedied(asked, "copies_across_folds")
+    assert note.params["rows"] == 300
     assert engine.train(**asked).scores["accuracy"] > 0.9
-    assert engine.train(**changed(asked, note.fixes[0].changes)).scores["accuracy"] < 0.62
+    assert run_training(TrainRequest(**asked).changed(note.fixes[0].changes)).scores["accuracy"] < 0.62
 
 
 def test_rows_of_a_few_labels_repeat_by_coincidence():
@@ -246,7 +249,8 @@ def test_rows_of_a_few_labels_repeat_by_coincidence():
 def test_a_test_file_that_repeats_training_rows():
     frame = ward()
     validation = engine.TestTable(engine.Table.from_frame(pd.concat([frame[:40], ward(60, 1)])))
-    assert_remedied(asking(frame, "ill") | {"validation": validation}, "40 of the 100 rows")
+    note = assert_remedied(asking(frame, "ill") | {"validation": validation}, "copies_in_test_file")
+    assert (note.params["shared"], note.params["rows"]) == (40, 100)
 
 
 def test_a_sorted_file_is_not_taken_for_a_series():
@@ -256,26 +260,27 @@ def test_a_sorted_file_is_not_taken_for_a_series():
 def test_uneven_classes_are_offered_equal_weights():
     frame = ward()
     asked = asking(frame.assign(ill=np.where(frame.cost > frame.cost.quantile(0.95), "yes", "no")), "ill")
-    assert not assert_remedied(asked, "“yes” is only 5").warning
+    note = assert_remedied(asked, "uneven_classes")
+    assert not note.warning and note.params["label"] == "yes" and round(note.params["share"], 2) == 0.05
 
 
 def test_too_few_rows_and_too_many_columns():
-    assert found(asking(ward(20), "cost"), "only 20 rows")
+    assert found(asking(ward(20), "cost"), "few_rows")
     wide = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 61)), columns=[*map(str, range(60)), "cost"])
-    assert [note.text[:21] for note in engine.check(**asking(wide, "cost"))] == ["With 60 input columns"]
+    assert [note.code for note in engine.check(**asking(wide, "cost"))] == ["more_inputs_than_rows"]
 
 
 def test_noise_is_called_no_better_than_the_baseline():
     frame = ward().assign(cost=np.random.default_rng(1).normal(size=ROWS))
     (note,) = engine.train(**asking(frame, "cost")).notes[:1]
-    assert note.warning and "not clearly better than the baseline" in note.text
+    assert note.warning and note.code == "no_better"
 
 
 def test_learning_by_heart_is_named_and_its_remedy_narrows_the_gap():
     asked = asking(ward(), "ill") | {"algorithm": "knn", "settings": {"neighbours": 1}}
     run = engine.train(**asked)
-    (note,) = (note for note in run.notes if "much better on its training rows" in note.text)
-    simpler = engine.train(**changed(asked, note.fixes[0].changes))
+    (note,) = (note for note in run.notes if note.code == "overfits")
+    simpler = run_training(TrainRequest(**asked).changed(note.fixes[0].changes))
     gaps = [each.training_scores["accuracy"] - each.scores["accuracy"] for each in (run, simpler)]
     assert run.training_scores["accuracy"] == 1 and gaps[1] < 0.7 * gaps[0]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.core.notes import MAY_LEAK
+from engine.core.sentences.modelling import MAY_LEAK
 from engine.edits import history as histories
 from engine.edits.columns import ChangeKind, RemoveColumns, RenameColumn
 from engine.edits.combining import AppendTable, JoinTable
@@ -139,7 +139,7 @@ def test_the_column_that_the_target_was_made_from_is_left_out_and_marks_the_run_
     assert "dose" not in [each.name for each in engine.train(table, "band", "lda").model.inputs]
     for inputs, marked in ((["dose", "weight"], True), (["level", "weight"], False)):
         run = engine.train(table, target="band", algorithm="lda", inputs=inputs)
-        assert any(note.code == MAY_LEAK for note in run.notes) == marked
+        assert any(note.code in MAY_LEAK for note in run.notes) == marked
 
 
 def test_a_stored_step_carries_its_model(trained):

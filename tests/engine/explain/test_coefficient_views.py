@@ -5,6 +5,7 @@ import pytest
 import statsmodels.api as sm
 
 import engine
+from engine.training.train import run_training
 from tests.invented import labels, numbers, table_of
 
 
@@ -80,5 +81,5 @@ def test_classes_that_are_split_perfectly_have_no_odds_ratios_and_a_way_to_get_s
     assert np.isnan(engine.coefficients(run.model).odds_ratios).all()
     picture = draw(run)
     assert [row[2] for row in picture.rows] == ["no estimate"] * 2
-    again = engine.train(**run.arguments | picture.fixes[0].changes)
+    again = run_training(run.request.changed(picture.fixes[0].changes))
     assert np.isfinite(engine.coefficients(again.model).odds_ratios).all()

@@ -5,11 +5,11 @@ from sklearn import model_selection, neighbors
 
 import engine
 from engine.core.charts import Line, Surface
-from engine.core.notes import changed
 from engine.core.work import Work
 from engine.explain.what_if import refits, sliders
 from engine.explain.what_if.refits import folds_of, with_settings
 from engine.explain.what_if.sliders import dials_for, stops
+from engine.training.train import run_training
 from tests.engine.explain.drawing import draw, grid_points
 from tests.invented import labels, matrix_table, mixed_frame, numbers, table_of, train_mixed
 
@@ -46,7 +46,7 @@ def test_the_validation_curve_names_both_faults_and_its_offer_gets_its_score():
     run = engine.train(wave(200, 0.6), "y", "knn", PLAIN_NEIGHBOURS, inputs=["dose"])
     chart = draw(run, "validation_curve")
     assert "neighbours 66 it misses real patterns" in chart.caption and "neighbours 1 it learns noise" in chart.caption
-    better = engine.train(**changed(run.arguments, chart.fixes[0].changes))
+    better = run_training(run.request.changed(chart.fixes[0].changes))
     unseen = lines(chart)["Unseen rows"]
     assert [better.scores["r2"]] == pytest.approx(unseen.y[unseen.x == better.model.settings["neighbours"]])
 

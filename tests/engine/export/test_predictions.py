@@ -21,6 +21,10 @@ def predict(model, frame, **options):
     return engine.predict_table(model, engine.Table.from_frame(frame), **options)
 
 
+def by_code(predicted):
+    return {note.code: note.params for note in predicted.notes}
+
+
 def notes_of(predicted):
     return " ".join(map(str, predicted.notes))
 
@@ -63,7 +67,7 @@ def test_an_interval_that_the_test_cannot_support_is_withheld():
     few = engine.predict_table(engine.train(table, "y", "least_squares").model, table, coverage=99)
     untested = engine.predict_table(engine.train(table, "y", "least_squares", validation=None).model, table)
     assert few.interval is None and "at least 199 tested rows" in notes_of(few)
-    assert untested.interval is None and "gives no intervals" in notes_of(untested)
+    assert untested.interval is None and "untested_intervals" in by_code(untested)
 
 
 def test_columns_match_in_any_order_case_and_spacing(regressor):
@@ -119,7 +123,7 @@ def test_true_numbers_are_scored_where_they_are_given(regressor):
     actual, values = frame.amount[5:], predicted.prediction.values[5:]
     assert predicted.scores["r2"] == pytest.approx(metrics.r2_score(actual, values))
     assert predicted.scores["mae"] == pytest.approx(metrics.mean_absolute_error(actual, values))
-    assert "5 rows with no true answer" in notes_of(predicted)
+    assert by_code(predicted)["rows_unscored"]["rows"] == 5
     assert predict(regressor, frame.drop(columns="amount")).scores == {}
 
 
@@ -129,13 +133,13 @@ def test_true_classes_are_scored_and_a_new_one_counts_as_wrong(classifier):
     frame.loc[10:12, "outcome"] = "other"
     predicted = predict(classifier, frame)
     assert predicted.scores["accuracy"] == pytest.approx(np.mean(frame.outcome == predicted.prediction.values))
-    assert "count as wrong in 3 rows" in notes_of(predicted)
+    assert by_code(predicted)["unseen_classes"]["rows"] == 3
 
 
 def test_answers_that_cannot_be_scored_do_not_stop_the_predictions(classifier):
     predicted = predict(classifier, mixed_frame(20, 1).assign(outcome="other"))
     assert (len(predicted.prediction.values), predicted.scores) == (20, {})
-    assert "were not scored" in notes_of(predicted)
+    assert "not_scored" in by_code(predicted)
 
 
 def test_a_new_file_and_a_typed_case_are_read_as_the_training_file_was(tmp_path):

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 import engine
 from engine.core.charts import Axis, Cells, Chart, Layer, Points, Sheet
 from engine.core.integrity import IntegrityError
-from engine.core.notes import Retrain, changed
+from engine.core.notes import Note, Retrain
 from engine.edits.history import History
 from engine.export.chart_numbers import save_numbers
 from engine.storage import archive
@@ -27,6 +27,7 @@ from engine.storage.project_records import VALIDATION_KINDS
 from engine.storage.schema import STEPS
 from engine.training.leaderboard import ranked_groups
 from engine.training.run import DeriveRun
+from engine.training.train import run_training
 from engine.validation.splitters import VALIDATIONS
 from tests.archives import members, with_altered_array, with_altered_description, write_members
 from tests.conftest import ROOT
@@ -96,11 +97,11 @@ def test_searches_and_blends_come_back(tmp_path):
 def test_offers_still_work_but_for_those_that_hold_a_function(tmp_path):
     run = train_mixed("lda", "classification", mixed_frame(40))
     fixes = Retrain("Again", {"validation": engine.KFold(2), "inputs": ["dose"]}), DeriveRun("Derive", print)
-    run = replace(run, notes=(engine.Note("Try this.", fixes=fixes),))
+    run = replace(run, notes=(Note("Try this.", fixes=fixes),))
     back = reopened(project_with(run.dataset.table, [run]), tmp_path).runs[1]
     (fix,) = back.notes[0].fixes
-    again = engine.train(**changed(back.arguments, fix.changes))
-    assert again.scores == engine.train(**changed(run.arguments, fixes[0].changes)).scores
+    again = run_training(back.request.changed(fix.changes))
+    assert again.scores == run_training(run.request.changed(fixes[0].changes)).scores
 
 
 def test_every_picture_of_a_table_can_be_pinned_and_stored():

@@ -5,9 +5,10 @@ import psutil
 import pytest
 
 import engine
-from engine.core.notes import changed
 from engine.training import cost_estimate
 from engine.training.planning import plan
+from engine.training.request import TrainRequest
+from engine.training.train import run_training
 from engine.validation import cross_validation
 from tests.invented import labels, matrix_table, numbers
 
@@ -23,7 +24,7 @@ def test_long_work_is_announced_with_quicker_ways():
         engine.train(**arguments)
     fixes = {fix.label.split(" of ")[0]: fix for fix in refusal.value.fixes}
     assert {"Use a sample", "Test by hold-out", "Train anyway"} <= set(fixes)
-    assert engine.train(**changed(arguments, fixes["Test by hold-out"].changes)).scores
+    assert run_training(TrainRequest(**arguments).changed(fixes["Test by hold-out"].changes)).scores
 
 
 @pytest.mark.parametrize("key", ["cart", "c45", "id3"])
@@ -56,7 +57,7 @@ def test_work_that_memory_cannot_hold_is_refused_and_its_sample_is_not(monkeypat
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2e6))
     with pytest.raises(engine.InputError, match="GB of memory") as refusal:
         engine.train(**asked())
-    assert engine.train(**changed(asked(), refusal.value.fixes[0].changes)).model.training_rows < 20_000
+    assert run_training(TrainRequest(**asked()).changed(refusal.value.fixes[0].changes)).model.training_rows < 20_000
 
 
 def test_a_sample_keeps_every_class():
@@ -64,7 +65,7 @@ def test_a_sample_keeps_every_class():
     answers = np.where(np.arange(2_000) == 7, "z", labels(signal, 2))
     run = engine.train(matrix_table(matrix, answers), "y", "cart", sample=50)
     assert (run.model.training_rows, run.model.classes) == (50, ("a", "b", "z"))
-    assert engine.train(**run.arguments).scores == run.scores
+    assert run_training(run.request).scores == run.scores
 
 
 @pytest.mark.parametrize(
@@ -73,7 +74,7 @@ def test_a_sample_keeps_every_class():
 )
 def test_a_hold_out_is_not_offered_for_a_test_that_keeps_groups_or_times_apart(validation, offered):
     arguments = asked()
-    patience = cost_estimate.estimate_cost(plan(**arguments)[0], engine.HoldOut()).seconds
+    patience = cost_estimate.estimate_cost(plan(TrainRequest(**arguments))[0], engine.HoldOut()).seconds
     with pytest.raises(engine.InputError) as refusal:
         engine.train(**arguments, validation=validation, patience=patience)
     assert ("Test by hold-out" in [fix.label for fix in refusal.value.fixes]) == offered

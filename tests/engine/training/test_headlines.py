@@ -1,5 +1,7 @@
 """What a run is judged and ranked by, and that its chances are chances."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix
@@ -7,6 +9,7 @@ from sklearn.metrics import confusion_matrix
 import engine
 from engine.training.leaderboard import figures, ranked_groups
 from engine.training.thresholds import adopt_threshold
+from engine.training.train import run_training
 from tests.invented import table_of
 
 WEIGHING = [key for key, each in engine.ALGORITHMS.items() if "class_weights" in [s.name for s in each.settings]]
@@ -63,7 +66,7 @@ def test_the_cost_of_the_cheapest_threshold_allows_for_its_being_picked():
 def test_a_model_that_is_clearly_worse_than_guessing_is_called_so():
     random = np.random.default_rng(0)
     run = engine.train(table_of(a=random.normal(size=300), y=random.normal(size=300)), "y", "knn", {"neighbours": 1})
-    assert run.summary.endswith("so it is worse than that.") and "worse than the baseline" in run.notes[0].text
+    assert run.summary.endswith("so it is worse than that.") and run.notes[0].code == "worse_than_baseline"
 
 
 def test_the_winner_of_a_comparison_on_noise_is_expected_to_guess():
@@ -101,5 +104,5 @@ def test_equal_weights_move_the_decision_and_leave_the_chances_at_the_base_rate(
 def test_the_threshold_that_equal_weights_imply_goes_when_they_do():
     run = engine.train(uneven(), "y", "logistic", BALANCED)
     assert run.model.threshold == pytest.approx(run.dataset.answer_column.data.mean(), rel=0.01)
-    assert engine.train(**run.arguments | {"settings": {}}).model.threshold is None
+    assert run_training(replace(run.request, settings={})).model.threshold is None
     assert engine.with_threshold(engine.with_threshold(run, 0.9), None).scores == run.scores

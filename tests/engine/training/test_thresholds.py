@@ -4,6 +4,7 @@ from sklearn import metrics
 
 import engine
 from engine.training.thresholds import with_threshold
+from engine.training.train import run_training
 from tests.engine.explain.drawing import draw
 from tests.exported import assert_onnx_agrees
 from tests.invented import labels, matrix_table, numbers
@@ -28,7 +29,7 @@ def test_scores_follow_the_threshold(run):
     assert moved.scores["recall"] == pytest.approx(metrics.recall_score(truth, chances >= 0.2))
     assert moved.scores["accuracy"] == pytest.approx(metrics.accuracy_score(truth, chances >= 0.2))
     assert moved.scores["recall"] > run.scores["recall"] and moved.scores["roc_auc"] == run.scores["roc_auc"]
-    assert engine.train(**moved.arguments).scores == moved.scores
+    assert run_training(moved.request).scores == moved.scores
 
 
 def test_the_threshold_is_saved_and_exported(run, tmp_path):

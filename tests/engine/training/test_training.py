@@ -55,7 +55,7 @@ def test_the_algorithm_or_the_caller_can_settle_the_task():
     table = table_of(x=np.arange(60) * 0.5, y=[1, 2, 3] * 20)
     assert engine.train(table, "y", "least_squares").task == "regression"
     assert engine.train(table, "y", "cart", task="regression").task == "regression"
-    assert any("taken as classes" in str(note) for note in engine.train(table, "y", "cart").notes)
+    assert any(note.code == "numbers_as_classes" for note in engine.train(table, "y", "cart").notes)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_what_is_left_out_is_named_and_can_be_asked_for():
     frame.loc[:6, "amount"] = np.nan
     run = train_mixed("cart", "regression", frame, inputs=None)
     assert [note.columns for note in run.notes[:2]] == [("amount",), ("record_id",)]
-    assert "7 rows" in run.notes[0].text and run.model.training_rows == 53
+    assert run.notes[0].params["rows"] == 7 and run.model.training_rows == 53
     asked = train_mixed("cart", "regression", frame, inputs=["record_id"])
     assert [each.name for each in asked.model.inputs] == ["record_id"]
 
@@ -117,7 +117,10 @@ def test_a_test_table_is_scored_by_the_final_model_with_unknown_classes_wrong():
     run = train_mixed("lda", "classification", validation=engine.TestTable(table))
     right = run.model.predict(table).values == test.outcome
     assert run.scores["accuracy"] == pytest.approx(right.sum() / 49)
-    assert any("unheard of" in note.text and "5 rows" in note.text for note in run.notes)
+    assert any(
+        note.code == "in_test_file" and note.params["note"].params == {"example": "unheard of", "rows": 5}
+        for note in run.notes
+    )
 
 
 def test_a_test_table_with_other_spellings_is_refused():

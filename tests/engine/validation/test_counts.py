@@ -6,7 +6,7 @@ import pytest
 import statsmodels.api as sm
 
 import engine
-from engine.core.notes import changed
+from engine.training.train import run_training
 
 
 def tally(name="lkm", counts=None):
@@ -30,7 +30,7 @@ def test_every_picture_of_a_counted_table_draws_and_one_click_goes_back():
     run = engine.train(engine.Table.from_frame(tally()), "y", settings={"trees": 10})
     assert all(view.draw(run) for view in engine.run_views(run).values())
     (fix,) = (fix for note in run.notes if note.columns == ("lkm",) for fix in note.fixes)
-    assert engine.train(**changed(run.arguments, fix.changes)).model.training_rows == 12
+    assert run_training(run.request.changed(fix.changes)).model.training_rows == 12
 
 
 def test_huge_counts_keep_their_proportions():

@@ -8,8 +8,10 @@ import pytest
 
 import engine
 from engine.training.planning import plan
+from engine.training.request import TrainRequest
 from engine.training.search import automl, find_best, inner_cv, portfolio
 from engine.training.search.blending import blend_weights
+from engine.training.train import run_training
 
 QUICK = (("logistic", {}), ("ridge", {}), ("knn", {}), ("cart", {}), ("naive_bayes", {}), ("qda", {}))
 TICK = 0.1
@@ -40,7 +42,7 @@ def quick(monkeypatch):
 def test_the_result_is_an_ordinary_model(cars, tmp_path):
     run = engine.find_best(cars, "mpg", 5, validation=engine.HoldOut())
     assert run.scores["r2"] > engine.train(cars, "mpg", "ridge", validation=engine.HoldOut()).scores["r2"]
-    assert run.algorithm == "blend" and "blended" in str(run.notes[0]) and run.title == "Find best: Blend"
+    assert run.algorithm == "blend" and run.notes[0].code == "blend_found" and run.title == "Find best: Blend"
     engine.save_model(run.model, tmp_path / "best.fsmodel")
     predicted = engine.load_model(tmp_path / "best.fsmodel").predict(cars).values
     members = [
@@ -49,7 +51,7 @@ def test_the_result_is_an_ordinary_model(cars, tmp_path):
         for each in run.model.settings["members"]
     ]
     assert predicted == pytest.approx(sum(members))
-    assert engine.train(**run.arguments).scores == run.scores
+    assert run_training(run.request).scores == run.scores
 
 
 @pytest.mark.usefixtures("quick")
@@ -105,7 +107,7 @@ def test_a_first_method_that_is_slow_to_finish_does_not_end_the_search(cars, mon
 @pytest.mark.parametrize(("sample", "target", "first"), [("digits.csv", "digit", False), ("penguins.csv", "sex", True)])
 def test_pixels_are_tried_unscaled_first(samples, sample, target, first):
     table = engine.read_table(samples / sample)
-    dataset = plan(table, target)[0].dataset
+    dataset = plan(TrainRequest(table, target))[0].dataset
     pipelines = portfolio.pipelines_in(portfolio.FIRST_ROUND + portfolio.SECOND_ROUND, dataset, {}, 0)
     tried = [each.settings["normalise"] for each in pipelines if each.algorithm.key == "svm"]
     assert tried[0] == first and set(tried) == {True, False}

@@ -43,7 +43,7 @@ def test_one_failure_does_not_end_the_rest(penguins, monkeypatch, error):
     monkeypatch.setattr(compare, "run_recipe", failing)
     runs = engine.compare(penguins, "species", FEW)
     assert {run.algorithm for run in runs} == set(FEW) - {"lda"}
-    assert str(*runs.notes).startswith(f"{engine.ALGORITHMS['lda'].label} was left out")
+    assert [note.params["method"] for note in runs.notes] == [engine.ALGORITHMS["lda"].label]
 
 
 def test_a_slow_method_is_left_out_with_an_offer(penguins):

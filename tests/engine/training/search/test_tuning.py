@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from engine.training.repeating import request_for
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 
 import engine
-from engine.training.repeating import request_for
 from engine.training.search import candidates, tune
 
 INPUTS = list("abcd")
@@ -64,7 +64,7 @@ def test_pure_noise_stays_at_chance_though_the_search_s_own_score_flatters(noise
 
 def test_a_goal_that_is_an_error_is_made_small(cars):
     run = engine.tune(cars, "mpg", "ridge", vary={"penalty": "1000000; 0,5"}, goal="mae")
-    assert run.model.settings["penalty"] == 0.5 and "chose penalty 0.5" in str(run.notes[0])
+    assert run.model.settings["penalty"] == 0.5 and run.notes[0].params["chosen"] == ["penalty 0.5"]
 
 
 def test_random_search_is_seeded_and_keeps_within_the_ends(cars):
