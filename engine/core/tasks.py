@@ -1,4 +1,4 @@
-"""The kinds of question that a model can answer."""
+"""The kinds of thing that a model can learn."""
 
 from enum import StrEnum
 from typing import Self

@@ -42,7 +42,7 @@ def enough(copies: int, rows: int) -> bool:
 
 
 def share_beyond_coincidence(dataset: Dataset, rows: np.ndarray, groups: np.ndarray, work: Work) -> float:
-    """Of these rows, the share whose values are too unusual to come together twice by luck."""
+    """Of these rows, the share whose values are too unusual to come together twice by chance."""
     firsts = np.unique(groups, return_index=True)[1]
     by_inputs = fingerprints([column.data[firsts] for column in dataset.identifying], work)
     if len(firsts) - len(np.unique(by_inputs)) > MOST_DISAGREEING * len(np.unique(groups[rows])):

@@ -1,4 +1,4 @@
-"""What the values of a table decide about a question: the inputs that no new row could use, and its test."""
+"""What the values of a table decide about a dataset: the inputs that no new row could use, and its test."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -12,7 +12,7 @@ from engine.validation.dataset import Dataset
 FEWEST_PAIRS, FEWEST_ROWS, ROWS_SAMPLED = 10, 15, 1_200
 # The likeness at which an input settles the answer.
 SETTLES = 0.975
-# A pattern counts when luck would give it, in any of the inputs, less often than this.
+# A pattern counts when chance would give it, in any of the inputs, less often than this.
 SIGNIFICANCE = 1e-4
 
 
@@ -106,7 +106,7 @@ def group_means(values: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.
 
 
 def is_rough(values: np.ndarray, groups: np.ndarray) -> bool:
-    """Whether the groups of neighbouring numbers are strangers, as those of labels are and those of amounts are not."""
+    """Whether the groups of neighbouring numbers are unrelated, as those of labels are and those of amounts are not."""
     means, sizes, within = group_means(values, groups)
     if len(sizes) < FEWEST_GROUPS:
         return False

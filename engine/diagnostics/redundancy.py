@@ -11,7 +11,7 @@ from engine.validation.dataset import Dataset
 
 ROWS_SAMPLED = 1_000
 MOST_CORRELATED = 1_000
-# Columns that hardly vary agree by luck.
+# Columns that hardly vary agree by chance.
 FEWEST_UNUSUAL = 10
 # A change of units survives rounding in the first; the second keeps shared outliers from passing for one.
 SAME_LINE, NEARLY_SAME_ORDER = 0.9995, 0.99

@@ -50,7 +50,7 @@ class Subjects:
 
 @dataclass(frozen=True, eq=False)
 class _Grouping:
-    """Some whole groups: their places among the question's rows, in order, and each one's group."""
+    """Some whole groups: their places among the dataset's rows, in order, and each one's group."""
 
     rows: np.ndarray
     groups: np.ndarray

@@ -47,7 +47,7 @@ def _build(path: Path, record: Any, array_at: ArrayAt) -> Model:
 
 
 def check_method(record: Any, path: Path) -> None:
-    """Before a stored model is rebuilt, as an unknown method may have a shape that would only seem damaged."""
+    """Before a stored model is rebuilt, as an unknown method may have a predictor that would only seem damaged."""
     require(isinstance(record, dict) and isinstance(record.get("algorithm"), str))
     if record["algorithm"] not in MAKERS:
         raise InputError(

@@ -36,7 +36,7 @@ class Pin:
 def pinned(
     picture: Picture, caption: str, origin: str, zoom: Zoom | None = None, lineage: str = "", view: str = ""
 ) -> Pin:
-    """Without the offers and the table that make a picture interactive, a pin is plain data."""
+    """Without the quick fixes and the table that make a picture interactive, a pin is plain data."""
     picture = replace(picture, fixes=())
     plain = replace(picture, rows_of=None) if isinstance(picture, Chart) else picture
     return Pin(plain, caption, origin, zoom, lineage, view)

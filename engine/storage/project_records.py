@@ -1,6 +1,6 @@
 """The records in a project's contents.json. They hold what was shared only once.
 
-Columns, steps, tables and questions are listed once, and named elsewhere by their places in those lists.
+Columns, steps, tables and datasets are listed once, and named elsewhere by their places in those lists.
 """
 
 from collections.abc import Mapping

@@ -33,7 +33,7 @@ def _expanded_width(pipeline: Pipeline) -> int:
 
 
 def estimate_cost(pipeline: Pipeline, validation: Validation | None, rows: int | None = None) -> Cost:
-    """Of the whole run, on all the question's rows or on this many. It is right to within a few times."""
+    """Of the whole run, on all the dataset's rows or on this many. It is right to within a few times."""
     dataset, expanded = pipeline.dataset, _expanded_width(pipeline)
     rows = rows or len(dataset.rows)
     width = min(expanded, pipeline.settings.get("components") or expanded)

@@ -12,7 +12,7 @@ from engine.training.train import train
 from engine.validation.splitters import HoldOut
 
 ROWS = 60
-QUESTIONS: dict[Task, dict[str, Any]] = {
+TARGETS: dict[Task, dict[str, Any]] = {
     Task.CLASSIFICATION: {"target": "answer"},
     Task.REGRESSION: {"target": "answer"},
     Task.SURVIVAL: {"target": "time", "event": "answer"},
@@ -31,6 +31,6 @@ def small_table() -> Table:
 
 @cache
 def warm_up_kernels(key: str, task: Task) -> None:
-    run = train(small_table(), algorithm=key, inputs=list("abcd"), task=task, validation=HoldOut(), **QUESTIONS[task])
+    run = train(small_table(), algorithm=key, inputs=list("abcd"), task=task, validation=HoldOut(), **TARGETS[task])
     if task == Task.SURVIVAL:
         run.model.survival(small_table(), [1])

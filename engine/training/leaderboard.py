@@ -20,7 +20,7 @@ MOST_NAMED = 2
 
 
 def inputs_remark(run: Run, runs: Sequence[Run]) -> str:
-    """How its inputs fall short of all that these runs use for its question: 'without age'. Or nothing."""
+    """How its inputs fall short of all that these runs use for its target: 'without age'. Or nothing."""
     dataset = run.dataset
     rivals = (each for each in runs if each.dataset.table is dataset.table and each.dataset.title == dataset.title)
     used = dict.fromkeys(column.name for each in rivals for column in each.model.inputs)
@@ -35,7 +35,7 @@ def inputs_remark(run: Run, runs: Sequence[Run]) -> str:
 
 
 def _test_of(run: Run) -> tuple[object, ...]:
-    """Equal for runs that answer one question on the same held-out rows."""
+    """Equal for runs of one target on the same held-out rows."""
     dataset, validation = run.dataset, run.validation
     # Clusters are judged in the space of their inputs, and which rows are copies depends on the inputs too.
     one_fold_of_copies = isinstance(validation, KFold) and validation.copies_together and validation.last_only

@@ -48,7 +48,7 @@ MATCHING, DISTINCT = 0.5, 0.8
 
 
 def training_places(run: Run, table: Table, raw: np.ndarray, work: Work) -> np.ndarray:
-    """For each row of the table, whose raw matrix this is, its place among the question's rows or `NEW`."""
+    """For each row of the table, whose raw matrix this is, its place among the dataset's rows or `NEW`."""
     dataset, places = run.dataset, np.full(len(raw), NEW)
     if not run.task.supervised or dataset.counts:  # no row has an answer of its own to recall
         return places

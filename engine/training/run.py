@@ -179,7 +179,7 @@ class Run:
 
     @property
     def tested_by(self) -> str:
-        if self.task == Task.CLUSTERING:
+        if not self.task.supervised:
             return "Judged by how far the clusters stand apart"
         return f"Tested by {self.validation.describe()}" if self.validation else "Not tested"
 

@@ -17,7 +17,7 @@ from engine.validation.splitters import UNSEEN_ROWS
 
 
 def standing(run: Run) -> int:
-    """1 if it is clearly better than the baseline, -1 if clearly worse, and 0 if luck could explain the gap."""
+    """1 if it is clearly better than the baseline, -1 if clearly worse, and 0 if chance could explain the gap."""
     assert run.held_out is not None and run.baseline is not None
     score = headlines(run.dataset)[0]
     spoken = "mae" if run.task == Task.REGRESSION else score  # the verdict must not contradict its own figures

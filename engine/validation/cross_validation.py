@@ -72,7 +72,7 @@ def cross_validate(
     work: Work,
     text: Callable[[int], str] = lambda _: "",
 ) -> list[Result]:
-    """What `judge` makes of each fold's fit, by the one recipe or its own. `text` is told how many are done."""
+    """What `judge` makes of each fold's fit, by the one pipeline or its own. `text` is told how many are done."""
     shares = work.shares(len(folds), text)
 
     def fit_and_judge(place: int) -> Result:

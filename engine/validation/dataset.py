@@ -36,7 +36,7 @@ Inputs = Sequence[str] | Mapping[str, bool] | None
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """A raw matrix and its answers (as a problem's are). `rows` says which row of its table each came from.
+    """A raw matrix and its answers (as in `TrainingData`). `rows` says which row of its table each came from.
 
     Those of a whole `dataset` can have its edits learned again.
     """
@@ -99,7 +99,7 @@ class Dataset:
         return tuple(map(Input.of, self.columns))
 
     def answers(self) -> np.ndarray:
-        """As a problem has them: class codes, numbers, or each time beside its event."""
+        """As `TrainingData` has them: class codes, numbers, or each time beside its event."""
         own = self.answer_column.data
         return own.copy() if self.events is None else np.column_stack([own, self.events])
 
@@ -112,7 +112,7 @@ class Dataset:
 
     def relearned(self, teachers: np.ndarray, work: Work, final: bool = False) -> dict[int, np.ndarray]:
         """The inputs that edits would have made otherwise, had they learned from only these rows of the table."""
-        if not self.table.traces or self.task == Task.CLUSTERING:
+        if not self.table.traces or not self.task.supervised:
             return {}
         return relearned(self.table, self.inputs, teachers, (self.target, self.event), final, work)
 
@@ -128,7 +128,7 @@ class Dataset:
         return np.unique(fingerprints(values, work or Work()), return_inverse=True)[1]
 
     def sampled(self, most: int | None, seed: int) -> "Dataset":
-        """The same question, put to at most this many rows drawn at random. Every class keeps a row."""
+        """The same with at most this many rows drawn at random. Every class keeps a row."""
         if most is None or most >= len(self.rows):
             return self
         order = np.random.default_rng(seed).permutation(len(self.rows))
@@ -140,7 +140,7 @@ class Dataset:
         return replace(self.take(kept), notes=(note, *self.notes), sample=most)
 
     def remembered(self, topic: Hashable, find: Callable[[], Result]) -> Result:
-        """For any question of this table with the same target, inputs and rows."""
+        """For any dataset of this table with the same target, inputs and rows."""
         names, rows = tuple(column.name for column in self.columns), (len(self.rows), int(self.rows.sum()))
         asked = self.task, self.target, self.event, self.event and self.positive
         return remembered_for(self.table, (topic, asked, names, rows), find)
@@ -149,7 +149,7 @@ class Dataset:
         return replace(self, columns=tuple(each for each in self.columns if each.name not in names)) if names else self
 
     def take(self, kept: np.ndarray) -> "Dataset":
-        """The same question, put to the rows at these places among its own."""
+        """The same with the rows at these places among its own."""
         return replace(
             self,
             answer_column=self.answer_column.take(kept),

@@ -82,7 +82,7 @@ def is_surely_follow_up(times: Column, target: Column) -> bool:
 
 
 def shift(times: Column, marked: np.ndarray) -> float:
-    """How far the ROC area of the times for the marked rows is from a half, or 0 if luck could explain it."""
+    """How far the ROC area of the times for the marked rows is from a half, or 0 if chance could explain it."""
     known = ~times.gaps
     members, rows = int(marked[known].sum()), int(known.sum())
     if members in (0, rows):

@@ -106,7 +106,7 @@ def roc_area(members: np.ndarray, chances: np.ndarray) -> float:
 
 
 def roc_area_error(members: int, rows: int) -> float:
-    """The standard error of a ROC area that is a half but for luck."""
+    """The standard error of a ROC area that is a half but for chance."""
     return float(np.sqrt((rows + 1) / (12 * members * (rows - members))))
 
 

@@ -1,4 +1,4 @@
-"""A second table's rows as answers to the question that a model was trained on."""
+"""A second table's rows as samples of the dataset that a model was trained on."""
 
 from dataclasses import replace
 

@@ -18,7 +18,7 @@ Tested = tuple[np.ndarray, np.ndarray, np.ndarray]
 class OutOfFold:
     """`outputs` has a column for each of `classes`, or one of numbers. `folds` says which split tested each row.
 
-    In survival, `actual` has two columns, as a problem's answers do, and the outputs are risks.
+    In survival, `actual` has two columns, as in `TrainingData`, and the outputs are risks.
     `groups` numbers the rows that were kept together, if any were.
     """
 
@@ -62,7 +62,7 @@ class OutOfFold:
         return {name: float(np.std([scores[name] for scores in by_fold], ddof=1)) for name in everywhere}
 
     def grouped(self, rows: np.ndarray, groups: np.ndarray | None) -> "OutOfFold":
-        """With its rows' groups, given the group of each of a question's `rows`."""
+        """With its rows' groups, given the group of each of a dataset's `rows`."""
         if groups is None:
             return self
         return replace(self, groups=np.unique(groups[np.searchsorted(rows, self.rows)], return_inverse=True)[1])

@@ -1,4 +1,4 @@
-"""Preparation and algorithm fitted together, on exactly the rows given."""
+"""Preprocessor and algorithm fitted together, on exactly the rows given."""
 
 from dataclasses import dataclass
 
@@ -81,10 +81,10 @@ class Pipeline:
     def fit(self, examples: Samples, work: Work) -> FittedPipeline:
         try:
             with serial_blas(), np.errstate(over="raise"):
-                preprocessor, problem, present = self.problem(examples, work)
+                preprocessor, data, present = self.problem(examples, work)
                 if preprocessor.width == 0 and self.dataset.task in (Task.SURVIVAL, Task.CLUSTERING):
                     raise InputError("None of the inputs varies, so there is nothing to learn from; choose others.")
-                fit = fit_or_guess(self.algorithm, problem, self.settings, work)
+                fit = fit_or_guess(self.algorithm, data, self.settings, work)
         except FloatingPointError:
             raise InputError(
                 "Some numbers are too large for this method to compute with; turn on Normalise numbers, or check "
@@ -121,7 +121,7 @@ class Pipeline:
         )
 
     def notes(self, fitted: FittedPipeline, examples: Samples) -> list[Note]:
-        """What the preparation and the fit did with these rows."""
+        """What the preprocessor and the fit did with these rows."""
         notes = gap_notes(examples.raw, self.dataset.inputs, fitted.preprocessor)
         for category in fitted.preprocessor.categories:
             if category.names[-1] == RARE_NAME and not category.part:

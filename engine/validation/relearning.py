@@ -123,8 +123,8 @@ def _cluster(step: AddPredictions, columns: list[Column], name: str, teachers: n
     model, algorithm = step.model, ALGORITHMS[step.model.algorithm]
     raw, inputs = raw_matrix(columns, len(columns[0])), tuple(map(Input.of, columns))
     given = raw[teachers], np.zeros(len(teachers)), 0, inputs, RowStructure()
-    preprocessor, problem = prepare(*given, algorithm, model.settings, model.seed, work.quiet())
-    predictor = fit_or_guess(algorithm, problem, model.settings, work.quiet()).predictor
+    preprocessor, data = prepare(*given, algorithm, model.settings, model.seed, work.quiet())
+    predictor = fit_or_guess(algorithm, data, model.settings, work.quiet()).predictor
     return model.decided(
         predict_outputs(preprocessor, predictor, raw, work.quiet())[:, : len(model.classes)], ()
     ).as_column(name)

@@ -12,7 +12,7 @@ FEWEST_ROWS = 5
 
 
 def intervals(held_out: OutOfFold) -> dict[str, Interval]:
-    """Those that can be had. Rows that were kept together in a fold count for less than as many strangers."""
+    """Those that can be had. Rows that were kept together in a fold count for less than as many independent ones."""
     if len(held_out) < FEWEST_ROWS:
         return {}
     find = _of_risks if held_out.actual.ndim == 2 else _of_classes if held_out.classes else _of_numbers

@@ -173,7 +173,7 @@ class Validation:
         raise NotImplementedError
 
     def structure(self, dataset: Dataset) -> RowStructure:
-        """What it keeps apart, among the question's rows."""
+        """What it keeps apart, among the dataset's rows."""
         return RowStructure()
 
     def unseen(self, dataset: Dataset) -> str:

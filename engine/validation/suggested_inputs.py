@@ -1,4 +1,4 @@
-"""The inputs that a question gets when the user has not chosen them, and why the other columns are left out."""
+"""The inputs that a dataset gets when the user has not chosen them, and why the other columns are left out."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -55,7 +55,7 @@ class DatasetForm(QWidget):
         self._document, self._jobs = context.document, context.jobs
         # The user's departures from the suggested inputs, which outlast a change of target or kind.
         self._ticked: dict[str, bool] = {}
-        # What only the values show to be unusable comes from a job, and holds for one question.
+        # What only the values show to be unusable comes from a job, and holds for one dataset.
         self._found: tuple[object, dict[str, str]] = None, {}
         self._asked: object = None
         self._test: Validation = AUTOMATIC

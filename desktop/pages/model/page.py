@@ -241,10 +241,10 @@ class ModelPage(Page):
         self._show_pictures()
 
     def _show_notes(self) -> None:
-        """With the table's doubts about the target, for as long as they can be mended there."""
+        """With the table's warnings about the target, for as long as they can be mended there."""
         if (run := self._document.run) is not None:
-            doubts = target_warnings(run.dataset) if run.dataset.table is self._document.table else []
-            self.notes.show_notes([*doubts, *run.notes])
+            warnings = target_warnings(run.dataset) if run.dataset.table is self._document.table else []
+            self.notes.show_notes([*warnings, *run.notes])
 
     def _show_pictures(self) -> None:
         run = self._document.run

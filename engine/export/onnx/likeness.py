@@ -1,4 +1,4 @@
-"""The shapes that compare a row with stored rows: kernel machines and nearest neighbours."""
+"""The predictors that compare a row with stored rows: kernel machines and nearest neighbours."""
 
 from functools import partial
 

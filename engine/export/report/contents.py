@@ -53,7 +53,7 @@ class Material:
     def title(self) -> str:
         if self.run is None:
             return f"A look at {self.table.name}"
-        subject = "Groups" if self.run.task == Task.CLUSTERING else f"Predicting {self.run.dataset.title}"
+        subject = "Groups" if not self.run.task.supervised else f"Predicting {self.run.dataset.title}"
         return f"{subject} in {self.table.name}"
 
     @property

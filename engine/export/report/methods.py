@@ -79,7 +79,7 @@ def _dataset(run: Run) -> Iterator[str]:
 
 
 def _preparation(run: Run) -> Iterator[str]:
-    """From the fitted preparation, so that nothing is claimed which these inputs did not need."""
+    """From the fitted preprocessor, so that nothing is claimed which these inputs did not need."""
     preprocessor, settings, columns = run.model.preprocessor, run.pipeline.settings, run.dataset.columns
     learned = " from training rows only" if run.validation is not None else ""
     if preprocessor.coding == "raw":

@@ -10,26 +10,26 @@ from engine.predictors.network import Network, NetworkLayer, margins
 ACTIVATIONS = {"relu": "MAX(0,{})", "tanh": "TANH({})", "sigmoid": "(1+TANH(({})/2))/2"}
 
 
-def network(book: Book, shape: Network, cells: Sequence[str]) -> list[str]:
-    book.expect(stored=sum(layer.weights.size for layer in shape.layers))
-    activated = ACTIVATIONS[shape.activation].format
+def network(book: Book, predictor: Network, cells: Sequence[str]) -> list[str]:
+    book.expect(stored=sum(layer.weights.size for layer in predictor.layers))
+    activated = ACTIVATIONS[predictor.activation].format
     values = list(cells)
-    if shape.image_columns.size:
-        image = np.array(book.together([values[column] for column in shape.image_columns.flat]), object)
-        image = image.reshape(shape.image_columns.shape)
-        for depth, layer in enumerate(shape.layers[: shape.image_layers], 1):
+    if predictor.image_columns.size:
+        image = np.array(book.together([values[column] for column in predictor.image_columns.flat]), object)
+        image = image.reshape(predictor.image_columns.shape)
+        for depth, layer in enumerate(predictor.layers[: predictor.image_layers], 1):
             pooling = layer.kind == "pooling"
             formulas = _pooled(layer, image) if pooling else _filtered(book, layer, image)
             added = book.add_all(
                 f"Layer {depth}, response", formulas.flat if pooling else map(activated, formulas.flat)
             )
             image = np.array(added, object).reshape(formulas.shape)
-        others = np.setdiff1d(np.arange(len(values)), shape.image_columns)
+        others = np.setdiff1d(np.arange(len(values)), predictor.image_columns)
         values = book.together([*image.flat, *(values[column] for column in others)])
-    *hidden, last = shape.layers[shape.image_layers :]
-    for depth, layer in enumerate(hidden, shape.image_layers + 1):
+    *hidden, last = predictor.layers[predictor.image_layers :]
+    for depth, layer in enumerate(hidden, predictor.image_layers + 1):
         values = book.add_all(f"Layer {depth}, unit", map(activated, _sums(book, f"Layer {depth}", layer, values)))
-    return apply_link(book, shape.link, _sums(book, "Last layer", last, values))
+    return apply_link(book, predictor.link, _sums(book, "Last layer", last, values))
 
 
 def _sums(book: Book, title: str, layer: NetworkLayer, values: Sequence[str]) -> list[str]:

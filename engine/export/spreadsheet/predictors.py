@@ -1,4 +1,4 @@
-"""The formulas of each fitted shape. They take the prepared cells and give what the shape's `predict` does."""
+"""The formulas of each predictor. They take the prepared cells and give what its `predict` does."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -61,7 +61,7 @@ def _gaussians(book: Book, predictor: Gaussians, cells: Sequence[str]) -> list[s
     return apply_link(book, "softmax", scores)
 
 
-def _independent(book: Book, predictor: NaiveBayes, cells: Sequence[str]) -> list[str]:
+def _naive_bayes(book: Book, predictor: NaiveBayes, cells: Sequence[str]) -> list[str]:
     terms = [[literal(prior)] for prior in predictor.log_priors]
     if columns := np.flatnonzero(predictor.spreads.all(axis=0)).tolist():
         known = book.span(book.add_all("Known", (f"COUNT({cells[column]})" for column in columns)))
@@ -136,7 +136,7 @@ FORMULAS: dict[type[Predictor], Callable[[Book, Any, Sequence[str]], list[str]]]
     Constant: _constant,
     Linear: _linear,
     Gaussians: _gaussians,
-    NaiveBayes: _independent,
+    NaiveBayes: _naive_bayes,
     Centres: _centres,
     Trees: trees,
     ManyWayTree: many_way_tree,

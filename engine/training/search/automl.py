@@ -1,4 +1,4 @@
-"""One search against the clock: recipes are tried until only the time to fit the winners is left."""
+"""One search against the clock: pipelines are tried until only the time to fit the winners is left."""
 
 import time
 from collections.abc import Iterator
@@ -24,10 +24,10 @@ from engine.validation.pipeline import Pipeline
 LONGEST_ATTEMPT = 0.25
 # Early on no time is set aside for the leaders, or a slow first one would keep quicker, better ones out.
 OPEN_SHARE = 0.35
-# Forecasts are rough, so a recipe is passed over only if it is forecast to overrun by this factor.
+# Estimates are rough, so a pipeline is passed over only if it is expected to overrun by this factor.
 FORECAST_DOUBT = 6.0
 FINISHING_MARGIN = 1.3
-# More attempts than the rows can tell apart only find luck.
+# More attempts than the rows can tell apart only fit noise.
 ROWS_PER_VARIATION = 10
 MOST_VARIATIONS = 150
 
@@ -62,7 +62,7 @@ class AutoMLSearch:
 
     def run(self, deadline: float, work: Work) -> Winner:
         whole = deadline - time.monotonic()
-        for pipeline in self._recipes():
+        for pipeline in self._pipelines():
             if not self._entries:  # there has to be a model, however little time was given
                 self._enter(pipeline, work.quiet())
                 continue
@@ -82,7 +82,7 @@ class AutoMLSearch:
             raise self._refusals[0]
         return self._winner(self._weights(deadline))
 
-    def _recipes(self) -> Iterator[Pipeline]:
+    def _pipelines(self) -> Iterator[Pipeline]:
         listed = portfolio.FIRST_ROUND + portfolio.SECOND_ROUND
         seen = set()
         for pipeline in portfolio.pipelines_in(listed, self._dataset, self._fixed, self._seed):

@@ -1,4 +1,4 @@
-"""Choosing among tried recipes: one, or a weighted mean of several that err on different rows."""
+"""Choosing among tried pipelines: one, or a weighted mean of several that err on different rows."""
 
 from collections.abc import Sequence
 
@@ -9,9 +9,9 @@ from engine.validation.out_of_fold import OutOfFold
 
 MOST_MEMBERS = 6
 SMALLEST_WEIGHT = 0.03
-# A recipe with this many times the least error is not worth weighing.
+# A pipeline with this many times the least error is not worth weighing.
 HOPELESS = 100
-# A penalty on uneven weights, in rows' worth of error. Without it, a small table's luck would set them.
+# A penalty on uneven weights, in rows' worth of error. Without it, a small table's noise would set them.
 EVENNESS = 40
 # A blend is slower and harder to explain, so it has to cut the squared error by this share.
 WORTHWHILE_GAIN = 0.01
@@ -25,7 +25,7 @@ def misses(validated: OutOfFold) -> np.ndarray:
 
 
 def blend_weights(missed: Sequence[np.ndarray], seconds: np.ndarray, allowed: float) -> np.ndarray:
-    """A weight for each recipe, such that the `seconds` of those in use stay within `allowed` if any can."""
+    """A weight for each pipeline, such that the `seconds` of those in use stay within `allowed` if any can."""
     flat = np.array([each.ravel() for each in missed]) / (np.abs(missed[0]).max() or 1)
     products, kept = flat @ flat.T, seconds <= max(allowed, seconds.min())
     alone = np.eye(len(flat))[np.where(kept, np.diag(products), np.inf).argmin()]

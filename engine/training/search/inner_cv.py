@@ -1,4 +1,4 @@
-"""The rows that a search may see, split so that it can try recipes on them."""
+"""The rows that a search may see, split so that it can try pipelines on them."""
 
 import math
 import time
@@ -41,7 +41,7 @@ class InnerCV:
 
 
 def inner_cv_within(dataset: Dataset, examples: Samples, split: Split | None, folds: int, seed: int) -> InnerCV:
-    """Keeps clear of the rows that `split` tests, and respects the question's groups and order in time."""
+    """Keeps clear of the rows that `split` tests, and respects the dataset's groups and order in time."""
     places = np.arange(len(examples)) if split is None else split.training(len(examples))
     if split is not None and split.validate is not None:
         return InnerCV((Fold(examples, places, split.validate),))

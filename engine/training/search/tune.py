@@ -29,7 +29,7 @@ from engine.validation.splitters import Validation
 
 INNER_FOLDS = 3
 HEADLINE = "headline"
-# A search in every fold is done only if it is forecast to take no longer than this.
+# A search in every fold is done only if it is estimated to take no longer than this.
 NESTED_SECONDS = 60
 FEWEST_ROWS_OFFERED = 500
 LOWER_IS_BETTER = ("log_loss", "mae", "rmse")

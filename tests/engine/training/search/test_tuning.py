@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from engine.training.repeating import request_for
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 
 import engine
+from engine.training.jobs import TrainingJob
 from engine.training.search import candidates, tune
 
 INPUTS = list("abcd")
@@ -52,7 +52,7 @@ def test_no_search_sees_the_rows_that_test_its_choice(noise, inner_cvs, monkeypa
                 assert not np.isin(table["who"].data[train], table["who"].data[judged]).any()
             if isinstance(validation, engine.TimeOrdered):
                 assert table["when"].data[train].max() < table["when"].data[judged].min()
-    assert request_for(run)[1]["validation"] == validation
+    assert TrainingJob.that_made(run).request.validation == validation
 
 
 def test_pure_noise_stays_at_chance_though_the_search_s_own_score_flatters(noise):
@@ -72,8 +72,8 @@ def test_random_search_is_seeded_and_keeps_within_the_ends(cars):
     run = engine.tune(cars, "mpg", "ridge", **arguments)
     drawn = [each.settings["penalty"] for each in run.search.attempts]
     assert len(set(drawn)) == 8 and 0.01 <= min(drawn) < 1 < max(drawn) <= 100
-    kind, again = request_for(run)
-    assert [each.settings["penalty"] for each in getattr(engine, kind)(**again).search.attempts] == drawn
+    again = TrainingJob.that_made(run).run(engine.Work())
+    assert [each.settings["penalty"] for each in again.search.attempts] == drawn
     chart = engine.run_views(run)["tuning"].draw(run)
     assert chart.x.log and chart.layers[-1].x == run.model.settings["penalty"]
     assert engine.run_views(run)["attempts"].draw(run).rows[0][1] == "100%"
