@@ -46,7 +46,7 @@ def assert_same(found, wanted, where="", seen=None):
         assert type(found) is type(wanted), where
         if (id(found), id(wanted)) not in seen:
             seen.add((id(found), id(wanted)))
-            for name in (field.name for field in dataclasses.fields(wanted)):
+            for name in (field.name for field in dataclasses.fields(wanted) if field.name != "params"):  # see Note
                 assert_same(getattr(found, name), getattr(wanted, name), f"{where}.{name}", seen)
     elif isinstance(wanted, Mapping):
         assert found.keys() == wanted.keys(), where

@@ -14,9 +14,8 @@ ROOT = Path(engine.__file__).parents[1]
 def calls():
     for path in (*ROOT.glob("engine/**/*.py"), *ROOT.glob("desktop/**/*.py")):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Call) and isinstance(node.func, ast.Name | ast.Attribute):
-                if (name := ast.unparse(node.func)) in ("Note", "Note.of", "sentence"):
-                    yield path, name, node
+            if isinstance(node, ast.Call) and (name := ast.unparse(node.func)) in ("Note", "Note.of", "sentence"):
+                yield path, name, node
 
 
 @pytest.mark.parametrize(

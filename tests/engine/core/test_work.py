@@ -30,7 +30,7 @@ def test_a_failure_ends_the_queue():
 
 
 def test_every_thread_treats_overflow_as_the_caller_does(monkeypatch):
-    monkeypatch.setattr(engine.work, "THREADS", 2)
+    monkeypatch.setattr(engine.core.work, "THREADS", 2)
     both = threading.Barrier(2, timeout=60)
 
     def on_overflow(_):

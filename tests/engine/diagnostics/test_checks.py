@@ -301,7 +301,7 @@ def test_a_second_method_does_not_pay_for_the_checks_again(monkeypatch):
     engine.check(**asked)
     for module, name in [
         (checks, "leak_notes"),
-        (checks, "twin_notes"),
+        (checks, "redundancy_notes"),
         (design, "find_subjects"),
         (design, "find_drift"),
     ]:

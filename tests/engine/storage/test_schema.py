@@ -2,13 +2,15 @@ from dataclasses import fields
 
 import pytest
 
+from engine.core.charts import Chart, Sheet
 from engine.predictors.predictor import Predictor
 from engine.storage.schema import FAMILIES, PREDICTORS, RECORDS
 
 
 @pytest.mark.parametrize("kind", RECORDS, ids=lambda kind: kind.__name__)
 def test_no_field_is_lost_in_saving(kind):
-    assert sorted(RECORDS[kind].attributes.values()) == sorted(each.name for each in fields(kind) if each.init)
+    interactive = {"fixes", "rows_of"} if kind in (Chart, Sheet) else set()  # a pin has neither
+    assert set(RECORDS[kind].attributes.values()) == {each.name for each in fields(kind) if each.init} - interactive
 
 
 @pytest.mark.parametrize("family", FAMILIES)

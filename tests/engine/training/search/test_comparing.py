@@ -40,7 +40,7 @@ def test_one_failure_does_not_end_the_rest(penguins, monkeypatch, error):
             raise error
         return run_pipeline(pipeline, *others)
 
-    monkeypatch.setattr(compare, "run_recipe", failing)
+    monkeypatch.setattr(compare, "run_pipeline", failing)
     runs = engine.compare(penguins, "species", FEW)
     assert {run.algorithm for run in runs} == set(FEW) - {"lda"}
     assert [note.params["method"] for note in runs.notes] == [engine.ALGORITHMS["lda"].label]
