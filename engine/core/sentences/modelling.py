@@ -144,6 +144,7 @@ PREDICTIONS = {
         "{rows:,} of these rows were used in training. Each is predicted by a model that was trained without it."
     ),
     "threshold_used": "{threshold}",
+    "score_explained": "{score.label}: {value}. {score.help}",
     "not_scored": "The predictions were not scored. {refusal}",
     "rows_unscored": "{rows:#row} with no true answer could be predicted but not scored.",
     "untested_intervals": "This model kept no errors from a test, so it gives no intervals; train it with a test.",

@@ -101,7 +101,7 @@ def test_a_refusal_leaves_the_earlier_file(tmp_path, monkeypatch):
 def test_looking_at_the_ways_to_export_does_not_import_onnx():
     script = """
 import sys, engine
-from engine.files.exports import prospects
+from engine.export.models import prospects
 found = prospects(engine.load_model("tests/engine/storage/stored/logistic-classification.fsmodel"), engine.Work())
 assert not found["onnx"].refusal and "onnx" not in sys.modules
 """
