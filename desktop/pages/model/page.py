@@ -17,7 +17,7 @@ from desktop.pages.model.live_chart import LiveChart
 from desktop.pages.model.method_form import MethodForm
 from desktop.pages.model.search_dialogs import BudgetDialog, TuningDialog
 from desktop.pages.model.testing_form import TestingForm
-from desktop.pages.model.trainer import PATIENCE_SECONDS, TRAINING, Trainer
+from desktop.pages.model.trainer import TRAINING, Trainer
 from desktop.pages.page import NO_TABLE, Page
 from desktop.pages.pictures.panel import PicturePanel
 from desktop.services import operations
@@ -155,7 +155,7 @@ class ModelPage(Page):
         return self.dataset.arguments() | self.method.arguments() | self.testing.arguments()
 
     def _request(self) -> TrainRequest:
-        return TrainRequest(**self._arguments(), patience=PATIENCE_SECONDS)
+        return TrainRequest(**self._arguments())
 
     def _show_arguments(self, arguments: Mapping[str, Any]) -> None:
         self.dataset.show_test(arguments.get("validation") or AUTOMATIC)
@@ -190,15 +190,15 @@ class ModelPage(Page):
             self._starts["train"]()
 
     def _train(self) -> None:
-        self._trainer.start(TrainingJob("train", self._request()))
+        self._trainer.ask(TrainingJob("train", self._request()))
 
     def _compare(self) -> None:
-        self._trainer.start(TrainingJob("compare", replace(self._request(), algorithm=None, settings=None)))
+        self._trainer.ask(TrainingJob("compare", replace(self._request(), algorithm=None, settings=None)))
 
     def _ask_to_tune(self) -> None:
         request = self._request()
         dialog = TuningDialog(self.window(), self.method.algorithm, self.dataset.chosen_task, request.settings or {})
-        dialog.accepted.connect(lambda: self._trainer.start(TrainingJob("tune", request, dialog.arguments())))
+        dialog.accepted.connect(lambda: self._trainer.ask(TrainingJob("tune", request, dialog.arguments())))
         dialog.open()
 
     def _ask_for_budget(self) -> None:
@@ -207,7 +207,7 @@ class ModelPage(Page):
 
         def start() -> None:
             self._seconds = dialog.arguments()["seconds"]
-            self._trainer.start(TrainingJob("find_best", request, dialog.arguments()))
+            self._trainer.ask(TrainingJob("find_best", request, dialog.arguments()))
 
         dialog.accepted.connect(start)
         dialog.open()

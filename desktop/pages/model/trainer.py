@@ -29,6 +29,9 @@ class Trainer(QObject):
         self._compared_so_far = 0
         self._made.connect(self._add_to_comparison)
 
+    def ask(self, job: TrainingJob) -> None:
+        self.start(job.changed({"patience": PATIENCE_SECONDS}))
+
     def start(self, job: TrainingJob) -> None:
         context, self._asked, self._compared_so_far = self._context, job, 0
         key = job.request.algorithm or DEFAULT_ALGORITHM
