@@ -16,6 +16,7 @@ from desktop.widgets.text import button, label, tooltip
 from engine.api.tables import Table
 from engine.api.training import (
     AUTOMATIC,
+    TrainRequest,
     Validation,
     could_be_event,
     event_labels,
@@ -54,7 +55,7 @@ class DatasetForm(QWidget):
         self._document, self._jobs = context.document, context.jobs
         # The user's departures from the suggested inputs, which outlast a change of target or kind.
         self._ticked: dict[str, bool] = {}
-        # What only the values show to be unusable comes from a job, and holds for one question.
+        # What only the values show to be unusable comes from a job, and holds for one dataset.
         self._found: tuple[object, dict[str, str]] = None, {}
         self._asked: object = None
         self._test: Validation = AUTOMATIC
@@ -147,7 +148,7 @@ class DatasetForm(QWidget):
     def _look_closer(self) -> None:
         if self.isVisible() and self._asked != (dataset := self._looked_at()):
             self._asked, show = dataset, partial(self._show_found, dataset)
-            self._jobs.start(self, "", lambda work: left_out(**dataset, work=work), show, lambda _: show({}))
+            self._jobs.start(self, "", lambda work: left_out(TrainRequest(**dataset), work), show, lambda _: show({}))
 
     def _show_found(self, dataset: object, reasons: dict[str, str]) -> None:
         self._found = dataset, reasons
