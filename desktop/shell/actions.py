@@ -25,7 +25,6 @@ from desktop.shell.projects.controller import ProjectController
 from desktop.widgets.text import as_menu_text
 from engine.core.errors import InputError
 from engine.core.notes import QuickFix, Retrain
-from engine.tables.source import ReadAgain
 
 if TYPE_CHECKING:
     from engine.api.training import Run
@@ -268,6 +267,8 @@ def _refill(shell: Shell, menu: QMenu, submenu: Submenu) -> None:
 
 def apply_fix(shell: Shell, fix: QuickFix, run: Run | None) -> None:
     """Wherever it was shown. `run` is the one that it came from, if any."""
+    from engine.tables.source import ReadAgain
+
     context, navigator = shell.context, shell.navigator
     if isinstance(fix, ReadAgain):  # it may be shown before the engine has loaded
         opening.take_fix(context, shell.window, fix)

@@ -10,10 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from desktop.services import dialogs, operations
 from desktop.services.context import Context, Destination
-from engine.tables.source import ReadAgain
 
 if TYPE_CHECKING:
-    from engine.tables.source import Source
+    from engine.tables.source import ReadAgain, Source
 
 
 def ask_to_import(context: Context, parent: QWidget) -> None:

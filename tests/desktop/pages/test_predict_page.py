@@ -29,14 +29,14 @@ def test_a_typed_case_changes_the_answer_its_interval_and_its_reasons(user, page
     user.type(panel.form.boxes["dose"], "11")
     user.choose(panel.form.boxes["ward"], "<east>")
     expected = model.predict(engine.one_case(model, panel.form.values)).values[0]
-    assert panel.answer.text() == f"amount: {expected:.4g}" and "90 times in 100" in panel.doubt.text()
+    assert panel.answer.text() == f"amount: {expected:.4g}" and "90 times in 100" in panel.uncertainty.text()
     assert panel.pictures.picture.y.ticks[0] == "dose = 11" and "ward = <east>" in panel.pictures.picture.y.ticks
     user.choose(page.coverage.box, "50%")
-    assert "50 times in 100" in panel.doubt.text()
+    assert "50 times in 100" in panel.uncertainty.text()
 
     user.type(panel.form.boxes["dose"], "lots")
     user.wait()
-    assert "type a number" in panel.doubt.text() and not panel.pictures.isVisible()
+    assert "type a number" in panel.uncertainty.text() and not panel.pictures.isVisible()
     user.click(panel.reset)
     assert user.look_at(panel.pictures, "What if", input="ward").x.label == "ward"
 

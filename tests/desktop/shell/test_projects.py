@@ -200,7 +200,7 @@ def test_two_windows_keep_their_own_copies(start, clinic, tmp_path):
 HOLDER = """
 import sys
 from pathlib import Path
-from desktop.projects.recovery import Locker
+from desktop.shell.projects.recovery import Locker
 locker = Locker(Path(sys.argv[1]))
 print(locker.take(), flush=True)
 sys.stdin.read()

@@ -86,7 +86,8 @@ def test_closing_during_training_exits_cleanly(tmp_path, samples, request):
     script = f"""
         import sys
         from PySide6.QtCore import QSettings, QStandardPaths, QTimer
-        from desktop import app, cli
+        from desktop.cli import main as cli
+        from desktop.shell import app
 
         QStandardPaths.setTestModeEnabled(True)
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
