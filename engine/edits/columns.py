@@ -8,7 +8,7 @@ from engine.core.notes import Note
 from engine.core.wording import quoted
 from engine.core.work import Work
 from engine.edits.step import ColumnStep, check_new_name
-from engine.tables.cells.garbled import garbled_names
+from engine.tables.cells.garbled import GARBLED_NAMES, garbled_names
 from engine.tables.column import Column, Kind
 from engine.tables.table import Step, Table
 
@@ -46,12 +46,12 @@ class RenameColumn(ColumnStep):
         notes = [
             replace(note, columns=tuple(self.name if name == self.column else name for name in note.columns))
             for note in table.notes
-            if note not in garbled_names(note.columns)
+            if note.code != GARBLED_NAMES
         ]
         if len(notes) < len(table.notes):
             notes += garbled_names(each.name for each in columns)
-        text = f"{quoted(self.column)} is now named {quoted(self.name)}."
-        return replace(table, columns=columns, notes=tuple(notes)), Note(text, (self.name,))
+        note = Note.of("column_renamed", [self.name], old=self.column)
+        return replace(table, columns=columns, notes=tuple(notes)), note
 
 
 def renamed(old: Table, new: Table) -> dict[str, str]:
@@ -86,13 +86,13 @@ class RemoveColumns(Step):
             raise InputError("That would remove every column; leave at least one.")
         columns = tuple(each for each in table.columns if each.name not in gone)
         notes = tuple(note for note in table.notes if not (note.columns and gone.issuperset(note.columns)))
-        text = f"Removed {wording.names(self.columns)}, leaving {wording.count(len(columns), 'column')}."
-        return replace(table, columns=columns, notes=notes), Note(text)
+        note = Note.of("columns_removed", names=self.columns, left=len(columns))
+        return replace(table, columns=columns, notes=notes), note
 
 
 @dataclass(frozen=True)
 class ChangeKind(Step):
-    """No recipe needs it: models and column steps read a new file's columns as the kind that they first met."""
+    """No pipeline needs it: models and column steps read a new file's columns as the kind that they first met."""
 
     column: str
     kind: Kind
@@ -105,8 +105,10 @@ class ChangeKind(Step):
         old = table[self.column]
         changed = table if old.kind == self.kind else table.with_kind(self.column, self.kind)
         lost = changed[self.column].gaps & ~old.gaps
-        text = f"{quoted(self.column)} is now read as {self.kind}"
-        if lost.any():
-            example = quoted(old.text_at(int(lost.argmax())))
-            text += f", with gaps in place of {wording.count(int(lost.sum()), 'cell')} such as {example}"
-        return changed, Note(f"{text}.", (self.column,), warning=bool(lost.any()))
+        if not lost.any():
+            return changed, Note.of("kind_changed", [self.column], kind=self.kind)
+        cells, example = int(lost.sum()), old.text_at(int(lost.argmax()))
+        note = Note.of(
+            "kind_changed_with_gaps", [self.column], warning=True, kind=self.kind, cells=cells, example=example
+        )
+        return changed, note

@@ -8,13 +8,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.notes import Note
-from engine.core.wording import count, quoted
+from engine.core.notes import Note, sentence
+from engine.core.wording import quoted
 from engine.core.work import Work
 from engine.edits.step import gap_column
-from engine.edits.values import relabelled
+from engine.edits.values import relabelled, shown_cell
 from engine.tables.cells.units import conversion
 from engine.tables.column import GAP_CODE, Column
 from engine.tables.integrity import verify_column, verify_together
@@ -64,15 +63,20 @@ class AppendTable(_WithTable):
             raise InputError(f"{other.name} has none of this table's columns; rename its columns to match first.")
         pairs += [(gap_column(name, below.kind, len(table)), below) for name, below in unpaired.items()]
         columns = work.map(lambda pair: _stacked(*pair), pairs)
-        text = f"Added {count(len(other), 'row')} from {other.name}, making {len(columns[0]):,}"
-        if lone := [*lone, *unpaired]:
-            text += f"; only one of the tables has {wording.names(lone)}, so the other's rows have gaps there"
+        lone += unpaired
         mixed = [made.name for made, pair in zip(columns, pairs, strict=True) if _clash(*pair)]
-        if mixed:
-            text += f"; the tables differ in the kind of {wording.names(mixed)}, now read as labels"
+        note = Note.of(
+            "table_appended",
+            warning=bool(lone or mixed),
+            rows=len(other),
+            table=other.name,
+            total=len(columns[0]),
+            lone=sentence("columns_in_one_table", names=lone) if lone else "",
+            mixed=sentence("columns_of_two_kinds", names=mixed) if mixed else "",
+        )
         added = np.full(len(other), -1)
         traces = tuple(replace(each, rows=np.append(each.rows, added)) for each in table.traces)
-        return replace(table, columns=tuple(columns), traces=traces), Note(f"{text}.", warning=bool(lone or mixed))
+        return replace(table, columns=tuple(columns), traces=traces), note
 
 
 def _clash(top: Column, below: Column) -> bool:
@@ -122,13 +126,7 @@ class JoinTable(_WithTable):
                 f"No value of {quoted(self.key)} is found in {quoted(self.other_key)} of {other.name}; "
                 "choose the two columns that identify the same thing."
             )
-        text = f"{len(table) - int(unmatched.sum()):,} of {count(len(table), 'row')} found a match"
-        if unmatched.any():
-            example = key.text_at(int(unmatched.argmax()))
-            fate = "kept with gaps" if self.keep_unmatched else "removed"
-            text += f"; {int(unmatched.sum()):,} did not, such as {quoted(example) if example else 'a gap'} ({fate})"
-        if unused := len(other) - len(np.unique(places[~unmatched])):
-            text += f"; {count(unused, 'row')} of {other.name} matched nothing"
+        unused = len(other) - len(np.unique(places[~unmatched]))
         if not self.keep_unmatched:
             table, places = table.take(np.flatnonzero(~unmatched), work.part(0, 0.5)), places[~unmatched]
         added: list[Column] = []
@@ -138,8 +136,20 @@ class JoinTable(_WithTable):
             name = unused_name(column.name, names) if loose_name(column.name) in names else column.name
             names.add(loose_name(name))
             added.append(replace(_looked_up(column, places), name=name))
-        note = Note(f"{text}.", (self.key, *(each.name for each in added)), warning=bool(unmatched.any()))
+        note = Note.of(
+            "table_joined",
+            [self.key, *(each.name for each in added)],
+            warning=bool(unmatched.any()),
+            rows=len(key),
+            matched=len(key) - int(unmatched.sum()),
+            unmatched=self._unmatched_clause(key, unmatched) if unmatched.any() else "",
+            unused=sentence("other_rows_unmatched", rows=unused, table=other.name) if unused else "",
+        )
         return table.with_columns(added), note
+
+    def _unmatched_clause(self, key: Column, unmatched: np.ndarray) -> str:
+        code = "unmatched_rows_kept" if self.keep_unmatched else "unmatched_rows_removed"
+        return sentence(code, rows=int(unmatched.sum()), example=shown_cell(key.text_at(int(unmatched.argmax()))))
 
     def _matches(self, key: Column, other: Column) -> np.ndarray:
         """For each row, the other table's row or `NO_MATCH`."""

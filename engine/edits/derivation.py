@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from engine.core import wording
 from engine.core.integrity import require
 from engine.core.notes import Note
 from engine.core.work import Work
@@ -96,13 +95,9 @@ def derive(
             notes += remarks
         made[step.writes] = step.make(columns, len(table), work)
     if made:
-        notes.append(Note(f"Prepared {wording.names(made)} by the same steps as in training.", tuple(made)))
-    if doubtful := dict.fromkeys(each.step.writes for each in pending if each.reused):
-        text = (
-            f"{wording.names(doubtful)} was taken to be as in the raw file, before its names or labels were given "
-            "new meanings; if this file has already been edited, predict the raw one instead."
-        )
-        notes.append(Note(text, tuple(doubtful), warning=True))
+        notes.append(Note.of("columns_derived", made))
+    if reused := dict.fromkeys(each.step.writes for each in pending if each.reused):
+        notes.append(Note.of("assumed_unedited", reused, warning=True))
     steps = (*table.steps, *(each.step for each in pending))  # so that asking again does not do them twice
     return replace(table.with_columns(made.values()), notes=table.notes, steps=steps) if made else table, notes
 

@@ -62,8 +62,8 @@ class Summarise(Step):
                 heading = unused_name(f"{name} {STATISTICS[statistic]}", counted)
                 values = np.where(np.isfinite(values), values, np.nan)[order]
                 made.append(Column(heading, "number" if statistic in COUNTS else column.kind, values))
-        text = f"{wording.count(len(table), 'row')} became {wording.count(len(first), 'group')}."
-        return replace(table, columns=tuple(made), notes=(), traces=()), Note(text)
+        note = Note.of("rows_grouped", rows=len(table), groups=len(first))
+        return replace(table, columns=tuple(made), notes=(), traces=()), note
 
     def _suiting(self, column: Column) -> list[Statistic]:
         allowed = {"number": tuple(STATISTICS), "date": COUNTS + OF_DATES}.get(column.kind, COUNTS)

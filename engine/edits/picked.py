@@ -14,7 +14,7 @@ from engine.core.wording import count, quoted
 from engine.core.work import Work
 from engine.edits.rows import RowStep
 from engine.edits.step import DoesNotApply, check_new_name, gap_column
-from engine.edits.values import overwritten
+from engine.edits.values import overwritten, shown_cell
 from engine.tables.column import Column
 from engine.tables.table import Step, Table
 
@@ -69,7 +69,7 @@ class EditCell(Picked):
 
     @property
     def title(self) -> str:
-        return f"Set {quoted(self.column)} in row {self.row + 1:,} to {_cell(self.text.strip())}"
+        return f"Set {quoted(self.column)} in row {self.row + 1:,} to {shown_cell(self.text.strip())}"
 
     @property
     def places(self) -> np.ndarray:
@@ -82,13 +82,9 @@ class EditCell(Picked):
         old = table[self.column]
         new = overwritten(old, self.mask(table), self.text)
         written = "" if old.cells is None else old.cells[self.row].as_py()
-        before, after = _cell(old.text_at(self.row) or written), _cell(new.text_at(self.row))
-        text = f"In row {self.row + 1:,}, {quoted(self.column)} changed from {before} to {after}."
-        return replace(table.with_columns([new]), notes=table.notes), Note(text, (self.column,))
-
-
-def _cell(text: str) -> str:
-    return quoted(text) if text else "a gap"
+        before, after = shown_cell(old.text_at(self.row) or written), shown_cell(new.text_at(self.row))
+        note = Note.of("cell_edited", [self.column], row=self.row + 1, before=before, after=after)
+        return replace(table.with_columns([new]), notes=table.notes), note
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,5 +140,5 @@ class LabelSelection(_Selected):
         else:
             check_new_name(self.column, table)
             column = overwritten(gap_column(self.column, "category", len(table)), ~rows, self.others)
-        text = f"Labelled {count(int(rows.sum()), 'row')} {quoted(self.label)} in {quoted(self.column)}."
-        return table.with_columns([overwritten(column, rows, self.label)]), Note(text, (self.column,))
+        note = Note.of("rows_labelled", [self.column], rows=int(rows.sum()), label=self.label)
+        return table.with_columns([overwritten(column, rows, self.label)]), note

@@ -7,7 +7,7 @@ from engine.core.wording import quoted
 from engine.edits.columns import RenameColumn
 from engine.tables.ambiguities import topic_of
 from engine.tables.cells.alike import ALIKE
-from engine.tables.cells.garbled import as_meant, garbled_names
+from engine.tables.cells.garbled import GARBLED_NAMES, as_meant
 from engine.tables.copies import is_about_copies
 from engine.tables.table import ApplyStep, Table
 
@@ -18,12 +18,12 @@ def notes_with_edits(table: Table) -> list[Note]:
 
 def _fixes(note: Note, table: Table) -> tuple[QuickFix, ...]:
     names = [name for name in note.columns if name in table]
-    if note in garbled_names(note.columns):
+    if note.code == GARBLED_NAMES:
         steps = [RenameColumn(name, as_meant(name)) for name in names[:1]]
         return tuple(ApplyStep(f"Rename to {quoted(step.name)}", step) for step in steps)
     if is_about_copies(note):
         return (OpenForm("Remove duplicates…", "duplicates", ""),)
-    if topic_of(note) is ALIKE:
+    if note.code == ALIKE.code:
         return tuple(OpenForm("Merge labels…", "merge", name) for name in names[:1])
     return (ShowCells("Show these cells", note), *note.fixes) if topic_of(note) else note.fixes
 

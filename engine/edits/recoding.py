@@ -74,11 +74,8 @@ class MergeCategories(_InPlace):
             raise InputError("Type a new label beside each one to change, or choose several and merge them.")
         new, changing = self.make([old], len(table), work), set(self.old)
         rows = int(old.label_counts()[[label in changing for label in old.levels]].sum())
-        text = (
-            f"Changed {wording.count(rows, 'row')} of {quoted(self.column)}, which had "
-            f"{wording.count(old.level_count, 'label')} and now has {new.level_count:,}."
-        )
-        return table.with_columns([new]), Note(text, (self.column,))
+        note = Note.of("labels_merged", [self.column], rows=rows, before=old.level_count, after=new.level_count)
+        return table.with_columns([new]), note
 
 
 def _shortest(cut: float, below: float) -> float:
@@ -161,8 +158,7 @@ class BinNumbers(ColumnStep):
         check_new_name(self.name, table)
         new = self.make([table[self.column]], len(table), work)
         bins = [f"{label} ({rows:,})" for label, rows in zip(new.levels, new.label_counts(), strict=True)]
-        text = f"Added {quoted(self.name)}, with {wording.count(len(bins), 'bin')}: {wording.listed(bins)}."
-        return table.with_columns([new]), Note(text, (self.name,))
+        return table.with_columns([new]), Note.of("bins_added", [self.name], count=len(bins), bins=bins)
 
 
 @dataclass(frozen=True)
@@ -204,5 +200,5 @@ class FillGaps(_InPlace):
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         old = table[self.column]
         changed = table.with_columns([self.make([old], len(table), work)])
-        text = f"Filled {wording.count(old.gap_count, 'gap')} in {quoted(self.column)} with {quoted(self.value)}."
-        return replace(changed, notes=table.notes), Note(text, (self.column,))
+        note = Note.of("gaps_filled_with_value", [self.column], gaps=old.gap_count, value=self.value)
+        return replace(changed, notes=table.notes), note

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.core.errors import InputError
-from engine.core.notes import Note
+from engine.core.notes import Note, sentence
 from engine.core.work import Work
 from engine.edits.columns import ChangeKind
 from engine.edits.history import History
@@ -22,17 +23,17 @@ def repeat_steps(steps: Sequence[Step], source: Table, work: Work | None = None)
     Steps keep what they learned the first time, such as a median or the cuts of bins. One that fails is a refusal.
     """
     history, warnings = History(source), []
-    for name, refusal in _failures(steps, history, work or Work()):
-        if not isinstance(refusal, DoesNotApply):
-            raise InputError(f"{name} cannot be repeated. {refusal}")
-        warnings.append(Note(f"{name} was left out. {refusal}", warning=True))
+    for failure in _failures(steps, history, work or Work()):
+        if not failure["skippable"]:
+            raise InputError(sentence("step_not_repeatable", **failure))
+        warnings.append(Note.of("step_left_out", warning=True, **failure))
     return history, warnings
 
 
 def reloaded(steps: Sequence[Step], source: Table, work: Work) -> tuple[History, list[Note]]:
     """As `repeat_steps`, but any step that fails is left out, with a warning that names it."""
     history = History(source)
-    return history, [Note(f"{name}: {refusal}", warning=True) for name, refusal in _failures(steps, history, work)]
+    return history, [Note.of("step_failed", warning=True, **each) for each in _failures(steps, history, work)]
 
 
 def read_otherwise(old: History) -> Callable[[Table, Work], tuple[History, list[Note]]]:
@@ -51,7 +52,7 @@ def read_otherwise(old: History) -> Callable[[Table, Work], tuple[History, list[
             return replace(step, checksum=None) if same else step
 
         failures = _failures(steps, history, work, carried)
-        return history, [Note(f"{name} was left out. {refusal}", warning=True) for name, refusal in failures]
+        return history, [Note.of("step_left_out", warning=True, **each) for each in failures]
 
     return repeat
 
@@ -70,13 +71,14 @@ def _written_alike(one: Table, other: Table) -> bool:
 
 def _failures(
     steps: Sequence[Step], history: History, work: Work, adapted: Callable[[int, Step], Step] = lambda _, step: step
-) -> Iterator[tuple[str, InputError]]:
-    """Takes the steps in turn, and names each one that is refused."""
+) -> Iterator[dict[str, Any]]:
+    """Takes the steps in turn, and gives a note's parameters for each one that is refused."""
     for place, step in enumerate(steps):
         try:
             _take(adapted(place, step), history, work.part(place / len(steps), (place + 1) / len(steps), step.title))
         except InputError as refusal:
-            yield f"Step {place + 1} ({step.title})", refusal
+            skippable = isinstance(refusal, DoesNotApply)
+            yield {"step": place + 1, "title": step.title, "refusal": str(refusal), "skippable": skippable}
 
 
 def _take(step: Step, history: History, work: Work) -> None:

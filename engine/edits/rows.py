@@ -24,9 +24,6 @@ class RowStep(Step):
         """A mask."""
         raise NotImplementedError
 
-    def remark(self, table: Table, kept: np.ndarray) -> str:
-        return ""
-
     def checked(self, table: Table, work: Work) -> np.ndarray:
         kept = self.kept(table, work)
         if not kept.any():
@@ -35,7 +32,7 @@ class RowStep(Step):
 
     def note(self, table: Table, kept: np.ndarray) -> Note:
         left = int(np.count_nonzero(kept))
-        return Note(f"Removed {count(len(table) - left, 'row')}, leaving {left:,}{self.remark(table, kept)}.")
+        return Note.of("rows_removed", rows=len(table) - left, left=left)
 
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         kept = self.checked(table, work.part(0, 0.4))
@@ -77,11 +74,12 @@ class FilterRows(RowStep):
         met = [condition.rows(table) for condition in self.conditions]
         return (np.all if self.match_all else np.any)(met, axis=0) == self.keep
 
-    def remark(self, table: Table, kept: np.ndarray) -> str:
+    def note(self, table: Table, kept: np.ndarray) -> Note:
         names = dict.fromkeys(each.column for each in self.conditions if table[each.column].gap_count)
         gaps = int(np.count_nonzero(np.any([table[name].gaps for name in names], axis=0) & ~kept))
         where = wording.listed(map(quoted, names), last="or")
-        return f"; {gaps:,} of those removed had a gap in {where}" if gaps else ""
+        note = super().note(table, kept)
+        return Note.of("rows_with_gaps_removed", gaps=gaps, where=where, **note.params) if gaps else note
 
 
 @dataclass(frozen=True)

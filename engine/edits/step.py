@@ -1,4 +1,4 @@
-"""What every edit offers."""
+"""Taking a step, and the base of those that make one column."""
 
 from dataclasses import dataclass, field, replace
 from typing import Self

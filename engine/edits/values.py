@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from engine.core import wording
 from engine.core.errors import InputError
+from engine.core.notes import sentence
 from engine.tables.cells.dates import parse_dates
 from engine.tables.cells.numbers import parse_numbers
 from engine.tables.cells.spellings import Spellings
@@ -19,21 +20,25 @@ def typed_value(text: str, kind: Kind) -> float:
     spellings = Spellings.of("", pa.chunked_array([[text]], pa.string()))
     if kind == "date":
         dates = parse_dates(spellings)
-        value, doubtful, example = dates.values[0], dates.ambiguous, "2024-01-31, with the year first"
+        value, ambiguous, example = dates.values[0], dates.ambiguous, "2024-01-31, with the year first"
     else:
         numbers = parse_numbers(spellings, ".")
-        value, doubtful, example = numbers.values[0], numbers.ambiguous and "," in text, "1250 or 1.25"
+        value, ambiguous, example = numbers.values[0], numbers.ambiguous and "," in text, "1250 or 1.25"
     if not text.strip():
         raise InputError(f"A {kind} is needed; type one such as {example}.")
     if not np.isfinite(value):
         raise InputError(f"{wording.quoted(text)} is not a {kind}; type one such as {example}.")
-    if doubtful:
+    if ambiguous:
         raise InputError(f"{wording.quoted(text)} can be read in two ways; type it like {example}.")
     return float(value)
 
 
 def value_text(value: float, kind: Kind) -> str:
     return wording.date(value) if kind == "date" else wording.exact(value)
+
+
+def shown_cell(text: str) -> str:
+    return wording.quoted(text) if text else sentence("a_gap")
 
 
 def overwritten(column: Column, rows: np.ndarray, text: str) -> Column:

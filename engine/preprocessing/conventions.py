@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.notes import Note
+from engine.core.notes import Note, sentence
 from engine.preprocessing.inputs import Input
 from engine.tables.cells.spellings import Spellings, matches
 from engine.tables.cells.units import FRACTION, PERCENT, conversion, is_currency, spelt_out, unit_in_name
@@ -29,7 +29,7 @@ Read = tuple[Column, list[Note]]
 
 
 class UnmatchedColumns(InputError):
-    """A refusal that choosing a column for each of `names` would mend. They are `absent`, ambiguous or unfit."""
+    """A refusal that choosing a column for each of `names` would fix. They are `absent`, ambiguous or unfit."""
 
     def __init__(self, text: str, names: Sequence[str], absent: bool) -> None:
         super().__init__(text)
@@ -37,7 +37,7 @@ class UnmatchedColumns(InputError):
 
 
 class UnmatchedValues(UnmatchedColumns):
-    """Nothing in the `column` is what the model `wanted`. Saying what its values stand for would mend that too."""
+    """Nothing in the `column` is what the model `wanted`. Saying what its values stand for would fix that too."""
 
     def __init__(self, wanted: Input, column: Column, holds: str = "", had: str = "") -> None:
         example = column.text_at(int(np.argmin(column.gaps)))
@@ -60,14 +60,10 @@ def read_like(wanted: Input, column: Column) -> Read:
         column, more = _as_values(wanted, column) if wanted.continuous else _as_labels(wanted, column)
         notes += more
     if ticks and not wanted.style.blank:
-        notes.append(_note(column, "an empty cell was read as not ticked"))
+        notes.append(Note.of("input_blank_as_unticked", [column.name]))
     if blank := wanted.style.blank or (NOT_TICKED if ticks else ""):
         column = replace(with_blanks_as(column, blank), cells=None)
     return column, notes
-
-
-def _note(column: Column, finding: str, warning: bool = False) -> Note:
-    return Note(f"In {wording.quoted(column.name)}, {finding}.", (column.name,), warning)
 
 
 def _is_flag(wanted: Input) -> bool:
@@ -102,8 +98,8 @@ def _with_gap_codes(wanted: Input, column: Column) -> Read:
     if codes != list(own.gap_codes):
         marks = (*(mark for mark in own.gap_marks if mark not in own.gap_codes), *codes)
         column = read_again(column, replace(own, gap_marks=marks, gap_codes=()), "number")[0]
-    finding = f"{wording.listed(codes, last='or')} stood for no answer, and was read as a gap"
-    return column, [_note(column, finding)] if codes and column.gap_count and column.cells is not None else []
+    note = Note.of("input_gap_codes", [column.name], codes=wording.listed(codes, last="or"))
+    return column, [note] if codes and column.gap_count and column.cells is not None else []
 
 
 def _as_labels(wanted: Input, column: Column) -> Read:
@@ -133,17 +129,19 @@ def _as_values(wanted: Input, column: Column) -> Read:
         style = replace(wanted.style, decimal_mark="," if wanted.style.decimal_mark == "." else ".")
         other = convert(column, "number", style)[0]
         if not _is_far(wanted, other):
-            finding = "numbers that can be read in two ways were read in the way that suits the model's training table"
-            read, notes = other, [_note(column, finding)]
+            read, notes = other, [Note.of("input_decimal_mark", [column.name])]
     read, more = _in_unit(wanted, read)
     return read, notes + more
 
 
 def _as_flags(column: Column, flags: np.ndarray) -> Read:
     others = [label for label in column.levels if truth(label) is None]
-    said = (f"{wording.quoted(label)} as {truth(label):d}" for label in column.levels if label not in others)
-    notes = [_note(column, f"the model read {wording.listed(said)}")]
-    notes += [_note(column, f"{wording.names(others)} is neither yes nor no, and became a gap", True)] if others else []
+    pairs = [
+        sentence("label_as_flag", label=label, flag=truth(label)) for label in column.levels if label not in others
+    ]
+    notes = [Note.of("labels_read_as", [column.name], pairs=pairs)]
+    if others:
+        notes.append(Note.of("neither_yes_nor_no", [column.name], warning=True, labels=others))
     return Column(column.name, "number", flags[column.data]), notes
 
 
@@ -173,8 +171,10 @@ def _in_unit(wanted: Input, column: Column) -> Read:
     converted = Column(column.name, "number", np.round(exact * scale) / scale, style=replace(column.style, unit=meant))
     row = int(np.nanargmax(np.abs(exact - column.data)))
     before, after = (wording.number(each.data[row], 6) for each in (column, converted))
-    finding = f"{_of(given)} were converted to {_of(meant)} as in training, so that {before} became {after}"
-    return converted, [_note(column, finding)]
+    note = Note.of(
+        "input_unit_converted", [column.name], given=_of(given), meant=_of(meant), before=before, after=after
+    )
+    return converted, [note]
 
 
 def _bare_among_units(column: Column) -> np.ndarray | bool:

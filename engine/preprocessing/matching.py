@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.notes import Note
+from engine.core.notes import Note, sentence
 from engine.preprocessing.conventions import UnmatchedColumns, UnmatchedValues, read_like
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.labels import FIRST_MIX, UNSEEN, choice_masks, label_places, nearest_on_scale
@@ -120,7 +120,7 @@ def with_stand_ins(table: Table, columns: Mapping[str, str | None], names: Colle
         else:
             own = table[source].style
             added.append(replace(table[source], name=name, style=replace(own, unit=own.unit or unit_in_name(source))))
-            notes.append(Note(f"{wording.quoted(source)} was used as the model's {wording.quoted(name)}.", (name,)))
+            notes.append(Note.of("stand_in_column", [name], source=source))
     return table.with_columns(added) if added else table, notes
 
 
@@ -138,11 +138,10 @@ def match_column(wanted: Input, column: Column) -> tuple[np.ndarray, list[Note]]
         if column.gap_count < len(column) and not read.style.gap_marks and len(column) > 1:
             raise UnmatchedValues(wanted, column)
         # In a single case this is an ordinary gap, which has a note of its own.
-        text = f"{wording.quoted(column.name)} is empty in all {wording.count(len(column), 'row')}."
-        return np.full(len(read), np.nan), [Note(text, (column.name,), warning=True)] if len(read) > 1 else notes
+        empty = Note.of("input_all_gaps", [column.name], warning=True, rows=len(column))
+        return np.full(len(read), np.nan), [empty] if len(read) > 1 else notes
     if wanted.style.hourly and wanted.kind == "date" and not np.nansum(read.data % DAY):
-        text = f"{wording.quoted(column.name)} has no time of day, as it had in training, so it counts as midnight."
-        notes.append(Note(text, (column.name,), warning=True))
+        notes.append(Note.of("input_without_time", [column.name], warning=True))
     if wanted.continuous:
         return read.data, notes
     places, unseen, taken = _choice_places(wanted, read) if wanted.choices else _places(wanted, read)
@@ -154,16 +153,12 @@ def match_column(wanted: Input, column: Column) -> tuple[np.ndarray, list[Note]]
     if (lost == 1 and len(read) - read.gap_count > 1) or (measured and lost > 0.5):
         raise UnmatchedValues(wanted, column)
     if taken:
-        pairs = (f"{wording.quoted(label)} as {wording.quoted(known)}" for label, known in taken.items())
-        notes.append(Note(f"In {wording.quoted(column.name)}, the model read {wording.listed(pairs)}.", (column.name,)))
+        pairs = [sentence("label_as_label", label=label, known=known) for label, known in taken.items()]
+        notes.append(Note.of("labels_read_as", [column.name], pairs=pairs))
     if unseen:
         rows = np.flatnonzero(raw == UNSEEN)
-        where = f", in {row_numbers(rows)}" if len(read) > 1 and not wanted.choices else ""
-        text = (
-            f"{wording.quoted(column.name)} holds {wording.names(unseen)}, which training never saw{where}; "
-            "a prediction is less sure there."
-        )
-        notes.append(Note(text, (column.name,), warning=True))
+        code = "unseen_labels_in_rows" if len(read) > 1 and not wanted.choices else "unseen_labels"
+        notes.append(Note.of(code, [column.name], warning=True, labels=unseen, rows=row_numbers(rows)))
     return raw, notes
 
 

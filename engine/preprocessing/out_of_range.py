@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from engine.core import wording
 from engine.core.notes import Note
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.matching import UNSEEN, row_numbers
@@ -39,22 +38,19 @@ def range_notes(raw: np.ndarray, inputs: Sequence[Input], summaries: Summaries |
     found, notes = list(_far(raw, inputs, summaries)), []
     for place, rows in found[:MOST_NOTES]:
         each = inputs[place]
-        where = f" in {row_numbers(rows)}" if len(raw) > 1 else ""
-        text = (
-            f"{wording.quoted(each.name)} is far outside its training range "
-            f"({training_range(each, summaries, place)}){where}, at {each.show(raw[rows[0], place])}"
-            f"{' for one' if len(rows) > 1 else ''}; check the value and its unit, as the model is guessing there."
-        )
-        notes.append(Note(text, (each.name,), warning=True))
+        code = "input_out_of_range_in_rows" if len(raw) > 1 else "input_out_of_range"
+        span, value = training_range(each, summaries, place), each.show(raw[rows[0], place])
+        note = Note.of(code, [each.name], warning=True, span=span, value=value, rows=row_numbers(rows), count=len(rows))
+        notes.append(note)
     if names := tuple(inputs[place].name for place, _ in found[MOST_NOTES:]):
-        notes.append(Note(f"Values in {wording.names(names)} are far outside training too.", names, warning=True))
+        notes.append(Note.of("more_inputs_out_of_range", names, warning=True))
     return notes
 
 
 def row_warnings(raw: np.ndarray, inputs: Sequence[Input], summaries: Summaries | None) -> tuple[np.ndarray, pa.Array]:
-    """What is strange in each row, as codes into texts. A row with nothing strange has a gap."""
+    """What is out of range in each row, as codes into texts. A row with nothing of the sort has a gap."""
     unseen = ((place, np.flatnonzero(raw[:, place] == UNSEEN)) for place, each in enumerate(inputs) if each.levels)
-    # For each row: how many inputs are strange, then the first few of them.
+    # For each row: how many inputs are out of range, then the first few of them.
     marks = np.zeros((len(raw), 1 + NAMED_IN_A_ROW), np.int32)
     for source in (unseen, _far(raw, inputs, summaries)):
         for place, rows in source:

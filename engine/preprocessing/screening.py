@@ -6,7 +6,6 @@ from collections.abc import Collection
 
 import numpy as np
 
-from engine.core import wording
 from engine.core.notes import Note
 from engine.tables.column import Column
 from engine.tables.table import Table
@@ -21,13 +20,8 @@ TIES_EXPECTED, TIES_EXPECTED_IF_SORTED = 10, 3
 FEWEST_SORTED, FEWEST_DIGITS = 30, 5
 ROWS_SAMPLED = 2_000
 
-# Each reason as it reads beside a column, and then in a note about one column or several.
-REASONS = {
-    "empty": ("is empty", "are empty"),
-    "constant": ("has the same value in every row", "have the same value in every row"),
-    "text": ("is free text or names, different in most rows", "are free text or names, different in most rows"),
-    "an ID": ("looks like an ID, which says nothing about new rows", "look like IDs, which say nothing about new rows"),
-}
+# Each reason, with the code of its note.
+REASONS = {"empty": "empty_inputs", "constant": "constant_inputs", "text": "text_inputs", "an ID": "id_inputs"}
 
 
 def unsuitable(column: Column, images: bool = False) -> str | None:
@@ -109,9 +103,4 @@ def usable_inputs(table: Table, outcomes: Collection[str] = (), images: bool = F
         if column.name not in outcomes:
             by_reason[unsuitable(column, images)].append(column.name)
     usable = by_reason.pop(None, [])
-    notes = []
-    for reason, names in by_reason.items():
-        several = len(names) > 1
-        fate = "they were" if several else "it was"
-        notes.append(Note(f"{wording.names(names)} {REASONS[str(reason)][several]}, so {fate} left out.", tuple(names)))
-    return usable, notes
+    return usable, [Note.of(REASONS[str(reason)], names) for reason, names in by_reason.items()]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.integrity import require, require_array
+from engine.core.sampling import sample_rows
 from engine.preprocessing.inputs import Input
 from engine.tables.column import Column
 
@@ -66,7 +67,7 @@ class Summaries:
 def summarise(columns: Sequence[Column]) -> Summaries:
     """Ranges and shares are of every row. Quantiles are of a sample, so that this costs next to nothing."""
     rows = len(columns[0])
-    some = np.random.default_rng(0).choice(rows, min(rows, ROWS_SAMPLED), replace=False)
+    some = sample_rows(rows, ROWS_SAMPLED, 0)
     quantiles, (lows, highs) = np.zeros((len(columns), QUANTILES)), np.zeros((2, len(columns)))
     middles, label_shares = (np.arange(QUANTILES) + 0.5) / QUANTILES, [np.zeros(0)]
     for place, column in enumerate(columns):

@@ -1,4 +1,4 @@
-"""What kind of question a target column poses."""
+"""Which task a target column poses."""
 
 import numpy as np
 

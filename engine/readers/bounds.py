@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.core import wording
-from engine.core.notes import Note, QuickFix
+from engine.core.notes import Note, QuickFix, sentence
 from engine.core.work import Work
 from engine.readers.excerpt import WORD
 from engine.readers.footer import find_footer
@@ -24,7 +25,7 @@ from engine.tables.source import NO_HEADER, ReadAgain, Rows, Source
 
 MOST_OVERLONG_SHARE = 0.2
 COMPARED_COLUMNS = 12
-OFFERED_TABLES = 2
+MOST_TABLE_FIXES = 2
 
 _COMMENT = r"^\s*(?:#|//)"
 _PAGE_FURNITURE = r"(?i)^\s*(?:page \d+(?: ?(?:of|/) ?\d+)?|[-=_]*\+[-=_+]{5,}|[-=_+]{8,}|\(?continued\)?)\s*$"
@@ -52,24 +53,25 @@ class _Rows:
     def indices(self) -> np.ndarray:
         return np.flatnonzero(self.kept)
 
-    def describe(self, rows: np.ndarray) -> str:
-        example = f": {wording.quoted(line)}" if (line := self.grid.line(int(rows[0]))) else ""
-        return f"{'row' if len(rows) == 1 else 'the first is row'} {rows[0] + 1:,}{example}"
+    def note(self, code: str, rows: np.ndarray, **more: Any) -> None:
+        """On some rows, of which it shows the first."""
+        example = sentence("one_example", examples=[line]) if (line := self.grid.line(int(rows[0]))) else ""
+        self.notes.append(Note.of(code, rows=len(rows), first=int(rows[0]) + 1, example=example, **more))
 
     def fix(self, label: str, **changes: object) -> QuickFix:
         return ReadAgain(label, self.source.changed(**changes))
 
-    def offer_as_names(self, row: int, label: str = "") -> QuickFix:
+    def fix_as_names(self, row: int, label: str = "") -> QuickFix:
         """The columns would have other names, so the choices for them lapse."""
         return self.fix(label or f"Use row {row + 1:,} as names", header_row=row + 1, columns=())
 
     def leave_out(
         self,
         which: np.ndarray | list[int],
-        what: str,
+        code: str,
         sort: Rows | None = None,
-        advice: str = "",
         fixes: tuple[QuickFix, ...] = (),
+        **more: Any,
     ) -> None:
         """Unless the user has chosen to keep rows of this `sort`."""
         rows, keep = np.asarray(which, np.int64), self.source.options.keep
@@ -77,8 +79,7 @@ class _Rows:
             if sort:
                 fixes = (self.fix("Put it back" if len(rows) == 1 else "Put them back", keep=(*keep, sort)), *fixes)
             self.kept[rows] = False
-            subject = f"{wording.count(len(rows), 'row')} {what} {'was' if len(rows) == 1 else 'were'}"
-            self.notes.append(Note(f"{subject} left out ({self.describe(rows)}){advice}.", (), bool(advice), fixes))
+            self.note(code, rows, fixes=fixes, **more)
 
 
 def find_body(grid: Grid, source: Source, work: Work) -> Body:
@@ -97,27 +98,25 @@ def find_body(grid: Grid, source: Source, work: Work) -> Body:
     names = [""] * len(grid.columns) if header.names is None else _names(grid, header)
     if header.names is not None and top and rows.kept[top - 1] and (grouped := _grouped(grid.row(top - 1), names)):
         names, rows.kept[top - 1] = grouped, False
-        example = wording.quoted(next(name for name in reversed(names) if name))
-        rows.notes.append(Note(f"The headings in rows {top:,} and {top + 1:,} were joined, as in {example}."))
+        example = next(name for name in reversed(names) if name)
+        rows.notes.append(Note.of("headings_joined", upper=top, lower=top + 1, example=example))
     titles = np.flatnonzero(rows.kept[:top])
     full = [int(row) for row in titles[-10:] if grid.filled[row] * 2 > header.width and not chosen]
-    rows.leave_out(titles, "above the table", fixes=tuple(map(rows.offer_as_names, full[-1:])))
-    as_names = tuple(map(rows.offer_as_names, header.below[:1]))
-    rows.leave_out(header.below, "of units or headings under the column names", "headings", fixes=as_names)
+    rows.leave_out(titles, "rows_above_table", fixes=tuple(map(rows.fix_as_names, full[-1:])))
+    as_names = tuple(map(rows.fix_as_names, header.below[:1]))
+    rows.leave_out(header.below, "subheading_rows", "headings", fixes=as_names)
     if header.names is not None:
         rows.kept[header.names] = False
-        rows.leave_out(_repeats(grid, rows.kept, header), "repeating the column names", "repeats")
+        rows.leave_out(_repeats(grid, rows.kept, header), "repeated_header_rows", "repeats")
     if not rows.kept.any():
         raise Unreadable("has column names but no rows of data; save or export it again with its rows", True)
     work.check()
     totals, remarks = find_footer(grid, rows.indices(), header)
-    rows.leave_out(totals, "of totals or other figures below the table", "totals")
-    rows.leave_out(remarks, "of notes below the table", "notes")
-    rows.leave_out(_comments(grid, rows.kept, header, titles), "of comments or page headings", "notes")
+    rows.leave_out(totals, "footer_totals", "totals")
+    rows.leave_out(remarks, "footer_notes", "notes")
+    rows.leave_out(_comments(grid, rows.kept, header, titles), "comment_rows", "notes")
     # Blank lines after the last row are no rows to anyone.
-    rows.leave_out(
-        np.flatnonzero(grid.filled[header.start : rows.indices()[-1]] == 0) + header.start, "with nothing in any cell"
-    )
+    rows.leave_out(np.flatnonzero(grid.filled[header.start : rows.indices()[-1]] == 0) + header.start, "blank_rows")
     if header.names is None:
         _note_uneven_rows(rows)
     else:
@@ -131,14 +130,14 @@ def _choose_table(rows: _Rows) -> None:
     options = rows.source.options
     if options.last_row is not None:
         after = np.flatnonzero(rows.kept[options.last_row :]) + options.last_row
-        rows.leave_out(after, "after the chosen last row")
+        rows.leave_out(after, "rows_after_last")
         return
     if not (tables := find_tables(rows.grid)):
         return
     chosen = options.header_row
     table = next(each for each in tables if chosen <= each.stop) if chosen else main_table(tables)
     fixes = [
-        rows.offer_as_names(row, f"Read the table at row {row + 1:,}")
+        rows.fix_as_names(row, f"Read the table at row {row + 1:,}")
         if (row := each.names) is not None
         else rows.fix("Read the first table", header_row=None, last_row=each.stop, columns=())
         for each in tables
@@ -146,10 +145,10 @@ def _choose_table(rows: _Rows) -> None:
     ]
     others = rows.indices()
     others = others[(others < table.start) | (others >= table.stop)]
-    what = "of another table" if len(tables) == 2 else f"of {len(tables) - 1} other tables"
+    code = "another_table" if len(tables) == 2 else "other_tables"
     first = None if tables[0].names is None else tables[0].names + 1
     whole = rows.fix("Read all as one", header_row=first, last_row=len(rows.grid))
-    rows.leave_out(others, what, advice="; one table is read at a time", fixes=(*fixes[:OFFERED_TABLES], whole))
+    rows.leave_out(others, code, fixes=(*fixes[:MOST_TABLE_FIXES], whole), warning=True, tables=len(tables) - 1)
 
 
 def _grouped(groups: list[str], names: list[str]) -> list[str] | None:
@@ -208,31 +207,18 @@ def _fit_names(names: list[str], header: Header, rows: _Rows) -> list[str]:
     overlong &= rows.kept
     total, extra = int(rows.kept.sum()), int(overlong.sum())
     if extra and extra <= max(MOST_OVERLONG_SHARE * total, 1) and extra < total and not _all_longer(rows, length):
-        advice = "; put quotation marks around any cell that contains the separator"
-        rows.leave_out(np.flatnonzero(overlong), "with more cells than there are column names", "overlong", advice)
+        rows.leave_out(np.flatnonzero(overlong), "overlong_rows", "overlong", warning=True)
     elif extra and len(names) == length + 1 and names[0] and _all_longer(rows, length) and _has_row_names(rows):
-        sentence = "The rows have one cell more than there are column names, so the first was read as a row label."
-        rows.notes.append(Note(sentence, warning=True))
+        rows.notes.append(Note.of("row_labels", warning=True))
         return ["", *names[:-1]]
     else:
         # A row that only ends in an extra separator may have been shifted too, if few others do.
         overlong |= rows.kept & (grid.lengths > max(length, np.median(grid.lengths[rows.kept])))
-    if extra := int((overlong & rows.kept).sum()):
-        rows.notes.append(
-            Note(
-                f"There are more cells than column names in {wording.count(extra, 'row')} "
-                f"({rows.describe(np.flatnonzero(overlong))}); check that the values stand under the right names.",
-                warning=True,
-            )
-        )
+    if (overlong & rows.kept).any():
+        rows.note("overlong_rows_kept", np.flatnonzero(overlong), warning=True)
     last_named = max(position for position, name in enumerate(names, 1) if name)
     if len(short := np.flatnonzero(rows.kept & (grid.lengths < last_named))):
-        rows.notes.append(
-            Note(
-                f"There are fewer cells than column names in {wording.count(len(short), 'row')}, "
-                f"so the last columns have gaps there ({rows.describe(short)})."
-            )
-        )
+        rows.note("short_rows", short)
     return names
 
 
@@ -240,8 +226,7 @@ def _note_uneven_rows(rows: _Rows) -> None:
     lengths = rows.grid.lengths
     uneven = np.flatnonzero(rows.kept & (lengths != np.bincount(lengths[rows.kept]).argmax()))
     if len(uneven):
-        sentence = f"The number of cells is unusual in {wording.count(len(uneven), 'row')} ({rows.describe(uneven)})"
-        rows.notes.append(Note(f"{sentence}; check that the values stand in the right columns.", warning=True))
+        rows.note("uneven_rows", uneven, warning=True)
 
 
 def _all_longer(rows: _Rows, length: int) -> bool:
@@ -269,18 +254,17 @@ def _body(written: list[str], columns: list[pa.ChunkedArray], header: Header, ro
     empty = [column.null_count == len(column) for column in columns]
     used = [position for position, name in enumerate(written) if name or not empty[position]]
     if skipped := used[-1] + 1 - len(used):
-        notes.append(Note(f"The table was read without its {wording.count(skipped, 'empty, unnamed column')}."))
+        notes.append(Note.of("blank_columns_skipped", count=skipped))
     names, renamed = distinct_names([written[position] for position in used])
     if header.names is None:
-        sentence = f"The first row looks like data, not names, so the columns became {wording.names(names, 3)}."
-        guessed = rows.source.options.header_row is None
-        renamed = [Note(sentence, fixes=(rows.offer_as_names(header.start),))] if guessed else []
-    elif header.doubt:
-        sentence = f"Row {header.names + 1:,} was read as the column names although {header.doubt}."
-        notes.append(Note(sentence, (), True, (rows.fix("Read it as data", header_row=NO_HEADER, columns=()),)))
+        note = Note.of("no_header", fixes=[rows.fix_as_names(header.start)], names=wording.names(names, 3))
+        renamed = [note] if rows.source.options.header_row is None else []
+    elif header.ambiguity:
+        as_data = rows.fix("Read it as data", header_row=NO_HEADER, columns=())
+        notes.append(Note.of(header.ambiguity, warning=True, fixes=[as_data], row=header.names + 1))
     notes += _side_by_side(names, used, columns) + garbled_names(names)
     if blank := [name for name, position in zip(names, used, strict=True) if empty[position]]:
-        notes.append(Note(f"There are no values in {wording.names(blank)}.", tuple(blank)))
+        notes.append(Note.of("empty_columns", blank))
     header_row = NO_HEADER if header.names is None else header.names + 1
     return Body(names, [columns[position] for position in used], notes + renamed, header_row, rows.indices(), used)
 
@@ -290,8 +274,7 @@ def _side_by_side(names: list[str], used: list[int], columns: list[pa.ChunkedArr
     apart = next((at for at in range(1, len(used)) if used[at] > used[at - 1] + 1), None)
     if apart is None or not all(_ends_early(columns[position]) for position in used[apart:]):
         return []
-    text = f"{wording.names(names[apart:])} stand apart and end early, and may be another table; if so, remove them."
-    return [Note(text, tuple(names[apart:]), warning=True)]
+    return [Note.of("side_table", names[apart:], warning=True)]
 
 
 def _ends_early(column: pa.ChunkedArray) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypeVar
 
-from engine.core import wording
 from engine.core.notes import Note
 from engine.core.work import Work
 from engine.readers.bounds import Body
@@ -66,8 +65,7 @@ def read_columns(grid: Grid, body: Body, source: Source, work: Work) -> tuple[li
     columns = [column for column, _ in finished]
     notes = notes_of((remark for _, remarks in finished for remark in remarks), source) + copy_notes(columns)
     if absent := sorted({each.name for each in source.options.columns}.difference(body.names)):
-        text = f"The choices for {wording.names(absent)} were not used, as no column has such a name."
-        notes.insert(0, Note(text, warning=True))
+        notes.insert(0, Note.of("unused_column_options", warning=True, names=absent))
     return columns, notes
 
 
@@ -76,7 +74,7 @@ def _as_settled(remark: Remark) -> Remark:
     topic = remark.topic
     if topic not in (*numbers.GUESSES.values(), *dates.GUESSES.values()):
         return remark
-    return replace(remark, topic=replace(topic, finding=f"{topic.finding}, as in the other columns", warning=False))
+    return replace(remark, topic=replace(topic, code=f"{topic.code}_as_elsewhere", warning=False))
 
 
 def _meant(column: Column, chosen: ColumnOptions) -> tuple[Column, list[Remark]]:

@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 from charset_normalizer import from_bytes
 
-from engine.core import wording
 from engine.core.notes import Note
 from engine.core.work import Work
 from engine.readers import limits
@@ -119,14 +118,10 @@ def decode(data: bytes, source: Source) -> tuple[bytes, str, list[Note]]:
         # Files that were joined have a byte-order mark at each seam.
         text = text.replace(codecs.BOM_UTF8, b"")
         if encoding == "cp1252" and not source.options.encoding:
-            word = wording.quoted(_first_accented(data).decode(encoding))
-            sentence = (
-                f"The text was read as Western European, as in {word}; if letters look wrong, choose another encoding."
-            )
-            notes.append(Note(sentence, fixes=(ReadAgain("Other encodings…", source.changed(), review=True),)))
+            fix = ReadAgain("Other encodings…", source.changed(), review=True)
+            notes.append(Note.of("guessed_encoding", fixes=[fix], word=_first_accented(data).decode(encoding)))
     if b"\0" in text:
-        nulls = wording.count(text.count(b"\0"), "invisible NUL character")
-        notes.append(Note(f"The file was read without its {nulls}."))
+        notes.append(Note.of("nul_characters", count=text.count(b"\0")))
         text = text.replace(b"\0", b"")
     return text.removesuffix(b"\x1a"), encoding, notes
 

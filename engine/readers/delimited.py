@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from engine.core import wording
 from engine.core.notes import Note
 from engine.core.work import Work
 from engine.readers import limits, quoting
@@ -23,10 +22,6 @@ LONGEST_BLOCK = 2**30
 
 _LINE_END = re.compile(rb"\r\n?|\n")
 _ALIGNED = re.compile(rb"(?: *+\S++(?: \S++)*+ {2,}+\S[^\r\n]*+[\r\n]++){2}")
-_UNEVENLY_ALIGNED = (
-    "The rows seem to be lined up with spaces but have unequal numbers of cells, so each was read as one cell; "
-    "export the table again as CSV."
-)
 _QUOTE, _RETURN, _NEWLINE = b'"\r\n'
 
 
@@ -38,7 +33,7 @@ class _Block:
 
 
 def split_cells(text: bytes, work: Work, chosen: str | None = None, source: Source | None = None) -> Grid:
-    """Finds the separator unless one is `chosen`. Given the `source`, notes offer its other readings."""
+    """Finds the separator unless one is `chosen`. Given the `source`, notes have its other readings as fixes."""
     if not text or text.isspace():
         raise limits.Unreadable("is empty; save or export the table again")
     separator, text = find_separator(text, chosen)
@@ -46,16 +41,16 @@ def split_cells(text: bytes, work: Work, chosen: str | None = None, source: Sour
         grid = _split(re.sub(rb" {2,}", b"\t", re.sub(rb"(?m)^ +", b"", text)), "\t", work)
     else:
         grid = _split(text, separator, work)
-    sentence = "Spaces were read as the separator between columns." if separator in (SPACES, WIDE_SPACES) else ""
+    code = "spaces_as_separator" if separator in (SPACES, WIDE_SPACES) else ""
     if not chosen and separator == NO_SEPARATOR and text.startswith(b'"') and (inner := _inner_separator(grid)):
         lines = "\n".join(grid.columns[0].fill_null("").to_pylist())
         grid, separator = _split(lines.encode(), inner, work), inner
-        sentence = "Each row was one quoted cell, and was split into columns."
-    if sentence and not chosen:
+        code = "quoted_rows_split"
+    if code and not chosen:
         fixes = (ReadAgain("Read as one column", source.changed(separator=NO_SEPARATOR)),) if source else ()
-        grid = replace(grid, notes=(Note(sentence, fixes=fixes), *grid.notes))
+        grid = replace(grid, notes=(Note.of(code, fixes=fixes), *grid.notes))
     elif not chosen and separator == NO_SEPARATOR and _ALIGNED.match(text):
-        grid = replace(grid, notes=(Note(_UNEVENLY_ALIGNED, warning=True), *grid.notes))
+        grid = replace(grid, notes=(Note.of("unevenly_aligned", warning=True), *grid.notes))
     return replace(grid, separator=separator)
 
 
@@ -72,16 +67,14 @@ def _split(text: bytes, separator: str, work: Work) -> Grid:
     if b'"' in text:
         whole = np.frombuffer(text, np.uint8)
         if not all(work.quiet().map(lambda span: quoting.is_regular(whole[span], separator), _quoted(text, spans))):
-            text, mended = quoting.make_regular(text, separator, work)
-            spans, notes = _spans(text, separator), notes + mended
+            text, on_quotes = quoting.make_regular(text, separator, work)
+            spans, notes = _spans(text, separator), notes + on_quotes
     blocks = work.map(lambda span: _parse(text[span], separator), spans)
     lengths = np.concatenate([block.lengths for block in blocks])
     width = max(len(block.columns) for block in blocks)
     limits.check_shape(len(lengths), width, len(text))
     if swallowed := [cell for block in blocks for cell in block.swallowed]:
-        cells, example = wording.count(len(swallowed), "quoted cell"), wording.quoted(swallowed[0])
-        sentence = f"Whole rows seem to lie inside {cells}, such as {example}; check for a stray quotation mark."
-        notes.append(Note(sentence, warning=True))
+        notes.append(Note.of("swallowed_rows", warning=True, cells=len(swallowed), example=swallowed[0]))
     return Grid(_joined(blocks, width), lengths, separator, tuple(notes))
 
 

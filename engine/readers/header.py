@@ -25,7 +25,7 @@ class Header:
     """Rows of the grid: the `names` or None, more headings `below` them, and the `start` of the data.
 
     `looks` is NUMBER, DATE or WORD for each of the first columns, and `width` the filled cells of a full row.
-    `doubt` says why the names may be data.
+    `ambiguity` is the code of a note on why the names may be data.
     """
 
     names: int | None
@@ -33,7 +33,7 @@ class Header:
     start: int
     looks: np.ndarray
     width: int
-    doubt: str = ""
+    ambiguity: str = ""
 
 
 def find_header(grid: Grid, rows: np.ndarray, named: bool | None = None) -> Header:
@@ -48,11 +48,11 @@ def find_header(grid: Grid, rows: np.ndarray, named: bool | None = None) -> Head
     while last + 2 < top.count and last - names < 2 and top.is_subheading(last + 1):
         last += 1
     below = rows[names + 1 : last + 1].tolist()
-    doubtful = top.values[names] > top.misfits[names] and not top.has_numbers_as_names(names)
-    doubt = "it is mostly numbers or dates" if doubtful else ""
+    numeric = top.values[names] > top.misfits[names] and not top.has_numbers_as_names(names)
+    ambiguity = "numeric_header" if numeric else ""
     if not top.valued.any() and top.width > 1 and top.recurs(names, any_cell=True):
-        doubt = "some of its words come again below"
-    return Header(int(rows[names]), below, int(rows[last]) + 1, top.column_looks, top.width, "" if named else doubt)
+        ambiguity = "recurring_header"
+    return Header(int(rows[names]), below, int(rows[last]) + 1, top.column_looks, top.width, "" if named else ambiguity)
 
 
 class _Top:

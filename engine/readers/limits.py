@@ -15,12 +15,12 @@ MOST_CELLS_PER_BYTE = 20
 class Unreadable(Exception):
     """The cause and the remedy, as the rest of a sentence that starts with the file's name.
 
-    It is `mendable` if other options might help, such as another of the workbook's `sheets`.
+    It is `fixable` if other options might help, such as another of the workbook's `sheets`.
     """
 
-    def __init__(self, text: str, mendable: bool = False, sheets: tuple[str, ...] = ()) -> None:
+    def __init__(self, text: str, fixable: bool = False, sheets: tuple[str, ...] = ()) -> None:
         super().__init__(text)
-        self.mendable, self.sheets = mendable or bool(sheets), sheets
+        self.fixable, self.sheets = fixable or bool(sheets), sheets
 
 
 def check_size(size: int, state: str = "") -> None:

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from engine.core import wording
 from engine.core.notes import Note
 from engine.core.work import Work
 
@@ -50,9 +49,8 @@ def make_regular(text: bytes, separator: str, work: Work) -> tuple[bytes, list[N
             position = odd.end()
     if not unclosed:
         return b"".join(pieces), []
-    cells, example = wording.count(len(unclosed), "cell"), wording.quoted(unclosed[0].decode(errors="replace"))
-    note = f"Quotation marks that do not enclose a whole cell were kept as text in {cells}, such as {example}."
-    return b"".join(pieces), [Note(note, warning=True)]
+    example = unclosed[0].decode(errors="replace")
+    return b"".join(pieces), [Note.of("stray_quotes", warning=True, cells=len(unclosed), example=example)]
 
 
 def _quote(cell: bytes) -> bytes:

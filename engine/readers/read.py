@@ -9,7 +9,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.work import Work
@@ -49,7 +48,7 @@ def refusing(source: Source) -> Iterator[None]:
     try:
         yield
     except Unreadable as fault:
-        fixes = (ReadAgain("Import options…", source, review=True),) if fault.mendable else ()
+        fixes = (ReadAgain("Import options…", source, review=True),) if fault.fixable else ()
         raise InputError(f"{source.name if source.path else 'The pasted text'} {fault}.", fixes) from fault
     except (MemoryError, pa.ArrowCapacityError):
         raise InputError(f"{source.name} does not fit in this computer's memory; save fewer rows or columns.") from None
@@ -66,8 +65,7 @@ def read_grid(source: Source, work: Work, most_bytes: int | None = None) -> Grid
     else:
         text, encoding, notes = source.text.encode(errors="replace"), "", []
     if source.options.sheet is not None:
-        sheet = wording.quoted(source.options.sheet)
-        notes.append(Note(f"The choice of {sheet} was not used, as only a workbook has sheets.", warning=True))
+        notes.append(Note.of("unused_sheet_option", warning=True, sheet=source.options.sheet))
     end = text.find(b"\n", most_bytes) + 1 if most_bytes else 0
     grid = split_cells(text[:end] if end else text, work.part(0.25, 1), source.options.separator, source)
     return replace(grid, notes=(*notes, *grid.notes), encoding=encoding, partial=0 < end < len(text))

@@ -27,7 +27,7 @@ from engine.tables.source import ReadAgain, Source
 
 POLL_SECONDS = 0.05
 MOST_MEMORY_SHARE = 0.8
-OFFERED_SHEETS = 2
+MOST_SHEET_FIXES = 2
 
 _DAMAGED = "is damaged, or is not a workbook that can be read; open it in a spreadsheet program and save it as CSV"
 _VAST = "has a sheet beyond the limit of size or memory; delete stray cells far from the table, or save it as CSV"
@@ -72,7 +72,7 @@ def _check_unpacked_size(data: bytes) -> None:
 
 
 def _ask(data: bytes, request: dict[str, Any], work: Work) -> tuple[dict[str, Any], bytes]:
-    paths = os.pathsep.join(filter(None, [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")]))
+    paths = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
     most_memory = psutil.virtual_memory().available * MOST_MEMORY_SHARE
     with tempfile.TemporaryFile() as book, tempfile.TemporaryFile() as cells, tempfile.TemporaryFile() as progress:
         book.write(data)
@@ -107,30 +107,21 @@ def _notes(answer: dict[str, Any], source: Source) -> list[Note]:
     if source.options.sheet is None and (others := [name for name in answer["visible"] if name != answer["sheet"]]):
         fixes = tuple(
             ReadAgain(f"Read {wording.quoted(name)}", Source(source.path).changed(sheet=name))
-            for name in others[: OFFERED_SHEETS if len(others) <= OFFERED_SHEETS else 1]
+            for name in others[: MOST_SHEET_FIXES if len(others) <= MOST_SHEET_FIXES else 1]
         )
         if len(fixes) < len(others):
             fixes += (ReadAgain("Other sheets…", source.changed(), review=True),)
-        text = f"The sheet {wording.quoted(answer['sheet'])} was read; the workbook also has {wording.names(others)}."
-        notes.append(Note(text, fixes=fixes))
+        notes.append(Note.of("other_sheets", fixes=fixes, sheet=answer["sheet"], others=others))
     if merged := answer["merged"]:
         row, column, _, example = merged[0]
-        cells = wording.count(sum(each[2] for each in merged), "cell")
-        where = f"{wording.quoted(example)} in column {column_letters(column)}, row {row + 1:,}"
-        notes.append(Note(f"Cells merged downwards were repeated in each of their rows ({cells}, such as {where})."))
+        cells, letters = sum(each[2] for each in merged), column_letters(column)
+        notes.append(Note.of("merged_cells", cells=cells, example=example, column=letters, row=row + 1))
     if uncalculated := answer["uncalculated"]:
         row, column = uncalculated[0]
-        text = (
-            f"The workbook stores no result for {wording.count(len(uncalculated), 'formula')}, such as that in "
-            f"{column_letters(column)}{row + 1}, which leaves gaps; open it in a spreadsheet program and save it again."
-        )
-        notes.append(Note(text, warning=True))
+        cell = f"{column_letters(column)}{row + 1}"
+        notes.append(Note.of("uncalculated_formulas", warning=True, count=len(uncalculated), cell=cell))
     if not answer["errors_known"]:
-        text = (
-            "In this kind of workbook, any error such as #DIV/0! reads as an empty cell and any code loses its leading "
-            "zeros; save it as .xlsx to keep them."
-        )
-        notes.append(Note(text))
+        notes.append(Note.of("sheet_errors_unknown"))
     return notes
 
 

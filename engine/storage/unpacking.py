@@ -52,6 +52,17 @@ CODES_IN_FORMAT_1 = {
     "may give the answer away": MAY_LEAK,
     "are unbalanced": UNEVEN_CLASSES,
     "not clearly better than": NO_BETTER,
+    "an earlier row in every column": "copied_rows",
+    "Letters look garbled in ": "garbled_names",
+    ", cells that are not numbers became gaps (": "not_numbers",
+    ", cells that are not dates became gaps (": "not_dates",
+    ", dates that do not fit the column's order of day and month became gaps (": "other_date_order",
+    ", words that may mean 0 were read as gaps (": "maybe_zero",
+    ", infinite values became gaps (": "infinite_cells",
+    ", both the comma and the dot were read as decimal marks (": "mixed_decimal_marks",
+    ", numbers far from all the rest were kept (": "outlying_cells",
+    ", labels that seem to be spellings of one another were kept apart (": "alike_labels",
+    ", rows that may be totals were kept (": "total_rows_kept",
 }
 
 

@@ -56,8 +56,8 @@ _ROWS: dict[Topic, Callable[[Column], np.ndarray]] = {
 
 
 def topic_of(note: Note) -> Topic | None:
-    """If its cells can be found. A project stores only a note's words, so it is known by those."""
-    return next((topic for topic in _ROWS if f", {topic.finding} (" in note.text), None)
+    """If its cells can be found."""
+    return next((topic for topic in _ROWS if topic.code == note.code), None)
 
 
 def ambiguous_cells(note: Note, table: Table) -> dict[str, np.ndarray]:
@@ -68,14 +68,14 @@ def ambiguous_cells(note: Note, table: Table) -> dict[str, np.ndarray]:
 
 
 def rechecked(before: Table, after: Table) -> tuple[Note, ...]:
-    """The notes after an edit: one on doubtful cells counts those that are left, and goes with the last of them."""
-    # A step drops the notes on a column that it replaces, although it may have mended only some of the cells.
+    """The notes after an edit: one on ambiguous cells counts those that are left, and goes with the last of them."""
+    # A step drops the notes on a column that it replaces, although it may have corrected only some of the cells.
     dropped = [
         note
         for note in before.notes
         if topic_of(note)
         and all(name in after for name in note.columns)
-        and not any(topic_of(each) is topic_of(note) for each in after.notes if each.columns == note.columns)
+        and not any(each.code == note.code for each in after.notes if each.columns == note.columns)
     ]
     return tuple(fresh for note in (*after.notes, *dropped) for fresh in _rechecked(note, before, after))
 

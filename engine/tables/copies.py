@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from engine.core import wording
 from engine.core.notes import Note
 from engine.tables.cells.suspects import ID_NAME
 from engine.tables.column import Column
 
-_COPIES = "an earlier row in every column"
+COPIED_ROWS = "copied_rows"
 PROBED_ROWS = 1_000
 LEAST_DISTINCT_SHARE = 0.9
 
@@ -26,15 +25,11 @@ def copy_notes(columns: Sequence[Column]) -> list[Note]:
     again = rows[pd.DataFrame(np.column_stack([each.data[rows] for each in columns])).duplicated().to_numpy()]
     if not len(again):
         return []
-    which = f"{wording.quoted(key.name)} {wording.quoted(key.text_at(again[0]))}"
-    if len(again) == 1:
-        return [Note(f"1 row repeats {_COPIES} ({which}); remove it if it was entered twice.", warning=True)]
-    text = f"{len(again):,} rows repeat {_COPIES} (such as {which}); remove them if they were entered twice."
-    return [Note(text, warning=True)]
+    return [Note.of(COPIED_ROWS, warning=True, rows=len(again), key=key.name, value=key.text_at(again[0]))]
 
 
 def is_about_copies(note: Note) -> bool:
-    return note.warning and not note.columns and _COPIES in note.text
+    return note.code == COPIED_ROWS
 
 
 def _identifies(column: Column) -> bool:

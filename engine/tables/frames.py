@@ -19,7 +19,7 @@ from engine.tables.meanings.interpreting import annotate
 
 LARGEST_EXACT_WHOLE = 2**53
 
-_ROUNDED = Topic("whole numbers too long to hold exactly were rounded", "pass them as strings if they are IDs")
+_ROUNDED = Topic("long_integers_rounded")
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime64", "datetime", "date"}
 

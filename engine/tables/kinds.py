@@ -22,8 +22,8 @@ from engine.tables.cells.spellings import Spellings, blanked, mask, matches
 from engine.tables.column import Column, Kind, Style, check_kind
 from engine.tables.source import ColumnOptions
 
-_AS_IN_TRAINING = Topic("cells that can be read in two ways were read as in the model's training table")
-_RESPELT = Topic("equal values that were spelt differently were given one label")
+_AS_IN_TRAINING = Topic("ambiguous_as_in_training")
+_RESPELT = Topic("spellings_unified")
 
 
 def convert(column: Column, kind: Kind, style: Style | None = None) -> tuple[Column, list[Note]]:
@@ -72,7 +72,7 @@ def read_again(column: Column, style: Style, kind: Kind | None) -> tuple[Column,
     reading = read_chosen(column.spelling().cast(pa.string()), chosen, Habits(style.decimal_mark, style.day_first))
     read = reading.column
     kept = replace(read.style, unit=read.style.unit or style.unit, own_mark=style.own_mark, own_order=style.own_order)
-    notes = notes_of(replace(each, topic=replace(each.topic, advice="")) for each in reading.remarks)
+    notes = notes_of(replace(each, topic=replace(each.topic, advised=False)) for each in reading.remarks)
     return replace(read, style=kept), notes
 
 

@@ -1,4 +1,4 @@
-"""The immutable table that everything else reads, and what a step from one table to the next offers."""
+"""The immutable table that everything else reads, and the base of a step from one table to the next."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.integrity import IntegrityError
-from engine.core.notes import Note
+from engine.core.notes import Note, sentence
 from engine.core.wording import quoted
 from engine.core.work import Work
 from engine.edits.formulas.cells import FormulaValues
@@ -65,15 +65,11 @@ class AddFormula(ColumnStep):
         unanswered = new.gaps
         for column in columns:
             unanswered = unanswered & ~column.gaps
-        text = f"Added the {new.kind} column {quoted(self.name)}"
-        if new.gap_count:
-            text += f", with {wording.count(new.gap_count, 'gap')}"
-        if unanswered.any():
-            text += (
-                f"; the formula has no answer in {wording.count(int(unanswered.sum()), 'row')} with nothing missing, "
-                f"such as row {int(unanswered.argmax()) + 1:,}"
-            )
-        return table.with_columns([new]), Note(f"{text}.", (self.name,), warning=bool(unanswered.any()))
+        rows, first = int(unanswered.sum()), int(unanswered.argmax()) + 1
+        code = "formula_unanswered" if rows else "formula_added"
+        gaps = sentence("formula_gaps", gaps=new.gap_count) if new.gap_count else ""
+        note = Note.of(code, [self.name], warning=rows > 0, kind=new.kind, gaps=gaps, rows=rows, first=first)
+        return table.with_columns([new]), note
 
 
 def _in_binary(node: Node) -> Node:

@@ -14,12 +14,7 @@ LONGEST_CODE = 2
 RARE_SHARE = 0.05
 MOST_LABELS_BESIDE_A_PAIR = 3
 
-ALIKE = Topic(
-    "labels that seem to be spellings of one another were kept apart",
-    "merge them if they mean the same",
-    warning=True,
-    most_separate=6,
-)
+ALIKE = Topic("alike_labels", warning=True, most_separate=6)
 _PAIRS = (("yes", "no"), ("male", "female"), ("true", "false"), ("left", "right"))
 
 

@@ -16,9 +16,9 @@ from engine.tables.cells.spellings import Spellings, blanked, mask, matches, tri
 from engine.tables.column import Column, Style
 from engine.tables.source import ColumnOptions
 
-_CHOSEN_GAPS = Topic("the chosen marks for a missing value were read as gaps")
-_BARE_LIMITS = Topic("values beyond a limit were read as the limit itself")
-_ZEROS = Topic("words for nothing were read as 0")
+_CHOSEN_GAPS = Topic("chosen_gap_marks")
+_BARE_LIMITS = Topic("limits_as_values")
+_ZEROS = Topic("words_as_zero")
 _LIMIT_SIGN = r"^\s*(?:[<>]=?|[≤≥]) ?([-.,]?\d)"
 
 

@@ -19,13 +19,13 @@ SERIAL_OF_1970 = 25_569
 DAY_FIRST = Other("Read day first", {"kind": "date", "day_first": True})
 MONTH_FIRST = Other("Read month first", {"kind": "date", "day_first": False})
 GUESSES = {
-    True: Topic("dates could be month first but were read day first", warning=True, others=(MONTH_FIRST,)),
-    False: Topic("dates could be day first but were read month first", warning=True, others=(DAY_FIRST,)),
+    True: Topic("guessed_day_first", warning=True, others=(MONTH_FIRST,)),
+    False: Topic("guessed_month_first", warning=True, others=(DAY_FIRST,)),
 }
-_SERIALS = Topic("numbers were read as a spreadsheet's count of days")
+_SERIALS = Topic("serial_dates")
 _BIRTH = re.compile(r"(?i)birth|(?<![a-z])(?:dob|born)(?![a-z])|geburt|naissance|nacimiento")
-_ZONES = Topic("times with an offset were converted to UTC")
-_ZONE_NAMES = Topic("times were read as written, without their time zone")
+_ZONES = Topic("offsets_to_utc")
+_ZONE_NAMES = Topic("time_zones_ignored")
 
 # English, German, French, Spanish, Italian, Portuguese and Dutch, so that the computer's language never matters.
 _MONTH_NAMES = (
@@ -147,7 +147,7 @@ def _short_years(first: int) -> Topic:
         for year in (FIRST_SHORT_BIRTH_YEAR, 1900, FIRST_SHORT_YEAR)
         if year != first
     )
-    return Topic(f"the last two digits of each date were read as a year from {first} to {first + 99}", others=others)
+    return Topic("two_digit_years", others=others, params=(("first", first), ("last", first + 99)))
 
 
 def _read_iso(texts: pa.Array) -> np.ndarray | None:

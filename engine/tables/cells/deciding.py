@@ -25,37 +25,24 @@ SAMPLED_ROWS = 2_000
 # Where the least value is no more than this, “none” may well be the next one down.
 NEAR_ZERO = 2
 
-_RETYPE = "correct them unless they mean “not known”, or make the column a category if it holds codes"
 STRAYS = {
-    "number": Topic("cells that are not numbers became gaps", _RETYPE, True, (AS_LABELS,)),
-    "date": Topic("cells that are not dates became gaps", _RETYPE, True, (AS_LABELS,)),
+    "number": Topic("not_numbers", warning=True, others=(AS_LABELS,)),
+    "date": Topic("not_dates", warning=True, others=(AS_LABELS,)),
 }
-OTHER_ORDER = Topic("dates that do not fit the column's order of day and month became gaps", "", True, (AS_LABELS,))
-_TWO_ORDERS = Topic(
-    "some dates are day first and some month first, so all were kept as labels",
-    "write them one way",
-    True,
-    (DAY_FIRST, MONTH_FIRST),
-)
+OTHER_ORDER = Topic("other_date_order", warning=True, others=(AS_LABELS,))
+_TWO_ORDERS = Topic("two_date_orders", warning=True, others=(DAY_FIRST, MONTH_FIRST))
 _MIXED = {
     kind: Topic(
-        f"{kind}s are mixed with other text, so all were kept as labels",
-        f"make the column a {kind} to turn that text into gaps",
-        warning=True,
-        others=(Other(f"Read as {kind}s", {"kind": kind}),),
+        "mixed_with_text", warning=True, others=(Other(f"Read as {kind}s", {"kind": kind}),), params=(("kind", kind),)
     )
     for kind in ("number", "date")
 }
 _AS_NUMBERS = _MIXED["number"].others
 _AS_LIMITS = Other("Read as the limits", {"bare_limits": True})
 _CODES = {
-    r"^0\d+$": Topic(
-        "numbers with leading zeros were kept as codes",
-        "make the column a number to compute with them",
-        others=_AS_NUMBERS,
-    ),
-    r"^\+\d{9,}$": Topic("what look like telephone numbers were kept as codes", others=_AS_NUMBERS),
-    r"^-?\d{16,}$": Topic("numbers too long to compute with exactly were kept as codes", others=_AS_NUMBERS),
+    r"^0\d+$": Topic("leading_zeros_kept", others=_AS_NUMBERS),
+    r"^\+\d{9,}$": Topic("telephone_numbers", others=_AS_NUMBERS),
+    r"^-?\d{16,}$": Topic("long_numbers_kept", others=_AS_NUMBERS),
 }
 _LETTERED_CODE = r"^[A-Za-z]{0,3}-?\d+(?:-?[A-Za-z]{1,2}|\+)?$"
 _LIMIT = r"^(?:[<>]=?|[≤≥]) ?[-.,]?\d[\d.,]*$"

@@ -6,10 +6,8 @@ import pyarrow as pa
 from engine.tables.cells.remarks import Other, Topic
 from engine.tables.cells.spellings import matches
 
-READ_AS_GAPS = Topic("marks for a missing value were read as gaps")
-MAYBE_ZERO = Topic(
-    "words that may mean 0 were read as gaps", warning=True, others=(Other("Read as 0", {"none_is_zero": True}),)
-)
+READ_AS_GAPS = Topic("read_as_gaps")
+MAYBE_ZERO = Topic("maybe_zero", warning=True, others=(Other("Read as 0", {"none_is_zero": True}),))
 ZERO_WORDS = ("none", "nil")
 NONE = rf"(?i)^\s*(?:{'|'.join(ZERO_WORDS)})\s*$"
 

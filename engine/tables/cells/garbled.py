@@ -14,6 +14,7 @@ _MEANT = {
     if "\ufffd" not in (garbled := sign.encode(encoding).decode("cp1252", "replace"))
 }
 GARBLED = "|".join(_MEANT)
+GARBLED_NAMES = "garbled_names"
 
 
 def as_meant(text: str) -> str:
@@ -25,6 +26,4 @@ def garbled_names(names: Iterable[str]) -> list[Note]:
     """One warning for them all, if there are any."""
     if not (garbled := tuple(name for name in names if not name.isascii() and as_meant(name) != name)):
         return []
-    meant = wording.quoted(as_meant(garbled[0]))
-    text = f"Letters look garbled in {wording.names(garbled, 3)}; rename the column if {meant} is meant."
-    return [Note(text, garbled, warning=True)]
+    return [Note.of(GARBLED_NAMES, garbled, warning=True, names=wording.names(garbled, 3), meant=as_meant(garbled[0]))]

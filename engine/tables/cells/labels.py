@@ -19,14 +19,12 @@ HANDFUL = 7
 FEW_LABELS = 12
 
 _LITERALLY = Other("Read as labels, not gaps", {"literal": True})
-_TRIMMED = Topic("stray spaces around the text were removed")
-_UNBROKEN = Topic("non-breaking spaces were read as ordinary ones")
+_TRIMMED = Topic("spaces_trimmed")
+_UNBROKEN = Topic("no_break_spaces")
 _NO_BREAK_SPACE = "[\u00a0\u2007\u202f]"
-_GARBLED = Topic(
-    "letters look garbled", "try another encoding in the import options, or else correct the labels", warning=True
-)
-_KEPT = Topic("what may mean a missing value was kept as a label")
-TOTALS = Topic("rows that may be totals were kept", "remove them if they add up other rows", warning=True)
+_GARBLED = Topic("garbled_labels", warning=True)
+_KEPT = Topic("gap_mark_kept")
+TOTALS = Topic("total_rows_kept", warning=True)
 TOTAL = re.compile(r"(?i)(?:sub-? ?|grand )?totals?:?|.+ (?:sub-?)?total|(?:sub-?)?total (?:for|of) .+")
 
 
@@ -55,16 +53,16 @@ def read_labels(
         unbroken = spellings.remark(_UNBROKEN, matches(texts, _NO_BREAK_SPACE))
         texts = _composed(pc.replace_substring_regex(texts, _NO_BREAK_SPACE, " ") if unbroken else texts)
     empty = mask(pc.equal(texts, ""))
-    marked, doubtful = gaps.label_gap_marks(texts)
+    marked, ambiguous = gaps.label_gap_marks(texts)
     if literal:
-        marked = doubtful = np.zeros(len(texts), bool)
-    if doubtful.any():
-        doubtful = doubtful & ~_at_home(texts, ~(empty | marked | doubtful))
-        marked = marked | (doubtful & mask(pc.is_in(texts, value_set=pa.array(file_gaps, pa.string()))))
+        marked = ambiguous = np.zeros(len(texts), bool)
+    if ambiguous.any():
+        ambiguous = ambiguous & ~_at_home(texts, ~(empty | marked | ambiguous))
+        marked = marked | (ambiguous & mask(pc.is_in(texts, value_set=pa.array(file_gaps, pa.string()))))
     column = label_column(spellings, blanked(texts, empty | marked), kind)
-    if (doubtful & marked).any():
-        column = replace(column, style=Style(gap_marks=_listed(texts, doubtful & marked)))
-    kept = doubtful & ~marked
+    if (ambiguous & marked).any():
+        column = replace(column, style=Style(gap_marks=_listed(texts, ambiguous & marked)))
+    kept = ambiguous & ~marked
     remarks = [
         *spellings.remarks,
         *garbled,
@@ -75,7 +73,7 @@ def read_labels(
     ]
     if column.level_count <= MOST_COMPARED_LABELS:
         remarks += alike_remarks(column) + _totals(column)
-    return column, remarks, bool(doubtful.any())
+    return column, remarks, bool(ambiguous.any())
 
 
 def _listed(texts: pa.Array, which: np.ndarray) -> tuple[str, ...]:

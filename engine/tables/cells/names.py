@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from engine.core import wording
 from engine.core.notes import Note
 
 
@@ -24,9 +23,5 @@ def distinct_names(written: Sequence[str]) -> tuple[list[str], list[Note]]:
             (repeated if original else blank).append(name)
         used.add(name)
         names.append(name)
-    notes = [
-        Note(f"{wording.count(len(group), 'column')} {fault} and became {wording.names(group)}.", tuple(group))
-        for group, fault in ((blank, "had no name"), (repeated, "repeated an earlier name"))
-        if group
-    ]
-    return names, notes
+    groups = {"unnamed_columns": blank, "repeated_names": repeated}
+    return names, [Note.of(code, group, count=len(group)) for code, group in groups.items() if group]

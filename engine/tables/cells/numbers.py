@@ -11,25 +11,25 @@ from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches
 from engine.tables.cells.units import PERCENT, UNIT_PATTERN, conversion, trimmed_to, unit_in_name, unit_name, unit_of
 
-INFINITE = Topic("infinite values became gaps", warning=True)
-DECIMAL_COMMAS = Topic("the comma was read as the decimal mark")
-_GROUPED = Topic("marks between thousands were dropped", others=(AS_LABELS,))
-MIXED_MARKS = Topic("both the comma and the dot were read as decimal marks", "check these cells", warning=True)
-_PERCENT = Topic("percentages were read as the number before the sign")
-_UNITS = Topic("numbers were read without their currency or unit", others=(AS_LABELS,))
-_CONVERTED = Topic("numbers in another unit were converted to that of the rest", others=(AS_LABELS,))
-_FEW_UNITS = Topic("only a few numbers have a unit", "check that the rest are in it too", warning=True)
-_SOME_PERCENT = Topic("only some numbers have a percent sign", "check that the rest are percentages too", warning=True)
-_BRACKETS = Topic("numbers in brackets or followed by a minus were read as negative")
-_DASH_ZERO = Topic("a currency sign with a dash was read as zero")
-_HOURS = Topic("times were read as a number of hours, so that 8:30 is 8.5", others=(AS_LABELS,))
-_FLAGGED = Topic("numbers were read without the flags or footnote marks after them", others=(AS_LABELS,))
-_PADDED = Topic("what may be codes with leading zeros were read as numbers", warning=True, others=(AS_LABELS,))
+INFINITE = Topic("infinite_cells", warning=True)
+DECIMAL_COMMAS = Topic("decimal_commas")
+_GROUPED = Topic("thousands_marks", others=(AS_LABELS,))
+MIXED_MARKS = Topic("mixed_decimal_marks", warning=True)
+_PERCENT = Topic("percent_signs")
+_UNITS = Topic("units_dropped", others=(AS_LABELS,))
+_CONVERTED = Topic("units_converted", others=(AS_LABELS,))
+_FEW_UNITS = Topic("few_units", warning=True)
+_SOME_PERCENT = Topic("some_percent_signs", warning=True)
+_BRACKETS = Topic("bracketed_negatives")
+_DASH_ZERO = Topic("dash_as_zero")
+_HOURS = Topic("times_as_hours", others=(AS_LABELS,))
+_FLAGGED = Topic("flags_dropped", others=(AS_LABELS,))
+_PADDED = Topic("leading_zeros_dropped", warning=True, others=(AS_LABELS,))
 GUESSES = {
-    (".", ","): Topic("the comma could be a decimal mark but was read as grouping thousands", warning=True),
-    (",", ","): Topic("the comma could be grouping thousands but was read as the decimal mark", warning=True),
-    (".", "."): Topic("the dot could be grouping thousands but was read as the decimal mark", warning=True),
-    (",", "."): Topic("the dot could be a decimal mark but was read as grouping thousands", warning=True),
+    (".", ","): Topic("comma_as_thousands", warning=True),
+    (",", ","): Topic("comma_as_decimal", warning=True),
+    (".", "."): Topic("dot_as_decimal", warning=True),
+    (",", "."): Topic("dot_as_thousands", warning=True),
 }
 
 # Characters are listed, because Arrow compiles a pattern at every call and Unicode classes make that slow.

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from engine.core import wording
-from engine.core.notes import Note, QuickFix
+from engine.core.notes import Note, QuickFix, sentence
 from engine.tables.source import ReadAgain, Source
 
 MOST_SEPARATE_NOTES = 2
-MOST_OFFERS = 2
+MOST_FIXES = 2
 MOST_EXAMPLES = 3
 
 
@@ -26,13 +25,14 @@ AS_LABELS = Other("Read as categories", {"kind": "category"})
 
 @dataclass(frozen=True)
 class Topic:
-    """The start of a sentence that goes on to name the columns and the cells, and its optional end."""
+    """What a note on some cells says, by its `code` and any `params` of its own. Unless `advised`, it has no advice."""
 
-    finding: str
-    advice: str = ""
+    code: str
     warning: bool = False
     others: tuple[Other, ...] = ()
     most_separate: int = MOST_SEPARATE_NOTES
+    params: tuple[tuple[str, object], ...] = ()
+    advised: bool = True
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Remark:
 def notes_of(remarks: Iterable[Remark], source: Source | None = None) -> list[Note]:
     """A note for each remark, or one for a whole topic where it concerns many columns. Warnings come first.
 
-    Given the `source`, the notes offer its other readings.
+    Given the `source`, the notes have its other readings as quick fixes.
     """
     by_topic: dict[Topic, list[Remark]] = {}
     for remark in remarks:
@@ -69,7 +69,7 @@ def _fixes(group: list[Remark], source: Source) -> tuple[QuickFix, ...]:
             by_label.setdefault(other.label, {})[remark.column] = changes
     return tuple(
         ReadAgain(label, replace(source, options=source.options.with_columns(changes)))
-        for label, changes in list(by_label.items())[:MOST_OFFERS]
+        for label, changes in list(by_label.items())[:MOST_FIXES]
     )
 
 
@@ -77,7 +77,6 @@ def _note(group: list[Remark]) -> Note:
     topic, columns = group[0].topic, tuple(remark.column for remark in group)
     cells = sum(remark.cells for remark in group)
     examples = list(dict.fromkeys(remark.example for remark in group))[:MOST_EXAMPLES]
-    example = f"{': ' if cells == 1 else ', such as '}{wording.names(examples)}" if any(examples) else ""
-    advice = f"; {topic.advice}" if topic.advice else ""
-    text = f"In {wording.names(columns)}, {topic.finding} ({wording.count(cells, 'cell')}{example}){advice}."
-    return Note(text, columns, topic.warning)
+    example = sentence("one_example" if cells == 1 else "some_examples", examples=examples) if any(examples) else ""
+    params: dict[str, Any] = dict(topic.params, cells=cells, examples=examples, example=example)
+    return Note.of(topic.code, columns, warning=topic.warning, advised=topic.advised, **params)

@@ -11,7 +11,7 @@ from engine.tables.cells.remarks import Other, Remark, Topic
 
 BLANKS = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
-_UNWRAPPED = Topic("marks that only protect the text in a spreadsheet were removed")
+_UNWRAPPED = Topic("text_unwrapped")
 # ="01820" and '01820 keep a spreadsheet from dropping the zero.
 _PROTECTED = r"""^(?:="([^"]*)"|'(\d[^']*))$"""
 _SINGLE_QUOTED = r"^'(.*)'()$"

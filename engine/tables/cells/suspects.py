@@ -20,7 +20,7 @@ MOST_LONE = 3
 # In widths of the range that the other values span.
 LONE_DISTANCE = 3
 # Few rows say little about a tail: with this many, a lone value must lie twice as far.
-DOUBTFUL_ROWS = 50
+FEW_ROWS = 50
 # The widest such range, in interquartile ranges. Beyond it the column has a long tail, where far values are usual.
 WIDEST_BULK = 5
 
@@ -30,12 +30,10 @@ _EVENT_NAME = re.compile(
 )
 _CODE_FOR_GAP = re.compile(r"-99+(?:\.9+)?|999+(?:\.9+)?")
 ID_NAME = re.compile(r"(?i:(?<![a-z])(?:id|no|nr|number|code|barcode|ean|isbn|upc|account|phone)(?![a-z]))|[a-z]I[Dd]")
-_SHORTENED = Topic(
-    "a spreadsheet seems to have rounded long codes before saving", "export them again as text", warning=True
-)
-_FAR_OUT = Topic("a number far from the rest may mean a missing value but was kept", warning=True)
-LONE = Topic("numbers far from all the rest were kept", "correct any slips in typing", warning=True)
-_SERIALS = Topic("the numbers may be a spreadsheet's count of days but were kept as numbers", warning=True)
+_SHORTENED = Topic("long_codes_rounded", warning=True)
+_FAR_OUT = Topic("possible_gap_code", warning=True)
+LONE = Topic("outlying_cells", warning=True)
+_SERIALS = Topic("possible_serial_dates", warning=True)
 
 
 def suspect_values(column: Column) -> list[Remark]:
@@ -82,7 +80,7 @@ def _lone(values: np.ndarray, least: float, most: float) -> np.ndarray:
         return none
     spared = min(MOST_LONE, size // 10)
     low, lower, upper, high = sample[[spared, size // 4, size * 3 // 4, size - 1 - spared]].tolist()
-    width, distance = high - low, LONE_DISTANCE * (1 + DOUBTFUL_ROWS / len(values))
+    width, distance = high - low, LONE_DISTANCE * (1 + FEW_ROWS / len(values))
     if not 0 < width <= WIDEST_BULK * (upper - lower) or max(low - least, most - high) <= distance * width:
         return none
     outside = (values < low - distance * width) | (values > high + distance * width)

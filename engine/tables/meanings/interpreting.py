@@ -22,17 +22,17 @@ MOST_TICK_SPELLINGS = 3
 Interpreted = tuple[Column, list[Remark]]
 
 
-def _topic(finding: str, way_back: str) -> Topic:
-    return Topic(finding, others=(Other(way_back, {"literal": True}),), most_separate=1)
+def _topic(code: str, way_back: str) -> Topic:
+    return Topic(code, others=(Other(way_back, {"literal": True}),), most_separate=1)
 
 
-TICKS = _topic("an empty cell was read as not ticked", "Read as gaps")
-GAP_CODES = _topic("numbers that stand for no answer were read as gaps", "Keep as numbers")
-CODES = Topic("the numbers were read as codes, not amounts", others=(Other("Read as amounts", {"kind": "number"}),))
-CHOICES = _topic("cells list several choices, so models weigh each choice by itself", "Read each cell as one label")
-MANY_CHOICES = replace(CHOICES, finding=f"cells list several choices, so models weigh the {MOST_CHOICES} commonest")
-_SCALE = _topic("the labels were put in order", "Read with no order")
-HOURS = _topic("dates have a time, so models use the hour of the day too", "Ignore the hour")
+TICKS = _topic("blanks_as_unticked", "Read as gaps")
+GAP_CODES = _topic("gap_codes", "Keep as numbers")
+CODES = Topic("numbers_as_codes", others=(Other("Read as amounts", {"kind": "number"}),))
+CHOICES = _topic("multiple_choices", "Read each cell as one label")
+MANY_CHOICES = replace(CHOICES, code="many_choices", params=(("most", MOST_CHOICES),))
+_SCALE = _topic("ordered_labels", "Read with no order")
+HOURS = _topic("hour_of_day", "Ignore the hour")
 
 
 def interpret(column: Column) -> Interpreted:
@@ -50,7 +50,7 @@ def annotate(column: Column) -> Interpreted:
     if column.kind == "date":
         return _of_dates(column)
     if column.level_count <= MOST_LABELS and (scale := scale_of(column.levels)):
-        topic = replace(_SCALE, finding=f"{_SCALE.finding}, from {_ends(scale)}")
+        topic = replace(_SCALE, params=(("lowest", scale[0]), ("highest", scale[-1])))
         ordered = in_scale_order(replace(column, kind="category", style=replace(column.style, scale=scale)))
         return ordered, [Remark(topic, column.name, len(column) - column.gap_count, "")]
     if separator := separator_of(column):
@@ -61,10 +61,6 @@ def annotate(column: Column) -> Interpreted:
             Remark(topic, column.name, len(column) - column.gap_count, example)
         ]
     return column, []
-
-
-def _ends(scale: tuple[str, ...]) -> str:
-    return f"{wording.quoted(scale[0])} to {wording.quoted(scale[-1])}"
 
 
 def _of_dates(column: Column) -> Interpreted:
