@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from engine.api.registries import table_suffixes
+
 
 class FileType(NamedTuple):
     extension: str
@@ -13,10 +15,4 @@ OWN_TYPES = (
     FileType("fsmodel", "Fitscope model", "application/x-fitscope-model"),
     FileType("fsproject", "Fitscope project", "application/x-fitscope-project"),
 )
-TABLE_TYPES = (
-    FileType("csv", "CSV table", "text/csv"),
-    FileType("tsv", "Tab-separated table", "text/tab-separated-values"),
-    FileType("xlsx", "Excel workbook", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
-    FileType("xls", "Excel 97 workbook", "application/vnd.ms-excel"),
-    FileType("ods", "OpenDocument spreadsheet", "application/vnd.oasis.opendocument.spreadsheet"),
-)
+TABLE_TYPES = tuple(FileType(each.text, each.label, each.media_type) for each in table_suffixes() if each.media_type)

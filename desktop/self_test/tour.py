@@ -17,7 +17,7 @@ from desktop.importing.forms import ENCODINGS
 from desktop.platform.locations import SAMPLES
 from desktop.plots.export import ExportChoice, render_chart
 from desktop.self_test.trial import expect
-from engine.api.edits import FORMS, FUNCTIONS, AddFormula, Form, perform
+from engine.api.edits import EDITS, FUNCTIONS, AddFormula, Form, perform
 from engine.api.pictures import View, save_numbers
 from engine.api.predicting import COVERAGE, case_views, export_model, judge_case, prospects, typical_values
 from engine.api.training import Algorithm
@@ -69,7 +69,7 @@ class Tour:
         self.read_and_write()
         yield f"Read text in {len(ENCODINGS)} encodings, and gzipped"
         self.edit()
-        yield f"Made {len(FORMS)} kinds of edit, and used {len(FUNCTIONS)} functions"
+        yield f"Made {len(EDITS)} kinds of edit, and used {len(FUNCTIONS)} functions"
         self.draw(engine.TABLE_VIEWS, self.table, "a table")
         yield "Drew the pictures of a table"
         for algorithm in engine.ALGORITHMS.values():
@@ -92,8 +92,8 @@ class Tour:
 
     def edit(self) -> None:
         selection = np.arange(len(self.table)) % 2 == 0
-        for ask in FORMS.values():
-            step = ask(Form(self.table, "sex", [self.table], selection))
+        for edit in EDITS.values():
+            step = edit.step.from_form(Form(self.table, "sex", [self.table], selection))
             with suppress(engine.InputError):  # some have no effect until a question is answered
                 perform(step, self.table)
         engine.fill_gaps(self.table)

@@ -12,10 +12,11 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from desktop.services import preferences
 from desktop.services.context import Context
 from desktop.services.questions import ask
+from engine.api.registries import table_suffixes
 from engine.core.errors import InputError
 from engine.storage.destinations import FileKind, is_source
 
-TABLE_PATTERNS = "*.csv *.tsv *.txt *.tab *.dat *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods"
+TABLE_PATTERNS = " ".join(f"*.{each.text}" for each in table_suffixes())
 TABLES = f"Tables ({TABLE_PATTERNS})"
 MODELS = "Fitscope models (*.fsmodel)"
 ANYTHING = f"Tables, models and projects ({TABLE_PATTERNS} *.fsmodel *.fsproject)"

@@ -3,7 +3,7 @@
 from engine.edits.columns import ChangeKind, renamed
 from engine.edits.conditions import TESTS, WITHOUT_VALUE, Condition, Found, find
 from engine.edits.derivation import raw_names
-from engine.edits.forms import FORMS, MOST_LABELS_LISTED, Entry, Field, Form
+from engine.edits.forms import MOST_LABELS_LISTED, Entry, Field, Form
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.formulas.functions import FUNCTIONS
 from engine.edits.formulas.parsing import reference
@@ -11,5 +11,6 @@ from engine.edits.history import History
 from engine.edits.picked import EditCell, KeepSelection
 from engine.edits.preview import StepPreview, preview
 from engine.edits.quick_fixes import OpenForm, ShowCells, notes_with_edits
+from engine.edits.registry import EDITS
 from engine.edits.repeating import read_otherwise, reloaded
 from engine.edits.step import perform, same_rows

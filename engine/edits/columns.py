@@ -1,15 +1,17 @@
 """Steps that rename, remove or retype columns."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.wording import quoted
 from engine.core.work import Work
+from engine.edits.forms import Form
 from engine.edits.step import ColumnStep, check_new_name
 from engine.tables.cells.garbled import GARBLED_NAMES, garbled_names
-from engine.tables.column import Column, Kind
+from engine.tables.column import KINDS, Column, Kind
 from engine.tables.table import Step, Table
 
 
@@ -17,6 +19,11 @@ from engine.tables.table import Step, Table
 class RenameColumn(ColumnStep):
     column: str
     name: str
+
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        name = form.one_column().name
+        return cls(name, form.text("name", "New name", name))
 
     @property
     def title(self) -> str:
@@ -70,6 +77,10 @@ def renamed(old: Table, new: Table) -> dict[str, str]:
 class RemoveColumns(Step):
     columns: tuple[str, ...]
 
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        return cls(form.ticks("columns", "Columns to remove", form.table.names, [form.column]))
+
     @property
     def title(self) -> str:
         return f"Remove {wording.names(self.columns, 3)}"
@@ -96,6 +107,12 @@ class ChangeKind(Step):
 
     column: str
     kind: Kind
+
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        column = form.one_column()
+        kinds = ((kind, kind.capitalize()) for kind in KINDS if kind != column.kind)
+        return cls(column.name, form.choice("kind", "Read it as", kinds, help=f"Its kind is now {column.kind}."))
 
     @property
     def title(self) -> str:

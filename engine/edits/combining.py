@@ -1,7 +1,7 @@
 """Steps that bring in another table. Each holds that table's columns, so that it can be done again without the file."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from engine.core.errors import InputError
 from engine.core.notes import Note, sentence
 from engine.core.wording import quoted
 from engine.core.work import Work
+from engine.edits.forms import Form, as_choices
 from engine.edits.step import gap_column
 from engine.edits.values import relabelled, shown_cell
 from engine.tables.cells.units import conversion
@@ -43,6 +44,11 @@ class _WithTable(Step):
 @dataclass(frozen=True, eq=False)
 class AppendTable(_WithTable):
     """Columns are matched by name. One that only one table has gets gaps in the other's rows."""
+
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        other = form.other_table()
+        return cls(other.name, other.columns)
 
     @property
     def title(self) -> str:
@@ -112,6 +118,17 @@ class JoinTable(_WithTable):
     key: str
     other_key: str
     keep_unmatched: bool = True
+
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        other = form.other_table()
+        theirs = {loose_name(name): name for name in other.names}
+        shared = next((name for name in form.table.names if loose_name(name) in theirs), form.column)
+        help = "The column that says which row is which, such as a patient's number."
+        key = form.choice("key", "Key in this table", as_choices(form.table.names), shared, help)
+        other_key = form.choice("other_key", "Key in the other", as_choices(other.names), theirs.get(loose_name(key)))
+        keep = form.choice("keep_unmatched", "Rows with no match", ((True, "Keep, with gaps"), (False, "Remove")))
+        return cls(other.name, other.columns, key, other_key, keep)
 
     @property
     def title(self) -> str:

@@ -1,7 +1,7 @@
 """One row for each group of rows."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.work import Work
+from engine.edits.forms import Entry, Form
 from engine.edits.rows import group_numbers
 from engine.tables.column import Column
 from engine.tables.table import Step, Table, unused_name
@@ -38,6 +39,17 @@ class Summarise(Step):
     by: tuple[str, ...]
     columns: tuple[str, ...] = ()
     statistics: tuple[Statistic, ...] = ("mean",)
+
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        table = form.table
+        categories = [each.name for each in table.columns if each.kind == "category"]
+        first = [form.column] if form.column in categories else categories[:1]
+        return cls(
+            form.ticks("by", "One row for each", table.names, first),
+            form.ticks("columns", "Summarise", table.names),
+            form.ask(Entry("statistics", "By their", "", "ticks", ("mean",), tuple(STATISTICS.items()))),
+        )
 
     @property
     def title(self) -> str:

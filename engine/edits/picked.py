@@ -12,11 +12,12 @@ from engine.core.integrity import require_array
 from engine.core.notes import Note
 from engine.core.wording import count, quoted
 from engine.core.work import Work
+from engine.edits.forms import Form, as_choices
 from engine.edits.rows import RowStep
 from engine.edits.step import DoesNotApply, check_new_name, gap_column
 from engine.edits.values import overwritten, shown_cell
 from engine.tables.column import Column
-from engine.tables.table import Step, Table
+from engine.tables.table import Step, Table, unused_name
 
 
 def _checksum(table: Table, rows: np.ndarray) -> int:
@@ -126,6 +127,21 @@ class LabelSelection(_Selected):
     column: str
     label: str
     others: str = ""
+
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        if form.selection is None:
+            raise InputError("No rows are selected; click their numbers in the table first.")
+        existing = as_choices(each.name for each in form.table.columns if each.kind == "category")
+        column = form.choice("column", "Write in", ((None, "A new column"), *existing))
+        if column is not None:
+            return cls(form.selection, column, form.text("label", "Label", "selected"))
+        return cls(
+            form.selection,
+            form.text("name", "Name", unused_name("group", form.table.names)),
+            form.text("label", "Label", "selected"),
+            form.text("others", "Other rows", "other", "Leave it empty for gaps."),
+        )
 
     @property
     def title(self) -> str:

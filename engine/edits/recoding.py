@@ -1,5 +1,6 @@
 """Steps that merge categories, put numbers into bins and fill gaps."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import Literal, Self
@@ -12,12 +13,15 @@ from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.integrity import require
 from engine.core.notes import Note
+from engine.core.settings import Setting, choices
 from engine.core.wording import quoted
 from engine.core.work import Work
+from engine.edits.forms import MOST_LABELS_LISTED, Entry, Form
 from engine.edits.step import ColumnStep, check_new_name
-from engine.edits.values import overwritten, relabelled, value_text
+from engine.edits.values import overwritten, relabelled, typed_value, value_text
+from engine.tables.cells.alike import alike_labels
 from engine.tables.column import DAY, GAP_CODE, Column
-from engine.tables.table import Table
+from engine.tables.table import Table, unused_name
 
 MOST_BINS = 100
 
@@ -45,6 +49,21 @@ class MergeCategories(_InPlace):
 
     old: tuple[str, ...]
     new: tuple[str, ...]
+
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        column = form.one_column(
+            lambda each: 0 < each.level_count <= MOST_LABELS_LISTED,
+            f"No column holds from 1 to {MOST_LABELS_LISTED:,} labels; "
+            "change one's kind to category, or use a formula.",
+        )
+        suggested = tuple(alike_labels(column).items())
+        help = "Labels that are given the same new label become one. An empty one becomes a gap."
+        if suggested:
+            help += " Those in bold are suggestions; check them."
+        counts = tuple(zip(column.levels, column.label_counts().tolist(), strict=True))
+        pairs = form.ask(Entry("labels", "Labels", help, "labels", suggested, counts))
+        return cls(column.name, tuple(old for old, _ in pairs), tuple(new for _, new in pairs))
 
     @property
     def title(self) -> str:
@@ -95,6 +114,21 @@ class BinNumbers(ColumnStep):
     method: Literal["width", "count", "cuts"]
     bins: int = 4
     cuts: tuple[float, ...] = ()
+
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        column = form.one_column(
+            lambda each: each.kind == "number", "No column holds numbers; change one's kind first."
+        )
+        name = form.text("name", "New column", unused_name(f"{column.name} group", form.table.names))
+        methods = choices(count="Equal numbers of rows", width="Equal widths", cuts="Values that I give")
+        method = form.choice("method", "Cut by", methods)
+        if method != "cuts":
+            bins = Setting("bins", "Bins", "Fewer are made if many rows share a value.", "whole", 4, 2, MOST_BINS)
+            return cls(column.name, name, method, form.ask(bins))
+        typed = form.text("cuts", "New bins start at", help="Such as 18; 40; 65.")
+        cuts = tuple(typed_value(each, "number") for each in re.split(r",\s|[;\s]|,$", typed) if each)
+        return cls(column.name, name, method, cuts=cuts)
 
     @property
     def title(self) -> str:
@@ -165,6 +199,15 @@ class BinNumbers(ColumnStep):
 class FillGaps(_InPlace):
     method: Literal["median", "mean", "commonest", "value"]
     value: str = ""
+
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        column = form.one_column(lambda each: each.gap_count, "This table has no gaps, so there is nothing to fill.")
+        methods = choices(median="The median", mean="The mean") if column.continuous else ()
+        methods += choices(commonest="The commonest value", value="A value that I give")
+        help = "Models cope with gaps themselves. Fill them if you know better."
+        method = form.choice("method", "Fill with", methods, help=help)
+        return cls(column.name, method, form.text("value", "Value") if method == "value" else "")
 
     @property
     def title(self) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,11 @@ import pandas as pd
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
+from engine.core.settings import Setting
 from engine.core.wording import count, quoted
 from engine.core.work import Work
-from engine.edits.conditions import Condition
+from engine.edits.conditions import Condition, first_condition
+from engine.edits.forms import Entry, Form
 from engine.tables.column import Column
 from engine.tables.table import Step, Table
 
@@ -63,6 +65,15 @@ class FilterRows(RowStep):
     keep: bool = True
     match_all: bool = True
 
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        keep = form.choice("keep", "Rows that match are", ((True, "Kept"), (False, "Removed")))
+        conditions = form.ask(
+            Entry("conditions", "Conditions", "", "conditions", (first_condition(form.table[form.column]),))
+        )
+        ways = ((True, "Every condition"), (False, "Any condition"))
+        return cls(conditions, keep, len(conditions) < 2 or form.choice("match_all", "A row must meet", ways))
+
     @property
     def title(self) -> str:
         conditions = (" and " if self.match_all else " or ").join(map(str, self.conditions))
@@ -86,6 +97,14 @@ class FilterRows(RowStep):
 class DropGaps(RowStep):
     columns: tuple[str, ...]
 
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        names = [each.name for each in form.table.columns if each.gap_count]
+        if not names:
+            raise InputError("This table has no gaps, so there are no such rows to remove.")
+        first = [form.column] if form.column in names else names[:1]
+        return cls(form.ticks("columns", "Remove a row with a gap in any of", names, first))
+
     @property
     def title(self) -> str:
         return f"Remove rows with a gap in {wording.listed(map(quoted, self.columns), 3, 'or')}"
@@ -103,6 +122,11 @@ class RemoveDuplicates(RowStep):
 
     columns: tuple[str, ...]
 
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        names, help = form.table.names, "The first of each set of such rows stays."
+        return cls(form.ticks("columns", "Rows are duplicates if they agree in all of", names, names, help))
+
     @property
     def title(self) -> str:
         return f"Remove rows that repeat {wording.names(self.columns, 3)}"
@@ -116,6 +140,16 @@ class RemoveDuplicates(RowStep):
 class SampleRows(RowStep):
     rows: int
     seed: int = 0
+
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        rows = len(form.table)
+        return cls(
+            form.ask(
+                Setting("rows", "Rows", "Drawn at random, and kept in order.", "whole", max(rows // 10, 1), 1, rows)
+            ),
+            form.ask(Setting("seed", "Seed", "The same seed draws the same rows.", "whole", 0, 0, 1_000_000)),
+        )
 
     @property
     def title(self) -> str:

@@ -11,6 +11,7 @@ from pyarrow import csv
 from engine.core.notes import Note
 from engine.core.work import Work
 from engine.readers import limits, quoting
+from engine.readers.contents import decode, refuse_other_formats
 from engine.readers.grid import Grid
 from engine.readers.separator import SEPARATORS, find_separator
 from engine.tables.cells.spellings import blanked, first_bytes, mask, trimmed
@@ -30,6 +31,22 @@ class _Block:
     columns: list[pa.ChunkedArray]
     lengths: np.ndarray
     swallowed: list[str]
+
+
+def recognises(data: bytes, source: Source) -> bool:
+    """Whatever no other reader takes."""
+    return True
+
+
+def read_grid(data: bytes, source: Source, work: Work, most_bytes: int | None) -> Grid:
+    if source.path:
+        refuse_other_formats(data)
+    text, encoding, notes = decode(data, source) if source.path else (data, "", [])
+    if source.options.sheet is not None:
+        notes.append(Note.of("unused_sheet_option", warning=True, sheet=source.options.sheet))
+    end = text.find(b"\n", most_bytes) + 1 if most_bytes else 0
+    grid = split_cells(text[:end] if end else text, work.part(0.2, 1), source.options.separator, source)
+    return replace(grid, notes=(*notes, *grid.notes), encoding=encoding, partial=0 < end < len(text))
 
 
 def split_cells(text: bytes, work: Work, chosen: str | None = None, source: Source | None = None) -> Grid:

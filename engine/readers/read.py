@@ -3,22 +3,20 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from engine.core.errors import InputError
-from engine.core.notes import Note
 from engine.core.work import Work
+from engine.readers import delimited
 from engine.readers.bounds import Body, find_body
 from engine.readers.columns import read_columns
-from engine.readers.contents import decode, load, refuse_other_formats
-from engine.readers.delimited import split_cells
+from engine.readers.contents import load
 from engine.readers.grid import Grid
 from engine.readers.limits import Unreadable
-from engine.readers.workbook import is_workbook, read_sheet
+from engine.readers.registry import READERS
 from engine.tables.source import ReadAgain, ReadOptions, Source
 from engine.tables.table import Table
 
@@ -28,7 +26,7 @@ __all__ = ["read_source", "read_table"]
 def read_table(
     path: str | os.PathLike, options: ReadOptions | None = None, *, work: Work | None = None, **changes: Any
 ) -> Table:
-    """The table in a text file or a workbook. Its notes say what was assumed or left out.
+    """The table in a file of any kind in `READERS`. Its notes say what was assumed or left out.
 
     `changes` are fields of `ReadOptions`, or `kinds`: `read_table(path, gap_marks=[9999], kinds={"ward": "category"})`.
     """
@@ -56,19 +54,11 @@ def refusing(source: Source) -> Iterator[None]:
 
 def read_grid(source: Source, work: Work, most_bytes: int | None = None) -> Grid:
     """With `most_bytes`, only about so much of a text is split into cells."""
-    if source.path:
-        data = load(Path(source.path), work.part(0, 0.05))
-        if is_workbook(data):
-            return read_sheet(data, source, work.part(0.05, 1))
-        refuse_other_formats(data)
-        text, encoding, notes = decode(data, source)
-    else:
-        text, encoding, notes = source.text.encode(errors="replace"), "", []
-    if source.options.sheet is not None:
-        notes.append(Note.of("unused_sheet_option", warning=True, sheet=source.options.sheet))
-    end = text.find(b"\n", most_bytes) + 1 if most_bytes else 0
-    grid = split_cells(text[:end] if end else text, work.part(0.25, 1), source.options.separator, source)
-    return replace(grid, notes=(*notes, *grid.notes), encoding=encoding, partial=0 < end < len(text))
+    if not source.path:
+        return delimited.read_grid(source.text.encode(errors="replace"), source, work, most_bytes)
+    data = load(Path(source.path), work.part(0, 0.05))
+    reader = next(each.module for each in reversed(READERS) if each.module.recognises(data, source))
+    return reader.read_grid(data, source, work.part(0.05, 1), most_bytes)
 
 
 def table_of(grid: Grid, body: Body, source: Source, work: Work) -> Table:

@@ -34,12 +34,12 @@ _VAST = "has a sheet beyond the limit of size or memory; delete stray cells far 
 _MAIN_PART = re.compile(rb"xl/workbook\.|opendocument\.spreadsheet")
 
 
-def is_workbook(data: bytes) -> bool:
+def recognises(data: bytes, source: Source) -> bool:
     """By its contents, as many a file named .xls is text."""
     return data.startswith(b"\xd0\xcf\x11\xe0") or (data.startswith(b"PK\x03\x04") and bool(_MAIN_PART.search(data)))
 
 
-def read_sheet(data: bytes, source: Source, work: Work) -> Grid:
+def read_grid(data: bytes, source: Source, work: Work, most_bytes: int | None) -> Grid:
     _check_unpacked_size(data)
     options = source.options
     request = {"sheet": options.sheet, "most_cells": limits.MOST_SHEET_CELLS, "commas": options.expects_commas}

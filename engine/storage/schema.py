@@ -25,15 +25,10 @@ from engine.core.charts import (
     Surface,
 )
 from engine.core.splitting import RowStructure
-from engine.edits.columns import ChangeKind, RemoveColumns, RenameColumn
-from engine.edits.combining import AppendTable, JoinTable
 from engine.edits.conditions import Condition
 from engine.edits.derivation import Derivation
-from engine.edits.formulas.formula import AddFormula
-from engine.edits.grouping import Summarise
-from engine.edits.picked import EditCell, KeepSelection, LabelSelection
-from engine.edits.recoding import BinNumbers, FillGaps, MergeCategories
-from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
+from engine.edits.picked import EditCell, KeepSelection
+from engine.edits.registry import EDITS
 from engine.edits.step import Operand
 from engine.predictors.decision import BaseRates
 from engine.predictors.ensembles import Blend, Member, WeightedMean
@@ -106,24 +101,11 @@ PREDICTORS: Records = {
     ManyWayTree: Record("columns kinds branch_counts keys shares values", "many_way_tree"),
 }
 STEPS: Records = {
-    AddFormula: Record("operands name formula binary", "add_formula"),
-    FilterRows: Record("conditions keep match_all", "filter_rows"),
-    DropGaps: Record("columns", "drop_gaps"),
-    RemoveDuplicates: Record("columns", "remove_duplicates"),
-    SampleRows: Record("rows seed", "sample_rows"),
-    Summarise: Record("by columns statistics", "summarise"),
-    MergeCategories: Record("operands column old new", "merge_categories"),
-    BinNumbers: Record("operands column name method bins cuts", "bin_numbers"),
-    FillGaps: Record("operands column method value", "fill_gaps"),
+    **{edit.step: Record(edit.fields, edit.tag) for edit in EDITS.values()},
+    # Those that have no form.
     GuessGaps: Record("columns without seed", "fill_gaps_by_forests"),
-    RenameColumn: Record("operands column name", "rename_column"),
-    RemoveColumns: Record("columns", "remove_columns"),
-    ChangeKind: Record("column kind", "change_kind"),
-    AppendTable: Record("table_name columns", "append_table"),
-    JoinTable: Record("table_name columns key other_key keep_unmatched", "join_table"),
     EditCell: Record("checksum column row text", "edit_cell"),
     KeepSelection: Record("checksum selection keep", "keep_selection"),
-    LabelSelection: Record("checksum selection column label others", "label_selection"),
     AddPredictions: Record("model name", "add_predictions"),
 }
 DRAWN: Records = {

@@ -15,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 DIST = ROOT / "dist"
-WORKBOOKS = ROOT / "tests" / "engine" / "tables" / "workbooks"
+WORKBOOKS = ROOT / "tests" / "engine" / "readers" / "workbooks"
 WINDOWS = sys.platform == "win32"
 PATIENCE_SECONDS = 1_800
 PASSED_ON = ("DISPLAY", "XAUTHORITY", "SYSTEMROOT", "TEMP", "TMP", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")

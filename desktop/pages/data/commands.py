@@ -10,28 +10,13 @@ import engine
 from desktop.services import file_dialogs, operations
 from desktop.services.context import Context
 from desktop.services.questions import ask
+from engine.api.registries import edit_labels
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.storage.destinations import TABLE
 
-# Each form of `engine.edits.forms` as the menus name it, in groups.
-ROW_EDITS = {
-    "filter": "Filter rows",
-    "drop_gaps": "Remove rows with gaps",
-    "duplicates": "Remove duplicates",
-    "sample": "Take a sample",
-}
-COLUMN_EDITS = {
-    "formula": "New column by formula",
-    "rename": "Rename a column",
-    "remove": "Remove columns",
-    "kind": "Change a column's kind",
-    "merge": "Merge or rename categories",
-    "bin": "Put numbers into bins",
-    "fill": "Fill gaps",
-}
-TABLE_EDITS = {"summarise": "Group and summarise", "append": "Append a table", "join": "Join a table"}
-EDITS = ROW_EDITS | COLUMN_EDITS | TABLE_EDITS | {"label": "Label the selected rows"}
+ROW_EDITS, COLUMN_EDITS, TABLE_EDITS = edit_labels("Rows"), edit_labels("Columns"), edit_labels("Tables")
+EDITS = edit_labels()
 
 
 def ask_for_edit(context: Context, parent: QWidget, key: str) -> None:

@@ -11,7 +11,7 @@ from desktop.services.context import Context
 from desktop.widgets.layouts import column, row, scrolling, size_within_screen
 from desktop.widgets.table_view import TableView
 from desktop.widgets.text import label, set_look
-from engine.api.edits import FORMS, Field, Form, StepPreview, preview
+from engine.api.edits import EDITS, Field, Form, StepPreview, preview
 from engine.api.tables import Step, Table
 from engine.core.errors import InputError
 from engine.core.settings import Setting
@@ -91,7 +91,7 @@ class EditDialog(QDialog):
         form = Form(*self._given, {field: dataset.editor.value for field, dataset in self._questions.items()})
         step = None
         try:
-            step = FORMS[self._key](form)
+            step = EDITS[self._key].step.from_form(form)
         except InputError as refusal:
             if refuse:
                 raise

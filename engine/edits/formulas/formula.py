@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -14,12 +15,13 @@ from engine.core.integrity import IntegrityError
 from engine.core.notes import Note, sentence
 from engine.core.wording import quoted
 from engine.core.work import Work
+from engine.edits.forms import Entry, Form
 from engine.edits.formulas.cells import FormulaValues
 from engine.edits.formulas.functions import BINARY, FUNCTIONS, MANY, SIGNS, Function
 from engine.edits.formulas.parsing import Node, parse
 from engine.edits.step import ColumnStep, check_new_name, column_named
 from engine.tables.column import Column
-from engine.tables.table import Table
+from engine.tables.table import Table, unused_name
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,12 @@ class AddFormula(ColumnStep):
     name: str
     formula: str
     binary: bool = False
+
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        name = form.text("name", "Name", unused_name("new column", form.table.names))
+        help = "It is worked out for each row. Use + - * / ^, compare with = <> < >, and join text with &."
+        return cls(name, form.ask(Entry("formula", "Formula", help, "formula")))
 
     @property
     def title(self) -> str:

@@ -69,7 +69,7 @@ def test_a_column_of_yes_and_no_compares_as_a_test(labels, formula):
 
 def test_rows_with_no_answer_are_counted():
     note = perform(AddFormula("new", "1 / (age - 40)"), TABLE)[1]
-    assert note.warning and "no answer in 1 row" in note.text and "row 2" in note.text
+    assert note.warning and (note.code, note.params["rows"], note.params["first"]) == ("formula_unanswered", 1, 2)
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def test_rows_picked_by_hand_are_never_taken_for_others(read):
     assert (cells_of(grown.table, "dose"), warnings) == (["2", "3", "4"], [])
     shuffled, warnings = repeat_steps(steps, read("who,dose\nd,1\nb,200\nc,3\n"))
     assert cells_of(shuffled.table, "dose") == ["1", "200", "3"]
-    assert len(warnings) == 2 and all(each.warning and "left out" in each.text for each in warnings)
+    assert len(warnings) == 2 and all(each.warning and each.code == "step_left_out" for each in warnings)
 
 
 def test_a_version_that_was_let_go_is_made_again(monkeypatch):

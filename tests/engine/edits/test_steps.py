@@ -6,11 +6,12 @@ import engine
 from engine.edits.columns import ChangeKind, RemoveColumns, RenameColumn
 from engine.edits.combining import AppendTable, JoinTable
 from engine.edits.conditions import Condition, find
-from engine.edits.forms import FORMS, Form
+from engine.edits.forms import Form
 from engine.edits.grouping import STATISTICS, Summarise
 from engine.edits.picked import EditCell, KeepSelection, LabelSelection
 from engine.edits.preview import preview
 from engine.edits.recoding import BinNumbers, FillGaps, MergeCategories
+from engine.edits.registry import EDITS
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
 from engine.edits.step import perform
 from tests.invented import cells_of, mixed_frame, table_of
@@ -40,7 +41,7 @@ def test_a_filter_keeps_the_rows_that_pandas_does(condition, expected):
     for keep in (True, False):
         table, note = perform(FilterRows((condition,), keep), TABLE)
         assert table["dose"].data.tolist() == FRAME.dose[expected == keep].tolist()
-        assert f"Removed {(expected != keep).sum()} rows" in note.text
+        assert note.params["rows"] == (expected != keep).sum()
 
 
 def test_conditions_combine_and_lost_gaps_are_counted():
@@ -152,8 +153,8 @@ def test_what_cannot_be_done_is_refused(step, reason):
         perform(step, TABLE)
 
 
-@pytest.mark.parametrize("key", sorted(set(FORMS) - {"formula", "rename", "merge", "join"}))
+@pytest.mark.parametrize("key", sorted(set(EDITS) - {"formula", "rename", "merge", "join"}))
 def test_a_forms_first_answers_can_be_previewed(key):
     column = "dose" if key in ("bin", "kind") else "ward"
-    step = FORMS[key](Form(TABLE, column, [TABLE], FRAME.dose.to_numpy() > 5))
+    step = EDITS[key].step.from_form(Form(TABLE, column, [TABLE], FRAME.dose.to_numpy() > 5))
     assert preview(step, TABLE, engine.Work()).note == perform(step, TABLE)[1]

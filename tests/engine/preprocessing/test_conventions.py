@@ -151,7 +151,10 @@ def test_a_few_new_rows_do_not_change_what_a_column_means(echo, table):
     assert counts.predict(table([1, ""] * 5)).values[:2] == pytest.approx([1, 3])
     assert counts.predict(table([1, 2, 3] * 4 + [99])).values[-1] == pytest.approx(99)
     result = ratings.predict(table([4, 99]))
-    assert result.values == pytest.approx([4, 3]) and "99 stood for no answer" in str(result.notes[0])
+    assert result.values == pytest.approx([4, 3]) and (result.notes[0].code, result.notes[0].params) == (
+        "input_gap_codes",
+        {"codes": "99"},
+    )
 
 
 def test_an_answer_that_training_lacked_takes_the_nearest_step(echo, table):
@@ -169,7 +172,7 @@ def test_new_mixes_of_choices_add_up_and_are_explained(echo, table):
     model = echo([";".join(each) for each in mixes], [sum(2 ** "abcd".index(one) for one in each) for each in mixes])
     new = table(["a;b;d", "D, c, a", "", "b;z"])
     result = model.predict(new)
-    assert result.values == pytest.approx([11, 13, 0, 2], abs=1e-9) and "“z”" in str(result.notes[0])
+    assert result.values == pytest.approx([11, 13, 0, 2], abs=1e-9) and result.notes[0].params["labels"] == ["z"]
     assert engine.prediction_reasons(model, new).values == ("a;b;d",)
     assert engine.coefficients(model).names[1] == "x (a) = yes (vs no)"
 
@@ -218,4 +221,4 @@ def test_hours_share_an_effect_where_rows_are_few(table):
     assert len(model.preprocessor.categories[0].names) == 4
     later = engine.Table((Column("x", "date", trained["x"].data[[3, 20]] + 30 * 86_400),))
     assert model.predict(later).values == pytest.approx([1.5, 7.5])
-    assert "counts as midnight" in str(model.predict(table(["2024-03-02"])).notes[0])
+    assert model.predict(table(["2024-03-02"])).notes[0].code == "input_without_time"

@@ -41,7 +41,7 @@ def test_two_columns_that_could_be_meant_are_refused(fees, read):
 def test_words_in_a_number_column_are_counted_and_no_row_is_lost(fees, read):
     result = fees.predict(read("zone,kg\n07,heavy\n01,2.5\nx1,0.5"))
     assert result.values[1:] == pytest.approx([15, 81])
-    assert any("heavy" in str(note) for note in result.notes)
+    assert any(note.code == "not_numbers" and "heavy" in note.params["examples"] for note in result.notes)
 
 
 def test_an_ambiguous_date_takes_the_training_files_order(read):

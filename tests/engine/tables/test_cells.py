@@ -25,39 +25,57 @@ SPELT_DAYS = [
 
 
 @pytest.mark.parametrize(
-    ("written", "meant", "mention"),
+    ("written", "meant", "code"),
     [
         (["-.5", "1e3", " 7\xa0", "+2"], ["-0.5", "1000", "7", "2"], None),
         (["1.234", "2.500"], ["1.234", "2.5"], None),
         (["−3", "１２"], ["-3", "12"], None),
-        (["1,5", "1,234"], ["1.5", "1.234"], "decimal mark"),
-        (["1,234", "12"], ["1234", "12"], "could be"),
-        (["3.250", "870"], ["3.25", "870"], "could be"),
-        (["1.234,5", "2.000"], ["1234.5", "2000"], "thousands"),
-        (["1 234,5", "2\u202f000"], ["1234.5", "2000"], "thousands"),
-        (["1'234.5", "12,34,567"], ["1234.5", "1234567"], "thousands"),
-        (["1.5", "2.5", "3,5"], ["1.5", "2.5", "3.5"], "both"),
-        (["$1,200.50", "($3)", "-$4", "$-5", "$ (6)", " $ - "], ["1200.5", "-3", "-4", "-5", "-6", "0"], "currency"),
-        (["12,50 €", "3 €"], ["12.5", "3"], "currency"),
-        (["12%", "3.5 %", "(2%)"], ["12", "3.5", "-2"], "percent"),
-        (["89,- €", "1.200,–", "-4,--", "4,50 €"], ["89", "1200", "-4", "4.5"], "currency"),
-        (["CHF 12.-", "CHF 1'200.–", "CHF 3.50"], ["12", "1200", "3.5"], "currency"),
+        (["1,5", "1,234"], ["1.5", "1.234"], "decimal_commas"),
+        (["1,234", "12"], ["1234", "12"], "comma_as_thousands"),
+        (["3.250", "870"], ["3.25", "870"], "dot_as_decimal"),
+        (["1.234,5", "2.000"], ["1234.5", "2000"], "thousands_marks"),
+        (["1 234,5", "2\u202f000"], ["1234.5", "2000"], "thousands_marks"),
+        (["1'234.5", "12,34,567"], ["1234.5", "1234567"], "thousands_marks"),
+        (["1.5", "2.5", "3,5"], ["1.5", "2.5", "3.5"], "mixed_decimal_marks"),
+        (
+            ["$1,200.50", "($3)", "-$4", "$-5", "$ (6)", " $ - "],
+            ["1200.5", "-3", "-4", "-5", "-6", "0"],
+            "units_dropped",
+        ),
+        (["12,50 €", "3 €"], ["12.5", "3"], "units_dropped"),
+        (["12%", "3.5 %", "(2%)"], ["12", "3.5", "-2"], "percent_signs"),
+        (["89,- €", "1.200,–", "-4,--", "4,50 €"], ["89", "1200", "-4", "4.5"], "units_dropped"),
+        (["CHF 12.-", "CHF 1'200.–", "CHF 3.50"], ["12", "1200", "3.5"], "units_dropped"),
         (["1.5D-03", "-.25D+01"], ["0.0015", "-2.5"], None),
-        (["5.9 H", "2.9 L", "4.1", "7 (H)"], ["5.9", "2.9", "4.1", "7"], "flags"),
-        (["7am", "12 AM", "7.30pm", "19:15"], ["7", "0", "19.5", "19.25"], "hours"),
-        (["5-", "6"], ["-5", "6"], "negative"),
-        (["5 kg", "6kg"], ["5", "6"], "unit"),
-        (["1 kg", "2 kg", "3 kg", "4 kg", "500 g"], ["1", "2", "3", "4", "0.5"], "500 g"),
-        (["$1", "$2", "$3", "$4", "€5"], ["1", "2", "3", "4", ""], "€5"),
-        (["3", "NA", "n/A", "NULL", "-", "#DIV/0!", "None", "?", "4"], ["3", *[""] * 7, "4"], "7 cells"),
-        (["1.5", "inf", "-Infinity", "1e999"], ["1.5", "", "", ""], "infinite"),
-        ([*EIGHT, "about 9"], [*EIGHT, ""], "about 9"),
+        (["5.9 H", "2.9 L", "4.1", "7 (H)"], ["5.9", "2.9", "4.1", "7"], "flags_dropped"),
+        (["7am", "12 AM", "7.30pm", "19:15"], ["7", "0", "19.5", "19.25"], "times_as_hours"),
+        (["5-", "6"], ["-5", "6"], "bracketed_negatives"),
+        (["5 kg", "6kg"], ["5", "6"], "units_dropped"),
+        (["1 kg", "2 kg", "3 kg", "4 kg", "500 g"], ["1", "2", "3", "4", "0.5"], "units_converted"),
+        (["$1", "$2", "$3", "$4", "€5"], ["1", "2", "3", "4", ""], "not_numbers"),
+        (["3", "NA", "n/A", "NULL", "-", "#DIV/0!", "None", "?", "4"], ["3", *[""] * 7, "4"], "read_as_gaps"),
+        (["1.5", "inf", "-Infinity", "1e999"], ["1.5", "", "", ""], "infinite_cells"),
+        ([*EIGHT, "about 9"], [*EIGHT, ""], "not_numbers"),
     ],
 )
-def test_numbers(read_column, shown, said, written, meant, mention):
+def test_numbers(read_column, shown, noted, written, meant, code):
     table = read_column(written)
     assert (table["x"].kind, shown(table["x"])) == ("number", meant)
-    assert mention in said(table) if mention else not table.notes
+    assert code in noted(table) if code else not table.notes
+
+
+@pytest.mark.parametrize(
+    ("written", "code", "cells", "example"),
+    [
+        (["1 kg", "2 kg", "3 kg", "4 kg", "500 g"], "units_converted", 1, "500 g"),
+        (["$1", "$2", "$3", "$4", "€5"], "not_numbers", 1, "€5"),
+        (["3", "NA", "n/A", "NULL", "-", "#DIV/0!", "None", "?", "4"], "read_as_gaps", 7, "NA"),
+        ([*EIGHT, "about 9"], "not_numbers", 1, "about 9"),
+    ],
+)
+def test_a_note_counts_its_cells_and_gives_an_example(read_column, noted, written, code, cells, example):
+    params = noted(read_column(written))[code]
+    assert (params["cells"], params["examples"]) == (cells, [example])
 
 
 @pytest.mark.parametrize(
@@ -98,10 +116,10 @@ def test_clear_columns_settle_unclear_ones(read, shown):
     assert table["n"].style.decimal_mark == ","
 
 
-def test_a_day_that_does_not_exist_is_a_gap(read_column, shown, said):
+def test_a_day_that_does_not_exist_is_a_gap(read_column, shown, noted):
     table = read_column([f"2023-02-{day}" for day in range(20, 30)])
     assert shown(table["x"])[-2:] == ["2023-02-28", ""]
-    assert "2023-02-29" in said(table)
+    assert noted(table)["not_dates"]["examples"] == ["2023-02-29"]
 
 
 def test_eight_digits_are_dates_only_under_such_a_name(read):
@@ -132,11 +150,11 @@ def test_labels_stay_as_written(read_column, shown, written):
     assert (column.kind, shown(column)) == ("category", written)
 
 
-def test_na_among_words_follows_the_rest_of_the_file(read, shown, said):
+def test_na_among_words_follows_the_rest_of_the_file(read, shown, noted):
     assert shown(read("sex,mass\nmale,1\nNA,NA\nfemale,3\n")["sex"]) == ["male", "", "female"]
     alone = read("sex,mass\nmale,1\nNA,2\nfemale,3\n")
     assert shown(alone["sex"]) == ["male", "NA", "female"]
-    assert "kept as a label" in said(alone)
+    assert "gap_mark_kept" in noted(alone)
 
 
 def test_spaces_and_split_accents_make_no_new_labels(read_column):
@@ -145,8 +163,8 @@ def test_spaces_and_split_accents_make_no_new_labels(read_column):
     assert column.cells.to_pylist() == ["café", " café", "cafe\u0301\xa0", None]
 
 
-def test_labels_that_look_alike_are_pointed_out(read_column, said):
-    assert "MALE" in said(read_column(["male", "male", "MALE"]))
+def test_labels_that_look_alike_are_pointed_out(read_column, noted):
+    assert noted(read_column(["male", "male", "MALE"]))["alike_labels"]["examples"] == ["MALE"]
 
 
 def test_text_is_where_most_values_differ(read_column):

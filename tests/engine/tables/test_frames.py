@@ -32,12 +32,12 @@ def test_kinds_follow_dtypes(shown, values, kind, meant):
     assert (table["x"].kind, shown(table["x"]), table.notes) == (kind, meant, ())
 
 
-def test_infinities_become_gaps_and_the_frame_is_not_shared(shown, said):
+def test_infinities_become_gaps_and_the_frame_is_not_shared(shown):
     frame = pd.DataFrame({"x": [1.0, np.inf], "y": [1.0, 2.0]})
     table = Table.from_frame(frame)
     frame.iloc[0] = 9.0
     assert shown(table["x"]) + shown(table["y"]) == ["1", "", "1", "2"]
-    assert "“x”, infinite" in said(table)
+    assert [(note.code, note.columns) for note in table.notes] == [("infinite_cells", ("x",))]
     assert frame["x"][1] == np.inf
 
 

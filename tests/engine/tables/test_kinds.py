@@ -10,14 +10,14 @@ def test_numbers_become_labels_as_spelt(read_column, shown):
     numbers = read_column(["0", "1", "1", "1.0", "07", "NA", "", "inf", "2.5"])["x"]
     column, notes = convert(numbers, "category")
     assert shown(column) == ["0", "1", "1", "1", "07", "", "", "", "2.5"]
-    assert "1.0" in str(notes[0])
+    assert (notes[0].code, notes[0].params["examples"]) == ("spellings_unified", ["1.0"])
 
 
 def test_a_change_of_kind_loses_nothing(read_column, shown):
     written = ["1", "2", "2B", "3C"]
     numbers, notes = convert(read_column(written)["x"], "number")
     assert shown(numbers) == ["1", "2", "", ""]
-    assert "2 cells, such as “2B”" in str(notes[0])
+    assert (notes[0].code, notes[0].params["cells"], notes[0].params["examples"]) == ("not_numbers", 2, ["2B"])
     assert shown(convert(numbers, "text")[0]) == written
 
 

@@ -34,18 +34,20 @@ AGES = [str(55 + row * 7 % 40) for row in range(40)]
         ("1 12,11 2", "1 12,11 2"),
     ],
 )
-def test_labels_are_suggested_for_merging_only_where_that_is_safe(read_column, said, labels, left):
+def test_labels_are_suggested_for_merging_only_where_that_is_safe(read_column, noted, labels, left):
     labels = labels.split(",") * 2
     table = read_column(labels)
     merges = alike_labels(table["x"])
     assert sorted({merges.get(label, label) for label in labels}) == left.split(",")
     changed = sum(label in merges for label in labels)
-    assert f"({changed} cells" in said(table) if changed else not table.notes
+    assert noted(table)["alike_labels"]["cells"] == changed if changed else not table.notes
 
 
-def test_the_warning_on_labels_stays_until_all_are_merged(read_column, said):
+def test_the_warning_on_labels_stays_until_all_are_merged(read_column):
     table = perform(MergeCategories("x", ("y",), ("Y",)), read_column(["Y", "y", "Yes", "No", "No"]))[0]
-    assert "(2 cells, such as “Y”)" in said(table)
+    assert [(note.code, note.params["cells"], note.params["examples"]) for note in table.notes] == [
+        ("alike_labels", 2, ["Y"])
+    ]
     assert not perform(MergeCategories("x", ("Y",), ("Yes",)), table)[0].notes
 
 
@@ -65,7 +67,7 @@ def test_a_warning_finds_its_cells_and_goes_with_the_last(read_column, cells, po
     for place, row in enumerate(pointed_at):
         (warning,) = (note for note in table.notes if note.warning)
         assert np.flatnonzero(find(table, warning, engine.Work()).rows).tolist() == pointed_at[place:]
-        assert f"({len(pointed_at) - place} cell" in warning.text and f"“{cells[row]}”" in warning.text
+        assert (warning.params["cells"], warning.params["examples"]) == (len(pointed_at) - place, [cells[row]])
         table = perform(EditCell("x", row, ""), table)[0]
     assert not any(note.warning for note in table.notes)
 
@@ -78,10 +80,10 @@ def test_honest_skewed_columns_are_seldom_taken_for_slips(rows):
     assert np.mean([lone_rows(column).any() for column in table.columns]) < 0.02
 
 
-def test_copied_rows_are_pointed_out_only_where_rows_have_names(read, said):
+def test_copied_rows_are_pointed_out_only_where_rows_have_names(read, noted):
     rows = [f"{row},{row % 3}\n" for row in (*range(100, 130), 104, 111)] + ["105,7\n"]
     table = read("patient id,dose\n" + "".join(rows))
-    assert "2 rows repeat" in said(table) and "“104”" in said(table)
+    assert noted(table)["copied_rows"] == {"rows": 2, "key": "patient id", "value": "104"}
     assert not perform(RemoveDuplicates(table.names), table)[0].notes
     assert not read("pulse,dose\n" + "".join(rows)).notes
 

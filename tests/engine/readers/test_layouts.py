@@ -43,40 +43,44 @@ def test_harmless_differences_need_no_note(read, content):
 
 
 @pytest.mark.parametrize(
-    ("content", "mention"),
+    ("content", "code", "params"),
     [
-        ("Survey of 2024\n" + CLEAN, "Survey of 2024"),
-        ("Survey,,\nBatch,17,\nRun,4,\nLot,9,\n,,\n" + CLEAN, "4 rows above"),
-        ("Survey, spring\n\n" + CLEAN.replace(",", ";"), "1 row above"),
-        ("".join(f"line {n} of the preface\n" for n in range(30)) + CLEAN, "30 rows above"),
-        ("# made by a logger, version 2, in May\n" + CLEAN, "1 row above"),
-        (",Measured,\n" + CLEAN, "Measured"),
-        ("Place,Measured,Measured\n" + CLEAN, "Measured"),
-        (HEAD + ",-,-\n" + ROWS, "units"),
-        (HEAD + ",m,-\n" + ROWS, "units"),
-        (HEAD + "text,(m),(n)\n" + ROWS, "units"),
-        (HEAD + "Where was it found?,How deep was it there?,How many were there?\n" + ROWS, "Where"),
-        ("```csv\n" + CLEAN + "```\n", "```"),
-        (CLEAN + "Total,11.25,106\n", "Total"),
-        (CLEAN + "All sites,11.25,106\n", "All sites"),
-        (CLEAN + ",11.25,106\n", "106"),
-        (CLEAN + "\nMean,2.81,26.5\nMax,4.5,41\n\nSource: our survey\n", "2 rows of totals"),
-        (CLEAN + "\nAsk Jo\n", "Ask Jo"),
-        (CLEAN + "Depths were taken at low tide,,\n", "low tide"),
-        (CLEAN.replace("east", HEAD + "east"), "repeating"),
-        (CLEAN.replace("east", " \n,,\neast"), "2 rows with nothing"),
-        (CLEAN.replace("east", "# paused\neast"), "paused"),
-        (CLEAN.replace("east", "west,1,200,7\neast"), "row 5"),
-        ("".join(f",{line}\n" for line in CLEAN.splitlines()), "1 empty, unnamed column"),
-        (CLEAN.replace(",", "   ").replace("\n", " \n "), "Spaces"),
-        (CLEAN.replace("south", "south\0"), "NUL"),
-        (CLEAN.replace(",", ";").replace(".", ","), "decimal mark"),
+        ("Survey of 2024\n" + CLEAN, "rows_above_table", {"rows": 1, "first": 1}),
+        ("Survey,,\nBatch,17,\nRun,4,\nLot,9,\n,,\n" + CLEAN, "rows_above_table", {"rows": 4}),
+        ("Survey, spring\n\n" + CLEAN.replace(",", ";"), "rows_above_table", {"rows": 1}),
+        ("".join(f"line {n} of the preface\n" for n in range(30)) + CLEAN, "rows_above_table", {"rows": 30}),
+        ("# made by a logger, version 2, in May\n" + CLEAN, "rows_above_table", {"rows": 1}),
+        (",Measured,\n" + CLEAN, "rows_above_table", {"rows": 1, "first": 1}),
+        ("Place,Measured,Measured\n" + CLEAN, "rows_above_table", {"rows": 1, "first": 1}),
+        (HEAD + ",-,-\n" + ROWS, "subheading_rows", {"rows": 1, "first": 2}),
+        (HEAD + ",m,-\n" + ROWS, "subheading_rows", {"rows": 1, "first": 2}),
+        (HEAD + "text,(m),(n)\n" + ROWS, "subheading_rows", {"rows": 1, "first": 2}),
+        (
+            HEAD + "Where was it found?,How deep was it there?,How many were there?\n" + ROWS,
+            "subheading_rows",
+            {"rows": 1, "first": 2},
+        ),
+        ("```csv\n" + CLEAN + "```\n", "rows_above_table", {"rows": 1, "first": 1}),
+        (CLEAN + "Total,11.25,106\n", "footer_totals", {"rows": 1, "first": 6}),
+        (CLEAN + "All sites,11.25,106\n", "footer_totals", {"rows": 1, "first": 6}),
+        (CLEAN + ",11.25,106\n", "footer_totals", {"rows": 1, "first": 6}),
+        (CLEAN + "\nMean,2.81,26.5\nMax,4.5,41\n\nSource: our survey\n", "footer_totals", {"rows": 2}),
+        (CLEAN + "\nAsk Jo\n", "footer_notes", {"rows": 1, "first": 7}),
+        (CLEAN + "Depths were taken at low tide,,\n", "footer_notes", {"rows": 1, "first": 6}),
+        (CLEAN.replace("east", HEAD + "east"), "repeated_header_rows", {"rows": 1}),
+        (CLEAN.replace("east", " \n,,\neast"), "blank_rows", {"rows": 2}),
+        (CLEAN.replace("east", "# paused\neast"), "comment_rows", {"rows": 1}),
+        (CLEAN.replace("east", "west,1,200,7\neast"), "overlong_rows", {"first": 5}),
+        ("".join(f",{line}\n" for line in CLEAN.splitlines()), "blank_columns_skipped", {"count": 1}),
+        (CLEAN.replace(",", "   ").replace("\n", " \n "), "spaces_as_separator", {}),
+        (CLEAN.replace("south", "south\0"), "nul_characters", {"count": 1}),
+        (CLEAN.replace(",", ";").replace(".", ","), "decimal_commas", {}),
     ],
 )
-def test_what_surrounds_the_table_is_left_out_with_a_note(read, said, content, mention):
+def test_what_surrounds_the_table_is_left_out_with_a_note(read, noted, content, code, params):
     table = read(content)
     assert cells_of(table) == EXPECTED
-    assert mention in said(table)
+    assert params.items() <= noted(table)[code].items()
 
 
 @pytest.mark.parametrize(
@@ -118,14 +122,14 @@ def test_names_and_rows(read, content, names, rows):
     assert (list(table.names), len(table)) == (names, rows)
 
 
-def test_short_rows_keep_their_place(read, said):
+def test_short_rows_keep_their_place(read, noted):
     table = read('a,b,c\n1,"x\r\ny",3\r\n4,z\n7,w,9\n')
     assert cells_of(table) == {"a": ["1", "4", "7"], "b": ["x\r\ny", "z", "w"], "c": ["3", "", "9"]}
-    assert "row 3" in said(table)
+    assert noted(table)["short_rows"]["first"] == 3
 
 
-def test_a_shifted_row_that_ends_in_a_gap_is_pointed_out(read, said):
-    assert "row 3" in said(read("a,b,c\n1,2,3\n4,1,200,\n7,8,9\n"))
+def test_a_shifted_row_that_ends_in_a_gap_is_pointed_out(read, noted):
+    assert noted(read("a,b,c\n1,2,3\n4,1,200,\n7,8,9\n"))["overlong_rows_kept"]["first"] == 3
 
 
 @pytest.mark.parametrize(
@@ -137,8 +141,8 @@ def test_odd_quotes_swallow_no_rows(read, shown, written, meant):
     assert shown(table["t"]) == [meant, "plain", "x, y"]
 
 
-def test_rows_between_two_stray_quotes_are_pointed_out(read, said):
-    assert "stray quotation mark" in said(read('a,b,c\n1,x,2\n3,",4\n5,",6\n'))
+def test_rows_between_two_stray_quotes_are_pointed_out(read, noted):
+    assert "swallowed_rows" in noted(read('a,b,c\n1,x,2\n3,",4\n5,",6\n'))
 
 
 @pytest.mark.parametrize("size", [1, 7, 40])
@@ -165,4 +169,4 @@ def test_an_instruments_settings_are_no_part_of_a_table_of_two_columns(read):
 
 def test_aligned_rows_that_cannot_be_split_are_pointed_out(read):
     (note,) = read("Name      Ward  Dose\nAnn Lee   3     2.5\nBo              4\n").notes
-    assert note.warning and "lined up with spaces" in note.text
+    assert note.warning and note.code == "unevenly_aligned"

@@ -28,7 +28,7 @@ def prepared(model, table):
 
 
 @pytest.mark.parametrize("validation", VALIDATIONS, ids=str)
-def test_preparation_never_sees_a_row_that_it_is_tested_on(validation, monkeypatch):
+def test_the_preprocessor_never_sees_a_row_that_it_is_tested_on(validation, monkeypatch):
     seen, tested = {}, []
     fit_preprocessor, predict_outputs = preparing.fit_preprocessor, pipeline.predict_outputs
 
@@ -42,7 +42,7 @@ def test_preparation_never_sees_a_row_that_it_is_tested_on(validation, monkeypat
         tested.extend(raw[:, 0])
         return predict_outputs(preprocessor, shape, raw, work)
 
-    monkeypatch.setattr(preparing, "fit_preparation", watched_fit)
+    monkeypatch.setattr(preparing, "fit_preprocessor", watched_fit)
     monkeypatch.setattr(pipeline, "predict_outputs", watched_predict)
     run = train_mixed("knn", "regression", mixed_frame(40), validation=validation)
     assert len(tested) >= len(run.held_out) > 0

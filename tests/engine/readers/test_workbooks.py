@@ -45,7 +45,7 @@ def write_ward_book(book):
 
 
 @pytest.mark.parametrize("ending", ["xlsx", "xls", "ods"])
-def test_every_format_gives_the_same_table(read, shown, said, ending):
+def test_every_format_gives_the_same_table(read, shown, noted, ending):
     table = read(workbook(write_ward_book) if ending == "xlsx" else (SAVED / f"wards.{ending}").read_bytes())
     assert {column.name: shown(column) for column in table.columns} == {
         "ward": ["Süd", "Süd", "North", "North", "North"],
@@ -54,7 +54,9 @@ def test_every_format_gives_the_same_table(read, shown, said, ending):
         "dose": ["1.234", "2.5", "3", "4", "1000000"],
         "ratio": ["1", "2", "3", "4", ""],
     }
-    assert all(words in said(table) for words in ("“Visits” was read", "merged", "Ward survey", "#DIV/0!"))
+    notes = noted(table)
+    assert notes["other_sheets"]["sheet"] == "Visits" and "merged_cells" in notes
+    assert "Ward survey" in notes["rows_above_table"]["example"] and "#DIV/0!" in notes["read_as_gaps"]["examples"]
 
 
 def rewritten(data, pattern, replacement):
@@ -66,15 +68,20 @@ def rewritten(data, pattern, replacement):
 
 
 @pytest.mark.parametrize(
-    ("pattern", "replacement", "mention"),
+    ("pattern", "replacement", "code", "params"),
     [
-        (rb'(r="\w+") t="e"', rb't="e" \1', "#N/A"),
-        (rb' r="\w+"', b"", "#N/A"),
-        (rb"<(/?)(?=[a-z])|(xmlns)(?==)", lambda found: b"xmlns:x" if found[2] else found[0] + b"x:", "#N/A"),
-        (rb' t="e"|#N/A', b"", "no result for 1 formula, such as that in B3"),
+        (rb'(r="\w+") t="e"', rb't="e" \1', "read_as_gaps", {"examples": ["#N/A"]}),
+        (rb' r="\w+"', b"", "read_as_gaps", {"examples": ["#N/A"]}),
+        (
+            rb"<(/?)(?=[a-z])|(xmlns)(?==)",
+            lambda found: b"xmlns:x" if found[2] else found[0] + b"x:",
+            "read_as_gaps",
+            {"examples": ["#N/A"]},
+        ),
+        (rb' t="e"|#N/A', b"", "uncalculated_formulas", {"count": 1, "cell": "B3"}),
     ],
 )
-def test_errors_are_found_however_a_program_writes_them(read, shown, said, pattern, replacement, mention):
+def test_errors_are_found_however_a_program_writes_them(read, shown, noted, pattern, replacement, code, params):
     def fill(book):
         sheet = book.add_worksheet()
         sheet.write_column("A1", ["n", 1, 2, 3])
@@ -82,7 +89,7 @@ def test_errors_are_found_however_a_program_writes_them(read, shown, said, patte
         sheet.write_formula("B3", "=NA()", None, "#N/A")
 
     table = read(rewritten(workbook(fill), pattern, replacement))
-    assert shown(table["x"]) == ["5", "", "7"] and mention in said(table)
+    assert shown(table["x"]) == ["5", "", "7"] and params.items() <= noted(table)[code].items()
 
 
 def test_other_sheets_are_offered(read):

@@ -53,37 +53,38 @@ def test_a_column_outranks_the_file(read, shown):
     assert (shown(table["a"]), shown(table["b"])) == (["1250", ""], ["1.25", ""])
 
 
-def test_choices_that_cannot_apply_are_never_silent(read, said):
-    assert "“absent”" in said(read("a\n1\n", kinds={"absent": "text"}))
-    assert "only a workbook" in said(read("a\n1\n", sheet="Data"))
+def test_choices_that_cannot_apply_are_never_silent(read, noted):
+    assert noted(read("a\n1\n", kinds={"absent": "text"}))["unused_column_options"] == {"names": ["absent"]}
+    assert "unused_sheet_option" in noted(read("a\n1\n", sheet="Data"))
     with pytest.raises(InputError, match="not an option"):
         read("a\n1\n", colour="red")
 
 
-def test_non_breaking_spaces_make_no_second_label(read_column, said):
+def test_non_breaking_spaces_make_no_second_label(read_column, noted):
     table = read_column(["New Town", "New\u00a0Town"])
-    assert table["x"].levels == ("New Town",) and "non-breaking" in said(table)
+    assert table["x"].levels == ("New Town",) and "no_break_spaces" in noted(table)
 
 
-def test_what_a_spreadsheet_left_behind_is_pointed_out(read, said):
-    assert "rounded long codes" in said(read("order_id,n\n1.23457E+17,1\n1.23458E+17,2\n"))
-    assert "may be totals" in said(read("region,n\nNorth,1\nNorth,2\nNorth Total,3\nSouth,4\n"))
+def test_what_a_spreadsheet_left_behind_is_pointed_out(read, noted):
+    assert "long_codes_rounded" in noted(read("order_id,n\n1.23457E+17,1\n1.23458E+17,2\n"))
+    assert "total_rows_kept" in noted(read("region,n\nNorth,1\nNorth,2\nNorth Total,3\nSouth,4\n"))
 
 
-def test_the_note_on_the_encoding_shows_a_word_to_check(read, said):
-    assert "“crème”" in said(read("cake;price\nla crème brûlée;24\néclair;7\n".encode("cp1252")))
+def test_the_note_on_the_encoding_shows_a_word_to_check(read, noted):
+    table = read("cake;price\nla crème brûlée;24\néclair;7\n".encode("cp1252"))
+    assert noted(table)["guessed_encoding"] == {"word": "crème"}
 
 
 def test_garbled_letters_are_a_warning(read):
     encoding, letters = read("name,n\nJosé,1\n".encode() + "Zoë,2\nAnn,3\n".encode("cp1252")).notes
-    assert "JosÃ©" in encoding.text and letters.warning and "JosÃ©" in letters.text
+    assert encoding.params["word"] == "JosÃ©" and letters.warning and letters.params["examples"] == ["JosÃ©"]
 
 
 @pytest.mark.parametrize(("written", "meant"), [("T/¡ãC", "T/°C"), ("GrÃ¶ÃŸe (Âµm)", "Größe (µm)")])
 def test_a_name_that_was_garbled_before_it_was_saved_is_kept_with_a_warning(written, meant):
     table = read_source(Source(text=numbered(1, 2, name=written)))
     (note,) = table.notes
-    assert table.names[1] == written and note.warning and f"“{meant}”" in note.text
+    assert table.names[1] == written and note.warning and note.params["meant"] == meant
 
 
 def test_real_accents_are_not_taken_for_garbled():

@@ -66,8 +66,8 @@ def test_any_style_reads_back_the_same(
 
     table = read(gzip.compress(data) if packed else data)
     # Now and then UTF-8 is taken for Western European. That must be a warning, and choosing UTF-8 must mend it.
-    if table.notes and "Western European" in table.notes[0].text:
-        assert any(note.warning and "garbled" in note.text for note in table.notes)
+    if table.notes and table.notes[0].code == "guessed_encoding":
+        assert any(note.warning and note.code in ("garbled_names", "garbled_labels") for note in table.notes)
         table = read_source(table.source.changed(encoding="utf-8"))
 
     trees, costs, days, codes = map(list, zip(*rows, strict=True))
