@@ -10,7 +10,7 @@ from engine.core.wording import quoted
 from engine.core.work import Work
 from engine.edits.forms import Form
 from engine.edits.step import ColumnStep, check_new_name
-from engine.tables.cells.garbled import GARBLED_NAMES, garbled_names
+from engine.tables.cells.names import GARBLED_NAMES, garbled_names
 from engine.tables.column import KINDS, Column, Kind
 from engine.tables.table import Step, Table
 

@@ -7,7 +7,7 @@ from engine.core.wording import quoted
 from engine.edits.columns import RenameColumn
 from engine.tables.ambiguities import topic_of
 from engine.tables.cells.alike import ALIKE
-from engine.tables.cells.garbled import GARBLED_NAMES, as_meant
+from engine.tables.cells.names import GARBLED_NAMES, as_meant
 from engine.tables.copies import is_about_copies
 from engine.tables.table import ApplyStep, Table
 

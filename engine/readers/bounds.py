@@ -18,8 +18,7 @@ from engine.readers.grid import Grid
 from engine.readers.header import Header, find_header
 from engine.readers.limits import Unreadable
 from engine.readers.stacked import find_tables, main_table
-from engine.tables.cells.garbled import garbled_names
-from engine.tables.cells.names import distinct_names
+from engine.tables.cells.names import distinct_names, garbled_names
 from engine.tables.cells.spellings import mask, matches, trimmed
 from engine.tables.source import NO_HEADER, ReadAgain, Rows, Source
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from engine.tables.cells import gaps
 from engine.tables.cells.alike import MOST_COMPARED_LABELS, alike_remarks
-from engine.tables.cells.garbled import GARBLED
+from engine.tables.cells.names import GARBLED
 from engine.tables.cells.remarks import Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches
 from engine.tables.column import GAP_CODE, Column, Kind, Style
