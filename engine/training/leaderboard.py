@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from engine.core import wording
-from engine.core.notes import MAY_LEAK
+from engine.core.sentences.modelling import MAY_LEAK
 from engine.core.tasks import Task
 from engine.preprocessing.screening import unsuitable
 from engine.training.run import Run
@@ -20,7 +20,7 @@ MOST_NAMED = 2
 
 
 def inputs_remark(run: Run, runs: Sequence[Run]) -> str:
-    """How its inputs fall short of all that these runs use for its question: 'without age'. Or nothing."""
+    """How its inputs fall short of all that these runs use for its target: 'without age'. Or nothing."""
     dataset = run.dataset
     rivals = (each for each in runs if each.dataset.table is dataset.table and each.dataset.title == dataset.title)
     used = dict.fromkeys(column.name for each in rivals for column in each.model.inputs)
@@ -35,7 +35,7 @@ def inputs_remark(run: Run, runs: Sequence[Run]) -> str:
 
 
 def _test_of(run: Run) -> tuple[object, ...]:
-    """Equal for runs that answer one question on the same held-out rows."""
+    """Equal for runs of one target on the same held-out rows."""
     dataset, validation = run.dataset, run.validation
     # Clusters are judged in the space of their inputs, and which rows are copies depends on the inputs too.
     one_fold_of_copies = isinstance(validation, KFold) and validation.copies_together and validation.last_only
@@ -71,7 +71,7 @@ def _rank(run: Run, costs: Costs | None) -> tuple[bool, float]:
     """A run that may have seen the answer comes after all that have not."""
     tested = run.held_out
     loss = -run.scores.get(headlines(run.dataset)[0], -np.inf) if costs is None or tested is None else costs.of(tested)
-    return any(note.code == MAY_LEAK for note in run.notes), loss
+    return any(note.code in MAY_LEAK for note in run.notes), loss
 
 
 COST = Score("Cost", "What its misses and false alarms cost over the tested rows. Lower is better.", in_units=True)

@@ -6,8 +6,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from desktop.importing import opening
-from desktop.services import file_dialogs, operations
+from desktop.pages.importing import opening
+from desktop.services import dialogs, operations
 from desktop.services.context import Context, Destination
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import column
@@ -59,7 +59,7 @@ class TestingForm(QWidget):
 
     def show_arguments(self, arguments: Mapping[str, Any]) -> None:
         values = {setting.name: arguments.get(setting.name, setting.default) for setting in (SAMPLE, SEED)}
-        if validation := arguments.get("validation"):
+        if self._testable and (validation := arguments.get("validation")):
             self.method.choose(type(validation))
             values |= {field.name: getattr(validation, field.name) for field in fields(validation)}
             self._test_table = values.get("table", self._test_table)
@@ -106,9 +106,9 @@ class TestingForm(QWidget):
             opening.review(self._context, self, self._test_table.source, Destination(self, self._use))
 
     def _ask_for_file(self) -> None:
-        file_dialogs.ask_to_open(
+        dialogs.ask_to_open(
             self,
             "Choose the test file",
-            file_dialogs.TABLES,
+            dialogs.TABLES,
             lambda path: operations.read_table(self._context, self, path, self._use),
         )

@@ -1,4 +1,4 @@
-"""The rows that a search may see, split so that it can try recipes on them."""
+"""The rows that a search may see, split so that it can try pipelines on them."""
 
 import math
 import time
@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.core.notes import sentence
 from engine.core.splitting import RowStructure, Split
 from engine.core.work import Work
 from engine.validation.cross_validation import Fold, out_of_fold
@@ -40,7 +41,7 @@ class InnerCV:
 
 
 def inner_cv_within(dataset: Dataset, examples: Samples, split: Split | None, folds: int, seed: int) -> InnerCV:
-    """Keeps clear of the rows that `split` tests, and respects the question's groups and order in time."""
+    """Keeps clear of the rows that `split` tests, and respects the dataset's groups and order in time."""
     places = np.arange(len(examples)) if split is None else split.training(len(examples))
     if split is not None and split.validate is not None:
         return InnerCV((Fold(examples, places, split.validate),))
@@ -60,9 +61,4 @@ def how_tested(validation: Validation | None, searches: int) -> str:
     """Why the score can be believed."""
     if validation is None:
         return ""
-    if searches > 1:
-        return (
-            f" For the score, the search was repeated in each of the {searches} tests without that test's rows, so "
-            "it never saw them."
-        )
-    return " The score comes from rows that the search never saw."
+    return sentence("search.nested" if searches > 1 else "search.held_out", tests=searches)
