@@ -12,11 +12,12 @@ from engine.core.integrity import require_array
 from engine.core.notes import Note
 from engine.core.wording import count, quoted
 from engine.core.work import Work
+from engine.edits.forms import Form, as_choices
 from engine.edits.rows import RowStep
 from engine.edits.step import DoesNotApply, check_new_name, gap_column
-from engine.edits.values import overwritten
+from engine.edits.values import overwritten, shown_cell
 from engine.tables.column import Column
-from engine.tables.table import Step, Table
+from engine.tables.table import Step, Table, unused_name
 
 
 def _checksum(table: Table, rows: np.ndarray) -> int:
@@ -69,7 +70,7 @@ class EditCell(Picked):
 
     @property
     def title(self) -> str:
-        return f"Set {quoted(self.column)} in row {self.row + 1:,} to {_cell(self.text.strip())}"
+        return f"Set {quoted(self.column)} in row {self.row + 1:,} to {shown_cell(self.text.strip())}"
 
     @property
     def places(self) -> np.ndarray:
@@ -82,13 +83,9 @@ class EditCell(Picked):
         old = table[self.column]
         new = overwritten(old, self.mask(table), self.text)
         written = "" if old.cells is None else old.cells[self.row].as_py()
-        before, after = _cell(old.text_at(self.row) or written), _cell(new.text_at(self.row))
-        text = f"In row {self.row + 1:,}, {quoted(self.column)} changed from {before} to {after}."
-        return replace(table.with_columns([new]), notes=table.notes), Note(text, (self.column,))
-
-
-def _cell(text: str) -> str:
-    return quoted(text) if text else "a gap"
+        before, after = shown_cell(old.text_at(self.row) or written), shown_cell(new.text_at(self.row))
+        note = Note.of("cell_edited", [self.column], row=self.row + 1, before=before, after=after)
+        return replace(table.with_columns([new]), notes=table.notes), note
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,6 +128,21 @@ class LabelSelection(_Selected):
     label: str
     others: str = ""
 
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        if form.selection is None:
+            raise InputError("No rows are selected; click their numbers in the table first.")
+        existing = as_choices(each.name for each in form.table.columns if each.kind == "category")
+        column = form.choice("column", "Write in", ((None, "A new column"), *existing))
+        if column is not None:
+            return cls(form.selection, column, form.text("label", "Label", "selected"))
+        return cls(
+            form.selection,
+            form.text("name", "Name", unused_name("group", form.table.names)),
+            form.text("label", "Label", "selected"),
+            form.text("others", "Other rows", "other", "Leave it empty for gaps."),
+        )
+
     @property
     def title(self) -> str:
         return f"Label {self.counted} {quoted(self.label)}"
@@ -144,5 +156,5 @@ class LabelSelection(_Selected):
         else:
             check_new_name(self.column, table)
             column = overwritten(gap_column(self.column, "category", len(table)), ~rows, self.others)
-        text = f"Labelled {count(int(rows.sum()), 'row')} {quoted(self.label)} in {quoted(self.column)}."
-        return table.with_columns([overwritten(column, rows, self.label)]), Note(text, (self.column,))
+        note = Note.of("rows_labelled", [self.column], rows=int(rows.sum()), label=self.label)
+        return table.with_columns([overwritten(column, rows, self.label)]), note

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -11,15 +12,16 @@ import pyarrow as pa
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.integrity import IntegrityError
-from engine.core.notes import Note
+from engine.core.notes import Note, sentence
 from engine.core.wording import quoted
 from engine.core.work import Work
+from engine.edits.forms import Entry, Form
 from engine.edits.formulas.cells import FormulaValues
 from engine.edits.formulas.functions import BINARY, FUNCTIONS, MANY, SIGNS, Function
 from engine.edits.formulas.parsing import Node, parse
 from engine.edits.step import ColumnStep, check_new_name, column_named
 from engine.tables.column import Column
-from engine.tables.table import Table
+from engine.tables.table import Table, unused_name
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,12 @@ class AddFormula(ColumnStep):
     name: str
     formula: str
     binary: bool = False
+
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        name = form.text("name", "Name", unused_name("new column", form.table.names))
+        help = "It is worked out for each row. Use + - * / ^, compare with = <> < >, and join text with &."
+        return cls(name, form.ask(Entry("formula", "Formula", help, "formula")))
 
     @property
     def title(self) -> str:
@@ -65,15 +73,11 @@ class AddFormula(ColumnStep):
         unanswered = new.gaps
         for column in columns:
             unanswered = unanswered & ~column.gaps
-        text = f"Added the {new.kind} column {quoted(self.name)}"
-        if new.gap_count:
-            text += f", with {wording.count(new.gap_count, 'gap')}"
-        if unanswered.any():
-            text += (
-                f"; the formula has no answer in {wording.count(int(unanswered.sum()), 'row')} with nothing missing, "
-                f"such as row {int(unanswered.argmax()) + 1:,}"
-            )
-        return table.with_columns([new]), Note(f"{text}.", (self.name,), warning=bool(unanswered.any()))
+        rows, first = int(unanswered.sum()), int(unanswered.argmax()) + 1
+        code = "formula_unanswered" if rows else "formula_added"
+        gaps = sentence("formula_gaps", gaps=new.gap_count) if new.gap_count else ""
+        note = Note.of(code, [self.name], warning=rows > 0, kind=new.kind, gaps=gaps, rows=rows, first=first)
+        return table.with_columns([new]), note
 
 
 def _in_binary(node: Node) -> Node:
