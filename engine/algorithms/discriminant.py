@@ -6,7 +6,6 @@ import numpy as np
 from scipy import linalg
 
 from engine.algorithms.algorithm import Algorithm, Cost, Fit, Size, TrainingData
-from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values, choices
@@ -101,8 +100,7 @@ def fit_lda(problem: TrainingData, settings: Values, work: Work) -> Fit:
         predictor = Linear(weights[:, 1:] - weights[:, :1], intercepts[1:] - intercepts[:1], "sigmoid")
     else:
         predictor = Linear(np.ascontiguousarray(weights), intercepts, "softmax")
-    note = Note("Some inputs repeat others or never vary within a class, so shrinkage was applied to steady the model.")
-    return Fit(predictor, notes=(note,) if shrunk else ())
+    return Fit(predictor, notes=(Note.of("lda_shrunk"),) if shrunk else ())
 
 
 def discriminant_axes(problem: TrainingData, settings: Values, work: Work) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -148,10 +146,7 @@ def fit_qda(problem: TrainingData, settings: Values, work: Work) -> Fit:
         work.check()
         whitener[:] = linalg.solve_triangular(factor, np.eye(len(factor)), lower=True).T
     offsets = np.log(classes.priors) - np.log(factors.diagonal(axis1=1, axis2=2)).sum(axis=1)
-    note = Note(
-        f"In {wording.count(shrunk, 'class', 'classes')}, some inputs repeat others or never vary, "
-        "so shrinkage was applied to steady the model."
-    )
+    note = Note.of("qda_shrunk", classes=shrunk)
     return Fit(Gaussians(classes.means, whiteners, offsets), notes=(note,) if shrunk else ())
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
-from engine.core import wording
 from engine.core.notes import Note
 from engine.core.sampling import sample_rows
 from engine.core.settings import Setting, Values, choices
@@ -96,7 +95,7 @@ def fit_knn(problem: TrainingData, settings: Values, work: Work) -> Fit:
     )
     if wanted is None:
         return _tuned(predictor, settings["weights"], problem, work) if rows > 1 else Fit(predictor)
-    too_few = Note(f"There are only {rows:,} training rows, so all of them were used instead of {wanted:,} neighbours.")
+    too_few = Note.of("knn_too_few_rows", rows=rows, neighbours=wanted)
     return Fit(predictor, notes=(too_few,) if rows < wanted else ())
 
 
@@ -105,10 +104,9 @@ def _tuned(predictor: Neighbours, votes: str, problem: TrainingData, work: Work)
     errors = inner_errors(predictor, problem, counts, work)
     way = list(VOTES).index(votes) if votes in VOTES else int(errors[1].min() < errors[0].min())
     count = int(counts[np.argmax(errors[way] <= AS_GOOD * errors[way].min())])
-    how = ", with the nearer counting more" if way and count > 1 else ""
-    text = f"The model asks {wording.count(count, 'neighbour')}{how}, as chosen by a test among the training rows."
+    note = Note.of("knn_weighted_count_chosen" if way and count > 1 else "knn_count_chosen", neighbours=count)
     tuned = {"neighbours": count, "weights": list(VOTES)[way]}
-    return Fit(replace(predictor, count=count, by_distance=bool(way)), notes=(Note(text),), tuned=tuned)
+    return Fit(replace(predictor, count=count, by_distance=bool(way)), notes=(note,), tuned=tuned)
 
 
 def _cost(size: Size, settings: Values) -> Cost:

@@ -4,7 +4,6 @@ import numpy as np
 
 from engine.algorithms.algorithm import Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.discriminant import LEAST_WITHIN, PRIORS, class_priors
-from engine.core import wording
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values
 from engine.core.tasks import CLASSES
@@ -57,8 +56,7 @@ def fit_naive_bayes(problem: TrainingData, settings: Values, work: Work) -> Fit:
         np.hstack([none, *shares]),
     )
     widened = tuple(problem.names[at] for at, (_, _, floored) in zip(numbers, curves, strict=True) if floored)
-    text = f"Within some class there is hardly any spread in {wording.names(widened)}, so its bell curve was widened."
-    return Fit(predictor, notes=(Note(text, widened),) if widened else ())
+    return Fit(predictor, notes=(Note.of("variance_floored", widened),) if widened else ())
 
 
 def _cost(size: Size, settings: Values) -> Cost:

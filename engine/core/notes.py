@@ -64,6 +64,7 @@ class _Wording(Formatter):
 
     {name:q} “age”        {columns:names} “a” and “b”   {parts:listed} a and b   {rows:#row} 2 rows
     {mean:n} 1,235        {share:%} 12%                 {rows:is|are} by the number, or by the length of a list
+    {mean:n2} 0.12        {columns:names1} “a” and 2 more                        {gaps:counts} “a” (3) and “b” (1)
     """
 
     def format_field(self, value: Any, format_spec: str) -> str:
@@ -71,6 +72,8 @@ class _Wording(Formatter):
             return wording.count(value, *format_spec[1:].split("|"))
         if "|" in format_spec:
             return format_spec.split("|")[(len(value) if hasattr(value, "__len__") else value) != 1]
+        if format_spec[-1:].isdigit() and format_spec[:-1] in _SHOWN:
+            return _SHOWN[format_spec[:-1]](value, int(format_spec[-1]))
         show = _SHOWN.get(format_spec)
         return show(value) if show else format(value, format_spec)
 
@@ -81,6 +84,7 @@ _SHOWN: dict[str, Any] = {
     "listed": wording.listed,
     "n": wording.number,
     "%": wording.percent,
+    "counts": lambda counts: wording.listed(f"{wording.quoted(name)} ({count:,})" for name, count in counts.items()),
 }
 
 

@@ -182,21 +182,17 @@ def gap_notes(raw: np.ndarray, inputs: tuple[Input, ...], preprocessor: Preproce
     """What became of the gaps in these rows."""
     gaps = np.isnan(raw).sum(axis=0)
     native = preprocessor.coding == "native"
-    fates = {
-        True: "were kept as gaps, which this method handles itself" if native else "were filled with the median",
-        False: "were treated as a label of their own",
-    }
+    codes = {True: "gaps_kept_native" if native else "gaps_given_median", False: "gaps_given_own_label"}
     if preprocessor.coding == "raw":
-        fates = dict.fromkeys(fates, "were handled by each blended method in its own way")
+        codes = dict.fromkeys(codes, "gaps_left_to_blend")
     slotless = {each.source for each in preprocessor.categories if native and each.slots[-2] < 0}
     slotless |= {each.source for each in preprocessor.rankings}
     as_numbers = [each.continuous or place in slotless for place, each in enumerate(inputs)]
     notes = []
-    for wanted, fate in fates.items():
+    for wanted, code in codes.items():
         found = {
             each.name: int(n) for each, n, way in zip(inputs, gaps, as_numbers, strict=True) if n and way == wanted
         }
         if found:
-            where = wording.listed(f"{wording.quoted(name)} ({n:,})" for name, n in found.items())
-            notes.append(Note(f"Gaps in {where} {fate}.", tuple(found)))
+            notes.append(Note.of(code, found, gaps=found))
     return notes

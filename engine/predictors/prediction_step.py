@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from engine.core import wording
 from engine.core.notes import Note
 from engine.core.work import Work
 from engine.predictors.model import Model
@@ -17,7 +16,7 @@ class AddPredictions(Step):
 
     @property
     def title(self) -> str:
-        return f"Add the {'clusters' if self.model.task == 'clustering' else 'predictions'} as a column"
+        return f"Add the {'predictions' if self.model.task.supervised else 'clusters'} as a column"
 
     @property
     def learns(self) -> bool:
@@ -29,5 +28,4 @@ class AddPredictions(Step):
 
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         column = self.model.predict(table, work=work).as_column(unused_name(self.name, table.names))
-        text = f"The column {wording.quoted(column.name)} was added, for {wording.count(len(table), 'row')}."
-        return table.with_columns([column]), Note(text, (column.name,))
+        return table.with_columns([column]), Note.of("prediction_column_added", [column.name], rows=len(table))

@@ -14,7 +14,6 @@ from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Siz
 from engine.algorithms.trees.binning import THRESHOLDS, bins_for
 from engine.algorithms.trees.growing import Nodes
 from engine.algorithms.trees.tree import MAX_DEPTH, MIN_LEAF, Grower, Tree, assemble, random_state
-from engine.core import wording
 from engine.core.compiled import lean_kernel
 from engine.core.notes import Note, Retrain
 from engine.core.sampling import sample_rows
@@ -152,13 +151,12 @@ def fit_adaboost(problem: TrainingData, settings: Values, work: Work) -> Fit:
 def _early_end(rounds: list[Round], settings: Values) -> tuple[Note, ...]:
     if len(rounds) == settings["trees"]:
         return ()
-    ended, depth = f"Boosting ended at {wording.count(len(rounds), 'tree')}", settings["max_depth"]
+    trees, depth = len(rounds), settings["max_depth"]
     if rounds[-1].error == 0:
         smaller = Retrain("Try smaller trees", {"settings": {"max_depth": depth // 2 if depth else 3}})
-        text = f"{ended}, as the last made no mistake on its training rows and left nothing to correct."
-        return (Note(text, fixes=(smaller,) if depth != 1 else ()),)
+        return (Note.of("adaboost_ended_without_mistakes", trees=trees, fixes=(smaller,) if depth != 1 else ()),)
     deeper = (Retrain("Try deeper trees", {"settings": {"max_depth": 2 * depth}}),) if depth and depth < 10 else ()
-    return (Note(f"{ended}, as the next was too often wrong to earn a vote.", fixes=deeper),)
+    return (Note.of("adaboost_ended_too_weak", trees=trees, fixes=deeper),)
 
 
 def _cost(size: Size, settings: Values) -> Cost:

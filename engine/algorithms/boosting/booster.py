@@ -33,7 +33,7 @@ class Ground:
         self.classes, self.weights = problem.classes, problem.weights
         self.binned = bin_columns(problem.matrix, problem.slot_counts, BINS, work)
         large = rows * width >= FEWEST_CELLS_TO_SHARE
-        self.threads = max(min(engine.work.THREADS, width // FEWEST_COLUMNS_IN_GROUP), 1) if large else 1
+        self.threads = max(min(engine.core.work.THREADS, width // FEWEST_COLUMNS_IN_GROUP), 1) if large else 1
         per_group = math.ceil(width / (self.threads * math.ceil(width / self.threads / MOST_COLUMNS_IN_GROUP)))
         codes = self.binned.codes.astype(np.uint8)
         grouped = np.zeros((math.ceil(width / per_group), rows, per_group), np.uint8)

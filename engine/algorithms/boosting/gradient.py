@@ -135,21 +135,18 @@ def fit_gradient_boosting(problem: TrainingData, settings: Values, work: Work) -
 
 
 def _notes(given: Values, settings: Values, rounds: int, classes: int, any_split: bool) -> Iterator[Note]:
-    trees = wording.count(rounds, "tree") + (" for each class" if classes > 2 else "")
+    per_class = "_per_class" if classes > 2 else ""
     if not any_split and settings["min_leaf"] > 1:
-        text = (
-            f"No tree found a question that leaves {settings['min_leaf']:,} rows on each side, so every row gets the "
-            "same answer."
-        )
-        yield Note(text, warning=True, fixes=(Retrain("Allow leaves of one row", {"settings": {"min_leaf": 1}}),))
+        fix = Retrain("Allow leaves of one row", {"settings": {"min_leaf": 1}})
+        yield Note.of("boosting_found_no_split", warning=True, fixes=(fix,), min_leaf=settings["min_leaf"])
     elif given["early_stopping"] and not settings["early_stopping"]:
-        yield Note(f"Under {FEWEST_ROWS_TO_STOP_EARLY} rows none can be set aside to stop early, so it grew {trees}.")
+        yield Note.of(f"boosting_cannot_stop_early{per_class}", fewest=FEWEST_ROWS_TO_STOP_EARLY, trees=rounds)
     elif settings["early_stopping"] and rounds < settings["trees"]:
-        yield Note(f"It stopped at {trees}, as more did not help on rows set aside.")
+        yield Note.of(f"boosting_stopped_early{per_class}", trees=rounds)
     elif settings["early_stopping"] and rounds < MOST_TREES:
         more = min(4 * rounds, MOST_TREES)
         fix = Retrain(f"Allow {more:,} trees", {"settings": {"trees": more}})
-        yield Note(f"It was still improving at the limit of {trees}.", fixes=(fix,))
+        yield Note.of(f"boosting_still_improving{per_class}", fixes=(fix,), trees=rounds)
 
 
 def _cost(size: Size, settings: Values) -> Cost:

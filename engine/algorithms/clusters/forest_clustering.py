@@ -88,8 +88,8 @@ def fit_forest_clustering(problem: TrainingData, settings: Values, work: Work) -
     )
     if len(predictor.base) < 2:
         raise InputError("The forest found no groups in these rows; choose inputs that vary, or use k-means.")
-    text = f"The clusters were found in a sample of {MOST_ROWS:,} rows; the forest then placed the others."
-    return Fit(predictor, notes=(Note(text),) if len(problem.matrix) > MOST_ROWS else ())
+    sampled = Note.of("forest_clustering_sampled", rows=MOST_ROWS)
+    return Fit(predictor, notes=(sampled,) if len(problem.matrix) > MOST_ROWS else ())
 
 
 def _cost(size: Size, settings: Values) -> Cost:

@@ -41,8 +41,7 @@ def fit_hierarchical(problem: TrainingData, settings: Values, work: Work) -> Fit
     details = {"joins": joins, "linked": linked}
     if len(linked) == len(problem.matrix):
         return Fit(predictor, details, labels=labels)
-    text = f"A sample of {len(linked):,} rows was joined into clusters; each other row went with its nearest of those."
-    return Fit(predictor, details, (Note(text),))
+    return Fit(predictor, details, (Note.of("linkage_sampled", rows=len(linked)),))
 
 
 def _cost(size: Size, settings: Values) -> Cost:

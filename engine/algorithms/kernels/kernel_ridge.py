@@ -9,7 +9,6 @@ import numpy as np
 from engine.algorithms.algorithm import Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.kernels.choosing import KERNEL_PARTICULARS, choose_kernel, kernel_settings
 from engine.algorithms.kernels.factorising import add_products, factorise, solve_with
-from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values
@@ -83,10 +82,9 @@ def fit_kernel_ridge(problem: TrainingData, settings: Values, work: Work) -> Fit
         predictor = KernelMachine(kernel, centres, np.array([len(centres)], np.int64), weights, np.array([mean]))
     notes = []
     if settings["penalty"] is None:
-        notes.append(Note(f"A penalty of {wording.number(penalty, 2)} was chosen by testing within the training rows."))
+        notes.append(Note.of("kernel_ridge_penalty_chosen", penalty=penalty))
     if len(centres) < count:
-        text = f"The model is an approximation: it learned from all {count:,} rows, but its curve is built on a sample"
-        notes.append(Note(f"{text} of {len(centres):,}."))
+        notes.append(Note.of("kernel_ridge_approximated", rows=count, centres=len(centres)))
     return Fit(predictor, {"penalty": np.array([penalty])}, tuple(notes), tuned={"penalty": penalty})
 
 

@@ -18,14 +18,8 @@ from engine.core.tasks import CLASSES, CLASSES_AND_NUMBERS, NUMBERS, Task
 from engine.core.work import Work
 from engine.predictors.kernels import Kernel, KernelMachine
 
-UNSETTLED = Note(
-    "The search for the margin had not settled when it was ended; turn on Normalise numbers, or ask for a smoother or "
-    "less strict model.",
-    warning=True,
-)
-UNCALIBRATED = Note(
-    "The probabilities are not calibrated: they put the rows in order of sureness, but are not true chances."
-)
+UNSETTLED = Note.of("svm_not_converged", warning=True)
+UNCALIBRATED = Note.of("svm_not_calibrated")
 PROBABILITIES = Setting(
     "probabilities",
     "Calibrate probabilities",

@@ -23,7 +23,7 @@ FEWEST_ENTERING = 50
 # Shares of the answers' spread.
 ROUGH, FINE = 1e-5, 1e-10
 
-UNSETTLED = Note("The fit had not quite settled; raise the penalty, or use fewer powers.", warning=True)
+UNSETTLED = Note.of("lasso_not_converged", warning=True)
 
 
 class _FromProducts:

@@ -4,7 +4,6 @@ import numpy as np
 from scipy import linalg
 
 from engine.algorithms.algorithm import Algorithm, Fit, TrainingData
-from engine.core import wording
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values
 from engine.core.tasks import NUMBERS
@@ -77,10 +76,7 @@ def fit_least_squares(problem: TrainingData, settings: Values, work: Work) -> Fi
 
 
 def redundancy_notes(names: list[str]) -> tuple[Note, ...]:
-    if not names:
-        return ()
-    verb, have = ("adds", "it has") if len(names) == 1 else ("add", "they have")
-    return (Note(f"{wording.names(names)} {verb} nothing to the other inputs, so {have} no coefficient."),)
+    return (Note.of("redundant_terms_dropped", terms=names),) if names else ()
 
 
 def _smallest_exact_fit(problem: TrainingData, intercept: bool) -> Fit:

@@ -1,7 +1,5 @@
 """Logistic regression: sigmoid for two classes, softmax for more."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
@@ -10,7 +8,6 @@ from engine.algorithms.linear.evidence import AMPLE_ROWS, USUAL, evident_penalty
 from engine.algorithms.linear.least_squares import redundancy_notes, triangle, without_redundant
 from engine.algorithms.linear.log_loss import LogLoss
 from engine.algorithms.linear.maximum_likelihood import maximum_likelihood
-from engine.core import wording
 from engine.core.notes import Note, Retrain
 from engine.core.settings import Setting, Values, choices
 from engine.core.tasks import CLASSES
@@ -20,9 +17,8 @@ from engine.predictors.linear import Linear
 MOST_COEFFICIENTS_WITH_ERRORS = 1_000
 USUAL_STEPS, MOST_STEPS = 2_000, 100_000
 
-SEPARATED = Note(
-    "The inputs split some of the rows perfectly, so without a penalty some coefficients have no true size and "
-    "no standard errors can be given; choose the L2 penalty.",
+SEPARATED = Note.of(
+    "logistic_separated",
     warning=True,
     fixes=(Retrain("Use the L2 penalty", {"settings": {"regularisation": "l2", "penalty": None}}),),
 )
@@ -55,7 +51,7 @@ def fit_logistic(problem: TrainingData, settings: Values, work: Work) -> Fit:
         penalty = evident_penalty(objective, scales, problem.seed, work.part(0, 0.5))
         if l1:  # the L1 penalty that expects coefficients of the same variance
             penalty = float(np.sqrt(2 * penalty))
-        notes.append(Note(f"The penalty was set to {wording.number(penalty, 3)}, judged from the training rows."))
+        notes.append(Note.of("logistic_penalty_chosen", penalty=penalty))
         work = work.part(0.5, 1)
     descent = SOLVERS[settings["solver"]](objective(penalty, l1), settings["iterations"], problem.seed, work)
 
@@ -94,9 +90,8 @@ def _unsettled(settings: Values) -> Note:
     if steps < MOST_STEPS:
         more = min(max(10 * steps, USUAL_STEPS), MOST_STEPS)
         fixes.append(Retrain(f"Allow {more:,} steps", {"settings": {"iterations": more}}))
-    remedy = "raise the penalty" if _penalised(settings) else "choose the L2 penalty"
-    text = f"The fit had not settled after {wording.count(steps, 'step')}; allow more, or {remedy}."
-    return Note(text, warning=True, fixes=tuple(fixes))
+    code = "logistic_not_converged" if _penalised(settings) else "unpenalised_logistic_not_converged"
+    return Note.of(code, warning=True, fixes=fixes, steps=steps)
 
 
 def _independent_columns(matrix: np.ndarray, work: Work) -> np.ndarray:
@@ -109,11 +104,7 @@ def _partly_separated(names: tuple[str, ...], root: np.ndarray, flat_root: np.nd
     if not unbounded.any():
         return SEPARATED
     culprits = [name for name, culprit in zip(names, unbounded, strict=True) if culprit]
-    text = (
-        f"Some rows are split perfectly by {wording.names(culprits)}, so without a penalty no true size can be found "
-        f"for {'its effect' if len(culprits) == 1 else 'their effects'}; merge rare labels, or choose the L2 penalty."
-    )
-    return replace(SEPARATED, text=text)
+    return Note.of("logistic_partly_separated", warning=True, fixes=SEPARATED.fixes, terms=culprits)
 
 
 def _cost(size: Size, settings: Values) -> Cost:

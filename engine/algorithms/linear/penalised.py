@@ -9,7 +9,6 @@ import numpy as np
 
 from engine.algorithms.algorithm import Fit, TrainingData
 from engine.algorithms.linear.least_squares import fit_least_squares
-from engine.core import wording
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values
 from engine.core.work import Work, blocks
@@ -105,8 +104,7 @@ def fit_penalised(solver_for: Callable[[Centred], Solver], problem: TrainingData
     if penalty is None:
         trial = solver.trial(work.part(0, 0.85))
         penalty, details = trial.best, {"penalties": trial.penalties, "inner_errors": trial.errors}
-        text = f"The penalty was set to {wording.number(penalty, 3)}, which did best in a test among the training rows."
-        notes, work = (Note(text),), work.part(0.85, 1)
+        notes, work = (Note.of("penalty_chosen_by_inner_cv", penalty=penalty),), work.part(0.85, 1)
     weights, doubts = solver.solve(penalty, work)
     predictor = Linear(weights[:, None].copy(), np.array([data.means[-1] - data.means[:-1] @ weights]))
     return Fit(predictor, details | {"penalty": np.array([float(penalty)])}, notes + doubts, tuned={"penalty": penalty})

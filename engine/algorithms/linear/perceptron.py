@@ -6,7 +6,6 @@ import numpy as np
 from scipy import optimize, special
 
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
-from engine.core import wording
 from engine.core.charts import Axis, Chart, Line
 from engine.core.compiled import lean_kernel
 from engine.core.notes import Note, Retrain
@@ -133,14 +132,10 @@ def _probability_scale(scores: np.ndarray, labels: np.ndarray, sizes: np.ndarray
 
 
 def _unsettled(mistakes: list[int], averaged: bool) -> Note:
-    text = (
-        f"The perceptron never settled: it still made {wording.count(mistakes[-1], 'mistake')} in pass "
-        f"{len(mistakes):,}, so perhaps no straight boundary parts the classes; "
-    )
     if averaged:
-        return Note(text + "the model is the average of all the boundaries that it tried.")
+        return Note.of("averaged_perceptron_not_converged", mistakes=mistakes[-1], passes=len(mistakes))
     fix = Retrain("Use the averaged perceptron", {"settings": {"variant": "averaged"}})
-    return Note(text + "the model is just where it happened to stop.", warning=True, fixes=(fix,))
+    return Note.of("perceptron_not_converged", warning=True, fixes=(fix,), mistakes=mistakes[-1], passes=len(mistakes))
 
 
 def mistakes_chart(mistakes: list[int], rows: int, passes: int | None = None) -> Chart:

@@ -6,10 +6,9 @@ import numpy as np
 
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.networks.fitting import MOST_EPOCHS, fit_network
-from engine.algorithms.networks.layout import LAYOUT_SETTINGS, describe, fold, image_extent
+from engine.algorithms.networks.layout import LAYOUT_SETTINGS, fold, image_extent
 from engine.algorithms.networks.learner import seconds_per_epoch
 from engine.algorithms.networks.plan import NO_IMAGE, Extent, count_values, count_weights, plan_layers
-from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.layer_lists import CONVOLUTION, DENSE, POOLING
 from engine.core.notes import Note
@@ -30,10 +29,11 @@ def fit_cnn(problem: TrainingData, settings: Values, work: Work) -> Fit:
     fit = fit_network(problem, image_columns, settings, work)
     count, notes = image_columns.size, []
     if settings["layout"] == "auto" and not (settings["height"] or settings["width"]):
-        notes.append(Note(f"Each row's {wording.count(count, 'number')} were read as {describe(image_columns.shape)}."))
+        height, width, channels = image_columns.shape
+        code = ("read_as_signal" if height == 1 else "read_as_image") + ("_with_channels" if channels > 1 else "")
+        notes.append(Note.of(code, numbers=count, height=height, width=width, channels=channels))
     if others := [problem.names[place] for place in np.setdiff1d(range(len(problem.names)), problem.pixels)]:
-        text = f"Categories and dates are no part of the picture, so {wording.names(others, 3)} joined"
-        notes.append(Note(f"{text} at the first dense layer."))
+        notes.append(Note.of("joined_at_dense_layer", terms=others))
     return replace(fit, notes=(*notes, *fit.notes))
 
 

@@ -13,7 +13,6 @@ from engine.algorithms.networks.assembly import fitted_layers
 from engine.algorithms.networks.learner import Learner
 from engine.algorithms.networks.plan import check_size, plan_layers
 from engine.algorithms.networks.propagation import Lesson
-from engine.core import wording
 from engine.core.charts import Axis, Chart, Layer, Line, Points
 from engine.core.errors import InputError
 from engine.core.notes import Note, Retrain
@@ -200,13 +199,11 @@ def _require_finite(value: float, settings: Values) -> float:
 def _notes(history: LossHistory, settings: Values) -> Iterator[Note]:
     epochs = len(history.training)
     if settings["early_stopping"] and not history.validation:
-        text = "There are too few rows to set some aside for stopping early, so training ran for"
-        yield Note(f"{text} {wording.count(epochs, 'epoch')}.")
+        yield Note.of("network_cannot_stop_early", epochs=epochs)
     if epochs == settings["epochs"] < MOST_EPOCHS and _still_falling(history.validation):
         more = min(3 * epochs, MOST_EPOCHS)
         fix = Retrain(f"Allow {more:,} epochs", {"settings": {"epochs": more}})
-        text = f"The validation loss was still falling after {wording.count(epochs, 'epoch')}"
-        yield Note(f"{text}; more may give a better model.", fixes=(fix,))
+        yield Note.of("network_still_improving", fixes=(fix,), epochs=epochs)
 
 
 def _still_falling(losses: list[float]) -> bool:

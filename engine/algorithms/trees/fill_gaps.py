@@ -77,10 +77,9 @@ class GuessGaps(Step):
         if len(gappy) + len(others) < 2:
             raise InputError(f"No other column can help to fill {wording.names(names)}; leave its gaps as they are.")
         guesses = _iterate(gappy, others, self.seed, work)
-        where = wording.listed(f"{wording.quoted(column.name)} ({column.gap_count:,})" for column in gappy)
-        total = wording.count(sum(column.gap_count for column in gappy), "gap")
-        apart = f" without {wording.names(without)}" if without else ""
-        note = Note(f"Forests guessed {total} in {where} from the other columns{apart}.", tuple(names))
+        gaps = {column.name: column.gap_count for column in gappy}
+        code = "gaps_imputed_without" if without else "gaps_imputed"
+        note = Note.of(code, names, gaps=gaps, total=sum(gaps.values()), without=without)
         changed = {column.name: _filled(column, values) for column, values in zip(gappy, guesses, strict=True)}
         # The notes on how these columns were read still hold.
         return replace(table, columns=tuple(changed.get(each.name, each) for each in table.columns)), note

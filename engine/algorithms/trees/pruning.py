@@ -58,12 +58,11 @@ def bare_tree_notes(nodes: int, problem: TrainingData, settings: Values) -> tupl
     """A warning if the tree is only its root."""
     if nodes > 1:
         return ()
-    text = "The tree gives every row the same answer, because no question helped enough to be kept."
     sizes = problem.class_totals() if problem.classes else np.ones(1)
     if settings.get("class_weights") != "none" or sizes.max() < LOPSIDED * sizes.min():
-        return (Note(text, warning=True),)
+        return (Note.of("tree_is_only_root", warning=True),)
     fix = Retrain("Balance the classes", {"settings": {"class_weights": "balanced"}})
-    return (Note(f"{text[:-1]}; with balanced classes, a rare one would count for more.", (), True, (fix,)),)
+    return (Note.of("tree_is_only_root_with_rare_class", warning=True, fixes=(fix,)),)
 
 
 def best_leaves(nodes: Nodes, most: int) -> Nodes:

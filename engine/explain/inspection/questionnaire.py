@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.notes import Note
+from engine.core.notes import Note, sentence
 from engine.core.work import Work
 from engine.edits.columns import RenameColumn
 from engine.edits.derivation import Derivation, derive, raw_names
@@ -55,9 +55,11 @@ class Questionnaire:
         made = self._made(typed, work)
         case = judge_case(self.model, self._inputs(typed, made), coverage, work)
         results = [
-            f"{wording.quoted(name)} is {_shown(column)}" for name, column in made.items() if not typed.get(name)
+            sentence("case_derived_value", name=name, value=_shown(column))
+            for name, column in made.items()
+            if not typed.get(name)
         ]
-        note = Note(f"By the same steps as in training, {wording.listed(results)}.")
+        note = Note.of("case_inputs_derived", values=results)
         return replace(case, notes=(*case.notes, note)) if results else case
 
     def for_row(

@@ -56,7 +56,7 @@ def test_probabilities_are_near_the_true_ones_with_shallow_or_deep_trees(depth):
 def test_a_tree_with_no_error_ends_the_boosting_and_says_so():
     matrix, signal = numbers()
     run = boost(matrix_table(matrix, labels(signal, 2)), max_depth=None, min_leaf=1)
-    assert run.model.predictor.rounds == 1 and "no mistake" in str(run.notes[-1])
+    assert run.model.predictor.rounds == 1 and run.notes[-1].code == "adaboost_ended_without_mistakes"
     assert run.notes[-1].fixes[0].changes == {"settings": {"max_depth": 3}}
 
 

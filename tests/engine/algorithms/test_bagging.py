@@ -59,7 +59,7 @@ def test_every_base_learns_beside_a_class_of_one_row_and_survives_saving(base, t
     engine.save_model(run.model, tmp_path / "bagged.fsmodel")
     loaded = engine.load_model(tmp_path / "bagged.fsmodel")
     assert np.array_equal(*(model.predict(run.dataset.table).values for model in (loaded, run.model)))
-    assert loaded.shape.holds_training_rows or base != "knn"
+    assert loaded.predictor.holds_training_rows or base != "knn"
 
 
 def test_every_single_method_can_be_copied():

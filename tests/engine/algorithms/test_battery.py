@@ -64,7 +64,7 @@ def test_predictions_are_sound_with_gaps_and_unseen_labels(key, task):
 
 def test_same_seed_same_result_on_any_number_of_threads(key, task, monkeypatch):
     first = trained(key, task)
-    monkeypatch.setattr(engine.work, "THREADS", 1)
+    monkeypatch.setattr(engine.core.work, "THREADS", 1)
     again = train_mixed(key, task, validation=engine.KFold(3))
     assert again.scores == first.scores
     assert np.array_equal(outputs(again.model, new_rows()), outputs(first.model, new_rows()))

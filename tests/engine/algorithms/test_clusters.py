@@ -7,6 +7,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_samples, silhouette_
 import engine
 from engine.algorithms.clusters import hierarchical, linkage
 from engine.validation.cluster_metrics import silhouettes
+from tests.engine.algorithms.noted import params_of
 from tests.invented import table_of
 
 
@@ -59,7 +60,7 @@ def test_rows_beyond_the_sample_join_their_nearest(monkeypatch):
     monkeypatch.setattr(hierarchical, "MOST_ROWS_LINKED", 80)
     _, truth, table = blobs(spread=0.5)
     run, labels = cluster(table, "hierarchical", clusters=4)
-    assert adjusted_rand_score(truth, labels) == 1 and any("sample of 80" in str(note) for note in run.notes)
+    assert adjusted_rand_score(truth, labels) == 1 and params_of(run, "linkage_sampled") == {"rows": 80}
 
 
 @pytest.mark.parametrize("key", ["kmeans", "hierarchical"])

@@ -54,7 +54,7 @@ def test_a_singular_covariance_is_shrunk_with_a_note(key):
     matrix, signal = numbers()
     run = engine.train(matrix_table(np.hstack([matrix, matrix[:, :1]]), labels(signal, 2)), "y", key)
     assert run.scores["accuracy"] > 0.7
-    assert any("shrinkage" in str(note) for note in run.notes)
+    assert any(note.code == f"{run.algorithm}_shrunk" for note in run.notes)
 
 
 def test_in_qda_a_rare_label_does_not_outvote_a_telling_number():

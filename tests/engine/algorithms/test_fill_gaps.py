@@ -39,7 +39,7 @@ def test_only_gaps_change_and_guesses_look_like_their_column():
     assert (result.dose == result.dose.round(1)).all() and (result.level % 1 == 0).all()
     assert (result.seen == result.seen.dt.floor("D")).all() and set(result.grade) == {0, 5, 20}
     assert (result.outcome == whole.outcome)[frame.outcome.isna()].mean() > 0.9
-    assert f"{frame.isna().sum().sum()} gaps" in str(filled.notes[-1])
+    assert filled.notes[-1].params["total"] == frame.isna().sum().sum()
     assert engine.fill_gaps(table).frame.equals(result) and engine.fill_gaps(filled) is filled
 
 

@@ -27,7 +27,7 @@ def test_finds_planted_groups_largest_first_on_any_number_of_threads(rows, monke
     matrix, slots, group = mixed_groups(rows)
     found = forest_clusters(matrix, slots, 3, 60, 0, engine.Work())
     assert np.mean(found == group) > 0.97
-    monkeypatch.setattr(engine.work, "THREADS", 1)
+    monkeypatch.setattr(engine.core.work, "THREADS", 1)
     assert np.array_equal(forest_clusters(matrix, slots, 3, 60, 0, engine.Work()), found)
 
 

@@ -62,7 +62,7 @@ def test_it_stops_early_on_noise_and_offers_more_trees_at_its_limit():
     tried, _, set_aside = noise.model.details["losses"].T
     kept = noise.model.predictor.rounds
     assert set_aside[tried == kept] == pytest.approx(set_aside[1:].min(), rel=1e-3)
-    assert tried[-1] == kept + 30 < 100 and "It stopped at" in str(noise.notes[-1])
+    assert tried[-1] == kept + 30 < 100 and noise.notes[-1].code == "boosting_stopped_early"
     limited = boost(matrix_table(matrix, signal), {"trees": 10})
     assert limited.model.predictor.rounds == 10
     assert limited.notes[-1].fixes[0].changes == {"settings": {"trees": 40}}
@@ -70,13 +70,13 @@ def test_it_stops_early_on_noise_and_offers_more_trees_at_its_limit():
 
 def test_leaves_too_large_for_the_table_are_a_warning():
     note = boost(matrix_table(*numbers(rows=50)), {"min_leaf": 40}).notes[-1]
-    assert note.warning and "same answer" in str(note)
+    assert note.warning and note.code == "boosting_found_no_split"
 
 
 def test_threads_that_share_one_tree_change_nothing(monkeypatch):
     table, shapes = matrix_table(*numbers(rows=9_000, width=13)), []
     for threads in (1, 3):
-        monkeypatch.setattr(engine.work, "THREADS", threads)
+        monkeypatch.setattr(engine.core.work, "THREADS", threads)
         shapes.append(boost(table, {"trees": 8}).model.predictor)
     assert np.array_equal(shapes[0].values, shapes[1].values)
     assert np.array_equal(shapes[0].thresholds, shapes[1].thresholds)

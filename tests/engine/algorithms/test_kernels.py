@@ -18,6 +18,7 @@ from engine.algorithms.kernels import kernel_ridge, separating, smo, straight
 from engine.algorithms.kernels.dual import Dual
 from engine.core.integrity import IntegrityError
 from engine.predictors.kernels import Kernel, exponentiate
+from tests.engine.algorithms.noted import codes
 from tests.invented import labels, matrix_table, numbers
 
 KERNELS = {
@@ -110,7 +111,7 @@ def test_calibration_is_as_good_as_platts_and_changes_no_answer(classes):
     peer = CalibratedClassifierCV(make_pipeline(StandardScaler(), SVC(C=2)), ensemble=False)
     expected = peer.fit(matrix[:1_000], answers[:1_000]).predict_proba(matrix[1_000:])
     assert log_loss(answers[1_000:], calibrated) < 1.02 * log_loss(answers[1_000:], expected)
-    assert ["not calibrated" in " ".join(map(str, run.notes)) for run in runs] == [False, True]
+    assert ["svm_not_calibrated" in codes(run) for run in runs] == [False, True]
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -211,7 +212,7 @@ def test_past_its_stated_size_kernel_ridge_approximates_and_says_so(monkeypatch)
     monkeypatch.setattr(kernel_ridge, "USUAL_CENTRES", 500)
     rough = fitted(matrix, signal, "kernel_ridge")
     assert [len(run.model.predictor.centres) for run in (exact, rough)] == [1_300, 500]
-    assert ["approximation" in " ".join(map(str, run.notes)) for run in (exact, rough)] == [False, True]
+    assert ["kernel_ridge_approximated" in codes(run) for run in (exact, rough)] == [False, True]
     errors = [np.square(outputs(run, unseen)[:, 0] - truth).mean() for run in (exact, rough)]
     assert errors[1] < 1.15 * errors[0] < 0.2  # the noise alone gives 0.09
 

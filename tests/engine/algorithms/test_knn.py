@@ -65,7 +65,7 @@ def test_left_automatic_it_asks_more_neighbours_of_noisier_rows():
     x, noise = random.uniform(0, 30, 400), random.normal(size=400)
     clean, noisy = (engine.train(table_of(x=x, y=np.sin(x) + n * noise), "y", "knn", validation=None) for n in (0, 1))
     assert clean.model.predictor.count <= 4 < 9 <= noisy.model.predictor.count
-    assert any(f"asks {noisy.model.predictor.count} neighbours" in str(note) for note in noisy.notes)
+    assert any(note.params == {"neighbours": noisy.model.predictor.count} for note in noisy.notes)
 
 
 def test_a_given_number_of_neighbours_votes_equally():

@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import PolynomialFeatures, scale
 
 import engine
+from tests.engine.algorithms.noted import params_of
 from tests.invented import fit_all, labels, matrix_table, mixed_frame, numbers, table_of
 
 
@@ -37,7 +38,7 @@ def test_a_redundant_column_changes_nothing_and_is_named():
     found, reference = engine.coefficients(run.model), sm.OLS(signal, sm.add_constant(matrix)).fit()
     assert found.values[[0, 1, 3]] == pytest.approx(reference.params)
     assert found.errors[[0, 1, 3]] == pytest.approx(reference.bse)
-    assert np.isnan(found.values[2]) and any("copy" in str(note) for note in run.notes)
+    assert np.isnan(found.values[2]) and params_of(run, "redundant_terms_dropped") == {"terms": ["copy"]}
 
 
 def test_powers_and_products_come_back_in_the_columns_own_units():
@@ -113,7 +114,7 @@ def test_separable_classes_get_a_warning_and_no_standard_errors():
     run = fit_all(table_of(x=np.arange(40.0), y=["a"] * 20 + ["b"] * 20), "logistic", regularisation="none")
     found = engine.coefficients(run.model)
     assert np.isfinite(run.model.predictor.weights).all() and found.unbounded.all() and np.isnan(found.errors).all()
-    assert any(note.warning and "perfectly" in note.text for note in run.notes)
+    assert any(note.warning and note.code == "logistic_separated" for note in run.notes)
 
 
 def test_a_labels_odds_ratio_is_against_the_commonest_label():

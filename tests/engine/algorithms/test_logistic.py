@@ -75,7 +75,7 @@ def test_a_stochastic_step_follows_the_slope_of_its_batch(classes):
 def test_running_out_of_steps_is_a_warning_whose_offer_mends_it(solver):
     matrix, answers = drawn_from([1, -1, 0.5], 300)
     (note,) = (note for note in fit(matrix, answers, solver=solver, iterations=2).notes if note.warning)
-    assert "2 steps" in note.text
+    assert (note.code, note.params) == ("logistic_not_converged", {"steps": 2})
     assert not any(
         note.warning for note in fit(matrix, answers, solver=solver, **note.fixes[-1].changes["settings"]).notes
     )
@@ -97,6 +97,6 @@ def test_a_label_with_one_outcome_leaves_the_other_intervals_as_they_are_without
     found, reference = engine.coefficients(run.model, "b"), sm.Logit(answers[3:] == "b", sm.add_constant(matrix[3:]))
     assert pytest.approx(reference.fit(disp=False).conf_int(), abs=1e-5) == found.intervals[:, :3].T
     assert list(found.unbounded) == [False, False, False, True] and np.isnan(found.errors[3])
-    assert any(note.warning and "ward = small" in note.text for note in run.notes)
+    assert any(note.warning and "ward = small" in note.params.get("terms", ()) for note in run.notes)
     chart = engine.run_views(run)["coefficients"].draw(run)
     assert sorted(chart.y.ticks) == ["u", "v"] and "ward = small" in chart.footnote

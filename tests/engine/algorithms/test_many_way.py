@@ -12,6 +12,7 @@ from engine.algorithms.trees import many_way
 from engine.algorithms.trees.many_way_growing import estimated_errors
 from engine.core.integrity import IntegrityError
 from engine.predictors.trees import LEAF
+from tests.engine.algorithms.noted import codes
 from tests.invented import fit_all, table_of
 
 CLASSES = 3
@@ -197,7 +198,7 @@ def test_a_gap_is_shared_or_has_its_own_branch(filled):
     shared, apart = (fit_all(table, "c45", share_gaps=flag) for flag in (True, False))
     assert shared.model.details["node_rows"] == pytest.approx([48, 36, 12])
     assert shared.model.predict(table).probabilities[-1] == pytest.approx(np.array([30, 10, 8]) / 48)
-    assert not any("label of their own" in str(note) for note in shared.notes)
+    assert "gaps_given_own_label" not in codes(shared)
     assert apart.model.predict(table).values[-1] == "r"
 
 
@@ -206,7 +207,7 @@ def test_a_tree_pruned_to_its_root_says_so_and_offers_balance(key):
     random = np.random.default_rng(0)
     x = np.arange(600) % 2
     table = table_of(x=x, y=np.where(random.random(600) < 0.03 + 0.25 * x, "ill", "well"))
-    (fix,) = next(note for note in fit_all(table, key).notes if "same answer" in str(note)).fixes
+    (fix,) = next(note for note in fit_all(table, key).notes if note.code == "tree_is_only_root_with_rare_class").fixes
     assert len(engine.rules(fit_all(table, key, **fix.changes["settings"]).model)) == 2
 
 

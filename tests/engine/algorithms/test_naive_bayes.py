@@ -41,7 +41,7 @@ def test_units_do_not_matter():
 def test_a_number_that_is_constant_in_one_class_is_widened_with_a_note():
     run = fit(table_of(dose=[0.0] * 10 + list(np.linspace(4.5, 9, 10)), y=["a"] * 10 + ["b"] * 10))
     assert list(run.model.predict(table_of(dose=[0.05, 5])).values) == ["a", "b"]
-    assert any("widened" in note.text and note.columns == ("dose",) for note in run.notes)
+    assert any(note.code == "variance_floored" and note.columns == ("dose",) for note in run.notes)
 
 
 def test_the_profile_is_each_classs_normal_curve():

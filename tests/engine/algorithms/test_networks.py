@@ -11,6 +11,7 @@ from engine.core.integrity import IntegrityError
 from engine.core.settings import resolve
 from engine.explain.methods.outline import outline
 from engine.export.chart_numbers import save_numbers
+from tests.engine.algorithms.noted import codes, params_of
 from tests.invented import INPUTS, matrix_table, mixed_frame, numbers, table_of, train_mixed
 
 QUICK = {"epochs": 3, "layers": "conv 4x3, pool 2"}
@@ -116,7 +117,7 @@ def test_stopping_early_ends_the_learning_of_noise():
 def test_too_few_epochs_or_rows_are_noted(weak):
     (fix,) = (fix for note in weak.notes for fix in note.fixes)
     assert fix.changes == {"settings": {"epochs": 9}}
-    assert any("too few rows" in str(note) for note in train_mixed("mlp", "regression", mixed_frame(30)).notes)
+    assert "network_cannot_stop_early" in codes(train_mixed("mlp", "regression", mixed_frame(30)))
 
 
 def test_weights_that_run_away_are_refused():
@@ -172,7 +173,7 @@ def test_the_default_cnn_reads_digits(digits):
 
 def test_the_cnn_finds_a_shape_anywhere_in_a_signal():
     run = engine.train(signals(), "y", "cnn", validation=engine.HoldOut())
-    assert run.scores["accuracy"] > 0.95 and any("a signal of 40 steps" in str(note) for note in run.notes)
+    assert run.scores["accuracy"] > 0.95 and params_of(run, "read_as_signal")["width"] == 40
     assert engine.run_views(run)["filters"].draw(run).layers[0].values.shape == (16, 1, 3, 1)
 
 

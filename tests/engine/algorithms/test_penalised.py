@@ -4,6 +4,7 @@ from sklearn.linear_model import Lasso, Ridge, RidgeCV, lasso_path
 from sklearn.preprocessing import scale
 
 import engine
+from tests.engine.algorithms.noted import codes
 from tests.invented import fit_all, matrix_table, numbers, train_mixed
 
 SIZES = [(200, 5), (60, 40), (30, 250)]
@@ -54,7 +55,7 @@ def test_ridges_automatic_penalty_has_the_least_leave_one_out_error(rows, width)
     reference = RidgeCV(details["penalties"], store_cv_results=True).fit(scale(matrix), signal)
     assert details["inner_errors"] == pytest.approx(reference.cv_results_.mean(axis=0), rel=1e-5)
     assert details["penalty"][0] == pytest.approx(reference.alpha_)
-    assert any("penalty was set" in str(note) for note in run.notes)
+    assert "penalty_chosen_by_inner_cv" in codes(run)
 
 
 @pytest.mark.parametrize(("rows", "width"), [(30, 4), (20, 250)])

@@ -106,7 +106,7 @@ def test_pruning_by_validation_finds_the_one_real_split():
     random = np.random.default_rng(0)
     matrix = random.normal(size=(600, 4))
     answers = np.where((matrix[:, 2] > 0) ^ (random.random(600) < 0.15), "a", "b")
-    assert list(tree(matrix_table(matrix, answers), pruning=None).shape.columns) == [2, LEAF, LEAF]
+    assert list(tree(matrix_table(matrix, answers), pruning=None).predictor.columns) == [2, LEAF, LEAF]
 
 
 @pytest.mark.parametrize(("classes", "reference"), [(3, RandomForestClassifier), (0, RandomForestRegressor)])

@@ -111,7 +111,7 @@ def test_elimination_keeps_the_inputs_that_matter_and_offers_them(monkeypatch):
     assert found.scores[0] == pytest.approx(run.scores["accuracy"])
     (fix,) = engine.run_views(run)["fewer_inputs"].draw(run).fixes
     assert [each.name for each in fix.derive(run, work=WORK).model.inputs] == ["x2", "x5"]
-    monkeypatch.setattr(engine.work, "THREADS", 1)
+    monkeypatch.setattr(engine.core.work, "THREADS", 1)
     assert np.array_equal(engine.select_inputs(replace(run)).scores, found.scores)
 
 

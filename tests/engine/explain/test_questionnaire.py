@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import engine
+from engine.core.notes import sentence
 from engine.edits.columns import ChangeKind, RemoveColumns, RenameColumn
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.recoding import BinNumbers, FillGaps, MergeCategories
@@ -59,7 +60,11 @@ def test_a_row_typed_as_its_sources_gets_the_files_prediction(case, knows_table)
 def test_what_was_worked_out_is_said():
     model, table = trained([*BMI, FillGaps("ward", "value", "east")], ["bmi", "ward"])
     case = of_sources(model, table).judge({"weight": "81", "height": "1.8", "ward": ""}, 90, engine.Work())
-    assert str(case.notes[-1]) == "By the same steps as in training, “bmi” is 25 and “ward” is “east”."
+    assert case.notes[-1].code == "case_inputs_derived"
+    derived = {"bmi": "25", "ward": "“east”"}
+    assert case.notes[-1].params["values"] == [
+        sentence("case_derived_value", name=name, value=value) for name, value in derived.items()
+    ]
 
 
 def test_sources_start_as_in_the_table_or_else_empty():
