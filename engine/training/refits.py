@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from engine.core.cache import cached
 from engine.core.sampling import fingerprints
 from engine.core.splitting import RowStructure, Split
 from engine.core.work import Work
@@ -119,12 +120,15 @@ def stands_for(model: Model, own: Model) -> bool:
     return model.details is own.details and model.cut == own.cut
 
 
+@cached(key=lambda fold, _: (fold.test[0], len(fold.test)))
+def _fold_model(run: Run, fold: Fold, work: Work) -> Model:
+    return as_model(run, _fit(run, fold, work))
+
+
 def model_without(run: Run, table: Table, row: int, work: Work) -> Model:
     """One that has not seen this row of the table. They are kept, as the rows of one fold share theirs."""
     raw = np.empty((len(table), 0)) if table is run.dataset.table else run.model.read_inputs(table)[0]
     place = training_places(run, table, raw, work)[row : row + 1]
     for _, fold in _folds_without(run, place) if place[0] != NEW else ():
-        if (key := f"model without {fold.test[0]} and {len(fold.test)}") not in run.memo:
-            run.memo[key] = as_model(run, _fit(run, fold, work))
-        return run.memo[key]
+        return _fold_model(run, fold, work)
     return run.model

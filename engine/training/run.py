@@ -95,11 +95,6 @@ class Run:
     def __repr__(self) -> str:
         return f"<Run {self.algorithm}: {self.summary}>"
 
-    @cached_property
-    def memo(self) -> dict[str, Any]:
-        """Where pictures keep what was slow to work out."""
-        return {}
-
     @property
     def dataset(self) -> Dataset:
         return self.pipeline.dataset

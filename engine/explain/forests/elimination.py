@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.core import wording
+from engine.core.cache import cached
 from engine.core.charts import Axis, Chart, Line, Points
 from engine.core.errors import InputError
 from engine.core.notes import QuickFix, changed
@@ -55,11 +56,10 @@ def select_inputs(run: Run, work: Work | None = None) -> Selection:
     trees_of(run)
     if len(run.model.inputs) < 2:
         raise InputError("This model has only one input, so none can be dropped; train it with more.")
-    if "selection" not in run.memo:
-        run.memo["selection"] = _select(run, work or Work())
-    return run.memo["selection"]
+    return _select(run, work or Work())
 
 
+@cached()
 def _select(run: Run, work: Work) -> Selection:
     settings, most = run.pipeline.settings, max(ENOUGH_TREES, len(run.model.inputs))
     smaller = {name: min(settings[name], most) for name in ("trees", "copies") if name in settings}

@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from engine.core import wording
+from engine.core.cache import cached
 from engine.core.charts import Axis, Bars, Chart
 from engine.core.settings import Setting, Values, choices
 from engine.core.tasks import Task
 from engine.core.views import View
 from engine.core.work import Work
-from engine.explain.inspection.permutation import shuffle_inputs
+from engine.explain.inspection.permutation import Shuffled, shuffle_inputs
 from engine.training.run import Run
 
 MOST_BARS = 15
@@ -67,14 +68,18 @@ def _options(run: Run) -> tuple[Setting, ...]:
     return (MEASURE,) if has_gains and not elsewhere else ()
 
 
+@cached()
+def _shuffled(run: Run, ranking: bool, work: Work) -> Shuffled:
+    return shuffle_inputs(run, SECONDS, work, ranking)
+
+
 def _importance(run: Run, chosen: Values, work: Work) -> Chart:
     if chosen.get("measure") == "impurity":
         return _impurity(run)
     # An input can raise a risk a great deal and still seldom tip the answer, which is all that accuracy counts.
     ranking = run.task == Task.CLASSIFICATION and len(run.model.classes) == 2
-    if "shuffled" not in run.memo:
-        run.memo["shuffled"] = shuffle_inputs(run, SECONDS, work, ranking)
-    found, inputs, score = run.memo["shuffled"], run.model.inputs, "ROC area" if ranking else SCORE_NAMES[run.task]
+    found = _shuffled(run, ranking, work)
+    inputs, score = run.model.inputs, "ROC area" if ranking else SCORE_NAMES[run.task]
     names, top = [inputs[place].name for place in found.places], found.drops.argmax()
     leader = f"It relies most on {wording.quoted(names[top])}."
     if found.drops[top] <= 2 * found.errors[top]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.algorithms.clusters.kmeans import k_means
 from engine.core import wording
+from engine.core.cache import cached
 from engine.core.charts import GAP_NAME, Axis, Bars, Cells, Chart, Layer, Line, Points, Sheet
 from engine.core.notes import Retrain
 from engine.core.sampling import sample_rows
@@ -24,10 +25,9 @@ ROWS_FOR_ELBOW = 20_000
 MOST_SILHOUETTE_BARS = 600
 
 
+@cached()
 def cluster_labels(run: Run, work: Work) -> np.ndarray:
-    if "clusters" not in run.memo:
-        run.memo["clusters"] = run.model.outputs(run.dataset.examples().raw, work).argmax(axis=1).astype(np.int32)
-    return run.memo["clusters"]
+    return run.model.outputs(run.dataset.examples().raw, work).argmax(axis=1).astype(np.int32)
 
 
 def _space(run: Run, work: Work) -> np.ndarray:
@@ -133,21 +133,20 @@ def _against(run: Run, chosen: Values, work: Work) -> Chart:
     return Chart(f"Clusters against {name}", Axis(name, "category", names), up, (cells,), caption)
 
 
+@cached()
 def _by_count(run: Run, work: Work) -> np.ndarray:
     """For each number of clusters from 1: that number, the squares left within clusters, and the silhouette."""
-    if "elbow" not in run.memo:
-        space, settings, seed = _space(run, work), run.pipeline.settings, run.model.seed
-        rows = space[sample_rows(len(space), ROWS_FOR_ELBOW, seed)]
-        some = sample_rows(len(rows), ROWS_SAMPLED, seed)
-        counts = np.arange(1, min(max(10, settings["clusters"] + 3), len(rows)) + 1)
-        results = []
-        for count in map(int, counts[:: -(-len(counts) // 20)]):
-            work.report(count / counts[-1])
-            found = k_means(rows, count, min(settings["restarts"], 10), seed, work.quiet())
-            width = silhouettes(rows[some], found.labels[some], work.quiet()).mean()
-            results.append((count, found.within * len(space) / len(rows), width))
-        run.memo["elbow"] = np.array(results)
-    return run.memo["elbow"]
+    space, settings, seed = _space(run, work), run.pipeline.settings, run.model.seed
+    rows = space[sample_rows(len(space), ROWS_FOR_ELBOW, seed)]
+    some = sample_rows(len(rows), ROWS_SAMPLED, seed)
+    counts = np.arange(1, min(max(10, settings["clusters"] + 3), len(rows)) + 1)
+    results = []
+    for count in map(int, counts[:: -(-len(counts) // 20)]):
+        work.report(count / counts[-1])
+        found = k_means(rows, count, min(settings["restarts"], 10), seed, work.quiet())
+        width = silhouettes(rows[some], found.labels[some], work.quiet()).mean()
+        results.append((count, found.within * len(space) / len(rows), width))
+    return np.array(results)
 
 
 def _elbow(run: Run, chosen: Values, work: Work) -> Chart:

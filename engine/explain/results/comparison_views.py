@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.core import wording
+from engine.core.cache import cached
 from engine.core.charts import Axis, Chart, Layer, Line, Points
 from engine.core.settings import Setting, Values
 from engine.core.views import View, pick
@@ -46,13 +47,12 @@ def _short(name: str) -> str:
     return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
 
 
+@cached()
 def _fold_score(run: Run, fold: int, work: Work) -> float:
     """Kept, because Compare all draws the picture again as each run arrives."""
-    if (key := f"score of fold {fold}") not in run.memo:
-        work.check()
-        held_out = tested(run)
-        run.memo[key] = held_out.take(held_out.folds == fold).scores().get(headlines(run.dataset)[0], np.nan)
-    return float(run.memo[key])
+    work.check()
+    held_out = tested(run)
+    return float(held_out.take(held_out.folds == fold).scores().get(headlines(run.dataset)[0], np.nan))
 
 
 def _comparison(runs: Mapping[str, Run], work: Work) -> Chart:

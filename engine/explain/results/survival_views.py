@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.core import wording
+from engine.core.cache import cached
 from engine.core.charts import Chart, Colour, Layer, Line
 from engine.core.sampling import sample_rows
 from engine.core.settings import Setting, Values
@@ -41,22 +42,21 @@ def _moments(dataset: Dataset) -> np.ndarray:
     return np.linspace(0, dataset.answer_column.data.max(), MOMENTS)
 
 
+@cached()
 def _refitted(run: Run, work: Work) -> tuple[OutOfFold, np.ndarray]:
     """Unseen rows and their predicted curves. A run keeps no curves, so some of its folds are trained again."""
-    if "survival" not in run.memo:
-        parts = []
-        for fold, (fitted, rows, part) in enumerate(trials(run, work)):
-            rows = rows.take(sample_rows(len(rows), MOST_ROWS, 0))
-            predictor, matrix = fitted.fit.predictor, fitted.preprocessor.apply(rows.raw)
-            assert isinstance(predictor, SurvivalTrees)
-            curves, risks = (
-                predictor.survival(matrix, _moments(run.dataset), part),
-                predictor.predict(matrix, part.quiet()),
-            )
-            parts.append((rows.rows, rows.answers, risks, np.full(len(rows), fold), curves))
-        places, outcomes, risks, folds, curves = map(np.concatenate, zip(*parts, strict=True))
-        run.memo["survival"] = OutOfFold(places, outcomes, risks, folds, ()), curves
-    return run.memo["survival"]
+    parts = []
+    for fold, (fitted, rows, part) in enumerate(trials(run, work)):
+        rows = rows.take(sample_rows(len(rows), MOST_ROWS, 0))
+        predictor, matrix = fitted.fit.predictor, fitted.preprocessor.apply(rows.raw)
+        assert isinstance(predictor, SurvivalTrees)
+        curves, risks = (
+            predictor.survival(matrix, _moments(run.dataset), part),
+            predictor.predict(matrix, part.quiet()),
+        )
+        parts.append((rows.rows, rows.answers, risks, np.full(len(rows), fold), curves))
+    places, outcomes, risks, folds, curves = map(np.concatenate, zip(*parts, strict=True))
+    return OutOfFold(places, outcomes, risks, folds, ()), curves
 
 
 def _observed(curve: Curve, name: str, colour: Colour, band: bool = True) -> Line:

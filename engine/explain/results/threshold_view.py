@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from engine.core import wording
+from engine.core.cache import cached
 from engine.core.charts import Axis, Cells, Chart, Line, Points
 from engine.core.errors import InputError
 from engine.core.settings import Setting, Values, choices
@@ -47,14 +48,17 @@ def _options(run: Run) -> tuple[Setting, ...]:
     )
 
 
+@cached()
+def _error_curve(run: Run, positive: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return error_curve(tested(run), positive)
+
+
 def _threshold(run: Run, chosen: Values, work: Work) -> Chart:
     held_out, model = tested(run), run.model
     positive, names = model.classes.index(model.positive), held_out.classes
     if not 0 < np.count_nonzero(held_out.actual == positive) < len(held_out):
         raise InputError("A threshold needs test rows of both classes; test on more rows.")
-    if "error curve" not in run.memo:
-        run.memo["error curve"] = error_curve(held_out, positive)
-    edges, misses, false_alarms = run.memo["error curve"]
+    edges, misses, false_alarms = _error_curve(run, positive)
     costs = misses * chosen["miss"] + false_alarms * chosen["false_alarm"]
     cheapest = cheapest_threshold(edges, costs)
     threshold = cheapest if chosen["threshold"] is None else chosen["threshold"]

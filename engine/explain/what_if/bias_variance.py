@@ -7,6 +7,7 @@ some of the variance.
 
 import numpy as np
 
+from engine.core.cache import cached
 from engine.core.charts import Axis, Chart, Line
 from engine.core.errors import InputError
 from engine.core.settings import Values
@@ -38,6 +39,7 @@ def _split_error(one: OutOfFold, other: OutOfFold) -> tuple[float, float, float]
         return float(error.mean()), float(apart.mean()), float(doubt)
 
 
+@cached()
 def _measure(run: Run, name: str, work: Work) -> tuple[Sweep, np.ndarray, str]:
     sweep, folds = plan_sweep(run, name)
     half = min(len(fold.train) for fold in folds) // 2
@@ -56,9 +58,7 @@ def _measure(run: Run, name: str, work: Work) -> tuple[Sweep, np.ndarray, str]:
 
 
 def _bias_variance(run: Run, chosen: Values, work: Work) -> Chart:
-    if (key := f"bias and variance of {chosen['setting']}") not in run.memo:
-        run.memo[key] = _measure(run, chosen["setting"], work)
-    sweep, parts, remark = run.memo[key]
+    sweep, parts, remark = _measure(run, chosen["setting"], work)
     error = parts[:, 0]
     variance = np.minimum(parts[:, 1], error)  # by chance the estimate can pass the whole
     best, top = int(np.nanargmin(error)), float(min(np.nanmax(error), TALLEST * np.nanmedian(error))) or 1.0

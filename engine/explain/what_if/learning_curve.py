@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.core.cache import cached
 from engine.core.charts import Axis, Chart, Line
 from engine.core.errors import InputError
 from engine.core.settings import Values
@@ -22,18 +23,19 @@ WORTHWHILE, WIDE_GAP = 0.02, 0.5
 NEARLY_PERFECT = 0.98
 
 
+@cached()
+def _refitted(run: Run, work: Work) -> tuple[np.ndarray, list[Outcome | str]]:
+    folds = folds_of(run)
+    counts = [len(fold.train) for fold in folds]
+    shares = [share for share in SHARES if share * min(counts) >= max(FEWEST_ROWS, len(run.dataset.classes))]
+    if 1 / 2 not in shares:
+        raise InputError("There are too few rows to train on half of them, so more would almost surely help.")
+    trials = [(run.pipeline, [fold.stretch(0, round(share * len(fold.train))) for fold in folds]) for share in shares]
+    return np.round(np.array(shares) * np.mean(counts)), refit_each(run, trials, work)
+
+
 def _learning_curve(run: Run, chosen: Values, work: Work) -> Chart:
-    if "learning curve" not in run.memo:
-        folds = folds_of(run)
-        counts = [len(fold.train) for fold in folds]
-        shares = [share for share in SHARES if share * min(counts) >= max(FEWEST_ROWS, len(run.dataset.classes))]
-        if 1 / 2 not in shares:
-            raise InputError("There are too few rows to train on half of them, so more would almost surely help.")
-        trials = [
-            (run.pipeline, [fold.stretch(0, round(share * len(fold.train))) for fold in folds]) for share in shares
-        ]
-        run.memo["learning curve"] = np.round(np.array(shares) * np.mean(counts)), refit_each(run, trials, work)
-    sizes, outcomes = run.memo["learning curve"]
+    sizes, outcomes = _refitted(run, work)
     name = chosen["score"]
     lines = score_lines(sizes, outcomes, name)
     return Chart(

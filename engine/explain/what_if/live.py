@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.core import wording
+from engine.core.cache import cached
 from engine.core.charts import Chart, Points
 from engine.core.errors import InputError
 from engine.core.notes import Retrain
@@ -40,15 +41,14 @@ def _axes(run: Run) -> tuple[Setting, ...]:
     )
 
 
+@cached(key=lambda chosen: (chosen["x"], chosen["y"]), last_only=True)
 def _narrowed(run: Run, chosen: Values) -> tuple[Dataset, list[Fold]]:
-    """The question with these inputs alone, and one fold of it. The last is kept, as every frame of a drag needs it."""
-    names = tuple(dict.fromkeys(name for name in (chosen["x"], chosen["y"]) if name is not None))
-    if (kept := run.memo.get("live")) is None or kept[0] != names:
-        columns = {column.name: column for column in run.dataset.columns}
-        dataset = replace(run.dataset, columns=tuple(columns[name] for name in names))
-        dataset = dataset.sampled(MOST_ROWS, run.pipeline.seed)
-        kept = run.memo["live"] = names, dataset, [] if not run.task.supervised else folds_of(run, dataset)[:1]
-    return kept[1], kept[2]
+    """The dataset with these inputs alone, and one fold of it. The last is kept, as every frame of a drag needs it."""
+    names = dict.fromkeys(name for name in (chosen["x"], chosen["y"]) if name is not None)
+    columns = {column.name: column for column in run.dataset.columns}
+    dataset = replace(run.dataset, columns=tuple(columns[name] for name in names))
+    dataset = dataset.sampled(MOST_ROWS, run.pipeline.seed)
+    return dataset, folds_of(run, dataset)[:1] if run.task.supervised else []
 
 
 def _sliders(run: Run, chosen: Values) -> tuple[Setting, ...]:

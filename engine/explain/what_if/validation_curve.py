@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.core.cache import cached
 from engine.core.charts import Axis, Chart, Line, Points
 from engine.core.notes import Retrain
 from engine.core.settings import Values
@@ -24,11 +25,14 @@ FAULTS = {
 }
 
 
+@cached()
+def _refitted(run: Run, setting: str, work: Work) -> tuple[Sweep, list[Outcome | str]]:
+    sweep, folds = plan_sweep(run, setting)
+    return sweep, refit_each(run, [(pipeline, folds) for pipeline in sweep.pipelines], work)
+
+
 def _validation_curve(run: Run, chosen: Values, work: Work) -> Chart:
-    if (key := f"validation curve of {chosen['setting']}") not in run.memo:
-        sweep, folds = plan_sweep(run, chosen["setting"])
-        run.memo[key] = sweep, refit_each(run, [(pipeline, folds) for pipeline in sweep.pipelines], work)
-    sweep, outcomes = run.memo[key]
+    sweep, outcomes = _refitted(run, chosen["setting"], work)
     name, slider = chosen["score"], sweep.slider
     seen, unseen = lines = score_lines(sweep.x, outcomes, name)
     advised, caption = _advice(sweep, outcomes, seen, unseen, name)

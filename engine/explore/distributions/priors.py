@@ -10,6 +10,7 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
+from engine.core.cache import cached
 from engine.explore.distributions.tally import Tally
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
@@ -120,10 +121,9 @@ def update_average(column: Column, family: str, expected: float, worth: float) -
     return Update(*({"exponential": ExponentialMean, "poisson": PoissonMean}[family](*stage) for stage in stages))
 
 
+@cached()  # a slider asks many times a second
 def outcome_shares(column: Column) -> dict[str, float]:
-    if "outcome_shares" not in column.memo:  # a slider asks many times a second
-        column.memo["outcome_shares"] = Tally.of(column).of_outcomes().named_shares()
-    return column.memo["outcome_shares"]
+    return Tally.of(column).of_outcomes().named_shares()
 
 
 def update_shares(column: Column, expected: dict[str, float], worth: float) -> dict[str, Update]:
