@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from contourpy import contour_generator
 
 from engine.core import wording
 from engine.core.charts import Axis, Chart, Layer, Line, Points
@@ -12,7 +14,6 @@ from engine.core.sampling import sample_rows
 from engine.core.settings import Setting, Values
 from engine.core.views import View, pick
 from engine.core.work import Work, blocks
-from engine.explain.level_lines import level_lines
 from engine.explore.columns import JITTER
 from engine.predictors.kernels import KernelMachine, class_pairs
 from engine.predictors.linear import Linear
@@ -44,6 +45,12 @@ def _rings(points: Points, ringed: np.ndarray) -> Points:
 def with_tube(model: Model, prediction: Line) -> Line:
     reach = model.details["tube"][0]
     return replace(prediction, name="Model and its tube", low=prediction.y - reach, high=prediction.y + reach)
+
+
+def level_lines(x: np.ndarray, y: np.ndarray, values: np.ndarray, level: float) -> np.ndarray:
+    """Where a grid of values crosses the level: rows of (x, y), with a row of NaN after each line."""
+    lines: Any = contour_generator(x, y, values, line_type="Separate").lines(level)
+    return np.vstack([np.empty((0, 2)), *(np.vstack([line, [np.nan, np.nan]]) for line in lines)])
 
 
 def margins_across(

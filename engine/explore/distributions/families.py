@@ -3,10 +3,11 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
-from typing import ClassVar
+from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
-from scipy import optimize, special
+from scipy import optimize, special, stats
 
 from engine.explore.columns import MOST_NUMBERS_AS_GROUPS
 from engine.explore.distributions.tally import Tally
@@ -53,8 +54,30 @@ class Distribution(ABC):
     def quantile(self, shares: np.ndarray) -> np.ndarray: ...
 
 
+class _Parametric(Distribution):
+    """Evaluated by scipy.stats. The fits are our own, as scipy's cannot weigh a value by how many rows have it."""
+
+    @abstractmethod
+    def _in_scipy(self) -> Any: ...
+
+    @cached_property
+    def _frozen(self) -> Any:
+        return self._in_scipy()
+
+    def log_density(self, x: np.ndarray) -> np.ndarray:
+        return self._frozen.logpmf(x) if self.discrete else self._frozen.logpdf(x)
+
+    def cdf(self, x: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            return self._frozen.cdf(x)
+
+    def quantile(self, shares: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            return self._frozen.ppf(shares)
+
+
 @dataclass(frozen=True)
-class Normal(Distribution):
+class Normal(_Parametric):
     key, label = "normal", "Normal"
     mean: float
     standard_deviation: float
@@ -63,18 +86,11 @@ class Normal(Distribution):
     def fitted(cls, tally: Tally) -> "Normal":
         return cls(*tally.mean_and_spread(tally.values))
 
-    def log_density(self, x: np.ndarray) -> np.ndarray:
-        spread = self.standard_deviation
-        return -0.5 * ((x - self.mean) / spread) ** 2 - np.log(spread) - LOG_ROOT_TWO_PI
-
-    def cdf(self, x: np.ndarray) -> np.ndarray:
-        return special.ndtr((x - self.mean) / self.standard_deviation)
-
-    def quantile(self, shares: np.ndarray) -> np.ndarray:
-        return self.mean + self.standard_deviation * special.ndtri(shares)
+    def _in_scipy(self) -> Any:
+        return stats.norm(self.mean, self.standard_deviation)
 
 
-class _Positive(Distribution):
+class _Positive(_Parametric):
     @classmethod
     def obstacle(cls, column: Summary) -> str:
         return super().obstacle(column) or ("" if column.statistics["minimum"] > 0 else "needs every value above zero")
@@ -90,23 +106,12 @@ class LogNormal(_Positive):
     def fitted(cls, tally: Tally) -> "LogNormal":
         return cls(*tally.mean_and_spread(np.log(tally.values)))
 
-    @property
-    def _logs(self) -> Normal:
-        return Normal(self.mean_of_logs, self.standard_deviation_of_logs)
-
-    def log_density(self, x: np.ndarray) -> np.ndarray:
-        return self._logs.log_density(np.log(x)) - np.log(x)
-
-    def cdf(self, x: np.ndarray) -> np.ndarray:
-        return np.where(x > 0, self._logs.cdf(np.log(np.where(x > 0, x, 1))), 0)
-
-    def quantile(self, shares: np.ndarray) -> np.ndarray:
-        with np.errstate(over="ignore"):
-            return np.exp(self._logs.quantile(shares))
+    def _in_scipy(self) -> Any:
+        return stats.lognorm(self.standard_deviation_of_logs, scale=np.exp(self.mean_of_logs))
 
 
 @dataclass(frozen=True)
-class Exponential(Distribution):
+class Exponential(_Parametric):
     key, label = "exponential", "Exponential"
     rate: float
 
@@ -118,14 +123,8 @@ class Exponential(Distribution):
     def fitted(cls, tally: Tally) -> "Exponential":
         return cls(1 / tally.average(tally.values))
 
-    def log_density(self, x: np.ndarray) -> np.ndarray:
-        return np.log(self.rate) - self.rate * x
-
-    def cdf(self, x: np.ndarray) -> np.ndarray:
-        return -np.expm1(-self.rate * np.maximum(x, 0))
-
-    def quantile(self, shares: np.ndarray) -> np.ndarray:
-        return -np.log1p(-shares) / self.rate
+    def _in_scipy(self) -> Any:
+        return stats.expon(scale=1 / self.rate)
 
 
 @dataclass(frozen=True)
@@ -146,6 +145,7 @@ class Gamma(_Positive):
         return cls(float(shape), float(mean / shape))
 
     def log_density(self, x: np.ndarray) -> np.ndarray:
+        """scipy's loses every digit at a large shape, as for timestamps."""
         shape = self.shape
         if shape < LARGE_SHAPE:
             constant = shape * np.log(shape) - shape - special.gammaln(shape)
@@ -153,11 +153,8 @@ class Gamma(_Positive):
             constant = np.log(shape) / 2 - LOG_ROOT_TWO_PI - 1 / (12 * shape)
         return constant - shape * _log_shortfall(x / (shape * self.scale)) - np.log(x)
 
-    def cdf(self, x: np.ndarray) -> np.ndarray:
-        return special.gammainc(self.shape, np.maximum(x, 0) / self.scale)
-
-    def quantile(self, shares: np.ndarray) -> np.ndarray:
-        return special.gammaincinv(self.shape, shares) * self.scale
+    def _in_scipy(self) -> Any:
+        return stats.gamma(self.shape, scale=self.scale)
 
 
 def _log_shortfall(ratios: np.ndarray) -> np.ndarray:
@@ -185,21 +182,12 @@ class Weibull(_Positive):
         shape = math.exp(optimize.brentq(lambda log: excess(math.exp(log) / drop), -1, 30)) / drop
         return cls(shape, float(tally.values[-1] * tally.average(np.exp(shape * logs)) ** (1 / shape)))
 
-    def log_density(self, x: np.ndarray) -> np.ndarray:
-        ratios = x / self.scale
-        return np.log(self.shape / self.scale) + special.xlogy(self.shape - 1, ratios) - ratios**self.shape
-
-    def cdf(self, x: np.ndarray) -> np.ndarray:
-        with np.errstate(over="ignore"):
-            return -np.expm1(-((np.maximum(x, 0) / self.scale) ** self.shape))
-
-    def quantile(self, shares: np.ndarray) -> np.ndarray:
-        with np.errstate(over="ignore"):
-            return self.scale * (-np.log1p(-shares)) ** (1 / self.shape)
+    def _in_scipy(self) -> Any:
+        return stats.weibull_min(self.shape, scale=self.scale)
 
 
 @dataclass(frozen=True)
-class Uniform(Distribution):
+class Uniform(_Parametric):
     key, label = "uniform", "Uniform"
     lowest: float
     highest: float
@@ -208,18 +196,12 @@ class Uniform(Distribution):
     def fitted(cls, tally: Tally) -> "Uniform":
         return cls(float(tally.values[0]), float(tally.values[-1]))
 
-    def log_density(self, x: np.ndarray) -> np.ndarray:
-        return np.full(np.shape(x), -np.log(self.highest - self.lowest))
-
-    def cdf(self, x: np.ndarray) -> np.ndarray:
-        return np.clip((x - self.lowest) / (self.highest - self.lowest), 0, 1)
-
-    def quantile(self, shares: np.ndarray) -> np.ndarray:
-        return self.lowest + shares * (self.highest - self.lowest)
+    def _in_scipy(self) -> Any:
+        return stats.uniform(self.lowest, self.highest - self.lowest)
 
 
 @dataclass(frozen=True)
-class Poisson(Distribution):
+class Poisson(_Parametric):
     key, label, discrete = "poisson", "Poisson", True
     mean: float
 
@@ -233,13 +215,11 @@ class Poisson(Distribution):
     def fitted(cls, tally: Tally) -> "Poisson":
         return cls(tally.average(tally.values))
 
-    def log_density(self, x: np.ndarray) -> np.ndarray:
-        return special.xlogy(x, self.mean) - self.mean - special.gammaln(x + 1)
-
-    def cdf(self, x: np.ndarray) -> np.ndarray:
-        return np.where(x < 0, 0, special.pdtr(np.floor(np.maximum(x, 0)), self.mean))
+    def _in_scipy(self) -> Any:
+        return stats.poisson(self.mean)
 
     def quantile(self, shares: np.ndarray) -> np.ndarray:
+        """By bisection, as scipy's gives NaN for the largest means."""
         reach = 10 * math.sqrt(self.mean) + 30
         below, above = (np.full(np.shape(shares), np.floor(self.mean + side)) for side in (-reach, reach))
         while (above - below > 1).any():

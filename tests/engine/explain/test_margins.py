@@ -5,8 +5,7 @@ from sklearn.svm import SVC
 import engine
 from engine.core.charts import Line, Points
 from engine.explain.inspection import regions
-from engine.explain.level_lines import level_lines
-from engine.explain.methods.margins import BOUNDARY, EDGE, SUPPORT
+from engine.explain.methods.margins import BOUNDARY, EDGE, SUPPORT, level_lines
 from tests.engine.explain.drawing import draw
 from tests.invented import labels, matrix_table, numbers, train_mixed
 
