@@ -162,7 +162,7 @@ class Algorithm:
 
     @property
     def settings(self) -> tuple[Setting, ...]:
-        """Its own, then those of its preparation that it does not declare differently itself."""
+        """Its own, then those of its preprocessor that it does not declare differently itself."""
         if self.coding == "raw":
             return self.own_settings
         own = {setting.name for setting in self.own_settings}

@@ -31,39 +31,39 @@ _OF_TREES = (MAX_DEPTH, MIN_LEAF, CLASS_CRITERION, NUMBER_CRITERION, THRESHOLDS)
 PASSED_ON = (*_OF_TREES, CLASS_WEIGHTS, NORMALISE, DEGREE, COMPONENTS)
 
 
-def copy_bag(problem: TrainingData, index: int) -> np.ndarray:
+def copy_bag(data: TrainingData, index: int) -> np.ndarray:
     """How often one copy drew each row. A class that the draw missed gets one row, as every method expects."""
-    counts = bag(problem, index)
-    if problem.classes:
-        for label in np.flatnonzero(np.bincount(problem.answers, counts) == 0):
-            members = np.flatnonzero(problem.answers == label)
+    counts = bag(data, index)
+    if data.classes:
+        for label in np.flatnonzero(np.bincount(data.answers, counts) == 0):
+            members = np.flatnonzero(data.answers == label)
             counts[members[index % len(members)]] = 1
     return counts
 
 
-def _fit(problem: TrainingData, copies: int, base: Algorithm, base_settings: Values, work: Work) -> Fit:
+def _fit(data: TrainingData, copies: int, base: Algorithm, base_settings: Values, work: Work) -> Fit:
     if base is CART:
-        trees, gains = grow_forest(problem, copies, work, problem.matrix.shape[1], base_settings)
+        trees, gains = grow_forest(data, copies, work, data.matrix.shape[1], base_settings)
         return Fit(trees, {"gains": gains})
 
     # A test within a bag would meet its own rows again and reward memorising, so automatic settings are chosen once.
-    base_settings = {**base_settings, **base.fit(problem, base_settings, work.quiet()).tuned}
+    base_settings = {**base_settings, **base.fit(data, base_settings, work.quiet()).tuned}
 
     def fit_copy(index: int) -> Fit:
-        rows = np.repeat(np.arange(len(problem.matrix)), copy_bag(problem, index).astype(np.int64))
+        rows = np.repeat(np.arange(len(data.matrix)), copy_bag(data, index).astype(np.int64))
         drawn = replace(
-            problem,
-            matrix=take_rows(problem.matrix, rows),
-            answers=problem.answers[rows],
-            weights=problem.weights[rows],
-            structure=problem.structure.take(rows),
-            seed=(problem.seed + index) % 2**32,
+            data,
+            matrix=take_rows(data.matrix, rows),
+            answers=data.answers[rows],
+            weights=data.weights[rows],
+            structure=data.structure.take(rows),
+            seed=(data.seed + index) % 2**32,
         )
         fit = base.fit(drawn, base_settings, work.quiet())
         return Fit(fit.predictor, notes=fit.notes)
 
     fits = work.map(fit_copy, range(copies))
-    # One copy speaks for all, as their counts differ. Its offers would change settings that bagging does not have.
+    # One copy speaks for all, as their counts differ. Its quick fixes would change settings that bagging does not have.
     warnings = max(([replace(note, fixes=()) for note in fit.notes if note.warning] for fit in fits), key=len)
     return Fit(WeightedMean(tuple(fit.predictor for fit in fits), np.full(copies, 1 / copies)), notes=tuple(warnings))
 
@@ -114,7 +114,7 @@ def bagging_of(methods: Iterable[Algorithm]) -> Algorithm:
         approach="direct",
         summary="Trains many copies of one method, each on resampled rows, and averages their answers.",
         works_well="Choose it to steady a method that small changes in the rows upset, such as a tree.",
-        fit=lambda problem, settings, work: _fit(problem, settings["copies"], *chosen(settings, problem.classes), work),
+        fit=lambda data, settings, work: _fit(data, settings["copies"], *chosen(settings, data.classes), work),
         coding=coding,
         particulars="Each copy draws as many rows as there are, with replacement, and their probabilities are "
         "averaged. CART trees are not pruned. For other methods, a class that a draw misses is given one of its rows, "

@@ -17,8 +17,8 @@ def best_constant(answers: np.ndarray, classes: int, loss: str = "squared") -> n
     return np.array([np.median(answers) if loss == "absolute" else answers.mean()])
 
 
-def fit_baseline(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    return Fit(Constant(best_constant(problem.answers, problem.classes, settings.get("loss", "squared"))))
+def fit_baseline(data: TrainingData, settings: Values, work: Work) -> Fit:
+    return Fit(Constant(best_constant(data.answers, data.classes, settings.get("loss", "squared"))))
 
 
 BASELINE = Algorithm(

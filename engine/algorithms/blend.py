@@ -30,22 +30,22 @@ def checked_members(settings: Values | None, task: Task) -> dict[str, Any]:
     try:
         members = members_of(settings or {}, task == Task.CLASSIFICATION)
         total = sum(weight for _, _, weight in members)
-        sound = abs(total - 1) < 1e-9 and all(task in each.tasks and weight > 0 for each, _, weight in members)
+        valid = abs(total - 1) < 1e-9 and all(task in each.tasks and weight > 0 for each, _, weight in members)
     except (KeyError, TypeError):
-        sound = False
-    if not sound:
+        valid = False
+    if not valid:
         raise InputError("A blend needs the members that Find best chose; use Find best, or another method.")
     return {"members": [{"algorithm": each.key, "settings": own, "weight": weight} for each, own, weight in members]}
 
 
-def fit_blend(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    members = members_of(settings, problem.classes)
+def fit_blend(data: TrainingData, settings: Values, work: Work) -> Fit:
+    members = members_of(settings, data.classes)
     shares = work.shares(len(members), lambda _: "")
 
     def fit(place: int) -> Member:
         algorithm, values, _ = members[place]
-        given = problem.matrix, problem.answers, problem.classes, problem.inputs, problem.structure
-        preprocessor, own = prepare(*given, algorithm, values, problem.seed, shares[place].quiet())
+        given = data.matrix, data.answers, data.classes, data.inputs, data.structure
+        preprocessor, own = prepare(*given, algorithm, values, data.seed, shares[place].quiet())
         member = Member(preprocessor, fit_or_guess(algorithm, own, values, shares[place]).predictor)
         shares[place].report(1)
         return member

@@ -44,28 +44,28 @@ SHRINKAGE = Setting(
 )
 
 
-def class_priors(problem: TrainingData, settings: Values) -> np.ndarray:
+def class_priors(data: TrainingData, settings: Values) -> np.ndarray:
     if settings["priors"] == "equal":
-        return np.full(problem.classes, 1 / problem.classes)
-    return np.bincount(problem.answers) / len(problem.answers)
+        return np.full(data.classes, 1 / data.classes)
+    return np.bincount(data.answers) / len(data.answers)
 
 
 class _Classes:
     """Each class's size, mean and covariance (divisor: its size), and their pooled covariance (divisor N)."""
 
-    def __init__(self, problem: TrainingData, settings: Values, work: Work, keep_each: bool) -> None:
-        rows, width = problem.matrix.shape
-        if width * width * (problem.classes if keep_each else 1) > MOST_COVARIANCE_CELLS:
+    def __init__(self, data: TrainingData, settings: Values, work: Work, keep_each: bool) -> None:
+        rows, width = data.matrix.shape
+        if width * width * (data.classes if keep_each else 1) > MOST_COVARIANCE_CELLS:
             raise InputError(
                 f"{width:,} input columns are too many for this method; choose fewer, or set Principal components."
             )
-        self.sizes = np.bincount(problem.answers)
-        self.priors = class_priors(problem, settings)
-        self.means, self.pooled = np.empty((problem.classes, width)), np.zeros((width, width))
+        self.sizes = np.bincount(data.answers)
+        self.priors = class_priors(data, settings)
+        self.means, self.pooled = np.empty((data.classes, width)), np.zeros((width, width))
         self.covariances = []
-        for label in range(problem.classes):
-            work.report(label / problem.classes)
-            members = take_rows(problem.matrix, np.flatnonzero(problem.answers == label))
+        for label in range(data.classes):
+            work.report(label / data.classes)
+            members = take_rows(data.matrix, np.flatnonzero(data.answers == label))
             self.means[label] = members.mean(axis=0)
             own = covariance(members, self.means[label], work)
             self.pooled += own * (self.sizes[label] / rows)
@@ -73,7 +73,7 @@ class _Classes:
                 self.covariances.append(own)
         within, shares = np.diag(self.pooled), self.sizes / rows
         total = within + shares @ (self.means - shares @ self.means) ** 2
-        self.constant = np.ptp(problem.matrix, axis=0) == 0
+        self.constant = np.ptp(data.matrix, axis=0) == 0
         # What shrinkage leans towards: each column's variance within classes, or a little of its whole variance.
         self.variances = np.where(self.constant, 1.0, np.maximum(within, LEAST_WITHIN * total))
 
@@ -90,30 +90,30 @@ class _Classes:
         return np.linalg.cholesky((1 - needed) * own + needed * target), True
 
 
-def fit_lda(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    classes = _Classes(problem, settings, work, keep_each=False)
-    factor, shrunk = classes.factor(classes.pooled, len(problem.matrix), settings["shrinkage"], least=LEAST_FOR_LDA)
+def fit_lda(data: TrainingData, settings: Values, work: Work) -> Fit:
+    classes = _Classes(data, settings, work, keep_each=False)
+    factor, shrunk = classes.factor(classes.pooled, len(data.matrix), settings["shrinkage"], least=LEAST_FOR_LDA)
     centre = classes.priors @ classes.means
     weights = linalg.cho_solve((factor, True), (classes.means - centre).T)
     intercepts = np.log(classes.priors) - np.einsum("kp,pk->k", classes.means + centre, weights) / 2
-    if problem.classes == 2:
+    if data.classes == 2:
         predictor = Linear(weights[:, 1:] - weights[:, :1], intercepts[1:] - intercepts[:1], "sigmoid")
     else:
         predictor = Linear(np.ascontiguousarray(weights), intercepts, "softmax")
     return Fit(predictor, notes=(Note.of("lda_shrunk"),) if shrunk else ())
 
 
-def discriminant_axes(problem: TrainingData, settings: Values, work: Work) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def discriminant_axes(data: TrainingData, settings: Values, work: Work) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Fisher's axes, best first: their origin, their directions as columns, and each one's share of the separation.
 
     A class has unit variance along each, and the last class lies on the positive side.
     """
-    classes = _Classes(problem, settings, work, keep_each=False)
-    factor, _ = classes.factor(classes.pooled, len(problem.matrix), settings["shrinkage"], least=LEAST_FOR_LDA)
+    classes = _Classes(data, settings, work, keep_each=False)
+    factor, _ = classes.factor(classes.pooled, len(data.matrix), settings["shrinkage"], least=LEAST_FOR_LDA)
     centre = classes.priors @ classes.means
     whitened = linalg.solve_triangular(factor, (classes.means - centre).T, lower=True)
     axes, sizes, _ = np.linalg.svd(whitened * np.sqrt(classes.priors), full_matrices=False)
-    count = min(int(np.count_nonzero(sizes > SINGULAR * max(sizes[0], 1))), problem.classes - 1)
+    count = min(int(np.count_nonzero(sizes > SINGULAR * max(sizes[0], 1))), data.classes - 1)
     axes, squares = axes[:, :count], sizes[:count] ** 2
     axes *= np.where(whitened[:, -1] @ axes < 0, -1, 1)
     return centre, linalg.solve_triangular(factor.T, axes), squares / (squares.sum() or 1)
@@ -129,15 +129,15 @@ def _rounding_variances(matrix: np.ndarray, work: Work) -> np.ndarray:
     return np.array(work.quiet().map(variance, matrix.T))
 
 
-def fit_qda(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    classes = _Classes(problem, settings, work, keep_each=True)
-    factors, shrunk = np.empty((problem.classes, *classes.pooled.shape)), 0
+def fit_qda(data: TrainingData, settings: Values, work: Work) -> Fit:
+    classes = _Classes(data, settings, work, keep_each=True)
+    factors, shrunk = np.empty((data.classes, *classes.pooled.shape)), 0
     for factor, own, size in zip(factors, classes.covariances, classes.sizes, strict=True):
         work.check()
         factor[:], needed = classes.factor(own, size, settings["shrinkage"], least=LEAST_FOR_QDA)
         shrunk += needed
     # A rare label hardly varies in any class, so shrinkage leaves its bell curve a spike that outvotes all else.
-    if shrunk and (widening := _rounding_variances(problem.matrix, work)).any():
+    if shrunk and (widening := _rounding_variances(data.matrix, work)).any():
         for factor in factors:
             work.check()
             factor[:] = np.linalg.cholesky(factor @ factor.T + np.diag(widening))

@@ -1,4 +1,4 @@
-"""A method and its preparation, fitted together on raw rows."""
+"""An algorithm and its preprocessor, fitted together on raw rows."""
 
 from dataclasses import replace
 
@@ -29,21 +29,21 @@ def prepare(
     seed: int,
     work: Work,
 ) -> tuple[Preprocessor, TrainingData]:
-    """`answers` and `classes` are as in a problem."""
+    """`answers` and `classes` are as in `TrainingData`."""
     preprocessor, matrix = fit_preprocessor(raw, inputs, algorithm.coding_for(settings), settings, work)
     weights = np.ones(len(answers))
     if classes and algorithm.weighs_classes and settings.get("class_weights") == "balanced":
         weights = len(answers) / classes / np.bincount(answers)[answers]
     names = tuple(preprocessor.names(inputs))
-    problem = TrainingData(matrix, answers, classes, weights, preprocessor.slot_counts, names, seed)
-    return preprocessor, replace(problem, pixels=preprocessor.pixels(inputs), inputs=inputs, structure=structure)
+    data = TrainingData(matrix, answers, classes, weights, preprocessor.slot_counts, names, seed)
+    return preprocessor, replace(data, pixels=preprocessor.pixels(inputs), inputs=inputs, structure=structure)
 
 
-def fit_or_guess(algorithm: Algorithm, problem: TrainingData, settings: Values, work: Work) -> Fit:
+def fit_or_guess(algorithm: Algorithm, data: TrainingData, settings: Values, work: Work) -> Fit:
     """With one class, or no input that varies, every method can only guess."""
-    if problem.classes == 1 or problem.matrix.shape[1] == 0:
-        return Fit(Constant(best_constant(problem.answers, problem.classes)))
+    if data.classes == 1 or data.matrix.shape[1] == 0:
+        return Fit(Constant(best_constant(data.answers, data.classes)))
     unscaled = not settings.get("normalise", True) and algorithm.coding_for(settings) != "native"
-    if unscaled and max(problem.matrix.max(), -problem.matrix.min()) > LARGEST_UNSCALED:
+    if unscaled and max(data.matrix.max(), -data.matrix.min()) > LARGEST_UNSCALED:
         raise InputError("Some numbers are too large for this method to compute with; turn on Normalise numbers.")
-    return algorithm.fit(problem, settings, work)
+    return algorithm.fit(data, settings, work)

@@ -22,28 +22,28 @@ FOLDS = 10
 AS_GOOD = 1.02
 
 
-def usable_counts(problem: TrainingData, also: int = 1) -> np.ndarray:
+def usable_counts(data: TrainingData, also: int = 1) -> np.ndarray:
     """The numbers of neighbours worth trying. A group's rows lie close together, so they count for about one."""
-    rows, groups = len(problem.answers), problem.structure.groups
+    rows, groups = len(data.answers), data.structure.groups
     counts = np.outer([1, 1 if groups is None else rows // (groups.max() + 1)], COUNTS)
     return np.unique([1, min(also, max(rows - 1, 1)), *counts[counts <= min(rows / 2, MOST_NEIGHBOURS)]])
 
 
 def _nearest_others(
-    predictor: Neighbours, problem: TrainingData, count: int, work: Work
+    predictor: Neighbours, data: TrainingData, count: int, work: Work
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Some rows and, of those that may teach each, the nearest with their distances."""
     rows = len(predictor.rows)
-    if problem.structure.independent:
-        some = sample_rows(rows, MOST_ROWS_TRIED, problem.seed)
+    if data.structure.independent:
+        some = sample_rows(rows, MOST_ROWS_TRIED, data.seed)
         indices, distances = predictor.search.find(predictor.rows[some], count + 1, work)
         itself = indices == some[:, None]
         itself[:, -1] |= ~itself.any(axis=1)  # crowded out by its own copies
         return some, indices[~itself].reshape(len(some), -1), distances[~itself].reshape(len(some), -1)
     found = []
-    for split in problem.inner_splits(FOLDS):
+    for split in data.inner_splits(FOLDS):
         train = split.training(rows)
-        some = split.test[sample_rows(len(split.test), MOST_ROWS_TRIED // FOLDS, problem.seed)]
+        some = split.test[sample_rows(len(split.test), MOST_ROWS_TRIED // FOLDS, data.seed)]
         indices, distances = NearestSearch(predictor.rows[train]).find(
             predictor.rows[some], min(count, len(train)), work
         )
@@ -53,18 +53,18 @@ def _nearest_others(
     return some, indices, distances
 
 
-def inner_errors(predictor: Neighbours, problem: TrainingData, counts: np.ndarray, work: Work) -> np.ndarray:
+def inner_errors(predictor: Neighbours, data: TrainingData, counts: np.ndarray, work: Work) -> np.ndarray:
     """The mean squared error of stored rows, each predicted from others: for each of `VOTES`, under each count.
 
     For classes the error is in the probabilities (Brier's score). One search serves every count.
     """
-    some, indices, distances = _nearest_others(predictor, problem, int(counts[-1]), work)
+    some, indices, distances = _nearest_others(predictor, data, int(counts[-1]), work)
     actual, said = predictor.answers[some], predictor.answers[indices]
     errors = np.empty((len(VOTES), len(counts)))
     for way, name in enumerate(VOTES):
         weights = vote_weights(distances, name == "distance")
-        if problem.classes:
-            errors[way] = _brier_scores(actual.astype(int), said.astype(int), weights, problem.classes, counts)
+        if data.classes:
+            errors[way] = _brier_scores(actual.astype(int), said.astype(int), weights, data.classes, counts)
         else:
             means = ((weights * said).cumsum(axis=1) / weights.cumsum(axis=1))[:, counts - 1]
             errors[way] = ((means - actual[:, None]) ** 2).mean(axis=0)
@@ -84,24 +84,24 @@ def _brier_scores(
     return scores
 
 
-def fit_knn(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    rows, wanted = len(problem.matrix), settings["neighbours"]
+def fit_knn(data: TrainingData, settings: Values, work: Work) -> Fit:
+    rows, wanted = len(data.matrix), settings["neighbours"]
     predictor = Neighbours(
-        np.array(problem.matrix, order="C"),
-        problem.answers.astype(np.float64),
+        np.array(data.matrix, order="C"),
+        data.answers.astype(np.float64),
         min(wanted or 1, rows),
         settings["weights"] == "distance",
-        np.ones(problem.classes),
+        np.ones(data.classes),
     )
     if wanted is None:
-        return _tuned(predictor, settings["weights"], problem, work) if rows > 1 else Fit(predictor)
+        return _tuned(predictor, settings["weights"], data, work) if rows > 1 else Fit(predictor)
     too_few = Note.of("knn_too_few_rows", rows=rows, neighbours=wanted)
     return Fit(predictor, notes=(too_few,) if rows < wanted else ())
 
 
-def _tuned(predictor: Neighbours, votes: str, problem: TrainingData, work: Work) -> Fit:
-    counts = usable_counts(problem)
-    errors = inner_errors(predictor, problem, counts, work)
+def _tuned(predictor: Neighbours, votes: str, data: TrainingData, work: Work) -> Fit:
+    counts = usable_counts(data)
+    errors = inner_errors(predictor, data, counts, work)
     way = list(VOTES).index(votes) if votes in VOTES else int(errors[1].min() < errors[0].min())
     count = int(counts[np.argmax(errors[way] <= AS_GOOD * errors[way].min())])
     note = Note.of("knn_weighted_count_chosen" if way and count > 1 else "knn_count_chosen", neighbours=count)

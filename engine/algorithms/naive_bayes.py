@@ -11,9 +11,9 @@ from engine.core.work import Work
 from engine.predictors.generative import NaiveBayes
 
 
-def _bell_curves(values: np.ndarray, problem: TrainingData, floor: float) -> tuple[np.ndarray, np.ndarray, bool]:
+def _bell_curves(values: np.ndarray, data: TrainingData, floor: float) -> tuple[np.ndarray, np.ndarray, bool]:
     """Each class's mean and standard deviation, and whether any had to be widened."""
-    labels, classes = problem.answers, problem.classes
+    labels, classes = data.answers, data.classes
     if (gaps := np.isnan(values)).any():
         values, labels = values[~gaps], labels[~gaps]
     low, high = (values.min(), values.max()) if len(values) else (0.0, 0.0)
@@ -33,29 +33,29 @@ def _bell_curves(values: np.ndarray, problem: TrainingData, floor: float) -> tup
     return means * unit, np.sqrt(np.maximum(variances, least)) * unit, bool((variances < least).any())
 
 
-def _log_shares(slots: np.ndarray, count: int, problem: TrainingData, smoothing: float) -> np.ndarray:
+def _log_shares(slots: np.ndarray, count: int, data: TrainingData, smoothing: float) -> np.ndarray:
     known = ~np.isnan(slots)
-    cells = problem.answers[known] * count + slots[known].astype(np.intp)
-    counts = np.bincount(cells, minlength=problem.classes * count).reshape(-1, count) + smoothing
+    cells = data.answers[known] * count + slots[known].astype(np.intp)
+    counts = np.bincount(cells, minlength=data.classes * count).reshape(-1, count) + smoothing
     return np.log(counts / counts.sum(axis=1, keepdims=True))
 
 
-def fit_naive_bayes(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    matrix, slot_counts = problem.matrix, problem.slot_counts
+def fit_naive_bayes(data: TrainingData, settings: Values, work: Work) -> Fit:
+    matrix, slot_counts = data.matrix, data.slot_counts
     numbers, categories = np.flatnonzero(slot_counts == 0), np.flatnonzero(slot_counts)
-    curves = work.part(0, 0.7).map(lambda at: _bell_curves(matrix[:, at], problem, settings["variance_floor"]), numbers)
+    curves = work.part(0, 0.7).map(lambda at: _bell_curves(matrix[:, at], data, settings["variance_floor"]), numbers)
     shares = work.part(0.7, 1).map(
-        lambda at: _log_shares(matrix[:, at], slot_counts[at], problem, settings["smoothing"]), categories
+        lambda at: _log_shares(matrix[:, at], slot_counts[at], data, settings["smoothing"]), categories
     )
-    none = np.empty((problem.classes, 0))
+    none = np.empty((data.classes, 0))
     predictor = NaiveBayes(
-        np.log(class_priors(problem, settings)),
+        np.log(class_priors(data, settings)),
         np.column_stack([none, *(means for means, _, _ in curves)]),
         np.column_stack([none, *(spreads for _, spreads, _ in curves)]),
         slot_counts[categories],
         np.hstack([none, *shares]),
     )
-    widened = tuple(problem.names[at] for at, (_, _, floored) in zip(numbers, curves, strict=True) if floored)
+    widened = tuple(data.names[at] for at, (_, _, floored) in zip(numbers, curves, strict=True) if floored)
     return Fit(predictor, notes=(Note.of("variance_floored", widened),) if widened else ())
 
 

@@ -11,7 +11,7 @@ from engine.explain.forests.importance import FOREST_IMPORTANCE
 from engine.explain.forests.out_of_bag import OUT_OF_BAG
 from engine.explain.forests.row_map import ROW_MAP
 from engine.explain.inspection.importance import IMPORTANCE
-from engine.explain.inspection.pictures import DEPENDENCE, REASONS
+from engine.explain.inspection.pictures import DEPENDENCE, SHAPLEY
 from engine.explain.inspection.regions import REGIONS, SURFACE
 from engine.explain.inspection.rival_regions import rival_regions
 from engine.explain.methods.class_profiles import CLASS_PROFILES
@@ -44,7 +44,7 @@ from engine.training.run import Run
 
 Views = tuple[View[Run], ...]
 
-_EXPLAINING = (IMPORTANCE, DEPENDENCE, REASONS)
+_EXPLAINING = (IMPORTANCE, DEPENDENCE, SHAPLEY)
 _HOW_GOOD: dict[Task, Views] = {
     Task.CLASSIFICATION: (CONFUSION, ALL_SCORES, ROC),
     Task.REGRESSION: (PREDICTED, ALL_SCORES, RESIDUALS),
@@ -55,7 +55,7 @@ _WHY: dict[Task, Views] = {
     Task.CLASSIFICATION: _EXPLAINING,
     Task.REGRESSION: (SURFACE, *_EXPLAINING),
     Task.SURVIVAL: (ROW_SURVIVAL, SURVIVAL_BY, *_EXPLAINING),
-    Task.CLUSTERING: (PROFILES, AGAINST, DEPENDENCE, REASONS),
+    Task.CLUSTERING: (PROFILES, AGAINST, DEPENDENCE, SHAPLEY),
 }
 _MISTAKES: dict[Task, Views] = {
     Task.CLASSIFICATION: (WORST_ROWS, PER_CLASS, PRECISION_RECALL, CALIBRATION),

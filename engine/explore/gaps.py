@@ -1,4 +1,4 @@
-"""Which columns have gaps, and the offer to fill them."""
+"""Which columns have gaps, and the quick fix that fills them."""
 
 import numpy as np
 
@@ -41,10 +41,10 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
 
     shown = gappy[:MOST_BARS]
     shares = np.array([100 * column.gap_count / len(table) for column in shown])
-    offered = np.array([column.name in names for column in shown])
+    can_fill = np.array([column.name in names for column in shown])
     kinds: tuple[tuple[np.ndarray, str, Colour], ...] = (
-        (offered, "Can be filled", "accent"),
-        (~offered, "Left as it is", "neutral"),
+        (can_fill, "Can be filled", "accent"),
+        (~can_fill, "Left as it is", "neutral"),
     )
 
     def members(which: np.ndarray) -> Members:

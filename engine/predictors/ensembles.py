@@ -72,7 +72,7 @@ class Blend(Predictor):
         return total
 
     def verify(self, width: int, outputs: int) -> None:
-        """The members' preparations are checked with the model's own, against its inputs."""
+        """The members' preprocessors are checked with the model's own, against its inputs."""
         require_shares(self.weights, len(self.members))
         for member in self.members:
             require(not isinstance(member.predictor, Blend) and member.preprocessor.coding != "raw")

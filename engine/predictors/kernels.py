@@ -1,4 +1,4 @@
-"""Weighted sums of a row's likeness to stored rows, and the contests between pairs of classes that they decide."""
+"""Weighted sums of a row's likeness to stored rows, and the one-vs-one decisions that they make."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -114,7 +114,7 @@ def class_pairs(classes: int) -> list[tuple[int, int]]:
 
 
 def contests(classes: int) -> np.ndarray:
-    """For each class, the places in `class_pairs` of its contests with the others, in their order."""
+    """For each class, the places in `class_pairs` of its pairs with the others, in their order."""
     places = np.zeros((classes, classes), np.int64)
     places[np.triu_indices(classes, 1)] = np.arange(classes * (classes - 1) // 2)
     return (places + places.T)[~np.eye(classes, dtype=bool)].reshape(classes, classes - 1)
@@ -125,7 +125,7 @@ class KernelMachine(Predictor):
     """It makes a decision for each pair of classes, or a single one that is the predicted number.
 
     `centres` are grouped by class, `group_sizes` to each; a number has one group. `weights` has a row for each centre
-    and a column for each of its class's `contests`. Under a linear kernel there are no centres, and `weights` has a
+    and a column for each pair that its class is in. Under a linear kernel there are no centres, and `weights` has a
     row for each prepared column and a column for each decision.
 
     A class's standing is its worst decision, and the probabilities are the softmax of `sharpness` times the standings.
@@ -175,7 +175,7 @@ class KernelMachine(Predictor):
         return decisions.T
 
     def standings(self, matrix: np.ndarray, work: Work) -> np.ndarray:
-        """Only a class that wins all its contests stands above zero."""
+        """Only a class that wins all its pairs stands above zero."""
         decisions, classes = self.decisions(matrix, work).T, len(self.group_sizes)
         standings = np.empty((classes, len(matrix)))
         for code, places in enumerate(contests(classes)):

@@ -1,4 +1,4 @@
-"""A tree whose questions may have any number of answers, as flat arrays."""
+"""A tree whose splits may have any number of branches, as flat arrays."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""A trained model: its inputs, its preparation and its fitted shape. It takes raw tables."""
+"""A trained model: its inputs, its preprocessor and its predictor. It takes raw tables."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -50,7 +50,7 @@ class Prediction:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`details` is what the fit learned beyond the shape, for pictures. `summary` says how good the model proved.
+    """`details` is what the fit learned beyond the predictor, for pictures. `summary` says how good the model proved.
 
     `positive` is the class that precision, recall and odds are about; it is empty where no class is singled out.
     In survival, `target` is the time, and `positive` is the value of the column `event` that means the event.

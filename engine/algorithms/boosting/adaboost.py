@@ -67,14 +67,14 @@ def _class_rounds(grower: Grower, start: np.ndarray, settings: Values) -> Iterat
         weights = np.maximum(weights / weights.sum(), LEAST_WEIGHT / len(rows) * used)
 
 
-def _number_rounds(grower: Grower, problem: TrainingData, settings: Values) -> Iterator[Round]:
+def _number_rounds(grower: Grower, data: TrainingData, settings: Values) -> Iterator[Round]:
     """AdaBoost.R2: each tree learns from rows drawn by their weights, and is judged on all of them."""
-    matrix, rows = np.ascontiguousarray(problem.matrix), len(problem.answers)
-    random, weights = np.random.default_rng(problem.seed), np.full(rows, 1 / rows)
+    matrix, rows = np.ascontiguousarray(data.matrix), len(data.answers)
+    random, weights = np.random.default_rng(data.seed), np.full(rows, 1 / rows)
     while True:
         drawn = random.multinomial(rows, weights).astype(np.float64)
         tree = grower.finish(*grower.grow(drawn, random_state(0, 0)), drawn)
-        misses = np.abs(tree.values[tree.children[assemble([tree]).leaves(matrix, 0)], 0] - problem.answers)
+        misses = np.abs(tree.values[tree.children[assemble([tree]).leaves(matrix, 0)], 0] - data.answers)
         losses = ROW_LOSSES[settings["loss"]](misses / (misses.max() or 1.0))
         error = float(weights @ losses)
         counted = min(error or 0.5 / rows, 0.5)
@@ -102,47 +102,47 @@ def _vote(rounds: list[Round]) -> Trees:
     return assemble([each.tree for each in rounds], says / says.sum())
 
 
-def _calibration(grower: Grower, problem: TrainingData, settings: Values, work: Work) -> tuple[float, np.ndarray]:
+def _calibration(grower: Grower, data: TrainingData, settings: Values, work: Work) -> tuple[float, np.ndarray]:
     """The factor on the shares of the vote that makes their softmax most like a probability on unseen rows.
 
     Where the decision goes by the base rates, each class also gets the offset that gives it its own.
     """
-    count = len(problem.answers)
-    splits, shares, held = problem.inner_splits(2), [], []
+    count = len(data.answers)
+    splits, shares, held = data.inner_splits(2), [], []
     if not splits:
-        return 1.0, np.zeros(problem.classes)
+        return 1.0, np.zeros(data.classes)
     for split, part in zip(splits, work.shares(len(splits), lambda _: ""), strict=True):
-        seen = np.concatenate(problem.members(split.training(count), min(MOST_ROWS_TO_CALIBRATE / count, 1)))
+        seen = np.concatenate(data.members(split.training(count), min(MOST_ROWS_TO_CALIBRATE / count, 1)))
         trial = _run(
-            _class_rounds(grower, problem.weights * np.bincount(seen, minlength=count), settings),
+            _class_rounds(grower, data.weights * np.bincount(seen, minlength=count), settings),
             settings["trees"],
             part,
         )
-        held.append(split.test[sample_rows(len(split.test), MOST_ROWS_TO_CALIBRATE // 2, problem.seed)])
-        shares.append(_vote(trial).scores(problem.matrix[held[-1]], work.quiet()))
+        held.append(split.test[sample_rows(len(split.test), MOST_ROWS_TO_CALIBRATE // 2, data.seed)])
+        shares.append(_vote(trial).scores(data.matrix[held[-1]], work.quiet()))
     votes, rows = np.concatenate(shares), np.concatenate(held)
 
     def loss(values: np.ndarray) -> float:
         logs = log_softmax(votes * math.exp(values[0]) + values[1:], axis=1)
         # One imagined row of no known class keeps a faultless trial from claiming certainty.
-        return -(logs[np.arange(len(rows)), problem.answers[rows]].sum() + logs.mean()) / len(rows)
+        return -(logs[np.arange(len(rows)), data.answers[rows]].sum() + logs.mean()) / len(rows)
 
     reach = MOST_OFFSET * (settings["class_weights"] == "balanced")
-    bounds = [(-3, math.log(MOST_SHARPNESS)), *[(-reach, reach)] * problem.classes]
+    bounds = [(-3, math.log(MOST_SHARPNESS)), *[(-reach, reach)] * data.classes]
     best = minimize(loss, np.zeros(len(bounds)), bounds=bounds).x
     return math.exp(best[0]), best[1:]
 
 
-def fit_adaboost(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    grower, most = Grower(problem, settings, work), settings["trees"]
-    if problem.classes:
-        share = 1 / (1 + min(MOST_ROWS_TO_CALIBRATE / len(problem.answers), 1))
-        rounds = _run(_class_rounds(grower, problem.weights, settings), most, work.part(0, share))
+def fit_adaboost(data: TrainingData, settings: Values, work: Work) -> Fit:
+    grower, most = Grower(data, settings, work), settings["trees"]
+    if data.classes:
+        share = 1 / (1 + min(MOST_ROWS_TO_CALIBRATE / len(data.answers), 1))
+        rounds = _run(_class_rounds(grower, data.weights, settings), most, work.part(0, share))
         vote = _vote(rounds)
-        sharpness, offsets = _calibration(grower, problem, settings, work.part(share, 1))
+        sharpness, offsets = _calibration(grower, data, settings, work.part(share, 1))
         predictor = replace(vote, values=vote.values * sharpness + offsets, link="softmax")
     else:
-        rounds = _run(_number_rounds(grower, problem, settings), most, work)
+        rounds = _run(_number_rounds(grower, data, settings), most, work)
         predictor = replace(_vote(rounds), pooling="median")
     gains = np.array([each.tree.gains / (each.tree.gains.sum() or 1.0) for each in rounds])
     return Fit(predictor, {"gains": predictor.weights @ gains}, _early_end(rounds, settings))

@@ -1,4 +1,4 @@
-"""One sequence of gradient-boosted trees: its state between rounds, and the shape that it ends as."""
+"""One sequence of gradient-boosted trees: its state between rounds, and the predictor that it ends as."""
 
 import math
 
@@ -23,15 +23,15 @@ MOST_ROWS_FOR_TRAINING_LOSS = 10_000
 
 
 class Ground:
-    """What the boosters of one problem share, so only one may advance at a time. No setting may be left automatic.
+    """What the boosters of one fit share, so only one may advance at a time. No setting may be left automatic.
 
     A number to predict is centred and divided by `unit`, so that its slopes fit the kernel's whole numbers.
     """
 
-    def __init__(self, problem: TrainingData, settings: Values, work: Work) -> None:
-        rows, width = problem.matrix.shape
-        self.classes, self.weights = problem.classes, problem.weights
-        self.binned = bin_columns(problem.matrix, problem.slot_counts, BINS, work)
+    def __init__(self, data: TrainingData, settings: Values, work: Work) -> None:
+        rows, width = data.matrix.shape
+        self.classes, self.weights = data.classes, data.weights
+        self.binned = bin_columns(data.matrix, data.slot_counts, BINS, work)
         large = rows * width >= FEWEST_CELLS_TO_SHARE
         self.threads = max(min(engine.core.work.THREADS, width // FEWEST_COLUMNS_IN_GROUP), 1) if large else 1
         per_group = math.ceil(width / (self.threads * math.ceil(width / self.threads / MOST_COLUMNS_IN_GROUP)))
@@ -43,7 +43,7 @@ class Ground:
         self.columns = Columns(codes, grouped, self.binned.counts, self.binned.categorical)
 
         loss = LOG_LOSS if self.classes else ABSOLUTE if settings["loss"] == "absolute" else SQUARED
-        self.answers, self.centre, self.unit = problem.answers.astype(np.float64), 0.0, 1.0
+        self.answers, self.centre, self.unit = data.answers.astype(np.float64), 0.0, 1.0
         if not self.classes:
             self.centre = float(np.median(self.answers))
             self.unit = float(np.abs(self.answers - self.centre).mean()) or 1.0
@@ -60,11 +60,11 @@ class Ground:
             2.0 ** (52 - bits),
             2.0 ** (62 - 2 * bits),
             bits,
-            problem.seed,
+            data.seed,
         )
         # An odd number of bins keeps the columns from competing for the same few places in the processor's cache.
         stride = 2 * (int(self.columns.counts.max()) + 1 | 1)
-        self.bench = Buffers(
+        self.buffers = Buffers(
             np.empty(rows, np.int32),
             np.empty((rows, 2), np.int64),
             np.empty((self.leaves, width, stride), np.int64),
@@ -101,10 +101,10 @@ class Booster:
 
     def advance(self, count: int, work: Work) -> None:
         """Runs this many more rounds, with the help of any threads that are free."""
-        ground, bench = self.ground, self.ground.bench
-        grown = np.zeros((count, ground.classes if ground.classes > 2 else 1, len(bench.nodes)), rounds.NODE)
+        ground, buffers = self.ground, self.ground.buffers
+        grown = np.zeros((count, ground.classes if ground.classes > 2 else 1, len(buffers.nodes)), rounds.NODE)
         grown["column"] = rounds.UNUSED
-        shared = ground.columns, ground.rules, bench
+        shared = ground.columns, ground.rules, buffers
 
         def take_part(place: int) -> None:
             if place:
@@ -114,9 +114,9 @@ class Booster:
                 state = ground.answers, self._weights, self.outputs
                 rounds.run_rounds(*shared, *state, self.rounds, grown, *ground.spares, work.stop_flag)
             finally:
-                bench.board[rounds.CLOSED] = 1
+                buffers.board[rounds.CLOSED] = 1
 
-        bench.board[rounds.CLOSED] = 0
+        buffers.board[rounds.CLOSED] = 0
         work.quiet().map(take_part, range(ground.threads))
         self.rounds += count
         if not len(self._sides[1]):  # a trial's trees are never wanted
@@ -137,7 +137,7 @@ class Booster:
         return np.array(sums)
 
     def finish(self) -> tuple[Trees, np.ndarray]:
-        """The shape, and each column's share of the gain."""
+        """The predictor, and each column's share of the gain."""
         ground, binned = self.ground, self.ground.binned
         nodes, sizes = np.concatenate(self._grown), np.concatenate(self._sizes)
         roots, leaf = np.cumsum(sizes) - sizes, nodes["column"] == LEAF
@@ -155,7 +155,7 @@ class Booster:
             link, base = "sigmoid", np.diff(np.log(self._start))
         else:
             link, base = "softmax", np.log(self._start)
-        shape = Trees(
+        predictor = Trees(
             columns=nodes["column"].astype(np.int32),
             thresholds=thresholds,
             flags=(GAP_GOES_LEFT * nodes["gap_left"] * ~leaf + ON_CATEGORY * on_category).astype(np.uint8),
@@ -169,4 +169,4 @@ class Booster:
             link=link,
         )
         gains = np.bincount(nodes["column"][~leaf], nodes["gain"][~leaf], len(binned.counts))
-        return shape, gains / (gains.sum() or 1.0)
+        return predictor, gains / (gains.sum() or 1.0)

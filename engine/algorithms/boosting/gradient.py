@@ -98,39 +98,39 @@ def _sketch(history: list[tuple[float, ...]], settings: Values, classes: int, wo
     work.sketch(lambda: loss_chart(np.array(history[:length]), settings, classes))
 
 
-def _choose_rounds(ground: Ground, problem: TrainingData, settings: Values, work: Work) -> tuple[int, np.ndarray]:
+def _choose_rounds(ground: Ground, data: TrainingData, settings: Values, work: Work) -> tuple[int, np.ndarray]:
     """The number of rounds that does best on rows set aside, and the history of those trials."""
-    count = _trial_count(len(problem.matrix), problem.matrix.shape[1], problem.classes)
-    trials = [Booster(ground, split) for split in problem.inner_splits(INNER_FOLDS)[:count]]
+    count = _trial_count(len(data.matrix), data.matrix.shape[1], data.classes)
+    trials = [Booster(ground, split) for split in data.inner_splits(INNER_FOLDS)[:count]]
     best, lowest = 0, math.inf
     for history in _advance(trials, settings["trees"], work):
         done, loss = int(history[-1][0]), history[-1][SET_ASIDE]
         if done and loss < lowest - LEAST_FALL * history[0][SET_ASIDE]:
             best, lowest = done, loss
-        _sketch(history, settings, problem.classes, work)
+        _sketch(history, settings, data.classes, work)
         work.report(math.sqrt(done / settings["trees"]))  # most trials end long before the limit
         if done - best >= max(PATIENCE, best // 5):
             break
     return best, np.array(history)
 
 
-def fit_gradient_boosting(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    given, settings = settings, settled(settings, len(problem.answers), problem.classes)
-    ground, rounds, stopping = Ground(problem, settings, work), settings["trees"], settings["early_stopping"]
+def fit_gradient_boosting(data: TrainingData, settings: Values, work: Work) -> Fit:
+    given, settings = settings, settled(settings, len(data.answers), data.classes)
+    ground, rounds, stopping = Ground(data, settings, work), settings["trees"], settings["early_stopping"]
     if stopping:
-        rounds, tried = _choose_rounds(ground, problem, settings, work.part(0, 0.6))
+        rounds, tried = _choose_rounds(ground, data, settings, work.part(0, 0.6))
         work = work.part(0.6, 1)
     booster = Booster(ground, Split(np.empty(0, np.int64)))
     for history in _advance([booster], rounds, work):
         if not stopping:
-            _sketch(history, settings, problem.classes, work)
+            _sketch(history, settings, data.classes, work)
         work.report(booster.rounds / rounds)
     predictor, gains = booster.finish()
     details = {"gains": gains, "losses": tried if stopping else np.array(history)}
     return Fit(
         predictor,
         details,
-        tuple(_notes(given, settings, rounds, problem.classes, len(predictor.values) > len(predictor.roots))),
+        tuple(_notes(given, settings, rounds, data.classes, len(predictor.values) > len(predictor.roots))),
     )
 
 

@@ -149,49 +149,49 @@ def _best_cut(bins: np.ndarray, count: int, node: Any, rules: BoostingRules, cho
 
 
 @lean_kernel
-def _take_tickets(data: Columns, rules: BoostingRules, bench: Buffers, stop: np.ndarray) -> None:
+def _take_tickets(data: Columns, rules: BoostingRules, buffers: Buffers, stop: np.ndarray) -> None:
     """For each group taken: counts the smaller node, subtracts it from its parent, and finds both nodes' splits."""
-    board, mask, width = bench.board, (1 << rules.count_bits) - 1, len(data.counts)
+    board, mask, width = buffers.board, (1 << rules.count_bits) - 1, len(data.counts)
     while read_shared(board, TICKETS) > 0:
         group = add_shared(board, TICKETS, -1) - 1
         if group < 0:  # another thread was quicker
             return
         first = group * data.grouped.shape[2]
         end = first if stop[0] else min(first + data.grouped.shape[2], width)
-        smaller, larger = bench.nodes[board[SMALLER]], bench.nodes[board[LARGER]]
-        counted, rest = bench.histograms[smaller.histogram], bench.histograms[larger.histogram]
+        smaller, larger = buffers.nodes[board[SMALLER]], buffers.nodes[board[LARGER]]
+        counted, rest = buffers.histograms[smaller.histogram], buffers.histograms[larger.histogram]
         for column in range(first, end):
             for place in range(2 * data.counts[column] + 2):
                 counted[column, np.uint64(place)] = 0
-        rows = bench.rows[smaller.start : smaller.start + (smaller.bulk & mask)]
-        _fill(counted[first:end], data.grouped[group], end - first, rows, bench.pairs)
+        rows = buffers.rows[smaller.start : smaller.start + (smaller.bulk & mask)]
+        _fill(counted[first:end], data.grouped[group], end - first, rows, buffers.pairs)
         for column in range(first, end if board[LARGER] else first):
             for place in range(2 * data.counts[column] + 2):
                 rest[column, np.uint64(place)] -= counted[column, np.uint64(place)]
         for side in range(2 if board[LARGER] else 1):
-            node = bench.nodes[board[SMALLER + side]]
-            stream = rules.seed + (board[TREE] * len(bench.nodes) + board[SMALLER + side] << 33)
+            node = buffers.nodes[board[SMALLER + side]]
+            stream = rules.seed + (board[TREE] * len(buffers.nodes) + board[SMALLER + side] << 33)
             certain = int(_chance(stream, width) * width)
             for column in range(first, end):
-                bench.choices[side, column].gain = 0.0
+                buffers.choices[side, column].gain = 0.0
                 if column == certain or _chance(stream, column) < rules.column_share:
-                    bins, count = bench.histograms[node.histogram, column], data.counts[column]
+                    bins, count = buffers.histograms[node.histogram, column], data.counts[column]
                     if data.categorical[column]:
-                        count = _rank_slots(bins, count, node, rules, bench.ranked[group])
-                        bins = bench.ranked[group, 0]
-                    _best_cut(bins, count, node, rules, bench.choices[side, column])
+                        count = _rank_slots(bins, count, node, rules, buffers.ranked[group])
+                        bins = buffers.ranked[group, 0]
+                    _best_cut(bins, count, node, rules, buffers.choices[side, column])
         add_shared(board, UNFINISHED, -1)
 
 
 @lean_kernel
-def assist(data: Columns, rules: BoostingRules, bench: Buffers, stop: np.ndarray) -> None:
+def assist(data: Columns, rules: BoostingRules, buffers: Buffers, stop: np.ndarray) -> None:
     """Helps `run_rounds` from another thread, until the board is closed."""
-    while not (read_shared(bench.board, CLOSED) or stop[0]):
-        _take_tickets(data, rules, bench, stop)
+    while not (read_shared(buffers.board, CLOSED) or stop[0]):
+        _take_tickets(data, rules, buffers, stop)
 
 
 @lean_kernel
-def _choose_split(data: Columns, rules: BoostingRules, bench: Buffers, node: Any, choices: np.ndarray) -> None:
+def _choose_split(data: Columns, rules: BoostingRules, buffers: Buffers, node: Any, choices: np.ndarray) -> None:
     """Takes the best of the columns' splits, and lists in the node's set the bins that it sends left."""
     column = 0
     for other in range(len(choices)):
@@ -201,7 +201,7 @@ def _choose_split(data: Columns, rules: BoostingRules, bench: Buffers, node: Any
         return
     node.gain, node.column, node.cut, node.gap_left = choice.gain, column, choice.cut, choice.gap_left
     node.left_slope, node.left_bulk = choice.slope, choice.bulk
-    bins, ranked, categorical = bench.histograms[node.histogram, column], bench.ranked[0], data.categorical[column]
+    bins, ranked, categorical = buffers.histograms[node.histogram, column], buffers.ranked[0], data.categorical[column]
     if categorical:
         count = _rank_slots(bins, count, node, rules, ranked)
     else:
@@ -231,20 +231,20 @@ def _partition(rows: np.ndarray, codes: np.ndarray, left_set: np.ndarray, spare:
 
 
 @lean_kernel
-def _grow(data: Columns, rules: BoostingRules, bench: Buffers, spare: np.ndarray, stop: np.ndarray) -> int:
+def _grow(data: Columns, rules: BoostingRules, buffers: Buffers, spare: np.ndarray, stop: np.ndarray) -> int:
     """From the root, always splits the leaf with most to gain. Gives how many nodes there are."""
-    nodes, board, mask, used = bench.nodes, bench.board, (1 << rules.count_bits) - 1, 1
+    nodes, board, mask, used = buffers.nodes, buffers.board, (1 << rules.count_bits) - 1, 1
     board[SMALLER] = board[LARGER] = 0
     while used < len(nodes):
         if nodes[board[LARGER]].bulk & mask >= 2 * rules.min_leaf:
             set_shared(board, UNFINISHED, len(data.grouped))
             set_shared(board, TICKETS, len(data.grouped))
             while read_shared(board, UNFINISHED):
-                _take_tickets(data, rules, bench, stop)
+                _take_tickets(data, rules, buffers, stop)
             if stop[0]:
                 break
             for side in range(2 if board[LARGER] else 1):
-                _choose_split(data, rules, bench, nodes[board[SMALLER + side]], bench.choices[side])
+                _choose_split(data, rules, buffers, nodes[board[SMALLER + side]], buffers.choices[side])
         best, gain = -1, 0.0
         for place in range(used):
             if nodes[place].child == 0 and nodes[place].gain > gain:
@@ -252,7 +252,7 @@ def _grow(data: Columns, rules: BoostingRules, bench: Buffers, spare: np.ndarray
         if best < 0:
             break
         node, left, right = nodes[best], nodes[used], nodes[used + 1]
-        middle = node.start + _partition(bench.rows[node.start : node.end], data.codes[node.column], node.set, spare)
+        middle = node.start + _partition(buffers.rows[node.start : node.end], data.codes[node.column], node.set, spare)
         left.start, left.end, left.slope, left.bulk = node.start, middle, node.left_slope, node.left_bulk
         right.start, right.end, right.slope, right.bulk = (
             middle,
@@ -288,7 +288,7 @@ def _select(values: np.ndarray, rank: int) -> float:
 
 @lean_kernel
 def _plant(
-    rules: BoostingRules, bench: Buffers, answers: Any, weights: Any, outputs: Any, label: int, turn: int
+    rules: BoostingRules, buffers: Buffers, answers: Any, weights: Any, outputs: Any, label: int, turn: int
 ) -> None:
     """Makes the root: draws the round's rows from those that have weight, and gives them their pairs."""
     front, back, slopes, bulks = 0, len(answers), 0, 0
@@ -299,13 +299,13 @@ def _plant(
         else:
             slope, curvature = output - answers[row], 1.0
             slope = slope if rules.loss == SQUARED else np.sign(slope)
-        bench.pairs[row, 0] = np.int64(slope * weight * rules.slope_unit)
-        bench.pairs[row, 1] = (np.int64(curvature * weight * rules.curvature_unit) << rules.count_bits) + 1
+        buffers.pairs[row, 0] = np.int64(slope * weight * rules.slope_unit)
+        buffers.pairs[row, 1] = (np.int64(curvature * weight * rules.curvature_unit) << rules.count_bits) + 1
         drawn = (weight > 0) & (_chance(~(rules.seed + (turn << 33)), row) < rules.row_share)
-        bench.rows[np.uint64(front)] = bench.rows[np.uint64(back - 1)] = row
+        buffers.rows[np.uint64(front)] = buffers.rows[np.uint64(back - 1)] = row
         front, back = front + drawn, back - 1 + drawn
-        slopes, bulks = slopes + bench.pairs[row, 0] * drawn, bulks + bench.pairs[row, 1] * drawn
-    root = bench.nodes[0]
+        slopes, bulks = slopes + buffers.pairs[row, 0] * drawn, bulks + buffers.pairs[row, 1] * drawn
+    root = buffers.nodes[0]
     root.start, root.end, root.slope, root.bulk = 0, len(answers), slopes, bulks
     root.histogram, root.child, root.gain = 0, 0, 0.0
 
@@ -329,7 +329,7 @@ def _step(
 def run_rounds(
     data: Columns,
     rules: BoostingRules,
-    bench: Buffers,
+    buffers: Buffers,
     answers: np.ndarray,
     weights: np.ndarray,
     outputs: np.ndarray,
@@ -349,15 +349,15 @@ def run_rounds(
         for tree in range(trees):
             label = tree + len(outputs) - trees
             own = outputs[label]
-            bench.board[TREE] = (first_round + turn) * trees + tree
-            _plant(rules, bench, answers, weights, own, label, first_round + turn)
-            used = _grow(data, rules, bench, spare, stop)
+            buffers.board[TREE] = (first_round + turn) * trees + tree
+            _plant(rules, buffers, answers, weights, own, label, first_round + turn)
+            used = _grow(data, rules, buffers, spare, stop)
             if stop[0]:
                 return
             for place in range(used):
-                node = bench.nodes[place]
+                node = buffers.nodes[place]
                 if node.child == 0:
-                    rows = bench.rows[node.start : node.end]
+                    rows = buffers.rows[node.start : node.end]
                     node.column, node.value = LEAF, rules.rate * _step(node, rules, rows, answers, own, misses)
                     factor, shift = (np.exp(node.value), 0.0) if rules.loss == LOG_LOSS else (1.0, node.value)
                     for each in range(len(rows)):

@@ -27,7 +27,7 @@ UNDIVIDED_SHARE = 0.2
 def clustering_trees(
     matrix: np.ndarray, slot_counts: np.ndarray, clusters: int, trees: int, seed: int, work: Work
 ) -> Trees:
-    """The shape that places any row, old or new: it gives each cluster's share of the row's companions.
+    """The predictor that places any row, old or new: it gives each cluster's share of the row's companions.
 
     The largest cluster is first. There are fewer than asked for where the rows are too alike to make so many.
     """
@@ -82,14 +82,14 @@ def _voting(forest: Trees, of_nodes: np.ndarray, of_rows: np.ndarray, labels: np
     )
 
 
-def fit_forest_clustering(problem: TrainingData, settings: Values, work: Work) -> Fit:
+def fit_forest_clustering(data: TrainingData, settings: Values, work: Work) -> Fit:
     predictor = clustering_trees(
-        problem.matrix, problem.slot_counts, settings["clusters"], settings["trees"], problem.seed, work
+        data.matrix, data.slot_counts, settings["clusters"], settings["trees"], data.seed, work
     )
     if len(predictor.base) < 2:
         raise InputError("The forest found no groups in these rows; choose inputs that vary, or use k-means.")
     sampled = Note.of("forest_clustering_sampled", rows=MOST_ROWS)
-    return Fit(predictor, notes=(sampled,) if len(problem.matrix) > MOST_ROWS else ())
+    return Fit(predictor, notes=(sampled,) if len(data.matrix) > MOST_ROWS else ())
 
 
 def _cost(size: Size, settings: Values) -> Cost:

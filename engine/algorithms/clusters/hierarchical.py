@@ -32,14 +32,14 @@ def cut(joins: np.ndarray, count: int) -> np.ndarray:
     return clusters
 
 
-def fit_hierarchical(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    linked = sample_rows(len(problem.matrix), MOST_ROWS_LINKED, problem.seed)
-    rows = np.ascontiguousarray(problem.matrix[linked])
+def fit_hierarchical(data: TrainingData, settings: Values, work: Work) -> Fit:
+    linked = sample_rows(len(data.matrix), MOST_ROWS_LINKED, data.seed)
+    rows = np.ascontiguousarray(data.matrix[linked])
     joins = link(rows, settings["linkage"], work)
     labels, order = largest_first(cut(joins, settings["clusters"])[: len(rows)])
     predictor = Neighbours(rows, labels.astype(float), 1, False, np.ones(len(order)))
     details = {"joins": joins, "linked": linked}
-    if len(linked) == len(problem.matrix):
+    if len(linked) == len(data.matrix):
         return Fit(predictor, details, labels=labels)
     return Fit(predictor, details, (Note.of("linkage_sampled", rows=len(linked)),))
 

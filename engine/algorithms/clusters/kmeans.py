@@ -139,8 +139,8 @@ def k_means(matrix: np.ndarray, count: int, restarts: int, seed: int, work: Work
     return _settle(rows, best.centres, tolerance, work.part(0.5, 1)) if tolerance or len(some) < len(rows) else best
 
 
-def fit_kmeans(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    found = k_means(problem.matrix, settings["clusters"], settings["restarts"], problem.seed, work)
+def fit_kmeans(data: TrainingData, settings: Values, work: Work) -> Fit:
+    found = k_means(data.matrix, settings["clusters"], settings["restarts"], data.seed, work)
     labels, order = largest_first(found.labels)
     return Fit(Centres(found.centres[order]), labels=labels)
 

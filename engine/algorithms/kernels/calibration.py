@@ -21,25 +21,21 @@ AMPLE_ROWS = 5_000
 BLUNTEST, SHARPEST = 0.01, 50.0
 
 
-def calibrate(
-    problem: TrainingData, train: Callable[[list[np.ndarray], Work], KernelMachine], work: Work
-) -> float | None:
+def calibrate(data: TrainingData, train: Callable[[list[np.ndarray], Work], KernelMachine], work: Work) -> float | None:
     """The sharpness, or None where no row can be spared. `train` is given the rows to use of each class."""
-    count = len(problem.answers)
-    splits = problem.inner_splits(FOLDS)[: -(-ENOUGH_JUDGED * FOLDS // count)]
+    count = len(data.answers)
+    splits = data.inner_splits(FOLDS)[: -(-ENOUGH_JUDGED * FOLDS // count)]
     share = min(1.0, max(AMPLE_ROWS / count, 1 / 3) * FOLDS / (FOLDS - 1))
     judged, standings = [], []
     for place, split in enumerate(splits):
         part = work.part(place / len(splits), (place + 1) / len(splits))
-        machine = train(problem.members(split.training(count), share), part)
-        judged.append(split.test[sample_rows(len(split.test), MOST_JUDGED, problem.seed)])
-        standings += [
-            machine.standings(problem.matrix[judged[-1][rows]], work) for rows in blocks(len(judged[-1]), 500)
-        ]
+        machine = train(data.members(split.training(count), share), part)
+        judged.append(split.test[sample_rows(len(split.test), MOST_JUDGED, data.seed)])
+        standings += [machine.standings(data.matrix[judged[-1][rows]], work) for rows in blocks(len(judged[-1]), 500)]
     if not judged:
         return None
     rows = np.concatenate(judged)
-    return best_sharpness(np.concatenate(standings), problem.answers[rows], problem.weights[rows])
+    return best_sharpness(np.concatenate(standings), data.answers[rows], data.weights[rows])
 
 
 def best_sharpness(standings: np.ndarray, answers: np.ndarray, weights: np.ndarray) -> float:

@@ -89,8 +89,8 @@ def assemble(kernel: Kernel, matrix: np.ndarray, groups: np.ndarray, supports: l
     place_of[rows] = np.arange(len(rows))
     weights = np.zeros((len(rows), max(count - 1, 1)))
     for (first, second), each in zip(class_pairs(count) or [(0, 1)], supports, strict=True):
-        contest = np.where(groups[each.rows] == first, second - 1, first)
-        weights[place_of[each.rows], contest] = each.solution.multipliers
+        opponent = np.where(groups[each.rows] == first, second - 1, first)
+        weights[place_of[each.rows], opponent] = each.solution.multipliers
     sizes = np.bincount(groups[rows], minlength=count).astype(np.int64)
     return KernelMachine(kernel, np.ascontiguousarray(matrix[rows]), sizes, weights, intercepts)
 

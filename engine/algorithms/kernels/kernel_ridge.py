@@ -50,17 +50,17 @@ def centre_count(rows: int, settings: Values) -> int:
     return int(np.clip(round(np.sqrt(MOST_PRODUCTS / rows), -2), FEWEST_CENTRES, USUAL_CENTRES))
 
 
-def fit_kernel_ridge(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    (count, width), kernel = problem.matrix.shape, choose_kernel(problem.matrix, settings)
-    straight, order = kernel.name == "linear", np.random.default_rng(problem.seed).permutation(count)
+def fit_kernel_ridge(data: TrainingData, settings: Values, work: Work) -> Fit:
+    (count, width), kernel = data.matrix.shape, choose_kernel(data.matrix, settings)
+    straight, order = kernel.name == "linear", np.random.default_rng(data.seed).permutation(count)
     # The rows go in the order: those that a trial learns from, any that it must not use, and those that judge it.
-    split = (problem.inner_splits(max(5, count // MOST_HELD_BACK)) or [Split(order[:0])])[0]
+    split = (data.inner_splits(max(5, count // MOST_HELD_BACK)) or [Split(order[:0])])[0]
     seen, unseen = split.masks(count)
     places = np.argsort((unseen.astype(int) - seen)[order], kind="stable")
-    trial, order = _Trial(int(seen.sum()), count - len(split.test), problem.structure.independent), order[places]
-    middle = problem.matrix.mean(axis=0) * straight
-    mean, spread = float(problem.answers.mean()), float(problem.answers.std()) or 1.0
-    rows, targets = problem.matrix[order], (problem.answers[order] - mean) / spread
+    trial, order = _Trial(int(seen.sum()), count - len(split.test), data.structure.independent), order[places]
+    middle = data.matrix.mean(axis=0) * straight
+    mean, spread = float(data.answers.mean()), float(data.answers.std()) or 1.0
+    rows, targets = data.matrix[order], (data.answers[order] - mean) / spread
     rows -= middle
     centres = rows[np.sort(np.argsort(places)[: count if straight else centre_count(count, settings)])]
     exact = count < width if straight else len(centres) == count

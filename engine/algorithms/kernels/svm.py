@@ -31,32 +31,30 @@ PROBABILITIES = Setting(
 )
 
 
-def fit_svm(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    kernel, limits = choose_kernel(problem.matrix, settings), settings["c"] * problem.weights
+def fit_svm(data: TrainingData, settings: Values, work: Work) -> Fit:
+    kernel, limits = choose_kernel(data.matrix, settings), settings["c"] * data.weights
 
     def solve(dual: Dual, work: Work) -> Solution:
         return solve_straight(dual, work) if kernel.name == "linear" else solve_smo(dual, kernel, work)
 
-    if problem.classes:
-        return _classifier(problem, kernel, limits, solve, settings, work)
-    mean, spread = float(problem.answers.mean()), float(problem.answers.std()) or 1.0
-    targets = (problem.answers - mean) / spread
-    solution = solve(Dual(problem.matrix, targets, -limits, limits, settings["epsilon"]), work)
+    if data.classes:
+        return _classifier(data, kernel, limits, solve, settings, work)
+    mean, spread = float(data.answers.mean()), float(data.answers.std()) or 1.0
+    targets = (data.answers - mean) / spread
+    solution = solve(Dual(data.matrix, targets, -limits, limits, settings["epsilon"]), work)
     supports = [Support.of(np.arange(len(targets)), solution)]
-    machine = assemble(kernel, problem.matrix, np.zeros(len(targets), np.int32), supports)
+    machine = assemble(kernel, data.matrix, np.zeros(len(targets), np.int32), supports)
     machine = replace(machine, weights=machine.weights * spread, intercepts=machine.intercepts * spread + mean)
     details = support_details(supports) | {"tube": np.array([settings["epsilon"] * spread])}
     return Fit(machine.plainest(), details, () if solution.converged else (UNSETTLED,))
 
 
-def fit_hard_svm(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    kernel = choose_kernel(problem.matrix, settings)
-    limits = np.full(len(problem.matrix), np.inf)
+def fit_hard_svm(data: TrainingData, settings: Values, work: Work) -> Fit:
+    kernel = choose_kernel(data.matrix, settings)
+    limits = np.full(len(data.matrix), np.inf)
     try:
-        if not has_contradictions(problem.matrix, problem.answers, work):
-            return _classifier(
-                problem, kernel, limits, lambda dual, part: solve_hard(dual, kernel, part), settings, work
-            )
+        if not has_contradictions(data.matrix, data.answers, work):
+            return _classifier(data, kernel, limits, lambda dual, part: solve_hard(dual, kernel, part), settings, work)
         cause = "Some rows have the same inputs but different classes, so no boundary can separate the classes"
     except Inseparable:
         boundary = "straight boundary" if kernel.name == "linear" else "boundary that this kernel can draw"
@@ -68,20 +66,20 @@ def fit_hard_svm(problem: TrainingData, settings: Values, work: Work) -> Fit:
 
 
 def _classifier(
-    problem: TrainingData, kernel: Kernel, limits: np.ndarray, solver: Solver, settings: Values, work: Work
+    data: TrainingData, kernel: Kernel, limits: np.ndarray, solver: Solver, settings: Values, work: Work
 ) -> Fit:
-    matrix, answers = problem.matrix, problem.answers
+    matrix, answers = data.matrix, data.answers
 
     def trial(members: list[np.ndarray], part: Work) -> KernelMachine:
         return assemble(kernel, matrix, answers, solve_pairs(matrix, members, limits, solver, part))
 
-    everyone = [np.flatnonzero(answers == code) for code in range(problem.classes)]
+    everyone = [np.flatnonzero(answers == code) for code in range(data.classes)]
     share = 0.7 if settings["probabilities"] else 1
     supports = solve_pairs(matrix, everyone, limits, solver, work.part(0, share))
-    sharpness = calibrate(problem, trial, work.part(share, 1)) if settings["probabilities"] else None
+    sharpness = calibrate(data, trial, work.part(share, 1)) if settings["probabilities"] else None
     machine = replace(assemble(kernel, matrix, answers, supports), sharpness=sharpness or 1.0)
-    if (problem.weights != 1).any():
-        machine = replace(machine, offsets=-np.log(problem.class_weights))
+    if (data.weights != 1).any():
+        machine = replace(machine, offsets=-np.log(data.class_weights))
     notes = [UNCALIBRATED] if sharpness is None else []
     if not all(each.solution.converged for each in supports):
         notes.append(UNSETTLED)

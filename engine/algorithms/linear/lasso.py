@@ -111,7 +111,7 @@ class LassoSolver:
 
     def trial(self, work: Work) -> PenaltySearch:
         data, penalties = self._data, self._candidates
-        splits = data.problem.inner_splits(FOLDS if data.width <= WIDE else FOLDS_WHEN_WIDE)
+        splits = data.training.inner_splits(FOLDS if data.width <= WIDE else FOLDS_WHEN_WIDE)
         if not splits:
             return PenaltySearch(penalties[:1], np.zeros(1))
 

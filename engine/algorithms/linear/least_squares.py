@@ -47,12 +47,12 @@ def without_redundant(factor: np.ndarray, candidates: int, work: Work) -> tuple[
     return factor, kept
 
 
-def fit_least_squares(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    matrix, answers = problem.matrix, problem.answers
+def fit_least_squares(data: TrainingData, settings: Values, work: Work) -> Fit:
+    matrix, answers = data.matrix, data.answers
     rows, width = matrix.shape
     ones = np.ones((rows, int(settings["intercept"])))
     if rows < width + ones.shape[1]:
-        return _smallest_exact_fit(problem, settings["intercept"])
+        return _smallest_exact_fit(data, settings["intercept"])
     factor, kept = without_redundant(triangle([ones, matrix, answers[:, None]], work), ones.shape[1] + width, work)
     rank, places = len(kept), np.array(kept, np.int64) + 1 - ones.shape[1]
     square = factor[:rank, :rank]
@@ -72,18 +72,18 @@ def fit_least_squares(problem: TrainingData, settings: Values, work: Work) -> Fi
         root[places, 0] = spread * linalg.solve_triangular(square, np.eye(rank))
         details |= {"error_root": root, "freedom": np.array([rows - rank]), "residual_spread": np.array([spread])}
     predictor = Linear(solution[1:, None].copy(), solution[:1].copy())
-    return Fit(predictor, details, redundancy_notes([problem.names[place - 1] for place in details["dropped"]]))
+    return Fit(predictor, details, redundancy_notes([data.names[place - 1] for place in details["dropped"]]))
 
 
 def redundancy_notes(names: list[str]) -> tuple[Note, ...]:
     return (Note.of("redundant_terms_dropped", terms=names),) if names else ()
 
 
-def _smallest_exact_fit(problem: TrainingData, intercept: bool) -> Fit:
+def _smallest_exact_fit(data: TrainingData, intercept: bool) -> Fit:
     """With fewer rows than coefficients, many fits are perfect; the one with the smallest weights is the tamest."""
-    centre = problem.matrix.mean(axis=0) * intercept
-    level = problem.answers.mean() * intercept
-    weights = np.linalg.lstsq(problem.matrix - centre, problem.answers - level, rcond=REDUNDANT)[0]
+    centre = data.matrix.mean(axis=0) * intercept
+    level = data.answers.mean() * intercept
+    weights = np.linalg.lstsq(data.matrix - centre, data.answers - level, rcond=REDUNDANT)[0]
     return Fit(Linear(weights[:, None], np.array([level - centre @ weights])))
 
 

@@ -6,8 +6,7 @@ from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Siz
 from engine.algorithms.linear.descent import SOLVERS, Objective
 from engine.algorithms.linear.evidence import AMPLE_ROWS, USUAL, evident_penalty, worth_choosing
 from engine.algorithms.linear.least_squares import redundancy_notes, triangle, without_redundant
-from engine.algorithms.linear.log_loss import LogLoss
-from engine.algorithms.linear.maximum_likelihood import maximum_likelihood
+from engine.algorithms.linear.log_loss import LogLoss, maximum_likelihood
 from engine.core.notes import Note, Retrain
 from engine.core.settings import Setting, Values, choices
 from engine.core.tasks import CLASSES
@@ -28,19 +27,19 @@ def _penalised(settings: Values) -> bool:
     return settings["regularisation"] != "none" and settings["penalty"] != 0
 
 
-def fit_logistic(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    rows, width = problem.matrix.shape
+def fit_logistic(data: TrainingData, settings: Values, work: Work) -> Fit:
+    rows, width = data.matrix.shape
     penalised, l1 = _penalised(settings), settings["regularisation"] == "l1"
     penalty = (settings["penalty"] or USUAL) * penalised
-    kept = np.arange(width) if penalised else _independent_columns(problem.matrix, work)
-    # The search runs on standardised columns whatever the preparation; the penalty is rescaled to match.
-    matrix = np.asfortranarray(problem.matrix[:, kept])
+    kept = np.arange(width) if penalised else _independent_columns(data.matrix, work)
+    # The search runs on standardised columns whatever the preprocessor; the penalty is rescaled to match.
+    matrix = np.asfortranarray(data.matrix[:, kept])
     centres = matrix.mean(axis=0)
     matrix -= centres
     scales = np.sqrt((np.einsum("ij,ij->j", matrix, matrix) + 4 * penalty) / rows)
     matrix /= scales
 
-    loss = LogLoss(matrix, problem.answers, problem.weights, problem.classes, work)
+    loss = LogLoss(matrix, data.answers, data.weights, data.classes, work)
     to_prepared = np.append(0, 1 / scales)[:, None]  # the intercept is free
 
     def objective(size: float, l1: bool = False) -> Objective:
@@ -48,12 +47,12 @@ def fit_logistic(problem: TrainingData, settings: Values, work: Work) -> Fit:
 
     notes = []
     if penalised and settings["penalty"] is None and worth_choosing(rows, loss.shape[0] * loss.shape[1]):
-        penalty = evident_penalty(objective, scales, problem.seed, work.part(0, 0.5))
+        penalty = evident_penalty(objective, scales, data.seed, work.part(0, 0.5))
         if l1:  # the L1 penalty that expects coefficients of the same variance
             penalty = float(np.sqrt(2 * penalty))
         notes.append(Note.of("logistic_penalty_chosen", penalty=penalty))
         work = work.part(0.5, 1)
-    descent = SOLVERS[settings["solver"]](objective(penalty, l1), settings["iterations"], problem.seed, work)
+    descent = SOLVERS[settings["solver"]](objective(penalty, l1), settings["iterations"], data.seed, work)
 
     def in_prepared_units(standardised: np.ndarray) -> np.ndarray:
         full = np.zeros((width + 1, *standardised.shape[1:]))
@@ -65,7 +64,7 @@ def fit_logistic(problem: TrainingData, settings: Values, work: Work) -> Fit:
     dropped = np.setdiff1d(np.arange(width), kept)
     details = {"losses": np.array(descent.losses), "dropped": dropped + 1}
     details |= {"penalty": np.array([float(penalty)]), "settled": np.array([int(descent.converged)])}
-    notes += redundancy_notes([problem.names[column] for column in dropped])
+    notes += redundancy_notes([data.names[column] for column in dropped])
     if not descent.converged:
         notes.append(_unsettled(settings))
     elif not penalised and coefficients.size <= MOST_COEFFICIENTS_WITH_ERRORS:
@@ -76,7 +75,7 @@ def fit_logistic(problem: TrainingData, settings: Values, work: Work) -> Fit:
             coefficients = optimum.coefficients
             root, flat_root = (in_prepared_units(each / np.sqrt(rows)) for each in (optimum.root, optimum.flat_root))
             if flat_root.size:
-                notes.append(_partly_separated(problem.names, root, flat_root))
+                notes.append(_partly_separated(data.names, root, flat_root))
             details |= {"error_root": root, "flat_root": flat_root}
     full = in_prepared_units(coefficients)
     predictor = Linear(full[1:].copy(), full[0].copy(), loss.link)

@@ -47,15 +47,15 @@ class PenaltySearch:
 class Centred:
     """The inputs with the answers as a last column, each less its mean, which leaves the intercept free."""
 
-    def __init__(self, problem: TrainingData, work: Work) -> None:
-        self.problem, self._work = problem, work
-        self.rows, self.width = problem.matrix.shape
-        self.means = np.append(problem.matrix.mean(axis=0), problem.answers.mean())
+    def __init__(self, data: TrainingData, work: Work) -> None:
+        self.training, self._work = data, work
+        self.rows, self.width = data.matrix.shape
+        self.means = np.append(data.matrix.mean(axis=0), data.answers.mean())
 
     def take(self, rows: slice | np.ndarray) -> np.ndarray:
-        answers = self.problem.answers[rows]
+        answers = self.training.answers[rows]
         block = np.empty((len(answers), self.width + 1), order="F")
-        np.subtract(self.problem.matrix[rows], self.means[:-1], out=block[:, :-1])
+        np.subtract(self.training.matrix[rows], self.means[:-1], out=block[:, :-1])
         np.subtract(answers, self.means[-1], out=block[:, -1])
         return block
 
@@ -81,7 +81,7 @@ class Solver(Protocol):
     def trial(self, work: Work) -> PenaltySearch: ...
 
     def solve(self, penalty: float, work: Work) -> tuple[np.ndarray, tuple[Note, ...]]:
-        """The weights, and any doubts about them."""
+        """The weights, and any warnings about them."""
 
     def path(self, penalties: np.ndarray, work: Work) -> np.ndarray:
         """A row of weights for each penalty, strongest first."""
@@ -92,19 +92,21 @@ def penalised_coding(settings: Values) -> Coding:
     return "reference" if settings["penalty"] == 0 else "one_hot"
 
 
-def fit_penalised(solver_for: Callable[[Centred], Solver], problem: TrainingData, settings: Values, work: Work) -> Fit:
+def fit_penalised(solver_for: Callable[[Centred], Solver], data: TrainingData, settings: Values, work: Work) -> Fit:
     penalty = settings["penalty"]
     if penalty == 0:
-        plain = fit_least_squares(problem, {"intercept": True}, work)
+        plain = fit_least_squares(data, {"intercept": True}, work)
         return replace(plain, details={**plain.details, "penalty": np.zeros(1)})
-    data = Centred(problem, work)
-    solver = solver_for(data)
+    centred = Centred(data, work)
+    solver = solver_for(centred)
     details: dict[str, np.ndarray] = {}
     notes: tuple[Note, ...] = ()
     if penalty is None:
         trial = solver.trial(work.part(0, 0.85))
         penalty, details = trial.best, {"penalties": trial.penalties, "inner_errors": trial.errors}
         notes, work = (Note.of("penalty_chosen_by_inner_cv", penalty=penalty),), work.part(0.85, 1)
-    weights, doubts = solver.solve(penalty, work)
-    predictor = Linear(weights[:, None].copy(), np.array([data.means[-1] - data.means[:-1] @ weights]))
-    return Fit(predictor, details | {"penalty": np.array([float(penalty)])}, notes + doubts, tuned={"penalty": penalty})
+    weights, warnings = solver.solve(penalty, work)
+    predictor = Linear(weights[:, None].copy(), np.array([centred.means[-1] - centred.means[:-1] @ weights]))
+    return Fit(
+        predictor, details | {"penalty": np.array([float(penalty)])}, notes + warnings, tuned={"penalty": penalty}
+    )

@@ -69,23 +69,21 @@ def _patience(rows: int) -> int:
     return min(max(PATIENT_ROWS // rows, LEAST_PATIENCE), MOST_PATIENCE)
 
 
-def fit_perceptron(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    rows, width = problem.matrix.shape
+def fit_perceptron(data: TrainingData, settings: Values, work: Work) -> Fit:
+    rows, width = data.matrix.shape
     matrix = np.ones((rows, width + 1))
     for piece in blocks(rows, CELLS_PER_BLOCK // width):
         work.check()
-        matrix[piece, 1:] = problem.matrix[piece]
-    count = 1 if problem.classes == 2 else problem.classes
+        matrix[piece, 1:] = data.matrix[piece]
+    count = 1 if data.classes == 2 else data.classes
     weights, lags, scores = np.zeros((count, width + 1)), np.zeros((count, width + 1)), np.empty(count)
-    random, passes = np.random.default_rng(problem.seed), settings["epochs"]
+    random, passes = np.random.default_rng(data.seed), settings["epochs"]
     mistakes: list[int] = []
     fewest, waited = np.inf, 0
     for done in range(passes or MOST_AUTOMATIC_PASSES):
         work.report(done / (passes or done + 2 * _patience(rows)))
         order = random.permutation(rows) if settings["shuffle"] else np.arange(rows)
-        made = _one_pass(
-            matrix, problem.answers, problem.weights, order, done * rows, weights, lags, scores, work.stop_flag
-        )
+        made = _one_pass(matrix, data.answers, data.weights, order, done * rows, weights, lags, scores, work.stop_flag)
         work.check()
         mistakes.append(made)
         work.sketch(partial(mistakes_chart, mistakes, rows, len(mistakes)))
@@ -98,8 +96,8 @@ def fit_perceptron(problem: TrainingData, settings: Values, work: Work) -> Fit:
     if not np.isfinite(weights).all():
         raise FloatingPointError
     some = random.permutation(rows)[: SCORES_FOR_SCALE // count]
-    weights *= _probability_scale(matrix[some] @ weights.T, problem.answers[some], problem.weights[some], work)
-    offsets = np.log(problem.class_weights)
+    weights *= _probability_scale(matrix[some] @ weights.T, data.answers[some], data.weights[some], work)
+    offsets = np.log(data.class_weights)
     weights[:, 0] -= np.diff(offsets) if count == 1 else offsets
     predictor = Linear(weights[:, 1:].T.copy(), weights[:, 0].copy(), "sigmoid" if count == 1 else "softmax")
     return Fit(predictor, {"mistakes": np.array(mistakes)}, (_unsettled(mistakes, averaged),) if mistakes[-1] else ())
@@ -108,7 +106,7 @@ def fit_perceptron(problem: TrainingData, settings: Values, work: Work) -> Fit:
 def _probability_scale(scores: np.ndarray, labels: np.ndarray, sizes: np.ndarray, work: Work) -> float:
     """What the scores are best multiplied by to give probabilities. It is positive, so it changes no answer.
 
-    As in Platt's method, each row's class is held in slight doubt, which keeps it finite when no row is wrong.
+    As in Platt's method, the labels are smoothed, which keeps it finite when no row is wrong.
     """
     if scores.shape[1] == 1:
         scores = np.hstack([np.zeros_like(scores), scores])
@@ -117,9 +115,9 @@ def _probability_scale(scores: np.ndarray, labels: np.ndarray, sizes: np.ndarray
     if not unit > 0:
         return 1.0
     scores /= unit
-    doubt = 1 / (np.bincount(labels)[labels] + 2)
+    smoothing = 1 / (np.bincount(labels)[labels] + 2)
     right = scores[labels, np.arange(len(labels))]
-    wanted = sizes @ ((1 - doubt) * right + doubt * (scores.sum(axis=0) - right) / (len(scores) - 1))
+    wanted = sizes @ ((1 - smoothing) * right + smoothing * (scores.sum(axis=0) - right) / (len(scores) - 1))
 
     def slope(log_scale: float) -> float:
         work.check()

@@ -76,18 +76,18 @@ class RidgeSolver:
         squares = spectrum.squares if len(spectrum.squares) else np.ones(1)
         weakest = max(squares.min() / 1_000, squares.max() * (TRUSTED if spectrum is self._quick_spectrum else 1e-24))
         penalties = np.geomspace(100 * squares.max(), weakest, CANDIDATES)
-        if data.problem.structure.independent or not (splits := data.problem.inner_splits(FOLDS)):
+        if data.training.structure.independent or not (splits := data.training.inner_splits(FOLDS)):
             return PenaltySearch(penalties, self._left_out_errors(spectrum, penalties, work))
         errors = work.map(lambda split: self._split_errors(split, penalties, work.quiet()), splits)
         return PenaltySearch(penalties, np.sum(errors, axis=0) / sum(len(split.test) for split in splits))
 
     def _split_errors(self, split: Split, penalties: np.ndarray, work: Work) -> np.ndarray:
-        problem, train = self._data.problem, split.training(self._data.rows)
-        seen = Centred(replace(problem, matrix=take_rows(problem.matrix, train), answers=problem.answers[train]), work)
+        data, train = self._data.training, split.training(self._data.rows)
+        seen = Centred(replace(data, matrix=take_rows(data.matrix, train), answers=data.answers[train]), work)
         # The error is a sum over rows, so fewer rows meet a penalty smaller in proportion.
         weights = RidgeSolver(seen).path(penalties * seen.rows / self._data.rows, work)
-        guesses = (problem.matrix[split.test] - seen.means[:-1]) @ weights.T + seen.means[-1]
-        return np.square(guesses - problem.answers[split.test, None]).sum(axis=0)
+        guesses = (data.matrix[split.test] - seen.means[:-1]) @ weights.T + seen.means[-1]
+        return np.square(guesses - data.answers[split.test, None]).sum(axis=0)
 
     def _left_out_errors(self, spectrum: _Spectrum, penalties: np.ndarray, work: Work) -> np.ndarray:
         """Left out, a row's residual grows by the factor 1 / (1 - leverage), so nothing needs fitting again."""

@@ -20,19 +20,19 @@ from engine.core.work import Work
 USUAL_EPOCHS = 30
 
 
-def fit_mlp(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    return fit_network(problem, np.empty(NO_IMAGE, np.int64), settings, work)
+def fit_mlp(data: TrainingData, settings: Values, work: Work) -> Fit:
+    return fit_network(data, np.empty(NO_IMAGE, np.int64), settings, work)
 
 
-def fit_cnn(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    image_columns = fold(problem.pixels, settings)
-    fit = fit_network(problem, image_columns, settings, work)
+def fit_cnn(data: TrainingData, settings: Values, work: Work) -> Fit:
+    image_columns = fold(data.pixels, settings)
+    fit = fit_network(data, image_columns, settings, work)
     count, notes = image_columns.size, []
     if settings["layout"] == "auto" and not (settings["height"] or settings["width"]):
         height, width, channels = image_columns.shape
         code = ("read_as_signal" if height == 1 else "read_as_image") + ("_with_channels" if channels > 1 else "")
         notes.append(Note.of(code, numbers=count, height=height, width=width, channels=channels))
-    if others := [problem.names[place] for place in np.setdiff1d(range(len(problem.names)), problem.pixels)]:
+    if others := [data.names[place] for place in np.setdiff1d(range(len(data.names)), data.pixels)]:
         notes.append(Note.of("joined_at_dense_layer", terms=others))
     return replace(fit, notes=(*notes, *fit.notes))
 

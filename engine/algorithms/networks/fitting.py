@@ -73,7 +73,7 @@ class LossHistory:
 class EarlyStop:
     """Chooses the latest epoch that is within a standard error of the best, judged row by row.
 
-    On a few validation rows the very lowest loss is mostly luck, and usually comes too early.
+    On a few validation rows the very lowest loss is mostly noise, and usually comes too early.
     """
 
     def __init__(self, patience: int) -> None:
@@ -96,28 +96,28 @@ class EarlyStop:
         return epoch - self._last_gain >= self._patience
 
 
-def fit_network(problem: TrainingData, image_columns: np.ndarray, settings: Values, work: Work) -> Fit:
-    rows, columns = problem.matrix.shape
-    plan = plan_layers(settings["layers"], image_columns.shape, columns, max(problem.classes, 1))
+def fit_network(data: TrainingData, image_columns: np.ndarray, settings: Values, work: Work) -> Fit:
+    rows, columns = data.matrix.shape
+    plan = plan_layers(settings["layers"], image_columns.shape, columns, max(data.classes, 1))
     check_size(plan)
-    loss = "log" if problem.classes else settings["loss"]
-    centre, scale = (0.0, 1.0) if problem.classes else _centre_and_scale(problem.answers, loss)
+    loss = "log" if data.classes else settings["loss"]
+    centre, scale = (0.0, 1.0) if data.classes else _centre_and_scale(data.answers, loss)
     lesson = Lesson(
-        _pixels_first(problem.matrix, image_columns, work),
-        (problem.answers - centre) / scale,
-        np.array(problem.weights, float),
+        _pixels_first(data.matrix, image_columns, work),
+        (data.answers - centre) / scale,
+        np.array(data.weights, float),
         LOSSES[loss],
     )
     history = LossHistory(loss, scale**2 if loss == "squared" else scale)
-    split = _validation_split(problem) if settings["early_stopping"] else NOTHING_HELD
+    split = _validation_split(data) if settings["early_stopping"] else NOTHING_HELD
     held = split.test
     # In time order the validation rows are the latest, which a model must not go without.
-    repeat = len(held) > 0 and (rows <= MOST_ROWS_TO_REPEAT or problem.structure.times is not None)
-    learner = Learner(plan, lesson, settings, problem.seed)
+    repeat = len(held) > 0 and (rows <= MOST_ROWS_TO_REPEAT or data.structure.times is not None)
+    learner = Learner(plan, lesson, settings, data.seed)
     stop = _search(learner, split.training(rows), held, history, settings, work.part(0, 1 - 0.4 * repeat))
     weights = stop.weights if len(held) else learner.weights
     if repeat:
-        learner = Learner(plan, lesson, settings, problem.seed)
+        learner = Learner(plan, lesson, settings, data.seed)
         for part in _epochs(stop.epoch, work.part(0.6, 1)):
             _require_finite(learner.run_epoch(np.arange(rows), part), settings)
         weights = learner.weights
@@ -125,7 +125,7 @@ def fit_network(problem: TrainingData, image_columns: np.ndarray, settings: Valu
 
     *hidden, last = fitted_layers(plan, weights)
     last = replace(last, weights=last.weights * scale, biases=last.biases * scale + centre)
-    link = "softmax" if problem.classes else "identity"
+    link = "softmax" if data.classes else "identity"
     training, validation = history.curves(len(history.training))
     details = {"losses": training}
     if len(held):
@@ -183,9 +183,9 @@ def _pixels_first(matrix: np.ndarray, image_columns: np.ndarray, work: Work) -> 
     return copy
 
 
-def _validation_split(problem: TrainingData) -> Split:
-    rows = len(problem.answers)
-    splits = problem.inner_splits(5 if rows <= MOST_ROWS_TO_REPEAT else max(10, rows // MOST_VALIDATION_ROWS))
+def _validation_split(data: TrainingData) -> Split:
+    rows = len(data.answers)
+    splits = data.inner_splits(5 if rows <= MOST_ROWS_TO_REPEAT else max(10, rows // MOST_VALIDATION_ROWS))
     return splits[0] if splits and len(splits[0].test) >= FEWEST_VALIDATION_ROWS else NOTHING_HELD
 
 

@@ -263,16 +263,16 @@ def _backwards(machine: Machine, stage: Any, weights: np.ndarray, slopes: np.nda
     else:
         fan_in = stage.window * stage.channels
         for row in range(rows):
-            image, its_blame = taken[row * stage.takes :], gradient[row * stage.gives :]
+            image, row_gradient = taken[row * stage.takes :], gradient[row * stage.gives :]
             earlier = passed[row * stage.takes : (row + 1) * stage.takes]
             if stage.kind == POOLING:
-                _unpool(image, given[row * stage.gives :], pixels, stage, its_blame, earlier)
+                _unpool(image, given[row * stage.gives :], pixels, stage, row_gradient, earlier)
                 continue
             _unfold(image, pixels, stage.channels, patches)
-            _multiply(machine.ones, NO, its_blame, NO, slope[fan_in * units :], YES, positions, units, YES)
-            _multiply(patches, YES, its_blame, NO, slope, fan_in, positions, units, YES)
+            _multiply(machine.ones, NO, row_gradient, NO, slope[fan_in * units :], YES, positions, units, YES)
+            _multiply(patches, YES, row_gradient, NO, slope, fan_in, positions, units, YES)
             if stage.source:
-                _multiply(its_blame, NO, own, YES, patches, positions, units, fan_in, NO)
+                _multiply(row_gradient, NO, own, YES, patches, positions, units, fan_in, NO)
                 for i in range(len(earlier)):
                     earlier[i] = ZERO
                 _fold(patches, pixels, stage.channels, earlier)

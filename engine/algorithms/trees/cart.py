@@ -25,40 +25,40 @@ FEWEST_ROWS_TO_PRUNE = 30
 
 
 def grow_with_trials(
-    grower: Grower, problem: TrainingData, settings: Values, splits: list[Split], work: Work
+    grower: Grower, data: TrainingData, settings: Values, splits: list[Split], work: Work
 ) -> tuple[Nodes, np.ndarray, list[Nodes]]:
     """The unpruned tree of all the rows, their order in it, and a tree for each of the splits."""
 
     def grow(split: Split | None) -> tuple[Nodes, np.ndarray]:
-        weights = problem.weights if split is None else problem.weights * split.masks(len(problem.weights))[0]
-        nodes, order = grower.grow(weights, random_state(problem.seed, 0))
+        weights = data.weights if split is None else data.weights * split.masks(len(data.weights))[0]
+        nodes, order = grower.grow(weights, random_state(data.seed, 0))
         return pruning.best_leaves(nodes, settings["leaves"]) if settings["leaves"] else nodes, order
 
     (nodes, order), *trials = work.map(grow, [None, *splits])
     return nodes, order, [trial for trial, _ in trials]
 
 
-def fit_cart(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    grower, strength = Grower(problem, settings, work), settings["pruning"]
-    validated = strength is None and len(problem.matrix) >= FEWEST_ROWS_TO_PRUNE
-    splits = pruning.inner_splits(problem) if validated else []
-    nodes, order, trials = grow_with_trials(grower, problem, settings, splits, work)
+def fit_cart(data: TrainingData, settings: Values, work: Work) -> Fit:
+    grower, strength = Grower(data, settings, work), settings["pruning"]
+    validated = strength is None and len(data.matrix) >= FEWEST_ROWS_TO_PRUNE
+    splits = pruning.inner_splits(data) if validated else []
+    nodes, order, trials = grow_with_trials(grower, data, settings, splits, work)
     if validated:
-        losses = pruning.held_out_losses(grower, problem, trials, splits)
+        losses = pruning.held_out_losses(grower, data, trials, splits)
         strength = pruning.best_strength(losses, settings.get("pruning_rule") == "simplest")
     if strength:
         nodes = pruning.pruned(nodes, float(strength))
-    unweighted = np.ones(len(problem.weights))
+    unweighted = np.ones(len(data.weights))
     tree, every = grower.finish(nodes, order, unweighted), np.arange(len(nodes.columns))
-    values = grower.class_shares(nodes, every, order, unweighted) if problem.classes else nodes.answers[:, None]
+    values = grower.class_shares(nodes, every, order, unweighted) if data.classes else nodes.answers[:, None]
     details = {
         "gains": tree.gains,
         "pruning": np.array([strength or 0.0]),
         "node_rows": (nodes.ends - nodes.starts).astype(np.float64),
         "node_values": values,
-        "had_gaps": np.isnan(problem.matrix).any(axis=0),
+        "had_gaps": np.isnan(data.matrix).any(axis=0),
     }
-    return Fit(assemble([tree]), details, pruning.bare_tree_notes(len(every), problem, settings))
+    return Fit(assemble([tree]), details, pruning.bare_tree_notes(len(every), data, settings))
 
 
 def _cost(size: Size, settings: Values) -> Cost:

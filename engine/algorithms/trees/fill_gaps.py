@@ -137,8 +137,8 @@ def _guess(column: Column, place: int, raw: np.ndarray, inputs: tuple[Input, ...
     classes = len(values) if not column.continuous or coded else 0
     unit = np.abs(values).max()  # so that no square overflows
     answers = answers.astype(np.int32) if classes else column.data[known] / unit
-    problem = TrainingData(matrix, answers, classes, np.ones(len(known)), preprocessor.slot_counts, (), seed)
-    forest, _ = grow_forest(problem, TREES, work.part(0, 0.8))
+    data = TrainingData(matrix, answers, classes, np.ones(len(known)), preprocessor.slot_counts, (), seed)
+    forest, _ = grow_forest(data, TREES, work.part(0, 0.8))
     outputs = predict_outputs(preprocessor, forest, asked, work.part(0.8, 1))
     return values[outputs.argmax(axis=1)] if classes else np.clip(outputs[:, 0] * unit, values[0], values[-1])
 

@@ -54,28 +54,28 @@ def usual_columns_per_split(width: int, classes: bool) -> int:
 
 
 def grow_forest(
-    problem: TrainingData, count: int, work: Work, columns_tried: int | None = None, settings: Values | None = None
+    data: TrainingData, count: int, work: Work, columns_tried: int | None = None, settings: Values | None = None
 ) -> tuple[Trees, np.ndarray]:
     """The trees, and their mean gain from each column. `settings` are those of a single tree."""
-    width = problem.matrix.shape[1]
-    grower = Grower(problem, settings or {}, work, columns_tried or usual_columns_per_split(width, problem.classes > 0))
+    width = data.matrix.shape[1]
+    grower = Grower(data, settings or {}, work, columns_tried or usual_columns_per_split(width, data.classes > 0))
 
     def grow(index: int) -> Tree:
-        state = random_state(problem.seed, index)
-        weights = bootstrap(problem, state)
+        state = random_state(data.seed, index)
+        weights = bootstrap(data, state)
         return grower.finish(*grower.grow(weights, state), weights)
 
     trees = work.map(grow, range(count))
     return assemble(trees), np.mean([tree.gains for tree in trees], axis=0)
 
 
-def bag(problem: TrainingData, index: int) -> np.ndarray:
+def bag(data: TrainingData, index: int) -> np.ndarray:
     """How often one tree drew each row. It follows from the seed, so no model need store it."""
-    return bootstrap(problem, random_state(problem.seed, index))
+    return bootstrap(data, random_state(data.seed, index))
 
 
-def fit_forest(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    trees, gains = grow_forest(problem, settings["trees"], work, settings["columns_per_split"], settings)
+def fit_forest(data: TrainingData, settings: Values, work: Work) -> Fit:
+    trees, gains = grow_forest(data, settings["trees"], work, settings["columns_per_split"], settings)
     return Fit(trees, {"gains": gains})
 
 

@@ -158,7 +158,7 @@ def _close_leaf(cohort: Cohort, rows: np.ndarray, expected: np.ndarray, leaf: in
 def _ask(
     data: Binned, column: int, occupied: int, cut: int, node: int, sets: int, tree: Grown, scratch: LogRankScratch
 ) -> None:
-    """Records the question, and marks the bins that it sends left. Labels not met here follow the gaps."""
+    """Records the split, and marks the bins that it sends left. Labels not met here follow the gaps."""
     gap_left = tree.flags[node] == GAP_GOES_LEFT
     for code in range(data.counts[column] + 1):
         scratch.goes_left[code] = gap_left

@@ -1,4 +1,4 @@
-"""Growing a many-way tree: what its kernel needs, and the fitted shape that comes of it."""
+"""Growing a many-way tree: what its kernel needs, and the predictor that comes of it."""
 
 import numpy as np
 from scipy import special
@@ -18,19 +18,19 @@ LONGEST_LOG_TABLE = 1 << 16
 
 
 class ManyWayGrower:
-    """Bins a problem once, then grows any number of trees on it. With `bins` it is ID3, and otherwise C4.5."""
+    """Bins the training data once, then grows any number of trees on it. With `bins` it is ID3, and otherwise C4.5."""
 
-    def __init__(self, problem: TrainingData, settings: Values, work: Work) -> None:
-        most = bins_for(settings.get("thresholds", "auto"), len(problem.matrix))
-        self.data = bin_columns(problem.matrix, problem.slot_counts, most, work)
+    def __init__(self, data: TrainingData, settings: Values, work: Work) -> None:
+        most = bins_for(settings.get("thresholds", "auto"), len(data.matrix))
+        self.data = bin_columns(data.matrix, data.slot_counts, most, work)
         if "bins" in settings:
             self.data = _coarsened(self.data, settings["bins"], work)
-        self._problem, self._settings = problem, settings
+        self._data, self._settings = data, settings
 
     def grow(self, weights: np.ndarray, confidence: float, work: Work) -> Fit:
         """From the rows that have weight. A confidence of 0 leaves the tree unpruned."""
         rows, rules, scratch = self._set_out(weights, confidence)
-        nodes, totals = np.zeros(FIRST_ROOM, growing.NODE), np.zeros((FIRST_ROOM, self._problem.classes))
+        nodes, totals = np.zeros(FIRST_ROOM, growing.NODE), np.zeros((FIRST_ROOM, self._data.classes))
         nodes["column"][0], nodes["child"][0] = LEAF, NONE
         root = scratch.visits[0]
         root["end"], root["taken"] = len(rows.order), NONE
@@ -48,7 +48,7 @@ class ManyWayGrower:
 
     def first_merits(self, work: Work) -> tuple[np.ndarray, np.ndarray, int]:
         """Each column's gain and gain ratio on all the rows, and the column that wins, or `LEAF`."""
-        rows, rules, scratch = self._set_out(self._problem.weights, 0.0)
+        rows, rules, scratch = self._set_out(self._data.weights, 0.0)
         chosen = growing.choose_column(self.data, rows.order, rows, rules, scratch, work.stop_flag)
         work.check()
         return scratch.merits[:, growing.GAIN], scratch.merits[:, growing.RATIO], chosen
@@ -58,7 +58,7 @@ class ManyWayGrower:
         whole = np.arange(min(count + 1.0, LONGEST_LOG_TABLE))
         rows = Rows(
             np.flatnonzero(weights).astype(np.int32),
-            self._problem.answers.astype(np.int32),
+            self._data.answers.astype(np.int32),
             weights.astype(np.float64),
             np.ones(count),
             whole * np.log2(np.maximum(whole, 1)),
@@ -71,7 +71,7 @@ class ManyWayGrower:
             float(confidence),
             float(-special.ndtri(confidence or 0.5)),
         )
-        bins, stride = int(self.data.counts.max()) + 1, growing.CLASSES + self._problem.classes
+        bins, stride = int(self.data.counts.max()) + 1, growing.CLASSES + self._data.classes
         scratch = ManyWayScratch(
             np.zeros((bins, stride)),
             np.zeros(bins // 64 + 1, np.uint64),
@@ -79,7 +79,7 @@ class ManyWayGrower:
             np.empty(stride),
             np.empty((2, stride)),
             np.zeros((len(self.data.codes), 4)),
-            # Every question leaves at least one row behind, so no path is longer than the table.
+            # Every split leaves at least one row behind, so no path is longer than the table.
             np.zeros(count + 3, growing.VISIT),
         )
         return rows, rules, scratch

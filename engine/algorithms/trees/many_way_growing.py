@@ -42,7 +42,7 @@ VISIT = np.dtype(
 
 
 class ManyWayRules(NamedTuple):
-    """`c45` asks for thresholds, gain ratio and the undoing of questions that mend no error.
+    """`c45` asks for thresholds, gain ratio and the undoing of splits that mend no error.
 
     `deviate` is the normal deviate of `confidence`; with a confidence of 0 nothing is pruned.
     """
@@ -171,7 +171,7 @@ def _judge_column(
         left, large = left + _information(scratch.bins[gap], table), large + (scratch.bins[gap, ROWS] >= rules.min_leaf)
         for entry in range(len(known)):
             known[entry] += scratch.bins[gap, entry]
-    # The best of many thresholds gains something by luck, so it pays for the bits needed to name it.
+    # The best of many thresholds gains something by chance, so it pays for the bits needed to name it.
     gain = (_information(known, table) - left - np.log2(tries)) / weight if large >= 2 else 0.0
     merit[GAIN], merit[CUT] = max(gain, 0.0), cut
     merit[RATIO] = merit[GAIN] * weight / spread if spread > TINY else 0.0

@@ -39,8 +39,8 @@ def inner_fold_count(rows: int) -> int:
     return min(INNER_FOLDS, rows) if rows <= MOST_ROWS_FOR_INNER_FOLDS else 1
 
 
-def inner_splits(problem: TrainingData) -> list[Split]:
-    return problem.inner_splits(INNER_FOLDS)[: inner_fold_count(len(problem.answers))]
+def inner_splits(data: TrainingData) -> list[Split]:
+    return data.inner_splits(INNER_FOLDS)[: inner_fold_count(len(data.answers))]
 
 
 def best_strength(losses: Losses, simplest: bool) -> float:
@@ -54,11 +54,11 @@ def best_strength(losses: Losses, simplest: bool) -> float:
     return float(CANDIDATES[best])
 
 
-def bare_tree_notes(nodes: int, problem: TrainingData, settings: Values) -> tuple[Note, ...]:
+def bare_tree_notes(nodes: int, data: TrainingData, settings: Values) -> tuple[Note, ...]:
     """A warning if the tree is only its root."""
     if nodes > 1:
         return ()
-    sizes = problem.class_totals() if problem.classes else np.ones(1)
+    sizes = data.class_totals() if data.classes else np.ones(1)
     if settings.get("class_weights") != "none" or sizes.max() < LOPSIDED * sizes.min():
         return (Note.of("tree_is_only_root", warning=True),)
     fix = Retrain("Balance the classes", {"settings": {"class_weights": "balanced"}})
@@ -94,7 +94,7 @@ def leaf_totals(nodes: Nodes, amounts: np.ndarray, strengths: np.ndarray) -> np.
 
 
 def held_out_losses(
-    grower: Grower, problem: TrainingData, trials: list[Nodes], splits: list[Split], strengths: np.ndarray = CANDIDATES
+    grower: Grower, data: TrainingData, trials: list[Nodes], splits: list[Split], strengths: np.ndarray = CANDIDATES
 ) -> Losses:
     """Of each trial tree on the test rows of its split, pruned at each strength."""
     # Losses are squared for their spread, which could overflow in the target's own units.
@@ -103,10 +103,10 @@ def held_out_losses(
     for nodes, split in zip(trials, splits, strict=True):
         leaf, unseen = nodes.columns == LEAF, split.test
         bare = Tree(*nodes[:3], np.where(leaf, 0, nodes.children), nodes.sets, np.zeros((1, 1)), np.empty(0))
-        reached, losses = assemble([bare]).leaves(problem.matrix[unseen], 0), np.zeros((2, len(leaf)))
+        reached, losses = assemble([bare]).leaves(data.matrix[unseen], 0), np.zeros((2, len(leaf)))
         parents = np.full(len(leaf), -1)
         parents[nodes.children[~leaf]] = parents[nodes.children[~leaf] + 1] = np.flatnonzero(~leaf)
-        answers, weights = grower.answers[unseen], problem.weights[unseen] / unit
+        answers, weights = grower.answers[unseen], data.weights[unseen] / unit
         _add_losses(reached, parents, nodes.answers, answers, weights, grower.rules.criterion, losses)
         sums += [leaf_totals(nodes, amounts, strengths) for amounts in losses]
     means, errors = Losses.of(sums[0], sums[1], sum(len(split.test) for split in splits))

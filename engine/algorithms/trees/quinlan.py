@@ -27,12 +27,12 @@ SHARE_GAPS = Setting(
 )
 
 
-def fit_many_way(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    fit = ManyWayGrower(problem, settings, work).grow(problem.weights, settings.get("confidence") or 0.0, work)
+def fit_many_way(data: TrainingData, settings: Values, work: Work) -> Fit:
+    fit = ManyWayGrower(data, settings, work).grow(data.weights, settings.get("confidence") or 0.0, work)
     assert isinstance(fit.predictor, ManyWayTree)
-    unweighted = fit.predictor.values / problem.class_weights
+    unweighted = fit.predictor.values / data.class_weights
     predictor = replace(fit.predictor, values=unweighted / unweighted.sum(axis=1, keepdims=True))
-    return replace(fit, predictor=predictor, notes=bare_tree_notes(len(fit.details["node_rows"]), problem, settings))
+    return replace(fit, predictor=predictor, notes=bare_tree_notes(len(fit.details["node_rows"]), data, settings))
 
 
 ID3 = Algorithm(

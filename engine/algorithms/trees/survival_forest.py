@@ -48,24 +48,26 @@ def _event_times(times: np.ndarray, events: np.ndarray) -> np.ndarray:
     return seen
 
 
-def fit_survival_forest(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    rows, width = problem.matrix.shape
-    times, events = problem.answers.T
+def fit_survival_forest(data: TrainingData, settings: Values, work: Work) -> Fit:
+    rows, width = data.matrix.shape
+    times, events = data.answers.T
     seen = _event_times(times, events)
     cohort = log_rank.Cohort(np.array(np.searchsorted(seen, times, "right") - 1, np.int32), events.copy(), len(seen))
     by_time = np.argsort(cohort.places, kind="stable").astype(np.int32)
-    data = bin_columns(problem.matrix, problem.slot_counts, log_rank.MOST_BINS, work)
+    binned = bin_columns(data.matrix, data.slot_counts, log_rank.MOST_BINS, work)
     min_leaf = settings["min_leaf"] or max(min(USUAL_LEAF, rows // 12), rows // MOST_LEAVES, 1)
     limits = (settings["max_depth"] or NO_LIMIT, min_leaf, settings["columns_per_split"] or math.ceil(width**0.5))
 
     def grow(index: int) -> tuple[Tree, np.ndarray, np.ndarray, np.ndarray]:
-        state = random_state(problem.seed, index)
-        weights = bootstrap(problem, state)
+        state = random_state(data.seed, index)
+        weights = bootstrap(data, state)
         drawn = by_time[weights[by_time] > 0]
         room, scratch = _room(len(drawn), width, min_leaf), log_rank.make_scratch(len(drawn), width)
-        nodes, leaves, sets = log_rank.grow(data, cohort, weights, drawn, limits, state, room, scratch, work.stop_flag)
-        questions = (array[:nodes] for array in (room.columns, room.thresholds, room.flags, room.children))
-        tree = Tree(*questions, room.sets[:sets], room.risks[:leaves, None], room.gains)  # type: ignore[call-arg]
+        nodes, leaves, sets = log_rank.grow(
+            binned, cohort, weights, drawn, limits, state, room, scratch, work.stop_flag
+        )
+        splits = (array[:nodes] for array in (room.columns, room.thresholds, room.flags, room.children))
+        tree = Tree(*splits, room.sets[:sets], room.risks[:leaves, None], room.gains)  # type: ignore[call-arg]
         used = room.starts[leaves]
         return tree, np.diff(room.starts[: leaves + 1]), room.places[:used].copy(), room.jumps[:used].copy()
 

@@ -1,4 +1,4 @@
-"""One grown tree, and how several become a fitted shape."""
+"""One grown tree, and how several become a predictor."""
 
 import math
 from collections.abc import Sequence
@@ -93,25 +93,25 @@ def random_state(seed: int, stream: int) -> np.ndarray:
     return np.random.SeedSequence([seed, stream]).generate_state(1, np.uint64)
 
 
-def bootstrap(problem: TrainingData, state: np.ndarray) -> np.ndarray:
-    """How often each row is drawn. A group is drawn whole, so that no row out of the bag has a twin in it."""
-    groups = problem.structure.groups
-    counts = np.zeros(len(problem.matrix) if groups is None else groups.max() + 1)
+def bootstrap(data: TrainingData, state: np.ndarray) -> np.ndarray:
+    """How often each row is drawn. A group is drawn whole, so that no row out of the bag has one of its group in it."""
+    groups = data.structure.groups
+    counts = np.zeros(len(data.matrix) if groups is None else groups.max() + 1)
     growing.draw_bootstrap(state, counts)
     return counts if groups is None else counts[groups]
 
 
 class Grower:
-    """Bins a problem once, then grows any number of trees on it, from any thread."""
+    """Bins the training data once, then grows any number of trees on it, from any thread."""
 
-    def __init__(self, problem: TrainingData, settings: Values, work: Work, columns_tried: int | None = None) -> None:
-        rows, width = problem.matrix.shape
+    def __init__(self, data: TrainingData, settings: Values, work: Work, columns_tried: int | None = None) -> None:
+        rows, width = data.matrix.shape
         bins = bins_for(settings.get("thresholds", "auto"), rows)
-        self.data = bin_columns(problem.matrix, problem.slot_counts, bins, work)
-        self.answers = problem.answers.astype(np.float64)
+        self.data = bin_columns(data.matrix, data.slot_counts, bins, work)
+        self.answers = data.answers.astype(np.float64)
         self.rules = Rules(
-            CRITERIA[settings.get("criterion", "gini" if problem.classes else "squared")],
-            problem.classes,
+            CRITERIA[settings.get("criterion", "gini" if data.classes else "squared")],
+            data.classes,
             settings.get("max_depth") or NO_LIMIT,
             settings.get("min_leaf", 1),
             min(columns_tried or width, width),
@@ -171,7 +171,7 @@ def _class_totals(
 
 
 def assemble(trees: Sequence[Tree], weights: np.ndarray | None = None) -> Trees:
-    """One shape that gives the weighted sum of these trees; by default, their mean."""
+    """One predictor that gives the weighted sum of these trees; by default, their mean."""
     outputs = trees[0].values.shape[1]
     sizes = np.array([(len(tree.columns), len(tree.sets), len(tree.values)) for tree in trees])
     node_starts, set_starts, value_starts = (np.cumsum(sizes, axis=0) - sizes).T
@@ -200,7 +200,7 @@ def most_leaves(rows: int, settings: Values) -> float:
 
 
 def tree_cost(size: Size, settings: Values) -> Cost:
-    """Of one tree that tries every input at each question."""
+    """Of one tree that tries every input at each split."""
     leaves = most_leaves(size.rows, settings)
     steps = size.rows * math.log2(leaves + 1) * (size.width + 2)
     return Cost(steps * 1.5e-8, leaves * (200 + 16 * size.classes) + 4 * size.rows * size.width, one_core=True)

@@ -44,19 +44,19 @@ def bags_are_fair(run: Run) -> bool:
 ROWS_PER_BLOCK = 2_048
 
 
-def unseen_rows(problem: TrainingData, tree: int) -> tuple[np.ndarray, np.ndarray]:
+def unseen_rows(data: TrainingData, tree: int) -> tuple[np.ndarray, np.ndarray]:
     """The rows that a tree never drew, and for each the one that lends it a value."""
-    rows = np.flatnonzero(bag(problem, tree) == 0)
-    return rows, np.random.default_rng([problem.seed, tree]).permutation(rows)
+    rows = np.flatnonzero(bag(data, tree) == 0)
+    return rows, np.random.default_rng([data.seed, tree]).permutation(rows)
 
 
-def loss_rises(trees: Trees, problem: TrainingData, owners: np.ndarray, wanted: np.ndarray, work: Work) -> np.ndarray:
+def loss_rises(trees: Trees, data: TrainingData, owners: np.ndarray, wanted: np.ndarray, work: Work) -> np.ndarray:
     """For each `wanted` row and each input, the accuracy or R² lost, as a mean over the trees that never drew the row.
 
     `owners` gives the input behind each column. A row that every tree drew has NaN.
     """
-    matrix, answers = np.ascontiguousarray(problem.matrix), problem.answers.astype(np.float64)
-    said = trees.values.argmax(axis=1).astype(np.float64) if problem.classes else trees.values[:, 0].copy()
+    matrix, answers = np.ascontiguousarray(data.matrix), data.answers.astype(np.float64)
+    said = trees.values.argmax(axis=1).astype(np.float64) if data.classes else trees.values[:, 0].copy()
     nodes = trees.columns, trees.thresholds, trees.flags, trees.children, trees.sets
     places = np.full(len(matrix), -1)
     places[wanted] = np.arange(len(wanted))
@@ -64,16 +64,16 @@ def loss_rises(trees: Trees, problem: TrainingData, owners: np.ndarray, wanted: 
 
     def add(root: int, trials: np.ndarray, block: slice) -> None:
         tried_for = np.full(rises.shape[1], -1)
-        _add_rises(nodes, root, said, problem.classes > 0, matrix, answers, owners, trials[block], tried_for, rises)
+        _add_rises(nodes, root, said, data.classes > 0, matrix, answers, owners, trials[block], tried_for, rises)
 
     for tree, root in enumerate(trees.roots):
         work.report(tree / len(trees.roots))
-        rows, lenders = unseen_rows(problem, tree)
+        rows, lenders = unseen_rows(data, tree)
         trials = np.column_stack([rows, lenders, places[rows]])[places[rows] >= 0]
         work.quiet().map(partial(add, int(root), trials), blocks(len(trials), ROWS_PER_BLOCK))
         judges[trials[:, 2]] += 1
     rises /= np.where(judges > 0, judges, np.nan)[:, None]
-    rises /= 1.0 if problem.classes else answers.var() or 1.0
+    rises /= 1.0 if data.classes else answers.var() or 1.0
     return rises
 
 

@@ -110,9 +110,9 @@ def _eliminate(
         narrower, rows = replace(pipeline, dataset=dataset), replace(examples, raw=examples.raw[:, kept])
         fitted, ranked = narrower.fit(rows, part), kept
         if size > 1 and isinstance(fitted.fit.predictor, Trees):
-            preprocessor, problem, _ = narrower.problem(rows, part.quiet())
+            preprocessor, data, _ = narrower.problem(rows, part.quiet())
             owners = preprocessor.expanded_sources()
-            rises = loss_rises(fitted.fit.predictor, problem, owners, np.arange(len(rows)), part.quiet())
+            rises = loss_rises(fitted.fit.predictor, data, owners, np.arange(len(rows)), part.quiet())
             ranked = kept[np.argsort(-np.nansum(rises, axis=0), kind="stable")]
         yield fitted, kept, ranked
 
@@ -125,8 +125,10 @@ def _on_chosen(run: Run, work: Work) -> Run:
     name, headline = run.task.headlines[0], headlines(run.dataset)[0]
     if name not in fewer.scores or name not in run.scores:
         return fewer
-    luck = fewer.scores[name] - run.scores[name] - (found.scores[found.subsets.index(found.chosen)] - found.scores[0])
-    picked = SelectionBias(len(found.subsets), fewer.scores[headline] - max(float(luck), 0), "sets of inputs")
+    optimism = (
+        fewer.scores[name] - run.scores[name] - (found.scores[found.subsets.index(found.chosen)] - found.scores[0])
+    )
+    picked = SelectionBias(len(found.subsets), fewer.scores[headline] - max(float(optimism), 0), "sets of inputs")
     return with_verdict(replace(fewer, selection=picked))
 
 

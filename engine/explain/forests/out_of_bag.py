@@ -47,21 +47,21 @@ def out_of_bag(run: Run, work: Work | None = None) -> OutOfBag:
             "go by the run's own scores."
         )
     work, predictor, classes = work or Work(), run.model.predictor, run.model.classes
-    problem = run.pipeline.training_problem(work)
+    data = run.pipeline.training_problem(work)
     members = len(predictor.weights) if isinstance(predictor, Trees | WeightedMean) else 0
-    matrix, checkpoints = np.ascontiguousarray(problem.matrix), np.geomspace(1, members or 1, MOST_CHECKPOINTS).round()
+    matrix, checkpoints = np.ascontiguousarray(data.matrix), np.geomspace(1, members or 1, MOST_CHECKPOINTS).round()
     totals, votes = np.zeros((len(matrix), max(len(classes), 1))), np.zeros(len(matrix))
     losses, curve = np.zeros(len(matrix)), []
 
     def so_far(rows: np.ndarray) -> OutOfFold:
         means, folds = totals[rows] / votes[rows, None], np.zeros(len(rows), int)
-        return OutOfFold(run.dataset.rows[rows], problem.answers[rows], means, folds, classes, run.model.cut)
+        return OutOfFold(run.dataset.rows[rows], data.answers[rows], means, folds, classes, run.model.cut)
 
     for batch in blocks(members, MEMBERS_AT_ONCE):
         work.report(batch.start / members)
         indices = range(batch.start, batch.stop)
         with serial_blas():
-            answered = work.quiet().map(lambda index: _ask(predictor, index, problem, matrix, work.quiet()), indices)
+            answered = work.quiet().map(lambda index: _ask(predictor, index, data, matrix, work.quiet()), indices)
         for index, (rows, outputs) in zip(indices, answered, strict=True):
             work.check()
             totals[rows] += outputs
@@ -77,17 +77,15 @@ def out_of_bag(run: Run, work: Work | None = None) -> OutOfBag:
 
 
 def _ask(
-    predictor: Predictor, index: int, problem: TrainingData, matrix: np.ndarray, work: Work
+    predictor: Predictor, index: int, data: TrainingData, matrix: np.ndarray, work: Work
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows that one member never drew, and its outputs for them."""
     if isinstance(predictor, Trees):
-        rows = np.flatnonzero(bag(problem, index) == 0)
+        rows = np.flatnonzero(bag(data, index) == 0)
         return rows, predictor.values[predictor.children[predictor.leaves(matrix[rows], index)]]
     assert isinstance(predictor, WeightedMean)
-    rows = np.flatnonzero(copy_bag(problem, index) == 0)
-    return rows, predictor.members[index].predict(matrix[rows], work) if len(rows) else np.zeros(
-        (0, problem.classes or 1)
-    )
+    rows = np.flatnonzero(copy_bag(data, index) == 0)
+    return rows, predictor.members[index].predict(matrix[rows], work) if len(rows) else np.zeros((0, data.classes or 1))
 
 
 def _picture(run: Run, chosen: Values, work: Work) -> Chart:

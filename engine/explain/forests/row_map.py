@@ -37,12 +37,12 @@ def row_map(run: Run, work: Work | None = None) -> RowMap:
     Only the trees that never drew a row place it. The others know its answer, and would part the classes of any table.
     """
     trees, work = trees_of(run), work or Work()
-    problem = run.pipeline.training_problem(work)
-    some = sample_rows(len(problem.matrix), MOST_ROWS, problem.seed)
-    matrix = np.ascontiguousarray(problem.matrix[some])
+    data = run.pipeline.training_problem(work)
+    some = sample_rows(len(data.matrix), MOST_ROWS, data.seed)
+    matrix = np.ascontiguousarray(data.matrix[some])
 
     def place(tree: int) -> tuple[np.ndarray, np.ndarray]:
-        return groups_in(trees, tree, matrix, int(UNDIVIDED_SHARE * len(some)))[1], bag(problem, tree)[some] == 0
+        return groups_in(trees, tree, matrix, int(UNDIVIDED_SHARE * len(some)))[1], bag(data, tree)[some] == 0
 
     placed = work.part(0, 0.8).map(place, range(min(len(trees.roots), MOST_TREES)))
     groups, unseen = map(np.column_stack, zip(*placed, strict=True))

@@ -17,7 +17,7 @@ from engine.explain.event_words import EventWords
 from engine.explain.inspection.asking import measure_of
 from engine.explain.inspection.background import real_rows
 from engine.explain.inspection.dependence import input_place, places_of, sweep
-from engine.explain.inspection.pictures import chart_of_reasons, class_option, classes_shown, dependence_chart
+from engine.explain.inspection.pictures import class_option, classes_shown, dependence_chart, shapley_chart
 from engine.explain.inspection.shapley import one_row
 from engine.predictors.model import Model, Prediction
 from engine.predictors.survival import SurvivalTrees
@@ -103,8 +103,8 @@ def _chances_of_event(model: Model, table: Table, risk: float, work: Work) -> tu
     )
 
 
-def _reasons(case: Case, chosen: Values, work: Work) -> Chart:
-    return chart_of_reasons(case.model, case.table, 0, chosen, "this case", work, case.among)
+def _shapley(case: Case, chosen: Values, work: Work) -> Chart:
+    return shapley_chart(case.model, case.table, 0, chosen, "this case", work, case.among)
 
 
 def _chances(case: Case, chosen: Values, work: Work) -> Chart:
@@ -167,16 +167,16 @@ def _what_if(case: Case, chosen: Values, work: Work) -> Chart:
     return replace(chart, title=f"This case with another {found.input}", layers=layers)
 
 
-def _reasons_options(case: Case) -> tuple[Setting, ...]:
+def _shapley_options(case: Case) -> tuple[Setting, ...]:
     return class_option(case.model, "(the one predicted)")
 
 
-_REASONS = View("reasons", "Reasons", "Why this case gets its prediction.", _reasons, _reasons_options)
+_SHAPLEY = View("reasons", "Reasons", "Why this case gets its prediction.", _shapley, _shapley_options)
 _WHAT_IF = View("what_if", "What if", "The prediction if one input were different.", _what_if, _what_if_options)
 _CHANCES: View[Case] = View("chances", "Chances", "The chance of each class.", _chances)
 _CURVE: View[Case] = View("curve", "Survival", "The survival curve predicted for this case.", _curve)
 
 
 def case_views(model: Model) -> dict[str, View[Case]]:
-    views = {Task.CLASSIFICATION: (_REASONS, _CHANCES, _WHAT_IF), Task.SURVIVAL: (_CURVE, _REASONS, _WHAT_IF)}
-    return {view.key: view for view in views.get(model.task, (_REASONS, _WHAT_IF))}
+    views = {Task.CLASSIFICATION: (_SHAPLEY, _CHANCES, _WHAT_IF), Task.SURVIVAL: (_CURVE, _SHAPLEY, _WHAT_IF)}
+    return {view.key: view for view in views.get(model.task, (_SHAPLEY, _WHAT_IF))}

@@ -1,4 +1,4 @@
-"""Reasons and dependence as charts, and as pictures of a run."""
+"""Shapley values and partial dependence as charts, and as pictures of a run."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.explain.inspection.asking import Measure, class_place, measure_of
 from engine.explain.inspection.dependence import Dependence, dependence, input_place
-from engine.explain.inspection.shapley import Reasons, one_row, prediction_reasons
+from engine.explain.inspection.shapley import ShapleyValues, one_row, prediction_reasons
 from engine.predictors.model import Model
 from engine.tables.table import Table
 from engine.training.refits import model_without
@@ -26,38 +26,38 @@ LABEL_ROOM = 0.22
 MADE_UP = "made-up cases, as no real ones are open"
 
 
-def strongest_first(reasons: Reasons) -> np.ndarray:
-    return np.argsort(-np.abs(reasons.effects), kind="stable")
+def strongest_first(shapley: ShapleyValues) -> np.ndarray:
+    return np.argsort(-np.abs(shapley.effects), kind="stable")
 
 
-def _start(reasons: Reasons) -> str:
+def _start(shapley: ShapleyValues) -> str:
     """Made-up rows have no average that the user would know."""
-    return "average" if reasons.average_of else "starting point"
+    return "average" if shapley.average_of else "starting point"
 
 
-def reasons_in_words(model: Model, reasons: Reasons) -> str:
-    measure, top = measure_of(model, reasons.label), strongest_first(reasons)[0]
-    effect, start = reasons.effects[top], f"{_start(reasons)} of {measure.show(reasons.base)}"
-    if abs(effect) <= NEGLIGIBLE * abs(reasons.base):
+def reasons_in_words(model: Model, shapley: ShapleyValues) -> str:
+    measure, top = measure_of(model, shapley.label), strongest_first(shapley)[0]
+    effect, start = shapley.effects[top], f"{_start(shapley)} of {measure.show(shapley.base)}"
+    if abs(effect) <= NEGLIGIBLE * abs(shapley.base):
         return f"No input moves {measure.noun} from its {start}."
     return (
-        f"From {'an' if reasons.average_of else 'a'} {start}, the inputs take {measure.noun} to "
-        f"{measure.show(reasons.prediction)}. {wording.quoted(reasons.inputs[top])} being {reasons.values[top]} counts "
+        f"From {'an' if shapley.average_of else 'a'} {start}, the inputs take {measure.noun} to "
+        f"{measure.show(shapley.prediction)}. {wording.quoted(shapley.inputs[top])} being {shapley.values[top]} counts "
         f"most, and {'raises' if effect > 0 else 'lowers'} it by {measure.show_change(effect)}."
     )
 
 
-def reasons_chart(model: Model, reasons: Reasons, whose: str) -> Chart:
+def waterfall_chart(model: Model, shapley: ShapleyValues, whose: str) -> Chart:
     """A waterfall: each bar starts where the one above it ends."""
-    measure, order = measure_of(model, reasons.label), strongest_first(reasons)
+    measure, order = measure_of(model, shapley.label), strongest_first(shapley)
     shown = order if len(order) <= MOST_BARS else order[: MOST_BARS - 1]
-    ticks = [f"{_shortened(reasons.inputs[place])} = {reasons.values[place]}" for place in shown]
-    effects = reasons.effects[shown]
+    ticks = [f"{_shortened(shapley.inputs[place])} = {shapley.values[place]}" for place in shown]
+    effects = shapley.effects[shown]
     if len(rest := order[len(shown) :]):
         ticks.append(wording.count(len(rest), "other input"))
-        effects = np.append(effects, reasons.effects[rest].sum())
+        effects = np.append(effects, shapley.effects[rest].sum())
     effects = np.where(np.abs(effects) <= NEGLIGIBLE * np.abs(effects).max(), 0, effects) * measure.factor
-    edges = reasons.base * measure.factor + np.append(0, np.cumsum(effects))
+    edges = shapley.base * measure.factor + np.append(0, np.cumsum(effects))
     places, ends = np.arange(len(effects), dtype=float), np.array([-0.5, len(effects) - 0.5])
     sides: tuple[tuple[str, Colour, np.ndarray], ...] = (
         ("Raises it", "accent", effects > 0),
@@ -65,9 +65,9 @@ def reasons_chart(model: Model, reasons: Reasons, whose: str) -> Chart:
     )
     layers: list[Layer] = [
         Line(
-            edges[[0, 0]], ends, f"{_start(reasons).capitalize()}: {measure.show(reasons.base)}", "neutral", dashed=True
+            edges[[0, 0]], ends, f"{_start(shapley).capitalize()}: {measure.show(shapley.base)}", "neutral", dashed=True
         ),
-        Line(edges[[-1, -1]], ends, f"Predicted: {measure.show(reasons.prediction)}", "ink"),
+        Line(edges[[-1, -1]], ends, f"Predicted: {measure.show(shapley.prediction)}", "ink"),
         *(
             Bars(places[side], effects[side], 0.7, name, colour, horizontal=True, bases=edges[:-1][side])
             for name, colour, side in sides
@@ -80,15 +80,15 @@ def reasons_chart(model: Model, reasons: Reasons, whose: str) -> Chart:
         starts = np.where((starts < line) & (line < starts + room), line, starts)
     layers.append(Labels(starts, places, sizes, beside=True))
     sampled = ""
-    if reasons.errors is not None:
-        sampled = f" Each is an estimate, with a standard error of up to {measure.show_change(reasons.errors.max())}."
+    if shapley.errors is not None:
+        sampled = f" Each is an estimate, with a standard error of up to {measure.show_change(shapley.errors.max())}."
     return Chart(
         f"Reasons for {whose}",
         Axis(measure.axis, span=(edges.min() - room / 4, edges.max() + 1.5 * room) if room else None),
         Axis("", "category", tuple(ticks), reverse=True),
         tuple(layers),
-        f"{reasons_in_words(model, reasons)} The bars add up exactly (Shapley values).{sampled}",
-        footnote=f"The {_start(reasons)} is the mean prediction for {reasons.average_of or MADE_UP}. "
+        f"{reasons_in_words(model, shapley)} The bars add up exactly (Shapley values).{sampled}",
+        footnote=f"The {_start(shapley)} is the mean prediction for {shapley.average_of or MADE_UP}. "
         "These are the model's reasons, and need not be causes.",
     )
 
@@ -182,7 +182,7 @@ def _dependence(run: Run, chosen: Values, work: Work) -> Chart:
     return dependence_chart(model, found, shown, (low, high), f"{held}; the {spread} the middle half of them.")
 
 
-def _reasons_options(run: Run) -> tuple[Setting, ...]:
+def _shapley_options(run: Run) -> tuple[Setting, ...]:
     first, rows = int(run.dataset.rows[0]) + 1, len(run.dataset.table)
     row = Setting(
         "row", "Row", "The row's number on the Data page. Selecting a row sets it.", "whole", first, low=1, high=rows
@@ -190,24 +190,24 @@ def _reasons_options(run: Run) -> tuple[Setting, ...]:
     return row, *class_option(run.model, "(the one predicted)")
 
 
-def _reasons(run: Run, chosen: Values, work: Work) -> Chart:
+def _shapley(run: Run, chosen: Values, work: Work) -> Chart:
     table, row = run.dataset.table, chosen["row"] - 1
     model = model_without(run, table, row, work.part(0, 0.5))
-    chart = chart_of_reasons(model, table, row, chosen, f"row {row + 1:,}", work.part(0.5, 1))
+    chart = shapley_chart(model, table, row, chosen, f"row {row + 1:,}", work.part(0.5, 1))
     unseen = "" if model is run.model else " The model is one that had not seen this row."
     return replace(chart, footnote=(chart.footnote + unseen).strip())
 
 
-def chart_of_reasons(
+def shapley_chart(
     model: Model, table: Table, row: int, chosen: Values, whose: str, work: Work, among: Table | None = None
 ) -> Chart:
     label = chosen.get("label")
     if label is None and model.classes:
         label = model.predict(one_row(table, row), work=work.quiet()).values[0]
-    return reasons_chart(model, prediction_reasons(model, table, row, label, among=among, work=work), whose)
+    return waterfall_chart(model, prediction_reasons(model, table, row, label, among=among, work=work), whose)
 
 
 DEPENDENCE = View(
     "dependence", "Dependence", "How the prediction moves with one input.", _dependence, _dependence_options
 )
-REASONS = View("reasons", "Reasons", "Why one row gets its prediction.", _reasons, _reasons_options)
+SHAPLEY = View("reasons", "Reasons", "Why one row gets its prediction.", _shapley, _shapley_options)

@@ -37,7 +37,7 @@ class _Follower:
 
 @dataclass(frozen=True, eq=False)
 class Section:
-    """`placed` are the places, among the question's rows, of those to draw. `remark` says what is assumed.
+    """`placed` are the places, among the dataset's rows, of those to draw. `remark` says what is assumed.
 
     It is `complete` if every input is on an axis.
     """

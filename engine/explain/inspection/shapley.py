@@ -1,4 +1,4 @@
-"""The reasons for one row's prediction: each input's fair share of its distance from the average prediction."""
+"""The Shapley values of one prediction: each input's fair share of its distance from the average prediction."""
 
 import math
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ ENOUGH_PREDICTIONS = 2**17
 
 
 @dataclass(frozen=True, eq=False)
-class Reasons:
+class ShapleyValues:
     """`base` plus the `effects` of the `inputs` is `prediction`: a number, a risk, or the chance of the class `label`.
 
     `base` is the mean prediction for the real rows that `average_of` names or, where that is empty, for made-up ones.
@@ -51,7 +51,7 @@ def prediction_reasons(
     among: Table | None = None,
     seconds: float | None = SECONDS,
     work: Work | None = None,
-) -> Reasons:
+) -> ShapleyValues:
     """Shapley values for a row, counted from 0. `label` is by default the positive class, or else the one predicted.
 
     They lead from the mean prediction for the rows of `among`, which is by default the row's own table. If that
@@ -86,7 +86,7 @@ def prediction_reasons(
     )
     names, base = tuple(each.name for each in model.inputs), population.average
     label = model.classes[place] if model.classes else ""
-    return Reasons(
+    return ShapleyValues(
         names, values, effects, errors, base, float(outputs[place]), label, len(background), population.whose
     )
 

@@ -19,7 +19,7 @@ PADDING = 0.04
 
 @dataclass(frozen=True, eq=False)
 class Side:
-    """Where a question's rows lie on the axis. `put(raw, at)` moves raw rows to these places on it."""
+    """Where a dataset's rows lie on the axis. `put(raw, at)` moves raw rows to these places on it."""
 
     axis: Axis
     positions: np.ndarray

@@ -87,7 +87,7 @@ def coefficients(model: Model, label: str | None = None) -> Coefficients:
 
 
 def _all_separated(model: Model) -> bool:
-    """Whether a likelihood that was searched for its exact peak had none."""
+    """Whether a likelihood that was searched for its exact maximum had none."""
     searched = model.details.get("penalty", [1])[0] == 0 and model.details.get("settled", [0])[0]
     # Format 1 kept no roots for a weighted fit, nor does any for a very wide one.
     keeps_roots = (

@@ -50,21 +50,21 @@ def _projection(run: Run, chosen: Values, work: Work) -> Chart:
     model = run.model
     if not isinstance(model.predictor, Linear):
         raise InputError("No input varies, so there is no axis that parts the classes; choose other inputs.")
-    problem = run.pipeline.training_problem(work)
-    centre, directions, shares = discriminant_axes(problem, run.pipeline.settings, work)
+    data = run.pipeline.training_problem(work)
+    centre, directions, shares = discriminant_axes(data, run.pipeline.settings, work)
     if not len(shares):
         raise InputError("The classes have the same mean on every input, so no axis parts them; choose other inputs.")
-    places = problem.matrix @ directions[:, :2] - centre @ directions[:, :2]
+    places = data.matrix @ directions[:, :2] - centre @ directions[:, :2]
     if len(shares) == 1:
         boundary = None
-        if problem.classes == 2:
+        if data.classes == 2:
             weights = model.predictor.weights[:, 0]
             stretch = weights @ directions[:, 0] / (directions[:, 0] @ directions[:, 0])
             boundary = float(
                 (_log_odds_at_boundary(moved(model.cut)) - centre @ weights - model.predictor.intercepts[0]) / stretch
             )
-        return _histograms(run, places[:, 0], problem.answers, boundary)
-    points, remark = _points(places, problem.answers, run.dataset.rows)
+        return _histograms(run, places[:, 0], data.answers, boundary)
+    points, remark = _points(places, data.answers, run.dataset.rows)
     x, y = (Axis(f"Discriminant {axis + 1} ({wording.percent(shares[axis])} of the separation)") for axis in (0, 1))
     caption = (
         "The training rows, seen from the direction that parts the classes best. Each ellipse would hold 95% of a "
@@ -72,7 +72,7 @@ def _projection(run: Run, chosen: Values, work: Work) -> Chart:
     )
     if len(shares) > 2:
         caption += f" The model also uses {wording.count(len(shares) - 2, 'further axis', 'further axes')}."
-    layers: tuple[Layer, ...] = (points, *_ellipses(places, problem.answers, shared=False))
+    layers: tuple[Layer, ...] = (points, *_ellipses(places, data.answers, shared=False))
     title = f"{model.target} on the discriminant axes"
     return Chart(title, x, y, layers, caption, model.classes, model.target, footnote=remark.strip())
 

@@ -127,12 +127,12 @@ def _between_classes(run: Run, chosen: Values, work: Work) -> Chart:
     )
     if first == second:
         raise InputError("A margin lies between two different classes; choose another class.")
-    contest, counts = class_pairs(len(model.classes)).index((first, second)), model.details["support_counts"]
-    support = model.details["support_rows"][counts[:contest].sum() :][: counts[contest]]
+    pair_index, counts = class_pairs(len(model.classes)).index((first, second)), model.details["support_counts"]
+    support = model.details["support_rows"][counts[:pair_index].sum() :][: counts[pair_index]]
     members = np.flatnonzero(np.isin(examples.answers, (first, second)))
     places, footnote = _sample(run, members)
     machine, answers = _machine(model), examples.answers[places]
-    decisions = _in_blocks(model, examples.raw[places], lambda *given: machine.decisions(*given)[:, contest], work)
+    decisions = _in_blocks(model, examples.raw[places], lambda *given: machine.decisions(*given)[:, pair_index], work)
     heights = (answers == second) + np.random.default_rng(0).uniform(-JITTER, JITTER, len(places))
     points, span = Points(decisions, heights, rows=examples.rows[places]), (-0.5, 1.5)
     sides = (
@@ -150,7 +150,7 @@ def _between_classes(run: Run, chosen: Values, work: Work) -> Chart:
         f"Each row's place across the margin, counting all its inputs. The margin rests on {len(support):,} of "
         f"{wording.count(len(members), 'row')}: those on its edges or past them, called support vectors."
     )
-    if machine.kernel.name == "linear" and (steepness := model.details["steepness"][contest]) > 0:
+    if machine.kernel.name == "linear" and (steepness := model.details["steepness"][pair_index]) > 0:
         units = "standard deviations" if model.settings["normalise"] else "in the inputs' own units"
         caption += f" It is {wording.number(2 / steepness, 3)} {units} wide."
     return Chart(

@@ -41,16 +41,16 @@ def _where(penalty: float) -> str:
 def _path(run: Run, chosen: Values, work: Work) -> Chart:
     data, solver, trial, penalty = _tried(run, work.part(0, 0.5))
     penalties = np.unique(np.append(trial.penalties, [penalty] if penalty else []))[::-1]
-    matrix = data.problem.matrix
+    matrix = data.training.matrix
     numbers = len(run.model.preprocessor.centres) if run.model.preprocessor.components is None else data.width
     steps = np.append([matrix[:, column].std() for column in range(numbers)], np.ones(data.width - numbers))
     effects = solver.path(penalties, work.part(0.5, 1)) * steps
     here = effects[np.abs(penalties - penalty).argmin()]
     order = np.lexsort((-np.abs(effects).max(axis=0), -np.abs(here)))[:MOST_LINES]
     named = [
-        Line(penalties, effects[:, at], data.problem.names[at], rank) for rank, at in enumerate(order[:MOST_NAMED])
+        Line(penalties, effects[:, at], data.training.names[at], rank) for rank, at in enumerate(order[:MOST_NAMED])
     ]
-    rest = "Other inputs" if len(order) > MOST_NAMED + 1 else data.problem.names[order[-1]]
+    rest = "Other inputs" if len(order) > MOST_NAMED + 1 else data.training.names[order[-1]]
     others = [Line(penalties, effects[:, at], rest, "neutral") for at in order[MOST_NAMED:]]
     fate = "reach zero and drop out one by one" if run.algorithm == LASSO.key else "shrink towards zero"
     caption = f"Each line is an input's coefficient. As the penalty grows to the right, they {fate}.{_where(penalty)}"

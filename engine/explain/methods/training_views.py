@@ -73,9 +73,9 @@ def _choice(run: Run, chosen: Values, work: Work) -> Chart:
     predictor = run.model.predictor
     if not isinstance(predictor, Neighbours):
         raise InputError("No input varies, so no row is nearer than another; choose other inputs.")
-    problem = run.pipeline.training_problem(work)
-    counts = usable_counts(problem, predictor.count)
-    errors = inner_errors(predictor, problem, counts, work)
+    data = run.pipeline.training_problem(work)
+    counts = usable_counts(data, predictor.count)
+    errors = inner_errors(predictor, data, counts, work)
     axis = Axis("Error in the probabilities (Brier score)")
     if not run.model.classes:
         errors, axis = np.sqrt(errors), Axis(f"Error in {run.model.target} (RMSE)")

@@ -82,17 +82,17 @@ def _class_option(run: Run) -> tuple[Setting, ...]:
     return (pick("class", "Class", "The class that counts as positive.", model.classes, model.positive, "Each class"),)
 
 
-def class_contests(run: Run, chosen: Values) -> list[tuple[int, str, np.ndarray, np.ndarray]]:
+def one_vs_rest(run: Run, chosen: Values) -> list[tuple[int, str, np.ndarray, np.ndarray]]:
     """For each class to draw: its code, its name, which rows are in it, and the probability that they were given."""
     held_out = tested(run)
-    contests = [
+    classes = [
         (code, label, held_out.actual == code, held_out.outputs[:, code])
         for code, label in enumerate(run.model.classes)
         if chosen["class"] in (None, label) and 0 < np.count_nonzero(held_out.actual == code) < len(held_out)
     ]
-    if not contests:
+    if not classes:
         raise InputError("This curve needs test rows both in the class and outside it; test on more rows.")
-    return contests
+    return classes
 
 
 def thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -113,7 +113,7 @@ def roc_chart(title: str, lines: Sequence[Line], caption: str) -> Chart:
 def _roc(run: Run, chosen: Values, work: Work) -> Chart:
     lines = [
         roc_line(members, chances, f"{label} (area {metrics.roc_area(members, chances):.3f})", code)
-        for code, label, members, chances in class_contests(run, chosen)
+        for code, label, members, chances in one_vs_rest(run, chosen)
     ]
     caption = (
         "Each point is one threshold on the probability. The nearer the top left corner, the more of the class is "
@@ -124,14 +124,14 @@ def _roc(run: Run, chosen: Values, work: Work) -> Chart:
 
 def _precision_recall(run: Run, chosen: Values, work: Work) -> Chart:
     layers: list[Layer] = []
-    contests = class_contests(run, chosen)
-    for code, label, members, chances in contests:
+    classes = one_vs_rest(run, chosen)
+    for code, label, members, chances in classes:
         true, false = metrics.threshold_counts(members, chances)
         recall, precision = true / true[-1], true[1:] / (true + false)[1:]
         name = f"{label} (average precision {np.diff(recall) @ precision:.3f})"
         layers.append(Line(*thinned(recall, np.append(precision, precision[-1])), name, code, steps=True))
-    if len(contests) == 1:
-        layers.append(Line(DIAGONAL, np.full(2, contests[0][2].mean()), "Chance", "neutral", dashed=True))
+    if len(classes) == 1:
+        layers.append(Line(DIAGONAL, np.full(2, classes[0][2].mean()), "Chance", "neutral", dashed=True))
     return Chart(
         f"Precision and recall of {run.model.target}",
         Axis("Found (recall)", span=UNIT),
@@ -143,7 +143,7 @@ def _precision_recall(run: Run, chosen: Values, work: Work) -> Chart:
 
 def _calibration(run: Run, chosen: Values, work: Work) -> Chart:
     layers: list[Layer] = []
-    for code, label, members, chances in class_contests(run, chosen):
+    for code, label, members, chances in one_vs_rest(run, chosen):
         groups = np.minimum(chances * CALIBRATION_GROUPS, CALIBRATION_GROUPS - 1).astype(np.int64)
         sizes = np.bincount(groups)
         said, happened = (np.bincount(groups, values)[sizes > 0] / sizes[sizes > 0] for values in (chances, members))

@@ -10,7 +10,7 @@ from engine.core.charts import Axis, Chart, Layer, Line, Points
 from engine.core.settings import Setting, Values
 from engine.core.views import View, pick
 from engine.core.work import Work
-from engine.explain.results.class_results import class_contests, roc_chart, roc_line, tested
+from engine.explain.results.class_results import one_vs_rest, roc_chart, roc_line, tested
 from engine.training.leaderboard import costs_of
 from engine.training.run import Run
 from engine.validation.class_balance import headlines
@@ -23,7 +23,7 @@ LONGEST_NAME = 36
 
 
 def leaders(runs: Mapping[str, Run], work: Work) -> list[str]:
-    """The first run, and those that it does not beat row for row by more than luck would give."""
+    """The first run, and those that it does not beat significantly in a paired test."""
     (first, best), *others = runs.items()
     tied = [first]
     for name, run in others:
@@ -82,7 +82,7 @@ def _comparison(runs: Mapping[str, Run], work: Work) -> Chart:
 def _overlay(runs: Mapping[str, Run], chosen: Values) -> Chart:
     lines = []
     for colour, (name, run) in enumerate(list(runs.items())[: chosen["curves"]]):
-        ((_, _, members, chances),) = class_contests(run, chosen)
+        ((_, _, members, chances),) = one_vs_rest(run, chosen)
         lines.append(roc_line(members, chances, f"{roc_area(members, chances):.3f} · {_short(name)}", colour))
     caption = (
         "The leading models, on the same unseen rows, each listed with its area. Where curves cross, the "

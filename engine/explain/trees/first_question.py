@@ -1,4 +1,4 @@
-"""How ID3 and C4.5 choose their first question: entropy, information gain and gain ratio."""
+"""How ID3 and C4.5 choose their root split: entropy, information gain and gain ratio."""
 
 from dataclasses import dataclass
 
@@ -34,15 +34,15 @@ def first_question(run: Run, work: Work | None = None) -> FirstQuestion:
     if not isinstance(run, Run) or run.algorithm not in (ID3.key, C45.key):
         raise InputError("Gains and gain ratios are how ID3 and C4.5 choose; give a run of one of those.")
     work = work or Work()
-    preprocessor, problem, _ = run.pipeline.problem(run.dataset.examples(), work)
-    gains, ratios, winner = ManyWayGrower(problem, run.pipeline.settings, work).first_merits(work)
-    totals, order = problem.class_totals(), np.argsort(preprocessor.expanded_sources(), kind="stable")
+    preprocessor, data, _ = run.pipeline.problem(run.dataset.examples(), work)
+    gains, ratios, winner = ManyWayGrower(data, run.pipeline.settings, work).first_merits(work)
+    totals, order = data.class_totals(), np.argsort(preprocessor.expanded_sources(), kind="stable")
     return FirstQuestion(
         float(special.entr(totals / totals.sum()).sum() / np.log(2)),
-        tuple(problem.names[column] for column in order),
+        tuple(data.names[column] for column in order),
         gains[order],
         ratios[order],
-        "" if winner == LEAF else problem.names[winner],
+        "" if winner == LEAF else data.names[winner],
     )
 
 

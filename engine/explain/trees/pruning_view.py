@@ -39,31 +39,31 @@ class PruningPath:
     own: int
 
 
-def _by_cost(problem: TrainingData, settings: Values, strength: float, work: Work) -> PruningPath:
-    grower, splits = Grower(problem, settings, work), pruning.inner_splits(problem)
-    nodes, _, trials = grow_with_trials(grower, problem, settings, splits, work)
+def _by_cost(data: TrainingData, settings: Values, strength: float, work: Work) -> PruningPath:
+    grower, splits = Grower(data, settings, work), pruning.inner_splits(data)
+    nodes, _, trials = grow_with_trials(grower, data, settings, splits, work)
     strengths = np.union1d(pruning.CANDIDATES, strength)
     leaves = pruning.leaf_totals(nodes, np.ones(len(nodes.costs)), strengths)
-    if not strength:  # the model also keeps the questions that mend no error
+    if not strength:  # the model also keeps the splits that mend no error
         leaves[0] = np.count_nonzero(nodes.columns == LEAF)
-    training = pruning.leaf_totals(nodes, nodes.costs, strengths) / len(problem.answers)
-    held_out = pruning.held_out_losses(grower, problem, trials, splits, strengths)
+    training = pruning.leaf_totals(nodes, nodes.costs, strengths) / len(data.answers)
+    held_out = pruning.held_out_losses(grower, data, trials, splits, strengths)
     return PruningPath("pruning", strengths, leaves, training, held_out, int(np.searchsorted(strengths, strength)))
 
 
-def _by_confidence(problem: TrainingData, settings: Values, work: Work) -> PruningPath:
-    grower, own = ManyWayGrower(problem, settings, work), settings["confidence"]
-    masks = [split.masks(len(problem.answers)) for split in pruning.inner_splits(problem)]
+def _by_confidence(data: TrainingData, settings: Values, work: Work) -> PruningPath:
+    grower, own = ManyWayGrower(data, settings, work), settings["confidence"]
+    masks = [split.masks(len(data.answers)) for split in pruning.inner_splits(data)]
     confidences = sorted({*CONFIDENCES, own or 0.0}, key=lambda confidence: -(confidence or 1))
 
     def trial(confidence: float, learned: np.ndarray, tested: np.ndarray) -> tuple[int, np.ndarray]:
-        tree = grower.grow(problem.weights * learned, confidence, work.quiet()).predictor
+        tree = grower.grow(data.weights * learned, confidence, work.quiet()).predictor
         assert isinstance(tree, ManyWayTree)
-        wrong = tree.predict(problem.matrix[tested], work.quiet()).argmax(axis=1) != problem.answers[tested]
-        return int(np.count_nonzero(tree.columns == LEAF)), wrong * problem.weights[tested]
+        wrong = tree.predict(data.matrix[tested], work.quiet()).argmax(axis=1) != data.answers[tested]
+        return int(np.count_nonzero(tree.columns == LEAF)), wrong * data.weights[tested]
 
     def judge(confidence: float) -> tuple[float, ...]:
-        every = np.ones(len(problem.answers), bool)
+        every = np.ones(len(data.answers), bool)
         leaves, training = trial(confidence, every, every)
         losses = np.concatenate([trial(confidence, *each)[1] for each in masks])
         return leaves, training.mean(), losses.sum(), losses @ losses
@@ -77,10 +77,10 @@ def pruning_path(run: Run, work: Work) -> PruningPath:
     if len(run.dataset.rows) < FEWEST_ROWS:
         raise InputError(f"Pruning cannot be judged on fewer than {FEWEST_ROWS} rows; add more rows to see it.")
     tree_outline(run.model)  # refuses a model that is no tree
-    problem = run.pipeline.training_problem(work)
+    data = run.pipeline.training_problem(work)
     if run.algorithm == CART.key:
-        return _by_cost(problem, run.pipeline.settings, float(run.model.details["pruning"][0]), work)
-    return _by_confidence(problem, run.pipeline.settings, work)
+        return _by_cost(data, run.pipeline.settings, float(run.model.details["pruning"][0]), work)
+    return _by_confidence(data, run.pipeline.settings, work)
 
 
 def _picture(run: Run, chosen: Values, work: Work) -> Chart:

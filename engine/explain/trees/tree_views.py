@@ -50,11 +50,11 @@ def _diagram(run: Run, chosen: Values, work: Work) -> Chart:
         parents.append(places[outline.parents[node]])
         depths.append(depths[parents[-1]] + 1)
     work.check()
-    questions, replies = zip(("All rows", ""), *map(words.brief, nodes[1:]), strict=True)
+    splits, replies = zip(("All rows", ""), *map(words.brief, nodes[1:]), strict=True)
     values, levels = outline.values[nodes], chosen["levels"]
     layer = Branches(
         np.array(parents),
-        questions,
+        splits,
         replies,
         tuple(map(words.answer, nodes)),
         tuple(map(words.evidence, nodes)),

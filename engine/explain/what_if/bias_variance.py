@@ -21,13 +21,13 @@ from engine.validation.out_of_fold import OutOfFold
 
 FEWEST_IN_A_HALF = 3
 # As a share of the least error.
-MOST_DOUBT = 0.25
+LARGEST_STANDARD_ERROR = 0.25
 # One wild fit would flatten the rest, so the axis ends at this many times the middling error.
 TALLEST = 4
 
 
 def _split_error(one: OutOfFold, other: OutOfFold) -> tuple[float, float, float]:
-    """Of two independent fits on the same rows: their mean squared error, its variance, and the doubt in the rest."""
+    """Of two independent fits on the same rows: the mean squared error, the variance, the bias's standard error."""
     truth = np.eye(len(one.classes))[one.actual] if one.classes else one.actual[:, None]
     with np.errstate(over="ignore", invalid="ignore"):
         first, second, apart = (
@@ -35,8 +35,8 @@ def _split_error(one: OutOfFold, other: OutOfFold) -> tuple[float, float, float]
             for each in (one.outputs - truth, other.outputs - truth, one.outputs - other.outputs)
         )
         error = first + second
-        doubt = np.std((error - apart) / (error.mean() or 1)) * error.mean() / np.sqrt(len(error))
-        return float(error.mean()), float(apart.mean()), float(doubt)
+        standard_error = np.std((error - apart) / (error.mean() or 1)) * error.mean() / np.sqrt(len(error))
+        return float(error.mean()), float(apart.mean()), float(standard_error)
 
 
 @cached()
@@ -68,7 +68,7 @@ def _bias_variance(run: Run, chosen: Values, work: Work) -> Chart:
         f"rows it gets, and noise what no model could know. Their sum is least with {sweep.at(best)}{share}."
     )
     # Where variance is nearly all of a large error, the rest is a small difference between two unsure numbers.
-    swamped = (variance > error / 2) & (parts[:, 2] > MOST_DOUBT * error[best])
+    swamped = (variance > error / 2) & (parts[:, 2] > LARGEST_STANDARD_ERROR * error[best])
     remark += " Bias is left out where variance swamps it." if swamped.any() else ""
     lines = (
         Line(sweep.x, error, "Whole error", 0, dots=True),

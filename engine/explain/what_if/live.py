@@ -17,7 +17,7 @@ from engine.explain.inspection.regions import draw_regions
 from engine.explain.inspection.sides import ranked_inputs
 from engine.explain.methods.margins import has_margin
 from engine.explain.what_if.refits import folds_of, refit, with_settings
-from engine.explain.what_if.sliders import dials_for
+from engine.explain.what_if.sliders import sliders_for
 from engine.tables.column import Column
 from engine.training.clustering import cluster_names
 from engine.training.run import Run
@@ -53,7 +53,7 @@ def _narrowed(run: Run, chosen: Values) -> tuple[Dataset, list[Fold]]:
 
 def _sliders(run: Run, chosen: Values) -> tuple[Setting, ...]:
     """One is shown at a time, so that the picture keeps its room; the others hold what they were turned to."""
-    if not (sliders := dials_for(run, _narrowed(run, chosen)[0])):
+    if not (sliders := sliders_for(run, _narrowed(run, chosen)[0])):
         return ()
     labels = tuple((slider.name, slider.label) for slider in sliders)
     which = Setting("setting", "Setting", "The one to move.", kind="choice", default=labels[0][0], choices=labels)

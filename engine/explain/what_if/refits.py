@@ -28,7 +28,7 @@ SWEEP_SECONDS = 20
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """Of one recipe on several folds, for some of its training rows and for the unseen ones."""
+    """Of one pipeline on several folds, for some of its training rows and for the unseen ones."""
 
     seen: OutOfFold
     unseen: OutOfFold

@@ -50,5 +50,5 @@ def merits(line: Line, name: str) -> np.ndarray:
 
 
 def refusal_remark(outcomes: Sequence[Outcome | str]) -> str:
-    reasons = [each for each in outcomes if isinstance(each, str)]
-    return f" Where a point is missing, the method refused: {reasons[-1]}" if reasons else ""
+    refusals = [each for each in outcomes if isinstance(each, str)]
+    return f" Where a point is missing, the method refused: {refusals[-1]}" if refusals else ""

@@ -1,4 +1,4 @@
-"""A method's settings as things to turn. A setting's limits say what is allowed; a dial spans what is worth seeing."""
+"""A method's settings as sliders. A setting's limits say what is allowed; a slider spans what is worth seeing."""
 
 from dataclasses import replace
 from typing import Any
@@ -31,10 +31,10 @@ SIMPLER_WHEN_HIGH = {
 }
 
 
-def dials_for(run: Run, dataset: Dataset) -> tuple[Setting, ...]:
+def sliders_for(run: Run, dataset: Dataset) -> tuple[Setting, ...]:
     """The most telling first. Each has the run's own value as its default, and within its span."""
     declared, values = run.pipeline.algorithm.settings_for(run.task), run.pipeline.settings
-    sliders = [_dial(setting, run, dataset) for setting in declared if _has_effect(setting, dataset)]
+    sliders = [_as_slider(setting, run, dataset) for setting in declared if _has_effect(setting, dataset)]
     return tuple(
         sorted(
             (slider for slider in sliders if slider is not None),
@@ -61,7 +61,7 @@ def _has_effect(setting: Setting, dataset: Dataset) -> bool:
     return setting.name not in ("degree", "products", "normalise") or any(each.continuous for each in dataset.inputs)
 
 
-def _dial(setting: Setting, run: Run, dataset: Dataset) -> Setting | None:
+def _as_slider(setting: Setting, run: Run, dataset: Dataset) -> Setting | None:
     value = run.pipeline.settings[setting.name]
     if setting.kind == "layers":
         if run.pipeline.algorithm.reads_images:

@@ -9,7 +9,7 @@ from engine.core.charts import Axis, Line
 from engine.core.errors import InputError
 from engine.core.settings import Setting
 from engine.explain.what_if.refits import folds_of, rows_for_sweep, with_settings
-from engine.explain.what_if.sliders import SIMPLER_WHEN_HIGH, SIMPLER_WHEN_LOW, dials_for, stops
+from engine.explain.what_if.sliders import SIMPLER_WHEN_HIGH, SIMPLER_WHEN_LOW, sliders_for, stops
 from engine.training.run import Run
 from engine.validation.cross_validation import Fold
 from engine.validation.pipeline import Pipeline
@@ -17,7 +17,7 @@ from engine.validation.pipeline import Pipeline
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """There is a recipe for each of `values`. `remark` says if the folds were cut down to save time."""
+    """There is a pipeline for each of `values`. `remark` says if the folds were cut down to save time."""
 
     slider: Setting
     values: list[Any]
@@ -55,7 +55,7 @@ class Sweep:
 
 
 def _usable(run: Run) -> list[Setting]:
-    return [slider for slider in dials_for(run, run.dataset) if slider.applies(run.pipeline.settings)]
+    return [slider for slider in sliders_for(run, run.dataset) if slider.applies(run.pipeline.settings)]
 
 
 def setting_option(run: Run) -> Setting:

@@ -97,7 +97,7 @@ def _picture(table: Table, chosen: Values, work: Work) -> Picture:
     if chosen["show"] == "parameters":
         return _parameters(chosen, series, f"{basis} {unfitted}".strip())
     chart = (_residuals if chosen["show"] == "residuals" else _curves)(table, chosen, series)
-    caption = " ".join(filter(None, (chart.caption, basis, unfitted, _doubts(series))))
+    caption = " ".join(filter(None, (chart.caption, basis, unfitted, _caveats(series))))
     return replace(chart, caption=caption, footnote=f"{_summary(chosen, series)} {chart.footnote}".strip())
 
 
@@ -200,7 +200,7 @@ def _summary(chosen: Values, series: list[_Series]) -> str:
     return f"{'; '.join([words, *remarks])}."
 
 
-def _doubts(series: list[_Series]) -> str:
+def _caveats(series: list[_Series]) -> str:
     def among(doubtful: list[_Series]) -> str:
         return f" for {wording.names((each.name for each in doubtful), 3)}" if doubtful[0].name else ""
 
@@ -246,7 +246,7 @@ def _parameters(chosen: Values, series: list[_Series], basis: str) -> Sheet:
         f"{series[0].fit.equation.form.label} fit of {chosen['y']} against {chosen['x']}",
         headings,
         tuple(lines),
-        f"{_summary(chosen, series)} {axes} {basis} {_doubts(series)}".strip(),
+        f"{_summary(chosen, series)} {axes} {basis} {_caveats(series)}".strip(),
         hints,
     )
 
@@ -257,7 +257,7 @@ def _rank(fit: CurveFit) -> tuple[bool, float, int]:
 
 
 def _verdict(ranked: list[tuple[str, CurveFit]]) -> str:
-    """Among a dozen curves, one with more parameters often wins by luck."""
+    """Among a dozen curves, one with more parameters often wins by chance."""
     first, best = ranked[0]
     close = [pair for pair in ranked if pair[1].settled and not best.exact and pair[1].aicc < best.aicc + CLEARLY_WORSE]
     simplest, _ = min([ranked[0], *close], key=lambda pair: len(pair[1].parameters))

@@ -12,7 +12,7 @@ from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.work import Work
 from engine.explore.curves.forms import CurveForm
-from engine.explore.curves.search import best_turns, dials_for, values_at
+from engine.explore.curves.search import best_turns, search_axes, values_at
 
 CONSTANT = "c"
 LEVEL = 0.95
@@ -188,19 +188,19 @@ def fit_curve(x: np.ndarray, y: np.ndarray, form: CurveForm, constant: bool, rel
     def solved(rows: np.ndarray | slice, bends: Sequence[float]) -> tuple[np.ndarray, np.ndarray]:
         return _linear(equation.columns(x[rows], bends), y[rows], weights[rows])
 
-    dials, turns, at_rest = dials_for(form.bends, x, y, constant), np.empty(0), True
-    if dials:
-        turns, at_rest = best_turns(dials, lambda rows, bends: solved(rows, bends)[1], len(x), work)
-    bends = values_at(dials, turns)
+    axes, turns, at_rest = search_axes(form.bends, x, y, constant), np.empty(0), True
+    if axes:
+        turns, at_rest = best_turns(axes, lambda rows, bends: solved(rows, bends)[1], len(x), work)
+    bends = values_at(axes, turns)
     factors, residuals = solved(slice(None), bends)
     if not np.isfinite(factors).all():
         raise InputError(f"{form.label} cannot be worked out for numbers of this size; change their units.")
     parameters = np.r_[factors, bends]
-    steps = np.r_[np.where(factors, factors, size) * TURN_FOR_SLOPES, values_at(dials, turns + TURN_FOR_SLOPES)]
+    steps = np.r_[np.where(factors, factors, size) * TURN_FOR_SLOPES, values_at(axes, turns + TURN_FOR_SLOPES)]
     steps[len(factors) :] -= bends
     work.check()
     derivatives = _derivatives(equation, x, parameters, steps) * weights[:, None]
-    spread = _unit_spread(derivatives, WORST_CONDITION["differenced" if dials else "exact"])
+    spread = _unit_spread(derivatives, WORST_CONDITION["differenced" if axes else "exact"])
     error = float(linalg.norm(residuals))
     spread *= error / math.sqrt(len(x) - len(parameters)) if at_rest else np.nan
     r2 = 1 - (error / linalg.norm(_linear(np.ones((len(y), 1)), y, weights)[1])) ** 2

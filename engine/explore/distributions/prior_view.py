@@ -203,10 +203,10 @@ def _bars(column: Column, updates: dict[str, Update], chosen: str) -> Chart:
     foremost = sorted(updates, key=lambda name: (name != chosen, -updates[name].likelihood.optimum))
     kept = set(foremost[:MOST_OUTCOMES_DRAWN])
     names = tuple(name for name in updates if name in kept)
-    peaks = 100 * np.array([[belief.optimum for belief in _beliefs(updates[name])] for name in names])
+    modes = 100 * np.array([[belief.optimum for belief in _beliefs(updates[name])] for name in names])
     low, high = 100 * np.array([updates[name].interval for name in names]).T
     *others, posterior = (
-        Bars(np.arange(len(names)) + (place - 1) * 0.27, peaks[:, place], 0.27, name, colour)
+        Bars(np.arange(len(names)) + (place - 1) * 0.27, modes[:, place], 0.27, name, colour)
         for place, (name, colour) in enumerate(STAGES)
     )
     layers = (*others, replace(posterior, low=low, high=high))

@@ -28,7 +28,7 @@ class Belief:
     rows: float
 
     def height(self, x: np.ndarray) -> np.ndarray:
-        """The plausibility of each average, as a share of that of the peak."""
+        """The plausibility of each average, as a share of that of the mode."""
         return np.exp(-self.rows * self._divergence(x))
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
@@ -57,7 +57,7 @@ class NormalMean(Belief):
 
 
 class ExponentialMean(Belief):
-    """The rate, which is 1 / average, is gamma with shape rows + 1 and rate rows × peak."""
+    """The rate, which is 1 / average, is gamma with shape rows + 1 and rate rows × optimum."""
 
     def quantile(self, shares: np.ndarray) -> np.ndarray:
         return self.optimum * (self.rows / special.gammainccinv(self.rows + 1, shares))
@@ -68,7 +68,7 @@ class ExponentialMean(Belief):
 
 
 class PoissonMean(Belief):
-    """Gamma, with shape rows × peak + 1 and rate rows."""
+    """Gamma, with shape rows × optimum + 1 and rate rows."""
 
     def quantile(self, shares: np.ndarray) -> np.ndarray:
         return special.gammaincinv(self.rows * self.optimum + 1, shares) / self.rows

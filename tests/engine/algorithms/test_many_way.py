@@ -135,9 +135,9 @@ def test_c45_matches_the_plain_version(gaps, confidence, monkeypatch):
     for seed in range(4):
         table = noisy_table(seed, gaps)
         run = fit_all(table, "c45", confidence=confidence)
-        _, problem, _ = run.pipeline.problem(run.dataset.examples(), engine.Work())
-        plain = PlainC45(problem.matrix, problem.answers, confidence)
-        expected = np.array([plain.predict(plain.root, row) for row in problem.matrix])
+        _, data, _ = run.pipeline.problem(run.dataset.examples(), engine.Work())
+        plain = PlainC45(data.matrix, data.answers, confidence)
+        expected = np.array([plain.predict(plain.root, row) for row in data.matrix])
         assert run.model.predict(table).probabilities == pytest.approx(expected)
         raisings += plain.raisings
     assert raisings or not confidence, "these tables should make pruning raise a branch"

@@ -36,14 +36,14 @@ def noise(rows, width, seed=0):
 
 @pytest.mark.parametrize("task", TASKS)
 def test_out_of_bag_asks_only_the_trees_that_never_drew_a_row(task):
-    run, problem = small_forest(task, 5)
-    said = np.array([one_tree(run.model.predictor, index, problem.matrix) for index in range(5)])
-    unseen = np.array([bag(problem, index) == 0 for index in range(5)])
+    run, data = small_forest(task, 5)
+    said = np.array([one_tree(run.model.predictor, index, data.matrix) for index in range(5)])
+    unseen = np.array([bag(data, index) == 0 for index in range(5)])
     judged, found = unseen.any(axis=0), engine.out_of_bag(run)
     assert not judged.all() and np.array_equal(found.held_out.rows, run.dataset.rows[judged])
     expected = (said * unseen[..., None]).sum(axis=0)[judged] / unseen.sum(axis=0)[judged, None]
     assert found.held_out.outputs == pytest.approx(expected)
-    assert found.errors[-1] == pytest.approx(found.scores["misclassification_rate" if problem.classes else "rmse"])
+    assert found.errors[-1] == pytest.approx(found.scores["misclassification_rate" if data.classes else "rmse"])
     assert found.errors[2] == pytest.approx(engine.out_of_bag(small_forest(task, 3)[0]).errors[-1])
     assert f"{(~judged).sum()} rows that every tree drew" in engine.run_views(run)["out_of_bag"].draw(run).caption
 
@@ -60,22 +60,22 @@ def test_out_of_bag_score_and_impurity_importance_match_scikit_learn(classes, re
 
 @pytest.mark.parametrize("task", TASKS)
 def test_local_importance_matches_shuffling_each_input_for_each_tree(task):
-    run, problem = small_forest(task, 6)
+    run, data = small_forest(task, 6)
     owners = run.model.preprocessor.expanded_sources()
-    rises, judges = np.zeros((len(problem.matrix), 5)), np.zeros(len(problem.matrix))
+    rises, judges = np.zeros((len(data.matrix), 5)), np.zeros(len(data.matrix))
 
     def loss(tree, matrix, actual):
         said = one_tree(run.model.predictor, tree, matrix)
-        return (said.argmax(axis=1) != actual) * 1.0 if problem.classes else (said[:, 0] - actual) ** 2
+        return (said.argmax(axis=1) != actual) * 1.0 if data.classes else (said[:, 0] - actual) ** 2
 
     for tree in range(6):
-        rows, lenders = unseen_rows(problem, tree)
+        rows, lenders = unseen_rows(data, tree)
         judges[rows] += 1
-        own, actual = problem.matrix[rows], problem.answers[rows]
+        own, actual = data.matrix[rows], data.answers[rows]
         for source in range(5):
-            shuffled = np.where(owners == source, problem.matrix[lenders], own)
+            shuffled = np.where(owners == source, data.matrix[lenders], own)
             rises[rows, source] += loss(tree, shuffled, actual) - loss(tree, own, actual)
-    expected = rises[judges > 0] / judges[judges > 0, None] / (1 if problem.classes else problem.answers.var())
+    expected = rises[judges > 0] / judges[judges > 0, None] / (1 if data.classes else data.answers.var())
     found = engine.forest_importance(run)
     assert len(owners) > 5 and expected.any(axis=0).all()
     assert found.local == pytest.approx(expected) and found.permutation == pytest.approx(expected.mean(axis=0))

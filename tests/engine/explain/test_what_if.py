@@ -9,7 +9,7 @@ from engine.core.notes import changed
 from engine.core.work import Work
 from engine.explain.what_if import refits, sliders
 from engine.explain.what_if.refits import folds_of, with_settings
-from engine.explain.what_if.sliders import dials_for, stops
+from engine.explain.what_if.sliders import sliders_for, stops
 from tests.engine.explain.drawing import draw, grid_points
 from tests.invented import labels, matrix_table, mixed_frame, numbers, table_of, train_mixed
 
@@ -173,7 +173,7 @@ def test_a_setting_that_has_no_effect_says_why():
 def test_every_method_is_live_and_every_stop_is_allowed(key):
     task = engine.ALGORITHMS[key].tasks[0]
     run = train_mixed(key, task, mixed_frame(60), validation=None)
-    for slider in dials_for(run, run.dataset):
+    for slider in sliders_for(run, run.dataset):
         assert (
             len({with_settings(run.pipeline, **{slider.name: each}).settings[slider.name] for each in stops(slider)})
             > 1

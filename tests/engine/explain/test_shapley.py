@@ -9,7 +9,7 @@ from sklearn.neighbors import KNeighborsRegressor
 import engine
 from engine.core.charts import Bars
 from engine.explain.inspection.case import case_views, judge_case, typical_values, values_of_row
-from engine.explain.inspection.pictures import chart_of_reasons
+from engine.explain.inspection.pictures import shapley_chart
 from engine.explain.inspection.shapley import exact_effects, sampled_effects
 from tests.invented import INPUTS, QUESTIONS, matrix_table, numbers, table_of, train_mixed
 
@@ -223,6 +223,6 @@ def test_a_weighted_sample_of_the_rows_gives_nearly_the_reasons_that_all_of_them
 def test_made_up_cases_are_not_called_the_average(falls):
     model = engine.train(falls, "fell", "logistic", validation=None).model
     case = falls.take(np.array([0]))
-    alone, among = (chart_of_reasons(model, case, 0, {}, "it", engine.Work(), rows) for rows in (None, falls))
+    alone, among = (shapley_chart(model, case, 0, {}, "it", engine.Work(), rows) for rows in (None, falls))
     assert alone.layers[0].name.startswith("Starting point") and "made-up" in alone.footnote
     assert among.layers[0].name.startswith("Average") and "1,500 rows" in among.footnote
