@@ -159,7 +159,7 @@ def term_transform(model: Model) -> tuple[tuple[str, ...], sparse.csr_array]:
                 names.append(f"{title} = {category.names[slot]}" + (f" (vs {category.names[0]})" if against else ""))
             column += 1
     rows, columns, amounts = zip(*entries, strict=True)
-    transform = sparse.csr_array((amounts, (rows, columns)), predictor=(len(names), column))
+    transform = sparse.csr_array((amounts, (rows, columns)), shape=(len(names), column))
     if (components := preprocessor.components) is not None:
         undo = np.zeros((column, preprocessor.width + 1))
         undo[0, 0], undo[0, 1:], undo[1:, 1:] = 1, -components.centre @ components.loadings, components.loadings
