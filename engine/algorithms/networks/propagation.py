@@ -8,12 +8,8 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import binding
-from numba import types
-from numba.core import cgutils
-from numba.extending import get_cython_function_address, intrinsic
 
-from engine.core.compiled import lean_kernel
+from engine.core.compiled import kernel, lean_kernel
 
 DENSE, CONVOLUTION, POOLING, DROPOUT = range(4)
 NO_ACTIVATION, RELU, TANH, SIGMOID = range(4)
@@ -40,7 +36,7 @@ ADAM_FLOOR = np.float32(1e-8)
 class Machine(NamedTuple):
     """`pixels` lists, for each position of each window, the pixel under it or `OUTSIDE`.
 
-    `gradient` is the slope of the loss for each of `values`. `ones` is long enough to add a bias to any layer.
+    `gradient` is the slope of the loss for each of `values`. `ones` is long enough to sum the gradient of any bias.
     """
 
     stages: np.ndarray
@@ -78,46 +74,24 @@ class Optimiser(NamedTuple):
     decay: float
 
 
-# Called by name rather than by address, so that kernels which use it can be cached.
-binding.add_symbol("fitscope_sgemm", get_cython_function_address("scipy.linalg.cython_blas", "sgemm"))
-_sgemm = types.ExternalFunction("fitscope_sgemm", types.void(*[types.voidptr] * 13))
+@kernel
+def _matrix(flat: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    return flat[: rows * columns].reshape(rows, columns)
 
 
-@intrinsic
-def _by_reference(typing_context: Any, value: Any) -> Any:
-    """Fortran takes even plain numbers by their address."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(cgutils.alloca_once_value(builder, arguments[0]), cgutils.voidptr_t)
-
-    return types.voidptr(value), generate
+@kernel
+def _add_product(flat: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
+    product = np.dot(left, right).ravel()
+    for i in range(len(product)):
+        flat[i] += product[i]
 
 
-@lean_kernel
-def _multiply(
-    a: Any, turn_a: int, b: Any, turn_b: int, out: Any, rows: int, inner: int, columns: int, add: int
-) -> None:
-    """Sets `out` (rows by columns) to a @ b, or adds that to it. A factor to `turn` is stored transposed."""
-    _sgemm(
-        _by_reference(np.uint8(84 if turn_b else 78)),  # the letters T and N
-        _by_reference(np.uint8(84 if turn_a else 78)),
-        _by_reference(np.int32(columns)),
-        _by_reference(np.int32(rows)),
-        _by_reference(np.int32(inner)),
-        _by_reference(ONE),
-        b.ctypes,
-        _by_reference(np.int32(inner if turn_b else columns)),
-        a.ctypes,
-        _by_reference(np.int32(rows if turn_a else inner)),
-        _by_reference(np.float32(add)),
-        out.ctypes,
-        _by_reference(np.int32(columns)),
-    )
-
-
-# Plain 0 and 1 would each be a type of their own, and `_multiply` would be compiled for every combination.
-NO: Any = np.int64(0)
-YES: Any = np.int64(1)
+@kernel
+def _affine(inputs: np.ndarray, weights: np.ndarray, biases: np.ndarray, outputs: np.ndarray) -> None:
+    np.dot(inputs, weights, outputs)
+    for row in range(len(outputs)):
+        for unit in range(outputs.shape[1]):
+            outputs[row, unit] += biases[unit]
 
 
 @lean_kernel
@@ -214,7 +188,7 @@ def _unpool(image: Any, pooled: Any, pixels: np.ndarray, stage: Any, gradient: A
                     gradient[target + channel] -= share
 
 
-@lean_kernel
+@kernel
 def _forwards(machine: Machine, stage: Any, weights: np.ndarray, rows: int, dropout: float, key: int) -> None:
     taken, given = machine.values[stage.source :], machine.values[stage.target : stage.target + rows * stage.gives]
     own, units, positions = weights[stage.first_weight :], stage.units, stage.positions
@@ -222,10 +196,10 @@ def _forwards(machine: Machine, stage: Any, weights: np.ndarray, rows: int, drop
     if stage.kind == DROPOUT:
         _drop(taken, given, dropout, key + stage.target)
     elif stage.kind == DENSE:
-        _multiply(machine.ones, NO, own[(stage.takes + stage.joined) * units :], NO, given, rows, YES, units, NO)
-        _multiply(taken, NO, own, NO, given, rows, stage.takes, units, YES)
+        layer, inputs = _matrix(own, stage.takes + stage.joined + 1, units), _matrix(taken, rows, stage.takes)
+        _affine(inputs, layer[: stage.takes], layer[-1], _matrix(given, rows, units))
         if stage.joined:
-            _multiply(machine.joined, NO, own[stage.takes * units :], NO, given, rows, stage.joined, units, YES)
+            _add_product(given, _matrix(machine.joined, rows, stage.joined), layer[stage.takes : -1])
     else:
         fan_in = stage.window * stage.channels
         for row in range(rows):
@@ -234,12 +208,12 @@ def _forwards(machine: Machine, stage: Any, weights: np.ndarray, rows: int, drop
                 _pool(image, pixels, stage, result)
             else:
                 _unfold(image, pixels, stage.channels, machine.patches)
-                _multiply(machine.ones, NO, own[fan_in * units :], NO, result, positions, YES, units, NO)
-                _multiply(machine.patches, NO, own, NO, result, positions, fan_in, units, YES)
+                layer, inputs = _matrix(own, fan_in + 1, units), _matrix(machine.patches, positions, fan_in)
+                _affine(inputs, layer[:-1], layer[-1], _matrix(result, positions, units))
     _activate(given, stage.activation)
 
 
-@lean_kernel
+@kernel
 def _backwards(machine: Machine, stage: Any, weights: np.ndarray, slopes: np.ndarray, rows: int, key: int) -> None:
     """Adds to the slopes of the layer's weights, and passes the gradient to the layer before, if there is one."""
     taken, given = machine.values[stage.source :], machine.values[stage.target : stage.target + rows * stage.gives]
@@ -254,12 +228,13 @@ def _backwards(machine: Machine, stage: Any, weights: np.ndarray, slopes: np.nda
     if stage.kind == DROPOUT:
         _drop(gradient, passed, machine.dropout, key + stage.target)
     elif stage.kind == DENSE:
-        _multiply(machine.ones, NO, gradient, NO, slope[(stage.takes + stage.joined) * units :], YES, rows, units, YES)
-        _multiply(taken, YES, gradient, NO, slope, stage.takes, rows, units, YES)
+        deltas = _matrix(gradient, rows, units)
+        _add_product(slope[(stage.takes + stage.joined) * units :], _matrix(machine.ones, rows, 1).T, deltas)
+        _add_product(slope, _matrix(taken, rows, stage.takes).T, deltas)
         if stage.joined:
-            _multiply(machine.joined, YES, gradient, NO, slope[stage.takes * units :], stage.joined, rows, units, YES)
+            _add_product(slope[stage.takes * units :], _matrix(machine.joined, rows, stage.joined).T, deltas)
         if stage.source:
-            _multiply(gradient, NO, own, YES, passed, rows, units, stage.takes, NO)
+            np.dot(deltas, _matrix(own, stage.takes, units).T, _matrix(passed, rows, stage.takes))
     else:
         fan_in = stage.window * stage.channels
         for row in range(rows):
@@ -269,10 +244,11 @@ def _backwards(machine: Machine, stage: Any, weights: np.ndarray, slopes: np.nda
                 _unpool(image, given[row * stage.gives :], pixels, stage, row_gradient, earlier)
                 continue
             _unfold(image, pixels, stage.channels, patches)
-            _multiply(machine.ones, NO, row_gradient, NO, slope[fan_in * units :], YES, positions, units, YES)
-            _multiply(patches, YES, row_gradient, NO, slope, fan_in, positions, units, YES)
+            deltas, inputs = _matrix(row_gradient, positions, units), _matrix(patches, positions, fan_in)
+            _add_product(slope[fan_in * units :], _matrix(machine.ones, positions, 1).T, deltas)
+            _add_product(slope, inputs.T, deltas)
             if stage.source:
-                _multiply(row_gradient, NO, own, YES, patches, positions, units, fan_in, NO)
+                np.dot(deltas, _matrix(own, fan_in, units).T, inputs)
                 for i in range(len(earlier)):
                     earlier[i] = ZERO
                 _fold(patches, pixels, stage.channels, earlier)
@@ -296,7 +272,7 @@ def _judge(scores: np.ndarray, answer: float, loss: int, weight: float, gradient
     return math.log(total) + (top - scores[int(answer)])
 
 
-@lean_kernel
+@kernel
 def sweep(
     machine: Machine,
     lesson: Lesson,
@@ -361,7 +337,7 @@ def take_step(descent: Optimiser, step: int) -> None:
         slopes[i] = ZERO
 
 
-@lean_kernel
+@kernel
 def descend(
     machine: Machine,
     lesson: Lesson,
