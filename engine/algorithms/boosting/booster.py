@@ -1,6 +1,7 @@
 """One sequence of gradient-boosted trees: its state between rounds, and the predictor that it ends as."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -18,7 +19,8 @@ from engine.predictors.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, Trees
 BINS = 255
 MOST_COLUMNS_IN_GROUP = 16
 FEWEST_COLUMNS_IN_GROUP = 4
-FEWEST_CELLS_TO_SHARE = 100_000
+# A smaller node is measured sooner than another thread can be woken.
+FEWEST_CELLS_TO_SHARE = 400_000
 MOST_ROWS_FOR_TRAINING_LOSS = 10_000
 
 
@@ -33,8 +35,8 @@ class Ground:
         self.classes, self.weights = data.classes, data.weights
         self.binned = bin_columns(data.matrix, data.slot_counts, BINS, work)
         large = rows * width >= FEWEST_CELLS_TO_SHARE
-        self.threads = max(min(engine.core.work.THREADS, width // FEWEST_COLUMNS_IN_GROUP), 1) if large else 1
-        per_group = math.ceil(width / (self.threads * math.ceil(width / self.threads / MOST_COLUMNS_IN_GROUP)))
+        threads = max(min(engine.core.work.THREADS, width // FEWEST_COLUMNS_IN_GROUP), 1) if large else 1
+        per_group = math.ceil(width / (threads * math.ceil(width / threads / MOST_COLUMNS_IN_GROUP)))
         codes = self.binned.codes.astype(np.uint8)
         grouped = np.zeros((math.ceil(width / per_group), rows, per_group), np.uint8)
         for group, first in enumerate(range(0, width, per_group)):
@@ -61,6 +63,7 @@ class Ground:
             2.0 ** (62 - 2 * bits),
             bits,
             data.seed,
+            math.ceil(FEWEST_CELLS_TO_SHARE / width) if threads > 1 else rows + 1,
         )
         # An odd number of bins keeps the columns from competing for the same few places in the processor's cache.
         stride = 2 * (int(self.columns.counts.max()) + 1 | 1)
@@ -71,7 +74,7 @@ class Ground:
             np.zeros(2 * self.leaves - 1, rounds.NODE),
             np.zeros((2, width), rounds.CHOICE),
             np.empty((len(self.columns.grouped), 3, stride), np.int64),
-            np.zeros(rounds.TREE + 1, np.int64),
+            np.zeros(rounds.PAUSED + 1, np.int64),
         )
         self.spares = np.empty(rows, np.int32), np.empty(rows)
 
@@ -105,19 +108,14 @@ class Booster:
         grown = np.zeros((count, ground.classes if ground.classes > 2 else 1, len(buffers.nodes)), rounds.NODE)
         grown["column"] = rounds.UNUSED
         shared = ground.columns, ground.rules, buffers
-
-        def take_part(place: int) -> None:
-            if place:
-                rounds.assist(*shared, work.stop_flag)
-                return
-            try:
-                state = ground.answers, self._weights, self.outputs
-                rounds.run_rounds(*shared, *state, self.rounds, grown, *ground.spares, work.stop_flag)
-            finally:
-                buffers.board[rounds.CLOSED] = 1
-
-        buffers.board[rounds.CLOSED] = 0
-        work.quiet().map(take_part, range(ground.threads))
+        own = ground.answers, self._weights, self.outputs, self.rounds, grown
+        buffers.state[[rounds.TREE, rounds.PAUSED]] = self.rounds * grown.shape[1], False
+        while True:
+            rounds.run_rounds(*shared, *own, *ground.spares, work.stop_flag)
+            work.check()
+            if not buffers.state[rounds.PAUSED]:
+                break
+            work.quiet().map(partial(rounds.measure_group, *shared, work.stop_flag), range(len(ground.columns.grouped)))
         self.rounds += count
         if not len(self._sides[1]):  # a trial's trees are never wanted
             used = grown["column"] != rounds.UNUSED

@@ -3,20 +3,23 @@
 A row's pair is two whole numbers: the slope of its loss, and its bulk: the curvature, above a count of 1.
 A bin of a histogram is a sum of pairs, so one instruction adds a row, and subtracting a sibling is exact.
 
-Columns are measured in groups. The leading thread posts a ticket for each, and any thread in `assist` may take some;
-the leader does the rest itself, so the result never depends on whether help came.
+Columns are measured in groups. At a large node `run_rounds` pauses, so that its caller can spread `measure_group`
+over the thread pool. The result is the same either way.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
-from engine.algorithms.boosting.instructions import add_pair, add_shared, read_shared, set_shared
 from engine.core.compiled import lean_kernel
 from engine.predictors.trees import LEAF, SET_WORDS
 
 LOG_LOSS, SQUARED, ABSOLUTE = range(3)
-TICKETS, UNFINISHED, CLOSED, SMALLER, LARGER, TREE = range(6)
+# Places in `Buffers.state`: the two newest nodes, how many the tree has, its number, and whether it awaits measuring.
+SMALLER, LARGER, USED, TREE, PAUSED = range(5)
 UNUSED = -2
 LEAST_CURVATURE = 1e-3
 LONGEST_LOG_STEP = 10.0
@@ -49,6 +52,7 @@ class BoostingRules(NamedTuple):
     curvature_unit: float
     count_bits: int
     seed: int
+    fewest_rows_to_share: int
 
 
 class Columns(NamedTuple):
@@ -69,7 +73,7 @@ class Buffers(NamedTuple):
     nodes: np.ndarray
     choices: np.ndarray
     ranked: np.ndarray
-    board: np.ndarray
+    state: np.ndarray
 
 
 @lean_kernel
@@ -79,6 +83,22 @@ def _chance(stream: int, place: int) -> float:
     for _ in range(2):
         mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
     return np.int64(mixed >> np.uint64(11)) * 2.0**-53
+
+
+@intrinsic
+def _add_pair(_: Any, array: Any, place: Any, first: Any, second: Any) -> Any:
+    """Adds to `array[place]` and to the entry after it, in one vector instruction."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        kind = ir.VectorType(ir.IntType(64), 2)
+        pair = ir.Constant(kind, None)
+        for lane in range(2):
+            pair = builder.insert_element(pair, arguments[2 + lane], ir.IntType(32)(lane))
+        start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(start, [arguments[1]]), kind.as_pointer())
+        builder.store(builder.add(builder.load(address, align=8), pair), address, align=8)
+
+    return types.void(array, types.int64, types.int64, types.int64), build
 
 
 @lean_kernel
@@ -91,8 +111,8 @@ def _fill(histograms: np.ndarray, codes: np.ndarray, width: int, rows: np.ndarra
         slope, bulk, other_slope, other_bulk = pairs[one, 0], pairs[one, 1], pairs[other, 0], pairs[other, 1]
         for column in range(width):
             own = np.uint64(column)
-            add_pair(histograms, column * stride + 2 * codes[one, own], slope, bulk)
-            add_pair(histograms, column * stride + 2 * codes[other, own], other_slope * real, other_bulk * real)
+            _add_pair(histograms, column * stride + 2 * codes[one, own], slope, bulk)
+            _add_pair(histograms, column * stride + 2 * codes[other, own], other_slope * real, other_bulk * real)
 
 
 @lean_kernel
@@ -149,45 +169,33 @@ def _best_cut(bins: np.ndarray, count: int, node: Any, rules: BoostingRules, cho
 
 
 @lean_kernel
-def _take_tickets(data: Columns, rules: BoostingRules, buffers: Buffers, stop: np.ndarray) -> None:
-    """For each group taken: counts the smaller node, subtracts it from its parent, and finds both nodes' splits."""
-    board, mask, width = buffers.board, (1 << rules.count_bits) - 1, len(data.counts)
-    while read_shared(board, TICKETS) > 0:
-        group = add_shared(board, TICKETS, -1) - 1
-        if group < 0:  # another thread was quicker
-            return
-        first = group * data.grouped.shape[2]
-        end = first if stop[0] else min(first + data.grouped.shape[2], width)
-        smaller, larger = buffers.nodes[board[SMALLER]], buffers.nodes[board[LARGER]]
-        counted, rest = buffers.histograms[smaller.histogram], buffers.histograms[larger.histogram]
+def measure_group(data: Columns, rules: BoostingRules, buffers: Buffers, stop: np.ndarray, group: int) -> None:
+    """In these columns: counts the smaller node, subtracts it from its parent, and finds both nodes' splits."""
+    state, mask, width = buffers.state, (1 << rules.count_bits) - 1, len(data.counts)
+    first = group * data.grouped.shape[2]
+    end = first if stop[0] else min(first + data.grouped.shape[2], width)
+    smaller, larger = buffers.nodes[state[SMALLER]], buffers.nodes[state[LARGER]]
+    counted, rest = buffers.histograms[smaller.histogram], buffers.histograms[larger.histogram]
+    for column in range(first, end):
+        for place in range(2 * data.counts[column] + 2):
+            counted[column, np.uint64(place)] = 0
+    rows = buffers.rows[smaller.start : smaller.start + (smaller.bulk & mask)]
+    _fill(counted[first:end], data.grouped[group], end - first, rows, buffers.pairs)
+    for column in range(first, end if state[LARGER] else first):
+        for place in range(2 * data.counts[column] + 2):
+            rest[column, np.uint64(place)] -= counted[column, np.uint64(place)]
+    for side in range(2 if state[LARGER] else 1):
+        node = buffers.nodes[state[SMALLER + side]]
+        stream = rules.seed + (state[TREE] * len(buffers.nodes) + state[SMALLER + side] << 33)
+        certain = int(_chance(stream, width) * width)
         for column in range(first, end):
-            for place in range(2 * data.counts[column] + 2):
-                counted[column, np.uint64(place)] = 0
-        rows = buffers.rows[smaller.start : smaller.start + (smaller.bulk & mask)]
-        _fill(counted[first:end], data.grouped[group], end - first, rows, buffers.pairs)
-        for column in range(first, end if board[LARGER] else first):
-            for place in range(2 * data.counts[column] + 2):
-                rest[column, np.uint64(place)] -= counted[column, np.uint64(place)]
-        for side in range(2 if board[LARGER] else 1):
-            node = buffers.nodes[board[SMALLER + side]]
-            stream = rules.seed + (board[TREE] * len(buffers.nodes) + board[SMALLER + side] << 33)
-            certain = int(_chance(stream, width) * width)
-            for column in range(first, end):
-                buffers.choices[side, column].gain = 0.0
-                if column == certain or _chance(stream, column) < rules.column_share:
-                    bins, count = buffers.histograms[node.histogram, column], data.counts[column]
-                    if data.categorical[column]:
-                        count = _rank_slots(bins, count, node, rules, buffers.ranked[group])
-                        bins = buffers.ranked[group, 0]
-                    _best_cut(bins, count, node, rules, buffers.choices[side, column])
-        add_shared(board, UNFINISHED, -1)
-
-
-@lean_kernel
-def assist(data: Columns, rules: BoostingRules, buffers: Buffers, stop: np.ndarray) -> None:
-    """Helps `run_rounds` from another thread, until the board is closed."""
-    while not (read_shared(buffers.board, CLOSED) or stop[0]):
-        _take_tickets(data, rules, buffers, stop)
+            buffers.choices[side, column].gain = 0.0
+            if column == certain or _chance(stream, column) < rules.column_share:
+                bins, count = buffers.histograms[node.histogram, column], data.counts[column]
+                if data.categorical[column]:
+                    count = _rank_slots(bins, count, node, rules, buffers.ranked[group])
+                    bins = buffers.ranked[group, 0]
+                _best_cut(bins, count, node, rules, buffers.choices[side, column])
 
 
 @lean_kernel
@@ -231,20 +239,24 @@ def _partition(rows: np.ndarray, codes: np.ndarray, left_set: np.ndarray, spare:
 
 
 @lean_kernel
-def _grow(data: Columns, rules: BoostingRules, buffers: Buffers, spare: np.ndarray, stop: np.ndarray) -> int:
-    """From the root, always splits the leaf with most to gain. Gives how many nodes there are."""
-    nodes, board, mask, used = buffers.nodes, buffers.board, (1 << rules.count_bits) - 1, 1
-    board[SMALLER] = board[LARGER] = 0
-    while used < len(nodes):
-        if nodes[board[LARGER]].bulk & mask >= 2 * rules.min_leaf:
-            set_shared(board, UNFINISHED, len(data.grouped))
-            set_shared(board, TICKETS, len(data.grouped))
-            while read_shared(board, UNFINISHED):
-                _take_tickets(data, rules, buffers, stop)
+def _grow(data: Columns, rules: BoostingRules, buffers: Buffers, spare: np.ndarray, stop: np.ndarray) -> None:
+    """Always splits the leaf with most to gain, until the tree is whole or it pauses."""
+    nodes, state, mask = buffers.nodes, buffers.state, (1 << rules.count_bits) - 1
+    while state[USED] < len(nodes):
+        used = state[USED]
+        if nodes[state[LARGER]].bulk & mask >= 2 * rules.min_leaf:
+            if state[PAUSED]:
+                state[PAUSED] = False
+            elif nodes[state[SMALLER]].bulk & mask >= rules.fewest_rows_to_share:
+                state[PAUSED] = True
+                return
+            else:
+                for group in range(len(data.grouped)):
+                    measure_group(data, rules, buffers, stop, group)
             if stop[0]:
                 break
-            for side in range(2 if board[LARGER] else 1):
-                _choose_split(data, rules, buffers, nodes[board[SMALLER + side]], buffers.choices[side])
+            for side in range(2 if state[LARGER] else 1):
+                _choose_split(data, rules, buffers, nodes[state[SMALLER + side]], buffers.choices[side])
         best, gain = -1, 0.0
         for place in range(used):
             if nodes[place].child == 0 and nodes[place].gain > gain:
@@ -261,11 +273,10 @@ def _grow(data: Columns, rules: BoostingRules, buffers: Buffers, spare: np.ndarr
             node.bulk - left.bulk,
         )
         node.child, left.child, right.child, left.gain, right.gain = used, 0, 0, 0.0, 0.0
-        board[SMALLER] = used + (left.bulk & mask > right.bulk & mask)
-        board[LARGER] = 2 * used + 1 - board[SMALLER]
-        nodes[board[SMALLER]].histogram, nodes[board[LARGER]].histogram = used // 2 + 1, node.histogram
-        used += 2
-    return used
+        state[SMALLER] = used + (left.bulk & mask > right.bulk & mask)
+        state[LARGER] = 2 * used + 1 - state[SMALLER]
+        nodes[state[SMALLER]].histogram, nodes[state[LARGER]].histogram = used // 2 + 1, node.histogram
+        state[USED] += 2
 
 
 @lean_kernel
@@ -308,6 +319,7 @@ def _plant(
     root = buffers.nodes[0]
     root.start, root.end, root.slope, root.bulk = 0, len(answers), slopes, bulks
     root.histogram, root.child, root.gain = 0, 0, 0.0
+    buffers.state[SMALLER], buffers.state[LARGER], buffers.state[USED] = 0, 0, 1
 
 
 @lean_kernel
@@ -341,30 +353,33 @@ def run_rounds(
 ) -> None:
     """Fills `grown[round, tree]` with nodes, and keeps `outputs[class, row]` up to date for every row.
 
+    It starts from the tree that the state names. After a pause, measure every group and call it again.
     Under log loss the outputs are probabilities, which a step multiplies: that takes one exponential for each leaf
     instead of one for each row. Two classes share one tree, in favour of the second.
     """
     rounds, trees, _ = grown.shape
-    for turn in range(rounds):
-        for tree in range(trees):
-            label = tree + len(outputs) - trees
-            own = outputs[label]
-            buffers.board[TREE] = (first_round + turn) * trees + tree
-            _plant(rules, buffers, answers, weights, own, label, first_round + turn)
-            used = _grow(data, rules, buffers, spare, stop)
-            if stop[0]:
-                return
-            for place in range(used):
-                node = buffers.nodes[place]
-                if node.child == 0:
-                    rows = buffers.rows[node.start : node.end]
-                    node.column, node.value = LEAF, rules.rate * _step(node, rules, rows, answers, own, misses)
-                    factor, shift = (np.exp(node.value), 0.0) if rules.loss == LOG_LOSS else (1.0, node.value)
-                    for each in range(len(rows)):
-                        own[np.uint64(rows[each])] = own[np.uint64(rows[each])] * factor + shift
-                grown[turn, tree, place] = node
-        if rules.loss == LOG_LOSS:
+    state = buffers.state
+    while state[TREE] < (first_round + rounds) * trees:
+        turn, tree = divmod(state[TREE], trees)
+        label = tree + len(outputs) - trees
+        own = outputs[label]
+        if not state[PAUSED]:
+            _plant(rules, buffers, answers, weights, own, label, turn)
+        _grow(data, rules, buffers, spare, stop)
+        if state[PAUSED] or stop[0]:
+            return
+        for place in range(state[USED]):
+            node = buffers.nodes[place]
+            if node.child == 0:
+                rows = buffers.rows[node.start : node.end]
+                node.column, node.value = LEAF, rules.rate * _step(node, rules, rows, answers, own, misses)
+                factor, shift = (np.exp(node.value), 0.0) if rules.loss == LOG_LOSS else (1.0, node.value)
+                for each in range(len(rows)):
+                    own[np.uint64(rows[each])] = own[np.uint64(rows[each])] * factor + shift
+            grown[turn - first_round, tree, place] = node
+        if rules.loss == LOG_LOSS and tree == trees - 1:
             _normalise(outputs, misses)
+        state[TREE] += 1
 
 
 @lean_kernel

@@ -5,6 +5,7 @@ from sklearn.metrics import log_loss
 
 import engine
 import engine.core.work
+from engine.algorithms.boosting import booster
 from engine.explain.inspection.importance import impurity_importance
 from tests.invented import labels, matrix_table, numbers, table_of
 
@@ -74,12 +75,13 @@ def test_leaves_too_large_for_the_table_are_a_warning():
 
 
 def test_threads_that_share_one_tree_change_nothing(monkeypatch):
-    table, shapes = matrix_table(*numbers(rows=9_000, width=13)), []
+    monkeypatch.setattr(booster, "FEWEST_CELLS_TO_SHARE", 10_000)
+    table, predictors = matrix_table(*numbers(rows=9_000, width=13)), []
     for threads in (1, 3):
         monkeypatch.setattr(engine.core.work, "THREADS", threads)
-        shapes.append(boost(table, {"trees": 8}).model.predictor)
-    assert np.array_equal(shapes[0].values, shapes[1].values)
-    assert np.array_equal(shapes[0].thresholds, shapes[1].thresholds)
+        predictors.append(boost(table, {"trees": 8}).model.predictor)
+    assert np.array_equal(predictors[0].values, predictors[1].values)
+    assert np.array_equal(predictors[0].thresholds, predictors[1].thresholds)
 
 
 def test_the_live_picture_grows_into_the_kept_one():
