@@ -1,6 +1,7 @@
-"""One sequence of gradient-boosted trees: its state between rounds, and the shape that it ends as."""
+"""One sequence of gradient-boosted trees: its state between rounds, and the predictor that it ends as."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -18,23 +19,24 @@ from engine.predictors.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, Trees
 BINS = 255
 MOST_COLUMNS_IN_GROUP = 16
 FEWEST_COLUMNS_IN_GROUP = 4
-FEWEST_CELLS_TO_SHARE = 100_000
+# A smaller node is measured sooner than another thread can be woken.
+FEWEST_CELLS_TO_SHARE = 400_000
 MOST_ROWS_FOR_TRAINING_LOSS = 10_000
 
 
 class Ground:
-    """What the boosters of one problem share, so only one may advance at a time. No setting may be left automatic.
+    """What the boosters of one fit share, so only one may advance at a time. No setting may be left automatic.
 
     A number to predict is centred and divided by `unit`, so that its slopes fit the kernel's whole numbers.
     """
 
-    def __init__(self, problem: TrainingData, settings: Values, work: Work) -> None:
-        rows, width = problem.matrix.shape
-        self.classes, self.weights = problem.classes, problem.weights
-        self.binned = bin_columns(problem.matrix, problem.slot_counts, BINS, work)
+    def __init__(self, data: TrainingData, settings: Values, work: Work) -> None:
+        rows, width = data.matrix.shape
+        self.classes, self.weights = data.classes, data.weights
+        self.binned = bin_columns(data.matrix, data.slot_counts, BINS, work)
         large = rows * width >= FEWEST_CELLS_TO_SHARE
-        self.threads = max(min(engine.work.THREADS, width // FEWEST_COLUMNS_IN_GROUP), 1) if large else 1
-        per_group = math.ceil(width / (self.threads * math.ceil(width / self.threads / MOST_COLUMNS_IN_GROUP)))
+        threads = max(min(engine.core.work.THREADS, width // FEWEST_COLUMNS_IN_GROUP), 1) if large else 1
+        per_group = math.ceil(width / (threads * math.ceil(width / threads / MOST_COLUMNS_IN_GROUP)))
         codes = self.binned.codes.astype(np.uint8)
         grouped = np.zeros((math.ceil(width / per_group), rows, per_group), np.uint8)
         for group, first in enumerate(range(0, width, per_group)):
@@ -43,7 +45,7 @@ class Ground:
         self.columns = Columns(codes, grouped, self.binned.counts, self.binned.categorical)
 
         loss = LOG_LOSS if self.classes else ABSOLUTE if settings["loss"] == "absolute" else SQUARED
-        self.answers, self.centre, self.unit = problem.answers.astype(np.float64), 0.0, 1.0
+        self.answers, self.centre, self.unit = data.answers.astype(np.float64), 0.0, 1.0
         if not self.classes:
             self.centre = float(np.median(self.answers))
             self.unit = float(np.abs(self.answers - self.centre).mean()) or 1.0
@@ -60,18 +62,19 @@ class Ground:
             2.0 ** (52 - bits),
             2.0 ** (62 - 2 * bits),
             bits,
-            problem.seed,
+            data.seed,
+            math.ceil(FEWEST_CELLS_TO_SHARE / width) if threads > 1 else rows + 1,
         )
         # An odd number of bins keeps the columns from competing for the same few places in the processor's cache.
         stride = 2 * (int(self.columns.counts.max()) + 1 | 1)
-        self.bench = Buffers(
+        self.buffers = Buffers(
             np.empty(rows, np.int32),
             np.empty((rows, 2), np.int64),
             np.empty((self.leaves, width, stride), np.int64),
             np.zeros(2 * self.leaves - 1, rounds.NODE),
             np.zeros((2, width), rounds.CHOICE),
             np.empty((len(self.columns.grouped), 3, stride), np.int64),
-            np.zeros(rounds.TREE + 1, np.int64),
+            np.zeros(rounds.PAUSED + 1, np.int64),
         )
         self.spares = np.empty(rows, np.int32), np.empty(rows)
 
@@ -101,23 +104,18 @@ class Booster:
 
     def advance(self, count: int, work: Work) -> None:
         """Runs this many more rounds, with the help of any threads that are free."""
-        ground, bench = self.ground, self.ground.bench
-        grown = np.zeros((count, ground.classes if ground.classes > 2 else 1, len(bench.nodes)), rounds.NODE)
+        ground, buffers = self.ground, self.ground.buffers
+        grown = np.zeros((count, ground.classes if ground.classes > 2 else 1, len(buffers.nodes)), rounds.NODE)
         grown["column"] = rounds.UNUSED
-        shared = ground.columns, ground.rules, bench
-
-        def take_part(place: int) -> None:
-            if place:
-                rounds.assist(*shared, work.stop_flag)
-                return
-            try:
-                state = ground.answers, self._weights, self.outputs
-                rounds.run_rounds(*shared, *state, self.rounds, grown, *ground.spares, work.stop_flag)
-            finally:
-                bench.board[rounds.CLOSED] = 1
-
-        bench.board[rounds.CLOSED] = 0
-        work.quiet().map(take_part, range(ground.threads))
+        shared = ground.columns, ground.rules, buffers
+        own = ground.answers, self._weights, self.outputs, self.rounds, grown
+        buffers.state[[rounds.TREE, rounds.PAUSED]] = self.rounds * grown.shape[1], False
+        while True:
+            rounds.run_rounds(*shared, *own, *ground.spares, work.stop_flag)
+            work.check()
+            if not buffers.state[rounds.PAUSED]:
+                break
+            work.quiet().map(partial(rounds.measure_group, *shared, work.stop_flag), range(len(ground.columns.grouped)))
         self.rounds += count
         if not len(self._sides[1]):  # a trial's trees are never wanted
             used = grown["column"] != rounds.UNUSED
@@ -137,7 +135,7 @@ class Booster:
         return np.array(sums)
 
     def finish(self) -> tuple[Trees, np.ndarray]:
-        """The shape, and each column's share of the gain."""
+        """The predictor, and each column's share of the gain."""
         ground, binned = self.ground, self.ground.binned
         nodes, sizes = np.concatenate(self._grown), np.concatenate(self._sizes)
         roots, leaf = np.cumsum(sizes) - sizes, nodes["column"] == LEAF
@@ -155,7 +153,7 @@ class Booster:
             link, base = "sigmoid", np.diff(np.log(self._start))
         else:
             link, base = "softmax", np.log(self._start)
-        shape = Trees(
+        predictor = Trees(
             columns=nodes["column"].astype(np.int32),
             thresholds=thresholds,
             flags=(GAP_GOES_LEFT * nodes["gap_left"] * ~leaf + ON_CATEGORY * on_category).astype(np.uint8),
@@ -169,4 +167,4 @@ class Booster:
             link=link,
         )
         gains = np.bincount(nodes["column"][~leaf], nodes["gain"][~leaf], len(binned.counts))
-        return shape, gains / (gains.sum() or 1.0)
+        return predictor, gains / (gains.sum() or 1.0)

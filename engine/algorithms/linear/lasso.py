@@ -23,7 +23,7 @@ FEWEST_ENTERING = 50
 # Shares of the answers' spread.
 ROUGH, FINE = 1e-5, 1e-10
 
-UNSETTLED = Note("The fit had not quite settled; raise the penalty, or use fewer powers.", warning=True)
+UNSETTLED = Note.of("lasso_not_converged", warning=True)
 
 
 class _FromProducts:
@@ -111,7 +111,7 @@ class LassoSolver:
 
     def trial(self, work: Work) -> PenaltySearch:
         data, penalties = self._data, self._candidates
-        splits = data.problem.inner_splits(FOLDS if data.width <= WIDE else FOLDS_WHEN_WIDE)
+        splits = data.training.inner_splits(FOLDS if data.width <= WIDE else FOLDS_WHEN_WIDE)
         if not splits:
             return PenaltySearch(penalties[:1], np.zeros(1))
 

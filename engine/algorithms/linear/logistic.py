@@ -1,16 +1,12 @@
 """Logistic regression: sigmoid for two classes, softmax for more."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.linear.descent import SOLVERS, Objective
 from engine.algorithms.linear.evidence import AMPLE_ROWS, USUAL, evident_penalty, worth_choosing
 from engine.algorithms.linear.least_squares import redundancy_notes, triangle, without_redundant
-from engine.algorithms.linear.log_loss import LogLoss
-from engine.algorithms.linear.maximum_likelihood import maximum_likelihood
-from engine.core import wording
+from engine.algorithms.linear.log_loss import LogLoss, maximum_likelihood
 from engine.core.notes import Note, Retrain
 from engine.core.settings import Setting, Values, choices
 from engine.core.tasks import CLASSES
@@ -20,9 +16,8 @@ from engine.predictors.linear import Linear
 MOST_COEFFICIENTS_WITH_ERRORS = 1_000
 USUAL_STEPS, MOST_STEPS = 2_000, 100_000
 
-SEPARATED = Note(
-    "The inputs split some of the rows perfectly, so without a penalty some coefficients have no true size and "
-    "no standard errors can be given; choose the L2 penalty.",
+SEPARATED = Note.of(
+    "logistic_separated",
     warning=True,
     fixes=(Retrain("Use the L2 penalty", {"settings": {"regularisation": "l2", "penalty": None}}),),
 )
@@ -32,19 +27,19 @@ def _penalised(settings: Values) -> bool:
     return settings["regularisation"] != "none" and settings["penalty"] != 0
 
 
-def fit_logistic(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    rows, width = problem.matrix.shape
+def fit_logistic(data: TrainingData, settings: Values, work: Work) -> Fit:
+    rows, width = data.matrix.shape
     penalised, l1 = _penalised(settings), settings["regularisation"] == "l1"
     penalty = (settings["penalty"] or USUAL) * penalised
-    kept = np.arange(width) if penalised else _independent_columns(problem.matrix, work)
-    # The search runs on standardised columns whatever the preparation; the penalty is rescaled to match.
-    matrix = np.asfortranarray(problem.matrix[:, kept])
+    kept = np.arange(width) if penalised else _independent_columns(data.matrix, work)
+    # The search runs on standardised columns whatever the preprocessor; the penalty is rescaled to match.
+    matrix = np.asfortranarray(data.matrix[:, kept])
     centres = matrix.mean(axis=0)
     matrix -= centres
     scales = np.sqrt((np.einsum("ij,ij->j", matrix, matrix) + 4 * penalty) / rows)
     matrix /= scales
 
-    loss = LogLoss(matrix, problem.answers, problem.weights, problem.classes, work)
+    loss = LogLoss(matrix, data.answers, data.weights, data.classes, work)
     to_prepared = np.append(0, 1 / scales)[:, None]  # the intercept is free
 
     def objective(size: float, l1: bool = False) -> Objective:
@@ -52,12 +47,12 @@ def fit_logistic(problem: TrainingData, settings: Values, work: Work) -> Fit:
 
     notes = []
     if penalised and settings["penalty"] is None and worth_choosing(rows, loss.shape[0] * loss.shape[1]):
-        penalty = evident_penalty(objective, scales, problem.seed, work.part(0, 0.5))
+        penalty = evident_penalty(objective, scales, data.seed, work.part(0, 0.5))
         if l1:  # the L1 penalty that expects coefficients of the same variance
             penalty = float(np.sqrt(2 * penalty))
-        notes.append(Note(f"The penalty was set to {wording.number(penalty, 3)}, judged from the training rows."))
+        notes.append(Note.of("logistic_penalty_chosen", penalty=penalty))
         work = work.part(0.5, 1)
-    descent = SOLVERS[settings["solver"]](objective(penalty, l1), settings["iterations"], problem.seed, work)
+    descent = SOLVERS[settings["solver"]](objective(penalty, l1), settings["iterations"], data.seed, work)
 
     def in_prepared_units(standardised: np.ndarray) -> np.ndarray:
         full = np.zeros((width + 1, *standardised.shape[1:]))
@@ -69,7 +64,7 @@ def fit_logistic(problem: TrainingData, settings: Values, work: Work) -> Fit:
     dropped = np.setdiff1d(np.arange(width), kept)
     details = {"losses": np.array(descent.losses), "dropped": dropped + 1}
     details |= {"penalty": np.array([float(penalty)]), "settled": np.array([int(descent.converged)])}
-    notes += redundancy_notes([problem.names[column] for column in dropped])
+    notes += redundancy_notes([data.names[column] for column in dropped])
     if not descent.converged:
         notes.append(_unsettled(settings))
     elif not penalised and coefficients.size <= MOST_COEFFICIENTS_WITH_ERRORS:
@@ -80,7 +75,7 @@ def fit_logistic(problem: TrainingData, settings: Values, work: Work) -> Fit:
             coefficients = optimum.coefficients
             root, flat_root = (in_prepared_units(each / np.sqrt(rows)) for each in (optimum.root, optimum.flat_root))
             if flat_root.size:
-                notes.append(_partly_separated(problem.names, root, flat_root))
+                notes.append(_partly_separated(data.names, root, flat_root))
             details |= {"error_root": root, "flat_root": flat_root}
     full = in_prepared_units(coefficients)
     predictor = Linear(full[1:].copy(), full[0].copy(), loss.link)
@@ -94,9 +89,8 @@ def _unsettled(settings: Values) -> Note:
     if steps < MOST_STEPS:
         more = min(max(10 * steps, USUAL_STEPS), MOST_STEPS)
         fixes.append(Retrain(f"Allow {more:,} steps", {"settings": {"iterations": more}}))
-    remedy = "raise the penalty" if _penalised(settings) else "choose the L2 penalty"
-    text = f"The fit had not settled after {wording.count(steps, 'step')}; allow more, or {remedy}."
-    return Note(text, warning=True, fixes=tuple(fixes))
+    code = "logistic_not_converged" if _penalised(settings) else "unpenalised_logistic_not_converged"
+    return Note.of(code, warning=True, fixes=fixes, steps=steps)
 
 
 def _independent_columns(matrix: np.ndarray, work: Work) -> np.ndarray:
@@ -109,11 +103,7 @@ def _partly_separated(names: tuple[str, ...], root: np.ndarray, flat_root: np.nd
     if not unbounded.any():
         return SEPARATED
     culprits = [name for name, culprit in zip(names, unbounded, strict=True) if culprit]
-    text = (
-        f"Some rows are split perfectly by {wording.names(culprits)}, so without a penalty no true size can be found "
-        f"for {'its effect' if len(culprits) == 1 else 'their effects'}; merge rare labels, or choose the L2 penalty."
-    )
-    return replace(SEPARATED, text=text)
+    return Note.of("logistic_partly_separated", warning=True, fixes=SEPARATED.fixes, terms=culprits)
 
 
 def _cost(size: Size, settings: Values) -> Cost:

@@ -6,10 +6,9 @@ import numpy as np
 
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.networks.fitting import MOST_EPOCHS, fit_network
-from engine.algorithms.networks.layout import LAYOUT_SETTINGS, describe, fold, image_extent
+from engine.algorithms.networks.layout import LAYOUT_SETTINGS, fold, image_extent
 from engine.algorithms.networks.learner import seconds_per_epoch
 from engine.algorithms.networks.plan import NO_IMAGE, Extent, count_values, count_weights, plan_layers
-from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.layer_lists import CONVOLUTION, DENSE, POOLING
 from engine.core.notes import Note
@@ -21,19 +20,20 @@ from engine.core.work import Work
 USUAL_EPOCHS = 30
 
 
-def fit_mlp(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    return fit_network(problem, np.empty(NO_IMAGE, np.int64), settings, work)
+def fit_mlp(data: TrainingData, settings: Values, work: Work) -> Fit:
+    return fit_network(data, np.empty(NO_IMAGE, np.int64), settings, work)
 
 
-def fit_cnn(problem: TrainingData, settings: Values, work: Work) -> Fit:
-    image_columns = fold(problem.pixels, settings)
-    fit = fit_network(problem, image_columns, settings, work)
+def fit_cnn(data: TrainingData, settings: Values, work: Work) -> Fit:
+    image_columns = fold(data.pixels, settings)
+    fit = fit_network(data, image_columns, settings, work)
     count, notes = image_columns.size, []
     if settings["layout"] == "auto" and not (settings["height"] or settings["width"]):
-        notes.append(Note(f"Each row's {wording.count(count, 'number')} were read as {describe(image_columns.shape)}."))
-    if others := [problem.names[place] for place in np.setdiff1d(range(len(problem.names)), problem.pixels)]:
-        text = f"Categories and dates are no part of the picture, so {wording.names(others, 3)} joined"
-        notes.append(Note(f"{text} at the first dense layer."))
+        height, width, channels = image_columns.shape
+        code = ("read_as_signal" if height == 1 else "read_as_image") + ("_with_channels" if channels > 1 else "")
+        notes.append(Note.of(code, numbers=count, height=height, width=width, channels=channels))
+    if others := [data.names[place] for place in np.setdiff1d(range(len(data.names)), data.pixels)]:
+        notes.append(Note.of("joined_at_dense_layer", terms=others))
     return replace(fit, notes=(*notes, *fit.notes))
 
 

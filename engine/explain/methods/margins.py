@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from contourpy import contour_generator
 
 from engine.core import wording
 from engine.core.charts import Axis, Chart, Layer, Line, Points
@@ -12,7 +14,6 @@ from engine.core.sampling import sample_rows
 from engine.core.settings import Setting, Values
 from engine.core.views import View, pick
 from engine.core.work import Work, blocks
-from engine.explain.level_lines import level_lines
 from engine.explore.columns import JITTER
 from engine.predictors.kernels import KernelMachine, class_pairs
 from engine.predictors.linear import Linear
@@ -44,6 +45,12 @@ def _rings(points: Points, ringed: np.ndarray) -> Points:
 def with_tube(model: Model, prediction: Line) -> Line:
     reach = model.details["tube"][0]
     return replace(prediction, name="Model and its tube", low=prediction.y - reach, high=prediction.y + reach)
+
+
+def level_lines(x: np.ndarray, y: np.ndarray, values: np.ndarray, level: float) -> np.ndarray:
+    """Where a grid of values crosses the level: rows of (x, y), with a row of NaN after each line."""
+    lines: Any = contour_generator(x, y, values, line_type="Separate").lines(level)
+    return np.vstack([np.empty((0, 2)), *(np.vstack([line, [np.nan, np.nan]]) for line in lines)])
 
 
 def margins_across(
@@ -120,12 +127,12 @@ def _between_classes(run: Run, chosen: Values, work: Work) -> Chart:
     )
     if first == second:
         raise InputError("A margin lies between two different classes; choose another class.")
-    contest, counts = class_pairs(len(model.classes)).index((first, second)), model.details["support_counts"]
-    support = model.details["support_rows"][counts[:contest].sum() :][: counts[contest]]
+    pair_index, counts = class_pairs(len(model.classes)).index((first, second)), model.details["support_counts"]
+    support = model.details["support_rows"][counts[:pair_index].sum() :][: counts[pair_index]]
     members = np.flatnonzero(np.isin(examples.answers, (first, second)))
     places, footnote = _sample(run, members)
     machine, answers = _machine(model), examples.answers[places]
-    decisions = _in_blocks(model, examples.raw[places], lambda *given: machine.decisions(*given)[:, contest], work)
+    decisions = _in_blocks(model, examples.raw[places], lambda *given: machine.decisions(*given)[:, pair_index], work)
     heights = (answers == second) + np.random.default_rng(0).uniform(-JITTER, JITTER, len(places))
     points, span = Points(decisions, heights, rows=examples.rows[places]), (-0.5, 1.5)
     sides = (
@@ -143,7 +150,7 @@ def _between_classes(run: Run, chosen: Values, work: Work) -> Chart:
         f"Each row's place across the margin, counting all its inputs. The margin rests on {len(support):,} of "
         f"{wording.count(len(members), 'row')}: those on its edges or past them, called support vectors."
     )
-    if machine.kernel.name == "linear" and (steepness := model.details["steepness"][contest]) > 0:
+    if machine.kernel.name == "linear" and (steepness := model.details["steepness"][pair_index]) > 0:
         units = "standard deviations" if model.settings["normalise"] else "in the inputs' own units"
         caption += f" It is {wording.number(2 / steepness, 3)} {units} wide."
     return Chart(

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.core import wording
+from engine.core.cache import cached
 from engine.core.charts import Axis, Chart, Layer, Line, Points
 from engine.core.settings import Setting, Values
 from engine.core.views import View, pick
 from engine.core.work import Work
-from engine.explain.results.class_results import class_contests, roc_chart, roc_line, tested
+from engine.explain.results.class_results import one_vs_rest, roc_chart, roc_line, tested
 from engine.training.leaderboard import costs_of
 from engine.training.run import Run
 from engine.validation.class_balance import headlines
@@ -22,7 +23,7 @@ LONGEST_NAME = 36
 
 
 def leaders(runs: Mapping[str, Run], work: Work) -> list[str]:
-    """The first run, and those that it does not beat row for row by more than luck would give."""
+    """The first run, and those that it does not beat significantly in a paired test."""
     (first, best), *others = runs.items()
     tied = [first]
     for name, run in others:
@@ -46,13 +47,12 @@ def _short(name: str) -> str:
     return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
 
 
+@cached()
 def _fold_score(run: Run, fold: int, work: Work) -> float:
     """Kept, because Compare all draws the picture again as each run arrives."""
-    if (key := f"score of fold {fold}") not in run.memo:
-        work.check()
-        held_out = tested(run)
-        run.memo[key] = held_out.take(held_out.folds == fold).scores().get(headlines(run.dataset)[0], np.nan)
-    return float(run.memo[key])
+    work.check()
+    held_out = tested(run)
+    return float(held_out.take(held_out.folds == fold).scores().get(headlines(run.dataset)[0], np.nan))
 
 
 def _comparison(runs: Mapping[str, Run], work: Work) -> Chart:
@@ -82,7 +82,7 @@ def _comparison(runs: Mapping[str, Run], work: Work) -> Chart:
 def _overlay(runs: Mapping[str, Run], chosen: Values) -> Chart:
     lines = []
     for colour, (name, run) in enumerate(list(runs.items())[: chosen["curves"]]):
-        ((_, _, members, chances),) = class_contests(run, chosen)
+        ((_, _, members, chances),) = one_vs_rest(run, chosen)
         lines.append(roc_line(members, chances, f"{roc_area(members, chances):.3f} · {_short(name)}", colour))
     caption = (
         "The leading models, on the same unseen rows, each listed with its area. Where curves cross, the "

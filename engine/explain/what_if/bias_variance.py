@@ -7,6 +7,7 @@ some of the variance.
 
 import numpy as np
 
+from engine.core.cache import cached
 from engine.core.charts import Axis, Chart, Line
 from engine.core.errors import InputError
 from engine.core.settings import Values
@@ -20,13 +21,13 @@ from engine.validation.out_of_fold import OutOfFold
 
 FEWEST_IN_A_HALF = 3
 # As a share of the least error.
-MOST_DOUBT = 0.25
+LARGEST_STANDARD_ERROR = 0.25
 # One wild fit would flatten the rest, so the axis ends at this many times the middling error.
 TALLEST = 4
 
 
 def _split_error(one: OutOfFold, other: OutOfFold) -> tuple[float, float, float]:
-    """Of two independent fits on the same rows: their mean squared error, its variance, and the doubt in the rest."""
+    """Of two independent fits on the same rows: the mean squared error, the variance, the bias's standard error."""
     truth = np.eye(len(one.classes))[one.actual] if one.classes else one.actual[:, None]
     with np.errstate(over="ignore", invalid="ignore"):
         first, second, apart = (
@@ -34,10 +35,11 @@ def _split_error(one: OutOfFold, other: OutOfFold) -> tuple[float, float, float]
             for each in (one.outputs - truth, other.outputs - truth, one.outputs - other.outputs)
         )
         error = first + second
-        doubt = np.std((error - apart) / (error.mean() or 1)) * error.mean() / np.sqrt(len(error))
-        return float(error.mean()), float(apart.mean()), float(doubt)
+        standard_error = np.std((error - apart) / (error.mean() or 1)) * error.mean() / np.sqrt(len(error))
+        return float(error.mean()), float(apart.mean()), float(standard_error)
 
 
+@cached()
 def _measure(run: Run, name: str, work: Work) -> tuple[Sweep, np.ndarray, str]:
     sweep, folds = plan_sweep(run, name)
     half = min(len(fold.train) for fold in folds) // 2
@@ -56,9 +58,7 @@ def _measure(run: Run, name: str, work: Work) -> tuple[Sweep, np.ndarray, str]:
 
 
 def _bias_variance(run: Run, chosen: Values, work: Work) -> Chart:
-    if (key := f"bias and variance of {chosen['setting']}") not in run.memo:
-        run.memo[key] = _measure(run, chosen["setting"], work)
-    sweep, parts, remark = run.memo[key]
+    sweep, parts, remark = _measure(run, chosen["setting"], work)
     error = parts[:, 0]
     variance = np.minimum(parts[:, 1], error)  # by chance the estimate can pass the whole
     best, top = int(np.nanargmin(error)), float(min(np.nanmax(error), TALLEST * np.nanmedian(error))) or 1.0
@@ -68,7 +68,7 @@ def _bias_variance(run: Run, chosen: Values, work: Work) -> Chart:
         f"rows it gets, and noise what no model could know. Their sum is least with {sweep.at(best)}{share}."
     )
     # Where variance is nearly all of a large error, the rest is a small difference between two unsure numbers.
-    swamped = (variance > error / 2) & (parts[:, 2] > MOST_DOUBT * error[best])
+    swamped = (variance > error / 2) & (parts[:, 2] > LARGEST_STANDARD_ERROR * error[best])
     remark += " Bias is left out where variance swamps it." if swamped.any() else ""
     lines = (
         Line(sweep.x, error, "Whole error", 0, dots=True),

@@ -10,6 +10,7 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
+from engine.core.cache import cached
 from engine.explore.distributions.tally import Tally
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
@@ -27,7 +28,7 @@ class Belief:
     rows: float
 
     def height(self, x: np.ndarray) -> np.ndarray:
-        """The plausibility of each average, as a share of that of the peak."""
+        """The plausibility of each average, as a share of that of the mode."""
         return np.exp(-self.rows * self._divergence(x))
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
@@ -56,7 +57,7 @@ class NormalMean(Belief):
 
 
 class ExponentialMean(Belief):
-    """The rate, which is 1 / average, is gamma with shape rows + 1 and rate rows × peak."""
+    """The rate, which is 1 / average, is gamma with shape rows + 1 and rate rows × optimum."""
 
     def quantile(self, shares: np.ndarray) -> np.ndarray:
         return self.optimum * (self.rows / special.gammainccinv(self.rows + 1, shares))
@@ -67,7 +68,7 @@ class ExponentialMean(Belief):
 
 
 class PoissonMean(Belief):
-    """Gamma, with shape rows × peak + 1 and rate rows."""
+    """Gamma, with shape rows × optimum + 1 and rate rows."""
 
     def quantile(self, shares: np.ndarray) -> np.ndarray:
         return special.gammaincinv(self.rows * self.optimum + 1, shares) / self.rows
@@ -120,10 +121,9 @@ def update_average(column: Column, family: str, expected: float, worth: float) -
     return Update(*({"exponential": ExponentialMean, "poisson": PoissonMean}[family](*stage) for stage in stages))
 
 
+@cached()  # a slider asks many times a second
 def outcome_shares(column: Column) -> dict[str, float]:
-    if "outcome_shares" not in column.memo:  # a slider asks many times a second
-        column.memo["outcome_shares"] = Tally.of(column).of_outcomes().named_shares()
-    return column.memo["outcome_shares"]
+    return Tally.of(column).of_outcomes().named_shares()
 
 
 def update_shares(column: Column, expected: dict[str, float], worth: float) -> dict[str, Update]:
