@@ -28,8 +28,8 @@ def entry(algorithm: Algorithm) -> Iterator[str]:
 
 def methods_page() -> Iterator[str]:
     yield "# Methods\n"
-    yield "If in doubt, train a random forest and a linear or logistic regression. Where they score alike, prefer the"
-    yield "regression, which is easier to explain. Names in `code` are for the command line and Python."
+    yield "[Which method should I use?](choosing.md) helps you choose."
+    yield "Names in `code` are for the command line and Python."
     families: dict[str, list[Algorithm]] = {each.family: [] for each in ALGORITHMS.values()}
     for algorithm in ALGORITHMS.values():
         families[algorithm.family].append(algorithm)

@@ -90,7 +90,7 @@ def explain(options: Namespace) -> None:
         }
         print(json.dumps(result, indent=2))
         return
-    print(*filter(None, (case.answer, case.doubt, reasons_in_words(model, reasons))), sep="\n")
+    print(*filter(None, (case.answer, case.uncertainty, reasons_in_words(model, reasons))), sep="\n")
     order = strongest_first(reasons)
     rows = [(reasons.inputs[at], reasons.values[at], f"{reasons.effects[at]:+.4g}") for at in order[:MOST_REASONS]]
     if len(rest := order[MOST_REASONS:]):

@@ -14,7 +14,7 @@ from engine.core.tasks import Task
 FIRST_PAGE = "index.md"
 GLOSSARY = "glossary.md"
 # Written for programmers and reviewers, so they come last in a search.
-FOR_SPECIALISTS = ("formats.md", "programming.md", "published.md", "defaults.md", "speed.md")
+FOR_SPECIALISTS = ("programming.md", "published.md")
 SMALL_WORDS = {"a", "an", "the", "is", "do", "does", "i", "my", "how", "what", "to", "of", "can", "should"}
 _ON_RUNS = ("explaining.md", "judging.md", "searching.md", "model-pictures.md", "modelling.md")
 _ON_OTHER_TASKS = "survival-and-clusters.md"

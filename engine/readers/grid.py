@@ -1,13 +1,16 @@
 """A sheet of text cells, before anything is known about the table in it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
 from engine.core.notes import Note
+from engine.readers import limits
 from engine.tables.cells.spellings import BLANKS, mask
 
 
@@ -28,6 +31,15 @@ class Grid:
     sheets: tuple[str, ...] = ()
     partial: bool = False
     units: Mapping[int, str] = field(default_factory=dict)
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Sequence[str]], **fields: Any) -> Self:
+        lengths = np.array([len(row) for row in rows], np.int32)
+        limits.check_shape(len(rows), int(lengths.max(initial=0)), int(lengths.sum()))
+        columns = (
+            [cell if cell.strip(BLANKS) else None for cell in cells] for cells in zip_longest(*rows, fillvalue="")
+        )
+        return cls([pa.chunked_array([cells], pa.string()) for cells in columns], lengths, **fields)
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -1,1 +1,1 @@
-"""Tables: reading files, column kinds and summaries."""
+"""Tables and their columns: values from text cells, kinds, meanings and summaries."""

@@ -66,9 +66,9 @@ class Pipeline:
         return positive, rarer if shares[positive] <= EVEN else round(1 - rarer, 12)
 
     def training_problem(self, work: Work) -> TrainingData:
-        return self.problem(self.dataset.examples(), work.quiet())[1]
+        return self.prepare(self.dataset.examples(), work.quiet())[1]
 
-    def problem(self, examples: Samples, work: Work) -> tuple[Preprocessor, TrainingData, np.ndarray]:
+    def prepare(self, examples: Samples, work: Work) -> tuple[Preprocessor, TrainingData, np.ndarray]:
         """What the algorithm is given for these rows, and which classes they have."""
         answers, present = examples.answers, np.ones(0, bool)
         if self.dataset.classes:
@@ -81,7 +81,7 @@ class Pipeline:
     def fit(self, examples: Samples, work: Work) -> FittedPipeline:
         try:
             with serial_blas(), np.errstate(over="raise"):
-                preprocessor, data, present = self.problem(examples, work)
+                preprocessor, data, present = self.prepare(examples, work)
                 if preprocessor.width == 0 and self.dataset.task in (Task.SURVIVAL, Task.CLUSTERING):
                     raise InputError("None of the inputs varies, so there is nothing to learn from; choose others.")
                 fit = fit_or_guess(self.algorithm, data, self.settings, work)

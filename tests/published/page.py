@@ -16,11 +16,6 @@ chance explain.
 
 Most published values were read from secondary copies, not the originals, and those marked † are from memory.
 Parts of Breiman's procedure are from memory too.
-
-This page is written by the command below, which needs the reference tables in `../shared/data`. The quick figures are
-also among the tests.
-
-    .venv/bin/python -m tests.published
 """
 # How each section's sources begin, its heading, and what its numbers are.
 SECTIONS = (

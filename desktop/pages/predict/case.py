@@ -159,7 +159,7 @@ class CasePanel(QWidget):
     def _show(self, case: Case) -> None:
         self.case = case
         self.answer.setText(case.answer)
-        self.uncertainty.setText(case.doubt)
+        self.uncertainty.setText(case.uncertainty)
         set_look(self.uncertainty, "")
         self.notes.show_notes(case.notes)
         if case.model is self._drawn_for:

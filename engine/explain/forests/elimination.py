@@ -110,7 +110,7 @@ def _eliminate(
         narrower, rows = replace(pipeline, dataset=dataset), replace(examples, raw=examples.raw[:, kept])
         fitted, ranked = narrower.fit(rows, part), kept
         if size > 1 and isinstance(fitted.fit.predictor, Trees):
-            preprocessor, data, _ = narrower.problem(rows, part.quiet())
+            preprocessor, data, _ = narrower.prepare(rows, part.quiet())
             owners = preprocessor.expanded_sources()
             rises = loss_rises(fitted.fit.predictor, data, owners, np.arange(len(rows)), part.quiet())
             ranked = kept[np.argsort(-np.nansum(rises, axis=0), kind="stable")]

@@ -33,7 +33,7 @@ NAMED_CHANCES = 3
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """`answer` is the prediction in a few words, and `doubt` a sentence on how sure it is.
+    """`answer` is the prediction in a few words, and `uncertainty` a sentence on how sure it is.
 
     `among` holds the real rows that it is compared with, if any are at hand.
     """
@@ -43,7 +43,7 @@ class Case:
     prediction: Prediction
     coverage: int
     answer: str
-    doubt: str
+    uncertainty: str
     notes: tuple[Note, ...]
     among: Table | None = None
 
@@ -74,22 +74,29 @@ def judge_case(model: Model, values: Mapping[str, object], coverage: int, work: 
     prediction = model.predict(table, work=work)
     value, (interval, notes) = prediction.values[0], interval_of(model, prediction.values, coverage)
     if model.task == Task.REGRESSION:
-        answer, doubt = f"{model.target}: {wording.number(value)}", ""
+        answer, uncertainty = f"{model.target}: {wording.number(value)}", ""
         if interval:
             ends = " and ".join(wording.number(end[0]) for end in interval)
-            doubt = f"Going by its errors on unseen rows, the true value is between {ends}, {coverage} times in 100."
+            uncertainty = (
+                f"Going by its errors on unseen rows, the true value is between {ends}, {coverage} times in 100."
+            )
     elif model.task == Task.SURVIVAL:
-        answer, doubt = _chances_of_event(model, table, value, work)
+        answer, uncertainty = _chances_of_event(model, table, value, work)
     elif prediction.probabilities is None:
-        answer, doubt = str(value), "Every case is put in its nearest cluster, even one that is like none of them."
+        answer, uncertainty = (
+            str(value),
+            "Every case is put in its nearest cluster, even one that is like none of them.",
+        )
     else:
         each = prediction.probabilities[0]
         likeliest = np.argsort(-each, kind="stable")[:NAMED_CHANCES]
         listed = wording.listed(f"{wording.quoted(model.classes[at])} {wording.percent(each[at])}" for at in likeliest)
-        answer, doubt = f"{model.target}: {value}", f"The model's chances are {listed}."
+        answer, uncertainty = f"{model.target}: {value}", f"The model's chances are {listed}."
         if model.threshold is not None:
-            doubt += f" It is set to say {wording.quoted(model.positive)} from {wording.percent(model.threshold)}."
-    return Case(model, table, prediction, coverage, answer, doubt, (*prediction.notes, *notes, *table.notes))
+            uncertainty += (
+                f" It is set to say {wording.quoted(model.positive)} from {wording.percent(model.threshold)}."
+            )
+    return Case(model, table, prediction, coverage, answer, uncertainty, (*prediction.notes, *notes, *table.notes))
 
 
 def _chances_of_event(model: Model, table: Table, risk: float, work: Work) -> tuple[str, str]:

@@ -34,7 +34,7 @@ def first_question(run: Run, work: Work | None = None) -> FirstQuestion:
     if not isinstance(run, Run) or run.algorithm not in (ID3.key, C45.key):
         raise InputError("Gains and gain ratios are how ID3 and C4.5 choose; give a run of one of those.")
     work = work or Work()
-    preprocessor, data, _ = run.pipeline.problem(run.dataset.examples(), work)
+    preprocessor, data, _ = run.pipeline.prepare(run.dataset.examples(), work)
     gains, ratios, winner = ManyWayGrower(data, run.pipeline.settings, work).first_merits(work)
     totals, order = data.class_totals(), np.argsort(preprocessor.expanded_sources(), kind="stable")
     return FirstQuestion(

@@ -26,7 +26,7 @@ def test_it_is_the_mean_of_scikit_learns_fits_to_the_same_bags(base):
     matrix, signal = numbers(80)
     settings = {"base": base, "copies": 12, "normalise": False}
     run = engine.train(matrix_table(matrix, signal), "y", "bagging", settings, validation=None)
-    data = run.pipeline.problem(run.dataset.examples(), engine.Work())[1]
+    data = run.pipeline.prepare(run.dataset.examples(), engine.Work())[1]
     bags = np.array([copy_bag(data, index) for index in range(12)]).astype(int)
     assert (bags.sum(axis=1) == 80).all() and (bags == 0).mean() == pytest.approx(1 / np.e, abs=0.04)
     if base == "knn":

@@ -135,7 +135,7 @@ def test_c45_matches_the_plain_version(gaps, confidence, monkeypatch):
     for seed in range(4):
         table = noisy_table(seed, gaps)
         run = fit_all(table, "c45", confidence=confidence)
-        _, data, _ = run.pipeline.problem(run.dataset.examples(), engine.Work())
+        _, data, _ = run.pipeline.prepare(run.dataset.examples(), engine.Work())
         plain = PlainC45(data.matrix, data.answers, confidence)
         expected = np.array([plain.predict(plain.root, row) for row in data.matrix])
         assert run.model.predict(table).probabilities == pytest.approx(expected)

@@ -49,12 +49,12 @@ def test_parts_report_within_their_stretch():
 
 def test_a_stopped_kernel_grows_no_further(monkeypatch):
     pipeline, work, sizes = train_mixed("cart", "regression").pipeline, engine.Work(), []
-    problem = pipeline.problem(pipeline.dataset.examples(), work)[1]
-    grower, grow_nodes = Grower(problem, pipeline.settings, work), growing.grow_nodes
+    data = pipeline.prepare(pipeline.dataset.examples(), work)[1]
+    grower, grow_nodes = Grower(data, pipeline.settings, work), growing.grow_nodes
     monkeypatch.setattr(growing, "grow_nodes", lambda *arguments: sizes.append(grow_nodes(*arguments)) or sizes[-1])
     work.stop()
     with pytest.raises(engine.Stopped):
-        grower.grow(np.ones(len(problem.matrix)), random_state(0, 0))
+        grower.grow(np.ones(len(data.matrix)), random_state(0, 0))
     assert sizes == [(1, 0)]
 
 

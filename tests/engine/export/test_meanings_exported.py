@@ -69,7 +69,7 @@ def test_a_model_that_took_such_columns_as_written_still_does():
     project = engine.load_project(folder / "ridge.fsproject")
     run = project.runs[1]
     assert run.model.predict(project.table_to_predict).values == pytest.approx(expected, abs=1e-9)
-    assert run.pipeline.problem(run.dataset.examples(), engine.Work())[0].width == run.model.preprocessor.width
+    assert run.pipeline.prepare(run.dataset.examples(), engine.Work())[0].width == run.model.preprocessor.width
 
 
 @pytest.mark.parametrize("key", METHODS)
