@@ -19,7 +19,7 @@ _WORDS: dict[str, tuple[str, dict[str, Any]]] = {
     "dates": ("day_first", {"day-first": True, "month-first": False}),
 }
 _FOR_FILE = ("sheet", "encoding", "separator", "header_row", "last_row")
-_SWITCHES = ("bare_limits", "literal", "none_is_zero")
+_SWITCHES = ("half_limits", "literal", "none_is_zero")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         ("--gap", "[COLUMN=]TEXT", "a mark for a missing value, such as 9999"),
         ("--kind", "COLUMN=KIND", "number, category, date or text"),
         ("--first-year", "COLUMN=YEAR", "the earliest year that two digits can mean"),
-        ("--bare-limits", "COLUMN", "read <5 as 5"),
+        ("--half-limits", "COLUMN", "read <5 as 2.5"),
         ("--literal", "COLUMN", "keep labels such as N/A"),
         ("--none-is-zero", "COLUMN", "read “none” and “nil” as 0"),
     ):

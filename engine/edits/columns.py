@@ -10,7 +10,6 @@ from engine.core.wording import quoted
 from engine.core.work import Work
 from engine.edits.forms import Form
 from engine.edits.step import ColumnStep, check_new_name
-from engine.tables.cells.names import GARBLED_NAMES, garbled_names
 from engine.tables.column import KINDS, Column, Kind
 from engine.tables.table import Step, Table
 
@@ -53,10 +52,7 @@ class RenameColumn(ColumnStep):
         notes = [
             replace(note, columns=tuple(self.name if name == self.column else name for name in note.columns))
             for note in table.notes
-            if note.code != GARBLED_NAMES
         ]
-        if len(notes) < len(table.notes):
-            notes += garbled_names(each.name for each in columns)
         note = Note.of("column_renamed", [self.name], old=self.column)
         return replace(table, columns=columns, notes=tuple(notes)), note
 

@@ -3,13 +3,10 @@
 from dataclasses import dataclass, replace
 
 from engine.core.notes import Note, QuickFix
-from engine.core.wording import quoted
-from engine.edits.columns import RenameColumn
 from engine.tables.ambiguities import topic_of
 from engine.tables.cells.alike import ALIKE
-from engine.tables.cells.names import GARBLED_NAMES, as_meant
 from engine.tables.copies import is_about_copies
-from engine.tables.table import ApplyStep, Table
+from engine.tables.table import SelectRows, Table
 
 
 def notes_with_edits(table: Table) -> list[Note]:
@@ -18,9 +15,8 @@ def notes_with_edits(table: Table) -> list[Note]:
 
 def _fixes(note: Note, table: Table) -> tuple[QuickFix, ...]:
     names = [name for name in note.columns if name in table]
-    if note.code == GARBLED_NAMES:
-        steps = [RenameColumn(name, as_meant(name)) for name in names[:1]]
-        return tuple(ApplyStep(f"Rename to {quoted(step.name)}", step) for step in steps)
+    if "shown" in note.params and not any(step.moves_rows for step in table.steps):
+        return (SelectRows("Show these rows", table, note.params["shown"]), *note.fixes)
     if is_about_copies(note):
         return (OpenForm("Remove duplicates…", "duplicates", ""),)
     if note.code == ALIKE.code:

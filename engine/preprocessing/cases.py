@@ -35,7 +35,7 @@ def case_table(inputs: Sequence[Input], values: Mapping[str, object]) -> Table:
 
 def _read(wanted: Input, value: object) -> tuple[Column, list[Note]]:
     text = "" if value is None or value != value else str(value).strip()
-    if text and (wanted.style.gap_marks or wanted.style.bare_limits or wanted.style.none_is_zero):
+    if text and (wanted.style.gap_marks or wanted.style.none_is_zero):
         kept = prepared(wanted.name, pa.chunked_array([[text]]), wanted.style)[0]
         text = kept[0].as_py() or ""
     if not wanted.continuous:

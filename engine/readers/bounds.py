@@ -1,8 +1,7 @@
 """The table inside a grid: its names, and the rows and columns that hold data."""
 
-import re
-import unicodedata
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,13 @@ from engine.core.notes import Note, QuickFix, sentence
 from engine.core.work import Work
 from engine.readers.excerpt import WORD
 from engine.readers.footer import find_footer
-from engine.readers.grid import Grid
+from engine.readers.grid import Declared, Grid
 from engine.readers.header import Header, find_header
+from engine.readers.headings import cleaned, grouped, with_parts
 from engine.readers.limits import Unreadable
+from engine.readers.overlong import mended
 from engine.readers.stacked import find_tables, main_table
-from engine.tables.cells.names import distinct_names, garbled_names
+from engine.tables.cells.names import distinct_names
 from engine.tables.cells.spellings import mask, matches, trimmed
 from engine.tables.source import NO_HEADER, ReadAgain, Rows, Source
 
@@ -26,20 +27,21 @@ MOST_OVERLONG_SHARE = 0.2
 COMPARED_COLUMNS = 12
 MOST_TABLE_FIXES = 2
 
+_NO_ROWS = "has column names but no rows of data; save or export it again with its rows"
 _COMMENT = r"^\s*(?:#|//)"
 _PAGE_FURNITURE = r"(?i)^\s*(?:page \d+(?: ?(?:of|/) ?\d+)?|[-=_]*\+[-=_+]{5,}|[-=_+]{8,}|\(?continued\)?)\s*$"
 
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """`rows` and `places` are those of the grid that the table has."""
+    """`rows` are those of the grid that the table has."""
 
     names: list[str]
     columns: list[pa.ChunkedArray]
     notes: list[Note]
     header_row: int
     rows: np.ndarray
-    places: list[int]
+    declared: list[Declared]
 
 
 class _Rows:
@@ -66,7 +68,7 @@ class _Rows:
 
     def leave_out(
         self,
-        which: np.ndarray | list[int],
+        which: np.ndarray | Sequence[int],
         code: str,
         sort: Rows | None = None,
         fixes: tuple[QuickFix, ...] = (),
@@ -81,10 +83,13 @@ class _Rows:
             self.note(code, rows, fixes=fixes, **more)
 
 
-def find_body(grid: Grid, source: Source, work: Work) -> Body:
+def find_body(grid: Grid, source: Source, work: Work, totals: Sequence[int] | np.ndarray = ()) -> Body:
+    """`totals` are rows that the values of an earlier reading gave away."""
     rows, chosen = _Rows(grid, source), source.options.header_row
     if not rows.kept.any():
         raise Unreadable("has only empty cells; save or export the table again", sheets=grid.sheets)
+    if grid.tidy:
+        return _tidy_body(rows, work)
     if chosen and not (chosen <= len(grid) and rows.kept[chosen - 1]):
         raise Unreadable(f"has no column names in row {chosen:,}; choose a row with something in it", True)
     _choose_table(rows)
@@ -94,9 +99,11 @@ def find_body(grid: Grid, source: Source, work: Work) -> Body:
         raise Unreadable("has nothing to read up to the chosen last row; choose a later one", True)
     header = find_header(grid, below, None if chosen is None else chosen != NO_HEADER)
     top = header.start if header.names is None else header.names
-    names = [""] * len(grid.columns) if header.names is None else _names(grid, header)
-    if header.names is not None and top and rows.kept[top - 1] and (grouped := _grouped(grid.row(top - 1), names)):
-        names, rows.kept[top - 1] = grouped, False
+    names = [""] * len(grid.columns) if header.names is None else cleaned(grid.row(header.names))
+    if header.parts is not None:
+        names = with_parts(names, cleaned(grid.row(header.parts)))
+    elif header.names is not None and top and rows.kept[top - 1] and (joined := grouped(grid.row(top - 1), names)):
+        names, rows.kept[top - 1] = joined, False
         example = next(name for name in reversed(names) if name)
         rows.notes.append(Note.of("headings_joined", upper=top, lower=top + 1, example=example))
     titles = np.flatnonzero(rows.kept[:top])
@@ -108,10 +115,11 @@ def find_body(grid: Grid, source: Source, work: Work) -> Body:
         rows.kept[header.names] = False
         rows.leave_out(_repeats(grid, rows.kept, header), "repeated_header_rows", "repeats")
     if not rows.kept.any():
-        raise Unreadable("has column names but no rows of data; save or export it again with its rows", True)
+        raise Unreadable(_NO_ROWS, True)
     work.check()
-    totals, remarks = find_footer(grid, rows.indices(), header)
-    rows.leave_out(totals, "footer_totals", "totals")
+    figures, remarks = find_footer(grid, rows.indices(), header)
+    rows.leave_out(totals, "total_rows", "totals")
+    rows.leave_out(figures, "footer_totals", "totals")
     rows.leave_out(remarks, "footer_notes", "notes")
     rows.leave_out(_comments(grid, rows.kept, header, titles), "comment_rows", "notes")
     # Blank lines after the last row are no rows to anyone.
@@ -121,7 +129,17 @@ def find_body(grid: Grid, source: Source, work: Work) -> Body:
     else:
         names = _fit_names(names, header, rows)
     work.check()
-    return _body(names, _take(grid, rows.indices(), work), header, rows)
+    return _body(names, _take(rows.grid, rows.indices(), work), header, rows)
+
+
+def _tidy_body(rows: _Rows, work: Work) -> Body:
+    grid, last = rows.grid, rows.source.options.last_row
+    rows.kept = np.arange(len(grid)) > 0
+    rows.leave_out(np.arange(last or len(grid), len(grid)), "rows_after_last")
+    if not rows.kept.any():
+        raise Unreadable(_NO_ROWS, sheets=grid.sheets)
+    header = Header(0, [], 1, np.zeros(0), len(grid.columns))
+    return _body(grid.row(0), _take(grid, rows.indices(), work), header, rows)
 
 
 def _choose_table(rows: _Rows) -> None:
@@ -148,29 +166,6 @@ def _choose_table(rows: _Rows) -> None:
     first = None if tables[0].names is None else tables[0].names + 1
     whole = rows.fix("Read all as one", header_row=first, last_row=len(rows.grid))
     rows.leave_out(others, code, fixes=(*fixes[:MOST_TABLE_FIXES], whole), warning=True, tables=len(tables) - 1)
-
-
-def _grouped(groups: list[str], names: list[str]) -> list[str] | None:
-    """Names that repeat, told apart by headings that each span several of them: "Before sys", "After sys"."""
-    named = [name for name in names if name]
-    if len(set(named)) == len(named) or len(set(filter(None, groups))) < 2:
-        return None
-    joined, group = [], ""
-    for heading, name in zip(groups, names, strict=True):
-        group = " ".join(heading.split()) or group
-        joined.append(name if name == group else f"{group} {name}".strip() if name or heading else "")
-    named = [name for name in joined if name]
-    return joined if len(set(named)) == len(named) else None
-
-
-def _names(grid: Grid, header: Header) -> list[str]:
-    assert header.names is not None
-    names = [unicodedata.normalize("NFC", re.sub(r"\s*[\r\n]\s*|\xa0", " ", name)) for name in grid.row(header.names)]
-    if all(re.fullmatch("'.*'|", name) for name in names):
-        names = [name[1:-1] for name in names]
-    if not re.match(r"(?i)# ?of\b", names[0]):
-        names[0] = re.sub(r"^(?:#{2,} ?|# )(?=.)", "", names[0])
-    return names
 
 
 def _repeats(grid: Grid, kept: np.ndarray, header: Header) -> np.ndarray:
@@ -205,8 +200,10 @@ def _fit_names(names: list[str], header: Header, rows: _Rows) -> list[str]:
         overlong |= mask(column.is_valid())
     overlong &= rows.kept
     total, extra = int(rows.kept.sum()), int(overlong.sum())
-    if extra and extra <= max(MOST_OVERLONG_SHARE * total, 1) and extra < total and not _all_longer(rows, length):
-        rows.leave_out(np.flatnonzero(overlong), "overlong_rows", "overlong", warning=True)
+    few = extra and extra <= max(MOST_OVERLONG_SHARE * total, 1) and extra < total and not _all_longer(rows, length)
+    if few and "overlong" not in rows.source.options.keep:
+        _mend(np.flatnonzero(overlong), header, length, rows)
+        names, overlong = names[:length], np.zeros(len(grid), bool)
     elif extra and len(names) == length + 1 and names[0] and _all_longer(rows, length) and _has_row_names(rows):
         rows.notes.append(Note.of("row_labels", warning=True))
         return ["", *names[:-1]]
@@ -214,11 +211,20 @@ def _fit_names(names: list[str], header: Header, rows: _Rows) -> list[str]:
         # A row that only ends in an extra separator may have been shifted too, if few others do.
         overlong |= rows.kept & (grid.lengths > max(length, np.median(grid.lengths[rows.kept])))
     if (overlong & rows.kept).any():
-        rows.note("overlong_rows_kept", np.flatnonzero(overlong), warning=True)
+        rows.note("overlong_rows_kept", np.flatnonzero(overlong), warning=True, shown=np.flatnonzero(overlong))
     last_named = max(position for position, name in enumerate(names, 1) if name)
     if len(short := np.flatnonzero(rows.kept & (grid.lengths < last_named))):
         rows.note("short_rows", short)
     return names
+
+
+def _mend(overlong: np.ndarray, header: Header, length: int, rows: _Rows) -> None:
+    grid, joined = mended(rows.grid, overlong, np.setdiff1d(rows.indices(), overlong), header.looks, length)
+    fix = rows.fix("Keep the cells apart", keep=(*rows.source.options.keep, "overlong"))
+    for code, which in {"overlong_rows_joined": joined, "overlong_rows_cut": np.setdiff1d(overlong, joined)}.items():
+        if len(which):
+            rows.note(code, which, warning=True, fixes=[fix], shown=which)
+    rows.grid = grid
 
 
 def _note_uneven_rows(rows: _Rows) -> None:
@@ -249,7 +255,7 @@ def _take(grid: Grid, rows: np.ndarray, work: Work) -> list[pa.ChunkedArray]:
 
 
 def _body(written: list[str], columns: list[pa.ChunkedArray], header: Header, rows: _Rows) -> Body:
-    notes = rows.notes
+    notes = [_with_places(note, rows.indices()) for note in rows.notes]
     empty = [column.null_count == len(column) for column in columns]
     used = [position for position, name in enumerate(written) if name or not empty[position]]
     if skipped := used[-1] + 1 - len(used):
@@ -261,11 +267,22 @@ def _body(written: list[str], columns: list[pa.ChunkedArray], header: Header, ro
     elif header.ambiguity:
         as_data = rows.fix("Read it as data", header_row=NO_HEADER, columns=())
         notes.append(Note.of(header.ambiguity, warning=True, fixes=[as_data], row=header.names + 1))
-    notes += _side_by_side(names, used, columns) + garbled_names(names)
+    notes += _side_by_side(names, used, columns)
     if blank := [name for name, position in zip(names, used, strict=True) if empty[position]]:
         notes.append(Note.of("empty_columns", blank))
     header_row = NO_HEADER if header.names is None else header.names + 1
-    return Body(names, [columns[position] for position in used], notes + renamed, header_row, rows.indices(), used)
+    declared = [rows.grid.declared.get(position, Declared()) for position in used]
+    if header.wording is not None:
+        wording_row = cleaned(rows.grid.row(header.wording))
+        declared = [replace(each, description=wording_row[at]) for each, at in zip(declared, used, strict=True)]
+    return Body(names, [columns[position] for position in used], notes + renamed, header_row, rows.indices(), declared)
+
+
+def _with_places(note: Note, kept: np.ndarray) -> Note:
+    """The rows that it can show, as the table numbers them."""
+    if "shown" not in note.params:
+        return note
+    return replace(note, params={**note.params, "shown": np.searchsorted(kept, note.params["shown"])})
 
 
 def _side_by_side(names: list[str], used: list[int], columns: list[pa.ChunkedArray]) -> list[Note]:

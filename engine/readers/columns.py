@@ -7,7 +7,7 @@ from typing import TypeVar
 from engine.core.notes import Note
 from engine.core.work import Work
 from engine.readers.bounds import Body
-from engine.readers.grid import Grid
+from engine.readers.grid import Declared, Grid
 from engine.tables.cells import dates, numbers
 from engine.tables.cells.chosen import read_chosen
 from engine.tables.cells.deciding import Habits, Reading
@@ -16,9 +16,9 @@ from engine.tables.cells.plain import seems_plain
 from engine.tables.cells.remarks import Remark, notes_of
 from engine.tables.cells.spellings import matches
 from engine.tables.cells.suspects import suspect_values
-from engine.tables.column import Column
+from engine.tables.column import Column, loose_name
 from engine.tables.copies import copy_notes
-from engine.tables.meanings.interpreting import annotate, interpret
+from engine.tables.meanings.interpreting import annotate, in_order, interpret
 from engine.tables.source import ColumnOptions, ReadOptions, Source
 
 Habit = TypeVar("Habit")
@@ -30,7 +30,8 @@ FEWEST_ROWS_FOR_THREADS = 10_000
 def read_columns(grid: Grid, body: Body, source: Source, work: Work) -> tuple[list[Column], list[Note]]:
     semicolons = grid.separator == ";"
     unknown = Habits(semicolons=semicolons)
-    chosen = _choices(body.names, source.options)
+    chosen = _choices(body, source.options)
+    own = [replace(each, literal=source.options.column(each.name).literal) for each in chosen]
     positions = range(len(body.names))
     # A column of names takes as long as twenty of numbers. Left to the last, it would keep the other threads idle.
     order = sorted(positions, key=lambda at: (seems_plain(body.columns[at]), -body.columns[at].nbytes))
@@ -51,8 +52,7 @@ def read_columns(grid: Grid, body: Body, source: Source, work: Work) -> tuple[li
     def finish(at: int) -> tuple[Column, list[Remark]]:
         work.check()
         column = _styled(readings[at], chosen[at], habits)
-        column = _as_stored(column, grid.units.get(body.places[at], "")) if grid.sheet else column
-        meant, remarks = _meant(column, chosen[at])
+        meant, remarks = _meant(_as_declared(column, body.declared[at], grid.true_numbers), own[at])
         retyped = meant.continuous != column.continuous
         return meant, [each for each in readings[at].remarks if not retyped or each.topic is READ_AS_GAPS] + remarks
 
@@ -85,25 +85,34 @@ def _meant(column: Column, chosen: ColumnOptions) -> tuple[Column, list[Remark]]
     return column, remarks + (suspect_values(column) if chosen.kind is None and not chosen.literal else [])
 
 
-def _as_stored(column: Column, shown_unit: str) -> Column:
-    """A workbook stores true numbers, so its 1.234 is never a thousand. Their unit is in the cells' format."""
-    if column.kind != "number" or column.cells is None:
-        return column
-    sure = column.style.own_mark or not matches(column.cells, ",").any()
-    return replace(column, style=replace(column.style, own_mark=sure, unit=column.style.unit or shown_unit))
+def _as_declared(column: Column, declared: Declared, true_numbers: bool) -> Column:
+    """A workbook stores `true_numbers`, so its 1.234 is never a thousand."""
+    style = column.style
+    if column.kind == "number" and column.cells is not None:
+        sure = style.own_mark or (true_numbers and not matches(column.cells, ",").any())
+        style = replace(style, own_mark=sure, unit=style.unit or declared.unit)
+    elif column.kind == "category" and declared.levels:
+        column = in_order(column, declared.levels)
+        style = replace(style, scale=declared.levels) if declared.ordered else style
+    said = loose_name(declared.description).replace(" ", "") != loose_name(column.name).replace(" ", "")
+    return replace(column, style=style, description=declared.description * said)
 
 
-def _choices(names: list[str], options: ReadOptions) -> list[ColumnOptions]:
-    """Each column's own choices, laid over those for the file."""
+def _choices(body: Body, options: ReadOptions) -> list[ColumnOptions]:
+    """Each column's own choices, laid over what the file declares, and then over the choices for the file."""
     own = {each.name: each for each in options.columns}
     return [
         replace(
             each,
-            decimal_mark=each.decimal_mark or options.decimal_mark,
+            kind=each.kind or (None if declared.kind == "number" else declared.kind),
+            literal=each.literal or (declared.kind in ("category", "text") and not each.kind),
+            decimal_mark=each.decimal_mark or ("." if declared.kind == "number" else options.decimal_mark),
             day_first=options.day_first if each.day_first is None else each.day_first,
             gap_marks=(*options.gap_marks, *each.gap_marks),
         )
-        for each in (own.get(name) or ColumnOptions(name) for name in names)
+        for each, declared in zip(
+            (own.get(name) or ColumnOptions(name) for name in body.names), body.declared, strict=True
+        )
     ]
 
 

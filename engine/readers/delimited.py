@@ -11,9 +11,9 @@ from pyarrow import csv
 from engine.core.notes import Note
 from engine.core.work import Work
 from engine.readers import limits, quoting
-from engine.readers.contents import decode, refuse_other_formats
 from engine.readers.grid import Grid
 from engine.readers.separator import SEPARATORS, find_separator
+from engine.readers.text import SNIFFED_BYTES, Text, decode
 from engine.tables.cells.spellings import blanked, first_bytes, mask, trimmed
 from engine.tables.source import NO_SEPARATOR, SPACES, WIDE_SPACES, ReadAgain, Source
 
@@ -23,6 +23,16 @@ LONGEST_BLOCK = 2**30
 
 _LINE_END = re.compile(rb"\r\n?|\n")
 _ALIGNED = re.compile(rb"(?: *+\S++(?: \S++)*+ {2,}+\S[^\r\n]*+[\r\n]++){2}")
+_SAVE_AS_CSV = "save the table as “CSV UTF-8” and open that"
+_OTHER_FORMATS = {
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar[\x00 ]": (
+        "is an archive; unpack it and open the table inside"
+    ),
+    rb"%PDF-|\{\\rtf": f"is a document, not a table; {_SAVE_AS_CSV}",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|\x93NUMPY|\x89HDF|ARROW1|RD[XA][23]\n|X\n\0|.{4}Standard (?:Jet|ACE)": (
+        f"is a type of file that Fitscope does not read; {_SAVE_AS_CSV}"
+    ),
+}
 _QUOTE, _RETURN, _NEWLINE = b'"\r\n'
 
 
@@ -39,14 +49,17 @@ def recognises(data: bytes, source: Source) -> bool:
 
 
 def read_grid(data: bytes, source: Source, work: Work, most_bytes: int | None) -> Grid:
-    if source.path:
-        refuse_other_formats(data)
-    text, encoding, notes = decode(data, source) if source.path else (data, "", [])
+    for signature, fault in _OTHER_FORMATS.items():
+        if source.path and re.match(signature, data[:SNIFFED_BYTES], re.DOTALL):
+            raise limits.Unreadable(fault)
+    decoded = decode(data, source) if source.path else Text(data)
+    text, notes = decoded.utf8, list(decoded.notes)
     if source.options.sheet is not None:
         notes.append(Note.of("unused_sheet_option", warning=True, sheet=source.options.sheet))
     end = text.find(b"\n", most_bytes) + 1 if most_bytes else 0
     grid = split_cells(text[:end] if end else text, work.part(0.2, 1), source.options.separator, source)
-    return replace(grid, notes=(*notes, *grid.notes), encoding=encoding, partial=0 < end < len(text))
+    grid = replace(grid, encoding=decoded.encoding, sample=decoded.sample)
+    return replace(grid, notes=(*notes, *grid.notes), partial=0 < end < len(text))
 
 
 def split_cells(text: bytes, work: Work, chosen: str | None = None, source: Source | None = None) -> Grid:

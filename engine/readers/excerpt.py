@@ -6,14 +6,17 @@ import numpy as np
 import pyarrow as pa
 
 from engine.readers.grid import Grid
-from engine.tables.cells.dates import DATE_SHAPE
+from engine.tables.cells.dates import look_like_dates
+from engine.tables.cells.digits import with_plain_digits
 from engine.tables.cells.gaps import gap_marks
 from engine.tables.cells.numbers import NUMBER_SHAPE
 from engine.tables.cells.spellings import matches, trimmed
-from engine.tables.cells.units import trimmed_to
+from engine.tables.cells.units import fitted_to
 
 EMPTY, GAP, NUMBER, DATE, WORD = range(5)
 MOST_COLUMNS = 120
+# “March 2024” and “Q1 2024” head columns as often as they fill them.
+_WHOLE_DATE = r"\d\D+\d+\D+\d|[A-Za-z]{3}.*\d\D+\d|\d[^\dQq]*[A-PR-Za-pr-z\x{100}-\x{1fff}]\D*\d|\d{4}[-/]\d"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +33,9 @@ class Excerpt:
         columns = [column.slice(first, span).take(rows - first) for column in grid.columns[:MOST_COLUMNS]]
         cells = pa.concat_arrays([chunk for column in columns for chunk in column.chunks])
         texts = trimmed(cells.fill_null(""))
-        date = matches(texts, DATE_SHAPE) & matches(
-            texts, r"\d\D+\d+\D+\d|[A-Za-z].*\d\D+\d|\d\D*[A-Za-z]\D*\d|\d{4}[-/]\d"
-        )
-        number = matches(texts, trimmed_to(texts, NUMBER_SHAPE) + "|(?i:^-?inf$)")
+        plain = with_plain_digits(texts)
+        date = look_like_dates(plain) & matches(plain, _WHOLE_DATE)
+        number = matches(plain, fitted_to(plain, NUMBER_SHAPE) + r"|(?i:^-?inf$)|^[<>] ?\d+[.,]\d+$|^'-\d")
         tests = [~matches(texts, "."), gap_marks(texts), date, number]
         looks = np.select(tests, [EMPTY, GAP, DATE, NUMBER], WORD)
         shape = (len(columns), len(rows))

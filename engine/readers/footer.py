@@ -1,4 +1,7 @@
-"""Which of the last rows are totals or notes, and no observations."""
+"""Which of the last rows are notes, or figures that say what they are: a mean, or a total that need not add up.
+
+Totals that do add up are found in any language, by `totals`.
+"""
 
 import re
 
@@ -14,13 +17,9 @@ from engine.tables.cells.spellings import Spellings
 EXAMINED_ROWS = 200
 LONGEST_FOOTER = 60
 CHECKED_COLUMNS = 3
-FEWEST_SUMMED_ROWS = 6
 
-_TOTAL = (
-    r"(?:grand |sub-? ?|overall )?totals?|sum|summe|gesamt(?:summe)?|insgesamt|totale|totaal|total général"
-    r"|合计|合計|итого"
-)
-_STATISTIC = r"average|avg|mean|median|std\.? ?dev\.?|stdev|standard deviation|minimum|maximum|mittelwert|moyenne"
+_TOTAL = r"(?:grand |sub-? ?|overall )?totals?|sum"
+_STATISTIC = r"average|avg|mean|median|std\.? ?dev\.?|stdev|standard deviation|minimum|maximum"
 _SUMMARY = re.compile(rf"(?i)(?:{_TOTAL}|{_STATISTIC})(?: ?\(.*\))? ?[:=*.]?")
 # These are also names and titles, so the numbers have to agree.
 _PERHAPS_SUMMARY = re.compile(rf"(?i).*\b(?:{_TOTAL}|{_STATISTIC}|all|overall|min|max|count|sd|std|n)\b")
@@ -38,7 +37,7 @@ def find_footer(grid: Grid, rows: np.ndarray, header: Header) -> tuple[list[int]
     labelled = (bottom.looks[:, 0] == WORD) & (header.looks[0] != WORD)
     thin = (filled == 1) | ((reach <= 2) & ((header.width > 2) | labelled))
     start = count
-    while start > max(count - LONGEST_FOOTER, 1) and (thin[start - 1] or _may_sum_up(bottom, start - 1)):
+    while start > max(count - LONGEST_FOOTER, 1) and (thin[start - 1] or _is_labelled(bottom, start - 1)):
         start -= 1
     for index in range(start, count):
         if thin[index] and _is_remark(grid, bottom, index, header):
@@ -55,11 +54,6 @@ def find_footer(grid: Grid, rows: np.ndarray, header: Header) -> tuple[list[int]
 
 def _is_labelled(bottom: Excerpt, index: int) -> bool:
     return bool(_PERHAPS_SUMMARY.match(bottom.first_cell(index)))
-
-
-def _may_sum_up(bottom: Excerpt, index: int) -> bool:
-    last_of_numbers = index == len(bottom.rows) - 1 and np.isin(bottom.looks[index], (EMPTY, NUMBER)).all()
-    return _is_labelled(bottom, index) or bool(last_of_numbers)
 
 
 def _is_remark(grid: Grid, bottom: Excerpt, index: int, header: Header) -> bool:
@@ -79,10 +73,10 @@ def _is_remark(grid: Grid, bottom: Excerpt, index: int, header: Header) -> bool:
 
 
 def _sums_up(grid: Grid, body: np.ndarray, bottom: Excerpt, index: int, header: Header) -> bool:
-    if not _may_sum_up(bottom, index):
+    if not _is_labelled(bottom, index):
         return False
     label, column = bottom.first_cell(index), int((bottom.looks[index] != EMPTY).argmax())
-    if _is_labelled(bottom, index) and label in bottom.texts[:index, column]:
+    if label in bottom.texts[:index, column]:
         return False  # a label like any other, such as Total beside Men and Women
     numeric = np.flatnonzero((bottom.looks[index] == NUMBER) & (header.looks == NUMBER))
     if _SUMMARY.fullmatch(label):
@@ -95,15 +89,6 @@ def _sums_up(grid: Grid, body: np.ndarray, bottom: Excerpt, index: int, header: 
     if len(body) < 3 or not len(numeric):
         return False
     checked = [grid.columns[position] for position in numeric[-CHECKED_COLUMNS:]]
-    if not _is_labelled(bottom, index):
-        # With no label and no cell left empty, a few small numbers may add up by chance.
-        if bottom.filled[index] >= header.width and (len(checked) < 2 or len(body) < FEWEST_SUMMED_ROWS):
-            return False
-        # Spares nearly every long file the sum over all its rows.
-        if len(body) > EXAMINED_ROWS and not any(
-            _towers(_values(column, bottom.rows[: index + 1])) for column in checked
-        ):
-            return False
     rows = np.append(body, bottom.rows[index])
     return sum(_agrees(_values(column, rows), label) for column in checked) * 2 > len(checked)
 
@@ -113,11 +98,6 @@ def _values(column: pa.ChunkedArray, rows: np.ndarray) -> np.ndarray:
     spellings = Spellings.of("", column.slice(rows[0], rows[-1] - rows[0] + 1).take(rows - rows[0]))
     values = spellings.spread(parse_numbers(spellings).values, np.nan)
     return np.where(np.abs(values) < 1e100, values, np.nan)
-
-
-def _towers(values: np.ndarray) -> bool:
-    sizes = np.nan_to_num(np.abs(values))
-    return bool(sizes[-1] > 3 * sizes[:-1].max())
 
 
 def _agrees(values: np.ndarray, label: str) -> bool:

@@ -12,34 +12,62 @@ import pyarrow as pa
 from engine.core.notes import Note
 from engine.readers import limits
 from engine.tables.cells.spellings import BLANKS, mask
+from engine.tables.column import Kind
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a file says of a column. Numbers have a dot for decimals. `levels` are in order, and a scale if `ordered`."""
+
+    kind: Kind | None = None
+    description: str = ""
+    levels: tuple[str, ...] = ()
+    ordered: bool = False
+    unit: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
     """Columns of equal length, null where a cell is empty or only spaces. Rows are numbered as in a spreadsheet.
 
-    `lengths` is how many cells each row had before it was padded. A `partial` grid holds only the first rows.
-    `units` are those that a workbook's formats show, by column.
+    `lengths` is how many cells each row had before it was padded. A `partial` grid holds only the first rows. In a
+    `tidy` one the first row holds the names and every other is data. `form` names the type of file, unless it is
+    delimited text. `sheets` are the file's parts that could be read, and `sample` is as in `Text`.
     """
 
     columns: list[pa.ChunkedArray]
     lengths: np.ndarray
     separator: str = ""
     notes: tuple[Note, ...] = ()
+    form: str = ""
     encoding: str = ""
+    sample: bytes = b""
     sheet: str = ""
     sheets: tuple[str, ...] = ()
     partial: bool = False
-    units: Mapping[int, str] = field(default_factory=dict)
+    tidy: bool = False
+    true_numbers: bool = False
+    declared: Mapping[int, Declared] = field(default_factory=dict)
 
     @classmethod
     def of_rows(cls, rows: Sequence[Sequence[str]], **fields: Any) -> Self:
         lengths = np.array([len(row) for row in rows], np.int32)
         limits.check_shape(len(rows), int(lengths.max(initial=0)), int(lengths.sum()))
+        limits.check_cell(max((max(map(len, row), default=0) for row in rows), default=0))
         columns = (
             [cell if cell.strip(BLANKS) else None for cell in cells] for cells in zip_longest(*rows, fillvalue="")
         )
         return cls([pa.chunked_array([cells], pa.string()) for cells in columns], lengths, **fields)
+
+    @classmethod
+    def of_columns(cls, columns: Sequence[tuple[str, pa.ChunkedArray, Declared]], **fields: Any) -> Self:
+        """A tidy grid, from each column's name and cells."""
+        cells = [
+            pa.chunked_array([pa.array([name.strip(BLANKS) or None], pa.string()), *texts.chunks], pa.string())
+            for name, texts, _ in columns
+        ]
+        lengths = np.full(len(cells[0]) if cells else 0, len(cells), np.int32)
+        return cls(cells, lengths, tidy=True, declared=dict(enumerate(each for *_, each in columns)), **fields)
 
     def __len__(self) -> int:
         return len(self.lengths)

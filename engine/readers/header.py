@@ -1,12 +1,13 @@
 """Which row holds the column names, if any does."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.readers.excerpt import DATE, EMPTY, NUMBER, WORD, Excerpt
 from engine.readers.grid import Grid
+from engine.readers.headings import holds_parts, is_import_ids, words_the_names
 
 EXAMINED_ROWS = 400
 DATA_RUN = 3
@@ -16,7 +17,6 @@ _UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|units?|[-%‰$€£#]|°.?|deg ?[cf]?"
     r"|[kmµunc]?(?:g|m|l|s|v|a|w|n|j|pa|hz|mol|wh)[23²³]?|\w{1,4}/\w{1,4}"
     r"|years?|yrs?|days?|h|min|sec|ppm|ppb|eur|usd|gbp|count|percent|k|ts|rn|avg|smp|tot"
-    r'|\{"ImportId".*'
 )
 
 
@@ -25,7 +25,8 @@ class Header:
     """Rows of the grid: the `names` or None, more headings `below` them, and the `start` of the data.
 
     `looks` is NUMBER, DATE or WORD for each of the first columns, and `width` the filled cells of a full row.
-    `ambiguity` is the code of a note on why the names may be data.
+    `ambiguity` is the code of a note on why the names may be data. A survey has the `parts` of its questions, or their
+    `wording`, in one of the rows below.
     """
 
     names: int | None
@@ -34,12 +35,18 @@ class Header:
     looks: np.ndarray
     width: int
     ambiguity: str = ""
+    parts: int | None = None
+    wording: int | None = None
 
 
 def find_header(grid: Grid, rows: np.ndarray, named: bool | None = None) -> Header:
     """`rows` are those that are not empty. `named` is the user's word on whether the first of them holds names."""
     top = _Top(grid, Excerpt.of(grid, rows[:EXAMINED_ROWS]))
     names, first = top.find_names()
+    near = (0,) if named else () if named is False else sorted({max(first - 1, 0), first})
+    for index in near:
+        if holds_parts(top.excerpt, index + 1) or words_the_names(top.excerpt, index + 1):
+            return _of_survey(grid, rows, top.excerpt, index)
     if named is not None:
         names, first = (0, 0) if named else (None, first if names is None else names)
     if names is None:
@@ -53,6 +60,14 @@ def find_header(grid: Grid, rows: np.ndarray, named: bool | None = None) -> Head
     if not top.valued.any() and top.width > 1 and top.recurs(names, any_cell=True):
         ambiguity = "recurring_header"
     return Header(int(rows[names]), below, int(rows[last]) + 1, top.column_looks, top.width, "" if named else ambiguity)
+
+
+def _of_survey(grid: Grid, rows: np.ndarray, top: Excerpt, names: int) -> Header:
+    start = names + 2 + is_import_ids(top, names + 2)
+    data = _Top(grid, Excerpt.of(grid, rows[min(start, len(rows) - 1) : EXAMINED_ROWS]))
+    below = rows[names + 1 : start].tolist()
+    header = Header(int(rows[names]), below, below[-1] + 1, data.column_looks, data.width)
+    return replace(header, parts=below[0]) if holds_parts(top, names + 1) else replace(header, wording=below[0])
 
 
 class _Top:

@@ -10,17 +10,36 @@ LONGEST_CELL = 1_000_000
 # Short rows are padded to the longest, so a small file could otherwise ask for a vast grid.
 FREELY_PADDED_CELLS = 20_000_000
 MOST_CELLS_PER_BYTE = 20
+# A small file that unpacks into gigabytes is damaged, or was made to exhaust the computer.
+FREELY_UNPACKED_BYTES = 2 * 10**9
+MOST_UNPACKED_PER_BYTE = 500
 
 
 class Unreadable(Exception):
     """The cause and the remedy, as the rest of a sentence that starts with the file's name.
 
-    It is `fixable` if other options might help, such as another of the workbook's `sheets`.
+    It is `fixable` if other options might help, such as another of the workbook's `sheets`, or the encoding that reads
+    the `sample` of its bytes.
     """
 
-    def __init__(self, text: str, fixable: bool = False, sheets: tuple[str, ...] = ()) -> None:
+    def __init__(self, text: str, fixable: bool = False, sheets: tuple[str, ...] = (), sample: bytes = b"") -> None:
         super().__init__(text)
-        self.fixable, self.sheets = fixable or bool(sheets), sheets
+        self.fixable, self.sheets, self.sample = fixable or bool(sheets), sheets, sample
+
+
+def memory_for(size: int) -> int:
+    """The most bytes that a file of this size may take once unpacked or parsed."""
+    return FREELY_UNPACKED_BYTES + MOST_UNPACKED_PER_BYTE * size
+
+
+def seconds_for(size: int) -> float:
+    """The most processor time that a library may spend on a file of this size."""
+    return 30 + 20 * size / 1e6
+
+
+def check_packing(packed: int, unpacked: int) -> None:
+    if unpacked > memory_for(packed):
+        raise Unreadable("would unpack into more than the limit for its size, and may be damaged; export it again")
 
 
 def check_size(size: int, state: str = "") -> None:

@@ -1,13 +1,15 @@
 """Reading a file: bytes, then a grid of text cells, then the table's header and bounds, then columns."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
+from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.work import Work
 from engine.readers import delimited
@@ -16,29 +18,48 @@ from engine.readers.columns import read_columns
 from engine.readers.contents import load
 from engine.readers.grid import Grid
 from engine.readers.limits import Unreadable
-from engine.readers.registry import READERS
-from engine.tables.source import ReadAgain, ReadOptions, Source
+from engine.readers.registry import reader_for
+from engine.readers.several import Part, joined
+from engine.readers.text import encoding_name
+from engine.readers.totals import find_totals
+from engine.tables.source import NO_HEADER, SEPARATOR_NAMES, ReadAgain, ReadOptions, Source
 from engine.tables.table import Table
 
 __all__ = ["read_source", "read_table"]
 
+AnyPath = str | os.PathLike
+
 
 def read_table(
-    path: str | os.PathLike, options: ReadOptions | None = None, *, work: Work | None = None, **changes: Any
+    path: AnyPath | Sequence[AnyPath], options: ReadOptions | None = None, *, work: Work | None = None, **changes: Any
 ) -> Table:
-    """The table in a file of any kind in `READERS`. Its notes say what was assumed or left out.
+    """The table in a file of any kind in `READERS`, or in several alike. Its notes say what was assumed or left out.
 
     `changes` are fields of `ReadOptions`, or `kinds`: `read_table(path, gap_marks=[9999], kinds={"ward": "category"})`.
     """
-    return read_source(Source(str(Path(path).absolute()), (options or ReadOptions()).changed(**changes)), work)
+    source = Source.of_files([path] if isinstance(path, str | os.PathLike) else path)
+    return read_source(replace(source, options=(options or ReadOptions()).changed(**changes)), work)
 
 
 def read_source(source: Source, work: Work | None = None) -> Table:
     work = work or Work()
+    if not source.more:
+        return _read_one(source, work)[2]
+    parts, count = [], len(source.paths)
+    for place, path in enumerate(source.paths):
+        alone = Source(path, source.options)
+        grid, body, table = _read_one(alone, work.part(0.7 * place / count, 0.7 * (place + 1) / count))
+        parts.append(Part(alone, grid.separator, table.columns, body.declared, (*grid.notes, *body.notes)))
+    with refusing(source):
+        grid = joined(parts, source)
+        body = find_body(grid, source.changed(header_row=None, last_row=None), work.quiet())
+        return _table(grid, body, source, work.part(0.7, 1, "Reading the columns"))
+
+
+def _read_one(source: Source, work: Work) -> tuple[Grid, Body, Table]:
     with refusing(source):
         grid = read_grid(source, work.part(0, 0.55, f"Reading {source.name}"))
-        body = find_body(grid, source, work.part(0.55, 0.6, "Finding the table"))
-        return table_of(grid, body, source, work.part(0.6, 1, "Reading the columns"))
+        return grid, *table_in(grid, source, work.part(0.55, 1))
 
 
 @contextmanager
@@ -57,11 +78,38 @@ def read_grid(source: Source, work: Work, most_bytes: int | None = None) -> Grid
     if not source.path:
         return delimited.read_grid(source.text.encode(errors="replace"), source, work, most_bytes)
     data = load(Path(source.path), work.part(0, 0.05))
-    reader = next(each.module for each in reversed(READERS) if each.module.recognises(data, source))
-    return reader.read_grid(data, source, work.part(0.05, 1), most_bytes)
+    return reader_for(data, source).read_grid(data, source, work.part(0.05, 1), most_bytes)
 
 
-def table_of(grid: Grid, body: Body, source: Source, work: Work) -> Table:
+def table_in(grid: Grid, source: Source, work: Work) -> tuple[Body, Table]:
+    body = find_body(grid, source, work.part(0, 0.1, "Finding the table"))
+    table = _table(grid, body, source, work.part(0.1, 1, "Reading the columns"))
+    # Totals show only in the values, and without them a column may be of another kind.
+    if not grid.tidy and "totals" not in source.options.keep and len(totals := find_totals(table.columns)):
+        body = find_body(grid, source, work.quiet(), body.rows[totals])
+        table = _table(grid, body, source, work.quiet())
+    return body, table
+
+
+def _table(grid: Grid, body: Body, source: Source, work: Work) -> Table:
     columns, notes = read_columns(grid, body, source, work)
     name = f"{source.name} ({grid.sheet})" if source.options.sheet and len(grid.sheets) > 1 else source.name
+    source = replace(source, summary=_summary(grid, body, source.options))
     return Table(tuple(columns), (*grid.notes, *body.notes, *notes), name, source)
+
+
+def _summary(grid: Grid, body: Body, options: ReadOptions) -> str:
+    separator = next((name for name, mark in SEPARATOR_NAMES.items() if mark == grid.separator), grid.separator)
+    parts = (
+        grid.form or f"separator: {separator}",
+        len(grid.sheets) > 1 and wording.quoted(grid.sheet),
+        grid.encoding and encoding_name(grid.encoding),
+        not grid.tidy and ("no names" if body.header_row == NO_HEADER else f"names in row {body.header_row:,}"),
+        options.last_row and f"up to row {options.last_row:,}",
+        options.decimal_mark and f"decimal mark {wording.quoted(options.decimal_mark)}",
+        options.day_first is not None and ("day first" if options.day_first else "month first"),
+        options.gap_marks and f"gaps also {wording.names(options.gap_marks, 3)}",
+        options.columns and f"choices for {wording.names([each.name for each in options.columns], 2)}",
+    )
+    text = ", ".join(part for part in parts if isinstance(part, str) and part)
+    return text[0].upper() + text[1:]

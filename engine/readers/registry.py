@@ -3,6 +3,7 @@
 import importlib
 from dataclasses import dataclass
 from types import ModuleType
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,17 @@ READERS = [
         "engine.readers.delimited",
         Suffix("csv", "CSV table", "text/csv"),
         Suffix("tsv", "Tab-separated table", "text/tab-separated-values"),
-        *map(Suffix, ("txt", "tab", "dat", "gz")),
+        *map(Suffix, ("txt", "dat", "gz")),
     ),
+    Reader("engine.readers.orange", Suffix("tab")),
+    Reader("engine.readers.arff", Suffix("arff")),
+    Reader("engine.readers.records", *map(Suffix, ("json", "jsonl", "ndjson"))),
+    Reader("engine.readers.xml_tables", Suffix("xml")),
+    Reader("engine.readers.web_tables", *map(Suffix, ("html", "htm"))),
+    Reader("engine.readers.labelled", *map(Suffix, ("sav", "zsav", "por", "dta", "sas7bdat", "xpt"))),
+    Reader("engine.readers.parquet", Suffix("parquet")),
+    Reader("engine.readers.database", *map(Suffix, ("sqlite", "sqlite3", "db"))),
+    Reader("engine.readers.archive", Suffix("zip")),
     Reader(
         "engine.readers.workbook",
         Suffix("xlsx", "Excel workbook", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
@@ -44,6 +54,10 @@ READERS = [
         Suffix("ods", "OpenDocument spreadsheet", "application/vnd.oasis.opendocument.spreadsheet"),
     ),
 ]
+
+
+def reader_for(data: bytes, source: Any) -> ModuleType:
+    return next(each.module for each in reversed(READERS) if each.module.recognises(data, source))
 
 
 def table_suffixes() -> list[Suffix]:

@@ -6,6 +6,9 @@ from engine.core.errors import InputError
 from engine.core.integrity import IntegrityError, require
 from engine.edits.formulas.parsing import with_powers_bracketed
 
+# Format 1 could ask for <5 to be read as 5, which it now always is.
+RETIRED_FIELDS = {"bare_limits"}
+
 
 def upgraded(stored: dict[str, Any]) -> dict[str, Any]:
     """A step of an earlier format, as the step that gives the same results now."""

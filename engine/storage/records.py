@@ -17,7 +17,7 @@ from engine.core.integrity import IntegrityError, require, require_array
 from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.predictors.model import Model
-from engine.storage.migrations import upgraded
+from engine.storage.migrations import RETIRED_FIELDS, upgraded
 from engine.storage.schema import DRAWN, FAMILIES, RECORDS
 from engine.tables.table import Step
 
@@ -125,8 +125,8 @@ def _record(kind: Any, data: Any, array_at: ArrayAt, finite: bool) -> Any:
         require(tagged and issubclass(tagged[0], kind))
         kind, data = tagged[0], data.get("fields")
     own, hints = RECORDS[kind].attributes, _hints(kind)
-    require(isinstance(data, dict) and data.keys() <= own.keys())
-    fields = {own[name]: rebuild(hints[own[name]], item, array_at, finite) for name, item in data.items()}
+    require(isinstance(data, dict) and data.keys() <= own.keys() | RETIRED_FIELDS)
+    fields = {own[name]: rebuild(hints[own[name]], data[name], array_at, finite) for name in own if name in data}
     try:
         record = kind(**fields)
     except (TypeError, InputError):

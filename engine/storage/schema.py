@@ -134,8 +134,8 @@ PLAIN: Records = {
     ),
     Input: Record("name kind levels style choices span"),
     Style: Record(
-        "decimal_mark day_first gap_marks first_year bare_limits literal none_is_zero unit blank gap_codes "
-        "scale separator hourly own_mark own_order"
+        "decimal_mark day_first gap_marks first_year half_limits literal none_is_zero unit blank gap_codes "
+        "scale cyclic separator hourly own_mark own_order"
     ),
     Preprocessor: Record("coding sources fills centres scales powers categories components rankings"),
     Category: Record("source part slots names masks bit"),
@@ -152,16 +152,16 @@ PLAIN: Records = {
     StoredProject: Record(
         "columns steps tables questions=datasets tracks runs models pins table_to_predict form pages"
     ),
-    Column: Record("name kind data labels cells style"),
+    Column: Record("name kind data labels cells style description"),
     Condition: Record("column test value"),
     StoredTable: Record("name columns notes source steps traces"),
     StoredNote: Record("text columns warning offers=fixes code"),
     StoredFix: Record("label changes step source review"),
     StoredArguments: Record("values validation"),
     StoredValidation: Record("kind options table"),
-    Source: Record("path options text"),
+    Source: Record("path options text more summary"),
     ReadOptions: Record("encoding separator decimal_mark day_first header_row last_row sheet gap_marks keep columns"),
-    ColumnOptions: Record("name kind decimal_mark day_first gap_marks first_year bare_limits literal none_is_zero"),
+    ColumnOptions: Record("name kind decimal_mark day_first gap_marks first_year half_limits literal none_is_zero"),
     StoredTrace: Record("step columns writes rows"),
     StoredDataset: Record("table task answers inputs rows positive notes event events sample structure counts"),
     RowStructure: Record("groups times"),

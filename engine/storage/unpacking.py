@@ -53,7 +53,6 @@ CODES_IN_FORMAT_1 = {
     "are unbalanced": "uneven_classes",
     "not clearly better than": "no_better",
     "an earlier row in every column": "copied_rows",
-    "Letters look garbled in ": "garbled_names",
     ", cells that are not numbers became gaps (": "not_numbers",
     ", cells that are not dates became gaps (": "not_dates",
     ", dates that do not fit the column's order of day and month became gaps (": "other_date_order",

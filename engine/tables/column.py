@@ -24,11 +24,12 @@ MOST_NATURALLY_SORTED = 5_000
 class Style:
     """How a column's cells were understood. A model keeps it, so that a new file is read as in training.
 
-    Two-digit years start at `first_year`. `bare_limits` reads <5 as 5. `none_is_zero` reads “none” and “nil” as 0.
+    Two-digit years start at `first_year`. `half_limits` reads <5 as 2.5. `none_is_zero` reads “none” and “nil” as 0.
     `literal` takes cells as written: it keeps labels such as N/A, and looks for none of the meanings below.
 
     `blank` is what an empty cell stands for. `gap_codes` are those `gap_marks` that the values gave away, such as 99.
-    `scale` holds labels from lowest to highest. `separator` parts the choices in a cell. An `hourly` date counts by
+    `scale` holds labels from lowest to highest; a `cyclic` one, such as months, is no amount to a model.
+    `separator` parts the choices in a cell. An `hourly` date counts by
     its time of day too. `own_mark` and `own_order` say that the file or the user settled the decimal mark and the
     order of dates, so that a model's are not needed.
     """
@@ -37,13 +38,14 @@ class Style:
     day_first: bool = True
     gap_marks: tuple[str, ...] = ()
     first_year: int = 1950
-    bare_limits: bool = False
+    half_limits: bool = False
     literal: bool = False
     none_is_zero: bool = False
     unit: str = ""
     blank: str = ""
     gap_codes: tuple[str, ...] = ()
     scale: tuple[str, ...] = ()
+    cyclic: bool = False
     separator: str = ""
     hourly: bool = False
     own_mark: bool = field(default=False, compare=False)
@@ -54,7 +56,8 @@ class Style:
 class Column:
     """Numbers and dates (Unix seconds) are float64 with NaN gaps. Categories and text are int32 codes into `labels`.
 
-    `cells` holds the text as the file had it (null where empty), so that a change of kind loses nothing.
+    `cells` holds the text as the file had it (null where empty), so that a change of kind loses nothing. The
+    `description` is a variable's label, or the wording of a survey's question.
     """
 
     name: str
@@ -63,6 +66,7 @@ class Column:
     labels: pa.Array | None = None
     cells: pa.ChunkedArray | None = None
     style: Style = field(default_factory=Style)
+    description: str = ""
 
     def __post_init__(self) -> None:
         self.data.flags.writeable = False
@@ -168,7 +172,7 @@ class Column:
         if self.kind == "date":
             return pd.Series(self._moments())
         if self.kind == "category":
-            return pd.Series(pd.Categorical.from_codes(self.data.copy(), list(self.levels)))
+            return pd.Series(pd.Categorical.from_codes(self.data.copy(), list(self.levels), bool(self.style.scale)))
         return pd.Series(self.texts(), dtype="str")
 
     def _moments(self) -> np.ndarray:

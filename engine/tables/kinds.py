@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
-from engine.tables.cells.chosen import cells_to_read, read_chosen
+from engine.tables.cells.chosen import cells_to_read, read_chosen, with_limits_halved
 from engine.tables.cells.dates import Dates, parse_dates
 from engine.tables.cells.deciding import Habits, value_reading
 from engine.tables.cells.gaps import gap_marks
 from engine.tables.cells.labels import label_column, read_labels
+from engine.tables.cells.notations import LIMIT
 from engine.tables.cells.numbers import Numbers, parse_numbers
 from engine.tables.cells.plain import plain_numbers
 from engine.tables.cells.remarks import Remark, Topic, notes_of
@@ -48,7 +49,7 @@ def as_in_training(column: Column, style: Style, levels: Collection[str]) -> tup
     dated = column.kind == "date" and column.cells is not None
     if (
         set(marks) == set(own.gap_marks)
-        and own.bare_limits >= style.bare_limits
+        and own.half_limits >= style.half_limits
         and own.literal >= style.literal
         and own.none_is_zero >= style.none_is_zero
         and (own.first_year == style.first_year or not dated)
@@ -58,7 +59,7 @@ def as_in_training(column: Column, style: Style, levels: Collection[str]) -> tup
         _settled(own, style) if column.cells is not None else own,
         gap_marks=marks,
         first_year=style.first_year,
-        bare_limits=own.bare_limits or style.bare_limits,
+        half_limits=own.half_limits or style.half_limits,
         literal=own.literal or style.literal,
         none_is_zero=own.none_is_zero or style.none_is_zero,
     )
@@ -67,7 +68,7 @@ def as_in_training(column: Column, style: Style, levels: Collection[str]) -> tup
 
 def read_again(column: Column, style: Style, kind: Kind | None) -> tuple[Column, list[Note]]:
     """From its spelling, by this style's choices."""
-    switches = {name: getattr(style, name) for name in ("first_year", "bare_limits", "literal", "none_is_zero")}
+    switches = {name: getattr(style, name) for name in ("first_year", "half_limits", "literal", "none_is_zero")}
     chosen = ColumnOptions(column.name, kind, gap_marks=style.gap_marks, **switches)
     reading = read_chosen(column.spelling().cast(pa.string()), chosen, Habits(style.decimal_mark, style.day_first))
     read = reading.column
@@ -100,7 +101,7 @@ def _to_values(column: Column, kind: Kind, style: Style | None) -> tuple[Column,
         spellings = Spellings.of(column.name, cells)
         parsed: Numbers | Dates
         if kind == "number":
-            parsed = parse_numbers(spellings, _settled(own, style).decimal_mark)
+            parsed = parse_numbers(spellings, _settled(own, style).decimal_mark, asked=True)
         else:
             day_first, first_year = (_settled(own, style).day_first, style.first_year) if style else (None, None)
             parsed = parse_dates(spellings, day_first, True, first_year=first_year)
@@ -117,7 +118,7 @@ def _to_values(column: Column, kind: Kind, style: Style | None) -> tuple[Column,
         converted.style,
         gap_marks=own.gap_marks,
         gap_codes=own.gap_codes,
-        bare_limits=own.bare_limits,
+        half_limits=own.half_limits,
         none_is_zero=own.none_is_zero,
         unit=converted.style.unit or own.unit,
         blank="0" if own.blank == "0" else "",
@@ -125,6 +126,7 @@ def _to_values(column: Column, kind: Kind, style: Style | None) -> tuple[Column,
         own_order=own.own_order,
     )
     converted = replace(converted, cells=column.spelling().cast(pa.string()), style=kept)
+    converted, remarks = with_limits_halved(converted, remarks)
     if kind != column.kind:
         return converted, remarks
     changed = (converted.data != column.data) & ~(converted.gaps & column.gaps)
@@ -155,8 +157,8 @@ def _to_labels(column: Column, kind: Kind) -> tuple[Column, list[Remark]]:
 
 def _commonest_spelling(spellings: Spellings, values: np.ndarray) -> np.ndarray:
     """For each spelling, the commonest one of the same value, so that 1 and 1.0 are one class."""
-    # Long IDs can differ in digits that a float does not hold.
-    values = np.where(matches(spellings.texts, r"^-?\d{16,}$"), np.nan, values)
+    # Long IDs can differ in digits that a float does not hold, and <5 is not 5.
+    values = np.where(matches(spellings.texts, rf"^-?\d{{16,}}$|{LIMIT}"), np.nan, values)
     order = np.argsort(-spellings.counts, kind="stable")
     order = order[~np.isnan(values[order])]
     _, first, group = np.unique(values[order], return_index=True, return_inverse=True)

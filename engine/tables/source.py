@@ -1,6 +1,7 @@
 """Where a table came from and how it was read: plain values, enough to read it again."""
 
 import codecs
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -38,7 +39,7 @@ class ColumnOptions:
     day_first: bool | None = None
     gap_marks: tuple[str, ...] = ()
     first_year: int | None = None
-    bare_limits: bool = False
+    half_limits: bool = False
     literal: bool = False
     none_is_zero: bool = False
 
@@ -106,15 +107,31 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Source:
-    """A file by its absolute `path`, or else the `text` that was pasted."""
+    """A file by its absolute `path` and any `more` with the same columns, or else the `text` that was pasted.
+
+    Once it has been read, `summary` says how.
+    """
 
     path: str = ""
     options: ReadOptions = field(default_factory=ReadOptions)
     text: str = field(default="", repr=False)
+    more: tuple[str, ...] = ()
+    summary: str = field(default="", compare=False)
+
+    @classmethod
+    def of_files(cls, paths: Iterable[str | os.PathLike]) -> "Source":
+        if not (distinct := list(dict.fromkeys(str(Path(path).absolute()) for path in paths))):
+            raise InputError("No file was given; name at least one.")
+        return cls(distinct[0], more=tuple(distinct[1:]))
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.path, *self.more) if self.path else ()
 
     @property
     def name(self) -> str:
-        return (Path(self.path).name or self.path) if self.path else PASTED
+        first = (Path(self.path).name or self.path) if self.path else PASTED
+        return f"{first} and {len(self.more):,} more" if self.more else first
 
     def changed(self, **changes: Any) -> "Source":
         return replace(self, options=self.options.changed(**changes))

@@ -25,9 +25,13 @@ _GUESSES = {
 
 SENTENCES: dict[str, str] = {
     # The file
-    "guessed_encoding": (
-        "The text was read as Western European, as in {word:q}; if letters look wrong, choose another encoding."
+    "encoding_used": "The text was read as {encoding}{example}; if letters look wrong, choose another encoding.",
+    "files_joined": "The rows of {files:#file} were put together, and {columns:names} says where each came from.",
+    "files_differ": (
+        "{one} and {other} do not have the same columns: {names:names} {names:is|are} in only one. Open them one at a "
+        "time, and use Append or Join."
     ),
+    "in_files": "{files:names2}: {text}",
     "nul_characters": "The file was read without its {count:#invisible NUL character}.",
     "spaces_as_separator": "Spaces were read as the separator between columns.",
     "quoted_rows_split": "Each row was one quoted cell, and was split into columns.",
@@ -43,7 +47,7 @@ SENTENCES: dict[str, str] = {
     ),
     "unused_sheet_option": "The choice of {sheet:q} was not used, as only a workbook has sheets.",
     "unused_column_options": "The choices for {names:names} were not used, as no column has such a name.",
-    "other_sheets": "The sheet {sheet:q} was read; the workbook also has {others:names}.",
+    "other_sheets": "The {noun} {sheet:q} was read; there {others:is|are} also {others:names}.",
     "merged_cells": (
         "Cells merged downwards were repeated in each of their rows ({cells:#cell}, such as {example:q} in "
         "column {column}, row {row:,})."
@@ -52,6 +56,9 @@ SENTENCES: dict[str, str] = {
         "The workbook stores no result for {count:#formula}, such as that in {cell}, which leaves gaps; open "
         "it in a spreadsheet program and save it again."
     ),
+    "stray_cells": "{count:#cell} far from the table {count:was|were} left out ({count:|the first is }{cell}).",
+    "columns_without_text": "{names:names} {names:holds|hold} neither numbers nor text, and {names:was|were} left out.",
+    "zoned_columns": "The times in {names:names} were converted to UTC.",
     "sheet_errors_unknown": (
         "In this kind of workbook, any error such as #DIV/0! reads as an empty cell and any code loses its "
         "leading zeros; save it as .xlsx to keep them."
@@ -64,7 +71,6 @@ SENTENCES: dict[str, str] = {
     "row_labels": "The rows have one cell more than there are column names, so the first was read as a row label.",
     "unnamed_columns": "{count:#column} had no name and became {columns:names}.",
     "repeated_names": "{count:#column} repeated an earlier name and became {columns:names}.",
-    "garbled_names": "Letters look garbled in {names}; rename the column if {meant:q} is meant.",
     "blank_columns_skipped": "The table was read without its {count:#empty, unnamed column}.",
     "empty_columns": "There are no values in {columns:names}.",
     "side_table": "{columns:names} stand apart and end early, and may be another table; if so, remove them.",
@@ -79,8 +85,14 @@ SENTENCES: dict[str, str] = {
     "rows_after_last": _left_out("after the chosen last row"),
     "another_table": _left_out("of another table", "one table is read at a time"),
     "other_tables": _left_out("of {tables} other tables", "one table is read at a time"),
-    "overlong_rows": _left_out(
-        "with more cells than there are column names", "put quotation marks around any cell that contains the separator"
+    "total_rows": _left_out("with the total of other rows"),
+    "overlong_rows_joined": (
+        "There are more cells than column names in {rows:#row} "
+        f"{_WHICH_ROWS}, so those that seem to be one cell were joined; check them."
+    ),
+    "overlong_rows_cut": (
+        "There are more cells than column names in {rows:#row} "
+        f"{_WHICH_ROWS}, so the last were left out; check that the values stand under the right names."
     ),
     "overlong_rows_kept": (
         "There are more cells than column names in {rows:#row} "
@@ -115,6 +127,24 @@ SENTENCES: dict[str, str] = {
     "bracketed_negatives": _cells("numbers in brackets or followed by a minus were read as negative"),
     "dash_as_zero": _cells("a currency sign with a dash was read as zero"),
     "times_as_hours": _cells("times were read as a number of hours, so that 8:30 is 8.5"),
+    "minutes_beside_hours": _cells("times with two parts were read as minutes and seconds, and given in hours"),
+    "durations_as_hours": _cells("durations were read as a number of hours"),
+    "debits_as_negative": _cells("credits were read as positive and debits as negative"),
+    "credits_as_negative": _cells("credits were read as negative"),
+    "magnitudes": _cells("letters or words for thousands and millions were multiplied out"),
+    "marks_out_of": _cells("marks out of one total were read as the mark"),
+    "named_points": _cells("points of a scale were read as numbers, without their words"),
+    "lists_kept": _cells("what look like lists of choices were kept as labels, not decimals"),
+    "item_numbers_kept": _cells("what look like numbered items were kept as labels, so that 1.1 and 1.10 differ"),
+    "seasons_kept": _cells("what look like seasons were kept as labels, not months"),
+    "digits_as_dates": _cells("the digits were read as dates, year first"),
+    "quarters_as_dates": _cells("quarters were read as their first day"),
+    "weeks_as_dates": _cells("ISO weeks were read as their Monday"),
+    "buddhist_years": _cells("years of the Buddhist era were converted, so that 2567 is 2024"),
+    "hijri_years": _cells("the years may be of a Hijri calendar, which is not converted", "keep them as labels if so"),
+    "value_labels": _cells("codes are shown by their value labels"),
+    "declared_missing": _cells("codes that the file gives for no answer were read as gaps"),
+    "limits_halved": _cells("values below a limit were read as half of it"),
     "flags_dropped": _cells("numbers were read without the flags or footnote marks after them"),
     "leading_zeros_dropped": _cells("what may be codes with leading zeros were read as numbers"),
     "serial_dates": _cells("numbers were read as a spreadsheet's count of days"),
@@ -122,9 +152,6 @@ SENTENCES: dict[str, str] = {
     "time_zones_ignored": _cells("times were read as written, without their time zone"),
     "spaces_trimmed": _cells("stray spaces around the text were removed"),
     "no_break_spaces": _cells("non-breaking spaces were read as ordinary ones"),
-    "garbled_labels": _cells(
-        "letters look garbled", "try another encoding in the import options, or else correct the labels"
-    ),
     "gap_mark_kept": _cells("what may mean a missing value was kept as a label"),
     "total_rows_kept": _cells("rows that may be totals were kept", "remove them if they add up other rows"),
     "alike_labels": _cells(
@@ -168,6 +195,7 @@ SENTENCES: dict[str, str] = {
         "make the column a {kind} to turn that text into gaps",
     ),
     # Parts of the above
+    "as_in": ", as in {word:q}",
     "one_example": ": {examples:names}",
     "some_examples": ", such as {examples:names}",
 }

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -10,6 +11,7 @@ from engine.tables.cells.dates import parse_dates
 from engine.tables.cells.deciding import Habits, Reading, read_cells, value_reading
 from engine.tables.cells.gaps import NONE, gap_marks
 from engine.tables.cells.labels import read_labels
+from engine.tables.cells.notations import AT_LIMITS
 from engine.tables.cells.numbers import parse_numbers
 from engine.tables.cells.remarks import Remark, Topic
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches, trimmed
@@ -17,9 +19,8 @@ from engine.tables.column import Column, Style
 from engine.tables.source import ColumnOptions
 
 _CHOSEN_GAPS = Topic("chosen_gap_marks")
-_BARE_LIMITS = Topic("limits_as_values")
+_HALVED = Topic("limits_halved")
 _ZEROS = Topic("words_as_zero")
-_LIMIT_SIGN = r"^\s*(?:[<>]=?|[≤≥]) ?([-.,]?\d)"
 
 
 def read_chosen(cells: pa.ChunkedArray, chosen: ColumnOptions, habits: Habits) -> Reading:
@@ -38,17 +39,26 @@ def read_chosen(cells: pa.ChunkedArray, chosen: ColumnOptions, habits: Habits) -
     style = replace(
         reading.column.style,
         gap_marks=(*chosen.gap_marks, *reading.column.style.gap_marks),
-        bare_limits=chosen.bare_limits,
+        half_limits=chosen.half_limits,
         literal=chosen.literal,
         none_is_zero=chosen.none_is_zero,
     )
-    column = replace(reading.column, cells=cells, style=style)
-    return replace(reading, column=column, remarks=reading.remarks + remarks)
+    column, remarks = with_limits_halved(replace(reading.column, cells=cells, style=style), reading.remarks + remarks)
+    return replace(reading, column=column, remarks=remarks)
+
+
+def with_limits_halved(column: Column, remarks: list[Remark]) -> tuple[Column, list[Remark]]:
+    """If its style asks for that, as laboratories often do."""
+    if not column.style.half_limits or column.kind != "number":
+        return column, remarks
+    below = matches(column.spelling(), r"^\s*[<≤＜]")
+    remarks = [replace(each, topic=_HALVED) if each.topic is AT_LIMITS else each for each in remarks]
+    return replace(column, data=np.where(below, column.data / 2, column.data)), remarks
 
 
 def _read_as_kind(spellings: Spellings, chosen: ColumnOptions, habits: Habits) -> Reading:
     if chosen.kind == "number":
-        numbers = parse_numbers(spellings, habits.decimal_mark, habits.semicolons, habits.firm_mark)
+        numbers = parse_numbers(spellings, habits.decimal_mark, habits.semicolons, habits.firm_mark, asked=True)
         return value_reading(spellings, numbers, gap_marks(spellings.texts))
     if chosen.kind == "date":
         dates = parse_dates(spellings, habits.day_first, True, habits.firm_order, chosen.first_year)
@@ -64,7 +74,7 @@ def cells_to_read(column: Column) -> pa.ChunkedArray:
 
 
 def prepared(name: str, cells: pa.ChunkedArray, chosen: ColumnOptions | Style) -> tuple[pa.ChunkedArray, list[Remark]]:
-    """The cells without the chosen marks for a gap and, if asked, with <5 as 5 and “none” as 0."""
+    """The cells without the chosen marks for a gap and, if asked, with “none” as 0."""
     remarks = []
     if marks := chosen.gap_marks:
         texts = trimmed(cells)
@@ -74,9 +84,6 @@ def prepared(name: str, cells: pa.ChunkedArray, chosen: ColumnOptions | Style) -
         if marked.any():
             remarks.append(Remark(_CHOSEN_GAPS, name, int(marked.sum()), texts[int(marked.argmax())].as_py()))
             cells = blanked(cells, marked)
-    if chosen.bare_limits and (limits := matches(cells, _LIMIT_SIGN)).any():
-        remarks.append(Remark(_BARE_LIMITS, name, int(limits.sum()), cells[int(limits.argmax())].as_py()))
-        cells = pc.replace_substring_regex(cells, _LIMIT_SIGN, r"\1")
     if chosen.none_is_zero and (zeros := matches(cells, NONE)).any():
         remarks.append(Remark(_ZEROS, name, int(zeros.sum()), cells[int(zeros.argmax())].as_py()))
         cells = pc.replace_substring_regex(cells, NONE, "0")

@@ -8,13 +8,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.tables.cells.remarks import Other, Remark, Topic
-from engine.tables.cells.spellings import Spellings, blanked, mask, matches
+from engine.tables.cells.digits import with_plain_digits
+from engine.tables.cells.month_names import ENGLISH_MONTHS, in_english
+from engine.tables.cells.periods import FROM_DIGITS, PERIOD_SHAPE, periods_as_days
+from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
+from engine.tables.cells.spellings import Spellings, blanked, mask, matches, pieces
 from engine.tables.column import DAY
 
 FIRST_SHORT_YEAR = 1950
 FIRST_SHORT_BIRTH_YEAR = 1930
 SERIAL_OF_1970 = 25_569
+BUDDHIST_LEAD = 543
 
 DAY_FIRST = Other("Read day first", {"kind": "date", "day_first": True})
 MONTH_FIRST = Other("Read month first", {"kind": "date", "day_first": False})
@@ -24,59 +28,38 @@ GUESSES = {
 }
 _SERIALS = Topic("serial_dates")
 _BIRTH = re.compile(r"(?i)birth|(?<![a-z])(?:dob|born)(?![a-z])|geburt|naissance|nacimiento")
+_BUDDHIST = Topic("buddhist_years", others=(AS_LABELS,))
+_HIJRI = Topic("hijri_years", warning=True, others=(AS_LABELS,))
 _ZONES = Topic("offsets_to_utc")
 _ZONE_NAMES = Topic("time_zones_ignored")
 
-# English, German, French, Spanish, Italian, Portuguese and Dutch, so that the computer's language never matters.
-_MONTH_NAMES = (
-    "jan january januar jänner janv janvier ene enero gen gennaio janeiro januari",
-    "feb february februar févr fév février febrero febbraio fev fevereiro februari",
-    "mar march mär märz mrz mars marzo março mrt maart",
-    "apr april avr avril abr abril aprile",
-    "may mai mayo mag maggio maio mei",
-    "jun june juni juin junio giu giugno junho",
-    "jul july juli juil juillet julio lug luglio julho",
-    "aug august août ago agosto augustus",
-    "sep sept september septembre septiembre set settembre setembro",
-    "oct october okt oktober octobre octubre ott ottobre out outubro",
-    "nov november novembre noviembre novembro",
-    "dec december dez dezember déc décembre dic diciembre dicembre dezembro",
-)
-_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_MONTH_WORDS = pa.array(list(_MONTHS))
-_MONTH_NUMBERS = np.array([*_MONTHS.values(), 0])
+_MONTH_WORDS = pa.array(list(ENGLISH_MONTHS))
+_MONTH_NUMBERS = np.array([*ENGLISH_MONTHS.values(), 0])
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
-# Only before a date in digits, since "mar" is also a month.
-_FOREIGN_WEEKDAY = (
-    r"(?:mo|di|mi|do|fr|sa|so|ma|wo|vr|za|zo|lun|mar|mer|jeu|ven|sam|dim|mié|jue|vie|sáb|sab|dom|gio|seg|ter|qua|qui|sex"
-    r"|[a-z]{3,7}(?:tag|dag)|mittwoch|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche)"
-)
-_WORD = r"[a-zäéûç]{3,10}"
-_BETWEEN = r"(?:st|nd|rd|th|er)?(?: of | de |[-/.,年月] ?|\., | +)"
+_WORD = f"(?:{'|'.join(ENGLISH_MONTHS)})"
+_BETWEEN = r"(?:st|nd|rd|th)?(?: of |[-/.,年月년월] ?|\., | +)"
 _TIME = (
     r"(?:t|,? +(?:at |- )?|_)(?P<hour>\d\d?)"
     r"(?:[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?|(?P<bare> ?[ap]m))"
-    r" ?(?P<half>[ap]\.?m\.?)? ?(?:z|utc|gmt|(?P<zone>[ecmp][sd]t|[cew]es?t|[bij]st|ae[sd]t))?"
+    r" ?(?P<half>[ap]\.? ?m\.?)? ?(?:z|utc|gmt|(?P<zone>[ecmp][sd]t|[cew]es?t|[bij]st|ae[sd]t))?"
     r" ?(?:(?P<east>[-+]\d\d?):?(?P<east_minute>\d\d)?)?"
 )
 _DATE = (
     rf"^{_WEEKDAY}(?P<a>\d{{1,4}}|{_WORD})(?P<between>{_BETWEEN})(?:(?P<b>\d\d?|{_WORD}){_BETWEEN})?(?P<c>\d{{1,4}})"
-    rf"[日月.]?(?:{_TIME})?$"
+    rf"[日月일월.]?(?:{_TIME})?$"
 )
 # Other spellings, and how each is rewritten for the pattern above.
 _REWRITES = {
-    rf"^{_FOREIGN_WEEKDAY}\.?,? +(\d\d?[-./]\d\d?[-./]\d\d.*)$": r"\1",
     rf"^(\d\d?)({_WORD})(\d\d|\d{{4}})(?:[: ](\d\d:.*))?$": r"\1 \2 \3 \4",
     rf"^{_WEEKDAY}({_WORD}) +(\d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{{4}})$": r"\1 \2 \4 \3",
     r"^(\d{4})(\d\d)(\d\d)t(\d\d):?(\d\d):?(\d\d)(z?)$": r"\1-\2-\3 \4:\5:\6",
     r"^((?:19|20)\d\d) ?m(0[1-9]|1[0-2])$": r"\1-\2",
-    rf"^((?:19|20)\d\d)[- ]({'|'.join(_MONTHS)})$": r"\2 \1",
+    rf"^((?:19|20)\d\d)[- ]({_WORD})$": r"\2 \1",
     r"^(.{6,} \d\d:\d\d:\d\d):(\d{3})$": r"\1.\2",
 }
-_FROM_DIGITS = {r"^([12]\d{3})(\d\d)(\d\d)$": r"\1-\2-\3", r"^([12]\d{3})$": r"\1-01-01"}
-DATE_SHAPE = "(?i)" + "|".join([_DATE, *_REWRITES])
-_ISO = r"^[12]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?Z?)?$"
+_SHAPE = "|".join([_DATE, *_REWRITES, PERIOD_SHAPE])
+_ISO = r"^(?:1[5-9]|2[0-3])\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?Z?)?$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,13 +91,16 @@ def parse_dates(
     iso = _read_iso(spellings.texts)
     if iso is not None:
         return Dates(iso, usual_order is not False, first_year=first_year)
-    texts = pc.utf8_lower(pc.replace_substring(pc.replace_substring(spellings.texts, "\u202f", " "), "\u00a0", " "))
-    for pattern, rewritten in (_REWRITES | (_FROM_DIGITS if from_digits else {})).items():
+    texts, periods = periods_as_days(_plain(spellings.texts)[0])
+    for pattern, rewritten in (_REWRITES | (FROM_DIGITS if from_digits else {})).items():
         if matches(texts, pattern).any():
             texts = pc.utf8_rtrim(pc.replace_substring_regex(texts, pattern, rewritten), " ")
-    parts = _Parts(pc.extract_regex(texts, _DATE))
+    parts = _Parts(pieces(texts, _DATE))
     clock = _clock(parts)
-    by_order = {day_first: _days(parts, day_first, first_year) * DAY + clock for day_first in (True, False)}
+    years = np.maximum(parts.number("a"), parts.number("c"))
+    buddhist, hijri = (years >= 2_400) & (years < 2_700), (years >= 1_340) & (years < 1_460)
+    buddhist &= 2 * buddhist.sum() > np.count_nonzero(years)
+    by_order = {each: _days(parts, each, first_year, BUDDHIST_LEAD * buddhist) * DAY + clock for each in (True, False)}
     fits = {day_first: ~np.isnan(read) for day_first, read in by_order.items()}
     only = {day_first: spellings.rows(fits[day_first] & ~fits[not day_first]) for day_first in fits}
     either = fits[True] & fits[False] & (by_order[True] != by_order[False])
@@ -127,6 +113,9 @@ def parse_dates(
     remarks = [
         *spellings.remark(GUESSES[day_first], either & ambiguous),
         *spellings.remark(_short_years(first_year), read & (parts.digits("a") < 4) & (parts.digits("c") == 2)),
+        *(remark for topic, which in periods.items() for remark in spellings.remark(topic, which & read)),
+        *spellings.remark(_BUDDHIST, read & buddhist),
+        *spellings.remark(_HIJRI, read & hijri & (hijri.sum() == np.count_nonzero(years))),
         *spellings.remark(_ZONES, read & (_offsets(parts) != 0)),
         *spellings.remark(_ZONE_NAMES, read & parts.has("zone")),
     ]
@@ -138,6 +127,19 @@ def parse_dates(
         remarks += spellings.remark(_SERIALS, serial)
     two_orders = bool(only[not day_first]) if firm else all(only.values())
     return Dates(values, day_first, shows_order, ambiguous, two_orders, months_only, remarks, first_year)
+
+
+def look_like_dates(texts: pa.Array) -> np.ndarray:
+    return _plain(texts)[1]
+
+
+def _plain(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """In English, lower case and the digits 0 to 9; and which then have the shape of a date."""
+    texts = pc.replace_substring(pc.replace_substring(with_plain_digits(texts), "\u202f", " "), "\u00a0", " ")
+    texts = pc.utf8_lower(texts)
+    shaped = matches(texts, _SHAPE)
+    english = texts if shaped.all() else in_english(texts, ~shaped)
+    return english, shaped if english is texts else matches(english, _SHAPE)
 
 
 @cache
@@ -164,8 +166,8 @@ def _read_iso(texts: pa.Array) -> np.ndarray | None:
 class _Parts:
     """The named pieces of each date, as numpy arrays."""
 
-    def __init__(self, found: pa.StructArray) -> None:
-        self._texts = {piece.name: pc.struct_field(found, piece.name).fill_null("") for piece in found.type}
+    def __init__(self, texts: dict[str, pa.Array]) -> None:
+        self._texts = texts
 
     def has(self, name: str, pattern: str = ".") -> np.ndarray:
         return matches(self._texts[name], pattern)
@@ -184,14 +186,14 @@ class _Parts:
         return _MONTH_NUMBERS[pc.index_in(self._texts[name], value_set=_MONTH_WORDS).fill_null(-1).to_numpy()]
 
 
-def _days(parts: _Parts, day_first: bool, first_year: int) -> np.ndarray:
-    """Days since 1970, or NaN where the pieces name no real day."""
+def _days(parts: _Parts, day_first: bool, first_year: int, lead: np.ndarray) -> np.ndarray:
+    """Days since 1970, or NaN where the pieces name no real day. Another calendar's years `lead` ours."""
     a, b, c = (parts.number(name) for name in "abc")
     a_month, b_month, c_digits = parts.month("a"), parts.month("b"), parts.digits("c")
     year_first, no_day = parts.digits("a") == 4, ~parts.has("b")
     month_first = (a_month > 0) | no_day | ((b_month == 0) & (not day_first))
     year = np.where(c_digits == 2, first_year + (c - first_year) % 100, c * (c_digits == 4))
-    year = np.where(year_first, a, year)
+    year = np.where(year_first, a, year) - lead
     month = np.select([year_first & no_day, year_first | ~month_first], [c, b + b_month], a + a_month)
     day = np.select([no_day, year_first, month_first], [1, c, b], a)
 
@@ -200,6 +202,7 @@ def _days(parts: _Parts, day_first: bool, first_year: int) -> np.ndarray:
     # 2024.05, 3/12 and 2024-5 are likelier a number, a score and a code than months.
     named = (a_month > 0) & ((c_digits == 4) | ((c_digits == 2) & parts.has("between", "^-$")))
     counted = ~dotted & ~parts.has("between", "[ ,]") & (c_digits == np.where(year_first, 2, 4))
+    counted |= parts.has("between", "[年년]")
     sound = ~version & (~no_day | named | (counted & (year >= 1800) & (year < 2200)))
     sound &= (year >= 1000) & (month >= 1) & (month <= 12) & (day >= 1)
     months = np.where(sound, (year - 1970) * 12 + month - 1, 0).astype(np.int64).view("datetime64[M]")

@@ -6,15 +6,18 @@ import numpy as np
 import pyarrow as pa
 
 from engine.tables.cells.clock import CLOCK_SHAPE
-from engine.tables.cells.dates import DATE_SHAPE, DAY_FIRST, MONTH_FIRST, Dates, parse_dates
+from engine.tables.cells.dates import DAY_FIRST, MONTH_FIRST, Dates, look_like_dates, parse_dates
+from engine.tables.cells.digits import with_plain_digits
 from engine.tables.cells.gaps import MAYBE_ZERO, NONE, READ_AS_GAPS, gap_marks
 from engine.tables.cells.labels import read_labels
-from engine.tables.cells.numbers import FLAGGED_NUMBER, INFINITE, NUMBER_SHAPE, Numbers, parse_numbers
+from engine.tables.cells.lookalikes import lookalike
+from engine.tables.cells.notations import NOTATION_SHAPE
+from engine.tables.cells.numbers import INFINITE, NUMBER_SHAPE, Numbers, parse_numbers
+from engine.tables.cells.periods import are_compact_dates, are_seasons
 from engine.tables.cells.plain import comma_numbers, plain_numbers
 from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, matches
-from engine.tables.cells.suspects import DATE_NAME
-from engine.tables.cells.units import trimmed_to
+from engine.tables.cells.units import fitted_to
 from engine.tables.column import Column, Kind, Style
 from engine.tables.source import ColumnOptions
 
@@ -38,15 +41,15 @@ _MIXED = {
     for kind in ("number", "date")
 }
 _AS_NUMBERS = _MIXED["number"].others
-_AS_LIMITS = Other("Read as the limits", {"bare_limits": True})
+_SEASONS = Topic("seasons_kept", others=(Other("Read as months", {"kind": "date"}),))
+_FROM_DIGITS = Topic("digits_as_dates", others=_AS_NUMBERS)
 _CODES = {
     r"^0\d+$": Topic("leading_zeros_kept", others=_AS_NUMBERS),
     r"^\+\d{9,}$": Topic("telephone_numbers", others=_AS_NUMBERS),
     r"^-?\d{16,}$": Topic("long_numbers_kept", others=_AS_NUMBERS),
 }
 _LETTERED_CODE = r"^[A-Za-z]{0,3}-?\d+(?:-?[A-Za-z]{1,2}|\+)?$"
-_LIMIT = r"^(?:[<>]=?|[≤≥]) ?[-.,]?\d[\d.,]*$"
-_NUMBER_LIKE = f"{NUMBER_SHAPE}|{FLAGGED_NUMBER}|{_LIMIT}|{CLOCK_SHAPE}"
+_NUMBER_LIKE = f"{NUMBER_SHAPE}|{NOTATION_SHAPE}|{CLOCK_SHAPE}"
 
 
 @dataclass(frozen=True)
@@ -79,14 +82,20 @@ class Reading:
 
 
 def read_cells(name: str, cells: pa.ChunkedArray, habits: Habits) -> Reading:
-    compact_dates = _holds_compact_dates(name, cells)
+    if not habits.firm_mark and (found := lookalike(cells, habits.decimal_mark == ".")):
+        remark = Remark(found[0], name, len(cells) - cells.null_count, found[1])
+        return _label_reading(Spellings.of(name, cells), habits, [remark])
+    compact_dates = are_compact_dates(name, cells)
     for mark, quick in () if compact_dates else ((".", plain_numbers), (",", comma_numbers)):
         if habits.chosen.decimal_mark in (None, mark) and (plain := quick(name, cells)):
             marks = frozenset(remark.example for remark in plain.remarks if remark.topic is READ_AS_GAPS)
             column = Column(name, "number", plain.values, cells=cells, style=Style(decimal_mark=mark))
             return Reading(column, plain.remarks, Habits(mark if plain.shows_point else None, None, marks))
-    reading = _read_spellings(Spellings.of(name, cells), habits, compact_dates)
-    return replace(reading, column=replace(reading.column, cells=cells))
+    spellings = Spellings.of(name, cells)
+    reading = _read_spellings(spellings, habits, compact_dates)
+    if compact_dates and reading.column.kind == "date":
+        reading.remarks.extend(spellings.remark(_FROM_DIGITS, matches(spellings.texts, r"\d")))
+    return reading
 
 
 def value_reading(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndarray) -> Reading:
@@ -105,7 +114,7 @@ def value_reading(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndar
     remarks = [
         *spellings.remarks,
         *parsed.remarks,
-        *_stray_remarks(spellings, stray_topic, np.isnan(values) & ~marked),
+        *spellings.remark(stray_topic, np.isnan(values) & ~marked),
         *spellings.remark(INFINITE, np.isinf(values)),
         *spellings.remark(MAYBE_ZERO, zeros),
         *spellings.remark(READ_AS_GAPS, marked & ~zeros & matches(spellings.texts, ".")),
@@ -115,62 +124,57 @@ def value_reading(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndar
     return Reading(Column(spellings.name, kind, data, style=style), remarks, shows, parsed.ambiguous)
 
 
-def _stray_remarks(spellings: Spellings, topic: Topic, stray: np.ndarray) -> list[Remark]:
-    """A laboratory's <5 is a result, and as a gap it would leave only the high ones."""
-    limits = stray.any() and matches(spellings.texts, _LIMIT)[stray].any()
-    return spellings.remark(topic, stray, *([_AS_LIMITS] if limits else []))
-
-
 def _kind_of(parsed: Numbers | Dates) -> Kind:
     return "number" if isinstance(parsed, Numbers) else "date"
 
 
-def _holds_compact_dates(name: str, cells: pa.ChunkedArray) -> bool:
-    """20240131 is as good a number as a date, so the column's name has to say so too."""
-    if not DATE_NAME.search(name) or matches(cells.slice(0, SAMPLED_ROWS), r"\d\D+\d").any():
-        return False
-    compact = matches(cells, r"^ *(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]) *$")
-    return bool(compact.any() and (compact == matches(cells, r"\d")).all())
-
-
 def _read_spellings(spellings: Spellings, habits: Habits, compact_dates: bool) -> Reading:
-    texts = spellings.texts
     reasons: list[Remark] = []
-    if not _plainly_words(spellings) and matches(texts, "[0-9０-９]").any() and not _lists_numbers(texts):
-        marked = gap_marks(texts)
-        filled = spellings.rows(~marked)
-        candidates: list[Numbers | Dates] = []
-        if not compact_dates and spellings.rows(matches(texts, trimmed_to(texts, _NUMBER_LIKE))) * 2 >= filled:
-            candidates.append(parse_numbers(spellings, habits.decimal_mark, habits.semicolons, habits.firm_mark))
-        complete = any(not np.isnan(parsed.values[~marked]).any() for parsed in candidates)
-        if compact_dates or (not complete and spellings.rows(matches(texts, DATE_SHAPE)) * 2 >= filled):
-            first_year = habits.chosen.first_year
-            candidates.append(parse_dates(spellings, habits.day_first, compact_dates, habits.firm_order, first_year))
-        if candidates:
-            best = max(candidates, key=lambda parsed: spellings.rows(~np.isnan(parsed.values)))
-            accepted, reasons = _judge(spellings, best, marked)
-            if accepted:
-                return value_reading(spellings, best, marked)
+    if not _plainly_words(spellings, habits) and (candidates := _candidates(spellings, habits, compact_dates)):
+        best, marked = (
+            max(candidates, key=lambda each: spellings.rows(~np.isnan(each.values))),
+            gap_marks(spellings.texts),
+        )
+        accepted, reasons = _judge(spellings, best, marked)
+        if accepted:
+            return value_reading(spellings, best, marked)
+    return _label_reading(spellings, habits, reasons)
+
+
+def _label_reading(spellings: Spellings, habits: Habits, reasons: list[Remark]) -> Reading:
     column, remarks, ambiguous = read_labels(spellings, habits.gap_marks, literal=habits.chosen.literal)
     if not column.level_count:
         column = Column(spellings.name, "number", np.full(len(column), np.nan))
     return Reading(column, reasons + remarks, ambiguous=ambiguous)
 
 
-def _lists_numbers(texts: pa.Array) -> bool:
-    """Beside several such as 1,2,4, the answer 1,3 is two choices and no decimal."""
-    several = matches(texts, r"^\d\d?(?:,\d\d?){2,}$").sum() > 1
-    return bool(several and (matches(texts, r"^\d\d?(?:,\d\d?)*$") | gap_marks(texts)).all())
+def _candidates(spellings: Spellings, habits: Habits, compact_dates: bool) -> list[Numbers | Dates]:
+    """The readings that at least half of the filled rows look fit for."""
+    texts, found = with_plain_digits(spellings.texts), list[Numbers | Dates]()
+    if not matches(texts, r"\d").any():
+        return found
+    marked = gap_marks(texts)
+    filled = spellings.rows(~marked)
+    if not compact_dates and spellings.rows(matches(texts, fitted_to(texts, _NUMBER_LIKE))) * 2 >= filled:
+        found.append(parse_numbers(spellings, habits.decimal_mark, habits.semicolons, habits.firm_mark))
+    complete = any(not np.isnan(parsed.values[~marked]).any() for parsed in found)
+    if compact_dates or (not complete and spellings.rows(look_like_dates(texts)) * 2 >= filled):
+        found.append(
+            parse_dates(spellings, habits.day_first, compact_dates, habits.firm_order, habits.chosen.first_year)
+        )
+    return found
 
 
-def _plainly_words(spellings: Spellings) -> bool:
-    """Numbers or dates take half of the filled rows. A long column with hardly any in a sample need not be counted."""
+def _plainly_words(spellings: Spellings, habits: Habits) -> bool:
+    """Numbers or dates take half of the filled rows. A long column with hardly any in a sample need not be read."""
     if len(spellings.texts) < 10 * SAMPLED_ROWS:
         return False
     codes = np.random.default_rng(0).choice(spellings.codes, SAMPLED_ROWS)
-    texts = spellings.texts.take(codes[codes < len(spellings.texts)])
-    words = ~(matches(texts, _NUMBER_LIKE) | matches(texts, DATE_SHAPE) | gap_marks(texts))
-    return bool(words.sum() > 0.9 * SAMPLED_ROWS)
+    sample = Spellings.of(spellings.name, pa.chunked_array([spellings.texts.take(codes[codes < len(spellings.texts)])]))
+    words = ~gap_marks(sample.texts) & ~matches(sample.texts, r"^\d+$")
+    for parsed in _candidates(sample, habits, False):
+        words &= np.isnan(parsed.values)
+    return sample.rows(words) > 0.9 * SAMPLED_ROWS
 
 
 def _judge(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndarray) -> tuple[bool, list[Remark]]:
@@ -178,13 +182,15 @@ def _judge(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndarray) ->
     read = ~np.isnan(parsed.values)
     stray = ~read & ~marked
     fitting, strays = spellings.rows(read), spellings.rows(stray)
-    mixed = _stray_remarks(spellings, _MIXED[_kind_of(parsed)], stray)
+    mixed = spellings.remark(_MIXED[_kind_of(parsed)], stray)
     share, few_words = strays / max(fitting + strays, 1), np.count_nonzero(stray) <= FEW_STRAY_WORDS
     if isinstance(parsed, Dates):
         if parsed.two_orders and share > MOST_STRAY_SHARE:
             return False, spellings.remark(_TWO_ORDERS, stray)
         if parsed.months_only and matches(spellings.texts, r"^\d{4}\D\d\d$")[stray].any():
-            return False, []  # seasons, such as 2012-13
+            return False, []  # such as the season 2012-13, or week 2021-53
+        if are_seasons(spellings.texts):
+            return False, spellings.remark(_SEASONS, read)
     if not fitting or fitting < strays:
         return False, []
     if isinstance(parsed, Numbers) and matches(spellings.texts, r"^[-+]?\d+$")[read].all():

@@ -10,9 +10,8 @@ import pyarrow.compute as pc
 
 from engine.tables.cells import gaps
 from engine.tables.cells.alike import MOST_COMPARED_LABELS, alike_remarks
-from engine.tables.cells.names import GARBLED
 from engine.tables.cells.remarks import Other, Remark, Topic
-from engine.tables.cells.spellings import Spellings, blanked, mask, matches
+from engine.tables.cells.spellings import Spellings, blanked, mask, matches, rewritten
 from engine.tables.column import GAP_CODE, Column, Kind, Style
 
 HANDFUL = 7
@@ -22,7 +21,6 @@ _LITERALLY = Other("Read as labels, not gaps", {"literal": True})
 _TRIMMED = Topic("spaces_trimmed")
 _UNBROKEN = Topic("no_break_spaces")
 _NO_BREAK_SPACE = "[\u00a0\u2007\u202f]"
-_GARBLED = Topic("garbled_labels", warning=True)
 _KEPT = Topic("gap_mark_kept")
 TOTALS = Topic("total_rows_kept", warning=True)
 TOTAL = re.compile(r"(?i)(?:sub-? ?|grand )?totals?:?|.+ (?:sub-?)?total|(?:sub-?)?total (?:for|of) .+")
@@ -47,9 +45,8 @@ def read_labels(
     spellings: Spellings, file_gaps: frozenset[str] = frozenset(), kind: Kind | None = None, literal: bool = False
 ) -> tuple[Column, list[Remark], bool]:
     """Also says whether `file_gaps`, the marks that mean a gap in the file's other columns, could matter."""
-    texts, unbroken, garbled = spellings.texts, [], []
+    texts, unbroken = spellings.texts, []
     if not pc.all(pc.string_is_ascii(texts)).as_py():
-        garbled = spellings.remark(_GARBLED, matches(texts, GARBLED))
         unbroken = spellings.remark(_UNBROKEN, matches(texts, _NO_BREAK_SPACE))
         texts = _composed(pc.replace_substring_regex(texts, _NO_BREAK_SPACE, " ") if unbroken else texts)
     empty = mask(pc.equal(texts, ""))
@@ -65,7 +62,6 @@ def read_labels(
     kept = ambiguous & ~marked
     remarks = [
         *spellings.remarks,
-        *garbled,
         *unbroken,
         *spellings.remark(gaps.READ_AS_GAPS, marked, _LITERALLY),
         *spellings.remark(_KEPT, kept, Other("Read as gaps", {"gap_marks": _listed(texts, kept)})),
@@ -90,10 +86,7 @@ def _at_home(texts: pa.Array, ordinary: np.ndarray) -> np.ndarray:
 def _composed(texts: pa.Array) -> pa.Array:
     """macOS stores é as e and an accent; both spellings are one label."""
     split = matches(texts, r"[\x{300}-\x{36f}\x{3099}\x{309a}\x{1160}-\x{11ff}]")
-    if not split.any():
-        return texts
-    whole = [unicodedata.normalize("NFC", text) for text in texts.filter(pa.array(split)).to_pylist()]
-    return pc.replace_with_mask(texts, pa.array(split), pa.array(whole, texts.type))
+    return rewritten(texts, split, lambda text: unicodedata.normalize("NFC", text))
 
 
 def _totals(column: Column) -> list[Remark]:

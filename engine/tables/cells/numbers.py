@@ -7,9 +7,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.tables.cells.clock import hours
+from engine.tables.cells.digits import with_plain_digits
+from engine.tables.cells.notations import without_notations
 from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, blanked, mask, matches
-from engine.tables.cells.units import PERCENT, UNIT_PATTERN, conversion, trimmed_to, unit_in_name, unit_name, unit_of
+from engine.tables.cells.units import (
+    CURRENCY_SIGN,
+    CURRENCY_WORD,
+    PERCENT,
+    UNIT_PATTERN,
+    conversion,
+    fitted_to,
+    unit_in_name,
+    unit_name,
+    unit_of,
+)
+
+ROWS_PER_SLIP = 5
 
 INFINITE = Topic("infinite_cells", warning=True)
 DECIMAL_COMMAS = Topic("decimal_commas")
@@ -22,8 +36,6 @@ _FEW_UNITS = Topic("few_units", warning=True)
 _SOME_PERCENT = Topic("some_percent_signs", warning=True)
 _BRACKETS = Topic("bracketed_negatives")
 _DASH_ZERO = Topic("dash_as_zero")
-_HOURS = Topic("times_as_hours", others=(AS_LABELS,))
-_FLAGGED = Topic("flags_dropped", others=(AS_LABELS,))
 _PADDED = Topic("leading_zeros_dropped", warning=True, others=(AS_LABELS,))
 GUESSES = {
     (".", ","): Topic("comma_as_thousands", warning=True),
@@ -34,11 +46,8 @@ GUESSES = {
 
 # Characters are listed, because Arrow compiles a pattern at every call and Unicode classes make that slow.
 _SPACES = " \u00a0\u2007\u2009\u202f"
-_CURRENCY = (
-    r"(?:US|AU|CA|NZ|HK|MX|[ACRS])?[$¢£¥฿₠-₿＄￥]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR"
-    r"|Rs\.?|kr\.?|zł|Kč"
-)
-_SUFFIX = rf"{UNIT_PATTERN}| ?(?:%|{_CURRENCY}|°|bpm|円|元)"
+_CURRENCY = f"{CURRENCY_SIGN}|{CURRENCY_WORD}"
+_SUFFIX = rf"{UNIT_PATTERN}| ?(?:%|{_CURRENCY}|°|bpm)"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _BARE = rf"^[-+]?(?:\d[\d.,]*|[.,]\d+){_EXPONENT}$"
 _DIGITS = rf"(?:\d(?:[\d.,' ]*[\d.,])?|[.,]\d+){_EXPONENT}"
@@ -49,17 +58,13 @@ _DRESSED = (
 # Loose enough to hold every number, and quick, as it captures nothing.
 NUMBER_SHAPE = (
     rf"^[-+(−–]? ?(?:{_CURRENCY}|%)?[{_SPACES}(−–+-]*[.,]?"
-    rf"[\d０-９][\d０-９.,'’．{_SPACES}]*(?:[eE][-+−]?\d+|[.,][-–]{{1,2}})?[-)]?[{_SPACES}]?"
+    rf"[\d][\d.,'’{_SPACES}]*(?:[eE][-+−]?\d+|[.,][-–]{{1,2}})?[-)]?[{_SPACES}]?"
     rf"(?:{_SUFFIX})?\)?$|^(?:{_CURRENCY})[{_SPACES}]*-$|^-[{_SPACES}]*(?:{_CURRENCY})$|^[-+]?\d*\.\d+D[-+]\d+$"
 )
-# Agencies mark provisional and estimated figures: 98 [p], 1.1*, 13.1 p. Laboratories mark high ones: 5.9 H.
-# A lone L may be litres, and is taken off as a unit.
-FLAGGED_NUMBER = (
-    r"^([-+]?\d[\d.,]*)(?: ?(?:\[(?:[a-z]{1,2}|note \d+)\]|\([eprHL]\)|\*{1,3}|[†‡↑↓])| (?:HH?|LL))$"
-    r"|^(-?\d+\.\d+) [bdepru]{1,2}$"
-)
+# A last zero that a decimal would have lost, or a whole number far above such decimals.
+GROUPING_SIGN = r"^[-+]?(?:[1-9]\d{0,2}[.,]\d\d0|[1-9]\d\d)$"
 INFINITY = r"(?i)^[-+−]?(?:inf|infinity|∞|1\.#inf0*)$"
-_LOOKALIKES = {"[−–]": "-", "’": "'", "．": ".", f"[{_SPACES}]+": " "} | {chr(0xFF10 + d): str(d) for d in range(10)}
+_LOOKALIKES = {"[−–]": "-", "’": "'", f"[{_SPACES}]+": " "}
 # The dash of the price 89,- stands for no cents, not for a minus. Fortran writes its exponents with a D.
 _RESPELLINGS = _LOOKALIKES | {r"(\d[.,])--?": r"\100", r"(\d)D([-+]\d)": r"\1e\2"}
 
@@ -92,29 +97,37 @@ class _Undressed:
 
 
 def parse_numbers(
-    spellings: Spellings, usual_mark: str | None = None, semicolons: bool = False, firm: bool = False
+    spellings: Spellings,
+    usual_mark: str | None = None,
+    semicolons: bool = False,
+    firm: bool = False,
+    asked: bool = False,
 ) -> Numbers:
     """`usual_mark` settles 1.234 and 1,234 where no cell does, or always if `firm`.
 
-    Failing that, `semicolons` speaks for the comma.
+    Failing that, `semicolons` speaks for the comma. If numbers were `asked` for, 5K or 8/10 needs no other evidence.
     """
-    texts, remarks = spellings.texts, []
-    odd = matches(texts, r"[^-+.,\d]").any()
-    if odd and (flagged := matches(texts, FLAGGED_NUMBER)).any():
-        remarks = spellings.remark(_FLAGGED, flagged)
-        texts = pc.replace_substring_regex(texts, FLAGGED_NUMBER, r"\1\2")
+    if not matches(spellings.texts, r"[^-+.,\d]").any():
+        return _parse_amounts(spellings, spellings.texts, usual_mark, semicolons, firm)
+    written = with_plain_digits(spellings.texts)
+    texts, factors, remarks = without_notations(spellings, written, asked)
     numbers = _parse_amounts(spellings, texts, usual_mark, semicolons, firm)
-    times = hours(texts) if odd else None
-    if times is not None and spellings.rows(timed := ~np.isnan(times)) > spellings.rows(~np.isnan(numbers.values)):
-        return Numbers(times, usual_mark or ".", remarks=spellings.remark(_HOURS, timed), unit="h")
-    return replace(numbers, remarks=numbers.remarks + remarks)
+    times, topics = hours(written) or (numbers.values, {})
+    if spellings.rows(~np.isnan(times)) > spellings.rows(~np.isnan(numbers.values)):
+        remarks = [remark for topic, which in topics.items() for remark in spellings.remark(topic, which)]
+        return Numbers(times, usual_mark or ".", remarks=remarks, unit="h")
+    # Rounded, or 66.71K would be 66709.99999999999.
+    values = np.where(
+        np.abs(factors) > 1, np.round(numbers.values.clip(-1e99, 1e99) * factors, 4), numbers.values * np.sign(factors)
+    )
+    return replace(numbers, values=values, remarks=numbers.remarks + remarks)
 
 
 def _parse_amounts(
     spellings: Spellings, texts: pa.Array, usual_mark: str | None, semicolons: bool, firm: bool
 ) -> Numbers:
     values = np.where(matches(texts, INFINITY), np.inf, np.nan)
-    shaped = matches(texts, trimmed_to(texts, NUMBER_SHAPE))
+    shaped = matches(texts, fitted_to(texts, NUMBER_SHAPE))
     if not shaped.any():
         return Numbers(values, usual_mark or ".")
     bare = _undress(spellings, blanked(texts, ~shaped))
@@ -125,9 +138,12 @@ def _parse_amounts(
     either = fits["."] & fits[","] & (by_mark["."] != by_mark[","])
     commas = mask(pc.match_substring(digits, ","))
     shows_mark = bool(only["."].any() or only[","].any())
-    if shows_mark and not firm:
-        mark = max(".,", key=lambda mark: spellings.rows(only[mark]))
-    else:
+    mark = max(".,", key=lambda mark: spellings.rows(only[mark]))
+    other = "," if mark == "." else "."
+    if shows_mark and usual_mark != mark and _are_slips(spellings, digits, only[mark], either, mark):
+        fits[mark], only[mark], shows_mark = either, np.zeros_like(either), False
+        mark = usual_mark or other
+    elif firm or not shows_mark:
         mark = usual_mark or ("," if semicolons and commas[either].any() else ".")
     other = "," if mark == "." else "."
     amounts = np.where(fits[mark], by_mark[mark], by_mark[other]) * bare.factors + bare.offsets
@@ -150,6 +166,14 @@ def _parse_amounts(
     return Numbers(values, mark, shows_mark, ambiguous, remarks, only[other], bare.unit)
 
 
+def _are_slips(spellings: Spellings, digits: pa.Array, telling: np.ndarray, either: np.ndarray, mark: str) -> bool:
+    """Whether a few such as 4,50 are mistyped thousands. Nobody who writes 4,5 also writes 2,430, or 986 beside it."""
+    slips = spellings.rows(telling)
+    if slips * ROWS_PER_SLIP > spellings.rows(either) or matches(digits, rf"^[-+]?0[{mark}]")[telling].any():
+        return False
+    return spellings.rows(matches(digits, GROUPING_SIGN) & ~telling) > slips
+
+
 def _other_mark(mark: str, written: str) -> Other:
     label = "Read as thousands" if written == mark else "Read as decimals"
     return Other(label, {"decimal_mark": "," if mark == "." else "."})
@@ -166,7 +190,7 @@ def _undress(spellings: Spellings, texts: pa.Array) -> _Undressed:
     for spelling, plain in _RESPELLINGS.items():
         if matches(texts, spelling).any():
             texts = pc.replace_substring_regex(texts, spelling, plain)
-    parts = pc.extract_regex(texts, trimmed_to(texts, _DRESSED))
+    parts = pc.extract_regex(texts, fitted_to(texts, _DRESSED))
 
     def joined(*names: str) -> pa.Array:
         return pc.binary_join_element_wise(*(pc.struct_field(parts, name) for name in names), "")

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.tables.cells.gaps import READ_AS_GAPS
-from engine.tables.cells.numbers import DECIMAL_COMMAS
+from engine.tables.cells.numbers import DECIMAL_COMMAS, GROUPING_SIGN, ROWS_PER_SLIP
 from engine.tables.cells.remarks import Remark
 from engine.tables.cells.spellings import blanked, mask, matches, raw_chunks
 
@@ -47,7 +47,8 @@ def plain_numbers(name: str, cells: pa.ChunkedArray) -> PlainNumbers | None:
         values = _cast(cells)
     if values is None:
         return None
-    if any(re.search(_DECIMAL_POINT, text) for text in probe) and any(float(text) % 1 for text in probe):
+    telling = sum(bool(re.search(_DECIMAL_POINT, text)) for text in probe)
+    if telling * ROWS_PER_SLIP > PROBED_CELLS and any(float(text) % 1 for text in probe):
         return PlainNumbers(values, True, remarks)
     if np.fmax.reduce(values) >= SMALLEST_LONG_ID or np.fmin.reduce(values) <= -SMALLEST_LONG_ID:
         return None
@@ -56,8 +57,10 @@ def plain_numbers(name: str, cells: pa.ChunkedArray) -> PlainNumbers | None:
         if _has_leading_zero(starts, text):
             return None
         dotted = dotted or bool((text[starts[0] : starts[-1]] == ord(".")).any())
-    if dotted and not matches(cells, _DECIMAL_POINT).any():
-        return None
+    if dotted:
+        telling = int(matches(cells, _DECIMAL_POINT).sum())
+        if not telling or (telling * ROWS_PER_SLIP <= len(cells) and matches(cells, GROUPING_SIGN).any()):
+            return None
     return PlainNumbers(values, dotted, remarks)
 
 

@@ -1,6 +1,6 @@
 """The distinct spellings in a column, so that each is interpreted once however many rows share it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +12,9 @@ from engine.tables.cells.remarks import Other, Remark, Topic
 BLANKS = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 _UNWRAPPED = Topic("text_unwrapped")
-# ="01820" and '01820 keep a spreadsheet from dropping the zero.
-_PROTECTED = r"""^(?:="([^"]*)"|'(\d[^']*))$"""
+# A spreadsheet would drop the zero of '01820 or run '-7.5 as a formula. The apostrophe of '70s is the label's own.
+GUARDED = r"(?s:'*[-+=@\t\r].*|'+\d.*|\d\d?|\d\d[\d.,:/-][^']*|\d[^\d'][^']*)"
+_PROTECTED = rf"""^(?:="([^"]*)"|'({GUARDED}))$"""
 _SINGLE_QUOTED = r"^'(.*)'()$"
 
 
@@ -33,6 +34,26 @@ def trimmed(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
 def blanked(texts: pa.Array | pa.ChunkedArray, where: np.ndarray) -> pa.Array | pa.ChunkedArray:
     """`texts` with nulls at `where`."""
     return pc.if_else(pa.array(where), pa.scalar(None, texts.type), texts) if where.any() else texts
+
+
+def rewritten(texts: pa.Array, which: np.ndarray, change: Callable[[str], str]) -> pa.Array:
+    """For what no regular expression of Arrow's can do."""
+    if not which.any():
+        return texts
+    changed = list(map(change, texts.filter(pa.array(which)).to_pylist()))
+    return pc.replace_with_mask(texts, pa.array(which), pa.array(changed, texts.type))
+
+
+def pieces(texts: pa.Array, pattern: str) -> dict[str, pa.Array]:
+    """What each named group captures, which is empty where a text does not match."""
+    found = pc.extract_regex(texts, pattern)
+    return {group.name: pc.struct_field(found, group.name).fill_null("") for group in found.type}
+
+
+def unwrapped(texts: pa.Array) -> pa.Array:
+    """Without the marks that only keep a spreadsheet from changing them."""
+    pattern = _SINGLE_QUOTED if matches(texts, f"{_SINGLE_QUOTED}|^$").all() else _PROTECTED
+    return pc.replace_substring_regex(texts, pattern, r"\1\2")
 
 
 def raw_chunks(cells: pa.ChunkedArray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -66,10 +87,10 @@ class Spellings:
         codes = encoded.indices.fill_null(len(written)).to_numpy()
         counts, remarks = np.bincount(codes, minlength=len(written) + 1)[:-1], []
         if any(np.isin(firsts, (ord("="), ord("'"))).any() for firsts in first_bytes(pa.chunked_array([written]))):
-            pattern = _SINGLE_QUOTED if matches(written, _SINGLE_QUOTED).all() else _PROTECTED
-            if (wrapped := matches(written, pattern)).any():
+            bare = unwrapped(written)
+            if (wrapped := mask(pc.not_equal(bare, written))).any():
                 remarks = [Remark(_UNWRAPPED, name, int(counts[wrapped].sum()), written[int(wrapped.argmax())].as_py())]
-                written = pc.replace_substring_regex(written, pattern, r"\1\2")
+                written = bare
         return cls(name, written, trimmed(written), counts, codes, remarks)
 
     def rows(self, which: np.ndarray) -> int:

@@ -3,9 +3,12 @@
 import re
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from engine.tables.cells.spellings import matches
+from engine.tables.cells.locales import currencies_meant, currency_codes
+from engine.tables.cells.spellings import matches, pieces
 
 PERCENT = "%"
 # What a workbook stores for a cell that shows a percentage: 0.45 for 45%.
@@ -106,26 +109,17 @@ _SIZES |= {
     for amount in ("g", "mol", "IU", "U")
 }
 _ZEROS = {"°F": -32 * 5 / 9, "K": -273.15}
-# The currencies that each sign may stand for.
-_CURRENCIES = {
-    "$ ＄": "USD CAD AUD NZD HKD MXN",
-    "US$": "USD",
-    "CA$ C$": "CAD",
-    "AU$ A$": "AUD",
-    "NZ$": "NZD",
-    "MX$": "MXN",
-    "R$": "BRL",
-    "€": "EUR",
-    "£": "GBP",
-    "¥ ￥": "JPY CNY",
-    "円": "JPY",
-    "元": "CNY",
-    "₹ Rs Rs.": "INR",
-    "kr kr.": "SEK NOK DKK",
-    "zł": "PLN",
-    "Kč": "CZK",
-}
-_CODES = {sign: set(codes.split()) for signs, codes in _CURRENCIES.items() for sign in signs.split()}
+# Characters are listed, because Arrow compiles a pattern at every call and Unicode classes make that slow.
+CURRENCY_SIGN = "[A-Z]{0,3}[$¢£¥֏؋৳฿៛₠-⃀＄￡￥￦]"
+# In a pattern, it stands for the words for a currency that the texts in hand have.
+CURRENCY_WORD = "¤"
+SAMPLED_AMOUNTS = 5_000
+MOST_CURRENCY_WORDS = 40
+_WORD = r"[^\x00-@\[-`{-\x{bf}−–’\x{202f}₠-₿][^\d()]{0,14}?"
+_WITH_WORD = (
+    rf"^[-+(−]? ?(?:(?P<before>{_WORD})[ \x{{a0}}]?[-(]?[\d.,' ]*\d(?:[.,]--?)?\)?"
+    rf"|\d[\d.,'’ \x{{a0}}\x{{202f}}]*-{{0,2}}[ \x{{a0}}]?(?P<after>{_WORD})\)?)$"
+)
 _IN_BRACKETS = re.compile(r"(.*?)[ _]*[(\[](?:in |en )?([^()\[\]]+)[)\]]")
 _TWO_PARTS = re.compile(r"(\d+) ?([^\W\d]+|['’′]) ?(\d+(?:[.,]\d+)?) ?([^\W\d]+|''|[\"”″])?")
 _REST = {"ft": "in", "st": "lb", "h": "min", "m": "cm"}
@@ -159,9 +153,25 @@ UNIT_PATTERN = (
 )
 
 
-def trimmed_to(texts: pa.Array, pattern: str) -> str:
-    """Without the units, unless some text may have one: Arrow compiles a pattern at every call, and they are many."""
-    return pattern if matches(texts, r"^[^A-Za-z]{0,30}\d ?[^-+\d.,:/ ]").any() else pattern.replace(UNIT_PATTERN, "%")
+def fitted_to(texts: pa.Array, pattern: str) -> str:
+    """With the texts' own words for a currency. Without the units unless some text may have one, as they are many."""
+    if not matches(texts, r"^[^A-Za-z]{0,30}\d ?[^-+\d.,:/ ]").any():
+        pattern = pattern.replace(UNIT_PATTERN, "%")
+    words = "".join(f"|\\Q{word}\\E" for word in _currency_words(texts))
+    return pattern.replace(f"|{CURRENCY_WORD}", words)
+
+
+def _currency_words(texts: pa.Array) -> list[str]:
+    """R12 is a code and “TOP 10” a title, so letters before a whole number must be a well-known currency's."""
+    worded = np.flatnonzero(matches(texts, _WITH_WORD))
+    if not len(worded):
+        return []
+    sample = texts.take(worded[:SAMPLED_AMOUNTS])
+    sums = matches(sample, r"\d[.,](?:\d\d|-)|\d \d{3}").any()
+    before, after = (pc.unique(each).to_pylist()[:MOST_CURRENCY_WORDS] for each in pieces(sample, _WITH_WORD).values())
+    before = [word for word in before if sums or is_currency(word) or (1 < len(word) < 4 and not word.isupper())]
+    after = [word for word in after if len(word) > 1 or not word.isascii()]
+    return [word for word in before + after if word and not unit_of(word) and currencies_meant(word)]
 
 
 def unit_of(spelling: str) -> Unit | None:
@@ -174,7 +184,8 @@ def unit_name(spelling: str) -> str:
 
 
 def is_currency(spelling: str) -> bool:
-    return spelling in _CODES or any(spelling in codes for codes in _CODES.values()) or spelling == "CHF"
+    """Whether it is a sign or a well-known code, which no other word is spelt like."""
+    return bool(re.fullmatch(CURRENCY_SIGN, spelling)) or spelling in currency_codes()
 
 
 def unit_in_format(code: str) -> str:
@@ -184,14 +195,16 @@ def unit_in_format(code: str) -> str:
         return FRACTION
     shown = re.sub(r"\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].", r"\1", code)
     shown = re.sub(r'["\\]', "", shown).strip("#0?,. \u00a0")
-    return unit_name(shown) if unit_of(shown) or is_currency(shown) else ""
+    return unit_name(shown) if unit_of(shown) or (shown and currencies_meant(shown)) or is_currency(shown) else ""
 
 
 def conversion(given: str, wanted: str) -> tuple[float, float] | None:
     """The factor and then the offset that turn one unit into the other, if any do."""
-    if _CODES.get(given, {given}) & _CODES.get(wanted, {wanted}):
-        return 1.0, 0.0
     one, other = unit_of(given), unit_of(wanted)
+    if given == wanted or (
+        given and wanted and not (one or other) and currencies_meant(given) & currencies_meant(wanted)
+    ):
+        return 1.0, 0.0
     if one is None or other is None or one.quantity != other.quantity:
         return None
     return one.size / other.size, (one.zero - other.zero) / other.size
@@ -221,6 +234,8 @@ def split_name(name: str) -> tuple[str, str]:
         clear = bracketed or word in ("g", "m", PERCENT) or (len(word) > 1 and word.lower() not in _OTHER_WORDS)
         if is_currency(currency := word.upper() if len(word) == 3 else word):
             return stem, currency
+        if bracketed and not unit_of(word) and len(word) > 1 and currencies_meant(word):
+            return stem, word
         if clear and word != FRACTION and (unit := unit_of(word)):
             return stem, unit.name
     return name, ""

@@ -1,5 +1,6 @@
 """Giving a column the meaning that its values show, with a remark that offers the way back."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,16 +9,19 @@ import pyarrow as pa
 from engine.core import wording
 from engine.tables.cells.labels import label_kind
 from engine.tables.cells.remarks import Other, Remark, Topic
+from engine.tables.cells.spellings import first_bytes
 from engine.tables.column import DAY, GAP_CODE, Column
 from engine.tables.kinds import convert
 from engine.tables.meanings.choices import MOST_CHOICES, choices_of, separator_of
 from engine.tables.meanings.codes import are_labels, gap_codes
-from engine.tables.meanings.scales import MOST_LABELS, scale_of
+from engine.tables.meanings.scales import MOST_LABELS, cycle_of, scale_of
 from engine.tables.meanings.words import NONE_CHOSEN, NOT_TICKED, truth
 
 FEWEST_ROWS_FOR_TICKS = 8
 FEWEST_ROWS_FOR_BANDS = 20
 MOST_TICK_SPELLINGS = 3
+# The first bytes of <, >, ≤ and ≥.
+LIMIT_BYTES = list(b"<>\xe2")
 
 Interpreted = tuple[Column, list[Remark]]
 
@@ -45,13 +49,14 @@ def interpret(column: Column) -> Interpreted:
 
 def annotate(column: Column) -> Interpreted:
     """Only those meanings that leave every value as it is."""
-    if column.kind == "number":
+    if column.kind == "number" or column.style.scale:
         return column, []
     if column.kind == "date":
         return _of_dates(column)
-    if column.level_count <= MOST_LABELS and (scale := scale_of(column.levels)):
+    if column.level_count <= MOST_LABELS and (scale := scale_of(column.levels) or cycle_of(column.levels)):
         topic = replace(_SCALE, params=(("lowest", scale[0]), ("highest", scale[-1])))
-        ordered = in_scale_order(replace(column, kind="category", style=replace(column.style, scale=scale)))
+        style = replace(column.style, scale=scale, cyclic=not scale_of(column.levels))
+        ordered = in_order(replace(column, kind="category", style=style), scale)
         return ordered, [Remark(topic, column.name, len(column) - column.gap_count, "")]
     if separator := separator_of(column):
         example = next(label for label in column.levels if separator in label)
@@ -96,11 +101,15 @@ def _of_numbers(column: Column) -> Interpreted:
 
 
 def _as_bands(column: Column) -> Interpreted | None:
-    """Among a few numbers, “5 or more” is the top of a scale, and no gap."""
+    """Among a few numbers, “5 or more” or “>4” is the top of a scale."""
     cells = column.cells
-    if cells is None or column.gap_count <= cells.null_count or len(column) < FEWEST_ROWS_FOR_BANDS:
+    if cells is None or len(column) < FEWEST_ROWS_FOR_BANDS:
         return None
-    if len(np.unique(column.data[:1_000])) > MOST_LABELS:
+    if column.gap_count <= cells.null_count and not any(
+        np.isin(each, LIMIT_BYTES).any() for each in first_bytes(cells)
+    ):
+        return None
+    if len(some := np.unique(column.data[:1_000])) > MOST_LABELS or np.nansum(some % 1):
         return None
     labels, remarks = annotate(convert(column, "category")[0])
     return (labels, remarks) if labels.style.scale else None
@@ -143,15 +152,22 @@ def with_blanks_as_gaps(column: Column) -> Column:
 
 
 def in_scale_order(column: Column) -> Column:
-    """Labels that are not on the column's scale come last."""
-    if not column.style.scale or column.labels is None:
+    """After an edit, which may have brought in another of its scale's answers."""
+    scale = column.style.scale
+    if not scale or column.labels is None:
         return column
-    # An edit may have brought in another of its answers.
-    if not set(column.levels) <= set(column.style.scale) and set(wider := scale_of(column.levels)) - set(
-        column.style.scale
-    ):
-        column = replace(column, style=replace(column.style, scale=wider))
-    places = {label: place for place, label in enumerate(column.style.scale)}
+    if column.level_count <= MOST_LABELS and not set(column.levels) <= set(scale):
+        wider = scale_of(column.levels) or cycle_of(column.levels)
+        if set(wider) - set(scale) and [each for each in wider if each in scale] == [
+            each for each in scale if each in wider
+        ]:
+            column = replace(column, style=replace(column.style, scale=wider))
+    return in_order(column, column.style.scale)
+
+
+def in_order(column: Column, levels: Sequence[str]) -> Column:
+    """Labels that are not among these come last."""
+    places = {label: place for place, label in enumerate(levels)}
     order = np.argsort([places.get(label, len(places)) for label in column.levels], kind="stable")
     if (np.diff(order) == 1).all():
         return column

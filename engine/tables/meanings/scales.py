@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from engine.tables.cells.locales import LOCALES, key, vocabulary
 from engine.tables.meanings.words import is_no_answer, words_of
 
 FEWEST_STEPS, MOST_LABELS = 3, 16
+FEWEST_OF_A_CYCLE = 5
 
 # Each ladder's rungs, lowest first, without capitals or accents. The starred rung is the middle, from which a word
 # such as “very” moves the others away. English, German, French, Spanish, Italian, Portuguese, Dutch, Polish, Swedish.
@@ -139,9 +141,22 @@ def scale_of(labels: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(label for _, label in sorted(zip(heights, answers, strict=True)))
 
 
+def cycle_of(labels: tuple[str, ...]) -> tuple[str, ...]:
+    """Weekdays from Monday, or months, in any language. Empty if they are neither."""
+    keys = {label: key(label) for label in labels if not is_no_answer(label)}
+    if len(keys) < FEWEST_STEPS or not all(len(word) < 16 and not re.search(r"[\d_]", word) for word in keys.values()):
+        return ()
+    # Some few names or codes could pass for those of some language.
+    for locale in LOCALES if len(keys) >= FEWEST_OF_A_CYCLE else LOCALES[:1]:
+        for numbers in (vocabulary(locale).weekdays, vocabulary(locale).months):
+            if all(word in numbers for word in keys.values()):
+                return tuple(sorted(keys, key=lambda label: numbers[keys[label]]))
+    return ()
+
+
 def heights_of(labels: Sequence[str]) -> list[float] | None:
     """A number for each label that puts them in order, if all belong to one scale."""
-    if heights := _of_bands(labels) or _of_points(labels):
+    if heights := _of_bands(labels):
         return heights
     texts = [_NUMBERING.sub("", " ".join(words_of(label))) for label in labels]
     # Without a word that all have, as “High risk” and “Low risk” do.
@@ -191,15 +206,6 @@ def _parse(text: str) -> tuple[str, float]:
         # “Not very” is milder than “not”, and “not at all” is stronger.
         return stem, -0.5 if strength == _STRENGTHS["very"] or {"so", "too"} & set(text.split()) else -strength
     return stem, strength
-
-
-def _of_points(labels: Sequence[str]) -> list[float] | None:
-    """Numbered points of which only the ends have words, as in “1 - Never”, 2, 3, 4, “5 - Always”."""
-    found = [re.fullmatch(r"(\d\d?)(?: *[-–=:(.]? +\(?[^\W\d].*)?", label) for label in labels]
-    points = {label: float(each[1]) for label, each in zip(labels, found, strict=True) if each}
-    worded = {point for label, point in points.items() if not label.isdecimal()}
-    ends = len(points) == len(labels) > 3 and worded == {min(points.values()), max(points.values())}
-    return list(points.values()) if ends else None
 
 
 def band_of(label: str) -> tuple[float, float] | None:

@@ -1,0 +1,67 @@
+"""Calling a library in a child process, where it can be stopped, held to limits, and crash without harm."""
+
+import contextlib
+import os
+import pickle
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import psutil
+
+from engine.core.work import Work
+from engine.readers import limits
+from engine.readers.limits import Unreadable
+
+Result = TypeVar("Result")
+
+POLL_SECONDS = 0.05
+MOST_MEMORY_SHARE = 0.8
+
+DAMAGED = "is damaged or incomplete; get a new copy, or export the table again as CSV"
+TOO_MUCH = "needs more memory or time than the limit for its size, and may be damaged; export the table again as CSV"
+
+
+def call_apart(function: Callable[..., Result], *arguments: Any, size: int, work: Work) -> Result:
+    """The limits grow with the `size` of the job in bytes. Any failure is `Unreadable`."""
+    paths = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
+    most_memory = min(psutil.virtual_memory().available * MOST_MEMORY_SHARE, limits.memory_for(size))
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as made, tempfile.TemporaryFile() as progress:
+        pickle.dump((function, arguments), given, pickle.HIGHEST_PROTOCOL)
+        given.seek(0)
+        with psutil.Popen(
+            [sys.executable, "-P", "-m", "engine.readers.child"],
+            stdin=given,
+            stdout=made,
+            stderr=progress,
+            env=os.environ | {"PYTHONPATH": paths},
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        ) as child:
+            try:
+                while child.poll() is None:
+                    work.report(0.4 + 0.006 * os.fstat(progress.fileno()).st_size)
+                    with contextlib.suppress(psutil.TimeoutExpired, psutil.NoSuchProcess):
+                        # Processor time, so that a busy or sleeping computer refuses nothing.
+                        if child.memory_info().rss > most_memory or sum(child.cpu_times()[:2]) > limits.seconds_for(
+                            size
+                        ):
+                            raise Unreadable(TOO_MUCH)
+                        child.wait(POLL_SECONDS)
+            finally:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    child.kill()
+        if child.returncode:
+            progress.seek(0)
+            said = progress.read().decode(errors="replace")
+            raise Unreadable(TOO_MUCH if re.search("memory alloc|MemoryError", said) else DAMAGED) from RuntimeError(
+                said
+            )
+        made.seek(0)
+        result = pickle.load(made)
+    if isinstance(result, Unreadable):
+        raise result
+    return result

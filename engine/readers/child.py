@@ -1,0 +1,18 @@
+"""The program behind `apart`. It imports little, so as to start quickly.
+
+A function and its arguments come pickled on standard input, and its result or refusal goes to standard output. Both ends
+are Fitscope's own: nothing in a user's file is ever unpickled. Standard error gets a dot for each hundredth done.
+"""
+
+import pickle
+import sys
+
+from engine.readers.limits import Unreadable
+
+if __name__ == "__main__":
+    function, arguments = pickle.load(sys.stdin.buffer)
+    try:
+        result = function(*arguments)
+    except Unreadable as refusal:
+        result = refusal
+    pickle.dump(result, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)

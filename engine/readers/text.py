@@ -1,0 +1,121 @@
+"""From bytes to UTF-8 text, and how other encodings would spell it."""
+
+import codecs
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from bs4 import UnicodeDammit
+
+from engine.core.notes import Note, sentence
+from engine.readers.limits import Unreadable
+from engine.tables.source import ReadAgain, Source
+
+SNIFFED_BYTES = 65_536
+SAMPLE_BYTES = 600
+WORDS_SHOWN = 4
+MOST_CONTROL_SHARE = 0.05
+
+# By Python's own name for each.
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "cp1252": "Western European (Windows-1252)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "gb18030": "Simplified Chinese (GB)",
+    "cp950": "Traditional Chinese (Big5)",
+    "cp932": "Japanese (Shift JIS)",
+    "cp949": "Korean",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp1258": "Vietnamese",
+    "cp874": "Thai",
+    "mac-roman": "Western European (Mac)",
+    "cp850": "Western European (DOS)",
+    "iso8859-2": "Central European (ISO)",
+    "koi8-r": "Cyrillic (KOI8-R)",
+    "euc_jp": "Japanese (EUC)",
+    "utf-16-le": "Unicode (UTF-16)",
+    "utf-16-be": "Unicode (UTF-16, big-endian)",
+}
+
+_CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
+_NOT_TEXT = (
+    "is not text in a usual encoding, or is damaged; choose its encoding in the import options, or save the table as "
+    "“CSV UTF-8” and open that"
+)
+
+
+@dataclass(frozen=True)
+class Text:
+    """`sample` holds bytes of the file by which to tell its encoding, unless that is plainly UTF-8."""
+
+    utf8: bytes
+    encoding: str = ""
+    notes: tuple[Note, ...] = ()
+    sample: bytes = b""
+
+
+def decode(data: bytes, source: Source, declared: str | None = None) -> Text:
+    """Without the marks that are no part of the text. A web page may have `declared` its encoding."""
+    chosen = source.options.encoding
+    if chosen:
+        try:
+            text, encoding = data.decode(chosen), codecs.lookup(chosen).name
+        except UnicodeError:
+            raise Unreadable("is not text in the chosen encoding; choose another", True, sample=_sample(data)) from None
+    else:
+        found = UnicodeDammit(data, user_encodings=["utf-8", *filter(None, [declared]), "cp1252"])
+        text, encoding = found.unicode_markup or "", codecs.lookup(found.original_encoding or "utf-8").name
+    utf8 = data if encoding == "utf-8" else text.encode(errors="replace")
+    start = utf8[:SNIFFED_BYTES]
+    if len(start) - len(start.translate(None, _CONTROLS)) > max(MOST_CONTROL_SHARE * len(start), 2):
+        raise Unreadable(_NOT_TEXT, True, sample=_sample(data))
+    notes, sample = [], b""
+    if encoding != "utf-8":
+        sample, fix = _sample(data), ReadAgain("Other encodings…", source.changed(), review=True)
+        words = [] if encoding.startswith("utf") else _telling_words(sample.decode(encoding, "ignore"))[:1]
+        example = sentence("as_in", word=words[0]) if words else ""
+        notes.append(Note.of("encoding_used", fixes=[fix], encoding=encoding_name(encoding), example=example))
+    if not text.isascii() or utf8.startswith(codecs.BOM_UTF8):
+        utf8 = utf8.replace(codecs.BOM_UTF8, b"")  # files that were joined have one at each seam
+    if b"\0" in utf8:
+        notes.append(Note.of("nul_characters", count=utf8.count(b"\0")))
+        utf8 = utf8.replace(b"\0", b"")
+    return Text(utf8.removesuffix(b"\x1a"), encoding, tuple(notes), sample)
+
+
+def opening(data: bytes) -> bytes:
+    """The start of a file without a byte-order mark or the zeros of UTF-16, by which to recognise its type."""
+    return data[:SNIFFED_BYTES].lstrip(b"\xef\xbb\xbf\xfe\xff").replace(b"\0", b"")
+
+
+def encoding_name(encoding: str) -> str:
+    return ENCODINGS.get(encoding, encoding.upper())
+
+
+def _sample(data: bytes) -> bytes:
+    """From the start of the first line that is not plain ASCII."""
+    first = 0 if b"\0" in data[:SAMPLE_BYTES] else int((np.frombuffer(data, np.int8) < 0).argmax())
+    start = max(data.rfind(b"\n", 0, first) + 1, first - SAMPLE_BYTES // 4)
+    return data[start : start + SAMPLE_BYTES]
+
+
+def _telling_words(text: str) -> list[str]:
+    cells = dict.fromkeys(cell.strip()[:30] for cell in re.split(r'[,;|"\t\r\n<>\ufeff]', text))
+    return ([cell for cell in cells if not cell.isascii()] or list(filter(None, cells)))[:WORDS_SHOWN]
+
+
+def spellings_of(sample: bytes) -> dict[str, str]:
+    """Some words in each encoding that can read them. Few people know theirs, but anyone can see which is right."""
+    found = {}
+    for encoding in ENCODINGS if sample else ():
+        with suppress(UnicodeError):
+            text = codecs.getincrementaldecoder(encoding)().decode(sample)
+            if ("16" in encoding) == (b"\0" in sample):
+                found[encoding] = ", ".join(_telling_words(text))
+    return found

@@ -1,0 +1,115 @@
+"""The tables of a web page, which many programs export under the name .xls. Nothing that it links to is fetched."""
+
+import re
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+
+from bs4.dammit import EncodingDetector
+
+from engine.core.work import Work
+from engine.readers import limits
+from engine.readers.apart import call_apart
+from engine.readers.grid import Grid
+from engine.readers.sheets import chosen_sheet, other_sheets
+from engine.readers.text import decode, opening
+from engine.tables.source import Source
+
+_PAGE = rb"(?is)\s*(?:<[?!][^>]*>\s*)*<(?:!doctype html|html|head|body|table|meta|style|div|center|h[1-4]|p|title|link)[\s>]"
+
+
+def recognises(data: bytes, source: Source) -> bool:
+    return re.match(_PAGE, opening(data)) is not None
+
+
+def read_grid(data: bytes, source: Source, work: Work, most_bytes: int | None) -> Grid:
+    return call_apart(_read, data, source, size=len(data), work=work)
+
+
+def _read(data: bytes, source: Source) -> Grid:
+    text, page = decode(data, source, EncodingDetector.find_declared_encoding(data, is_html=True)), _Page()
+    page.feed(text.utf8.decode())
+    page.close()
+    tables = {f"Table {number}": each.rows() for number, each in enumerate(page.tables, 1) if any(each.cells)}
+    names = sorted(tables, key=lambda name: -sum(bool(cell) for row in tables[name] for cell in row))
+    name = chosen_sheet(names, source, "table")
+    notes = (*text.notes, *other_sheets(name, names, source, "table"))
+    found = {"encoding": text.encoding, "sample": text.sample, "sheet": name, "sheets": tuple(names)}
+    return Grid.of_rows(tables[name], form="web page", notes=notes, **found)
+
+
+@dataclass
+class Cell:
+    """It starts at the column `place`, if it says so, and else after the cell before."""
+
+    across: int = 1
+    down: int = 1
+    place: int = 0
+    pieces: list[str] = field(default_factory=list)
+
+
+@dataclass
+class SpannedTable:
+    cells: list[list[Cell]] = field(default_factory=list)
+
+    def rows(self) -> list[list[str]]:
+        """A cell that spans rows is repeated in each, as in a workbook."""
+        rows: list[list[str]] = []
+        reaching: dict[int, tuple[int, str]] = {}
+        for number, cells in enumerate(self.cells):
+            reaching = {place: each for place, each in reaching.items() if each[0] > number}
+            row, place = {place: text for place, (_, text) in reaching.items()}, 0
+            for cell in cells:
+                place = max(place, cell.place)
+                while place in reaching:
+                    place += 1
+                limits.check_shape(1, place + cell.across, limits.MOST_COLUMNS)
+                row[place] = re.sub(r"[ \t\r\n]+", " ", "".join(cell.pieces)).strip()
+                if cell.down > 1:
+                    reaching |= {
+                        place + each: (number + cell.down, row[place] * (each == 0)) for each in range(cell.across)
+                    }
+                place += cell.across
+            rows.append([row.get(place, "") for place in range(max(row, default=-1) + 1)])
+        width = max(map(len, rows), default=0)
+        limits.check_shape(len(rows), width, sum(map(len, self.cells)))
+        return [row + [""] * (width - len(row)) for row in rows]
+
+
+class _Page(HTMLParser):
+    """Rows and cells are often left unclosed, so each simply ends the one before."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tables: list[SpannedTable] = []
+        self._open: list[SpannedTable] = []
+        self._cell: Cell | None = None
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag == "table":
+            self.tables.append(SpannedTable())
+            self._open.append(self.tables[-1])
+            self._cell = None
+        elif self._open and tag in ("tr", "td", "th"):
+            rows = self._open[-1].cells
+            if tag == "tr" or not rows:
+                rows.append([])
+            self._cell = (
+                None if tag == "tr" else Cell(*(_span(dict(attrs).get(each)) for each in ("colspan", "rowspan")))
+            )
+            rows[-1].extend(filter(None, [self._cell]))
+        elif tag in ("br", "p", "div", "li"):
+            self.handle_data(" ")
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in ("td", "th", "tr", "table"):
+            self._cell = None
+        if tag == "table":
+            del self._open[-1:]
+
+    def handle_data(self, data: str) -> None:
+        if self._cell and not self.cdata_elem:  # type: ignore[attr-defined]  # not a script or a style
+            self._cell.pieces.append(data)
+
+
+def _span(text: str | None) -> int:
+    return max(int(text), 1) if text and re.fullmatch("[0-9]{1,5}", text) else 1
