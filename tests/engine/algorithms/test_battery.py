@@ -127,9 +127,7 @@ def test_every_picture_draws_and_exports(key, task, tmp_path):
         options = [option for option in view.options(run) if option.kind == "choice"]
         for chosen in [{}, *({option.name: option.choices[-1][0]} for option in options)]:
             picture = view.attempt(run, chosen, engine.Work()).picture
-            if isinstance(picture, str):  # a picture may not apply to these settings, but must say so
-                assert view.key in engine.ALGORITHMS[key].pictures and picture.endswith(".")
-                continue
+            assert not isinstance(picture, str), (view.key, chosen, picture)
             assert picture.title and picture.caption
             assert not isinstance(picture, Chart) or picture.layers
             assert not isinstance(picture, Sheet) or picture.rows
@@ -171,6 +169,7 @@ DEGENERATE = {
     "class of one row": lambda frame: frame.assign(outcome=["lone", *frame.outcome[1:]]),
     "every label different": lambda frame: frame.assign(ward=[f"w{row}" for row in range(len(frame))]),
 }
+TOO_FEW_ROWS = {("four rows", "bias_variance"), ("four rows", "learning_curve"), ("class of one row", "live")}
 
 
 @pytest.mark.parametrize("case", DEGENERATE)
@@ -186,8 +185,9 @@ def test_degenerate_data_is_handled_or_plainly_refused(key, task, case, tmp_path
     assert np.isfinite(outputs(engine.load_model(tmp_path / "saved.fsmodel"), frame).astype(float)).all()
     for view in engine.run_views(run).values():
         picture = view.attempt(run, {}, engine.Work()).picture
-        assert picture
-        if not isinstance(picture, str):
+        if isinstance(picture, str):
+            assert (case, view.key) in TOO_FEW_ROWS and ";" in picture
+        else:
             assert_can_be_stored(picture)
     engine.save_project(project_with(run.dataset.table, runs=[run]), tmp_path / "saved.fsproject", compress=False)
 
