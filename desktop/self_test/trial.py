@@ -2,8 +2,10 @@
 
 import importlib
 import pkgutil
+import sqlite3
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -64,6 +66,16 @@ class Trial:
         operations.open_file(self.context, workbook)
         self.wait(lambda: self.context.document.table)
         yield "Wrote a workbook, and read it in a child process"
+
+        with closing(sqlite3.connect(self.folder / "copy.db")) as database:
+            penguins.frame.to_sql("penguins", database, index=False)
+        for name in ("copy.sav", "copy.parquet"):
+            engine.save_table(penguins, self.folder / name)
+        for copy in self.folder.glob("copy.*"):
+            expect(engine.read_table(copy).kinds == penguins.kinds, f"{copy.name} was read wrongly.")
+        dated = engine.read_source(engine.Source(text="n;x\n5 Şubat 2024;12 руб.\n6 Mart 2024;14 руб."))
+        expect(list(dated.kinds.values()) == ["date", "number"], "other languages' words are missing.")
+        yield "Read SPSS, Parquet and SQLite files, and other languages"
 
         rows = np.arange(np.sqrt(linkage.MOST_STEPS_IN_PROCESS / 10))[:, None]  # too many to link in this process
         expect(linkage.link(rows, "single", engine.Work())[-1, 3] == len(rows), "rows were clustered wrongly.")

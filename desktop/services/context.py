@@ -35,6 +35,7 @@ class Messages(QObject):
     fix_taken = Signal(object, object)
     selection_sought = Signal()
     project_sought = Signal(object)
+    reload_sought = Signal()
     news = Signal(str)
     cleared = Signal()
 

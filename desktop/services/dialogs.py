@@ -21,6 +21,7 @@ MODELS = "Fitscope models (*.fsmodel)"
 ANYTHING = f"Tables, models and projects ({TABLE_PATTERNS} *.fsmodel *.fsproject)"
 # The end of 'study 1.2' or 'St. Mary' is none.
 EXTENSION = re.compile(r"\.[A-Za-z]{2,9}")
+FORMAT_NAMES = {"sav": "SPSS", "dta": "Stata", "parquet": "Parquet"}
 ANOTHER_NAME = "Choose another name…"
 LONGEST_NAME = 80
 
@@ -49,9 +50,18 @@ def ask(
 
 
 def ask_to_open(parent: QWidget, title: str, kinds: str, then: Callable[[Path], None]) -> None:
+    _ask(_opener(parent, title, kinds, QFileDialog.FileMode.ExistingFile), "open", then)
+
+
+def ask_for_files(parent: QWidget, title: str, kinds: str, then: Callable[[list[Path]], None]) -> None:
+    dialog = _opener(parent, title, kinds, QFileDialog.FileMode.ExistingFiles)
+    _ask(dialog, "open", lambda _: then(list(map(Path, dialog.selectedFiles()))))
+
+
+def _opener(parent: QWidget, title: str, kinds: str, mode: QFileDialog.FileMode) -> QFileDialog:
     dialog = QFileDialog(parent.window(), title, str(preferences.folder("open")), f"{kinds};;All files (*)")
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    _ask(dialog, "open", then)
+    dialog.setFileMode(mode)
+    return dialog
 
 
 def ask_to_save(
@@ -67,7 +77,10 @@ def ask_to_save(
 
     `name` is only a suggestion, and may be the user's own text. `first` is the extension that is offered first.
     """
-    filters = {f"{each.upper()} (*.{each})": each for each in sorted(kind.formats, key=lambda each: each != first)}
+    filters = {
+        f"{FORMAT_NAMES.get(each, each.upper())} (*.{each})": each
+        for each in sorted(kind.formats, key=lambda each: each != first)
+    }
     dialog = QFileDialog(parent.window(), title, str(preferences.folder("save")), ";;".join(filters))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     # Its own question is the same for last week's picture and for the only copy of the data.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,18 +38,30 @@ def open_file(context: Context, path: Path) -> None:
         read_source(context, path)
 
 
+def open_files(context: Context, paths: Sequence[Path]) -> None:
+    """Several tables with the same columns open as one."""
+    if len(paths) == 1:
+        open_file(context, paths[0])
+    elif any(path.suffix.casefold() in (".fsmodel", ".fsproject") for path in paths):
+        context.messages.problem.emit("Only tables can be opened together; open a model or a project by itself.")
+    elif paths:
+        read_source(context, tuple(sorted(paths)))
+
+
 def read_table(context: Context, channel: object, path: Path, then: Callable[[engine.Table], None]) -> None:
     read_source(context, path, Destination(channel, then))
 
 
-def source_of(given: Source | Path | str) -> Source:
+def source_of(given: Source | Path | tuple[Path, ...] | str) -> Source:
     """A string is pasted text. The first call loads the engine, so it belongs in a job."""
-    if isinstance(given, Path):
-        return engine.Source(str(given.absolute()))
+    if isinstance(given, Path | tuple):
+        return engine.Source.of_files([given] if isinstance(given, Path) else given)
     return engine.Source(text=given) if isinstance(given, str) else given
 
 
-def read_source(context: Context, given: Source | Path | str, destination: Destination | None = None) -> None:
+def read_source(
+    context: Context, given: Source | Path | tuple[Path, ...] | str, destination: Destination | None = None
+) -> None:
     """With no other `destination`, the table is opened. Another reading of the one on show is given its steps."""
 
     def read(work: Work) -> engine.Table:
@@ -62,22 +74,22 @@ def read_source(context: Context, given: Source | Path | str, destination: Desti
 
     def done(table: engine.Table) -> None:
         path = Path(table.source.path) if table.source and table.source.path else None
-        _opened(context, path)
+        _opened(context, None if table.source and table.source.more else path)
         note_sources(context, [table])
         shown = context.document.history
         if destination:
             destination.then(table)
-        elif shown and shown.worth_keeping and not isinstance(given, Path | str) and same_origin(shown.source, table):
+        elif shown and shown.worth_keeping and isinstance(given, engine.Source) and same_origin(shown.source, table):
             _change_reading(context, shown, table)
         else:
             context.document.open_table(table, path)
 
-    name = "the pasted cells" if isinstance(given, str) else given.name
+    name = "the pasted cells" if isinstance(given, str) else "the files" if isinstance(given, tuple) else given.name
     context.jobs.start(destination.channel if destination else "open", f"Reading {name}", read, done)
 
 
 def note_sources(context: Context, tables: Iterable[engine.Table | None]) -> None:
-    context.files_read.update(Path(each.source.path) for each in tables if each and each.source and each.source.path)
+    context.files_read.update(Path(path) for each in tables if each and each.source for path in each.source.paths)
 
 
 def surveyed(table: engine.Table, work: Work) -> engine.Table:

@@ -34,7 +34,7 @@ def same_origin(old: Table, new: Table) -> bool:
     """Readings of one sheet of a file, or of the same pasted cells."""
     if old.source is None or new.source is None:
         return old.name == new.name
-    one, other = ((each.path, each.text, each.options.sheet) for each in (old.source, new.source))
+    one, other = ((each.paths, each.text, each.options.sheet) for each in (old.source, new.source))
     return one == other
 
 

@@ -150,6 +150,11 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         Action(
             "Save table for E&xcel…", lambda s: commands.save_table(s.context, s.window, "xlsx"), enabled=_has_table
         ),
+        Action(
+            "Save table for SPSS, Stata or Par&quet…",
+            lambda s: commands.save_table(s.context, s.window, "sav"),
+            enabled=_has_table,
+        ),
         _on_page("Save &predictions…", "save_predictions", "Ctrl+Shift+S"),
         _on_page("&Export picture…", "export", "Ctrl+E"),
         _on_page("Pin pict&ure to the report…", "pin", "Ctrl+P"),

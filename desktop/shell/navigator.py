@@ -76,7 +76,7 @@ class Navigator(QStackedWidget):
         return self.on_show.abilities() if self.on_show else {}
 
     def ask_to_open(self) -> None:
-        dialogs.ask_to_open(self, "Open", dialogs.ANYTHING, lambda path: operations.open_file(self._context, path))
+        dialogs.ask_for_files(self, "Open", dialogs.ANYTHING, lambda paths: operations.open_files(self._context, paths))
 
     def show_help(self, page: str = "") -> None:
         self.help_window = self.help_window or HelpWindow()

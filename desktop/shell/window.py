@@ -14,6 +14,7 @@ from desktop.shell.actions import Shell, apply_fix, build_menus
 from desktop.shell.bars import Banner, StatusBar
 from desktop.shell.keyboard import Keyboard
 from desktop.shell.navigator import Navigator
+from desktop.shell.projects import reloading
 from desktop.shell.projects.controller import ProjectController
 from desktop.shell.start import StartPage
 from desktop.widgets.layouts import column, size_within_screen
@@ -43,6 +44,7 @@ class MainWindow(QMainWindow):
         Keyboard(self, self.navigator.show_help)
 
         context.messages.fix_taken.connect(lambda fix, run: apply_fix(shell, fix, run))
+        context.messages.reload_sought.connect(lambda: reloading.reload(context, self.navigator))
         self.navigator.page_shown.connect(self._retitle)
         self.project.changed.connect(self._retitle)
         self.setAcceptDrops(True)
@@ -71,10 +73,8 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if len(paths) > 1:
-            self.context.messages.problem.emit("Fitscope opens one file at a time; drop just one.")
-        elif paths and not ((shown := self.navigator.on_show) and shown.page.take_drop(paths[0])):
-            operations.open_file(self.context, paths[0])
+        if not (len(paths) == 1 and (shown := self.navigator.on_show) and shown.page.take_drop(paths[0])):
+            operations.open_files(self.context, paths)
 
     def leave(self, keep_copy: bool = False) -> None:
         """Closes without asking. With `keep_copy`, unsaved work is offered at the next start."""

@@ -36,7 +36,8 @@ class _Model(QAbstractListModel):
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         summary = self.summaries[index.row()]
         if role == TIP:
-            return tooltip("\n".join([summary.name, *(f"{name}: {value}" for name, value in summary.facts())]))
+            facts = (f"{name}: {value}" for name, value in summary.facts())
+            return tooltip("\n".join(filter(None, [summary.name, summary.description, *facts])))
         return summary.name if role == DISPLAY else None
 
 
@@ -59,10 +60,16 @@ class _Delegate(QStyledItemDelegate):
 
         font = QFont(option.font)
         font.setBold(role == "target")
-        self._write(painter, area.adjusted(0, 0, -SPARK_WIDTH - 4, -half), one_line(summary.name), font, theme.ink)
+        top = area.adjusted(0, 0, -SPARK_WIDTH - 4, -half)
+        self._write(painter, top, one_line(summary.name), font, theme.ink)
+        beside = top.adjusted(painter.fontMetrics().horizontalAdvance(f"{summary.name}  "), 0, 0, 0)
         gaps = wording.count(summary.gaps, "gap") if summary.gaps else ""
         font = QFont(option.font)
         font.setPointSizeF(font.pointSizeF() * 0.9)
+        if beside.width() > SPARK_WIDTH / 2:
+            self._write(
+                painter, beside, one_line(summary.description), font, theme.faint_ink, Qt.TextElideMode.ElideRight
+            )
         self._write(
             painter,
             area.adjusted(0, half, 0, 0),
@@ -78,12 +85,18 @@ class _Delegate(QStyledItemDelegate):
             painter.fillRect(bar, QColor(theme.neutral if role == "left out" else theme.accent))
         painter.restore()
 
-    def _write(self, painter: QPainter, area: QRectF, text: str, font: QFont, colour: str) -> None:
+    def _write(
+        self,
+        painter: QPainter,
+        area: QRectF,
+        text: str,
+        font: QFont,
+        colour: str,
+        cut: Qt.TextElideMode = Qt.TextElideMode.ElideMiddle,
+    ) -> None:
         painter.setFont(font)
         painter.setPen(QColor(colour))
-        painter.drawText(
-            area, LEFT, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(area.width()))
-        )
+        painter.drawText(area, LEFT, painter.fontMetrics().elidedText(text, cut, int(area.width())))
 
 
 class ColumnList(QWidget):
@@ -127,7 +140,8 @@ class ColumnList(QWidget):
             self.tables.offer(((each, each.table.name) for each in self._document.histories), self._document.history)
             self.tables.setToolTip(tooltip(f"{table.name}\nEvery table that you open is listed here."))
             self.items.beginResetModel()
-            self.items.summaries = [summary_of(each) for each in table.columns if sought in each.name.casefold()]
+            found = (each for each in table.columns if sought in f"{each.name}\n{each.description}".casefold())
+            self.items.summaries = list(map(summary_of, found))
             self.items.endResetModel()
             self._follow()
 

@@ -87,7 +87,8 @@ class _Model(QAbstractTableModel):
         if role == ALIGNMENT:
             return RIGHT if column.kind == "number" else LEFT
         if role == TIP:
-            return tooltip(f"{column.name} ({column.kind}). Click to sort, or press Alt+Down in a cell.")
+            about = f"{column.name}: {column.description}" if column.description else column.name
+            return tooltip(f"{about} ({column.kind}). Click to sort, or press Alt+Down in a cell.")
         return one_line(column.name) if role == DISPLAY else None
 
 

@@ -19,13 +19,13 @@ class Entry:
     """A field that a `Setting` cannot describe.
 
     The answer to "ticks" is some of `choices`. For "labels", `choices` pairs each label with its count of rows, and
-    the answer pairs old labels with new.
+    the answer pairs old labels with new. "order" has the same choices, and its answer is the labels in order.
     """
 
     name: str
     label: str
     help: str
-    kind: Literal["text", "ticks", "conditions", "labels", "formula"]
+    kind: Literal["text", "ticks", "conditions", "labels", "order", "formula"]
     default: Any = ""
     choices: tuple[tuple[Any, Any], ...] = ()
 

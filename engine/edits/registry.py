@@ -43,6 +43,7 @@ EDITS = {
         "merge_categories",
         "operands column old new",
     ),
+    "order": Edit("Put labels in order", "Columns", "ordering:OrderLabels", "order_labels", "column levels ranked"),
     "bin": Edit(
         "Put numbers into bins",
         "Columns",

@@ -31,8 +31,13 @@ def perform(step: Step, table: Table, work: Work | None = None) -> tuple[Table, 
     """The one route for edits: the new table remembers the step."""
     step = step.settled(table)
     changed, note = step.apply(table, work or Work())
-    changed = replace(changed, columns=tuple(map(in_scale_order, changed.columns)))
+    changed = replace(changed, columns=tuple(_still_described(in_scale_order(each), table) for each in changed.columns))
     return traced(step, table, replace(changed, notes=rechecked(table, changed), steps=(*table.steps, step))), note
+
+
+def _still_described(column: Column, before: Table) -> Column:
+    lost = column.name in before and before[column.name].description and not column.description
+    return replace(column, description=before[column.name].description) if lost else column
 
 
 def traced(step: Step, before: Table, after: Table) -> Table:

@@ -10,13 +10,15 @@ import pyarrow.compute as pc
 
 from engine.core.work import Work, blocks
 from engine.storage.destinations import write_whole
+from engine.tables.cells.spellings import GUARDED
 
 Values: TypeAlias = pa.Array | pa.ChunkedArray
 
 # Without it, Excel reads the file in the computer's old code page.
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 CELLS_AT_A_TIME = 500_000
-FORMULA_START = r"^[=+\-@\t\r]"
+# Or an apostrophe that would be taken for the guard against one, and lost on reading.
+FORMULA_START = rf"^(?:[=+\-@\t\r]|'{GUARDED}$)"
 HARMLESS = r"^(-|[+-](\d+([.,]\d+|[ \x{a0}\x{202f}]\d{3})*[.,]?|[.,]\d+)([eE][+-]?\d+)?[ \x{a0}]?%?)$"
 # Any usual separator, since a reader that split there could find a formula after it. And spaces that could be trimmed.
 NEEDS_QUOTES = r'[",;|\t\r\n]|^ | $'

@@ -49,7 +49,7 @@ class Predicted:
         Only earlier predictions are written over, unless `replace`.
         """
         columns, source = (*self.source.columns, *self.added), self.source.source
-        if PREDICTIONS.check(path, replace, [source.path] if source else []) == "csv":
+        if PREDICTIONS.check(path, replace, source.paths if source else ()) == "csv":
             write_csv(path, [(column.name, column.spelling()) for column in columns], work)
         else:
             write_xlsx(path, columns, work or Work(), as_spelt=True)

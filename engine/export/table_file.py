@@ -1,4 +1,4 @@
-"""Saving a table as CSV or as an Excel workbook, and what every xlsx file has in common."""
+"""Saving a table in any format, and what every xlsx file has in common."""
 
 import os
 import re
@@ -14,6 +14,7 @@ from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.work import Work, blocks
 from engine.export.csv_file import write_csv
+from engine.export.typed_files import write_labelled, write_parquet
 from engine.storage.destinations import TABLE, write_whole
 from engine.tables.cells.dates import SERIAL_OF_1970
 from engine.tables.column import DAY, Column
@@ -62,11 +63,16 @@ def save_table(table: Table, path: str | os.PathLike[str], *, replace: bool = Fa
     The table's own file, or a file of another kind, is kept unless `replace`.
     """
     work = work or Work()
-    if TABLE.check(path, replace, [table.source.path] if table.source else []) == "csv":
+    extension = TABLE.check(path, replace, table.source.paths if table.source else ())
+    if extension == "csv":
         texts = work.part(0, 0.5).map(Column.texts, table.columns)
         write_csv(path, list(zip(table.names, texts, strict=True)), work.part(0.5, 1))
-    else:
+    elif extension == "xlsx":
         write_xlsx(path, table.columns, work)
+    elif extension == "parquet":
+        write_whole(path, lambda file: write_parquet(table.columns, file, work))
+    else:
+        write_whole(path, lambda file: write_labelled(table.columns, extension, file, work))
 
 
 def write_xlsx(path: str | os.PathLike[str], columns: Sequence[Column], work: Work, as_spelt: bool = False) -> None:

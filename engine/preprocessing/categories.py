@@ -70,7 +70,7 @@ class Ranking:
 
 def ranking_of(source: int, each: Input) -> Ranking | None:
     """None unless every label is on the input's scale, or means no answer."""
-    if not each.style.scale or each.style.cyclic:
+    if not each.style.scale or each.style.unranked:
         return None
     steps = list(dict.fromkeys(map(_step, each.style.scale)))
     ranks = [steps.index(_step(label)) + 1 if _step(label) in steps else 0 for label in each.levels]

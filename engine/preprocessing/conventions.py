@@ -12,6 +12,7 @@ from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note, sentence
 from engine.preprocessing.inputs import Input
+from engine.tables.cells.clock import are_minutes
 from engine.tables.cells.spellings import Spellings, matches
 from engine.tables.cells.units import FRACTION, PERCENT, conversion, is_currency, spelt_out, unit_in_name
 from engine.tables.column import Column
@@ -130,7 +131,7 @@ def _as_values(wanted: Input, column: Column) -> Read:
         other = convert(column, "number", style)[0]
         if not _is_far(wanted, other):
             read, notes = other, [Note.of("input_decimal_mark", [column.name])]
-    read, more = _in_unit(wanted, read)
+    read, more = _in_unit(wanted, _as_minutes_if_far(wanted, read))
     return read, notes + more
 
 
@@ -151,6 +152,16 @@ def _is_far(wanted: Input, column: Column) -> bool:
     factor, offset = conversion(column.style.unit, wanted.style.unit) or (1, 0)
     size, (low, high) = float(np.nanmedian(np.abs(column.data * factor + offset))), wanted.span
     return size > FAR_FACTOR * max(-low, high) or size < low / FAR_FACTOR
+
+
+def _as_minutes_if_far(wanted: Input, column: Column) -> Column:
+    """A few rows such as 52:10 cannot show that they are minutes, but training's times of about an hour can."""
+    if not (wanted.style.unit == column.style.unit == "h" and wanted.span and column.cells is not None):
+        return column
+    short = matches(column.cells, r"^\s*\d\d?:\d\d(?:[.,]\d+)?\s*$")
+    if not short.any() or not are_minutes(column.data[short], np.array(wanted.span[1:])):
+        return column
+    return replace(column, data=np.where(short, column.data / 60, column.data))
 
 
 def _in_unit(wanted: Input, column: Column) -> Read:

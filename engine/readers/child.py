@@ -1,7 +1,7 @@
 """The program behind `apart`. It imports little, so as to start quickly.
 
-A function and its arguments come pickled on standard input, and its result or refusal goes to standard output. Both ends
-are Fitscope's own: nothing in a user's file is ever unpickled. Standard error gets a dot for each hundredth done.
+A function and its arguments come pickled on standard input, and its result or refusal goes to standard output. Both
+ends are Fitscope's own: nothing in a user's file is unpickled. Standard error gets a dot for each hundredth done.
 """
 
 import pickle

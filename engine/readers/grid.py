@@ -17,7 +17,7 @@ from engine.tables.column import Kind
 
 @dataclass(frozen=True)
 class Declared:
-    """What a file says of a column. Numbers have a dot for decimals. `levels` are in order, and a scale if `ordered`."""
+    """What a file says of a column. Numbers have a decimal dot. `levels` are in order, and a scale if `ordered`."""
 
     kind: Kind | None = None
     description: str = ""

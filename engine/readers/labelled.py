@@ -102,7 +102,7 @@ def _named(stored: str, label: str, file_label: str | None) -> tuple[str, str]:
 
 
 def _code(value: object) -> str:
-    return wording.exact(value) if isinstance(value, float | int | np.number) else str(value)
+    return wording.exact(float(value)) if isinstance(value, float | int | np.number) else str(value)
 
 
 def _labelled(

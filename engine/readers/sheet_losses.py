@@ -161,9 +161,8 @@ def _of_xlsx(text: bytes, codes: dict[str, str], book: bytes) -> SheetLosses:
                 losses.uncalculated.append(place)
             elif style in widths:
                 losses.digits[place] = widths[style]
-            elif numeric and value and style in timed:
-                if (time := _true_time(float(value), codes[style], from_1904)) is not None:
-                    losses.values[place] = time
+            elif numeric and value and style in timed and (time := _true_time(float(value), codes[style], from_1904)):
+                losses.values[place] = time
         element.clear()
     return losses
 

@@ -17,8 +17,8 @@ _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="(?:[A-Z]+\d+:)?([A-Z]+)(\d+)"')
 _XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*+(?<!/)>.*?</(?:\w+:)?c>', re.DOTALL)
 _ODS_GAP = re.compile(rb'columns-repeated="(?:\d{3,}|[5-9]\d)"/><table:table-cell [^>]*value-type=')
 _ODS_PART = re.compile(
-    rb"<table:(table|table-row) ?([^>]*+)(?<![\w-])>|<table:(table-row)()>"
-    rb"|<table:((?:covered-)?table-cell)([^>]*+)(?:(?<=/)>|>.*?</table:\5>)",
+    rb"<table:(table|table-row)(?=[ >])([^>]*+)>"
+    rb"|<table:((?:covered-)?table-cell)([^>]*+)(?:(?<=/)>|>.*?</table:\3>)",
     re.DOTALL,
 )
 

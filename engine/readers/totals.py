@@ -78,7 +78,7 @@ class _Amounts:
         last = self.sums[rows] - self.sums[np.maximum(rows - 1, 0)]
         agree &= (terms < 3) | (np.abs(sums - 2 * last) > slack)  # each of 1, 1, 2, 4, 8 adds up those before
         evidence = np.zeros(len(rows))
-        for column in np.flatnonzero(agree.any(axis=0)):
+        for column in np.flatnonzero(agree.any(axis=0)).tolist():
             at = np.flatnonzero(agree[:, column] & (terms[:, column] > 1))
             evidence[at] -= np.log(self._chance(column, np.abs(stated[at, column]), slack[at, column]))
         return agree.sum(axis=1) / np.maximum((np.abs(stated) > 0).sum(axis=1), 1), evidence
@@ -86,7 +86,7 @@ class _Amounts:
     def _chance(self, column: int, sizes: np.ndarray, slack: np.ndarray) -> np.ndarray:
         """That an ordinary row has such a value: few reach so far, and they spread over many steps."""
         known = self.sizes[: np.searchsorted(self.sizes[:, column], np.nan), column]
-        below, through = (np.searchsorted(known, sizes, side) for side in ("left", "right"))  # type: ignore[call-overload]
+        below, through = (np.searchsorted(known, sizes, side) for side in ("left", "right"))
         spread = (len(known) - below) * np.minimum(np.maximum(self.steps[column], 2 * slack) / sizes, 1)
         return np.maximum(spread, through - below - 1) / len(known)
 
@@ -176,5 +176,6 @@ def _grand_total(numbers: _Amounts, markings: Sequence[np.ndarray]) -> np.ndarra
     apart = any(
         marks[last] != UNMARKED and not ((marks == marks[last]) & ~numbers.found)[:last].any() for marks in markings
     )
-    sure = share[1] >= 0.5 and evidence[1] > -np.log(FALSE_ALARMS_AT_END if apart else FALSE_ALARMS**2)
+    allowed = FALSE_ALARMS_AT_END if apart else FALSE_ALARMS**2 if markings else FALSE_ALARMS
+    sure = share[1] >= 0.5 and evidence[1] > -np.log(allowed)
     return rows[1:] if sure and not numbers.found[last] else rows[:0]

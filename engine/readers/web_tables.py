@@ -14,7 +14,8 @@ from engine.readers.sheets import chosen_sheet, other_sheets
 from engine.readers.text import decode, opening
 from engine.tables.source import Source
 
-_PAGE = rb"(?is)\s*(?:<[?!][^>]*>\s*)*<(?:!doctype html|html|head|body|table|meta|style|div|center|h[1-4]|p|title|link)[\s>]"
+_FIRST_TAGS = rb"!doctype html|html|head|body|table|meta|style|div|center|h[1-4]|p|title|link"
+_PAGE = rb"(?is)\s*(?:<[?!][^>]*>\s*)*<(?:" + _FIRST_TAGS + rb")[\s>]"
 
 
 def recognises(data: bytes, source: Source) -> bool:
@@ -93,9 +94,8 @@ class _Page(HTMLParser):
             rows = self._open[-1].cells
             if tag == "tr" or not rows:
                 rows.append([])
-            self._cell = (
-                None if tag == "tr" else Cell(*(_span(dict(attrs).get(each)) for each in ("colspan", "rowspan")))
-            )
+            across, down = (_span(dict(attrs).get(each)) for each in ("colspan", "rowspan"))
+            self._cell = None if tag == "tr" else Cell(across, down)
             rows[-1].extend(filter(None, [self._cell]))
         elif tag in ("br", "p", "div", "li"):
             self.handle_data(" ")
@@ -107,7 +107,7 @@ class _Page(HTMLParser):
             del self._open[-1:]
 
     def handle_data(self, data: str) -> None:
-        if self._cell and not self.cdata_elem:  # type: ignore[attr-defined]  # not a script or a style
+        if self._cell and not self.cdata_elem:  # not a script or a style
             self._cell.pieces.append(data)
 
 

@@ -107,6 +107,9 @@ class Content(StrEnum):
     TEXT = "a table or other text"
     SHEET = "a workbook"
     SHEETS = "a workbook of several sheets"
+    PARQUET = "a Parquet table"
+    SPSS = "an SPSS table"
+    STATA = "a Stata table"
     PNG = "a PNG picture"
     SVG = "an SVG picture"
     PDF = "a PDF document"
@@ -115,6 +118,9 @@ class Content(StrEnum):
 
 
 SIGNATURES = {
+    rb"PAR1\x15": Content.PARQUET,
+    rb"\$FL[23]": Content.SPSS,
+    rb"<stata_dta>": Content.STATA,
     rb"\x89PNG": Content.PNG,
     rb"%PDF-": Content.PDF,
     rb"(?is)\s*(<[?!][^>]*>\s*)*<svg": Content.SVG,
@@ -168,7 +174,16 @@ PROJECT = FileKind("A project", {"fsproject": (Content.PROJECT,)})
 ONNX = FileKind("An ONNX model", {"onnx": (Content.ONNX,)})
 SPREADSHEET = FileKind("A spreadsheet that predicts", {"xlsx": (Content.FORMULAS,)})
 EXPORT = FileKind("An exported model", {**ONNX.formats, **SPREADSHEET.formats})
-TABLE = FileKind("A table", {"csv": (Content.TEXT, Content.PREDICTIONS), "xlsx": (Content.SHEET, Content.PREDICTIONS)})
+TABLE = FileKind(
+    "A table",
+    {
+        "csv": (Content.TEXT, Content.PREDICTIONS),
+        "xlsx": (Content.SHEET, Content.PREDICTIONS),
+        "sav": (Content.SPSS,),
+        "dta": (Content.STATA,),
+        "parquet": (Content.PARQUET,),
+    },
+)
 # Not any table, since a model does not know which one it was trained on.
 PREDICTIONS = FileKind("Predictions", dict.fromkeys(("csv", "xlsx"), (Content.PREDICTIONS,)))
 NUMBERS = FileKind("These numbers", {"csv": (Content.TEXT,)})

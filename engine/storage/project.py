@@ -45,7 +45,7 @@ def pinned(
 def lineage_of(table: Table) -> str:
     """The same for every version of a table, and different for another file's, even one of the same name."""
     source = table.source
-    read_from = source and (source.path, source.text, source.options.sheet)
+    read_from = source and (source.path, source.text, source.options.sheet, *source.more)
     return hashlib.sha256(ascii((table.name, read_from)).encode()).hexdigest()
 
 

@@ -135,7 +135,7 @@ PLAIN: Records = {
     Input: Record("name kind levels style choices span"),
     Style: Record(
         "decimal_mark day_first gap_marks first_year half_limits literal none_is_zero unit blank gap_codes "
-        "scale cyclic separator hourly own_mark own_order"
+        "scale unranked separator hourly own_mark own_order"
     ),
     Preprocessor: Record("coding sources fills centres scales powers categories components rankings"),
     Category: Record("source part slots names masks bit"),

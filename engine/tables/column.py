@@ -28,7 +28,7 @@ class Style:
     `literal` takes cells as written: it keeps labels such as N/A, and looks for none of the meanings below.
 
     `blank` is what an empty cell stands for. `gap_codes` are those `gap_marks` that the values gave away, such as 99.
-    `scale` holds labels from lowest to highest; a `cyclic` one, such as months, is no amount to a model.
+    `scale` holds labels from lowest to highest; an `unranked` one, such as months, is no amount to a model.
     `separator` parts the choices in a cell. An `hourly` date counts by
     its time of day too. `own_mark` and `own_order` say that the file or the user settled the decimal mark and the
     order of dates, so that a model's are not needed.
@@ -45,7 +45,7 @@ class Style:
     blank: str = ""
     gap_codes: tuple[str, ...] = ()
     scale: tuple[str, ...] = ()
-    cyclic: bool = False
+    unranked: bool = False
     separator: str = ""
     hourly: bool = False
     own_mark: bool = field(default=False, compare=False)

@@ -14,8 +14,8 @@ from engine.tables.cells.names import distinct_names
 from engine.tables.cells.numbers import INFINITE
 from engine.tables.cells.remarks import Remark, Topic, notes_of
 from engine.tables.cells.spellings import blanked, mask
-from engine.tables.column import GAP_CODE, Column
-from engine.tables.meanings.interpreting import annotate
+from engine.tables.column import GAP_CODE, Column, Style
+from engine.tables.meanings.interpreting import annotate, in_order
 
 LARGEST_EXACT_WHOLE = 2**53
 
@@ -75,7 +75,9 @@ def _numbers(name: str, series: pd.Series, remarks: list[Remark]) -> Column:
 def _categories(name: str, series: pd.Series) -> Column:
     used = series.cat.remove_unused_categories().cat
     distinct = Column.from_labels(name, "category", _strings(pd.Series(used.categories)))
-    return replace(distinct, data=np.append(distinct.data, np.int32(GAP_CODE))[used.codes.to_numpy()])
+    column = replace(distinct, data=np.append(distinct.data, np.int32(GAP_CODE))[used.codes.to_numpy()])
+    scale = tuple(distinct.levels[code] for code in distinct.data if code != GAP_CODE) if used.ordered else ()
+    return in_order(replace(column, style=Style(scale=scale)), scale) if scale else column
 
 
 def _strings(series: pd.Series) -> pa.Array | pa.ChunkedArray:

@@ -1,6 +1,6 @@
 """What a column holds, in a few numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,7 @@ class Summary:
     statistics: dict[str, float]
     commonest: tuple[tuple[str, int], ...]
     spark: tuple[float, ...]
+    description: str = ""
 
     def facts(self) -> list[tuple[str, str]]:
         """Named figures, ready to read."""
@@ -42,6 +43,7 @@ class Summary:
     def as_json(self) -> dict[str, Any]:
         statistics = {k: wording.date(round(v)) if self.kind == "date" else v for k, v in self.statistics.items()}
         details: dict[str, Any] = statistics or {"commonest": dict(self.commonest)}
+        details |= {"description": self.description} if self.description else {}
         return {"name": self.name, "kind": self.kind, "gaps": self.gaps, "distinct": self.distinct, **details}
 
 
@@ -91,5 +93,5 @@ def summarise_table(table: Table, work: Work | None = None) -> list[Summary]:
 def summary_of(column: Column) -> Summary:
     """Computed once for each column, which is immutable."""
     if "summary" not in column.memo:
-        column.memo["summary"] = summarise(column)
+        column.memo["summary"] = replace(summarise(column), description=column.description)
     return column.memo["summary"]

@@ -12,15 +12,17 @@ from pathlib import Path, PurePath
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from engine.tables.cells.locales import LOCALES
+
 ROOT = Path(__file__).resolve().parents[2]
 FOR_DEVELOPERS = ROOT / "resources" / "docs" / "developing"
 
 # PyInstaller's record of a file: its place in the bundle, its source and its kind.
 Entry = tuple[str, str, str]
 
-ARROW_FORMATS = ("dataset", "feather", "json", "orc", "parquet", "substrait")
+ARROW_FORMATS = ("dataset", "feather", "json", "orc", "substrait")
 UNUSED_MODULES = [
-    *("curses", "readline", "sqlite3", "ssl", "_ssl", "tkinter", "PySide6.QtNetwork", "PySide6.QtTest"),
+    *("curses", "readline", "ssl", "_ssl", "tkinter", "PySide6.QtNetwork", "PySide6.QtTest"),
     *(f"pyarrow.{part}" for part in ("_azurefs", "_flight", "_gcsfs", "_hdfs", "_s3fs", "flight", "tests")),
     *(f"pyarrow.{mark}{part}" for part in ARROW_FORMATS for mark in ("", "_")),
     *("pyarrow._dataset_orc", "pyarrow._dataset_parquet", "pyarrow._dataset_parquet_encryption"),
@@ -86,7 +88,8 @@ def foreign_modules(needed: set[str]) -> list[str]:
 
 def is_unused(entry: Entry) -> bool:
     place = PurePath(entry[0]).as_posix()
-    return bool(UNUSED_FILES.search(place) or FROM_THE_SYSTEM.match(place))
+    other_locale = place.startswith("babel/locale-data/") and PurePath(place).stem not in LOCALES
+    return bool(other_locale or UNUSED_FILES.search(place) or FROM_THE_SYSTEM.match(place))
 
 
 def linked_by(file: str) -> set[str]:

@@ -24,7 +24,7 @@ class _FieldRow(QWidget):
     def __init__(self, field: Field, table: Table) -> None:
         super().__init__()
         self.editor = editor_for(field, table)
-        self.tall = not isinstance(field, Setting) and field.kind in ("ticks", "labels", "formula")
+        self.tall = not isinstance(field, Setting) and field.kind in ("ticks", "labels", "order", "formula")
         name = label(field.label)
         if isinstance(field, Setting) or field.kind == "text":
             name.setMinimumWidth(NAME_WIDTH)

@@ -179,6 +179,41 @@ class LabelsEditor(_Editor):
         self.grid.blockSignals(False)
 
 
+class OrderEditor(_Editor):
+    def __init__(self, entry: Entry, table: Table) -> None:
+        super().__init__()
+        self.list = _long_list()
+        self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
+        for text, rows in entry.choices:
+            QListWidgetItem(f"{one_line(text)}  ({rows:,})", self.list).setData(Qt.ItemDataRole.UserRole, text)
+        self.list.setCurrentRow(0)
+        self.list.model().rowsMoved.connect(self.edited)
+        self._lead_with(self.list, entry)
+        self.setProperty("first", True)
+        side = column()
+        for name, by in (("Up", -1), ("Down", 1)):
+            side.addWidget(_quiet(button(name, partial(self.move_by, by), help=f"Moves the label (Ctrl+{name}).")))
+            QShortcut(QKeySequence(f"Ctrl+{name}"), self, partial(self.move_by, by))
+        side.addWidget(_quiet(button("Reverse", self._reverse)))
+        side.addStretch(1)
+        self.setLayout(row((self.list, 1), side))
+
+    @property
+    def value(self) -> tuple[str, ...]:
+        return tuple(self.list.item(place).data(Qt.ItemDataRole.UserRole) for place in range(self.list.count()))
+
+    def move_by(self, by: int) -> None:
+        if 0 <= (place := self.list.currentRow() + by) < self.list.count():
+            self.list.insertItem(place, self.list.takeItem(place - by))
+            self.list.setCurrentRow(place)
+            self.edited.emit()
+
+    def _reverse(self) -> None:
+        for place in range(1, self.list.count()):
+            self.list.insertItem(0, self.list.takeItem(place))
+        self.edited.emit()
+
+
 def _click_current(choices: QListWidget) -> None:
     if choices.currentIndex().isValid():
         choices.clicked.emit(choices.currentIndex())
@@ -223,6 +258,7 @@ def editor_for(field: Field, table: Table) -> Any:
         "text": TextEditor,
         "ticks": TicksEditor,
         "labels": LabelsEditor,
+        "order": OrderEditor,
         "formula": FormulaEditor,
         "conditions": ConditionsEditor,
     }

@@ -61,11 +61,13 @@ class SelectionBar(QWidget):
 
 def _edits_of(chosen: Column) -> dict[str, str]:
     """The forms that suit this column, with short names."""
-    suiting = {"merge": chosen.kind == "category", "bin": chosen.kind == "number", "fill": chosen.gap_count}
+    labelled = chosen.kind == "category"
+    suiting = {"merge": labelled, "order": labelled, "bin": chosen.kind == "number", "fill": chosen.gap_count}
     names = {
         "rename": "Rename",
         "remove": "Remove",
         "merge": "Merge labels",
+        "order": "Order labels",
         "bin": "Put into bins",
         "fill": "Fill gaps",
     }
@@ -88,7 +90,10 @@ class ColumnSummary(QWidget):
         self._lines = column(spacing=5)
         self._edits = FlowLayout()
         kind = row(label("Kind"), (self.kind, 1))
-        contents = column(self.name, kind, self._kind_help, self._edits, self._lines, None, margin=4, spacing=6)
+        self.description = label(wrap=True)
+        contents = column(
+            self.name, self.description, kind, self._kind_help, self._edits, self._lines, None, margin=4, spacing=6
+        )
         self.setLayout(column(scrolling(contents)))
         context.document.table_changed.connect(self._refresh)
         context.document.column_chosen.connect(self._refresh)
@@ -99,6 +104,8 @@ class ColumnSummary(QWidget):
             return
         summary = summary_of(document.table[document.column])
         self.name.setText(summary.name)
+        self.description.setText(summary.description)
+        self.description.setVisible(bool(summary.description))
         self.kind.choose(summary.kind)
         self._kind_help.setText(KIND_HELP[summary.kind])
         self.facts = dict(summary.facts())

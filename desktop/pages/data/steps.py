@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from desktop.pages.data import commands
+from desktop.pages.importing import opening
 from desktop.services import operations
 from desktop.services.context import Context
 from desktop.widgets.grid import Index
@@ -45,19 +46,32 @@ class StepList(QWidget):
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.clicked.connect(self._go)
         self.list.activated.connect(self._go)
-        self.setLayout(column(row((label("Steps", "heading"), 1), self.undo, self.redo), (self.list, 1), margin=4))
+        self.list.doubleClicked.connect(lambda index: None if index.row() else self._change_reading())
+        help = "Shows how the file was read. Your steps are taken again on the new reading."
+        self.reading = button("Change how it was read…", self._change_reading, "link", help=help)
+        help = "Reads the file as it is now, and takes every step again (F5)."
+        self.reload = button("Reload", context.messages.reload_sought.emit, "link", help=help)
+        heading = row((label("Steps", "heading"), 1), self.undo, self.redo)
+        self.setLayout(column(heading, (self.list, 1), row(self.reading, None, self.reload), margin=4))
         context.document.table_changed.connect(self._refill)
         context.appearance.changed.connect(self._refill)
 
     def _go(self) -> None:
         operations.go_to_step(self._context, self.list.currentRow())
 
+    def _change_reading(self) -> None:
+        opening.review_open_table(self._context, self)
+
     def _refill(self) -> None:
         history = self._context.document.history
         if history is None:
             return
         self.list.clear()
-        QListWidgetItem(one_line(f"Open {history.source.name}"), self.list)
+        source = history.source.source
+        lines = filter(None, [f"Open {history.source.name}", source.summary if source else ""])
+        QListWidgetItem("\u2028".join(map(one_line, lines)), self.list)
+        self.reading.setEnabled(source is not None)
+        self.reload.setEnabled(bool(source and source.path))
         for number, (step, note) in enumerate(zip(history.steps, history.notes, strict=True), 1):
             title = one_line(step.title)
             shown = title if len(title) <= LONGEST_TITLE else f"{title[: LONGEST_TITLE - 1]}…"

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QModelIndex, QPoint, QSize, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMenu, QPushButton, QTabWidget, QWidget
 
+from desktop.pages.importing.encodings import EncodingList
 from desktop.pages.importing.forms import KIND_NAMES, ColumnForm, FileForm, value_of
 from desktop.pages.importing.grids import PreviewGrid, RawCells, TableCells
 from desktop.services.context import Context
@@ -55,7 +56,8 @@ class ImportDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)
         self.open_button = buttons.button(QDialogButtonBox.StandardButton.Open)
         self.reset = button("Back to automatic", lambda: self._use(ReadOptions(sheet=self.source.options.sheet)))
-        views = column((self.tabs, 1), self.problem, self.notes)
+        self.encodings = EncodingList()
+        views = column(self.encodings, (self.tabs, 1), self.problem, self.notes)
         bottom = row(self.reset, (self.extent, 1), buttons, spacing=12)
         self.setLayout(column((row(side, (views, 1), spacing=14), 1), bottom, margin=12, spacing=10))
         set_look(self.open_button, "primary")
@@ -63,6 +65,7 @@ class ImportDialog(QDialog):
         self.resize(SIZE.boundedTo(self.screen().availableSize() - QSize(20, 60)))
 
         self.file_form.changed.connect(self._change_file)
+        self.encodings.chosen.connect(partial(self._change_file, "encoding"))
         self.column_form.changed.connect(self._change_column)
         header = self.table.horizontalHeader()
         header.setSectionsClickable(True)
@@ -138,7 +141,7 @@ class ImportDialog(QDialog):
 
     def _take(self, fix: QuickFix) -> None:
         if isinstance(fix, ReadAgain) and fix.review:  # its choices are in this dialog
-            (self.file_form.sheet if self.file_form.sheet.isVisible() else self.file_form.encoding).showPopup()
+            (self.file_form.encoding if self.encodings.isVisible() else self.file_form.sheet).showPopup()
         elif isinstance(fix, ReadAgain):
             self._use(fix.source.options)
 
@@ -159,6 +162,7 @@ class ImportDialog(QDialog):
         self.preview = made
         self.table.show_preview(made)
         self.raw.show_preview(made)
+        self.encodings.show_spellings(made.spellings, made.found.encoding or made.source.options.encoding)
         names = made.table.names if made.table else ()
         if list(names) != self.column_form.name.values:
             self.column_form.name.offer((name, name) for name in names)
@@ -198,6 +202,8 @@ def _extent(made: Preview) -> str:
     if made.table is None:
         return ""
     rows, columns = wording.count(len(made.table), "row"), wording.count(len(made.table.columns), "column")
+    if made.source.more:
+        return f"This is the first of {len(made.source.paths):,} files; the choices hold for all."
     if made.partial:
         return f"{columns}. These are the first {rows}; later ones may change a kind or add a note."
     return f"{rows}, {columns}"

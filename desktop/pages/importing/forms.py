@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from desktop.widgets.controls import Choice
 from desktop.widgets.text import label, tooltip
-from engine.api.tables import KINDS, Column, Preview
+from engine.api.tables import ENCODINGS, KINDS, Column, Preview
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.tables.source import (
@@ -23,29 +23,6 @@ from engine.tables.source import (
     ReadOptions,
 )
 
-ENCODINGS = {
-    "utf-8": "Unicode (UTF-8)",
-    "utf-16": "Unicode (UTF-16)",
-    "cp1252": "Western European",
-    "mac-roman": "Western European (Mac)",
-    "cp850": "Western European (DOS)",
-    "cp1250": "Central European",
-    "iso8859-2": "Central European (ISO)",
-    "cp1251": "Cyrillic",
-    "koi8-r": "Cyrillic (KOI8-R)",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1255": "Hebrew",
-    "cp1256": "Arabic",
-    "cp1257": "Baltic",
-    "cp1258": "Vietnamese",
-    "cp874": "Thai",
-    "cp932": "Japanese (Shift JIS)",
-    "euc_jp": "Japanese (EUC)",
-    "gb18030": "Simplified Chinese",
-    "cp950": "Traditional Chinese",
-    "cp949": "Korean",
-}
 SEPARATORS = {
     ",": "Comma",
     ";": "Semicolon",
@@ -108,7 +85,7 @@ class _Form(QWidget):
 class FileForm(_Form):
     def __init__(self) -> None:
         super().__init__()
-        self.sheet = self.choice("sheet", "Sheet", "The sheet of the workbook that holds the table.")
+        self.sheet = self.choice("sheet", "Sheet", "The sheet, table or inner file to read.")
         self.encoding = self.choice(
             "encoding", "Encoding", "If letters look wrong, choose the one that spells them right."
         )
@@ -123,13 +100,15 @@ class FileForm(_Form):
 
     def show_options(self, options: ReadOptions, preview: Preview | None, typed_too: bool) -> None:
         found, sheets = (preview.found, preview.sheets) if preview else (ReadOptions(), ())
-        text = not sheets
+        grid = preview.grid if preview else None
+        text, tidy = not (grid.form if grid else sheets), bool(grid and grid.tidy)
         self.lines.setRowVisible(self.sheet, bool(sheets))
-        self.lines.setRowVisible(self.encoding, text and bool(preview is None or preview.source.path))
+        self.lines.setRowVisible(self.encoding, bool(found.encoding or options.encoding) if grid else text)
+        for box in (self.header_row, self.keep):
+            self.lines.setRowVisible(box, not tidy)
         self.lines.setRowVisible(self.separator, text)
         self.sheet.offer(((name, name) for name in sheets), options.sheet or found.sheet)
-        spellings = _spellings(preview.word if preview else b"")
-        _fill(self.encoding, ENCODINGS, _codec(options.encoding), _codec(found.encoding), examples=spellings)
+        _fill(self.encoding, ENCODINGS, _codec(options.encoding), _codec(found.encoding))
         _fill(self.separator, SEPARATORS, options.separator, found.separator)
         _fill(self.decimal_mark, DECIMAL_MARKS, options.decimal_mark)
         _fill(self.day_first, ORDERS, options.day_first)
@@ -182,24 +161,11 @@ def _codec(encoding: str | None) -> str | None:
     return encoding and codecs.lookup(encoding).name
 
 
-def _spellings(word: bytes) -> dict[str, str]:
-    """How the encodings spell a word of the file. Few people know theirs, but anyone can see which is right."""
-    return {encoding: word.decode(encoding, "replace") for encoding in ENCODINGS if word and encoding != "utf-16"}
-
-
-def _fill(
-    box: Choice,
-    names: Mapping[Any, str],
-    chosen: Any,
-    found: Any = None,
-    automatic: str = AUTOMATIC,
-    examples: Mapping[Any, str] | None = None,
-) -> None:
+def _fill(box: Choice, names: Mapping[Any, str], chosen: Any, found: Any = None, automatic: str = AUTOMATIC) -> None:
     """The first entry leaves the choice to the reader, and says what it made of it."""
     if box.view().isVisible():  # a preview that arrives must not change the list under the pointer
         return
     if found is not None and chosen is None:
         automatic = f"{AUTOMATIC}: {names.get(found, found)}"
     unlisted = [] if chosen is None or chosen in names else [(chosen, str(chosen))]
-    shown = {value: f"{names[value]}:  {text}" for value, text in (examples or {}).items()}
-    box.offer([(None, automatic), *{**names, **shown}.items(), *unlisted], chosen)
+    box.offer([(None, automatic), *names.items(), *unlisted], chosen)

@@ -60,9 +60,9 @@ def paste(context: Context, destination: Destination | None = None) -> None:
     files = [Path(url.toLocalFile()) for url in copied.urls() if url.isLocalFile()] if copied else []
     text = copied.text() if copied else ""
     if files and destination is None:
-        operations.open_file(context, files[0])
+        operations.open_files(context, files)
     elif files:
-        operations.read_source(context, files[0], destination)
+        operations.read_source(context, tuple(files), destination)
     elif len(text.strip().splitlines()) < 2:
         context.messages.problem.emit(
             "There is no table to paste; in your spreadsheet, select the rows with their column names and copy them."

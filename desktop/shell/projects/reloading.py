@@ -64,7 +64,9 @@ def _reload(context: Context, navigator: Navigator, path: Path) -> None:
             repeated = (
                 f" Repeated {len(steps) - len(lapsed):,} of {wording.count(len(steps), 'step')}." if steps else ""
             )
-            context.messages.succeeded(f"{path.name} has {wording.count(len(new.source), 'row')}, {was}.{repeated}")
+            context.messages.succeeded(
+                f"{new.source.name} has {wording.count(len(new.source), 'row')}, {was}.{repeated}"
+            )
             if new.source.source and (last := new.source.source.options.last_row):
                 remedy = "change that in File ▸ Import options"
                 context.messages.problem.emit(f"As before, {path.name} was read only as far as row {last:,}; {remedy}.")
@@ -86,4 +88,4 @@ def _source_at(table: engine.Table, path: Path) -> engine.Source:
     source, found = table.source, engine.Source(str(path.absolute()))
     if source is None or Path(source.path).suffix.casefold() != path.suffix.casefold():
         return found
-    return replace(found, options=source.options)
+    return source if source.path == found.path else replace(found, options=source.options)

@@ -109,9 +109,10 @@ class Booster:
         grown["column"] = rounds.UNUSED
         shared = ground.columns, ground.rules, buffers
         own = ground.answers, self._weights, self.outputs, self.rounds, grown
+        spare, misses = ground.spares
         buffers.state[[rounds.TREE, rounds.PAUSED]] = self.rounds * grown.shape[1], False
         while True:
-            rounds.run_rounds(*shared, *own, *ground.spares, work.stop_flag)
+            rounds.run_rounds(*shared, *own, spare, misses, work.stop_flag)
             work.check()
             if not buffers.state[rounds.PAUSED]:
                 break

@@ -14,6 +14,7 @@ SENTENCES: dict[str, str] = {
         "nothing missing, such as row {first:,}."
     ),
     "labels_merged": "Changed {rows:#row} of {columns:names}, which had {before:#label} and now has {after:,}.",
+    "labels_ordered": "The order of {columns:names} is now {levels:names}.",
     "bins_added": "Added {columns:names}, with {count:#bin}: {bins:listed}.",
     "gaps_filled_with_value": "Filled {gaps:#gap} in {columns:names} with {value:q}.",
     "cell_edited": "In row {row:,}, {columns:names} changed from {before} to {after}.",

@@ -57,12 +57,12 @@ def hours(texts: pa.Array) -> tuple[np.ndarray, dict[Topic, np.ndarray]] | None:
     size = (hour * 3600 + number("minute") * 60 + number("second") + number("part") * np.where(long, 1, 60)) / 3600
     # A spreadsheet saves 52:10 as 52:10:00.
     short = timed & (~long | ((hour >= 24) & (number("second") == 0)))
-    minutes = short & (not half.any() and _are_minutes(size[short], size[timed & ~short]))
+    minutes = short & (not half.any() and are_minutes(size[short], size[timed & ~short]))
     size = np.where(minutes, size / 60, size) * np.where(matches(parts["minus"], "-"), -1, 1)
     return np.where(timed, size, np.nan), {HOURS: timed & ~minutes, _MINUTES: minutes}
 
 
-def _are_minutes(short: np.ndarray, long: np.ndarray) -> bool:
+def are_minutes(short: np.ndarray, long: np.ndarray) -> bool:
     """Beside 1:03:20, 52:10 is minutes and seconds; beside 7:45:10, 8:30 is hours and minutes."""
     if not (len(short) and len(long)) or short.max() >= 100:
         return False

@@ -42,21 +42,28 @@ class Vocabulary:
 
 
 def key(word: str) -> str:
-    """Without capitals, Latin or Greek accents, dots, spaces or marks of direction."""
+    """Without capitals, Latin or Greek accents, dots, hyphens, spaces or marks of direction."""
     letters = unicodedata.normalize("NFKD", word.casefold().replace("ı", "i"))
-    return re.sub(r"[\u0300-\u036f\u200e\u200f\u061c.\s]", "", letters)
+    return re.sub(r"[\u0300-\u036f\u200e\u200f\u061c.\s-]", "", letters)
 
 
 @cache
 def vocabulary(locale: str) -> Vocabulary:
     # `babel.Locale` would keep every locale's whole data, over 100 MB, for the sake of these few words.
     data = pickle.loads(Path(resolve_locale_filename(locale)).read_bytes())
-    formats = [pattern for name in ("date_formats", "time_formats") for pattern in data.get(name, {}).values()]
-    literals = " ".join(re.findall(r"'[^']*'|[^\0-\x7f]+", " ".join(getattr(each, "pattern", "") for each in formats)))
+    formats = (each for name in ("date_formats", "time_formats") for _, each in _leaves(data.get(name)))
+    patterns = " ".join(getattr(each, "pattern", "") for each in formats)
+    months = _numbered(data.get("months"), 0) | _MORE_MONTHS.get(locale, {})
+    for letter in set(re.findall(r"([^\0-\x7f\s])MMM", patterns)):  # Hebrew joins “in” to the month
+        months |= {letter + name: number for name, number in months.items()}
+    # Beside a format's own words, there are the era and the “tháng” of Vietnamese “tháng 1”.
+    fillers = re.findall(r"'[^']*'|[^\0-\x7f]+", patterns)
+    fillers += [name for path, name in _leaves(data.get("eras")) if path[-1] == 1 and not name.isascii()]
+    fillers += [name for _, name in _leaves(data.get("months")) if isinstance(name, str) and re.search(r" \d", name)]
     return Vocabulary(
-        _numbered(data.get("months"), 0) | _MORE_MONTHS.get(locale, {}),
+        months,
         _numbered(data.get("days"), 1),
-        frozenset(map(key, re.findall(r"[^\s',()]+", literals))),
+        frozenset(map(key, re.findall(r"[^\s\d',()]+", " ".join(fillers)))),
         _currencies(locale, data),
         dict(_magnitudes(data.get("compact_decimal_formats"))),
         dict(_symbols(data.get("number_symbols"))),
@@ -93,7 +100,7 @@ def _own_currencies(locale: str) -> list[str]:
 def _currencies(locale: str, data: Mapping[str, Any]) -> dict[str, frozenset[str]]:
     found, own = defaultdict(set), _own_currencies(locale)
     for code, symbol in data.get("currency_symbols", {}).items():
-        if code in own or locale == "root":
+        if code in currency_codes():
             found[key(symbol)].add(code)
     for code in (*own, "EUR", "USD"):
         names = [

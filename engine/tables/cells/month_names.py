@@ -16,12 +16,12 @@ ENGLISH_MONTHS = vocabulary("en").months
 _IN_ENGLISH = {number: name for name, number in ENGLISH_MONTHS.items() if len(name) == 3}
 _LETTER = r"[^\x00-@\[-`{-\x{bf}]"
 _WORDED = (
-    rf"{_LETTER}.*(?:19|20|25)\d\d|(?:19|20|25)\d\d.*{_LETTER}|\d\D*{_LETTER}{{2}}\D*\d\d|^{_LETTER}{{3,}}\.?-\d\d$"
+    rf"{_LETTER}.*(?:19|20|25)\d\d|(?:19|20|25)\d\d.*{_LETTER}|\d\D*{_LETTER}\.?{_LETTER}\D*\d\d|^{_LETTER}{{3,}}\.?-\d\d$"
 )
-_WORDS = re.compile(r"[^\s,./()（）،\-–]+")
+_WORDS = re.compile(r"^日|[^\s,./()（）،\-–]+")
 # What stands in a time is no word of the date.
 _OF_TIME = re.compile(r"[ ,]*(?:[thz]|[ap]\.? ?m\.?|utc|gmt|[a-z]{1,3}t)[-+ ]*")
-_BEFORE_TIME = {"er", "o", "um", "a", "as", "alle", "las", "om", "kl", "uhr"}
+_MORE_FILLERS = {"er", "o", "um", "a", "as", "alle", "las", "om", "kl", "uhr", "พศ"}
 _IN_DIGITS = re.compile(r"\d+[-./]\d+[-./]\d")
 
 
@@ -63,7 +63,7 @@ def _all_words() -> tuple[dict[str, int], frozenset[str], frozenset[str]]:
     return (
         {name: number for each in every for name, number in each.months.items()},
         frozenset(name for each in every for name in each.weekdays),
-        frozenset(_BEFORE_TIME).union(*(each.fillers for each in every)),
+        frozenset(_MORE_FILLERS).union(*(each.fillers for each in every)),
     )
 
 

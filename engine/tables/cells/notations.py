@@ -113,7 +113,7 @@ def _magnitudes(texts: pa.Array, asked: bool) -> _Stripped | None:
     words = [word for word in pc.unique(parts["word"]).to_pylist() if word]
     if not 0 < len(words) <= MOST_WORDS:
         return None
-    money = matches(texts, CURRENCY_SIGN).any()
+    money = bool(matches(texts, CURRENCY_SIGN).any())
     sizes = {word: size for word in words if (size := _size(word, money or "k" in words))}
     if not sizes or any(len(word) == 1 and word.isascii() and word not in sizes for word in words):
         return None

@@ -117,7 +117,7 @@ SAMPLED_AMOUNTS = 5_000
 MOST_CURRENCY_WORDS = 40
 _WORD = r"[^\x00-@\[-`{-\x{bf}−–’\x{202f}₠-₿][^\d()]{0,14}?"
 _WITH_WORD = (
-    rf"^[-+(−]? ?(?:(?P<before>{_WORD})[ \x{{a0}}]?[-(]?[\d.,' ]*\d(?:[.,]--?)?\)?"
+    rf"^[-+(−]? ?(?:(?P<before>{_WORD})[ \x{{a0}}]?[-(]?\d[\d.,' \x{{a0}}]*-{{0,2}}\)?"
     rf"|\d[\d.,'’ \x{{a0}}\x{{202f}}]*-{{0,2}}[ \x{{a0}}]?(?P<after>{_WORD})\)?)$"
 )
 _IN_BRACKETS = re.compile(r"(.*?)[ _]*[(\[](?:in |en )?([^()\[\]]+)[)\]]")
@@ -144,6 +144,7 @@ _UNITS = {
     for spelling in spellings.split()
 }
 _ANY_CASE = {spelling.lower(): unit for spelling, unit in _UNITS.items() if len(spelling) > 1}
+_FORINTS = "Ft"
 _WRITTEN = [each for each in _UNITS if each != FRACTION]
 # After a number. A lone letter needs a space, or it is more often a code such as ward 2B; 1st is a place, 5 K a sum.
 UNIT_PATTERN = (
@@ -175,7 +176,7 @@ def _currency_words(texts: pa.Array) -> list[str]:
 
 
 def unit_of(spelling: str) -> Unit | None:
-    return _UNITS.get(spelling) or _ANY_CASE.get(spelling.lower())
+    return _UNITS.get(spelling) or (None if spelling == _FORINTS else _ANY_CASE.get(spelling.lower()))
 
 
 def unit_name(spelling: str) -> str:

@@ -55,7 +55,7 @@ def annotate(column: Column) -> Interpreted:
         return _of_dates(column)
     if column.level_count <= MOST_LABELS and (scale := scale_of(column.levels) or cycle_of(column.levels)):
         topic = replace(_SCALE, params=(("lowest", scale[0]), ("highest", scale[-1])))
-        style = replace(column.style, scale=scale, cyclic=not scale_of(column.levels))
+        style = replace(column.style, scale=scale, unranked=not scale_of(column.levels))
         ordered = in_order(replace(column, kind="category", style=style), scale)
         return ordered, [Remark(topic, column.name, len(column) - column.gap_count, "")]
     if separator := separator_of(column):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numpy import array, inf, nan
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from desktop.services.theme import DARK, LIGHT
@@ -159,7 +159,9 @@ def test_every_kind_of_layer_reads_out(view):
 
 def test_hovering_shows_plain_text(view, qtbot):
     view.show_chart(plain(Points(array([5]), array([5]), "<b>x</b> &amp;")))
-    qtbot.mouseMove(view.canvas.viewport(), view.pixel_at(5, 5).toPoint())
+    at, still = view.pixel_at(5, 5), (Qt.MouseButton.NoButton, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
+    # Moving the real pointer would reach whichever window is on top.
+    QApplication.sendEvent(view.canvas.viewport(), QMouseEvent(QMouseEvent.Type.MouseMove, at, at, *still))
     qtbot.waitUntil(view.read_out.isVisible)
     assert view.read_out.textFormat() == Qt.TextFormat.PlainText
     assert view.read_out.text().endswith("<b>x</b> &amp;")

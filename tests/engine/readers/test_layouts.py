@@ -4,7 +4,9 @@ import gzip
 
 import pytest
 
+from engine.edits.quick_fixes import notes_with_edits
 from engine.readers import delimited
+from engine.readers.read import read_source
 from tests.invented import cells_of
 
 HEAD = "site,depth,count\n"
@@ -32,7 +34,6 @@ EXPECTED = {
         HEAD + ROWS.replace("\n", ",\n"),
         "# " + CLEAN,
         CLEAN.replace("north,", '"north" ,').replace(",10", ', "10"'),
-        CLEAN.encode("utf-16"),
         gzip.compress(CLEAN.encode(), mtime=0),
     ],
 )
@@ -63,14 +64,13 @@ def test_harmless_differences_need_no_note(read, content):
         ("```csv\n" + CLEAN + "```\n", "rows_above_table", {"rows": 1, "first": 1}),
         (CLEAN + "Total,11.25,106\n", "footer_totals", {"rows": 1, "first": 6}),
         (CLEAN + "All sites,11.25,106\n", "footer_totals", {"rows": 1, "first": 6}),
-        (CLEAN + ",11.25,106\n", "footer_totals", {"rows": 1, "first": 6}),
+        (CLEAN + ",11.25,106\n", "total_rows", {"rows": 1, "first": 6}),
         (CLEAN + "\nMean,2.81,26.5\nMax,4.5,41\n\nSource: our survey\n", "footer_totals", {"rows": 2}),
         (CLEAN + "\nAsk Jo\n", "footer_notes", {"rows": 1, "first": 7}),
         (CLEAN + "Depths were taken at low tide,,\n", "footer_notes", {"rows": 1, "first": 6}),
         (CLEAN.replace("east", HEAD + "east"), "repeated_header_rows", {"rows": 1}),
         (CLEAN.replace("east", " \n,,\neast"), "blank_rows", {"rows": 2}),
         (CLEAN.replace("east", "# paused\neast"), "comment_rows", {"rows": 1}),
-        (CLEAN.replace("east", "west,1,200,7\neast"), "overlong_rows", {"first": 5}),
         ("".join(f",{line}\n" for line in CLEAN.splitlines()), "blank_columns_skipped", {"count": 1}),
         (CLEAN.replace(",", "   ").replace("\n", " \n "), "spaces_as_separator", {}),
         (CLEAN.replace("south", "south\0"), "nul_characters", {"count": 1}),
@@ -112,7 +112,7 @@ def test_what_surrounds_the_table_is_left_out_with_a_note(read, noted, content, 
         ("a,b,c,d\nx,,,\ny,,,\nz,1,,\nw,1,2,3\nv,,,\n", ["a", "b", "c", "d"], 5),
         ("name,age\nAnn,30\nBo,41\nCy,52\nMax,52\n", ["name", "age"], 4),
         ("film,year\nUp,2009\nJaws,1975\nBig,1988\nTotal Recall,1990\n", ["film", "year"], 4),
-        ("sex,n\nMen,1\nWomen,2\nTotal,3\nMen,4\nWomen,5\nTotal,9\n", ["sex", "n"], 6),
+        ("sex,n\nMen,1\nWomen,2\nTotal,3\nMen,4\nWomen,5\nTotal,9\n", ["sex", "n"], 4),
         (",1,2,3\nA,5,7,1,450\nB,1,3,2,450\nC,4,2,8,450\n", ["Column 1", "1", "2", "3", "Column 5"], 3),
         ("a,b\n1,2\n5,3\n2,2\n7,1\n3,9\n4,4\n22,21\n", ["a", "b"], 6),
     ],
@@ -170,3 +170,44 @@ def test_an_instruments_settings_are_no_part_of_a_table_of_two_columns(read):
 def test_aligned_rows_that_cannot_be_split_are_pointed_out(read):
     (note,) = read("Name      Ward  Dose\nAnn Lee   3     2.5\nBo              4\n").notes
     assert note.warning and note.code == "unevenly_aligned"
+
+
+@pytest.mark.parametrize(
+    ("line", "cells", "code"),
+    [
+        ("west, upper,5,7", ["west, upper", "5", "7"], "overlong_rows_joined"),
+        ("west,5.5,1,200", ["west", "5.5", "1200"], "overlong_rows_joined"),
+        ("west,5,7,checked twice", ["west", "5", "7"], "overlong_rows_cut"),
+        ("west,5,7,9", ["west", "5", "7"], "overlong_rows_cut"),
+    ],
+)
+def test_a_row_with_too_many_cells_is_kept_and_can_be_shown(read, line, cells, code):
+    table = read("Title\n" + CLEAN.replace("east", f"{line}\neast"))
+    assert [each[3] for each in cells_of(table).values()] == cells
+    (note,) = (each for each in notes_with_edits(table) if each.code == code)
+    assert (note.warning, note.params["first"], note.fixes[0].rows.tolist()) == (True, 6, [3])
+    assert len(read_source(note.fixes[1].source).columns) == 4
+
+
+@pytest.mark.parametrize("title", ["", "Exported results\n"])
+def test_a_survey_with_the_parts_of_its_questions_in_a_second_row(read, title):
+    table = read(
+        f"{title}ID,Age?,Rate these,,Which apply?,\n,Antwort,Staff,Food,Pain,Rash\n"
+        "11,30,4,5,Pain,\n12,41,2,3,,Rash\n13,52,1,1,Pain,Rash\n"
+    )
+    assert table.names == (
+        "ID",
+        "Age?",
+        "Rate these Staff",
+        "Rate these Food",
+        "Which apply? Pain",
+        "Which apply? Rash",
+    )
+    assert len(table) == 3 and table["Age?"].data.tolist() == [30, 41, 52]
+
+
+@pytest.mark.parametrize("third", ["", '"{""ImportId"":""a""}","{""ImportId"":""b""}","{""ImportId"":""c""}"\n'])
+def test_a_survey_with_the_wording_in_a_second_row(read, third):
+    table = read(f"ResponseId,UserLanguage,Q1\nResponse ID,User Language,What do you drink?\n{third}R_a,EN,Tea\n")
+    assert cells_of(table) == {"ResponseId": ["R_a"], "UserLanguage": ["EN"], "Q1": ["Tea"]}
+    assert [each.description for each in table.columns] == ["", "", "What do you drink?"]

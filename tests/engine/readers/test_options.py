@@ -30,7 +30,7 @@ def numbered(*cells, name="x"):
         (numbered("25/03/41"), ["2041-03-25"], "Read as 1900 to 1999", ["1941-03-25"]),
         (numbered("007", "010"), ["007", "010"], "Read as numbers", ["7", "10"]),
         (numbered("8:30", "1:15 PM"), ["8.5", "13.25"], "Read as categories", ["8:30", "1:15 PM"]),
-        (numbered(*"6789", "<5"), [*"6789", ""], "Read as the limits", [*"67895"]),
+        (numbered(*"6789", "<5"), [*"67895"], "Read <5 as 2.5", [*"6789", "2.5"]),
         (numbered(*"1789", "None"), [*"1789", ""], "Read as 0", [*"17890"]),
         (numbered(*"61789", 9999), [*"61789", "9999"], "Read 9999 as a gap", [*"61789", ""]),
         (numbered("yes", "N/A"), ["yes", ""], "Read as labels, not gaps", ["yes", "N/A"]),
@@ -70,26 +70,20 @@ def test_what_a_spreadsheet_left_behind_is_pointed_out(read, noted):
     assert "total_rows_kept" in noted(read("region,n\nNorth,1\nNorth,2\nNorth Total,3\nSouth,4\n"))
 
 
-def test_the_note_on_the_encoding_shows_a_word_to_check(read, noted):
-    table = read("cake;price\nla crème brûlée;24\néclair;7\n".encode("cp1252"))
-    assert noted(table)["guessed_encoding"] == {"word": "crème"}
+@pytest.mark.parametrize(
+    ("text", "encoding", "name"),
+    [("Nr;Preis\n1;16 €\n", "cp1252", "Windows-1252"), ("Nr;Preis\n1;16 €\n", "utf-16", "UTF-16")],
+)
+def test_any_encoding_but_utf8_is_named(read, noted, text, encoding, name):
+    table = read(text.encode(encoding))
+    assert table["Preis"].data.tolist() == [16] and name in noted(table)["encoding_used"]["encoding"]
+    assert name in table.source.summary and "encoding_used" not in noted(read(text))
 
 
-def test_garbled_letters_are_a_warning(read):
-    encoding, letters = read("name,n\nJosé,1\n".encode() + "Zoë,2\nAnn,3\n".encode("cp1252")).notes
-    assert encoding.params["word"] == "JosÃ©" and letters.warning and letters.params["examples"] == ["JosÃ©"]
-
-
-@pytest.mark.parametrize(("written", "meant"), [("T/¡ãC", "T/°C"), ("GrÃ¶ÃŸe (Âµm)", "Größe (µm)")])
-def test_a_name_that_was_garbled_before_it_was_saved_is_kept_with_a_warning(written, meant):
-    table = read_source(Source(text=numbered(1, 2, name=written)))
-    (note,) = table.notes
-    assert table.names[1] == written and note.warning and note.params["meant"] == meant
-
-
-def test_real_accents_are_not_taken_for_garbled():
-    words = ["SÃO PAULO", "Âge", "¡Hola!", "¿Qué?", "Ørsted", "ÂME", "±5°", "não"]
-    assert read_source(Source(text=numbered(*words, name="Câblé (µm²)"))).notes == ()
+@pytest.mark.parametrize(("word", "encoding"), [("хлеб", "cp1251"), ("みかん", "cp932"), ("Umeå", "utf-16-le")])
+def test_a_preview_spells_the_same_words_in_other_encodings(tmp_path, word, encoding):
+    (tmp_path / "a.csv").write_bytes(f"item,n\n{word},1\n".encode(encoding))
+    assert previewing.preview(Source(str(tmp_path / "a.csv")), Work()).spellings[encoding] == word
 
 
 @pytest.mark.skipif(not hasattr(time, "tzset"), reason="the time zone cannot be changed here")

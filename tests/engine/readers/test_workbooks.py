@@ -1,4 +1,4 @@
-"""The files in `workbooks` are `write_ward_book`'s, saved again by LibreOffice."""
+"""The files in `workbooks` were written as they are here, and saved again by LibreOffice."""
 
 import contextlib
 import datetime
@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from engine.core.errors import InputError, Stopped
 from engine.core.work import Work
 from engine.readers import limits
-from engine.readers.read import read_source
+from engine.readers.read import read_source, read_table
 
 SAVED = Path(__file__).with_name("workbooks")
 
@@ -119,10 +119,54 @@ def test_cells_are_read_by_value_but_codes_keep_their_zeros(read, shown):
     assert [shown(column)[0] for column in read(workbook(fill)).columns] == [text for _, text in cells.values()]
 
 
-def test_a_stray_far_cell_is_refused(read, monkeypatch):
+@pytest.mark.parametrize("cell", ["XFD1048576", "CM1048576", "XFD30", "A900000"])
+def test_a_stray_far_cell_is_left_out(read, noted, cell):
+    def fill(book):
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["x", *range(40)])
+        sheet.write(cell, "oops")
+
+    table = read(workbook(fill))
+    assert table["x"].data.tolist() == list(range(40)) and len(table.columns) == 1
+    assert noted(table)["stray_cells"] == {"count": 1, "cell": cell}
+
+
+def test_a_stray_far_cell_in_an_ods(noted):
+    table = read_table(SAVED / "stray.ods")
+    assert (len(table), table.names, noted(table)["stray_cells"]["cell"]) == (8, ("a", "b"), "CM1048576")
+
+
+def test_a_sheet_past_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(limits, "MOST_SHEET_CELLS", 1_000)
-    with pytest.raises(InputError, match="stray cells"):
+    with pytest.raises(InputError, match="limit of 1,000 cells"):
         read(workbook(lambda book: book.add_worksheet().write("Z100", 1)))
+
+
+def write_time_book(book):
+    sheet = book.add_worksheet()
+    sheet.write_row("A1", ["over", "born"])
+    sheet.write_column("A2", [-1 / 48, 0.5, 1, 1.25], book.add_format({"num_format": "h:mm"}))
+    sheet.write_column("B2", [-3_000, -1, 61, 45_000], book.add_format({"num_format": "dd/mm/yyyy"}))
+
+
+@pytest.mark.parametrize("saved", [None, "times.xls", "times.ods"])
+def test_times_outside_a_day_and_dates_before_1900(read, shown, saved):
+    table = read((SAVED / saved).read_bytes() if saved else workbook(write_time_book))
+    assert table["over"].data.tolist() == [-0.5, 12, 24, 30]
+    assert shown(table["born"]) == ["1891-10-13", "1899-12-29", "1900-03-01", "2023-03-15"]
+
+
+@pytest.mark.parametrize(("results", "expected"), [((0, 0), ["", ""]), ((0, 4), ["0", "4"])])
+def test_formulas_that_were_never_calculated_are_gaps(read, shown, noted, results, expected):
+    def fill(book):
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["x", "twice"])
+        for row, result in enumerate(results, 1):
+            sheet.write(row, 0, 2 * row - 2)
+            sheet.write_formula(row, 1, f"=2*A{row + 1}", None, result)
+
+    table = read(workbook(fill))
+    assert shown(table["twice"]) == expected and ("uncalculated_formulas" in noted(table)) == (results == (0, 0))
 
 
 def test_unpacked_size_is_limited(read, monkeypatch):

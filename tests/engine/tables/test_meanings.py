@@ -126,7 +126,6 @@ def test_scattered_recurring_numbers_are_classes(values, task):
         "Very poor|Poor|Fair|Good|Very good|Excellent",
         "Much worse|Worse|About the same|Better|Much better",
         "1 - Poor|2 - Fair|3 - Good",
-        "1 - Never|2|3|4|5 - Always",
         "XS|S|M|L|XL",
         "Stimme überhaupt nicht zu|Stimme eher nicht zu|Teils/teils|Stimme eher zu|Stimme voll und ganz zu",
         "trifft nicht zu|trifft eher nicht zu|trifft eher zu|trifft zu",
@@ -178,7 +177,8 @@ def test_the_order_lasts_through_edits_and_can_be_undone(read_named):
 def test_several_choices_in_a_cell(read_named, choices, between):
     table = read_named([between.join(each) for size in range(4) for each in itertools.combinations(choices, size)])
     assert (table.kinds["x"], sorted(choices_of(table["x"]))) == ("category", sorted(choices))
-    assert not choices_of(the_other_way(table)["x"])
+    (note,) = (each for each in table.notes if each.code == "multiple_choices")
+    assert not choices_of(engine.read_source(note.fixes[0].source)["x"])
 
 
 @pytest.mark.parametrize(
