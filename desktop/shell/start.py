@@ -28,7 +28,9 @@ class StartPage(QWidget):
 
         self.open_button = button("Open a file…", ask_to_open, "primary")
         hint = label(
-            "or drop it here: a workbook, a CSV file, a model or a project. It stays on this computer.", "faint", True
+            "or drop it here: a workbook, a CSV or SPSS file, a model or a project. It stays on this computer.",
+            "faint",
+            True,
         )
         self._recent = column(spacing=0)
         manual = button("New here? Read the first steps", lambda: show_help("index.md"), "link")

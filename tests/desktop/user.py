@@ -1,6 +1,7 @@
 """Works the real window with mouse and keyboard, as a person would."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog, QLineEdit
 
@@ -78,6 +79,14 @@ class User:
     def open(self, path):
         self.menu("File", "Open…")
         self.pick_file(path)
+
+    def drop(self, *paths):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        held = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+        for kind in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(self.window, kind(QPoint(50, 50), *held))
+        self.wait()
 
     def go_to(self, name):
         workspace = self.window.workspace

@@ -26,7 +26,7 @@ GUESSES = {
     True: Topic("guessed_day_first", warning=True, others=(MONTH_FIRST,)),
     False: Topic("guessed_month_first", warning=True, others=(DAY_FIRST,)),
 }
-_SERIALS = Topic("serial_dates")
+_SERIALS = Topic("serial_dates", others=(Other("Read as numbers", {"kind": "number"}),))
 _BIRTH = re.compile(r"(?i)birth|(?<![a-z])(?:dob|born)(?![a-z])|geburt|naissance|nacimiento")
 _BUDDHIST = Topic("buddhist_years", others=(AS_LABELS,))
 _HIJRI = Topic("hijri_years", warning=True, others=(AS_LABELS,))

@@ -13,7 +13,7 @@ from engine.tables.cells.labels import read_labels
 from engine.tables.cells.lookalikes import lookalike
 from engine.tables.cells.notations import NOTATION_SHAPE
 from engine.tables.cells.numbers import INFINITE, NUMBER_SHAPE, Numbers, parse_numbers
-from engine.tables.cells.periods import are_compact_dates, are_seasons
+from engine.tables.cells.periods import are_compact_dates, are_seasons, are_serial_dates
 from engine.tables.cells.plain import comma_numbers, plain_numbers
 from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, matches
@@ -85,7 +85,8 @@ def read_cells(name: str, cells: pa.ChunkedArray, habits: Habits) -> Reading:
     if not habits.firm_mark and (found := lookalike(cells, habits.decimal_mark == ".")):
         remark = Remark(found[0], name, len(cells) - cells.null_count, found[1])
         return _label_reading(Spellings.of(name, cells), habits, [remark])
-    compact_dates = are_compact_dates(name, cells)
+    digit_dates = are_compact_dates(name, cells)
+    compact_dates = digit_dates or are_serial_dates(name, cells)
     for mark, quick in () if compact_dates else ((".", plain_numbers), (",", comma_numbers)):
         if habits.chosen.decimal_mark in (None, mark) and (plain := quick(name, cells)):
             marks = frozenset(remark.example for remark in plain.remarks if remark.topic is READ_AS_GAPS)
@@ -93,7 +94,7 @@ def read_cells(name: str, cells: pa.ChunkedArray, habits: Habits) -> Reading:
             return Reading(column, plain.remarks, Habits(mark if plain.shows_point else None, None, marks))
     spellings = Spellings.of(name, cells)
     reading = _read_spellings(spellings, habits, compact_dates)
-    if compact_dates and reading.column.kind == "date":
+    if digit_dates and reading.column.kind == "date":
         reading.remarks.extend(spellings.remark(_FROM_DIGITS, matches(spellings.texts, r"\d")))
     return reading
 

@@ -15,14 +15,11 @@ SAMPLED_TEXTS = 200
 ENGLISH_MONTHS = vocabulary("en").months
 _IN_ENGLISH = {number: name for name, number in ENGLISH_MONTHS.items() if len(name) == 3}
 _LETTER = r"[^\x00-@\[-`{-\x{bf}]"
-_WORDED = (
-    rf"{_LETTER}.*(?:19|20|25)\d\d|(?:19|20|25)\d\d.*{_LETTER}|\d\D*{_LETTER}\.?{_LETTER}\D*\d\d|^{_LETTER}{{3,}}\.?-\d\d$"
-)
+_WORDED = rf"{_LETTER}.*(?:19|20|25)\d\d|(?:19|20|25)\d\d.*{_LETTER}|\d\D*{_LETTER}\.?{_LETTER}\D*\d\d|^{_LETTER}{{3,}}\.?-\d\d$"
 _WORDS = re.compile(r"^日|[^\s,./()（）،\-–]+")
 # What stands in a time is no word of the date.
 _OF_TIME = re.compile(r"[ ,]*(?:[thz]|[ap]\.? ?m\.?|utc|gmt|[a-z]{1,3}t)[-+ ]*")
 _MORE_FILLERS = {"er", "o", "um", "a", "as", "alle", "las", "om", "kl", "uhr", "พศ"}
-_IN_DIGITS = re.compile(r"\d+[-./]\d+[-./]\d")
 
 
 def in_english(texts: pa.Array, unread: np.ndarray) -> pa.Array:
@@ -48,7 +45,8 @@ def in_english(texts: pa.Array, unread: np.ndarray) -> pa.Array:
         first, *rest = re.split(r"(\d+)", text)
         later = [each if each.isdecimal() else piece_in_english(each, True) for each in rest]
         # In “mar 5 mar 2024” the first word is Tuesday.
-        dated = _IN_DIGITS.search(text) or any(each.strip() in _IN_ENGLISH.values() for each in later)
+        dated = len(rest) >= 6 and ":" not in "".join(rest[:5])
+        dated = dated or any(each.strip() in _IN_ENGLISH.values() for each in later)
         lone = len(rest) <= 2 and not sure and len(text) - len(rest[0]) < 6
         english = " ".join("".join([piece_in_english(first, not dated and not lone), *later]).split())
         return re.sub(r"(?<=[a-z] )(?=\d\d(?: |$))", "25", english, count=1) if locale == "th" else english
@@ -77,6 +75,9 @@ def _spans(piece: str) -> list[tuple[str, Sequence[str]]]:
 def _is_idle(words: Sequence[str]) -> bool:
     """Whether they are only a weekday and words such as “de”."""
     _, weekdays, fillers = _all_words()
+    joined = "".join(words)  # as Thai writes them
+    if not joined.isascii() and any(joined[:at] in weekdays and joined[at:] in fillers for at in range(len(joined))):
+        return True
     runs = ("".join(words[:length]) for length in range(1, len(words) + 1))
     return not words or any(
         (run in weekdays or run in fillers) and _is_idle(words[length:]) for length, run in enumerate(runs, 1)

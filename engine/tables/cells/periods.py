@@ -92,6 +92,15 @@ def are_compact_dates(name: str, cells: pa.ChunkedArray) -> bool:
     return len(distinct) >= FEWEST_TELLING and len(months) > 1 and len(days) > 1
 
 
+def are_serial_dates(name: str, cells: pa.ChunkedArray) -> bool:
+    """A spreadsheet's count of days, from 1954 to 2064, under a name that says “date”. Not steps per day."""
+    word = DATE_NAME.search(name)
+    if not word or word[0].casefold() == "day" or ID_NAME.search(name):
+        return False
+    serial = matches(cells, r"^[2-5]\d{4}(?:\.\d+)?$")
+    return bool(serial.any() and (serial == matches(cells, r"\d")).all())
+
+
 def are_seasons(texts: pa.Array) -> bool:
     """2009-10 and 2010-11, where the second part is always the next year."""
     spans = texts.filter(pa.array(matches(texts, r"\d")))

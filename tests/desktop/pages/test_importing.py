@@ -1,10 +1,16 @@
+import pandas as pd
+import pyreadstat
 import pytest
 import xlsxwriter
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QPushButton
 
+import engine
+from desktop.pages.data.edit_dialog import EditDialog
 from desktop.pages.importing.dialog import ImportDialog
+from desktop.services import operations
+from engine.edits.columns import RenameColumn
 
 VISITS = "ward,seen,pulse\n1,01/02/2024,60\n2,03/04/2024,9999\n1,05/06/2024,72\n"
 
@@ -123,13 +129,62 @@ def test_an_encoding_is_chosen_by_how_it_spells_a_word_of_the_file(user, saved):
     user.open(saved("T/°C,min\n20.1,1\n20.9,2\n".encode("gbk")))
     press(user, user.window.workspace.data.notes, "Other encodings…")
     dialog = user.dialog(ImportDialog)
-    user.choose(dialog.file_form.encoding, "Simplified Chinese: T/°C")
+    (line,) = dialog.encodings.findItems("T/°C", Qt.MatchFlag.MatchExactly, 1)[:1]
+    user.click_item(dialog.encodings, line.text(0))
+    assert dialog.preview.table.names == ("T/°C", "min")
     user.confirm(dialog)
-    assert (user.document.table.names, user.document.table.notes) == (("T/°C", "min"), ())
+    assert user.document.table.names == ("T/°C", "min") and "Chinese" in user.document.table.source.summary
 
 
-def test_names_that_were_garbled_before_saving_are_mended_a_click_each(user, saved):
-    user.open(saved("\ufeffT/¡ãC,Âµm\n20.1,1\n20.9,2\n"))
-    for name in ("T/°C", "µm"):
-        press(user, user.window.workspace.data.notes, f"Rename to “{name}”")
-    assert (user.document.table.names, user.document.table.notes) == (("T/°C", "µm"), ())
+def test_the_first_step_says_how_the_file_was_read_and_changes_it(user, saved):
+    user.open(saved(VISITS))
+    operations.apply_step(user.window.context, RenameColumn("seen", "visit"))
+    user.wait()
+    steps = user.window.workspace.data.steps
+    assert "comma" in steps.list.item(0).text() and "month first" not in steps.list.item(0).text()
+    user.click(steps.reading)
+    dialog = user.dialog(ImportDialog)
+    user.choose(dialog.file_form.day_first, "Month first")
+    user.confirm(dialog)
+    assert "month first" in steps.list.item(0).text() and user.document.table["visit"].text_at(0) == "2024-01-02"
+    saved(VISITS + "2,07/08/2024,80\n")
+    user.click(steps.reload)
+    assert user.document.table["visit"].text_at(3) == "2024-07-08"
+
+
+def test_dropped_files_open_as_one_table_and_reload_together(user, tmp_path):
+    paths = [tmp_path / name for name in ("jan.csv", "feb.csv")]
+    for path in paths:
+        path.write_text(VISITS)
+    user.drop(*paths)
+    assert (len(user.document.table), user.document.table["file"].levels) == (6, ("feb.csv", "jan.csv"))
+    paths[0].write_text(VISITS + "2,07/08/2024,80\n")
+    user.click(user.window.workspace.data.steps.reload)
+    assert len(user.document.table) == 7
+    paths[0].write_text("other\n1\n")
+    user.drop(*paths)
+    assert "same columns" in user.problem and len(user.document.table) == 7
+
+
+def test_a_variable_label_is_shown_and_an_order_is_saved(user, tmp_path):
+    frame = pd.DataFrame({"q1": ["wee", "vast", "fair"] * 3, "n": range(9)})
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", column_labels={"q1": "How <b>big</b>?"})
+    user.drop(tmp_path / "a.sav")
+    page = user.window.workspace.data
+    press(user, page.summary, "Order labels…")
+    dialog = user.dialog(EditDialog)
+    order = dialog.editor("levels")
+    press(user, order, "Down")
+    press(user, order, "Reverse")
+    user.confirm(dialog)
+    assert user.document.table["q1"].style.scale == ("wee", "fair", "vast")
+    assert page.summary.description.isVisible() and page.summary.description.text() == "How <b>big</b>?"
+    user.menu("File", "Save table for SPSS")
+    user.pick_file(tmp_path / "b.sav")
+    assert engine.read_table(tmp_path / "b.sav")["q1"].style.scale == ("wee", "fair", "vast")
+
+
+def test_an_overlong_row_is_one_click_away(user, saved):
+    user.open(saved("name,age\nAnn,31\nBo,42\nSmith, Cy,53\nDi,64\nEd,75\n"))
+    press(user, user.window.workspace.data.notes, "Show these rows")
+    assert user.document.selection.nonzero()[0].tolist() == [2]

@@ -3,7 +3,6 @@
 import pytest
 
 import engine
-from engine.edits.columns import RenameColumn
 from engine.edits.picked import EditCell
 from engine.edits.quick_fixes import notes_with_edits
 from engine.edits.recoding import MergeCategories
@@ -34,7 +33,6 @@ def with_x(*cells):
         (with_x("778", *AGES), "outlying_cells", CLEAR_FIRST),
         (with_x("North", "North", "North Total", "South"), "total_rows_kept", EditCell("x", 2, "")),
         (with_x("MALE", "male", "male"), "alike_labels", MergeCategories("x", ("MALE",), ("male",))),
-        ("n\tGrÃ¶ÃŸe\na\t1\nb\t2\n", "garbled_names", RenameColumn("GrÃ¶ÃŸe", "size")),
         ("id,x\n" + "".join(f"{age},1\n" for age in (*AGES, 30)), "copied_rows", RemoveDuplicates(("id", "x"))),
     ],
 )

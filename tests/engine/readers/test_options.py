@@ -35,6 +35,7 @@ def numbered(*cells, name="x"):
         (numbered(*"61789", 9999), [*"61789", "9999"], "Read 9999 as a gap", [*"61789", ""]),
         (numbered("yes", "N/A"), ["yes", ""], "Read as labels, not gaps", ["yes", "N/A"]),
         (numbered("yes", "missing"), ["yes", "missing"], "Read as gaps", ["yes", ""]),
+        (numbered(45321, name="visit date"), ["2024-01-30"], "Read as numbers", ["45321"]),
         (numbered(45321, name="admitted"), ["45321"], "Read as dates", ["2024-01-30"]),
         (numbered(1, 2, 4) + "Total\t7\n", [*"124"], "Put it back", [*"1247"]),
         ("5\t7\n3\t2\n9\t1\n", [*"721"], "Use row 1 as names", [*"21"]),

@@ -11,7 +11,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from engine.core.errors import InputError
-from engine.readers.read import read_source
 from engine.tables.column import KINDS
 from engine.tables.kinds import convert
 
@@ -65,10 +64,6 @@ def test_any_style_reads_back_the_same(
     data = text.getvalue().replace("\r\n", line_end).encode(encoding)
 
     table = read(gzip.compress(data) if packed else data)
-    # Now and then UTF-8 is taken for Western European. That must be a warning, and choosing UTF-8 must mend it.
-    if table.notes and table.notes[0].code == "guessed_encoding":
-        assert any(note.warning and note.code in ("garbled_names", "garbled_labels") for note in table.notes)
-        table = read_source(table.source.changed(encoding="utf-8"))
 
     trees, costs, days, codes = map(list, zip(*rows, strict=True))
     assert table.names == ("tree", "cost", "day", "code")

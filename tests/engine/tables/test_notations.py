@@ -123,7 +123,9 @@ def test_a_limit_can_be_halved_and_a_model_does_the_same(read):
 
 def test_a_model_knows_that_its_times_are_minutes(read):
     rows = "".join(f"{f'{m}:00' if m < 60 else f'1:{m - 60:02}:00'},{m * 3}\n" for m in range(45, 80))
-    model = engine.train(read("t,y\n" + rows), target="y", algorithm="least_squares", inputs=["t"], validation=None).model
+    model = engine.train(
+        read("t,y\n" + rows), target="y", algorithm="least_squares", inputs=["t"], validation=None
+    ).model
     np.testing.assert_allclose(model.predict(read("id,t\na,50:00\nb,55:00\n")).values, [150, 165], rtol=1e-6)
 
 
