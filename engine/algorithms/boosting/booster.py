@@ -108,11 +108,11 @@ class Booster:
         grown = np.zeros((count, ground.classes if ground.classes > 2 else 1, len(buffers.nodes)), rounds.NODE)
         grown["column"] = rounds.UNUSED
         shared = ground.columns, ground.rules, buffers
-        own = ground.answers, self._weights, self.outputs, self.rounds, grown
+        arrays = ground.answers, self._weights, self.outputs
         spare, misses = ground.spares
         buffers.state[[rounds.TREE, rounds.PAUSED]] = self.rounds * grown.shape[1], False
         while True:
-            rounds.run_rounds(*shared, *own, spare, misses, work.stop_flag)
+            rounds.run_rounds(*shared, *arrays, self.rounds, grown, spare, misses, work.stop_flag)
             work.check()
             if not buffers.state[rounds.PAUSED]:
                 break
