@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from desktop.platform.locations import ICONS, STYLE
 from desktop.services import preferences
+from desktop.services.icons import recolour_icons
 from desktop.services.theme import DARK, LIGHT, Theme
 
 Role = QPalette.ColorRole
@@ -53,6 +54,7 @@ class Appearance(QObject):
         application.setStyleSheet(
             Template(STYLE.read_text(encoding="utf-8")).substitute(vars(self.theme) | sizes, tick=tick)
         )
+        recolour_icons()
         self.changed.emit(self.theme)
 
 

@@ -1,13 +1,13 @@
 """The column list beside the four pages."""
 
 from collections.abc import Generator, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QSplitter, QTabWidget
 
 from desktop.pages.data.page import DataPage
-from desktop.pages.explore import ExplorePage
+from desktop.pages.explore.page import ExplorePage
 from desktop.pages.model.page import ModelPage
 from desktop.pages.page import Page
 from desktop.pages.predict.page import PredictPage
@@ -47,8 +47,9 @@ class Workspace(QSplitter):
         self.model = yield from self._add("Model", ModelPage(context))
         self.predict = yield from self._add("Predict", PredictPage(context))
         self.page_names = list(self._pages)
-        self.picture_panels = {
+        self.picture_panels: dict[str, Any] = {
             "Explore": self.explore.pictures,
+            "Pivot": self.explore.pivot,
             "Model": self.model.pictures,
             "Predict": self.predict.case.pictures,
         }

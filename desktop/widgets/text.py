@@ -6,9 +6,13 @@ from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QToolButton, QWidget
+
+from desktop.services.icons import with_icon
 
 Widget = TypeVar("Widget", bound=QWidget)
+
+ICON_PIXELS = 18
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
@@ -56,6 +60,21 @@ def button(text: str, pressed: Callable[[], object], look: str = "", help: str =
     made.clicked.connect(lambda: pressed())
     if look == "link":
         made.setCursor(Qt.CursorShape.PointingHandCursor)
+    return made
+
+
+def icon_button(
+    name: str, text: str, pressed: Callable[[], object], help: str = "", worded: bool = False
+) -> QToolButton:
+    """`name` is the icon's. Unless it is `worded`, only the tooltip and screen readers have its `text`."""
+    made = with_icon(named(QToolButton(autoRaise=True), text), name)
+    made.setText(as_menu_text(text))
+    made.setIconSize(QSize(ICON_PIXELS, ICON_PIXELS))
+    made.setToolTip(tooltip(help if worded else f"{text}\n{help}".strip()))
+    made.setToolButtonStyle(
+        Qt.ToolButtonStyle.ToolButtonTextBesideIcon if worded else Qt.ToolButtonStyle.ToolButtonIconOnly
+    )
+    made.clicked.connect(lambda: pressed())
     return made
 
 

@@ -2,6 +2,7 @@
 
 from engine.core.views import Drawing, View
 from engine.explore import raster
+from engine.explore.builder.spec import ChartSpec
 from engine.explore.columns import first_of_interest
 from engine.explore.gaps import GAPS
 from engine.explore.raster import Cloud, Colouring, Raster, enclosed

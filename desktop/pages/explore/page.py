@@ -1,5 +1,9 @@
 """The Explore page: pictures of the table."""
 
+from PySide6.QtWidgets import QTabWidget
+
+from desktop.pages.explore.overview import Overview
+from desktop.pages.explore.pivot import PivotTab
 from desktop.pages.page import NO_TABLE, Page
 from desktop.pages.pictures.panel import PicturePanel
 from desktop.services.context import Abilities, Context
@@ -19,7 +23,12 @@ class ExplorePage(Page):
         self._suggested = self._target = ""
         self.pictures = PicturePanel(context)
         self.addWidget(placeholder(NO_TABLE))
-        self.addWidget(boxed(column(self.pictures, margin=8)))
+        self.overview, self.pivot, self.tabs = Overview(context), PivotTab(context), QTabWidget()
+        self.tabs.tabBar().setProperty("look", "inner")
+        for name, tab in {"Overview": self.overview, "Chart": self.pictures, "Pivot": self.pivot}.items():
+            self.tabs.addTab(tab, name)
+        self.tabs.setCurrentWidget(self.pictures)
+        self.addWidget(boxed(column(self.tabs, margin=8)))
         self._document.table_opened.connect(self._start_afresh)
         self._document.table_changed.connect(self._refresh)
         self._document.column_chosen.connect(self._show_column)
@@ -27,7 +36,15 @@ class ExplorePage(Page):
         self.pictures.options.edited.connect(self._option_edited)
 
     def abilities(self) -> Abilities:
-        return self.pictures.abilities()
+        return (self.overview, self.pictures, self.pivot)[self.tabs.currentIndex()].abilities()
+
+    def show_tab(self, name: str) -> None:
+        self.tabs.setCurrentIndex([self.tabs.tabText(place) for place in range(self.tabs.count())].index(name))
+
+    def show_view(self, key: str) -> None:
+        """One of `TABLE_VIEWS`, with columns that suit it."""
+        self.show_tab("Chart")
+        self.pictures.show_view(key)
 
     def _start_afresh(self) -> None:
         self._fresh = True
