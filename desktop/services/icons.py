@@ -38,6 +38,10 @@ def with_icon(target: Iconed, name: str) -> Iconed:
 
 def recolour_icons() -> None:
     for window in QApplication.topLevelWidgets():
-        for target in (*window.findChildren(QAbstractButton), *window.findChildren(QAction)):
+        targets: list[QAbstractButton | QAction] = [
+            *window.findChildren(QAbstractButton),
+            *window.findChildren(QAction),
+        ]
+        for target in targets:
             if name := target.property(_NAME):
                 target.setIcon(icon(name))

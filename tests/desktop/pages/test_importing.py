@@ -87,10 +87,10 @@ def test_a_refused_file_is_mended_for_the_purpose_that_it_was_chosen_for(penguin
     user, opened = penguins, penguins.document.table
     page = user.go_to("Predict")
     user.click(page.choose_file)
-    user.pick_file(saved("名前,値\n東京　駅,1\n大阪、城,2\n".encode("cp932")))
+    user.pick_file(saved("名前,値\n東京　駅,1\n大阪、城,2\n".encode("utf-16-le")))
     press(user, user.window.banner, "Import options…")
     dialog = user.dialog(ImportDialog)
-    user.choose(dialog.file_form.encoding, "Japanese (Shift")
+    user.choose(dialog.file_form.encoding, "Unicode (UTF-16)")
     user.confirm(dialog)
     assert (user.document.table_to_predict.names, user.document.table) == (("名前", "値"), opened)
 
