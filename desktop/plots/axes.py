@@ -27,9 +27,9 @@ class AxisMarks:
 
 
 class LeftAxis:
-    """Measured first, for a plot about `length` high; then placed against the plot's final area."""
+    """Measured first, for `panels` that are each about `length` high; then placed against the plot's final area."""
 
-    def __init__(self, ruler: Ruler, span: Span, length: float, faces: Faces, figure: QRectF) -> None:
+    def __init__(self, ruler: Ruler, span: Span, length: float, faces: Faces, figure: QRectF, panels: int = 1) -> None:
         self._ruler, self._faces = ruler, faces
         low, high = map(ruler.value, span)
         if ruler.axis.kind == "category":
@@ -38,7 +38,7 @@ class LeftAxis:
         else:
             self._ticks = _spaced(ruler, span, length, min(max(int(length / 32), 4), 10), faces.small, level=False)
         self._room = min(_widest(self._ticks, faces.small), figure.width() * 0.3)
-        self._label = faces.label.wrapped(ruler.axis.label, length + 20)
+        self._label = faces.label.wrapped(ruler.axis.label, length * panels + 20)
         # In steps, so that the plot does not tremble as the numbers change.
         self._ticks_width = math.ceil((self._room + TICK_GAP) / 8) * 8 if self._ticks else 0
         self.thickness = self._ticks_width + len(self._label) * faces.label.height + LABEL_GAP
@@ -130,6 +130,7 @@ def _spaced(ruler: Ruler, span: Span, length: float, most: int, face: Face, leve
     found: list[Tick] = []
     for count in range(most, 0, -1):
         found = ticks(ruler.axis, low, high, count) or found[:1]
+        found = [(value, text.lstrip("-−")) for value, text in found] if ruler.axis.unsigned else found
         pixels = ruler.place([value for value, _ in found]) * length / (span[1] - span[0])
         needed = _widest(found, face) + 16 if level else face.height + 2
         if all(after - before >= needed for before, after in itertools.pairwise(pixels)):

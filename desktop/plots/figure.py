@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -27,34 +28,45 @@ FARTHEST = 25
 
 
 class Figure(pg.GraphicsWidget):
-    """Paints the frame itself, and holds the layers in a view box that pans and zooms."""
+    """Paints the frame itself, and holds the layers in a view box for each panel. These pan and zoom together.
+
+    `stage` has the whole chart and the first `box`. Each of `stages` has one panel's layers.
+    """
 
     def __init__(self, canvas: pg.GraphicsView, theme: Theme, finish: Finish | None = None) -> None:
         super().__init__()
         self._finish = finish
         self._arranging = True
-        self._items: dict[Layer, list[QGraphicsItem]] = {}
-        self._highlights: list[QGraphicsItem] = []
+        self._items: dict[tuple[Layer, pg.ViewBox], list[QGraphicsItem]] = {}
+        self._highlights: list[tuple[pg.ViewBox, QGraphicsItem]] = []
+        self._boxes: list[pg.ViewBox] = []
+        self.stages: list[Stage] = []
         self._heights = itertools.count()
         self._entries: list[LegendEntry] = []
         # Some layers are as large as the view, whatever that is; an index would hold their old outlines.
         canvas.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         canvas.setCentralItem(self)
-        self.box = pg.ViewBox(enableMenu=False, defaultPadding=0)
-        # Given its parent any earlier, a view box never learns of the scene, and never updates its transform.
-        self.box.setParentItem(self)
-        self.box.disableAutoRange()
-        self.box.setLimits(xMin=-FARTHEST, xMax=FARTHEST, yMin=-FARTHEST, yMax=FARTHEST)
-        self.box.sigRangeChanged.connect(self._arrange)
+        self.box = self._new_box()
         self.geometryChanged.connect(self._arrange)
         self.stage = Stage(BLANK, theme, *_rulers(BLANK), self.box, finish)
         self.draw(BLANK, theme)
 
+    def _new_box(self) -> pg.ViewBox:
+        box = pg.ViewBox(enableMenu=False, defaultPadding=0)
+        # Given its parent any earlier, a view box never learns of the scene, and never updates its transform.
+        box.setParentItem(self)
+        box.disableAutoRange()
+        box.setLimits(xMin=-FARTHEST, xMax=FARTHEST, yMin=-FARTHEST, yMax=FARTHEST)
+        box.sigRangeChanged.connect(self._follow)
+        if self._boxes:
+            box.sigRangeChangedManually.connect(self.box.sigRangeChangedManually)
+        self._boxes.append(box)
+        return box
+
     def clear(self) -> None:
         """Free the layers now. Left to the garbage collector, they would pile up while a slider is dragged."""
-        for items in (*self._items.values(), self._highlights):
-            self._remove(items)
-        self._items = {}
+        self._remove([(box, item) for (_, box), items in self._items.items() for item in items] + self._highlights)
+        self._items, self._highlights = {}, []
         self.stage.made.clear()
 
     def draw(self, chart: Chart, theme: Theme, view_range: ViewRange | None = None) -> None:
@@ -63,36 +75,57 @@ class Figure(pg.GraphicsWidget):
         self.stage = stage = Stage(chart, theme, *_rulers(chart), self.box, self._finish)
         stage.faces = Faces.of(family=stage.font)  # for panels, which copy the stage before it is arranged
         self._entries = entries_of(chart)
-        for layer, own in parts_of(stage):
-            self._items.setdefault(layer, []).extend(self._add(kind_of(layer).draw(layer, own)))
+        self.stages = self._panel_stages(stage)
+        for layer, own in self._parts():
+            self._items.setdefault((layer, own.box), []).extend(self._add(own.box, kind_of(layer).draw(layer, own)))
         self.select(chart.selection)
-        self.box.invertX(chart.x.reverse)
-        self.box.invertY(chart.y.reverse)
-        self.box.setAspectLocked(chart.equal_axes)
-        self.box.setLimits(minXRange=stage.x.narrowest, minYRange=stage.y.narrowest)
+        for place, box in enumerate(self._boxes):
+            box.setVisible(place < len(self.stages))
+            box.invertX(chart.x.reverse)
+            box.invertY(chart.y.reverse)
+            box.setAspectLocked(chart.equal_axes)
+            box.setLimits(minXRange=stage.x.narrowest, minYRange=stage.y.narrowest)
         self.look_at(view_range)
+
+    def _panel_stages(self, whole: Stage) -> list[Stage]:
+        chart, stages = whole.chart, []
+        if chart.facets is None:
+            return [whole]
+        for panel in range(len(chart.facets.titles)):
+            box = self._boxes[panel] if panel < len(self._boxes) else self._new_box()
+            placed = itertools.zip_longest(chart.layers, chart.facets.panels, fillvalue=panel)
+            layers: Any = tuple(layer for layer, place in placed if place == panel)
+            stages.append(replace(whole, chart=replace(chart, layers=layers), box=box))
+        return stages
+
+    def _parts(self) -> list[tuple[Layer, Stage]]:
+        return [part for stage in self.stages for part in parts_of(stage)]
+
+    def stage_at(self, pixel: QPointF) -> Stage | None:
+        return next((stage for stage in self.stages if stage.covers(pixel)), None)
 
     def select(self, selection: np.ndarray | None) -> None:
         """Highlights these rows, and fades the rest."""
-        self.stage.chart = replace(self.stage.chart, selection=selection)
+        for stage in (self.stage, *self.stages):
+            stage.chart = replace(stage.chart, selection=selection)
         self._remove(self._highlights)
-        for layer, own in parts_of(self.stage):
+        self._highlights = []
+        for layer, own in self._parts():
             opacity, items = (1.0, []) if selection is None else linking.highlight(layer, own, selection)
-            self._highlights += self._add(items)
-            for item in self._items[layer]:
+            self._highlights += [(own.box, item) for item in self._add(own.box, items)]
+            for item in self._items[layer, own.box]:
                 item.setOpacity(opacity)
 
-    def _add(self, items: list[QGraphicsItem]) -> list[QGraphicsItem]:
+    def _add(self, box: pg.ViewBox, items: list[QGraphicsItem]) -> list[QGraphicsItem]:
         for item in items:
             item.setZValue(next(self._heights))
-            self.box.addItem(item, ignoreBounds=True)
+            box.addItem(item, ignoreBounds=True)
         return items
 
-    def _remove(self, items: list[QGraphicsItem]) -> None:
-        for item in items:
-            self.box.removeItem(item)
+    def _remove(self, items: list[tuple[pg.ViewBox, QGraphicsItem]]) -> None:
+        for box, item in items:
+            box.removeItem(item)
             shiboken6.delete(item)
-        items.clear()
 
     def look_at(self, view_range: ViewRange | None) -> None:
         """Show that range of values, or with None the chart's first view."""
@@ -105,7 +138,7 @@ class Figure(pg.GraphicsWidget):
             self._arranging = True
             self.box.setRange(xRange=spans[0], yRange=spans[1], padding=0)
             self._arranging = False
-            self._arrange()
+            self._follow(self.box)
 
     def view_range(self) -> ViewRange:
         view, x, y = self.viewport(), self.stage.x, self.stage.y
@@ -119,16 +152,24 @@ class Figure(pg.GraphicsWidget):
 
     def read_out(self, pixel: QPointF) -> str:
         """What is under the pointer: the nearest mark, or all that tie, or the whole of a shortened name."""
-        view = self.viewport()
-        if not view.area.contains(pixel):
+        if (stage := self.stage_at(pixel)) is None:
             return next((words.full for words in self.words() if words.full and words.covers(pixel)), "")
-        hits = linking.hits(self.stage, pixel)
+        hits = linking.hits(stage, pixel)
         lines = [line for hit in hits for line in (*hit.reading.lines, *linking.details(hit)) if line]
         return "\n".join(dict.fromkeys(map(one_line, lines)))
 
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._frame.paint(painter, self.viewport())
+
+    def _follow(self, moved: pg.ViewBox, *_: object) -> None:
+        if self._arranging:
+            return
+        self._arranging = True
+        for box in (stage.box for stage in self.stages if stage.box is not moved):
+            box.setRange(xRange=moved.viewRange()[0], yRange=moved.viewRange()[1], padding=0)
+        self._arranging = False
+        self._arrange()
 
     def _arrange(self, *_: object) -> None:
         if self._arranging:
@@ -139,7 +180,9 @@ class Figure(pg.GraphicsWidget):
             whole = QRectF(0, 0, max(self.width(), 100), max(self.height(), 100))
             self._frame = Frame(self.stage, self._entries, whole, (tuple(x), tuple(y)))
             self.stage.faces = self._frame.faces
-            self.box.setGeometry(self._frame.area)
+            for stage, area in zip(self.stages, self._frame.panels, strict=True):
+                stage.faces = self._frame.faces
+                stage.box.setGeometry(area)
         finally:
             self._arranging = False
         self.update()

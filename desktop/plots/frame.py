@@ -1,25 +1,31 @@
 """Everything around the data: title, axes, grid, legend and colour bar, and the room that is left for the plot."""
 
+import math
+from dataclasses import replace
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
-from desktop.plots.axes import TICK_LENGTH, AxisMarks, BottomAxis, LeftAxis
+from desktop.plots.axes import TICK_LENGTH, BottomAxis, LeftAxis
 from desktop.plots.colours import faded, stroke
 from desktop.plots.layers.stage import Stage
 from desktop.plots.legend import ColourBar, Legend, LegendEntry
-from desktop.plots.lettering import Faces, Words
+from desktop.plots.lettering import Faces, Words, fitted
 from desktop.plots.rulers import Viewport, ViewRange
 from engine.core.charts import Cells, Surface
 
 MARGIN = 8
 KEY_GAP = 14
 SMALLEST_PLOT = 20
+PANEL_GAP = 14
+# Panels are arranged to come near this shape.
+PANEL_SHAPE = 1.4
 # An export as narrow as a journal's column has no room beside the plot, so a short legend goes above it.
 NARROW, MOST_LINES_ABOVE = 500, 3
 
 
 class Frame:
-    """The arrangement for one size of figure and one view."""
+    """The arrangement for one size of figure and one view. `area` holds the `panels`, or is the only one."""
 
     def __init__(self, stage: Stage, entries: list[LegendEntry], figure: QRectF, places: ViewRange) -> None:
         chart = stage.chart
@@ -44,17 +50,38 @@ class Frame:
 
         # Each axis takes room from the other's length, so the second round settles what the first one guessed.
         self.area = QRectF(0, top, right, usual_height)
+        self._titles = chart.facets.titles if chart.facets else ()
+        count = len(self._titles) or 1
+        self._columns = max(
+            range(1, count + 1),
+            key=lambda each: min(right / each / PANEL_SHAPE, usual_height / math.ceil(count / each)),
+        )
+        self._lines, self._heading = math.ceil(count / self._columns), (faces.small.height + 6) * bool(self._titles)
         for _ in range(2):
-            self._left = LeftAxis(stage.y, places[1], self.area.height(), faces, figure)
+            self._left = LeftAxis(stage.y, places[1], self._panel(0).height(), faces, figure, self._lines)
             left = round(MARGIN + self._left.thickness)
             free_width = max(round(right - left), SMALLEST_PLOT)
             width = min(free_width, self.area.width()) if self._keeps_shape else free_width
-            self._bottom = BottomAxis(stage.x, places[0], width, faces, figure)
+            self._bottom = BottomAxis(stage.x, places[0], self._panel_width(width), faces, figure)
             height = max(round(figure.height() - MARGIN - self._bottom.thickness - top), SMALLEST_PLOT)
             self.area = self._shaped(QRectF(left, round(top), free_width, height))
         if chart.scale:
             self._bar = ColourBar(chart.scale, faces, max(self.area.height() - self._above_bar, SMALLEST_PLOT))
         self._figure = figure
+        self.panels = [self._panel(place) for place in range(count)]
+
+    def _panel_width(self, whole: float) -> float:
+        return max((whole + PANEL_GAP) / self._columns - PANEL_GAP, 1)
+
+    def _panel(self, place: int) -> QRectF:
+        """They fill the lines from the last, so that the bottom axis runs under a whole line."""
+        if not self._titles:
+            return self.area
+        short = -len(self._titles) % self._columns
+        line, column = divmod(place + short * (place >= self._columns - short), self._columns)
+        width, pitch = self._panel_width(self.area.width()), self.area.height() / self._lines
+        left, top = self.area.left() + column * (width + PANEL_GAP), self.area.top() + line * pitch + self._heading
+        return QRectF(round(left), round(top), round(width), max(round(pitch - self._heading), 1))
 
     @property
     def _keeps_shape(self) -> bool:
@@ -71,7 +98,17 @@ class Frame:
         return QRectF(free.left() + (free.width() - width) // 2, free.top(), width, width / shape)
 
     def paint(self, painter: QPainter, view: Viewport) -> None:
-        theme, chart, area = self._stage.theme, self._stage.chart, self.area
+        theme = self._stage.theme
+        for area in self.panels:
+            self._paint_axes(painter, replace(view, area=area))
+        self._legend.paint_swatches(painter, self._legend_corner, theme)
+        if self._bar:
+            self._bar.paint_bar(painter, self._bar_corner)
+        for words in self.words(view):
+            words.paint(painter, theme.ink)
+
+    def _paint_axes(self, painter: QPainter, view: Viewport) -> None:
+        theme, chart, area = self._stage.theme, self._stage.chart, view.area
         left, bottom = self._left.marks(view), self._bottom.marks(view)
         grid, spines = QPainterPath(), QPainterPath()
         x_edge, y_edge = area.left() - 0.5, area.bottom() + 0.5
@@ -93,11 +130,6 @@ class Frame:
         for path, colour in ((grid, faded(theme.line, 0.5)), (spines, faded(theme.faint_ink, 1))):
             painter.setPen(stroke(colour))
             painter.drawPath(path)
-        self._legend.paint_swatches(painter, self._legend_corner, theme)
-        if self._bar:
-            self._bar.paint_bar(painter, self._bar_corner)
-        for words in self._words(left, bottom):
-            words.paint(painter, theme.ink)
 
     def _tick_place(self, pixel: float, other_axis: float) -> float:
         """On screen, a line is sharp only in the middle of a pixel. A tick at the corner continues the other axis."""
@@ -106,10 +138,15 @@ class Frame:
         return pixel if self._stage.for_export else pixel // 1 + 0.5
 
     def words(self, view: Viewport) -> list[Words]:
-        return self._words(self._left.marks(view), self._bottom.marks(view))
-
-    def _words(self, left: AxisMarks, bottom: AxisMarks) -> list[Words]:
-        found = [*self._title_words(), *left.words, *left.label, *bottom.words, *bottom.label]
+        whole = replace(view, area=self.area)
+        found = [*self._title_words(), *self._left.marks(whole).label, *self._bottom.marks(whole).label]
+        for area in self.panels:
+            own = replace(view, area=area)
+            found += self._left.marks(own).words if area.left() < self.area.left() + 1 else []
+            found += self._bottom.marks(own).words if area.bottom() > self.area.bottom() - 2 else []
+        face = self.faces.small.varied(bold=True)
+        for title, area in zip(self._titles, self.panels, strict=False):
+            found.append(fitted(title, area.width(), area.topLeft() - QPointF(0, face.height / 2), face))
         found += self._legend.words(self._legend_corner)
         return found + (self._bar.words(self._bar_corner) if self._bar else [])
 

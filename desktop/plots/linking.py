@@ -72,9 +72,9 @@ def highlight(layer: Layer, stage: Stage, selection: np.ndarray) -> tuple[float,
         assert isinstance(layer, Points) and layer.rows is not None
         return 0.22, [] if layer.rings else points.highlight(layer, stage, selection)
     if isinstance(layer, Cells):
-        return 0.0, cells.highlight(layer, stage, _shares(members, layer.values.size, selection))
+        return 0.0, cells.highlight(layer, stage, _shares(members, layer.values.size, stage, selection))
     if isinstance(layer, Bars):
-        return 0.3, bars.highlight(layer, stage, _shares(members, len(layer.lengths), selection))
+        return 0.3, bars.highlight(layer, stage, _shares(members, len(layer.lengths), stage, selection))
     assert isinstance(layer, Line | Points)
     some = members.tally(len(layer.x), selection) > 0
     return 0.35, points.dots(Points(layer.x[some], layer.y[some], colour=layer.colour), stage)
@@ -89,7 +89,7 @@ def details(hit: Hit) -> list[str]:
     if _members(layer) is not None:
         if chart.selection is not None:
             return [f"Selected: {np.count_nonzero(chart.selection[rows]):,} of {wording.count(len(rows), 'row')}"]
-        return [f"Rows: {len(rows):,}"] if isinstance(layer, Boxes) else []
+        return [f"Rows: {len(rows):,}"] if isinstance(layer, Boxes | Points) else []
     said = tuple(hit.reading.lines)
     others = [
         column
@@ -105,8 +105,8 @@ def _members(layer: Layer) -> Members | None:
     return getattr(layer, "members", None)
 
 
-def _shares(members: Members, count: int, selection: np.ndarray) -> np.ndarray:
-    return members.tally(count, selection) / np.maximum(members.tally(count), 1)
+def _shares(members: Members, count: int, stage: Stage, selection: np.ndarray) -> np.ndarray:
+    return members.tally(count, selection) / stage.once(members, lambda: np.maximum(members.tally(count), 1))
 
 
 def _rows(layer: Layer, marks: np.ndarray) -> np.ndarray:

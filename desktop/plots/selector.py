@@ -27,7 +27,7 @@ class Selector(QObject):
         super().__init__(area)
         self.tool: Tool = "move"
         self.enabled = False
-        self._figure = figure
+        self._figure, self._stage = figure, figure.stage
         self._path: list[QPointF] = []
         self._shape: Tool = "move"
         self._dragged = self._just_clicked = False
@@ -37,7 +37,7 @@ class Selector(QObject):
         area.installEventFilter(self)
 
     def aims_at(self, pixel: QPointF) -> bool:
-        return self.enabled and self.tool != "move" and self._figure.viewport().area.contains(pixel)
+        return self.enabled and self.tool != "move" and self._figure.stage_at(pixel) is not None
 
     def cancel(self) -> None:
         self._path = []
@@ -53,8 +53,8 @@ class Selector(QObject):
         elif event.type() == QEvent.Type.MouseButtonPress:
             self.cancel()
             self._dragged = self._just_clicked = False
-            if left and self._figure.viewport().area.contains(event.position()):
-                self._path = [event.position()]
+            if left and (stage := self._figure.stage_at(event.position())):
+                self._path, self._stage = [event.position()], stage
                 self.began.emit()
                 self._shape = "rectangle" if self.tool == "move" and event.modifiers() & KEYS else self.tool
                 return self._shape != "move"
@@ -78,7 +78,7 @@ class Selector(QObject):
         if self._shape == "move" or (pointer - self._path[-1]).manhattanLength() < SHORTEST_STEP:
             return
         # What lies beyond the edge cannot be seen, and so is not picked.
-        area = self._figure.viewport().area
+        area = self._stage.viewport().area
         x, y = min(max(pointer.x(), area.left()), area.right()), min(max(pointer.y(), area.top()), area.bottom())
         self._path.append(QPointF(x, y))
         path, theme = QPainterPath(), self._figure.stage.theme
@@ -90,7 +90,7 @@ class Selector(QObject):
         self._outline.setPath(path)
 
     def _finish(self, keys: Qt.KeyboardModifier) -> None:
-        start, corners, stage = self._path[0], self._corners(), self._figure.stage
+        start, corners, stage = self._path[0], self._corners(), self._stage
         self.cancel()
         self._just_clicked = not self._dragged
         if not self._dragged:

@@ -29,6 +29,11 @@ class Theme:
     def colour(self, colour: Colour) -> QColor:
         if isinstance(colour, str):
             return QColor(getattr(self, colour))
+        if isinstance(colour, float):
+            middle, end = QColor(self.line).getRgbF(), QColor(self.classes[0 if colour > 0.5 else 5]).getRgbF()
+            return QColor.fromRgbF(
+                *(a + (b - a) * min(abs(2 * colour - 1), 1) for a, b in zip(middle, end, strict=True))
+            )
         if colour == NO_GROUP:
             return QColor(self.neutral)
         if colour < len(self.classes):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from engine.api.documents import Pin, Project
     from engine.api.edits import History
+    from engine.api.pictures import Board
     from engine.api.predicting import Model
     from engine.api.tables import Table
     from engine.api.training import Run
@@ -75,11 +76,13 @@ class Document:
         self.model_opened = Event()
         self.prediction_changed = Event()
         self.pins_changed = Event()
+        self.board_changed = Event()
 
         self.table: Table | None = None
         self.histories: list[History] = []
         self.history: History | None = None
         self.paths: dict[History, Path | None] = {}
+        self.boards: dict[History, Board] = {}
         self.column = ""
         self._together: list[str] = []
         self.roles: dict[str, str] = {}
@@ -97,10 +100,12 @@ class Document:
         """Beside those already open, or in place of an unedited reading of the same file. Earlier runs stay."""
         from engine.api.edits import History
 
+        board = None
         for old in self.histories:
             if self.paths[old] == path and same_origin(old.source, table) and not old.steps:
                 self.histories.remove(old)
                 del self.paths[old]
+                board = self.boards.pop(old, None)
                 break
         taken, name, copy = {each.source.name for each in self.histories}, Path(table.name), 1
         while table.name in taken:
@@ -109,6 +114,7 @@ class Document:
         history = History(table)
         self.histories.append(history)
         self.paths[history] = path
+        self.boards |= {history: board} if board else {}
         self.switch_to(history)
 
     def open_project(self, project: Project) -> None:
@@ -118,6 +124,7 @@ class Document:
         self.histories = list(map(History.resumed, project.tracks))
         sources = {each: each.source.source for each in self.histories}
         self.paths = {each: Path(source.path) if source and source.path else None for each, source in sources.items()}
+        self.boards = dict(zip(self.histories, project.pages.boards, strict=False))
         self.runs, self.run = list(project.runs.values()), None
         self._numbers = {run: number for number, run in project.runs.items()}
         self._runs_made = max(project.runs, default=0)
@@ -144,6 +151,8 @@ class Document:
         if old in self.histories:
             old_path = self.paths.pop(old)
             self.histories[self.histories.index(old)], self.paths[new] = new, path or old_path
+        if old in self.boards:
+            self.boards[new] = self.boards.pop(old)
         if old is self.history:
             self.switch_to(new)
 
@@ -160,6 +169,7 @@ class Document:
         if len(self.histories) > 1:
             self.histories.remove(history)
             del self.paths[history]
+            self.boards.pop(history, None)
             self.switch_to(self.histories[-1])
 
     def add_step(self, history: History, table: Table, note: Note) -> None:
@@ -187,6 +197,8 @@ class Document:
         if history is not self.history or old is None:
             return
         self.renamed = renamed(old, table)
+        if self.renamed and history in self.boards:
+            self.boards[history] = self.boards[history].renamed(self.renamed)
         column = column or self.renamed.get(self.column, "")
         if not same_rows(old, table):
             self.select(None)
@@ -287,11 +299,23 @@ class Document:
         self.pins = pins
         self.pins_changed.emit()
 
+    def board_of(self, history: History | None) -> Board:
+        from engine.api.pictures import Board
+
+        return (self.boards.get(history) if history else None) or Board()
+
+    def set_board(self, board: Board) -> None:
+        """That of the table on show."""
+        if self.history is not None:
+            self.boards[self.history] = board
+            self.board_changed.emit()
+
     def mark(self) -> Mark:
         """Equal to an earlier one while the work is the same, whatever is on show. It keeps no table or run alive."""
         tables = tuple((_weakly([each.source, *each.steps]), each.position) for each in self.histories)
+        boards = tuple(board for board in self.boards.values() if board.charts)
         to_predict = [] if self.table_to_predict is None else [self.table_to_predict]
-        return tables, _weakly([*self.runs, *self.opened_models, *self.pins, *to_predict])
+        return tables, _weakly([*self.runs, *self.opened_models, *self.pins, *to_predict]), boards
 
     def work_done(self) -> str:
         """What opening the same files again would not bring back, as in '2 steps and 1 run'. Empty if nothing."""
@@ -300,6 +324,7 @@ class Document:
             "step": sum(each.position for each in self.histories),
             "run": len(self.runs),
             "pinned picture": len(self.pins),
+            "board": sum(bool(each.charts) for each in self.boards.values()),
         }
         return wording.listed(wording.count(count, noun) for noun, count in counts.items() if count)
 

@@ -1,8 +1,10 @@
 """The table's columns, each with its kind, its gaps, its role and a mini-histogram."""
 
+import json
+from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QRectF, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QMimeData, QModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import (
     QApplication,
@@ -25,6 +27,11 @@ from engine.core import wording
 
 SPARK_WIDTH = 46
 PADDING = 6
+DRAGGED = "application/x-fitscope-columns"
+
+
+def dragged_columns(data: QMimeData) -> list[str]:
+    return json.loads(bytes(data.data(DRAGGED).data())) if data.hasFormat(DRAGGED) else []
 
 
 class _Model(QAbstractListModel):
@@ -32,6 +39,17 @@ class _Model(QAbstractListModel):
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.summaries)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsDragEnabled
+
+    def mimeTypes(self) -> list[str]:
+        return [DRAGGED]
+
+    def mimeData(self, indexes: Sequence[QModelIndex]) -> QMimeData:
+        data, rows = QMimeData(), sorted(index.row() for index in indexes)
+        data.setData(DRAGGED, json.dumps([self.summaries[row].name for row in rows]).encode())
+        return data
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         summary = self.summaries[index.row()]
@@ -112,10 +130,11 @@ class ColumnList(QWidget):
         self.list.setAccessibleName("Columns")
         self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.list.setModel(self.items)
+        self.list.setDragDropMode(QListView.DragDropMode.DragOnly)
         self.list.setItemDelegate(_Delegate(context, self.items))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         layout = column(
-            self.tables, self.search, (self.list, 1), label("Ctrl-click to explore several.", "help", wrap=True)
+            self.tables, self.search, (self.list, 1), label("Ctrl-click for several, or drag.", "help", wrap=True)
         )
         layout.setContentsMargins(8, 10, 2, 8)
         self.setLayout(layout)
@@ -123,7 +142,7 @@ class ColumnList(QWidget):
 
         self.tables.activated.connect(self._switch)
         self.search.textChanged.connect(self._refill)
-        self.list.selectionModel().selectionChanged.connect(self._choose)
+        self.list.selectionModel().selectionChanged.connect(self._selected)
         self.list.clicked.connect(self._choose)
         self._document.table_opened.connect(self.search.clear)
         self._document.table_changed.connect(self._refill)
@@ -144,6 +163,11 @@ class ColumnList(QWidget):
             self.items.summaries = list(map(summary_of, found))
             self.items.endResetModel()
             self._follow()
+
+    def _selected(self) -> None:
+        """With the mouse, only a whole click chooses: a press may begin a drag."""
+        if not QApplication.mouseButtons() & Qt.MouseButton.LeftButton:
+            self._choose()
 
     def _choose(self, *_: object) -> None:
         if self._following:

@@ -11,7 +11,8 @@ import numpy as np
 from engine.core.notes import QuickFix
 
 # A whole number is a place in the class palette, so that a class keeps its colour in every picture.
-Colour = int | Literal["accent", "neutral", "ink"]
+# A float is a tone on a rating scale, from 0 at the lowest through 0.5 to 1.
+Colour = int | float | Literal["accent", "neutral", "ink"]
 NO_GROUP = -1
 GAP_NAME = "(gap)"
 DAY = 86_400
@@ -25,7 +26,7 @@ class Axis:
     """`ticks` names the positions 0, 1, 2... of a category axis. `span` is the range to show at first.
 
     On a `log` axis, layers and `span` still hold the values themselves. A `sparse` category axis runs in order, so
-    that a few of its names are enough.
+    that a few of its names are enough. An `unsigned` axis shows sizes to both sides of 0.
     """
 
     label: str = ""
@@ -35,6 +36,7 @@ class Axis:
     log: bool = False
     reverse: bool = False
     sparse: bool = False
+    unsigned: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Members:
     marks: np.ndarray
 
     def rows_in(self, marks: np.ndarray) -> np.ndarray:
-        return self.rows[np.isin(self.marks, marks)]
+        return self.rows[np.isin(self.marks, marks, kind="table")] if len(marks) else self.rows[:0]
 
     def tally(self, count: int, selection: np.ndarray | None = None) -> np.ndarray:
         """How many rows each of `count` marks has: in all, or among those that `selection` marks."""
@@ -73,6 +75,7 @@ class Points:
 
     `rows` gives each point's row of the table, from 0. Rings mark out points that another layer draws.
     `drawn_at` moves the points, as jitter does, without changing what they read. `latent` ones show only when selected.
+    `sizes` set their areas, and `low` and `high` are whiskers.
     """
 
     x: np.ndarray
@@ -86,13 +89,16 @@ class Points:
     drawn_at: tuple[np.ndarray, np.ndarray] | None = None
     latent: bool = False
     members: Members | None = None
+    sizes: np.ndarray | None = None
+    low: np.ndarray | None = None
+    high: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Line:
     """With `steps`, each y holds until the next x. NaN breaks the line. `low` and `high` shade a band around it.
 
-    A `cased` line is edged in the paper's colour, to stand out from points of its own.
+    A `cased` line is edged in the paper's colour, to stand out from points of its own. A `guide` only leads the eye, and has no numbers to export.
     """
 
     x: np.ndarray
@@ -106,6 +112,7 @@ class Line:
     high: np.ndarray | None = None
     members: Members | None = None
     cased: bool = False
+    guide: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,7 +192,10 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """Words at points, or `beside` them on the right; with `arrows`, each is at the tip of an arrow from the origin."""
+    """Words at points, or `beside` them on the right; with `arrows`, each is at the tip of an arrow from the origin.
+
+    A `guide` has no numbers to export.
+    """
 
     x: np.ndarray
     y: np.ndarray
@@ -193,6 +203,7 @@ class Labels:
     colour: Colour = "ink"
     arrows: bool = False
     beside: bool = False
+    guide: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -249,6 +260,18 @@ class Panel:
 Layer = Points | Line | Bars | Boxes | Panel | Surface | Cells | Labels | Gallery | Branches
 
 
+@dataclass(frozen=True)
+class Facets:
+    """Small multiples on shared axes, one for each value of the column `label`.
+
+    `panels` has a place among the `titles` for each of the chart's layers. Any layers beyond it are in every panel.
+    """
+
+    label: str
+    titles: tuple[str, ...]
+    panels: tuple[int, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Chart:
     """The legend lists `groups`, the i-th in palette colour i, and then every named line, bars and plain points.
@@ -272,6 +295,7 @@ class Chart:
     automatic: tuple[tuple[str, float], ...] = ()
     footnote: str = ""
     fixes: tuple[QuickFix, ...] = ()
+    facets: Facets | None = None
     rows_of: Any = None
     selection: np.ndarray | None = None
 

@@ -1,16 +1,16 @@
 """Box and violin plots: how one number is spread in each group."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from engine.core.charts import NO_GROUP, Axis, Boxes, Chart, Layer, Members, Points
+from engine.core.charts import Axis, Boxes, Chart, Labels, Members, Points
 from engine.core.settings import Setting, Values
 from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.explore import density
-from engine.explore.columns import colour_option, column_option, groups_with_gaps, left_out, nudges
+from engine.explore.columns import colour_option, column_option, left_out, nudges
+from engine.explore.multiples import Multiples, Plotted, split_option
 from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
 from engine.preprocessing.screening import unsuitable
 from engine.tables.table import Table
@@ -19,6 +19,8 @@ FENCE = 1.5
 SLOT = 0.8
 MOST_FIRST_GROUPS = 12
 OUTLINE_POINTS = 200
+MOST_FIRST_POINTS, MOST_COUNTED = 1_000, 24
+ROOM_FOR_COUNTS = 0.08
 
 
 def _options(table: Table) -> tuple[Setting, ...]:
@@ -26,9 +28,11 @@ def _options(table: Table) -> tuple[Setting, ...]:
     first = next((each.name for each in few if not unsuitable(each)), None)
     return (
         column_option(table),
-        pick("by", "Split by", "Each value of this column gets its own place.", table.names, first, "(nothing)"),
+        pick("by", "Groups", "Each value of this column gets its own place.", table.names, first, "(nothing)"),
         colour_option(table),
-        Setting("points", "Show every row", "Draws each row as a point.", kind="flag", default=False),
+        split_option(table),
+        Setting("points", "Points", "Draws each row as a point.", "flag", len(table) <= MOST_FIRST_POINTS),
+        Setting("counts", "n", "Writes the number of rows under each group, where there is room.", "flag", True),
     )
 
 
@@ -57,45 +61,39 @@ def _outline(values: np.ndarray, log: bool) -> tuple[np.ndarray, np.ndarray]:
     return restored(along, log), heights / heights.max()
 
 
-def _groups(table: Table, name: str | None, rows: np.ndarray) -> tuple[np.ndarray, list[int], list[str]]:
-    """Each row's place among the groups that these rows have, gaps last; and those groups' colours and names."""
-    if name is None:
-        return np.zeros(len(rows), np.intp), [NO_GROUP], ["All rows"]
-    codes, names = groups_with_gaps(table[name])
-    used = np.flatnonzero(np.bincount(codes[rows]))
-    gap = len(names) - 1 if table[name].gap_count else None
-    colours = [NO_GROUP if code == gap else code for code in used.tolist()]
-    return np.searchsorted(used, codes[rows]), colours, [names[code] for code in used]
-
-
 def _picture(violin: bool, table: Table, chosen: Values, work: Work) -> Chart:
     column, log, by, tint = table[chosen["column"]], bool(chosen.get("log")), chosen["by"], chosen["colour"]
     rows, gaps, footnote = drawable((column, log))
     values = column.data[rows]
-    places, _, ticks = _groups(table, by, rows)
-    shades, colours, names = _groups(table, tint, rows)
-    beside = 1 if tint == by else len(colours)
+    plotted = Plotted(rows, values, "median")
+    places, _, ticks = plotted.groups(table[by]) if by else (np.zeros(len(rows), np.intp), [], ["All rows"])
+    multiples = Multiples(table, chosen, plotted)
+    beside = 1 if tint == by else multiples.colour_count
     width = min(SLOT, 0.25 * len(ticks) * (1 + violin)) / beside
     spread = nudges(len(rows), 0) * width / 4
-    boxes: list[Layer] = []
-    points: list[Layer] = []
-    for shade, (code, name) in enumerate(zip(colours, names, strict=True)):
-        work.report(shade / len(colours))
-        own = np.flatnonzero(shades == shade)
-        own = own[np.argsort(places[own].astype(np.uint8), kind="stable")]
+    low, high = straightened(np.array([values.min(), values.max()]), log)
+    below = restored(np.array(low - (high - low) * ROOM_FOR_COUNTS), log)
+    for series in multiples:
+        work.check()
+        own = series.own[np.argsort(places[series.own].astype(np.uint8), kind="stable")]
         used, starts, counts = np.unique(places[own], return_index=True, return_counts=True)
         samples, marks = np.split(values[own], starts[1:]), np.repeat(np.arange(len(used)), counts)
         five = np.array([five_numbers(sample, log) for sample in samples])
-        middles = used + (shade - (beside - 1) / 2) * width * (beside > 1)
+        middles = used + (series.shade - (beside - 1) / 2) * width * (beside > 1)
         outlines = tuple(_outline(sample, log) for sample in samples) if violin else ()
-        layer = Boxes(middles, five, Members(rows[own], marks), width * 0.9, outlines=outlines)
-        boxes.append(layer := layer if tint is None else replace(layer, name=name, colour=code))
+        members = Members(rows[own], marks)
+        multiples.add(series.panel, Boxes(middles, five, members, width * 0.9, series.name, series.colour, outlines))
         beyond = (values[own] < five[marks, 0]) | (values[own] > five[marks, 4])
         shown = (beyond & (not violin)) | chosen["points"]
         for some, latent in ((shown, False), (~shown, True)):
             if some.any():
                 x, at = middles[marks[some]] + spread[own[some]], own[some]
-                points.append(Points(x, values[at], layer.name, layer.colour, rows=rows[at], latent=latent))
+                multiples.add(
+                    series.panel, Points(x, values[at], series.name, series.colour, rows=rows[at], latent=latent)
+                )
+        if chosen["counts"] and len(ticks) * beside * len(multiples.titles) ** 0.5 <= MOST_COUNTED:
+            texts = tuple(f"n={count:,}" for count in counts.tolist())
+            multiples.add(series.panel, Labels(middles, np.full(len(used), below), texts, guide=True))
     caption = (
         "A violin is wide where values are common. Its box holds the middle half of the rows, split at the median."
         if violin
@@ -103,15 +101,9 @@ def _picture(violin: bool, table: Table, chosen: Values, work: Work) -> Chart:
         "box lengths; any beyond are points."
     )
     split = " and ".join(dict.fromkeys(name for name in (by, tint) if name is not None))
-    return Chart(
-        f"{column.name} by {split}" if split else column.name,
-        Axis(by or "", "category", tuple(ticks)),
-        scaled_axis(column, log),
-        (*boxes, *points),
-        caption + left_out(gaps),
-        groups_label=tint or "",
-        footnote=footnote,
-    )
+    title, across = f"{column.name} by {split}" if split else column.name, Axis(by or "", "category", tuple(ticks))
+    chart = Chart(title, across, scaled_axis(column, log), (), caption + left_out(gaps), footnote=footnote)
+    return multiples.chart(chart, order=(Points, Labels))
 
 
 BOX = View("box", "Box plot", "Compares one number between groups.", partial(_picture, False), _options, _further)

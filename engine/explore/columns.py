@@ -53,6 +53,19 @@ def column_option(table: Table) -> Setting:
     return pick("column", "Column", "The column to look at.", [each.name for each in columns], best_first(columns)[0])
 
 
+def number_option(table: Table, name: str) -> Setting:
+    columns = [each for each in continuous_columns(table) if each.kind == "number"]
+    if not columns:
+        raise InputError("This picture needs a column of numbers; a column's kind can be changed on the Data page.")
+    return pick(name, "Number", "The number to sum up.", [each.name for each in columns], best_first(columns)[0])
+
+
+def grouping_option(table: Table, name: str, help: str, place: int = 0) -> Setting:
+    """It starts at the column in that `place` among those with few values."""
+    ranked = sorted(table.columns, key=lambda each: (not 1 < summary_of(each).distinct <= MOST_GROUPS, each.continuous))
+    return pick(name, "Groups", help, table.names, ranked[: place + 1][-1].name)
+
+
 def pair_options(names: Sequence[str], ranked: Sequence[str]) -> tuple[Setting, Setting]:
     """They start at the first two of `ranked`."""
     return (
@@ -85,19 +98,23 @@ def positions_of(column: Column, seed: int) -> np.ndarray:
     return np.where(codes == NO_GROUP, np.nan, codes + JITTER * nudges(len(codes), seed))
 
 
-def groups_of(column: Column) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Each row's group and the groups' names: labels, the few values of a number, or else its quarters."""
+def groups_of(
+    column: Column, sizes: np.ndarray | None = None, most: int = MOST_GROUPS
+) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Each row's group and the groups' names: labels, the few values of a number, or else its quarters.
+
+    Past the `most`, the labels of the least `sizes` are gathered; by default, the rarest.
+    """
     if column.continuous:
-        if summary_of(column).distinct <= MOST_NUMBERS_AS_GROUPS:
+        if summary_of(column).distinct <= (most if summary_of(column).whole else MOST_NUMBERS_AS_GROUPS):
             edges = np.unique(column.data[~column.gaps])
             names = tuple(map(wording.date if column.kind == "date" else wording.exact, edges))
         else:
             edges, names = _quarters(column)
         return np.where(column.gaps, NO_GROUP, np.searchsorted(edges, column.data)), names
-    if column.labels is None or column.level_count <= MOST_GROUPS:
+    if column.labels is None or column.level_count <= most:
         return column.data, column.levels
-    counts = column.label_counts()
-    kept = np.sort(np.argsort(-counts, kind="stable")[: MOST_GROUPS - 1])
+    kept = np.sort(np.argsort(-(column.label_counts() if sizes is None else sizes), kind="stable")[: most - 1])
     renumbered = np.append(np.full(column.level_count, len(kept)), NO_GROUP)
     renumbered[kept] = np.arange(len(kept))
     others = f"({column.level_count - len(kept):,} others)"
@@ -114,9 +131,11 @@ def _quarters(column: Column) -> tuple[np.ndarray, tuple[str, ...]]:
     return edges, (f"up to {texts[0]}", *middle, *top)
 
 
-def groups_with_gaps(column: Column) -> tuple[np.ndarray, tuple[str, ...]]:
+def groups_with_gaps(
+    column: Column, sizes: np.ndarray | None = None, most: int = MOST_GROUPS
+) -> tuple[np.ndarray, tuple[str, ...]]:
     """As `groups_of`, with any gaps as a last group."""
-    codes, names = groups_of(column)
+    codes, names = groups_of(column, sizes, most)
     return np.where(codes == NO_GROUP, len(names), codes), names + ((GAP_NAME,) if column.gap_count else ())
 
 

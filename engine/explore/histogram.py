@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from engine.core import wording
-from engine.core.charts import DAY, Axis, Bars, Chart, Layer, Line, Members
+from engine.core.charts import DAY, Axis, Bars, Chart, Line, Members
 from engine.core.settings import Setting, Values, choices
 from engine.core.views import View
 from engine.core.work import Work
 from engine.explore import density
-from engine.explore.columns import colour_option, column_option, left_out, split_by, titled
+from engine.explore.columns import colour_option, column_option, left_out, titled
+from engine.explore.multiples import Multiples, Plotted, split_option
 from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
 from engine.tables.table import Table
 
@@ -21,6 +22,7 @@ def _options(table: Table) -> tuple[Setting, ...]:
     return (
         column_option(table),
         colour_option(table),
+        split_option(table),
         Setting(
             "bins",
             "Bins",
@@ -40,6 +42,7 @@ def _options(table: Table) -> tuple[Setting, ...]:
             kind="choice",
             default="root",
             when=("bins", (None,)),
+            advanced=True,
             choices=choices(
                 root=f"√N, up to {density.MOST_BINS_BY_ROOT}", freedman_diaconis="Freedman-Diaconis", sturges="Sturges"
             ),
@@ -51,6 +54,7 @@ def _options(table: Table) -> tuple[Setting, ...]:
             kind="choice",
             default="gaussian",
             choices=choices(gaussian="Gaussian", rectangular="Rectangular", none="None"),
+            advanced=True,
         ),
         Setting(
             "smoothing",
@@ -63,6 +67,7 @@ def _options(table: Table) -> tuple[Setting, ...]:
             log=True,
             slider=True,
             when=("window", density.WINDOWS),
+            advanced=True,
         ),
         Setting(
             "bandwidth_rule",
@@ -71,6 +76,7 @@ def _options(table: Table) -> tuple[Setting, ...]:
             kind="choice",
             default="normal",
             choices=choices(normal="Bell shape", robust="Robust"),
+            advanced=True,
             when=("window", density.WINDOWS),
         ),
         Setting(
@@ -80,12 +86,14 @@ def _options(table: Table) -> tuple[Setting, ...]:
             kind="choice",
             default="count",
             choices=choices(count="Number of rows", density="Density"),
+            advanced=True,
         ),
     )
 
 
 def _further(table: Table, chosen: Values) -> tuple[Setting, ...]:
-    return log_option("log", "Log axis", table[chosen["column"]]) + log_option("log_height", "Log height")
+    (height,) = log_option("log_height", "Log height")
+    return *log_option("log", "Log axis", table[chosen["column"]]), replace(height, advanced=True)
 
 
 def _histogram(table: Table, chosen: Values, work: Work) -> Chart:
@@ -98,24 +106,22 @@ def _histogram(table: Table, chosen: Values, work: Work) -> Chart:
     marks = density.bins_of(even, edges)
     centres, width = density.centres_and_width(edges)
     bars: list[Bars] = []
-    curves: list[Layer] = []
-    bandwidths = []
-    for colour, name, members in split_by(table, chosen["colour"]):
+    bandwidths, multiples = [], Multiples(table, chosen, Plotted(rows))
+    for series in multiples:
         work.check()
-        own = members[rows]
+        own, name, colour = series.own, series.name, series.colour
         values = even[own]
-        if len(values) == 0:
-            continue
         area = len(values) * width
         unit = area if chosen["height"] == "density" else 1.0
         binned = Members(rows[own], marks[own])
         layer = Bars(centres, binned.tally(len(centres)) / unit, width, name, colour, translucent=True, members=binned)
         bars.append(replace(layer, positions=restored(centres, log), edges=restored(edges, log)) if log else layer)
+        multiples.add(series.panel, bars[-1])
         if chosen["window"] != "none" and values.min() < values.max():
             usual = density.usual_bandwidth(values, chosen["window"], chosen["bandwidth_rule"])
             bandwidths.append(usual * chosen["smoothing"])
             points, heights = density.kde(values, bandwidths[-1], chosen["window"])
-            curves.append(Line(restored(points, log), heights * area / unit, name, colour))
+            multiples.add(series.panel, Line(restored(points, log), heights * area / unit, name, colour))
 
     def amount(size: float) -> str:
         if log:
@@ -132,16 +138,16 @@ def _histogram(table: Table, chosen: Values, work: Work) -> Chart:
     if chosen["log_height"]:  # the curves' tails would stretch it without end
         lengths = np.concatenate([layer.lengths for layer in bars])
         height = replace(height, log=True, span=(lengths[lengths > 0].min() / 2, lengths.max() * 1.5))
-    return Chart(
+    chart = Chart(
         titled(column.name, chosen["colour"]),
         replace(scaled_axis(column, log), span=(low, high)),
         height,
-        (*bars, *curves),
+        (),
         caption + left_out(gaps),
-        groups_label=chosen["colour"] or "",
         automatic=(("bins", bins),),
         footnote=footnote,
     )
+    return multiples.chart(chart, order=(Line,))
 
 
 HISTOGRAM = View("histogram", "Histogram", "How the values of one number are spread.", _histogram, _options, _further)

@@ -1,13 +1,14 @@
 """One column against another."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from engine.core import wording
 from engine.core.charts import Chart, Line, Points
 from engine.core.settings import Setting, Values
-from engine.core.views import View
+from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.explore.columns import (
     JITTER,
@@ -19,12 +20,13 @@ from engine.explore.columns import (
     pair_options,
     positions_of,
 )
+from engine.explore.multiples import Multiples, Plotted, split_option
 from engine.explore.scales import drawable, log_options, restored, scaled_axis, straightened
 from engine.explore.trends import TREND, trend_line
 from engine.tables.column import Column
 from engine.tables.table import Table
 
-ROWS_SAMPLED = 20_000
+ROWS_SAMPLED = MOST_SIZED = 20_000
 SPREAD = Setting(
     "jitter",
     "Jitter",
@@ -36,7 +38,9 @@ SPREAD = Setting(
 
 def _options(table: Table) -> tuple[Setting, ...]:
     ranked = sorted(best_first(list(table.columns)), key=lambda name: not table[name].continuous)
-    return *pair_options(table.names, ranked), colour_option(table)
+    numbers = [each.name for each in table.columns if each.kind == "number"]
+    size = pick("size", "Size", "Gives larger points to larger values.", numbers, none="(nothing)")
+    return *pair_options(table.names, ranked), colour_option(table), size, split_option(table)
 
 
 def _further(table: Table, chosen: Values) -> tuple[Setting, ...]:
@@ -71,7 +75,7 @@ def _scatter(table: Table, chosen: Values, work: Work) -> Chart:
         caption += " Points of one category are spread a little so that all can be seen."
     elif not np.isnan(strength := correlation(straightened(x, logs[0]), straightened(y, logs[1]))):
         caption += (
-            f" The correlation{' on these axes' if any(logs) else ''} is {strength:.2f}, "
+            f" The correlation{' on these axes' * any(logs)}{' over all panels' * bool(chosen['split'])} is {strength:.2f}, "
             "where 0 is no straight-line link and ±1 a perfect one."
         )
     if chosen.get("jitter"):
@@ -80,30 +84,63 @@ def _scatter(table: Table, chosen: Values, work: Work) -> Chart:
     axes = scaled_axis(across, logs[0]), scaled_axis(up, logs[1])
     chart = Chart(f"{up.name} against {across.name}", *axes, (), caption + left_out(gaps), footnote=footnote)
     chart = coloured(chart, points, table, chosen["colour"])
-    return chart if chosen.get("trend", "none") == "none" else _with_trends(chart, chosen["trend"], work)
+    (points,) = chart.layers  # type: ignore[assignment]
+    if chosen["size"] is not None:
+        points, remark = _sized(points, table[chosen["size"]], rows)
+        chart = replace(chart, footnote=f"{remark} {footnote}".strip())
+    multiples, slopes = Multiples(table, {"split": chosen["split"]}, Plotted(rows)), []
+    for series in multiples:
+        own = points if len(series.own) == len(rows) else _some(points, series.own)
+        trends = _trends(chart, own, chosen["trend"], work) if chosen.get("trend", "none") != "none" else []
+        multiples.add(series.panel, own, *(line for line, _ in trends))
+        slopes += [slope for _, slope in trends]
+    return multiples.chart(
+        replace(chart, caption=chart.caption + _trend_remark(chart, chosen.get("trend", "none"), slopes))
+    )
 
 
-def _with_trends(chart: Chart, kind: str, work: Work) -> Chart:
-    """One for each colour of the points."""
-    (points,) = chart.layers
-    assert isinstance(points, Points)
-    logs, lines, remark = (chart.x.log, chart.y.log), list[Line](), ""
-    if points.groups is not None:
-        for code, name in enumerate(chart.groups):
-            work.check()
-            own = points.groups == code
-            if found := trend_line(points.x[own], points.y[own], kind, logs, name, code, close=True):
-                lines.append(found[0])
-    elif found := trend_line(points.x, points.y, kind, logs, f"{kind.capitalize()} trend", "ink", close=True):
-        lines.append(found[0])
-        if kind == "straight" and not any(logs) and "date" not in (chart.x.kind, chart.y.kind):
-            remark = (
-                f" Along the line, {wording.quoted(chart.y.label)} {'falls' if found[1] < 0 else 'rises'} by "
-                f"{wording.number(abs(found[1]), 3)} for each 1 of {wording.quoted(chart.x.label)}."
-            )
-    if not lines:
-        remark = " A trend needs three rows that differ across."
-    return replace(chart, layers=(points, *lines), caption=chart.caption + remark)
+def _sized(points: Points, column: Column, rows: np.ndarray) -> tuple[Points, str]:
+    sizes = column.data[rows]
+    if len(rows) > MOST_SIZED or np.isnan(sizes).all():
+        return points, f"Sizes are drawn for up to {MOST_SIZED:,} rows that have a value."
+    low, high = wording.told_apart([np.nanmin(sizes), np.nanmax(sizes)])
+    remark = f"Larger points have more {column.name}, from {low} to {high}."
+    # From 0 where the values allow, so that twice the area is twice as much.
+    least = min(np.nanmin(sizes), 0)
+    shares = (sizes - least) / (np.nanmax(sizes) - least or 1)
+    return replace(points, sizes=np.nan_to_num(shares)), remark + " The smallest include gaps." * bool(
+        np.isnan(sizes).any()
+    )
+
+
+def _some(points: Points, own: np.ndarray) -> Points:
+    arrays: dict[str, Any] = {name: value[own] for name, value in vars(points).items() if isinstance(value, np.ndarray)}
+    moved = points.drawn_at and (points.drawn_at[0][own], points.drawn_at[1][own])
+    return replace(points, drawn_at=moved, **arrays)
+
+
+def _trends(chart: Chart, points: Points, kind: str, work: Work) -> list[tuple[Line, float]]:
+    """One for each colour of the points, with its slope."""
+    logs = chart.x.log, chart.y.log
+    if points.groups is None:
+        found = [trend_line(points.x, points.y, kind, logs, f"{kind.capitalize()} trend", "ink", close=True)]
+    else:
+        owns = [(code, name, points.groups == code) for code, name in enumerate(chart.groups)]
+        found = work.quiet().map(
+            lambda of: trend_line(points.x[of[2]], points.y[of[2]], kind, logs, of[1], of[0], True), owns
+        )
+    return [each for each in found if each]
+
+
+def _trend_remark(chart: Chart, kind: str, slopes: list[float]) -> str:
+    if kind != "none" and not slopes:
+        return " A trend needs three rows that differ across."
+    if kind != "straight" or len(slopes) > 1 or chart.x.log or chart.y.log or "date" in (chart.x.kind, chart.y.kind):
+        return ""
+    return (
+        f" Along the line, {wording.quoted(chart.y.label)} {'falls' if slopes[0] < 0 else 'rises'} by "
+        f"{wording.number(abs(slopes[0]), 3)} for each 1 of {wording.quoted(chart.x.label)}."
+    )
 
 
 SCATTER = View("scatter", "Scatter", "How two columns go together.", _scatter, _options, _further)

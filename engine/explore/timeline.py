@@ -1,28 +1,25 @@
 """A number, or the count of rows, over time."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pandas as pd
 
 from engine.core import wording
-from engine.core.charts import DAY, Axis, Chart, Colour, Line, Members
+from engine.core.charts import Axis, Chart, Colour, Layer, Line, Members, Points
 from engine.core.settings import Setting, Values, choices
 from engine.core.views import View, pick
 from engine.core.work import Work
-from engine.explore.columns import axis_of, best_first, colour_option, continuous_columns, left_out, split_by
+from engine.explore.columns import axis_of, best_first, colour_option, continuous_columns, left_out
+from engine.explore.counts import adds_up
+from engine.explore.multiples import SUMMARIES, Multiples, Plotted, split_option, summarised
+from engine.explore.periods import PERIODS, SEASONS, fitting_period, numbered, part_periods, period_name, starts
 from engine.explore.scales import drawable, log_option
 from engine.explore.trends import TREND, trend_line
 from engine.tables.column import Column
-from engine.tables.summary import summary_of
 from engine.tables.table import Table
 
-# Their usual lengths in seconds.
-PERIODS = {"hour": 3_600, "day": DAY, "week": 7 * DAY, "month": 30.44 * DAY, "year": 365.25 * DAY}
-SUMMARIES = {"mean": "Mean", "median": "Median", "sum": "Total", "min": "Lowest", "max": "Highest"}
-MONDAY = 4 * DAY
-MOST_FIRST_POINTS = 1_000
-MOST_FIRST_COUNTS = 120
+MOST_MOMENTS = 1_000
+MOST_PERIODS = 90
 MOST_FILLED_IN = 200_000
 MOST_DOTTED = 100
 TIME_WORDS = ("year", "date", "time", "month", "week", "day")
@@ -37,120 +34,142 @@ def _options(table: Table) -> tuple[Setting, ...]:
         pick("time", "Time", "A date, or a number such as the year.", [each.name for each in columns], time.name),
         pick("value", "Value", "The number to follow.", [each.name for each in numbers], first, "(number of rows)"),
         colour_option(table),
+        split_option(table),
     )
 
 
 def _further(table: Table, chosen: Values) -> tuple[Setting, ...]:
-    period = Setting(
-        "period",
-        "One point per",
-        "Rows in the same period make one point. Weeks start on Monday.",
-        kind="choice",
-        default="auto",
-        choices=choices(auto="(automatic)", exact="Moment", **{name: name.capitalize() for name in PERIODS}),
-    )
-    summary = Setting(
-        "summary",
-        "Showing the",
-        "How the rows of one point are put together.",
-        kind="choice",
-        default="mean",
-        choices=choices(**SUMMARIES),
-    )
-    dated, valued = table[chosen["time"]].kind == "date", chosen["value"] is not None
-    return ((period,) if dated else ()) + ((summary,) if valued else ()) + (TREND, *log_option("log", "Log axis"))
+    periods = {name: name.replace("_", " ").capitalize() for name in (*PERIODS, *SEASONS)}
+    help = "Rows in the same period make one point. Weeks start on Monday. The last three show seasons."
+    options = []
+    if table[chosen["time"]].kind == "date":
+        shown = choices(auto="(automatic)", exact="Moment", **periods)
+        options.append(Setting("period", "Per", help, "choice", "auto", choices=shown))
+    if chosen["value"] is not None:
+        usual, help = (
+            "sum" if adds_up(table[chosen["value"]]) else "mean",
+            "How the rows of one point are put together.",
+        )
+        options.append(Setting("summary", "Show", help, "choice", usual, choices=choices(**SUMMARIES)))
+    return *options, TREND, *log_option("log", "Log axis")
 
 
-def _period(time: Column, chosen: Values) -> str:
-    if (period := chosen.get("period", "exact")) != "auto":
-        return str(period)
-    summary, counting = summary_of(time), chosen["value"] is None
-    if not counting and summary.distinct <= MOST_FIRST_POINTS:
-        return "exact"
-    extent = summary.statistics["maximum"] - summary.statistics["minimum"]
-    # A period finer than the dates themselves would be empty most of the time.
-    least = max(extent / (MOST_FIRST_COUNTS if counting else MOST_FIRST_POINTS), extent / summary.distinct * 0.9)
-    return next((name for name, length in PERIODS.items() if length >= least), "year")
+@dataclass(frozen=True, eq=False)
+class _Times:
+    """Where the points are, and each row's `mark` among them. `parts` are the points of incomplete periods."""
+
+    period: str
+    x: np.ndarray
+    marks: np.ndarray
+    parts: list[int] = field(default_factory=list)
+    remark: str = ""
 
 
-def _numbered(seconds: np.ndarray, period: str) -> np.ndarray:
-    """The periods, as consecutive whole numbers."""
-    if period in ("month", "year"):
-        moments = np.floor(seconds).astype(np.int64).astype("datetime64[s]")
-        return moments.astype(f"datetime64[{period[0].upper()}]").astype(np.int64)
-    return np.floor((seconds - MONDAY) / PERIODS[period]).astype(np.int64)
-
-
-def _starts(numbers: np.ndarray, period: str) -> np.ndarray:
-    if period in ("month", "year"):
-        return numbers.astype(f"datetime64[{period[0].upper()}]").astype("datetime64[s]").astype(float)
-    return numbers * float(PERIODS[period]) + MONDAY
-
-
-def _places(times: np.ndarray, period: str) -> tuple[np.ndarray, np.ndarray]:
-    """Where the points are, with the empty periods between them, and each row's point."""
+def _times(times: np.ndarray, chosen: Values) -> _Times:
+    """The empty periods between the others get a place too."""
+    moments, period = np.unique(times), chosen.get("period", "exact")
+    if period == "auto":
+        one_by_one = chosen["value"] is not None and len(moments) <= (
+            MOST_MOMENTS if len(moments) == len(times) else MOST_PERIODS
+        )
+        period = "exact" if one_by_one else fitting_period(moments, MOST_PERIODS)
     if period == "exact":
-        return np.unique(times, return_inverse=True)
-    numbers = _numbered(times, period)
-    if np.ptp(numbers) > MOST_FILLED_IN:
-        used, marks = np.unique(numbers, return_inverse=True)
-        return _starts(used, period), marks
-    return _starts(np.arange(numbers.min(), numbers.max() + 1), period), numbers - numbers.min()
+        return _Times(period, moments, np.searchsorted(moments, times))
+    if period in SEASONS:
+        unit, names = SEASONS[period]
+        return _Times(period, np.arange(len(names), dtype=float), numbered(times, unit) % len(names))
+    numbers = numbered(times, period)
+    used = np.unique(numbers) if np.ptp(numbers) > MOST_FILLED_IN else np.arange(numbers.min(), numbers.max() + 1)
+    x, ends = starts(used, period), zip((0, len(used) - 1), ("start", "end"), moments[[0, -1]], strict=True)
+    parts = [end for end, part in zip(ends, part_periods(moments, period), strict=True) if part]
+    remark = " ".join(
+        f"{'The week of ' * (period == 'week')}{period_name(x[at], period)} is only part of a {period}: the rows {verb} on "
+        f"{wording.date(moment)[:16]}."
+        for at, verb, moment in parts
+    )
+    return _Times(period, x, np.searchsorted(used, numbers), [at for at, *_ in parts], remark)
+
+
+def _with_parts(line: Line, parts: list[int]) -> list[Layer]:
+    """A part period is joined to the rest by dashes and ringed, so that it does not read as a fall."""
+    parts = [at for at in parts if np.isfinite(line.y[at])]
+    if not parts:
+        return [line]
+    assert line.members is not None
+    part = np.isin(np.arange(len(line.x)), parts)
+    near, own = (
+        part | np.roll(part, 1) & (np.arange(len(part)) > 0) | np.append(part[1:], False),
+        part[line.members.marks],
+    )
+    rows, marks = line.members.rows, line.members.marks
+    whole = replace(line, y=np.where(part, np.nan, line.y), members=Members(rows[~own], marks[~own]))
+    dashes = Line(line.x, np.where(near, line.y, np.nan), "", line.colour, dashed=True, guide=True)
+    members = Members(rows[own], np.searchsorted(parts, marks[own]))
+    return [whole, dashes, Points(line.x[parts], line.y[parts], line.name, line.colour, rings=True, members=members)]
 
 
 def _summary_words(chosen: Values, period: str) -> tuple[str, str]:
     """The axis's label and the caption, where a point stands for several rows."""
     unit, per, remark = f"value of {wording.quoted(chosen['time'])}", "", ""
-    if period != "exact":
-        unit, per = period, f" per {period}"
-        remark = f" It stands at the start of its {period}; the first and last may be incomplete."
+    if period in SEASONS:
+        unit, remark = period.replace("_", " "), " The rows may cover some of them more often than others."
+    elif period != "exact":
+        unit, per, remark = period, f" per {period}", f" It stands at the start of its {period}."
     if chosen["value"] is None:
         return f"Rows{per}", f"Each point counts the rows of one {unit}.{remark}"
     word = SUMMARIES[chosen["summary"]].lower()
     return f"{chosen['value']} ({word}{per})", f"Each point is the {word} of the rows of one {unit}.{remark}"
 
 
+def _time_axis(time: Column, period: str) -> Axis:
+    if period not in SEASONS:
+        return axis_of(time)
+    return Axis(f"{time.name} ({period.replace('_', ' ')})", "category", SEASONS[period][1], sparse=True)
+
+
 def _picture(table: Table, chosen: Values, work: Work) -> Chart:
     time, value = table[chosen["time"]], None if chosen["value"] is None else table[chosen["value"]]
     rows, gaps, _ = drawable(*((column, False) for column in (time, value) if column is not None))
-    period, log = _period(time, chosen), chosen["log"]
-    x, marks = _places(time.data[rows], period)
-    lines, trends, unseen, merged = [], [], 0, False
-    for colour, name, members in split_by(table, chosen["colour"]):
+    times, log, summary = _times(time.data[rows], chosen), chosen["log"], chosen.get("summary", "sum")
+    values = value.data[rows] if value else None
+    multiples, unseen, merged = Multiples(table, chosen, Plotted(rows, values, summary)), 0, False
+    for series in multiples:
         work.check()
-        own = members[rows]
-        if not own.any():
-            continue
-        at, places = x, marks[own]
-        if period == "exact" and value is not None:  # another group's moments are no gaps in this one
+        at, places = times.x, times.marks[series.own]
+        if times.period == "exact" and value is not None:  # another group's moments are no gaps in this one
             used, places = np.unique(places, return_inverse=True)
-            at = x[used]
+            at = at[used]
         y = np.bincount(places, minlength=len(at)).astype(float)
         merged |= y.max() > 1
-        if value is not None:
-            found = pd.Series(value.data[rows[own]]).groupby(places).agg(chosen["summary"])
-            y = found.reindex(range(len(at))).to_numpy()
-        lines.append(Line(at, y, name, colour, dots=len(at) <= MOST_DOTTED, members=Members(rows[own], places)))
+        y = y if values is None else summarised(values[series.own], places, len(at), summary)
+        members = Members(rows[series.own], places)
+        line = Line(
+            at, y, series.name, series.colour, dots=len(at) * len(multiples.titles) <= MOST_DOTTED, members=members
+        )
+        multiples.add(series.panel, *_with_parts(line, times.parts))
         drawn = np.isfinite(y) & ((y > 0) | (not log))
         unseen += int(np.count_nonzero(np.isfinite(y) & ~drawn))
-        if chosen["trend"] != "none":
-            look: tuple[str, Colour] = (f"{name} (trend)", colour) if name else ("Trend", "ink")
+        drawn[times.parts] = False
+        look: tuple[str, Colour] = (f"{series.name} (trend)", series.colour) if series.name else ("Trend", "ink")
+        if chosen["trend"] != "none" and (
+            trend := trend_line(at[drawn], y[drawn], chosen["trend"], (False, log), *look)
+        ):
             # Neighbouring periods are seldom independent, which the band would assume.
-            if trend := trend_line(at[drawn], y[drawn], chosen["trend"], (False, log), *look):
-                trends.append(replace(trend[0], dashed=True, low=None, high=None))
-    if value is not None and period == "exact" and not merged:
+            multiples.add(series.panel, replace(trend[0], dashed=True, low=None, high=None))
+    if value is not None and times.period == "exact" and not merged:
         label, caption = value.name, f"Each point is one of {wording.count(len(rows), 'row')}."
     else:
-        label, caption = _summary_words(chosen, period)
-    return Chart(
+        label, caption = _summary_words(chosen, times.period)
+    lost = f" The log axis leaves out {wording.count(unseen, 'point')} at 0 or less." if unseen else ""
+    chart = Chart(
         f"{value.name if value else 'Rows'} over {time.name}",
-        axis_of(time),
+        _time_axis(time, times.period),
         Axis(label, "number" if value else "whole", log=log),
-        (*lines, *trends),
+        (),
         caption + left_out(gaps),
-        groups_label=chosen["colour"] or "",
-        footnote=f"The log axis leaves out {wording.count(unseen, 'point')} at 0 or less." if unseen else "",
+        footnote=(times.remark + lost).strip(),
     )
+    return multiples.chart(chart)
 
 
 TIMELINE = View("timeline", "Over time", "How a number changes with time, as a line.", _picture, _options, _further)

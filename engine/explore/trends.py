@@ -21,7 +21,7 @@ MOST_SMOOTHED, MOST_JUDGED = 2_000, 600
 TREND = Setting(
     "trend",
     "Trend",
-    "A straight line has a band that is 95% likely to hold the true line. A smooth one follows bends.",
+    "A smooth one follows bends. Among points, each has its 95% confidence band.",
     kind="choice",
     default="none",
     choices=choices(none="None", straight="Straight", smooth="Smooth"),
@@ -30,7 +30,7 @@ TREND = Setting(
 
 @dataclass(frozen=True, eq=False)
 class Trend:
-    """A straight one has the `margin` of its 95% band, and a `slope`."""
+    """`margin` is that of its 95% band. A straight one has a `slope`."""
 
     x: np.ndarray
     y: np.ndarray
@@ -50,7 +50,12 @@ def fit_trend(x: np.ndarray, y: np.ndarray, kind: str, close: bool = False) -> T
         if len(np.unique(x[:MOST_SMOOTHED])) < CURVE_POINTS and len(few := np.unique(x)) < CURVE_POINTS:
             grid = few
         share = _fitting_neighbourhood(x, y) if close else NEIGHBOURHOOD
-        return Trend(low + grid * (high - low), _loess(x, y, grid, share) * size)
+        smooth, variances = _loess(x, y, grid, share)
+        # A row's own pull on the curve is about its variance there, which the residuals lose.
+        freedom = max(len(x) - 1.2 * np.interp(x, grid, variances).sum(), 1)
+        noise = ((y - np.interp(x, grid, smooth)) ** 2).sum() / freedom
+        margin = stats.t.ppf(0.975, freedom) * np.sqrt(noise * variances)
+        return Trend(low + grid * (high - low), smooth * size, margin * size)
     along = low + grid * (high - low)
     centred = x - x.mean()
     spread = centred @ centred
@@ -84,14 +89,14 @@ def _fitting_neighbourhood(x: np.ndarray, y: np.ndarray) -> float:
         return NEIGHBOURHOOD
     halves = (order[::2], order[1::2]), (order[1::2], order[::2])
     errors = [
-        sum(((_loess(x[seen], y[seen], x[unseen], share) - y[unseen]) ** 2).sum() for seen, unseen in halves)
+        sum(((_loess(x[seen], y[seen], x[unseen], share)[0] - y[unseen]) ** 2).sum() for seen, unseen in halves)
         for share in shares
     ]
     return next(share for share, error in zip(shares, errors, strict=True) if error <= TOLERATED * min(errors))
 
 
-def _loess(x: np.ndarray, y: np.ndarray, grid: np.ndarray, share: float) -> np.ndarray:
-    """At each point of the grid, a line through the nearest rows with tricube weights."""
+def _loess(x: np.ndarray, y: np.ndarray, grid: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
+    """At each point of the grid, a line through the nearest rows with tricube weights; and its variance per row's."""
     sizes = np.ones(len(x))
     if len(x) > MOST_SMOOTHED:  # runs of neighbouring rows stand in for them
         order = np.argsort(x)
@@ -105,8 +110,9 @@ def _loess(x: np.ndarray, y: np.ndarray, grid: np.ndarray, share: float) -> np.n
     radius = np.partition(distances, neighbours - 1)[:, neighbours - 1 : neighbours] * (1 + 1e-6) + 1e-12
     weights = sizes * (1 - np.minimum(distances / radius, 1) ** 3) ** 3
     weights /= weights.sum(axis=1, keepdims=True)
-    middle, level = (weights * offsets).sum(axis=1), weights @ y
+    middle = (weights * offsets).sum(axis=1)
     centred = offsets - middle[:, None]
     spread = (weights * centred**2).sum(axis=1)
-    rise = (weights * centred * (y - level[:, None])).sum(axis=1)
-    return level - middle * np.divide(rise, spread, out=np.zeros(len(grid)), where=spread > 1e-10 * radius[:, 0] ** 2)
+    tilt = np.divide(middle, spread, out=np.zeros(len(grid)), where=spread > 1e-10 * radius[:, 0] ** 2)
+    pulls = weights * (1 - centred * tilt[:, None])
+    return pulls @ y, (pulls**2 / sizes).sum(axis=1)

@@ -21,6 +21,7 @@ from engine.core.charts import (
     Chart,
     Gallery,
     Labels,
+    Layer,
     Line,
     Panel,
     Picture,
@@ -39,6 +40,7 @@ EARLIEST, LATEST = -62_135_596_800, 253_402_300_799
 class Role(IntEnum):
     """Columns stand in this order. Layers share a column where both its role and its heading agree."""
 
+    PANEL = auto()
     SERIES = auto()
     ROW = auto()
     NAME = auto()
@@ -72,14 +74,22 @@ def _sheet_columns(sheet: Sheet) -> list[tuple[str, pa.Array]]:
 def _chart_columns(chart: Chart) -> list[tuple[str, pa.Array]]:
     if panels := [layer for layer in chart.layers if isinstance(layer, Panel)]:
         return _panel_columns(panels, chart)
-    chart = replace(chart, layers=tuple(layer for layer in chart.layers if not getattr(layer, "latent", False)))
+    titles = (
+        {layer: chart.facets.titles[at] for layer, at in zip(chart.layers, chart.facets.panels, strict=False)}
+        if chart.facets
+        else {}
+    )
+    told = (layer for layer in chart.layers if not (getattr(layer, "latent", False) or getattr(layer, "guide", False)))
     # The thousands of cells of a background would bury the rows that people look for.
-    chart = replace(chart, layers=tuple(sorted(chart.layers, key=lambda layer: isinstance(layer, Surface))))
+    chart = replace(chart, layers=tuple(sorted(told, key=lambda layer: isinstance(layer, Surface))))
     parts = [TABULATORS[type(layer)](layer, chart) for layer in chart.layers]
     if not parts:
         return [(heading, pa.array([], pa.string())) for heading in _headings(chart)]
     lengths = [len(next(iter(part.values()))) for part in parts]
-    names = _series_names(chart)
+    names = _series_names(chart, titles)
+    for part, layer, length in zip(parts, chart.layers, lengths, strict=True):
+        if chart.facets and layer in titles:
+            part[Role.PANEL, chart.facets.label] = pa.repeat(titles[layer], length)
     if len(parts) > 1 or (isinstance(chart.layers[0], Points | Line | Bars) and chart.layers[0].name):
         for part, name, length in zip(parts, names, lengths, strict=True):
             part[Role.SERIES, "Series"] = pa.repeat(name, length)
@@ -110,14 +120,17 @@ def _in_order(columns: Columns) -> list[tuple[str, pa.Array]]:
     return found
 
 
-def _series_names(chart: Chart) -> list[str]:
+def _series_names(chart: Chart, panels: dict[Layer, str]) -> list[str]:
     """A layer without a name goes by the group whose colour it has, or else by its kind."""
     names: list[str] = []
     for layer in chart.layers:
         name, colour = getattr(layer, "name", ""), getattr(layer, "colour", None)
         if not name and isinstance(colour, int) and 0 <= colour < len(chart.groups):
             name = chart.groups[colour]
-        names.append(_unused(name or type(layer).__name__, set(names)))
+        taken = {
+            each for each, other in zip(names, chart.layers, strict=False) if panels.get(other) == panels.get(layer)
+        }
+        names.append(_unused(name or type(layer).__name__, taken))
     return names
 
 
@@ -197,6 +210,7 @@ def _points(layer: Points, chart: Chart) -> Columns:
     if (chart.x.kind == "hidden") != (chart.y.kind == "hidden"):
         # Along a hidden axis, points are only spread out to be seen.
         del columns[_x_key(chart) if chart.x.kind == "hidden" else _y_key(chart)]
+    columns |= _range_columns(_headings(chart)[1], chart.y, layer.low, layer.high)
     return _drawn_only(columns | _point_facts(layer, chart), layer.x, layer.y)
 
 

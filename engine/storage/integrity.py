@@ -25,6 +25,7 @@ from engine.core.charts import (
 )
 from engine.core.integrity import require, require_array, require_within
 from engine.core.tasks import Task
+from engine.explore.multiples import MOST_PANELS
 from engine.training.planning import SEED
 from engine.training.run import Run
 from engine.validation.dataset import Dataset
@@ -103,6 +104,9 @@ def verify_picture(picture: Picture) -> None:
         return
     if picture.selection is not None:
         require_array(picture.selection, np.bool_, None)
+    if facets := picture.facets:
+        require(len(facets.panels) <= len(picture.layers) and 0 < len(facets.titles) <= MOST_PANELS + 1)
+        require(all(0 <= panel < len(facets.titles) for panel in facets.panels))
     for layer in picture.layers:
         _verify_layer(layer, picture)
 
@@ -140,7 +144,17 @@ def _points(layer: Points, chart: Chart) -> int:
     _indices(layer.groups, NO_GROUP, len(chart.groups))
     _table_rows(layer.rows, chart)
     require(layer.shades is None or chart.scale is not None)
-    return _alike(layer.x, layer.y, layer.groups, layer.shades, layer.rows, *(layer.drawn_at or ()))
+    return _alike(
+        layer.x,
+        layer.y,
+        layer.groups,
+        layer.shades,
+        layer.rows,
+        layer.sizes,
+        layer.low,
+        layer.high,
+        *(layer.drawn_at or ()),
+    )
 
 
 def _line(layer: Line, chart: Chart) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.core.charts import Chart, Picture
 from engine.edits.history import Track
+from engine.explore.builder.board import Board
 from engine.predictors.model import Model
 from engine.tables.table import Table
 from engine.training.run import Run
@@ -79,7 +80,10 @@ class PredictChoices:
 
 @dataclass(frozen=True, eq=False)
 class Pages:
-    """What is on show. `table` and `run` are places in the project's lists. An unknown name is passed over."""
+    """What is on show. `table` and `run` are places in the project's lists. An unknown name is passed over.
+
+    Each open table has one of `boards`.
+    """
 
     page: str = ""
     table: int = 0
@@ -88,6 +92,7 @@ class Pages:
     run: int | None = None
     pictures: Mapping[str, PictureChoices] = field(default_factory=dict)
     predict: PredictChoices = field(default_factory=PredictChoices)
+    boards: tuple[Board, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

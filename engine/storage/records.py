@@ -147,6 +147,8 @@ def _alternative(kinds: tuple[Any, ...], data: Any) -> Any:
         named = {DRAWN[kind].tag: kind for kind in kinds if kind in DRAWN}
         require(isinstance(data, dict) and isinstance(data.get("drawn"), str) and data["drawn"] in named)
         return named[data["drawn"]]
+    if float in kinds and type(data) is float:
+        return float
     return next((kind for kind in kinds if typing.get_origin(kind) is Literal and isinstance(data, str)), kinds[0])
 
 

@@ -14,6 +14,7 @@ from engine.core.charts import (
     Branches,
     Cells,
     Chart,
+    Facets,
     Gallery,
     Labels,
     Line,
@@ -30,6 +31,8 @@ from engine.edits.derivation import Derivation
 from engine.edits.picked import EditCell, KeepSelection
 from engine.edits.registry import EDITS
 from engine.edits.step import Operand
+from engine.explore.builder.board import Board
+from engine.explore.builder.spec import ChartSpec
 from engine.predictors.decision import BaseRates
 from engine.predictors.ensembles import Blend, Member, WeightedMean
 from engine.predictors.generative import Gaussians, NaiveBayes
@@ -110,16 +113,16 @@ STEPS: Records = {
 }
 DRAWN: Records = {
     Chart: Record(
-        "title x y layers caption groups groups_label scale equal_axes automatic footnote selection", "chart"
+        "title x y layers caption groups groups_label scale equal_axes automatic footnote facets selection", "chart"
     ),
-    Points: Record("x y name colour groups shades rows rings drawn_at latent members", "points"),
-    Line: Record("x y name colour steps dashed dots low high members cased", "line"),
+    Points: Record("x y name colour groups shades rows rings drawn_at latent members sizes low high", "points"),
+    Line: Record("x y name colour steps dashed dots low high members cased guide", "line"),
     Bars: Record(
         "positions lengths width name colour horizontal translucent outlined bases low high members edges", "bars"
     ),
     Boxes: Record("positions five members width name colour outlines", "boxes"),
     Panel: Record("column line x y layer", "panel"),
-    Labels: Record("x y texts colour arrows beside", "labels"),
+    Labels: Record("x y texts colour arrows beside guide", "labels"),
     Surface: Record("values x_span y_span name groups even_as_drawn", "surface"),
     Cells: Record("values name pattern shades members", "cells"),
     Gallery: Record("values name span headings texts patterns signals", "gallery"),
@@ -176,10 +179,13 @@ PLAIN: Records = {
     SelectionBias: Record("rivals score among"),
     Costs: Record("positive miss false_alarm total"),
     Pin: Record("picture caption origin zoom lineage view"),
-    Axis: Record("label kind ticks span log reverse sparse"),
+    Axis: Record("label kind ticks span log reverse sparse unsigned"),
+    Facets: Record("label titles panels"),
+    Board: Record("charts filters shares"),
+    ChartSpec: Record("x y colour size split more view options"),
     Members: Record("rows marks"),
     Scale: Record("label low high diverging dates"),
-    Pages: Record("page table columns selection run pictures predict"),
+    Pages: Record("page table columns selection run pictures predict boards"),
     PictureChoices: Record("view options wordings"),
     PredictChoices: Record("model coverage stand_ins one_case case"),
 }

@@ -17,6 +17,7 @@ from engine.core.tasks import Task
 from engine.core.views import granted
 from engine.core.work import Work
 from engine.edits.history import Track
+from engine.explore.builder.board import MOST_CHARTS
 from engine.predictors.prediction_step import AddPredictions
 from engine.storage.integrity import verify_dataset, verify_picture, verify_run
 from engine.storage.model_file import verified
@@ -247,5 +248,10 @@ def _verify_pages(project: Project) -> None:
         require_array(pages.selection, np.bool_, len(table))
     require(pages.run is None or 0 <= pages.run < len(project.runs))
     require(pages.predict.model is None or 0 <= pages.predict.model < len(project.runs) + len(project.models))
+    require(len(pages.boards) <= len(project.tracks))
+    for board in pages.boards:
+        require(
+            len(board.charts) <= MOST_CHARTS and all(is_simple(tuple(each.options.values())) for each in board.charts)
+        )
     for choices in pages.pictures.values():
         require(all(is_simple(tuple(options.values())) for options in choices.options.values()))

@@ -1,16 +1,16 @@
-"""The Explore page: pictures of the table."""
+"""The Explore page: its four tabs, and how a chart goes from one to another."""
 
 from PySide6.QtWidgets import QTabWidget
 
+from desktop.pages.explore.board import BoardTab
+from desktop.pages.explore.builder import ChartBuilder
 from desktop.pages.explore.overview import Overview
 from desktop.pages.explore.pivot import PivotTab
 from desktop.pages.page import NO_TABLE, Page
-from desktop.pages.pictures.panel import PicturePanel
 from desktop.services.context import Abilities, Context
-from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column
 from desktop.widgets.text import placeholder
-from engine.api.pictures import GAPS, TABLE_VIEWS, first_view, suggestions, view_for, views_of
+from engine.api.pictures import ChartSpec
 
 
 class ExplorePage(Page):
@@ -18,79 +18,67 @@ class ExplorePage(Page):
 
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._document = context.document
-        self._fresh = True
-        self._suggested = self._target = ""
-        self.pictures = PicturePanel(context)
-        self.addWidget(placeholder(NO_TABLE))
-        self.overview, self.pivot, self.tabs = Overview(context), PivotTab(context), QTabWidget()
+        self._context, self._document = context, context.document
+        self._changing: int | None = None
+        self.overview, self.builder, self.pivot = Overview(context), ChartBuilder(context), PivotTab(context)
+        self.board = BoardTab(context, self.builder.styled)
+        self._tabs: dict[str, Overview | ChartBuilder | BoardTab | PivotTab]
+        self._tabs = {"Overview": self.overview, "Chart": self.builder, "Board": self.board, "Pivot": self.pivot}
+        self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setProperty("look", "inner")
-        for name, tab in {"Overview": self.overview, "Chart": self.pictures, "Pivot": self.pivot}.items():
+        self.tabs.tabBar().setDrawBase(False)
+        self.tabs.tabBar().setAccessibleName("Ways to explore")
+        for name, tab in self._tabs.items():
             self.tabs.addTab(tab, name)
-        self.tabs.setCurrentWidget(self.pictures)
-        self.addWidget(boxed(column(self.tabs, margin=8)))
-        self._document.table_opened.connect(self._start_afresh)
-        self._document.table_changed.connect(self._refresh)
-        self._document.column_chosen.connect(self._show_column)
-        self._document.roles_changed.connect(self._follow_target)
-        self.pictures.options.edited.connect(self._option_edited)
+        self.addWidget(placeholder(NO_TABLE))
+        self.addWidget(boxed(column(self.tabs)))
+        self.tabs.parentWidget().setContentsMargins(8, 0, 8, 8)  # type: ignore[union-attr]
+        self.overview.chart_asked.connect(self._show_spec)
+        self.builder.kept.connect(self._keep)
+        self.board.edit_asked.connect(self._edit)
+        self.tabs.currentChanged.connect(lambda _: self._set_changing(None))
+        self._document.table_opened.connect(lambda: self.show_tab("Overview"))
+        self._document.table_changed.connect(lambda: self.setCurrentIndex(1))
+        self._document.column_chosen.connect(self._show_columns)
+
+    @property
+    def tab_name(self) -> str:
+        return list(self._tabs)[self.tabs.currentIndex()]
 
     def abilities(self) -> Abilities:
-        return (self.overview, self.pictures, self.pivot)[self.tabs.currentIndex()].abilities()
+        return self._tabs[self.tab_name].abilities()
 
     def show_tab(self, name: str) -> None:
-        self.tabs.setCurrentIndex([self.tabs.tabText(place) for place in range(self.tabs.count())].index(name))
+        if name in self._tabs:
+            self.tabs.setCurrentWidget(self._tabs[name])
 
     def show_view(self, key: str) -> None:
         """One of `TABLE_VIEWS`, with columns that suit it."""
+        self.builder.show_view(key)
         self.show_tab("Chart")
-        self.pictures.show_view(key)
 
-    def _start_afresh(self) -> None:
-        self._fresh = True
-        self._target = ""
-        self.pictures.forget_wishes()
+    def _show_spec(self, spec: ChartSpec) -> None:
+        self.builder.show_spec(spec)
+        self.show_tab("Chart")
 
-    def _refresh(self) -> None:
-        if table := self._document.table:
-            self.setCurrentIndex(1)
-            self.pictures.show_subject(table, TABLE_VIEWS)
-            if self._fresh:
-                self.pictures.show_view(first_view(table).key)
-            self._fresh = False
+    def _show_columns(self) -> None:
+        """Looking at a column elsewhere must not undo a chart that took some building."""
+        if self.overview.isVisible() or self.builder.isVisible():
+            self.builder.show_columns(self._document.chosen_columns)
+            self.show_tab("Chart")
 
-    def _show_column(self) -> None:
-        table, names, current = self._document.table, self._document.chosen_columns, self.pictures.view
-        if table is None:
+    def _edit(self, place: int) -> None:
+        self._show_spec(self._document.board_of(self._document.history).charts[place])
+        self._set_changing(place)
+
+    def _set_changing(self, place: int | None) -> None:
+        self._changing = place
+        self.builder.keep.setText("Add to board" if place is None else "Update the board")
+
+    def _keep(self, spec: ChartSpec) -> None:
+        if not self.board.put(spec, self._changing):
             return
-        if len(names) == 1:
-            self._carry(names[0])
-            self.pictures.show_view(view_for(table[names[0]], current).key)
-            return
-        suiting = suggestions(table, names)
-        for key, wishes in suiting.items():
-            self.pictures.wish(key, **wishes)
-        # A picture that the user chose stays, if it can show these columns.
-        key = current.key
-        if key == self._suggested or key not in suiting:
-            key = self._suggested = next(iter(suiting))
-        self.pictures.show_view(key, **suiting[key])
-
-    def _follow_target(self) -> None:
-        """What the Model page is set to predict is kept out of gap filling, until the user says otherwise there."""
-        target = next((name for name, role in self._document.roles.items() if role in ("target", "time")), "")
-        if target and target != self._target:
-            self._target = target
-            self.pictures.wish(GAPS.key, target=target)
-            if self.currentIndex() and self.pictures.view.key == GAPS.key:
-                self.pictures.show_view(GAPS.key)
-
-    def _option_edited(self, control: Control) -> None:
-        if control.setting.name == "column":
-            self._carry(control.value)
-
-    def _carry(self, name: str) -> None:
-        """A column chosen in one picture is the one shown in every other that suits it."""
-        if (table := self._document.table) and name in table:
-            for view in views_of(table[name]):
-                self.pictures.wish(view.key, column=name)
+        if self._changing is None:
+            self._context.messages.succeeded("Added to the board.")
+        else:
+            self.show_tab("Board")

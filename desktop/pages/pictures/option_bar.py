@@ -1,4 +1,4 @@
-"""A picture's options, in a row that wraps."""
+"""A picture's options, in a row that wraps. The advanced ones wait behind a button."""
 
 from collections.abc import Sequence
 from itertools import takewhile
@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from desktop.widgets.controls import Control, SliderControl, control_for
-from desktop.widgets.layouts import FlowLayout, boxed, row
-from desktop.widgets.text import label
+from desktop.widgets.layouts import FlowLayout, boxed, column, row
+from desktop.widgets.text import icon_button, label
 from engine.core.settings import Setting, Values
 
 
@@ -20,7 +20,11 @@ class OptionBar(QWidget):
         self.controls: dict[str, Control] = {}
         self._boxes: dict[str, QWidget] = {}
         self._flow = FlowLayout()
-        self.setLayout(self._flow)
+        self._values: Values = {}
+        self.more = icon_button("tune-variant", "More options", self._show_those_that_apply)
+        self.more.setCheckable(True)
+        self.more.hide()
+        self.setLayout(row((self._flow, 1), column(self.more, None)))
 
     def show_options(self, options: Sequence[Setting], values: Values, automatic: Values) -> None:
         """Controls are kept while the options are the same, so that a slider stays under the pointer."""
@@ -31,7 +35,16 @@ class OptionBar(QWidget):
                 control.show_value(values[name])
             if isinstance(control, SliderControl) and control.value is None and name in automatic:
                 control.point_at(automatic[name])
-            self._boxes[name].setVisible(control.setting.applies(values))
+        self._values = values
+        self._show_those_that_apply()
+
+    def _show_those_that_apply(self) -> None:
+        settings = [control.setting for control in self.controls.values()]
+        self.more.setVisible(any(each.advanced for each in settings))
+        for each in settings:
+            self._boxes[each.name].setVisible(
+                each.applies(self._values) and (self.more.isChecked() or not each.advanced)
+            )
 
     def _rebuild(self, options: Sequence[Setting]) -> None:
         """From the first option that differs, so that a list which changes those after it keeps the keyboard."""

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QButtonGroup, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from desktop.pages.data import commands
 from desktop.plots.chart_view import ChartView
@@ -13,16 +13,19 @@ from desktop.plots.linking import selectable
 from desktop.plots.selector import Tool
 from desktop.services.context import Context
 from desktop.widgets.layouts import row
-from desktop.widgets.text import ElidedLabel, button
+from desktop.widgets.text import ElidedLabel, button, icon_button
 from engine.api.edits import same_rows
 from engine.core import wording
 from engine.core.charts import Branches, Chart
 
 KEYS_HELP = "Shift adds to the selection; Ctrl adds rows or takes them away."
-TOOLS: dict[Tool, str] = {
-    "move": f"Drag to move the picture. Click a point, a bar or a cell to select its rows. {KEYS_HELP}",
-    "rectangle": f"Drag a rectangle around the rows to select. {KEYS_HELP}",
-    "lasso": f"Draw a line around the rows to select. {KEYS_HELP}",
+TOOLS: dict[Tool, tuple[str, str]] = {
+    "move": (
+        "cursor-move",
+        f"Drag to move the picture. Click a point, a bar or a cell to select its rows. {KEYS_HELP}",
+    ),
+    "rectangle": ("selection-drag", f"Drag a rectangle around the rows to select. {KEYS_HELP}"),
+    "lasso": ("lasso", f"Draw a line around the rows to select. {KEYS_HELP}"),
 }
 HINT = "Click or draw to select rows."
 TREE_HINT = "Click a box to fold or unfold it, and point at it for its whole rule."
@@ -30,16 +33,20 @@ OTHER_ROWS = "These are not the rows of the table on show, so they cannot be sel
 
 
 class PlotTools(QWidget):
-    def __init__(self, context: Context, view: ChartView) -> None:
+    """It serves one view, or all those of a board."""
+
+    def __init__(self, context: Context, *views: ChartView) -> None:
         super().__init__()
-        self._context, self._document, self._view = context, context.document, view
+        self._context, self._document = context, context.document
+        self._views: list[ChartView] = []
         self._before: np.ndarray | None = None
-        self.tools = {tool: button(tool.capitalize(), partial(self._use, tool), "tool", TOOLS[tool]) for tool in TOOLS}
-        group = QButtonGroup(self)
+        self._tool: Tool = "move"
+        self.tools = {
+            tool: icon_button(name, tool.capitalize(), partial(self.use, tool), help)
+            for tool, (name, help) in TOOLS.items()
+        }
         for each in self.tools.values():
             each.setCheckable(True)
-            group.addButton(each)
-        self.tools["move"].setChecked(True)
         self.hint, self.selected = ElidedLabel("faint"), QPushButton()
         self.selected.setProperty("look", "tool")
         menu = QMenu(self)
@@ -52,26 +59,42 @@ class PlotTools(QWidget):
         self.selected.setMenu(menu)
         self.in_table = button("Show in table", context.messages.selection_sought.emit, "link")
         self.setLayout(row(row(*self.tools.values(), spacing=2), self.selected, self.in_table, (self.hint, 1)))
-        view.selector.picked.connect(self._select)
-        view.selector.retracted.connect(lambda: self._document.select(self._before))
         self._document.selection_changed.connect(self.refresh)
         self._document.table_changed.connect(self.refresh)
+        for view in views:
+            self.serve(view)
+        self.use("move")
+
+    def serve(self, view: ChartView) -> None:
+        self._views.append(view)
+        view.selector.tool = self._tool
+        view.selector.picked.connect(self._select)
+        view.selector.retracted.connect(lambda: self._document.select(self._before))
+
+    def use(self, tool: Tool) -> None:
+        self._tool = tool
+        for name, each in self.tools.items():
+            each.setChecked(name == tool)
+        for view in self._views:
+            view.selector.tool = tool
 
     def refresh(self) -> None:
-        """While out of sight it waits, as highlighting a million rows would slow the table's own selecting."""
-        if not self._view.isVisible():
+        """A view that is out of sight waits, as highlighting a million rows would slow the table's own selecting."""
+        charts = {view: view.chart for view in self._views if view.isVisible() and view.chart is not None}
+        if not charts:
             return
-        chart = self._view.chart
-        has_rows = chart is not None and chart.rows_of is not None and selectable(chart)
-        linked = self._view.selector.enabled = chart is not None and has_rows and self._linked(chart)
+        with_rows = {view for view, chart in charts.items() if chart.rows_of is not None and selectable(chart)}
+        linked = {view for view in with_rows if self._linked(charts[view])}
         selection = self._document.selection if linked else None
-        self._view.show_selection(selection)
+        for view in charts:
+            view.selector.enabled = view in linked
+            view.show_selection(selection if view in linked else None)
         for each in self.tools.values():
-            each.setVisible(linked)
-        if chart is not None and any(isinstance(layer, Branches) for layer in chart.layers):
+            each.setVisible(bool(linked))
+        if any(isinstance(layer, Branches) for chart in charts.values() for layer in chart.layers):
             self.hint.setText(TREE_HINT)
         else:
-            self.hint.setText("" if selection is not None or not has_rows else HINT if linked else OTHER_ROWS)
+            self.hint.setText("" if selection is not None or not with_rows else HINT if linked else OTHER_ROWS)
         self.selected.setVisible(selection is not None)
         self.in_table.setVisible(selection is not None)
         if selection is not None:
@@ -86,9 +109,6 @@ class PlotTools(QWidget):
         if history is None or table is None or self._document.table is None:
             return False
         return history.position_of(table) is not None and same_rows(table, self._document.table)
-
-    def _use(self, tool: Tool) -> None:
-        self._view.selector.tool = tool
 
     def _select(self, rows: np.ndarray, keys: Qt.KeyboardModifier) -> None:
         before = self._before = self._document.selection

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsItem
 
-from desktop.plots.colours import STEPS, UNIT_SCALE, class_palette, image_of, ramp, rgb, scale_reading, steps_on
+from desktop.plots.colours import STEPS, UNIT_SCALE, class_palette, image_of, ramp, rgb, scale_reading, steps_on, stroke
 from desktop.plots.layers.markers import Marker, paint_markers
 from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Readout, Stage, paint_grid
 from desktop.plots.rulers import Reach, Ruler, Span, Viewport
@@ -22,15 +22,35 @@ MOST_OUTLINED = 1_000
 MOST_CELLS = 250_000
 USUAL_AREA = 700 * 420
 RING_CLEARANCE = 4.5
+CAP = 5
+SMALLEST_SIZED, LARGEST_SIZED = 3, 22
 
 
 def reach(layer: Points) -> Reaches:
     x, y = layer.drawn_at or (layer.x, layer.y)
-    return ([], []) if layer.latent else ([Reach(x)], [Reach(y)])
+    heights = [Reach(values) for values in (y, layer.low, layer.high) if values is not None]
+    return ([], []) if layer.latent else ([Reach(x)], heights)
 
 
 def draw(layer: Points, stage: Stage) -> list[QGraphicsItem]:
-    return [] if layer.latent else [_item(layer, stage, _cloud(layer, stage))]
+    return [] if layer.latent else [*_whiskers(layer, stage), _item(layer, stage, _cloud(layer, stage))]
+
+
+def _whiskers(layer: Points, stage: Stage) -> list[QGraphicsItem]:
+    if layer.low is None or layer.high is None:
+        return []
+    x, low, high = stage.x.place(layer.x), stage.y.place(layer.low), stage.y.place(layer.high)
+    drawn = np.isfinite(x + low + high)
+
+    def paint(painter: QPainter, view: Viewport) -> None:
+        path = QPainterPath()
+        for at, bottom, top in zip(view.across(x[drawn]), view.down(low[drawn]), view.down(high[drawn]), strict=True):
+            for start, end in (((at, bottom), (at, top)), *(((at - CAP, y), (at + CAP, y)) for y in (bottom, top))):
+                path.moveTo(*start)
+                path.lineTo(*end)
+        painter.strokePath(path, stroke(stage.theme.colour(layer.colour), 1.5))
+
+    return [PixelItem(stage, paint)]
 
 
 def highlight(layer: Points, stage: Stage, selection: np.ndarray) -> list[QGraphicsItem]:
@@ -46,6 +66,9 @@ def dots(layer: Points, stage: Stage) -> list[QGraphicsItem]:
 
 def within(layer: Points, stage: Stage, outline: np.ndarray) -> np.ndarray:
     cloud = _cloud(layer, stage)
+    (left, low), (right, high) = outline.min(axis=0), outline.max(axis=0)
+    if set(map(tuple, outline.tolist())) == {(left, low), (left, high), (right, low), (right, high)}:
+        return np.flatnonzero(cloud.within((left, right), (low, high)))
     return enclosed(cloud.x, cloud.y, outline)
 
 
@@ -55,7 +78,7 @@ def _item(layer: Points, stage: Stage, cloud: Cloud, selected: bool = False) -> 
     def contents(x: Span, y: Span, width: float, height: float) -> np.ndarray | Raster:
         x_spare, y_spare = HOVER_REACH * (x[1] - x[0]) / width, HOVER_REACH * (y[1] - y[0]) / height
         seen = cloud.within((x[0] - x_spare, x[1] + x_spare), (y[0] - y_spare, y[1] + y_spare))
-        if np.count_nonzero(seen) <= (MOST_MARKERS_IN_A_PANEL if stage.window else MOST_MARKERS):
+        if np.count_nonzero(seen) <= (MOST_MARKERS_IN_A_PANEL if _is_small(layer, stage) else MOST_MARKERS):
             return cloud.stacked(np.flatnonzero(seen))
         cell = max(1, math.sqrt(width * height / MOST_CELLS / (4 if stage.for_export else 1)))
         return cloud.raster(x, y, math.ceil(width / cell), math.ceil(height / cell), dot=3)
@@ -78,9 +101,23 @@ def _item(layer: Points, stage: Stage, cloud: Cloud, selected: bool = False) -> 
             marker = replace(marker, outline="black")
             halo = Marker(marker.diameter + 2.5, 0.75)
             paint_markers(painter, x, y, np.zeros(len(shown), np.intp), rgb("white")[None], halo)
-        paint_markers(painter, x, y, cloud.colouring.codes[shown], cloud.colouring.palette, marker)
+        for some, sized in _by_size(layer, shown, marker):
+            paint_markers(painter, x[some], y[some], cloud.colouring.codes[shown[some]], cloud.colouring.palette, sized)
 
     return PixelItem(stage, paint)
+
+
+def _is_small(layer: Points, stage: Stage) -> bool:
+    return bool(stage.window or (stage.chart.facets and layer.sizes is None))
+
+
+def _by_size(layer: Points, shown: np.ndarray, marker: Marker) -> list[tuple[np.ndarray | slice, Marker]]:
+    """The largest first, so that none hides a smaller."""
+    if layer.sizes is None:
+        return [(slice(None), marker)]
+    diameters = np.maximum(np.round(LARGEST_SIZED * np.sqrt(layer.sizes[shown].clip(0, 1))), SMALLEST_SIZED)
+    faint = replace(marker, opacity=min(marker.opacity, 0.6))
+    return [(diameters == each, replace(faint, diameter=each)) for each in np.unique(diameters)[::-1].tolist()]
 
 
 def read(layer: Points, stage: Stage, pixel: QPointF) -> Readout | None:
@@ -97,6 +134,8 @@ def read(layer: Points, stage: Stage, pixel: QPointF) -> Readout | None:
     index, distance = found
     lines = [f"Row {int(layer.rows[index]) + 1:,}" if layer.rows is not None else ""]
     lines += [stage.x.describe(layer.x[index]), stage.y.describe(layer.y[index])]
+    if layer.low is not None and layer.high is not None and np.isfinite(layer.low[index]):
+        lines.append(f"Whiskers: {stage.y.reading(layer.low[index], 4)} to {stage.y.reading(layer.high[index], 4)}")
     if layer.groups is not None:
         lines.append(stage.group_line(int(layer.groups[index])))
     elif layer.shades is not None:
@@ -139,7 +178,11 @@ def _marker(layer: Points, stage: Stage, view: Viewport, count: int) -> Marker:
     crowding = math.log10(max(count, 1) / room)
     diameter = round(2 * np.interp(crowding, (1.5, 2.5, 3.3, 4.3), (8.5, 7, 5, 3))) / 2
     opacity = round(float(np.interp(crowding, (2, 3, 4.3), (0.9, 0.75, 0.45))), 1)
-    if stage.window or any(isinstance(other, Boxes) for other in stage.chart.layers):
+    if (
+        (stage.window or stage.chart.facets)
+        and layer.members is None
+        or any(isinstance(other, Boxes) for other in stage.chart.layers)
+    ):
         diameter = max(diameter - 2, 3)
     if layer.rings:
         return Marker(diameter + RING_CLEARANCE, opacity, hollow=True)

@@ -18,6 +18,7 @@ def project_of(document: Document, workspace: Workspace) -> Project:
         run=None if document.run is None else document.runs.index(document.run),
         pictures={name: panel.choices() for name, panel in workspace.picture_panels.items()},
         predict=workspace.predict.choices(),
+        boards=tuple(map(document.board_of, document.histories)),
     )
     return Project(
         tuple(history.track() for history in document.histories),

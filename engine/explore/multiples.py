@@ -1,0 +1,103 @@
+"""Rows divided into colours and panels, and the small multiples that are drawn from them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from engine.core.charts import NO_GROUP, Chart, Colour, Facets, Layer
+from engine.core.settings import Setting, Values
+from engine.core.views import pick
+from engine.explore.columns import MOST_GROUPS, groups_with_gaps
+from engine.tables.column import Column
+from engine.tables.table import Table
+
+MOST_PANELS = 16
+SUMMARIES = {"mean": "Mean", "median": "Median", "sum": "Total", "min": "Lowest", "max": "Highest"}
+
+
+def split_option(table: Table) -> Setting:
+    return pick("split", "Split", "Gives each value of this column a panel of its own.", table.names, none="(nothing)")
+
+
+def summarised(values: np.ndarray, codes: np.ndarray, count: int, summary: str) -> np.ndarray:
+    """One of `SUMMARIES` for each of `count` groups, and NaN for an empty one."""
+    return pd.Series(values).groupby(codes).agg(summary).reindex(range(count)).to_numpy(float)
+
+
+@dataclass(frozen=True, eq=False)
+class Plotted:
+    """The `rows` in a picture and, unless they are only counted, the `summary` of their `values` that it shows."""
+
+    rows: np.ndarray
+    values: np.ndarray | None = None
+    summary: str = "sum"
+
+    @property
+    def amounts(self) -> np.ndarray:
+        return np.ones(len(self.rows)) if self.values is None else self.values
+
+    def groups(self, column: Column, most: int = MOST_GROUPS) -> tuple[np.ndarray, list[int], list[str]]:
+        """Each row's place among the groups that these rows have, gaps last; and those groups' colours and names.
+
+        Past the `most`, those that would be drawn smallest are gathered.
+        """
+        sizes = None
+        if column.level_count > most:
+            codes, count = column.data[self.rows] + 1, column.level_count + 1
+            sizes = np.nan_to_num(np.abs(summarised(self.amounts, codes, count, self.summary)[1:]), nan=-1)
+        codes, names = groups_with_gaps(column, sizes, most)
+        codes = codes[self.rows]
+        present = np.bincount(codes, minlength=len(names)) > 0
+        gap, used = len(names) - 1 if column.gap_count else None, np.flatnonzero(present).tolist()
+        colours = [NO_GROUP if code == gap else code for code in used]
+        return (np.cumsum(present) - 1)[codes], colours, [names[code] for code in used]
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """The rows of one colour in one panel, as places `own` among the plotted. `shade` counts the colours in use."""
+
+    panel: int
+    shade: int
+    colour: Colour
+    name: str
+    own: np.ndarray
+
+
+class Multiples:
+    """It follows the options `colour` and `split`, and gathers the layers of every panel."""
+
+    def __init__(self, table: Table, chosen: Values, plotted: Plotted) -> None:
+        self._colour, self._split = chosen.get("colour"), chosen.get("split")
+        one = np.zeros(len(plotted.rows), np.intp), [NO_GROUP], [""]
+        self._shades, self._colours, self._names = plotted.groups(table[self._colour]) if self._colour else one
+        self.panels, _, self.titles = plotted.groups(table[self._split], MOST_PANELS) if self._split else one
+        self._layers: list[tuple[int, Layer]] = []
+
+    @property
+    def colour_count(self) -> int:
+        return len(self._colours)
+
+    def __iter__(self) -> Iterator[Series]:
+        """Colour by colour, which is the legend's order."""
+        keys = (self._shades * len(self.titles) + self.panels).astype(np.uint16)
+        parts = np.split(np.argsort(keys, kind="stable"), np.cumsum(np.bincount(keys))[:-1])
+        for key, own in enumerate(parts):
+            shade, panel = divmod(key, len(self.titles))
+            if len(own):
+                yield Series(panel, shade, self._colours[shade] if self._colour else "accent", self._names[shade], own)
+
+    def add(self, panel: int, *layers: Layer) -> None:
+        self._layers += [(panel, layer) for layer in layers]
+
+    def chart(self, chart: Chart, order: tuple[type, ...] = ()) -> Chart:
+        """With the layers, of which the kinds in `order` are drawn last."""
+        placed = sorted(self._layers, key=lambda each: order.index(type(each[1])) if type(each[1]) in order else -1)
+        chart = replace(chart, layers=tuple(layer for _, layer in placed))
+        chart = replace(chart, groups_label=self._colour) if self._colour else chart
+        if not self._split:
+            return chart
+        facets = Facets(self._split, tuple(self.titles), tuple(panel for panel, _ in placed))
+        return replace(chart, title=f"{chart.title}, for each {self._split}", facets=facets)
