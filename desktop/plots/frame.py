@@ -143,7 +143,8 @@ class Frame:
         for area in self.panels:
             own = replace(view, area=area)
             found += self._left.marks(own).words if area.left() < self.area.left() + 1 else []
-            found += self._bottom.marks(own).words if area.bottom() > self.area.bottom() - 2 else []
+            below = self._bottom.marks(own).words if area.bottom() > self.area.bottom() - 2 else []
+            found += [each for each in below if area.right() > self.area.right() - 2 or _stays_under(each, area)]
         face = self.faces.small.varied(bold=True)
         for title, area in zip(self._titles, self.panels, strict=False):
             found.append(fitted(title, area.width(), area.topLeft() - QPointF(0, face.height / 2), face))
@@ -169,6 +170,11 @@ class Frame:
     @property
     def _bar_corner(self) -> QPointF:
         return self._legend_corner + QPointF(0, self._above_bar)
+
+
+def _stays_under(words: Words, panel: QRectF) -> bool:
+    """A tick's words that reach further would meet those of the next panel."""
+    return bool(words.angle) or words.box.right() <= panel.right() + 1
 
 
 def _legend_above(stage: Stage, entries: list[LegendEntry], faces: Faces, figure: QRectF) -> Legend | None:

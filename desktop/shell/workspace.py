@@ -48,7 +48,7 @@ class Workspace(QSplitter):
         self.predict = yield from self._add("Predict", PredictPage(context))
         self.page_names = list(self._pages)
         self.picture_panels: dict[str, Any] = {
-            "Explore": self.explore.pictures,
+            "Explore": self.explore.builder,
             "Pivot": self.explore.pivot,
             "Model": self.model.pictures,
             "Predict": self.predict.case.pictures,

@@ -130,7 +130,7 @@ class Control(QWidget):
 
 class ChoiceControl(Control):
     def __init__(self, setting: Setting) -> None:
-        self.box = Choice(min(max(len(text) for _, text in setting.choices), 14))
+        self.box = Choice(min(max(len(text) for _, text in setting.choices), 18))
         super().__init__(setting, self.box)
         self.box.offer(setting.choices)
         self.box.activated.connect(self.edited)

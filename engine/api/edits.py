@@ -1,7 +1,7 @@
 """Steps, their forms and their history."""
 
 from engine.edits.columns import ChangeKind, renamed
-from engine.edits.conditions import TESTS, WITHOUT_VALUE, Condition, Found, find
+from engine.edits.conditions import TESTS, WITHOUT_VALUE, Condition, Found, find, first_condition
 from engine.edits.derivation import raw_names
 from engine.edits.forms import MOST_LABELS_LISTED, Entry, Field, Form
 from engine.edits.formulas.formula import AddFormula

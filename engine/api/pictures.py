@@ -1,0 +1,13 @@
+"""The pictures of a table, and what drawing any picture needs."""
+
+from engine.core.views import Drawing, View
+from engine.explore import raster
+from engine.explore.builder.board import MOST_CHARTS, Board
+from engine.explore.builder.choosing import as_view, spec_for, view_of
+from engine.explore.builder.drawing import Built, Subset, build
+from engine.explore.builder.spec import SLOTS, ChartSpec
+from engine.explore.columns import first_of_interest
+from engine.explore.gaps import GAPS
+from engine.explore.raster import Cloud, Colouring, Raster, enclosed
+from engine.explore.views import CHART_TYPES, TABLE_VIEWS
+from engine.export.chart_numbers import save_numbers

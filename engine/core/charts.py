@@ -98,7 +98,8 @@ class Points:
 class Line:
     """With `steps`, each y holds until the next x. NaN breaks the line. `low` and `high` shade a band around it.
 
-    A `cased` line is edged in the paper's colour, to stand out from points of its own. A `guide` only leads the eye, and has no numbers to export.
+    A `cased` line is edged in the paper's colour, to stand out from points of its own.
+    A `guide` only leads the eye, and has no numbers to export.
     """
 
     x: np.ndarray

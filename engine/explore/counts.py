@@ -21,7 +21,7 @@ from engine.explore.columns import (
     number_option,
     titled,
 )
-from engine.explore.multiples import SUMMARIES, Multiples, Plotted, split_option, summarised
+from engine.explore.multiples import SUMMARIES, Multiples, Plotted, split_option, summarised, summary_option
 from engine.explore.scales import drawable
 from engine.preprocessing.inputs import Input
 from engine.tables.column import Column
@@ -69,14 +69,7 @@ def _total_options(table: Table) -> tuple[Setting, ...]:
         number_option(table, "value"),
         colour_option(table),
         split_option(table),
-        Setting(
-            "summary",
-            "Show",
-            "How the rows of one bar are put together.",
-            "choice",
-            "sum",
-            choices=choices(**SUMMARIES),
-        ),
+        summary_option("bar", "sum"),
         _ORDER,
     )
 
@@ -98,8 +91,10 @@ def _choices(column: Column) -> tuple[np.ndarray, np.ndarray, list[str]]:
     return np.concatenate(list(used.values())), codes, list(used)
 
 
-def _categories(column: Column, plotted: Plotted, order: str) -> tuple[Plotted, np.ndarray, list[str], np.ndarray]:
-    """The rows again, the bar of each, and the bars' names and whole sizes."""
+def _categories(
+    column: Column, plotted: Plotted, order: str
+) -> tuple[Plotted, np.ndarray, list[str], tuple[str, float]]:
+    """The rows again, the bar of each, the bars' names, and the name and size of the longest single one."""
     if column.style.separator and column.levels and plotted.values is None:
         rows, codes, names = _choices(column)
         plotted, ranked = Plotted(rows), len(names)
@@ -111,7 +106,8 @@ def _categories(column: Column, plotted: Plotted, order: str) -> tuple[Plotted, 
     sizes, places = summarised(plotted.amounts, codes, len(names), plotted.summary), np.arange(len(names))
     if not column.continuous and (order == "count" or (order == "automatic" and not column.style.scale)):
         places[:ranked] = np.argsort(-sizes[:ranked], kind="stable")
-    return plotted, np.argsort(places)[codes], [names[place] for place in places], sizes[places]
+    top = int(sizes[: ranked or None].argmax())
+    return plotted, np.argsort(places)[codes], [names[place] for place in places], (names[top], sizes[top])
 
 
 def _drawn(table: Table, chosen: Values, plotted: Plotted, marks: np.ndarray, count: int, length: str) -> Multiples:
@@ -134,15 +130,14 @@ def _drawn(table: Table, chosen: Values, plotted: Plotted, marks: np.ndarray, co
 
 def _counts(table: Table, chosen: Values, work: Work) -> Chart:
     column, length = table[chosen["column"]], chosen["length"]
-    plotted, marks, names, sizes = _categories(column, Plotted(np.arange(len(table))), chosen["order"])
-    top = int(sizes.argmax())
+    plotted, marks, names, (top, size) = _categories(column, Plotted(np.arange(len(table))), chosen["order"])
     chart = Chart(
         titled(column.name, chosen["colour"]),
         Axis("Rows", "whole") if length == "count" else Axis("Share of rows (%)"),
         Axis(column.name, "category", tuple(names), reverse=True),
         (),
-        f"The commonest is {wording.quoted(names[top])}, in {sizes[top]:,.0f} of {wording.count(len(table), 'row')} "
-        f"({wording.percent(sizes[top] / len(table))}).",
+        f"The commonest is {wording.quoted(top)}, in {size:,.0f} of {wording.count(len(table), 'row')} "
+        f"({wording.percent(size / len(table))}).",
     )
     return _drawn(table, chosen, plotted, marks, len(names), length).chart(chart)
 
@@ -153,14 +148,13 @@ def _totals(table: Table, chosen: Values, work: Work) -> Chart:
     plotted = Plotted(rows, value.data[rows], chosen["summary"])
     if (shares := chosen.get("whole")) and (plotted.amounts < 0).any():
         raise InputError(f"{wording.quoted(value.name)} has negative values, which have no share; untick To 100%.")
-    plotted, marks, names, sizes = _categories(column, plotted, chosen["order"])
-    top = int(sizes.argmax())
+    plotted, marks, names, (top, size) = _categories(column, plotted, chosen["order"])
     chart = Chart(
         titled(value.name, column.name),
         Axis(f"{value.name} ({'% of the bar' if shares else word})"),
         Axis(column.name, "category", tuple(names), reverse=True),
         (),
-        f"The greatest {word} is that of {wording.quoted(names[top])}: {wording.number(sizes[top])}.{left_out(gaps)}",
+        f"The greatest {word} is that of {wording.quoted(top)}: {wording.number(size)}.{left_out(gaps)}",
     )
     return _drawn(table, chosen, plotted, marks, len(names), "within" if shares else "count").chart(chart)
 

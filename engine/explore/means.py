@@ -11,7 +11,7 @@ from engine.core.settings import Setting, Values, choices
 from engine.core.views import View
 from engine.core.work import Work
 from engine.explore.columns import colour_option, grouping_option, left_out, number_option
-from engine.explore.multiples import SUMMARIES, Multiples, Plotted, split_option, summarised
+from engine.explore.multiples import SUMMARIES, Multiples, Plotted, split_option, summarised, summary_option
 from engine.explore.periods import period_groups
 from engine.explore.scales import drawable
 from engine.tables.table import Table
@@ -44,7 +44,9 @@ def _margins(values: np.ndarray, codes: np.ndarray, count: int, errors: str) -> 
 
 def _means(table: Table, chosen: Values, work: Work) -> Chart:
     column, by = table[chosen["column"]], table[chosen["by"]]
-    rows, gaps, _ = drawable((column, False))
+    # The few rows with no group would have the widest error bar, and set the scale for all.
+    groupings = (table[name] for name in (by.name, chosen["colour"], chosen["split"]) if name)
+    rows, gaps, _ = drawable(*((each, False) for each in (column, *groupings)))
     values = column.data[rows]
     plotted = Plotted(rows, values, "mean")
     places, _, ticks = plotted.groups(by)
@@ -77,14 +79,7 @@ def _heat_options(table: Table) -> tuple[Setting, ...]:
         grouping_option(table, "across", help),
         grouping_option(table, "down", help, place=1),
         replace(number_option(table, "colour"), label="Colour"),
-        Setting(
-            "summary",
-            "Show",
-            "How the rows of one cell are put together.",
-            "choice",
-            "mean",
-            choices=choices(**SUMMARIES),
-        ),
+        summary_option("cell", "mean"),
     )
 
 

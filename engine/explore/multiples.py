@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.core.charts import NO_GROUP, Chart, Colour, Facets, Layer
-from engine.core.settings import Setting, Values
+from engine.core.settings import Setting, Values, choices
 from engine.core.views import pick
 from engine.explore.columns import MOST_GROUPS, groups_with_gaps
 from engine.tables.column import Column
@@ -19,6 +19,11 @@ SUMMARIES = {"mean": "Mean", "median": "Median", "sum": "Total", "min": "Lowest"
 
 def split_option(table: Table) -> Setting:
     return pick("split", "Split", "Gives each value of this column a panel of its own.", table.names, none="(nothing)")
+
+
+def summary_option(mark: str, default: str) -> Setting:
+    help = f"How the rows of one {mark} are put together."
+    return Setting("summary", "Show", help, "choice", default, choices=choices(**SUMMARIES))
 
 
 def summarised(values: np.ndarray, codes: np.ndarray, count: int, summary: str) -> np.ndarray:
@@ -73,7 +78,9 @@ class Multiples:
         self._colour, self._split = chosen.get("colour"), chosen.get("split")
         one = np.zeros(len(plotted.rows), np.intp), [NO_GROUP], [""]
         self._shades, self._colours, self._names = plotted.groups(table[self._colour]) if self._colour else one
-        self.panels, _, self.titles = plotted.groups(table[self._split], MOST_PANELS) if self._split else one
+        self.panels, codes, self.titles = plotted.groups(table[self._split], MOST_PANELS) if self._split else one
+        gathered = self._split and table[self._split].level_count > MOST_PANELS and MOST_PANELS - 1 in codes
+        self._rest = codes.index(MOST_PANELS - 1) if gathered else None
         self._layers: list[tuple[int, Layer]] = []
 
     @property
@@ -99,5 +106,13 @@ class Multiples:
         chart = replace(chart, groups_label=self._colour) if self._colour else chart
         if not self._split:
             return chart
-        facets = Facets(self._split, tuple(self.titles), tuple(panel for panel, _ in placed))
-        return replace(chart, title=f"{chart.title}, for each {self._split}", facets=facets)
+        shown = [panel for panel in range(len(self.titles)) if panel != self._rest]
+        if self._rest is not None:  # taken together they would flatten every other panel
+            placed = [each for each in placed if each[0] != self._rest]
+            remark = (
+                f"Only the largest values of {self._split} have a panel; the rest {self.titles[self._rest]} do not."
+            )
+            chart = replace(chart, footnote=f"{chart.footnote} {remark}".strip())
+        facets = Facets(self._split, tuple(self.titles[at] for at in shown), tuple(shown.index(at) for at, _ in placed))
+        layers = tuple(layer for _, layer in placed)
+        return replace(chart, title=f"{chart.title}, for each {self._split}", layers=layers, facets=facets)

@@ -28,7 +28,7 @@ def steps_of(column: Column) -> tuple[str, ...]:
     if column.kind != "number" or not summary.whole or summary.distinct < 2:
         return ()
     low, high = (int(summary.statistics[end]) for end in ("minimum", "maximum"))
-    return tuple(map(str, range(low, high + 1))) if -TOP_POINT / 2 <= low and low + 1 < high <= TOP_POINT else ()
+    return tuple(map(str, range(low, high + 1))) if low >= -TOP_POINT / 2 and low + 1 < high <= TOP_POINT else ()
 
 
 def shared_scale(columns: Sequence[Column]) -> tuple[str, ...]:

@@ -75,7 +75,8 @@ def _scatter(table: Table, chosen: Values, work: Work) -> Chart:
         caption += " Points of one category are spread a little so that all can be seen."
     elif not np.isnan(strength := correlation(straightened(x, logs[0]), straightened(y, logs[1]))):
         caption += (
-            f" The correlation{' on these axes' * any(logs)}{' over all panels' * bool(chosen['split'])} is {strength:.2f}, "
+            f" The correlation{' on these axes' * any(logs)}{' over all panels' * bool(chosen['split'])} "
+            f"is {strength:.2f}, "
             "where 0 is no straight-line link and ±1 a perfect one."
         )
     if chosen.get("jitter"):

@@ -11,7 +11,7 @@ from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.explore.columns import axis_of, best_first, colour_option, continuous_columns, left_out
 from engine.explore.counts import adds_up
-from engine.explore.multiples import SUMMARIES, Multiples, Plotted, split_option, summarised
+from engine.explore.multiples import SUMMARIES, Multiples, Plotted, split_option, summarised, summary_option
 from engine.explore.periods import PERIODS, SEASONS, fitting_period, numbered, part_periods, period_name, starts
 from engine.explore.scales import drawable, log_option
 from engine.explore.trends import TREND, trend_line
@@ -22,6 +22,8 @@ MOST_MOMENTS = 1_000
 MOST_PERIODS = 90
 MOST_FILLED_IN = 200_000
 MOST_DOTTED = 100
+# Ticks for months between these would suggest values that are not there.
+NAMED = ("quarter", "year")
 TIME_WORDS = ("year", "date", "time", "month", "week", "day")
 
 
@@ -46,23 +48,23 @@ def _further(table: Table, chosen: Values) -> tuple[Setting, ...]:
         shown = choices(auto="(automatic)", exact="Moment", **periods)
         options.append(Setting("period", "Per", help, "choice", "auto", choices=shown))
     if chosen["value"] is not None:
-        usual, help = (
-            "sum" if adds_up(table[chosen["value"]]) else "mean",
-            "How the rows of one point are put together.",
-        )
-        options.append(Setting("summary", "Show", help, "choice", usual, choices=choices(**SUMMARIES)))
+        options.append(summary_option("point", "sum" if adds_up(table[chosen["value"]]) else "mean"))
     return *options, TREND, *log_option("log", "Log axis")
 
 
 @dataclass(frozen=True, eq=False)
 class _Times:
-    """Where the points are, and each row's `mark` among them. `parts` are the points of incomplete periods."""
+    """Where the points are, and each row's `mark` among them. `parts` are the points of incomplete periods.
+
+    With `names`, the points are counted from 0 instead of dated.
+    """
 
     period: str
     x: np.ndarray
     marks: np.ndarray
     parts: list[int] = field(default_factory=list)
     remark: str = ""
+    names: tuple[str, ...] = ()
 
 
 def _times(times: np.ndarray, chosen: Values) -> _Times:
@@ -77,17 +79,19 @@ def _times(times: np.ndarray, chosen: Values) -> _Times:
         return _Times(period, moments, np.searchsorted(moments, times))
     if period in SEASONS:
         unit, names = SEASONS[period]
-        return _Times(period, np.arange(len(names), dtype=float), numbered(times, unit) % len(names))
+        return _Times(period, np.arange(len(names), dtype=float), numbered(times, unit) % len(names), names=names)
     numbers = numbered(times, period)
     used = np.unique(numbers) if np.ptp(numbers) > MOST_FILLED_IN else np.arange(numbers.min(), numbers.max() + 1)
     x, ends = starts(used, period), zip((0, len(used) - 1), ("start", "end"), moments[[0, -1]], strict=True)
     parts = [end for end, part in zip(ends, part_periods(moments, period), strict=True) if part]
     remark = " ".join(
-        f"{'The week of ' * (period == 'week')}{period_name(x[at], period)} is only part of a {period}: the rows {verb} on "
-        f"{wording.date(moment)[:16]}."
+        f"{'The week of ' * (period == 'week')}{period_name(x[at], period)} is only part of a {period}: "
+        f"the rows {verb} on {wording.date(moment)[:16]}."
         for at, verb, moment in parts
     )
-    return _Times(period, x, np.searchsorted(used, numbers), [at for at, *_ in parts], remark)
+    names = tuple(period_name(start, period) for start in x) if period in NAMED else ()
+    x = np.arange(len(x), dtype=float) if names else x
+    return _Times(period, x, np.searchsorted(used, numbers), [at for at, *_ in parts], remark, names)
 
 
 def _with_parts(line: Line, parts: list[int]) -> list[Layer]:
@@ -97,10 +101,7 @@ def _with_parts(line: Line, parts: list[int]) -> list[Layer]:
         return [line]
     assert line.members is not None
     part = np.isin(np.arange(len(line.x)), parts)
-    near, own = (
-        part | np.roll(part, 1) & (np.arange(len(part)) > 0) | np.append(part[1:], False),
-        part[line.members.marks],
-    )
+    near, own = part | np.r_[False, part[:-1]] | np.r_[part[1:], False], part[line.members.marks]
     rows, marks = line.members.rows, line.members.marks
     whole = replace(line, y=np.where(part, np.nan, line.y), members=Members(rows[~own], marks[~own]))
     dashes = Line(line.x, np.where(near, line.y, np.nan), "", line.colour, dashed=True, guide=True)
@@ -114,17 +115,21 @@ def _summary_words(chosen: Values, period: str) -> tuple[str, str]:
     if period in SEASONS:
         unit, remark = period.replace("_", " "), " The rows may cover some of them more often than others."
     elif period != "exact":
-        unit, per, remark = period, f" per {period}", f" It stands at the start of its {period}."
+        unit, per, remark = (
+            period,
+            f" per {period}",
+            "" if period in NAMED else f" It stands at the start of its {period}.",
+        )
     if chosen["value"] is None:
         return f"Rows{per}", f"Each point counts the rows of one {unit}.{remark}"
     word = SUMMARIES[chosen["summary"]].lower()
     return f"{chosen['value']} ({word}{per})", f"Each point is the {word} of the rows of one {unit}.{remark}"
 
 
-def _time_axis(time: Column, period: str) -> Axis:
-    if period not in SEASONS:
+def _time_axis(time: Column, times: _Times) -> Axis:
+    if not times.names:
         return axis_of(time)
-    return Axis(f"{time.name} ({period.replace('_', ' ')})", "category", SEASONS[period][1], sparse=True)
+    return Axis(f"{time.name} ({times.period.replace('_', ' ')})", "category", times.names, sparse=True)
 
 
 def _picture(table: Table, chosen: Values, work: Work) -> Chart:
@@ -156,6 +161,8 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
         ):
             # Neighbouring periods are seldom independent, which the band would assume.
             multiples.add(series.panel, replace(trend[0], dashed=True, low=None, high=None))
+    if times.parts:  # for the legend
+        multiples.add(0, Points(np.empty(0), np.empty(0), f"Part {times.period}", "ink", rings=True))
     if value is not None and times.period == "exact" and not merged:
         label, caption = value.name, f"Each point is one of {wording.count(len(rows), 'row')}."
     else:
@@ -163,7 +170,7 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
     lost = f" The log axis leaves out {wording.count(unseen, 'point')} at 0 or less." if unseen else ""
     chart = Chart(
         f"{value.name if value else 'Rows'} over {time.name}",
-        _time_axis(time, times.period),
+        _time_axis(time, times),
         Axis(label, "number" if value else "whole", log=log),
         (),
         caption + left_out(gaps),

@@ -93,6 +93,7 @@ class Pages:
     pictures: Mapping[str, PictureChoices] = field(default_factory=dict)
     predict: PredictChoices = field(default_factory=PredictChoices)
     boards: tuple[Board, ...] = ()
+    explore_tab: str = "Chart"
 
 
 @dataclass(frozen=True, eq=False)

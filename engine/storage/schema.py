@@ -185,7 +185,7 @@ PLAIN: Records = {
     ChartSpec: Record("x y colour size split more view options"),
     Members: Record("rows marks"),
     Scale: Record("label low high diverging dates"),
-    Pages: Record("page table columns selection run pictures predict boards"),
+    Pages: Record("page table columns selection run pictures predict boards explore_tab"),
     PictureChoices: Record("view options wordings"),
     PredictChoices: Record("model coverage stand_ins one_case case"),
 }

@@ -18,7 +18,7 @@ from engine.api.documents import lineage_of, pinned
 from engine.api.edits import Entry, first_condition
 from engine.api.pictures import MOST_CHARTS, Board, Built, ChartSpec, Subset, build
 from engine.core import wording
-from engine.core.charts import Chart
+from engine.core.charts import Chart, Sheet
 
 EMPTY = "Nothing is on the board yet. Make a chart under Chart, and press Add to board."
 PAUSE_MS = 250
@@ -30,12 +30,8 @@ class Tile(QFrame):
     ) -> None:
         super().__init__()
         self.setProperty("look", "card")
-        self.spec: ChartSpec | None = None
-        self.chart, self.message, self.remark = (
-            ChartView(context.appearance.theme),
-            placeholder(""),
-            ElidedLabel("help"),
-        )
+        self.chart = ChartView(context.appearance.theme)
+        self.message, self.remark = placeholder(""), ElidedLabel("help")
         context.appearance.changed.connect(self.chart.set_theme)
         self.chart.setMinimumSize(160, 100)
         self._stack = QStackedWidget()
@@ -69,6 +65,7 @@ class BoardTab(QWidget):
         self._drawn: tuple[object, ...] = ()
         self._remark = ""
         self.tiles: list[Tile] = []
+        self._lines: list[QSplitter] = []
         self.tools = PlotTools(context)
         self.tools.use("rectangle")
         self.filter = icon_button(
@@ -153,18 +150,18 @@ class BoardTab(QWidget):
             acts = (partial(act, len(self.tiles)) for act in (self.edit_asked.emit, self._advance, self._remove))
             self.tiles.append(Tile(self._context, *acts))
             self.tools.serve(self.tiles[-1].chart)
-        while self.grid.count() < len(board.rows):
-            self.grid.addWidget(line := QSplitter(childrenCollapsible=False))
+        while len(self._lines) < len(board.rows):
+            self._lines.append(line := QSplitter(childrenCollapsible=False))
+            self.grid.addWidget(line)
             line.splitterMoved.connect(self._keep_shares)
-        lines = self.grid.findChildren(QSplitter)
-        for number, line in enumerate(lines):
+        for number, line in enumerate(self._lines):
             for at, place in enumerate(board.rows[number] if number < len(board.rows) else ()):
                 line.insertWidget(at, self.tiles[place])
             line.setVisible(number < len(board.rows))
         for place, tile in enumerate(self.tiles):
             tile.setVisible(place < len(board.charts))
             tile.advance.setEnabled(place > 0)
-        for place, splitter in enumerate((self.grid, *lines)):
+        for place, splitter in enumerate((self.grid, *self._lines)):
             shares = board.shares[place] if place < len(board.shares) else ()
             even = len(shares) != splitter.count()
             splitter.setSizes(
@@ -172,7 +169,7 @@ class BoardTab(QWidget):
             )
 
     def _keep_shares(self) -> None:
-        sizes = (splitter.sizes() for splitter in (self.grid, *self.grid.findChildren(QSplitter)))
+        sizes = (splitter.sizes() for splitter in (self.grid, *self._lines))
         shares = tuple(tuple(size / (sum(each) or 1) for size in each) for each in sizes)
         self._document.set_board(replace(self._board, shares=shares))
 
@@ -187,9 +184,9 @@ class BoardTab(QWidget):
 
     def _show(self, tile: Tile, built: Built) -> None:
         picture = built.drawing.picture
-        tile.show_picture(
-            self._styled(picture) if isinstance(picture, Chart) else picture if isinstance(picture, str) else ""
-        )
+        if isinstance(picture, Sheet):
+            picture = "The board shows charts, and this is a table now."
+        tile.show_picture(self._styled(picture) if isinstance(picture, Chart) else picture)
         self.tools.refresh()
 
     def _refused(self, reason: str) -> None:
@@ -203,7 +200,6 @@ class BoardTab(QWidget):
         self.filter.setChecked(bool(board.filters))
         if table is not None and (filters := tuple(each for each in board.filters if each.column in table)):
             self.conditions = ConditionsEditor(Entry("filters", "Filters", "", "conditions", filters), table)
-            self.conditions.show_conditions(filters)
             self.conditions.edited.connect(self._pause.start)
             self._filters.addWidget(self.conditions)
 
@@ -234,7 +230,7 @@ class BoardTab(QWidget):
             self._document.set_pins([*self._document.pins, *pins])
             self._context.messages.succeeded(f"Pinned {wording.count(len(charts), 'chart')}. Report shows them.")
 
-    def mosaic(self) -> Mosaic:
+    def mosaic(self) -> "Mosaic":
         width, height = self.grid.width(), self.grid.height()
 
         def share(tile: Tile) -> QRectF:

@@ -16,7 +16,19 @@ from desktop.widgets.controls import Control
 from desktop.widgets.layouts import column, row
 from desktop.widgets.text import icon_button
 from engine.api.documents import PictureChoices, is_simple
-from engine.api.pictures import GAPS, SLOTS, TABLE_VIEWS, Built, ChartSpec, Subset, as_view, build, spec_for
+from engine.api.pictures import (
+    CHART_TYPES,
+    GAPS,
+    SLOTS,
+    TABLE_VIEWS,
+    Built,
+    ChartSpec,
+    Subset,
+    as_view,
+    build,
+    spec_for,
+    view_of,
+)
 from engine.core import wording
 from engine.core.charts import Chart
 
@@ -96,7 +108,6 @@ class ChartBuilder(PictureArea):
 
     def _start_afresh(self) -> None:
         self.spec, self._wishes, self._target = ChartSpec(self._document.column), {}, ""
-        self.show_style(PictureChoices())
 
     def _follow_table(self) -> None:
         if table := self._document.table:
@@ -119,7 +130,8 @@ class ChartBuilder(PictureArea):
             return
         filled: dict[str, Any] = {slot: next(iter(names), None)}
         if slot in ("x", "y"):  # a picture of the whole table would not show the change
-            filled |= {"more": (), "view": self.spec.view * bool(self.spec.view and CHART_TYPES[self.spec.view].takes)}
+            stays = self.spec.view and CHART_TYPES[self.spec.view].takes
+            filled |= {"more": (), "view": self.spec.view if stays else ""}
         self._change(replace(self.spec, **filled))
 
     def _change(self, spec: ChartSpec) -> None:

@@ -91,6 +91,9 @@ class PictureArea(QWidget):
         for each in (self.copy, self.pin, self.export):
             each.setEnabled(self.picture is not None)
 
+    def styled(self, chart: Chart) -> Chart:
+        return reworded(chart, self._wordings)
+
     def _show_chart(self, chart: Chart, keep_view: bool) -> None:
         self.chart.show_chart(reworded(chart, self._wordings), keep_view)
         self.tools.refresh()

@@ -60,5 +60,6 @@ class OptionBar(QWidget):
             self.controls[option.name] = control = control_for(option)
             words = [] if option.kind == "flag" else [label(option.label, "faint")]
             self._boxes[option.name] = boxed(row(*words, control))
+            self._boxes[option.name].setMinimumHeight(self.more.sizeHint().height())
             self._flow.addWidget(self._boxes[option.name])
             control.edited.connect(lambda control=control: self.edited.emit(control))

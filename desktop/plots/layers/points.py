@@ -178,10 +178,8 @@ def _marker(layer: Points, stage: Stage, view: Viewport, count: int) -> Marker:
     crowding = math.log10(max(count, 1) / room)
     diameter = round(2 * np.interp(crowding, (1.5, 2.5, 3.3, 4.3), (8.5, 7, 5, 3))) / 2
     opacity = round(float(np.interp(crowding, (2, 3, 4.3), (0.9, 0.75, 0.45))), 1)
-    if (
-        (stage.window or stage.chart.facets)
-        and layer.members is None
-        or any(isinstance(other, Boxes) for other in stage.chart.layers)
+    if ((stage.window or stage.chart.facets) and layer.members is None) or any(
+        isinstance(other, Boxes) for other in stage.chart.layers
     ):
         diameter = max(diameter - 2, 3)
     if layer.rings:

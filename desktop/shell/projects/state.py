@@ -19,6 +19,7 @@ def project_of(document: Document, workspace: Workspace) -> Project:
         pictures={name: panel.choices() for name, panel in workspace.picture_panels.items()},
         predict=workspace.predict.choices(),
         boards=tuple(map(document.board_of, document.histories)),
+        explore_tab=workspace.explore.tab_name,
     )
     return Project(
         tuple(history.track() for history in document.histories),
@@ -50,5 +51,6 @@ def show_pages(project: Project, document: Document, workspace: Workspace) -> No
     for name, panel in workspace.picture_panels.items():
         if name in pages.pictures:
             panel.show_choices(pages.pictures[name])
+    workspace.explore.show_tab(pages.explore_tab)
     if pages.page in workspace.page_names:
         workspace.show_page(pages.page)

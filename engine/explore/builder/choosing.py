@@ -131,11 +131,7 @@ def spec_for(table: Table, names: Sequence[str], earlier: ChartSpec) -> ChartSpe
     elif len(numbers) > 2:
         spec = ChartSpec(numbers[0], colour=next(iter(groups), None), more=tuple(numbers[1:]))
     else:
-        x, y, colour, split = [
-            *(times + numbers if times or len(numbers) == 2 else groups[:1] + numbers),
-            *(groups if times or len(numbers) == 2 else groups[1:]),
-            None,
-            None,
-        ][:4]
+        order = times + numbers + groups if times or len(numbers) == 2 else groups[:1] + numbers + groups[1:]
+        x, y, colour, split = [*order, None, None][:4]
         spec = ChartSpec(x, y, colour, split=split)
     return replace(spec, view=earlier.view) if earlier.view in suited(table, spec) else spec
