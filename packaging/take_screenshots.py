@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from desktop.platform.locations import DOCS
 from desktop.shell.app import set_up
 from desktop.shell.window import MainWindow
+from engine.api.pictures import ChartSpec
 
 SIZE = 1280, 760
 # Longer than any pause before the window starts work of its own accord.
@@ -44,7 +45,8 @@ def first_analysis(window: MainWindow) -> Iterator[str]:
     assert window.workspace is not None
     explore, model, predict = window.workspace.explore, window.workspace.model, window.workspace.predict
     window.navigator.show_page("Explore")
-    explore.pictures.show_view("scatter", colour="species")
+    explore.show_tab("Chart")
+    explore.builder.show_spec(ChartSpec("bill_length_mm", "flipper_length_mm", "species"))
     yield "first-explore.png"
     window.navigator.show_page("Model")
     settle(window)

@@ -37,7 +37,8 @@ def module_of(heading):
 
 def test_a_reader_is_one_module_and_one_entry(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "example", module_of("Adding a reader"))
-    monkeypatch.setattr("engine.readers.read.READERS", [*READERS, Reader("example", Suffix("log"))])
+    entry = Reader("example", Suffix("log"))
+    monkeypatch.setattr("engine.readers.registry.READERS", [READERS[0], entry, *READERS[1:]])
     (tmp_path / "visits.log").write_text("age=31 ward=A\nward=B age=47\nage=52 ward=\n")
     table = engine.read_table(tmp_path / "visits.log")
     assert list(table["age"].data) == [31, 47, 52] and table["ward"].gap_count == 1

@@ -77,7 +77,9 @@ class _Top:
         self.excerpt, self.count = excerpt, len(excerpt.rows)
         self.lengths, self.filled = grid.lengths[excerpt.rows], excerpt.filled
         looks = excerpt.looks
-        self.width = max(int(np.quantile(self.filled[self.count // 4 :], 0.8, method="higher")), 1)
+        usual = np.quantile(self.filled[self.count // 4 :], 0.8, method="higher")
+        # In a short table, one overlong row would otherwise make all the others look thin.
+        self.width = max(int(min(usual, np.sort(self.filled)[-2]) if self.count > DATA_RUN else usual), 1)
         # A label and its value, such as "Batch, 17", would pass for a row of a three-column table.
         self.full = (self.filled * 2 > self.width) & ((excerpt.reach > 2) | (self.width <= 2))
         body = looks[self.full] if self.full.any() else looks

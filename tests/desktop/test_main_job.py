@@ -135,9 +135,9 @@ def test_saving_a_model_that_holds_rows_says_so_first(penguins, tmp_path):
 
 
 def test_exploring_follows_the_column_the_colour_and_the_sliders(penguins):
-    panel = penguins.go_to("Explore").pictures
+    panel = penguins.chart_builder()
     penguins.click_item(penguins.window.workspace.columns.list, "bill_depth_mm")
-    assert penguins.look_at(panel, "Histogram", colour="species").title == "bill_depth_mm by species"
+    assert penguins.build(panel, "Histogram", colour="species").title == "bill_depth_mm by species"
     for name in ("bins", "smoothing"):
         slider, before = panel.options.controls[name].slider, panel.picture.caption
         handle = slider.rect().center()
@@ -151,8 +151,8 @@ def test_exploring_follows_the_column_the_colour_and_the_sliders(penguins):
     bars = next(layer for layer in panel.picture.layers if isinstance(layer, Bars))
     assert len(bars.lengths) == panel.options.controls["bins"].value > 19
 
-    assert penguins.look_at(panel, "PCA").groups == ("Adelie", "Chinstrap", "Gentoo")
-    assert "scree" in penguins.look_at(panel, "PCA", show="Scree").title
+    assert penguins.build(panel, "PCA").groups == ("Adelie", "Chinstrap", "Gentoo")
+    assert "scree" in penguins.build(panel, "PCA", show="Scree").title
     penguins.click_item(penguins.window.workspace.columns.list, "island")
     assert panel.picture.y.ticks == ("Biscoe", "Dream", "Torgersen")
 

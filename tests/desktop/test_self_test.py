@@ -14,7 +14,8 @@ def test_the_self_test_passes_and_leaves_its_files_in_its_folder(user, tmp_path,
     folder = tmp_path / "trial"
     folder.mkdir()
     list(Trial(user.window, folder).steps())
-    assert {".fsmodel", ".fsproject", ".html", ".onnx", ".pdf", ".xlsx"} == {file.suffix for file in folder.iterdir()}
+    saved = {".db", ".fsmodel", ".fsproject", ".html", ".onnx", ".parquet", ".pdf", ".sav", ".xlsx"}
+    assert saved == {file.suffix for file in folder.iterdir()}
 
 
 def test_any_problem_in_the_window_fails_the_self_test(user, tmp_path):

@@ -169,13 +169,13 @@ def test_laboratory_an_instruments_file_becomes_a_figure(user, shared, tmp_path)
     table = user.document.table
     assert len(table) == 365 and table.names[0] == "Temperature"
 
-    panel = user.go_to("Explore").pictures
-    assert user.look_at(panel, "Best fit", column="tan d").caption.startswith("Log-normal fits best")
-    rivals = user.look_at(panel, "Curve fit", x="Temperature", y="E'", show="All")
+    panel = user.chart_builder()
+    assert user.build(panel, "Best fit", x="tan d").caption.startswith("Log-normal fits best")
+    rivals = user.build(panel, "Curve fit", x="Temperature", y="E'", show="All")
     assert rivals.rows[0][0] == "Sigmoid"
-    sheet = user.look_at(panel, "Curve fit", show="Parameters", form="Sigmoid")
+    sheet = user.build(panel, "Curve fit", show="Parameters", form="Sigmoid")
     assert float(next(row[1] for row in sheet.rows if row[-1] == "Midpoint")) == pytest.approx(66.5, abs=0.5)
-    chart = user.look_at(panel, "Curve fit", show="Curve")
+    chart = user.build(panel, "Curve fit", show="Curve")
     user.click(panel.export)
     dialog = user.dialog(ExportDialog)
     user.choose(dialog.purpose_box, "A journal, one column")

@@ -94,6 +94,24 @@ class User:
         self.click(bar, bar.tabRect([bar.tabText(tab) for tab in range(bar.count())].index(name)).center())
         return workspace.page
 
+    def explore(self, name):
+        tabs = self.go_to("Explore").tabs
+        bar = tabs.tabBar()
+        self.click(bar, bar.tabRect([bar.tabText(tab) for tab in range(bar.count())].index(name)).center())
+        return tabs.currentWidget()
+
+    def chart_builder(self):
+        return self.explore("Chart")
+
+    def build(self, builder, label=None, **options):
+        """Picks a kind from All charts, and then fills slots and options."""
+        if label:
+            next(each for each in builder.kinds.every.menu().actions() if each.text().startswith(label)).trigger()
+            self.wait()
+        for name, text in options.items():
+            self.choose(builder.slots.boxes.get(name) or builder.options.controls[name].box, text)
+        return builder.picture
+
     def train(self, target=None, method=None, task=None):
         page = self.go_to("Model")
         if target:

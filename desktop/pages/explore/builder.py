@@ -46,7 +46,7 @@ class ChartBuilder(PictureArea):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._document = context.document
-        self.spec = ChartSpec()
+        self.spec = ChartSpec(self._document.column or None)  # the first table may have been opened just now
         self._wishes: dict[str, dict[str, Any]] = {}
         self._stale = self._dragging = False
         self._started, self._target = 0.0, ""

@@ -10,23 +10,23 @@ from desktop.widgets.controls import Choice
 
 
 def test_a_column_stays_in_the_picture_and_carries_to_the_others(penguins, tmp_path):
-    panel, columns = penguins.go_to("Explore").pictures, penguins.window.workspace.columns.list
-    penguins.look_at(panel, "Best fit")
+    panel, columns = penguins.chart_builder(), penguins.window.workspace.columns.list
+    penguins.build(panel, "Best fit")
     penguins.click_item(columns, "body_mass_g")
     assert panel.picture.title == "body_mass_g: fitted distributions"
-    assert penguins.look_at(panel, "Best fit", column="bill_depth", show="Q-Q").title == "bill_depth_mm: Q-Q plot"
-    penguins.look_at(panel, "Best fit", show="Table")
+    assert penguins.build(panel, "Best fit", x="bill_depth", show="Q-Q").title == "bill_depth_mm: Q-Q plot"
+    penguins.build(panel, "Best fit", show="Table")
     penguins.export(panel, "CSV", tmp_path / "fits.csv")
     best = engine.fit_distributions(penguins.document.table["bill_depth_mm"])[0]
     assert repr(best.aic) in (tmp_path / "fits.csv").read_text("utf-8-sig")
-    assert penguins.look_at(panel, "Cumulative").title.startswith("bill_depth_mm")
+    assert penguins.build(panel, "Cumulative").title.startswith("bill_depth_mm")
     penguins.click_item(columns, "island")
-    assert panel.view.key == "counts"
+    assert panel.view_key == "counts"
 
 
 def test_the_posterior_follows_the_sliders_and_the_sliders_follow_the_column(penguins):
-    panel = penguins.go_to("Explore").pictures
-    penguins.look_at(panel, "Prior", column="bill_depth")
+    panel = penguins.chart_builder()
+    penguins.build(panel, "Prior", x="bill_depth")
     controls, values = panel.options.controls, penguins.document.table["bill_depth_mm"]
     for name, key in (("expected", Qt.Key.Key_End), ("worth", Qt.Key.Key_PageUp), ("expected", Qt.Key.Key_Left)):
         before = controls[name].value
@@ -37,15 +37,13 @@ def test_the_posterior_follows_the_sliders_and_the_sliders_follow_the_column(pen
         assert controls[name].value != before
         assert peaks == pytest.approx([update.prior.optimum, update.estimate, update.likelihood.optimum])
 
-    column_list = controls["column"]
-    penguins.look_at(panel, "Prior", column="sex")
-    assert panel.options.controls["column"] is column_list
-    assert list(panel.options.controls) == ["column", "family", "outcome", "share", "worth"]
+    penguins.build(panel, "Prior", x="sex")
+    assert list(panel.options.controls) == ["family", "outcome", "share", "worth"]
 
 
 def test_an_axis_takes_an_exact_range_and_refuses_one_that_cannot_be_shown(penguins):
-    panel = penguins.go_to("Explore").pictures
-    penguins.look_at(panel, "Scatter", y="body_mass")
+    panel = penguins.chart_builder()
+    penguins.build(panel, "Scatter", y="body_mass")
     across, (_, top) = panel.chart.view_range()
     penguins.click(panel.titles)
     dialog = penguins.dialog(TitlesDialog)
@@ -59,8 +57,8 @@ def test_an_axis_takes_an_exact_range_and_refuses_one_that_cannot_be_shown(pengu
 
 
 def test_the_entries_of_a_legend_can_be_reworded_or_left_out(penguins):
-    panel = penguins.go_to("Explore").pictures
-    penguins.look_at(panel, "Curve fit")
+    panel = penguins.chart_builder()
+    penguins.build(panel, "Curve fit")
     penguins.click(panel.titles)
     dialog = penguins.dialog(TitlesDialog)
     penguins.type(dialog.fields["Entry &1"], "")
@@ -77,9 +75,3 @@ def test_a_long_name_in_a_list_shows_both_its_ends(qtbot):
 
     middle = "_of_a_very_long_series_of_runs_" * 2
     assert looks(f"a{middle}1.csv") == looks(f"a{middle * 2}1.csv") != looks(f"a{middle}2.csv")
-
-
-def test_the_list_of_pictures_shows_them_all(penguins):
-    pictures = penguins.go_to("Explore").pictures.list
-    assert pictures.verticalScrollBar().maximum() == 0
-    assert pictures.sizeHintForColumn(0) <= pictures.viewport().width()

@@ -171,6 +171,7 @@ def test_a_variable_label_is_shown_and_an_order_is_saved(user, tmp_path):
     pyreadstat.write_sav(frame, tmp_path / "a.sav", column_labels={"q1": "How <b>big</b>?"})
     user.drop(tmp_path / "a.sav")
     page = user.window.workspace.data
+    user.document.choose_columns(["q1"])
     press(user, page.summary, "Order labels…")
     dialog = user.dialog(EditDialog)
     order = dialog.editor("levels")

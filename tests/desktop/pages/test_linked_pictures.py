@@ -9,6 +9,7 @@ from desktop.plots.export import ExportChoice, render_chart
 from desktop.plots.layers import parts_of
 from desktop.plots.linking import selectable
 from engine.core.charts import Chart, Points
+from engine.explore.builder.spec import ChartSpec
 from tests.invented import mixed_frame, table_of
 
 LEFT, KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
@@ -16,7 +17,7 @@ LEFT, KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
 
 def explore(user, table):
     user.document.open_table(table)
-    return user.go_to("Explore").pictures
+    return user.chart_builder()
 
 
 def drag(panel, pixels, keys=KEYS.NoModifier):
@@ -46,14 +47,14 @@ def test_a_lasso_in_a_density_image_finds_its_cluster_in_the_table_and_keeps_it(
     x[0] = y[0] = 9
     cluster[0] = False
     panel = explore(user, table_of(x=x, y=y))
-    user.look_at(panel, "Scatter")
+    user.build(panel, "Scatter")
     view = panel.chart.view_range()
     user.click(panel.tools.tools["lasso"])
     gesture(panel, (2, 5), (5, 8), (8, 5), (5, 2))
     assert selected(user) == rows(cluster) and panel.chart.view_range() == view
     user.click(panel.tools.in_table)
     assert user.window.workspace.page.table.cells.order.tolist() == rows(cluster)
-    user.go_to("Explore")
+    user.chart_builder()
     panel.tools.selected.menu().actions()[0].trigger()
     user.wait()
     assert panel.picture.layers[0].x.tolist() == x[cluster].tolist() and panel.chart.chart.selection is None
@@ -94,7 +95,7 @@ def test_a_confusion_cell_selects_its_rows_only_while_they_are_the_tables(pengui
 def test_a_rectangle_in_the_matrix_selects_by_that_panels_columns_and_a_point_shows_its_row(user):
     table = table_of(a=[0.5, 1.5, 2.5, 9.5], b=[0.5, 7.5, 1.5, 2.5], c=[9.5, 0.5, 8.5, 4.5], **{"a<b": list("wxyx")})
     panel = explore(user, table)
-    user.look_at(panel, "Scatter matrix")
+    user.build(panel, "Scatter matrix")
     stage = next(
         own
         for layer, own in parts_of(panel.chart.figure.stage)
@@ -117,7 +118,8 @@ def test_every_picture_of_rows_shows_the_selection_and_gives_rows_back(user):
     user.click(panel.tools.tools["rectangle"])
     linked = []
     for key in engine.TABLE_VIEWS:
-        panel.show_view(key, colour="outcome")
+        panel.show_spec(ChartSpec("dose", colour="outcome"))
+        panel.show_view(key)
         user.wait()
         if not (isinstance(panel.picture, Chart) and selectable(panel.picture)):
             continue
@@ -137,7 +139,7 @@ def test_every_picture_of_rows_shows_the_selection_and_gives_rows_back(user):
 
 def test_titles_are_exported_as_written_and_a_label_follows_its_column(user, tmp_path):
     panel = explore(user, table_of(**{"<=50K": [1.5, 2, 4], "a<b": [3.5, 1, 2]}))
-    user.look_at(panel, "Scatter")
+    user.build(panel, "Scatter")
     user.click(panel.titles)
     dialog = user.dialog(TitlesDialog)
     user.type(dialog.fields["&Title"], "<b>Pay & age")
@@ -146,20 +148,20 @@ def test_titles_are_exported_as_written_and_a_label_follows_its_column(user, tmp
     user.export(panel, "SVG", tmp_path / "plot.svg")
     drawing = (tmp_path / "plot.svg").read_text()
     assert all(f">{text}</text>" in drawing for text in ("&lt;b&gt;Pay &amp; age", "Pay &lt;50", "a&lt;b"))
-    user.look_at(panel, "Scatter", x="a<b", y="<=50K")
+    user.build(panel, "Scatter", x="a<b", y="<=50K")
     chart = panel.chart.chart
     assert (chart.title, chart.x.label, chart.y.label) == ("<=50K against a<b", "a<b", "Pay <50")
 
 
 def test_picking_columns_suggests_a_picture_across_searches(penguins):
-    panel, columns = penguins.go_to("Explore").pictures, penguins.window.workspace.columns
+    panel, columns = penguins.chart_builder(), penguins.window.workspace.columns
 
     def add(name):
         columns.search.setText(name)
         at = columns.list.visualRect(columns.items.index(0)).center()
         QTest.mouseClick(columns.list.viewport(), LEFT, KEYS.ControlModifier, at)
         penguins.wait()
-        return panel.view.key, panel.picture.title
+        return panel.view_key, panel.picture.title
 
     penguins.click_item(columns.list, "body_mass_g")
     assert add("sex") == ("box", "body_mass_g by sex")
@@ -169,19 +171,19 @@ def test_picking_columns_suggests_a_picture_across_searches(penguins):
     columns.search.clear()
     assert len(columns.list.selectionModel().selectedIndexes()) == 3
     penguins.click_item(columns.list, "island")
-    assert (panel.view.key, penguins.document.chosen_columns) == ("counts", ["island"])
+    assert (panel.view_key, penguins.document.chosen_columns) == ("counts", ["island"])
 
-    penguins.look_at(panel, "Correlations")
+    penguins.build(panel, "Correlations")
     checklist = panel.options.controls["columns"].box
     checklist.menu().popup(checklist.mapToGlobal(checklist.rect().bottomLeft()))
     penguins.click_item(checklist.list, "year")
     checklist.menu().close()
-    assert panel.picture.x.ticks == ("body_mass_g", "bill_depth_mm", "flipper_length_mm", "year")
+    assert panel.picture.x.ticks == ("bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g")
 
 
 def test_gap_filling_spares_the_column_that_the_user_means_to_predict(penguins):
     penguins.choose(penguins.go_to("Model").dataset.target, "sex")
-    panel = penguins.go_to("Explore").pictures
-    assert "“sex” is to be predicted" in penguins.look_at(panel, "Gaps").caption
-    assert "“body_mass_g” is to be predicted" in penguins.look_at(panel, "Gaps", target="body_mass_g").caption
-    assert "predicted" not in penguins.look_at(panel, "Gaps", target="(none)").caption
+    panel = penguins.chart_builder()
+    assert "“sex” is to be predicted" in penguins.build(panel, "Gaps").caption
+    assert "“body_mass_g” is to be predicted" in penguins.build(panel, "Gaps", target="body_mass_g").caption
+    assert "predicted" not in penguins.build(panel, "Gaps", target="(none)").caption

@@ -58,7 +58,7 @@ def test_the_standard_job_takes_few_actions(user, samples, tmp_path, monkeypatch
         monkeypatch.setattr(owner, name, counting(getattr(owner, name)))
 
     user.open(samples / "auto_mpg.csv")
-    assert isinstance(user.go_to("Explore").pictures.picture.layers[0], Bars)
+    assert isinstance(user.chart_builder().picture.layers[0], Bars)
     user.menu("File", "Save picture as PNG")
     user.pick_file(tmp_path / "distribution")
     page = user.go_to("Model")

@@ -100,9 +100,9 @@ def test_every_page_can_be_tabbed_through_and_its_controls_have_names(user):
     found = faults(user, window)
     user.click(window.start.sample_buttons["penguins.csv"])
     found |= faults(user, window)
-    explore = user.go_to("Explore").pictures
+    explore = user.chart_builder()
     for picture in ("Histogram", "Scatter", "Correlations"):
-        user.look_at(explore, picture)
+        user.build(explore, picture)
         found |= faults(user, window)
     user.train(method="Linear discriminant")
     model = window.workspace.model
@@ -151,7 +151,7 @@ def test_tab_follows_the_form_after_it_is_remade(penguins):
 
 
 def test_a_chart_moves_and_zooms_by_keys(penguins):
-    view = penguins.go_to("Explore").pictures.chart
+    view = penguins.chart_builder().chart
     activate(penguins, penguins.window)
     view.canvas.setFocus()
     (low, high), _ = view.view_range()

@@ -66,7 +66,7 @@ def test_a_project_reopens_whole_without_its_source_or_any_training(start, clini
     first.document.choose_run(run)
     first.document.set_pins([pinned(first.look_at(pages.model.pictures, "ROC"), "As <b>seen</b>", "1")])
     first.choose(pages.model.testing.method, "Hold-out")
-    first.look_at(first.go_to("Explore").pictures, "Scatter", colour="ward")
+    first.build(first.chart_builder(), "Scatter", colour="ward")
     first.document.select(np.arange(60) < 5)
     first.click(first.go_to("Predict").use_open)
     pages.predict.tabs.setCurrentIndex(1)
@@ -89,7 +89,7 @@ def test_a_project_reopens_whole_without_its_source_or_any_training(start, clini
     assert shown.model.pictures.picture.title == pages.model.pictures.picture.title
     assert shown.model.form_arguments() | {"table": 0} == pages.model.form_arguments() | {"table": 0}
     assert document.origin_of(document.run.dataset.table) == ""
-    assert user.go_to("Explore").pictures.picture.groups_label == "ward"
+    assert user.chart_builder().picture.groups_label == "ward"
     case = user.go_to("Predict").case
     assert case.isVisible() and case.form.values["dose"] == "7.5" and case.case is not None
     assert shown.predict.predicted.source is document.table and not user.window.project.unsaved
@@ -271,6 +271,6 @@ def test_the_stored_example_opens_on_every_page(user):
     pages = user.window.workspace
     assert user.document.run_name(user.document.run).startswith("3. Decision tree") and pages.model.pictures.picture
     assert pages.model.form_arguments()["validation"] == engine.KFold(4)
-    assert user.go_to("Explore").pictures.picture.groups_label == "outcome"
+    assert user.chart_builder().picture.groups_label == "outcome"
     assert user.go_to("Predict").case.form.values["dose"] == "4"
     assert not user.problem

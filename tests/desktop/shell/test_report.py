@@ -91,7 +91,7 @@ def written(material, path):
 
 
 def test_pins_are_captioned_moved_and_removed_and_outlive_their_run(penguins, tmp_path):
-    explore = penguins.go_to("Explore").pictures
+    explore = penguins.chart_builder()
     explore.chart.set_view_range(((35, 45), (15, 20)))
     pin(penguins, explore, "First")
     run, results = penguins.train(method="Linear discriminant"), penguins.window.workspace.model.pictures

@@ -66,7 +66,7 @@ def test_a_model_does_not_take_a_projects_place(user, clinic, tmp_path):
 
 
 def test_a_pictures_name_decides_its_format_and_its_numbers_spare_the_source(user, clinic, tmp_path):
-    panel, original = user.go_to("Explore").pictures, clinic.read_bytes()
+    panel, original = user.chart_builder(), clinic.read_bytes()
     user.export(panel, "PNG", tmp_path / "picture.pdf")
     assert (tmp_path / "picture.pdf").read_bytes().startswith(b"%PDF")
     user.export(panel, "PNG", clinic)

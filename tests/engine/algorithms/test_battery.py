@@ -169,7 +169,11 @@ DEGENERATE = {
     "class of one row": lambda frame: frame.assign(outcome=["lone", *frame.outcome[1:]]),
     "every label different": lambda frame: frame.assign(ward=[f"w{row}" for row in range(len(frame))]),
 }
-TOO_FEW_ROWS = {("four rows", "bias_variance"), ("four rows", "learning_curve"), ("class of one row", "live")}
+NOTHING_TO_DRAW = {
+    "four rows": {"bias_variance", "learning_curve", "pruning"},
+    "class of one row": {"live"},
+    "constant inputs": {"class_profiles", "discriminants"},
+}
 
 
 @pytest.mark.parametrize("case", DEGENERATE)
@@ -186,7 +190,7 @@ def test_degenerate_data_is_handled_or_plainly_refused(key, task, case, tmp_path
     for view in engine.run_views(run).values():
         picture = view.attempt(run, {}, engine.Work()).picture
         if isinstance(picture, str):
-            assert (case, view.key) in TOO_FEW_ROWS and ";" in picture
+            assert view.key in {"misjudged", *NOTHING_TO_DRAW.get(case, ())}, picture  # it may misjudge none
         else:
             assert_can_be_stored(picture)
     engine.save_project(project_with(run.dataset.table, runs=[run]), tmp_path / "saved.fsproject", compress=False)

@@ -13,6 +13,7 @@ from engine.edits.combining import AppendTable, JoinTable
 from engine.edits.conditions import Condition
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.grouping import Summarise
+from engine.edits.ordering import OrderLabels
 from engine.edits.picked import EditCell, KeepSelection, LabelSelection
 from engine.edits.recoding import BinNumbers, FillGaps, MergeCategories
 from engine.edits.repeating import repeat_steps
@@ -60,6 +61,7 @@ def test_every_step_does_the_same_after_being_stored():
         RemoveDuplicates(("mg",)),
         SampleRows(50, 3),
         ChangeKind("beds", "category"),
+        OrderLabels("group", ("b", "a")),
         Summarise(("beds", "group"), ("per kilo",), ("mean", "std")),
     )
     assert {STEPS[kind].tag for kind in set(STEPS) - set(map(type, table.steps))} <= {

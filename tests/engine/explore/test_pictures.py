@@ -92,10 +92,10 @@ def test_every_picture_takes_every_kind_of_column_or_says_why_not(key, rows):
 
 
 def test_quarters_have_names_of_their_own_and_none_is_empty():
-    table = table_of(close=1 + np.arange(21) * 2e-6, tied=np.minimum(np.arange(21.0), 12))
+    table = table_of(close=1 + np.arange(21) * 2e-6, tied=np.minimum(np.arange(21.0), 12) + 0.5)
     close, tied = (engine.TABLE_VIEWS["cross_table"].draw(table, {"down": name}).y.ticks[:-1] for name in table.names)
     assert close == ("up to 1.00001", "over 1.00001, up to 1.00002", "over 1.00002, up to 1.00003", "over 1.00003")
-    assert tied == ("up to 5", "over 5, up to 10", "over 10, up to 12")
+    assert tied == ("up to 5.5", "over 5.5, up to 10.5", "over 10.5, up to 12.5")
 
 
 @pytest.mark.filterwarnings("ignore:overflow")

@@ -8,7 +8,6 @@ import engine
 from engine.core.charts import Bars, Boxes, Line, Panel, Points
 from engine.explore.raster import enclosed
 from engine.explore.trends import fit_trend
-from engine.explore.views import suggestions
 from engine.export.chart_numbers import save_numbers
 from tests.invented import mixed_frame, table_of
 
@@ -34,7 +33,7 @@ def test_boxes_hold_the_quartiles_and_whiskers_stop_at_the_last_row_within_the_f
     expected = FRAME.groupby(FRAME.ward.astype(object).fillna("(gap)")).weight.describe().loc[numbers.index]
     ours = numbers[["Rows", "Lower quartile", "Median", "Upper quartile"]]
     assert len(ours) == 4 and ours.to_numpy() == pytest.approx(expected[["count", "25%", "50%", "75%"]].to_numpy())
-    chart = draw("box", table_of(stay=[1, 2, 3, 4, 5, 6, 7, 13, 30.0]))
+    chart = draw("box", table_of(stay=[1, 2, 3, 4, 5, 6, 7, 13, 30.0]), points=False)
     assert chart.layers[0].five.tolist() == [[1, 3, 5, 7, 13]]
     assert [layer.y.tolist() for layer in layers(chart, Points) if not layer.latent] == [[30]]
 
@@ -124,10 +123,13 @@ def test_the_cross_table_counts_gaps_but_tests_without_them():
 @pytest.mark.parametrize(("period", "rule"), [("day", "D"), ("week", "W-MON"), ("month", "MS"), ("year", "YS")])
 @pytest.mark.parametrize(("value", "summary"), [("amount", "mean"), ("amount", "median"), (None, "size")])
 def test_a_line_over_time_matches_pandas_and_keeps_empty_periods(period, rule, value, summary):
-    (line,) = draw("timeline", value=value, period=period, **({"summary": summary} if value else {})).layers
+    chart = draw("timeline", value=value, period=period, **({"summary": summary} if value else {}))
+    line, y = chart.layers[0], chart.layers[0].y.copy()
+    for part in layers(chart, Points):
+        y[np.searchsorted(line.x, part.x)] = part.y
     expected = FRAME.set_index("seen").amount.resample(rule, closed="left", label="left").agg(summary)
-    assert list(pd.to_datetime(line.x, unit="s")) == list(expected.index)
-    assert line.y == pytest.approx(expected.to_numpy(), nan_ok=True)
+    assert list(pd.to_datetime(chart.x.ticks or line.x * 1e9)) == list(expected.index)
+    assert y == pytest.approx(expected.to_numpy(), nan_ok=True)
 
 
 def test_the_density_is_a_product_of_bells_with_scotts_bandwidth():
@@ -178,27 +180,6 @@ def test_a_bar_names_the_rows_that_it_counts(key, chosen):
 def test_a_step_of_the_cumulative_line_names_its_rows():
     (line,) = layers(draw("ecdf", column="weight"), Line)
     assert (line.x[line.members.marks] == FRAME.weight[line.members.rows]).all()
-
-
-@pytest.mark.parametrize(
-    ("names", "key"),
-    [
-        (["dose", "level"], "scatter"),
-        (["ward", "dose", "level"], "scatter"),
-        (["ward", "dose"], "box"),
-        (["ward", "dose", "outcome"], "box"),
-        (["ward", "outcome"], "cross_table"),
-        (["dose", "seen"], "timeline"),
-        (["ward", "seen"], "timeline"),
-        (["dose", "level", "days"], "matrix"),
-    ],
-)
-def test_picked_columns_suggest_a_picture_that_shows_them_all(names, key):
-    found = suggestions(TABLE, names)
-    assert next(iter(found)) == key
-    assert set(names) <= {*found[key].values(), *found[key].get("columns", ())}
-    for other, chosen in found.items():
-        assert draw(other, **chosen).layers
 
 
 def test_a_lasso_holds_exactly_the_points_inside_however_often_it_goes_round():

@@ -189,6 +189,11 @@ def test_a_row_with_too_many_cells_is_kept_and_can_be_shown(read, line, cells, c
     assert len(read_source(note.fixes[1].source).columns) == 4
 
 
+def test_an_overlong_row_does_not_set_the_width_of_a_short_table(read):
+    table = read("name,age\nAnn,31\nBo,42\nSmith, Cy,53\nDi,64\nEd,75\n")
+    assert table.names == ("name", "age") and list(table["age"].data) == [31, 42, 53, 64, 75]
+
+
 @pytest.mark.parametrize("title", ["", "Exported results\n"])
 def test_a_survey_with_the_parts_of_its_questions_in_a_second_row(read, title):
     table = read(
