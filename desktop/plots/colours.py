@@ -15,6 +15,11 @@ STEPS = 256
 UNIT_SCALE = Scale("", 0.0, 1.0)
 # ColorBrewer's blue to red, whose ends stay apart in every common kind of colour blindness.
 DIVERGING = ("#2166ac", "#4393c3", "#92c5de", "#d1e5f0", "#f7f7f7", "#fddbc7", "#f4a582", "#d6604d", "#b2182b")
+GREYS = ("#f0f0f0", "#141414")
+
+
+class GreyScale(Scale):
+    """A scale as it is drawn without hue: darker is higher, even on a diverging one, whose ends would look alike."""
 
 
 def rgb(colour: QColor | str) -> np.ndarray:
@@ -32,10 +37,14 @@ def stroke(colour: QColor | str, width: float = 1.0) -> QPen:
     return QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
 
 
-@cache
-def ramp(diverging: bool) -> np.ndarray:
+def ramp(scale: Scale) -> np.ndarray:
     """`STEPS` rows of RGB, from low to high."""
-    colours = pg.ColorMap(None, DIVERGING) if diverging else pg.colormap.get("viridis")
+    return _ramp(GREYS if isinstance(scale, GreyScale) else DIVERGING if scale.diverging else ())
+
+
+@cache
+def _ramp(stops: tuple[str, ...]) -> np.ndarray:
+    colours = pg.ColorMap(None, stops) if stops else pg.colormap.get("viridis")
     return colours.getLookupTable(nPts=STEPS, alpha=False)
 
 

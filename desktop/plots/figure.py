@@ -13,7 +13,8 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 from desktop.plots import linking
 from desktop.plots.finish import Finish
 from desktop.plots.frame import Frame
-from desktop.plots.layers import kind_of, parts_of
+from desktop.plots.greyscale import dressed
+from desktop.plots.layers import kind_of, parts_of, references
 from desktop.plots.layers.stage import Stage
 from desktop.plots.legend import LegendEntry, entries_of
 from desktop.plots.lettering import Faces, Words, one_line
@@ -35,6 +36,7 @@ class Figure(pg.GraphicsWidget):
         self._arranging = True
         self._items: dict[Layer, list[QGraphicsItem]] = {}
         self._highlights: list[QGraphicsItem] = []
+        self._references: list[QGraphicsItem] = []
         self._heights = itertools.count()
         self._entries: list[LegendEntry] = []
         # Some layers are as large as the view, whatever that is; an index would hold their old outlines.
@@ -52,7 +54,7 @@ class Figure(pg.GraphicsWidget):
 
     def clear(self) -> None:
         """Free the layers now. Left to the garbage collector, they would pile up while a slider is dragged."""
-        for items in (*self._items.values(), self._highlights):
+        for items in (*self._items.values(), self._highlights, self._references):
             self._remove(items)
         self._items = {}
         self.stage.made.clear()
@@ -60,11 +62,13 @@ class Figure(pg.GraphicsWidget):
     def draw(self, chart: Chart, theme: Theme, view_range: ViewRange | None = None) -> None:
         self._arranging = True
         self.clear()
+        chart, theme = dressed(chart, theme)
         self.stage = stage = Stage(chart, theme, *_rulers(chart), self.box, self._finish)
         stage.faces = Faces.of(family=stage.font)  # for panels, which copy the stage before it is arranged
         self._entries = entries_of(chart)
         for layer, own in parts_of(stage):
             self._items.setdefault(layer, []).extend(self._add(kind_of(layer).draw(layer, own)))
+        self._references = self._add(references.draw(stage, parts_of(stage)))
         self.select(chart.selection)
         self.box.invertX(chart.x.reverse)
         self.box.invertY(chart.y.reverse)

@@ -20,6 +20,7 @@ class Finish:
     title: bool = True
     grid: bool = True
     footnote: bool = True
+    greyscale: bool = False
 
     @property
     def points_per_pixel(self) -> float:

@@ -10,11 +10,11 @@ from PySide6.QtGui import QPainter, QPainterPath
 
 from desktop.plots.colours import STEPS, faded, image_of, ramp, scale_reading, steps_on, stroke
 from desktop.plots.finish import CURVE_PIXELS
+from desktop.plots.greyscale import corners_of, dashes_of, line_colour, paint_hatching, shape_of, shape_path
 from desktop.plots.lettering import MIDDLE, Face, Faces, Words, fitted
 from desktop.plots.ticks import ticks
 from desktop.services.theme import Theme
 from engine.core.charts import (
-    GAP_NAME,
     NO_GROUP,
     Axis,
     Bars,
@@ -63,7 +63,7 @@ def entries_of(chart: Chart) -> list[LegendEntry]:
     if any((groups == NO_GROUP).any() for groups in grouped) or any(
         layer.shades is not None and np.isnan(layer.shades).any() for layer in points
     ):
-        entries.append(LegendEntry(GAP_NAME, NO_GROUP, "dot"))
+        entries.append(LegendEntry(chart.gap_name, NO_GROUP, "dot"))
     listed = {(entry.name, entry.colour) for entry in entries}
     for layer in chart.layers:
         plain_points = isinstance(layer, Points) and layer.groups is None and layer.shades is None
@@ -93,7 +93,7 @@ class Legend:
     ) -> None:
         self._face, self._heading = face, heading
         self._bold = face.varied(bold=True)
-        self._swatch_width = 22 if any(entry.swatch in ("line", "dashes") for entry in entries) else 12
+        self._swatch_width = 26 if any(entry.swatch in ("line", "dashes") for entry in entries) else 12
         roomy = (len(entries) + 1) * (face.height + 4) <= most_height
         self._pitch = face.height + (4 if roomy else 0)
         self._head = self._pitch + 1 if heading else 0
@@ -134,23 +134,28 @@ class Legend:
             middle = self._slot(corner, index) + QPointF(self._swatch_width / 2, 0)
             colour, path = theme.colour(entry.colour), QPainterPath()
             if entry.swatch in ("line", "dashes"):
-                pen = stroke(colour, CURVE_PIXELS)
-                if entry.swatch == "dashes":
-                    pen.setDashPattern([3, 1.5])
+                pen = stroke(line_colour(theme, entry.colour), CURVE_PIXELS)
+                if dashes := dashes_of(theme, entry.colour, entry.swatch == "dashes"):
+                    pen.setWidthF(CURVE_PIXELS * (0.75 if entry.swatch == "dashes" else 1))
+                    pen.setDashPattern(dashes)
                 path.moveTo(middle - QPointF(self._swatch_width / 2, 0))
                 path.lineTo(middle + QPointF(self._swatch_width / 2, 0))
             elif entry.swatch in ("dot", "ring"):
-                pen = stroke(colour, 1.2)
-                path.addEllipse(middle, 4, 4)
+                pen = stroke(theme.ink, 0.7) if theme.greyscale and entry.swatch == "dot" else stroke(colour, 1.2)
+                path = shape_path(shape_of(theme, entry.colour), 8).translated(middle)
             else:
-                pen = stroke(colour)
-                path.addRect(QRectF(middle.x() - 5, middle.y() - 5, 10, 10))
+                pen, half = (stroke(theme.ink, 0.8), 6) if theme.greyscale else (stroke(colour), 5)
+                path.addRect(QRectF(middle.x() - half, middle.y() - half, 2 * half, 2 * half))
             painter.setPen(pen)
             filled = entry.swatch in ("dot", "block", "pale block")
             painter.setBrush(
                 faded(colour, 0.45 if entry.swatch == "pale block" else 1) if filled else Qt.BrushStyle.NoBrush
             )
             painter.drawPath(path)
+            if entry.swatch in ("block", "pale block"):
+                box = path.boundingRect()
+                corners = corners_of(box.left(), box.right(), box.top(), box.bottom())
+                paint_hatching(painter, *corners, box, theme, entry.colour, entry.swatch == "pale block")
 
     def _slot(self, corner: QPointF, index: int) -> QPointF:
         column, row = divmod(index, self._rows)
@@ -180,5 +185,5 @@ class ColourBar:
 
     def paint_bar(self, painter: QPainter, corner: QPointF) -> None:
         pixels = np.full((STEPS, 1, 4), 255, np.uint8)
-        pixels[::-1, 0, :3] = ramp(self._scale.diverging)
+        pixels[::-1, 0, :3] = ramp(self._scale)
         painter.drawImage(QRectF(corner.x(), corner.y(), BAR_WIDTH, self.height), image_of(pixels))

@@ -11,6 +11,8 @@ GOLDEN_TURN = 0.381966
 
 @dataclass(frozen=True)
 class Theme:
+    """A chart's own copy has the colours `chosen` for it, or is in `greyscale`."""
+
     name: str
     window: str
     paper: str
@@ -25,14 +27,18 @@ class Theme:
     warning_paper: str
     neutral: str
     classes: tuple[str, ...]
+    chosen: tuple[tuple[Colour, str], ...] = ()
+    greyscale: bool = False
 
     def colour(self, colour: Colour) -> QColor:
+        if own := next((own for usual, own in self.chosen if usual == colour), None):
+            return QColor(own)
         if isinstance(colour, str):
             return QColor(getattr(self, colour))
         if colour == NO_GROUP:
             return QColor(self.neutral)
-        if colour < len(self.classes):
-            return QColor(self.classes[colour])
+        if colour < len(self.classes) or self.greyscale:
+            return QColor(self.classes[colour % len(self.classes)])
         # No palette keeps this many classes apart for every eye; these at least differ from their neighbours.
         return QColor.fromHsvF(colour * GOLDEN_TURN % 1, 0.45 + 0.2 * (colour % 3), 0.9 - 0.2 * (colour % 2))
 

@@ -258,6 +258,9 @@ class Chart:
     `footnote` is what the picture would mislead without; unlike the caption, it is printed in exports.
     `rows_of` is the table whose rows the layers name, if it is not the one explored or trained on.
     `selection` marks those of its rows that are highlighted.
+
+    The rest is the user's styling. `colours` puts others, as '#rrggbb', in place of some of the palette's.
+    Each of `references` is a line through a value of one axis, or of that axis in every panel, with its label.
     """
 
     title: str
@@ -274,6 +277,10 @@ class Chart:
     fixes: tuple[QuickFix, ...] = ()
     rows_of: Any = None
     selection: np.ndarray | None = None
+    colours: tuple[tuple[Colour, str], ...] = ()
+    references: tuple[tuple[Literal["x", "y"], float, str], ...] = ()
+    greyscale: bool = False
+    gap_name: str = GAP_NAME
 
 
 @dataclass(frozen=True, eq=False)

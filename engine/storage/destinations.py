@@ -111,6 +111,7 @@ class Content(StrEnum):
     SPSS = "an SPSS table"
     STATA = "a Stata table"
     PNG = "a PNG picture"
+    TIFF = "a TIFF picture"
     SVG = "an SVG picture"
     PDF = "a PDF document"
     HTML = "a web page"
@@ -122,6 +123,7 @@ SIGNATURES = {
     rb"\$FL[23]": Content.SPSS,
     rb"<stata_dta>": Content.STATA,
     rb"\x89PNG": Content.PNG,
+    rb"II\*\0|MM\0\*": Content.TIFF,
     rb"%PDF-": Content.PDF,
     rb"(?is)\s*(<[?!][^>]*>\s*)*<svg": Content.SVG,
     rb"(?is)\s*(<[?!][^>]*>\s*)*<html": Content.HTML,
@@ -187,9 +189,17 @@ TABLE = FileKind(
 # Not any table, since a model does not know which one it was trained on.
 PREDICTIONS = FileKind("Predictions", dict.fromkeys(("csv", "xlsx"), (Content.PREDICTIONS,)))
 NUMBERS = FileKind("These numbers", {"csv": (Content.TEXT,)})
-PICTURE = FileKind(
-    "A picture", {"png": (Content.PNG,), "svg": (Content.SVG,), "pdf": (Content.PDF,), **NUMBERS.formats}
+IMAGE = FileKind(
+    "A picture",
+    {
+        "png": (Content.PNG,),
+        "tiff": (Content.TIFF,),
+        "tif": (Content.TIFF,),
+        "svg": (Content.SVG,),
+        "pdf": (Content.PDF,),
+    },
 )
+PICTURE = FileKind("A picture", {**IMAGE.formats, **NUMBERS.formats})
 REPORT = FileKind("A report", {"pdf": (Content.PDF,), "html": (Content.HTML,)})
 
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -56,14 +56,19 @@ def is_simple(option: object) -> bool:
 
 @dataclass(frozen=True)
 class PictureChoices:
-    """The picture on show in a list, each picture's options by its key, and the user's own titles.
+    """The picture on show in a list, each picture's options by its key, and the user's own styling.
 
-    A wording is a role, the words that it replaces, and the new words.
+    A wording is a role, the words that it replaces, and the new words; a colour is the same, with '#rrggbb' last.
+    A range is a chart's place, an axis and two ends, and a line a place, an axis, a value and a label.
     """
 
     view: str = ""
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     wordings: tuple[tuple[str, str, str], ...] = ()
+    colours: tuple[tuple[str, str, str], ...] = ()
+    ranges: tuple[tuple[str, Literal["x", "y"], float | None, float | None], ...] = ()
+    lines: tuple[tuple[str, Literal["x", "y"], float, str], ...] = ()
+    greyscale: bool = False
 
 
 @dataclass(frozen=True)

@@ -110,7 +110,9 @@ STEPS: Records = {
 }
 DRAWN: Records = {
     Chart: Record(
-        "title x y layers caption groups groups_label scale equal_axes automatic footnote selection", "chart"
+        "title x y layers caption groups groups_label scale equal_axes automatic footnote selection "
+        "colours references greyscale gap_name",
+        "chart",
     ),
     Points: Record("x y name colour groups shades rows rings drawn_at latent members", "points"),
     Line: Record("x y name colour steps dashed dots low high members cased", "line"),
@@ -180,7 +182,7 @@ PLAIN: Records = {
     Members: Record("rows marks"),
     Scale: Record("label low high diverging dates"),
     Pages: Record("page table columns selection run pictures predict"),
-    PictureChoices: Record("view options wordings"),
+    PictureChoices: Record("view options wordings colours ranges lines greyscale"),
     PredictChoices: Record("model coverage stand_ins one_case case"),
 }
 RECORDS = PREDICTORS | STEPS | DRAWN | PLAIN

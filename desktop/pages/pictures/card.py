@@ -1,28 +1,30 @@
 """A picture on its card, with its caption and what can be done with it: select, restyle, copy, pin and export."""
 
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from desktop.pages.pictures.export_dialog import ExportDialog
+from desktop.pages.pictures.export_dialog import ask_to_export, ask_where
 from desktop.pages.pictures.pinning import ask_to_pin
-from desktop.pages.pictures.titles import TitlesDialog, Wordings, reworded
+from desktop.pages.pictures.shared_style import shared_style
+from desktop.pages.pictures.style_dialog import StyleDialog
 from desktop.pages.pictures.tools import PlotTools
 from desktop.plots.chart_view import ChartView
-from desktop.plots.export import ExportChoice, Format, copy_chart, render_chart
-from desktop.services import dialogs, operations
+from desktop.plots.export import ExportChoice, copy_chart
+from desktop.plots.styling import SIDES, place_of, styled
 from desktop.services.context import Abilities, Context
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.notes import FixButtons
 from desktop.widgets.sheet_view import SheetView
 from desktop.widgets.text import icon_button, label, placeholder
 from engine.api.documents import PictureChoices
-from engine.api.pictures import save_numbers
-from engine.core.charts import Chart, Picture
-from engine.storage.destinations import NUMBERS, PICTURE, write_whole
+from engine.api.predicting import Case, Model
+from engine.api.training import Run
+from engine.core.charts import Branches, Chart, Picture
+
+RANGED = "An axis has the range that was set in Style, so some values may be out of view."
 
 
 class PictureArea(QWidget):
@@ -31,7 +33,8 @@ class PictureArea(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self._wordings: Wordings = {}
+        self._style = shared_style(context)
+        self._style.changed.connect(self._restyle)
         self.subject: Any = None
         self.view_key = ""
         self.picture: Picture | None = None
@@ -47,8 +50,8 @@ class PictureArea(QWidget):
         self.fixes = FixButtons(lambda fix: context.messages.fix_taken.emit(fix, self.subject))
         help = "Scroll to zoom, drag to move, double-click to reset."
         self.reset = icon_button("fit-to-screen-outline", "Reset zoom", self.chart.reset_view, help)
-        help = "Rewords the titles, and sets the range of each axis."
-        self.titles = icon_button("palette-outline", "Style", self._ask_for_titles, help, worded=True)
+        help = "Titles, names, colours, ranges, reference lines and greyscale."
+        self.titles = icon_button("palette-outline", "Style", self._ask_for_style, help, worded=True)
         self.copy = icon_button("content-copy", "Copy", self._copy, "To the clipboard, to paste into a document.")
         self.pin = icon_button("pin-outline", "Pin", self._pin, "Keeps this, with a caption, for the report (Ctrl+P).")
         help = "Saves the picture, or its numbers."
@@ -59,17 +62,18 @@ class PictureArea(QWidget):
 
     def with_style(self, choices: PictureChoices) -> PictureChoices:
         """With the user's own words and styling, for the project."""
-        return replace(choices, wordings=tuple((*old, new) for old, new in self._wordings.items()))
+        return self._style.stored_in(choices)
 
     def show_style(self, choices: PictureChoices) -> None:
-        self._wordings = {(role, old): new for role, old, new in choices.wordings}
+        """Adds a project's styling to that which all pictures share."""
+        self._style.add(choices)
 
     def abilities(self) -> Abilities:
         abilities: Abilities = (
             {"copy": self._copy, "export": self._ask_how_to_export, "pin": self._pin} if self.picture else {}
         )
-        if isinstance(chart := self.picture, Chart):
-            abilities["save_picture"] = lambda: self._ask_where(chart, ExportChoice())
+        if isinstance(self.picture, Chart):
+            abilities["save_picture"] = self._save_picture
         return abilities
 
     def show_picture(self, picture: Picture | str, keep_view: bool = False) -> None:
@@ -83,29 +87,44 @@ class PictureArea(QWidget):
         else:
             self.stack.setCurrentWidget(self.sheet)
             self.sheet.show_sheet(picture)
-        footnote = picture.footnote if isinstance(picture, Chart) else ""
-        self.caption.setText(f"{self.picture.caption}\n{footnote}".strip() if self.picture else "")
+        self._show_caption()
         self.fixes.show_fixes(self.picture.fixes if self.picture else ())
         for widget in (self.tools, self.reset, self.titles):
             widget.setVisible(isinstance(picture, Chart))
         for each in (self.copy, self.pin, self.export):
             each.setEnabled(self.picture is not None)
 
+    @property
+    def _model(self) -> Model | None:
+        return self.subject.model if isinstance(self.subject, Run | Case) else None
+
     def _show_chart(self, chart: Chart, keep_view: bool) -> None:
-        self.chart.show_chart(reworded(chart, self._wordings), keep_view)
+        self.chart.show_chart(styled(chart, self._style.style, self._model), keep_view)
         self.tools.refresh()
 
-    def _ask_for_titles(self) -> None:
+    def _show_caption(self) -> None:
+        lines = [self.picture.caption] if self.picture else []
+        if isinstance(chart := self.picture, Chart):
+            ranged = any((place_of(chart), side) in self._style.style.ranges for side in SIDES)
+            lines += [chart.footnote, RANGED if ranged else ""]
+        self.caption.setText("\n".join(filter(None, lines)))
+
+    def _restyle(self) -> None:
+        if isinstance(chart := self.picture, Chart):
+            if any(isinstance(layer, Branches) for layer in chart.layers):
+                chart = replace(chart, layers=self.chart.as_shown().layers)  # which keeps the folds
+            self._show_chart(chart, keep_view=True)
+            self._show_caption()
+
+    def _ask_for_style(self) -> None:
         def accepted() -> None:
-            self._wordings = dialog.wordings
-            if dialog.view_range != view_range:
-                self.chart.set_view_range(dialog.view_range)
-            if isinstance(self.picture, Chart):
-                self._show_chart(self.picture, keep_view=True)
+            before, after = self._style.style, dialog.chosen
+            self._style.change(after)
+            if (before.ranges, before.lines) != (after.ranges, after.lines):
+                self.chart.reset_view()
 
         if isinstance(self.picture, Chart):
-            view_range = self.chart.view_range()
-            dialog = TitlesDialog(self.picture, self._wordings, view_range, self.window())
+            dialog = StyleDialog(self.picture, self._style.style, self._model, self.window())
             dialog.accepted.connect(accepted)
             dialog.finished.connect(dialog.deleteLater)
             dialog.open()
@@ -124,26 +143,10 @@ class PictureArea(QWidget):
             ask_to_pin(self._context, self, self.picture, self.subject, self.view_key)
 
     def _ask_how_to_export(self) -> None:
-        picture = self.picture
-        if isinstance(picture, Chart):
-            dialog = ExportDialog(self.chart.as_shown(), self.chart.view_range(), self.window())
-            dialog.accepted.connect(lambda: self._ask_where(picture, dialog.choice))
-            dialog.finished.connect(dialog.deleteLater)
-            dialog.open()
-        elif picture is not None:
-            self._ask_where(picture, ExportChoice("csv"))
+        if isinstance(self.picture, Chart):
+            ask_to_export(self._context, self, self.chart.as_shown(), self.chart.view_range())
+        elif self.picture is not None:
+            ask_to_export(self._context, self, self.picture)
 
-    def _ask_where(self, picture: Picture, choice: ExportChoice) -> None:
-        kind = PICTURE if isinstance(picture, Chart) else NUMBERS
-
-        def write(path: Path) -> None:
-            extension = cast(Format, kind.format_of(path))
-            if isinstance(picture, Chart) and extension != "csv":
-                on_show = picture is self.picture
-                chart, view = (self.chart.as_shown(), self.chart.view_range()) if on_show else (picture, None)
-                data = render_chart(chart, replace(choice, format=extension), view)
-                operations.save(self._context, path, lambda _: write_whole(path, lambda file: file.write(data)))
-            else:
-                operations.save(self._context, path, lambda work: save_numbers(picture, path, work))
-
-        dialogs.ask_to_save(self._context, self, "Export", picture.title, kind, write, choice.format)
+    def _save_picture(self) -> None:
+        ask_where(self._context, self, self.chart.as_shown(), ExportChoice(), self.chart.view_range())

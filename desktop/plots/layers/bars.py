@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import faded
-from desktop.plots.layers.stage import ON_BAR, SHORTEST_TARGET, Reaches, Readout, Stage
-from desktop.plots.rulers import Reach, Ruler
+from desktop.plots.greyscale import corners_of, hatch_of, paint_hatching
+from desktop.plots.layers.stage import ON_BAR, SHORTEST_TARGET, PixelItem, Reaches, Readout, Stage
+from desktop.plots.rulers import Reach, Ruler, Viewport
 from engine.core.charts import Bars
 
 MOST_OUTLINED = 80
@@ -39,9 +40,16 @@ def draw(layer: Bars, stage: Stage) -> list[QGraphicsItem]:
         pen = QPen(Qt.PenStyle.NoPen)
         if layer.outlined and len(layer.positions) <= MOST_OUTLINED:
             pen = stage.pen(faded(colour, 0.55) if layer.translucent else faded(stage.theme.paper, 0.6), 0.8)
+            pen = stage.pen(stage.theme.ink, 0.8) if stage.theme.greyscale else pen
         x0, x1, y0, y1 = edges[[2, 3, 0, 1]] if layer.horizontal else edges
         brush = faded(colour, 0.4 if layer.translucent else 1)
         items.append(pg.BarGraphItem(x0=x0, x1=x1, y0=y0, y1=y1, pen=pen, brush=brush))
+
+        def hatch(painter: QPainter, view: Viewport) -> None:
+            corners = corners_of(view.across(x0), view.across(x1), view.down(y0), view.down(y1))
+            paint_hatching(painter, *corners, view.area, stage.theme, layer.colour, layer.translucent)
+
+        items += [PixelItem(stage, hatch)] if hatch_of(stage.theme, layer.colour) else []
     return items + _whiskers(layer, stage)
 
 
@@ -93,8 +101,8 @@ def highlight(layer: Bars, stage: Stage, shares: np.ndarray) -> list[QGraphicsIt
     items = draw(part, stage)
     colour = stage.theme.colour("ink" if layer.colour == "neutral" else layer.colour)
     for item in items:
-        assert isinstance(item, pg.BarGraphItem)
-        item.setOpts(pen=stage.pen(colour, 1.2), brush=faded(colour, 0.7 if layer.translucent else 1))
+        if isinstance(item, pg.BarGraphItem):
+            item.setOpts(pen=stage.pen(colour, 1.2), brush=faded(colour, 0.7 if layer.translucent else 1))
     return items
 
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QTransform
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import STEPS, UNIT_SCALE, faded, ramp, steps_on, stroke
+from desktop.plots.greyscale import corners_of, paint_hatching
 from desktop.plots.layers.stage import ON_BAR, PixelItem, Reaches, Readout, Stage
 from desktop.plots.layers.tree_layout import (
     BADGE_ROOM,
@@ -21,7 +22,7 @@ from desktop.plots.layers.tree_layout import (
 from desktop.plots.lettering import CUTS, MIDDLE, Words
 from desktop.plots.rulers import Reach, ViewRange
 from engine.core import wording
-from engine.core.charts import Branches, Chart
+from engine.core.charts import Branches, Chart, Scale
 
 LARGEST_FIRST_SCALE = 1.2
 SMALLEST_WORDS = 0.4
@@ -55,7 +56,9 @@ class Diagram:
         """The chart with its folds written in, so that it looks the same at any size."""
         self._arrange()
         folded = self._folded if toggled is None else self._folded ^ {toggled}
-        return replace(self._stage.chart, layers=(replace(self.layer, folded=folded),))
+        chart = self._stage.chart
+        scale = chart.scale and Scale(**vars(chart.scale))  # as data, not as it is drawn
+        return replace(chart, layers=(replace(self.layer, folded=folded),), scale=scale)
 
     def to_pixels(self) -> QTransform:
         view, size = self._stage.viewport(), self.layout.size
@@ -122,7 +125,8 @@ class Diagram:
         chart, values = self._stage.chart, self.layer.values[node]
         if chart.groups:
             return self._stage.theme.colour(int(values.argmax()))
-        return QColor(*ramp(False)[min(steps_on(chart.scale or UNIT_SCALE, values)[0], STEPS - 1)].tolist())
+        scale = chart.scale or UNIT_SCALE
+        return QColor(*ramp(scale)[min(steps_on(scale, values)[0], STEPS - 1)].tolist())
 
     def _badge(self, node: int, box: QRectF) -> tuple[QRectF, str] | None:
         if self.layer.leaves[node] == 1:
@@ -152,6 +156,7 @@ class Diagram:
         for group in np.flatnonzero(shares).tolist():
             strip = QRectF(left, top, shares[group] * box.width(), STRIP_HEIGHT)
             painter.fillRect(strip, theme.colour(group) if self._stage.chart.groups else colour)
+            paint_hatching(painter, *corners_of(left, strip.right(), top, strip.bottom()), strip, theme, group)
             left = strip.right()
         if badge := self._badge(node, box):
             inviting = node not in self._layout.unfolded and bool(self._planner.branches[node])

@@ -124,7 +124,7 @@ def _printed(layer: Cells, value: float) -> str:
 def _colours(layer: Cells, stage: Stage) -> np.ndarray:
     """Without a scale there is no colour bar to consult, so more is simply a stronger accent."""
     scale, paper = stage.chart.scale, rgb(stage.theme.stripe)
-    palette = ramp(scale.diverging) if scale else np.linspace(paper, rgb(stage.theme.accent), STEPS).round()
+    palette = ramp(scale) if scale else np.linspace(paper, rgb(stage.theme.colour("accent")), STEPS).round()
     steps = steps_on(scale or UNIT_SCALE, layer.values if layer.shades is None else layer.shades)
     return np.vstack([palette, paper]).astype(np.uint8)[steps]
 

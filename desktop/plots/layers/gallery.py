@@ -1,7 +1,7 @@
 """Small images or signals in rows, each with its words beneath. The rows are as long as suits the plot's shape."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyqtgraph as pg
@@ -10,6 +10,7 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import STEPS, image_of, ramp, scale_reading, steps_on, stroke
+from desktop.plots.greyscale import dashes_of
 from desktop.plots.layers.stage import ON_BACKGROUND, PixelItem, Reaches, Readout, Stage
 from desktop.plots.lettering import MIDDLE, Face, fitted
 from desktop.plots.rulers import Reach, Viewport
@@ -66,7 +67,7 @@ def images_of(layer: Gallery, scale: Scale | None) -> list[QImage]:
     values = layer.values if layer.values.shape[-1] == 3 else layer.values.mean(axis=-1, keepdims=True)
     steps = np.minimum(steps_on(scale or Scale("", *layer.span), values), STEPS - 1)
     pixels = np.empty((*values.shape[:-1], 4), np.uint8)
-    pixels[..., :3] = ramp(scale.diverging)[steps[..., 0]] if scale else steps
+    pixels[..., :3] = ramp(scale)[steps[..., 0]] if scale else steps
     pixels[..., 3] = 255 * ~np.isnan(values).any(axis=-1)
     return [image_of(each) for each in pixels]
 
@@ -99,7 +100,9 @@ def _paint_signal(painter: QPainter, signal: np.ndarray, span: tuple[float, floa
     y = box.bottom() - (0.05 + 0.9 * (signal - span[0]) / (span[1] - span[0])) * box.height()
     for channel in range(channels):
         # Qt is slow to draw a long, jagged line that is wider than a pixel.
-        painter.setPen(stroke(theme.colour(channel if channels > 1 else "accent"), 1.5 if steps < 200 else 1))
+        pen = stroke(theme.colour(channel if channels > 1 else "accent"), 1.5 if steps < 200 else 1)
+        pen.setDashPattern(dashes_of(theme, channel, dashed=False))
+        painter.setPen(pen)
         painter.drawPath(pg.arrayToQPath(x, y[:, channel], connect="finite"))
 
 
@@ -114,6 +117,8 @@ def _tiling(layer: Gallery, stage: Stage, view: Viewport) -> Tiling:
 def draw(layer: Gallery, stage: Stage) -> list[QGraphicsItem]:
     if not layer.values.size:
         return []
+    if stage.theme.greyscale and not layer.signals:
+        layer = replace(layer, values=layer.values.mean(axis=-1, keepdims=True))
     images = images_of(layer, stage.chart.scale)
 
     def paint(painter: QPainter, view: Viewport) -> None:

@@ -41,7 +41,7 @@ def draw(layer: Labels, stage: Stage) -> list[QGraphicsItem]:
         taken: list[QRectF] = []
         for tip, text in [(tip, text) for tip, text in tips if view.area.contains(tip)][:MOST_LABELS]:
             away = _direction(origin, tip) if layer.arrows else RIGHTWARDS if layer.beside else None
-            words = _placed(face.elided(text, widest), face, tip, away, view.area, taken)
+            words = placed(face.elided(text, widest), face, tip, away, view.area, taken)
             if words:
                 taken.append(words.box)
                 painter.setPen(Qt.PenStyle.NoPen)
@@ -72,7 +72,7 @@ def _direction(start: QPointF, end: QPointF) -> QPointF | None:
     return (end - start) / length if length > 0 else None
 
 
-def _placed(
+def placed(
     text: str, face: Face, tip: QPointF, away: QPointF | None, area: QRectF, taken: list[QRectF]
 ) -> Words | None:
     """Inside the plot and clear of earlier words. One that finds no room is left to the read-out."""

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 
 from desktop.plots.colours import faded, rgb, stroke
 from desktop.plots.finish import CURVE_PIXELS
-from desktop.plots.layers.markers import Marker, paint_markers
+from desktop.plots.greyscale import dashes_of, line_colour
+from desktop.plots.layers.markers import Marker, paint_markers, shaped
 from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Readout, Stage
 from desktop.plots.rulers import Reach, Viewport
 from engine.api.pictures import enclosed
@@ -46,10 +47,11 @@ def draw(layer: Line, stage: Stage) -> list[QGraphicsItem]:
         pixels = _thinned(view.across(across), view.down(up), view.area)
         if layer.cased and not layer.dashed:
             painter.strokePath(pg.arrayToQPath(*pixels, connect="finite"), stroke(faded(stage.theme.paper, 0.85), 5))
-        _paint_line(painter, *pixels, colour, layer.dashed)
+        dashes = dashes_of(stage.theme, layer.colour, layer.dashed)
+        _paint_line(painter, *pixels, line_colour(stage.theme, layer.colour), layer.dashed, dashes)
         seen = (dots_x >= view.x[0]) & (dots_x <= view.x[1]) & (dots_y >= view.y[0]) & (dots_y <= view.y[1])
         codes = np.zeros(np.count_nonzero(seen), np.intp)
-        marker = Marker(7 if len(codes) < 60 else 4.5)
+        marker = shaped(Marker(7 if len(codes) < 60 else 4.5), stage.theme, layer)
         paint_markers(painter, view.across(dots_x[seen]), view.down(dots_y[seen]), codes, rgb(colour)[None], marker)
 
     return [*items, PixelItem(stage, paint)]
@@ -117,16 +119,18 @@ def _thinned(x: np.ndarray, y: np.ndarray, area: QRectF) -> tuple[np.ndarray, np
     return x[moves], y[moves]
 
 
-def _paint_line(painter: QPainter, x: np.ndarray, y: np.ndarray, colour: QColor, dashed: bool) -> None:
+def _paint_line(
+    painter: QPainter, x: np.ndarray, y: np.ndarray, colour: QColor, thin: bool, dashes: list[float]
+) -> None:
     finite = np.isfinite(x) & np.isfinite(y)
     if not (finite[1:] & finite[:-1]).any():
         return
     extent = np.ptp(x[finite]) + np.ptp(y[finite])
     tangled = np.nansum(np.hypot(np.diff(x), np.diff(y))) > TANGLED * extent
-    pen = stroke(colour, 1 if tangled else CURVE_PIXELS * (0.75 if dashed else 1))
+    pen = stroke(colour, 1 if tangled else CURVE_PIXELS * (0.75 if thin else 1))
     pen.setCosmetic(bool(tangled))
-    if dashed:
-        pen.setDashPattern([4, 3])
+    if dashes:
+        pen.setDashPattern(dashes)
     # Qt takes seconds to stroke a path that keeps doubling back, but no time for its pieces one by one.
     step = TANGLED_PIECE if tangled else len(x)
     for start in range(0, len(x) - 1, step):

@@ -1,7 +1,7 @@
-"""Round markers: stamped from a small image on screen, and drawn as circles in an export."""
+"""Markers: stamped from a small image on screen, and drawn as shapes in an export."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,23 +10,50 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from desktop.plots.colours import faded
+from desktop.plots.greyscale import WIDEST_SHAPE, shape_of, shape_path
 from desktop.plots.page import Paper
+from desktop.services.theme import Theme
+from engine.core.charts import NO_GROUP, Colour, Line, Points
 
 STAMPS_IN_A_ROW = 64
+# Any smaller, shapes are all alike, and an outline would hide their grey.
+SMALLEST_SHAPE = 4.5
 
 
 @dataclass(frozen=True)
 class Marker:
+    """Round, unless `shapes` has one for each colour of the palette."""
+
     diameter: float
     opacity: float = 1.0
     outline: str | None = None
     hollow: bool = False
+    shapes: tuple[str, ...] = ()
 
     def tools(self, colour: QColor) -> tuple[QPen, QColor]:
         if self.hollow:
             return QPen(faded(colour, self.opacity), 1.1), QColor(Qt.GlobalColor.transparent)
         outline = QPen(faded(self.outline, 0.8), min(self.diameter / 8, 0.8)) if self.outline else None
         return outline or QPen(Qt.PenStyle.NoPen), faded(colour, self.opacity)
+
+    def draw(self, painter: QPainter, middle: QPointF, code: int) -> None:
+        if self.shapes and self.shapes[code] != "circle":
+            painter.drawPath(shape_path(self.shapes[code], self.diameter).translated(middle))
+        else:
+            painter.drawEllipse(middle, self.diameter / 2, self.diameter / 2)
+
+
+def shaped(marker: Marker, theme: Theme, layer: Points | Line, colours: int = 1) -> Marker:
+    """In greyscale, with a shape for each of the layer's `colours`, of which the last is for gaps if it has several."""
+    if not theme.greyscale or marker.hollow:
+        return marker
+    own: list[Colour] = [layer.colour]
+    if isinstance(layer, Points) and layer.groups is not None:
+        own = [*range(colours - 1), NO_GROUP]
+    elif isinstance(layer, Points) and layer.shades is not None:
+        own = [*[0] * (colours - 1), NO_GROUP]
+    outline = theme.ink if marker.diameter >= SMALLEST_SHAPE else marker.outline
+    return replace(marker, shapes=tuple(shape_of(theme, colour) for colour in own), outline=outline)
 
 
 def paint_markers(
@@ -44,7 +71,7 @@ def paint_markers(
                 in_hand = code
                 painter.setPen(tools[code][0])
                 painter.setBrush(Qt.BrushStyle.NoBrush if marker.hollow else tools[code][1])
-            painter.drawEllipse(QPointF(across, down), marker.diameter / 2, marker.diameter / 2)
+            marker.draw(painter, QPointF(across, down), code)
         return
     ratio = painter.device().devicePixelRatioF()
     stamps, side = _stamps(palette.tobytes(), marker, ratio)
@@ -62,7 +89,7 @@ def paint_markers(
 @lru_cache(maxsize=32)
 def _stamps(palette: bytes, marker: Marker, ratio: float) -> tuple[QPixmap, int]:
     colours = np.frombuffer(palette, np.uint8).reshape(-1, 3).tolist()
-    side = math.ceil((marker.diameter + 2) * ratio) | 1
+    side = math.ceil((marker.diameter * (WIDEST_SHAPE if marker.shapes else 1) + 2) * ratio) | 1
     stamps = QPixmap(side * min(len(colours), STAMPS_IN_A_ROW), side * math.ceil(len(colours) / STAMPS_IN_A_ROW))
     stamps.fill(Qt.GlobalColor.transparent)
     with QPainter(stamps) as painter:
@@ -73,6 +100,5 @@ def _stamps(palette: bytes, marker: Marker, ratio: float) -> tuple[QPixmap, int]
             pen, fill = marker.tools(QColor(*colour))
             painter.setPen(pen)
             painter.setBrush(fill)
-            middle = QPointF(column + 0.5, row + 0.5) * side / ratio
-            painter.drawEllipse(middle, marker.diameter / 2, marker.diameter / 2)
+            marker.draw(painter, QPointF(column + 0.5, row + 0.5) * side / ratio, code)
     return stamps, side

@@ -10,11 +10,11 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from desktop.plots.colours import STEPS, UNIT_SCALE, class_palette, image_of, ramp, rgb, scale_reading, steps_on
-from desktop.plots.layers.markers import Marker, paint_markers
+from desktop.plots.layers.markers import Marker, paint_markers, shaped
 from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Readout, Stage, paint_grid
 from desktop.plots.rulers import Reach, Ruler, Span, Viewport
 from engine.api.pictures import Cloud, Colouring, Raster, enclosed
-from engine.core.charts import Boxes, Points, Surface
+from engine.core.charts import NO_GROUP, Boxes, Points, Surface
 
 MOST_MARKERS = 20_000
 MOST_MARKERS_IN_A_PANEL = 4_000
@@ -70,7 +70,7 @@ def _item(layer: Points, stage: Stage, cloud: Cloud, selected: bool = False) -> 
             paint_grid(painter, view, image_of(shown.pixels), shown.x_span, shown.y_span, smooth=False)
             return
         x, y = view.across(cloud.x[shown]), view.down(cloud.y[shown])
-        marker = _marker(layer, stage, view, len(shown))
+        marker = shaped(_marker(layer, stage, view, len(shown)), stage.theme, layer, len(cloud.colouring.palette))
         if selected and len(shown) <= MOST_OUTLINED:
             marker = replace(marker, opacity=1.0, outline=stage.theme.ink)
         if not layer.rings and any(isinstance(other, Surface) and other.groups is None for other in stage.chart.layers):
@@ -128,7 +128,7 @@ def _colouring(layer: Points, stage: Stage) -> Colouring:
         return Colouring(codes, palette)
     if layer.shades is not None:
         scale = stage.chart.scale or UNIT_SCALE
-        palette = np.vstack([ramp(scale.diverging), rgb(stage.theme.neutral)])
+        palette = np.vstack([ramp(scale), rgb(stage.theme.colour(NO_GROUP))])
         return Colouring(steps_on(scale, layer.shades), palette, STEPS)
     return Colouring(np.zeros(len(layer.x), np.intp), rgb(stage.theme.colour(layer.colour))[None])
 

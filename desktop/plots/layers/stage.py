@@ -16,7 +16,7 @@ from desktop.plots.finish import Finish
 from desktop.plots.lettering import Faces
 from desktop.plots.rulers import Reach, Ruler, Span, Viewport, ViewRange
 from desktop.services.theme import Theme
-from engine.core.charts import GAP_NAME, Chart, Colour
+from engine.core.charts import Chart, Colour
 
 Made = TypeVar("Made")
 Reaches = tuple[list[Reach], list[Reach]]
@@ -85,7 +85,7 @@ class Stage:
         return pen
 
     def group_line(self, group: int) -> str:
-        name = self.chart.groups[group] if 0 <= group < len(self.chart.groups) else GAP_NAME
+        name = self.chart.groups[group] if 0 <= group < len(self.chart.groups) else self.chart.gap_name
         return f"{self.chart.groups_label}: {name}" if self.chart.groups_label else name
 
     def series_name(self, name: str, colour: Colour) -> str:

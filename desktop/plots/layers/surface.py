@@ -30,13 +30,18 @@ def draw(layer: Surface, stage: Stage) -> list[QGraphicsItem]:
     drawn = ~np.isnan(layer.values)
     if layer.groups is None:
         scale = stage.chart.scale or UNIT_SCALE
-        pixels[..., :3] = ramp(scale.diverging)[np.minimum(steps_on(scale, layer.values), STEPS - 1)]
+        pixels[..., :3] = ramp(scale)[np.minimum(steps_on(scale, layer.values), STEPS - 1)]
     else:
         count = max(len(stage.chart.groups), int(layer.groups.max()) + 1, 2)
         # The likeliest of n classes has at least 1/n.
         certainty = np.clip((np.nan_to_num(layer.values) - 1 / count) / (1 - 1 / count), 0, 1)
         tint = (FAINTEST_TINT + (STRONGEST_TINT - FAINTEST_TINT) * certainty)[..., None]
+        if stage.theme.greyscale:  # lightness cannot tell both the class and how certain it is
+            tint = np.full_like(tint, STRONGEST_TINT)
         pixels[..., :3] = class_palette(stage.theme, count)[layer.groups] * tint + rgb(stage.theme.paper) * (1 - tint)
+        if stage.theme.greyscale:
+            across, up = (np.diff(layer.groups, axis=at, prepend=layer.groups.take([0], at)) != 0 for at in (1, 0))
+            pixels[across | up, :3] = rgb(stage.theme.accent)
     pixels[..., 3] = 255 * drawn
     columns, x_span = _samples(stage.x, layer.x_span, pixels.shape[1], layer.even_as_drawn)
     rows, y_span = _samples(stage.y, layer.y_span, pixels.shape[0], layer.even_as_drawn)

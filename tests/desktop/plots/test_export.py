@@ -1,15 +1,16 @@
 import re
+import struct
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QByteArray, QSettings
+from PySide6.QtCore import QByteArray, QRectF, QSettings
 from PySide6.QtGui import QFontDatabase, QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from desktop.pages.pictures.export_dialog import ExportDialog
-from desktop.plots.export import ExportChoice, copy_chart, render_chart
+from desktop.plots.export import ExportChoice, Mosaic, copy_chart, render_chart
 from desktop.plots.finish import Finish
 from desktop.services.theme import LIGHT
 from engine.core.charts import Axis, Bars, Chart, Labels, Line, Panel
@@ -123,7 +124,8 @@ def test_the_dialog_remembers_only_what_was_accepted(new_dialog):
     dialog = new_dialog()
     assert "1,890 × 1,181 pixels" in dialog.hint.text()
     dialog.format_box.setCurrentText("PDF")
-    dialog.numbers["width_mm"].setValue(85)
+    dialog.unit_box.choose("cm")
+    dialog.lengths["width_mm"].setValue(8.5)
     dialog.flags["grid"].setChecked(False)
     assert not dialog.numbers["dpi"].isEnabled()
     dialog.reject()
@@ -134,18 +136,19 @@ def test_the_dialog_remembers_only_what_was_accepted(new_dialog):
 
 def test_the_dialog_limits_a_huge_picture_and_says_so(new_dialog):
     dialog = new_dialog()
-    for name in ("width_mm", "height_mm", "dpi"):
-        dialog.numbers[name].setValue(9999)
+    for box in (*dialog.lengths.values(), dialog.numbers["dpi"]):
+        box.setValue(9999)
     assert dialog.choice == ExportChoice("png", 600, 600, 299)
     assert "limited to 299 dpi" in dialog.hint.text()
 
 
 def test_the_dialog_shrinks_text_that_would_fill_the_page_and_previews_the_shape(new_dialog, qtbot):
     dialog = new_dialog()
-    for name, value in {"width_mm": 50.8, "height_mm": 101.6, "text_points": 30}.items():
-        dialog.numbers[name].setValue(value)
+    dialog.unit_box.choose("inches")
+    for name, value in {"width_mm": 2, "height_mm": 4, "text_points": 30}.items():
+        (dialog.lengths | dialog.numbers)[name].setValue(value)
     assert dialog.choice.finish.text_points == pytest.approx(8.6, abs=0.15) and "text is limited" in dialog.hint.text()
-    qtbot.waitUntil(lambda: not dialog.pause.isActive())
+    qtbot.waitUntil(lambda: not dialog.preview.pause.isActive())
     assert dialog.preview.pixmap().size().toTuple() == (172, 344)
 
 
@@ -191,3 +194,59 @@ def test_a_figure_one_column_wide_gives_its_whole_width_to_the_plot():
     drawn = pixels(png(Chart("", HIDDEN, HIDDEN, (line,)), width_mm=85, height_mm=60))
     coloured = np.ptp(drawn, axis=2) > 60
     assert coloured.mean(axis=1).max() > 0.85 and coloured[: len(drawn) // 5].any()
+
+
+def tiff_tags(data):
+    """By the TIFF 6.0 specification, without Qt: the first value of each tag."""
+    order = {b"II": "<", b"MM": ">"}[data[:2]]
+    (start,) = struct.unpack_from(f"{order}I", data, 4)
+    tags = {277: 1}  # the default number of channels
+    for place in range(*struct.unpack_from(f"{order}H", data, start)):
+        tag, kind, _, value = struct.unpack_from(f"{order}HHI4s", data, start + 2 + 12 * place)
+        (tags[tag],) = struct.unpack_from(order + ("H" if kind == 3 else "I"), value)
+        if kind == 5:
+            tags[tag] = np.divide(*struct.unpack_from(f"{order}II", data, tags[tag]))
+    return tags
+
+
+@pytest.mark.parametrize(("dpi", "greyscale"), [(300, False), (600, True), (254, False)])
+def test_tiff_loses_nothing_and_records_its_resolution(charts, dpi, greyscale):
+    choice = ExportChoice("tiff", 76.2, 50.8, dpi, Finish(greyscale=greyscale))
+    data = render_chart(charts["histogram"], choice)
+    tags = tiff_tags(data)
+    assert (tags[256], tags[257], tags[259], tags[277]) == (3 * dpi, 2 * dpi, 5, 1 if greyscale else 3)  # 5 is LZW
+    assert [tags[tag] * {2: 1, 3: 2.54}[tags[296]] for tag in (282, 283)] == pytest.approx([dpi, dpi], abs=1e-3)
+    as_png = render_chart(charts["histogram"], replace(choice, format="png"))
+    assert (pixels(QImage.fromData(data)) == pixels(QImage.fromData(as_png))).all()
+
+
+def test_a_size_is_kept_exactly_while_its_unit_changes(new_dialog):
+    dialog = new_dialog()
+    dialog.purpose_box.setCurrentText("A journal, one column")
+    dialog.purpose_box.activated.emit(0)
+    for unit, shown in {"inches": 3.35, "mm": 85, "cm": 8.5}.items():
+        dialog.unit_box.choose(unit)
+        assert (dialog.lengths["width_mm"].value(), dialog.choice.width_mm) == (shown, 85)
+    dialog.unit_box.choose("inches")
+    dialog.lengths["width_mm"].setValue(3.5)
+    dialog.accept()
+    again = new_dialog()
+    assert again.lengths["width_mm"].text() == "3.50 in" and again.choice.dots(300).width() == 1050
+
+
+def test_a_mosaic_puts_each_chart_in_its_own_rectangle(qtbot, settings, charts):
+    def block(colour):
+        return Chart("", HIDDEN, HIDDEN, (Bars(np.array([0.5]), np.array([5.0]), 5, colour=colour),))
+
+    tiles = (QRectF(0, 0, 0.25, 1), QRectF(0.25, 0, 0.75, 0.5), QRectF(0.25, 0.5, 0.75, 0.5))
+    mosaic = Mosaic("Wards <b>", tuple(zip(map(block, range(3)), tiles, strict=True)))
+    image = png(mosaic, dpi=96)
+    found = [image.pixelColor(*at).name() for at in ((70, 200), (400, 100), (400, 300), (151, 200))]
+    assert found == [*LIGHT.classes[:3], "#ffffff"]
+    pair = Mosaic("Wards <b>", ((charts["roc"], tiles[1]), (charts["boxes"], tiles[2])))
+    assert {"Wards <b>", "ROC", "Boxes"} <= {text.text.strip() for text in svg_tree(pair).iter(f"{SVG}text")}
+    qtbot.addWidget(dialog := ExportDialog(mosaic))
+    assert "csv" not in dialog.format_box.values and "text is limited" in dialog.hint.text()
+    copy_chart(mosaic)
+    assert QGuiApplication.clipboard().image().width() > 2 * ExportChoice().dots(300).width()
+    QGuiApplication.clipboard().clear()
