@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from typing import TypeGuard
 
 import numpy as np
 import pyqtgraph as pg
@@ -13,7 +14,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF, qGray
 
 from desktop.plots.colours import GreyScale, stroke
 from desktop.services.theme import Theme
-from engine.core.charts import NO_GROUP, Chart, Colour, Panel
+from engine.core.charts import NO_GROUP, Bars, Chart, Colour, Layer, Panel
 
 # Shares of the way from ink to paper. Any darker, a bar would hide its whisker.
 DARKEST, PALEST, MAIN, NEUTRAL = 0.24, 0.8, 0.4, 0.62
@@ -45,6 +46,7 @@ def dressed(chart: Chart, theme: Theme) -> tuple[Chart, Theme]:
     """Ready to draw, in the colours that the user chose or in greys."""
     if not chart.greyscale:
         return chart, replace(theme, chosen=chart.colours)
+    chart = _without_tones(chart)
     layers = (layer.layer if isinstance(layer, Panel) else layer for layer in chart.layers)
     places = [colour + 1 for layer in layers if isinstance(colour := getattr(layer, "colour", None), int)]
     count = min(max(2, len(chart.groups), *places), MOST_GREYS)
@@ -58,6 +60,17 @@ def dressed(chart: Chart, theme: Theme) -> tuple[Chart, Theme]:
     classes = tuple(map(grey, np.linspace(DARKEST, PALEST, count)))
     theme = replace(theme, classes=classes, greyscale=True, **own)  # type: ignore[arg-type]
     return replace(chart, scale=chart.scale and GreyScale(**vars(chart.scale))), theme
+
+
+def _without_tones(chart: Chart) -> Chart:
+    """The steps of a rating scale become groups, in their order; as tones, its two ends would look alike."""
+    tones = sorted({layer.colour for layer in chart.layers if _is_toned(layer)})
+    layers = (replace(each, colour=tones.index(each.colour)) if _is_toned(each) else each for each in chart.layers)
+    return replace(chart, layers=tuple(layers))
+
+
+def _is_toned(layer: Layer) -> TypeGuard[Bars]:
+    return isinstance(layer, Bars) and isinstance(layer.colour, float)
 
 
 def _grey(level: int) -> str:

@@ -1,13 +1,12 @@
 """The user's own words, colours, ranges and lines, and a chart with them put in."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from desktop.plots.layers import kind_of
-from desktop.plots.layers.references import MEASURED
 from desktop.plots.legend import entries_of
 from desktop.plots.rulers import PADDING, Ruler, Span
 from engine.api.predicting import Model
@@ -21,6 +20,7 @@ Reference = tuple[Side, float, str]
 
 SIDES: tuple[Side, Side] = ("x", "y")
 FIELDS: dict[Side, str] = {"x": "&Across", "y": "&Up"}
+MEASURED = ("number", "whole", "date")
 LISTED = (Points, Line, Bars, Boxes)
 MAIN_COLOUR: Key = ("colour", "accent")
 LEVEL_OF = "level of "
@@ -56,7 +56,7 @@ def styled(chart: Chart, style: ChartStyle, model: Model | None = None) -> Chart
     for side in SIDES:
         ends = style.ranges.get((place_of(plain), side))
         if axis_of(plain, side).kind in MEASURED and (ends or any(each[0] == side for each in lines)):
-            chart = _with_span(chart, side, _span(plain, side, lines, ends or (None, None)))
+            chart = _with_axis(chart, side, span=_span(plain, side, lines, ends or (None, None)))
     if style.colours:
         chosen = {name.colour: colour_of(name, style) for name in names_of(plain, model)}
         chart = replace(chart, colours=tuple((at, own) for at, own in chosen.items() if at is not None and own))
@@ -72,13 +72,7 @@ def place_of(chart: Chart) -> str:
 
 
 def axis_of(chart: Chart, side: Side) -> Axis:
-    """The chart's own, or the one that its panels share."""
-    outer: Axis = getattr(chart, side)
-    inner = [getattr(layer, side) for layer in chart.layers if isinstance(layer, Panel)]
-    shown: list[Axis] = [axis for axis in inner if axis.kind != "hidden"]
-    if outer.kind != "hidden" or not shown:
-        return outer
-    return replace(shown[0], label=next((axis.label for axis in (outer, *shown) if axis.label), ""))
+    return chart.x if side == "x" else chart.y
 
 
 def lines_of(chart: Chart, style: ChartStyle) -> tuple[Reference, ...]:
@@ -105,23 +99,24 @@ def title_keys(chart: Chart) -> dict[str, Key]:
 
 
 def names_of(chart: Chart, model: Model | None) -> list[Name]:
-    """The legend's entries, the colour of marks that it does not list, and then the levels along the axes."""
+    """The legend's entries, the colour of marks that it does not list, and then the levels of axes and panels."""
     found = {name.key: name for name in _entries(chart, model)}
     plain = (getattr(layer, "colour", None) == "accent" and not _coloured_by_row(layer) for layer in _layers(chart))
     tinted = chart.scale is None and any(isinstance(layer, Cells) for layer in _layers(chart))
     if (tinted or any(plain)) and all(name.colour != "accent" for name in found.values()):
         found[MAIN_COLOUR] = Name(MAIN_COLOUR, "accent")
-    for axis in (axis_of(chart, side) for side in SIDES):
-        role = _role(chart, axis.label, axis.ticks, model)
-        for tick in filter(None, axis.ticks):
-            found.setdefault((role, tick), Name((role, tick)))
+    panels = [(chart.facets.label, chart.facets.titles)] if chart.facets else []
+    for label, levels in ((chart.x.label, chart.x.ticks), (chart.y.label, chart.y.ticks), *panels):
+        role = _role(chart, label, levels, model)
+        for level in filter(None, levels):
+            found.setdefault((role, level), Name((role, level)))
     return list(found.values())
 
 
 def colour_of(name: Name, style: ChartStyle) -> str:
     """Empty if none was chosen. An entry that does not say what column it is from may be any column's level."""
     role, text = name.colour_key
-    if name.colour_key in style.colours or role.startswith(LEVEL_OF) or not isinstance(name.colour, int):
+    if name.colour_key in style.colours or role.startswith(LEVEL_OF) or isinstance(name.colour, str):
         return style.colours.get(name.colour_key, "")
     return next((own for key, own in style.colours.items() if key[0].startswith(LEVEL_OF) and key[1] == text), "")
 
@@ -186,21 +181,9 @@ def _span(chart: Chart, side: Side, lines: tuple[Reference, ...], ends: Ends) ->
     return (low, high) if low < high and (low > 0 or not axis_of(chart, side).log) else usual
 
 
-def _with_axes(chart: Chart, side: Side, change: Callable[[Axis], Axis]) -> Chart:
-    """Changes each axis that `axis_of` stands for."""
-
-    def changed(holder: Chart | Panel) -> Chart | Panel:
-        axis = getattr(holder, side)
-        return holder if axis.kind == "hidden" else replace(holder, **{side: change(axis)})  # type: ignore[arg-type]
-
-    if getattr(chart, side).kind != "hidden":
-        return changed(chart)  # type: ignore[return-value]
-    layers = tuple(changed(layer) if isinstance(layer, Panel) else layer for layer in chart.layers)
-    return replace(chart, layers=layers)  # type: ignore[arg-type]
-
-
-def _with_span(chart: Chart, side: Side, span: Span) -> Chart:
-    return _with_axes(chart, side, lambda axis: replace(axis, span=span))
+def _with_axis(chart: Chart, side: Side, **changes: Any) -> Chart:
+    axis = replace(axis_of(chart, side), **changes)
+    return replace(chart, x=axis) if side == "x" else replace(chart, y=axis)
 
 
 def _renamed(chart: Chart, wordings: Mapping[Key, str], model: Model | None) -> Chart:
@@ -213,41 +196,29 @@ def _renamed(chart: Chart, wordings: Mapping[Key, str], model: Model | None) -> 
             return replace(layer, name=new)
         return layer
 
-    for side in SIDES:
-        if (shared := axis_of(chart, side)).ticks:
-            role = _role(chart, shared.label, shared.ticks, model)
-            ticks = {tick: wordings[role, tick] for tick in shared.ticks if (role, tick) in wordings}
-            chart = _with_ticks(chart, side, ticks)
+    def levels(label: str, own: tuple[str, ...]) -> tuple[str, ...]:
+        role = _role(chart, label, own, model)
+        return tuple(wordings.get((role, level), level) for level in own)
+
+    x, y, facets = chart.x, chart.y, chart.facets
     return replace(
         chart,
+        x=replace(x, ticks=levels(x.label, x.ticks)),
+        y=replace(y, ticks=levels(y.label, y.ticks)),
+        facets=facets and replace(facets, titles=levels(facets.label, facets.titles)),
         layers=tuple(map(renamed, chart.layers)),
         groups=tuple(words.get((group, place), group) for place, group in enumerate(chart.groups)),
         gap_name=words.get((chart.gap_name, NO_GROUP)) or chart.gap_name,
     )
 
 
-def _with_ticks(chart: Chart, side: Side, new: Mapping[str, str]) -> Chart:
-    return _with_axes(chart, side, lambda axis: replace(axis, ticks=tuple(new.get(tick, tick) for tick in axis.ticks)))
-
-
 def _retitled(chart: Chart, keys: Mapping[str, Key], wordings: Mapping[Key, str]) -> Chart:
     words = {name: wordings[key] for name, key in keys.items() if key in wordings}
     for side, name in FIELDS.items():
-        if name in words:
-            chart = _with_label(chart, side, keys[name][1], words[name])
+        chart = _with_axis(chart, side, label=words[name]) if name in words else chart
     return replace(
         chart,
         title=words.get("&Title", chart.title),
         groups_label=chart.groups_label if chart.scale else words.get("&Legend", chart.groups_label),
         scale=chart.scale and replace(chart.scale, label=words.get("&Legend", chart.scale.label)),
     )
-
-
-def _with_label(chart: Chart, side: Side, old: str, new: str) -> Chart:
-    """A hidden outer axis may carry the label of the panels' axes."""
-
-    def relabelled(axis: Axis) -> Axis:
-        return replace(axis, label=new) if axis.label == old else axis
-
-    chart = _with_axes(chart, side, relabelled)
-    return replace(chart, **{side: relabelled(getattr(chart, side))}) if old else chart  # type: ignore[arg-type]

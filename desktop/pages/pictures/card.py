@@ -57,7 +57,9 @@ class PictureArea(QWidget):
         help = "Saves the picture, or its numbers."
         self.export = icon_button("tray-arrow-down", "Export", self._ask_how_to_export, help, worded=True)
         self.strip = row((self.tools, 99), None, self.reset, self.copy, self.pin, self.titles, self.export, spacing=2)
-        below = row((self.caption, 1), self.fixes)
+        self.ranged = label(RANGED, "help", wrap=True)
+        self.ranged.hide()
+        below = row((column(self.caption, self.ranged, spacing=0), 1), self.fixes)
         self.card = boxed(column(self.strip, (self.stack, 1), below, margin=6, spacing=2), "card")
 
     def with_style(self, choices: PictureChoices) -> PictureChoices:
@@ -78,6 +80,7 @@ class PictureArea(QWidget):
 
     def show_picture(self, picture: Picture | str, keep_view: bool = False) -> None:
         self.picture = None if isinstance(picture, str) else picture
+        self.ranged.hide()
         if isinstance(picture, str):
             self.message.setText(picture)
             self.stack.setCurrentWidget(self.message)
@@ -87,34 +90,31 @@ class PictureArea(QWidget):
         else:
             self.stack.setCurrentWidget(self.sheet)
             self.sheet.show_sheet(picture)
-        self._show_caption()
+        footnote = picture.footnote if isinstance(picture, Chart) else ""
+        self.caption.setText(f"{self.picture.caption}\n{footnote}".strip() if self.picture else "")
         self.fixes.show_fixes(self.picture.fixes if self.picture else ())
         for widget in (self.tools, self.reset, self.titles):
             widget.setVisible(isinstance(picture, Chart))
         for each in (self.copy, self.pin, self.export):
             each.setEnabled(self.picture is not None)
 
+    def styled(self, chart: Chart) -> Chart:
+        return styled(chart, self._style.style, self._model)
+
     @property
     def _model(self) -> Model | None:
         return self.subject.model if isinstance(self.subject, Run | Case) else None
 
     def _show_chart(self, chart: Chart, keep_view: bool) -> None:
-        self.chart.show_chart(styled(chart, self._style.style, self._model), keep_view)
+        self.chart.show_chart(self.styled(chart), keep_view)
+        self.ranged.setVisible(any((place_of(chart), side) in self._style.style.ranges for side in SIDES))
         self.tools.refresh()
-
-    def _show_caption(self) -> None:
-        lines = [self.picture.caption] if self.picture else []
-        if isinstance(chart := self.picture, Chart):
-            ranged = any((place_of(chart), side) in self._style.style.ranges for side in SIDES)
-            lines += [chart.footnote, RANGED if ranged else ""]
-        self.caption.setText("\n".join(filter(None, lines)))
 
     def _restyle(self) -> None:
         if isinstance(chart := self.picture, Chart):
             if any(isinstance(layer, Branches) for layer in chart.layers):
                 chart = replace(chart, layers=self.chart.as_shown().layers)  # which keeps the folds
             self._show_chart(chart, keep_view=True)
-            self._show_caption()
 
     def _ask_for_style(self) -> None:
         def accepted() -> None:

@@ -9,9 +9,9 @@ from desktop.pages.pictures.axis_fields import LineField, RangeField
 from desktop.pages.pictures.name_table import COLOUR, LONGEST, NameTable
 from desktop.pages.pictures.preview import PagePreview
 from desktop.plots.export import ExportChoice
-from desktop.plots.layers.references import MEASURED
 from desktop.plots.styling import (
     FIELDS,
+    MEASURED,
     SIDES,
     ChartStyle,
     Reference,

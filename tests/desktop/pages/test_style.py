@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QColorDialog, QDialogButtonBox
 
 import engine
-from desktop.pages.pictures.card import RANGED, PictureArea
+from desktop.pages.pictures.card import PictureArea
 from desktop.pages.pictures.export_dialog import ExportDialog, ask_to_export
 from desktop.pages.pictures.name_table import COLOUR, SHOWN
 from desktop.pages.pictures.pinning import PinDialog
@@ -91,7 +91,7 @@ def test_styling_shows_in_the_window_the_copy_the_export_and_the_pin_and_is_save
         assert chart.references == (("x", NEW_YEAR + 31 * 86_400, "New drug"),)
 
     check(area.chart.as_shown())
-    assert has_red(area.chart.grab().toImage()) and RANGED in area.caption.text()
+    assert has_red(area.chart.grab().toImage()) and area.ranged.isVisible()
     user.click(area.copy)
     assert has_red(QGuiApplication.clipboard().image())
     QGuiApplication.clipboard().clear()

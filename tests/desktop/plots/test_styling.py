@@ -11,7 +11,7 @@ from desktop.plots.greyscale import DARKEST, corners_of, dressed, paint_hatching
 from desktop.plots.legend import entries_of
 from desktop.plots.styling import MAIN_COLOUR, ChartStyle, names_of, place_of, styled
 from desktop.services.theme import DARK, LIGHT
-from engine.core.charts import Axis, Bars, Cells, Chart, Line, Panel, Points, Scale
+from engine.core.charts import Axis, Bars, Cells, Chart, Facets, Line, Panel, Points, Scale
 from tests.desktop.plots.test_export import HIDDEN, SVG, pixels, png, svg_tree
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -23,14 +23,6 @@ def wards(label="ward"):
     bars = [Bars(UNIT + at / 3, UNIT + 1, 0.3, name, at) for at, name in enumerate("12")]
     trend = Line(UNIT, UNIT, "2 (trend)", 1)
     return Chart("Stays", Axis(label, "category", ("1", "2")), Axis("Days"), (*bars, trend), groups_label=label)
-
-
-def panels():
-    x, y = Axis("Dose", span=(0, 1)), Axis("Pain", span=(0, 1))
-    layers = (Line(UNIT, UNIT / 9, "North", 0), Points(UNIT / 2, UNIT / 9, groups=np.array([0, 1])))
-    cells = tuple(Panel(column, 0, x, y, layer) for column in range(2) for layer in layers)
-    outer = Axis(kind="hidden", span=(-0.5, 1.5)), Axis(kind="hidden", span=(-0.5, 0.5))
-    return Chart("Panels", *outer, cells, groups=("North", "South"), groups_label="site")
 
 
 def seen(view, chart):
@@ -77,14 +69,26 @@ def test_a_reference_line_is_drawn_at_its_value_even_beyond_the_data(view, axis,
     assert "a <limit" in {text.text.strip() for text in svg_tree(chart).iter(f"{SVG}text")}
 
 
-def test_styling_reaches_into_panels():
-    place = place_of(panels())
-    wordings = {("level of site", "North"): "Leeds", ("label", "Pain"): "Score"}
-    style = ChartStyle(wordings, ranges={(place, "x"): (None, 4)}, lines={place: (("y", 0.5, "Mild"),)})
-    chart = styled(panels(), style)
-    assert {(panel.x.span, panel.y.label) for panel in chart.layers} == {((0, 4), "Score")}
-    assert (chart.layers[0].layer.name, chart.groups) == ("Leeds", ("Leeds", "South"))
-    assert [text.text.strip() for text in svg_tree(chart).iter(f"{SVG}text")].count("Mild") == 2
+def test_small_multiples_each_have_the_line_and_their_levels_new_name():
+    chart = replace(wards(), facets=Facets("site", ("North", "South"), (0, 1, 1)))
+    style = ChartStyle({("level of site", "North"): "Leeds"}, lines={place_of(chart): (("y", 0.5, "Mild"),)})
+    assert ("level of site", "South") in [name.key for name in names_of(chart, None)]
+    texts = [text.text.strip() for text in svg_tree(styled(chart, style)).iter(f"{SVG}text")]
+    assert (texts.count("Mild"), texts.count("Leeds"), texts.count("North")) == (2, 1, 0)
+
+
+def test_a_level_has_its_colour_inside_a_panel():
+    cell = Axis("", "category", ("a",))
+    panel = Panel(0, 0, HIDDEN, HIDDEN, Points(UNIT[:1] + 0.5, UNIT[:1] + 0.5, groups=np.array([0])))
+    chart = Chart("", cell, cell, (panel,), groups=("North",), groups_label="site")
+    image = pixels(png(styled(chart, ChartStyle(colours={("level of site", "North"): RED})), dpi=96))[60:]
+    assert (image[..., 0] - image[..., 2] > 200).any()
+
+
+def test_in_greyscale_the_steps_of_a_rating_scale_keep_their_order():
+    bars = tuple(Bars(UNIT, UNIT, name=f"{tone}", colour=tone) for tone in (0.0, 0.25, 0.5, 0.75, 1.0))
+    chart, theme = dressed(Chart("", HIDDEN, HIDDEN, bars, greyscale=True), LIGHT)
+    assert (np.diff([theme.colour(entry.colour).lightness() for entry in entries_of(chart)]) > 25).all()
 
 
 def test_a_range_that_no_longer_suits_gives_way():
