@@ -150,4 +150,6 @@ def _trimmed(shape: QPainterPath, limit: QRectF) -> QPainterPath:
         return shape
     frame = QPainterPath()
     frame.addRect(limit)
-    return shape.intersected(frame)
+    trimmed = shape.intersected(frame)
+    trimmed.closeSubpath()  # or its outline would lack a side
+    return trimmed

@@ -66,9 +66,13 @@ def styled(chart: Chart, style: ChartStyle, model: Model | None = None) -> Chart
 
 
 def place_of(chart: Chart) -> str:
-    """It stays the same as colours and panels are added. Without both labels, a chart is known by its title."""
-    labels = [axis_of(chart, side).label for side in SIDES]
-    return "\n".join(labels if all(labels) else [*labels, chart.title])
+    """It stays the same as colours and panels are added. Without both labels, a chart is known by its title.
+
+    Bars are kept apart, since a range that suits points would cut off their feet.
+    """
+    labels = [chart.x.label, chart.y.label]
+    marks = "bars" if any(isinstance(layer, Bars) for layer in chart.layers) else ""
+    return "\n".join([*labels, marks, "" if all(labels) else chart.title])
 
 
 def axis_of(chart: Chart, side: Side) -> Axis:

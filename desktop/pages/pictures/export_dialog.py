@@ -50,6 +50,7 @@ PREVIEW = QSize(460, 345)
 # Millimetres in each, its suffix, the decimals shown and the step.
 UNITS = {"cm": (10.0, " cm", 2, 0.5), "inches": (MM_PER_INCH, " in", 2, 0.25), "mm": (1.0, " mm", 1, 5.0)}
 LONGEST_MM = 600
+USUAL_MOSAIC = ExportChoice(width_mm=260, height_mm=170)
 
 
 class _Length(QDoubleSpinBox):
@@ -85,6 +86,8 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export picture")
         self._chart = chart
+        # Several charts need a larger page than one, so each has its own settings.
+        self._kept, self._usual = ("mosaic", USUAL_MOSAIC) if isinstance(chart, Mosaic) else ("export", ExportChoice())
         self.format_box, self.purpose_box, self.font_box = Choice(), Choice(20), Choice()
         self.format_box.offer(each for each in FORMATS.items() if each[0] != "csv" or isinstance(chart, Chart))
         self.unit_box = named(Choice(5), "Unit")
@@ -126,7 +129,7 @@ class ExportDialog(QDialog):
     def accept(self) -> None:
         settings = QSettings()
         for name, value in (_flat(self._asked()) | {"unit": self.unit_box.value}).items():
-            settings.setValue(f"export/{name}", value)
+            settings.setValue(f"{self._kept}/{name}", value)
         super().accept()
 
     def _lay_out(self) -> None:
@@ -176,13 +179,13 @@ class ExportDialog(QDialog):
 
     def _restore(self) -> None:
         """The settings file may have been edited, or damaged."""
-        values, settings = _flat(ExportChoice()), QSettings()
+        values, settings = _flat(self._usual), QSettings()
         imperial = QLocale.system().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
-        self.unit_box.choose(settings.value("export/unit", "inches" if imperial else "cm", str))
+        self.unit_box.choose(settings.value(f"{self._kept}/unit", "inches" if imperial else "cm", str))
         limits = {name: (box.minimum(), box.maximum()) for name, box in self.numbers.items()}
         limits |= {name: box.limits for name, box in self.lengths.items()}
         for name, usual in values.items():
-            kept = settings.value(f"export/{name}", usual, float if name in limits else type(usual))
+            kept = settings.value(f"{self._kept}/{name}", usual, float if name in limits else type(usual))
             if name not in limits or (isinstance(kept, float) and limits[name][0] <= kept <= limits[name][1]):
                 values[name] = kept
         self._show_values(values)

@@ -38,7 +38,7 @@ def draw(stage: Stage) -> list[QGraphicsItem]:
             if words := placed(text, face, tip, away, area, taken):
                 taken.append(words.box)
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(faded(stage.theme.paper, 0.85))
+                painter.setBrush(faded(stage.theme.paper, 0.6))
                 painter.drawRect(words.box.adjusted(-2, 0, 2, 0))
                 words.paint(painter, stage.theme.ink)
 

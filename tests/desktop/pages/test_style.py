@@ -13,11 +13,12 @@ from desktop.pages.pictures.export_dialog import ExportDialog, ask_to_export
 from desktop.pages.pictures.name_table import COLOUR, SHOWN
 from desktop.pages.pictures.pinning import PinDialog
 from desktop.pages.pictures.style_dialog import StyleDialog
-from desktop.plots.export import Mosaic
+from desktop.plots.export import ExportChoice, Mosaic, render_chart
 from desktop.plots.legend import entries_of
 from desktop.widgets.layouts import column
 from engine.api.documents import PictureChoices
 from engine.core.charts import Axis, Chart, Line, Points
+from engine.storage.destinations import PICTURE
 from tests.desktop.plots.test_export import pixels, tiff_tags
 from tests.desktop.shell.test_accessibility import faults
 
@@ -168,3 +169,9 @@ def test_export_confirm_and_save_give_300_dpi_for_a_chart_or_a_mosaic(user, tmp_
         user.confirm(user.dialog(ExportDialog))
         user.pick_file(tmp_path / name)
         assert QImage(str(tmp_path / f"{name}.png")).dotsPerMeterX() * 0.0254 == pytest.approx(300, abs=0.1)
+
+
+def test_a_tiff_counts_as_an_earlier_picture_only_of_its_own_format(qapp, tmp_path):
+    for name in ("old.tif", "old.png"):
+        (tmp_path / name).write_bytes(render_chart(COURSE, ExportChoice("tiff", dpi=72)))
+    assert (PICTURE.loss(tmp_path / "old.tif"), PICTURE.loss(tmp_path / "old.png")) == ("", "holds a TIFF picture")

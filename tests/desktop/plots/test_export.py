@@ -246,7 +246,15 @@ def test_a_mosaic_puts_each_chart_in_its_own_rectangle(qtbot, settings, charts):
     pair = Mosaic("Wards <b>", ((charts["roc"], tiles[1]), (charts["boxes"], tiles[2])))
     assert {"Wards <b>", "ROC", "Boxes"} <= {text.text.strip() for text in svg_tree(pair).iter(f"{SVG}text")}
     qtbot.addWidget(dialog := ExportDialog(mosaic))
-    assert "csv" not in dialog.format_box.values and "text is limited" in dialog.hint.text()
+    assert "csv" not in dialog.format_box.values and dialog.choice.finish == Finish()
+    dialog.lengths["width_mm"].setValue(dialog.lengths["width_mm"].value() / 2)
+    assert "text is limited" in dialog.hint.text()
     copy_chart(mosaic)
     assert QGuiApplication.clipboard().image().width() > 2 * ExportChoice().dots(300).width()
     QGuiApplication.clipboard().clear()
+
+
+def test_a_bar_that_runs_off_the_page_keeps_its_whole_outline():
+    bar = Bars(np.array([0.5]), np.array([5.5]), 0.5, colour="neutral")
+    chart = Chart("", HIDDEN, Axis(kind="hidden", span=(5, 6)), (bar,), greyscale=True)
+    assert pixels(png(chart, dpi=300))[:, 900].min() < 30
