@@ -14,7 +14,8 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 from desktop.plots import linking
 from desktop.plots.finish import Finish
 from desktop.plots.frame import Frame
-from desktop.plots.layers import kind_of, parts_of
+from desktop.plots.greyscale import dressed
+from desktop.plots.layers import kind_of, parts_of, references
 from desktop.plots.layers.stage import Stage
 from desktop.plots.legend import LegendEntry, entries_of
 from desktop.plots.lettering import Faces, Words, one_line
@@ -37,7 +38,7 @@ class Figure(pg.GraphicsWidget):
         super().__init__()
         self._finish = finish
         self._arranging = True
-        self._items: dict[tuple[Layer, pg.ViewBox], list[QGraphicsItem]] = {}
+        self._items: dict[tuple[Layer | None, pg.ViewBox], list[QGraphicsItem]] = {}
         self._highlights: list[tuple[pg.ViewBox, QGraphicsItem]] = []
         self._boxes: list[pg.ViewBox] = []
         self.stages: list[Stage] = []
@@ -72,12 +73,14 @@ class Figure(pg.GraphicsWidget):
     def draw(self, chart: Chart, theme: Theme, view_range: ViewRange | None = None) -> None:
         self._arranging = True
         self.clear()
+        chart, theme = dressed(chart, theme)
         self.stage = stage = Stage(chart, theme, *_rulers(chart), self.box, self._finish)
         stage.faces = Faces.of(family=stage.font)  # for panels, which copy the stage before it is arranged
         self._entries = entries_of(chart)
         self.stages = self._panel_stages(stage)
         for layer, own in self._parts():
             self._items.setdefault((layer, own.box), []).extend(self._add(own.box, kind_of(layer).draw(layer, own)))
+        self._items |= {(None, own.box): self._add(own.box, references.draw(own)) for own in self.stages}
         self.select(chart.selection)
         for place, box in enumerate(self._boxes):
             box.setVisible(place < len(self.stages))

@@ -113,7 +113,9 @@ STEPS: Records = {
 }
 DRAWN: Records = {
     Chart: Record(
-        "title x y layers caption groups groups_label scale equal_axes automatic footnote facets selection", "chart"
+        "title x y layers caption groups groups_label scale equal_axes automatic footnote facets selection "
+        "colours references greyscale gap_name",
+        "chart",
     ),
     Points: Record("x y name colour groups shades rows rings drawn_at latent members sizes low high", "points"),
     Line: Record("x y name colour steps dashed dots low high members cased guide", "line"),
@@ -186,7 +188,7 @@ PLAIN: Records = {
     Members: Record("rows marks"),
     Scale: Record("label low high diverging dates"),
     Pages: Record("page table columns selection run pictures predict boards explore_tab"),
-    PictureChoices: Record("view options wordings"),
+    PictureChoices: Record("view options wordings colours ranges lines greyscale"),
     PredictChoices: Record("model coverage stand_ins one_case case"),
 }
 RECORDS = PREDICTORS | STEPS | DRAWN | PLAIN
