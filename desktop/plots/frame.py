@@ -69,6 +69,7 @@ class Frame:
             self._bar = ColourBar(chart.scale, faces, max(self.area.height() - self._above_bar, SMALLEST_PLOT))
         self._figure = figure
         self.panels = [self._panel(place) for place in range(count)]
+        self._painted: tuple[ViewRange, list[tuple[QPainterPath, QPainterPath]], list[Words]] | None = None
 
     def _panel_width(self, whole: float) -> float:
         return max((whole + PANEL_GAP) / self._columns - PANEL_GAP, 1)
@@ -99,16 +100,23 @@ class Frame:
 
     def paint(self, painter: QPainter, view: Viewport) -> None:
         theme = self._stage.theme
-        for area in self.panels:
-            self._paint_axes(painter, replace(view, area=area))
+        if self._painted is None or self._painted[0] != (view.x, view.y):  # a selection repaints the same frame
+            lines = [self._lines_of(replace(view, area=area)) for area in self.panels]
+            self._painted = (view.x, view.y), lines, self.words(view)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for paths in self._painted[1]:
+            for path, colour in zip(paths, (faded(theme.line, 0.5), faded(theme.faint_ink, 1)), strict=True):
+                painter.setPen(stroke(colour))
+                painter.drawPath(path)
         self._legend.paint_swatches(painter, self._legend_corner, theme)
         if self._bar:
             self._bar.paint_bar(painter, self._bar_corner)
-        for words in self.words(view):
+        for words in self._painted[2]:
             words.paint(painter, theme.ink)
 
-    def _paint_axes(self, painter: QPainter, view: Viewport) -> None:
-        theme, chart, area = self._stage.theme, self._stage.chart, view.area
+    def _lines_of(self, view: Viewport) -> tuple[QPainterPath, QPainterPath]:
+        """A panel's grid, and its axes with their ticks."""
+        chart, area = self._stage.chart, view.area
         left, bottom = self._left.marks(view), self._bottom.marks(view)
         grid, spines = QPainterPath(), QPainterPath()
         x_edge, y_edge = area.left() - 0.5, area.bottom() + 0.5
@@ -124,12 +132,9 @@ class Frame:
             _add_line(spines, x_edge, area.top(), x_edge, y_edge + 0.5)
         if chart.x.kind != "hidden":
             _add_line(spines, x_edge - 0.5, y_edge, area.right(), y_edge)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
         if self._stage.finish and not self._stage.finish.grid:
             grid.clear()
-        for path, colour in ((grid, faded(theme.line, 0.5)), (spines, faded(theme.faint_ink, 1))):
-            painter.setPen(stroke(colour))
-            painter.drawPath(path)
+        return grid, spines
 
     def _tick_place(self, pixel: float, other_axis: float) -> float:
         """On screen, a line is sharp only in the middle of a pixel. A tick at the corner continues the other axis."""

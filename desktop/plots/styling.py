@@ -1,22 +1,17 @@
 """The user's own words, colours, ranges and lines, and a chart with them put in."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from desktop.plots.layers import kind_of
 from desktop.plots.legend import entries_of
 from desktop.plots.rulers import PADDING, Ruler, Span
+from desktop.session.style import ChartStyle, Ends, Key, Reference, Side
 from engine.api.predicting import Model
 from engine.core.charts import NO_GROUP, Axis, Bars, Boxes, Cells, Chart, Colour, Layer, Line, Panel, Points
-
-Side = Literal["x", "y"]
-# A role, and the words in it. So a label never outlives the column that it describes.
-Key = tuple[str, str]
-Ends = tuple[float | None, float | None]
-Reference = tuple[Side, float, str]
 
 SIDES: tuple[Side, Side] = ("x", "y")
 FIELDS: dict[Side, str] = {"x": "&Across", "y": "&Up"}
@@ -24,17 +19,6 @@ MEASURED = ("number", "whole", "date")
 LISTED = (Points, Line, Bars, Boxes)
 MAIN_COLOUR: Key = ("colour", "accent")
 LEVEL_OF = "level of "
-
-
-@dataclass(frozen=True)
-class ChartStyle:
-    """One for all the charts of a project. `ranges` and `lines` go by `place_of` a chart."""
-
-    wordings: Mapping[Key, str] = field(default_factory=dict)
-    colours: Mapping[Key, str] = field(default_factory=dict)
-    ranges: Mapping[tuple[str, Side], Ends] = field(default_factory=dict)
-    lines: Mapping[str, tuple[Reference, ...]] = field(default_factory=dict)
-    greyscale: bool = False
 
 
 @dataclass(frozen=True)

@@ -117,11 +117,12 @@ class Trial:
         assert isinstance(chart, Chart)
         for choice, mark in (
             (ExportChoice("png"), b"PNG"),
+            (ExportChoice("tiff"), b"II*"),
             (ExportChoice("svg"), b"<svg"),
             (ExportChoice("pdf"), b"%PDF"),
         ):
             expect(mark in render_chart(chart, choice), f"no {choice.format} picture was made.")
-        yield "Exported a picture as PNG, SVG and PDF"
+        yield "Exported a picture as PNG, TIFF, SVG and PDF"
 
         material, writer = material_of(self.context.document), ReportWriter(self.window)
         assert material is not None

@@ -36,10 +36,9 @@ class Theme:
         if isinstance(colour, str):
             return QColor(getattr(self, colour))
         if isinstance(colour, float):
-            middle, end = QColor(self.line).getRgbF(), QColor(self.classes[0 if colour > 0.5 else 5]).getRgbF()
-            return QColor.fromRgbF(
-                *(a + (b - a) * min(abs(2 * colour - 1), 1) for a, b in zip(middle, end, strict=True))
-            )
+            middle, end = (QColor(each).getRgbF() for each in (self.line, self.classes[0 if colour > 0.5 else 5]))
+            far = min(abs(2 * colour - 1), 1)
+            return QColor.fromRgbF(*(a + (b - a) * far for a, b in zip(middle, end, strict=True)))  # type: ignore[call-overload]
         if colour == NO_GROUP:
             return QColor(self.neutral)
         if colour < len(self.classes) or self.greyscale:

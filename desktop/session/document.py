@@ -14,6 +14,7 @@ from engine.core import wording
 if TYPE_CHECKING:
     import numpy as np
 
+    from desktop.session.style import ChartStyle
     from engine.api.documents import Pin, Project
     from engine.api.edits import History
     from engine.api.pictures import Board
@@ -77,12 +78,14 @@ class Document:
         self.prediction_changed = Event()
         self.pins_changed = Event()
         self.board_changed = Event()
+        self.style_changed = Event()
 
         self.table: Table | None = None
         self.histories: list[History] = []
         self.history: History | None = None
         self.paths: dict[History, Path | None] = {}
         self.boards: dict[History, Board] = {}
+        self.style: ChartStyle | None = None
         self.column = ""
         self._together: list[str] = []
         self.roles: dict[str, str] = {}
@@ -130,6 +133,7 @@ class Document:
         self._runs_made = max(project.runs, default=0)
         self.opened_models = [NamedModel(name, model) for name, model in project.models.items()]
         self.pins, self.table_to_predict = list(project.pins), project.table_to_predict
+        self.set_style(None)
         self.switch_to(self.histories[project.pages.table])
         for event in (self.runs_changed, self.pins_changed, self.prediction_changed):
             event.emit()
@@ -310,12 +314,17 @@ class Document:
             self.boards[self.history] = board
             self.board_changed.emit()
 
+    def set_style(self, style: ChartStyle | None) -> None:
+        if style != self.style:
+            self.style = style
+            self.style_changed.emit()
+
     def mark(self) -> Mark:
         """Equal to an earlier one while the work is the same, whatever is on show. It keeps no table or run alive."""
         tables = tuple((_weakly([each.source, *each.steps]), each.position) for each in self.histories)
         boards = tuple(board for board in self.boards.values() if board.charts)
         to_predict = [] if self.table_to_predict is None else [self.table_to_predict]
-        return tables, _weakly([*self.runs, *self.opened_models, *self.pins, *to_predict]), boards
+        return tables, _weakly([*self.runs, *self.opened_models, *self.pins, *to_predict]), boards, self.style
 
     def work_done(self) -> str:
         """What opening the same files again would not bring back, as in '2 steps and 1 run'. Empty if nothing."""
@@ -325,6 +334,7 @@ class Document:
             "run": len(self.runs),
             "pinned picture": len(self.pins),
             "board": sum(bool(each.charts) for each in self.boards.values()),
+            "chart style": int(self.style is not None),
         }
         return wording.listed(wording.count(count, noun) for noun, count in counts.items() if count)
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -113,7 +114,7 @@ def _categories(
 def _drawn(table: Table, chosen: Values, plotted: Plotted, marks: np.ndarray, count: int, length: str) -> Multiples:
     multiples, values, stackable = Multiples(table, chosen, plotted), plotted.amounts, plotted.summary == "sum"
     wholes = np.bincount(multiples.panels * count + marks, values, len(multiples.titles) * count).reshape(-1, count)
-    sizes = {"count": 100, "share": len(table), "within": np.where(wholes, wholes, 1)}[length]
+    sizes: Any = {"count": 100, "share": len(table), "within": np.where(wholes, wholes, 1)}[length]
     units = np.broadcast_to(sizes, wholes.shape) / 100
     beside = 1 if stackable and not chosen.get("beside") else multiples.colour_count
     places, reached = np.arange(count), np.zeros((2, *wholes.shape))  # upwards and downwards

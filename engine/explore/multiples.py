@@ -76,7 +76,7 @@ class Multiples:
 
     def __init__(self, table: Table, chosen: Values, plotted: Plotted) -> None:
         self._colour, self._split = chosen.get("colour"), chosen.get("split")
-        one = np.zeros(len(plotted.rows), np.intp), [NO_GROUP], [""]
+        one: tuple[np.ndarray, list[int], list[str]] = np.zeros(len(plotted.rows), np.intp), [NO_GROUP], [""]
         self._shades, self._colours, self._names = plotted.groups(table[self._colour]) if self._colour else one
         self.panels, codes, self.titles = plotted.groups(table[self._split], MOST_PANELS) if self._split else one
         gathered = self._split and table[self._split].level_count > MOST_PANELS and MOST_PANELS - 1 in codes

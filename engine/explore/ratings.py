@@ -106,7 +106,7 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
         raise InputError("These columns do not share one scale; choose questions that have the same answers.")
     answers, middle = [_answers(column, scale) for column in columns], _middle(scale)
     if chosen["ranked"]:
-        higher = [np.count_nonzero(each > middle) / max(np.count_nonzero(each >= 0), 1) for each in answers]
+        higher = [(each > middle).sum() / ((each >= 0).sum() or 1) for each in answers]
         order = np.argsort(-np.array(higher), kind="stable")
         columns, answers = [columns[at] for at in order], [answers[at] for at in order]
     multiples, steps = (

@@ -2,7 +2,6 @@
 
 from engine.core.views import View, listed
 from engine.explore.boxes import BOX, VIOLIN
-from engine.explore.builder.roles import ANY, DATE, GROUP, GROUP_OR_TIME, MEASURE, NUMBER, TIME, ChartType, Role, Takes
 from engine.explore.counts import COUNTS, SHARES, TOTALS
 from engine.explore.cross_table import CROSS_TABLE
 from engine.explore.crowding import DENSITY
@@ -19,11 +18,12 @@ from engine.explore.projection import PCA
 from engine.explore.ratings import RATINGS, steps_of
 from engine.explore.related import RELATED
 from engine.explore.scatter import SCATTER
+from engine.explore.slot_roles import ANY, DATE, GROUP, GROUP_OR_TIME, MEASURE, NUMBER, TIME, ChartType, SlotRole, Takes
 from engine.explore.timeline import TIMELINE
 from engine.tables.table import Table
 
 _type = ChartType.of
-_BY_GROUP = Takes(by=GROUP, column=MEASURE), Takes(column=Role(MEASURE.can))
+_BY_GROUP = Takes(by=GROUP, column=MEASURE), Takes(column=SlotRole(MEASURE.can))
 
 _SECTIONS = {
     "Over time": [
@@ -39,7 +39,7 @@ _SECTIONS = {
         _type(COUNTS, "chart-bar", Takes(column=GROUP), Takes(column=GROUP, colour=GROUP)),
         _type(SHARES, "chart-bar-stacked", Takes(column=GROUP, colour=GROUP)),
         _type(TOTALS, "sigma", Takes(column=GROUP, value=NUMBER)),
-        _type(RATINGS, "align-horizontal-center", Takes(columns=Role(steps_of))),
+        _type(RATINGS, "align-horizontal-center", Takes(columns=SlotRole(steps_of))),
         _type(CROSS_TABLE, "table-large", Takes(across=GROUP, down=GROUP)),
         _type(HEAT_MAP, "grid", Takes(across=GROUP_OR_TIME, down=GROUP_OR_TIME)),
     ],
@@ -52,8 +52,8 @@ _SECTIONS = {
     "Distributions": [
         _type(PMF, "poll", Takes(column=ANY)),
         _type(ECDF, "stairs-up", Takes(column=MEASURE)),
-        _type(FITS, "chart-bell-curve", Takes(column=Role(fittable))),
-        _type(PRIOR, "scale-balance", Takes(column=Role(fittable))),
+        _type(FITS, "chart-bell-curve", Takes(column=SlotRole(fittable))),
+        _type(PRIOR, "scale-balance", Takes(column=SlotRole(fittable))),
     ],
     "Whole table": [
         _type(MATRIX, "view-grid-outline"),

@@ -13,7 +13,7 @@ from engine.core.work import Work
 from engine.readers import limits, quoting
 from engine.readers.grid import Grid
 from engine.readers.separator import SEPARATORS, find_separator
-from engine.readers.text import SNIFFED_BYTES, Text, decode
+from engine.readers.text import SNIFFED_BYTES, Decoded, decode
 from engine.tables.cells.spellings import blanked, first_bytes, mask, trimmed
 from engine.tables.source import NO_SEPARATOR, SPACES, WIDE_SPACES, ReadAgain, Source
 
@@ -52,7 +52,7 @@ def read_grid(data: bytes, source: Source, work: Work, most_bytes: int | None) -
     for signature, fault in _OTHER_FORMATS.items():
         if source.path and re.match(signature, data[:SNIFFED_BYTES], re.DOTALL):
             raise limits.Unreadable(fault)
-    decoded = decode(data, source) if source.path else Text(data)
+    decoded = decode(data, source) if source.path else Decoded(data)
     text, notes = decoded.utf8, list(decoded.notes)
     if source.options.sheet is not None:
         notes.append(Note.of("unused_sheet_option", warning=True, sheet=source.options.sheet))

@@ -32,7 +32,7 @@ class Grid:
 
     `lengths` is how many cells each row had before it was padded. A `partial` grid holds only the first rows. In a
     `tidy` one the first row holds the names and every other is data. `form` names the type of file, unless it is
-    delimited text. `sheets` are the file's parts that could be read, and `sample` is as in `Text`.
+    delimited text. `sheets` are the file's parts that could be read, and `sample` is as in `Decoded`.
     """
 
     columns: list[pa.ChunkedArray]

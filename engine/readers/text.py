@@ -51,7 +51,7 @@ _NOT_TEXT = (
 
 
 @dataclass(frozen=True)
-class Text:
+class Decoded:
     """`sample` holds bytes of the file by which to tell its encoding, unless that is plainly UTF-8."""
 
     utf8: bytes
@@ -60,7 +60,7 @@ class Text:
     sample: bytes = b""
 
 
-def decode(data: bytes, source: Source, declared: str | None = None) -> Text:
+def decode(data: bytes, source: Source, declared: str | None = None) -> Decoded:
     """Without the marks that are no part of the text. A web page may have `declared` its encoding."""
     chosen = source.options.encoding
     if chosen:
@@ -86,7 +86,7 @@ def decode(data: bytes, source: Source, declared: str | None = None) -> Text:
     if b"\0" in utf8:
         notes.append(Note.of("nul_characters", count=utf8.count(b"\0")))
         utf8 = utf8.replace(b"\0", b"")
-    return Text(utf8.removesuffix(b"\x1a"), encoding, tuple(notes), sample)
+    return Decoded(utf8.removesuffix(b"\x1a"), encoding, tuple(notes), sample)
 
 
 def opening(data: bytes) -> bytes:

@@ -9,8 +9,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QSplitter, QStackedWidget, QWidget
 
 from desktop.pages.data.conditions import ConditionsEditor
+from desktop.pages.pictures.card import RANGED, PictureArea
+from desktop.pages.pictures.export_dialog import ask_to_export
 from desktop.pages.pictures.tools import PlotTools
 from desktop.plots.chart_view import ChartView
+from desktop.plots.export import Mosaic, copy_chart
 from desktop.services.context import Abilities, Context
 from desktop.widgets.layouts import boxed, column, empty, row
 from desktop.widgets.text import ElidedLabel, icon_button, label, placeholder
@@ -54,14 +57,14 @@ class Tile(QFrame):
 
 
 class BoardTab(QWidget):
-    """`edit_asked` gives the place of a chart to change in the builder. `styled` gives a chart the user's wording."""
+    """`edit_asked` gives the place of a chart to change in the builder. The `builder` styles them."""
 
     manual = "exploring.md#the-board"
     edit_asked = Signal(int)
 
-    def __init__(self, context: Context, styled: Callable[[Chart], Chart]) -> None:
+    def __init__(self, context: Context, builder: PictureArea) -> None:
         super().__init__()
-        self._context, self._document, self._styled = context, context.document, styled
+        self._context, self._document, self._builder = context, context.document, builder
         self._drawn: tuple[object, ...] = ()
         self._remark = ""
         self.tiles: list[Tile] = []
@@ -186,7 +189,9 @@ class BoardTab(QWidget):
         picture = built.drawing.picture
         if isinstance(picture, Sheet):
             picture = "The board shows charts, and this is a table now."
-        tile.show_picture(self._styled(picture) if isinstance(picture, Chart) else picture)
+        tile.show_picture(self._builder.styled(picture) if isinstance(picture, Chart) else picture)
+        if isinstance(picture, Chart) and self._builder.is_ranged(picture):
+            tile.remark.setText(f"{RANGED} {picture.footnote}")
         self.tools.refresh()
 
     def _refused(self, reason: str) -> None:
@@ -230,7 +235,7 @@ class BoardTab(QWidget):
             self._document.set_pins([*self._document.pins, *pins])
             self._context.messages.succeeded(f"Pinned {wording.count(len(charts), 'chart')}. Report shows them.")
 
-    def mosaic(self) -> "Mosaic":
+    def mosaic(self) -> Mosaic:
         width, height = self.grid.width(), self.grid.height()
 
         def share(tile: Tile) -> QRectF:

@@ -21,7 +21,7 @@ class ExplorePage(Page):
         self._context, self._document = context, context.document
         self._changing: int | None = None
         self.overview, self.builder, self.pivot = Overview(context), ChartBuilder(context), PivotTab(context)
-        self.board = BoardTab(context, self.builder.styled)
+        self.board = BoardTab(context, self.builder)
         self._tabs: dict[str, Overview | ChartBuilder | BoardTab | PivotTab]
         self._tabs = {"Overview": self.overview, "Chart": self.builder, "Board": self.board, "Pivot": self.pivot}
         self.tabs = QTabWidget(documentMode=True)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from desktop.pages.pictures.name_table import LONGEST
 from desktop.plots.rulers import Span
-from desktop.plots.styling import Ends, Reference, Side
+from desktop.session.style import Ends, Reference, Side
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import row
 from desktop.widgets.text import icon_button, label, named

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from desktop.pages.pictures.export_dialog import ask_to_export, ask_where
 from desktop.pages.pictures.pinning import ask_to_pin
-from desktop.pages.pictures.shared_style import shared_style
 from desktop.pages.pictures.style_dialog import StyleDialog
 from desktop.pages.pictures.tools import PlotTools
 from desktop.plots.chart_view import ChartView
 from desktop.plots.export import ExportChoice, copy_chart
 from desktop.plots.styling import SIDES, place_of, styled
 from desktop.services.context import Abilities, Context
+from desktop.session.style import ChartStyle, stored_in, with_stored
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.notes import FixButtons
 from desktop.widgets.sheet_view import SheetView
@@ -33,8 +33,7 @@ class PictureArea(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self._style = shared_style(context)
-        self._style.changed.connect(self._restyle)
+        context.document.style_changed.connect(self._restyle)
         self.subject: Any = None
         self.view_key = ""
         self.picture: Picture | None = None
@@ -64,11 +63,11 @@ class PictureArea(QWidget):
 
     def with_style(self, choices: PictureChoices) -> PictureChoices:
         """With the user's own words and styling, for the project."""
-        return self._style.stored_in(choices)
+        return stored_in(choices, self._style)
 
     def show_style(self, choices: PictureChoices) -> None:
         """Adds a project's styling to that which all pictures share."""
-        self._style.add(choices)
+        self._set_style(with_stored(self._style, choices))
 
     def abilities(self) -> Abilities:
         abilities: Abilities = (
@@ -99,7 +98,17 @@ class PictureArea(QWidget):
             each.setEnabled(self.picture is not None)
 
     def styled(self, chart: Chart) -> Chart:
-        return styled(chart, self._style.style, self._model)
+        return styled(chart, self._style, self._model)
+
+    @property
+    def _style(self) -> ChartStyle:
+        return self._context.document.style or ChartStyle()
+
+    def _set_style(self, style: ChartStyle) -> None:
+        self._context.document.set_style(None if style == ChartStyle() else style)
+
+    def is_ranged(self, chart: Chart) -> bool:
+        return any((place_of(chart), side) in self._style.ranges for side in SIDES)
 
     @property
     def _model(self) -> Model | None:
@@ -107,7 +116,7 @@ class PictureArea(QWidget):
 
     def _show_chart(self, chart: Chart, keep_view: bool) -> None:
         self.chart.show_chart(self.styled(chart), keep_view)
-        self.ranged.setVisible(any((place_of(chart), side) in self._style.style.ranges for side in SIDES))
+        self.ranged.setVisible(self.is_ranged(chart))
         self.tools.refresh()
 
     def _restyle(self) -> None:
@@ -118,13 +127,13 @@ class PictureArea(QWidget):
 
     def _ask_for_style(self) -> None:
         def accepted() -> None:
-            before, after = self._style.style, dialog.chosen
-            self._style.change(after)
+            before, after = self._style, dialog.chosen
+            self._set_style(after)
             if (before.ranges, before.lines) != (after.ranges, after.lines):
                 self.chart.reset_view()
 
         if isinstance(self.picture, Chart):
-            dialog = StyleDialog(self.picture, self._style.style, self._model, self.window())
+            dialog = StyleDialog(self.picture, self._style, self._model, self.window())
             dialog.accepted.connect(accepted)
             dialog.finished.connect(dialog.deleteLater)
             dialog.open()

@@ -7,8 +7,9 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QColorDialog, QHeaderView, QTableView
 
-from desktop.plots.styling import MAIN_COLOUR, ChartStyle, Key, Name, colour_of, words_of
+from desktop.plots.styling import MAIN_COLOUR, Name, colour_of, words_of
 from desktop.services.theme import LIGHT
+from desktop.session.style import ChartStyle, Key
 from desktop.widgets.text import one_line, tooltip
 
 Index = QModelIndex | QPersistentModelIndex

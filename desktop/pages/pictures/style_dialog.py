@@ -13,8 +13,6 @@ from desktop.plots.styling import (
     FIELDS,
     MEASURED,
     SIDES,
-    ChartStyle,
-    Reference,
     axis_of,
     lines_of,
     names_of,
@@ -23,6 +21,7 @@ from desktop.plots.styling import (
     title_keys,
     usual_span,
 )
+from desktop.session.style import ChartStyle, Reference
 from desktop.widgets.layouts import column, row, scrolling, size_within_screen
 from desktop.widgets.text import button, label, one_line
 from engine.api.predicting import Model

@@ -36,7 +36,7 @@ STYLES = {
 
 
 @dataclass(frozen=True)
-class Cell:
+class PrintedCell:
     text: QTextLayout
     left: float
     width: float
@@ -47,7 +47,7 @@ class Cell:
 class Row:
     """Cells side by side; a paragraph is a row of one. One that `leads` stays on the page of the next."""
 
-    cells: Sequence[Cell]
+    cells: Sequence[PrintedCell]
     style: TextStyle
     padding: float = 0
     paper: str = ""
@@ -100,8 +100,8 @@ def _needed(parts: Sequence[Row | Recording], place: int) -> float:
 
 
 def _rows(block: Block, width: float) -> list[Row]:
-    def cell(text: str, style: TextStyle, left: float, room: float, on_right: bool = False) -> Cell:
-        return Cell(set_text(text, style, room), left, room, on_right)
+    def cell(text: str, style: TextStyle, left: float, room: float, on_right: bool = False) -> PrintedCell:
+        return PrintedCell(set_text(text, style, room), left, room, on_right)
 
     if isinstance(block, Text):
         style = STYLES[block.look]
@@ -133,7 +133,9 @@ def _table(grid: ReportTable, widths: Mapping[int, float]) -> list[Row]:
         cells, left = [], 0.0
         for place, width in widths.items():
             room = width - 2 * CELL_PADDING
-            cells.append(Cell(set_text(texts[place], style, room), left + CELL_PADDING, room, grid.figures[place]))
+            cells.append(
+                PrintedCell(set_text(texts[place], style, room), left + CELL_PADDING, room, grid.figures[place])
+            )
             left += width
         return Row(cells, replace(style, after=0), padding=2.5, ruled=True)
 

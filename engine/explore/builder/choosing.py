@@ -7,13 +7,13 @@ from typing import Any
 
 from engine.core.errors import InputError
 from engine.core.settings import Values
-from engine.explore.builder.roles import GROUP, NUMBER, TIME, ChartType, Takes
 from engine.explore.builder.spec import ChartSpec
 from engine.explore.counts import COUNTS, TOTALS, adds_up
 from engine.explore.means import HEAT_MAP
 from engine.explore.pairs import CORRELATIONS, MATRIX, most_panels
 from engine.explore.ratings import RATINGS, rated_like, shared_scale
 from engine.explore.scatter import SCATTER
+from engine.explore.slot_roles import GROUP, NUMBER, TIME, ChartType, Takes
 from engine.explore.views import CHART_TYPES
 from engine.tables.column import Column
 from engine.tables.table import Table

@@ -90,5 +90,5 @@ def _renumbered(layer: Layer, rows: np.ndarray) -> Layer:
     if isinstance(layer, Points) and layer.rows is not None:
         return replace(layer, rows=rows[layer.rows])
     if (members := getattr(layer, "members", None)) is not None:
-        return replace(layer, members=Members(rows[members.rows], members.marks))  # type: ignore[call-arg]
+        return replace(layer, members=Members(rows[members.rows], members.marks))  # type: ignore[arg-type]
     return layer

@@ -62,7 +62,10 @@ def test_a_rectangle_in_one_panel_selects_only_that_panels_rows(penguins):
 def test_a_chart_follows_a_renamed_column_and_survives_a_removed_one(penguins):
     builder = penguins.chart_builder()
     penguins.build(builder, x="species", y="body_mass")
-    for step, title in ((RenameColumn("body_mass_g", "mass"), "mass by species"), (RemoveColumns(("mass",)), "species")):
+    for step, title in (
+        (RenameColumn("body_mass_g", "mass"), "mass by species"),
+        (RemoveColumns(("mass",)), "species"),
+    ):
         operations.apply_step(penguins.window.context, step)
         penguins.wait()
         assert builder.picture.title == title

@@ -4,8 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import engine
-from desktop.pages.pictures.titles import TitlesDialog
-from desktop.plots.legend import entries_of
 from desktop.widgets.controls import Choice
 
 
@@ -39,32 +37,6 @@ def test_the_posterior_follows_the_sliders_and_the_sliders_follow_the_column(pen
 
     penguins.build(panel, "Prior", x="sex")
     assert list(panel.options.controls) == ["family", "outcome", "share", "worth"]
-
-
-def test_an_axis_takes_an_exact_range_and_refuses_one_that_cannot_be_shown(penguins):
-    panel = penguins.chart_builder()
-    penguins.build(panel, "Scatter", y="body_mass")
-    across, (_, top) = panel.chart.view_range()
-    penguins.click(panel.titles)
-    dialog = penguins.dialog(TitlesDialog)
-    for text, words in (("heavy", "must be a number"), ("9000", "from a lower number")):
-        penguins.type(dialog.ranges["&Up"].ends[0], text)
-        penguins.confirm(dialog)
-        assert words in dialog.problem.text()
-    penguins.type(dialog.ranges["&Up"].ends[0], "0")
-    penguins.confirm(dialog)
-    assert np.array(panel.chart.zoom()) == pytest.approx(np.array([across, (0, top)]))
-
-
-def test_the_entries_of_a_legend_can_be_reworded_or_left_out(penguins):
-    panel = penguins.chart_builder()
-    penguins.build(panel, "Curve fit")
-    penguins.click(panel.titles)
-    dialog = penguins.dialog(TitlesDialog)
-    penguins.type(dialog.fields["Entry &1"], "")
-    penguins.type(dialog.fields["Entry &2"], "Eq. 3")
-    penguins.confirm(dialog)
-    assert [entry.name for entry in entries_of(panel.chart.as_shown())] == ["Eq. 3"]
 
 
 def test_a_long_name_in_a_list_shows_both_its_ends(qtbot):

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 import engine
-from desktop.pages.pictures.titles import TitlesDialog
+from desktop.pages.pictures.style_dialog import StyleDialog
 from desktop.plots.export import ExportChoice, render_chart
 from desktop.plots.layers import parts_of
 from desktop.plots.linking import selectable
@@ -141,7 +141,7 @@ def test_titles_are_exported_as_written_and_a_label_follows_its_column(user, tmp
     panel = explore(user, table_of(**{"<=50K": [1.5, 2, 4], "a<b": [3.5, 1, 2]}))
     user.build(panel, "Scatter")
     user.click(panel.titles)
-    dialog = user.dialog(TitlesDialog)
+    dialog = user.dialog(StyleDialog)
     user.type(dialog.fields["&Title"], "<b>Pay & age")
     user.type(dialog.fields["&Across"], "Pay <50")
     user.confirm(dialog)

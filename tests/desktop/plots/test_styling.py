@@ -9,8 +9,9 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygon
 from desktop.plots.export import ExportChoice, render_chart
 from desktop.plots.greyscale import DARKEST, corners_of, dressed, paint_hatching
 from desktop.plots.legend import entries_of
-from desktop.plots.styling import MAIN_COLOUR, ChartStyle, names_of, place_of, styled
+from desktop.plots.styling import MAIN_COLOUR, names_of, place_of, styled
 from desktop.services.theme import DARK, LIGHT
+from desktop.session.style import ChartStyle
 from engine.core.charts import Axis, Bars, Cells, Chart, Facets, Line, Panel, Points, Scale
 from tests.desktop.plots.test_export import HIDDEN, SVG, pixels, png, svg_tree
 

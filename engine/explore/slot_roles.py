@@ -14,7 +14,7 @@ MOST_CODES = 5
 
 
 @dataclass(frozen=True)
-class Role:
+class SlotRole:
     """Which columns `can` serve in it, and which `plainly` do."""
 
     can: Callable[[Column], object]
@@ -41,21 +41,21 @@ def _is_time(column: Column) -> bool:
     return summary.whole and summary.statistics["minimum"] >= 1_800 and summary.statistics["maximum"] <= 2_100
 
 
-ANY = Role(_is_filled)
-NUMBER = Role(_is_number, lambda column: not _is_code(column))
-MEASURE = Role(lambda column: column.continuous and _is_filled(column), lambda column: not _is_code(column))
-GROUP = Role(lambda column: _is_code(column, 3 * MOST_NUMBERS_AS_GROUPS), _is_code)
-GROUP_OR_TIME = Role(
+ANY = SlotRole(_is_filled)
+NUMBER = SlotRole(_is_number, lambda column: not _is_code(column))
+MEASURE = SlotRole(lambda column: column.continuous and _is_filled(column), lambda column: not _is_code(column))
+GROUP = SlotRole(lambda column: _is_code(column, 3 * MOST_NUMBERS_AS_GROUPS), _is_code)
+GROUP_OR_TIME = SlotRole(
     lambda column: GROUP.can(column) or _is_time(column), lambda column: _is_code(column) or _is_time(column)
 )
-TIME = Role(MEASURE.can, _is_time)
-DATE = Role(_is_time, lambda column: column.kind == "date")
+TIME = SlotRole(MEASURE.can, _is_time)
+DATE = SlotRole(_is_time, lambda column: column.kind == "date")
 
 
 class Takes:
     """The view's options that take X and Y, each with its role: `Takes(by=GROUP, column=NUMBER)`. Either way round."""
 
-    def __init__(self, **roles: Role) -> None:
+    def __init__(self, **roles: SlotRole) -> None:
         self.roles = roles
 
 
