@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, QPointF, Qt
 from PySide6.QtGui import QKeySequence, QMouseEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QGraphicsView, QLabel, QVBoxLayout, QWidget
 
@@ -76,6 +76,8 @@ class ChartView(QWidget):
         if self.chart is not None and selection is not self.chart.selection:
             self.chart = replace(self.chart, selection=selection)
             self.figure.select(selection)
+            # The scene would tell of its new items only after the next painting, and so be painted twice.
+            QCoreApplication.sendPostedEvents(self.canvas.scene(), QEvent.Type.MetaCall)
 
     def set_theme(self, theme: Theme) -> None:
         self._theme = theme
