@@ -3,6 +3,8 @@
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.algorithms.trees.fill_gaps import fill_gaps
 from engine.core.work import Work
+from engine.edits.pivots.table import pivot
+from engine.edits.reshaping import to_long
 from engine.explain.forests.elimination import select_inputs
 from engine.explain.forests.importance import forest_importance
 from engine.explain.forests.out_of_bag import out_of_bag
@@ -98,6 +100,7 @@ __all__ = [
     "out_of_bag",
     "pca",
     "permutation_importance",
+    "pivot",
     "pmf",
     "predict_table",
     "prediction_reasons",
@@ -110,6 +113,7 @@ __all__ = [
     "save_project",
     "save_table",
     "select_inputs",
+    "to_long",
     "train",
     "tune",
     "with_threshold",

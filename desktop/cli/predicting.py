@@ -10,6 +10,7 @@ from desktop.cli.printing import print_notes, print_table
 from desktop.cli.reading_arguments import read_options
 from engine.api.predicting import (
     COVERAGE,
+    as_the_model_names,
     average_is_known,
     interval_of,
     judge_case,
@@ -45,7 +46,8 @@ def _stand_ins(options: Namespace, model: engine.Model) -> dict[str, str | None]
 def predict(options: Namespace) -> None:
     PREDICTIONS.check(options.out, options.replace, [options.file, options.model], REPLACE_FLAG)
     model, table = engine.load_model(options.model), engine.read_table(options.file, read_options(options))
-    predicted = engine.predict_table(model, table, columns=_stand_ins(options, model), coverage=options.coverage)
+    columns = _stand_ins(options, model)
+    predicted = engine.predict_table(model, table, columns=columns, coverage=options.coverage, reasons=options.reasons)
     predicted.save(options.out, replace=options.replace)
     if options.json:
         flagged, notes = (predicted.flagged.nonzero()[0] + 1).tolist(), list(map(str, predicted.notes))
@@ -69,7 +71,9 @@ def explain(options: Namespace) -> None:
     if options.file:
         table = engine.read_table(options.file, read_options(options))
         row = Setting("row", "Row", "", "whole", low=1, high=len(table)).check(options.row or 1)
-        values = values_of_row(model, table, row - 1, _stand_ins(options, model)) | values
+        # The steps are taken on the whole table, as a formula may look at earlier rows.
+        prepared = as_the_model_names(model, table, _stand_ins(options, model))[0]
+        values = values_of_row(model, prepared, row - 1) | values
         among = None if average_is_known(model) else table
     elif not values or options.row or options.map:
         raise engine.InputError("There is no case to explain; give a FILE and its --row, or only --value NAME=VALUE.")

@@ -56,6 +56,8 @@ class _Model(QAbstractTableModel):
     def shown(self, row: int, column: Column) -> str:
         if column.kind == "number" and column.name in self.computed:
             value = float(column.data[self.source_row(row)])
+            if column.name.startswith("effect_"):
+                return ("+" if value > 0 else "") + wording.number(value, 3)
             return f"{value:.3f}" if column.name.startswith("probability_") else wording.number(value, 5)
         return one_line(column.text_at(self.source_row(row))[:LONGEST_SHOWN]) or GAP
 
@@ -116,9 +118,12 @@ class TableView(GridView):
         computed: Collection[str] = (),
         tinted: Collection[str] = (),
         rows: np.ndarray | None = None,
+        keep_sort: bool = False,
     ) -> None:
         """`computed` names a model's columns, which are tinted and rounded. `rows` are the only ones shown."""
-        same_layout = [each.name for each in columns] == [each.name for each in self.cells.columns]
+        names, header = [each.name for each in columns], self.horizontalHeader()
+        sorted_by, direction = self._sorted_by() if keep_sort else None, header.sortIndicatorOrder()
+        same_layout = names == [each.name for each in self.cells.columns]
         scrolled = self.horizontalScrollBar().value() * same_layout
         self._sorted, self._rows = None, rows
         self.cells.beginResetModel()
@@ -131,12 +136,16 @@ class TableView(GridView):
         self._fit_columns({})
         self.horizontalScrollBar().setValue(scrolled)
         self.scrollToTop()
+        if sorted_by in names:
+            header.setSortIndicator(names.index(sorted_by), direction)
+
+    def _sorted_by(self) -> str | None:
+        columns, place = self.cells.columns, self.horizontalHeader().sortIndicatorSection()
+        return columns[place].name if 0 <= place < len(columns) else None
 
     def replace_columns(self, columns: Sequence[Column]) -> None:
         """With others that have the same rows. The order, the widths and the place on screen are kept."""
-        old, names = self.cells.columns, [each.name for each in columns]
-        place = self.horizontalHeader().sortIndicatorSection()
-        sorted_by = old[place].name if 0 <= place < len(old) else None
+        old, names, sorted_by = self.cells.columns, [each.name for each in columns], self._sorted_by()
         if names == [each.name for each in old]:
             self.cells.columns = columns
             self.viewport().update()

@@ -7,11 +7,12 @@ from engine.explain.inspection.questionnaire import Box, Questionnaire, of_input
 from engine.export.csv_file import as_spreadsheet_text
 from engine.export.models import Prospect, as_text, export_model, prospects
 from engine.export.predictions import Predicted, predict_table
+from engine.export.reasons import REASONS
 from engine.predictors.intervals import COVERAGE
 from engine.predictors.model import Model
 from engine.preprocessing.conventions import UnmatchedColumns, UnmatchedValues
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.mapping import Correspondence, can_map, correspondence
 from engine.preprocessing.matching import known_name, likest_first
-from engine.training.predicting import answer_names, interval_of
+from engine.training.predicting import answer_names, as_the_model_names, interval_of
 from engine.training.refits import model_without, stands_for

@@ -11,6 +11,7 @@ from engine.core.splitting import RowStructure
 from engine.core.work import Work
 from engine.diagnostics.copies import copy_notes, repeated_rows
 from engine.diagnostics.drift import find_drift
+from engine.diagnostics.lags import lagged_answers
 from engine.diagnostics.restating import restatements
 from engine.diagnostics.subjects import Subjects, find_subjects
 from engine.validation.dataset import Dataset, Inputs, at_rows, ticked
@@ -43,7 +44,8 @@ def choose_test(usual: Dataset, dataset: Dataset, work: Work) -> tuple[Validatio
     subjects = subjects_of(usual, work)
     names = subjects.columns if subjects else ()
     groups = group_numbers(usual, names) if names else None
-    clock = usual.remembered("drift", lambda: find_drift(usual, groups, names, work))
+    lags = {name: clock for name, clock in lagged_answers(usual).items() if clock}
+    clock = next(iter(lags.values()), None) or usual.remembered("drift", lambda: find_drift(usual, groups, names, work))
     copies = 0 if clock else repeated_rows(dataset, work)
     test: Validation = KFold(group=as_argument(names), copies_together=bool(copies), automatic=True)
     findings = []
@@ -55,8 +57,8 @@ def choose_test(usual: Dataset, dataset: Dataset, work: Work) -> tuple[Validatio
     if clock:
         timed = TimeOrdered(as_argument(clock.columns), group=as_argument(names), automatic=True)
         if timed.can_split(dataset):
-            test, code = timed, "drift" if clock.columns else "drift_down_the_file"
-            findings.append(sentence(f"test_chosen.{code}", target=dataset.target, names=clock.columns))
+            test, code = timed, "lags" if lags else "drift" if clock.columns else "drift_down_the_file"
+            findings.append(sentence(f"test_chosen.{code}", target=dataset.target, names=lags or clock.columns))
     if not findings:
         return test, []
     why = wording.listed(findings)

@@ -25,6 +25,7 @@ from engine.diagnostics.evidence import (
     sample_for,
     values_at,
 )
+from engine.diagnostics.lags import lagged_answers
 from engine.diagnostics.restating import restatements
 from engine.edits.derivation import sources_of
 from engine.tables.column import Column
@@ -76,13 +77,16 @@ def leak_notes(dataset: Dataset, witnesses: np.ndarray, work: Work) -> list[Note
         guessed = {name for step in dataset.table.steps if isinstance(step, GuessGaps) for name in step.columns}
         if names := [each.name for each in dataset.columns if each.name in guessed]:  # in a project of format 1
             notes.append(_note(dataset, "guessed", names))
+    lags = lagged_answers(dataset)
+    if times is None and (untimed := [name for name, clock in lags.items() if clock is None]):
+        notes.append(_note(dataset, "lags", untimed, target=dataset.target))
     clocks = set()
     if times is not None:  # whatever tells the time seems to settle a target that drifts
         some = sample_rows(len(dataset.rows), ROWS_SAMPLED, 0)
         clocks = {each.name for each in dataset.columns if tells_time(each, some, times[dataset.rows])}
     for outcome in outcomes:
         named = {name for note in notes for name in note.columns}
-        inputs = [column for column in dataset.columns if column.name not in named | clocks]
+        inputs = [column for column in dataset.columns if column.name not in {*named, *clocks, *lags}]
         classes = outcome is not dataset.answer_column or bool(dataset.classes)
         for how, names in _leaks(inputs, outcome, classes, sample_for(outcome, classes, witnesses), work).items():
             notes.append(_note(dataset, how, names, target=outcome.name))

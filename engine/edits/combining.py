@@ -68,7 +68,7 @@ class AppendTable(_WithTable):
         if len(lone) == len(pairs):
             raise InputError(f"{other.name} has none of this table's columns; rename its columns to match first.")
         pairs += [(gap_column(name, below.kind, len(table)), below) for name, below in unpaired.items()]
-        columns = work.map(lambda pair: _stacked(*pair), pairs)
+        columns = work.map(lambda pair: stacked(*pair), pairs)
         lone += unpaired
         mixed = [made.name for made, pair in zip(columns, pairs, strict=True) if _clash(*pair)]
         note = Note.of(
@@ -90,7 +90,7 @@ def _clash(top: Column, below: Column) -> bool:
     return both_filled and top.kind != below.kind and (top.continuous or below.continuous)
 
 
-def _stacked(top: Column, below: Column) -> Column:
+def stacked(top: Column, below: Column) -> Column:
     way = conversion(below.style.unit, top.style.unit) if top.kind == below.kind == "number" else None
     if way is not None and way != (1, 0):
         below = Column(below.name, "number", below.data * way[0] + way[1])
@@ -152,7 +152,7 @@ class JoinTable(_WithTable):
             work.check()
             name = unused_name(column.name, names) if loose_name(column.name) in names else column.name
             names.add(loose_name(name))
-            added.append(replace(_looked_up(column, places), name=name))
+            added.append(replace(looked_up(column, places), name=name))
         note = Note.of(
             "table_joined",
             [self.key, *(each.name for each in added)],
@@ -188,7 +188,7 @@ class JoinTable(_WithTable):
         return np.append(rows, NO_MATCH)[index.get_indexer(sought)]
 
 
-def _looked_up(column: Column, places: np.ndarray) -> Column:
+def looked_up(column: Column, places: np.ndarray) -> Column:
     cells = column.cells
     if cells is not None:
         cells = pa.chunked_array([*cells.chunks, pa.nulls(1, cells.type)], cells.type)

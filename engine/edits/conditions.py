@@ -7,19 +7,23 @@ from functools import reduce
 from typing import Literal
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.work import Work
-from engine.edits.values import typed_value
+from engine.edits.values import shown_cell, typed_value
 from engine.tables.ambiguities import ambiguous_cells
 from engine.tables.cells.spellings import mask
-from engine.tables.column import DAY, Column, Kind
+from engine.tables.column import DAY, Column, Kind, code_counts
 from engine.tables.table import Table
 
-Test = Literal["is", "is_not", "under", "at_most", "over", "at_least", "contains", "lacks", "starts", "gap", "filled"]
+Test = Literal[
+    "is", "is_not", "one_of", "none_of", "under", "at_most", "over", "at_least", "top", "bottom",
+    "contains", "lacks", "starts", "gap", "filled",
+]  # fmt: skip
 
 WITHOUT_VALUE: dict[Test, str] = {"gap": "is a gap", "filled": "is not a gap"}
 _EQUALITY: dict[Test, str] = {"is": "is", "is_not": "is not"}
@@ -31,11 +35,15 @@ _DATES: dict[Test, str] = {
     "at_most": "is on or before",
 }
 _WORDS: dict[Test, str] = {"contains": "contains", "lacks": "does not contain", "starts": "starts with"}
+WITH_LIST: dict[Test, str] = {"one_of": "is one of", "none_of": "is none of"}
+WITH_COUNT: dict[Test, str] = {"top": "is in the top", "bottom": "is in the bottom"}
+_LATEST: dict[Test, str] = {"top": "is in the latest", "bottom": "is in the earliest"}
+_COMMONEST: dict[Test, str] = {"top": "is in the commonest", "bottom": "is in the rarest"}
 TESTS: dict[Kind, dict[Test, str]] = {
-    "number": _AMOUNTS | _EQUALITY | WITHOUT_VALUE,
-    "date": _DATES | _EQUALITY | WITHOUT_VALUE,
-    "category": _EQUALITY | _WORDS | WITHOUT_VALUE,
-    "text": _WORDS | _EQUALITY | WITHOUT_VALUE,
+    "number": _AMOUNTS | _EQUALITY | WITH_LIST | WITH_COUNT | WITHOUT_VALUE,
+    "date": _DATES | _EQUALITY | WITH_LIST | _LATEST | WITHOUT_VALUE,
+    "category": _EQUALITY | WITH_LIST | _WORDS | _COMMONEST | WITHOUT_VALUE,
+    "text": _WORDS | _EQUALITY | WITH_LIST | _COMMONEST | WITHOUT_VALUE,
 }
 _COMPARE = {
     "is": np.equal,
@@ -44,29 +52,69 @@ _COMPARE = {
     "over": np.greater,
     "at_least": np.greater_equal,
 }
-_OPPOSITES: dict[Test, Test] = {"is_not": "is", "lacks": "contains", "filled": "gap"}
+_OPPOSITES: dict[Test, Test] = {"is_not": "is", "none_of": "one_of", "lacks": "contains", "filled": "gap"}
 
 
 @dataclass(frozen=True)
 class Condition:
-    """A gap is not over, under or equal to anything. `contains`, `lacks` and `starts` ignore capitals."""
+    """A gap is not over, under or equal to anything. `contains`, `lacks` and `starts` ignore capitals.
+
+    A test `WITH_LIST` has `values`, of which an empty one is a gap. One `WITH_COUNT` takes in all that tie for last.
+    """
 
     column: str
     test: Test
     value: str = ""
+    values: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         value = "" if self.test in WITHOUT_VALUE else f" {wording.quoted(self.value)}"
+        if self.test in WITH_LIST:
+            value = f" {wording.listed(map(shown_cell, self.values), 4)}"
+        elif self.test in WITH_COUNT:
+            value = f" {self.value.strip()}"
         return f"{wording.quoted(self.column)} {(TESTS['number'] | _WORDS)[self.test]}{value}"
 
-    def rows(self, table: Table) -> np.ndarray:
+    def rows(self, table: Table, among: np.ndarray | None = None) -> np.ndarray:
+        """A mask. `among` marks the rows that compete for the top or the bottom, if not all do."""
         column = table[self.column]
         if self.test not in TESTS[column.kind]:
             raise InputError(f"The condition {self} does not suit a {column.kind} column; choose another.")
-        if self.test not in WITHOUT_VALUE and not self.value.strip():
-            raise InputError(f"Give the value to compare {wording.quoted(self.column)} with.")
-        met = _meets(column, _OPPOSITES.get(self.test, self.test), self.value.strip())
+        if self.test in WITH_COUNT:
+            return _leading(
+                column, self._count(), self.test == "top", ~column.gaps & (True if among is None else among)
+            )
+        if self.test not in WITHOUT_VALUE and not (self.values if self.test in WITH_LIST else self.value.strip()):
+            noun = "values" if self.test in WITH_LIST else "value"
+            raise InputError(f"Give the {noun} to compare {wording.quoted(self.column)} with.")
+        test = _OPPOSITES.get(self.test, self.test)
+        met = _among(column, self.values) if test == "one_of" else _meets(column, test, self.value.strip())
         return ~met if self.test in _OPPOSITES else met
+
+    def _count(self) -> int:
+        if not re.fullmatch(r"0*[1-9][0-9]{0,11}", text := re.sub(r",(?=[0-9]{3}\b)", "", self.value.strip())):
+            raise InputError(f"Say how many of {wording.quoted(self.column)} to take, as a whole number such as 10.")
+        return int(text)
+
+
+def _among(column: Column, values: tuple[str, ...]) -> np.ndarray:
+    if column.labels is None:
+        return reduce(np.logical_or, (_meets(column, "is" if each else "gap", each) for each in values))
+    labels = pc.is_in(column.labels, value_set=pa.array(values, column.labels.type))
+    return np.append(mask(labels), "" in values)[column.data]
+
+
+def _leading(column: Column, count: int, highest: bool, among: np.ndarray) -> np.ndarray:
+    """Rows with the largest or the smallest values, or with the labels that most or fewest rows have."""
+    if column.continuous:
+        scores, rivals = column.data, column.data[among]
+    else:
+        counts = code_counts(column.data[among], column.level_count)
+        scores, rivals = np.append(counts, 0)[column.data], counts[counts > 0]
+    if count >= len(rivals):
+        return among
+    last = np.partition(rivals, place := -count if highest else count - 1)[place]
+    return among & (scores >= last if highest else scores <= last)
 
 
 def first_condition(column: Column) -> Condition:

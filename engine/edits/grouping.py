@@ -1,7 +1,7 @@
 """One row for each group of rows."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,16 @@ STATISTICS: dict[Statistic, str] = {
 }
 COUNTS = ("count", "nunique")
 OF_DATES = ("mean", "median", "min", "max")
+QUARTILES = {"q1": 0.25, "q3": 0.75}
+
+
+def statistic_of(grouped: Any, statistic: str) -> pd.Series:
+    """For each group of a pandas column. A total of nothing is a gap, and so is a result too large to hold."""
+    if statistic in QUARTILES:
+        values = grouped.quantile(QUARTILES[statistic])
+    else:
+        values = grouped.sum(min_count=1) if statistic == "sum" else grouped.agg(statistic)
+    return values.where(np.isfinite(values))
 
 
 @dataclass(frozen=True)
@@ -70,9 +80,8 @@ class Summarise(Step):
             column = table[name]
             grouped = pd.Series(np.where(column.gaps, np.nan, column.data)).groupby(groups)
             for statistic in self._suiting(column):
-                values = (grouped.sum(min_count=1) if statistic == "sum" else grouped.agg(statistic)).to_numpy(float)
+                values = statistic_of(grouped, statistic).to_numpy(float)[order]
                 heading = unused_name(f"{name} {STATISTICS[statistic]}", counted)
-                values = np.where(np.isfinite(values), values, np.nan)[order]
                 made.append(Column(heading, "number" if statistic in COUNTS else column.kind, values))
         note = Note.of("rows_grouped", rows=len(table), groups=len(first))
         return replace(table, columns=tuple(made), notes=(), traces=()), note

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
+from engine.core import wording
 from engine.core.notes import Note
 from engine.core.work import Work
 from engine.edits.step import perform
@@ -121,6 +122,12 @@ class History:
             if size > MOST_SPARE_BYTES:
                 break
             self._spare.append(version)
+
+
+def table_in_words(table: Table) -> str:
+    """For choosing among open tables: 'wards.csv (120 rows, after 2 steps)'."""
+    steps = f", after {wording.count(len(table.steps), 'step')}" if table.steps else ""
+    return f"{table.name} ({wording.count(len(table), 'row')}{steps})"
 
 
 def replay(steps: Iterable[Step], table: Table, work: Work) -> Table:

@@ -33,6 +33,13 @@ EDITS = {
     "formula": Edit(
         "New column by formula", "Columns", "formulas.formula:AddFormula", "add_formula", "operands name formula binary"
     ),
+    "replace": Edit(
+        "Change a column by formula",
+        "Columns",
+        "formulas.formula:ReplaceByFormula",
+        "replace_by_formula",
+        "operands name formula binary",
+    ),
     "rename": Edit("Rename a column", "Columns", "columns:RenameColumn", "rename_column", "operands column name"),
     "remove": Edit("Remove columns", "Columns", "columns:RemoveColumns", "remove_columns", "columns"),
     "kind": Edit("Change a column's kind", "Columns", "columns:ChangeKind", "change_kind", "column kind"),
@@ -53,6 +60,8 @@ EDITS = {
     ),
     "fill": Edit("Fill gaps", "Columns", "recoding:FillGaps", "fill_gaps", "operands column method value"),
     "summarise": Edit("Group and summarise", "Tables", "grouping:Summarise", "summarise", "by columns statistics"),
+    "long": Edit("Wide to long", "Tables", "reshaping:ToLong", "to_long", "keep name value drop_gaps"),
+    "wide": Edit("Long to wide", "Tables", "reshaping:ToWide", "to_wide", "keep names values summary"),
     "append": Edit("Append a table", "Tables", "combining:AppendTable", "append_table", "table_name columns"),
     "join": Edit(
         "Join a table", "Tables", "combining:JoinTable", "join_table", "table_name columns key other_key keep_unmatched"

@@ -13,7 +13,7 @@ from engine.core.notes import Note
 from engine.core.settings import Setting
 from engine.core.wording import count, quoted
 from engine.core.work import Work
-from engine.edits.conditions import Condition, first_condition
+from engine.edits.conditions import WITH_COUNT, Condition, first_condition
 from engine.edits.forms import Entry, Form
 from engine.tables.column import Column
 from engine.tables.table import Step, Table
@@ -82,7 +82,10 @@ class FilterRows(RowStep):
     def kept(self, table: Table, work: Work) -> np.ndarray:
         if not self.conditions:
             raise InputError("Add a condition.")
-        met = [condition.rows(table) for condition in self.conditions]
+        met = [each.rows(table) for each in self.conditions if each.test not in WITH_COUNT]
+        # "In ward A and in the top 10" means ward A's own ten.
+        among = np.all(met, axis=0) if met and self.match_all else None
+        met += [each.rows(table, among) for each in self.conditions if each.test in WITH_COUNT]
         return (np.all if self.match_all else np.any)(met, axis=0) == self.keep
 
     def note(self, table: Table, kept: np.ndarray) -> Note:

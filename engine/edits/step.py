@@ -44,7 +44,7 @@ def traced(step: Step, before: Table, after: Table) -> Table:
     if not (step.learns or before.traces):
         return after
     if not (sources := step.sources(before)):  # a joined column may bear the name of one that was removed
-        new = set(after.names) - set(before.names)
+        new = {step.writes} if isinstance(step, ColumnStep) else set(after.names) - set(before.names)
         return replace(after, traces=tuple(each for each in after.traces if new.isdisjoint(each.writes)))
     changed = (
         each.name for each in after.columns if each.name not in before or each.data is not before[each.name].data
@@ -97,7 +97,7 @@ class Operand:
 
 @dataclass(frozen=True)
 class ColumnStep(Step):
-    """Makes one column, each row from that row alone, so that a model can do it again to a new file."""
+    """Makes one column from those that it reads and nothing else, so that a model can do it again to a new file."""
 
     operands: tuple[Operand, ...] = field(default=(), kw_only=True)
 
@@ -112,6 +112,16 @@ class ColumnStep(Step):
     @property
     def in_place(self) -> bool:
         return False
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether a row's result also depends on earlier rows."""
+        return False
+
+    @property
+    def own_row_operands(self) -> set[str]:
+        """The columns whose value in a row goes into that row's result."""
+        return {each.name for each in self.operands}
 
     def make(self, columns: list[Column], rows: int, work: Work) -> Column:
         """From the columns that it `reads`."""

@@ -8,11 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from engine.core import wording
-from engine.core.notes import Note
+from engine.core.notes import Note, sentence
 from engine.core.sentences.modelling import MAY_LEAK
 from engine.core.tasks import Task
 from engine.core.work import Work
+from engine.edits.derivation import needs_no_steps
 from engine.export.csv_file import write_csv
+from engine.export.reasons import REASONS, main_reasons
 from engine.export.table_file import write_xlsx
 from engine.predictors.intervals import COVERAGE
 from engine.predictors.model import Model, Prediction
@@ -21,7 +23,7 @@ from engine.preprocessing.out_of_range import row_warnings
 from engine.storage.destinations import PREDICTIONS
 from engine.tables.column import Column
 from engine.tables.table import Table, unused_name
-from engine.training.predicting import CAVEAT, as_the_model_names, interval_of, mark
+from engine.training.predicting import CAVEAT, answer_names, as_the_model_names, interval_of, mark
 from engine.training.refits import NEW, as_model, fits_without, training_places, unseen_outputs
 from engine.training.run import Run
 
@@ -32,6 +34,7 @@ class Predicted:
 
     `notes` covers both the reading of the source and the prediction. `interval` holds the lower and the upper ends.
     `flagged` marks the rows that are unlike any in training. `scores` and `summary` are empty with no true answers.
+    `prepared` is the source with the model's steps taken.
     """
 
     source: Table
@@ -40,6 +43,7 @@ class Predicted:
     notes: tuple[Note, ...]
     interval: tuple[np.ndarray, np.ndarray] | None
     flagged: np.ndarray
+    prepared: Table
     scores: Mapping[str, float] = field(default_factory=dict)
     summary: str = ""
 
@@ -63,22 +67,25 @@ def predict_table(
     columns: Mapping[str, str | None] | None = None,
     coverage: int = COVERAGE.default,
     run: Run | None = None,
+    reasons: int = REASONS.default,
 ) -> Predicted:
     """`columns` names, for any of the model's columns, the one of the table to use, or None to leave it as gaps.
 
     `coverage` is how many true values in 100 the interval around a number should hold.
     Given the `run` that made the model, rows that it trained on are predicted by fits that never saw them.
+    `reasons` is how many of each row's main reasons to add.
     """
-    percent = COVERAGE.check(coverage)
+    percent, reasons = COVERAGE.check(coverage), REASONS.check(reasons)
     matched, notes = as_the_model_names(model, table, columns)
-    work, raw = work or Work(), model.read_inputs(matched)[0]
+    whole, raw = work or Work(), model.read_inputs(matched)[0]
+    work = whole.part(0, 0.1 if reasons else 1)
     prediction = model.predict(matched, work=work.part(0, 0.3))
     places = np.full(len(raw), NEW) if run is None else training_places(run, table, raw, work)
     if run is not None and (own := int(np.count_nonzero(places != NEW))):
         prediction = model.decided(unseen_outputs(run, places, raw, work.part(0.3, 1)), prediction.notes)
         notes.append(Note.of("training_rows_predicted", rows=own))
     interval, interval_notes = interval_of(model, prediction.values, percent)
-    warnings, texts = row_warnings(raw, model.inputs, model.summaries)
+    warnings, texts = _with_first_rows(*row_warnings(raw, model.inputs, model.summaries), notes)
     added = [prediction.as_column(unused_name("prediction", table.names))]
 
     def add(name: str, values: np.ndarray, labels: pa.Array | None = None) -> None:
@@ -102,10 +109,19 @@ def predict_table(
             curves[unseen] = as_model(run, fitted).survival(matched.take(np.flatnonzero(unseen)), model.landmarks)
         for moment, chances in zip(model.landmarks, curves.T, strict=True):
             add(f"event_free_at_{wording.exact(moment)}", chances)
+    if reasons:
+        because, note = main_reasons(model, matched, raw, prediction, reasons, run, places, whole.part(0.1, 1))
+        for column in because:
+            add(column.name, column.data, column.labels)
+        notes.append(note)
     if len(texts):
         add("warning", warnings, texts)
 
-    marked, marking_notes = mark(model, matched, prediction)
+    if needs_no_steps(model.derivations, answer_names(model), matched):
+        marked, marking_notes = mark(model, matched, prediction)
+    else:
+        why = sentence("answers_not_replaced", target=model.target)
+        marked, marking_notes = None, [Note.of("not_scored", [model.target], warning=True, refusal=why)]
     scores, summary = (dict(marked.scores), marked.summary) if marked else ({}, "")
     if marked and interval:
         inside = ((interval[0] <= marked.actual) & (marked.actual <= interval[1]))[~np.isnan(marked.actual)]
@@ -116,4 +132,14 @@ def predict_table(
         notes.append(Note.of("threshold_used", threshold=model.threshold_in_words))
     notes += [*prediction.notes, *interval_notes, *marking_notes, *reading_notes(model.inputs, matched)]
     summary = f"{summary} {CAVEAT}" if summary and (places == NEW).all() else summary
-    return Predicted(table, tuple(added), prediction, tuple(notes), interval, warnings >= 0, scores, summary)
+    distinct = tuple(dict.fromkeys(notes))  # the table is looked at twice: as it came, and with the steps taken
+    return Predicted(table, tuple(added), prediction, distinct, interval, warnings >= 0, matched, scores, summary)
+
+
+def _with_first_rows(codes: np.ndarray, texts: pa.Array, notes: list[Note]) -> tuple[np.ndarray, pa.Array]:
+    """Also flags the rows that had no earlier one to look back at, unless they are flagged already."""
+    for note in (each for each in notes if each.code == "no_earlier_row"):
+        if (rows := note.params["flagged"] & (codes < 0)).any():
+            codes = np.where(rows, len(texts), codes).astype(np.int32)
+            texts = pa.concat_arrays([texts, pa.array([sentence("no_earlier_row.in_short", name=note.columns[0])])])
+    return codes, texts

@@ -146,14 +146,14 @@ PLAIN: Records = {
     NetworkLayer: Record("kind window weights biases"),
     Summaries: Record("quantiles lows highs gap_shares label_shares"),
     Intervals: Record("knots sizes percents below above never_negative"),
-    Derivation: Record("step reused"),
+    Derivation: Record("step reused filtered"),
     Operand: Record("name kind style levels span"),
     BaseRates: Record("shares"),
     StoredProject: Record(
         "columns steps tables questions=datasets tracks runs models pins table_to_predict form pages"
     ),
     Column: Record("name kind data labels cells style description"),
-    Condition: Record("column test value"),
+    Condition: Record("column test value values"),
     StoredTable: Record("name columns notes source steps traces"),
     StoredNote: Record("text columns warning offers=fixes code"),
     StoredFix: Record("label changes step source review"),

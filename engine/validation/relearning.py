@@ -13,6 +13,7 @@ from engine.algorithms.trees.fill_gaps import GuessGaps, fillable
 from engine.core.errors import InputError
 from engine.core.splitting import RowStructure
 from engine.core.work import Work
+from engine.edits.combining import stacked
 from engine.edits.picked import EditCell
 from engine.edits.recoding import BinNumbers, FillGaps
 from engine.edits.step import ColumnStep
@@ -24,7 +25,7 @@ from engine.preprocessing.labels import label_places
 from engine.tables.cache import remembered_for
 from engine.tables.column import Column
 from engine.tables.kinds import convert
-from engine.tables.table import Table
+from engine.tables.table import Table, Trace
 
 
 def filled_in(table: Table, name: str) -> np.ndarray:
@@ -82,10 +83,20 @@ def _replayed(
                 new = [] if final or not len(own) else [_cluster(step, columns, trace.writes[0], own, work)]
             case EditCell() as step:
                 new = [overwritten(columns[0], trace.rows == step.row, step.text)]
+            case ColumnStep() as step if step.looks_back:
+                new = [_among_all_rows(step, trace, columns, covered, work)]
             case ColumnStep() as step:
                 new = [step.make(columns, len(table), work) if final else _remade(step, columns, own, work)]
         made |= {each.name: (each, covered) for each in new}
     return made
+
+
+def _among_all_rows(step: ColumnStep, trace: Trace, columns: list[Column], covered: np.ndarray, work: Work) -> Column:
+    """The earlier rows that a step looked back at may have been removed since. Those keep the values that they had."""
+    rows = np.arange(len(trace.columns[0]))
+    rows[trace.rows[covered]] = len(rows) + np.flatnonzero(covered)
+    whole = [stacked(old, new).take(rows) for old, new in zip(trace.columns, columns, strict=True)]
+    return step.make(whole, len(rows), work).take(trace.rows)
 
 
 def _remade(step: ColumnStep, columns: list[Column], teachers: np.ndarray, work: Work) -> Column:

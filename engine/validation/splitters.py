@@ -104,11 +104,15 @@ def names_periods(column: Column) -> bool:
     )
 
 
+def orders_rows(column: Column) -> bool:
+    return column.continuous or bool(column.style.scale) or names_periods(column)
+
+
 def moments(dataset: Dataset, names: tuple[str, ...]) -> np.ndarray:
     """Numbers in the order of these columns, or of the file. A row with no time comes before all others."""
     times = np.zeros(len(dataset.rows)) if names else dataset.rows.astype(float)
     for column in map(dataset.table.__getitem__, names):
-        if not (column.continuous or names_periods(column)):
+        if not orders_rows(column):
             raise InputError(
                 f"{wording.quoted(column.name)} cannot order the rows, as it holds neither dates nor numbers; "
                 "choose another column, or the order of the file."
@@ -328,7 +332,7 @@ class TimeOrdered(Validation):
 
     @classmethod
     def settings_for(cls, table: Table) -> tuple[Setting, ...]:
-        names = [column.name for column in table.columns if column.continuous or names_periods(column)]
+        names = [column.name for column in table.columns if orders_rows(column)]
         dates = next((name for name in names if table[name].kind == "date"), None)
         order = pick("column", "Ordered by", "The column that says when.", names, dates, "(order of the file)")
         return order, BLOCKS, _keep_together(table)

@@ -222,7 +222,7 @@ def _click_current(choices: QListWidget) -> None:
 class FormulaEditor(_Editor):
     def __init__(self, entry: Entry, table: Table) -> None:
         super().__init__()
-        self.box = QLineEdit(placeholderText="Such as  weight / height ^ 2")
+        self.box = QLineEdit(entry.default, placeholderText="Such as  weight / height ^ 2")
         self.box.textChanged.connect(self.edited)
         self.columns, self.functions = _long_list(), _long_list()
         self.columns.addItems([one_line(name) for name in table.names])
@@ -231,6 +231,7 @@ class FormulaEditor(_Editor):
         self.columns.clicked.connect(lambda index: self._insert(reference(table.names[index.row()])))
         self.functions.clicked.connect(lambda index: self._insert(f"{list(FUNCTIONS)[index.row()]}()", back=1))
         self._lead_with(self.box, entry)
+        self.setProperty("first", bool(entry.default))
         lists = row()
         for title, choices, share in (("Columns", self.columns, 2), ("Functions", self.functions, 3)):
             choices.setAccessibleName(title)

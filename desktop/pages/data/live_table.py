@@ -113,7 +113,7 @@ class LiveTable(TableView):
             self.replace_columns(table.columns)
         elif table is not None:
             self.only_selected, self._anchor = False, 0
-            self.show_columns(table.columns)
+            self.show_columns(table.columns, keep_sort=old is not None)
             self.narrowed.emit()
 
     def _follow(self) -> None:

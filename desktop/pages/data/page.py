@@ -66,6 +66,7 @@ def _edits_of(chosen: Column) -> dict[str, str]:
     names = {
         "rename": "Rename",
         "remove": "Remove",
+        "replace": "Change by formula",
         "merge": "Merge labels",
         "order": "Order labels",
         "bin": "Put into bins",

@@ -12,7 +12,8 @@ from desktop.services.context import Context, Destination
 from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import column
 from desktop.widgets.settings_form import SettingsForm
-from desktop.widgets.text import ElidedLabel, button, label
+from desktop.widgets.text import ElidedLabel, button, label, named
+from engine.api.edits import table_in_words
 from engine.api.tables import Table
 from engine.api.training import SAMPLE, SEED, VALIDATIONS, TestTable
 from engine.core.errors import InputError
@@ -31,11 +32,13 @@ class TestingForm(QWidget):
         self.method.setAccessibleName("Test by")
         self.method.offer((kind, kind.label) for kind in VALIDATIONS)
         self.file_button, self.file_name = button("Choose the test file…", self._ask_for_file), ElidedLabel()
+        self.open_tables = named(Choice(), "Open table to test on")
         self.file_options = button("Import options…", self._review, "link", "The sheet, and how the file is read.")
         self.setLayout(
             column(
                 self.heading,
                 column(self.method, self.about, spacing=3),
+                self.open_tables,
                 self.file_button,
                 self.file_name,
                 self.file_options,
@@ -43,6 +46,7 @@ class TestingForm(QWidget):
             )
         )
         self.method.activated.connect(self._method_chosen)
+        self.open_tables.activated.connect(lambda _: self._use(self.open_tables.value))
         context.document.table_opened.connect(self._start_afresh)
         context.document.table_changed.connect(self._refresh)
 
@@ -77,8 +81,13 @@ class TestingForm(QWidget):
 
     def _method_chosen(self) -> None:
         self._refresh()
-        if self.method.value is TestTable and self._test_table is None:
+        if self.method.value is TestTable and self._test_table is None and not self._others():
             self._ask_for_file()
+
+    def _others(self) -> list[Table]:
+        """They cannot go stale, as showing one to edit it starts this form afresh."""
+        document = self._context.document
+        return [each.table for each in document.histories if each is not document.history]
 
     def _refresh(self, values: Mapping[str, Any] | None = None) -> None:
         kind, table = self.method.value, self._context.document.table
@@ -92,14 +101,20 @@ class TestingForm(QWidget):
         self.settings.show_settings((*own, *drawing), values or self.settings.typed())
         by_file = self._testable and kind is TestTable
         self.file_button.setVisible(by_file)
-        self.file_name.setVisible(by_file and self._test_table is not None)
-        self.file_options.setVisible(by_file and self._test_table is not None)
-        if self._test_table is not None:
-            self.file_name.setText(f"{self._test_table.name} ({len(self._test_table):,} rows)")
+        others, chosen = self._others(), self._test_table
+        self.open_tables.offer(
+            [(None, "(choose an open table)"), *((each, table_in_words(each)) for each in others)], chosen
+        )
+        self.open_tables.setVisible(by_file and bool(others))
+        from_file = by_file and chosen is not None and chosen not in others
+        self.file_name.setVisible(from_file)
+        self.file_name.setText("" if chosen is None else table_in_words(chosen))
+        self.file_options.setVisible(from_file and chosen is not None and not chosen.steps)
 
-    def _use(self, table: Table) -> None:
+    def _use(self, table: Table | None) -> None:
         self._test_table = table
         self._refresh()
+        self.settings.edited.emit()
 
     def _review(self) -> None:
         if self._test_table is not None and self._test_table.source:

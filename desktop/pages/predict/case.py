@@ -12,6 +12,7 @@ from desktop.services.context import Abilities, Context
 from desktop.widgets.layouts import boxed, column, fix_width, row
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import ElidedLabel, button, label, set_look
+from engine.api.edits import is_typed_as_input
 from engine.api.predicting import (
     COVERAGE,
     Case,
@@ -66,7 +67,8 @@ class CasePanel(QWidget):
         if self._usual and (model, coverage) == (self._usual.model, self._coverage):
             return
         asked = self._shown.columns if self._shown else None
-        self._usual, self._coverage = of_sources(model, self._table_of(model)), coverage
+        plain = any(map(is_typed_as_input, model.derivations))
+        self._usual, self._coverage = of_inputs(model) if plain else of_sources(model, self._table_of(model)), coverage
         if same := next((each for each in (self._usual, of_inputs(model)) if each.columns == asked), None):
             self._fill(same, self.form.values, self.origin.text())
         else:

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QMenu, QStackedWidget, QTabWidget, QWidget
 
 import engine
 from desktop.pages.export_model_dialog import export_button
@@ -21,11 +22,12 @@ from desktop.widgets.controls import Choice, ChoiceControl
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.notes import NotesStrip, show_notes
 from desktop.widgets.table_view import TableView
-from desktop.widgets.text import ElidedLabel, button, label, placeholder
+from desktop.widgets.text import ElidedLabel, as_menu_text, button, label, placeholder
 from engine.api.documents import PredictChoices, lineage_of
-from engine.api.edits import raw_names
+from engine.api.edits import History, is_typed_as_input, raw_names, table_in_words
 from engine.api.predicting import (
     COVERAGE,
+    REASONS,
     Correspondence,
     Predicted,
     UnmatchedColumns,
@@ -61,6 +63,7 @@ class PredictPage(Page):
         self._matching: object = None
         self._file_is_for: object = None
         self._unmatched: UnmatchedValues | None = None
+        self._followed: History | None = None
         self.predicted: Predicted | None = None
         self.model, self.about, self.file_name = Choice(), label(look="faint", wrap=True), ElidedLabel("strong")
         self.model.setAccessibleName("Model")
@@ -69,11 +72,13 @@ class PredictPage(Page):
         self.choose_file = button("Choose a file…", self._ask_for_file)
         self._destination = Destination("to predict", self._document.set_table_to_predict)
         self.options = button("Import options…", self._review, help="The sheet, and how the file is read.")
-        self.use_open = button("Use the open table", self._use_open_table)
+        self.use_open = button("Use the open table", self._use_open_table, help="With its steps, as it is cleaned.")
+        self.open_tables = QMenu(self.use_open)
         self.save_button = button("Save predictions…", self._ask_where_to_save, "primary")
         self.coverage = ChoiceControl(COVERAGE)
         self.coverage.show_value(COVERAGE.default)
         self._interval = boxed(row(label(COVERAGE.label), self.coverage))
+        self.reasons = ChoiceControl(REASONS)
         choices = QGridLayout()
         choices.addWidget(label("Model"), 0, 0)
         choices.addLayout(row((self.model, 1), self._interval, self.open_model, self.export_button), 0, 1)
@@ -88,12 +93,14 @@ class PredictPage(Page):
 
         self.model.activated.connect(self._predict)
         self.coverage.edited.connect(self._predict)
+        self.reasons.edited.connect(self._predict)
         self.stand_ins.edited.connect(self._predict)
         document = self._document
         document.run_chosen.connect(lambda: self._list_models(document.run.model if document.run else self.model.value))
         document.runs_changed.connect(lambda: self._list_models(self.model.value))
         document.model_opened.connect(self._list_opened_model)
         document.prediction_changed.connect(self._file_changed)
+        document.table_changed.connect(self._follow_tables)
 
     def _file_half(self) -> QWidget:
         self.message, self.stand_ins = placeholder(""), StandIns()
@@ -111,7 +118,10 @@ class PredictPage(Page):
         self.results.addWidget(boxed(column(None, self.message, row(None, self.map_values, None), None)))
         scoring = row((self.verdict, 1), self.all_scores, self.name_answers)
         self.results.addWidget(boxed(column(scoring, self.notes, (self.table, 1))))
-        files = row(self.choose_file, self.use_open, (self.file_name, 1), self.options, self.explain, self.save_button)
+        reasons = row(label(REASONS.label), self.reasons)
+        files = row(self.choose_file, self.use_open, (self.file_name, 1), self.options, reasons)
+        files.addWidget(self.explain)
+        files.addWidget(self.save_button)
         return boxed(column(files, self.stand_ins, (self.results, 1), margin=6))
 
     def abilities(self) -> Abilities:
@@ -157,7 +167,8 @@ class PredictPage(Page):
         return next((lineage_of(run.dataset.table) for run in self._document.runs if run.model is model), model)
 
     def _file_changed(self) -> None:
-        self._file_is_for = None
+        self._file_is_for, document = None, self._document
+        self._followed = next((each for each in document.histories if each.table is document.table_to_predict), None)
         self._predict()
         if self._document.table_to_predict is not None:
             self.tabs.setCurrentIndex(A_FILE)
@@ -169,7 +180,7 @@ class PredictPage(Page):
         return self._file_is_for != self._lineage(model) and 2 * lacking > len(_needs(model))
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.use_open.setVisible(self._document.table is not None)
+        self._follow_tables()
         if not self.model.values:
             self._list_opened_model()
         elif self._stale:
@@ -205,6 +216,21 @@ class PredictPage(Page):
         else:
             opening.take_fix(self._context, self, fix, self._destination)
 
+    def _follow_tables(self) -> None:
+        """An open table that is being predicted stays so as it is cleaned."""
+        document, several = self._document, len(self._document.histories) > 1
+        self.open_tables.clear()
+        for table in (each.table for each in document.histories):
+            self.open_tables.addAction(
+                as_menu_text(table_in_words(table)), partial(document.set_table_to_predict, table)
+            )
+        self.use_open.setMenu(self.open_tables if several else None)  # type: ignore[arg-type]
+        self.use_open.setText("Use an open table " if several else "Use the open table")
+        self.use_open.setVisible(document.table is not None)
+        followed = self._followed
+        if followed in document.histories and followed and followed.table is not document.table_to_predict:
+            document.set_table_to_predict(followed.table)
+
     def _use_open_table(self) -> None:
         if self._document.table is not None:
             self._document.set_table_to_predict(self._document.table)
@@ -215,8 +241,8 @@ class PredictPage(Page):
         self.model.setEnabled(model is not None)
         self.export_button.setEnabled(model is not None)
         self.about.setText(_about(model) if model else "")
-        self.file_name.setText(f"{table.name} ({wording.count(len(table), 'row')})" if table else "")
-        self.options.setVisible(bool(table and table.source))
+        self.file_name.setText(table_in_words(table) if table else "")
+        self.options.setVisible(bool(table and table.source and not table.steps))
         self._say(NO_MODEL if model is None else NO_FILE if table is None else "Working it out…")
         self._interval.setVisible(model is not None and model.task == Task.REGRESSION)
         self.tabs.setTabEnabled(ONE_CASE, model is not None)
@@ -233,11 +259,12 @@ class PredictPage(Page):
         if self._file_is_for is None:
             self._file_is_for = self._lineage(model)
         columns, run = self.stand_ins.chosen, next((run for run in self._document.runs if run.model is model), None)
+        reasons = self.reasons.value
 
         def predict(work: Work) -> Predicted | UnmatchedColumns:
             context.compiler.wait_for(model.algorithm, work)
             try:
-                return predict_table(model, table, work, columns=columns, coverage=coverage, run=run)
+                return predict_table(model, table, work, columns=columns, coverage=coverage, run=run, reasons=reasons)
             except UnmatchedColumns as refusal:
                 return refusal
 
@@ -273,7 +300,11 @@ class PredictPage(Page):
         # A warning comes last in the saved file, but here it must be seen without scrolling.
         first, *added = predicted.added
         added = [added[-1], *added[:-1]] if predicted.flagged.any() else added
-        self.table.show_columns([first, *added, *source.columns], {each.name for each in predicted.added})
+        added.sort(
+            key=lambda each: each.name.startswith("probability_")
+        )  # they may be many, and would hide the reasons
+        computed = {each.name for each in predicted.added}
+        self.table.show_columns([first, *added, *source.columns], computed, keep_sort=True)
         self.results.setCurrentIndex(1)
         self.save_button.setEnabled(True)
         self.explain.setEnabled(True)
@@ -324,9 +355,10 @@ class PredictPage(Page):
     def _explain_row(self) -> None:
         if self.predicted is not None:
             place = self.table.cells.source_row(max(self.table.currentIndex().row(), 0))
-            self.case.show_row(
-                self.predicted.source, place, self.stand_ins.chosen, lambda: self.tabs.setCurrentIndex(ONE_CASE)
-            )
+            table, columns = self.predicted.source, self.stand_ins.chosen
+            if any(map(is_typed_as_input, self.model.value.derivations)):
+                table, columns = self.predicted.prepared, {}
+            self.case.show_row(table, place, columns, lambda: self.tabs.setCurrentIndex(ONE_CASE))
 
     def _ask_where_to_save(self) -> None:
         if (predicted := self.predicted) is not None:

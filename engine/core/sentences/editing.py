@@ -13,6 +13,11 @@ SENTENCES: dict[str, str] = {
         "Added the {kind} column {columns:names}{gaps}; the formula has no answer in {rows:#row} with "
         "nothing missing, such as row {first:,}."
     ),
+    "formula_replaced": "Replaced {columns:names}, now a {kind} column{gaps}.",
+    "formula_replaced_unanswered": (
+        "Replaced {columns:names}, now a {kind} column{gaps}; the formula has no answer in {rows:#row} with "
+        "nothing missing, such as row {first:,}."
+    ),
     "labels_merged": "Changed {rows:#row} of {columns:names}, which had {before:#label} and now has {after:,}.",
     "labels_ordered": "The order of {columns:names} is now {levels:names}.",
     "bins_added": "Added {columns:names}, with {count:#bin}: {bins:listed}.",
@@ -22,11 +27,18 @@ SENTENCES: dict[str, str] = {
     "rows_removed": "Removed {rows:#row}, leaving {left:,}.",
     "rows_with_gaps_removed": "Removed {rows:#row}, leaving {left:,}; {gaps:,} of those removed had a gap in {where}.",
     "rows_grouped": "{rows:#row} became {groups:#group}.",
+    "made_long": "Stacked {stacked:#column} into {columns:names}, making {rows:#row}{dropped}{doubt}.",
+    "made_wide": "{before:#row} became {rows:,}, with {added:#new column}{lost}.",
     "table_appended": "Added {rows:#row} from {table}, making {total:,}{lone}{mixed}.",
     "table_joined": "{matched:,} of {rows:#row} found a match{unmatched}{unused}.",
     "step_left_out": "Step {step} ({title}) was left out. {refusal}",
     "step_failed": "Step {step} ({title}): {refusal}",
     "step_not_repeatable": "Step {step} ({title}) cannot be repeated. {refusal}",
+    # Pivot tables
+    "pivot_rows": "From {rows:#row}.",
+    "pivot_percentages": "Each percentage is of {base}.",
+    "pivot_totals": "Each Total is the same summary of all its rows together.",
+    "gaps_not_summarised": "Gaps were left out of the summaries of {gaps:counts}.",
     # A model's inputs
     "empty_inputs": "{columns:names} {columns:is|are} empty, so {columns:it was|they were} left out.",
     "constant_inputs": (
@@ -44,6 +56,24 @@ SENTENCES: dict[str, str] = {
     "assumed_unedited": (
         "{columns:names} was taken to be as in the raw file, before its names or labels were given new "
         "meanings; if this file has already been edited, predict the raw one instead."
+    ),
+    "assumed_replaced": (
+        "{columns:names} was taken to have been changed by its formula already, as this table has other columns that "
+        "the steps make; if it was not, remove those columns."
+    ),
+    "replaced_since_training": (
+        "In {table}, {columns:names} was not changed by the same formulas as in training; check that it still means "
+        "what it did there."
+    ),
+    "no_earlier_row": (
+        "{rows:#row} {rows:has|have} no earlier row in this table for {columns:names} to look back at, so a prediction "
+        "is less sure there; include the period before, if there was one."
+    ),
+    "no_earlier_row.in_short": "no earlier row: {name}",
+    "answers_not_replaced": "A formula changed {target:q} in training, and cannot be repeated on this table.",
+    "reasons_added": (
+        "Each effect estimates how far its reason moves {measure} from the average. It describes the model, and is "
+        "no proof of a cause."
     ),
     "stand_in_column": "{source:q} was used as the model's {columns:names}.",
     "input_all_gaps": "{columns:names} is empty in all {rows:#row}.",
@@ -75,6 +105,11 @@ SENTENCES: dict[str, str] = {
     # Parts of the above
     "a_gap": "a gap",
     "formula_gaps": ", with {gaps:#gap}",
+    "formula_first_rows": "; {rows:#row} {rows:has|have} no earlier one",
+    "gaps_given_no_row": "; {gaps:#gap} got no row",
+    "stacked_kinds_differ": "; {one:q} and {other:q} differ in kind, so all the values are now labels",
+    "stacked_units_differ": "; their units differ ({units:listed}), and were not converted",
+    "columns_left_behind": "; removed {names:names}",
     "columns_in_one_table": "; only one of the tables has {names:names}, so the other's rows have gaps there",
     "columns_of_two_kinds": "; the tables differ in the kind of {names:names}, now read as labels",
     "unmatched_rows_kept": "; {rows:,} did not, such as {example} (kept with gaps)",

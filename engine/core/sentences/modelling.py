@@ -49,6 +49,7 @@ DIAGNOSTICS = {
     "test_chosen.copies": "{rows:#row} repeat an earlier one",
     "test_chosen.drift": "{target:q} drifts with {names:names}",
     "test_chosen.drift_down_the_file": "{target:q} drifts with the order of the file",
+    "test_chosen.lags": "{names:names} {names:holds|hold} earlier values of {target:q}",
     "test_chosen.grouped": "the test is on {unseen}",
     "test_chosen.ordered": "the test is on {unseen}; the earliest rows only teach",
     "test_chosen.copies_together": "each is tested together with its copies",
@@ -72,6 +73,9 @@ DIAGNOSTICS = {
     "may_leak.marks": "on its own, {columns:it|each} departs from its usual value in just one class of {target:q}",
     "may_leak.bands": "on its own, {columns:it|each} seems to be worked out from {target:q}",
     "may_leak.kin": "{columns:it is|they are} made from the same column of the file as {target:q}",
+    "may_leak.lags": (
+        "{columns:it holds|they hold} the {target:q} of other rows, and the test cannot follow the order in time"
+    ),
     "may_leak.formula": "together they give {target:q} almost exactly",
     "may_leak.guessed": "gaps were guessed from all the rows (reloading the file mends that)",
     "follow_up_may_leak": (

@@ -1,7 +1,7 @@
-"""The step that adds a column by formula."""
+"""The steps that add or replace a column by formula."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -18,10 +18,15 @@ from engine.core.work import Work
 from engine.edits.forms import Entry, Form
 from engine.edits.formulas.cells import FormulaValues
 from engine.edits.formulas.functions import BINARY, FUNCTIONS, MANY, SIGNS, Function
-from engine.edits.formulas.parsing import Node, parse
+from engine.edits.formulas.parsing import Node, parse, reference
+from engine.edits.formulas.previous import NO_ROW, at_rows, is_lag, lags_in, own_row_columns, previous_rows
 from engine.edits.step import ColumnStep, check_new_name, column_named
-from engine.tables.column import Column
+from engine.tables.column import Column, Style
+from engine.tables.meanings.interpreting import in_order
 from engine.tables.table import Table, unused_name
+
+HELP = "It is worked out for each row. Use + - * / ^, compare with = <> < >, and join text with &."
+UNANSWERED = {"formula_added": "formula_unanswered", "formula_replaced": "formula_replaced_unanswered"}
 
 
 @dataclass(frozen=True)
@@ -35,8 +40,7 @@ class AddFormula(ColumnStep):
     @classmethod
     def from_form(cls, form: Form) -> Self:
         name = form.text("name", "Name", unused_name("new column", form.table.names))
-        help = "It is worked out for each row. Use + - * / ^, compare with = <> < >, and join text with &."
-        return cls(name, form.ask(Entry("formula", "Formula", help, "formula")))
+        return cls(name, form.ask(Entry("formula", "Formula", HELP, "formula")))
 
     @property
     def title(self) -> str:
@@ -55,6 +59,31 @@ class AddFormula(ColumnStep):
     def writes(self) -> str:
         return self.name
 
+    @property
+    def looks_back(self) -> bool:
+        return any(lags_in(self.tree))
+
+    @property
+    def own_row_operands(self) -> set[str]:
+        return self._operand_names(own_row_columns(self.tree))
+
+    @property
+    def lags(self) -> list[tuple[set[str], str]]:
+        """For each PREVIOUS, the columns that it takes from an earlier row, and the one that says when."""
+        return [
+            (self._operand_names(value.columns()), self._operand_names([when.text]).pop())
+            for value, when, *_ in (lag.parts for lag in lags_in(self.tree))
+        ]
+
+    def _operand_names(self, spellings: Iterable[str]) -> set[str]:
+        names = dict(zip(self.reads, self.operands, strict=True))
+        return {names[each].name for each in spellings}
+
+    def first_rows(self, columns: list[Column], work: Work) -> np.ndarray:
+        """Marks the rows for which some PREVIOUS has no earlier row."""
+        named = dict(zip(self.reads, columns, strict=True))
+        return np.any([previous_rows(lag, named, work) == NO_ROW for lag in lags_in(self.tree)], axis=0)
+
     def verify(self) -> None:
         try:
             parse(self.formula)
@@ -64,20 +93,63 @@ class AddFormula(ColumnStep):
     def make(self, columns: list[Column], rows: int, work: Work) -> Column:
         with np.errstate(all="ignore"):
             named = dict(zip(self.reads, columns, strict=True))
-            return evaluate(self.tree, named, rows, work, self.binary).column(self.name)
+            made = evaluate(self.tree, named, rows, work, self.binary).column(self.name)
+        return _in_scale_of(columns, made) if self.in_place or self.looks_back else made
 
     def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
         check_new_name(self.name, table)
+        return self._applied(table, "formula_added", work)
+
+    def _applied(self, table: Table, code: str, work: Work) -> tuple[Table, Note]:
         columns = [column_named(table, name) for name in self.reads]
         new = self.make(columns, len(table), work)
-        unanswered = new.gaps
+        # A gap from PREVIOUS is explained by another row, or by there being none.
+        unanswered = new.gaps & (not self.looks_back)
         for column in columns:
             unanswered = unanswered & ~column.gaps
         rows, first = int(unanswered.sum()), int(unanswered.argmax()) + 1
-        code = "formula_unanswered" if rows else "formula_added"
         gaps = sentence("formula_gaps", gaps=new.gap_count) if new.gap_count else ""
+        if self.looks_back:
+            gaps += sentence("formula_first_rows", rows=int(self.first_rows(columns, work).sum()))
+        code = UNANSWERED[code] if rows else code
         note = Note.of(code, [self.name], warning=rows > 0, kind=new.kind, gaps=gaps, rows=rows, first=first)
         return table.with_columns([new]), note
+
+
+@dataclass(frozen=True)
+class ReplaceByFormula(AddFormula):
+    """The column keeps its name and its place."""
+
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        name = form.one_column().name
+        return cls(name, form.ask(Entry("formula", "Its new values", HELP, "formula", reference(name))))
+
+    @property
+    def title(self) -> str:
+        return f"Change {quoted(self.name)} to {self.formula.strip().removeprefix('=').strip()}"
+
+    @property
+    def in_place(self) -> bool:
+        return any(each.name == self.name for each in self.operands)
+
+    def apply(self, table: Table, work: Work) -> tuple[Table, Note]:
+        changed, note = self._applied(table, "formula_replaced", work)
+        if changed[self.name].gap_count == len(table) > table[self.name].gap_count:
+            raise InputError(f"That would leave {quoted(self.name)} with nothing but gaps; check the formula.")
+        return changed, note
+
+    def settled(self, table: Table) -> Self:
+        return replace(super().settled(table), name=table[self.name].name)
+
+
+def _in_scale_of(sources: list[Column], made: Column) -> Column:
+    """Labels that all come from an ordered column stay in its order."""
+    for style in (each.style for each in sources if made.level_count):
+        if made.level_count <= len(style.scale) and set(made.levels) <= set(style.scale):
+            ordered = replace(made, kind="category", style=Style(scale=style.scale, unranked=style.unranked))
+            return in_order(ordered, style.scale)
+    return made
 
 
 def _in_binary(node: Node) -> Node:
@@ -100,6 +172,9 @@ def evaluate(node: Node, columns: Mapping[str, Column], rows: int, work: Work, b
         return FormulaValues("text", column.texts().cast(pa.string()).combine_chunks(), quoted(column.name))
     if node.text in ("TRUE", "FALSE") and not node.parts:
         return FormulaValues("flag", np.broadcast_to(float(node.text == "TRUE"), rows))
+    if is_lag(node):
+        earlier = previous_rows(node, columns, work)
+        return at_rows(evaluate(node.parts[0], columns, rows, work, binary), earlier)
     function = _function(node)
     return function.compute(
         *[replace(evaluate(part, columns, rows, work, binary), binary=binary) for part in node.parts]

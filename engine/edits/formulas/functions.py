@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from engine.core.errors import InputError
 from engine.edits.formulas.cells import FormulaValues, Sort, floats, number_cells, text_cells
+from engine.edits.formulas.previous import EXAMPLE, at_rows
 from engine.tables.cells.numbers import parse_numbers
 from engine.tables.cells.spellings import Spellings
 from engine.tables.column import DAY
@@ -269,6 +270,9 @@ _DECLARED = (
         1,
         "LEN(code)",
         "How many letters",
+    ),
+    Function(
+        at_rows, 2, MANY, EXAMPLE, "The first part in the latest earlier row, going by the second, within any groups"
     ),
     Function(_value, 1, 1, "VALUE(code)", "Text as a number, or a gap if it is none"),
 )

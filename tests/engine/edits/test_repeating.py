@@ -11,11 +11,13 @@ from engine.edits import history as histories
 from engine.edits.columns import ChangeKind, RemoveColumns, RenameColumn
 from engine.edits.combining import AppendTable, JoinTable
 from engine.edits.conditions import Condition
-from engine.edits.formulas.formula import AddFormula
+from engine.edits.formulas.formula import AddFormula, ReplaceByFormula
 from engine.edits.grouping import Summarise
+from engine.edits.ordering import OrderLabels
 from engine.edits.picked import EditCell, KeepSelection, LabelSelection
 from engine.edits.recoding import BinNumbers, FillGaps, MergeCategories
 from engine.edits.repeating import repeat_steps
+from engine.edits.reshaping import ToLong, ToWide
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
 from engine.explain.inspection.case import one_case, values_of_row
 from engine.predictors.prediction_step import AddPredictions
@@ -61,6 +63,10 @@ def test_every_step_does_the_same_after_being_stored():
         SampleRows(50, 3),
         ChangeKind("beds", "category"),
         Summarise(("beds", "group"), ("per kilo",), ("mean", "std")),
+        OrderLabels("group", ("b", "a")),
+        ToLong(("beds", "group")),
+        ReplaceByFormula("value", "value * 2"),
+        ToWide(("beds", "group"), "name", ("value",)),
     )
     assert {STEPS[kind].tag for kind in set(STEPS) - set(map(type, table.steps))} <= {
         "add_predictions",

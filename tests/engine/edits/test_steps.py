@@ -35,6 +35,13 @@ def after(table, *steps):
         (Condition("ward", "is_not", "<east>"), FRAME.ward != "<east>"),
         (Condition("ward", "contains", "TH"), FRAME.ward.isin(["north", "south"])),
         (Condition("seen", "under", "2024-06-01"), FRAME.seen < "2024-06-01"),
+        (Condition("ward", "one_of", values=("north", "")), (FRAME.ward == "north") | FRAME.ward.isna()),
+        (Condition("ward", "none_of", values=("north", "south")), ~FRAME.ward.isin(["north", "south"])),
+        (Condition("days", "one_of", values=("3", str(FRAME.days[0]))), FRAME.days.isin([3, FRAME.days[0]])),
+        (Condition("weight", "top", "10"), FRAME.weight.rank(method="min", ascending=False) <= 10),
+        (Condition("seen", "bottom", "30"), FRAME.seen.rank(method="min") <= 30),
+        (Condition("weight", "top", "1,000"), FRAME.weight.notna()),
+        (Condition("ward", "top", "1"), FRAME.ward == FRAME.ward.mode()[0]),
     ],
 )
 def test_a_filter_keeps_the_rows_that_pandas_does(condition, expected):
@@ -49,6 +56,14 @@ def test_conditions_combine_and_lost_gaps_are_counted():
     assert len(after(TABLE, FilterRows(both))) == ((FRAME.weight > 70) & (FRAME.ward == "north")).sum()
     assert len(after(TABLE, FilterRows(both, True, False))) == ((FRAME.weight > 70) | (FRAME.ward == "north")).sum()
     assert f"{FRAME.weight.isna().sum()} of those removed had a gap" in perform(FilterRows(both[:1]), TABLE)[1].text
+
+
+def test_the_top_is_of_the_rows_that_meet_the_other_conditions():
+    table = after(TABLE, FilterRows((Condition("dose", "top", "3"), Condition("outcome", "is", "low"))))
+    assert sorted(table["dose"].data) == sorted(FRAME.dose[FRAME.outcome == "low"].nlargest(3))
+    for unclear in (Condition("dose", "top", "0"), Condition("dose", "top", "1.5"), Condition("ward", "one_of")):
+        with pytest.raises(engine.InputError, match=r"how many|Give the values"):
+            unclear.rows(TABLE)
 
 
 def test_a_day_holds_all_its_moments(read):

@@ -93,9 +93,9 @@ def test_a_spreadsheet_takes_the_raw_columns(tmp_path):
         assert_agrees(model.predict(raw_table()), *answers(path, 12)[:2])
 
 
-def test_only_the_functions_that_cut_or_respell_text_are_left_out():
+def test_only_the_functions_that_cut_or_respell_text_or_look_at_another_row_are_left_out():
     left_out = {"LEFT", "RIGHT", "MID", "TEXTBEFORE", "TEXTAFTER", "SUBSTITUTE", "UPPER", "LOWER", "TRIM", "LEN"}
-    assert {*FUNCTIONS, *SIGNS} - set(formulas.FUNCTIONS) == left_out
+    assert {*FUNCTIONS, *SIGNS} - set(formulas.FUNCTIONS) == {*left_out, "PREVIOUS"}
 
 
 def test_what_cannot_be_repeated_is_asked_for_and_later_steps_are_still_made(tmp_path):
