@@ -160,14 +160,15 @@ class ToWide(Step):
             raise InputError("This needs a column of names and a column of values, and the table has only one.")
         labelled = [each.name for each in table.columns[:-1] if each.kind == "category"] or table.names[-2:-1]
         names = form.choice("names", "A new column for each", as_choices(table.names), labelled[-1])
+        ways = ((None, "Stop and tell me"), *((key, f"Take their {label}") for key, label in STATISTICS.items()))
+        summary = form.choice("summary", "If rows share a cell", ways)
         rest = [name for name in table.names if name != names]
         values = form.ticks("values", "Filled from", rest, rest[-1:])
         rest = [name for name in rest if name not in values]
         keep = form.ticks(
             "keep", "One row for each", rest, rest, "Columns that are ticked in neither list are removed."
         )
-        ways = ((None, "Stop and tell me"), *((key, f"Take their {label}") for key, label in STATISTICS.items()))
-        return cls(keep, names, values, form.choice("summary", "If rows share a cell", ways))
+        return cls(keep, names, values, summary)
 
     @property
     def title(self) -> str:

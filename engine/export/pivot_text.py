@@ -19,6 +19,7 @@ from engine.edits.pivots.measures import AGGREGATES, SHARES, CellMeasure
 from engine.edits.pivots.table import PERCENT_BASES, PivotSpec, PivotTable, pivot_table
 from engine.export.csv_file import as_spreadsheet_text
 from engine.tables.column import DAY
+from engine.tables.summary import summary_of
 from engine.tables.table import Table
 
 MOST_COPIED, MOST_PINNED = 200_000, 20_000
@@ -72,6 +73,11 @@ class PivotText:
     @property
     def caption(self) -> str:
         pivot, lines = self.pivot, [sentence("pivot_rows", rows=len(self.pivot.source))]
+        # The first and the last period may be only parts of one.
+        for name in dict.fromkeys(each.column for each in (*pivot.spec.rows, *pivot.spec.columns) if each.by):
+            if (summary := summary_of(pivot.source[name])).kind == "date" and summary.distinct:
+                first, last = (wording.date(summary.statistics[end] // DAY * DAY) for end in ("minimum", "maximum"))
+                lines.append(sentence("pivot_dates", name=name, first=first, last=last))
         if self.has_percentages:
             lines.append(sentence("pivot_percentages", base=PERCENT_BASES[pivot.spec.percent_base]))
         adds_up = all(part.aggregate in ("size", "sum", "count", *SHARES) for part in pivot.numbers)

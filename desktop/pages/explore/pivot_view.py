@@ -13,7 +13,7 @@ from engine.api.edits import PivotText
 
 FONT = int(Qt.ItemDataRole.FontRole)
 NARROWEST, WIDEST, PADDING = 56, 280, 22
-ROWS_MEASURED, COLUMNS_MEASURED = 12, 40
+ROWS_MEASURED, LABELS_MEASURED, COLUMNS_MEASURED = 8, 150, 25
 
 
 class _Model(QAbstractTableModel):
@@ -77,7 +77,8 @@ class PivotView(GridView):
         rows = {*range(0, text.height, max(text.height // ROWS_MEASURED, 1)), text.height - 1}
 
         def width(place: int) -> int:
-            texts = (*text.heading(place), *(text.shown(row, place) for row in rows))
+            some = {*rows, *range(min(text.height, LABELS_MEASURED if place < text.stub else 0))}
+            texts = {*text.heading(place), *(text.shown(row, place) for row in some)}
             return min(max(max(width_of(one_line(each)[:WIDEST]) for each in texts) + PADDING, NARROWEST), WIDEST)
 
         # Of many columns, the first stand for the rest, and the last hold the totals.

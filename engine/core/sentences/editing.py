@@ -36,6 +36,7 @@ SENTENCES: dict[str, str] = {
     "step_not_repeatable": "Step {step} ({title}) cannot be repeated. {refusal}",
     # Pivot tables
     "pivot_rows": "From {rows:#row}.",
+    "pivot_dates": "{name:q} runs from {first} to {last}.",
     "pivot_percentages": "Each percentage is of {base}.",
     "pivot_totals": "Each Total is the same summary of all its rows together.",
     "gaps_not_summarised": "Gaps were left out of the summaries of {gaps:counts}.",
