@@ -81,6 +81,7 @@ class PredictChoices:
     stand_ins: Mapping[str, str | None] = field(default_factory=dict)
     one_case: bool = False
     case: Mapping[str, str] = field(default_factory=dict)
+    reasons: int = 0
 
 
 @dataclass(frozen=True, eq=False)

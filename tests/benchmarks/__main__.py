@@ -22,6 +22,7 @@ PARTS = {
     "reading": ("reading", "numbers"),
     "panning": ("exploring", "--panning"),
     "stalls": ("stalls",),
+    "board": ("board",),
     "stopping": ("stopping",),
     "starting": ("starting",),
     "sliders": ("sliders",),

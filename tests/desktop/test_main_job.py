@@ -104,7 +104,7 @@ def test_the_form_decides_inputs_settings_task_and_test(penguins):
 
 def test_testing_on_another_file(penguins, samples, tmp_path):
     pd.read_csv(samples / "penguins.csv").sample(30, random_state=0).to_csv(tmp_path / "test.csv", index=False)
-    penguins.choose(penguins.go_to("Model").testing.method, "Another file")
+    penguins.choose(penguins.go_to("Model").testing.method, "Another table")
     penguins.pick_file(tmp_path / "test.csv")
     assert len(penguins.train().held_out) == 30
 

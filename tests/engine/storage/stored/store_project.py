@@ -36,10 +36,13 @@ from engine.edits.conditions import Condition
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.grouping import Summarise
 from engine.edits.history import History
+from engine.edits.ordering import OrderLabels
 from engine.edits.picked import EditCell, KeepSelection, LabelSelection
 from engine.edits.recoding import BinNumbers, FillGaps, MergeCategories
 from engine.edits.repeating import repeat_steps
 from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
+from engine.explore.builder.board import Board
+from engine.explore.builder.spec import ChartSpec
 from engine.predictors.prediction_step import AddPredictions
 from engine.storage.project import Pages, PictureChoices, Pin, PredictChoices, Project
 from engine.storage.project_file import PROJECT_FORMAT
@@ -99,6 +102,7 @@ def steps_on(table, clusters):
         RemoveDuplicates(("mg",)),
         SampleRows(20, 3),
         ChangeKind("beds", "category"),
+        OrderLabels("group", ("b", "a")),
         GuessGaps(("beds",)),
         Summarise(("beds",), ("per kilo",), ("mean", "std")),
     ]
@@ -129,6 +133,8 @@ def example():
     history, _ = repeat_steps(steps_on(table, runs[6].model), table)
     history.move_to(len(history.steps) - 2, history.version(len(history.steps) - 2))
     pictures = {"Explore": PictureChoices("scatter", {"": {"colour": "outcome"}}, (("label", "mg", "Dose in mg"),))}
+    chart = ChartSpec("ward", "mg", "outcome", view="means", options={"errors": "error"})
+    board = Board((chart, ChartSpec("mg", more=("weight",))), (Condition("mg", "over", "1"),), ((1.0,), (0.3, 0.7)))
     predict = PredictChoices(2, 95, {}, True, {"dose": "4"})
     return Project(
         (history.track(), History(other).track()),
@@ -137,7 +143,7 @@ def example():
         pins(),
         other,
         {"target": "outcome", "task": "classification", "algorithm": "cart", "validation": engine.Automatic()},
-        Pages("Model", 0, ("mg",), np.arange(len(history.table)) < 3, 1, pictures, predict),
+        Pages("Model", 0, ("mg",), np.arange(len(history.table)) < 3, 1, pictures, predict, (board, Board())),
     )
 
 
