@@ -94,7 +94,8 @@ def _as_declared(column: Column, declared: Declared, true_numbers: bool) -> Colu
     elif column.kind == "category" and declared.levels:
         column = in_order(column, declared.levels)
         style = replace(style, scale=declared.levels) if declared.ordered else style
-    said = loose_name(declared.description).replace(" ", "") != loose_name(column.name).replace(" ", "")
+    words = (loose_name(each).replace(" ", "") for each in (declared.description, column.name))
+    said = bool(declared.description) and len(set(words)) > 1
     return replace(column, style=style, description=declared.description * said)
 
 

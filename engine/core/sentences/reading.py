@@ -141,6 +141,7 @@ SENTENCES: dict[str, str] = {
     "quarters_as_dates": _cells("quarters were read as their first day"),
     "weeks_as_dates": _cells("ISO weeks were read as their Monday"),
     "buddhist_years": _cells("years of the Buddhist era were converted, so that 2567 is 2024"),
+    "possible_buddhist_years": _cells("the years may be of the Buddhist era", "subtract 543 for Western years"),
     "hijri_years": _cells("the years may be of a Hijri calendar, which is not converted", "keep them as labels if so"),
     "value_labels": _cells("codes are shown by their value labels"),
     "declared_missing": _cells("codes that the file gives for no answer were read as gaps"),

@@ -15,29 +15,35 @@ _MINUTES = Topic("minutes_beside_hours", others=(AS_LABELS,))
 _WORDED = Topic("durations_as_hours", others=(AS_LABELS,))
 
 _CLOCK = (
-    r"(?i)^(?P<minus>-?)(?P<hour>\d{1,4}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?(?P<part>[.,]\d+)?"
-    r"[ \x{202f}]?(?P<half>[ap]\.?m\.?)?$"
+    r"(?i)^(?P<minus>-?)(?:(?P<days>\d+) days?,? \+?)?(?P<hour>\d{1,4}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?"
+    r"(?P<part>[.,]\d+)?[ \x{202f}]?(?P<half>[ap]\.?m\.?)?$"
 )
 _WITHOUT_COLON = r"(?i)^(1[0-2]|0?[1-9])(?:\.([0-5]\d))? ?([ap]\.?m\.?)$"
 _PART = r"\d+(?:[.,]\d+)? ?[^\d\s.,:/'-]{1,9}\.?"
-_IN_PARTS = rf"^-?(?:{_PART},? ?(?:and )?)+(?:{_PART}|[0-5]\d)$|^-?P(?:\d+D)?T(?:[\d.]+[HMS])+$"
+# Only hours are followed by bare minutes: 2d10 and 2021U05 are codes.
+_IN_PARTS = (
+    rf"^-?(?:{_PART},? ?(?:and )?)+{_PART}$|^-?\d{{1,3}} ?(?i:h|hrs?|u|std\.?) ?[0-5]\d$"
+    r"|^-?P(?:\d+D)?T(?:[\d.]+[HMS])+$"
+)
+_HALF_YEAR = r"^[12]H\d\d$"
 CLOCK_SHAPE = f"(?:{_CLOCK})|(?:{_WITHOUT_COLON})|{_IN_PARTS}"
 _LETTERS = {
-    "w": "weeks",
-    "m": "min",
-    "ч": "h",
-    "мин": "min",
-    "時間": "h",
-    "小时": "h",
-    "分": "min",
-    "秒": "s",
-    "u": "h",
+    word: unit
+    for unit, words in {
+        "weeks": "w",
+        "h": "u t tim godz sa saat jam giờ ч час год 時間 小时 小時 시간",
+        "min": "m mn dk dakika menit phút мин хв 分 分钟 分鐘 분",
+        "s": "sn сек с 秒 초",
+    }.items()
+    for word in words.split()
 }
+# Where times are written with and without their hours, those with them are shorter than this.
+LONGEST_RACE = 4
 
 
 def hours(texts: pa.Array) -> tuple[np.ndarray, dict[Topic, np.ndarray]] | None:
     """8:30 is 8.5, and NaN stands for what is no time. None if there are none, or a ratio such as 1:160 is there."""
-    if matches(texts, _IN_PARTS).any():
+    if (matches(texts, _IN_PARTS) & ~matches(texts, _HALF_YEAR)).any():
         values, worded = np.full(len(texts), np.nan), matches(texts, f"{_IN_PARTS}|^-?{_PART}$|^0$")
         values[worded] = list(map(_in_parts, texts.filter(pa.array(worded)).to_pylist()))
         return values, {_WORDED: ~np.isnan(values)}
@@ -55,10 +61,12 @@ def hours(texts: pa.Array) -> tuple[np.ndarray, dict[Topic, np.ndarray]] | None:
     hour, half, long = number("hour"), matches(parts["half"], "."), matches(parts["second"], ".")
     hour = np.where(half & (hour <= 12), hour % 12 + 12 * matches(parts["half"], "[pP]"), hour)
     size = (hour * 3600 + number("minute") * 60 + number("second") + number("part") * np.where(long, 1, 60)) / 3600
-    # A spreadsheet saves 52:10 as 52:10:00.
-    short = timed & (~long | ((hour >= 24) & (number("second") == 0)))
+    # A spreadsheet saves 52:10 as 52:10:00. But where nothing has seconds, 36:00:00 is a day and a half.
+    seconds = number("second") > 0
+    short = timed & (~long | ((hour >= 24) & ~seconds & seconds.any()))
     minutes = short & (not half.any() and are_minutes(size[short], size[timed & ~short]))
-    size = np.where(minutes, size / 60, size) * np.where(matches(parts["minus"], "-"), -1, 1)
+    size, sign = np.where(minutes, size / 60, size), np.where(matches(parts["minus"], "-"), -1, 1)
+    size = np.where(days := number("days"), size + sign * 24 * days, sign * size)  # pandas's -1 days +23:30:00
     return np.where(timed, size, np.nan), {HOURS: timed & ~minutes, _MINUTES: minutes}
 
 
@@ -66,12 +74,14 @@ def are_minutes(short: np.ndarray, long: np.ndarray) -> bool:
     """Beside 1:03:20, 52:10 is minutes and seconds; beside 7:45:10, 8:30 is hours and minutes."""
     if not (len(short) and len(long)) or short.max() >= 100:
         return False
+    if 1 <= long.min() <= long.max() < LONGEST_RACE < short.max() < 60 and (np.round(long * 3600) % 60).any():
+        return True
     return bool(np.median(short) > np.sqrt(60) * np.median(long) > 0)
 
 
 def _in_parts(text: str) -> float:
     """7h 59m, or PT7H59M. NaN unless every part is a time, and each is shorter than the one before."""
-    parts = re.findall(r"(\d+(?:[.,]\d+)?) ?([^\d\s.,]*)", re.sub(r"^-?P|(?<![A-Z])T(?=\d)|(?<=D)T", "", text).lower())
+    parts = re.findall(r"(\d+(?:[.,]\d+)?) ?([^\d\s.,]*)", text.replace("DT", "D").lower())
     ways = [conversion(_LETTERS.get(unit, unit or "min"), "h") for _, unit in parts]
     sizes = [way[0] for way in ways if way]
     if (

@@ -201,7 +201,7 @@ def _days(parts: _Parts, day_first: bool, first_year: int, lead: np.ndarray) -> 
     dotted = parts.has("between", r"^\.$")
     version = dotted & ~year_first & (c_digits == 2) & (b_month == 0) & (parts.digits("b") < 2)
     # 2024.05, 3/12 and 2024-5 are likelier a number, a score and a code than months.
-    named = (a_month > 0) & ((c_digits == 4) | ((c_digits == 2) & parts.has("between", "^-$")))
+    named = (a_month > 0) & ((c_digits == 4) | ((c_digits == 2) & parts.has("between", "^[-/]$")))
     counted = ~dotted & ~parts.has("between", "[ ,]") & (c_digits == np.where(year_first, 2, 4))
     counted |= parts.has("between", "[年년]")
     sound = ~version & (~no_day | named | (counted & (year >= 1800) & (year < 2200)))

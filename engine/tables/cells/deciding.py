@@ -82,7 +82,7 @@ class Reading:
 
 
 def read_cells(name: str, cells: pa.ChunkedArray, habits: Habits) -> Reading:
-    if not habits.firm_mark and (found := lookalike(cells, habits.decimal_mark == ".")):
+    if not habits.firm_mark and (found := lookalike(name, cells, habits.semicolons)):
         remark = Remark(found[0], name, len(cells) - cells.null_count, found[1])
         return _label_reading(Spellings.of(name, cells), habits, [remark])
     digit_dates = are_compact_dates(name, cells)

@@ -5,8 +5,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cache
+from datetime import date
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -23,24 +23,80 @@ _LOCALES = (
 LOCALES = tuple(_LOCALES.split())
 ENGLISH = LOCALES[:2]
 SHORTEST_ABBREVIATION = 3
+_KEPT = ("months", "days", "eras", "date_formats", "time_formats", "compact_decimal_formats", "number_symbols")
 
 # Common in files, but not in the data.
-_MORE_CURRENCIES = {"rs": "INR", "元": "CNY", "fr": "CHF"}
-_MORE_MONTHS = {"de": {"mrz": 3}}
+_MORE_CURRENCIES = {
+    word: code
+    for code, words in {
+        "INR": "rs",
+        "CNY": "元 rmb",
+        "CHF": "fr sfr",
+        "TRY": "tl",
+        "UAH": "грн",
+        "RUB": "р",
+        "VND": "đ vnđ",
+        "BDT": "tk",
+        "XOF": "cfa fcfa",
+        "MAD": "dh",
+        "MXN": "peso pesos",
+    }.items()
+    for word in words.split()
+}
+_MORE_MAGNITUDES = {"tsd": 10**3, "mn": 10**6, "lakh": 10**5, "lakhs": 10**5, "crore": 10**7, "crores": 10**7}
+_MORE_MONTHS = {"de": {"mrz": 3, "maerz": 3}}
+# Stated, so that a file reads the same after a country changes its money.
+_CURRENCIES_IN_USE = date(2020, 1, 1), date(2026, 1, 1)
 
 
-@dataclass(frozen=True)
 class Vocabulary:
-    """One locale's words, each as its `key`. Months and weekdays count from 1, and magnitudes are such as 1000."""
+    """One locale's words, each as its `key`. Months and weekdays count from 1, and magnitudes are such as 1000.
 
-    months: Mapping[str, int]
-    weekdays: Mapping[str, int]
-    fillers: frozenset[str]
-    currencies: Mapping[str, frozenset[str]]
-    magnitudes: Mapping[str, int]
-    symbols: Mapping[str, str]
+    Each kind is worked out on first use, as most files ask every locale for one kind only.
+    """
+
+    def __init__(self, locale: str) -> None:
+        # `babel.Locale` would keep every locale's whole data, over 100 MB, for the sake of these few words.
+        data = pickle.loads(Path(resolve_locale_filename(locale)).read_bytes())
+        self._locale, self._data = locale, {name: data.get(name) for name in _KEPT}
+        self.currencies = _currencies(locale, data)
+
+    @cached_property
+    def months(self) -> Mapping[str, int]:
+        months = _numbered(self._data["months"], 0) | _MORE_MONTHS.get(self._locale, {})
+        for letter in set(re.findall(r"([^\0-\x7f\s])MMM", self._patterns)):  # Hebrew joins “in” to the month
+            months |= {letter + name: number for name, number in months.items()}
+        return months
+
+    @cached_property
+    def weekdays(self) -> Mapping[str, int]:
+        return _numbered(self._data["days"], 1)
+
+    @cached_property
+    def fillers(self) -> frozenset[str]:
+        """Beside a format's own words, there are the era and the “tháng” of Vietnamese “tháng 1”."""
+        words = re.findall(r"'[^']*'|[^\0-\x7f]+", self._patterns)
+        words += [name for path, name in _leaves(self._data["eras"]) if path[-1] == 1 and not name.isascii()]
+        words += [
+            name for _, name in _leaves(self._data["months"]) if isinstance(name, str) and re.search(r" \d", name)
+        ]
+        return frozenset(map(key, re.findall(r"[^\s\d',()]+", " ".join(words))))
+
+    @cached_property
+    def magnitudes(self) -> Mapping[str, int]:
+        return dict(_magnitudes(self._data["compact_decimal_formats"]))
+
+    @cached_property
+    def symbols(self) -> Mapping[str, str]:
+        return dict(_symbols(self._data["number_symbols"]))
+
+    @property
+    def _patterns(self) -> str:
+        formats = (each for name in ("date_formats", "time_formats") for _, each in _leaves(self._data[name]))
+        return " ".join(getattr(each, "pattern", "") for each in formats)
 
 
+@lru_cache(4_096)
 def key(word: str) -> str:
     """Without capitals, Latin or Greek accents, dots, hyphens, spaces or marks of direction."""
     letters = unicodedata.normalize("NFKD", word.casefold().replace("ı", "i"))
@@ -49,25 +105,7 @@ def key(word: str) -> str:
 
 @cache
 def vocabulary(locale: str) -> Vocabulary:
-    # `babel.Locale` would keep every locale's whole data, over 100 MB, for the sake of these few words.
-    data = pickle.loads(Path(resolve_locale_filename(locale)).read_bytes())
-    formats = (each for name in ("date_formats", "time_formats") for _, each in _leaves(data.get(name)))
-    patterns = " ".join(getattr(each, "pattern", "") for each in formats)
-    months = _numbered(data.get("months"), 0) | _MORE_MONTHS.get(locale, {})
-    for letter in set(re.findall(r"([^\0-\x7f\s])MMM", patterns)):  # Hebrew joins “in” to the month
-        months |= {letter + name: number for name, number in months.items()}
-    # Beside a format's own words, there are the era and the “tháng” of Vietnamese “tháng 1”.
-    fillers = re.findall(r"'[^']*'|[^\0-\x7f]+", patterns)
-    fillers += [name for path, name in _leaves(data.get("eras")) if path[-1] == 1 and not name.isascii()]
-    fillers += [name for _, name in _leaves(data.get("months")) if isinstance(name, str) and re.search(r" \d", name)]
-    return Vocabulary(
-        months,
-        _numbered(data.get("days"), 1),
-        frozenset(map(key, re.findall(r"[^\s\d',()]+", " ".join(fillers)))),
-        _currencies(locale, data),
-        dict(_magnitudes(data.get("compact_decimal_formats"))),
-        dict(_symbols(data.get("number_symbols"))),
-    )
+    return Vocabulary(locale)
 
 
 def _leaves(tree: Any, path: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any, ...], Any]]:
@@ -94,7 +132,7 @@ def _numbered(names: Any, offset: int) -> dict[str, int]:
 
 def _own_currencies(locale: str) -> list[str]:
     territory = (locale if locale[-2:].isupper() else get_global("likely_subtags").get(locale, "")).split("_")[-1]
-    return get_territory_currencies(territory)
+    return get_territory_currencies(territory, *_CURRENCIES_IN_USE)
 
 
 def _currencies(locale: str, data: Mapping[str, Any]) -> dict[str, frozenset[str]]:
@@ -147,13 +185,14 @@ def currencies_meant(written: str) -> frozenset[str]:
     found = frozenset().union(*(vocabulary(locale).currencies.get(word, ()) for locale in LOCALES))
     if not found and written.endswith("$"):  # AU$
         return frozenset(code for code in currencies_meant("$") if code.startswith(written[:-1]))
-    return found | ({_MORE_CURRENCIES.get(word, word.upper())} & currency_codes())
+    return found | ({_MORE_CURRENCIES[word]} if word in _MORE_CURRENCIES else {word.upper()} & currency_codes())
 
 
 def magnitude_of(word: str) -> int | None:
     """A word of one or two Latin letters is a magnitude only if it is one in English."""
     locales = ENGLISH if word.isascii() and len(word) < SHORTEST_ABBREVIATION else LOCALES
-    return next((size for locale in locales if (size := vocabulary(locale).magnitudes.get(key(word)))), None)
+    sizes = (vocabulary(locale).magnitudes.get(key(word)) for locale in locales)
+    return _MORE_MAGNITUDES.get(key(word)) or next(filter(None, sizes), None)
 
 
 @cache

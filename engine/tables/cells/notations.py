@@ -12,6 +12,7 @@ from engine.tables.cells.locales import magnitude_of
 from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, matches, pieces
 from engine.tables.cells.units import CURRENCY_SIGN, unit_of
+from engine.tables.meanings.words import is_no_answer
 
 MANY_VALUES = 12
 MOST_WORDS = 20
@@ -35,14 +36,26 @@ _AMOUNT = r"\D{0,5}\d[\d.,'’ \x{a0}\x{202f}]*"
 _SIDE = (
     rf"(?i)^(?:(?P<before>cr|dr)\.? ?)?(?P<amount>{_AMOUNT}?(?: ?{CURRENCY_SIGN})?) ?(?P<after>cr|d[rb]|[cdsh])?\.?$"
 )
+_SIDE_SPELLINGS = {r"(?i)\(cr\.?\)$|cr[eé]dit$": "CR", r"(?i)\(dr\.?\)$|d[eé]bit$": "DR"}
+# Elsewhere these are metres, millimetres, a credit and litres.
+_AMONG_SUMS = {"m": 10**6, "MM": 10**6, "Cr": 10**7, "L": 10**5}
+_TEMPERATURE = re.compile(r"(?i)temp|kelvin")
 _SCALED = (
     rf"^(?P<head>{_AMOUNT}?)(?P<space>[ \x{{a0}}]?)(?P<word>[^\x00-@\[-`{{-\x{{bf}}₠-₿\x{{202f}}’]+)\.?"
     rf"(?P<tail>[ \x{{a0}}]\D+|{CURRENCY_SIGN}|\))?$"
 )
-_OUT_OF = r"^(?P<mark>\d{1,4}(?:[.,]\d\d?)?) ?(?:/|out of|of|von|sur|su|de|van|av|z|из) ?(?P<total>[1-9]\d{0,2}|1000)$"
-_NAMED = r"^(?:(-?\d{1,3})(?:[ \n]*[-–—=:.)(]+[ \n]*|\n| +)[^\d\s.,%/-]\D{2,}|[^\d\s]\D{2,}?[(\n] ?(-?\d{1,3})\)?)$"
-# Loose enough to hold each of them.
-NOTATION_SHAPE = rf"{LIMIT}|^(?i:[cd]r\.? ?)?(?:[-+(−]?(?:{CURRENCY_SIGN})?|[A-Z]{{3}} )\d[\d.,' ]*\D|{_NAMED}"
+_OUT_OF = (
+    r"^(?P<mark>\d{1,4}(?:[.,]\d\d?)?) ?(?:/|out of|of|von|sur|su|de|van|av|z|из) ?(?P<total>[1-9]\d{0,2}|1000)"
+    r"(?: (?i:stars|sternen?|étoiles|estrellas|stelle|points|pts))?$"
+)
+# Two ideographs make a word.
+_WORDS = r"(?:[^\d\s.,%/-]\D{2,}?|[^\x00-\x{2e7f}]{2})"
+_NAMED = rf"^(?:(-?\d{{1,3}})(?:[ \n]*[-–—=:.)(]+[ \n]*|\n| +){_WORDS}|{_WORDS}(?: ?[(\n] ?| [-–=] )(-?\d{{1,3}})\)?)$"
+# Loose enough to hold each of them, but not a plain sum or a date, of which a long column has very many.
+NOTATION_SHAPE = (
+    rf"{LIMIT}|{_NAMED}|^(?i:[cd]r)\.? ?(?:{CURRENCY_SIGN})?\d+[.,]\d"
+    rf"|^(?:[-+(−]?(?:{CURRENCY_SIGN} ?)?|[A-Z]{{3}} )\d[\d.,' ]*(?:[^-\d.,:/' ]|/ ?\d+(?: |$))"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +75,8 @@ def without_notations(
     factors: np.ndarray | float = 1.0
     remarks = []
     for rule in _RULES if matches(texts, NOTATION_SHAPE).any() else ():
+        if rule is _magnitudes and _TEMPERATURE.search(spellings.name):
+            continue
         if (found := rule(texts, asked)) and found.which.any():
             texts, factors = found.texts, factors * found.factors
             remarks += spellings.remark(found.topic, found.which)
@@ -81,13 +96,19 @@ def _flags(texts: pa.Array, asked: bool) -> _Stripped | None:
 def _limits(texts: pa.Array, asked: bool) -> _Stripped | None:
     """A laboratory's <5 is a result, and as a gap it would leave only the high ones. <=50K and >50K are labels."""
     limits = matches(texts, LIMIT)
-    if not asked and matches(texts, r"^[-−]?\d[\d.,]*(?: ?[^\d-]{1,9})?$").sum() < 2:
+    if not limits.any():
+        return None
+    results = matches(texts, r"^[-−]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?(?: ?[^\d-]{1,9})?$").sum()
+    if not asked and results < (1 if matches(texts, r"^< ?\d*[.,]\d").any() else 2):
         return None
     return _Stripped(AT_LIMITS, limits, pc.replace_substring_regex(texts, LIMIT, r"\1"))
 
 
 def _sides(texts: pa.Array, asked: bool) -> _Stripped | None:
     """A statement marks debits, credits or both. A lone letter needs both, and cents."""
+    for spelling, short in _SIDE_SPELLINGS.items():
+        if matches(texts, spelling).any():
+            texts = pc.replace_substring_regex(texts, spelling, short)
     if not matches(texts, r"(?i)^[cd]r\.? ?\d|[\d €$£](?:cr|d[rb])\.?$|[.,]\d\d ?[cdsh]$").any():
         return None
     parts = pieces(texts, _SIDE)
@@ -98,7 +119,9 @@ def _sides(texts: pa.Array, asked: bool) -> _Stripped | None:
         written <= {"cr", "dr", "db"} or (written in ({"c", "d"}, {"s", "h"}) and cents[matches(sides, ".")].all())
     ):
         return None
-    if (written == {"db"} or not (asked or cents.any() or len(written) > 1)) or matches(texts, "(?i)la(?:kh|c)").any():
+    if (written == {"db"} or not (asked or cents.any() or len(written) > 1)) or matches(
+        texts, r"(?i)la(?:kh|c)|\d ?l$"
+    ).any():
         return None  # decibels, codes, or crores
     marked, debit = matches(sides, "."), matches(sides, "^[ds]")
     # A card's statement marks only its credits, which count against the rest.
@@ -123,17 +146,20 @@ def _magnitudes(texts: pa.Array, asked: bool) -> _Stripped | None:
     thousands, several = 1_000 in sizes.values(), len(set(sizes.values())) > 1
     if {word.upper() for word in sizes} <= set("KMBT") and not money:
         varied = scaled.sum() > MANY_VALUES and not matches(parts["space"], ".")[scaled].all()
-        telling = several or bare or varied or asked
-        if not (telling and (thousands or fractions) and (fractions or several or varied or asked)):
+        if thousands:
+            sure = fractions or several or varied or (bare and scaled.sum() > 2)
+        else:  # a car's engine may be 1.6 or 1.8T
+            sure = fractions and (several or varied or (bare and set(sizes) != {"T"}))
+        if not (sure or (asked and (thousands or fractions))):
             return None
     stripped = pc.binary_join_element_wise(parts["head"], parts["tail"], "")
     return _Stripped(_MAGNITUDES, scaled, _only(scaled, stripped, texts), factors)
 
 
 def _size(word: str, among_sums: bool) -> int | None:
-    if word in ("K", "k") or (word == "m" and among_sums):
-        return magnitude_of(word)
-    return None if unit_of(word) else 10**7 if word == "Cr" and among_sums else magnitude_of(word)
+    if among_sums and word in _AMONG_SUMS:
+        return _AMONG_SUMS[word]
+    return None if unit_of(word) and word not in ("K", "k") else magnitude_of(word)
 
 
 def _marks(texts: pa.Array, asked: bool) -> _Stripped | None:
@@ -154,14 +180,19 @@ def _named_points(texts: pa.Array, asked: bool) -> _Stripped | None:
     named, bare = matches(texts, _NAMED), matches(texts, r"^-?\d{1,3}$")
     if not 0 < named.sum() <= (MANY_VALUES if asked else 3) or not (asked or bare.sum() >= 2):
         return None
-    plain = pc.replace_substring_regex(texts, _NAMED, r"\1\2")
+    for at in np.flatnonzero(named):  # “9 = Don't know” is no point
+        named[at] = not is_no_answer(re.sub(r"\d", "", texts[at].as_py()))
+    plain = _only(named, pc.replace_substring_regex(texts, _NAMED, r"\1\2"), texts)
     points, others = ([int(text) for text in plain.filter(pa.array(each)).to_pylist()] for each in (named, bare))
     written = texts.filter(pa.array(named)).to_pylist()
     if not all(re.search(r"[-–—=:.)(\n]", text) for text in written):  # not “5 or more”, nor “2 days”
         wordings = {text.partition(" ")[2] for text in written}
-        if len(wordings) < 2 or any(unit_of(each) or re.match(r"(?i)or |and ", each) for each in wordings):
+        phrase = any(each[0].isupper() for each in wordings if " " in each)
+        if (len(wordings) < 2 and not phrase) or any(
+            unit_of(each) or re.match(r"(?i)or |and ", each) for each in wordings
+        ):
             return None
-    ends = {min(points + others), max(points + others)}
+    ends = {min(points + others, default=0), max(points + others, default=0)}
     if not asked and (len(set(points)) < len(points) or ends.isdisjoint(points) or max(ends) > 100):
         return None
     return _Stripped(_NAMED_POINTS, named, plain)

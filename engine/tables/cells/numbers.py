@@ -10,7 +10,7 @@ from engine.tables.cells.clock import hours
 from engine.tables.cells.digits import with_plain_digits
 from engine.tables.cells.notations import without_notations
 from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
-from engine.tables.cells.spellings import Spellings, blanked, mask, matches
+from engine.tables.cells.spellings import Spellings, blanked, mask, matches, rewritten
 from engine.tables.cells.units import (
     CURRENCY_SIGN,
     CURRENCY_WORD,
@@ -18,12 +18,14 @@ from engine.tables.cells.units import (
     UNIT_PATTERN,
     conversion,
     fitted_to,
+    spelt_out,
     unit_in_name,
     unit_name,
     unit_of,
 )
 
 ROWS_PER_SLIP = 5
+MOST_RESPELT = 5_000
 
 INFINITE = Topic("infinite_cells", warning=True)
 DECIMAL_COMMAS = Topic("decimal_commas")
@@ -62,7 +64,8 @@ NUMBER_SHAPE = (
     rf"(?:{_SUFFIX})?\)?$|^(?:{_CURRENCY})[{_SPACES}]*-$|^-[{_SPACES}]*(?:{_CURRENCY})$|^[-+]?\d*\.\d+D[-+]\d+$"
 )
 # A last zero that a decimal would have lost, or a whole number far above such decimals.
-GROUPING_SIGN = r"^[-+]?(?:[1-9]\d{0,2}[.,]\d\d0|[1-9]\d\d)$"
+_HUNDREDS = r"^[-+]?[1-9]\d\d$"
+GROUPING_SIGN = rf"^[-+]?[1-9]\d{{0,2}}[.,]\d\d?0$|{_HUNDREDS}"
 INFINITY = r"(?i)^[-+−]?(?:inf|infinity|∞|1\.#inf0*)$"
 _LOOKALIKES = {"[−–]": "-", "’": "'", f"[{_SPACES}]+": " "}
 # The dash of the price 89,- stands for no cents, not for a minus. Fortran writes its exponents with a D.
@@ -112,6 +115,11 @@ def parse_numbers(
     written = with_plain_digits(spellings.texts)
     texts, factors, remarks = without_notations(spellings, written, asked)
     numbers = _parse_amounts(spellings, texts, usual_mark, semicolons, firm)
+    unread = np.isnan(numbers.values)
+    if unit_of(unit := numbers.unit or unit_in_name(spellings.name)) and 0 < unread.sum() <= MOST_RESPELT:
+        respelt = rewritten(texts, unread, lambda text: spelt_out(text, unit))
+        if not respelt.equals(texts):
+            numbers = _parse_amounts(spellings, respelt, usual_mark, semicolons, firm)
     times, topics = hours(written) or (numbers.values, {})
     if spellings.rows(~np.isnan(times)) > spellings.rows(~np.isnan(numbers.values)):
         remarks = [remark for topic, which in topics.items() for remark in spellings.remark(topic, which)]
@@ -140,7 +148,8 @@ def _parse_amounts(
     shows_mark = bool(only["."].any() or only[","].any())
     mark = max(".,", key=lambda mark: spellings.rows(only[mark]))
     other = "," if mark == "." else "."
-    if shows_mark and usual_mark != mark and _are_slips(spellings, digits, only[mark], either, mark):
+    groups = mark == "," or semicolons or usual_mark == ","
+    if shows_mark and usual_mark != mark and _are_slips(spellings, digits, only[mark], either, groups):
         fits[mark], only[mark], shows_mark = either, np.zeros_like(either), False
         mark = usual_mark or other
     elif firm or not shows_mark:
@@ -166,12 +175,19 @@ def _parse_amounts(
     return Numbers(values, mark, shows_mark, ambiguous, remarks, only[other], bare.unit)
 
 
-def _are_slips(spellings: Spellings, digits: pa.Array, telling: np.ndarray, either: np.ndarray, mark: str) -> bool:
-    """Whether a few such as 4,50 are mistyped thousands. Nobody who writes 4,5 also writes 2,430, or 986 beside it."""
-    slips = spellings.rows(telling)
-    if slips * ROWS_PER_SLIP > spellings.rows(either) or matches(digits, rf"^[-+]?0[{mark}]")[telling].any():
+def _are_slips(spellings: Spellings, digits: pa.Array, telling: np.ndarray, either: np.ndarray, groups: bool) -> bool:
+    """Whether a few such as 4,50 are mistyped thousands. Nobody who writes 4,5 also writes 2,430, or 986 beside it.
+
+    Zeros are too little to go by unless the mark often `groups` thousands in such a file.
+    """
+    slips, thousands = spellings.rows(telling), spellings.rows(either)
+    if slips * 2 > thousands or matches(digits, r"^[-+]?0[.,]")[telling].any():
         return False
-    return spellings.rows(matches(digits, GROUPING_SIGN) & ~telling) > slips
+    hundreds = spellings.rows(matches(digits, _HUNDREDS))
+    if slips * ROWS_PER_SLIP > slips + thousands + hundreds:
+        return False
+    signs = matches(digits, GROUPING_SIGN)
+    return bool(spellings.rows(signs & ~telling) > slips or signs[telling].all()) if groups else hundreds > slips
 
 
 def _other_mark(mark: str, written: str) -> Other:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.tables.cells.remarks import AS_LABELS, Topic
-from engine.tables.cells.spellings import matches, rewritten
+from engine.tables.cells.spellings import first_cells, matches, rewritten
 from engine.tables.cells.suspects import DATE_NAME, ID_NAME
 
 PROBED_CELLS = 16
@@ -19,17 +19,28 @@ QUARTERS = Topic("quarters_as_dates", others=(AS_LABELS,))
 WEEKS = Topic("weeks_as_dates", others=(AS_LABELS,))
 
 _YEAR = r"((?:19|20)\d\d)"
-_QUARTER = r"(?:[qtk]|qtr|quarter|quartal|trim|trimestre|kv|kvartal|kwartaal)\.? ?"
-_WEEK = r"(?:w|wk|week|kw|cw|woche|semaine|semana|vecka|uke|uge)\.? ?"
+_QUARTER = (
+    r"(?:[qtk]|qtr|quarter|quartal|trim|trimestre|kv|kvartal|kwartaal|kwartał|кв|квартал|çeyrek|季度?|四半期|분기)\.? ?"
+)
+_WEEK = r"(?:w|wk|week|kw|cw|woche|sem|semaine|semana|settimana|vecka|uke|uge|viikko|tydzień|неделя)\.? ?"
+_ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
+_NTH = r"([1-4]|i{1,3}|iv)(?:\.|st|nd|rd|th|er|e|[eè]me|\.?[º°]|-?й)? ?"
 # Each captures the year and the period, in this order or the other.
 _QUARTERS = (
     rf"^{_YEAR}[-/ _:.]?{_QUARTER}([1-4])$",
     rf"^{_QUARTER}([1-4])[-/ _.,]{{0,2}}{_YEAR}$",
-    rf"^([1-4])(?:\.|st|nd|rd|th|er|e|º)? ?{_QUARTER}[-/ ]?{_YEAR}$",
+    rf"^{_NTH}(?:{_QUARTER}|kw\.)[-/ ]?(?:del? |of )?{_YEAR}(?: ?[гr]\.?)?$",
+    rf"^{_YEAR}[-/ 年년] ?第?{_NTH}{_QUARTER}$",
     r"^q([1-4])(?:[-/ ]| ?')(\d\d)$",
-    r"^([1-4])q(\d\d)$",
+    r"^([1-4])[qt](\d\d)$",
+    r"^([12]\d)q([1-4])$",
 )
-_WEEKS = (rf"^{_YEAR}[-/ _]?{_WEEK}(\d\d?)(?:-([1-7]))?$", rf"^{_WEEK}(\d\d?)[-/ _,]{{1,2}}{_YEAR}$")
+_WEEKS = (
+    rf"^{_YEAR}[-/ _]?{_WEEK}(\d\d?)(?:-?([1-7]))?$",
+    rf"^{_WEEK}(\d\d?)(?:[-/ _,]{{1,2}}| de ){_YEAR}$",
+    rf"^{_YEAR}(?:[uv]|-s)(\d\d)$",
+    rf"^{_YEAR}[年년] ?第?(\d\d?)[周週주]$",
+)
 PERIOD_SHAPE = "|".join((*_QUARTERS, *_WEEKS))
 
 _MONTH, _DAY = "(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
@@ -43,14 +54,20 @@ FROM_DIGITS = {
     _MONTH_DIGITS: r"\1-\2",
     r"^([12]\d{3})$": r"\1-01-01",
 }
-_COMPACT = f"^ *{_YEAR}{_MONTH}(?:{_DAY}(?:{_HOUR}(?:{_SIXTY}{_SIXTY}?)?)?)? *$"
-_TIME_NAME = re.compile(r"(?i)time|stamp|month|period|yyyy")
+_BUDDHIST_DAY = rf"^25[4-7]\d{_MONTH}{_DAY}$"
+_COMPACT = f"^ *{_YEAR}{_MONTH}(?:{_DAY}(?:{_HOUR}(?:{_SIXTY}{_SIXTY}?)?)?)? *$|{_BUDDHIST_DAY}"
+_TIME_NAME = re.compile(
+    r"(?i)time|stamp|month|period|yyyy|hour|zeit|heure|hora|tarih|дата|время|日期|日付|日時|时间|วันที่"
+)
 
 
 def periods_as_days(texts: pa.Array) -> tuple[pa.Array, dict[Topic, np.ndarray]]:
     """Each period becomes its first day. `texts` are in lower case."""
     if not matches(texts, PERIOD_SHAPE).any():
         return texts, {}
+    # KW is the German for a week, but four to each of several years are Dutch quarters.
+    if matches(texts, r"^\d{4}kw0[1-4]$").all() and len(texts) > 4:
+        texts = pc.replace_substring(texts, "kw0", "q")
     found = {QUARTERS: matches(texts, "|".join(_QUARTERS)), WEEKS: matches(texts, "|".join(_WEEKS))}
     return rewritten(rewritten(texts, found[QUARTERS], _quarter), found[WEEKS], _week), found
 
@@ -58,7 +75,7 @@ def periods_as_days(texts: pa.Array) -> tuple[pa.Array, dict[Topic, np.ndarray]]
 def _numbers(text: str, patterns: tuple[str, ...]) -> list[str]:
     """The year first."""
     parts = next(filter(None, (re.match(pattern, text) for pattern in patterns)))
-    return sorted(filter(None, parts.groups()), key=len, reverse=True)
+    return sorted((_ROMAN.get(each, each) for each in parts.groups() if each), key=len, reverse=True)
 
 
 def _quarter(text: str) -> str:
@@ -74,10 +91,10 @@ def _week(text: str) -> str:
 
 
 def are_compact_dates(name: str, cells: pa.ChunkedArray) -> bool:
-    """20240131 is as good a number as a date, so the name must say so, or else the way that the months run on."""
-    probe = [text for text in cells.slice(0, PROBED_CELLS).to_pylist() if text and re.search(r"\d", text)]
+    """20240131 is as good a number as a date, so the name must say so, or else the way that months or hours run on."""
+    probe = next((text for text in first_cells(cells, PROBED_CELLS) if text[-1].isdigit()), "")
     named = bool(DATE_NAME.search(name) or _TIME_NAME.search(name))
-    if not (probe or named) or not all(re.match(_COMPACT, text) for text in probe):
+    if not (re.match(_COMPACT, probe) if probe else named):
         return False
     distinct = pc.utf8_trim(pc.unique(cells).drop_null(), " ")
     distinct = distinct.filter(pa.array(matches(distinct, r"\d")))
@@ -89,7 +106,8 @@ def are_compact_dates(name: str, cells: pa.ChunkedArray) -> bool:
     if matches(distinct, _MONTH_DIGITS).all():
         return len(months) >= FEWEST_TELLING and len({month[:4] for month in months}) > 1
     days = pc.unique(pc.utf8_slice_codeunits(distinct, 6, 8))
-    return len(distinct) >= FEWEST_TELLING and len(months) > 1 and len(days) > 1
+    hours = set(pc.unique(pc.utf8_slice_codeunits(distinct, 8, 10)).to_pylist())
+    return len(distinct) >= FEWEST_TELLING and len(days) > 1 and (len(months) > 1 or {"23", "00"} <= hours)
 
 
 def are_serial_dates(name: str, cells: pa.ChunkedArray) -> bool:

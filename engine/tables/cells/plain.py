@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from engine.tables.cells.gaps import READ_AS_GAPS
 from engine.tables.cells.numbers import DECIMAL_COMMAS, GROUPING_SIGN, ROWS_PER_SLIP
 from engine.tables.cells.remarks import Remark
-from engine.tables.cells.spellings import blanked, mask, matches, raw_chunks
+from engine.tables.cells.spellings import blanked, first_cells, mask, matches, raw_chunks
 
 PROBED_CELLS = 16
 SMALLEST_LONG_ID = 1e15
@@ -93,7 +93,7 @@ def seems_plain(cells: pa.ChunkedArray) -> bool:
 
 def _probe(cells: pa.ChunkedArray) -> list[str]:
     """A cast that fails in every row is slow, so a few are looked at first."""
-    return [text for text in cells.slice(0, PROBED_CELLS).to_pylist() if text and text not in _USUAL_GAPS]
+    return [text for text in first_cells(cells, PROBED_CELLS) if text not in _USUAL_GAPS]
 
 
 def _cast(cells: pa.ChunkedArray) -> np.ndarray | None:

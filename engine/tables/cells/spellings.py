@@ -31,6 +31,11 @@ def trimmed(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     return pc.utf8_trim(texts, BLANKS)
 
 
+def first_cells(cells: pa.ChunkedArray, count: int) -> list[str]:
+    """Those that are filled among the first `count`, for a quick look before a whole column is read."""
+    return list(filter(None, cells.slice(0, count).to_numpy()))
+
+
 def blanked(texts: pa.Array | pa.ChunkedArray, where: np.ndarray) -> pa.Array | pa.ChunkedArray:
     """`texts` with nulls at `where`."""
     return pc.if_else(pa.array(where), pa.scalar(None, texts.type), texts) if where.any() else texts
@@ -86,7 +91,7 @@ class Spellings:
         written = encoded.dictionary
         codes = encoded.indices.fill_null(len(written)).to_numpy()
         counts, remarks = np.bincount(codes, minlength=len(written) + 1)[:-1], []
-        if any(np.isin(firsts, (ord("="), ord("'"))).any() for firsts in first_bytes(pa.chunked_array([written]))):
+        if any(mark in firsts.tobytes() for firsts in first_bytes(pa.chunked_array([written])) for mark in b"='"):
             bare = unwrapped(written)
             if (wrapped := mask(pc.not_equal(bare, written))).any():
                 remarks = [Remark(_UNWRAPPED, name, int(counts[wrapped].sum()), written[int(wrapped.argmax())].as_py())]

@@ -30,6 +30,9 @@ _EVENT_NAME = re.compile(
 )
 _CODE_FOR_GAP = re.compile(r"-99+(?:\.9+)?|999+(?:\.9+)?")
 ID_NAME = re.compile(r"(?i:(?<![a-z])(?:id|no|nr|number|code|barcode|ean|isbn|upc|account|phone)(?![a-z]))|[a-z]I[Dd]")
+_YEAR_NAME = re.compile(r"(?i)(?<![a-z])(?:year|yr)(?![a-z])|ปี|พ\.?ศ")
+FIRST_BUDDHIST_YEAR, LAST_BUDDHIST_YEAR = 2_440, 2_600
+_BUDDHIST = Topic("possible_buddhist_years", warning=True)
 _SHORTENED = Topic("long_codes_rounded", warning=True)
 _FAR_OUT = Topic("possible_gap_code", warning=True)
 LONE = Topic("outlying_cells", warning=True)
@@ -46,6 +49,8 @@ def suspect_values(column: Column) -> list[Remark]:
     if dated and least >= FIRST_SERIAL and most <= LAST_SERIAL:
         other = Other("Read as dates", {"kind": "date"})
         return [Remark(_SERIALS, column.name, len(column) - column.gap_count, wording.exact(least), (other,))]
+    if least >= FIRST_BUDDHIST_YEAR and most <= LAST_BUDDHIST_YEAR and _YEAR_NAME.search(column.name):
+        return [Remark(_BUDDHIST, column.name, len(column) - column.gap_count, wording.exact(least))]
     if most >= SHORTENED_FROM and ID_NAME.search(column.name) and column.cells is not None:
         shortened = matches(column.cells, r"^\d[.,]\d{1,5}E\+\d\d$")
         if shortened.any():

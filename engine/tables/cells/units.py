@@ -25,7 +25,7 @@ _SIZES: dict[str, dict[str, float]] = {
         "kg kgs kilo kilos kilogram kilograms kilogramme kilogrammes kilogramm кг": 1,
         "t tonne tonnes tonnen toneladas": 1e3,
         "oz ounce ounces": _POUND / 16,
-        "lb lbs pound pounds": _POUND,
+        "lb lbs pound pounds libra libras livre livres libbra libbre": _POUND,
         "st stone stones": 14 * _POUND,
     },
     "length": {
@@ -171,6 +171,12 @@ def _currency_words(texts: pa.Array) -> list[str]:
     sums = matches(sample, r"\d[.,](?:\d\d|-)|\d \d{3}").any()
     before, after = (pc.unique(each).to_pylist()[:MOST_CURRENCY_WORDS] for each in pieces(sample, _WITH_WORD).values())
     before = [word for word in before if sums or is_currency(word) or (1 < len(word) < 4 and not word.isupper())]
+    # So are rs1234 and PEN101. Unlike codes, prices are mostly round and have no leading zeros.
+    joined = matches(sample, r"^[A-Za-z]+\d+$")
+    if matches(sample, r"^[A-Za-z]+0\d").any() or (
+        not sums and 2 * matches(sample, "[05]$")[joined].sum() < joined.sum()
+    ):
+        before = []
     after = [word for word in after if len(word) > 1 or not word.isascii()]
     return [word for word in before + after if word and not unit_of(word) and currencies_meant(word)]
 

@@ -105,9 +105,8 @@ def _as_bands(column: Column) -> Interpreted | None:
     cells = column.cells
     if cells is None or len(column) < FEWEST_ROWS_FOR_BANDS:
         return None
-    if column.gap_count <= cells.null_count and not any(
-        np.isin(each, LIMIT_BYTES).any() for each in first_bytes(cells)
-    ):
+    limited = (mark in each.tobytes() for each in first_bytes(cells) for mark in LIMIT_BYTES)
+    if column.gap_count <= cells.null_count and not any(limited):
         return None
     if len(some := np.unique(column.data[:1_000])) > MOST_LABELS or np.nansum(some % 1):
         return None

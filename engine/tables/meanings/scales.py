@@ -1,11 +1,13 @@
 """The natural order of worded scales, such as “Disagree” to “Strongly agree”, and of bands such as 18-24."""
 
+import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 from engine.tables.cells.locales import LOCALES, key, vocabulary
+from engine.tables.cells.units import unit_of
 from engine.tables.meanings.words import is_no_answer, words_of
 
 FEWEST_STEPS, MOST_LABELS = 3, 16
@@ -59,7 +61,15 @@ _LADDERS = (
     "tiny < small|short|klein|petit|petite|pequeno|pequena|piccolo|piccola|mały|liten"
     " < *medium|mid|average|mittel|moyen|moyenne|mediano|mediana|medio|media|middel|sredni|mellan"
     " < large|big|long|tall|gross|grand|grande|groot|duzy|stor < huge",
-    "xxs < xs < s < *m < l < xl < xxl|2xl < xxxl|3xl",
+    "xxs|xx small < xs|x small < s|small < *m|medium < l|large < xl|x large < xxl|2xl|xx large < xxxl|3xl < 4xl < 5xl",
+    # Russian, Turkish, Indonesian and Chinese, whose words are not put together as below.
+    "никогда|hicbir zaman|asla|tidak pernah|从不|從不 < редко|nadiren|jarang|很少"
+    " < *иногда|bazen|kadang kadang|有时|有時 < часто|sık sık|sıklıkla|sering|经常|經常"
+    " < всегда|her zaman|selalu|总是|總是",
+    "полностью не согласен|совершенно не согласен|kesinlikle katılmıyorum|sangat tidak setuju|非常不同意"
+    " < не согласен|katılmıyorum|tidak setuju|不同意 < скорее не согласен|kurang setuju"
+    " < *неитрально|kararsızım|netral|ragu ragu|一般|中立|普通 < скорее согласен < согласен|katılıyorum|setuju|同意"
+    " < полностью согласен|kesinlikle katılıyorum|sangat setuju|非常同意",
     "difficult|hard|schwer|schwierig|difficile|dificil|moeilijk < *medium|moderate|mittel|moyen|medio"
     " < easy|leicht|einfach|facile|facil|makkelijk",
     "negative|negativ|negatif|negativo|negativa|negatief < *mixed"
@@ -107,7 +117,7 @@ _FILLERS = {"i", "am", "ich", "je", "suis", "estoy", "sono", "mee", "so", "too"}
 _OPPOSITE_PREFIXES = ("dis", "des", "un", "in", "im", "ir", "on", "me", "nie", "miss", "o")
 _NEUTRAL = re.compile(
     r"(?:neither|weder|ni|ne|nem|noch|ani|varken)\b.*|neutr(?:al|e|o|a|aal)(?:ny|nie)?|undecided|uncertain|teils.*"
-    r"|unentschieden|indifferente?|indiferente|indecis[oa]?|niet (?:mee )?eens niet (?:mee )?oneens"
+    r"|nao \w+ nem \w+|unentschieden|indifferente?|indiferente|indecis[oa]?|niet (?:mee )?eens niet (?:mee )?oneens"
 )
 _NUMBERING = re.compile(r"^\d\d? (?=\D)| \d\d?$")
 _AMOUNT = r"[$€£]?\d+(?:[.,]\d+)*"
@@ -117,6 +127,11 @@ _BAND = re.compile(
     rf"(?: ?(?:[-–]|to under|to|bis|à|a) ?(?P<high>{_AMOUNT})(?P<high_k>k?))?(?: ?(?:[^\W\d_]{{1,7}}|[%€]))??"
     r"(?P<more> ?\+| (?:and|or) (?:over|more|older|above|up))?(?P<less> (?:and|or) (?:under|less|younger|below))?"
     r"(?: [^\W\d_]{1,7})?"
+)
+_NUMBER = r"\d+(?:[.,\s]\d{3}(?!\d))*(?:\.\d+)?"
+_TWO_NUMBERS = re.compile(
+    rf"\D{{0,16}}(?P<low>{_NUMBER})(?:(?:\D{{0,7}}[-–—~～〜,]\D{{0,5}}|\D{{0,7}} \D{{1,12}})(?P<high>{_NUMBER}))?"
+    r"(?P<after>\D{0,24})"
 )
 
 
@@ -156,7 +171,7 @@ def cycle_of(labels: tuple[str, ...]) -> tuple[str, ...]:
 
 def heights_of(labels: Sequence[str]) -> list[float] | None:
     """A number for each label that puts them in order, if all belong to one scale."""
-    if heights := _of_bands(labels):
+    if heights := _of_bands([band_of(label) for label in labels]) or _of_bands(_bands_by_numbers(labels)):
         return heights
     texts = [_NUMBERING.sub("", " ".join(words_of(label))) for label in labels]
     # Without a word that all have, as “High risk” and “Low risk” do.
@@ -208,27 +223,49 @@ def _parse(text: str) -> tuple[str, float]:
     return stem, strength
 
 
+def _amount(text: str, thousands: str = "") -> float:
+    digits = re.sub(r"[$€£\s]|[.,](?=\d{3}(?!\d))", "", text).replace(",", ".")
+    return float(digits) * (1_000 if thousands else 1) if digits.count(".") < 2 else math.nan
+
+
 def band_of(label: str) -> tuple[float, float] | None:
     """Where a band such as “18-24”, “under 5” or “65+” starts and ends. A lone number does both at once."""
     if not (parts := _BAND.fullmatch(label.strip().casefold())):
         return None
-
-    def amount(text: str, thousands: str) -> float:
-        digits = re.sub(r"[$€£]|[.,](?=\d{3}(?!\d))", "", text).replace(",", ".")
-        return float(digits) * (1_000 if thousands else 1) if digits.count(".") < 2 else float("nan")
-
-    low = amount(parts["low"], parts["k"] or parts["high_k"])
+    low = _amount(parts["low"], parts["k"] or parts["high_k"])
     if parts["below"] or parts["less"]:
         return float("-inf"), low
-    high = amount(parts["high"], parts["high_k"]) if parts["high"] else low
+    high = _amount(parts["high"], parts["high_k"]) if parts["high"] else low
     high = float("inf") if parts["above"] or parts["more"] else high
     return (low, high) if low <= high else None
 
 
-def _of_bands(labels: Sequence[str]) -> list[float] | None:
+def _bands_by_numbers(labels: Sequence[str]) -> list[tuple[float, float] | None]:
+    """In any language: beside several ranges, a label with one number is the open end that this number is at."""
+    found = [_TWO_NUMBERS.fullmatch(label) for label in labels]
+    if not all(found):
+        return []
+    parts = list(filter(None, found))
+    units = [next(filter(None, map(unit_of, words_of(each["after"]))), None) for each in parts]
+    alike = all(units) and len({unit.quantity for unit in units if unit}) == 1
+    ends = [
+        [_amount(text) * (unit.size if unit and alike else 1) for text in (each["low"], each["high"] or each["low"])]
+        for each, unit in zip(parts, units, strict=True)
+    ]
+    ranges = [(low, high) for low, high in ends if low < high]
+    if len(ranges) < 2 or len(ends) - len(ranges) > 2:
+        return []
+    first = min(ranges)[0]
+    return [
+        (low, high) if low < high else None if low > high else (-math.inf, low) if low <= first else (low, math.inf)
+        for low, high in ends
+    ]
+
+
+def _of_bands(found: Sequence[tuple[float, float] | None]) -> list[float] | None:
     """Bands do not overlap, and leave little between them; scores such as 2-1 and part numbers do."""
-    bands = [band for label in labels if (band := band_of(label))]
-    if len(bands) < len(labels) or sum(low < high for low, high in bands) < 1:
+    bands = list(filter(None, found))
+    if len(bands) < len(found) or sum(low < high for low, high in bands) < 1:
         return None
     order = sorted(set(bands))
     for (low, high), (start, end) in pairwise(order):
