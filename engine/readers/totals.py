@@ -15,11 +15,13 @@ from engine.tables.column import Column
 
 PROBED_ROWS = 2_000
 MOST_AMOUNTS, MOST_MARKERS, MOST_LEVELS_OF_TOTALS = 12, 3, 4
-FEWEST_ROWS = 4
+FEWEST_ROWS = 3
+MOST_UNMARKED_PARTS = 500
 # The share of tables with no totals in which any would be found.
 FALSE_ALARMS, FALSE_ALARMS_AT_END = 1e-3, 1e-2
 FEWEST_AGREEING = 0.6
 UNMARKED = -1
+_ROUND_STEPS = np.outer(10.0 ** np.arange(-4, 10), (1, 2, 2.5, 5)).ravel()
 
 
 def find_totals(columns: Sequence[Column]) -> np.ndarray:
@@ -31,11 +33,12 @@ def find_totals(columns: Sequence[Column]) -> np.ndarray:
     amounts = numbers if len(numbers) <= MOST_AMOUNTS else numbers[: MOST_AMOUNTS // 2] + numbers[-MOST_AMOUNTS // 2 :]
     labels = [each for each in columns if not each.continuous][:MOST_MARKERS]
     markers = labels + [each for each in columns if each.continuous and each.gap_count][:MOST_MARKERS]
+    days = next((each.data for each in columns if each.kind == "date"), np.full(rows, np.nan))
     for order in (slice(None), slice(None, None, -1)):
         head = slice(PROBED_ROWS) if order.step is None else slice(PROBED_ROWS - 1, None, -1)
         # A long table is searched only if its first rows have totals, or its last is one.
-        if rows <= PROBED_ROWS or _ends_in_sum(amounts, order) or _search(amounts, markers, head).any():
-            found = _search(amounts, markers, order)[order]
+        if rows <= PROBED_ROWS or _ends_in_sum(amounts, order) or _search(amounts, markers, days, head).any():
+            found = _search(amounts, markers, days, order)[order]
             if found.any():
                 return np.flatnonzero(found)
     return np.zeros(0, int)
@@ -49,7 +52,8 @@ def _ends_in_sum(amounts: Sequence[np.ndarray], order: slice) -> bool:
 
 
 class _Amounts:
-    def __init__(self, values: np.ndarray) -> None:
+    def __init__(self, values: np.ndarray, exempt: np.ndarray) -> None:
+        self.exempt = exempt
         self.values = values = np.where(np.abs(values) < 1e100, values, np.nan)
         self.sizes = np.sort(np.abs(values), axis=0)
         gaps = np.diff(self.sizes, axis=0)
@@ -57,6 +61,8 @@ class _Amounts:
         units = 10.0 ** -np.arange(7)
         rounded = [~(np.abs(values / unit - np.round(values / unit)) > 1e-6).any(axis=0) for unit in units]
         self.units = np.select(rounded, list(units), 0)
+        counted = np.nan_to_num(np.round(values / self.units), posinf=0, neginf=0).clip(-1e18, 1e18)
+        self.divisors = np.gcd.reduce(counted.astype(np.int64)) * self.units
         self.found = np.zeros(len(values), bool)
         self.leave_out(self.found)
 
@@ -74,36 +80,52 @@ class _Amounts:
         )
         # Figures that were rounded after they were added up are a little out.
         slack = np.minimum(0.6 * self.units * np.sqrt(terms), 1e-3 * np.abs(stated)) + 1e-11 * np.abs(self.sums[rows])
-        agree = (np.abs(sums - stated) <= slack) & (terms > 0) & (stated != 0)
+        agree = (np.abs(sums - stated) <= slack) & (terms > 0) & (stated != 0) & ~self.exempt[rows, None]
         last = self.sums[rows] - self.sums[np.maximum(rows - 1, 0)]
         agree &= (terms < 3) | (np.abs(sums - 2 * last) > slack)  # each of 1, 1, 2, 4, 8 adds up those before
         evidence = np.zeros(len(rows))
         for column in np.flatnonzero(agree.any(axis=0)).tolist():
             at = np.flatnonzero(agree[:, column] & (terms[:, column] > 1))
-            evidence[at] -= np.log(self._chance(column, np.abs(stated[at, column]), slack[at, column]))
+            # Doses of 10, 20 and 30 add up every time that they come round, which is one coincidence.
+            endings = np.column_stack([stated[at, column], last[at, column].round(6)])
+            _, same, times = np.unique(endings, axis=0, return_inverse=True, return_counts=True)
+            evidence[at] -= np.log(self._chance(column, np.abs(stated[at, column]), slack[at, column])) / times[same]
         return agree.sum(axis=1) / np.maximum((np.abs(stated) > 0).sum(axis=1), 1), evidence
 
     def _chance(self, column: int, sizes: np.ndarray, slack: np.ndarray) -> np.ndarray:
         """That an ordinary row has such a value: few reach so far, and they spread over many steps."""
         known = self.sizes[: np.searchsorted(self.sizes[:, column], np.nan), column]
         below, through = (np.searchsorted(known, sizes, side) for side in ("left", "right"))
-        spread = (len(known) - below) * np.minimum(np.maximum(self.steps[column], 2 * slack) / sizes, 1)
-        return np.maximum(spread, through - below - 1) / len(known)
+        # A few values lie far apart, yet their last digits still show how fine the steps are.
+        steps = np.minimum(self.steps[column], np.maximum(self.divisors[column], _roundness(sizes)))
+        spread = (len(known) - below) * np.minimum(np.maximum(steps, 2 * slack) / sizes, 1)
+        _, same, times = np.unique(sizes, return_inverse=True, return_counts=True)
+        return np.maximum(spread, through - below - times[same]) / len(known)
+
+
+def _roundness(sizes: np.ndarray) -> np.ndarray:
+    """The largest of 1, 5, 10, 25 and the like that divides each."""
+    times = sizes[:, None] / _ROUND_STEPS
+    return np.where((np.abs(times - np.round(times)) < 1e-6) & (times > 0.5), _ROUND_STEPS, 0).max(axis=1)
 
 
 @np.errstate(all="ignore")
-def _search(amounts: Sequence[np.ndarray], markers: Sequence[Column], order: slice) -> np.ndarray:
+def _search(amounts: Sequence[np.ndarray], markers: Sequence[Column], days: np.ndarray, order: slice) -> np.ndarray:
     """A mask of the rows in that `order`."""
-    numbers = _Amounts(np.column_stack([values[order] for values in amounts]))
-    count = len(numbers.values)
+    count = len(days := days[order])
     markings = [marks for column in markers for marks in _markings(column, order)]
     runs = [_run_starts(column.data[order]) for column in markers if not column.continuous][:2]
     named = np.zeros(count, bool)
     for column in (each for each in markers if 0 < each.level_count <= PROBED_ROWS):
         named |= np.array([*(bool(TOTAL.fullmatch(label)) for label in column.levels), False])[column.data[order]]
+    labelled = any(not column.continuous for column in markers)
+    # A payment may settle the bills above it, but unlike a total it has a date of its own.
+    dated = ~np.isnan(days) & (days != np.append(np.nan, days[:-1])) & ~named
+    numbers = _Amounts(np.column_stack([values[order] for values in amounts]), dated)
+    chains = [marks for values in numbers.values.T if labelled and (marks := _chain(values)) is not None][:1]
     for _ in range(MOST_LEVELS_OF_TOTALS):
         found = np.zeros(count, bool)
-        for marks in markings:
+        for marks in markings + chains:
             found[_totals_among(numbers, marks, runs, named, len(markings))] = True
         if not found.any():
             found[_grand_total(numbers, markings)] = True
@@ -130,6 +152,21 @@ def _markings(column: Column, order: slice) -> Iterator[np.ndarray]:
         words = pc.dictionary_encode(pc.replace_substring_regex(labels, word, r"\1\2"))
         if len(words.dictionary) < len(labels):
             yield np.where(data < 0, UNMARKED, words.indices.to_numpy()[codes])
+
+
+def _chain(values: np.ndarray) -> np.ndarray | None:
+    """Regions among their towns have no mark but this: from end to end, each adds up the rows since the one before."""
+    if np.count_nonzero(values[2:] == values[1:-1] + values[:-2]) > len(values) / 2:
+        return None  # each of 1, 1, 2, 3, 5 adds up the two before
+    marks, start, longest = np.full(len(values), UNMARKED), 0, 0
+    while True:
+        run = np.nan_to_num(values[start : start + MOST_UNMARKED_PARTS])
+        sums = np.flatnonzero((np.abs(np.cumsum(run) - 2 * run) < 1e-9 * np.abs(run))[2:])
+        if not len(sums):
+            break
+        start, longest = start + sums[0] + 3, max(longest, sums[0] + 3)
+        marks[start - 1] = 0
+    return marks if np.count_nonzero(marks == 0) > 2 and len(values) - start < longest else None
 
 
 def _run_starts(codes: np.ndarray) -> np.ndarray:
@@ -177,5 +214,6 @@ def _grand_total(numbers: _Amounts, markings: Sequence[np.ndarray]) -> np.ndarra
         marks[last] != UNMARKED and not ((marks == marks[last]) & ~numbers.found)[:last].any() for marks in markings
     )
     allowed = FALSE_ALARMS_AT_END if apart else FALSE_ALARMS**2 if markings else FALSE_ALARMS
-    sure = share[1] >= 0.5 and evidence[1] > -np.log(allowed)
+    # Where most columns hold rates and means, the few sums must be all the more exact.
+    sure = evidence[1] > -np.log(allowed if share[1] >= 0.5 else allowed * FALSE_ALARMS_AT_END)
     return rows[1:] if sure and not numbers.found[last] else rows[:0]

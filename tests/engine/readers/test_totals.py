@@ -60,6 +60,33 @@ def test_subtotals_among_names_that_all_differ(read):
     assert len(read("shop,boxes,kg\n" + lines(rows))) == 30
 
 
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("Ort;Umsatz|Köln;1.200,50|Bonn;830,20|Ulm;2.410,00|Insgesamt;4.440,70", 3),
+        ("Sexe;Effectif;Part|Hommes;12 345;48,2|Femmes;13 267;51,8|Ensemble;25 612;100,0", 2),
+        ("Obec,Lidé,Věk,Mzda|a,31234,41,750|b,4123,47,490|c,10987,39,310|d,1765,49,990|Celkem,48109,41,640", 4),
+        ("Dept,Who,Pay|A,x,1203|A,y,877|A,Mezisoučet,2080|B,z,431|B,q,1999|B,Mezisoučet,2430", 4),
+        (
+            "Area,Pop|Norrland,2511|Umeå,1203|Luleå,877|Kiruna,431|Svealand,2309|Uppsala,1999|Mora,310|Götaland,9121"
+            "|Lund,4000|Malmö,5121",
+            7,
+        ),
+        ("Name,Gift|Ann,100|Bob,250|Cy,50|Di,100|Ed,500", 5),
+        ("Pack,Eggs|a,12|b,24|c,36|d,72", 4),
+        ("Day,Text,Sum|2024-01-13,Shop,12.50|2024-01-14,Fuel,48.21|2024-01-17,Cafe,7.35|2024-01-28,Paid,68.06", 4),
+    ],
+)
+def test_short_tables_are_judged_by_their_last_digits_and_dates(read, text, kept):
+    assert len(read(text.replace("|", "\n"))) == kept
+
+
+def test_shares_that_add_up_to_a_hundred_each_time(read):
+    shares = [(12.3 + year, 40.1 - 3 * year, 47.6 + 2 * year, 100) for year in range(8)]
+    rows = [(label, round(share, 1)) for each in shares for label, share in zip("abcΣ", each, strict=True)]
+    assert len(read("answer,share\n" + lines(rows))) == 24
+
+
 def test_a_total_in_a_column_of_dates_leaves_no_gap_or_warning(read):
     rows = [(f"2024-01-{day + 13}", *row[1:]) for day, row in enumerate(ROWS)]
     table = read("day,boxes,kg\n" + lines([*rows, total("Összesen", rows)]))
@@ -78,6 +105,7 @@ def test_the_total_of_a_long_table(read):
         [(f"n{at}", value) for at, value in enumerate([1, 1, 2, 4, 8, 16, 32, 64, 128, 256, 512])],
         [(f"item {at}", at, round(at * 9.99, 2), at * 250) for at in range(1, 9)],
         [("a", 10), ("b", 20), ("c", 30), ("d", 60)],
+        [("abc"[at % 3], 10 * (at % 3 + 1), at * 37 % 101 / 10) for at in range(60)],
     ],
 )
 def test_series_that_add_up_by_nature_are_kept(read, rows):
