@@ -10,7 +10,11 @@ from engine.readers.excerpt import EMPTY, GAP, WORD, Excerpt
 from engine.tables.cells.spellings import unwrapped
 from engine.tables.meanings.words import folded
 
-_ONLY_ANSWER = re.compile(r"(?i)(?:open-ended )?response")
+_ONLY_ANSWER = re.compile(
+    r"(?i)(?:open-ended |offene |open )?(?:response|antwort|antwoord|reactie|respuesta|réponse|resposta|risposta)"
+    r"(?: (?:abierta|ouverte|aberta|aperta))?"
+)
+_QUESTION_MARKS = ("?", "？", "؟")
 
 
 def cleaned(cells: list[str]) -> list[str]:
@@ -69,10 +73,14 @@ def words_the_names(top: Excerpt, index: int) -> bool:
         for name, word in zip(names, words, strict=True)
     )
     below = top.texts[index + 1 :]
-    return is_import_ids(top, index + 1) or (
-        2 <= alike < top.filled[index] and not (below == words)[:, words != ""].any()
+    asked = sum(
+        len(word) > 1 and word.endswith(_QUESTION_MARKS) and not any(cell.endswith(_QUESTION_MARKS) for cell in others)
+        for word, others in zip(words, np.vstack([names, below]).T, strict=True)
     )
+    under_names = top.filled[index] == top.filled[index - 1] and np.isin(top.looks[index], (EMPTY, WORD)).all()
+    worded = 2 <= alike < top.filled[index] or (asked >= 2 and under_names)
+    return is_import_ids(top, index + 1) or bool(worded and not (below == words)[:, words != ""].any())
 
 
 def is_import_ids(top: Excerpt, index: int) -> bool:
-    return index < len(top.rows) and all(cell.startswith('{"ImportId"') for cell in top.cells(index))
+    return index < len(top.rows) and all(re.match(r"\{.ImportId.:", cell) for cell in top.cells(index))

@@ -15,10 +15,10 @@ import pyarrow.compute as pc
 from engine.core import wording
 from engine.core.work import Work
 from engine.readers import limits
-from engine.readers.apart import call_apart
+from engine.readers.apart import DAMAGED, call_apart
 from engine.readers.grid import Declared, Grid
 from engine.readers.limits import Unreadable
-from engine.readers.typed import cells_of
+from engine.readers.typed import cells_of, number_cells
 from engine.tables.cells.remarks import Other, Remark, Topic, notes_of
 from engine.tables.cells.spellings import blanked, mask
 from engine.tables.meanings.words import is_no_answer
@@ -35,6 +35,14 @@ _FORMS = {
     rb"\0{12}\xc2\xea\x81\x60": ("SAS", "sas7bdat"),
     rb"HEADER RECORD\*{7}LIB": ("SAS", "xport"),
 }
+# The library knows only the plainest spelling of each format.
+_DAYS = re.compile(
+    r"(?i)%-?t?d.*|(?:ddmmyy|mmddyy|yymmdd|monyy|yymm|yyq|date|worddat|weekdat|moyr|qyr|wkyr)[a-z]?[\d.]*"
+)
+_MOMENTS = re.compile(r"(?i)%-?tc.*|(?:datetime|ymdhms)[\d.]*")
+_DURATIONS = re.compile(r"(?i)(?:[dm]?time|hhmm)[\d.]*")
+_PERIODS_IN_YEAR = {"%tw": 52, "%tm": 12, "%tq": 4, "%th": 2}
+XPORT_RECORD = 80
 _MISSING = Topic("declared_missing")
 _LABELLED = Topic("value_labels", others=(Other("Read as their codes", {"kind": "number"}),), most_separate=1)
 
@@ -65,14 +73,25 @@ def _read(data: bytes, source: Source) -> Grid:
 
     meta = read(metadataonly=True)[1]
     limits.check_shape(meta.number_rows or 0, meta.number_columns, len(data))
-    frame, meta = read()
+    if suffix == "xport" and len(data) % XPORT_RECORD:
+        raise Unreadable(DAMAGED)
+    formats = {name: written or "" for name, written in meta.original_variable_types.items()}
+    days, moments = (list(filter(each.fullmatch, formats.values())) for each in (_DAYS, _MOMENTS))
+    frame, meta = read(extra_date_formats=days, extra_datetime_formats=moments)
+    # As a time of day, 25 hours would be one.
+    timed = [name for name in frame if _DURATIONS.fullmatch(formats[name])]
+    seconds = read(disable_datetime_conversion=True)[0] if timed else {}
     labels = meta.variable_value_labels | (_catalogue_labels(source, meta) if suffix == "sas7bdat" else {})
     gappy = [name for name in frame if frame[name].hasnans and suffix in ("sav", "dta", "sas7bdat")]
     coded = read(usecols=gappy, user_missing=True, disable_datetime_conversion=True)[0] if gappy else {}
     columns, remarks = [], []
     for stored in frame:
         name, description = _named(stored, meta.column_names_to_labels.get(stored) or "", meta.file_label)
-        texts, declared = cells_of(pa.chunked_array([pa.array(frame[stored], from_pandas=True)]))
+        if stored in timed:
+            texts, declared = number_cells(seconds[stored].to_numpy(float) / 3_600), Declared("number", unit="h")
+        else:
+            values = _values(frame[stored], formats[stored], meta.readstat_variable_types[stored])
+            texts, declared = cells_of(pa.chunked_array([values]))
         if stored in coded and len(codes := coded[stored][frame[stored].isna()].dropna()):
             example = labels.get(stored, {}).get(codes.iloc[0]) or _code(codes.iloc[0])
             remarks.append(Remark(_MISSING, name, len(codes), example))
@@ -81,6 +100,17 @@ def _read(data: bytes, source: Source) -> Grid:
         ordered = bool(declared.levels) and meta.variable_measure.get(stored) == "ordinal"
         columns.append((name, texts, replace(declared, description=description, ordered=ordered)))
     return Grid.of_columns(columns, form=form, notes=tuple(notes_of(remarks, source)))
+
+
+def _values(series: Any, written: str, stored_as: str) -> pa.Array:
+    """Stata counts weeks, months and quarters from 1960. Its short floats would show 0.1 as 0.10000000149."""
+    if periods := _PERIODS_IN_YEAR.get(written.replace("-", "")[:3]):
+        years, period = np.divmod(series.fillna(0).to_numpy(np.int64), periods)
+        months = (years - 10) * 12 + (0 if periods == 52 else period * 12 // periods)
+        days = months.astype("datetime64[M]").astype("datetime64[D]") + 7 * period * (periods == 52)
+        return pa.array(days, mask=series.isna().to_numpy())
+    values = pa.array(series, from_pandas=True)
+    return values.cast(pa.float32()) if stored_as == "float" and pa.types.is_float64(values.type) else values
 
 
 def _catalogue_labels(source: Source, meta: Any) -> dict[str, dict[Any, str]]:

@@ -26,7 +26,8 @@ _GAPS = pa.array(["?", "~", "nan"])
 def recognises(data: bytes, source: Source) -> bool:
     names, types, roles, *_ = (line.split(b"\t") for line in [*data[: 2**20].splitlines()[:3], b"", b"", b""])
     typed = [each.decode(errors="replace").strip() for each in types]
-    declares = any(each in _KINDS and each for each in typed) and all(each in _KINDS or " " in each for each in typed)
+    known = b"class" in roles or any(each in _KINDS and each for each in typed)
+    declares = known and all(each in _KINDS or " " in each for each in typed)
     plainly = any(len(each) > 1 and each in _KINDS for each in typed) or source.path.casefold().endswith(".tab")
     return 1 < len(names) == len(types) and declares and plainly and all(map(_ROLES.fullmatch, roles))
 

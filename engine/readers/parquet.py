@@ -1,7 +1,9 @@
 """Parquet files."""
 
+import json
 from dataclasses import replace
 
+import pandas as pd
 import pyarrow as pa
 
 from engine.core.notes import Note
@@ -40,7 +42,7 @@ def _read(data: bytes) -> Grid:
         if field.name.startswith("__index_level_") and pa.types.is_integer(field.type):
             continue  # pandas's row numbers
         try:
-            texts, declared = cells_of(values)
+            texts, declared = cells_of(_periods_as_dates(field, values))
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
             unread.append(field.name)
             continue
@@ -51,3 +53,13 @@ def _read(data: bytes) -> Grid:
     groups = {"columns_without_text": unread, "zoned_columns": zoned}
     notes = tuple(Note.of(code, names=names) for code, names in groups.items() if names)
     return Grid.of_columns(columns, form="Parquet", notes=notes)
+
+
+def _periods_as_dates(field: pa.Field, values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """pandas stores a month or a quarter as a count from 1970."""
+    noted = field.metadata or {}
+    if noted.get(b"ARROW:extension:name") != b"pandas.period":
+        return values
+    counts = values.fill_null(pd.NaT.value).to_numpy()
+    periods = pd.PeriodIndex.from_ordinals(counts, freq=json.loads(noted[b"ARROW:extension:metadata"])["freq"])
+    return pa.chunked_array([pa.array(periods.to_timestamp())])

@@ -19,6 +19,7 @@ from engine.tables.source import Source
 Record = Mapping[str, Any]
 
 DEEPEST_SOUGHT = 4
+MOST_WRAPPED = 20
 _SPACE = re.compile(r"\s*")
 
 
@@ -35,7 +36,7 @@ def _read(data: bytes, source: Source) -> Grid:
     documents = list(_documents(text.utf8.decode()))
     found = dict(_tables(documents if len(documents) > 1 else documents[0], ""))
     tables = found or {"": documents}
-    names = sorted(tables, key=lambda name: -len(tables[name]))
+    names = sorted(tables, key=lambda name: (name.startswith(("schema.", "meta.")), -len(tables[name])))
     name = chosen_sheet(names, source, "list")
     grid = replace(grid_of_records(tables[name]), form="JSON", encoding=text.encoding, sample=text.sample)
     notes = (*text.notes, *other_sheets(name, names, source, "list"))
@@ -62,6 +63,9 @@ def _tables(value: Any, path: str) -> Iterator[tuple[str, Sequence[Record]]]:
         isinstance(value, list) and len(value) > 1 and _are_rows(value) and all(type(each) is str for each in value[0])
     ):
         yield path, _zipped(value[0], value[1:])
+    elif isinstance(value, list) and len(value) <= MOST_WRAPPED and path.count(".") < DEEPEST_SOUGHT:
+        for place, inner in enumerate(value, 1):  # such as a heading, and then the records
+            yield from _tables(inner, f"{path}.{place}".lstrip(".")) if isinstance(inner, list) else ()
     elif isinstance(value, dict) and (records := _of_object(value)):
         yield path, records
     elif isinstance(value, dict) and path.count(".") < DEEPEST_SOUGHT:

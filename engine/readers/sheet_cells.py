@@ -13,7 +13,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 
 from engine.readers.limits import Unreadable
 from engine.readers.sheet_losses import Place, SheetLosses, Span, find_losses
-from engine.readers.sheet_strays import without_strays
+from engine.readers.sheet_strays import remove_strays, without_strays
 
 _FRONT_MATTER = re.compile(
     r"(?i)\W*(?:cover|(?:table.of.)?contents|index|notes?|read.?me|about|info(?:rmation)?|instructions|meta.?data"
@@ -59,10 +59,11 @@ def read_sheet(data: bytes, name: str | None, most_cells: int, commas: bool) -> 
         fault = f"has a sheet that spans more than the limit of {most_cells:,} cells; save the table as CSV"
         raise Unreadable(fault, sheets=names)
     rows = sheet.to_python(skip_empty_area=False)
+    far = [] if data.startswith(b"PK") else remove_strays(rows)
     losses = find_losses(data, sheet.name, len(rows), len(rows[0]) if rows else 0)
     _restore(rows, losses)
     merged, formats = _fill_merged(sheet.merged_cell_ranges or losses.merged, rows), _usual_formats(rows, losses)
-    far = strays.get(losses.part or sheet.name, [])
+    far += strays.get(losses.part or sheet.name, [])
     text = _as_csv(rows, commas)
     return SheetCells(names, visible, sheet.name, text, formats, merged, losses.uncalculated, far, losses.known)
 

@@ -5,13 +5,15 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from engine.readers.sheet_losses import Place, column_number
 
 FAR_ROWS, FAR_COLUMNS = 1_000, 50
 MOST_STRAYS = 20
 FREE_AREA = 200_000
+# Such a sheet has this many places for each filled one.
+SPARSE = 5
 
 _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="(?:[A-Z]+\d+:)?([A-Z]+)(\d+)"')
 _XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*+(?<!/)>.*?</(?:\w+:)?c>', re.DOTALL)
@@ -53,6 +55,22 @@ def without_strays(data: bytes) -> tuple[bytes, dict[str, list[Place]]]:
             for name in archive.namelist():
                 copy.writestr(name, changed.get(name) or archive.read(name))
     return rebuilt.getvalue(), places
+
+
+def remove_strays(rows: list[list[Any]]) -> list[Place]:
+    """The same for the cells of an `.xls`, which is small enough to load whole. The rows are cut to what is left."""
+    width = len(rows[0]) if rows else 0
+    if len(rows) * width <= FREE_AREA:
+        return []
+    filled = [width - row.count("") for row in rows]
+    if sum(filled) * SPARSE > len(rows) * width:
+        return []
+    places = [(at, column) for at, row in enumerate(rows) if filled[at] for column in range(width) if row[column] != ""]
+    strays = [(cell.row, cell.column) for cell in _strays([_Cell("", *place, (0, 0)) for place in places])]
+    if strays:
+        last_row, last_column = map(max, zip(*set(places).difference(strays), strict=True))
+        rows[:] = [row[: last_column + 1] for row in rows[: last_row + 1]]
+    return strays
 
 
 def _if_sparse(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

@@ -1,5 +1,6 @@
 """Columns whose type a file states, as the text cells and declarations of a grid."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -51,6 +52,11 @@ def cells_of_objects(values: Sequence[object]) -> tuple[pa.ChunkedArray, Declare
     """For a column that may mix numbers and text, as JSON and SQLite allow."""
     numeric = all(value is None or type(value) in (int, float) for value in values)
     texts = [None if value is None or value != value else _text(value) for value in values]
+    if not numeric and any(type(value) is float for value in values):
+        # Beside text such as 1,5, a true 1.234 could pass for a thousand. Written 1.2340, it cannot.
+        commas = any(type(value) is str and re.fullmatch(r"-?[\d.]+,\d+", value) for value in values)
+        for at, value in enumerate(values if commas else ()):
+            texts[at] = f"{value}0" if type(value) is float and str(value)[-4:-3] == "." else texts[at]
     return cells_of(pa.chunked_array([texts], pa.string()))[0], Declared("number" if numeric else None)
 
 

@@ -21,6 +21,7 @@ from engine.readers.web_tables import Cell, SpannedTable
 from engine.tables.source import Source
 
 _SHEET = "{urn:schemas-microsoft-com:office:spreadsheet}"
+_FIELDS = ("field", "Field", "column", "Column")
 
 
 def recognises(data: bytes, source: Source) -> bool:
@@ -79,20 +80,30 @@ def _cell(cell: Element) -> Cell:
 
 def _of_records(root: Element) -> Grid:
     """The records are the longest run of like elements that have fields."""
+    for each in root.iter():
+        if each.tag in _FIELDS and not len(each) and each.get("name"):  # <field name="age">30</field>
+            each.tag, each.text = each.attrib["name"], each.text or each.get("value")
+            each.attrib.clear()
     runs = (
         (count, parent, tag)
         for parent in root.iter()
         for tag, count in Counter(each.tag for each in parent if len(each) or each.attrib).most_common(1)
     )
     count, parent, tag = max(runs, key=lambda run: run[0], default=(0, root, ""))
-    if count < 2:
+    if count < 2 and not (len(root) == 1 and len(root[0]) > 1):
         raise Unreadable("is XML with no list of records in it; export the table again as CSV")
-    return grid_of_records([_record(each) for each in parent if each.tag == tag])
+    groups = [each for each in root.iter(parent.tag) if any(child.tag == tag for child in each)]
+    records = []
+    for group in groups:
+        # Where they come in several groups, each record takes its group's own fields too.
+        own = _record(group, skipped=tag) if len(groups) > 1 else {}
+        records += [{group.tag.rpartition("}")[2]: own, **_record(each)} for each in group if each.tag == tag]
+    return grid_of_records(records)
 
 
-def _record(element: Element) -> dict[str, Any]:
+def _record(element: Element, skipped: str = "") -> dict[str, Any]:
     fields: dict[str, list[Any]] = {name: [value] for name, value in element.attrib.items()}
-    for each in element:
+    for each in (each for each in element if each.tag != skipped):
         fields.setdefault(each.tag, []).append(_record(each) if len(each) or each.attrib else each.text or "")
     if (element.text or "").strip():
         fields["text"] = [element.text]
