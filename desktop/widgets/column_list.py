@@ -31,7 +31,12 @@ DRAGGED = "application/x-fitscope-columns"
 
 
 def dragged_columns(data: QMimeData) -> list[str]:
-    return json.loads(bytes(data.data(DRAGGED).data())) if data.hasFormat(DRAGGED) else []
+    """They may come from another window, whose table has other columns."""
+    try:
+        names = json.loads(bytes(data.data(DRAGGED).data()))
+    except ValueError:
+        return []
+    return [name for name in names if isinstance(name, str)] if isinstance(names, list) else []
 
 
 class _Model(QAbstractListModel):

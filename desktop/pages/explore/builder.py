@@ -125,6 +125,8 @@ class ChartBuilder(PictureArea):
                 self._draw()
 
     def _fill(self, slot: str, names: list[str]) -> None:
+        if self._document.table is None or any(name not in self._document.table for name in names):
+            return
         if len(names) > 1:
             self.show_columns(names)
             return

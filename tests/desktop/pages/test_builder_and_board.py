@@ -25,7 +25,7 @@ def drag_columns(user, names, slot):
     data = items.mimeData([items.index(user.document.table.names.index(name)) for name in names])
     held = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
     for kind in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(slot, kind(QPoint(5, 5), *held))
+        QApplication.sendEvent(slot, kind(QPointF(5, 5), *held))
     user.wait()
 
 
