@@ -34,7 +34,7 @@ UNUSED_FILES = re.compile(
     | libarrow_python\w*\.so(\.\d+\.\d+\.\d+)?$ | numba/np/ufunc/(omp|tbb)pool
     | arrow_(azure|flight|gcs|python_flight|python_parquet_encryption|s3)[^/]*$
     | PySide6/(Qt/)?translations/ | opengl32sw\.dll$ | pyqtgraph/icons/peegee/
-    | plugins/imageformats/(?!(lib)?q(jpeg|svg)\.)
+    | plugins/imageformats/(?!(lib)?q(jpeg|svg|tiff)\.) | qtawesome/fonts/(?!materialdesignicons6)
     | plugins/(egldeviceintegrations|generic|networkinformation|tls|xcbglintegrations|wayland-graphics[^/]*)/
     | plugins/.*q(eglfs|gtk3|linuxfb|minimalegl|pdf|tvirtualkeyboardplugin|vkkhrdisplay|vnc)\.\w+$""",
     re.VERBOSE,

@@ -14,7 +14,7 @@ from contents import linked_by
 
 TOOLS = ("as", "ld", "nm", "objdump", "strip")
 # Each of Arrow's modules asks for these, though only those that the bundle leaves out call them.
-NEVER_CALLED = re.compile(r"lib(parquet|arrow_dataset|arrow_substrait)\.so")
+NEVER_CALLED = re.compile(r"libarrow_(dataset|substrait)\.so")
 # In a 64-bit ELF file: where the list of segments is, how many it has, and one of them.
 ELF_HEADER, ELF_SEGMENT = struct.Struct("<32xQ16xH6x"), struct.Struct("<2I6Q")
 

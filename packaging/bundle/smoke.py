@@ -18,6 +18,10 @@ DIST = ROOT / "dist"
 WORKBOOKS = ROOT / "tests" / "engine" / "readers" / "workbooks"
 WINDOWS = sys.platform == "win32"
 PATIENCE_SECONDS = 1_800
+CREDITED = (
+    *("Python 3", "GNU LESSER GENERAL PUBLIC LICENSE", "HarfBuzz", "libtiff", "numpy", "llvmlite", "pyinstaller"),
+    *("babel", "beautifulsoup4", "ReadStat", "QtAwesome", "QtPy", "Pictogrammers", "Thrift"),
+)
 PASSED_ON = ("DISPLAY", "XAUTHORITY", "SYSTEMROOT", "TEMP", "TMP", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
@@ -93,8 +97,10 @@ def unpack(folder: Path) -> Path:
     expect(archives, "there is no bundle; run packaging/launch.py --bundle first.")
     shutil.unpack_archive(max(archives, key=os.path.getmtime), folder)
     notices = (folder / "fitscope" / "LICENCES.txt").read_text(encoding="utf-8")
-    for name in ("Python 3", "GNU LESSER GENERAL PUBLIC LICENSE", "HarfBuzz", "numpy", "llvmlite", "pyinstaller"):
+    for name in CREDITED:
         expect(name in notices, f"the licences do not mention {name}.")
+    expect(any(folder.rglob("*qtiff.*")), "Qt's plugin for TIFF pictures is missing.")
+    expect(len(list(folder.rglob("qtawesome/fonts/*.ttf"))) == 1, "there is not exactly one font of icons.")
     return folder / "fitscope" / ("fitscope-cli.exe" if WINDOWS else "fitscope")
 
 

@@ -56,6 +56,12 @@ def test_only_libraries_that_nothing_kept_needs_go_with_an_unused_file(load):
     assert data == links[1:]
 
 
+def test_of_the_fonts_and_picture_formats_only_those_in_use_stay(load):
+    kept = ["qtawesome/fonts/materialdesignicons6-webfont-6.9.96.ttf", "PySide6/Qt/plugins/imageformats/libqtiff.so"]
+    left = ["qtawesome/fonts/materialdesignicons5-webfont-5.9.55.ttf", "PySide6/Qt/plugins/imageformats/libqwebp.so"]
+    assert [name for name in kept + left if load("contents").is_unused((name, name, "DATA"))] == left
+
+
 def test_test_tools_stay_out_and_what_dependencies_need_stays_in(load):
     contents = load("contents")
     foreign = set(contents.foreign_modules(contents.needed_by(["numba", "pandas", "PySide6-Essentials"])))
@@ -137,6 +143,10 @@ def test_the_notices_are_those_of_the_files_that_went_in(load):
         ("pyarrow", ["Daan Leijen", "Daniel Stenberg"]),
         ("python-calamine", ["Johann Tuffe", "WHATWG"]),
         ("pyqtgraph", ["Creative Commons"]),
+        ("PySide6-Essentials", ["Sam Leffler"]),
+        ("QtAwesome", ["Pictogrammers", "Apache License"]),
+        ("pyreadstat", ["Evan Miller"]),
+        ("Babel", ["Unicode, Inc."]),
     ],
 )
 def test_a_notice_covers_the_code_of_others_within_the_wheel(load, name, holders):
