@@ -54,23 +54,61 @@ def sections() -> tuple[ManualSection, ...]:
     return tuple(found)
 
 
+def terms(query: str) -> list[list[str]]:
+    """Its words, each alone or in a phrase: between quotes, joined by hyphens, or held by a letter as in "t test"."""
+    found: list[list[str]] = []
+    for term in re.findall(r'"[^"]*"|[^\s"]+', re.sub("[“”„]", '"', query.lower())):
+        if not (words := re.findall(r"[^\W_]+", term)):
+            continue
+        if found and len(found[-1]) == 1 and _is_letter(found[-1][0]):
+            found[-1] += words
+        else:
+            found.append(words)
+    if len(found) > 1 and len(found[-1]) == 1 and _is_letter(found[-1][0]):  # the next word, still being typed
+        found[-2:] = [found[-2] + found[-1]]
+    return [words for words in found if " ".join(words) not in SMALL_WORDS] or found
+
+
+def _is_letter(word: str) -> bool:
+    return len(word) == 1 and word.isascii() and word.isalpha() and word not in SMALL_WORDS
+
+
 def patterns(query: str) -> list[str]:
-    """One for each word. It finds the start of a word, in the singular too, and in British spelling."""
-    words = re.findall(r"\w+", query.lower())
-    stems = (re.sub(r"(?<=\w{3})s$", "", word) for word in [w for w in words if w not in SMALL_WORDS] or words)
-    return [r"\b" + stem.replace("z", "[sz]").replace("or", "ou?r") for stem in stems]
+    """One for each term. It finds the start of a word, in the singular too, and in British spelling."""
+    return list(map(_pattern, terms(query)))
+
+
+def _pattern(words: list[str]) -> str:
+    stems = [re.sub(r"(?<=\w{3})s$", "", word).replace("z", "[sz]").replace("or", "ou?r") for word in words]
+    if len(words[0]) == 1 and words[0].isascii():  # as a word of its own, which the t of "don't" is not
+        stems[0] = rf"(?<!['’]){stems[0]}" + r"\b" * (len(words) == 1)
+    return r"(?<![^\W_])" + r"s?[\W_]{0,3}".join(stems)
+
+
+def _as_phrase(query: str) -> str:
+    return '"{}"'.format(" ".join(re.findall(r"[^\W_]+", query)))
+
+
+def marked_address(section: ManualSection, query: str) -> str:
+    """It points out the whole query where the section has it as a phrase, and otherwise each term."""
+    phrase = _as_phrase(query)
+    if all(re.search(each, f"{section.heading} {section.text}", re.I) for each in patterns(phrase)):
+        return section.address(phrase)
+    return section.address(" ".join(_as_phrase(" ".join(words)) for words in terms(query)))
 
 
 def search(query: str) -> list[ManualSection]:
-    """The sections that hold every word: first those that define them or are named for them."""
+    """The sections that hold every term: first those that are named for them, define them or have them in a row."""
     wanted = [re.compile(each, re.I) for each in patterns(query)]
+    phrase = re.compile("".join(patterns(_as_phrase(query))), re.I)
 
-    def rank(section: ManualSection) -> tuple[bool, bool, bool, int]:
-        terms = re.findall(r"^\*\*(.+?)\*\*", section.text, re.M) if section.page == GLOSSARY else []
+    def rank(section: ManualSection) -> tuple[bool, bool, bool, bool, int]:
+        defined = re.findall(r"^\*\*(.+?)\*\*", section.text, re.M) if section.page == GLOSSARY else []
         return (
             section.page not in FOR_SPECIALISTS,
             all(each.search(section.heading) for each in wanted),
-            any(all(each.search(term) for each in wanted) for term in terms),
+            any(all(each.search(term) for each in wanted) for term in defined),
+            bool(phrase.search(section.text)),
             min(len(each.findall(section.text)) for each in wanted),
         )
 

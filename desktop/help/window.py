@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QTextEdit, Q
 
 from desktop.help import manual
 from desktop.platform.locations import DOCS
+from desktop.services.icons import with_icon
 from desktop.services.theme import LIGHT
 from desktop.widgets.layouts import boxed, column, row, size_within_screen
 from desktop.widgets.text import button, label, named
@@ -98,7 +99,8 @@ class _Browser(QTextBrowser):
         self.verticalScrollBar().setValue(round(max(top - MARGIN, line - self.viewport().height() / 2)))
 
     def _marks(self, patterns: list[str]) -> Iterator[QTextEdit.ExtraSelection]:
-        wanted, cursor = QRegularExpression("|".join(rf"{each}\w*" for each in patterns)), QTextCursor()
+        any_script = QRegularExpression.PatternOption.UseUnicodePropertiesOption
+        wanted, cursor = QRegularExpression("|".join(rf"{each}\w*" for each in patterns), any_script), QTextCursor()
         while patterns and not (cursor := self.document().find(wanted, cursor)).isNull():
             mark = QTextEdit.ExtraSelection()
             mark.cursor = cursor
@@ -127,7 +129,9 @@ class HelpWindow(QWidget):
         self.search.returnPressed.connect(self.contents.setFocus)
         self.browser = _Browser()
         self.browser.sourceChanged.connect(self._follow)
-        self.back = button("Back", self.browser.backward, help="To where you were before (Alt+Left).")
+        self.back = with_icon(
+            button("Back", self.browser.backward, help="To where you were before (Alt+Left)."), "arrow-left"
+        )
         self.back.setEnabled(False)
         self.browser.backwardAvailable.connect(self.back.setEnabled)
         side = boxed(column(self.search, self.count, (self.contents, 1), self.back))
@@ -148,12 +152,12 @@ class HelpWindow(QWidget):
 
     def _list(self) -> None:
         self._typing.stop()
-        query, titles = " ".join(re.findall(r"\w+", self.search.text())), manual.titles()
+        query, titles = self.search.text().strip(), manual.titles()
         found = manual.search(query)
         self.contents.clear()
         self.count.setVisible(bool(query))
         if query:
-            self.addresses = [each.address(query) for each in found]
+            self.addresses = [manual.marked_address(each, query) for each in found]
             self.contents.addItems([" ▸ ".join(dict.fromkeys((titles[each.page], each.heading))) for each in found])
             self.count.setText(f"Found in {wording.count(len(found), 'place')}" if found else NOTHING_FOUND)
             self.contents.setCurrentRow(0)

@@ -3,7 +3,7 @@
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QFontMetrics, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
 from desktop.platform.locations import ICONS, STYLE
@@ -12,6 +12,9 @@ from desktop.services.icons import recolour_icons
 from desktop.services.theme import DARK, LIGHT, Theme
 
 Role = QPalette.ColorRole
+
+# A button is as tall with an icon as without.
+SMALL_ICON = 16
 
 PALETTE = {
     "window": (Role.Window,),
@@ -49,12 +52,13 @@ class Appearance(QObject):
         assert isinstance(application, QApplication)
         size = application.font().pointSizeF()
         sizes = {"small": size * 0.9, "large": size * 1.2, "huge": size * 2.4}
-        tick = (ICONS / f"tick-{self.theme.name}.svg").as_posix()
+        line = max(QFontMetrics(application.font()).height(), SMALL_ICON)
+        sizes |= {"text": line, "choice": line + 2, "card": round(6.5 * line)}
+        recolour_icons(self.theme)
         application.setPalette(_palette(self.theme))
         application.setStyleSheet(
-            Template(STYLE.read_text(encoding="utf-8")).substitute(vars(self.theme) | sizes, tick=tick)
+            Template(STYLE.read_text(encoding="utf-8")).substitute(vars(self.theme) | sizes, icons=ICONS.as_posix())
         )
-        recolour_icons()
         self.changed.emit(self.theme)
 
 

@@ -1,11 +1,13 @@
 """Has the kernels compiled in a child process, as compiling in a thread would stall the window."""
 
+import atexit
 import hashlib
 import importlib.util
 import sys
 from pathlib import Path
 from time import sleep
 
+import shiboken6
 from PySide6.QtCore import QObject, QProcess
 
 from desktop.platform import bundle
@@ -47,6 +49,7 @@ class Compiler(QObject):
         self.busy = True
         set_to_run_fitscope(self._process, bundle.COMPILE_FLAG)
         self._process.start()
+        atexit.register(self.shut_down)  # for a program that ends without closing its window
 
     def wait_for(self, algorithm: str, work: Work) -> None:
         """For a job to call before it uses the algorithm. A blend is never announced, so it waits for them all."""
@@ -55,8 +58,10 @@ class Compiler(QObject):
             sleep(POLL_SECONDS)
 
     def shut_down(self) -> None:
-        self._process.kill()
-        self._process.waitForFinished(2_000)
+        atexit.unregister(self.shut_down)
+        if shiboken6.isValid(self._process):
+            self._process.kill()
+            self._process.waitForFinished()
 
     def _read(self) -> None:
         while self._process.canReadLine():

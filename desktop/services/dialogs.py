@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from desktop.services import preferences
 from desktop.services.context import Context
+from desktop.services.icons import icon
 from engine.api.registries import table_suffixes
 from engine.core.errors import InputError
 from engine.storage.destinations import FileKind, is_source
@@ -36,6 +37,7 @@ def ask(
 ) -> None:
     """Cancel is always offered, and Enter presses it unless one of the choices is named as `safe`."""
     box = QMessageBox(QMessageBox.Icon.Warning, title, text, QMessageBox.StandardButton.Cancel, parent.window())
+    box.setIconPixmap(icon("alert-outline", "warning").pixmap(QSize(40, 40), box.devicePixelRatioF()))
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setDetailedText(details)
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)

@@ -5,12 +5,20 @@ from pathlib import Path
 from typing import TypeVar
 
 import qtawesome
-from PySide6.QtGui import QAction, QIcon
-from PySide6.QtWidgets import QAbstractButton, QApplication
+from PySide6.QtGui import QAction, QColor, QIcon
+from PySide6.QtWidgets import QAbstractButton
+
+from desktop.services.theme import LIGHT, Theme
 
 Iconed = TypeVar("Iconed", bound=QAbstractButton | QAction)
 
-_NAME = "iconName"
+# QtAwesome leaves a margin that these glyphs already have.
+FULL_SIZE = 8 / 7
+_COLOUR_BY_LOOK = {"primary": "on_accent", "link": "accent"}
+# Icons read these each time that they are painted, so changing them in place recolours every icon.
+_COLOURS = {
+    name: QColor(getattr(LIGHT, name)) for name in ("ink", "faint_ink", "neutral", "accent", "on_accent", "warning")
+}
 
 
 @cache
@@ -22,26 +30,21 @@ def _font() -> qtawesome.IconicFont:
     return font
 
 
-def icon(name: str) -> QIcon:
-    """In the present theme. `name` is such as "chart-line"."""
-    palette = QApplication.palette()
-    colours = {"color": palette.text().color(), "color_on": palette.link().color()}
-    return _font().icon(f"mdi6.{name}", color_disabled=palette.mid().color(), **colours)
+@cache
+def icon(name: str, colour: str = "ink") -> QIcon:
+    """It follows the theme. `name` is such as "chart-line", and `colour` names one of the theme's."""
+    usual, checked = _COLOURS[colour], _COLOURS["accent" if colour == "ink" else colour]
+    colours: dict[str, QColor] = {"color": usual, "color_active": usual, "color_disabled": _COLOURS["neutral"]}
+    colours |= dict.fromkeys(("color_on", "color_on_active"), checked)
+    return _font().icon(f"mdi6.{name}", scale_factor=FULL_SIZE, **colours)
 
 
 def with_icon(target: Iconed, name: str) -> Iconed:
-    """The button or action, with an icon that follows the theme."""
-    target.setProperty(_NAME, name)
-    target.setIcon(icon(name))
+    """The button or action, with an icon in the colour of its text."""
+    target.setIcon(icon(name, _COLOUR_BY_LOOK.get(target.property("look"), "ink")))
     return target
 
 
-def recolour_icons() -> None:
-    for window in QApplication.topLevelWidgets():
-        targets: list[QAbstractButton | QAction] = [
-            *window.findChildren(QAbstractButton),
-            *window.findChildren(QAction),
-        ]
-        for target in targets:
-            if name := target.property(_NAME):
-                target.setIcon(icon(name))
+def recolour_icons(theme: Theme) -> None:
+    for name, colour in _COLOURS.items():
+        colour.setRgba(QColor(getattr(theme, name)).rgba())

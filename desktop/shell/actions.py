@@ -1,4 +1,4 @@
-"""Every menu entry, declared once with its shortcut and the condition that enables it; and every quick fix."""
+"""Every command, declared once for the menus, the toolbar and Find anything."""
 
 from __future__ import annotations
 
@@ -7,10 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMainWindow
 
 from desktop.help.about import show_about, show_licences
 from desktop.pages.data import commands
@@ -20,14 +19,31 @@ from desktop.platform.locations import samples
 from desktop.services import operations, preferences
 from desktop.services.context import Context
 from desktop.shell.navigator import Navigator
+from desktop.shell.page_tabs import PAGE_ICONS
 from desktop.shell.projects import reloading
 from desktop.shell.projects.controller import ProjectController
-from desktop.widgets.text import as_menu_text
+from desktop.widgets.text import as_menu_text, without_mnemonic
 from engine.core.errors import InputError
-from engine.core.notes import QuickFix, Retrain
 
-if TYPE_CHECKING:
-    from engine.api.training import Run
+NO_TABLE, NO_RUN, NO_PICTURE = "Open a table first", "Train a model first", "Show a chart first"
+NO_TARGET = "Choose what to predict first, with a method that allows this"
+EDIT_ICONS = {
+    "filter": "filter-outline",
+    "drop_gaps": "table-row-remove",
+    "duplicates": "content-duplicate",
+    "sample": "dice-5-outline",
+    "formula": "function-variant",
+    "rename": "rename-box",
+    "remove": "table-column-remove",
+    "kind": "swap-horizontal",
+    "merge": "call-merge",
+    "order": "sort",
+    "bin": "chart-histogram",
+    "fill": "format-color-fill",
+    "summarise": "sigma",
+    "append": "table-row-plus-after",
+    "join": "set-center",
+}
 
 
 @dataclass(frozen=True)
@@ -42,11 +58,29 @@ class Shell:
 
 @dataclass(frozen=True)
 class Action:
+    """`needs` says what to do while it is not `enabled`. `page` is where Find anything then goes to try it."""
+
     label: str
     run: Callable[[Shell], object]
     shortcut: str = ""
     enabled: Callable[[Shell], object] = lambda _: True
     checked: Callable[[Shell], bool] | None = None
+    icon: str = ""
+    needs: str = NO_TABLE
+    page: str = ""
+
+    @property
+    def name(self) -> str:
+        return without_mnemonic(self.label)
+
+    @property
+    def keys(self) -> str:
+        """Its first shortcut, as this system writes it."""
+        return QKeySequence(self.shortcut.partition(";")[0]).toString(QKeySequence.SequenceFormat.NativeText)
+
+    def attempt(self, shell: Shell) -> None:
+        if self.enabled(shell):
+            self.run(shell)
 
 
 @dataclass(frozen=True)
@@ -55,22 +89,38 @@ class Submenu:
 
     label: str
     entries: Callable[[], list[Action]]
+    icon: str
 
 
-def _on_page(label: str, ability: str, shortcut: str = "") -> Action:
+def _on_page(label: str, ability: str, shortcut: str, icon: str, needs: str, page: str = "") -> Action:
     """Something that the page on show may be able to do; see `Page.abilities`."""
     return Action(
-        label, lambda s: s.navigator.abilities()[ability](), shortcut, lambda s: ability in s.navigator.abilities()
+        label,
+        lambda s: s.navigator.abilities()[ability](),
+        shortcut,
+        lambda s: ability in s.navigator.abilities(),
+        icon=icon,
+        needs=needs,
+        page=page,
     )
 
 
 def _go_to(page: str, shortcut: str) -> Action:
-    return Action(f"&{page}", lambda s: s.navigator.show_page(page), shortcut, lambda s: s.navigator.workspace)
-
-
-def _theme(label: str, choice: str) -> Action:
     return Action(
-        label, lambda s: s.context.appearance.choose(choice), checked=lambda s: s.context.appearance.choice == choice
+        f"&{page}",
+        lambda s: s.navigator.show_page(page),
+        shortcut,
+        lambda s: s.navigator.workspace,
+        icon=PAGE_ICONS[page],
+    )
+
+
+def _theme(label: str, choice: str, icon: str) -> Action:
+    return Action(
+        label,
+        lambda s: s.context.appearance.choose(choice),
+        checked=lambda s: s.context.appearance.choice == choice,
+        icon=icon,
     )
 
 
@@ -86,8 +136,13 @@ def _has_selection(shell: Shell) -> bool:
     return shell.context.document.selection is not None
 
 
-def _edit(key: str, enabled: Callable[[Shell], object] = _has_table) -> Action:
-    return Action(f"{commands.EDITS[key]}…", lambda s: commands.ask_for_edit(s.context, s.window, key), enabled=enabled)
+def _edit(key: str) -> Action:
+    return Action(
+        f"{commands.EDITS[key]}…",
+        lambda s: commands.ask_for_edit(s.context, s.window, key),
+        enabled=_has_table,
+        icon=EDIT_ICONS.get(key, "table-edit"),
+    )
 
 
 def _find_in_table(shell: Shell) -> None:
@@ -113,82 +168,139 @@ def _show_licences(shell: Shell) -> None:
         shell.navigator.show_help("installing.md")
 
 
+def _report(shell: Shell) -> None:
+    from desktop.shell.report.dialog import open_report
+
+    open_report(shell.context, shell.window)
+
+
+def _save_table(label: str, extension: str, icon: str) -> Action:
+    return Action(label, lambda s: commands.save_table(s.context, s.window, extension), enabled=_has_table, icon=icon)
+
+
+def _on_selection(label: str, run: Callable[[Shell], object], icon: str, shortcut: str = "") -> Action:
+    return Action(label, run, shortcut, _has_selection, icon=icon, needs="Select some rows first")
+
+
+def _help(label: str, address: str, icon: str, shortcut: str = "") -> Action:
+    return Action(label, lambda s: s.navigator.show_help(address), shortcut, icon=icon)
+
+
+def _explore_tab(label: str, icon: str) -> Action:
+    name = without_mnemonic(label)
+    return Action(label, lambda s: s.navigator.show_page("Explore").explore.show_tab(name), "", _has_table, icon=icon)
+
+
+def _move(label: str, by: int, shortcut: str, icon: str) -> Action:
+    return Action(
+        label,
+        lambda s: commands.move(s.context, by),
+        shortcut,
+        lambda s: s.context.document.can_move(by),
+        icon=icon,
+        needs=f"There is nothing to {icon}",
+    )
+
+
 _MENU_ENTRY = Action(
-    "Show &in the applications menu",
-    _toggle_menu_entry,
-    checked=lambda _: system_links.in_menu(),
+    "Show &in the applications menu", _toggle_menu_entry, checked=lambda _: system_links.in_menu(), icon="apps"
 )
+OPEN = Action("&Open…", lambda s: s.navigator.ask_to_open(), "Ctrl+O", icon="folder-open-outline")
+SAVE = Action("&Save project", lambda s: s.project.save(), "Ctrl+S", _has_table, icon="content-save-outline")
+UNDO, REDO = _move("&Undo", -1, "Ctrl+Z", "undo"), _move("Re&do", 1, "Ctrl+Y; Ctrl+Shift+Z", "redo")
+REPORT = Action("Report…", _report, "Ctrl+R", _has_table, icon="file-document-outline")
+FIND = Action("Find &anything", lambda s: s.context.messages.search_sought.emit(), "Ctrl+K", icon="magnify")
 
 MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
     "&File": (
-        Action("&New window", lambda _: system_links.open_new_window(), "Ctrl+N"),
-        Action("&Open…", lambda s: s.navigator.ask_to_open(), "Ctrl+O"),
-        Action("Open &with options…", lambda s: opening.ask_to_import(s.context, s.window), "Ctrl+Shift+O"),
-        Submenu("Open &recent", lambda: [_opener(str(path), path) for path in preferences.recent_files()]),
-        Submenu("Open s&ample", lambda: [_opener(sample.title, sample.path) for sample in samples()]),
+        Action("&New window", lambda _: system_links.open_new_window(), "Ctrl+N", icon="open-in-new"),
+        OPEN,
+        Action(
+            "Open &with options…",
+            lambda s: opening.ask_to_import(s.context, s.window),
+            "Ctrl+Shift+O",
+            icon="folder-cog-outline",
+        ),
+        Submenu("Open &recent", lambda: [_opener(str(path), path) for path in preferences.recent_files()], "history"),
+        Submenu("Open s&ample", lambda: [_opener(sample.title, sample.path) for sample in samples()], "flask-outline"),
         Action(
             "&Import options…",
             lambda s: opening.review_open_table(s.context, s.window),
             "Ctrl+I",
             lambda s: opening.open_source(s.context),
+            icon="file-cog-outline",
+            needs="Open a table from a file first",
         ),
-        Action("Re&load from file", lambda s: reloading.reload(s.context, s.navigator), "F5", _has_table),
         Action(
-            "Reload from anot&her file…", lambda s: reloading.ask_for_file(s.context, s.navigator), enabled=_has_table
+            "Re&load from file", lambda s: reloading.reload(s.context, s.navigator), "F5", _has_table, icon="reload"
+        ),
+        Action(
+            "Reload from anot&her file…",
+            lambda s: reloading.ask_for_file(s.context, s.navigator),
+            enabled=_has_table,
+            icon="file-replace-outline",
         ),
         None,
-        Action("&Save project", lambda s: s.project.save(), "Ctrl+S", _has_table),
-        Action("Save pro&ject as…", lambda s: s.project.save_as(), enabled=_has_table),
+        SAVE,
+        Action("Save pro&ject as…", lambda s: s.project.save_as(), "", _has_table, icon="content-save-edit-outline"),
         None,
         Action(
             "Save mo&del…",
             lambda s: operations.save_model(s.context, s.window),
             enabled=lambda s: s.context.document.run,
+            icon="package-down",
+            needs=NO_RUN,
         ),
-        _on_page("Export &model…", "export_model", "Ctrl+Shift+M"),
-        Action("Save &table as CSV…", lambda s: commands.save_table(s.context, s.window, "csv"), enabled=_has_table),
-        Action(
-            "Save table for E&xcel…", lambda s: commands.save_table(s.context, s.window, "xlsx"), enabled=_has_table
+        _on_page("Export &model…", "export_model", "Ctrl+Shift+M", "export", NO_RUN, "Model"),
+        _save_table("Save &table as CSV…", "csv", "file-delimited-outline"),
+        _save_table("Save table for E&xcel…", "xlsx", "file-excel-outline"),
+        _save_table("Sa&ve table for SPSS, Stata or Parquet…", "sav", "file-table-outline"),
+        _on_page(
+            "Save &predictions…",
+            "save_predictions",
+            "Ctrl+Shift+S",
+            "table-arrow-down",
+            "Predict a file first",
+            "Predict",
         ),
-        Action(
-            "Save table for SPSS, Stata or Par&quet…",
-            lambda s: commands.save_table(s.context, s.window, "sav"),
-            enabled=_has_table,
-        ),
-        _on_page("Save &predictions…", "save_predictions", "Ctrl+Shift+S"),
-        _on_page("&Export picture…", "export", "Ctrl+E"),
-        _on_page("Pin pict&ure to the report…", "pin", "Ctrl+P"),
-        _on_page("Report…", "report", "Ctrl+R"),
-        _on_page("Save picture as PN&G…", "save_picture", "Ctrl+Shift+E"),
+        _on_page("&Export picture…", "export", "Ctrl+E", "tray-arrow-down", NO_PICTURE),
+        _on_page("Pin pict&ure to the report…", "pin", "Ctrl+P", "pin-outline", NO_PICTURE),
+        REPORT,
+        _on_page("Save picture as PN&G…", "save_picture", "Ctrl+Shift+E", "image-outline", NO_PICTURE),
         None,
         Action(
             "&Close table",
             lambda s: commands.close_table(s.context, s.window),
             "Ctrl+W",
             lambda s: len(s.context.document.histories) > 1,
+            icon="close",
+            needs="Open another table first",
         ),
-        Action("&Quit", lambda s: s.window.close(), "Ctrl+Q"),
+        Action("&Quit", lambda s: s.window.close(), "Ctrl+Q", icon="exit-to-app"),
     ),
     "&Edit": (
-        Action("&Undo", lambda s: commands.move(s.context, -1), "Ctrl+Z", lambda s: s.context.document.can_move(-1)),
+        UNDO,
+        REDO,
+        None,
+        _on_page("&Copy", "copy", "Ctrl+C", "content-copy", "Select some cells or show a picture first"),
+        Action("&Paste as a table", _paste, "Ctrl+V", icon="content-paste"),
+        FIND,
+        Action("Find &in the table", _find_in_table, "Ctrl+F", _has_table, icon="table-search"),
+        _on_page("&Find a column", "find", "Ctrl+Shift+F", "text-search", NO_TABLE, "Data"),
+        None,
+        _on_page("&Train", "train", "Ctrl+Return", "play", NO_TARGET, "Model"),
+        _on_page("Compare a&ll", "compare", "Ctrl+Shift+Return", "podium", NO_TARGET, "Model"),
+        _on_page("Tu&ne…", "tune", "", "tune", NO_TARGET, "Model"),
+        _on_page("Find &best…", "find_best", "Ctrl+B", "trophy-outline", NO_TARGET, "Model"),
         Action(
-            "Re&do",
-            lambda s: commands.move(s.context, 1),
-            "Ctrl+Y; Ctrl+Shift+Z",
-            lambda s: s.context.document.can_move(1),
+            "&Stop",
+            lambda s: s.context.jobs.stop_all(),
+            "Esc",
+            lambda s: s.context.jobs.active,
+            icon="stop",
+            needs="No work is in progress",
         ),
-        None,
-        _on_page("&Copy", "copy", "Ctrl+C"),
-        Action("&Paste as a table", _paste, "Ctrl+V"),
-        Action("Find &in the table", _find_in_table, "Ctrl+F", _has_table),
-        _on_page("&Find a column", "find", "Ctrl+Shift+F"),
-        None,
-        _on_page("&Train", "train", "Ctrl+Return"),
-        _on_page("Compare a&ll", "compare", "Ctrl+Shift+Return"),
-        _on_page("Tu&ne…", "tune"),
-        _on_page("Find &best…", "find_best", "Ctrl+B"),
-        Action("&Stop", lambda s: s.context.jobs.stop_all(), "Esc", lambda s: s.context.jobs.active),
-        _on_page("&Remove run", "remove_run"),
+        _on_page("&Remove run", "remove_run", "", "delete-outline", "Choose a run on the Model page first"),
     ),
     "&Table": (
         *map(_edit, commands.ROW_EDITS),
@@ -197,99 +309,33 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         None,
         *map(_edit, commands.TABLE_EDITS),
         None,
-        Action("Keep the selected rows", lambda s: commands.keep_selection(s.context, True), enabled=_has_selection),
-        Action("Remove the selected rows", lambda s: commands.keep_selection(s.context, False), enabled=_has_selection),
-        _edit("label", _has_selection),
-        Action("Select none", lambda s: s.context.document.select(None), "Ctrl+Shift+A", _has_selection),
+        _on_selection("Keep the selected rows", lambda s: commands.keep_selection(s.context, True), "table-check"),
+        _on_selection("Remove the selected rows", lambda s: commands.keep_selection(s.context, False), "table-remove"),
+        _on_selection(_edit("label").label, _edit("label").run, "label-outline"),
+        _on_selection("Select none", lambda s: s.context.document.select(None), "select-off", "Ctrl+Shift+A"),
     ),
     "&View": (
-        Action("&Start", lambda s: s.navigator.show_start(), "Ctrl+0"),
-        _go_to("Data", "Ctrl+1"),
-        _go_to("Explore", "Ctrl+2"),
-        _go_to("Model", "Ctrl+3"),
-        _go_to("Predict", "Ctrl+4"),
+        Action("&Start", lambda s: s.navigator.show_start(), "Ctrl+0", icon="home-outline"),
+        *(_go_to(page, f"Ctrl+{place}") for place, page in enumerate(PAGE_ICONS, 1)),
         None,
-        _theme("&Light", "light"),
-        _theme("Dar&k", "dark"),
-        _theme("As the s&ystem", "system"),
+        _explore_tab("&Overview", "view-grid-outline"),
+        _explore_tab("&Chart", "chart-bar"),
+        _explore_tab("&Board", "view-dashboard-outline"),
+        _explore_tab("Pi&vot", "table-pivot"),
+        None,
+        _theme("&Light", "light", "white-balance-sunny"),
+        _theme("Dar&k", "dark", "weather-night"),
+        _theme("As the s&ystem", "system", "theme-light-dark"),
     ),
     "&Help": (
-        Action("&Manual", lambda s: s.navigator.show_help(), "F1"),
-        Action("&First steps", lambda s: s.navigator.show_help("index.md")),
-        Action("&Which method should I use?", lambda s: s.navigator.show_help("choosing.md")),
-        Action("&Glossary", lambda s: s.navigator.show_help("glossary.md")),
-        Action("Shortcut &keys", lambda s: s.navigator.show_help("index.md#shortcuts")),
-        Action("&Sample credits", lambda s: s.navigator.show_help("samples.md")),
-        Action("&Licences", _show_licences),
+        _help("&Manual", "", "help-circle-outline", "F1"),
+        _help("&First steps", "index.md", "school-outline"),
+        _help("&Which method should I use?", "choosing.md", "sign-direction"),
+        _help("&Glossary", "glossary.md", "book-alphabet"),
+        _help("Shortcut &keys", "index.md#shortcuts", "keyboard-outline"),
+        _help("&Sample credits", "samples.md", "flask-outline"),
+        Action("&Licences", _show_licences, icon="license"),
         *([_MENU_ENTRY] if sys.platform == "linux" else []),
-        Action("&About Fitscope", lambda s: show_about(s.window)),
+        Action("&About Fitscope", lambda s: show_about(s.window), icon="information-outline"),
     ),
 }
-
-
-def build_menus(shell: Shell) -> None:
-    for title, entries in MENUS.items():
-        menu = shell.window.menuBar().addMenu(title)
-        made = {}
-        for entry in entries:
-            if entry is None:
-                menu.addSeparator()
-            elif isinstance(entry, Submenu):
-                submenu = menu.addMenu(entry.label)
-                submenu.aboutToShow.connect(partial(_refill, shell, submenu, entry))
-            else:
-                made[_add(shell, menu, entry)] = entry
-        menu.aboutToShow.connect(partial(_refresh, shell, made))
-        # A closed menu leaves its entries enabled, so that a shortcut is judged when it is pressed.
-        menu.aboutToHide.connect(partial(_enable_all, made))
-
-
-def _add(shell: Shell, menu: QMenu, entry: Action) -> QAction:
-    action = menu.addAction(entry.label)
-    action.setShortcuts(QKeySequence.listFromString(entry.shortcut))
-    action.setCheckable(entry.checked is not None)
-    action.triggered.connect(lambda: entry.enabled(shell) and entry.run(shell))
-    return action
-
-
-def _refresh(shell: Shell, made: dict[QAction, Action]) -> None:
-    for action, entry in made.items():
-        action.setEnabled(bool(entry.enabled(shell)))
-        if entry.checked:
-            action.setChecked(entry.checked(shell))
-
-
-def _enable_all(made: dict[QAction, Action]) -> None:
-    for action in made:
-        action.setEnabled(True)
-
-
-def _refill(shell: Shell, menu: QMenu, submenu: Submenu) -> None:
-    menu.clear()
-    for entry in submenu.entries() or [Action("Nothing yet", lambda _: None, enabled=lambda _: False)]:
-        _add(shell, menu, entry).setEnabled(bool(entry.enabled(shell)))
-
-
-def apply_fix(shell: Shell, fix: QuickFix, run: Run | None) -> None:
-    """Wherever it was shown. `run` is the one that it came from, if any."""
-    from engine.tables.source import ReadAgain
-
-    context, navigator = shell.context, shell.navigator
-    if isinstance(fix, ReadAgain):  # it may be shown before the engine has loaded
-        opening.take_fix(context, shell.window, fix)
-        return
-    from engine.api.edits import OpenForm, ShowCells
-    from engine.api.tables import ApplyStep, SelectRows
-    from engine.api.training import DeriveRun
-
-    match fix:
-        case ApplyStep():
-            operations.apply_step(context, fix.step)
-        case SelectRows() if operations.select_rows(context, fix.table, fix.rows):
-            navigator.show_page("Data")
-        case DeriveRun():
-            context.jobs.start("derive", fix.label, lambda work: fix.derive(run, work=work), context.document.add_run)
-        case OpenForm() | ShowCells() if navigator.workspace:
-            navigator.show_page("Data").data.mend(fix)
-        case Retrain() if navigator.workspace:
-            navigator.show_page("Model").model.train_again(fix.changes, run)

@@ -28,6 +28,8 @@ COLLECT_EVERY_MS = 500
 MODULES_WORTH_FREEZING = 30
 # How long a worker that runs Python code may keep the window waiting, each time that the window needs Python.
 SWITCH_SECONDS = 0.0005
+# For a stopped job to end the process that reads for it.
+SECONDS_FOR_CHILDREN = 0.3
 LOG_BYTES = 500_000
 
 
@@ -88,6 +90,8 @@ def run_window(given: "Path | Source | None") -> int:
     window.show()
 
     def begin() -> None:
+        if not window.isVisible():  # closed already
+            return
         context.compiler.start()
         window.navigator.preload()
         if isinstance(given, Path):
@@ -97,7 +101,8 @@ def run_window(given: "Path | Source | None") -> int:
 
     QTimer.singleShot(0, begin)
     status = application.exec()
-    if not context.jobs.shut_down(0):
+    context.compiler.shut_down()  # a session can end without closing the window
+    if not context.jobs.shut_down(SECONDS_FOR_CHILDREN):
         # A thread that is importing or compiling cannot be stopped, and must not outlive the interpreter.
         QSettings().sync()
         os._exit(status)

@@ -6,10 +6,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
 from desktop.services.context import Context, Messages
+from desktop.services.icons import with_icon
 from desktop.services.jobs import Job
 from desktop.widgets.layouts import boxed, row
 from desktop.widgets.notes import FixButtons, show_notes
-from desktop.widgets.text import ElidedLabel, button, label
+from desktop.widgets.text import ElidedLabel, IconSign, button, icon_button, label, named
 from engine.core import wording
 from engine.core.notes import QuickFix
 
@@ -27,7 +28,8 @@ class Banner(QFrame):
         self.setProperty("look", "warning")
         self.text, self.fixes = label(look="warning", wrap=True), FixButtons(self._take)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.setLayout(row((self.text, 1), self.fixes, button("Dismiss", self.hide), margin=6))
+        sign, dismiss = IconSign("alert-outline", "warning"), icon_button("close", "Dismiss", self.hide)
+        self.setLayout(row(sign, (self.text, 1), self.fixes, dismiss, margin=6, spacing=4))
         messages.problem.connect(self._show_problem)
         messages.fixes.connect(self.fixes.show_fixes)
         messages.cleared.connect(self.hide)
@@ -48,16 +50,16 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._context = context
         self.size_label, self.news, self.stage = label(), ElidedLabel("strong"), ElidedLabel()
-        self.notes = button("", self._show_notes, "link")
+        self.notes = with_icon(button("", self._show_notes, "link"), "information-outline")
         self.stage.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.bar = QProgressBar(textVisible=False)
+        self.bar = named(QProgressBar(textVisible=False), "Progress")
         self.bar.setFixedWidth(180)
-        self.stop = button("Stop", context.jobs.stop_all, help="Ends the work in progress (Esc).")
+        self.stop = with_icon(button("Stop", context.jobs.stop_all, "tool", "Ends the work in progress (Esc)."), "stop")
         self.progress = boxed(row((self.stage, 1), self.bar, self.stop))
         contents = row(self.size_label, self.notes, (self.news, 1), self.progress, spacing=14)
         contents.setContentsMargins(6, 0, 4, 0)
         self.addPermanentWidget(boxed(contents), 1)
-        self.setFixedHeight(self.stop.sizeHint().height() + 8)
+        self.setFixedHeight(self.stop.sizeHint().height() + 6)
 
         self._poll, self._fade = QTimer(self, interval=POLL_MS), QTimer(self, interval=NEWS_MS, singleShot=True)
         self._poll.timeout.connect(self._advance)

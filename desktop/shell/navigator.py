@@ -28,7 +28,7 @@ BETWEEN_STEPS_MS = 10
 
 def _import_the_rest(_: Work) -> None:
     """Importing takes seconds. It makes no Qt object, so it can be done on a worker."""
-    for module in ("engine.interface", "desktop.shell.workspace"):
+    for module in ("engine.interface", "desktop.shell.workspace", "desktop.shell.report.dialog"):
         importlib.import_module(module)
 
 
@@ -71,6 +71,11 @@ class Navigator(QStackedWidget):
     @property
     def on_show(self) -> Workspace | None:
         return self.workspace if self.workspace and self.workspace.isVisible() else None
+
+    @property
+    def loaded(self) -> bool:
+        """Whether the engine can be used without waiting for its imports."""
+        return self.count() > 1
 
     def abilities(self) -> Abilities:
         return self.on_show.abilities() if self.on_show else {}

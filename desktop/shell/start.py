@@ -11,11 +11,25 @@ from desktop.pages.importing.opening import paste
 from desktop.platform.locations import ICONS, Sample, samples
 from desktop.services import operations, preferences
 from desktop.services.context import Context
+from desktop.services.icons import with_icon
 from desktop.widgets.layouts import boxed, column, empty, row, scrolling
-from desktop.widgets.text import as_menu_text, button, label, tooltip
+from desktop.widgets.text import IconSign, as_menu_text, button, label, tooltip
 
 WIDEST = 1_060
 SIDE_WIDTH = 300
+FILE_ICONS = {".fsproject": "briefcase-outline", ".fsmodel": "package-variant-closed"}
+SAMPLE_ICONS = {
+    "auto_mpg": "car-outline",
+    "breast_cancer": "microscope",
+    "digits": "numeric",
+    "iris": "flower-outline",
+    "penguins": "penguin",
+    "wine": "glass-wine",
+}
+
+
+def _link(icon: str, text: str, pressed: Callable[[], object]) -> QPushButton:
+    return with_icon(button(text, pressed, "link"), icon)
 
 
 class StartPage(QWidget):
@@ -26,15 +40,15 @@ class StartPage(QWidget):
         tagline = label("Open a table, look at it, train a model, and see honestly how good it is.", "faint")
         heading = row(logo, column(label("Fitscope", "title"), tagline, spacing=0), None, spacing=14)
 
-        self.open_button = button("Open a file…", ask_to_open, "primary")
+        self.open_button = with_icon(button("Open a file…", ask_to_open, "primary"), "folder-open-outline")
         hint = label(
             "or drop it here: a workbook, a CSV or SPSS file, a model or a project. It stays on this computer.",
             "faint",
             True,
         )
         self._recent = column(spacing=0)
-        manual = button("New here? Read the first steps", lambda: show_help("index.md"), "link")
-        self.paste_button = button("Paste cells from a spreadsheet", partial(paste, context), "link")
+        manual = _link("school-outline", "New here? Read the first steps", lambda: show_help("index.md"))
+        self.paste_button = _link("content-paste", "Paste cells from a spreadsheet", partial(paste, context))
         opening = boxed(column(self.open_button, hint, self.paste_button, margin=16, spacing=10), "card")
         side = boxed(
             column(
@@ -54,7 +68,7 @@ class StartPage(QWidget):
         for place, sample in enumerate(samples()):
             cards.addWidget(self._card(sample), place // 2, place % 2)
             cards.setColumnStretch(place % 2, 1)
-        credits = button("Sources, licences and changes", lambda: show_help("samples.md"), "link")
+        credits = _link("license", "Sources, licences and changes", lambda: show_help("samples.md"))
         trying = column(label("Or try a sample", "heading"), cards, credits, spacing=10)
 
         contents = boxed(column(heading, row(side, (trying, 1), spacing=36), spacing=26))
@@ -64,23 +78,24 @@ class StartPage(QWidget):
     def _card(self, sample: Sample) -> QWidget:
         card = self.sample_buttons[sample.file] = button("", partial(self._open, sample.path), "card")
         lines = (
-            label(sample.title, "strong"),
+            row(IconSign(SAMPLE_ICONS.get(sample.path.stem, "table"), "accent"), (label(sample.title, "strong"), 1)),
             label(sample.question, wrap=True),
             label(f"{sample.credit} · {sample.licence}", "help", True),
         )
         card.setLayout(column(*lines, None, margin=12, spacing=4))
-        card.setMinimumHeight(7 * self.fontMetrics().height() + 8)
         card.setAccessibleName(sample.title)
         card.setCursor(Qt.CursorShape.PointingHandCursor)
         return card
 
     def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():  # and not when the window comes back from being minimised
+            self.open_button.setFocus()
         empty(self._recent)
         self.recent_buttons = []
         for path in preferences.recent_files():
-            link = button("", partial(self._open, path), "link")
+            link = _link(FILE_ICONS.get(path.suffix, "file-table-outline"), "", partial(self._open, path))
             link.setText(
-                as_menu_text(self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, SIDE_WIDTH - 10))
+                as_menu_text(self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, SIDE_WIDTH - 32))
             )
             link.setToolTip(tooltip(str(path)))
             self.recent_buttons.append(link)

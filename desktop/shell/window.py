@@ -10,13 +10,16 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 
 from desktop.services import operations, preferences
 from desktop.services.context import Context
-from desktop.shell.actions import Shell, apply_fix, build_menus
+from desktop.shell.actions import Shell
 from desktop.shell.bars import Banner, StatusBar
+from desktop.shell.fixes import apply_fix
 from desktop.shell.keyboard import Keyboard
+from desktop.shell.menus import build_menus
 from desktop.shell.navigator import Navigator
 from desktop.shell.projects import reloading
 from desktop.shell.projects.controller import ProjectController
 from desktop.shell.start import StartPage
+from desktop.shell.toolbar import MainToolbar
 from desktop.widgets.layouts import column, size_within_screen
 
 if TYPE_CHECKING:
@@ -34,12 +37,13 @@ class MainWindow(QMainWindow):
         self.banner = Banner(context.messages)
         self.project = ProjectController(context, self.navigator)
         self._leaving = self._keep_copy = False
+        shell = self.shell = Shell(self, context, self.navigator, self.project)
+        self.toolbar = MainToolbar(shell)
         centre = QWidget()
-        centre.setLayout(column(self.project.bar, self.banner, (self.navigator, 1), spacing=0))
+        centre.setLayout(column(self.toolbar, self.project.bar, self.banner, (self.navigator, 1), spacing=0))
         self.setCentralWidget(centre)
         self.status = StatusBar(context)
         self.setStatusBar(self.status)
-        shell = self.shell = Shell(self, context, self.navigator, self.project)
         build_menus(shell)
         Keyboard(self, self.navigator.show_help)
 

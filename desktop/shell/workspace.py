@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QSplitter, QTabWidget
+from PySide6.QtWidgets import QSplitter
 
 from desktop.pages.data.page import DataPage
 from desktop.pages.explore.page import ExplorePage
@@ -12,13 +12,12 @@ from desktop.pages.model.page import ModelPage
 from desktop.pages.page import Page
 from desktop.pages.predict.page import PredictPage
 from desktop.services.context import Abilities, Context
-from desktop.shell.report.dialog import ReportButton
+from desktop.shell.page_tabs import PageStack
 from desktop.widgets.column_list import ColumnList
-from desktop.widgets.layouts import boxed, row
 
 SIDEBAR_WIDTH = 220
 # Any lower, and the leaderboard and the captions leave no room for the picture.
-LEAST_HEIGHT = 580
+LEAST_HEIGHT = 548
 
 SomePage = TypeVar("SomePage", bound=Page)
 
@@ -28,11 +27,7 @@ class Workspace(QSplitter):
         super().__init__()
         self._document = context.document
         self.columns = ColumnList(context)
-        self.tabs = QTabWidget()
-        self.report_button = ReportButton(context)
-        corner = boxed(row(self.report_button))
-        corner.setContentsMargins(0, 0, 8, 2)
-        self.tabs.setCornerWidget(corner)
+        self.tabs = PageStack()
         self.addWidget(self.columns)
         self.addWidget(self.tabs)
         self.setStretchFactor(1, 1)
@@ -62,7 +57,7 @@ class Workspace(QSplitter):
     def _add(self, name: str, page: SomePage) -> Generator[None, None, SomePage]:
         yield
         self._pages[name] = page
-        self.tabs.addTab(page, name)
+        self.tabs.add_page(page, name)
         page.ensurePolished()
         yield
         return page
@@ -88,5 +83,5 @@ class Workspace(QSplitter):
         self.data.table.show_only_selected(True)
 
     def abilities(self) -> Abilities:
-        with_table: Abilities = {"find": self.columns.search.setFocus, "report": self.report_button.click}
+        with_table: Abilities = {"find": self.columns.search.setFocus}
         return (with_table if self._document.table else {}) | self.page.abilities()

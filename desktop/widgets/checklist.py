@@ -7,7 +7,7 @@ from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QMenu, QPushButton, QWidgetAction
 
 from desktop.widgets.layouts import boxed, column, row
-from desktop.widgets.text import button, label, one_line
+from desktop.widgets.text import button, label, named, one_line
 
 TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
@@ -40,7 +40,7 @@ class Checklist(QPushButton):
         super().__init__()
         self._names, self._most = list(names), most
         self.ticked: tuple[str, ...] = ()
-        self.search, self.list = QLineEdit(placeholderText="Find…"), QListWidget()
+        self.search, self.list = named(QLineEdit(placeholderText="Find…"), "Find"), named(QListWidget(), "Choices")
         self.list.setUniformItemSizes(True)
         self.list.setProperty("look", "menu")
         self.limit = label(f"At most {most:,}", "help")

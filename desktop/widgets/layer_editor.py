@@ -13,7 +13,7 @@ from desktop.plots.lettering import Face
 from desktop.services.theme import DARK, LIGHT
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, empty, row
-from desktop.widgets.text import button, label, tooltip
+from desktop.widgets.text import button, icon_button, label, tooltip
 from engine.api.training import MOST_LAYERS, LayerKind, Outline, split_entries, split_entry
 from engine.core.charts import Gallery
 from engine.core.settings import Setting
@@ -63,8 +63,7 @@ class LayerCard(QFrame):
             box.setToolTip(tooltip(f"{dimension.help} (1 to {dimension.high:,})"))
             box.textEdited.connect(self.edited)
             parts += [box, label(dimension.label, "help")]
-        self.remove = button("✕", lambda: self.removed.emit(self), "link", "Removes this layer.")
-        self.remove.setAccessibleName(f"Remove {kind.label}")
+        self.remove = icon_button("close", f"Remove {kind.label}", lambda: self.removed.emit(self))
         top = row(self.title, None, *parts, spacing=3)
         self.setLayout(column(top, row((self.shape, 1), self.remove, spacing=0), margin=3, spacing=0))
 

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
 
+from desktop.services.icons import icon
 from desktop.widgets.layouts import boxed, column, empty, row, scrolling, size_within_screen
-from desktop.widgets.text import button, label, named
+from desktop.widgets.text import IconSign, button, label, named
 from engine.core import wording
 from engine.core.notes import Note, QuickFix
 
@@ -43,10 +45,14 @@ MOST_PRESSING_IN_PLACE = 2
 
 
 def _line(note: Note, look: str, take: TakeFix | None) -> QWidget:
-    words, look = (f"{WARNING_SIGN} {note.text}", "warning") if note.warning else (note.text, look)
-    text = label(words, look, wrap=True)
+    text = label(note.text, "warning" if note.warning else look, wrap=True)
     text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    return boxed(row((text, 1), FixButtons(take, note.fixes))) if take and note.fixes else text
+    if note.warning:
+        line = boxed(row(IconSign("alert-outline", "warning"), (text, 1), spacing=0), "warning")
+        line.setContentsMargins(6, 0, 0, 0)
+    else:
+        line = boxed(row(IconSign("information-outline", "faint_ink"), (text, 1)))
+    return boxed(row((line, 1), FixButtons(take, note.fixes))) if take and note.fixes else line
 
 
 def show_notes(parent: QWidget, title: str, notes: Sequence[Note], take: TakeFix | None = None) -> None:
@@ -101,8 +107,9 @@ class NotesStrip(QWidget):
         warnings = sum(note.warning for note in _warnings_first(notes)[shown:])
         for note in _warnings_first(notes)[:shown]:
             self._lines.addWidget(_line(note, "faint", self._take))
+        self.more.setIcon(icon("alert-outline", "warning") if warnings else QIcon())
         self.more.setText(
-            f"{WARNING_SIGN} {wording.count(warnings, 'more warning')}…"
+            f"{wording.count(warnings, 'more warning')}…"
             if warnings
             else f"{wording.count(len(notes) - shown, 'more note')}…"
         )

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from desktop.services.icons import with_icon
 from desktop.widgets.controls import Control, control_for
 from desktop.widgets.layer_editor import LayerEditor
 from desktop.widgets.layouts import column, empty, row
@@ -89,6 +90,7 @@ class SettingsForm(QWidget):
             field.setVisible(field in self._applying and (self._expanded or not field.setting.advanced))
         advanced = [field.setting for field in self._applying if field.setting.advanced]
         changed = sum(values[setting.name] != setting.default for setting in advanced)
-        folded = f"▸ More settings ({changed} changed)" if changed else "▸ More settings"
-        self.more.setText("▾ Fewer settings" if self._expanded else folded)
+        folded = f"More settings ({changed} changed)" if changed else "More settings"
+        self.more.setText("Fewer settings" if self._expanded else folded)
+        with_icon(self.more, "chevron-down" if self._expanded else "chevron-right")
         self.more.setVisible(bool(advanced))

@@ -1,6 +1,7 @@
 """Labels, buttons and tooltips in which the user's text stays text."""
 
 import html
+import re
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -8,7 +9,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QToolButton, QWidget
 
-from desktop.services.icons import with_icon
+from desktop.services.icons import icon, with_icon
 
 Widget = TypeVar("Widget", bound=QWidget)
 
@@ -43,6 +44,19 @@ class ElidedLabel(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
+
+
+class IconSign(QWidget):
+    """An icon beside some words. A label's pixmap would keep the colour and the sharpness that it was made with."""
+
+    def __init__(self, name: str, colour: str = "ink") -> None:
+        super().__init__()
+        self._icon = icon(name, colour)
+        self.setFixedSize(ICON_PIXELS, ICON_PIXELS)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._icon.paint(painter, self.rect())
 
 
 def placeholder(text: str) -> QLabel:
@@ -98,6 +112,11 @@ def tooltip(text: str) -> str:
 def as_menu_text(text: str) -> str:
     """In menus, tabs and buttons, a single ampersand would mark a shortcut and vanish."""
     return one_line(text).replace("&", "&&")
+
+
+def without_mnemonic(text: str) -> str:
+    """A menu's text as it is shown."""
+    return re.sub("&(.)", r"\1", text)
 
 
 def one_line(text: str) -> str:

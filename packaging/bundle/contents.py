@@ -22,7 +22,7 @@ Entry = tuple[str, str, str]
 
 ARROW_FORMATS = ("dataset", "feather", "json", "orc", "substrait")
 UNUSED_MODULES = [
-    *("curses", "readline", "ssl", "_ssl", "tkinter", "PySide6.QtNetwork", "PySide6.QtTest"),
+    *("curses", "readline", "tkinter", "PySide6.QtNetwork", "PySide6.QtTest"),
     *(f"pyarrow.{part}" for part in ("_azurefs", "_flight", "_gcsfs", "_hdfs", "_s3fs", "flight", "tests")),
     *(f"pyarrow.{mark}{part}" for part in ARROW_FORMATS for mark in ("", "_")),
     *("pyarrow._dataset_orc", "pyarrow._dataset_parquet", "pyarrow._dataset_parquet_encryption"),

@@ -63,6 +63,34 @@ def test_search_marks_its_words_and_takes_any_text(user):
     assert window.contents.currentItem().text() == "Glossary" and not window.browser.extraSelections()
 
 
+@pytest.mark.parametrize(
+    ("query", "marked"),
+    [
+        ("t-test", ["t-test", "T test"]),
+        ("t test", ["t-test", "T test"]),
+        ('"the table"', ["The table"]),
+        ("table tests", ["table", "test", "test", "test"]),
+        ("p", ["p"]),
+        ("length", ["length"]),
+    ],
+)
+def test_a_phrase_matches_only_as_a_whole(query, marked):
+    text = "The table takes a t-test, or a T test with its p; don't test the pair by bill_length."
+    assert re.findall("|".join(manual.patterns(query)), text, re.I) == marked
+
+
+@pytest.mark.parametrize("query", ["p-value", "p value", "random forest", "“cross validation”"])
+def test_the_window_marks_a_phrase_and_not_its_words(user, query):
+    user.menu("Help", "Manual")
+    window = user.window.navigator.help_window
+    window.search.setText(query)
+    user.qtbot.waitUntil(window.count.isVisible)
+    marked = {
+        tuple(re.findall("[a-z]+", each.cursor.selectedText().lower())) for each in window.browser.extraSelections()
+    }
+    assert {(first, second.removesuffix("s")) for first, second in marked} == {tuple(re.findall(r"\w+", query))}
+
+
 def test_f1_goes_to_the_method_or_the_picture_at_hand(penguins):
     penguins.train(method="Linear discriminant")
     window, model = penguins.window, penguins.window.workspace.model

@@ -13,7 +13,7 @@ from desktop.session.document import Document
 from desktop.shell.report.parts import PartsEditor
 from desktop.shell.report.writing import ReportWriter, material_of
 from desktop.widgets.layouts import boxed, column, row
-from desktop.widgets.text import ElidedLabel, button, label, named, tooltip
+from desktop.widgets.text import ElidedLabel, button, label, named
 from engine.api.documents import Material
 from engine.storage.destinations import REPORT
 
@@ -21,26 +21,12 @@ FIRST_SIZE = QSize(980, 640)
 NO_METHODS = "Train a model, and a paragraph on how it was made and tested will appear here."
 
 
-class ReportButton(QPushButton):
-    def __init__(self, context: Context) -> None:
-        super().__init__()
-        self._context, self._writer = context, ReportWriter(self)
-        self.setToolTip(tooltip("Shows what goes into a report, and saves it as PDF or HTML (Ctrl+R)."))
-        self.clicked.connect(self._open)
-        context.document.pins_changed.connect(self._refresh)
-        context.document.table_changed.connect(self._refresh)
-        self._refresh()
-
-    def _refresh(self) -> None:
-        document = self._context.document
-        self.setText(f"Report ({len(document.pins)} pinned)…" if document.pins else "Report…")
-        self.setEnabled(document.table is not None)
-
-    def _open(self) -> None:
-        if material := material_of(self._context.document):
-            dialog = ReportDialog(self._context, material, self._writer, self.window())
-            dialog.finished.connect(dialog.deleteLater)
-            dialog.open()
+def open_report(context: Context, window: QWidget) -> None:
+    if material := material_of(context.document):
+        writer = window.findChild(ReportWriter) or ReportWriter(window)  # it works on after the dialog has closed
+        dialog = ReportDialog(context, material, writer, window)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
 
 
 class ReportDialog(QDialog):

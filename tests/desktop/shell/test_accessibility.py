@@ -25,6 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from desktop.shell.actions import MENUS, Action
+from desktop.shell.keyboard import tab_stops
 
 CONTROLS = (
     QAbstractButton,
@@ -95,26 +96,46 @@ def faults(user, window):
     }
 
 
-def test_every_page_can_be_tabbed_through_and_its_controls_have_names(user):
+def walk_tabs(user, window, passed=()):
+    """Shows each tab of the outermost bar, and within it each tab of the next, and yields their names."""
+    bars = [each for each in tab_stops(window) if isinstance(each, QTabBar) and each not in passed]
+    if not bars:
+        yield tuple(bar.tabText(bar.currentIndex()) for bar in passed)
+        return
+    bar, first = bars[0], bars[0].currentIndex()
+    for tab in range(bar.count()):
+        if bar.isTabEnabled(tab) and bar.isTabVisible(tab):
+            bar.setCurrentIndex(tab)
+            user.wait()
+            yield from walk_tabs(user, window, (*passed, bar))
+    bar.setCurrentIndex(first)
+    user.wait()
+
+
+def faults_by_tab(user, window):
+    return {tabs: faults(user, window) for tabs in walk_tabs(user, window)}
+
+
+def test_every_page_and_tab_can_be_tabbed_through_and_its_controls_have_names(user):
     window = user.window
     found = faults(user, window)
     user.click(window.start.sample_buttons["penguins.csv"])
-    found |= faults(user, window)
-    explore = user.go_to("Explore").pictures
-    for picture in ("Histogram", "Scatter", "Correlations"):
-        user.look_at(explore, picture)
+    window.context.messages.problem.emit("The banner has controls too.")
+    found = found.union(*faults_by_tab(user, window).values())
+    explore = user.go_to("Explore")
+    for picture in ("histogram", "scatter", "correlations"):
+        explore.show_view(picture)
+        user.wait()
         found |= faults(user, window)
-    user.train(method="Linear discriminant")
-    model = window.workspace.model
+    model = user.go_to("Model")
     user.choose(model.method.method, "Neural network")
     user.click(model.method.settings.more)
     found |= faults(user, window)
-    predict = user.go_to("Predict")
-    user.click(predict.use_open)
-    found |= faults(user, window)
-    predict.tabs.setCurrentIndex(1)
-    user.wait()
-    found |= faults(user, window)
+    user.train(method="Linear discriminant")
+    user.click(user.go_to("Predict").use_open)
+    by_tab = faults_by_tab(user, window)
+    assert {("Data",), ("Explore", "Pivot"), ("Predict", "One case")} <= {tabs[:2] for tabs in by_tab}
+    found = found.union(*by_tab.values())
     window.navigator.show_help("glossary.md")  # which has no links for Tab to stop at
     found |= faults(user, window.navigator.help_window)
     assert not found, "\n".join(sorted(found))
@@ -131,7 +152,7 @@ def test_so_can_every_dialog_and_f1_explains_it(penguins):
         penguins.wait()
         for dialog in [each for each in window.findChildren(QDialog) if each.isVisible()]:
             if not isinstance(dialog, QFileDialog):
-                found |= faults(penguins, dialog)
+                found = found.union(*faults_by_tab(penguins, dialog).values())
                 if type(dialog) not in seen and type(dialog).__module__.startswith("desktop"):
                     QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_F1)
                     assert window.navigator.help_window.browser.source().toString().endswith(dialog.manual)

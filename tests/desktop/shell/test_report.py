@@ -57,7 +57,7 @@ def pin(user, panel, caption):
 
 
 def open_report(user):
-    user.click(user.window.workspace.report_button)
+    user.click(user.window.toolbar.report)
     return user.dialog(ReportDialog)
 
 
@@ -99,7 +99,7 @@ def test_pins_are_captioned_moved_and_removed_and_outlive_their_run(penguins, tm
     penguins.look_at(results, "By class")
     pin(penguins, results, "Third")
     penguins.document.remove_run(run)
-    assert penguins.window.workspace.report_button.text() == "Report (3 pinned)…"
+    assert penguins.window.toolbar.report.text() == "Report (3 pinned)…"
     assert penguins.document.pins[0].zoom[0] == pytest.approx((35, 45)) and penguins.document.pins[1].zoom is None
 
     dialog = open_report(penguins)

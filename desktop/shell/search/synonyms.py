@@ -1,0 +1,106 @@
+"""What people call things, for each word or phrase in the window's names for them."""
+
+from functools import cache
+
+# A name that holds the key is also found by these words. A key that starts with = must be the whole name.
+# The first words are the nearest in meaning.
+EVERYDAY_WORDS = {
+    # Files
+    "=open": "load, import, read, excel, csv, spreadsheet, workbook, xlsx, spss, stata, file, data",
+    "options": "encoding, separator, delimiter, header, sheet",
+    "reload": "refresh, update",
+    "save": "export, write, download, keep",
+    "export": "save, download",
+    "excel": "spreadsheet, workbook, xlsx",
+    "export model": "onnx, excel, deploy",
+    "export picture": "figure, graph, plot, chart, image, tiff, svg, pdf, dpi, journal, print",
+    "png": "image, screenshot, graph, plot, chart",
+    "=report": "print, pdf, html, document, write up, share",
+    "paste": "clipboard, excel, spreadsheet",
+    "=copy": "clipboard",
+    "quit": "exit, close",
+    "=undo": "revert, go back, mistake",
+    "=stop": "cancel, abort",
+    "find in": "search, replace, look for",
+    "find a column": "search, variable, field",
+    # Edits
+    "rows with gaps": "complete cases",
+    "gaps": "missing values, missing data, blanks, empty cells, na, nan, null, incomplete",
+    "fill": "impute, imputation, replace",
+    "remove": "delete, drop, exclude",
+    "filter": "subset, where, select cases, exclude, keep only, top",
+    "duplicates": "repeated, copies, unique, distinct, dedupe",
+    "take a sample": "random rows, subset",
+    "formula": "calculate, compute, derive, add variable, transform, log, ratio, difference",
+    "rename a column": "heading, header, title, variable name",
+    "columns": "variables, fields",
+    "kind": "type, convert, format, number, date, text",
+    "categories": "recode, combine, levels, labels, spelling",
+    "in order": "sort, reorder, ordinal, levels",
+    "bins": "bands, ranges, age groups, brackets, discretise, cut",
+    "summarise": "average, mean, total, sum, median, count, aggregate, group by, summary",
+    "append": "stack, concatenate, add rows, combine, union, merge",
+    "join": "merge, lookup, vlookup, combine, link, match",
+    "long": "reshape, unpivot, melt, stack, gather",
+    "wide": "reshape, unstack, spread, cast",
+    # Pages and tabs
+    "=start": "home, welcome",
+    "=data": "table, rows, cells, sheet, sort, clean",
+    "=explore": "visualise, graph, plot",
+    "=overview": "summary, findings, insights, patterns, describe, descriptive statistics, outliers",
+    "=chart": "graph, plot, figure, diagram, visualise, average, mean, error bars, bar chart, heat map, likert, pie",
+    "=board": "dashboard, several charts, side by side, graphs",
+    "pivot": "average, mean, total, sum, crosstab, summary table, percentages, subtotals",
+    "=model": "machine learning, classify, classification, regression, ai",
+    "=predict": "forecast, apply, score, new data",
+    "=dark": "night, black, theme, mode, colours, appearance",
+    "=light": "day, white, bright, theme, mode, colours, appearance",
+    "as the system": "theme, mode, automatic, appearance",
+    "=manual": "help, guide, documentation, instructions",
+    "first steps": "tutorial, getting started, help",
+    "shortcut": "keyboard, hotkeys",
+    "about fitscope": "version",
+    # Charts
+    "histogram": "distribution, spread, frequency, bell curve",
+    "=counts": "bar chart, frequency, tally, pie chart, how many",
+    "box plot": "t-test, anova, compare groups, difference, boxplot, whiskers, median, quartiles, outliers",
+    "violin": "compare groups, distribution",
+    "scatter": "scatterplot, xy, points, dots, relationship, bubble",
+    "curve fit": "trend line, trendline, line of best fit, dose response, regression",
+    "density": "heat map, heatmap",
+    "cross-table": "chi-squared, chi-square, crosstab, contingency",
+    "over time": "line chart, time series, trend, monthly, dates, season",
+    "related": "association, relationship, correlation",
+    "correlations": "heat map, heatmap, pearson, spearman, relationship",
+    "=pca": "principal components, dimension reduction",
+    "cumulative": "ecdf, percentiles",
+    "mle": "normality, normal distribution, q-q",
+    # Models
+    "=train": "fit, learn, build model, run",
+    "compare all": "leaderboard, benchmark, methods",
+    "=tune": "hyperparameters, grid search, optimise",
+    "find best": "automl, automatic",
+    "confusion": "errors, false positives, sensitivity, specificity, matrix",
+    "=scores": "accuracy, metrics, performance, r2, rmse",
+    "roc": "auc, sensitivity, specificity",
+    "importance": "what matters, features, variables, drivers",
+    "reasons": "shap, shapley, why, explain",
+    "coefficients": "odds ratios, p-values, slopes, effects, significance",
+    "dependence": "partial dependence, effect",
+    "threshold": "cut-off",
+    "risk groups": "kaplan-meier, survival curve",
+    "linear regression": "ols, least squares",
+    "logistic": "logit, odds ratios",
+    "neural": "deep learning, mlp, ai",
+    "gradient boosting": "xgboost, lightgbm, gbm",
+    "survival": "time to event, cox, kaplan-meier",
+    "k-means": "clustering, segments, groups",
+    "clustering": "segments, groups",
+}
+
+
+@cache
+def everyday_words(name: str) -> str:
+    plain = name.casefold().rstrip("…")
+    spaced = f" {plain.replace('(', ' ').replace(')', ' ')} "
+    return ", ".join(words for key, words in EVERYDAY_WORDS.items() if key == f"={plain}" or f" {key} " in spaced)
