@@ -33,6 +33,7 @@ EDIT_ICONS = {
     "duplicates": "content-duplicate",
     "sample": "dice-5-outline",
     "formula": "function-variant",
+    "replace": "function",
     "rename": "rename-box",
     "remove": "table-column-remove",
     "kind": "swap-horizontal",
@@ -43,6 +44,8 @@ EDIT_ICONS = {
     "summarise": "sigma",
     "append": "table-row-plus-after",
     "join": "set-center",
+    "long": "arrow-expand-vertical",
+    "wide": "arrow-expand-horizontal",
 }
 
 
@@ -251,7 +254,7 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
             icon="package-down",
             needs=NO_RUN,
         ),
-        _on_page("Export &model…", "export_model", "Ctrl+Shift+M", "export", NO_RUN, "Model"),
+        _on_page("Export &model…", "export_model", "Ctrl+Shift+M", "export-variant", NO_RUN, "Model"),
         _save_table("Save &table as CSV…", "csv", "file-delimited-outline"),
         _save_table("Save table for E&xcel…", "xlsx", "file-excel-outline"),
         _save_table("Sa&ve table for SPSS, Stata or Parquet…", "sav", "file-table-outline"),
@@ -290,8 +293,8 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         None,
         _on_page("&Train", "train", "Ctrl+Return", "play", NO_TARGET, "Model"),
         _on_page("Compare a&ll", "compare", "Ctrl+Shift+Return", "podium", NO_TARGET, "Model"),
-        _on_page("Tu&ne…", "tune", "", "tune", NO_TARGET, "Model"),
-        _on_page("Find &best…", "find_best", "Ctrl+B", "trophy-outline", NO_TARGET, "Model"),
+        _on_page("Tu&ne…", "tune", "", "tune-variant", NO_TARGET, "Model"),
+        _on_page("Find &best…", "find_best", "Ctrl+B", "auto-fix", NO_TARGET, "Model"),
         Action(
             "&Stop",
             lambda s: s.context.jobs.stop_all(),

@@ -106,7 +106,8 @@ def _methods(shell: Shell) -> Iterator[Findable]:
         if key in box.values and box.model().index(box.values.index(key), 0).flags() & Qt.ItemFlag.ItemIsEnabled:
             box.choose(key)
             box.activated.emit(box.currentIndex())
-            box.setFocus()
+            if box.isVisible():  # the form may be folded away
+                box.setFocus()
         else:
             shell.context.messages.problem.emit(
                 f"{method.label} only {method.purposes}; change what to predict, or choose another method."
