@@ -35,7 +35,7 @@ class Findable:
 def ranked(things: Sequence[Findable], query: str) -> list[Findable]:
     """Those that answer to every word, the best first. Of equals, what can be used now comes first."""
     wanted = [(re.compile(each, re.I), re.compile(rf"{each}s?(?![^\W_])", re.I)) for each in manual.patterns(query)]
-    typed = query.strip().casefold()
+    typed = query.strip().casefold().rstrip("…")
 
     def fit(thing: Findable, start: re.Pattern[str], whole: re.Pattern[str]) -> float:
         best = 0.0
@@ -51,7 +51,8 @@ def ranked(things: Sequence[Findable], query: str) -> list[Findable]:
             return WHOLE_NAME * thing.weight
         fits = [fit(thing, *each) for each in wanted]
         if fits and all(fits):
-            return sum(fits) / len(fits) * thing.weight
+            in_order = len(fits) > 1 and typed in name
+            return (sum(fits) / len(fits) + in_order) * thing.weight
         return WITHIN_NAME * (1 + name.startswith(typed)) * thing.weight if typed in name else 0
 
     scored = [(points, thing) for thing in things if (points := score(thing))]

@@ -65,6 +65,8 @@ EVERYDAY_WORDS = {
     "=counts": "bar chart, frequency, tally, pie chart, how many",
     "box plot": "t-test, anova, compare groups, difference, boxplot, whiskers, median, quartiles, outliers",
     "means": "average, error bars, confidence interval, t-test, anova, compare groups",
+    "=totals": "sum, bar chart",
+    "100% bars": "stacked, percentages, proportions, bar chart",
     "ratings": "likert, survey, questionnaire, diverging bars, agree",
     "heat map": "heatmap",
     "violin": "compare groups, distribution",
