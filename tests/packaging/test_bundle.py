@@ -67,7 +67,7 @@ def test_test_tools_stay_out_and_what_dependencies_need_stays_in(load):
     foreign = set(contents.foreign_modules(contents.needed_by(["numba", "pandas", "PySide6-Essentials"])))
     assert {"pytest", "sklearn", "mypy"} <= foreign
     assert not {"llvmlite", "dateutil", "shiboken6", "PySide6", "engine", "desktop"} & foreign
-    assert {"desktop", "desktop.__main__", "engine.readers.sheet_process"} <= set(contents.own_modules())
+    assert {"desktop", "desktop.__main__", "engine.readers.child"} <= set(contents.own_modules())
 
 
 def test_every_resource_is_taken_but_the_pages_for_developers(load, tmp_path, monkeypatch):

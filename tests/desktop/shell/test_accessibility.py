@@ -208,8 +208,8 @@ def test_the_window_scrolls_only_on_a_screen_as_small_as_full_hd_at_200_percent(
         assert area.verticalScrollBar().isVisible() == area.horizontalScrollBar().isVisible() == scrolls
     model = window.workspace.model
     activate(penguins, window)
-    model.pictures.pin.setFocus()
-    QTest.keyClick(model.pictures.pin, Qt.Key.Key_Tab)
+    model.pictures.titles.setFocus()
+    QTest.keyClick(model.pictures.titles, Qt.Key.Key_Tab)
     assert model.pictures.export.hasFocus() and not model.pictures.export.visibleRegion().isEmpty()
 
 
