@@ -22,7 +22,7 @@ Entry = tuple[str, str, str]
 
 ARROW_FORMATS = ("dataset", "feather", "json", "orc", "substrait")
 UNUSED_MODULES = [
-    *("curses", "readline", "ssl", "_ssl", "tkinter", "PySide6.QtNetwork", "PySide6.QtTest"),
+    *("curses", "readline", "tkinter", "PySide6.QtNetwork", "PySide6.QtTest"),
     *(f"pyarrow.{part}" for part in ("_azurefs", "_flight", "_gcsfs", "_hdfs", "_s3fs", "flight", "tests")),
     *(f"pyarrow.{mark}{part}" for part in ARROW_FORMATS for mark in ("", "_")),
     *("pyarrow._dataset_orc", "pyarrow._dataset_parquet", "pyarrow._dataset_parquet_encryption"),
@@ -34,7 +34,7 @@ UNUSED_FILES = re.compile(
     | libarrow_python\w*\.so(\.\d+\.\d+\.\d+)?$ | numba/np/ufunc/(omp|tbb)pool
     | arrow_(azure|flight|gcs|python_flight|python_parquet_encryption|s3)[^/]*$
     | PySide6/(Qt/)?translations/ | opengl32sw\.dll$ | pyqtgraph/icons/peegee/
-    | plugins/imageformats/(?!(lib)?q(jpeg|svg)\.)
+    | plugins/imageformats/(?!(lib)?q(jpeg|svg|tiff)\.) | qtawesome/fonts/(?!materialdesignicons6)
     | plugins/(egldeviceintegrations|generic|networkinformation|tls|xcbglintegrations|wayland-graphics[^/]*)/
     | plugins/.*q(eglfs|gtk3|linuxfb|minimalegl|pdf|tvirtualkeyboardplugin|vkkhrdisplay|vnc)\.\w+$""",
     re.VERBOSE,
