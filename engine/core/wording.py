@@ -1,10 +1,13 @@
 """Counts, lists and numbers as they appear in sentences."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 LONGEST_QUOTE = 60
+USUAL_YEARS, LATEST_YEAR = (1_700, 2_100), 2_200
+_YEAR_WORD = re.compile(r"(?<![a-z])(?<!per.)(year|yr|jahr|année|año|anno|jaar)(?![a-z])")
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -33,13 +36,26 @@ def names(items: Iterable[object], most: int = 6) -> str:
     return listed(map(quoted, items), most)
 
 
-def number(value: float, digits: int = 4) -> str:
-    """Rounded for reading: `digits` significant figures, but never fewer than the whole part has."""
+def are_years(low: float, high: float, name: str = "") -> bool:
+    """Whether a column with this range holds calendar years. One value cannot tell: 2018 may be a time in days."""
+    return (USUAL_YEARS[0] <= low <= high <= USUAL_YEARS[1]) or (high <= LATEST_YEAR and names_years(name))
+
+
+def names_years(name: str) -> bool:
+    """As 'year_built' and 'BirthYear' do, but not 'years' or 'cost per year'."""
+    return bool(_YEAR_WORD.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def number(value: float, digits: int = 4, year: bool = False) -> str:
+    """Rounded for reading: `digits` significant figures, but never fewer than the whole part has.
+
+    A `year` has no comma.
+    """
     if math.isnan(value):
         return "–"
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
-    if 1_800 <= value <= 2_100:  # most likely a year
+    if year and 1_000 <= value <= LATEST_YEAR:
         return f"{value:.{max(digits, 4)}g}"
     if 10 ** (digits - 1) <= abs(value) < 1e15:
         return f"{value:,.0f}"
@@ -47,8 +63,9 @@ def number(value: float, digits: int = 4) -> str:
 
 
 def told_apart(values: Sequence[float]) -> list[str]:
-    """Rounded for reading, but never so far that two different values read the same."""
-    attempts = ([number(value, digits) for value in values] for digits in range(4, 18))
+    """Values of one column, rounded for reading, but never so far that two different ones read the same."""
+    years = are_years(min(values, default=0), max(values, default=0))
+    attempts = ([number(value, digits, years) for value in values] for digits in range(4, 18))
     return next((texts for texts in attempts if len(set(texts)) == len(set(values))), list(map(exact, values)))
 
 
@@ -63,10 +80,24 @@ def figure(value: float) -> str:
     return f"{value + 0.0:,.3f}" if value == 0 or 0.01 <= abs(value) < 1_000 else number(value, 3)
 
 
-def cell(value: str | float) -> str:
+def year_columns(headings: Sequence[str], rows: Sequence[Sequence[str | float]]) -> list[bool]:
+    """Which columns of a table of results hold years. Whole numbers are counts, unless the heading says otherwise."""
+    return [
+        names_years(heading) or (len(rows) > 1 and all(_may_be_year(row[place]) for row in rows))
+        for place, heading in enumerate(headings)
+    ]
+
+
+def _may_be_year(value: str | float) -> bool:
+    return isinstance(value, float) and are_years(value, value)
+
+
+def cell(value: str | float, year: bool = False) -> str:
     """A cell of a table of results."""
     if isinstance(value, str):
         return " ".join(value.split())
+    if year and value >= 1_000:
+        return number(value, year=True)
     return f"{value:,}" if isinstance(value, int) else figure(value)
 
 

@@ -42,13 +42,19 @@ class Input:
     def continuous(self) -> bool:
         return self.kind != "category"
 
+    @property
+    def years(self) -> bool:
+        if self.span is None:
+            return wording.names_years(self.name)
+        return not self.style.unit and wording.are_years(*self.span, self.name)
+
     def show(self, value: float) -> str:
         """A raw value in the user's terms."""
         if np.isnan(value):
             return "a gap"
         if self.kind == "category":
             return self.label(value)
-        return wording.date(round(value)) if self.kind == "date" else wording.number(value)
+        return wording.date(round(value)) if self.kind == "date" else wording.number(value, year=self.years)
 
     def label(self, value: float) -> str:
         if value > FIRST_MIX:

@@ -91,7 +91,7 @@ def correspondence(refusal: UnmatchedValues) -> Correspondence:
         values = np.unique(column.data[~column.gaps])
         starts = _starts(wanted.levels, values)
         if any(starts) or (values % 1).any() or len(values) > CODES_PER_LABEL * len(wanted.levels):
-            span = f"{wording.number(values[0])} to {wording.number(values[-1])} {column.style.unit}".strip()
+            span = f"{' to '.join(wording.told_apart([values[0], values[-1]]))} {column.style.unit}".strip()
             about = f"The file has numbers from {span}. Type the number at which each of the model's labels starts."
             return Correspondence(wanted, column, "bands", about, wanted.levels, starts)
         column = convert(column, "category")[0]

@@ -51,9 +51,10 @@ class Measure:
     noun: str
     axis: str
     factor: float = 1.0
+    year: bool = False
 
     def show(self, output: float) -> str:
-        return wording.number(output) if self.factor == 1 else wording.percent(round(output, 9))
+        return wording.number(output, year=self.year) if self.factor == 1 else wording.percent(round(output, 9))
 
     def show_change(self, change: float) -> str:
         size = wording.number(abs(change), 3) if self.factor == 1 else f"{abs(change) * self.factor:.1f}"
@@ -69,4 +70,5 @@ def measure_of(model: Model, label: str = "") -> Measure:
         return Measure(f"the chance{of}", f"Chance of {label} (%)" if label else "Chance (%)", 100)
     if model.task == Task.SURVIVAL:
         return Measure("the risk score", f"Risk score for {model.event} (higher is sooner)")
-    return Measure(f"the predicted {wording.quoted(model.target)}", f"Predicted {model.target}")
+    year = wording.names_years(model.target)
+    return Measure(f"the predicted {wording.quoted(model.target)}", f"Predicted {model.target}", year=year)

@@ -74,9 +74,10 @@ def judge_case(model: Model, values: Mapping[str, object], coverage: int, work: 
     prediction = model.predict(table, work=work)
     value, (interval, notes) = prediction.values[0], interval_of(model, prediction.values, coverage)
     if model.task == Task.REGRESSION:
-        answer, uncertainty = f"{model.target}: {wording.number(value)}", ""
+        year = wording.names_years(model.target)
+        answer, uncertainty = f"{model.target}: {wording.number(value, year=year)}", ""
         if interval:
-            ends = " and ".join(wording.number(end[0]) for end in interval)
+            ends = " and ".join(wording.number(end[0], year=year) for end in interval)
             uncertainty = (
                 f"Going by its errors on unseen rows, the true value is between {ends}, {coverage} times in 100."
             )

@@ -19,7 +19,7 @@ from engine.training.run import Run
 
 MOST_BARS = 10
 MOST_CLASSES = 10
-LONGEST_NAME = 24
+LONGEST_NAME = 48
 NEGLIGIBLE = 1e-9
 # About the width of a bar's label, as a share of the waterfall's.
 LABEL_ROOM = 0.22
@@ -51,7 +51,7 @@ def waterfall_chart(model: Model, shapley: ShapleyValues, whose: str) -> Chart:
     """A waterfall: each bar starts where the one above it ends."""
     measure, order = measure_of(model, shapley.label), strongest_first(shapley)
     shown = order if len(order) <= MOST_BARS else order[: MOST_BARS - 1]
-    ticks = [f"{_shortened(shapley.inputs[place])} = {shapley.values[place]}" for place in shown]
+    ticks = [f"{wording.shortened(shapley.inputs[place], LONGEST_NAME)} = {shapley.values[place]}" for place in shown]
     effects = shapley.effects[shown]
     if len(rest := order[len(shown) :]):
         ticks.append(wording.count(len(rest), "other input"))
@@ -91,10 +91,6 @@ def waterfall_chart(model: Model, shapley: ShapleyValues, whose: str) -> Chart:
         footnote=f"The {_start(shapley)} is the mean prediction for {shapley.average_of or MADE_UP}. "
         "These are the model's reasons, and need not be causes.",
     )
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
 
 
 def _signed(effect: float, measure: Measure) -> str:

@@ -83,8 +83,9 @@ def _titled(side: Side) -> str:
     axis, filled = side.axis, side.positions[~np.isnan(side.positions)]
     if axis.ticks or len(filled) == 0:
         return f"{axis.label} ({wording.listed(axis.ticks) or 'empty'})"
-    show = wording.date if axis.kind == "date" else wording.number
-    return f"{axis.label} ({show(filled.min())} to {show(filled.max())})"
+    ends = [filled.min(), filled.max()]
+    low, high = map(wording.date, ends) if axis.kind == "date" else wording.told_apart(ends)
+    return f"{axis.label} ({low} to {high})"
 
 
 def _panels(chart: Chart, name: str, column: int, line: int) -> list[Panel]:

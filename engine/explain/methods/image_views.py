@@ -163,8 +163,9 @@ def _misjudged(run: Run, chosen: Values, work: Work) -> Chart:
         footnote = f"The {len(worst)} surest of {len(wrong):,} mistakes are shown." if len(worst) < len(wrong) else ""
     else:
         worst = np.argsort(-held_out.losses(), kind="stable")[:most]
+        years = wording.are_years(held_out.actual.min(), held_out.actual.max(), run.model.target)
         answers = [
-            (wording.number(actual), wording.number(predicted))
+            (wording.number(actual, year=years), wording.number(predicted, year=years))
             for actual, predicted in zip(held_out.actual[worst], held_out.predicted[worst], strict=True)
         ]
         title, footnote = f"The {noun}s missed by most", ""

@@ -12,6 +12,7 @@ from engine.core.settings import Setting, Values, choices
 from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.explore.columns import axis_of, groups_of, positions_of
+from engine.preprocessing.inputs import Input
 from engine.preprocessing.pca import principal_components
 from engine.tables.association import association
 from engine.tables.column import Column
@@ -68,7 +69,7 @@ def _typical(column: Column, members: np.ndarray) -> str:
     if len(values) == 0:
         return ""
     if column.continuous:
-        return wording.date(round(values.mean())) if column.kind == "date" else wording.number(values.mean())
+        return Input.of(column).show(values.mean())
     counts = np.bincount(values)
     return f"{column.levels[counts.argmax()]} ({wording.percent(counts.max() / members.sum())})"
 

@@ -31,6 +31,7 @@ class TreeWords:
                 self._gappy.add(key)
         self._paths: dict[int, dict[tuple[int, str], SplitCondition]] = {0: {}}
         self._cached_clause = cache(self._clause)
+        self._years = wording.are_years(outline.values.min(), outline.values.max(), self._model.target)
 
     def path(self, node: int) -> dict[tuple[int, str], SplitCondition]:
         """All that leads from the root to this node, as one condition for each input, in the order first asked."""
@@ -72,7 +73,9 @@ class TreeWords:
 
     def answer(self, node: int) -> str:
         values, classes = self._outline.values[node], self._model.classes
-        return classes[decide(values, self._model.cut)] if classes else wording.number(float(values[0]))
+        return (
+            classes[decide(values, self._model.cut)] if classes else wording.number(float(values[0]), year=self._years)
+        )
 
     def evidence(self, node: int) -> str:
         """'95% of 213 rows', or for a number just the rows."""
@@ -124,10 +127,11 @@ class TreeWords:
 
     def _show(self, condition: SplitCondition, end: float) -> str:
         """With enough figures to keep the half that lies between two whole numbers, however large."""
-        if self._model.inputs[condition.source].kind == "date":
+        source = self._model.inputs[condition.source]
+        if source.kind == "date":
             return wording.date(math.floor(end))
         whole = len(f"{abs(end):.0f}")
-        return wording.number(end, max(THRESHOLD_DIGITS, whole + 2) if whole < 15 else THRESHOLD_DIGITS)
+        return wording.number(end, max(THRESHOLD_DIGITS, whole + 2) if whole < 15 else THRESHOLD_DIGITS, source.years)
 
 
 def commonest_leaves(outline: TreeOutline) -> list[int]:

@@ -59,7 +59,9 @@ def grid_of(sheet: Sheet, caption: str = "", marked: int | None = None) -> Repor
     if len(rows) < len(sheet.rows):
         caption = f"{caption} Only the first {len(rows):,} of {len(sheet.rows):,} rows are shown.".strip()
     figures = tuple(any(not isinstance(row[place], str) for row in rows) for place in range(len(sheet.headings)))
-    return ReportTable(sheet.headings, tuple(tuple(map(wording.cell, row)) for row in rows), figures, caption, marked)
+    years = wording.year_columns(sheet.headings, sheet.rows)
+    texts = tuple(tuple(map(wording.cell, row, years)) for row in rows)
+    return ReportTable(sheet.headings, texts, figures, caption, marked)
 
 
 def column_bands(widths: Sequence[float], room: float) -> list[list[int]]:
