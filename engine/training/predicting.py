@@ -16,6 +16,7 @@ from engine.preprocessing.matching import UnmatchedColumns, find_columns, label_
 from engine.tables.column import Column
 from engine.tables.kinds import convert
 from engine.tables.table import Table
+from engine.training.verdict import of_100
 from engine.validation.class_balance import rare_class
 from engine.validation.metrics import score_classes, score_numbers
 from engine.validation.other_table import answered, read_answers
@@ -94,8 +95,9 @@ def _on_classes(
         alarms = wording.count(int(np.count_nonzero(codes[actual != rare] == rare)), "false alarm")
         finding = f"Finds {found:,} of the {counts[rare]:,} {name}, at the cost of {alarms}. "
     return scores, (
-        f"{finding}Right on {np.count_nonzero(codes == actual):,} of {wording.count(len(actual), 'row')} with a true "
-        f"answer; always guessing {wording.quoted(model.classes[counts.argmax()])} gets {counts.max():,}."
+        f"{finding}Right on {of_100(float(np.mean(codes == actual)))} of 100 rows, going by the "
+        f"{wording.count(len(actual), 'row')} with a true answer; always guessing "
+        f"{wording.quoted(model.classes[counts.argmax()])} gets {of_100(counts.max() / len(actual))}."
     )
 
 

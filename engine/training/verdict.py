@@ -46,26 +46,23 @@ def baseline_verdict(baseline: OutOfFold) -> str:
         return "Tossing a coin says whose event comes first 50 times in 100."
     if not baseline.classes:
         return f"Always guessing the same number is off by {wording.number(baseline.scores()['mae'], 3)} on average."
-    out_of = min(len(baseline), 100)
-    guess, right = _guess(baseline, out_of)
-    return f"Always guessing {guess} is right on {right} of {out_of:,} rows."
+    guess, right = _guess(baseline)
+    return f"Always guessing {guess} is right on {right} of 100 rows."
 
 
-def _guess(baseline: OutOfFold, out_of: int) -> tuple[str, str]:
+def _guess(baseline: OutOfFold) -> tuple[str, str]:
     guess = int(baseline.outputs.mean(axis=0).round(9).argmax())
-    return wording.quoted(baseline.classes[guess]), _of(float(np.mean(baseline.actual == guess)), out_of)
+    return wording.quoted(baseline.classes[guess]), of_100(float(np.mean(baseline.actual == guess)))
 
 
 def _on_classes(run: Run, unseen: str) -> str:
     held_out, baseline = run.held_out, run.baseline
     assert held_out is not None and baseline is not None
-    right, out_of = float(np.mean(held_out.predicted == held_out.actual)), min(len(held_out), 100)
-    if out_of == 100 and 0.995 <= right < 1:
-        out_of = min(len(held_out), 1_000)
-    (guess, guessed), rows = _guess(baseline, out_of), f"{_of(right, out_of)} of {out_of:,} rows"
+    right = float(np.mean(held_out.predicted == held_out.actual))
+    (guess, guessed), rows = _guess(baseline), f"{of_100(right)} of 100 rows"
     if rare_code(run.dataset) is not None:
         return f"{_finds(run, unseen)} It is right on {rows}; always guessing {guess} gets {guessed} and finds none"
-    rest = f"{_likely(held_out, 'accuracy', lambda share: _of(share, out_of))}; always guessing {guess} gets {guessed}"
+    rest = f"{_likely(held_out, 'accuracy', _ends_beside(right))}; always guessing {guess} gets {guessed}"
     if run.model.threshold is not None:
         return f"{_finds(run, unseen)} It is right on {rows}{rest}"
     return (
@@ -129,9 +126,9 @@ def _on_numbers(held_out: OutOfFold, baseline: OutOfFold, unseen: str) -> str:
 def _on_risks(held_out: OutOfFold, unseen: str, end: str) -> str:
     if (concordance := held_out.scores().get("concordance")) is None:
         return "The tested rows hold too few events to say how good it is."
-    likely = _likely(held_out, "concordance", lambda share: _of(share, 100))
+    likely = _likely(held_out, "concordance", _ends_beside(concordance))
     return (
-        f"Of two {unseen}, it says whose event comes first {_of(concordance, 100)} times in 100{likely}; "
+        f"Of two {unseen}, it says whose event comes first {of_100(concordance)} times in 100{likely}; "
         f"tossing a coin gets 50{end}"
     )
 
@@ -141,9 +138,15 @@ def _likely(held_out: OutOfFold, name: str, show: Callable[[float], str]) -> str
     return f" (likely {ends[0]} to {ends[1]})" if len(set(ends)) == 2 else ""
 
 
-def _of(share: float, out_of: int) -> str:
-    """Never rounded up to all, nor down to none."""
-    return f"{min(max(round(share * out_of), share > 0), out_of - (share < 1)):,}"
+def _ends_beside(share: float) -> Callable[[float], str]:
+    """An interval's ends need a decimal only where the share itself is nearly all, or nearly none."""
+    return lambda end: of_100(min(max(end, 0.01), 0.99) if 0.005 < share < 0.995 else end)
+
+
+def of_100(share: float) -> str:
+    """With a decimal where it would otherwise round up to all, or down to none."""
+    whole = round(share * 100)
+    return f"{min(max(share * 100, 0.1), 99.9):.1f}" if whole in (0, 100) and 0 < share < 1 else str(whole)
 
 
 def scored(run: Run) -> Run:

@@ -37,6 +37,18 @@ def test_the_sentence_gives_the_score_beside_the_baseline(samples):
 
 
 @pytest.mark.parametrize(
+    ("rows", "wrong", "right"), [(344, 1, "99.7"), (344, 4, "99"), (30, 3, "90"), (4_000, 1, "99.9")]
+)
+def test_the_sentence_counts_out_of_100_however_many_rows_were_tested(rows, wrong, right):
+    side = np.arange(rows) % 2
+    answers = np.where(side ^ (np.arange(rows) < wrong), "a", "b")
+    x = side + np.random.default_rng(0).normal(size=rows) / 100
+    run = engine.train(table_of(x=x, y=answers), "y", "lda", validation=engine.KFold())
+    assert run.summary.startswith(f"Right on {right} of 100 rows it had not seen")
+    assert run.baseline_summary.endswith(" of 100 rows.")
+
+
+@pytest.mark.parametrize(
     ("values", "task"),
     [
         (["a", "b"] * 30, "classification"),
