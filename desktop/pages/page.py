@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from desktop.services.context import Abilities
@@ -13,6 +14,12 @@ class Page(QStackedWidget):
     """`manual` is the page of the manual that F1 opens."""
 
     manual = "index.md"
+    wants_columns_changed = Signal()
+
+    @property
+    def wants_columns(self) -> bool:
+        """Whether the column list should stand beside it, or give up its room."""
+        return True
 
     def abilities(self) -> Abilities:
         return {}

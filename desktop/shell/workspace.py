@@ -53,6 +53,9 @@ class Workspace(QSplitter):
             "Model": self.model.pictures,
             "Predict": self.predict.case.pictures,
         }
+        self.tabs.currentChanged.connect(self._show_columns)
+        for page in self._pages.values():
+            page.wants_columns_changed.connect(self._show_columns)
         self.model.predict_asked.connect(self._predict_a_file)
         context.messages.selection_sought.connect(self._show_selection)
 
@@ -76,8 +79,15 @@ class Workspace(QSplitter):
         return self.page_names[self.tabs.currentIndex()]
 
     def show_page(self, name: str) -> None:
-        self.columns.setVisible(self._document.table is not None)
         self.tabs.setCurrentWidget(self._pages[name])
+        self._show_columns()
+
+    def _show_columns(self) -> None:
+        self.columns.setVisible(self._document.table is not None and self.page.wants_columns)
+
+    def _find_column(self) -> None:
+        self.columns.show()
+        self.columns.search.setFocus()
 
     def _predict_a_file(self) -> None:
         self.show_page("Predict")
@@ -88,5 +98,5 @@ class Workspace(QSplitter):
         self.data.table.show_only_selected(True)
 
     def abilities(self) -> Abilities:
-        with_table: Abilities = {"find": self.columns.search.setFocus, "report": self.report_button.click}
+        with_table: Abilities = {"find": self._find_column, "report": self.report_button.click}
         return (with_table if self._document.table else {}) | self.page.abilities()

@@ -1,5 +1,8 @@
 """A picture that is a small table."""
 
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt
@@ -11,8 +14,14 @@ from desktop.widgets.text import one_line, tooltip
 from engine.core import wording
 from engine.core.charts import Sheet
 
-WIDEST = 340
+WIDEST, NARROWEST_WRAPPED, PADDING = 480, 130, 20
 ROWS_MEASURED = 50
+LONG_WORD = re.compile(r"\S{21,}")
+
+
+def wrappable(text: str) -> str:
+    """Qt breaks lines at spaces, which a long_name_like_this lacks."""
+    return LONG_WORD.sub(lambda word: word[0].replace("_", "_\u200b"), text)
 
 
 def _whole(cell: str | float) -> str:
@@ -21,6 +30,10 @@ def _whole(cell: str | float) -> str:
 
 class _Model(QAbstractTableModel):
     sheet = Sheet("", (), ())
+    years: Sequence[bool] = ()
+
+    def text(self, row: int, place: int) -> str:
+        return wrappable(wording.cell(self.sheet.rows[row][place], self.years[place]))
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.sheet.rows)
@@ -34,7 +47,9 @@ class _Model(QAbstractTableModel):
             return LEFT if isinstance(cell, str) else RIGHT
         if role == TIP:
             return tooltip(_whole(cell))
-        return wording.cell(cell) if role == DISPLAY else _whole(cell) if role == COPY_ROLE else None
+        if role == DISPLAY:
+            return self.text(index.row(), index.column())
+        return _whole(cell) if role == COPY_ROLE else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         sheet = self.sheet
@@ -51,38 +66,62 @@ class SheetView(GridView):
     def __init__(self) -> None:
         super().__init__()
         self.cells = _Model()
+        self._widths: list[tuple[int, int]] = []
         self.setModel(self.cells)
+        self.setWordWrap(True)
         self.verticalHeader().hide()
         self.setVerticalScrollMode(GridView.ScrollMode.ScrollPerPixel)
         self.verticalScrollBar().valueChanged.connect(self._fit_rows_in_view)
+        self._resizing = False
         self.horizontalHeader().sectionResized.connect(self._fit_rows_in_view)
 
     def show_sheet(self, sheet: Sheet) -> None:
         self.cells.beginResetModel()
-        self.cells.sheet = sheet
+        self.cells.sheet, self.cells.years = sheet, wording.year_columns(sheet.headings, sheet.rows)
         self.cells.endResetModel()
         self.setAccessibleName(sheet.title)
-        # A last column of words takes the room that is left, and wraps.
-        wordy = bool(sheet.rows) and isinstance(sheet.rows[0][-1], str)
-        self.horizontalHeader().setStretchLastSection(False)
-        for place, heading in enumerate(sheet.headings):
-            texts = [heading, *(wording.cell(row[place]) for row in sheet.rows[:ROWS_MEASURED])]
-            widest = max(map(self.fontMetrics().horizontalAdvance, texts)) + 20
-            self.setColumnWidth(place, min(widest, 160 if wordy and place == len(sheet.headings) - 1 else WIDEST))
-        self.horizontalHeader().setStretchLastSection(wordy)
-        self.setWordWrap(wordy)
+        self._widths = [self._measured(place) for place in range(len(sheet.headings))]
+        self._fit_columns()
+
+    def _measured(self, place: int) -> tuple[int, int]:
+        """The least width of a column, and the width that it would like. Only words can wrap."""
+        sheet, advance = self.cells.sheet, self.fontMetrics().horizontalAdvance
+        texts = [self.cells.text(row, place) for row in range(min(len(sheet.rows), ROWS_MEASURED))]
+        heading = min(advance(one_line(sheet.headings[place])) + PADDING, WIDEST)
+        liked = max([heading, *(advance(text) + PADDING for text in texts)])
+        wordy = bool(sheet.rows) and isinstance(sheet.rows[0][place], str)
+        return max(min(liked, NARROWEST_WRAPPED), heading) if wordy else liked, liked
+
+    def _fit_columns(self) -> None:
+        """The widest columns of words give way, so that the last column stays in view."""
+        room = self.maximumViewportSize().width() - self.verticalScrollBar().sizeHint().width()
+
+        def widths(most: int) -> list[int]:
+            return [max(least, min(liked, most)) for least, liked in self._widths]
+
+        most = bisect_right(range(room), room, key=lambda most: sum(widths(most))) - 1
+        self._resizing = True
+        # If it must scroll whatever is done, nothing is gained by wrapping much.
+        for place, width in enumerate(widths(most if most >= 0 else WIDEST)):
+            self.setColumnWidth(place, width)
+        self._resizing = False
         self._fit_rows_in_view()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_rows_in_view()
+        if event.size().width() != event.oldSize().width():
+            self._fit_columns()
+        else:
+            self._fit_rows_in_view()
 
     def _fit_rows_in_view(self, *_: int) -> None:
         """Qt would measure every row at each change of width, which takes seconds for a tree's rules."""
+        if self._resizing:
+            return
         row = max(self.rowAt(0), 0)
         while row < self.cells.rowCount() and self.rowViewportPosition(row) < self.viewport().height():
             usual = self.verticalHeader().defaultSectionSize()
-            self.setRowHeight(row, max(self.sizeHintForRow(row) + 4, usual) if self.wordWrap() else usual)
+            self.setRowHeight(row, max(self.sizeHintForRow(row) + 4, usual))
             row += 1
 
     def copy_all(self) -> None:

@@ -1,6 +1,7 @@
 """The pictures of a table, and what drawing any picture needs."""
 
 from engine.core.views import Drawing, View
+from engine.explain.thumbnails import Thumbnail, has_quick_thumbnail, quick_thumbnails, thumbnail_of
 from engine.explore import raster
 from engine.explore.builder.spec import ChartSpec
 from engine.explore.columns import first_of_interest

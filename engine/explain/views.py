@@ -44,22 +44,24 @@ from engine.training.run import Run
 
 Views = tuple[View[Run], ...]
 
-_EXPLAINING = (IMPORTANCE, DEPENDENCE, SHAPLEY)
+# In each group, the picture that most people want comes first.
 _HOW_GOOD: dict[Task, Views] = {
-    Task.CLASSIFICATION: (CONFUSION, ALL_SCORES, ROC),
+    Task.CLASSIFICATION: (CONFUSION, ALL_SCORES, ROC, PER_CLASS, PRECISION_RECALL, CALIBRATION),
     Task.REGRESSION: (PREDICTED, ALL_SCORES, RESIDUALS),
     Task.SURVIVAL: (RISK_GROUPS, ALL_SCORES),
     Task.CLUSTERING: (CLUSTER_MAP, ALL_SCORES, SILHOUETTE),
 }
-_WHY: dict[Task, Views] = {
-    Task.CLASSIFICATION: _EXPLAINING,
-    Task.REGRESSION: (SURFACE, *_EXPLAINING),
-    Task.SURVIVAL: (ROW_SURVIVAL, SURVIVAL_BY, *_EXPLAINING),
-    Task.CLUSTERING: (PROFILES, AGAINST, DEPENDENCE, SHAPLEY),
+_WHAT_MATTERS: dict[Task, Views] = {
+    Task.CLASSIFICATION: (IMPORTANCE, DEPENDENCE, REGIONS),
+    Task.REGRESSION: (IMPORTANCE, DEPENDENCE, SURFACE),
+    Task.SURVIVAL: (IMPORTANCE, DEPENDENCE, SURVIVAL_BY),
+    Task.CLUSTERING: (PROFILES, AGAINST, DEPENDENCE),
 }
-_MISTAKES: dict[Task, Views] = {
-    Task.CLASSIFICATION: (WORST_ROWS, PER_CLASS, PRECISION_RECALL, CALIBRATION),
-    Task.REGRESSION: (WORST_ROWS,),
+_WHY_THIS_ROW: dict[Task, Views] = {
+    Task.CLASSIFICATION: (SHAPLEY, WORST_ROWS),
+    Task.REGRESSION: (SHAPLEY, WORST_ROWS),
+    Task.SURVIVAL: (SHAPLEY, ROW_SURVIVAL),
+    Task.CLUSTERING: (SHAPLEY,),
 }
 _OF_SEARCH: dict[str, Views] = {"tune": (TUNING, ATTEMPTS), "find_best": (ATTEMPTS,)}
 _OF_ALGORITHM: dict[str, View[Run]] = {
@@ -110,14 +112,22 @@ def run_views(run: Run, rivals: Mapping[str, Run] | None = None) -> dict[str, Vi
     """`rivals` are the runs of its group in the leaderboard, itself among them, by name and best first."""
     entry, linear = run.pipeline.algorithm, isinstance(run.model.predictor, Linear)
     unfair = () if bags_are_fair(run) else (OUT_OF_BAG.key,)
-    own = (_OF_ALGORITHM[key] for key in entry.pictures + entry.pictures_if_linear * linear if key not in unfair)
+    own = {key: _OF_ALGORITHM[key] for key in entry.pictures + entry.pictures_if_linear * linear if key not in unfair}
+
+    def taken(*views: View[Run]) -> Views:
+        return tuple(own.pop(view.key) for view in views if view.key in own)
+
     threshold = (THRESHOLD_VIEW,) if len(run.dataset.classes) == 2 else ()
-    regions = (REGIONS, *rival_regions(rivals or {})) if run.task == Task.CLASSIFICATION else ()
     sections = {
-        "How good": (*_HOW_GOOD[run.task], *threshold, *(comparison_views(rivals).values() if rivals else ())),
-        "Why": (*regions, *_WHY[run.task]),
-        "This method": (*(_OF_SEARCH[run.search.kind] if run.search else ()), *own, METHOD),
-        "Mistakes": _MISTAKES.get(run.task, ()),
-        "What if": _what_ifs(run),
+        "How good?": _HOW_GOOD[run.task],
+        "What matters?": (*taken(COEFFICIENTS), *_WHAT_MATTERS[run.task], *taken(FOREST_IMPORTANCE, FEWER_INPUTS)),
+        "Why this row?": (*_WHY_THIS_ROW[run.task], *taken(MISJUDGED)),
+        "Inside the model": (*own.values(), METHOD),
+        "What if?": (*threshold, *_what_ifs(run)),
+        "Which is best?": (
+            *(comparison_views(rivals).values() if rivals else ()),
+            *(rival_regions(rivals or {}) if run.task == Task.CLASSIFICATION else ()),
+            *(_OF_SEARCH[run.search.kind] if run.search else ()),
+        ),
     }
     return listed(sections)

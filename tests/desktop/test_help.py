@@ -67,9 +67,10 @@ def test_f1_goes_to_the_method_or_the_picture_at_hand(penguins):
     penguins.train(method="Linear discriminant")
     window, model = penguins.window, penguins.window.workspace.model
     penguins.look_at(model.pictures, "Ellipses")
+    penguins.click(model.change_button)
     for widget, words in (
         (model.method.method, "lda predicts classes"),
-        (model.pictures.list, "the outline of 95% of each class"),
+        (model.pictures.list.tiles, "the outline of 95% of each class"),
         (model.testing.method, "Each row is its own fold"),
     ):
         window.activateWindow()

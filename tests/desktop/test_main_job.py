@@ -162,7 +162,7 @@ def test_a_second_file_starts_afresh_and_keeps_the_runs(penguins, samples):
     workspace.data.table.scrollToBottom()
     run = penguins.train(method="Linear disc")
     penguins.look_at(workspace.model.pictures, "Regions")
-    workspace.model.pictures.list.setFocus()
+    workspace.model.pictures.list.tiles.setFocus()
     penguins.open(samples / "auto_mpg.csv")
     assert (penguins.problem, workspace.data.table.rowAt(0), workspace.data.summary.name.text()) == (
         "",

@@ -12,7 +12,7 @@ import engine
 from desktop.pages.data.edit_dialog import EditDialog
 from desktop.pages.export_model_dialog import ExportModelDialog
 from desktop.pages.model.inputs_dialog import InputsDialog
-from desktop.pages.model.leaderboard import NAME, SENTENCE
+from desktop.pages.model.leaderboard import NAME
 from desktop.pages.model.search_dialogs import BudgetDialog
 from desktop.pages.pictures.export_dialog import ExportDialog
 from desktop.widgets.notes import FixButtons
@@ -61,7 +61,7 @@ def test_clinical_who_is_at_risk_how_surely_and_why(user, shared, tmp_path):
     assert not any("time_days" in text for text in warnings_of(honest))
     take_fix(user, page.notes, "Use it anyway")
     leaky, board = user.document.run, page.leaderboard.items
-    assert board[leaky].text(SENTENCE).startswith("⚠ “time_days” may give the answer away")
+    assert board[leaky].text(NAME).startswith("⚠") and "“time_days” may give the answer" in board[leaky].toolTip(NAME)
     assert board[honest].text(NAME) == "1. Random forest, without time_days"
     user.click_item(page.leaderboard, "1. Random forest")
     low, high = honest.intervals["accuracy"]

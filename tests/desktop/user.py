@@ -96,6 +96,8 @@ class User:
 
     def train(self, target=None, method=None, task=None):
         page = self.go_to("Model")
+        if (target or task or method) and not page.form.isVisible():
+            self.click(page.change_button)
         if target:
             self.choose(page.dataset.target, target)
         if task:
@@ -108,7 +110,14 @@ class User:
         return self.document.run
 
     def look_at(self, panel, label, **options):
-        self.click_item(panel.list, label)
+        view = next(view for view in panel.list.views.values() if view.label.startswith(label))
+        view = next((each for each in panel.list.views.values() if each.label == label), view)
+        if view.key not in panel.list.items:
+            self.click(panel.list.groups[view.section], wait=False)
+        if view.key != panel.list.key:
+            tiles = panel.list.tiles
+            self.click(tiles.viewport(), tiles.visualItemRect(panel.list.items[view.key]).center())
+        self.wait()
         for name, text in options.items():
             self.choose(panel.options.controls[name].box, text)
         return panel.picture

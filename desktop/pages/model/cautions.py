@@ -1,12 +1,12 @@
 """The warnings and quick fixes that the form shows before anything is trained."""
 
-import re
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from desktop.pages.model.run_notes import opening
 from desktop.services.context import Context
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.notes import WARNING_SIGN, pressing, show_notes
@@ -15,12 +15,6 @@ from engine.api.training import TrainRequest, check_request
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note, QuickFix, Retrain
-
-
-def _opening(note: Note) -> str:
-    """Its first clause. A colon within quotation marks is part of one of the user's names."""
-    clause = re.match(r"(?:“[^”]*”|[^:;])*", note.text)
-    return f"{clause[0].rstrip('.')}." if clause else note.text
 
 
 class Cautions(QWidget):
@@ -73,7 +67,7 @@ class Cautions(QWidget):
         first, others = self.notes[0], sum(note.warning for note in self.notes[1:])
         set_look(self.box, "warning" if first.warning else "card")
         set_look(self.text, "warning" if first.warning else "padded")
-        self.text.setText(f"{WARNING_SIGN} {_opening(first)}" if first.warning else _opening(first))
+        self.text.setText(f"{WARNING_SIGN} {opening(first)}" if first.warning else opening(first))
         self.text.setToolTip(tooltip(first.text))
         self.more.setText(f"Details, and {wording.count(others, 'more warning')}…" if others else "Details…")
 

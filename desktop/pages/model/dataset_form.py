@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from desktop.pages.model.inputs_dialog import InputsDialog
@@ -47,11 +46,14 @@ def form_layout() -> QFormLayout:
 
 
 class DatasetForm(QWidget):
+    """It looks closely at the inputs only while `page` is on show, folded away or not."""
+
     task_changed = Signal()
     inputs_changed = Signal()
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, page: QWidget) -> None:
         super().__init__()
+        self._page = page
         self._document, self._jobs = context.document, context.jobs
         # The user's departures from the suggested inputs, which outlast a change of target or kind.
         self._ticked: dict[str, bool] = {}
@@ -140,13 +142,15 @@ class DatasetForm(QWidget):
     def show_test(self, validation: Validation) -> None:
         """Whether a subject's label is a fair input depends on it."""
         self._test = validation
-        self._look_closer()
+        self.look_closer()
 
     def _looked_at(self) -> dict[str, Any]:
         return self._dataset() | {"validation": self._test}
 
-    def _look_closer(self) -> None:
-        if self.isVisible() and self._asked != (dataset := self._looked_at()):
+    def look_closer(self) -> None:
+        if not self._page.isVisible() or self._document.table is None:
+            return
+        if self._asked != (dataset := self._looked_at()):
             self._asked, show = dataset, partial(self._show_found, dataset)
             self._jobs.start(self, "", lambda work: left_out(TrainRequest(**dataset), work), show, lambda _: show({}))
 
@@ -156,10 +160,6 @@ class DatasetForm(QWidget):
             against = self._reasons_against()
             self._ticked = {name: on for name, on in self._ticked.items() if on == (name in against)}
             self._show_count()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if self._document.table is not None:
-            self._look_closer()
 
     @property
     def inputs(self) -> list[str]:
@@ -221,7 +221,7 @@ class DatasetForm(QWidget):
         self.task_changed.emit()
 
     def _show_inputs(self) -> None:
-        self._look_closer()
+        self.look_closer()
         self._show_count()
         self.inputs_changed.emit()
 

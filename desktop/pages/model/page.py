@@ -1,46 +1,55 @@
-"""The Model page: the form, the leaderboard, and the chosen run's results."""
+"""The Model page: the form, which folds away behind one line, the leaderboard, and the chosen run's results."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
+from weakref import WeakSet
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSplitter, QStackedWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget
 
 import engine
 from desktop.pages.export_model_dialog import export_button
-from desktop.pages.model.cautions import Cautions
-from desktop.pages.model.dataset_form import DatasetForm
 from desktop.pages.model.leaderboard import Leaderboard
 from desktop.pages.model.live_chart import LiveChart
-from desktop.pages.model.method_form import MethodForm
+from desktop.pages.model.run_notes import RunNotes
 from desktop.pages.model.search_dialogs import BudgetDialog, TuningDialog
-from desktop.pages.model.testing_form import TestingForm
 from desktop.pages.model.trainer import TRAINING, Trainer
+from desktop.pages.model.training_form import TrainingForm
 from desktop.pages.page import NO_TABLE, Page
 from desktop.pages.pictures.panel import PicturePanel
 from desktop.services import operations
 from desktop.services.context import Abilities, Context
-from desktop.widgets.layouts import boxed, column, fix_width, row, scrolling
-from desktop.widgets.notes import NotesStrip
-from desktop.widgets.text import button, label, placeholder
-from engine.api.training import AUTOMATIC, SECONDS, TrainingJob, TrainRequest, ranked_groups, target_warnings
+from desktop.services.icons import with_icon
+from desktop.widgets.layouts import boxed, column, row
+from desktop.widgets.text import ElidedLabel, button, label, placeholder
+from engine.api.training import SECONDS, Run, TrainingJob, ranked_groups, target_warnings
 from engine.core.errors import InputError
 from engine.core.notes import QuickFix
 from engine.core.tasks import CLASSES_AND_NUMBERS, Task
 
-FORM_WIDTH = 284
 NO_RUNS = (
     "Choose what to predict, then press Train.\n\nFitscope tests every model on rows that it did not learn from, "
     "and shows here how well it did."
 )
 
 SEARCHES = {
-    "compare": ("Compare all", "Trains every suitable method, tested on the same rows."),
-    "tune": ("Tune…", "Searches for the best settings of the chosen method."),
-    "find_best": ("Find best…", "Searches methods and settings for as long as you allow."),
+    "compare": ("Compare all", "podium", "Trains every suitable method, tested on the same rows."),
+    "tune": ("Tune…", "tune-variant", "Searches for the best settings of the chosen method."),
+    "find_best": ("Find best…", "auto-fix", "Searches methods and settings for as long as you allow."),
 }
+
+
+class _FormTitle(ElidedLabel):
+    """At least as wide as the list of runs where there is room, so that the buttons after it seldom move."""
+
+    def __init__(self, usual_width: int) -> None:
+        super().__init__("heading")
+        self._usual = QSize(usual_width, 0)
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint().expandedTo(self._usual)
 
 
 class ModelPage(Page):
@@ -50,9 +59,10 @@ class ModelPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context, self._document = context, context.document
-        self.dataset, self.method, self.testing = DatasetForm(context), MethodForm(context), TestingForm(context)
         self._trainer, self._seconds = Trainer(context, self), SECONDS.default
         self._trainer.searched.connect(self._show_search)
+        self._seen: WeakSet[Run] = WeakSet()
+        self._training = self._edited_meanwhile = self._form_is_stored = False
         starts = {
             "train": self._train,
             "compare": self._compare,
@@ -60,62 +70,70 @@ class ModelPage(Page):
             "find_best": self._ask_for_budget,
         }
         self._starts = {name: self._refusing(start) for name, start in starts.items()}
-        self.search_buttons = {
-            name: button(text, self._starts[name], "compact", help) for name, (text, help) in SEARCHES.items()
-        }
-        self.train_button = button("Train", self._train_or_stop, "primary", "Trains and tests a model (Ctrl+Enter).")
-        sections = column(self.dataset, label("Method", "strong"), self.method, self.testing, None)
-        sections.setContentsMargins(0, 0, 6, 0)
-        self.form = scrolling(sections)
-        self.form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.cautions = Cautions(context, self._request, lambda request: self._show_arguments(vars(request)))
-        side = boxed(
-            column(
-                (self.form, 1),
-                self.cautions,
-                self.train_button,
-                row(*self.search_buttons.values(), spacing=4),
-                spacing=4,
-            )
-        )
-        fix_width(side, FORM_WIDTH)
+        self._make_buttons()
+        self.form = form = TrainingForm(context, self, self.search_buttons["tune"])
+        self.dataset, self.method, self.testing, self.cautions = form.dataset, form.method, form.testing, form.cautions
+        self.leaderboard, self.notes = Leaderboard(context), RunNotes(self._take)
+        self.pictures = PicturePanel(context, with_list=False)
+        self.title, self.summary = _FormTitle(self.pictures.list.width()), label(look="strong", wrap=True)
+        self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.advice, self.live = placeholder(NO_RUNS), LiveChart(context, TRAINING)
+        self._lay_out()
 
-        self.leaderboard, self.pictures = Leaderboard(context), PicturePanel(context)
-        self.summary, self.notes = label(look="strong", wrap=True), NotesStrip("Notes on this run", 1, self._take)
-        self.save_button = button("Save model…", lambda: operations.save_model(context, self))
-        self.predict_button = button("Predict a file…", self.predict_asked.emit, help="Applies this model to new rows.")
-        self.export_button = export_button(context, self, lambda: run.model if (run := self._document.run) else None)
-        runs = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        runs.addWidget(self.leaderboard)
-        self.results, self.advice = QStackedWidget(), placeholder(NO_RUNS)
-        self.results.addWidget(self.advice)
-        verdict = row((self.summary, 1), self.predict_button, self.save_button, self.export_button)
-        self.results.addWidget(boxed(column(verdict, self.notes, (self.pictures, 1), spacing=3)))
-        self.live = LiveChart(context, TRAINING)
         self.live.began.connect(lambda: self.results.setCurrentWidget(self.live))
-        self.results.addWidget(self.live)
-        runs.addWidget(self.results)
-        runs.setStretchFactor(1, 1)
-        runs.setSizes([1, 600])
-        self.leaderboard.hide()
-        self.addWidget(placeholder(NO_TABLE))
-        self.addWidget(boxed(row(side, (runs, 1), margin=8, spacing=8)))
-
-        self.dataset.task_changed.connect(self._show_task)
-        self.dataset.inputs_changed.connect(lambda: self.method.show_dataset(self.dataset.arguments()))
-        self.method.method_changed.connect(lambda: self.dataset.keep_blank_pixels(self.method.algorithm.reads_images))
+        self.dataset.task_changed.connect(self._show_whether_training)
+        self.form.changed.connect(self._form_changed)
         self._document.table_changed.connect(lambda: self.setCurrentIndex(1))
-        edits = self.dataset.inputs_changed, self.method.method_changed, self.method.settings.edited
-        for edited in (*edits, self.testing.method.activated, self.testing.settings.edited):
-            edited.connect(self.cautions.refresh)
-        for edited in (self.testing.method.activated, self.testing.settings.edited):
-            edited.connect(self._show_test)
         self._document.run_chosen.connect(self._show_run)
         self._document.table_changed.connect(self._show_notes)
-        self._document.runs_changed.connect(lambda: self.leaderboard.setVisible(bool(self._document.runs)))
+        self._document.runs_changed.connect(lambda: self._side.setVisible(bool(self._document.runs)))
         self._document.runs_changed.connect(self._show_pictures)
         self._document.selection_changed.connect(self._explain_selected_row)
         context.jobs.changed.connect(self._show_whether_training)
+
+    def _make_buttons(self) -> None:
+        context = self._context
+        self.search_buttons = {
+            name: with_icon(button(text, self._starts[name], help=help), picture)
+            for name, (text, picture, help) in SEARCHES.items()
+        }
+        help = "Shows or hides the form: the target, the inputs, the method and the test."
+        self.change_button = button("Change", lambda: self._show_form(self.change_button.isChecked()), "tool", help)
+        self.change_button.setCheckable(True)
+        self.train_button = button("Train", self._train_or_stop, "primary", "Trains and tests a model (Ctrl+Enter).")
+        self.change_button.setStyleSheet("QPushButton { padding: 3px 12px; }")  # as large as its neighbours
+        self.predict_button = button("Predict a file…", self.predict_asked.emit, help="Applies this model to new rows.")
+        self.save_button = button("Save model…", lambda: operations.save_model(context, self))
+        self.export_button = export_button(context, self, lambda: run.model if (run := self._document.run) else None)
+        with_icon(self.train_button, "play")
+        with_icon(self.change_button, "pencil-outline")
+        with_icon(self.predict_button, "table-arrow-right")
+        with_icon(self.save_button, "content-save-outline")
+        with_icon(self.export_button, "export-variant")
+
+    def _lay_out(self) -> None:
+        self._side = boxed(column((self.leaderboard, 1), self.notes, self.pictures.list))
+        self._side.setFixedWidth(self.pictures.list.width())
+        self.results = QStackedWidget()
+        for widget in (self.advice, boxed(column(self.summary, (self.pictures, 1), spacing=4)), self.live):
+            self.results.addWidget(widget)
+        starts = self.train_button, self.search_buttons["compare"], self.search_buttons["find_best"]
+        uses = self.predict_button, self.save_button, self.export_button
+        self._of_a_run = self.change_button, *uses, self.pictures.list
+        for each in (self._side, *self._of_a_run):
+            each.hide()
+        line = row(self.title, self.change_button, *starts, None, *uses)
+        whole = column(line, (row(self.form, self._side, (self.results, 1)), 1), spacing=5)
+        whole.setContentsMargins(6, 5, 6, 4)
+        self.addWidget(placeholder(NO_TABLE))
+        self.addWidget(boxed(whole))
+
+    @property
+    def wants_columns(self) -> bool:
+        return self._document.run is None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.dataset.look_closer()
 
     def abilities(self) -> Abilities:
         abilities: Abilities = {name: start for name, start in self._starts.items() if self._can_start(name)}
@@ -129,21 +147,23 @@ class ModelPage(Page):
         if (job := self._trainer.revised(changes, run)) is None:
             return
         if job.request.table is self._document.table:
-            self._show_arguments(vars(job.request) | ({} if job.kind in ("train", "tune") else self.method.arguments()))
+            kept = {} if job.kind in ("train", "tune") else self.method.arguments()
+            self.form.show_arguments(vars(job.request) | kept)
         self._trainer.start(job)
 
     def form_arguments(self) -> dict[str, Any]:
         """For a project: with the inputs by name, and without a way of testing that is not yet complete."""
         try:
-            arguments = self._arguments()
+            arguments = self.form.arguments()
         except InputError:
             arguments = self.dataset.arguments() | self.method.arguments()
         return arguments | {"inputs": arguments["inputs"] and self.dataset.inputs}
 
     def show_form(self, arguments: Mapping[str, Any]) -> None:
+        """Of a project, whose run is chosen next. That leaves the form as it was stored."""
         if arguments:
-            self._show_arguments(arguments)
-            self.cautions.refresh()
+            self.form.show_arguments(arguments)
+            self._form_is_stored = True
 
     def _can_start(self, kind: str) -> bool:
         if self._document.table is None or self._context.jobs.running(TRAINING):
@@ -151,32 +171,24 @@ class ModelPage(Page):
         task = self.dataset.chosen_task
         return {"find_best": task in CLASSES_AND_NUMBERS, "compare": task != Task.SURVIVAL}.get(kind, True)
 
-    def _arguments(self) -> dict[str, Any]:
-        return self.dataset.arguments() | self.method.arguments() | self.testing.arguments()
-
-    def _request(self) -> TrainRequest:
-        return TrainRequest(**self._arguments())
-
-    def _show_arguments(self, arguments: Mapping[str, Any]) -> None:
-        self.dataset.show_test(arguments.get("validation") or AUTOMATIC)
-        for form in (self.dataset, self.method, self.testing):
-            form.show_arguments(arguments)
-
-    def _show_test(self) -> None:
-        with suppress(InputError):  # it is half typed, and Train will say so
-            self.dataset.show_test(self.testing.arguments().get("validation", AUTOMATIC))
-
     def _take(self, fix: QuickFix) -> None:
         self._context.messages.fix_taken.emit(fix, self._document.run)
 
-    def _show_task(self) -> None:
-        self.method.show_task(self.dataset.chosen_task)
-        self.testing.show_testable(self.dataset.chosen_task != Task.CLUSTERING)
-        self._show_whether_training()
+    def _show_form(self, shown: bool) -> None:
+        if not shown and self.form.isAncestorOf(self.focusWidget()):
+            self.change_button.setFocus()
+        self.change_button.setChecked(shown)
+        self.form.setVisible(shown)
+
+    def _form_changed(self) -> None:
+        self.title.setText(self.form.title)
+        self._edited_meanwhile = self._training and not self.form.isHidden()
 
     def _show_whether_training(self) -> None:
         training = self._context.jobs.running(TRAINING)
-        self.train_button.setText("Stop" if training else "Train")
+        if training != self._training:
+            self._training, self._edited_meanwhile = training, self._edited_meanwhile and not training
+            with_icon(self.train_button, "stop" if training else "play").setText("Stop" if training else "Train")
         for name, each in self.search_buttons.items():
             each.setEnabled(self._can_start(name))
         self.advice.setText("Training and testing… You can use the other pages meanwhile." if training else NO_RUNS)
@@ -190,19 +202,19 @@ class ModelPage(Page):
             self._starts["train"]()
 
     def _train(self) -> None:
-        self._trainer.ask(TrainingJob("train", self._request()))
+        self._trainer.ask(TrainingJob("train", self.form.request()))
 
     def _compare(self) -> None:
-        self._trainer.ask(TrainingJob("compare", replace(self._request(), algorithm=None, settings=None)))
+        self._trainer.ask(TrainingJob("compare", replace(self.form.request(), algorithm=None, settings=None)))
 
     def _ask_to_tune(self) -> None:
-        request = self._request()
+        request = self.form.request()
         dialog = TuningDialog(self.window(), self.method.algorithm, self.dataset.chosen_task, request.settings or {})
         dialog.accepted.connect(lambda: self._trainer.ask(TrainingJob("tune", request, dialog.arguments())))
         dialog.open()
 
     def _ask_for_budget(self) -> None:
-        request = replace(self._request(), algorithm=None, settings=None)
+        request = replace(self.form.request(), algorithm=None, settings=None)
         dialog = BudgetDialog(self.window(), self._seconds)
 
         def start() -> None:
@@ -213,12 +225,13 @@ class ModelPage(Page):
         dialog.open()
 
     def _refusing(self, action: Callable[[], None]) -> Callable[[], None]:
-        """The action, with what the form refuses shown as a problem."""
+        """The action, with what the form refuses shown as a problem, beside the form."""
 
         def attempt() -> None:
             try:
                 action()
             except InputError as refusal:
+                self._show_form(True)
                 self._context.messages.problem.emit(str(refusal))
 
         return attempt
@@ -233,18 +246,37 @@ class ModelPage(Page):
             self.pictures.show_view(key)
 
     def _show_run(self) -> None:
-        run = self._document.run
+        run, first = self._document.run, self.change_button.isHidden()
         self.results.setCurrentIndex(run is not None)
-        if run is not None:
+        for widget in self._of_a_run:
+            widget.setVisible(run is not None)
+        self.wants_columns_changed.emit()
+        if run is None:
+            self._show_form(True)
+        else:
             self.summary.setText(run.summary)
+            self._follow(run, first)
+        self._form_is_stored = False
         self._show_notes()
         self._show_pictures()
 
+    def _follow(self, run: Run, first: bool) -> None:
+        """A new run folds the form away, unless the user has gone on working in it during the training."""
+        new = run not in self._seen
+        self._seen.update(self._document.runs)
+        if new and self._edited_meanwhile:
+            return
+        if not self._form_is_stored:
+            self.form.follow(run, self._trainer.request_of(run))
+        self._edited_meanwhile = False
+        if new or first:
+            self._show_form(False)
+
     def _show_notes(self) -> None:
         """With the table's warnings about the target, for as long as they can be mended there."""
-        if (run := self._document.run) is not None:
-            warnings = target_warnings(run.dataset) if run.dataset.table is self._document.table else []
-            self.notes.show_notes([*warnings, *run.notes])
+        run = self._document.run
+        warnings = target_warnings(run.dataset) if run and run.dataset.table is self._document.table else []
+        self.notes.show_notes([*warnings, *run.notes] if run else [])
 
     def _show_pictures(self) -> None:
         run = self._document.run

@@ -1,13 +1,15 @@
 """Runs Train, Compare all, Tune and Find best in the background, and remembers what was asked for."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal
 
 import engine
 from desktop.services.context import Context
-from engine.api.training import ALGORITHMS, DEFAULT_ALGORITHM, Comparison, TrainingJob, run_comparison
+from engine.api.training import ALGORITHMS, DEFAULT_ALGORITHM, Comparison, TrainingJob, TrainRequest, run_comparison
 from engine.core.work import Work
 
 TRAINING = "train"
@@ -26,6 +28,7 @@ class Trainer(QObject):
         super().__init__(parent)
         self._context = context
         self._asked: TrainingJob | None = None
+        self._requests: WeakKeyDictionary[engine.Run, TrainRequest] = WeakKeyDictionary()
         self._compared_so_far = 0
         self._made.connect(self._add_to_comparison)
 
@@ -53,12 +56,25 @@ class Trainer(QObject):
             return TrainingJob.that_made(run).changed({"patience": PATIENCE_SECONDS, **changes})
         return self._asked and self._asked.changed(changes)
 
+    def request_of(self, run: engine.Run) -> TrainRequest:
+        """As it was asked for, where that is known: a run's own request spells out what was left automatic."""
+        return self._requests.get(run) or TrainingJob.that_made(run).request
+
+    def _remember(self, run: engine.Run) -> None:
+        assert self._asked is not None
+        request = self._asked.request
+        if self._asked.kind != "train":
+            request = replace(request, algorithm=run.algorithm, settings=dict(run.pipeline.settings))
+        self._requests[run] = request
+
     def _add(self, run: engine.Run) -> None:
+        self._remember(run)
         self._context.document.add_run(run)
         if run.search is not None:
             self.searched.emit("tuning" if run.search.kind == "tune" else "attempts")
 
     def _add_to_comparison(self, run: engine.Run) -> None:
+        self._remember(run)
         self._compared_so_far += 1
         self._context.document.add_run(run, choose=self._compared_so_far == 1)
         if self._compared_so_far == 2:
@@ -67,6 +83,7 @@ class Trainer(QObject):
     def _compared(self, comparison: Comparison) -> None:
         document, messages = self._context.document, self._context.messages
         for run in [each for each in document.runs if each.held_out is comparison[0].held_out is not None]:
+            self._remember(comparison[0])
             document.replace_run(run, comparison[0])
         if kept := [run for run in comparison if run in document.runs]:
             document.choose_run(kept[0])

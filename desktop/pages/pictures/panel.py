@@ -3,9 +3,12 @@
 import time
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from desktop.help.manual import picture_topic
 from desktop.pages.pictures.card import PictureArea
@@ -14,15 +17,18 @@ from desktop.pages.pictures.option_bar import OptionBar
 from desktop.plots.layers.points import MOST_MARKERS_IN_A_PANEL
 from desktop.services.context import Context
 from desktop.widgets.controls import Control
-from desktop.widgets.layouts import column, fix_width, row
+from desktop.widgets.layouts import FlowLayout, row
 from engine.api.documents import PictureChoices, is_simple
-from engine.api.pictures import Drawing, View, raster
+from engine.api.pictures import Drawing, Thumbnail, View, has_quick_thumbnail, quick_thumbnails, raster, thumbnail_of
 from engine.api.tables import Table
 from engine.api.training import Run
 from engine.core.charts import Chart
 from engine.core.work import Work
 
-LIST_WIDTH = 128
+# Margins, and the gaps between the buttons.
+STRIP_SLACK = 30
+# A stretch that outweighs any other in the strip. A least width would keep the window from shrinking.
+FIRST_CLAIM = 10_000
 # During a drag, a frame that has taken longer than this gives way to the newer one.
 LONGEST_FRAME_SECONDS = 0.5
 # These mean the same in every picture, so a choice made in one holds in the others.
@@ -30,9 +36,12 @@ SHARED_OPTIONS = ("colour",)
 
 
 class PicturePanel(PictureArea):
-    """Pictures are worked out in the background, and only while the panel is on show."""
+    """Pictures are worked out in the background, and only while the panel is on show.
 
-    def __init__(self, context: Context) -> None:
+    Unless it is made `with_list`, its owner finds a place for `list`.
+    """
+
+    def __init__(self, context: Context, with_list: bool = True) -> None:
         super().__init__(context)
         self._views: list[View[Any]] = []
         self._wishes: dict[tuple[str, str], Any] = {}
@@ -40,16 +49,20 @@ class PicturePanel(PictureArea):
         self._stale = self._dragging = False
         self._started = 0.0
 
-        self.list = PictureList()
-        self.list.currentRowChanged.connect(lambda _: self._draw(afresh=True))
+        self.list = PictureList(context.appearance)
+        self.list.chosen.connect(lambda: self._draw(afresh=True))
         self.options = OptionBar()
         self.options.edited.connect(self._option_edited)
-        fix_width(self.list, LIST_WIDTH)
-        self.setLayout(row(self.list, (column(self.options, (self.card, 1)), 1), spacing=8))
+        self.options.setContentsMargins(0, 2, 0, 0)
+        self._option_line = row(self.options)
+        if isinstance(inside := self.card.layout(), QBoxLayout):
+            inside.insertLayout(0, self._option_line)
+            inside.setContentsMargins(6, 3, 6, 3)
+        self.setLayout(row(*([self.list] if with_list else []), (self.card, 1), spacing=8))
 
     @property
     def view(self) -> View[Any]:
-        return self._views[max(self.list.currentRow(), 0)]
+        return self.list.views[self.list.key]
 
     @property
     def keys(self) -> list[str]:
@@ -69,12 +82,13 @@ class PicturePanel(PictureArea):
                     at: wish for at, wish in self._wishes.items() if at[0] != view.key or at[1] in view.lasting
                 }
         self.subject, self._views = subject, list(views.values())
-        self.list.show_views(self._views, list(views).index(chosen) if chosen in views else 0)
+        self.list.show_views(self._views, chosen)
         self._draw(afresh=True)
 
     def follow(self, subject: Any) -> None:
         """A subject much like the last, whose picture stays on show until the new one is ready."""
         self.subject = subject
+        self.list.forget_thumbnails()
         self._draw()
 
     def wish(self, key: str, **wishes: Any) -> None:
@@ -83,8 +97,9 @@ class PicturePanel(PictureArea):
 
     def show_view(self, key: str, **wishes: Any) -> None:
         self.wish(key, **wishes)
-        self.list.setCurrentRow(self.keys.index(key))
-        self._draw()
+        afresh = key != self.list.key
+        self.list.choose(key)
+        self._draw(afresh)
 
     def forget_wishes(self) -> None:
         self._wishes.clear()
@@ -110,6 +125,23 @@ class PicturePanel(PictureArea):
         if self._stale:
             self._draw()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_options()
+
+    def _place_options(self) -> None:
+        """Beside the picture's tools where they fit, as a line of their own is taken from the picture."""
+        boxes = self.options.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        wanted = sum(box.sizeHint().width() + FlowLayout.ACROSS for box in boxes if not box.isHidden())
+        others = (self.strip.itemAt(place) for place in range(self.strip.count()))
+        taken = sum(each.sizeHint().width() for each in others if each and each.widget() is not self.options)
+        beside = wanted + taken + STRIP_SLACK <= self.card.width()
+        self.options.setVisible(wanted > 0)
+        self.options.setMaximumWidth(wanted if beside else self.card.maximumWidth())
+        home, other = (self.strip, self._option_line) if beside else (self._option_line, self.strip)
+        if home.indexOf(self.options) < 0:
+            other.removeWidget(self.options)
+            home.insertWidget(0, self.options, FIRST_CLAIM)
+
     def _option_edited(self, control: Control) -> None:
         self._wishes[_slot(self.view.key, control.setting.name)] = control.value
         recent = time.monotonic() - self._started < LONGEST_FRAME_SECONDS
@@ -121,6 +153,8 @@ class PicturePanel(PictureArea):
     def _draw(self, afresh: bool = False, dragging: bool = False) -> None:
         if afresh:
             self._context.jobs.drop(self)
+            self._context.jobs.drop(self.list)
+            self.list.manual = self.manual
             self.show_picture("Working it out…")
         self._stale, self._dragging = not self.isVisible(), dragging
         if self._stale or not self._views:
@@ -137,7 +171,8 @@ class PicturePanel(PictureArea):
             self.show_picture,
         )
 
-    def _drawn(self, drawing: Drawing) -> None:
+    def _drawn(self, result: tuple[Drawing, Thumbnail]) -> None:
+        drawing, thumbnail = result
         automatic = dict(drawing.picture.automatic) if isinstance(drawing.picture, Chart) else {}
         self.options.setEnabled(True)
         self.view_key = self.view.key
@@ -148,18 +183,30 @@ class PicturePanel(PictureArea):
             self._draw(dragging=True)
         else:
             self.options.show_options(drawing.options, drawing.values, automatic)
+            if not self._dragging:
+                self._place_options()
+            self.list.show_thumbnails({self.view_key: thumbnail})
+            self._make_thumbnails()
+
+    def _make_thumbnails(self) -> None:
+        """For the group on show, and only once its chosen picture is up."""
+        subject, listing = self.subject, self.list
+        lacking = [listing.views[key] for key in listing.items if key not in listing.thumbnails]
+        if any(has_quick_thumbnail(view, subject) for view in lacking):
+            self._context.jobs.start(listing, "", partial(quick_thumbnails, lacking, subject), listing.show_thumbnails)
 
 
-def _attempt(view: View[Any], subject: Any, wishes: Mapping[str, Any], work: Work) -> Drawing:
+def _attempt(view: View[Any], subject: Any, wishes: Mapping[str, Any], work: Work) -> tuple[Drawing, Thumbnail]:
     """The drawing, whose chart knows the table that its rows are in."""
     drawing = view.attempt(subject, wishes, work)
+    thumbnail = thumbnail_of(drawing.picture)
     table = subject.dataset.table if isinstance(subject, Run) else subject
     if not isinstance(chart := drawing.picture, Chart) or not isinstance(table, Table):
-        return drawing
+        return drawing, thumbnail
     table = chart.rows_of or table
     if len(table) > MOST_MARKERS_IN_A_PANEL:
         raster.warm_up()
-    return replace(drawing, picture=replace(chart, rows_of=table))
+    return replace(drawing, picture=replace(chart, rows_of=table)), thumbnail
 
 
 def _slot(view: str, option: str) -> tuple[str, str]:

@@ -6,12 +6,13 @@ import numpy as np
 
 from engine.core import wording
 from engine.core.cache import cached
-from engine.core.charts import Axis, Chart, Layer, Line, Points
+from engine.core.charts import Axis, Chart, Layer, Line, Points, Sheet
 from engine.core.settings import Setting, Values
 from engine.core.views import View, pick
 from engine.core.work import Work
+from engine.diagnostics.leaks import leak_warning
 from engine.explain.results.class_results import one_vs_rest, roc_chart, roc_line, tested
-from engine.training.leaderboard import costs_of
+from engine.training.leaderboard import costs_of, figures
 from engine.training.run import Run
 from engine.validation.class_balance import headlines
 from engine.validation.metrics import SCORES, roc_area
@@ -19,7 +20,6 @@ from engine.validation.significance import can_be_told_apart
 
 MOST_CURVES = 8
 MOST_FOLDS_SHOWN = 20
-LONGEST_NAME = 36
 
 
 def leaders(runs: Mapping[str, Run], work: Work) -> list[str]:
@@ -41,10 +41,6 @@ def standing(tied: list[str], count: int) -> str:
         f"{wording.quoted(tied[0])} stands first, but cannot be told apart from {others}: the gaps could be luck. "
         "Of these, take the simplest or the quickest."
     )
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
 
 
 @cached()
@@ -75,7 +71,7 @@ def _comparison(runs: Mapping[str, Run], work: Work) -> Chart:
     caption = standing(tied, len(runs))
     if name in best.baseline_scores:
         caption += f" The baseline gets {SCORES[name].show(best.baseline_scores[name])}."
-    names = Axis("", "category", tuple(map(_short, runs)), reverse=True)
+    names = Axis("", "category", tuple(runs), reverse=True)
     return Chart(f"Models of {best.dataset.title}", Axis(SCORES[name].label), names, tuple(layers), caption)
 
 
@@ -83,7 +79,7 @@ def _overlay(runs: Mapping[str, Run], chosen: Values) -> Chart:
     lines = []
     for colour, (name, run) in enumerate(list(runs.items())[: chosen["curves"]]):
         ((_, _, members, chances),) = one_vs_rest(run, chosen)
-        lines.append(roc_line(members, chances, f"{roc_area(members, chances):.3f} · {_short(name)}", colour))
+        lines.append(roc_line(members, chances, f"{roc_area(members, chances):.3f} · {name}", colour))
     caption = (
         "The leading models, on the same unseen rows, each listed with its area. Where curves cross, the "
         "better model depends on how many false alarms you can accept."
@@ -91,13 +87,34 @@ def _overlay(runs: Mapping[str, Run], chosen: Values) -> Chart:
     return roc_chart(f"ROC curves for {chosen['class']} in {run.model.target}", lines, caption)
 
 
+def _all_runs(runs: Mapping[str, Run]) -> Sheet:
+    best, shown = next(iter(runs.values())), figures(list(runs.values()))
+    rows = [
+        (name, *scores, wording.duration(run.seconds), f"{leak_warning(run.notes)} {run.summary}".strip())
+        for (name, run), scores in zip(runs.items(), shown.runs, strict=True)
+    ]
+    if shown.baseline:
+        rows.append(("Baseline", *shown.baseline, "", best.baseline_summary))
+    caption = f"{best.tested_by}; ± is the spread between them." if best.spreads else f"{best.tested_by}."
+    headings = ("Run", *(each.short for each in shown.columns), "Time", "Verdict")
+    hints = ("", *(f"{each.label}. {each.help}" for each in shown.columns), "How long it took to train and test.", "")
+    return Sheet(f"Models of {best.dataset.title}", headings, tuple(rows), caption, hints)
+
+
 def comparison_views(runs: Mapping[str, Run]) -> dict[str, View[Run]]:
     """For one of the leaderboard's groups, by name and best first. They are the same whichever run is chosen."""
     best = next(iter(runs.values()))
-    if len(runs) < 2 or best.held_out is None:
+    if len(runs) < 2:
         return {}
+    help = "Each run's scores, time and verdict."
+    table: View[Run] = View("all_runs", "All runs", help, lambda _, __, ___: _all_runs(runs))
+    if best.held_out is None:
+        return {table.key: table}
     help = "The runs side by side, and which of them cannot be told apart."
-    views: list[View[Run]] = [View("comparison", "Comparison", help, lambda _, __, work: _comparison(runs, work))]
+    views: list[View[Run]] = [
+        View("comparison", "Comparison", help, lambda _, __, work: _comparison(runs, work)),
+        table,
+    ]
     if classes := best.model.classes:
         options = (
             pick("class", "Class", "The class that counts as positive.", classes, best.model.positive),

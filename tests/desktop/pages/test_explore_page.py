@@ -77,9 +77,3 @@ def test_a_long_name_in_a_list_shows_both_its_ends(qtbot):
 
     middle = "_of_a_very_long_series_of_runs_" * 2
     assert looks(f"a{middle}1.csv") == looks(f"a{middle * 2}1.csv") != looks(f"a{middle}2.csv")
-
-
-def test_the_list_of_pictures_shows_them_all(penguins):
-    pictures = penguins.go_to("Explore").pictures.list
-    assert pictures.verticalScrollBar().maximum() == 0
-    assert pictures.sizeHintForColumn(0) <= pictures.viewport().width()

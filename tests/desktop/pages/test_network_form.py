@@ -26,7 +26,7 @@ def test_layers_are_edited_and_trained_as_shown(digits, tmp_path):
     user, page, editor = digits
     assert page.dataset.inputs_button.text().startswith("64 of 64")
     assert editor.inputs.text() == "In: an image of 8 × 8" and editor.preview.gallery.values.shape == (5, 8, 8, 1)
-    assert page.form.widget().width() <= page.form.viewport().width()
+    assert page.form.area.widget().width() <= page.form.area.viewport().width()
     for _ in range(3):
         user.click(editor.cards[1].remove)
     user.click(editor.adders["pool"])

@@ -7,6 +7,7 @@ from desktop.widgets.notes import FixButtons
 def test_clusters_are_found_remade_and_added_to_the_table(penguins):
     assert penguins.train(task="Groups").task == "clustering"
     page = penguins.go_to("Model")
+    penguins.click(page.change_button)
     penguins.type(page.method.settings.control("clusters").box, "9")
     penguins.click(page.train_button)
     best = penguins.look_at(page.pictures, "Elbow").fixes[0].changes["settings"]["clusters"]

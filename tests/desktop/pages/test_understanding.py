@@ -29,6 +29,7 @@ def test_a_leak_is_left_out_until_it_is_asked_for_and_then_never_stands_first(us
     press(user, page.notes, "Use it anyway")
     assert user.document.run.scores["r2"] > 0.999 > honest.scores["r2"] and "x5" in page.dataset.inputs
     assert list(page.leaderboard.items) == [honest, user.document.run]
+    user.click(page.change_button)
     user.qtbot.waitUntil(lambda: "may give the answer away" in page.cautions.text.text())
     press(user, page.notes, "Leave out")
     assert "x5" not in [each.name for each in user.document.run.model.inputs]
@@ -41,6 +42,7 @@ def test_what_was_chosen_for_one_table_is_no_choice_for_the_next(user):
     page = user.go_to("Model")
     press(user, page.notes, "Weigh the classes")
     assert page.method.arguments()["settings"]["class_weights"] == "balanced"
+    user.click(page.change_button)
     user.choose(page.testing.method, "Hold-out")
     user.document.open_table(matrix_table(MATRIX, np.where(SIGNAL > 0, "up", "down")))
     run = user.train()
@@ -113,6 +115,7 @@ def test_a_warning_about_the_table_is_mended_from_the_form(user, tmp_path):
     page = user.go_to("Model")
     cautions = page.cautions
     assert [fix.label for fix in page.notes.notes[0].fixes] == ["Merge labels…"]
+    user.click(page.change_button)
     user.qtbot.waitUntil(cautions.more.isVisible)
     assert cautions.notes[0] == page.notes.notes[0]
     user.click(cautions.more)

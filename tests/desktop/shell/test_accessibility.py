@@ -106,6 +106,8 @@ def test_every_page_can_be_tabbed_through_and_its_controls_have_names(user):
         found |= faults(user, window)
     user.train(method="Linear discriminant")
     model = window.workspace.model
+    found |= faults(user, window)
+    user.click(model.change_button)
     user.choose(model.method.method, "Neural network")
     user.click(model.method.settings.more)
     found |= faults(user, window)
@@ -187,8 +189,8 @@ def test_the_window_scrolls_only_on_a_screen_as_small_as_full_hd_at_200_percent(
         assert area.verticalScrollBar().isVisible() == area.horizontalScrollBar().isVisible() == scrolls
     model = window.workspace.model
     activate(penguins, window)
-    model.pictures.pin.setFocus()
-    QTest.keyClick(model.pictures.pin, Qt.Key.Key_Tab)
+    model.pictures.titles.setFocus()
+    QTest.keyClick(model.pictures.titles, Qt.Key.Key_Tab)
     assert model.pictures.export.hasFocus() and not model.pictures.export.visibleRegion().isEmpty()
 
 

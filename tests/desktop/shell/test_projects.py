@@ -65,6 +65,7 @@ def test_a_project_reopens_whole_without_its_source_or_any_training(start, clini
     pages = first.window.workspace
     first.document.choose_run(run)
     first.document.set_pins([pinned(first.look_at(pages.model.pictures, "ROC"), "As <b>seen</b>", "1")])
+    first.click(pages.model.change_button)
     first.choose(pages.model.testing.method, "Hold-out")
     first.look_at(first.go_to("Explore").pictures, "Scatter", colour="ward")
     first.document.select(np.arange(60) < 5)

@@ -31,6 +31,7 @@ def test_a_file_that_cannot_be_opened(trained, tmp_path, name, contents, words):
 
 def test_a_setting_out_of_range(trained):
     page = trained.go_to("Model")
+    trained.click(page.change_button)
     trained.type(page.method.settings.control("shrinkage").box, "7")
     assert any("from 0 to 1" in label.text() for label in page.method.findChildren(QLabel))
     trained.train()
