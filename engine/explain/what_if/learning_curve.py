@@ -29,7 +29,7 @@ def _refitted(run: Run, work: Work) -> tuple[np.ndarray, list[Outcome | str]]:
     counts = [len(fold.train) for fold in folds]
     shares = [share for share in SHARES if share * min(counts) >= max(FEWEST_ROWS, len(run.dataset.classes))]
     if 1 / 2 not in shares:
-        raise InputError("There are too few rows to train on half of them, so more would almost surely help.")
+        raise InputError("There are too few rows to train on half of them; add more, which would almost surely help.")
     trials = [(run.pipeline, [fold.stretch(0, round(share * len(fold.train))) for fold in folds]) for share in shares]
     return np.round(np.array(shares) * np.mean(counts)), refit_each(run, trials, work)
 
