@@ -1,6 +1,7 @@
 """The pictures of a table, and what drawing any picture needs."""
 
 from engine.core.views import Drawing, View
+from engine.explain.thumbnails import Thumbnail, has_quick_thumbnail, quick_thumbnails, thumbnail_of
 from engine.explore import raster
 from engine.explore.builder.board import MOST_CHARTS, Board
 from engine.explore.builder.choosing import as_view, spec_for, view_of
