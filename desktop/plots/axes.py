@@ -15,6 +15,7 @@ TICK_GAP = 7
 LABEL_GAP = 5
 SLANT = math.sqrt(0.5)
 SHORTEST_LEVEL_NAME = 90
+MOST_LINES_IN_A_NAME = 3
 
 
 @dataclass
@@ -30,11 +31,12 @@ class LeftAxis:
     """Measured first, for `panels` that are each about `length` high; then placed against the plot's final area."""
 
     def __init__(self, ruler: Ruler, span: Span, length: float, faces: Faces, figure: QRectF, panels: int = 1) -> None:
-        self._ruler, self._faces = ruler, faces
+        self._ruler, self._faces, self._lines = ruler, faces, 1
         low, high = map(ruler.value, span)
         if ruler.axis.kind == "category":
             slot = length / (high - low)
             self._ticks = _thinned(ticks(ruler.axis, low, high, 0), faces.small.height * 0.92 / slot)
+            self._lines = min(max(int(slot / faces.small.height), 1), MOST_LINES_IN_A_NAME)
         else:
             self._ticks = _spaced(ruler, span, length, min(max(int(length / 32), 4), 10), faces.small, level=False)
         self._room = min(_widest(self._ticks, faces.small), figure.width() * 0.3)
@@ -51,11 +53,24 @@ class LeftAxis:
             if area.top() - 1 <= y <= area.bottom() + 1:
                 marks.pixels.append(y)
                 at = QPointF(area.left() - TICK_GAP, y)
-                marks.words.append(fitted(text, self._room, at, self._faces.small, END, cut=cut))
+                marks.words += self._wrapped(text, at) or [
+                    fitted(text, self._room, at, self._faces.small, END, cut=cut)
+                ]
         for index, line in enumerate(self._label):
             at = QPointF(area.left() - self.thickness + (index + 0.5) * face.height, area.center().y())
             marks.label.append(Words(line, at, face, MIDDLE, -90, self._ruler.axis.label if "…" in line else ""))
         return marks
+
+    def _wrapped(self, text: str, at: QPointF) -> list[Words]:
+        """Nothing unless a name that is too long for one line can be shown whole on several."""
+        face = self._faces.small
+        if self._lines == 1 or face.width(text) <= self._room:
+            return []
+        lines = [line.replace("_ ", "_") for line in face.wrapped(text.replace("_", "_ "), self._room, self._lines)]
+        if any("…" in line for line in lines):
+            return []
+        top = at - QPointF(0, (len(lines) - 1) / 2 * face.height)
+        return [Words(line, top + QPointF(0, index * face.height), face, END) for index, line in enumerate(lines)]
 
 
 class BottomAxis:

@@ -59,7 +59,9 @@ def steps_on(scale: Scale, values: np.ndarray) -> np.ndarray:
 def scale_reading(scale: Scale | None, value: float) -> str:
     if np.isnan(value):
         return "gap"
-    return wording.date(np.rint(value)) if scale and scale.dates else wording.number(float(value))
+    if scale and scale.dates:
+        return wording.date(np.rint(value))
+    return wording.number(float(value), year=bool(scale and wording.are_years(scale.low, scale.high, scale.label)))
 
 
 def class_palette(theme: Theme, count: int) -> np.ndarray:

@@ -65,7 +65,7 @@ class Ruler:
         if not self.axis.log and value:
             # Values far from zero need more figures before they differ.
             digits = min(max(digits, 3 + math.ceil(math.log10(abs(value)) - math.log10(abs(self.unit)))), 15)
-        return wording.number(value, digits)
+        return wording.number(value, digits, wording.are_years(self.value(0), self.value(self.length), self.axis.label))
 
     def labelled(self, text: str) -> str:
         """A line of a read-out; empty where the axis means nothing."""

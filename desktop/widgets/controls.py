@@ -232,7 +232,8 @@ class SliderControl(Control):
 
     def _keep(self, value: float) -> None:
         self._value = value
-        self.figure.setText(wording.number(value, self._digits))
+        years = wording.are_years(self.setting.low, self.setting.high, self.setting.label)
+        self.figure.setText(wording.number(value, self._digits, years))
 
     def _dragged(self, step: int) -> None:
         low, high = self.setting.low, self.setting.high

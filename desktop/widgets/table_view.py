@@ -58,7 +58,10 @@ class _Model(QAbstractTableModel):
             value = float(column.data[self.source_row(row)])
             if column.name.startswith("effect_"):
                 return ("+" if value > 0 else "") + wording.number(value, 3)
-            return f"{value:.3f}" if column.name.startswith("probability_") else wording.number(value, 5)
+            if column.name.startswith("probability_"):
+                return f"{value:.3f}"
+            sample = column.data[:: 1 + len(column) // 1_000]
+            return wording.number(value, 5, wording.are_years(np.fmin.reduce(sample), np.fmax.reduce(sample)))
         return one_line(column.text_at(self.source_row(row))[:LONGEST_SHOWN]) or GAP
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:

@@ -35,20 +35,23 @@ class Summary:
 
     def facts(self) -> list[tuple[str, str]]:
         """Named figures, ready to read."""
-        show = (lambda seconds: wording.date(round(seconds))) if self.kind == "date" else _figure
         gaps = f"{self.gaps:,} ({wording.percent(self.gaps / self.rows)})" if self.gaps else "none"
         facts = [("Filled", f"{self.rows - self.gaps:,}"), ("Gaps", gaps), ("Different values", f"{self.distinct:,}")]
-        return facts + [(name.replace("_", " ").capitalize(), show(value)) for name, value in self.statistics.items()]
+        return facts + [
+            (name.replace("_", " ").capitalize(), self._shown(value)) for name, value in self.statistics.items()
+        ]
+
+    def _shown(self, value: float) -> str:
+        if self.kind == "date":
+            return wording.date(round(value))
+        years = wording.are_years(self.statistics["minimum"], self.statistics["maximum"], self.name)
+        return wording.number(value, 6 if abs(value) >= 1_000 else 4, years)
 
     def as_json(self) -> dict[str, Any]:
         statistics = {k: wording.date(round(v)) if self.kind == "date" else v for k, v in self.statistics.items()}
         details: dict[str, Any] = statistics or {"commonest": dict(self.commonest)}
         details |= {"description": self.description} if self.description else {}
         return {"name": self.name, "kind": self.kind, "gaps": self.gaps, "distinct": self.distinct, **details}
-
-
-def _figure(value: float) -> str:
-    return wording.number(value, 6 if abs(value) >= 1_000 else 4)
 
 
 def summarise(column: Column) -> Summary:

@@ -112,7 +112,8 @@ def _ecdf(table: Table, chosen: Values, work: Work) -> Chart:
         )
         for name, colour, tally in groups
     )
-    show = wording.date if column.kind == "date" else lambda value: wording.number(value, 6)
+    years = wording.are_years(np.nanmin(column.data), np.nanmax(column.data), column.name)
+    show = wording.date if column.kind == "date" else lambda value: wording.number(value, 6, years)
     half, most = map(show, everyone.quantile(np.array([0.5, 0.9])))
     return Chart(
         f"{titled(column.name, chosen['colour'])}: cumulative share (ECDF)",
