@@ -27,6 +27,7 @@ from engine.explore.distributions.public import (
     map_shares,
     pmf,
 )
+from engine.explore.findings.search import findings
 from engine.explore.projection import pca
 from engine.explore.views import TABLE_VIEWS
 from engine.export.models import export_onnx, export_spreadsheet
@@ -83,6 +84,7 @@ __all__ = [
     "export_spreadsheet",
     "fill_gaps",
     "find_best",
+    "findings",
     "first_question",
     "fit_distribution",
     "fit_distributions",
