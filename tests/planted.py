@@ -66,7 +66,8 @@ def _shares(rng, n, blur):
 
 def _dated(days, shape):
     def plant(rng, n, blur):
-        when = np.linspace(0, days, n, endpoint=False).astype(int) if n < days else rng.integers(0, days, n)
+        when = np.arange(n) * days // n
+        when = rng.permutation(when)  # or the dates of two patterns would be copies
         y = shape(when)
         return {"a": _days(when), "b": y / y.std() + rng.normal(0, blur, n)}
 
@@ -114,7 +115,7 @@ PATTERNS = {
     "shares": ("groups", _shares),
     "trend": ("trend", _dated(1_461, lambda day: 1.0 * day)),
     "yearly": ("season", _dated(1_461, lambda day: np.cos(2 * np.pi * (day - 195) / 365.25))),
-    "weekly": ("season", _dated(400, lambda day: 1.0 * ((day + 1) % 7 >= 5))),
+    "weekly": ("season", _dated(380, lambda day: 1.0 * ((day + 1) % 7 >= 5))),
     "simpson": ("reversal", _simpson),
     "opposed": ("reversal", _opposed),
     "one_odd": ("odd_rows", _odd(1, 12)),

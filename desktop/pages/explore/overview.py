@@ -14,7 +14,6 @@ from desktop.widgets.text import ElidedLabel, button, label
 from engine.api.edits import notes_with_edits
 from engine.api.pictures import ChartSpec, Finding, findings
 from engine.api.tables import Table
-from engine.core import wording
 
 HANDFUL = 6
 NOTES_IN_PLACE = 3
@@ -41,12 +40,12 @@ class Overview(QWidget):
         )
         self.findings = FindingCards(context.appearance, "Worth a look")
         self.columns = ColumnCards(context.appearance, "A card for each column")
-        self.status, self._size = ElidedLabel("faint"), ElidedLabel("faint")
+        self.status = ElidedLabel("faint")
         self.more, self.again = button("", self._show_more, "link"), button("Look again", self._search, "link")
         heading = row(label("Worth a look", "heading"), (self.status, 1), self.again, self.more, spacing=12)
         heading.setContentsMargins(0, 0, 10, 0)
         heading.addStrut(self.more.sizeHint().height())
-        lower = row(label("Columns", "heading"), (self._size, 1), spacing=12)
+        lower = row(label("Columns", "heading"), label("Click any card to open its chart.", "faint"), None, spacing=12)
         self.area = scrolling(column(self.notes, heading, self.findings, lower, self.columns, None, margin=4))
         self.setLayout(column(self.area))
 
@@ -74,7 +73,6 @@ class Overview(QWidget):
         if table is not self._table:
             self._table = table
             self.notes.show_notes(notes_with_edits(table))
-            self._size.setText(f"{wording.count(len(table.columns), 'column')}, {wording.count(len(table), 'row')}")
             self.columns.show_columns(table.columns)
             self._search()
         elif self._unfinished and not self._jobs.running(self):

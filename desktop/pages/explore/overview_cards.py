@@ -174,7 +174,10 @@ class ColumnCards(CardGrid[Column]):
             _write(painter, picture, "No values", theme.faint_ink, CENTRE)
             return
         (_paint_histogram if subject.continuous else _paint_levels)(painter, picture, summary, theme)
-        _write(painter, _line_of(area, LEVELS_SHOWN + 2.9, height), _key_figures(summary), theme.ink)
+        figures = _key_figures(summary)
+        whole = " · ".join(figures)  # a figure cut short would read as another
+        fits = painter.fontMetrics().horizontalAdvance(whole) <= area.width()
+        _write(painter, _line_of(area, LEVELS_SHOWN + 2.9, height), whole if fits else figures[0], theme.ink)
 
 
 def _gaps(column: Column) -> str:
@@ -184,26 +187,30 @@ def _gaps(column: Column) -> str:
 
 def _figure(summary: Summary, name: str) -> str:
     value = summary.statistics[name]
-    return wording.date(round(value))[:10] if summary.kind == "date" else wording.number(value)
+    return (
+        wording.date(round(value))[:10]
+        if summary.kind == "date"
+        else wording.number(value, 4 if abs(value) >= 1 else 3)
+    )
 
 
-def _key_figures(summary: Summary) -> str:
+def _key_figures(summary: Summary) -> list[str]:
     if summary.distinct == 1:
-        return "One value only"
+        return ["One value only"]
     if summary.kind == "number":
-        return f"Median {_figure(summary, 'median')} · mean {_figure(summary, 'mean')}"
+        return [f"Median {_figure(summary, 'median')}", f"mean {_figure(summary, 'mean')}"]
     if summary.distinct == summary.rows - summary.gaps:
-        return f"{summary.distinct:,} values, all different"
-    return f"{summary.distinct:,} different values"
+        return [f"{summary.distinct:,} values, all different"]
+    return [f"{summary.distinct:,} different values"]
 
 
 def _paint_histogram(painter: QPainter, area: QRectF, summary: Summary, theme: Theme) -> None:
     height = painter.fontMetrics().height()
-    floor, step = round(area.bottom() - height - 1), area.width() / len(summary.spark)
-    width = min(step - 1.5, 2.5 * height)
+    floor, last = round(area.bottom() - height - 1), len(summary.spark) - 1
+    width = min(area.width() / (last + 1) - 1.5, 2.5 * height)
     for place, share in enumerate(summary.spark):
         tall = max(share * (floor - area.top()), 1.5 if share else 0.0)
-        bar = QRectF(area.left() + (place + 0.5) * step - width / 2, floor - tall, width, tall)
+        bar = QRectF(area.left() + (place / last if last else 0.5) * (area.width() - width), floor - tall, width, tall)
         painter.fillRect(bar.toRect(), QColor(theme.accent))
     painter.fillRect(QRectF(area.left(), floor, area.width(), 1).toRect(), QColor(theme.line))
     below, half = QRectF(area.left(), floor + 2, area.width(), height), area.width() / 2
@@ -221,5 +228,6 @@ def _paint_levels(painter: QPainter, area: QRectF, summary: Summary, theme: Them
         bar = line.adjusted(0, 1, 0, -1)
         painter.fillRect(bar.toRect(), faded(theme.neutral, 0.12))
         painter.fillRect(bar.adjusted(0, 0, (share - 1) * bar.width(), 0).toRect(), faded(theme.accent, 0.35))
-        taken = _write(painter, line.adjusted(0, 0, -4, 0), wording.percent(share), theme.ink, RIGHT)
+        percent = wording.percent(share) if summary.commonest[0][1] > 1 else ""
+        taken = _write(painter, line.adjusted(0, 0, -4, 0), percent, theme.ink, RIGHT)
         _write(painter, line.adjusted(4, 0, -taken - 12, 0), name, theme.ink)

@@ -17,12 +17,13 @@ from engine.explore.findings.significance import (
     fit_bins,
     table_effect,
 )
-from engine.explore.findings.variables import Variable
+from engine.explore.findings.variables import Variable, both_filled
 
 MOST_TESTED = 1_500
 MOST_LINKS = 50
 # Squared rank correlation from which two columns say the same thing.
 COPY = 0.97
+EXACT = 0.99999
 # A fit is monotone if a straight line through the ranks has this much of it.
 STRAIGHT = 0.8
 # From this correlation between one row and the next, a column wanders like a share price.
@@ -110,6 +111,23 @@ def link_between(one: Variable, other: Variable, level: float) -> Link | None:
     appeal = {"level": 1.0, "spread": 0.5, "table": 0.25}
     best = max(found, key=lambda link: link.effect * appeal[link.form] * (1.0 if link.x is one else 0.8))
     return best if one.graded else replace(best, effect=max(link.effect for link in found))
+
+
+def restates_date(link: Link) -> bool:
+    """Whether `y` is only the year, month, weekday or hour of the date `x`, or a count of its days."""
+    if not (link.x.dated and link.y.measured) or link.y.dated or link.effect < 0.5:
+        return False
+    filled = both_filled(link.x, link.y)
+    seconds, values = link.x.values[filled], link.y.values[filled]
+    years = np.floor(seconds).astype(np.int64).astype("datetime64[s]").astype("datetime64[Y]").astype(float)
+    if max(correlation(each, values) for each in (seconds, years)) > EXACT:
+        return True
+    phases = [season.cycle.phases[filled] for season in link.seasons]
+    return any(len(np.unique(each + 1j * values)) == len(np.unique(each)) and _counts_up(values) for each in phases)
+
+
+def _counts_up(values: np.ndarray) -> bool:
+    return bool(values.min() in (0, 1) and (values == np.round(values)).all() and values.max() <= 24)
 
 
 def _worth(one: Variable, other: Variable, r: float) -> float:

@@ -1,4 +1,4 @@
-"""Rows that stand apart, in one column or only in a combination. A long tail is not odd, however far it reaches."""
+"""Rows that stand apart, in one column or only in a combination."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,85 +7,39 @@ import numpy as np
 from scipy import ndimage, special, stats
 
 from engine.core import wording
+from engine.core.sampling import sample_rows
 from engine.core.work import Work
 from engine.explore.builder.spec import ChartSpec
 from engine.explore.findings import miniatures
 from engine.explore.findings.finding import Finding
 from engine.explore.findings.links import Link
 from engine.explore.findings.miniatures import Extent, Miniature, MiniMarks
+from engine.explore.findings.tails import NO_ROWS, Tail, prior_of, tail_shares
 from engine.explore.findings.variables import Variable, shown
 from engine.tables.column import Column
 
 FEWEST_ROWS = 30
-FEWEST_IN_TAIL, MOST_IN_TAIL = 15, 1_000
-MOST_ODD_SHARE, MOST_ODD = 0.02, 500
-# An odd row is this much farther from the middle than any ordinary one, and so many times the usual distance.
-LEAST_RATIO, LEAST_DISTANCE = 1.4, 7.0
-SHAPES = np.linspace(-0.6, 1.5, 43)[:, None] + 0.01
-SCALES = np.exp(np.linspace(-1.2, 1.2, 41))
+MOST_CONSULTED = 60
 LEAST_LINK, MOST_LINKS, MOST_TERMS = 0.25, 20, 4
 # In standard deviations of the column: a smaller miss is only rounding, however exact the other rows are.
 LEAST_MISS = 0.5
 WINDOW = 15
 ODD_SCORE = 0.6
-NO_ROWS = np.zeros(0, np.intp)
-
-
-def standing_apart(values: np.ndarray, level: float, least: float = 0.0) -> np.ndarray:
-    """The places of the few values beyond a gap that the tail of the others makes improbable, farthest first."""
-    places = np.flatnonzero(np.isfinite(values))
-    if len(places) < FEWEST_ROWS:
-        return NO_ROWS
-    distances = np.abs(values[places] / 2 - np.median(values[places] / 2))  # halved, so that none overflows
-    if np.count_nonzero(distances) < 0.7 * len(places):  # mostly one value, such as 0: judge the others
-        places, distances = places[distances > 0], distances[distances > 0]
-    most = int(np.clip(MOST_ODD_SHARE * len(places), 4, MOST_ODD))
-    size = min(len(places) // 2, MOST_IN_TAIL + most)
-    if size < FEWEST_IN_TAIL:
-        return NO_ROWS
-    top = np.argpartition(-distances, size)[: size + 1]
-    top = top[np.lexsort((top, -distances[top]))]
-    tail = distances[top]
-    far = max(LEAST_DISTANCE * np.median(distances), least / 2)
-    counts = np.flatnonzero((tail[:most] / LEAST_RATIO > tail[1 : most + 1]) & (tail[:most] > far)) + 1
-    for count in counts[::-1].tolist():
-        # One odd row takes half of the level, two a sixth, and so on.
-        if _gap_chance(tail, count, values[places[top[count:]]]) <= level / (count * (count + 1)):
-            return places[top[:count]]
-    return NO_ROWS
-
-
-def _gap_chance(tail: np.ndarray, count: int, ordinary: np.ndarray) -> float:
-    """The chance that the `count` largest lie so far beyond the rest, averaged over generalised Pareto tails."""
-    rest, nearest = tail[count:], tail[count - 1]
-    distinct = np.unique(ordinary)
-    if len(distinct) < 0.8 * len(ordinary):  # rounded values stand for the whole step around them
-        step = np.diff(distinct).min() / 2 if len(distinct) > 1 else rest[0]
-        step = min(step, rest[0])
-        rest, nearest = np.sort(rest + step * (np.arange(len(rest)) * 0.618034 % 1 - 0.5))[::-1], nearest - step
-    excess = rest[:-1] - rest[-1]
-    if (usual := np.median(excess)) <= 0 or nearest <= rest[0]:
-        return 1.0
-    scales = usual * SCALES * SHAPES / (2**SHAPES - 1)
-
-    def hazard(beyond: np.ndarray) -> np.ndarray:
-        grown = 1 + (SHAPES / scales)[..., None] * beyond
-        return np.log(np.maximum(grown, 1e-300)) / SHAPES[..., None]
-
-    last, first_odd = np.moveaxis(hazard(np.array([excess[0], min(nearest - rest[-1], 1e100 * usual)])), -1, 0)
-    likelihood = -len(excess) * np.log(scales) - (1 + SHAPES) * hazard(excess).sum(axis=-1)
-    return float(
-        np.exp(special.logsumexp(likelihood - count * first_odd) - special.logsumexp(likelihood - count * last))
-    )
 
 
 def odd_rows(variables: list[Variable], links: list[Link], alpha: float, work: Work) -> list[Finding]:
     """Every row is looked at, even where the relations were judged on a sample."""
     columns = [each.column for each in variables if each.measured]
+    made = work.part(0, 0.4).map(lambda column: Tail.of(column.data), columns)
+    tails = {column: tail for column, tail in zip(columns, made, strict=True) if tail}
+    # A short column says little of its own tail, and the table's other columns help.
+    consulted = [list(tails)[place] for place in sample_rows(len(tails), MOST_CONSULTED, 0)]
+    shares = tail_shares([tails[each] for each in consulted])
     alone: dict[Column, np.ndarray] = {}
-    for place, column in enumerate(columns):
-        work.report(place / len(columns) / 2)
-        if len(rows := standing_apart(column.data, alpha / len(columns))):
+    for column, tail in tails.items():
+        work.check()
+        prior = prior_of(shares[[each is not column for each in consulted]])
+        if len(rows := tail.apart(alpha / len(tails), prior)):
             alone[column] = rows
     found: list[Finding] = []
     for column, rows in alone.items():
@@ -105,8 +59,8 @@ def odd_rows(variables: list[Variable], links: list[Link], alpha: float, work: W
         if len(kept := np.flatnonzero(usable)) < FEWEST_ROWS:
             continue
         for misses in _misses(y.data[kept], [each.data[kept] for each in others], others[0].continuous, straight):
-            rows = kept[standing_apart(misses, alpha / 2 / len(combinations), LEAST_MISS)]
-            if len(rows):
+            missed = Tail.of(misses)
+            if missed and len(rows := kept[missed.apart(alpha / 2 / len(combinations), prior_of(shares), LEAST_MISS)]):
                 if not any(2 * len(set(each.rows).intersection(rows.tolist())) >= len(rows) for each in found):
                     found.append(_in_combination(y, others, rows, kept))
                 break

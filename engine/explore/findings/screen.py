@@ -20,6 +20,10 @@ WIDE_MERGING, WIDE_DEGREES = 4, 8
 MOST_INDICATORS, WIDE_INDICATORS = 12, 3
 PARTNERS = 20
 CHANCE_CANDIDATES = 20
+# So that a trend is told by the date, and not by a count of days beside it.
+DATE_FAVOUR = 1.1
+# Telling one level from the rest is easier than explaining a whole column.
+INDICATOR_WEIGHT = 0.75
 
 
 def candidates(variables: list[Variable], work: Work) -> list[tuple[int, int]]:
@@ -34,6 +38,7 @@ def candidates(variables: list[Variable], work: Work) -> list[tuple[int, int]]:
     filled = np.array([each.codes[rows] >= 0 for each in variables], np.float32)
     present, chance = filled.sum(axis=1), min(1e-3, CHANCE_CANDIDATES / count**2)
     critical = cache(lambda degrees: special.chdtri(degrees, chance))
+    weights = np.array([1 if each.graded else INDICATOR_WEIGHT for each in variables])
 
     strengths: dict[tuple[int, int], float] = {}
     for place, variable in enumerate(variables):
@@ -46,11 +51,13 @@ def candidates(variables: list[Variable], work: Work) -> list[tuple[int, int]]:
                 statistic = explained * (present[place] / overlap)
                 best = np.maximum(best, np.where(statistic > critical(degrees), (statistic - degrees) / overlap, 0))
         by_partner = np.where(shared >= FEWEST_ROWS, np.maximum.reduceat(best, starts), 0)
+        by_partner *= weights if variable.graded else 1
         by_partner[place] = 0
+        favour = DATE_FAVOUR if variable.dated else 1
         hopeful = np.flatnonzero(by_partner > LEAST_EFFECT / 2)
         for other in hopeful[np.argsort(-by_partner[hopeful], kind="stable")[:PARTNERS]].tolist():
             pair = (min(place, other), max(place, other))
-            strengths[pair] = max(strengths.get(pair, 0), by_partner[other])
+            strengths[pair] = max(strengths.get(pair, 0), by_partner[other] * favour)
     return sorted(strengths, key=lambda pair: -strengths[pair])
 
 

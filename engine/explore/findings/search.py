@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from engine.core.cache import cached
 from engine.core.work import Work
 from engine.explore.findings.finding import Finding
-from engine.explore.findings.links import Link, links_among, pair_level
+from engine.explore.findings.links import Link, links_among, pair_level, restates_date
 from engine.explore.findings.odd_rows import odd_rows
 from engine.explore.findings.reversals import reversals
 from engine.explore.findings.shared_gaps import shared_gaps
@@ -18,7 +18,7 @@ from engine.explore.findings.variables import FEWEST_ROWS, variables_of
 from engine.tables.table import Table
 
 # The chance that a table of noise gives a finding of each sort, shared out among all its tests (Bonferroni).
-LINKS_ALPHA, REVERSALS_ALPHA, ODD_ALPHA, GAPS_ALPHA = 0.005, 0.001, 0.002, 0.001
+LINKS_ALPHA, REVERSALS_ALPHA, ODD_ALPHA, GAPS_ALPHA = 0.005, 0.001, 0.004, 0.001
 MOST_FINDINGS = 24
 MOST_REVERSALS = 4
 # What is left of a score for each earlier finding of its kind, and for each earlier mention of one of its columns.
@@ -43,7 +43,7 @@ def _search(table: Table, work: Work) -> list[Finding]:
         turned = reversals(variables, REVERSALS_ALPHA, work.part(0.7, 0.8, "Looking within groups"))
         odd = odd_rows(variables, links, ODD_ALPHA, work.part(0.8, 0.9, "Looking for odd rows"))
         gaps = shared_gaps(table, GAPS_ALPHA, work.part(0.9, 0.95, "Comparing gaps"))
-        related = work.part(0.95, 1).map(finding_of, links)
+        related = work.part(0.95, 1).map(finding_of, [link for link in links if not restates_date(link)])
     original = _families(links)
     turned = _distinct(turned, original)
     return _varied([*turned, *_beside(related, turned, original), *odd, *gaps], original)
