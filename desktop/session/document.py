@@ -62,11 +62,13 @@ class Document:
     """`column` is the one being looked at. `roles` holds a word for each column that is not a plain input.
 
     `selection` marks the chosen rows of `table`, and is None when there are none.
-    Each open table has one of `histories`; `history` is that of `table`. `table_opened` also follows a switch.
+    Each open table has one of `histories`; `history` is that of `table`. `table_opened` also follows a switch,
+    and `table_added` only a table that was not open before.
     `renamed` gives the new name of each column that the last change renamed.
     """
 
     def __init__(self) -> None:
+        self.table_added = Event()
         self.table_opened = Event()
         self.table_changed = Event()
         self.column_chosen = Event()
@@ -119,6 +121,7 @@ class Document:
         self.paths[history] = path
         self.boards |= {history: board} if board else {}
         self.switch_to(history)
+        self.table_added.emit()
 
     def open_project(self, project: Project) -> None:
         """In place of everything."""

@@ -47,7 +47,8 @@ class Navigator(QStackedWidget):
         self._steps = self._build()
         self._timer = QTimer(self, interval=BETWEEN_STEPS_MS)
         self._timer.timeout.connect(self._step)
-        context.document.table_opened.connect(self._show_table)
+        context.document.table_opened.connect(self._follow_table)
+        context.document.table_added.connect(self._show_overview)
         context.document.model_opened.connect(lambda: self.show_page("Predict"))
 
     def preload(self) -> None:
@@ -88,8 +89,12 @@ class Navigator(QStackedWidget):
         on_show = self.on_show.page.manual if self.on_show else "index.md"
         self.help_window.show_topic(page or topic_of(QApplication.focusWidget()) or on_show)
 
-    def _show_table(self) -> None:
-        self.show_page("Data").data.table.setFocus()  # a search box would take Ctrl+V for itself
+    def _follow_table(self) -> None:
+        if not self.on_show or self.on_show.page_name != "Data":
+            self._show_overview()
+
+    def _show_overview(self) -> None:
+        self.show_page("Explore").explore.overview.area.setFocus()  # a search box would take Ctrl+V for itself
 
     def _step(self) -> None:
         if next(self._steps, "done") == "done":

@@ -20,8 +20,13 @@ def start(application, qtbot, tmp_path):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     crashes = []
 
-    def start(size=(1366, 730)):
+    def start(size=(1366, 730), overview=False):
+        """Unless the `overview` is wanted, the user goes straight on to the Data page of each table."""
         window = MainWindow()
+        if not overview:
+            window.context.document.table_added.connect(
+                lambda: window.navigator.show_page("Data").data.table.setFocus()
+            )
         qtbot.addWidget(window, before_close_func=MainWindow.leave)
         window.context.jobs.crashed.connect(crashes.append)
         if size:

@@ -39,6 +39,15 @@ def board(penguins):
     return penguins.explore("Board")
 
 
+def test_a_file_opens_at_its_overview_and_is_read_again_where_the_user_is(start):
+    user = start(overview=True)
+    user.click(user.window.start.sample_buttons["penguins.csv"])
+    assert user.window.workspace.explore.overview.findings.isVisible()
+    page = user.go_to("Data")
+    user.click(page.steps.reload)
+    assert page.isVisible()
+
+
 def test_dragged_columns_make_the_fitting_chart_and_icons_offer_the_others(penguins):
     builder = penguins.chart_builder()
     for slot, name in (("x", "species"), ("y", "body_mass_g"), ("colour", "sex"), ("split", "island")):
