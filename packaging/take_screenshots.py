@@ -14,13 +14,19 @@ from PySide6.QtWidgets import QApplication
 from desktop.platform.locations import DOCS
 from desktop.shell.app import set_up
 from desktop.shell.window import MainWindow
-from engine.api.pictures import ChartSpec
+from engine.api.pictures import Board, ChartSpec
 
 SIZE = 1280, 760
 # Longer than any pause before the window starts work of its own accord.
 QUIET_MS = 200
 # With all the inputs, the island at which Regions holds the rest would hide the species that does not live there.
 BILL = ["bill_length_mm", "bill_depth_mm"]
+BOARD = (
+    ChartSpec("bill_length_mm", "flipper_length_mm", "species"),
+    ChartSpec("body_mass_g"),
+    ChartSpec("island", "species"),
+    ChartSpec("species", "body_mass_g", "sex", view="means"),
+)
 
 
 def pause() -> None:
@@ -41,13 +47,23 @@ def settle(window: MainWindow) -> None:
 def first_analysis(window: MainWindow) -> Iterator[str]:
     """Follows the First steps page, and names each picture when the window has been asked to show it."""
     window.start.sample_buttons["penguins.csv"].click()
-    yield "first-data.png"
+    yield "first-overview.png"
     assert window.workspace is not None
     explore, model, predict = window.workspace.explore, window.workspace.model, window.workspace.predict
+    window.navigator.show_page("Data")
+    yield "first-data.png"
     window.navigator.show_page("Explore")
     explore.show_tab("Chart")
     explore.builder.show_spec(ChartSpec("bill_length_mm", "flipper_length_mm", "species"))
     yield "first-explore.png"
+    window.context.document.set_board(Board(BOARD))
+    explore.show_tab("Board")
+    settle(window)
+    table = window.context.document.table
+    assert table is not None
+    window.context.document.select(table["flipper_length_mm"].data > 205)
+    yield "board.png"
+    window.context.document.select(None)
     window.navigator.show_page("Model")
     settle(window)
     model.train_button.click()
