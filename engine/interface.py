@@ -2,6 +2,7 @@
 
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.algorithms.trees.fill_gaps import fill_gaps
+from engine.analyses.catalogue import ANALYSES, analyse
 from engine.core.work import Work
 from engine.edits.pivots.table import pivot
 from engine.edits.reshaping import to_long
@@ -60,6 +61,7 @@ from engine.validation.splitters import (
 
 __all__ = [
     "ALGORITHMS",
+    "ANALYSES",
     "TABLE_VIEWS",
     "Automatic",
     "ColumnOptions",
@@ -76,6 +78,7 @@ __all__ = [
     "TimeOrdered",
     "TrainValidateTest",
     "Work",
+    "analyse",
     "check",
     "coefficients",
     "compare",

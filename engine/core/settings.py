@@ -26,13 +26,13 @@ class Setting:
     `choices` pairs each value with its label. `when` names another setting, and those of its values
     under which this one applies. `tasks`, unless empty, are the only tasks that have it.
     `layer_kinds` are those that a list of layers may hold. The value of `several` is a tuple of up to `high` choices.
-    `tries` are the values that tuning starts from.
+    That of `numbers` is a tuple of them, each in the range. `tries` are the values that tuning starts from.
     """
 
     name: str
     label: str
     help: str
-    kind: Literal["whole", "number", "choice", "flag", "layers", "several"]
+    kind: Literal["whole", "number", "choice", "flag", "layers", "several", "numbers"]
     default: Any = None
     low: float = 0
     high: float = 1
@@ -60,6 +60,8 @@ class Setting:
             return f"up to {self.high:.0f} of {wording.names(dict(self.choices), most=12)}"
         if self.kind == "choice":
             return wording.listed((str(value) for value, _ in self.choices), most=12, last="or")
+        if self.kind == "numbers":
+            return f"numbers from {wording.number(self.low)} to {wording.number(self.high)}, with spaces between"
         noun = "a whole number" if self.kind == "whole" else "a number"
         return f"{noun} from {wording.number(self.low)} to {wording.number(self.high)}"
 
@@ -77,6 +79,8 @@ class Setting:
             return self.auto
         if self.kind == "flag":
             return "yes" if value else "no"
+        if self.kind == "numbers":
+            return "; ".join(map(wording.exact, value))
         if self.kind in ("layers", "several"):
             return ", ".join(map(str, value)) or "none"
         return wording.exact(value)
@@ -97,9 +101,16 @@ class Setting:
             if found:
                 return found[0]
         elif self.kind == "several":
-            picked = tuple(dict.fromkeys(value)) if isinstance(value, list | tuple) else (value,)
+            parts = value if isinstance(value, list | tuple) else [value]
+            picked = tuple(dict.fromkeys(tuple(each) if isinstance(each, list) else each for each in parts))
             if len(picked) <= self.high and dict(self.choices).keys() >= set(picked):
                 return picked
+        elif self.kind == "numbers":
+            parts = re.split(r",?\s+|;", value) if isinstance(value, str) else value
+            parts = parts if isinstance(parts, Iterable) else [parts]
+            numbers = sorted({self._number(each) for each in parts if each != ""})
+            if all(self.low <= each <= self.high for each in numbers):
+                return tuple(numbers)
         elif self.kind == "flag":
             if (flag := FLAG_WORDS.get(str(value).strip().casefold())) is not None:
                 return flag

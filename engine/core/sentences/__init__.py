@@ -3,6 +3,7 @@
 A code with a dot in it words a part of a sentence.
 """
 
-from engine.core.sentences import editing, fitting, modelling, reading
+from engine.core.sentences import comparing, editing, fitting, measuring, modelling, reading, regressing, surviving
 
-SENTENCES = reading.SENTENCES | editing.SENTENCES | fitting.SENTENCES | modelling.SENTENCES
+_STAGES = reading, editing, comparing, regressing, surviving, measuring, fitting, modelling
+SENTENCES = {code: text for stage in _STAGES for code, text in stage.SENTENCES.items()}

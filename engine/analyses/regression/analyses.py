@@ -1,0 +1,3 @@
+from engine.analyses.analysis import Analysis
+
+REGRESSIONS: tuple[Analysis, ...] = ()

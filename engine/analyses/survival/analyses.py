@@ -1,0 +1,3 @@
+from engine.analyses.analysis import Analysis
+
+SURVIVAL_ANALYSES: tuple[Analysis, ...] = ()

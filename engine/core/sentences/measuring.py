@@ -1,0 +1,3 @@
+"""Notes on scales and forecasts."""
+
+SENTENCES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Notes on regressions."""
+
+SENTENCES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Notes on the time to an event."""
+
+SENTENCES: dict[str, str] = {}
