@@ -1,0 +1,1 @@
+"""Comparing groups, pairs and columns, and describing a sample."""
