@@ -71,7 +71,7 @@ def described(
         return f"The shares of {subject} were compared between {wording.names(names, 4)}"
     if kind == "binary":
         start, sizes = f"The share with {wording.quoted(outcome.levels[1])} in {subject}", list(map(np.mean, samples))
-        texts = list(map(percent, sizes))
+        texts = [percent(float(each)) for each in sizes]
     elif kind == "ordered":
         start, sizes = f"The median of {subject}", list(map(np.mean, samples))
         texts = [wording.quoted(outcome.levels[round(np.quantile(each, 0.5, method="lower"))]) for each in samples]

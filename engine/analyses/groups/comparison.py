@@ -106,7 +106,7 @@ class SampleComparison:
         main, tested = self.main, f"{p_words(self.test.p)} by {self.test.method}"
         name = main.name if main.name.startswith("Cramér") else main.name[0].lower() + main.name[1:]
         if self.correction:
-            text = f"{described}. Farthest from the reference, the {name} ({main.pair}) is {main.words}; "
+            text = f"{described}. For {main.pair}, the widest contrast with the reference, the {name} is {main.words}; "
             text += f"over all groups, {tested}."
         else:
             text = f"{described}: {'the ' * name[0].islower()}{name} is {main.words}, {tested}."

@@ -114,7 +114,7 @@ def answer(table: Table, chosen: Values, work: Work) -> Result:
         f"{top.shown('95% CI ')} in {top.rows:,} rows, {p_words(adjusted[ranking[0]])}"
     )
     if several:
-        clear = np.count_nonzero(adjusted < ALPHA)
+        clear = int(np.count_nonzero(adjusted < ALPHA))
         summary += f" after Holm's correction, which leaves {wording.count(clear, 'pair')} with p < {ALPHA}"
     unsure = "Chance alone could give this, which does not show that there is no link."
     summary += f". {'A link need not be a cause.' if np.nanmin(adjusted) < ALPHA else unsure}"
@@ -168,7 +168,7 @@ def _associations(
         work.check()
         rows, ranked = np.count_nonzero(np.unpackbits(filled[i] & filled[j])), by_rank[i] or by_rank[j]
         if not ranked and (skewed[i] or skewed[j]) and abs(pearson[i, j] - spearman[i, j]) > FAR_APART:
-            ranked = rows < FEW_ROWS
+            ranked = bool(rows < FEW_ROWS)
             ruled[ranked] |= dict.fromkeys(columns[at].name for at in (i, j) if skewed[at])
         pair = _Association(i, j, int(rows), ranked, float((spearman if ranked else pearson)[i, j]))
         found.append(pair if isnan(pair.r) else _tested(pair, columns[i], columns[j], subjects))

@@ -88,9 +88,9 @@ def shares_by_group(
         layers.append(Bars(places, 100 * shares, 0.6, name, colour, True, bases=reached, members=within))
         reached = reached + 100 * shares
     if outcome.kind == "binary":
-        texts = tuple(f"{percent(each)} {outcome.levels[1]}" for each in np.bincount(codes, values) / sizes)
-        layers.append(Labels(np.full(len(names), 100.0), places, texts, beside=True, guide=True))
-    axes = Axis(f"{outcome.name} (%)"), Axis(label, "category", _ticks(names, codes), reverse=True)
+        shares = np.bincount(codes, values) / sizes
+        layers.append(Labels(100 * shares, places, tuple(map(percent, shares)), beside=True, guide=True))
+    axes = Axis(f"{outcome.name} (%)", span=(0, 100)), Axis(label, "category", _ticks(names, codes), reverse=True)
     return Chart(title, *axes, tuple(layers), "Each bar is one group, divided by its answers.")
 
 
@@ -100,15 +100,16 @@ def bland_altman(names: Sequence[str], first: np.ndarray, second: np.ndarray, me
     ends, (bias, low, high) = np.array([means.min(), means.max()]), figures(*heights)
     layers = (
         _points(means, changes, members),
-        Line(ends, heights[[0, 0]], f"Mean change, {bias}", "ink"),
+        Line(ends, heights[[0, 0]], "Mean change", "ink"),
         Line(
             np.array([*ends, np.nan, *ends]),
             np.array([*heights[[1, 1]], np.nan, *heights[[2, 2]]]),
-            f"Limits of agreement, {low} to {high}",
+            "Limits of agreement",
             "neutral",
             dashed=True,
         ),
     )
     caption = "About 95% of changes lie between the dashed lines. A slope or a funnel means that they vary with size."
     axes = Axis(f"Mean of {names[0]} and {names[1]}"), Axis(f"{names[1]} − {names[0]}")
-    return Chart("Bland-Altman plot", *axes, layers, caption)
+    footnote = f"Mean change {bias}; 95% limits of agreement {low} to {high}."
+    return Chart("Bland-Altman plot", *axes, layers, caption, footnote=footnote)

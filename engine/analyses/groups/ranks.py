@@ -16,10 +16,14 @@ def _separate(samples: Samples) -> TestOutcome:
     values = np.concatenate(samples)
     if len(samples) > 2:
         test = stats.kruskal(*samples)
-        return TestOutcome("the Kruskal-Wallis test", *test, f"H({len(samples) - 1}) = {test.statistic:.2f}")
+        return TestOutcome(
+            "the Kruskal-Wallis test", test.statistic, test.pvalue, f"H({len(samples) - 1}) = {test.statistic:.2f}"
+        )
     exact = max(map(len, samples)) < FEWEST_APPROXIMATED and len(np.unique(values)) == len(values)
     test = stats.mannwhitneyu(samples[1], samples[0], method="exact" if exact else "asymptotic")
-    return TestOutcome(f"the {'exact ' * exact}Mann-Whitney test", *test, f"U = {test.statistic:,.10g}")
+    return TestOutcome(
+        f"the {'exact ' * exact}Mann-Whitney test", test.statistic, test.pvalue, f"U = {test.statistic:,.10g}"
+    )
 
 
 def _hodges_lehmann(
@@ -44,7 +48,7 @@ def _superiority(base: np.ndarray, other: np.ndarray) -> list[EffectSize]:
 
     found = rank_compare_2indep(other, base)
     interval = np.clip(found.conf_int(), 0, 1) if found.var > 0 else (nan, nan)
-    return [EffectSize("Chance of the higher value", found.prob1, *interval)]
+    return [EffectSize("Chance that the first ranks higher", found.prob1, *interval)]
 
 
 def _shift(base: np.ndarray, other: np.ndarray) -> list[EffectSize]:
@@ -71,13 +75,17 @@ def _changes(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def _matched(samples: Samples) -> TestOutcome:
     if len(samples) > 2:
         test = stats.friedmanchisquare(*samples)
-        return TestOutcome("Friedman's test", *test, f"χ²({len(samples) - 1}) = {test.statistic:.2f}")
+        return TestOutcome(
+            "Friedman's test", test.statistic, test.pvalue, f"χ²({len(samples) - 1}) = {test.statistic:.2f}"
+        )
     changes = _changes(*samples)
     if not changes.any():
         return TestOutcome("the Wilcoxon signed-rank test", 0, 1)
     exact = bool(changes.all()) and FEWEST_APPROXIMATED > len(changes) == len(np.unique(np.abs(changes)))
     test = stats.wilcoxon(changes, correction=True, method="exact" if exact else "asymptotic")
-    return TestOutcome(f"the {'exact ' * exact}Wilcoxon signed-rank test", *test, f"T = {test.statistic:,.10g}")
+    return TestOutcome(
+        f"the {'exact ' * exact}Wilcoxon signed-rank test", test.statistic, test.pvalue, f"T = {test.statistic:,.10g}"
+    )
 
 
 def _median_change(first: np.ndarray, second: np.ndarray) -> list[EffectSize]:

@@ -40,7 +40,9 @@ def _separate(samples: Samples) -> TestOutcome:
     counts = _counts(samples)
     if counts.shape[1] == 1 or not _are_small(counts):
         test = stats.chi2_contingency(counts, correction=False)
-        return TestOutcome("the chi-squared test", *test[:2], f"χ²({test.dof}) = {test.statistic:.2f}")
+        return TestOutcome(
+            "the chi-squared test", test.statistic, test.pvalue, f"χ²({test.dof}) = {test.statistic:.2f}"
+        )
     notes = (Note.of("exact_test_for_small_counts"),)
     if counts.shape == (2, 2):
         return TestOutcome("Fisher's exact test", nan, stats.fisher_exact(counts).pvalue, notes=notes)
@@ -57,8 +59,8 @@ def _risks(base: np.ndarray, other: np.ndarray) -> list[EffectSize]:
     events, base_events = int(other.sum()), int(base.sum())
     given = events, len(other), base_events, len(base)
     counts = np.array([[events, len(other) - events], [base_events, len(base) - base_events]])
-    interval = confint_proportions_2indep(*given, method="newcomb")
-    difference = EffectSize(RISK_DIFFERENCE, other.mean() - base.mean(), *interval, in_points=True)
+    low, high = confint_proportions_2indep(*given, method="newcomb")
+    difference = EffectSize(RISK_DIFFERENCE, other.mean() - base.mean(), low, high, in_points=True)
     if not counts.any(axis=0).all():
         return [difference]
     low, high = confint_proportions_2indep(*given, "log" if counts.all() else "log-adjusted", "ratio")

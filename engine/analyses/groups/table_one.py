@@ -45,7 +45,7 @@ from engine.tables.summary import summary_of
 from engine.tables.table import Table
 
 MOST_USUAL_LEVELS = 15
-# Whole numbers with so few values, each in so many rows on average, are counted like labels.
+# Numbers with so few values, each in so many rows on average, are counted like labels.
 MOST_CODES, ROWS_FOR_A_CODE = 5, 5
 SKEWED = 1
 IMBALANCE = 0.1
@@ -185,7 +185,7 @@ def _characteristic(
 def _values(column: Column) -> ComparedValues:
     outcome, summary = ComparedValues.of(column), summary_of(column)
     few = 0 < summary.distinct <= min(MOST_CODES, (len(column) - column.gap_count) / ROWS_FOR_A_CODE)
-    if outcome.kind == "number" and summary.whole and few:
+    if outcome.kind == "number" and few:
         levels, values = Levels.of(column), np.full(len(column), nan)
         values[~column.gaps] = levels.codes
         return ComparedValues(column.name, "nominal", values, levels.names)
@@ -208,7 +208,7 @@ def _standardised(base: np.ndarray, other: np.ndarray, outcome: ComparedValues) 
     if not shares[0] @ shares[1]:
         return nan
     covariance, change = sum(np.diag(each) - np.outer(each, each) for each in shares) / 2, shares[1] - shares[0]
-    return float(np.sqrt(max(change @ np.linalg.pinv(covariance, 1e-10, hermitian=True) @ change, 0)))
+    return float(np.sqrt(np.abs(change @ np.linalg.pinv(covariance, 1e-10, hermitian=True) @ change)))
 
 
 def _sheet(
