@@ -18,22 +18,19 @@ from engine.analyses.groups.outcomes import (
     usual_no_event,
     varies,
 )
-from engine.analyses.groups.repeats import means_by, subject_codes, subject_option
+from engine.analyses.groups.repeats import counted, counts_option, means_by, subject_codes, subject_option
 from engine.core import wording
 from engine.core.charts import Members
 from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values
-from engine.core.views import pick
 from engine.core.work import Work
 from engine.tables.column import Column
 from engine.tables.table import Table
-from engine.validation.counts import count_column
 
 # With fewer of the subjects in every group, to leave out the others would lose too much.
 ENOUGH_MATCHED = 0.7
 FEW_CLUSTERS = 20
-MOST_CASES = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +64,7 @@ def further(table: Table, chosen: Values) -> tuple[Setting, ...]:
         label, help = f"{outcome.name}: no event is", "Risks and odds are those of the other level."
         offered.append(replace(reference_option(outcome), label=label, help=help, default=usual_no_event(outcome)))
     offered.append(subject_option(table, table[outcome.name], [group], group))
-    if (counts := count_column(table, outcome.name)) is not None and counts.name != group.name:
-        help = "In a table of counts, the column that says how many cases a row stands for."
-        offered.append(pick("counts", "Counts", help, [counts.name], counts.name, "None"))
-    return tuple(offered)
+    return *offered, *counts_option(table, outcome.name, group.name)
 
 
 def _usual_reference(outcome: Column, group: Column, rows: np.ndarray) -> str:
@@ -85,8 +79,7 @@ def answer(table: Table, chosen: Values, work: Work) -> Result:
     outcome = ComparedValues.of(column, chosen.get(f"reference.{column.name}"))
     rows, lost = complete_rows([column, group])
     notes += lost
-    if chosen.get("counts"):
-        rows = _counted(table[chosen["counts"]], rows, notes)
+    rows = counted(table, chosen, rows, notes)
     subjects = subject_codes(table, table[column.name], chosen["subject"], rows)
     if subjects is not None or (outcome.kind == "number" and not chosen["ranks"]):
         rows = _without_lone(group, rows, subjects, notes)
@@ -139,16 +132,6 @@ def answer(table: Table, chosen: Values, work: Work) -> Result:
     )
     every = (*notes, *swapped, *found.notes)
     return Result(title, summary, found.estimates, every, (replace(chart, rows_of=table),), sheets, methods)
-
-
-def _counted(counts: Column, rows: np.ndarray, notes: list[Note]) -> np.ndarray:
-    times = np.nan_to_num(counts.data[rows])
-    if not 0 < times.sum() <= MOST_CASES:
-        raise InputError(
-            f"{wording.quoted(counts.name)} must count from 1 to {MOST_CASES:,} cases in all; set Counts to None."
-        )
-    notes.append(Note.of("rows_stand_for_cases", [counts.name], rows=len(rows), cases=int(times.sum())))
-    return np.repeat(rows, times.astype(int))
 
 
 def _without_lone(group: Column, rows: np.ndarray, subjects: np.ndarray | None, notes: list[Note]) -> np.ndarray:

@@ -75,7 +75,9 @@ def on_its_scale(column: Column) -> tuple[Column, list[Note]]:
     off = [code for code, label in enumerate(column.levels) if label not in scale] if scale else []
     if not (lost := np.isin(column.data, off)).any():
         return column, []
-    note = Note.of("answers_off_scale", [column.name], labels=[column.levels[code] for code in off], rows=lost.sum())
+    note = Note.of(
+        "unranked_answers_as_gaps", [column.name], labels=[column.levels[code] for code in off], rows=lost.sum()
+    )
     return replace(column, data=np.where(lost, GAP_CODE, column.data)), [note]
 
 

@@ -10,7 +10,7 @@ from engine.analyses.choices import MOST_LEVELS, column_option, complete_rows
 from engine.analyses.groups import choosing, pictures
 from engine.analyses.groups.comparison import compare_samples
 from engine.analyses.groups.outcomes import ComparedValues, is_binary, is_comparable, on_its_scale, usual_no_event
-from engine.analyses.groups.repeats import means_by, subject_codes, subject_option
+from engine.analyses.groups.repeats import counted, counts_option, means_by, subject_codes, subject_option
 from engine.core import wording
 from engine.core.charts import Members, Sheet
 from engine.core.errors import InputError
@@ -35,11 +35,12 @@ def further(table: Table, chosen: Values) -> tuple[Setting, ...]:
     first, second = table[chosen["first"]], table[chosen["second"]]
     if first is second:
         raise InputError(f"{wording.quoted(first.name)} cannot be both before and after; choose another column.")
-    subject, both = subject_option(table, second, [first]), on_its_scale(_stacked(first, second))[0]
+    both = on_its_scale(_stacked(first, second))[0]
+    repeats = subject_option(table, second, [first]), *counts_option(table, second.name, first.name)
     if not is_binary(both):
-        return (subject,)
+        return repeats
     help, levels = "The share is that of the other level.", ComparedValues.of(both).levels
-    return pick("no_event", "No event is", help, levels, usual_no_event(both)), subject
+    return pick("no_event", "No event is", help, levels, usual_no_event(both)), *repeats
 
 
 def _stacked(first: Column, second: Column) -> Column:
@@ -73,6 +74,7 @@ def answer(table: Table, chosen: Values, work: Work) -> Result:
     halves = [Column(name, "number", half) for name, half in zip(names, np.split(outcome.values, 2), strict=True)]
     rows, lost = complete_rows(halves)
     notes += lost
+    rows = counted(table, chosen, rows, notes)
     answers = samples = [each.data[rows] for each in halves]
     marks, judged = np.arange(len(rows)), outcome
     if (subjects := subject_codes(table, table[names[1]], chosen["subject"], rows)) is not None:

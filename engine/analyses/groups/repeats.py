@@ -1,4 +1,4 @@
-"""Which rows belong to one subject."""
+"""Rows that are not one case each: several of one subject, or one that stands for many."""
 
 from contextlib import suppress
 
@@ -6,8 +6,9 @@ import numpy as np
 
 from engine.core import wording
 from engine.core.errors import InputError
+from engine.core.notes import Note
 from engine.core.sampling import fingerprints
-from engine.core.settings import Setting
+from engine.core.settings import Setting, Values
 from engine.core.tasks import Task
 from engine.core.views import pick
 from engine.core.work import Work
@@ -16,10 +17,12 @@ from engine.preprocessing.screening import ID_WORDS, SERIAL_WORDS
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
 from engine.tables.table import Table
+from engine.validation.counts import count_column
 from engine.validation.dataset import make_dataset
 from engine.validation.vocabulary import SUBJECTS, words_of
 
 FEWEST_MATCHED = 3
+MOST_CASES = 5_000_000
 _NAMING = {*ID_WORDS, *SUBJECTS, "pair"}
 
 
@@ -44,6 +47,27 @@ def subject_codes(table: Table, outcome: Column, choice: str | None, rows: np.nd
     blank = np.logical_and.reduce([each.gaps[rows] for each in columns])
     used, codes = np.unique(np.where(blank, -1 - np.arange(len(rows)), codes), return_inverse=True)
     return codes if len(used) < len(rows) else None
+
+
+def counts_option(table: Table, outcome: str, other: str | None = None) -> tuple[Setting, ...]:
+    """Nothing unless this looks like a table of counts."""
+    if (counts := count_column(table, outcome)) is None or counts.name == other:
+        return ()
+    help = "In a table of counts, the column that says how many cases a row stands for."
+    return (pick("counts", "Counts", help, [counts.name], counts.name, "None"),)
+
+
+def counted(table: Table, chosen: Values, rows: np.ndarray, notes: list[Note]) -> np.ndarray:
+    """Each row as often as it counts."""
+    if not (name := chosen.get("counts")):
+        return rows
+    times = table[name].data[rows]
+    if not 0 < times.sum() <= MOST_CASES:
+        raise InputError(
+            f"{wording.quoted(name)} must count from 1 to {MOST_CASES:,} cases in all; set Counts to None."
+        )
+    notes.append(Note.of("rows_stand_for_cases", [name], rows=len(rows), cases=int(times.sum())))
+    return np.repeat(rows, times.astype(int))
 
 
 def means_by(codes: np.ndarray, values: np.ndarray) -> np.ndarray:

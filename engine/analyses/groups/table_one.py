@@ -30,7 +30,7 @@ from engine.analyses.groups.outcomes import (
     split,
     varies,
 )
-from engine.analyses.groups.repeats import subject_codes, subject_option
+from engine.analyses.groups.repeats import counted, counts_option, subject_codes, subject_option
 from engine.analyses.reporting import p_cell
 from engine.core import wording
 from engine.core.charts import Sheet
@@ -72,12 +72,13 @@ def options(table: Table) -> tuple[Setting, ...]:
 
 def further(table: Table, chosen: Values) -> tuple[Setting, ...]:
     columns, group = _columns(table, chosen)[0], table[chosen["group"]] if chosen["group"] else None
+    counts = counts_option(table, (group or columns[0]).name)
     if group is None:
-        return (subject_option(table, _lead(columns), []),)
+        return subject_option(table, _lead(columns), []), *counts
     complete_rows([group])
     help = "Reports of randomised trials usually leave them out, as any difference at the start is by chance."
     tests = Setting("tests", "Show p values", help, "flag", True)
-    return tests, reference_option(group), subject_option(table, _lead(columns), [group], group)
+    return tests, reference_option(group), subject_option(table, _lead(columns), [group], group), *counts
 
 
 def _lead(columns: list[Column]) -> Column:
@@ -86,7 +87,6 @@ def _lead(columns: list[Column]) -> Column:
 
 
 def _columns(table: Table, chosen: Values) -> tuple[list[Column], list[Note]]:
-    """The groups and the subjects are not described."""
     others = [table[name] for name in chosen["columns"] or table.names if name != chosen["group"]]
     columns = others if chosen["columns"] else list(filter(_is_usual, others))[:MOST_COLUMNS]
     if not columns or not len(table):
@@ -104,12 +104,13 @@ def _is_usual(column: Column) -> bool:
 def answer(table: Table, chosen: Values, work: Work) -> Result:
     (columns, notes), group = _columns(table, chosen), table[chosen["group"]] if chosen["group"] else None
     rows, lost = complete_rows([group]) if group else (np.arange(len(table)), [])
+    rows = counted(table, chosen, rows, notes)
     levels = Levels.of(group, rows) if group else Levels(("",), np.zeros(len(rows), int), False)
     names, codes, base = levels.names, levels.codes, levels.reference(group, chosen) if group else 0
     notes += lost
     if group and len(names) == 1:
         notes.append(Note.of("one_group_described", [group.name], level=names[0]))
-    unit, testable = "row", len(names) > 1
+    unit, testable = "case" if chosen.get("counts") else "row", len(names) > 1
     if (subjects := subject_codes(table, _lead(columns), chosen["subject"], rows)) is not None:
         firsts, count = np.sort(np.unique(subjects * len(names) + codes, return_index=True)[1]), int(subjects.max()) + 1
         if len(firsts) < len(rows):
@@ -118,8 +119,8 @@ def answer(table: Table, chosen: Values, work: Work) -> Result:
             notes.append(Note.of("shared_subjects_untested", [chosen["subject"]]))
         rows, codes, testable = rows[firsts], codes[firsts], testable and len(firsts) == count
         unit = "subject" if len(firsts) == count else unit
-        columns = [each for each in columns if each.name != chosen["subject"]]
-    found = []
+    roles = chosen.get("counts"), None if subjects is None else chosen["subject"]
+    found, columns = [], [each for each in columns if each.name not in roles] or columns
     for done, column in enumerate(columns):
         work.report(done / len(columns))
         found.append(_characteristic(column, rows, codes, len(names), base, testable))
@@ -160,13 +161,13 @@ def _characteristic(
     elif kind == "number":
         lines = [[f"{name}, mean (SD)", *mean_cells(samples)]]
     else:
-        counted = [[count_cell(each, level) for each in samples] for level in range(len(outcome.levels))]
-        if kind == "binary" and truth(folded(outcome.levels[0]).rpartition(" ")[2]) is False:
-            lines = [[f"{name}: {outcome.levels[1]}, n (%)", *counted[1]]]
+        cells = [[count_cell(each, level) for each in samples] for level in range(len(outcome.levels))]
+        if [truth(folded(level).rpartition(" ")[2]) for level in outcome.levels] == [False, True]:  # also 0_no, 1_yes
+            lines = [[f"{name}: {outcome.levels[1]}, n (%)", *cells[1]]]
         else:
             lines = [[f"{name}, n (%)", *[""] * len(samples)]]
-            order = outcome.colours if kind == "binary" else range(len(counted))
-            lines += [[INDENT + outcome.levels[int(level)], *counted[int(level)]] for level in order]
+            order = outcome.colours if kind == "binary" else range(len(cells))
+            lines += [[INDENT + outcome.levels[int(level)], *cells[int(level)]] for level in order]
     if len(samples[0]) < len(rows):
         lines.append([f"{INDENT}Missing", *(f"{np.isnan(each).sum():,}" for each in whole)])
     compared = [samples[1 + place] for place in sorted(range(groups), key=lambda at: at != base)] if groups > 1 else []

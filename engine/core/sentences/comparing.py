@@ -4,7 +4,7 @@ _WAY_BACK = " If each row is another subject, set Subject to None."
 
 SENTENCES: dict[str, str] = {
     "rows_with_gaps_left_out": "Left out {rows:#row} with a gap in {columns:names}; {left:,} {left:is|are} used.",
-    "answers_off_scale": (
+    "unranked_answers_as_gaps": (
         "In {columns:names}, {labels:names} {labels:has|have} no place in the order, and {labels:counts|count} as a "
         "gap ({rows:#answer})."
     ),

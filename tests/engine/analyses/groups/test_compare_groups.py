@@ -101,7 +101,7 @@ def test_an_ordered_outcome_is_ranked_without_the_answers_that_have_no_rank(ask)
     result = ask(counted(counts, answers), KEY, outcome="y", group="g")
     test = stats.mannwhitneyu(*(np.repeat(range(5), each[:5]) for each in counts[::-1]))
     assert main(result)[::3] == approx([test.statistic / 29 / 27, test.pvalue])
-    assert {"answers_off_scale", "ranks_for_order"} <= set(codes(result))
+    assert {"unranked_answers_as_gaps", "ranks_for_order"} <= set(codes(result))
 
 
 def test_subjects_in_both_groups_are_paired_in_any_order_of_rows(ask):

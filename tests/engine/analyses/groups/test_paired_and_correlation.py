@@ -116,3 +116,9 @@ def test_a_constant_column_is_left_out_or_refused(ask):
     assert result.estimates.term.tolist() == ["a and b"] and result.notes[0].columns == ("c",)
     with pytest.raises(InputError, match="no variation in “c”"):
         ask(data, "correlation", columns=["a", "c"])
+
+
+def test_pairs_may_come_as_a_table_of_counts(ask):
+    """Agresti's approval ratings again."""
+    data = {"a": ["yes", "yes", "no", "no"], "b": ["yes", "no", "yes", "no"], "count": [794, 150, 86, 570]}
+    assert ask(data, "paired", **AB).estimates.statistic[0] == approx(16.818, abs=1e-3)

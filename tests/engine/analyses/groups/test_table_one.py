@@ -51,3 +51,10 @@ def test_empty_and_constant_columns_and_a_group_of_one_are_still_described(ask):
     assert found["none"] == ("–",) * 5 and found["same, mean (SD)"][-1] == "–"
     assert found["x, mean (SD)"][2] == "9.00 (–)"
     assert ask(data, KEY, columns=["x"]).tables[0].headings == ("Characteristic", "All (n = 4)")
+
+
+def test_a_table_of_counts_describes_its_cases(ask):
+    """Of the 2,201 on board, 711 survived."""
+    result = ask("datasets/Titanic", KEY, group="Survived")
+    assert result.tables[0].headings[1:4] == ("All (n = 2,201)", "No (n = 1,490)", "Yes (n = 711)")
+    assert result.estimates.term.tolist() == ["Class", "Sex", "Age"]
