@@ -51,17 +51,18 @@ def explain_times(table: Table, chosen: Values, work: Work) -> Result:
         size = sample.size(count) + (f"; concordance {right.sum() / judged.sum():.2f}" if judged.any() else "")
         notes += [Note.of("event_taken", [event.name], label=label, events=count, others=len(rows) - count), *lost]
         notes += [*sample.notes, *fit.notes, *sample.scarcity_notes(count, "event"), *doubts]
-        described, heading = f"{wording.quoted(event.name)} being {wording.quoted(label)}", f"{event.name} = {label}"
-        heading = f"Hazard ratios for {heading}"
+        described = f"{wording.quoted(event.name)} being {wording.quoted(label)}"
+        heading = f"Hazard ratios for {event.name} = {label}"
         methods = effects.methods(f"the time ({time.name}) to {described}", sample.size(count))
+        methods += " Proportional hazards were checked by Grambsch and Therneau's test." if checks else ""
         return Result(
-            f"What goes with {time.name} to {event.name}?",
+            f"What goes with the time to {event.name} = {label}?",
             f"{effects.lead(described)}. {effects.fit_words(size)}",
             estimates_of(effects.estimates(intercept=False)),
             tuple(notes),
             (effects.plot(heading),),
             (effects.table(heading, effects.fit_words(size), events), effects.term_tests(), *checks),
-            methods + " Proportional hazards were checked by Grambsch and Therneau's test." * bool(checks),
+            methods,
         )
 
 
@@ -90,14 +91,12 @@ def _check_hazards(
     events: np.ndarray,
     work: Work,
 ) -> tuple[list[Sheet], list[Note]]:
-    from statsmodels.stats.multitest import multipletests
-
     design = sample.design
     if len(likelihood.sets.sizes) < 2:
         return [], [Note.of("hazards_not_checked")]
     terms = {each.name: [place - 1 for place in design.places((each,))] for each in design.inputs}
     *tests, overall = likelihood.proportionality([*terms.values(), list(range(len(likelihood.beta)))])
-    corrected = multipletests([p for _, p in tests], method="holm")[1]
+    corrected = _holm(np.array([p for _, p in tests]))
     lines = [
         (name, f"{statistic:,.2f}", f"{len(own)}", p_cell(p), p_cell(holm))
         for (name, own), (statistic, p), holm in zip(terms.items(), tests, corrected, strict=True)
@@ -113,6 +112,12 @@ def _check_hazards(
     more = sentence("hazards_not_proportional.periods") if periods else ""
     note = Note.of("hazards_not_proportional", changing, warning=True, p=p_words(corrected.min()), more=more)
     return sheets + periods, [note]
+
+
+def _holm(p: np.ndarray) -> np.ndarray:
+    """statsmodels' own collects garbage, which only the GUI thread may do."""
+    order = np.argsort(p)
+    return np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)[np.argsort(order)]
 
 
 def _by_period(

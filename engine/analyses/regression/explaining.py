@@ -1,6 +1,7 @@
 """What explains this outcome?"""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from scipy import special, stats
@@ -39,8 +40,8 @@ def explain_outcome(table: Table, chosen: Values, work: Work) -> Result:
         outcome = RegressionOutcome.of(at_rows(column, rows), chosen)
         kept, lost = without_lopsided_levels(table, chosen, rows, outcome.extremes())
         if lost:
-            rows, family = kept, outcome.family
-            outcome = RegressionOutcome.of(at_rows(column, rows), {**chosen, "family": family})
+            rows, fewer = kept, RegressionOutcome.of(at_rows(column, kept), {**chosen, "family": outcome.family})
+            outcome = replace(fewer, notes=fewer.notes or outcome.notes)
         task = Task.REGRESSION if column.continuous else Task.CLASSIFICATION
         sample = RegressionSample.of(
             table, chosen, rows, lambda: make_dataset(table, column.name, task, chosen["inputs"], None), work
@@ -166,6 +167,7 @@ def _residual_charts(
     footnote = f"{len(shown):,} of {len(linear):,} rows, with the 50 farthest." if len(shown) < len(linear) else ""
     layers = _zero_line(predicted), Points(predicted[shown], residuals[shown], rows=rows)
     caption = "How far each row is from its prediction. A curve means that the model misses a pattern."
+    caption += "" if sample.subjects is None else " Predictions are for an average subject."
     x = Axis(f"Predicted {outcome.name}")
     charts = [Chart("Residuals", x, Axis(label), layers, caption, footnote=footnote, rows_of=table)]
     if not counted:

@@ -115,7 +115,7 @@ class FittedEffects:
         """What the coefficient of an input in an interaction means."""
         paired = dict.fromkeys(each for pair in self.design.interactions for each in pair)
         bases = wording.listed(f"{each.name} = {each.at(each.reference)}" for each in paired)
-        return f"In an interaction, each input's own row holds where the other is at its base: {bases}." * bool(paired)
+        return f"The row of an input in an interaction holds where its partner is at base: {bases}." if paired else ""
 
     def plot(self, title: str) -> Chart:
         return forest_plot(title, self.rows(), self.heading, self.ratio, self.proviso)

@@ -1,6 +1,6 @@
 """Cox's partial likelihood with Efron's ties, and Grambsch and Therneau's test of proportional hazards.
 
-statsmodels' PHReg loops over the distinct times in Python, which takes minutes for a large table, and has no such
+statsmodels' PHReg loops over the distinct times in Python, which takes about a minute for 100,000 rows, and has no such
 test. Here the sums over risk sets are running totals. The tests compare the two.
 """
 

@@ -7,14 +7,14 @@ import numpy as np
 from scipy import optimize
 
 from engine.analyses.regression.design import DesignMatrix
-from engine.analyses.regression.inference import RegressionFit, between_subjects, group_sums, subject_freedom
+from engine.analyses.regression.inference import RegressionFit, between_subjects, clustered, group_sums, subject_freedom
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.work import Work
 
 # Robust errors take over only where the evidence is strong, and they differ by this factor.
-STRONG_EVIDENCE, MATERIAL = 0.001, 1.2
+STRONG_EVIDENCE, MATERIAL = 1e-5, 1.2
 EXACT_FIT = 1e-9
 LOG_RATIOS = (-20, 25)
 
@@ -23,7 +23,7 @@ def fit_linear(design: DesignMatrix, outcome: np.ndarray, may_swap: bool) -> Reg
     from statsmodels.stats.diagnostic import het_breuschpagan
 
     found = _least_squares(design.matrix, outcome)
-    quality = f"R² {found.rsquared:.2f}, adjusted {found.rsquared_adj:.2f}"
+    quality = f"R² {found.rsquared:.2f}, adjusted {found.rsquared_adj:z.2f}"
     freedom = np.full(len(found.params), found.df_resid)
     fit = RegressionFit(found.params, found.cov_params(), "linear regression", quality, freedom=freedom)
     if not may_swap or not het_breuschpagan(found.resid / found.resid.std(), design.matrix)[1] < STRONG_EVIDENCE:
@@ -62,21 +62,20 @@ def _exact() -> InputError:
 def fit_mixed(design: DesignMatrix, outcome: np.ndarray, subjects: np.ndarray, work: Work) -> RegressionFit:
     """By REML. Given the ratio of the two variances, it is least squares on rows less a part of their subject's mean.
 
-    statsmodels' MixedLM loops over the subjects in Python, which takes minutes for a large table, and often fails
-    where the subjects' variance is near 0. The tests compare the two.
+    statsmodels' MixedLM loops over the subjects in Python, which is slow for a large table. The tests compare the two.
     """
     matrix, sizes = design.matrix, np.bincount(subjects)
     rows, width = matrix.shape
     between, outer = between_subjects(matrix, subjects), subject_freedom(design, subjects)
-    _least_squares(matrix, outcome)
+    plain = _least_squares(matrix, outcome)
     both = np.column_stack([matrix, (outcome - outcome.mean()) / outcome.std()])
     means = group_sums(both, subjects) / sizes[:, None]
     within = np.linalg.qr(both - means[subjects], mode="r")
     if np.linalg.norm(within[:, -1]) <= EXACT_FIT * np.sqrt(rows):
-        raise InputError(
-            "The outcome never changes within a subject, so the repeated rows add nothing; keep one row for each "
-            "subject, or treat the rows as independent."
-        )
+        # With no variance within subjects there is no mixed model.
+        fit = RegressionFit(plain.params, plain.cov_params(), "linear regression by GEE", f"R² {plain.rsquared:.2f}")
+        fit = replace(fit, notes=(Note.of("outcome_fixed_in_subjects"),))
+        return clustered(fit, design, (plain.model.pinv_wexog * plain.resid).T, subjects)
 
     def deviance(log_ratio: float) -> float:
         work.check()

@@ -76,7 +76,8 @@ def regression_further(table: Table, chosen: Values) -> tuple[Setting, ...]:
         levels = Levels.of(outcome)
         usual = float(levels.names[0]) if outcome.continuous else usual_non_event(levels)
         label, help = f"{outcome.name}: no event is", "The odds are those of the other value."
-        references.insert(0, replace(_reference(outcome), label=label, help=help, default=usual))
+        option = _labelled(reference_option(outcome), outcome)
+        references.insert(0, replace(option, label=label, help=help, default=usual))
     return (*options, *references)
 
 

@@ -34,7 +34,7 @@ def fit_ordinal(design: DesignMatrix, codes: np.ndarray, subjects: np.ndarray | 
     width, cuts = inputs.shape[1], np.arange(codes.max())
 
     class WithGradient(OrderedModel):
-        """statsmodels takes every derivative numerically, which needs minutes for a large table."""
+        """statsmodels takes every derivative numerically, which is slow for a large table."""
 
         def cdf(self, x: np.ndarray) -> np.ndarray:
             return special.expit(x)

@@ -89,10 +89,10 @@ def predicted_means(
             for spot, found in zip(along.spots, at_spots, strict=True)
         ]
         if along.levels:
-            x, (y, low, high) = along.spots + 0.0, at_spots.T
-            aside = x + 0.4 * (place - (len(subgroups) - 1) / 2) / len(subgroups)
-            layers.append(Points(x, y, name, place if rest else "accent", drawn_at=(aside, y), low=low, high=high))
-            layers += [Line(aside, y, colour=place, guide=True)] if rest else []
+            y, low, high = at_spots.T
+            x = along.spots + 0.3 * (place - (len(subgroups) - 1) / 2) / len(subgroups)
+            layers.append(Points(x, y, name, place if rest else "accent", low=low, high=high))
+            layers += [Line(x, y, colour=place, guide=True)] if rest else []
         else:
             # A subgroup's curve stays within the values that it has.
             own = along.values[rest[0].values == fixed[rest[0]]] if rest and rest[0].levels else along.values

@@ -20,6 +20,10 @@ SENTENCES = {
         "Rows that agree in {columns:names} may be one subject's, which would make the intervals too narrow. If so, "
         "choose a column that names the subject."
     ),
+    "outcome_fixed_in_subjects": (
+        "The outcome never changes within a subject, so no mixed model can be fitted; robust standard errors allow "
+        "for the repeats instead."
+    ),
     "few_subjects": "With only {subjects:#subject}, robust intervals are approximate; they were widened to suit.",
     "few_per_coefficient": (
         "There are only {cases} for {width:#coefficient}. With under 10 for each, ratios tend to be exaggerated and "
