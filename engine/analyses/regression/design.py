@@ -120,6 +120,11 @@ def refuse_unusable(column: Column) -> None:
         raise InputError(f"{name} holds numbers too large or too small to compute with; correct or rescale them.")
 
 
+def triangle_of(matrix: np.ndarray) -> np.ndarray:
+    """The R of its QR factorisation."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def term_name(term: Term) -> str:
     return " × ".join(each.name for each in term)
 
@@ -213,14 +218,14 @@ class DesignMatrix:
                 )
 
     def _refuse_collinearity(self) -> None:
-        triangle = np.linalg.qr(self.matrix, mode="r")
+        triangle = triangle_of(self.matrix)
         lengths = np.linalg.norm(triangle, axis=0)
         spent = np.abs(triangle.diagonal()) <= LEAST_OF_ITS_OWN * np.maximum(lengths, 1)
         if spent.any():
             place = int(spent.argmax())
             shares = np.abs(np.linalg.solve(triangle[:place, :place], triangle[:place, place]))
             own = self.name_at(place)
-            others = dict.fromkeys(self.name_at(each) for each in np.flatnonzero(shares > 1e-4) if each)
+            others = dict.fromkeys(self.name_at(each) for each in np.flatnonzero(shares > 1e-4).tolist() if each)
             sources = wording.names(name for name in others if name != own) or "the other inputs"
             raise InputError(
                 f"{wording.quoted(own)} can be worked out, wholly or in part, from {sources}, so they cannot be told "

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import optimize
 
-from engine.analyses.regression.design import DesignMatrix
+from engine.analyses.regression.design import DesignMatrix, triangle_of
 from engine.analyses.regression.inference import RegressionFit, between_subjects, clustered, group_sums, subject_freedom
 from engine.core import wording
 from engine.core.errors import InputError
@@ -70,7 +70,7 @@ def fit_mixed(design: DesignMatrix, outcome: np.ndarray, subjects: np.ndarray, w
     plain = _least_squares(matrix, outcome)
     both = np.column_stack([matrix, (outcome - outcome.mean()) / outcome.std()])
     means = group_sums(both, subjects) / sizes[:, None]
-    within = np.linalg.qr(both - means[subjects], mode="r")
+    within = triangle_of(both - means[subjects])
     if np.linalg.norm(within[:, -1]) <= EXACT_FIT * np.sqrt(rows):
         # With no variance within subjects there is no mixed model.
         fit = RegressionFit(plain.params, plain.cov_params(), "linear regression by GEE", f"R² {plain.rsquared:.2f}")
@@ -81,7 +81,7 @@ def fit_mixed(design: DesignMatrix, outcome: np.ndarray, subjects: np.ndarray, w
         work.check()
         inflation = 1 + sizes * np.exp(log_ratio)
         stacked = np.vstack([within, means * np.sqrt(sizes / inflation)[:, None]])
-        logs = 2 * np.log(np.abs(np.linalg.qr(stacked, mode="r").diagonal()))
+        logs = 2 * np.log(np.abs(triangle_of(stacked).diagonal()))
         return float((rows - width) * logs[-1] + logs[:-1].sum() + np.log(inflation).sum())
 
     best = optimize.minimize_scalar(deviance, bounds=LOG_RATIOS, method="bounded", options={"xatol": 1e-7})
