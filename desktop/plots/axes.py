@@ -20,8 +20,9 @@ MOST_LINES_IN_A_NAME = 3
 
 @dataclass
 class AxisMarks:
-    """`pixels` are where the ticks cross the axis."""
+    """`pixels` are where the ticks, which stand for `values`, cross the axis."""
 
+    values: list[float] = field(default_factory=list)
     pixels: list[float] = field(default_factory=list)
     words: list[Words] = field(default_factory=list)
     label: list[Words] = field(default_factory=list)
@@ -51,6 +52,7 @@ class LeftAxis:
         for value, text in self._ticks:
             y = float(view.down(self._ruler.place(value)))
             if area.top() - 1 <= y <= area.bottom() + 1:
+                marks.values.append(value)
                 marks.pixels.append(y)
                 at = QPointF(area.left() - TICK_GAP, y)
                 marks.words += self._wrapped(text, at) or [
@@ -74,9 +76,12 @@ class LeftAxis:
 
 
 class BottomAxis:
-    """Category names stay level, on up to two lines, where they can be read so; otherwise they slant."""
+    """Category names stay level, on up to two lines, where they can be read so; otherwise they slant.
 
-    def __init__(self, ruler: Ruler, span: Span, length: float, faces: Faces, figure: QRectF) -> None:
+    Ticks leave room for words that are `under` them, and that wide.
+    """
+
+    def __init__(self, ruler: Ruler, span: Span, length: float, faces: Faces, figure: QRectF, under: float = 0) -> None:
         self._ruler, self._faces, self._figure = ruler, faces, figure
         face = faces.small
         low, high = map(ruler.value, span)
@@ -96,7 +101,7 @@ class BottomAxis:
                 self._slanted, self._room = True, min(widest, figure.height() * 0.24 / SLANT)
                 depth = (self._room + face.height) * SLANT
         else:
-            self._ticks = _spaced(ruler, span, length, min(max(int(length / 45), 4), 12), face, level=True)
+            self._ticks = _spaced(ruler, span, length, min(max(int(length / 45), 4), 12), face, True, under)
         self._cut = face.best_cut([text for _, text in self._ticks], self._room)
         self._ticks_height = depth + TICK_GAP if self._ticks else 0
         self.thickness = self._ticks_height + (faces.label.height + LABEL_GAP / 2 if ruler.axis.label else 0)
@@ -106,6 +111,7 @@ class BottomAxis:
         for value, text in self._ticks:
             x = float(view.across(self._ruler.place(value)))
             if area.left() - 1 <= x <= area.right() + 1:
+                marks.values.append(value)
                 marks.pixels.append(x)
                 marks.words += self._tick_words(text, x, area.bottom() + TICK_GAP + 1)
         if self._ruler.axis.label:
@@ -139,7 +145,9 @@ def _thinned(found: list[Tick], slots_needed: float) -> list[Tick]:
     return [tick for tick in found if tick[0] % stride == 0]
 
 
-def _spaced(ruler: Ruler, span: Span, length: float, most: int, face: Face, level: bool) -> list[Tick]:
+def _spaced(
+    ruler: Ruler, span: Span, length: float, most: int, face: Face, level: bool, under: float = 0
+) -> list[Tick]:
     """The finest round ticks, up to `most`, that leave air between their words."""
     low, high = map(ruler.value, span)
     found: list[Tick] = []
@@ -147,7 +155,7 @@ def _spaced(ruler: Ruler, span: Span, length: float, most: int, face: Face, leve
         found = ticks(ruler.axis, low, high, count) or found[:1]
         found = [(value, text.lstrip("-−")) for value, text in found] if ruler.axis.unsigned else found
         pixels = ruler.place([value for value, _ in found]) * length / (span[1] - span[0])
-        needed = _widest(found, face) + 16 if level else face.height + 2
+        needed = max(_widest(found, face), under) + 16 if level else face.height + 2
         if all(after - before >= needed for before, after in itertools.pairwise(pixels)):
             break
     return found

@@ -6,6 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
+from desktop.plots.at_risk import AtRisk
 from desktop.plots.axes import TICK_LENGTH, BottomAxis, LeftAxis
 from desktop.plots.colours import faded, stroke
 from desktop.plots.layers.stage import Stage
@@ -38,7 +39,8 @@ class Frame:
         above = _legend_above(stage, entries, faces, figure)
         self._legend_top = top if above else None
         top += above.height + 4 if above else 0
-        usual_height = max(figure.height() - top - 3 * faces.label.height, SMALLEST_PLOT)
+        self._at_risk = at_risk = AtRisk(chart, faces.small, figure)
+        usual_height = max(figure.height() - top - 3 * faces.label.height - at_risk.height, SMALLEST_PLOT)
 
         legend_height = usual_height * 0.4 if chart.scale else figure.height() - top - MARGIN - faces.label.height * 2
         heading = chart.groups_label if entries else ""
@@ -46,7 +48,7 @@ class Frame:
         self._above_bar = self._legend.height + KEY_GAP if entries else 0
         self._bar = ColourBar(chart.scale, faces, usual_height - self._above_bar) if chart.scale else None
         key_width = 0 if above else max(self._legend.width, self._bar.width if self._bar else 0)
-        right = figure.width() - MARGIN - (key_width + KEY_GAP if key_width else 10)
+        right = figure.width() - MARGIN - max(key_width + KEY_GAP if key_width else 10, at_risk.widest / 2)
 
         # Each axis takes room from the other's length, so the second round settles what the first one guessed.
         self.area = QRectF(0, top, right, usual_height)
@@ -59,11 +61,11 @@ class Frame:
         self._lines, self._heading = math.ceil(count / self._columns), (faces.small.height + 6) * bool(self._titles)
         for _ in range(2):
             self._left = LeftAxis(stage.y, places[1], self._panel(0).height(), faces, figure, self._lines)
-            left = round(MARGIN + self._left.thickness)
+            left = round(MARGIN + max(self._left.thickness, at_risk.indent))
             free_width = max(round(right - left), SMALLEST_PLOT)
             width = min(free_width, self.area.width()) if self._keeps_shape else free_width
-            self._bottom = BottomAxis(stage.x, places[0], self._panel_width(width), faces, figure)
-            height = max(round(figure.height() - MARGIN - self._bottom.thickness - top), SMALLEST_PLOT)
+            self._bottom = BottomAxis(stage.x, places[0], self._panel_width(width), faces, figure, at_risk.widest)
+            height = max(round(figure.height() - MARGIN - self._bottom.thickness - at_risk.height - top), SMALLEST_PLOT)
             self.area = self._shaped(QRectF(left, round(top), free_width, height))
         if chart.scale:
             self._bar = ColourBar(chart.scale, faces, max(self.area.height() - self._above_bar, SMALLEST_PLOT))
@@ -109,6 +111,7 @@ class Frame:
                 painter.setPen(stroke(colour))
                 painter.drawPath(path)
         self._legend.paint_swatches(painter, self._legend_corner, theme)
+        self._at_risk.paint_swatches(painter, self._at_risk_corner, theme)
         if self._bar:
             self._bar.paint_bar(painter, self._bar_corner)
         for words in self._painted[2]:
@@ -154,6 +157,7 @@ class Frame:
         for title, area in zip(self._titles, self.panels, strict=False):
             found.append(fitted(title, area.width(), area.topLeft() - QPointF(0, face.height / 2), face))
         found += self._legend.words(self._legend_corner)
+        found += self._at_risk.words(self._at_risk_corner, self._bottom.marks(whole))
         return found + (self._bar.words(self._bar_corner) if self._bar else [])
 
     def _title_words(self) -> list[Words]:
@@ -171,6 +175,10 @@ class Frame:
         if self._legend_top is not None:
             return QPointF(min(self.area.left(), self._figure.right() - MARGIN - self._legend.width), self._legend_top)
         return self.area.topRight() + QPointF(KEY_GAP, 0)
+
+    @property
+    def _at_risk_corner(self) -> QPointF:
+        return self.area.bottomLeft() + QPointF(-self._at_risk.indent, self._bottom.thickness)
 
     @property
     def _bar_corner(self) -> QPointF:

@@ -100,6 +100,9 @@ class Line:
 
     A `cased` line is edged in the paper's colour, to stand out from points of its own.
     A `guide` only leads the eye, and has no numbers to export.
+
+    A survival curve has a stroke across it at each x in `censored`. Its `exits` are the rising times at which its rows
+    left it, from which the number at risk is printed under each tick of the axis.
     """
 
     x: np.ndarray
@@ -114,6 +117,8 @@ class Line:
     members: Members | None = None
     cased: bool = False
     guide: bool = False
+    censored: np.ndarray | None = None
+    exits: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)

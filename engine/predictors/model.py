@@ -11,6 +11,7 @@ from engine.core import wording
 from engine.core.compiled import serial_blas
 from engine.core.errors import InputError
 from engine.core.notes import Note
+from engine.core.settings import Setting
 from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.edits.derivation import Derivation, derive
@@ -26,6 +27,15 @@ from engine.preprocessing.summaries import Summaries
 from engine.tables.column import Column, Style
 from engine.tables.table import Table
 from engine.version import __version__
+
+TIMES = Setting(
+    "times",
+    "At times",
+    "The times at which to give the chance of no event, as in 365 730. Use the unit of the training table.",
+    "numbers",
+    (),
+    high=1e12,
+)
 
 
 @dataclass(frozen=True, eq=False)

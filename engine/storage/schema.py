@@ -118,7 +118,7 @@ DRAWN: Records = {
         "chart",
     ),
     Points: Record("x y name colour groups shades rows rings drawn_at latent members sizes low high", "points"),
-    Line: Record("x y name colour steps dashed dots low high members cased guide", "line"),
+    Line: Record("x y name colour steps dashed dots low high members cased guide censored exits", "line"),
     Bars: Record(
         "positions lengths width name colour horizontal translucent outlined bases low high members edges", "bars"
     ),

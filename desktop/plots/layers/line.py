@@ -1,4 +1,4 @@
-"""Lines, with their steps, dots and bands."""
+"""Lines, with their steps, dots, bands and censor marks."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -20,6 +20,7 @@ MOST_UNTHINNED = 2_000
 TANGLED = 12
 TANGLED_PIECE = 16
 MOST_DOTS = 2_000
+MARK_REACH = 4
 
 
 def reach(layer: Line) -> Reaches:
@@ -42,6 +43,8 @@ def draw(layer: Line, stage: Stage) -> list[QGraphicsItem]:
         dotted &= ~np.r_[False, dotted[:-1]] & ~np.r_[dotted[1:], False]
 
     dots_x, dots_y = x[dotted], y[dotted]
+    marks_x = stage.x.place([] if layer.censored is None else layer.censored).ravel()
+    marks_y = np.r_[np.nan, y][np.searchsorted(x, marks_x, "right")]
 
     def paint(painter: QPainter, view: Viewport) -> None:
         pixels = _thinned(view.across(across), view.down(up), view.area)
@@ -49,6 +52,7 @@ def draw(layer: Line, stage: Stage) -> list[QGraphicsItem]:
             painter.strokePath(pg.arrayToQPath(*pixels, connect="finite"), stroke(faded(stage.theme.paper, 0.85), 5))
         dashes = dashes_of(stage.theme, layer.colour, layer.dashed)
         _paint_line(painter, *pixels, line_colour(stage.theme, layer.colour), layer.dashed, dashes)
+        _paint_marks(painter, view.across(marks_x), view.down(marks_y), line_colour(stage.theme, layer.colour))
         seen = (dots_x >= view.x[0]) & (dots_x <= view.x[1]) & (dots_y >= view.y[0]) & (dots_y <= view.y[1])
         codes = np.zeros(np.count_nonzero(seen), np.intp)
         marker = shaped(Marker(7 if len(codes) < 60 else 4.5), stage.theme, layer)
@@ -117,6 +121,12 @@ def _thinned(x: np.ndarray, y: np.ndarray, area: QRectF) -> tuple[np.ndarray, np
     y = np.column_stack([y[first], np.where(rising, least, most), np.where(rising, most, least), y[last]]).ravel()
     moves = np.r_[True, (np.diff(x) != 0) | (np.diff(y) != 0)]
     return x[moves], y[moves]
+
+
+def _paint_marks(painter: QPainter, x: np.ndarray, y: np.ndarray, colour: QColor) -> None:
+    if (drawn := np.isfinite(x + y)).any():
+        ends = (y[drawn, None] + [-MARK_REACH, MARK_REACH]).ravel()
+        painter.strokePath(pg.arrayToQPath(np.repeat(x[drawn], 2), ends, connect="pairs"), stroke(colour))
 
 
 def _paint_line(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.analyses.survival.event_words import EventWords
 from engine.core import wording
 from engine.core.charts import Axis, Bars, Chart, Layer, Line, Points
 from engine.core.notes import Note
@@ -13,7 +14,6 @@ from engine.core.tasks import Task
 from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.edits.derivation import as_derived
-from engine.explain.event_words import EventWords
 from engine.explain.inspection.asking import measure_of
 from engine.explain.inspection.background import real_rows
 from engine.explain.inspection.dependence import input_place, places_of, sweep
@@ -101,7 +101,7 @@ def judge_case(model: Model, values: Mapping[str, object], coverage: int, work: 
 
 
 def _chances_of_event(model: Model, table: Table, risk: float, work: Work) -> tuple[str, str]:
-    words, times = EventWords(model), model.landmarks
+    words, times = EventWords.of(model), model.landmarks
     chances = (wording.percent(1 - each) for each in model.survival(table, times, work=work)[0])
     *earlier, last = (f"{chance} by {words.moment(time)}" for chance, time in zip(chances, times, strict=True))
     sooner = f"It is {wording.listed(earlier)}. " if earlier else ""
@@ -138,7 +138,7 @@ def _curve(case: Case, chosen: Values, work: Work) -> Chart:
     assert isinstance(model.predictor, SurvivalTrees)
     moments = np.linspace(0, model.predictor.times.max(), MOMENTS)
     layers = [Line(moments, 100 * model.survival(case.table, list(moments), work=work)[0], "This case")]
-    words = EventWords(model)
+    words = EventWords.of(model)
     caption = f"The chance that a case like this is still {words.spared}, as time passes."
     if real := real_rows(model, case.among, ROWS_AVERAGED):
         average = 100 * model.predictor.survival(model.preprocessor.apply(real[0]), moments, work).mean(axis=0)

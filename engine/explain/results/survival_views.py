@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.analyses.survival.event_words import EventWords
 from engine.core import wording
 from engine.core.cache import cached
 from engine.core.charts import Chart, Colour, Layer, Line
@@ -11,7 +12,6 @@ from engine.core.sampling import sample_rows
 from engine.core.settings import Setting, Values
 from engine.core.views import View, pick
 from engine.core.work import Work
-from engine.explain.event_words import EventWords
 from engine.explain.results.class_results import tested
 from engine.explain.results.score_sheet import untested_rows
 from engine.explore.columns import groups_of
@@ -66,12 +66,12 @@ def _observed(curve: Curve, name: str, colour: Colour, band: bool = True) -> Lin
 
 
 def _chart(title: str, run: Run, layers: list[Layer], caption: str) -> Chart:
-    return Chart(title, *EventWords(run.model).axes, tuple(layers), caption)
+    return Chart(title, *EventWords.of(run.model).axes, tuple(layers), caption)
 
 
 def _in_words(run: Run, curves: dict[str, Curve]) -> str:
     """Each group's share at a late moment, and its median time if it has one."""
-    words, moment = EventWords(run.model), run.model.landmarks[-1]
+    words, moment = EventWords.of(run.model), run.model.landmarks[-1]
     shares, medians = [], []
     for name, curve in curves.items():
         share = curve.survival[np.searchsorted(curve.times, moment, "right") - 1]
@@ -121,7 +121,7 @@ def _one_row(run: Run, chosen: Values, work: Work) -> Chart:
     dataset, row, moments = run.dataset, chosen["row"], _moments(run.dataset)
     model, own = model_without(run, dataset.table, row - 1, work), dataset.table.take(np.array([row - 1]))
     curve, marks = (model.survival(own, at, work=work.quiet())[0] for at in (moments.tolist(), run.model.landmarks))
-    words = EventWords(run.model)
+    words = EventWords.of(run.model)
     chances = wording.listed(
         f"{wording.percent(chance)} at {words.moment(time)}"
         for chance, time in zip(marks, run.model.landmarks, strict=True)

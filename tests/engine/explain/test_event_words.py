@@ -1,11 +1,9 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from statsmodels.duration.survfunc import SurvfuncRight
 
 import engine
-from engine.explain.event_words import EventWords
+from engine.analyses.survival.event_words import EventWords
 from engine.explain.inspection.case import judge_case
 from tests.invented import table_of
 
@@ -23,7 +21,7 @@ from tests.invented import table_of
     ],
 )
 def test_only_a_death_is_spoken_of_as_one(event, positive, spared):
-    assert EventWords(SimpleNamespace(event=event, positive=positive)).spared == spared
+    assert EventWords("time", event, positive).spared == spared
 
 
 @pytest.mark.parametrize(
@@ -36,7 +34,7 @@ def test_only_a_death_is_spoken_of_as_one(event, positive, spared):
     ],
 )
 def test_a_time_takes_the_one_unit_in_its_columns_name(target, time, said):
-    assert EventWords(SimpleNamespace(target=target)).moment(time) == said
+    assert EventWords(target, "died", "1").moment(time) == said
 
 
 def test_the_words_give_the_curves_numbers():
