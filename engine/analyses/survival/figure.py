@@ -54,7 +54,7 @@ def survival_figure(
         Axis(words.time_name, span=(0, SPARE * end)),
         Axis(f"{measures[rising]} (%)", span=(0, SPARE * top)),
         tuple(layers),
-        " ".join([*remarks, "The number at risk counts the rows still followed and without the event."]),
+        "The number at risk counts the rows still followed and without the event.",
         groups_label=chosen["group"] or "",
         footnote=" ".join(remarks),
         rows_of=table,
