@@ -9,7 +9,7 @@ from engine.export.models import Prospect, as_text, export_model, prospects
 from engine.export.predictions import Predicted, predict_table
 from engine.export.reasons import REASONS
 from engine.predictors.intervals import COVERAGE
-from engine.predictors.model import Model
+from engine.predictors.model import TIMES, Model
 from engine.preprocessing.conventions import UnmatchedColumns, UnmatchedValues
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.mapping import Correspondence, can_map, correspondence

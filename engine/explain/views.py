@@ -29,7 +29,7 @@ from engine.explain.results.comparison_views import comparison_views
 from engine.explain.results.number_results import PREDICTED, RESIDUALS
 from engine.explain.results.score_sheet import ALL_SCORES, METHOD
 from engine.explain.results.search_views import ATTEMPTS, TUNING
-from engine.explain.results.survival_views import RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY
+from engine.explain.results.survival_views import RISK_GROUPS, ROW_SURVIVAL, SURVIVAL_BY, SURVIVAL_CALIBRATION
 from engine.explain.results.threshold_view import THRESHOLD_VIEW
 from engine.explain.results.worst_rows import WORST_ROWS
 from engine.explain.trees.first_question import FIRST_QUESTION
@@ -48,7 +48,7 @@ Views = tuple[View[Run], ...]
 _HOW_GOOD: dict[Task, Views] = {
     Task.CLASSIFICATION: (CONFUSION, ALL_SCORES, ROC, PER_CLASS, PRECISION_RECALL, CALIBRATION),
     Task.REGRESSION: (PREDICTED, ALL_SCORES, RESIDUALS),
-    Task.SURVIVAL: (RISK_GROUPS, ALL_SCORES),
+    Task.SURVIVAL: (RISK_GROUPS, ALL_SCORES, SURVIVAL_CALIBRATION),
     Task.CLUSTERING: (CLUSTER_MAP, ALL_SCORES, SILHOUETTE),
 }
 _WHAT_MATTERS: dict[Task, Views] = {

@@ -1,7 +1,7 @@
 """A table with a model's answers beside its own columns."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -23,7 +23,7 @@ from engine.preprocessing.out_of_range import row_warnings
 from engine.storage.destinations import PREDICTIONS
 from engine.tables.column import Column
 from engine.tables.table import Table, unused_name
-from engine.training.predicting import CAVEAT, answer_names, as_the_model_names, interval_of, mark
+from engine.training.predicting import CAVEAT, answer_names, as_the_model_names, interval_of, mark, times_of
 from engine.training.refits import NEW, as_model, fits_without, training_places, unseen_outputs
 from engine.training.run import Run
 
@@ -68,15 +68,19 @@ def predict_table(
     coverage: int = COVERAGE.default,
     run: Run | None = None,
     reasons: int = REASONS.default,
+    times: Sequence[float] | str = (),
 ) -> Predicted:
     """`columns` names, for any of the model's columns, the one of the table to use, or None to leave it as gaps.
 
     `coverage` is how many true values in 100 the interval around a number should hold.
     Given the `run` that made the model, rows that it trained on are predicted by fits that never saw them.
     `reasons` is how many of each row's main reasons to add.
+    A survival model adds the chance of no event by each of the `times`, or else by a few round ones.
     """
     percent, reasons = COVERAGE.check(coverage), REASONS.check(reasons)
+    moments, time_notes = times_of(model, times)
     matched, notes = as_the_model_names(model, table, columns)
+    notes += time_notes
     whole, raw = work or Work(), model.read_inputs(matched)[0]
     work = whole.part(0, 0.1 if reasons else 1)
     prediction = model.predict(matched, work=work.part(0, 0.3))
@@ -103,11 +107,11 @@ def predict_table(
     for label, share in zip(model.classes, model.base_rates.shares, strict=True) if model.base_rates else ():
         add(f"usual_share_{label}", np.full(len(table), share))
     if model.task == Task.SURVIVAL:
-        curves = model.survival(matched, model.landmarks, work=work.quiet())
+        curves = model.survival(matched, moments, work=work.quiet())
         for unseen, fitted in fits_without(run, places, work.quiet()) if run else ():
             assert run is not None
-            curves[unseen] = as_model(run, fitted).survival(matched.take(np.flatnonzero(unseen)), model.landmarks)
-        for moment, chances in zip(model.landmarks, curves.T, strict=True):
+            curves[unseen] = as_model(run, fitted).survival(matched.take(np.flatnonzero(unseen)), moments)
+        for moment, chances in zip(moments, curves.T, strict=True):
             add(f"event_free_at_{wording.exact(moment)}", chances)
     if reasons:
         because, note = main_reasons(model, matched, raw, prediction, reasons, run, places, whole.part(0.1, 1))

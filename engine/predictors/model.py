@@ -64,6 +64,7 @@ class Model:
 
     `positive` is the class that precision, recall and odds are about; it is empty where no class is singled out.
     In survival, `target` is the time, and `positive` is the value of the column `event` that means the event.
+    `follow_up` is the longest time in training; older models do not know theirs.
     In clustering there is no target, and `classes` names the clusters.
     Of two classes, the positive one is given from a probability of `threshold`, if there is one.
     More classes that were weighed equally are decided by their `base_rates`.
@@ -92,6 +93,7 @@ class Model:
     target_style: Style | None = None
     derivations: tuple[Derivation, ...] = ()
     base_rates: BaseRates | None = None
+    follow_up: float | None = None
 
     def __repr__(self) -> str:
         return f"<Model {self.algorithm} of {self.title} from {wording.count(len(self.inputs), 'input')}>"
@@ -170,11 +172,22 @@ class Model:
         times = np.quantile(self._survival_trees.times, [0.25, 0.5, 0.9])
         return sorted({float(f"{time:.2g}") for time in times})
 
-    def survival(self, table: Table, times: Sequence[float], *, work: Work | None = None) -> np.ndarray:
-        """Each row's chance of being free of the event at each of `times`."""
-        moments, places = np.unique(np.asarray(times, float), return_inverse=True)
-        matrix = self.preprocessor.apply(self.read_inputs(table)[0])
-        return self._survival_trees.survival(matrix, moments, work or Work())[:, places]
+    @property
+    def horizon(self) -> float:
+        """The latest time that it has a chance for. A landmark may have been rounded up past the last time seen."""
+        return max(self.follow_up or float(self._survival_trees.times.max()), self.landmarks[-1])
+
+    def survival(self, table: Table, times: Sequence[float] | float, *, work: Work | None = None) -> np.ndarray:
+        """Each row's chance of being free of the event, with a column for each of `times`. NaN past the `horizon`."""
+        trees = self._survival_trees
+        if not isinstance(table, Table):
+            raise InputError("Predictions need a Table; make one with read_table or Table.from_frame.")
+        asked = np.atleast_1d(times)
+        if asked.ndim != 1 or asked.dtype.kind not in "iuf" or not (asked >= 0).all():
+            raise InputError("The times must be numbers of 0 or more; give them as a list, such as [365, 730].")
+        moments, places = np.unique(asked.astype(float), return_inverse=True)
+        curves = trees.survival(self.preprocessor.apply(self.read_inputs(table)[0]), moments, work or Work())
+        return np.where(moments > self.horizon, np.nan, curves)[:, places]
 
 
 def predict_outputs(preprocessor: Preprocessor, predictor: Predictor, raw: np.ndarray, work: Work) -> np.ndarray:

@@ -135,7 +135,7 @@ PLAIN: Records = {
     Model: Record(
         "algorithm task target classes positive settings inputs preparation=preprocessor shape=predictor "
         "details training_rows seed scores summary version event threshold summaries intervals target_style "
-        "derivations base_rates"
+        "derivations base_rates follow_up"
     ),
     Input: Record("name kind levels style choices span"),
     Style: Record(

@@ -1,6 +1,6 @@
 """What predicting a file and one case have in common, and scoring a file's predictions against its answers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.tasks import Task
 from engine.edits.derivation import raw_names
-from engine.predictors.model import Model, Prediction
+from engine.predictors.model import TIMES, Model, Prediction
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.matching import UnmatchedColumns, find_columns, label_places, with_stand_ins
 from engine.tables.column import Column
@@ -136,6 +136,20 @@ def as_the_model_names(
     table, notes = with_chosen_columns(model, table, columns)
     table, derived_notes = model.derived(table)
     return table, notes + derived_notes
+
+
+def times_of(model: Model, times: Sequence[float] | str) -> tuple[list[float], list[Note]]:
+    """Those of the times, given or typed, that the model can answer for. With none, it picks round ones."""
+    asked = TIMES.check(times)
+    if model.task != Task.SURVIVAL:
+        if asked:
+            raise InputError("Only a model of the time to an event predicts at chosen times; leave the times out.")
+        return [], []
+    known, notes = [time for time in asked if time <= model.horizon], []
+    if beyond := [wording.number(time) for time in asked[len(known) :]]:
+        code = "predicted_beyond_follow_up" if model.follow_up else "predicted_beyond_last_event"
+        notes.append(Note.of(code, [model.target], warning=True, moments=beyond, last=model.horizon))
+    return known or model.landmarks, notes
 
 
 def interval_of(

@@ -79,9 +79,10 @@ def run_pipeline(
         return f"Test {min(max(done, 1), len(folds)):,} of {len(folds):,}" if folds else ""
 
     results = cross_validate([pipeline, *(of_splits or [pipeline] * len(folds))], [whole, *folds], judge, work, text)
-    run = Run.untested(
-        pipeline.model(finals[0], len(examples)), pipeline, (*notes, *pipeline.notes(finals[0], examples))
-    )
+    model = pipeline.model(finals[0], len(examples))
+    if model.event:
+        model = replace(model, follow_up=float(examples.answers[:, 0].max()))
+    run = Run.untested(model, pipeline, (*notes, *pipeline.notes(finals[0], examples)))
     if validation is not None:
         held_out, baseline, *validated = (
             gather(list(each), classes) for each in zip(*filter(None, results), strict=True)

@@ -44,6 +44,7 @@ class CasePanel(QWidget):
         self._shown: Questionnaire | None = None
         self._drawn_for: Model | None = None
         self._coverage: int = COVERAGE.default
+        self._times = ""
         self._stale = False
         self.case: Case | None = None
         self.form, self.origin = CaseForm(), label(TYPICAL, "help", wrap=True)
@@ -62,9 +63,12 @@ class CasePanel(QWidget):
     def abilities(self) -> Abilities:
         return self.pictures.abilities() if self.case else {}
 
-    def use(self, model: Model, coverage: int) -> None:
+    def use(self, model: Model, coverage: int, times: str) -> None:
         """What was typed is kept for a model that asks the same, so that two can be compared on one case."""
+        retimed, self._times = times != self._times, times
         if self._usual and (model, coverage) == (self._usual.model, self._coverage):
+            if retimed:
+                self._judge()
             return
         asked = self._shown.columns if self._shown else None
         plain = any(map(is_typed_as_input, model.derivations))
@@ -139,13 +143,13 @@ class CasePanel(QWidget):
         if self._stale:
             return
 
-        among = self._table_of(asked.model)
+        among, times = self._table_of(asked.model), self._times
         if among is None and not average_is_known(asked.model):
             among = context.document.table_to_predict
 
         def judge(work: Work) -> Case:
             context.compiler.wait_for(asked.model.algorithm, work)
-            return replace(asked.judge(values, coverage, work), among=among)
+            return replace(asked.judge(values, coverage, work, times), among=among)
 
         context.jobs.start(self, "Predicting this case", judge, self._show, self._say)
 

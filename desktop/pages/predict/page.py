@@ -13,21 +13,23 @@ import engine
 from desktop.pages.export_model_dialog import export_button
 from desktop.pages.importing import opening
 from desktop.pages.page import Page
+from desktop.pages.predict.about import about_model, needed_columns
 from desktop.pages.predict.case import CasePanel
 from desktop.pages.predict.mapping_dialog import MappingDialog
 from desktop.pages.predict.stand_ins import StandIns
 from desktop.services import dialogs, operations
 from desktop.services.context import Abilities, Context, Destination
-from desktop.widgets.controls import Choice, ChoiceControl
+from desktop.widgets.controls import Choice, ChoiceControl, TypedControl
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.notes import NotesStrip, show_notes
 from desktop.widgets.table_view import TableView
 from desktop.widgets.text import ElidedLabel, as_menu_text, button, label, placeholder
 from engine.api.documents import PredictChoices, lineage_of
-from engine.api.edits import History, is_typed_as_input, raw_names, table_in_words
+from engine.api.edits import History, is_typed_as_input, table_in_words
 from engine.api.predicting import (
     COVERAGE,
     REASONS,
+    TIMES,
     Correspondence,
     Predicted,
     UnmatchedColumns,
@@ -38,8 +40,7 @@ from engine.api.predicting import (
     predict_table,
 )
 from engine.api.tables import Column, loose_name, unused_name
-from engine.api.training import MAKERS, SCORES, score_of
-from engine.core import wording
+from engine.api.training import SCORES, score_of
 from engine.core.notes import QuickFix
 from engine.core.tasks import Task
 from engine.core.work import Work
@@ -78,10 +79,14 @@ class PredictPage(Page):
         self.coverage = ChoiceControl(COVERAGE)
         self.coverage.show_value(COVERAGE.default)
         self._interval = boxed(row(label(COVERAGE.label), self.coverage))
+        self.times = TypedControl(TIMES)
+        self._at_times = boxed(row(label(TIMES.label), self.times))
         self.reasons = ChoiceControl(REASONS)
         choices = QGridLayout()
         choices.addWidget(label("Model"), 0, 0)
-        choices.addLayout(row((self.model, 1), self._interval, self.open_model, self.export_button), 0, 1)
+        choices.addLayout(
+            row((self.model, 1), self._interval, self._at_times, self.open_model, self.export_button), 0, 1
+        )
         choices.addWidget(self.about, 1, 1)
         choices.setColumnStretch(1, 1)
         choices.setHorizontalSpacing(6)
@@ -93,6 +98,7 @@ class PredictPage(Page):
 
         self.model.activated.connect(self._predict)
         self.coverage.edited.connect(self._predict)
+        self.times.edited.connect(self._predict)
         self.reasons.edited.connect(self._predict)
         self.stand_ins.edited.connect(self._predict)
         document = self._document
@@ -159,11 +165,15 @@ class PredictPage(Page):
         self.coverage.show_value(choices.coverage)
         self.reasons.show_value(choices.reasons)
         model = self.model.value
-        self.case.use(model, self.coverage.value)
+        self.case.use(model, self.coverage.value, self._times_for(model))
         self.case.show_typed(choices.case)
         self._file_is_for = self._lineage(model) if choices.stand_ins else ""
         self._use_stand_ins(model, choices.stand_ins)
         self.tabs.setCurrentIndex(ONE_CASE if choices.one_case else A_FILE)
+
+    def _times_for(self, model: engine.Model) -> str:
+        """As they are typed. The engine reads them, and says what is wrong with them."""
+        return self.times.value if model.task == Task.SURVIVAL else ""
 
     def _matched_by(self, model: engine.Model) -> object:
         return self._document.table_to_predict, model.inputs, model.derivations, answer_names(model)
@@ -183,7 +193,7 @@ class PredictPage(Page):
         """Whether the file was chosen for a model of another table, and lacks most of what this one needs."""
         model = self.model.value
         lacking = len(refusal.names) if refusal.absent else 0
-        return self._file_is_for != self._lineage(model) and 2 * lacking > len(_needs(model))
+        return self._file_is_for != self._lineage(model) and 2 * lacking > len(needed_columns(model))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow_tables()
@@ -246,16 +256,18 @@ class PredictPage(Page):
         context.jobs.drop(self)
         self.model.setEnabled(model is not None)
         self.export_button.setEnabled(model is not None)
-        self.about.setText(_about(model) if model else "")
+        self.about.setText(about_model(model) if model else "")
         self.file_name.setText(table_in_words(table) if table else "")
         self.options.setVisible(bool(table and table.source and not table.steps))
         self._say(NO_MODEL if model is None else NO_FILE if table is None else "Working it out…")
         self._interval.setVisible(model is not None and model.task == Task.REGRESSION)
+        self._at_times.setVisible(timed := model is not None and model.task == Task.SURVIVAL)
+        self.times.box.setPlaceholderText(TIMES.show(model.landmarks) if timed else "")
         self.tabs.setTabEnabled(ONE_CASE, model is not None)
         self._stale = not self.isVisible()
         if model is None or self._stale:
             return
-        self.case.use(model, coverage := self.coverage.value)
+        self.case.use(model, coverage := self.coverage.value, times := self._times_for(model))
         # Columns that were chosen for a file hold for any model that needs the same ones.
         if self._matching != (matching := self._matched_by(model)):
             self._matching = matching
@@ -265,12 +277,12 @@ class PredictPage(Page):
         if self._file_is_for is None:
             self._file_is_for = self._lineage(model)
         columns, run = self.stand_ins.chosen, next((run for run in self._document.runs if run.model is model), None)
-        reasons = self.reasons.value
+        options = {"coverage": coverage, "reasons": self.reasons.value, "times": times}
 
         def predict(work: Work) -> Predicted | UnmatchedColumns:
             context.compiler.wait_for(model.algorithm, work)
             try:
-                return predict_table(model, table, work, columns=columns, coverage=coverage, run=run, reasons=reasons)
+                return predict_table(model, table, work, columns=columns, run=run, **options)
             except UnmatchedColumns as refusal:
                 return refusal
 
@@ -374,17 +386,3 @@ class PredictPage(Page):
 
             name = f"{Path(predicted.source.name).stem} predictions"
             dialogs.ask_to_save(self._context, self, "Save predictions", name, PREDICTIONS, write)
-
-
-def _needs(model: engine.Model) -> list[str]:
-    return raw_names(model.derivations, (each.name for each in model.inputs))
-
-
-def _about(model: engine.Model) -> str:
-    method = MAKERS[model.algorithm].label
-    needs = wording.names(_needs(model), most=10)
-    gives = {
-        Task.CLUSTERING: "a cluster",
-        Task.SURVIVAL: f"the risk of {wording.quoted(model.event)} (higher is sooner)",
-    }
-    return f"{method}, giving {gives.get(model.task, wording.quoted(model.target))} from {needs}. {model.summary}"

@@ -41,10 +41,10 @@ SENTENCES: dict[str, str] = {
         "The curves cross, so the log-rank test can miss a real difference; compare the groups at chosen times."
     ),
     "predicted_beyond_follow_up": (
-        "No chance is given at {moments:listed}, as no row in training was followed beyond {last}."
+        "No chance is given at {moments:listed}, as {columns:names} went no further than {last:n} in training."
     ),
     "predicted_beyond_last_event": (
         "No chance is given at {moments:listed}: this model was saved without its length of follow-up, and knows "
-        "nothing beyond {last}. Train it again to reach the end of follow-up."
+        "nothing beyond {last:n}. Train it again to reach the end of follow-up."
     ),
 }

@@ -1,6 +1,6 @@
 """One case: what the model says of it, how sure that is, and its pictures."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,7 +23,7 @@ from engine.predictors.model import Model, Prediction
 from engine.predictors.survival import SurvivalTrees
 from engine.preprocessing.cases import as_typed, case_table
 from engine.tables.table import Table
-from engine.training.predicting import as_the_model_names, interval_of
+from engine.training.predicting import as_the_model_names, interval_of, times_of
 
 MOMENTS = 120
 ROWS_AVERAGED = 2_000
@@ -35,7 +35,7 @@ NAMED_CHANCES = 3
 class Case:
     """`answer` is the prediction in a few words, and `uncertainty` a sentence on how sure it is.
 
-    `among` holds the real rows that it is compared with, if any are at hand.
+    `among` holds the real rows that it is compared with, if any are at hand. A survival model answers at the `times`.
     """
 
     model: Model
@@ -46,6 +46,7 @@ class Case:
     uncertainty: str
     notes: tuple[Note, ...]
     among: Table | None = None
+    times: tuple[float, ...] = ()
 
 
 def one_case(model: Model, values: Mapping[str, object]) -> Table:
@@ -69,7 +70,10 @@ def values_of_row(
     return as_typed(model.inputs, model.read_inputs(own)[0][0])
 
 
-def judge_case(model: Model, values: Mapping[str, object], coverage: int, work: Work) -> Case:
+def judge_case(
+    model: Model, values: Mapping[str, object], coverage: int, work: Work, times: Sequence[float] | str = ()
+) -> Case:
+    moments, time_notes = times_of(model, times)
     table = one_case(model, values)
     prediction = model.predict(table, work=work)
     value, (interval, notes) = prediction.values[0], interval_of(model, prediction.values, coverage)
@@ -82,7 +86,7 @@ def judge_case(model: Model, values: Mapping[str, object], coverage: int, work: 
                 f"Going by its errors on unseen rows, the true value is between {ends}, {coverage} times in 100."
             )
     elif model.task == Task.SURVIVAL:
-        answer, uncertainty = _chances_of_event(model, table, value, work)
+        answer, uncertainty = _chances_of_event(model, table, value, moments, work)
     elif prediction.probabilities is None:
         answer, uncertainty = (
             str(value),
@@ -97,14 +101,15 @@ def judge_case(model: Model, values: Mapping[str, object], coverage: int, work: 
             uncertainty += (
                 f" It is set to say {wording.quoted(model.positive)} from {wording.percent(model.threshold)}."
             )
-    return Case(model, table, prediction, coverage, answer, uncertainty, (*prediction.notes, *notes, *table.notes))
+    all_notes = (*time_notes, *prediction.notes, *notes, *table.notes)
+    return Case(model, table, prediction, coverage, answer, uncertainty, all_notes, times=tuple(moments))
 
 
-def _chances_of_event(model: Model, table: Table, risk: float, work: Work) -> tuple[str, str]:
-    words, times = EventWords.of(model), model.landmarks
+def _chances_of_event(model: Model, table: Table, risk: float, times: list[float], work: Work) -> tuple[str, str]:
+    words = EventWords.of(model)
     chances = (wording.percent(1 - each) for each in model.survival(table, times, work=work)[0])
     *earlier, last = (f"{chance} by {words.moment(time)}" for chance, time in zip(chances, times, strict=True))
-    sooner = f"It is {wording.listed(earlier)}. " if earlier else ""
+    sooner = f"It is {wording.listed(earlier, len(earlier))}. " if earlier else ""
     return (
         f"Chance of {words.event}: {last}",
         f"{sooner}Its risk score of {wording.number(risk, 3)} is not a chance, and serves to rank cases.",
@@ -136,15 +141,16 @@ def _chances(case: Case, chosen: Values, work: Work) -> Chart:
 def _curve(case: Case, chosen: Values, work: Work) -> Chart:
     model = case.model
     assert isinstance(model.predictor, SurvivalTrees)
-    moments = np.linspace(0, model.predictor.times.max(), MOMENTS)
-    layers = [Line(moments, 100 * model.survival(case.table, list(moments), work=work)[0], "This case")]
+    moments = np.union1d(np.linspace(0, model.horizon, MOMENTS), case.times)
+    curve, marked = 100 * model.survival(case.table, list(moments), work=work)[0], np.isin(moments, case.times)
+    layers: list[Layer] = [Line(moments, curve, "This case")]
     words = EventWords.of(model)
-    caption = f"The chance that a case like this is still {words.spared}, as time passes."
+    caption = f"The chance that a case like this is still {words.spared}, as time passes. Dots mark the times above."
     if real := real_rows(model, case.among, ROWS_AVERAGED):
         average = 100 * model.predictor.survival(model.preprocessor.apply(real[0]), moments, work).mean(axis=0)
         layers.append(Line(moments, average, "Average", "neutral", dashed=True))
         caption += f" The average is of {real[1]}."
-    return Chart("Survival of this case", *words.axes, tuple(layers), caption)
+    return Chart("Survival of this case", *words.axes, (*layers, Points(moments[marked], curve[marked])), caption)
 
 
 def _what_if_options(case: Case) -> tuple[Setting, ...]:

@@ -51,9 +51,9 @@ class Questionnaire:
     def typical(self) -> dict[str, str]:
         return {box.column.name: box.typical for box in self.boxes}
 
-    def judge(self, typed: Mapping[str, str], coverage: int, work: Work) -> Case:
+    def judge(self, typed: Mapping[str, str], coverage: int, work: Work, times: Sequence[float] | str = ()) -> Case:
         made = self._made(typed, work)
-        case = judge_case(self.model, self._inputs(typed, made), coverage, work)
+        case = judge_case(self.model, self._inputs(typed, made), coverage, work, times)
         results = [
             sentence("case_derived_value", name=name, value=_shown(column))
             for name, column in made.items()

@@ -1,4 +1,4 @@
-"""Survival curves: for groups of like risk, and for one row."""
+"""Survival curves: for groups of like risk, and for one row. And whether the chances that they give come true."""
 
 from dataclasses import replace
 
@@ -7,7 +7,8 @@ import numpy as np
 from engine.analyses.survival.event_words import EventWords
 from engine.core import wording
 from engine.core.cache import cached
-from engine.core.charts import Chart, Colour, Layer, Line
+from engine.core.charts import Axis, Chart, Colour, Layer, Line, Members, Points
+from engine.core.errors import InputError
 from engine.core.sampling import sample_rows
 from engine.core.settings import Setting, Values
 from engine.core.views import View, pick
@@ -15,6 +16,7 @@ from engine.core.work import Work
 from engine.explain.results.class_results import tested
 from engine.explain.results.score_sheet import untested_rows
 from engine.explore.columns import groups_of
+from engine.predictors.model import TIMES
 from engine.predictors.survival import SurvivalTrees
 from engine.tables.table import SelectRows
 from engine.training.refits import model_without, trials
@@ -28,6 +30,7 @@ MOMENTS = 120
 MOST_STEPS_DRAWN = 1_000
 MOST_ROWS = 10_000
 MOST_GROUPS_WITH_BANDS = 4
+EVENTS_PER_POINT, MOST_POINTS = 20, 10
 GROUP_NAMES = {
     1: ("All rows",),
     2: ("Lower risk", "Higher risk"),
@@ -43,15 +46,15 @@ def _moments(dataset: Dataset) -> np.ndarray:
 
 
 @cached()
-def _refitted(run: Run, work: Work) -> tuple[OutOfFold, np.ndarray]:
-    """Unseen rows and their predicted curves. A run keeps no curves, so some of its folds are trained again."""
+def _refitted(run: Run, moments: tuple[float, ...], work: Work) -> tuple[OutOfFold, np.ndarray]:
+    """Unseen rows and their curves at the `moments`. A run keeps no curves, so some of its folds are trained again."""
     parts = []
     for fold, (fitted, rows, part) in enumerate(trials(run, work)):
         rows = rows.take(sample_rows(len(rows), MOST_ROWS, 0))
         predictor, matrix = fitted.fit.predictor, fitted.preprocessor.apply(rows.raw)
         assert isinstance(predictor, SurvivalTrees)
         curves, risks = (
-            predictor.survival(matrix, _moments(run.dataset), part),
+            predictor.survival(matrix, np.array(moments), part),
             predictor.predict(matrix, part.quiet()),
         )
         parts.append((rows.rows, rows.answers, risks, np.full(len(rows), fold), curves))
@@ -84,7 +87,7 @@ def _in_words(run: Run, curves: dict[str, Curve]) -> str:
 
 
 def _risk_groups(run: Run, chosen: Values, work: Work) -> Chart:
-    unseen, (refitted, foreseen) = tested(run), _refitted(run, work)
+    unseen, (refitted, foreseen) = tested(run), _refitted(run, tuple(_moments(run.dataset)), work)
     if isinstance(run.validation, LeaveOneOut):  # each row had a model of its own, so their risks differ by that alone
         unseen = refitted
     count = min(chosen["groups"], distinct_risks(refitted.predicted, refitted.folds))
@@ -109,6 +112,63 @@ def _risk_groups(run: Run, chosen: Values, work: Work) -> Chart:
     riskiest = np.sort(unseen.rows[groups == count - 1])
     fix = SelectRows(f"Select the rows at {names[-1].lower()}", run.tested_table, riskiest)
     return replace(chart, fixes=(fix,) if count > 1 and len(riskiest) else ())
+
+
+def _happened(outcomes: np.ndarray, time: float) -> np.ndarray:
+    """The percentage with the event by then, and its interval. It is NaN if no row was followed for that long."""
+    curve = kaplan_meier(outcomes)
+    step = np.searchsorted(curve.times, time, "right") - 1
+    share = curve.survival[step]
+    if curve.times[-1] < time and share > 0:
+        return np.full(3, np.nan)
+    ends = (curve.high[step], curve.low[step]) if 0 < share < 1 else (np.nan, np.nan)
+    return 100 * (1 - np.array([share, *ends]))
+
+
+def _calibration_options(run: Run) -> tuple[Setting, ...]:
+    help, marks = "The time by which the chances are judged, in the unit of the table.", run.model.landmarks
+    return (Setting("time", "By time", help, "number", marks[len(marks) // 2], high=TIMES.high),)
+
+
+def _calibration(run: Run, chosen: Values, work: Work) -> Chart:
+    words, time, held_out = EventWords.of(run.model), chosen["time"], tested(run)
+    moment, (unseen, curves) = words.moment(time), _refitted(run, (time,), work)
+    chances, (followed, ended) = 100 * (1 - curves[:, 0]), unseen.actual.T
+    if time > followed.max():
+        last = words.moment(followed.max())
+        raise InputError(f"No unseen row was followed beyond {last}; choose an earlier time.")
+    if not (events := int(ended[followed <= time].sum())):
+        raise InputError(f"No unseen row had the event by {moment}; choose a later time.")
+    count = min(max(events // EVENTS_PER_POINT, 2), MOST_POINTS, distinct_risks(chances, unseen.folds))
+    # Within each fold: a fit that misses some events says less for the very rows that have them.
+    groups = np.unique(risk_groups(chances, count, unseen.folds), return_inverse=True)[1]
+    said = np.bincount(groups, chances) / np.bincount(groups)
+    seen, low, high = np.array([_happened(unseen.actual[groups == each], time) for each in range(len(said))]).T
+    top = min(1.1 * float(np.nanmax([said, seen, high])), 100)
+    diagonal, span = np.array([0, top]), (-0.02 * top, 1.02 * top)
+    layers = (
+        Line(diagonal, diagonal, "Perfect", "neutral", dashed=True, guide=True),
+        Points(said, seen, "Unseen rows", low=low, high=high, members=Members(unseen.rows, groups)),
+    )
+    some = f"A sample of {len(unseen):,} unseen rows" if len(unseen) < len(held_out) else f"{len(unseen):,} unseen rows"
+    caption = (
+        f"{some}, grouped by their predicted chance of {words.event} by {moment}. Overall, the model said "
+        f"{wording.percent(chances.mean() / 100)} and {wording.percent(_happened(unseen.actual, time)[0] / 100)} had "
+        "it. Above the diagonal, the model says too little; below it, too much."
+    )
+    footnote = "What happened is by Kaplan-Meier, which allows for censoring. Whiskers are 95% intervals."
+    if lost := int(np.isnan(seen).sum()):
+        footnote += f" Left out: {wording.count(lost, 'group')} in which no row was followed for that long."
+    return Chart(
+        f"Calibration at {moment}",
+        Axis("Predicted chance of the event (%)", span=span),
+        Axis("Had the event (%)", span=span),
+        layers,
+        caption,
+        equal_axes=True,
+        footnote=footnote,
+        rows_of=run.tested_table,
+    )
 
 
 def _row_option(run: Run) -> tuple[Setting, ...]:
@@ -165,6 +225,13 @@ _GROUPS = Setting(
 )
 RISK_GROUPS = View(
     "risk_groups", "Risk groups", "Predicted survival beside what happened.", _risk_groups, lambda _: (_GROUPS,)
+)
+SURVIVAL_CALIBRATION = View(
+    "survival_calibration",
+    "Calibration",
+    "Whether the chances by a chosen time come true.",
+    _calibration,
+    _calibration_options,
 )
 ROW_SURVIVAL = View("row_survival", "A row's curve", "The survival curve predicted for one row.", _one_row, _row_option)
 SURVIVAL_BY = View("survival_by", "By an input", "What happened, for each value of an input.", _by_input, _by_option)

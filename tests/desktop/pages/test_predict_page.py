@@ -158,3 +158,27 @@ def test_one_case_ticks_its_choices(user, tmp_path):
     box.menu().close()
     user.wait()
     assert page.case.answer.text() == "y: 7"
+
+
+def test_a_survival_model_answers_at_the_times_typed(user, page, tmp_path):
+    assert not page.times.isVisible()
+    model = train_mixed("survival_forest", "survival", validation=None).model
+    engine.save_model(model, tmp_path / "time.fsmodel")
+    user.open(tmp_path / "time.fsmodel")
+    rows, time = engine.Table.from_frame(mixed_frame(20, seed=2)), model.landmarks[0] / 2
+    user.document.set_table_to_predict(rows)
+    user.type(page.times.box, "soon")
+    user.wait()
+    assert page.predicted is None and "soon" in page.message.text()
+    user.type(page.times.box, f"0 {time}")
+    user.wait()
+    assert (
+        pytest.approx(model.survival(rows, [0, time])) == np.array([each.data for each in page.predicted.added[1:3]]).T
+    )
+    user.click(page.tabs.tabBar(), page.tabs.tabBar().tabRect(1).center())
+    assert page.case.case.times == (0, time)
+    user.type(page.times.box, str(time))
+    user.wait()
+    assert page.case.case.times == (time,)
+    user.choose(page.model, "amount")
+    assert page.case.case.times == () and not page.times.isVisible()
