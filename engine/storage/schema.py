@@ -118,7 +118,7 @@ DRAWN: Records = {
         "chart",
     ),
     Points: Record("x y name colour groups shades rows rings drawn_at latent members sizes low high", "points"),
-    Line: Record("x y name colour steps dashed dots low high members cased guide", "line"),
+    Line: Record("x y name colour steps dashed dots low high members cased guide censored exits", "line"),
     Bars: Record(
         "positions lengths width name colour horizontal translucent outlined bases low high members edges", "bars"
     ),
@@ -135,7 +135,7 @@ PLAIN: Records = {
     Model: Record(
         "algorithm task target classes positive settings inputs preparation=preprocessor shape=predictor "
         "details training_rows seed scores summary version event threshold summaries intervals target_style "
-        "derivations base_rates"
+        "derivations base_rates follow_up"
     ),
     Input: Record("name kind levels style choices span"),
     Style: Record(
