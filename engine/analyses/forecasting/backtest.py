@@ -10,7 +10,7 @@ from engine.core.work import Work
 
 ORIGINS = 8
 COVERAGE = 0.95
-MOST_WIDENING = 3.0
+LEAST_WIDENING, MOST_WIDENING = 1.05, 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +37,8 @@ class Backtest:
     @property
     def widening(self) -> float:
         """The factor by which the intervals fell short of their coverage."""
-        if self.coverage >= COVERAGE:
-            return 1.0
-        return float(np.clip(np.quantile(self.misses, COVERAGE), 1, MOST_WIDENING))
+        factor = float(np.quantile(self.misses, COVERAGE))
+        return min(factor, MOST_WIDENING) if factor >= LEAST_WIDENING and self.coverage < COVERAGE else 1.0
 
 
 def backtest(values: np.ndarray, horizon: int, seasons: tuple[int, ...], year: float, work: Work) -> Backtest | None:

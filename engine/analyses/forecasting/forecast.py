@@ -191,7 +191,7 @@ def _chart(frame: Chart, series: TimeSeries, coming: Line) -> Chart:
     past = _history(series)
     # From the last known value, so that even one period ahead has a band.
     y, low, high = (np.append(past.y[-1], each) for each in (coming.y, coming.low, coming.high) if each is not None)
-    ahead = Line(np.append(past.x[-1], coming.x), y, "Forecast", dots=len(y) <= 25, low=low, high=high)
+    ahead = Line(np.append(past.x[-1], coming.x), y, "Forecast", dots=len(y) <= 5, low=low, high=high)
     return replace(
         frame,
         x=_since(frame, series, max(PERIODS_SHOWN, 5 * len(y)), float(ahead.x[-1])),

@@ -19,14 +19,16 @@ from engine.core.charts import LARGEST_DRAWN, Members
 from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.settings import Values
+from engine.explore import periods
 from engine.explore.counts import adds_up
-from engine.explore.periods import SEASONS, part_periods
 from engine.tables.column import Column
 from engine.tables.table import Table
 
 FEWEST_PERIODS = 4
 # Older periods hardly bear on a smoothed forecast, and each costs time.
 MOST_PERIODS = 1_500
+# How many periods beside an end say what is usual there.
+NEIGHBOURS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +60,7 @@ def gathered(table: Table, chosen: Values) -> tuple[TimeSeries, list[Note]]:
     calendar = _calendar(when, rows, chosen["period"])
     if calendar.open_days != EVERY_DAY:
         is_open = calendar.is_open(when.data[rows])
-        days = [day for day, used in zip(SEASONS["weekday"][1], calendar.open_days, strict=True) if not used]
+        days = [day for day, used in zip(periods.SEASONS["weekday"][1], calendar.open_days, strict=True) if not used]
         code = "closed_days" if is_open.all() else "closed_days_with_rows"
         notes.append(Note.of(code, [when.name], days=days, rows=int((~is_open).sum())))
         rows = rows[is_open]
@@ -108,23 +110,33 @@ def _in_whole_periods(
     used, counts = np.unique(numbers, return_counts=True)
     if len(used) < FEWEST_PERIODS:
         return rows
-    moments = np.unique(when.data[rows])
-    early, late = part_periods(moments, calendar.unit) if len(moments) > len(used) else (False, False)
+    early, late = _short_ends(np.unique(when.data[rows]), calendar)
     # The dates do not show that some shops have yet to report, or that a working week lacks its Friday.
-    between = counts[1:-1]
-    least = np.median(between[-12:]) if is_steady(between) else between[-12:].min() / 2
-    if summary == "total" or is_steady(between):
-        late = late or counts[-1] < least
-        early = early or (is_steady(between) and counts[0] < np.median(between[:12]))
+    if is_steady(between := counts[1:-1]):
+        early = early or counts[0] < (1 - periods.NEGLIGIBLE) * np.median(between[:NEIGHBOURS])
+        late = late or counts[-1] < (1 - periods.NEGLIGIBLE) * np.median(between[-NEIGHBOURS:])
+    elif summary == "total":
+        late = late or counts[-1] < between[-NEIGHBOURS:].min() / 2
     for code, part, at in (("first_period_left_out", early, 0), ("last_period_left_out", late, -1)):
         if part:
             notes.append(Note.of(code, noun=calendar.noun, name=calendar.name(used[at]), rows=int(counts[at])))
     return rows[(numbers >= used[0] + early) & (numbers <= used[-1] - late)]
 
 
+def _short_ends(moments: np.ndarray, calendar: Calendar) -> tuple[bool, bool]:
+    """Whether the first period starts late and the last ends early, beyond the others: a shop shuts every evening."""
+    if len(np.unique(calendar.numbered(moments))) == len(moments):
+        return False, False
+    used, firsts, counts = np.unique(periods.numbered(moments, calendar.unit), return_index=True, return_counts=True)
+    heads = moments[firsts] - periods.starts(used, calendar.unit)
+    tails = periods.starts(used + 1, calendar.unit) - moments[firsts + counts - 1]
+    early, late = periods.part_periods(moments, calendar.unit)
+    return early and heads[0] > np.quantile(heads[1:], 0.9), late and tails[-1] > np.quantile(tails[:-1], 0.9)
+
+
 def _on_periods(code: str, calendar: Calendar, numbers: np.ndarray, total: int) -> Note:
-    periods, first = wording.count(len(numbers), calendar.noun), calendar.name(numbers[0])
-    return Note.of(code, warning=len(numbers) > total / 5, periods=periods, count=len(numbers), first=first)
+    some, first = wording.count(len(numbers), calendar.noun), calendar.name(numbers[0])
+    return Note.of(code, warning=len(numbers) > total / 5, periods=some, count=len(numbers), first=first)
 
 
 def _refuse_unusable(values: np.ndarray, value: Column, calendar: Calendar) -> None:

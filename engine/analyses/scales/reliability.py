@@ -300,9 +300,10 @@ def _scree(found: np.ndarray, chance: np.ndarray) -> Chart:
         Axis("Eigenvalue"),
         (
             Line(places, found[shown], "These questions", dots=True),
-            Line(places, chance[shown], "Unrelated questions (95th percentile)", "neutral", dashed=True),
+            Line(places, chance[shown], "By chance", "neutral", dashed=True),
         ),
         "Each point counts as a factor, until the first that is under the dashed line.",
+        footnote="The dashed line is the 95th percentile for unrelated questions.",
     )
 
 
