@@ -1,5 +1,6 @@
 """What comes next? A forecast with intervals, tested on the past beside naive ones."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -78,7 +79,7 @@ def _answer(table: Table, chosen: Values, work: Work) -> Result:
     widening = test.widening if test else 1
     middle, low, high = (made.at(side * widening) for side in (0, -1, 1))
     numbers = series.end + np.arange(horizon)
-    names = list(map(calendar.name, numbers))
+    names = list(map(calendar.name, numbers.tolist()))
     cells = _cells(middle, low, high)
     what, method = f"{series.summary} {wording.quoted(chosen['value'])}".strip(), _method(made.form, calendar)
     ends = [
@@ -115,10 +116,11 @@ def _answer(table: Table, chosen: Values, work: Work) -> Result:
 
 def _cells(middle: np.ndarray, low: np.ndarray, high: np.ndarray) -> list[list[str]]:
     """With the same decimals in every line, and enough of them to show the width of the first interval."""
-    shown = figures(float(np.abs(middle).max()) or 1, max(float(high[0] - low[0]) / 10, np.abs(middle).max() / 1e4))[0]
-    if "e" in shown:
+    size = float(np.abs(middle).max()) or 1
+    finest = min(size / 100, max(float(high[0] - low[0]) / 10, 1e-3))
+    decimals = max(-math.floor(math.log10(finest)), 0)
+    if decimals > 8 or high.max() >= 1e15:
         return [figures(*line) for line in zip(middle, low, high, strict=True)]
-    decimals = len(shown.partition(".")[2])
     return [[f"{each:z,.{decimals}f}" for each in line] for line in zip(middle, low, high, strict=True)]
 
 

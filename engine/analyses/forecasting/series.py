@@ -57,6 +57,7 @@ def gathered(table: Table, chosen: Values) -> tuple[TimeSeries, list[Note]]:
     rows, notes = complete_rows([when, value])
     if np.abs(value.data[rows]).max() > LARGEST_DRAWN ** (1 / 3):
         raise InputError(f"{wording.quoted(value.name)} has numbers too large to forecast; correct or rescale them.")
+    rows = _without_strays(when, rows, notes)
     calendar = _calendar(when, rows, chosen["period"])
     if calendar.open_days != EVERY_DAY:
         is_open = calendar.is_open(when.data[rows])
@@ -86,6 +87,21 @@ def gathered(table: Table, chosen: Values) -> tuple[TimeSeries, list[Note]]:
         notes.append(_on_periods("periods_estimated", calendar, first + unknown, len(values)))
     _refuse_unusable(values, value, calendar)
     return TimeSeries(calendar, first, values, summary if several else "", Members(rows, numbers - first)), notes
+
+
+def _without_strays(when: Column, rows: np.ndarray, notes: list[Note]) -> np.ndarray:
+    """A mistyped year, or a 1900 that stands for no date, would stretch the series over decades of nothing."""
+    times = when.data[rows]
+    moments = np.unique(times)
+    if len(moments) < 2 * FEWEST_PERIODS:
+        return rows
+    few = max(len(moments) // 50, 1)
+    low, high = moments[few], moments[-1 - few]
+    reach = 1.5 * (high - low)
+    if (stray := (times < low - reach) | (times > high + reach)).any():
+        example, count = when.text_at(rows[stray.argmax()]), int(stray.sum())
+        notes.append(Note.of("stray_dates_left_out", [when.name], warning=True, rows=count, example=example))
+    return rows[~stray]
 
 
 def _calendar(when: Column, rows: np.ndarray, period: str | None) -> Calendar:

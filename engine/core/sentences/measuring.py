@@ -53,14 +53,17 @@ SENTENCES: dict[str, str] = {
         "The last {noun}, {name}, looks unfinished, so its {rows:#row} {rows:was|were} left out and it is forecast "
         "instead."
     ),
+    "stray_dates_left_out": (
+        "Left out {rows:#row} whose {columns:names} lies far from all the rest, such as {example}; look for a slip."
+    ),
     "old_periods_left_out": "The forecast uses the periods from {first} on, leaving out {rows:#older row}.",
     "periods_as_zero": (
-        "{periods}, first {first}, {count:has no rows and counts|have no rows and count} as zero; Empty periods "
-        "changes that."
+        "{periods} ({count:|the first is }{first}) {count:has no rows and counts|have no rows and count} as "
+        "zero; Empty periods changes that."
     ),
     "periods_estimated": (
-        "{periods}, first {first}, {count:has no value and was|have no value and were} estimated from those on either "
-        "side; Empty periods changes that."
+        "{periods} ({count:|the first is }{first}) {count:has no value and was|have no value and were} "
+        "estimated from those on either side; Empty periods changes that."
     ),
     "season_unseen": "A season cannot be judged well from {past}; that takes at least {needed}.",
     "forecast_untested": "With only {past}, the forecast could not be tested on the past; treat it as a rough guess.",

@@ -82,6 +82,7 @@ def test_the_test_on_the_past_sees_nothing_after_its_origin():
     ("dates", "noun", "coming"),
     [
         (MONTHS, "month", "2024-01"),
+        (MONTHS.insert(3, "1900-01-01").insert(9, "2202-05-01"), "month", "2024-01"),
         (MONTHS.delete([5, 6, 20]), "month", "2024-01"),
         (pd.date_range("2020-01-31", periods=14, freq="ME"), "month", "2021-03"),
         (pd.date_range("2020-03-31", periods=9, freq="QE"), "quarter", "2022 Q2"),
@@ -157,6 +158,12 @@ def test_days_follow_the_week_and_the_year():
     truth = 100 + 20 * np.sin(days / 365.25 * 2 * np.pi) + 10 * (days % 7 > 4)
     made = outlook(truth[:1_100] + 3 * noise(1_100), 60, (7,), 365.25, engine.Work())
     assert np.abs(made.at(0) - truth[1_100:]).mean() < 1.5
+
+
+def test_figures_have_enough_decimals_to_show_the_interval():
+    result = forecast(MONTHS[:8], 1_000 + 0.1 * noise(8), horizon=1)
+    low, high = (float(each.replace(",", "")) for each in result.tables[0].rows[0][2].split(" to "))
+    assert (low, high) == pytest.approx((result.estimates.low[0], result.estimates.high[0]), abs=0.006)
 
 
 def test_it_says_when_the_naive_forecast_is_as_good():
