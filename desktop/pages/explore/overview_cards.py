@@ -122,7 +122,7 @@ def _paint_legend(painter: QPainter, line: QRectF, picture: Miniature, theme: Th
 
 
 def _paint_marks(painter: QPainter, plot: QRectF, marks: MiniMarks, theme: Theme) -> None:
-    colour = faded(theme.colour(marks.colour), marks.opacity)
+    colour = faded(theme.warning if marks.shape == "rings" else theme.colour(marks.colour), marks.opacity)
     places = marks.places.reshape(-1, 2) * (plot.width(), -plot.height()) + (plot.left(), plot.bottom())
     points = [QPointF(x, y) for x, y in places.tolist()]
     pen = stroke(colour, 3.6 if marks.shape == "dots" else 1.8)

@@ -55,7 +55,7 @@ class CardGrid(QListView, Generic[Subject]):
     most_across = 100
 
     def __init__(self, appearance: Appearance, name: str) -> None:
-        super().__init__(uniformItemSizes=True, isWrapping=True, mouseTracking=True)
+        super().__init__(uniformItemSizes=True, isWrapping=True)
         self._appearance = appearance
         self.subjects: Sequence[Subject] = ()
         # Qt's own model: laying out would otherwise call Python for every card, and wait for a busy job each time.
@@ -68,6 +68,7 @@ class CardGrid(QListView, Generic[Subject]):
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setSelectionMode(QListView.SelectionMode.NoSelection)
+        self.setMouseTracking(True)
         self.setAutoScroll(False)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

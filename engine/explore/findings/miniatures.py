@@ -20,7 +20,7 @@ Ticks = tuple[tuple[float, str], ...]
 
 @dataclass(frozen=True, eq=False)
 class MiniMarks:
-    """Each row of `places` is x and y, with y upwards; for bars, two opposite corners."""
+    """Each row of `places` is x and y, with y upwards; for bars, two opposite corners. Rings mark odd rows."""
 
     shape: Literal["dots", "rings", "line", "bars"]
     places: np.ndarray

@@ -47,8 +47,8 @@ def odd_rows(variables: list[Variable], links: list[Link], alpha: float, work: W
         if twin is None:
             found.append(_in_one(column, rows, ()))
         else:
-            first, *others = (each for each in alone if each.name in found[twin].columns)
-            found[twin] = _in_one(first, alone[first], (*others, column))
+            first, *twins = (each for each in alone if each.name in found[twin].columns)
+            found[twin] = _in_one(first, alone[first], (*twins, column))
 
     combinations = list(_combinations(links))
     for place, (y, others, straight) in enumerate(combinations):
@@ -146,7 +146,7 @@ def _in_one(column: Column, rows: np.ndarray, also: Sequence[Column]) -> Finding
 
 
 def _rings(x: np.ndarray, y: np.ndarray) -> MiniMarks:
-    return MiniMarks("rings", np.column_stack([x, y])[: miniatures.MOST_DOTS // 10], "warning")
+    return MiniMarks("rings", np.column_stack([x, y])[: miniatures.MOST_DOTS // 10])
 
 
 def _in_combination(y: Column, others: tuple[Column, ...], rows: np.ndarray, kept: np.ndarray) -> Finding:

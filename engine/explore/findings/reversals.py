@@ -25,7 +25,7 @@ MOST_TRIED = 6
 FEWEST_IN_GROUP = 8
 LEAST_OVERALL, LEAST_WITHIN, LEAST_OPPOSED = 0.15, 0.2, 0.3
 # Between two columns of yes and no, a correlation of 0.06 is already some six points in a hundred.
-LEAST_BETWEEN_SHARES = 0.05
+LEAST_BETWEEN_SHARES, SHARES_WEIGHT = 0.05, 6
 OVERALL_LEVEL = 0.01
 AGREEING = 0.9
 DIFFERING_Z = 16
@@ -116,7 +116,8 @@ def _simpson(x: Variable, y: Variable, by: Variable, level: float) -> Finding | 
         f"Over all rows, those with {_high(x)} {_tendency(y, overall)}, "
         f"but within {each} of {by.quoted} it is the reverse."
     )
-    score = min(1.0, 0.2 + (min(abs(overall), abs(within)) * abs(within)) ** 0.3)
+    strength = min(abs(overall), abs(within)) * abs(within) * (1 if y.graded else SHARES_WEIGHT)
+    score = min(1.0, 0.2 + strength**0.3)
     return _finding(x, y, by, text, score, levels, groups)
 
 

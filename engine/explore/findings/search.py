@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
@@ -15,6 +16,7 @@ from engine.explore.findings.reversals import reversals
 from engine.explore.findings.shared_gaps import shared_gaps
 from engine.explore.findings.telling import finding_of
 from engine.explore.findings.variables import FEWEST_ROWS, variables_of
+from engine.preprocessing.targets import likely_target
 from engine.tables.table import Table
 
 # The chance that a table of noise gives a finding of each sort, shared out among all its tests (Bonferroni).
@@ -24,6 +26,8 @@ MOST_REVERSALS = 4
 # What is left of a score for each earlier finding of its kind, and for each earlier mention of one of its columns.
 SAME_KIND, SAME_COLUMN = 0.8, 0.75
 PART_OF_REVERSAL = 0.2
+# A reversal with less than this much of the score of a difference does not stand in for it.
+OUTSHONE = 0.75
 # Squared correlation from which a finding about one column is hardly news about the other.
 KINDRED = 0.8
 
@@ -43,7 +47,8 @@ def _search(table: Table, work: Work) -> list[Finding]:
         turned = reversals(variables, REVERSALS_ALPHA, work.part(0.7, 0.8, "Looking within groups"))
         odd = odd_rows(variables, links, ODD_ALPHA, work.part(0.8, 0.9, "Looking for odd rows"))
         gaps = shared_gaps(table, GAPS_ALPHA, work.part(0.9, 0.95, "Comparing gaps"))
-        related = work.part(0.95, 1).map(finding_of, [link for link in links if not restates_date(link)])
+        links = [link for link in links if not restates_date(link)]
+        related = work.part(0.95, 1).map(partial(finding_of, outcome=likely_target(table)), links)
     original = _families(links)
     turned = _distinct(turned, original)
     return _varied([*turned, *_beside(related, turned, original), *odd, *gaps], original)
@@ -72,11 +77,12 @@ def _distinct(turned: list[Finding], original: dict[str, str]) -> list[Finding]:
 def _beside(related: list[Finding], turned: list[Finding], original: dict[str, str]) -> list[Finding]:
     """A relation that reverses would mislead by itself, and the differences between its groups are told already."""
     pairs = [_standing_for(each.columns[:2], original) for each in turned]
-    triples = [_standing_for(each.columns, original) for each in turned]
     kept = []
     for finding in related:
         own = _standing_for(finding.columns, original)
-        told = len(own) > 1 and any(own < triple for triple in triples)
+        told = len(own) > 1 and any(
+            own < _standing_for(each.columns, original) and each.score >= OUTSHONE * finding.score for each in turned
+        )
         if own not in pairs:
             kept.append(replace(finding, score=finding.score * PART_OF_REVERSAL) if told else finding)
     return kept

@@ -78,8 +78,13 @@ def seasons_of(date: Variable, y: Variable, level: float) -> tuple[list[Season],
     for cycle in cycles_of(date):
         # Too stiff a trend to follow the season itself.
         degrees = int(np.clip(np.ptp(cycle.turns[filled]), 1, MOST_TREND_DEGREES))
-        rest = ranks - _trend(date, ranks, filled, degrees)
+        smooth, step = _trends(date, ranks, filled, degrees)
+        rest = ranks - smooth
         fit = fit_bins(cycle.phases, len(cycle.names), rest, "cyclic", level / 3)
+        # Around a straight line, one step leaves two saw teeth, which would pass for a season.
+        if fit and step[filled] @ step[filled] > fit.effect * fit.total:
+            rest = rest - step
+            fit = fit_bins(cycle.phases, len(cycle.names), rest, "cyclic", level / 3)
         if fit is None or (share := fit.effect * np.nanvar(rest) / whole) < LEAST_SHARE:
             continue
         if _repeats(cycle, rest, filled):
@@ -89,10 +94,18 @@ def seasons_of(date: Variable, y: Variable, level: float) -> tuple[list[Season],
     return sorted(seasons, key=lambda season: -season.share), ranks
 
 
-def _trend(date: Variable, ranks: np.ndarray, filled: np.ndarray, degrees: int) -> np.ndarray:
+def _trends(date: Variable, ranks: np.ndarray, filled: np.ndarray, degrees: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each row a smooth trend, and what the best single step adds to it."""
     codes = date.codes[filled]
-    weights = contrasts(np.bincount(codes, minlength=date.size), "ordered", degrees)[0]
-    return (weights @ np.bincount(codes, ranks[filled], date.size) @ weights)[date.codes]
+    counts = np.bincount(codes, minlength=date.size)
+    sums = np.bincount(codes, ranks[filled] - ranks[filled].mean(), date.size)
+    weights = contrasts(counts, "ordered", degrees)[0]
+    smooth = weights @ sums @ weights
+    steps = np.tri(date.size) - (np.cumsum(counts) / len(codes))[:, None]
+    steps -= (steps * counts) @ weights.T @ weights
+    sizes, products = np.maximum(steps**2 @ counts, 1e-6), steps @ sums
+    best = np.argmax(products**2 / sizes)
+    return smooth[date.codes], (steps[best] * products[best] / sizes[best])[date.codes]
 
 
 def _repeats(cycle: Cycle, rest: np.ndarray, filled: np.ndarray) -> bool:

@@ -14,7 +14,7 @@ FEWEST_VALUES = 20
 MOST_FITTED = 300
 FEWEST_ALLOWED, MOST_ODD_SHARE, MOST_ODD = 5, 0.03, 500
 # An odd value is this much farther from the middle than any ordinary one, and so many times the usual distance.
-LEAST_RATIO, LEAST_DISTANCE = 1.4, 7.0
+LEAST_RATIO, LEAST_DISTANCE = 1.3, 7.0
 FARTHEST = 1e30
 FREEDOMS = np.array([0.5, 0.75, 1, 1.5, 2, 3, 4, 6, 10, 20, 100])[:, None]
 SCALE_STEPS = np.linspace(-5, 5, 13)

@@ -27,14 +27,19 @@ Told = tuple[FindingKind, str, ChartSpec, Miniature]
 Phrases = dict[tuple[int, ...], str]
 
 
-def finding_of(link: Link) -> Finding:
+def finding_of(link: Link, outcome: str) -> Finding:
+    """Between two columns of labels, the shares told are those of the likely `outcome`."""
     x, y = link.x, link.y
     if x.dated and y.measured and not y.dated:
         tell = _over_time
     elif link.monotone or (x.measured and y.measured and not _coded(link)):
         tell = _relation
+    elif x.measured or y.measured:
+        tell = _groups
     else:
-        tell = _groups if x.measured or y.measured else _shares
+        tell = _shares
+        if x.name == outcome or (x.size == 2 < y.size and y.name != outcome):
+            link = replace(link, x=y, y=x)
     kind, text, spec, miniature = tell(link)
     score = link.effect**0.5 * both_filled(x, y).mean() ** 0.25
     score *= COPY_DISCOUNT if link.effect > COPY and kind not in ("trend", "season") else 1
@@ -227,7 +232,7 @@ def _groups(link: Link) -> Told:
 
 def _shares(link: Link) -> Told:
     """The level of one column whose share differs most surely between the levels of the other."""
-    by, y = (link.y, link.x) if link.x.size == 2 < link.y.size else (link.x, link.y)
+    by, y = link.x, link.y
     counts = cross_counts(by.codes, y.codes, (by.size, y.size))
     levels = _sizeable(counts.sum(axis=1))
     counts = counts[levels]

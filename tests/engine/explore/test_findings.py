@@ -116,6 +116,12 @@ def test_one_odd_spell_is_no_season(rng):
     assert not any("each year" in each.text for each in found_in({"date": dates, "value": values}))
 
 
+def test_a_step_in_time_is_no_season(rng):
+    days = np.arange(730)
+    (only,) = found_in({"date": START + pd.to_timedelta(days, "D"), "value": 2 * (days > 380) + rng.normal(size=730)})
+    assert "steps up" in only.text and "2020-01" in only.text and "each year" not in only.text
+
+
 def test_a_ring_is_a_relation(rng):
     turn = rng.uniform(0, 2 * np.pi, 400)
     (only,) = found_in({"x": np.cos(turn) + rng.normal(0, 0.1, 400), "y": np.sin(turn) + rng.normal(0, 0.1, 400)})
