@@ -77,12 +77,15 @@ def summarise(column: Column) -> Summary:
         below, fraction = divmod(share * (len(values) - 1), 1)
         low, high = scaled[int(below)], scaled[min(int(below) + 1, len(values) - 1)]
         statistics[name] = float((low + (high - low) * fraction) * size)
+    whole = bool((values == np.round(values)).all())
     if len(starts) > SPARK_BARS:
         edges = np.linspace(scaled[0], scaled[-1], SPARK_BARS, endpoint=False)
+        if whole and size < 1_000:  # bars that held unequal counts of whole numbers would show false spikes
+            edges = np.arange(values[0], values[-1] + 1, np.ceil((values[-1] - values[0] + 1) / SPARK_BARS)) / size
         bars = np.diff(np.searchsorted(scaled, edges), append=len(values))
     else:
         bars = np.diff(starts, append=len(values))
-    return Summary(*head, len(starts), bool((values == np.round(values)).all()), statistics, (), _heights(bars))
+    return Summary(*head, len(starts), whole, statistics, (), _heights(bars))
 
 
 def _heights(counts: np.ndarray) -> tuple[float, ...]:

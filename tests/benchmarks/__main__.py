@@ -23,6 +23,7 @@ PARTS = {
     "panning": ("exploring", "--panning"),
     "stalls": ("stalls",),
     "board": ("board",),
+    "findings": ("findings",),
     "stopping": ("stopping",),
     "starting": ("starting",),
     "sliders": ("sliders",),

@@ -1,6 +1,6 @@
 """Works the real window with mouse and keyboard, as a person would."""
 
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog, QLineEdit
@@ -85,7 +85,7 @@ class User:
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
         held = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
         for kind in (QDragEnterEvent, QDropEvent):
-            QApplication.sendEvent(self.window, kind(QPoint(50, 50), *held))
+            QApplication.sendEvent(self.window, kind(QPointF(50, 50), *held))
         self.wait()
 
     def go_to(self, name):

@@ -2,12 +2,14 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QRect, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from desktop.pages.explore.overview_cards import ColumnCards, FindingCards
 from desktop.services.context import Abilities, Context
+from desktop.services.operations import select_rows
 from desktop.widgets.layouts import column, row, scrolling
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import ElidedLabel, button, label
@@ -30,7 +32,7 @@ class Overview(QWidget):
 
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._document, self._jobs = context.document, context.jobs
+        self._context, self._document, self._jobs = context, context.document, context.jobs
         self._table: Table | None = None
         self._found: list[Finding] = []
         self._unfinished = False
@@ -49,7 +51,7 @@ class Overview(QWidget):
         self.area = scrolling(column(self.notes, heading, self.findings, lower, self.columns, None, margin=4))
         self.setLayout(column(self.area))
 
-        self.findings.chosen.connect(lambda finding: self.chart_asked.emit(finding.spec))
+        self.findings.chosen.connect(self._open)
         self.columns.chosen.connect(lambda chosen: self.chart_asked.emit(ChartSpec(chosen.name)))
         for cards in (self.findings, self.columns):
             cards.reached.connect(partial(self._scroll_to, cards))
@@ -105,6 +107,11 @@ class Overview(QWidget):
         hidden = len(self._found) - count
         self.more.setText(f"Show {hidden} more" if hidden > 0 else "Show fewer")
         self.more.setVisible(len(self._found) > HANDFUL)
+
+    def _open(self, finding: Finding) -> None:
+        if finding.rows and self._table is not None:
+            select_rows(self._context, self._table, np.array(finding.rows))
+        self.chart_asked.emit(finding.spec)
 
     def _scroll_to(self, cards: QWidget, card: QRect) -> None:
         middle = card.translated(cards.pos()).center()

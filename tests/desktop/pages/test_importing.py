@@ -172,6 +172,7 @@ def test_a_variable_label_is_shown_and_an_order_is_saved(user, tmp_path):
     user.drop(tmp_path / "a.sav")
     page = user.window.workspace.data
     user.document.choose_columns(["q1"])
+    user.wait()
     press(user, page.summary, "Order labels…")
     dialog = user.dialog(EditDialog)
     order = dialog.editor("levels")

@@ -46,9 +46,9 @@ def test_stopping_a_comparison_keeps_the_finished_runs(penguins, qtbot):
     assert page.search_buttons["compare"].isEnabled() and not penguins.problem
 
 
-def test_the_standard_job_takes_few_actions(user, samples, tmp_path, monkeypatch):
+def test_the_standard_job_takes_few_actions(start, samples, tmp_path, monkeypatch):
     """A click, a choice from a menu or list, and a typed entry each count once."""
-    actions, second = [], tmp_path / "second.csv"
+    user, actions, second = start(overview=True), [], tmp_path / "second.csv"
     pd.read_csv(samples / "auto_mpg.csv").drop(columns="origin").tail(20).to_csv(second, index=False)
 
     def counting(act):
@@ -58,7 +58,8 @@ def test_the_standard_job_takes_few_actions(user, samples, tmp_path, monkeypatch
         monkeypatch.setattr(owner, name, counting(getattr(owner, name)))
 
     user.open(samples / "auto_mpg.csv")
-    assert isinstance(user.chart_builder().picture.layers[0], Bars)
+    user.click_item(user.window.workspace.columns.list, "mpg")
+    assert isinstance(user.window.workspace.explore.builder.picture.layers[0], Bars)
     user.menu("File", "Save picture as PNG")
     user.pick_file(tmp_path / "distribution")
     page = user.go_to("Model")

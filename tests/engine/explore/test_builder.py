@@ -172,3 +172,12 @@ def test_a_filtered_chart_names_the_rows_of_the_whole_table():
     assert north[points.rows].all() and (FRAME.dose[points.rows] == points.x).all()
     assert sorted(counts.layers[0].members.rows) == np.flatnonzero(north).tolist()
     assert board.filter_remark(subset).startswith(f"Only {north.sum()} of {len(FRAME)} rows")
+
+
+def test_every_finding_opens_as_a_chart_of_its_columns(samples):
+    for name in ("penguins", "auto_mpg"):
+        table = engine.read_table(samples / f"{name}.csv")
+        for finding in engine.findings(table):
+            result = built(finding.spec, table)
+            assert isinstance(result.drawing.picture, Chart) and not result.unused, finding.text
+            assert finding.spec.view in ("", result.view), finding.text
