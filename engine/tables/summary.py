@@ -80,9 +80,9 @@ def summarise(column: Column) -> Summary:
     whole = bool((values == np.round(values)).all())
     if len(starts) > SPARK_BARS:
         edges = np.linspace(scaled[0], scaled[-1], SPARK_BARS, endpoint=False)
-        if whole and size < 1_000:  # bars that held unequal counts of whole numbers would show false spikes
-            edges = np.arange(values[0], values[-1] + 1, np.ceil((values[-1] - values[0] + 1) / SPARK_BARS)) / size
         bars = np.diff(np.searchsorted(scaled, edges), append=len(values))
+        if whole and size < 1_000:  # a bar that spans one whole number more than the next would be a false spike
+            bars = bars / np.diff(np.ceil(edges * size), append=values[-1] + 1)
     else:
         bars = np.diff(starts, append=len(values))
     return Summary(*head, len(starts), whole, statistics, (), _heights(bars))
