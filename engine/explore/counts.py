@@ -25,13 +25,16 @@ from engine.explore.columns import (
 from engine.explore.multiples import SUMMARIES, Multiples, Plotted, split_option, summarised, summary_option
 from engine.explore.scales import drawable
 from engine.preprocessing.inputs import Input
+from engine.tables.cells.words import NONE_CHOSEN
 from engine.tables.column import Column
-from engine.tables.meanings.words import NONE_CHOSEN
 from engine.tables.table import Table
 
 WIDTH = 0.75
 
-_ADDS_UP = re.compile(r"(?i)sales|revenue|amount|total|turnover|profit|spend|quantity|qty|units|umsatz|ventas|ventes")
+_ADDS_UP = re.compile(
+    r"(?i)sales|revenue|amount|total|turnover|profit|spend|quantity|qty|units|umsatz|ventas|ventes"
+    r"|(?<![a-z])(?:visits|admissions|orders|cases|deaths|births)(?![a-z])"
+)
 _ORDER = Setting(
     "order",
     "Order",

@@ -6,9 +6,9 @@ import numpy as np
 
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.labels import FIRST_MIX, UNSEEN
+from engine.tables.cells.words import folded, is_no_answer
 from engine.tables.column import DAY
 from engine.tables.meanings.scales import FEWEST_STEPS
-from engine.tables.meanings.words import folded, is_no_answer
 
 NO_SLOT = -1
 GAP_NAME = "(gap)"

@@ -15,10 +15,10 @@ from engine.preprocessing.inputs import Input
 from engine.tables.cells.clock import are_minutes
 from engine.tables.cells.spellings import Spellings, matches
 from engine.tables.cells.units import FRACTION, PERCENT, conversion, is_currency, spelt_out, unit_in_name
+from engine.tables.cells.words import NOT_TICKED, truth
 from engine.tables.column import Column
 from engine.tables.kinds import as_in_training, convert, read_again
 from engine.tables.meanings.interpreting import with_blanks_as, with_blanks_as_gaps
-from engine.tables.meanings.words import NOT_TICKED, truth
 
 # The wrong decimal mark puts a number a thousand times out.
 FAR_FACTOR = 30

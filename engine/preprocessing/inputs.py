@@ -12,9 +12,9 @@ import numpy as np
 
 from engine.core import wording
 from engine.preprocessing.labels import FIRST_MIX, choice_masks
+from engine.tables.cells.words import NONE_CHOSEN
 from engine.tables.column import Column, Kind, Style
 from engine.tables.meanings.choices import choices_of
-from engine.tables.meanings.words import NONE_CHOSEN
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from engine.tables.cells.words import folded, truth
 from engine.tables.column import loose_name
 from engine.tables.meanings.choices import split
 from engine.tables.meanings.scales import band_of, heights_of
-from engine.tables.meanings.words import folded, truth
 
 UNSEEN = -1
 # A set of choices that no label of training has is this, less the sum of their bits.

@@ -15,9 +15,9 @@ from engine.preprocessing.inputs import Input
 from engine.preprocessing.labels import FIRST_MIX, UNSEEN, choice_masks, label_places, nearest_on_scale
 from engine.tables.ambiguities import topic_of
 from engine.tables.cells.units import conversion, split_name, unit_in_name
+from engine.tables.cells.words import NONE_CHOSEN, truth
 from engine.tables.column import DAY, Column
 from engine.tables.meanings.scales import MOST_LABELS
-from engine.tables.meanings.words import NONE_CHOSEN, truth
 from engine.tables.table import Table, loose_name
 
 ROWS_NAMED = 5

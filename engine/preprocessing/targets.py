@@ -6,8 +6,8 @@ from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.tasks import Task
 from engine.preprocessing.screening import unsuitable
+from engine.tables.cells.words import NOT_TICKED, words_of
 from engine.tables.column import Column
-from engine.tables.meanings.words import NOT_TICKED, words_of
 from engine.tables.summary import summary_of
 from engine.tables.table import Table
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from engine.readers.excerpt import EMPTY, GAP, WORD, Excerpt
 from engine.tables.cells.spellings import unwrapped
-from engine.tables.meanings.words import folded
+from engine.tables.cells.words import folded
 
 _ONLY_ANSWER = re.compile(
     r"(?i)(?:open-ended |offene |open )?(?:response|antwort|antwoord|reactie|respuesta|réponse|resposta|risposta)"

@@ -21,7 +21,7 @@ from engine.readers.limits import Unreadable
 from engine.readers.typed import cells_of, number_cells
 from engine.tables.cells.remarks import Other, Remark, Topic, notes_of
 from engine.tables.cells.spellings import blanked, mask
-from engine.tables.meanings.words import is_no_answer
+from engine.tables.cells.words import is_no_answer
 from engine.tables.source import Source
 
 # A file with this label keeps each name that its format forbids at the start of the variable's label.

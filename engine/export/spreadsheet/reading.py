@@ -15,8 +15,8 @@ from engine.preprocessing.labels import separators_for
 from engine.tables.cells.dates import SERIAL_OF_1970
 from engine.tables.cells.gaps import ZERO_WORDS
 from engine.tables.cells.units import PERCENT
+from engine.tables.cells.words import NONE_CHOSEN
 from engine.tables.column import DAY
-from engine.tables.meanings.words import NONE_CHOSEN
 from engine.tables.table import loose_name
 
 # The workbook's name for the part of the Predict sheet that takes rows, with its headings.

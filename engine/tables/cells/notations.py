@@ -12,7 +12,7 @@ from engine.tables.cells.locales import magnitude_of
 from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, matches, pieces
 from engine.tables.cells.units import CURRENCY_SIGN, unit_of
-from engine.tables.meanings.words import is_no_answer
+from engine.tables.cells.words import is_no_answer
 
 MANY_VALUES = 12
 MOST_WORDS = 20

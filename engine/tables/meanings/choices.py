@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.tables.cells.spellings import matches
+from engine.tables.cells.words import NONE_CHOSEN
 from engine.tables.column import Column, loose_name
-from engine.tables.meanings.words import NONE_CHOSEN
 
 SEPARATORS = (";", "|", "\n", ",", "+", "/")
 SAMPLED_LABELS = 400

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from engine.core import wording
+from engine.tables.cells.words import words_of
 from engine.tables.column import Column
-from engine.tables.meanings.words import words_of
 
 FEWEST_ROWS = 10
 SAMPLED_ROWS = 5_000

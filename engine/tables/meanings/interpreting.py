@@ -10,12 +10,12 @@ from engine.core import wording
 from engine.tables.cells.labels import label_kind
 from engine.tables.cells.remarks import Other, Remark, Topic
 from engine.tables.cells.spellings import first_bytes
+from engine.tables.cells.words import NONE_CHOSEN, NOT_TICKED, truth
 from engine.tables.column import DAY, GAP_CODE, Column
 from engine.tables.kinds import convert
 from engine.tables.meanings.choices import MOST_CHOICES, choices_of, separator_of
 from engine.tables.meanings.codes import are_labels, gap_codes
 from engine.tables.meanings.scales import MOST_LABELS, cycle_of, scale_of
-from engine.tables.meanings.words import NONE_CHOSEN, NOT_TICKED, truth
 
 FEWEST_ROWS_FOR_TICKS = 8
 FEWEST_ROWS_FOR_BANDS = 20

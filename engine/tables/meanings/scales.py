@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from engine.tables.cells.locales import LOCALES, key, vocabulary
 from engine.tables.cells.units import unit_of
-from engine.tables.meanings.words import is_no_answer, words_of
+from engine.tables.cells.words import is_no_answer, words_of
 
 FEWEST_STEPS, MOST_LABELS = 3, 16
 FEWEST_OF_A_CYCLE = 5

@@ -107,7 +107,7 @@ def test_offers_still_work_but_for_those_that_hold_a_function(tmp_path):
 def test_every_picture_of_a_table_can_be_pinned_and_stored():
     table = engine.Table.from_frame(mixed_frame(50))
     for view in engine.TABLE_VIEWS.values():
-        options = [option for option in view.options(table) if option.kind == "choice"]
+        options = [option for option in view.attempt(table, {}, engine.Work()).options if option.kind == "choice"]
         for chosen in [{}, *({option.name: value} for option in options for value, _ in option.choices[-2:])]:
             if not isinstance(picture := view.attempt(table, chosen, engine.Work()).picture, str):
                 assert_can_be_stored(picture)
