@@ -59,7 +59,7 @@ class Setting:
         if self.kind == "several":
             return f"up to {self.high:.0f} of {wording.names(dict(self.choices), most=12)}"
         if self.kind == "choice":
-            return wording.listed((str(value) for value, _ in self.choices), most=12, last="or")
+            return wording.listed((str(value) for value, _ in self.choices if value is not None), most=12, last="or")
         if self.kind == "numbers":
             return f"numbers from {wording.number(self.low)} to {wording.number(self.high)}, with spaces between"
         noun = "a whole number" if self.kind == "whole" else "a number"
@@ -98,6 +98,8 @@ class Setting:
         if self.kind == "choice":
             found = [choice for choice, _ in self.choices if isinstance(value, str | Real | None) and choice == value]
             found += [choice for choice, label in self.choices if word in (str(choice).casefold(), label.casefold())]
+            if isinstance(value, Real) and not isinstance(value, bool):  # a label such as "2", given as a number
+                found += [choice for choice, _ in self.choices if choice == f"{value:g}"]
             if found:
                 return found[0]
         elif self.kind == "several":

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from engine.analyses.groups.comparison import EffectSize, Samples, TestFamily, TestOutcome, holm
+from engine.analyses.corrections import holm
+from engine.analyses.groups.comparison import EffectSize, Samples, TestFamily, TestOutcome
 from engine.analyses.groups.means import DIFFERENCE
 from engine.analyses.groups.outcomes import varies
 from engine.analyses.groups.shares import ODDS_RATIO, RISK_DIFFERENCE, RISK_RATIO, cramers_v

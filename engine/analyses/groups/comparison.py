@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import stats
 
 from engine.analyses.analysis import estimates_of
+from engine.analyses.corrections import holm
 from engine.analyses.reporting import figures, interval_cell, interval_words, p_cell, p_words
 from engine.core.charts import Sheet
 from engine.core.errors import InputError
@@ -117,13 +118,6 @@ class SampleComparison:
 def capitalised(text: str) -> str:
     text = text.removeprefix("the ").removeprefix("a ")
     return text[0].upper() + text[1:]
-
-
-def holm(p: np.ndarray) -> np.ndarray:
-    """NaN is no test. That of statsmodels collects garbage, which a worker thread must never do."""
-    order, adjusted = np.argsort(p)[: np.count_nonzero(~np.isnan(p))], np.full(len(p), nan)
-    adjusted[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
-    return adjusted
 
 
 def compare_samples(

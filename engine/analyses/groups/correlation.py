@@ -9,8 +9,9 @@ from scipy import stats
 
 from engine.analyses.analysis import Result, estimates_of
 from engine.analyses.choices import columns_option, is_grouping, is_number
+from engine.analyses.corrections import holm
 from engine.analyses.groups.choosing import NEVER_RANKS, RANKS, TWO_SIDED
-from engine.analyses.groups.comparison import ALPHA, Z, holm
+from engine.analyses.groups.comparison import ALPHA, Z
 from engine.analyses.groups.outcomes import ComparedValues, is_binary, on_its_scale, varies
 from engine.analyses.groups.repeats import subject_codes, subject_option
 from engine.analyses.reporting import p_cell, p_words

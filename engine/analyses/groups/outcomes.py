@@ -13,8 +13,8 @@ from engine.core import wording
 from engine.core.charts import Colour
 from engine.core.errors import InputError
 from engine.core.notes import Note
+from engine.tables.cells.words import truth
 from engine.tables.column import GAP_CODE, Column
-from engine.tables.meanings.words import truth
 from engine.tables.summary import summary_of
 
 LARGEST = 1e100

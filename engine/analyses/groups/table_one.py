@@ -18,8 +18,9 @@ from engine.analyses.choices import (
     is_grouping,
     reference_option,
 )
+from engine.analyses.corrections import holm
 from engine.analyses.groups.choosing import family_of
-from engine.analyses.groups.comparison import ALPHA, Samples, TestOutcome, holm
+from engine.analyses.groups.comparison import ALPHA, Samples, TestOutcome
 from engine.analyses.groups.outcomes import (
     ComparedValues,
     count_cell,
@@ -39,8 +40,8 @@ from engine.core.notes import Note
 from engine.core.settings import Setting, Values
 from engine.core.work import Work
 from engine.preprocessing.screening import is_plainly_id, unsuitable
+from engine.tables.cells.words import folded, truth
 from engine.tables.column import Column
-from engine.tables.meanings.words import folded, truth
 from engine.tables.summary import summary_of
 from engine.tables.table import Table
 

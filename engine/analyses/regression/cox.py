@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.analyses.analysis import Result, estimates_of
+from engine.analyses.corrections import holm
 from engine.analyses.regression.forest import FittedEffects
 from engine.analyses.regression.hazards import PartialLikelihood, fit_cox
 from engine.analyses.regression.inference import fitting
@@ -28,7 +29,7 @@ def explain_times(table: Table, chosen: Values, work: Work) -> Result:
     time, event = table[chosen["time"]], table[chosen["event"]]
     rows, notes = usable_rows(table, chosen, COX_ROLES)
     check_times(time)
-    events, label = _events(event, chosen["happened"], rows)
+    events, label = _events(event, chosen["positive"], rows)
     with fitting():
         rows, lost = without_lopsided_levels(table, chosen, rows, {"no event": ~events[rows]})
         times, events, count = time.data[rows], events[rows], int(events[rows].sum())
@@ -96,10 +97,10 @@ def _check_hazards(
         return [], [Note.of("hazards_not_checked")]
     terms = {each.name: [place - 1 for place in design.places((each,))] for each in design.inputs}
     *tests, overall = likelihood.proportionality([*terms.values(), list(range(len(likelihood.beta)))])
-    corrected = _holm(np.array([p for _, p in tests]))
+    corrected = holm(np.array([p for _, p in tests]))
     lines = [
-        (name, f"{statistic:,.2f}", f"{len(own)}", p_cell(p), p_cell(holm))
-        for (name, own), (statistic, p), holm in zip(terms.items(), tests, corrected, strict=True)
+        (name, f"{statistic:,.2f}", f"{len(own)}", p_cell(p), p_cell(adjusted))
+        for (name, own), (statistic, p), adjusted in zip(terms.items(), tests, corrected, strict=True)
     ]
     lines.append(("All together", f"{overall[0]:,.2f}", f"{len(likelihood.beta)}", p_cell(overall[1]), ""))
     headings = ("Input", "χ²", "Degrees of freedom", "p", "p (Holm)")
@@ -112,12 +113,6 @@ def _check_hazards(
     more = sentence("hazards_not_proportional.periods") if periods else ""
     note = Note.of("hazards_not_proportional", changing, warning=True, p=p_words(corrected.min()), more=more)
     return sheets + periods, [note]
-
-
-def _holm(p: np.ndarray) -> np.ndarray:
-    """statsmodels' own collects garbage, which only the GUI thread may do."""
-    order = np.argsort(p)
-    return np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)[np.argsort(order)]
 
 
 def _by_period(

@@ -84,7 +84,7 @@ def regression_further(table: Table, chosen: Values) -> tuple[Setting, ...]:
 def cox_further(table: Table, chosen: Values) -> tuple[Setting, ...]:
     columns, labels = _in_use(table, chosen, COX_ROLES), event_labels(table[chosen["event"]])
     help = "The value that means that the event happened. Every other means not yet."
-    happened = _labelled(pick("happened", "Happened if", help, labels, none="Automatic"), table[chosen["event"]])
+    happened = _labelled(pick("positive", "Happened if", help, labels, none="Automatic"), table[chosen["event"]])
     return happened, *_references([columns[name] for name in chosen["inputs"]])
 
 

@@ -12,8 +12,8 @@ from engine.core.wording import exact
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.formulas.parsing import reference
 from engine.explore.ratings import shared_scale, steps_of
+from engine.tables.cells.words import is_no_answer
 from engine.tables.column import Column, loose_name
-from engine.tables.meanings.words import is_no_answer
 from engine.tables.table import ApplyStep, Table, unused_name
 
 # A formula can nest only so many tests.

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
+from engine.analyses.corrections import holm
 from engine.analyses.survival.cohort import FollowedRows
 from engine.analyses.survival.curves import GroupCurve
 from engine.core.work import Work
@@ -106,14 +107,12 @@ def pairwise(
     followed: FollowedRows, curves: Sequence[GroupCurve], work: Work
 ) -> list[tuple[GroupCurve, GroupCurve, LogRank, float]]:
     """Each pair that can be compared, with its test and its p after Holm's correction."""
-    from statsmodels.stats.multitest import multipletests
-
     tests = [
         (one, other, test)
         for one, other in itertools.combinations(curves, 2)
         if (test := log_rank(followed.take(np.isin(followed.groups, [one.place, other.place])), work))
     ]
-    corrected = multipletests([test.p for *_, test in tests], method="holm")[1] if tests else []
+    corrected = holm(np.array([test.p for *_, test in tests]))
     return [(*each, float(p)) for each, p in zip(tests, corrected, strict=True)]
 
 

@@ -5,5 +5,5 @@ A code with a dot in it words a part of a sentence.
 
 from engine.core.sentences import comparing, editing, fitting, measuring, modelling, reading, regressing, surviving
 
-_STAGES = reading, editing, comparing, regressing, surviving, measuring, fitting, modelling
-SENTENCES = {code: text for stage in _STAGES for code, text in stage.SENTENCES.items()}
+STAGES = reading, editing, comparing, regressing, surviving, measuring, fitting, modelling
+SENTENCES = {code: text for stage in STAGES for code, text in stage.SENTENCES.items()}

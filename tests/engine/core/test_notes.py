@@ -6,7 +6,7 @@ import pytest
 
 import engine
 from engine.core.notes import Note
-from engine.core.sentences import SENTENCES, editing, fitting, modelling, reading
+from engine.core.sentences import SENTENCES, STAGES
 
 ROOT = Path(engine.__file__).parents[1]
 
@@ -34,7 +34,7 @@ def test_a_name_with_braces_stays_text():
 
 
 def test_no_code_is_used_twice():
-    assert len(SENTENCES) == sum(len(each.SENTENCES) for each in (reading, editing, fitting, modelling))
+    assert len(SENTENCES) == sum(len(each.SENTENCES) for each in STAGES)
 
 
 def test_every_note_is_worded_from_a_code_and_is_given_what_its_sentence_names():

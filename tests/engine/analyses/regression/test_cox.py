@@ -89,5 +89,5 @@ def test_refusals(time, event, name, words):
 
 def test_the_value_that_means_the_event_can_be_chosen(from_r):
     table = from_r("survival", "pbc", lambda frame: frame.assign(died=frame.status == 2))[0]
-    chosen, plain = cox(table, "time", "status", "age", happened=2), cox(table, "time", "died", "age")
+    chosen, plain = cox(table, "time", "status", "age", positive=2), cox(table, "time", "died", "age")
     assert chosen.estimates.equals(plain.estimates) and "161 events" in chosen.summary
