@@ -1,5 +1,6 @@
 """Box and violin plots: how one number is spread in each group."""
 
+from collections import defaultdict
 from functools import partial
 
 import numpy as np
@@ -73,6 +74,7 @@ def _picture(violin: bool, table: Table, chosen: Values, work: Work) -> Chart:
     spread = nudges(len(rows), 0) * width / 4
     low, high = straightened(np.array([values.min(), values.max()]), log)
     below = restored(np.array(low - (high - low) * ROOM_FOR_COUNTS), log)
+    sizes: dict[int, dict[float, str]] = defaultdict(dict)
     for series in multiples:
         work.check()
         own = series.own[np.argsort(places[series.own].astype(np.uint8), kind="stable")]
@@ -92,8 +94,9 @@ def _picture(violin: bool, table: Table, chosen: Values, work: Work) -> Chart:
                     series.panel, Points(x, values[at], series.name, series.colour, rows=rows[at], latent=latent)
                 )
         if chosen["counts"] and len(ticks) * beside * len(multiples.titles) ** 0.5 <= MOST_COUNTED:
-            texts = tuple(f"n={count:,}" for count in counts.tolist())
-            multiples.add(series.panel, Labels(middles, np.full(len(used), below), texts, guide=True))
+            sizes[series.panel] |= {at: f"n={count:,}" for at, count in zip(middles, counts.tolist(), strict=True)}
+    for panel, texts in sizes.items():  # in one layer, whose labels keep clear of one another
+        multiples.add(panel, Labels(np.array([*texts]), np.full(len(texts), below), (*texts.values(),), guide=True))
     caption = (
         "A violin is wide where values are common. Its box holds the middle half of the rows, split at the median."
         if violin
@@ -102,7 +105,7 @@ def _picture(violin: bool, table: Table, chosen: Values, work: Work) -> Chart:
     )
     split = " and ".join(dict.fromkeys(name for name in (by, tint) if name is not None))
     title, across = f"{column.name} by {split}" if split else column.name, Axis(by or "", "category", tuple(ticks))
-    chart = Chart(title, across, scaled_axis(column, log), (), caption + left_out(gaps), footnote=footnote)
+    chart = Chart(title, across, scaled_axis(column, log), (), caption, footnote=(footnote + left_out(gaps)).strip())
     return multiples.chart(chart, order=(Points, Labels))
 
 

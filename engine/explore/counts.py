@@ -1,6 +1,5 @@
 """Bars for each category: how many rows it has, or the total of a number."""
 
-import re
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,6 +12,7 @@ from engine.core.errors import InputError
 from engine.core.settings import Setting, Values, choices
 from engine.core.views import View, pick
 from engine.core.work import Work
+from engine.edits.pivots.measures import usual_aggregate
 from engine.explore.columns import (
     MOST_GROUPS,
     best_first,
@@ -31,10 +31,6 @@ from engine.tables.table import Table
 
 WIDTH = 0.75
 
-_ADDS_UP = re.compile(
-    r"(?i)sales|revenue|amount|total|turnover|profit|spend|quantity|qty|units|umsatz|ventas|ventes"
-    r"|(?<![a-z])(?:visits|admissions|orders|cases|deaths|births)(?![a-z])"
-)
 _ORDER = Setting(
     "order",
     "Order",
@@ -48,8 +44,7 @@ _BESIDE = Setting("beside", "Side by side", "Gives each colour a bar of its own.
 
 
 def adds_up(column: Column) -> bool:
-    """Whether its name says that its total means something."""
-    return bool(_ADDS_UP.search(column.name))
+    return usual_aggregate(column) == "sum"
 
 
 def _options(length: str, table: Table) -> tuple[Setting, ...]:
@@ -158,7 +153,8 @@ def _totals(table: Table, chosen: Values, work: Work) -> Chart:
         Axis(f"{value.name} ({'% of the bar' if shares else word})"),
         Axis(column.name, "category", tuple(names), reverse=True),
         (),
-        f"The greatest {word} is that of {wording.quoted(top)}: {wording.number(size)}.{left_out(gaps)}",
+        f"The greatest {word} is that of {wording.quoted(top)}: {wording.number(size)}.",
+        footnote=left_out(gaps).strip(),
     )
     return _drawn(table, chosen, plotted, marks, len(names), "within" if shares else "count").chart(chart)
 

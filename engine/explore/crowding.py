@@ -69,9 +69,9 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
             Surface(100 * heights / heights.max(), spans[0], spans[1], NAME, even_as_drawn=True),
             Points(across.data[rows], up.data[rows], colour=1, rows=rows, latent=True),
         ),
-        f"The lighter the colour, the more of the {wording.count(len(rows), 'row')} lie there.{left_out(gaps)}",
+        f"The lighter the colour, the more of the {wording.count(len(rows), 'row')} lie there.",
         scale=Scale(NAME, 0, 100),
-        footnote=footnote,
+        footnote=(footnote + left_out(gaps)).strip(),
     )
 
 

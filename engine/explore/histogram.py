@@ -143,9 +143,9 @@ def _histogram(table: Table, chosen: Values, work: Work) -> Chart:
         replace(scaled_axis(column, log), span=(low, high)),
         height,
         (),
-        caption + left_out(gaps),
+        caption,
         automatic=(("bins", bins),),
-        footnote=footnote,
+        footnote=(footnote + left_out(gaps)).strip(),
     )
     return multiples.chart(chart, order=(Line,))
 

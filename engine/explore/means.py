@@ -68,9 +68,9 @@ def _means(table: Table, chosen: Values, work: Work) -> Chart:
     sizes = " to ".join(dict.fromkeys(f"{count:,}" for count in (min(counts), max(counts))))
     footnote = f"Mean and {ERRORS[chosen['errors']].lower()}; n = {sizes} in each group."
     factors = " and ".join(dict.fromkeys(filter(None, (by.name, chosen["colour"]))))
-    caption = "The error bars take the rows to be independent of one another." + left_out(gaps)
+    caption = "The error bars take the rows to be independent of one another."
     axes = Axis(by.name, "category", tuple(ticks)), Axis(f"{column.name} (mean)")
-    return multiples.chart(Chart(f"{column.name} by {factors}", *axes, (), caption, footnote=footnote))
+    return multiples.chart(Chart(f"{column.name} by {factors}", *axes, (), caption, footnote=footnote + left_out(gaps)))
 
 
 def _heat_options(table: Table) -> tuple[Setting, ...]:
@@ -101,7 +101,8 @@ def _heat_map(table: Table, chosen: Values, work: Work) -> Chart:
         Axis(sides[0].name, "category", tuple(across), sparse=sides[0].kind == "date"),
         Axis(sides[1].name, "category", tuple(down), reverse=True),
         (Cells(cells, label, pattern, members=members),),
-        f"{wording.count(len(rows), 'row')} in all. A blank cell has none.{left_out(gaps)}",
+        f"{wording.count(len(rows), 'row')} in all. A blank cell has none.",
+        footnote=left_out(gaps).strip(),
         scale=Scale(label, -size, size, diverging=True) if low < 0 < high else Scale(label, low, high),
     )
 

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from engine.core.charts import NO_GROUP, Chart, Colour, Facets, Layer
+from engine.core.charts import GAP_NAME, NO_GROUP, Chart, Colour, Facets, Layer
 from engine.core.settings import Setting, Values, choices
 from engine.core.views import pick
-from engine.explore.columns import MOST_GROUPS, groups_with_gaps
+from engine.explore.columns import MOST_GROUPS, MOST_NUMBERS_AS_GROUPS, groups_with_gaps
+from engine.explore.periods import PERIODS, period_groups
 from engine.tables.column import Column
+from engine.tables.summary import summary_of
 from engine.tables.table import Table
 
 MOST_PANELS = 16
@@ -31,6 +33,21 @@ def summarised(values: np.ndarray, codes: np.ndarray, count: int, summary: str) 
     return pd.Series(values).groupby(codes).agg(summary).reindex(range(count)).to_numpy(float)
 
 
+def _spans_few_years(dates: Column, most: int) -> bool:
+    """Whether it has too many dates for a group each, but not too many years."""
+    summary = summary_of(dates)
+    extent = summary.statistics.get("maximum", 0) - summary.statistics.get("minimum", 0)
+    return summary.distinct > MOST_NUMBERS_AS_GROUPS and extent < (most - 2) * PERIODS["year"]
+
+
+def _by_period(dates: np.ndarray, most: int) -> tuple[np.ndarray, list[int], list[str]]:
+    filled, places, names = ~np.isnan(dates), np.zeros(len(dates), np.intp), list[str]()
+    if filled.any():
+        places[filled], names = period_groups(dates[filled], most)
+    places[~filled], gaps = len(names), not filled.all()
+    return places, [*range(len(names)), *[NO_GROUP] * gaps], names + [GAP_NAME] * gaps
+
+
 @dataclass(frozen=True, eq=False)
 class Plotted:
     """The `rows` in a picture and, unless they are only counted, the `summary` of their `values` that it shows."""
@@ -48,6 +65,8 @@ class Plotted:
 
         Past the `most`, those that would be drawn smallest are gathered.
         """
+        if column.kind == "date" and _spans_few_years(column, most):
+            return _by_period(column.data[self.rows], most - 2)
         sizes = None
         if column.level_count > most:
             codes, count = column.data[self.rows] + 1, column.level_count + 1

@@ -55,9 +55,9 @@ def fitting_period(moments: np.ndarray, most: int) -> str:
     return next((name for name, length in PERIODS.items() if length >= least), "year")
 
 
-def period_groups(seconds: np.ndarray) -> tuple[np.ndarray, list[str]]:
+def period_groups(seconds: np.ndarray, most: int = MOST_GROUPS) -> tuple[np.ndarray, list[str]]:
     """Each moment's place among the periods that have any, and their names."""
-    period = fitting_period(np.unique(seconds), MOST_GROUPS)
+    period = fitting_period(np.unique(seconds), most)
     used, places = np.unique(numbered(seconds, period), return_inverse=True)
     return places, [period_name(start, period) for start in starts(used, period).tolist()]
 

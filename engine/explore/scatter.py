@@ -83,7 +83,7 @@ def _scatter(table: Table, chosen: Values, work: Work) -> Chart:
         points = replace(points, drawn_at=(_jittered(across, x, logs[0], 0), _jittered(up, y, logs[1], 1)))
         footnote = f"Points are jittered. {footnote}".strip()
     axes = scaled_axis(across, logs[0]), scaled_axis(up, logs[1])
-    chart = Chart(f"{up.name} against {across.name}", *axes, (), caption + left_out(gaps), footnote=footnote)
+    chart = Chart(f"{up.name} against {across.name}", *axes, (), caption, footnote=(footnote + left_out(gaps)).strip())
     chart = coloured(chart, points, table, chosen["colour"])
     (points,) = chart.layers  # type: ignore[assignment]
     if chosen["size"] is not None:

@@ -31,7 +31,7 @@ def _is_number(column: Column) -> bool:
 
 def _is_code(column: Column, most: int = MOST_CODES) -> bool:
     summary = summary_of(column)
-    return not column.continuous or (summary.distinct <= most and (summary.whole or not _is_filled(column)))
+    return not column.continuous or (summary.distinct <= most and summary.whole)
 
 
 def _is_time(column: Column) -> bool:
@@ -44,7 +44,7 @@ def _is_time(column: Column) -> bool:
 ANY = SlotRole(_is_filled)
 NUMBER = SlotRole(_is_number, lambda column: not _is_code(column))
 MEASURE = SlotRole(lambda column: column.continuous and _is_filled(column), lambda column: not _is_code(column))
-GROUP = SlotRole(lambda column: _is_code(column, 3 * MOST_NUMBERS_AS_GROUPS), _is_code)
+GROUP = SlotRole(lambda column: _is_filled(column) and _is_code(column, 3 * MOST_NUMBERS_AS_GROUPS), _is_code)
 GROUP_OR_TIME = SlotRole(
     lambda column: GROUP.can(column) or _is_time(column), lambda column: _is_code(column) or _is_time(column)
 )

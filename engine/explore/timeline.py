@@ -79,7 +79,11 @@ def _times(times: np.ndarray, chosen: Values) -> _Times:
         return _Times(period, moments, np.searchsorted(moments, times))
     if period in SEASONS:
         unit, names = SEASONS[period]
-        return _Times(period, np.arange(len(names), dtype=float), numbered(times, unit) % len(names), names=names)
+        marks, cut = numbered(times, unit) % len(names), moments[[0, -1]][list(part_periods(moments, unit))]
+        cut = cut if chosen.get("summary", "sum") == "sum" else cut[:0]  # a mean is not lowered by it
+        remark = f"The rows cover only part of a {unit} at the ring." if len(cut) else ""
+        uneven = np.unique(numbered(cut, unit) % len(names)).tolist()
+        return _Times(period, np.arange(len(names), dtype=float), marks, uneven, remark, names)
     numbers = numbered(times, period)
     used = np.unique(numbers) if np.ptp(numbers) > MOST_FILLED_IN else np.arange(numbers.min(), numbers.max() + 1)
     x, ends = starts(used, period), zip((0, len(used) - 1), ("start", "end"), moments[[0, -1]], strict=True)
@@ -162,7 +166,10 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
             # Neighbouring periods are seldom independent, which the band would assume.
             multiples.add(series.panel, replace(trend[0], dashed=True, low=None, high=None))
     if times.parts:  # for the legend
-        multiples.add(0, Points(np.empty(0), np.empty(0), f"Part {times.period}", "ink", rings=True))
+        multiples.add(
+            0,
+            Points(np.empty(0), np.empty(0), f"Part {SEASONS.get(times.period, [times.period])[0]}", "ink", rings=True),
+        )
     if value is not None and times.period == "exact" and not merged:
         label, caption = value.name, f"Each point is one of {wording.count(len(rows), 'row')}."
     else:
@@ -173,8 +180,8 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
         _time_axis(time, times),
         Axis(label, "number" if value else "whole", log=log),
         (),
-        caption + left_out(gaps),
-        footnote=(times.remark + lost).strip(),
+        caption,
+        footnote=(times.remark + lost + left_out(gaps)).strip(),
     )
     return multiples.chart(chart)
 

@@ -18,7 +18,7 @@ from desktop.services.context import Abilities, Context
 from desktop.widgets.layouts import boxed, column, empty, row
 from desktop.widgets.text import ElidedLabel, icon_button, label, placeholder
 from engine.api.documents import lineage_of, pinned
-from engine.api.edits import Entry, first_condition
+from engine.api.edits import Condition, Entry
 from engine.api.pictures import MOST_CHARTS, Board, Built, ChartSpec, Subset, build
 from engine.core import wording
 from engine.core.charts import Chart, Sheet
@@ -81,10 +81,14 @@ class BoardTab(QWidget):
         self.export = icon_button(
             "tray-arrow-down", "Export", self._export, "Saves the board as one picture.", worded=True
         )
+        self._removed = ChartSpec()
+        self.put_back = icon_button("undo", "Put back", self._put_back, "The chart last taken off.", worded=True)
+        self.put_back.hide()
+        self._document.table_opened.connect(self.put_back.hide)
         self.grid = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._stack = QStackedWidget()
         self._stack.addWidget(placeholder(EMPTY))
-        strip = row((self.tools, 1), self.filter, self.pin, self.export, spacing=2)
+        strip = row((self.tools, 1), self.put_back, self.filter, self.pin, self.export, spacing=2)
         self._stack.addWidget(
             boxed(column(strip, row((self._filters, 1), (self.extent, 1), spacing=12), (self.grid, 1), spacing=4))
         )
@@ -132,7 +136,12 @@ class BoardTab(QWidget):
         self._set_charts(charts)
 
     def _remove(self, place: int) -> None:
+        self._removed = self._board.charts[place]
         self._set_charts([each for at, each in enumerate(self._board.charts) if at != place])
+        self.put_back.show()
+
+    def _put_back(self) -> None:
+        self.put_back.setVisible(not self.put(self._removed))
 
     def _refresh(self) -> None:
         table, board = self._document.table, self._board
@@ -203,7 +212,7 @@ class BoardTab(QWidget):
         empty(self._filters)
         table, self.conditions = self._document.table, None
         self.filter.setChecked(bool(board.filters))
-        if table is not None and (filters := tuple(each for each in board.filters if each.column in table)):
+        if table is not None and (filters := board.fitting(table)):
             self.conditions = ConditionsEditor(Entry("filters", "Filters", "", "conditions", filters), table)
             self.conditions.edited.connect(self._pause.start)
             self._filters.addWidget(self.conditions)
@@ -211,7 +220,7 @@ class BoardTab(QWidget):
     def _toggle_filter(self) -> None:
         if table := self._document.table:
             grouping = next((each for each in table.columns if each.kind == "category"), table[self._document.column])
-            filters = (first_condition(grouping),) if self.filter.isChecked() else ()
+            filters = (Condition(grouping.name, "one_of"),) if self.filter.isChecked() else ()
             self._document.set_board(replace(self._board, filters=filters))
 
     def _apply_filters(self) -> None:

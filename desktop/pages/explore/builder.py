@@ -31,6 +31,8 @@ from engine.api.pictures import (
 )
 from engine.core import wording
 from engine.core.charts import Chart
+from engine.core.errors import InputError
+from engine.core.settings import Values
 
 # During a drag, a frame that has taken longer than this gives way to the newer one.
 LONGEST_FRAME_SECONDS = 0.5
@@ -48,6 +50,8 @@ class ChartBuilder(PictureArea):
         self._document = context.document
         self.spec = ChartSpec(self._document.column or None)  # the first table may have been opened just now
         self._wishes: dict[str, dict[str, Any]] = {}
+        self._history: object = self._document.history
+        self._left: dict[object, tuple[ChartSpec, dict[str, dict[str, Any]]]] = {}
         self._stale = self._dragging = False
         self._started, self._target = 0.0, ""
         self.slots, self.kinds, self.options = Slots(), ChartKinds(), OptionBar()
@@ -73,9 +77,12 @@ class ChartBuilder(PictureArea):
             self._wishes[spec.view] = dict(spec.options)
         self._change(spec)
 
-    def show_view(self, key: str) -> None:
+    def show_view(self, key: str, given: Values | None = None) -> None:
         if table := self._document.table:
-            self._change(as_view(table, self.spec, key))
+            try:
+                self._change(as_view(table, self.spec, key, given))
+            except InputError as refusal:
+                self._context.messages.problem.emit(str(refusal))
 
     def show_columns(self, names: list[str]) -> None:
         if table := self._document.table:
@@ -100,14 +107,18 @@ class ChartBuilder(PictureArea):
             more = slots.get("more") if isinstance(slots.get("more"), tuple) else ()
             self._change(ChartSpec(**names, more=tuple(name for name in more or () if name in table), view=view))
         elif view:
-            self._change(as_view(table, self.spec, view, {**choices.options.get("", {}), **self._wishes.get(view, {})}))
+            self.show_view(view, {**choices.options.get("", {}), **self._wishes.get(view, {})})
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
             self._draw()
 
     def _start_afresh(self) -> None:
-        self.spec, self._wishes, self._target = ChartSpec(self._document.column), {}, ""
+        """A table that was on show before gets its chart back."""
+        self._left[self._history] = self.spec, self._wishes
+        self._left = {each: kept for each, kept in self._left.items() if each in self._document.histories}
+        self._history, self._target = self._document.history, ""
+        self.spec, self._wishes = self._left.get(self._history, (ChartSpec(self._document.column), {}))
 
     def _follow_table(self) -> None:
         if table := self._document.table:

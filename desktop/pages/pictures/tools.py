@@ -80,7 +80,8 @@ class PlotTools(QWidget):
 
     def refresh(self) -> None:
         """A view that is out of sight waits, as highlighting a million rows would slow the table's own selecting."""
-        charts = {view: view.chart for view in self._views if view.isVisible() and view.chart is not None}
+        shown = (view for view in self._views if self.window().isVisible() and view.isVisibleTo(self.window()))
+        charts = {view: view.chart for view in shown if view.chart is not None}
         if not charts:
             return
         with_rows = {view for view, chart in charts.items() if chart.rows_of is not None and selectable(chart)}

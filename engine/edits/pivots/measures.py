@@ -44,7 +44,7 @@ OF_ROWS = ("size", "size_percent", "percent")
 SHARES = {"percent": "size", "sum_percent": "sum"}
 _ALSO_OF_DATES = ("q1", "q3", "median_quartiles")
 _ADD_UP = """amount sales sale revenue turnover income cost costs spend spent spending profit paid payment payments
-total sum count counts quantity qty units sold orders visits cases admissions"""
+total sum count counts quantity qty units sold orders visits cases admissions deaths births umsatz ventas ventes"""
 
 
 @dataclass(frozen=True)
@@ -99,5 +99,7 @@ def measures_of(columns: Sequence[Column], aggregates: Sequence[str]) -> tuple[C
             raise InputError(f"The {AGGREGATES[key].label} needs {needs}{unfit}; choose one for the values.")
     for column in columns:
         own = [key for key in asked if key in suiting(column)] or [usual_aggregate(column)]
+        if column.gap_count and "size" in aggregates and "count" not in own:  # or n would pass for that of the mean
+            own.insert(0, "count")
         found += [CellMeasure(key, column.name) for key in own]
     return tuple(found) or (CellMeasure("size_percent"),)

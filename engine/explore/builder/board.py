@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from engine.core import wording
 from engine.core.work import Work
-from engine.edits.conditions import Condition
+from engine.edits.conditions import TESTS, WITHOUT_VALUE, Condition
+from engine.edits.forms import MOST_LABELS_LISTED
 from engine.edits.rows import FilterRows
 from engine.explore.builder.drawing import Subset
 from engine.explore.builder.spec import ChartSpec
@@ -33,11 +34,30 @@ class Board:
         return replace(self, charts=tuple(each.renamed(names) for each in self.charts), filters=filters)
 
     def subset(self, table: Table, work: Work) -> Subset:
-        return Subset.of(table, FilterRows(self.filters).checked(table, work) if self.filters else None, work)
+        applied = self._applied(table)
+        return Subset.of(table, FilterRows(applied).checked(table, work) if applied else None, work)
+
+    def fitting(self, table: Table) -> tuple[Condition, ...]:
+        """An edit may have taken away a filter's column or label, and Undo may bring it back."""
+        return tuple(each for each in self.filters if _fits(each, table))
+
+    def _applied(self, table: Table) -> tuple[Condition, ...]:
+        filled_in = (each for each in self.fitting(table) if each.test in WITHOUT_VALUE or each.value or each.values)
+        return tuple(filled_in)
 
     def filter_remark(self, subset: Subset) -> str:
         """For under each chart, which would mislead without it."""
-        if subset.rows is None:
-            return ""
-        counts = f"{len(subset.table):,} of {wording.count(len(subset.whole), 'row')}"
-        return f"Only {counts}, where {' and '.join(map(str, self.filters))}."
+        table, remarks = subset.whole, []
+        if subset.rows is not None:
+            counts = f"{len(subset.table):,} of {wording.count(len(table), 'row')}"
+            remarks.append(f"Only {counts}, where {' and '.join(map(str, self._applied(table)))}.")
+        lost = (each for each in self.filters if not _fits(each, table))
+        return " ".join([*remarks, *(f"The filter {each} no longer fits the table, and is off." for each in lost)])
+
+
+def _fits(condition: Condition, table: Table) -> bool:
+    if condition.column not in table or condition.test not in TESTS[(column := table[condition.column]).kind]:
+        return False
+    labels = [condition.value] if condition.test in ("is", "is_not") else condition.values
+    listed = column.kind == "category" and column.level_count <= MOST_LABELS_LISTED
+    return not listed or set(labels) <= {"", *column.levels}

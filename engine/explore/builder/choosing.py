@@ -87,6 +87,14 @@ def bound_options(table: Table, spec: ChartSpec, key: str) -> dict[str, Any]:
 
 def as_view(table: Table, spec: ChartSpec, key: str, given: Values | None = None) -> ChartSpec:
     """The chart as that view. Columns that do not suit it give way to those `given` as its options, or its defaults."""
+    changed = _refitted(table, spec, key, given)
+    if view_of(table, changed) != key:
+        CHART_TYPES[key].view.options(table)  # which may say what the table lacks
+        raise InputError(f"No columns of this table suit {CHART_TYPES[key].view.label}; choose another chart.")
+    return changed
+
+
+def _refitted(table: Table, spec: ChartSpec, key: str, given: Values | None) -> ChartSpec:
     chart, chosen = CHART_TYPES[key], replace(spec, view=key, options={})
     if key == RATINGS.key and key in suited(table, spec) and not spec.more:
         first, *more = rated_like(table, _axes(table, spec)[0])
@@ -104,7 +112,7 @@ def as_view(table: Table, spec: ChartSpec, key: str, given: Values | None = None
     if key == RATINGS.key:
         first, *more = values.get("columns") or [spec.x]
         return replace(chosen, x=first, y=None, more=tuple(more))
-    spare, names = _axes(table, spec) if given is None else [], []
+    spare, names = [table[name] for name in (spec.x, spec.y, spec.colour) if name and given is None], []
     for name, role in chart.takes[0].roles.items():
         kept = next(
             (each for each in spare if role.can(each) and (role.plainly(each) or len(chart.takes[0].roles) == 1)), None
@@ -112,9 +120,11 @@ def as_view(table: Table, spec: ChartSpec, key: str, given: Values | None = None
         spare = [each for each in spare if each is not kept]
         names.append(kept.name if kept else values.get(name))
     x, y = [*filter(None, names), None, None][:2]
-    colour = (
-        values.get("colour") if key == HEAT_MAP.key or (given and "colour" not in chart.takes[0].roles) else spec.colour
-    )
+    colour = None if spec.colour in (x, y) else spec.colour
+    if key == HEAT_MAP.key:
+        colour = next((each.name for each in spare if NUMBER.can(each)), values.get("colour"))
+    elif given and "colour" not in chart.takes[0].roles:
+        colour = values.get("colour")
     return replace(chosen, x=x, y=y, more=(), colour=colour)
 
 

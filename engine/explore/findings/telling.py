@@ -251,4 +251,4 @@ def _shares(link: Link) -> Told:
     drawn = miniatures.extremes(shares)
     names = [by.labels[level] for level in levels[drawn]]
     picture = miniatures.share_bars(f"{y.name}: {y.labels[telling]}", by.name, names, shares[drawn])
-    return "groups", text, ChartSpec(by.name, y.name), picture
+    return "groups", text, ChartSpec(by.name, y.name, view="shares"), picture

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from desktop.pages.pictures.export_dialog import ExportDialog
 from desktop.services import operations
 from engine.core.charts import Bars
 from engine.edits.columns import RemoveColumns, RenameColumn
+from engine.edits.conditions import Condition
 from engine.explore.builder.spec import ChartSpec
 from tests.desktop.pages.test_linked_pictures import drag
 
@@ -103,6 +106,8 @@ def test_the_charts_of_a_board_stand_in_order_and_answer_one_selection(penguins,
 def test_a_filter_applies_to_every_chart_and_is_said_in_the_report(penguins, board):
     penguins.click(board.filter)
     line = board.conditions.lines[0]
+    assert not board.extent.text()
+    penguins.choose(line.test, "is")
     penguins.choose(line.label, "Gentoo")
     penguins.qtbot.waitUntil(lambda: "Gentoo" in board.extent.text())
     penguins.wait()
@@ -121,11 +126,22 @@ def test_a_chart_is_changed_moved_and_taken_off(penguins, board):
     penguins.click(board.tiles[2].remove)
     titles = [tile.shown.title for tile in board.tiles if tile.isVisible()]
     assert titles == ["species", "body_mass_g against bill_length_mm", "body_mass_g by sex"]
+    penguins.click(board.put_back)
+    assert board.tiles[3].shown.title == "flipper_length_mm"
+
+
+def test_each_table_keeps_its_chart_and_a_kind_that_cannot_suit_is_refused(penguins, samples):
+    builder, first = penguins.chart_builder(), penguins.document.history
+    title = penguins.build(builder, x="species", y="body_mass").title
+    penguins.open(samples / "iris.csv")
+    penguins.document.switch_to(first)
+    assert penguins.build(penguins.chart_builder(), "Ratings").title == title and penguins.problem
 
 
 def test_a_board_is_saved_in_the_project_and_as_one_picture(penguins, board, start, tmp_path):
     board.grid.moveSplitter(board.grid.height() // 3, 1)
-    penguins.click(board.filter)
+    penguins.document.set_board(replace(board._board, filters=(Condition("sex", "is", "male"),)))
+    penguins.wait()
     penguins.click(board.export)
     penguins.confirm(penguins.dialog(ExportDialog))
     penguins.pick_file(tmp_path / "board.png")

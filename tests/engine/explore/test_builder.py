@@ -181,3 +181,22 @@ def test_every_finding_opens_as_a_chart_of_its_columns(samples):
             result = built(finding.spec, table)
             assert isinstance(result.drawing.picture, Chart) and not result.unused, finding.text
             assert finding.spec.view in ("", result.view), finding.text
+
+
+@pytest.mark.parametrize("condition", [("gone", "is", "a"), ("ward", "is", "gone"), ("ward", "over", "3")])
+def test_a_filter_that_no_longer_fits_is_off_and_says_so(condition):
+    board = Board(filters=(Condition(*condition), Condition("dose", "over")))
+    subset = board.subset(TABLE, engine.Work())
+    assert subset.table is TABLE and board.filter_remark(subset).endswith("no longer fits the table, and is off.")
+
+
+def test_a_heat_map_takes_the_columns_that_are_in_the_slots():
+    spec = as_view(TABLE, ChartSpec("ward", "level", "outcome"), "heat_map")
+    assert (spec.x, spec.y, spec.colour) == ("ward", "outcome", "level")
+
+
+def test_dates_are_split_by_period_and_a_part_month_is_marked_among_the_seasons():
+    table = daily("2021-01-01", "2021-11-05")
+    assert chart_of("sales", table=table, split="day").facets.titles[:2] == ("2021-01", "2021-02")
+    seasons = chart_of("day", "sales", table=table, period="month_of_year")
+    assert [points.x.tolist() for _, points in layers(seasons, Points)] == [[10], []]

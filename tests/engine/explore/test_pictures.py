@@ -53,7 +53,7 @@ def test_a_coloured_histogram_counts_every_filled_row_once_and_curves_match_thei
     assert {name: layer.lengths.sum() for name, layer in bars.items()} == expected
     for curve in (layer for layer in chart.layers if isinstance(layer, Line)):
         assert np.trapezoid(curve.y, curve.x) == pytest.approx(expected[curve.name] * bars[curve.name].width, rel=1e-3)
-    assert f"{frame.weight.isna().sum()} rows with a gap" in chart.caption
+    assert f"{frame.weight.isna().sum()} rows with a gap" in chart.footnote
 
 
 def test_counts_are_commonest_first_with_gaps_last():
