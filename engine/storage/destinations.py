@@ -94,6 +94,8 @@ AnyPath = str | os.PathLike[str]
 SNIFFED_BYTES = 2**20
 PREDICTION_HEADING = r"prediction(_\d+)?"
 FORMULA_SHEETS = ["Predict", "About", "Working", "Weights", "Tables"]
+# Word puts its own name here when it saves, and then the file may hold the user's writing.
+OWN_WORD_MARK = "<Application>Fitscope</Application>"
 
 
 class Content(StrEnum):
@@ -115,6 +117,8 @@ class Content(StrEnum):
     SVG = "an SVG picture"
     PDF = "a PDF document"
     HTML = "a web page"
+    WORD = "a Word document as Fitscope wrote it"
+    WRITING = "a Word document that was written or edited elsewhere"
     OTHER = "something that Fitscope does not recognise"
 
 
@@ -200,7 +204,8 @@ IMAGE = FileKind(
     },
 )
 PICTURE = FileKind("A picture", {**IMAGE.formats, **NUMBERS.formats})
-REPORT = FileKind("A report", {"pdf": (Content.PDF,), "html": (Content.HTML,)})
+WORD = FileKind("A Word document", {"docx": (Content.WORD,)})
+REPORT = FileKind("A report", {"pdf": (Content.PDF,), "html": (Content.HTML,), **WORD.formats})
 
 
 def is_source(path: AnyPath, sources: Iterable[AnyPath | None]) -> bool:
@@ -245,6 +250,9 @@ def _of_archive(path: AnyPath) -> Content:
         if "contents.json" in archive.namelist():
             named = re.search(r'"format":\s*"fitscope (model|project)"', start_of("contents.json"))
             return Content[named[1].upper()] if named else Content.OTHER
+        if "word/document.xml" in archive.namelist():
+            own = "docProps/app.xml" in archive.namelist() and OWN_WORD_MARK in start_of("docProps/app.xml")
+            return Content.WORD if own else Content.WRITING
         sheets = re.findall(r'<(?:\w+:)?sheet [^>]*?name="([^"]*)"', start_of("xl/workbook.xml"))
         if len(sheets) != 1:
             return Content.FORMULAS if sheets == FORMULA_SHEETS else Content.SHEETS

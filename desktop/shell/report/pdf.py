@@ -24,10 +24,12 @@ TALLEST_UNSPLIT = 300
 BODY = TextStyle(12, LIGHT.ink)
 CELL = TextStyle(10, LIGHT.ink)
 BOLD_CELL = replace(CELL, bold=True)
+SUBHEADING = TextStyle(12, LIGHT.ink, bold=True, before=6, after=4)
 STYLES = {
     "title": TextStyle(23, LIGHT.ink, bold=True, after=2),
     "heading": TextStyle(16, LIGHT.accent, bold=True, before=14),
-    "subheading": TextStyle(12, LIGHT.ink, bold=True, before=6, after=4),
+    "subheading": SUBHEADING,
+    "table_title": SUBHEADING,
     "body": BODY,
     "strong": replace(BODY, bold=True),
     "faint": TextStyle(10, LIGHT.faint_ink, after=GAP),

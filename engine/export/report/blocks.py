@@ -1,20 +1,25 @@
-"""The parts of a report, which HTML and PDF each lay out in their own way. All text is plain text."""
+"""The parts of a report, which HTML, PDF and Word each lay out in their own way. All text is plain text."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 from engine.core import wording
 from engine.core.charts import Chart, Sheet
 from engine.storage.project import Zoom
+from engine.version import __version__
 
 MOST_ROWS = 200
+# Such as 12 (40%), <0.001 and 1.5 (0.2 to 2.8).
+FIGURES = re.compile(r"(?=.*\d)([\W\d]|\bto\b|(?<=\d)e)+")
 
 
 @dataclass(frozen=True)
 class Text:
     words: str
-    look: Literal["title", "heading", "subheading", "body", "strong", "faint", "warning"] = "body"
+    look: Literal["title", "heading", "subheading", "table_title", "body", "strong", "faint", "warning"] = "body"
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,10 @@ class Items:
 
 @dataclass(frozen=True)
 class ReportTable:
-    """`figures` marks the columns that line up on the right. `marked` is the row that the report is about."""
+    """`figures` marks the columns that line up on the right. `marked` is the row that the report is about.
+
+    A cell that starts with a space is indented, as a level under its column's name.
+    """
 
     headings: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
@@ -54,11 +62,23 @@ class Report:
         return [block for block in self.blocks if isinstance(block, Plot)]
 
 
-def grid_of(sheet: Sheet, caption: str = "", marked: int | None = None) -> ReportTable:
-    rows = sheet.rows[:MOST_ROWS]
+def written_today() -> Text:
+    return Text(f"Written by Fitscope {__version__} on {date.today().isoformat()}", "faint")
+
+
+def _holds_figures(cells: Sequence[object], leads: bool) -> bool:
+    """An analysis gives its figures as text, among a few words such as 'Reference'. A first column names the rows."""
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    if len(texts) < len(cells):
+        return True
+    return not leads and 2 * sum(bool(FIGURES.fullmatch(text)) for text in texts) >= max(sum(map(bool, texts)), 1)
+
+
+def grid_of(sheet: Sheet, caption: str = "", marked: int | None = None, most: int = MOST_ROWS) -> ReportTable:
+    rows = sheet.rows[:most]
     if len(rows) < len(sheet.rows):
         caption = f"{caption} Only the first {len(rows):,} of {len(sheet.rows):,} rows are shown.".strip()
-    figures = tuple(any(not isinstance(row[place], str) for row in rows) for place in range(len(sheet.headings)))
+    figures = tuple(_holds_figures([row[place] for row in rows], place == 0) for place in range(len(sheet.headings)))
     years = wording.year_columns(sheet.headings, sheet.rows)
     texts = tuple(tuple(map(wording.cell, row, years)) for row in rows)
     return ReportTable(sheet.headings, texts, figures, caption, marked)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
+from itertools import count
 
 from engine.algorithms.baseline import BASELINE
 from engine.algorithms.blend import BLEND, members_of
@@ -15,14 +15,13 @@ from engine.core.work import Work
 from engine.diagnostics.leaks import leak_warning
 from engine.explain.results.score_sheet import ALL_SCORES, METHOD
 from engine.explain.views import run_views
-from engine.export.report.blocks import MOST_ROWS, Block, Items, Plot, Report, Text, grid_of
+from engine.export.report.blocks import MOST_ROWS, Block, Items, Plot, Report, Text, grid_of, written_today
 from engine.export.report.methods import methods_paragraph, testing
 from engine.storage.project import Pin
 from engine.tables.summary import Summary, summarise_table
 from engine.tables.table import Step, Table
 from engine.training.leaderboard import figures, ranked_groups
 from engine.training.run import Run
-from engine.version import __version__
 
 LABELS_SHOWN = 4
 # Keys of the views that say how good a run is, and what it relies on.
@@ -83,10 +82,7 @@ class Material:
 
 def compose(material: Material, work: Work | None = None) -> Report:
     work, run = work or Work(), material.run
-    blocks: list[Block] = [
-        Text(material.title, "title"),
-        Text(f"Written by Fitscope {__version__} on {date.today().isoformat()}", "faint"),
-    ]
+    blocks: list[Block] = [Text(material.title, "title"), written_today()]
     if run is not None:
         name = next((name for name, each in material.runs.items() if each is run), run.title)
         blocks += [Text("Result", "heading"), Text(f"Model {name}"), Text(run.summary, "strong")]
@@ -207,10 +203,10 @@ def board_of(group: Group, reported: Table) -> Sheet:
 
 def _drawn(material: Material, work: Work) -> Iterator[Pin]:
     """A view that refuses, as most do for an untested run, is left out."""
-    run, count = material.run, len(material.views)
+    run, views = material.run, len(material.views)
     for place, view in enumerate(material.views):
         assert run is not None
-        part = work.part(place / count, (place + 1) / count, view.label)
+        part = work.part(place / views, (place + 1) / views, view.label)
         if not isinstance(picture := view.attempt(run, {}, part).picture, str):
             yield Pin(picture, picture.caption)
 
@@ -218,9 +214,13 @@ def _drawn(material: Material, work: Work) -> Iterator[Pin]:
 def _pictures(pins: Sequence[Pin]) -> Iterator[Block]:
     if pins:
         yield Text("Pictures", "heading")
-    for number, pin in enumerate(pins, 1):
-        caption = " ".join(filter(None, (f"Figure {number}.", pin.caption, pin.origin and f"({pin.origin})")))
+    tables, plots = count(1), count(1)
+    for pin in pins:
+        caption = " ".join(filter(None, (pin.caption, pin.origin and f"({pin.origin})")))
         if isinstance(pin.picture, Chart):
-            yield Plot(pin.picture, caption, pin.zoom)
+            yield Plot(pin.picture, f"Figure {next(plots)}. {caption}".strip(), pin.zoom)
         else:
-            yield from (Text(pin.picture.title, "subheading"), grid_of(pin.picture, caption))
+            yield from (
+                Text(f"Table {next(tables)}. {pin.picture.title}", "table_title"),
+                grid_of(pin.picture, caption),
+            )

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from engine.export.report.blocks import Plot, Report, ReportTable, column_bands
 
-TAGS = {"title": "h1", "heading": "h2", "subheading": "h3"}
+TAGS = {"title": "h1", "heading": "h2", "subheading": "h3", "table_title": "h3"}
 # In letters of a wide font: a printed page, the space between columns, a cell kept on one line, and a word kept whole.
 PAGE_WIDTH, PADDING, LONGEST_LINE, LONGEST_WORD = 86, 2, 18, 24
 # The policy makes the browser itself refuse scripts and anything from a network.
@@ -35,6 +35,7 @@ table + table { margin-top: 1em; }
 th { background: #f3f4f6; }
 th, td { text-align: left; vertical-align: top; padding: .25em .6em; border-bottom: 1px solid #d3d8e0; }
 .figure { text-align: right; font-variant-numeric: tabular-nums; }
+.level { padding-left: 1.8em; }
 td.short { white-space: nowrap; }
 td:not(.short) { min-width: 11em; }
 .long { overflow-wrap: anywhere; }
@@ -65,7 +66,9 @@ tbody tr:last-child { break-before: avoid; }
 </tr></thead>
 {% for row in block.rows %}
 <tr{% if loop.index0 == block.marked %} class="marked"{% endif %}>
-{% for place, look in looks.items() %}<td class="{{ look }}">{{ row[place] }}</td>{% endfor %}
+{% for place, look in looks.items() %}
+<td class="{{ look }}{{ " level" if row[place][:1].isspace() else "" }}">{{ row[place] }}</td>
+{% endfor %}
 </tr>
 {% endfor %}
 </table>
