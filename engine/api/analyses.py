@@ -3,3 +3,4 @@
 from engine.analyses.analysis import Analysis, Attempt, Result
 from engine.analyses.catalogue import ANALYSES
 from engine.export.report.results import charts_of, pins_of, save_word
+from engine.export.result_numbers import save_estimates

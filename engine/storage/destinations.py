@@ -94,6 +94,7 @@ AnyPath = str | os.PathLike[str]
 SNIFFED_BYTES = 2**20
 PREDICTION_HEADING = r"prediction(_\d+)?"
 FORMULA_SHEETS = ["Predict", "About", "Working", "Weights", "Tables"]
+RESULT_SHEETS = ["Answer", "Estimates"]
 # Word puts its own name here when it saves, and then the file may hold the user's writing.
 OWN_WORD_MARK = "<Application>Fitscope</Application>"
 
@@ -106,6 +107,7 @@ class Content(StrEnum):
     ONNX = "an ONNX model"
     FORMULAS = "a spreadsheet that predicts"
     PREDICTIONS = "predictions"
+    RESULT = "the result of an analysis"
     TEXT = "a table or other text"
     SHEET = "a workbook"
     SHEETS = "a workbook of several sheets"
@@ -205,6 +207,8 @@ IMAGE = FileKind(
 )
 PICTURE = FileKind("A picture", {**IMAGE.formats, **NUMBERS.formats})
 WORD = FileKind("A Word document", {"docx": (Content.WORD,)})
+RESULT_NUMBERS = FileKind("A result", {"csv": (Content.TEXT,), "xlsx": (Content.RESULT,)})
+RESULT = FileKind("A result", {**WORD.formats, **RESULT_NUMBERS.formats})
 REPORT = FileKind("A report", {"pdf": (Content.PDF,), "html": (Content.HTML,), **WORD.formats})
 
 
@@ -254,6 +258,8 @@ def _of_archive(path: AnyPath) -> Content:
             own = "docProps/app.xml" in archive.namelist() and OWN_WORD_MARK in start_of("docProps/app.xml")
             return Content.WORD if own else Content.WRITING
         sheets = re.findall(r'<(?:\w+:)?sheet [^>]*?name="([^"]*)"', start_of("xl/workbook.xml"))
+        if sheets == [*RESULT_SHEETS, *(f"Table {number}" for number in range(1, len(sheets) - 1))]:
+            return Content.RESULT
         if len(sheets) != 1:
             return Content.FORMULAS if sheets == FORMULA_SHEETS else Content.SHEETS
         # Once Excel has saved it, its text is elsewhere and it counts as the user's own workbook.

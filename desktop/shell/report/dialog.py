@@ -48,9 +48,12 @@ class ReportDialog(QDialog):
         self.tabs.addTab(boxed(column((self.methods, 1), row(self.copy, None), margin=8)), "Methods paragraph")
         self.save_pdf = button("Save as PDF…", partial(self._ask_where, "pdf"), "primary", "For printing and sending.")
         self.save_html = button("Save as HTML…", partial(self._ask_where, "html"), help="One file for a web browser.")
+        self.save_word = button(
+            "Save for Word…", partial(self._ask_where, "docx"), help="With tables that you can edit."
+        )
         title, about = ElidedLabel("heading"), label(_about(context.document, material), "faint", wrap=True)
         title.setText(material.title)
-        buttons = row(None, button("Close", self.reject), self.save_html, self.save_pdf)
+        buttons = row(None, button("Close", self.reject), self.save_word, self.save_html, self.save_pdf)
         self.setLayout(column(title, about, (self.tabs, 1), buttons, margin=12))
         for each in self.findChildren(QPushButton):
             each.setAutoDefault(each.parent() is self)

@@ -14,7 +14,7 @@ from desktop.widgets.text import ElidedLabel, button, label, named, one_line, pl
 from engine.api.documents import Material, Pin, board_of
 from engine.core.charts import Chart, Picture
 
-NO_PINS = "To add a picture, press Pin… beside it on the Explore or Model page."
+NO_PINS = "To add a picture, press Pin… beside it on the Explore or Model page, or add a result from Analyse."
 
 
 class PartsEditor(QWidget):

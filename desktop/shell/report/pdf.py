@@ -109,7 +109,8 @@ def _rows(block: Block, width: float) -> list[Row]:
         style = STYLES[block.look]
         if block.look == "warning":
             return [Row([cell(block.words, style, GAP, width - 2 * GAP)], style, CELL_PADDING, LIGHT.warning_paper)]
-        return [Row([cell(block.words, style, 0, width)], style, leads=block.look.endswith("heading"))]
+        leads = block.look in ("heading", "subheading", "table_title")
+        return [Row([cell(block.words, style, 0, width)], style, leads=leads)]
     if isinstance(block, Items):
         marks = [f"{place}." if block.numbered else "•" for place in range(1, len(block.lines) + 1)]
         indent = max(INDENT, 9 * len(marks[-1]) + 6) if marks else 0

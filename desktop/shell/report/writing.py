@@ -5,16 +5,18 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QImage, QPainter
 
 from desktop.pages.pictures.pinning import is_of_run
-from desktop.plots.export import ExportChoice, Recording, svg_of
+from desktop.plots.export import MM_PER_INCH, ExportChoice, Recording, encoded, render_chart, svg_of
+from desktop.plots.finish import Finish
 from desktop.plots.page import SCREEN_DPI
 from desktop.session.document import Document
 from desktop.shell.report.pdf import pdf_of
-from engine.api.documents import Material, Plot, compose, lineage_of, web_page
+from engine.api.documents import Material, Plot, compose, lineage_of, web_page, write_word
 from engine.api.pictures import raster
-from engine.core.charts import Branches, Gallery, Panel
+from engine.core.charts import Branches, Chart, Gallery, Panel
 from engine.core.work import Work
 from engine.storage.destinations import write_whole
 
@@ -43,10 +45,26 @@ def material_of(document: Document) -> Material | None:
     )
 
 
-def _size(plot: Plot) -> ExportChoice:
-    chart = plot.chart
+def _size(chart: Chart) -> ExportChoice:
     crowded = any(isinstance(layer, Branches | Gallery | Panel) for layer in chart.layers)
     return TALL if crowded or len(chart.y.ticks) > MOST_NAMES_IN_USUAL else USUAL
+
+
+def figure_png(chart: Chart) -> bytes:
+    """For a result in Word, whose caption has the title. Call it on the GUI thread."""
+    return render_chart(chart, replace(_size(chart), format="png", finish=Finish(title=False)))
+
+
+def _png(recording: Recording, choice: ExportChoice, work: Work) -> bytes:
+    image = QImage(choice.dots(choice.dpi), QImage.Format.Format_RGB32)
+    image.fill(Qt.GlobalColor.white)
+    with QPainter(image) as painter:
+        painter.scale(choice.dpi / SCREEN_DPI, choice.dpi / SCREEN_DPI)
+        recording.play(painter, work)
+    dots_per_metre = round(choice.dpi / MM_PER_INCH * 1_000)
+    image.setDotsPerMeterX(dots_per_metre)
+    image.setDotsPerMeterY(dots_per_metre)
+    return encoded(image, "png")
 
 
 class ReportWriter(QObject):
@@ -70,16 +88,21 @@ class ReportWriter(QObject):
                 work.check()
             recordings[plot] = answer.result()
         work.report(0.5, "Writing the pages")
+        if extension == "docx":
+            rest = work.part(0.5, 1)
+            write_word(report, path, lambda plot: _png(recordings[plot], _size(plot.chart), work), rest)
+            return
         if extension == "pdf":
             contents = pdf_of(report, recordings, work.part(0.5, 1))
         else:
             plays = {plot: partial(each.play, work=work) for plot, each in recordings.items()}
-            contents = web_page(report, {plot: svg_of(plot.chart.title, _size(plot), plays[plot]) for plot in plots})
+            svgs = {plot: svg_of(plot.chart.title, _size(plot.chart), plays[plot]) for plot in plots}
+            contents = web_page(report, svgs)
         work.check()
         write_whole(path, lambda file: file.write(contents))
 
     def _record(self, plot: Plot, answer: Future[Recording]) -> None:
         try:
-            answer.set_result(Recording(plot.chart, _size(plot).dots(SCREEN_DPI), plot.zoom))
+            answer.set_result(Recording(plot.chart, _size(plot.chart).dots(SCREEN_DPI), plot.zoom))
         except Exception as error:
             answer.set_exception(error)

@@ -12,6 +12,8 @@ from engine.storage.project import Zoom
 from engine.version import __version__
 
 MOST_ROWS = 200
+# Indents a row, as a level under its column's name. A sheet may use any space.
+LEVEL = "\N{EM SPACE}"
 # Such as 12 (40%), <0.001 and 1.5 (0.2 to 2.8).
 FIGURES = re.compile(r"(?=.*\d)([\W\d]|\bto\b|(?<=\d)e)+")
 
@@ -30,10 +32,7 @@ class Items:
 
 @dataclass(frozen=True)
 class ReportTable:
-    """`figures` marks the columns that line up on the right. `marked` is the row that the report is about.
-
-    A cell that starts with a space is indented, as a level under its column's name.
-    """
+    """`figures` marks the columns that line up on the right. `marked` is the row that the report is about."""
 
     headings: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
@@ -74,13 +73,18 @@ def _holds_figures(cells: Sequence[object], leads: bool) -> bool:
     return not leads and 2 * sum(bool(FIGURES.fullmatch(text)) for text in texts) >= max(sum(map(bool, texts)), 1)
 
 
+def _texts(row: Sequence[str | float], years: Sequence[bool]) -> tuple[str, ...]:
+    first, *others = map(wording.cell, row, years)
+    return (LEVEL + first if str(row[0])[:1].isspace() else first, *others)
+
+
 def grid_of(sheet: Sheet, caption: str = "", marked: int | None = None, most: int = MOST_ROWS) -> ReportTable:
     rows = sheet.rows[:most]
     if len(rows) < len(sheet.rows):
         caption = f"{caption} Only the first {len(rows):,} of {len(sheet.rows):,} rows are shown.".strip()
     figures = tuple(_holds_figures([row[place] for row in rows], place == 0) for place in range(len(sheet.headings)))
     years = wording.year_columns(sheet.headings, sheet.rows)
-    texts = tuple(tuple(map(wording.cell, row, years)) for row in rows)
+    texts = tuple(_texts(row, years) for row in rows)
     return ReportTable(sheet.headings, texts, figures, caption, marked)
 
 

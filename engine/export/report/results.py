@@ -7,7 +7,8 @@ from engine.analyses.analysis import Result
 from engine.core.charts import Chart, Picture
 from engine.core.work import Work
 from engine.export.report.blocks import Block, Items, Plot, Report, Text, grid_of, written_today
-from engine.storage.destinations import WORD, AnyPath, write_whole
+from engine.export.report.word import write_word
+from engine.storage.destinations import WORD, AnyPath
 from engine.storage.project import Pin, lineage_of, pinned
 from engine.tables.table import Table
 
@@ -42,13 +43,8 @@ def save_word(
     replace: bool = False,
 ) -> None:
     """`draw` gives a PNG, which is printed at its own size if the page has room. It is called on this thread."""
-    from engine.export.report.word import word_file
-
     WORD.check(path, replace)
-    work = work or Work()
-    contents = word_file(_report_of(results), lambda plot: draw(plot.chart), work)
-    work.check()
-    write_whole(path, lambda file: file.write(contents))
+    write_word(_report_of(results), path, lambda plot: draw(plot.chart), work or Work())
 
 
 def _report_of(results: Sequence[Result]) -> Report:

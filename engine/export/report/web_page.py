@@ -35,7 +35,6 @@ table + table { margin-top: 1em; }
 th { background: #f3f4f6; }
 th, td { text-align: left; vertical-align: top; padding: .25em .6em; border-bottom: 1px solid #d3d8e0; }
 .figure { text-align: right; font-variant-numeric: tabular-nums; }
-.level { padding-left: 1.8em; }
 td.short { white-space: nowrap; }
 td:not(.short) { min-width: 11em; }
 .long { overflow-wrap: anywhere; }
@@ -66,9 +65,7 @@ tbody tr:last-child { break-before: avoid; }
 </tr></thead>
 {% for row in block.rows %}
 <tr{% if loop.index0 == block.marked %} class="marked"{% endif %}>
-{% for place, look in looks.items() %}
-<td class="{{ look }}{{ " level" if row[place][:1].isspace() else "" }}">{{ row[place] }}</td>
-{% endfor %}
+{% for place, look in looks.items() %}<td class="{{ look }}">{{ row[place] }}</td>{% endfor %}
 </tr>
 {% endfor %}
 </table>

@@ -6,9 +6,11 @@ from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
+import docx
 import pandas as pd
 import pytest
 from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 import engine
@@ -21,7 +23,7 @@ from engine.core.errors import Stopped
 from engine.core.work import Work
 from engine.edits.columns import RemoveColumns
 from engine.edits.step import perform
-from engine.export.report.blocks import Plot, ReportTable
+from engine.export.report.blocks import ReportTable
 from engine.export.report.contents import Material, compose
 from engine.storage.project import Pin, lineage_of
 from tests.invented import table_of, train_mixed
@@ -63,7 +65,7 @@ def open_report(user):
 
 def save(user, path):
     dialog = open_report(user)
-    user.click(dialog.save_pdf if path.suffix == ".pdf" else dialog.save_html)
+    user.click({".pdf": dialog.save_pdf, ".html": dialog.save_html, ".docx": dialog.save_word}[path.suffix])
     user.pick_file(path)
 
 
@@ -112,7 +114,7 @@ def test_pins_are_captioned_moved_and_removed_and_outlive_their_run(penguins, tm
     save(penguins, tmp_path / "report.html")
     page = WebPage(tmp_path / "report.html")
     assert "Figure 1. Reworded (penguins.csv)" in page.text and "Second" not in page.text
-    assert "Figure 2. Third (Model 1. Linear discriminant (LDA); penguins.csv)" in page.text
+    assert "Third (Model 1. Linear discriminant (LDA); penguins.csv)" in page.text
 
 
 def test_another_tables_pins_and_models_stay_out_until_ticked(penguins, samples, tmp_path):
@@ -174,8 +176,8 @@ def test_each_task_has_pictures_of_how_good_and_why(method, task, labels):
     run, steps = train_mixed(method, task), []
     material = Material(run.dataset.table, run)
     report = compose(replace(material, views=material.usual_views), Work(lambda _, text: steps.append(text)))
-    captions = [block.caption for block in report.blocks if isinstance(block, ReportTable | Plot)]
-    assert sum(caption.startswith("Figure") for caption in captions) == len(labels)
+    tables = [block.words for block in report.blocks if getattr(block, "look", "") == "table_title"]
+    assert len(report.plots) + len(tables) == len(labels) and all(each.startswith("Table 1. ") for each in tables)
     assert [view.label for view in material.usual_views] == labels and steps[0] == labels[0]
 
 
@@ -202,6 +204,19 @@ def test_a_pdf_holds_every_section_and_draws_its_charts_as_vectors(penguins, tmp
     assert "Figure 4." in text and "What predicts species" in text and "Models of species" in text
     assert QApplication.clipboard().text().startswith("The data (penguins.csv)") and "one of 2 models" in text
     assert len(poppler("pdfimages", "-list", path).splitlines()) <= 2 + 2, "only a matrix's shading is an image"
+
+
+def test_a_word_file_holds_every_section_with_real_tables_and_sharp_pictures(penguins, tmp_path):
+    penguins.train(method="Linear discriminant")
+    save(penguins, tmp_path / "report.docx")
+    document, report = docx.Document(tmp_path / "report.docx"), compose(material_of(penguins.document))
+    headings = [each.text for each in document.paragraphs if each.style.name == "Heading 1"]
+    assert headings == [each.words for each in report.blocks if getattr(each, "look", "") == "heading"]
+    assert [cell.text for cell in document.tables[0].columns[0].cells] == ["Column", *penguins.document.table.names]
+    pictures = [part.image for part in document.part.package.image_parts]
+    assert [(each.horz_dpi, each.px_width) for each in pictures] == [(300, 2008)] * len(report.plots) != []
+    drawn = QImage.fromData(pictures[0].blob)
+    assert len({drawn.pixel(x, drawn.height() // 2) for x in range(drawn.width() // 2, drawn.width())}) > 2
 
 
 def test_users_text_stays_text_and_nothing_is_loaded(application, tmp_path):
@@ -253,10 +268,10 @@ def test_a_long_sheet_says_that_it_was_shortened():
     table = engine.Table.from_frame(pd.DataFrame({"a": [1, 2, 3]}))
     pins = [Pin(Sheet("Rules", ("n",), tuple((number,) for number in range(1_000))), "Mine.")]
     grid = compose(Material(table, pins=pins)).blocks[-1]
-    assert len(grid.rows) == 200 and grid.caption == "Figure 1. Mine. Only the first 200 of 1,000 rows are shown."
+    assert len(grid.rows) == 200 and grid.caption == "Mine. Only the first 200 of 1,000 rows are shown."
 
 
-@pytest.mark.parametrize("extension", ["pdf", "html"])
+@pytest.mark.parametrize("extension", ["pdf", "html", "docx"])
 def test_stopping_leaves_the_earlier_file(application, samples, tmp_path, extension):
     run = engine.train(engine.read_table(samples / "iris.csv"), "species", "lda")
     (path := tmp_path / f"r.{extension}").write_text("earlier")

@@ -98,7 +98,7 @@ def test_text_stays_text_and_the_properties_name_nobody(written, tmp_path):
     shown = "<w:p>&amp; {x} ␀␛\ufffd\ufffd 年\ttwo\nlines"
     sheet, chart = Sheet(odd, (odd,), ((odd,),), odd), replace(CHART, title=odd)
     document = written(Result(odd * 9, odd, estimates_of([]), (Note(odd),), (chart,), (sheet,), odd))
-    assert cells_of(document.tables[0]) == [[shown], [shown]]
+    assert cells_of(document.tables[0]) == [[shown], [" ".join(shown.split())]]
     assert [each.text for each in document.paragraphs].count(shown) == 4
     with zipfile.ZipFile(tmp_path / "results.docx") as archive:
         properties = {name: archive.read(name).decode() for name in archive.namelist() if name.startswith("docProps")}
