@@ -34,10 +34,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run_command(name: str, options: Namespace) -> int:
+    from desktop.cli.analysing import analyse
     from desktop.cli.commands import describe, export, train
     from desktop.cli.predicting import explain, predict
 
-    {"describe": describe, "train": train, "predict": predict, "explain": explain, "export": export}[name](options)
+    {each.__name__: each for each in (describe, analyse, train, predict, explain, export)}[name](options)
     sys.stdout.flush()
     return 0
 

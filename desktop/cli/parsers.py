@@ -38,6 +38,16 @@ def _add_replace(parser: Parser) -> None:
     parser.add_argument(REPLACE_FLAG, action="store_true", help="save even over a file being read, or of another kind")
 
 
+def _analyse(parser: Parser) -> None:
+    _add_table(parser, optional=True)
+    add = parser.add_argument
+    add("key", metavar="KEY", nargs="?", help="the analysis (default: list them); give it alone to list its options")
+    lists = "an option, such as inputs=age,arm or interactions=age:arm or reference.arm=placebo; may be repeated"
+    add("--set", metavar="NAME=VALUE", action="append", default=[], help=lists)
+    add("--out", metavar="RESULT", type=Path, help="also save it, under a name that ends in .docx, .xlsx or .csv")
+    _add_replace(parser)
+
+
 def _train(parser: Parser) -> None:
     add = parser.add_argument
     add("--target", metavar="COLUMN", help="the column to predict")
@@ -94,6 +104,7 @@ class Command(NamedTuple):
 
 COMMANDS = {
     "describe": Command("show a table's rows, and each column's kind, gaps and summary", _add_table),
+    "analyse": Command("answer a question about a table, such as whether groups differ", _analyse),
     "train": Command("train and test a model", _train),
     "predict": Command("apply a saved model to a table", _predict),
     "explain": Command("give a saved model's prediction for one case, and its reasons", _explain),

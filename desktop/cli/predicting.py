@@ -2,12 +2,11 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Sequence
 
 import engine
 from desktop.cli.parsers import REPLACE_FLAG
 from desktop.cli.printing import print_notes, print_table
-from desktop.cli.reading_arguments import read_options
+from desktop.cli.reading_arguments import named_values, read_options
 from engine.api.predicting import (
     COVERAGE,
     as_the_model_names,
@@ -27,20 +26,9 @@ from engine.storage.destinations import PREDICTIONS
 MOST_REASONS = 20
 
 
-def _pairs(option: str, given: Sequence[str], names: Sequence[str]) -> dict[str, str]:
-    """A column's own name may hold an equals sign."""
-    pairs = {}
-    for pair in given:
-        if "=" not in pair:
-            raise engine.InputError(f"{option} {wording.quoted(pair)} has no equals sign; write it as NAME=VALUE.")
-        name = max((name for name in names if pair.startswith(f"{name}=")), key=len, default=pair.partition("=")[0])
-        pairs[name] = pair[len(name) + 1 :]
-    return pairs
-
-
 def _stand_ins(options: Namespace, model: engine.Model) -> dict[str, str | None]:
-    pairs = _pairs("--map", options.map, [each.name for each in model.inputs])
-    return {name: column or None for name, column in pairs.items()}
+    pairs = named_values("--map", options.map, [each.name for each in model.inputs])
+    return {name: column or None for name, column in pairs}
 
 
 def predict(options: Namespace) -> None:
@@ -66,7 +54,7 @@ def predict(options: Namespace) -> None:
 def explain(options: Namespace) -> None:
     model, coverage = engine.load_model(options.model), COVERAGE.check(options.coverage)
     names = [each.name for each in model.inputs]
-    values = {known_name(name, names): text for name, text in _pairs("--value", options.value, names).items()}
+    values = {known_name(name, names): text for name, text in named_values("--value", options.value, names)}
     among = None
     if options.file:
         table = engine.read_table(options.file, read_options(options))

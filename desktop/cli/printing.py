@@ -10,10 +10,11 @@ from engine.tables.source import ReadAgain
 LONGEST_HINT = 200
 
 
-def print_table(rows: Sequence[Sequence[str]]) -> None:
+def print_table(rows: Sequence[Sequence[str]], on_right: Sequence[bool] = ()) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    pads = [str.rjust if each else str.ljust for each in on_right or [False] * len(widths)]
     for row in rows:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        print("  ".join(pad(cell, width) for cell, width, pad in zip(row, widths, pads, strict=True)).rstrip())
 
 
 def print_notes(notes: Iterable[engine.Note], table: engine.Table | None = None) -> None:

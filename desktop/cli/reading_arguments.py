@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from engine.core import wording
@@ -88,6 +88,17 @@ def _split(pair: str) -> tuple[str, str]:
     """At the last sign, since a column may be named <=50K."""
     column, _, value = pair.rpartition("=")
     return column, value
+
+
+def named_values(option: str, given: Sequence[str], names: Sequence[str]) -> list[tuple[str, str]]:
+    """At the first equals sign, unless that is within one of the `names`."""
+    pairs = []
+    for pair in given:
+        if "=" not in pair:
+            raise InputError(f"{option} {wording.quoted(pair)} has no equals sign; write it as NAME=VALUE.")
+        name = max((name for name in names if pair.startswith(f"{name}=")), key=len, default=pair.partition("=")[0])
+        pairs.append((name, pair[len(name) + 1 :]))
+    return pairs
 
 
 def difference(options: ReadOptions, present: ReadOptions) -> str:
