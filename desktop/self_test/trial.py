@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 import sqlite3
 import time
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
@@ -17,11 +18,13 @@ import desktop
 import engine
 from desktop.platform.locations import SAMPLES
 from desktop.plots.export import ExportChoice, render_chart
+from desktop.self_test.questions import answers
 from desktop.services import operations
 from desktop.shell.projects.state import project_of
-from desktop.shell.report.writing import ReportWriter, material_of
+from desktop.shell.report.writing import ReportWriter, figure_png, material_of
 from desktop.shell.window import MainWindow
 from engine.algorithms.clusters import linkage
+from engine.api.analyses import save_estimates, save_word
 from engine.core.charts import Chart
 
 PATIENCE_SECONDS = 1_200
@@ -81,6 +84,7 @@ class Trial:
         expect(linkage.link(rows, "single", engine.Work())[-1, 3] == len(rows), "rows were clustered wrongly.")
         yield "Clustered rows in a child process"
 
+        yield from self.analysis_steps()
         yield from self.model_steps(penguins)
 
         for page in ("Data", "Explore", "Predict"):
@@ -95,6 +99,22 @@ class Trial:
         engine.save_project(project_of(self.context.document, self.window.workspace), project)
         expect(len(engine.load_project(project).runs) == runs, "a saved project has lost runs.")
         yield "Saved a project, and read it again"
+
+    def analysis_steps(self) -> Iterator[str]:
+        answered = answers()
+        for key, results in answered.items():
+            expect(all(each.estimates["estimate"].notna().any() for each in results), f"{key} gave no estimate.")
+        yield f"Ran {len(answered)} analyses"
+
+        results, file = [first for first, *_ in answered.values()], self.folder / "results.docx"
+        save_word(results, file, figure_png)
+        with zipfile.ZipFile(file) as archive:
+            tables = archive.read("word/document.xml").count(b"<w:tbl>")
+        expect(tables >= sum(len(each.tables) for each in results), "tables are missing from a Word file.")
+        for result in results:
+            for extension in ("csv", "xlsx"):
+                save_estimates(result, file.with_suffix(f".{extension}"))
+        yield "Wrote their results for Word and for a spreadsheet"
 
     def model_steps(self, penguins: engine.Table) -> Iterator[str]:
         self.window.navigator.show_page("Model")
@@ -126,12 +146,12 @@ class Trial:
 
         material, writer = material_of(self.context.document), ReportWriter(self.window)
         assert material is not None
-        for extension in ("html", "pdf"):
+        for extension in ("html", "pdf", "docx"):
             report = self.folder / f"report.{extension}"
             operations.save(self.context, report, partial(writer.write, material, report, extension))
             self.wait()
             expect(report.is_file(), f"no {extension} report was written.")
-        yield "Wrote a report as a web page and as PDF"
+        yield "Wrote a report as a web page, as PDF and for Word"
 
         engine.save_model(run.model, self.folder / "model.fsmodel")
         model = engine.load_model(self.folder / "model.fsmodel")

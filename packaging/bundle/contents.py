@@ -27,6 +27,7 @@ UNUSED_MODULES = [
     *(f"pyarrow.{mark}{part}" for part in ARROW_FORMATS for mark in ("", "_")),
     *("pyarrow._dataset_orc", "pyarrow._dataset_parquet", "pyarrow._dataset_parquet_encryption"),
     *("pyarrow._parquet_encryption", "pyarrow._pyarrow_cpp_tests"),
+    *(f"lxml.{part}" for part in ("cssselect", "doctestcompare", "html", "includes", "isoschematron", "objectify")),
     *("onnx.backend", "onnx.reference", "pyqtgraph.examples", "pyqtgraph.opengl"),
 ]
 UNUSED_FILES = re.compile(
@@ -34,6 +35,7 @@ UNUSED_FILES = re.compile(
     | libarrow_python\w*\.so(\.\d+\.\d+\.\d+)?$ | numba/np/ufunc/(omp|tbb)pool
     | arrow_(azure|flight|gcs|python_flight|python_parquet_encryption|s3)[^/]*$
     | PySide6/(Qt/)?translations/ | opengl32sw\.dll$ | pyqtgraph/icons/peegee/
+    | docx/templates/default-docx-template/
     | plugins/imageformats/(?!(lib)?q(jpeg|svg|tiff)\.) | qtawesome/fonts/(?!materialdesignicons6)
     | plugins/(egldeviceintegrations|generic|networkinformation|tls|xcbglintegrations|wayland-graphics[^/]*)/
     | plugins/.*q(eglfs|gtk3|linuxfb|minimalegl|pdf|tvirtualkeyboardplugin|vkkhrdisplay|vnc)\.\w+$""",

@@ -20,6 +20,8 @@ found = Analysis(
     # pyqtgraph imports these two by a name that it computes.
     hiddenimports=[*contents.own_modules(), "kernel_locator", "PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"],
     runtime_hooks=[str(Path(SPECPATH, "before_qt.py"))],
+    # python-docx reaches its templates through docx/parts/.., so that folder must exist.
+    module_collection_mode={"docx.parts.hdrftr": "pyz+py"},
     excludes=[*contents.UNUSED_MODULES, *contents.foreign_modules(contents.needed_by(contents.requirements()))],
 )
 binaries, data = contents.trimmed(found.binaries, found.datas, contents.linked_by)

@@ -21,6 +21,7 @@ PATIENCE_SECONDS = 1_800
 CREDITED = (
     *("Python 3", "GNU LESSER GENERAL PUBLIC LICENSE", "HarfBuzz", "libtiff", "numpy", "llvmlite", "pyinstaller"),
     *("babel", "beautifulsoup4", "ReadStat", "QtAwesome", "QtPy", "Pictogrammers", "Thrift"),
+    *("statsmodels", "patsy", "formulaic", "python-docx", "libxml2"),
 )
 PASSED_ON = ("DISPLAY", "XAUTHORITY", "SYSTEMROOT", "TEMP", "TMP", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
@@ -73,6 +74,9 @@ class User:
             expect(json.loads(self.run("describe", WORKBOOKS / workbook, "--json"))["rows"], f"{workbook} seems empty.")
 
         table = Path(shutil.copy(ROOT / "resources" / "samples" / "penguins.csv", self.home / "mes données.csv"))
+        question = ("analyse", table, "compare_groups", "--set", "outcome=body_mass_g", "--set", "group=sex")
+        expect("Welch" in self.run(*question, "--out", "résultat.docx"), "two groups were not compared.")
+        expect(b"word/media/" in (self.home / "résultat.docx").read_bytes(), "the Word file holds no picture.")
         training = ("train", table, "--target", "species", "--json")
         first = json.loads(self.run(*training, "--save", "modèle.fsmodel"))
         expect(first["scores"]["accuracy"] > 0.95, f"the scores are {first['scores']}.")

@@ -14,7 +14,7 @@ def test_the_self_test_passes_and_leaves_its_files_in_its_folder(user, tmp_path,
     folder = tmp_path / "trial"
     folder.mkdir()
     list(Trial(user.window, folder).steps())
-    saved = {".db", ".fsmodel", ".fsproject", ".html", ".onnx", ".parquet", ".pdf", ".sav", ".xlsx"}
+    saved = {".csv", ".db", ".docx", ".fsmodel", ".fsproject", ".html", ".onnx", ".parquet", ".pdf", ".sav", ".xlsx"}
     assert saved == {file.suffix for file in folder.iterdir()}
 
 

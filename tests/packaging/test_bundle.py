@@ -146,6 +146,8 @@ def test_the_notices_are_those_of_the_files_that_went_in(load):
         ("PySide6-Essentials", ["Sam Leffler"]),
         ("QtAwesome", ["Pictogrammers", "Apache License"]),
         ("pyreadstat", ["Evan Miller"]),
+        ("lxml", ["Infrae", "Daniel Veillard", "Mark Adler", "Fredrik Lundh", "GNU LESSER GENERAL"]),
+        ("statsmodels", ["Jonathan E. Taylor", "Roger Lew"]),
         ("Babel", ["Unicode, Inc."]),
     ],
 )
