@@ -42,7 +42,7 @@ def save_word(
     *,
     replace: bool = False,
 ) -> None:
-    """`draw` gives a PNG, which is printed at its own size if the page has room. It is called on this thread."""
+    """`draw` gives a PNG, which is printed at 300 dpi, or smaller to fit the page. It is called on this thread."""
     WORD.check(path, replace)
     write_word(_report_of(results), path, lambda plot: draw(plot.chart), work or Work())
 

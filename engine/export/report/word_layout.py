@@ -9,19 +9,20 @@ from typing import Any
 import docx
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.image.image import Image
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Mm, Pt, RGBColor
+from docx.shared import Inches, Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
 from engine.core.work import Work
 from engine.export.report.blocks import LEVEL, Items, Plot, Report, ReportTable, Text, column_bands
 from engine.storage.destinations import OWN_WORD_MARK
 
-FONT = "Times New Roman"
+FONT, DPI = "Times New Roman", 300
 # In millimetres. The text also fits on US Letter.
 PAGE, MARGIN, TEXT_WIDTH, TALLEST_PICTURE, INDENT = (210, 297), 20, 170, 200, 4
 # In millimetres: a figure or an average letter of a table, and the space between columns.
@@ -156,9 +157,9 @@ def _figure(document: Any, plot: Plot, png: bytes) -> None:
     paragraph = document.add_paragraph()
     paragraph.alignment, paragraph.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
     paragraph.paragraph_format.space_after = 0
-    picture = paragraph.add_run().add_picture(io.BytesIO(png))
-    scale = min(1, Mm(TEXT_WIDTH) / picture.width, Mm(TALLEST_PICTURE) / picture.height)
-    picture.width, picture.height = round(picture.width * scale), round(picture.height * scale)
+    image = Image.from_blob(png)
+    dot = min(Inches(1) / DPI, Mm(TEXT_WIDTH) / image.px_width, Mm(TALLEST_PICTURE) / image.px_height)
+    paragraph.add_run().add_picture(io.BytesIO(png), round(image.px_width * dot), round(image.px_height * dot))
     paragraph.runs[0].element.xpath(".//wp:docPr")[0].set("descr", _legal(plot.chart.title))  # for screen readers
     _caption(document, plot.caption)
 
