@@ -130,6 +130,10 @@ def about(name: str, pages: Sequence[str]) -> str:
     return ""
 
 
+def analysis_topic(question: str) -> str:
+    return about(question, ("comparing.md", "regression.md", "time-to-event.md", "scales-and-forecasts.md"))
+
+
 def picture_topic(label: str, task: str | None) -> str:
     """`task` is that of the run shown, or None for a picture of a table."""
     if task is None:

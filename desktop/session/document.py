@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import numpy as np
 
     from desktop.session.style import ChartStyle
-    from engine.api.documents import Pin, Project
+    from engine.api.documents import Pin, Project, Question
     from engine.api.edits import History
     from engine.api.pictures import Board
     from engine.api.predicting import Model
@@ -65,6 +65,7 @@ class Document:
     Each open table has one of `histories`; `history` is that of `table`. `table_opened` also follows a switch,
     and `table_added` only a table that was not open before.
     `renamed` gives the new name of each column that the last change renamed.
+    `questions` are the analyses of `table`, and `question_place` is that of the one on show, if any.
     """
 
     def __init__(self) -> None:
@@ -80,6 +81,8 @@ class Document:
         self.prediction_changed = Event()
         self.pins_changed = Event()
         self.board_changed = Event()
+        self.questions_changed = Event()
+        self.question_chosen = Event()
         self.style_changed = Event()
 
         self.table: Table | None = None
@@ -87,6 +90,8 @@ class Document:
         self.history: History | None = None
         self.paths: dict[History, Path | None] = {}
         self.boards: dict[History, Board] = {}
+        self.asked: dict[History, tuple[Question, ...]] = {}
+        self.question_place: int | None = None
         self.style: ChartStyle | None = None
         self.column = ""
         self._together: list[str] = []
@@ -105,12 +110,12 @@ class Document:
         """Beside those already open, or in place of an unedited reading of the same file. Earlier runs stay."""
         from engine.api.edits import History
 
-        board = None
+        board, questions = None, None
         for old in self.histories:
             if self.paths[old] == path and same_origin(old.source, table) and not old.steps:
                 self.histories.remove(old)
                 del self.paths[old]
-                board = self.boards.pop(old, None)
+                board, questions = self.boards.pop(old, None), self.asked.pop(old, None)
                 break
         taken, name, copy = {each.source.name for each in self.histories}, Path(table.name), 1
         while table.name in taken:
@@ -120,17 +125,21 @@ class Document:
         self.histories.append(history)
         self.paths[history] = path
         self.boards |= {history: board} if board else {}
+        self.asked |= {history: questions} if questions else {}
         self.switch_to(history)
         self.table_added.emit()
 
     def open_project(self, project: Project) -> None:
         """In place of everything."""
+        from engine.api.analyses import ANALYSES
         from engine.api.edits import History
 
         self.histories = list(map(History.resumed, project.tracks))
         sources = {each: each.source.source for each in self.histories}
         self.paths = {each: Path(source.path) if source and source.path else None for each, source in sources.items()}
         self.boards = dict(zip(self.histories, project.pages.boards, strict=False))
+        known = (tuple(each for each in own if each.key in ANALYSES) for own in project.pages.questions)
+        self.asked, self.question_place = dict(zip(self.histories, known, strict=False)), None
         self.runs, self.run = list(project.runs.values()), None
         self._numbers = {run: number for number, run in project.runs.items()}
         self._runs_made = max(project.runs, default=0)
@@ -147,6 +156,7 @@ class Document:
         self.select(None)
         self.renamed = {}
         self.history, self.table, self._together = history, history.table, []
+        self.question_place = 0 if self.questions else None
         self.column, self.roles = first_of_interest(history.table), {}
         self.table_opened.emit()
         self.table_changed.emit()
@@ -160,6 +170,8 @@ class Document:
             self.histories[self.histories.index(old)], self.paths[new] = new, path or old_path
         if old in self.boards:
             self.boards[new] = self.boards.pop(old)
+        if old in self.asked:
+            self.asked[new] = self.asked.pop(old)
         if old is self.history:
             self.switch_to(new)
 
@@ -177,6 +189,7 @@ class Document:
             self.histories.remove(history)
             del self.paths[history]
             self.boards.pop(history, None)
+            self.asked.pop(history, None)
             self.switch_to(self.histories[-1])
 
     def add_step(self, history: History, table: Table, note: Note) -> None:
@@ -206,6 +219,8 @@ class Document:
         self.renamed = renamed(old, table)
         if self.renamed and history in self.boards:
             self.boards[history] = self.boards[history].renamed(self.renamed)
+        if self.renamed and history in self.asked:
+            self.asked[history] = tuple(each.renamed(self.renamed) for each in self.asked[history])
         column = column or self.renamed.get(self.column, "")
         if not same_rows(old, table):
             self.select(None)
@@ -317,6 +332,19 @@ class Document:
             self.boards[self.history] = board
             self.board_changed.emit()
 
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        return self.asked.get(self.history, ()) if self.history else ()
+
+    def set_questions(self, questions: tuple[Question, ...]) -> None:
+        if self.history is not None:
+            self.asked[self.history] = questions
+            self.questions_changed.emit()
+
+    def choose_question(self, place: int | None) -> None:
+        self.question_place = place if place in range(len(self.questions)) else None
+        self.question_chosen.emit()
+
     def set_style(self, style: ChartStyle | None) -> None:
         if style != self.style:
             self.style = style
@@ -327,19 +355,24 @@ class Document:
         tables = tuple((_weakly([each.source, *each.steps]), each.position) for each in self.histories)
         boards = tuple(board for board in self.boards.values() if board.charts)
         to_predict = [] if self.table_to_predict is None else [self.table_to_predict]
-        return tables, _weakly([*self.runs, *self.opened_models, *self.pins, *to_predict]), boards, self.style
+        made = _weakly([*self.runs, *self.opened_models, *self.pins, *to_predict])
+        return tables, made, boards, self._begun(), self.style
+
+    def _begun(self) -> list[Question]:
+        return [each for history in self.histories for each in self.asked.get(history, ()) if each.options]
 
     def work_done(self) -> str:
         """What opening the same files again would not bring back, as in '2 steps and 1 run'. Empty if nothing."""
         counts = {
             "pasted table": sum(self.paths[each] is None for each in self.histories),
             "step": sum(each.position for each in self.histories),
+            "analysis|analyses": len(self._begun()),
             "run": len(self.runs),
             "pinned picture": len(self.pins),
             "board": sum(bool(each.charts) for each in self.boards.values()),
             "chart style": int(self.style is not None),
         }
-        return wording.listed(wording.count(count, noun) for noun, count in counts.items() if count)
+        return wording.listed(wording.count(count, *noun.split("|")) for noun, count in counts.items() if count)
 
 
 def _weakly(things: Iterable[object]) -> Mark:

@@ -26,6 +26,7 @@ from desktop.widgets.text import as_menu_text, without_mnemonic
 from engine.core.errors import InputError
 
 NO_TABLE, NO_RUN, NO_PICTURE = "Open a table first", "Train a model first", "Show a chart first"
+NO_RESULT = "Ask a question on the Analyse page first"
 NO_TARGET = "Choose what to predict first, with a method that allows this"
 EDIT_ICONS = {
     "filter": "filter-outline",
@@ -268,7 +269,9 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         ),
         _on_page("&Export picture…", "export", "Ctrl+E", "tray-arrow-down", NO_PICTURE),
         _on_page("Pin pict&ure to the report…", "pin", "Ctrl+P", "pin-outline", NO_PICTURE),
+        _on_page("Add result to the report", "to_report", "", "pin-outline", NO_RESULT, "Analyse"),
         REPORT,
+        _on_page("Save analyses &for Word…", "save_for_word", "", "file-word-outline", NO_RESULT, "Analyse"),
         _on_page("Save picture as PN&G…", "save_picture", "Ctrl+Shift+E", "image-outline", NO_PICTURE),
         None,
         Action(

@@ -5,7 +5,13 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from desktop.services.icons import icon
 from desktop.widgets.text import named
 
-PAGE_ICONS = {"Data": "table", "Explore": "chart-scatter-plot", "Model": "graph-outline", "Predict": "target"}
+PAGE_ICONS = {
+    "Data": "table",
+    "Explore": "chart-scatter-plot",
+    "Analyse": "scale-balance",
+    "Model": "graph-outline",
+    "Predict": "target",
+}
 
 
 class PageStack(QStackedWidget):

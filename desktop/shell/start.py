@@ -24,6 +24,7 @@ SAMPLE_ICONS = {
     "digits": "numeric",
     "iris": "flower-outline",
     "penguins": "penguin",
+    "simulated_trial": "pill",
     "wine": "glass-wine",
 }
 
@@ -66,7 +67,8 @@ class StartPage(QWidget):
         self.sample_buttons: dict[str, QPushButton] = {}
         cards = QGridLayout()
         for place, sample in enumerate(samples()):
-            cards.addWidget(self._card(sample), place // 2, place % 2)
+            alone = place % 2 == 0 and sample is samples()[-1]
+            cards.addWidget(self._card(sample), place // 2, place % 2, 1, 1 + alone)
             cards.setColumnStretch(place % 2, 1)
         credits = _link("license", "Sources, licences and changes", lambda: show_help("samples.md"))
         trying = column(label("Or try a sample", "heading"), cards, credits, spacing=10)

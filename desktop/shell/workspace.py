@@ -1,4 +1,4 @@
-"""The column list beside the four pages."""
+"""The column list beside the pages."""
 
 from collections.abc import Generator, Iterator
 from typing import Any, TypeVar
@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QSplitter
 
+from desktop.pages.analyse.page import AnalysePage
 from desktop.pages.data.page import DataPage
 from desktop.pages.explore.page import ExplorePage
 from desktop.pages.model.page import ModelPage
@@ -39,6 +40,7 @@ class Workspace(QSplitter):
         """Completes the workspace. It yields between the slow steps, where the window may catch up."""
         self.data = yield from self._add("Data", DataPage(context))
         self.explore = yield from self._add("Explore", ExplorePage(context))
+        self.analyse = yield from self._add("Analyse", AnalysePage(context))
         self.model = yield from self._add("Model", ModelPage(context))
         self.predict = yield from self._add("Predict", PredictPage(context))
         self.page_names = list(self._pages)

@@ -9,6 +9,7 @@ from engine.storage.project import (
     Pin,
     PredictChoices,
     Project,
+    Question,
     Zoom,
     is_simple,
     lineage_of,

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from engine.core.charts import Chart, Picture
+from engine.core.errors import InputError
 from engine.edits.history import Track
 from engine.explore.builder.board import Board
 from engine.predictors.model import Model
@@ -84,11 +85,49 @@ class PredictChoices:
     reasons: int = 0
 
 
+@dataclass(frozen=True)
+class Question:
+    """An analysis by its key, with the options that the user set. Those in `naming` hold the names of columns."""
+
+    key: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+    naming: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not is_simple(tuple(self.options.values())):
+            raise InputError("An option of an analysis must be text, a number or a list of them.")
+
+    @property
+    def columns(self) -> list[str]:
+        values = [self.options.get(name) for name in self.naming]
+        parts = (each for value in values for each in (value if isinstance(value, tuple) else [value]))
+        return list(dict.fromkeys(each for each in parts if isinstance(each, str)))
+
+    def with_option(self, name: str, value: Any, names_columns: bool) -> "Question":
+        naming = (*self.naming, name) if names_columns and name not in self.naming else self.naming
+        return Question(self.key, {**self.options, name: value}, naming)
+
+    def renamed(self, names: Mapping[str, str]) -> "Question":
+        """A column may also be in an option's own name, as in `reference.arm`."""
+
+        def value_of(value: Any) -> Any:
+            return tuple(map(value_of, value)) if isinstance(value, tuple) else names.get(value, value)
+
+        def name_of(option: str) -> str:
+            kind, dot, column = option.partition(".")
+            return kind + dot + names.get(column, column)
+
+        options = {
+            name_of(name): value_of(each) if name in self.naming else each for name, each in self.options.items()
+        }
+        return Question(self.key, options, self.naming)
+
+
 @dataclass(frozen=True, eq=False)
 class Pages:
     """What is on show. `table` and `run` are places in the project's lists. An unknown name is passed over.
 
-    Each open table has one of `boards`.
+    Each open table has one of `boards` and one list of `questions`. `question` is a place in that of `table`.
     """
 
     page: str = ""
@@ -100,6 +139,8 @@ class Pages:
     predict: PredictChoices = field(default_factory=PredictChoices)
     boards: tuple[Board, ...] = ()
     explore_tab: str = "Chart"
+    questions: tuple[tuple[Question, ...], ...] = ()
+    question: int | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,7 +51,7 @@ from engine.preprocessing.inputs import Input
 from engine.preprocessing.pca import Components
 from engine.preprocessing.preprocessor import Preprocessor
 from engine.preprocessing.summaries import Summaries
-from engine.storage.project import Pages, PictureChoices, Pin, PredictChoices
+from engine.storage.project import Pages, PictureChoices, Pin, PredictChoices, Question
 from engine.storage.project_records import (
     StoredArguments,
     StoredDataset,
@@ -187,7 +187,8 @@ PLAIN: Records = {
     ChartSpec: Record("x y colour size split more view options"),
     Members: Record("rows marks"),
     Scale: Record("label low high diverging dates"),
-    Pages: Record("page table columns selection run pictures predict boards explore_tab"),
+    Pages: Record("page table columns selection run pictures predict boards explore_tab questions question"),
+    Question: Record("key options naming"),
     PictureChoices: Record("view options wordings colours ranges lines greyscale"),
     PredictChoices: Record("model coverage stand_ins one_case case reasons"),
 }

@@ -55,7 +55,8 @@ class ProjectController(QObject):
         self._timer = QTimer(self, interval=LOOK_EVERY_MS)
         self._timer.timeout.connect(self.keep_copy)
         self._context.messages.project_sought.connect(self.open)
-        for event in (self._document.table_changed, self._document.runs_changed, self._document.pins_changed):
+        document = self._document
+        for event in (document.table_changed, document.runs_changed, document.pins_changed, document.questions_changed):
             event.connect(self.changed.emit)
 
     @property

@@ -20,6 +20,8 @@ def project_of(document: Document, workspace: Workspace) -> Project:
         predict=workspace.predict.choices(),
         boards=tuple(map(document.board_of, document.histories)),
         explore_tab=workspace.explore.tab_name,
+        questions=tuple(document.asked.get(each, ()) for each in document.histories),
+        question=document.question_place,
     )
     return Project(
         tuple(history.track() for history in document.histories),
@@ -47,6 +49,7 @@ def show_pages(project: Project, document: Document, workspace: Workspace) -> No
         document.choose_columns(list(pages.columns))
     document.select(pages.selection)
     document.choose_run(None if pages.run is None else document.runs[pages.run])
+    document.choose_question(pages.question)
     workspace.predict.show_choices(pages.predict)
     for name, panel in workspace.picture_panels.items():
         if name in pages.pictures:

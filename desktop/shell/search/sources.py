@@ -20,7 +20,7 @@ PICTURE_WORDS = "graph, plot, chart, picture"
 def findables(shell: Shell) -> list[Findable]:
     found = list(_commands(shell))
     if shell.navigator.loaded:
-        found += [*_charts(shell), *_model_pictures(shell), *_methods(shell), *_columns(shell)]
+        found += [*_analyses(shell), *_charts(shell), *_model_pictures(shell), *_methods(shell), *_columns(shell)]
     return found
 
 
@@ -69,6 +69,21 @@ def _perform(shell: Shell, action: Action) -> None:
         action.run(shell)
     else:
         shell.context.messages.problem.emit(f"{action.needs}.")
+
+
+def _analyses(shell: Shell) -> Iterator[Findable]:
+    """Each question, and each method by its own name, so that the list shows what was typed."""
+    from engine.api.analyses import ANALYSES
+
+    def ask(key: str) -> None:
+        shell.navigator.show_page("Analyse").analyse.desk.ask(key)
+
+    needs = NO_TABLE if shell.context.document.table is None else ""
+    for key, each in ANALYSES.items():
+        find = partial(Findable, kind="Analysis", icon=each.icon, run=partial(ask, key), needs=needs)
+        yield find(each.question, about=each.help, words="analyse, statistics", weight=PICTURE_WEIGHT)
+        for name in each.textbook:
+            yield find(name, about=each.question, weight=PICTURE_WEIGHT)
 
 
 def _charts(shell: Shell) -> Iterator[Findable]:

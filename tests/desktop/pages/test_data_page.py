@@ -52,7 +52,7 @@ def test_copied_cells_cannot_run_as_formulas(user):
 
 
 def test_every_sample_opens_with_its_credit_and_its_target(user):
-    assert len(shipped_samples()) == 6
+    assert len(shipped_samples()) == 7
     for sample in shipped_samples():
         user.menu("View", "Start")
         card = user.window.start.sample_buttons[sample.file]

@@ -1,0 +1,1 @@
+"""The Analyse page: from a question to its answer."""

@@ -1,0 +1,71 @@
+"""From a question as the user left it to its form and its answer. Both belong in a job."""
+
+from dataclasses import replace
+from typing import Any, NoReturn
+
+from desktop.plots.layers.points import MOST_MARKERS_IN_A_PANEL
+from engine.api.analyses import ANALYSES, Attempt
+from engine.api.documents import Question
+from engine.api.pictures import raster
+from engine.api.tables import Table
+from engine.core.errors import InputError
+from engine.core.settings import Setting
+from engine.core.work import Work
+
+
+def form_of(question: Question, table: Table, work: Work) -> Attempt:
+    """The options alone, so that they can be changed while a slow answer is awaited.
+
+    In place of a result is what keeps the question from being answered, or no words if nothing does.
+    """
+    form = replace(ANALYSES[question.key], answer=_no_answer).attempt(table, question.options, work)
+    values, fault = dict(form.values), form.result
+    for option in form.options:
+        if option.name not in question.options:
+            continue
+        wish = question.options[option.name]
+        if option.kind == "several":
+            values[option.name] = _still_offered(option, wish)
+        elif option.kind != "choice" and option.applies(form.values):
+            try:
+                option.check(wish)
+            except InputError as refusal:  # or a slip of the finger would quietly give the default
+                values[option.name], fault = wish, fault or str(refusal)
+    return Attempt(form.options, values, fault)
+
+
+def answer_to(question: Question, form: Attempt, table: Table, work: Work) -> Attempt:
+    if form.result:
+        return form
+    attempt = ANALYSES[question.key].attempt(table, form.values, work)
+    if len(table) > MOST_MARKERS_IN_A_PANEL:
+        raster.warm_up()
+    return attempt
+
+
+def lost_columns(question: Question, form: Attempt) -> dict[str, tuple[str, ...]]:
+    """By option, the chosen columns that it no longer offers."""
+    lost = {}
+    for option in form.options:
+        if option.name in question.naming and (wish := question.options.get(option.name)):
+            offered = dict(option.choices)
+            lost[option.name] = tuple(each for each in _several(wish) if isinstance(each, str) and each not in offered)
+    return {name: columns for name, columns in lost.items() if columns}
+
+
+def offers_columns(option: Setting, table: Table) -> bool:
+    names = set(table.names)
+    return bool(option.choices) and all(names.issuperset(_several(value)) for value, _ in option.choices if value)
+
+
+def _no_answer(*_: object) -> NoReturn:
+    raise InputError("")
+
+
+def _several(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def _still_offered(option: Setting, wish: Any) -> tuple[Any, ...]:
+    offered = dict(option.choices)
+    return tuple(each for each in _several(wish) if each in offered)

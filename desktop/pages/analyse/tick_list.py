@@ -1,0 +1,105 @@
+"""Several choices from a list that is always open, so that each takes one click."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QListWidgetItem
+
+from desktop.widgets.checklist import TICKED, UNTICKED
+from desktop.widgets.controls import Control
+from desktop.widgets.layouts import boxed, column, row
+from desktop.widgets.text import button, label, named, one_line, tooltip
+from engine.core.settings import Setting
+
+MOST_LINES = 10
+# Pairs of columns are many, and seldom wanted.
+MOST_LINES_OF_PAIRS = 4
+
+
+class TickList(Control):
+    """`value` keeps the order of ticking. A pair that is offered in both orders is listed once."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.list = QListWidget(uniformItemSizes=True, textElideMode=Qt.TextElideMode.ElideMiddle)
+        self.search = named(QLineEdit(placeholderText="Find…", clearButtonEnabled=True), f"Find in {setting.label}")
+        self.all = named(button("All", lambda: self.tick(self._found()), "link"), f"Tick all of {setting.label}")
+        self.none = named(button("None", lambda: self._edit(()), "link"), f"Untick all of {setting.label}")
+        self._count = label(look="help")
+        super().__init__(setting, self.list)
+        self._ticked: tuple[Any, ...] = ()
+        self._last = 0
+        distinct: dict[Any, tuple[Any, str]] = {}
+        for choice in setting.choices:
+            distinct.setdefault(_unordered(choice[0]), choice)
+        self._values = [value for value, _ in distinct.values()]
+        for _, text in distinct.values():
+            item = QListWidgetItem(one_line(text), self.list)
+            item.setToolTip(tooltip(f"{text}\nShift-click ticks all from the last that you clicked."))
+            # The whole line is the target, so Qt must not also toggle a click on the box.
+            item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
+        self.show_value(())
+        self._arrange()
+        self.search.textChanged.connect(self._show_found)
+        self.list.itemClicked.connect(lambda item: self._toggle(self.list.row(item)))
+        space = QShortcut(Qt.Key.Key_Space, self.list, context=Qt.ShortcutContext.WidgetShortcut)
+        space.activated.connect(lambda: self._toggle(max(self.list.currentRow(), 0)))
+
+    @property
+    def value(self) -> tuple[Any, ...]:
+        return self._ticked
+
+    def show_value(self, value: tuple[Any, ...]) -> None:
+        self._ticked, marked = value, set(map(_unordered, value))
+        for place, each in enumerate(self._values):
+            self.list.item(place).setCheckState(TICKED if _unordered(each) in marked else UNTICKED)
+        limit = f", at most {self.setting.high:,.0f}" if len(self._values) > self.setting.high else ""
+        self._count.setText(f"{len(value):,} of {len(self._values):,}{limit}")
+
+    def tick(self, values: Iterable[Any]) -> None:
+        marked = set(map(_unordered, self._ticked))
+        more = (each for each in values if _unordered(each) not in marked)
+        self._edit((*self._ticked, *more)[: int(self.setting.high)])
+
+    def _arrange(self) -> None:
+        most = MOST_LINES_OF_PAIRS if any(isinstance(each, tuple) for each in self._values) else MOST_LINES
+        lines = max(min(len(self._values), most), 1)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.ensurePolished()
+        line = max(self.list.sizeHintForRow(0), self.fontMetrics().height())
+        self.list.setFixedHeight(lines * line + 2 * self.list.frameWidth() + 2)
+        outer = self.layout()
+        assert outer is not None
+        outer.removeWidget(self.list)
+        inner = column(self.search, self.list, row(self.all, self.none, None, self._count), spacing=2)
+        outer.addWidget(boxed(inner))
+        self.search.setVisible(len(self._values) > MOST_LINES)
+
+    def _found(self, places: range | None = None) -> list[Any]:
+        return [self._values[place] for place in places or range(len(self._values)) if not self.list.isRowHidden(place)]
+
+    def _show_found(self) -> None:
+        sought = self.search.text().strip().casefold()
+        for place in range(self.list.count()):
+            self.list.setRowHidden(place, sought not in self.list.item(place).text().casefold())
+
+    def _toggle(self, place: int) -> None:
+        if place >= len(self._values):
+            return
+        last, self._last, value = self._last, place, self._values[place]
+        if QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.tick(self._found(range(min(last, place), max(last, place) + 1)))
+        elif self.list.item(place).checkState() == TICKED:
+            self._edit(tuple(each for each in self._ticked if _unordered(each) != _unordered(value)))
+        else:
+            self.tick([value])
+
+    def _edit(self, values: tuple[Any, ...]) -> None:
+        if values != self._ticked:
+            self.show_value(values)
+            self.edited.emit()
+
+
+def _unordered(value: Any) -> Any:
+    return frozenset(value) if isinstance(value, tuple) else value
