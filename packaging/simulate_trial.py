@@ -1,4 +1,4 @@
-"""Writes the trial among the samples. Nobody in it is real, so the true effects are known: they are the numbers below."""
+"""Writes the trial among the samples. Nobody in it is real, so the true effects are known."""
 
 from pathlib import Path
 

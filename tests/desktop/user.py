@@ -112,6 +112,22 @@ class User:
             self.choose(builder.slots.boxes.get(name) or builder.options.controls[name].box, text)
         return builder.picture
 
+    def ask(self, key, **options):
+        """Starts an analysis, and fills in its form."""
+        desk = self.go_to("Analyse").desk
+        self.click(desk.tabs, desk.tabs.tabRect(0).center())
+        self.click(desk.questions.cards[key])
+        self.fill(desk.form, **options)
+        return desk
+
+    def fill(self, form, **options):
+        for name, value in options.items():
+            if isinstance(value, str):
+                self.choose(form.controls[name].box, value)
+            else:
+                for each in value:
+                    self.click_item(form.controls[name].list, each)
+
     def train(self, target=None, method=None, task=None):
         page = self.go_to("Model")
         if (target or task or method) and not page.form.isVisible():

@@ -48,8 +48,7 @@ class WordSaver(QObject):
                     left_out.append(ANALYSES[question.key].question)
             if not results:
                 raise InputError("No analysis of this table has a result yet; choose its columns, and save again.")
-            work.report(0.7, "Writing the pages")
-            save_word(results, path, partial(self._draw, work))
+            save_word(results, path, partial(self._draw, work), work.part(0.7, 1), replace=True)
             return left_out
 
         def done(left_out: list[str]) -> None:
