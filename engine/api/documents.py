@@ -10,6 +10,7 @@ from engine.storage.project import (
     Pin,
     PredictChoices,
     Project,
+    Question,
     Zoom,
     is_simple,
     lineage_of,
