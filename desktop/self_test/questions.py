@@ -23,7 +23,6 @@ QUESTIONS: dict[str, list[dict[str, Any]]] = {
     "regression": [
         {"outcome": "first", "inputs": ["arm", "ward"], "interactions": [("arm", "ward")]},
         *({"outcome": outcome, "inputs": ["arm", "second"]} for outcome in ("died", "health", "falls")),
-        *({"outcome": outcome, "inputs": ["arm"], "subject": "family"} for outcome in ("first", "died")),
     ],
     "survival": [{"time": "days", "event": "died", "group": "arm", "times": [100]}],
     "cox": [{"time": "days", "event": "died", "inputs": ["arm", "first"]}],
@@ -40,10 +39,10 @@ def _invented() -> engine.Table:
         "family": [f"F{row // 3}" for row in rows],
         "arm": random.choice(["placebo", "drug"], ROWS),
         "ward": random.choice(["north", "south", "west"], ROWS),
-        "died": random.choice(["no", "yes"], ROWS),
+        "died": np.where(trait + random.normal(0, 0.5, ROWS) > 0, "yes", "no"),
         "rare": np.where(rows % 20, "no", "yes"),
         "health": random.choice(["poor", "fair", "good", "very good", "excellent"], ROWS),
-        "falls": random.negative_binomial(1, 0.3, ROWS),
+        "falls": random.poisson(np.exp(1 + trait)),
         "days": random.exponential(200, ROWS).round() + 1,
         "month": [f"{2010 + row // 12}-{row % 12 + 1:02}-01" for row in rows],
         "sales": 100 + rows + 20 * np.sin(rows * np.pi / 6) + random.normal(size=ROWS),
@@ -53,5 +52,10 @@ def _invented() -> engine.Table:
 
 
 def answers() -> dict[str, list[Result]]:
-    table = _invented()
-    return {key: [engine.analyse(table, key, **options) for options in QUESTIONS[key]] for key in engine.ANALYSES}
+    """Each is asked with and without the families, as rows that belong together call for other methods."""
+    related = _invented()
+    tables = (engine.Table([each for each in related.columns if each.name != "family"]), related)
+    return {
+        key: [engine.analyse(table, key, **options) for table in tables for options in QUESTIONS[key]]
+        for key in engine.ANALYSES
+    }

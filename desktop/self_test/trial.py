@@ -87,7 +87,7 @@ class Trial:
         yield from self.analysis_steps()
         yield from self.model_steps(penguins)
 
-        for page in ("Data", "Explore", "Predict"):
+        for page in ("Data", "Explore", "Analyse", "Predict"):
             self.window.navigator.show_page(page)
             self.wait()
         self.window.navigator.show_help()

@@ -15,7 +15,7 @@ from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Inches, Mm, Pt, RGBColor
+from docx.shared import Inches, Mm, Pt
 from docx.text.paragraph import Paragraph
 
 from engine.core.work import Work
@@ -90,8 +90,9 @@ def _blank(title: str) -> Any:
         for themed in style.element.xpath("w:rPr | w:pPr/w:pBdr"):
             themed.getparent().remove(themed)
         font, spacing = style.font, style.paragraph_format
-        font.name, font.size, font.bold, font.color.rgb = FONT, Pt(size), bold, RGBColor(0, 0, 0)
+        font.size, font.bold = Pt(size), bold
         spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1
+    document.styles["Normal"].font.name = FONT  # the others follow it
     footer = page.footer.paragraphs[0]
     footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
     _field(footer, "PAGE", "1")
