@@ -54,7 +54,7 @@ def _invented() -> engine.Table:
 def answers() -> dict[str, list[Result]]:
     """Each is asked with and without the families, as rows that belong together call for other methods."""
     related = _invented()
-    tables = (engine.Table([each for each in related.columns if each.name != "family"]), related)
+    tables = (engine.Table(tuple(each for each in related.columns if each.name != "family")), related)
     return {
         key: [engine.analyse(table, key, **options) for table in tables for options in QUESTIONS[key]]
         for key in engine.ANALYSES

@@ -2,5 +2,5 @@
 
 from engine.analyses.analysis import Analysis, Attempt, Result
 from engine.analyses.catalogue import ANALYSES
-from engine.export.report.results import charts_of, pins_of, save_word
+from engine.export.report.results import pins_of, save_word
 from engine.export.result_numbers import save_estimates

@@ -41,8 +41,8 @@ def _write_workbook(result: Result, file: BinaryIO) -> None:
 
 
 def _write_rows(sheet: Any, first: int, rows: Sequence[Sequence[Any]], bold: Any) -> None:
-    for place, cells in enumerate(zip(*rows, strict=True)):
-        sheet.set_column(place, place, min(max(len(str(cell)) for cell in cells) + 2, WIDEST_COLUMN))
+    for place, column in enumerate(zip(*rows, strict=True)):
+        sheet.set_column(place, place, min(max(len(str(cell)) for cell in column) + 2, WIDEST_COLUMN))
     for row, cells in enumerate(rows, first):
         for place, cell in enumerate(cells):
             if not isinstance(cell, int | float):

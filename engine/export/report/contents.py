@@ -15,7 +15,7 @@ from engine.core.work import Work
 from engine.diagnostics.leaks import leak_warning
 from engine.explain.results.score_sheet import ALL_SCORES, METHOD
 from engine.explain.views import run_views
-from engine.export.report.blocks import MOST_ROWS, Block, Items, Plot, Report, Text, grid_of, written_today
+from engine.export.report.blocks import MOST_ROWS, WARNING, Block, Items, Plot, Report, Text, grid_of, written_today
 from engine.export.report.methods import methods_paragraph, testing
 from engine.storage.project import Pin
 from engine.tables.summary import Summary, summarise_table
@@ -98,7 +98,9 @@ def compose(material: Material, work: Work | None = None) -> Report:
 
 def _warnings(material: Material) -> Iterator[Block]:
     notes = (*(material.run.notes if material.run else ()), *material.table.notes)
-    warnings = dict.fromkeys(note.text for note in notes if note.warning)
+    lines = (line for pin in material.pins for line in pin.caption.splitlines())
+    of_results = (line.removeprefix(WARNING) for line in lines if line.startswith(WARNING))
+    warnings = dict.fromkeys([*(note.text for note in notes if note.warning), *of_results])
     yield Text("Warnings", "heading")
     yield from [Text(text, "warning") for text in warnings] or [Text("Fitscope's checks raised no warnings.")]
 

@@ -6,7 +6,7 @@ from itertools import count
 from engine.analyses.analysis import Result
 from engine.core.charts import Chart, Picture
 from engine.core.work import Work
-from engine.export.report.blocks import Block, Items, Plot, Report, Text, grid_of, written_today
+from engine.export.report.blocks import WARNING, Block, Items, Plot, Report, Text, grid_of, written_today
 from engine.export.report.word import write_word
 from engine.storage.destinations import WORD, AnyPath
 from engine.storage.project import Pin, lineage_of, pinned
@@ -18,7 +18,7 @@ MOST_ROWS_IN_WORD = 2_000
 def pins_of(result: Result, table: Table) -> tuple[Pin, ...]:
     """Its tables and its main chart. The first caption has the answer and the notes, and the last the methods."""
     pictures: list[Picture] = [*result.tables, *result.charts[:1]]
-    notes = [f"Warning: {note}" if note.warning else note.text for note in result.notes]
+    notes = [WARNING + note.text if note.warning else note.text for note in result.notes]
     pins = []
     for picture in pictures:
         lines = [picture.caption]
@@ -29,11 +29,6 @@ def pins_of(result: Result, table: Table) -> tuple[Pin, ...]:
     return tuple(pins)
 
 
-def charts_of(results: Sequence[Result]) -> list[Chart]:
-    """Those that `save_word` asks for, so that the window can draw them before a job writes the file."""
-    return [chart for result in results for chart in result.charts]
-
-
 def save_word(
     results: Sequence[Result],
     path: AnyPath,
@@ -42,7 +37,10 @@ def save_word(
     *,
     replace: bool = False,
 ) -> None:
-    """`draw` gives a PNG, which is printed at 300 dpi, or smaller to fit the page. It is called on this thread."""
+    """`draw` gives a PNG, which is printed at 300 dpi, or smaller to fit the page.
+
+    It is called on this thread, for each of the results' `charts`, so it may look up pictures drawn beforehand.
+    """
     WORD.check(path, replace)
     write_word(_report_of(results), path, lambda plot: draw(plot.chart), work or Work())
 

@@ -11,9 +11,11 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 
 import engine
 from engine.analyses.analysis import estimates_of
-from engine.api.analyses import Result, charts_of, pins_of, save_word
+from engine.api.analyses import Result, pins_of, save_word
 from engine.core.charts import Axis, Chart, Points, Sheet
 from engine.core.notes import Note
+from engine.export.report.blocks import Text
+from engine.export.report.contents import Material, compose
 from engine.storage.project import lineage_of
 
 SHEET = Sheet(
@@ -64,7 +66,7 @@ def test_results_are_numbered_through_the_file_with_all_their_words(written):
     assert labels == ["Table 1", "Figure 1", "Figure 2", "Table 2", "Figure 3", "Figure 4"]
     wanted = [RESULT.summary, RESULT.methods, SHEET.caption, "Two rows were left out.", "Warning: One group is tiny."]
     assert [texts.count(each) for each in wanted] == [2] * len(wanted)
-    assert "Figure 3. Age by arm. Each dot is a row." in texts and drawn == charts_of([RESULT, RESULT])
+    assert "Figure 3. Age by arm. Each dot is a row." in texts and drawn == [*RESULT.charts] * 2
     assert [(round(each.width.mm), round(each.height.mm)) for each in document.inline_shapes] == [(160, 100)] * 4
 
 
@@ -129,3 +131,4 @@ def test_pins_hold_the_tables_the_main_chart_and_each_sentence_once():
     captions = " ".join(pin.caption for pin in pins)
     wanted = (RESULT.summary, RESULT.methods, SHEET.caption, CHART.caption, *map(str, RESULT.notes))
     assert [captions.count(each) for each in wanted] == [1] * len(wanted)
+    assert Text("One group is tiny.", "warning") in compose(Material(table, pins=pins)).blocks
