@@ -94,6 +94,9 @@ AnyPath = str | os.PathLike[str]
 SNIFFED_BYTES = 2**20
 PREDICTION_HEADING = r"prediction(_\d+)?"
 FORMULA_SHEETS = ["Predict", "About", "Working", "Weights", "Tables"]
+RESULT_SHEETS = ["Answer", "Estimates"]
+# Word puts its own name here when it saves, and then the file may hold the user's writing.
+OWN_WORD_MARK = "<Application>Fitscope</Application>"
 
 
 class Content(StrEnum):
@@ -104,6 +107,7 @@ class Content(StrEnum):
     ONNX = "an ONNX model"
     FORMULAS = "a spreadsheet that predicts"
     PREDICTIONS = "predictions"
+    RESULT = "the result of an analysis"
     TEXT = "a table or other text"
     SHEET = "a workbook"
     SHEETS = "a workbook of several sheets"
@@ -115,6 +119,8 @@ class Content(StrEnum):
     SVG = "an SVG picture"
     PDF = "a PDF document"
     HTML = "a web page"
+    WORD = "a Word document as Fitscope wrote it"
+    WRITING = "a Word document that was written or edited elsewhere"
     OTHER = "something that Fitscope does not recognise"
 
 
@@ -200,7 +206,10 @@ IMAGE = FileKind(
     },
 )
 PICTURE = FileKind("A picture", {**IMAGE.formats, **NUMBERS.formats})
-REPORT = FileKind("A report", {"pdf": (Content.PDF,), "html": (Content.HTML,)})
+WORD = FileKind("A Word document", {"docx": (Content.WORD,)})
+RESULT_NUMBERS = FileKind("A result", {"csv": (Content.TEXT,), "xlsx": (Content.RESULT,)})
+RESULT = FileKind("A result", {**WORD.formats, **RESULT_NUMBERS.formats})
+REPORT = FileKind("A report", {"pdf": (Content.PDF,), "html": (Content.HTML,), **WORD.formats})
 
 
 def is_source(path: AnyPath, sources: Iterable[AnyPath | None]) -> bool:
@@ -245,7 +254,12 @@ def _of_archive(path: AnyPath) -> Content:
         if "contents.json" in archive.namelist():
             named = re.search(r'"format":\s*"fitscope (model|project)"', start_of("contents.json"))
             return Content[named[1].upper()] if named else Content.OTHER
+        if "word/document.xml" in archive.namelist():
+            own = "docProps/app.xml" in archive.namelist() and OWN_WORD_MARK in start_of("docProps/app.xml")
+            return Content.WORD if own else Content.WRITING
         sheets = re.findall(r'<(?:\w+:)?sheet [^>]*?name="([^"]*)"', start_of("xl/workbook.xml"))
+        if sheets == [*RESULT_SHEETS, *(f"Table {number}" for number in range(1, len(sheets) - 1))]:
+            return Content.RESULT
         if len(sheets) != 1:
             return Content.FORMULAS if sheets == FORMULA_SHEETS else Content.SHEETS
         # Once Excel has saved it, its text is elsewhere and it counts as the user's own workbook.

@@ -24,10 +24,12 @@ TALLEST_UNSPLIT = 300
 BODY = TextStyle(12, LIGHT.ink)
 CELL = TextStyle(10, LIGHT.ink)
 BOLD_CELL = replace(CELL, bold=True)
+SUBHEADING = TextStyle(12, LIGHT.ink, bold=True, before=6, after=4)
 STYLES = {
     "title": TextStyle(23, LIGHT.ink, bold=True, after=2),
     "heading": TextStyle(16, LIGHT.accent, bold=True, before=14),
-    "subheading": TextStyle(12, LIGHT.ink, bold=True, before=6, after=4),
+    "subheading": SUBHEADING,
+    "table_title": SUBHEADING,
     "body": BODY,
     "strong": replace(BODY, bold=True),
     "faint": TextStyle(10, LIGHT.faint_ink, after=GAP),
@@ -107,7 +109,8 @@ def _rows(block: Block, width: float) -> list[Row]:
         style = STYLES[block.look]
         if block.look == "warning":
             return [Row([cell(block.words, style, GAP, width - 2 * GAP)], style, CELL_PADDING, LIGHT.warning_paper)]
-        return [Row([cell(block.words, style, 0, width)], style, leads=block.look.endswith("heading"))]
+        leads = block.look in ("heading", "subheading", "table_title")
+        return [Row([cell(block.words, style, 0, width)], style, leads=leads)]
     if isinstance(block, Items):
         marks = [f"{place}." if block.numbered else "•" for place in range(1, len(block.lines) + 1)]
         indent = max(INDENT, 9 * len(marks[-1]) + 6) if marks else 0

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from engine.export.report.blocks import Plot, Report, ReportTable, column_bands
 
-TAGS = {"title": "h1", "heading": "h2", "subheading": "h3"}
+TAGS = {"title": "h1", "heading": "h2", "subheading": "h3", "table_title": "h3"}
 # In letters of a wide font: a printed page, the space between columns, a cell kept on one line, and a word kept whole.
 PAGE_WIDTH, PADDING, LONGEST_LINE, LONGEST_WORD = 86, 2, 18, 24
 # The policy makes the browser itself refuse scripts and anything from a network.
