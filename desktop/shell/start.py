@@ -73,9 +73,9 @@ class StartPage(QWidget):
         credits = _link("license", "Sources, licences and changes", lambda: show_help("samples.md"))
         trying = column(label("Or try a sample", "heading"), cards, credits, spacing=10)
 
-        contents = boxed(column(heading, row(side, (trying, 1), spacing=36), spacing=26))
+        contents = boxed(column(heading, row(side, (trying, 1), spacing=36), spacing=18))
         contents.setMaximumWidth(WIDEST)
-        self.setLayout(column(scrolling(column(None, row(None, (contents, 100), None), None, margin=20))))
+        self.setLayout(column(scrolling(column(None, row(None, (contents, 100), None), None, margin=12))))
 
     def _card(self, sample: Sample) -> QWidget:
         card = self.sample_buttons[sample.file] = button("", partial(self._open, sample.path), "card")

@@ -26,7 +26,10 @@ def form_of(question: Question, table: Table, work: Work) -> Attempt:
         wish = question.options[option.name]
         if option.kind == "several":
             values[option.name] = _still_offered(option, wish)
-        elif option.kind != "choice" and option.applies(form.values):
+        elif option.kind == "choice":
+            if option.name in question.naming and wish not in dict(option.choices) and wish not in table.names:
+                fault = fault or f"The column chosen as {option.label} is gone; choose again."
+        elif option.applies(form.values):
             try:
                 option.check(wish)
             except InputError as refusal:  # or a slip of the finger would quietly give the default
@@ -54,8 +57,10 @@ def lost_columns(question: Question, form: Attempt) -> dict[str, tuple[str, ...]
 
 
 def offers_columns(option: Setting, table: Table) -> bool:
+    """They are offered by their own names, or in pairs. An option named after a column offers its levels."""
     names = set(table.names)
-    return bool(option.choices) and all(names.issuperset(_several(value)) for value, _ in option.choices if value)
+    own = (isinstance(value, tuple) or (value == text and value in names) for value, text in option.choices)
+    return "." not in option.name and any(own)
 
 
 def _no_answer(*_: object) -> NoReturn:

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from desktop.help import manual
 from desktop.widgets.layouts import column, row, scrolling
@@ -40,6 +40,7 @@ class QuestionCards(QWidget):
         heading = row(IconSign(analysis.icon, "accent"), (label(analysis.question, "strong", wrap=True), 1))
         names = label(" · ".join(analysis.textbook), "help", wrap=True)
         card.setLayout(column(heading, label(analysis.help, wrap=True), None, names, margin=12, spacing=5))
+        card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # as tall as its words need
         card.setAccessibleDescription(analysis.help)
         card.setCursor(Qt.CursorShape.PointingHandCursor)
         return card

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QListWidgetItem
 
@@ -13,6 +13,7 @@ from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.text import button, label, named, one_line, tooltip
 from engine.core.settings import Setting
 
+AROUND_A_LINE = 5
 MOST_LINES = 10
 # Pairs of columns are many, and seldom wanted.
 MOST_LINES_OF_PAIRS = 4
@@ -29,13 +30,14 @@ class TickList(Control):
         self._count = label(look="help")
         super().__init__(setting, self.list)
         self._ticked: tuple[Any, ...] = ()
-        self._last = 0
+        self._last, self._line = 0, self.fontMetrics().height() + AROUND_A_LINE
         distinct: dict[Any, tuple[Any, str]] = {}
         for choice in setting.choices:
             distinct.setdefault(_unordered(choice[0]), choice)
         self._values = [value for value, _ in distinct.values()]
         for _, text in distinct.values():
             item = QListWidgetItem(one_line(text), self.list)
+            item.setSizeHint(QSize(0, self._line))
             item.setToolTip(tooltip(f"{text}\nShift-click ticks all from the last that you clicked."))
             # The whole line is the target, so Qt must not also toggle a click on the box.
             item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
@@ -66,9 +68,7 @@ class TickList(Control):
         most = MOST_LINES_OF_PAIRS if any(isinstance(each, tuple) for each in self._values) else MOST_LINES
         lines = max(min(len(self._values), most), 1)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.ensurePolished()
-        line = max(self.list.sizeHintForRow(0), self.fontMetrics().height())
-        self.list.setFixedHeight(lines * line + 2 * self.list.frameWidth() + 2)
+        self.list.setFixedHeight(lines * self._line + 2 * self.list.frameWidth() + 2)
         outer = self.layout()
         assert outer is not None
         outer.removeWidget(self.list)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from desktop.pages.analyse.asking import answer_to, form_of
-from desktop.plots.export import ExportChoice, Recording, encoded
+from desktop.plots.export import MM_PER_INCH, ExportChoice, Recording, encoded
 from desktop.plots.page import SCREEN_DPI
 from desktop.services.context import Context
 from engine.api.analyses import ANALYSES, Attempt, Result, save_word
@@ -73,10 +73,14 @@ class WordSaver(QObject):
         with QPainter(image) as painter:
             painter.scale(image.width() / recording.size.width(), image.height() / recording.size.height())
             recording.play(painter, work)
+        dots_per_metre = round(choice.dpi / MM_PER_INCH * 1_000)
+        image.setDotsPerMeterX(dots_per_metre)
+        image.setDotsPerMeterY(dots_per_metre)
         return encoded(image, "png")
 
     def _record(self, chart: Chart, choice: ExportChoice, answer: Future[Recording]) -> None:
         try:
-            answer.set_result(Recording(self._styled(chart), choice.dots(SCREEN_DPI), None))
+            untitled = replace(self._styled(chart), title="")  # its caption in the file has the title
+            answer.set_result(Recording(untitled, choice.dots(SCREEN_DPI), None))
         except Exception as error:
             answer.set_exception(error)

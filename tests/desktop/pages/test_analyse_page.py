@@ -152,6 +152,16 @@ def test_columns_are_dragged_or_ticked_in_a_run_and_a_lost_one_can_be_done_witho
     assert desk.answer.result and desk.question.options["columns"] == ("months", "died", "age", "smoker")
 
 
+def test_a_subject_is_followed_through_a_rename_and_is_not_quietly_dropped(penguins):
+    desk = penguins.ask("compare_groups", outcome="body_mass_g", group="sex", subject="island")
+    edit(penguins, RenameColumn("island", "place"))
+    assert desk.form.controls["subject"].value == "place"
+    edit(penguins, RemoveColumns(("place",)))
+    assert desk.answer.result is None and "“place”" in desk.answer.message.text()
+    penguins.click(desk.without)
+    assert desk.answer.result
+
+
 def test_a_mistyped_option_gives_no_result(trial):
     desk = trial.ask("survival", time="months", event="died")
     trial.type(desk.form.controls["times"].box, "12 2x")
