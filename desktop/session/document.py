@@ -356,17 +356,17 @@ class Document:
         boards = tuple(board for board in self.boards.values() if board.charts)
         to_predict = [] if self.table_to_predict is None else [self.table_to_predict]
         made = _weakly([*self.runs, *self.opened_models, *self.pins, *to_predict])
-        return tables, made, boards, self._begun(), self.style
+        return tables, made, boards, self._all_questions(), self.style
 
-    def _begun(self) -> list[Question]:
-        return [each for history in self.histories for each in self.asked.get(history, ()) if each.options]
+    def _all_questions(self) -> list[Question]:
+        return [each for history in self.histories for each in self.asked.get(history, ())]
 
     def work_done(self) -> str:
         """What opening the same files again would not bring back, as in '2 steps and 1 run'. Empty if nothing."""
         counts = {
             "pasted table": sum(self.paths[each] is None for each in self.histories),
             "step": sum(each.position for each in self.histories),
-            "analysis|analyses": len(self._begun()),
+            "analysis|analyses": len(self._all_questions()),
             "run": len(self.runs),
             "pinned picture": len(self.pins),
             "board": sum(bool(each.charts) for each in self.boards.values()),

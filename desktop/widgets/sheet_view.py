@@ -16,6 +16,8 @@ from engine.core.charts import Sheet
 
 WIDEST, NARROWEST_WRAPPED, PADDING = 480, 130, 20
 ROWS_MEASURED = 50
+# Sets a level in under its column, as a journal does.
+INDENT = "\u2003"
 LONG_WORD = re.compile(r"\S{21,}")
 
 
@@ -33,7 +35,9 @@ class _Model(QAbstractTableModel):
     years: Sequence[bool] = ()
 
     def text(self, row: int, place: int) -> str:
-        return wrappable(wording.cell(self.sheet.rows[row][place], self.years[place]))
+        cell = self.sheet.rows[row][place]
+        indent = INDENT if isinstance(cell, str) and cell.startswith(INDENT) else ""
+        return indent + wrappable(wording.cell(cell, self.years[place]))
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.sheet.rows)

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import docx
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QScrollArea
@@ -33,7 +33,7 @@ def drag(user, control, *names):
     data = items.mimeData([items.index(user.document.table.names.index(name)) for name in names])
     held = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
     for kind in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(control.parentWidget(), kind(QPoint(5, 5), *held))
+        QApplication.sendEvent(control.parentWidget(), kind(QPointF(5, 5), *held))
     user.wait()
 
 
@@ -149,7 +149,10 @@ def test_columns_are_dragged_or_ticked_in_a_run_and_a_lost_one_can_be_done_witho
     assert "cannot take “months”" in trial.problem
     edit(trial, RemoveColumns(("sex",)))
     trial.click(desk.without)
-    assert desk.answer.result and desk.question.options["columns"] == ("months", "died", "age", "smoker")
+    assert desk.answer.sheet.cells.text(desk.answer.sheet.cells.rowCount() - 1, 0).startswith("smoker")
+    trial.fill(desk.form, columns=["stage"])
+    assert desk.answer.sheet.cells.text(desk.answer.sheet.cells.rowCount() - 1, 0) == "\u2003early"
+    assert desk.answer.result and desk.question.options["columns"] == ("months", "died", "age", "smoker", "stage")
 
 
 def test_a_subject_is_followed_through_a_rename_and_is_not_quietly_dropped(penguins):
@@ -219,7 +222,7 @@ def test_one_press_puts_a_result_in_the_report_once_and_its_methods_can_be_copie
 
 
 def test_a_slow_analysis_shows_its_form_and_can_be_stopped_and_tried_again(trial, monkeypatch, qtbot):
-    analysis, begun, slow = ANALYSES["correlation"], threading.Event(), [True]
+    analysis, begun, slow = ANALYSES["table_one"], threading.Event(), [True]
 
     def answer(table, values, work):
         begun.set()
@@ -228,8 +231,8 @@ def test_a_slow_analysis_shows_its_form_and_can_be_stopped_and_tried_again(trial
             threading.Event().wait(0.01)
         return analysis.answer(table, values, work)
 
-    monkeypatch.setitem(ANALYSES, "correlation", replace(analysis, answer=answer))
-    desk = trial.ask("correlation")
+    monkeypatch.setitem(ANALYSES, "table_one", replace(analysis, answer=answer, needs=("columns",)))
+    desk = trial.ask("table_one")
     desk.form.controls["columns"].tick(["age", "months"])
     qtbot.waitUntil(begun.is_set)
     trial.menu("Edit", "Stop")
