@@ -69,8 +69,9 @@ def empty(layout: QLayout) -> None:
 class FlowLayout(QLayout):
     ACROSS, DOWN = 14, 4
 
-    def __init__(self) -> None:
+    def __init__(self, across: int = ACROSS) -> None:
         super().__init__()
+        self._across = across
         self._items: list[QLayoutItem] = []
         self.setContentsMargins(0, 0, 0, 0)
 
@@ -112,5 +113,5 @@ class FlowLayout(QLayout):
             if at.x() > area.left() and at.x() + width > area.right() + 1:
                 at = QPoint(area.left(), at.y() + height + self.DOWN)
             places.append((item, QRect(at, QSize(width, height))))
-            at = at + QPoint(width + self.ACROSS, 0)
+            at = at + QPoint(width + self._across, 0)
         return places

@@ -115,7 +115,7 @@ class User:
     def ask(self, key, **options):
         """Starts an analysis, and fills in its form."""
         desk = self.go_to("Analyse").desk
-        self.click(desk.tabs, desk.tabs.tabRect(0).center())
+        self.click(desk.tabs.new)
         self.click(desk.questions.cards[key])
         self.fill(desk.form, **options)
         return desk

@@ -40,7 +40,7 @@ class AnswerArea(PictureArea):
         self.next_steps = FixButtons(self._take)
         self.methods = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), METHODS)
         self.stack.addWidget(self.methods)
-        self._chooser = FlowLayout()
+        self._chooser = FlowLayout(across=6)
         self.heading = row((self.title, 1))
         self._above = boxed(column(self.summary, self.notes, row(self.next_steps, None), self._chooser, spacing=4))
         self.setLayout(column(self.heading, self._above, (self.card, 1), spacing=4))

@@ -1,26 +1,26 @@
 """A table's analyses, a tab for each, after one for a new question."""
 
 import time
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from desktop.help.manual import analysis_topic
 from desktop.pages.analyse.answer import AnswerArea
 from desktop.pages.analyse.asking import answer_to, form_of, lost_columns, offers_columns
 from desktop.pages.analyse.form import QuestionForm
 from desktop.pages.analyse.questions import QuestionCards
+from desktop.pages.analyse.tabs import QuestionTabs
 from desktop.pages.analyse.word_file import WordSaver
 from desktop.services import dialogs
 from desktop.services.context import Abilities, Context
-from desktop.services.icons import icon, with_icon
+from desktop.services.icons import with_icon
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, fix_width, row, scrolling
-from desktop.widgets.text import as_menu_text, button, icon_button, named, tooltip
+from desktop.widgets.text import button, icon_button
 from engine.api.analyses import ANALYSES, Attempt, Result, pins_of
 from engine.api.documents import Pin, Question
 from engine.core import wording
@@ -28,7 +28,6 @@ from engine.core.work import Work
 from engine.storage.destinations import WORD
 
 FORM_WIDTH = 236
-LONGEST_COLUMN_IN_A_TAB = 20
 # A library's fit cannot be stopped midway, so none is begun between two quick ticks or keystrokes.
 PAUSE_SECONDS = 0.15
 # These mean the same in every analysis of a table, so a new one starts with those of the last.
@@ -47,9 +46,7 @@ class AnalysisDesk(QWidget):
         self._stale = True
         self._carried: dict[str, str] = {}
 
-        self.tabs = named(QTabBar(drawBase=False, expanding=False), "Analyses")
-        self.tabs.setProperty("look", "inner")
-        self.tabs.addTab(icon("plus"), "New question")
+        self.tabs = QuestionTabs()
         self.questions, self.form, self.answer = QuestionCards(), QuestionForm(), AnswerArea(context)
         self._saver = WordSaver(context, self.answer.styled, self)
         help = "Every analysis of this table that has a result, in one file."
@@ -66,10 +63,10 @@ class AnalysisDesk(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.questions)
         self._stack.addWidget(boxed(row(options, (self.answer, 1), spacing=8)))
-        self.setLayout(column(row((self.tabs, 1), self.word), (self._stack, 1), spacing=4))
-        self.setContentsMargins(8, 0, 8, 8)
+        self.setLayout(column(row((self.tabs, 1), column(self.word, None)), (self._stack, 1), spacing=6))
+        self.setContentsMargins(8, 4, 8, 8)
 
-        self.tabs.currentChanged.connect(lambda tab: self._document.choose_question(tab - 1 if tab else None))
+        self.tabs.chosen.connect(self._document.choose_question)
         self.questions.asked.connect(self.ask)
         self.form.edited.connect(self._edited)
         self.form.refused.connect(context.messages.problem)
@@ -100,32 +97,16 @@ class AnalysisDesk(QWidget):
         self._document.choose_question(len(earlier))
         self._carried = {name: each.options[name] for each in earlier for name in CARRIED_OVER if name in each.options}
         self.questions.search.clear()
-        self.tabs.setFocus()
+        self.tabs.buttons[-1].show()  # or it could not yet take the keyboard
+        self.tabs.buttons[-1].setFocus()
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
             self._work_out()
 
     def _show_tabs(self) -> None:
-        questions, place = self._document.questions, self._document.question_place
-        repeats = Counter(each.key for each in questions)
-        self.tabs.blockSignals(True)
-        while self.tabs.count() > len(questions) + 1:
-            self.tabs.removeTab(self.tabs.count() - 1)
-        for tab, each in enumerate(questions, 1):
-            if tab == self.tabs.count():
-                self.tabs.addTab("")
-            text, columns = ANALYSES[each.key].question, each.columns
-            self.tabs.setTabToolTip(tab, tooltip(f"{text}\n{wording.names(columns)}" if columns else text))
-            if repeats[each.key] > 1 and columns:
-                others = {
-                    name for other in questions if other.key == each.key and other != each for name in other.columns
-                }
-                own = next((name for name in columns if name not in others), columns[0])
-                text = f"{text} {wording.shortened(own, LONGEST_COLUMN_IN_A_TAB)}"
-            self.tabs.setTabText(tab, as_menu_text(text))
-        self.tabs.setCurrentIndex(0 if place is None else place + 1)
-        self.tabs.blockSignals(False)
+        questions = self._document.questions
+        self.tabs.show_questions(questions, self._document.question_place)
         self.word.setEnabled(bool(questions))
         self._known = [pair for pair in self._known if pair[0] in questions]
 

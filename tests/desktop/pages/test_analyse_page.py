@@ -56,7 +56,7 @@ def test_a_trial_reaches_one_word_file_in_at_most_30_actions(start, tmp_path):
 
     def ask(key, **options):
         if not desk.questions.isVisible():
-            do(user.click, desk.tabs, desk.tabs.tabRect(0).center())
+            do(user.click, desk.tabs.new)
         do(user.click, desk.questions.cards[key])
         for name, value in options.items():
             if isinstance(value, str):
@@ -182,8 +182,8 @@ def test_several_analyses_are_unsaved_work_and_come_back_with_the_project(trial,
     trial.ask("regression", outcome="age", inputs=["arm", "sex"], interactions=["arm"])
     trial.ask("paired")
     trial.click(desk.remove)
-    names, summary = [desk.tabs.tabText(tab) for tab in range(desk.tabs.count())], desk.answer.summary.text()
-    assert len(set(names)) == 4 and trial.document.work_done() == "3 analyses"
+    names, summary = [each.text() for each in desk.tabs.buttons], desk.answer.summary.text()
+    assert len(set(names)) == 3 and trial.document.work_done() == "3 analyses"
     assert "unsaved" in trial.window.windowTitle() and faults(trial, trial.window) == set()
     trial.menu("File", "Save project")
     trial.pick_file(tmp_path / "trial.fsproject")
@@ -199,10 +199,10 @@ def test_several_analyses_are_unsaved_work_and_come_back_with_the_project(trial,
     first = other.document.history
     other.menu("View", "Start")
     other.click(other.window.start.sample_buttons["iris.csv"])
-    assert other.go_to("Analyse").desk.tabs.count() == 1 and again.questions.isVisible()
+    assert other.go_to("Analyse").desk.tabs.buttons == [] and again.questions.isVisible()
     other.document.switch_to(first)
     other.go_to("Analyse")
-    assert again.tabs.count() == 4 and again.answer.result
+    assert len(again.tabs.buttons) == 3 and again.answer.result
 
     other.ask("paired")  # the others have not been looked at since the table came back
     other.click(again.word)

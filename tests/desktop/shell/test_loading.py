@@ -15,7 +15,7 @@ def test_a_table_opened_while_the_program_loads_finds_every_page_built(user, sam
         lambda _: tabs_at_opening.append(window.navigator.widget(1).widget().tabs.count()),
     )
     user.wait()
-    assert tabs_at_opening == [4] and window.workspace is None and window.start.isVisible()
+    assert tabs_at_opening == [5] and window.workspace is None and window.start.isVisible()
     user.open(samples / "iris.csv")
     assert user.train("species", "Logistic").scores["accuracy"] > 0.9 and window.navigator.count() == 2
 
