@@ -1,3 +1,4 @@
+import re
 import threading
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QScrollArea
 from scipy import stats
 
 import engine
+from desktop.platform.locations import DOCS
 from desktop.services import operations
 from engine.api.analyses import ANALYSES
 from engine.api.documents import Question
@@ -75,7 +77,7 @@ def test_a_trial_reaches_one_word_file_in_at_most_30_actions(start, tmp_path):
     results = [
         ask("table_one", columns=["age", "sex", "smoker", "stage"], group="arm"),
         ask("compare_groups", outcome="responded"),
-        ask("regression", outcome="responded", inputs=["arm", "age", "stage"]),
+        ask("regression", outcome="responded", inputs=["arm", "stage", "marker"]),
         ask("survival", time="months", event="died"),
     ]
     do(user.click, desk.word)
@@ -89,6 +91,8 @@ def test_a_trial_reaches_one_word_file_in_at_most_30_actions(start, tmp_path):
     assert len(file.inline_shapes) == sum(len(each.charts) for each in results) >= 3
     assert all(140 < each.width.mm < 171 for each in file.inline_shapes)
     assert all("placebo" in each.summary for each in results[1:])
+    manual = (DOCS / "analysing.md").read_text(encoding="utf-8")
+    assert all(re.search(r"\(95% CI .+?\)", each.summary)[0] in manual for each in results[1:3])
 
 
 def test_textbook_names_find_their_questions_on_the_page_and_in_find_anything(trial):
