@@ -14,6 +14,7 @@ from engine.core.errors import InputError
 Index = QModelIndex | QPersistentModelIndex
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+WRAP = Qt.TextFlag.TextWordWrap.value
 COPY_ROLE = Qt.ItemDataRole.UserRole
 MOST_CELLS_COPIED = 50_000
 
@@ -34,7 +35,7 @@ class _Header(QHeaderView):
         alignment = self.model().headerData(section, self.orientation(), Qt.ItemDataRole.TextAlignmentRole) or RIGHT
         shorten = self.fontMetrics().elidedText
         lines = (shorten(line, Qt.TextElideMode.ElideRight, inside.width()) for line in text.split("\n"))
-        painter.drawText(inside, alignment, "\n".join(lines))
+        painter.drawText(inside, alignment, text if int(alignment) & WRAP else "\n".join(lines))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)  # see Grid.paintEvent

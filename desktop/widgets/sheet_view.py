@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QResizeEvent
 
-from desktop.widgets.grid import COPY_ROLE, LEFT, RIGHT, GridView, Index, copy_cells
+from desktop.widgets.grid import COPY_ROLE, LEFT, RIGHT, WRAP, GridView, Index, copy_cells
 from desktop.widgets.table_view import ALIGNMENT, DISPLAY, ROOT, TIP
 from desktop.widgets.text import one_line, tooltip
 from engine.core import wording
@@ -60,7 +60,8 @@ class _Model(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical or section >= len(sheet.headings):
             return None
         if role == ALIGNMENT:
-            return LEFT if not sheet.rows or isinstance(sheet.rows[0][section], str) else RIGHT
+            side = LEFT if not sheet.rows or isinstance(sheet.rows[0][section], str) else RIGHT
+            return int(side) | WRAP
         if role == TIP and sheet.hints:
             return tooltip(sheet.hints[section])
         return one_line(sheet.headings[section]) if role == DISPLAY else None
@@ -94,7 +95,8 @@ class SheetView(GridView):
         heading = min(advance(one_line(sheet.headings[place])) + PADDING, WIDEST)
         liked = max([heading, *(advance(text) + PADDING for text in texts)])
         wordy = bool(sheet.rows) and isinstance(sheet.rows[0][place], str)
-        return max(min(liked, NARROWEST_WRAPPED), heading) if wordy else liked, liked
+        word = max((advance(each) + PADDING for each in sheet.headings[place].split()), default=0)
+        return max(min(liked, NARROWEST_WRAPPED), min(word, heading)) if wordy else liked, liked
 
     def _fit_columns(self) -> None:
         """The widest columns of words give way, so that the last column stays in view."""
@@ -109,7 +111,17 @@ class SheetView(GridView):
         for place, width in enumerate(widths(most if most >= 0 else WIDEST)):
             self.setColumnWidth(place, width)
         self._resizing = False
+        self._fit_headings()
         self._fit_rows_in_view()
+
+    def _fit_headings(self) -> None:
+        """Room for the lines of those that wrap."""
+        header, metrics = self.horizontalHeader(), self.fontMetrics()
+        heights = (
+            metrics.boundingRect(0, 0, self.columnWidth(place) - PADDING + 1, 0, WRAP, one_line(heading)).height()
+            for place, heading in enumerate(self.cells.sheet.headings)
+        )
+        header.setFixedHeight(header.sizeHint().height() + max(max(heights, default=0) - metrics.height(), 0))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -12,7 +12,7 @@ from desktop.services.context import Abilities, Context
 from desktop.services.icons import with_icon
 from desktop.widgets.layouts import FlowLayout, boxed, column, empty, row
 from desktop.widgets.notes import FixButtons, NotesStrip
-from desktop.widgets.text import button, label, named
+from desktop.widgets.text import button, label, named, tooltip
 from engine.api.analyses import Result
 from engine.api.tables import Table
 from engine.core import wording
@@ -22,6 +22,8 @@ from engine.core.notes import QuickFix
 METHODS = "Methods"
 NOTES_IN_PLACE = 2
 LONGEST_TITLE = 44
+# A footnote that names hundreds of columns would take the table's room, and a second to lay out.
+LONGEST_CAPTION = 700
 WORKING = "Working it out…"
 
 
@@ -114,6 +116,9 @@ class AnswerArea(PictureArea):
         for index, each in enumerate(self.buttons):
             each.setChecked(index == place)
         self.show_picture(part := self._parts[place])
+        caption = self.caption.text()
+        self.caption.setText(wording.shortened(caption, LONGEST_CAPTION))
+        self.caption.setToolTip(tooltip(caption if len(caption) > LONGEST_CAPTION else ""))
         if isinstance(part, str):
             self.methods.setPlainText(part)
             self.stack.setCurrentWidget(self.methods)

@@ -23,7 +23,9 @@ class TickList(Control):
     """`value` keeps the order of ticking. A pair that is offered in both orders is listed once."""
 
     def __init__(self, setting: Setting) -> None:
-        self.list = QListWidget(uniformItemSizes=True, textElideMode=Qt.TextElideMode.ElideMiddle)
+        self.list = QListWidget()
+        self.list.setUniformItemSizes(True)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.search = named(QLineEdit(placeholderText="Find…", clearButtonEnabled=True), f"Find in {setting.label}")
         self.all = named(button("All", lambda: self.tick(self._found()), "link"), f"Tick all of {setting.label}")
         self.none = named(button("None", lambda: self._edit(()), "link"), f"Untick all of {setting.label}")
