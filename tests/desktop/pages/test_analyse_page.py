@@ -1,15 +1,17 @@
+import re
 import threading
 from dataclasses import replace
 
 import docx
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QScrollArea
 from scipy import stats
 
 import engine
+from desktop.platform.locations import DOCS
 from desktop.services import operations
 from engine.api.analyses import ANALYSES
 from engine.api.documents import Question
@@ -33,7 +35,7 @@ def drag(user, control, *names):
     data = items.mimeData([items.index(user.document.table.names.index(name)) for name in names])
     held = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
     for kind in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(control.parentWidget(), kind(QPoint(5, 5), *held))
+        QApplication.sendEvent(control.parentWidget(), kind(QPointF(5, 5), *held))
     user.wait()
 
 
@@ -56,7 +58,7 @@ def test_a_trial_reaches_one_word_file_in_at_most_30_actions(start, tmp_path):
 
     def ask(key, **options):
         if not desk.questions.isVisible():
-            do(user.click, desk.tabs, desk.tabs.tabRect(0).center())
+            do(user.click, desk.tabs.new)
         do(user.click, desk.questions.cards[key])
         for name, value in options.items():
             if isinstance(value, str):
@@ -75,7 +77,7 @@ def test_a_trial_reaches_one_word_file_in_at_most_30_actions(start, tmp_path):
     results = [
         ask("table_one", columns=["age", "sex", "smoker", "stage"], group="arm"),
         ask("compare_groups", outcome="responded"),
-        ask("regression", outcome="responded", inputs=["arm", "age", "stage"]),
+        ask("regression", outcome="responded", inputs=["arm", "stage", "marker"]),
         ask("survival", time="months", event="died"),
     ]
     do(user.click, desk.word)
@@ -89,6 +91,8 @@ def test_a_trial_reaches_one_word_file_in_at_most_30_actions(start, tmp_path):
     assert len(file.inline_shapes) == sum(len(each.charts) for each in results) >= 3
     assert all(140 < each.width.mm < 171 for each in file.inline_shapes)
     assert all("placebo" in each.summary for each in results[1:])
+    manual = (DOCS / "analysing.md").read_text(encoding="utf-8")
+    assert all(re.search(r"\(95% CI .+?\)", each.summary)[0] in manual for each in results[1:3])
 
 
 def test_textbook_names_find_their_questions_on_the_page_and_in_find_anything(trial):
@@ -149,7 +153,20 @@ def test_columns_are_dragged_or_ticked_in_a_run_and_a_lost_one_can_be_done_witho
     assert "cannot take “months”" in trial.problem
     edit(trial, RemoveColumns(("sex",)))
     trial.click(desk.without)
-    assert desk.answer.result and desk.question.options["columns"] == ("months", "died", "age", "smoker")
+    assert desk.answer.sheet.cells.text(desk.answer.sheet.cells.rowCount() - 1, 0).startswith("smoker")
+    trial.fill(desk.form, columns=["stage"])
+    assert desk.answer.sheet.cells.text(desk.answer.sheet.cells.rowCount() - 1, 0) == "\u2003early"
+    assert desk.answer.result and desk.question.options["columns"] == ("months", "died", "age", "smoker", "stage")
+
+
+def test_a_subject_is_followed_through_a_rename_and_is_not_quietly_dropped(penguins):
+    desk = penguins.ask("compare_groups", outcome="body_mass_g", group="sex", subject="island")
+    edit(penguins, RenameColumn("island", "place"))
+    assert desk.form.controls["subject"].value == "place"
+    edit(penguins, RemoveColumns(("place",)))
+    assert desk.answer.result is None and "“place”" in desk.answer.message.text()
+    penguins.click(desk.without)
+    assert desk.answer.result
 
 
 def test_a_mistyped_option_gives_no_result(trial):
@@ -169,8 +186,8 @@ def test_several_analyses_are_unsaved_work_and_come_back_with_the_project(trial,
     trial.ask("regression", outcome="age", inputs=["arm", "sex"], interactions=["arm"])
     trial.ask("paired")
     trial.click(desk.remove)
-    names, summary = [desk.tabs.tabText(tab) for tab in range(desk.tabs.count())], desk.answer.summary.text()
-    assert len(set(names)) == 4 and trial.document.work_done() == "3 analyses"
+    names, summary = [each.text() for each in desk.tabs.buttons], desk.answer.summary.text()
+    assert len(set(names)) == 3 and trial.document.work_done() == "3 analyses"
     assert "unsaved" in trial.window.windowTitle() and faults(trial, trial.window) == set()
     trial.menu("File", "Save project")
     trial.pick_file(tmp_path / "trial.fsproject")
@@ -186,10 +203,10 @@ def test_several_analyses_are_unsaved_work_and_come_back_with_the_project(trial,
     first = other.document.history
     other.menu("View", "Start")
     other.click(other.window.start.sample_buttons["iris.csv"])
-    assert other.go_to("Analyse").desk.tabs.count() == 1 and again.questions.isVisible()
+    assert other.go_to("Analyse").desk.tabs.buttons == [] and again.questions.isVisible()
     other.document.switch_to(first)
     other.go_to("Analyse")
-    assert again.tabs.count() == 4 and again.answer.result
+    assert len(again.tabs.buttons) == 3 and again.answer.result
 
     other.ask("paired")  # the others have not been looked at since the table came back
     other.click(again.word)
@@ -209,7 +226,7 @@ def test_one_press_puts_a_result_in_the_report_once_and_its_methods_can_be_copie
 
 
 def test_a_slow_analysis_shows_its_form_and_can_be_stopped_and_tried_again(trial, monkeypatch, qtbot):
-    analysis, begun, slow = ANALYSES["correlation"], threading.Event(), [True]
+    analysis, begun, slow = ANALYSES["table_one"], threading.Event(), [True]
 
     def answer(table, values, work):
         begun.set()
@@ -218,8 +235,8 @@ def test_a_slow_analysis_shows_its_form_and_can_be_stopped_and_tried_again(trial
             threading.Event().wait(0.01)
         return analysis.answer(table, values, work)
 
-    monkeypatch.setitem(ANALYSES, "correlation", replace(analysis, answer=answer))
-    desk = trial.ask("correlation")
+    monkeypatch.setitem(ANALYSES, "table_one", replace(analysis, answer=answer, needs=("columns",)))
+    desk = trial.ask("table_one")
     desk.form.controls["columns"].tick(["age", "months"])
     qtbot.waitUntil(begun.is_set)
     trial.menu("Edit", "Stop")
