@@ -166,10 +166,8 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
             # Neighbouring periods are seldom independent, which the band would assume.
             multiples.add(series.panel, replace(trend[0], dashed=True, low=None, high=None))
     if times.parts:  # for the legend
-        multiples.add(
-            0,
-            Points(np.empty(0), np.empty(0), f"Part {SEASONS.get(times.period, [times.period])[0]}", "ink", rings=True),
-        )
+        unit = SEASONS[times.period][0] if times.period in SEASONS else times.period
+        multiples.add(0, Points(np.empty(0), np.empty(0), f"Part {unit}", "ink", rings=True))
     if value is not None and times.period == "exact" and not merged:
         label, caption = value.name, f"Each point is one of {wording.count(len(rows), 'row')}."
     else:

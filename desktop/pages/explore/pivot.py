@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QMimeData, QModelIndex
+from PySide6.QtCore import QModelIndex, QStringListModel
 from PySide6.QtGui import QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QStackedWidget, QWidget
 
@@ -194,7 +194,10 @@ class PivotTab(QWidget):
 
     def _copy(self, rows: range | None = None, places: range | None = None) -> None:
         def put(forms: tuple[str, str]) -> None:
-            data = QMimeData()
+            # One made in Python would crash the program's exit, as the clipboard outlives the interpreter.
+            maker = QStringListModel([""])
+            data = maker.mimeData([maker.index(0)])
+            data.clear()
             data.setText(forms[0])
             data.setHtml(forms[1])
             QGuiApplication.clipboard().setMimeData(data)
