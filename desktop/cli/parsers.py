@@ -74,6 +74,7 @@ def _train(parser: Parser) -> None:
 def _predict(parser: Parser) -> None:
     _add_model(parser)
     parser.add_argument("--out", metavar="RESULT", type=Path, required=True, help="a name that ends in .csv or .xlsx")
+    parser.add_argument("--times", default="", help="for a survival model, add the chance at each, as in '365 730'")
     parser.add_argument("--reasons", metavar="N", default="0", help="add each row's N main reasons, up to 5")
     _add_replace(parser)
     _add_matching(parser)

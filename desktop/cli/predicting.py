@@ -35,7 +35,9 @@ def predict(options: Namespace) -> None:
     PREDICTIONS.check(options.out, options.replace, [options.file, options.model], REPLACE_FLAG)
     model, table = engine.load_model(options.model), engine.read_table(options.file, read_options(options))
     columns = _stand_ins(options, model)
-    predicted = engine.predict_table(model, table, columns=columns, coverage=options.coverage, reasons=options.reasons)
+    predicted = engine.predict_table(
+        model, table, columns=columns, coverage=options.coverage, reasons=options.reasons, times=options.times
+    )
     predicted.save(options.out, replace=options.replace)
     if options.json:
         flagged, notes = (predicted.flagged.nonzero()[0] + 1).tolist(), list(map(str, predicted.notes))

@@ -14,6 +14,8 @@ TICK_LENGTH = 4
 TICK_GAP = 7
 LABEL_GAP = 5
 SLANT = math.sqrt(0.5)
+# Of a line's height, the least that names may stand apart.
+LINE_SHARE = 0.92
 SHORTEST_LEVEL_NAME = 90
 MOST_LINES_IN_A_NAME = 3
 
@@ -36,7 +38,7 @@ class LeftAxis:
         low, high = map(ruler.value, span)
         if ruler.axis.kind == "category":
             slot = length / (high - low)
-            self._ticks = _thinned(ticks(ruler.axis, low, high, 0), faces.small.height * 0.92 / slot)
+            self._ticks = _thinned(ticks(ruler.axis, low, high, 0), faces.small.height * LINE_SHARE / slot)
             self._lines = min(max(int(slot / faces.small.height), 1), MOST_LINES_IN_A_NAME)
         else:
             self._ticks = _spaced(ruler, span, length, min(max(int(length / 32), 4), 10), faces.small, level=False)
@@ -97,7 +99,7 @@ class BottomAxis:
                 self._room = slot - 8
                 depth *= max((len(face.wrapped(text, self._room)) for _, text in self._ticks), default=1)
             else:
-                self._ticks = _thinned(self._ticks, face.height * 0.92 / SLANT / slot)
+                self._ticks = _thinned(self._ticks, face.height * LINE_SHARE / SLANT / slot)
                 self._slanted, self._room = True, min(widest, figure.height() * 0.24 / SLANT)
                 depth = (self._room + face.height) * SLANT
         else:

@@ -24,7 +24,7 @@ from PySide6.QtSvg import QSvgGenerator
 from desktop.plots.figure import Figure
 from desktop.plots.finish import Finish
 from desktop.plots.lettering import Face, Words, one_line
-from desktop.plots.page import Paper
+from desktop.plots.page import SCREEN_DPI, Paper
 from desktop.plots.rulers import ViewRange
 from desktop.services.theme import LIGHT
 from engine.core.charts import Branches, Chart
@@ -251,3 +251,15 @@ class Recording:
             work.check()
             getattr(painter, name)(*arguments, **named)
         painter.restore()
+
+
+def recorded_png(recording: Recording, choice: ExportChoice, work: Work) -> bytes:
+    image = QImage(choice.dots(choice.dpi), QImage.Format.Format_RGB32)
+    image.fill(QColor("white"))
+    with QPainter(image) as painter:
+        painter.scale(choice.dpi / SCREEN_DPI, choice.dpi / SCREEN_DPI)
+        recording.play(painter, work)
+    dots_per_metre = round(choice.dpi / MM_PER_INCH * 1_000)
+    image.setDotsPerMeterX(dots_per_metre)
+    image.setDotsPerMeterY(dots_per_metre)
+    return encoded(image, "png")

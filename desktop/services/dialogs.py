@@ -22,7 +22,7 @@ MODELS = "Fitscope models (*.fsmodel)"
 ANYTHING = f"Tables, models and projects ({TABLE_PATTERNS} *.fsmodel *.fsproject)"
 # The end of 'study 1.2' or 'St. Mary' is none.
 EXTENSION = re.compile(r"\.[A-Za-z]{2,9}")
-FORMAT_NAMES = {"sav": "SPSS", "dta": "Stata", "parquet": "Parquet"}
+FORMAT_NAMES = {"sav": "SPSS", "dta": "Stata", "parquet": "Parquet", "docx": "Word"}
 ANOTHER_NAME = "Choose another name…"
 LONGEST_NAME = 80
 

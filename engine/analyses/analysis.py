@@ -37,7 +37,7 @@ class Result:
 
 
 @dataclass(frozen=True, eq=False)
-class Attempt:
+class Inquiry:
     """The options on offer, the values used, and the result or the reason why there is none."""
 
     options: tuple[Setting, ...]
@@ -69,15 +69,15 @@ class Analysis:
         options += self.further(table, self._complete(options, resolve(options, first, self.key)))
         return self.answer(table, resolve(options, given, self.key), work)
 
-    def attempt(self, table: Table, wishes: Values, work: Work) -> Attempt:
+    def attempt(self, table: Table, wishes: Values, work: Work) -> Inquiry:
         """For a window whose choices may date from another version of the table."""
-        attempt = Attempt((), {}, "")
+        attempt = Inquiry((), {}, "")
         try:
             options = self.options(table)
-            attempt = Attempt(options, granted(options, wishes), "")
+            attempt = Inquiry(options, granted(options, wishes), "")
             _refuse_lost_columns(options, wishes)
             options += self.further(table, self._complete(options, attempt.values))
-            attempt = Attempt(options, granted(options, wishes), "")
+            attempt = Inquiry(options, granted(options, wishes), "")
             return replace(attempt, result=self.answer(table, attempt.values, work))
         except InputError as refusal:
             return replace(attempt, result=str(refusal))

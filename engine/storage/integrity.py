@@ -158,6 +158,8 @@ def _points(layer: Points, chart: Chart) -> int:
 
 
 def _line(layer: Line, chart: Chart) -> int:
+    _alike(np.empty(0) if layer.censored is None else layer.censored)
+    _alike(np.empty(0) if layer.exits is None else layer.exits)
     return _alike(layer.x, layer.y, layer.low, layer.high)
 
 

@@ -83,6 +83,7 @@ class PredictChoices:
     one_case: bool = False
     case: Mapping[str, str] = field(default_factory=dict)
     reasons: int = 0
+    times: str = ""
 
 
 @dataclass(frozen=True)

@@ -190,7 +190,7 @@ PLAIN: Records = {
     Pages: Record("page table columns selection run pictures predict boards explore_tab questions question"),
     Question: Record("key options naming"),
     PictureChoices: Record("view options wordings colours ranges lines greyscale"),
-    PredictChoices: Record("model coverage stand_ins one_case case reasons"),
+    PredictChoices: Record("model coverage stand_ins one_case case reasons times"),
 }
 RECORDS = PREDICTORS | STEPS | DRAWN | PLAIN
 # By the key under which their tags are stored.

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, NoReturn
 
 from desktop.plots.layers.points import MOST_MARKERS_IN_A_PANEL
-from engine.api.analyses import ANALYSES, Attempt
+from engine.api.analyses import ANALYSES, Inquiry
 from engine.api.documents import Question
 from engine.api.pictures import raster
 from engine.api.tables import Table
@@ -13,7 +13,7 @@ from engine.core.settings import Setting
 from engine.core.work import Work
 
 
-def form_of(question: Question, table: Table, work: Work) -> Attempt:
+def form_of(question: Question, table: Table, work: Work) -> Inquiry:
     """The options alone, so that they can be changed while a slow answer is awaited.
 
     In place of a result is what keeps the question from being answered, or no words if nothing does.
@@ -34,10 +34,10 @@ def form_of(question: Question, table: Table, work: Work) -> Attempt:
                 option.check(wish)
             except InputError as refusal:  # or a slip of the finger would quietly give the default
                 values[option.name], fault = wish, fault or str(refusal)
-    return Attempt(form.options, values, fault)
+    return Inquiry(form.options, values, fault)
 
 
-def answer_to(question: Question, form: Attempt, table: Table, work: Work) -> Attempt:
+def answer_to(question: Question, form: Inquiry, table: Table, work: Work) -> Inquiry:
     if form.result:
         return form
     attempt = ANALYSES[question.key].attempt(table, form.values, work)
@@ -46,7 +46,7 @@ def answer_to(question: Question, form: Attempt, table: Table, work: Work) -> At
     return attempt
 
 
-def lost_columns(question: Question, form: Attempt) -> dict[str, tuple[str, ...]]:
+def lost_columns(question: Question, form: Inquiry) -> dict[str, tuple[str, ...]]:
     """By option, the chosen columns that it no longer offers."""
     lost = {}
     for option in form.options:

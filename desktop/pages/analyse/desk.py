@@ -21,7 +21,7 @@ from desktop.services.icons import with_icon
 from desktop.widgets.controls import Control
 from desktop.widgets.layouts import boxed, column, fix_width, row, scrolling
 from desktop.widgets.text import button, icon_button
-from engine.api.analyses import ANALYSES, Attempt, Result, pins_of
+from engine.api.analyses import ANALYSES, Inquiry, Result, pins_of
 from engine.api.documents import Pin, Question
 from engine.core import wording
 from engine.core.work import Work
@@ -40,9 +40,9 @@ class AnalysisDesk(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context, self._document = context, context.document
-        self._known: list[tuple[Question, Attempt]] = []
+        self._known: list[tuple[Question, Inquiry]] = []
         self._pinned: WeakKeyDictionary[Result, tuple[Pin, ...]] = WeakKeyDictionary()
-        self._form = Attempt((), {}, "")
+        self._form = Inquiry((), {}, "")
         self._stale = True
         self._carried: dict[str, str] = {}
 
@@ -151,7 +151,7 @@ class AnalysisDesk(QWidget):
             if len(questions) > 1:
                 self._document.choose_question(max(place - 1, 0))
 
-    def _known_answer(self, question: Question) -> Attempt | None:
+    def _known_answer(self, question: Question) -> Inquiry | None:
         return next((attempt for each, attempt in self._known if each == question), None)
 
     def _work_out(self, pause: float = 0) -> None:
@@ -163,8 +163,8 @@ class AnalysisDesk(QWidget):
             return
         label = f"Working out {wording.quoted(ANALYSES[question.key].question)}"
 
-        def got_form(form: Attempt) -> None:
-            def answer(work: Work) -> Attempt:
+        def got_form(form: Inquiry) -> None:
+            def answer(work: Work) -> Inquiry:
                 time.sleep(pause)
                 work.check()
                 return answer_to(question, form, table, work)
@@ -180,14 +180,14 @@ class AnalysisDesk(QWidget):
 
         jobs.start(self, label, lambda work: form_of(question, table, work), got_form, self._unanswered)
 
-    def _carry_over(self, question: Question, form: Attempt) -> Question:
+    def _carry_over(self, question: Question, form: Inquiry) -> Question:
         carried, self._carried = self._carried, {}
         for option in form.options:
             if (name := carried.get(option.name)) and name in dict(option.choices):
                 question = question.with_option(option.name, name, names_columns=True)
         return question
 
-    def _answered(self, question: Question, attempt: Attempt) -> None:
+    def _answered(self, question: Question, attempt: Inquiry) -> None:
         analysis, table = ANALYSES[question.key], self._document.table
         assert table is not None
         if self._known_answer(question) is None:

@@ -10,7 +10,7 @@ from desktop.widgets.column_list import dragged_columns
 from desktop.widgets.controls import ChoiceControl, Control, FlagControl, TypedControl, control_for
 from desktop.widgets.layouts import column, row
 from desktop.widgets.text import button, label, tooltip
-from engine.api.analyses import Attempt
+from engine.api.analyses import Inquiry
 from engine.core import wording
 from engine.core.settings import Setting, Values
 
@@ -79,9 +79,9 @@ class QuestionForm(QWidget):
         return {name: field.control for name, field in self._fields.items()}
 
     def clear(self) -> None:
-        self.show_form(Attempt((), {}, ""))
+        self.show_form(Inquiry((), {}, ""))
 
-    def show_form(self, form: Attempt) -> None:
+    def show_form(self, form: Inquiry) -> None:
         """A control is kept while its option is the same, and so keeps the keyboard and its place in a list."""
         old, self._fields, self._values = self._fields, {}, form.values
         for field in old.values():

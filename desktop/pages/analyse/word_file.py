@@ -7,13 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QColor, QImage, QPainter
 
 from desktop.pages.analyse.asking import answer_to, form_of
-from desktop.plots.export import MM_PER_INCH, ExportChoice, Recording, encoded
+from desktop.plots.export import ExportChoice, Recording, recorded_png
 from desktop.plots.page import SCREEN_DPI
 from desktop.services.context import Context
-from engine.api.analyses import ANALYSES, Attempt, Result, save_word
+from engine.api.analyses import ANALYSES, Inquiry, Result, save_word
 from engine.api.documents import Question
 from engine.api.tables import Table
 from engine.core import wording
@@ -34,7 +33,7 @@ class WordSaver(QObject):
         self._context, self._styled = context, styled
         self._asked.connect(self._record)
 
-    def save(self, asked: Sequence[tuple[Question, Attempt | None]], table: Table, path: Path) -> None:
+    def save(self, asked: Sequence[tuple[Question, Inquiry | None]], table: Table, path: Path) -> None:
         """A question that comes without its answer is worked out first."""
 
         def write(work: Work) -> list[str]:
@@ -68,15 +67,7 @@ class WordSaver(QObject):
         self._asked.emit(chart, choice, answer)
         while not wait([answer], WATCH_SECONDS).done:
             work.check()
-        recording, image = answer.result(), QImage(choice.dots(choice.dpi), QImage.Format.Format_RGB32)
-        image.fill(QColor("white"))
-        with QPainter(image) as painter:
-            painter.scale(image.width() / recording.size.width(), image.height() / recording.size.height())
-            recording.play(painter, work)
-        dots_per_metre = round(choice.dpi / MM_PER_INCH * 1_000)
-        image.setDotsPerMeterX(dots_per_metre)
-        image.setDotsPerMeterY(dots_per_metre)
-        return encoded(image, "png")
+        return recorded_png(answer.result(), choice, work)
 
     def _record(self, chart: Chart, choice: ExportChoice, answer: Future[Recording]) -> None:
         try:

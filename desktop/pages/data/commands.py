@@ -58,8 +58,13 @@ def close_table(context: Context, parent: QWidget) -> None:
     history = context.document.history
     if history is None:
         return
-    if history.position:
-        text = f"Closing {history.table.name} forgets its {wording.count(history.position, 'step')}."
+    made = {
+        ("step", "steps"): history.position,
+        ("analysis", "analyses"): len(context.document.questions),
+        ("chart on the board", "charts on the board"): len(context.document.board_of(history).charts),
+    }
+    if lost := [wording.count(count, *nouns) for nouns, count in made.items() if count]:
+        text = f"Closing {history.table.name} forgets its {wording.listed(lost)}."
         ask(parent, "Close table", text, {"Close the table": lambda: context.document.close_table(history)})
     else:
         context.document.close_table(history)

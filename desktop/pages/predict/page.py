@@ -156,6 +156,7 @@ class PredictPage(Page):
             one_case,
             self.case.typed(model),
             self.reasons.value,
+            self.times.value,
         )
 
     def show_choices(self, choices: PredictChoices) -> None:
@@ -164,6 +165,7 @@ class PredictPage(Page):
         self.model.setCurrentIndex(choices.model)
         self.coverage.show_value(choices.coverage)
         self.reasons.show_value(choices.reasons)
+        self.times.show_value(choices.times)
         model = self.model.value
         self.case.use(model, self.coverage.value, self._times_for(model))
         self.case.show_typed(choices.case)

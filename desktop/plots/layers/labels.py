@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsItem
 
+from desktop.plots.axes import LINE_SHARE
 from desktop.plots.colours import faded, stroke
 from desktop.plots.layers.stage import HOVER_REACH, PixelItem, Reaches, Readout, Stage
 from desktop.plots.lettering import MIDDLE, Face, Words
@@ -39,9 +40,13 @@ def draw(layer: Labels, stage: Stage) -> list[QGraphicsItem]:
         # In a panel, a label is its title and may have its whole width.
         widest = float(np.ptp(view.across(np.array(stage.window[0])))) - 6 if stage.window else WIDEST
         taken: list[QRectF] = []
+        # Figures beside named rows are thinned as the names are, and never move to another's row.
+        if in_rows := layer.beside and stage.chart.y.kind == "category":
+            stride = math.ceil(face.height * LINE_SHARE / abs(view.y_scale))
+            tips = [each for each, row in zip(tips, layer.y[np.isfinite(x + y)], strict=True) if row % stride == 0]
         for tip, text in [(tip, text) for tip, text in tips if view.area.contains(tip)][:MOST_LABELS]:
             away = _direction(origin, tip) if layer.arrows else RIGHTWARDS if layer.beside else None
-            words = placed(face.elided(text, widest), face, tip, away, view.area, taken)
+            words = placed(face.elided(text, widest), face, tip, away, view.area, [] if in_rows else taken)
             if words:
                 taken.append(words.box)
                 painter.setPen(Qt.PenStyle.NoPen)

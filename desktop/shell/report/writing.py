@@ -5,11 +5,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QObject, Signal
 
 from desktop.pages.pictures.pinning import is_of_run
-from desktop.plots.export import MM_PER_INCH, ExportChoice, Recording, encoded, render_chart, svg_of
+from desktop.plots.export import ExportChoice, Recording, recorded_png, render_chart, svg_of
 from desktop.plots.finish import Finish
 from desktop.plots.page import SCREEN_DPI
 from desktop.session.document import Document
@@ -55,18 +54,6 @@ def figure_png(chart: Chart) -> bytes:
     return render_chart(chart, replace(_size(chart), format="png", finish=Finish(title=False)))
 
 
-def _png(recording: Recording, choice: ExportChoice, work: Work) -> bytes:
-    image = QImage(choice.dots(choice.dpi), QImage.Format.Format_RGB32)
-    image.fill(Qt.GlobalColor.white)
-    with QPainter(image) as painter:
-        painter.scale(choice.dpi / SCREEN_DPI, choice.dpi / SCREEN_DPI)
-        recording.play(painter, work)
-    dots_per_metre = round(choice.dpi / MM_PER_INCH * 1_000)
-    image.setDotsPerMeterX(dots_per_metre)
-    image.setDotsPerMeterY(dots_per_metre)
-    return encoded(image, "png")
-
-
 class ReportWriter(QObject):
     """Made on the GUI thread; `write` runs on a worker."""
 
@@ -90,7 +77,7 @@ class ReportWriter(QObject):
         work.report(0.5, "Writing the pages")
         if extension == "docx":
             rest = work.part(0.5, 1)
-            write_word(report, path, lambda plot: _png(recordings[plot], _size(plot.chart), work), rest)
+            write_word(report, path, lambda plot: recorded_png(recordings[plot], _size(plot.chart), work), rest)
             return
         if extension == "pdf":
             contents = pdf_of(report, recordings, work.part(0.5, 1))

@@ -6,7 +6,7 @@ from pytest import approx
 from scipy import stats
 
 import engine
-from engine.analyses.groups.comparison import holm
+from engine.analyses.corrections import holm
 from engine.core.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -44,7 +44,7 @@ from engine.edits.rows import DropGaps, FilterRows, RemoveDuplicates, SampleRows
 from engine.explore.builder.board import Board
 from engine.explore.builder.spec import ChartSpec
 from engine.predictors.prediction_step import AddPredictions
-from engine.storage.project import Pages, PictureChoices, Pin, PredictChoices, Project
+from engine.storage.project import Pages, PictureChoices, Pin, PredictChoices, Project, Question
 from engine.storage.project_file import PROJECT_FORMAT
 from engine.training.thresholds import adopt_threshold
 from tests.invented import INPUTS, mixed_frame, table_of
@@ -135,6 +135,7 @@ def example():
     pictures = {"Explore": PictureChoices("scatter", {"": {"colour": "outcome"}}, (("label", "mg", "Dose in mg"),))}
     chart = ChartSpec("ward", "mg", "outcome", view="means", options={"errors": "error"})
     board = Board((chart, ChartSpec("mg", more=("weight",))), (Condition("mg", "over", "1"),), ((1.0,), (0.3, 0.7)))
+    asked = ((Question("compare_groups", {"outcome": "mg", "group": "ward"}, ("outcome", "group")),), ())
     predict = PredictChoices(2, 95, {}, True, {"dose": "4"})
     return Project(
         (history.track(), History(other).track()),
@@ -143,7 +144,17 @@ def example():
         pins(),
         other,
         {"target": "outcome", "task": "classification", "algorithm": "cart", "validation": engine.Automatic()},
-        Pages("Model", 0, ("mg",), np.arange(len(history.table)) < 3, 1, pictures, predict, (board, Board())),
+        Pages(
+            "Model",
+            0,
+            ("mg",),
+            np.arange(len(history.table)) < 3,
+            1,
+            pictures,
+            predict,
+            (board, Board()),
+            questions=asked,
+        ),
     )
 
 
