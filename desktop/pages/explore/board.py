@@ -152,7 +152,6 @@ class BoardTab(QWidget):
         self._drawn = state
         self._stack.setCurrentIndex(bool(board.charts))
         self._arrange(board)
-        self._context.jobs.drop_all(lambda channel: channel in self.tiles)
         self._context.jobs.start(
             self, "Filtering", partial(board.subset, table), partial(self._draw, board), self._refused
         )
@@ -186,16 +185,23 @@ class BoardTab(QWidget):
         self._document.set_board(replace(self._board, shares=shares))
 
     def _draw(self, board: Board, subset: Subset) -> None:
-        """A job for each chart, so that the window never has to show them all at once."""
         self._remark = board.filter_remark(subset)
         self.extent.setText(self._remark)
         self.extent.setVisible(bool(board.filters))
-        for tile, spec in zip(self.tiles, board.charts, strict=False):
-            job = partial(build, subset, spec)
-            self._context.jobs.start(tile, "Drawing the board", job, partial(self._show, tile), tile.show_picture)
+        self._draw_from(0, board, subset)
 
-    def _show(self, tile: Tile, built: Built) -> None:
-        picture = built.drawing.picture
+    def _draw_from(self, place: int, board: Board, subset: Subset) -> None:
+        """One after another, so that the window never has to show them all at once."""
+
+        def show(built: Built | str) -> None:
+            self._show(self.tiles[place], built if isinstance(built, str) else built.drawing.picture)
+            self._draw_from(place + 1, board, subset)
+
+        if place < len(board.charts):
+            job = partial(build, subset, board.charts[place])
+            self._context.jobs.start(self, "Drawing the board", job, show, show)
+
+    def _show(self, tile: Tile, picture: Chart | Sheet | str) -> None:
         if isinstance(picture, Sheet):
             picture = "The board shows charts, and this is a table now."
         tile.show_picture(self._builder.styled(picture) if isinstance(picture, Chart) else picture)

@@ -34,6 +34,8 @@ def reach(layer: Points) -> Reaches:
 
 
 def draw(layer: Points, stage: Stage) -> list[QGraphicsItem]:
+    if layer.latent and not stage.for_export:
+        _ = _cloud(layer, stage).colouring.keys  # or the first selection would wait for them
     return [] if layer.latent else [*_whiskers(layer, stage), _item(layer, stage, _cloud(layer, stage))]
 
 
