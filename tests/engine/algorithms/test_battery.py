@@ -174,6 +174,8 @@ NOTHING_TO_DRAW = {
     "class of one row": {"live"},
     "constant inputs": {"class_profiles", "discriminants"},
 }
+# These train again many times, by the same code for every method, so a few quick methods try them on odd tables.
+RETRAINING, QUICK = {"bias_variance", "learning_curve", "validation_curve"}, {"ridge", "logistic", "knn", "cart"}
 
 
 @pytest.mark.parametrize("case", DEGENERATE)
@@ -188,6 +190,8 @@ def test_degenerate_data_is_handled_or_plainly_refused(key, task, case, tmp_path
     engine.save_model(run.model, tmp_path / "saved.fsmodel")
     assert np.isfinite(outputs(engine.load_model(tmp_path / "saved.fsmodel"), frame).astype(float)).all()
     for view in engine.run_views(run).values():
+        if view.key in RETRAINING and key not in QUICK:
+            continue
         picture = view.attempt(run, {}, engine.Work()).picture
         if isinstance(picture, str):
             assert view.key in {"misjudged", *NOTHING_TO_DRAW.get(case, ())}, picture  # it may misjudge none
