@@ -18,6 +18,7 @@ from engine.tables.table import Table
 MOST_LEVELS = 50
 MOST_COLUMNS = 200
 _ABSENCE = re.compile(r"(?i)(0[\W_]*)?(no|n|0|none|false|never|absent|negative|untreated|ctrl|control|placebo|sham)")
+_GRADE = re.compile(r"(?:\w+ )?(?:I{1,3}|IV|V)[A-Ca-c]?")
 
 
 def is_number(column: Column) -> bool:
@@ -71,7 +72,7 @@ class Levels:
     def usual_reference(self) -> str:
         """The first of an order, or the level that reads as absence, or else the commonest."""
         absent = [name for name in self.names if _ABSENCE.fullmatch(name)]
-        if self.ordered:
+        if self.ordered or all(map(_GRADE.fullmatch, self.names)):
             return self.names[0]
         return absent[0] if absent else self.names[int(np.bincount(self.codes).argmax())]
 
