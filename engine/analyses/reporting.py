@@ -19,6 +19,11 @@ def p_words(p: float) -> str:
     return f"p {cell[0]} {cell[1:]}" if cell[:1] in ("<", ">") else f"p = {cell}"
 
 
+def unsure(p: float, what: str) -> str:
+    """To follow the sentence that gives `p`."""
+    return f" Chance alone could give this, which does not show that there is no {what}." if p >= 0.05 else ""
+
+
 def figures(*values: float) -> list[str]:
     """With the same decimals, enough for three figures of the largest and for no value to look like 0."""
     sizes = [abs(each) for each in values if math.isfinite(each) and each] or [1]

@@ -47,7 +47,8 @@ def treatment(outcome: ComparedValues, samples: Samples, matched: bool, chosen: 
     if outcome.kind == "ordered":
         return outcome.kind, [Note.of("ranks_for_order", [outcome.name], ends=[outcome.levels[0], outcome.levels[-1]])]
     if outcome.kind != "number":
-        return outcome.kind, []
+        unranked = outcome.kind == "nominal" and chosen["ranks"]
+        return outcome.kind, [Note.of("no_order_to_rank", [outcome.name], warning=True)] if unranked else []
     if chosen["ranks"]:
         return "ranked", []
     judged = [each - samples[0] for each in samples[1:]] if matched else samples

@@ -11,7 +11,7 @@ from scipy import stats
 
 from engine.analyses.analysis import estimates_of
 from engine.analyses.corrections import holm
-from engine.analyses.reporting import figures, interval_cell, interval_words, p_cell, p_words
+from engine.analyses.reporting import figures, interval_cell, interval_words, p_cell, p_words, unsure
 from engine.core.charts import Sheet
 from engine.core.errors import InputError
 from engine.core.notes import Note
@@ -111,8 +111,7 @@ class SampleComparison:
             text += f"over all groups, {tested}."
         else:
             text = f"{described}: {'the ' * name[0].islower()}{name} is {main.words}, {tested}."
-        unsure = f" Chance alone could give this, which does not show that there is no {what}."
-        return text + unsure if self.test.p >= ALPHA else text
+        return text + unsure(self.test.p, what)
 
 
 def capitalised(text: str) -> str:

@@ -14,7 +14,7 @@ from engine.analyses.groups.choosing import NEVER_RANKS, RANKS, TWO_SIDED
 from engine.analyses.groups.comparison import ALPHA, Z
 from engine.analyses.groups.outcomes import ComparedValues, is_binary, on_its_scale, varies
 from engine.analyses.groups.repeats import subject_codes, subject_option
-from engine.analyses.reporting import p_cell, p_words
+from engine.analyses.reporting import p_cell, p_words, unsure
 from engine.core import wording
 from engine.core.charts import Axis, Cells, Chart, Points, Scale, Sheet
 from engine.core.errors import InputError
@@ -117,8 +117,7 @@ def answer(table: Table, chosen: Values, work: Work) -> Result:
     if several:
         clear = int(np.count_nonzero(adjusted < ALPHA))
         summary += f" after Holm's correction, which leaves {wording.count(clear, 'pair')} with p < {ALPHA}"
-    unsure = "Chance alone could give this, which does not show that there is no link."
-    summary += f". {'A link need not be a cause.' if np.nanmin(adjusted) < ALPHA else unsure}"
+    summary += "." + (unsure(np.nanmin(adjusted), "link") or " A link need not be a cause.")
     used = wording.listed(sorted({f"{each.method}'s" for each in found}))
     remark = (
         f"Correlations are {used}, each over the rows with both values, with intervals by Fisher's transformation"

@@ -59,7 +59,7 @@ def _shift(base: np.ndarray, other: np.ndarray) -> list[EffectSize]:
         m * n * (m + n + 1) / 12,
         (other[0] - base[-1], other[-1] - base[0]),
     )
-    return [EffectSize("Median difference", *shift), *_superiority(base, other)]
+    return [EffectSize("Typical difference between two rows", *shift), *_superiority(base, other)]
 
 
 def _epsilon_squared(samples: Samples) -> list[EffectSize]:

@@ -261,4 +261,5 @@ def _balance(found: list[_Characteristic], adjusted: np.ndarray | None) -> str:
     if adjusted is None:
         return f"{text}."
     clear = np.count_nonzero(adjusted < ALPHA)
-    return f"{text}, and {clear or 'none'} {'has' if clear < 2 else 'have'} p < {ALPHA} after Holm's correction."
+    text += f", and {clear or 'none'} {'has' if clear < 2 else 'have'} p < {ALPHA} after Holm's correction"
+    return f"{text}; the table's p values are uncorrected."

@@ -10,6 +10,7 @@ from engine.analyses.regression.inference import fitting
 from engine.analyses.regression.options import COX_ROLES
 from engine.analyses.regression.sample import RegressionSample, usable_rows, without_lopsided_levels
 from engine.analyses.reporting import p_cell, p_words
+from engine.analyses.stretches import refuse_stretches
 from engine.core import wording
 from engine.core.charts import Sheet
 from engine.core.errors import InputError
@@ -29,6 +30,7 @@ def explain_times(table: Table, chosen: Values, work: Work) -> Result:
     time, event = table[chosen["time"]], table[chosen["event"]]
     rows, notes = usable_rows(table, chosen, COX_ROLES)
     check_times(time)
+    refuse_stretches(table, time)
     events, label = _events(event, chosen["positive"], rows)
     with fitting():
         rows, lost = without_lopsided_levels(table, chosen, rows, {"no event": ~events[rows]})
@@ -54,11 +56,11 @@ def explain_times(table: Table, chosen: Values, work: Work) -> Result:
         notes += [*sample.notes, *fit.notes, *sample.scarcity_notes(count, "event"), *doubts]
         described = f"{wording.quoted(event.name)} being {wording.quoted(label)}"
         heading = f"Hazard ratios for {event.name} = {label}"
-        methods = effects.methods(f"the time ({time.name}) to {described}", sample.size(count))
+        methods = effects.methods(f"the time ({time.name}) to {described}", sample.size(count), notes)
         methods += " Proportional hazards were checked by Grambsch and Therneau's test." if checks else ""
         return Result(
             f"What goes with the time to {event.name} = {label}?",
-            f"{effects.lead(described)}. {effects.fit_words(size)}",
+            f"{effects.lead(described)} {effects.fit_words(size)}",
             estimates_of(effects.estimates(intercept=False)),
             tuple(notes),
             (effects.plot(heading),),

@@ -109,7 +109,7 @@ def _result(
         chart, sheet = predicted_means(effects, term, *_prediction(outcome, chosen["exposure"]))
         charts += [subgroup_plot(effects, term), chart] if len(term) == 2 else [chart]
         tables.append(sheet)
-    methods = effects.methods(described, size)
+    methods = effects.methods(described, size, notes)
     if outcome.family == "ordinal":
         methods += _check_odds(sample, outcome, effects, tables, notes, work)
     else:
@@ -118,7 +118,7 @@ def _result(
     pair = next((each for each in design.interactions if design.inputs[0] in each), None)
     lead = effects.lead(described) if pair is None else subgroup_lead(effects, pair, described)
     estimates = estimates_of(effects.estimates(intercept=outcome.family != "ordinal"))
-    summary = f"{lead}. {effects.fit_words(size)}"
+    summary = f"{lead} {effects.fit_words(size)}"
     return Result(title, summary, estimates, tuple(notes), tuple(charts), tuple(tables), methods)
 
 

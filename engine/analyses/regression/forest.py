@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.analyses.regression.design import Coefficient, DesignMatrix, term_name
+from engine.analyses.regression.design import Coefficient, DesignMatrix, Term, term_name
 from engine.analyses.regression.inference import RegressionFit, WaldEstimate
-from engine.analyses.reporting import interval_cell, interval_words, p_cell, p_words
+from engine.analyses.reporting import interval_cell, interval_words, p_cell, p_words, unsure
 from engine.core import wording
 from engine.core.charts import Axis, Chart, Labels, Layer, Line, Points, Sheet
+from engine.core.notes import Note
 
-MOST_DRAWN = 40
+MOST_DRAWN, MOST_WORDED = 40, 3
 # Beside the intervals, as a share of their width.
 ROOM_FOR_FIGURES = 0.62
 FARTHEST_LOG = 200
@@ -59,6 +60,13 @@ def forest_plot(title: str, rows: Sequence[ForestRow], measure: str, ratio: bool
         f"interval that crosses it leaves the direction open. {NO_CAUSE}",
         footnote=f"{more}{footnote}".strip(),
     )
+
+
+def _why_left_out(note: Note) -> str:
+    rows = wording.count(note.params["rows"], "row")
+    if "level" not in note.params:
+        return f"We left out {rows} with a missing value."
+    return f"We left out {rows} with {note.params['level']} for {note.columns[0]}, a level that has no finite ratio."
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +123,7 @@ class FittedEffects:
         """What the coefficient of an input in an interaction means."""
         paired = dict.fromkeys(each for pair in self.design.interactions for each in pair)
         bases = wording.listed(f"{each.name} = {each.at(each.reference)}" for each in paired)
-        return f"The row of an input in an interaction holds where its partner is at base: {bases}." if paired else ""
+        return f"An input that interacts is shown for these values of the other: {bases}." if paired else ""
 
     def plot(self, title: str) -> Chart:
         return forest_plot(title, self.rows(), self.heading, self.ratio, self.proviso)
@@ -154,22 +162,34 @@ class FittedEffects:
 
     def lead(self, outcome: str) -> str:
         """The first input's effect on the `outcome`, which is worded as the object of a sentence."""
-        first, others = self.design.inputs[0], [each.name for each in self.design.inputs[1:]]
-        level = first.compared[0]
-        effect = self.shown(((first, level),))
+        first = self.design.inputs[0]
+        effects = {level: self.shown(((first, level),)) for level in first.compared}
+        if len(effects) > MOST_WORDED:  # the first of many may be the least telling
+            level = min(effects, key=lambda each: effects[each].p)
+            effects = {level: effects[level]}
+        (level, effect), *rest = effects.items()
         text = f"The {self.noun} {outcome} {first.change(level)} is {interval_words(*effect[:3])}, {p_words(effect.p)}"
-        text += f", adjusted for {wording.names(others, 4)}" if others else ""
+        for level, other in rest:
+            text += f", and for {wording.quoted(first.at(level))} {interval_words(*other[:3])}, {p_words(other.p)}"
+        text, p = text + self.adjusted((first,)), effect.p
         if len(first.compared) > 1:
-            text += f"; over all {len(first.levels)} levels, {p_words(self.fit.test(self.design, (first,))[2])}"
-        return text
+            p = self.fit.test(self.design, (first,))[2]
+            text += "; that is the clearest contrast" * (len(effects) < len(first.compared))
+            text += f"; over all {len(first.levels)} levels, {p_words(p)}"
+        return f"{text}.{unsure(p, 'link')}"
 
-    def methods(self, outcome: str, size: str) -> str:
+    def adjusted(self, term: Term) -> str:
+        others = [each.name for each in self.design.inputs if each not in term]
+        return f", adjusted for {wording.names(others, 4)}" if others else ""
+
+    def methods(self, outcome: str, size: str, notes: Sequence[Note]) -> str:
         design, fit = self.design, self.fit
         references = [f"{each.levels[each.reference]} for {each.name}" for each in design.inputs if each.levels]
         article = "a " if fit.method.startswith("linear mixed") else ""
         sentences = (
             f"We modelled {outcome} on {wording.listed(map(term_name, design.terms), 300)}, using "
-            f"{article}{fit.method} ({size}; rows with a missing value were left out).",
+            f"{article}{fit.method} ({size}).",
+            *(_why_left_out(each) for each in notes if each.code in ("rows_with_gaps_left_out", "level_left_out")),
             fit.details.strip(),
             f"Reference levels were {wording.listed(references, 300)}." if references else "",
             "Intervals are 95% Wald intervals; tests are two-sided and not corrected for the number of coefficients.",

@@ -37,7 +37,9 @@ class PairsSetting(Setting):
 
 def _inputs(table: Table) -> Setting:
     help = "Each is judged with the others held fixed. The answer leads with the first."
-    return columns_option(table, "inputs", "Inputs", help, lambda each: each.continuous or is_grouping(each))
+    return columns_option(
+        table, "inputs", "Inputs (main one first)", help, lambda each: each.continuous or is_grouping(each)
+    )
 
 
 def _subject_options(table: Table) -> tuple[Setting, ...]:

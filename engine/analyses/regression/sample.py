@@ -73,7 +73,7 @@ class RegressionSample:
         work.report(0.1, "Looking for repeated subjects")
         subjects, notes = (None, []) if chosen["independent"] else _subjects(table, chosen, rows, dataset, work)
         work.report(0.3, "Fitting")
-        return cls(rows, design, subjects, (*notes, *_overlap_notes(design)))
+        return cls(rows, design, subjects, (*notes, *_overlap_notes(design), *_code_notes(design, chosen)))
 
     def size(self, events: int | None = None) -> str:
         """As in '180 rows of 18 subjects, 40 events'."""
@@ -110,6 +110,14 @@ def _subjects(
     if count == len(rows):
         return None, [Note.of("subjects_do_not_repeat", [name])] if chosen["subject"] else []
     return subjects, [] if chosen["subject"] else [Note.of("subjects_modelled", [name], subjects=count, rows=len(rows))]
+
+
+def _code_notes(design: DesignMatrix, chosen: Values) -> list[Note]:
+    """1, 2 and 3 may be a dose, or three hospitals."""
+    amounts = (each for each in design.inputs if not each.levels and f"reference.{each.name}" in chosen)
+    values = {each.name: np.unique(each.values) for each in amounts}
+    names = [name for name, own in values.items() if own[0] in (0, 1) and (np.diff(own) == 1).all()]
+    return [Note.of("codes_as_amount", [name], warning=len(values[name]) <= 4) for name in names]
 
 
 def _overlap_notes(design: DesignMatrix) -> list[Note]:

@@ -7,7 +7,7 @@ import numpy as np
 from engine.analyses.regression.design import CodedInput, Term
 from engine.analyses.regression.forest import FittedEffects, ForestRow, forest_plot
 from engine.analyses.regression.inference import WaldEstimate
-from engine.analyses.reporting import interval_cell, interval_words, p_cell, p_words
+from engine.analyses.reporting import interval_cell, interval_words, p_cell, p_words, unsure
 from engine.core import wording
 from engine.core.charts import Axis, Chart, Layer, Line, Points, Sheet
 
@@ -64,7 +64,8 @@ def subgroup_lead(effects: FittedEffects, pair: Term, outcome: str) -> str:
     p = effects.fit.test(effects.design, pair)[2]
     return (
         f"By {wording.quoted(by.name)}, the {effects.noun} {outcome} {focus.change(focus.compared[0])} is "
-        f"{wording.listed(parts, MOST_WORDED)}; for the interaction, {p_words(p)}"
+        f"{wording.listed(parts, MOST_WORDED)}{effects.adjusted(pair)}; for the interaction, {p_words(p)}."
+        + unsure(p, "interaction")
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.analyses.choices import MOST_LEVELS, complete_rows
+from engine.analyses.stretches import refuse_stretches
 from engine.analyses.survival.event_words import EventWords
 from engine.core import wording
 from engine.core.errors import InputError
@@ -50,6 +51,7 @@ def followed_rows(table: Table, chosen: Values, work: Work) -> tuple[FollowedRow
     time, event, *group = columns
     rows, notes = complete_rows(columns)
     check_times(time)
+    refuse_stretches(table, time)
     events, label = _events(event, chosen["positive"], rows)
     codes, names = _groups(group[0], rows, notes) if group else (np.zeros(len(rows), np.intp), ("All rows",))
     dataset = Dataset(table, Task.SURVIVAL, at_rows(time, rows), (), rows, label, (), event.name, events)

@@ -47,7 +47,8 @@ SENTENCES: dict[str, str] = {
         "allows for that."
     ),
     "one_group_described": "Every row has {level:q} in {columns:names}, so there are no groups to compare.",
-    "columns_not_described": "Left out {columns:names}. To choose for yourself, tick the columns that you want.",
+    "columns_not_described": "Left out {columns:names}.",
+    "no_order_to_rank": "{columns:names} has no order, so ranks were not used; put its labels in order first.",
     "labels_as_amounts": "{columns:names} is taken to run from {ends[0]:q} up to {ends[1]:q}.",
     "constant_not_correlated": "Left out {columns:names}, which {columns:does|do} not vary.",
     "pairwise_rows": (

@@ -24,6 +24,9 @@ SENTENCES = {
         "The outcome never changes within a subject, so no mixed model can be fitted; robust standard errors allow "
         "for the repeats instead."
     ),
+    "codes_as_amount": (
+        "{columns:names} was taken as an amount. If its few values are codes for groups, choose one to compare with."
+    ),
     "few_subjects": "With only {subjects:#subject}, robust intervals are approximate; they were widened to suit.",
     "few_per_coefficient": (
         "There are only {cases} for {width:#coefficient}. With under 10 for each, ratios tend to be exaggerated and "

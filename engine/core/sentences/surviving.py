@@ -16,8 +16,7 @@ SENTENCES: dict[str, str] = {
     ),
     "survival_subjects_repeat": (
         "The {rows:,} rows come from {subjects:,} values of {columns:names}, which the intervals and any test allow "
-        "for. Each row still counts as followed from time 0: if the rows are stretches of one follow-up, keep only "
-        "each subject's last."
+        "for. Each row still counts as followed from time 0, so they must not be stretches of one follow-up."
     ),
     "group_without_events": "{groups:names} had no events, so {groups:its curve has|their curves have} no interval.",
     "median_not_reached": (
