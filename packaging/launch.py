@@ -52,7 +52,18 @@ INSTALLERS = {
     "pacman": "pacman -S --needed --noconfirm",
     "zypper": "zypper install -y",
 }
-COMMANDS_WITHOUT_WINDOW = {"describe", "train", "predict", "explain", "export", "--help", "-h", "--version", "--lint"}
+COMMANDS_WITHOUT_WINDOW = {
+    "analyse",
+    "describe",
+    "train",
+    "predict",
+    "explain",
+    "export",
+    "--help",
+    "-h",
+    "--version",
+    "--lint",
+}
 EXTRAS = {"--test": "test", "--lint": "test", "--bundle": "bundle"}
 # Each holds its own copy of the libraries, and its kernels use several threads.
 MOST_TEST_WORKERS = 4

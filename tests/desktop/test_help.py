@@ -147,7 +147,8 @@ def test_the_limits_are_those_of_the_program():
         assert f"{what} | {most} |" in text
 
 
-def test_the_script_remakes_every_screenshot(user, request, tmp_path):
+def test_the_script_remakes_every_screenshot(start, request, tmp_path):
+    user = start(overview=True)
     runpy.run_path(request.config.rootpath / "packaging" / "take_screenshots.py")["take"](user.window, tmp_path)
     made = {path.name: QImage(str(path)) for path in tmp_path.glob("*.png")}
     assert set(made) == {path.name for path in DOCS.glob("*.png")}
