@@ -53,16 +53,8 @@ INSTALLERS = {
     "zypper": "zypper install -y",
 }
 COMMANDS_WITHOUT_WINDOW = {
-    "analyse",
-    "describe",
-    "train",
-    "predict",
-    "explain",
-    "export",
-    "--help",
-    "-h",
-    "--version",
-    "--lint",
+    *("describe", "analyse", "train", "predict", "explain", "export"),
+    *("--help", "-h", "--version", "--lint"),
 }
 EXTRAS = {"--test": "test", "--lint": "test", "--bundle": "bundle"}
 # Each holds its own copy of the libraries, and its kernels use several threads.

@@ -28,6 +28,7 @@ from engine.core.tasks import Task
 EVERY_NTH_PENGUIN, DIGITS = 3, 150
 SEARCH_SECONDS = 5
 MEASURES = ["bill_length_mm", "bill_depth_mm", "island"]
+RATINGS = "food,care\n1,2\n2,5\n3,3\n5,4\n4,1\n"
 ARGUMENTS: dict[Task, dict[str, Any]] = {
     Task.CLASSIFICATION: {"target": "gentoo", "inputs": MEASURES},
     Task.REGRESSION: {"target": "body_mass_g", "inputs": MEASURES},
@@ -71,6 +72,7 @@ class Tour:
         self.edit()
         yield f"Made {len(EDITS)} kinds of edit, and used {len(FUNCTIONS)} functions"
         self.draw(engine.TABLE_VIEWS, self.table, "a table")
+        self.draw(engine.TABLE_VIEWS, engine.read_source(engine.Source(text=RATINGS)), "a table")
         yield "Drew the pictures of a table"
         for algorithm in engine.ALGORITHMS.values():
             for task in algorithm.tasks:
