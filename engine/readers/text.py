@@ -68,6 +68,8 @@ def decode(data: bytes, source: Source, declared: str | None = None) -> Decoded:
             text, encoding = data.decode(chosen), codecs.lookup(chosen).name
         except UnicodeError:
             raise Unreadable("is not text in the chosen encoding; choose another", True, sample=_sample(data)) from None
+    elif data.isascii():  # decoding a long file would hold up the window for nothing
+        text, encoding = "", "utf-8"
     else:
         found = UnicodeDammit(data, user_encodings=["utf-8", *filter(None, [declared]), "cp1252"])
         text, encoding = found.unicode_markup or "", codecs.lookup(found.original_encoding or "utf-8").name

@@ -38,15 +38,17 @@ def actions(window, folder):
     context, document = window.context, window.context.document
     yield "read the first table", partial(operations.open_file, context, folder / "short.csv")
     yield "go to Model", partial(window.navigator.show_page, "Model")
-    page, dataset = window.workspace.model, {"table": document.table, "target": "y"}
+    from engine.api.training import TrainingJob, TrainRequest
+
+    page, request = window.workspace.model, TrainRequest(document.table, "y")
     trainer = page._trainer
-    yield "train a forest", partial(trainer.start, "train", dataset)
+    yield "train a forest", partial(trainer.start, TrainingJob("train", request))
     forest = document.run
     for key in EXPLANATIONS:
         yield f"explain: {key}", partial(page.pictures.show_view, key)
         assert page.pictures.picture is not None, page.pictures.message.text()
-    yield "Compare all", partial(trainer.start, "compare", dataset)
-    yield "Find best", partial(trainer.start, "find_best", dataset | {"seconds": SEARCH_SECONDS})
+    yield "Compare all", partial(trainer.start, TrainingJob("compare", request))
+    yield "Find best", partial(trainer.start, TrainingJob("find_best", request, {"seconds": SEARCH_SECONDS}))
     assert document.run.search is not None
 
     def saving(name, write, subject):

@@ -13,6 +13,7 @@ from functools import cache, partial
 
 import engine
 from desktop.pages.model.trainer import TRAINING, Trainer
+from engine.api.training import TrainingJob, TrainRequest
 from engine.training.jit_warm_up import warm_up_kernels
 from tests.benchmarks.generated import QUESTIONS, generated_table
 from tests.benchmarks.pauses import measure, real_window
@@ -26,7 +27,7 @@ def stops(window, trainer, request, moments):
     """For each moment at which it is still training: the seconds to stop, and the share of a core in use afterwards."""
     jobs = window.context.jobs
     for moment in moments:
-        measure(window, partial(trainer.start, "train", request), moment)
+        measure(window, partial(trainer.start, TrainingJob("train", request)), moment)
         if not jobs.running(TRAINING):
             measure(window, jobs.stop_all)
             return
@@ -51,7 +52,7 @@ def main():
             task = entry.tasks[0]
             warm_up_kernels(key, task)
             table = table_for(task, options.rows, IMAGE_COLUMNS if entry.reads_images else 20)
-            request = {"table": table, "algorithm": key, "patience": None, **QUESTIONS[task]}
+            request = TrainRequest(table, **{"target": None, **QUESTIONS[task]}, algorithm=key, patience=None)
             if found := list(stops(window, trainer, request, sorted(options.after))):
                 longest, busy = map(max, zip(*found, strict=True))
                 prompt = longest <= LONGEST_STOP and busy <= MOST_BUSY
