@@ -4,6 +4,7 @@ A function and its arguments come pickled on standard input, and its result or r
 ends are Fitscope's own: nothing in a user's file is unpickled. Standard error gets a dot for each hundredth done.
 """
 
+import os
 import pickle
 import sys
 
@@ -16,3 +17,5 @@ if __name__ == "__main__":
     except Unreadable as refusal:
         result = refusal
     pickle.dump(result, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
+    sys.stdout.buffer.flush()
+    os._exit(0)  # an Arrow thread that lets go of Python's bytes during the usual exit aborts the process
