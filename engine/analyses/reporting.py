@@ -4,6 +4,7 @@ import math
 
 from engine.core import wording
 
+ALPHA = 0.05
 SMALLEST_P = 0.001
 
 
@@ -21,7 +22,7 @@ def p_words(p: float) -> str:
 
 def unsure(p: float, what: str) -> str:
     """To follow the sentence that gives `p`."""
-    return f" Chance alone could give this, which does not show that there is no {what}." if p >= 0.05 else ""
+    return f" Chance alone could give this, which does not show that there is no {what}." if p >= ALPHA else ""
 
 
 def figures(*values: float) -> list[str]:

@@ -11,13 +11,12 @@ from scipy import stats
 
 from engine.analyses.analysis import estimates_of
 from engine.analyses.corrections import holm
-from engine.analyses.reporting import figures, interval_cell, interval_words, p_cell, p_words, unsure
+from engine.analyses.reporting import ALPHA, figures, interval_cell, interval_words, p_cell, p_words, unsure
 from engine.core.charts import Sheet
 from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.work import Work
 
-ALPHA = 0.05
 Z = float(stats.norm.isf(ALPHA / 2))
 MOST_WITH_ALL_PAIRS = 8
 

@@ -11,10 +11,10 @@ from engine.analyses.analysis import Result, estimates_of
 from engine.analyses.choices import columns_option, is_grouping, is_number
 from engine.analyses.corrections import holm
 from engine.analyses.groups.choosing import NEVER_RANKS, RANKS, TWO_SIDED
-from engine.analyses.groups.comparison import ALPHA, Z
+from engine.analyses.groups.comparison import Z
 from engine.analyses.groups.outcomes import ComparedValues, is_binary, on_its_scale, varies
 from engine.analyses.groups.repeats import subject_codes, subject_option
-from engine.analyses.reporting import p_cell, p_words, unsure
+from engine.analyses.reporting import ALPHA, p_cell, p_words, unsure
 from engine.core import wording
 from engine.core.charts import Axis, Cells, Chart, Points, Scale, Sheet
 from engine.core.errors import InputError

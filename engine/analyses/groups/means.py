@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import optimize, stats
 
-from engine.analyses.groups.comparison import ALPHA, EffectSize, Samples, TestFamily, TestOutcome, Z
+from engine.analyses.groups.comparison import EffectSize, Samples, TestFamily, TestOutcome, Z
+from engine.analyses.reporting import ALPHA
 
 DIFFERENCE = "Difference in means"
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import stats
 
-from engine.analyses.groups.comparison import ALPHA, Z
+from engine.analyses.groups.comparison import Z
 from engine.analyses.groups.outcomes import ComparedValues, percent, split
-from engine.analyses.reporting import figures
+from engine.analyses.reporting import ALPHA, figures
 from engine.core.charts import Axis, Bars, Chart, Labels, Layer, Line, Members, Points
 from engine.core.sampling import sample_rows
 from engine.explore.columns import nudges

@@ -20,7 +20,7 @@ from engine.analyses.choices import (
 )
 from engine.analyses.corrections import holm
 from engine.analyses.groups.choosing import family_of
-from engine.analyses.groups.comparison import ALPHA, Samples, TestOutcome
+from engine.analyses.groups.comparison import Samples, TestOutcome
 from engine.analyses.groups.outcomes import (
     ComparedValues,
     count_cell,
@@ -32,7 +32,7 @@ from engine.analyses.groups.outcomes import (
     varies,
 )
 from engine.analyses.groups.repeats import counted, counts_option, subject_codes, subject_option
-from engine.analyses.reporting import p_cell
+from engine.analyses.reporting import ALPHA, p_cell
 from engine.core import wording
 from engine.core.charts import Sheet
 from engine.core.errors import InputError

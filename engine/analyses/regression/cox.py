@@ -9,7 +9,7 @@ from engine.analyses.regression.hazards import PartialLikelihood, fit_cox
 from engine.analyses.regression.inference import fitting
 from engine.analyses.regression.options import COX_ROLES
 from engine.analyses.regression.sample import RegressionSample, usable_rows, without_lopsided_levels
-from engine.analyses.reporting import p_cell, p_words
+from engine.analyses.reporting import ALPHA, p_cell, p_words
 from engine.analyses.stretches import refuse_stretches
 from engine.core import wording
 from engine.core.charts import Sheet
@@ -22,8 +22,6 @@ from engine.tables.table import Table
 from engine.validation.dataset import make_survival_dataset
 from engine.validation.events import check_times, event_labels, read_events
 from engine.validation.survival_metrics import pair_counts
-
-SIGNIFICANCE = 0.05
 
 
 def explain_times(table: Table, chosen: Values, work: Work) -> Result:
@@ -108,7 +106,7 @@ def _check_hazards(
     headings = ("Input", "χ²", "Degrees of freedom", "p", "p (Holm)")
     caption = "Grambsch and Therneau's test on Kaplan-Meier time. A small p means that a ratio changes over time."
     sheets = [Sheet("Are the hazards proportional?", headings, tuple(lines), caption)]
-    changing = [name for name, p in zip(terms, corrected, strict=True) if p < SIGNIFICANCE]
+    changing = [name for name, p in zip(terms, corrected, strict=True) if p < ALPHA]
     if not changing:
         return sheets, []
     periods = _by_period(sample, effects, times, events, work)

@@ -15,6 +15,7 @@ from engine.analyses.regression.inference import (
     subject_freedom,
     unsettled,
 )
+from engine.analyses.reporting import ALPHA
 from engine.core import wording
 from engine.core.notes import Note
 from engine.core.work import Work
@@ -23,7 +24,6 @@ from engine.validation.metrics import roc_area
 ROUNDS, ITERATIONS = 8, 8
 # Beyond this, statsmodels' loop over the subjects is slow, and a working correlation gains little.
 MOST_EXCHANGEABLE = 2_000
-SIGNIFICANCE = 0.05
 
 
 def maximised(
@@ -82,7 +82,7 @@ def fit_counts(
     if subjects is None or family == "negative_binomial":
         wider = _negative_binomial(design, poisson, offset, work)
         # The null value lies on the boundary, which halves p.
-        overdispersed = stats.chi2.sf(2 * (wider.llf - poisson.llf), 1) / 2 < SIGNIFICANCE
+        overdispersed = stats.chi2.sf(2 * (wider.llf - poisson.llf), 1) / 2 < ALPHA
         if family == "negative_binomial" or (overdispersed and family == "counts"):
             found, method = wider, "negative binomial regression"
             details = f"The dispersion parameter theta was {wording.number(1 / wider.family.alpha, 3)}."

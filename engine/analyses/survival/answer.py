@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.analyses.analysis import Result, estimates_of
-from engine.analyses.reporting import p_cell, p_words
+from engine.analyses.reporting import ALPHA, p_cell, p_words
 from engine.analyses.survival.cohort import FollowedRows, followed_rows
 from engine.analyses.survival.curves import GroupCurve, curve_of
 from engine.analyses.survival.event_words import EventWords
@@ -28,7 +28,6 @@ from engine.core.work import Work
 from engine.tables.table import Table
 
 MOST_GROUPS_IN_WORDS, MOST_GROUPS_PAIRED = 3, 6
-SIGNIFICANCE = 0.05
 Curves = Sequence[GroupCurve]
 
 
@@ -132,7 +131,7 @@ def _summary(curves: Curves, times: Sequence[float], test: LogRank | None, words
     text = f"{f'In Kaplan-Meier curves by {wording.quoted(group)}' if group else 'By Kaplan-Meier'}, {'; '.join(said)}."
     if test is None:
         return text
-    if test.p < SIGNIFICANCE:
+    if test.p < ALPHA:
         return f"{text} The curves differ by more than chance would explain ({test.method} test, {p_words(test.p)})."
     return (
         f"{text} These rows show no clear difference, but do not rule one out ({test.method} test, {p_words(test.p)})."
