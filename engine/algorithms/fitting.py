@@ -13,6 +13,7 @@ from engine.core.work import Work
 from engine.predictors.linear import Constant
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.preprocessor import Preprocessor, fit_preprocessor
+from engine.preprocessing.target_statistics import Supervision
 
 # Beyond this a sum of squares overflows, which kernels and BLAS would not report.
 LARGEST_UNSCALED = 1e150
@@ -30,7 +31,8 @@ def prepare(
     work: Work,
 ) -> tuple[Preprocessor, TrainingData]:
     """`answers` and `classes` are as in `TrainingData`."""
-    preprocessor, matrix = fit_preprocessor(raw, inputs, algorithm.coding_for(settings), settings, work)
+    supervision = Supervision(answers, classes, structure, seed)
+    preprocessor, matrix = fit_preprocessor(raw, inputs, algorithm.coding_for(settings), settings, work, supervision)
     weights = np.ones(len(answers))
     if classes and algorithm.weighs_classes and settings.get("class_weights") == "balanced":
         weights = len(answers) / classes / np.bincount(answers)[answers]

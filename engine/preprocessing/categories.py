@@ -42,7 +42,7 @@ class Category:
     def slot_of(self, raw: np.ndarray) -> np.ndarray:
         if self.masks is not None:
             return self.slots[_masks_of(raw[:, self.source], self.masks) >> self.bit & 1]
-        return self.slots[_entries(raw[:, self.source], self.part, len(self.slots) - 2)]
+        return self.slots[entries_of(raw[:, self.source], self.part, len(self.slots) - 2)]
 
     def keeping_gaps(self) -> "Category":
         """The same, but a gap has no slot and so stays a gap."""
@@ -65,7 +65,7 @@ class Ranking:
         return np.where(self.ranks > 0, self.ranks, np.nan)
 
     def of(self, raw: np.ndarray) -> np.ndarray:
-        return self.values[_entries(raw[:, self.source], "", len(self.ranks) - 2)]
+        return self.values[entries_of(raw[:, self.source], "", len(self.ranks) - 2)]
 
 
 def ranking_of(source: int, each: Input) -> Ranking | None:
@@ -104,7 +104,7 @@ def _masks_of(values: np.ndarray, masks: np.ndarray) -> np.ndarray:
 
 def fit_hours(raw: np.ndarray, source: int, rows_each: int) -> list[Category]:
     """Neighbouring hours share a slot as far as is needed for so many rows in each. Too few rows give none."""
-    counts = np.bincount(_entries(raw[:, source], "hour", 24), minlength=24)[:24]
+    counts = np.bincount(entries_of(raw[:, source], "hour", 24), minlength=24)[:24]
     for width in HOURS_TOGETHER:
         blocks = counts.reshape(-1, width).sum(axis=1)
         kept = np.argsort(-blocks, kind="stable")[: np.count_nonzero(blocks)]
@@ -119,7 +119,7 @@ def fit_hours(raw: np.ndarray, source: int, rows_each: int) -> list[Category]:
 
 def fit_category(raw: np.ndarray, source: int, part: str, labels: tuple[str, ...], most: int, rare: int) -> Category:
     """Labels in fewer than `rare` rows, or beyond the `most` commonest, share one slot with unseen labels."""
-    counts = np.bincount(_entries(raw[:, source], part, len(labels)), minlength=len(labels) + 2)[:-1]
+    counts = np.bincount(entries_of(raw[:, source], part, len(labels)), minlength=len(labels) + 2)[:-1]
     commonest_first = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     own = min(int(np.count_nonzero(counts >= rare)), most - 1)
     pooled = len(commonest_first) - own > 1
@@ -130,7 +130,7 @@ def fit_category(raw: np.ndarray, source: int, part: str, labels: tuple[str, ...
     return Category(source, part, slots, (*names, RARE_NAME) if pooled else tuple(names))
 
 
-def _entries(values: np.ndarray, part: str, labels: int) -> np.ndarray:
+def entries_of(values: np.ndarray, part: str, labels: int) -> np.ndarray:
     gaps = np.isnan(values)
     codes = np.floor(np.where(gaps, 0, values)).astype(np.int64)
     if part == "month":

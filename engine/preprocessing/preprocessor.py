@@ -22,6 +22,7 @@ from engine.preprocessing.categories import (
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.pca import Components, principal_components
 from engine.preprocessing.powers import fill_powers, power_terms, term_name
+from engine.preprocessing.target_statistics import Supervision, TargetStatistic, fit_target_statistics
 
 # native:    gaps stay NaN and a category stays one column of slots, for methods that handle both themselves
 # one_hot:   gaps are filled and each slot is a column of 0 and 1
@@ -90,7 +91,8 @@ NUMERIC_PREPARATION = (NORMALISE, DEGREE, PRODUCTS, COMPONENTS, DATE_PARTS_SETTI
 
 @dataclass(frozen=True, eq=False)
 class Preprocessor:
-    """Prepared columns are the numbers, then their powers, then the categories; or else the components of all those.
+    """Prepared columns are the numbers, then their powers, then the categories, then any target `statistics`; or else
+    the components of all those.
 
     `sources` are the raw columns that hold numbers and dates, or scales that have `rankings`.
     `centres` and `scales` cover numbers, then powers.
@@ -105,6 +107,7 @@ class Preprocessor:
     categories: tuple[Category, ...]
     components: Components | None = None
     rankings: tuple[Ranking, ...] = ()
+    statistics: tuple[TargetStatistic, ...] = ()
 
     @property
     def first_slot(self) -> int:
@@ -116,7 +119,7 @@ class Preprocessor:
 
     @property
     def expanded_width(self) -> int:
-        return len(self.centres) + sum(map(self._category_width, self.categories))
+        return len(self.centres) + sum(map(self._category_width, self.categories)) + len(self.statistics)
 
     @property
     def width(self) -> int:
@@ -127,7 +130,7 @@ class Preprocessor:
         """For each prepared column, how many slots it holds; 0 for a number."""
         counts = np.zeros(self.width, np.int32)
         if self.coding == "native":
-            counts[len(self.centres) :] = [len(category.names) for category in self.categories]
+            counts[len(self.centres) :][: len(self.categories)] = [len(each.names) for each in self.categories]
         return counts
 
     def pixels(self, inputs: tuple[Input, ...]) -> np.ndarray:
@@ -137,6 +140,7 @@ class Preprocessor:
     def expanded_sources(self) -> np.ndarray:
         """The input behind each column before any PCA; for a product, its first factor."""
         owners = [category.source for category in self.categories for _ in range(self._category_width(category))]
+        owners += [each.source for each in self.statistics]
         return np.array([*self.sources, *self.sources[self.powers[:, 0]], *owners], np.int64)
 
     def expanded_names(self, inputs: tuple[Input, ...]) -> list[str]:
@@ -146,7 +150,7 @@ class Preprocessor:
             title = category.title(inputs)
             slots = category.names[self.first_slot :]
             names += [title] if self.coding == "native" else [f"{title} = {slot}" for slot in slots]
-        return names
+        return names + [f"{inputs[each.source].name} (usual answer)" for each in self.statistics]
 
     def names(self, inputs: tuple[Input, ...]) -> list[str]:
         if self.components is None:
@@ -189,11 +193,18 @@ class Preprocessor:
                 for slot in range(self.first_slot, len(category.names)):
                     out[:, place] = slots == slot
                     place += 1
+        for column, statistic in enumerate(self.statistics, place):
+            out[:, column] = statistic.of(raw)
         return out if self.components is None else self.components.project(out)
 
 
 def fit_preprocessor(
-    raw: np.ndarray, inputs: tuple[Input, ...], coding: Coding, settings: Values, work: Work
+    raw: np.ndarray,
+    inputs: tuple[Input, ...],
+    coding: Coding,
+    settings: Values,
+    work: Work,
+    supervision: Supervision | None = None,
 ) -> tuple[Preprocessor, np.ndarray]:
     """The preparation that these training rows teach, and their prepared matrix."""
     rankings = _rankings(len(raw), inputs, coding, settings)
@@ -208,6 +219,8 @@ def fit_preprocessor(
     if coding in ("native", "raw"):
         if settings.get("share_gaps"):
             preprocessor = replace(preprocessor, categories=tuple(each.keeping_gaps() for each in categories))
+        if supervision and settings.get("target_statistics"):
+            return _with_statistics(preprocessor, raw, inputs, supervision)
         return preprocessor, preprocessor.apply(raw)
 
     normalise, centred = settings.get("normalise", True), coding != "uncentred"
@@ -232,6 +245,19 @@ def fit_preprocessor(
         if not centred:
             components = replace(components, centre=np.zeros(matrix.shape[1]))
         return replace(preprocessor, components=components), components.project(matrix)
+    return preprocessor, matrix
+
+
+def _with_statistics(
+    plain: Preprocessor, raw: np.ndarray, inputs: tuple[Input, ...], supervision: Supervision
+) -> tuple[Preprocessor, np.ndarray]:
+    fitted = fit_target_statistics(
+        raw, inputs, [each.source for each in plain.categories if not each.part], supervision
+    )
+    preprocessor = replace(plain, statistics=tuple(statistic for statistic, _ in fitted))
+    matrix = preprocessor.apply(raw)
+    for place, (_, column) in enumerate(fitted, plain.width):
+        matrix[:, place] = column
     return preprocessor, matrix
 
 

@@ -102,6 +102,10 @@ def _verify_preprocessor(preprocessor: Preprocessor, inputs: tuple[Input, ...]) 
     for ranking in preprocessor.rankings:
         require(0 <= ranking.source < len(inputs) and inputs[ranking.source].levels and preprocessor.coding != "raw")
         require_array(ranking.ranks, np.int32, len(inputs[ranking.source].levels) + 2)
+    for statistic in preprocessor.statistics:
+        require(0 <= statistic.source < len(inputs) and preprocessor.coding == "native")
+        require(inputs[statistic.source].levels and not inputs[statistic.source].choices)
+        require_array(statistic.values, np.float64, len(inputs[statistic.source].levels) + 2)
     ranked = {each.source for each in preprocessor.rankings}
     as_numbers = [each.continuous or preprocessor.coding == "raw" or at in ranked for at, each in enumerate(inputs)]
     require(preprocessor.sources.tolist() == np.flatnonzero(as_numbers).tolist())

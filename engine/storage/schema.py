@@ -51,6 +51,7 @@ from engine.preprocessing.inputs import Input
 from engine.preprocessing.pca import Components
 from engine.preprocessing.preprocessor import Preprocessor
 from engine.preprocessing.summaries import Summaries
+from engine.preprocessing.target_statistics import TargetStatistic
 from engine.storage.project import Pages, PictureChoices, Pin, PredictChoices, Question
 from engine.storage.project_records import (
     StoredArguments,
@@ -142,10 +143,11 @@ PLAIN: Records = {
         "decimal_mark day_first gap_marks first_year half_limits literal none_is_zero unit blank gap_codes "
         "scale unranked separator hourly own_mark own_order"
     ),
-    Preprocessor: Record("coding sources fills centres scales powers categories components rankings"),
+    Preprocessor: Record("coding sources fills centres scales powers categories components rankings statistics"),
     Category: Record("source part slots names masks bit"),
     Components: Record("centre loadings variances total_variance"),
     Ranking: Record("source ranks"),
+    TargetStatistic: Record("source values"),
     Member: Record("preparation=preprocessor shape=predictor"),
     Kernel: Record("name gamma power"),
     NetworkLayer: Record("kind window weights biases"),

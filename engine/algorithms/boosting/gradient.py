@@ -239,6 +239,14 @@ GRADIENT_BOOSTING = Algorithm(
             advanced=True,
             tries=(0.1, 1, 10),
         ),
+        Setting(
+            "target_statistics",
+            "Usual answer by label",
+            "Adds each label's usual answer as a number, for categories with many labels.",
+            kind="flag",
+            default=True,
+            advanced=True,
+        ),
         CLASS_WEIGHTS,
     ),
 )

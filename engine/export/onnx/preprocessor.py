@@ -28,6 +28,9 @@ def prepare(preprocessor: Preprocessor, raw: Value) -> Value:
             parts.append(entries.look_up(np.where(category.slots == NO_SLOT, np.nan, category.slots)))
         elif len(slots := np.arange(preprocessor.first_slot, len(category.names), dtype=np.int32)):
             parts.append(entries.look_up(category.slots).equals(slots).double())
+    for statistic in preprocessor.statistics:
+        codes = raw.pick([statistic.source]).filled(float(len(statistic.values) - 2))
+        parts.append(codes.whole().look_up(statistic.values))
     if not parts:
         return raw.span(0, 0)
     matrix, components = raw.graph.join(parts), preprocessor.components

@@ -7,6 +7,7 @@ from engine.preprocessing.categories import NO_SLOT, Category, Ranking
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.powers import factors_of
 from engine.preprocessing.preprocessor import Preprocessor
+from engine.preprocessing.target_statistics import TargetStatistic
 from engine.tables.cells.dates import SERIAL_OF_1970
 from engine.tables.column import DAY
 
@@ -27,7 +28,8 @@ def prepare(book: Book, preprocessor: Preprocessor, inputs: tuple[Input, ...], r
     numbers = [ranks.get(source, raw[source]) for source in preprocessor.sources]
     if preprocessor.coding == "native":
         categories = [f'IF({slot}={NO_SLOT},"",{slot})' for slot in slots]
-        return [book.add(next(names), formula) for formula in (*numbers, *categories)]
+        statistics = [_statistic(book, each, inputs[each.source].name, raw) for each in preprocessor.statistics]
+        return [book.add(next(names), formula) for formula in (*numbers, *categories, *statistics)]
 
     cells: list[str] = []
 
@@ -53,6 +55,11 @@ def _rank(book: Book, ranking: Ranking, name: str, raw: Sequence[str]) -> str:
     ranks = book.table(f"{name}: step", [ranking.ranks[-1], *ranking.ranks[:-1]])
     rank = f"INDEX({ranks},{raw[ranking.source]}+1)"
     return book.add(f"{name}: step", f'IF({rank}=0,"",{rank})')
+
+
+def _statistic(book: Book, statistic: TargetStatistic, name: str, raw: Sequence[str]) -> str:
+    values = book.table(f"{name}: usual answer", [statistic.values[-1], *statistic.values[:-1]])
+    return f"INDEX({values},{raw[statistic.source]}+1)"
 
 
 def _slot(book: Book, category: Category, title: str, raw: Sequence[str]) -> str:
