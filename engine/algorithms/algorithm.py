@@ -100,6 +100,7 @@ class Fit:
     notes: tuple[Note, ...] = ()
     labels: np.ndarray | None = None
     tuned: Values = field(default_factory=dict)
+    out_of_fold: tuple[np.ndarray, np.ndarray] | None = None
 
 
 @dataclass(frozen=True)

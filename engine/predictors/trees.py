@@ -9,6 +9,7 @@ from engine.core.compiled import lean_kernel
 from engine.core.integrity import require, require_array, require_within
 from engine.core.work import Work, blocks
 from engine.predictors.predictor import Predictor, apply_link, score_count
+from engine.predictors.ramps import Ramps
 
 LEAF = -1
 GAP_GOES_LEFT = 1
@@ -21,7 +22,7 @@ ANSWERS_PER_BLOCK = 200_000
 
 @dataclass(frozen=True, eq=False)
 class Trees(Predictor):
-    """The score is `base` plus, for each tree, its weight times the row of `values` that its leaf names.
+    """The score is `base`, any linear `start`, and for each tree its weight times the `values` that its leaf names.
 
     A node sends a row to `children[node]` (left) or to the node after that (right). On a number, left means at
     most the threshold. On a category, the threshold names a row of `sets`: a bit for each slot that goes left.
@@ -44,6 +45,7 @@ class Trees(Predictor):
     base: np.ndarray
     link: str = "identity"
     pooling: str = "sum"
+    start: Ramps | None = None
 
     @property
     def seconds_per_row(self) -> float:
@@ -59,6 +61,8 @@ class Trees(Predictor):
 
         def add(block: slice) -> None:
             rows = np.array(matrix[block], order="C")
+            if self.start:
+                scores[block] += self.start.scores(rows)
             _add_trees(
                 self._nodes,
                 self.values,
@@ -89,9 +93,10 @@ class Trees(Predictor):
             yield from self._medians(matrix, ends, work).T[:, :, None]
             return
         total, vote = np.zeros((len(matrix), len(self.base))), np.isclose(self.weights.sum(), 1)
-        for start, end in zip([0, *ends], ends, strict=False):
-            some = {name: getattr(self, name)[start:end] for name in ("roots", "weights", "first_scores")}
-            total += replace(self, base=np.zeros_like(self.base), **some).scores(matrix, work.quiet())
+        total += self.start.scores(matrix) if self.start else 0
+        for first, end in zip([0, *ends], ends, strict=False):
+            some = {name: getattr(self, name)[first:end] for name in ("roots", "weights", "first_scores")}
+            total += replace(self, base=np.zeros_like(self.base), start=None, **some).scores(matrix, work.quiet())
             work.report(end / ends[-1])
             yield apply_link(self.link, self.base + total / (self.weights[:end].sum() if vote else 1))
 
@@ -136,8 +141,10 @@ class Trees(Predictor):
         require_within(self.roots, 0, nodes)
         require_within(self.first_scores, 0, scores - self.values.shape[1] + 1)
         require(self.pooling in ("sum", "median"))
+        if self.start:
+            self.start.verify(width, scores)
         if self.pooling == "median":
-            require(trees > 0 and outputs == self.values.shape[1] == 1 and (self.weights > 0).all())
+            require(not self.start and trees > 0 and outputs == self.values.shape[1] == 1 and (self.weights > 0).all())
         leaf = self.columns == LEAF
         require_within(self.children[leaf], 0, len(self.values))
         require_within(self.children[~leaf], 0, nodes - 1)

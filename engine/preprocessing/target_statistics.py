@@ -1,6 +1,6 @@
 """A category of many labels as numbers: how far each label's answers lie from those of all the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -57,18 +57,25 @@ def fit_target_statistics(
     entries = {source: each for source, each in entries.items() if np.count_nonzero(np.bincount(each)) >= FEWEST_LABELS}
     if not entries:
         return []
-    folds, fitted = supervision.folds(FOLDS), []
+    fitted, groups = [], supervision.structure.groups
+    by_group, by_row = supervision.folds(FOLDS), replace(supervision, structure=RowStructure()).folds(FOLDS)
+    # The subjects' own label is an input only if the user insists, and then it is to tell of those already met.
+    subjects = [source for source, codes in entries.items() if groups is not None and _same_parts(codes, groups)]
     for target in supervision.targets(MOST_CLASSES).T:
         for source, codes in entries.items():
             size = len(inputs[source].levels) + 2
             counts, sums = np.bincount(codes, minlength=size), np.bincount(codes, target, size)
             prior, column = _prior_rows(counts, sums), np.empty(len(raw))
-            for fold in folds:
+            for fold in by_row if source in subjects else by_group:
                 own = codes[fold.test]
                 others = counts - np.bincount(own, minlength=size), sums - np.bincount(own, target[fold.test], size)
                 column[fold.test] = others[1][own] / (others[0][own] + prior)
             fitted.append((TargetStatistic(source, sums / (counts + prior)), column))
     return fitted
+
+
+def _same_parts(codes: np.ndarray, groups: np.ndarray) -> bool:
+    return len(np.unique(codes * (groups.max() + 1) + groups)) == len(np.unique(codes)) == len(np.unique(groups))
 
 
 def _prior_rows(counts: np.ndarray, sums: np.ndarray) -> float:

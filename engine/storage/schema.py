@@ -44,6 +44,7 @@ from engine.predictors.model import Model
 from engine.predictors.neighbours import Centres, Neighbours
 from engine.predictors.network import Network, NetworkLayer
 from engine.predictors.prediction_step import AddPredictions
+from engine.predictors.ramps import Ramps
 from engine.predictors.survival import SurvivalTrees
 from engine.predictors.trees import Trees
 from engine.preprocessing.categories import Category, Ranking
@@ -89,7 +90,7 @@ Records = dict[type, Record]
 
 PREDICTORS: Records = {
     Trees: Record(
-        "columns thresholds flags children sets values roots weights first_scores base link pooling", "trees"
+        "columns thresholds flags children sets values roots weights first_scores base link pooling start", "trees"
     ),
     SurvivalTrees: Record("trees times starts places jumps", "survival_trees"),
     WeightedMean: Record("members weights", "weighted_mean"),
@@ -146,6 +147,7 @@ PLAIN: Records = {
     Preprocessor: Record("coding sources fills centres scales powers categories components rankings statistics"),
     Category: Record("source part slots names masks bit"),
     Components: Record("centre loadings variances total_variance"),
+    Ramps: Record("columns lows highs fills weights"),
     Ranking: Record("source ranks"),
     TargetStatistic: Record("source values"),
     Member: Record("preparation=preprocessor shape=predictor"),

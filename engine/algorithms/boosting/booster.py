@@ -1,19 +1,25 @@
-"""One sequence of gradient-boosted trees: its state between rounds, and the predictor that it ends as."""
+"""One sequence of gradient-boosted trees: its state between rounds, and the predictor that several end as."""
 
 import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
+from queue import Empty, SimpleQueue
 
 import numpy as np
 
 import engine.core.work
 from engine.algorithms.algorithm import TrainingData
 from engine.algorithms.boosting import rounds
+from engine.algorithms.boosting.linear_start import MOST_SLOTS, LinearStart
 from engine.algorithms.boosting.rounds import ABSOLUTE, LOG_LOSS, SQUARED, BoostingRules, Buffers, Columns
 from engine.algorithms.trees.binning import bin_columns, halfway
 from engine.algorithms.trees.growing import LARGEST
 from engine.core.settings import Values
 from engine.core.splitting import Split
 from engine.core.work import Work
+from engine.predictors.predictor import apply_link
 from engine.predictors.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, Trees
 
 BINS = 255
@@ -21,11 +27,12 @@ MOST_COLUMNS_IN_GROUP = 16
 FEWEST_COLUMNS_IN_GROUP = 4
 # A smaller node is measured sooner than another thread can be woken.
 FEWEST_CELLS_TO_SHARE = 400_000
-MOST_ROWS_FOR_TRAINING_LOSS = 10_000
+MOST_ROWS_FOR_TRAINING_LOSS = 2_000
+MOST_RISING_RATE = 0.25
 
 
 class Ground:
-    """What the boosters of one fit share, so only one may advance at a time. No setting may be left automatic.
+    """What the boosters of one fit share. None may have more leaves than `settings` gives.
 
     A number to predict is centred and divided by `unit`, so that its slopes fit the kernel's whole numbers.
     """
@@ -33,139 +40,189 @@ class Ground:
     def __init__(self, data: TrainingData, settings: Values, work: Work) -> None:
         rows, width = data.matrix.shape
         self.classes, self.weights = data.classes, data.weights
+        self.link = "identity" if not self.classes else "sigmoid" if self.classes == 2 else "softmax"
         self.binned = bin_columns(data.matrix, data.slot_counts, BINS, work)
         large = rows * width >= FEWEST_CELLS_TO_SHARE
         threads = max(min(engine.core.work.THREADS, width // FEWEST_COLUMNS_IN_GROUP), 1) if large else 1
+        self.fewest_rows_to_share = math.ceil(FEWEST_CELLS_TO_SHARE / width) if threads > 1 else rows + 1
         per_group = math.ceil(width / (threads * math.ceil(width / threads / MOST_COLUMNS_IN_GROUP)))
-        codes = self.binned.codes.astype(np.uint8)
+        codes, counts = self.binned.codes.astype(np.uint8), self.binned.counts.copy()
+        if settings.get("target_statistics"):  # they stand in for labels so many that a question on them fits noise
+            codes[data.slot_counts > MOST_SLOTS], counts[data.slot_counts > MOST_SLOTS] = 0, 1
         grouped = np.zeros((math.ceil(width / per_group), rows, per_group), np.uint8)
         for group, first in enumerate(range(0, width, per_group)):
             work.check()
             grouped[group, :, : width - first] = codes[first : first + per_group].T
-        self.columns = Columns(codes, grouped, self.binned.counts, self.binned.categorical)
+        self.columns = Columns(codes, grouped, counts, self.binned.categorical)
 
-        loss = LOG_LOSS if self.classes else ABSOLUTE if settings["loss"] == "absolute" else SQUARED
+        self.loss = LOG_LOSS if self.classes else ABSOLUTE if settings["loss"] == "absolute" else SQUARED
         self.answers, self.centre, self.unit = data.answers.astype(np.float64), 0.0, 1.0
         if not self.classes:
             self.centre = float(np.median(self.answers))
             self.unit = float(np.abs(self.answers - self.centre).mean()) or 1.0
             self.answers = (self.answers - self.centre) / self.unit
-        bits = rows.bit_length()
-        self.leaves = max(min(settings["leaves"], rows // settings["min_leaf"]), 1)
-        self.rules = BoostingRules(
-            loss,
-            settings["min_leaf"],
-            float(settings["learning_rate"]),
-            float(settings["penalty"]),
-            float(settings["row_share"]),
-            float(settings["column_share"]),
-            2.0 ** (52 - bits),
-            2.0 ** (62 - 2 * bits),
-            bits,
-            data.seed,
-            math.ceil(FEWEST_CELLS_TO_SHARE / width) if threads > 1 else rows + 1,
-        )
+        self._leaves = min(settings["leaves"], rows)
+        self._idle: SimpleQueue[tuple[Buffers, np.ndarray, np.ndarray]] = SimpleQueue()
+
+    @contextmanager
+    def scratch(self) -> Iterator[tuple[Buffers, np.ndarray, np.ndarray]]:
+        """Memory is taken for each thread at work, not for each booster."""
+        try:
+            scratch = self._idle.get_nowait()
+        except Empty:
+            scratch = self._new_scratch()
+        yield scratch
+        self._idle.put(scratch)
+
+    def _new_scratch(self) -> tuple[Buffers, np.ndarray, np.ndarray]:
+        width, rows = self.columns.codes.shape
         # An odd number of bins keeps the columns from competing for the same few places in the processor's cache.
         stride = 2 * (int(self.columns.counts.max()) + 1 | 1)
-        self.buffers = Buffers(
+        buffers = Buffers(
             np.empty(rows, np.int32),
             np.empty((rows, 2), np.int64),
-            np.empty((self.leaves, width, stride), np.int64),
-            np.zeros(2 * self.leaves - 1, rounds.NODE),
+            np.empty((self._leaves, width, stride), np.int64),
+            np.zeros(2 * self._leaves - 1, rounds.NODE),
             np.zeros((2, width), rounds.CHOICE),
             np.empty((len(self.columns.grouped), 3, stride), np.int64),
             np.zeros(rounds.PAUSED + 1, np.int64),
         )
-        self.spares = np.empty(rows, np.int32), np.empty(rows)
+        return buffers, np.empty(rows, np.int32), np.empty(rows)
 
-    def mean_losses(self, sums: np.ndarray) -> np.ndarray:
-        """From what `Booster.losses` gives, the loss of each side that has rows, in the units of the answers."""
-        means = sums[sums[:, 1] > 0, 0] / sums[sums[:, 1] > 0, 1]
-        return self.unit * (np.sqrt(means) if self.rules.loss == SQUARED else means)
+    def row_losses(self, outputs: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """`outputs` has a column for each of these rows."""
+        if self.classes:
+            return -np.log(outputs[self.answers[rows].astype(np.int64), np.arange(len(rows))])
+        misses = outputs[0] - self.answers[rows]
+        return misses**2 if self.loss == SQUARED else np.abs(misses)
+
+    def mean_loss(self, outputs: np.ndarray, rows: np.ndarray) -> float:
+        """In the units of the answers."""
+        mean = self.row_losses(outputs, rows) @ self.weights[rows] / self.weights[rows].sum()
+        return float(self.unit * (math.sqrt(mean) if self.loss == SQUARED else mean))
 
 
 class Booster:
-    """Learns from the split's training rows, and follows its predictions for all."""
+    """Learns from the split's training rows, and follows its predictions for all. No setting may be left automatic.
 
-    def __init__(self, ground: Ground, split: Split) -> None:
-        self.ground, self.rounds = ground, 0
-        seen, held = split.masks(len(ground.answers))
+    Beyond the user's, `settings` may give the `cuts_tried` and `noise` of `BoostingRules`, and the rounds after which
+    the learning rate has `doubled`.
+    """
+
+    def __init__(
+        self, ground: Ground, split: Split, settings: Values, seed: int, linear: LinearStart | None, work: Work
+    ) -> None:
+        self.ground, self.rounds, self.held = ground, 0, split.test
+        rows = len(ground.answers)
+        seen, bits = split.masks(rows)[0], rows.bit_length()
         self._weights = ground.weights * seen
-        self._sides = [np.flatnonzero(seen), split.test]
-        self._sides[0] = self._sides[0][:: math.ceil(len(held) / MOST_ROWS_FOR_TRAINING_LOSS)]
-        if ground.classes:
-            totals = np.bincount(ground.answers.astype(np.int64), self._weights, ground.classes)
-            self._start = totals / totals.sum()
+        self.sampled = np.flatnonzero(seen)[:: math.ceil(rows / MOST_ROWS_FOR_TRAINING_LOSS)]
+        self._leaves = max(min(settings["leaves"], rows // settings["min_leaf"]), 1)
+        self._doubled = settings.get("doubled", math.inf)
+        self._rules = BoostingRules(
+            ground.loss,
+            settings["min_leaf"],
+            *(float(settings[name]) for name in ("learning_rate", "penalty", "row_share", "column_share")),
+            settings.get("cuts_tried", 0),
+            settings.get("noise", 0.0),
+            2.0 ** (52 - bits),
+            2.0 ** (62 - 2 * bits),
+            bits,
+            seed,
+            ground.fewest_rows_to_share,
+        )
+        if linear:
+            self.ramps, self.base = start = linear.fit(np.flatnonzero(seen), work)
+            scores = linear.scores(start)
         else:
-            self._start = np.array([(np.median if ground.rules.loss == ABSOLUTE else np.mean)(ground.answers[seen])])
-        self.outputs = np.repeat(self._start[:, None], len(held), axis=1)
+            self.ramps, self.base = None, self._constant(seen)
+            scores = np.tile(self.base, (rows, 1))
+        outputs = apply_link(ground.link, (scores - ground.centre) / ground.unit)
+        self.outputs = np.array((outputs.clip(rounds.LEAST_PROBABILITY) if ground.classes else outputs).T, order="C")
         self._grown: list[np.ndarray] = []
         self._sizes: list[np.ndarray] = []
 
+    def _constant(self, seen: np.ndarray) -> np.ndarray:
+        ground = self.ground
+        if not ground.classes:
+            middle = (np.median if ground.loss == ABSOLUTE else np.mean)(ground.answers[seen])
+            return np.array([ground.centre + ground.unit * middle])
+        totals = np.bincount(ground.answers.astype(np.int64), self._weights, ground.classes)
+        logs = np.log(totals / totals.sum())
+        return np.diff(logs) if ground.classes == 2 else logs
+
     def advance(self, count: int, work: Work) -> None:
         """Runs this many more rounds, with the help of any threads that are free."""
-        ground, buffers = self.ground, self.ground.buffers
-        grown = np.zeros((count, ground.classes if ground.classes > 2 else 1, len(buffers.nodes)), rounds.NODE)
+        ground, rate = self.ground, self._rules.rate
+        rules = self._rules._replace(rate=max(min(rate * (1 + self.rounds / self._doubled), MOST_RISING_RATE), rate))
+        grown = np.zeros((count, len(self.base), 2 * self._leaves - 1), rounds.NODE)
         grown["column"] = rounds.UNUSED
-        shared = ground.columns, ground.rules, buffers
-        arrays = ground.answers, self._weights, self.outputs
-        spare, misses = ground.spares
-        buffers.state[[rounds.TREE, rounds.PAUSED]] = self.rounds * grown.shape[1], False
-        while True:
-            rounds.run_rounds(*shared, *arrays, self.rounds, grown, spare, misses, work.stop_flag)
-            work.check()
-            if not buffers.state[rounds.PAUSED]:
-                break
-            work.quiet().map(partial(rounds.measure_group, *shared, work.stop_flag), range(len(ground.columns.grouped)))
+        with ground.scratch() as (buffers, spare, misses):
+            shared = ground.columns, rules, buffers._replace(nodes=buffers.nodes[: grown.shape[2]])
+            arrays = ground.answers, self._weights, self.outputs
+            buffers.state[[rounds.TREE, rounds.PAUSED]] = self.rounds * grown.shape[1], False
+            while True:
+                rounds.run_rounds(*shared, *arrays, self.rounds, grown, spare, misses, work.stop_flag)
+                work.check()
+                if not buffers.state[rounds.PAUSED]:
+                    break
+                groups = range(len(ground.columns.grouped))
+                work.quiet().map(partial(rounds.measure_group, *shared, work.stop_flag), groups)
         self.rounds += count
-        if not len(self._sides[1]):  # a trial's trees are never wanted
-            used = grown["column"] != rounds.UNUSED
-            self._grown.append(grown[used])
-            self._sizes.append(used.sum(axis=2).ravel())
+        used = grown["column"] != rounds.UNUSED
+        self._grown.append(grown[used])
+        self._sizes.append(used.sum(axis=2).ravel())
 
-    def losses(self) -> np.ndarray:
-        """For the training rows and then the held ones, their summed loss and their summed weight."""
-        ground, sums = self.ground, []
-        for rows in self._sides:
-            if ground.classes:
-                each = -np.log(self.outputs[ground.answers[rows].astype(np.int64), rows])
-            else:
-                misses = self.outputs[0, rows] - ground.answers[rows]
-                each = misses**2 if ground.rules.loss == SQUARED else np.abs(misses)
-            sums.append((each @ ground.weights[rows], ground.weights[rows].sum()))
-        return np.array(sums)
+    def keep(self, count: int) -> None:
+        """Forgets the trees of later rounds. It can advance no further."""
+        nodes, sizes = self.nodes()
+        sizes = sizes[: count * len(self.base)]
+        self.rounds, self._grown, self._sizes = count, [nodes[: sizes.sum()]], [sizes]
+        del self.outputs, self._weights
 
-    def finish(self) -> tuple[Trees, np.ndarray]:
-        """The predictor, and each column's share of the gain."""
-        ground, binned = self.ground, self.ground.binned
-        nodes, sizes = np.concatenate(self._grown), np.concatenate(self._sizes)
-        roots, leaf = np.cumsum(sizes) - sizes, nodes["column"] == LEAF
-        on_category = ~leaf & binned.categorical[nodes["column"]]
-        on_number = ~leaf & ~on_category
-        columns, cuts = nodes["column"][on_number], nodes["cut"][on_number]
-        below = binned.offsets[columns] + cuts
-        between = halfway(binned.highs[below], binned.lows.take(below + 1, mode="clip"))
-        thresholds = np.where(on_category, np.cumsum(on_category) - 1.0, 0.0)
-        thresholds[on_number] = np.where(cuts == binned.counts[columns] - 1, LARGEST, between)
+    def nodes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Those of all its trees, and how many each has."""
+        return np.concatenate(self._grown), np.concatenate(self._sizes)
 
-        if not ground.classes:
-            link, base = "identity", ground.centre + ground.unit * self._start
-        elif ground.classes == 2:
-            link, base = "sigmoid", np.diff(np.log(self._start))
-        else:
-            link, base = "softmax", np.log(self._start)
-        predictor = Trees(
-            columns=nodes["column"].astype(np.int32),
-            thresholds=thresholds,
-            flags=(GAP_GOES_LEFT * nodes["gap_left"] * ~leaf + ON_CATEGORY * on_category).astype(np.uint8),
-            children=np.where(leaf, np.cumsum(leaf) - 1, nodes["child"] + np.repeat(roots, sizes)).astype(np.int32),
-            sets=nodes["set"][on_category],
-            values=nodes["value"][leaf, None] * ground.unit,
-            roots=roots.astype(np.int32),
-            weights=np.ones(len(roots)),
-            first_scores=np.arange(len(roots), dtype=np.int32) % len(base),
-            base=base,
-            link=link,
-        )
-        gains = np.bincount(nodes["column"][~leaf], nodes["gain"][~leaf], len(binned.counts))
-        return predictor, gains / (gains.sum() or 1.0)
+
+def averaged(boosters: Sequence[Booster], shares: np.ndarray) -> Trees:
+    """The predictor whose scores are the weighted mean of theirs."""
+    ground, binned = boosters[0].ground, boosters[0].ground.binned
+    own_nodes, own_sizes = zip(*(each.nodes() for each in boosters), strict=True)
+    nodes, sizes = np.concatenate(own_nodes), np.concatenate(own_sizes)
+    weights = np.repeat(shares, list(map(len, own_nodes)))
+    roots, leaf = np.cumsum(sizes) - sizes, nodes["column"] == LEAF
+    on_category = ~leaf & binned.categorical[nodes["column"]]
+    on_number = ~leaf & ~on_category
+    columns, cuts = nodes["column"][on_number], nodes["cut"][on_number]
+    below = binned.offsets[columns] + cuts
+    between = halfway(binned.highs[below], binned.lows.take(below + 1, mode="clip"))
+    thresholds = np.where(on_category, np.cumsum(on_category) - 1.0, 0.0)
+    thresholds[on_number] = np.where(cuts == binned.counts[columns] - 1, LARGEST, between)
+
+    base = shares @ [each.base for each in boosters]
+    starts = [(each.ramps, share) for each, share in zip(boosters, shares, strict=True) if each.ramps]
+    # The boosters take turns, so that the first trees of the whole are the first of each.
+    progress = np.concatenate([np.arange(each.rounds).repeat(len(base)) / each.rounds for each in boosters])
+    return Trees(
+        columns=nodes["column"].astype(np.int32),
+        thresholds=thresholds,
+        flags=(GAP_GOES_LEFT * nodes["gap_left"] * ~leaf + ON_CATEGORY * on_category).astype(np.uint8),
+        children=np.where(leaf, np.cumsum(leaf) - 1, nodes["child"] + np.repeat(roots, sizes)).astype(np.int32),
+        sets=nodes["set"][on_category],
+        values=(nodes["value"] * weights)[leaf, None] * ground.unit,
+        roots=roots[np.argsort(progress, kind="stable")].astype(np.int32),
+        weights=np.ones(len(roots)),
+        first_scores=np.arange(len(roots), dtype=np.int32) % len(base),
+        base=base,
+        link=ground.link,
+        start=replace(starts[0][0], weights=sum(each.weights * share for each, share in starts)) if starts else None,
+    )
+
+
+def gain_shares(boosters: Sequence[Booster]) -> np.ndarray:
+    """For each column, of what all the splits gained."""
+    nodes = np.concatenate([each.nodes()[0] for each in boosters])
+    splits = nodes[nodes["column"] != LEAF]
+    gains = np.bincount(splits["column"], splits["gain"], len(boosters[0].ground.binned.counts))
+    return gains / (gains.sum() or 1.0)

@@ -1,13 +1,16 @@
 """Gradient boosting: its settings, and how the number of trees is chosen."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
-from engine.algorithms.boosting.booster import Booster, Ground
+from engine.algorithms.boosting.booster import Booster, Ground, averaged, gain_shares
+from engine.algorithms.boosting.linear_start import LinearStart
+from engine.algorithms.boosting.trials import History, Trial, advance, mixed, shares_of
 from engine.core import wording
 from engine.core.charts import Axis, Chart, Line
 from engine.core.notes import Note, Retrain
@@ -15,9 +18,13 @@ from engine.core.settings import Setting, Values, choices
 from engine.core.splitting import Split
 from engine.core.tasks import CLASSES_AND_NUMBERS, NUMBERS
 from engine.core.work import Work
+from engine.predictors.trees import Trees
 
 LOSS_NAMES = {"log": "Log loss", "squared": "Root mean squared error", "absolute": "Mean absolute error"}
 TRAINING, SET_ASIDE = 1, 2
+ALL_ROWS = Split(np.empty(0, np.int64))
+
+BoostingStyle = tuple[Values, LinearStart | None]
 
 
 def rounds_label(classes: int) -> str:
@@ -36,8 +43,8 @@ def loss_chart(history: np.ndarray, settings: Values, classes: int, kept: int = 
             span = np.array([history[:, 1:].min(), history[:, 1:].max()])
             lines.append(Line(np.full(2, float(kept)), span, f"Chosen: {kept:,}", "ink", dashed=True))
             caption = (
-                f"Trials that set some rows aside chose {wording.count(kept, 'tree')}. That many were then grown "
-                "on all the rows. Where the two lines part, it is learning what holds only for the rows it has seen."
+                f"Trials that set some rows aside chose {wording.count(kept, 'tree')}. Where the two lines part, "
+                "it is learning what holds only for the rows it has seen."
             )
     loss = LOSS_NAMES[settings.get("loss", "log")]
     return Chart("Loss while training", Axis(rounds_label(classes), "whole"), Axis(loss), tuple(lines), caption)
@@ -48,29 +55,43 @@ MOST_AUTOMATIC_TREES = 1_000
 MOST_TREES = 10_000
 FEWEST_ROWS_TO_STOP_EARLY = 30
 INNER_FOLDS = 5
-ENOUGH_ROWS_SET_ASIDE = 1_000
-# Summed over the trials: the columns that one round scans.
-MOST_COLUMNS_IN_TRIALS = 3_000
-ROUNDS_PER_LOOK = 5
-PATIENCE = 30
-# A fall in the loss by less than this share of where it began is not worth more trees.
-LEAST_FALL = 1e-3
+ENOUGH_ROWS_SET_ASIDE = 2_000
+# Summed over the trials of one style: the columns that one round scans.
+MOST_COLUMNS_IN_TRIALS = 2_000
+MANY_ROWS = 5_000
+# Beyond this many rows a second style gains too little for its time.
+MOST_ROWS_FOR_TWO_STYLES = 100_000
+MORE_ROUNDS_ON_ALL_ROWS = 1.15
+WEIGHT_ON_ALL_ROWS = 2.0
+# More would slow every picture of the model, and overflow a spreadsheet's columns.
+ROOM_FOR_TREES = 1_600
+DOUBLED = 300
 
 
-def settled(settings: Values, rows: int, classes: int) -> Values:
-    """The settings with nothing left automatic. Small tables get small trees and short steps."""
+def settled(settings: Values, rows: int, smooth: bool = False) -> Values:
+    """The settings with nothing left automatic. Small tables get small trees and short steps.
+
+    The `smooth` style follows a linear start, with smaller and more random trees.
+    """
     stopping = settings["early_stopping"] and rows >= FEWEST_ROWS_TO_STOP_EARLY
+    averaging = stopping and settings.get("averaging", False)
+    size = min(max(round(math.sqrt(rows) / 3), 4), 31)
     automatic = {
         "trees": MOST_AUTOMATIC_TREES if stopping else TREES_WITHOUT_STOPPING,
-        "leaves": min(max(round(math.sqrt(rows) / 3), 4), 31),
-        "learning_rate": 0.05 if stopping and rows < 2_000 and classes <= 2 else 0.1,
-        "row_share": 0.8 if rows < 10_000 else 1.0,
-        "min_leaf": min(max(round(math.sqrt(rows) / 3), 1), 20),
+        "leaves": max(size // 2, 4) if smooth else size,
+        "learning_rate": (0.04 if rows < MANY_ROWS else 0.07) if stopping else 0.1,
+        "row_share": 0.7 if smooth else 0.9 if averaging or rows < MANY_ROWS else 1.0,
+        "min_leaf": min(max(round(math.sqrt(rows) / (3 if smooth else 6)), 1), 20 if smooth else 10),
     }
+    random = {"cuts_tried": 3} if smooth else {"cuts_tried": 12 * (rows < MANY_ROWS), "noise": 0.3}
     return {
         **settings,
         **{name: settings[name] or value for name, value in automatic.items()},
+        **(random if averaging else {}),
+        # Noisy tables stop while the steps are still short, and clear ones need not take thousands.
+        **({"doubled": DOUBLED} if stopping and not settings["learning_rate"] else {}),
         "early_stopping": stopping,
+        "averaging": averaging,
     }
 
 
@@ -79,64 +100,72 @@ def _trial_count(rows: int, width: int, classes: int) -> int:
     return math.ceil(min(ENOUGH_ROWS_SET_ASIDE * INNER_FOLDS / rows, affordable, INNER_FOLDS))
 
 
-def _advance(boosters: Sequence[Booster], rounds: int, work: Work) -> Iterator[list[tuple[float, ...]]]:
-    """Runs the boosters in step, and yields the history of their pooled losses after every few rounds."""
-    ground, history = boosters[0].ground, []
-    while True:
-        done = boosters[0].rounds
-        history.append((done, *ground.mean_losses(np.sum([booster.losses() for booster in boosters], axis=0))))
-        yield history
-        if done == rounds:
-            return
-        step = min(max(ROUNDS_PER_LOOK, done // 20), rounds - done)
-        for booster in boosters:
-            booster.advance(step, work)
+def _two_styles(settings: Values, rows: int) -> bool:
+    return settings["averaging"] and settings.get("loss") != "absolute" and rows <= MOST_ROWS_FOR_TWO_STYLES
 
 
-def _sketch(history: list[tuple[float, ...]], settings: Values, classes: int, work: Work) -> None:
-    length = len(history)
-    work.sketch(lambda: loss_chart(np.array(history[:length]), settings, classes))
+def fit_gradient_boosting(data: TrainingData, given: Values, work: Work) -> Fit:
+    rows, settings = len(data.answers), settled(given, len(data.answers))
+    ground = Ground(data, settings, work)
+
+    def watch(history: History) -> None:
+        length = len(history)
+        work.sketch(lambda: loss_chart(np.array(history[:length]), settings, data.classes))
+
+    if not settings["early_stopping"]:
+        booster = Booster(ground, ALL_ROWS, settings, data.seed, None, work)
+        for history in advance([booster], settings["trees"], work):
+            watch(history)
+            work.report(booster.rounds / settings["trees"])
+        predictor = averaged([booster], np.ones(1))
+        details = {"gains": gain_shares([booster]), "losses": np.array(history)}
+        return Fit(predictor, details, tuple(_notes(given, settings, booster.rounds, data.classes, predictor)))
+
+    styles: list[BoostingStyle] = [(settings, None)]
+    if _two_styles(settings, rows) and (linear := LinearStart(data, data.seed)).usable:
+        styles.append((settled(given, rows, smooth=True), linear))
+    splits = data.inner_splits(INNER_FOLDS)[: _trial_count(*data.matrix.shape, data.classes)]
+    parts = work.part(0, 0.7).shares(len(styles), lambda _: "")
+
+    def try_style(place: int) -> Trial:
+        own, start = styles[place]
+        boosters = [
+            Booster(ground, each, own, data.seed + at, start, work.quiet()) for at, each in enumerate(splits, 1)
+        ]
+        return Trial(boosters, settings["trees"], parts[place], (lambda _: None) if place else watch)
+
+    trials = work.quiet().map(try_style, range(len(styles)))
+    shares = shares_of(trials)
+    used = np.flatnonzero(shares).tolist()
+    parts = work.part(0.7, 1).shares(len(used), lambda _: "")
+    # The trials join the average as far as there is room. In time order, none of them has seen the latest rows.
+    trees = sum(trials[place].rounds for place in used) * (data.classes if data.classes > 2 else 1)
+    kept = max(ROOM_FOR_TREES // trees - 1, 0) if settings["averaging"] and data.structure.times is None else 0
+
+    def members(place: int) -> list[tuple[Booster, float]]:
+        trial, (own, start) = trials[used[place]], styles[used[place]]
+        booster = Booster(ground, ALL_ROWS, own, data.seed, start, work.quiet())
+        rounds = min(round(trial.rounds * MORE_ROUNDS_ON_ALL_ROWS), settings["trees"])
+        for _ in advance([booster], rounds, work):
+            parts[place].report(booster.rounds / rounds)
+        boosters = [(booster, WEIGHT_ON_ALL_ROWS), *((each, 1.0) for each in trial.boosters[:kept])]
+        return [(each, weight * shares[used[place]] / sum(it for _, it in boosters)) for each, weight in boosters]
+
+    boosters, weights = zip(*chain(*work.quiet().map(members, range(len(used)))), strict=True)
+    predictor, plain = averaged(boosters, np.array(weights)), trials[0]
+    details = {
+        "gains": gain_shares(plain.boosters),
+        "losses": np.array(plain.history),
+        "chosen": np.array([plain.rounds]),
+    }
+    notes = _notes(given, settings, trials[shares.argmax()].rounds, data.classes, predictor)
+    outputs = ground.centre + ground.unit * mixed(trials, shares).T
+    return Fit(predictor, details, tuple(notes), out_of_fold=(plain.rows, outputs))
 
 
-def _choose_rounds(ground: Ground, data: TrainingData, settings: Values, work: Work) -> tuple[int, np.ndarray]:
-    """The number of rounds that does best on rows set aside, and the history of those trials."""
-    count = _trial_count(len(data.matrix), data.matrix.shape[1], data.classes)
-    trials = [Booster(ground, split) for split in data.inner_splits(INNER_FOLDS)[:count]]
-    best, lowest = 0, math.inf
-    for history in _advance(trials, settings["trees"], work):
-        done, loss = int(history[-1][0]), history[-1][SET_ASIDE]
-        if done and loss < lowest - LEAST_FALL * history[0][SET_ASIDE]:
-            best, lowest = done, loss
-        _sketch(history, settings, data.classes, work)
-        work.report(math.sqrt(done / settings["trees"]))  # most trials end long before the limit
-        if done - best >= max(PATIENCE, best // 5):
-            break
-    return best, np.array(history)
-
-
-def fit_gradient_boosting(data: TrainingData, settings: Values, work: Work) -> Fit:
-    given, settings = settings, settled(settings, len(data.answers), data.classes)
-    ground, rounds, stopping = Ground(data, settings, work), settings["trees"], settings["early_stopping"]
-    if stopping:
-        rounds, tried = _choose_rounds(ground, data, settings, work.part(0, 0.6))
-        work = work.part(0.6, 1)
-    booster = Booster(ground, Split(np.empty(0, np.int64)))
-    for history in _advance([booster], rounds, work):
-        if not stopping:
-            _sketch(history, settings, data.classes, work)
-        work.report(booster.rounds / rounds)
-    predictor, gains = booster.finish()
-    details = {"gains": gains, "losses": tried if stopping else np.array(history)}
-    return Fit(
-        predictor,
-        details,
-        tuple(_notes(given, settings, rounds, data.classes, len(predictor.values) > len(predictor.roots))),
-    )
-
-
-def _notes(given: Values, settings: Values, rounds: int, classes: int, any_split: bool) -> Iterator[Note]:
+def _notes(given: Values, settings: Values, rounds: int, classes: int, predictor: Trees) -> Iterator[Note]:
     per_class = "_per_class" if classes > 2 else ""
-    if not any_split and settings["min_leaf"] > 1:
+    if len(predictor.values) == len(predictor.roots) and settings["min_leaf"] > 1:
         fix = Retrain("Allow leaves of one row", {"settings": {"min_leaf": 1}})
         yield Note.of("boosting_found_no_split", warning=True, fixes=(fix,), min_leaf=settings["min_leaf"])
     elif given["early_stopping"] and not settings["early_stopping"]:
@@ -150,11 +179,12 @@ def _notes(given: Values, settings: Values, rounds: int, classes: int, any_split
 
 
 def _cost(size: Size, settings: Values) -> Cost:
-    settings, per_round = settled(settings, size.rows, size.classes), size.classes if size.classes > 2 else 1
+    settings, per_round = settled(settings, size.rows), size.classes if size.classes > 2 else 1
     rounds, leaves = settings["trees"], min(settings["leaves"], size.rows)
     fits = 1 + _trial_count(size.rows, size.width, size.classes) if settings["early_stopping"] else 1
     if settings["early_stopping"]:
-        rounds = min(rounds, 15 / settings["learning_rate"])
+        rounds = min(rounds, 12 / settings["learning_rate"])
+        fits *= 1 + _two_styles(settings, size.rows)
     tree = size.rows * math.log2(leaves) * (size.width + 8) * 6e-10 + leaves * size.width * min(size.rows, 255) * 5e-9
     memory = size.rows * (4 * size.width + 60 + 8 * fits * (size.classes + 3)) + 4_200 * leaves * size.width
     return Cost(fits * rounds * per_round * tree, memory + 600 * rounds * per_round * leaves)
@@ -212,6 +242,15 @@ GRADIENT_BOOSTING = Algorithm(
             default=True,
         ),
         Setting(
+            "averaging",
+            "Average several",
+            "Averages several sequences of trees, some with a linear start. It is more accurate, and a larger model.",
+            kind="flag",
+            default=True,
+            when=("early_stopping", (True,)),
+            advanced=True,
+        ),
+        Setting(
             "loss",
             "Loss",
             "Absolute error is less swayed by extreme values.",
@@ -224,8 +263,8 @@ GRADIENT_BOOSTING = Algorithm(
         _whole("min_leaf", "Smallest leaf", "The fewest rows on which an answer may rest.", 1, 100_000, advanced=True),
         _share("row_share", "Share of rows", "Each tree learns from this share of the rows, drawn at random.", None),
         replace(
-            _share("column_share", "Share of inputs", "This share of the inputs competes for each question.", 0.4),
-            tries=(0.15, 0.4, 0.8),
+            _share("column_share", "Share of inputs", "This share of the inputs competes for each question.", 0.5),
+            tries=(0.15, 0.5, 0.8),
         ),
         Setting(
             "penalty",

@@ -40,7 +40,10 @@ CHOICE = np.dtype([("gain", np.float64), *((name, np.int64) for name in ("cut", 
 
 
 class BoostingRules(NamedTuple):
-    """A pair holds the slope times `slope_unit`, and the curvature times `curvature_unit` above `count_bits` bits."""
+    """A pair holds the slope times `slope_unit`, and the curvature times `curvature_unit` above `count_bits` bits.
+
+    `cuts_tried` is 0 for all of them. Up to the share `noise` of each column's gain is taken off at random.
+    """
 
     loss: int
     min_leaf: int
@@ -48,6 +51,8 @@ class BoostingRules(NamedTuple):
     penalty: float
     row_share: float
     column_share: float
+    cuts_tried: int
+    noise: float
     slope_unit: float
     curvature_unit: float
     count_bits: int
@@ -142,22 +147,28 @@ def _rank_slots(bins: np.ndarray, slots: int, node: Any, rules: BoostingRules, r
 
 
 @lean_kernel
-def _best_cut(bins: np.ndarray, count: int, node: Any, rules: BoostingRules, choice: Any) -> None:
-    """The bins up to the cut go left. Where the node has no gaps, later ones will follow its larger side."""
+def _best_cut(bins: np.ndarray, count: int, node: Any, rules: BoostingRules, chance: float, choice: Any) -> None:
+    """The bins up to the cut go left. Where the node has no gaps, later ones will follow its larger side.
+
+    With a `chance` of 0 or more, only `cuts_tried` cuts are: at even steps through the rows, from a random start.
+    """
     bits, mask = rules.count_bits, (1 << rules.count_bits) - 1
     all_slope, all_bulk, penalty = node.slope, node.bulk, rules.penalty * rules.curvature_unit
     most, least = (all_bulk & mask) - rules.min_leaf, penalty + LEAST_CURVATURE * rules.curvature_unit
     whole = (all_bulk >> bits) + penalty
     best = unsplit = float(all_slope) ** 2 / max(whole, least) * (1 + 1e-12)
     has_gaps = bins[2 * count + 1] > 0
+    step = (all_bulk & mask) / rules.cuts_tried if rules.cuts_tried and chance >= 0 else 0.0
     for gap_left in range(1 + has_gaps):
         slope, bulk = bins[2 * count] * gap_left, bins[2 * count + 1] * gap_left
+        due = rules.min_leaf + chance * min(step, most - rules.min_leaf) * (step > 0)
         for cut in range(count):
             slope, bulk = slope + bins[np.uint64(2 * cut)], bulk + bins[np.uint64(2 * cut + 1)]
             if bulk & mask > most:
                 break
-            if bulk & mask < rules.min_leaf:
+            if bulk & mask < due:
                 continue
+            due += step
             left = (bulk >> bits) + penalty
             right = whole + penalty - left
             above = float(slope) ** 2 * right + float(all_slope - slope) ** 2 * left
@@ -195,7 +206,9 @@ def measure_group(data: Columns, rules: BoostingRules, buffers: Buffers, stop: n
                 if data.categorical[column]:
                     count = _rank_slots(bins, count, node, rules, buffers.ranked[group])
                     bins = buffers.ranked[group, 0]
-                _best_cut(bins, count, node, rules, buffers.choices[side, column])
+                chance = _chance(stream, ~column) if count > 4 * rules.cuts_tried else -1.0
+                _best_cut(bins, count, node, rules, chance, buffers.choices[side, column])
+                buffers.choices[side, column].gain *= 1 - rules.noise * _chance(stream, column + width + 1)
 
 
 @lean_kernel

@@ -81,7 +81,7 @@ def _error_by_trees(run: Run, chosen: Values, work: Work) -> Chart:
 
 
 def _boosting_loss(run: Run, chosen: Values, work: Work) -> Chart:
-    rounds = _trees_of(run).rounds
+    rounds = int(run.model.details.get("chosen", [_trees_of(run).rounds])[0])
     return loss_chart(run.model.details["losses"], run.model.settings, len(run.model.classes), rounds)
 
 

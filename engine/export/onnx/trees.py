@@ -14,6 +14,7 @@ from onnx import TensorProto
 
 from engine.core.errors import InputError
 from engine.export.onnx.graph import WHOLE, Value, apply_link
+from engine.predictors.ramps import Ramps
 from engine.predictors.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, SET_WORDS, Trees
 
 SLOTS = 64 * SET_WORDS
@@ -60,7 +61,14 @@ def trees(predictor: Trees, matrix: Value, width: int) -> Value:
         return pool(_walk(predictor, layout, rows) if walk else _by_ensemble(predictor, layout, rows, width))
 
     cells = count * max(predictor.values.shape[1], 4) + (0 if walk else len(layout.sets))
-    return apply_link(predictor.link, matrix.in_blocks(cells, len(predictor.base), scores))
+    total = matrix.in_blocks(cells, len(predictor.base), scores)
+    return apply_link(predictor.link, total + ramp_scores(predictor.start, matrix) if predictor.start else total)
+
+
+def ramp_scores(ramps: Ramps, matrix: Value) -> Value:
+    values = matrix.pick(ramps.columns)
+    heights = (values.op("Max", ramps.lows).op("Min", ramps.highs) - ramps.lows) / (ramps.highs - ramps.lows)
+    return values.gaps().where(ramps.fills, heights).times(ramps.weights)
 
 
 def _sum(predictor: Trees, leaves: Value) -> Value:

@@ -3,12 +3,13 @@
 Nested IFs would repeat the whole tree in every row, and Excel allows only 64 levels of them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from engine.export.spreadsheet.book import Book, apply_link, literal
 from engine.predictors.many_way import BY_RANGE_OR_GAP, BY_SLOT, ManyWayTree
+from engine.predictors.ramps import Ramps
 from engine.predictors.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, Trees
 
 # Spreadsheets take numbers for equal that agree in 15 digits, so a threshold keeps this far from any likely value.
@@ -36,10 +37,20 @@ def trees(book: Book, predictor: Trees, cells: Sequence[str]) -> list[str]:
             book, predictor.link, [_median(book, predictor, [f"INDEX({tables[0]},{row})" for row in rows])]
         )
     terms = [[literal(base)] for base in predictor.base]
+    if ramps := predictor.start:
+        heights = book.add_all("Straight piece", _heights(ramps, cells))
+        for own, weights in zip(terms, ramps.weights.T, strict=True):
+            own.append(book.weighted_sum("Linear start", heights, weights))
     for row, weight, first in zip(rows, predictor.weights, predictor.first_scores, strict=True):
         for place, table in enumerate(tables):
             terms[first + place].append(f"{literal(weight)}*INDEX({table},{row})")
     return apply_link(book, predictor.link, [book.total("Score", each) for each in terms])
+
+
+def _heights(ramps: Ramps, cells: Sequence[str]) -> Iterator[str]:
+    for column, low, high, fill in zip(ramps.columns, ramps.lows, ramps.highs, ramps.fills, strict=True):
+        height = f"MAX(0,MIN(1,({cells[column]}-{literal(low)})/{literal(high - low)}))"
+        yield f'IF({cells[column]}="",{literal(fill)},{height})'
 
 
 def _depths(book: Book, predictor: Trees) -> np.ndarray:
