@@ -44,7 +44,7 @@ from engine.predictors.model import Model
 from engine.predictors.neighbours import Centres, Neighbours
 from engine.predictors.network import Network, NetworkLayer
 from engine.predictors.prediction_step import AddPredictions
-from engine.predictors.ramps import Ramps
+from engine.predictors.ramps import Ramps, Reshaped
 from engine.predictors.survival import SurvivalTrees
 from engine.predictors.trees import Trees
 from engine.preprocessing.categories import Category, Ranking
@@ -95,6 +95,7 @@ PREDICTORS: Records = {
     SurvivalTrees: Record("trees times starts places jumps", "survival_trees"),
     WeightedMean: Record("members weights", "weighted_mean"),
     Blend: Record("members weights", "blend"),
+    Reshaped: Record("ramps starts offsets predictor", "reshaped"),
     Constant: Record("outputs", "constant"),
     Linear: Record("weights intercepts link", "linear"),
     Neighbours: Record("rows answers count by_distance class_weights", "neighbours"),
@@ -181,7 +182,7 @@ PLAIN: Records = {
     ),
     OutOfFold: Record("rows actual outputs folds classes cut groups"),
     Search: Record("kind options goal attempts varied"),
-    Attempt: Record("algorithm settings score seconds weight"),
+    Attempt: Record("algorithm settings score seconds weight shape"),
     SelectionBias: Record("rivals score among"),
     Costs: Record("positive miss false_alarm total"),
     Pin: Record("picture caption origin zoom lineage view"),

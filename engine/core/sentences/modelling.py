@@ -129,8 +129,7 @@ SEARCHES = {
     "tuned_in_vain": "Tuning tried {tried:#combination}; the settings varied do not apply to this model.{tested}",
     "only_model_found": "Find best tried {tried:#model} from {methods:#method}, and chose {chosen}.{tested}",
     "best_found": (
-        "Find best tried {tried:#model} from {methods:#method}, and chose {chosen}. No blend was clearly "
-        "better.{tested}"
+        "Find best tried {tried:#model} from {methods:#method}, and chose {chosen}. No blend was better.{tested}"
     ),
     "blend_found": (
         "Find best tried {tried:#model} from {methods:#method}, and blended those that should err less together than "
@@ -140,6 +139,7 @@ SEARCHES = {
         " For the score, the search was repeated in each of the {tests} tests without that test's rows, so it never "
         "saw them."
     ),
+    "search.cross_fitted": " For the score, each row was predicted by models that were trained and chosen without it.",
     "search.held_out": " The score comes from rows that the search never saw.",
     "sampled_for_time": "{note} Give Find best more time to use more of them.",
 }

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.algorithms.catalogue import ALGORITHMS
+from engine.algorithms.reshaping import SHAPES
 from engine.core.charts import Axis, Chart, Layer, Line, Points, Sheet
 from engine.core.settings import Setting, Values
 from engine.core.tasks import Task
@@ -86,7 +87,7 @@ def _attempts(run: Run, chosen: Values, work: Work) -> Sheet:
     search = _search(run)
     rows = tuple(
         (
-            ALGORITHMS[each.algorithm].describe(run.task, each.settings),
+            ALGORITHMS[each.algorithm].describe(run.task, each.settings) + SHAPES[each.shape],
             f"{each.weight:.0%}" if each.weight else "",
             each.score,
             round(each.seconds, 2),

@@ -10,7 +10,7 @@ import numpy as np
 from engine.export.onnx.graph import Value, apply_link
 from engine.export.onnx.likeness import kernel_machine, neighbours
 from engine.export.onnx.preprocessor import prepare
-from engine.export.onnx.trees import trees
+from engine.export.onnx.trees import heights, trees
 from engine.predictors.ensembles import Blend, WeightedMean
 from engine.predictors.generative import Gaussians, NaiveBayes
 from engine.predictors.kernels import KernelMachine
@@ -19,6 +19,7 @@ from engine.predictors.many_way import BY_RANGE_OR_GAP, BY_SLOT, ManyWayTree
 from engine.predictors.neighbours import Centres, Neighbours
 from engine.predictors.network import Network, NetworkLayer, margins
 from engine.predictors.predictor import Predictor
+from engine.predictors.ramps import Reshaped
 from engine.predictors.trees import LEAF, Trees
 from engine.preprocessing.preprocessor import Preprocessor
 
@@ -167,6 +168,12 @@ def _weighted_mean(predictor: WeightedMean, matrix: Value, width: int) -> Value:
     return reduce(add, (_predict(member, matrix, width) * weight for member, weight in pairs))
 
 
+def _reshaped(predictor: Reshaped, matrix: Value, width: int) -> Value:
+    so_far = (heights(predictor.ramps, matrix) * predictor.ramps.weights[:, 0]).op("Pad", [0, 1, 0, 0]).op("CumSum", 1)
+    columns = so_far.pick([run.stop for run in predictor.runs]) - so_far.pick(predictor.starts) + predictor.offsets
+    return _predict(predictor.predictor, columns, len(predictor.starts))
+
+
 EXPORTERS: dict[type[Predictor], Callable[[Any, Value, int], Value]] = {
     Constant: _constant,
     Linear: _linear,
@@ -178,5 +185,6 @@ EXPORTERS: dict[type[Predictor], Callable[[Any, Value, int], Value]] = {
     KernelMachine: kernel_machine,
     Neighbours: neighbours,
     Network: _network,
+    Reshaped: _reshaped,
     WeightedMean: _weighted_mean,
 }

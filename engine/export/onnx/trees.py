@@ -62,13 +62,15 @@ def trees(predictor: Trees, matrix: Value, width: int) -> Value:
 
     cells = count * max(predictor.values.shape[1], 4) + (0 if walk else len(layout.sets))
     total = matrix.in_blocks(cells, len(predictor.base), scores)
-    return apply_link(predictor.link, total + ramp_scores(predictor.start, matrix) if predictor.start else total)
+    return apply_link(
+        predictor.link, total + heights(start, matrix).times(start.weights) if (start := predictor.start) else total
+    )
 
 
-def ramp_scores(ramps: Ramps, matrix: Value) -> Value:
+def heights(ramps: Ramps, matrix: Value) -> Value:
     values = matrix.pick(ramps.columns)
-    heights = (values.op("Max", ramps.lows).op("Min", ramps.highs) - ramps.lows) / (ramps.highs - ramps.lows)
-    return values.gaps().where(ramps.fills, heights).times(ramps.weights)
+    risen = (values.op("Max", ramps.lows).op("Min", ramps.highs) - ramps.lows) / (ramps.highs - ramps.lows)
+    return values.gaps().where(ramps.fills, risen)
 
 
 def _sum(predictor: Trees, leaves: Value) -> Value:

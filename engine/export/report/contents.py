@@ -6,6 +6,7 @@ from itertools import count
 
 from engine.algorithms.baseline import BASELINE
 from engine.algorithms.blend import BLEND, members_of
+from engine.algorithms.reshaping import SHAPES
 from engine.core import wording
 from engine.core.charts import Chart, Sheet
 from engine.core.notes import Note
@@ -153,7 +154,7 @@ def _method(run: Run) -> Iterator[Block]:
     yield from (Text("Method and settings", "heading"), Text(f"{algorithm.label}. {algorithm.summary}"), grid_of(sheet))
     if algorithm is BLEND:
         members = members_of(run.pipeline.settings, len(run.dataset.classes))
-        rows = tuple((each.describe(run.task, own), weight) for each, own, weight in members)
+        rows = tuple((each.describe(run.task, own) + SHAPES[shape], weight) for each, own, weight, shape in members)
         yield grid_of(Sheet("", ("Member of the blend", "Weight"), rows))
     yield from _remarks("Notes on this run", run.notes)
 

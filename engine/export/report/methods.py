@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.algorithms.algorithm import Algorithm
 from engine.algorithms.blend import BLEND, members_of
+from engine.algorithms.reshaping import SHAPES
 from engine.core import wording
 from engine.core.settings import Values
 from engine.core.tasks import Task
@@ -120,7 +121,10 @@ def _method(run: Run) -> Iterator[str]:
     pipeline, model = run.pipeline, run.model
     if pipeline.algorithm is BLEND:
         members = members_of(pipeline.settings, len(run.dataset.classes))
-        parts = [f"{_named(each, run.task, own, every=False)} at {weight:.0%}" for each, own, weight in members]
+        parts = [
+            f"{_named(each, run.task, own, every=False)}{SHAPES[shape]} at {weight:.0%}"
+            for each, own, weight, shape in members
+        ]
         yield f"The model was a weighted average of {count(len(parts), 'model')}: {listed(parts, most=len(parts))}."
     else:
         yield f"The method was {_named(pipeline.algorithm, run.task, pipeline.settings, every=True)}."
@@ -177,7 +181,9 @@ def testing(run: Run) -> Iterator[str]:
         return
     parts = len(np.unique(run.held_out.folds))
     yield f"Performance was estimated {_design(run, len(run.held_out), parts)}."
-    if run.search is not None and parts > 1:
+    if run.search is not None and run.search.options.get("cross_fitted"):
+        yield "Each test row was predicted by a blend whose members were trained, and weights chosen, without it."
+    elif run.search is not None and parts > 1:
         yield (
             "The search was repeated within each training set (nested validation), so the scores are those of the "
             "whole procedure, whose choice could differ between sets."

@@ -52,7 +52,7 @@ def about(model: Model, columns: Sequence[Input], rows: int, notes: Sequence[Not
 
 def _members(model: Model) -> list[Line]:
     members = members_of(model.settings, len(model.classes)) if model.algorithm == BLEND.key else []
-    return [(method.label, weight, "Its weight in the blend.") for method, _, weight in members]
+    return [(each.algorithm.label, each.weight, "Its weight in the blend.") for each in members]
 
 
 def _kind(column: Input) -> str:

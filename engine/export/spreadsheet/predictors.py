@@ -8,7 +8,7 @@ import numpy as np
 from engine.export.spreadsheet.book import Book, TooLarge, apply_link, first_highest, literal
 from engine.export.spreadsheet.network import network
 from engine.export.spreadsheet.preprocessor import prepare
-from engine.export.spreadsheet.trees import many_way_tree, trees
+from engine.export.spreadsheet.trees import heights_of, many_way_tree, trees
 from engine.predictors.ensembles import Blend, WeightedMean
 from engine.predictors.generative import Gaussians, NaiveBayes
 from engine.predictors.kernels import LOWEST_EXPONENT, KernelMachine, contests
@@ -17,6 +17,7 @@ from engine.predictors.many_way import ManyWayTree
 from engine.predictors.neighbours import Centres, Neighbours
 from engine.predictors.network import Network
 from engine.predictors.predictor import Predictor
+from engine.predictors.ramps import Reshaped
 from engine.predictors.trees import Trees
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.preprocessor import Preprocessor
@@ -132,6 +133,15 @@ def _weighted_mean(book: Book, predictor: WeightedMean, cells: Sequence[str]) ->
     return _mean(book, [_predict(book, member, cells) for member in predictor.members], predictor.weights)
 
 
+def _reshaped(book: Book, predictor: Reshaped, cells: Sequence[str]) -> list[str]:
+    pairs = zip(predictor.ramps.weights[:, 0], heights_of(predictor.ramps, cells), strict=True)
+    terms = [f"{literal(weight)}*{height}" for weight, height in pairs]
+    sums = (
+        "+".join([literal(offset), *terms[run]]) for offset, run in zip(predictor.offsets, predictor.runs, strict=True)
+    )
+    return _predict(book, predictor.predictor, book.add_all("Reshaped input", sums))
+
+
 FORMULAS: dict[type[Predictor], Callable[[Book, Any, Sequence[str]], list[str]]] = {
     Constant: _constant,
     Linear: _linear,
@@ -143,5 +153,6 @@ FORMULAS: dict[type[Predictor], Callable[[Book, Any, Sequence[str]], list[str]]]
     KernelMachine: _kernel_machine,
     Neighbours: _neighbours,
     Network: network,
+    Reshaped: _reshaped,
     WeightedMean: _weighted_mean,
 }

@@ -38,7 +38,7 @@ def trees(book: Book, predictor: Trees, cells: Sequence[str]) -> list[str]:
         )
     terms = [[literal(base)] for base in predictor.base]
     if ramps := predictor.start:
-        heights = book.add_all("Straight piece", _heights(ramps, cells))
+        heights = book.add_all("Straight piece", heights_of(ramps, cells))
         for own, weights in zip(terms, ramps.weights.T, strict=True):
             own.append(book.weighted_sum("Linear start", heights, weights))
     for row, weight, first in zip(rows, predictor.weights, predictor.first_scores, strict=True):
@@ -47,7 +47,7 @@ def trees(book: Book, predictor: Trees, cells: Sequence[str]) -> list[str]:
     return apply_link(book, predictor.link, [book.total("Score", each) for each in terms])
 
 
-def _heights(ramps: Ramps, cells: Sequence[str]) -> Iterator[str]:
+def heights_of(ramps: Ramps, cells: Sequence[str]) -> Iterator[str]:
     for column, low, high, fill in zip(ramps.columns, ramps.lows, ramps.highs, ramps.fills, strict=True):
         height = f"MAX(0,MIN(1,({cells[column]}-{literal(low)})/{literal(high - low)}))"
         yield f'IF({cells[column]}="",{literal(fill)},{height})'

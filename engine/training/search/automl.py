@@ -1,7 +1,7 @@
-"""One search against the clock: pipelines are tried until only the time to fit the winners is left."""
+"""One search against the clock: candidates are tried until only the time to fit the winners is left."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,144 +9,131 @@ import psutil
 
 from engine.algorithms.blend import BLEND
 from engine.core.errors import InputError
-from engine.core.settings import Values
+from engine.core.splitting import RowStructure
 from engine.core.work import Work
 from engine.training.cost_estimate import estimate_cost
 from engine.training.run import Attempt
-from engine.training.search import portfolio
-from engine.training.search.blending import blend_weights, misses
+from engine.training.search.blending import Evidence
 from engine.training.search.inner_cv import InnerCV, Tried
-from engine.validation.class_balance import headlines
-from engine.validation.dataset import Dataset
+from engine.training.search.portfolio import Candidate
+from engine.validation.cross_validation import fits_at_once, map_fits
+from engine.validation.out_of_fold import Tested
 from engine.validation.pipeline import Pipeline
 
 # Of the whole time, so that one slow method cannot use it up.
-LONGEST_ATTEMPT = 0.25
+LONGEST_ATTEMPT = 0.4
 # Early on no time is set aside for the leaders, or a slow first one would keep quicker, better ones out.
-OPEN_SHARE = 0.35
-# Estimates are rough, so a pipeline is passed over only if it is expected to overrun by this factor.
-FORECAST_DOUBT = 6.0
-FINISHING_MARGIN = 1.3
-# More attempts than the rows can tell apart only fit noise.
-ROWS_PER_VARIATION = 10
-MOST_VARIATIONS = 150
-
-
-@dataclass(frozen=True, eq=False)
-class Winner:
-    """`finishing` is how many seconds its remaining fits are expected to take."""
-
-    pipeline: Pipeline
-    attempts: tuple[Attempt, ...]
-    finishing: float
+OPEN_SHARE = 0.25
+# Estimates are rough, so a candidate is passed over only if it is expected to overrun by this factor.
+ESTIMATE_DOUBT = 2.0
+FINISHING_MARGIN = 1.15
+PARTS_OF_ONE_TEST = 5
 
 
 @dataclass(frozen=True, eq=False)
 class _Entry:
+    """`finishing` is how many seconds its remaining fits are expected to take, beside others."""
+
+    candidate: Candidate
     tried: Tried
-    missed: np.ndarray
-    error: float
     finishing: float
 
 
 class AutoMLSearch:
     """`later_fits` gives the rows of each fit that the winner must still have time for."""
 
-    def __init__(self, dataset: Dataset, inner_cv: InnerCV, fixed: Values, seed: int, later_fits: list[int]) -> None:
-        self._dataset, self._inner_cv, self._fixed, self._seed = dataset, inner_cv, fixed, seed
-        self._later_fits = later_fits
-        balanced = dataset.classes and fixed.get("class_weights") == "balanced"
-        self.goal = "balanced_accuracy" if balanced else headlines(dataset)[0]
+    def __init__(self, inner_cv: InnerCV, later_fits: list[int], deadline: float) -> None:
+        self._inner_cv, self._later_fits, self._deadline = inner_cv, later_fits, deadline
+        self._cells = inner_cv.folds[0].examples.raw.size
         self._entries: list[_Entry] = []
-        self._refusals: list[InputError] = []
+        self._reserved = 0.0
 
-    def run(self, deadline: float, work: Work) -> Winner:
-        whole = deadline - time.monotonic()
-        for pipeline in self._pipelines():
-            if not self._entries:  # there has to be a model, however little time was given
-                self._enter(pipeline, work.quiet())
-                continue
-            spare = deadline - time.monotonic()
-            if spare < (1 - OPEN_SHARE) * whole:
-                spare -= self._finishing(self._weights(deadline))
-            if spare <= 0:
-                break
-            work.report(0, f"{len(self._entries)} tried, now {pipeline.algorithm.label}")
-            allowed = min(LONGEST_ATTEMPT * whole, spare / (1 + self._finishing_ratio(pipeline)))
+    def run(self, candidates: Sequence[Candidate], work: Work) -> None:
+        whole, refusals = self._deadline - time.monotonic(), []
+        found: dict[int, _Entry] = {}
+
+        def enter(place: int, part: Work) -> None:
+            pipeline = candidates[place].pipeline
+            try:
+                tried = self._inner_cv.attempt(pipeline, part)
+            except InputError as refusal:
+                refusals.append(refusal)
+                return
+            found[place] = _Entry(candidates[place], tried, tried.seconds * self._finishing_ratio(pipeline))
+            self._entries = entries = [entry for _, entry in sorted(found.copy().items())]
+            everything = np.ones(len(entries), bool), np.ones(len(tried.validated), bool)
+            weights = Evidence([each.tried.validated for each in entries]).weights(*everything, quick=True)
+            self._reserved = self._time_for(np.array([each.finishing for each in entries])[weights > 0.07])
+
+        def enter_in_time(place: int) -> None:
+            pipeline, spare = candidates[place].pipeline, self._deadline - time.monotonic()
+            unreserved = spare - self._reserved * (spare < (1 - OPEN_SHARE) * whole)
+            ratio = FINISHING_MARGIN * self._finishing_ratio(pipeline)
+            allowed = min(LONGEST_ATTEMPT * whole, spare / (1 + ratio), unreserved / (1 + ratio / 2))
             cost = estimate_cost(pipeline, None, self._inner_cv.training_rows)
             fits_in_memory = estimate_cost(pipeline, None).memory <= psutil.virtual_memory().available / 2
-            if fits_in_memory and cost.seconds * len(self._inner_cv.folds) <= FORECAST_DOUBT * allowed:
+            if fits_in_memory and cost.seconds * len(self._inner_cv.folds) <= ESTIMATE_DOUBT * allowed:
+                work.report(0, f"{len(found)} tried, now {candidates[place].plain.algorithm.label}")
                 with work.until(time.monotonic() + allowed) as limited:
-                    self._enter(pipeline, limited)
-        if not self._entries:
-            raise self._refusals[0]
-        return self._winner(self._weights(deadline))
+                    enter(place, limited)
 
-    def _pipelines(self) -> Iterator[Pipeline]:
-        listed = portfolio.FIRST_ROUND + portfolio.SECOND_ROUND
-        seen = set()
-        for pipeline in portfolio.pipelines_in(listed, self._dataset, self._fixed, self._seed):
-            if portfolio.identity(pipeline) not in seen:
-                seen.add(portfolio.identity(pipeline))
-                yield pipeline
-        random = np.random.default_rng(self._seed)
-        for _ in range(min(self._inner_cv.training_rows // ROWS_PER_VARIATION, MOST_VARIATIONS) * bool(self._entries)):
-            leaders = [self._entries[place].tried.pipeline for place in self._best_of_each_method()]
-            if (varied := portfolio.variation(leaders, self._fixed, seen, random)) is None:
-                return
-            seen.add(portfolio.identity(varied))
-            yield varied
-
-    def _enter(self, pipeline: Pipeline, work: Work) -> None:
-        try:
-            tried = self._inner_cv.attempt(pipeline, work)
-        except InputError as refusal:
-            self._refusals.append(refusal)
-            return
-        missed = misses(tried.validated)
-        with np.errstate(over="ignore"):
-            error = float(np.mean(missed**2))
-        if np.isfinite(error) or not self._entries:
-            self._entries.append(_Entry(tried, missed, error, tried.seconds * self._finishing_ratio(pipeline)))
+        waiting = iter(range(len(candidates)))
+        for place in waiting:  # there has to be a model, however little time was given
+            enter(place, work.relay(lambda *_: work.report(0)))
+            if found:
+                break
+        else:
+            raise refusals[0]
+        map_fits(enter_in_time, waiting, self._cells, work.quiet())
+        self._entries = [entry for _, entry in sorted(found.items())]
 
     def _finishing_ratio(self, pipeline: Pipeline) -> float:
         """The time of its later fits, in units of its time here."""
         here = len(self._inner_cv.folds) * estimate_cost(pipeline, None, self._inner_cv.training_rows).seconds
-        return FINISHING_MARGIN * sum(estimate_cost(pipeline, None, rows).seconds for rows in self._later_fits) / here
+        return sum(estimate_cost(pipeline, None, rows).seconds for rows in self._later_fits) / here
 
-    def _best_of_each_method(self) -> list[int]:
-        places: dict[str, int] = {}
-        for place in sorted(range(len(self._entries)), key=lambda place: self._entries[place].error):
-            places.setdefault(self._entries[place].tried.pipeline.algorithm.key, place)
-        return list(places.values())
+    def _time_for(self, finishing: np.ndarray) -> float:
+        return FINISHING_MARGIN * max(finishing.sum() / fits_at_once(self._cells), finishing.max(initial=0))
 
-    def _weights(self, deadline: float) -> np.ndarray:
-        places = self._best_of_each_method()
-        pool = [self._entries[place] for place in places]
-        seconds = np.array([each.finishing for each in pool])
-        # The margin is there to be spent: a moment's lateness must not cost the blend a member.
-        allowed = (deadline - time.monotonic()) * FINISHING_MARGIN
-        weights = np.zeros(len(self._entries))
-        weights[places] = blend_weights([each.missed for each in pool], seconds, allowed)
-        return weights
+    def conclude(self, goal: str, tests: int, structure: RowStructure) -> tuple[Pipeline, list[Attempt], list[Tested]]:
+        """The winner, what was tried, and honest predictions for the first `tests` folds.
 
-    def _finishing(self, weights: np.ndarray) -> float:
-        return sum(self._entries[place].finishing for place in np.flatnonzero(weights))
+        Those come from blends that were chosen without the rows that they predict, or any of their group.
+        """
+        entries, left = self._entries, self._deadline - time.monotonic()
+        tested = [each.tried.validated for each in entries]
+        evidence, first, seconds = Evidence(tested), tested[0], np.array([each.finishing for each in entries])
 
-    def _winner(self, weights: np.ndarray) -> Winner:
-        attempts = tuple(
+        def blend(rows: np.ndarray) -> np.ndarray:
+            # The margin is there to be spent: a moment's lateness must not cost the blend a member.
+            among = seconds <= max(left, seconds.min())
+            return evidence.blend(among, rows, seconds, lambda some: self._time_for(some) <= left * FINISHING_MARGIN)
+
+        predictions = []
+        for fold in range(tests):
+            own = np.flatnonzero(first.folds == fold)
+            parts = RowStructure(structure.take(first.rows[own]).groups).splits(len(own), PARTS_OF_ONE_TEST, 0)
+            outputs = np.empty((len(own), first.outputs.shape[1]))
+            for part in [each.test for each in parts] if tests == 1 and parts else [np.arange(len(own))]:
+                weights = blend(~np.isin(first.rows, first.rows[own[part]]))
+                outputs[part] = np.tensordot(weights, [each.outputs[own[part]] for each in tested], 1)
+            predictions.append((first.rows[own], first.actual[own], outputs))
+
+        weights = blend(np.ones(len(first), bool))
+        attempts = [
             Attempt(
-                each.tried.pipeline.algorithm.key,
-                each.tried.pipeline.settings,
-                each.tried.validated.scores().get(self.goal, np.nan),
+                each.candidate.plain.algorithm.key,
+                each.candidate.plain.settings,
+                each.tried.validated.scores().get(goal, np.nan),
                 each.tried.seconds,
-                float(weight),
+                weight,
+                each.candidate.shape,
             )
-            for each, weight in zip(self._entries, weights, strict=True)
-        )
-        pipeline = self._entries[int(weights.argmax())].tried.pipeline
-        chosen = sorted((each for each in attempts if each.weight), key=lambda each: -each.weight)
+            for each, weight in zip(entries, weights.tolist(), strict=True)
+        ]
+        chosen = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
+        winner = entries[chosen[0]].candidate.pipeline
         if len(chosen) > 1:
-            members = [{"algorithm": it.algorithm, "settings": it.settings, "weight": it.weight} for it in chosen]
-            pipeline = replace(pipeline, algorithm=BLEND, settings={"members": members})
-        return Winner(pipeline, attempts, self._finishing(weights))
+            members = [entries[place].candidate.member(float(weights[place])) for place in chosen]
+            winner = replace(winner, algorithm=BLEND, settings={"members": members})
+        return winner, attempts, predictions

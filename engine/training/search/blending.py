@@ -1,52 +1,64 @@
-"""Choosing among tried pipelines: one, or a weighted mean of several that err on different rows."""
+"""Choosing among tried models: one, or a weighted mean of several that err on different rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import nnls
 
 from engine.validation.out_of_fold import OutOfFold
 
-MOST_MEMBERS = 6
-SMALLEST_WEIGHT = 0.03
-# A pipeline with this many times the least error is not worth weighing.
-HOPELESS = 100
-# A penalty on uneven weights, in rows' worth of error. Without it, a small table's noise would set them.
-EVENNESS = 40
-# A blend is slower and harder to explain, so it has to cut the squared error by this share.
-WORTHWHILE_GAIN = 0.01
+MOST_MEMBERS = 8
+SMALLEST_WEIGHT = 0.04
+STEPS = 20
+# Selection is repeated on resampled rows. Few rows then spread the weight, as they cannot tell the good models apart.
+MOST_RESAMPLES, ROWS_IN_ALL_RESAMPLES = 20, 12_000
+LEAST_CHANCE = 1e-9
 
 
-def misses(validated: OutOfFold) -> np.ndarray:
-    """Outputs less answers. Squared, they are the Brier score, which is far less noisy than accuracy."""
-    if not validated.classes:
-        return validated.outputs - validated.actual[:, None]
-    return validated.outputs - (validated.actual[:, None] == np.arange(len(validated.classes)))
+class Evidence:
+    """For each model and each tested row: the probability that it gave the true class, or how far it missed."""
 
-
-def blend_weights(missed: Sequence[np.ndarray], seconds: np.ndarray, allowed: float) -> np.ndarray:
-    """A weight for each pipeline, such that the `seconds` of those in use stay within `allowed` if any can."""
-    flat = np.array([each.ravel() for each in missed]) / (np.abs(missed[0]).max() or 1)
-    products, kept = flat @ flat.T, seconds <= max(allowed, seconds.min())
-    alone = np.eye(len(flat))[np.where(kept, np.diag(products), np.inf).argmin()]
-    if not 0 < (least := alone @ products @ alone) < np.inf:
-        return alone
-    kept &= np.diag(products) <= HOPELESS * least
-    losses = products / least + EVENNESS / len(missed[0]) * np.eye(len(flat))
-    while True:
-        weights = np.zeros(len(flat))
-        weights[kept] = _least_loss(losses[np.ix_(kept, kept)])
-        kept = weights > 0
-        if kept.sum() > MOST_MEMBERS or weights[kept].min() < SMALLEST_WEIGHT:
-            kept[np.where(kept, weights, np.inf).argmin()] = False
-        elif kept.sum() > 1 and seconds[kept].sum() > allowed:
-            kept[np.where(kept, seconds / np.maximum(weights, SMALLEST_WEIGHT), -1).argmax()] = False
+    def __init__(self, tested: list[OutOfFold]) -> None:
+        first = tested[0]
+        self._classes = bool(first.classes)
+        if self._classes:
+            self._values = np.array([each.outputs[np.arange(len(each)), each.actual] for each in tested])
         else:
-            return weights if weights @ losses @ weights < (1 - WORTHWHILE_GAIN) * (alone @ losses @ alone) else alone
+            misses = np.array([each.outputs[:, 0] - each.actual for each in tested])
+            self._values = (misses / (np.abs(misses).max(axis=1).min() or 1.0)).clip(-1e15, 1e15)
+        self._values = self._values.astype(np.float32)
+        # The tests of one row are resampled together.
+        self._units = np.unique(first.rows, return_inverse=True)[1]
 
+    def _losses(self, values: np.ndarray) -> np.ndarray:
+        return -np.log(values + np.float32(LEAST_CHANCE)) if self._classes else values**2
 
-def _least_loss(losses: np.ndarray) -> np.ndarray:
-    """The weights, none negative and adding up to 1, for which `weights @ losses @ weights` is least."""
-    root = np.linalg.cholesky(losses)
-    unscaled = nnls(root.T, np.linalg.solve(root, np.ones(len(root))))[0]
-    return unscaled / unscaled.sum()
+    def weights(self, among: np.ndarray, rows: np.ndarray, quick: bool = False) -> np.ndarray:
+        """Greedy ensemble selection (Caruana and others, 2004) of the models `among`, by the `rows`. Both are masks."""
+        random, places = np.random.default_rng(0), np.flatnonzero(rows)
+        places = np.sort(random.permutation(places)[:ROWS_IN_ALL_RESAMPLES])
+        values, units = self._values[np.ix_(among, places)], self._units[places]
+        resamples = 1 if quick else int(np.clip(ROWS_IN_ALL_RESAMPLES // max(len(places), 1), 1, MOST_RESAMPLES))
+        counts = random.exponential(size=(resamples, units.max(initial=0) + 1))[:, units].astype(np.float32)
+        counts = counts if resamples > 1 else np.ones_like(counts)
+        sums, picks = np.zeros_like(counts), np.zeros(len(values))
+        for step in range(1, STEPS + 1):
+            losses = self._losses((sums[:, None] + values) / np.float32(step))
+            best = np.einsum("smr,sr->sm", losses, counts).argmin(axis=1)
+            sums += values[best]
+            picks += np.bincount(best, minlength=len(values))
+        weights = np.zeros(len(among))
+        weights[among] = picks / picks.sum()
+        return weights
+
+    def blend(
+        self, among: np.ndarray, rows: np.ndarray, seconds: np.ndarray, affordable: Callable[[np.ndarray], bool]
+    ) -> np.ndarray:
+        """Weights for a few models, whose `seconds` are `affordable` together if any one's are."""
+        among = among.copy()
+        while True:
+            weights = self.weights(among, rows)
+            weights[np.argsort(-weights, kind="stable")[MOST_MEMBERS:]] = 0
+            weights[weights < min(SMALLEST_WEIGHT, weights.max())] = 0
+            if among.sum() == 1 or affordable(seconds[weights > 0]):
+                return weights / weights.sum()
+            among[np.where(weights > 0, seconds / np.maximum(weights, SMALLEST_WEIGHT), -1).argmax()] = False

@@ -1,31 +1,30 @@
 """Find best: the best model that a time budget allows."""
 
-import math
 import time
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from engine.algorithms.catalogue import ALGORITHMS
+from engine.algorithms.reshaping import SHAPES
 from engine.core.errors import InputError
-from engine.core.notes import Note
-from engine.core.sampling import sample_rows
+from engine.core.notes import Note, sentence
 from engine.core.settings import Setting, Values
 from engine.core.tasks import CLASSES_AND_NUMBERS, Task
 from engine.core.work import Work
 from engine.tables.table import Table
-from engine.training.cost_estimate import estimate_cost
 from engine.training.jit_warm_up import warm_up_kernels
 from engine.training.planning import plan
 from engine.training.request import TrainRequest
 from engine.training.run import Run, Search
 from engine.training.search import portfolio
-from engine.training.search.automl import AutoMLSearch, Winner
+from engine.training.search.automl import AutoMLSearch
 from engine.training.search.compare import check_shared_settings
 from engine.training.search.inner_cv import InnerCV, how_tested, inner_cv_within, single_test
 from engine.training.thresholds import check_threshold, with_threshold
 from engine.training.train import run_pipeline
+from engine.validation.class_balance import headlines
+from engine.validation.cross_validation import Fold
 from engine.validation.dataset import Dataset, Inputs
 from engine.validation.splitters import AUTOMATIC, KFold, LeaveOneOut, Validation
 
@@ -39,15 +38,12 @@ SECONDS = Setting(
     high=86_400,
 )
 FOLDS = 5
-# What a second of the budget pays for: rows and cells in the final model, and in the search.
-FINAL_ROWS, FINAL_CELLS = 4_000, 120_000
-SEARCHED_ROWS = 500
-VALIDATED_ROWS = 150
-FEWEST_ROWS = 1_000
-# Rows and cells, counted once for each test, up to which every test gets a search of its own.
-NESTED_ROWS, NESTED_CELLS = 170, 6_000
-SHARE_FOR_TESTS = 0.55
-SHARE_FOR_REVIEW = 0.04
+# What a second of the budget pays for: rows and cells in the final model, and summed over the search's folds.
+FINAL_ROWS, FINAL_CELLS, FEWEST_FINAL_ROWS = 4_000, 120_000, 500
+FOLD_ROWS, FOLD_CELLS = 600, 25_000
+# A smaller table is dealt into folds again, so that the choice does not hang on one deal.
+ENOUGH_TESTED = 1_500
+SHARE_FOR_REVIEW = 0.06
 # Getting ready takes longer only when kernels are compiled, which happens once and is not charged to the budget.
 COMPILING_SECONDS = 5
 
@@ -81,37 +77,49 @@ def run_automl(request: TrainRequest, work: Work, seconds: float) -> Run:
     dataset, seed = _affordable(usual.dataset, seconds, usual.seed), usual.seed
     check_threshold(dataset, request.threshold)
     check_shared_settings(fixed, [each for each in ALGORITHMS.values() if set(each.tasks) & set(CLASSES_AND_NUMBERS)])
-    for pipeline in portfolio.pipelines_in(portfolio.FIRST_ROUND + portfolio.SECOND_ROUND, dataset, {}, seed):
+    candidates = list(portfolio.candidates(dataset, fixed, seed))
+    for each in candidates:
         work.check()
-        warm_up_kernels(pipeline.algorithm.key, dataset.task)
+        warm_up_kernels(each.plain.algorithm.key, dataset.task)
     if time.monotonic() - started > COMPILING_SECONDS:
         started = time.monotonic()
-    tests = _tests(dataset, validation, seconds, seed)
-    splits, examples = tests.splits(dataset, seed) if tests else [], dataset.examples()
+    tests, examples = _tests(dataset, validation, seconds, seed), dataset.examples()
+    splits = tests.splits(dataset, seed) if tests else []
     timed = work.relay(lambda _, text: work.report((time.monotonic() - started) / seconds, text))
 
-    nested = len(splits) > 1
-    winners: list[Winner] = []
-    for place, split in enumerate([*splits, None] if nested else splits or [None]):
-        last = not nested or split is None
-        fits = ([len(examples)] if last else []) + ([] if split is None else [len(split.training(len(examples)))])
-        share = 1 - SHARE_FOR_REVIEW if last else SHARE_FOR_TESTS * (place + 1) / len(splits)
-        inner_cv = inner_cv_within(dataset, examples, split, FOLDS, seed)
-        slice_seconds = seconds if last else seconds * SHARE_FOR_TESTS / len(splits)
-        automl = AutoMLSearch(dataset, _trimmed(inner_cv, dataset, slice_seconds, seed), fixed, seed, fits)
-        winners.append(automl.run(started + share * seconds - sum(each.finishing for each in winners), timed))
+    # Folds can serve the search and the score at once. Rows that the user keeps back must not sway the choice at all.
+    shared = validation is not None and validation.several
+    fits = [len(examples), *([] if shared else [len(each.training(len(examples))) for each in splits])]
+    if shared:
+        folds = [Fold.of(examples, each) for each in splits]
+    else:
+        folds = [*inner_cv_within(dataset, examples, next(iter(splits), None), FOLDS, seed).folds]
+        folds = folds if _rounds(dataset, seconds) >= len(folds) else folds[-1:]
+    if len(folds) > 1 and dataset.structure.times is None and (shared or not splits):
+        for repeat in range(1, min(ENOUGH_TESTED // len(examples), int(_rounds(dataset, seconds) / 2 / len(folds)), 3)):
+            folds += inner_cv_within(dataset, examples, None, len(splits) or FOLDS, seed + repeat).folds
+    automl = AutoMLSearch(InnerCV(tuple(folds)), fits, started + (1 - SHARE_FOR_REVIEW) * seconds)
+    automl.run(candidates, timed)
+    balanced = dataset.classes and fixed.get("class_weights") == "balanced"
+    goal = "balanced_accuracy" if balanced else headlines(dataset)[0]
+    winner, attempts, tested = automl.conclude(goal, len(splits) * shared, dataset.structure)
 
-    winner, tested = winners[-1], [each.pipeline for each in winners[:-1]]
-    run = run_pipeline(winner.pipeline, tests, timed.part(0, 1, "Training the winner"), tested)
-    options = {"seconds": seconds, "settings": fixed, "sample": request.sample}
-    search = Search("find_best", options, automl.goal, winner.attempts)
-    note = _account(search, dataset.task, how_tested(tests, len(splits)))
+    run = run_pipeline(winner, tests, timed.part(0, 1, "Training the winner"), tested=tested)
+    options = {"seconds": seconds, "settings": fixed, "sample": request.sample, "cross_fitted": shared}
+    search = Search("find_best", options, goal, tuple(attempts))
+    note = _account(search, dataset.task, sentence("search.cross_fitted") if shared else how_tested(tests, 1))
     run = replace(run, search=search, notes=(note, *run.notes), seconds=time.monotonic() - started)
     return with_threshold(run, request.threshold)
 
 
+def _rounds(dataset: Dataset, seconds: float) -> float:
+    """On how many folds there is time to try most of the candidates."""
+    rows, width = len(dataset.rows), len(dataset.columns) * max(len(dataset.classes) - 2, 1)
+    return seconds * min(FOLD_ROWS / rows, FOLD_CELLS / (rows * width), 1)
+
+
 def _affordable(dataset: Dataset, seconds: float, seed: int) -> Dataset:
-    most = int(seconds * max(min(FINAL_ROWS, FINAL_CELLS / len(dataset.columns)), SEARCHED_ROWS))
+    most = int(seconds * max(min(FINAL_ROWS, FINAL_CELLS / len(dataset.columns)), FEWEST_FINAL_ROWS))
     if len(dataset.rows) <= most:
         return dataset
     sampled = dataset.sampled(most, seed)
@@ -122,36 +130,22 @@ def _affordable(dataset: Dataset, seconds: float, seed: int) -> Dataset:
 def _tests(dataset: Dataset, validation: Validation | None, seconds: float, seed: int) -> Validation | None:
     if validation is None or not validation.several:
         return validation
-    rows, cells = len(dataset.rows), len(dataset.rows) * len(dataset.columns)
-    most = seconds * min(NESTED_ROWS / rows, NESTED_CELLS / cells, 1)
     fewer = replace(validation, folds=min(validation.folds, FOLDS)) if isinstance(validation, KFold) else validation
     for tests in (KFold(),) if isinstance(validation, LeaveOneOut) else (validation, fewer):
-        if len(tests.splits(dataset, seed)) <= most:
+        if len(tests.splits(dataset, seed)) <= _rounds(dataset, seconds):
             return tests
     return single_test(fewer)
-
-
-def _trimmed(inner_cv: InnerCV, dataset: Dataset, seconds: float, seed: int) -> InnerCV:
-    """With no more folds and rows than leave time to try each kind of method."""
-    most = max(int(SEARCHED_ROWS * seconds), FEWEST_ROWS)
-
-    def some(rows: np.ndarray) -> np.ndarray:
-        return rows[sample_rows(len(rows), most, seed)]
-
-    folds = [replace(fold, train=some(fold.train), test=some(fold.test)) for fold in reversed(inner_cv.folds)]
-    first_round = portfolio.pipelines_in(portfolio.FIRST_ROUND, dataset, {}, seed)
-    each_fold = sum(estimate_cost(pipeline, None, len(folds[0].train)).seconds for pipeline in first_round)
-    enough = math.ceil(max(VALIDATED_ROWS * seconds, FEWEST_ROWS) / len(folds[0].test))
-    count = max(min(enough, int(seconds / each_fold)), 2)
-    return InnerCV(tuple(folds[:count]))
 
 
 def _account(search: Search, task: Task, tested: str) -> Note:
     chosen = sorted((each for each in search.attempts if each.weight), key=lambda each: -each.weight)
     tried, methods = len(search.attempts), len({each.algorithm for each in search.attempts})
     if len(chosen) == 1:
-        name = ALGORITHMS[chosen[0].algorithm].describe(task, chosen[0].settings)
+        name = ALGORITHMS[chosen[0].algorithm].describe(task, chosen[0].settings) + SHAPES[chosen[0].shape]
         code = "best_found" if tried > 1 else "only_model_found"
         return Note.of(code, tried=tried, methods=methods, chosen=name, tested=tested)
-    parts = [f"{each.weight:.0%} {ALGORITHMS[each.algorithm].label}" for each in chosen]
+    shares: Counter[str] = Counter()
+    for each in chosen:
+        shares.update({ALGORITHMS[each.algorithm].label: each.weight})
+    parts = [f"{share:.0%} {label}" for label, share in shares.most_common()]
     return Note.of("blend_found", tried=tried, methods=methods, chosen=parts, tested=tested)
