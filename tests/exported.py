@@ -47,6 +47,8 @@ CASES = {
     "network": ("mlp", CLASSES, {"layers": [5, 3], "epochs": 5, "activation": "sigmoid"}, PAIR),
     "convolution": ("cnn", NUMBER, {"layers": ["conv 2x3", "pool 2", "conv 3x2", 4], "epochs": 2}, IMAGE),
     "blend": ("blend", CLASSES, {"members": MEMBERS}, PAIR | {"positive": "a", "threshold": 0.7}),
+    "log": ("ridge", NUMBER, {"target_scale": "log"}, {"target": "days", "validation": engine.KFold(2)}),
+    "root": ("random_forest", NUMBER, {"trees": 8, "target_scale": "root"}, {"target": "days"}),
     "k-means": ("kmeans", "clustering", {}),
     "neighbours": ("knn", CLASSES, {"neighbours": 4}, PAIR),
 }
@@ -70,20 +72,24 @@ def feed(session, table):
     return {each["input"]: values(table[each["name"]], each["kind"])[:, None] for each in columns}
 
 
-def assert_agrees(expected, values, probabilities):
+def assert_agrees(expected, values, beside, intervals=None):
+    """`beside` are the probabilities, or the ends of the intervals."""
     if expected.classes:
         assert list(values) == list(expected.values)
     else:
         assert np.array(values, float) == pytest.approx(expected.values, rel=1e-9, abs=1e-7)
-    assert (probabilities is None) == (expected.probabilities is None)
-    if probabilities is not None:
-        assert np.array(probabilities, float) == pytest.approx(expected.probabilities, abs=1e-7)
+    wanted = expected.probabilities
+    if intervals and intervals.usual_percent:
+        wanted = np.column_stack(intervals.around(expected.values, intervals.usual_percent))
+    assert (beside is None) == (wanted is None)
+    if beside is not None:
+        assert np.array(beside, float) == pytest.approx(wanted, rel=1e-9, abs=1e-7)
 
 
 def assert_onnx_agrees(model, table, folder):
     session = open_onnx(model, folder)
-    values, *probabilities = session.run(None, feed(session, table))
-    assert_agrees(model.predict(table), values, probabilities[0] if probabilities else None)
+    values, *others = session.run(None, feed(session, table))
+    assert_agrees(model.predict(table), values, np.column_stack(others) if others else None, model.intervals)
     return session
 
 
@@ -95,7 +101,9 @@ def model_of(case):
     frame["seen"] += pd.to_timedelta(np.arange(120) % 5 * 5, "h")
     if key == "cnn":
         frame = frame.assign(**{f"p{place}": np.sin(frame.dose * place) for place in range(9)})
-    return train_mixed(key, task, frame, settings=settings, validation=None, **(options[0] if options else {})).model
+    return train_mixed(
+        key, task, frame, settings=settings, **{"validation": None} | (options[0] if options else {})
+    ).model
 
 
 @cache

@@ -69,7 +69,7 @@ def recalculated(paths, folder):
 
 
 def answers(path, rows):
-    """The predictions, the probabilities or None, and the notes."""
+    """The predictions, the probabilities or intervals or None, and the notes."""
     headings, *lines = read(path)
     note = next(place for place, heading in enumerate(headings) if heading in ("note", "note_2"))
     lines = lines[:rows]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -11,10 +11,10 @@ from engine.core import wording
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values, choices
 from engine.core.splitting import RowStructure, Split
-from engine.core.tasks import CLASSES, Task
+from engine.core.tasks import CLASSES, NUMBERS, Task
 from engine.core.work import Work
 from engine.predictors.predictor import Predictor
-from engine.preprocessing.inputs import Input
+from engine.preprocessing.inputs import Input, take_rows
 from engine.preprocessing.preprocessor import NATIVE_PREPARATION, NUMERIC_PREPARATION, Coding
 
 Approach = Literal["generative", "probabilities", "direct", "groups"]
@@ -35,6 +35,30 @@ CLASS_WEIGHTS = Setting(
     tasks=CLASSES,
     advanced=True,
 )
+CALIBRATE = Setting(
+    "calibrate",
+    "Calibrate probabilities",
+    "Learns how sure each answer should be, by a test among the training rows. The likeliest class stays the same.",
+    kind="flag",
+    default=True,
+    tasks=CLASSES,
+    advanced=True,
+)
+TARGET_SCALE = Setting(
+    "target_scale",
+    "Scale of the target",
+    "A target with a few very large values may be easier to learn as its log or root. Predictions keep your units.",
+    kind="choice",
+    default="auto",
+    choices=choices(auto="Whichever tests best", plain="As it is", log="Log", root="Square root"),
+    tasks=NUMBERS,
+    advanced=True,
+)
+
+# Places among some training rows, and outputs for them in the shape that `predict` gives.
+Outputs = tuple[np.ndarray, np.ndarray]
+# This many are enough to calibrate by, or to choose a scale.
+ROWS_JUDGED = 3_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +91,10 @@ class TrainingData:
         whole = map(self._with_every_class, splits or RowStructure().splits(rows, count, self.seed, strata))
         return [each for each in whole if len(each.test)]
 
+    def take(self, rows: np.ndarray) -> "TrainingData":
+        matrix, structure = take_rows(self.matrix, rows), self.structure.take(rows)
+        return replace(self, matrix=matrix, answers=self.answers[rows], weights=self.weights[rows], structure=structure)
+
     def members(self, rows: np.ndarray, share: float) -> list[np.ndarray]:
         """Of each class, a random `share` of its members among these rows, and at least one."""
         order = np.random.default_rng(self.seed).permutation(rows)
@@ -93,6 +121,7 @@ class Fit:
     """`labels` are the training rows' clusters, where the fit has them already.
 
     `tuned` holds settings that repeat what it may have chosen by testing among the training rows.
+    `out_of_fold` holds places among the training rows, and outputs for them from models that had not seen them.
     """
 
     predictor: Predictor
@@ -100,6 +129,7 @@ class Fit:
     notes: tuple[Note, ...] = ()
     labels: np.ndarray | None = None
     tuned: Values = field(default_factory=dict)
+    out_of_fold: tuple[np.ndarray, np.ndarray] | None = None
 
 
 @dataclass(frozen=True)
@@ -141,6 +171,8 @@ class Algorithm:
     A `specialist` suits few tables, so Compare all and bagging leave it out.
     Balanced class weights only move the decision, unless the method would overlook a rare class without them. Then
     it `weighs_classes` in its fit, and must give probabilities at the real base rate all the same.
+    `left_out` makes a fit's `out_of_fold` on demand, where its predictor can do so without training again.
+    A regression method that `rescales` may be given the log or the root of its target.
     """
 
     key: str
@@ -159,15 +191,18 @@ class Algorithm:
     cost: Callable[[Size, Values], Cost] = linear_cost
     specialist: bool = False
     weighs_classes: bool = False
+    left_out: Callable[[Predictor, TrainingData, Work], Outputs | None] | None = None
+    rescales: bool = True
 
     @property
     def settings(self) -> tuple[Setting, ...]:
-        """Its own, then those of its preprocessor that it does not declare differently itself."""
+        """Its own, the target's scale, then those of its preprocessor that it does not declare differently itself."""
         if self.coding == "raw":
             return self.own_settings
         own = {setting.name for setting in self.own_settings}
         preprocessor = NATIVE_PREPARATION if self.coding in ("native", "image") else NUMERIC_PREPARATION
-        return (*self.own_settings, *(setting for setting in preprocessor if setting.name not in own))
+        scale = (TARGET_SCALE,) if self.rescales and Task.REGRESSION in self.tasks else ()
+        return (*self.own_settings, *scale, *(setting for setting in preprocessor if setting.name not in own))
 
     @property
     def purposes(self) -> str:

@@ -5,16 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
+from engine.algorithms.algorithm import CALIBRATE, CLASS_WEIGHTS, Algorithm, Cost, Fit, Outputs, Size, TrainingData
 from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.cart import CART
-from engine.algorithms.trees.forest import FOREST_PICTURES, bag, forest_cost, grow_forest
+from engine.algorithms.trees.forest import (
+    FOREST_PICTURES,
+    bag,
+    forest_cost,
+    grow_forest,
+    mean_out_of_bag,
+    trees_left_out,
+)
 from engine.algorithms.trees.tree import CLASS_CRITERION, MAX_DEPTH, MIN_LEAF, NUMBER_CRITERION
 from engine.core.settings import Setting, Values
 from engine.core.tasks import CLASSES_AND_NUMBERS, Task
 from engine.core.work import Work
 from engine.predictors.ensembles import WeightedMean
-from engine.preprocessing.inputs import take_rows
+from engine.predictors.predictor import Predictor
 from engine.preprocessing.preprocessor import COMPONENTS, DEGREE, NORMALISE, Coding
 
 COPIES = Setting(
@@ -51,14 +58,7 @@ def _fit(data: TrainingData, copies: int, base: Algorithm, base_settings: Values
 
     def fit_copy(index: int) -> Fit:
         rows = np.repeat(np.arange(len(data.matrix)), copy_bag(data, index).astype(np.int64))
-        drawn = replace(
-            data,
-            matrix=take_rows(data.matrix, rows),
-            answers=data.answers[rows],
-            weights=data.weights[rows],
-            structure=data.structure.take(rows),
-            seed=(data.seed + index) % 2**32,
-        )
+        drawn = replace(data.take(rows), seed=(data.seed + index) % 2**32)
         fit = base.fit(drawn, base_settings, work.quiet())
         return Fit(fit.predictor, notes=fit.notes)
 
@@ -66,6 +66,13 @@ def _fit(data: TrainingData, copies: int, base: Algorithm, base_settings: Values
     # One copy speaks for all, as their counts differ. Its quick fixes would change settings that bagging does not have.
     warnings = max(([replace(note, fixes=()) for note in fit.notes if note.warning] for fit in fits), key=len)
     return Fit(WeightedMean(tuple(fit.predictor for fit in fits), np.full(copies, 1 / copies)), notes=tuple(warnings))
+
+
+def _left_out(predictor: Predictor, data: TrainingData, work: Work) -> Outputs | None:
+    if not isinstance(predictor, WeightedMean):
+        return trees_left_out(predictor, data, work)
+    copies = predictor.members
+    return mean_out_of_bag(data, len(copies), copy_bag, lambda at, rows: copies[at].predict(rows, work.quiet()), work)
 
 
 def _cost(size: Size, copies: int, base: Algorithm, base_settings: Values) -> Cost:
@@ -120,8 +127,14 @@ def bagging_of(methods: Iterable[Algorithm]) -> Algorithm:
         "averaged. CART trees are not pruned. For other methods, a class that a draw misses is given one of its rows, "
         "and automatic settings are chosen once, on all the training rows, so the out-of-bag score may flatter a "
         "little.",
-        own_settings=(*map(base_setting, CLASSES_AND_NUMBERS), COPIES, *map(where_the_base_has_it, PASSED_ON)),
+        own_settings=(
+            *map(base_setting, CLASSES_AND_NUMBERS),
+            COPIES,
+            *map(where_the_base_has_it, PASSED_ON),
+            CALIBRATE,
+        ),
         pictures=FOREST_PICTURES,
+        left_out=_left_out,
         cost=lambda size, settings: _cost(size, settings["copies"], *chosen(settings, size.classes)),
     )
     return entry

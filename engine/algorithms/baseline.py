@@ -31,6 +31,7 @@ BASELINE = Algorithm(
     works_well="It is the yardstick: a model that cannot beat it has learned nothing.",
     fit=fit_baseline,
     coding="native",
+    rescales=False,
     own_settings=(
         Setting(
             "loss",

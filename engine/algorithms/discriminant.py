@@ -1,11 +1,12 @@
 """Linear and quadratic discriminant analysis."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 from scipy import linalg
 
-from engine.algorithms.algorithm import Algorithm, Cost, Fit, Size, TrainingData
+from engine.algorithms.algorithm import CALIBRATE, Algorithm, Cost, Fit, Size, TrainingData
 from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values, choices
@@ -31,6 +32,8 @@ PRIORS = Setting(
     default="data",
     choices=choices(data="As in the data", equal="Equal (balanced)"),
 )
+# Calibrating would draw equal priors back toward those of the data.
+CALIBRATE_BY_DATA = replace(CALIBRATE, when=("priors", ("data",)))
 SHRINKAGE = Setting(
     "shrinkage",
     "Shrinkage",
@@ -165,7 +168,7 @@ LDA = Algorithm(
     works_well="Choose it when inputs are measurements and rows are few.",
     fit=fit_lda,
     coding="reference",
-    own_settings=(PRIORS, SHRINKAGE),
+    own_settings=(PRIORS, SHRINKAGE, CALIBRATE_BY_DATA),
     particulars="The pooled covariance divides by N. Shrinkage mixes it with its own diagonal.",
     pictures=("discriminants", "class_ellipses", "coefficients"),
 )
@@ -179,7 +182,7 @@ QDA = Algorithm(
     works_well="Choose it when classes differ in their spread and each has many more rows than inputs.",
     fit=fit_qda,
     coding="reference",
-    own_settings=(PRIORS, SHRINKAGE),
+    own_settings=(PRIORS, SHRINKAGE, CALIBRATE_BY_DATA),
     particulars="Each covariance divides by its class's rows. Shrinkage mixes it with the pooled variances. "
     "Where one is singular, every column of two values, such as a label's, also gains a twelfth of the squared step "
     "between them as variance in every class.",

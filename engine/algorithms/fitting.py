@@ -6,6 +6,8 @@ import numpy as np
 
 from engine.algorithms.algorithm import Algorithm, Fit, TrainingData
 from engine.algorithms.baseline import best_constant
+from engine.algorithms.calibration import fit_calibrated
+from engine.algorithms.target_scale import fit_rescaled
 from engine.core.errors import InputError
 from engine.core.settings import Values
 from engine.core.splitting import RowStructure
@@ -42,10 +44,15 @@ def prepare(
 
 
 def fit_or_guess(algorithm: Algorithm, data: TrainingData, settings: Values, work: Work) -> Fit:
-    """With one class, or no input that varies, every method can only guess."""
+    """Calibrated or rescaled, if the settings ask. With one class, or no input that varies, it can only guess."""
     if data.classes == 1 or data.matrix.shape[1] == 0:
         return Fit(Constant(best_constant(data.answers, data.classes)))
     unscaled = not settings.get("normalise", True) and algorithm.coding_for(settings) != "native"
     if unscaled and max(data.matrix.max(), -data.matrix.min()) > LARGEST_UNSCALED:
         raise InputError("Some numbers are too large for this method to compute with; turn on Normalise numbers.")
+    # The settings of a stored run may lack these two, and it was fitted without them.
+    if settings.get("calibrate") and settings.get("priors") != "equal":
+        return fit_calibrated(algorithm, data, settings, work)
+    if settings.get("target_scale", "plain") != "plain":
+        return fit_rescaled(algorithm, data, settings, work)
     return algorithm.fit(data, settings, work)

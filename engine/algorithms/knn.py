@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
+from engine.algorithms.algorithm import CALIBRATE, CLASS_WEIGHTS, Algorithm, Cost, Fit, Outputs, Size, TrainingData
 from engine.core.notes import Note
 from engine.core.sampling import sample_rows
 from engine.core.settings import Setting, Values, choices
@@ -12,6 +12,7 @@ from engine.core.tasks import CLASSES_AND_NUMBERS
 from engine.core.work import Work
 from engine.predictors.nearest import NearestSearch
 from engine.predictors.neighbours import Neighbours, vote_weights
+from engine.predictors.predictor import Predictor
 
 VOTES = {"equal": "Equal", "distance": "Nearer counts more"}
 COUNTS = (1, 2, 3, 4, 5, 7, 9, 11, 15, 21, 31, 45)
@@ -21,6 +22,9 @@ FOLDS = 10
 # Of counts whose errors are within this share of the least, the smallest is taken.
 AS_GOOD = 1.02
 
+# Some rows, and the places and distances of the nearest others.
+Nearest = tuple[np.ndarray, np.ndarray, np.ndarray]
+
 
 def usable_counts(data: TrainingData, also: int = 1) -> np.ndarray:
     """The numbers of neighbours worth trying. A group's rows lie close together, so they count for about one."""
@@ -29,9 +33,7 @@ def usable_counts(data: TrainingData, also: int = 1) -> np.ndarray:
     return np.unique([1, min(also, max(rows - 1, 1)), *counts[counts <= min(rows / 2, MOST_NEIGHBOURS)]])
 
 
-def _nearest_others(
-    predictor: Neighbours, data: TrainingData, count: int, work: Work
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _nearest_others(predictor: Neighbours, data: TrainingData, count: int, work: Work) -> Nearest:
     """Some rows and, of those that may teach each, the nearest with their distances."""
     rows = len(predictor.rows)
     if data.structure.independent:
@@ -58,7 +60,11 @@ def inner_errors(predictor: Neighbours, data: TrainingData, counts: np.ndarray, 
 
     For classes the error is in the probabilities (Brier's score). One search serves every count.
     """
-    some, indices, distances = _nearest_others(predictor, data, int(counts[-1]), work)
+    return _errors(predictor, data, counts, _nearest_others(predictor, data, int(counts[-1]), work))
+
+
+def _errors(predictor: Neighbours, data: TrainingData, counts: np.ndarray, nearest: Nearest) -> np.ndarray:
+    some, indices, distances = nearest
     actual, said = predictor.answers[some], predictor.answers[indices]
     errors = np.empty((len(VOTES), len(counts)))
     for way, name in enumerate(VOTES):
@@ -101,12 +107,23 @@ def fit_knn(data: TrainingData, settings: Values, work: Work) -> Fit:
 
 def _tuned(predictor: Neighbours, votes: str, data: TrainingData, work: Work) -> Fit:
     counts = usable_counts(data)
-    errors = inner_errors(predictor, data, counts, work)
+    some, indices, distances = nearest = _nearest_others(predictor, data, int(counts[-1]), work)
+    errors = _errors(predictor, data, counts, nearest)
     way = list(VOTES).index(votes) if votes in VOTES else int(errors[1].min() < errors[0].min())
     count = int(counts[np.argmax(errors[way] <= AS_GOOD * errors[way].min())])
     note = Note.of("knn_weighted_count_chosen" if way and count > 1 else "knn_count_chosen", neighbours=count)
     tuned = {"neighbours": count, "weights": list(VOTES)[way]}
-    return Fit(replace(predictor, count=count, by_distance=bool(way)), notes=(note,), tuned=tuned)
+    predictor = replace(predictor, count=count, by_distance=bool(way))
+    outputs = predictor.vote(indices[:, :count], distances[:, :count])
+    return Fit(predictor, notes=(note,), tuned=tuned, out_of_fold=(some, outputs))
+
+
+def _left_out(predictor: Predictor, data: TrainingData, work: Work) -> Outputs | None:
+    assert isinstance(predictor, Neighbours)
+    if predictor.count >= len(predictor.rows) or not (data.structure.independent or data.inner_splits(FOLDS)):
+        return None
+    some, indices, distances = _nearest_others(predictor, data, predictor.count, work)
+    return some, predictor.vote(indices, distances)
 
 
 def _cost(size: Size, settings: Values) -> Cost:
@@ -132,6 +149,7 @@ KNN = Algorithm(
     "training rows.",
     pictures=("neighbours_choice",),
     cost=_cost,
+    left_out=_left_out,
     own_settings=(
         Setting(
             "neighbours",
@@ -155,5 +173,6 @@ KNN = Algorithm(
             tries=("equal", "distance"),
         ),
         CLASS_WEIGHTS,
+        CALIBRATE,
     ),
 )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.algorithms.algorithm import Algorithm, Cost, Fit, Size, TrainingData
-from engine.algorithms.discriminant import LEAST_WITHIN, PRIORS, class_priors
+from engine.algorithms.discriminant import CALIBRATE_BY_DATA, LEAST_WITHIN, PRIORS, class_priors
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values
 from engine.core.tasks import CLASSES
@@ -99,6 +99,7 @@ NAIVE_BAYES = Algorithm(
             advanced=True,
             tries=(0.001, 0.01, 0.1, 0.5),
         ),
+        CALIBRATE_BY_DATA,
     ),
     particulars="A number is normal within each class, with a variance that divides by the class's values and is at "
     "least a share of the pooled one, so units do not matter; a class with one value takes the pooled variance. "

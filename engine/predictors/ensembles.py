@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.core.integrity import require, require_shares
 from engine.core.work import Work, blocks
+from engine.predictors.adjustments import Adjusted, parted
 from engine.predictors.predictor import Predictor, predict_in_blocks
 from engine.preprocessing.preprocessor import Preprocessor
 
@@ -39,7 +40,7 @@ class WeightedMean(Predictor):
     def verify(self, width: int, outputs: int) -> None:
         require_shares(self.weights, len(self.members))
         for member in self.members:
-            require(not isinstance(member, WeightedMean))
+            require(not isinstance(member, WeightedMean | Adjusted))
             member.verify(width, outputs)
 
 
@@ -75,5 +76,5 @@ class Blend(Predictor):
         """The members' preprocessors are checked with the model's own, against its inputs."""
         require_shares(self.weights, len(self.members))
         for member in self.members:
-            require(not isinstance(member.predictor, Blend) and member.preprocessor.coding != "raw")
+            require(not isinstance(parted(member.predictor)[0], Blend) and member.preprocessor.coding != "raw")
             member.predictor.verify(member.preprocessor.width, outputs)

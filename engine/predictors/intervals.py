@@ -1,5 +1,6 @@
 """Prediction intervals for numbers, from the errors that were made on held-out rows."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,6 @@ from engine.core.integrity import require, require_array
 from engine.core.settings import Setting
 
 PERCENTS = (50, 80, 90, 95, 99)
-ROWS_PER_KNOT = 100
 MOST_KNOTS = 8
 SMALLEST_SIZE = 0.1
 
@@ -38,6 +38,16 @@ class Intervals:
     above: np.ndarray
     never_negative: bool
 
+    @property
+    def usual_percent(self) -> int | None:
+        """What an export holds: the default, or the most that fewer tested rows allow."""
+        return max((percent for percent in self.percents if percent <= COVERAGE.default), default=None)
+
+    def ramps(self) -> list[tuple[float, float, float]]:
+        """Each stretch between knots: its start, its end, and the slope of the size along it."""
+        slopes = np.diff(self.sizes) / np.diff(self.knots)
+        return list(zip(self.knots[:-1].tolist(), self.knots[1:].tolist(), slopes.tolist(), strict=True))
+
     def around(self, predicted: np.ndarray, percent: int) -> tuple[np.ndarray, np.ndarray]:
         if percent not in self.percents:
             raise InputError(
@@ -61,21 +71,44 @@ def rows_needed(percent: int) -> int:
     return -(-200 // (100 - percent)) - 1
 
 
-def fit_intervals(actual: np.ndarray, predicted: np.ndarray) -> Intervals | None:
-    """Conformal: of n errors and the next one, each is as likely as any other to be the k-th largest."""
+def fit_intervals(actual: np.ndarray, predicted: np.ndarray, groups: np.ndarray | None = None) -> Intervals | None:
+    """Conformal: of n errors and the next one, each is as likely as any other to be the k-th largest.
+
+    Rows of one of the `groups` err alike, so they count for fewer.
+    """
     errors, count = actual - predicted, len(actual)
     with np.errstate(over="ignore"):
         usual = float(np.abs(errors).mean()) or 1.0
     if not np.isfinite(usual):
         return None
-    slices = min(max(count // ROWS_PER_KNOT, 1), MOST_KNOTS)
+    worth = _independent_rows(errors / usual, groups)
+    knots, sizes = _sizes(np.abs(errors), predicted, min(max(math.isqrt(count) // 3, 1), MOST_KNOTS))
+    sizes = np.maximum(sizes, SMALLEST_SIZE * usual)
+    scaled = np.sort(errors / np.interp(predicted, knots, sizes))
+    percents = tuple(percent for percent in PERCENTS if count >= rows_needed(percent))
+    tails = (worth + 1) * (100 - np.array(percents)) / 200
+    ranks = np.maximum((tails - 0.5) * (count / worth) + 0.5, 1).astype(int)
+    below, above = np.maximum(-scaled[ranks - 1], 0), np.maximum(scaled[count - ranks], 0)
+    return Intervals(knots, sizes, percents, below, above, bool(actual.min() >= 0))
+
+
+def _sizes(misses: np.ndarray, predicted: np.ndarray, slices: int) -> tuple[np.ndarray, np.ndarray]:
+    """The mean miss in each slice of the predictions. If it rises with them, it goes on rising past the last slice."""
     # Cut by value, so that equal predictions share a slice whatever the order of the rows.
     cuts = np.searchsorted(np.quantile(predicted, np.arange(1, slices) / slices), predicted)
     members = [cuts == cut for cut in np.unique(cuts)]
     knots = np.array([np.quantile(predicted[rows], 0.5, method="lower") for rows in members])
-    sizes = np.maximum([np.abs(errors[rows]).mean() for rows in members], SMALLEST_SIZE * usual)
-    scaled = np.sort(errors / np.interp(predicted, knots, sizes))
-    percents = tuple(percent for percent in PERCENTS if count >= rows_needed(percent))
-    ranks = np.array([(count + 1) * (100 - percent) // 200 for percent in percents], int)
-    below, above = np.maximum(-scaled[ranks - 1], 0), np.maximum(scaled[count - ranks], 0)
-    return Intervals(knots, sizes, percents, below, above, bool(actual.min() >= 0))
+    sizes = np.array([misses[rows].mean() for rows in members])
+    end = predicted.max() + (predicted.max() - knots[-1])
+    if sizes[-1] <= sizes[0] or not knots[-1] < end < np.inf:
+        return knots, sizes
+    rise = (sizes[-1] - sizes[0]) * ((end - knots[-1]) / (knots[-1] - knots[0]))
+    return np.append(knots, end), np.append(sizes, sizes[-1] + rise)
+
+
+def _independent_rows(errors: np.ndarray, groups: np.ndarray | None) -> float:
+    """How many independent rows these are worth, by Kish's design effect."""
+    if groups is None or not (spread := errors.var()):
+        return len(errors)
+    counts, sums = np.bincount(groups), np.bincount(groups, errors - errors.mean())
+    return float(np.clip(len(errors) ** 2 * spread / (sums @ sums or spread), np.count_nonzero(counts), len(errors)))

@@ -15,6 +15,7 @@ from engine.core.settings import Setting
 from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.edits.derivation import Derivation, derive
+from engine.predictors.adjustments import Adjustment, Calibration, TargetScale, joined
 from engine.predictors.decision import BaseRates, Cut, decide, moved
 from engine.predictors.intervals import Intervals
 from engine.predictors.predictor import Predictor, predict_in_blocks
@@ -69,6 +70,7 @@ class Model:
     Of two classes, the positive one is given from a probability of `threshold`, if there is one.
     More classes that were weighed equally are decided by their `base_rates`.
     `derivations` make those inputs and answers that were edited or added before training.
+    `predictor` is the method's own, and any `adjustment` turns what that gives into the model's outputs.
     """
 
     algorithm: str
@@ -94,6 +96,7 @@ class Model:
     derivations: tuple[Derivation, ...] = ()
     base_rates: BaseRates | None = None
     follow_up: float | None = None
+    adjustment: Adjustment | None = None
 
     def __repr__(self) -> str:
         return f"<Model {self.algorithm} of {self.title} from {wording.count(len(self.inputs), 'input')}>"
@@ -102,6 +105,23 @@ class Model:
     def title(self) -> str:
         """What it gives."""
         return self.task.describe(self.target, self.event)
+
+    @property
+    def adjusted(self) -> Predictor:
+        return joined(self.predictor, self.adjustment)
+
+    @property
+    def scale(self) -> TargetScale | None:
+        return self.adjustment if isinstance(self.adjustment, TargetScale) else None
+
+    @property
+    def calibration(self) -> Calibration | None:
+        return self.adjustment if isinstance(self.adjustment, Calibration) else None
+
+    @property
+    def fitted_target(self) -> str:
+        """What the predictor itself gives, such as 'the log of price'."""
+        return self.scale.describe(self.target) if self.scale else self.target
 
     @property
     def seconds_per_row(self) -> float:
@@ -133,7 +153,11 @@ class Model:
 
     def outputs(self, raw: np.ndarray, work: Work) -> np.ndarray:
         """Class probabilities, or one column of numbers, for a raw matrix."""
-        return predict_outputs(self.preprocessor, self.predictor, raw, work)
+        return predict_outputs(self.preprocessor, self.adjusted, raw, work)
+
+    def adjust(self, own: np.ndarray) -> np.ndarray:
+        """The outputs that go with what the predictor, or a part of it, gives."""
+        return own if self.adjustment is None else self.adjustment.apply(own)
 
     def derived(self, table: Table) -> tuple[Table, list[Note]]:
         """The table with every input, and the true answers if it can give them, whether it is raw or edited."""

@@ -47,11 +47,12 @@ class Neighbours(Predictor):
     def predict(self, matrix: np.ndarray, work: Work) -> np.ndarray:
         outputs = np.empty((len(matrix), max(len(self.class_weights), 1)))
         for rows in blocks(len(matrix), VOTES_PER_BLOCK // self.count):
-            outputs[rows] = self._vote(matrix[rows], work.part(rows.start / len(matrix), rows.stop / len(matrix)))
+            part = work.part(rows.start / len(matrix), rows.stop / len(matrix))
+            outputs[rows] = self.vote(*self.search.find(matrix[rows], self.count, part))
         return outputs
 
-    def _vote(self, matrix: np.ndarray, work: Work) -> np.ndarray:
-        indices, distances = self.search.find(matrix, self.count, work)
+    def vote(self, indices: np.ndarray, distances: np.ndarray) -> np.ndarray:
+        """From each row's `count` nearest, nearest first."""
         weights = vote_weights(distances, self.by_distance)
         answers = self.answers[indices]
         if len(self.class_weights) == 0:
@@ -59,9 +60,9 @@ class Neighbours(Predictor):
         classes = answers.astype(np.int64)
         weights *= self.class_weights[classes]
         weights /= weights.sum(axis=1, keepdims=True)
-        cells = (classes + len(self.class_weights) * np.arange(len(matrix))[:, None]).ravel()
-        nudges = np.zeros(len(matrix) * len(self.class_weights))
-        np.maximum.at(nudges, cells, np.tile(TIE_BREAK * (1 - np.arange(self.count) / self.count), len(matrix)))
+        cells = (classes + len(self.class_weights) * np.arange(len(indices))[:, None]).ravel()
+        nudges = np.zeros(len(indices) * len(self.class_weights))
+        np.maximum.at(nudges, cells, np.tile(TIE_BREAK * (1 - np.arange(self.count) / self.count), len(indices)))
         # A tied vote goes to the class with the nearest row, and the probabilities agree with that choice.
         votes = (np.bincount(cells, weights.ravel(), len(nudges)) + nudges).reshape(-1, len(self.class_weights))
         return votes / votes.sum(axis=1, keepdims=True)

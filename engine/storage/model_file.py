@@ -15,6 +15,7 @@ from engine.core.integrity import require, require_array, require_within
 from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.edits.derivation import verify_derivations
+from engine.predictors.adjustments import Adjusted
 from engine.predictors.ensembles import Blend
 from engine.predictors.model import Model
 from engine.predictors.survival import SurvivalTrees
@@ -73,11 +74,12 @@ def verified(model: Model) -> Model:
         require(each.levels and each.style.separator and len(each.choices) <= MOST_CHOICES)
     verify_derivations(model.derivations)
     _verify_preprocessor(model.preprocessor, model.inputs)
+    require(not isinstance(model.predictor, Adjusted))
     if isinstance(model.predictor, Blend):
         require(model.preprocessor.coding == "raw")
         for member in model.predictor.members:
             _verify_preprocessor(member.preprocessor, model.inputs)
-    model.predictor.verify(model.preprocessor.width, max(len(model.classes), 1))
+    model.adjusted.verify(model.preprocessor.width, max(len(model.classes), 1))
     if model.summaries:
         model.summaries.verify(model.inputs)
     if model.intervals:

@@ -33,6 +33,7 @@ from engine.edits.registry import EDITS
 from engine.edits.step import Operand
 from engine.explore.builder.board import Board
 from engine.explore.builder.spec import ChartSpec
+from engine.predictors.adjustments import Adjusted, Calibration, TargetScale
 from engine.predictors.decision import BaseRates
 from engine.predictors.ensembles import Blend, Member, WeightedMean
 from engine.predictors.generative import Gaussians, NaiveBayes
@@ -103,6 +104,11 @@ PREDICTORS: Records = {
     KernelMachine: Record("kernel centres group_sizes weights intercepts sharpness offsets", "kernel_machine"),
     Network: Record("image_columns layers activation link", "network"),
     ManyWayTree: Record("columns kinds branch_counts keys shares values", "many_way_tree"),
+    Adjusted: Record("shape=predictor adjustment", "adjusted"),
+}
+ADJUSTMENTS: Records = {
+    Calibration: Record("slopes smoothing bend floor", "calibration"),
+    TargetScale: Record("kind shift correction ceiling", "target_scale"),
 }
 STEPS: Records = {
     **{edit.step: Record(edit.fields, edit.tag) for edit in EDITS.values()},
@@ -136,7 +142,7 @@ PLAIN: Records = {
     Model: Record(
         "algorithm task target classes positive settings inputs preparation=preprocessor shape=predictor "
         "details training_rows seed scores summary version event threshold summaries intervals target_style "
-        "derivations base_rates follow_up"
+        "derivations base_rates follow_up adjustment"
     ),
     Input: Record("name kind levels style choices span"),
     Style: Record(
@@ -194,6 +200,6 @@ PLAIN: Records = {
     PictureChoices: Record("view options wordings colours ranges lines greyscale"),
     PredictChoices: Record("model coverage stand_ins one_case case reasons times"),
 }
-RECORDS = PREDICTORS | STEPS | DRAWN | PLAIN
+RECORDS = PREDICTORS | ADJUSTMENTS | STEPS | DRAWN | PLAIN
 # By the key under which their tags are stored.
-FAMILIES = {"shape": PREDICTORS, "step": STEPS, "drawn": DRAWN}
+FAMILIES = {"shape": PREDICTORS, "adjustment": ADJUSTMENTS, "step": STEPS, "drawn": DRAWN}

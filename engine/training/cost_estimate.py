@@ -7,10 +7,13 @@ import psutil
 
 from engine.algorithms.algorithm import Cost, Size
 from engine.algorithms.catalogue import ALGORITHMS
+from engine.algorithms.out_of_sample import AMPLE_ROWS, SHARE_OF_MANY
+from engine.algorithms.target_scale import tries_scales
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Retrain
 from engine.core.settings import resolve
+from engine.core.tasks import Task
 from engine.preprocessing.powers import MOST_TERMS
 from engine.preprocessing.preprocessor import MOST_ONE_HOT_SLOTS
 from engine.validation.cross_validation import fits_at_once
@@ -19,6 +22,7 @@ from engine.validation.splitters import HoldOut, Validation
 
 QUICK_METHODS = ("gradient_boosting", "logistic", "ridge", "kmeans")
 SECONDS_PER_FIT = 0.002
+FITS_TO_CHOOSE_A_SCALE = 2
 COMFORTABLE_SECONDS = 30
 SECONDS_PER_PREPARED_CELL = 1e-8
 
@@ -45,6 +49,8 @@ def estimate_cost(pipeline: Pipeline, validation: Validation | None, rows: int |
     each = (
         one.seconds / (at_once if one.one_core else 1) + SECONDS_PER_FIT + rows * expanded * SECONDS_PER_PREPARED_CELL
     )
+    if dataset.task == Task.REGRESSION and tries_scales(dataset.answer_column.data, pipeline.settings):
+        each *= 1 + FITS_TO_CHOOSE_A_SCALE * max(min(AMPLE_ROWS / rows, 1), SHARE_OF_MANY)
     return Cost(fits * each, at_once * (one.memory + matrices))
 
 

@@ -8,8 +8,11 @@ import pandas as pd
 
 from engine.core.cache import cached
 from engine.core.sampling import fingerprints
+from engine.core.settings import Values
 from engine.core.splitting import RowStructure, Split
 from engine.core.work import Work
+from engine.predictors.adjustments import parted
+from engine.predictors.decision import moved
 from engine.predictors.model import Model
 from engine.preprocessing.inputs import raw_matrix
 from engine.tables.table import Table
@@ -22,6 +25,16 @@ from engine.validation.splitters import TestTable
 
 ENOUGH_ROWS = 1_500
 MOST_FITS = 5
+
+
+def settled(run: Run) -> Values:
+    """Its settings for many quick fits: on the scale that it chose, and calibrated only if that can change a class."""
+    model, settings = run.model, dict(run.pipeline.settings)
+    if settings.get("target_scale") == "auto":
+        settings["target_scale"] = model.scale.kind if model.scale else "plain"
+    if settings.get("calibrate") and not (model.base_rates or moved(model.cut)):
+        settings["calibrate"] = False
+    return settings
 
 
 def trial_splits(run: Run, most_fits: int = MOST_FITS) -> list[Split]:
@@ -112,7 +125,8 @@ def as_model(run: Run, fitted: FittedPipeline) -> Model:
     """The run's own, in the rare case that the fit lacks a class."""
     if not fitted.present.all():
         return run.model
-    return replace(run.model, preprocessor=fitted.preprocessor, predictor=fitted.fit.predictor)
+    predictor, adjustment = parted(fitted.fit.predictor)
+    return replace(run.model, preprocessor=fitted.preprocessor, predictor=predictor, adjustment=adjustment)
 
 
 def stands_for(model: Model, own: Model) -> bool:

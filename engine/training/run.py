@@ -114,9 +114,7 @@ class Run:
     def fitted(self) -> FittedPipeline:
         """The final model in the form that a fold's has."""
         model = self.model
-        return FittedPipeline(
-            model.preprocessor, Fit(model.predictor, model.details), np.ones(len(model.classes), bool)
-        )
+        return FittedPipeline(model.preprocessor, Fit(model.adjusted, model.details), np.ones(len(model.classes), bool))
 
     @property
     def task(self) -> Task:

@@ -78,17 +78,22 @@ def run_pipeline(
     def text(done: int) -> str:
         return f"Test {min(max(done, 1), len(folds)):,} of {len(folds):,}" if folds else ""
 
-    results = cross_validate([pipeline, *(of_splits or [pipeline] * len(folds))], [whole, *folds], judge, work, text)
+    final = replace(pipeline, keeps_errors=validation is None and dataset.task == Task.REGRESSION)
+    results = cross_validate([final, *(of_splits or [pipeline] * len(folds))], [whole, *folds], judge, work, text)
     model = pipeline.model(finals[0], len(examples))
     if model.event:
         model = replace(model, follow_up=float(examples.answers[:, 0].max()))
+    if final.keeps_errors and (unseen := finals[0].fit.out_of_fold):
+        groups = dataset.structure.take(examples.rows[unseen[0]]).groups
+        model = replace(model, intervals=fit_intervals(examples.answers[unseen[0]], unseen[1][:, 0], groups))
     run = Run.untested(model, pipeline, (*notes, *pipeline.notes(finals[0], examples)))
     if validation is not None:
         held_out, baseline, *validated = (
             gather(list(each), classes) for each in zip(*filter(None, results), strict=True)
         )
         held_out = held_out.grouped(dataset.rows, validation.structure(dataset).groups)
-        intervals = fit_intervals(held_out.actual, held_out.predicted) if run.task == Task.REGRESSION else None
+        numbers = run.task == Task.REGRESSION
+        intervals = fit_intervals(held_out.actual, held_out.predicted, held_out.groups) if numbers else None
         run = replace(run, model=replace(run.model, intervals=intervals), validation=validation)
         run = scored(replace(run, held_out=held_out, baseline=baseline, validated=next(iter(validated), None)))
         run = reviewed(run, examples, work.quiet())

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
+from engine.algorithms.algorithm import CALIBRATE, CLASS_WEIGHTS, Algorithm, Cost, Fit, Outputs, Size, TrainingData
 from engine.algorithms.trees.binning import THRESHOLDS, bins_for
 from engine.algorithms.trees.growing import Nodes
 from engine.algorithms.trees.tree import MAX_DEPTH, MIN_LEAF, Grower, Tree, assemble, random_state
@@ -102,15 +102,18 @@ def _vote(rounds: list[Round]) -> Trees:
     return assemble([each.tree for each in rounds], says / says.sum())
 
 
-def _calibration(grower: Grower, data: TrainingData, settings: Values, work: Work) -> tuple[float, np.ndarray]:
+def _calibration(
+    grower: Grower, data: TrainingData, settings: Values, work: Work
+) -> tuple[float, np.ndarray, Outputs | None]:
     """The factor on the shares of the vote that makes their softmax most like a probability on unseen rows.
 
     Where the decision goes by the base rates, each class also gets the offset that gives it its own.
+    Last come the probabilities that those rows then get.
     """
     count = len(data.answers)
     splits, shares, held = data.inner_splits(2), [], []
     if not splits:
-        return 1.0, np.zeros(data.classes)
+        return 1.0, np.zeros(data.classes), None
     for split, part in zip(splits, work.shares(len(splits), lambda _: ""), strict=True):
         seen = np.concatenate(data.members(split.training(count), min(MOST_ROWS_TO_CALIBRATE / count, 1)))
         trial = _run(
@@ -130,7 +133,7 @@ def _calibration(grower: Grower, data: TrainingData, settings: Values, work: Wor
     reach = MOST_OFFSET * (settings["class_weights"] == "balanced")
     bounds = [(-3, math.log(MOST_SHARPNESS)), *[(-reach, reach)] * data.classes]
     best = minimize(loss, np.zeros(len(bounds)), bounds=bounds).x
-    return math.exp(best[0]), best[1:]
+    return math.exp(best[0]), best[1:], (rows, softmax(votes * math.exp(best[0]) + best[1:], axis=1))
 
 
 def fit_adaboost(data: TrainingData, settings: Values, work: Work) -> Fit:
@@ -139,13 +142,13 @@ def fit_adaboost(data: TrainingData, settings: Values, work: Work) -> Fit:
         share = 1 / (1 + min(MOST_ROWS_TO_CALIBRATE / len(data.answers), 1))
         rounds = _run(_class_rounds(grower, data.weights, settings), most, work.part(0, share))
         vote = _vote(rounds)
-        sharpness, offsets = _calibration(grower, data, settings, work.part(share, 1))
+        sharpness, offsets, out_of_fold = _calibration(grower, data, settings, work.part(share, 1))
         predictor = replace(vote, values=vote.values * sharpness + offsets, link="softmax")
     else:
         rounds = _run(_number_rounds(grower, data, settings), most, work)
-        predictor = replace(_vote(rounds), pooling="median")
+        predictor, out_of_fold = replace(_vote(rounds), pooling="median"), None
     gains = np.array([each.tree.gains / (each.tree.gains.sum() or 1.0) for each in rounds])
-    return Fit(predictor, {"gains": predictor.weights @ gains}, _early_end(rounds, settings))
+    return Fit(predictor, {"gains": predictor.weights @ gains}, _early_end(rounds, settings), out_of_fold=out_of_fold)
 
 
 def _early_end(rounds: list[Round], settings: Values) -> tuple[Note, ...]:
@@ -212,5 +215,6 @@ ADABOOST = Algorithm(
         ),
         THRESHOLDS,
         CLASS_WEIGHTS,
+        CALIBRATE,
     ),
 )

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from scipy import optimize, special
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
+from engine.algorithms.algorithm import CALIBRATE, CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
 from engine.core.charts import Axis, Chart, Line
 from engine.core.compiled import lean_kernel
 from engine.core.notes import Note, Retrain
@@ -203,6 +203,7 @@ PERCEPTRON = Algorithm(
             advanced=True,
         ),
         CLASS_WEIGHTS,
+        CALIBRATE,
     ),
     particulars="Weights start at zero, and a row on the boundary is a mistake. A mistake adds the row to its own "
     "class's weights and takes it from those of the highest other class. Left automatic, passes end when the mistakes "

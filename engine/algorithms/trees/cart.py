@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
+from engine.algorithms.algorithm import CALIBRATE, CLASS_WEIGHTS, Algorithm, Cost, Fit, Outputs, Size, TrainingData
 from engine.algorithms.trees import pruning
 from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.growing import Nodes
@@ -26,26 +26,37 @@ FEWEST_ROWS_TO_PRUNE = 30
 
 def grow_with_trials(
     grower: Grower, data: TrainingData, settings: Values, splits: list[Split], work: Work
-) -> tuple[Nodes, np.ndarray, list[Nodes]]:
-    """The unpruned tree of all the rows, their order in it, and a tree for each of the splits."""
+) -> list[tuple[Nodes, np.ndarray]]:
+    """The unpruned tree of all the rows, then one for each of the splits. Each comes with its rows' order in it."""
 
     def grow(split: Split | None) -> tuple[Nodes, np.ndarray]:
         weights = data.weights if split is None else data.weights * split.masks(len(data.weights))[0]
         nodes, order = grower.grow(weights, random_state(data.seed, 0))
         return pruning.best_leaves(nodes, settings["leaves"]) if settings["leaves"] else nodes, order
 
-    (nodes, order), *trials = work.map(grow, [None, *splits])
-    return nodes, order, [trial for trial, _ in trials]
+    return work.map(grow, [None, *splits])
+
+
+def _out_of_fold(
+    grower: Grower, data: TrainingData, trials: list[tuple[Nodes, np.ndarray]], splits: list[Split], strength: float
+) -> Outputs:
+    outputs, unweighted = [], np.ones(len(data.weights))
+    for (nodes, order), split in zip(trials, splits, strict=True):
+        tree = assemble([grower.finish(pruning.pruned(nodes, strength) if strength else nodes, order, unweighted)])
+        outputs.append(tree.values[tree.children[tree.leaves(data.matrix[split.test], 0)]])
+    return np.concatenate([split.test for split in splits]), np.concatenate(outputs)
 
 
 def fit_cart(data: TrainingData, settings: Values, work: Work) -> Fit:
     grower, strength = Grower(data, settings, work), settings["pruning"]
     validated = strength is None and len(data.matrix) >= FEWEST_ROWS_TO_PRUNE
     splits = pruning.inner_splits(data) if validated else []
-    nodes, order, trials = grow_with_trials(grower, data, settings, splits, work)
+    (nodes, order), *trials = grow_with_trials(grower, data, settings, splits, work)
+    out_of_fold = None
     if validated:
-        losses = pruning.held_out_losses(grower, data, trials, splits)
+        losses = pruning.held_out_losses(grower, data, [trial for trial, _ in trials], splits)
         strength = pruning.best_strength(losses, settings.get("pruning_rule") == "simplest")
+        out_of_fold = _out_of_fold(grower, data, trials, splits, strength)
     if strength:
         nodes = pruning.pruned(nodes, float(strength))
     unweighted = np.ones(len(data.weights))
@@ -58,7 +69,7 @@ def fit_cart(data: TrainingData, settings: Values, work: Work) -> Fit:
         "node_values": values,
         "had_gaps": np.isnan(data.matrix).any(axis=0),
     }
-    return Fit(assemble([tree]), details, pruning.bare_tree_notes(len(every), data, settings))
+    return Fit(assemble([tree]), details, pruning.bare_tree_notes(len(every), data, settings), out_of_fold=out_of_fold)
 
 
 def _cost(size: Size, settings: Values) -> Cost:
@@ -124,5 +135,6 @@ CART = Algorithm(
         NUMBER_CRITERION,
         THRESHOLDS,
         CLASS_WEIGHTS,
+        CALIBRATE,
     ),
 )

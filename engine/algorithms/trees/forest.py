@@ -1,10 +1,21 @@
 """Random forests."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
+from engine.algorithms.algorithm import (
+    CALIBRATE,
+    CLASS_WEIGHTS,
+    ROWS_JUDGED,
+    Algorithm,
+    Cost,
+    Fit,
+    Outputs,
+    Size,
+    TrainingData,
+)
 from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.tree import (
     CLASS_CRITERION,
@@ -18,9 +29,11 @@ from engine.algorithms.trees.tree import (
     most_leaves,
     random_state,
 )
+from engine.core.sampling import sample_rows
 from engine.core.settings import Setting, Values
 from engine.core.tasks import CLASSES_AND_NUMBERS
 from engine.core.work import Work
+from engine.predictors.predictor import Predictor
 from engine.predictors.trees import Trees
 
 TREES = Setting(
@@ -46,6 +59,7 @@ COLUMNS_PER_SPLIT = Setting(
     advanced=True,
     tries=(None, 1, 2, 4, 8, 16),
 )
+MOST_ASKED = 500
 FOREST_PICTURES = ("out_of_bag", "forest_importance", "fewer_inputs", "row_map")
 
 
@@ -74,6 +88,34 @@ def bag(data: TrainingData, index: int) -> np.ndarray:
     return bootstrap(data, random_state(data.seed, index))
 
 
+def mean_out_of_bag(
+    data: TrainingData,
+    members: int,
+    drawn: Callable[[TrainingData, int], np.ndarray],
+    ask: Callable[[int, np.ndarray], np.ndarray],
+    work: Work,
+) -> Outputs | None:
+    """For a sample of rows, the mean answer of the members that never drew each. Bags know nothing of time."""
+    if data.structure.times is not None:
+        return None
+    some = sample_rows(len(data.answers), ROWS_JUDGED, data.seed)
+    matrix = np.ascontiguousarray(data.matrix[some])
+    totals, votes = np.zeros((len(some), data.classes or 1)), np.zeros(len(some))
+    for index in range(min(members, MOST_ASKED)):
+        work.check()
+        if len(unseen := np.flatnonzero(drawn(data, index)[some] == 0)):
+            totals[unseen] += ask(index, matrix[unseen])
+            votes[unseen] += 1
+    return some[votes > 0], totals[votes > 0] / votes[votes > 0, None]
+
+
+def trees_left_out(trees: Predictor, data: TrainingData, work: Work) -> Outputs | None:
+    assert isinstance(trees, Trees)
+    return mean_out_of_bag(
+        data, len(trees.roots), bag, lambda tree, rows: trees.values[trees.children[trees.leaves(rows, tree)]], work
+    )
+
+
 def fit_forest(data: TrainingData, settings: Values, work: Work) -> Fit:
     trees, gains = grow_forest(data, settings["trees"], work, settings["columns_per_split"], settings)
     return Fit(trees, {"gains": gains})
@@ -100,8 +142,9 @@ RANDOM_FOREST = Algorithm(
     "among half of them for numbers.",
     own_settings=(
         *(TREES, MAX_DEPTH, MIN_LEAF, COLUMNS_PER_SPLIT),
-        *(CLASS_CRITERION, NUMBER_CRITERION, THRESHOLDS, CLASS_WEIGHTS),
+        *(CLASS_CRITERION, NUMBER_CRITERION, THRESHOLDS, CLASS_WEIGHTS, CALIBRATE),
     ),
     pictures=("error_by_trees", *FOREST_PICTURES),
     cost=forest_cost,
+    left_out=trees_left_out,
 )

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Fit, TrainingData
+from engine.algorithms.algorithm import CALIBRATE, CLASS_WEIGHTS, Algorithm, Fit, TrainingData
 from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.many_way import ManyWayGrower
 from engine.algorithms.trees.pruning import bare_tree_notes
@@ -66,6 +66,7 @@ ID3 = Algorithm(
         ),
         replace(SHARE_GAPS, default=False),
         CLASS_WEIGHTS,
+        CALIBRATE,
     ),
 )
 C45 = Algorithm(
@@ -103,5 +104,6 @@ C45 = Algorithm(
         SHARE_GAPS,
         THRESHOLDS,
         CLASS_WEIGHTS,
+        CALIBRATE,
     ),
 )

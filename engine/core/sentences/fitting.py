@@ -1,6 +1,19 @@
 """Notes on fits, predictions and pictures."""
 
 SENTENCES: dict[str, str] = {
+    # The scale of the target
+    "target_rescaled": (
+        "The target has a few very large values, so the model learned {scale}, which did better in a test among the "
+        "training rows. Predictions and scores are in your own units, and no prediction exceeds {ceiling:n}."
+    ),
+    "target_rescaled_as_set": (
+        "The model learned {scale}. Predictions and scores are in your own units, and no prediction exceeds "
+        "{ceiling:n}."
+    ),
+    "members_rescaled": (
+        "{members:#member} of the blend learned the log or the square root of {columns:names}. Predictions and scores "
+        "are in your own units."
+    ),
     # Linear models
     "redundant_terms_dropped": (
         "{terms:names} {terms:adds|add} nothing to the other inputs, so {terms:it has|they have} no coefficient."

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.algorithms.target_scale import on_scale
 from engine.core import wording
 from engine.core.cache import cached
 from engine.core.charts import Axis, Chart, Line, Points
@@ -19,8 +20,10 @@ from engine.core.settings import Values
 from engine.core.views import View
 from engine.core.work import Work
 from engine.explain.forests.bags import loss_rises, trees_of
+from engine.predictors.adjustments import TargetScale, parted
 from engine.predictors.decision import decide
 from engine.predictors.trees import Trees
+from engine.training.refits import settled
 from engine.training.run import DeriveRun, Run, SelectionBias
 from engine.training.train import run_training
 from engine.training.verdict import with_verdict
@@ -63,7 +66,7 @@ def select_inputs(run: Run, work: Work | None = None) -> Selection:
 def _select(run: Run, work: Work) -> Selection:
     settings, most = run.pipeline.settings, max(ENOUGH_TREES, len(run.model.inputs))
     smaller = {name: min(settings[name], most) for name in ("trees", "copies") if name in settings}
-    pipeline, examples = replace(run.pipeline, settings={**settings, **smaller}), run.dataset.examples()
+    pipeline, examples = replace(run.pipeline, settings={**settled(run), **smaller}), run.dataset.examples()
     validation = KFold() if isinstance(run.validation, TestTable) else run.refit_validation
     splits = validation.splits(run.dataset, pipeline.seed)[::-1][:MOST_FOLDS]
     splits = splits[: 1 + MOST_ROWS // len(splits[0].test)]
@@ -109,10 +112,12 @@ def _eliminate(
         dataset = replace(pipeline.dataset, columns=tuple(pipeline.dataset.columns[each] for each in kept))
         narrower, rows = replace(pipeline, dataset=dataset), replace(examples, raw=examples.raw[:, kept])
         fitted, ranked = narrower.fit(rows, part), kept
-        if size > 1 and isinstance(fitted.fit.predictor, Trees):
+        trees, adjustment = parted(fitted.fit.predictor)
+        if size > 1 and isinstance(trees, Trees):
             preprocessor, data, _ = narrower.prepare(rows, part.quiet())
             owners = preprocessor.expanded_sources()
-            rises = loss_rises(fitted.fit.predictor, data, owners, np.arange(len(rows)), part.quiet())
+            data = on_scale(data, adjustment if isinstance(adjustment, TargetScale) else None)
+            rises = loss_rises(trees, data, owners, np.arange(len(rows)), part.quiet())
             ranked = kept[np.argsort(-np.nansum(rises, axis=0), kind="stable")]
         yield fitted, kept, ranked
 

@@ -57,7 +57,7 @@ def _names(run: Run) -> tuple[str, ...]:
 
 def _local(run: Run, wanted: np.ndarray, work: Work) -> np.ndarray:
     owners = run.model.preprocessor.expanded_sources()
-    local = loss_rises(trees_of(run), run.pipeline.training_problem(work), owners, wanted, work)
+    local = loss_rises(trees_of(run), run.pipeline.training_problem(work, run.model.scale), owners, wanted, work)
     if np.isnan(local[:, 0]).all():
         rows = "that row" if len(wanted) == 1 else "every row"
         raise InputError(f"Every tree drew {rows}, so none can judge it fairly; train with more trees.")
@@ -93,7 +93,7 @@ def _options(run: Run) -> tuple[Setting, ...]:
 def _picture(run: Run, chosen: Values, work: Work) -> Chart:
     if chosen["measure"] == "impurity":
         return _impurity(run)
-    score = "accuracy" if run.model.classes else "R²"
+    score = "accuracy" if run.model.classes else f"R² for {run.model.fitted_target}" if run.model.scale else "R²"
     if chosen["measure"] == "permutation":
         return _permutation(run, score, work)
     return _every_row(run, score, work) if chosen["row"] is None else _one_row(run, chosen["row"], score, work)

@@ -54,7 +54,7 @@ def out_of_bag(run: Run, work: Work | None = None) -> OutOfBag:
     losses, curve = np.zeros(len(matrix)), []
 
     def so_far(rows: np.ndarray) -> OutOfFold:
-        means, folds = totals[rows] / votes[rows, None], np.zeros(len(rows), int)
+        means, folds = run.model.adjust(totals[rows] / votes[rows, None]), np.zeros(len(rows), int)
         return OutOfFold(run.dataset.rows[rows], data.answers[rows], means, folds, classes, run.model.cut)
 
     for batch in blocks(members, MEMBERS_AT_ONCE):

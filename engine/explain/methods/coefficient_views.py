@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.algorithms.target_scale import AS_IT_IS
 from engine.core import wording
 from engine.core.charts import Axis, Bars, Chart, Picture, Sheet
 from engine.core.notes import QuickFix, Retrain
@@ -11,6 +12,7 @@ from engine.core.settings import Setting, Values, choices
 from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.explain.methods.coefficients import SECONDS_PER_DAY, Coefficients, coefficients, rival_class
+from engine.predictors.model import Model
 from engine.preprocessing.powers import fill_powers
 from engine.training.run import Run
 
@@ -46,19 +48,31 @@ def _options(run: Run) -> tuple[Setting, ...]:
 def _picture(run: Run, chosen: Values, work: Work) -> Picture:
     model, label = run.model, chosen.get("class")
     found = coefficients(model, label)
-    outcome = f"log odds of {label} against {rival_class(model, label)}" if label is not None else model.target
+    outcome = f"log odds of {label} against {rival_class(model, label)}" if label is not None else model.fitted_target
     picture: Picture
     if chosen["show"] == "bars" and not found.unbounded[1:].all():
         picture = _bars(run, found, outcome, by_spread=chosen["step"] == "spread")
     else:
-        picture = _table(found, outcome, odds=label is not None)
+        picture = _table(found, outcome, odds=label is not None, multiplied=_multiplied(model))
+    if model.scale:
+        as_it_is = Retrain(f"Fit {model.target} as it is", run.changes_for(AS_IT_IS))
+        picture = replace(picture, caption=f"{picture.caption} The model learned {outcome}.", fixes=(as_it_is,))
+    elif model.calibration and model.calibration.reshapes:
+        picture = replace(picture, caption=f"{picture.caption} These are the odds before they are calibrated.")
     if found.unbounded.all():
         penalised = {"algorithm": "logistic", "settings": {"regularisation": "l2", "penalty": None}}
         return replace(picture, fixes=(Retrain("Train again with a penalty", penalised),))
     if np.isfinite(found.errors).any():
         return picture
     reason, fixes = _why_no_intervals(run)
-    return replace(picture, caption=f"{picture.caption} {reason}", fixes=fixes)
+    return replace(picture, caption=f"{picture.caption} {reason}", fixes=(*fixes, *picture.fixes))
+
+
+def _multiplied(model: Model) -> str:
+    """What the inputs multiply, on the log scale."""
+    if model.scale is None or model.scale.kind != "log":
+        return ""
+    return f"{model.target} + {wording.exact(model.scale.shift)}" if model.scale.shift else model.target
 
 
 def _why_no_intervals(run: Run) -> tuple[str, tuple[QuickFix, ...]]:
@@ -106,6 +120,7 @@ def _steps(run: Run, terms: int) -> np.ndarray:
 
 
 def _bars(run: Run, found: Coefficients, outcome: str, by_spread: bool) -> Chart:
+    multiplied = f"the {outcome.removeprefix('log ')}" if run.model.classes else _multiplied(run.model)
     steps = _steps(run, len(found.names)) if by_spread else np.ones(len(found.names))
     effects, margins = np.nan_to_num(found.values * steps), found.margins * steps
     order = 1 + np.argsort(-np.abs(effects[1:]), kind="stable")
@@ -118,7 +133,7 @@ def _bars(run: Run, found: Coefficients, outcome: str, by_spread: bool) -> Chart
     if np.isfinite(margins).any():
         bars = replace(bars, low=(effects - margins)[order], high=(effects + margins)[order])
         footnote += " Whiskers are 95% intervals."
-        caption += f" Where a whisker crosses {int(bool(run.model.classes))}, the effect may be chance."
+        caption += f" Where a whisker crosses {int(bool(multiplied))}, the effect may be chance."
     if zeros := int(np.count_nonzero(found.values[1:] == 0)):
         caption += f" {wording.count(zeros, 'coefficient')} of {len(effects) - 1:,} came out as exactly zero."
     footnote += _unbounded_remark(found)
@@ -126,23 +141,29 @@ def _bars(run: Run, found: Coefficients, outcome: str, by_spread: bool) -> Chart
         caption += f" The largest {len(order)} of {len(effects) - 1:,} are shown; the table has them all."
     terms = Axis("Input", "category", tuple(found.names[place] for place in order), reverse=True)
     axis = Axis(f"Change in {outcome}")
-    if run.model.classes:
+    if multiplied:
         ratios, low, high = (
             None if v is None else np.exp(np.clip(v, -25, 25)) for v in (bars.lengths, bars.low, bars.high)
         )
         bars = replace(bars, bases=np.ones(len(order)), lengths=np.asarray(ratios) - 1, low=low, high=high)
-        axis = Axis(f"Multiplies the {outcome.removeprefix('log ')} by", log=True)
-        caption += " These are odds ratios: 1 is no effect, and 2 doubles the odds."
+        axis = Axis(f"Multiplies {multiplied} by", log=True)
+        odds = " These are odds ratios: 1 is no effect, and 2 doubles the odds."
+        caption += odds if run.model.classes else " 1 is no effect, and 1.1 is 10% more."
     return Chart(f"What moves {run.model.target}", axis, terms, (bars,), caption, footnote=footnote)
 
 
-def _table(found: Coefficients, outcome: str, odds: bool) -> Sheet:
+def _table(found: Coefficients, outcome: str, odds: bool, multiplied: str) -> Sheet:
     columns = {"Coefficient": (found.values, f"The change in {outcome} for one unit more of the input.")}
     low, high = found.intervals
     if odds:
         with np.errstate(over="ignore"):
             low, high = np.exp([low, high])
         columns["Odds ratio"] = (found.odds_ratios, "What one unit more multiplies the odds by: 1 is no effect.")
+    if multiplied:
+        columns["Multiplies by"] = (
+            found.odds_ratios,
+            f"What one unit more multiplies {multiplied} by: 1.1 is 10% more.",
+        )
     caption = f"The change in {outcome} for one unit more of each input, while the others stay as they are."
     if np.isfinite(found.errors).any():
         of = "odds ratio" if odds else "coefficient"

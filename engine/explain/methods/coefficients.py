@@ -53,13 +53,16 @@ class Coefficients:
 
     @property
     def odds_ratios(self) -> np.ndarray:
-        """Meaningful for classes only."""
+        """For classes or, on the log scale, what a number is multiplied by."""
         with np.errstate(over="ignore"):
             return np.exp(self.values)
 
 
 def coefficients(model: Model, label: str | None = None) -> Coefficients:
-    """For classes: the log odds of `label` (by default the positive or last class) against `rival_class`."""
+    """For classes: the log odds of `label` (by default the positive or last class) against `rival_class`.
+
+    For numbers they are changes in the model's `fitted_target`, which may be a log or a root.
+    """
     predictor = model.predictor
     if not isinstance(predictor, Linear):
         raise InputError("This model is not a weighted sum of its inputs, so it has no coefficients.")

@@ -15,6 +15,8 @@ from engine.explore import density
 from engine.explore.columns import axis_of
 from engine.predictors.decision import EVEN, moved
 from engine.predictors.linear import Linear
+from engine.predictors.model import Model
+from engine.predictors.predictor import apply_link
 from engine.training.run import Run
 
 MOST_POINTS, MOST_BINS, MOST_CLASSES_WITH_BOTH = 2_500, 50, 5
@@ -61,7 +63,7 @@ def _projection(run: Run, chosen: Values, work: Work) -> Chart:
             weights = model.predictor.weights[:, 0]
             stretch = weights @ directions[:, 0] / (directions[:, 0] @ directions[:, 0])
             boundary = float(
-                (_log_odds_at_boundary(moved(model.cut)) - centre @ weights - model.predictor.intercepts[0]) / stretch
+                (_log_odds_at_boundary(model) - centre @ weights - model.predictor.intercepts[0]) / stretch
             )
         return _histograms(run, places[:, 0], data.answers, boundary)
     points, remark = _points(places, data.answers, run.dataset.rows)
@@ -77,10 +79,14 @@ def _projection(run: Run, chosen: Values, work: Work) -> Chart:
     return Chart(title, x, y, layers, caption, model.classes, model.target, footnote=remark.strip())
 
 
-def _log_odds_at_boundary(cut: tuple[int, float] | None) -> float:
-    """Of the second class."""
-    positive, threshold = cut or (1, EVEN)
-    return float(logit(threshold if positive else 1 - threshold))
+def _log_odds_at_boundary(model: Model) -> float:
+    """Of the second class, before calibration."""
+    positive, threshold = moved(model.cut) or (1, EVEN)
+    wanted = threshold if positive else 1 - threshold
+    if model.calibration is None or wanted == EVEN:
+        return float(logit(wanted))
+    scores = np.sinh(np.linspace(-6, 6, 2_001))
+    return float(np.interp(wanted, model.adjust(apply_link("sigmoid", scores[:, None]))[:, 1], scores))
 
 
 def _histograms(run: Run, places: np.ndarray, answers: np.ndarray, boundary: float | None) -> Chart:

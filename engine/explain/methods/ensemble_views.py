@@ -1,5 +1,7 @@
 """Pictures of how an ensemble of trees improves as it grows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.algorithms.boosting.gradient import loss_chart, rounds_label
@@ -10,6 +12,7 @@ from engine.core.sampling import sample_rows
 from engine.core.settings import Values
 from engine.core.views import View
 from engine.core.work import Work
+from engine.predictors.adjustments import parted
 from engine.predictors.decision import Cut, decide
 from engine.predictors.trees import Trees
 from engine.training.refits import trials
@@ -31,10 +34,9 @@ def _summed_errors(
     fitted: FittedPipeline, examples: Samples, counts: np.ndarray, cut: Cut | None, work: Work
 ) -> np.ndarray:
     """For each count of rounds, how many rows are wrong, or their summed miss. A shorter fit uses all it has."""
-    predictor, matrix = fitted.fit.predictor, fitted.preprocessor.apply(examples.raw)
-    stages = (
-        predictor.stages(matrix, counts, work) if isinstance(predictor, Trees) else [predictor.predict(matrix, work)]
-    )
+    (predictor, adjustment), matrix = parted(fitted.fit.predictor), fitted.preprocessor.apply(examples.raw)
+    own = predictor.stages(matrix, counts, work) if isinstance(predictor, Trees) else [predictor.predict(matrix, work)]
+    stages = map(adjustment.apply, own) if adjustment else own
     classes = np.flatnonzero(fitted.present)
     cut = cut if fitted.present.all() else None  # a fit that met one class has no choice to make
     errors = [
@@ -82,7 +84,12 @@ def _error_by_trees(run: Run, chosen: Values, work: Work) -> Chart:
 
 def _boosting_loss(run: Run, chosen: Values, work: Work) -> Chart:
     rounds = _trees_of(run).rounds
-    return loss_chart(run.model.details["losses"], run.model.settings, len(run.model.classes), rounds)
+    chart = loss_chart(run.model.details["losses"], run.model.settings, len(run.model.classes), rounds)
+    return (
+        replace(chart, y=replace(chart.y, label=f"{chart.y.label} in {run.model.fitted_target}"))
+        if run.model.scale
+        else chart
+    )
 
 
 ERROR_BY_TREES = View("error_by_trees", "Error by trees", "How the error changes as trees are added.", _error_by_trees)

@@ -5,6 +5,7 @@ import numpy as np
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.explain.methods.coefficients import term_transform
+from engine.predictors.adjustments import Calibration
 from engine.predictors.linear import Linear
 from engine.predictors.model import Model
 from engine.preprocessing.categories import GAP_NAME, RARE_NAME
@@ -27,7 +28,9 @@ def equation(model: Model) -> str:
     dated = any(each.kind == "date" for each in model.inputs)
     digits = ALL_DIGITS if dated or len(preprocessor.powers) else USUAL_DIGITS
     sums = [_sum(column, terms, digits) for column in values.T]
-    if not model.classes:
+    if model.scale:
+        lines = [f"score = {sums[0]}", f"{model.target} = {model.scale.formula('score')}"]
+    elif not model.classes:
         lines = [f"{model.target} = {sums[0]}"]
     elif predictor.link == "sigmoid":
         label = model.positive or model.classes[1]
@@ -61,8 +64,25 @@ def _sum(values: np.ndarray, terms: list[str], digits: int) -> str:
     )
 
 
+def _calibration(by: Calibration, classes: tuple[str, ...]) -> str:
+    floor = f"multiplies each probability by {1 - by.floor:.7g} and adds {by.floor / len(classes):.7g}"
+    if not by.reshapes:
+        return f"So that none is 0 or 1, Fitscope then {floor}."
+    slopes = [f"{slope:.7g} for {label}" for slope, label in zip(by.slopes, classes, strict=True)]
+    return (
+        "Fitscope then calibrates these, which never changes the likeliest class. With r the highest probability "
+        f"divided by a class's own, its weight is (1 + {by.bend:.7g} × ln(r)) to the power of -s / {by.bend:.7g}, "
+        f"where s is {wording.listed(slopes, len(slopes))}. The weights are divided by their sum; it then {floor}."
+    )
+
+
 def _remarks(model: Model, dated: bool) -> list[str]:
     preprocessor, remarks = model.preprocessor, [model.threshold_in_words] if model.threshold_in_words else []
+    if model.scale:
+        raised = ", and the second line corrects it to give the average" * model.scale.corrected
+        remarks.append(f"The score was fitted to {model.fitted_target}{raised}.")
+    if model.calibration:
+        remarks.append(_calibration(model.calibration, model.classes))
     if labels := _labels(model):
         remarks.append("A term in square brackets is 1 where it is true, and otherwise 0.")
     if any(label.endswith((GAP_NAME, RARE_NAME)) for label in labels):

@@ -44,7 +44,11 @@ def _rings(points: Points, ringed: np.ndarray) -> Points:
 
 def with_tube(model: Model, prediction: Line) -> Line:
     reach = model.details["tube"][0]
-    return replace(prediction, name="Model and its tube", low=prediction.y - reach, high=prediction.y + reach)
+    low, high = prediction.y - reach, prediction.y + reach
+    if model.scale:
+        middle = model.scale.undo(prediction.y)
+        low, high = model.scale.apply(middle - reach), model.scale.apply(middle + reach)
+    return replace(prediction, name="Model and its tube", low=low, high=high)
 
 
 def level_lines(x: np.ndarray, y: np.ndarray, values: np.ndarray, level: float) -> np.ndarray:
@@ -166,17 +170,26 @@ def _between_classes(run: Run, chosen: Values, work: Work) -> Chart:
 def _along_numbers(run: Run, work: Work) -> Chart:
     model, examples = run.model, run.dataset.examples()
     places, footnote = _sample(run, np.arange(len(examples)))
-    predicted, reach = model.outputs(examples.raw[places], work)[:, 0], model.details["tube"][0]
-    points = Points(predicted, examples.answers[places] - predicted, "Rows", rows=examples.rows[places])
+    bare, actual = replace(model, adjustment=None), examples.answers[places]
+    predicted, reach = bare.outputs(examples.raw[places], work)[:, 0], model.details["tube"][0]
+    points = Points(
+        predicted,
+        (model.scale.forward(actual) if model.scale else actual) - predicted,
+        "Rows",
+        rows=examples.rows[places],
+    )
     ends = np.array([predicted.min(), predicted.max()])
-    layers = (points, support_rings(model, points, places), with_tube(model, Line(ends, np.zeros(2), colour=1)))
+    layers = (points, support_rings(model, points, places), with_tube(bare, Line(ends, np.zeros(2), colour=1)))
     caption = (
         f"Errors of up to {wording.number(reach, 3)} lie inside the tube and cost nothing. The model rests on "
         f"{len(model.details['support_rows']):,} of {wording.count(len(examples), 'row')}: those on its edges or "
         "outside it, called support vectors."
     )
-    across, up = Axis(f"Predicted {model.target}"), Axis("Actual minus predicted")
-    return Chart(f"Tube around the prediction of {model.target}", across, up, layers, caption, footnote=footnote)
+    across, up = (
+        Axis(f"Predicted {model.fitted_target.removeprefix('the ') if model.scale else model.target}"),
+        Axis("Actual minus predicted"),
+    )
+    return Chart(f"Tube around the prediction of {model.fitted_target}", across, up, layers, caption, footnote=footnote)
 
 
 MARGIN = View("margin", "Margin", "Which rows hold the model in place.", _picture, _options)

@@ -21,7 +21,7 @@ def _tried(run: Run, work: Work) -> tuple[Centred, Solver, PenaltySearch, float]
     details = run.model.details
     if "penalty" not in details:
         raise InputError("No input varies, so the penalty has nothing to act on; choose other inputs.")
-    data = Centred(run.pipeline.training_problem(work), work)
+    data = Centred(run.pipeline.training_problem(work, run.model.scale), work)
     solver = LassoSolver(data) if run.algorithm == LASSO.key else RidgeSolver(data)
     trial = (
         PenaltySearch(details["penalties"], details["inner_errors"]) if "penalties" in details else solver.trial(work)
@@ -59,7 +59,7 @@ def _path(run: Run, chosen: Values, work: Work) -> Chart:
     return Chart(
         "Coefficients as the penalty grows",
         Axis("Penalty", log=True),
-        Axis(f"Change in {run.model.target}"),
+        Axis(f"Change in {run.model.fitted_target}"),
         (*others, *named, *_marker(penalty, effects)),
         caption,
         tuple(line.name for line in named),
@@ -74,7 +74,7 @@ def _choice(run: Run, chosen: Values, work: Work) -> Chart:
     return Chart(
         "Error as the penalty grows",
         Axis("Penalty", log=True),
-        Axis(f"Error in {run.model.target} (RMSE)"),
+        Axis(f"Error in {run.model.fitted_target} (RMSE)"),
         (Line(trial.penalties, errors, "Error on rows held out"), *_marker(penalty, errors), lowest),
         "Too little penalty follows noise, and too much ignores the inputs; where the line is flat, it hardly matters."
         f"{_where(penalty)} This test among the training rows only guides the choice, and is not the model's score.",

@@ -48,6 +48,7 @@ def _loss(run: Run, chosen: Values, work: Work) -> Chart:
         raise InputError("The inputs gave this model nothing to improve on, so its training took no steps.")
 
     loss = LOSS_NAMES["log" if model.classes else model.settings["loss"]]
+    loss += f" in {model.fitted_target}" if model.scale else ""
     if "validation_losses" not in model.details:
         caption = "Lower is better. No rows were set aside, so this curve cannot tell learning from memorising."
         return loss_chart(training, NO_LOSSES, loss, caption)
@@ -73,12 +74,12 @@ def _choice(run: Run, chosen: Values, work: Work) -> Chart:
     predictor = run.model.predictor
     if not isinstance(predictor, Neighbours):
         raise InputError("No input varies, so no row is nearer than another; choose other inputs.")
-    data = run.pipeline.training_problem(work)
+    data = run.pipeline.training_problem(work, run.model.scale)
     counts = usable_counts(data, predictor.count)
     errors = inner_errors(predictor, data, counts, work)
     axis = Axis("Error in the probabilities (Brier score)")
     if not run.model.classes:
-        errors, axis = np.sqrt(errors), Axis(f"Error in {run.model.target} (RMSE)")
+        errors, axis = np.sqrt(errors), Axis(f"Error in {run.model.fitted_target} (RMSE)")
     lines = [Line(counts * 1.0, errors[way], label, way, dots=True) for way, label in enumerate(VOTES.values())]
     ends = np.array([errors.min(), errors.max()])
     used = Line(np.full(2, float(predictor.count)), ends, f"Neighbours used: {predictor.count:,}", "ink", dashed=True)

@@ -153,7 +153,8 @@ def _calibration(run: Run, chosen: Values, work: Work) -> Chart:
         Axis("Probability given", span=UNIT),
         Axis("Share that were in the class", span=UNIT),
         (*layers, Line(DIAGONAL, DIAGONAL, "Perfect", "neutral", dashed=True)),
-        "Rows are grouped by the probability that they were given. On the diagonal, 0.7 really means 7 in 10.",
+        "Rows are grouped by the probability that they were given. On the diagonal, 0.7 really means 7 in 10."
+        + " The probabilities were calibrated among the training rows, never on these." * bool(run.model.calibration),
     )
 
 

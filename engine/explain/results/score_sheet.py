@@ -71,13 +71,18 @@ def _scores(run: Run, chosen: Values, work: Work) -> Sheet:
 
 def _method(run: Run, chosen: Values, work: Work) -> Sheet:
     model, algorithm = run.model, run.pipeline.algorithm
-    settings = [each for each in algorithm.settings_for(run.task) if each.applies(model.settings)]
+    settings = [
+        each
+        for each in algorithm.settings_for(run.task)
+        if each.name in model.settings and each.applies(model.settings)
+    ]
     rows = (
         ("Table", run.dataset.table.name),
         ("Gives", model.title),
         ("From", ", ".join(each.name for each in model.inputs)),
         ("Method", algorithm.label),
         *((each.label, each.show(model.settings[each.name])) for each in settings),
+        *([("Fitted to", model.fitted_target)] if model.scale else []),
         *([] if model.threshold is None else [("Threshold", f"{model.positive} from {model.threshold:g}")]),
         ("Test", run.tested_by),
         ("Final model trained on", wording.count(model.training_rows, "row")),

@@ -41,7 +41,7 @@ class PruningPath:
 
 def _by_cost(data: TrainingData, settings: Values, strength: float, work: Work) -> PruningPath:
     grower, splits = Grower(data, settings, work), pruning.inner_splits(data)
-    nodes, _, trials = grow_with_trials(grower, data, settings, splits, work)
+    nodes, *trials = (tree for tree, _ in grow_with_trials(grower, data, settings, splits, work))
     strengths = np.union1d(pruning.CANDIDATES, strength)
     leaves = pruning.leaf_totals(nodes, np.ones(len(nodes.costs)), strengths)
     if not strength:  # the model also keeps the splits that mend no error
@@ -77,7 +77,7 @@ def pruning_path(run: Run, work: Work) -> PruningPath:
     if len(run.dataset.rows) < FEWEST_ROWS:
         raise InputError(f"Pruning cannot be judged on fewer than {FEWEST_ROWS} rows; add more rows to see it.")
     tree_outline(run.model)  # refuses a model that is no tree
-    data = run.pipeline.training_problem(work)
+    data = run.pipeline.training_problem(work, run.model.scale)
     if run.algorithm == CART.key:
         return _by_cost(data, run.pipeline.settings, float(run.model.details["pruning"][0]), work)
     return _by_confidence(data, run.pipeline.settings, work)
@@ -94,9 +94,9 @@ def _picture(run: Run, chosen: Values, work: Work) -> Chart:
         weighted = run.model.settings["class_weights"] == "balanced"
         label, curves = f"Rows judged wrongly (%{', classes balanced' if weighted else ''})", 100 * curves
     elif run.model.settings["criterion"] == "squared":
-        label, curves = f"Error in {run.model.target} (RMSE)", np.sqrt(curves)
+        label, curves = f"Error in {run.model.fitted_target} (RMSE)", np.sqrt(curves)
     else:
-        label = f"Error in {run.model.target} (MAE)"
+        label = f"Error in {run.model.fitted_target} (MAE)"
     training, unseen, low, high = curves[:, shown]
     layers = (
         Line(leaves, training, "Training rows", "neutral", dots=True),

@@ -44,7 +44,8 @@ class TreeOutline:
 
     A row takes the one branch whose `condition` it meets. If it meets none, as can happen only where the tree
     `shares_rows`, it goes down them all, each for its entry of `shares`. `values` are each node's class
-    probabilities, or its one number. `rows` counts its training rows, which sharing can leave fractional.
+    probabilities, or its one number, as it was fitted; `outputs` are what the model makes of those.
+    `rows` counts its training rows, which sharing can leave fractional.
     """
 
     model: Model
@@ -63,6 +64,10 @@ class TreeOutline:
     @property
     def leaves(self) -> np.ndarray:
         return np.flatnonzero(self.branch_counts == 0)
+
+    @cached_property
+    def outputs(self) -> np.ndarray:
+        return self.model.adjust(self.values)
 
     @cached_property
     def leaf_counts(self) -> np.ndarray:

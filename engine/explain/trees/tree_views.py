@@ -12,6 +12,7 @@ from engine.core.work import Work
 from engine.explain.trees.tree_outline import TreeOutline, tree_outline
 from engine.explain.trees.tree_wording import TreeWords, commonest_leaves
 from engine.predictors.decision import decide
+from engine.predictors.model import Model
 from engine.training.run import Run
 
 MOST_BOXES = 2_000
@@ -41,6 +42,12 @@ def _boxes(outline: TreeOutline) -> list[int]:
     return nodes
 
 
+def _adjustment_remark(model: Model) -> str:
+    if model.scale:
+        return f" It learned {model.fitted_target}; the answers are its predictions, in your units."
+    return " Predicted probabilities are calibrated, so they differ from these." if model.calibration else ""
+
+
 def _diagram(run: Run, chosen: Values, work: Work) -> Chart:
     model, outline = run.model, tree_outline(run.model)
     words, nodes = TreeWords(outline), _boxes(outline)
@@ -51,7 +58,7 @@ def _diagram(run: Run, chosen: Values, work: Work) -> Chart:
         depths.append(depths[parents[-1]] + 1)
     work.check()
     splits, replies = zip(("All rows", ""), *map(words.brief, nodes[1:]), strict=True)
-    values, levels = outline.values[nodes], chosen["levels"]
+    values, levels = (outline.values if model.classes else outline.outputs)[nodes], chosen["levels"]
     layer = Branches(
         np.array(parents),
         splits,
@@ -76,7 +83,7 @@ def _diagram(run: Run, chosen: Values, work: Work) -> Chart:
         model.classes,
         model.target,
         None if model.classes else Scale(model.target, float(values.min()), float(values.max())),
-        footnote="Figures are from the training rows, so they flatter the tree.",
+        footnote="Figures are from the training rows, so they flatter the tree." + _adjustment_remark(model),
     )
 
 
@@ -92,14 +99,14 @@ def _rules(run: Run, chosen: Values, work: Work) -> Sheet:
     words, leaves = TreeWords(outline), commonest_leaves(outline)
     caption = "One rule for each leaf, the commonest first."
     if (answer := chosen.get("answer")) is not None:
-        gives = decide(outline.values, model.cut) == model.classes.index(answer)
+        gives = decide(outline.outputs, model.cut) == model.classes.index(answer)
         if gives[leaves].any():
             leaves = [leaf for leaf in leaves if gives[leaf]]
         else:
             caption = f"No rule gives {wording.quoted(answer)}, so all the rules are listed."
     if len(leaves) > MOST_RULES:
         caption += f" The first {MOST_RULES:,} of {len(leaves):,} are shown; a lower Max depth gives fewer."
-    caption += " Figures are from the training rows, so a rule with few rows may be chance."
+    caption += " Figures are from the training rows, so a rule with few rows may be chance." + _adjustment_remark(model)
     caption += (
         " A row that fits no branch, through a gap or a new label, is shared among them all."
         if outline.shares_rows
@@ -108,7 +115,7 @@ def _rules(run: Run, chosen: Values, work: Work) -> Sheet:
     rows = []
     for leaf in leaves[:MOST_RULES]:
         work.check()
-        answer = words.answer(leaf) if model.classes else float(outline.values[leaf, 0])
+        answer = words.answer(leaf) if model.classes else float(outline.outputs[leaf, 0])
         rows.append((answer, round(float(outline.rows[leaf])), words.sentence(leaf)))
     hints = ("The rule's answer.", "How many training rows it covers.", "Every part must hold.")
     return Sheet(f"Rules for {model.target}", (model.target, "Rows", "Rule"), tuple(rows), caption, hints)

@@ -31,7 +31,7 @@ class TreeWords:
                 self._gappy.add(key)
         self._paths: dict[int, dict[tuple[int, str], SplitCondition]] = {0: {}}
         self._cached_clause = cache(self._clause)
-        self._years = wording.are_years(outline.values.min(), outline.values.max(), self._model.target)
+        self._years = wording.are_years(outline.outputs.min(), outline.outputs.max(), self._model.target)
 
     def path(self, node: int) -> dict[tuple[int, str], SplitCondition]:
         """All that leads from the root to this node, as one condition for each input, in the order first asked."""
@@ -72,7 +72,7 @@ class TreeWords:
         return self._name(own), ", ".join(ends) + (" or gap" if gap else "")
 
     def answer(self, node: int) -> str:
-        values, classes = self._outline.values[node], self._model.classes
+        values, classes = self._outline.outputs[node], self._model.classes
         return (
             classes[decide(values, self._model.cut)] if classes else wording.number(float(values[0]), year=self._years)
         )
@@ -83,8 +83,8 @@ class TreeWords:
         count = "under 1 row" if rows < 0.5 else wording.count(round(rows), "row")
         if not self._model.classes:
             return count
-        shares = self._outline.values[node]
-        return f"{wording.percent(round(shares[decide(shares, self._model.cut)], 9))} of {count}"
+        share = self._outline.values[node, decide(self._outline.outputs[node], self._model.cut)]
+        return f"{wording.percent(round(share, 9))} of {count}"
 
     def sentence(self, node: int) -> str:
         outcome = f"{self._model.target} is {'' if self._model.classes else 'about '}{self.answer(node)}"

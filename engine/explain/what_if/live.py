@@ -20,6 +20,7 @@ from engine.explain.what_if.refits import folds_of, refit, with_settings
 from engine.explain.what_if.sliders import sliders_for
 from engine.tables.column import Column
 from engine.training.clustering import cluster_names
+from engine.training.refits import settled
 from engine.training.run import Run
 from engine.validation.class_balance import headlines
 from engine.validation.cross_validation import Fold
@@ -63,7 +64,8 @@ def _sliders(run: Run, chosen: Values) -> tuple[Setting, ...]:
 def _live(run: Run, chosen: Values, work: Work) -> Chart:
     dataset, folds = _narrowed(run, chosen)
     declared = {each.name: each for each in run.pipeline.algorithm.settings_for(run.task)}
-    pipeline = with_settings(replace(run.pipeline, dataset=dataset), **{n: chosen[n] for n in declared if n in chosen})
+    turned_to = {name: chosen[name] for name in declared if name in chosen}
+    pipeline = with_settings(replace(run.pipeline, dataset=dataset, settings=settled(run)), **turned_to)
     chart, scores = work.quiet().map(
         lambda job: job(), (lambda: _picture(run, pipeline, work), lambda: _scores(run, pipeline, folds, work.quiet()))
     )
@@ -73,7 +75,7 @@ def _live(run: Run, chosen: Values, work: Work) -> Chart:
     if (turned := declared.get(chosen.get("setting", ""))) and turned.when and not turned.applies(pipeline.settings):
         ruler = declared[turned.when[0]]
         caption += f" {turned.label} has no effect while {ruler.label} is {ruler.show(pipeline.settings[ruler.name])}."
-    changes = {name: value for name, value in pipeline.settings.items() if value != run.pipeline.settings[name]}
+    changes = {name: value for name in turned_to if (value := pipeline.settings[name]) != run.pipeline.settings[name]}
     sampled = len(dataset.rows) < len(run.dataset.rows)
     return replace(
         chart,

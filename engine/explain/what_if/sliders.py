@@ -56,6 +56,8 @@ def stops(slider: Setting) -> list[Any]:
 
 
 def _has_effect(setting: Setting, dataset: Dataset) -> bool:
+    if setting.name in ("calibrate", "target_scale"):  # these train several times, and make no model simpler
+        return False
     if setting.name == "date_parts":
         return any(each.kind == "date" for each in dataset.inputs)
     return setting.name not in ("degree", "products", "normalise") or any(each.continuous for each in dataset.inputs)

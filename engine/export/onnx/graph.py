@@ -96,6 +96,9 @@ class Value:
     def floor(self) -> "Value":
         return self.op("Floor")
 
+    def within(self, low: float, high: float) -> "Value":
+        return self.op("Max", low).op("Min", high)
+
     def pick(self, places: Any, axis: int = 1) -> "Value":
         """As `np.take`."""
         return self.op("Gather", places if isinstance(places, Value) else np.asarray(places, np.int64), axis=axis)

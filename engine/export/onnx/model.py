@@ -16,9 +16,11 @@ from engine.export.onnx.operations import escaped, operations
 from engine.export.onnx.predictors import predict_outputs
 from engine.export.spellings import label_spellings, numbers_for_gaps
 from engine.predictors.decision import moved
+from engine.predictors.intervals import Intervals
 from engine.predictors.model import Model
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.labels import FIRST_MIX, UNSEEN, separators_for
+from engine.tables.table import unused_name
 from engine.version import __version__
 
 ABOUT_KINDS = {
@@ -38,8 +40,10 @@ def onnx_model(model: Model, work: Work) -> ModelProto:
     columns = {each.name: _input(graph, each, names[each.name]) for each in intake.columns}
     inputs = intake.inputs(columns, operations(columns[intake.columns[0].name]))
     raw = graph.join([_raw_column(each, inputs[each.name]) for each in model.inputs])
-    _add_outputs(model, predict_outputs(model.preprocessor, model.predictor, raw))
-    facts = _metadata(model, intake, names)
+    outputs = predict_outputs(model.preprocessor, model.adjusted, raw)
+    _add_outputs(model, outputs)
+    interval = _add_interval(model.intervals, outputs, list(names.values()))
+    facts = _metadata(model, intake, names) | {"interval": interval}
     helper.set_model_props(
         proto, {key: each if isinstance(each, str) else json.dumps(each) for key, each in facts.items()}
     )
@@ -95,6 +99,26 @@ def _add_outputs(model: Model, outputs: Value) -> None:
         graph.output(
             PROBABILITIES, outputs, DOUBLE, ["N", len(model.classes)], "In the order of the metadata's classes."
         )
+
+
+def _add_interval(intervals: Intervals | None, outputs: Value, taken: list[str]) -> dict[str, Any] | None:
+    """Gives its coverage and the names of its ends, for the metadata."""
+    if intervals is None or (percent := intervals.usual_percent) is None:
+        return None
+    predicted, place = outputs.pick(0), intervals.percents.index(percent)
+    size = outputs.each_row(intervals.sizes[:1]).pick(0)
+    for start, end, slope in intervals.ramps():
+        size = size + (predicted.within(start, end) - start) * slope
+    lower = predicted - size * float(intervals.below[place])
+    ends = {
+        "lower": lower.op("Max", predicted.op("Min", 0.0)) if intervals.never_negative else lower,
+        "upper": predicted + size * float(intervals.above[place]),
+    }
+    names = {side: unused_name(f"{side}_{percent}", taken) for side in ends}
+    for side, value in ends.items():
+        about = f"The {side} end of an interval that should hold the true value {percent} times in 100."
+        outputs.graph.output(names[side], value, DOUBLE, ["N"], about)
+    return {"coverage": percent, **names}
 
 
 def _metadata(model: Model, intake: Intake, names: dict[str, str]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from engine.export.onnx.graph import Value, apply_link
 from engine.export.onnx.likeness import kernel_machine, neighbours
 from engine.export.onnx.preprocessor import prepare
 from engine.export.onnx.trees import trees
+from engine.predictors.adjustments import HIGHEST_LOG, HIGHEST_ROOT, Adjusted, Calibration, TargetScale
 from engine.predictors.ensembles import Blend, WeightedMean
 from engine.predictors.generative import Gaussians, NaiveBayes
 from engine.predictors.kernels import KernelMachine
@@ -167,6 +168,20 @@ def _weighted_mean(predictor: WeightedMean, matrix: Value, width: int) -> Value:
     return reduce(add, (_predict(member, matrix, width) * weight for member, weight in pairs))
 
 
+def _adjusted(predictor: Adjusted, matrix: Value, width: int) -> Value:
+    outputs, by = _predict(predictor.predictor, matrix, width), predictor.adjustment
+    if isinstance(by, Calibration):
+        logs = (outputs + by.smoothing).op("Log")
+        gaps = logs.reduce("Max", keep=True) - logs
+        gaps = (gaps * by.bend + 1.0).op("Log") / by.bend if by.bend else gaps
+        return apply_link("softmax", gaps * -by.slopes) * (1 - by.floor) + by.floor / len(by.slopes)
+    assert isinstance(by, TargetScale)
+    if by.kind == "log":
+        return (outputs.op("Min", HIGHEST_LOG).op("Exp") * by.correction - by.shift).within(0.0, by.ceiling)
+    root = outputs.within(0.0, HIGHEST_ROOT)
+    return (root * root + by.correction).within(0.0, by.ceiling)
+
+
 EXPORTERS: dict[type[Predictor], Callable[[Any, Value, int], Value]] = {
     Constant: _constant,
     Linear: _linear,
@@ -179,4 +194,5 @@ EXPORTERS: dict[type[Predictor], Callable[[Any, Value, int], Value]] = {
     Neighbours: neighbours,
     Network: _network,
     WeightedMean: _weighted_mean,
+    Adjusted: _adjusted,
 }

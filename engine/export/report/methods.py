@@ -124,6 +124,15 @@ def _method(run: Run) -> Iterator[str]:
         yield f"The model was a weighted average of {count(len(parts), 'model')}: {listed(parts, most=len(parts))}."
     else:
         yield f"The method was {_named(pipeline.algorithm, run.task, pipeline.settings, every=True)}."
+    if model.scale:
+        chosen = ", as chosen by validation within the training rows" * (pipeline.settings["target_scale"] == "auto")
+        yield (
+            f"It was fitted to {model.scale.describe(quoted(model.target))}{chosen}, and predictions were transformed "
+            f"back{', with a correction for the mean,' * model.scale.corrected} and limited to "
+            f"{wording.number(model.scale.ceiling)}."
+        )
+    elif model.adjustment:
+        yield "Probabilities were calibrated on out-of-sample predictions within the training rows."
     if model.threshold is not None:
         yield f"The class {quoted(model.positive)} was predicted when its probability was {model.threshold:g} or more."
 
@@ -133,7 +142,9 @@ def _named(algorithm: Algorithm, task: Task, values: Values, every: bool) -> str
     settings = [
         f"{each.label.lower()}: {each.show(values[each.name])}"
         for each in algorithm.settings_for(task)
-        if each.applies(values) and (each in algorithm.own_settings if every else values[each.name] != each.default)
+        if each.name in values
+        and each.applies(values)
+        and (each in algorithm.own_settings if every else values[each.name] != each.default)
     ]
     return (_lowered(algorithm.label) + (f" ({'; '.join(settings)})" if settings else "")).replace(") (", "; ", 1)
 

@@ -30,6 +30,7 @@ def about(model: Model, columns: Sequence[Input], rows: int, notes: Sequence[Not
         ("Method", f"{method.label}. {method.summary}"),
         ("How good it is", model.summary or "It was not tested."),
         *([("Threshold", model.threshold_in_words)] if model.threshold_in_words else []),
+        *_about_numbers(model),
         ("Learned from", wording.count(model.training_rows, "row")),
         ("Made with", f"Fitscope {model.version}, seed {model.seed}"),
         *(("Note", note.text) for note in notes),
@@ -48,6 +49,19 @@ def about(model: Model, columns: Sequence[Input], rows: int, notes: Sequence[Not
         *settings,
     ]
     return [line for line, after in zip(lines, [*lines[1:], ("",)], strict=True) if len(line) > 1 or len(after) > 1]
+
+
+def _about_numbers(model: Model) -> list[Line]:
+    lines: list[Line] = []
+    if model.intervals and (percent := model.intervals.usual_percent):
+        holds = f"For rows like those that it learned from, the true value lies in it about {percent} times in 100."
+        lines.append((f"{percent}% interval", holds))
+    if model.scale:
+        limit = wording.number(model.scale.ceiling)
+        lines.append(
+            ("Scale", f"It learned {model.fitted_target}. Predictions are in your units, and at most {limit}.")
+        )
+    return lines
 
 
 def _members(model: Model) -> list[Line]:

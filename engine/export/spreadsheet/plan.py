@@ -15,6 +15,7 @@ from engine.export.spreadsheet.predictors import predict_outputs
 from engine.export.spreadsheet.reading import raw_row, read_row
 from engine.export.table_file import LONGEST_TEXT, MOST_COLUMNS
 from engine.predictors.decision import moved
+from engine.predictors.intervals import Intervals
 from engine.predictors.linear import Linear
 from engine.predictors.model import Model
 from engine.preprocessing.inputs import Input
@@ -80,11 +81,11 @@ def _plan(model: Model, book: Book) -> Plan:
     intake = intake_of(model)
     columns = intake.columns
     texts = [*model.classes, *(text for each in (*columns, *model.inputs) for text in (each.name, *each.levels))]
-    if max(map(len, texts)) > LONGEST_TEXT or len(columns) + len(model.classes) + 2 > MOST_COLUMNS:
+    if max(map(len, texts)) > LONGEST_TEXT or len(columns) + max(len(model.classes), 2) + 2 > MOST_COLUMNS:
         raise TooLarge("longer labels or more columns than Excel allows")
     typed = read_row(book, columns)
     raw, unseen = raw_row(book, model.inputs, intake.inputs(typed.cells, operations(book)))
-    outputs = book.together(predict_outputs(book, model.inputs, model.preprocessor, model.predictor, raw))
+    outputs = book.together(predict_outputs(book, model.inputs, model.preprocessor, model.adjusted, raw))
     unseen, ready = book.add("Unseen label", unseen), book.guard
     book.guard = ""
     answered = book.add("Answered", f"IF({ready},COUNT({book.span(outputs)})={len(outputs)},FALSE)")
@@ -96,6 +97,8 @@ def _plan(model: Model, book: Book) -> Plan:
         chances = dict(zip(model.classes, outputs, strict=True))
         for label in sorted(chances, key=lambda label: label != model.positive):
             answers[f"probability of {label}"] = book.add(f"Probability of {label}", chances[label])
+    if model.intervals and (percent := model.intervals.usual_percent):
+        answers |= _interval(book, model.intervals, percent, outputs[0])
     book.guard = typed.in_use
     remark = f'IF({unseen}<>"",{unseen},IF({typed.has_gaps},"{GAPS}",""))'
     answers["note"] = book.add("Note", f'IF({answered},{remark},IF({ready},"{OVERFLOW}",{typed.trouble}))')
@@ -108,6 +111,23 @@ def _plan(model: Model, book: Book) -> Plan:
     return Plan(
         book, columns, model.classes, {unused_name(heading, names): cell for heading, cell in answers.items()}, lists
     )
+
+
+def _interval(book: Book, intervals: Intervals, percent: int, predicted: str) -> dict[str, str]:
+    rises = [
+        f"(MIN(MAX({predicted},{literal(start)}),{literal(end)})-{literal(start)})*{literal(slope)}"
+        for start, end, slope in intervals.ramps()
+    ]
+    size, place = (
+        book.add("Usual error", "+".join([literal(intervals.sizes[0]), *rises])),
+        intervals.percents.index(percent),
+    )
+    lower = f"{predicted}-{literal(intervals.below[place])}*{size}"
+    ends = {
+        "lower": f"MAX({lower},MIN({predicted},0))" if intervals.never_negative else lower,
+        "upper": f"{predicted}+{literal(intervals.above[place])}*{size}",
+    }
+    return {f"{side} end of {percent}% interval": book.add(f"{side.title()} end", end) for side, end in ends.items()}
 
 
 def _heading(model: Model) -> str:

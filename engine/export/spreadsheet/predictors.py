@@ -9,6 +9,7 @@ from engine.export.spreadsheet.book import Book, TooLarge, apply_link, first_hig
 from engine.export.spreadsheet.network import network
 from engine.export.spreadsheet.preprocessor import prepare
 from engine.export.spreadsheet.trees import many_way_tree, trees
+from engine.predictors.adjustments import HIGHEST_LOG, HIGHEST_ROOT, Adjusted, Calibration, TargetScale
 from engine.predictors.ensembles import Blend, WeightedMean
 from engine.predictors.generative import Gaussians, NaiveBayes
 from engine.predictors.kernels import LOWEST_EXPONENT, KernelMachine, contests
@@ -132,6 +133,28 @@ def _weighted_mean(book: Book, predictor: WeightedMean, cells: Sequence[str]) ->
     return _mean(book, [_predict(book, member, cells) for member in predictor.members], predictor.weights)
 
 
+def _adjusted(book: Book, predictor: Adjusted, cells: Sequence[str]) -> list[str]:
+    outputs, by = _predict(book, predictor.predictor, cells), predictor.adjustment
+    if isinstance(by, Calibration):
+        return _calibrated(book, by, outputs)
+    assert isinstance(by, TargetScale)
+    if by.kind == "log":
+        log = f"MAX(MIN({outputs[0]},{literal(HIGHEST_LOG)}),{literal(-HIGHEST_LOG)})"
+        value = f"EXP({log})*{literal(by.correction)}-{literal(by.shift)}"
+    else:
+        value = f"MIN(MAX({outputs[0]},0),{literal(HIGHEST_ROOT)})^2+{literal(by.correction)}"
+    return [book.add("In the target's units", f"MIN(MAX({value},0),{literal(by.ceiling)})")]
+
+
+def _calibrated(book: Book, by: Calibration, outputs: list[str]) -> list[str]:
+    logs = book.add_all("Log share", (f"LN({each}+{literal(by.smoothing)})" for each in outputs))
+    highest, bend = book.add("Highest log share", f"MAX({book.span(logs)})"), literal(by.bend)
+    gaps = [f"LN(1+{bend}*({highest}-{each}))/{bend}" if by.bend else f"({highest}-{each})" for each in logs]
+    shares = apply_link(book, "softmax", [f"{literal(-a)}*{gap}" for a, gap in zip(by.slopes, gaps, strict=True)])
+    kept, least = literal(1 - by.floor), literal(by.floor / len(shares))
+    return book.add_all("Calibrated", (f"{each}*{kept}+{least}" for each in shares))
+
+
 FORMULAS: dict[type[Predictor], Callable[[Book, Any, Sequence[str]], list[str]]] = {
     Constant: _constant,
     Linear: _linear,
@@ -144,4 +167,5 @@ FORMULAS: dict[type[Predictor], Callable[[Book, Any, Sequence[str]], list[str]]]
     Neighbours: _neighbours,
     Network: network,
     WeightedMean: _weighted_mean,
+    Adjusted: _adjusted,
 }

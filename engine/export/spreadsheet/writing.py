@@ -57,6 +57,7 @@ LOOKS: dict[str, dict[str, Any]] = {
     "answer heading": HEADING | {"bg_color": "#404040", "font_color": "#FFFFFF"},
     "prediction": ANSWER | {"bold": True, "align": "center"},
     "probability": ANSWER | {"num_format": "0.0%", "align": "center"},
+    "interval": ANSWER | {"align": "center"},
     "note": ANSWER | {"font_color": "#8A4B00", "shrink": True},
     "number": {"align": "center"},
     "percentage": {"num_format": "0.0%", "align": "center"},
@@ -81,7 +82,7 @@ RULES: dict[str, dict[str, Any]] = {
         "error_message": "The model never saw this label, so its prediction will be less sure.",
     },
 }
-NOTE_WIDTH, ABOUT_WIDTHS = 24, (28, 18, 80)
+INTERVAL_WIDTH, NOTE_WIDTH, ABOUT_WIDTHS = 15, 24, (28, 18, 80)
 # With more columns of answers than this, the sheet opens scrolled to those that are filled in.
 MOST_ANSWERS_IN_VIEW = 6
 LINE_HEIGHT = 15
@@ -123,12 +124,12 @@ class _Sheet:
 
 def _write_predict(sheet: _Sheet, plan: Plan, rows: int, work: Work) -> None:
     first = len(plan.answers)
-    widths = {"probability": _width(["probability", *plan.classes]), "note": NOTE_WIDTH}
+    widths = {"probability": _width(["probability", *plan.classes]), "interval": INTERVAL_WIDTH, "note": NOTE_WIDTH}
     # This heading may state a threshold, and must be read whole.
     heading = next(iter(plan.answers))
     widths["prediction"] = max(widths["probability"], len(heading) // 2)
     sheet.cells.set_row(0, (3 if len(heading) > widths["prediction"] else 2) * LINE_HEIGHT + 2)
-    looks = ["prediction", *["probability"] * (first - 2), "note"]
+    looks = ["prediction", *["probability" if plan.classes else "interval"] * (first - 2), "note"]
     for place, (heading, look) in enumerate(zip(plan.answers, looks, strict=True)):
         sheet.cells.set_column(place, place, widths[look])
         sheet.put(0, place, heading, "answer heading")

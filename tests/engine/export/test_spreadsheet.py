@@ -89,10 +89,10 @@ def workbooks(tmp_path_factory):
 @pytest.mark.parametrize("case", FITTING)
 def test_agrees_with_the_engine_on_a_table_pasted_with_other_columns_in_another_order(case, workbooks):
     model, (values, chances, _) = model_of(case), answers(workbooks[case], len(new_rows()))
-    if chances:
+    if chances and model.classes:
         places = [read(workbooks[case])[0].index(f"probability of {label}") - 1 for label in model.classes]
         chances = np.array(chances)[:, places]
-    assert_agrees(model.predict(new_rows()), values, chances)
+    assert_agrees(model.predict(new_rows()), values, chances, model.intervals)
 
 
 def test_the_headings_state_a_threshold_and_lead_with_the_positive_class(tmp_path):
