@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from engine.algorithms.algorithm import Fit
+from engine.algorithms.reshaping import Shape
 from engine.core.notes import Note, QuickFix
 from engine.core.settings import Values
 from engine.core.tasks import Task
@@ -31,6 +32,7 @@ class Attempt:
     score: float
     seconds: float
     weight: float = 0.0
+    shape: Shape = ""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Search:
     """`kind` names the function that searched, and `options` are its arguments that differ from those of `train`.
 
     `goal` names the score of the attempts. `varied` are the settings that were tuned.
+    A `cross_fitted` search ran once, on the folds of the test, and chose each row's blend without that row.
     """
 
     kind: Literal["tune", "find_best"]
@@ -57,6 +60,7 @@ class Search:
     goal: str
     attempts: tuple[Attempt, ...]
     varied: tuple[str, ...] = ()
+    cross_fitted: bool = False
 
 
 SEARCH_TITLES = {"tune": "Tuned", "find_best": "Find best"}
@@ -114,9 +118,7 @@ class Run:
     def fitted(self) -> FittedPipeline:
         """The final model in the form that a fold's has."""
         model = self.model
-        return FittedPipeline(
-            model.preprocessor, Fit(model.predictor, model.details), np.ones(len(model.classes), bool)
-        )
+        return FittedPipeline(model.preprocessor, Fit(model.adjusted, model.details), np.ones(len(model.classes), bool))
 
     @property
     def task(self) -> Task:

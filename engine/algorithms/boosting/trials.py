@@ -68,7 +68,7 @@ def mixed(trials: Sequence[Trial], shares: np.ndarray) -> np.ndarray:
 
 
 def shares_of(trials: Sequence[Trial]) -> np.ndarray:
-    """Of one or two trials: the mean of all mixtures, each weighed by its likelihood. So few rows give about half each."""
+    """Of one or two trials: the mean of all mixtures, weighed by likelihood. Few rows give about half each."""
     if len(trials) == 1:
         return np.ones(1)
     ground, rows = trials[0].boosters[0].ground, trials[0].rows

@@ -105,8 +105,8 @@ def run_automl(request: TrainRequest, work: Work, seconds: float) -> Run:
     winner, attempts, tested = automl.conclude(goal, len(splits) * shared, dataset.structure)
 
     run = run_pipeline(winner, tests, timed.part(0, 1, "Training the winner"), tested=tested)
-    options = {"seconds": seconds, "settings": fixed, "sample": request.sample, "cross_fitted": shared}
-    search = Search("find_best", options, goal, tuple(attempts))
+    options = {"seconds": seconds, "settings": fixed, "sample": request.sample}
+    search = Search("find_best", options, goal, tuple(attempts), cross_fitted=shared)
     note = _account(search, dataset.task, sentence("search.cross_fitted") if shared else how_tested(tests, 1))
     run = replace(run, search=search, notes=(note, *run.notes), seconds=time.monotonic() - started)
     return with_threshold(run, request.threshold)
