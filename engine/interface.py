@@ -32,6 +32,8 @@ from engine.explore.distributions.public import (
 )
 from engine.explore.findings.search import findings
 from engine.explore.projection import pca
+from engine.explore.structure.embedding import embed
+from engine.explore.structure.unusual import unusual_rows
 from engine.explore.views import TABLE_VIEWS
 from engine.export.models import export_onnx, export_spreadsheet
 from engine.export.predictions import predict_table
@@ -84,6 +86,7 @@ __all__ = [
     "compare",
     "dependence",
     "ecdf",
+    "embed",
     "equation",
     "export_onnx",
     "export_spreadsheet",
@@ -121,5 +124,6 @@ __all__ = [
     "to_long",
     "train",
     "tune",
+    "unusual_rows",
     "with_threshold",
 ]

@@ -6,6 +6,8 @@ from engine.algorithms.catalogue import ALGORITHMS, DEFAULT_ALGORITHM
 from engine.explain.forests.importance import forest_importance
 from engine.explain.forests.row_map import row_map
 from engine.explore import raster
+from engine.explore.structure.embedding import embed
+from engine.explore.structure.unusual import unusual_rows
 from engine.training.jit_warm_up import small_table, warm_up_kernels
 from engine.training.train import train
 
@@ -23,3 +25,5 @@ def warm_up() -> Iterator[str]:
             forest = train(small_table(), "answer", key, validation=None)
             forest_importance(forest)
             row_map(forest)
+            embed(small_table())
+            unusual_rows(small_table())

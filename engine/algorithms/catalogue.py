@@ -8,6 +8,7 @@ from engine.algorithms.bagging import bagging_of
 from engine.algorithms.baseline import BASELINE
 from engine.algorithms.boosting.adaboost import ADABOOST
 from engine.algorithms.boosting.gradient import GRADIENT_BOOSTING
+from engine.algorithms.clusters.dbscan import DBSCAN
 from engine.algorithms.clusters.forest_clustering import FOREST_CLUSTERING
 from engine.algorithms.clusters.hierarchical import HIERARCHICAL
 from engine.algorithms.clusters.kmeans import KMEANS
@@ -60,6 +61,7 @@ _ENTRIES = (
     SURVIVAL_FOREST,
     KMEANS,
     HIERARCHICAL,
+    DBSCAN,
     FOREST_CLUSTERING,
 )
 ALGORITHMS: Mapping[str, Algorithm] = MappingProxyType({entry.key: entry for entry in _ENTRIES})

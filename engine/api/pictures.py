@@ -13,5 +13,7 @@ from engine.explore.findings.miniatures import Miniature, MiniMarks
 from engine.explore.findings.search import findings
 from engine.explore.gaps import GAPS
 from engine.explore.raster import Cloud, Colouring, Raster, enclosed
+from engine.explore.structure.embedding import TSNE
+from engine.explore.structure.unusual import UNUSUAL
 from engine.explore.views import CHART_TYPES, TABLE_VIEWS
 from engine.export.chart_numbers import save_numbers

@@ -15,6 +15,7 @@ from engine.core.notes import QuickFix
 Colour = int | float | Literal["accent", "neutral", "ink"]
 NO_GROUP = -1
 GAP_NAME = "(gap)"
+NOISE_NAME = "Noise"
 DAY = 86_400
 # Past this size, the distance between two values may not be a number.
 LARGEST_DRAWN = 1e300
@@ -312,10 +313,22 @@ class Chart:
     greyscale: bool = False
     gap_name: str = GAP_NAME
 
+    @property
+    def noise(self) -> Colour | None:
+        """The colour that stands for the rows outside every cluster, and so is drawn grey."""
+        named: dict[str, Colour] = {
+            each.name: each.colour for each in self.layers if isinstance(each, Line | Bars | Boxes)
+        }
+        named |= {name: place for place, name in enumerate(self.groups)}
+        return named.get(NOISE_NAME) if any(name.startswith("Cluster ") for name in named) else None
+
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """A picture that is a small table. Cells are text or numbers; `hints` explains each heading."""
+    """A picture that is a small table. Cells are text or numbers; `hints` explains each heading.
+
+    `table_rows`, if its lines stand for rows of the table, joins them to the selection.
+    """
 
     title: str
     headings: tuple[str, ...]
@@ -323,6 +336,7 @@ class Sheet:
     caption: str = ""
     hints: tuple[str, ...] = ()
     fixes: tuple[QuickFix, ...] = ()
+    table_rows: tuple[int, ...] = ()
 
 
 Picture = Chart | Sheet

@@ -39,6 +39,7 @@ def thumbnail_of(picture: Picture | str) -> Thumbnail:
     marks = [mark for layer in picture.layers[:MOST_LAYERS] for mark in _marks(layer)]
     if not marks:
         return ()
+    marks = [replace(mark, colour="neutral") if mark.colour == picture.noise else mark for mark in marks]
     across, up = _placed(picture.x, [mark.x for mark in marks]), _placed(picture.y, [mark.y for mark in marks])
     return tuple(replace(mark, x=x, y=y) for mark, x, y in zip(marks, across, up, strict=True))
 

@@ -19,6 +19,8 @@ from engine.explore.ratings import RATINGS, steps_of
 from engine.explore.related import RELATED
 from engine.explore.scatter import SCATTER
 from engine.explore.slot_roles import ANY, DATE, GROUP, GROUP_OR_TIME, MEASURE, NUMBER, TIME, ChartType, SlotRole, Takes
+from engine.explore.structure.embedding import TSNE
+from engine.explore.structure.unusual import UNUSUAL
 from engine.explore.timeline import TIMELINE
 from engine.tables.table import Table
 
@@ -59,6 +61,8 @@ _SECTIONS = {
         _type(MATRIX, "view-grid-outline"),
         _type(CORRELATIONS, "checkerboard"),
         _type(PCA, "axis-arrow"),
+        _type(TSNE, "chart-bubble"),
+        _type(UNUSUAL, "alert-decagram-outline"),
         _type(GAPS, "circle-off-outline"),
         _type(GAP_MAP, "table-question"),
     ],

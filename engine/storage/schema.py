@@ -44,6 +44,7 @@ from engine.predictors.model import Model
 from engine.predictors.neighbours import Centres, Neighbours
 from engine.predictors.network import Network, NetworkLayer
 from engine.predictors.prediction_step import AddPredictions
+from engine.predictors.reach import CoreRows
 from engine.predictors.survival import SurvivalTrees
 from engine.predictors.trees import Trees
 from engine.preprocessing.categories import Category, Ranking
@@ -98,6 +99,7 @@ PREDICTORS: Records = {
     Linear: Record("weights intercepts link", "linear"),
     Neighbours: Record("rows answers count by_distance class_weights", "neighbours"),
     Centres: Record("centres", "centres"),
+    CoreRows: Record("rows ranks clusters radius", "core_rows"),
     Gaussians: Record("means whiteners offsets", "gaussians"),
     NaiveBayes: Record("log_priors means spreads slot_counts log_shares", "independent"),
     KernelMachine: Record("kernel centres group_sizes weights intercepts sharpness offsets", "kernel_machine"),

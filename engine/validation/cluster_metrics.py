@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.algorithms.clusters.kmeans import k_means
+from engine.core import wording
 from engine.core.sampling import sample_rows
 from engine.core.work import Work, blocks
 
@@ -63,6 +64,16 @@ def formless_scores(matrix: np.ndarray, count: int, seed: int, work: Work) -> di
         cloud = np.random.default_rng([seed, draw]).normal(size=(len(some), len(spreads))) * spreads
         draws.append(score_clusters(cloud, k_means(cloud, count, 5, seed, work.quiet()).labels, seed, work.quiet()))
     return {name: float(np.mean([each[name] for each in draws])) for name in ("silhouette", "explained")}
+
+
+def density_verdict(count: int, noise: int, rows: int, scores: dict[str, float]) -> str:
+    """The silhouette rewards round clusters, so it does not decide the wording."""
+    scattered = f"{wording.count(noise, 'row')} ({wording.percent(noise / rows)}) {'is' if noise == 1 else 'are'}"
+    rest = f"{scattered if noise else 'No row is'} noise"
+    if count == 1:
+        return f"The rows form just one mass, with no separate groups at this radius. {rest}."
+    silhouette = f"silhouette {scores['silhouette']:.2f}, which favours round clusters"
+    return f"The rows crowd into {count} clusters with thinner space between them ({silhouette}). {rest}."
 
 
 def cluster_verdict(count: int, scores: dict[str, float], formless: dict[str, float]) -> str:

@@ -4,11 +4,12 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QShowEvent
 
 from desktop.help.manual import picture_topic
 from desktop.pages.explore.builder_slots import SLOT_WORDS, ChartKinds, Slots
+from desktop.pages.explore.sheet_link import SheetLink
 from desktop.pages.pictures.card import PictureArea
 from desktop.pages.pictures.option_bar import OptionBar
 from desktop.services.context import Context
@@ -30,12 +31,14 @@ from engine.api.pictures import (
     view_of,
 )
 from engine.core import wording
-from engine.core.charts import Chart
+from engine.core.charts import Chart, Sheet
 from engine.core.errors import InputError
 from engine.core.settings import Values
+from engine.core.work import Sketch
 
 # During a drag, a frame that has taken longer than this gives way to the newer one.
 LONGEST_FRAME_SECONDS = 0.5
+SKETCH_MS = 70
 # Among a project's options for each picture, the key of the slots.
 STORED_SLOTS = "slots"
 
@@ -54,6 +57,10 @@ class ChartBuilder(PictureArea):
         self._left: dict[object, tuple[ChartSpec, dict[str, dict[str, Any]]]] = {}
         self._stale = self._dragging = False
         self._started, self._target = 0.0, ""
+        self._sketch: Sketch | None = None
+        self._sketching = QTimer(self, interval=SKETCH_MS)
+        self._sketching.timeout.connect(self._show_sketch)
+        self._link = SheetLink(self._document, self.sheet)
         self.slots, self.kinds, self.options = Slots(), ChartKinds(), OptionBar()
         help = "Puts this chart beside others that share its selection."
         self.keep = icon_button("view-dashboard-outline", "Add to board", self._keep, help, worded=True)
@@ -177,6 +184,25 @@ class ChartBuilder(PictureArea):
             self._drawn,
             self.show_picture,
         )
+        self._sketching.start()
+
+    def _show_sketch(self) -> None:
+        """A picture that takes shape is shown as it does. It cannot be exported or pinned until it is done."""
+        jobs, table = self._context.jobs, self._document.table
+        if not jobs.running(self) or table is None:
+            self._sketching.stop()
+            self._sketch = None
+        elif (sketch := jobs.sketch(self)) not in (None, self._sketch) and sketch and self.isVisible():
+            chart = replace(sketch(), rows_of=table, selection=self._document.selection)
+            if self._sketch is None:
+                self.show_picture("")
+                self.keep.setEnabled(False)
+                self.kinds.show_kinds([], view_of(table, self.spec))
+                self.options.show_options((), {}, {})
+                self.caption.setText(chart.caption)
+                self.stack.setCurrentWidget(self.chart)
+            self._sketch = sketch
+            self.chart.show_chart(self.styled(chart))
 
     def _drawn(self, built: Built) -> None:
         drawing = built.drawing
@@ -185,6 +211,7 @@ class ChartBuilder(PictureArea):
         self.slots.show_unused(built.unused)
         self.options.setEnabled(True)
         self.show_picture(drawing.picture, keep_view=self._dragging)
+        self._link.follow(drawing.picture.table_rows if isinstance(drawing.picture, Sheet) else ())
         self.keep.setEnabled(isinstance(drawing.picture, Chart))
         if unused := [SLOT_WORDS[slot][0] for slot in built.unused if self.picture and slot not in ("x", "y")]:
             self.caption.setText(f"{self.caption.text()} This chart does not use {wording.listed(unused, last='or')}.")

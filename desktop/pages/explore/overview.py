@@ -14,7 +14,7 @@ from desktop.widgets.layouts import column, row, scrolling
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import ElidedLabel, button, label
 from engine.api.edits import notes_with_edits
-from engine.api.pictures import ChartSpec, Finding, findings
+from engine.api.pictures import TSNE, UNUSUAL, ChartSpec, Finding, findings
 from engine.api.tables import Table
 
 HANDFUL = 6
@@ -44,7 +44,11 @@ class Overview(QWidget):
         self.columns = ColumnCards(context.appearance, "A card for each column")
         self.status = ElidedLabel("faint")
         self.more, self.again = button("", self._show_more, "link"), button("Look again", self._search, "link")
-        heading = row(label("Worth a look", "heading"), (self.status, 1), self.again, self.more, spacing=12)
+        self.whole = {
+            view.key: button(view.label, partial(self._ask_for, view.key), "link") for view in (UNUSUAL, TSNE)
+        }
+        links = self.again, self.more, *self.whole.values()
+        heading = row(label("Worth a look", "heading"), (self.status, 1), *links, spacing=12)
         heading.setContentsMargins(0, 0, 10, 0)
         heading.addStrut(self.more.sizeHint().height())
         lower = row(label("Columns", "heading"), label("Click any card to open its chart.", "faint"), None, spacing=12)
@@ -112,6 +116,9 @@ class Overview(QWidget):
         if finding.rows and self._table is not None:
             select_rows(self._context, self._table, np.array(finding.rows))
         self.chart_asked.emit(finding.spec)
+
+    def _ask_for(self, view: str) -> None:
+        self.chart_asked.emit(ChartSpec(view=view))
 
     def _scroll_to(self, cards: QWidget, card: QRect) -> None:
         middle = card.translated(cards.pos()).center()

@@ -72,12 +72,14 @@ EVERYDAY_WORDS = {
     "violin": "compare groups, distribution",
     "scatter": "scatterplot, xy, points, dots, relationship, bubble",
     "curve fit": "trend line, trendline, line of best fit, dose response, regression",
-    "density": "heat map, heatmap",
+    "2-d density": "heat map, heatmap",
     "cross-table": "chi-squared, chi-square, crosstab, contingency",
     "over time": "line chart, time series, trend, monthly, dates, season",
     "related": "association, relationship, correlation",
     "correlations": "heat map, heatmap, pearson, spearman, relationship",
     "=pca": "principal components, dimension reduction",
+    "t-sne": "tsne, map of similar rows, embedding, umap, manifold, dimension reduction, similarity, look alike",
+    "unusual rows": "outliers, anomalies, anomaly detection, isolation forest, odd, strange, weird, suspicious",
     "cumulative": "ecdf, percentiles",
     "mle": "normality, normal distribution, q-q",
     # Models
@@ -101,6 +103,8 @@ EVERYDAY_WORDS = {
     "survival": "time to event, cox, kaplan-meier",
     "k-means": "clustering, segments, groups",
     "clustering": "segments, groups",
+    "dbscan": "noise, natural groups, dense regions, any shape, epsilon",
+    "=profiles": "describe clusters, segments, personas",
 }
 
 

@@ -6,6 +6,7 @@ from engine.core.errors import InputError
 from engine.core.settings import Setting
 
 MOST_CLUSTERS = 100
+ALL_ALIKE = "These rows are all alike, so there are no groups to find; choose inputs that vary."
 
 CLUSTER_COUNT = Setting(
     "clusters",
@@ -24,7 +25,7 @@ def largest_first(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     sizes = np.bincount(labels)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     if len(order) < 2:
-        raise InputError("These rows are all alike, so there are no groups to find; choose inputs that vary.")
+        raise InputError(ALL_ALIKE)
     renumbered = np.zeros(len(sizes), np.int32)
     renumbered[order] = np.arange(len(order))
     return renumbered[labels], order

@@ -107,6 +107,13 @@ SENTENCES: dict[str, str] = {
     "linkage_sampled": (
         "A sample of {rows:,} rows was joined into clusters; each other row went with its nearest of those."
     ),
+    "radius_chosen": (
+        "A radius of {radius:n}, in {units}, was chosen. A place counts as crowded if it has {rows:,} rows within it."
+    ),
+    "radius_given": "A place counts as crowded if it has {rows:,} rows within a radius of {radius:n}, in {units}.",
+    "density_sampled": (
+        "The clusters were found in a sample of {rows:,} rows; each other row joined one if it was within the radius."
+    ),
     "forest_clustering_sampled": (
         "The clusters were found in a sample of {rows:,} rows; the forest then placed the others."
     ),

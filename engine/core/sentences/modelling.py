@@ -115,6 +115,8 @@ RUNS = {
         "what it learned about {columns:names} does not carry over."
     ),
     "cluster_sizes": "The clusters hold {sizes} rows.",
+    "one_cluster_size": "The one cluster holds {sizes} rows.",
+    "cluster_described": "{name}, {rows:#row}: {traits}.",
     "fewer_clusters": "Only {made} clusters could be made, not {wanted}: too few of the rows differ.",
     "in_test_file": "In {file}: {note}",
     "unseen_classes": "Classes that training never saw, such as {example:q}, count as wrong in {rows:#row}.",

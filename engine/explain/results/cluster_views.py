@@ -6,7 +6,7 @@ from engine.algorithms.clusters.kmeans import k_means
 from engine.core import wording
 from engine.core.cache import cached
 from engine.core.charts import GAP_NAME, Axis, Bars, Cells, Chart, Layer, Line, Points, Sheet
-from engine.core.notes import Retrain
+from engine.core.notes import Note, Retrain
 from engine.core.sampling import sample_rows
 from engine.core.settings import Setting, Values, choices
 from engine.core.views import View, pick
@@ -17,18 +17,25 @@ from engine.preprocessing.pca import principal_components
 from engine.tables.association import association
 from engine.tables.column import Column
 from engine.tables.kinds import convert
-from engine.training.clustering import cluster_space
+from engine.training.cluster_words import describe_clusters
+from engine.training.clustering import cluster_count, cluster_space
 from engine.training.run import Run
 from engine.validation.cluster_metrics import ROWS_SAMPLED, judged_rows, silhouettes
 
 MOST_INPUTS_LISTED = 200
 ROWS_FOR_ELBOW = 20_000
 MOST_SILHOUETTE_BARS = 600
+MOST_DESCRIBED = 5
 
 
 @cached()
 def cluster_labels(run: Run, work: Work) -> np.ndarray:
     return run.model.outputs(run.dataset.examples().raw, work).argmax(axis=1).astype(np.int32)
+
+
+@cached()
+def _descriptions(run: Run, work: Work) -> list[Note]:
+    return describe_clusters(run.dataset.columns, cluster_labels(run, work), run.model.classes, work)
 
 
 def _space(run: Run, work: Work) -> np.ndarray:
@@ -60,7 +67,10 @@ def _map(run: Run, chosen: Values, work: Work) -> Chart:
             axes.append(Axis("", "hidden"))
             positions.append(np.random.default_rng(0).random(len(labels)))
     points = Points(positions[0], positions[1], groups=labels, rows=run.dataset.rows)
-    caption = "Each point is a row. Clusters that overlap here may still differ in a direction that is not shown."
+    described = _descriptions(run, work)
+    caption = "".join(f"{note}\n" for note in described[:MOST_DESCRIBED])
+    caption += "Profiles, under What matters?, describes the rest. " if described[MOST_DESCRIBED:] else ""
+    caption += "Each point is a row. Clusters that overlap here may still differ in a direction that is not shown."
     return Chart("The clusters", axes[0], axes[1], (points,), caption, groups=run.model.classes)
 
 
@@ -82,6 +92,8 @@ def _profiles(run: Run, chosen: Values, work: Work) -> Sheet:
     everyone = np.arange(len(some))
     telling = sorted(run.dataset.columns, key=lambda each: -association(clusters, each.take(some), everyone))
     rows = [("Rows", *(f"{np.count_nonzero(members):,}" for members in groups))]
+    words = {note.params["name"]: note.params["traits"] for note in _descriptions(run, work)}
+    rows.append(("In words", *(words.get(name, "") for name in names), ""))
     for column in telling[:MOST_INPUTS_LISTED]:
         work.check()
         rows.append((column.name, *(_typical(column, members) for members in groups)))
@@ -93,7 +105,8 @@ def _profiles(run: Run, chosen: Values, work: Work) -> Sheet:
 
 def _silhouette(run: Run, chosen: Values, work: Work) -> Chart:
     labels = cluster_labels(run, work)
-    some = judged_rows(len(labels), run.model.seed)
+    clustered = np.flatnonzero(labels < (count := cluster_count(run.model.classes)))
+    some = clustered[judged_rows(len(clustered), run.model.seed)]
     widths, step = silhouettes(_space(run, work)[some], labels[some], work), -(-len(some) // MOST_SILHOUETTE_BARS)
     layers: list[Layer] = []
     start = 0.0
@@ -103,11 +116,14 @@ def _silhouette(run: Run, chosen: Values, work: Work) -> Chart:
         layers.append(Bars(start + places, own[::step], step, name, place, horizontal=True, outlined=False))
         start += len(own) + step + len(some) / 40
     layers.append(Line(np.full(2, widths.mean()), np.array([0, start]), "Mean of all", "ink", dashed=True))
-    sampled = f" A sample of {len(some):,} rows is shown." if len(some) < len(labels) else ""
+    sampled = f" A sample of {len(some):,} rows is shown." if len(some) < len(clustered) else ""
+    sampled += " Noise is left out." if len(clustered) < len(labels) else ""
     caption = (
         "Each thin bar is a row: near 1 it is deep inside its cluster, near 0 on a border, and below 0 nearer another "
         f"cluster, as {wording.percent(float(np.mean(widths < 0)))} are.{sampled}"
     )
+    if count == 1:
+        caption = "There is only one cluster, so no row has another to be nearer to, and every silhouette is 0."
     return Chart("Silhouettes", Axis("Silhouette"), Axis("Rows", "hidden", reverse=True), tuple(layers), caption)
 
 
