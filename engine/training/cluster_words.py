@@ -15,7 +15,7 @@ ROWS_PER_CLUSTER = 5_000
 MOST_TRAITS = 4
 # In standard deviations of the whole column.
 LEAST_SHIFT, GREAT_SHIFT, NARROW, WIDE = 0.4, 2.0, 0.55, 1.25
-LEAST_LEAD = 0.15
+LEAST_LEAD, NEARLY_ALL = 0.15, 0.95
 SHARES = ((1.0, "always"), (0.9, "nearly always"), (0.6, "mostly"), (0.4, "often"))
 
 # The cluster, how strongly the words mark it out, and the words.
@@ -82,9 +82,12 @@ def describe_clusters(columns: Sequence[Column], labels: np.ndarray, names: Sequ
     notes = []
     for name, size, own in zip(names, sizes.tolist(), traits, strict=True):
         best = [words for _, words in sorted(own, key=lambda trait: -trait[0])[:MOST_TRAITS]]
-        if size and name == NOISE_NAME:
-            notes.append(Note.of("cluster_described", name=name, rows=size, traits="too scattered to join a cluster"))
-        elif size:
+        if name == NOISE_NAME:
+            said = "too scattered to join a cluster"
+        elif size >= NEARLY_ALL * len(labels):
+            said = "the whole table" if size == len(labels) else "nearly the whole table"
+        else:
             said = ", ".join(best) or "no single input sets it apart from the table as a whole"
+        if size:
             notes.append(Note.of("cluster_described", name=name, rows=size, traits=said))
     return notes

@@ -46,7 +46,8 @@ def run_clustering(pipeline: Pipeline, against_chance: bool, work: Work) -> Run:
     labels, count = fitted.fit.labels, cluster_count(names)
     if labels is None:
         labels = fitted.outputs(examples.raw, work.part(0.7, 0.8)).argmax(axis=1)
-    noise, against_chance = int(np.count_nonzero(labels == count)), against_chance and count > 1
+    noise = int(np.count_nonzero(labels == count))
+    against_chance &= NOISE_NAME not in names  # which would leave a formless cloud whole
     clustered = labels < count if noise else slice(None)
     with serial_blas():
         space = cluster_space(pipeline, examples, fitted.preprocessor, work)[clustered]

@@ -38,7 +38,7 @@ from engine.core.work import Sketch
 
 # During a drag, a frame that has taken longer than this gives way to the newer one.
 LONGEST_FRAME_SECONDS = 0.5
-SKETCH_MS = 70
+SKETCH_MS = 90
 # Among a project's options for each picture, the key of the slots.
 STORED_SLOTS = "slots"
 
@@ -184,6 +184,7 @@ class ChartBuilder(PictureArea):
             self._drawn,
             self.show_picture,
         )
+        self._sketch = None
         self._sketching.start()
 
     def _show_sketch(self) -> None:
@@ -191,11 +192,11 @@ class ChartBuilder(PictureArea):
         jobs, table = self._context.jobs, self._document.table
         if not jobs.running(self) or table is None:
             self._sketching.stop()
-            self._sketch = None
-        elif (sketch := jobs.sketch(self)) not in (None, self._sketch) and sketch and self.isVisible():
+        elif (sketch := jobs.sketch(self)) and sketch is not self._sketch and self.isVisible():
             chart = replace(sketch(), rows_of=table, selection=self._document.selection)
             if self._sketch is None:
                 self.show_picture("")
+                self._link.follow(())
                 self.keep.setEnabled(False)
                 self.kinds.show_kinds([], view_of(table, self.spec))
                 self.options.show_options((), {}, {})

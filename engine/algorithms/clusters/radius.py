@@ -16,9 +16,10 @@ from engine.predictors.nearest import NearestSearch
 
 RADII_TRIED = 60
 SMALLEST_SHARE = 0.01
-CHANCE = 0.05
-# A cluster ends where the rows lie this many times more thinly than is usual within it.
-THINNING = 10
+# Shared out among all the rows, though neighbours are far from independent tests, so it is stricter than it looks.
+CHANCE = 0.5
+# A cluster ends where the rows lie this many times more thinly than is usual within it. A lone mass keeps more.
+THINNING, THINNING_ALONE = 4, 10
 LEAST_WIDENING = 1.5
 NEIGHBOURS_FOR_DIMENSION = 10
 
@@ -86,9 +87,10 @@ def _peaks(tree: SpanningTree, fewest: int, dimension: float) -> tuple[list[int]
         """At its own density, would a ball as empty as the one in the valley turn up anywhere by chance?"""
         if proven[group]:
             return True
-        ratio = radius / np.quantile(tree.cores[members[group]], 0.25)
+        size, ratio = len(members[group]), radius / np.median(tree.cores[members[group]])
         expected = fewest * np.exp(min(dimension * np.log(ratio), 20))
-        return bool(special.pdtr(fewest - 1, expected) * count < CHANCE)
+        # Negative binomial rather than Poisson, as the density of a small group is known only roughly.
+        return bool(special.nbdtr(fewest - 1, size, size / (size + expected)) * count < CHANCE)
 
     for row in np.argsort(tree.lengths, kind="stable")[:-1].tolist():
         small, large = sorted((owners[row], owners[tree.parents[row]]), key=lambda group: len(members[group]))
@@ -124,7 +126,7 @@ def choose_radius(rows: np.ndarray, fewest: int, work: Work) -> float:
     tree = SpanningTree(np.sqrt(cores).clip(floor), parents, np.sqrt(lengths).clip(floor))
     dimension = _dimension(squares[:, : NEIGHBOURS_FOR_DIMENSION + 1], rows.shape[1])
     peaks, joins = _peaks(tree, fewest, dimension)
-    widening = max(THINNING ** (1 / dimension), LEAST_WIDENING)
+    widening = max((THINNING if peaks else THINNING_ALONE) ** (1 / dimension), LEAST_WIDENING)
     if not peaks:
         radii = _rounded(np.median(tree.cores) * widening * np.linspace(1, LEAST_WIDENING, 6))
         return min(radii, key=lambda radius: len(np.unique(np.append(tree.components(radius), -1))))

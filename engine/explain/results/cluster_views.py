@@ -44,9 +44,10 @@ def _space(run: Run, work: Work) -> np.ndarray:
 
 def _map_options(run: Run) -> tuple[Setting, ...]:
     names = [column.name for column in run.dataset.columns]
+    across, up = names if len(names) == 2 and all(each.continuous for each in run.dataset.columns) else (None, None)
     return (
-        pick("across", "Across", "An input, or the main direction of them all.", names, none="Component 1"),
-        pick("up", "Up", "An input, or the second direction of them all.", names, none="Component 2"),
+        pick("across", "Across", "An input, or the main direction of them all.", names, across, "Component 1"),
+        pick("up", "Up", "An input, or the second direction of them all.", names, up, "Component 2"),
     )
 
 

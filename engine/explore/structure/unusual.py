@@ -65,9 +65,12 @@ def _rarity(column: Column, row: int) -> str:
     if min(above, below) + same > max(TAIL * known, 1):
         return ""
     most, more = ENDS[column.kind][above < below]
-    rank = (
-        f"{more} than {wording.percent(max(above, below) / known)} of rows" if above and below else f"the {most} of all"
-    )
+    if not (beyond := min(above, below)):
+        rank = f"the {most} of all"
+    elif beyond < 0.01 * known:
+        rank = f"with only {wording.count(beyond, 'row')} {more}"
+    else:
+        rank = f"{more} than {wording.percent(max(above, below) / known)} of rows"
     return f"{rank} (median {Input.of(column).show(summary.statistics['median'])})"
 
 
@@ -89,7 +92,7 @@ def _options(table: Table) -> tuple[Setting, ...]:
             "The most unusual rows with their reasons, or a point for every row.",
             kind="choice",
             default="list",
-            choices=choices(list="The most unusual, and why", scores="Every row's score"),
+            choices=choices(list="Rows and reasons", scores="Every row's score"),
         ),
         Setting("count", "Rows", "How many of the most unusual to mark.", kind="whole", default=20, low=1, high=200),
         without_option(table),

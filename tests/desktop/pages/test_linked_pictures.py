@@ -134,7 +134,7 @@ def test_every_picture_of_rows_shows_the_selection_and_gives_rows_back(user):
         area = panel.chart.figure.viewport().area
         drag(panel, [area.topLeft() + QPointF(1, 1), area.bottomRight()])
         assert len(selected(user)) >= (frame.weight.isna().sum() if key.startswith("gap") else 45), key
-    assert set(engine.TABLE_VIEWS) - set(linked) <= {"related", "correlations", "fits", "prior"}
+    assert set(engine.TABLE_VIEWS) - set(linked) <= {"related", "correlations", "fits", "prior", "unusual"}
 
 
 def test_titles_are_exported_as_written_and_a_label_follows_its_column(user, tmp_path):

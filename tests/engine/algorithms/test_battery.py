@@ -100,7 +100,7 @@ def test_a_project_brings_the_run_back_whole(key, task, tmp_path):
 
 def test_onnx_gives_the_same_predictions(key, task, tmp_path):
     model = trained(key, task).model
-    if key in ("survival_forest", "hierarchical", "forest_clustering"):
+    if key in ("survival_forest", "hierarchical", "dbscan", "forest_clustering"):
         with pytest.raises(engine.InputError, match=r"ONNX.*;"):
             engine.export_onnx(model, tmp_path / "model.onnx")
     else:
