@@ -45,8 +45,8 @@ HATCH_GAP = 5
 def dressed(chart: Chart, theme: Theme) -> tuple[Chart, Theme]:
     """Ready to draw, in the colours that the user chose or in greys."""
     if not chart.greyscale:
-        grey = () if (noise := chart.noise) is None else ((noise, theme.neutral),)
-        return chart, replace(theme, chosen=(*chart.colours, *grey))
+        noise = () if (place := chart.noise) is None else ((place, theme.neutral),)
+        return chart, replace(theme, chosen=(*chart.colours, *noise))
     chart = _without_tones(chart)
     layers = (layer.layer if isinstance(layer, Panel) else layer for layer in chart.layers)
     places = [colour + 1 for layer in layers if isinstance(colour := getattr(layer, "colour", None), int)]

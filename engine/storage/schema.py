@@ -132,7 +132,7 @@ DRAWN: Records = {
     Cells: Record("values name pattern shades members", "cells"),
     Gallery: Record("values name span headings texts patterns signals", "gallery"),
     Branches: Record("parents questions replies answers remarks details rows leaves values folded", "branches"),
-    Sheet: Record("title headings rows caption hints", "sheet"),
+    Sheet: Record("title headings rows caption hints table_rows", "sheet"),
 }
 PLAIN: Records = {
     Model: Record(

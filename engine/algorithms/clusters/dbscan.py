@@ -63,7 +63,7 @@ def fit_dbscan(data: TrainingData, settings: Values, work: Work) -> Fit:
 
 def _cost(size: Size, settings: Values) -> Cost:
     stored = size.rows if settings["radius"] else min(size.rows, MOST_ROWS_FOR_RADIUS)
-    searching = size.rows * (5e-6 + 1e-10 * stored * size.width * min(size.width / 12, 1) ** 4)
+    searching = size.rows * (1e-5 + 3e-10 * stored * size.width * min(size.width / 12, 1) ** 4)
     choosing = 0 if settings["radius"] else stored**2 * (size.width + 5) * 3e-10
     return Cost(searching + choosing, 40 * stored * size.width + 16 * size.rows * MOST_FEWEST, keeps_rows=True)
 

@@ -16,6 +16,8 @@ from engine.predictors.nearest import NearestSearch
 
 RADII_TRIED = 60
 SMALLEST_SHARE = 0.01
+# Groups that are apart only while fewer of the rows than this are core rows say little about the table.
+LEAST_CORE_SHARE = 0.25
 # Shared out among all the rows, though neighbours are far from independent tests, so it is stricter than it looks.
 CHANCE = 0.5
 # A cluster ends where the rows lie this many times more thinly than is usual within it. A lone mass keeps more.
@@ -82,12 +84,14 @@ def _peaks(tree: SpanningTree, fewest: int, dimension: float) -> tuple[list[int]
     count = len(tree.cores)
     owners, members, proven = list(range(count)), [[row] for row in range(count)], [False] * count
     peaks, joins, smallest = [], [], max(fewest, SMALLEST_SHARE * count)
+    # In many directions, most of a group's rows lie far below its peak.
+    dense_part = 0.5 if dimension < 3 else 0.25
 
     def stands_apart(group: int, radius: float) -> bool:
         """At its own density, would a ball as empty as the one in the valley turn up anywhere by chance?"""
         if proven[group]:
             return True
-        size, ratio = len(members[group]), radius / np.median(tree.cores[members[group]])
+        size, ratio = len(members[group]), radius / np.quantile(tree.cores[members[group]], dense_part)
         expected = fewest * np.exp(min(dimension * np.log(ratio), 20))
         # Negative binomial rather than Poisson, as the density of a small group is known only roughly.
         return bool(special.nbdtr(fewest - 1, size, size / (size + expected)) * count < CHANCE)
@@ -126,8 +130,11 @@ def choose_radius(rows: np.ndarray, fewest: int, work: Work) -> float:
     tree = SpanningTree(np.sqrt(cores).clip(floor), parents, np.sqrt(lengths).clip(floor))
     dimension = _dimension(squares[:, : NEIGHBOURS_FOR_DIMENSION + 1], rows.shape[1])
     peaks, joins = _peaks(tree, fewest, dimension)
-    widening = max((THINNING if peaks else THINNING_ALONE) ** (1 / dimension), LEAST_WIDENING)
-    if not peaks:
+    least = float(np.quantile(tree.cores, LEAST_CORE_SHARE))
+    tried = np.append(np.geomspace(least, max([least, *joins]), RADII_TRIED), 0.98 * np.array(joins))
+    radii = [radius for radius in _rounded(tried) if least <= radius < max(joins, default=0)]
+    widening = max((THINNING if radii else THINNING_ALONE) ** (1 / dimension), LEAST_WIDENING)
+    if not radii:
         radii = _rounded(np.median(tree.cores) * widening * np.linspace(1, LEAST_WIDENING, 6))
         return min(radii, key=lambda radius: len(np.unique(np.append(tree.components(radius), -1))))
 
@@ -140,8 +147,7 @@ def choose_radius(rows: np.ndarray, fewest: int, work: Work) -> float:
         stray = sizes[~real & (sizes > 0)]
         return np.sqrt(sizes[real]).sum() - np.sqrt(stray + fewest).sum() / 2, int(real.sum()), len(stray)
 
-    radii = _rounded(np.append(np.geomspace(tree.cores.min(), max(joins), RADII_TRIED), 0.98 * np.array(joins)))
-    judged = {radius: judge(radius) for radius in radii if radius < max(joins)}
+    judged = {radius: judge(radius) for radius in radii}
     best = max(judged, key=lambda radius: judged[radius][0])
     # That reaches nearly across the valley, and so takes in noise. The same clusters may be had with less.
     components = tree.components(best)

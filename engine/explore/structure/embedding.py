@@ -133,8 +133,9 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
         work.sketch(lambda: replace(sketch, layers=(replace(points, x=places[shown, 0], y=places[shown, 1]),)))
 
     x, y = _places(table, columns, chosen["perplexity"], chosen["normalise"], 0, show, work).T.copy()
-    warning = "The sizes of groups, the distances between them and the directions mean little."
-    caption = f"Each point is a row, and rows that lie close together are alike. {warning}{made_from(table, columns)}"
+    warning = "Distances between groups mean little."
+    caption = f"Each point is a row, and rows that lie close together are alike. {warning}"
+    caption += f" So do the groups' sizes and the directions.{made_from(table, columns)}"
     if gaps := sum(each.gap_count for each in columns if each.continuous):
         caption += f" The median stands in for {wording.count(gaps, 'gap')}."
     if len(rows) < len(table):

@@ -97,7 +97,7 @@ class IsolationForest:
             random = np.random.default_rng([seed, grove])
             rows = np.concatenate([random.choice(count, size, replace=False) for _ in range(TREES_PER_GROVE)])
             matrix = self._coded(rows, grove)
-            for place in np.flatnonzero(np.isnan(matrix).any(axis=0)):
+            for place in np.flatnonzero(np.isnan(matrix).any(axis=0)).tolist():
                 gaps = np.isnan(matrix[:, place])
                 matrix[gaps, place] = self._values(place, random.choice(fills[place], int(gaps.sum())), grove)
             trees = np.zeros((TREES_PER_GROVE, 2 << (size - 1).bit_length(), 6))

@@ -9,6 +9,7 @@ from sklearn.cluster import DBSCAN
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import engine
+from desktop.platform.locations import SAMPLES
 from engine.algorithms.clusters import dbscan
 from engine.core.integrity import IntegrityError
 
@@ -71,6 +72,13 @@ def test_one_mass_is_called_so_and_is_saved(draw, tmp_path):
     assert engine.load_model(tmp_path / "mass.fsmodel").predictor.holds_training_rows
     for view in engine.run_views(run).values():
         assert not isinstance(view.attempt(run, {}, engine.Work()).picture, str), view.key
+
+
+@pytest.mark.parametrize("sample", ["iris", "penguins", "wine", "auto_mpg", "simulated_trial"])
+def test_most_rows_of_a_real_table_are_in_a_few_clusters(sample):
+    table = engine.read_table(SAMPLES / f"{sample}.csv")
+    found = engine.train(table, algorithm="dbscan").model.predict(table)
+    assert len(found.classes) <= 10 and np.mean(found.values == "Noise") < 0.3
 
 
 def test_rows_beyond_the_sample_and_new_rows_are_placed(monkeypatch):
