@@ -28,6 +28,8 @@ UNEXPORTABLE = {
     "save the model, and apply it on the Predict page or with fitscope predict.",
     "hierarchical": "Hierarchical clustering groups only the rows that it was given, so it has no rule of its own "
     "to put in {}; use k-means, which has one.",
+    "dbscan": "Density clustering places a row by searching its training rows, which {} is not made for; save the "
+    "model and apply it on the Predict page, or use k-means.",
     "forest_clustering": "Forest clustering groups only the rows that it was given, so it has no rule of its own "
     "to put in {}; use k-means, which has one.",
 }

@@ -46,9 +46,12 @@ def run_training(request: TrainRequest, work: Work | None = None) -> Run:
 
 @serial_blas()  # for scoring and the checks too, or BLAS leaves its threads spinning after a Stop
 def run_pipeline(
-    pipeline: Pipeline, validation: Validation | None, work: Work, of_splits: Sequence[Pipeline] = ()
+    pipeline: Pipeline, validation: Validation | None, work: Work, of_splits: Sequence[Pipeline] = (), tested: Sequence[Tested] = ()
 ) -> Run:
-    """After a search, `of_splits` holds what each split chose without its test rows, and is tested on them."""
+    """After a search, `of_splits` holds what each split chose without its test rows, and is tested on them.
+
+    A search that has `tested` the splits itself gives its predictions instead. Without a test they serve the intervals.
+    """
     if not pipeline.dataset.task.supervised:
         return run_clustering(pipeline, validation is not None, work)
     started, dataset = time.perf_counter(), pipeline.dataset
@@ -71,21 +74,30 @@ def run_pipeline(
             finals.append(fitted)
         if not len(unseen := fold.unseen()):
             return []
-        guess = np.tile(best_constant(examples.answers[fold.train], len(dataset.classes)), (len(unseen), 1))
         validated = [fitted.test(fold.unseen(to_validate[fold]), part)] if fold in to_validate else []
-        return [fitted.test(unseen, part), (unseen.rows, unseen.answers, guess), *validated]
+        return [fitted.test(unseen, part), guessed(fold, unseen.rows, unseen.answers), *validated]
+
+    def guessed(fold: Fold, rows: np.ndarray, answers: np.ndarray) -> Tested:
+        return rows, answers, np.tile(best_constant(examples.answers[fold.train], len(dataset.classes)), (len(rows), 1))
 
     def text(done: int) -> str:
         return f"Test {min(max(done, 1), len(folds)):,} of {len(folds):,}" if folds else ""
 
     final = replace(pipeline, keeps_errors=validation is None and dataset.task == Task.REGRESSION)
-    results = cross_validate([final, *(of_splits or [pipeline] * len(folds))], [whole, *folds], judge, work, text)
+    if tested:
+        results = cross_validate(final, [whole], judge, work)
+        results += [[own, guessed(fold, *own[:2])] for fold, own in zip(folds, tested, strict=False)]
+    else:
+        results = cross_validate([final, *(of_splits or [pipeline] * len(folds))], [whole, *folds], judge, work, text)
     model = pipeline.model(finals[0], len(examples))
     if model.event:
         model = replace(model, follow_up=float(examples.answers[:, 0].max()))
-    if final.keeps_errors and (unseen := finals[0].fit.out_of_fold):
-        groups = dataset.structure.take(examples.rows[unseen[0]]).groups
-        model = replace(model, intervals=fit_intervals(examples.answers[unseen[0]], unseen[1][:, 0], groups))
+    if not tested and (unseen := finals[0].fit.out_of_fold):
+        tested = [(examples.rows[unseen[0]], examples.answers[unseen[0]], unseen[1])]
+    if final.keeps_errors and tested:
+        errors = gather(list(tested), ())
+        groups = dataset.structure.take(errors.rows).groups
+        model = replace(model, intervals=fit_intervals(errors.actual, errors.predicted, groups))
     run = Run.untested(model, pipeline, (*notes, *pipeline.notes(finals[0], examples)))
     if validation is not None:
         held_out, baseline, *validated = (

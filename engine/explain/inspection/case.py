@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.analyses.survival.event_words import EventWords
 from engine.core import wording
-from engine.core.charts import Axis, Bars, Chart, Layer, Line, Points
+from engine.core.charts import NOISE_NAME, Axis, Bars, Chart, Layer, Line, Points
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values
 from engine.core.tasks import Task
@@ -90,7 +90,9 @@ def judge_case(
     elif prediction.probabilities is None:
         answer, uncertainty = (
             str(value),
-            "Every case is put in its nearest cluster, even one that is like none of them.",
+            "A case that no cluster reaches is noise."
+            if NOISE_NAME in model.classes
+            else "Every case is put in its nearest cluster, even one that is like none of them.",
         )
     else:
         each = prediction.probabilities[0]

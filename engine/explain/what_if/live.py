@@ -97,7 +97,7 @@ def _picture(run: Run, pipeline: Pipeline, work: Work) -> Chart:
         Task.SURVIVAL,
     ):  # no column holds what these give, so their rows show their own answers
         outputs = fitted.outputs(examples.raw, work.quiet())
-        clusters = cluster_names(outputs.shape[1]) if not run.task.supervised else ()
+        clusters = cluster_names(outputs.shape[1], model.predictor) if not run.task.supervised else ()
         model = replace(model, classes=clusters, target="cluster" if clusters else "risk")
         answers = outputs.argmax(axis=1) if clusters else outputs[:, 0]
         pipeline = replace(pipeline, dataset=replace(dataset, answer_column=Column(model.target, "number", answers)))

@@ -9,6 +9,7 @@ from engine.algorithms.blend import BLEND, members_of
 from engine.algorithms.reshaping import SHAPES
 from engine.core import wording
 from engine.core.settings import Values
+from engine.core.charts import NOISE_NAME
 from engine.core.tasks import Task
 from engine.core.wording import count, listed, quoted
 from engine.preprocessing.categories import RARE_NAME
@@ -184,7 +185,9 @@ def testing(run: Run) -> Iterator[str]:
     rows = len(run.dataset.rows)
     if not run.task.supervised:
         yield "Clusters have no known answer, so they were judged on the rows from which they were found."
-        if (judged := len(judged_rows(rows, run.model.seed))) < rows:
+        if NOISE_NAME in run.model.classes:
+            yield "Noise was left out of the scores, and silhouettes of over 5,000 rows were computed on a sample."
+        elif (judged := len(judged_rows(rows, run.model.seed))) < rows:
             yield f"Silhouettes were computed on a random sample of {judged:,} rows."
         return
     if run.held_out is None:
