@@ -46,7 +46,11 @@ def run_training(request: TrainRequest, work: Work | None = None) -> Run:
 
 @serial_blas()  # for scoring and the checks too, or BLAS leaves its threads spinning after a Stop
 def run_pipeline(
-    pipeline: Pipeline, validation: Validation | None, work: Work, of_splits: Sequence[Pipeline] = (), tested: Sequence[Tested] = ()
+    pipeline: Pipeline,
+    validation: Validation | None,
+    work: Work,
+    of_splits: Sequence[Pipeline] = (),
+    tested: Sequence[Tested] = (),
 ) -> Run:
     """After a search, `of_splits` holds what each split chose without its test rows, and is tested on them.
 

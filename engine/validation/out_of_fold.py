@@ -52,6 +52,12 @@ class OutOfFold:
         groups = None if self.groups is None else self.groups[which]
         return replace(self, rows=rows, actual=actual, outputs=outputs, folds=folds, groups=groups)
 
+    def followed_by(self, other: "OutOfFold") -> "OutOfFold":
+        """With further tests of the same rows, as later folds."""
+        later = replace(other, folds=other.folds + self.folds.max() + 1)
+        names = "rows", "actual", "outputs", "folds"
+        return replace(self, **{name: np.concatenate([getattr(self, name), getattr(later, name)]) for name in names})
+
     def spreads(self, names: tuple[str, ...]) -> dict[str, float]:
         """The standard deviation of these scores between folds."""
         sizes = np.bincount(self.folds)

@@ -29,6 +29,8 @@ FEWEST_COLUMNS_IN_GROUP = 4
 FEWEST_CELLS_TO_SHARE = 400_000
 MOST_ROWS_FOR_TRAINING_LOSS = 2_000
 MOST_RISING_RATE = 0.25
+# numpy copies records field by field, and plain bytes all at once.
+WHOLE_NODE = np.dtype((np.void, rounds.NODE.itemsize))
 
 
 class Ground:
@@ -170,19 +172,18 @@ class Booster:
                 work.quiet().map(partial(rounds.measure_group, *shared, work.stop_flag), groups)
         self.rounds += count
         used = grown["column"] != rounds.UNUSED
-        self._grown.append(grown[used])
+        self._grown.append(grown.view(WHOLE_NODE)[used])
         self._sizes.append(used.sum(axis=2).ravel())
 
     def keep(self, count: int) -> None:
         """Forgets the trees of later rounds. It can advance no further."""
-        nodes, sizes = self.nodes()
-        sizes = sizes[: count * len(self.base)]
-        self.rounds, self._grown, self._sizes = count, [nodes[: sizes.sum()]], [sizes]
+        sizes = np.concatenate(self._sizes)[: count * len(self.base)]
+        self.rounds, self._grown, self._sizes = count, [np.concatenate(self._grown)[: sizes.sum()]], [sizes]
         del self.outputs, self._weights
 
     def nodes(self) -> tuple[np.ndarray, np.ndarray]:
         """Those of all its trees, and how many each has."""
-        return np.concatenate(self._grown), np.concatenate(self._sizes)
+        return np.concatenate(self._grown).view(rounds.NODE), np.concatenate(self._sizes)
 
 
 def averaged(boosters: Sequence[Booster], shares: np.ndarray) -> Trees:

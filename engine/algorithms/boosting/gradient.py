@@ -183,9 +183,9 @@ def _cost(size: Size, settings: Values) -> Cost:
     rounds, leaves = settings["trees"], min(settings["leaves"], size.rows)
     fits = 1 + _trial_count(size.rows, size.width, size.classes) if settings["early_stopping"] else 1
     if settings["early_stopping"]:
-        rounds = min(rounds, 12 / settings["learning_rate"])
+        rounds = min(rounds, 7 / settings["learning_rate"])
         fits *= 1 + _two_styles(settings, size.rows)
-    tree = size.rows * math.log2(leaves) * (size.width + 8) * 6e-10 + leaves * size.width * min(size.rows, 255) * 5e-9
+    tree = size.rows * math.log2(leaves) * (size.width + 8) * 6e-10 + leaves * size.width * min(size.rows, 255) * 1.5e-9
     memory = size.rows * (4 * size.width + 60 + 8 * fits * (size.classes + 3)) + 4_200 * leaves * size.width
     return Cost(fits * rounds * per_round * tree, memory + 600 * rounds * per_round * leaves)
 

@@ -8,7 +8,7 @@ import numpy as np
 from engine.algorithms.boosting.booster import Booster
 from engine.core.work import Work
 
-ROUNDS_PER_LOOK = 5
+ROUNDS_PER_LOOK = 10
 PATIENCE = 30
 # A fall in the loss by less than this share is not worth more trees.
 LEAST_FALL = 5e-4
@@ -30,7 +30,7 @@ def advance(boosters: Sequence[Booster], rounds: int, work: Work) -> Iterator[Hi
         yield history
         if done == rounds:
             return
-        step = min(max(ROUNDS_PER_LOOK, done // 10), rounds - done)
+        step = min(max(ROUNDS_PER_LOOK, done // 6), rounds - done)
         work.quiet().map(lambda booster, step=step: booster.advance(step, work), boosters)  # type: ignore[misc]
 
 
@@ -51,7 +51,7 @@ class Trial:
                 self.rounds, lowest, self.outputs = done, loss, _outputs(boosters, held)
             watch(history)
             work.report(math.sqrt(done / most))  # most trials end long before the limit
-            if done - self.rounds >= max(PATIENCE, self.rounds // 5):
+            if done - self.rounds >= max(PATIENCE, self.rounds // 4):
                 break
         self.history = history
         for booster in boosters:

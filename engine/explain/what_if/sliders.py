@@ -19,7 +19,17 @@ MOST_ROWS_COUNTED = 200
 FACTOR = 1_000
 ARCHITECTURES = ((1,), (2,), (4,), (16,), (64,), (32, 32), (128, 64))
 # Each makes a method more or less flexible, so the first of them that it has is the one to begin with.
-TELLING: tuple[str, ...] = ("neighbours", "gamma", "c", "max_depth", "leaves", "penalty", "layers", "shrinkage", "clusters")
+TELLING: tuple[str, ...] = (
+    "neighbours",
+    "gamma",
+    "c",
+    "max_depth",
+    "leaves",
+    "penalty",
+    "layers",
+    "shrinkage",
+    "clusters",
+)
 TELLING += ("radius", "degree")
 # The end of each at which the model is simpler: smoother, smaller or less trained. Choices run in their listed order.
 SIMPLER_WHEN_LOW = {

@@ -8,8 +8,8 @@ from engine.algorithms.algorithm import Algorithm
 from engine.algorithms.blend import BLEND, members_of
 from engine.algorithms.reshaping import SHAPES
 from engine.core import wording
-from engine.core.settings import Values
 from engine.core.charts import NOISE_NAME
+from engine.core.settings import Values
 from engine.core.tasks import Task
 from engine.core.wording import count, listed, quoted
 from engine.preprocessing.categories import RARE_NAME

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -86,6 +87,20 @@ class AutoMLSearch:
             raise refusals[0]
         map_fits(enter_in_time, waiting, self._cells, work.quiet())
         self._entries = [entry for _, entry in sorted(found.items())]
+
+    def repeat(self, inner_cv: InnerCV, work: Work) -> None:
+        """Tests every entry on these folds too, if there is time for all."""
+        entries, deadline = self._entries, self._deadline - self._reserved
+        if time.monotonic() + self._time_for(np.array([each.tried.seconds for each in entries])) > deadline:
+            return
+
+        def again(entry: _Entry) -> _Entry:
+            work.report(0, "Testing again on other folds")
+            earlier, later = entry.tried.validated, inner_cv.attempt(entry.candidate.pipeline, limited).validated
+            return replace(entry, tried=replace(entry.tried, validated=earlier.followed_by(later)))
+
+        with suppress(InputError), work.until(deadline) as limited:
+            self._entries = map_fits(again, entries, self._cells, limited)
 
     def _finishing_ratio(self, pipeline: Pipeline) -> float:
         """The time of its later fits, in units of its time here."""

@@ -1,5 +1,6 @@
 """Find best: the best model that a time budget allows."""
 
+import math
 import time
 from collections import Counter
 from dataclasses import replace
@@ -42,7 +43,7 @@ FOLDS = 5
 FINAL_ROWS, FINAL_CELLS, FEWEST_FINAL_ROWS = 4_000, 120_000, 500
 FOLD_ROWS, FOLD_CELLS = 600, 25_000
 # A smaller table is dealt into folds again, so that the choice does not hang on one deal.
-ENOUGH_TESTED, MOST_DEALS = 1_500, 3
+ENOUGH_TESTED, MOST_DEALS = 2_000, 3
 SHARE_FOR_REVIEW = 0.06
 # Getting ready takes longer only when kernels are compiled, which happens once and is not charged to the budget.
 COMPILING_SECONDS = 5
@@ -96,12 +97,11 @@ def run_automl(request: TrainRequest, work: Work, seconds: float) -> Run:
         folds = [*inner_cv_within(dataset, examples, next(iter(splits), None), FOLDS, seed).folds]
         folds = folds if _rounds(dataset, seconds) >= len(folds) else folds[-1:]
     judged = len(folds) if shared or tests is None else 0
-    if len(folds) > 1 and dataset.structure.times is None and judged:
-        deals = min(ENOUGH_TESTED / len(examples), _rounds(dataset, seconds) / 2 / judged, MOST_DEALS)
-        for repeat in range(1, int(deals)):
-            folds += inner_cv_within(dataset, examples, None, judged, seed + repeat).folds
     automl = AutoMLSearch(InnerCV(tuple(folds)), fits, started + (1 - SHARE_FOR_REVIEW) * seconds)
     automl.run(candidates, timed)
+    if judged > 1 and dataset.structure.times is None:
+        for deal in range(1, min(math.ceil(ENOUGH_TESTED / len(examples)), MOST_DEALS)):
+            automl.repeat(inner_cv_within(dataset, examples, None, judged, seed + deal), timed)
     balanced = dataset.classes and fixed.get("class_weights") == "balanced"
     goal = "balanced_accuracy" if balanced else headlines(dataset)[0]
     winner, attempts, tested = automl.conclude(goal, judged, dataset.structure)
