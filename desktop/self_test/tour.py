@@ -29,6 +29,12 @@ EVERY_NTH_PENGUIN, DIGITS = 3, 150
 SEARCH_SECONDS = 5
 MEASURES = ["bill_length_mm", "bill_depth_mm", "island"]
 RATINGS = "food,care\n1,2\n2,5\n3,3\n5,4\n4,1\n"
+COMMENTS = "comment,liked\n" + "".join(
+    f"The {thing} was {how} {verdict},{liked}\n"
+    for thing in ("food", "room", "care")
+    for how in ("very", "quite", "rather", "always")
+    for verdict, liked in (("good", "yes"), ("poor", "no"))
+)
 ARGUMENTS: dict[Task, dict[str, Any]] = {
     Task.CLASSIFICATION: {"target": "gentoo", "inputs": MEASURES},
     Task.REGRESSION: {"target": "body_mass_g", "inputs": MEASURES},
@@ -78,6 +84,8 @@ class Tour:
             for task in algorithm.tasks:
                 self.use(algorithm, task)
             yield f"Trained, drew, saved and exported: {algorithm.label}"
+        self.read_words()
+        yield "Learned from free text"
         self.search()
         yield "Compared, tuned and found the best"
         self.expect_all_drawn()
@@ -145,6 +153,14 @@ class Tour:
         for extension, prospect in prospects(model, engine.Work()).items():
             if extension in ("onnx", "xlsx") and not prospect.refusal:
                 export_model(model, self.folder / f"model.{extension}", 1 if prospect.rows else None)
+
+    def read_words(self) -> None:
+        table = engine.read_source(engine.Source(text=COMMENTS))
+        self.draw(engine.TABLE_VIEWS, table, "a table")
+        run = engine.train(table, "liked", algorithm="logistic", validation=engine.KFold(2))
+        self.draw({"words": engine.run_views(run)["words"]}, run, Task.CLASSIFICATION)
+        case = judge_case(run.model, {"comment": "The food was good"}, COVERAGE.default, engine.Work())
+        self.draw(case_views(run.model), case, f"a case in {Task.CLASSIFICATION}")
 
     def search(self) -> None:
         arguments = ARGUMENTS[Task.CLASSIFICATION]

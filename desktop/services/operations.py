@@ -95,9 +95,9 @@ def note_sources(context: Context, tables: Iterable[engine.Table | None]) -> Non
 def surveyed(table: engine.Table, work: Work) -> engine.Table:
     """Works out, off the GUI thread, what the pages will ask about each column."""
     from engine.api.tables import summary_of
-    from engine.api.training import unsuitable
+    from engine.api.training import is_free_text, unsuitable
 
-    work.map(lambda column: (summary_of(column), unsuitable(column)), table.columns)
+    work.map(lambda column: (summary_of(column), unsuitable(column), is_free_text(column)), table.columns)
     return table
 
 

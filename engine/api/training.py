@@ -8,6 +8,7 @@ from engine.diagnostics.leaks import leak_warning
 from engine.explain.methods.outline import outline
 from engine.preprocessing.screening import unsuitable
 from engine.preprocessing.targets import judge_task, likely_target, positive_choices
+from engine.preprocessing.text.recognising import is_free_text
 from engine.training.checks import check_request, target_warnings
 from engine.training.jobs import TrainingJob
 from engine.training.leaderboard import figures, inputs_remark, ranked_groups

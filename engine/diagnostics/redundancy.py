@@ -19,7 +19,8 @@ MOST_NOTES = 3
 
 
 def identifier_notes(dataset: Dataset) -> list[Note]:
-    names = [each.name for each in dataset.columns if unsuitable(dataset.table[each.name]) in ("an ID", "text")]
+    columns = (dataset.table[each.name] for each in dataset.columns)
+    names = [each.name for each in columns if unsuitable(each, words=True) in ("an ID", "text")]
     return [Note.of("id_may_leak", names, warning=True, fixes=leave_out(dataset, names))] if names else []
 
 

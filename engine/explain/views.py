@@ -14,6 +14,7 @@ from engine.explain.inspection.importance import IMPORTANCE
 from engine.explain.inspection.pictures import DEPENDENCE, SHAPLEY
 from engine.explain.inspection.regions import REGIONS, SURFACE
 from engine.explain.inspection.rival_regions import rival_regions
+from engine.explain.inspection.words import WORDS
 from engine.explain.methods.class_profiles import CLASS_PROFILES
 from engine.explain.methods.coefficient_views import COEFFICIENTS
 from engine.explain.methods.dendrogram import DENDROGRAM
@@ -118,9 +119,15 @@ def run_views(run: Run, rivals: Mapping[str, Run] | None = None) -> dict[str, Vi
         return tuple(own.pop(view.key) for view in views if view.key in own)
 
     threshold = (THRESHOLD_VIEW,) if len(run.dataset.classes) == 2 else ()
+    texts = sum(each.kind == "text" for each in run.model.inputs)
     sections = {
         "How good?": _HOW_GOOD[run.task],
-        "What matters?": (*taken(COEFFICIENTS), *_WHAT_MATTERS[run.task], *taken(FOREST_IMPORTANCE, FEWER_INPUTS)),
+        "What matters?": (
+            *(WORDS,) * bool(texts),
+            *taken(COEFFICIENTS),
+            *_WHAT_MATTERS[run.task],
+            *taken(FOREST_IMPORTANCE, FEWER_INPUTS),
+        ),
         "Why this row?": (*_WHY_THIS_ROW[run.task], *taken(MISJUDGED)),
         "Inside the model": (*own.values(), METHOD),
         "What if?": (*threshold, *_what_ifs(run)),
@@ -130,4 +137,6 @@ def run_views(run: Run, rivals: Mapping[str, Run] | None = None) -> dict[str, Vi
             *(_OF_SEARCH[run.search.kind] if run.search else ()),
         ),
     }
-    return listed(sections)
+    # A text is no axis.
+    flat = (REGIONS, SURFACE, LIVE_CURVE, LIVE_REGIONS, SURVIVAL_BY, MARGIN) if len(run.model.inputs) == texts else ()
+    return listed({name: (each for each in views if each not in flat) for name, views in sections.items()})

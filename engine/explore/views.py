@@ -20,6 +20,7 @@ from engine.explore.related import RELATED
 from engine.explore.scatter import SCATTER
 from engine.explore.slot_roles import ANY, DATE, GROUP, GROUP_OR_TIME, MEASURE, NUMBER, TIME, ChartType, SlotRole, Takes
 from engine.explore.timeline import TIMELINE
+from engine.explore.words import TEXT, WORDS
 from engine.tables.table import Table
 
 _type = ChartType.of
@@ -34,6 +35,7 @@ _SECTIONS = {
         _type(BOX, "chart-waterfall", *_BY_GROUP),
         _type(VIOLIN, "violin", *_BY_GROUP),
     ],
+    "Text": [_type(WORDS, "text-box-outline", Takes(column=TEXT), Takes(column=TEXT, colour=ANY))],
     "Groups": [
         _type(MEANS, "format-vertical-align-center", Takes(by=GROUP, column=NUMBER)),
         _type(COUNTS, "chart-bar", Takes(column=GROUP), Takes(column=GROUP, colour=GROUP)),

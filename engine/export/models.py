@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.core import wording
 from engine.core.errors import InputError
-from engine.core.notes import Note, QuickFix
+from engine.core.notes import Note, QuickFix, Retrain
 from engine.core.settings import Setting
 from engine.core.work import Work
 from engine.explain.methods.equation import equation
@@ -59,16 +60,22 @@ def prospects(model: Model, work: Work) -> dict[str, Prospect]:
 
     found = {"xlsx": attempt(lambda: _spreadsheet(model, work)[1]), "onnx": attempt(lambda: _onnx(model))}
     if isinstance(model.predictor, Linear):
-        found["equation"] = Prospect()
+        found["equation"] = Prospect(_word_notes(model))
     with suppress(InputError):
         tree_outline(model)
-        found["rules"] = Prospect()
+        found["rules"] = Prospect(_word_notes(model))
     return found
 
 
 def as_text(model: Model) -> str:
     """A linear model's equation, or a tree's rules."""
-    return equation(model) if isinstance(model.predictor, Linear) else "\n".join(rules(model))
+    lines = [equation(model)] if isinstance(model.predictor, Linear) else rules(model)
+    return "\n".join([*lines, *map(str, _word_notes(model))])
+
+
+def _word_notes(model: Model) -> tuple[Note, ...]:
+    texts = [each.name for each in model.inputs if each.kind == "text"]
+    return (Note.of("export_lacks_words", texts),) if texts else ()
 
 
 def export_model(
@@ -136,11 +143,22 @@ def _spreadsheet(model: Model, work: Work) -> tuple["Plan", Prospect]:
     return plan, Prospect(tuple(notes), rows=plan.rows, limit=for_more_rows(model, int(plan.rows.high)))
 
 
+def _refuse_words(model: Model, destination: str) -> None:
+    if texts := [each.name for each in model.inputs if each.kind == "text"]:
+        others, names = [each.name for each in model.inputs if each.kind != "text"], wording.names(texts)
+        raise InputError(
+            f"This model reads the words of {names}, which {destination} cannot do; save the model, and apply it on "
+            f"the Predict page or with fitscope predict{', or train it without the text' if others else ''}.",
+            (Retrain(f"Train without {names}", {"inputs": others}),) if others else (),
+        )
+
+
 def _common_notes(model: Model, destination: str) -> list[Note]:
     """Refuses what has no export of any kind."""
     if not isinstance(model, Model):
         raise InputError("Only a model can be exported; for a run, export its .model.")
     if model.algorithm in UNEXPORTABLE:
         raise InputError(UNEXPORTABLE[model.algorithm].format(destination))
+    _refuse_words(model, destination)
     edited = intake_of(model).notes
     return [HOLDS_ROWS, *edited] if model.predictor.holds_training_rows else edited

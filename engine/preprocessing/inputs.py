@@ -1,17 +1,19 @@
 """A model's input columns, and their raw matrix.
 
 That has one float64 column per input: numbers and dates as they are, and for a category the label's place in
-`Input.levels`, `UNSEEN`, or a new mix of choices. A gap is NaN.
+`Input.levels`, `UNSEEN`, or a new mix of choices. Free text stands as its key (see `text.corpus`). A gap is NaN.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from engine.core import wording
 from engine.preprocessing.labels import FIRST_MIX, choice_masks
+from engine.preprocessing.text.corpus import Corpus, read_texts, text_of
 from engine.tables.cells.words import NONE_CHOSEN
 from engine.tables.column import Column, Kind, Style
 from engine.tables.meanings.choices import choices_of
@@ -30,8 +32,9 @@ class Input:
 
     @classmethod
     def of(cls, column: Column) -> "Input":
-        kind: Kind = column.kind if column.continuous else "category"
-        return cls(column.name, kind, column.levels, column.style, choices_of(column), span_of(column))
+        if column.kind == "text":
+            return cls(column.name, "text", (), column.style)
+        return cls(column.name, column.kind, column.levels, column.style, choices_of(column), span_of(column))
 
     @cached_property
     def masks(self) -> np.ndarray:
@@ -40,7 +43,22 @@ class Input:
 
     @property
     def continuous(self) -> bool:
-        return self.kind != "category"
+        return self.kind in ("number", "date")
+
+    @cached_property
+    def memo(self) -> dict[bytes, Any]:
+        """What has been learned from this input, and may be asked for again."""
+        return {}
+
+    @cached_property
+    def _corpora(self) -> set[Corpus]:
+        return set()
+
+    def keys_of(self, texts: Column) -> np.ndarray:
+        """The raw values of any texts, which stay known for as long as this input lives."""
+        keys, corpora = read_texts(texts)
+        self._corpora.update(corpora)
+        return keys
 
     @property
     def years(self) -> bool:
@@ -52,15 +70,24 @@ class Input:
         """A raw value in the user's terms."""
         if np.isnan(value):
             return "a gap"
+        if self.kind == "text":
+            return wording.quoted(text_of(value))
         if self.kind == "category":
             return self.label(value)
         return wording.date(round(value)) if self.kind == "date" else wording.number(value, year=self.years)
 
     def label(self, value: float) -> str:
+        if self.kind == "text":
+            return text_of(value)
         if value > FIRST_MIX:
             return self.levels[int(value)]
         chosen = (choice for bit, choice in enumerate(self.choices) if int(FIRST_MIX - value) >> bit & 1)
         return self.style.separator.join(chosen) or NONE_CHOSEN
+
+
+def as_labels(column: Column) -> Column:
+    """For text that is to count by its whole cells, not by its words."""
+    return replace(column, kind="category") if column.kind == "text" else column
 
 
 def span_of(column: Column) -> tuple[float, float] | None:
@@ -73,7 +100,7 @@ def raw_matrix(columns: Sequence[Column], rows: int) -> np.ndarray:
     """The raw matrix of the very columns that the inputs were made from."""
     raw = np.empty((rows, len(columns)), order="F")
     for place, column in enumerate(columns):
-        raw[:, place] = column.data
+        raw[:, place] = read_texts(column)[0] if column.kind == "text" else column.data
         if not column.continuous and column.gap_count:
             raw[column.gaps, place] = np.nan
     return raw

@@ -6,6 +6,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 import numpy as np
+import pyarrow as pa
 
 from engine.core import wording
 from engine.core.errors import InputError
@@ -51,6 +52,8 @@ def _read_otherwise(wanted: Input, column: Column) -> bool:
     own = column.style
     if own.blank or own.gap_codes or own.scale or own.hourly:  # what a column means is for the model to say
         return True
+    if wanted.kind == "text":
+        return column.kind != "text"
     if not wanted.continuous or column.kind != wanted.kind:
         return wanted.continuous or column.continuous
     restyled = (own.decimal_mark, own.day_first) != (wanted.style.decimal_mark, wanted.style.day_first)
@@ -133,6 +136,8 @@ def row_numbers(rows: np.ndarray) -> str:
 
 def match_column(wanted: Input, column: Column) -> tuple[np.ndarray, list[Note]]:
     """Refuses a column of which no row means anything to the model."""
+    if wanted.kind == "text":
+        return _match_texts(wanted, column)
     read, notes = read_like(wanted, column)
     if read.gap_count == len(read):
         if column.gap_count < len(column) and not read.style.gap_marks and len(column) > 1:
@@ -160,6 +165,17 @@ def match_column(wanted: Input, column: Column) -> tuple[np.ndarray, list[Note]]
         code = "unseen_labels_in_rows" if len(read) > 1 and not wanted.choices else "unseen_labels"
         notes.append(Note.of(code, [column.name], warning=True, labels=unseen, rows=row_numbers(rows)))
     return raw, notes
+
+
+def _match_texts(wanted: Input, column: Column) -> tuple[np.ndarray, list[Note]]:
+    """A few short texts may have been read as numbers, ticks or choices."""
+    if column.gap_count == len(column):
+        empty = Note.of("input_all_gaps", [column.name], warning=True, rows=len(column))
+        return np.full(len(column), np.nan), [empty] if len(column) > 1 else []
+    notes = [Note.of("input_without_words", [column.name], warning=True)] if column.continuous else []
+    if column.continuous or column.style.blank or column.style.separator:
+        column = Column.from_labels(column.name, "text", column.spelling().cast(pa.string()))
+    return wanted.keys_of(column), notes
 
 
 def _is_number(label: str) -> bool:

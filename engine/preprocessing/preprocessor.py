@@ -1,5 +1,6 @@
 """From the raw matrix to the one that an algorithm sees. Everything here is learned from training rows only."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -23,6 +24,8 @@ from engine.preprocessing.inputs import Input
 from engine.preprocessing.pca import Components, principal_components
 from engine.preprocessing.powers import fill_powers, power_terms, term_name
 from engine.preprocessing.target_statistics import Supervision, TargetStatistic, fit_target_statistics
+from engine.preprocessing.text.learning import fit_texts
+from engine.preprocessing.text.scores import WordScores
 
 # native:    gaps stay NaN and a category stays one column of slots, for methods that handle both themselves
 # one_hot:   gaps are filled and each slot is a column of 0 and 1
@@ -94,7 +97,8 @@ class Preprocessor:
     """Prepared columns are the numbers, then their powers, then the categories, then any target `statistics`; or else
     the components of all those.
 
-    `sources` are the raw columns that hold numbers and dates, or scales that have `rankings`.
+    `sources` are the raw columns that hold numbers and dates, or scales that have `rankings`, or texts that have
+    `words`. A text is listed once for each of its scores.
     `centres` and `scales` cover numbers, then powers.
     """
 
@@ -108,6 +112,7 @@ class Preprocessor:
     components: Components | None = None
     rankings: tuple[Ranking, ...] = ()
     statistics: tuple[TargetStatistic, ...] = ()
+    words: tuple[WordScores, ...] = ()
 
     @property
     def first_slot(self) -> int:
@@ -143,8 +148,24 @@ class Preprocessor:
         owners += [each.source for each in self.statistics]
         return np.array([*self.sources, *self.sources[self.powers[:, 0]], *owners], np.int64)
 
+    def number_names(self, inputs: tuple[Input, ...], classes: tuple[str, ...] = ()) -> list[str]:
+        """Those of the `sources`. Without the `classes`, a text's scores are numbered."""
+        names = [inputs[source].name for source in self.sources]
+        for place, part in self.score_names(classes).items():
+            names[place] += f" ({part})"
+        return names
+
+    def score_names(self, classes: tuple[str, ...]) -> dict[int, str]:
+        """By their places among the `sources`."""
+        names = {}
+        for each in self.words:
+            whose = [f" for {classes[code]}" if classes else f" {code + 1}" for code in each.classes] or [""]
+            for place, ending in enumerate(whose, int(np.searchsorted(self.sources, each.source))):
+                names[place] = f"word score{ending}"
+        return names
+
     def expanded_names(self, inputs: tuple[Input, ...]) -> list[str]:
-        numbers = [inputs[source].name for source in self.sources]
+        numbers = self.number_names(inputs)
         names = [*numbers, *(term_name(term, numbers) for term in self.powers)]
         for category in self.categories:
             title = category.title(inputs)
@@ -157,26 +178,34 @@ class Preprocessor:
             return self.expanded_names(inputs)
         return [f"Component {place + 1}" for place in range(self.width)]
 
-    def number(self, raw: np.ndarray, source: int) -> np.ndarray:
-        """The values of one of the `sources`."""
+    def number(self, raw: np.ndarray, place: int, scores: Mapping[int, np.ndarray]) -> np.ndarray:
+        """The values of the source at this place, given the `scores` of these rows' texts."""
+        source = self.sources[place]
+        if source in scores:
+            return scores[source][:, place - np.searchsorted(self.sources, source)]
         return self._ranked[source].of(raw) if source in self._ranked else raw[:, source]
+
+    def scores(self, raw: np.ndarray) -> dict[int, np.ndarray]:
+        return {each.source: each.of(raw) for each in self.words}
 
     @cached_property
     def _ranked(self) -> dict[int, Ranking]:
         return {each.source: each for each in self.rankings}
 
-    def apply(self, raw: np.ndarray) -> np.ndarray:
+    def apply(self, raw: np.ndarray, scores: Mapping[int, np.ndarray] | None = None) -> np.ndarray:
+        """The training rows come with `scores` of their own, which are out of fold."""
         if (
             self.coding in ("native", "raw")
             and self.expanded_width == len(self.sources) == raw.shape[1]
-            and not self.rankings
+            and not (self.rankings or self.words)
         ):
             return raw
         out = np.empty((len(raw), self.expanded_width), order="F")
         count, place = len(self.sources), len(self.centres)
-        for column, source in enumerate(self.sources):
+        scores = scores or self.scores(raw)
+        for column in range(count):
             values = out[:, column]
-            values[:] = self.number(raw, source)
+            values[:] = self.number(raw, column, scores)
             if self.coding != "native":
                 values[np.isnan(values)] = self.fills[column]
                 values -= self.centres[column]
@@ -209,22 +238,26 @@ def fit_preprocessor(
     """The preparation that these training rows teach, and their prepared matrix."""
     rankings = _rankings(len(raw), inputs, coding, settings)
     ranked = {each.source for each in rankings}
-    as_numbers = [each.continuous or coding == "raw" or place in ranked for place, each in enumerate(inputs)]
-    sources = np.flatnonzero(as_numbers).astype(np.int64)
+    words, scores = ((), {}) if coding == "raw" else fit_texts(raw, inputs, supervision, coding == "native", work)
+    sources = sources_of(inputs, coding, rankings, words)
     dates = settings.get("date_parts", False)
     categories = () if coding == "raw" else _fit_categories(raw, inputs, ranked, coding, dates)
     fills, centres, scales = np.zeros(len(sources)), np.zeros(len(sources)), np.ones(len(sources))
     no_powers = np.empty((0, 1), np.int32)
-    preprocessor = Preprocessor(coding, sources, fills, centres, scales, no_powers, categories, rankings=rankings)
+    preprocessor = Preprocessor(
+        coding, sources, fills, centres, scales, no_powers, categories, None, rankings, words=words
+    )
     if coding in ("native", "raw"):
         if settings.get("share_gaps"):
             preprocessor = replace(preprocessor, categories=tuple(each.keeping_gaps() for each in categories))
         if supervision and settings.get("target_statistics"):
-            return _with_statistics(preprocessor, raw, inputs, supervision)
-        return preprocessor, preprocessor.apply(raw)
+            return _with_statistics(preprocessor, raw, scores, inputs, supervision)
+        return preprocessor, preprocessor.apply(raw, scores)
 
     normalise, centred = settings.get("normalise", True), coding != "uncentred"
-    measured = work.quiet().map(lambda source: _fill_centre_scale(preprocessor.number(raw, source)), sources.tolist())
+    measured = work.quiet().map(
+        lambda at: _fill_centre_scale(preprocessor.number(raw, at, scores)), range(len(sources))
+    )
     fills, means, spreads = np.array(measured).reshape(-1, 3).T.copy()
     if len(pixels := preprocessor.pixels(inputs)):
         varies = work.quiet().map(
@@ -238,8 +271,9 @@ def fit_preprocessor(
         scales=spreads if normalise else scales,
     )
     if (degree := settings.get("degree", 1)) > 1:
-        preprocessor = _with_powers(preprocessor, raw, degree, settings.get("products", False), normalise)
-    matrix = preprocessor.apply(raw)
+        numbers = replace(preprocessor, categories=()).apply(raw, scores)
+        preprocessor = _with_powers(preprocessor, numbers, degree, settings.get("products", False), normalise)
+    matrix = preprocessor.apply(raw, scores)
     if settings.get("components") and matrix.shape[1]:
         components = principal_components(matrix, settings["components"], work)
         if not centred:
@@ -248,14 +282,26 @@ def fit_preprocessor(
     return preprocessor, matrix
 
 
+def sources_of(
+    inputs: tuple[Input, ...], coding: Coding, rankings: tuple[Ranking, ...], words: tuple[WordScores, ...]
+) -> np.ndarray:
+    widths = {each.source: 1 for each in rankings} | {each.source: each.width for each in words}
+    repeats = [widths.get(place, int(each.continuous or coding == "raw")) for place, each in enumerate(inputs)]
+    return np.repeat(np.arange(len(inputs), dtype=np.int64), np.array(repeats, np.int64))
+
+
 def _with_statistics(
-    plain: Preprocessor, raw: np.ndarray, inputs: tuple[Input, ...], supervision: Supervision
+    plain: Preprocessor,
+    raw: np.ndarray,
+    scores: Mapping[int, np.ndarray],
+    inputs: tuple[Input, ...],
+    supervision: Supervision,
 ) -> tuple[Preprocessor, np.ndarray]:
     fitted = fit_target_statistics(
         raw, inputs, [each.source for each in plain.categories if not each.part], supervision
     )
     preprocessor = replace(plain, statistics=tuple(statistic for statistic, _ in fitted))
-    matrix = preprocessor.apply(raw)
+    matrix = preprocessor.apply(raw, scores)
     for place, (_, column) in enumerate(fitted, plain.width):
         matrix[:, place] = column
     return preprocessor, matrix
@@ -283,7 +329,7 @@ def _fit_categories(
     for source, each in enumerate(inputs):
         if each.choices:
             fitted += fit_choices(raw, source, each, rare)
-        elif not each.continuous and source not in ranked:
+        elif each.kind == "category" and source not in ranked:
             fitted.append(fit_category(raw, source, "", each.levels, most, rare))
         elif each.kind == "date" and dates:
             parts = (fit_category(raw, source, part, labels_of(each, part), most, rare) for part in DATE_PARTS)
@@ -316,11 +362,12 @@ def _common_centre_scale(means: np.ndarray, spreads: np.ndarray) -> tuple[float,
     return float((means / size).mean() * size), float(spread * size) or 1.0
 
 
-def _with_powers(plain: Preprocessor, raw: np.ndarray, degree: int, products: bool, normalise: bool) -> Preprocessor:
-    numbers = replace(plain, categories=()).apply(raw)
+def _with_powers(
+    plain: Preprocessor, numbers: np.ndarray, degree: int, products: bool, normalise: bool
+) -> Preprocessor:
     terms = power_terms(numbers, degree, products)
     centres, scales = np.zeros(len(terms)), np.ones(len(terms))
-    column = np.empty((len(raw), 1))
+    column = np.empty((len(numbers), 1))
     for place in range(len(terms) if normalise else 0):
         fill_powers(numbers, terms[place : place + 1], column)
         centres[place] = 0.0 if plain.coding == "uncentred" else column.mean()

@@ -7,6 +7,7 @@ from collections.abc import Collection
 import numpy as np
 
 from engine.core.notes import Note
+from engine.preprocessing.text.recognising import is_free_text
 from engine.tables.column import Column
 from engine.tables.table import Table
 
@@ -24,11 +25,16 @@ ROWS_SAMPLED = 2_000
 REASONS = {"empty": "empty_inputs", "constant": "constant_inputs", "text": "text_inputs", "an ID": "id_inputs"}
 
 
-def unsuitable(column: Column, images: bool = False) -> str | None:
-    """The key in `REASONS` under which this column is left out, if any. `images` need their blank pixels too."""
+def unsuitable(column: Column, images: bool = False, words: bool = False) -> str | None:
+    """The key in `REASONS` under which this column is left out, if any. `images` need their blank pixels too.
+
+    Free text suits only what can learn from its `words`.
+    """
     if "unsuitable" not in column.memo:
         column.memo["unsuitable"] = _judge(column)
     reason = column.memo["unsuitable"]
+    if words and reason == "text" and is_free_text(column):
+        return None
     return None if images and reason == "constant" and column.kind == "number" else reason
 
 
@@ -96,11 +102,13 @@ def are_years(values: np.ndarray) -> bool:
     return bool((values == np.round(values)).all() or (np.diff(values) > 0).all())
 
 
-def usable_inputs(table: Table, outcomes: Collection[str] = (), images: bool = False) -> tuple[list[str], list[Note]]:
+def usable_inputs(
+    table: Table, outcomes: Collection[str] = (), images: bool = False, words: bool = False
+) -> tuple[list[str], list[Note]]:
     """The columns, other than `outcomes`, that a model can learn from, and notes on the rest."""
     by_reason = defaultdict(list)
     for column in table.columns:
         if column.name not in outcomes:
-            by_reason[unsuitable(column, images)].append(column.name)
+            by_reason[unsuitable(column, images, words)].append(column.name)
     usable = by_reason.pop(None, [])
     return usable, [Note.of(REASONS[str(reason)], names) for reason, names in by_reason.items()]

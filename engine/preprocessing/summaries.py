@@ -19,7 +19,7 @@ class Summaries:
     """Each array has an entry for each input, but `label_shares`, which has one for each label of each in turn.
 
     `quantiles[input]` holds the middles of equal slices of the values. Like `lows` and `highs`, it is zero for a
-    category and for an input that was empty.
+    category and for an input that was empty. Of free text, only the share of gaps is known.
     """
 
     quantiles: np.ndarray
@@ -33,18 +33,18 @@ class Summaries:
         return np.split(self.label_shares, np.cumsum([len(each.levels) for each in inputs])[:-1])
 
     def typical(self, inputs: Sequence[Input]) -> np.ndarray:
-        """A raw row of medians and commonest labels, with a gap for an input that was mostly gaps."""
+        """A raw row of medians and commonest labels, with a gap for text and for what was mostly gaps."""
         middles = self.quantiles[:, self.quantiles.shape[1] // 2].copy()
         for place, shares in enumerate(self.shares_of(inputs)):
-            if len(shares):
-                middles[place] = shares.argmax()
+            if not inputs[place].continuous:
+                middles[place] = shares.argmax() if len(shares) else np.nan
         return np.where(self.gap_shares <= 0.5, middles, np.nan)
 
     def background(self, inputs: Sequence[Input], rows: int) -> np.ndarray:
         """A raw matrix of made-up rows, in which each input is spread as in training and paired at random."""
         raw, random = np.empty((rows, len(inputs)), order="F"), np.random.default_rng(0)
         for place, shares in enumerate(self.shares_of(inputs)):
-            filled = round(rows * (1 - self.gap_shares[place]))
+            filled = 0 if inputs[place].kind == "text" else round(rows * (1 - self.gap_shares[place]))
             middles = (np.arange(filled) + 0.5) / max(filled, 1)
             if inputs[place].continuous:
                 values = self.quantiles[place, (middles * self.quantiles.shape[1]).astype(int)]
@@ -61,7 +61,7 @@ class Summaries:
         require(self.quantiles.shape[1] and (self.lows <= self.highs).all())
         require(all(((shares >= 0) & (shares <= 1)).all() for shares in (self.gap_shares, self.label_shares)))
         for each, gaps in zip(inputs, self.gap_shares, strict=True):
-            require(not each.levels if each.continuous else each.levels or gaps == 1)
+            require(not each.levels if each.kind != "category" else each.levels or gaps == 1)
 
 
 def summarise(columns: Sequence[Column]) -> Summaries:
@@ -72,9 +72,9 @@ def summarise(columns: Sequence[Column]) -> Summaries:
     middles, label_shares = (np.arange(QUANTILES) + 0.5) / QUANTILES, [np.zeros(0)]
     for place, column in enumerate(columns):
         filled = rows - column.gap_count
-        if not column.continuous:
+        if column.kind == "category":
             label_shares.append(column.label_counts() / max(filled, 1))
-        elif filled:
+        elif filled and column.continuous:
             values = np.sort(column.data[some] if filled > ROWS_SAMPLED and 8 * filled > rows else column.data)
             quantiles[place] = values[(middles * np.count_nonzero(~np.isnan(values))).astype(int)]
             lows[place], highs[place] = np.fmin.reduce(column.data), np.fmax.reduce(column.data)

@@ -21,7 +21,7 @@ from engine.predictors.survival import SurvivalTrees
 from engine.preprocessing.categories import DATE_PARTS, NO_SLOT, labels_of
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.powers import UNUSED
-from engine.preprocessing.preprocessor import Preprocessor
+from engine.preprocessing.preprocessor import Preprocessor, sources_of
 from engine.storage.archive import Format
 from engine.storage.records import ArrayAt, rebuild
 from engine.tables.meanings.choices import MOST_CHOICES
@@ -72,11 +72,11 @@ def verified(model: Model) -> Model:
     for each in (each for each in model.inputs if each.choices):
         require(each.levels and each.style.separator and len(each.choices) <= MOST_CHOICES)
     verify_derivations(model.derivations)
-    _verify_preprocessor(model.preprocessor, model.inputs)
+    _verify_preprocessor(model.preprocessor, model.inputs, len(model.classes))
     if isinstance(model.predictor, Blend):
         require(model.preprocessor.coding == "raw")
         for member in model.predictor.members:
-            _verify_preprocessor(member.preprocessor, model.inputs)
+            _verify_preprocessor(member.preprocessor, model.inputs, len(model.classes))
     model.predictor.verify(model.preprocessor.width, max(len(model.classes), 1))
     if model.summaries:
         model.summaries.verify(model.inputs)
@@ -97,7 +97,7 @@ def _with_spans(model: Model) -> Model:
     return replace(model, inputs=inputs)
 
 
-def _verify_preprocessor(preprocessor: Preprocessor, inputs: tuple[Input, ...]) -> None:
+def _verify_preprocessor(preprocessor: Preprocessor, inputs: tuple[Input, ...], classes: int) -> None:
     require_array(preprocessor.sources, np.int64, None)
     for ranking in preprocessor.rankings:
         require(0 <= ranking.source < len(inputs) and inputs[ranking.source].levels and preprocessor.coding != "raw")
@@ -106,9 +106,13 @@ def _verify_preprocessor(preprocessor: Preprocessor, inputs: tuple[Input, ...]) 
         require(0 <= statistic.source < len(inputs) and preprocessor.coding == "native")
         require(inputs[statistic.source].levels and not inputs[statistic.source].choices)
         require_array(statistic.values, np.float64, len(inputs[statistic.source].levels) + 2)
-    ranked = {each.source for each in preprocessor.rankings}
-    as_numbers = [each.continuous or preprocessor.coding == "raw" or at in ranked for at, each in enumerate(inputs)]
-    require(preprocessor.sources.tolist() == np.flatnonzero(as_numbers).tolist())
+    texts = [place for place, each in enumerate(inputs) if each.kind == "text" and preprocessor.coding != "raw"]
+    require([each.source for each in preprocessor.words] == texts)
+    for words in preprocessor.words:
+        words.verify()
+        require((words.classes < classes).all())
+    sources = sources_of(inputs, preprocessor.coding, preprocessor.rankings, preprocessor.words).tolist()
+    require(preprocessor.sources.tolist() == sources)
     numbers = len(preprocessor.sources)
     require_array(preprocessor.powers, np.int32, None, None)
     require(preprocessor.powers.shape[1] >= 1)
@@ -133,7 +137,7 @@ def _verify_preprocessor(preprocessor: Preprocessor, inputs: tuple[Input, ...]) 
         require_within(category.slots, NO_SLOT, len(category.names))
     require(
         {category.source for category in preprocessor.categories if not category.part}
-        == {place for place, number in enumerate(as_numbers) if not number and not inputs[place].choices}
+        == {place for place, each in enumerate(inputs) if not each.choices} - set(sources)
     )
     if preprocessor.coding in ("native", "raw"):
         require(preprocessor.components is None and len(preprocessor.powers) == 0)

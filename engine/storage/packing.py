@@ -118,6 +118,7 @@ class _Packer:
             dataset.sample,
             dataset.structure,
             dataset.counts,
+            tuple(column.name for column in dataset.columns if column.kind == "text"),
         )
 
     def run(self, number: int, run: Run) -> StoredRun:

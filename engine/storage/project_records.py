@@ -127,6 +127,7 @@ class StoredDataset:
     sample: int | None
     structure: RowStructure | None = None
     counts: str = ""
+    texts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,6 +52,7 @@ from engine.preprocessing.pca import Components
 from engine.preprocessing.preprocessor import Preprocessor
 from engine.preprocessing.summaries import Summaries
 from engine.preprocessing.target_statistics import TargetStatistic
+from engine.preprocessing.text.scores import Steps, WordScores
 from engine.storage.project import Pages, PictureChoices, Pin, PredictChoices, Question
 from engine.storage.project_records import (
     StoredArguments,
@@ -143,11 +144,13 @@ PLAIN: Records = {
         "decimal_mark day_first gap_marks first_year half_limits literal none_is_zero unit blank gap_codes "
         "scale unranked separator hourly own_mark own_order"
     ),
-    Preprocessor: Record("coding sources fills centres scales powers categories components rankings statistics"),
+    Preprocessor: Record("coding sources fills centres scales powers categories components rankings statistics words"),
     Category: Record("source part slots names masks bit"),
     Components: Record("centre loadings variances total_variance"),
     Ranking: Record("source ranks"),
     TargetStatistic: Record("source values"),
+    WordScores: Record("source terms rarities weights intercepts classes correlations steps"),
+    Steps: Record("cuts values"),
     Member: Record("preparation=preprocessor shape=predictor"),
     Kernel: Record("name gamma power"),
     NetworkLayer: Record("kind window weights biases"),
@@ -170,7 +173,7 @@ PLAIN: Records = {
     ReadOptions: Record("encoding separator decimal_mark day_first header_row last_row sheet gap_marks keep columns"),
     ColumnOptions: Record("name kind decimal_mark day_first gap_marks first_year half_limits literal none_is_zero"),
     StoredTrace: Record("step columns writes rows"),
-    StoredDataset: Record("table task answers inputs rows positive notes event events sample structure counts"),
+    StoredDataset: Record("table task answers inputs rows positive notes event events sample structure counts texts"),
     RowStructure: Record("groups times"),
     StoredTrack: Record("versions steps notes position"),
     StoredRun: Record(

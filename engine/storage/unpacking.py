@@ -42,7 +42,7 @@ from engine.tables.source import ReadAgain
 from engine.tables.table import ApplyStep, Table, Trace
 from engine.training.planning import SAMPLE, SEED
 from engine.training.run import Run, Search
-from engine.validation.dataset import Dataset, at_rows
+from engine.validation.dataset import Dataset, as_input
 from engine.validation.metrics import SCORES
 from engine.validation.pipeline import Pipeline
 from engine.validation.splitters import Validation
@@ -142,7 +142,7 @@ class _Unpacker:
             table,
             stored.task,
             _at(self.stored.columns, stored.answers),
-            tuple(at_rows(table[name], rows) for name in stored.inputs),
+            tuple(as_input(table[name], rows, name in stored.texts) for name in stored.inputs),
             rows,
             stored.positive,
             self.notes(stored.notes),

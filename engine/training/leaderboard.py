@@ -26,7 +26,7 @@ def inputs_remark(run: Run, runs: Sequence[Run]) -> str:
     used = dict.fromkeys(column.name for each in rivals for column in each.model.inputs)
     own = dict.fromkeys(column.name for column in run.model.inputs)
     # Lacking a column that is usually left out, such as a blank pixel, is nothing to remark on.
-    lacking = [name for name in used if name not in own and not unsuitable(dataset.table[name])]
+    lacking = [name for name in used if name not in own and not unsuitable(dataset.table[name], words=True)]
     if not lacking:
         return ""
     if len(own) <= min(len(lacking), MOST_NAMED):

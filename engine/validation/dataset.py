@@ -14,8 +14,10 @@ from engine.core.splitting import RowStructure
 from engine.core.tasks import Task
 from engine.core.work import Result, Work
 from engine.preprocessing import targets
-from engine.preprocessing.inputs import Input, raw_matrix, take_rows
+from engine.preprocessing.inputs import Input, as_labels, raw_matrix, take_rows
 from engine.preprocessing.matching import label_places
+from engine.preprocessing.text.recognising import wordiness
+from engine.preprocessing.text.tokens import MOST_CHARACTERS, is_cut_short
 from engine.tables.association import association
 from engine.tables.cache import remembered_for
 from engine.tables.column import Column
@@ -266,7 +268,19 @@ def _input_columns(
     images: bool = False,
 ) -> tuple[tuple[Column, ...], list[Note]]:
     names, notes = _choose_inputs(table, task, outcomes, inputs, images)
-    return tuple(at_rows(table[name], rows) for name in names), notes
+    texts = [name for name in names if task.supervised and wordiness(table[name])]
+    notes += [Note.of("text_read_as_words", texts)] if texts else []
+    if long := [name for name in texts if is_cut_short(table[name])]:
+        notes.append(Note.of("texts_cut_short", long, most=MOST_CHARACTERS))
+    return tuple(as_input(table[name], rows, name in texts) for name in names), notes
+
+
+def as_input(column: Column, rows: np.ndarray, words: bool) -> Column:
+    """In a dataset, text is what is read by its `words`. Any other labels are a category."""
+    column = at_rows(column, rows)
+    if words and column.kind == "category":
+        return replace(column, kind="text")
+    return column if words else as_labels(column)
 
 
 def _choose_inputs(

@@ -10,7 +10,7 @@ from engine.core.notes import Note
 from engine.core.work import Work
 from engine.edits.derivation import derivations_of, derive
 from engine.preprocessing.conventions import UnmatchedValues
-from engine.preprocessing.inputs import Input, take_rows
+from engine.preprocessing.inputs import Input, as_labels, take_rows
 from engine.preprocessing.matching import UNSEEN, find_columns, match_column, match_inputs, reading_notes
 from engine.tables.column import Column
 from engine.tables.table import Table
@@ -84,7 +84,7 @@ def _answers_in(table: Table, dataset: Dataset) -> tuple[np.ndarray, list[Note]]
 
     column, event = find(dataset.target), find(dataset.event) if dataset.event else None
     try:
-        answers, notes = read_answers(Input.of(dataset.answer_column), column)
+        answers, notes = read_answers(Input.of(as_labels(dataset.answer_column)), column)
         if event is None:
             return answers, notes
         check_times(Column(column.name, "number", answers))

@@ -20,7 +20,7 @@ from engine.edits.step import ColumnStep
 from engine.edits.values import overwritten
 from engine.predictors.model import predict_outputs
 from engine.predictors.prediction_step import AddPredictions
-from engine.preprocessing.inputs import Input, raw_matrix
+from engine.preprocessing.inputs import Input, as_labels, raw_matrix
 from engine.preprocessing.labels import label_places
 from engine.tables.cache import remembered_for
 from engine.tables.column import Column
@@ -52,6 +52,8 @@ def relearned(
 def _as_raw(column: Column, wanted: Input) -> np.ndarray:
     if column.continuous != wanted.continuous:  # its kind was changed afterwards
         column = convert(column, wanted.kind)[0]
+    if wanted.kind == "text":
+        return wanted.keys_of(column)
     return (
         column.data if wanted.continuous else np.append(label_places(wanted.levels, column.levels), np.nan)[column.data]
     )
@@ -132,6 +134,7 @@ def _guess(
 
 def _cluster(step: AddPredictions, columns: list[Column], name: str, teachers: np.ndarray, work: Work) -> Column:
     model, algorithm = step.model, ALGORITHMS[step.model.algorithm]
+    columns = list(map(as_labels, columns))
     raw, inputs = raw_matrix(columns, len(columns[0])), tuple(map(Input.of, columns))
     given = raw[teachers], np.zeros(len(teachers)), 0, inputs, RowStructure()
     preprocessor, data = prepare(*given, algorithm, model.settings, model.seed, work.quiet())

@@ -14,8 +14,8 @@ from engine.validation.events import event_labels
 
 def reasons_against(table: Table, task: Task, outcomes: Sequence[str], images: bool = False) -> dict[str, str]:
     """For each column that is not suggested, a few words to show beside its name."""
-    keys = {each.name: unsuitable(each, images) for each in table.columns if each.name not in outcomes}
-    reasons = {name: REASONS[key][0] for name, key in keys.items() if key}
+    keys = {each.name: unsuitable(each, images, task.supervised) for each in table.columns if each.name not in outcomes}
+    reasons = {name: sentence(f"column.{REASONS[key]}") for name, key in keys.items() if key}
     usable = [name for name, key in keys.items() if not key]
     return reasons | dict.fromkeys(_follow_up_times(table, task, outcomes, usable), sentence("column.follow_up"))
 
@@ -24,7 +24,7 @@ def suggested_inputs(
     table: Table, task: Task, outcomes: Sequence[str], images: bool, ticks: Mapping[str, bool]
 ) -> tuple[list[str], list[Note]]:
     """`ticks` are the user's departures from them."""
-    usable, notes = usable_inputs(table, (*outcomes, *ticks), images)
+    usable, notes = usable_inputs(table, (*outcomes, *ticks), images, task.supervised)
     times = _follow_up_times(table, task, outcomes, usable)
     wanted = {*usable, *(name for name in ticks if ticks[name])} - {*times, *outcomes}
     inputs = [name for name in table.names if name in wanted]

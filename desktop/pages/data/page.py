@@ -27,7 +27,7 @@ KIND_HELP = {
     "number": "An amount or a measurement. If the numbers are only codes, make it a category.",
     "category": "One of a set of labels, such as a ward or yes and no.",
     "date": "A day, or a moment in time.",
-    "text": "Names, remarks or IDs. Models leave it out.",
+    "text": "Remarks, names or IDs. Models read the words of remarks, and leave out the rest.",
 }
 HINT = "Click row numbers to select rows. Double-click a cell to change it."
 

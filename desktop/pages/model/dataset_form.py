@@ -19,6 +19,7 @@ from engine.api.training import (
     Validation,
     could_be_event,
     event_labels,
+    is_free_text,
     judge_task,
     left_out,
     likely_target,
@@ -239,7 +240,8 @@ class DatasetForm(QWidget):
         self._show_inputs()
 
     def _ask_for_inputs(self) -> None:
-        dialog = InputsDialog(self.window(), self._candidates(), set(self.inputs), self._reasons_against())
+        texts = {each.name for each in self._table.columns if is_free_text(each)}
+        dialog = InputsDialog(self.window(), self._candidates(), set(self.inputs), self._reasons_against(), texts)
         dialog.accepted.connect(lambda: self._tick(set(dialog.chosen)))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()

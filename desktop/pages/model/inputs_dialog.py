@@ -14,7 +14,12 @@ class InputsDialog(QDialog):
     manual = "modelling.md#the-form"
 
     def __init__(
-        self, parent: QWidget, columns: Sequence[str], chosen: Collection[str], against: Mapping[str, str]
+        self,
+        parent: QWidget,
+        columns: Sequence[str],
+        chosen: Collection[str],
+        against: Mapping[str, str],
+        texts: Collection[str],
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Choose the inputs")
@@ -24,7 +29,8 @@ class InputsDialog(QDialog):
         self.list.setAccessibleName("Inputs")
         self.items: dict[str, QListWidgetItem] = {}
         for name in columns:
-            remark = f"  —  {against[name]}" if name in against else ""
+            about = against.get(name, "free text, read by its words" if name in texts else "")
+            remark = f"  —  {about}" if about else ""
             item = self.items[name] = QListWidgetItem(one_line(name) + remark, self.list)
             item.setCheckState(TICKED if name in chosen else UNTICKED)
         WholeLineTicks(self.list)

@@ -34,6 +34,7 @@ EVERYDAY_WORDS = {
     "formula": "calculate, compute, derive, add variable, transform, log, ratio, difference",
     "rename a column": "heading, header, title, variable name",
     "columns": "variables, fields",
+    "=words": "free text, comments, reviews, word cloud, keywords, sentiment, text mining, nlp, tf-idf",
     "kind": "type, convert, format, number, date, text",
     "categories": "recode, combine, levels, labels, spelling",
     "in order": "sort, reorder, ordinal, levels",

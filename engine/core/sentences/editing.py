@@ -46,9 +46,16 @@ SENTENCES: dict[str, str] = {
         "{columns:names} {columns:has|have} the same value in every row, so {columns:it was|they were} left out."
     ),
     "text_inputs": (
-        "{columns:names} {columns:is|are} free text or names, different in most rows, so {columns:it "
+        "{columns:names} {columns:is|are} names, codes or other text, different in most rows, so {columns:it "
         "was|they were} left out."
     ),
+    "text_read_as_words": (
+        "{columns:names} {columns:is|are} free text, so the model learned from {columns:its|their} words and word "
+        "pairs. Saved, it lists those found in three or more rows, and none of the texts."
+    ),
+    "texts_cut_short": "Some texts in {columns:names} are very long, and only their first {most:,} characters count.",
+    "export_lacks_words": "The word score of {columns:names} comes from the text, and only Fitscope can work it out.",
+    "input_without_words": "{columns:names} holds numbers or dates, but in training it was free text.",
     "id_inputs": (
         "{columns:names} {columns:looks like an ID, which says|look like IDs, which say} nothing about new "
         "rows, so {columns:it was|they were} left out."

@@ -33,6 +33,10 @@ DATASETS = {
     "follow_up_left_out": "{columns:names} is left out, as it {reason}: that is not known until {target:q} is.",
     # Each of these follows a column's name, in a note or in the list of inputs.
     "column.counts": "counts the cases that each row stands for",
+    "column.empty_inputs": "empty",
+    "column.constant_inputs": "the same in every row",
+    "column.text_inputs": "names, codes or other text",
+    "column.id_inputs": "looks like an ID",
     "column.follow_up": "looks like the time for which each row was followed",
     "column.subjects": "names the subjects, and says nothing about new ones",
     "restates.made": "was made from {target:q}",
@@ -86,7 +90,7 @@ DIAGNOSTICS = {
         "is known only at the end."
     ),
     "id_may_leak": (
-        "{columns:names} {columns:looks|look} like an ID or free text: a model can learn the rows by heart from that, "
+        "{columns:names} {columns:looks|look} like an ID or a name: a model can learn the rows by heart from that, "
         "or the order of the file, and neither helps with new rows."
     ),
     "allows_survival": "{columns:names} also allows asking how long it takes until {target:q}.",

@@ -19,6 +19,7 @@ from engine.explain.inspection.background import real_rows
 from engine.explain.inspection.dependence import input_place, places_of, sweep
 from engine.explain.inspection.pictures import class_option, classes_shown, dependence_chart, shapley_chart
 from engine.explain.inspection.shapley import one_row
+from engine.explain.inspection.words import text_option, words_of_case
 from engine.predictors.model import Model, Prediction
 from engine.predictors.survival import SurvivalTrees
 from engine.preprocessing.cases import as_typed, case_table
@@ -165,7 +166,11 @@ def _what_if(case: Case, chosen: Values, work: Work) -> Chart:
     place = input_place(model, chosen["input"])
     continuous, own, places = model.inputs[place].continuous, raw[0, place], places_of(model, place)
     known = not np.isnan(own) and (continuous or own >= 0)
-    found = sweep(model, place, np.union1d(places, [own]) if known else places, raw, work)
+    if known:
+        places = (
+            np.append(places[places != own], own) if model.inputs[place].kind == "text" else np.union1d(places, [own])
+        )
+    found = sweep(model, place, places, raw, work)
     shown = classes_shown(model, found, chosen.get("label"))
     band = interval_of(model, found.mean[:, 0], case.coverage)[0]
     held = "The other inputs stay as typed."
@@ -174,7 +179,7 @@ def _what_if(case: Case, chosen: Values, work: Work) -> Chart:
     chart = dependence_chart(model, found, shown, band, held)
     layers: tuple[Layer, ...] = chart.layers
     if known:
-        at = int(np.searchsorted(found.places, own))
+        at = int(np.argmax(found.places == own))
         heights = found.mean[at, shown] * measure_of(model).factor
         across = np.full(len(shown), own) if continuous else at + 0.8 * (np.arange(len(shown)) + 0.5) / len(shown) - 0.4
         layers = (*layers, Points(across, heights, "This case", "ink"))
@@ -185,6 +190,15 @@ def _shapley_options(case: Case) -> tuple[Setting, ...]:
     return class_option(case.model, "(the one predicted)")
 
 
+def _words(case: Case, chosen: Values, work: Work) -> Chart:
+    return words_of_case(case.model, case.model.read_inputs(case.table)[0], chosen, work)
+
+
+def _words_options(case: Case) -> tuple[Setting, ...]:
+    return *text_option(case.model), *_shapley_options(case)
+
+
+_WORDS = View("words", "Words", "What each word of the text does to the prediction.", _words, _words_options)
 _SHAPLEY = View("reasons", "Reasons", "Why this case gets its prediction.", _shapley, _shapley_options)
 _WHAT_IF = View("what_if", "What if", "The prediction if one input were different.", _what_if, _what_if_options)
 _CHANCES: View[Case] = View("chances", "Chances", "The chance of each class.", _chances)
@@ -193,4 +207,5 @@ _CURVE: View[Case] = View("curve", "Survival", "The survival curve predicted for
 
 def case_views(model: Model) -> dict[str, View[Case]]:
     views = {Task.CLASSIFICATION: (_SHAPLEY, _CHANCES, _WHAT_IF), Task.SURVIVAL: (_CURVE, _SHAPLEY, _WHAT_IF)}
-    return {view.key: view for view in views.get(model.task, (_SHAPLEY, _WHAT_IF))}
+    words = (_WORDS,) if any(each.kind == "text" for each in model.inputs) else ()
+    return {view.key: view for view in (*views.get(model.task, (_SHAPLEY, _WHAT_IF)), *words)}

@@ -9,6 +9,7 @@ from engine.core.errors import InputError
 from engine.core.sampling import sample_rows
 from engine.core.work import Work, blocks
 from engine.explain.inspection.asking import CELLS_AT_ONCE, SECONDS, affordable_rows, power_of_two, summaries_of
+from engine.explain.inspection.words import telling_texts
 from engine.predictors.model import Model
 from engine.tables.table import Table
 
@@ -59,10 +60,12 @@ def input_place(model: Model, name: str) -> int:
 
 
 def places_of(model: Model, place: int) -> np.ndarray:
-    """The commonest labels, the few values that an input has, or steps through all but the ends of its range."""
+    """The commonest labels, the strongest words, an input's few values, or steps through most of its range."""
     summaries, each = summaries_of(model), model.inputs[place]
     if summaries.gap_shares[place] == 1:
         raise InputError(f"{wording.quoted(each.name)} was empty in training; choose another input.")
+    if each.kind == "text":
+        return telling_texts(model, place)
     if not each.continuous:
         commonest = np.argsort(-summaries.shares_of(model.inputs)[place], kind="stable")
         return np.sort(commonest[:MOST_LABELS]).astype(float)

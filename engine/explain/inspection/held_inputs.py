@@ -21,7 +21,8 @@ TYPICAL = "typical"
 def hold_options(run: Run, shown: Collection[str]) -> tuple[Setting, ...]:
     """A list of the inputs, and a control for each that appears when it is chosen. Every control's value counts."""
     dataset = run.dataset
-    others = [each for each in dataset.columns if each.name not in shown and each.gap_count < len(each)]
+    others = [each for each in dataset.columns if each.name not in shown and each.kind != "text"]
+    others = [each for each in others if each.gap_count < len(each)]
     others.sort(key=lambda each: -dataset.associations[each.name])
     others = others[:MOST_INPUTS]
     if not others:
@@ -56,10 +57,10 @@ def commonest_codes(column: Column, most: int) -> np.ndarray:
 
 
 def typical_row(columns: tuple[Column, ...]) -> np.ndarray:
-    """Each number's median and each category's commonest label, as a raw row."""
+    """Each number's median and each category's commonest label, as a raw row. A text is left empty."""
 
     def typical(column: Column) -> float:
-        if column.gap_count == len(column):
+        if column.gap_count == len(column) or column.kind == "text":
             return np.nan
         if not column.continuous:
             return int(commonest_codes(column, 1)[0])

@@ -136,6 +136,8 @@ def dependence_chart(
     some = ""
     if not each.continuous and len(each.levels) > len(found.places):
         some = f" The {len(found.places)} commonest of {len(each.levels):,} labels are shown."
+    if each.kind == "text":
+        some = " Each of the strongest words stands as the whole text."
     if len(labels) > 1 and len(model.classes) > len(labels):
         some += f" The {len(labels)} classes that move most are shown."
     return Chart(

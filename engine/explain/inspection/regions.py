@@ -52,10 +52,11 @@ def _axis_options(dataset: Dataset) -> tuple[Setting, ...]:
 
 
 def input_options(dataset: Dataset) -> tuple[Setting, ...]:
-    names, ranked = [each.name for each in dataset.inputs], ranked_inputs(dataset)
+    ranked = ranked_inputs(dataset)
+    names = [each.name for each in dataset.inputs if each.name in ranked]
     return (
         pick("x", "Across", "The input on the horizontal axis.", names, ranked[0]),
-        pick("y", "Up", "The input on the vertical axis.", names, ranked[1]),
+        pick("y", "Up", "The input on the vertical axis.", names, ranked[:2][-1]),
     )
 
 

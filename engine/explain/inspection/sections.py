@@ -104,10 +104,10 @@ def _terms(sides: Sequence[Side], places: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def _follower(column: Column, place: int, placed: np.ndarray, terms: np.ndarray, work: Work) -> _Follower | None:
-    """A date stays put, or its weekdays would stripe the picture. So does an input with too few values to fit."""
+    """A date stays put, or its weekdays would stripe the picture. So do a text, and too few values to fit."""
     work.check()
     filled = ~column.gaps[placed]
-    if column.kind == "date" or np.count_nonzero(filled) <= terms.shape[1]:
+    if column.kind in ("date", "text") or np.count_nonzero(filled) <= terms.shape[1]:
         return None
     values = column.data[placed][filled]
     codes = None if column.continuous else commonest_codes(column, MOST_GROUPS)

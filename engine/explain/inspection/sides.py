@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.core import wording
 from engine.core.charts import GAP_NAME, Axis
+from engine.core.errors import InputError
 from engine.core.work import Work
 from engine.explain.inspection.held_inputs import commonest_codes
 from engine.explore.columns import JITTER, MOST_GROUPS, MOST_NUMBERS_AS_GROUPS, axis_of
@@ -45,6 +47,8 @@ def ranked_inputs(dataset: Dataset) -> list[str]:
     measured = {column.name: _is_measurement(column) for column in dataset.columns}
     told = dict.fromkeys(measured, 1.0) if not dataset.task.supervised else dataset.associations
     ranked = sorted(measured, key=lambda name: -told[name] * (2 if measured[name] else 1))
+    texts = {column.name for column in dataset.columns if column.kind == "text"}
+    ranked = [name for name in ranked if name not in texts] or ranked
     ranked.insert(0, ranked.pop(next((place for place, name in enumerate(ranked) if measured[name]), 0)))
     return ranked
 
@@ -61,6 +65,8 @@ def _padded(values: np.ndarray) -> tuple[float, float]:
 
 
 def input_side(column: Column, place: int) -> Side:
+    if column.kind == "text":
+        raise InputError(f"{wording.quoted(column.name)} is free text, which makes no axis; choose another input.")
     if column.continuous:
         span = _padded(column.data)
         return Side(
