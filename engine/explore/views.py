@@ -35,7 +35,9 @@ _SECTIONS = {
         _type(BOX, "chart-waterfall", *_BY_GROUP),
         _type(VIOLIN, "violin", *_BY_GROUP),
     ],
-    "Text": [_type(WORDS, "text-box-outline", Takes(column=TEXT), Takes(column=TEXT, colour=ANY))],
+    "Text": [
+        _type(WORDS, "text-box-outline", Takes(column=TEXT), Takes(column=TEXT, colour=SlotRole(ANY.can, ANY.can)))
+    ],
     "Groups": [
         _type(MEANS, "format-vertical-align-center", Takes(by=GROUP, column=NUMBER)),
         _type(COUNTS, "chart-bar", Takes(column=GROUP), Takes(column=GROUP, colour=GROUP)),

@@ -24,8 +24,8 @@ from engine.preprocessing.inputs import Input
 from engine.preprocessing.pca import Components, principal_components
 from engine.preprocessing.powers import fill_powers, power_terms, term_name
 from engine.preprocessing.target_statistics import Supervision, TargetStatistic, fit_target_statistics
-from engine.preprocessing.text.learning import fit_texts
 from engine.preprocessing.text.scores import WordScores
+from engine.preprocessing.word_weights import fit_texts
 
 # native:    gaps stay NaN and a category stays one column of slots, for methods that handle both themselves
 # one_hot:   gaps are filled and each slot is a column of 0 and 1

@@ -22,7 +22,7 @@ WORDS_IF_HEADED_SO, WORDS_IN_LOWER_CASE, WORDS_WITHOUT_CASE, WORDS_IN_CAPITALS, 
 
 _PROSE = re.compile(
     r"(?i)comment|komment|coment|review|descri|beschreib|text|note|remark|feedback|message|tweet|complaint|"
-    r"summary|reason|title|headline|avis|评论|評論|コメント"
+    r"summary|reason|headline|avis|评论|評論|コメント"
 )
 _NAMES = re.compile(
     r"(?i)(?:names?|\bnom|nombre|\bnome|naam|address|adresse|street|mail|url|姓名|氏名|地址|住所)[\W\d]*$"

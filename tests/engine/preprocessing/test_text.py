@@ -15,9 +15,11 @@ from sklearn.metrics import roc_auc_score
 import engine
 from engine.core.errors import Stopped
 from engine.core.tasks import Task
+from engine.edits.history import History
 from engine.explain.inspection.case import case_views, judge_case, values_of_row
 from engine.export.models import prospects
-from engine.preprocessing.text import corpus, learning
+from engine.preprocessing import word_weights
+from engine.preprocessing.text import corpus
 from engine.preprocessing.text.recognising import is_free_text
 from engine.preprocessing.text.tokens import bags_of
 from engine.storage.project import Project
@@ -212,7 +214,7 @@ def test_one_subjects_name_is_not_kept():
 
 
 def test_a_project_keeps_the_run(run, tmp_path):
-    engine.save_project(Project((), {1: run}), tmp_path / "work.fsproject")
+    engine.save_project(Project((History(run.dataset.table).track(),), {1: run}), tmp_path / "work.fsproject")
     again = engine.load_project(tmp_path / "work.fsproject").runs[1]
     outputs = (each.model.outputs(each.dataset.examples().raw, engine.Work()) for each in (run, again))
     assert np.array_equal(*outputs)
@@ -228,7 +230,7 @@ def test_chunks_and_samples(monkeypatch):
     monkeypatch.setattr(corpus, "_LIVE", type(corpus._LIVE)())
     monkeypatch.setattr(corpus, "BYTES_IN_A_CHUNK", 2_000)
     assert (trained() == whole).all()
-    monkeypatch.setattr(learning, "MOST_ROWS", 100)
+    monkeypatch.setattr(word_weights, "MOST_ROWS", 100)
     assert (trained().argmax(axis=1) == whole.argmax(axis=1)).all()
 
 
