@@ -156,7 +156,7 @@ class Tour:
 
     def read_words(self) -> None:
         table = engine.read_source(engine.Source(text=COMMENTS))
-        self.draw(engine.TABLE_VIEWS, table, "a table")
+        self.draw({"words": engine.TABLE_VIEWS["words"]}, table, "a table")
         run = engine.train(table, "liked", algorithm="logistic", validation=engine.KFold(2))
         self.draw({"words": engine.run_views(run)["words"]}, run, Task.CLASSIFICATION)
         case = judge_case(run.model, {"comment": "The food was good"}, COVERAGE.default, engine.Work())
