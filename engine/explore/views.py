@@ -22,6 +22,7 @@ from engine.explore.slot_roles import ANY, DATE, GROUP, GROUP_OR_TIME, MEASURE, 
 from engine.explore.structure.embedding import TSNE
 from engine.explore.structure.unusual import UNUSUAL
 from engine.explore.timeline import TIMELINE
+from engine.explore.words import TEXT, WORDS
 from engine.tables.table import Table
 
 _type = ChartType.of
@@ -35,6 +36,9 @@ _SECTIONS = {
         _type(HISTOGRAM, "chart-histogram", Takes(column=MEASURE)),
         _type(BOX, "chart-waterfall", *_BY_GROUP),
         _type(VIOLIN, "violin", *_BY_GROUP),
+    ],
+    "Text": [
+        _type(WORDS, "text-box-outline", Takes(column=TEXT), Takes(column=TEXT, colour=SlotRole(ANY.can, ANY.can)))
     ],
     "Groups": [
         _type(MEANS, "format-vertical-align-center", Takes(by=GROUP, column=NUMBER)),
