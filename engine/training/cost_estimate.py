@@ -31,7 +31,7 @@ def _expanded_width(pipeline: Pipeline) -> int:
     settings, inputs = pipeline.settings, pipeline.dataset.inputs
     if pipeline.algorithm.coding_for(settings) == "native":
         return len(inputs)
-    numbers, degree = sum(each.continuous for each in inputs), settings.get("degree", 1)
+    numbers, degree = sum(each.kind != "category" for each in inputs), settings.get("degree", 1)
     powers = math.comb(numbers + degree, degree) - 1 if settings.get("products") else numbers * degree
     return max(numbers, min(powers, MOST_TERMS)) + sum(min(len(each.levels), MOST_ONE_HOT_SLOTS) for each in inputs)
 

@@ -57,6 +57,8 @@ def overfitting_notes(run: Run) -> list[Note]:
     seen, unseen, floor = (scores.get(name) for scores in (run.training_scores, run.scores, run.baseline_scores))
     if seen is None or unseen is None or floor is None or run.pipeline.algorithm is BASELINE:
         return []
+    if any(each.kind == "text" for each in run.model.inputs):
+        return []  # the words fit their own rows closely, though the method learned from out-of-fold scores
     by_nature = _knows_own_rows(run)
     if by_nature and run.held_out and _ranks_well(run, run.held_out) and run.scores["roc_auc"] >= GOOD_RANKING:
         return []  # with a rare class, accuracy hides how much carries over

@@ -47,6 +47,7 @@ class CaseForm(QWidget):
         texts = [*values.values(), *(max(each.column.levels, key=len, default="") for each in asked)]
         widest = max(map(self.fontMetrics().horizontalAdvance, texts), default=0)
         self.box_width = min(max(widest + FRAME_AND_ARROW, BOX_WIDTH), WIDEST_BOX)
+        self.box_width = WIDEST_BOX if any(each.column.kind == "text" for each in asked) else self.box_width
         self.search.setVisible(len(asked) >= FEWEST_TO_SEARCH)
         if self.search.text():
             self.search.clear()

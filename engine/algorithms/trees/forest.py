@@ -29,6 +29,7 @@ from engine.algorithms.trees.tree import (
     most_leaves,
     random_state,
 )
+from engine.core.notes import Note
 from engine.core.sampling import sample_rows
 from engine.core.settings import Setting, Values
 from engine.core.tasks import CLASSES_AND_NUMBERS
@@ -60,6 +61,7 @@ COLUMNS_PER_SPLIT = Setting(
     tries=(None, 1, 2, 4, 8, 16),
 )
 MOST_ASKED = 500
+PILOT_TREES, PILOT_ROWS = 25, 10_000
 FOREST_PICTURES = ("out_of_bag", "forest_importance", "fewer_inputs", "row_map")
 
 
@@ -116,9 +118,29 @@ def trees_left_out(trees: Predictor, data: TrainingData, work: Work) -> Outputs 
     )
 
 
+def _leaf_beside_text(data: TrainingData, settings: Values, work: Work) -> int:
+    """Where a word score says nearly all that can be said, full-grown trees only chase noise in the other inputs."""
+    if not (splits := data.inner_splits(4)):
+        return 1
+    parts = splits[0].training(len(data.answers)), splits[0].test
+    train, test = (rows[sample_rows(len(rows), PILOT_ROWS, data.seed)] for rows in parts)
+    pilot, unseen = data.take(train), data.take(test).matrix
+    wanted = np.eye(data.classes)[data.answers[test]] if data.classes else data.answers[test, None]
+
+    def loss(leaf: int) -> float:
+        trees = grow_forest(pilot, PILOT_TREES, work, settings["columns_per_split"], {**settings, "min_leaf": leaf})[0]
+        return float(((trees.predict(unseen, work) - wanted) ** 2).mean())
+
+    return min((max(round(0.8 * len(train) ** power), 1) for power in (0.5, 0.3, 0)), key=loss)
+
+
 def fit_forest(data: TrainingData, settings: Values, work: Work) -> Fit:
+    notes = []
+    if settings["min_leaf"] == 1 and data.matrix.shape[1] > 1 and any(each.kind == "text" for each in data.inputs):
+        settings = {**settings, "min_leaf": _leaf_beside_text(data, settings, work.quiet())}
+        notes = [Note.of("leaf_beside_text", rows=settings["min_leaf"])] if settings["min_leaf"] > 1 else []
     trees, gains = grow_forest(data, settings["trees"], work, settings["columns_per_split"], settings)
-    return Fit(trees, {"gains": gains})
+    return Fit(trees, {"gains": gains}, tuple(notes))
 
 
 def forest_cost(size: Size, settings: Values) -> Cost:

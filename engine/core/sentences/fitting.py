@@ -138,6 +138,7 @@ SENTENCES: dict[str, str] = {
     "gaps_kept_native": "Gaps in {gaps:counts} were kept as gaps, which this method handles itself.",
     "gaps_given_median": "Gaps in {gaps:counts} were filled with the median.",
     "gaps_given_own_label": "Gaps in {gaps:counts} were treated as a label of their own.",
+    "leaf_beside_text": "Word scores are noisy, so larger leaves were tried, and those of {rows:#row} tested best.",
     "gaps_left_to_blend": "Gaps in {gaps:counts} were handled by each blended method in its own way.",
     # Predictions
     "prediction_column_added": "The column {columns:names} was added, for {rows:#row}.",

@@ -40,6 +40,7 @@ def _profiles(run: Run, chosen: Values, work: Work) -> Chart:
 
 def _curves(run: Run, predictor: NaiveBayes, number: int) -> Chart:
     column = run.dataset.columns[run.model.preprocessor.sources[number]]
+    scored = column.kind == "text"
     means, spreads = predictor.means[:, number], predictor.spreads[:, number]
     if not spreads.all():
         raise InputError(f"{wording.quoted(column.name)} never varies, so the model ignores it; choose another input.")
@@ -57,14 +58,16 @@ def _curves(run: Run, predictor: NaiveBayes, number: int) -> Chart:
         "there, so curves that lie apart mark a telling input."
     )
     filled, answers, bars = ~column.gaps, run.dataset.answer_column.data, []
-    if len(lines) <= MOST_CLASSES_WITH_BARS:
+    if len(lines) <= MOST_CLASSES_WITH_BARS and not scored:
         edges = density.bin_edges(column.data[filled], min(density.rule_bins(column.data[filled], "root"), MOST_BINS))
         width, centres = float(edges[1] - edges[0]), edges[:-1] / 2 + edges[1:] / 2
         for code, label in enumerate(run.model.classes):
             counts = density.bin_counts(column.data[filled & (answers == code)], edges)
             bars.append(Bars(centres, counts / max(counts.sum(), 1) / width, width, label, code, translucent=True))
         caption += " The bars are the real rows: see whether the curves fit them."
-    return Chart("", axis_of(column), Axis("Density"), (*bars, *lines), caption)
+    return Chart(
+        "", Axis(_names(run)[number]) if scored else axis_of(column), Axis("Density"), (*bars, *lines), caption
+    )
 
 
 def _shares(run: Run, predictor: NaiveBayes, category: int, name: str) -> Chart:

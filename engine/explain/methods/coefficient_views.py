@@ -106,7 +106,10 @@ def _steps(run: Run, terms: int) -> np.ndarray:
     """One usual step in each term: a number's standard deviation, or from low to high if it has only two values."""
     preprocessor, examples = run.model.preprocessor, run.dataset.examples()
     units = [SECONDS_PER_DAY if run.model.inputs[source].kind == "date" else 1 for source in preprocessor.sources]
-    numbers = examples.raw[:: 1 + len(examples) // ROWS_FOR_SPREAD, preprocessor.sources]
+    raw = examples.raw[:: 1 + len(examples) // ROWS_FOR_SPREAD]
+    numbers, scores = np.empty((len(raw), len(units))), preprocessor.scores(raw)
+    for place in range(len(units)):
+        numbers[:, place] = preprocessor.number(raw, place, scores)
     numbers = np.where(np.isnan(numbers), preprocessor.fills, numbers) / units
     powers, steps = np.empty((len(numbers), len(preprocessor.powers))), np.ones(terms)
     with np.errstate(over="ignore", invalid="ignore"):

@@ -136,7 +136,8 @@ def term_transform(model: Model) -> tuple[tuple[str, ...], sparse.csr_array]:
     preprocessor, inputs = model.preprocessor, model.inputs
     count = len(preprocessor.sources)
     units = np.array([SECONDS_PER_DAY if inputs[source].kind == "date" else 1 for source in preprocessor.sources])
-    numbers = [inputs[s].name + (" (days)" if inputs[s].kind == "date" else "") for s in preprocessor.sources]
+    named = zip(preprocessor.number_names(inputs, model.classes), preprocessor.sources, strict=True)
+    numbers = [name + (" (days)" if inputs[source].kind == "date" else "") for name, source in named]
     products = [(column,) for column in range(count)] + [factors_of(term) for term in preprocessor.powers]
     names = [INTERCEPT, *numbers, *(term_name(term, numbers) for term in preprocessor.powers)]
     place_of = {(): 0} | {product: place + 1 for place, product in enumerate(products)}

@@ -101,5 +101,6 @@ def _remarks(model: Model, dated: bool) -> list[str]:
     fills = [
         f"{(each := model.inputs[source]).name} = {wording.date(fill) if each.kind == 'date' else f'{fill:.12g}'}"
         for source, fill in zip(preprocessor.sources, preprocessor.fills, strict=True)
+        if model.inputs[source].kind != "text"
     ]
     return [*remarks, f"For a gap, use {wording.listed(fills, len(fills))}."] if fills else remarks

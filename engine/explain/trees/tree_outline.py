@@ -94,7 +94,7 @@ class TreeOutline:
             bits = np.unpackbits(predictor.sets[int(threshold)].astype("<u8").view(np.uint8), bitorder="little")
             return self._among(category, np.where(category.slots == NO_SLOT, gap, bits[category.slots] == left))
         end = math.inf if threshold == LARGEST else threshold
-        anything = SplitCondition(self._source(parent), gap=gap)
+        anything = SplitCondition(self._source(parent), self._part(parent), gap=gap)
         return replace(anything, at_most=end) if left else replace(anything, above=end)
 
     def _many_way_condition(self, predictor: ManyWayTree, parent: int, node: int) -> SplitCondition:
@@ -102,14 +102,20 @@ class TreeOutline:
             return self._among(category, category.slots == predictor.keys[node])
         ranges = self.branches(parent)[: -1 if predictor.kinds[parent] == BY_RANGE_OR_GAP else None]
         if node not in ranges:
-            return SplitCondition(self._source(parent), above=math.inf, gap=True)
+            return SplitCondition(self._source(parent), self._part(parent), above=math.inf, gap=True)
         above = -math.inf if node == ranges[0] else float(predictor.keys[node - 1])
         return SplitCondition(
-            self._source(parent), "", above, math.inf if node == ranges[-1] else float(predictor.keys[node])
+            self._source(parent),
+            self._part(parent),
+            above,
+            math.inf if node == ranges[-1] else float(predictor.keys[node]),
         )
 
     def _source(self, node: int) -> int:
         return int(self.model.preprocessor.sources[self.columns[node]])
+
+    def _part(self, node: int) -> str:
+        return self.model.preprocessor.score_names(self.model.classes).get(int(self.columns[node]), "")
 
     def _category(self, node: int) -> Category | None:
         preprocessor = self.model.preprocessor

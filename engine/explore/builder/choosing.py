@@ -15,6 +15,7 @@ from engine.explore.ratings import RATINGS, rated_like, shared_scale
 from engine.explore.scatter import SCATTER
 from engine.explore.slot_roles import GROUP, NUMBER, TIME, ChartType, Takes
 from engine.explore.views import CHART_TYPES
+from engine.explore.words import WORDS
 from engine.tables.column import Column
 from engine.tables.table import Table
 
@@ -57,6 +58,7 @@ def suited(table: Table, spec: ChartSpec) -> list[str]:
         HEAT_MAP.key: HEAT_MAP.key in keys
         and NUMBER.plainly(table[spec.colour or ""])
         and _is_plain(found[HEAT_MAP.key][0]),
+        WORDS.key: any(map(_is_plain, found[WORDS.key])),
         SCATTER.key: spec.size is not None,
         TOTALS.key: any(map(_is_plain, found[TOTALS.key]))
         and any(each.continuous and adds_up(each) for each in columns),

@@ -89,7 +89,7 @@ def _preparation(run: Run) -> Iterator[str]:
         return
     native, done = preprocessor.coding == "native", []
     labelled_gaps = {each.source for each in preprocessor.categories if each.slots[-2] >= 0 and not each.part}
-    gaps = {place for place, each in enumerate(columns) if each.gap_count}
+    gaps = {place for place, each in enumerate(columns) if each.gap_count and each.kind != "text"}
     if any(place in preprocessor.sources for place in gaps):
         done.append(f"missing numbers were {'left to the method' if native else 'replaced by the median'}")
     if labelled := {place for place in gaps if place not in preprocessor.sources}:
@@ -99,6 +99,8 @@ def _preparation(run: Run) -> Iterator[str]:
         done.append(f"dates also gave the {listed(parts)}")
     if any(each.masks is not None for each in preprocessor.categories):
         done.append("each choice of a multiple-response item became an indicator")
+    if preprocessor.words:
+        done.append("free text was scored by cross-fitted ridge regression on the TF-IDF of its words and word pairs")
     if preprocessor.rankings:
         done.append("ordinal scales were scored 1, 2, 3 and so on")
     if any(each.names[-1] == RARE_NAME for each in preprocessor.categories):

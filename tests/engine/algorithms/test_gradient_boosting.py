@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+from scipy.special import softmax
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.metrics import log_loss
 
 import engine
 import engine.core.work
-from engine.algorithms.boosting import booster
+from engine.algorithms.boosting import booster, gradient
+from engine.algorithms.boosting.linear_start import LinearStart
 from engine.explain.inspection.importance import impurity_importance
 from tests.invented import labels, matrix_table, numbers, table_of
 
@@ -61,10 +63,10 @@ def test_it_stops_early_on_noise_and_offers_more_trees_at_its_limit():
     matrix, signal = numbers(rows=400)
     noise = boost(matrix_table(matrix, np.random.default_rng(1).normal(size=400)))
     tried, _, set_aside = noise.model.details["losses"].T
-    kept = noise.model.predictor.rounds
+    kept = noise.model.details["chosen"][0]
     assert set_aside[tried == kept] == pytest.approx(set_aside[1:].min(), rel=1e-3)
     assert tried[-1] == kept + 30 < 100 and noise.notes[-1].code == "boosting_stopped_early"
-    limited = boost(matrix_table(matrix, signal), {"trees": 10})
+    limited = boost(matrix_table(matrix, signal), {"trees": 10, "averaging": False})
     assert limited.model.predictor.rounds == 10
     assert limited.notes[-1].fixes[0].changes == {"settings": {"trees": 40}}
 
@@ -90,10 +92,55 @@ def test_the_live_picture_grows_into_the_kept_one():
     kept = engine.run_views(run)["boosting_loss"].draw(run)
     assert [len(draw().layers[1].x) for draw in sketches] == list(range(1, len(sketches) + 1))
     assert np.array_equal(sketches[-1]().layers[1].y, kept.layers[1].y)
-    assert kept.layers[2].x[0] == run.model.predictor.rounds
+    assert kept.layers[2].x[0] == run.model.details["chosen"][0]
 
 
 def test_impurity_importance_is_each_inputs_share_of_the_variance_explained():
     ward, dose = np.repeat(["a", "b"], 40), np.tile([0.5, 1.5], 40)
     table = table_of(ward=ward, dose=dose, y=3 * (ward == "a") + dose)
     assert impurity_importance(boost(table, STUMP | {"leaves": 4}, task="regression")) == pytest.approx([0.9, 0.1])
+
+
+def test_a_plain_slope_is_followed_by_the_linear_start_and_does_not_run_away():
+    matrix = np.random.default_rng(0).normal(size=(1_300, 4))
+    answers = matrix @ [3, -2, 1, 0] + np.random.default_rng(1).normal(size=1_300) / 10
+    model, later = boost(matrix_table(matrix[:300], answers[:300])).model, matrix[300:].clip(-2, 2)
+    assert np.std(model.predict(matrix_table(later, answers[300:])).values - later @ [3, -2, 1, 0]) < 0.05
+    assert np.abs(model.predict(matrix_table(later * 1e9, answers[300:])).values).max() < 30
+
+
+def test_averaged_boosters_give_the_weighted_mean_of_their_scores():
+    matrix, signal = numbers(rows=300)
+    matrix[::9, 1] = np.nan
+    table = table_of(a=matrix[:, 0], b=matrix[:, 1], ward=labels(matrix[:, 2], 5), y=labels(signal, 3))
+    run, work = boost(table, {"trees": 5}), engine.Work()
+    data, settings = run.pipeline.training_problem(work), gradient.settled(run.pipeline.settings, 300)
+    ground, starts = booster.Ground(data, settings, work), (None, LinearStart(data, 0))
+    pair = [booster.Booster(ground, gradient.ALL_ROWS, settings, 0, start, work) for start in starts]
+    for each, rounds in zip(pair, (7, 12), strict=True):
+        each.advance(rounds, work)
+    expected = softmax(0.3 * np.log(pair[0].outputs.T) + 0.7 * np.log(pair[1].outputs.T), axis=1)
+    assert booster.averaged(pair, np.array([0.3, 0.7])).predict(data.matrix, work) == pytest.approx(expected)
+
+
+def test_a_category_of_very_many_labels_counts_by_its_usual_answer():
+    random = np.random.default_rng(0)
+    codes, effects = random.integers(600, size=6_000), random.normal(size=600)
+    table = table_of(shop=np.char.add("s", codes.astype(str)), y=effects[codes] + random.normal(size=6_000))
+    r2 = [
+        engine.train(table, "y", "gradient_boosting", {"target_statistics": on}, ["shop"], validation=engine.HoldOut())
+        for on in (True, False)
+    ]
+    assert r2[0].scores["r2"] > 0.4 > 0.3 > r2[1].scores["r2"]
+
+
+def test_no_training_row_sees_its_own_answer_in_a_target_statistic():
+    random = np.random.default_rng(0)
+    table = table_of(shop=np.char.add("s", random.integers(300, size=900).astype(str)), y=random.normal(size=900))
+    run = boost(table, {"trees": 1})
+    data, applied = (
+        run.pipeline.training_problem(engine.Work()),
+        run.model.preprocessor.apply(run.dataset.examples().raw),
+    )
+    own, unseen = (np.corrcoef(each[:, -1], data.answers)[0, 1] for each in (applied, data.matrix))
+    assert abs(unseen) < 0.1 and own > 0.4

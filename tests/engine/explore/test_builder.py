@@ -60,7 +60,7 @@ def test_picked_columns_get_a_chart_that_shows_them_all(names, key):
         assert not isinstance(built(as_view(TABLE, spec, other)).drawing.picture, str), other
 
 
-@pytest.mark.parametrize("key", sorted(set(engine.TABLE_VIEWS) - {"ratings"}))
+@pytest.mark.parametrize("key", sorted(set(engine.TABLE_VIEWS) - {"ratings", "words"}))
 def test_every_picture_is_reached_from_any_column(key):
     for name in ("dose", "ward", "seen"):
         result = built(as_view(TABLE, ChartSpec(name), key))

@@ -17,6 +17,8 @@ from engine.core.errors import Stopped
 from engine.core.tasks import Task
 from engine.edits.history import History
 from engine.explain.inspection.case import case_views, judge_case, values_of_row
+from engine.explore.builder.choosing import view_of
+from engine.explore.builder.spec import ChartSpec
 from engine.export.models import prospects
 from engine.preprocessing import word_weights
 from engine.preprocessing.text import corpus
@@ -258,6 +260,21 @@ def test_the_pictures_of_a_run(run):
     assert views["importance"].draw(run).y.ticks[0] == "said"
     assert "“kind”" in views["dependence"].draw(run, {"input": "said"}).x.ticks
     assert views["reasons"].draw(run).y.ticks[0].startswith("said = “")
+
+
+def test_scores_are_named_and_the_builder_picks_words(run):
+    table = run.dataset.table
+    assert "said (word score)" in engine.equation(run.model)
+    assert "said (word score) is" in engine.rules(engine.train(table, "happy", algorithm="cart").model)[0]
+    assert [view_of(table, ChartSpec("said", other)) for other in (None, "happy", "age")] == ["words"] * 3
+
+
+def test_a_forest_does_not_chase_noise_beside_a_text():
+    frame = comments(800)
+    frame["happy"] = np.where(np.random.default_rng(2).random(800) < 0.25, frame.happy[::-1], frame.happy)
+    run = engine.train(table_of(frame), "happy", algorithm="random_forest", validation=FOLDS)
+    assert "leaf_beside_text" in [note.code for note in run.notes]
+    assert run.scores["accuracy"] > np.mean(frame.said.str.contains("kind") == (frame.happy == "yes")) - 0.02
 
 
 def test_one_case(run):

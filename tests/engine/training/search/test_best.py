@@ -10,10 +10,12 @@ import engine
 from engine.training.planning import plan
 from engine.training.request import TrainRequest
 from engine.training.search import automl, find_best, inner_cv, portfolio
-from engine.training.search.blending import blend_weights
+from engine.training.search.blending import Evidence
 from engine.training.train import run_training
+from engine.validation.out_of_fold import gather
+from tests.invented import table_of
 
-QUICK = (("logistic", {}), ("ridge", {}), ("knn", {}), ("cart", {}), ("naive_bayes", {}), ("qda", {}))
+QUICK = tuple((key, {}, "") for key in ("logistic", "ridge", "knn", "cart", "naive_bayes", "qda"))
 TICK = 0.1
 
 
@@ -29,14 +31,14 @@ def clock(monkeypatch):
     for module in (inner_cv, find_best, automl):
         monkeypatch.setattr(module, "time", clock)
     monkeypatch.setattr(inner_cv, "out_of_fold", ticking)
+    monkeypatch.setattr(automl, "map_fits", lambda fit, items, *_: list(map(fit, items)))
     monkeypatch.setattr(engine.Work, "until", lambda self, _: nullcontext(self.quiet()))
     return clock
 
 
 @pytest.fixture
 def quick(monkeypatch):
-    monkeypatch.setattr(portfolio, "FIRST_ROUND", QUICK)
-    monkeypatch.setattr(portfolio, "SECOND_ROUND", ())
+    monkeypatch.setattr(portfolio, "PORTFOLIO", QUICK)
 
 
 def test_the_result_is_an_ordinary_model(cars, tmp_path):
@@ -47,7 +49,9 @@ def test_the_result_is_an_ordinary_model(cars, tmp_path):
     predicted = engine.load_model(tmp_path / "best.fsmodel").predict(cars).values
     members = [
         each["weight"]
-        * engine.train(cars, "mpg", each["algorithm"], each["settings"], validation=None).model.predict(cars).values
+        * engine.train(cars, "mpg", "blend", {"members": [each | {"weight": 1}]}, validation=None)
+        .model.predict(cars)
+        .values
         for each in run.model.settings["members"]
     ]
     assert predicted == pytest.approx(sum(members))
@@ -63,21 +67,37 @@ def test_every_picture_of_a_search_and_of_a_blend_draws(penguins, target):
     assert all(view.draw(each).title for each in (run, blend) for view in engine.run_views(each).values())
 
 
-@pytest.mark.usefixtures("quick")
 @pytest.mark.parametrize("seconds", [1, 3, 12])
-def test_it_keeps_to_its_budget(cars, clock, seconds):
+def test_it_keeps_to_its_budget(cars, clock, seconds, monkeypatch):
+    monkeypatch.setattr(portfolio, "PORTFOLIO", tuple(("ridge", {"penalty": size}, "") for size in range(1, 150)))
     engine.find_best(cars, "mpg", seconds)
     assert seconds / 2 < clock.now <= seconds
 
 
 @pytest.mark.usefixtures("quick")
-@pytest.mark.parametrize(("seconds", "tests"), [(2, 1), (10, 5)])
-def test_no_search_sees_the_rows_that_test_its_choice(noise, inner_cvs, seconds, tests):
-    run = engine.find_best(noise(200, 0), "coin", seconds, list("abcd"))
-    assert run.held_out.folds.max() + 1 == tests
-    for fold in range(tests):
-        seen = np.concatenate([rows for each in inner_cvs[fold].folds for rows in (each.train, each.test)])
-        assert not np.isin(run.held_out.rows[run.held_out.folds == fold], seen).any()
+def test_the_search_never_sees_rows_that_the_user_keeps_back(noise, inner_cvs):
+    run = engine.find_best(noise(200, 0), "coin", 10, list("abcd"), validation=engine.HoldOut())
+    seen = np.concatenate([rows for cv in inner_cvs for each in cv.folds for rows in (each.train, each.test)])
+    assert not np.isin(run.held_out.rows, seen).any()
+
+
+@pytest.mark.usefixtures("quick")
+@pytest.mark.parametrize("last_only", [False, True])
+def test_no_row_or_group_sways_the_blend_that_predicts_it(noise, monkeypatch, last_only):
+    chosen_by, blend, table = [], Evidence.blend, noise(200, 0)
+    monkeypatch.setattr(Evidence, "blend", lambda *given: chosen_by.append(given[2]) or blend(*given))
+    run = engine.find_best(table, "coin", 10, list("abcd"), validation=engine.KFold(group="who", last_only=last_only))
+    *for_scores, final = (each.reshape(-1, len(run.held_out)) for each in chosen_by)
+    left_out = ~np.array(for_scores).any(axis=1)
+    assert final.all() and len(for_scores) == 5 and (left_out.sum(axis=0) == 1).all()
+    assert (left_out.reshape(5, -1, 4).std(axis=2) == 0).all()  # each person has four rows in a run
+    assert last_only or np.array_equal(left_out.argmax(axis=0), run.held_out.folds)
+
+
+@pytest.mark.usefixtures("quick")
+def test_a_small_table_is_dealt_again_and_an_untested_model_has_intervals(cars, inner_cvs):
+    run = engine.find_best(cars, "mpg", 30, validation=None)
+    assert len(inner_cvs) == find_best.MOST_DEALS and not run.scores and 90 in run.model.intervals.percents
 
 
 @pytest.mark.usefixtures("quick")
@@ -108,9 +128,9 @@ def test_a_first_method_that_is_slow_to_finish_does_not_end_the_search(cars, mon
 def test_pixels_are_tried_unscaled_first(samples, sample, target, first):
     table = engine.read_table(samples / sample)
     dataset = plan(TrainRequest(table, target))[0].dataset
-    pipelines = portfolio.pipelines_in(portfolio.FIRST_ROUND + portfolio.SECOND_ROUND, dataset, {}, 0)
+    pipelines = [each.plain for each in portfolio.candidates(dataset, {}, 0)]
     tried = [each.settings["normalise"] for each in pipelines if each.algorithm.key == "svm"]
-    assert tried[0] == first and set(tried) == {True, False}
+    assert tried[:2] == [first, True]
 
 
 def test_stop_ends_it(penguins):
@@ -125,14 +145,33 @@ def test_refusals(penguins, arguments, cause):
         engine.find_best(penguins, "species", **arguments)
 
 
+def weights_for(errors, seconds=None, allowed=np.inf):
+    count, rows = np.shape(errors)
+    evidence = Evidence([gather([(np.arange(rows), np.zeros(rows), each[:, None])], ()) for each in errors])
+    seconds = np.ones(count) if seconds is None else np.array(seconds)
+    return evidence.blend(np.ones(count, bool), np.ones(rows, bool), seconds, lambda some: some.sum() <= allowed)
+
+
 def test_independent_errors_are_blended_by_their_precision_and_shared_ones_are_not():
-    errors = np.random.default_rng(0).normal(size=(2, 5_000, 1)) * np.array([1, 2])[:, None, None]
-    assert blend_weights(errors, np.ones(2), 10) == pytest.approx([0.8, 0.2], abs=0.04)
-    assert blend_weights([errors[0], errors[0] * 1.1], np.ones(2), 10).tolist() == [1, 0]
-    with np.errstate(all="raise"):
-        assert blend_weights([errors[0] * 0, errors[1]], np.ones(2), 10).tolist() == [1, 0]
+    errors = np.random.default_rng(0).normal(size=(2, 5_000)) * [[1], [2]]
+    assert weights_for(errors) == pytest.approx([0.8, 0.2], abs=0.04)
+    assert weights_for([errors[0], errors[0] * 1.1]).tolist() == [1, 0]
+    assert weights_for([errors[0] * 0, errors[1]]).tolist() == [1, 0]
+
+
+def test_few_rows_spread_the_weight_among_models_that_they_cannot_tell_apart():
+    random = np.random.default_rng(0)
+    errors = random.normal(size=60) + random.normal(size=(6, 60)) / 20
+    assert weights_for(errors).max() < 0.6
 
 
 def test_a_member_that_there_is_no_time_to_fit_is_not_chosen():
-    errors = np.random.default_rng(0).normal(size=(2, 500, 1)) * np.array([1, 2])[:, None, None]
-    assert blend_weights(errors, np.array([5.0, 1.0]), 2).tolist() == [0, 1]
+    errors = np.random.default_rng(0).normal(size=(2, 500)) * [[1], [2]]
+    assert weights_for(errors, [5.0, 1.0], 2).tolist() == [0, 1]
+
+
+def test_bends_let_a_linear_member_follow_a_curve():
+    x = np.random.default_rng(0).lognormal(size=600)
+    table, member = table_of(x=x, y=np.sin(2 * np.log(x))), {"algorithm": "ridge", "settings": {}, "weight": 1}
+    plain, bent = (engine.train(table, "y", "blend", {"members": [member | {"shape": it}]}) for it in ("", "bends"))
+    assert plain.scores["r2"] < 0.2 and bent.scores["r2"] > 0.8
