@@ -17,7 +17,8 @@ IMAGE = {"inputs": ["ward", *(f"p{place}" for place in range(9))]}
 MEMBERS = [
     {"algorithm": "logistic", "settings": {"penalty": 1, "degree": 2}, "weight": 0.5},
     {"algorithm": "cart", "settings": {"pruning": 0}, "weight": 0.3},
-    {"algorithm": "naive_bayes", "settings": {}, "weight": 0.2},
+    {"algorithm": "naive_bayes", "settings": {}, "weight": 0.1},
+    {"algorithm": "lda", "settings": {}, "weight": 0.1, "shape": "bends"},
 ]
 # Every fitted shape and every kind of preparation: the method, task, settings and other arguments of `train`.
 CASES = {

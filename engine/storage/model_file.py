@@ -27,7 +27,7 @@ from engine.storage.archive import Format
 from engine.storage.records import ArrayAt, rebuild
 from engine.tables.meanings.choices import MOST_CHOICES
 
-MODEL_FORMAT = Format("model", version=2)
+MODEL_FORMAT = Format("model", version=3)
 
 
 def save_model(model: Model, path: str | os.PathLike[str], *, replace: bool = False, work: Work | None = None) -> None:

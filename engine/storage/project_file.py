@@ -14,7 +14,7 @@ from engine.storage.project_records import StoredProject
 from engine.storage.records import ArrayAt, rebuild
 from engine.storage.unpacking import unpack
 
-PROJECT_FORMAT = Format("project", version=2)
+PROJECT_FORMAT = Format("project", version=3)
 
 
 def save_project(

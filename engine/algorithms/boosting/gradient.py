@@ -216,12 +216,12 @@ GRADIENT_BOOSTING = Algorithm(
     "that each set aside a fifth of the rows, then grows 1.15 times the best number of trees on all of them. Averaging "
     "does so in two styles: plain, and with smaller, more random trees after a penalised linear model. The rows set "
     "aside weigh the two, and the trials join the average up to about 1,600 trees in all. A category of ten labels or "
-    "more adds each label's shrunken mean answer, learned out of fold; past 30 labels that replaces it. Left automatic, "
-    "trees are at most 1,000 with early stopping and 100 without. Leaves (4 to 31) are a third of the square root of "
-    "the number of rows, and the smallest leaf (1 to 10) a sixth. The learning rate is 0.1 without early stopping. With "
-    "it, the rate starts at 0.04 (0.07 from 5,000 rows) and grows by as much every 300 trees, up to 0.25. The share of "
-    "rows is 0.9, or 1 from 5,000 rows without averaging. For the textbook method, turn off Stop early and Usual "
-    "answer by label, and set both shares to 1.",
+    "more adds each label's shrunken mean answer, learned out of fold; past 30 labels, only that is used. Left "
+    "automatic, trees are at most 1,000 with early stopping and 100 without. Leaves (4 to 31) are a third of the "
+    "square root of the number of rows, and the smallest leaf (1 to 10) a sixth. The learning rate is 0.1 without "
+    "early stopping. With it, the rate starts at 0.04 (0.07 from 5,000 rows) and grows by as much every 300 trees, up "
+    "to 0.25. The share of rows is 0.9, or 1 from 5,000 rows without averaging. For the textbook method, turn off Stop "
+    "early and Usual answer by label, and set both shares to 1.",
     own_settings=(
         _whole("trees", "Trees", "How many corrections to add. With Stop early, this is the most.", 1, MOST_TREES),
         replace(
