@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from desktop.platform.locations import DOCS, samples
-from engine.algorithms.algorithm import APPROACHES, Algorithm
+from engine.algorithms.algorithm import APPROACHES, TARGET_SCALE, Algorithm
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.core.settings import Setting
 from engine.preprocessing.preprocessor import NUMERIC_PREPARATION
@@ -39,6 +39,9 @@ def methods_page() -> Iterator[str]:
     for members in families.values():
         for algorithm in members:
             yield from entry(algorithm)
+    yield "\n## Scale of the target\n"
+    yield "Every method for numbers but the baseline has [this setting](calibration.md#a-skewed-target).\n"
+    yield from settings_list((TARGET_SCALE,))
     yield "\n## Settings of the preparation\n"
     yield "Methods that take gaps and categories as they are, such as trees, have only the last. So has the"
     yield "convolutional network, which scales all its pixels together.\n"

@@ -51,7 +51,7 @@ def fit_or_guess(algorithm: Algorithm, data: TrainingData, settings: Values, wor
     if unscaled and max(data.matrix.max(), -data.matrix.min()) > LARGEST_UNSCALED:
         raise InputError("Some numbers are too large for this method to compute with; turn on Normalise numbers.")
     # The settings of a stored run may lack these two, and it was fitted without them.
-    if settings.get("calibrate") and settings.get("priors") != "equal":
+    if settings.get("calibrate") and settings.get("priors") != "equal" and settings.get("early_stopping", True):
         return fit_calibrated(algorithm, data, settings, work)
     if settings.get("target_scale", "plain") != "plain":
         return fit_rescaled(algorithm, data, settings, work)

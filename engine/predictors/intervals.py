@@ -87,7 +87,8 @@ def fit_intervals(actual: np.ndarray, predicted: np.ndarray, groups: np.ndarray 
     scaled = np.sort(errors / np.interp(predicted, knots, sizes))
     percents = tuple(percent for percent in PERCENTS if count >= rows_needed(percent))
     tails = (worth + 1) * (100 - np.array(percents)) / 200
-    ranks = np.maximum((tails - 0.5) * (count / worth) + 0.5, 1).astype(int)
+    # Very few groups would send the ends to the most extreme rows, which is wider than they need.
+    ranks = np.maximum(np.maximum(tails - 0.5, tails / 3) * (count / worth) + 0.5, 1).astype(int)
     below, above = np.maximum(-scaled[ranks - 1], 0), np.maximum(scaled[count - ranks], 0)
     return Intervals(knots, sizes, percents, below, above, bool(actual.min() >= 0))
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.algorithms.algorithm import CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
+from engine.algorithms.algorithm import CALIBRATE, CLASS_WEIGHTS, Algorithm, Cost, Fit, Size, TrainingData
 from engine.algorithms.networks.fitting import MOST_EPOCHS, fit_network
 from engine.algorithms.networks.layout import LAYOUT_SETTINGS, fold, image_extent
 from engine.algorithms.networks.learner import seconds_per_epoch
@@ -162,6 +162,7 @@ def _training_settings(epochs: int, patience: int, dropout: float) -> tuple[Sett
             tasks=NUMBERS,
             advanced=True,
         ),
+        replace(CALIBRATE, when=("early_stopping", (True,))),
         CLASS_WEIGHTS,
     )
 

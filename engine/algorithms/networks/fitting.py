@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from engine.algorithms.algorithm import Fit, TrainingData
+from engine.algorithms.algorithm import ROWS_JUDGED, Fit, TrainingData
 from engine.algorithms.networks import propagation
 from engine.algorithms.networks.assembly import fitted_layers
 from engine.algorithms.networks.learner import Learner
@@ -16,6 +16,7 @@ from engine.algorithms.networks.propagation import Lesson
 from engine.core.charts import Axis, Chart, Layer, Line, Points
 from engine.core.errors import InputError
 from engine.core.notes import Note, Retrain
+from engine.core.sampling import sample_rows
 from engine.core.settings import Values
 from engine.core.splitting import Split
 from engine.core.work import Work, blocks
@@ -123,9 +124,15 @@ def fit_network(data: TrainingData, image_columns: np.ndarray, settings: Values,
         weights = learner.weights
     _require_finite(float(np.abs(weights).max()), settings)
 
-    *hidden, last = fitted_layers(plan, weights)
-    last = replace(last, weights=last.weights * scale, biases=last.biases * scale + centre)
-    link = "softmax" if data.classes else "identity"
+    def network(weights: np.ndarray) -> Network:
+        *hidden, last = fitted_layers(plan, weights)
+        last = replace(last, weights=last.weights * scale, biases=last.biases * scale + centre)
+        return Network(
+            image_columns, (*hidden, last), settings["activation"], "softmax" if data.classes else "identity"
+        )
+
+    judged = held[sample_rows(len(held), ROWS_JUDGED, data.seed)]
+    unseen = (judged, network(stop.weights).predict(data.matrix[judged], work.quiet())) if len(held) else None
     training, validation = history.curves(len(history.training))
     details = {"losses": training}
     if len(held):
@@ -135,9 +142,8 @@ def fit_network(data: TrainingData, image_columns: np.ndarray, settings: Values,
             "rows_learned": rows - len(held) * (not repeat),
         }
         details |= {"validation_losses": validation} | {name: np.array([count]) for name, count in counts.items()}
-    network = Network(image_columns, (*hidden, last), settings["activation"], link)
     tuned = {"epochs": stop.epoch, "early_stopping": False} if len(held) else {}
-    return Fit(network, details, tuple(_notes(history, settings)), tuned=tuned)
+    return Fit(network(weights), details, tuple(_notes(history, settings)), tuned=tuned, out_of_fold=unseen)
 
 
 def _epochs(count: int, work: Work, patience: float = math.inf) -> Iterator[Work]:

@@ -56,7 +56,8 @@ def fit_cart(data: TrainingData, settings: Values, work: Work) -> Fit:
     if validated:
         losses = pruning.held_out_losses(grower, data, [trial for trial, _ in trials], splits)
         strength = pruning.best_strength(losses, settings.get("pruning_rule") == "simplest")
-        out_of_fold = _out_of_fold(grower, data, trials, splits, strength)
+        if settings.get("calibrate") or settings.get("target_scale") == "auto":  # or the live sliders would pay for it
+            out_of_fold = _out_of_fold(grower, data, trials, splits, strength)
     if strength:
         nodes = pruning.pruned(nodes, float(strength))
     unweighted = np.ones(len(data.weights))

@@ -158,18 +158,19 @@ def _bars(run: Run, found: Coefficients, outcome: str, by_spread: bool) -> Chart
 def _table(found: Coefficients, outcome: str, odds: bool, multiplied: str) -> Sheet:
     columns = {"Coefficient": (found.values, f"The change in {outcome} for one unit more of the input.")}
     low, high = found.intervals
-    if odds:
+    if odds or multiplied:
         with np.errstate(over="ignore"):
             low, high = np.exp([low, high])
+    if odds:
         columns["Odds ratio"] = (found.odds_ratios, "What one unit more multiplies the odds by: 1 is no effect.")
     if multiplied:
-        columns["Multiplies by"] = (
+        columns["Multiplier"] = (
             found.odds_ratios,
             f"What one unit more multiplies {multiplied} by: 1.1 is 10% more.",
         )
     caption = f"The change in {outcome} for one unit more of each input, while the others stay as they are."
     if np.isfinite(found.errors).any():
-        of = "odds ratio" if odds else "coefficient"
+        of = "odds ratio" if odds else "multiplier" if multiplied else "coefficient"
         columns |= {
             "95% from": (low, f"The low end of the {of}'s 95% interval."),
             "95% to": (high, f"The high end of the {of}'s 95% interval."),

@@ -10,7 +10,11 @@ from tests.invented import labels, matrix_table, numbers, table_of
 
 def probabilities(key, matrix, answers, **settings):
     table = matrix_table(matrix, answers)
-    return engine.train(table, "y", key, settings, validation=None).model.predict(table).probabilities
+    return (
+        engine.train(table, "y", key, {"calibrate": False, **(settings or {})}, validation=None)
+        .model.predict(table)
+        .probabilities
+    )
 
 
 @pytest.mark.parametrize("classes", [2, 4])

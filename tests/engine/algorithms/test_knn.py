@@ -18,7 +18,9 @@ def test_matches_scikit_learn(weights, theirs):
     model = engine.train(matrix_table(matrix, signal), "y", "knn", settings, validation=None).model
     expected = KNeighborsRegressor(7, weights=theirs).fit(matrix, signal).predict(queries)
     assert model.predict(new).values == pytest.approx(expected)
-    model = engine.train(matrix_table(matrix, labels(signal, 3)), "y", "knn", settings, validation=None).model
+    model = engine.train(
+        matrix_table(matrix, labels(signal, 3)), "y", "knn", settings | {"calibrate": False}, validation=None
+    ).model
     expected = KNeighborsClassifier(7, weights=theirs).fit(matrix, labels(signal, 3)).predict_proba(queries)
     assert model.predict(new).probabilities == pytest.approx(expected, abs=1e-7)
 

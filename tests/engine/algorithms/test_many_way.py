@@ -134,7 +134,7 @@ def test_c45_matches_the_plain_version(gaps, confidence, monkeypatch):
     raisings = 0
     for seed in range(4):
         table = noisy_table(seed, gaps)
-        run = fit_all(table, "c45", confidence=confidence)
+        run = fit_all(table, "c45", confidence=confidence, calibrate=False)
         _, data, _ = run.pipeline.prepare(run.dataset.examples(), engine.Work())
         plain = PlainC45(data.matrix, data.answers, confidence)
         expected = np.array([plain.predict(plain.root, row) for row in data.matrix])
@@ -195,7 +195,7 @@ def test_id3_cuts_numbers_into_ranges_of_equal_rows():
 def test_a_gap_is_shared_or_has_its_own_branch(filled):
     other = 2.0 if filled == 1.0 else "v"
     table = table_of(x=[filled] * 30 + [other] * 10 + [None] * 8, y=["p"] * 30 + ["q"] * 10 + ["r"] * 8)
-    shared, apart = (fit_all(table, "c45", share_gaps=flag) for flag in (True, False))
+    shared, apart = (fit_all(table, "c45", share_gaps=flag, calibrate=False) for flag in (True, False))
     assert shared.model.details["node_rows"] == pytest.approx([48, 36, 12])
     assert shared.model.predict(table).probabilities[-1] == pytest.approx(np.array([30, 10, 8]) / 48)
     assert "gaps_given_own_label" not in codes(shared)

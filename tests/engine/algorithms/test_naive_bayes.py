@@ -7,7 +7,7 @@ from tests.invented import fit_all, labels, matrix_table, numbers, table_of
 
 
 def fit(table, **settings):
-    return fit_all(table, "naive_bayes", **settings)
+    return fit_all(table, "naive_bayes", calibrate=False, **settings)
 
 
 @pytest.mark.parametrize("priors", ["data", "equal"])

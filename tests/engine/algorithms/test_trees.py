@@ -85,7 +85,7 @@ def test_a_balanced_class_tree_matches_scikit_learn():
     matrix, signal = numbers(rows=400)
     table, answers = matrix_table(matrix, labels(signal, 3)), labels(signal, 3)
     reference = DecisionTreeClassifier(max_depth=3, class_weight="balanced", random_state=0).fit(matrix, answers)
-    found = tree(table, max_depth=3, class_weights="balanced").predict(table)
+    found = tree(table, max_depth=3, class_weights="balanced", calibrate=False).predict(table)
     assert found.values.tolist() == reference.predict(matrix).tolist()
     unweighted = reference.predict_proba(matrix) * np.unique(answers, return_counts=True)[1]
     assert found.probabilities == pytest.approx(unweighted / unweighted.sum(axis=1, keepdims=True))

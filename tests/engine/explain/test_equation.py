@@ -25,7 +25,7 @@ def worked_out(line, frame):
     [
         ("least_squares", "regression", {"intercept": False}),
         ("ridge", "regression", {"degree": 2, "products": True}),
-        ("lda", "classification", {"components": 3}),
+        ("lda", "classification", {"components": 3, "calibrate": False}),
     ],
 )
 def test_the_equation_gives_the_predictions(key, task, settings):

@@ -42,7 +42,7 @@ def test_out_of_bag_asks_only_the_trees_that_never_drew_a_row(task):
     judged, found = unseen.any(axis=0), engine.out_of_bag(run)
     assert not judged.all() and np.array_equal(found.held_out.rows, run.dataset.rows[judged])
     expected = (said * unseen[..., None]).sum(axis=0)[judged] / unseen.sum(axis=0)[judged, None]
-    assert found.held_out.outputs == pytest.approx(expected)
+    assert found.held_out.outputs == pytest.approx(run.model.adjust(expected))
     assert found.errors[-1] == pytest.approx(found.scores["misclassification_rate" if data.classes else "rmse"])
     assert found.errors[2] == pytest.approx(engine.out_of_bag(small_forest(task, 3)[0]).errors[-1])
     assert f"{(~judged).sum()} rows that every tree drew" in engine.run_views(run)["out_of_bag"].draw(run).caption

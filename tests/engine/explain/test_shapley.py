@@ -200,7 +200,9 @@ def falls():
 
 @pytest.mark.parametrize("key", ["logistic", "random_forest"])
 def test_the_average_is_of_real_rows_with_or_without_them_and_the_reasons_add_up(falls, key, tmp_path):
-    engine.save_model(engine.train(falls, "fell", key, positive="yes").model, tmp_path / "m.fsmodel")
+    # Calibration suits new rows, and a forest knows these by heart.
+    settings = {"calibrate": False} if key == "random_forest" else {}
+    engine.save_model(engine.train(falls, "fell", key, settings, positive="yes").model, tmp_path / "m.fsmodel")
     model = engine.load_model(tmp_path / "m.fsmodel")
     mean = model.predict(falls).probabilities[:, model.classes.index("yes")].mean()
     assert (

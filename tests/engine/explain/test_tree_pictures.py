@@ -49,7 +49,9 @@ def test_following_the_outline_gives_the_models_predictions(key, task, settings)
     new.loc[:20, "ward"] = "never seen"
     new = new.mask(np.random.default_rng(0).random(new.shape) < 0.15)
     raw, outline = match_inputs(model.inputs, engine.Table.from_frame(new))[0], tree_outline(model)
-    assert np.array([follow(outline, row) for row in raw]) == pytest.approx(model.outputs(raw, engine.Work()))
+    assert model.adjust(np.array([follow(outline, row) for row in raw])) == pytest.approx(
+        model.outputs(raw, engine.Work())
+    )
     assert outline.rows[outline.leaves].sum() == pytest.approx(len(frame))
 
 

@@ -25,7 +25,9 @@ def test_agrees_with_the_engine(case, tmp_path, monkeypatch):
 
 
 def test_every_shape_but_the_survival_forest_is_among_the_cases():
-    assert set(PREDICTORS) - {type(model_of(case).predictor) for case in CASES} == {SurvivalTrees}
+    assert set(PREDICTORS) - {
+        type(each) for model in map(model_of, CASES) for each in (model.predictor, model.adjusted)
+    } == {SurvivalTrees}
 
 
 @pytest.mark.parametrize("splits_per_step", [0, 1_000])

@@ -62,6 +62,17 @@ def test_intervals_hold_on_average_with_few_rows_and_a_model_that_learns_them_by
     assert 0.88 < np.mean([engine.predict_table(model, fresh).scores["coverage"] for model in models]) < 0.96
 
 
+def test_intervals_hold_for_new_groups_when_few_were_seen():
+    def wards(count, seed):
+        random = np.random.default_rng(seed)
+        ward, x = np.repeat(np.arange(count), 20), random.uniform(0, 10, 20 * count)
+        return table_of(x=x, ward=ward, y=x + random.normal(0, 2, count)[ward] + random.normal(size=20 * count))
+
+    fresh, test = wards(300, 99), engine.KFold(5, "ward")
+    runs = (engine.train(wards(10, seed), "y", "least_squares", inputs=["x"], validation=test) for seed in range(40))
+    assert 0.88 < np.mean([engine.predict_table(run.model, fresh).scores["coverage"] for run in runs]) < 0.96
+
+
 def test_an_interval_that_the_test_cannot_support_is_withheld():
     table = sloping(40, 0, "even")
     few = engine.predict_table(engine.train(table, "y", "least_squares").model, table, coverage=99)

@@ -35,7 +35,9 @@ def load_and_predict_or_refuse(path):
 
 
 def test_every_fitted_shape_has_a_stored_example():
-    assert {type(engine.load_model(path).predictor) for path in MODELS} == set(PREDICTORS)
+    assert {
+        type(each) for model in map(engine.load_model, MODELS) for each in (model.predictor, model.adjusted)
+    } == set(PREDICTORS)
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
