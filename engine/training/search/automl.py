@@ -22,7 +22,7 @@ from engine.validation.out_of_fold import Tested
 from engine.validation.pipeline import Pipeline
 
 # Of the whole time, so that one slow method cannot use it up.
-LONGEST_ATTEMPT = 0.4
+LONGEST_ATTEMPT = 0.55
 # Early on no time is set aside for the leaders, or a slow first one would keep quicker, better ones out.
 OPEN_SHARE = 0.25
 # Estimates are rough, so a candidate is passed over only if it is expected to overrun by this factor.

@@ -11,7 +11,8 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 import engine
-from engine.storage.schema import PREDICTORS
+from engine.predictors.ensembles import Blend
+from engine.storage.schema import ADJUSTMENTS, PREDICTORS
 from tests.archives import as_member, members, with_altered_array, with_altered_description, write_members
 from tests.invented import train_mixed
 
@@ -35,9 +36,11 @@ def load_and_predict_or_refuse(path):
 
 
 def test_every_fitted_shape_has_a_stored_example():
-    assert {
-        type(each) for model in map(engine.load_model, MODELS) for each in (model.predictor, model.adjusted)
-    } == set(PREDICTORS)
+    models = list(map(engine.load_model, MODELS))
+    found = [each.predictor for each in models]
+    found += [member.predictor for each in found if isinstance(each, Blend) for member in each.members]
+    assert set(map(type, found)) == set(PREDICTORS)
+    assert {type(each.adjustment) for each in models if each.adjustment} == set(ADJUSTMENTS)
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)

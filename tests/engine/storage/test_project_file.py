@@ -77,7 +77,7 @@ def test_everything_comes_back_and_what_was_shared_still_is(tmp_path):
     history = History.resumed(back.tracks[0])
     assert all(run.dataset.table is history.source for run in back.runs.values())
     assert back.table_to_predict is back.tables[1] is back.runs[4].validation.table
-    assert [len(group) for group in ranked_groups(list(back.runs.values()))] == [1] * 8
+    assert [len(group) for group in ranked_groups(list(back.runs.values()))] == [1] * 9
     for position in (3, len(history.steps)):  # undo and redo need no file either
         assert cells_of(history.remaker(position)(engine.Work())) == cells_of(project.tracks[0].versions[position])
 

@@ -56,6 +56,10 @@ ROWS = 40
 def read(name, frame):
     """By a path that is on no computer, so that the example proves that none is needed."""
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        rows = np.arange(len(frame))
+        remarks = np.where(frame["dose"] > 5, "slept badly and asked for water", "was calm and ate all of lunch")
+        bays, times = [f"bay {chr(97 + row % 12)}" for row in rows], [f" at {row}" for row in rows]
+        frame = frame.assign(bay=bays, remark=remarks + times)
         frame.to_csv(name, index=False, float_format="%.1f")
         return engine.read_source(engine.Source(name))
 
@@ -79,6 +83,7 @@ def runs_on(table, other):
         ),
         train("kmeans", None, settings={"clusters": 2}),
         engine.tune(table, "amount", "knn", inputs=["dose"], vary={"neighbours": [1, 3]}, validation=engine.KFold(2)),
+        train("gradient_boosting", "amount", settings={"trees": 3}, inputs=["dose", "bay", "remark"]),
     ]
 
 
