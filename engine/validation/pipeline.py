@@ -137,8 +137,9 @@ class Pipeline:
     def notes(self, fitted: FittedPipeline, examples: Samples) -> list[Note]:
         """What the preprocessor and the fit did with these rows."""
         notes = gap_notes(examples.raw, self.dataset.inputs, fitted.preprocessor)
+        by_statistic = {each.source for each in fitted.preprocessor.statistics}
         for category in fitted.preprocessor.categories:
-            if category.names[-1] == RARE_NAME and not category.part:
+            if category.names[-1] == RARE_NAME and not category.part and category.source not in by_statistic:
                 name = self.dataset.inputs[category.source].name
                 pooled = int(np.count_nonzero(category.slots[:-2] == len(category.names) - 1))
                 notes.append(Note.of("rare_labels_pooled", [name], labels=pooled))

@@ -89,7 +89,7 @@ def run_automl(request: TrainRequest, work: Work, seconds: float) -> Run:
     timed = work.relay(lambda _, text: work.report((time.monotonic() - started) / seconds, text))
 
     # Folds can serve the search and the score at once. Rows that the user keeps back must not sway the choice at all.
-    shared = validation is not None and validation.several
+    shared = validation is not None and (validation.several or validation.last_only)
     fits = [len(examples), *([] if shared else [len(each.training(len(examples))) for each in splits])]
     if shared:
         folds = [Fold.of(examples, each) for each in splits]

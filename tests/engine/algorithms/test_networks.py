@@ -9,6 +9,7 @@ from engine.algorithms.networks.entries import CNN, MLP
 from engine.algorithms.networks.layout import LAYOUT_SETTINGS, fold, image_extent
 from engine.core.integrity import IntegrityError
 from engine.core.settings import resolve
+from engine.core.tasks import Task
 from engine.explain.methods.outline import outline
 from engine.export.chart_numbers import save_numbers
 from tests.engine.algorithms.noted import codes, params_of
@@ -207,7 +208,7 @@ def test_the_filters_shown_are_those_applied(weak):
 @pytest.mark.parametrize("algorithm", [MLP, CNN])
 def test_the_outline_counts_the_weights_that_are_trained(algorithm):
     table = engine.Table.from_frame(mixed_frame())
-    drawn = outline(table, "outcome", "classification", INPUTS, algorithm, {}, engine.Work())
+    drawn = outline(table, "outcome", Task.CLASSIFICATION, INPUTS, algorithm, {}, engine.Work())
     layers = train_mixed(
         algorithm.key, "classification", settings={"epochs": 1}, validation=None
     ).model.predictor.layers

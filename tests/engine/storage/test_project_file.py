@@ -193,7 +193,7 @@ def test_damaged_bytes_are_refused_or_change_nothing(tmp_path_factory, where):
         lambda project: project["runs"][0]["model"]["settings"].update(trees=10**9),
         lambda project: project["tables"][0]["columns"].append(project["tables"][1]["columns"][-1]),
         lambda project: project["tracks"][0].update(position=1),
-        lambda project: project["pages"].update(run=8),
+        lambda project: project["pages"].update(run=9),
         lambda project: next(each for each in project["steps"] if each["step"] == "add_predictions")["fields"][
             "model"
         ].update(shape=project["runs"][0]["model"]["shape"]),
