@@ -11,6 +11,7 @@ import pytest
 import engine
 from desktop.platform.locations import DOCS
 from engine.export.onnx import graph, trees
+from engine.predictors.reach import CoreRows
 from engine.predictors.survival import SurvivalTrees
 from engine.storage.schema import PREDICTORS
 from tests.conftest import ROOT
@@ -24,10 +25,10 @@ def test_agrees_with_the_engine(case, tmp_path, monkeypatch):
     assert_onnx_agrees(model_of(case), new_rows(), tmp_path)
 
 
-def test_every_shape_but_the_survival_forest_is_among_the_cases():
-    assert set(PREDICTORS) - {
-        type(each) for model in map(model_of, CASES) for each in (model.predictor, model.adjusted)
-    } == {SurvivalTrees}
+def test_every_shape_that_can_be_exported_is_among_the_cases():
+    used = [each for model in map(model_of, CASES) for each in (model.predictor, model.adjusted)]
+    used += [member.predictor for member in model_of("blend").predictor.members]
+    assert set(PREDICTORS) - set(map(type, used)) == {SurvivalTrees, CoreRows}
 
 
 @pytest.mark.parametrize("splits_per_step", [0, 1_000])

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import engine
+from engine.core.tasks import Task
 from engine.validation.dataset import make_dataset
 from tests.invented import table_of
 
@@ -11,7 +12,7 @@ from tests.invented import table_of
 def dataset(sizes):
     rows = sum(sizes)
     table = table_of(x=np.arange(rows) % 7 * 1.5, y=np.repeat(list("abcde")[: len(sizes)], sizes))
-    return make_dataset(table, "y", "classification", None, None)
+    return make_dataset(table, "y", Task.CLASSIFICATION, None, None)
 
 
 @given(st.lists(st.integers(2, 40), min_size=2, max_size=5), st.integers(2, 12), st.integers(0, 99))
