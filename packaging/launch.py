@@ -54,7 +54,7 @@ INSTALLERS = {
 }
 COMMANDS_WITHOUT_WINDOW = {
     *("describe", "analyse", "train", "predict", "explain", "export"),
-    *("--help", "-h", "--version", "--lint"),
+    *("--help", "-h", "--version", "--compile-kernels", "--lint"),
 }
 EXTRAS = {"--test": "test", "--lint": "test", "--bundle": "bundle"}
 # Each holds its own copy of the libraries, and its kernels use several threads.
@@ -110,22 +110,35 @@ def provide_environment(extra: str = "") -> None:
     say("Setting up Fitscope. This takes a few minutes, needs the internet, and happens only once.")
     if fingerprint not in stamp:
         stamp = [fingerprint]
-        say(f"Step 1 of 2: making a private Python environment in {ENVIRONMENT}")
+        say(f"Step 1 of 3: making a private Python environment in {ENVIRONMENT}")
         if subprocess.call([sys.executable, "-m", "venv", "--clear", str(ENVIRONMENT)], stdout=sys.stderr):
             sys.exit(
                 "It could not be made. Check that the folder can be written; on Debian or Ubuntu, install python3-venv."
             )
-    say("Step 2 of 2: downloading and installing the libraries")
+    say("Step 2 of 3: downloading and installing the libraries")
     install = ["-m", "pip", "install", "--disable-pip-version-check", "-c", str(CONSTRAINTS.relative_to(ROOT)), "-e"]
     if subprocess.call([str(PYTHON), *install, f".[{extra}]" if extra else "."], cwd=ROOT, stdout=sys.stderr):
         sys.exit("They could not be installed. Check the internet connection and free disk space, then try again.")
     STAMP.write_text(" ".join([*stamp, extra]))
 
 
+def compile_kernels() -> bool:
+    return not subprocess.call([str(PYTHON), "-P", "-m", "desktop", "--compile-kernels"])
+
+
+def provide_kernels() -> None:
+    """Once for each version. Whatever this or a later edit leaves uncompiled, the program compiles as it runs."""
+    mark = hashlib.sha256((ROOT / "engine" / "version.py").read_bytes()).hexdigest()
+    if mark not in (stamp := STAMP.read_text().split()):
+        say("Step 3 of 3: compiling the methods for this computer, which takes about a minute")
+        if compile_kernels():
+            STAMP.write_text(" ".join([*stamp, mark]))
+
+
 def run_tests(arguments: list[str]) -> int:
     """The kernels are compiled first, or each worker would compile them. Later arguments win, as in `-n 0`."""
     say("Compiling the kernels, if they are not compiled already...")
-    subprocess.call([str(PYTHON), "-m", "desktop", "--compile-kernels"], cwd=ROOT, stdout=subprocess.DEVNULL)
+    compile_kernels()
     in_parallel = ["-n", "auto", f"--maxprocesses={MOST_TEST_WORKERS}", "--dist", "worksteal"]
     return subprocess.call([str(PYTHON), "-m", "pytest", *in_parallel, *arguments], cwd=ROOT)
 
@@ -143,6 +156,7 @@ def main(arguments: list[str]) -> int:
         return max(subprocess.call([str(PROGRAMS / tool), *rest], cwd=ROOT) for tool, *rest in LINTERS)
     if first == "--test":
         return run_tests(arguments[1:])
+    provide_kernels()
     command = [str(PYTHON), "-P", "-m", "desktop", *arguments]
     if os.name != "nt":
         os.execv(command[0], command)  # so that signals meant for the program reach it

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from desktop.cli.reading_arguments import add_arguments
-from desktop.platform.bundle import COMPILE_FLAG
 from engine import __version__
 from engine.core.errors import InputError
 
 REPLACE_FLAG = "--replace"
+COMPILE_FLAG = "--compile-kernels"
 
 
 class Parser(argparse.ArgumentParser):
@@ -132,6 +132,6 @@ def window_parser() -> Parser:
     add("file", metavar="FILE", nargs="?", type=Path, help="a table, a saved model or a project to open")
     add("--version", action="version", version=f"Fitscope {__version__}")
     add("--self-test", nargs="?", const="quick", choices=("quick", "full"), help="check that this copy works")
-    add(COMPILE_FLAG, action="store_true", help=argparse.SUPPRESS)
+    add(COMPILE_FLAG, action="store_true", help="compile every method now, so that none has to wait for it")
     add_arguments(parser)
     return parser

@@ -119,17 +119,12 @@ def toggle_menu_entry() -> str:
     )
 
 
-def set_to_run_fitscope(process: QProcess, *arguments: str) -> None:
-    environment = QProcessEnvironment.systemEnvironment()
+def open_new_window() -> None:
+    """In a process of its own, so that neither window's end is the other's."""
+    process, environment = QProcess(), QProcessEnvironment.systemEnvironment()
     paths = filter(None, [str(PACKAGE.parent), environment.value("PYTHONPATH")])
     environment.insert("PYTHONPATH", os.pathsep.join(paths))
     process.setProcessEnvironment(environment)
     process.setProgram(sys.executable)
-    process.setArguments(["-P", "-m", "desktop", *arguments])
-
-
-def open_new_window() -> None:
-    """In a process of its own, so that neither window's end is the other's."""
-    process = QProcess()
-    set_to_run_fitscope(process)
+    process.setArguments(["-P", "-m", "desktop"])
     process.startDetached()

@@ -56,7 +56,7 @@ def _penguins() -> engine.Table:
     return engine.Table(table.with_kind("seen", "date").take(np.arange(0, len(table), EVERY_NTH_PENGUIN)).columns)
 
 
-def _other_choices(settings: Iterable[Setting], columns: tuple[str, ...] = ()) -> Iterator[Values]:
+def other_choices(settings: Iterable[Setting], columns: tuple[str, ...] = ()) -> Iterator[Values]:
     """One setting changed at a time. Another column is no other feature."""
     for setting in settings:
         values = [value for value, _ in setting.choices] if setting.kind == "choice" else []
@@ -127,7 +127,7 @@ class Tour:
             save_numbers(drawing.picture, self.folder / "numbers.csv")
             if isinstance(drawing.picture, Chart):
                 expect(b"<svg" in render_chart(drawing.picture, ExportChoice("svg")), f"{name} could not be exported.")
-            for wishes in _other_choices(drawing.options, self.table.names):
+            for wishes in other_choices(drawing.options, self.table.names):
                 view.attempt(subject, wishes, engine.Work())
 
     def expect_all_drawn(self) -> None:
@@ -140,7 +140,7 @@ class Tour:
             table, arguments = engine.read_table(SAMPLES / "digits.csv").take(np.arange(DIGITS)), {"target": "digit"}
         arguments = arguments | {"algorithm": algorithm.key, "task": task}
         run = engine.train(table, validation=engine.KFold(2), **arguments)
-        for settings in _other_choices(each for each in algorithm.settings_for(task) if each in algorithm.own_settings):
+        for settings in other_choices(each for each in algorithm.settings_for(task) if each in algorithm.own_settings):
             with suppress(engine.InputError):  # not every choice suits this table
                 engine.train(table, settings=settings, validation=None, **arguments)
         self.draw(engine.run_views(run), run, task)

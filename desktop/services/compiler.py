@@ -1,74 +1,95 @@
-"""Has the kernels compiled in a child process, as compiling in a thread would stall the window."""
+"""Keeps the compiler out of the window's process, where it would stall the window."""
 
 import atexit
-import hashlib
-import importlib.util
-import sys
+import threading
+from contextlib import suppress
 from pathlib import Path
-from time import sleep
 
-import shiboken6
-from PySide6.QtCore import QObject, QProcess
+from PySide6.QtCore import QObject, QTimer
 
-from desktop.platform import bundle
-from desktop.platform.locations import PACKAGE
-from desktop.platform.system_links import set_to_run_fitscope
-from desktop.services import preferences
-from engine.core.work import Work
+from desktop.services.jobs import CURRENT_JOB, Jobs
+from engine.api import compiling
+from engine.core.work import WATCH_SECONDS, Work
 
-POLL_SECONDS = 0.05
-
-
-def _fingerprint() -> str:
-    """Changes whenever the compiled code would be out of date."""
-    if bundle.BUNDLED:
-        return bundle.kernels_fingerprint()
-    numba = importlib.util.find_spec("numba")
-    files = [*sorted((PACKAGE.parent / "engine").rglob("*.py")), Path(numba.origin if numba and numba.origin else ".")]
-    stamps = [(str(file), file.stat().st_mtime_ns) for file in files]
-    return hashlib.sha256(repr((sys.version, stamps)).encode()).hexdigest()
+SETTING_UP = "setting this up for its first use, which happens only once"
+LOOK_EVERY_MS = 400
 
 
 class Compiler(QObject):
-    """If the child fails, nothing is lost but smoothness: each kernel then compiles where it is first used."""
+    """Kernels that installing left uncompiled are compiled in the background, and one that a job needs, at once.
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    If a child fails, nothing is lost but smoothness: the kernel then compiles where it is used.
+    """
+
+    def __init__(self, jobs: Jobs, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._ready: set[str] = set()
-        self._compiling = ""
-        self.busy = self.failed = False
-        self._process = QProcess(self)
-        self._process.readyReadStandardOutput.connect(self._read)
-        self._process.finished.connect(self._finish)
-        self._process.errorOccurred.connect(lambda _: self._finish(1))
+        self.busy = self.failed = self._ended = False
+        self._jobs, self._lock = jobs, threading.Lock()
+        self._background, self._urgent = compiling.CompilingPool(background=True), compiling.CompilingPool()
+        self._asked: dict[Path, threading.Thread] = {}
+        self._timer = QTimer(self, interval=LOOK_EVERY_MS)
+        self._timer.timeout.connect(self._load_when_idle)
 
     def start(self) -> None:
-        self._compiling = _fingerprint()
-        if preferences.text("compiled") == self._compiling:
-            return
         self.busy = True
-        set_to_run_fitscope(self._process, bundle.COMPILE_FLAG)
-        self._process.start()
+        compiling.before_compiling.append(self._wait_for_kernel)
+        threading.Thread(target=self._compile_the_rest, name="compiling", daemon=True).start()
+        self._timer.start()
         atexit.register(self.shut_down)  # for a program that ends without closing its window
 
     def wait_for(self, algorithm: str, work: Work) -> None:
-        """For a job to call before it uses the algorithm. A blend is never announced, so it waits for them all."""
-        while self.busy and algorithm not in self._ready:
-            work.report(0, "setting up this method for its first use, which happens only once")
-            sleep(POLL_SECONDS)
+        """For a job to call before it trains, so that compiling is not counted in the run's time."""
+        work.check()
+        if self.busy:
+            compiling.load_method(algorithm)
 
     def shut_down(self) -> None:
         atexit.unregister(self.shut_down)
-        if shiboken6.isValid(self._process):
-            self._process.kill()
-            self._process.waitForFinished()
+        self._stop_listening()
+        self._ended = True
+        self._background.close()
+        self._urgent.close()
 
-    def _read(self) -> None:
-        while self._process.canReadLine():
-            self._ready.add(bytes(self._process.readLine().data()).decode(errors="replace").strip())
+    def _stop_listening(self) -> None:
+        with suppress(ValueError):  # it never began, or has stopped already
+            compiling.before_compiling.remove(self._wait_for_kernel)
 
-    def _finish(self, status: int) -> None:
-        self.failed = status != 0 or self._process.exitStatus() != QProcess.ExitStatus.NormalExit
-        if self.busy and not self.failed:
-            preferences.store("compiled", self._compiling)
-        self.busy = False
+    def _compile_the_rest(self) -> None:
+        try:
+            if not compiling.compile_all(self._background, spare_cores=1):
+                self._stop_listening()  # a child would have nowhere to leave its work
+        except compiling.ChildFailed:
+            self.failed = True
+        finally:
+            self.busy = False
+            self._urgent.dismiss_idle()
+
+    def _load_when_idle(self) -> None:
+        """So that the first Train is as quick as the second."""
+        if self._jobs.idle and not self.busy:
+            self._timer.stop()
+            if not (self.failed or self._ended):
+                self._jobs.start(self, "", lambda _: compiling.load_method(), lambda _: None)
+
+    def _compile(self, wanted: compiling.Specialisation) -> None:
+        try:
+            self._urgent.compile(wanted)
+        except compiling.ChildFailed:
+            self.failed = True
+        if not self.busy:
+            self._urgent.dismiss_idle()
+
+    def _wait_for_kernel(self, wanted: compiling.Specialisation) -> None:
+        """The background may be at work on the same kernel, and whichever stores it first ends the wait."""
+        with self._lock:
+            if (thread := self._asked.get(wanted.file.path)) is None:
+                thread = threading.Thread(target=self._compile, args=(wanted,), name="compiling", daemon=True)
+                self._asked[wanted.file.path] = thread
+                thread.start()
+        job = CURRENT_JOB.get(None)
+        work = job.work if job else Work()
+        fraction, stage = (job.fraction, job.stage) if job else (0.0, "")
+        while thread.is_alive() and wanted.file.read() is None:
+            work.report(fraction, SETTING_UP)
+            thread.join(WATCH_SECONDS)
+        work.report(fraction, "" if stage == SETTING_UP else stage)

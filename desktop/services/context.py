@@ -74,7 +74,7 @@ class Context:
         self.jobs = Jobs(owner)
         self.messages = Messages(owner)
         self.appearance = Appearance(owner)
-        self.compiler = Compiler(owner)
+        self.compiler = Compiler(self.jobs, owner)
         # Those that tables came from, which saving must not take for any other file.
         self.files_read: set[Path] = set()
         self.last_refused: tuple[Source, Destination | None] | None = None

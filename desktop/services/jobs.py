@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
@@ -13,6 +14,8 @@ from engine.core.work import WATCH_SECONDS, Sketch, Work
 Result = TypeVar("Result")
 
 OUT_OF_MEMORY = "The computer ran out of memory; close other programs, or use fewer rows or columns."
+# On the threads of a job, that job.
+CURRENT_JOB: ContextVar["Job"] = ContextVar("job")
 
 
 class Job:
@@ -68,6 +71,7 @@ class Jobs(QObject):
         held = self._held
 
         def run() -> None:
+            CURRENT_JOB.set(job)
             try:
                 while held and not held.wait(WATCH_SECONDS):
                     job.work.check()

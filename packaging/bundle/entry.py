@@ -21,7 +21,6 @@ def hide_our_libraries() -> None:
 
 if __name__ == "__main__":
     hide_our_libraries()
-    os.environ["NUMBA_CACHE_LOCATOR_CLASSES"] = "kernel_locator.KernelLocator"
     for stream in ("stdout", "stderr"):
         if getattr(sys, stream) is None:  # as after a double click on Windows
             setattr(sys, stream, open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123, SIM115

@@ -1,13 +1,14 @@
-# PyInstaller's specification, for all three systems. make.py runs it, once it has written the icons and the build's id.
+# PyInstaller's specification, for all three systems. make.py runs it, once it has made the icons and the kernels.
 import sys
 from pathlib import Path
 
 sys.path.insert(0, SPECPATH)
 import contents
+import kernels
 import notices
 import systems
 
-from desktop.platform.bundle import BUILD_ID, NOTICES
+from desktop.platform.bundle import NOTICES
 from engine.version import __version__
 
 ROOT = contents.ROOT
@@ -16,9 +17,9 @@ MADE = ROOT / "build"
 found = Analysis(
     [str(Path(SPECPATH, "entry.py"))],
     pathex=[str(ROOT), SPECPATH],
-    datas=[*contents.resources(), (str(MADE / BUILD_ID.name), ".")],
+    datas=[*contents.resources(), (str(kernels.FOLDER), kernels.FOLDER.name)],
     # pyqtgraph imports these two by a name that it computes.
-    hiddenimports=[*contents.own_modules(), "kernel_locator", "PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"],
+    hiddenimports=[*contents.own_modules(), "PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"],
     runtime_hooks=[str(Path(SPECPATH, "before_qt.py"))],
     # python-docx reaches its templates through docx/parts/.., so that folder must exist.
     module_collection_mode={"docx.parts.hdrftr": "pyz+py"},

@@ -1,6 +1,5 @@
 """Builds dist/fitscope and what is handed out: an archive, and on Windows and macOS an installer or disk image."""
 
-import hashlib
 import platform
 import shutil
 import subprocess
@@ -8,11 +7,12 @@ import sys
 import tarfile
 from pathlib import Path
 
+import kernels
 import shrinking
 import systems
 from contents import ROOT, size_of
 
-from desktop.platform.bundle import BUILD_ID, NOTICES
+from desktop.platform.bundle import NOTICES
 from engine.version import __version__
 
 HERE = Path(__file__).resolve().parent
@@ -23,15 +23,9 @@ NAME = f"fitscope-{__version__}-{SYSTEM}-{platform.machine().lower()}"
 MOST_MEGABYTES = 600
 
 
-def build_id() -> str:
-    """Builds with the same id share their compiled kernels."""
-    files = [*sorted((ROOT / "engine").rglob("*.py")), ROOT / "packaging" / "constraints.txt"]
-    return hashlib.sha256(b"\0".join([sys.version.encode(), *(file.read_bytes() for file in files)])).hexdigest()
-
-
 def freeze() -> None:
     BUILD.mkdir(exist_ok=True)
-    (BUILD / BUILD_ID.name).write_text(build_id())
+    kernels.compile_sets()
     systems.write_icons(BUILD)
     options = ["--noconfirm", "--log-level=WARN", f"--distpath={DIST}", f"--workpath={BUILD}"]
     subprocess.run([sys.executable, "-P", "-m", "PyInstaller", *options, HERE / "fitscope.spec"], check=True)
@@ -74,6 +68,7 @@ def pack_macos() -> list[Path]:
 def main() -> None:
     if SYSTEM == "linux" and not all(map(shutil.which, shrinking.TOOLS)):
         sys.exit("Building needs the system's binutils package; install it and try again.")
+    kernels.check_builder()
     print("Building the bundle. This takes a few minutes.", flush=True)
     freeze()
     megabytes = size_of(FOLDER) / 1e6

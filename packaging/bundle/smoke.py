@@ -12,11 +12,14 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 DIST = ROOT / "dist"
 WORKBOOKS = ROOT / "tests" / "engine" / "readers" / "workbooks"
 WINDOWS = sys.platform == "win32"
+COMPILED = "*.kernel"
+METHODS_ON_EACH_PROCESSOR = ("random_forest", "gradient_boosting", "svm", "mlp")
 PATIENCE_SECONDS = 1_800
 CREDITED = (
     *("Python 3", "GNU LESSER GENERAL PUBLIC LICENSE", "HarfBuzz", "libtiff", "numpy", "llvmlite", "pyinstaller"),
@@ -45,18 +48,19 @@ class User:
     def __init__(self, program: Path, home: Path) -> None:
         self.program, self.home = program, home
         home.mkdir()
+        self.table = Path(shutil.copy(ROOT / "resources" / "samples" / "penguins.csv", home / "mes données.csv"))
         self.environment = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
         self.environment |= dict.fromkeys(("HOME", "USERPROFILE", "LOCALAPPDATA", "APPDATA", "PATH"), str(home))
         self.environment["LANG"] = "C.UTF-8"
         if sys.platform == "linux" and "DISPLAY" not in os.environ:
             self.environment["QT_QPA_PLATFORM"] = "offscreen"
 
-    def run(self, *arguments: str | Path, folder: Path | None = None) -> str:
+    def run(self, *arguments: str | Path, folder: Path | None = None, processor: str = "") -> str:
         started = time.monotonic()
         done = subprocess.run(
             [self.program, *arguments],
             cwd=folder or self.home,
-            env=self.environment,
+            env=self.environment | {"FITSCOPE_PROCESSOR": processor},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
@@ -67,29 +71,29 @@ class User:
         print(f"fitscope {arguments[0]}: {time.monotonic() - started:.0f} s", flush=True)
         return done.stdout
 
-    def do_the_job(self, depth: str, kernels: Path) -> None:
+    def train(self, *arguments: str, processor: str = "") -> Any:
+        training = ("train", self.table, "--target", "species", "--json", *arguments)
+        return json.loads(self.run(*training, processor=processor))
+
+    def do_the_job(self, depth: str) -> None:
         print(self.run("--self-test", depth), flush=True)
 
         for workbook in ("wards.xls", "wards.ods"):  # the self-test can write neither
             expect(json.loads(self.run("describe", WORKBOOKS / workbook, "--json"))["rows"], f"{workbook} seems empty.")
 
-        table = Path(shutil.copy(ROOT / "resources" / "samples" / "penguins.csv", self.home / "mes données.csv"))
+        table = self.table
         question = ("analyse", table, "compare_groups", "--set", "outcome=body_mass_g", "--set", "group=sex")
         expect("Welch" in self.run(*question, "--out", "résultat.docx"), "two groups were not compared.")
         expect(b"word/media/" in (self.home / "résultat.docx").read_bytes(), "the Word file holds no picture.")
-        training = ("train", table, "--target", "species", "--json")
-        first = json.loads(self.run(*training, "--save", "modèle.fsmodel"))
+        first = self.train("--save", "modèle.fsmodel")
         expect(first["scores"]["accuracy"] > 0.95, f"the scores are {first['scores']}.")
         self.run("predict", "modèle.fsmodel", table, "--out", "result.csv")
         expect(len((self.home / "result.csv").read_bytes().splitlines()) == 345, "rows are missing from the result.")
         self.run("export", "modèle.fsmodel", "--out", "model.onnx")
         expect(b"TreeEnsemble" in (self.home / "model.onnx").read_bytes(), "the ONNX file holds no trees.")
 
-        compiled = stamps(kernels, "*.nbc")
-        expect(compiled, f"no kernels were kept in {kernels}.")
-        again = json.loads(self.run(*training, folder=self.home.parent))
-        expect(again == first, "the same seed gave another result.")
-        expect(stamps(kernels, "*.nbc") == compiled, "the kernels were compiled a second time.")
+        again = self.run("train", table, "--target", "species", "--json", folder=self.home.parent)
+        expect(json.loads(again) == first, "the same seed gave another result.")
 
 
 def unpack(folder: Path) -> Path:
@@ -108,12 +112,27 @@ def unpack(folder: Path) -> Path:
     return folder / "fitscope" / ("fitscope-cli.exe" if WINDOWS else "fitscope")
 
 
+def try_shipped_kernels(user: User, processors: list[str]) -> None:
+    """Whatever the bundle compiles, it keeps in the home folder. Asking for a set that it lacks shows that."""
+    expect(processors, "the bundle holds no kernels.")
+    for method in METHODS_ON_EACH_PROCESSOR:
+        first, *others = (user.train("--algorithm", method, processor=each) for each in processors)
+        expect(all(each == first for each in others), f"{method} gives other results on another processor.")
+    compiled = [file.name for file in user.home.rglob(COMPILED)]
+    expect(not compiled, f"these were compiled, so engine/warm_up.py must miss them: {compiled}")
+    print(f"Nothing was compiled, and the kernels for {' and '.join(processors)} agree.", flush=True)
+    user.train("--algorithm", "knn", processor="none")
+    expect(any(user.home.rglob(COMPILED)), "a kernel that the bundle lacks was not compiled and kept.")
+
+
 def try_bundle(folder: Path, home: Path) -> None:
     program = unpack(folder)
     set_writable(folder, False)
     before = stamps(folder)  # permissions do not hold root back
     try:
-        User(program, home).do_the_job("full", kernels=home)
+        user = User(program, home)
+        user.do_the_job("full")
+        try_shipped_kernels(user, sorted({file.parent.name for file in folder.rglob(COMPILED)}))
         expect(stamps(folder) == before, "the program wrote in its own folder.")
     finally:
         set_writable(folder, True)
@@ -126,7 +145,12 @@ def try_wheel(folder: Path, home: Path) -> None:
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, ROOT], check=True)
     pins = ROOT / "packaging" / "constraints.txt"
     subprocess.run([*pip, "install", "--no-compile", "--constraint", pins, *folder.glob("*.whl")], check=True)
-    User(programs / "fitscope", home).do_the_job("quick", kernels=folder)
+    user = User(programs / "fitscope", home)
+    user.do_the_job("quick")
+    compiled = stamps(folder, COMPILED)
+    expect(compiled, f"no kernels were kept in {folder}.")
+    user.train()
+    expect(stamps(folder, COMPILED) == compiled, "the kernels were compiled a second time.")
 
 
 if __name__ == "__main__":

@@ -30,6 +30,7 @@ PARTS = {
     "growth": ("growth",),
     "projects": ("projects",),
     "first-run": ("stalls", "--first-run"),
+    "first-train": ("first_train",),
 }
 
 

@@ -16,8 +16,6 @@ import pyarrow as pa
 import pytest
 from PySide6.QtGui import QImageReader
 
-from desktop.platform import bundle
-
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "packaging" / "bundle"
 with_binutils = pytest.mark.skipif(sys.platform != "linux" or not shutil.which("ld"), reason="needs Linux's binutils")
@@ -27,18 +25,6 @@ with_binutils = pytest.mark.skipif(sys.platform != "linux" or not shutil.which("
 def load(monkeypatch):
     monkeypatch.syspath_prepend(FOLDER)
     return importlib.import_module
-
-
-@pytest.fixture
-def cache_in(monkeypatch):
-    def place(folder):
-        monkeypatch.setenv(bundle.STAND_IN, "")
-        monkeypatch.setattr(bundle, "_user_cache", lambda: folder)
-        monkeypatch.setattr(bundle, "build_id", lambda: "one build")
-        bundle.kernel_cache.cache_clear()
-
-    yield place
-    bundle.kernel_cache.cache_clear()
 
 
 def test_only_libraries_that_nothing_kept_needs_go_with_an_unused_file(load):
@@ -203,23 +189,3 @@ def test_the_entry_runs_a_module_as_python_would():
     command = [sys.executable, FOLDER / "entry.py", "-P", "-m", "engine.algorithms.clusters.linkage", "single"]
     answer = subprocess.check_output(command, input=rows.getvalue(), env=os.environ | {"PYTHONPATH": str(ROOT)})
     assert np.load(io.BytesIO(answer))[:, 2].tolist() == [1, 4]
-
-
-def test_an_emptied_cache_is_filled_again(cache_in, tmp_path):
-    cache_in(tmp_path)
-    tag = bundle.kernel_cache() / bundle.CACHE_TAG
-    os.utime(tag, (1, 1))
-    first = bundle.kernels_fingerprint()
-    cache_in(tmp_path)
-    assert bundle.kernels_fingerprint() == first
-    tag.unlink()
-    cache_in(tmp_path)
-    assert bundle.kernels_fingerprint() != first
-
-
-def test_a_cache_that_cannot_be_made_has_a_stand_in_that_children_share(cache_in, tmp_path):
-    (tmp_path / "a file").touch()
-    cache_in(tmp_path / "a file")
-    stand_in = bundle.kernel_cache()
-    bundle.kernel_cache.cache_clear()
-    assert stand_in.is_dir() and bundle.kernel_cache() == stand_in

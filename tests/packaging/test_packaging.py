@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from desktop.cli.main import COMMANDS
-from desktop.platform.bundle import COMPILE_FLAG
+from desktop.cli.parsers import COMPILE_FLAG
 
 ROOT = Path(__file__).parents[2]
 
@@ -62,6 +62,15 @@ def test_the_kernels_are_compiled_once_before_the_tests_run_in_parallel(launch):
     warm_up, tests = launch.ran
     assert warm_up.endswith(f"-m desktop {COMPILE_FLAG}")
     assert tests.endswith("-m pytest -n auto --maxprocesses=4 --dist worksteal -k report")
+
+
+def test_installing_compiles_once_and_again_if_that_was_cut_short(launch, monkeypatch):
+    statuses = iter([0, 0, 1, 0])
+    monkeypatch.setattr(subprocess, "call", lambda command, **_: launch.ran.append(command[-1]) or next(statuses))
+    for _ in range(3):
+        launch.provide_environment()
+        launch.provide_kernels()
+    assert launch.ran == [str(launch.ENVIRONMENT), ".", COMPILE_FLAG, COMPILE_FLAG]
 
 
 def test_every_dependency_is_pinned():

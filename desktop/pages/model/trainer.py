@@ -42,8 +42,8 @@ class Trainer(QObject):
         def run(work: Work) -> Any:
             if job.kind == "compare":
                 return run_comparison(job.request, work, before=context.compiler.wait_for, on_run=self._made.emit)
-            for needed in ALGORITHMS if job.kind == "find_best" else (key,):  # compiling must not eat into the budget
-                context.compiler.wait_for(needed, work)
+            if job.kind != "find_best":  # which gets its own methods ready
+                context.compiler.wait_for(key, work)
             return job.run(work)
 
         context.messages.succeeded()

@@ -148,7 +148,6 @@ class CasePanel(QWidget):
             among = context.document.table_to_predict
 
         def judge(work: Work) -> Case:
-            context.compiler.wait_for(asked.model.algorithm, work)
             return replace(asked.judge(values, coverage, work, times), among=among)
 
         context.jobs.start(self, "Predicting this case", judge, self._show, self._say)

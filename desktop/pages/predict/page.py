@@ -282,7 +282,6 @@ class PredictPage(Page):
         options = {"coverage": coverage, "reasons": self.reasons.value, "times": times}
 
         def predict(work: Work) -> Predicted | UnmatchedColumns:
-            context.compiler.wait_for(model.algorithm, work)
             try:
                 return predict_table(model, table, work, columns=columns, run=run, **options)
             except UnmatchedColumns as refusal:

@@ -13,12 +13,11 @@ import sys, time
 import desktop
 import psutil
 from PySide6.QtCore import QSettings, QTimer
-from desktop.services import compiler
 from desktop.shell import app, navigator
+from engine.api import compiling
 
-def sleep_instead(process, *_):
-    process.setProgram(sys.executable)
-    process.setArguments(["-c", "import time; time.sleep(60)", FOLDER])
+def sleep_instead(pool, **_):
+    pool._call(time.sleep, 60)
 
 def read(work):
     from engine.readers.apart import call_apart
@@ -38,7 +37,7 @@ FOLDER, ENDING = sys.argv[1:]
 QSettings.setDefaultFormat(QSettings.Format.IniFormat)
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, FOLDER)
 app._data_folder = lambda: app.Path(FOLDER)
-compiler.set_to_run_fitscope = sleep_instead
+compiling.compile_all = sleep_instead
 navigator.Navigator.preload = lambda _: None
 show = app.MainWindow.show
 app.MainWindow.show = lambda window: (show(window), eval(ENDING))

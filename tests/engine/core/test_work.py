@@ -1,14 +1,11 @@
-import gc
 import threading
 
 import numpy as np
 import pytest
-from numba.core.dispatcher import Dispatcher
 
 import engine
 from engine.algorithms.trees import growing
 from engine.algorithms.trees.tree import Grower, random_state
-from engine.warm_up import warm_up
 from tests.invented import train_mixed
 
 
@@ -56,20 +53,6 @@ def test_a_stopped_kernel_grows_no_further(monkeypatch):
     with pytest.raises(engine.Stopped):
         grower.grow(np.ones(len(data.matrix)), random_state(0, 0))
     assert sizes == [(1, 0)]
-
-
-def test_warming_up_leaves_nothing_to_compile_in_the_window():
-    assert set(warm_up()) == set(engine.ALGORITHMS)
-    gc.unfreeze()  # a window test may have frozen them, which hides them from the collector's list
-    kernels = [each for each in gc.get_objects() if type(each).__mro__[1:2] == (Dispatcher,)]
-    ours = [kernel for kernel in kernels if kernel.py_func.__module__.startswith("engine.")]
-    before = {kernel: len(kernel.signatures) for kernel in ours}
-    for key, entry in engine.ALGORITHMS.items():
-        for task in entry.tasks:
-            train_mixed(key, task, validation=engine.HoldOut())
-            train_mixed(key, task, inputs=["dose", "level"], validation=None)
-    assert before and [kernel.__name__ for kernel in ours if len(kernel.signatures) > before[kernel]] == []
-    assert all(kernel.targetoptions["nogil"] for kernel in ours)
 
 
 def test_a_deadline_ends_its_block_only_but_stop_ends_everything():
