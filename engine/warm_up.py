@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from engine.algorithms.catalogue import ALGORITHMS, DEFAULT_ALGORITHM
-from engine.explain.forests.importance import forest_importance
-from engine.explain.forests.row_map import row_map
+from engine.core.work import Work
+from engine.explain.views import run_views
 from engine.explore import raster
 from engine.explore.structure.embedding import embed
 from engine.explore.structure.unusual import unusual_rows
@@ -21,12 +21,14 @@ def use_method(key: str) -> None:
         warm_up_kernels(key, task)
 
 
-def _draw_forest() -> None:
-    forest = train(small_table(), "answer", "random_forest", validation=None)
-    forest_importance(forest)
-    row_map(forest)
+def _draw_own_pictures(key: str) -> None:
+    run = train(small_table(), "answer", key, validation=None)
+    for view in run_views(run).values():
+        if view.key in ALGORITHMS[key].pictures:
+            view.attempt(run, {}, Work())
 
 
+# The default method comes first, as the likeliest to be waited for. A method named twice keeps its earlier place.
 STEPS: dict[str, Callable[[], object]] = {
     DEFAULT_ALGORITHM: partial(use_method, DEFAULT_ALGORITHM),
     "many points": raster.warm_up,
@@ -34,7 +36,7 @@ STEPS: dict[str, Callable[[], object]] = {
     "map of rows": lambda: embed(small_table()),
     "unusual rows": lambda: unusual_rows(small_table()),
     "stochastic solver": lambda: train(small_table(), "answer", "logistic", {"solver": "stochastic"}, validation=None),
-    "pictures of a forest": _draw_forest,
+    **{f"pictures of {key}": partial(_draw_own_pictures, key) for key in ("random_forest", "c45")},
     **{key: partial(use_method, key) for key in ALGORITHMS},
 }
 

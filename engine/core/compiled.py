@@ -15,7 +15,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import scipy.linalg  # noqa: F401  (its BLAS must be loaded before the controller looks for it)
-from numba.core import serialize, types
+from numba import types
+from numba.core import serialize
 from numba.core.bytecode import FunctionIdentity
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult

@@ -72,8 +72,8 @@ class User:
         return done.stdout
 
     def train(self, *arguments: str, processor: str = "") -> Any:
-        training = ("train", self.table, "--target", "species", "--json", *arguments)
-        return json.loads(self.run(*training, processor=processor))
+        said = self.run("train", self.table, "--target", "species", "--json", *arguments, processor=processor)
+        return json.loads(said)
 
     def do_the_job(self, depth: str) -> None:
         print(self.run("--self-test", depth), flush=True)

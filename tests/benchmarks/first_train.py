@@ -1,9 +1,10 @@
 """The first Train after installing, beside later ones: in the real window, with its pictures, and as a command.
 
-    python -m tests.benchmarks.first_train [--program FITSCOPE] [FILE TARGET]
+    python -m tests.benchmarks.first_train [--program FITSCOPE | --installed | --pip] [FILE TARGET]
 
 Installing is `fitscope --compile-kernels` into an empty folder, as the launcher does it. The command can instead be
-another copy's, such as the bundle's. The exit status is 1 if a first Train takes over twice as long as a later one.
+another copy's, such as the bundle's. But for `--pip`, the exit status is 1 if a first Train takes over twice as long
+as a later one.
 """
 
 import argparse
@@ -66,19 +67,21 @@ def main():
     parser.add_argument("target", nargs="?", default="species")
     parser.add_argument("--program", help="time only this program's command")
     parser.add_argument("--installed", action="store_true", help="use the kernels that are compiled already")
+    parser.add_argument("--pip", action="store_true", help="time only the window, with nothing compiled beforehand")
     options, ratios = parser.parse_args(), []
     program = [options.program] if options.program else [sys.executable, "-m", "desktop"]
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         if not options.installed:
             os.environ["NUMBA_CACHE_DIR"] = folder
-        if not (options.installed or options.program):
+        if not (options.installed or options.program or options.pip):
             print(f"Compiling while installing took {seconds_for([*program, COMPILE_FLAG]):.0f} s", flush=True)
-        training = [*program, "train", options.file, "--target", options.target]
-        ratios.append(ratio_of("command", [seconds_for(training) for _ in range(TRAININGS)]))
+        if not options.pip:
+            training = [*program, "train", options.file, "--target", options.target]
+            ratios.append(ratio_of("command", [seconds_for(training) for _ in range(TRAININGS)]))
         if not options.program:
             with ProcessPoolExecutor(1, get_context("spawn")) as other:
                 ratios.append(ratio_of("window", other.submit(in_the_window, options.file, options.target).result()))
-    return int(max(ratios) > MOST_RATIO)
+    return int(max(ratios) > MOST_RATIO and not options.pip)
 
 
 if __name__ == "__main__":
