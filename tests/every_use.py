@@ -16,16 +16,20 @@ import numpy as np
 from numba.core.dispatcher import Dispatcher
 
 import engine
+from desktop.plots.export import ExportChoice, render_chart
 from desktop.self_test.questions import answers
 from desktop.self_test.tour import other_choices
-from engine.api.pictures import Cloud, Colouring
 from engine.api.predicting import COVERAGE, case_views, judge_case, typical_values
+from engine.core.charts import Axis, Chart, Points
 from engine.core.compiled import KernelDispatcher
 from engine.warm_up import warm_up
 from tests.invented import INPUTS, QUESTIONS, mixed_frame
 
 # Past the sizes at which trees cut at quantiles, and other methods turn to samples or blocks.
 LONG_ROWS = 12_000
+# Past the sizes at which reading, drawing and growing trees take other routes.
+LARGE_BYTES = 20_000_000
+FOR_LARGE_FILES = ("random_forest", "gradient_boosting")
 QUICK = {"trees": 4, "copies": 2, "epochs": 1}
 FOR_LONG_TABLES = ("random_forest", "gradient_boosting", "cart", "logistic", "lasso", "kmeans")
 
@@ -85,9 +89,21 @@ def use_everything(folder):
             use_method(short, algorithm, task, folder, drawn)
             if algorithm.key in FOR_LONG_TABLES:
                 assert train(long, algorithm, task, inputs=[*INPUTS, "town"])
-    pairs = np.ones((5, 2), np.float32)
-    colouring = Colouring(np.zeros(5, np.int32), np.zeros((2, 4), np.uint8)[:, :3])
-    Cloud(pairs[:, 0], short["dose"].data[:5], colouring).raster((0, 2), (0.0, 2.0), 4, 4)
+    use_a_large_file(folder)
+
+
+def use_a_large_file(folder):
+    """The long table's rows, many times over."""
+    header, rows = (folder / "table.csv").read_bytes().split(b"\n", 1)
+    (folder / "large.csv").write_bytes(header + b"\n" + rows * (LARGE_BYTES // len(rows)))
+    table = engine.read_table(folder / "large.csv")
+    for key in FOR_LARGE_FILES:
+        for task in ("classification", "regression"):
+            assert train(table, engine.ALGORITHMS[key], task)
+    x, y = table["dose"].data, table["weight"].data
+    for colouring in ({}, {"groups": (x > 5).astype(int)}, {"shades": x}):
+        chart = Chart("", Axis("x"), Axis("y"), (Points(x, y, **colouring),), "")
+        render_chart(chart, ExportChoice("png"))
 
 
 def specialisations(kernels):
@@ -107,6 +123,9 @@ def reached_from(functions):
 
 
 def main():
+    from PySide6.QtWidgets import QApplication  # after `desktop`, which sets Qt up
+
+    _application = QApplication(["fitscope", "-platform", "offscreen"])
     for module in pkgutil.walk_packages(engine.__path__, "engine."):
         importlib.import_module(module.name)
     kernels = [each for each in gc.get_objects() if type(each) is KernelDispatcher]

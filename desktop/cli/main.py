@@ -5,9 +5,8 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import suppress
 
-from desktop.cli.parsers import COMMANDS, COMPILE_FLAG, command_parser, window_parser
+from desktop.cli.parsers import COMMANDS, command_parser, window_parser
 from desktop.cli.reading_arguments import any_given, read_options
 from engine.core.errors import InputError
 
@@ -37,38 +36,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _run_command(name: str, options: Namespace) -> int:
     from desktop.cli.analysing import analyse
     from desktop.cli.commands import describe, export, train
+    from desktop.cli.compiling import explain_any_wait
     from desktop.cli.predicting import explain, predict
-    from engine.api.compiling import before_compiling
 
-    if sys.stderr.isatty():
-        before_compiling.append(_explain_the_wait)
+    explain_any_wait()
     {each.__name__: each for each in (describe, analyse, train, predict, explain, export)}[name](options)
     sys.stdout.flush()
     return 0
 
 
 def _compile_kernels() -> int:
-    from engine.api import compiling
+    from desktop.cli.compiling import compile_kernels
 
-    def show(done: int, steps: int) -> None:
-        same_line = sys.stderr.isatty() and done < steps
-        print(f"Compiling the methods: {done} of {steps}", end="\r" if same_line else "\n", file=sys.stderr, flush=True)
-
-    try:
-        kept = compiling.compile_all(compiling.CompilingPool(), on_progress=show)
-    except compiling.ChildFailed:
-        raise InputError("Compiling was cut short; check that there is memory to spare, and try again.") from None
-    if not kept:
-        raise InputError("There is no folder to keep the compiled methods in; name one in NUMBA_CACHE_DIR.")
+    compile_kernels()
     return 0
-
-
-def _explain_the_wait(_: object) -> None:
-    from engine.api.compiling import before_compiling
-
-    with suppress(ValueError):  # another thread has said it
-        before_compiling.remove(_explain_the_wait)
-        print(f"Compiling this for its first use. To compile everything now: fitscope {COMPILE_FLAG}", file=sys.stderr)
 
 
 def _open_window(options: Namespace) -> int:

@@ -92,9 +92,8 @@ class Cloud:
         pixels = np.zeros((rows + 1, columns + 1, 4), np.uint8)
         cells = np.zeros((rows + dot, columns + dot, 2), np.int64)
         shown, summed = np.full(len(self.x), self.shown), self.colouring.ordered > 0
-        x, y = np.ascontiguousarray(self.x, float), np.ascontiguousarray(self.y, float)
-        _gather(x, y, shown, self.colouring.keys, summed, x_grid, y_grid, cells)
-        _colour(cells, np.ascontiguousarray(self.colouring.palette), summed, dot, pixels)
+        _gather(self.x, self.y, shown, self.colouring.keys, summed, x_grid, y_grid, cells)
+        _colour(cells, self.colouring.palette, summed, dot, pixels)
         return Raster(pixels, x_span, y_span)
 
 
