@@ -78,7 +78,7 @@ def test_a_kernel_is_stored_with_its_callees_and_loaded_by_another_process(doubl
     (file,) = kept.rglob("*.kernel")
     stored = file.stat().st_mtime_ns
     code = "from doubling import *; print(double(Box(np.array([4]))))"
-    paths = os.pathsep.join([str(tmp_path), str(kernel_store.ENGINE.parent)])
+    paths = os.pathsep.join([str(tmp_path), *sys.path])
     said = subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PYTHONPATH": paths}, text=True)
     assert said == "8\n" and file.stat().st_mtime_ns == stored
 
