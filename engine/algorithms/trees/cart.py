@@ -5,7 +5,7 @@ import numpy as np
 from engine.algorithms.algorithm import CALIBRATE, CLASS_WEIGHTS, Algorithm, Cost, Fit, Outputs, Size, TrainingData
 from engine.algorithms.trees import pruning
 from engine.algorithms.trees.binning import THRESHOLDS
-from engine.algorithms.trees.growing import Nodes
+from engine.algorithms.trees.nodes import Nodes
 from engine.algorithms.trees.tree import (
     CLASS_CRITERION,
     MAX_DEPTH,

@@ -78,11 +78,10 @@ def grow_forest(
 
     def grow(index: int) -> Tree:
         state = random_state(data.seed, index)
-        weights = bootstrap(data, state)
-        return grower.finish(*grower.grow(weights, state), weights)
+        return grower.tree(bootstrap(data, state), state)
 
     trees = work.map(grow, range(count))
-    return assemble(trees), np.mean([tree.gains for tree in trees], axis=0)
+    return assemble(trees, work=work.quiet()), np.mean([tree.gains for tree in trees], axis=0)
 
 
 def bag(data: TrainingData, index: int) -> np.ndarray:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.algorithms.algorithm import TrainingData
-from engine.algorithms.trees import growing
-from engine.algorithms.trees.growing import Nodes
+from engine.algorithms.trees.nodes import ABSOLUTE, SQUARED, Nodes
 from engine.algorithms.trees.tree import Grower, Tree, assemble
 from engine.core.compiled import lean_kernel
 from engine.core.notes import Note, Retrain
@@ -173,7 +172,7 @@ def _add_losses(
         while node >= 0:
             miss = abs(guesses[node] - answers[row])
             loss = (
-                miss**2 if criterion == growing.SQUARED else miss if criterion == growing.ABSOLUTE else min(miss, 1.0)
+                miss**2 if criterion == SQUARED else miss if criterion == ABSOLUTE else min(miss, 1.0)
             )
             losses[0, node] += weights[row] * loss
             losses[1, node] += (weights[row] * loss) ** 2

@@ -1,0 +1,157 @@
+"""Processor instructions that numba has no word for. LLVM spells them out for a processor that lacks them.
+
+A `place` counts the entries of a flat array, and is not checked.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+WIDTH = 16
+_FLOATS, _WHOLES, _TRUTHS = (ir.VectorType(kind, WIDTH) for kind in (ir.FloatType(), ir.IntType(32), ir.IntType(1)))
+_PAIR = ir.VectorType(ir.DoubleType(), 2)
+
+
+class VectorType(types.Type):
+    """`WIDTH` float32s in registers, or as many truths. With a second, or a number after it, it acts like an array."""
+
+
+_VECTOR, _MASK = VectorType("Vector"), VectorType("Mask")
+register_model(VectorType)(
+    lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS if kind == _VECTOR else _TRUTHS)
+)
+
+
+def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+    if kind == _VECTOR:
+        return value
+    single = context.cast(builder, value, kind, types.float32)
+    first = builder.insert_element(_FLOATS(None), single, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, _WHOLES(None))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any, array: int = 0) -> Any:
+    """Of the argument `array`, at the place that the next argument gives."""
+    data = context.make_array(signature.args[array])(context, builder, arguments[array]).data
+    return builder.bitcast(builder.gep(data, [arguments[array + 1]]), kind.as_pointer())
+
+
+def _define(symbol: Any, result: VectorType, instruction: Callable[..., Any]) -> None:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return instruction(builder, arguments[0], _spread(context, builder, arguments[1], signature.args[1]))
+
+    type_callable(symbol)(lambda _: lambda first, second: result if first == _VECTOR else None)
+    for second in (VectorType, types.Number):
+        lower_builtin(symbol, VectorType, second)(build)
+
+
+_define(operator.add, _VECTOR, ir.IRBuilder.fadd)
+_define(operator.mul, _VECTOR, ir.IRBuilder.fmul)
+_define(operator.truediv, _VECTOR, ir.IRBuilder.fdiv)
+_define(operator.eq, _MASK, lambda builder, *both: builder.fcmp_ordered("==", *both))
+_define(operator.ge, _MASK, lambda builder, *both: builder.fcmp_ordered(">=", *both))
+
+
+@intrinsic
+def full(_: Any, number: Any) -> Any:
+    return _VECTOR(number), lambda context, builder, _, arguments: _spread(context, builder, arguments[0], number)
+
+
+@intrinsic
+def where(_: Any, mask: Any, chosen: Any, other: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        both = (_spread(context, builder, arguments[place], signature.args[place]) for place in (1, 2))
+        return builder.select(arguments[0], *both)
+
+    return _VECTOR(_MASK, chosen, other), build
+
+
+@intrinsic
+def as_bits(_: Any, mask: Any) -> Any:
+    return types.uint16(_MASK), lambda _, builder, __, arguments: builder.bitcast(arguments[0], ir.IntType(WIDTH))
+
+
+@intrinsic
+def load(_: Any, array: Any, place: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments, _FLOATS), align=4)
+
+    return _VECTOR(array, types.int64), build
+
+
+@intrinsic
+def store(_: Any, array: Any, place: Any, vector: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, signature, arguments, _FLOATS), align=4)
+
+    return types.void(array, types.int64, _VECTOR), build
+
+
+@intrinsic
+def first_best(_: Any, vector: Any) -> Any:
+    """The bits of the highest finite entry, less its place after the last four are set; or -1. None may be negative."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = builder.or_(builder.bitcast(arguments[0], _WHOLES), _WHOLES(WIDTH - 1))
+        finite = builder.fcmp_ordered("<", arguments[0], _FLOATS(float("inf")))
+        ranks = builder.select(finite, builder.sub(bits, _WHOLES(list(range(WIDTH)))), _WHOLES(-1))
+        kind, name = ir.FunctionType(cgutils.int32_t, [_WHOLES]), f"llvm.vector.reduce.smax.v{WIDTH}i32"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [ranks])
+
+    return types.int32(_VECTOR), build
+
+
+@intrinsic
+def add_pair(_: Any, array: Any, place: Any, first: Any, second: Any) -> Any:
+    """Adds to `array[place]` and to the entry after it."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pair, address = _PAIR(None), _address(context, builder, signature, arguments, _PAIR)
+        for half in range(2):
+            pair = builder.insert_element(pair, arguments[2 + half], cgutils.int32_t(half))
+        builder.store(builder.fadd(builder.load(address, align=8), pair), address, align=8)
+
+    return types.void(array, types.int64, types.float64, types.float64), build
+
+
+@intrinsic
+def copy_record(_: Any, target: Any, place: Any, source: Any, source_place: Any) -> Any:
+    """Of 16 bytes, in one move."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        record = builder.load(_address(context, builder, signature, arguments, _PAIR, 2), align=8)
+        builder.store(record, _address(context, builder, signature, arguments, _PAIR), align=8)
+
+    return types.void(target, types.int64, source, types.int64), build
+
+
+@intrinsic
+def take_marks(_: Any, marks: Any, place: Any) -> Any:
+    """A bit for each of the 64 bytes from `place` that is negative. They are left as 0."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        none = ir.VectorType(cgutils.int8_t, 64)(None)
+        address = _address(context, builder, signature, arguments, none.type)
+        marked = builder.icmp_signed("<", builder.load(address, align=1), none)
+        builder.store(none, address, align=1)
+        return builder.bitcast(marked, ir.IntType(64))
+
+    return types.int64(marks, types.int64), build
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, place: Any) -> Any:
+    """Starts to bring this entry into the cache. It need not exist."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        address = _address(context, builder, signature, arguments, cgutils.int8_t)
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # to read, to keep, as data
+
+    return types.void(array, types.int64), build
