@@ -21,7 +21,7 @@ from engine.algorithms.trees.nodes import (
 )
 from engine.algorithms.trees.split_by_bins import split_by_bins
 from engine.algorithms.trees.split_by_rows import split_by_rows
-from engine.algorithms.trees.vectors import WIDTH, copy_record
+from engine.algorithms.trees.vectors import WIDTH, copy_record, pointers
 from engine.core.compiled import lean_kernel
 from engine.predictors.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, SET_WORDS
 
@@ -37,11 +37,11 @@ def draw_bootstrap(state: np.ndarray, counts: np.ndarray) -> None:
 @inlined
 def _describe_classes(own: np.ndarray, rules: Rules, scratch: Scratch) -> Node:
     for place in range(len(own)):
-        scratch.class_weights[at(np.int64(own[at(place)]["answer"]))] += own[at(place)]["weight"]
+        scratch.class_weights[np.int64(own[at(place)]["answer"])] += own[at(place)]["weight"]
     present, commonest, most, weight = 0, 0, 0.0, 0.0
     for label in range(rules.classes):
-        total, scratch.class_weights[at(label)] = scratch.class_weights[at(label)], 0
-        scratch.class_places[at(label)], scratch.whole[at(present)] = present, total
+        total, scratch.class_weights[label] = scratch.class_weights[label], 0
+        scratch.class_places[label], scratch.whole[present] = present, total
         commonest, most = label if total > most else commonest, max(most, total)
         present, weight = present + (total > 0), weight + total
     sums = 1 if present == 2 and rules.criterion == GINI else present
@@ -92,6 +92,11 @@ def _describe(own: np.ndarray, rules: Rules, scratch: Scratch) -> Node:
 
 
 @inlined
+def _as_leaf(own: np.ndarray, node: Node, rules: Rules) -> Node:
+    return _describe_by_mean(own, rules) if node.sums and not node.weight else node
+
+
+@inlined
 def _fits_a_vector(own: np.ndarray, node: Node, rules: Rules) -> bool:
     by_squares = rules.criterion == GINI or rules.criterion == SQUARED
     return len(own) <= WIDTH and by_squares and 0 < node.cost * node.weight < np.inf
@@ -99,60 +104,65 @@ def _fits_a_vector(own: np.ndarray, node: Node, rules: Rules) -> bool:
 
 @inlined
 def _threshold(data: Cells, split: Split) -> float:
-    if split.above == data.counts[at(split.column)]:
+    if split.above == data.counts[split.column]:
         return LARGEST  # gaps against everything else
-    first = data.offsets[at(split.column)]
-    low, high = data.highs[at(first + split.below)], data.lows[at(first + split.above)]
+    first = data.offsets[split.column]
+    low, high = data.highs[first + split.below], data.lows[first + split.above]
     return low / 2 + high / 2 if low / 2 + high / 2 < high else low
 
 
 @inlined
-def _partition(data: Cells, own: np.ndarray, first: int, split: Split, scratch: Scratch) -> int:
+def _partition(data: Cells, own: np.ndarray, drawn: np.ndarray, first: int, split: Split, scratch: Scratch) -> int:
     """Copies the rows to `drawn`, from `first` on: those that go left, then the others in reverse. Counts the first."""
-    categorical, lefts, last = data.categorical[at(split.column)], 0, len(own) - 1
-    bins_right = at(data.counts[at(split.column)] - split.gap_left - split.below)
+    categorical, lefts, last = data.categorical[split.column], 0, len(own) - 1
+    bins_right = at(data.counts[split.column] - split.gap_left - split.below)
     for place in range(len(own)):
         code = code_at(data, own, place, split.column)
         if categorical:
-            left = scratch.sides[at(SET_WORDS + (code >> 6))] >> (code & 63) & 1
+            left = scratch.sides[SET_WORDS + (code >> 6)] >> (code & 63) & 1
         else:
             left = at(code - split.below - 1) >= bins_right
-        copy_record(scratch.drawn, first + lefts + ((last - place) & (left - 1)), own, place)
+        copy_record(drawn, first + lefts + ((last - place) & (left - 1)), own, place)
         lefts += left
     return lefts
 
 
 @lean_kernel
 def grow_nodes(
-    data: Cells,
+    cells: Cells,
     answers: np.ndarray,
     weights: np.ndarray,
     rows: np.ndarray,
     rules: Rules,
     random: np.ndarray,
-    nodes: Nodes,
-    scratch: Scratch,
+    grown: Nodes,
+    drawn: np.ndarray,
+    room: Scratch,
     stop: np.ndarray,
 ) -> tuple[int, int]:
-    """Fills `nodes`, reorders `rows` to match, and gives how many nodes and sets were used."""
+    """Fills `grown`, reorders `rows` to match, and gives how many nodes and sets were used.
+
+    `drawn` has two halves, and a split moves its node's rows to the same places in the other.
+    """
+    data, nodes, scratch, (state,) = pointers(cells), pointers(grown), pointers(room), pointers((random,))
     for place in range(len(rows)):
-        each, row = scratch.drawn[at(place)], at(rows[at(place)])
+        each, row = drawn[at(place)], at(rows[at(place)])
         each["row"], each["weight"], each["answer"] = row, weights[row], answers[row]
-    for column in range(len(data.counts)):
+    for column in range(data.width):
         scratch.column_order[column] = column
-    used, sets, waiting = 1, 0, 0
-    index, start, end, depth, constant = at(0), 0, len(rows), 0, 0
+    used, sets, waiting, stack = 1, 0, 0, scratch.stack
+    index, start, end, depth, constant = 0, 0, len(rows), 0, 0
     while True:
         half = len(rows) * (depth & 1)
-        own = scratch.drawn[at(half + start) : at(half + end)]
+        own = drawn[at(half + start) : at(half + end)]
         node, split = _describe(own, rules, scratch), Split(0.0, LEAF, 0, 0, False)
         if node.sums and depth < rules.max_depth and len(own) >= 2 * rules.min_leaf:
             if _fits_a_vector(own, node, rules):
-                split = split_by_rows(data, own, constant, node, rules, random, scratch)
+                split = split_by_rows(data, own, constant, node, rules, state, scratch)
             else:
-                split, constant = split_by_bins(data, own, constant, node, rules, random, scratch, stop)
-        if split.column == LEAF and node.sums and not node.weight:
-            node = _describe_by_mean(own, rules)
+                split, constant = split_by_bins(data, own, constant, node, rules, state, scratch, stop)
+        if split.column == LEAF:
+            node = _as_leaf(own, node, rules)
         nodes.starts[index], nodes.ends[index] = start, end
         nodes.answers[index], nodes.costs[index], nodes.gains[index] = node.answer, node.cost, split.gain
         nodes.columns[index], nodes.flags[index] = split.column, GAP_GOES_LEFT * split.gap_left
@@ -163,22 +173,22 @@ def grow_nodes(
                 rows[at(start + place)] = own[at(place)]["row"]
             if not waiting:
                 return used, sets
-            waiting -= 1
-            saved = scratch.stack[at(waiting)]
-            index, depth, constant = at(saved[0]), saved[1], saved[2]
+            waiting -= 3
+            index, depth, constant = stack[waiting], stack[waiting + 1], stack[waiting + 2]
             start, end = end, nodes.ends[index]
             continue
 
-        if data.categorical[at(split.column)]:
+        if data.categorical[split.column]:
             nodes.flags[index] |= ON_CATEGORY
             nodes.thresholds[index] = sets
             for word in range(SET_WORDS):
-                nodes.sets[at(sets), word] = ~scratch.sides[word] if split.gap_left else scratch.sides[SET_WORDS + word]
+                nodes.sets[sets * SET_WORDS + word] = (
+                    ~scratch.sides[word] if split.gap_left else scratch.sides[SET_WORDS + word]
+                )
             sets += 1
         else:
             nodes.thresholds[index] = _threshold(data, split)
-        lefts = _partition(data, own, len(rows) - half + start, split, scratch)
-        saved = scratch.stack[at(waiting)]
-        saved[0], saved[1], saved[2] = used + 1, depth + 1, constant
-        nodes.children[index], nodes.ends[at(used + 1)] = used, end
-        index, end, depth, used, waiting = at(used), start + lefts, depth + 1, used + 2, waiting + 1
+        lefts = _partition(data, own, drawn, len(rows) - half + start, split, scratch)
+        stack[waiting], stack[waiting + 1], stack[waiting + 2] = used + 1, depth + 1, constant
+        nodes.children[index], nodes.ends[used + 1] = used, end
+        index, end, depth, used, waiting = used, start + lefts, depth + 1, used + 2, waiting + 3

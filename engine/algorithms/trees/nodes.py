@@ -13,8 +13,10 @@ LANES, MOST_CATEGORY_ORDERS, ROWS_AHEAD = 8, 8, 16
 ROW = np.dtype([("row", np.uint32), ("weight", np.float32), ("answer", np.float64)], align=True)
 
 # Most nodes hold a few rows, and a call that is handed all these arrays would cost more than their work.
-inlined = register_jitable(forceinline=True, error_model="numpy", nogil=True, _nrt=False)
-# An unsigned index is not checked for counting from the end.
+inlined = register_jitable(
+    forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy", nogil=True, _nrt=False
+)
+# An unsigned index into an array is not checked for counting from the end.
 at: Any = np.uint64
 
 
@@ -30,7 +32,7 @@ class Rules(NamedTuple):
 
 
 class Cells(NamedTuple):
-    """As `Binned`, but a cell's code is `codes[row * row_step + column * column_step]`."""
+    """As `Binned`, but a cell's code is `codes[row * row_step + column * column_step]`, and truths are bytes."""
 
     codes: np.ndarray
     counts: np.ndarray
@@ -38,6 +40,7 @@ class Cells(NamedTuple):
     offsets: np.ndarray
     lows: np.ndarray
     highs: np.ndarray
+    width: int
     row_step: int
     column_step: int
 
@@ -90,8 +93,7 @@ class Split(NamedTuple):
 class Scratch(NamedTuple):
     """Growing a tree leaves it fit for the next."""
 
-    # Two halves. A split moves its node's rows to the same places in the other.
-    drawn: np.ndarray
+    # For each node that waits its turn: its index, its depth, and the columns that do not vary in it.
     stack: np.ndarray
     # A bit for each slot that goes right, and then for each that goes left.
     sides: np.ndarray
@@ -112,9 +114,13 @@ class Scratch(NamedTuple):
     keys: np.ndarray
     sizes: np.ndarray
     left: np.ndarray
+    # For absolute error, by rank of answer: Fenwick trees of the left side, and the whole node's running totals.
     first_in_bin: np.ndarray
     next_in_bin: np.ndarray
-    ranked: np.ndarray
+    left_weights: np.ndarray
+    left_amounts: np.ndarray
+    all_weights: np.ndarray
+    all_amounts: np.ndarray
     # For `split_by_rows`: vectors with an entry for each row.
     row_amounts: np.ndarray
     row_codes: np.ndarray
@@ -137,11 +143,10 @@ def make_nodes(most: int, data: Cells) -> Nodes:
 
 
 def make_scratch(rows: int, data: Cells, rules: Rules) -> Scratch:
-    span, stride, width = (int(data.counts.max()) // 64 + 2) * 64, max(rules.classes, 2), len(data.counts)
+    span, stride, width = (int(data.counts.max()) // 64 + 2) * 64, max(rules.classes, 2), data.width
     ranks = rows + 1 if rules.criterion == ABSOLUTE else 0
     return Scratch(
-        drawn=np.empty(2 * rows + ROWS_AHEAD, ROW),
-        stack=np.empty((rows, 3), np.int64),
+        stack=np.empty(3 * rows, np.int64),
         sides=np.empty(2 * SET_WORDS, np.int64),
         class_weights=np.zeros(stride),
         class_places=np.arange(stride, dtype=np.uint32),
@@ -159,7 +164,10 @@ def make_scratch(rows: int, data: Cells, rules: Rules) -> Scratch:
         left=np.empty(stride),
         first_in_bin=np.empty(span, np.int32),
         next_in_bin=np.empty(ranks, np.int32),
-        ranked=np.empty((ranks, 4)),
+        left_weights=np.empty(ranks),
+        left_amounts=np.empty(ranks),
+        all_weights=np.zeros(ranks),
+        all_amounts=np.zeros(ranks),
         row_amounts=np.ones((WIDTH + 2) * WIDTH, np.float32),
         row_codes=np.empty(LANES * WIDTH, np.float32),
         row_keys=np.empty(width * MOST_CATEGORY_ORDERS * WIDTH, np.float32),
@@ -167,7 +175,7 @@ def make_scratch(rows: int, data: Cells, rules: Rules) -> Scratch:
 
 
 @inlined
-def next_random(state: np.ndarray, below: int) -> Any:
+def next_random(state: Any, below: int) -> Any:
     """SplitMix64."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
     mixed = (state[0] ^ (state[0] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -185,17 +193,17 @@ def draw_columns(
     """
     order, used, last = scratch.column_order, 0, max(enough, tried + 1)
     while tried < last and used < LANES:
-        other = at(tried + next_random(random, len(order) - tried) if rules.columns_tried < len(order) else tried)
+        other = tried + next_random(random, data.width - tried) if rules.columns_tried < data.width else tried
         column = order[other]
-        order[other], order[at(tried)] = order[at(tried)], column
-        scratch.columns[at(used)], scratch.first_cells[at(used)] = column, column * data.column_step
+        order[other], order[tried] = order[tried], column
+        scratch.columns[used], scratch.first_cells[used] = column, column * data.column_step
         used, tried = used + 1 - (constant >> min(column, 63) & 1), tried + 1
     return used, tried
 
 
 @inlined
 def code_at(data: Cells, own: np.ndarray, place: int, column: int) -> Any:
-    return np.int64(data.codes[at(own[at(place)]["row"] * data.row_step + column * data.column_step)])
+    return np.int64(data.codes[own[at(place)]["row"] * data.row_step + column * data.column_step])
 
 
 @inlined
@@ -206,4 +214,4 @@ def clear_sides(scratch: Scratch) -> None:
 
 @inlined
 def put_on_side(slot: int, left: bool, scratch: Scratch) -> None:
-    scratch.sides[at(left * SET_WORDS + (slot >> 6))] |= 1 << (slot & 63)
+    scratch.sides[left * SET_WORDS + (slot >> 6)] |= 1 << (slot & 63)

@@ -171,9 +171,7 @@ def _add_losses(
         node = np.int64(reached[row])
         while node >= 0:
             miss = abs(guesses[node] - answers[row])
-            loss = (
-                miss**2 if criterion == SQUARED else miss if criterion == ABSOLUTE else min(miss, 1.0)
-            )
+            loss = miss**2 if criterion == SQUARED else miss if criterion == ABSOLUTE else min(miss, 1.0)
             losses[0, node] += weights[row] * loss
             losses[1, node] += (weights[row] * loss) ** 2
             node = parents[node]

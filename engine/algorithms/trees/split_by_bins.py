@@ -43,13 +43,13 @@ def _count_into_bins(data: Cells, own: np.ndarray, used: int, classes: bool, nod
         each = own[at(place)]
         cell, weight, answer = each["row"] * data.row_step, np.float64(each["weight"]), each["answer"]
         prefetch(data.codes, own[at(place + ROWS_AHEAD)]["row"] * data.row_step + scratch.first_cells[0])
-        entry = scratch.class_places[at(np.int64(answer))] if classes else 0
+        entry = scratch.class_places[np.int64(answer)] if classes else 0
         for lane in range(LANES):  # a fixed count, so that the loop is unrolled
             if lane < used:
-                own_bin = lane * scratch.span + data.codes[at(cell + scratch.first_cells[lane])]
-                scratch.marks[at(own_bin)] = -1
+                own_bin = lane * scratch.span + data.codes[cell + scratch.first_cells[lane]]
+                scratch.marks[own_bin] = -1
                 if classes:
-                    scratch.bins[at(own_bin * stride + entry)] += weight
+                    scratch.bins[own_bin * stride + entry] += weight
                 else:
                     add_pair(scratch.bins, 2 * own_bin, weight, weight * (answer - node.answer))
 
@@ -66,18 +66,18 @@ def _empty_lane(lane: int, gap: int, classes: bool, node: Node, scratch: Scratch
         while bits:
             code, weight = base + trailing_zeros(bits), 0.0
             if node.sums == 1:
-                source = at(2 * (first + code))
-                total = bins[source + at(1)]
+                source = 2 * (first + code)
+                total = bins[source + 1]
                 weight = bins[source] + total if classes else bins[source]
-                bins[source] = bins[source + at(1)] = 0
-                kept[at(2 * code)], kept[at(2 * code + 1)], whole_total = weight, total, whole_total + total
+                bins[source] = bins[source + 1] = 0
+                kept[2 * code], kept[2 * code + 1], whole_total = weight, total, whole_total + total
             else:
                 for entry in range(node.sums):
-                    source = at((first + code) * node.sums + entry)
+                    source = (first + code) * node.sums + entry
                     weight += bins[source]
-                    kept[at(code * (node.sums + 1) + entry + 1)], bins[source] = bins[source], 0
-                kept[at(code * (node.sums + 1))] = weight
-            scratch.order[at(found)] = code
+                    kept[code * (node.sums + 1) + entry + 1], bins[source] = bins[source], 0
+                kept[code * (node.sums + 1)] = weight
+            scratch.order[found] = code
             bits, found, whole_weight = bits & (bits - 1), found + 1, whole_weight + weight
     return found, Node(node.answer, node.cost, whole_weight, whole_total / whole_weight, node.sums)
 
@@ -98,57 +98,52 @@ def _unusual_class_gain(weight: float, node: Node, criterion: int, scratch: Scra
 
 @inlined
 def _chain_bins(data: Cells, own: np.ndarray, column: int, found: int, node: Node, scratch: Scratch) -> None:
-    """For absolute error: links the rows of each bin, and starts `ranked` with nothing on the left."""
-    ranked = scratch.ranked
+    """For absolute error: links the rows of each bin, and starts with nothing on the left."""
     for place in range(found):
         scratch.first_in_bin[scratch.order[place]] = -1
-    ranked[0, 2] = ranked[0, 3] = 0
     for place in range(len(own)):
         code, weight = code_at(data, own, place, column), own[place]["weight"]
         scratch.next_in_bin[place], scratch.first_in_bin[code] = scratch.first_in_bin[code], place
-        ranked[place + 1, 0] = ranked[place + 1, 1] = 0
-        ranked[place + 1, 2] = ranked[place, 2] + weight
-        ranked[place + 1, 3] = ranked[place, 3] + weight * (own[place]["answer"] - node.answer)
+        scratch.left_weights[place + 1] = scratch.left_amounts[place + 1] = 0
+        scratch.all_weights[place + 1] = scratch.all_weights[place] + weight
+        scratch.all_amounts[place + 1] = scratch.all_amounts[place] + weight * (own[place]["answer"] - node.answer)
 
 
 @inlined
-def _absolute_error(ranked: np.ndarray, rows: int, weight: float, total: float, left: bool) -> float:
-    """The summed distance of one side's answers from their median.
-
-    By rank of answer, rising or falling, `ranked` holds a Fenwick tree of the left side's weights and amounts, then
-    the node's own running totals of both, from which the right side's follow.
-    """
+def _absolute_error(rows: int, weight: float, total: float, left: bool, scratch: Scratch) -> float:
+    """The summed distance of one side's answers from their median. The ranks may rise or fall with the answers."""
+    weights, amounts = scratch.all_weights, scratch.all_amounts
     rank, below, amount, step = 0, 0.0, 0.0, 1
     while 2 * step <= rows:
         step *= 2
     while step:
         if rank + step < rows:
-            more, added = ranked[rank + step, 0], ranked[rank + step, 1]
+            more, added = scratch.left_weights[rank + step], scratch.left_amounts[rank + step]
             if not left:
-                more = ranked[rank + step, 2] - ranked[rank, 2] - more
-                added = ranked[rank + step, 3] - ranked[rank, 3] - added
+                more = weights[rank + step] - weights[rank] - more
+                added = amounts[rank + step] - amounts[rank] - added
             if below + more < weight / 2:
                 rank, below, amount = rank + step, below + more, amount + added
         step >>= 1
-    median = (ranked[rank + 1, 3] - ranked[rank, 3]) / (ranked[rank + 1, 2] - ranked[rank, 2])
+    median = (amounts[rank + 1] - amounts[rank]) / (weights[rank + 1] - weights[rank])
     return abs(total - 2 * amount + median * (2 * below - weight))
 
 
 @inlined
 def _absolute_gain(own: np.ndarray, code: int, weight: float, node: Node, scratch: Scratch) -> float:
     """Once the rows of this bin have joined the left side."""
-    ranked, row, gain = scratch.ranked, scratch.first_in_bin[code], node.cost
+    row, gain = scratch.first_in_bin[code], node.cost
     while row >= 0:
         rank = row + 1
         while rank <= len(own):
-            ranked[rank, 0] += own[row]["weight"]
-            ranked[rank, 1] += own[row]["weight"] * (own[row]["answer"] - node.answer)
+            scratch.left_weights[rank] += own[row]["weight"]
+            scratch.left_amounts[rank] += own[row]["weight"] * (own[row]["answer"] - node.answer)
             rank += rank & -rank
         row = scratch.next_in_bin[row]
     total = scratch.left[0]
     for side in range(2):
-        gain -= _absolute_error(ranked, len(own), weight, total, side == 0)
-        weight, total = node.weight - weight, ranked[len(own), 3] - total
+        gain -= _absolute_error(len(own), weight, total, side == 0, scratch)
+        weight, total = node.weight - weight, scratch.all_amounts[len(own)] - total
     return gain
 
 
@@ -165,9 +160,9 @@ def _best_cut(own: np.ndarray, first: int, end: int, node: Node, rules: Rules, s
     if node.sums == 1 and rules.criterion != ABSOLUTE:  # the common case, kept in registers
         scale = node.weight * (2 if rules.classes else 1)
         for place in range(end):
-            start = at(2 * scratch.order[at(place)])
-            weight, total = weight + kept[start], total + kept[start + at(1)]
-            scratch.keys[at(place)] = weight
+            start = 2 * scratch.order[place]
+            weight, total = weight + kept[start], total + kept[start + 1]
+            scratch.keys[place] = weight
             if place >= first:
                 gain = (total - node.mean * weight) ** 2 * scale / (weight * max(node.weight - weight, least))
                 best = max(best, _merit(gain, place))
@@ -175,18 +170,20 @@ def _best_cut(own: np.ndarray, first: int, end: int, node: Node, rules: Rules, s
     for entry in range(node.sums):
         scratch.left[entry] = 0
     for place in range(end):
-        code = np.int64(scratch.order[at(place)])
+        code = np.int64(scratch.order[place])
         start, squares = code * (node.sums + 1), 0.0
-        weight = scratch.keys[at(place)] = weight + kept[at(start)]
+        weight = scratch.keys[place] = weight + kept[start]
         share = weight * (1 / node.weight)
         for entry in range(node.sums):
-            here = scratch.left[at(entry)] = scratch.left[at(entry)] + kept[at(start + entry + 1)]
-            squares += (here - share * scratch.whole[at(entry)]) ** 2
+            here = scratch.left[entry] = scratch.left[entry] + kept[start + entry + 1]
+            squares += (here - share * scratch.whole[entry]) ** 2
         gain = squares / (share * max(node.weight - weight, least))
         if rules.criterion == ABSOLUTE:
             gain = _absolute_gain(own, code, weight, node, scratch)
         elif rules.criterion != GINI:  # many splits tie on misclassification, and Gini decides between them
-            gain = _unusual_class_gain(weight, node, rules.criterion, scratch) + 1e-7 * gain * (rules.criterion != ENTROPY)
+            gain = _unusual_class_gain(weight, node, rules.criterion, scratch) + 1e-7 * gain * (
+                rules.criterion != ENTROPY
+            )
         if place >= first:
             best = max(best, _merit(gain if gain > 0 else 0.0, place))
     return best
@@ -197,13 +194,13 @@ def _allowed_cuts(data: Cells, own: np.ndarray, column: int, found: int, min_lea
     """The range of places in `order` that leave enough rows on both sides."""
     order, sizes, first, end, lefts, rights = scratch.order, scratch.sizes, -1, found, 0, 0
     for place in range(found):
-        sizes[order[at(place)]] = 0
+        sizes[order[place]] = 0
     for place in range(len(own)):
-        sizes[at(code_at(data, own, place, column))] += 1
+        sizes[code_at(data, own, place, column)] += 1
     while lefts < min_leaf:
-        first, lefts = first + 1, lefts + sizes[order[at(first + 1)]]
+        first, lefts = first + 1, lefts + sizes[order[first + 1]]
     while rights < min_leaf:
-        end, rights = end - 1, rights + sizes[order[at(end - 1)]]
+        end, rights = end - 1, rights + sizes[order[end - 1]]
     return first, end
 
 
@@ -212,21 +209,29 @@ def _order_slots(found: int, stride: int, by: int, scratch: Scratch) -> None:
     """Sorts the occupied slots of a category by their mean of one sum; the best split is then a cut of that order."""
     order, keys = scratch.order, scratch.keys
     for place in range(found):
-        code, hole = order[at(place)], at(place)
-        key = scratch.kept[at(code * stride + by)] / scratch.kept[at(code * stride)]
-        while hole and keys[hole - at(1)] > key:
-            keys[hole], order[hole] = keys[hole - at(1)], order[hole - at(1)]
-            hole -= at(1)
+        code, hole = order[place], place
+        key = scratch.kept[code * stride + by] / scratch.kept[code * stride]
+        while hole and keys[hole - 1] > key:
+            keys[hole], order[hole] = keys[hole - 1], order[hole - 1]
+            hole -= 1
         keys[hole], order[hole] = key, code
 
 
 @inlined
 def _try_column(
-    data: Cells, own: np.ndarray, column: int, found: int, best: int, split: Split, node: Node, rules: Rules, scratch: Scratch
+    data: Cells,
+    own: np.ndarray,
+    column: int,
+    found: int,
+    best: int,
+    split: Split,
+    node: Node,
+    rules: Rules,
+    scratch: Scratch,
 ) -> tuple[int, Split]:
     """The best merit and its split, with this column's `kept` bins considered too."""
-    order, gap, categorical = scratch.order, data.counts[at(column)], data.categorical[at(column)]
-    has_gaps = order[at(found - 1)] == gap
+    order, gap, categorical = scratch.order, data.counts[column], data.categorical[column]
+    has_gaps = order[found - 1] == gap
     attempts = 1 if found == 2 else min(node.sums, MOST_CATEGORY_ORDERS) if categorical else 1 + has_gaps
     for attempt in range(attempts):
         first, end, merit, cut = 0, found - 1, -1, 0
@@ -248,14 +253,14 @@ def _try_column(
             first = max(first, allowed)
         if merit <= best:
             continue
-        gap_left = attempt > 0 if has_gaps else 2 * scratch.keys[at(cut)] >= node.weight
+        gap_left = attempt > 0 if has_gaps else 2 * scratch.keys[cut] >= node.weight
         if categorical:
             clear_sides(scratch)
             for place in range(found):
-                put_on_side(np.int64(order[at(place)]), place <= cut, scratch)
-                gap_left = place <= cut if order[at(place)] == gap else gap_left
+                put_on_side(np.int64(order[place]), place <= cut, scratch)
+                gap_left = place <= cut if order[place] == gap else gap_left
         best, gain = merit | PLACE_BITS, np.int64(merit & ~PLACE_BITS).view(np.float64)
-        split = Split(gain, column, np.int64(order[at(cut)]), np.int64(order[at(cut + 1)]), gap_left)
+        split = Split(gain, column, np.int64(order[cut]), np.int64(order[cut + 1]), gap_left)
     return best, split
 
 
@@ -265,7 +270,7 @@ def split_by_bins(
 ) -> tuple[Split, int]:
     """Also gives `constant`, with the columns that were found not to vary."""
     best, split, tried = -1, Split(0.0, LEAF, 0, 0, False), 0
-    while tried < len(data.counts) and (tried < rules.columns_tried or best < 0) and not stop[0]:
+    while tried < data.width and (tried < rules.columns_tried or best < 0) and not stop[0]:
         used, tried = draw_columns(data, tried, rules.columns_tried, constant, rules, random, scratch)
         if not used:
             continue
@@ -274,8 +279,8 @@ def split_by_bins(
         else:
             _count_into_bins(data, own, used, False, node, scratch)
         for lane in range(used):
-            column = scratch.columns[at(lane)]
-            found, summed = _empty_lane(lane, data.counts[at(column)], rules.classes > 0, node, scratch)
+            column = scratch.columns[lane]
+            found, summed = _empty_lane(lane, data.counts[column], rules.classes > 0, node, scratch)
             if found > 1:
                 best, split = _try_column(data, own, column, found, best, split, summed, rules, scratch)
             elif column < 63:

@@ -38,10 +38,10 @@ def _fill_amounts(own: np.ndarray, node: Node, rules: Rules, scratch: Scratch) -
     for place in range(len(own)):
         weight, answer = own[at(place)]["weight"], own[at(place)]["answer"]
         if rules.classes:
-            answer = scratch.class_places[at(np.int64(answer))]
-        amounts[at(place)], amounts[at(WIDTH + place)] = weight * unit, weight * scale * (answer - node.mean)
+            answer = scratch.class_places[np.int64(answer)]
+        amounts[place], amounts[WIDTH + place] = weight * unit, weight * scale * (answer - node.mean)
         for entry in range(node.sums if node.sums > 1 else 0):
-            amounts[at((entry + 1) * WIDTH + place)] = weight * unit * ((answer == entry) - scratch.whole[entry] * unit)
+            amounts[(entry + 1) * WIDTH + place] = weight * unit * ((answer == entry) - scratch.whole[entry] * unit)
 
 
 @inlined
@@ -52,7 +52,7 @@ def _fill_codes(data: Cells, own: np.ndarray, used: int, scratch: Scratch) -> No
         cell = own[at(place)]["row"] * data.row_step
         for lane in range(LANES):
             if lane < used:
-                scratch.row_codes[at(lane * WIDTH + place)] = data.codes[at(cell + scratch.first_cells[lane])]
+                scratch.row_codes[lane * WIDTH + place] = data.codes[cell + scratch.first_cells[lane]]
 
 
 @inlined
@@ -60,9 +60,9 @@ def _slot_means(codes: Any, lane: int, rows: int, entry: int, scratch: Scratch) 
     """For each row, the mean of one sum in its slot. The best split of a category is a cut of these."""
     weight = total = full(0)
     for place in range(rows):
-        same = codes == scratch.row_codes[at(lane * WIDTH + place)]
-        weight = where(same, weight + scratch.row_amounts[at(place)], weight)
-        total = where(same, total + scratch.row_amounts[at(entry * WIDTH + place)], total)
+        same = codes == scratch.row_codes[lane * WIDTH + place]
+        weight = where(same, weight + scratch.row_amounts[place], weight)
+        total = where(same, total + scratch.row_amounts[entry * WIDTH + place], total)
     # Slots that all have the node's own mean must still be parted: another column may tell only within them.
     return total / weight + codes * 2.0**-24
 
@@ -72,9 +72,9 @@ def _sides(thresholds: Any, first_key: int, rows: int, entry: int, scratch: Scra
     """For each threshold, the weights to its left and its right, and the left side's total of one sum."""
     left = right = total = full(0)
     for place in range(rows):
-        inside, weight = thresholds >= scratch.row_keys[at(first_key + place)], scratch.row_amounts[at(place)]
+        inside, weight = thresholds >= scratch.row_keys[first_key + place], scratch.row_amounts[place]
         left, right = where(inside, left + weight, left), where(inside, right, right + weight)
-        total = where(inside, total + scratch.row_amounts[at(entry * WIDTH + place)], total)
+        total = where(inside, total + scratch.row_amounts[entry * WIDTH + place], total)
     return left, right, total
 
 
@@ -95,12 +95,12 @@ def _gains(thresholds: Any, first_key: int, rows: int, node: Node, rules: Rules,
 @inlined
 def _split_at(data: Cells, own: np.ndarray, gain: float, key: int, scratch: Scratch) -> Split:
     """The split whose threshold is at this place in `row_keys`."""
-    column, first_key, threshold = key // (MOST_CATEGORY_ORDERS * WIDTH), key & -WIDTH, scratch.row_keys[at(key)]
-    gap, categorical = data.counts[at(column)], data.categorical[at(column)]
+    column, first_key, threshold = key // (MOST_CATEGORY_ORDERS * WIDTH), key & -WIDTH, scratch.row_keys[key]
+    gap, categorical = data.counts[column], data.categorical[column]
     below, above, lead, gap_sides = 0, gap, 0.0, 0
     clear_sides(scratch)
     for place in range(len(own)):
-        code, left = code_at(data, own, place, column), scratch.row_keys[at(first_key + place)] <= threshold
+        code, left = code_at(data, own, place, column), scratch.row_keys[first_key + place] <= threshold
         # Arithmetic, since a branch on the side would be guessed wrongly half the time.
         below, above = max(below, code * (left & (code < gap))), min(above, code + gap * left)
         lead, gap_sides = lead + (2 * left - 1) * own[at(place)]["weight"], gap_sides | (code == gap) << left
@@ -116,12 +116,12 @@ def split_by_rows(
     _fill_amounts(own, node, rules, scratch)
     best, best_key, tried = -1, 0, 0
     enough = rules.columns_tried if len(own) > 2 else 1  # every split of two rows is as good as the first
-    while tried < len(data.counts) and (tried < enough or best < 0):
+    while tried < data.width and (tried < enough or best < 0):
         used, tried = draw_columns(data, tried, enough, constant, rules, random, scratch)
         _fill_codes(data, own, used, scratch)
         for lane in range(used):
-            column, codes = scratch.columns[at(lane)], load(scratch.row_codes, lane * WIDTH)
-            gaps, categorical = codes == data.counts[at(column)], data.categorical[at(column)]
+            column, codes = scratch.columns[lane], load(scratch.row_codes, lane * WIDTH)
+            gaps, categorical = codes == data.counts[column], data.categorical[column]
             attempts = min(node.sums, MOST_CATEGORY_ORDERS) if categorical else 1 + (as_bits(gaps) > 0)
             for attempt in range(attempts):
                 thresholds = keys = codes

@@ -10,7 +10,20 @@ import numpy as np
 from engine.algorithms.algorithm import Cost, Size, TrainingData
 from engine.algorithms.trees import growing
 from engine.algorithms.trees.binning import Binned, bin_columns, bins_for
-from engine.algorithms.trees.nodes import ABSOLUTE, ENTROPY, GINI, MISCLASSIFICATION, SQUARED, Cells, Nodes, Rules, make_nodes, make_scratch
+from engine.algorithms.trees.nodes import (
+    ABSOLUTE,
+    ENTROPY,
+    GINI,
+    MISCLASSIFICATION,
+    ROW,
+    ROWS_AHEAD,
+    SQUARED,
+    Cells,
+    Nodes,
+    Rules,
+    make_nodes,
+    make_scratch,
+)
 from engine.core.compiled import lean_kernel
 from engine.core.settings import Setting, Values, choices
 from engine.core.tasks import CLASSES, NUMBERS
@@ -108,9 +121,8 @@ def bootstrap(data: TrainingData, state: np.ndarray) -> np.ndarray:
 
 def _laid_out(binned: Binned) -> Cells:
     width, rows = binned.codes.shape
-    if width <= WIDEST_BY_ROWS:
-        return Cells(binned.codes.T.ravel(), *binned[1:], width, 1)
-    return Cells(binned.codes.ravel(), *binned[1:], 1, rows)
+    codes, *steps = (binned.codes.T, width, 1) if width <= WIDEST_BY_ROWS else (binned.codes, 1, rows)
+    return Cells(codes.ravel(), binned.counts, binned.categorical.view(np.uint8), *binned[3:], width, *steps)
 
 
 def find_twins(binned: Binned, answers: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
@@ -158,50 +170,76 @@ class Grower:
 
     def grow(self, weights: np.ndarray, state: np.ndarray) -> tuple[Nodes, np.ndarray]:
         """The nodes grown on the rows that have weight, and those rows in the order that the nodes refer to."""
-        rows = np.flatnonzero(weights > 0).astype(np.int32)
-        if self.rules.criterion == ABSOLUTE:
-            rows = rows[np.argsort(self.answers[rows], kind="stable")]
-        if not hasattr(self._of_thread, "room"):  # kept from tree to tree, as fresh memory is slow to touch
-            count, rules = len(self.answers), self.rules
-            most = min(2 * max(count // rules.min_leaf, 1), 2 ** min(rules.max_depth + 1, DEEPEST))
-            self._of_thread.room = make_nodes(most, self._cells), make_scratch(count, self._cells, rules)
-        room, scratch = self._of_thread.room
-        stop = self._work.stop_flag
-        used, sets = growing.grow_nodes(self._cells, self.answers, weights, rows, self.rules, state, room, scratch, stop)
-        self._work.check()
-        return Nodes(*(array[: sets if array is room.sets else used].copy() for array in room)), rows
+        nodes, rows = self._grow_in_room(weights, state)
+        return Nodes(*map(np.copy, nodes)), rows
 
     def tree(self, weights: np.ndarray, state: np.ndarray) -> Tree:
         if self._groups is not None:
             weights = np.bincount(self._groups, weights)
-        return self.finish(*self.grow(weights, state), weights)
+        return self.finish(*self._grow_in_room(weights, state), weights)
+
+    def _grow_in_room(self, weights: np.ndarray, state: np.ndarray) -> tuple[Nodes, np.ndarray]:
+        """This thread's next tree will overwrite the nodes, since fresh memory is slow to touch."""
+        cells, rules, count = self._cells, self.rules, len(self.answers)
+        if not hasattr(self._of_thread, "room"):
+            most = min(2 * max(count // rules.min_leaf, 1), 2 ** min(rules.max_depth + 1, DEEPEST))
+            drawn = np.empty(2 * count + ROWS_AHEAD, ROW)
+            self._of_thread.room = make_nodes(most, cells), drawn, make_scratch(count, cells, rules)
+        rows = np.flatnonzero(weights > 0).astype(np.int32)
+        if rules.criterion == ABSOLUTE:
+            rows = rows[np.argsort(self.answers[rows], kind="stable")]
+        (nodes, drawn, scratch), stop = self._of_thread.room, self._work.stop_flag
+        used, sets = growing.grow_nodes(cells, self.answers, weights, rows, rules, state, nodes, drawn, scratch, stop)
+        self._work.check()
+        return Nodes(*(array[: sets if array is nodes.sets else used] for array in nodes)), rows
 
     def finish(self, nodes: Nodes, rows: np.ndarray, weights: np.ndarray) -> Tree:
         """Gives the leaves their values."""
-        leaf, children = nodes.columns == LEAF, nodes.children.copy()
-        valued = np.flatnonzero(leaf & (nodes.costs > 0) if self.rules.classes else leaf)
-        if self.rules.classes:
-            children[leaf] = -1 - nodes.answers[leaf]
-            values = self.class_shares(nodes, valued, rows, weights)
-        else:
-            values = nodes.answers[valued, None]
-        children[valued] = np.arange(len(valued))
-        gains = np.bincount(nodes.columns + 1, nodes.gains, len(self._cells.counts) + 1)[1:]
-        return Tree(nodes.columns, nodes.thresholds, nodes.flags, children, nodes.sets, values, gains)
+        children, valued, gains = (
+            np.empty_like(nodes.children),
+            np.empty_like(nodes.children),
+            np.zeros(self._cells.width + 1),
+        )
+        valued = valued[: _number_leaves(nodes, self.rules.classes > 0, children, valued, gains)]
+        values = (
+            self.class_shares(nodes, valued, rows, weights)
+            if self.rules.classes
+            else nodes.answers.take(valued)[:, None]
+        )
+        columns, thresholds, flags, sets = map(np.copy, (nodes.columns, nodes.thresholds, nodes.flags, nodes.sets))
+        return Tree(columns, thresholds, flags, children, sets, values, gains[1:])
 
     def class_shares(self, nodes: Nodes, which: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        totals = np.zeros((len(which), self.rules.classes))
-        _class_totals(nodes.starts[which], nodes.ends[which], rows, self.answers, weights, totals)
-        return totals / totals.sum(axis=1, keepdims=True)
+        shares = np.zeros((len(which), self.rules.classes))
+        _class_shares(nodes.starts.take(which), nodes.ends.take(which), rows, self.answers, weights, shares)
+        return shares
 
 
 @lean_kernel
-def _class_totals(
-    starts: np.ndarray, ends: np.ndarray, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, totals: np.ndarray
+def _number_leaves(nodes: Nodes, classes: bool, children: np.ndarray, valued: np.ndarray, gains: np.ndarray) -> int:
+    """Fills `children` as in `Tree`, and lists and counts the leaves that need values. `gains` starts with `LEAF`'s."""
+    count = 0
+    for node in range(len(children)):
+        leaf = nodes.columns[node] == LEAF
+        pure = leaf & classes & (nodes.costs[node] <= 0)
+        own, shared = leaf & ~pure, -1 - np.int32(nodes.answers[node] * pure)
+        children[node], valued[count] = nodes.children[node] * ~leaf + count * own + shared * pure, node
+        count += own
+        gains[nodes.columns[node] + 1] += nodes.gains[node]
+    return count
+
+
+@lean_kernel
+def _class_shares(
+    starts: np.ndarray, ends: np.ndarray, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, shares: np.ndarray
 ) -> None:
     for node in range(len(starts)):
+        weight = 0.0
         for place in range(starts[node], ends[node]):
-            totals[node, int(labels[rows[place]])] += weights[rows[place]]
+            shares[node, int(labels[rows[place]])] += weights[rows[place]]
+            weight += weights[rows[place]]
+        for label in range(shares.shape[1]):
+            shares[node, label] /= weight
 
 
 @lean_kernel

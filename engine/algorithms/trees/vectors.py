@@ -1,6 +1,6 @@
 """Processor instructions that numba has no word for. LLVM spells them out for a processor that lacks them.
 
-A `place` counts the entries of a flat array, and is not checked.
+A `place` counts the entries of a flat array or from a pointer, and is not checked.
 """
 
 import operator
@@ -35,9 +35,13 @@ def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
     return builder.shuffle_vector(first, first, _WHOLES(None))
 
 
+def _start(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+    return context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
+
+
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any, array: int = 0) -> Any:
     """Of the argument `array`, at the place that the next argument gives."""
-    data = context.make_array(signature.args[array])(context, builder, arguments[array]).data
+    data = _start(context, builder, arguments[array], signature.args[array])
     return builder.bitcast(builder.gep(data, [arguments[array + 1]]), kind.as_pointer())
 
 
@@ -55,6 +59,19 @@ _define(operator.mul, _VECTOR, ir.IRBuilder.fmul)
 _define(operator.truediv, _VECTOR, ir.IRBuilder.fdiv)
 _define(operator.eq, _MASK, lambda builder, *both: builder.fcmp_ordered("==", *both))
 _define(operator.ge, _MASK, lambda builder, *both: builder.fcmp_ordered(">=", *both))
+
+
+@intrinsic
+def pointers(_: Any, members: Any) -> Any:
+    """The tuple with each array as a pointer to its start, which is one word to hand on where an array is seven."""
+    kinds = [types.CPointer(each.dtype) if isinstance(each, types.Array) else each for each in members]
+    result = types.BaseTuple.from_types(kinds, getattr(members, "instance_class", None))
+
+    def build(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        both = zip(cgutils.unpack_tuple(builder, arguments[0]), members, strict=True)
+        return context.make_tuple(builder, result, [_start(context, builder, *each) for each in both])
+
+    return result(members), build
 
 
 @intrinsic

@@ -117,9 +117,12 @@ def test_elimination_keeps_the_inputs_that_matter_and_offers_them(monkeypatch):
 
 def test_elimination_finds_no_pattern_in_wide_noise_where_the_out_of_bag_score_does():
     table = matrix_table(*noise(60, 300))
-    run = engine.train(table, "y", settings={"trees": 40}, validation=engine.KFold(3))
-    found = engine.select_inputs(run)
-    assert engine.run_views(run)["fewer_inputs"].draw(run).fixes[0].derive(run, work=WORK).selection.score < 0.66
+    # On 60 rows, the luck of one seed is as large as the flattery.
+    runs = [engine.train(table, "y", settings={"trees": 40}, validation=engine.KFold(3), seed=n) for n in range(4)]
+    fewer = [engine.run_views(run)["fewer_inputs"].draw(run).fixes[0].derive(run, work=WORK) for run in runs]
+    expected, tested = np.mean([(each.selection.score, each.scores["accuracy"]) for each in fewer], axis=0)
+    assert expected < min(0.6, tested)
+    found = engine.select_inputs(runs[0])
     flattered = engine.train(table, "y", inputs=next(each for each in found.subsets if len(each) < 12), validation=None)
     assert found.scores.mean() < 0.6 and engine.out_of_bag(flattered).scores["accuracy"] > 0.7
 
