@@ -4,7 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib import import_module
 
+from engine.algorithms.trees.forest import TREES as USUAL_TREES
+from engine.algorithms.trees.forest import usual_columns_per_split
 from engine.core.work import THREADS
+from tests.benchmarks.timed_tables import TABLES
 
 LABELS, NUMBERS, BOTH = ("classification",), ("regression",), ("classification", "regression")
 TREES, ROUNDS, LEAVES, CLUSTERS, SURVIVAL_TREES = 20, 100, 31, 8, 50
@@ -12,11 +15,13 @@ NETWORK = {"layers": (128, 64), "batch_size": 200, "epochs": 5, "learning_rate":
 
 
 @dataclass(frozen=True)
-class AutoMLSearch:
-    """`peers` has, for each library, a function of the task and the rows that makes its estimator.
+class Contest:
+    """`peers` has, for each library, a function of the task, the rows and the columns that makes its estimator.
 
-    The targets are set against the first. Peers of a `scaled` method get median filling, scaling and one-hot coding,
-    as part of their time; the others are handed a finished matrix.
+    The targets are set against the first, and hold on the `judged` tables. On those, a method that `leads` must also
+    be ahead of every other peer. Peers of a `scaled` method get median filling, scaling and one-hot coding, as part of
+    their time; the others are handed a finished matrix. `bare` has, for each task, the settings that leave out the work
+    that only our side does by default; that is timed as well, but not judged.
     """
 
     key: str
@@ -28,14 +33,18 @@ class AutoMLSearch:
     rows: int = 100_000
     scaled: bool = True
     predicts: bool = False
+    tables: tuple[str, ...] = ("generated", "adult", "california", "letter")
+    judged: tuple[str, ...] = ("generated",)
+    leads: bool = False
+    bare: dict = field(default_factory=dict)
 
 
 def peer(module, for_labels, for_numbers=None, **settings):
-    """A setting may be a function of the task and the rows."""
+    """A setting may be a function of the task, the rows and the columns."""
 
-    def make(task, rows):
+    def make(task, rows, columns):
         name = for_numbers if task == "regression" and for_numbers else for_labels
-        given = {key: value(task, rows) if callable(value) else value for key, value in settings.items()}
+        given = {key: value(task, rows, columns) if callable(value) else value for key, value in settings.items()}
         return getattr(import_module(module), name)(**given)
 
     return make
@@ -49,15 +58,18 @@ def with_intel(module, *names, **settings):
     return plain(module, *names, **settings) | {"intelex": peer(f"sklearnex.{module}", *names, **settings)}
 
 
-_FORESTS = with_intel(
-    "ensemble",
-    "RandomForestClassifier",
-    "RandomForestRegressor",
-    n_estimators=TREES,
-    max_features=lambda task, _: "sqrt" if task == "classification" else 0.5,
-    n_jobs=THREADS,
-    random_state=0,
-)
+def forests(trees):
+    return with_intel(
+        "ensemble",
+        "RandomForestClassifier",
+        "RandomForestRegressor",
+        n_estimators=trees,
+        max_features=lambda task, rows, columns: usual_columns_per_split(columns, task == "classification"),
+        n_jobs=THREADS,
+        random_state=0,
+    )
+
+
 _TREE = plain("tree", "DecisionTreeClassifier", "DecisionTreeRegressor", random_state=0)
 _BOOSTERS = plain(
     "ensemble",
@@ -84,7 +96,7 @@ _NETWORKS = plain(
     random_state=0,
 )
 _NEIGHBOURS = with_intel("neighbors", "KNeighborsClassifier", "KNeighborsRegressor", n_jobs=THREADS)
-_LASSO = plain("linear_model", "Lasso", alpha=lambda _, rows: 100 / (2 * rows))
+_LASSO = plain("linear_model", "Lasso", alpha=lambda task, rows, columns: 100 / (2 * rows))
 _LDA = plain("discriminant_analysis", "LinearDiscriminantAnalysis")
 # Without a little shrinkage, scikit-learn refuses one-hot columns.
 _QDA = plain("discriminant_analysis", "QuadraticDiscriminantAnalysis", reg_param=1e-3)
@@ -96,25 +108,38 @@ _SURVIVAL = {
 }
 
 CONTESTS = {
-    "random_forest": AutoMLSearch("random_forest", BOTH, 5, 10, _FORESTS, {"trees": TREES}, scaled=False),
-    "cart": AutoMLSearch("cart", BOTH, 8, 15, _TREE, {"pruning": 0}, scaled=False),
-    "gradient_boosting": AutoMLSearch(
+    "random_forest": Contest(
+        "random_forest", BOTH, 5, 10, forests(TREES), {"trees": TREES}, scaled=False, tables=("generated",)
+    ),
+    "default_forest": Contest(
+        "random_forest",
+        BOTH,
+        5,
+        10,
+        forests(USUAL_TREES.default),
+        rows=300_000,
+        scaled=False,
+        tables=tuple(TABLES),
+        judged=tuple(TABLES),
+        leads=True,
+        bare={"classification": {"calibrate": False}, "regression": {"target_scale": "plain"}},
+    ),
+    "cart": Contest("cart", BOTH, 8, 15, _TREE, {"pruning": 0}, scaled=False),
+    "gradient_boosting": Contest(
         "gradient_boosting", BOTH, 1.2, 2, _BOOSTERS, _BOOSTING | {"row_share": 1, "column_share": 1}, scaled=False
     ),
-    "svm": AutoMLSearch("svm", LABELS, 2, 4, with_intel("svm", "SVC"), {"c": 1, "probabilities": False}, rows=10_000),
-    "knn": AutoMLSearch("knn", BOTH, 1.5, 4, _NEIGHBOURS, {"neighbours": 5}, predicts=True),
-    "mlp": AutoMLSearch("mlp", BOTH, 2, 4, _NETWORKS, NETWORK | {"early_stopping": False, "dropout": 0}),
-    "least_squares": AutoMLSearch("least_squares", NUMBERS, 1, 3, with_intel("linear_model", "LinearRegression")),
-    "ridge": AutoMLSearch("ridge", NUMBERS, 1, 3, with_intel("linear_model", "Ridge"), {"penalty": 1}),
-    "lasso": AutoMLSearch("lasso", NUMBERS, 1, 3, _LASSO, {"penalty": 100}),
-    "logistic": AutoMLSearch(
-        "logistic", LABELS, 1, 3, with_intel("linear_model", "LogisticRegression"), {"penalty": 1}
-    ),
-    "lda": AutoMLSearch("lda", LABELS, 1, 3, _LDA),
-    "qda": AutoMLSearch("qda", LABELS, 1, 3, _QDA),
-    "kmeans": AutoMLSearch("kmeans", ("clustering",), 1, 3, _KMEANS, {"clusters": CLUSTERS}),
-    "pca": AutoMLSearch("pca", ("clustering",), 1, 3, with_intel("decomposition", "PCA")),
-    "survival_forest": AutoMLSearch(
+    "svm": Contest("svm", LABELS, 2, 4, with_intel("svm", "SVC"), {"c": 1, "probabilities": False}, rows=10_000),
+    "knn": Contest("knn", BOTH, 1.5, 4, _NEIGHBOURS, {"neighbours": 5}, predicts=True),
+    "mlp": Contest("mlp", BOTH, 2, 4, _NETWORKS, NETWORK | {"early_stopping": False, "dropout": 0}),
+    "least_squares": Contest("least_squares", NUMBERS, 1, 3, with_intel("linear_model", "LinearRegression")),
+    "ridge": Contest("ridge", NUMBERS, 1, 3, with_intel("linear_model", "Ridge"), {"penalty": 1}),
+    "lasso": Contest("lasso", NUMBERS, 1, 3, _LASSO, {"penalty": 100}),
+    "logistic": Contest("logistic", LABELS, 1, 3, with_intel("linear_model", "LogisticRegression"), {"penalty": 1}),
+    "lda": Contest("lda", LABELS, 1, 3, _LDA),
+    "qda": Contest("qda", LABELS, 1, 3, _QDA),
+    "kmeans": Contest("kmeans", ("clustering",), 1, 3, _KMEANS, {"clusters": CLUSTERS}),
+    "pca": Contest("pca", ("clustering",), 1, 3, with_intel("decomposition", "PCA")),
+    "survival_forest": Contest(
         "survival_forest", ("survival",), 5, 20, _SURVIVAL, {"trees": SURVIVAL_TREES, "min_leaf": 15}, 2_000, False
     ),
 }

@@ -5,7 +5,9 @@
 The sides take turns after a warm-up, and the median ratio counts. Ours is the whole of `engine.train`, on a table that
 it has not seen. Scores are accuracy, R2 or concordance on held-out rows; for kmeans and pca, the share of the variation
 explained. `--cpu` counts processor time with the peers on one thread, for a machine that is busy. The exit status is 1
-if, on generated rows, a ratio is under its target or our score is more than 0.01 below the peer's.
+if, on generated rows, a ratio is under its target or our score is more than 0.01 below the peer's. `default_forest` has
+every setting at its default, and is judged on real tables instead, where it must also be ahead of scikit-learn-intelex.
+Its `bare` lines leave out calibration and the choice of a scale for the target, which the peers do not do.
 """
 
 import argparse
@@ -14,6 +16,7 @@ import sys
 import time
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -27,15 +30,15 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
 import engine
+from tests.benchmarks import timed_tables
 from tests.benchmarks.contests import CONTESTS
-from tests.benchmarks.defaults import ALLOWANCE, BENCH, CLASS_TABLES, load
+from tests.benchmarks.defaults import ALLOWANCE
 from tests.benchmarks.generated import QUESTIONS, generated
 
-REAL_TABLES = ("adult", "california", "letter")
 TESTED_ROWS = 10_000
 WARM_UP_ROWS = 1_000
-# Quick work gets more turns, until it has had this long.
-LEAST_SECONDS, MOST_TURNS = 1.0, 9
+# Quick work gets more turns, until it has had the least time; slow work gets fewer, once it has had the most.
+LEAST_SECONDS, MOST_SECONDS, MOST_TURNS = 1.0, 20.0, 9
 # A peer's threads spin for a while after their work, and would slow whoever came next.
 REST_SECONDS = 0.03
 KDE_LEAST, KDE_GOAL, KDE_ERROR = 100, 200, 0.001
@@ -47,11 +50,9 @@ def divided(contest, table):
     if table == "generated":
         frame = generated(task, contest.rows + TESTED_ROWS)
         return task, frame[: contest.rows], frame[contest.rows :]
-    own = "classification" if table in CLASS_TABLES else "regression"
+    own, frame = timed_tables.load(table)
     if task != "clustering" and own not in contest.tasks:
         return None
-    frame = load(table, sys.maxsize).sample(frac=1, random_state=0)
-    frame = frame.rename(columns={frame.columns[-1]: "y"})
     if task == "clustering":
         numbers = frame.drop(columns="y").select_dtypes("number")
         return task, numbers, numbers[:0]
@@ -92,7 +93,7 @@ def peer_side(make, contest, task, training, test):
         pd.factorize(inputs[name], sort=True)[0] if label else inputs[name].to_numpy(float, na_value=np.nan)
         for name, label in zip(inputs, labelled, strict=True)
     ]
-    matrix, answers, model = np.column_stack(coded).astype(float), np.zeros(len(both)), make(task, rows)
+    matrix, answers, model = np.column_stack(coded).astype(float), np.zeros(len(both)), make(task, rows, len(coded))
     if task == "survival":
         answers = np.rec.fromarrays([both.ended > 0, both.y])
     elif task != "clustering":
@@ -119,7 +120,9 @@ def peer_side(make, contest, task, training, test):
 def race(sides, turns, clock):
     """Each side's seconds in each turn, and its score."""
     seconds, scores = [], []
-    while len(seconds) < turns or (np.sum(seconds) < LEAST_SECONDS and len(seconds) < MOST_TURNS):
+    while np.sum(seconds) < MOST_SECONDS and len(seconds) < (
+        max(turns, MOST_TURNS) if np.sum(seconds) < LEAST_SECONDS else turns
+    ):
         seconds.append([])
         for side in sides:
             work, score = side()
@@ -129,13 +132,16 @@ def race(sides, turns, clock):
             seconds[-1].append(clock() - started)
             if len(seconds) == 1:
                 scores.append(score(result))
+            del work, score, result  # a peer's forest can take gigabytes
     return np.transpose(seconds), scores
 
 
-def report(name, table, peers, seconds, scores, least, goal, sound):
+def report(name, table, peers, seconds, scores, least, goal, sound, leads=False):
     """Prints a line for each peer, and says whether the target is met."""
     ratios = np.median(seconds[1:] / seconds[0], axis=1)
     verdict = "SCORE" if not sound else "goal" if ratios[0] >= goal else "met" if ratios[0] >= least else "SHORT"
+    if leads and sound and ratios.min() <= 1:
+        verdict = "BEHIND"
     for place, peer in enumerate(peers, 1):
         print(
             f"{name:<18}{table:<11}{peer:<16}{np.median(seconds[0]):8.3f}{np.median(seconds[place]):8.3f}"
@@ -154,17 +160,28 @@ def hold(name, table, turns, clock):
     peers = {}
     for library, make in contest.peers.items():
         with suppress(ImportError):
-            make(task, 1)
+            make(task, 1, 1)
             peers[library] = partial(peer_side, make)
+    if not peers or (contest.leads and len(peers) < len(contest.peers)):
+        print(f"{name:<18}not measured: {', '.join(contest.peers.keys() - peers)} is not installed")
     if not peers:
-        print(f"{name:<18}not measured: {', '.join(contest.peers)} is not installed")
         return True
-    sides = [our_side, *peers.values()]
+    sides = [partial(side, contest, task) for side in (our_side, *peers.values())]
+    if contest.bare:
+        sides.append(partial(our_side, replace(contest, settings=contest.settings | contest.bare[task]), task))
     for side in sides:
-        side(contest, task, training[:WARM_UP_ROWS], test[:WARM_UP_ROWS])[0]()
-    seconds, scores = race([partial(side, contest, task, training, test) for side in sides], turns, clock)
-    sound = scores[0] >= scores[1] - ALLOWANCE
-    return report(name, table, peers, seconds, scores, contest.least, contest.goal, sound)
+        side(training[:WARM_UP_ROWS], test[:WARM_UP_ROWS])[0]()
+    seconds, scores = race([partial(side, training, test) for side in sides], turns, clock)
+
+    def reported(title, ours):
+        order, sound = [ours, *range(1, len(peers) + 1)], scores[ours] >= scores[1] - ALLOWANCE
+        figures = seconds[order], np.take(scores, order)
+        return report(title, table, peers, *figures, contest.least, contest.goal, sound, contest.leads)
+
+    met = reported(name, 0)
+    if contest.bare:
+        reported("  bare", -1)
+    return met or table not in contest.judged
 
 
 def hold_kde(turns, clock):
@@ -188,10 +205,10 @@ def hold_kde(turns, clock):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    works, tables = [*CONTESTS, "kde"], ["generated", *REAL_TABLES * BENCH.is_dir()]
+    works, tables = [*CONTESTS, "kde"], ["generated", *filter(timed_tables.at_hand, timed_tables.TABLES)]
     parser.add_argument("works", nargs="*", metavar="WORK", help=f"by default all of {', '.join(works)}")
     parser.add_argument("--tables", nargs="+", choices=tables, default=tables)
-    parser.add_argument("--turns", type=int, default=3, help="the fewest on generated rows; a real table has one")
+    parser.add_argument("--turns", type=int, default=3, help="the fewest for work that takes a few seconds")
     parser.add_argument("--cpu", action="store_true")
     options, met = parser.parse_args(), True
     if unknown := [work for work in options.works if work not in works]:
@@ -204,10 +221,10 @@ def main():
     with threadpool_limits(1 if options.cpu else None):
         for table in options.tables:
             for name in options.works or works:
-                if table == "generated":
-                    met &= hold_kde(options.turns, clock) if name == "kde" else hold(name, table, options.turns, clock)
-                elif name != "kde":
-                    hold(name, table, 1, clock)
+                if name == "kde":
+                    met &= table != "generated" or hold_kde(options.turns, clock)
+                elif table in CONTESTS[name].tables:
+                    met &= hold(name, table, options.turns, clock)
     return int(not met)
 
 
