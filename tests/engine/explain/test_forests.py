@@ -122,9 +122,11 @@ def test_elimination_finds_no_pattern_in_wide_noise_where_the_out_of_bag_score_d
     fewer = [engine.run_views(run)["fewer_inputs"].draw(run).fixes[0].derive(run, work=WORK) for run in runs]
     expected, tested = np.mean([(each.selection.score, each.scores["accuracy"]) for each in fewer], axis=0)
     assert expected < min(0.6, tested)
-    found = engine.select_inputs(runs[0])
-    flattered = engine.train(table, "y", inputs=next(each for each in found.subsets if len(each) < 12), validation=None)
-    assert found.scores.mean() < 0.6 and engine.out_of_bag(flattered).scores["accuracy"] > 0.7
+    found = [engine.select_inputs(run) for run in runs]
+    chosen = [next(subset for subset in each.subsets if len(subset) < 12) for each in found]
+    flattered = [engine.out_of_bag(engine.train(table, "y", inputs=each, validation=None)) for each in chosen]
+    assert np.mean([each.scores for each in found]) < 0.6
+    assert np.mean([each.scores["accuracy"] for each in flattered]) > 0.7
 
 
 @pytest.mark.parametrize("rows", [60, 260])
