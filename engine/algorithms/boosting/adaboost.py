@@ -12,7 +12,7 @@ from scipy.special import log_softmax, softmax
 
 from engine.algorithms.algorithm import CALIBRATE, CLASS_WEIGHTS, Algorithm, Cost, Fit, Outputs, Size, TrainingData
 from engine.algorithms.trees.binning import THRESHOLDS, bins_for
-from engine.algorithms.trees.growing import Nodes
+from engine.algorithms.trees.nodes import Nodes
 from engine.algorithms.trees.tree import MAX_DEPTH, MIN_LEAF, Grower, Tree, assemble, random_state
 from engine.core.compiled import lean_kernel
 from engine.core.notes import Note, Retrain

@@ -1,5 +1,7 @@
 """A single classification or regression tree."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.algorithms.algorithm import CALIBRATE, CLASS_WEIGHTS, Algorithm, Cost, Fit, Outputs, Size, TrainingData
@@ -75,6 +77,7 @@ def fit_cart(data: TrainingData, settings: Values, work: Work) -> Fit:
 
 def _cost(size: Size, settings: Values) -> Cost:
     one = tree_cost(size, settings)
+    one = replace(one, seconds=one.seconds / 2)  # a binary tree counts several columns in one pass
     if settings["pruning"] is not None:
         return one
     trees = 1 + pruning.inner_fold_count(size.rows)

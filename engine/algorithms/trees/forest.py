@@ -158,7 +158,7 @@ def forest_cost(size: Size, settings: Values) -> Cost:
     tried = min(settings["columns_per_split"] or usual_columns_per_split(size.width, size.classes > 0), size.width)
     leaves = most_leaves(size.rows, settings)
     steps = settings["trees"] * size.rows * math.log2(leaves + 1) * (tried + 2)
-    return Cost(steps * 7e-9, settings["trees"] * leaves * (15 if size.classes else 55) + 2 * size.rows * size.width)
+    return Cost(steps * 3.5e-9, settings["trees"] * leaves * (15 if size.classes else 55) + 2 * size.rows * size.width)
 
 
 RANDOM_FOREST = Algorithm(

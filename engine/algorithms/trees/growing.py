@@ -8,12 +8,12 @@ from engine.algorithms.trees.nodes import (
     GINI,
     MISCLASSIFICATION,
     SQUARED,
-    Cells,
-    Node,
+    Coded,
     Nodes,
+    NodeSplit,
     Rules,
     Scratch,
-    Split,
+    TreeNode,
     at,
     code_at,
     inlined,
@@ -35,7 +35,7 @@ def draw_bootstrap(state: np.ndarray, counts: np.ndarray) -> None:
 
 
 @inlined
-def _describe_classes(own: np.ndarray, rules: Rules, scratch: Scratch) -> Node:
+def _describe_classes(own: np.ndarray, rules: Rules, scratch: Scratch) -> TreeNode:
     for place in range(len(own)):
         scratch.class_weights[np.int64(own[at(place)]["answer"])] += own[at(place)]["weight"]
     present, commonest, most, weight = 0, 0, 0.0, 0.0
@@ -45,11 +45,11 @@ def _describe_classes(own: np.ndarray, rules: Rules, scratch: Scratch) -> Node:
         commonest, most = label if total > most else commonest, max(most, total)
         present, weight = present + (total > 0), weight + total
     sums = 1 if present == 2 and rules.criterion == GINI else present
-    return Node(float(commonest), weight - most, weight, scratch.whole[1] / weight, sums)
+    return TreeNode(float(commonest), weight - most, weight, scratch.whole[1] / weight, sums)
 
 
 @inlined
-def _describe_by_mean(own: np.ndarray, rules: Rules) -> Node:
+def _describe_by_mean(own: np.ndarray, rules: Rules) -> TreeNode:
     """For numbers, or for the classes 0 and 1."""
     first, weight, total, squares = own[0]["answer"], 0.0, 0.0, 0.0
     for place in range(len(own)):
@@ -58,12 +58,12 @@ def _describe_by_mean(own: np.ndarray, rules: Rules) -> Node:
         weight, total, squares = weight + own_weight, total + amount, squares + amount * distance
     mean = first + total / weight
     if rules.classes:
-        return Node(1.0 * (mean > 0.5), min(squares, weight - squares), weight, mean, 1)
-    return Node(mean, squares - total * (total / weight), weight, mean, 1)
+        return TreeNode(1.0 * (mean > 0.5), min(squares, weight - squares), weight, mean, 1)
+    return TreeNode(mean, squares - total * (total / weight), weight, mean, 1)
 
 
 @inlined
-def _describe_by_median(own: np.ndarray) -> Node:
+def _describe_by_median(own: np.ndarray) -> TreeNode:
     """The rows must be in the order of their answers, rising or falling."""
     weight, middle, below, cost = 0.0, 0, np.float64(own[0]["weight"]), 0.0
     for place in range(len(own)):
@@ -73,37 +73,37 @@ def _describe_by_median(own: np.ndarray) -> Node:
     median = (own[middle]["answer"] + own[middle + (below == weight / 2)]["answer"]) / 2
     for place in range(len(own)):
         cost += own[place]["weight"] * abs(own[place]["answer"] - median)
-    return Node(median, cost, weight, median, 1)
+    return TreeNode(median, cost, weight, median, 1)
 
 
 @inlined
-def _describe(own: np.ndarray, rules: Rules, scratch: Scratch) -> Node:
+def _describe(own: np.ndarray, rules: Rules, scratch: Scratch) -> TreeNode:
     """A node of mixed answers is left without a weight where its bins will tell all that is needed."""
     first, same = own[0]["answer"], 1
     while same < len(own) and own[at(same)]["answer"] == first:
         same += 1
     if same == len(own):
-        return Node(first, 0.0, 0.0, first, 0)
+        return TreeNode(first, 0.0, 0.0, first, 0)
     if rules.classes > 2 or rules.criterion == ENTROPY or rules.criterion == MISCLASSIFICATION:
         return _describe_classes(own, rules, scratch)
     if rules.criterion == ABSOLUTE:
         return _describe_by_median(own)
-    return _describe_by_mean(own, rules) if rules.prunable or len(own) <= WIDTH else Node(first, 0.0, 0.0, first, 1)
+    return _describe_by_mean(own, rules) if rules.prunable or len(own) <= WIDTH else TreeNode(first, 0.0, 0.0, first, 1)
 
 
 @inlined
-def _as_leaf(own: np.ndarray, node: Node, rules: Rules) -> Node:
+def _as_leaf(own: np.ndarray, node: TreeNode, rules: Rules) -> TreeNode:
     return _describe_by_mean(own, rules) if node.sums and not node.weight else node
 
 
 @inlined
-def _fits_a_vector(own: np.ndarray, node: Node, rules: Rules) -> bool:
+def _fits_a_vector(own: np.ndarray, node: TreeNode, rules: Rules) -> bool:
     by_squares = rules.criterion == GINI or rules.criterion == SQUARED
     return len(own) <= WIDTH and by_squares and 0 < node.cost * node.weight < np.inf
 
 
 @inlined
-def _threshold(data: Cells, split: Split) -> float:
+def _threshold(data: Coded, split: NodeSplit) -> float:
     if split.above == data.counts[split.column]:
         return LARGEST  # gaps against everything else
     first = data.offsets[split.column]
@@ -112,7 +112,7 @@ def _threshold(data: Cells, split: Split) -> float:
 
 
 @inlined
-def _partition(data: Cells, own: np.ndarray, drawn: np.ndarray, first: int, split: Split, scratch: Scratch) -> int:
+def _partition(data: Coded, own: np.ndarray, drawn: np.ndarray, first: int, split: NodeSplit, scratch: Scratch) -> int:
     """Copies the rows to `drawn`, from `first` on: those that go left, then the others in reverse. Counts the first."""
     categorical, lefts, last = data.categorical[split.column], 0, len(own) - 1
     bins_right = at(data.counts[split.column] - split.gap_left - split.below)
@@ -129,7 +129,7 @@ def _partition(data: Cells, own: np.ndarray, drawn: np.ndarray, first: int, spli
 
 @lean_kernel
 def grow_nodes(
-    cells: Cells,
+    cells: Coded,
     answers: np.ndarray,
     weights: np.ndarray,
     rows: np.ndarray,
@@ -155,7 +155,7 @@ def grow_nodes(
     while True:
         half = len(rows) * (depth & 1)
         own = drawn[at(half + start) : at(half + end)]
-        node, split = _describe(own, rules, scratch), Split(0.0, LEAF, 0, 0, False)
+        node, split = _describe(own, rules, scratch), NodeSplit(0.0, LEAF, 0, 0, False)
         if node.sums and depth < rules.max_depth and len(own) >= 2 * rules.min_leaf:
             if _fits_a_vector(own, node, rules):
                 split = split_by_rows(data, own, constant, node, rules, state, scratch)

@@ -10,9 +10,11 @@ from engine.predictors.trees import SET_WORDS
 
 GINI, ENTROPY, MISCLASSIFICATION, SQUARED, ABSOLUTE = range(5)
 LANES, MOST_CATEGORY_ORDERS, ROWS_AHEAD = 8, 8, 16
+MOST_BIN_ENTRIES = 2**20
 ROW = np.dtype([("row", np.uint32), ("weight", np.float32), ("answer", np.float64)], align=True)
 
 # Most nodes hold a few rows, and a call that is handed all these arrays would cost more than their work.
+# Within such a function, the arrays of the tuples below are `vectors.pointers`.
 inlined = register_jitable(
     forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy", nogil=True, _nrt=False
 )
@@ -31,7 +33,7 @@ class Rules(NamedTuple):
     prunable: bool
 
 
-class Cells(NamedTuple):
+class Coded(NamedTuple):
     """As `Binned`, but a cell's code is `codes[row * row_step + column * column_step]`, and truths are bytes."""
 
     codes: np.ndarray
@@ -64,7 +66,7 @@ class Nodes(NamedTuple):
     gains: np.ndarray
 
 
-class Node(NamedTuple):
+class TreeNode(NamedTuple):
     """A split is judged by `sums` totals: a weight for each class present, or none if all the answers are the same.
 
     One is enough for numbers, and for Gini between two classes, where `mean` is the share of the second.
@@ -77,7 +79,7 @@ class Node(NamedTuple):
     sums: int
 
 
-class Split(NamedTuple):
+class NodeSplit(NamedTuple):
     """`below` and `above` are the bins on either side of the cut. A category's slots are in `Scratch.sides` instead.
 
     What the node's rows do not show (a gap, a slot) follows the heavier side.
@@ -102,6 +104,7 @@ class Scratch(NamedTuple):
     class_places: np.ndarray
     whole: np.ndarray
     # Several columns are read in one pass over the rows, each in its own lane.
+    lanes: int
     column_order: np.ndarray
     columns: np.ndarray
     first_cells: np.ndarray
@@ -127,7 +130,7 @@ class Scratch(NamedTuple):
     row_keys: np.ndarray
 
 
-def make_nodes(most: int, data: Cells) -> Nodes:
+def make_nodes(most: int, data: Coded) -> Nodes:
     return Nodes(
         np.empty(most, np.int32),
         np.empty(most),
@@ -142,8 +145,9 @@ def make_nodes(most: int, data: Cells) -> Nodes:
     )
 
 
-def make_scratch(rows: int, data: Cells, rules: Rules) -> Scratch:
+def make_scratch(rows: int, data: Coded, rules: Rules) -> Scratch:
     span, stride, width = (int(data.counts.max()) // 64 + 2) * 64, max(rules.classes, 2), data.width
+    lanes = max(min(LANES, rules.columns_tried, MOST_BIN_ENTRIES // (span * stride)), 1)
     ranks = rows + 1 if rules.criterion == ABSOLUTE else 0
     return Scratch(
         stack=np.empty(3 * rows, np.int64),
@@ -151,14 +155,15 @@ def make_scratch(rows: int, data: Cells, rules: Rules) -> Scratch:
         class_weights=np.zeros(stride),
         class_places=np.arange(stride, dtype=np.uint32),
         whole=np.zeros(stride + 1),
+        lanes=lanes,
         column_order=np.empty(width, np.int64),
         columns=np.empty(LANES, np.int64),
         first_cells=np.empty(LANES, np.int64),
         span=span,
-        bins=np.zeros(min(LANES, rules.columns_tried) * span * stride),
-        marks=np.zeros(LANES * span, np.int8),
+        bins=np.zeros(lanes * span * stride),
+        marks=np.zeros(lanes * span, np.int8),
         kept=np.empty(span * (stride + 1)),
-        order=np.empty(span, np.uint32),
+        order=np.empty(span, np.int64),
         keys=np.empty(span),
         sizes=np.empty(span, np.int32),
         left=np.empty(stride),
@@ -185,14 +190,14 @@ def next_random(state: Any, below: int) -> Any:
 
 @inlined
 def draw_columns(
-    data: Cells, tried: int, enough: int, constant: int, rules: Rules, random: np.ndarray, scratch: Scratch
+    data: Coded, tried: int, enough: int, constant: int, rules: Rules, random: np.ndarray, scratch: Scratch
 ) -> tuple[int, int]:
     """Fills lanes until `enough` columns, or one more, have been tried. Gives how many lanes and columns that makes.
 
     `constant` has a bit for each of the first 63 columns that is known not to vary in this node. Those get no lane.
     """
     order, used, last = scratch.column_order, 0, max(enough, tried + 1)
-    while tried < last and used < LANES:
+    while tried < last and used < scratch.lanes:
         other = tried + next_random(random, data.width - tried) if rules.columns_tried < data.width else tried
         column = order[other]
         order[other], order[tried] = order[tried], column
@@ -202,7 +207,7 @@ def draw_columns(
 
 
 @inlined
-def code_at(data: Cells, own: np.ndarray, place: int, column: int) -> Any:
+def code_at(data: Coded, own: np.ndarray, place: int, column: int) -> Any:
     return np.int64(data.codes[own[at(place)]["row"] * data.row_step + column * data.column_step])
 
 

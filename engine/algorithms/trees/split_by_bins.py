@@ -16,11 +16,11 @@ from engine.algorithms.trees.nodes import (
     LANES,
     MOST_CATEGORY_ORDERS,
     ROWS_AHEAD,
-    Cells,
-    Node,
+    Coded,
+    NodeSplit,
     Rules,
     Scratch,
-    Split,
+    TreeNode,
     at,
     clear_sides,
     code_at,
@@ -37,7 +37,7 @@ LEAST_SHARE = 1e-12
 
 
 @inlined
-def _count_into_bins(data: Cells, own: np.ndarray, used: int, classes: bool, node: Node, scratch: Scratch) -> None:
+def _count_into_bins(data: Coded, own: np.ndarray, used: int, classes: bool, node: TreeNode, scratch: Scratch) -> None:
     stride = max(node.sums, 2)
     for place in range(len(own)):
         each = own[at(place)]
@@ -55,7 +55,7 @@ def _count_into_bins(data: Cells, own: np.ndarray, used: int, classes: bool, nod
 
 
 @inlined
-def _empty_lane(lane: int, gap: int, classes: bool, node: Node, scratch: Scratch) -> tuple[int, Node]:
+def _empty_lane(lane: int, gap: int, classes: bool, node: TreeNode, scratch: Scratch) -> tuple[int, TreeNode]:
     """Lists the occupied bins in `order`, lowest first and so the gap's last.
 
     Gives how many there are, and the node with the weight and the mean that they add up to.
@@ -79,11 +79,11 @@ def _empty_lane(lane: int, gap: int, classes: bool, node: Node, scratch: Scratch
                 kept[code * (node.sums + 1)] = weight
             scratch.order[found] = code
             bits, found, whole_weight = bits & (bits - 1), found + 1, whole_weight + weight
-    return found, Node(node.answer, node.cost, whole_weight, whole_total / whole_weight, node.sums)
+    return found, TreeNode(node.answer, node.cost, whole_weight, whole_total / whole_weight, node.sums)
 
 
 @inlined
-def _unusual_class_gain(weight: float, node: Node, criterion: int, scratch: Scratch) -> float:
+def _other_class_gain(gini: float, weight: float, node: TreeNode, criterion: int, scratch: Scratch) -> float:
     """By entropy or misclassification."""
     right_weight, gain, most_left, most_right = max(node.weight - weight, LEAST_SHARE * node.weight), 0.0, 0.0, 0.0
     for entry in range(node.sums):
@@ -93,11 +93,12 @@ def _unusual_class_gain(weight: float, node: Node, criterion: int, scratch: Scra
             share = scratch.whole[entry] / node.weight
             gain += here * np.log2(here / (share * weight)) if here > 0 else 0.0
             gain += there * np.log2(there / (share * right_weight)) if there > 0 else 0.0
-    return gain if criterion == ENTROPY else most_left + most_right - (node.weight - node.cost)
+    # Many splits tie on misclassification; Gini decides between them.
+    return gain if criterion == ENTROPY else most_left + most_right - (node.weight - node.cost) + 1e-7 * gini
 
 
 @inlined
-def _chain_bins(data: Cells, own: np.ndarray, column: int, found: int, node: Node, scratch: Scratch) -> None:
+def _chain_bins(data: Coded, own: np.ndarray, column: int, found: int, node: TreeNode, scratch: Scratch) -> None:
     """For absolute error: links the rows of each bin, and starts with nothing on the left."""
     for place in range(found):
         scratch.first_in_bin[scratch.order[place]] = -1
@@ -130,7 +131,7 @@ def _absolute_error(rows: int, weight: float, total: float, left: bool, scratch:
 
 
 @inlined
-def _absolute_gain(own: np.ndarray, code: int, weight: float, node: Node, scratch: Scratch) -> float:
+def _absolute_gain(own: np.ndarray, code: int, weight: float, node: TreeNode, scratch: Scratch) -> float:
     """Once the rows of this bin have joined the left side."""
     row, gain = scratch.first_in_bin[code], node.cost
     while row >= 0:
@@ -154,7 +155,7 @@ def _merit(gain: float, place: int) -> Any:
 
 
 @inlined
-def _best_cut(own: np.ndarray, first: int, end: int, node: Node, rules: Rules, scratch: Scratch) -> int:
+def _best_cut(own: np.ndarray, first: int, end: int, node: TreeNode, rules: Rules, scratch: Scratch) -> int:
     """The best merit from sending left the bins of `order` up to a place in this range. `keys` gets their weights."""
     kept, best, weight, total, least = scratch.kept, -1, 0.0, 0.0, LEAST_SHARE * node.weight
     if node.sums == 1 and rules.criterion != ABSOLUTE:  # the common case, kept in registers
@@ -170,7 +171,7 @@ def _best_cut(own: np.ndarray, first: int, end: int, node: Node, rules: Rules, s
     for entry in range(node.sums):
         scratch.left[entry] = 0
     for place in range(end):
-        code = np.int64(scratch.order[place])
+        code = scratch.order[place]
         start, squares = code * (node.sums + 1), 0.0
         weight = scratch.keys[place] = weight + kept[start]
         share = weight * (1 / node.weight)
@@ -180,17 +181,15 @@ def _best_cut(own: np.ndarray, first: int, end: int, node: Node, rules: Rules, s
         gain = squares / (share * max(node.weight - weight, least))
         if rules.criterion == ABSOLUTE:
             gain = _absolute_gain(own, code, weight, node, scratch)
-        elif rules.criterion != GINI:  # many splits tie on misclassification, and Gini decides between them
-            gain = _unusual_class_gain(weight, node, rules.criterion, scratch) + 1e-7 * gain * (
-                rules.criterion != ENTROPY
-            )
+        elif rules.criterion != GINI:
+            gain = _other_class_gain(gain, weight, node, rules.criterion, scratch)
         if place >= first:
             best = max(best, _merit(gain if gain > 0 else 0.0, place))
     return best
 
 
 @inlined
-def _allowed_cuts(data: Cells, own: np.ndarray, column: int, found: int, min_leaf: int, scratch: Scratch) -> Any:
+def _allowed_cuts(data: Coded, own: np.ndarray, column: int, found: int, min_leaf: int, scratch: Scratch) -> Any:
     """The range of places in `order` that leave enough rows on both sides."""
     order, sizes, first, end, lefts, rights = scratch.order, scratch.sizes, -1, found, 0, 0
     for place in range(found):
@@ -219,16 +218,16 @@ def _order_slots(found: int, stride: int, by: int, scratch: Scratch) -> None:
 
 @inlined
 def _try_column(
-    data: Cells,
+    data: Coded,
     own: np.ndarray,
     column: int,
     found: int,
     best: int,
-    split: Split,
-    node: Node,
+    split: NodeSplit,
+    node: TreeNode,
     rules: Rules,
     scratch: Scratch,
-) -> tuple[int, Split]:
+) -> tuple[int, NodeSplit]:
     """The best merit and its split, with this column's `kept` bins considered too."""
     order, gap, categorical = scratch.order, data.counts[column], data.categorical[column]
     has_gaps = order[found - 1] == gap
@@ -257,19 +256,19 @@ def _try_column(
         if categorical:
             clear_sides(scratch)
             for place in range(found):
-                put_on_side(np.int64(order[place]), place <= cut, scratch)
+                put_on_side(order[place], place <= cut, scratch)
                 gap_left = place <= cut if order[place] == gap else gap_left
         best, gain = merit | PLACE_BITS, np.int64(merit & ~PLACE_BITS).view(np.float64)
-        split = Split(gain, column, np.int64(order[cut]), np.int64(order[cut + 1]), gap_left)
+        split = NodeSplit(gain, column, order[cut], order[cut + 1], gap_left)
     return best, split
 
 
 @inlined
 def split_by_bins(
-    data: Cells, own: np.ndarray, constant: int, node: Node, rules: Rules, random: Any, scratch: Scratch, stop: Any
-) -> tuple[Split, int]:
+    data: Coded, own: np.ndarray, constant: int, node: TreeNode, rules: Rules, random: Any, scratch: Scratch, stop: Any
+) -> tuple[NodeSplit, int]:
     """Also gives `constant`, with the columns that were found not to vary."""
-    best, split, tried = -1, Split(0.0, LEAF, 0, 0, False), 0
+    best, split, tried = -1, NodeSplit(0.0, LEAF, 0, 0, False), 0
     while tried < data.width and (tried < rules.columns_tried or best < 0) and not stop[0]:
         used, tried = draw_columns(data, tried, rules.columns_tried, constant, rules, random, scratch)
         if not used:

@@ -13,11 +13,11 @@ import numpy as np
 from engine.algorithms.trees.nodes import (
     LANES,
     MOST_CATEGORY_ORDERS,
-    Cells,
-    Node,
+    Coded,
+    NodeSplit,
     Rules,
     Scratch,
-    Split,
+    TreeNode,
     at,
     clear_sides,
     code_at,
@@ -32,7 +32,7 @@ ONES = WIDTH + 1
 
 
 @inlined
-def _fill_amounts(own: np.ndarray, node: Node, rules: Rules, scratch: Scratch) -> None:
+def _fill_amounts(own: np.ndarray, node: TreeNode, rules: Rules, scratch: Scratch) -> None:
     amounts, unit = scratch.row_amounts, 1 / node.weight
     scale = unit if rules.classes else 1 / np.sqrt(node.cost * node.weight)
     for place in range(len(own)):
@@ -45,7 +45,7 @@ def _fill_amounts(own: np.ndarray, node: Node, rules: Rules, scratch: Scratch) -
 
 
 @inlined
-def _fill_codes(data: Cells, own: np.ndarray, used: int, scratch: Scratch) -> None:
+def _fill_codes(data: Coded, own: np.ndarray, used: int, scratch: Scratch) -> None:
     for lane in range(LANES):
         store(scratch.row_codes, lane * WIDTH, full(np.nan))
     for place in range(len(own)):
@@ -79,7 +79,7 @@ def _sides(thresholds: Any, first_key: int, rows: int, entry: int, scratch: Scra
 
 
 @inlined
-def _gains(thresholds: Any, first_key: int, rows: int, node: Node, rules: Rules, scratch: Scratch) -> Any:
+def _gains(thresholds: Any, first_key: int, rows: int, node: TreeNode, rules: Rules, scratch: Scratch) -> Any:
     """They are not finite where a side is too small."""
     left, right, total = _sides(thresholds, first_key, rows, 1, scratch)
     squares = total * total
@@ -93,7 +93,7 @@ def _gains(thresholds: Any, first_key: int, rows: int, node: Node, rules: Rules,
 
 
 @inlined
-def _split_at(data: Cells, own: np.ndarray, gain: float, key: int, scratch: Scratch) -> Split:
+def _split_at(data: Coded, own: np.ndarray, gain: float, key: int, scratch: Scratch) -> NodeSplit:
     """The split whose threshold is at this place in `row_keys`."""
     column, first_key, threshold = key // (MOST_CATEGORY_ORDERS * WIDTH), key & -WIDTH, scratch.row_keys[key]
     gap, categorical = data.counts[column], data.categorical[column]
@@ -106,13 +106,13 @@ def _split_at(data: Cells, own: np.ndarray, gain: float, key: int, scratch: Scra
         lead, gap_sides = lead + (2 * left - 1) * own[at(place)]["weight"], gap_sides | (code == gap) << left
         if categorical:
             put_on_side(code, left, scratch)
-    return Split(gain, column, below, above, gap_sides > 1 if gap_sides else lead >= 0)
+    return NodeSplit(gain, column, below, above, gap_sides > 1 if gap_sides else lead >= 0)
 
 
 @inlined
 def split_by_rows(
-    data: Cells, own: np.ndarray, constant: int, node: Node, rules: Rules, random: np.ndarray, scratch: Scratch
-) -> Split:
+    data: Coded, own: np.ndarray, constant: int, node: TreeNode, rules: Rules, random: np.ndarray, scratch: Scratch
+) -> NodeSplit:
     _fill_amounts(own, node, rules, scratch)
     best, best_key, tried = -1, 0, 0
     enough = rules.columns_tried if len(own) > 2 else 1  # every split of two rows is as good as the first
@@ -136,6 +136,6 @@ def split_by_rows(
                 if merit > best:
                     best, best_key = merit | (WIDTH - 1), first_key + (~merit & (WIDTH - 1))
     if best < 0:
-        return Split(0.0, LEAF, 0, 0, False)
+        return NodeSplit(0.0, LEAF, 0, 0, False)
     unit = node.weight * (2 if node.sums == 1 else 1) if rules.classes else node.cost
     return _split_at(data, own, unit * np.int32(best & -WIDTH).view(np.float32), best_key, scratch)

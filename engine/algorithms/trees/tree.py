@@ -18,7 +18,7 @@ from engine.algorithms.trees.nodes import (
     ROW,
     ROWS_AHEAD,
     SQUARED,
-    Cells,
+    Coded,
     Nodes,
     Rules,
     make_nodes,
@@ -119,21 +119,23 @@ def bootstrap(data: TrainingData, state: np.ndarray) -> np.ndarray:
     return counts if groups is None else counts[groups]
 
 
-def _laid_out(binned: Binned) -> Cells:
-    width, rows = binned.codes.shape
-    codes, *steps = (binned.codes.T, width, 1) if width <= WIDEST_BY_ROWS else (binned.codes, 1, rows)
-    return Cells(codes.ravel(), binned.counts, binned.categorical.view(np.uint8), *binned[3:], width, *steps)
+def _laid_out(binned: Binned) -> Coded:
+    (width, rows), truths = binned.codes.shape, binned.categorical.view(np.uint8)
+    codes, steps = (binned.codes.T, (width, 1)) if width <= WIDEST_BY_ROWS else (binned.codes, (1, rows))
+    return Coded(codes.ravel(), binned.counts, truths, binned.offsets, binned.lows, binned.highs, width, *steps)
 
 
-def find_twins(binned: Binned, answers: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+def _twins(binned: Binned, answers: np.ndarray, work: Work) -> tuple[np.ndarray, np.ndarray] | None:
     """One row of each group with the same bins and answer, and each row's group. Nothing, if few rows have a twin."""
     if math.prod(int(count) + 1 for count in binned.counts) * len(answers) >= 2**63:
         return None  # among so many kinds of row, few will be alike
     keys = np.zeros(len(answers), np.int64)
     for codes, count in zip(binned.codes, binned.counts, strict=True):
+        work.check()
         keys *= count + 1
         keys += codes
     values, labels = np.unique(answers, return_inverse=True)
+    work.check()
     distinct, groups = np.unique(keys * len(values) + labels, return_inverse=True)
     if len(distinct) > WORTH_MERGING * len(answers):
         return None
@@ -163,7 +165,7 @@ class Grower:
         )
         self._groups = None
         # Where leaves have a least size, each twin must count toward it.
-        if columns_tried and self.rules.min_leaf == 1 and (twins := find_twins(binned, self.answers)):
+        if columns_tried and self.rules.min_leaf == 1 and (twins := _twins(binned, self.answers, work)):
             members, self._groups = twins
             binned, self.answers = binned._replace(codes=binned.codes[:, members]), self.answers[members]
         self._cells, self._work, self._of_thread = _laid_out(binned), work, threading.local()
@@ -195,17 +197,10 @@ class Grower:
 
     def finish(self, nodes: Nodes, rows: np.ndarray, weights: np.ndarray) -> Tree:
         """Gives the leaves their values."""
-        children, valued, gains = (
-            np.empty_like(nodes.children),
-            np.empty_like(nodes.children),
-            np.zeros(self._cells.width + 1),
-        )
-        valued = valued[: _number_leaves(nodes, self.rules.classes > 0, children, valued, gains)]
-        values = (
-            self.class_shares(nodes, valued, rows, weights)
-            if self.rules.classes
-            else nodes.answers.take(valued)[:, None]
-        )
+        children, valued = np.empty_like(nodes.children), np.empty_like(nodes.children)
+        classes, gains = self.rules.classes > 0, np.zeros(self._cells.width + 1)
+        valued = valued[: _number_leaves(nodes, classes, children, valued, gains)]
+        values = self.class_shares(nodes, valued, rows, weights) if classes else nodes.answers.take(valued)[:, None]
         columns, thresholds, flags, sets = map(np.copy, (nodes.columns, nodes.thresholds, nodes.flags, nodes.sets))
         return Tree(columns, thresholds, flags, children, sets, values, gains[1:])
 
@@ -222,6 +217,7 @@ def _number_leaves(nodes: Nodes, classes: bool, children: np.ndarray, valued: np
     for node in range(len(children)):
         leaf = nodes.columns[node] == LEAF
         pure = leaf & classes & (nodes.costs[node] <= 0)
+        # Arithmetic, since a branch on being a leaf would be guessed wrongly half the time.
         own, shared = leaf & ~pure, -1 - np.int32(nodes.answers[node] * pure)
         children[node], valued[count] = nodes.children[node] * ~leaf + count * own + shared * pure, node
         count += own
@@ -250,6 +246,7 @@ def _join(tree: tuple[np.ndarray, ...], firsts: np.ndarray, joined: tuple[np.nda
         place, child, leaf = np.uint64(firsts[0] + node), children[node], columns[node] == LEAF
         joined[0][place], joined[2][place] = columns[node], flags[node]
         joined[1][place] = thresholds[node] + firsts[1] * (flags[node] & ON_CATEGORY > 0)
+        # A pure leaf names one of the shared values, at the start; any other counts on from the tree's first.
         joined[3][place] = max(-1 - child, (child >= 0) * (child + firsts[2 * leaf]))
 
 
