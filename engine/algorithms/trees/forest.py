@@ -33,7 +33,7 @@ from engine.core.notes import Note
 from engine.core.sampling import sample_rows
 from engine.core.settings import Setting, Values
 from engine.core.tasks import CLASSES_AND_NUMBERS
-from engine.core.work import Work
+from engine.core.work import Work, blocks
 from engine.predictors.predictor import Predictor
 from engine.predictors.trees import Trees
 
@@ -60,7 +60,7 @@ COLUMNS_PER_SPLIT = Setting(
     advanced=True,
     tries=(None, 1, 2, 4, 8, 16),
 )
-MOST_ASKED = 500
+MOST_ASKED, SHARES_ASKED = 500, 8
 PILOT_TREES, PILOT_ROWS = 25, 10_000
 FOREST_PICTURES = ("out_of_bag", "forest_importance", "fewer_inputs", "row_map")
 
@@ -78,11 +78,10 @@ def grow_forest(
 
     def grow(index: int) -> Tree:
         state = random_state(data.seed, index)
-        weights = bootstrap(data, state)
-        return grower.finish(*grower.grow(weights, state), weights)
+        return grower.tree(bootstrap(data, state), state)
 
     trees = work.map(grow, range(count))
-    return assemble(trees), np.mean([tree.gains for tree in trees], axis=0)
+    return assemble(trees, work=work.quiet()), np.mean([tree.gains for tree in trees], axis=0)
 
 
 def bag(data: TrainingData, index: int) -> np.ndarray:
@@ -102,19 +101,31 @@ def mean_out_of_bag(
         return None
     some = sample_rows(len(data.answers), ROWS_JUDGED, data.seed)
     matrix = np.ascontiguousarray(data.matrix[some])
-    totals, votes = np.zeros((len(some), data.classes or 1)), np.zeros(len(some))
-    for index in range(min(members, MOST_ASKED)):
-        work.check()
-        if len(unseen := np.flatnonzero(drawn(data, index)[some] == 0)):
-            totals[unseen] += ask(index, matrix[unseen])
-            votes[unseen] += 1
+
+    def add_up(block: slice) -> tuple[np.ndarray, np.ndarray]:
+        totals, votes = np.zeros((len(some), data.classes or 1)), np.zeros(len(some))
+        for index in range(block.start, block.stop):
+            work.check()
+            if len(unseen := np.flatnonzero(drawn(data, index).take(some) == 0)):
+                totals[unseen] += ask(index, matrix.take(unseen, 0))
+                votes[unseen] += 1
+        return totals, votes
+
+    # The shares do not depend on the core count, so neither does the order of the sums.
+    asked = min(members, MOST_ASKED)
+    shares = work.quiet().map(add_up, blocks(asked, math.ceil(asked / SHARES_ASKED)))
+    totals, votes = (np.sum(parts, axis=0) for parts in zip(*shares, strict=True))
     return some[votes > 0], totals[votes > 0] / votes[votes > 0, None]
 
 
 def trees_left_out(trees: Predictor, data: TrainingData, work: Work) -> Outputs | None:
     assert isinstance(trees, Trees)
     return mean_out_of_bag(
-        data, len(trees.roots), bag, lambda tree, rows: trees.values[trees.children[trees.leaves(rows, tree)]], work
+        data,
+        len(trees.roots),
+        bag,
+        lambda tree, rows: trees.values.take(trees.children.take(trees.leaves(rows, tree)), 0),
+        work,
     )
 
 
@@ -147,7 +158,7 @@ def forest_cost(size: Size, settings: Values) -> Cost:
     tried = min(settings["columns_per_split"] or usual_columns_per_split(size.width, size.classes > 0), size.width)
     leaves = most_leaves(size.rows, settings)
     steps = settings["trees"] * size.rows * math.log2(leaves + 1) * (tried + 2)
-    return Cost(steps * 7e-9, settings["trees"] * leaves * (15 if size.classes else 55) + 2 * size.rows * size.width)
+    return Cost(steps * 3.5e-9, settings["trees"] * leaves * (15 if size.classes else 55) + 2 * size.rows * size.width)
 
 
 RANDOM_FOREST = Algorithm(
