@@ -8,6 +8,7 @@ from engine.explain.forests.row_map import row_map
 from engine.explore import raster
 from engine.explore.structure.embedding import embed
 from engine.explore.structure.unusual import unusual_rows
+from engine.readers import tokenising
 from engine.training.jit_warm_up import small_table, warm_up_kernels
 from engine.training.train import train
 
@@ -15,6 +16,7 @@ from engine.training.train import train
 def warm_up() -> Iterator[str]:
     """Yields each algorithm's key once it is ready, the default first."""
     raster.warm_up()
+    tokenising.warm_up()
     for key in sorted(ALGORITHMS, key=lambda key: key != DEFAULT_ALGORITHM):
         for task in ALGORITHMS[key].tasks:
             warm_up_kernels(key, task)

@@ -79,7 +79,7 @@ def train(options: Namespace) -> None:
 def _validation(options: Namespace) -> dict[str, Any]:
     """Empty where none was asked for, so that `train` chooses."""
     if options.test:
-        table = engine.read_table(options.test, read_options(options), sheet=options.test_sheet)
+        table = engine.read_table(options.test, read_options(options), sheet=options.test_sheet, sample_rows=None)
         return {"validation": engine.TestTable(table)}
     if options.leave_one_out:
         return {"validation": engine.LeaveOneOut()}

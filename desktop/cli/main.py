@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from desktop.cli.parsers import COMMANDS, command_parser, window_parser
-from desktop.cli.reading_arguments import any_given, read_options
+from desktop.cli.reading_arguments import any_given, read_options, sample_hint
 from engine.core.errors import InputError
 
 REFUSED = 2
@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = window_parser().parse_args(arguments)
         return _compile_kernels() if options.compile_kernels else _open_window(options)
     except InputError as refusal:
-        print(" ".join(str(refusal).splitlines()), file=sys.stderr)
+        print(" ".join(str(refusal).splitlines()) + sample_hint(refusal), file=sys.stderr)
         return REFUSED
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -18,7 +18,7 @@ _WORDS: dict[str, tuple[str, dict[str, Any]]] = {
     "decimal": ("decimal_mark", {"point": ".", "comma": ",", ".": ".", ",": ","}),
     "dates": ("day_first", {"day-first": True, "month-first": False}),
 }
-_FOR_FILE = ("sheet", "encoding", "separator", "header_row", "last_row")
+_FOR_FILE = ("sheet", "encoding", "separator", "header_row", "last_row", "sample_rows", "sample_seed")
 _SWITCHES = ("half_limits", "literal", "none_is_zero")
 
 
@@ -29,6 +29,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--separator", metavar="MARK", help="one character, or comma, semicolon, tab, bar, spaces, wide-spaces, none")
     add("--header-row", metavar="ROW", type=int, help="the row with the column names, from 1; 0 if there is none")
     add("--last-row", metavar="ROW", type=int, help="the last row of data")
+    add("--sample-rows", metavar="ROWS", type=int, help="read only this many rows, drawn at random from the whole file")
+    add("--sample-seed", metavar="SEED", type=int, help="another number draws other rows; 0 unless given")
     for flag, value, text in (
         ("--keep", "ROWS", "keep rows that look like headings, totals, notes or repeats, or are overlong"),
         ("--decimal", "[COLUMN=]MARK", "point or comma"),
@@ -56,7 +58,9 @@ def read_options(arguments: Namespace) -> ReadOptions:
     for column, field, value in _choices(arguments):
         fields = by_column.setdefault(column, {})
         fields[field] = (*fields.get(field, ()), value) if field == "gap_marks" else value
-    for_file = {name: getattr(arguments, name) for name in _FOR_FILE} | by_column.pop("", {})
+    for_file = {
+        name: getattr(arguments, name) for name in _FOR_FILE if getattr(arguments, name) is not None
+    } | by_column.pop("", {})
     return ReadOptions(keep=arguments.keep, **for_file).with_columns(by_column)
 
 
@@ -111,12 +115,24 @@ def difference(options: ReadOptions, present: ReadOptions) -> str:
     )
 
 
+def sample_hint(refusal: InputError) -> str:
+    """The argument for the sample that it offers, if it offers one."""
+    if not refusal.fixes:
+        return ""
+    from engine.tables.source import ReadAgain
+
+    offers = (fix for fix in refusal.fixes if isinstance(fix, ReadAgain) and not fix.review)
+    return "".join(
+        f" [{fix.label}: --sample-rows {rows}]" for fix in offers if (rows := fix.source.options.sample_rows)
+    )
+
+
 def _arguments(options: ReadOptions) -> Iterator[tuple[str, str]]:
-    from engine.tables.source import SEPARATOR_NAMES
+    from engine.tables.source import SEPARATOR_NAMES, ReadOptions
 
     separators = {mark: name for name, mark in SEPARATOR_NAMES.items()}
     for field in _FOR_FILE:
-        if (value := getattr(options, field)) is not None:
+        if (value := getattr(options, field)) != getattr(ReadOptions, field):
             yield _flag(field), str(separators.get(value, value) if field == "separator" else value)
     yield from (("--keep", rows) for rows in options.keep)
     yield from _conventions(options, "")

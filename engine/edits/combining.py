@@ -107,7 +107,8 @@ def stacked(top: Column, below: Column) -> Column:
         )
     cells = None
     if top.cells is not None and below.cells is not None and top.style == below.style:
-        cells = pa.chunked_array([*top.cells.chunks, *below.cells.cast(top.cells.type).chunks], top.cells.type)
+        upper = top.spelling()
+        cells = pa.chunked_array([*upper.chunks, *below.cells.cast(upper.type).chunks], upper.type)
     return replace(top, data=np.append(top.data, below.data), cells=cells)
 
 
@@ -189,7 +190,7 @@ class JoinTable(_WithTable):
 
 
 def looked_up(column: Column, places: np.ndarray) -> Column:
-    cells = column.cells
+    cells = None if column.cells is None else column.spelling()
     if cells is not None:
         cells = pa.chunked_array([*cells.chunks, pa.nulls(1, cells.type)], cells.type)
     gap = gap_column(column.name, column.kind, 1).data

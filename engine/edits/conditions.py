@@ -176,6 +176,6 @@ def _matching(column: Column, sought: str, number: float) -> np.ndarray:
     # Only the gaps are searched for plain digits, or 7 would find every 17 and 0.75.
     only_gaps = not column.continuous or (not np.isnan(number) and re.fullmatch(r"[-+.\d]+", sought))
     rows = np.flatnonzero(column.gaps) if only_gaps else slice(None)
-    written = column.cells.take(rows) if only_gaps else column.cells
+    written = column.cells.take(rows).cast(pa.string()) if only_gaps else column.spelling()
     hits[rows] |= mask(pc.match_substring(written, sought, ignore_case=True))
     return hits

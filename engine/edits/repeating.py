@@ -64,9 +64,10 @@ def _written_alike(one: Table, other: Table) -> bool:
     def plain(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         return pc.replace_substring_regex(cells, r"[.,]|[^ -~]", "")
 
-    both = [(each.cells, other[each.name].cells) for each in one.columns if each.name in other]
-    pairs = [(a[:rows], b[:rows]) for a, b in both if a is not None and b is not None]
-    return bool(pairs) and all(a.equals(b) or plain(a).equals(plain(b)) for a, b in pairs)
+    both = [(each, other[each.name]) for each in one.columns if each.name in other]
+    spelt = [(a, b) for a, b in both if a.cells is not None and b.cells is not None]
+    pairs = ((a.spelling()[:rows], b.spelling()[:rows]) for a, b in spelt)
+    return bool(spelt) and all(a.equals(b) or plain(a).equals(plain(b)) for a, b in pairs)
 
 
 def _failures(

@@ -48,7 +48,7 @@ def overwritten(column: Column, rows: np.ndarray, text: str) -> Column:
         labels = pa.concat_arrays([column.labels, pa.array([text or None], column.labels.type)])
         return relabelled(column, labels, np.where(rows, column.level_count, column.data))
     value = typed_value(text, column.kind) if text else np.nan
-    cells = column.cells
+    cells = None if column.cells is None else column.spelling()
     if cells is not None:  # or a later change of kind would bring back the old cell
         mark = column.style.decimal_mark if column.kind == "number" else "."
         spelt = value_text(value, column.kind).replace(".", mark) if text else None

@@ -80,6 +80,7 @@ def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo, work: Work) -> 
         raise Unreadable("is packed in an unusual way; unpack it and open the table inside")
     limits.check_size(member.file_size, " when unpacked")
     limits.check_packing(member.compress_size, member.file_size)
+    limits.check_memory(limits.BYTES_PER_BYTE * member.file_size, "unpack it, so that a random sample can be read")
     unpacked = io.BytesIO()
     with archive.open(member) as stream:
         while piece := stream.read(PIECE):

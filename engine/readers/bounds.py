@@ -13,15 +13,15 @@ from engine.core.notes import Note, QuickFix, sentence
 from engine.core.work import Work
 from engine.readers.excerpt import WORD
 from engine.readers.footer import find_footer
-from engine.readers.grid import Declared, Grid
+from engine.readers.grid import UNDECLARED, Declared, Draw, Grid
 from engine.readers.header import Header, find_header
 from engine.readers.headings import cleaned, grouped, with_parts
 from engine.readers.limits import Unreadable
 from engine.readers.overlong import mended
 from engine.readers.stacked import find_tables, main_table
 from engine.tables.cells.names import distinct_names
-from engine.tables.cells.spellings import mask, matches, trimmed
-from engine.tables.source import NO_HEADER, ReadAgain, Rows, Source
+from engine.tables.cells.spellings import decoded, distinct_cells, mask, matches, tested, trimmed
+from engine.tables.source import NO_HEADER, SAMPLED, ReadAgain, Rows, Source
 
 MOST_OVERLONG_SHARE = 0.2
 COMPARED_COLUMNS = 12
@@ -57,7 +57,7 @@ class _Rows:
     def note(self, code: str, rows: np.ndarray, **more: Any) -> None:
         """On some rows, of which it shows the first."""
         example = sentence("one_example", examples=[line]) if (line := self.grid.line(int(rows[0]))) else ""
-        self.notes.append(Note.of(code, rows=len(rows), first=int(rows[0]) + 1, example=example, **more))
+        self.notes.append(Note.of(code, rows=len(rows), first=self.grid.number(rows[0]), example=example, **more))
 
     def fix(self, label: str, **changes: object) -> QuickFix:
         return ReadAgain(label, self.source.changed(**changes))
@@ -129,6 +129,7 @@ def find_body(grid: Grid, source: Source, work: Work, totals: Sequence[int] | np
     else:
         names = _fit_names(names, header, rows)
     work.check()
+    _keep_sample(rows)
     return _body(names, _take(rows.grid, rows.indices(), work), header, rows)
 
 
@@ -138,8 +139,22 @@ def _tidy_body(rows: _Rows, work: Work) -> Body:
     rows.leave_out(np.arange(last or len(grid), len(grid)), "rows_after_last")
     if not rows.kept.any():
         raise Unreadable(_NO_ROWS, sheets=grid.sheets)
+    _keep_sample(rows)
     header = Header(0, [], 1, np.zeros(0), len(grid.columns))
     return _body(grid.row(0), _take(grid, rows.indices(), work), header, rows)
+
+
+def _keep_sample(rows: _Rows) -> None:
+    """The rows with the least keys, in the file's order. A preview of the first rows shows them all."""
+    grid, options = rows.grid, rows.source.options
+    if options.sample_rows is None or grid.partial:
+        return
+    draw, data = grid.draw or Draw.of_all(len(grid), options.sample_seed), rows.indices()
+    if len(data) > options.sample_rows:
+        rows.kept[data[np.argpartition(draw.keys[data], options.sample_rows)[options.sample_rows :]]] = False
+    if (among := len(data) + draw.skipped) > (kept := min(len(data), options.sample_rows)):
+        fix = ReadAgain("Change the sample…", rows.source, review=True)
+        rows.notes.insert(0, Note.of(SAMPLED, warning=True, fixes=[fix], rows=kept, among=among))
 
 
 def _choose_table(rows: _Rows) -> None:
@@ -164,7 +179,7 @@ def _choose_table(rows: _Rows) -> None:
     others = others[(others < table.start) | (others >= table.stop)]
     code = "another_table" if len(tables) == 2 else "other_tables"
     first = None if tables[0].names is None else tables[0].names + 1
-    whole = rows.fix("Read all as one", header_row=first, last_row=len(rows.grid))
+    whole = rows.fix("Read all as one", header_row=first, last_row=rows.grid.number(len(rows.grid) - 1))
     rows.leave_out(others, code, fixes=(*fixes[:MOST_TABLE_FIXES], whole), warning=True, tables=len(tables) - 1)
 
 
@@ -174,10 +189,10 @@ def _repeats(grid: Grid, kept: np.ndarray, header: Header) -> np.ndarray:
     named = [(column, name) for column, name in zip(grid.columns, grid.row(header.names), strict=True) if name]
     if len(named) == 1 and (header.looks == WORD).all():
         return np.array([], np.int64)
-    rows = np.flatnonzero(kept & mask(pc.match_substring(named[0][0], named[0][1])))
+    rows = np.flatnonzero(kept & tested(named[0][0], lambda texts: pc.match_substring(texts, named[0][1])))
     for column, name in named[:COMPARED_COLUMNS]:
         if len(rows):
-            rows = rows[mask(pc.equal(trimmed(column.take(rows)), name))]
+            rows = rows[mask(pc.equal(trimmed(decoded(column.take(rows))), name))]
     return rows
 
 
@@ -186,8 +201,8 @@ def _comments(grid: Grid, kept: np.ndarray, header: Header, titles: np.ndarray) 
     lone = np.flatnonzero(kept & (grid.filled == 1))
     if header.width == 1 or len(lone) in (0, kept.sum()):
         return lone[:0]
-    cells = grid.columns[0].take(lone)
-    repeated = mask(pc.is_in(cells, value_set=grid.columns[0].take(titles).drop_null().combine_chunks()))
+    cells = decoded(grid.columns[0].take(lone))
+    repeated = mask(pc.is_in(cells, value_set=distinct_cells(grid.columns[0].take(titles))))
     return lone[(matches(cells, _COMMENT) & (grid.lengths[lone] == 1)) | matches(cells, _PAGE_FURNITURE) | repeated]
 
 
@@ -242,7 +257,7 @@ def _all_longer(rows: _Rows, length: int) -> bool:
 def _has_row_names(rows: _Rows) -> bool:
     """R writes a distinct label before each row, and no name above them."""
     labels = rows.grid.columns[0].take(rows.indices())
-    return len(pc.unique(labels).drop_null()) == len(labels)
+    return len(distinct_cells(labels)) == len(labels)
 
 
 def _take(grid: Grid, rows: np.ndarray, work: Work) -> list[pa.ChunkedArray]:
@@ -255,7 +270,8 @@ def _take(grid: Grid, rows: np.ndarray, work: Work) -> list[pa.ChunkedArray]:
 
 
 def _body(written: list[str], columns: list[pa.ChunkedArray], header: Header, rows: _Rows) -> Body:
-    notes = [_with_places(note, rows.indices()) for note in rows.notes]
+    kept = rows.indices()
+    notes = [_with_places(note, kept) for note in rows.notes]
     empty = [column.null_count == len(column) for column in columns]
     used = [position for position, name in enumerate(written) if name or not empty[position]]
     if skipped := used[-1] + 1 - len(used):
@@ -271,18 +287,18 @@ def _body(written: list[str], columns: list[pa.ChunkedArray], header: Header, ro
     if blank := [name for name, position in zip(names, used, strict=True) if empty[position]]:
         notes.append(Note.of("empty_columns", blank))
     header_row = NO_HEADER if header.names is None else header.names + 1
-    declared = [rows.grid.declared.get(position, Declared()) for position in used]
+    declared = [rows.grid.declared.get(position, UNDECLARED) for position in used]
     if header.wording is not None:
         wording_row = cleaned(rows.grid.row(header.wording))
         declared = [replace(each, description=wording_row[at]) for each, at in zip(declared, used, strict=True)]
-    return Body(names, [columns[position] for position in used], notes + renamed, header_row, rows.indices(), declared)
+    return Body(names, [columns[position] for position in used], notes + renamed, header_row, kept, declared)
 
 
 def _with_places(note: Note, kept: np.ndarray) -> Note:
     """The rows that it can show, as the table numbers them."""
     if "shown" not in note.params:
         return note
-    return replace(note, params={**note.params, "shown": np.searchsorted(kept, note.params["shown"])})
+    return replace(note, params={**note.params, "shown": np.flatnonzero(np.isin(kept, note.params["shown"]))})
 
 
 def _side_by_side(names: list[str], used: list[int], columns: list[pa.ChunkedArray]) -> list[Note]:

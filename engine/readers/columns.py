@@ -1,22 +1,26 @@
 """From the cells of a table to its columns, where those that are clear settle those that are not."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from operator import itemgetter
 from typing import TypeVar
 
+import pyarrow as pa
+
 from engine.core.notes import Note
-from engine.core.work import Work
+from engine.core.work import Result, Work
 from engine.readers.bounds import Body
-from engine.readers.grid import Declared, Grid
+from engine.readers.grid import UNDECLARED, Declared, Grid
 from engine.tables.cells import dates, numbers
 from engine.tables.cells.chosen import read_chosen
 from engine.tables.cells.deciding import Habits, Reading
 from engine.tables.cells.gaps import READ_AS_GAPS
 from engine.tables.cells.plain import seems_plain
 from engine.tables.cells.remarks import Remark, notes_of
-from engine.tables.cells.spellings import matches
+from engine.tables.cells.spellings import is_coded, matches
 from engine.tables.cells.suspects import suspect_values
-from engine.tables.column import Column, loose_name
+from engine.tables.column import Column, Kind, Style, loose_name
 from engine.tables.copies import copy_notes
 from engine.tables.meanings.interpreting import annotate, in_order, interpret
 from engine.tables.source import ColumnOptions, ReadOptions, Source
@@ -25,48 +29,62 @@ Habit = TypeVar("Habit")
 
 # Short columns are mostly Python's work, which threads only slow.
 FEWEST_ROWS_FOR_THREADS = 10_000
+FEWEST_CELLS_FOR_KERNELS = 1_000_000
+COLUMNS_PER_REPORT = 10
 
 
 def read_columns(grid: Grid, body: Body, source: Source, work: Work) -> tuple[list[Column], list[Note]]:
-    semicolons = grid.separator == ";"
-    unknown = Habits(semicolons=semicolons)
+    unknown = Habits(
+        semicolons=grid.separator == ";", large=len(body.rows) * len(body.names) >= FEWEST_CELLS_FOR_KERNELS
+    )
     chosen = _choices(body, source.options)
-    own = [replace(each, literal=source.options.column(each.name).literal) for each in chosen]
+    literal = {each.name for each in source.options.columns if each.literal}
     positions = range(len(body.names))
+    long = len(body.rows) >= FEWEST_ROWS_FOR_THREADS
+
+    def each_column(step: Callable[[int], Result], order: Sequence[int], work: Work) -> list[Result]:
+        if not long:
+            return [step(at) for at in _reported(order, work)]
+        return [result for _, result in sorted(zip(order, work.map(step, order), strict=True), key=itemgetter(0))]
+
     # A column of names takes as long as twenty of numbers. Left to the last, it would keep the other threads idle.
-    order = sorted(positions, key=lambda at: (seems_plain(body.columns[at]), -body.columns[at].nbytes))
-    read = work.part(0, 0.85).map(lambda at: (at, read_chosen(body.columns[at], chosen[at], unknown)), order)
-    readings = [reading for _, reading in sorted(read, key=lambda pair: pair[0])]
-    habits = Habits(
-        _agreed(reading.shows.decimal_mark for reading in readings),
-        _agreed(reading.shows.day_first for reading in readings),
-        frozenset().union(*(reading.shows.gap_marks for reading in readings)),
-        semicolons,
+    order = sorted(positions, key=lambda at: _ease(body.columns[at])) if long else positions
+    readings = each_column(lambda at: read_chosen(body.columns[at], chosen[at], unknown), order, work.part(0, 0.7))
+    habits = replace(
+        unknown,
+        decimal_mark=_agreed(reading.shows.decimal_mark for reading in readings),
+        day_first=_agreed(reading.shows.day_first for reading in readings),
+        gap_marks=frozenset().union(*(reading.shows.gap_marks for reading in readings)),
     )
     open_positions = [at for at in positions if readings[at].ambiguous and habits != unknown]
-    settled = work.part(0.85, 0.95).map(lambda at: read_chosen(body.columns[at], chosen[at], habits), open_positions)
+    settled = work.part(0.7, 0.8).map(lambda at: read_chosen(body.columns[at], chosen[at], habits), open_positions)
     for at, reading in zip(open_positions, settled, strict=True):
         shown = habits.decimal_mark if reading.column.kind == "number" else habits.day_first
         readings[at] = reading if shown is None else replace(reading, remarks=list(map(_as_settled, reading.remarks)))
 
     def finish(at: int) -> tuple[Column, list[Remark]]:
-        work.check()
-        column = _styled(readings[at], chosen[at], habits)
-        meant, remarks = _meant(_as_declared(column, body.declared[at], grid.true_numbers), own[at])
+        column = _as_declared(_styled(readings[at], chosen[at], habits), body.declared[at], grid.true_numbers)
+        meant, remarks = _meant(column, chosen[at].kind, column.name in literal)
         retyped = meant.continuous != column.continuous
         return meant, [each for each in readings[at].remarks if not retyped or each.topic is READ_AS_GAPS] + remarks
 
-    finished = (
-        [finish(at) for at in positions]
-        if len(body.rows) < FEWEST_ROWS_FOR_THREADS
-        else work.part(0.95, 1).map(finish, positions)
-    )
+    finished = each_column(finish, positions, work.part(0.8, 1))
     work.report(1)
     columns = [column for column, _ in finished]
     notes = notes_of((remark for _, remarks in finished for remark in remarks), source) + copy_notes(columns)
     if absent := sorted({each.name for each in source.options.columns}.difference(body.names)):
         notes.insert(0, Note.of("unused_column_options", warning=True, names=absent))
     return columns, notes
+
+
+def _reported(positions: Sequence[int], work: Work) -> Iterator[int]:
+    for done, at in enumerate(positions):
+        work.report(done / len(positions)) if done % COLUMNS_PER_REPORT == 0 else work.check()
+        yield at
+
+
+def _ease(cells: pa.ChunkedArray) -> tuple[bool, int]:
+    return is_coded(cells) or seems_plain(cells), -cells.nbytes
 
 
 def _as_settled(remark: Remark) -> Remark:
@@ -77,16 +95,18 @@ def _as_settled(remark: Remark) -> Remark:
     return replace(remark, topic=replace(topic, code=f"{topic.code}_as_elsewhere", warning=False))
 
 
-def _meant(column: Column, chosen: ColumnOptions) -> tuple[Column, list[Remark]]:
+def _meant(column: Column, kind: Kind | None, literal: bool) -> tuple[Column, list[Remark]]:
     """What the user chose outranks what the values suggest."""
     remarks: list[Remark] = []
-    if not chosen.literal and chosen.kind in (None, "category", "date"):
-        column, remarks = annotate(column) if chosen.kind else interpret(column)
-    return column, remarks + (suspect_values(column) if chosen.kind is None and not chosen.literal else [])
+    if not literal and kind in (None, "category", "date"):
+        column, remarks = annotate(column) if kind else interpret(column)
+    return column, remarks + (suspect_values(column) if kind is None and not literal else [])
 
 
 def _as_declared(column: Column, declared: Declared, true_numbers: bool) -> Column:
     """A workbook stores `true_numbers`, so its 1.234 is never a thousand."""
+    if declared is UNDECLARED and not true_numbers:
+        return column
     style = column.style
     if column.kind == "number" and column.cells is not None:
         sure = style.own_mark or (true_numbers and not matches(column.cells, ",").any())
@@ -123,11 +143,18 @@ def _styled(reading: Reading, chosen: ColumnOptions, habits: Habits) -> Column:
     mark = chosen.decimal_mark or reading.shows.decimal_mark or habits.decimal_mark
     orders = (chosen.day_first, reading.shows.day_first, habits.day_first)
     day_first = next((order for order in orders if order is not None), None)
-    style = replace(column.style, own_mark=mark is not None, own_order=day_first is not None)
-    if not (reading.ambiguous and column.continuous):
-        day_first = style.day_first if day_first is None else day_first
-        style = replace(style, decimal_mark=mark or style.decimal_mark, day_first=day_first)
-    return replace(column, style=style)
+    return replace(column, style=_with_habits(column.style, mark, day_first, reading.ambiguous and column.continuous))
+
+
+@lru_cache(64)  # thousands of columns mostly share a few
+def _with_habits(style: Style, mark: str | None, day_first: bool | None, guessed: bool) -> Style:
+    return replace(
+        style,
+        decimal_mark=style.decimal_mark if guessed or mark is None else mark,
+        day_first=style.day_first if guessed or day_first is None else day_first,
+        own_mark=mark is not None,
+        own_order=day_first is not None,
+    )
 
 
 def _agreed(shown: Iterable[Habit | None]) -> Habit | None:

@@ -4,45 +4,84 @@ import gzip
 import io
 import stat
 import zlib
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from engine.core.work import Work
+from engine.core.work import Work, blocks
 from engine.readers import limits
 from engine.readers.limits import Unreadable
 
-PIECE = 16 * 2**20
+PIECE = 8 * 2**20
+
+_GZIP = b"\x1f\x8b"
+
+
+def size_of(file: Path) -> int:
+    with _opening():
+        status = file.stat()
+    if stat.S_ISDIR(status.st_mode):
+        raise Unreadable("is a folder; choose a file inside it")
+    if not stat.S_ISREG(status.st_mode):
+        raise Unreadable("is not an ordinary file; save the table to a file and open that")
+    return status.st_size
+
+
+def is_packed(file: Path) -> bool:
+    with _opening(), file.open("rb") as stream:
+        return stream.read(len(_GZIP)) == _GZIP
+
+
+def pieces_of(file: Path, size: int = PIECE) -> Generator[tuple[bytes, float], None, None]:
+    """The file's bytes, unpacked if gzipped, each piece with the share of the file that has been read."""
+    whole, packed = max(size_of(file), 1), is_packed(file)
+    with _opening(), file.open("rb") as raw:
+        stream = gzip.GzipFile(fileobj=raw) if packed else raw
+        try:
+            while piece := stream.read(size):
+                yield piece, raw.tell() / whole
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise Unreadable("is damaged or incomplete and cannot be unpacked; get a new copy") from None
 
 
 def load(file: Path, work: Work) -> bytes:
     """The file's bytes, unpacked if gzipped."""
+    limits.check_size(size := size_of(file))
+    if is_packed(file):
+        return _unpack(file, size, work)
+    with _opening():
+        if size <= PIECE:
+            return file.read_bytes()
+        whole = io.BytesIO(bytes(size))  # which is filled in place, and gives up its bytes without a copy
+
+        def fill(span: slice) -> bool:
+            with file.open("rb") as stream, whole.getbuffer() as view:
+                stream.seek(span.start)
+                return stream.readinto(view[span]) == span.stop - span.start
+
+        if not all(work.map(fill, blocks(size, PIECE))):
+            raise Unreadable("changed while it was being read; wait until it is saved, and open it again")
+        return whole.getvalue()
+
+
+@contextmanager
+def _opening() -> Iterator[None]:
     try:
-        status = file.stat()
-        if stat.S_ISDIR(status.st_mode):
-            raise Unreadable("is a folder; choose a file inside it")
-        if not stat.S_ISREG(status.st_mode):
-            raise Unreadable("is not an ordinary file; save the table to a file and open that")
-        limits.check_size(status.st_size)
-        data = file.read_bytes()
+        yield
     except (FileNotFoundError, NotADirectoryError, ValueError):
         raise Unreadable("was not found; check its name and folder") from None
     except OSError:
         raise Unreadable("could not be opened; close it in other programs and check that you may read it") from None
-    return _unpack(data, work) if data.startswith(b"\x1f\x8b") else data
 
 
-def _unpack(packed: bytes, work: Work) -> bytes:
-    source, unpacked = io.BytesIO(packed), io.BytesIO()
-    try:
-        with gzip.GzipFile(fileobj=source) as stream:
-            while piece := stream.read(PIECE):
-                limits.check_size(unpacked.tell() + len(piece), " when unpacked")
-                unpacked.write(piece)
-                done = source.tell() / len(packed)
-                if unpacked.tell() >= 8 * PIECE:
-                    # At this rate it would far exceed the limit: say so before filling the memory.
-                    limits.check_size(int(unpacked.tell() / done / 2), " when unpacked")
-                    limits.check_packing(len(packed), int(unpacked.tell() / done / 2))
-                work.report(done)
-    except (OSError, EOFError, zlib.error):
-        raise Unreadable("is damaged or incomplete and cannot be unpacked; get a new copy") from None
+def _unpack(file: Path, size: int, work: Work) -> bytes:
+    unpacked = io.BytesIO()
+    for piece, done in pieces_of(file):
+        limits.check_size(unpacked.tell() + len(piece), " when unpacked")
+        unpacked.write(piece)
+        if unpacked.tell() >= 16 * PIECE:
+            # At this rate it would far exceed the limit: say so before filling the memory.
+            limits.check_size(int(unpacked.tell() / done / 2), " when unpacked")
+            limits.check_packing(size, int(unpacked.tell() / done / 2))
+        work.report(done)
     return unpacked.getvalue()

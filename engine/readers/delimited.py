@@ -1,6 +1,8 @@
 """From delimited text to a grid, in blocks that are parsed side by side."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,12 +16,23 @@ from engine.readers import limits, quoting
 from engine.readers.grid import Grid
 from engine.readers.separator import SEPARATORS, find_separator
 from engine.readers.text import SNIFFED_BYTES, Decoded, decode
-from engine.tables.cells.spellings import blanked, first_bytes, mask, trimmed
+from engine.tables.cells.spellings import (
+    CODED,
+    MOST_CODES,
+    blanked,
+    decoded,
+    first_bytes,
+    is_coded,
+    mask,
+    matches,
+    trimmed,
+)
 from engine.tables.source import NO_SEPARATOR, SPACES, WIDE_SPACES, ReadAgain, Source
 
 BLOCK_BYTES = 4 * 2**20
-BLOCK_BYTES_PER_COLUMN = 4_000
+BLOCK_BYTES_PER_COLUMN = 12_000
 LONGEST_BLOCK = 2**30
+FEWEST_BYTES_FOR_KERNELS = 8 * 2**20
 
 _LINE_END = re.compile(rb"\r\n?|\n")
 _ALIGNED = re.compile(rb"(?: *+\S++(?: \S++)*+ {2,}+\S[^\r\n]*+[\r\n]++){2}")
@@ -38,7 +51,7 @@ _QUOTE, _RETURN, _NEWLINE = b'"\r\n'
 
 @dataclass(frozen=True, eq=False)
 class _Block:
-    columns: list[pa.ChunkedArray]
+    columns: list[pa.Array]
     lengths: np.ndarray
     swallowed: list[str]
 
@@ -52,13 +65,14 @@ def read_grid(data: bytes, source: Source, work: Work, most_bytes: int | None) -
     for signature, fault in _OTHER_FORMATS.items():
         if source.path and re.match(signature, data[:SNIFFED_BYTES], re.DOTALL):
             raise limits.Unreadable(fault)
-    decoded = decode(data, source) if source.path else Decoded(data)
-    text, notes = decoded.utf8, list(decoded.notes)
+    found = decode(data, source, work=work.part(0, 0.1)) if source.path else Decoded(data)
+    del data  # if the text is a copy, that frees the file's own bytes
+    text, notes = found.utf8, list(found.notes)
     if source.options.sheet is not None:
         notes.append(Note.of("unused_sheet_option", warning=True, sheet=source.options.sheet))
     end = text.find(b"\n", most_bytes) + 1 if most_bytes else 0
-    grid = split_cells(text[:end] if end else text, work.part(0.2, 1), source.options.separator, source)
-    grid = replace(grid, encoding=decoded.encoding, sample=decoded.sample)
+    grid = split_cells(text[:end] if end else text, work.part(0.1, 1), source.options.separator, source)
+    grid = replace(grid, encoding=found.encoding, sample=found.sample)
     return replace(grid, notes=(*notes, *grid.notes), partial=0 < end < len(text))
 
 
@@ -93,42 +107,45 @@ def _inner_separator(grid: Grid) -> str:
 
 def _split(text: bytes, separator: str, work: Work) -> Grid:
     notes: list[Note] = []
-    spans = _spans(text, separator)
-    if b'"' in text:
-        whole = np.frombuffer(text, np.uint8)
-        if not all(work.quiet().map(lambda span: quoting.is_regular(whole[span], separator), _quoted(text, spans))):
-            text, on_quotes = quoting.make_regular(text, separator, work)
-            spans, notes = _spans(text, separator), notes + on_quotes
-    blocks = work.map(lambda span: _parse(text[span], separator), spans)
+    spans, quoted = _spans(text, separator, work)
+    if not all(work.quiet().map(lambda span: quoting.is_regular(_bytes_of(text)[span], separator), quoted)):
+        text, notes = quoting.make_regular(text, separator, work)
+        spans, quoted = _spans(text, separator, work)
+    compiled = len(text) >= FEWEST_BYTES_FOR_KERNELS
+    blocks = work.part(0, 0.9).map(
+        lambda span: _parse(memoryview(text)[span], separator, compiled, span in quoted), spans
+    )
     lengths = np.concatenate([block.lengths for block in blocks])
     width = max(len(block.columns) for block in blocks)
     limits.check_shape(len(lengths), width, len(text))
     if swallowed := [cell for block in blocks for cell in block.swallowed]:
         notes.append(Note.of("swallowed_rows", warning=True, cells=len(swallowed), example=swallowed[0]))
-    return Grid(_joined(blocks, width), lengths, separator, tuple(notes))
+    return Grid(_joined(blocks, width, work.part(0.9, 1)), lengths, separator, tuple(notes))
 
 
-def _quoted(text: bytes, spans: list[slice]) -> list[slice]:
-    return [span for span in spans if text.find(b'"', span.start, span.stop) >= 0]
+def _bytes_of(text: bytes | memoryview) -> np.ndarray:
+    return np.frombuffer(text, np.uint8)
 
 
-def _first_width(text: bytes, separator: str) -> int:
+def _first_width(text: bytes | memoryview, separator: str) -> int:
     """The cells of the first line."""
     line_end = _LINE_END.search(text)
-    line = text[: line_end.start()] if line_end else text
+    line = bytes(text[: line_end.start()] if line_end else text)
     return b"".join(line.split(b'"')[::2]).count(separator.encode()) + 1
 
 
-def _count(text: bytes, byte: int, start: int = 0, end: int | None = None) -> int:
+def _count(text: bytes | memoryview, byte: int, start: int = 0, end: int | None = None) -> int:
     """Far quicker than `bytes.count`, and it lets other threads run."""
-    return int(np.count_nonzero(np.frombuffer(text, np.uint8)[start:end] == byte))
+    raw = _bytes_of(text)[start:end]
+    return sum(int(np.count_nonzero(raw[at : at + 2**20] == byte)) for at in range(0, len(raw), 2**20))
 
 
-def _spans(text: bytes, separator: str) -> list[slice]:
-    """Stretches of whole rows. Each ends at a line end with an even number of quotation marks before it."""
+def _spans(text: bytes, separator: str, work: Work) -> tuple[list[slice], list[slice]]:
+    """Stretches of whole rows, and those with quotation marks. Each ends at a line end after an even number of them."""
     size = max(BLOCK_BYTES, min(_first_width(text, separator) * BLOCK_BYTES_PER_COLUMN, 16 * BLOCK_BYTES))
-    spans, start = [], 0
+    spans, quoted, start = [], [], 0
     while start < len(text):
+        work.check()
         end, counted, quotes = min(start + size, len(text)), start, 0
         while True:
             line_end = _LINE_END.search(text, end)
@@ -141,18 +158,41 @@ def _spans(text: bytes, separator: str) -> list[slice]:
             next_quote = text.find(b'"', end)
             end = len(text) if next_quote < 0 else next_quote
         spans.append(slice(start, end))
+        quoted += spans[-1:] if quotes else []
         start = end
-    return spans
+    return spans, quoted
 
 
-def _parse(block: bytes, separator: str) -> _Block:
+def _parse(block: bytes | memoryview, separator: str, compiled: bool, quoted: bool) -> _Block:
     if len(block) > LONGEST_BLOCK:
         limits.check_cell(len(block))
-    if not block.endswith((b"\n", b"\r")):
-        block += b"\n"
+    if block[-1] not in (_NEWLINE, _RETURN):
+        block = b"".join([block, b"\n"])
     if separator == SPACES:
-        block, separator = _tabbed(block), "\t"
+        block, separator = _tabbed(bytes(block)), "\t"
     width = _first_width(block, separator)
+    if compiled and (columns := _tokenised(block, separator, width)):
+        lengths = np.full(len(columns[0]), width, np.int32)
+    else:
+        columns, lengths = _read_any_rows(bytes(block), separator, width)
+    while len(columns) > 1 and columns[-1].null_count == len(lengths):
+        columns.pop()
+    return _Block(columns, lengths, _swallowed_rows(block, columns, separator) if quoted else [])
+
+
+def _tokenised(block: bytes | memoryview, separator: str, width: int) -> list[pa.Array] | None:
+    """None if the rows are uneven, or a cell holds only spaces that are not ASCII."""
+    from engine.readers.tokenising import tokenise
+
+    if width > limits.MOST_COLUMNS or not (found := tokenise(_bytes_of(block), separator, width)):
+        return None
+    if found.longest > limits.LONGEST_CELL:
+        _check_lengths(found.texts)
+    return found.columns if found.ascii or _without_blanks(found.texts) is found.texts else None
+
+
+def _read_any_rows(block: bytes, separator: str, width: int) -> tuple[list[pa.Array], np.ndarray]:
+    """With how many cells each row had."""
     columns = None
     # Arrow pads blank lines by itself, so a wide table is checked for them first.
     if width <= limits.MOST_CELLS_PER_BYTE or _is_dense(block, width):
@@ -168,15 +208,17 @@ def _parse(block: bytes, separator: str) -> _Block:
         columns = list(map(_without_blanks, columns))
     for column in columns:
         if column.get_total_buffer_size() > limits.LONGEST_CELL:
-            limits.check_cell(pc.max(pc.utf8_length(column)).as_py() or 0)
-    while len(columns) > 1 and columns[-1].null_count == len(lengths):
-        columns.pop()
-    return _Block(columns, lengths, _swallowed_rows(block, columns, separator))
+            _check_lengths(column)
+    return columns, lengths
 
 
-def _without_blanks(column: pa.ChunkedArray) -> pa.ChunkedArray:
+def _check_lengths(texts: pa.Array) -> None:
+    limits.check_cell(pc.max(pc.utf8_length(texts)).as_py() or 0)
+
+
+def _without_blanks(column: pa.Array) -> pa.Array:
     # Read as signed, the first byte of every sort of space is at most that of the plain one.
-    if all(firsts.view(np.int8).min(initial=127) > ord(" ") for firsts in first_bytes(column)):
+    if all(firsts.view(np.int8).min() > ord(" ") for firsts in first_bytes(pa.chunked_array([column]))):
         return column
     return blanked(column, mask(pc.equal(trimmed(column), "")))
 
@@ -186,11 +228,11 @@ def _is_dense(block: bytes, width: int) -> bool:
     return width <= limits.MOST_COLUMNS and lines * width <= len(block) * limits.MOST_CELLS_PER_BYTE
 
 
-def _read_even_rows(block: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+def _read_even_rows(block: bytes, separator: str, width: int) -> list[pa.Array] | None:
     """None unless every row has `width` cells."""
     names = [str(position) for position in range(width)]
     try:
-        return csv.read_csv(
+        table = csv.read_csv(
             pa.BufferReader(block),
             csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
             # Arrow needs warning of quoted line breaks only to cut a text into blocks, which is slow and done already.
@@ -201,9 +243,10 @@ def _read_even_rows(block: bytes, separator: str, width: int) -> list[pa.Chunked
                 strings_can_be_null=True,
                 check_utf8=not block.isascii(),
             ),
-        ).columns
+        )
     except pa.ArrowInvalid:
         return None
+    return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
 
 
 def _padded(block: bytes, separator: str) -> tuple[bytes, np.ndarray]:
@@ -229,23 +272,37 @@ def _tabbed(block: bytes) -> bytes:
     return raw[~(space & np.append(line_end[1:], True))].tobytes()
 
 
-def _swallowed_rows(block: bytes, columns: list[pa.ChunkedArray], separator: str) -> list[str]:
+def _swallowed_rows(block: bytes | memoryview, columns: list[pa.Array], separator: str) -> list[str]:
     """Cells that hold a line break and exactly the separators of a row per break, as two stray marks leave."""
-    if len(columns) < 3 or b'"' not in block or _count(block, _NEWLINE) <= len(columns[0]):
+    if len(columns) < 3 or _count(block, _NEWLINE) <= len(columns[0]):
         return []
     found = []
     for column in columns:
-        broken = column.filter(pc.match_substring(column, "\n"))
+        broken = decoded(column.filter(matches(pa.chunked_array([column]), "\n")))
         breaks, separators = (pc.count_substring(broken, mark).to_numpy() for mark in ("\n", separator))
         tight = pc.count_substring(broken, separator + " ").to_numpy() == 0
         found += broken.filter(pa.array(tight & (separators == breaks * (len(columns) - 1)))).to_pylist()
     return found
 
 
-def _joined(blocks: list[_Block], width: int) -> list[pa.ChunkedArray]:
-    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+def _joined(blocks: list[_Block], width: int, work: Work) -> list[pa.ChunkedArray]:
+    """Takes the columns out of the blocks, so that each is freed once it is joined."""
     for block in blocks:
-        empty = [pa.nulls(len(block.lengths), pa.string())] if len(block.columns) < width else []
-        for position, column in enumerate(chunks):
-            column += block.columns[position].chunks if position < len(block.columns) else empty
-    return [pa.chunked_array(column, pa.string()) for column in chunks]
+        if len(block.columns) < width:
+            block.columns.extend([pa.nulls(len(block.lengths), pa.string())] * (width - len(block.columns)))
+    chunks = dict(enumerate(zip(*(block.columns for block in blocks), strict=True)))
+    for block in blocks:
+        block.columns.clear()
+    if not any(isinstance(chunk, pa.DictionaryArray) for column in chunks.values() for chunk in column):
+        return [pa.chunked_array(column, pa.string()) for column in chunks.values()]
+    return work.map(lambda position: _column_of(chunks.pop(position)), range(width))
+
+
+def _column_of(chunks: Sequence[pa.Array]) -> pa.ChunkedArray:
+    """Coded if most of it is, and its distinct cells are few enough."""
+    if 2 * sum(len(chunk) for chunk in chunks if is_coded(chunk)) > sum(map(len, chunks)):
+        with suppress(pa.ArrowInvalid):
+            coded = [chunk if is_coded(chunk) else pc.dictionary_encode(chunk).cast(CODED) for chunk in chunks]
+            if len((whole := pa.concat_arrays(coded)).dictionary) <= MOST_CODES:
+                return pa.chunked_array([whole])
+    return pa.chunked_array(list(map(decoded, chunks)), pa.string())

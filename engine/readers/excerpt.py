@@ -10,7 +10,7 @@ from engine.tables.cells.dates import look_like_dates
 from engine.tables.cells.digits import with_plain_digits
 from engine.tables.cells.gaps import gap_marks
 from engine.tables.cells.numbers import NUMBER_SHAPE
-from engine.tables.cells.spellings import matches, trimmed
+from engine.tables.cells.spellings import decoded, matches, trimmed
 from engine.tables.cells.units import fitted_to
 
 EMPTY, GAP, NUMBER, DATE, WORD = range(5)
@@ -30,7 +30,7 @@ class Excerpt:
     @classmethod
     def of(cls, grid: Grid, rows: np.ndarray) -> "Excerpt":
         first, span = int(rows[0]), int(rows[-1] - rows[0]) + 1
-        columns = [column.slice(first, span).take(rows - first) for column in grid.columns[:MOST_COLUMNS]]
+        columns = [decoded(column.slice(first, span).take(rows - first)) for column in grid.columns[:MOST_COLUMNS]]
         cells = pa.concat_arrays([chunk for column in columns for chunk in column.chunks])
         texts = trimmed(cells.fill_null(""))
         plain = with_plain_digits(texts)

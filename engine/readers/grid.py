@@ -26,13 +26,32 @@ class Declared:
     unit: str = ""
 
 
+UNDECLARED = Declared()
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    """For each row, its place in the file and its random key. `skipped` is how many rows of the file are not there."""
+
+    places: np.ndarray
+    keys: np.ndarray
+    skipped: int = 0
+
+    @classmethod
+    def of_all(cls, rows: int, seed: int) -> Self:
+        return cls(np.arange(rows), np.random.default_rng(seed).random(rows))
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """Columns of equal length, null where a cell is empty or only spaces. Rows are numbered as in a spreadsheet.
 
+    A column holds strings, or is coded as `spellings` describes.
+
     `lengths` is how many cells each row had before it was padded. A `partial` grid holds only the first rows. In a
     `tidy` one the first row holds the names and every other is data. `form` names the type of file, unless it is
-    delimited text. `sheets` are the file's parts that could be read, and `sample` is as in `Decoded`.
+    delimited text. `sheets` are the file's parts that could be read, and `sample` is as in `Decoded`. With a
+    `draw`, the grid has only the first rows of the file and those that a random sample may take.
     """
 
     columns: list[pa.ChunkedArray]
@@ -48,6 +67,7 @@ class Grid:
     tidy: bool = False
     true_numbers: bool = False
     declared: Mapping[int, Declared] = field(default_factory=dict)
+    draw: Draw | None = None
 
     @classmethod
     def of_rows(cls, rows: Sequence[Sequence[str]], **fields: Any) -> Self:
@@ -80,6 +100,10 @@ class Grid:
             if column.null_count:
                 counts -= mask(column.is_null())
         return counts
+
+    def number(self, index: int) -> int:
+        """That of a row in the file, from 1."""
+        return int(index if self.draw is None else self.draw.places[index]) + 1
 
     def row(self, index: int) -> list[str]:
         """The cells of one row without outer spaces."""

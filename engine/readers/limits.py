@@ -1,11 +1,15 @@
 """How large a file may be, and the refusal of one that cannot be read."""
 
+import psutil
+
 MOST_BYTES = 4 * 10**9
 MOST_ROWS = 100_000_000
 MOST_COLUMNS = 100_000
 MOST_CELLS = 1_000_000_000
 MOST_SHEET_CELLS = 100_000_000
 LONGEST_CELL = 1_000_000
+# The memory that reading takes, where only the size of the file is known.
+BYTES_PER_BYTE = 3
 
 # Short rows are padded to the longest, so a small file could otherwise ask for a vast grid.
 FREELY_PADDED_CELLS = 20_000_000
@@ -25,6 +29,27 @@ class Unreadable(Exception):
     def __init__(self, text: str, fixable: bool = False, sheets: tuple[str, ...] = (), sample: bytes = b"") -> None:
         super().__init__(text)
         self.fixable, self.sheets, self.sample = fixable or bool(sheets), sheets, sample
+
+
+class TooLarge(Unreadable):
+    """A random sample of `sample_rows` would fit."""
+
+    def __init__(self, cause: str, sample_rows: int) -> None:
+        super().__init__(f"{cause}; read a random sample of its rows, or save fewer rows or columns")
+        self.sample_rows = sample_rows
+
+
+def free_memory() -> int:
+    return psutil.virtual_memory().available
+
+
+def shortage(needed: float, free: int) -> str:
+    return f"would need about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB are free"
+
+
+def check_memory(needed: float, remedy: str) -> None:
+    if needed > (free := free_memory()):
+        raise Unreadable(f"{shortage(needed, free)}; {remedy}")
 
 
 def memory_for(size: int) -> int:

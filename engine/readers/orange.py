@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from engine.core.work import Work
 from engine.readers import delimited
 from engine.readers.grid import Declared, Grid
-from engine.tables.cells.spellings import blanked, mask
+from engine.tables.cells.spellings import blanked, decoded, mask
 from engine.tables.column import Kind
 from engine.tables.source import Source
 
@@ -36,7 +36,7 @@ def read_grid(data: bytes, source: Source, work: Work, most_bytes: int | None) -
     grid = delimited.read_grid(data, source.changed(separator="\t"), work, most_bytes)
     columns = [
         (name, blanked(cells[3:], mask(pc.is_in(cells[3:], value_set=_GAPS))), _declared(kind))
-        for name, kind, cells in zip(grid.row(0), grid.row(1), grid.columns, strict=True)
+        for name, kind, cells in zip(grid.row(0), grid.row(1), map(decoded, grid.columns), strict=True)
     ]
     tidy = Grid.of_columns(columns, form="Orange", notes=grid.notes)
     return replace(tidy, encoding=grid.encoding, sample=grid.sample, partial=grid.partial)

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from engine.readers.excerpt import DATE, EMPTY, GAP, MOST_COLUMNS, NUMBER, WORD, Excerpt
 from engine.readers.grid import Grid
+from engine.tables.cells.spellings import decoded
 
 MOST_MENDED = 20_000
 KNOWN_ROWS = 400
@@ -26,7 +27,9 @@ def mended(grid: Grid, rows: np.ndarray, sound: np.ndarray, looks: np.ndarray, l
     if len(grid.columns) <= MOST_COLUMNS:
         known = [set(cells) for cells in Excerpt.of(grid, sound[:KNOWN_ROWS]).texts.T]
         odd = Excerpt.of(grid, rows[:MOST_MENDED])
-        written = zip(*(column.take(odd.rows).fill_null("").to_pylist() for column in grid.columns), strict=True)
+        written = zip(
+            *(decoded(column.take(odd.rows)).fill_null("").to_pylist() for column in grid.columns), strict=True
+        )
         for row, cells, seen in zip(odd.rows.tolist(), written, odd.looks, strict=True):
             count = min(int(grid.lengths[row]), len(cells))
             if fitted := _joined(cells[:count], seen[:count], looks[:length], known, grid.separator):
@@ -34,7 +37,9 @@ def mended(grid: Grid, rows: np.ndarray, sound: np.ndarray, looks: np.ndarray, l
     if joined:
         which = pa.array(np.isin(np.arange(len(grid)), list(joined)))
         columns = [
-            pa.chunked_array([pc.replace_with_mask(column.combine_chunks(), which, pa.array(cells, pa.string()))])
+            pa.chunked_array(
+                [pc.replace_with_mask(decoded(column).combine_chunks(), which, pa.array(cells, pa.string()))]
+            )
             for column, cells in zip(columns, zip(*joined.values(), strict=True), strict=True)
         ]
     return replace(grid, columns=columns, lengths=np.minimum(grid.lengths, length)), np.array(list(joined), int)

@@ -34,6 +34,7 @@ def _read(data: bytes) -> Grid:
     rows, width = file.metadata.num_rows, file.metadata.num_columns
     limits.check_shape(rows, width, rows * width)
     limits.check_packing(len(data), rows * width * BYTES_PER_CELL)
+    limits.check_memory(rows * width * 2 * BYTES_PER_CELL, "save fewer rows or columns")
     table = file.read()
     while any(pa.types.is_struct(each.type) for each in table.schema):
         table = table.flatten()

@@ -12,6 +12,7 @@ from engine.readers.limits import Unreadable
 from engine.readers.read import read_grid, refusing, table_in
 from engine.readers.text import spellings_of
 from engine.readers.workbook import column_letters
+from engine.tables.cells.spellings import decoded
 from engine.tables.column import Column
 from engine.tables.source import ReadOptions, Source
 from engine.tables.table import Table
@@ -68,7 +69,7 @@ def preview(source: Source, work: Work, earlier: Preview | None = None) -> Previ
         return Preview(source, refusal=refusal, sheets=sheets, spellings=spellings)
     found = ReadOptions(grid.encoding or None, grid.separator or None, header_row=header_row, sheet=grid.sheet or None)
     raw = tuple(
-        Column.from_labels(column_letters(position), "text", cells.slice(0, RAW_ROWS))
+        Column.from_labels(column_letters(position), "text", decoded(cells.slice(0, RAW_ROWS)))
         for position, cells in enumerate(grid.columns[:RAW_COLUMNS])
     )
     return Preview(source, grid, raw, table, refusal, found, grid.sheets, rows, spellings)

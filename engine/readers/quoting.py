@@ -1,11 +1,13 @@
 """Making quotation marks regular, so that a stray one cannot swallow the rows after it."""
 
 import re
+from codecs import BOM_UTF8
 
 import numpy as np
 
 from engine.core.notes import Note
 from engine.core.work import Work
+from engine.readers import limits
 
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 # A quoted cell, whichever the separator is.
@@ -55,3 +57,30 @@ def make_regular(text: bytes, separator: str, work: Work) -> tuple[bytes, list[N
 
 def _quote(cell: bytes) -> bytes:
     return b'"' + cell.replace(b'"', b'""') + b'"'
+
+
+def row_ends(raw: np.ndarray, separator: str, final: bool) -> np.ndarray:
+    """The place after each row. Unless the text is `final`, only those that are sure whatever follows."""
+    newlines, returns = raw == ord("\n"), raw == ord("\r")
+    returns[:-1] &= ~newlines[1:]
+    returns[-1:] &= final
+    ends, marks = np.flatnonzero(newlines | returns) + 1, np.flatnonzero(raw == ord('"'))
+    if not len(marks):
+        return ends
+    outside = ends[np.searchsorted(marks, ends) % 2 == 0]
+    sure = len(raw) if final else len(raw) - limits.LONGEST_CELL
+    if len(outside) and outside[-1] >= sure and is_regular(raw[: outside[-1]], separator):
+        return outside
+    # As in `make_regular`, only a quoted cell that is whole can hold a line break.
+    cell = re.compile(rf"{_QUOTED} *+(?![^\x{ord(separator):02x}\r\n])".encode())
+    text, before, spans = raw.tobytes(), f"\r\n{separator}".encode(), [0, 0]
+    for mark in marks.tolist():
+        if mark >= spans[-1] and _opens_cell(text, mark, before) and (found := cell.match(text, mark)):
+            spans += found.span()
+    return ends[(np.searchsorted(spans, ends) % 2 == 0) & (ends <= sure)]
+
+
+def _opens_cell(text: bytes, mark: int, before: bytes) -> bool:
+    while mark and text[mark - 1] not in before and text[mark - 1] == ord(" "):
+        mark -= 1
+    return text[mark - 1] in before or (mark <= len(BOM_UTF8) and text[:mark] in (b"", BOM_UTF8, b"\xff"))

@@ -17,9 +17,11 @@ from engine.readers.bounds import Body, find_body
 from engine.readers.columns import read_columns
 from engine.readers.contents import load
 from engine.readers.grid import Grid
-from engine.readers.limits import Unreadable
+from engine.readers.limits import TooLarge, Unreadable
 from engine.readers.registry import reader_for
+from engine.readers.sampling import drawn_rows, with_draw
 from engine.readers.several import Part, joined
+from engine.readers.sizing import is_delimited, plan_reading, start_of_long_text
 from engine.readers.text import encoding_name
 from engine.readers.totals import find_totals
 from engine.tables.source import NO_HEADER, SEPARATOR_NAMES, ReadAgain, ReadOptions, Source
@@ -43,23 +45,25 @@ def read_table(
 
 def read_source(source: Source, work: Work | None = None) -> Table:
     work = work or Work()
-    if not source.more:
-        return _read_one(source, work)[2]
+    with refusing(source):
+        samples = plan_reading(source, work.quiet())
+        if not source.more:
+            return _read_one(source, work)[2]
     parts, count = [], len(source.paths)
-    for place, path in enumerate(source.paths):
-        alone = Source(path, source.options)
-        grid, body, table = _read_one(alone, work.part(0.7 * place / count, 0.7 * (place + 1) / count))
+    for place, (path, sample_rows) in enumerate(zip(source.paths, samples, strict=True)):
+        alone = Source(path, replace(source.options, sample_rows=sample_rows))
+        with refusing(alone):
+            grid, body, table = _read_one(alone, work.part(0.7 * place / count, 0.7 * (place + 1) / count))
         parts.append(Part(alone, grid.separator, table.columns, body.declared, (*grid.notes, *body.notes)))
     with refusing(source):
         grid = joined(parts, source)
-        body = find_body(grid, source.changed(header_row=None, last_row=None), work.quiet())
+        body = find_body(grid, source.changed(header_row=None, last_row=None, sample_rows=None), work.quiet())
         return _table(grid, body, source, work.part(0.7, 1, "Reading the columns"))
 
 
 def _read_one(source: Source, work: Work) -> tuple[Grid, Body, Table]:
-    with refusing(source):
-        grid = read_grid(source, work.part(0, 0.55, f"Reading {source.name}"))
-        return grid, *table_in(grid, source, work.part(0.55, 1))
+    grid = read_grid(source, work.part(0, 0.55, f"Reading {source.name}"))
+    return grid, *table_in(grid, source, work.part(0.55, 1))
 
 
 @contextmanager
@@ -67,18 +71,30 @@ def refusing(source: Source) -> Iterator[None]:
     try:
         yield
     except Unreadable as fault:
-        fixes = (ReadAgain("Import options…", source, review=True),) if fault.fixable else ()
-        raise InputError(f"{source.name if source.path else 'The pasted text'} {fault}.", fixes) from fault
+        fixes = [ReadAgain("Import options…", source, review=True)] if fault.fixable else []
+        if isinstance(fault, TooLarge):
+            label = f"Read a random sample of {wording.count(fault.sample_rows, 'row')}"
+            fixes.append(ReadAgain(label, source.changed(sample_rows=fault.sample_rows)))
+        raise InputError(f"{source.name if source.path else 'The pasted text'} {fault}.", tuple(fixes)) from fault
     except (MemoryError, pa.ArrowCapacityError):
-        raise InputError(f"{source.name} does not fit in this computer's memory; save fewer rows or columns.") from None
+        raise InputError(
+            f"{source.name} does not fit in this computer's memory; choose a sample in the import options, or save "
+            "fewer rows or columns.",
+            (ReadAgain("Import options…", source, review=True),),
+        ) from None
 
 
 def read_grid(source: Source, work: Work, most_bytes: int | None = None) -> Grid:
     """With `most_bytes`, only about so much of a text is split into cells."""
     if not source.path:
         return delimited.read_grid(source.text.encode(errors="replace"), source, work, most_bytes)
-    data = load(Path(source.path), work.part(0, 0.05))
-    return reader_for(data, source).read_grid(data, source, work.part(0.05, 1), most_bytes)
+    if most_bytes and (start := start_of_long_text(source, most_bytes)):
+        return replace(delimited.read_grid(start, source, work, None), partial=True)
+    if source.options.sample_rows and not most_bytes and is_delimited(source):
+        text, draw = drawn_rows(source, work.part(0, 0.8))
+        return with_draw(delimited.read_grid(text, source, work.part(0.8, 1), None), draw)
+    loaded = [load(Path(source.path), work.part(0, 0.15))]  # handed over, so that the reader can free it
+    return reader_for(loaded[0], source).read_grid(loaded.pop(), source, work.part(0.15, 1), most_bytes)
 
 
 def table_in(grid: Grid, source: Source, work: Work) -> tuple[Body, Table]:
@@ -106,6 +122,8 @@ def _summary(grid: Grid, body: Body, options: ReadOptions) -> str:
         grid.encoding and encoding_name(grid.encoding),
         not grid.tidy and ("no names" if body.header_row == NO_HEADER else f"names in row {body.header_row:,}"),
         options.last_row and f"up to row {options.last_row:,}",
+        options.sample_rows and f"a random sample of up to {wording.count(options.sample_rows, 'row')}",
+        options.sample_rows and options.sample_seed and f"seed {options.sample_seed}",
         options.decimal_mark and f"decimal mark {wording.quoted(options.decimal_mark)}",
         options.day_first is not None and ("day first" if options.day_first else "month first"),
         options.gap_marks and f"gaps also {wording.names(options.gap_marks, 3)}",

@@ -11,7 +11,7 @@ from engine.core.errors import InputError
 from engine.core.notes import Note, sentence
 from engine.readers.grid import Declared, Grid
 from engine.tables.column import Column, loose_name
-from engine.tables.source import ReadAgain, Source
+from engine.tables.source import SAMPLED, ReadAgain, Source
 from engine.tables.table import unused_name
 
 
@@ -42,7 +42,7 @@ def joined(parts: Sequence[Part], source: Source) -> Grid:
         [pa.repeat(label, len(part.columns[0])) for label, part in zip(labels, parts, strict=True)]
     )
     name = unused_name("file", (name for name, *_ in columns))
-    notes = (Note.of("files_joined", [name], files=len(parts)), *_notes(parts, source))
+    notes = (Note.of("files_joined", [name], files=len(parts)), *_on_sample(parts, source), *_notes(parts, source))
     return Grid.of_columns(
         [*columns, (name, files, Declared("category"))],
         separator=separators.pop() if len(separators) == 1 else "",
@@ -83,18 +83,31 @@ def _stacked(columns: Sequence[Column], declared: Declared, unlike: bool) -> tup
     return columns[0].name, pa.chunked_array([chunk for each in cells for chunk in each.chunks], pa.string()), declared
 
 
+def _on_sample(parts: Sequence[Part], source: Source) -> list[Note]:
+    """One for all the files."""
+    notes = [note for part in parts for note in part.notes if note.code == SAMPLED]
+    if not notes:
+        return []
+    rows = sum(len(part.columns[0]) for part in parts)
+    among = rows + sum(note.params["among"] - note.params["rows"] for note in notes)
+    fixes = [replace(fix, source=source) for fix in notes[0].fixes if isinstance(fix, ReadAgain)]
+    return [Note.of(SAMPLED, warning=True, fixes=fixes, rows=rows, among=among)]
+
+
 def _notes(parts: Sequence[Part], source: Source) -> list[Note]:
     """Each says which files it is about, and its other readings are of all of them."""
     files: dict[Note, list[str]] = {}
+    sample_rows = source.options.sample_rows
     for part in parts:
         for note in part.notes:
-            files.setdefault(note, []).append(part.source.name)
+            if note.code != SAMPLED:
+                files.setdefault(note, []).append(part.source.name)
     return [
         replace(
             note,
             text=sentence("in_files", files=names, text=note.text),
             fixes=tuple(
-                replace(fix, source=replace(source, options=fix.source.options))
+                replace(fix, source=replace(source, options=replace(fix.source.options, sample_rows=sample_rows)))
                 for fix in note.fixes
                 if isinstance(fix, ReadAgain)
             ),

@@ -1,17 +1,24 @@
 """From bytes to UTF-8 text, and how other encodings would spell it."""
 
 import codecs
+import io
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 from bs4 import UnicodeDammit
+from bs4.dammit import EncodingDetector
 
 from engine.core.notes import Note, sentence
+from engine.core.work import Work, blocks
 from engine.readers.limits import Unreadable
 from engine.tables.source import ReadAgain, Source
 
+PIECE = 2 * 2**20
 SNIFFED_BYTES = 65_536
 SAMPLE_BYTES = 600
 WORDS_SHOWN = 4
@@ -43,6 +50,7 @@ ENCODINGS = {
     "utf-16-be": "Unicode (UTF-16, big-endian)",
 }
 
+_LETTER_START = re.compile(rb"[^\x80-\xbf]")
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
 _NOT_TEXT = (
     "is not text in a usual encoding, or is damaged; choose its encoding in the import options, or save the table as "
@@ -60,21 +68,14 @@ class Decoded:
     sample: bytes = b""
 
 
-def decode(data: bytes, source: Source, declared: str | None = None) -> Decoded:
+def decode(data: bytes, source: Source, declared: str | None = None, work: Work | None = None) -> Decoded:
     """Without the marks that are no part of the text. A web page may have `declared` its encoding."""
-    chosen = source.options.encoding
-    if chosen:
-        try:
-            text, encoding = data.decode(chosen), codecs.lookup(chosen).name
-        except UnicodeError:
-            raise Unreadable("is not text in the chosen encoding; choose another", True, sample=_sample(data)) from None
-    elif data.isascii():  # decoding a long file would hold up the window for nothing
-        text, encoding = "", "utf-8"
+    work = work or Work()
+    if not source.options.encoding and all(work.map(lambda span: _is_clean(data, span), _spans(data))):
+        utf8, encoding, nuls = data, "utf-8", 0
+        start = data[:SNIFFED_BYTES]
     else:
-        found = UnicodeDammit(data, user_encodings=["utf-8", *filter(None, [declared]), "cp1252"])
-        text, encoding = found.unicode_markup or "", codecs.lookup(found.original_encoding or "utf-8").name
-    utf8 = data if encoding == "utf-8" else text.encode(errors="replace")
-    start = utf8[:SNIFFED_BYTES]
+        encoding, start, utf8, nuls = _recoded(data, source.options.encoding, declared, work)
     if len(start) - len(start.translate(None, _CONTROLS)) > max(MOST_CONTROL_SHARE * len(start), 2):
         raise Unreadable(_NOT_TEXT, True, sample=_sample(data))
     notes, sample = [], b""
@@ -83,12 +84,68 @@ def decode(data: bytes, source: Source, declared: str | None = None) -> Decoded:
         words = [] if encoding.startswith("utf") else _telling_words(sample.decode(encoding, "ignore"))[:1]
         example = sentence("as_in", word=words[0]) if words else ""
         notes.append(Note.of("encoding_used", fixes=[fix], encoding=encoding_name(encoding), example=example))
-    if not text.isascii() or utf8.startswith(codecs.BOM_UTF8):
-        utf8 = utf8.replace(codecs.BOM_UTF8, b"")  # files that were joined have one at each seam
-    if b"\0" in utf8:
-        notes.append(Note.of("nul_characters", count=utf8.count(b"\0")))
-        utf8 = utf8.replace(b"\0", b"")
+    if nuls:
+        notes.append(Note.of("nul_characters", count=nuls))
     return Decoded(utf8.removesuffix(b"\x1a"), encoding, tuple(notes), sample)
+
+
+def _spans(data: bytes) -> list[slice]:
+    """Pieces, so that other threads can run between them. None starts inside a letter of UTF-8."""
+    cuts = [found.start() for at in range(PIECE, len(data), PIECE) if (found := _LETTER_START.search(data, at, at + 4))]
+    return [slice(start, stop) for start, stop in pairwise([0, *cuts, len(data)])]
+
+
+def _is_clean(data: bytes, span: slice) -> bool:
+    """Whether it is UTF-8 with no byte-order mark or NUL, and so can be read as it is."""
+    raw = np.frombuffer(data, np.uint8)[span]
+    if raw.view(np.int8).min(initial=1) > 0:
+        return True
+    try:
+        buffers = [None, pa.py_buffer(np.array([0, len(raw)], np.int64)), pa.py_buffer(raw)]
+        pa.Array.from_buffers(pa.large_binary(), 1, buffers).cast(pa.large_string())
+    except pa.ArrowInvalid:
+        return False
+    marks = np.flatnonzero(raw[:-2] == codecs.BOM_UTF8[0])
+    return (
+        bool(raw.min()) and not ((raw[marks + 1] == codecs.BOM_UTF8[1]) & (raw[marks + 2] == codecs.BOM_UTF8[2])).any()
+    )
+
+
+def _recoded(data: bytes, chosen: str | None, declared: str | None, work: Work) -> tuple[str, bytes, bytes, int]:
+    """The encoding, and what `_cleaned` gives."""
+    marked = EncodingDetector.strip_byte_order_mark(data[:8])[1]
+    # The detector would try the same, but on the whole text at once.
+    usual = [marked] if marked else ["utf-8"] if declared else ["utf-8", "cp1252"]
+    for encoding in (codecs.lookup(each).name for each in ([chosen] if chosen else usual)):
+        with suppress(UnicodeError):
+            return encoding, *_cleaned(_decoded_pieces(data, encoding, work))
+    if chosen:
+        raise Unreadable("is not text in the chosen encoding; choose another", True, sample=_sample(data))
+    found = UnicodeDammit(data, user_encodings=["utf-8", *filter(None, [declared]), "cp1252"])
+    if (encoding := codecs.lookup(found.original_encoding or "utf-8").name) == "utf-8":  # but for some bytes
+        raise Unreadable(_NOT_TEXT, True, sample=_sample(data))
+    return encoding, *_cleaned([found.unicode_markup or ""])
+
+
+def _decoded_pieces(data: bytes, encoding: str, work: Work) -> Iterator[str]:
+    unmarked = encoding in ("utf-16", "utf-32") and not data.startswith(
+        (codecs.BOM_LE, codecs.BOM_BE, codecs.BOM_UTF32_BE)
+    )
+    decoder = codecs.getincrementaldecoder(f"{encoding}-le" if unmarked else encoding)()
+    for span in blocks(len(data), PIECE):
+        work.report(span.start / len(data))
+        yield decoder.decode(data[span], span.stop == len(data))
+
+
+def _cleaned(texts: Iterable[str]) -> tuple[bytes, bytes, int]:
+    """In UTF-8: the start as it is, and the whole without byte-order marks and NULs, of which it gives the count."""
+    start, whole, nuls = b"", io.BytesIO(), 0
+    for text in texts:
+        start = start or text[:SNIFFED_BYTES].encode(errors="replace")[:SNIFFED_BYTES]
+        if "\0" in text:
+            text, nuls = text.replace("\0", ""), nuls + text.count("\0")
+        whole.write(text.replace("\ufeff", "").encode(errors="replace"))  # files that were joined have one at each seam
+    return start, whole.getvalue(), nuls
 
 
 def opening(data: bytes) -> bytes:
@@ -102,7 +159,9 @@ def encoding_name(encoding: str) -> str:
 
 def _sample(data: bytes) -> bytes:
     """From the start of the first line that is not plain ASCII."""
-    first = 0 if b"\0" in data[:SAMPLE_BYTES] else int((np.frombuffer(data, np.int8) < 0).argmax())
+    signed = np.frombuffer(data, np.int8)
+    span = next((span for span in blocks(len(data), PIECE) if signed[span].min() < 0), None)
+    first = 0 if span is None or b"\0" in data[:SAMPLE_BYTES] else span.start + int((signed[span] < 0).argmax())
     start = max(data.rfind(b"\n", 0, first) + 1, first - SAMPLE_BYTES // 4)
     return data[start : start + SAMPLE_BYTES]
 

@@ -34,10 +34,11 @@ def find_totals(columns: Sequence[Column]) -> np.ndarray:
     labels = [each for each in columns if not each.continuous][:MOST_MARKERS]
     markers = labels + [each for each in columns if each.continuous and each.gap_count][:MOST_MARKERS]
     days = next((each.data for each in columns if each.kind == "date"), np.full(rows, np.nan))
+    sums = [_sum_of(values) for values in amounts]
     for order in (slice(None), slice(None, None, -1)):
         head = slice(PROBED_ROWS) if order.step is None else slice(PROBED_ROWS - 1, None, -1)
         # A long table is searched only if its first rows have totals, or its last is one.
-        if rows <= PROBED_ROWS or _ends_in_sum(amounts, order) or _search(amounts, markers, days, head).any():
+        if rows <= PROBED_ROWS or _ends_in_sum(amounts, sums, order) or _search(amounts, markers, days, head).any():
             found = _search(amounts, markers, days, order)[order]
             if found.any():
                 return np.flatnonzero(found)
@@ -45,9 +46,16 @@ def find_totals(columns: Sequence[Column]) -> np.ndarray:
 
 
 @np.errstate(all="ignore")
-def _ends_in_sum(amounts: Sequence[np.ndarray], order: slice) -> bool:
+def _sum_of(values: np.ndarray) -> float:
+    """`np.nansum` would first copy the whole column."""
+    total = values.sum()
+    return float(np.add.reduce(values, where=~np.isnan(values)) if np.isnan(total) else total)
+
+
+@np.errstate(all="ignore")
+def _ends_in_sum(amounts: Sequence[np.ndarray], totals: Sequence[float], order: slice) -> bool:
     ends = [values[order][-3:] for values in amounts]
-    sums = [np.nansum(values) - np.nancumsum(end[::-1])[::-1] for values, end in zip(amounts, ends, strict=True)]
+    sums = [total - np.nancumsum(end[::-1])[::-1] for total, end in zip(totals, ends, strict=True)]
     return bool((np.abs(np.array(sums) / ends - 1) < 1e-3).any())
 
 
@@ -84,11 +92,12 @@ class _Amounts:
         last = self.sums[rows] - self.sums[np.maximum(rows - 1, 0)]
         agree &= (terms < 3) | (np.abs(sums - 2 * last) > slack)  # each of 1, 1, 2, 4, 8 adds up those before
         evidence = np.zeros(len(rows))
-        for column in np.flatnonzero(agree.any(axis=0)).tolist():
-            at = np.flatnonzero(agree[:, column] & (terms[:, column] > 1))
+        telling = agree & (terms > 1)
+        for column in np.flatnonzero(telling.any(axis=0)).tolist():
+            at = np.flatnonzero(telling[:, column])
             # Doses of 10, 20 and 30 add up every time that they come round, which is one coincidence.
-            endings = np.column_stack([stated[at, column], last[at, column].round(6)])
-            _, same, times = np.unique(endings, axis=0, return_inverse=True, return_counts=True)
+            endings = stated[at, column] + 1j * last[at, column].round(6)
+            _, same, times = np.unique(endings, return_inverse=True, return_counts=True)
             evidence[at] -= np.log(self._chance(column, np.abs(stated[at, column]), slack[at, column])) / times[same]
         return agree.sum(axis=1) / np.maximum((np.abs(stated) > 0).sum(axis=1), 1), evidence
 

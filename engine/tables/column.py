@@ -19,6 +19,9 @@ GAP_CODE = -1
 DAY = 86_400
 MOST_NATURALLY_SORTED = 5_000
 
+_DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_WORDS_AND_DIGITS = re.compile(r"([^0-9]*)0*([0-9]*)")
+
 
 @dataclass(frozen=True)
 class Style:
@@ -56,8 +59,9 @@ class Style:
 class Column:
     """Numbers and dates (Unix seconds) are float64 with NaN gaps. Categories and text are int32 codes into `labels`.
 
-    `cells` holds the text as the file had it (null where empty), so that a change of kind loses nothing. The
-    `description` is a variable's label, or the wording of a survey's question.
+    `cells` holds the text as the file had it (null where empty), so that a change of kind loses nothing. It may be an
+    Arrow dictionary, where `spelling` always gives strings. The `description` is a variable's label, or the wording of
+    a survey's question.
     """
 
     name: str
@@ -120,6 +124,11 @@ class Column:
     def gap_count(self) -> int:
         return int(np.count_nonzero(self.gaps))
 
+    @cached_property
+    def extremes(self) -> tuple[float, float]:
+        """The least and the greatest value of a column that has some."""
+        return float(np.fmin.reduce(self.data)), float(np.fmax.reduce(self.data))
+
     def label_counts(self) -> np.ndarray:
         """How many rows have each label."""
         return code_counts(self.data, self.level_count)
@@ -149,7 +158,9 @@ class Column:
 
     def spelling(self) -> pa.ChunkedArray:
         """The cells as the file had them, or `texts` for a column that came from no file."""
-        return self.texts() if self.cells is None else self.cells
+        if self.cells is None:
+            return self.texts()
+        return self.cells.cast(pa.string()) if pa.types.is_dictionary(self.cells.type) else self.cells
 
     def take(self, rows: np.ndarray) -> "Column":
         """These rows, in this order. Labels that none of them has are forgotten."""
@@ -203,8 +214,8 @@ def _number_texts(values: np.ndarray, gaps: np.ndarray) -> pa.Array:
 
 
 def _natural_key(label: str) -> tuple[float, list[tuple[str, int, str]], str]:
-    value = float(label) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", label) else np.inf
-    pieces = re.findall(r"([^0-9]*)0*([0-9]*)", label.casefold())
+    value = float(label) if _DECIMAL.fullmatch(label) else np.inf
+    pieces = _WORDS_AND_DIGITS.findall(label.casefold())
     return value, [(words, len(digits), digits) for words, digits in pieces], label
 
 

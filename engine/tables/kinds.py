@@ -138,7 +138,7 @@ def _to_values(column: Column, kind: Kind, style: Style | None) -> tuple[Column,
 def _to_labels(column: Column, kind: Kind) -> tuple[Column, list[Remark]]:
     if not column.continuous:
         return replace(column, kind=kind), []
-    cells = column.spelling().cast(pa.string())
+    cells = column.spelling().cast(pa.string()) if column.cells is None else column.cells
     spellings = Spellings.of(column.name, cells_to_read(column))
     values = np.full(len(spellings.texts) + 1, np.nan)
     values[spellings.codes] = column.data

@@ -24,6 +24,8 @@ SEPARATOR_NAMES = {
 }
 NO_HEADER = 0
 PASTED = "Pasted cells"
+# The code of the note on a table that is a sample of its file.
+SAMPLED = "file_sampled"
 
 Rows = Literal["headings", "totals", "notes", "repeats", "overlong"]
 OPTIONAL_ROWS: tuple[Rows, ...] = get_args(Rows)
@@ -49,12 +51,17 @@ class ColumnOptions:
         _check_conventions(self)
         object.__setattr__(self, "gap_marks", _marks(self.gap_marks))
 
+    @property
+    def any_made(self) -> bool:
+        return vars(self) != vars(_NO_CHOICES) | {"name": self.name}
+
 
 @dataclass(frozen=True)
 class ReadOptions:
     """None leaves a choice to the reader. Rows count from 1, as in a spreadsheet; `header_row` 0 means no names.
 
-    `keep` names the rows that are to stay although they do not look like data.
+    `keep` names the rows that are to stay although they do not look like data. With `sample_rows`, only so many are
+    read, drawn at random by `sample_seed`.
     """
 
     encoding: str | None = None
@@ -67,6 +74,8 @@ class ReadOptions:
     gap_marks: tuple[str, ...] = ()
     keep: tuple[Rows, ...] = ()
     columns: tuple[ColumnOptions, ...] = ()
+    sample_rows: int | None = None
+    sample_seed: int = 0
 
     def __post_init__(self) -> None:
         _check_conventions(self)
@@ -74,6 +83,12 @@ class ReadOptions:
         for row, least in ((self.header_row, NO_HEADER), (self.last_row, 1)):
             if row is not None and (type(row) is not int or row < least):
                 raise InputError(f"{wording.quoted(row)} is not a row number; the first row is 1.")
+        if self.sample_rows is not None and (type(self.sample_rows) is not int or self.sample_rows < 1):
+            raise InputError(
+                f"A sample cannot have {wording.quoted(self.sample_rows)} rows; give a whole number from 1."
+            )
+        if type(self.sample_seed) is not int or not 0 <= self.sample_seed < 2**63:
+            raise InputError(f"{wording.quoted(self.sample_seed)} is not a seed; give a whole number from 0.")
         if not set(self.keep) <= set(OPTIONAL_ROWS):
             raise InputError(f"Those are not rows to keep; choose among {wording.listed(OPTIONAL_ROWS)}.")
         object.__setattr__(self, "separator", _separator(self.separator))
@@ -163,8 +178,13 @@ def _separator(given: str | None) -> str | None:
 
 
 def _marks(given: Iterable[object] | str | float) -> tuple[str, ...]:
+    if isinstance(given, tuple) and not given:
+        return ()
     marks = [given] if isinstance(given, str | int | float) else given
     return tuple(dict.fromkeys(filter(None, (str(mark).strip() for mark in marks))))
+
+
+_NO_CHOICES = ColumnOptions("")
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from engine.core.work import THREADS
 # The module, and its arguments.
 PARTS = {
     "methods": ("methods",),
-    "reading": ("reading", "numbers"),
+    "reading": ("reading", "flights", "wide"),
     "panning": ("exploring", "--panning"),
     "stalls": ("stalls",),
     "board": ("board",),

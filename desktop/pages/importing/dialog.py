@@ -204,6 +204,8 @@ def _extent(made: Preview) -> str:
     rows, columns = wording.count(len(made.table), "row"), wording.count(len(made.table.columns), "column")
     if made.source.more:
         return f"This is the first of {len(made.source.paths):,} files; the choices hold for all."
+    if made.partial and (sample := made.source.options.sample_rows):
+        return f"{columns}. These are the first {rows}; the sample of {sample:,} will be drawn from the whole file."
     if made.partial:
         return f"{columns}. These are the first {rows}; later ones may change a kind or add a note."
     return f"{rows}, {columns}"

@@ -92,11 +92,15 @@ class FileForm(_Form):
         self.separator = self.choice("separator", "Separator", "What stands between one cell and the next.")
         self.header_row = self.typed("header_row", "Names in row", "The row with the column names, or 0 if none has.")
         self.last_row = self.typed("last_row", "Last row", "Anything below this row is left out.")
+        self.sample_rows = self.typed("sample_rows", "Sample", "Reads only this many rows, drawn at random from all.")
+        self.sample_seed = self.typed("sample_seed", "Seed", "Another number draws other rows.")
         self.decimal_mark = self.choice("decimal_mark", "Decimal mark", "Settles whether 1,234 is over a thousand.")
         self.day_first = self.choice("day_first", "Dates", "Settles whether 01/02 is in February or January.")
         self.gap_marks = self.typed("gap_marks", "Gaps are also", _GAP_HELP)
         self.keep = self.flag("keep", "Keep totals, notes and units", "Keeps rows that do not look like data.")
         self.gap_marks.setPlaceholderText("such as 9999; -1")
+        self.sample_rows.setPlaceholderText("All rows")
+        self.sample_seed.setPlaceholderText("0")
 
     def show_options(self, options: ReadOptions, preview: Preview | None, typed_too: bool) -> None:
         found, sheets = (preview.found, preview.sheets) if preview else (ReadOptions(), ())
@@ -107,6 +111,7 @@ class FileForm(_Form):
         for box in (self.header_row, self.keep):
             self.lines.setRowVisible(box, not tidy)
         self.lines.setRowVisible(self.separator, text)
+        self.lines.setRowVisible(self.sample_seed, options.sample_rows is not None)
         self.sheet.offer(((name, name) for name in sheets), options.sheet or found.sheet)
         _fill(self.encoding, ENCODINGS, _codec(options.encoding), _codec(found.encoding))
         _fill(self.separator, SEPARATORS, options.separator, found.separator)
@@ -119,6 +124,8 @@ class FileForm(_Form):
         if typed_too:
             for box, row in ((self.header_row, options.header_row), (self.last_row, options.last_row)):
                 box.setText("" if row is None else str(row))
+            self.sample_rows.setText(f"{options.sample_rows:,}" if options.sample_rows else "")
+            self.sample_seed.setText(str(options.sample_seed or ""))
             self.gap_marks.setText("; ".join(options.gap_marks))
 
 
@@ -154,6 +161,10 @@ def value_of(field: str, given: Any) -> Any:
         if not re.fullmatch(r"[0-9]{0,12}", text := given.strip()):
             raise InputError(f"{wording.quoted(text)} is not a row number; type one, or leave the box empty.")
         return int(text) if text else None
+    if field in ("sample_rows", "sample_seed"):
+        if not re.fullmatch(r"[0-9]{0,12}", digits := re.sub(r"[,.' ](?=[0-9]{3})", "", given.strip())):
+            raise InputError(f"{wording.quoted(given)} is not a whole number; type one, or leave the box empty.")
+        return int(digits) if digits else getattr(ReadOptions, field)
     return given
 
 

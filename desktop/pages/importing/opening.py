@@ -46,12 +46,18 @@ def review_open_table(context: Context, parent: QWidget) -> None:
 
 def take_fix(context: Context, parent: QWidget, fix: ReadAgain, destination: Destination | None = None) -> None:
     """A file that was refused is read again for the purpose that it was chosen for."""
-    if destination is None and context.last_refused and context.last_refused[0] is fix.source:
+    if destination is None and context.last_refused and _is_offered_for(fix, context.last_refused[0]):
         destination = context.last_refused[1]
     if fix.review:
         review(context, parent, fix.source, destination)
     else:
         operations.read_source(context, fix.source, destination)
+
+
+def _is_offered_for(fix: ReadAgain, refused: Source) -> bool:
+    """A refusal offers the source itself, or a sample of it."""
+    rows = fix.source.options.sample_rows
+    return fix.source is refused or (not fix.review and bool(rows) and fix.source == refused.changed(sample_rows=rows))
 
 
 def paste(context: Context, destination: Destination | None = None) -> None:

@@ -149,7 +149,8 @@ def _filled(column: Column, guesses: np.ndarray) -> Column:
     filled = replace(column, data=data, cells=None)
     if column.continuous or column.cells is None:
         return filled
-    spelt = pc.if_else(pa.array(column.gaps), filled.texts().cast(column.cells.type), column.cells)
+    written = column.spelling()
+    spelt = pc.if_else(pa.array(column.gaps), filled.texts().cast(written.type), written)
     return replace(filled, cells=spelt)
 
 

@@ -31,6 +31,9 @@ SENTENCES: dict[str, str] = {
         "{one} and {other} do not have the same columns: {names:names} {names:is|are} in only one. Open them one at a "
         "time, and use Append or Join."
     ),
+    "file_sampled": (
+        "Only a random sample was read: {rows:,} of {among:#row}. Counts and totals are those of the sample."
+    ),
     "in_files": "{files:names2}: {text}",
     "nul_characters": "The file was read without its {count:#invisible NUL character}.",
     "spaces_as_separator": "Spaces were read as the separator between columns.",

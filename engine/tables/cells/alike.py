@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -20,7 +20,10 @@ _PAIRS = (("yes", "no"), ("male", "female"), ("true", "false"), ("left", "right"
 
 def alike_labels(column: Column) -> dict[str, str]:
     """Each label that would change, commonest first, with the one that it would become."""
-    counts = dict(zip(column.levels, column.label_counts().tolist(), strict=True))
+    return _meant(dict(zip(column.levels, column.label_counts().tolist(), strict=True)))
+
+
+def _meant(counts: Mapping[str, int]) -> dict[str, str]:
     groups: dict[str, list[str]] = {}
     labels = sorted(counts, key=lambda label: -counts[label])
     for label in labels:
@@ -67,5 +70,8 @@ def alike_rows(column: Column) -> np.ndarray:
 
 
 def alike_remarks(column: Column) -> list[Remark]:
+    all_differ = len({_bare(label).casefold() for label in column.levels}) == column.level_count
+    if column.kind != "category" or (all_differ and not _meant(dict.fromkeys(column.levels, 1))):
+        return []  # whatever the counts, which take a pass over the rows
     rows = alike_rows(column)
     return [Remark(ALIKE, column.name, int(rows.sum()), column.text_at(int(rows.argmax())))] if rows.any() else []

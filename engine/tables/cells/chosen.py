@@ -14,7 +14,7 @@ from engine.tables.cells.labels import read_labels
 from engine.tables.cells.notations import AT_LIMITS
 from engine.tables.cells.numbers import parse_numbers
 from engine.tables.cells.remarks import Remark, Topic
-from engine.tables.cells.spellings import Spellings, blanked, mask, matches, trimmed
+from engine.tables.cells.spellings import Spellings, blanked, decoded, is_coded, mask, matches, trimmed
 from engine.tables.column import Column, Style
 from engine.tables.source import ColumnOptions
 
@@ -26,16 +26,19 @@ _ZEROS = Topic("words_as_zero")
 def read_chosen(cells: pa.ChunkedArray, chosen: ColumnOptions, habits: Habits) -> Reading:
     name = chosen.name
     kept, remarks = prepared(name, cells, chosen)
-    habits = replace(
-        habits,
-        decimal_mark=chosen.decimal_mark or habits.decimal_mark,
-        day_first=habits.day_first if chosen.day_first is None else chosen.day_first,
-        chosen=chosen,
-    )
+    if chosen.any_made:
+        habits = replace(
+            habits,
+            decimal_mark=chosen.decimal_mark or habits.decimal_mark,
+            day_first=habits.day_first if chosen.day_first is None else chosen.day_first,
+            chosen=chosen,
+        )
     if chosen.kind is None:
         reading = read_cells(name, kept, habits)
     else:
         reading = _read_as_kind(Spellings.of(name, kept), chosen, habits)
+    if reading.column.cells is cells and not chosen.any_made:
+        return reading
     style = replace(
         reading.column.style,
         gap_marks=(*chosen.gap_marks, *reading.column.style.gap_marks),
@@ -69,7 +72,8 @@ def _read_as_kind(spellings: Spellings, chosen: ColumnOptions, habits: Habits) -
 
 def cells_to_read(column: Column) -> pa.ChunkedArray:
     """A column's spelling, with the choices that it was read by."""
-    cells = (column.texts() if column.style.blank else column.spelling()).cast(pa.string())
+    cells = column.texts() if column.style.blank or column.cells is None else column.cells
+    cells = cells if is_coded(cells) else cells.cast(pa.string())
     return prepared(column.name, cells, column.style)[0]
 
 
@@ -77,7 +81,7 @@ def prepared(name: str, cells: pa.ChunkedArray, chosen: ColumnOptions | Style) -
     """The cells without the chosen marks for a gap and, if asked, with “none” as 0."""
     remarks = []
     if marks := chosen.gap_marks:
-        texts = trimmed(cells)
+        texts = trimmed(cells := decoded(cells))
         marked = mask(pc.is_in(texts, value_set=pa.array(marks, pa.string())))
         if numbers := [pattern for mark in marks if (pattern := _number_pattern(mark))]:
             marked |= matches(texts, f"^(?:{'|'.join(numbers)})$")
@@ -86,7 +90,7 @@ def prepared(name: str, cells: pa.ChunkedArray, chosen: ColumnOptions | Style) -
             cells = blanked(cells, marked)
     if chosen.none_is_zero and (zeros := matches(cells, NONE)).any():
         remarks.append(Remark(_ZEROS, name, int(zeros.sum()), cells[int(zeros.argmax())].as_py()))
-        cells = pc.replace_substring_regex(cells, NONE, "0")
+        cells = pc.replace_substring_regex(decoded(cells), NONE, "0")
     return cells, remarks
 
 

@@ -16,7 +16,7 @@ from engine.tables.cells.numbers import INFINITE, NUMBER_SHAPE, Numbers, parse_n
 from engine.tables.cells.periods import are_compact_dates, are_seasons, are_serial_dates
 from engine.tables.cells.plain import comma_numbers, plain_numbers
 from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
-from engine.tables.cells.spellings import Spellings, matches
+from engine.tables.cells.spellings import Spellings, first_cells, matches
 from engine.tables.cells.units import fitted_to
 from engine.tables.column import Column, Kind, Style
 from engine.tables.source import ColumnOptions
@@ -50,17 +50,23 @@ _CODES = {
 }
 _LETTERED_CODE = r"^[A-Za-z]{0,3}-?\d+(?:-?[A-Za-z]{1,2}|\+)?$"
 _NUMBER_LIKE = f"{NUMBER_SHAPE}|{NOTATION_SHAPE}|{CLOCK_SHAPE}"
+_PLAIN_STYLES = {mark: Style(decimal_mark=mark) for mark in ".,"}
+_NOTHING_CHOSEN = ColumnOptions("")
 
 
 @dataclass(frozen=True)
 class Habits:
-    """How a file writes things, as far as its cells show, and what was `chosen` for the column in hand."""
+    """How a file writes things, as far as its cells show, and what was `chosen` for the column in hand.
+
+    A `large` table repays the loading of kernels.
+    """
 
     decimal_mark: str | None = None
     day_first: bool | None = None
     gap_marks: frozenset[str] = frozenset()
     semicolons: bool = False
-    chosen: ColumnOptions = field(default_factory=lambda: ColumnOptions(""))
+    large: bool = False
+    chosen: ColumnOptions = _NOTHING_CHOSEN
 
     @property
     def firm_mark(self) -> bool:
@@ -82,15 +88,16 @@ class Reading:
 
 
 def read_cells(name: str, cells: pa.ChunkedArray, habits: Habits) -> Reading:
-    if not habits.firm_mark and (found := lookalike(name, cells, habits.semicolons)):
+    first = first_cells(cells)
+    if not habits.firm_mark and (found := lookalike(name, cells, first, habits.semicolons)):
         remark = Remark(found[0], name, len(cells) - cells.null_count, found[1])
         return _label_reading(Spellings.of(name, cells), habits, [remark])
-    digit_dates = are_compact_dates(name, cells)
+    digit_dates = are_compact_dates(name, cells, first)
     compact_dates = digit_dates or are_serial_dates(name, cells)
     for mark, quick in () if compact_dates else ((".", plain_numbers), (",", comma_numbers)):
-        if habits.chosen.decimal_mark in (None, mark) and (plain := quick(name, cells)):
+        if habits.chosen.decimal_mark in (None, mark) and (plain := quick(name, cells, first, habits.large)):
             marks = frozenset(remark.example for remark in plain.remarks if remark.topic is READ_AS_GAPS)
-            column = Column(name, "number", plain.values, cells=cells, style=Style(decimal_mark=mark))
+            column = Column(name, "number", plain.values, cells=cells, style=_PLAIN_STYLES[mark])
             return Reading(column, plain.remarks, Habits(mark if plain.shows_point else None, None, marks))
     spellings = Spellings.of(name, cells)
     reading = _read_spellings(spellings, habits, compact_dates)

@@ -8,10 +8,9 @@ import pyarrow.compute as pc
 
 from engine.tables.cells.gaps import gap_marks
 from engine.tables.cells.remarks import Other, Topic
-from engine.tables.cells.spellings import first_cells, trimmed
+from engine.tables.cells.spellings import distinct_cells, tested, trimmed
 from engine.tables.cells.suspects import ID_NAME
 
-PROBED_CELLS = 64
 MOST_DISTINCT = 5_000
 FEWEST_PAIRS = 4
 # Of the items from the first to the last, at least this share must be there.
@@ -23,21 +22,26 @@ LISTS = Topic("lists_kept", others=_AS_NUMBERS)
 ITEMS = Topic("item_numbers_kept", others=_AS_NUMBERS)
 
 _MARKED = re.compile(r"(?m)^\d+[.,].*")
+_MEASUREMENT = re.compile(r"\d+\.\d{3,}")
 _LIST = re.compile(r"\d\d?(?:, ?\d\d?)*")
 _CODE = re.compile(r"[\d.]+")
 _ITEM = re.compile(r"\d{1,3}(?:\.(?:0|[1-9]\d?))*")
 
 
-def lookalike(name: str, cells: pa.ChunkedArray, semicolons: bool) -> tuple[Topic, str] | None:
+def lookalike(
+    name: str, cells: pa.ChunkedArray, first: Sequence[str | None], semicolons: bool
+) -> tuple[Topic, str] | None:
     """What they are, with an example. In a file with `semicolons`, a comma is more likely a decimal mark."""
-    if not (marked := _MARKED.findall("\n".join(first_cells(cells, PROBED_CELLS)))):
+    if first and first[0] and _MEASUREMENT.fullmatch(first[0]) and not ID_NAME.search(name):
+        return None  # the usual case needs no more looking
+    if not (marked := _MARKED.findall("\n".join(filter(None, first)))):
         return None
     coded = bool(ID_NAME.search(name))
     shape, ending = (_CODE, "0") if coded else (_ITEM, ".10")
-    items = all(map(shape.fullmatch, marked)) and pc.any(pc.ends_with(cells, ending)).as_py()
+    items = all(map(shape.fullmatch, marked)) and tested(cells, lambda texts: pc.ends_with(texts, ending)).any()
     if not (items or all(map(_LIST.fullmatch, marked))):
         return None
-    distinct = trimmed(pc.unique(cells).drop_null())
+    distinct = trimmed(distinct_cells(cells))
     if len(distinct) > MOST_DISTINCT:
         return None
     texts = [text for text in distinct.to_pylist() if text[:1].isdigit()]

@@ -1,6 +1,7 @@
 """Quarters, ISO weeks and dates that are only digits, respelt as ordinary dates."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.tables.cells.remarks import AS_LABELS, Topic
-from engine.tables.cells.spellings import first_cells, matches, rewritten
+from engine.tables.cells.spellings import distinct_cells, matches, rewritten
 from engine.tables.cells.suspects import DATE_NAME, ID_NAME
 
 PROBED_CELLS = 16
@@ -90,13 +91,15 @@ def _week(text: str) -> str:
     return text
 
 
-def are_compact_dates(name: str, cells: pa.ChunkedArray) -> bool:
+def are_compact_dates(name: str, cells: pa.ChunkedArray, first: Sequence[str | None]) -> bool:
     """20240131 is as good a number as a date, so the name must say so, or else the way that months or hours run on."""
-    probe = next((text for text in first_cells(cells, PROBED_CELLS) if text[-1].isdigit()), "")
-    named = bool(DATE_NAME.search(name) or _TIME_NAME.search(name))
-    if not (re.match(_COMPACT, probe) if probe else named):
+    probe = next((text for text in first[:PROBED_CELLS] if text and text[-1].isdigit()), "")
+    if probe and not re.match(_COMPACT, probe):
         return False
-    distinct = pc.utf8_trim(pc.unique(cells).drop_null(), " ")
+    named = bool(DATE_NAME.search(name) or _TIME_NAME.search(name))
+    if not (probe or named):
+        return False
+    distinct = pc.utf8_trim(distinct_cells(cells), " ")
     distinct = distinct.filter(pa.array(matches(distinct, r"\d")))
     if not len(distinct) or not matches(distinct, _COMPACT).all() or len(pc.unique(pc.binary_length(distinct))) > 1:
         return False

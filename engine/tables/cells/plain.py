@@ -1,7 +1,9 @@
 """The quick way to read a column of numbers that are written as a program writes them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +12,7 @@ import pyarrow.compute as pc
 from engine.tables.cells.gaps import READ_AS_GAPS
 from engine.tables.cells.numbers import DECIMAL_COMMAS, GROUPING_SIGN, ROWS_PER_SLIP
 from engine.tables.cells.remarks import Remark
-from engine.tables.cells.spellings import blanked, first_cells, mask, matches, raw_chunks
+from engine.tables.cells.spellings import blanked, first_cells, is_coded, mask, matches, raw_chunks, spread, tallied
 
 PROBED_CELLS = 16
 SMALLEST_LONG_ID = 1e15
@@ -18,9 +20,10 @@ SMALLEST_LONG_ID = 1e15
 _USUAL_GAPS = ("NA", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "null", "?")
 _USUAL_GAP_SET = pa.array(_USUAL_GAPS)
 _PLAIN = re.compile(r"[-+.0-9eE]+")
-_CODE_LIKE = re.compile(r"\+\d{9,}$|0\d")
+_CODE_LIKE = re.compile(r" (?:\+\d{9,} |0\d)")
 # A dot that cannot be grouping thousands.
 _DECIMAL_POINT = r"^[-+]?(?:0\d*|\d{4,})?\.|\.\d{0,2}$|\.\d{4}|\.\d*[eE]"
+_SHOWS_POINT = re.compile(_DECIMAL_POINT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,70 +33,121 @@ class PlainNumbers:
     remarks: list[Remark]
 
 
-def plain_numbers(name: str, cells: pa.ChunkedArray) -> PlainNumbers | None:
-    """None wherever the careful way could come to another answer."""
-    probe = _probe(cells)
-    if not probe or not all(map(_PLAIN.fullmatch, probe)):
-        return None
-    if any(map(_CODE_LIKE.match, probe)):
-        return None
-    values, remarks = _cast(cells), []
-    if values is None:
-        marked = mask(pc.is_in(cells, value_set=_USUAL_GAP_SET))
-        if not marked.any():
-            return None
-        remarks = [Remark(READ_AS_GAPS, name, int(marked.sum()), cells[int(marked.argmax())].as_py())]
-        cells = blanked(cells, marked)
-        values = _cast(cells)
-    if values is None:
-        return None
-    telling = sum(bool(re.search(_DECIMAL_POINT, text)) for text in probe)
-    if telling * ROWS_PER_SLIP > PROBED_CELLS and any(float(text) % 1 for text in probe):
-        return PlainNumbers(values, True, remarks)
-    if np.fmax.reduce(values) >= SMALLEST_LONG_ID or np.fmin.reduce(values) <= -SMALLEST_LONG_ID:
-        return None
-    dotted = False
-    for starts, text in raw_chunks(cells):
-        if _has_leading_zero(starts, text):
-            return None
-        dotted = dotted or bool((text[starts[0] : starts[-1]] == ord(".")).any())
-    if dotted:
-        telling = int(matches(cells, _DECIMAL_POINT).sum())
-        if not telling or (telling * ROWS_PER_SLIP <= len(cells) and matches(cells, GROUPING_SIGN).any()):
-            return None
-    return PlainNumbers(values, dotted, remarks)
+@dataclass(frozen=True, eq=False)
+class _Texts:
+    """The cells or, if they are coded, the distinct ones with their `counts` and each row's place among them."""
+
+    texts: pa.ChunkedArray
+    counts: np.ndarray | None = None
+    codes: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, cells: pa.ChunkedArray) -> "_Texts":
+        if not is_coded(cells):
+            return cls(cells)
+        written, counts, codes = tallied(cells)
+        return cls(pa.chunked_array([written]), counts, codes)
+
+    def rows(self, which: np.ndarray) -> int:
+        return int(np.count_nonzero(which) if self.counts is None else self.counts[which].sum())
 
 
-def comma_numbers(name: str, cells: pa.ChunkedArray) -> PlainNumbers | None:
+def plain_numbers(
+    name: str, cells: pa.ChunkedArray, first: Sequence[str | None] | None = None, compiled: bool = False
+) -> PlainNumbers | None:
+    """None wherever the careful way could come to another answer. `first` are its `first_cells`, if at hand."""
+    probe = _probe(first or first_cells(cells))
+    return _read(name, _Texts.of(cells), probe, compiled) if _are_plain(probe) else None
+
+
+def comma_numbers(
+    name: str, cells: pa.ChunkedArray, first: Sequence[str | None], compiled: bool = False
+) -> PlainNumbers | None:
     """The same for numbers such as 12,5. `shows_point` is then about the comma."""
-    probe = _probe(cells)
-    if not any("," in text for text in probe) or not all(_PLAIN.fullmatch(text.replace(",", ".", 1)) for text in probe):
+    written = _probe(first)
+    example = next((text for text in written if "," in text), None)
+    if example is None or not _are_plain(probe := [text.replace(",", ".", 1) for text in written]):
         return None
-    chunks, commas = [], []
-    for chunk in cells.chunks:
-        valid, offsets, text = chunk.buffers()
+    column, chunks, commas = _Texts.of(cells), [], 0
+    for chunk in column.texts.chunks:
+        valid, offsets, text = pa.concat_arrays([chunk]).buffers()  # without the bytes of the chunk's neighbours
         raw = np.frombuffer(text or b"", np.uint8)
-        starts = np.frombuffer(offsets, np.int32, len(chunk) + 1, chunk.offset * 4)
-        if (raw[starts[0] : starts[-1]] == ord(".")).any():
+        if (raw == ord(".")).any():
             return None
         comma = raw == ord(",")
-        commas.append(np.count_nonzero(comma[starts[0] : starts[-1]]))
+        commas += int(np.count_nonzero(comma))
         dotted = pa.py_buffer(raw + comma.view(np.uint8) * np.uint8(ord(".") - ord(",")))
-        chunks.append(pa.Array.from_buffers(pa.string(), len(chunk), [valid, offsets, dotted], offset=chunk.offset))
-    plain = plain_numbers(name, pa.chunked_array(chunks, pa.string()))
+        chunks.append(pa.Array.from_buffers(pa.string(), len(chunk), [valid, offsets, dotted]))
+    plain = _read(name, replace(column, texts=pa.chunked_array(chunks, pa.string())), probe, compiled)
     if plain is None:
         return None
-    remark = Remark(DECIMAL_COMMAS, name, int(sum(commas)), next(text for text in probe if "," in text))
-    return replace(plain, remarks=[remark, *plain.remarks])
+    commas = commas if column.counts is None else column.rows(matches(column.texts, ","))
+    return replace(plain, remarks=[Remark(DECIMAL_COMMAS, name, commas, example), *plain.remarks])
 
 
 def seems_plain(cells: pa.ChunkedArray) -> bool:
-    return all(_PLAIN.fullmatch(text.replace(",", ".")) for text in _probe(cells))
+    return all(_PLAIN.fullmatch(text.replace(",", ".")) for text in _probe(first_cells(cells)))
 
 
-def _probe(cells: pa.ChunkedArray) -> list[str]:
+def _probe(first: Sequence[str | None]) -> list[str]:
     """A cast that fails in every row is slow, so a few are looked at first."""
-    return [text for text in first_cells(cells, PROBED_CELLS) if text not in _USUAL_GAPS]
+    return [text for text in first[:PROBED_CELLS] if text and text not in _USUAL_GAPS]
+
+
+def _are_plain(probe: Sequence[str]) -> bool:
+    return bool(_PLAIN.fullmatch("".join(probe))) and not _CODE_LIKE.search(f" {' '.join(probe)} ")
+
+
+def _read(name: str, column: _Texts, probe: Sequence[str], compiled: bool) -> PlainNumbers | None:
+    texts, remarks = column.texts, []
+    values, left, dotted = (
+        _read_decimals(texts) if compiled else (np.empty(len(texts)), np.ones(len(texts), bool), False)
+    )
+    rest = None if left is None else texts if left.all() else texts.filter(pa.array(left))
+    if left is not None and rest is not None:
+        if (cast := _cast(rest)) is None:
+            marked = mask(pc.is_in(rest, value_set=_USUAL_GAP_SET))
+            example, rest = rest[int(marked.argmax())].as_py(), blanked(rest, marked)
+            if not marked.any() or (cast := _cast(rest)) is None:
+                return None
+            gaps = left.copy()
+            gaps[left] = marked
+            remarks = [Remark(READ_AS_GAPS, name, column.rows(gaps), example)]
+        values[left] = cast
+    shown = islice(filter(_SHOWS_POINT.search, probe), PROBED_CELLS // ROWS_PER_SLIP, None)
+    if any(shown) and any(float(text) % 1 for text in probe):
+        dotted = True
+    else:
+        if np.fmax.reduce(values) >= SMALLEST_LONG_ID or np.fmin.reduce(values) <= -SMALLEST_LONG_ID:
+            return None
+        for starts, text in () if rest is None else raw_chunks(rest):
+            if len(text) and _has_leading_zero(starts, text):
+                return None
+            dotted = dotted or bool((text[starts[0] :] == ord(".")).any())
+        if dotted:
+            telling, rows = (
+                column.rows(matches(texts, _DECIMAL_POINT)),
+                len(texts if column.codes is None else column.codes),
+            )
+            if not telling or (telling * ROWS_PER_SLIP <= rows and matches(texts, GROUPING_SIGN).any()):
+                return None
+    return PlainNumbers(values if column.codes is None else spread(values, np.nan, column.codes), dotted, remarks)
+
+
+def _read_decimals(texts: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray | None, bool]:
+    """The values of the simplest cells, a mask of the others if there are any, and whether it met a dot."""
+    from engine.tables.cells.scanning import read_decimals
+
+    values, row, unread, dotted = np.empty(len(texts)), 0, 0, False
+    for starts, text in raw_chunks(texts):
+        others, dot = read_decimals(starts, text, values[row : row + len(starts) - 1])
+        row, unread, dotted = row + len(starts) - 1, unread + others, dotted or dot
+    if not texts.null_count:
+        return values, np.isnan(values) if unread else None, dotted
+    empty = mask(texts.is_null())
+    values[empty] = np.nan  # Arrow may leave any bytes under a null
+    left = np.isnan(values) & ~empty
+    return values, left if left.any() else None, dotted
 
 
 def _cast(cells: pa.ChunkedArray) -> np.ndarray | None:

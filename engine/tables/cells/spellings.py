@@ -1,4 +1,7 @@
-"""The distinct spellings in a column, so that each is interpreted once however many rows share it."""
+"""The distinct spellings in a column, so that each is interpreted once however many rows share it.
+
+In a long file, a column whose cells repeat is coded: an Arrow dictionary, which may hold texts that no row has.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -7,9 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.core.work import blocks
 from engine.tables.cells.remarks import Other, Remark, Topic
 
 BLANKS = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+MOST_CODES = 2**15 - 1
+CODED = pa.dictionary(pa.int16(), pa.string())
+PROBED_CELLS = 64
+LONGEST_JOINED = 50_000
 
 _UNWRAPPED = Topic("text_unwrapped")
 # A spreadsheet would drop the zero of '01820 or run '-7.5 as a formula. The apostrophe of '70s is the label's own.
@@ -24,16 +32,68 @@ def mask(flags: pa.Array | pa.ChunkedArray) -> np.ndarray:
 
 
 def matches(texts: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
-    return mask(pc.match_substring_regex(texts, pattern))
+    return tested(texts, lambda each: pc.match_substring_regex(each, pattern))
+
+
+def tested(cells: pa.Array | pa.ChunkedArray, test: Callable[[pa.Array], pa.Array]) -> np.ndarray:
+    """Which cells pass a test of Arrow's for strings."""
+    if not is_coded(cells):
+        return mask(test(cells))
+    coded = _joined(cells)
+    passing = test(coded.dictionary)
+    return mask(passing.take(coded.indices)) if passing.true_count else np.zeros(len(cells), bool)
+
+
+def is_coded(cells: pa.Array | pa.ChunkedArray) -> bool:
+    return isinstance(cells.type, pa.DictionaryType)
+
+
+def decoded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return cells.cast(pa.string()) if is_coded(cells) else cells
+
+
+def distinct_cells(cells: pa.ChunkedArray) -> pa.Array:
+    return decoded(pc.unique(cells)).drop_null()
+
+
+def tallied(cells: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+    """The distinct cells in order of first appearance, their counts, and each row's place among them or just after."""
+    if not is_coded(cells):
+        encoded = pc.dictionary_encode(cells).combine_chunks()
+        written = encoded.dictionary
+        codes = encoded.indices.fill_null(len(written)).to_numpy()
+        return written, np.bincount(codes, minlength=len(written) + 1)[:-1], codes
+    from engine.tables.cells.scanning import renumber
+
+    coded = _joined(cells)
+    gap = len(coded.dictionary)
+    places, counts, codes = np.full(gap + 1, -1), np.zeros(gap + 1, np.int64), np.empty(len(cells), np.int32)
+    places[gap] = gap
+    renumber((coded.indices.fill_null(gap) if coded.null_count else coded.indices).to_numpy(), places, counts, codes)
+    used = np.flatnonzero(counts[:gap])
+    used = used[np.argsort(places[used])]
+    return coded.dictionary.take(used), counts[used], np.minimum(codes, len(used), out=codes)
+
+
+def spread(values: np.ndarray, gap: float, codes: np.ndarray) -> np.ndarray:
+    """One value for each distinct cell becomes one for each row."""
+    values, spread = np.append(values, np.array(gap, values.dtype)), np.empty(len(codes), values.dtype)
+    for rows in blocks(len(codes), LONGEST_JOINED):  # numpy first widens the codes, which then stay in the cache
+        values.take(codes[rows], out=spread[rows], mode="clip")
+    return spread
+
+
+def _joined(cells: pa.ChunkedArray) -> pa.Array:
+    return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
 
 
 def trimmed(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     return pc.utf8_trim(texts, BLANKS)
 
 
-def first_cells(cells: pa.ChunkedArray, count: int) -> list[str]:
-    """Those that are filled among the first `count`, for a quick look before a whole column is read."""
-    return list(filter(None, cells.slice(0, count).to_numpy()))
+def first_cells(cells: pa.ChunkedArray) -> list[str | None]:
+    """For a quick look before a whole column is read."""
+    return decoded(cells.slice(0, PROBED_CELLS)).to_numpy().tolist()
 
 
 def blanked(texts: pa.Array | pa.ChunkedArray, where: np.ndarray) -> pa.Array | pa.ChunkedArray:
@@ -63,15 +123,23 @@ def unwrapped(texts: pa.Array) -> pa.Array:
 
 def raw_chunks(cells: pa.ChunkedArray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Where each cell starts, and the bytes: a regular expression over every cell would double the reading time."""
-    for chunk in cells.chunks:
-        _, offsets, text = chunk.buffers()
-        if text is not None and text.size:
-            yield np.frombuffer(offsets, np.int32, len(chunk) + 1, chunk.offset * 4), np.frombuffer(text, np.uint8)
+    for chunk in cells.chunks if len(cells) > LONGEST_JOINED else [_joined(cells)]:
+        if len(chunk):
+            _, offsets, text = chunk.buffers()
+            starts = np.frombuffer(offsets, np.int32, len(chunk) + 1, chunk.offset * 4)
+            yield starts, np.frombuffer(text or b"", np.uint8, starts[-1])
 
 
 def first_bytes(cells: pa.ChunkedArray) -> Iterator[np.ndarray]:
     """For a quick test of whether any cell starts so. An empty cell gives a neighbour's byte."""
-    return (text.take(starts[:-1], mode="clip") for starts, text in raw_chunks(cells))
+    return (text.take(starts[:-1], mode="clip") for starts, text in raw_chunks(cells) if starts[0] < starts[-1])
+
+
+def any_starts_with(cells: pa.ChunkedArray, marks: bytes) -> bool:
+    if is_coded(cells):
+        may = any_starts_with(pa.chunked_array([_joined(cells).dictionary]), marks)
+        return may and any_starts_with(pa.chunked_array([distinct_cells(cells)]), marks)
+    return any(mark in firsts for firsts in map(np.ndarray.tobytes, first_bytes(cells)) for mark in marks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,11 +155,8 @@ class Spellings:
 
     @classmethod
     def of(cls, name: str, cells: pa.ChunkedArray) -> "Spellings":
-        encoded = pc.dictionary_encode(cells).combine_chunks()
-        written = encoded.dictionary
-        codes = encoded.indices.fill_null(len(written)).to_numpy()
-        counts, remarks = np.bincount(codes, minlength=len(written) + 1)[:-1], []
-        if any(mark in firsts.tobytes() for firsts in first_bytes(pa.chunked_array([written])) for mark in b"='"):
+        (written, counts, codes), remarks = tallied(cells), []
+        if any_starts_with(pa.chunked_array([written]), b"='"):
             bare = unwrapped(written)
             if (wrapped := mask(pc.not_equal(bare, written))).any():
                 remarks = [Remark(_UNWRAPPED, name, int(counts[wrapped].sum()), written[int(wrapped.argmax())].as_py())]
@@ -104,7 +169,7 @@ class Spellings:
 
     def spread(self, values: np.ndarray, gap: float) -> np.ndarray:
         """One value for each spelling becomes one for each row."""
-        return np.append(values, np.array(gap, values.dtype))[self.codes]
+        return spread(values, gap, self.codes)
 
     def remark(self, topic: Topic, which: np.ndarray, *others: Other) -> list[Remark]:
         """A remark on these spellings, if there are any."""

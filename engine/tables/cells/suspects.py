@@ -43,7 +43,7 @@ def suspect_values(column: Column) -> list[Remark]:
     if column.kind != "number" or column.gap_count == len(column):
         return []
     values = column.data
-    least, most = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+    least, most = column.extremes
     word = DATE_NAME.search(column.name) or _EVENT_NAME.search(column.name)
     dated = word and word[0].casefold() != "day"  # not steps per day
     if dated and least >= FIRST_SERIAL and most <= LAST_SERIAL:
@@ -71,7 +71,7 @@ def suspect_values(column: Column) -> list[Remark]:
 def lone_rows(column: Column) -> np.ndarray:
     rows, values = np.zeros(len(column), bool), column.data
     if column.kind == "number":
-        rows[_lone(values, float(np.fmin.reduce(values)), float(np.fmax.reduce(values)))] = True
+        rows[_lone(values, *column.extremes)] = True
     return rows
 
 

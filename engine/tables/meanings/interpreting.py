@@ -9,7 +9,7 @@ import pyarrow as pa
 from engine.core import wording
 from engine.tables.cells.labels import label_kind
 from engine.tables.cells.remarks import Other, Remark, Topic
-from engine.tables.cells.spellings import first_bytes
+from engine.tables.cells.spellings import any_starts_with
 from engine.tables.cells.words import NONE_CHOSEN, NOT_TICKED, truth
 from engine.tables.column import DAY, GAP_CODE, Column
 from engine.tables.kinds import convert
@@ -21,7 +21,7 @@ FEWEST_ROWS_FOR_TICKS = 8
 FEWEST_ROWS_FOR_BANDS = 20
 MOST_TICK_SPELLINGS = 3
 # The first bytes of <, >, ≤ and ≥.
-LIMIT_BYTES = list(b"<>\xe2")
+LIMIT_BYTES = b"<>\xe2"
 
 Interpreted = tuple[Column, list[Remark]]
 
@@ -69,17 +69,17 @@ def annotate(column: Column) -> Interpreted:
 
 
 def _of_dates(column: Column) -> Interpreted:
-    seconds = column.data[~column.gaps] % DAY
-    if len(seconds) == 0 or seconds.min() // 3_600 == seconds.max() // 3_600:
+    seconds = column.data - np.floor(column.data / DAY) * DAY  # several times quicker than the remainder
+    if column.gap_count == len(column) or np.fmin.reduce(seconds) // 3_600 == np.fmax.reduce(seconds) // 3_600:
         return column, []
-    example = column.text_at(int(np.argmax(column.data % DAY > 0)))
+    example = column.text_at(int(np.argmax(seconds > 0)))
     return replace(column, style=replace(column.style, hourly=True)), [
-        Remark(HOURS, column.name, len(seconds), example)
+        Remark(HOURS, column.name, len(column) - column.gap_count, example)
     ]
 
 
 def _of_numbers(column: Column) -> Interpreted:
-    least, most = float(np.fmin.reduce(column.data)), float(np.fmax.reduce(column.data))
+    least, most = column.extremes
     if least == most == 1 and column.gap_count and len(column) >= FEWEST_ROWS_FOR_TICKS and not column.style.unit:
         return _of_ticks(column)
     if banded := _as_bands(column):
@@ -105,10 +105,9 @@ def _as_bands(column: Column) -> Interpreted | None:
     cells = column.cells
     if cells is None or len(column) < FEWEST_ROWS_FOR_BANDS:
         return None
-    limited = (mark in each.tobytes() for each in first_bytes(cells) for mark in LIMIT_BYTES)
-    if column.gap_count <= cells.null_count and not any(limited):
+    if column.data[0] % 1 > 0 or len(some := np.unique(column.data[:1_000])) > MOST_LABELS or np.nansum(some % 1):
         return None
-    if len(some := np.unique(column.data[:1_000])) > MOST_LABELS or np.nansum(some % 1):
+    if column.gap_count <= cells.null_count and not any_starts_with(cells, LIMIT_BYTES):
         return None
     labels, remarks = annotate(convert(column, "category")[0])
     return (labels, remarks) if labels.style.scale else None

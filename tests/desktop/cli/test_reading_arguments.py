@@ -6,6 +6,7 @@ import pytest
 
 from desktop.cli.main import main
 from desktop.cli.reading_arguments import add_arguments, difference, read_options
+from engine.readers import limits
 from engine.tables.source import ColumnOptions, ReadOptions
 
 
@@ -35,7 +36,9 @@ def test_a_note_gives_the_arguments_for_the_other_reading(describe):
 
 def test_every_option_can_be_written_as_arguments():
     column = ColumnOptions("a <=b's", "date", ",", False, ("-", "9 9"), 1900, True, True)
-    options = ReadOptions("cp1251", "\t", ".", True, 0, 9, "My sheet", ("--", "-1"), ("totals", "notes"), (column,))
+    options = ReadOptions(
+        "cp1251", "\t", ".", True, 0, 9, "My sheet", ("--", "-1"), ("totals", "notes"), (column,), 5, 7
+    )
     parser = argparse.ArgumentParser()
     add_arguments(parser)
     assert read_options(parser.parse_args(shlex.split(difference(options, ReadOptions())))) == options
@@ -48,3 +51,13 @@ def test_every_option_can_be_written_as_arguments():
 def test_wrong_options_are_refused_in_one_line(describe, wrong):
     status, out, err = describe(b"a,b\n1,2\n", *wrong.split())
     assert (status, out, err.count("\n")) == (2, "", 1)
+
+
+def test_a_refusal_for_memory_gives_the_argument_for_a_sample(describe, monkeypatch):
+    monkeypatch.setattr(limits, "free_memory", lambda: 5_000_000)
+    content = b"n,ward\n" + b"".join(b"%d,north\n" % row for row in range(100_000))
+    status, _, err = describe(content)
+    flag, rows = err.rpartition(": ")[2].rstrip("]\n").split()
+    assert (status, flag) == (2, "--sample-rows")
+    status, out, err = describe(content, flag, rows)
+    assert (status, out.splitlines()[0]) == (0, f"{int(rows):,} rows, 2 columns") and "of 100,000 rows" in err

@@ -11,6 +11,7 @@ from desktop.pages.data.edit_dialog import EditDialog
 from desktop.pages.importing.dialog import ImportDialog
 from desktop.services import operations
 from engine.edits.columns import RenameColumn
+from engine.readers import limits
 
 VISITS = "ward,seen,pulse\n1,01/02/2024,60\n2,03/04/2024,9999\n1,05/06/2024,72\n"
 
@@ -190,3 +191,29 @@ def test_an_overlong_row_is_one_click_away(user, saved):
     user.open(saved("name,age\nAnn,31\nBo,42\nSmith, Cy,53\nDi,64\nEd,75\n"))
     press(user, user.window.workspace.data.notes, "Show these rows")
     assert user.document.selection.nonzero()[0].tolist() == [2]
+
+
+def test_a_file_too_large_opens_as_a_sample_which_a_project_keeps(start, saved, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "free_memory", lambda: 5_000_000)
+    user = start()
+    user.open(saved("n,seen\n" + "".join(f"{row},01/02/2024\n" for row in range(100_000))))
+    assert user.document.table is None and "GB of memory" in user.problem
+    press(user, user.window, "Read a random sample of 8,000 rows")
+    first = user.document.table["n"].data.tolist()
+    press(user, user.window.workspace.data.notes, "Change the sample…")
+    dialog = user.dialog(ImportDialog)
+    assert dialog.file_form.sample_rows.text() == "8,000"
+    user.type(dialog.file_form.sample_seed, "7")
+    user.confirm(dialog)
+    second = user.document.table["n"].data.tolist()
+    assert len(first) == len(second) == 8_000 and first != second
+    user.menu("File", "Save project")
+    user.pick_file(tmp_path / "visits.fsproject")
+
+    user = start()
+    user.open(tmp_path / "visits.fsproject")
+    fixes = [fix for note in user.document.table.notes for fix in note.fixes]
+    assert [(fix.source.options.sample_rows, fix.source.options.sample_seed) for fix in fixes] == [(8_000, 7)] * 2
+    opened = user.document.table
+    user.menu("File", "Reload from file")
+    assert user.document.table is not opened and user.document.table["n"].data.tolist() == second

@@ -70,6 +70,7 @@ def test_western_european_text(read):
         (b"<!DOCTYPE html>", "no table"),
         (bytes(range(256)) * 9, "not text"),
         (bytes(500), "not text"),
+        ("a,b\né,1\n東".encode()[:-1], "damaged"),
         (gzip.compress(b"a,b\n1,2\n" * 50, mtime=0)[:-9], "incomplete"),
     ],
 )
