@@ -222,7 +222,7 @@ def _fit_names(names: list[str], header: Header, rows: _Rows) -> list[str]:
     elif extra and len(names) == length + 1 and names[0] and _all_longer(rows, length) and _has_row_names(rows):
         rows.notes.append(Note.of("row_labels", warning=True))
         return ["", *names[:-1]]
-    else:
+    elif grid.lengths.max() > length:
         # A row that only ends in an extra separator may have been shifted too, if few others do.
         overlong |= rows.kept & (grid.lengths > max(length, np.median(grid.lengths[rows.kept])))
     if (overlong & rows.kept).any():

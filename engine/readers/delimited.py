@@ -295,7 +295,9 @@ def _joined(blocks: list[_Block], width: int, work: Work) -> list[pa.ChunkedArra
         block.columns.clear()
     if not any(isinstance(chunk, pa.DictionaryArray) for column in chunks.values() for chunk in column):
         return [pa.chunked_array(column, pa.string()) for column in chunks.values()]
-    return work.map(lambda position: _column_of(chunks.pop(position)), range(width))
+    columns = work.map(lambda position: _column_of(chunks.pop(position)), range(width))
+    pa.default_memory_pool().release_unused()
+    return columns
 
 
 def _column_of(chunks: Sequence[pa.Array]) -> pa.ChunkedArray:

@@ -26,7 +26,7 @@ def find_separator(text: bytes, chosen: str | None = None) -> tuple[str, bytes]:
     if chosen:
         return chosen, text
     sample = text[:SAMPLE_BYTES].decode(errors="ignore")
-    lines = [line for line in re.split(r"[\r\n]+", sample, maxsplit=SAMPLE_LINES * 4) if line.strip()]
+    lines = [line for line in re.split(r"[\r\n][\r\n]*", sample, maxsplit=SAMPLE_LINES * 4) if line.strip()]
     if len(text) > SAMPLE_BYTES or len(lines) > SAMPLE_LINES * 4:
         lines = lines[:-1] or lines
     sample = "\n".join(lines)

@@ -11,15 +11,17 @@ import pyarrow as pa
 from numpy import uint64
 
 from engine.core.compiled import lean_kernel
+from engine.tables.cells.labels import read_labels
 from engine.tables.cells.plain import plain_numbers
-from engine.tables.cells.spellings import CODED, MOST_CODES
+from engine.tables.cells.spellings import CODED, MOST_CODES, Spellings
 
 FEWEST_CODED_ROWS = 1_000
 ROWS_PER_CODE = 4
 CACHED_BYTES = 2**16
+FEWEST_CACHED_ROWS = 256
 WORD = 8
 
-_QUOTE, _RETURN, _NEWLINE, _SPACE, _TAB = b'"\r\n \t'
+_QUOTE, _RETURN, _NEWLINE, _SPACE, _TAB, _SPARE = b'"\r\n \tx'
 _ONE, _WORD, _ALL_BITS = uint64(1), uint64(WORD), uint64(2**64 - 1)
 _MIXER = uint64(0x9E3779B97F4A7C15)
 
@@ -45,22 +47,39 @@ def tokenise(text: np.ndarray, separator: str, width: int) -> Tokens | None:
     if not (rows := _find_cells(text, _steps(separator), width, bounds)):
         return None
     most = min(rows // ROWS_PER_CODE, MOST_CODES) if rows >= max(FEWEST_CODED_ROWS, width) else 0
-    codes, known = np.empty((width, rows if most else 0), np.int16), np.empty((width, most, 3), np.uint64)
+    codes, known = np.empty((width, rows if most else 0), np.int16), np.empty((width, most, 2), np.uint32)
     distinct = np.full(width, 0 if most else -1)
+    # The kernels go through the columns of a few rows at a time, which stay in the cache.
+    stride = max(CACHED_BYTES * rows // len(text), FEWEST_CACHED_ROWS)
     if most:
         slots = np.full((width, 2 ** (2 * most).bit_length()), -1, np.int16)
-        _encode(text, _words(text), bounds, max(CACHED_BYTES * rows // len(text), 16), codes, slots, known, distinct)
-    counts = np.where(distinct < 0, rows, distinct)
-    letters, offsets = np.empty(len(text) + WORD, np.uint8), np.empty(counts.sum() + 1, np.uint32)
-    longest = _gather(text, _words(text), bounds, rows, known, distinct, letters, _words(letters), offsets)
+        _encode(text, _words(text), bounds, stride, codes, slots, known, np.empty((width, most), np.uint64), distinct)
+
+    counts, sizes = np.where(distinct < 0, rows, distinct), np.zeros(width, np.int64)
+    _measure(bounds, rows, known, distinct, sizes)
+    # A spare text ends each column, as its last word is written whole.
+    firsts, starts = (np.append(0, np.cumsum(each)) for each in (counts + 1, sizes + WORD))
+    letters, offsets = np.zeros(starts[-1], np.uint8), np.empty(firsts[-1] + 1, np.uint32)
+    offsets[firsts] = starts
+    longest = _gather(
+        text, _words(text), bounds, rows, stride, known, distinct, firsts, letters, _words(letters), offsets
+    )
+    letters[offsets[firsts[1:] - 1]] = _SPARE
     del bounds
-    letters.resize(offsets[-1], refcheck=False)
     filled = np.packbits(offsets[1:] > offsets[:-1], bitorder="little")
     texts = pa.Array.from_buffers(pa.string(), len(offsets) - 1, list(map(pa.py_buffer, (filled, offsets, letters))))
-    columns = list(map(texts.slice, (counts.cumsum() - counts).tolist(), counts.tolist()))
+    columns = list(map(texts.slice, firsts[:-1].tolist(), counts.tolist()))
     for column in np.flatnonzero(distinct >= 0).tolist():
         columns[column] = _coded(codes[column], columns[column])
-    return Tokens(columns, texts, int(longest), bool(letters.max(initial=0) < 128))
+    return Tokens(columns, texts, int(longest), bool(letters.max() < 128))
+
+
+def warm_up() -> None:
+    """Uses every kernel that reads a long file."""
+    tokens = tokenise(np.frombuffer(b"1.5\n" * FEWEST_CODED_ROWS, np.uint8), ",", 1)
+    assert tokens is not None
+    plain_numbers("", cells := pa.chunked_array(tokens.columns), compiled=True)
+    read_labels(Spellings.of("", cells))
 
 
 def _steps(separator: str) -> np.ndarray:
@@ -70,17 +89,10 @@ def _steps(separator: str) -> np.ndarray:
     return steps
 
 
-def warm_up() -> None:
-    """Uses every kernel that reads a long file."""
-    tokens = tokenise(np.frombuffer(b"1.5\n" * FEWEST_CODED_ROWS, np.uint8), ",", 1)
-    assert tokens is not None
-    plain_numbers("", pa.chunked_array(tokens.columns), compiled=True)
-
-
 def _coded(codes: np.ndarray, texts: pa.Array) -> pa.DictionaryArray:
     indices = pa.allocate_buffer(codes.nbytes)  # from Arrow, which can then use the memory again for the whole column
     np.maximum(codes, 0, out=np.frombuffer(indices, np.int16))
-    filled = pa.py_buffer(np.packbits(codes >= 0, bitorder="little"))
+    filled = pa.py_buffer(np.packbits(codes >= 0, bitorder="little")) if codes.min() < 0 else None
     return pa.DictionaryArray.from_buffers(CODED, len(codes), [filled, indices], texts)
 
 
@@ -120,22 +132,24 @@ def _encode(
     text: np.ndarray,
     words: np.ndarray,
     bounds: np.ndarray,
-    cached_rows: int,
+    stride: int,
     codes: np.ndarray,
     slots: np.ndarray,
     known: np.ndarray,
+    hashes: np.ndarray,
     distinct: np.ndarray,
 ) -> None:
     """Numbers each column's distinct cells, and gives it up with -1 in `distinct` if they are too many.
 
-    `known` gets the hash, start and size of each, and `slots` are the hash tables.
+    `known` gets the start and size of each. `slots` and `hashes` are the hash tables.
     """
     width, rows = codes.shape
     last_slot = uint64(slots.shape[1] - 1)
-    for first in range(0, rows, cached_rows):
+    for first in range(0, rows, stride):
         for column in range(width):
             count, table, seen, numbered = distinct[column], slots[column], known[column], codes[column]
-            for row in range(uint64(first), uint64(first if count < 0 else min(first + cached_rows, rows))):
+            mixes = hashes[column]
+            for row in range(uint64(first), uint64(first if count < 0 else min(first + stride, rows))):
                 start, size = _cell(text, bounds, row * uint64(width) + uint64(column))
                 if not size:
                     numbered[row] = -1
@@ -147,9 +161,9 @@ def _encode(
                 at = (mixed >> uint64(47)) & last_slot
                 while table[at] >= 0:
                     code = uint64(table[at])
-                    if seen[code, 0] == mixed and seen[code, 2] == size:
+                    if mixes[code] == mixed and seen[code, 1] == size:
                         # Each step of the hash can be undone, so the first words agree if all the later ones do.
-                        done, other = _WORD, seen[code, 1]
+                        done, other = _WORD, uint64(seen[code, 0])
                         while done < size and _word(words, start + done, size - done) == _word(
                             words, other + done, size - done
                         ):
@@ -161,10 +175,24 @@ def _encode(
                     if count == len(seen):
                         count = -1
                         break
-                    seen[count, 0], seen[count, 1], seen[count, 2], table[at] = mixed, start, size, count
+                    mixes[count], seen[count, 0], seen[count, 1], table[at] = mixed, start, size, count
                     count += 1
                 numbered[row] = table[at]
             distinct[column] = count
+
+
+@lean_kernel
+def _measure(bounds: np.ndarray, rows: int, known: np.ndarray, distinct: np.ndarray, sizes: np.ndarray) -> None:
+    """The most bytes that each column's texts can take."""
+    width = uint64(len(sizes))
+    for row in range(uint64(rows)):
+        for column in range(width):
+            sizes[column] += np.int64(bounds[row * width + column + _ONE]) - np.int64(bounds[row * width + column]) - 1
+    for column in range(width):
+        if distinct[column] >= 0:
+            sizes[column] = 0
+            for code in range(distinct[column]):
+                sizes[column] += known[column, code, 1]
 
 
 @lean_kernel
@@ -173,31 +201,32 @@ def _gather(
     words: np.ndarray,
     bounds: np.ndarray,
     rows: int,
+    stride: int,
     known: np.ndarray,
     distinct: np.ndarray,
+    firsts: np.ndarray,
     letters: np.ndarray,
     letter_words: np.ndarray,
     offsets: np.ndarray,
 ) -> uint64:
-    """Each column's texts follow the last one's: a text for each code, or else for each row. Gives the longest size."""
-    width, place, at, longest, offsets[0] = len(distinct), uint64(0), uint64(0), uint64(0), 0
-    for column in range(width):
-        coded = distinct[column] >= 0
-        for each in range(distinct[column] if coded else rows):
-            if coded:
-                start, size = known[column, each, 1], known[column, each, 2]
-            else:
-                start, size = _cell(text, bounds, uint64(each * width + column))
-            if start and text[start - _ONE] == _QUOTE:
-                at = _copy_quoted(text, start, start + size, letters, at)
-            else:
-                done = uint64(0)
+    """From each column's place in `firsts`, a text for each code, or else for each row. Gives the longest size."""
+    width, longest = len(distinct), uint64(0)
+    for first in range(0, rows, stride):
+        for column in range(width):
+            coded, own = distinct[column] >= 0, offsets[firsts[column] :]
+            for each in range(uint64(first), uint64(min(first + stride, distinct[column] if coded else rows))):
+                if coded:
+                    start, size = uint64(known[column, each, 0]), uint64(known[column, each, 1])
+                else:
+                    start, size = _cell(text, bounds, each * uint64(width) + uint64(column))
+                at, done, longest = uint64(own[each]), uint64(0), max(longest, size)
+                if start and text[start - _ONE] == _QUOTE:
+                    own[each + _ONE] = _copy_quoted(text, start, start + size, letters, at)
+                    continue
                 while done < size:
                     letter_words[at + done] = _word(words, start + done, size - done)
                     done += _WORD
-                at += size
-            place += _ONE
-            offsets[place], longest = at, max(longest, size)
+                own[each + _ONE] = at + size
     return longest
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.core.work import Work
 from engine.tables.cells.labels import TOTAL
 from engine.tables.column import Column
 
@@ -33,8 +34,8 @@ def find_totals(columns: Sequence[Column]) -> np.ndarray:
     amounts = numbers if len(numbers) <= MOST_AMOUNTS else numbers[: MOST_AMOUNTS // 2] + numbers[-MOST_AMOUNTS // 2 :]
     labels = [each for each in columns if not each.continuous][:MOST_MARKERS]
     markers = labels + [each for each in columns if each.continuous and each.gap_count][:MOST_MARKERS]
-    days = next((each.data for each in columns if each.kind == "date"), np.full(rows, np.nan))
-    sums = [_sum_of(values) for values in amounts]
+    days = next((each.data for each in columns if each.kind == "date"), np.broadcast_to(np.nan, rows))
+    sums = Work().map(_sum_of, amounts) if rows > PROBED_ROWS else []
     for order in (slice(None), slice(None, None, -1)):
         head = slice(PROBED_ROWS) if order.step is None else slice(PROBED_ROWS - 1, None, -1)
         # A long table is searched only if its first rows have totals, or its last is one.

@@ -42,6 +42,13 @@ def read_decimals(starts: np.ndarray, text: np.ndarray, values: np.ndarray) -> t
 
 
 @lean_kernel
+def look_up(values: np.ndarray, codes: np.ndarray, found: np.ndarray) -> None:
+    """As `np.take`, which would first widen the codes."""
+    for row in range(len(codes)):
+        found[row] = values[uint64(codes[row])]
+
+
+@lean_kernel
 def renumber(codes: np.ndarray, places: np.ndarray, counts: np.ndarray, renumbered: np.ndarray) -> None:
     """In order of first appearance. `places` holds the new number of each code, and -1 until it is met."""
     met = 0

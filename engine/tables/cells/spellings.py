@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.core.work import blocks
 from engine.tables.cells.remarks import Other, Remark, Topic
 
 BLANKS = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
@@ -67,20 +66,25 @@ def tallied(cells: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray, np.ndarray]:
 
     coded = _joined(cells)
     gap = len(coded.dictionary)
-    places, counts, codes = np.full(gap + 1, -1), np.zeros(gap + 1, np.int64), np.empty(len(cells), np.int32)
+    places, counts, codes = np.full(gap + 1, -1), np.zeros(gap + 1, np.int64), np.empty(len(cells), np.int16)
     places[gap] = gap
     renumber((coded.indices.fill_null(gap) if coded.null_count else coded.indices).to_numpy(), places, counts, codes)
     used = np.flatnonzero(counts[:gap])
     used = used[np.argsort(places[used])]
-    return coded.dictionary.take(used), counts[used], np.minimum(codes, len(used), out=codes)
+    if coded.null_count:
+        codes[codes == gap] = len(used)
+    return coded.dictionary.take(used), counts[used], codes
 
 
 def spread(values: np.ndarray, gap: float, codes: np.ndarray) -> np.ndarray:
     """One value for each distinct cell becomes one for each row."""
-    values, spread = np.append(values, np.array(gap, values.dtype)), np.empty(len(codes), values.dtype)
-    for rows in blocks(len(codes), LONGEST_JOINED):  # numpy first widens the codes, which then stay in the cache
-        values.take(codes[rows], out=spread[rows], mode="clip")
-    return spread
+    values = np.append(values, np.array(gap, values.dtype))
+    if codes.dtype != np.int16 or values.dtype not in (np.float64, np.int32):
+        return values[codes]
+    from engine.tables.cells.scanning import look_up  # loaded already, as the cells were coded
+
+    look_up(values, codes, found := np.empty(len(codes), values.dtype))
+    return found
 
 
 def _joined(cells: pa.ChunkedArray) -> pa.Array:

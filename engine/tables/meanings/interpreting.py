@@ -20,6 +20,7 @@ from engine.tables.meanings.scales import MOST_LABELS, cycle_of, scale_of
 FEWEST_ROWS_FOR_TICKS = 8
 FEWEST_ROWS_FOR_BANDS = 20
 MOST_TICK_SPELLINGS = 3
+PROBED_DATES = 1_000
 # The first bytes of <, >, ≤ and ≥.
 LIMIT_BYTES = b"<>\xe2"
 
@@ -69,13 +70,19 @@ def annotate(column: Column) -> Interpreted:
 
 
 def _of_dates(column: Column) -> Interpreted:
-    seconds = column.data - np.floor(column.data / DAY) * DAY  # several times quicker than the remainder
-    if column.gap_count == len(column) or np.fmin.reduce(seconds) // 3_600 == np.fmax.reduce(seconds) // 3_600:
+    head = column.data[:PROBED_DATES]
+    # The first rows mostly show it, and the remainder of a float is slow.
+    seconds = head % DAY if _spans_hours(head % DAY) else column.data - np.floor(column.data / DAY) * DAY
+    if not _spans_hours(seconds):
         return column, []
     example = column.text_at(int(np.argmax(seconds > 0)))
     return replace(column, style=replace(column.style, hourly=True)), [
         Remark(HOURS, column.name, len(column) - column.gap_count, example)
     ]
+
+
+def _spans_hours(seconds: np.ndarray) -> bool:
+    return bool(len(seconds) and np.fmin.reduce(seconds) // 3_600 < np.fmax.reduce(seconds) // 3_600)
 
 
 def _of_numbers(column: Column) -> Interpreted:

@@ -198,22 +198,22 @@ def test_a_file_too_large_opens_as_a_sample_which_a_project_keeps(start, saved, 
     user = start()
     user.open(saved("n,seen\n" + "".join(f"{row},01/02/2024\n" for row in range(100_000))))
     assert user.document.table is None and "GB of memory" in user.problem
-    press(user, user.window, "Read a random sample of 8,000 rows")
+    press(user, user.window, "Read a random sample of 9,000 rows")
     first = user.document.table["n"].data.tolist()
     press(user, user.window.workspace.data.notes, "Change the sample…")
     dialog = user.dialog(ImportDialog)
-    assert dialog.file_form.sample_rows.text() == "8,000"
+    assert dialog.file_form.sample_rows.text() == "9,000"
     user.type(dialog.file_form.sample_seed, "7")
     user.confirm(dialog)
     second = user.document.table["n"].data.tolist()
-    assert len(first) == len(second) == 8_000 and first != second
+    assert len(first) == len(second) == 9_000 and first != second
     user.menu("File", "Save project")
     user.pick_file(tmp_path / "visits.fsproject")
 
     user = start()
     user.open(tmp_path / "visits.fsproject")
     fixes = [fix for note in user.document.table.notes for fix in note.fixes]
-    assert [(fix.source.options.sample_rows, fix.source.options.sample_seed) for fix in fixes] == [(8_000, 7)] * 2
+    assert [(fix.source.options.sample_rows, fix.source.options.sample_seed) for fix in fixes] == [(9_000, 7)] * 2
     opened = user.document.table
     user.menu("File", "Reload from file")
     assert user.document.table is not opened and user.document.table["n"].data.tolist() == second

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 from contextlib import contextmanager
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +19,8 @@ from engine.edits.values import overwritten
 from engine.readers import columns, contents, delimited, limits, text, tokenising
 from engine.storage.records import Arrays, flatten, rebuild
 from engine.tables.cells.plain import plain_numbers
-from engine.tables.cells.spellings import MOST_CODES, is_coded
+from engine.tables.cells.scanning import read_decimals
+from engine.tables.cells.spellings import MOST_CODES, is_coded, raw_chunks
 from engine.tables.column import Column
 
 GROUPS = [
@@ -88,6 +91,14 @@ def test_uneven_rows_are_left_to_the_careful_way(block):
 def test_a_decimal_is_the_nearest_float(written):
     cells = pa.chunked_array([["0.25"] * 4, [None, written]])
     assert plain_numbers("x", cells, compiled=True).values[-1].hex() == float(written).hex()
+
+
+def test_every_short_cell_is_read_rightly_or_left():
+    written = ["".join(each) for size in range(6) for each in product("019.-/:é", repeat=size)]
+    ((starts, letters),) = raw_chunks(pa.chunked_array([written], pa.string()))
+    read_decimals(starts, letters, values := np.empty(len(written)))
+    simple = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
+    np.testing.assert_array_equal(values, [float(each) if simple.fullmatch(each) else np.nan for each in written])
 
 
 @settings(max_examples=60)
