@@ -48,12 +48,15 @@ def read_source(source: Source, work: Work | None = None) -> Table:
     with refusing(source):
         samples = plan_reading(source, work.quiet())
         if not source.more:
-            return _read_one(source, work)[2]
+            return _read_one(source, work, "Drawing the sample" if source.options.sample_rows else "Finding the cells")[
+                2
+            ]
     parts, count = [], len(source.paths)
     for place, (path, sample_rows) in enumerate(zip(source.paths, samples, strict=True)):
         alone = Source(path, replace(source.options, sample_rows=sample_rows))
         with refusing(alone):
-            grid, body, table = _read_one(alone, work.part(0.7 * place / count, 0.7 * (place + 1) / count))
+            share = work.part(0.7 * place / count, 0.7 * (place + 1) / count)
+            grid, body, table = _read_one(alone, share, f"Reading {alone.name}")
         parts.append(Part(alone, grid.separator, table.columns, body.declared, (*grid.notes, *body.notes)))
     with refusing(source):
         grid = joined(parts, source)
@@ -61,8 +64,8 @@ def read_source(source: Source, work: Work | None = None) -> Table:
         return _table(grid, body, source, work.part(0.7, 1, "Reading the columns"))
 
 
-def _read_one(source: Source, work: Work) -> tuple[Grid, Body, Table]:
-    grid = read_grid(source, work.part(0, 0.55, f"Reading {source.name}"))
+def _read_one(source: Source, work: Work, stage: str) -> tuple[Grid, Body, Table]:
+    grid = read_grid(source, work.part(0, 0.55, stage))
     return grid, *table_in(grid, source, work.part(0.55, 1))
 
 

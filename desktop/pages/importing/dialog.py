@@ -19,7 +19,7 @@ from engine.api.tables import Preview, preview
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import QuickFix
-from engine.tables.source import NO_HEADER, ReadAgain, ReadOptions, Source
+from engine.tables.source import NO_HEADER, SAMPLED, ReadAgain, ReadOptions, Source
 
 SIZE = QSize(1180, 660)
 FORM_WIDTH = 330
@@ -172,7 +172,9 @@ class ImportDialog(QDialog):
             self.tabs.setCurrentIndex(1)
         self.file_form.show_options(self.source.options, made, False)
         self._show_column(not self.column_form.gap_marks.hasFocus())
-        self.notes.show_notes(made.table.notes if made.table else ())
+        notes = made.table.notes if made.table else ()
+        # The fix for a sample leads to this dialog.
+        self.notes.show_notes(tuple(replace(note, fixes=()) if note.code == SAMPLED else note for note in notes))
         self._show_state()
 
     def _failed(self, reason: str) -> None:
