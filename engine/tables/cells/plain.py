@@ -48,8 +48,12 @@ class _Texts:
         written, counts, codes = tallied(cells)
         return cls(pa.chunked_array([written]), counts, codes)
 
-    def rows(self, which: np.ndarray) -> int:
-        return int(np.count_nonzero(which) if self.counts is None else self.counts[which].sum())
+    def rows(self, places: np.ndarray) -> int:
+        """How many have one of the texts at these places."""
+        return len(places) if self.counts is None else int(self.counts[places].sum())
+
+    def for_each_row(self, values: np.ndarray) -> np.ndarray:
+        return values if self.codes is None else spread(values, np.nan, self.codes)
 
 
 def plain_numbers(
@@ -81,7 +85,7 @@ def comma_numbers(
     plain = _read(name, replace(column, texts=pa.chunked_array(chunks, pa.string())), probe, compiled)
     if plain is None:
         return None
-    commas = commas if column.counts is None else column.rows(matches(column.texts, ","))
+    commas = commas if column.counts is None else column.rows(np.flatnonzero(matches(column.texts, ",")))
     return replace(plain, remarks=[Remark(DECIMAL_COMMAS, name, commas, example), *plain.remarks])
 
 
@@ -99,39 +103,37 @@ def _are_plain(probe: Sequence[str]) -> bool:
 
 
 def _read(name: str, column: _Texts, probe: Sequence[str], compiled: bool) -> PlainNumbers | None:
-    texts, remarks = column.texts, []
-    values, left, dotted = (
-        _read_decimals(texts) if compiled else (np.empty(len(texts)), np.ones(len(texts), bool), False)
-    )
-    rest = None if left is None else texts if left.all() else texts.filter(pa.array(left))
-    if left is not None and rest is not None:
+    """A kernel may take the simplest cells, and Arrow takes the `rest`."""
+    texts, rest, remarks = column.texts, None, []
+    if compiled:
+        values, left, dotted = _read_decimals(texts)
+    else:
+        values, left, dotted = np.empty(len(texts)), np.ones(len(texts), bool), False
+    if left is not None:
+        rest = texts if left.all() else texts.filter(pa.array(left))
         if (cast := _cast(rest)) is None:
             marked = mask(pc.is_in(rest, value_set=_USUAL_GAP_SET))
             example, rest = rest[int(marked.argmax())].as_py(), blanked(rest, marked)
             if not marked.any() or (cast := _cast(rest)) is None:
                 return None
-            gaps = left.copy()
-            gaps[left] = marked
-            remarks = [Remark(READ_AS_GAPS, name, column.rows(gaps), example)]
+            remarks = [Remark(READ_AS_GAPS, name, column.rows(np.flatnonzero(left)[marked]), example)]
         values[left] = cast
     shown = islice(filter(_SHOWS_POINT.search, probe), PROBED_CELLS // ROWS_PER_SLIP, None)
     if any(shown) and any(float(text) % 1 for text in probe):
-        dotted = True
-    else:
-        if np.fmax.reduce(values) >= SMALLEST_LONG_ID or np.fmin.reduce(values) <= -SMALLEST_LONG_ID:
+        return PlainNumbers(column.for_each_row(values), True, remarks)
+    if np.fmax.reduce(values) >= SMALLEST_LONG_ID or np.fmin.reduce(values) <= -SMALLEST_LONG_ID:
+        return None
+    for starts, text in () if rest is None else raw_chunks(rest):
+        if len(text) and _has_leading_zero(starts, text):
             return None
-        for starts, text in () if rest is None else raw_chunks(rest):
-            if len(text) and _has_leading_zero(starts, text):
-                return None
-            dotted = dotted or bool((text[starts[0] :] == ord(".")).any())
-        if dotted:
-            telling, rows = (
-                column.rows(matches(texts, _DECIMAL_POINT)),
-                len(texts if column.codes is None else column.codes),
-            )
-            if not telling or (telling * ROWS_PER_SLIP <= rows and matches(texts, GROUPING_SIGN).any()):
-                return None
-    return PlainNumbers(values if column.codes is None else spread(values, np.nan, column.codes), dotted, remarks)
+        dotted = dotted or bool((text[starts[0] :] == ord(".")).any())
+    return None if dotted and _may_be_grouped(column) else PlainNumbers(column.for_each_row(values), dotted, remarks)
+
+
+def _may_be_grouped(column: _Texts) -> bool:
+    telling = column.rows(np.flatnonzero(matches(column.texts, _DECIMAL_POINT)))
+    rows = len(column.texts if column.codes is None else column.codes)
+    return not telling or (telling * ROWS_PER_SLIP <= rows and bool(matches(column.texts, GROUPING_SIGN).any()))
 
 
 def _read_decimals(texts: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray | None, bool]:
