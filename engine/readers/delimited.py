@@ -30,7 +30,7 @@ from engine.tables.cells.spellings import (
 from engine.tables.source import NO_SEPARATOR, SPACES, WIDE_SPACES, ReadAgain, Source
 
 BLOCK_BYTES = 4 * 2**20
-BLOCK_BYTES_PER_COLUMN = 12_000
+BLOCK_BYTES_PER_COLUMN = 8_000
 LONGEST_BLOCK = 2**30
 FEWEST_BYTES_FOR_KERNELS = 8 * 2**20
 
