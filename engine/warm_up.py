@@ -9,6 +9,7 @@ from engine.explain.views import run_views
 from engine.explore import raster
 from engine.explore.structure.embedding import embed
 from engine.explore.structure.unusual import unusual_rows
+from engine.readers import tokenising
 from engine.training.jit_warm_up import small_table, warm_up_kernels
 from engine.training.train import train
 
@@ -31,6 +32,7 @@ def _draw_own_pictures(key: str) -> None:
 # The default method comes first, as the likeliest to be waited for. A method named twice keeps its earlier place.
 STEPS: dict[str, Callable[[], object]] = {
     DEFAULT_ALGORITHM: partial(use_method, DEFAULT_ALGORITHM),
+    "long files": tokenising.warm_up,
     "many points": raster.warm_up,
     **{key: partial(use_method, key) for key in SLOWEST},
     "map of rows": lambda: embed(small_table()),
