@@ -9,7 +9,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 from desktop.self_test.tour import Tour
-from desktop.self_test.trial import PATIENCE_SECONDS, Trial, expect
+from desktop.self_test.trial import PATIENCE_SECONDS, SelfTest, expect
 from desktop.services.context import log
 from desktop.shell.app import report_errors_to, set_up
 from desktop.shell.window import MainWindow
@@ -25,7 +25,7 @@ def run(full: bool) -> int:
         window = MainWindow()
         report_errors_to(window.context.messages)
         log.addHandler(logging.StreamHandler())  # or a missing part would be named only in the log file
-        trial, compiler = Trial(window, Path(folder)), window.context.compiler
+        trial, compiler = SelfTest(window, Path(folder)), window.context.compiler
         try:
             expect("QDial" in vars(QtWidgets), "Qt was imported before `desktop` could set it up for threads.")
             for step in trial.steps():

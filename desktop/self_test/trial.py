@@ -36,7 +36,7 @@ def expect(fact: object, otherwise: str) -> None:
         raise engine.InputError(f"The self-test failed: {otherwise}")
 
 
-class Trial:
+class SelfTest:
     def __init__(self, window: MainWindow, folder: Path) -> None:
         self.window, self.context, self.folder = window, window.context, folder
         self.problems: list[str] = []

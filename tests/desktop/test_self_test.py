@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from desktop.self_test.tour import Tour
-from desktop.self_test.trial import Trial
+from desktop.self_test.trial import SelfTest
 from engine import ALGORITHMS, TABLE_VIEWS, InputError
 
 
@@ -13,13 +13,13 @@ def test_the_self_test_passes_and_leaves_its_files_in_its_folder(user, tmp_path,
     monkeypatch.setattr(user.window.context.compiler, "start", lambda: None)
     folder = tmp_path / "trial"
     folder.mkdir()
-    list(Trial(user.window, folder).steps())
+    list(SelfTest(user.window, folder).steps())
     saved = {".csv", ".db", ".docx", ".fsmodel", ".fsproject", ".html", ".onnx", ".parquet", ".pdf", ".sav", ".xlsx"}
     assert saved == {file.suffix for file in folder.iterdir()}
 
 
 def test_any_problem_in_the_window_fails_the_self_test(user, tmp_path):
-    trial = Trial(user.window, tmp_path)
+    trial = SelfTest(user.window, tmp_path)
     user.window.context.messages.problem.emit("A part is missing.")
     with pytest.raises(InputError, match="The self-test failed: A part is missing"):
         trial.wait()
