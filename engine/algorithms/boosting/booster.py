@@ -1,36 +1,35 @@
 """One sequence of gradient-boosted trees: its state between rounds, and the predictor that several end as."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from queue import Empty, SimpleQueue
 
 import numpy as np
 
 import engine.core.work
 from engine.algorithms.algorithm import TrainingData
-from engine.algorithms.boosting import rounds
+from engine.algorithms.boosting import layout
+from engine.algorithms.boosting.layout import ABSOLUTE, LOG_LOSS, SQUARED, BoostingRules, Buffers, Columns, Course
 from engine.algorithms.boosting.linear_start import MOST_SLOTS, LinearStart
-from engine.algorithms.boosting.rounds import ABSOLUTE, LOG_LOSS, SQUARED, BoostingRules, Buffers, Columns
+from engine.algorithms.boosting.rounds import LEAST_PROBABILITY, run_rounds
 from engine.algorithms.trees.binning import bin_columns, halfway
 from engine.algorithms.trees.growing import LARGEST
 from engine.core.settings import Values
 from engine.core.splitting import Split
-from engine.core.work import Work
+from engine.core.work import Work, blocks
 from engine.predictors.predictor import apply_link
 from engine.predictors.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, Trees
 
 BINS = 255
-MOST_COLUMNS_IN_GROUP = 16
-FEWEST_COLUMNS_IN_GROUP = 4
-# A smaller node is measured sooner than another thread can be woken.
-FEWEST_CELLS_TO_SHARE = 400_000
+# Progress is told after about this much work, which takes a few tenths of a second.
+CELLS_IN_COURSE = 200_000_000
+NAP_SECONDS = 1e-4
 MOST_ROWS_FOR_TRAINING_LOSS = 2_000
 MOST_RISING_RATE = 0.25
 # numpy copies records field by field, and plain bytes all at once.
-WHOLE_NODE = np.dtype((np.void, rounds.NODE.itemsize))
+WHOLE_NODE = np.dtype((np.void, layout.NODE.itemsize))
 
 
 class Ground:
@@ -40,22 +39,13 @@ class Ground:
     """
 
     def __init__(self, data: TrainingData, settings: Values, work: Work) -> None:
-        rows, width = data.matrix.shape
         self.classes, self.weights = data.classes, data.weights
         self.link = "identity" if not self.classes else "sigmoid" if self.classes == 2 else "softmax"
-        self.binned = bin_columns(data.matrix, data.slot_counts, BINS, work)
-        large = rows * width >= FEWEST_CELLS_TO_SHARE
-        threads = max(min(engine.core.work.THREADS, width // FEWEST_COLUMNS_IN_GROUP), 1) if large else 1
-        self.fewest_rows_to_share = math.ceil(FEWEST_CELLS_TO_SHARE / width) if threads > 1 else rows + 1
-        per_group = math.ceil(width / (threads * math.ceil(width / threads / MOST_COLUMNS_IN_GROUP)))
-        codes, counts = self.binned.codes.astype(np.uint8), self.binned.counts.copy()
-        if settings.get("target_statistics"):  # they stand in for labels so many that a question on them fits noise
-            codes[data.slot_counts > MOST_SLOTS], counts[data.slot_counts > MOST_SLOTS] = 0, 1
-        grouped = np.zeros((math.ceil(width / per_group), rows, per_group), np.uint8)
-        for group, first in enumerate(range(0, width, per_group)):
-            work.check()
-            grouped[group, :, : width - first] = codes[first : first + per_group].T
-        self.columns = Columns(codes, grouped, counts, self.binned.categorical)
+        binned = bin_columns(data.matrix, data.slot_counts, BINS, work)
+        # Target statistics stand in for labels so many that a question on them fits noise.
+        places = np.flatnonzero(data.slot_counts <= (MOST_SLOTS if settings.get("target_statistics") else BINS))
+        self.columns = Columns.of(binned, places, engine.core.work.THREADS, work)
+        self.binned = binned._replace(codes=np.empty((0, 0), np.uint16))  # to free them
 
         self.loss = LOG_LOSS if self.classes else ABSOLUTE if settings["loss"] == "absolute" else SQUARED
         self.answers, self.centre, self.unit = data.answers.astype(np.float64), 0.0, 1.0
@@ -63,33 +53,24 @@ class Ground:
             self.centre = float(np.median(self.answers))
             self.unit = float(np.abs(self.answers - self.centre).mean()) or 1.0
             self.answers = (self.answers - self.centre) / self.unit
-        self._leaves = min(settings["leaves"], rows)
-        self._idle: SimpleQueue[tuple[Buffers, np.ndarray, np.ndarray]] = SimpleQueue()
+        self._leaves = min(settings["leaves"], len(self.answers))
+        self._idle: SimpleQueue[Buffers] = SimpleQueue()
 
-    @contextmanager
-    def scratch(self) -> Iterator[tuple[Buffers, np.ndarray, np.ndarray]]:
-        """Memory is taken for each thread at work, not for each booster."""
+    def run(self, rules: BoostingRules, course: Course, work: Work) -> None:
+        """With the help of any threads that are free. Memory is taken for each course at work, not for each booster."""
         try:
-            scratch = self._idle.get_nowait()
+            whole = self._idle.get_nowait()
         except Empty:
-            scratch = self._new_scratch()
-        yield scratch
-        self._idle.put(scratch)
+            whole = Buffers.of(self.columns, self._leaves, self.loss)
+        buffers = whole._replace(nodes=whole.nodes[: course.grown.shape[2]])
+        buffers.begin(course.first_round * course.grown.shape[1])
 
-    def _new_scratch(self) -> tuple[Buffers, np.ndarray, np.ndarray]:
-        width, rows = self.columns.codes.shape
-        # An odd number of bins keeps the columns from competing for the same few places in the processor's cache.
-        stride = 2 * (int(self.columns.counts.max()) + 1 | 1)
-        buffers = Buffers(
-            np.empty(rows, np.int32),
-            np.empty((rows, 2), np.int64),
-            np.empty((self._leaves, width, stride), np.int64),
-            np.zeros(2 * self._leaves - 1, rounds.NODE),
-            np.zeros((2, width), rounds.CHOICE),
-            np.empty((len(self.columns.grouped), 3, stride), np.int64),
-            np.zeros(rounds.PAUSED + 1, np.int64),
-        )
-        return buffers, np.empty(rows, np.int32), np.empty(rows)
+        def take_part(thread: int) -> None:
+            while not run_rounds(self.columns, rules, buffers, course, thread, work.stop_flag):
+                time.sleep(NAP_SECONDS)
+
+        work.quiet().map(take_part, range(len(self.columns.bounds) - 1))
+        self._idle.put(whole)
 
     def row_losses(self, outputs: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """`outputs` has a column for each of these rows."""
@@ -131,16 +112,16 @@ class Booster:
             2.0 ** (62 - 2 * bits),
             bits,
             seed,
-            ground.fewest_rows_to_share,
         )
         if linear:
             self.ramps, self.base = start = linear.fit(np.flatnonzero(seen), work)
             scores = linear.scores(start)
         else:
             self.ramps, self.base = None, self._constant(seen)
-            scores = np.tile(self.base, (rows, 1))
+            scores = self.base[None]
         outputs = apply_link(ground.link, (scores - ground.centre) / ground.unit)
-        self.outputs = np.array((outputs.clip(rounds.LEAST_PROBABILITY) if ground.classes else outputs).T, order="C")
+        self.outputs = np.empty((outputs.shape[1], rows))
+        self.outputs[:] = (outputs.clip(LEAST_PROBABILITY) if ground.classes else outputs).T
         self._grown: list[np.ndarray] = []
         self._sizes: list[np.ndarray] = []
 
@@ -154,24 +135,16 @@ class Booster:
         return np.diff(logs) if ground.classes == 2 else logs
 
     def advance(self, count: int, work: Work) -> None:
-        """Runs this many more rounds, with the help of any threads that are free."""
+        """Runs this many more rounds."""
         ground, rate = self.ground, self._rules.rate
         rules = self._rules._replace(rate=max(min(rate * (1 + self.rounds / self._doubled), MOST_RISING_RATE), rate))
-        grown = np.zeros((count, len(self.base), 2 * self._leaves - 1), rounds.NODE)
-        grown["column"] = rounds.UNUSED
-        with ground.scratch() as (buffers, spare, misses):
-            shared = ground.columns, rules, buffers._replace(nodes=buffers.nodes[: grown.shape[2]])
-            arrays = ground.answers, self._weights, self.outputs
-            buffers.state[[rounds.TREE, rounds.PAUSED]] = self.rounds * grown.shape[1], False
-            while True:
-                rounds.run_rounds(*shared, *arrays, self.rounds, grown, spare, misses, work.stop_flag)
-                work.check()
-                if not buffers.state[rounds.PAUSED]:
-                    break
-                groups = range(len(ground.columns.grouped))
-                work.quiet().map(partial(rounds.measure_group, *shared, work.stop_flag), groups)
-        self.rounds += count
-        used = grown["column"] != rounds.UNUSED
+        grown = np.zeros((count, len(self.base), 2 * self._leaves - 1), layout.NODE)
+        grown["column"] = layout.UNUSED
+        for some in blocks(count, CELLS_IN_COURSE // (ground.columns.codes.size * len(self.base))):
+            ground.run(rules, Course(ground.answers, self._weights, self.outputs, self.rounds, grown[some]), work)
+            self.rounds += some.stop - some.start
+            work.report(some.stop / count)
+        used = grown["column"] != layout.UNUSED
         self._grown.append(grown.view(WHOLE_NODE)[used])
         self._sizes.append(used.sum(axis=2).ravel())
 
@@ -183,7 +156,7 @@ class Booster:
 
     def nodes(self) -> tuple[np.ndarray, np.ndarray]:
         """Those of all its trees, and how many each has."""
-        return np.concatenate(self._grown).view(rounds.NODE), np.concatenate(self._sizes)
+        return np.concatenate(self._grown).view(layout.NODE), np.concatenate(self._sizes)
 
 
 def averaged(boosters: Sequence[Booster], shares: np.ndarray) -> Trees:

@@ -116,7 +116,6 @@ def fit_gradient_boosting(data: TrainingData, given: Values, work: Work) -> Fit:
         booster = Booster(ground, ALL_ROWS, settings, data.seed, None, work)
         for history in advance([booster], settings["trees"], work):
             watch(history)
-            work.report(booster.rounds / settings["trees"])
         predictor = averaged([booster], np.ones(1))
         details = {"gains": gain_shares([booster]), "losses": np.array(history)}
         return Fit(predictor, details, tuple(_notes(given, settings, booster.rounds, data.classes, predictor)))
@@ -146,8 +145,8 @@ def fit_gradient_boosting(data: TrainingData, given: Values, work: Work) -> Fit:
         trial, (own, start) = trials[used[place]], styles[used[place]]
         booster = Booster(ground, ALL_ROWS, own, data.seed, start, work.quiet())
         rounds = min(round(trial.rounds * MORE_ROUNDS_ON_ALL_ROWS), settings["trees"])
-        for _ in advance([booster], rounds, work):
-            parts[place].report(booster.rounds / rounds)
+        for _ in advance([booster], rounds, parts[place]):
+            pass
         boosters = [(booster, WEIGHT_ON_ALL_ROWS), *((each, 1.0) for each in trial.boosters[:kept])]
         return [(each, weight * shares[used[place]] / sum(it for _, it in boosters)) for each, weight in boosters]
 

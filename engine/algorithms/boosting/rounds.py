@@ -1,84 +1,31 @@
-"""The kernels that run rounds of gradient boosting.
+"""The kernels that run rounds of gradient boosting, on the arrays that `layout` describes.
 
-A row's pair is two whole numbers: the slope of its loss, and its bulk: the curvature, above a count of 1.
-A bin of a histogram is a sum of pairs, so one instruction adds a row, and subtracting a sibling is exact.
-
-Columns are measured in groups. At a large node `run_rounds` pauses, so that its caller can spread `measure_group`
-over the thread pool. The result is the same either way.
+A tree grows in steps that last microseconds, too short to wake a thread for. So each thread stays in `run_rounds` and
+claims pieces of the present step, and whichever finishes the last decides on the next. One thread can do them all,
+and the result is the same however many come.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
+from engine.algorithms.boosting import layout as at
+from engine.algorithms.boosting.instructions import add_pair, atomic_add, atomic_max, atomic_read, prefetch
+from engine.algorithms.boosting.layout import BoostingRules, Buffers, Columns, Course
 from engine.core.compiled import lean_kernel
 from engine.predictors.trees import LEAF, SET_WORDS
 
-LOG_LOSS, SQUARED, ABSOLUTE = range(3)
-# Places in `Buffers.state`: the two newest nodes, how many the tree has, its number, and whether it awaits measuring.
-SMALLER, LARGER, USED, TREE, PAUSED = range(5)
-UNUSED = -2
 LEAST_CURVATURE = 1e-3
 LONGEST_LOG_STEP = 10.0
 LEAST_PROBABILITY = 1e-200
 MOST_ROWS_OF_RARE_SLOT = 9
 CATEGORY_SMOOTHING = 10
-
-# A node holds `rows[start:end]`: first those that the tree learns from, then those that it only carries along.
-# Until it is split, its `child` is 0 and the fields from `gain` on describe its best split.
-NODE = np.dtype(
-    [
-        *((name, np.int64) for name in ("start", "end", "histogram", "slope", "bulk", "child")),
-        *(("value", np.float64), ("gain", np.float64), ("set", np.uint64, SET_WORDS)),
-        *((name, np.int64) for name in ("column", "cut", "gap_left", "left_slope", "left_bulk")),
-    ]
-)
-CHOICE = np.dtype([("gain", np.float64), *((name, np.int64) for name in ("cut", "gap_left", "slope", "bulk"))])
-
-
-class BoostingRules(NamedTuple):
-    """A pair holds the slope times `slope_unit`, and the curvature times `curvature_unit` above `count_bits` bits.
-
-    `cuts_tried` is 0 for all of them. Up to the share `noise` of each column's gain is taken off at random.
-    """
-
-    loss: int
-    min_leaf: int
-    rate: float
-    penalty: float
-    row_share: float
-    column_share: float
-    cuts_tried: int
-    noise: float
-    slope_unit: float
-    curvature_unit: float
-    count_bits: int
-    seed: int
-    fewest_rows_to_share: int
-
-
-class Columns(NamedTuple):
-    """As in `Binned`. `grouped[group, row]` holds the same codes, for a run of columns side by side."""
-
-    codes: np.ndarray
-    grouped: np.ndarray
-    counts: np.ndarray
-    categorical: np.ndarray
-
-
-class Buffers(NamedTuple):
-    """What the threads share. `histograms[leaf, column]` is a flat run of pairs; `ranked` has a row for each group."""
-
-    rows: np.ndarray
-    pairs: np.ndarray
-    histograms: np.ndarray
-    nodes: np.ndarray
-    choices: np.ndarray
-    ranked: np.ndarray
-    state: np.ndarray
+MOST_BITS_UNDITHERED, GOLDEN_STEP = 20, 40_503
+# The pairs of so many rows stay in the processor's cache from one group of columns to the next.
+ROWS_TOGETHER = 8_192
+ROWS_AHEAD = 16
+# About a tenth of a millisecond.
+MOST_WAITS = 200_000
 
 
 @lean_kernel
@@ -90,34 +37,73 @@ def _chance(stream: int, place: int) -> float:
     return np.int64(mixed >> np.uint64(11)) * 2.0**-53
 
 
-@intrinsic
-def _add_pair(_: Any, array: Any, place: Any, first: Any, second: Any) -> Any:
-    """Adds to `array[place]` and to the entry after it, in one vector instruction."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        kind = ir.VectorType(ir.IntType(64), 2)
-        pair = ir.Constant(kind, None)
-        for lane in range(2):
-            pair = builder.insert_element(pair, arguments[2 + lane], ir.IntType(32)(lane))
-        start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(start, [arguments[1]]), kind.as_pointer())
-        builder.store(builder.add(builder.load(address, align=8), pair), address, align=8)
-
-    return types.void(array, types.int64, types.int64, types.int64), build
+@lean_kernel
+def _plant(rules: BoostingRules, buffers: Buffers, course: Course, shard: int) -> None:
+    """Draws the round's rows from those that have weight, and gives them their pairs."""
+    turn, tree = divmod(buffers.state[at.TREE], course.grown.shape[1])
+    label, listed = tree + len(course.outputs) - course.grown.shape[1], buffers.rows[0, shard]
+    front, back, slopes, bulks = 0, len(listed), 0, 0
+    # Among millions of rows the unit is so coarse that a rare class's curvature would always be rounded down to 0.
+    dither = 2.0**-16 if rules.count_bits > MOST_BITS_UNDITHERED else 0.0
+    for first in range(shard * at.STRIPE, len(course.answers), len(buffers.spans) * at.STRIPE):
+        answers, weights = course.answers[first : first + at.STRIPE], course.weights[first:]
+        outputs, pairs = course.outputs[label, first:], buffers.pairs[first:]
+        for row in range(len(answers)):
+            weight, output = weights[row], outputs[row]
+            if rules.loss == at.LOG_LOSS:
+                slope, curvature = output - (answers[row] == label), output * (1 - output)
+            else:
+                slope, curvature = output - answers[row], 1.0
+                slope = slope if rules.loss == at.SQUARED else np.sign(slope)
+            whole = np.int64(slope * weight * rules.slope_unit)
+            rounding = (row * GOLDEN_STEP & 0xFFFF) * dither
+            bulk = (np.int64(curvature * weight * rules.curvature_unit + rounding) << rules.count_bits) + 1
+            pairs[row, 0], pairs[row, 1], drawn = whole, bulk, weight > 0
+            if rules.row_share < 1:
+                drawn &= _chance(~(rules.seed + (turn << 33)), first + row) < rules.row_share
+            listed[np.uint64(front)] = listed[np.uint64(back - 1)] = first + row
+            front, back = front + drawn, back - 1 + drawn
+            slopes, bulks = slopes + whole * drawn, bulks + bulk * drawn
+    spans = buffers.spans[shard, 0]
+    spans[0, 0], spans[0, 1], spans[1, 0], spans[1, 1] = 0, front, back, len(listed)
+    buffers.totals[shard, 0], buffers.totals[shard, 1] = slopes, bulks
 
 
 @lean_kernel
-def _fill(histograms: np.ndarray, codes: np.ndarray, width: int, rows: np.ndarray, pairs: np.ndarray) -> None:
-    stride = histograms.shape[1]
+def _fill(histograms: np.ndarray, codes: np.ndarray, rows: np.ndarray, pairs: np.ndarray) -> None:
+    stride, last = histograms.shape[1], len(rows) - 1
     for place in range(0, len(rows), 2):
+        for ahead in range(2):
+            later = np.int64(rows[np.uint64(min(place + ROWS_AHEAD + ahead, last))])
+            prefetch(pairs, 2 * later)
+            prefetch(codes, later * codes.shape[1] + len(histograms) // 2)
         # Two rows at a time halves the cost of the loop over columns. An odd last row is paired with nothing.
-        real = place + 1 < len(rows)
-        one, other = np.uint64(rows[place]), np.uint64(rows[place + real])
+        real = place < last
+        one, other = rows[np.uint64(place)], rows[np.uint64(place + real)]
         slope, bulk, other_slope, other_bulk = pairs[one, 0], pairs[one, 1], pairs[other, 0], pairs[other, 1]
-        for column in range(width):
+        for column in range(len(histograms)):
             own = np.uint64(column)
-            _add_pair(histograms, column * stride + 2 * codes[one, own], slope, bulk)
-            _add_pair(histograms, column * stride + 2 * codes[other, own], other_slope * real, other_bulk * real)
+            add_pair(histograms, column * stride + 2 * codes[one, own], slope, bulk)
+            add_pair(histograms, column * stride + 2 * codes[other, own], other_slope * real, other_bulk * real)
+
+
+@lean_kernel
+def _count(data: Columns, buffers: Buffers, piece: int, thread: int, step: int, stop: np.ndarray) -> None:
+    """The smaller node's histograms: a shard's are added to the thread's own or, with one shard, some columns'."""
+    shard, first, end, fresh = piece, 0, len(data.counts), buffers.signals[at.COUNTED + at.APART * thread] < step
+    if data.shards == 1:
+        shard, first, end, fresh, thread = 0, data.bounds[piece], data.bounds[piece + 1], True, 0
+    else:
+        buffers.signals[at.COUNTED + at.APART * thread] = step
+    node, span = buffers.nodes[buffers.state[at.SMALLER]], buffers.spans[shard, buffers.state[at.SMALLER], 0]
+    counted, per_group = buffers.histograms[-thread if thread else node.histogram], data.grouped.shape[2]
+    for column in range(first, end if fresh else first):
+        for place in range(2 * data.counts[column] + 2):
+            counted[column, np.uint64(place)] = 0
+    for start in range(span[0], span[1], ROWS_TOGETHER):
+        rows = buffers.rows[node.side, shard, start : min(start + ROWS_TOGETHER, span[1])]
+        for low in range(first, first if stop[0] else end, per_group):
+            _fill(counted[low : low + per_group], data.grouped[low // per_group], rows, buffers.pairs)
 
 
 @lean_kernel
@@ -180,35 +166,36 @@ def _best_cut(bins: np.ndarray, count: int, node: Any, rules: BoostingRules, cha
 
 
 @lean_kernel
-def measure_group(data: Columns, rules: BoostingRules, buffers: Buffers, stop: np.ndarray, group: int) -> None:
-    """In these columns: counts the smaller node, subtracts it from its parent, and finds both nodes' splits."""
-    state, mask, width = buffers.state, (1 << rules.count_bits) - 1, len(data.counts)
-    first = group * data.grouped.shape[2]
-    end = first if stop[0] else min(first + data.grouped.shape[2], width)
-    smaller, larger = buffers.nodes[state[SMALLER]], buffers.nodes[state[LARGER]]
-    counted, rest = buffers.histograms[smaller.histogram], buffers.histograms[larger.histogram]
-    for column in range(first, end):
-        for place in range(2 * data.counts[column] + 2):
-            counted[column, np.uint64(place)] = 0
-    rows = buffers.rows[smaller.start : smaller.start + (smaller.bulk & mask)]
-    _fill(counted[first:end], data.grouped[group], end - first, rows, buffers.pairs)
-    for column in range(first, end if state[LARGER] else first):
-        for place in range(2 * data.counts[column] + 2):
-            rest[column, np.uint64(place)] -= counted[column, np.uint64(place)]
-    for side in range(2 if state[LARGER] else 1):
-        node = buffers.nodes[state[SMALLER + side]]
-        stream = rules.seed + (state[TREE] * len(buffers.nodes) + state[SMALLER + side] << 33)
-        certain = int(_chance(stream, width) * width)
-        for column in range(first, end):
-            buffers.choices[side, column].gain = 0.0
-            if column == certain or _chance(stream, column) < rules.column_share:
-                bins, count = buffers.histograms[node.histogram, column], data.counts[column]
+def _measure(data: Columns, rules: BoostingRules, buffers: Buffers, piece: int, step: int) -> None:
+    """In some columns: sums the smaller node's counts, subtracts it from its parent, and finds both nodes' splits."""
+    state, histograms = buffers.state, buffers.histograms
+    smaller, larger = buffers.nodes[state[at.SMALLER]], buffers.nodes[state[at.LARGER]]
+    for column in range(data.bounds[piece], data.bounds[piece + 1]):
+        counted = histograms[smaller.histogram, column, : 2 * data.counts[column] + 2]
+        started = buffers.signals[at.COUNTED] == step - 1
+        for thread in range(1, data.shards):
+            if buffers.signals[at.COUNTED + at.APART * thread] == step - 1:
+                more = histograms[-thread, column]
+                for place in range(len(counted)):
+                    counted[place] = more[place] + (counted[place] if started else 0)
+                started = True
+        rest = histograms[larger.histogram, column]
+        for place in range(len(counted) if state[at.LARGER] else 0):
+            rest[place] -= counted[place]
+        for side in range(2 if state[at.LARGER] else 1):
+            node, choice = buffers.nodes[state[at.SMALLER + side]], buffers.choices[side, column]
+            stream = rules.seed + (state[at.TREE] * len(buffers.nodes) + state[at.SMALLER + side] << 33)
+            own, choice.gain = data.places[column], 0.0
+            if node.bulk & ((1 << rules.count_bits) - 1) < 2 * rules.min_leaf:
+                continue
+            if _chance(stream, own) < rules.column_share or own == int(_chance(stream, data.width) * data.width):
+                bins, count = histograms[node.histogram, column], data.counts[column]
                 if data.categorical[column]:
-                    count = _rank_slots(bins, count, node, rules, buffers.ranked[group])
-                    bins = buffers.ranked[group, 0]
-                chance = _chance(stream, ~column) if count > 4 * rules.cuts_tried else -1.0
-                _best_cut(bins, count, node, rules, chance, buffers.choices[side, column])
-                buffers.choices[side, column].gain *= 1 - rules.noise * _chance(stream, column + width + 1)
+                    count = _rank_slots(bins, count, node, rules, buffers.ranked[piece])
+                    bins = buffers.ranked[piece, 0]
+                chance = _chance(stream, ~own) if count > 4 * rules.cuts_tried else -1.0
+                _best_cut(bins, count, node, rules, chance, choice)
+                choice.gain *= 1 - rules.noise * _chance(stream, own + data.width + 1)
 
 
 @lean_kernel
@@ -238,58 +225,43 @@ def _choose_split(data: Columns, rules: BoostingRules, buffers: Buffers, node: A
 
 
 @lean_kernel
-def _partition(rows: np.ndarray, codes: np.ndarray, left_set: np.ndarray, spare: np.ndarray) -> int:
-    """Moves the rows whose bins are in the set to the front, keeping the order on both sides; gives their number."""
-    lefts = np.uint64(0)
-    for place in range(len(rows)):
-        row = rows[place]
-        code = np.uint64(codes[np.uint64(row)])
-        rows[lefts] = spare[np.uint64(place) - lefts] = row
-        lefts += left_set[code >> np.uint64(6)] >> (code & np.uint64(63)) & np.uint64(1)
-    for place in range(len(rows) - np.int64(lefts)):
-        rows[lefts + np.uint64(place)] = spare[place]
-    return np.int64(lefts)  # type: ignore[return-value]
+def _split_best(nodes: np.ndarray, state: np.ndarray, goes_left: np.ndarray, mask: int) -> bool:
+    """Gives children to the leaf with most to gain, if any has."""
+    used, best, gain = state[at.USED], -1, 0.0
+    for place in range(used):
+        if nodes[place].child == 0 and nodes[place].gain > gain:
+            best, gain = place, nodes[place].gain
+    if best < 0:
+        return False
+    node, left, right = nodes[best], nodes[used], nodes[used + 1]
+    for code in range(len(goes_left)):
+        goes_left[code] = node.set[code >> 6] >> np.uint64(code & 63) & np.uint64(1)
+    left.slope, left.bulk = node.left_slope, node.left_bulk
+    right.slope, right.bulk = node.slope - left.slope, node.bulk - left.bulk
+    node.child, left.child, right.child, left.gain, right.gain = used, 0, 0, 0.0, 0.0
+    left.side = right.side = 1 - node.side
+    smaller = used + (left.bulk & mask > right.bulk & mask)
+    state[at.SMALLER], state[at.LARGER] = smaller, 2 * used + 1 - smaller
+    state[at.PARENT], state[at.USED] = best, used + 2
+    nodes[smaller].histogram, nodes[state[at.LARGER]].histogram = used // 2 + 1, node.histogram
+    return True
 
 
 @lean_kernel
-def _grow(data: Columns, rules: BoostingRules, buffers: Buffers, spare: np.ndarray, stop: np.ndarray) -> None:
-    """Always splits the leaf with most to gain, until the tree is whole or it pauses."""
-    nodes, state, mask = buffers.nodes, buffers.state, (1 << rules.count_bits) - 1
-    while state[USED] < len(nodes):
-        used = state[USED]
-        if nodes[state[LARGER]].bulk & mask >= 2 * rules.min_leaf:
-            if state[PAUSED]:
-                state[PAUSED] = False
-            elif nodes[state[SMALLER]].bulk & mask >= rules.fewest_rows_to_share:
-                state[PAUSED] = True
-                return
-            else:
-                for group in range(len(data.grouped)):
-                    measure_group(data, rules, buffers, stop, group)
-            if stop[0]:
-                break
-            for side in range(2 if state[LARGER] else 1):
-                _choose_split(data, rules, buffers, nodes[state[SMALLER + side]], buffers.choices[side])
-        best, gain = -1, 0.0
-        for place in range(used):
-            if nodes[place].child == 0 and nodes[place].gain > gain:
-                best, gain = place, nodes[place].gain
-        if best < 0:
-            break
-        node, left, right = nodes[best], nodes[used], nodes[used + 1]
-        middle = node.start + _partition(buffers.rows[node.start : node.end], data.codes[node.column], node.set, spare)
-        left.start, left.end, left.slope, left.bulk = node.start, middle, node.left_slope, node.left_bulk
-        right.start, right.end, right.slope, right.bulk = (
-            middle,
-            node.end,
-            node.slope - left.slope,
-            node.bulk - left.bulk,
-        )
-        node.child, left.child, right.child, left.gain, right.gain = used, 0, 0, 0.0, 0.0
-        state[SMALLER] = used + (left.bulk & mask > right.bulk & mask)
-        state[LARGER] = 2 * used + 1 - state[SMALLER]
-        nodes[state[SMALLER]].histogram, nodes[state[LARGER]].histogram = used // 2 + 1, node.histogram
-        state[USED] += 2
+def _partition(data: Columns, buffers: Buffers, shard: int) -> None:
+    """Copies the parent's rows to the other side: those that go left to the front, and the rest to the back."""
+    parent, spans, goes_left = buffers.state[at.PARENT], buffers.spans[shard], buffers.goes_left
+    node = buffers.nodes[parent]
+    codes, copied = data.codes[node.column], buffers.rows[1 - node.side, shard]
+    for stretch in range(2):
+        start, end = spans[parent, stretch, 0], spans[parent, stretch, 1]
+        rows, front = buffers.rows[node.side, shard, start:end], start
+        for place in range(len(rows)):
+            row = rows[place]
+            copied[np.uint64(front)] = copied[np.uint64(end - 1 - place + front - start)] = row
+            front += goes_left[codes[row]]
+        spans[node.child, stretch, 0], spans[node.child, stretch, 1] = start, front
+        spans[node.child + 1, stretch, 0], spans[node.child + 1, stretch, 1] = front, end
 
 
 @lean_kernel
@@ -311,95 +283,110 @@ def _select(values: np.ndarray, rank: int) -> float:
 
 
 @lean_kernel
-def _plant(
-    rules: BoostingRules, buffers: Buffers, answers: Any, weights: Any, outputs: Any, label: int, turn: int
-) -> None:
-    """Makes the root: draws the round's rows from those that have weight, and gives them their pairs."""
-    front, back, slopes, bulks = 0, len(answers), 0, 0
-    for row in range(len(answers)):
-        weight, output = weights[row], outputs[row]
-        if rules.loss == LOG_LOSS:
-            slope, curvature = output - (answers[row] == label), output * (1 - output)
-        else:
-            slope, curvature = output - answers[row], 1.0
-            slope = slope if rules.loss == SQUARED else np.sign(slope)
-        buffers.pairs[row, 0] = np.int64(slope * weight * rules.slope_unit)
-        buffers.pairs[row, 1] = (np.int64(curvature * weight * rules.curvature_unit) << rules.count_bits) + 1
-        drawn = (weight > 0) & (_chance(~(rules.seed + (turn << 33)), row) < rules.row_share)
-        buffers.rows[np.uint64(front)] = buffers.rows[np.uint64(back - 1)] = row
-        front, back = front + drawn, back - 1 + drawn
-        slopes, bulks = slopes + buffers.pairs[row, 0] * drawn, bulks + buffers.pairs[row, 1] * drawn
-    root = buffers.nodes[0]
-    root.start, root.end, root.slope, root.bulk = 0, len(answers), slopes, bulks
-    root.histogram, root.child, root.gain = 0, 0, 0.0
-    buffers.state[SMALLER], buffers.state[LARGER], buffers.state[USED] = 0, 0, 1
-
-
-@lean_kernel
-def _step(
-    node: Any, rules: BoostingRules, rows: np.ndarray, answers: np.ndarray, outputs: np.ndarray, misses: Any
-) -> float:
-    """A leaf's Newton step or, under absolute loss, the median of what its rows still miss by."""
-    count = node.bulk & ((1 << rules.count_bits) - 1)
-    if rules.loss == ABSOLUTE and count:
-        for place in range(count):
-            misses[place] = answers[rows[place]] - outputs[rows[place]]
+def _leaf_step(rules: BoostingRules, buffers: Buffers, course: Course, leaf: int) -> float:
+    """Newton's or, under absolute loss, the median of what its rows still miss by."""
+    node, count, misses = buffers.nodes[leaf], 0, buffers.misses
+    for shard in range(len(buffers.spans) if rules.loss == at.ABSOLUTE else 0):
+        for place in range(buffers.spans[shard, leaf, 0, 0], buffers.spans[shard, leaf, 0, 1]):
+            row = buffers.rows[node.side, shard, place]
+            misses[count] = course.answers[row] - course.outputs[0, row]
+            count += 1
+    if count:
         return _select(misses[:count], (count - 1) // 2) / 2 + _select(misses[:count], count // 2) / 2
     curvature = (node.bulk >> rules.count_bits) / rules.curvature_unit + rules.penalty
     step = -node.slope / rules.slope_unit / max(curvature, LEAST_CURVATURE)
-    return min(max(step, -LONGEST_LOG_STEP), LONGEST_LOG_STEP) if rules.loss == LOG_LOSS else step
+    return min(max(step, -LONGEST_LOG_STEP), LONGEST_LOG_STEP) if rules.loss == at.LOG_LOSS else step
+
+
+@lean_kernel
+def _update(rules: BoostingRules, buffers: Buffers, course: Course, shard: int) -> None:
+    """A step multiplies a probability, which takes one exponential for each leaf instead of one for each row."""
+    outputs, trees = course.outputs, course.grown.shape[1]
+    label = buffers.state[at.TREE] % trees + len(outputs) - trees
+    own = outputs[label]
+    for leaf in range(buffers.state[at.USED]):
+        node = buffers.nodes[leaf]
+        factor, shift = (np.exp(node.value), 0.0) if rules.loss == at.LOG_LOSS else (1.0, node.value)
+        for stretch in range(0 if node.child else 2):
+            span = buffers.spans[shard, leaf, stretch]
+            rows = buffers.rows[node.side, shard, span[0] : span[1]]
+            for place in range(len(rows)):
+                own[rows[place]] = own[rows[place]] * factor + shift
+    if rules.loss != at.LOG_LOSS or label < len(outputs) - 1:
+        return
+    for first in range(shard * at.STRIPE, len(own), len(buffers.spans) * at.STRIPE):
+        totals = buffers.sums[shard, : len(own) - first]
+        for label in range(len(outputs)):
+            chances = outputs[label, first:]
+            for row in range(len(totals)):
+                totals[row] = chances[row] + (totals[row] if label else 0.0)
+        for label in range(len(outputs)):
+            chances = outputs[label, first:]
+            for row in range(len(totals)):
+                chances[row] = max(chances[row] / totals[row], LEAST_PROBABILITY)
+
+
+@lean_kernel
+def _next_stage(data: Columns, rules: BoostingRules, buffers: Buffers, course: Course) -> int:
+    nodes, state, mask = buffers.nodes, buffers.state, (1 << rules.count_bits) - 1
+    stage, (rounds, trees, _) = state[at.STAGE], course.grown.shape
+    if stage == at.UPDATE:
+        state[at.SMALLER] = state[at.LARGER] = 0
+        state[at.TREE], state[at.WANTED] = state[at.TREE] + 1, True
+        return at.PLANT if state[at.TREE] < (course.first_round + rounds) * trees else at.FINISHED
+    if stage == at.PLANT:
+        root = nodes[0]
+        root.child, root.gain, root.slope, root.bulk, state[at.USED] = 0, 0.0, 0, 0, 1
+        for shard in range(data.shards):
+            root.slope, root.bulk = root.slope + buffers.totals[shard, 0], root.bulk + buffers.totals[shard, 1]
+    if stage == at.MEASURE:
+        for side in range(2 if state[at.LARGER] else 1):
+            _choose_split(data, rules, buffers, nodes[state[at.SMALLER + side]], buffers.choices[side])
+    elif state[at.WANTED]:
+        return at.MEASURE
+    if state[at.USED] < len(nodes) and _split_best(nodes, state, buffers.goes_left, mask):
+        state[at.WANTED] = state[at.USED] < len(nodes) and nodes[state[at.LARGER]].bulk & mask >= 2 * rules.min_leaf
+        return at.PARTITION
+    state[at.WANTED] = False
+    for place in range(state[at.USED]):
+        if nodes[place].child == 0:
+            nodes[place].column, nodes[place].value = LEAF, rules.rate * _leaf_step(rules, buffers, course, place)
+        else:
+            nodes[place].column = data.places[nodes[place].column]
+        course.grown[state[at.TREE] // trees - course.first_round, state[at.TREE] % trees, place] = nodes[place]
+    return at.UPDATE
 
 
 @lean_kernel
 def run_rounds(
-    data: Columns,
-    rules: BoostingRules,
-    buffers: Buffers,
-    answers: np.ndarray,
-    weights: np.ndarray,
-    outputs: np.ndarray,
-    first_round: int,
-    grown: np.ndarray,
-    spare: np.ndarray,
-    misses: np.ndarray,
-    stop: np.ndarray,
-) -> None:
-    """Fills `grown[round, tree]` with nodes, and keeps `outputs[class, row]` up to date for every row.
-
-    It starts from the tree that the state names. After a pause, measure every group and call it again.
-    Under log loss the outputs are probabilities, which a step multiplies: that takes one exponential for each leaf
-    instead of one for each row. Two classes share one tree, in favour of the second.
-    """
-    rounds, trees, _ = grown.shape
-    state = buffers.state
-    while state[TREE] < (first_round + rounds) * trees:
-        turn, tree = divmod(state[TREE], trees)
-        label = tree + len(outputs) - trees
-        own = outputs[label]
-        if not state[PAUSED]:
-            _plant(rules, buffers, answers, weights, own, label, turn)
-        _grow(data, rules, buffers, spare, stop)
-        if state[PAUSED] or stop[0]:
-            return
-        for place in range(state[USED]):
-            node = buffers.nodes[place]
-            if node.child == 0:
-                rows = buffers.rows[node.start : node.end]
-                node.column, node.value = LEAF, rules.rate * _step(node, rules, rows, answers, own, misses)
-                factor, shift = (np.exp(node.value), 0.0) if rules.loss == LOG_LOSS else (1.0, node.value)
-                for each in range(len(rows)):
-                    own[np.uint64(rows[each])] = own[np.uint64(rows[each])] * factor + shift
-            grown[turn - first_round, tree, place] = node
-        if rules.loss == LOG_LOSS and tree == trees - 1:
-            _normalise(outputs, misses)
-        state[TREE] += 1
-
-
-@lean_kernel
-def _normalise(outputs: np.ndarray, totals: np.ndarray) -> None:
-    for label in range(len(outputs)):
-        for row in range(len(totals)):
-            totals[row] = outputs[label, row] + (totals[row] if label else 0.0)
-    for label in range(len(outputs)):
-        for row in range(len(totals)):
-            outputs[label, row] = max(outputs[label, row] / totals[row], LEAST_PROBABILITY)
+    data: Columns, rules: BoostingRules, buffers: Buffers, course: Course, thread: int, stop: np.ndarray
+) -> bool:
+    """Helps until the course is finished or stopped. False if it gave up waiting for the others."""
+    state, signals, pieces = buffers.state, buffers.signals, len(data.bounds) - 1
+    step, waits = 0, 0
+    while waits < MOST_WAITS:
+        if atomic_read(signals, at.STEP) == step:
+            waits += 1
+            continue
+        step, waits = atomic_read(signals, at.STEP), 0
+        if stop[0] or state[at.STAGE] == at.FINISHED:
+            return True
+        for offset in range(pieces):
+            piece = (thread + offset) % pieces  # its own first, whose rows are in its cache
+            if atomic_max(signals, at.CLAIMS + at.APART * piece, step) >= step:
+                continue
+            stage = state[at.STAGE]
+            if stage == at.PLANT and piece < data.shards:
+                _plant(rules, buffers, course, piece)
+            elif stage == at.PARTITION and piece < data.shards:
+                _partition(data, buffers, piece)
+            elif stage == at.UPDATE and piece < data.shards:
+                _update(rules, buffers, course, piece)
+            if state[at.WANTED] and (stage == at.MEASURE) == (data.shards == 1):
+                _count(data, buffers, piece, thread, step, stop)
+            if stage == at.MEASURE:
+                _measure(data, rules, buffers, piece, step)
+            if atomic_add(signals, at.DONE, 1) + 1 == step * pieces and not stop[0]:
+                state[at.STAGE] = _next_stage(data, rules, buffers, course)
+                atomic_add(signals, at.STEP, 1)
+    return False

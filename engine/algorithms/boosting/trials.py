@@ -22,6 +22,7 @@ History = list[tuple[float, ...]]
 
 def advance(boosters: Sequence[Booster], rounds: int, work: Work) -> Iterator[History]:
     """Runs the boosters in step, and yields the history of their pooled losses after every few rounds."""
+    each_course = work.relay(lambda *_: work.report(sum(each.rounds for each in boosters) / len(boosters) / rounds))
     ground, history = boosters[0].ground, []
     sides = [[each.sampled for each in boosters], [each.held for each in boosters]][: 1 + bool(len(boosters[0].held))]
     while True:
@@ -31,7 +32,7 @@ def advance(boosters: Sequence[Booster], rounds: int, work: Work) -> Iterator[Hi
         if done == rounds:
             return
         step = min(max(ROUNDS_PER_LOOK, done // 6), rounds - done)
-        work.quiet().map(lambda booster, step=step: booster.advance(step, work), boosters)  # type: ignore[misc]
+        work.quiet().map(lambda booster, step=step: booster.advance(step, each_course), boosters)  # type: ignore[misc]
 
 
 def _outputs(boosters: Sequence[Booster], rows: Sequence[np.ndarray]) -> np.ndarray:
@@ -45,12 +46,12 @@ class Trial:
         self.boosters, self.rounds, lowest = boosters, 0, math.inf
         held = [each.held for each in boosters]
         self.rows = np.concatenate(held)
-        for history in advance(boosters, most, work):
+        hastened = work.relay(lambda share, _: work.report(math.sqrt(share)))  # most trials end long before the limit
+        for history in advance(boosters, most, hastened):
             done, loss = int(history[-1][0]), history[-1][-1]
             if done and (not self.rounds or loss < lowest * (1 - LEAST_FALL)):
                 self.rounds, lowest, self.outputs = done, loss, _outputs(boosters, held)
             watch(history)
-            work.report(math.sqrt(done / most))  # most trials end long before the limit
             if done - self.rounds >= max(PATIENCE, self.rounds // 4):
                 break
         self.history = history

@@ -6,7 +6,7 @@ from sklearn.metrics import log_loss
 
 import engine
 import engine.core.work
-from engine.algorithms.boosting import booster, gradient
+from engine.algorithms.boosting import booster, gradient, layout
 from engine.algorithms.boosting.linear_start import LinearStart
 from engine.explain.inspection.importance import impurity_importance
 from tests.invented import labels, matrix_table, numbers, table_of
@@ -76,14 +76,20 @@ def test_leaves_too_large_for_the_table_are_a_warning():
     assert note.warning and note.code == "boosting_found_no_split"
 
 
-def test_threads_that_share_one_tree_change_nothing(monkeypatch):
-    monkeypatch.setattr(booster, "FEWEST_CELLS_TO_SHARE", 10_000)
-    table, predictors = matrix_table(*numbers(rows=9_000, width=13)), []
-    for threads in (1, 3):
+@pytest.mark.parametrize("rows_in_shard", [1, 10**6], ids=["sharing rows", "sharing columns"])
+@pytest.mark.parametrize(("classes", "settings"), [(0, {}), (0, {"loss": "absolute"}), (3, {"early_stopping": False})])
+def test_threads_that_share_one_tree_change_nothing(monkeypatch, rows_in_shard, classes, settings):
+    monkeypatch.setattr(layout, "FEWEST_CELLS_IN_PIECE", 1)
+    monkeypatch.setattr(layout, "FEWEST_ROWS_IN_SHARD", rows_in_shard)
+    monkeypatch.setattr(layout, "ROWS_IN_SHARD_PER_COLUMN", 1)
+    matrix, signal = numbers(rows=5_000, width=29)
+    table, predictors = matrix_table(matrix, labels(signal, classes) if classes else signal), []
+    for threads in (1, 3, 7):
         monkeypatch.setattr(engine.core.work, "THREADS", threads)
-        predictors.append(boost(table, {"trees": 8}).model.predictor)
-    assert np.array_equal(predictors[0].values, predictors[1].values)
-    assert np.array_equal(predictors[0].thresholds, predictors[1].thresholds)
+        predictors.append(boost(table, {"trees": 4, "row_share": 0.8} | settings).model.predictor)
+    for other in predictors[1:]:
+        assert np.array_equal(predictors[0].values, other.values)
+        assert np.array_equal(predictors[0].thresholds, other.thresholds)
 
 
 def test_the_live_picture_grows_into_the_kept_one():
