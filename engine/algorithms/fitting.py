@@ -13,7 +13,7 @@ from engine.core.settings import Values
 from engine.core.splitting import RowStructure
 from engine.core.work import Work
 from engine.predictors.linear import Constant
-from engine.preprocessing.inputs import Input
+from engine.preprocessing.inputs import Input, Raw
 from engine.preprocessing.preprocessor import Preprocessor, fit_preprocessor
 from engine.preprocessing.target_statistics import Supervision
 
@@ -22,7 +22,7 @@ LARGEST_UNSCALED = 1e150
 
 
 def prepare(
-    raw: np.ndarray,
+    raw: Raw,
     answers: np.ndarray,
     classes: int,
     inputs: tuple[Input, ...],

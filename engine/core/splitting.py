@@ -57,7 +57,8 @@ class RowStructure:
 def dealing_order(rows: int, seed: int, strata: np.ndarray | None) -> np.ndarray:
     """The rows shuffled, with each stratum together: even steps through it then take a fair share of every one."""
     order = np.random.default_rng(seed).permutation(rows)
-    return order if strata is None else order[np.argsort(strata[order], kind="stable")]
+    # numpy sorts such short numbers by counting.
+    return order if strata is None else order[np.argsort(strata.astype(np.int16)[order], kind="stable")]
 
 
 def _folds(rows: int, count: int, seed: int, strata: np.ndarray | None, groups: np.ndarray | None) -> list[Split]:

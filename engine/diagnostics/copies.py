@@ -8,6 +8,7 @@ from engine.core.notes import Note, Retrain
 from engine.core.sampling import fingerprints
 from engine.core.work import Work
 from engine.diagnostics.evidence import values_at
+from engine.preprocessing.ties import codes_of
 from engine.validation.dataset import Dataset
 from engine.validation.other_table import samples_from
 from engine.validation.splitters import AUTOMATIC, KFold, LeaveOneOut, TestTable, TimeOrdered, Validation
@@ -26,15 +27,22 @@ def repeated_rows(dataset: Dataset, work: Work) -> int:
 
     def count() -> int:
         for column in (dataset.answer_column, dataset.identifying[0]):  # quick, and settles most tables
-            if not enough(len(column) - len(np.unique(column.data)), len(column)):
+            if not _repeat_enough(column.data):
                 return 0
-        groups = dataset.copies(work)
+        if dataset.counts or not _repeat_enough(prints := dataset.fingerprints(work)):
+            return 0
+        groups = codes_of(prints)
         repeats, repeated = len(groups) - 1 - int(groups.max()), np.flatnonzero(np.bincount(groups)[groups] > 1)
-        if dataset.counts or not enough(repeats, len(groups)) or groups.max() < FEWEST_COPIES:
+        if groups.max() < FEWEST_COPIES:
             return 0
         return repeats * enough(round(repeats * share_beyond_coincidence(dataset, repeated, groups, work)), len(groups))
 
     return dataset.remembered("copies", count)
+
+
+def _repeat_enough(values: np.ndarray) -> bool:
+    ordered = np.sort(values)
+    return enough(int(np.count_nonzero((ordered[1:] == ordered[:-1]) | np.isnan(ordered[:-1]))), len(values))
 
 
 def enough(copies: int, rows: int) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.core import wording
+from engine.core.compiled import serial_blas
 from engine.core.notes import Note, QuickFix, Retrain, sentence
 from engine.core.splitting import RowStructure
 from engine.core.work import Work
@@ -106,6 +107,7 @@ def usual_dataset(dataset: Dataset) -> Dataset:
     return replace(dataset, columns=tuple(columns))
 
 
+@serial_blas()  # or BLAS leaves its threads spinning beside those of the fit
 def designed(
     dataset: Dataset, inputs: Inputs, validation: Validation | None, work: Work
 ) -> tuple[Dataset, Validation | None]:

@@ -1,6 +1,6 @@
 """A target that moves with time. Shuffled folds then let a model fill in between moments that it has seen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ from engine.diagnostics.evidence import (
     encoded,
     group_means,
     is_rough,
-    rank_correlation,
+    rank_correlations,
     ranks,
     residuals,
     telling_inputs,
@@ -32,7 +32,7 @@ FEWEST_YEARS, FEWEST_MONTHS, FEWEST_MOMENTS = 3, 10, 20
 LONGEST_UNSORTED_YEARS = 25
 UNIX_SECONDS = (6e8, 2.5e9)
 ROWS_SAMPLED, MOST_CLOCKS, MOST_SORTERS, MOST_SLOPES = 5_000, 5, 100, 5
-STRETCHES = 10
+STRETCHES, ROWS_FOR_SEASONS = 10, 50_000
 # The share of the variance between stretches of time from which a shuffled test is about a tenth too kind.
 DRIFTS, SLOPE_DRIFTS, SIGNIFICANCE = 0.05, 0.08, 1e-4
 # How alike each row is to the next. With nothing to say that the order is time, it takes a far smoother target.
@@ -57,6 +57,7 @@ def find_drift(dataset: Dataset, groups: np.ndarray | None, subject: tuple[str, 
     for clock in clocks or ([Clock((), True)] if groups is None else []):
         work.check()
         times = moments(dataset, clock.columns)
+        work.check()
         if _is_smooth(dataset, clock, times) if clock.doubtful else _drifts(dataset, clock, times, groups):
             return clock
     return None
@@ -129,6 +130,7 @@ def _as_clock(dataset: Dataset, column: Column, values: np.ndarray, of_subjects:
 def _comes_full_circle(dataset: Dataset, months: Column) -> bool:
     """Whether December is about as January was, as with seasons."""
     known = np.flatnonzero(~months.gaps[dataset.rows])
+    known = known[sample_rows(len(known), ROWS_FOR_SEASONS, 0)]
     means = group_means(encoded(dataset.answer_column, known), months.data[dataset.rows[known]])[0]
     return bool(np.abs(means[-1] - means[0]).max() < np.ptp(means, axis=0).max() / 2)
 
@@ -157,14 +159,16 @@ def _are_year_months(values: np.ndarray) -> bool:
     return are_years(months // 100) and bool(np.isin(months % 100, np.arange(1, 13)).all())
 
 
-def tells_time(column: Column, rows: np.ndarray, times: np.ndarray) -> bool:
-    return abs(rank_correlation(values_at(column, rows), times[rows])) >= TELLS_TIME
+def telling_time(columns: Sequence[Column], rows: np.ndarray, times: np.ndarray) -> set[str]:
+    found = rank_correlations((values_at(each, rows) for each in columns), times[rows])
+    return {each.name for each, correlation in zip(columns, found, strict=True) if abs(correlation) >= TELLS_TIME}
 
 
 def _other_inputs(dataset: Dataset, clock: Clock, rows: np.ndarray, times: np.ndarray) -> list[Column]:
     """Without any that tells the time, as it would explain the drift away."""
     inputs = telling_inputs(dataset, clock.columns)[:MOST_SORTERS]
-    return [each for each in inputs if not tells_time(each, rows, times)]
+    clocks = telling_time(inputs, rows, times)
+    return [each for each in inputs if each.name not in clocks]
 
 
 def _drifts(dataset: Dataset, clock: Clock, times: np.ndarray, groups: np.ndarray | None) -> bool:
@@ -194,7 +198,8 @@ def _drifts(dataset: Dataset, clock: Clock, times: np.ndarray, groups: np.ndarra
 def _likeness_in_turn(dataset: Dataset, clock: Clock, times: np.ndarray) -> float:
     """Of the latest rows, how much of what the inputs leave unexplained each shares with the next."""
     shuffled = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(times)))
-    rows = shuffled[np.argsort(times[shuffled], kind="stable")][-ROWS_SAMPLED:]
+    latest = shuffled[(times >= np.sort(times)[-ROWS_SAMPLED:][0])[shuffled]]
+    rows = latest[np.argsort(times[latest], kind="stable")][-ROWS_SAMPLED:]
     left = residuals(dataset, rows, _other_inputs(dataset, clock, rows, times))
     return float((left[1:] * left[:-1]).sum() / max(np.square(left).sum(), 1e-9))
 
@@ -202,7 +207,7 @@ def _likeness_in_turn(dataset: Dataset, clock: Clock, times: np.ndarray) -> floa
 def _is_smooth(dataset: Dataset, clock: Clock, times: np.ndarray) -> bool:
     """A file that was merely sorted, by the target or by an input, is smooth too. So is a curve through one input."""
     head = dataset.answer_column.data[:ROWS_SAMPLED]
-    if dataset.task != Task.REGRESSION or rank_correlation(head[1:], head[:-1]) < ALIKE:
+    if dataset.task != Task.REGRESSION or rank_correlations([head[1:]], head[:-1])[0] < ALIKE:
         return False
     inputs = [each for each in dataset.columns if each.name not in clock.columns and not unsuitable(each)]
     if not inputs or _likeness_in_turn(dataset, clock, times) < SMOOTH:

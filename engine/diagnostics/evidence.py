@@ -1,11 +1,12 @@
 """The statistics that the diagnostics share: how alike neighbouring answers are, and how residuals cluster."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import fdtrc, gammaln
 
+from engine.preprocessing.ties import tally
 from engine.tables.column import GAP_CODE, Column
 from engine.validation.dataset import Dataset
 
@@ -25,7 +26,7 @@ def values_at(column: Column, rows: np.ndarray) -> np.ndarray:
 
 def ranks(values: np.ndarray) -> np.ndarray:
     """Ties share their mean rank."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    places, counts = tally(values)
     return (np.cumsum(counts) - counts / 2)[places]
 
 
@@ -100,7 +101,7 @@ def clustering(values: np.ndarray, groups: np.ndarray) -> IntraclassCorrelation:
 
 def group_means(values: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     """In the order of the groups' values: their means and sizes. Then the mean square within them."""
-    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    groups, sizes = tally(groups)
     means = np.column_stack([np.bincount(groups, each) for each in values.T]) / sizes[:, None]
     return means, sizes, float(np.square(values - means[groups]).sum() / max(len(values) - len(sizes), 1))
 
@@ -139,14 +140,15 @@ def residuals(dataset: Dataset, rows: np.ndarray, inputs: list[Column]) -> np.nd
     answers, terms, room = encoded(dataset.answer_column, rows), [], min(MOST_TERMS, len(rows) // ROWS_PER_TERM)
     for column in inputs[:MOST_TERMS]:
         term = encoded(column, rows)
-        term = np.hstack([term, term**2, term**3]) if column.continuous else term
+        term = np.hstack([term, term * term, term * term * term]) if column.continuous else term
         if (room := room - term.shape[1]) < 0:
             break
         terms.append(term)
     matrix = np.hstack([np.ones((len(rows), 1)), *terms])
-    return answers - matrix @ np.linalg.lstsq(matrix, answers, rcond=1e-9)[0]
+    return answers - matrix @ np.linalg.lstsq(matrix.T @ matrix, matrix.T @ answers, rcond=1e-12)[0]
 
 
-def rank_correlation(one: np.ndarray, other: np.ndarray) -> float:
-    first, second = (each - each.mean() for each in (ranks(one), ranks(other)))
-    return float(first @ second / (np.sqrt((first @ first) * (second @ second)) or 1))
+def rank_correlations(many: Iterable[np.ndarray], other: np.ndarray) -> list[float]:
+    second = ranks(other) - len(other) / 2
+    centred = (ranks(each) - len(other) / 2 for each in many)
+    return [float(first @ second / (np.sqrt((first @ first) * (second @ second)) or 1)) for first in centred]

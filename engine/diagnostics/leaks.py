@@ -12,7 +12,7 @@ from engine.core.sampling import sample_rows
 from engine.core.sentences.modelling import MAY_LEAK
 from engine.core.tasks import Task
 from engine.core.work import Work
-from engine.diagnostics.drift import tells_time
+from engine.diagnostics.drift import telling_time
 from engine.diagnostics.evidence import (
     FEWEST_ROWS,
     ROWS_SAMPLED,
@@ -80,10 +80,10 @@ def leak_notes(dataset: Dataset, witnesses: np.ndarray, work: Work) -> list[Note
     lags = lagged_answers(dataset)
     if times is None and (untimed := [name for name, clock in lags.items() if clock is None]):
         notes.append(_note(dataset, "lags", untimed, target=dataset.target))
-    clocks = set()
+    clocks: set[str] = set()
     if times is not None:  # whatever tells the time seems to settle a target that drifts
         some = sample_rows(len(dataset.rows), ROWS_SAMPLED, 0)
-        clocks = {each.name for each in dataset.columns if tells_time(each, some, times[dataset.rows])}
+        clocks = telling_time(dataset.columns, some, times[dataset.rows])
     for outcome in outcomes:
         named = {name for note in notes for name in note.columns}
         inputs = [column for column in dataset.columns if column.name not in {*named, *clocks, *lags}]

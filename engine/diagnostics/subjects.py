@@ -6,6 +6,7 @@ A subject has few rows, and new rows will bring new subjects. A shop or a ward h
 import math
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,12 +16,13 @@ from engine.diagnostics.evidence import (
     clustering,
     encoded,
     is_rough,
-    rank_correlation,
+    rank_correlations,
     residuals,
     telling_inputs,
     values_at,
 )
 from engine.preprocessing.screening import ID_WORDS, SERIAL_WORDS, are_years
+from engine.preprocessing.ties import codes_of
 from engine.tables.column import Column
 from engine.validation.dataset import Dataset
 from engine.validation.splitters import names_periods
@@ -57,7 +59,7 @@ class _Grouping:
     # How many rows of the table each one here stands for.
     scale: float
 
-    @property
+    @cached_property
     def sizes(self) -> np.ndarray:
         return np.bincount(self.groups)
 
@@ -74,12 +76,13 @@ class _Grouping:
         return self.count >= fewest and even and len(self.sizes) <= (1 - repeats) * len(self.rows)
 
     def joined(self, codes: np.ndarray) -> "_Grouping":
-        return _Grouping(self.rows, _codes(self.groups * len(codes) + codes), self.scale)
+        return _Grouping(self.rows, codes_of(self.groups * (codes.max() + 1) + codes), self.scale)
 
     def agreement(self, codes: np.ndarray) -> tuple[float, float]:
         """How often two rows of a group share a value, beyond chance: as Cohen's kappa, and as a ratio."""
         chance = _pairs(codes) / (len(codes) * (len(codes) - 1))
-        found = _pairs(self.joined(codes).groups) / max(_pairs(self.groups), 1)
+        both = np.unique(self.groups * (codes.max() + 1) + codes, return_counts=True)[1]
+        found = int(both @ (both - 1)) / max(_pairs(self.groups), 1)
         return ((found - chance) / (1 - chance), found / chance) if 0 < chance < 0.95 else (0.0, 1.0)
 
 
@@ -100,18 +103,16 @@ def find_subjects(dataset: Dataset, work: Work) -> Subjects | None:
         if not (as_key or as_seed) or not (grouping := _grouping(dataset, column, work)).recurs(FEWEST, REPEATS):
             continue
         keys, seeds = keys - bool(as_key), seeds - bool(as_seed)
+        if len(grouping.sizes) == 1 or (grouping.rows_each > MANY_ROWS and not as_seed):
+            continue
         rows = dataset.rows[grouping.rows]
-        codes = {each.name: _codes(values_at(each, rows)) for each in others[:MOST_COMPARED] if each is not column}
+        codes = {each.name: codes_of(values_at(each, rows)) for each in others[:MOST_COMPARED] if each is not column}
         if as_key and _labels_subjects(dataset, column, grouping, codes):
             # Traits part a subject's rows at any slip, so a label has the benefit of the doubt.
             found.append((1.2 * grouping.count, Subjects((column.name,), True)))
         if as_seed and (traits := _traits(dataset, column, grouping, codes)):
             found.append(traits)
     return max(found, key=lambda each: each[0])[1] if found else None
-
-
-def _codes(values: np.ndarray) -> np.ndarray:
-    return np.unique(values, return_inverse=True)[1]
 
 
 def _pairs(codes: np.ndarray) -> int:
@@ -130,13 +131,13 @@ def _variety(column: Column, rows: np.ndarray, work: Work) -> int:
 
 def _grouping(dataset: Dataset, column: Column, work: Work) -> _Grouping:
     """Values are drawn, not rows, as a sample of rows would part the groups."""
-    filled = np.flatnonzero(~column.gaps[dataset.rows])
-    values = column.data[dataset.rows[filled]]
-    kept = np.ones(len(values), bool)
-    if len(values) > ROWS_SAMPLED:
-        prints = fingerprints([values + np.pi], work)
-        kept = prints <= np.partition(prints, ROWS_SAMPLED)[ROWS_SAMPLED]
-    return _Grouping(filled[kept], _codes(values[kept]), len(values) / kept.sum())
+    own = Column(column.name, column.kind, column.data[dataset.rows])
+    kept = ~own.gaps
+    if (filled := int(np.count_nonzero(kept))) > ROWS_SAMPLED:
+        prints = fingerprints([own.data + np.pi], work)
+        kept &= prints <= np.partition(prints[kept] if column.gap_count else prints, ROWS_SAMPLED)[ROWS_SAMPLED]
+    rows = np.flatnonzero(kept)
+    return _Grouping(rows, codes_of(own.data[rows]), filled / len(rows))
 
 
 def _named_as_subject(column: Column) -> bool:
@@ -232,7 +233,8 @@ def _traits(
     """Joins to `seed` the columns that agree with it far more often than by chance, until they fix another."""
     table, names, by_seed = dataset.table, [seed.name], grouping
     # A band or another unit of the seed agrees with it in any table.
-    codes = {name: each for name, each in codes.items() if abs(rank_correlation(each, grouping.groups)) < SAME_ORDER}
+    orders = zip(codes, rank_correlations(codes.values(), grouping.groups), strict=True)
+    codes = {name: codes[name] for name, correlation in orders if abs(correlation) < SAME_ORDER}
     while codes and len(names) <= MOST_JOINED:
         agreements = {name: grouping.agreement(each) for name, each in codes.items()}
         # What only seldom changes would part a subject's rows, so it serves only where nothing is quite fixed.
@@ -248,10 +250,6 @@ def _traits(
         fixed = []
     if not fixed:
         names, grouping = [seed.name], by_seed
-        values = np.unique(seed.data[dataset.rows[grouping.rows]])
-        finely_measured = seed.kind == "number" and np.median(np.diff(values)) > 10 * np.diff(values).min()
-        if not (finely_measured and is_rough(_leftover(dataset, grouping, ()), grouping.groups)):
-            return None
     # Towns, and rows that meet by chance, make groups of very uneven size.
     if (
         not grouping.recurs(FEWEST_WITHOUT_COLUMN, REPEATS_WITHOUT_COLUMN)
@@ -264,14 +262,24 @@ def _traits(
     most = FEW_ROWS if any(words_of(name) & PLACES for name in names) else most
     if grouping.rows_each > most or _are_copies(dataset, grouping, codes):
         return None
-    found = clustering(_leftover(dataset, grouping, ()), grouping.groups)
+    if not (fixed or _finely_measured(seed, dataset.rows[grouping.rows])):
+        return None
+    left = _leftover(dataset, grouping, ())
+    if not (fixed or is_rough(left, grouping.groups)):
+        return None
+    found = clustering(left, grouping.groups)
     if found.share < ALIKE or found.p >= SIGNIFICANCE:
         return None
     return grouping.count, Subjects(tuple(name for name in table.names if name in names), False)
 
 
+def _finely_measured(column: Column, rows: np.ndarray) -> bool:
+    steps = np.diff(np.unique(column.data[rows]))
+    return column.kind == "number" and bool(np.median(steps) > 10 * steps.min())
+
+
 def _are_copies(dataset: Dataset, grouping: _Grouping, rest: dict[str, np.ndarray]) -> bool:
     """Whether a group's rows are alike in everything, which is for the search for copies to report."""
     inputs = (rest[each.name] for each in dataset.columns if each.name in rest)
-    varying = (_codes(dataset.answer_column.data[grouping.rows]), *inputs)
+    varying = (codes_of(dataset.answer_column.data[grouping.rows]), *inputs)
     return all(len(grouping.joined(each).sizes) == len(grouping.sizes) for each in varying)

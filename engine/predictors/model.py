@@ -172,7 +172,8 @@ class Model:
         if not isinstance(table, Table):
             raise InputError("Predictions need a Table; make one with read_table or Table.from_frame.")
         raw, notes = self.read_inputs(table)
-        notes += gap_notes(raw, self.inputs, self.preprocessor) + range_notes(raw, self.inputs, self.summaries)
+        notes += gap_notes(np.isnan(raw).sum(axis=0), self.inputs, self.preprocessor)
+        notes += range_notes(raw, self.inputs, self.summaries)
         return self.decided(self.outputs(raw, work or Work()), notes)
 
     def decided(self, outputs: np.ndarray, notes: Sequence[Note]) -> Prediction:
@@ -225,9 +226,8 @@ def predict_outputs(preprocessor: Preprocessor, predictor: Predictor, raw: np.nd
     return result
 
 
-def gap_notes(raw: np.ndarray, inputs: tuple[Input, ...], preprocessor: Preprocessor) -> list[Note]:
-    """What became of the gaps in these rows."""
-    gaps = np.isnan(raw).sum(axis=0)
+def gap_notes(gaps: np.ndarray, inputs: tuple[Input, ...], preprocessor: Preprocessor) -> list[Note]:
+    """What became of the gaps, of which each input has so many."""
     native = preprocessor.coding == "native"
     codes = {True: "gaps_kept_native" if native else "gaps_given_median", False: "gaps_given_own_label"}
     if preprocessor.coding == "raw":

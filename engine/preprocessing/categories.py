@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.preprocessing.inputs import Input
+from engine.preprocessing.inputs import Input, Raw
 from engine.preprocessing.labels import FIRST_MIX, UNSEEN
 from engine.tables.cells.words import folded, is_no_answer
 from engine.tables.column import DAY
@@ -39,7 +39,7 @@ class Category:
     masks: np.ndarray | None = None
     bit: int = 0
 
-    def slot_of(self, raw: np.ndarray) -> np.ndarray:
+    def slot_of(self, raw: Raw) -> np.ndarray:
         if self.masks is not None:
             return self.slots[_masks_of(raw[:, self.source], self.masks) >> self.bit & 1]
         return self.slots[entries_of(raw[:, self.source], self.part, len(self.slots) - 2)]
@@ -64,7 +64,7 @@ class Ranking:
     def values(self) -> np.ndarray:
         return np.where(self.ranks > 0, self.ranks, np.nan)
 
-    def of(self, raw: np.ndarray) -> np.ndarray:
+    def of(self, raw: Raw) -> np.ndarray:
         return self.values[entries_of(raw[:, self.source], "", len(self.ranks) - 2)]
 
 
@@ -87,7 +87,7 @@ def labels_of(source: Input, part: str) -> tuple[str, ...]:
     return source.levels if not part else CHOSEN if source.choices else DATE_PARTS[part]
 
 
-def fit_choices(raw: np.ndarray, source: int, each: Input, rare: int) -> list[Category]:
+def fit_choices(raw: Raw, source: int, each: Input, rare: int) -> list[Category]:
     """One for each choice that at least `rare` rows have, and as many lack."""
     masks, slots = _masks_of(raw[:, source], each.masks), np.array([0, 1, 0, 0], np.int32)
     return [
@@ -102,7 +102,7 @@ def _masks_of(values: np.ndarray, masks: np.ndarray) -> np.ndarray:
     return np.where(codes >= 0, masks[np.maximum(codes, 0)], np.maximum(FIRST_MIX - codes, 0))
 
 
-def fit_hours(raw: np.ndarray, source: int, rows_each: int) -> list[Category]:
+def fit_hours(raw: Raw, source: int, rows_each: int) -> list[Category]:
     """Neighbouring hours share a slot as far as is needed for so many rows in each. Too few rows give none."""
     counts = np.bincount(entries_of(raw[:, source], "hour", 24), minlength=24)[:24]
     for width in HOURS_TOGETHER:
@@ -117,7 +117,7 @@ def fit_hours(raw: np.ndarray, source: int, rows_each: int) -> list[Category]:
     return []
 
 
-def fit_category(raw: np.ndarray, source: int, part: str, labels: tuple[str, ...], most: int, rare: int) -> Category:
+def fit_category(raw: Raw, source: int, part: str, labels: tuple[str, ...], most: int, rare: int) -> Category:
     """Labels in fewer than `rare` rows, or beyond the `most` commonest, share one slot with unseen labels."""
     counts = np.bincount(entries_of(raw[:, source], part, len(labels)), minlength=len(labels) + 2)[:-1]
     commonest_first = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
@@ -131,6 +131,10 @@ def fit_category(raw: np.ndarray, source: int, part: str, labels: tuple[str, ...
 
 
 def entries_of(values: np.ndarray, part: str, labels: int) -> np.ndarray:
+    if not part:
+        codes = np.fmin(values, labels).astype(np.int64)  # a gap is NaN, which fmin passes over
+        codes[codes == UNSEEN] = labels + 1
+        return codes
     gaps = np.isnan(values)
     codes = np.floor(np.where(gaps, 0, values)).astype(np.int64)
     if part == "month":
@@ -139,6 +143,5 @@ def entries_of(values: np.ndarray, part: str, labels: int) -> np.ndarray:
         codes = (codes // DAY + 3) % 7  # 1 January 1970 was a Thursday
     elif part == "hour":
         codes = codes // 3_600 % 24
-    codes[codes == UNSEEN] = labels + 1
     codes[gaps] = labels
     return codes

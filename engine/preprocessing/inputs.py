@@ -4,7 +4,7 @@ That has one float64 column per input: numbers and dates as they are, and for a 
 `Input.levels`, `UNSEEN`, or a new mix of choices. Free text stands as its key (see `text.corpus`). A gap is NaN.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,7 @@ from engine.core import wording
 from engine.preprocessing.labels import FIRST_MIX, choice_masks
 from engine.preprocessing.text.corpus import Corpus, read_texts, text_of
 from engine.tables.cells.words import NONE_CHOSEN
-from engine.tables.column import Column, Kind, Style
+from engine.tables.column import GAP_CODE, Column, Kind, Style
 from engine.tables.meanings.choices import choices_of
 
 
@@ -96,14 +96,54 @@ def span_of(column: Column) -> tuple[float, float] | None:
     return float(np.fmin.reduce(column.data)), float(np.fmax.reduce(column.data))
 
 
+@dataclass(frozen=True, eq=False)
+class RawColumns:
+    """Stands for a raw matrix without the memory for one. `raw[:, place]` makes a column, and `np.asarray` them all.
+
+    Each of `values` holds raw values or a category's codes. Only its `rows` count, if they are given.
+    """
+
+    values: tuple[np.ndarray, ...]
+    length: int
+    rows: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, columns: Sequence[Column], rows: int) -> "RawColumns":
+        """From the very columns that the inputs were made from."""
+        return cls(tuple(read_texts(each)[0] if each.kind == "text" else each.data for each in columns), rows)
+
+    def __len__(self) -> int:
+        return self.length
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.length, len(self.values)
+
+    def __getitem__(self, index: tuple[slice, int]) -> np.ndarray:
+        values = self.values[index[1]][index[0] if self.rows is None else self.rows[index[0]]]
+        return values if values.dtype.kind == "f" else np.where(values == GAP_CODE, np.nan, values)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        raw = np.empty(self.shape, dtype, order="F")
+        for place in range(len(self.values)):
+            raw[:, place] = self[:, place]
+        return raw
+
+    def take(self, rows: np.ndarray) -> "RawColumns":
+        return RawColumns(self.values, len(rows), rows if self.rows is None else self.rows[rows])
+
+    def changed(self, columns: Mapping[int, np.ndarray]) -> "RawColumns":
+        """With other raw values at these places, before any rows are taken."""
+        assert self.rows is None or not columns
+        return replace(self, values=tuple(columns.get(place, own) for place, own in enumerate(self.values)))
+
+
+# For what reads one column at a time.
+Raw = np.ndarray | RawColumns
+
+
 def raw_matrix(columns: Sequence[Column], rows: int) -> np.ndarray:
-    """The raw matrix of the very columns that the inputs were made from."""
-    raw = np.empty((rows, len(columns)), order="F")
-    for place, column in enumerate(columns):
-        raw[:, place] = read_texts(column)[0] if column.kind == "text" else column.data
-        if not column.continuous and column.gap_count:
-            raw[column.gaps, place] = np.nan
-    return raw
+    return np.asarray(RawColumns.of(columns, rows))
 
 
 def take_rows(raw: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ from engine.preprocessing.categories import (
     labels_of,
     ranking_of,
 )
-from engine.preprocessing.inputs import Input
+from engine.preprocessing.inputs import Input, Raw
 from engine.preprocessing.pca import Components, principal_components
 from engine.preprocessing.powers import fill_powers, power_terms, term_name
 from engine.preprocessing.target_statistics import Supervision, TargetStatistic, fit_target_statistics
@@ -178,32 +178,34 @@ class Preprocessor:
             return self.expanded_names(inputs)
         return [f"Component {place + 1}" for place in range(self.width)]
 
-    def number(self, raw: np.ndarray, place: int, scores: Mapping[int, np.ndarray]) -> np.ndarray:
+    def number(self, raw: Raw, place: int, scores: Mapping[int, np.ndarray]) -> np.ndarray:
         """The values of the source at this place, given the `scores` of these rows' texts."""
         source = self.sources[place]
         if source in scores:
             return scores[source][:, place - np.searchsorted(self.sources, source)]
         return self._ranked[source].of(raw) if source in self._ranked else raw[:, source]
 
-    def scores(self, raw: np.ndarray) -> dict[int, np.ndarray]:
+    def scores(self, raw: Raw) -> dict[int, np.ndarray]:
         return {each.source: each.of(raw) for each in self.words}
 
     @cached_property
     def _ranked(self) -> dict[int, Ranking]:
         return {each.source: each for each in self.rankings}
 
-    def apply(self, raw: np.ndarray, scores: Mapping[int, np.ndarray] | None = None) -> np.ndarray:
+    def apply(self, raw: Raw, scores: Mapping[int, np.ndarray] | None = None, work: Work | None = None) -> np.ndarray:
         """The training rows come with `scores` of their own, which are out of fold."""
         if (
             self.coding in ("native", "raw")
             and self.expanded_width == len(self.sources) == raw.shape[1]
             and not (self.rankings or self.words)
         ):
-            return raw
+            return np.asarray(raw)
+        check = work.check if work else lambda: None
         out = np.empty((len(raw), self.expanded_width), order="F")
         count, place = len(self.sources), len(self.centres)
         scores = scores or self.scores(raw)
         for column in range(count):
+            check()
             values = out[:, column]
             values[:] = self.number(raw, column, scores)
             if self.coding != "native":
@@ -214,6 +216,7 @@ class Preprocessor:
         out[:, count:place] -= self.centres[count:]
         out[:, count:place] /= self.scales[count:]
         for category in self.categories:
+            check()
             slots = category.slot_of(raw)
             if self.coding == "native":
                 out[:, place] = np.where(slots == NO_SLOT, np.nan, slots)
@@ -223,12 +226,13 @@ class Preprocessor:
                     out[:, place] = slots == slot
                     place += 1
         for column, statistic in enumerate(self.statistics, place):
+            check()
             out[:, column] = statistic.of(raw)
         return out if self.components is None else self.components.project(out)
 
 
 def fit_preprocessor(
-    raw: np.ndarray,
+    raw: Raw,
     inputs: tuple[Input, ...],
     coding: Coding,
     settings: Values,
@@ -241,7 +245,7 @@ def fit_preprocessor(
     words, scores = ((), {}) if coding == "raw" else fit_texts(raw, inputs, supervision, coding == "native", work)
     sources = sources_of(inputs, coding, rankings, words)
     dates = settings.get("date_parts", False)
-    categories = () if coding == "raw" else _fit_categories(raw, inputs, ranked, coding, dates)
+    categories = () if coding == "raw" else _fit_categories(raw, inputs, ranked, coding, dates, work)
     fills, centres, scales = np.zeros(len(sources)), np.zeros(len(sources)), np.ones(len(sources))
     no_powers = np.empty((0, 1), np.int32)
     preprocessor = Preprocessor(
@@ -251,8 +255,8 @@ def fit_preprocessor(
         if settings.get("share_gaps"):
             preprocessor = replace(preprocessor, categories=tuple(each.keeping_gaps() for each in categories))
         if supervision and settings.get("target_statistics"):
-            return _with_statistics(preprocessor, raw, scores, inputs, supervision)
-        return preprocessor, preprocessor.apply(raw, scores)
+            return _with_statistics(preprocessor, raw, scores, inputs, supervision, work)
+        return preprocessor, preprocessor.apply(raw, scores, work)
 
     normalise, centred = settings.get("normalise", True), coding != "uncentred"
     measured = work.quiet().map(
@@ -273,7 +277,7 @@ def fit_preprocessor(
     if (degree := settings.get("degree", 1)) > 1:
         numbers = replace(preprocessor, categories=()).apply(raw, scores)
         preprocessor = _with_powers(preprocessor, numbers, degree, settings.get("products", False), normalise)
-    matrix = preprocessor.apply(raw, scores)
+    matrix = preprocessor.apply(raw, scores, work)
     if settings.get("components") and matrix.shape[1]:
         components = principal_components(matrix, settings["components"], work)
         if not centred:
@@ -292,16 +296,16 @@ def sources_of(
 
 def _with_statistics(
     plain: Preprocessor,
-    raw: np.ndarray,
+    raw: Raw,
     scores: Mapping[int, np.ndarray],
     inputs: tuple[Input, ...],
     supervision: Supervision,
+    work: Work,
 ) -> tuple[Preprocessor, np.ndarray]:
-    fitted = fit_target_statistics(
-        raw, inputs, [each.source for each in plain.categories if not each.part], supervision
-    )
+    sources = [each.source for each in plain.categories if not each.part]
+    fitted = fit_target_statistics(raw, inputs, sources, supervision, work)
     preprocessor = replace(plain, statistics=tuple(statistic for statistic, _ in fitted))
-    matrix = preprocessor.apply(raw, scores)
+    matrix = preprocessor.apply(raw, scores, work)
     for place, (_, column) in enumerate(fitted, plain.width):
         matrix[:, place] = column
     return preprocessor, matrix
@@ -321,12 +325,13 @@ def _rankings(rows: int, inputs: tuple[Input, ...], coding: Coding, settings: Va
 
 
 def _fit_categories(
-    raw: np.ndarray, inputs: tuple[Input, ...], ranked: set[int], coding: Coding, dates: bool
+    raw: Raw, inputs: tuple[Input, ...], ranked: set[int], coding: Coding, dates: bool, work: Work
 ) -> tuple[Category, ...]:
     most = MOST_NATIVE_SLOTS if coding == "native" else MOST_ONE_HOT_SLOTS
     rare = min(max(2, len(raw) // 1_000), 5)
     fitted: list[Category] = []
     for source, each in enumerate(inputs):
+        work.check()
         if each.choices:
             fitted += fit_choices(raw, source, each, rare)
         elif each.kind == "category" and source not in ranked:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.core.splitting import RowStructure, Split
+from engine.core.work import Work
 from engine.preprocessing.categories import entries_of
-from engine.preprocessing.inputs import Input
+from engine.preprocessing.inputs import Input, Raw
 
 FEWEST_LABELS = 10
 MOST_CLASSES = 8
@@ -45,37 +46,47 @@ class TargetStatistic:
     source: int
     values: np.ndarray
 
-    def of(self, raw: np.ndarray) -> np.ndarray:
+    def of(self, raw: Raw) -> np.ndarray:
         return self.values[entries_of(raw[:, self.source], "", len(self.values) - 2)]
 
 
 def fit_target_statistics(
-    raw: np.ndarray, inputs: tuple[Input, ...], sources: list[int], supervision: Supervision
+    raw: Raw, inputs: tuple[Input, ...], sources: list[int], supervision: Supervision, work: Work
 ) -> list[tuple[TargetStatistic, np.ndarray]]:
     """Each statistic with its column for the training rows, in which no row has seen its own answer."""
+    sources = [source for source in sources if len(inputs[source].levels) + 2 >= FEWEST_LABELS]
     entries = {source: entries_of(raw[:, source], "", len(inputs[source].levels)) for source in sources}
     entries = {source: each for source, each in entries.items() if np.count_nonzero(np.bincount(each)) >= FEWEST_LABELS}
     if not entries:
         return []
     fitted, groups = [], supervision.structure.groups
-    by_group, by_row = supervision.folds(FOLDS), replace(supervision, structure=RowStructure()).folds(FOLDS)
     # The subjects' own label is an input only if the user insists, and then it is to tell of those already met.
     subjects = [source for source, codes in entries.items() if groups is not None and _same_parts(codes, groups)]
+    work.check()
+    by_group = _fold_of_each(supervision)
+    by_row = _fold_of_each(replace(supervision, structure=RowStructure())) if subjects else by_group
     for target in supervision.targets(MOST_CLASSES).T:
         for source, codes in entries.items():
+            work.check()
             size = len(inputs[source].levels) + 2
             counts, sums = np.bincount(codes, minlength=size), np.bincount(codes, target, size)
-            prior, column = _prior_rows(counts, sums), np.empty(len(raw))
-            for fold in by_row if source in subjects else by_group:
-                own = codes[fold.test]
-                others = counts - np.bincount(own, minlength=size), sums - np.bincount(own, target[fold.test], size)
-                column[fold.test] = others[1][own] / (others[0][own] + prior)
-            fitted.append((TargetStatistic(source, sums / (counts + prior)), column))
+            prior, cells = _prior_rows(counts, sums), codes * FOLDS + (by_row if source in subjects else by_group)
+            own_counts, own_sums = (np.bincount(cells, each, size * FOLDS).reshape(size, -1) for each in (None, target))
+            of_others = (sums[:, None] - own_sums) / (counts[:, None] - own_counts + prior)
+            fitted.append((TargetStatistic(source, sums / (counts + prior)), of_others.ravel()[cells]))
     return fitted
 
 
+def _fold_of_each(supervision: Supervision) -> np.ndarray:
+    folds = np.zeros(len(supervision.answers), np.uint8)
+    for place, fold in enumerate(supervision.folds(FOLDS)):
+        folds[fold.test] = place
+    return folds
+
+
 def _same_parts(codes: np.ndarray, groups: np.ndarray) -> bool:
-    return len(np.unique(codes * (groups.max() + 1) + groups)) == len(np.unique(codes)) == len(np.unique(groups))
+    labels, parts = (np.count_nonzero(np.bincount(each)) for each in (codes, groups))
+    return bool(labels == parts and labels == len(np.unique(codes * (groups.max() + 1) + groups)))
 
 
 def _prior_rows(counts: np.ndarray, sums: np.ndarray) -> float:

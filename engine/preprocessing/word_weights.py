@@ -15,7 +15,7 @@ from scipy.optimize import isotonic_regression
 from engine.core.sampling import sample_rows
 from engine.core.splitting import RowStructure
 from engine.core.work import Work
-from engine.preprocessing.inputs import Input
+from engine.preprocessing.inputs import Input, Raw
 from engine.preprocessing.target_statistics import Supervision
 from engine.preprocessing.text.corpus import Counter, recurring_terms
 from engine.preprocessing.text.scores import Steps, WordScores, tf_idf
@@ -38,7 +38,7 @@ MOST_REMEMBERED = 2_000_000
 
 
 def fit_texts(
-    raw: np.ndarray, inputs: tuple[Input, ...], supervision: Supervision | None, stepped: bool, work: Work
+    raw: Raw, inputs: tuple[Input, ...], supervision: Supervision | None, stepped: bool, work: Work
 ) -> tuple[tuple[WordScores, ...], dict[int, np.ndarray]]:
     """For the inputs that are text. Also gives the scores of the training rows, by their source."""
     words, scores = [], {}

@@ -17,7 +17,7 @@ from engine.diagnostics.design import designed, unusable_inputs, usual_dataset
 from engine.preprocessing.targets import judge_task
 from engine.tables.table import Table
 from engine.training.request import TrainRequest
-from engine.validation.class_balance import rare_class_notes, size_notes
+from engine.validation.class_balance import one_test_is_enough, rare_class_notes, size_notes
 from engine.validation.dataset import (
     FEWEST_ROWS,
     Dataset,
@@ -71,7 +71,10 @@ def plan(request: TrainRequest, work: Work | None = None) -> tuple[Pipeline, Val
     amounts = size_notes(len(dataset.rows), len(dataset.columns))
     amounts += rare_class_notes(dataset.answer_column) if dataset.classes else []
     dataset = replace(dataset, notes=(*dataset.notes, *amounts))
-    return Pipeline(dataset.sampled(SAMPLE.check(request.sample), seed), algorithm, settings, seed), validation
+    dataset = dataset.sampled(SAMPLE.check(request.sample), seed)
+    if validation and isinstance(request.validation, Automatic) and one_test_is_enough(dataset, len(dataset.rows)):
+        validation = replace(validation, last_only=True)
+    return Pipeline(dataset, algorithm, settings, seed), validation
 
 
 def left_out(request: TrainRequest, work: Work) -> dict[str, str]:

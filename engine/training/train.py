@@ -38,6 +38,7 @@ def train(table: Table, *arguments: Any, work: Work | None = None, **named: Any)
 
 def run_training(request: TrainRequest, work: Work | None = None) -> Run:
     work = work or Work()
+    work.report(0, "Checking the table")
     pipeline, validation = plan(request, work)
     check_threshold(pipeline.dataset, request.threshold)
     check_affordable(pipeline, validation, request.patience)
@@ -60,7 +61,9 @@ def run_pipeline(
         return run_clustering(pipeline, validation is not None, work)
     started, dataset = time.perf_counter(), pipeline.dataset
     examples, classes, notes = dataset.examples(work.quiet()), dataset.classes, list(dataset.notes)
+    work.check()
     splits = validation.splits(dataset, pipeline.seed) if validation else []
+    work.check()
     outside = None
     if isinstance(validation, TestTable):
         outside, classes, test_notes = samples_from(validation.table, dataset)
@@ -104,6 +107,7 @@ def run_pipeline(
         model = replace(model, intervals=fit_intervals(errors.actual, errors.predicted, groups))
     run = Run.untested(model, pipeline, (*notes, *pipeline.notes(finals[0], examples)))
     if validation is not None:
+        work.check()
         held_out, baseline, *validated = (
             gather(list(each), classes) for each in zip(*filter(None, results), strict=True)
         )
@@ -111,6 +115,7 @@ def run_pipeline(
         numbers = run.task == Task.REGRESSION
         intervals = fit_intervals(held_out.actual, held_out.predicted, held_out.groups) if numbers else None
         run = replace(run, model=replace(run.model, intervals=intervals), validation=validation)
+        work.check()
         run = scored(replace(run, held_out=held_out, baseline=baseline, validated=next(iter(validated), None)))
         run = reviewed(run, examples, work.quiet())
     return replace(run, seconds=time.perf_counter() - started)

@@ -11,6 +11,8 @@ FEWEST_ROWS_TO_JUDGE = 30
 RARE_CLASS = 5
 # From 70 to 30, a model can miss much of the smaller class and still look accurate.
 UNEVEN = 2.3
+# A fifth of so many pins a score down, and testing the other fifths would take three times as long.
+ROWS_FOR_ONE_TEST, MEMBERS_FOR_ONE_TEST = 1_000_000, 5_000
 
 
 def size_notes(rows: int, inputs: int) -> list[Note]:
@@ -19,6 +21,14 @@ def size_notes(rows: int, inputs: int) -> list[Note]:
     if rows < FEWEST_ROWS_TO_JUDGE:
         return [Note.of("few_rows", warning=True, rows=rows)]
     return []
+
+
+def one_test_is_enough(dataset: Dataset, rows: int) -> bool:
+    """For a sample of this many of its rows."""
+    if rows < ROWS_FOR_ONE_TEST or not dataset.task.supervised:
+        return False
+    rarest = 1 if dataset.strata is None else np.bincount(dataset.strata.astype(np.intp)).min() / len(dataset.rows)
+    return bool(rows * rarest >= MEMBERS_FOR_ONE_TEST)
 
 
 def rare_class_notes(answers: Column) -> list[Note]:

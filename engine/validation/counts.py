@@ -12,6 +12,7 @@ from engine.tables.table import Table
 from engine.validation.vocabulary import COUNTS, words_of
 
 MOST_ROWS, MOST_COLUMNS, MOST_LEVELS = 50_000, 20, 30
+ROWS_GLANCED = 300
 # Beyond this the counts are scaled down together, which keeps their proportions.
 MOST_CASES = 200_000
 # Of all the combinations that the other columns allow, the share that must have a row.
@@ -22,6 +23,13 @@ def count_column(table: Table, target: str) -> Column | None:
     """The same inputs must come with several answers: otherwise the count may be a mere measurement."""
     if len(table) > MOST_ROWS or not 2 < len(table.columns) <= MOST_COLUMNS:
         return None
+    if (
+        sum(
+            len(np.unique(each.data[:ROWS_GLANCED])) > MOST_LEVELS and not _numbers_rows(each) for each in table.columns
+        )
+        > 1
+    ):
+        return None  # quick, and settles most tables
     levels = {each.name: len(np.unique(each.data)) for each in table.columns}
     numbers = [each for each in table.columns if each.name != target and could_count(each)]
     for column in sorted(numbers, key=lambda each: (not _is_named(each), -levels[each.name])):

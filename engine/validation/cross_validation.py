@@ -7,12 +7,9 @@ import numpy as np
 
 from engine.core.splitting import Split
 from engine.core.work import THREADS, Item, Result, Work
-from engine.validation.dataset import Samples
+from engine.validation.dataset import MOST_CELLS, Samples
 from engine.validation.out_of_fold import OutOfFold, Tested, gather
 from engine.validation.pipeline import FittedPipeline, Pipeline
-
-# Each fit has its own copy of the raw matrix, so they run side by side only while that is small.
-MOST_CELLS = 5_000_000
 
 
 def fits_at_once(cells: int) -> int:
@@ -83,7 +80,7 @@ def cross_validate(
         share.report(1)
         return result
 
-    return map_fits(fit_and_judge, range(len(folds)), folds[0].examples.raw.size, work.quiet())
+    return map_fits(fit_and_judge, range(len(folds)), folds[0].examples.cells, work.quiet())
 
 
 def out_of_fold(pipeline: Pipeline, folds: Sequence[Fold], work: Work) -> OutOfFold:

@@ -14,10 +14,11 @@ from engine.core.splitting import RowStructure
 from engine.core.tasks import Task
 from engine.core.work import Result, Work
 from engine.preprocessing import targets
-from engine.preprocessing.inputs import Input, as_labels, raw_matrix, take_rows
+from engine.preprocessing.inputs import Input, Raw, RawColumns, as_labels, take_rows
 from engine.preprocessing.matching import label_places
 from engine.preprocessing.text.recognising import wordiness
 from engine.preprocessing.text.tokens import MOST_CHARACTERS, is_cut_short
+from engine.preprocessing.ties import codes_of
 from engine.tables.association import association
 from engine.tables.cache import remembered_for
 from engine.tables.column import Column
@@ -31,6 +32,8 @@ from engine.validation.suggested_inputs import suggested_inputs
 FEWEST_ROWS = 3
 ROWS_FOR_RANKING = 2_000
 LARGEST_TARGET = 1e100
+# Past this many cells, memory is dearer than time: no raw matrix is made for a fit, and fits take turns.
+MOST_CELLS = 5_000_000
 
 # The inputs by name; or the suggested ones, with any that are ticked or unticked.
 Inputs = Sequence[str] | Mapping[str, bool] | None
@@ -43,7 +46,7 @@ class Samples:
     Those of a whole `dataset` can have its edits learned again.
     """
 
-    raw: np.ndarray
+    source: Raw
     answers: np.ndarray
     rows: np.ndarray
     dataset: "Dataset | None" = None
@@ -51,9 +54,24 @@ class Samples:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @cached_property
+    def raw(self) -> np.ndarray:
+        return np.asarray(self.source)
+
+    @property
+    def cells(self) -> int:
+        return len(self) * self.source.shape[1]
+
+    def gap_counts(self) -> np.ndarray:
+        return np.array([np.count_nonzero(np.isnan(self.source[:, place])) for place in range(self.source.shape[1])])
+
     def take(self, which: np.ndarray, relearned: Mapping[int, np.ndarray] | None = None) -> "Samples":
-        raw, rows = take_rows(self.raw, which), self.rows[which]
-        for place, values in (relearned or {}).items():
+        rows, changes = self.rows[which], (relearned or {}).items()
+        if isinstance(self.source, RawColumns):
+            changed = self.source.changed({place: values[self.rows] for place, values in changes})
+            return Samples(changed.take(which), self.answers[which], rows)
+        raw = take_rows(self.source, which)
+        for place, values in changes:
             raw[:, place] = values[rows]
         return Samples(raw, self.answers[which], rows)
 
@@ -107,10 +125,10 @@ class Dataset:
 
     def examples(self, work: Work | None = None) -> Samples:
         """Built anew each time, so that fifty runs on one table do not keep fifty copies of it."""
-        raw = raw_matrix(self.columns, len(self.rows))
-        for place, values in self.relearned(self.rows, work or Work(), final=True).items():
-            raw[:, place] = values[self.rows]
-        return Samples(raw, self.answers(), self.rows, self)
+        changes = self.relearned(self.rows, work or Work(), final=True).items()
+        raw = RawColumns.of(self.columns, len(self.rows)).changed({at: values[self.rows] for at, values in changes})
+        long = len(self.rows) * len(self.columns) > MOST_CELLS
+        return Samples(raw if long else np.asarray(raw), self.answers(), self.rows, self)
 
     def relearned(self, teachers: np.ndarray, work: Work, final: bool = False) -> dict[int, np.ndarray]:
         """The inputs that edits would have made otherwise, had they learned from only these rows of the table."""
@@ -123,11 +141,14 @@ class Dataset:
         """The inputs that a copy shares with its original. One that was entered again has a later date."""
         return tuple(each for each in self.columns if each.kind != "date") or self.columns
 
-    def copies(self, work: Work | None = None) -> np.ndarray:
-        """A group for each row, shared by those with the same inputs and the same answer."""
+    def fingerprints(self, work: Work) -> np.ndarray:
+        """Equal for rows with the same inputs and the same answer."""
         values = [column.data for column in (*self.identifying, self.answer_column)]
-        values += [] if self.events is None else [self.events]
-        return np.unique(fingerprints(values, work or Work()), return_inverse=True)[1]
+        return fingerprints(values if self.events is None else [*values, self.events], work)
+
+    def copies(self, work: Work | None = None) -> np.ndarray:
+        """A group for each row, shared by its copies."""
+        return codes_of(self.fingerprints(work or Work()))
 
     def sampled(self, most: int | None, seed: int) -> "Dataset":
         """The same with at most this many rows drawn at random. Every class keeps a row."""
@@ -200,7 +221,7 @@ def ticked(inputs: Inputs) -> list[str]:
 
 def at_rows(column: Column, rows: np.ndarray, cells: bool = False) -> Column:
     """The file's own spelling, its `cells`, is not needed for learning and is slow to copy."""
-    if len(rows) == len(column) and (np.diff(rows) == 1).all():
+    if len(rows) == len(column) and (rows[1:] > rows[:-1]).all():
         return column
     return (column if cells else replace(column, cells=None)).take(rows)
 

@@ -84,7 +84,7 @@ class Pipeline:
         if self.dataset.classes:
             present = np.bincount(answers, minlength=len(self.dataset.classes)) > 0
             answers = (np.cumsum(present, dtype=np.int32) - 1)[answers]
-        given = examples.raw, answers, int(present.sum()), self.dataset.inputs
+        given = examples.source, answers, int(present.sum()), self.dataset.inputs
         structure = self.dataset.structure.take(examples.rows)
         return *prepare(*given, structure, self.algorithm, self.settings, self.seed, work), present
 
@@ -136,7 +136,7 @@ class Pipeline:
 
     def notes(self, fitted: FittedPipeline, examples: Samples) -> list[Note]:
         """What the preprocessor and the fit did with these rows."""
-        notes = gap_notes(examples.raw, self.dataset.inputs, fitted.preprocessor)
+        notes = gap_notes(examples.gap_counts(), self.dataset.inputs, fitted.preprocessor)
         by_statistic = {each.source for each in fitted.preprocessor.statistics}
         for category in fitted.preprocessor.categories:
             if category.names[-1] == RARE_NAME and not category.part and category.source not in by_statistic:

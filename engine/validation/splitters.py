@@ -16,6 +16,7 @@ from engine.core.splitting import GROUP_FOLDS_IN_A_BLOCK, RowStructure, Split, d
 from engine.core.views import pick
 from engine.core.work import Work
 from engine.preprocessing.screening import are_years
+from engine.preprocessing.ties import codes_of, tally
 from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.validation.dataset import Dataset
@@ -89,7 +90,7 @@ def group_numbers(dataset: Dataset, names: tuple[str, ...]) -> np.ndarray:
     """Shared by rows that agree in these columns. A row with none of them filled in is a group of its own."""
     columns = [dataset.table[name] for name in names]
     values = [each.data[dataset.rows] for each in columns]
-    groups = np.unique(values[0] if len(values) == 1 else fingerprints(values, Work()), return_inverse=True)[1]
+    groups = codes_of(values[0] if len(values) == 1 else fingerprints(values, Work()))
     blank = np.logical_and.reduce([each.gaps[dataset.rows] for each in columns])
     return np.unique(np.where(blank, -1 - dataset.rows, groups), return_inverse=True)[1] if blank.any() else groups
 
@@ -117,9 +118,8 @@ def moments(dataset: Dataset, names: tuple[str, ...]) -> np.ndarray:
                 f"{wording.quoted(column.name)} cannot order the rows, as it holds neither dates nor numbers; "
                 "choose another column, or the order of the file."
             )
-        values = column.data[dataset.rows]
-        distinct, places = np.unique(values, return_inverse=True)
-        times = np.where(column.gaps[dataset.rows], -np.inf, times * len(distinct) + places)
+        places, counts = tally(column.data[dataset.rows])
+        times = np.where(column.gaps[dataset.rows], -np.inf, times * len(counts) + places)
     return times
 
 
@@ -205,7 +205,7 @@ def _set_aside(order: np.ndarray, share: float, leaving: int) -> tuple[np.ndarra
 
 @dataclass(frozen=True)
 class Automatic(Validation):
-    """Stands for the test that suits the table, which `planning` puts in its place."""
+    """Stands for the test that suits the table, which `planning` puts in its place. A long table has one split."""
 
     label = "Automatic"
     help = "Shuffled folds, unless the table has several rows for a subject, copies, or a target that drifts."

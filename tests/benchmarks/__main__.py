@@ -19,6 +19,7 @@ from engine.core.work import THREADS
 # The module, and its arguments.
 PARTS = {
     "methods": ("methods",),
+    "boosting": ("boosting",),
     "reading": ("reading", "numbers"),
     "panning": ("exploring", "--panning"),
     "stalls": ("stalls",),

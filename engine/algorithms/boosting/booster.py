@@ -20,6 +20,7 @@ from engine.core.settings import Values
 from engine.core.splitting import Split
 from engine.core.work import Work, blocks
 from engine.predictors.predictor import apply_link
+from engine.predictors.ramps import Ramps
 from engine.predictors.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, Trees
 
 BINS = 255
@@ -105,7 +106,10 @@ class Booster:
         self._rules = BoostingRules(
             ground.loss,
             settings["min_leaf"],
-            *(float(settings[name]) for name in ("learning_rate", "penalty", "row_share", "column_share")),
+            float(settings["learning_rate"]),
+            float(settings["penalty"]),
+            float(settings["row_share"]),
+            float(settings["column_share"]),
             settings.get("cuts_tried", 0),
             settings.get("noise", 0.0),
             2.0 ** (52 - bits),
@@ -113,11 +117,12 @@ class Booster:
             bits,
             seed,
         )
+        self.ramps: Ramps | None = None
         if linear:
             self.ramps, self.base = start = linear.fit(np.flatnonzero(seen), work)
             scores = linear.scores(start)
         else:
-            self.ramps, self.base = None, self._constant(seen)
+            self.base = self._constant(seen)
             scores = self.base[None]
         outputs = apply_link(ground.link, (scores - ground.centre) / ground.unit)
         self.outputs = np.empty((outputs.shape[1], rows))
@@ -176,6 +181,7 @@ def averaged(boosters: Sequence[Booster], shares: np.ndarray) -> Trees:
 
     base = shares @ [each.base for each in boosters]
     starts = [(each.ramps, share) for each, share in zip(boosters, shares, strict=True) if each.ramps]
+    slopes = np.sum([each.weights * share for each, share in starts], axis=0)
     # The boosters take turns, so that the first trees of the whole are the first of each.
     progress = np.concatenate([np.arange(each.rounds).repeat(len(base)) / each.rounds for each in boosters])
     return Trees(
@@ -190,7 +196,7 @@ def averaged(boosters: Sequence[Booster], shares: np.ndarray) -> Trees:
         first_scores=np.arange(len(roots), dtype=np.int32) % len(base),
         base=base,
         link=ground.link,
-        start=replace(starts[0][0], weights=sum(each.weights * share for each, share in starts)) if starts else None,
+        start=replace(starts[0][0], weights=slopes) if starts else None,
     )
 
 

@@ -76,7 +76,8 @@ def _fill(histograms: np.ndarray, codes: np.ndarray, rows: np.ndarray, pairs: np
         for ahead in range(2):
             later = np.int64(rows[np.uint64(min(place + ROWS_AHEAD + ahead, last))])
             prefetch(pairs, 2 * later)
-            prefetch(codes, later * codes.shape[1] + len(histograms) // 2)
+            prefetch(codes, later * codes.shape[1])
+            prefetch(codes, later * codes.shape[1] + len(histograms) - 1)
         # Two rows at a time halves the cost of the loop over columns. An odd last row is paired with nothing.
         real = place < last
         one, other = rows[np.uint64(place)], rows[np.uint64(place + real)]

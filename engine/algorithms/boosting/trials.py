@@ -40,9 +40,14 @@ def _outputs(boosters: Sequence[Booster], rows: Sequence[np.ndarray]) -> np.ndar
 
 
 class Trial:
-    """Boosters of one style, stopped together where their `outputs` for the `rows` set aside were best."""
+    """Boosters of one style, stopped together where their `outputs` for the `rows` set aside were best.
 
-    def __init__(self, boosters: list[Booster], most: int, work: Work, watch: Callable[[History], None]) -> None:
+    They keep that many `rounds` times `more`, as far as they have grown them.
+    """
+
+    def __init__(
+        self, boosters: list[Booster], most: int, more: float, work: Work, watch: Callable[[History], None]
+    ) -> None:
         self.boosters, self.rounds, lowest = boosters, 0, math.inf
         held = [each.held for each in boosters]
         self.rows = np.concatenate(held)
@@ -56,7 +61,7 @@ class Trial:
                 break
         self.history = history
         for booster in boosters:
-            booster.keep(self.rounds)
+            booster.keep(min(round(self.rounds * more), done))
 
 
 def mixed(trials: Sequence[Trial], shares: np.ndarray) -> np.ndarray:

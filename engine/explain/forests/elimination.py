@@ -110,7 +110,7 @@ def _eliminate(
     for place, size in enumerate(sizes):
         part, kept = work.part(place / len(sizes), (place + 1) / len(sizes)), np.sort(ranked[:size])
         dataset = replace(pipeline.dataset, columns=tuple(pipeline.dataset.columns[each] for each in kept))
-        narrower, rows = replace(pipeline, dataset=dataset), replace(examples, raw=examples.raw[:, kept])
+        narrower, rows = replace(pipeline, dataset=dataset), replace(examples, source=examples.raw[:, kept])
         fitted, ranked = narrower.fit(rows, part), kept
         trees, adjustment = parted(fitted.fit.predictor)
         if size > 1 and isinstance(trees, Trees):

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from engine.core.integrity import require, require_array
 from engine.core.work import Work, blocks
+from engine.preprocessing.inputs import Raw
 from engine.preprocessing.text.corpus import Counter
 
 TEXTS_AT_ONCE = 20_000
@@ -62,7 +63,7 @@ class WordScores:
     def stepped(self, sums: np.ndarray) -> np.ndarray:
         return np.column_stack([each.of(sums[:, at]) for at, each in enumerate(self.steps)]) if self.steps else sums
 
-    def of(self, raw: np.ndarray) -> np.ndarray:
+    def of(self, raw: Raw) -> np.ndarray:
         return self.stepped(self.sums(raw[:, self.source], Work()))
 
     def verify(self) -> None:

@@ -45,7 +45,7 @@ class AutoMLSearch:
 
     def __init__(self, inner_cv: InnerCV, later_fits: list[int], deadline: float) -> None:
         self._inner_cv, self._later_fits, self._deadline = inner_cv, later_fits, deadline
-        self._cells = inner_cv.folds[0].examples.raw.size
+        self._cells = inner_cv.folds[0].examples.cells
         self._entries: list[_Entry] = []
         self._reserved = 0.0
 

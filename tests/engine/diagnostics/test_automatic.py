@@ -287,3 +287,8 @@ def test_bags_hold_whole_subjects_and_say_nothing_of_time():
     assert "out_of_bag" not in engine.run_views(run)
     with pytest.raises(engine.InputError):
         engine.out_of_bag(run)
+
+
+def test_a_number_of_few_values_in_a_long_table_marks_no_subjects():
+    random = np.random.default_rng(0)
+    assert chosen(plain(random, 60_000).assign(a=1.5 * random.integers(12, size=60_000))) == engine.KFold()
