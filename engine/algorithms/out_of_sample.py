@@ -15,13 +15,12 @@ FOLDS = 3
 ENOUGH_JUDGED = 1_000
 # Past this many rows, a trial has no more than this or the share of them, whichever is more.
 AMPLE_ROWS, SHARE_OF_MANY = 5_000, 0.1
-MOST_ROWS = 200_000
 
 
 def trial_rows(data: TrainingData, ample: int = AMPLE_ROWS) -> np.ndarray:
     """All of them or, of a long table, a sample with every class in it."""
     rows = len(data.answers)
-    some = sample_rows(rows, max(ample, min(math.ceil(SHARE_OF_MANY * rows), MOST_ROWS)), data.seed)
+    some = sample_rows(rows, max(ample, math.ceil(SHARE_OF_MANY * rows)), data.seed)
     if not data.classes or (sizes := np.bincount(data.answers[some], minlength=data.classes)).all():
         return some
     return np.union1d(some, np.unique(data.answers, return_index=True)[1][sizes == 0])

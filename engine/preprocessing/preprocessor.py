@@ -186,7 +186,7 @@ class Preprocessor:
         return self._ranked[source].of(raw) if source in self._ranked else raw[:, source]
 
     def scores(self, raw: Raw) -> dict[int, np.ndarray]:
-        return {each.source: each.of(raw) for each in self.words}
+        return {each.source: each.of(raw[:, each.source]) for each in self.words}
 
     @cached_property
     def _ranked(self) -> dict[int, Ranking]:

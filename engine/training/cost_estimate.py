@@ -7,7 +7,7 @@ import psutil
 
 from engine.algorithms.algorithm import Cost, Size
 from engine.algorithms.catalogue import ALGORITHMS
-from engine.algorithms.out_of_sample import AMPLE_ROWS, MOST_ROWS, SHARE_OF_MANY
+from engine.algorithms.out_of_sample import AMPLE_ROWS, SHARE_OF_MANY
 from engine.algorithms.target_scale import tries_scales
 from engine.core import wording
 from engine.core.errors import InputError
@@ -65,7 +65,7 @@ def estimate_cost(pipeline: Pipeline, validation: Validation | None, rows: int |
         one.seconds / (at_once if one.one_core else 1) + SECONDS_PER_FIT + rows * expanded * SECONDS_PER_PREPARED_CELL
     )
     if dataset.task == Task.REGRESSION and tries_scales(dataset.answer_column.data, pipeline.settings):
-        each *= 1 + FITS_TO_CHOOSE_A_SCALE * max(min(AMPLE_ROWS / rows, 1), min(SHARE_OF_MANY, MOST_ROWS / rows))
+        each *= 1 + FITS_TO_CHOOSE_A_SCALE * max(min(AMPLE_ROWS / rows, 1), SHARE_OF_MANY)
     return Cost(fits * each, at_once * memory)
 
 

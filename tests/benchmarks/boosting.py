@@ -44,7 +44,7 @@ SETTINGS = SAME | {"early_stopping": False, "row_share": 1, "column_share": 1}
 PEER = {"num_leaves": 31, "learning_rate": 0.1, "min_data_in_leaf": 20, "lambda_l2": 0.1, "verbose": -1}
 LEAST_RATIO, MOST_LOSS, TURNS, REST_SECONDS = 1.3, 1.02, 3, 0.05
 MOST_TIME_GROWTH, MOST_MEMORY_GROWTH = 14, 11
-MOST_BYTES, MOST_SECONDS_DEAF, MOST_MISJUDGED = 8e9, 3.0, 1.25
+MOST_BYTES, MOST_SECONDS_DEAF, MOST_MISJUDGED = 8e9, 2.0, 1.25
 
 
 def _flights(target):

@@ -19,7 +19,6 @@ from engine.core.splitting import Split
 from engine.core.tasks import CLASSES_AND_NUMBERS, NUMBERS
 from engine.core.work import Work
 from engine.predictors.trees import Trees
-from engine.preprocessing.ties import codes_of
 
 LOSS_NAMES = {"log": "Log loss", "squared": "Root mean squared error", "absolute": "Mean absolute error"}
 TRAINING, SET_ASIDE = 1, 2
@@ -63,9 +62,6 @@ MANY_ROWS = 5_000
 # Beyond this many rows a second style gains too little for its time.
 MOST_ROWS_FOR_TWO_STYLES = 100_000
 MORE_ROUNDS_ON_ALL_ROWS = 1.15
-# Beyond this many rows, a trial sets so small a share aside that it can serve as the model.
-MOST_ROWS_TO_FIT_TWICE = 2_000_000
-THINNING = 4
 WEIGHT_ON_ALL_ROWS = 2.0
 # More would slow every picture of the model, and overflow a spreadsheet's columns.
 ROOM_FOR_TREES = 1_600
@@ -108,13 +104,6 @@ def _two_styles(settings: Values, rows: int) -> bool:
     return settings["averaging"] and settings.get("loss") != "absolute" and rows <= MOST_ROWS_FOR_TWO_STYLES
 
 
-def _thinned(split: Split, groups: np.ndarray | None) -> Split:
-    """With fewer rows set aside, and groups still whole."""
-    if groups is None:
-        return Split(split.test[::THINNING])
-    return Split(split.test[codes_of(groups[split.test]) % THINNING == 0])
-
-
 def fit_gradient_boosting(data: TrainingData, given: Values, work: Work) -> Fit:
     rows, settings = len(data.answers), settled(given, len(data.answers))
     ground = Ground(data, settings, work)
@@ -135,33 +124,25 @@ def fit_gradient_boosting(data: TrainingData, given: Values, work: Work) -> Fit:
     if _two_styles(settings, rows) and (linear := LinearStart(data, data.seed)).usable:
         styles.append((settled(given, rows, smooth=True), linear))
     splits = data.inner_splits(INNER_FOLDS)[: _trial_count(rows, data.matrix.shape[1], data.classes)]
-    work.check()
-    # In time order, no trial has seen the latest rows.
-    in_any_order = data.structure.times is None
-    once = in_any_order and rows > MOST_ROWS_TO_FIT_TWICE
-    splits = [_thinned(splits[0], data.structure.groups)] if once else splits
-    trying, more = (1.0, MORE_ROUNDS_ON_ALL_ROWS) if once else (0.7, 1.0)
-    parts = work.part(0, trying).shares(len(styles), lambda _: "")
+    parts = work.part(0, 0.7).shares(len(styles), lambda _: "")
 
     def try_style(place: int) -> Trial:
         own, start = styles[place]
         boosters = [
             Booster(ground, each, own, data.seed + at, start, work.quiet()) for at, each in enumerate(splits, 1)
         ]
-        return Trial(boosters, settings["trees"], more, parts[place], (lambda _: None) if place else watch)
+        return Trial(boosters, settings["trees"], parts[place], (lambda _: None) if place else watch)
 
     trials = work.quiet().map(try_style, range(len(styles)))
     shares = shares_of(trials)
     used = np.flatnonzero(shares).tolist()
-    parts = work.part(trying, 1).shares(len(used), lambda _: "")
-    # The trials join the average as far as there is room.
+    parts = work.part(0.7, 1).shares(len(used), lambda _: "")
+    # The trials join the average as far as there is room. In time order, none of them has seen the latest rows.
     trees = sum(trials[place].rounds for place in used) * (data.classes if data.classes > 2 else 1)
-    kept = max(ROOM_FOR_TREES // trees - 1, 0) if settings["averaging"] and in_any_order else 0
+    kept = max(ROOM_FOR_TREES // trees - 1, 0) if settings["averaging"] and data.structure.times is None else 0
 
     def members(place: int) -> list[tuple[Booster, float]]:
         trial, (own, start) = trials[used[place]], styles[used[place]]
-        if once:
-            return [(trial.boosters[0], shares[used[place]])]
         booster = Booster(ground, ALL_ROWS, own, data.seed, start, work.quiet())
         rounds = min(round(trial.rounds * MORE_ROUNDS_ON_ALL_ROWS), settings["trees"])
         for _ in advance([booster], rounds, parts[place]):
@@ -204,7 +185,7 @@ def _cost(size: Size, settings: Values) -> Cost:
         # The more rows, the longer there is something left to learn.
         rounds = min(rounds, 7 / settings["learning_rate"] * max(size.rows / MANY_ROWS, 1) ** 0.15)
         trials, styles = _trial_count(size.rows, size.width, size.classes), 1 + _two_styles(settings, size.rows)
-        fits, side_by_side = (trials + (size.rows <= MOST_ROWS_TO_FIT_TWICE)) * styles, trials * styles
+        fits, side_by_side = (trials + 1) * styles, trials * styles
     tree = size.rows * math.log2(leaves) * (size.width + 8) * 6e-10 + leaves * size.width * min(size.rows, 255) * 1.5e-9
     each_row = 2 * size.width + max(2 * size.width, 30 + side_by_side * (25 + 12 * max(size.classes, 1)))
     memory = size.rows * each_row + 4_200 * leaves * size.width + 600 * rounds * per_round * leaves
@@ -234,8 +215,7 @@ GRADIENT_BOOSTING = Algorithm(
     cost=_cost,
     particulars="Numbers are cut into at most 255 bins, and each tree splits first the leaf with most to gain. Classes "
     "use log loss; with more than two, each round grows a tree for every class. Early stopping runs up to five trials "
-    "that each set aside a fifth of the rows, then grows 1.15 times the best number of trees on all of them. Past "
-    "two million rows that are not in time order, one trial sets aside a twentieth and is itself the model. Averaging "
+    "that each set aside a fifth of the rows, then grows 1.15 times the best number of trees on all of them. Averaging "
     "does so in two styles: plain, and with smaller, more random trees after a penalised linear model. The rows set "
     "aside weigh the two, and the trials join the average up to about 1,600 trees in all. A category of ten labels or "
     "more adds each label's shrunken mean answer, learned out of fold; past 30 labels, only that is used. Left "

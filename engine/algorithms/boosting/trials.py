@@ -40,14 +40,9 @@ def _outputs(boosters: Sequence[Booster], rows: Sequence[np.ndarray]) -> np.ndar
 
 
 class Trial:
-    """Boosters of one style, stopped together where their `outputs` for the `rows` set aside were best.
+    """Boosters of one style, stopped together where their `outputs` for the `rows` set aside were best."""
 
-    They keep that many `rounds` times `more`, as far as they have grown them.
-    """
-
-    def __init__(
-        self, boosters: list[Booster], most: int, more: float, work: Work, watch: Callable[[History], None]
-    ) -> None:
+    def __init__(self, boosters: list[Booster], most: int, work: Work, watch: Callable[[History], None]) -> None:
         self.boosters, self.rounds, lowest = boosters, 0, math.inf
         held = [each.held for each in boosters]
         self.rows = np.concatenate(held)
@@ -61,7 +56,7 @@ class Trial:
                 break
         self.history = history
         for booster in boosters:
-            booster.keep(min(round(self.rounds * more), done))
+            booster.keep(self.rounds)
 
 
 def mixed(trials: Sequence[Trial], shares: np.ndarray) -> np.ndarray:

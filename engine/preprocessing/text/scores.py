@@ -9,7 +9,6 @@ from scipy import sparse
 
 from engine.core.integrity import require, require_array
 from engine.core.work import Work, blocks
-from engine.preprocessing.inputs import Raw
 from engine.preprocessing.text.corpus import Counter
 
 TEXTS_AT_ONCE = 20_000
@@ -63,8 +62,8 @@ class WordScores:
     def stepped(self, sums: np.ndarray) -> np.ndarray:
         return np.column_stack([each.of(sums[:, at]) for at, each in enumerate(self.steps)]) if self.steps else sums
 
-    def of(self, raw: Raw) -> np.ndarray:
-        return self.stepped(self.sums(raw[:, self.source], Work()))
+    def of(self, keys: np.ndarray) -> np.ndarray:
+        return self.stepped(self.sums(keys, Work()))
 
     def verify(self) -> None:
         require_array(self.intercepts, np.float64, None)

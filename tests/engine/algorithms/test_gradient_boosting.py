@@ -9,8 +9,6 @@ import engine.core.work
 from engine.algorithms.boosting import booster, gradient, layout
 from engine.algorithms.boosting.linear_start import LinearStart
 from engine.explain.inspection.importance import impurity_importance
-from engine.training.planning import plan
-from engine.training.request import TrainRequest
 from tests.invented import labels, matrix_table, numbers, table_of
 
 PLAIN = {"early_stopping": False, "row_share": 1, "column_share": 1, "trees": 12, "leaves": 6, "min_leaf": 15}
@@ -152,23 +150,6 @@ def test_no_training_row_sees_its_own_answer_in_a_target_statistic():
     )
     own, unseen = (np.corrcoef(each[:, -1], data.answers)[0, 1] for each in (applied, data.matrix))
     assert abs(unseen) < 0.1 and own > 0.4
-
-
-@pytest.mark.parametrize("test", [engine.KFold(), engine.KFold(group="who")], ids=["rows", "groups"])
-def test_the_trial_of_a_very_long_table_is_its_model(monkeypatch, test):
-    monkeypatch.setattr(gradient, "MOST_ROWS_FOR_TWO_STYLES", 1_000)
-    matrix, signal = numbers(rows=10_000, width=2)
-    who = np.arange(10_000) // 5
-    table, work = table_of(a=matrix[:, 0], b=matrix[:, 1], who=who, y=signal), engine.Work()
-    pipeline = plan(TrainRequest(table, "y", "gradient_boosting", inputs=["a", "b"], validation=test))[0]
-    monkeypatch.setattr(gradient, "MOST_ROWS_TO_FIT_TWICE", 1_000)
-    data = pipeline.training_problem(work)
-    fit = gradient.fit_gradient_boosting(data, pipeline.settings, work)
-    held, chosen = fit.out_of_fold[0], fit.details["chosen"][0]
-    assert len(held) == 500 and fit.predictor.rounds == round(1.15 * chosen)
-    assert test.group is None or set(np.bincount(who[held])) == {0, 5}
-    at_best = next(fit.predictor.stages(data.matrix[held], np.array([chosen]), work))
-    assert at_best == pytest.approx(fit.out_of_fold[1])
 
 
 def test_a_rare_class_among_millions_of_rows_keeps_its_curvature():
