@@ -70,7 +70,11 @@ class Ground:
             while not run_rounds(self.columns, rules, buffers, course, thread, work.stop_flag):
                 time.sleep(NAP_SECONDS)
 
-        work.quiet().map(take_part, range(len(self.columns.bounds) - 1))
+        if (pieces := len(self.columns.bounds) - 1) > 1:
+            work.quiet().map(take_part, range(pieces))
+        else:
+            take_part(0)
+        work.check()
         self._idle.put(whole)
 
     def row_losses(self, outputs: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -158,3 +160,20 @@ def test_a_rare_class_among_millions_of_rows_keeps_its_curvature():
     step = boost(table, STUMP, task="classification").model.predictor.values.ravel()
     # Of 1.5 expected on each side, one has 1 and the other 2.
     assert step == pytest.approx([-1 / 3, 1 / 3], rel=0.01)
+
+
+def test_progress_is_told_within_a_few_rounds_and_stop_frees_every_thread(monkeypatch):
+    monkeypatch.setattr(layout, "FEWEST_CELLS_IN_PIECE", 1)
+    monkeypatch.setattr(engine.core.work, "THREADS", 3)
+    monkeypatch.setattr(booster, "CELLS_IN_COURSE", 1)
+    run, told = boost(matrix_table(*numbers(rows=9_000)), STUMP), []
+    work = engine.Work(lambda share, _: told.append(share))
+    data, settings = run.pipeline.training_problem(work), gradient.settled(run.pipeline.settings, 9_000)
+    growing = booster.Booster(booster.Ground(data, settings, work), gradient.ALL_ROWS, settings, 0, None, work)
+    growing.advance(4, work)
+    assert told == [0.25, 0.5, 0.75, 1]
+    monkeypatch.setattr(booster, "CELLS_IN_COURSE", 10**12)
+    threading.Timer(0.01, work.stop).start()
+    with pytest.raises(engine.Stopped):
+        growing.advance(100_000, work)
+    assert growing.rounds == 4
