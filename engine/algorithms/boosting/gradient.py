@@ -116,7 +116,6 @@ def fit_gradient_boosting(data: TrainingData, given: Values, work: Work) -> Fit:
         booster = Booster(ground, ALL_ROWS, settings, data.seed, None, work)
         for history in advance([booster], settings["trees"], work):
             watch(history)
-            work.report(booster.rounds / settings["trees"])
         predictor = averaged([booster], np.ones(1))
         details = {"gains": gain_shares([booster]), "losses": np.array(history)}
         return Fit(predictor, details, tuple(_notes(given, settings, booster.rounds, data.classes, predictor)))
@@ -124,7 +123,7 @@ def fit_gradient_boosting(data: TrainingData, given: Values, work: Work) -> Fit:
     styles: list[BoostingStyle] = [(settings, None)]
     if _two_styles(settings, rows) and (linear := LinearStart(data, data.seed)).usable:
         styles.append((settled(given, rows, smooth=True), linear))
-    splits = data.inner_splits(INNER_FOLDS)[: _trial_count(*data.matrix.shape, data.classes)]
+    splits = data.inner_splits(INNER_FOLDS)[: _trial_count(rows, data.matrix.shape[1], data.classes)]
     parts = work.part(0, 0.7).shares(len(styles), lambda _: "")
 
     def try_style(place: int) -> Trial:
@@ -146,8 +145,8 @@ def fit_gradient_boosting(data: TrainingData, given: Values, work: Work) -> Fit:
         trial, (own, start) = trials[used[place]], styles[used[place]]
         booster = Booster(ground, ALL_ROWS, own, data.seed, start, work.quiet())
         rounds = min(round(trial.rounds * MORE_ROUNDS_ON_ALL_ROWS), settings["trees"])
-        for _ in advance([booster], rounds, work):
-            parts[place].report(booster.rounds / rounds)
+        for _ in advance([booster], rounds, parts[place]):
+            pass
         boosters = [(booster, WEIGHT_ON_ALL_ROWS), *((each, 1.0) for each in trial.boosters[:kept])]
         return [(each, weight * shares[used[place]] / sum(it for _, it in boosters)) for each, weight in boosters]
 
@@ -181,13 +180,16 @@ def _notes(given: Values, settings: Values, rounds: int, classes: int, predictor
 def _cost(size: Size, settings: Values) -> Cost:
     settings, per_round = settled(settings, size.rows), size.classes if size.classes > 2 else 1
     rounds, leaves = settings["trees"], min(settings["leaves"], size.rows)
-    fits = 1 + _trial_count(size.rows, size.width, size.classes) if settings["early_stopping"] else 1
+    fits = side_by_side = 1
     if settings["early_stopping"]:
-        rounds = min(rounds, 7 / settings["learning_rate"])
-        fits *= 1 + _two_styles(settings, size.rows)
+        # The more rows, the longer there is something left to learn.
+        rounds = min(rounds, 7 / settings["learning_rate"] * max(size.rows / MANY_ROWS, 1) ** 0.15)
+        trials, styles = _trial_count(size.rows, size.width, size.classes), 1 + _two_styles(settings, size.rows)
+        fits, side_by_side = (trials + 1) * styles, trials * styles
     tree = size.rows * math.log2(leaves) * (size.width + 8) * 6e-10 + leaves * size.width * min(size.rows, 255) * 1.5e-9
-    memory = size.rows * (4 * size.width + 60 + 8 * fits * (size.classes + 3)) + 4_200 * leaves * size.width
-    return Cost(fits * rounds * per_round * tree, memory + 600 * rounds * per_round * leaves)
+    each_row = 2 * size.width + max(2 * size.width, 30 + side_by_side * (25 + 12 * max(size.classes, 1)))
+    memory = size.rows * each_row + 4_200 * leaves * size.width + 600 * rounds * per_round * leaves
+    return Cost(fits * rounds * per_round * tree, memory)
 
 
 def _whole(name: str, label: str, help: str, low: int, high: int, advanced: bool = False) -> Setting:

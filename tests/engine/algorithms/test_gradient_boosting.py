@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -6,7 +8,7 @@ from sklearn.metrics import log_loss
 
 import engine
 import engine.core.work
-from engine.algorithms.boosting import booster, gradient
+from engine.algorithms.boosting import booster, gradient, layout
 from engine.algorithms.boosting.linear_start import LinearStart
 from engine.explain.inspection.importance import impurity_importance
 from tests.invented import labels, matrix_table, numbers, table_of
@@ -76,14 +78,20 @@ def test_leaves_too_large_for_the_table_are_a_warning():
     assert note.warning and note.code == "boosting_found_no_split"
 
 
-def test_threads_that_share_one_tree_change_nothing(monkeypatch):
-    monkeypatch.setattr(booster, "FEWEST_CELLS_TO_SHARE", 10_000)
-    table, predictors = matrix_table(*numbers(rows=9_000, width=13)), []
-    for threads in (1, 3):
+@pytest.mark.parametrize("rows_in_shard", [1, 10**6], ids=["sharing rows", "sharing columns"])
+@pytest.mark.parametrize(("classes", "settings"), [(0, {}), (0, {"loss": "absolute"}), (3, {"early_stopping": False})])
+def test_threads_that_share_one_tree_change_nothing(monkeypatch, rows_in_shard, classes, settings):
+    monkeypatch.setattr(layout, "FEWEST_CELLS_IN_PIECE", 1)
+    monkeypatch.setattr(layout, "FEWEST_ROWS_IN_SHARD", rows_in_shard)
+    monkeypatch.setattr(layout, "ROWS_IN_SHARD_PER_COLUMN", 1)
+    matrix, signal = numbers(rows=5_000, width=29)
+    table, predictors = matrix_table(matrix, labels(signal, classes) if classes else signal), []
+    for threads in (1, 3, 7):
         monkeypatch.setattr(engine.core.work, "THREADS", threads)
-        predictors.append(boost(table, {"trees": 8}).model.predictor)
-    assert np.array_equal(predictors[0].values, predictors[1].values)
-    assert np.array_equal(predictors[0].thresholds, predictors[1].thresholds)
+        predictors.append(boost(table, {"trees": 4, "row_share": 0.8} | settings).model.predictor)
+    for other in predictors[1:]:
+        assert np.array_equal(predictors[0].values, other.values)
+        assert np.array_equal(predictors[0].thresholds, other.thresholds)
 
 
 def test_the_live_picture_grows_into_the_kept_one():
@@ -144,3 +152,28 @@ def test_no_training_row_sees_its_own_answer_in_a_target_statistic():
     )
     own, unseen = (np.corrcoef(each[:, -1], data.answers)[0, 1] for each in (applied, data.matrix))
     assert abs(unseen) < 0.1 and own > 0.4
+
+
+def test_a_rare_class_among_millions_of_rows_keeps_its_curvature():
+    rows = np.arange(2**21)
+    table = table_of(x=(rows % 2) + 0.5, y=(rows < 4) & (rows != 0))
+    step = boost(table, STUMP, task="classification").model.predictor.values.ravel()
+    # Of 1.5 expected on each side, one has 1 and the other 2.
+    assert step == pytest.approx([-1 / 3, 1 / 3], rel=0.01)
+
+
+def test_progress_is_told_within_a_few_rounds_and_stop_frees_every_thread(monkeypatch):
+    monkeypatch.setattr(layout, "FEWEST_CELLS_IN_PIECE", 1)
+    monkeypatch.setattr(engine.core.work, "THREADS", 3)
+    monkeypatch.setattr(booster, "CELLS_IN_COURSE", 1)
+    run, told = boost(matrix_table(*numbers(rows=9_000)), STUMP), []
+    work = engine.Work(lambda share, _: told.append(share))
+    data, settings = run.pipeline.training_problem(work), gradient.settled(run.pipeline.settings, 9_000)
+    growing = booster.Booster(booster.Ground(data, settings, work), gradient.ALL_ROWS, settings, 0, None, work)
+    growing.advance(4, work)
+    assert told == [0.25, 0.5, 0.75, 1]
+    monkeypatch.setattr(booster, "CELLS_IN_COURSE", 10**12)
+    threading.Timer(0.01, work.stop).start()
+    with pytest.raises(engine.Stopped):
+        growing.advance(100_000, work)
+    assert growing.rounds == 4
