@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from engine.algorithms.boosting import layout as at
-from engine.algorithms.boosting.instructions import add_pair, atomic_add, atomic_max, atomic_read, prefetch
 from engine.algorithms.boosting.layout import BoostingRules, Buffers, Columns, Course
+from engine.algorithms.instructions import add_pair, atomic_add, atomic_max, atomic_read, prefetch
 from engine.core.compiled import lean_kernel
 from engine.predictors.trees import LEAF, SET_WORDS
 

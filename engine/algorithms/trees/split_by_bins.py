@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from engine.algorithms.instructions import add_pair, prefetch
 from engine.algorithms.trees.nodes import (
     ABSOLUTE,
     ENTROPY,
@@ -28,7 +29,7 @@ from engine.algorithms.trees.nodes import (
     inlined,
     put_on_side,
 )
-from engine.algorithms.trees.vectors import add_pair, prefetch, take_marks
+from engine.algorithms.trees.vectors import take_marks
 from engine.predictors.trees import LEAF
 
 PLACE_BITS = 0xFFFF

@@ -1,4 +1,4 @@
-"""Processor instructions that numba has no word for. LLVM spells them out for a processor that lacks them.
+"""Vector instructions that numba has no word for. LLVM spells them out for a processor that lacks them.
 
 A `place` counts the entries of a flat array or from a pointer, and is not checked.
 """
@@ -11,6 +11,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from engine.algorithms.instructions import address_of, start_of
 
 WIDTH = 16
 _FLOATS, _WHOLES, _TRUTHS = (ir.VectorType(kind, WIDTH) for kind in (ir.FloatType(), ir.IntType(32), ir.IntType(1)))
@@ -33,16 +35,6 @@ def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
     single = context.cast(builder, value, kind, types.float32)
     first = builder.insert_element(_FLOATS(None), single, cgutils.int32_t(0))
     return builder.shuffle_vector(first, first, _WHOLES(None))
-
-
-def _start(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-    return context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
-
-
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any, array: int = 0) -> Any:
-    """Of the argument `array`, at the place that the next argument gives."""
-    data = _start(context, builder, arguments[array], signature.args[array])
-    return builder.bitcast(builder.gep(data, [arguments[array + 1]]), kind.as_pointer())
 
 
 def _define(symbol: Any, result: VectorType, instruction: Callable[..., Any]) -> None:
@@ -69,7 +61,7 @@ def pointers(_: Any, members: Any) -> Any:
 
     def build(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         both = zip(cgutils.unpack_tuple(builder, arguments[0]), members, strict=True)
-        return context.make_tuple(builder, result, [_start(context, builder, *each) for each in both])
+        return context.make_tuple(builder, result, [start_of(context, builder, *each) for each in both])
 
     return result(members), build
 
@@ -96,7 +88,7 @@ def as_bits(_: Any, mask: Any) -> Any:
 @intrinsic
 def load(_: Any, array: Any, place: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments, _FLOATS), align=4)
+        return builder.load(address_of(context, builder, signature, arguments, _FLOATS), align=4)
 
     return _VECTOR(array, types.int64), build
 
@@ -104,7 +96,7 @@ def load(_: Any, array: Any, place: Any) -> Any:
 @intrinsic
 def store(_: Any, array: Any, place: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments, _FLOATS), align=4)
+        builder.store(arguments[2], address_of(context, builder, signature, arguments, _FLOATS), align=4)
 
     return types.void(array, types.int64, _VECTOR), build
 
@@ -124,25 +116,12 @@ def first_best(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def add_pair(_: Any, array: Any, place: Any, first: Any, second: Any) -> Any:
-    """Adds to `array[place]` and to the entry after it."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pair, address = _PAIR(None), _address(context, builder, signature, arguments, _PAIR)
-        for half in range(2):
-            pair = builder.insert_element(pair, arguments[2 + half], cgutils.int32_t(half))
-        builder.store(builder.fadd(builder.load(address, align=8), pair), address, align=8)
-
-    return types.void(array, types.int64, types.float64, types.float64), build
-
-
-@intrinsic
 def copy_record(_: Any, target: Any, place: Any, source: Any, source_place: Any) -> Any:
     """Of 16 bytes, in one move."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        record = builder.load(_address(context, builder, signature, arguments, _PAIR, 2), align=8)
-        builder.store(record, _address(context, builder, signature, arguments, _PAIR), align=8)
+        record = builder.load(address_of(context, builder, signature, arguments, _PAIR, 2), align=8)
+        builder.store(record, address_of(context, builder, signature, arguments, _PAIR), align=8)
 
     return types.void(target, types.int64, source, types.int64), build
 
@@ -153,22 +132,9 @@ def take_marks(_: Any, marks: Any, place: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         none = ir.VectorType(cgutils.int8_t, 64)(None)
-        address = _address(context, builder, signature, arguments, none.type)
+        address = address_of(context, builder, signature, arguments, none.type)
         marked = builder.icmp_signed("<", builder.load(address, align=1), none)
         builder.store(none, address, align=1)
         return builder.bitcast(marked, ir.IntType(64))
 
     return types.int64(marks, types.int64), build
-
-
-@intrinsic
-def prefetch(_: Any, array: Any, place: Any) -> Any:
-    """Starts to bring this entry into the cache. It need not exist."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        address = _address(context, builder, signature, arguments, cgutils.int8_t)
-        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # to read, to keep, as data
-
-    return types.void(array, types.int64), build
