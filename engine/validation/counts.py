@@ -32,18 +32,24 @@ def count_column(table: Table, target: str) -> Column | None:
         return None  # quick, and settles most tables
     levels = {each.name: len(np.unique(each.data)) for each in table.columns}
     numbers = [each for each in table.columns if each.name != target and could_count(each)]
+    # A row number beside them is no part of the combinations.
+    unnumbered = [each for each in table.columns if not _numbers_rows(each)]
     for column in sorted(numbers, key=lambda each: (not _is_named(each), -levels[each.name])):
-        # A row number beside them is no part of the combinations.
-        others = [each for each in table.columns if each is not column and not _numbers_rows(each)]
+        others = [each for each in unnumbered if each is not column]
         sizes = [levels[each.name] for each in others]
         if len(others) < 2 or max(sizes) > MOST_LEVELS or table[target] not in others:
             continue
-        inputs = fingerprints([each.data for each in others if each.name != target], Work())
-        once = len(np.unique(fingerprints([each.data for each in others], Work()))) == len(table)
         full = len(table) >= (FULL_IF_NAMED if _is_named(column) else FULL) * np.prod(sizes, dtype=float)
-        if once and full and len(np.unique(inputs)) <= 0.7 * len(table) and (_is_named(column) or _vary(column.data)):
+        if not (full and (_is_named(column) or _vary(column.data))):
+            continue
+        inputs = [each for each in others if each.name != target]
+        if _combinations(others) == len(table) and _combinations(inputs) <= 0.7 * len(table):
             return column
     return None
+
+
+def _combinations(columns: Sequence[Column]) -> int:
+    return len(np.unique(fingerprints([each.data for each in columns], Work())))
 
 
 def could_count(column: Column) -> bool:
