@@ -8,14 +8,8 @@ import numpy as np
 from engine.algorithms.algorithm import CALIBRATE, CLASS_WEIGHTS, Algorithm, Cost, Fit, Outputs, Size, TrainingData
 from engine.algorithms.trees.binning import THRESHOLDS
 from engine.algorithms.trees.cart import CART
-from engine.algorithms.trees.forest import (
-    FOREST_PICTURES,
-    bag,
-    forest_cost,
-    grow_forest,
-    mean_out_of_bag,
-    trees_left_out,
-)
+from engine.algorithms.trees.forest import FOREST_PICTURES, bag, forest_cost, grow_forest
+from engine.algorithms.trees.out_of_bag import Poll, mean_out_of_bag, trees_left_out
 from engine.algorithms.trees.tree import CLASS_CRITERION, MAX_DEPTH, MIN_LEAF, NUMBER_CRITERION
 from engine.core.settings import Setting, Values
 from engine.core.tasks import CLASSES_AND_NUMBERS, Task
@@ -72,7 +66,15 @@ def _left_out(predictor: Predictor, data: TrainingData, work: Work) -> Outputs |
     if not isinstance(predictor, WeightedMean):
         return trees_left_out(predictor, data, work)
     copies = predictor.members
-    return mean_out_of_bag(data, len(copies), copy_bag, lambda at, rows: copies[at].predict(rows, work.quiet()), work)
+
+    def ask(members: range, poll: Poll) -> None:
+        for index in members:
+            work.check()
+            if len(unseen := np.flatnonzero(copy_bag(data, index)[poll.rows] == 0)):
+                poll.totals[unseen] += copies[index].predict(poll.matrix[unseen], work.quiet())
+                poll.votes[unseen] += 1
+
+    return mean_out_of_bag(data, len(copies), ask, work)
 
 
 def _cost(size: Size, copies: int, base: Algorithm, base_settings: Values) -> Cost:

@@ -73,15 +73,15 @@ class Work:
 
     def shares(self, count: int, text: Callable[[int], str]) -> list["Work"]:
         """Equal shares of this work that may advance at the same time. `text` is given how many are complete."""
-        done = np.zeros(count)
+        done = [0.0] * count
 
         def share(index: int) -> Work:
             def advance(fraction: float, _: str) -> None:
                 done[index] = fraction
-                self.report(float(done.mean()), text(int(np.count_nonzero(done == 1))))
+                self.report(sum(done) / count, text(done.count(1)))
 
             def sketch(draw: Sketch) -> None:
-                if (done[:index] == 1).all():  # one at a time, or the picture would flicker between them
+                if done[:index].count(1) == index:  # one at a time, or the picture would flicker between them
                     self.sketch(draw)
 
             part = self.quiet()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from engine.core.compiled import lean_kernel
 from engine.core.integrity import require, require_array, require_within
@@ -18,6 +19,7 @@ SET_WORDS = 4
 # A longer block makes more use of each tree while it is in the cache; a shorter one shares few rows among the cores.
 FEWEST_ROWS_PER_BLOCK, MOST_ROWS_PER_BLOCK = 2_048, 8_192
 ANSWERS_PER_BLOCK = 200_000
+ROWS_TOGETHER = 62
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,7 @@ class Trees(Predictor):
             if self.start:
                 scores[block] += self.start.scores(rows)
             _add_trees(
-                self._nodes,
+                self.nodes,
                 self.values,
                 self.roots,
                 self.weights,
@@ -107,7 +109,7 @@ class Trees(Predictor):
         def pool(block: slice) -> None:
             rows = np.array(matrix[block], order="C")
             answers = np.empty((len(rows), ends[-1]))
-            _each_tree(self._nodes, self.values, self.roots, rows, np.empty(len(rows), np.int32), answers)
+            _each_tree(self.nodes, self.values, self.roots, rows, np.empty(len(rows), np.int32), answers)
             order = np.argsort(answers, axis=1)
             _pick_medians(answers, order, self.weights, ends, np.cumsum(self.weights)[ends - 1] / 2, medians[block])
 
@@ -117,11 +119,11 @@ class Trees(Predictor):
     def leaves(self, rows: np.ndarray, tree: int) -> np.ndarray:
         """The node in which each row ends. Give the rows in C order to save a copy."""
         reached = np.empty(len(rows), np.int32)
-        _descend(self._nodes, int(self.roots[tree]), np.ascontiguousarray(rows), reached)
+        descend(self.nodes, int(self.roots[tree]), np.ascontiguousarray(rows), reached)
         return reached
 
     @property
-    def _nodes(self) -> tuple[np.ndarray, ...]:
+    def nodes(self) -> tuple[np.ndarray, ...]:
         return self.columns, self.thresholds, self.flags, self.children, self.sets
 
     def verify(self, width: int, outputs: int) -> None:
@@ -153,30 +155,33 @@ class Trees(Predictor):
 
 
 @lean_kernel
-def _descend(nodes: tuple[np.ndarray, ...], root: int, rows: np.ndarray, reached: np.ndarray) -> None:
+def descend(nodes: tuple[np.ndarray, ...], root: int, rows: np.ndarray, reached: np.ndarray) -> None:
     columns, thresholds, flags, children, sets = nodes
-    # Several rows go down together, a step each in turn, so that their waits for memory overlap.
-    for first in range(0, len(rows), 16):
-        end = min(first + 16, len(rows))
-        for row in range(first, end):
-            reached[row] = root
-        moving = True
+    reached[:] = root
+    if columns[root] == LEAF:
+        return
+    # Rows go down together, a step each in turn, so that their waits for memory overlap. `moving` has a bit for each.
+    # The steps are arithmetic, since a branch on the kind of node would often be guessed wrongly.
+    for first in range(0, len(rows), ROWS_TOGETHER):
+        moving = (1 << min(ROWS_TOGETHER, len(rows) - first)) - 1
         while moving:
-            moving = False
-            for row in range(first, end):
-                node = reached[row]
-                if columns[node] == LEAF:
-                    continue
-                moving = True
-                value = rows[row, columns[node]]
+            waiting = moving
+            while waiting:
+                bit = trailing_zeros(waiting)
+                row, waiting = np.uint64(first + bit), waiting & (waiting - 1)
+                node = np.uint32(reached[row])
+                value, threshold = rows[row, np.uint32(columns[node])], thresholds[node]
+                right = value > threshold
                 if np.isnan(value):
                     right = flags[node] & GAP_GOES_LEFT == 0
-                elif flags[node] & ON_CATEGORY:
-                    slot = int(value) & (64 * SET_WORDS - 1)
-                    right = sets[int(thresholds[node]), slot >> 6] >> np.uint64(slot & 63) & np.uint64(1) == 0
-                else:
-                    right = value > thresholds[node]
-                reached[row] = children[node] + right
+                elif len(sets):
+                    on_category = flags[node] & ON_CATEGORY > 0
+                    slot = np.uint64(int(value if on_category else 0) & (64 * SET_WORDS - 1))
+                    word = sets[np.uint64(int(threshold if on_category else 0)), slot >> np.uint64(6)]
+                    outside = word >> (slot & np.uint64(63)) & np.uint64(1) == 0
+                    right = (on_category & outside) | (~on_category & right)
+                reached[row] = child = np.uint32(children[node] + right)
+                moving ^= np.int64(columns[child] == LEAF) << bit
 
 
 @lean_kernel
@@ -195,7 +200,7 @@ def _add_trees(
     for tree in range(len(roots)):
         if stop[0]:
             return
-        _descend(nodes, np.int64(roots[tree]), rows, reached)  # type: ignore[arg-type]
+        descend(nodes, np.int64(roots[tree]), rows, reached)  # type: ignore[arg-type]
         for row in range(len(rows)):
             for place in range(values.shape[1]):
                 scores[row, first_scores[tree] + place] += weights[tree] * values[children[reached[row]], place]
@@ -211,7 +216,7 @@ def _each_tree(
     answers: np.ndarray,
 ) -> None:
     for tree in range(answers.shape[1]):
-        _descend(nodes, np.int64(roots[tree]), rows, reached)  # type: ignore[arg-type]
+        descend(nodes, np.int64(roots[tree]), rows, reached)  # type: ignore[arg-type]
         for row in range(len(rows)):
             answers[row, tree] = values[nodes[3][reached[row]], 0]
 

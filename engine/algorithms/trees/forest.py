@@ -1,22 +1,20 @@
 """Random forests."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from engine.algorithms.algorithm import (
     CALIBRATE,
     CLASS_WEIGHTS,
-    ROWS_JUDGED,
     Algorithm,
     Cost,
     Fit,
-    Outputs,
     Size,
     TrainingData,
 )
 from engine.algorithms.trees.binning import THRESHOLDS
+from engine.algorithms.trees.out_of_bag import trees_left_out
 from engine.algorithms.trees.tree import (
     CLASS_CRITERION,
     MAX_DEPTH,
@@ -33,8 +31,7 @@ from engine.core.notes import Note
 from engine.core.sampling import sample_rows
 from engine.core.settings import Setting, Values
 from engine.core.tasks import CLASSES_AND_NUMBERS
-from engine.core.work import Work, blocks
-from engine.predictors.predictor import Predictor
+from engine.core.work import Work
 from engine.predictors.trees import Trees
 
 TREES = Setting(
@@ -60,7 +57,6 @@ COLUMNS_PER_SPLIT = Setting(
     advanced=True,
     tries=(None, 1, 2, 4, 8, 16),
 )
-MOST_ASKED, SHARES_ASKED = 500, 8
 PILOT_TREES, PILOT_ROWS = 25, 10_000
 FOREST_PICTURES = ("out_of_bag", "forest_importance", "fewer_inputs", "row_map")
 
@@ -87,46 +83,6 @@ def grow_forest(
 def bag(data: TrainingData, index: int) -> np.ndarray:
     """How often one tree drew each row. It follows from the seed, so no model need store it."""
     return bootstrap(data, random_state(data.seed, index))
-
-
-def mean_out_of_bag(
-    data: TrainingData,
-    members: int,
-    drawn: Callable[[TrainingData, int], np.ndarray],
-    ask: Callable[[int, np.ndarray], np.ndarray],
-    work: Work,
-) -> Outputs | None:
-    """For a sample of rows, the mean answer of the members that never drew each. Bags know nothing of time."""
-    if data.structure.times is not None:
-        return None
-    some = sample_rows(len(data.answers), ROWS_JUDGED, data.seed)
-    matrix = np.ascontiguousarray(data.matrix[some])
-
-    def add_up(block: slice) -> tuple[np.ndarray, np.ndarray]:
-        totals, votes = np.zeros((len(some), data.classes or 1)), np.zeros(len(some))
-        for index in range(block.start, block.stop):
-            work.check()
-            if len(unseen := np.flatnonzero(drawn(data, index).take(some) == 0)):
-                totals[unseen] += ask(index, matrix.take(unseen, 0))
-                votes[unseen] += 1
-        return totals, votes
-
-    # The shares do not depend on the core count, so neither does the order of the sums.
-    asked = min(members, MOST_ASKED)
-    shares = work.quiet().map(add_up, blocks(asked, math.ceil(asked / SHARES_ASKED)))
-    totals, votes = (np.sum(parts, axis=0) for parts in zip(*shares, strict=True))
-    return some[votes > 0], totals[votes > 0] / votes[votes > 0, None]
-
-
-def trees_left_out(trees: Predictor, data: TrainingData, work: Work) -> Outputs | None:
-    assert isinstance(trees, Trees)
-    return mean_out_of_bag(
-        data,
-        len(trees.roots),
-        bag,
-        lambda tree, rows: trees.values.take(trees.children.take(trees.leaves(rows, tree)), 0),
-        work,
-    )
 
 
 def _leaf_beside_text(data: TrainingData, settings: Values, work: Work) -> int:
