@@ -49,11 +49,19 @@ def enough(copies: int, rows: int) -> bool:
     return copies >= max(FEWEST_COPIES, LEAST_SHARE * rows)
 
 
+def first_of_each(groups: np.ndarray) -> np.ndarray:
+    """The place at which each group first occurs, found without sorting."""
+    firsts = np.full(groups.max() + 1, len(groups))
+    np.minimum.at(firsts, groups, np.arange(len(groups)))
+    return firsts[firsts < len(groups)]
+
+
 def share_beyond_coincidence(dataset: Dataset, rows: np.ndarray, groups: np.ndarray, work: Work) -> float:
     """Of these rows, the share whose values are too unusual to come together twice by chance."""
-    firsts = np.unique(groups, return_index=True)[1]
+    firsts = first_of_each(groups)
     by_inputs = fingerprints([column.data[firsts] for column in dataset.identifying], work)
-    if len(firsts) - len(np.unique(by_inputs)) > MOST_DISAGREEING * len(np.unique(groups[rows])):
+    disagreeing = np.count_nonzero(np.diff(np.sort(by_inputs)) == 0)
+    if disagreeing > MOST_DISAGREEING * np.count_nonzero(np.bincount(groups[rows])):
         return 0.0
     random = np.random.default_rng(0)
     judged = random.choice(rows, min(len(rows), ROWS_JUDGED), replace=False)

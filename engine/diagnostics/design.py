@@ -10,7 +10,7 @@ from engine.core.compiled import serial_blas
 from engine.core.notes import Note, QuickFix, Retrain, sentence
 from engine.core.splitting import RowStructure
 from engine.core.work import Work
-from engine.diagnostics.copies import copy_notes, repeated_rows
+from engine.diagnostics.copies import copy_notes, first_of_each, repeated_rows
 from engine.diagnostics.drift import find_drift
 from engine.diagnostics.lags import lagged_answers
 from engine.diagnostics.restating import restatements
@@ -93,7 +93,7 @@ def one_of_each(dataset: Dataset, work: Work, subjects: Subjects | None) -> np.n
         return np.arange(len(dataset.rows))
     groups = group_numbers(dataset, subjects.columns) if subjects else dataset.copies(work)
     order = np.random.default_rng(0).permutation(len(groups))
-    return np.sort(order[np.unique(groups[order], return_index=True)[1]])
+    return np.sort(order[first_of_each(groups[order])])
 
 
 def usual_dataset(dataset: Dataset) -> Dataset:
