@@ -86,7 +86,7 @@ def _ask_trees(
             unseen[count] = place
             count += drawn[units[place]] == 0
         for row in range(count):
-            for column in range(rows.shape[1]):
+            for column in range(poll.matrix.shape[1]):
                 rows[row, column] = poll.matrix[unseen[row], column]
         descend(nodes, np.int64(roots[tree]), rows[:count], reached[:count])  # type: ignore[arg-type]
         for row in range(count):
