@@ -3,7 +3,6 @@
 from functools import cache
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage, QPen
 
@@ -44,6 +43,8 @@ def ramp(scale: Scale) -> np.ndarray:
 
 @cache
 def _ramp(stops: tuple[str, ...]) -> np.ndarray:
+    import pyqtgraph as pg  # the Overview's cards use this module, and are painted before it has loaded
+
     colours = pg.ColorMap(None, stops) if stops else pg.colormap.get("viridis")
     return colours.getLookupTable(nPts=STEPS, alpha=False)
 

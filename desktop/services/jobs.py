@@ -26,6 +26,7 @@ class Job:
         self.work = Work(self._advance, self._keep_sketch)
         self.result: Any = None
         self.error: BaseException | None = None
+        self.may_begin = threading.Event()
 
     def _advance(self, fraction: float, stage: str) -> None:
         self.fraction, self.stage = fraction, stage
@@ -51,7 +52,8 @@ class Jobs(QObject):
         super().__init__(parent)
         self._current: dict[object, Job] = {}
         self._threads: dict[Job, threading.Thread] = {}
-        self._held: threading.Event | None = None
+        self._exempt: tuple[object, ...] | None = None
+        self._postponed: list[Callable[[], object]] = []
         self._ended.connect(self._deliver)
 
     def start(
@@ -65,11 +67,11 @@ class Jobs(QObject):
         """`refused` is told why there is no result, a Stop included; by default only refusals are announced."""
         self.drop(channel)
         job = self._current[channel] = Job(label, done, refused)
-        held = self._held
+        self._let_begin()
 
         def run() -> None:
             try:
-                while held and not held.wait(WATCH_SECONDS):
+                while not job.may_begin.wait(WATCH_SECONDS):
                     job.work.check()
                 job.result = function(job.work)
             except BaseException as error:
@@ -80,14 +82,28 @@ class Jobs(QObject):
         self._threads[job].start()
         self.changed.emit()
 
-    def hold(self) -> None:
-        """Jobs that start from now on wait for `release`, and can be stopped meanwhile."""
-        self._held = self._held or threading.Event()
+    def hold(self, *exempt: object) -> None:
+        """Jobs that have not begun wait for `release`, but for those on these channels. They can be stopped."""
+        self._exempt = exempt
+        self._let_begin()
 
     def release(self) -> None:
-        if self._held:
-            self._held.set()
-        self._held = None
+        self._exempt = None
+        self._let_begin()
+        while self._postponed:
+            self._postponed.pop(0)()
+
+    def when_released(self, then: Callable[[], object]) -> None:
+        """At once, unless jobs are held."""
+        if self._exempt is None:
+            then()
+        else:
+            self._postponed.append(then)
+
+    def _let_begin(self) -> None:
+        for channel, job in self._current.items():
+            if self._exempt is None or channel in self._exempt:
+                job.may_begin.set()
 
     def running(self, channel: object) -> bool:
         return channel in self._current

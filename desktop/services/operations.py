@@ -21,11 +21,10 @@ from engine.storage.destinations import MODEL
 if TYPE_CHECKING:
     import numpy as np
 
-    from engine.api.edits import History
-    from engine.api.tables import Step
+    from engine.api.tables import History, Step
     from engine.tables.source import Source
 
-EDITING = "edit"
+READING, EDITING = "open", "edit"
 
 
 def open_file(context: Context, path: Path) -> None:
@@ -53,10 +52,12 @@ def read_table(context: Context, channel: object, path: Path, then: Callable[[en
 
 
 def source_of(given: Source | Path | tuple[Path, ...] | str) -> Source:
-    """A string is pasted text. The first call loads the engine, so it belongs in a job."""
+    """A string is pasted text. The first call may load libraries, so it belongs in a job."""
+    from engine.tables.source import Source
+
     if isinstance(given, Path | tuple):
-        return engine.Source.of_files([given] if isinstance(given, Path) else given)
-    return engine.Source(text=given) if isinstance(given, str) else given
+        return Source.of_files([given] if isinstance(given, Path) else given)
+    return Source(text=given) if isinstance(given, str) else given
 
 
 def read_source(
@@ -65,9 +66,11 @@ def read_source(
     """With no other `destination`, the table is opened. Another reading of the one on show is given its steps."""
 
     def read(work: Work) -> engine.Table:
+        from engine.api import tables
+
         source = source_of(given)
         try:
-            return surveyed(engine.read_source(source, work.part(0, 0.85)), work.part(0.85, 1))
+            return surveyed(tables.read_source(source, work.part(0, 0.85)), work.part(0.85, 1))
         except engine.InputError:
             context.last_refused = source, destination
             raise
@@ -85,7 +88,7 @@ def read_source(
             context.document.open_table(table, path)
 
     name = "the pasted cells" if isinstance(given, str) else "the files" if isinstance(given, tuple) else given.name
-    context.jobs.start(destination.channel if destination else "open", f"Reading {name}", read, done)
+    context.jobs.start(destination.channel if destination else READING, f"Reading {name}", read, done)
 
 
 def note_sources(context: Context, tables: Iterable[engine.Table | None]) -> None:
@@ -94,8 +97,7 @@ def note_sources(context: Context, tables: Iterable[engine.Table | None]) -> Non
 
 def surveyed(table: engine.Table, work: Work) -> engine.Table:
     """Works out, off the GUI thread, what the pages will ask about each column."""
-    from engine.api.tables import summary_of
-    from engine.api.training import is_free_text, unsuitable
+    from engine.api.tables import is_free_text, summary_of, unsuitable
 
     work.map(lambda column: (summary_of(column), unsuitable(column), is_free_text(column)), table.columns)
     return table

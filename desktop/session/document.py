@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,10 +17,9 @@ if TYPE_CHECKING:
 
     from desktop.session.style import ChartStyle
     from engine.api.documents import Pin, Project, Question
-    from engine.api.edits import History
     from engine.api.pictures import Board
     from engine.api.predicting import Model
-    from engine.api.tables import Table
+    from engine.api.tables import History, Table
     from engine.api.training import Run
     from engine.core.notes import Note
 
@@ -49,9 +49,13 @@ class Event:
     def connect(self, listener: Callable[[], object]) -> None:
         self._listeners.append(listener)
 
-    def emit(self) -> None:
+    @property
+    def audience(self) -> int:
+        return len(self._listeners)
+
+    def emit(self, skipping: int = 0) -> None:
         """A listener's error is reported, and the rest still hear, so that one view cannot leave the others stale."""
-        for listener in tuple(self._listeners):
+        for listener in self._listeners[skipping:]:
             try:
                 listener()
             except Exception as error:
@@ -106,9 +110,18 @@ class Document:
         self._numbers: dict[Run, int] = {}
         self._runs_made = 0
 
+    @contextmanager
+    def catching_up(self) -> Iterator[None]:
+        """Views that are made in this block then hear of the table that was opened before them."""
+        earlier = {event: event.audience for event in (self.table_opened, self.table_changed, self.run_chosen)}
+        yield
+        if self.table is not None:
+            for event, audience in earlier.items():
+                event.emit(skipping=audience)
+
     def open_table(self, table: Table, path: Path | None = None) -> None:
         """Beside those already open, or in place of an unedited reading of the same file. Earlier runs stay."""
-        from engine.api.edits import History
+        from engine.api.tables import History
 
         board, questions = None, None
         for old in self.histories:
@@ -132,7 +145,7 @@ class Document:
     def open_project(self, project: Project) -> None:
         """In place of everything."""
         from engine.api.analyses import ANALYSES
-        from engine.api.edits import History
+        from engine.api.tables import History
 
         self.histories = list(map(History.resumed, project.tracks))
         sources = {each: each.source.source for each in self.histories}
@@ -151,7 +164,7 @@ class Document:
             event.emit()
 
     def switch_to(self, history: History) -> None:
-        from engine.api.pictures import first_of_interest
+        from engine.api.tables import first_of_interest
 
         self.select(None)
         self.renamed = {}

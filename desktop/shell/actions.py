@@ -60,6 +60,10 @@ class Shell:
     project: ProjectController
 
 
+def _always(_: Shell) -> bool:
+    return True
+
+
 @dataclass(frozen=True)
 class Action:
     """`needs` says what to do while it is not `enabled`. `page` is where Find anything then goes to try it."""
@@ -67,7 +71,7 @@ class Action:
     label: str
     run: Callable[[Shell], object]
     shortcut: str = ""
-    enabled: Callable[[Shell], object] = lambda _: True
+    enabled: Callable[[Shell], object] = _always
     checked: Callable[[Shell], bool] | None = None
     icon: str = ""
     needs: str = NO_TABLE
@@ -83,6 +87,13 @@ class Action:
         return QKeySequence(self.shortcut.partition(";")[0]).toString(QKeySequence.SequenceFormat.NativeText)
 
     def attempt(self, shell: Shell) -> None:
+        """While the program loads, one that may need a page waits for it."""
+        if self.enabled is _always or self is STOP:
+            self._run_if_enabled(shell)
+        else:
+            shell.context.jobs.when_released(partial(self._run_if_enabled, shell))
+
+    def _run_if_enabled(self, shell: Shell) -> None:
         if self.enabled(shell):
             self.run(shell)
 
@@ -214,6 +225,14 @@ SAVE = Action("&Save project", lambda s: s.project.save(), "Ctrl+S", _has_table,
 UNDO, REDO = _move("&Undo", -1, "Ctrl+Z", "undo"), _move("Re&do", 1, "Ctrl+Y; Ctrl+Shift+Z", "redo")
 REPORT = Action("Report…", _report, "Ctrl+R", _has_table, icon="file-document-outline")
 FIND = Action("Find &anything", lambda s: s.context.messages.search_sought.emit(), "Ctrl+K", icon="magnify")
+STOP = Action(
+    "&Stop",
+    lambda s: s.context.jobs.stop_all(),
+    "Esc",
+    lambda s: s.context.jobs.active,
+    icon="stop",
+    needs="No work is in progress",
+)
 
 MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
     "&File": (
@@ -298,14 +317,7 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         _on_page("Compare a&ll", "compare", "Ctrl+Shift+Return", "podium", NO_TARGET, "Model"),
         _on_page("Tu&ne…", "tune", "", "tune-variant", NO_TARGET, "Model"),
         _on_page("Find &best…", "find_best", "Ctrl+B", "auto-fix", NO_TARGET, "Model"),
-        Action(
-            "&Stop",
-            lambda s: s.context.jobs.stop_all(),
-            "Esc",
-            lambda s: s.context.jobs.active,
-            icon="stop",
-            needs="No work is in progress",
-        ),
+        STOP,
         _on_page("&Remove run", "remove_run", "", "delete-outline", "Choose a run on the Model page first"),
     ),
     "&Table": (

@@ -81,7 +81,7 @@ class StatusBar(QStatusBar):
             self.notes.setVisible(bool(table.notes))
 
     def _show_notes(self) -> None:
-        from engine.api.edits import notes_with_edits
+        from engine.api.tables import notes_with_edits
 
         if table := self._context.document.table:
             taken = self._context.messages.fix_taken

@@ -18,7 +18,7 @@ def apply_fix(shell: Shell, fix: QuickFix, run: Run | None) -> None:
     from engine.tables.source import ReadAgain
 
     context, navigator = shell.context, shell.navigator
-    if isinstance(fix, ReadAgain):  # it may be shown before the engine has loaded
+    if isinstance(fix, ReadAgain):
         opening.take_fix(context, shell.window, fix)
         return
     from engine.api.edits import OpenForm, ShowCells

@@ -1,12 +1,14 @@
 """What the window shows: the start page, or one of the workspace's pages.
 
-The engine and the pages are got ready behind the start page, so that opening the first table does not freeze it.
+The program loads in two parts, neither of which freezes the window: first what reads a table and shows its Overview,
+and then the rest.
 """
 
 from __future__ import annotations
 
 import importlib
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer, Signal
@@ -17,23 +19,18 @@ from desktop.services import dialogs, operations
 from desktop.services.context import Abilities, Context
 from desktop.shell.start import StartPage
 from desktop.widgets.layouts import scrolling
-from engine.core.work import Work
 
 if TYPE_CHECKING:
     from desktop.shell.workspace import Workspace
 
 # Long enough for whatever else the window has waiting to come first.
 BETWEEN_STEPS_MS = 10
-
-
-def _import_the_rest(_: Work) -> None:
-    """Importing takes seconds. It makes no Qt object, so it can be done on a worker."""
-    for module in ("engine.interface", "desktop.shell.workspace", "desktop.shell.report.dialog"):
-        importlib.import_module(module)
+FIRST_MODULES = ("desktop.shell.workspace",)
+LATER_MODULES = ("engine.interface", "desktop.shell.later_pages", "desktop.shell.report.dialog")
 
 
 class Navigator(QStackedWidget):
-    """`workspace` is None until one of its pages has been shown."""
+    """`workspace` is None until one of its pages has been shown. Once `loaded`, nothing waits for imports."""
 
     page_shown = Signal()
 
@@ -44,7 +41,9 @@ class Navigator(QStackedWidget):
         self.help_window: HelpWindow | None = None
         self.start = StartPage(context, self.ask_to_open, self.show_help)
         self.addWidget(self.start)
-        self._steps = self._build()
+        self.loaded = False
+        self._building = self._build()
+        self._loading: Iterator[None] | None = None
         self._timer = QTimer(self, interval=BETWEEN_STEPS_MS)
         self._timer.timeout.connect(self._step)
         context.document.table_opened.connect(self._follow_table)
@@ -52,15 +51,23 @@ class Navigator(QStackedWidget):
         context.document.model_opened.connect(lambda: self.show_page("Predict"))
 
     def preload(self) -> None:
-        """Jobs that start from now on wait until all is ready: they would need the same imports anyway."""
-        jobs = self._context.jobs
-        jobs.start(self, "", _import_the_rest, lambda _: self._timer.start(), lambda _: jobs.release())
-        jobs.hold()
+        """Jobs that start from now on wait for their part: two threads cannot safely import one library."""
+        self._loading = self._load()
+        self._timer.start()
+        self._step()
+
+    def whole_workspace(self) -> Workspace:
+        """Whatever it lacks is made at once. `Jobs.when_released` waits for that without a stall."""
+        for _ in self._building:
+            pass
+        return self._workspace
 
     def show_page(self, name: str) -> Workspace:
-        for _ in self._steps:  # any that are left are taken at once
-            pass
-        self.workspace = self._built
+        self.whole_workspace()
+        return self._show(name)
+
+    def _show(self, name: str) -> Workspace:
+        self.workspace = self._workspace
         self.workspace.show_page(name)
         self.setCurrentIndex(1)
         self.page_shown.emit()
@@ -72,11 +79,6 @@ class Navigator(QStackedWidget):
     @property
     def on_show(self) -> Workspace | None:
         return self.workspace if self.workspace and self.workspace.isVisible() else None
-
-    @property
-    def loaded(self) -> bool:
-        """Whether the engine can be used without waiting for its imports."""
-        return self.count() > 1
 
     def abilities(self) -> Abilities:
         return self.on_show.abilities() if self.on_show else {}
@@ -94,17 +96,45 @@ class Navigator(QStackedWidget):
             self._show_overview()
 
     def _show_overview(self) -> None:
-        self.show_page("Explore").explore.overview.area.setFocus()  # a search box would take Ctrl+V for itself
+        show = self._show if self._loading else self.show_page
+        show("Explore").explore.overview.area.setFocus()  # a search box would take Ctrl+V for itself
 
     def _step(self) -> None:
-        if next(self._steps, "done") == "done":
+        if self._loading is None or next(self._loading, "done") == "done":
             self._timer.stop()
+            self._loading = None
             self._context.jobs.release()
 
-    def _build(self) -> Iterator[None]:
+    def _load(self) -> Iterator[None]:
+        jobs = self._context.jobs
+        yield from self._import(FIRST_MODULES)
+        jobs.hold(operations.READING)
+        self._workspace.ensurePolished()
+        while jobs.running(operations.READING):
+            yield
+        yield
+        yield from self._import(LATER_MODULES)
+        yield from self._building
+
+    def _import(self, modules: tuple[str, ...]) -> Iterator[None]:
+        """It makes no Qt object, so it can be done on a worker."""
+        jobs = self._context.jobs
+        jobs.hold(self)
+        jobs.start(self, "", lambda _: list(map(importlib.import_module, modules)), lambda _: None)
+        while jobs.running(self):
+            yield
+
+    @cached_property
+    def _workspace(self) -> Workspace:
         from desktop.shell.workspace import Workspace
 
-        self._built = Workspace(self._context)
-        self.addWidget(scrolling(self._built))  # or a small screen could not hold the window
-        yield
-        yield from self._built.add_pages(self._context)
+        with self._context.document.catching_up():
+            workspace = Workspace(self._context)
+        self.addWidget(scrolling(workspace))  # or a small screen could not hold the window
+        return workspace
+
+    def _build(self) -> Iterator[None]:
+        from desktop.shell.later_pages import add_pages
+
+        yield from add_pages(self._workspace, self._context)
+        self.loaded = True

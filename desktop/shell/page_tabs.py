@@ -1,5 +1,6 @@
 """The pages, and the tabs that choose among them."""
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from desktop.services.icons import icon
@@ -29,3 +30,11 @@ class PageStack(QStackedWidget):
     def add_page(self, page: QWidget, name: str) -> None:
         self.addWidget(page)
         self._bar.addTab(icon(PAGE_ICONS[name]), name)
+
+    def replace_page(self, old: QWidget, new: QWidget) -> None:
+        with QSignalBlocker(self):
+            self.insertWidget(self.indexOf(old), new)
+            if self.currentWidget() is old:
+                self.setCurrentWidget(new)
+            self.removeWidget(old)
+        old.deleteLater()

@@ -47,7 +47,9 @@ class MainWindow(QMainWindow):
         build_menus(shell)
         Keyboard(self, self.navigator.show_help)
 
-        context.messages.fix_taken.connect(lambda fix, run: apply_fix(shell, fix, run))
+        context.messages.fix_taken.connect(
+            lambda fix, run: context.jobs.when_released(lambda: apply_fix(shell, fix, run))
+        )
         context.messages.reload_sought.connect(lambda: reloading.reload(context, self.navigator))
         self.navigator.page_shown.connect(self._retitle)
         self.project.changed.connect(self._retitle)

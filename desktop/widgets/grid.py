@@ -8,7 +8,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, Qt
 from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyleOptionHeader, QTableView
 
-from engine.api.predicting import as_spreadsheet_text
+from engine.api.tables import as_spreadsheet_text
 from engine.core.errors import InputError
 
 Index = QModelIndex | QPersistentModelIndex

@@ -7,7 +7,6 @@ from engine.explore.builder.board import MOST_CHARTS, Board
 from engine.explore.builder.choosing import as_view, spec_for, view_of
 from engine.explore.builder.drawing import Built, Subset, build
 from engine.explore.builder.spec import SLOTS, ChartSpec
-from engine.explore.columns import first_of_interest
 from engine.explore.findings.finding import Finding
 from engine.explore.findings.miniatures import Miniature, MiniMarks
 from engine.explore.findings.search import findings

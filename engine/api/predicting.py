@@ -4,7 +4,6 @@ from engine.explain.inspection.background import average_is_known
 from engine.explain.inspection.case import Case, case_views, judge_case, typical_values, values_of_row
 from engine.explain.inspection.pictures import reasons_in_words, strongest_first
 from engine.explain.inspection.questionnaire import Box, Questionnaire, of_inputs, of_sources
-from engine.export.csv_file import as_spreadsheet_text
 from engine.export.models import Prospect, as_text, export_model, prospects
 from engine.export.predictions import Predicted, predict_table
 from engine.export.reasons import REASONS

@@ -6,9 +6,7 @@ from engine.algorithms.catalogue import ALGORITHMS, DEFAULT_ALGORITHM, default_a
 from engine.core.layer_lists import MOST_LAYERS, LayerKind, Outline, split_entries, split_entry
 from engine.diagnostics.leaks import leak_warning
 from engine.explain.methods.outline import outline
-from engine.preprocessing.screening import unsuitable
 from engine.preprocessing.targets import judge_task, likely_target, positive_choices
-from engine.preprocessing.text.recognising import is_free_text
 from engine.training.checks import check_request, target_warnings
 from engine.training.jobs import TrainingJob
 from engine.training.leaderboard import figures, inputs_remark, ranked_groups

@@ -30,7 +30,7 @@ class View(Generic[Subject]):
     """`further` gives the options that depend on the values of `options`, such as the range of a chosen column.
 
     They and `make` may all be slow, and may refuse. If `lasting` is given, only those options carry over to another
-    subject. `section` is the heading that it is listed under.
+    subject. `section` is the heading that it is listed under. `draft` makes a rougher picture in time for a drag.
     """
 
     key: str
@@ -41,6 +41,7 @@ class View(Generic[Subject]):
     further: Callable[[Subject, Values], tuple[Setting, ...]] = lambda _, __: ()
     lasting: tuple[str, ...] | None = None
     section: str = ""
+    draft: Callable[[Subject, Values, Work], Picture] | None = None
 
     def draw(self, subject: Subject, chosen: Values | None = None, work: Work | None = None) -> Picture:
         with serial_blas():
@@ -49,7 +50,7 @@ class View(Generic[Subject]):
             options += self.further(subject, resolve(options, first, self.label))
             return self.make(subject, resolve(options, chosen, self.label), work or Work())
 
-    def attempt(self, subject: Subject, wishes: Values, work: Work) -> Drawing:
+    def attempt(self, subject: Subject, wishes: Values, work: Work, draft: bool = False) -> Drawing:
         """For a window whose choices may date from another subject: those that no longer fit give way to defaults."""
         options: tuple[Setting, ...] = ()
         values: Values = {}
@@ -58,8 +59,9 @@ class View(Generic[Subject]):
             values = granted(options, wishes)
             options += self.further(subject, values)
             values = granted(options, wishes)
+            make = self.draft if draft and self.draft else self.make
             with serial_blas():
-                return Drawing(options, values, self.make(subject, values, work))
+                return Drawing(options, values, make(subject, values, work))
         except InputError as refusal:
             return Drawing(options, values, str(refusal), refusal.fixes)
 

@@ -7,7 +7,6 @@ from weakref import WeakValueDictionary
 from engine.core import wording
 from engine.core.notes import Note
 from engine.core.work import Work
-from engine.edits.step import perform
 from engine.tables.table import Step, Table
 
 MOST_SPARE_BYTES = 512 * 2**20
@@ -132,6 +131,8 @@ def table_in_words(table: Table) -> str:
 
 def replay(steps: Iterable[Step], table: Table, work: Work) -> Table:
     """The table after these steps, which keep what they learned the first time."""
+    from engine.edits.step import perform  # a table that has just been read shows without its libraries
+
     steps = list(steps)
     for place, step in enumerate(steps):
         table, _ = perform(step, table, work.part(place / len(steps), (place + 1) / len(steps), step.title))

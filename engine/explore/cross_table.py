@@ -8,7 +8,8 @@ from engine.core.charts import Axis, Cells, Chart, Members
 from engine.core.settings import Setting, Values, choices
 from engine.core.views import View, pick
 from engine.core.work import Work
-from engine.explore.columns import best_first, groups_with_gaps
+from engine.explore.columns import groups_with_gaps
+from engine.explore.interest import best_first
 from engine.tables.table import Table
 
 # Cochran's rule for trusting the test: this many expected in four fifths of the cells, and one in all.

@@ -9,7 +9,8 @@ from engine.core.errors import InputError
 from engine.core.settings import Setting, Values
 from engine.core.views import View
 from engine.core.work import Work
-from engine.explore.columns import best_first, continuous_columns, left_out, pair_options
+from engine.explore.columns import continuous_columns, left_out, pair_options
+from engine.explore.interest import best_first
 from engine.explore.scales import drawable, log_options, restored, scaled_axis, straightened
 from engine.tables.table import Table
 

@@ -9,7 +9,8 @@ import pandas as pd
 from engine.core.charts import GAP_NAME, NO_GROUP, Chart, Colour, Facets, Layer
 from engine.core.settings import Setting, Values, choices
 from engine.core.views import pick
-from engine.explore.columns import MOST_GROUPS, MOST_NUMBERS_AS_GROUPS, groups_with_gaps
+from engine.explore.columns import MOST_GROUPS, groups_with_gaps
+from engine.explore.interest import MOST_NUMBERS_AS_GROUPS
 from engine.explore.periods import PERIODS, period_groups
 from engine.tables.column import Column
 from engine.tables.summary import summary_of

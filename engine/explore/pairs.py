@@ -13,7 +13,8 @@ from engine.core.settings import Setting, Values, choices
 from engine.core.views import View
 from engine.core.work import Work, blocks
 from engine.explore import density
-from engine.explore.columns import axis_of, best_first, colour_option, coloured, continuous_columns
+from engine.explore.columns import axis_of, colour_option, coloured, continuous_columns
+from engine.explore.interest import best_first
 from engine.explore.scales import refuse_if_too_large
 from engine.explore.scatter import correlation
 from engine.preprocessing.screening import unsuitable

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from engine.core.views import View
-from engine.explore.columns import MOST_NUMBERS_AS_GROUPS
+from engine.explore.interest import MOST_NUMBERS_AS_GROUPS
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
 from engine.tables.table import Table

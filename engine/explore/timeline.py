@@ -9,8 +9,9 @@ from engine.core.charts import Axis, Chart, Colour, Layer, Line, Members, Points
 from engine.core.settings import Setting, Values, choices
 from engine.core.views import View, pick
 from engine.core.work import Work
-from engine.explore.columns import axis_of, best_first, colour_option, continuous_columns, left_out
+from engine.explore.columns import axis_of, colour_option, continuous_columns, left_out
 from engine.explore.counts import adds_up
+from engine.explore.interest import best_first
 from engine.explore.multiples import SUMMARIES, Multiples, Plotted, split_option, summarised, summary_option
 from engine.explore.periods import PERIODS, SEASONS, fitting_period, numbered, part_periods, period_name, starts
 from engine.explore.scales import drawable, log_option

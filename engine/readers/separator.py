@@ -3,8 +3,6 @@
 import re
 from collections import Counter
 
-from clevercsv import Detector
-
 from engine.readers.quoting import QUOTED_FIELD
 from engine.tables.source import NO_SEPARATOR, SPACES, WIDE_SPACES
 
@@ -41,6 +39,8 @@ def find_separator(text: bytes, chosen: str | None = None) -> tuple[str, bytes]:
     evenness = {separator: _evenness(counts[separator]) for separator in candidates}
     best = max(candidates, key=evenness.__getitem__)
     if len(candidates) > 1 and evenness[best] < 1:
+        from clevercsv import Detector  # slow to import, and seldom needed
+
         dialect = Detector().detect(sample[:DETECTOR_CHARACTERS], delimiters=candidates)
         if dialect is not None and dialect.delimiter in candidates:
             best = dialect.delimiter

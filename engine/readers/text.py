@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from bs4 import UnicodeDammit
 
 from engine.core.notes import Note, sentence
 from engine.readers.limits import Unreadable
@@ -71,6 +70,8 @@ def decode(data: bytes, source: Source, declared: str | None = None) -> Decoded:
     elif data.isascii():  # decoding a long file would hold up the window for nothing
         text, encoding = "", "utf-8"
     else:
+        from bs4 import UnicodeDammit  # slow to import
+
         found = UnicodeDammit(data, user_encodings=["utf-8", *filter(None, [declared]), "cp1252"])
         text, encoding = found.unicode_markup or "", codecs.lookup(found.original_encoding or "utf-8").name
     utf8 = data if encoding == "utf-8" else text.encode(errors="replace")

@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
@@ -14,6 +15,7 @@ from desktop.shell.app import set_up
 from desktop.shell.window import MainWindow
 
 TICK_MS = 5
+SCHEDULE = Path("/proc/thread-self/schedstat")
 
 
 def choose_screen():
@@ -43,15 +45,37 @@ def real_window():
         raise crashes[0]
 
 
-def measure(window, action, most_seconds=np.inf):
-    """The longest pause, by the clock and in the thread's own time, and how long the action's jobs took."""
+@contextmanager
+def queueing():
+    """Gives a clock of how long this thread has waited for a core, which stands still where the system does not say."""
+    if not SCHEDULE.exists():
+        yield lambda: 0.0
+        return
+    with SCHEDULE.open("rb", buffering=0) as file:
+        yield lambda: int(os.pread(file.fileno(), 100, 0).split()[1]) / 1e9
+
+
+def measure(window, action, most_seconds=np.inf, until=lambda: True):
+    """The longest pause, by the clock and less what other programs added to it, and how long the action's jobs took.
+
+    The second is never over the program's processor time, and so counts a worker that holds the interpreter lock.
+    """
+    with queueing() as queued:
+        ticks = _ticks(
+            window, action, most_seconds, until, lambda: (time.perf_counter(), time.process_time(), queued())
+        )
+    pauses, used, waited = np.diff(ticks, axis=0).T
+    return pauses.max(), np.minimum(pauses - waited, used).max(), pauses.sum()
+
+
+def _ticks(window, action, most_seconds, until, clocks):
     ticks, loop, timer = [], QEventLoop(), QTimer(interval=TICK_MS)
 
     def tick():
-        ticks.append((time.perf_counter(), time.thread_time()))
+        ticks.append(clocks())
 
     def end_if_done():
-        if window.context.jobs.idle or ticks[-1][0] - ticks[0][0] > most_seconds:
+        if (window.context.jobs.idle and until()) or ticks[-1][0] - ticks[0][0] > most_seconds:
             loop.quit()
 
     timer.timeout.connect(tick)
@@ -63,4 +87,4 @@ def measure(window, action, most_seconds=np.inf):
     timer.stop()
     QApplication.processEvents()  # paints what the last job left to be painted
     tick()
-    return *np.diff(ticks, axis=0).max(axis=0), ticks[-1][0] - ticks[0][0]
+    return ticks

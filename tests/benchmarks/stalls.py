@@ -3,8 +3,7 @@
     python -m tests.benchmarks.stalls [--first-run] [--rows 10000] [--long-rows 1000000]
 
 The window starts as the program does, with the engine not yet loaded. `--first-run` gives it no compiled kernels
-either. `own` is the pause in the window thread's processor time, which other programs do not inflate. The exit status
-is 1 if a pause is over 0.1 s.
+either. `own` is the pause less what other programs added to it. The exit status is 1 if a pause is over 0.1 s.
 """
 
 import argparse
@@ -23,20 +22,65 @@ from tests.benchmarks.pauses import measure, real_window
 LONGEST_PAUSE = 0.1
 SEARCH_SECONDS = 8
 EXPLANATIONS = ("regions", "importance", "dependence", "reasons")
+WIDE_COLUMNS, FEW_ROWS = 200, 2_000
 
 
-def write_table(path, rows):
+def write_tables(folder, rows, long_rows):
+    import numpy as np
+    import pandas as pd
     import pyarrow as pa
     from pyarrow import csv
 
     from tests.benchmarks.generated import generated
 
-    csv.write_csv(pa.Table.from_pandas(generated("classification", rows).round(4)), path)
+    random = np.random.default_rng(0)
+    wide = pd.DataFrame(random.normal(size=(FEW_ROWS, WIDE_COLUMNS))).add_prefix("x")
+    words = random.choice([f"{a}{b}{c}" for a in "bdfglmnprst" for b in "aeiou" for c in "dlnrt"], (FEW_ROWS, 12))
+    wide["comment"] = list(map(" ".join, words))
+    wide["y"] = np.where(wide["x0"] > 0, "yes", "no")
+    frames = {"short": generated("classification", rows), "long": generated("classification", long_rows), "wide": wide}
+    for name, frame in frames.items():
+        csv.write_csv(pa.Table.from_pandas(frame.round(4)), folder / f"{name}.csv")
 
 
 def actions(window, folder):
     context, document = window.context, window.context.document
     yield "read the first table", partial(operations.open_file, context, folder / "short.csv")
+    yield from modelling(window, folder)
+    yield "go to Data", partial(window.navigator.show_page, "Data")
+    yield from on_the_wide_table(window, folder)
+    yield "read the long table", partial(operations.open_file, context, folder / "long.csv")
+    yield "scatter the long table", partial(show_chart, window, *document.table.names[:2], "y")
+    yield "go to its Data", partial(window.navigator.show_page, "Data")
+    yield "save the long table", saving(context, folder / "saved.csv", engine.save_table, document.table)
+
+
+def saving(context, path, write, subject):
+    return partial(operations.save, context, path, lambda work: write(subject, path, work=work))
+
+
+def show_chart(window, *columns, view=""):
+    from engine.api.pictures import ChartSpec
+
+    window.navigator.show_page("Explore").explore.overview.chart_asked.emit(ChartSpec(*columns, view=view))
+
+
+def on_the_wide_table(window, folder):
+    from engine.api.documents import Question
+
+    document = window.context.document
+    yield "read the wide table", partial(operations.open_file, window.context, folder / "wide.csv")
+    for view, columns in (("tsne", ()), ("words", ("comment",))):
+        yield f"draw: {view}", partial(show_chart, window, *columns, view=view)
+        assert (builder := window.workspace.explore.builder).picture is not None, builder.message.text()
+    yield "go to Analyse", partial(window.navigator.show_page, "Analyse")
+    document.set_questions((Question("table_one", {"columns": document.table.names[:WIDE_COLUMNS], "group": "y"}),))
+    yield f"Table 1 of {WIDE_COLUMNS} columns", partial(document.choose_question, 0)
+    assert (answer := window.workspace.analyse.desk.answer).result is not None, answer.message.text()
+
+
+def modelling(window, folder):
+    context, document = window.context, window.context.document
     yield "go to Model", partial(window.navigator.show_page, "Model")
     from engine.api.training import TrainingJob, TrainRequest
 
@@ -50,16 +94,10 @@ def actions(window, folder):
     yield "Compare all", partial(trainer.start, TrainingJob("compare", request))
     yield "Find best", partial(trainer.start, TrainingJob("find_best", request, {"seconds": SEARCH_SECONDS}))
     assert document.run.search is not None
-
-    def saving(name, write, subject):
-        return partial(operations.save, context, folder / name, lambda work: write(subject, folder / name, work=work))
-
-    yield "save the forest", saving("forest.fsmodel", engine.save_model, forest.model)
-    yield "save the project", saving("all.fsproject", engine.save_project, window.project._project())
-    yield "export the forest as ONNX", saving("forest.onnx", engine.export_onnx, forest.model)
-    yield "go to Data", partial(window.navigator.show_page, "Data")
-    yield "read the long table", partial(operations.open_file, context, folder / "long.csv")
-    yield "save the long table", saving("saved.csv", engine.save_table, document.table)
+    yield "save the forest", saving(context, folder / "forest.fsmodel", engine.save_model, forest.model)
+    yield "save the project", saving(context, folder / "all.fsproject", engine.save_project, window.project._project())
+    yield "export the forest as ONNX", saving(context, folder / "forest.onnx", engine.export_onnx, forest.model)
+    yield "go to Predict", partial(window.navigator.show_page, "Predict")
 
 
 def main():
@@ -71,8 +109,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with ProcessPoolExecutor(1, get_context("spawn")) as other:  # so that this process has not loaded pandas
-            paths = folder / "short.csv", folder / "long.csv"
-            list(other.map(write_table, paths, (options.rows, options.long_rows)))
+            other.submit(write_tables, folder, options.rows, options.long_rows).result()
         with real_window() as window:
             if options.first_run:
                 os.environ["NUMBA_CACHE_DIR"] = str(folder / "kernels")
@@ -80,7 +117,7 @@ def main():
             window.navigator.preload()
             print(f"{'':26}  pause    own  in all (seconds)")
             for label, action in actions(window, folder):
-                pause, own, total = measure(window, action)
+                pause, own, total = measure(window, action, until=lambda: window.navigator.loaded)
                 print(
                     f"{label:26} {pause:6.3f} {own:6.3f} {total:7.1f}{'  LONG' * int(pause > LONGEST_PAUSE)}",
                     flush=True,

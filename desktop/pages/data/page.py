@@ -17,8 +17,8 @@ from desktop.widgets.controls import Choice
 from desktop.widgets.layouts import FlowLayout, boxed, column, empty, row, scrolling
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import ElidedLabel, button, label, placeholder
-from engine.api.edits import ChangeKind, OpenForm, ShowCells, notes_with_edits
-from engine.api.tables import Column, summary_of
+from engine.api.edits import ChangeKind, OpenForm, ShowCells
+from engine.api.tables import Column, notes_with_edits, summary_of
 from engine.core import wording
 from engine.core.notes import QuickFix
 

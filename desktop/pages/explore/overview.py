@@ -1,21 +1,27 @@
 """The first look at a table: its notes, what is worth a look, and a card for each column."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QRect, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
+import engine
 from desktop.pages.explore.overview_cards import ColumnCards, FindingCards
 from desktop.services.context import Abilities, Context
 from desktop.services.operations import select_rows
 from desktop.widgets.layouts import column, row, scrolling
 from desktop.widgets.notes import NotesStrip
 from desktop.widgets.text import ElidedLabel, button, label
-from engine.api.edits import notes_with_edits
-from engine.api.pictures import TSNE, UNUSUAL, ChartSpec, Finding, findings
-from engine.api.tables import Table
+from engine.api.tables import ChartSpec, Table, notes_with_edits
+
+if TYPE_CHECKING:
+    from engine.api.pictures import Finding, View
 
 HANDFUL = 6
 NOTES_IN_PLACE = 3
@@ -44,11 +50,10 @@ class Overview(QWidget):
         self.columns = ColumnCards(context.appearance, "A card for each column")
         self.status = ElidedLabel("faint")
         self.more, self.again = button("", self._show_more, "link"), button("Look again", self._search, "link")
-        self.whole = {
-            view.key: button(view.label, partial(self._ask_for, view.key), "link") for view in (UNUSUAL, TSNE)
-        }
-        links = self.again, self.more, *self.whole.values()
-        heading = row(label("Worth a look", "heading"), (self.status, 1), *links, spacing=12)
+        self.whole: dict[str, QPushButton] = {}
+        self._heading = heading = row(
+            label("Worth a look", "heading"), (self.status, 1), self.again, self.more, spacing=12
+        )
         heading.setContentsMargins(0, 0, 10, 0)
         heading.addStrut(self.more.sizeHint().height())
         lower = row(label("Columns", "heading"), label("Click any card to open its chart.", "faint"), None, spacing=12)
@@ -61,6 +66,12 @@ class Overview(QWidget):
             cards.reached.connect(partial(self._scroll_to, cards))
         self._document.table_opened.connect(lambda: self.area.verticalScrollBar().setValue(0))
         self._document.table_changed.connect(self._refresh)
+
+    def link_to(self, views: Iterable[View[Table]]) -> None:
+        """Pictures of the whole table."""
+        for view in views:
+            self.whole[view.key] = button(view.label, partial(self._ask_for, view.key), "link")
+            self._heading.addWidget(self.whole[view.key])
 
     def abilities(self) -> Abilities:
         return {}
@@ -85,10 +96,12 @@ class Overview(QWidget):
             self._search()
 
     def _search(self) -> None:
-        if self._table is not None:
+        if (table := self._table) is not None:
             self._show([], LOOKING)
             self._unfinished = True
-            self._jobs.start(self, "Finding patterns", partial(findings, self._table), self._finished, self._refused)
+            self._jobs.start(
+                self, "Finding patterns", lambda work: engine.findings(table, work), self._finished, self._refused
+            )
 
     def _finished(self, found: list[Finding]) -> None:
         self._show(found, CAUTION if found else NOTHING)

@@ -1,5 +1,9 @@
 """What is painted on the card of a finding, and on that of a column."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
 
@@ -9,9 +13,11 @@ from desktop.services.icons import icon
 from desktop.services.theme import Theme
 from desktop.widgets.grid import LEFT, RIGHT
 from desktop.widgets.text import one_line
-from engine.api.pictures import Finding, Miniature, MiniMarks
 from engine.api.tables import Column, Summary, summary_of
 from engine.core import wording
+
+if TYPE_CHECKING:
+    from engine.api.pictures import Finding, Miniature, MiniMarks
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
 WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
@@ -56,7 +62,7 @@ def _headed(painter: QPainter, line: QRectF, icon_name: str) -> QRectF:
     return line.adjusted(side + 5, 0, 0, 0)
 
 
-class FindingCards(CardGrid[Finding]):
+class FindingCards(CardGrid["Finding"]):
     least_width = 19
     most_across = 3
 

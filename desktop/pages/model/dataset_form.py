@@ -12,14 +12,13 @@ from desktop.platform.locations import samples
 from desktop.services.context import Context
 from desktop.widgets.controls import Choice
 from desktop.widgets.text import button, label, tooltip
-from engine.api.tables import Table
+from engine.api.tables import Table, is_free_text
 from engine.api.training import (
     AUTOMATIC,
     TrainRequest,
     Validation,
     could_be_event,
     event_labels,
-    is_free_text,
     judge_task,
     left_out,
     likely_target,

@@ -37,6 +37,7 @@ class PictureArea(QWidget):
         self.subject: Any = None
         self.view_key = ""
         self.picture: Picture | None = None
+        self.is_draft = False
         self.chart, self.sheet = ChartView(context.appearance.theme), SheetView()
         context.appearance.changed.connect(self.chart.set_theme)
         self.message = placeholder("")
@@ -70,15 +71,17 @@ class PictureArea(QWidget):
         self._set_style(with_stored(self._style, choices))
 
     def abilities(self) -> Abilities:
-        abilities: Abilities = (
-            {"copy": self._copy, "export": self._ask_how_to_export, "pin": self._pin} if self.picture else {}
-        )
+        if self.picture is None or self.is_draft:
+            return {}
+        abilities: Abilities = {"copy": self._copy, "export": self._ask_how_to_export, "pin": self._pin}
         if isinstance(self.picture, Chart):
             abilities["save_picture"] = self._save_picture
         return abilities
 
-    def show_picture(self, picture: Picture | str, keep_view: bool = False) -> None:
-        self.picture = None if isinstance(picture, str) else picture
+    def show_picture(self, picture: Picture | str, keep_view: bool = False, draft: bool = False) -> None:
+        """A `draft` cannot be taken away. Its caption keeps its room, so that the picture does not jump."""
+        self.picture, self.is_draft = None if isinstance(picture, str) else picture, draft
+        self.caption.setMinimumHeight(self.caption.height() if draft else 0)
         self.ranged.hide()
         if isinstance(picture, str):
             self.message.setText(picture)
@@ -95,7 +98,7 @@ class PictureArea(QWidget):
         for widget in (self.tools, self.reset, self.titles):
             widget.setVisible(isinstance(picture, Chart))
         for each in (self.copy, self.pin, self.export):
-            each.setEnabled(self.picture is not None)
+            each.setEnabled(self.picture is not None and not draft)
 
     def styled(self, chart: Chart) -> Chart:
         return styled(chart, self._style, self._model)

@@ -31,6 +31,8 @@ STRIP_SLACK = 30
 FIRST_CLAIM = 10_000
 # During a drag, a frame that has taken longer than this gives way to the newer one.
 LONGEST_FRAME_SECONDS = 0.5
+# A picture that takes longer is drafted during a drag, and made in full once the slider has rested.
+QUICK_SECONDS, REST_SECONDS = 0.025, 0.1
 # These mean the same in every picture, so a choice made in one holds in the others.
 SHARED_OPTIONS = ("colour",)
 
@@ -46,8 +48,8 @@ class PicturePanel(PictureArea):
         self._views: list[View[Any]] = []
         self._wishes: dict[tuple[str, str], Any] = {}
         self._awaited = ""
-        self._stale = self._dragging = False
-        self._started = 0.0
+        self._stale = self._dragging = self._drafting = False
+        self._started = self._seconds_in_full = 0.0
 
         self.list = PictureList(context.appearance)
         self.list.chosen.connect(lambda: self._draw(afresh=True))
@@ -144,13 +146,22 @@ class PicturePanel(PictureArea):
 
     def _option_edited(self, control: Control) -> None:
         self._wishes[_slot(self.view.key, control.setting.name)] = control.value
-        recent = time.monotonic() - self._started < LONGEST_FRAME_SECONDS
-        if control.setting.slider and recent and self._context.jobs.running(self):
+        if not control.setting.slider:
+            self._draw()
+            return
+        running, taken = self._context.jobs.running(self), time.monotonic() - self._started
+        if running and not self._drafting:
+            self._seconds_in_full = max(self._seconds_in_full, taken)
+        if running and taken < LONGEST_FRAME_SECONDS and self._drafting == self._needs_drafts:
             self._stale = True  # let this frame finish, or a steady drag would never show one
         else:
-            self._draw(dragging=control.setting.slider)
+            self._draw(dragging=True, draft=self._needs_drafts)
 
-    def _draw(self, afresh: bool = False, dragging: bool = False) -> None:
+    @property
+    def _needs_drafts(self) -> bool:
+        return self.view.draft is not None and self._seconds_in_full > QUICK_SECONDS
+
+    def _draw(self, afresh: bool = False, dragging: bool = False, draft: bool = False, rest: float = 0) -> None:
         if afresh:
             self._context.jobs.drop(self)
             self._context.jobs.drop(self.list)
@@ -162,25 +173,29 @@ class PicturePanel(PictureArea):
         view, subject = self.view, self.subject
         wishes = {name: value for (key, name), value in self._wishes.items() if key in (view.key, "")}
         self.options.setEnabled(not afresh)
-        self._started = time.monotonic()
-        self._context.jobs.start(
-            self,
-            f"Drawing {view.label}",
-            lambda work: _attempt(view, subject, wishes, work),
-            self._drawn,
-            self.show_picture,
-        )
+        self._started, self._drafting = time.monotonic() + rest, draft
+
+        def draw(work: Work) -> tuple[Drawing, Thumbnail]:
+            time.sleep(rest)
+            work.check()
+            return _attempt(view, subject, wishes, work, draft)
+
+        self._context.jobs.start(self, f"Drawing {view.label}", draw, self._drawn, self.show_picture)
 
     def _drawn(self, result: tuple[Drawing, Thumbnail]) -> None:
         drawing, thumbnail = result
+        if not self._drafting:
+            self._seconds_in_full = time.monotonic() - self._started
         automatic = dict(drawing.picture.automatic) if isinstance(drawing.picture, Chart) else {}
         self.options.setEnabled(True)
         self.view_key = self.view.key
-        self.show_picture(drawing.picture, keep_view=self._dragging)
+        self.show_picture(drawing.picture, keep_view=self._dragging, draft=self._drafting)
         if drawing.fixes:
             self.fixes.show_fixes(drawing.fixes)
         if self._stale:
-            self._draw(dragging=True)
+            self._draw(dragging=True, draft=self._needs_drafts)
+        elif self._drafting:
+            self._draw(dragging=True, rest=REST_SECONDS)
         else:
             self.options.show_options(drawing.options, drawing.values, automatic)
             if not self._dragging:
@@ -196,10 +211,12 @@ class PicturePanel(PictureArea):
             self._context.jobs.start(listing, "", partial(quick_thumbnails, lacking, subject), listing.show_thumbnails)
 
 
-def _attempt(view: View[Any], subject: Any, wishes: Mapping[str, Any], work: Work) -> tuple[Drawing, Thumbnail]:
+def _attempt(
+    view: View[Any], subject: Any, wishes: Mapping[str, Any], work: Work, draft: bool
+) -> tuple[Drawing, Thumbnail]:
     """The drawing, whose chart knows the table that its rows are in."""
-    drawing = view.attempt(subject, wishes, work)
-    thumbnail = thumbnail_of(drawing.picture)
+    drawing = view.attempt(subject, wishes, work, draft)
+    thumbnail = () if draft else thumbnail_of(drawing.picture)
     table = subject.dataset.table if isinstance(subject, Run) else subject
     if not isinstance(chart := drawing.picture, Chart) or not isinstance(table, Table):
         return drawing, thumbnail

@@ -25,7 +25,7 @@ from desktop.widgets.notes import NotesStrip, show_notes
 from desktop.widgets.table_view import TableView
 from desktop.widgets.text import ElidedLabel, as_menu_text, button, label, placeholder
 from engine.api.documents import PredictChoices, lineage_of
-from engine.api.edits import History, is_typed_as_input, table_in_words
+from engine.api.edits import is_typed_as_input, table_in_words
 from engine.api.predicting import (
     COVERAGE,
     REASONS,
@@ -39,7 +39,7 @@ from engine.api.predicting import (
     correspondence,
     predict_table,
 )
-from engine.api.tables import Column, loose_name, unused_name
+from engine.api.tables import Column, History, loose_name, unused_name
 from engine.api.training import SCORES, score_of
 from engine.core.notes import QuickFix
 from engine.core.tasks import Task

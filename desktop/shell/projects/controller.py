@@ -76,10 +76,10 @@ class ProjectController(QObject):
         self._timer.start()
 
     def keep_copy(self) -> None:
-        if self.unsaved:
-            self._autosave.keep(self._document.mark())
-        else:
+        if not self.unsaved:
             self._autosave.discard()
+        elif self._navigator.loaded:
+            self._autosave.keep(self._document.mark())
         self.changed.emit()
 
     def finish(self, keep_copy: bool) -> None:
@@ -181,8 +181,7 @@ class ProjectController(QObject):
         self._context.messages.succeeded()
         operations.note_sources(self._context, tables_in(project))
         self._document.open_project(project)
-        assert self._navigator.workspace is not None
-        show_pages(project, self._document, self._navigator.workspace)
+        show_pages(project, self._document, self._navigator.whole_workspace())
 
     def _write(self, path: Path, then: Then | None) -> None:
         project, mark = self._project(), self._document.mark()
@@ -210,8 +209,7 @@ class ProjectController(QObject):
     def _project(self) -> Project:
         from desktop.shell.projects.state import project_of
 
-        assert self._navigator.workspace is not None
-        return project_of(self._document, self._navigator.workspace)
+        return project_of(self._document, self._navigator.whole_workspace())
 
     def _label(self) -> Label:
         return Label(self._name, self._document.work_done(), str(self.path or ""), self._stamp)

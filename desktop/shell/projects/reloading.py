@@ -15,7 +15,7 @@ from engine.core import wording
 from engine.core.work import Work
 
 if TYPE_CHECKING:
-    from engine.api.edits import History
+    from engine.api.tables import History
 
 MOST_NAMED = 5
 

@@ -63,10 +63,17 @@ def _commands(shell: Shell) -> Iterator[Findable]:
 
 
 def _perform(shell: Shell, action: Action) -> None:
+    if action.page and not shell.navigator.loaded:
+        shell.context.jobs.when_released(partial(_perform_on_page, shell, action))
+    else:
+        _perform_on_page(shell, action)
+
+
+def _perform_on_page(shell: Shell, action: Action) -> None:
     if action.page and not action.enabled(shell):
         shell.navigator.show_page(action.page)
     if action.enabled(shell):
-        action.run(shell)
+        action.attempt(shell)
     else:
         shell.context.messages.problem.emit(f"{action.needs}.")
 

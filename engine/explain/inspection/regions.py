@@ -1,6 +1,6 @@
 """What the trained model answers across one or two inputs, or two principal components."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,13 +20,28 @@ from engine.training.run import Run
 from engine.validation.dataset import Dataset
 
 GRID_COLUMNS, GRID_ROWS = 220, 140
-MOST_GRID_CELLS = 4_000_000
-# A model that is slow to predict gets a coarser grid, down to this share of the columns and of the rows.
-GRID_SECONDS, COARSEST = 0.05, 0.3
-# Nobody expects these to keep up with a drag, so their pictures may take longer and be finer.
-UNHURRIED_FAMILIES, UNHURRIED_GRID_SECONDS = ("Ensembles", "Networks"), 0.15
 CURVE_POINTS = 400
-POINTS_CHECKED = 400
+
+
+@dataclass(frozen=True)
+class Detail:
+    """How fine a picture is.
+
+    A model that would predict for over so many `seconds`, or has inputs for over `most_cells`, gets a coarser grid.
+    `coarsest` and `finest` are shares of its columns and rows. `points_checked` are set beside the background.
+    """
+
+    seconds: float
+    coarsest: float = 0.3
+    finest: float = 1.0
+    most_cells: int = 4_000_000
+    points_checked: int = 400
+
+
+USUAL, UNHURRIED = Detail(0.05), Detail(0.15)
+# These are slow to predict, and have many small steps to show.
+UNHURRIED_FAMILIES = ("Ensembles", "Networks")
+ROUGH = Detail(0.008, coarsest=0.1, finest=0.5, most_cells=200_000, points_checked=0)
 
 
 def _options(run: Run) -> tuple[Setting, ...]:
@@ -69,16 +84,14 @@ def _held_options(run: Run, chosen: Values) -> tuple[Setting, ...]:
     return hold_options(run, {chosen.get(side, inputs[0].name) for side in ("x", "y")})
 
 
-def draw_regions(run: Run, chosen: Values, work: Work, seconds: float | None = None) -> Chart:
-    seconds = seconds or (
-        UNHURRIED_GRID_SECONDS if run.pipeline.algorithm.family in UNHURRIED_FAMILIES else GRID_SECONDS
-    )
+def draw_regions(run: Run, chosen: Values, work: Work, detail: Detail | None = None) -> Chart:
+    detail = detail or (UNHURRIED if run.pipeline.algorithm.family in UNHURRIED_FAMILIES else USUAL)
     model, columns, margin = run.model, run.dataset.columns, chosen.get("margin", False)
     section = section_of(run.dataset, chosen, work)
     if len(section.sides) == 1:
-        chart = _curve(model, section, margin, work)
+        chart = _curve(model, section, margin, detail, work)
     else:
-        chart = plane_chart(model, section, margin, seconds, work)
+        chart = plane_chart(model, section, margin, detail, work)
     if margin:
         chart = _with_rings(chart, model, section)
     footnote = f"{run.title}.{section.remark}{chart.footnote}"
@@ -93,11 +106,11 @@ def _with_rings(chart: Chart, model: Model, section: Section) -> Chart:
     return replace(chart, layers=tuple(layers), caption=f"{chart.caption} Ringed rows hold the margin in place{ending}")
 
 
-def _grid(model: Model, across: Side, up: Side, seconds: float) -> tuple[np.ndarray, ...]:
+def _grid(model: Model, across: Side, up: Side, detail: Detail) -> tuple[np.ndarray, ...]:
     """As fine as the model's cost allows. The cost is reckoned, not timed, so a model always gets the same picture."""
     cells = across.count(GRID_COLUMNS) * up.count(GRID_ROWS)
-    by_time = max(seconds / (cells * model.predictor.seconds_per_row or seconds), COARSEST**2)
-    fineness = min(1.0, by_time, MOST_GRID_CELLS / (cells * len(model.inputs))) ** 0.5
+    by_time = max(detail.seconds / (cells * model.predictor.seconds_per_row or detail.seconds), detail.coarsest**2)
+    fineness = min(detail.finest**2, by_time, detail.most_cells / (cells * len(model.inputs))) ** 0.5
     return np.meshgrid(across.steps(int(GRID_COLUMNS * fineness)), up.steps(int(GRID_ROWS * fineness)))
 
 
@@ -105,10 +118,10 @@ def _answers_and_rows(section: Section) -> tuple[np.ndarray, np.ndarray]:
     return section.dataset.answer_column.data[section.placed], section.dataset.rows[section.placed]
 
 
-def plane_chart(model: Model, section: Section, margin: bool, seconds: float, work: Work) -> Chart:
+def plane_chart(model: Model, section: Section, margin: bool, detail: Detail, work: Work) -> Chart:
     """Its first layer is the surface and its last the points. Its footnote says only what the surface hides."""
     (across, up), (answers, rows) = section.sides, _answers_and_rows(section)
-    x, y = _grid(model, across, up, seconds)
+    x, y = _grid(model, across, up, detail)
     raw = section.rows_at(x.ravel(), y.ravel())
     lined = margin and not across.axis.ticks and not up.axis.ticks  # nothing lies between two labels
     outputs, lines = margins_across(model, raw, x, y, work) if lined else (model.outputs(raw, work), ())
@@ -134,13 +147,13 @@ def plane_chart(model: Model, section: Section, margin: bool, seconds: float, wo
         caption,
         model.classes,
         model.target,
-        footnote=_what_is_hidden(model, section, said, work.quiet()),
+        footnote=_what_is_hidden(model, section, said, detail, work.quiet()),
     )
 
 
-def _what_is_hidden(model: Model, section: Section, drawn: np.ndarray, work: Work) -> str:
+def _what_is_hidden(model: Model, section: Section, drawn: np.ndarray, detail: Detail, work: Work) -> str:
     """Sets the model's answers for the real rows beside the background under them. `drawn` are its classes."""
-    some = sample_rows(len(section.placed), POINTS_CHECKED, 0)
+    some = sample_rows(len(section.placed), detail.points_checked, 0)
     if section.complete or len(some) == 0:
         return ""
     made_up = section.rows_at(*(each[some] for each in section.positions))
@@ -155,7 +168,7 @@ def _what_is_hidden(model: Model, section: Section, drawn: np.ndarray, work: Wor
     return text
 
 
-def _curve(model: Model, section: Section, margin: bool, work: Work) -> Chart:
+def _curve(model: Model, section: Section, margin: bool, detail: Detail, work: Work) -> Chart:
     (across,), (positions,), (answers, rows) = section.sides, section.positions, _answers_and_rows(section)
     x = across.steps(CURVE_POINTS)
     outputs, dots = model.outputs(section.rows_at(x), work), bool(across.axis.ticks)
@@ -180,9 +193,17 @@ def _curve(model: Model, section: Section, margin: bool, work: Work) -> Chart:
         f"The trained model answers {answer}; the real rows lie along the bottom.",
         model.classes,
         model.target,
-        footnote=_what_is_hidden(model, section, decide(outputs, model.cut), work.quiet()),
+        footnote=_what_is_hidden(model, section, decide(outputs, model.cut), detail, work.quiet()),
     )
 
 
-REGIONS = View("regions", "Regions", "Where the model gives each class.", draw_regions, _options, _held_options)
-SURFACE = View("surface", "Surface", "The prediction across two inputs.", draw_regions, _options, _held_options)
+REGIONS = View(
+    "regions",
+    "Regions",
+    "Where the model gives each class.",
+    draw_regions,
+    _options,
+    _held_options,
+    draft=lambda run, chosen, work: draw_regions(run, chosen, work, ROUGH),
+)
+SURFACE = replace(REGIONS, key="surface", label="Surface", help="The prediction across two inputs.")

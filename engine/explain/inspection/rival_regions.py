@@ -13,7 +13,7 @@ from engine.core.settings import Setting, Values
 from engine.core.tasks import Task
 from engine.core.views import View
 from engine.core.work import Work
-from engine.explain.inspection.regions import GRID_SECONDS, input_options, plane_chart
+from engine.explain.inspection.regions import USUAL, input_options, plane_chart
 from engine.explain.inspection.sections import section_of
 from engine.explain.inspection.sides import Side
 from engine.training.run import Run
@@ -62,7 +62,7 @@ def _picture(runs: Mapping[str, Run], chosen: Values, work: Work) -> Chart:
     for place, (name, run) in enumerate(able.items()):
         part = work.part(place / len(able), (place + 1) / len(able))
         section = section_of(run.dataset, {**chosen, "plane": "following"}, part)
-        chart = plane_chart(run.model, section, False, GRID_SECONDS, part)
+        chart = plane_chart(run.model, section, False, USUAL, part)
         panels += _panels(chart, name, place % across, place // across)
         remark = max(remark, section.remark, key=len)  # a run of just these two inputs has less to say
     if lacking := [name for name in runs if name not in able]:

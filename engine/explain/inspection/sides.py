@@ -10,7 +10,8 @@ from engine.core.charts import GAP_NAME, Axis
 from engine.core.errors import InputError
 from engine.core.work import Work
 from engine.explain.inspection.held_inputs import commonest_codes
-from engine.explore.columns import JITTER, MOST_GROUPS, MOST_NUMBERS_AS_GROUPS, axis_of
+from engine.explore.columns import JITTER, MOST_GROUPS, axis_of
+from engine.explore.interest import MOST_NUMBERS_AS_GROUPS
 from engine.explore.projection import project
 from engine.tables.column import Column
 from engine.tables.summary import summary_of

@@ -1,6 +1,8 @@
 """A model of one or two inputs alone, trained afresh whenever one of its settings is moved."""
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +15,10 @@ from engine.core.settings import Setting, Values
 from engine.core.tasks import Task
 from engine.core.views import View, pick
 from engine.core.work import Work
-from engine.explain.inspection.regions import draw_regions
+from engine.explain.inspection.regions import ROUGH, USUAL, Detail, draw_regions
 from engine.explain.inspection.sides import ranked_inputs
 from engine.explain.methods.margins import has_margin
+from engine.explain.what_if.drafts import fit_draft, lessons_of
 from engine.explain.what_if.refits import folds_of, refit, with_settings
 from engine.explain.what_if.sliders import sliders_for
 from engine.tables.column import Column
@@ -26,10 +29,10 @@ from engine.validation.class_balance import headlines
 from engine.validation.cross_validation import Fold
 from engine.validation.dataset import Dataset
 from engine.validation.metrics import SCORES
-from engine.validation.pipeline import Pipeline
+from engine.validation.pipeline import FittedPipeline, Pipeline
 
 MOST_ROWS = 1_000
-GRID_SECONDS = 0.025
+DRAFT = " This is a draft: the full picture follows when the slider rests."
 ROOM_ABOVE_AND_BELOW = 0.15
 
 
@@ -61,14 +64,29 @@ def _sliders(run: Run, chosen: Values) -> tuple[Setting, ...]:
     return which, *(replace(slider, when=("setting", (slider.name,))) for slider in sliders)
 
 
-def _live(run: Run, chosen: Values, work: Work) -> Chart:
+@cached(key=lambda chosen: (chosen["x"], chosen["y"]), last_only=True)
+def _lessons(run: Run, chosen: Values) -> dict[str, Any]:
+    """What the last full picture of these inputs chose by testing. Only drafts use it."""
+    return {}
+
+
+def _live(run: Run, chosen: Values, work: Work, draft: bool = False) -> Chart:
     dataset, folds = _narrowed(run, chosen)
     declared = {each.name: each for each in run.pipeline.algorithm.settings_for(run.task)}
     turned_to = {name: chosen[name] for name in declared if name in chosen}
     pipeline = with_settings(replace(run.pipeline, dataset=dataset, settings=settled(run)), **turned_to)
-    chart, scores = work.quiet().map(
-        lambda job: job(), (lambda: _picture(run, pipeline, work), lambda: _scores(run, pipeline, folds, work.quiet()))
-    )
+    lessons = _lessons(run, chosen)
+
+    def in_full() -> Chart:
+        fitted = pipeline.fit(dataset.examples(), work.part(0, 0.7))
+        lessons.update(lessons_of(fitted.fit))
+        return _picture(run, pipeline, fitted, USUAL, work)
+
+    if draft:
+        chart: object = _picture(run, pipeline, fit_draft(pipeline, lessons, work.part(0, 0.7)), ROUGH, work)
+        scores: object = DRAFT
+    else:
+        chart, scores = work.quiet().map(lambda job: job(), (in_full, partial(_scores, run, pipeline, folds, work)))
     assert isinstance(chart, Chart)
     alone = f"{wording.names(each.name for each in dataset.inputs)} alone"
     caption = f"A new model of {alone}, not the one that was trained.{scores}"
@@ -86,10 +104,9 @@ def _live(run: Run, chosen: Values, work: Work) -> Chart:
     )
 
 
-def _picture(run: Run, pipeline: Pipeline, work: Work) -> Chart:
+def _picture(run: Run, pipeline: Pipeline, fitted: FittedPipeline, detail: Detail, work: Work) -> Chart:
     dataset = pipeline.dataset
     examples = dataset.examples()
-    fitted = pipeline.fit(examples, work.part(0, 0.7))
     model = pipeline.model(fitted, len(examples))
     model = replace(model, threshold=run.model.threshold) if run.own_threshold else model
     if run.task in (
@@ -105,7 +122,7 @@ def _picture(run: Run, pipeline: Pipeline, work: Work) -> Chart:
     names = [each.name for each in dataset.inputs]
     margin = has_margin(model) and (bool(model.classes) or len(names) == 1)  # a surface has no place for a tube
     axes = {"x": names[0], "y": names[-1], "margin": margin}
-    chart = draw_regions(shown, axes, work.part(0.7, 1), GRID_SECONDS)
+    chart = draw_regions(shown, axes, work.part(0.7, 1), detail)
     if len(names) == 1 and not model.classes:  # or the axis would jump about with the curve
         heights = np.concatenate([layer.y for layer in chart.layers if isinstance(layer, Points)])
         room = ROOM_ABOVE_AND_BELOW * np.ptp(heights) if len(heights) else 0
@@ -122,7 +139,7 @@ def _scores(run: Run, pipeline: Pipeline, folds: list[Fold], work: Work) -> str:
     if not folds:
         return ""
     try:
-        outcome = refit(run, pipeline, folds, work)
+        outcome = refit(run, pipeline, folds, work.quiet())
     except InputError:  # a fold can be too small for settings that suit all the rows
         return ""
     name = headlines(run.dataset)[0]
@@ -141,5 +158,6 @@ LIVE_REGIONS = View(
     _axes,
     _sliders,
     ("x", "y"),
+    draft=partial(_live, draft=True),
 )
 LIVE_CURVE = replace(LIVE_REGIONS, label="Live curve", help="Drag a setting, and watch a model of one input change.")

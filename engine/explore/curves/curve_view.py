@@ -11,9 +11,10 @@ from engine.core.errors import InputError
 from engine.core.settings import Setting, Values, choices
 from engine.core.views import View
 from engine.core.work import Work
-from engine.explore.columns import best_first, colour_option, coloured, left_out, pair_options
+from engine.explore.columns import colour_option, coloured, left_out, pair_options
 from engine.explore.curves.fitting import CurveFit, figures, fit_curve
 from engine.explore.curves.forms import FORMS, HIGHEST_DEGREE, CurveForm, polynomial
+from engine.explore.interest import best_first
 from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
 from engine.tables.summary import summary_of
 from engine.tables.table import Table

@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import optimize, special, stats
 
-from engine.explore.columns import MOST_NUMBERS_AS_GROUPS
 from engine.explore.distributions.tally import Tally
+from engine.explore.interest import MOST_NUMBERS_AS_GROUPS
 from engine.tables.summary import Summary
 
 LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2

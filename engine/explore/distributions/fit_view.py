@@ -12,10 +12,11 @@ from engine.core.settings import Setting, Values, choices
 from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.explore import density
-from engine.explore.columns import axis_of, best_first, groups_of, left_out
+from engine.explore.columns import axis_of, groups_of, left_out
 from engine.explore.distributions.families import FAMILIES, Bernoulli, Categorical, Distribution
 from engine.explore.distributions.fitting import BEYOND_ARITHMETIC, DistributionFit, ranked_fits, suitable
 from engine.explore.histogram import MARGIN
+from engine.explore.interest import best_first
 from engine.explore.scales import refuse_if_too_large
 from engine.tables.column import Column
 from engine.tables.summary import summary_of

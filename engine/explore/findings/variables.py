@@ -7,7 +7,8 @@ import numpy as np
 from engine.core import wording
 from engine.core.sampling import sample_rows
 from engine.core.work import Work
-from engine.explore.columns import MOST_GROUPS, MOST_NUMBERS_AS_GROUPS
+from engine.explore.columns import MOST_GROUPS
+from engine.explore.interest import MOST_NUMBERS_AS_GROUPS
 from engine.preprocessing.screening import unsuitable
 from engine.tables.column import GAP_CODE, Column, code_counts
 from engine.tables.table import Table

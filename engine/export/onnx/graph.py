@@ -5,15 +5,14 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from onnx import AttributeProto, GraphProto, NodeProto, TensorProto, helper, numpy_helper
 
 from engine.core.errors import InputError
 from engine.core.work import Work, blocks
+from engine.export.onnx.messages import DOUBLE, WHOLE, add_attribute, fill_tensor, schema, value_info
 
 OPSETS = {"": 21, "ai.onnx.ml": 5}
 IR_VERSION = 10
 ML_OPERATORS = ("LabelEncoder", "TreeEnsemble")
-DOUBLE, WHOLE, STRING = TensorProto.DOUBLE, TensorProto.INT64, TensorProto.STRING
 # A protocol buffer ends at 2 GiB.
 MOST_BYTES = 2_000_000_000
 CELLS_PER_BLOCK = 1_000_000
@@ -166,24 +165,26 @@ def _nearly(operand: Any, neutral: int) -> bool:
 class Graph:
     """Fills `proto` in place, since copies of a large forest are costly. No value is given a `reserved` name."""
 
-    def __init__(self, proto: GraphProto, reserved: Iterable[str], work: Work) -> None:
+    def __init__(self, proto: schema.GraphProto, reserved: Iterable[str], work: Work) -> None:
         self._top = self._current = proto
         self._work, self._bytes = work, 0
         taken = set(reserved)
         self._names = (name for number in count() if (name := f"_{number}") not in taken)
 
     def input(self, name: str, kind: int, about: str) -> Value:
-        self._top.input.append(helper.make_tensor_value_info(name, kind, ["N", 1], about))
+        self._top.input.append(value_info(name, kind, ["N", 1], about))
         return Value(self, name)
 
     def output(self, name: str, value: Value, kind: int, shape: Sequence[int | str], about: str) -> None:
         self.node("Identity", value).output.append(name)
-        self._top.output.append(helper.make_tensor_value_info(name, kind, shape, about))
+        self._top.output.append(value_info(name, kind, shape, about))
 
     def constant(self, data: Any) -> Value:
         if isinstance(data, Value):
             return data
-        self._top.initializer.append(self._tensor(np.asarray(data), name := next(self._names)))
+        array, name = np.asarray(data), next(self._names)
+        self._spend(array.nbytes)
+        fill_tensor(self._top.initializer.add(name=name), array)
         return Value(self, name)
 
     def op(self, operator: str, *inputs: Any, **attributes: Any) -> Value:
@@ -192,45 +193,40 @@ class Graph:
     def join(self, parts: Sequence[Any], axis: int = 1) -> Value:
         return self.op("Concat", *parts, axis=axis)
 
-    def node(self, operator: str, *inputs: Any, **attributes: Any) -> NodeProto:
-        """An attribute that is an array becomes a tensor."""
+    def node(self, operator: str, *inputs: Any, **attributes: Any) -> schema.NodeProto:
         self._work.check()
         names = [self.constant(each).name for each in inputs]
         node = self._current.node.add(op_type=operator, input=names)
         node.domain = "ai.onnx.ml" if operator in ML_OPERATORS else ""
         for name, value in attributes.items():
-            stored = self._tensor(value) if isinstance(value, np.ndarray) else value
-            node.attribute.append(helper.make_attribute(name, stored))
+            self._spend(value.nbytes if isinstance(value, np.ndarray) else 0)
+            add_attribute(node, name, value)
         return node
 
-    def add_integers(self, node: NodeProto, **attributes: np.ndarray) -> None:
+    def add_integers(self, node: schema.NodeProto, **attributes: np.ndarray) -> None:
         """Long lists, a stretch at a time, so that the window gets its turn."""
         for name, values in attributes.items():
             self._spend(len(values) * (2 + int(values.max()).bit_length() // 7))
-            stored = node.attribute.add(name=name, type=AttributeProto.INTS).ints
+            stored = node.attribute.add(name=name, type=schema.AttributeProto.INTS).ints
             for stretch in blocks(len(values), INTEGERS_AT_A_TIME):
                 self._work.check()
                 stored.extend(values[stretch].astype(np.int64).tolist())
 
-    def outputs(self, node: NodeProto, how_many: int) -> list[Value]:
+    def outputs(self, node: schema.NodeProto, how_many: int) -> list[Value]:
         node.output.extend(next(self._names) for _ in range(how_many))
         return [Value(self, name) for name in node.output]
 
     def body(
-        self, node: NodeProto, takes: Sequence[Form], gives: Sequence[Form], compute: Callable[..., list[Value]]
+        self, node: schema.NodeProto, takes: Sequence[Form], gives: Sequence[Form], compute: Callable[..., list[Value]]
     ) -> None:
         """The graph that a Scan or a Loop repeats. It may use any value from outside."""
-        outer, body = self._current, node.attribute.add(name="body", type=AttributeProto.GRAPH).g
+        outer, body = self._current, node.attribute.add(name="body", type=schema.AttributeProto.GRAPH).g
         self._current, body.name = body, next(self._names)
-        body.input.extend(helper.make_tensor_value_info(next(self._names), kind, [None] * axes) for kind, axes in takes)
+        body.input.extend(value_info(next(self._names), kind, [None] * axes) for kind, axes in takes)
         results = compute(*(Value(self, each.name) for each in body.input))
         for result, (kind, axes) in zip(results, gives, strict=True):
-            body.output.append(helper.make_tensor_value_info(result.op("Identity").name, kind, [None] * axes))
+            body.output.append(value_info(result.op("Identity").name, kind, [None] * axes))
         self._current = outer
-
-    def _tensor(self, array: np.ndarray, name: str = "") -> TensorProto:
-        self._spend(array.nbytes)
-        return numpy_helper.from_array(array.astype(object) if array.dtype.kind == "U" else array, name)
 
     def _spend(self, size: int) -> None:
         self._bytes += size

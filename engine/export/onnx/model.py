@@ -4,13 +4,13 @@ import json
 from typing import Any
 
 import numpy as np
-from onnx import ModelProto, helper
 
 from engine.algorithms.blend import MAKERS
 from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.export.derived.intake import Intake, intake_of
-from engine.export.onnx.graph import DOUBLE, IR_VERSION, OPSETS, STRING, Graph, Value
+from engine.export.onnx.graph import IR_VERSION, OPSETS, Graph, Value
+from engine.export.onnx.messages import DOUBLE, STRING, schema
 from engine.export.onnx.names import OUTPUTS, PREDICTION, PROBABILITIES, input_names
 from engine.export.onnx.operations import escaped, operations
 from engine.export.onnx.predictors import predict_outputs
@@ -30,9 +30,10 @@ ABOUT_KINDS = {
 }
 
 
-def onnx_model(model: Model, work: Work) -> ModelProto:
-    proto = ModelProto(ir_version=IR_VERSION, producer_name="Fitscope", producer_version=__version__)
-    proto.opset_import.extend(helper.make_opsetid(domain, version) for domain, version in OPSETS.items())
+def onnx_model(model: Model, work: Work) -> schema.ModelProto:
+    proto = schema.ModelProto(ir_version=IR_VERSION, producer_name="Fitscope", producer_version=__version__)
+    for domain, version in OPSETS.items():
+        proto.opset_import.add(domain=domain, version=version)
     proto.graph.name, proto.doc_string = model.algorithm, model.summary
     intake = intake_of(model)
     names = input_names([each.name for each in intake.columns])
@@ -44,9 +45,8 @@ def onnx_model(model: Model, work: Work) -> ModelProto:
     _add_outputs(model, outputs)
     interval = _add_interval(model.intervals, outputs, list(names.values()))
     facts = _metadata(model, intake, names) | {"interval": interval}
-    helper.set_model_props(
-        proto, {key: each if isinstance(each, str) else json.dumps(each) for key, each in facts.items()}
-    )
+    for key, each in facts.items():
+        proto.metadata_props.add(key=key, value=each if isinstance(each, str) else json.dumps(each))
     return proto
 
 

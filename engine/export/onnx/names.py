@@ -1,4 +1,4 @@
-"""What the graph's inputs and outputs are called. Asking must not import onnx, which holds up the window."""
+"""What the graph's inputs and outputs are called."""
 
 from engine.tables.table import unused_name
 

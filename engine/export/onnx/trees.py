@@ -10,10 +10,10 @@ from functools import partial, reduce
 from operator import add
 
 import numpy as np
-from onnx import TensorProto
 
 from engine.core.errors import InputError
-from engine.export.onnx.graph import WHOLE, Value, apply_link
+from engine.export.onnx.graph import Value, apply_link
+from engine.export.onnx.messages import BOOL, WHOLE
 from engine.predictors.ramps import Ramps
 from engine.predictors.trees import GAP_GOES_LEFT, LEAF, ON_CATEGORY, SET_WORDS, Trees
 
@@ -162,6 +162,6 @@ def _walk(predictor: Trees, layout: _Layout, rows: Value) -> Value:
         return [going, nodes.look_up(lefts).whole() + right.whole()]
 
     loop = graph.node("Loop", layout.depth, True, reached)
-    carried = [(TensorProto.BOOL, 0), (WHOLE, 2)]
+    carried = [(BOOL, 0), (WHOLE, 2)]
     graph.body(loop, [(WHOLE, 0), *carried], carried, step)
     return graph.outputs(loop, 1)[0].look_up(predictor.children)

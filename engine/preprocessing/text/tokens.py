@@ -1,15 +1,20 @@
 """Texts cut into terms: words, their stems and pairs of neighbouring words, in any script."""
 
+from __future__ import annotations
+
 import unicodedata
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import sparse
 
 from engine.tables.cells.spellings import matches, rewritten
 from engine.tables.column import Column
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 MOST_CHARACTERS = 10_000
 LONGEST_WORD = 40
@@ -67,6 +72,8 @@ def stems_of(words: pa.Array) -> pa.Array:
 
 
 def bags_of(texts: pa.Array) -> Bags:
+    from scipy import sparse  # a table with no free text shows without it
+
     lists = words_of(texts)
     encoded, owners = lists.flatten().dictionary_encode(), lists.value_parent_indices().to_numpy()
     words, codes = encoded.dictionary, encoded.indices.to_numpy().astype(np.int64)

@@ -8,7 +8,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
 import engine
-from desktop.pages.explore import overview as overview_module
 from desktop.pages.explore.overview import HANDFUL, LOOKING, NOTHING, Overview
 from desktop.pages.explore.overview_cards import HEADINGS, ColumnCards
 from engine.api.pictures import ChartSpec
@@ -104,7 +103,7 @@ def test_it_works_only_while_on_show_and_can_be_stopped(user, page, monkeypatch)
     show(user, pd.DataFrame({"x": np.arange(50.0) % 7, "y": np.arange(50.0) % 7 * 2}))
     assert not page.columns.subjects
     with monkeypatch.context() as patch:
-        patch.setattr(overview_module, "findings", endless)
+        patch.setattr("engine.interface.findings", endless)
         page.show()
         assert page.status.text() == LOOKING and len(page.columns.subjects) == 2
         page.hide()

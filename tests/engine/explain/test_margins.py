@@ -78,5 +78,5 @@ def test_a_model_that_is_slow_to_predict_gets_a_coarser_grid():
     quick, slow = (engine.train(table, "y", "svm", {"kernel": each}, validation=None) for each in ("linear", "rbf"))
     assert draw(quick, "surface").layers[0].values.shape == (regions.GRID_ROWS, regions.GRID_COLUMNS)
     seconds = draw(slow, "surface").layers[0].values.size * slow.model.predictor.seconds_per_row
-    assert seconds == pytest.approx(regions.GRID_SECONDS, rel=0.05)
+    assert seconds == pytest.approx(regions.USUAL.seconds, rel=0.05)
     assert ["coefficients" in engine.run_views(run) for run in (quick, slow)] == [True, False]
