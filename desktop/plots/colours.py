@@ -54,7 +54,7 @@ def steps_on(scale: Scale, values: np.ndarray) -> np.ndarray:
     values = np.asarray(values, float)
     width = scale.high - scale.low
     shares = (values - scale.low) / width if 0 < width < np.inf else np.full(values.shape, 0.5)
-    return np.where(np.isnan(values), STEPS, np.rint(np.clip(shares, 0, 1) * (STEPS - 1))).astype(np.intp)
+    return np.where(np.isnan(values), STEPS, np.rint(np.clip(shares, 0, 1) * (STEPS - 1))).astype(np.int32)
 
 
 def scale_reading(scale: Scale | None, value: float) -> str:

@@ -15,6 +15,8 @@ Span = tuple[float, float]
 ViewRange = tuple[Span, Span]
 
 PADDING = 0.04
+# More values than this are not copied without need.
+MANY = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,9 @@ class Ruler:
     def place(self, values: ArrayLike) -> np.ndarray:
         """NaN for whatever cannot be drawn."""
         with np.errstate(over="ignore"):
-            return (_straightened(self.axis, values) - self.origin) / self.unit
+            places = _straightened(self.axis, values) - self.origin
+            places /= self.unit
+        return places
 
     def value(self, place: float) -> float:
         straight = place * self.unit + self.origin
@@ -122,14 +126,22 @@ def _straightened(axis: Axis, values: ArrayLike) -> np.ndarray:
     numbers = np.asarray(values, float)
     if axis.log:
         return np.log10(np.where((numbers > 0) & (numbers < np.inf), numbers, np.nan))
+    if numbers.size > MANY and all(abs(end) <= LARGEST_DRAWN for end in _extremes(numbers)):
+        return numbers
     return np.where(np.abs(numbers) <= LARGEST_DRAWN, numbers, np.nan)
 
 
+def _extremes(numbers: np.ndarray) -> Span:
+    """Passing over NaN, unless there is nothing else."""
+    return float(np.fmin.reduce(numbers, None, initial=np.nan)), float(np.fmax.reduce(numbers, None, initial=np.nan))
+
+
 def _ends(axis: Axis, values: ArrayLike) -> Span | None:
-    straight = _straightened(axis, values).ravel()
-    if np.isnan(straight).all():
-        return None
-    return float(np.nanmin(straight)), float(np.nanmax(straight))
+    numbers = np.asarray(values, float)
+    low, high = _straightened(axis, _extremes(numbers)).tolist()
+    if math.isnan(low) or math.isnan(high):  # the axis cannot show them all
+        low, high = _extremes(_straightened(axis, numbers))
+    return None if math.isnan(low) else (low, high)
 
 
 def _first_span(axis: Axis, reaches: Iterable[Reach]) -> Span:

@@ -26,6 +26,7 @@ def add_pages(workspace: Workspace, context: Context) -> Iterator[None]:
         yield
         with context.document.catching_up():
             widget = make(context)
+            yield
         yield
         return widget
 
@@ -43,6 +44,6 @@ def add_pages(workspace: Workspace, context: Context) -> Iterator[None]:
     workspace.predict = yield from made(PredictPage)
     workspace.put_page("Predict", workspace.predict)
     workspace.model.predict_asked.connect(workspace.predict_a_file)
-    for page in (workspace.data, builder, pivot, board, workspace.model, workspace.predict):
+    for page in (workspace.data, builder, pivot, board, workspace.analyse, workspace.model, workspace.predict):
         yield
         page.ensurePolished()

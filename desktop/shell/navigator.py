@@ -44,7 +44,7 @@ class Navigator(QStackedWidget):
         self.loaded = False
         self._building = self._build()
         self._loading: Iterator[None] | None = None
-        self._timer = QTimer(self, interval=BETWEEN_STEPS_MS)
+        self._timer = QTimer(self, interval=BETWEEN_STEPS_MS, singleShot=True)
         self._timer.timeout.connect(self._step)
         context.document.table_opened.connect(self._follow_table)
         context.document.table_added.connect(self._show_overview)
@@ -53,7 +53,6 @@ class Navigator(QStackedWidget):
     def preload(self) -> None:
         """Jobs that start from now on wait for their part: two threads cannot safely import one library."""
         self._loading = self._load()
-        self._timer.start()
         self._step()
 
     def whole_workspace(self) -> Workspace:
@@ -100,10 +99,16 @@ class Navigator(QStackedWidget):
         show("Explore").explore.overview.area.setFocus()  # a search box would take Ctrl+V for itself
 
     def _step(self) -> None:
-        if self._loading is None or next(self._loading, "done") == "done":
-            self._timer.stop()
-            self._loading = None
-            self._context.jobs.release()
+        """A step that fails ends the loading, so that no job waits for ever."""
+        more = False
+        try:
+            more = self._loading is not None and next(self._loading, "done") != "done"
+        finally:
+            if more:
+                self._timer.start()
+            else:
+                self._loading = None
+                self._context.jobs.release()
 
     def _load(self) -> Iterator[None]:
         jobs = self._context.jobs

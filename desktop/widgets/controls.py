@@ -233,7 +233,10 @@ class SliderControl(Control):
     def _keep(self, value: float) -> None:
         self._value = value
         years = wording.are_years(self.setting.low, self.setting.high, self.setting.label)
-        self.figure.setText(wording.number(value, self._digits, years))
+        text = wording.number(value, self._digits, years)
+        # Unless its size is fixed, each new figure would lay out the whole window.
+        self.figure.setFixedSize(self.figure.minimumSize().expandedTo(self.figure.fontMetrics().size(0, text)))
+        self.figure.setText(text)
 
     def _dragged(self, step: int) -> None:
         low, high = self.setting.low, self.setting.high

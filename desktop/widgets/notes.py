@@ -24,20 +24,30 @@ class FixButtons(QWidget):
         super().__init__()
         self._take, self._row = take, row()
         self.buttons: list[QPushButton] = []
+        self._fixes: Sequence[QuickFix] = ()
         self.setLayout(self._row)
         self.show_fixes(fixes)
 
     def show_fixes(self, fixes: Sequence[QuickFix]) -> None:
+        """Buttons that would read the same are kept, or each frame of a drag would lay out the whole window."""
+        labels, self._fixes = [fix.label for fix in self._fixes], fixes
+        if labels != [fix.label for fix in fixes]:
+            self._make_buttons()
+        if self.parent() or not fixes:  # shown before it has a parent, it would flash up as a window
+            self.setVisible(bool(fixes))
+
+    def _make_buttons(self) -> None:
         empty(self._row)
         self.buttons = []
-        for fix in fixes:
+        for place, fix in enumerate(self._fixes):
             text = wording.shortened(fix.label, LONGEST_LABEL)
-            self.buttons.append(button(text, partial(self._take, fix), help=fix.label))
+            self.buttons.append(button(text, partial(self._take_at, place), help=fix.label))
             # It is about to go, and Qt would hand its focus to some setting, ready to be typed over.
             self.buttons[-1].setFocusPolicy(Qt.FocusPolicy.TabFocus)
             self._row.addWidget(self.buttons[-1])
-        if self.parent() or not fixes:  # shown before it has a parent, it would flash up as a window
-            self.setVisible(bool(fixes))
+
+    def _take_at(self, place: int) -> None:
+        self._take(self._fixes[place])
 
 
 WARNING_SIGN = "⚠"

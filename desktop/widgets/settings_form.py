@@ -75,6 +75,10 @@ class SettingsForm(QWidget):
         """Whether every setting that applies is within its range."""
         return all(field.sound for field in self._applying)
 
+    @property
+    def has_defaults(self) -> bool:
+        return all(field.sound and field.checked() == field.setting.default for field in self._fields)
+
     def typed(self) -> dict[str, Any]:
         """The settings that apply, as the user gave them; whoever uses them checks them."""
         return {field.setting.name: field.control.value for field in self._applying}

@@ -12,7 +12,7 @@ from engine.core.work import Work
 from engine.explore import density
 from engine.explore.columns import colour_option, column_option, left_out, nudges
 from engine.explore.multiples import Multiples, Plotted, split_option
-from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
+from engine.explore.scales import at_rows, drawable, log_option, restored, scaled_axis, straightened
 from engine.preprocessing.screening import unsuitable
 from engine.tables.table import Table
 
@@ -65,7 +65,7 @@ def _outline(values: np.ndarray, log: bool) -> tuple[np.ndarray, np.ndarray]:
 def _picture(violin: bool, table: Table, chosen: Values, work: Work) -> Chart:
     column, log, by, tint = table[chosen["column"]], bool(chosen.get("log")), chosen["by"], chosen["colour"]
     rows, gaps, footnote = drawable((column, log))
-    values = column.data[rows]
+    values = at_rows(column.data, rows)
     plotted = Plotted(rows, values, "median")
     places, _, ticks = plotted.groups(table[by]) if by else (np.zeros(len(rows), np.intp), [], ["All rows"])
     multiples = Multiples(table, chosen, plotted)
@@ -78,14 +78,15 @@ def _picture(violin: bool, table: Table, chosen: Values, work: Work) -> Chart:
     for series in multiples:
         work.check()
         own = series.own[np.argsort(places[series.own].astype(np.uint8), kind="stable")]
-        used, starts, counts = np.unique(places[own], return_index=True, return_counts=True)
-        samples, marks = np.split(values[own], starts[1:]), np.repeat(np.arange(len(used)), counts)
+        counts = np.bincount(places[own])
+        used, counts = np.flatnonzero(counts), counts[counts > 0]
+        samples, marks = np.split(values[own], np.cumsum(counts)[:-1]), np.repeat(np.arange(len(used)), counts)
         five = np.array([five_numbers(sample, log) for sample in samples])
         middles = used + (series.shade - (beside - 1) / 2) * width * (beside > 1)
         outlines = tuple(_outline(sample, log) for sample in samples) if violin else ()
         members = Members(rows[own], marks)
         multiples.add(series.panel, Boxes(middles, five, members, width * 0.9, series.name, series.colour, outlines))
-        beyond = (values[own] < five[marks, 0]) | (values[own] > five[marks, 4])
+        beyond = np.concatenate([(each < ends[0]) | (each > ends[4]) for each, ends in zip(samples, five, strict=True)])
         shown = (beyond & (not violin)) | chosen["points"]
         for some, latent in ((shown, False), (~shown, True)):
             if some.any():

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import fft
 
 from engine.core.errors import InputError
+from engine.core.work import blocks
 
 BIN_RULES = ("root", "freedman_diaconis", "sturges")
 BANDWIDTH_RULES = ("normal", "robust")
@@ -12,6 +13,7 @@ MOST_BINS_BY_ROOT = 60
 MOST_BINS = 500
 CURVE_POINTS = 512
 MOST_EXACT_TERMS = 300_000
+VALUES_AT_A_TIME = 2**20
 MOST_GRID_POINTS = 2**20
 STEPS_PER_BANDWIDTH = 16
 FEWEST_STEPS_PER_BANDWIDTH = 2
@@ -112,10 +114,12 @@ def _bell(distances: np.ndarray) -> np.ndarray:
 
 def _binned_bells(places: np.ndarray, size: int, step: float) -> np.ndarray:
     """Each value is shared between its two nearest grid points, and the grid is smoothed by FFT."""
-    below = places.astype(np.int64)
-    above_share = np.bincount(below, places - below, size)
-    grid = np.bincount(below, minlength=size) - above_share
-    grid[1:] += above_share[:-1]
+    grid = np.zeros(size)
+    for block in blocks(len(places), VALUES_AT_A_TIME):
+        below = places[block].astype(np.int64)
+        above_share = np.bincount(below, places[block] - below, size)
+        grid += np.bincount(below, minlength=size) - above_share
+        grid[1:] += above_share[:-1]
     half = min(int(6 / step) + 1, size)
     length = fft.next_fast_len(size + 2 * half, real=True)
     spectrum = fft.rfft(grid, length) * fft.rfft(_bell(np.arange(-half, half + 1) * step), length)

@@ -12,7 +12,7 @@ from engine.core.work import Work
 from engine.explore import density
 from engine.explore.columns import colour_option, column_option, left_out, titled
 from engine.explore.multiples import Multiples, Plotted, split_option
-from engine.explore.scales import drawable, log_option, restored, scaled_axis, straightened
+from engine.explore.scales import at_rows, drawable, log_option, restored, scaled_axis, straightened
 from engine.tables.table import Table
 
 MARGIN = 0.05
@@ -100,7 +100,7 @@ def _histogram(table: Table, chosen: Values, work: Work) -> Chart:
     column = table[chosen["column"]]
     log = bool(chosen.get("log"))
     rows, gaps, footnote = drawable((column, log))
-    even = straightened(column.data[rows], log)
+    even = straightened(at_rows(column.data, rows), log)
     bins = chosen["bins"] or density.rule_bins(even, chosen["rule"])
     edges = density.bin_edges(even, bins)
     marks = density.bins_of(even, edges)
@@ -110,10 +110,10 @@ def _histogram(table: Table, chosen: Values, work: Work) -> Chart:
     for series in multiples:
         work.check()
         own, name, colour = series.own, series.name, series.colour
-        values = even[own]
+        values = at_rows(even, own)
         area = len(values) * width
         unit = area if chosen["height"] == "density" else 1.0
-        binned = Members(rows[own], marks[own])
+        binned = Members(at_rows(rows, own), at_rows(marks, own))
         layer = Bars(centres, binned.tally(len(centres)) / unit, width, name, colour, translucent=True, members=binned)
         bars.append(replace(layer, positions=restored(centres, log), edges=restored(edges, log)) if log else layer)
         multiples.add(series.panel, bars[-1])

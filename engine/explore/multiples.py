@@ -109,8 +109,12 @@ class Multiples:
 
     def __iter__(self) -> Iterator[Series]:
         """Colour by colour, which is the legend's order."""
-        keys = (self._shades * len(self.titles) + self.panels).astype(np.uint16)
-        parts = np.split(np.argsort(keys, kind="stable"), np.cumsum(np.bincount(keys))[:-1])
+        if self._colour or self._split:
+            keys = self._shades.astype(np.uint16) * len(self.titles) + self.panels.astype(np.uint16)
+            ends = np.cumsum(np.bincount(keys))
+            parts = np.split(np.argsort(keys, kind="stable"), ends[:-1])
+        else:
+            parts = [np.arange(len(self.panels))]
         for key, own in enumerate(parts):
             shade, panel = divmod(key, len(self.titles))
             if len(own):

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from engine.core.compiled import kernel
+from engine.core.work import blocks
 
 Span = tuple[float, float]
 
@@ -15,6 +16,11 @@ LONE_OPACITY = 0.5
 UNUSUAL_SEED = 7_340_921
 # Room for the steps of over 100 million points in one pixel, and for their count above that.
 STEP_BITS = 35
+# Points take their lots in turn from a list of this length, so that nothing need be stored for each point.
+LOTS = 2**18
+# Heights are logarithms in whole steps, which from the middle one stay within 31 bits.
+HEIGHT_STEPS, MIDDLE_HEIGHT = 2**24, 2**30
+POINTS_AT_A_TIME = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,43 +45,55 @@ class Colouring:
     ordered: int = 0
 
     @cached_property
-    def depths(self) -> np.ndarray:
-        """Drawn by lot, so that where classes meet, each is on top in proportion to how much of it lies there.
+    def handicaps(self) -> np.ndarray:
+        """Of each colour. A point's height is its lot less this, and the highest is on top.
 
-        A rare class then shows through a common one, and no colour appears that the legend lacks.
+        Where classes meet, each is then on top in proportion to how much of it lies there. So a rare class shows
+        through a common one, and no colour appears that the legend lacks.
         """
-        depths = np.random.default_rng(UNUSUAL_SEED).standard_exponential(len(self.codes), np.float32)
-        if not self.ordered and len(self.palette) > 1:
-            depths *= np.bincount(self.codes).astype(np.float32)[self.codes]
-        return depths
+        counts = np.zeros(len(self.palette), np.int64)
+        if not self.ordered and len(counts) > 1:
+            for block in blocks(len(self.codes), POINTS_AT_A_TIME):
+                counts += np.bincount(self.codes[block], minlength=len(counts))
+        return (np.log(np.maximum(counts, 1)) * HEIGHT_STEPS).astype(np.int64)
 
     @cached_property
     def keys(self) -> np.ndarray:
-        """Two numbers in each. On a scale they are summed: 1 and the step. Else the greatest wins: height and code."""
+        """Two numbers for each colour. On a scale they are summed: 1 and the step. Else they are height and code."""
+        codes = np.arange(len(self.palette), dtype=np.int64)
         if self.ordered:
-            return np.where(self.codes < self.ordered, self.codes + (1 << STEP_BITS), 0).astype(np.int64)
-        # The bits of a positive float rise with it.
-        heights = np.iinfo(np.int32).max - self.depths.view(np.int32)
-        return (heights.astype(np.int64) << 32) | self.codes
+            return np.where(codes < self.ordered, codes + (1 << STEP_BITS), 0)
+        return ((MIDDLE_HEIGHT - self.handicaps) << 32) | codes
+
+
+@cache
+def _lots() -> np.ndarray:
+    return (np.random.default_rng(UNUSUAL_SEED).gumbel(size=LOTS) * HEIGHT_STEPS).astype(np.int32)
 
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
-    """The points that `shown` marks. One at NaN is nowhere."""
+    """The points that `shown` marks, or all. One at NaN is nowhere."""
 
     x: np.ndarray
     y: np.ndarray
     colouring: Colouring
-    shown: np.ndarray | bool = True
+    shown: np.ndarray | None = None
 
-    def within(self, x_span: Span, y_span: Span) -> np.ndarray:
-        """A mask of the points inside the spans."""
-        inside = (self.x >= x_span[0]) & (self.x <= x_span[1]) & (self.y >= y_span[0]) & (self.y <= y_span[1])
-        return inside if self.shown is True else inside & self.shown
+    def within(self, x_span: Span, y_span: Span, enough: float = math.inf) -> np.ndarray:
+        """The indices of the points inside the spans. The search may end once it has more than `enough`."""
+        parts, count = [np.empty(0, np.intp)], 0
+        for block in blocks(len(self.x), POINTS_AT_A_TIME):
+            x, y = self.x[block], self.y[block]
+            inside = (x >= x_span[0]) & (x <= x_span[1]) & (y >= y_span[0]) & (y <= y_span[1])
+            parts.append(np.flatnonzero(inside if self.shown is None else inside & self.shown[block]) + block.start)
+            if (count := count + len(parts[-1])) > enough:
+                break
+        return np.concatenate(parts)
 
     def nearest(self, x: float, y: float, x_reach: float, y_reach: float) -> tuple[int, float] | None:
         """The closest point within reach, and its distance as a share of the reach."""
-        near = np.flatnonzero(self.within((x - x_reach, x + x_reach), (y - y_reach, y + y_reach)))
+        near = self.within((x - x_reach, x + x_reach), (y - y_reach, y + y_reach))
         distances = np.hypot((self.x[near] - x) / x_reach, (self.y[near] - y) / y_reach)
         if not near.size or distances.min() > 1:
             return None
@@ -83,7 +101,7 @@ class Cloud:
 
     def stacked(self, indices: np.ndarray) -> np.ndarray:
         """These points in the order in which to draw them."""
-        return indices[np.argsort(-self.colouring.depths[indices])]
+        return indices[np.argsort(_lots()[indices % LOTS] - self.colouring.handicaps[self.colouring.codes[indices]])]
 
     def raster(self, x_span: Span, y_span: Span, columns: int, rows: int, dot: int = 2) -> Raster:
         """An image that covers the spans at about `columns` by `rows`, in which a point is `dot` cells across."""
@@ -91,8 +109,9 @@ class Cloud:
         y_grid, y_span = _grid(y_span, rows, dot)
         pixels = np.zeros((rows + 1, columns + 1, 4), np.uint8)
         cells = np.zeros((rows + dot, columns + dot, 2), np.int64)
-        shown, summed = np.full(len(self.x), self.shown), self.colouring.ordered > 0
-        _gather(self.x, self.y, shown, self.colouring.keys, summed, x_grid, y_grid, cells)
+        shown = np.ones(len(self.x), bool) if self.shown is None else self.shown
+        codes, summed = np.require(self.colouring.codes, np.int32, "CW"), self.colouring.ordered > 0
+        _gather(self.x, self.y, shown, codes, self.colouring.keys, _lots(), summed, x_grid, y_grid, cells)
         _colour(cells, self.colouring.palette, summed, dot, pixels)
         return Raster(pixels, x_span, y_span)
 
@@ -116,19 +135,24 @@ def _gather(
     x: np.ndarray,
     y: np.ndarray,
     shown: np.ndarray,
+    codes: np.ndarray,
     keys: np.ndarray,
+    lots: np.ndarray,
     summed: bool,
     x_grid: Span,
     y_grid: Span,
     cells: np.ndarray,
 ) -> None:
-    """Gives each cell its count of points, and their keys' sum or greatest."""
+    """Gives each cell its count of points, and their keys' sum, or the greatest with its lot added to the height."""
     for point in range(len(x)):
         across, up = (x[point] - x_grid[0]) * x_grid[1], (y[point] - y_grid[0]) * y_grid[1]
         if shown[point] and 0 <= across < cells.shape[1] and 0 <= up < cells.shape[0]:
-            j, i = int(up), int(across)
+            j, i, key = int(up), int(across), keys[codes[point]]
             cells[j, i, 0] += 1
-            cells[j, i, 1] = cells[j, i, 1] + keys[point] if summed else max(cells[j, i, 1], keys[point])
+            if summed:
+                cells[j, i, 1] += key
+            else:
+                cells[j, i, 1] = max(cells[j, i, 1], key + (np.int64(lots[point % LOTS]) << 32))
 
 
 @kernel

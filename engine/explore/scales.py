@@ -57,6 +57,11 @@ def drawable(*axes: tuple[Column, bool | None]) -> tuple[np.ndarray, int, str]:
     return rows, len(shown) - filled, footnote
 
 
+def at_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """For rising `rows`. If they are all there are, nothing is copied."""
+    return values if len(rows) == len(values) else values[rows]
+
+
 def straightened(values: np.ndarray, log: bool | None) -> np.ndarray:
     """The values as the axis spaces them."""
     return np.log10(values) if log else values

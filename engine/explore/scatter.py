@@ -12,7 +12,6 @@ from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.explore.columns import (
     JITTER,
-    best_first,
     colour_option,
     coloured,
     left_out,
@@ -20,8 +19,9 @@ from engine.explore.columns import (
     pair_options,
     positions_of,
 )
+from engine.explore.interest import best_first
 from engine.explore.multiples import Multiples, Plotted, split_option
-from engine.explore.scales import drawable, log_options, restored, scaled_axis, straightened
+from engine.explore.scales import at_rows, drawable, log_options, restored, scaled_axis, straightened
 from engine.explore.trends import TREND, trend_line
 from engine.tables.column import Column
 from engine.tables.table import Table
@@ -52,7 +52,10 @@ def correlation(x: np.ndarray, y: np.ndarray) -> float:
     """Pearson's, or NaN where either does not vary."""
     if len(x) < 3 or x.min() == x.max() or y.min() == y.max():
         return np.nan
-    return float(np.corrcoef(x / np.abs(x).max(), y / np.abs(y).max())[0, 1])
+    x, y = (each / max(each.max(), -each.min()) for each in (x, y))
+    x -= x.mean()
+    y -= y.mean()
+    return float(np.clip(x @ y / np.sqrt(x @ x) / np.sqrt(y @ y), -1, 1))
 
 
 def _jittered(column: Column, values: np.ndarray, log: bool, seed: int) -> np.ndarray:
@@ -69,7 +72,7 @@ def _scatter(table: Table, chosen: Values, work: Work) -> Chart:
     across, up = table[chosen["x"]], table[chosen["y"]]
     logs = bool(chosen.get("log_x")), bool(chosen.get("log_y"))
     rows, gaps, footnote = drawable((across, logs[0]), (up, logs[1]))
-    points = Points(x := positions_of(across, 0)[rows], y := positions_of(up, 1)[rows], rows=rows)
+    points = Points(x := at_rows(positions_of(across, 0), rows), y := at_rows(positions_of(up, 1), rows), rows=rows)
     caption = f"Each point is one of {wording.count(len(rows), 'row')}."
     if not (across.continuous and up.continuous):
         caption += " Points of one category are spread a little so that all can be seen."

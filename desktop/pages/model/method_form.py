@@ -75,8 +75,9 @@ class MethodForm(QWidget):
 
     def _start_afresh(self) -> None:
         """What was set for one table, such as its class weights, is no choice for the next."""
-        self._shown, self._typed = None, {}
-        if self._task is not None:
+        self._typed = {}
+        if self._task is not None and not self.settings.has_defaults:
+            self._shown = None
             self._show_settings()
 
     def show_task(self, task: Task) -> None:

@@ -34,8 +34,6 @@ def reach(layer: Points) -> Reaches:
 
 
 def draw(layer: Points, stage: Stage) -> list[QGraphicsItem]:
-    if layer.latent and not stage.for_export:
-        _ = _cloud(layer, stage).colouring.keys  # or the first selection would wait for them
     return [] if layer.latent else [*_whiskers(layer, stage), _item(layer, stage, _cloud(layer, stage))]
 
 
@@ -71,7 +69,7 @@ def within(layer: Points, stage: Stage, outline: np.ndarray) -> np.ndarray:
     cloud = _cloud(layer, stage)
     (left, low), (right, high) = outline.min(axis=0), outline.max(axis=0)
     if set(map(tuple, outline.tolist())) == {(left, low), (left, high), (right, low), (right, high)}:
-        return np.flatnonzero(cloud.within((left, right), (low, high)))
+        return cloud.within((left, right), (low, high))
     return enclosed(cloud.x, cloud.y, outline)
 
 
@@ -80,9 +78,10 @@ def _item(layer: Points, stage: Stage, cloud: Cloud, selected: bool = False) -> 
     @lru_cache(maxsize=1)
     def contents(x: Span, y: Span, width: float, height: float) -> np.ndarray | Raster:
         x_spare, y_spare = HOVER_REACH * (x[1] - x[0]) / width, HOVER_REACH * (y[1] - y[0]) / height
-        seen = cloud.within((x[0] - x_spare, x[1] + x_spare), (y[0] - y_spare, y[1] + y_spare))
-        if np.count_nonzero(seen) <= (MOST_MARKERS_IN_A_PANEL if _is_small(layer, stage) else MOST_MARKERS):
-            return cloud.stacked(np.flatnonzero(seen))
+        most = MOST_MARKERS_IN_A_PANEL if _is_small(layer, stage) else MOST_MARKERS
+        seen = cloud.within((x[0] - x_spare, x[1] + x_spare), (y[0] - y_spare, y[1] + y_spare), most)
+        if len(seen) <= most:
+            return cloud.stacked(seen)
         cell = max(1, math.sqrt(width * height / MOST_CELLS / (4 if stage.for_export else 1)))
         return cloud.raster(x, y, math.ceil(width / cell), math.ceil(height / cell), dot=3)
 
@@ -164,7 +163,7 @@ def _selected(layer: Points, stage: Stage, selection: np.ndarray) -> Cloud:
 
 def _colouring(layer: Points, stage: Stage) -> Colouring:
     if layer.groups is not None:
-        codes = layer.groups.astype(np.intp)
+        codes = layer.groups.astype(np.int32)
         palette = class_palette(stage.theme, int(codes.max(initial=0)) + 1)
         codes[codes < 0] = len(palette) - 1
         return Colouring(codes, palette)
@@ -172,7 +171,7 @@ def _colouring(layer: Points, stage: Stage) -> Colouring:
         scale = stage.chart.scale or UNIT_SCALE
         palette = np.vstack([ramp(scale), rgb(stage.theme.colour(NO_GROUP))])
         return Colouring(steps_on(scale, layer.shades), palette, STEPS)
-    return Colouring(np.zeros(len(layer.x), np.intp), rgb(stage.theme.colour(layer.colour))[None])
+    return Colouring(np.zeros(len(layer.x), np.int32), rgb(stage.theme.colour(layer.colour))[None])
 
 
 def _marker(layer: Points, stage: Stage, view: Viewport, count: int) -> Marker:

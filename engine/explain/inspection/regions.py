@@ -41,7 +41,7 @@ class Detail:
 USUAL, UNHURRIED = Detail(0.05), Detail(0.15)
 # These are slow to predict, and have many small steps to show.
 UNHURRIED_FAMILIES = ("Ensembles", "Networks")
-ROUGH = Detail(0.008, coarsest=0.1, finest=0.5, most_cells=200_000, points_checked=0)
+ROUGH = Detail(0.004, coarsest=0.07, finest=0.5, most_cells=200_000, points_checked=0)
 
 
 def _options(run: Run) -> tuple[Setting, ...]:

@@ -18,7 +18,7 @@ from engine.core.work import Work
 from engine.explain.inspection.regions import ROUGH, USUAL, Detail, draw_regions
 from engine.explain.inspection.sides import ranked_inputs
 from engine.explain.methods.margins import has_margin
-from engine.explain.what_if.drafts import fit_draft, lessons_of
+from engine.explain.what_if.drafts import fit_draft, tuned_by
 from engine.explain.what_if.refits import folds_of, refit, with_settings
 from engine.explain.what_if.sliders import sliders_for
 from engine.tables.column import Column
@@ -65,7 +65,7 @@ def _sliders(run: Run, chosen: Values) -> tuple[Setting, ...]:
 
 
 @cached(key=lambda chosen: (chosen["x"], chosen["y"]), last_only=True)
-def _lessons(run: Run, chosen: Values) -> dict[str, Any]:
+def _last_tuned(run: Run, chosen: Values) -> dict[str, Any]:
     """What the last full picture of these inputs chose by testing. Only drafts use it."""
     return {}
 
@@ -75,15 +75,15 @@ def _live(run: Run, chosen: Values, work: Work, draft: bool = False) -> Chart:
     declared = {each.name: each for each in run.pipeline.algorithm.settings_for(run.task)}
     turned_to = {name: chosen[name] for name in declared if name in chosen}
     pipeline = with_settings(replace(run.pipeline, dataset=dataset, settings=settled(run)), **turned_to)
-    lessons = _lessons(run, chosen)
+    tuned = _last_tuned(run, chosen)
 
     def in_full() -> Chart:
         fitted = pipeline.fit(dataset.examples(), work.part(0, 0.7))
-        lessons.update(lessons_of(fitted.fit))
+        tuned.update(tuned_by(fitted.fit))
         return _picture(run, pipeline, fitted, USUAL, work)
 
     if draft:
-        chart: object = _picture(run, pipeline, fit_draft(pipeline, lessons, work.part(0, 0.7)), ROUGH, work)
+        chart: object = _picture(run, pipeline, fit_draft(pipeline, tuned, work.part(0, 0.7)), ROUGH, work)
         scores: object = DRAFT
     else:
         chart, scores = work.quiet().map(lambda job: job(), (in_full, partial(_scores, run, pipeline, folds, work)))

@@ -65,6 +65,25 @@ def test_a_drag_ends_on_the_last_value_and_skips_those_between(user, monkeypatch
     assert user.document.run.pipeline.settings["neighbours"] == 66
 
 
+def test_a_slow_picture_is_drafted_during_a_drag_and_exact_at_rest(user, monkeypatch):
+    monkeypatch.setattr("desktop.pages.pictures.panel.QUICK_SECONDS", 0)
+    panel, shown = trained(user, "Support"), []
+    user.look_at(panel, "Live regions")
+    show, control = panel.show_picture, panel.options.controls["gamma"]
+
+    def watched(picture, **how):
+        show(picture, **how)
+        shown.append(("draft" in picture.caption, panel.export.isEnabled(), "pin" in panel.abilities()))
+
+    monkeypatch.setattr(panel, "show_picture", watched)
+    control.slider.setValue(120)
+    user.wait()
+    assert shown == [(True, False, False), (False, True, True)]
+    exact = panel.view.draw(user.document.run, {"gamma": control.value})
+    assert panel.picture.caption == exact.caption
+    assert np.array_equal(panel.picture.layers[0].values, exact.layers[0].values)
+
+
 def test_a_live_setting_replaces_a_tuned_one_instead_of_being_tuned_away(user):
     user.document.open_table(matrix_table(MATRIX, labels(SIGNAL, 2)))
     panel = user.go_to("Model").pictures

@@ -117,3 +117,8 @@ def test_the_example_in_the_manual_runs(samples, tmp_path, monkeypatch):
     names = {}
     exec(re.search(r"```python\n(.*?)```", (DOCS / "exporting.md").read_text(encoding="utf-8"), re.S)[1], names)
     assert names["prediction"].tolist() == ["Adelie", "Gentoo"]
+
+
+def test_exporting_leaves_out_the_library_whose_import_would_freeze_the_window():
+    code = "import sys, engine.export.onnx.model; print('ml_dtypes' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "False\n"
