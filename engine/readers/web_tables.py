@@ -5,8 +5,6 @@ import re
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from bs4.dammit import EncodingDetector
-
 from engine.core.work import Work
 from engine.readers import limits
 from engine.readers.apart import call_apart
@@ -33,6 +31,8 @@ def read_grid(data: bytes, source: Source, work: Work, most_bytes: int | None) -
 
 
 def _read(data: bytes, source: Source) -> Grid:
+    from bs4.dammit import EncodingDetector  # slow to import, and this module is asked about every file
+
     data, declared = _unwrapped(data)
     text, page = decode(data, source, declared or EncodingDetector.find_declared_encoding(data, is_html=True)), _Page()
     page.feed(text.utf8.decode())

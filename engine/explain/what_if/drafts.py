@@ -24,7 +24,7 @@ CEILINGS = {
     "forest_clustering": {"trees": 10},
     "adaboost": {"trees": 6},
 }
-MOST_ROWS = {"svm": 250, "kernel_ridge": 250, "adaboost": 400, "hierarchical": 400, "forest_clustering": 250}
+MOST_ROWS = {"svm": 350, "kernel_ridge": 350, "adaboost": 400, "hierarchical": 400, "forest_clustering": 250}
 MOST_BAGGED_TREES, MOST_COPIES = 12, 4
 MOST_BOOSTED_TREES, FEWEST_ROUNDS, LONGEST_STEP = 60, 6, 0.6
 MOST_EPOCHS, MOST_ROWS_PASSED, HIGHEST_RATE_FACTOR = 25, 4_000, 6
