@@ -90,7 +90,7 @@ class Action:
         """While the program loads, one that may need a page waits for it."""
         if self.enabled is _always or self is STOP:
             self._run_if_enabled(shell)
-        else:
+        elif self.enabled(shell):
             shell.context.jobs.when_released(partial(self._run_if_enabled, shell))
 
     def _run_if_enabled(self, shell: Shell) -> None:

@@ -115,9 +115,9 @@ class Navigator(QStackedWidget):
         yield from self._import(FIRST_MODULES)
         jobs.hold(operations.READING)
         self._workspace.ensurePolished()
+        yield
         while jobs.running(operations.READING):
             yield
-        yield
         yield from self._import(LATER_MODULES)
         yield from self._building
 

@@ -110,7 +110,7 @@ class Cloud:
         pixels = np.zeros((rows + 1, columns + 1, 4), np.uint8)
         cells = np.zeros((rows + dot, columns + dot, 2), np.int64)
         shown = np.ones(len(self.x), bool) if self.shown is None else self.shown
-        codes, summed = np.require(self.colouring.codes, np.int32, "CW"), self.colouring.ordered > 0
+        codes, summed = np.ascontiguousarray(self.colouring.codes, np.int32), self.colouring.ordered > 0
         _gather(self.x, self.y, shown, codes, self.colouring.keys, _lots(), summed, x_grid, y_grid, cells)
         _colour(cells, self.colouring.palette, summed, dot, pixels)
         return Raster(pixels, x_span, y_span)

@@ -37,7 +37,8 @@ def tuned_by(fit: Fit) -> Values:
 
 def fit_draft(pipeline: Pipeline, tuned: Values, work: Work) -> FittedPipeline:
     key, rows = pipeline.algorithm.key, _some_rows(pipeline)
-    settings = {name: tuned.get(name) if value is None else value for name, value in pipeline.settings.items()}
+    settings = dict(pipeline.settings)
+    settings |= {name: tuned.get(name) for name, value in settings.items() if value is None}
     settings |= {name: value for name, value in SKIPPED.items() if name in settings}
     settings |= {name: min(settings[name], most) for name, most in CEILINGS.get(key, {}).items()}
     if key in _LIGHTER:

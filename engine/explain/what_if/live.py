@@ -82,11 +82,11 @@ def _live(run: Run, chosen: Values, work: Work, draft: bool = False) -> Chart:
         tuned.update(tuned_by(fitted.fit))
         return _picture(run, pipeline, fitted, USUAL, work)
 
-    if draft:
-        chart: object = _picture(run, pipeline, fit_draft(pipeline, tuned, work.part(0, 0.7)), ROUGH, work)
-        scores: object = DRAFT
-    else:
-        chart, scores = work.quiet().map(lambda job: job(), (in_full, partial(_scores, run, pipeline, folds, work)))
+    def drafted() -> Chart:
+        return _picture(run, pipeline, fit_draft(pipeline, tuned, work.part(0, 0.7)), ROUGH, work)
+
+    jobs = in_full, lambda: _scores(run, pipeline, folds, work)
+    chart, scores = (drafted(), DRAFT) if draft else work.quiet().map(lambda job: job(), jobs)
     assert isinstance(chart, Chart)
     alone = f"{wording.names(each.name for each in dataset.inputs)} alone"
     caption = f"A new model of {alone}, not the one that was trained.{scores}"
