@@ -3,8 +3,8 @@
     python -m tests.benchmarks.sliders [KEY]... [--samples FILE...] [--cpu]
 
 Each cell has the slider of a held input on Regions (for numbers, Surface), then the first slider of the live picture.
-The slider goes from end to end, and moves only once the last frame is painted. `--cpu` counts processor time. The exit
-status is 1 if any is under twenty.
+The slider goes from end to end, always a step ahead of the picture. `--cpu` counts processor time, which adds up the
+window's thread and the worker beside it. The exit status is 1 if any is under twenty.
 """
 
 import argparse
@@ -24,7 +24,7 @@ from engine.preprocessing.targets import judge_task
 from tests.benchmarks.pauses import measure, real_window
 
 FEWEST_FRAMES = 20
-POSITIONS = np.linspace(0.05, 0.95, 8)
+POSITIONS = np.linspace(0.05, 0.95, 10)
 TARGETS = {each["file"]: each["target"] for each in json.loads((SAMPLES / "samples.json").read_text(encoding="utf-8"))}
 
 
@@ -34,6 +34,7 @@ def frames_a_second(window, panel, clock):
     if not dials:
         return np.nan
     started = clock()
+    dials[0].slider.setValue(0)
     for place in POSITIONS:
         before = panel.picture
         dials[0].slider.setValue(round(place * SLIDER_STEPS))

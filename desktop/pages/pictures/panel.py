@@ -189,14 +189,15 @@ class PicturePanel(PictureArea):
         automatic = dict(drawing.picture.automatic) if isinstance(drawing.picture, Chart) else {}
         self.options.setEnabled(True)
         self.view_key = self.view.key
-        self.show_picture(drawing.picture, keep_view=self._dragging, draft=self._drafting)
+        stale, dragging, draft = self._stale, self._dragging, self._drafting
+        if stale:  # the next frame is worked out while this one is drawn
+            self._draw(dragging=True, draft=self._needs_drafts)
+        elif draft:
+            self._draw(dragging=True, rest=REST_SECONDS)
+        self.show_picture(drawing.picture, keep_view=dragging, draft=draft)
         if drawing.fixes:
             self.fixes.show_fixes(drawing.fixes)
-        if self._stale:
-            self._draw(dragging=True, draft=self._needs_drafts)
-        elif self._drafting:
-            self._draw(dragging=True, rest=REST_SECONDS)
-        else:
+        if not (stale or draft):
             self.options.show_options(drawing.options, drawing.values, automatic)
             if not self._dragging:
                 self._place_options()

@@ -18,7 +18,7 @@ from engine.validation.pipeline import FittedPipeline, Pipeline
 SKIPPED = {"calibrate": False, "probabilities": False, "restarts": 1, "averaging": False}
 # The most that a draft of each method takes of these settings, and of the rows.
 CEILINGS = {
-    "logistic": {"iterations": 25},
+    "logistic": {"iterations": 15},
     "random_forest": {"trees": 16},
     "survival_forest": {"trees": 16},
     "forest_clustering": {"trees": 10},
