@@ -147,12 +147,11 @@ def _gather(
     for point in range(len(x)):
         across, up = (x[point] - x_grid[0]) * x_grid[1], (y[point] - y_grid[0]) * y_grid[1]
         if shown[point] and 0 <= across < cells.shape[1] and 0 <= up < cells.shape[0]:
-            j, i, key = int(up), int(across), keys[codes[point]]
+            # Unsigned indices spare the tests for negative ones.
+            j, i, key = np.uint32(up), np.uint32(across), keys[np.uint32(codes[point])]
+            raised = key + (np.int64(lots[point & (LOTS - 1)]) << 32)
             cells[j, i, 0] += 1
-            if summed:
-                cells[j, i, 1] += key
-            else:
-                cells[j, i, 1] = max(cells[j, i, 1], key + (np.int64(lots[point % LOTS]) << 32))
+            cells[j, i, 1] = cells[j, i, 1] + key if summed else max(cells[j, i, 1], raised)
 
 
 @kernel
