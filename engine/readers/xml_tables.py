@@ -7,8 +7,6 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from bs4.dammit import EncodingDetector
-
 from engine.core.work import Work
 from engine.readers import limits
 from engine.readers.apart import call_apart
@@ -33,6 +31,8 @@ def read_grid(data: bytes, source: Source, work: Work, most_bytes: int | None) -
 
 
 def _read(data: bytes, source: Source) -> Grid:
+    from bs4.dammit import EncodingDetector  # slow to import, and this module is asked about every file
+
     text = decode(data, source, EncodingDetector.find_declared_encoding(data))
     if b"<!ENTITY" in text.utf8:
         raise Unreadable("is XML that defines entities, which are not read; export the table again as CSV")
