@@ -93,6 +93,7 @@ class PictureArea(QWidget):
             self.stack.setCurrentWidget(self.sheet)
             self.sheet.show_sheet(picture)
         footnote = picture.footnote if isinstance(picture, Chart) and picture.footnote not in picture.caption else ""
+        footnote = "" if draft else footnote  # it changes with each frame, and would lay out the whole window
         self.caption.setText(f"{self.picture.caption}\n{footnote}".strip() if self.picture else "")
         self.fixes.show_fixes(self.picture.fixes if self.picture else ())
         for widget in (self.tools, self.reset, self.titles):
