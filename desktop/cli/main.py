@@ -1,6 +1,5 @@
 """The `fitscope` command: the window, or one of the commands that need no screen."""
 
-import io
 import os
 import sys
 from argparse import Namespace
@@ -8,6 +7,7 @@ from collections.abc import Sequence
 
 from desktop.cli.parsers import COMMANDS, command_parser, window_parser
 from desktop.cli.reading_arguments import any_given, read_options
+from desktop.platform import process
 from engine.core.errors import InputError
 
 REFUSED = 2
@@ -16,8 +16,7 @@ INTERRUPTED = 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # not every console can show every label
+    process.prepare()
     try:
         if arguments and arguments[0] in COMMANDS:
             return _run_command(arguments[0], command_parser(arguments[0]).parse_args(arguments[1:]))
@@ -28,7 +27,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return REFUSED
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
+        if not process.is_broken_pipe(error):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader has gone, as `head` does
         return 1
 
@@ -52,7 +53,7 @@ def _compile_kernels() -> int:
 
 
 def _open_window(options: Namespace) -> int:
-    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+    if not process.has_screen():
         raise InputError("There is no screen to open the window on; start it from a desktop, or see fitscope --help.")
     if options.self_test:
         from desktop import self_test

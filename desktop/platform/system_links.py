@@ -42,11 +42,15 @@ class FinderFiles(QObject):
     def __init__(self, application: QObject, open_file: Callable[[Path], None]) -> None:
         super().__init__(application)
         self._open_file = open_file
+        # It also sends each word of the command line, once, which the program has acted on already.
+        self._echoes = set(sys.orig_argv)
         application.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
-            self._open_file(Path(event.file()))
+            if event.file() not in self._echoes:
+                self._open_file(Path(event.file()))
+            self._echoes.discard(event.file())
             return True
         return False
 

@@ -16,6 +16,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from desktop.platform.locations import ICONS
+from desktop.platform.process import SWITCH_SECONDS
 from desktop.platform.system_links import FinderFiles
 from desktop.services import operations
 from desktop.services.context import Messages, log
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
 
 COLLECT_EVERY_MS = 500
 MODULES_WORTH_FREEZING = 30
-# How long a worker that runs Python code may keep the window waiting, each time that the window needs Python.
-SWITCH_SECONDS = 0.0005
 # For a stopped job to end the process that reads for it.
 SECONDS_FOR_CHILDREN = 0.3
 LOG_BYTES = 500_000

@@ -4,17 +4,16 @@ import contextlib
 import os
 import pickle
 import re
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar
 
 import psutil
 
+from engine.core.system import module_process
 from engine.core.work import Work
 from engine.readers import limits
+from engine.readers.child import MARK
 from engine.readers.limits import Unreadable
 
 Result = TypeVar("Result")
@@ -24,23 +23,26 @@ MOST_MEMORY_SHARE = 0.8
 
 DAMAGED = "is damaged or incomplete; get a new copy, or export the table again as CSV"
 TOO_MUCH = "needs more memory or time than the limit for its size, and may be damaged; export the table again as CSV"
+NOT_RUN = (
+    "was not read, because the part of Fitscope that reads it could not run; check that the disk has free space and "
+    "that no security program blocks Fitscope"
+)
 
 
 def call_apart(function: Callable[..., Result], *arguments: Any, size: int, work: Work) -> Result:
     """The limits grow with the `size` of the job in bytes. Any failure is `Unreadable`."""
-    paths = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
+    try:
+        return _call(function, arguments, size, work)
+    except OSError as error:
+        raise Unreadable(NOT_RUN) from error
+
+
+def _call(function: Callable[..., Result], arguments: tuple[Any, ...], size: int, work: Work) -> Result:
     most_memory = min(psutil.virtual_memory().available * MOST_MEMORY_SHARE, limits.memory_for(size))
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as made, tempfile.TemporaryFile() as progress:
         pickle.dump((function, arguments), given, pickle.HIGHEST_PROTOCOL)
         given.seek(0)
-        with psutil.Popen(
-            [sys.executable, "-P", "-m", "engine.readers.child"],
-            stdin=given,
-            stdout=made,
-            stderr=progress,
-            env=os.environ | {"PYTHONPATH": paths},
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        ) as child:
+        with psutil.Popen(**module_process("engine.readers.child"), stdin=given, stdout=made, stderr=progress) as child:
             try:
                 while child.poll() is None:
                     work.report(0.4 + 0.006 * os.fstat(progress.fileno()).st_size)
@@ -57,9 +59,9 @@ def call_apart(function: Callable[..., Result], *arguments: Any, size: int, work
         if child.returncode:
             progress.seek(0)
             said = progress.read().decode(errors="replace")
-            raise Unreadable(TOO_MUCH if re.search("memory alloc|MemoryError", said) else DAMAGED) from RuntimeError(
-                said
-            )
+            if re.search("memory alloc|MemoryError", said):
+                raise Unreadable(TOO_MUCH) from RuntimeError(said)
+            raise Unreadable(DAMAGED if said.count(MARK) == 1 else NOT_RUN) from RuntimeError(said)
         made.seek(0)
         result = pickle.load(made)
     if isinstance(result, Unreadable):

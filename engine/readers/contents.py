@@ -6,6 +6,7 @@ import stat
 import zlib
 from pathlib import Path
 
+from engine.core.system import shared_opener
 from engine.core.work import Work
 from engine.readers import limits
 from engine.readers.limits import Unreadable
@@ -22,7 +23,8 @@ def load(file: Path, work: Work) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("is not an ordinary file; save the table to a file and open that")
         limits.check_size(status.st_size)
-        data = file.read_bytes()
+        with open(file, "rb", opener=shared_opener) as stream:
+            data = stream.read()
     except (FileNotFoundError, NotADirectoryError, ValueError):
         raise Unreadable("was not found; check its name and folder") from None
     except OSError:

@@ -1,5 +1,6 @@
 """The zip archive of versioned JSON and .npy arrays in which Fitscope stores things. Nothing in it is ever run."""
 
+import io
 import json
 import math
 import zipfile
@@ -11,9 +12,8 @@ from tokenize import TokenError
 from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
-import psutil
 
-from engine.core import wording
+from engine.core import system, wording
 from engine.core.errors import InputError
 from engine.core.integrity import IntegrityError, require
 from engine.core.work import Work, blocks
@@ -31,6 +31,9 @@ MOST_JSON_BYTES = 512 * 2**20
 JSON_GROWTH = 25
 BYTES_PER_STEP = 2**22
 KINDS = {"model": destinations.MODEL, "project": destinations.PROJECT}
+UNREACHABLE = (
+    "cannot be opened; check that it is a file that you may read, and that its disk, network or OneDrive is connected"
+)
 DAMAGE = (
     *(IntegrityError, zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, OverflowError),
     *(NotImplementedError, RuntimeError, OSError, SyntaxError, TokenError, IndexError, TypeError),
@@ -84,15 +87,16 @@ class Format:
 
     def read(self, path: Path, build: Build[Loaded], work: Work) -> Loaded:
         """`build` is given the stored record and a way to fetch its arrays, and refuses any fault."""
+        free = system.free_memory_and_swap()
         try:
-            file = path.open("rb")
+            file = _Stored(io.FileIO(path, opener=system.shared_opener))
         except FileNotFoundError:
             raise InputError(f"There is no file at {path}; check its name and folder.") from None
         except (OSError, ValueError):
-            raise InputError(f"{path.name} cannot be opened; check that it is a file that you may read.") from None
+            raise InputError(f"{path.name} {UNREACHABLE}.") from None
         try:
             with file, zipfile.ZipFile(file) as archive:
-                return build(self._record(path, archive), self._fetcher(path, archive, work))
+                return build(self._record(path, archive, free), self._fetcher(path, archive, free, work))
         except InputError:
             raise
         except MemoryError:
@@ -104,13 +108,13 @@ class Format:
                 f"{path.name} is damaged or is not a Fitscope {self.noun}; use another copy, or save it again."
             ) from None
 
-    def _record(self, path: Path, archive: zipfile.ZipFile) -> Any:
+    def _record(self, path: Path, archive: zipfile.ZipFile, free: int) -> Any:
         members = archive.infolist()
         require(all(each.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in members))
         unpacked, described = sum(each.file_size for each in members), archive.getinfo(CONTENTS).file_size
         if unpacked > MOST_UNPACKED_BYTES or described > MOST_JSON_BYTES:
             raise self._oversized(path)
-        if unpacked + JSON_GROWTH * described > _free_bytes():
+        if unpacked + JSON_GROWTH * described > free:
             raise MemoryError
         with archive.open(CONTENTS) as member:  # asked for no size, zipfile inflates all before it looks at the claim
             contents = json.loads(member.read(described))
@@ -123,9 +127,9 @@ class Format:
             )
         return contents[self.noun]
 
-    def _fetcher(self, path: Path, archive: zipfile.ZipFile, work: Work) -> ArrayAt:
+    def _fetcher(self, path: Path, archive: zipfile.ZipFile, free: int, work: Work) -> ArrayAt:
         """A member may be asked for many times, and each takes memory, so it is the asking that is counted."""
-        total, free, fetched = sum(each.file_size for each in archive.infolist()), _free_bytes(), 0
+        total, fetched = sum(each.file_size for each in archive.infolist()), 0
 
         def fetch(place: int) -> np.ndarray:
             nonlocal fetched
@@ -143,8 +147,14 @@ class Format:
         return InputError(f"{path.name} unpacks to more than a Fitscope {self.noun} may hold; use another copy.")
 
 
-def _free_bytes() -> int:
-    return psutil.virtual_memory().available + psutil.swap_memory().free
+class _Stored(io.BufferedReader):
+    """zipfile would pass a disk that fails off as a damaged archive."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        try:
+            return super().read(size)
+        except OSError:
+            raise InputError(f"{Path(self.name).name} {UNREACHABLE}.") from None
 
 
 def _read_array(archive: zipfile.ZipFile, place: int, work: Work) -> np.ndarray:

@@ -17,7 +17,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import BinaryIO
 
-from engine.core import wording
+from engine.core import system, wording
 from engine.core.errors import InputError
 from engine.core.wording import quoted
 
@@ -37,7 +37,7 @@ CAUSES = {
     errno.EDQUOT: DISK_FULL,
     errno.EFBIG: "it is too large for this disk; choose another disk",
     errno.EISDIR: "it is a folder; give the name of a file",
-    errno.ENAMETOOLONG: "the name is too long; choose a shorter one",
+    errno.ENAMETOOLONG: "the name is too long; choose a shorter one, or a folder less deep",
     errno.EINVAL: BAD_NAME,
     errno.EILSEQ: BAD_NAME,
 }
@@ -49,13 +49,12 @@ def write_whole(path: str | os.PathLike[str], write: Callable[[BinaryIO], object
     try:
         _write_and_rename(path, write)
     except OSError as error:
-        cause = CAUSES.get(error.errno or 0, OTHER_CAUSE)
+        cause = CAUSES.get(system.error_number(error), OTHER_CAUSE)
         raise InputError(f"Could not save {quoted(Path(path).name or path)} because {cause}.") from error
 
 
 def _write_and_rename(path: str | os.PathLike[str], write: Callable[[BinaryIO], object]) -> None:
-    if "\0" in os.fspath(path):
-        raise OSError(errno.EINVAL, "")
+    system.check_name(path)
     # Through any link, so that the link survives and the file it leads to is the one replaced.
     target = Path(os.path.realpath(path))
     permissions = _permissions_of_replaceable(target)
@@ -69,7 +68,7 @@ def _write_and_rename(path: str | os.PathLike[str], write: Callable[[BinaryIO], 
             write(file)
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(target)
+        system.replace(temporary, target)
     except BaseException:
         with contextlib.suppress(OSError):
             temporary.unlink()
@@ -226,7 +225,7 @@ def content_of(path: AnyPath) -> Content | None:
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
         return None
     try:
-        with Path(path).open("rb") as file:
+        with open(path, "rb", opener=system.shared_opener) as file:
             start = file.read(SNIFFED_BYTES)
         return _of_archive(path) if start.startswith(b"PK\x03\x04") else _of_plain(start) if start else None
     except (OSError, EOFError, KeyError, ValueError, RuntimeError, csv.Error, zipfile.BadZipFile, zlib.error):

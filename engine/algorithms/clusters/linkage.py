@@ -1,15 +1,14 @@
 """scipy's linkage. It holds the interpreter lock and cannot be stopped, so a long one runs in a child process."""
 
 import io
-import os
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
 import numpy as np
 
 from engine.core.errors import InputError
+from engine.core.system import module_process
 from engine.core.work import Work
 
 # About a twentieth of a second's work.
@@ -28,18 +27,11 @@ def link(rows: np.ndarray, method: str, work: Work) -> np.ndarray:
     """Row i joins the two clusters that it names, at its height, into cluster N + i, whose size it ends with."""
     if len(rows) ** 2 * (rows.shape[1] + 30) <= MOST_STEPS_IN_PROCESS:
         return _link(rows, method)
-    paths = os.pathsep.join(filter(None, [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")]))
     with tempfile.TemporaryFile() as dataset:
         np.save(dataset, rows)
         dataset.seek(0)
-        with subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, method],
-            stdin=dataset,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": paths},
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        ) as child:
+        process = module_process(__name__, method)
+        with subprocess.Popen(**process, stdin=dataset, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
             answer = _wait_for(child, work)
     if child.returncode:
         raise InputError("Joining the rows failed, most likely for lack of memory; use fewer rows, or k-means.")

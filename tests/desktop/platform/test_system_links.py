@@ -45,6 +45,15 @@ def test_a_file_from_the_finder_is_opened(application, tmp_path):
     assert opened == [tmp_path / "é.csv"]
 
 
+def test_the_command_line_that_macos_sends_again_is_not_opened_twice(application, tmp_path, monkeypatch):
+    receiver, opened, url = QObject(), [], QUrl.fromLocalFile(tmp_path / "a.csv")
+    monkeypatch.setattr(sys, "orig_argv", ["fitscope", url.toLocalFile()])
+    system_links.FinderFiles(receiver, opened.append)
+    for _ in ("the echo", "a later double click"):
+        QApplication.sendEvent(receiver, QFileOpenEvent(url))
+    assert opened == [tmp_path / "a.csv"]
+
+
 def test_licences_are_the_bundles_own_or_else_the_manuals_word_on_them(user, tmp_path, monkeypatch):
     user.menu("Help", "Licences")
     assert user.window.navigator.help_window.browser.toPlainText().startswith("Installing")

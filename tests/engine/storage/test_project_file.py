@@ -239,7 +239,7 @@ def test_what_is_too_large_is_neither_opened_nor_saved(tmp_path, monkeypatch):
     with zipfile.ZipFile(path) as file:  # one array, named twenty times
         assert sum(each.file_size for each in file.infolist()) < 100_000
     with monkeypatch.context() as patched:
-        patched.setattr(archive, "_free_bytes", lambda: 1_000_000)
+        patched.setattr(archive.system, "free_memory_and_swap", lambda: 1_000_000)
         with pytest.raises(engine.InputError, match="needs more memory than is free"):
             engine.load_project(path)
     monkeypatch.setattr(archive, "MOST_UNPACKED_BYTES", 1_000_000)
