@@ -37,18 +37,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _run_command(name: str, options: Namespace) -> int:
     from desktop.cli.analysing import analyse
     from desktop.cli.commands import describe, export, train
+    from desktop.cli.compiling import explain_any_wait
     from desktop.cli.predicting import explain, predict
 
+    explain_any_wait()
     {each.__name__: each for each in (describe, analyse, train, predict, explain, export)}[name](options)
     sys.stdout.flush()
     return 0
 
 
 def _compile_kernels() -> int:
-    from engine.warm_up import warm_up
+    from desktop.cli.compiling import compile_kernels
 
-    for key in warm_up():
-        print(key, flush=True)
+    compile_kernels()
     return 0
 
 
