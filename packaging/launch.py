@@ -12,9 +12,12 @@ from __future__ import annotations
 import ctypes
 import hashlib
 import os
+import platform
+import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -23,6 +26,7 @@ ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 STAMP = ENVIRONMENT / "fitscope-installed.txt"
+OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 14)
 
 # What Qt's wheels expect of Linux, with the package that has it for apt-get, dnf, pacman and zypper.
 SYSTEM_LIBRARIES = {
@@ -64,6 +68,25 @@ LINTERS = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"],
 
 def say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
+
+
+def system_version() -> tuple[int, ...]:
+    """Of macOS or glibc, or nothing."""
+    return tuple(map(int, re.findall(r"\d+", platform.mac_ver()[0] or platform.libc_ver()[1])))
+
+
+def why_unsupported(python: tuple[int, ...], built_for: str, system: tuple[int, ...]) -> str:
+    """Where a pinned library has no wheel, pip's own message would not name the cause."""
+    if not OLDEST_PYTHON <= python <= NEWEST_PYTHON:
+        oldest, newest, found = ("{}.{}".format(*each) for each in (OLDEST_PYTHON, NEWEST_PYTHON, python))
+        return f"Fitscope needs Python {oldest} to {newest}, and this is {found}; get {newest} from python.org."
+    if built_for in ("win32", "win-arm64"):
+        return "Fitscope needs the Python that python.org calls Windows installer (64-bit), also on an ARM computer."
+    if built_for.startswith("macosx") and (platform.machine() != "arm64" or system < (14,)):
+        return "On a Mac, Fitscope needs macOS 14 or newer, Apple silicon, and a Python that is made for it."
+    if built_for.startswith("linux") and system < (2, 34):
+        return "Fitscope needs a Linux with glibc 2.34 or newer, such as Ubuntu 22.04 or Debian 12."
+    return ""
 
 
 def has_library(name: str) -> bool:
@@ -118,7 +141,7 @@ def provide_environment(extra: str = "") -> None:
     say("Step 2 of 3: downloading and installing the libraries")
     install = ["-m", "pip", "install", "--disable-pip-version-check", "-c", str(CONSTRAINTS.relative_to(ROOT)), "-e"]
     if subprocess.call([str(PYTHON), *install, f".[{extra}]" if extra else "."], cwd=ROOT, stdout=sys.stderr):
-        sys.exit("They could not be installed. Check the internet connection and free disk space, then try again.")
+        sys.exit("They could not be installed, for the reason above. It may be the internet connection or a full disk.")
     STAMP.write_text(" ".join([*stamp, extra]))
 
 
@@ -144,8 +167,8 @@ def run_tests(arguments: list[str]) -> int:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036  (this is how an older Python gets a clear message)
-        sys.exit("Fitscope needs Python 3.11 or newer; get it from python.org.")
+    if obstacle := why_unsupported(sys.version_info[:2], sysconfig.get_platform(), system_version()):
+        sys.exit(obstacle)
     first = arguments[0] if arguments else ""
     if sys.platform == "linux" and first not in COMMANDS_WITHOUT_WINDOW:
         provide_system_libraries()

@@ -37,7 +37,7 @@ jobs:
         if: runner.os == 'Windows'
         run: |
           $folder = "$env:RUNNER_TEMP\installed"
-          Start-Process (Get-Item dist\*-setup.exe) -Wait -ArgumentList '/VERYSILENT', '/CURRENTUSER', "/DIR=$folder"
+          Start-Process (Get-Item dist\*-setup.exe) -Wait -ArgumentList '/S', "/D=$folder"
           if ((Start-Process "$folder\fitscope.exe" -Wait -PassThru -ArgumentList '--self-test').ExitCode) { exit 1 }
       - uses: actions/upload-artifact@v4
         with:

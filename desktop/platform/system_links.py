@@ -20,6 +20,8 @@ ENTRY, ICON, TYPES = (
     "icons/hicolor/scalable/apps/fitscope.svg",
     "mime/packages/fitscope.xml",
 )
+# The single file names itself here. What it unpacks is in a cache, which may be emptied.
+SINGLE_FILE = "FITSCOPE_SINGLE_FILE"
 REFRESHERS = {"update-mime-database": "mime", "update-desktop-database": "applications"}
 
 
@@ -66,11 +68,12 @@ def _quoted(argument: str) -> str:
 
 
 def desktop_entry() -> str:
+    program = os.environ.get(SINGLE_FILE) or sys.executable
     fields = {
         "Type": "Application",
         "Name": "Fitscope",
         "Comment": "Explore a table and train models, without programming",
-        "Exec": f"{_quoted(sys.executable)}{'' if BUNDLED else ' -P -m desktop'} %f",
+        "Exec": f"{_quoted(program)}{'' if BUNDLED else ' -P -m desktop'} %f",
         "Icon": "fitscope",
         "Categories": "Science;DataVisualization;",
         "MimeType": "".join(f"{kind.media_type};" for kind in (*OWN_TYPES, *TABLE_TYPES)),

@@ -1,5 +1,6 @@
-"""Builds dist/fitscope and what is handed out: an archive, and on Windows and macOS an installer or disk image."""
+"""Builds dist/fitscope and what is handed out: an archive, and a single file, an installer or a disk image."""
 
+import hashlib
 import platform
 import shutil
 import subprocess
@@ -34,6 +35,14 @@ def freeze() -> None:
         shrinking.shrink(FOLDER)
 
 
+def write_single_file(archive: Path, program: Path) -> None:
+    packed = archive.read_bytes()
+    facts = [f'-DBUILD="{hashlib.sha256(packed).hexdigest()[:16]}"', f'-DARCHIVE_BYTES="{len(packed)}"']
+    subprocess.run(["cc", "-Os", "-s", "-Wall", *facts, "-o", program, HERE / "single_file.c"], check=True)
+    with program.open("ab") as file:
+        file.write(packed)
+
+
 def pack_linux() -> list[Path]:
     def anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
         member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
@@ -41,17 +50,19 @@ def pack_linux() -> list[Path]:
 
     with tarfile.open(DIST / f"{NAME}.tar.gz", "w:gz", compresslevel=5) as archive:
         archive.add(FOLDER, FOLDER.name, filter=anonymous)
-    return [DIST / f"{NAME}.tar.gz"]
+    write_single_file(DIST / f"{NAME}.tar.gz", DIST / NAME)
+    return [DIST / f"{NAME}.tar.gz", DIST / NAME]
 
 
 def pack_windows() -> list[Path]:
     archive = Path(shutil.make_archive(str(DIST / NAME), "zip", DIST, FOLDER.name))
-    compiler = shutil.which("iscc") or shutil.which("iscc", path=r"C:\Program Files (x86)\Inno Setup 6")
+    facts = systems.installer_facts(NAME=NAME, VERSION=__version__, KILOBYTES=size_of(FOLDER) // 1024)
+    (BUILD / "installer.nsh").write_text(facts, encoding="utf-8")
+    compiler = shutil.which("makensis") or shutil.which("makensis", path=r"C:\Program Files (x86)\NSIS")
     if compiler is None:
-        print("Inno Setup was not found, so there is no installer.", file=sys.stderr)
+        print(f"NSIS was not found. For the installer, run its makensis on {HERE / 'windows.nsi'}.", file=sys.stderr)
         return [archive]
-    (BUILD / "file-types.iss").write_text(systems.windows_registry(), encoding="utf-8")
-    subprocess.run([compiler, "/Q", f"/DVersion={__version__}", f"/F{NAME}-setup", HERE / "windows.iss"], check=True)
+    subprocess.run([compiler, "-V2", "-WX", HERE / "windows.nsi"], check=True)
     return [archive, DIST / f"{NAME}-setup.exe"]
 
 
@@ -66,8 +77,8 @@ def pack_macos() -> list[Path]:
 
 
 def main() -> None:
-    if SYSTEM == "linux" and not all(map(shutil.which, shrinking.TOOLS)):
-        sys.exit("Building needs the system's binutils package; install it and try again.")
+    if SYSTEM == "linux" and not all(map(shutil.which, ("cc", *shrinking.TOOLS))):
+        sys.exit("Building needs the system's gcc and binutils packages; install them and try again.")
     kernels.check_builder()
     print("Building the bundle. This takes a few minutes.", flush=True)
     freeze()

@@ -59,7 +59,8 @@ def of_distribution(distribution: metadata.Distribution, compiled: bool) -> Noti
 
 def of_python() -> Notice:
     folder = sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib")
-    texts = [_read(Path(folder, "LICENSE.txt")), *_added_for("python")]
+    licence = max(Path(folder).glob("LICENSE*.txt"))  # conda-forge's is LICENSE_PYTHON.txt
+    texts = [_read(licence), *_added_for("python")]
     return f"Python {platform.python_version()}", "\n\n".join(texts)
 
 

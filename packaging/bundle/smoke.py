@@ -6,6 +6,7 @@ python3 packaging/bundle/smoke.py wheel    built now, and installed in a new env
 
 import json
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -136,6 +137,10 @@ def try_bundle(folder: Path, home: Path) -> None:
         expect(stamps(folder) == before, "the program wrote in its own folder.")
     finally:
         set_writable(folder, True)
+    if sys.platform == "linux":
+        user.program = max(DIST.glob(f"fitscope-*-{platform.machine()}"), key=os.path.getmtime)
+        user.environment["PATH"] = os.defpath  # it unpacks itself with the system's tar
+        expect(user.train()["scores"]["accuracy"] > 0.95, "the single file does not train.")
 
 
 def try_wheel(folder: Path, home: Path) -> None:

@@ -42,25 +42,14 @@ def write_icons(folder: Path) -> None:
     (folder / "fitscope.icns").write_bytes(chunk(b"icns", chunks))
 
 
-def windows_registry() -> str:
-    """Lines for the installer. Tables gain an "Open with" entry and keep their usual program."""
-    lines = []
-
-    def key(path: str, value: str = "", name: str = "", removal: str = "uninsdeletekey") -> None:
-        lines.append(
-            f'Root: HKA; Subkey: "Software\\Classes\\{path}"; ValueType: string; '
-            f'ValueName: "{name}"; ValueData: "{value}"; Flags: {removal}'
-        )
-
-    for kind in (*OWN_TYPES, *TABLE_TYPES):
-        handler = f"Fitscope.{kind.extension}"
-        key(handler, kind.name)
-        key(f"{handler}\\DefaultIcon", "{app}\\fitscope.exe,0")
-        key(f"{handler}\\shell\\open\\command", '""{app}\\fitscope.exe"" ""%1""')
-        key(f".{kind.extension}\\OpenWithProgids", name=handler, removal="uninsdeletevalue")
-        if kind in OWN_TYPES:
-            key(f".{kind.extension}", handler, removal="uninsdeletevalue")
-    return "\n".join(lines) + "\n"
+def installer_facts(**facts: object) -> str:
+    """What windows.nsi includes: the `facts` as constants, and a macro that goes through the types of file."""
+    constants = [f'!define {name} "{value}"' for name, value in facts.items()]
+    kinds = [
+        f'  !insertmacro ${{action}} {kind.extension} "{kind.name}" {int(kind in OWN_TYPES)}'
+        for kind in (*OWN_TYPES, *TABLE_TYPES)
+    ]
+    return "\n".join([*constants, "!macro ForEachType action", *kinds, "!macroend", ""])
 
 
 def macos_properties() -> dict[str, Any]:

@@ -4,6 +4,7 @@ import importlib
 import io
 import os
 import plistlib
+import re
 import shutil
 import struct
 import subprocess
@@ -176,11 +177,36 @@ def test_qt_reads_the_icons_for_windows_and_macos(load, qapp, tmp_path):
 
 def test_only_our_own_files_are_claimed_outright(load):
     systems = load("systems")
-    registry = systems.windows_registry()
-    assert '\\.fsproject"; ' in registry and '\\.csv\\OpenWithProgids"' in registry and '\\.csv"; ' not in registry
+    claims = dict(re.findall(r'} (\w+) ".*" (\d)', systems.installer_facts()))
+    assert [kind for kind, own in claims.items() if own == "1"] == ["fsmodel", "fsproject"] and "csv" in claims
     kinds = plistlib.loads(plistlib.dumps(systems.macos_properties()))["CFBundleDocumentTypes"]
     owned = [kind["CFBundleTypeExtensions"] for kind in kinds if kind["LSHandlerRank"] == "Owner"]
     assert owned == [["fsmodel"], ["fsproject"]]
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="needs Linux's C compiler")
+def test_the_single_file_unpacks_once_and_clears_away_the_build_before(load, tmp_path):
+    def build(version):
+        (program := tmp_path / "fitscope" / "fitscope").parent.mkdir(exist_ok=True)
+        program.write_text(f'#!/bin/sh\nprintf "%s|" {version} "$FITSCOPE_SINGLE_FILE" "$@"; exit 3')
+        program.chmod(0o755)
+        archive = shutil.make_archive(tmp_path / "packed", "gztar", tmp_path, "fitscope")
+        load("make").write_single_file(Path(archive), single)
+
+    def run():
+        environment = {"HOME": str(tmp_path / "my home"), "PATH": os.defpath}
+        done = subprocess.run([single, "a b", "$HOME"], env=environment, capture_output=True, text=True)
+        return done.returncode, done.stdout, done.stderr[:9]
+
+    single = tmp_path / "l'été $1"
+    for version in ("old", "new"):
+        build(version)
+        assert run() == (3, f"{version}|{single}|a b|$HOME|", "Unpacking")
+        assert run() == (3, f"{version}|{single}|a b|$HOME|", "")
+        assert len(list(tmp_path.glob("my home/.cache/Fitscope/programs/*/*"))) == 1
+    build("cut short")
+    single.write_bytes(single.read_bytes()[:-20])
+    assert run()[:2] == (1, "")
 
 
 def test_the_entry_runs_a_module_as_python_would():

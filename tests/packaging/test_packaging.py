@@ -53,6 +53,27 @@ def test_missing_system_libraries_are_installed_by_root_and_named_to_others(laun
     assert launch.ran == ["sh -c apt-get update && apt-get install -y libxcb-cursor0"]
 
 
+@pytest.mark.parametrize(
+    ("python", "built_for", "machine", "system", "words"),
+    [
+        ((3, 10), "linux-x86_64", "x86_64", (2, 36), "Python 3.11 to 3.14, and this is 3.10"),
+        ((3, 15), "win-amd64", "AMD64", (), "this is 3.15"),
+        ((3, 13), "win-arm64", "ARM64", (), "64-bit"),
+        ((3, 13), "win32", "AMD64", (), "64-bit"),
+        ((3, 13), "macosx-10.13-universal2", "arm64", (13, 6), "macOS 14"),
+        ((3, 13), "macosx-10.13-universal2", "x86_64", (15, 1), "Apple silicon"),
+        ((3, 11), "linux-x86_64", "x86_64", (2, 31), "glibc 2.34"),
+        ((3, 11), "linux-x86_64", "x86_64", (2, 34), None),
+        ((3, 14), "win-amd64", "AMD64", (), None),
+        ((3, 13), "macosx-10.13-universal2", "arm64", (14, 0), None),
+    ],
+)
+def test_a_system_with_no_wheels_is_told_why(launch, monkeypatch, python, built_for, machine, system, words):
+    monkeypatch.setattr(launch.platform, "machine", lambda: machine)
+    obstacle = launch.why_unsupported(python, built_for, system)
+    assert words in obstacle if words else not obstacle
+
+
 def test_no_command_asks_for_the_libraries_of_the_window(launch):
     assert set(COMMANDS) <= launch.COMMANDS_WITHOUT_WINDOW
 

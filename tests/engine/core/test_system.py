@@ -44,7 +44,7 @@ def test_a_disk_that_fails_is_not_called_damage(model_file, monkeypatch):
         readall = readinto
 
     monkeypatch.setattr(io, "FileIO", Disconnected)
-    with pytest.raises(engine.InputError, match="penguins.fsmodel cannot be opened.*connected"):
+    with pytest.raises(engine.InputError, match=r"penguins\.fsmodel cannot be opened.*connected"):
         engine.load_model(model_file)
 
 
