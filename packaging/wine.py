@@ -3,6 +3,8 @@
 
 python3 packaging/wine.py test [ARG...]    the tests, with no screen; arguments go to pytest
 python3 packaging/wine.py self-test        the full self-test, in a window
+python3 packaging/wine.py bundle           the bundle and its installer, in dist/
+python3 packaging/wine.py installer        that installer, tried in a new prefix that has no Python
 python3 packaging/wine.py python [ARG...]  the Windows Python itself
 """
 
@@ -96,10 +98,38 @@ def make_prefix(prefix: Path) -> None:
     write_forwarder(system / "bcryptprimitives.dll", {"ProcessPrng": "advapi32.SystemFunction036"})
 
 
+def try_installer(prefix: Path) -> None:
+    def expect(fact: object, otherwise: str) -> None:
+        if not fact:
+            sys.exit(f"The installer failed: {otherwise}")
+
+    def registry() -> str:
+        subprocess.run([Path(WINE).with_name("wineserver"), "--wait"], env={"WINEPREFIX": str(prefix)}, check=True)
+        return (prefix / "user.reg").read_text()
+
+    make_prefix(prefix)
+    setup, user = max(ROOT.glob("dist/*-setup.exe"), key=os.path.getmtime), prefix / "drive_c" / "users" / USER
+    folder = user / "AppData" / "Local" / "Programs" / "Fitscope"
+    wine(setup, "/S", prefix=prefix)
+    earlier, users_own = folder / "_internal" / "earlier.dll", folder / "ward.csv"
+    earlier.touch()
+    users_own.touch()
+    wine(setup, "/S", prefix=prefix)
+    expect(users_own.exists() and not earlier.exists(), "an upgrade must replace the program, and nothing else.")
+    expect(any(user.rglob("Start Menu/Programs/Fitscope.lnk")), "there is no entry in the Start menu.")
+    expect(all(f'@="Fitscope.{kind}"' in registry() for kind in ("fsmodel", "fsproject")), "a type is not ours.")
+    wine(folder / "fitscope-cli.exe", "--self-test", prefix=prefix)
+    expect(not any(user.glob("AppData/Local/Fitscope/kernels/*")), "the program had to compile.")
+    wine(folder / "uninstall-fitscope.exe", "/S", prefix=prefix)
+    expect("Fitscope." not in registry(), "uninstalling left types of file behind.")
+    expect([*folder.iterdir(), *user.rglob("Fitscope.lnk")] == [users_own], "only the user's files may stay.")
+    print("The installer works.")
+
+
 def main(job: str = "", *arguments: str) -> None:
-    if job not in ("test", "self-test", "python"):
+    if job not in ("test", "self-test", "bundle", "installer", "python"):
         sys.exit(__doc__)
-    if not all(map(shutil.which, (WINE, LINKER, "micromamba"))):
+    if not all(map(shutil.which, (WINE, LINKER, "makensis", "micromamba"))):
         sys.exit(f"This needs micromamba, and Debian's {DEBIAN_PACKAGES}.")
     if "DISPLAY" not in os.environ:
         os.execvp("xvfb-run", ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24", sys.executable, *sys.argv])
@@ -112,6 +142,12 @@ def main(job: str = "", *arguments: str) -> None:
             python("-m", "pytest", "-p", "no:cacheprovider", *arguments)
         case "self-test":
             python("-m", "desktop", "--self-test", "full")
+        case "bundle":
+            python("packaging/bundle/make.py")
+            subprocess.run(["makensis", "-V2", "-WX", ROOT / "packaging" / "bundle" / "windows.nsi"], check=True)
+        case "installer":
+            with tempfile.TemporaryDirectory(dir=HOME) as folder:
+                try_installer(Path(folder))
         case "python":
             python(*arguments)
 

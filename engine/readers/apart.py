@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import psutil
 
+from engine.core.errors import InputError
 from engine.core.system import module_process
 from engine.core.work import Work
 from engine.readers import limits
@@ -24,35 +25,25 @@ MOST_MEMORY_SHARE = 0.8
 DAMAGED = "is damaged or incomplete; get a new copy, or export the table again as CSV"
 TOO_MUCH = "needs more memory or time than the limit for its size, and may be damaged; export the table again as CSV"
 NOT_RUN = (
-    "was not read, because the part of Fitscope that reads it could not run; check that the disk has free space and "
-    "that no security program blocks Fitscope"
+    "A part of Fitscope could not run; check that the disk has free space, and that no security program blocks it."
 )
 
 
 def call_apart(function: Callable[..., Result], *arguments: Any, size: int, work: Work) -> Result:
-    """The limits grow with the `size` of the job in bytes. Any failure is `Unreadable`."""
+    """The limits grow with the `size` of the job in bytes. Any failure of the `function` is `Unreadable`."""
     try:
         return _call(function, arguments, size, work)
     except OSError as error:
-        raise Unreadable(NOT_RUN) from error
+        raise InputError(NOT_RUN) from error
 
 
 def _call(function: Callable[..., Result], arguments: tuple[Any, ...], size: int, work: Work) -> Result:
-    most_memory = min(psutil.virtual_memory().available * MOST_MEMORY_SHARE, limits.memory_for(size))
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as made, tempfile.TemporaryFile() as progress:
         pickle.dump((function, arguments), given, pickle.HIGHEST_PROTOCOL)
         given.seek(0)
         with psutil.Popen(**module_process("engine.readers.child"), stdin=given, stdout=made, stderr=progress) as child:
             try:
-                while child.poll() is None:
-                    work.report(0.4 + 0.006 * os.fstat(progress.fileno()).st_size)
-                    with contextlib.suppress(psutil.TimeoutExpired, psutil.NoSuchProcess):
-                        # Processor time, so that a busy or sleeping computer refuses nothing.
-                        if child.memory_info().rss > most_memory or sum(child.cpu_times()[:2]) > limits.seconds_for(
-                            size
-                        ):
-                            raise Unreadable(TOO_MUCH)
-                        child.wait(POLL_SECONDS)
+                _watch(child, size, lambda: work.report(0.4 + 0.006 * os.fstat(progress.fileno()).st_size))
             finally:
                 with contextlib.suppress(psutil.NoSuchProcess):
                     child.kill()
@@ -61,9 +52,23 @@ def _call(function: Callable[..., Result], arguments: tuple[Any, ...], size: int
             said = progress.read().decode(errors="replace")
             if re.search("memory alloc|MemoryError", said):
                 raise Unreadable(TOO_MUCH) from RuntimeError(said)
-            raise Unreadable(DAMAGED if said.count(MARK) == 1 else NOT_RUN) from RuntimeError(said)
+            raise (Unreadable(DAMAGED) if said.count(MARK) == 1 else InputError(NOT_RUN)) from RuntimeError(said)
         made.seek(0)
         result = pickle.load(made)
     if isinstance(result, Unreadable):
         raise result
     return result
+
+
+def _watch(child: psutil.Popen, size: int, report: Callable[[], None]) -> None:
+    """Time is processor time, so that a busy or sleeping computer refuses nothing."""
+    most_memory = min(psutil.virtual_memory().available * MOST_MEMORY_SHARE, limits.memory_for(size))
+    most_seconds = 0.0
+    while child.poll() is None:
+        report()
+        with contextlib.suppress(psutil.TimeoutExpired, psutil.NoSuchProcess):
+            seconds = sum(child.cpu_times()[:2])
+            most_seconds = most_seconds or seconds + limits.seconds_for(size)  # under Wine it does not start from 0
+            if child.memory_info().rss > most_memory or seconds > most_seconds:
+                raise Unreadable(TOO_MUCH)
+            child.wait(POLL_SECONDS)

@@ -11,7 +11,6 @@ import pytest
 import engine
 from engine.core import system
 from engine.readers.apart import call_apart
-from engine.readers.limits import Unreadable
 from engine.storage.destinations import write_whole
 
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows has this rule")
@@ -49,13 +48,13 @@ def test_a_disk_that_fails_is_not_called_damage(model_file, monkeypatch):
 
 
 def test_a_reader_that_cannot_run_is_not_called_damage(monkeypatch, tmp_path):
-    with pytest.raises(Unreadable, match="could not run"):
+    with pytest.raises(engine.InputError, match="could not run"):
         call_apart(__import__, "a_library_that_was_quarantined", size=0, work=engine.Work())
     monkeypatch.setenv("PYTHONHOME", str(tmp_path))
-    with pytest.raises(Unreadable, match="could not run"):
+    with pytest.raises(engine.InputError, match="could not run"):
         call_apart(os.getpid, size=0, work=engine.Work())
     monkeypatch.setattr(sys, "executable", str(tmp_path / "gone"))
-    with pytest.raises(Unreadable, match="could not run"):
+    with pytest.raises(engine.InputError, match="could not run"):
         call_apart(os.getpid, size=0, work=engine.Work())
 
 
