@@ -20,6 +20,8 @@ ENTRY, ICON, TYPES = (
     "icons/hicolor/scalable/apps/fitscope.svg",
     "mime/packages/fitscope.xml",
 )
+# The single file names itself here. What it unpacks is in a cache, which may be emptied.
+SINGLE_FILE = "FITSCOPE_SINGLE_FILE"
 REFRESHERS = {"update-mime-database": "mime", "update-desktop-database": "applications"}
 
 
@@ -42,11 +44,15 @@ class FinderFiles(QObject):
     def __init__(self, application: QObject, open_file: Callable[[Path], None]) -> None:
         super().__init__(application)
         self._open_file = open_file
+        # It also sends each word of the command line, once, which the program has acted on already.
+        self._echoes = set(sys.orig_argv)
         application.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
-            self._open_file(Path(event.file()))
+            if event.file() not in self._echoes:
+                self._open_file(Path(event.file()))
+            self._echoes.discard(event.file())
             return True
         return False
 
@@ -62,11 +68,12 @@ def _quoted(argument: str) -> str:
 
 
 def desktop_entry() -> str:
+    program = os.environ.get(SINGLE_FILE) or sys.executable
     fields = {
         "Type": "Application",
         "Name": "Fitscope",
         "Comment": "Explore a table and train models, without programming",
-        "Exec": f"{_quoted(sys.executable)}{'' if BUNDLED else ' -P -m desktop'} %f",
+        "Exec": f"{_quoted(program)}{'' if BUNDLED else ' -P -m desktop'} %f",
         "Icon": "fitscope",
         "Categories": "Science;DataVisualization;",
         "MimeType": "".join(f"{kind.media_type};" for kind in (*OWN_TYPES, *TABLE_TYPES)),

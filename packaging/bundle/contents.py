@@ -28,7 +28,15 @@ UNUSED_MODULES = [
     *("pyarrow._dataset_orc", "pyarrow._dataset_parquet", "pyarrow._dataset_parquet_encryption"),
     *("pyarrow._parquet_encryption", "pyarrow._pyarrow_cpp_tests"),
     *(f"lxml.{part}" for part in ("cssselect", "doctestcompare", "html", "includes", "isoschematron", "objectify")),
-    *("onnx.backend", "onnx.reference", "pyqtgraph.examples", "pyqtgraph.opengl"),
+    *("ml_dtypes", "onnx", "pyqtgraph.examples", "pyqtgraph.opengl"),
+]
+# pyqtgraph imports the first two by a name that it computes, and onnx's schema the rest.
+HIDDEN_MODULES = [
+    *("PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets", "google._upb._message"),
+    *(
+        f"google.protobuf.{part}"
+        for part in ("descriptor_pool", "internal.builder", "runtime_version", "symbol_database")
+    ),
 ]
 UNUSED_FILES = re.compile(
     r"""pyarrow/(include|includes|src|tests)/ | pyarrow/.*\.(pxd|pxi|pyx|lib)$
@@ -59,6 +67,11 @@ def resources() -> list[tuple[str, str]]:
     """Each file with its folder in the bundle. The pages for developers stay out."""
     files = sorted(file for file in (ROOT / "resources").rglob("*") if file.is_file())
     return [(str(file), str(file.parent.relative_to(ROOT))) for file in files if FOR_DEVELOPERS not in file.parents]
+
+
+def onnx_schema() -> tuple[str, str]:
+    """All of onnx that the program loads."""
+    return str(metadata.distribution("onnx").locate_file("onnx/onnx_ml_pb2.py")), "onnx"
 
 
 def requirements() -> list[str]:
