@@ -65,7 +65,8 @@ def fit_blend(data: TrainingData, settings: Values, work: Work) -> Fit:
         return place, Member(preprocessor, fitted.predictor)
 
     # The slowest go first, so that the cores finish together.
-    size = Size(*data.matrix.shape, data.classes, data.matrix.shape[1])
+    rows, width = data.matrix.shape
+    size = Size(rows, width, data.classes, width)
     order = sorted(range(len(members)), key=lambda place: -_member_cost(size, members[place]).seconds)
     fitted = dict(work.quiet().map(fit, order))
     return Fit(Blend(tuple(map(fitted.__getitem__, sorted(fitted))), np.array([each.weight for each in members])))

@@ -79,8 +79,8 @@ def _opening() -> Iterator[None]:
         raise Unreadable("was not found; check its name and folder") from None
     except OSError:
         raise Unreadable(
-            "could not be opened; close it in other programs, and check that you may read it and that its disk, network "
-            "or OneDrive is connected"
+            "could not be opened; close it in other programs, and check that you may read it and that its disk, "
+            "network or OneDrive is connected"
         ) from None
 
 

@@ -55,8 +55,9 @@ class OutOfFold:
     def followed_by(self, other: "OutOfFold") -> "OutOfFold":
         """With further tests of the same rows, as later folds."""
         later = replace(other, folds=other.folds + self.folds.max() + 1)
-        names = "rows", "actual", "outputs", "folds"
-        return replace(self, **{name: np.concatenate([getattr(self, name), getattr(later, name)]) for name in names})
+        parts = ((each.rows, each.actual, each.outputs, each.folds) for each in (self, later))
+        rows, actual, outputs, folds = map(np.concatenate, zip(*parts, strict=True))
+        return replace(self, rows=rows, actual=actual, outputs=outputs, folds=folds)
 
     def spreads(self, names: tuple[str, ...]) -> dict[str, float]:
         """The standard deviation of these scores between folds."""
