@@ -3,7 +3,6 @@
 from functools import cache
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage, QPen
 
@@ -44,6 +43,8 @@ def ramp(scale: Scale) -> np.ndarray:
 
 @cache
 def _ramp(stops: tuple[str, ...]) -> np.ndarray:
+    import pyqtgraph as pg  # the Overview's cards use this module, and are painted before it has loaded
+
     colours = pg.ColorMap(None, stops) if stops else pg.colormap.get("viridis")
     return colours.getLookupTable(nPts=STEPS, alpha=False)
 
@@ -53,7 +54,7 @@ def steps_on(scale: Scale, values: np.ndarray) -> np.ndarray:
     values = np.asarray(values, float)
     width = scale.high - scale.low
     shares = (values - scale.low) / width if 0 < width < np.inf else np.full(values.shape, 0.5)
-    return np.where(np.isnan(values), STEPS, np.rint(np.clip(shares, 0, 1) * (STEPS - 1))).astype(np.intp)
+    return np.where(np.isnan(values), STEPS, np.rint(np.clip(shares, 0, 1) * (STEPS - 1))).astype(np.int32)
 
 
 def scale_reading(scale: Scale | None, value: float) -> str:

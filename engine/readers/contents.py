@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from engine.core.system import shared_opener
 from engine.core.work import Work, blocks
 from engine.readers import limits
 from engine.readers.limits import Unreadable
@@ -28,14 +29,14 @@ def size_of(file: Path) -> int:
 
 
 def is_packed(file: Path) -> bool:
-    with _opening(), file.open("rb") as stream:
+    with _opened(file) as stream:
         return stream.read(len(_GZIP)) == _GZIP
 
 
 def pieces_of(file: Path, size: int = PIECE) -> Generator[tuple[bytes, float], None, None]:
     """The file's bytes, unpacked if gzipped, each piece with the share of the file that has been read."""
     whole, packed = max(size_of(file), 1), is_packed(file)
-    with _opening(), file.open("rb") as raw:
+    with _opened(file) as raw:
         stream = gzip.GzipFile(fileobj=raw) if packed else raw
         try:
             while piece := stream.read(size):
@@ -49,19 +50,25 @@ def load(file: Path, work: Work) -> bytes:
     limits.check_size(size := size_of(file))
     if is_packed(file):
         return _unpack(file, size, work)
-    with _opening():
-        if size <= PIECE:
-            return file.read_bytes()
-        whole = io.BytesIO(bytes(size))  # which is filled in place, and gives up its bytes without a copy
+    if size <= PIECE:
+        with _opened(file) as stream:
+            return stream.read()
+    whole = io.BytesIO(bytes(size))  # which is filled in place, and gives up its bytes without a copy
 
-        def fill(span: slice) -> bool:
-            with file.open("rb") as stream, whole.getbuffer() as view:
-                stream.seek(span.start)
-                return stream.readinto(view[span]) == span.stop - span.start
+    def fill(span: slice) -> bool:
+        with _opened(file) as stream, whole.getbuffer() as view:
+            stream.seek(span.start)
+            return stream.readinto(view[span]) == span.stop - span.start
 
-        if not all(work.map(fill, blocks(size, PIECE))):
-            raise Unreadable("changed while it was being read; wait until it is saved, and open it again")
-        return whole.getvalue()
+    if not all(work.map(fill, blocks(size, PIECE))):
+        raise Unreadable("changed while it was being read; wait until it is saved, and open it again")
+    return whole.getvalue()
+
+
+@contextmanager
+def _opened(file: Path) -> Iterator[io.BufferedReader]:
+    with _opening(), open(file, "rb", opener=shared_opener) as stream:
+        yield stream
 
 
 @contextmanager
@@ -71,7 +78,10 @@ def _opening() -> Iterator[None]:
     except (FileNotFoundError, NotADirectoryError, ValueError):
         raise Unreadable("was not found; check its name and folder") from None
     except OSError:
-        raise Unreadable("could not be opened; close it in other programs and check that you may read it") from None
+        raise Unreadable(
+            "could not be opened; close it in other programs, and check that you may read it and that its disk, "
+            "network or OneDrive is connected"
+        ) from None
 
 
 def _unpack(file: Path, size: int, work: Work) -> bytes:

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from bs4.dammit import EncodingDetector
 
 from engine.core.work import Work
 from engine.readers import limits, quoting
@@ -132,6 +131,8 @@ def _rows(source: Source, work: Work, size: int) -> Iterator[tuple[pa.Array, np.
 
 
 def _unit_of(start: bytes, options: ReadOptions) -> np.dtype:
+    from bs4.dammit import EncodingDetector  # slow to import
+
     marked = EncodingDetector.strip_byte_order_mark(start[:8])[1]
     encoding = codecs.lookup(options.encoding or marked or "utf-8").name
     return np.dtype(_UNITS.get(codecs.lookup(marked).name if marked and encoding in _UNITS else encoding, "u1"))

@@ -3,15 +3,12 @@
 import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
-from bs4 import UnicodeDammit
-from bs4.dammit import EncodingDetector
 
 from engine.core.notes import Note, sentence
 from engine.core.work import Work, blocks
@@ -71,9 +68,9 @@ class Decoded:
 def decode(data: bytes, source: Source, declared: str | None = None, work: Work | None = None) -> Decoded:
     """Without the marks that are no part of the text. A web page may have `declared` its encoding."""
     work = work or Work()
-    if not source.options.encoding and all(work.map(lambda span: _is_clean(data, span), _spans(data))):
-        utf8, encoding, nuls = data, "utf-8", 0
-        start = data[:SNIFFED_BYTES]
+    utf8 = data.removeprefix(codecs.BOM_UTF8)
+    if not source.options.encoding and all(work.map(lambda span: _is_clean(utf8, span), _spans(utf8))):
+        encoding, start, nuls = "utf-8", utf8[:SNIFFED_BYTES], 0
     else:
         encoding, start, utf8, nuls = _recoded(data, source.options.encoding, declared, work)
     if len(start) - len(start.translate(None, _CONTROLS)) > max(MOST_CONTROL_SHARE * len(start), 2):
@@ -113,34 +110,25 @@ def _is_clean(data: bytes, span: slice) -> bool:
 
 def _recoded(data: bytes, chosen: str | None, declared: str | None, work: Work) -> tuple[str, bytes, bytes, int]:
     """The encoding, and what `_cleaned` gives."""
-    marked = EncodingDetector.strip_byte_order_mark(data[:8])[1]
-    # The detector would try the same, but on the whole text at once.
-    usual = [marked] if marked else ["utf-8"] if declared else ["utf-8", "cp1252"]
-    for encoding in (codecs.lookup(each).name for each in ([chosen] if chosen else usual)):
-        with suppress(UnicodeError):
-            return encoding, *_cleaned(_decoded_pieces(data, encoding, work))
     if chosen:
-        raise Unreadable("is not text in the chosen encoding; choose another", True, sample=_sample(data))
-    found = UnicodeDammit(data, user_encodings=["utf-8", *filter(None, [declared]), "cp1252"])
-    if (encoding := codecs.lookup(found.original_encoding or "utf-8").name) == "utf-8":  # but for some bytes
-        raise Unreadable(_NOT_TEXT, True, sample=_sample(data))
-    return encoding, *_cleaned([found.unicode_markup or ""])
+        try:
+            text, encoding = data.decode(chosen), chosen
+        except UnicodeError:
+            raise Unreadable("is not text in the chosen encoding; choose another", True, sample=_sample(data)) from None
+    else:
+        from bs4 import UnicodeDammit  # slow to import
+
+        found = UnicodeDammit(data, user_encodings=["utf-8", *filter(None, [declared]), "cp1252"])
+        text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
+    return codecs.lookup(encoding).name, *_cleaned(text, work)
 
 
-def _decoded_pieces(data: bytes, encoding: str, work: Work) -> Iterator[str]:
-    unmarked = encoding in ("utf-16", "utf-32") and not data.startswith(
-        (codecs.BOM_LE, codecs.BOM_BE, codecs.BOM_UTF32_BE)
-    )
-    decoder = codecs.getincrementaldecoder(f"{encoding}-le" if unmarked else encoding)()
-    for span in blocks(len(data), PIECE):
-        work.report(span.start / len(data))
-        yield decoder.decode(data[span], span.stop == len(data))
-
-
-def _cleaned(texts: Iterable[str]) -> tuple[bytes, bytes, int]:
+def _cleaned(whole_text: str, work: Work) -> tuple[bytes, bytes, int]:
     """In UTF-8: the start as it is, and the whole without byte-order marks and NULs, of which it gives the count."""
     start, whole, nuls = b"", io.BytesIO(), 0
-    for text in texts:
+    for span in blocks(len(whole_text), PIECE):
+        work.report(span.start / len(whole_text))
+        text = whole_text[span]
         start = start or text[:SNIFFED_BYTES].encode(errors="replace")[:SNIFFED_BYTES]
         if "\0" in text:
             text, nuls = text.replace("\0", ""), nuls + text.count("\0")

@@ -17,9 +17,8 @@ MADE = ROOT / "build"
 found = Analysis(
     [str(Path(SPECPATH, "entry.py"))],
     pathex=[str(ROOT), SPECPATH],
-    datas=[*contents.resources(), (str(kernels.FOLDER), kernels.FOLDER.name)],
-    # pyqtgraph imports these two by a name that it computes.
-    hiddenimports=[*contents.own_modules(), "PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"],
+    datas=[*contents.resources(), contents.onnx_schema(), (str(kernels.FOLDER), kernels.FOLDER.name)],
+    hiddenimports=[*contents.own_modules(), *contents.HIDDEN_MODULES],
     runtime_hooks=[str(Path(SPECPATH, "before_qt.py"))],
     # python-docx reaches its templates through docx/parts/.., so that folder must exist.
     module_collection_mode={"docx.parts.hdrftr": "pyz+py"},
