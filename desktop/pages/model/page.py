@@ -147,8 +147,9 @@ class ModelPage(Page):
         if (job := self._trainer.revised(changes, run)) is None:
             return
         if job.request.table is self._document.table:
-            kept = {} if job.kind in ("train", "tune") else self.method.arguments()
-            self.form.show_arguments(vars(job.request) | kept)
+            self.form.show_request(
+                job.request if job.kind in ("train", "tune") else replace(job.request, algorithm=None)
+            )
         self._trainer.start(job)
 
     def form_arguments(self) -> dict[str, Any]:
@@ -179,9 +180,18 @@ class ModelPage(Page):
             self.change_button.setFocus()
         self.change_button.setChecked(shown)
         self.form.setVisible(shown)
+        self._show_title()
+
+    def _show_title(self) -> None:
+        """The form cannot follow a blend, whose results must not stand under another method's name."""
+        run = self._document.run
+        if run is not None and run.algorithm not in engine.ALGORITHMS and self.form.isHidden():
+            self.title.setText(f"{run.dataset.target} by {run.pipeline.algorithm.label}")
+        else:
+            self.title.setText(self.form.title)
 
     def _form_changed(self) -> None:
-        self.title.setText(self.form.title)
+        self._show_title()
         self._edited_meanwhile = self._training and not self.form.isHidden()
 
     def _show_whether_training(self) -> None:
@@ -257,6 +267,7 @@ class ModelPage(Page):
             self.summary.setText(run.summary)
             self._follow(run, first)
         self._form_is_stored = False
+        self._show_title()
         self._show_notes()
         self._show_pictures()
 

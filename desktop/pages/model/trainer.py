@@ -9,7 +9,15 @@ from PySide6.QtCore import QObject, Signal
 
 import engine
 from desktop.services.context import Context
-from engine.api.training import ALGORITHMS, DEFAULT_ALGORITHM, Comparison, TrainingJob, TrainRequest, run_comparison
+from engine.api.training import (
+    ALGORITHMS,
+    DEFAULT_ALGORITHM,
+    MAKERS,
+    Comparison,
+    TrainingJob,
+    TrainRequest,
+    run_comparison,
+)
 from engine.core.work import Work
 
 TRAINING = "train"
@@ -42,12 +50,12 @@ class Trainer(QObject):
         def run(work: Work) -> Any:
             if job.kind == "compare":
                 return run_comparison(job.request, work, before=context.compiler.wait_for, on_run=self._made.emit)
-            if job.kind != "find_best":  # which gets its own methods ready
+            if job.kind != "find_best" and key in ALGORITHMS:  # a search gets its own ready, and a blend is its result
                 context.compiler.wait_for(key, work)
             return job.run(work)
 
         context.messages.succeeded()
-        label = LABELS[job.kind].format("" if job.kind == "find_best" else ALGORITHMS[key].label)
+        label = LABELS[job.kind].format("" if job.kind == "find_best" else MAKERS[key].label)
         context.jobs.start(TRAINING, label, run, self._compared if job.kind == "compare" else self._add)
 
     def revised(self, changes: Mapping[str, Any], run: object) -> TrainingJob | None:

@@ -72,8 +72,11 @@ class TrainingForm(QWidget):
     def follow(self, run: Run, request: TrainRequest) -> None:
         """Shows the request that made the run, if it can be asked of the table on show."""
         if self._can_ask_again(run):
-            # A blend is no method that the form offers.
-            self.show_arguments(vars(request) | ({} if request.algorithm in ALGORITHMS else self.method.arguments()))
+            self.show_request(request)
+
+    def show_request(self, request: TrainRequest) -> None:
+        """A search names no method and a blend is none that the form offers, so these leave the method as it is."""
+        self.show_arguments(vars(request) | ({} if request.algorithm in ALGORITHMS else self.method.arguments()))
 
     def _can_ask_again(self, run: Run) -> bool:
         table, history, dataset = self._document.table, self._document.history, run.dataset
