@@ -76,6 +76,7 @@ class Action:
     icon: str = ""
     needs: str = NO_TABLE
     page: str = ""
+    waits_for_pages: bool = True
 
     @property
     def name(self) -> str:
@@ -88,7 +89,7 @@ class Action:
 
     def attempt(self, shell: Shell) -> None:
         """While the program loads, one that may need a page waits for it."""
-        if self.enabled is _always or self is STOP:
+        if self.enabled is _always or not self.waits_for_pages:
             self._run_if_enabled(shell)
         elif self.enabled(shell):
             shell.context.jobs.when_released(partial(self._run_if_enabled, shell))
@@ -123,10 +124,11 @@ def _on_page(label: str, ability: str, shortcut: str, icon: str, needs: str, pag
 def _go_to(page: str, shortcut: str) -> Action:
     return Action(
         f"&{page}",
-        lambda s: s.navigator.show_page(page),
+        lambda s: s.navigator.go_to(page),
         shortcut,
         lambda s: s.navigator.workspace,
         icon=PAGE_ICONS[page],
+        waits_for_pages=False,
     )
 
 
@@ -232,6 +234,7 @@ STOP = Action(
     lambda s: s.context.jobs.active,
     icon="stop",
     needs="No work is in progress",
+    waits_for_pages=False,
 )
 
 MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {

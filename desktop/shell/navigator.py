@@ -33,6 +33,7 @@ class Navigator(QStackedWidget):
     """`workspace` is None until one of its pages has been shown. Once `loaded`, nothing waits for imports."""
 
     page_shown = Signal()
+    finished_loading = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -65,6 +66,10 @@ class Navigator(QStackedWidget):
         self.whole_workspace()
         return self._show(name)
 
+    def go_to(self, name: str) -> Workspace:
+        """While the program loads, the page may be one that only keeps the place."""
+        return self._show(name) if self._loading else self.show_page(name)
+
     def _show(self, name: str) -> Workspace:
         self.workspace = self._workspace
         self.workspace.show_page(name)
@@ -95,8 +100,7 @@ class Navigator(QStackedWidget):
             self._show_overview()
 
     def _show_overview(self) -> None:
-        show = self._show if self._loading else self.show_page
-        show("Explore").explore.overview.area.setFocus()  # a search box would take Ctrl+V for itself
+        self.go_to("Explore").explore.overview.area.setFocus()  # a search box would take Ctrl+V for itself
 
     def _step(self) -> None:
         """A step that fails ends the loading, so that no job waits for ever."""
@@ -143,3 +147,4 @@ class Navigator(QStackedWidget):
 
         yield from add_pages(self._workspace, self._context)
         self.loaded = True
+        self.finished_loading.emit()

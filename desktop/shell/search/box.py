@@ -75,6 +75,7 @@ class FindBox(QLineEdit):
         self.list.clicked.connect(self._take)
         self.textEdited.connect(self._search)
         shell.context.messages.search_sought.connect(self._begin)
+        shell.navigator.finished_loading.connect(self._catch_up)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._follow_focus)
@@ -117,6 +118,12 @@ class FindBox(QLineEdit):
         if back is None or not (shiboken6.isValid(back) and back.isVisible() and back.isEnabled()):
             back = navigator.on_show.tabs.tabBar() if navigator.on_show else navigator.start.open_button
         back.setFocus()
+
+    def _catch_up(self) -> None:
+        """A list that was opened while the program loaded lacks the charts, methods and columns."""
+        if self.list.isVisible():
+            self._things = findables(self._shell)
+            self._search()
 
     def _search(self) -> None:
         if not self.list.isVisible():

@@ -6,11 +6,12 @@ import threading
 from types import SimpleNamespace
 
 import pytest
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 from desktop.pages.page import LoadingPage
 from desktop.services import operations
-from desktop.shell.actions import REPORT
+from desktop.shell.actions import MENUS, REPORT
 from desktop.shell.navigator import FIRST_MODULES
 from tests.desktop.user import PATIENCE_MS
 
@@ -52,6 +53,24 @@ def test_a_page_chosen_before_it_has_loaded_comes_in_its_place(early):
     assert isinstance(workspace.page, LoadingPage)
     early.finish()
     assert workspace.page is workspace.model and workspace.model.train_button.isVisible()
+
+
+def test_a_pages_shortcut_answers_at_once_and_does_not_undo_a_later_click(early):
+    workspace = early.window.workspace
+    next(each for each in MENUS["&View"] if each and each.name == "Model").attempt(early.window.shell)
+    assert workspace.page_name == "Model"
+    workspace.tabs.tabBar().setCurrentIndex(workspace.page_names.index("Data"))
+    early.finish()
+    assert workspace.page is workspace.data
+
+
+def test_a_search_begun_while_the_program_loads_gains_what_was_not_there_yet(early):
+    box = early.window.toolbar.search
+    early.window.context.messages.search_sought.emit()
+    QTest.keyClicks(box, "t-SNE map")
+    assert "Chart" not in {each.kind for each in box.found}
+    early.finish()
+    assert (box.found[0].name, box.found[0].kind) == ("t-SNE map", "Chart")
 
 
 def test_a_column_chosen_before_charts_have_loaded_is_drawn_when_they_have(early):
