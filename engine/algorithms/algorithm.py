@@ -220,7 +220,7 @@ class Algorithm:
     def describe(self, task: Task, values: Values) -> str:
         """Its name, with the settings that are not its defaults."""
         changed = [
-            f"{setting.label.lower()} {setting.show(values[setting.name])}"
+            _in_a_title(setting, values[setting.name])
             for setting in self.settings_for(task)
             if values.get(setting.name, setting.default) != setting.default and setting.applies(values)
         ]
@@ -228,3 +228,11 @@ class Algorithm:
 
     def coding_for(self, settings: Values) -> Coding:
         return self.coding(settings) if callable(self.coding) else self.coding
+
+
+def _in_a_title(setting: Setting, value: object) -> str:
+    if setting.name == CALIBRATE.name:
+        return "calibrated" if value else "not calibrated"
+    if setting.name == TARGET_SCALE.name:
+        return "target as it is" if value == "plain" else f"{setting.show(value).lower()} of the target"
+    return f"{setting.label[0].lower()}{setting.label[1:]} {setting.show(value)}"

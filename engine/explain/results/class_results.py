@@ -16,6 +16,8 @@ from engine.validation.out_of_fold import OutOfFold
 
 MOST_CURVE_POINTS = 2_000
 CALIBRATION_GROUPS = 10
+# With fewer rows, chance alone often moves a share by 0.2.
+FEW_IN_A_GROUP = 20
 UNIT = (-0.02, 1.02)
 DIAGONAL = np.array([0.0, 1.0])
 
@@ -143,11 +145,15 @@ def _precision_recall(run: Run, chosen: Values, work: Work) -> Chart:
 
 def _calibration(run: Run, chosen: Values, work: Work) -> Chart:
     layers: list[Layer] = []
+    thin: list[float] = []
     for code, label, members, chances in one_vs_rest(run, chosen):
         groups = np.minimum(chances * CALIBRATION_GROUPS, CALIBRATION_GROUPS - 1).astype(np.int64)
         sizes = np.bincount(groups)
         said, happened = (np.bincount(groups, values)[sizes > 0] / sizes[sizes > 0] for values in (chances, members))
         layers.append(Line(said, happened, label, code, dots=True))
+        thin += said[sizes[sizes > 0] < FEW_IN_A_GROUP].tolist()
+    which = wording.listed((f"{each:.2f}" for each in thin), CALIBRATION_GROUPS) if len(layers) == 1 else "some points"
+    footnote = f"There are under {FEW_IN_A_GROUP} rows at {which}, so the line may stray there by chance."
     return Chart(
         f"Calibration of {run.model.target}",
         Axis("Probability given", span=UNIT),
@@ -155,6 +161,7 @@ def _calibration(run: Run, chosen: Values, work: Work) -> Chart:
         (*layers, Line(DIAGONAL, DIAGONAL, "Perfect", "neutral", dashed=True)),
         "Rows are grouped by the probability that they were given. On the diagonal, 0.7 really means 7 in 10."
         + " The probabilities were calibrated among the training rows, never on these." * bool(run.model.calibration),
+        footnote=footnote if thin else "",
     )
 
 

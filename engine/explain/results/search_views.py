@@ -98,6 +98,10 @@ def _attempts(run: Run, chosen: Values, work: Work) -> Sheet:
     caption = "" if not run.task.supervised else f"Scores are from the search's own validation rows. {FLATTERING}"
     if search.kind == "find_best" and run.task == Task.CLASSIFICATION:
         caption += " Models are picked by how near their probabilities come, which is steadier than accuracy."
+    if any(each.shape for each in search.attempts):
+        caption += (
+            " Evened numbers have had their skew lessened. With bends, each stretch of a number has its own slope."
+        )
     return Sheet("What the search tried", headings, rows, caption)
 
 

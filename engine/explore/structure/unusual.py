@@ -105,7 +105,7 @@ def _picture(table: Table, chosen: Values, work: Work) -> Picture:
     forest, scores = _judged(table, columns, 0, work)
     top = np.argsort(-scores, kind="stable")[: chosen["count"]]
     caption = (
-        "An isolation forest scores how easily each row is told from the rest: half of these rows score under "
+        "An isolation forest scores how easily each row is told from the rest: half of all rows score under "
         f"{np.median(scores):.2f}, and over 0.6 is worth a look. Unusual need not mean wrong, and a gap does not count "
         f"against a row.{made_from(table, columns)}"
     )

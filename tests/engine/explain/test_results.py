@@ -5,6 +5,7 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_score
 
 import engine
+from engine.core.tasks import Task
 from tests.engine.explain.drawing import draw
 from tests.invented import labels, matrix_table, numbers
 
@@ -25,6 +26,25 @@ def test_confusion_and_curves_match_scikit_learn(binary):
     assert f"{metrics.average_precision_score(actual, chances):.3f}" in draw(binary, "precision_recall").layers[0].name
     line = draw(binary, "calibration").layers[0]
     assert np.array([line.y, line.x]) == pytest.approx(np.array(calibration_curve(actual, chances, n_bins=10)))
+
+
+def test_calibration_names_the_points_that_rest_on_few_rows(binary):
+    chart, sizes = draw(binary, "calibration"), np.histogram(binary.held_out.outputs[:, 1], 10, (0, 1))[0]
+    named = [f"{each:.2f}" in chart.footnote for each in chart.layers[0].x]
+    assert named == list(sizes[sizes > 0] < 20) and any(named) and not all(named)
+
+
+@pytest.mark.parametrize(
+    ("key", "task", "settings", "words"),
+    [
+        ("ridge", Task.REGRESSION, {"target_scale": "plain"}, "target as it is"),
+        ("ridge", Task.REGRESSION, {"target_scale": "root"}, "square root of the target"),
+        ("cart", Task.CLASSIFICATION, {"calibrate": False}, "not calibrated"),
+    ],
+)
+def test_a_models_name_gives_its_scale_and_calibration_in_plain_words(key, task, settings, words):
+    method = engine.ALGORITHMS[key]
+    assert method.describe(task, settings) == f"{method.label}, {words}"
 
 
 @pytest.mark.parametrize("positive", [None, "Adelie"])
