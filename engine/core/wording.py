@@ -62,9 +62,9 @@ def number(value: float, digits: int = 4, year: bool = False) -> str:
     return f"{value + 0.0:,.{digits}g}"
 
 
-def told_apart(values: Sequence[float]) -> list[str]:
+def told_apart(values: Sequence[float], name: str = "") -> list[str]:
     """Values of one column, rounded for reading, but never so far that two different ones read the same."""
-    years = are_years(min(values, default=0), max(values, default=0))
+    years = are_years(min(values, default=0), max(values, default=0), name)
     attempts = ([number(value, digits, years) for value in values] for digits in range(4, 18))
     return next((texts for texts in attempts if len(set(texts)) == len(set(values))), list(map(exact, values)))
 

@@ -35,10 +35,11 @@ def _of_number(column: Column, labels: np.ndarray, weights: np.ndarray) -> Itera
     shifts = np.bincount(labels, scores) / np.maximum(counts, 1)
     widths = np.sqrt(np.bincount(labels, (scores - shifts[labels]) ** 2) / np.maximum(counts, 1))
     name, show, dated = wording.quoted(column.name), Input.of(column).show, column.kind == "date"
-    for cluster in np.flatnonzero(counts).tolist():
+    clusters = np.flatnonzero(counts).tolist()
+    means = [float(f"{np.mean(values[labels == cluster]) * size:.12g}") for cluster in clusters]  # less rounding noise
+    for cluster, mean, shown in zip(clusters, means, wording.told_apart(means, column.name), strict=True):
         shift, width = shifts[cluster], widths[cluster]
-        mean = np.mean(values[labels == cluster]) * size
-        about = f"(around {show(mean).split()[0]})" if dated else f"(mean {show(mean)})"
+        about = f"(around {show(mean).split()[0]})" if dated else f"(mean {shown})"
         if abs(shift) >= LEAST_SHIFT:
             side = (("low", "high"), ("early", "late"))[dated][int(shift > 0)]
             yield cluster, abs(shift), f"{'very ' * int(abs(shift) >= GREAT_SHIFT)}{side} {name} {about}"

@@ -30,6 +30,7 @@ _IGNORED = (
     r"[\x{591}-\x{5bd}\x{5bf}\x{5c1}\x{5c2}\x{640}\x{64b}-\x{652}\x{670}\x{ad}\x{200c}-\x{200f}\x{fe00}-\x{fe0f}"
     r"\x{1f3fb}-\x{1f3ff}]"
 )
+_WEB_ADDRESS = r"\b(?:https?://|www\.)[!-~]+"
 # A letter to Unicode, so that “don't” stays whole while “l'hôtel” parts.
 _APOSTROPHE = "ʼ"
 
@@ -55,7 +56,8 @@ def words_of(texts: pa.Array) -> pa.ListArray:
         odd = matches(texts, r"[^\x00-\x7f]")
         texts = rewritten(texts, odd, lambda text: unicodedata.normalize("NFKC", text).replace("İ", "i").casefold())
         texts = pc.replace_substring_regex(texts, _IGNORED, "")
-    texts = pc.replace_substring_regex(pc.ascii_lower(texts), r"['’](?:s|(t|re|ve|ll|d|m))\b", _APOSTROPHE + r"\1")
+    texts = pc.replace_substring_regex(pc.ascii_lower(texts), _WEB_ADDRESS, " link ")
+    texts = pc.replace_substring_regex(texts, r"['’](?:s|(t|re|ve|ll|d|m))\b", _APOSTROPHE + r"\1")
     texts = pc.replace_substring_regex(texts, rf"{_APOSTROPHE}\B|['’-]", " ")
     texts = pc.replace_substring_regex(texts, r"[^\p{L}\p{M}\p{N}\p{So} \t]+", f" {BREAK} ")
     return pc.ascii_split_whitespace(texts if plain else pc.replace_substring_regex(texts, _ALONE, r" \0 "))

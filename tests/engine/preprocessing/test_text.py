@@ -23,7 +23,7 @@ from engine.export.models import prospects
 from engine.preprocessing import word_weights
 from engine.preprocessing.text import corpus
 from engine.preprocessing.text.recognising import is_free_text
-from engine.preprocessing.text.tokens import bags_of
+from engine.preprocessing.text.tokens import bags_of, words_of
 from engine.storage.project import Project
 from engine.tables.column import Column
 from engine.validation.suggested_inputs import reasons_against
@@ -296,3 +296,8 @@ def test_explore_counts_words_overall_and_by_group():
     assert [layer.lengths[at] for layer in chart.layers] == pytest.approx([0, 100])
     assert sorted(happy.members.rows_in(np.array([at]))) == np.flatnonzero(frame.happy == "yes").tolist()
     assert all(" " in pair for pair in view.draw(table_of(frame), {"terms": "pairs"}).y.ticks)
+
+
+def test_a_web_address_is_one_word():
+    words = words_of(pa.array(["See HTTPS://t.co/aB3?x=1 or www.example.org now", "awww.nice"])).to_pylist()
+    assert words == [["see", "link", "or", "link", "now"], ["awww", ".", "nice"]]

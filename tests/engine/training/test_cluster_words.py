@@ -50,3 +50,9 @@ def test_a_sample_does_not_vouch_for_every_row(monkeypatch):
     monkeypatch.setattr(cluster_words, "ROWS_PER_CLUSTER", 100)
     large, small = described(two_wards()[["ward"]], np.arange(200) // 120)
     assert (large, small) == ("“ward” nearly always “<b>north”", "“ward” always “south”")
+
+
+def test_means_that_differ_do_not_read_the_same():
+    labels = np.arange(100) // 50
+    west, east = described(pd.DataFrame({"longitude": labels * 0.03 - 121.44}), labels)
+    assert "(mean -121.44)" in west and "(mean -121.41)" in east
