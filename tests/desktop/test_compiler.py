@@ -25,7 +25,7 @@ def halving(tmp_path, monkeypatch):
 
 @pytest.fixture
 def jobs(application):
-    return Jobs()
+    return Jobs(application)  # with no parent, the last thread to let go of it would destroy it
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def finish(monkeypatch):
 
 @pytest.fixture
 def compiler(jobs, finish):
-    compiler = Compiler(jobs)
+    compiler = Compiler(jobs, jobs)
     compiler.start()
     yield compiler
     compiler.shut_down()

@@ -192,12 +192,10 @@ def _gaps(column: Column) -> str:
 
 
 def _figure(summary: Summary, name: str) -> str:
-    value = summary.statistics[name]
-    return (
-        wording.date(round(value))[:10]
-        if summary.kind == "date"
-        else wording.number(value, 4 if abs(value) >= 1 else 3)
-    )
+    value, low, high = (summary.statistics[each] for each in (name, "minimum", "maximum"))
+    if summary.kind == "date":
+        return wording.date(round(value))[:10]
+    return wording.number(value, 4 if abs(value) >= 1 else 3, wording.are_years(low, high, summary.name))
 
 
 def _key_figures(summary: Summary) -> list[str]:

@@ -8,9 +8,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
 import engine
+from desktop.pages.explore import overview_cards
 from desktop.pages.explore.overview import HANDFUL, LOOKING, NOTHING, Overview
 from desktop.pages.explore.overview_cards import HEADINGS, ColumnCards
 from engine.api.pictures import ChartSpec
+from engine.tables.summary import summarise
 from tests.planted import PATTERNS, noise, planted
 
 
@@ -114,3 +116,9 @@ def test_it_works_only_while_on_show_and_can_be_stopped(user, page, monkeypatch)
     assert page.status.text() == "Stopped."
     user.click(page.again)
     assert [each.columns for each in page.findings.subjects] == [("x", "y")]
+
+
+def test_a_card_writes_years_without_a_comma():
+    table = engine.Table.from_frame(pd.DataFrame({"year": [2007, 2008, 2009], "grams": [900, 2008, 4000]}))
+    medians = [overview_cards._key_figures(summarise(column))[0] for column in table.columns]
+    assert medians == ["Median 2008", "Median 2,008"]
