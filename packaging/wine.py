@@ -48,9 +48,11 @@ def wine(*arguments: str | Path, prefix: Path = PREFIX, **variables: str) -> Non
         sys.exit(status)
 
 
-def python(*arguments: str | Path, **variables: str) -> None:
+def python(*arguments: str | Path) -> None:
     caches = {"PYTHONPYCACHEPREFIX": f"Z:{HOME}/bytecode", "NUMBA_CACHE_DIR": f"Z:{HOME}/kernels"}
-    wine(PYTHON / "python.exe", *arguments, prefix=PREFIX, PYTHONPATH=f"Z:{ROOT}", **caches, **variables)
+    # PyInstaller looks along the path for the libraries that conda-forge's Python needs.
+    paths = {"PYTHONPATH": f"Z:{ROOT}", "WINEPATH": f"Z:{PYTHON}/Library/bin".replace("/", "\\")}
+    wine(PYTHON / "python.exe", *arguments, prefix=PREFIX, **paths, **caches)
 
 
 def from_conda_forge(folder: Path, package: str) -> None:
