@@ -120,6 +120,8 @@ def _recoded(data: bytes, chosen: str | None, declared: str | None, work: Work) 
 
         found = UnicodeDammit(data, user_encodings=["utf-8", *filter(None, [declared]), "cp1252"])
         text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
+        if found.contains_replacement_characters:
+            raise Unreadable(_NOT_TEXT, True, sample=_sample(data))
     return codecs.lookup(encoding).name, *_cleaned(text, work)
 
 

@@ -156,8 +156,6 @@ class _Packer:
         changes = self.arguments(fix.changes if isinstance(fix, Retrain) else {})
         step = self.steps.place(fix.step) if isinstance(fix, ApplyStep) else None
         source, review = (fix.source, fix.review) if isinstance(fix, ReadAgain) else (None, False)
-        if source and source.options.sample_rows:  # which the stored options have no field for
-            changes = self.arguments({"sample": source.options.sample_rows, "seed": source.options.sample_seed})
         return StoredFix(fix.label, changes, step, source, review)
 
     def arguments(self, arguments: Mapping[str, Any]) -> StoredArguments:

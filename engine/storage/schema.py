@@ -181,7 +181,10 @@ PLAIN: Records = {
     StoredArguments: Record("values validation"),
     StoredValidation: Record("kind options table"),
     Source: Record("path options text more summary"),
-    ReadOptions: Record("encoding separator decimal_mark day_first header_row last_row sheet gap_marks keep columns"),
+    ReadOptions: Record(
+        "encoding separator decimal_mark day_first header_row last_row sheet gap_marks keep columns sample_rows "
+        "sample_seed"
+    ),
     ColumnOptions: Record("name kind decimal_mark day_first gap_marks first_year half_limits literal none_is_zero"),
     StoredTrace: Record("step columns writes rows"),
     StoredDataset: Record("table task answers inputs rows positive notes event events sample structure counts texts"),

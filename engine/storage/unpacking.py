@@ -38,7 +38,7 @@ from engine.storage.project_records import (
 )
 from engine.storage.records import rebuild_plain
 from engine.tables.integrity import verify_column, verify_together
-from engine.tables.source import SAMPLED, ReadAgain, Source
+from engine.tables.source import ReadAgain
 from engine.tables.table import ApplyStep, Table, Trace
 from engine.training.planning import SAMPLE, SEED
 from engine.training.run import Run, Search
@@ -117,11 +117,7 @@ class _Unpacker:
         columns, steps = _all_at(self.stored.columns, stored.columns), _all_at(self.stored.steps, stored.steps)
         verify_together(columns)
         traces = tuple(self.trace(each, len(columns[0])) for each in stored.traces)
-        notes, source = self.notes(stored.notes), stored.source
-        for fix in (fix for note in notes if note.code == SAMPLED for fix in note.fixes):
-            if source and isinstance(fix, ReadAgain):
-                source = _sampled(source, fix.source.options.sample_rows, fix.source.options.sample_seed)
-        return Table(columns, notes, stored.name, source, steps=steps, traces=traces)
+        return Table(columns, self.notes(stored.notes), stored.name, stored.source, steps=steps, traces=traces)
 
     def trace(self, stored: StoredTrace, rows: int) -> Trace:
         columns = _all_at(self.stored.columns, stored.columns)
@@ -194,9 +190,7 @@ class _Unpacker:
 
     def fix(self, stored: StoredFix) -> QuickFix:
         if stored.source is not None:
-            drawn = stored.changes.values
-            source = _sampled(stored.source, drawn.get("sample"), drawn.get("seed", 0))
-            return ReadAgain(stored.label, source, stored.review)
+            return ReadAgain(stored.label, stored.source, stored.review)
         if stored.step is not None:
             return ApplyStep(stored.label, _at(self.stored.steps, stored.step))
         return Retrain(stored.label, self.arguments(stored.changes))
@@ -212,14 +206,6 @@ class _Unpacker:
         table: dict[str, Any] = {} if stored.table is None else {"table": _at(self.tables, stored.table)}
         require(all(isinstance(value, str | int | float | tuple | None) for value in stored.options.values()))
         return VALIDATION_KINDS[stored.kind](**stored.options, **table)
-
-
-def _sampled(source: Source, rows: Any, seed: Any) -> Source:
-    """A sample is stored among the arguments of a quick fix, and a table's in the fix of the note that tells of it."""
-    try:
-        return source.changed(sample_rows=rows, sample_seed=seed)
-    except InputError:
-        raise IntegrityError from None
 
 
 def _code(note: StoredNote) -> str:

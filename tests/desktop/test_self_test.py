@@ -30,7 +30,7 @@ def test_a_missing_part_is_named_in_the_terminal(tmp_path, monkeypatch):
     monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
     code = "import sys; from desktop.cli.main import main; sys.modules['onnx'] = None; sys.exit(main(['--self-test']))"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.returncode == 1 and "ModuleNotFoundError: import of onnx" in done.stderr
+    assert done.returncode == 1 and "ModuleNotFoundError: No module named 'onnx" in done.stderr
 
 
 def test_the_tour_reads_edits_draws_and_exports(application, tmp_path):

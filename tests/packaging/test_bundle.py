@@ -78,7 +78,8 @@ def test_nothing_that_we_import_is_left_out(load):
                 imported |= {f"{package}{each.name}." for each in node.names}
     left_out = tuple(f"{module}." for module in load("contents").UNUSED_MODULES)
     assert "scipy.spatial.distance.pdist." in imported
-    assert [name for name in imported if name.startswith(left_out)] == []
+    assert [name for name in imported if name.startswith(left_out)] == ["onnx.onnx_ml_pb2."]
+    assert Path(load("contents").onnx_schema()[0]).is_file()  # which goes in alone
 
 
 @with_binutils

@@ -37,8 +37,9 @@ from engine.edits.registry import EDITS, Edit
 engine.edits.__path__.append(sys.argv[1])
 EDITS["first"] = Edit("Keep the first rows", "Rows", "first_rows:FirstRows", "first_rows", "rows")
 
-from engine.api.edits import Form, History, perform
+from engine.api.edits import Form, perform
 from engine.api.registries import edit_labels
+from engine.edits.history import History
 from engine.storage.project import Project
 from engine.tables.source import Source
 
