@@ -16,7 +16,7 @@ SMALLEST = 1e-307
 MOST_STORED = 2_000_000
 
 
-class TooLarge(Exception):
+class BeyondExcel(Exception):
     """Its text completes 'This model would need'."""
 
 
@@ -41,7 +41,7 @@ class Book:
         formula = f'IF({self.guard},{formula},"")' if self.guard else formula
         self.expect(steps=1)
         if len(formula) + formula.count(ROW) * len(str(MOST_ROWS)) > LONGEST_FORMULA:
-            raise TooLarge(f"a formula of more than the {LONGEST_FORMULA:,} characters that Excel allows")
+            raise BeyondExcel(f"a formula of more than the {LONGEST_FORMULA:,} characters that Excel allows")
         cell = f"{xl_col_to_name(len(self.steps))}{ROW}"
         self._places[cell] = len(self.steps)
         self.steps.append((title, formula))
@@ -75,7 +75,7 @@ class Book:
         """A row of numbers, to pair with a span."""
         self.expect(stored=len(values))
         if len(values) >= MOST_COLUMNS or len(self.weight_rows) >= MOST_ROWS:
-            raise TooLarge("more weights than fit on one of Excel's sheets")
+            raise BeyondExcel("more weights than fit on one of Excel's sheets")
         self._stored += len(values)
         self.weight_rows.append((title, values))
         return self.stretch(len(self.weight_rows), 0, len(values))
@@ -96,7 +96,7 @@ class Book:
         """A column of numbers or texts, to look things up in."""
         self.expect(stored=len(values))
         if len(values) >= MOST_ROWS or len(self.tables) >= MOST_COLUMNS:
-            raise TooLarge(f"a table of more than the {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns that Excel has")
+            raise BeyondExcel(f"a table of more than the {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns that Excel has")
         self._stored += len(values)
         column = xl_col_to_name(len(self.tables))
         self.tables.append((title, values.tolist() if isinstance(values, np.ndarray) else values))
@@ -108,9 +108,9 @@ class Book:
     def expect(self, steps: int = 0, stored: int = 0) -> None:
         """Refuses at once if that much more cannot fit."""
         if len(self.steps) + steps > MOST_COLUMNS:
-            raise TooLarge(f"more steps for each row than the {MOST_COLUMNS:,} columns that Excel has")
+            raise BeyondExcel(f"more steps for each row than the {MOST_COLUMNS:,} columns that Excel has")
         if self._stored + stored > MOST_STORED:
-            raise TooLarge(f"more than {MOST_STORED:,} stored numbers, which would take minutes to open")
+            raise BeyondExcel(f"more than {MOST_STORED:,} stored numbers, which would take minutes to open")
 
 
 # Not every program takes a smaller power of e for zero.

@@ -9,7 +9,7 @@ from engine.core.settings import Setting
 from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.export.derived.intake import intake_of
-from engine.export.spreadsheet.book import Book, TooLarge, first_highest, literal
+from engine.export.spreadsheet.book import BeyondExcel, Book, first_highest, literal
 from engine.export.spreadsheet.operations import operations
 from engine.export.spreadsheet.predictors import predict_outputs
 from engine.export.spreadsheet.reading import raw_row, read_row
@@ -69,7 +69,7 @@ def for_more_rows(model: Model, most: int) -> str:
 def plan_workbook(model: Model, work: Work) -> Plan:
     try:
         return _plan(model, Book(work))
-    except TooLarge as need:
+    except BeyondExcel as need:
         raise InputError(
             f"As a spreadsheet, this model would need {need}; export it as ONNX, or train one that fits, such as a "
             "linear model, a decision tree or a smaller forest.",
@@ -82,7 +82,7 @@ def _plan(model: Model, book: Book) -> Plan:
     columns = intake.columns
     texts = [*model.classes, *(text for each in (*columns, *model.inputs) for text in (each.name, *each.levels))]
     if max(map(len, texts)) > LONGEST_TEXT or len(columns) + max(len(model.classes), 2) + 2 > MOST_COLUMNS:
-        raise TooLarge("longer labels or more columns than Excel allows")
+        raise BeyondExcel("longer labels or more columns than Excel allows")
     typed = read_row(book, columns)
     raw, unseen = raw_row(book, model.inputs, intake.inputs(typed.cells, operations(book)))
     outputs = book.together(predict_outputs(book, model.inputs, model.preprocessor, model.adjusted, raw))

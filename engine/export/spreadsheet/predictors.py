@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.export.spreadsheet.book import Book, TooLarge, apply_link, first_highest, literal
+from engine.export.spreadsheet.book import BeyondExcel, Book, apply_link, first_highest, literal
 from engine.export.spreadsheet.network import network
 from engine.export.spreadsheet.preprocessor import prepare
 from engine.export.spreadsheet.trees import heights_of, many_way_tree, trees
@@ -122,7 +122,7 @@ def _decisions(book: Book, predictor: KernelMachine, cells: Sequence[str]) -> li
 
 
 def _neighbours(book: Book, predictor: Neighbours, cells: Sequence[str]) -> list[str]:
-    raise TooLarge("a copy of your whole table, to sort anew by nearness for every prediction")
+    raise BeyondExcel("a copy of your whole table, to sort anew by nearness for every prediction")
 
 
 def _mean(book: Book, outputs: list[list[str]], weights: np.ndarray) -> list[str]:
