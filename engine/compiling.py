@@ -19,12 +19,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from engine.core import system
 from engine.core.kernel_store import BUNDLED, ENGINE, Specialisation, StoredFile
 from engine.core.work import THREADS
 
 # Each takes about 300 MB, and with more, all would wait for the longest step anyway.
 MOST_CHILDREN = 4
-NICENESS = 10
 # The compiler makes millions of objects, and searching them for garbage as often as usual slows it.
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
@@ -105,21 +105,14 @@ class CompilingPool:
         return answer
 
     def _start(self) -> "subprocess.Popen[bytes]":
-        paths = os.pathsep.join(filter(None, [str(ENGINE.parent), os.environ.get("PYTHONPATH")]))
-        flags = ["CREATE_NO_WINDOW", *["BELOW_NORMAL_PRIORITY_CLASS"] * self._background]
+        process = system.module_process("engine.compiling")
+        process["env"] |= self._environment
         try:
-            child = subprocess.Popen(
-                [sys.executable, "-P", "-m", "engine.compiling"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env={**os.environ, "PYTHONPATH": paths, **self._environment},
-                creationflags=sum(getattr(subprocess, flag, 0) for flag in flags),
-            )
+            child = subprocess.Popen(**process, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         except OSError as error:
             raise ChildFailed from error
-        if self._background and sys.platform != "win32":
-            with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, child.pid, NICENESS)
+        if self._background:
+            system.give_way(child.pid)
         self._all.append(child)
         return child
 

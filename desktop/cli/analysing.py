@@ -3,7 +3,6 @@
 import json
 import math
 import re
-import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ import engine
 from desktop.cli.parsers import REPLACE_FLAG
 from desktop.cli.printing import print_notes, print_table
 from desktop.cli.reading_arguments import named_values, read_options
+from desktop.platform.process import WITHOUT_WINDOW
 from engine.api.analyses import ANALYSES, Analysis, Result, save_estimates, save_word
 from engine.api.documents import grid_of
 from engine.core import wording
@@ -156,11 +156,11 @@ def _as_json(result: Result, table: engine.Table) -> dict[str, Any]:
 
 
 def _save_word(result: Result, path: Path, replace: bool) -> None:
-    """Only this needs Qt, which draws the figures. Away from Linux it finds no fonts when it is off the screen."""
+    """Only this needs Qt, which draws the figures."""
     from PySide6.QtWidgets import QApplication
 
     from desktop.shell.report.writing import figure_png
 
     if QApplication.instance() is None:
-        QApplication(["fitscope", *(["-platform", "offscreen"] if sys.platform == "linux" else [])])
+        QApplication(["fitscope", *WITHOUT_WINDOW])
     save_word([result], path, figure_png, replace=replace)

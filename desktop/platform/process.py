@@ -8,6 +8,8 @@ import sys
 # How long a worker that runs Python code may keep the window waiting, each time that the window needs Python.
 # Windows counts whole milliseconds, and would spin on less.
 SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.0005
+# For drawing with no window. Away from Linux, Qt finds no fonts when it is off the screen.
+WITHOUT_WINDOW = ["-platform", "offscreen"] if sys.platform == "linux" else []
 
 
 def prepare() -> None:

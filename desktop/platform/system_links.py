@@ -22,6 +22,7 @@ ENTRY, ICON, TYPES = (
 )
 # The single file names itself here. What it unpacks is in a cache, which may be emptied.
 SINGLE_FILE = "FITSCOPE_SINGLE_FILE"
+HAS_MENU_ENTRY, SENDS_FILES_AS_EVENTS = sys.platform == "linux", sys.platform == "darwin"
 REFRESHERS = {"update-mime-database": "mime", "update-desktop-database": "applications"}
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -356,7 +355,7 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         _help("Shortcut &keys", "index.md#shortcuts", "keyboard-outline"),
         _help("&Sample credits", "samples.md", "flask-outline"),
         Action("&Licences", _show_licences, icon="license"),
-        *([_MENU_ENTRY] if sys.platform == "linux" else []),
+        *([_MENU_ENTRY] if system_links.HAS_MENU_ENTRY else []),
         Action("&About Fitscope", lambda s: show_about(s.window), icon="information-outline"),
     ),
 }

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication
 
 from desktop.platform.locations import ICONS
 from desktop.platform.process import SWITCH_SECONDS
-from desktop.platform.system_links import FinderFiles
+from desktop.platform.system_links import SENDS_FILES_AS_EVENTS, FinderFiles
 from desktop.services import operations
 from desktop.services.context import Messages, log
 from desktop.shell.window import MainWindow
@@ -84,7 +84,7 @@ def run_window(given: "Path | Source | None") -> int:
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: QTimer.singleShot(0, lambda: window.leave(keep_copy=True)))
     window.project.start(_data_folder() / "recovery")
-    if sys.platform == "darwin":
+    if SENDS_FILES_AS_EVENTS:
         FinderFiles(application, lambda path: operations.open_file(context, path))
     window.show()
 

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from engine.core import system
 from engine.version import __version__
 
 ENGINE = Path(__file__).resolve().parents[1]
@@ -35,7 +36,7 @@ def shipped_processors() -> Mapping[str, tuple[str, ...]]:
 
     if get_process_triple().startswith("x86_64"):
         return X86_LEVELS
-    return {"apple-m1" if sys.platform == "darwin" else "generic": ()}
+    return {"apple-m1" if system.MACOS else "generic": ()}
 
 
 @cache
@@ -68,13 +69,7 @@ def _folders() -> Iterator[Path]:
     if not BUNDLED:
         yield ENGINE / "__pycache__" / "kernels"
     with suppress(RuntimeError):  # there is no home folder
-        if sys.platform == "win32":
-            caches = Path(os.environ.get("LOCALAPPDATA") or Path.home())
-        elif sys.platform == "darwin":
-            caches = Path.home() / "Library" / "Caches"
-        else:
-            caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        yield caches / "Fitscope" / "kernels" / __version__
+        yield system.users_caches() / "Fitscope" / "kernels" / __version__
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-WINDOWS = sys.platform == "win32"
+WINDOWS, MACOS = sys.platform == "win32", sys.platform == "darwin"
 LONGEST_WINDOWS_PATH = 259
 # Devices, whatever the extension; and a colon would hide the contents in a stream of another file.
 RESERVED_ON_WINDOWS = re.compile(r'(?i)^(con|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\.|$)|[<>:"|?*\0-\x1f]')
 # A virus scanner, the search index or OneDrive holds a new file for a moment.
 SECONDS_BETWEEN_TRIES = (0.02, 0.05, 0.1, 0.3, 0.5) if WINDOWS else ()
+NICENESS = 10
 
 
 def module_process(module: str, *arguments: str) -> dict[str, Any]:
@@ -28,6 +29,23 @@ def module_process(module: str, *arguments: str) -> dict[str, Any]:
         program, environment["__PYVENV_LAUNCHER__"] = vars(sys)["_base_executable"], program
     flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
     return {"args": [program, "-P", "-m", module, *arguments], "env": environment, "creationflags": flags}
+
+
+def give_way(process_id: int) -> None:
+    """Lets all other work go before that process."""
+    import psutil
+
+    with suppress(psutil.Error, OSError):
+        psutil.Process(process_id).nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if WINDOWS else NICENESS)
+
+
+def users_caches() -> Path:
+    """Raises RuntimeError where there is no home folder."""
+    if WINDOWS:
+        return Path(os.environ.get("LOCALAPPDATA") or Path.home())
+    if MACOS:
+        return Path.home() / "Library" / "Caches"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 
 
 def free_memory_and_swap() -> int:

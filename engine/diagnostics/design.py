@@ -16,16 +16,8 @@ from engine.diagnostics.lags import lagged_answers
 from engine.diagnostics.restating import restatements
 from engine.diagnostics.subjects import Subjects, find_subjects
 from engine.validation.dataset import Dataset, Inputs, at_rows, ticked
-from engine.validation.splitters import (
-    Automatic,
-    KFold,
-    TestTable,
-    TimeOrdered,
-    Validation,
-    as_argument,
-    as_names,
-    group_numbers,
-)
+from engine.validation.row_keys import group_numbers
+from engine.validation.splitters import Automatic, KFold, TestTable, TimeOrdered, Validation, as_argument, as_names
 from engine.validation.suggested_inputs import suggested_inputs
 
 

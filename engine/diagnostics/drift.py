@@ -23,7 +23,7 @@ from engine.preprocessing.screening import SERIAL_WORDS, are_years, unsuitable
 from engine.tables.column import DAY, Column
 from engine.validation.dataset import Dataset
 from engine.validation.durations import could_be_follow_up
-from engine.validation.splitters import moments, names_periods
+from engine.validation.row_keys import moments, names_periods
 from engine.validation.vocabulary import CLOCKS, MONTHS, ORIGINS, PLACES, words_of
 
 FEWEST_ROWS, FEWEST_ROWS_BY_NUMBERS = 30, 100

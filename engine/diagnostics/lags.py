@@ -3,7 +3,7 @@
 from engine.diagnostics.drift import Clock
 from engine.edits.derivation import lags_of
 from engine.validation.dataset import Dataset
-from engine.validation.splitters import orders_rows
+from engine.validation.row_keys import orders_rows
 
 
 def lagged_answers(dataset: Dataset) -> dict[str, Clock | None]:

@@ -25,7 +25,7 @@ from engine.preprocessing.screening import ID_WORDS, SERIAL_WORDS, are_years
 from engine.preprocessing.ties import codes_of
 from engine.tables.column import Column
 from engine.validation.dataset import Dataset
-from engine.validation.splitters import names_periods
+from engine.validation.row_keys import names_periods
 from engine.validation.vocabulary import CLOCKS, PLACES, SUBJECTS, words_of
 
 ROWS_GLANCED, ROWS_SAMPLED = 1_000, 3_000

@@ -1,6 +1,7 @@
 """What goes into the bundle. Everything that the program imports does, so only what must stay out is listed."""
 
 import os
+import pickle
 import re
 import subprocess
 import sys
@@ -11,8 +12,9 @@ from pathlib import Path, PurePath
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from stand_ins import STAND_INS
 
-from engine.tables.cells.locales import LOCALES
+from engine.tables.cells.locales import LOCALES, PARTS_READ
 
 ROOT = Path(__file__).resolve().parents[2]
 FOR_DEVELOPERS = ROOT / "resources" / "docs" / "developing"
@@ -23,6 +25,8 @@ Entry = tuple[str, str, str]
 ARROW_FORMATS = ("dataset", "feather", "json", "orc", "substrait")
 UNUSED_MODULES = [
     *("curses", "readline", "tkinter", "PySide6.QtNetwork", "PySide6.QtTest"),
+    *STAND_INS,
+    "scipy.optimize._highspy",
     *(f"pyarrow.{part}" for part in ("_azurefs", "_flight", "_gcsfs", "_hdfs", "_s3fs", "flight", "tests")),
     *(f"pyarrow.{mark}{part}" for part in ARROW_FORMATS for mark in ("", "_")),
     *("pyarrow._dataset_orc", "pyarrow._dataset_parquet", "pyarrow._dataset_parquet_encryption"),
@@ -30,9 +34,9 @@ UNUSED_MODULES = [
     *(f"lxml.{part}" for part in ("cssselect", "doctestcompare", "html", "includes", "isoschematron", "objectify")),
     *("ml_dtypes", "onnx", "pyqtgraph.examples", "pyqtgraph.opengl"),
 ]
-# pyqtgraph imports the first two by a name that it computes, and onnx's schema the rest.
+# onnx's schema imports these.
 HIDDEN_MODULES = [
-    *("PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets", "google._upb._message"),
+    "google._upb._message",
     *(
         f"google.protobuf.{part}"
         for part in ("descriptor_pool", "internal.builder", "runtime_version", "symbol_database")
@@ -107,6 +111,17 @@ def is_unused(entry: Entry) -> bool:
     return bool(other_locale or UNUSED_FILES.search(place) or FROM_THE_SYSTEM.match(place))
 
 
+def abridged(entry: Entry, folder: Path) -> Entry:
+    """A locale's entry names a copy in `folder` that has only the parts that are read."""
+    place, source, kind = entry
+    if PurePath(place).parent.name != "locale-data":
+        return entry
+    whole, copy = pickle.loads(Path(source).read_bytes()), folder / place
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    copy.write_bytes(pickle.dumps({part: whole[part] for part in PARTS_READ if part in whole}))
+    return place, str(copy), kind
+
+
 def linked_by(file: str) -> set[str]:
     """Direct needs only: what the system's own libraries need, they must get from the system."""
     if sys.platform == "linux":
@@ -114,6 +129,12 @@ def linked_by(file: str) -> set[str]:
     from PyInstaller.depend.bindepend import get_imports
 
     return {PurePath(name).name for name, _ in get_imports(file)}
+
+
+def _owners(entry: Entry) -> list[str]:
+    """The file's name, and that of the macOS framework around it, which cannot be signed without its library."""
+    place = PurePath(entry[0])
+    return [place.name, *(folder.stem for folder in place.parents if folder.suffix == ".framework")]
 
 
 def trimmed(
@@ -131,7 +152,7 @@ def trimmed(
         waiting += [entry for entry in kept if PurePath(entry[0]).name in wanted]
 
     def without(entries: list[Entry]) -> list[Entry]:
-        return [entry for entry in entries if not is_unused(entry) and PurePath(entry[0]).name not in unneeded]
+        return [entry for entry in entries if not is_unused(entry) and unneeded.isdisjoint(_owners(entry))]
 
     return without(binaries), without(data)
 

@@ -22,12 +22,13 @@ found = Analysis(
     runtime_hooks=[str(Path(SPECPATH, "before_qt.py"))],
     # python-docx reaches its templates through docx/parts/.., so that folder must exist.
     module_collection_mode={"docx.parts.hdrftr": "pyz+py"},
+    optimize=2,  # the libraries' docstrings would take 5 MB
     excludes=[*contents.UNUSED_MODULES, *contents.foreign_modules(contents.needed_by(contents.requirements()))],
 )
 binaries, data = contents.trimmed(found.binaries, found.datas, contents.linked_by)
 sources = [source for _, source, kind in (*binaries, *data, *found.pure, *found.scripts) if kind != "SYMLINK"]
 (MADE / NOTICES.name).write_text(notices.text_for(sources), encoding="utf-8")
-data.append((NOTICES.name, str(MADE / NOTICES.name), "DATA"))
+data = [*(contents.abridged(entry, MADE) for entry in data), (NOTICES.name, str(MADE / NOTICES.name), "DATA")]
 
 modules = PYZ(found.pure)
 icon = {"win32": str(MADE / "fitscope.ico"), "darwin": str(MADE / "fitscope.icns")}.get(sys.platform)

@@ -21,7 +21,7 @@ BUILD, DIST = ROOT / "build", ROOT / "dist"
 FOLDER = DIST / "fitscope"
 SYSTEM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
 NAME = f"fitscope-{__version__}-{SYSTEM}-{platform.machine().lower()}"
-MOST_MEGABYTES = 600
+MOST_MEGABYTES = 500
 
 
 def freeze() -> None:
@@ -68,6 +68,8 @@ def pack_windows() -> list[Path]:
 
 def pack_macos() -> list[Path]:
     stage, image = BUILD / "disk", DIST / f"{NAME}.dmg"
+    # PyInstaller only warns where it could not sign, and macOS calls such an app damaged.
+    subprocess.run(["codesign", "--verify", "--deep", "--strict", DIST / "Fitscope.app"], check=True)
     shutil.rmtree(stage, ignore_errors=True)
     subprocess.run(["ditto", DIST / "Fitscope.app", stage / "Fitscope.app"], check=True)
     shutil.copy(BUILD / NOTICES.name, stage)

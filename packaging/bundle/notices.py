@@ -17,7 +17,7 @@ TEXTS = Path(__file__).parent / "licences"
 CHECKED = TEXTS / "checked.toml"
 LICENCE_FILE = re.compile(r"(?i)\.dist-info/licenses/|(licen[cs]e|copying|notice)(?!.*\.pyc?$)[^/]*$")
 LIBRARY = re.compile(r"(?i)\.(so(\.\d+)*|dll|dylib|pyd)$")
-# Python's licence on Windows includes the terms of Microsoft's runtime.
+# The terms of Microsoft's runtime are in windows.txt.
 PART_OF_PYTHON = re.compile(r"(?i)/lib-dynload/|/(libpython|vcruntime|msvcp)\d[^/]*$")
 COMMON_LICENCE = re.compile(r"/usr/share/common-licenses/[\w.+-]*\w")
 INTRODUCTION = """Fitscope includes the software below, each part under its own licence.
@@ -106,6 +106,8 @@ def text_for(sources: Iterable[str]) -> str:
             notices.append(of_distribution(distribution, compiled=any(LIBRARY.search(file.name) for file in files)))
             left -= files
     notices += of_system_libraries({file for file in left if LIBRARY.search(file.name) and not _is_pythons(file)})
+    if sys.platform == "win32":
+        notices.append(("Code that only the Windows libraries hold", _read(TEXTS / "windows.txt")))
     parts = [INTRODUCTION, "\n".join(f"  {title}" for title, _ in notices)]
     parts += [f"{'=' * 78}\n{title}\n{'=' * 78}\n\n{text}" for title, text in notices]
     return "\n\n".join(parts) + "\n"

@@ -10,6 +10,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 from desktop.platform.locations import ICONS
 from desktop.platform.system_links import OWN_TYPES, TABLE_TYPES
+from engine.version import __version__
 
 ICO_SIZES = (16, 24, 32, 48, 64, 256)
 ICNS_SIZES = {b"ic11": 32, b"ic12": 64, b"ic07": 128, b"ic08": 256, b"ic09": 512, b"ic10": 1024}
@@ -54,7 +55,8 @@ def installer_facts(**facts: object) -> str:
 
 def macos_properties() -> dict[str, Any]:
     return {
-        "NSHighResolutionCapable": True,
+        "CFBundleVersion": __version__,
+        "LSMinimumSystemVersion": "14.0",
         "CFBundleDocumentTypes": [
             {
                 "CFBundleTypeName": kind.name,

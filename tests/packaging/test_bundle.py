@@ -17,6 +17,8 @@ import pyarrow as pa
 import pytest
 from PySide6.QtGui import QImageReader
 
+from engine.tables.cells import locales
+
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "packaging" / "bundle"
 with_binutils = pytest.mark.skipif(sys.platform != "linux" or not shutil.which("ld"), reason="needs Linux's binutils")
@@ -41,6 +43,32 @@ def test_only_libraries_that_nothing_kept_needs_go_with_an_unused_file(load):
     binaries, data = load("contents").trimmed([(name, name, "BINARY") for name in needs], links, needs.get)
     assert [entry[0] for entry in binaries] == list(needs)[2:]
     assert data == links[1:]
+
+
+def test_a_framework_of_macos_goes_whole_or_stays_whole(load):
+    def framework(name):
+        folder = f"PySide6/Qt/lib/{name}.framework"
+        return [f"{folder}/{part}" for part in (f"Versions/A/{name}", "Versions/A/Resources/Info.plist", "Resources")]
+
+    network, gui = framework("QtNetwork"), framework("QtGui")
+    needs = {"plugins/generic/libqtuio.dylib": {"QtNetwork", "QtGui"}, "plugins/platforms/libqcocoa.dylib": {"QtGui"}}
+    needs |= {network[0]: set(), gui[0]: set()}
+    others = [(name, name, "DATA") for name in network[1:] + gui[1:]]
+    binaries, data = load("contents").trimmed([(name, name, "BINARY") for name in needs], others, needs.get)
+    assert [entry[0] for entry in binaries + data] == ["plugins/platforms/libqcocoa.dylib", *gui]
+
+
+def test_an_abridged_locale_gives_the_same_words(load, tmp_path, monkeypatch):
+    def words(name):
+        found = locales.Vocabulary(name)
+        return found.months, found.weekdays, found.fillers, found.magnitudes, found.symbols, found.currencies
+
+    for name in ("ru", "de_CH", "ar"):
+        whole, source = words(name), locales.resolve_locale_filename(name)
+        _, copy, _ = load("contents").abridged((f"babel/locale-data/{name}.dat", source, "DATA"), tmp_path)
+        with monkeypatch.context() as patch:
+            patch.setattr(locales, "resolve_locale_filename", {name: copy}.get)
+            assert words(name) == whole and Path(copy).stat().st_size < Path(source).stat().st_size
 
 
 def test_of_the_fonts_and_picture_formats_only_those_in_use_stay(load):
@@ -80,6 +108,8 @@ def test_nothing_that_we_import_is_left_out(load):
     assert "scipy.spatial.distance.pdist." in imported
     assert [name for name in imported if name.startswith(left_out)] == ["onnx.onnx_ml_pb2."]
     assert Path(load("contents").onnx_schema()[0]).is_file()  # which goes in alone
+    hollow = tuple(f".{name}." for names in load("stand_ins").STAND_INS.values() for name in names)
+    assert [name for name in imported if name.endswith(hollow)] == []
 
 
 @with_binutils
@@ -103,6 +133,25 @@ def test_a_library_is_emptied_only_if_nothing_calls_it(load, tmp_path):
     load("shrinking").empty([library], list(arrow.glob("_csv.*.so")))
     assert library.stat().st_size < 100_000
     subprocess.run([sys.executable, "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1])", library], check=True)
+
+
+WITH_OTHER_ICU_DATA = """
+import ctypes, sys
+ctypes.CDLL(sys.argv[1])
+from PySide6.QtCore import QCollator, QLocale, QStringDecoder
+assert [line.split()[-1] for line in open("/proc/self/maps") if "libicudata" in line][-1] == sys.argv[1]
+assert QCollator(QLocale("sv")).compare("ä", "z") > 0 > QCollator(QLocale("de")).compare("ä", "z")
+assert QLocale("tr").toUpper("i") == "İ" and QStringDecoder("Shift_JIS").isValid()
+"""
+
+
+@with_binutils
+def test_qt_sorts_and_converts_with_what_is_kept_of_icu(load, tmp_path):
+    whole = next(Path(metadata.distribution("PySide6-Essentials").locate_file("PySide6/Qt/lib")).glob("libicudata.*"))
+    library = Path(shutil.copy(whole, tmp_path))
+    load("shrinking").abridge_icu(library)
+    assert library.stat().st_size < whole.stat().st_size / 2
+    subprocess.run([sys.executable, "-c", WITH_OTHER_ICU_DATA, library], check=True)
 
 
 @with_binutils

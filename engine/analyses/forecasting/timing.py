@@ -11,7 +11,7 @@ from engine.core.errors import InputError
 from engine.explore import periods
 from engine.tables.column import Column
 from engine.tables.kinds import convert
-from engine.validation.splitters import names_periods
+from engine.validation.row_keys import names_periods
 
 # The period of numbers that only count, as 1, 2, 3 do.
 COUNTED = "period"

@@ -20,7 +20,7 @@ from engine.tables.summary import summary_of
 from engine.tables.table import Table
 from engine.validation.dataset import Dataset, at_rows
 from engine.validation.events import NOT_YET, check_times, event_labels, read_events
-from engine.validation.splitters import group_numbers
+from engine.validation.row_keys import group_numbers
 
 MOST_NUMBERS_AS_GROUPS = 12
 # The value of the option `subject` that says that no two rows share one.

@@ -24,6 +24,8 @@ LOCALES = tuple(_LOCALES.split())
 ENGLISH = LOCALES[:2]
 SHORTEST_ABBREVIATION = 3
 _KEPT = ("months", "days", "eras", "date_formats", "time_formats", "compact_decimal_formats", "number_symbols")
+# A bundle holds no other part of a locale.
+PARTS_READ = (*_KEPT, "currency_symbols", "currency_names", "currency_names_plural")
 
 # Common in files, but not in the data.
 _MORE_CURRENCIES = {
