@@ -5,6 +5,8 @@ import pytest
 from hypothesis import settings
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if "WINDIR" in os.environ:  # off the screen, Qt does not look for Windows' fonts
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 
 ROOT = Path(__file__).parent.parent
 
