@@ -2,12 +2,13 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, Qt
 from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyleOptionHeader, QTableView
 
+from desktop.platform.region import for_spreadsheet
 from engine.api.tables import as_spreadsheet_text
 from engine.core.errors import InputError
 
@@ -42,7 +43,7 @@ class _Header(QHeaderView):
 
 
 class GridView(QTableView):
-    """Its model gives each cell's plain text under `COPY_ROLE`."""
+    """Its model gives each cell's plain text under `COPY_ROLE`, and aligns only numbers to the right."""
 
     def __init__(self) -> None:
         super().__init__(wordWrap=False, cornerButtonEnabled=False)
@@ -61,11 +62,16 @@ class GridView(QTableView):
 
     def copy_selection(self) -> None:
         for block in self.selectionModel().selection().toList()[:1]:
-            if block.width() * block.height() > MOST_CELLS_COPIED:
-                raise InputError(f"At most {MOST_CELLS_COPIED:,} cells can be copied at once; select fewer.")
-            model, columns = self.model(), range(block.left(), block.right() + 1)
-            rows = range(block.top(), block.bottom() + 1)
-            copy_cells([model.index(row, place).data(COPY_ROLE) for place in columns] for row in rows)
+            self.copy_block(range(block.top(), block.bottom() + 1), range(block.left(), block.right() + 1))
+
+    def copy_block(self, rows: Sequence[int], places: Sequence[int]) -> None:
+        def copied(cell: QModelIndex) -> str:
+            text, is_number = cell.data(COPY_ROLE), cell.data(Qt.ItemDataRole.TextAlignmentRole) == RIGHT
+            return for_spreadsheet(text) if is_number else text
+
+        if len(rows) * len(places) > MOST_CELLS_COPIED:
+            raise InputError(f"At most {MOST_CELLS_COPIED:,} cells can be copied at once; select fewer.")
+        copy_cells([copied(self.model().index(row, place)) for place in places] for row in rows)
 
 
 def copy_cells(rows: Iterable[Iterable[str]]) -> None:

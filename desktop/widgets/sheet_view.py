@@ -3,11 +3,13 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QResizeEvent
 
+from desktop.platform.region import for_spreadsheet
 from desktop.widgets.grid import COPY_ROLE, LEFT, RIGHT, WRAP, GridView, Index, copy_cells
 from desktop.widgets.table_view import ALIGNMENT, DISPLAY, ROOT, TIP
 from desktop.widgets.text import one_line, tooltip
@@ -28,6 +30,11 @@ def wrappable(text: str) -> str:
 
 def _whole(cell: str | float) -> str:
     return cell if isinstance(cell, str) else "" if cell != cell else wording.exact(cell)
+
+
+def _copied(cell: str | float, place: int) -> str:
+    """After the first column, text such as 0.034 is a number that has been rounded."""
+    return cell if isinstance(cell, str) and place == 0 else for_spreadsheet(_whole(cell))
 
 
 class _Model(QAbstractTableModel):
@@ -142,4 +149,4 @@ class SheetView(GridView):
 
     def copy_all(self) -> None:
         sheet = self.cells.sheet
-        copy_cells([sheet.headings, *(map(_whole, row) for row in sheet.rows)])
+        copy_cells([sheet.headings, *(map(_copied, row, count()) for row in sheet.rows)])

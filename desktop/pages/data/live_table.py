@@ -9,12 +9,11 @@ from PySide6.QtWidgets import QLineEdit, QStyledItemDelegate, QStyleOptionViewIt
 
 from desktop.services import operations
 from desktop.services.context import Context
-from desktop.widgets.grid import COPY_ROLE, MOST_CELLS_COPIED, Index, copy_cells
+from desktop.widgets.grid import COPY_ROLE, Index
 from desktop.widgets.table_view import TableView
 from desktop.widgets.text import one_line
 from engine.api.edits import EditCell, same_rows
 from engine.api.tables import Table
-from engine.core.errors import InputError
 
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
@@ -94,14 +93,11 @@ class LiveTable(TableView):
 
     def copy_selection(self) -> None:
         """The chosen cells or, without any, the selected rows."""
-        selection, columns = self._document.selection, self.cells.columns
+        selection = self._document.selection
         if selection is None or self.selectionModel().hasSelection():
             super().copy_selection()
-            return
-        shown = np.flatnonzero(self.in_order(selection))
-        if len(shown) * len(columns) > MOST_CELLS_COPIED:
-            raise InputError(f"At most {MOST_CELLS_COPIED:,} cells can be copied at once; select fewer.")
-        copy_cells([column.text_at(self.cells.source_row(row)) for column in columns] for row in shown.tolist())
+        else:
+            self.copy_block(np.flatnonzero(self.in_order(selection)).tolist(), range(self.cells.columnCount()))
 
     def _forget(self) -> None:
         self._table = None

@@ -53,7 +53,18 @@ LONGEST_MM = 600
 USUAL_MOSAIC = ExportChoice(width_mm=260, height_mm=170)
 
 
-class _Length(QDoubleSpinBox):
+class _Number(QDoubleSpinBox):
+    """Shows a point, and takes a comma for one. Qt would drop the mark that is foreign here, and make 85 of 8.5."""
+
+    def __init__(self, **properties: Any) -> None:
+        super().__init__(**properties)
+        self.setLocale(QLocale.c())
+
+    def validate(self, text: str, position: int) -> object:
+        return super().validate(text.replace(",", "."), position)
+
+
+class _Length(_Number):
     """`mm` stays exact until it is edited, however it is rounded in the unit on show."""
 
     def __init__(self, shortest_mm: float) -> None:
@@ -97,9 +108,9 @@ class ExportDialog(QDialog):
         self.purpose_box.offer([*_purposes(fonts), (None, "(your own settings)")])
         self.lengths = {"width_mm": _Length(40), "height_mm": _Length(30)}
         self.numbers = {
-            "dpi": QDoubleSpinBox(suffix=" dpi", decimals=0, minimum=72, maximum=1_200, singleStep=50),
-            "text_points": QDoubleSpinBox(suffix=" pt", decimals=1, minimum=5, maximum=36),
-            "line_points": QDoubleSpinBox(suffix=" pt", decimals=2, minimum=0.5, maximum=6, singleStep=0.25),
+            "dpi": _Number(suffix=" dpi", decimals=0, minimum=72, maximum=1_200, singleStep=50),
+            "text_points": _Number(suffix=" pt", decimals=1, minimum=5, maximum=36),
+            "line_points": _Number(suffix=" pt", decimals=2, minimum=0.5, maximum=6, singleStep=0.25),
         }
         self.flags = {name: QCheckBox(name.capitalize()) for name in ("title", "grid", "footnote", "greyscale")}
         self.hint = label(look="help", wrap=True)

@@ -17,6 +17,7 @@ from desktop.pages.predict.about import about_model, needed_columns
 from desktop.pages.predict.case import CasePanel
 from desktop.pages.predict.mapping_dialog import MappingDialog
 from desktop.pages.predict.stand_ins import StandIns
+from desktop.platform import region
 from desktop.services import dialogs, operations
 from desktop.services.context import Abilities, Context, Destination
 from desktop.widgets.controls import Choice, ChoiceControl, TypedControl
@@ -386,4 +387,5 @@ class PredictPage(Page):
                 operations.save(self._context, path, lambda work: predicted.save(path, work, replace=True))
 
             name = f"{Path(predicted.source.name).stem} predictions"
-            dialogs.ask_to_save(self._context, self, "Save predictions", name, PREDICTIONS, write)
+            first = "csv" if region.decimal_mark() == "." else "xlsx"  # there, Excel does not split a CSV at commas
+            dialogs.ask_to_save(self._context, self, "Save predictions", name, PREDICTIONS, write, first)

@@ -118,7 +118,7 @@ class RecoveryBar(QFrame):
         self.setVisible(bool(lockers))
         if lockers:
             moment = QDateTime.fromSecsSinceEpoch(int(lockers[0].written))
-            when, about = QLocale().toString(moment, "d MMMM 'at' HH:mm"), lockers[0].label
+            when, about = QLocale.c().toString(moment, "d MMMM 'at' HH:mm"), lockers[0].label
             contents = f" ({about.contents})" if about.contents else ""
             place = f" This is the newest of {len(lockers):,} copies." if len(lockers) > 1 else ""
             ended = f"Fitscope ended before your work on {about.name} was saved."
