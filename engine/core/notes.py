@@ -6,7 +6,7 @@ from string import Formatter
 from typing import Any
 
 from engine.core import wording
-from engine.core.sentences import SENTENCES
+from engine.core.sentences import DIRECTIONS, SENTENCES
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,13 @@ class Note:
         **params: Any,
     ) -> "Note":
         columns = tuple(columns)
-        return cls(sentence(code, columns=columns, **params), columns, warning, tuple(fixes), code, params)
+        text = sentence(code, columns=columns, **params) + DIRECTIONS.get(code, "")
+        return cls(text, columns, warning, tuple(fixes), code, params)
+
+    @property
+    def statement(self) -> str:
+        """For a reader who is not at the window."""
+        return self.text.removesuffix(DIRECTIONS.get(self.code, ""))
 
     def __str__(self) -> str:
         return self.text

@@ -25,7 +25,7 @@ def save_estimates(result: Result, path: AnyPath, *, replace: bool = False) -> N
 
 
 def _write_workbook(result: Result, file: BinaryIO) -> None:
-    notes = [f"{'Warning' if note.warning else 'Note'}: {note}" for note in result.notes]
+    notes = [f"{'Warning' if note.warning else 'Note'}: {note.statement}" for note in result.notes]
     with new_workbook(file) as book:
         answer, estimates = map(book.add_worksheet, RESULT_SHEETS)
         bold, wrapped = book.add_format({"bold": True}), book.add_format({"text_wrap": True})

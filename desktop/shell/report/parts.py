@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWid
 from desktop.pages.pictures.pinning import caption_box
 from desktop.plots.chart_view import ChartView
 from desktop.services.context import Context
+from desktop.services.icons import icon
 from desktop.widgets.layouts import boxed, column, row
 from desktop.widgets.sheet_view import SheetView
 from desktop.widgets.text import ElidedLabel, button, label, named, one_line, placeholder
@@ -29,7 +30,7 @@ class PartsEditor(QWidget):
         self._views, self._boards = material.usual_views, material.groups
         self.list = named(QListWidget(), "What goes in")
         self.list.setWordWrap(True)
-        self.list.setSpacing(3)
+        self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.chart, self.sheet, self.message = ChartView(context.appearance.theme), SheetView(), placeholder(NO_PINS)
         self._preview = QStackedWidget()
@@ -70,15 +71,19 @@ class PartsEditor(QWidget):
         material = self._material
         for pin in self._document.pins:
             wanted = pin in material.pins
-            self._add(f"{pin.picture.title} ({'pinned' if wanted else pin.origin or 'pinned'})", wanted)
+            self._add(
+                f"{pin.picture.title} ({'pinned' if wanted else pin.origin or 'pinned'})",
+                wanted,
+                isinstance(pin.picture, Chart),
+            )
         for view in self._views:
             wanted = any(view.key == each.key for each in material.views)
-            self._add(view.label + (" (already pinned)" if not wanted else ""), wanted)
+            self._add(view.label + (" (already pinned)" if not wanted else ""), wanted, drawn=True)
         for group in self._boards:
-            self._add(f"Leaderboard: {board_of(group, material.table).title}", group in material.boards)
+            self._add(f"Leaderboard: {board_of(group, material.table).title}", group in material.boards, drawn=False)
 
-    def _add(self, text: str, ticked: bool) -> None:
-        item = QListWidgetItem(one_line(text), self.list)
+    def _add(self, text: str, ticked: bool, drawn: bool) -> None:
+        item = QListWidgetItem(icon("chart-line" if drawn else "table"), one_line(text), self.list)
         item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
 
     def _show(self) -> None:

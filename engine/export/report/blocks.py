@@ -12,8 +12,8 @@ from engine.storage.project import Zoom
 from engine.version import __version__
 
 MOST_ROWS = 200
-# Starts a line of a pin's caption that the report also lists among its warnings.
-WARNING = "Warning: "
+# These start lines of a pin's caption. The report lists warnings again, and moves the others to sections of their own.
+WARNING, FINDING, METHODS = "Warning: ", "Finding: ", "Methods: "
 # Indents a row, as a level under its column's name. A sheet may use any space.
 LEVEL = "\N{EM SPACE}"
 # Such as 12 (40%), <0.001 and 1.5 (0.2 to 2.8).

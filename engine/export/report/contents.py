@@ -16,7 +16,19 @@ from engine.core.work import Work
 from engine.diagnostics.leaks import leak_warning
 from engine.explain.results.score_sheet import ALL_SCORES, METHOD
 from engine.explain.views import run_views
-from engine.export.report.blocks import MOST_ROWS, WARNING, Block, Items, Plot, Report, Text, grid_of, written_today
+from engine.export.report.blocks import (
+    FINDING,
+    METHODS,
+    MOST_ROWS,
+    WARNING,
+    Block,
+    Items,
+    Plot,
+    Report,
+    Text,
+    grid_of,
+    written_today,
+)
 from engine.export.report.methods import methods_paragraph, testing
 from engine.storage.project import Pin
 from engine.tables.summary import Summary, summarise_table
@@ -83,7 +95,7 @@ class Material:
 
 def compose(material: Material, work: Work | None = None) -> Report:
     work, run = work or Work(), material.run
-    blocks: list[Block] = [Text(material.title, "title"), written_today()]
+    blocks: list[Block] = [Text(material.title, "title"), written_today(), *_findings(material.pins)]
     if run is not None:
         name = next((name for name, each in material.runs.items() if each is run), run.title)
         blocks += [Text("Result", "heading"), Text(f"Model {name}"), Text(run.summary, "strong")]
@@ -92,15 +104,31 @@ def compose(material: Material, work: Work | None = None) -> Report:
     if run is not None:
         blocks += [*_method(run), *_testing(run), *_leaderboard(material)]
     blocks += _pictures([*material.pins, *_drawn(material, work)])
-    if run is not None:
-        blocks += [Text("Methods paragraph", "heading"), Text(material.methods)]
+    methods = [line for pin in material.pins for line in _lines(pin, METHODS)] + [material.methods] * bool(run)
+    if methods:
+        blocks += [Text("Methods paragraph" + "s" * (len(methods) > 1), "heading"), *map(Text, methods)]
     return Report(material.title, tuple(blocks))
+
+
+def _lines(pin: Pin, start: str) -> list[str]:
+    return [line.removeprefix(start) for line in pin.caption.splitlines() if line.startswith(start)]
+
+
+def _numbered(pins: Sequence[Pin]) -> list[tuple[str, Pin]]:
+    tables, plots = count(1), count(1)
+    return [
+        (f"Figure {next(plots)}" if isinstance(pin.picture, Chart) else f"Table {next(tables)}", pin) for pin in pins
+    ]
+
+
+def _findings(pins: Sequence[Pin]) -> Iterator[Block]:
+    if found := tuple(f"{line} See {number}." for number, pin in _numbered(pins) for line in _lines(pin, FINDING)):
+        yield from (Text("Findings", "heading"), Items(found))
 
 
 def _warnings(material: Material) -> Iterator[Block]:
     notes = (*(material.run.notes if material.run else ()), *material.table.notes)
-    lines = (line for pin in material.pins for line in pin.caption.splitlines())
-    of_results = (line.removeprefix(WARNING) for line in lines if line.startswith(WARNING))
+    of_results = (line for pin in material.pins for line in _lines(pin, WARNING))
     warnings = dict.fromkeys([*(note.text for note in notes if note.warning), *of_results])
     yield Text("Warnings", "heading")
     yield from [Text(text, "warning") for text in warnings] or [Text("Fitscope's checks raised no warnings.")]
@@ -217,13 +245,10 @@ def _drawn(material: Material, work: Work) -> Iterator[Pin]:
 def _pictures(pins: Sequence[Pin]) -> Iterator[Block]:
     if pins:
         yield Text("Pictures", "heading")
-    tables, plots = count(1), count(1)
-    for pin in pins:
-        caption = " ".join(filter(None, (pin.caption, pin.origin and f"({pin.origin})")))
+    for number, pin in _numbered(pins):
+        own = "\n".join(line for line in pin.caption.splitlines() if not line.startswith((FINDING, METHODS)))
+        caption = " ".join(filter(None, (own, pin.origin and f"({pin.origin})")))
         if isinstance(pin.picture, Chart):
-            yield Plot(pin.picture, f"Figure {next(plots)}. {caption}".strip(), pin.zoom)
+            yield Plot(pin.picture, f"{number}. {caption}".strip(), pin.zoom)
         else:
-            yield from (
-                Text(f"Table {next(tables)}. {pin.picture.title}", "table_title"),
-                grid_of(pin.picture, caption),
-            )
+            yield from (Text(f"{number}. {pin.picture.title}", "table_title"), grid_of(pin.picture, caption))

@@ -6,7 +6,18 @@ from itertools import count
 from engine.analyses.analysis import Result
 from engine.core.charts import Chart, Picture
 from engine.core.work import Work
-from engine.export.report.blocks import WARNING, Block, Items, Plot, Report, Text, grid_of, written_today
+from engine.export.report.blocks import (
+    FINDING,
+    METHODS,
+    WARNING,
+    Block,
+    Items,
+    Plot,
+    Report,
+    Text,
+    grid_of,
+    written_today,
+)
 from engine.export.report.word import write_word
 from engine.storage.destinations import WORD, AnyPath
 from engine.storage.project import Pin, lineage_of, pinned
@@ -18,12 +29,12 @@ MOST_ROWS_IN_WORD = 2_000
 def pins_of(result: Result, table: Table) -> tuple[Pin, ...]:
     """Its tables and its main chart. The first caption has the answer and the notes, and the last the methods."""
     pictures: list[Picture] = [*result.tables, *result.charts[:1]]
-    notes = [WARNING + note.text if note.warning else note.text for note in result.notes]
+    notes = [WARNING * note.warning + note.statement for note in result.notes]
     pins = []
     for picture in pictures:
         lines = [picture.caption]
-        lines += [result.summary, *notes] if picture is pictures[0] else []
-        lines += [f"Methods: {result.methods}"] if picture is pictures[-1] and result.methods else []
+        lines += [FINDING + result.summary, *notes] if picture is pictures[0] else []
+        lines += [METHODS + result.methods] if picture is pictures[-1] and result.methods else []
         caption = "\n".join(filter(None, dict.fromkeys(lines)))
         pins.append(pinned(picture, caption, table.name, lineage=lineage_of(table)))
     return tuple(pins)
@@ -56,13 +67,14 @@ def _report_of(results: Sequence[Result]) -> Report:
 
 def _blocks(result: Result, tables: Iterator[int], figures: Iterator[int]) -> Iterator[Block]:
     yield Text(result.summary)
-    yield from (Text(note.text, "warning") for note in result.notes if note.warning)
+    yield from (Text(note.statement, "warning") for note in result.notes if note.warning)
     for sheet in result.tables:
         yield Text(f"Table {next(tables)}. {sheet.title}", "table_title")
         yield grid_of(sheet, sheet.caption, most=MOST_ROWS_IN_WORD)
     for chart in result.charts:
-        yield Plot(chart, f"Figure {next(figures)}. {chart.title.removesuffix('.')}. {chart.caption}".strip())
-    if remarks := tuple(note.text for note in result.notes if not note.warning):
+        stop = "" if chart.title.endswith((".", "?", "!")) else "."
+        yield Plot(chart, f"Figure {next(figures)}. {chart.title}{stop} {chart.caption}".strip())
+    if remarks := tuple(note.statement for note in result.notes if not note.warning):
         yield from (Text("Notes", "subheading"), Items(remarks))
     if result.methods:
         yield from (Text("Methods", "subheading"), Text(result.methods))

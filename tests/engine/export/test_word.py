@@ -132,3 +132,23 @@ def test_pins_hold_the_tables_the_main_chart_and_each_sentence_once():
     wanted = (RESULT.summary, RESULT.methods, SHEET.caption, CHART.caption, *map(str, RESULT.notes))
     assert [captions.count(each) for each in wanted] == [1] * len(wanted)
     assert Text("One group is tiny.", "warning") in compose(Material(table, pins=pins)).blocks
+
+
+def test_a_report_leads_with_its_findings_and_ends_with_their_methods():
+    table = engine.read_source(engine.Source(text="a,b\n1,2\n3,4"))
+    pins = [*pins_of(RESULT, table), *pins_of(replace(RESULT, summary="No more."), table)]
+    blocks = compose(Material(table, pins=pins)).blocks
+    assert blocks[3].lines == (f"{RESULT.summary} See Table 1.", "No more. See Table 2.")
+    assert blocks[-1] == Text(RESULT.methods)
+    captions = " ".join(getattr(each, "caption", "") for each in blocks)
+    assert SHEET.caption in captions and RESULT.summary not in captions and RESULT.methods not in captions
+
+
+def test_directions_for_the_window_stay_out_of_a_paper(tmp_path):
+    note = Note.of("subjects_modelled", ["patient"], rows=40, subjects=10)
+    result = replace(RESULT, notes=(note,), charts=(replace(CHART, title="Why?"),))
+    save_word([result], tmp_path / "paper.docx", png)
+    paper = " ".join(each.text for each in docx.Document(tmp_path / "paper.docx").paragraphs)
+    pinned = pins_of(result, engine.read_source(engine.Source(text="a,b\n1,2\n3,4")))[0].caption
+    assert "tick" in note.text and "Why? Each" in paper
+    assert all("10 subjects" in each and "tick" not in each for each in (paper, pinned))
