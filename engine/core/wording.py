@@ -121,6 +121,13 @@ def date(seconds: float) -> str:
     return moment.isoformat(sep=" ").removesuffix(" 00:00:00")
 
 
+def chance(share: float) -> str:
+    """With a decimal near either end, where 0.6% and 1.4% are very different risks."""
+    if 0.0995 <= share <= 0.9005 or share in (0, 1):
+        return f"{share:.0%}"
+    return "under 0.1%" if share < 0.0005 else "over 99.9%" if share >= 0.9995 else f"{share:.1%}"
+
+
 def percent(share: float) -> str:
     """A share that is not all or nothing never reads as 100% or 0%."""
     if 0 < share < 0.005:

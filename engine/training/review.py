@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from engine.algorithms.baseline import BASELINE
 from engine.algorithms.catalogue import default_algorithm
 from engine.core import wording
@@ -13,11 +11,11 @@ from engine.core.work import Work
 from engine.predictors.neighbours import Neighbours
 from engine.training.checks import data_notes
 from engine.training.run import Run
-from engine.training.verdict import standing
+from engine.training.verdict import ranks_well, standing
 from engine.validation.class_balance import headlines
 from engine.validation.dataset import Samples
-from engine.validation.metrics import SCORES, roc_area_error
-from engine.validation.out_of_fold import OutOfFold, gather
+from engine.validation.metrics import SCORES
+from engine.validation.out_of_fold import gather
 
 LEAST_GAP = 0.1
 # Of its gain over the baseline on training rows, the share that a sound model keeps on unseen ones.
@@ -26,7 +24,6 @@ KEPT, KEPT_BY_AVERAGES = 0.7, 0.25
 AVERAGES = {"random_forest", "survival_forest", "bagging", "blend"}
 # Settings that restrain a model as they rise, and by what factor to raise them.
 RESTRAINTS = {"min_leaf": 5, "neighbours": 3, "penalty": 10}
-STANDARD_ERRORS = 3
 GOOD_RANKING = 0.7
 
 
@@ -35,7 +32,7 @@ def baseline_notes(run: Run) -> list[Note]:
     if held_out is None or run.pipeline.algorithm is BASELINE or (against := standing(run)) > 0:
         return []
     target = [run.model.target]
-    if _ranks_well(run, held_out):
+    if ranks_well(run):
         if held_out.cut:
             return []  # accuracy was given up on purpose, to find more of one class
         times = 100 * run.scores["roc_auc"]
@@ -43,13 +40,6 @@ def baseline_notes(run: Run) -> list[Note]:
     usual = default_algorithm(run.task)
     fixes = () if usual is run.pipeline.algorithm else (Retrain(f"Try {usual.label}", {"algorithm": usual.key}),)
     return [Note.of("worse_than_baseline" if against else "no_better", target, warning=True, fixes=fixes)]
-
-
-def _ranks_well(run: Run, held_out: OutOfFold) -> bool:
-    if len(run.model.classes) != 2 or "roc_auc" not in run.scores:
-        return False
-    members = np.count_nonzero(held_out.actual == run.model.classes.index(run.model.positive))
-    return run.scores["roc_auc"] - 0.5 > STANDARD_ERRORS * roc_area_error(int(members), len(held_out))
 
 
 def overfitting_notes(run: Run) -> list[Note]:
@@ -60,7 +50,7 @@ def overfitting_notes(run: Run) -> list[Note]:
     if any(each.kind == "text" for each in run.model.inputs):
         return []  # the words fit their own rows closely, though the method learned from out-of-fold scores
     by_nature = _knows_own_rows(run)
-    if by_nature and run.held_out and _ranks_well(run, run.held_out) and run.scores["roc_auc"] >= GOOD_RANKING:
+    if by_nature and ranks_well(run) and run.scores["roc_auc"] >= GOOD_RANKING:
         return []  # with a rare class, accuracy hides how much carries over
     kept = KEPT_BY_AVERAGES if by_nature else KEPT
     within_interval = seen <= run.intervals.get(name, (unseen, unseen))[1]

@@ -10,10 +10,12 @@ from engine.core import wording
 from engine.core.tasks import Task
 from engine.training.run import Run
 from engine.validation.class_balance import headlines, rare_code
-from engine.validation.metrics import SCORES, confusion
+from engine.validation.metrics import SCORES, confusion, roc_area_error
 from engine.validation.out_of_fold import OutOfFold
 from engine.validation.significance import beats, intervals
 from engine.validation.splitters import UNSEEN_ROWS
+
+STANDARD_ERRORS = 3
 
 
 def standing(run: Run) -> int:
@@ -25,6 +27,23 @@ def standing(run: Run) -> int:
     return beats(run.held_out, run.baseline, score) - worse
 
 
+def ranks_well(run: Run) -> bool:
+    """Whether its chances of two classes are clearly better than guessing, whatever its answers are."""
+    if run.held_out is None or len(run.model.classes) != 2 or "roc_auc" not in run.scores:
+        return False
+    members = np.count_nonzero(run.held_out.actual == run.model.classes.index(run.model.positive))
+    return run.scores["roc_auc"] - 0.5 > STANDARD_ERRORS * roc_area_error(int(members), len(run.held_out))
+
+
+def _ending(run: Run) -> str:
+    if (against := standing(run)) == 0 and ranks_well(run) and run.model.cut is None:
+        return (
+            f", so only its chances are useful: they rank a {wording.quoted(run.model.positive)} row above another "
+            f"{of_100(run.scores['roc_auc'])} times in 100."
+        )
+    return {1: ".", 0: ", so it is not clearly better than that.", -1: ", so it is worse than that."}[against]
+
+
 def verdict(run: Run) -> str:
     held_out, baseline = run.held_out, run.baseline
     assert held_out is not None and baseline is not None and run.validation is not None
@@ -33,7 +52,7 @@ def verdict(run: Run) -> str:
     unseen = run.validation.unseen(run.dataset)
     if run.costs is not None:
         return f"{_finds(run, unseen)} {_on_costs(run)}"
-    end = {1: ".", 0: ", so it is not clearly better than that.", -1: ", so it is worse than that."}[standing(run)]
+    end = _ending(run)
     if run.selection is not None and (picked := _as_picked(run, unseen)):
         return picked + end
     if run.task == Task.SURVIVAL:

@@ -54,11 +54,14 @@ class Measure:
     year: bool = False
 
     def show(self, output: float) -> str:
-        return wording.number(output, year=self.year) if self.factor == 1 else wording.percent(round(output, 9))
+        return wording.number(output, year=self.year) if self.factor == 1 else wording.chance(round(output, 9))
+
+    def show_size(self, size: float) -> str:
+        """Of a change that is in the axis's units already."""
+        return wording.number(size, 3) if self.factor == 1 else f"{size:.{2 if size < 0.095 else 1}f}"
 
     def show_change(self, change: float) -> str:
-        size = wording.number(abs(change), 3) if self.factor == 1 else f"{abs(change) * self.factor:.1f}"
-        return size if self.factor == 1 else f"{size} points"
+        return self.show_size(abs(change) * self.factor) + ("" if self.factor == 1 else " points")
 
 
 def measure_of(model: Model, label: str = "") -> Measure:

@@ -15,7 +15,7 @@ from engine.core.views import View, pick
 from engine.core.work import Work
 from engine.edits.derivation import as_derived
 from engine.explain.inspection.asking import measure_of
-from engine.explain.inspection.background import real_rows
+from engine.explain.inspection.background import AVERAGES, real_rows
 from engine.explain.inspection.dependence import input_place, places_of, sweep
 from engine.explain.inspection.pictures import class_option, classes_shown, dependence_chart, shapley_chart
 from engine.explain.inspection.shapley import one_row
@@ -25,6 +25,7 @@ from engine.predictors.survival import SurvivalTrees
 from engine.preprocessing.cases import as_typed, case_table
 from engine.tables.table import Table
 from engine.training.predicting import as_the_model_names, interval_of, times_of
+from engine.validation.class_balance import UNEVEN
 
 MOMENTS = 120
 ROWS_AVERAGED = 2_000
@@ -96,21 +97,31 @@ def judge_case(
             else "Every case is put in its nearest cluster, even one that is like none of them.",
         )
     else:
-        each = prediction.probabilities[0]
-        likeliest = np.argsort(-each, kind="stable")[:NAMED_CHANCES]
-        listed = wording.listed(f"{wording.quoted(model.classes[at])} {wording.percent(each[at])}" for at in likeliest)
-        answer, uncertainty = f"{model.target}: {value}", f"The model's chances are {listed}."
-        if model.threshold is not None:
-            uncertainty += (
-                f" It is set to say {wording.quoted(model.positive)} from {wording.percent(model.threshold)}."
-            )
+        answer, uncertainty = _chances_of_classes(model, value, prediction.probabilities[0])
     all_notes = (*time_notes, *prediction.notes, *notes, *table.notes)
     return Case(model, table, prediction, coverage, answer, uncertainty, all_notes, times=tuple(moments))
 
 
+def _chances_of_classes(model: Model, said: str, chances: np.ndarray) -> tuple[str, str]:
+    """A risk leads with its size: the answer alone would be the same for every case, or be the less likely class."""
+    averages = model.details.get(AVERAGES)
+    uneven = averages is not None and np.max(averages) >= UNEVEN * np.min(averages)
+    if len(model.classes) == 2 and model.positive and (uneven or model.threshold is not None):
+        place, positive = model.classes.index(model.positive), wording.quoted(model.positive)
+        usual = "" if averages is None else f"The average is {wording.chance(averages[place])}. "
+        return (
+            f"Chance that {model.target} is {model.positive}: {wording.chance(chances[place])}",
+            f"{usual}The model is set to say {positive} from {wording.chance(model.threshold or 0.5)}, so its answer "
+            f"is {wording.quoted(said)}.",
+        )
+    likeliest = np.argsort(-chances, kind="stable")[:NAMED_CHANCES]
+    listed = wording.listed(f"{wording.quoted(model.classes[at])} {wording.chance(chances[at])}" for at in likeliest)
+    return f"{model.target}: {said}", f"The model's chances are {listed}."
+
+
 def _chances_of_event(model: Model, table: Table, risk: float, times: list[float], work: Work) -> tuple[str, str]:
     words = EventWords.of(model)
-    chances = (wording.percent(1 - each) for each in model.survival(table, times, work=work)[0])
+    chances = (wording.chance(1 - each) for each in model.survival(table, times, work=work)[0])
     *earlier, last = (f"{chance} by {words.moment(time)}" for chance, time in zip(chances, times, strict=True))
     sooner = f"It is {wording.listed(earlier, len(earlier))}. " if earlier else ""
     return (

@@ -23,6 +23,8 @@ LONGEST_NAME = 48
 NEGLIGIBLE = 1e-9
 # About the width of a bar's label, as a share of the waterfall's.
 LABEL_ROOM = 0.22
+# In percent. Chances that all stay under this would lie flat along an axis that ran to 100.
+SMALL_CHANCE = 20
 MADE_UP = "made-up cases, as no real ones are open"
 
 
@@ -94,8 +96,8 @@ def waterfall_chart(model: Model, shapley: ShapleyValues, whose: str) -> Chart:
 
 
 def _signed(effect: float, measure: Measure) -> str:
-    size = wording.number(abs(effect), 3) if measure.factor == 1 else f"{abs(effect):.1f}"
-    return f"{'+' if effect > 0 else '−'}{size}" if effect else "0"
+    size = measure.show_size(abs(effect))
+    return f"{'+' if effect > 0 else '−'}{size}" if size.strip("0.") else "0"
 
 
 def classes_shown(model: Model, found: Dependence, label: str | None) -> list[int]:
@@ -133,6 +135,8 @@ def dependence_chart(
             f"{wording.quoted(each.name)} is {found.texts[first]} to {told.show(heights[last])} when it is "
             f"{found.texts[last]}."
         )
+    peak = max(mean[:, shown].max() * measure.factor, 0 if high is None else high.max())
+    top = max(1.1 * peak, 1) if peak < SMALL_CHANCE else 100
     some = ""
     if not each.continuous and len(each.levels) > len(found.places):
         some = f" The {len(found.places)} commonest of {len(each.levels):,} labels are shown."
@@ -145,7 +149,7 @@ def dependence_chart(
         Axis(each.name, "date" if each.kind == "date" else "number")
         if each.continuous
         else Axis(each.name, "category", found.texts),
-        Axis(measure.axis, span=(-2 * each.continuous, 102) if model.classes else None),
+        Axis(measure.axis, span=(-top / 50 * each.continuous, top + top / 50) if model.classes else None),
         tuple(layers),
         f"{moves} {held}{some}",
         footnote="This is what the model believes, not proof of cause.",

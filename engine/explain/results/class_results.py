@@ -18,6 +18,7 @@ MOST_CURVE_POINTS = 2_000
 CALIBRATION_GROUPS = 10
 # With fewer rows, chance alone often moves a share by 0.2.
 FEW_IN_A_GROUP = 20
+CROWDED = 0.8
 UNIT = (-0.02, 1.02)
 DIAGONAL = np.array([0.0, 1.0])
 
@@ -143,25 +144,46 @@ def _precision_recall(run: Run, chosen: Values, work: Work) -> Chart:
     )
 
 
+def _are_crowded(chances: np.ndarray) -> bool:
+    """As those of a rare class are, which even steps of probability would make a single point."""
+    sizes = np.histogram(chances, CALIBRATION_GROUPS, (0, 1))[0]
+    enough = len(chances) >= CALIBRATION_GROUPS * FEW_IN_A_GROUP
+    return bool(enough and sizes.max() >= CROWDED * len(chances) and np.count_nonzero(sizes >= FEW_IN_A_GROUP) <= 2)
+
+
 def _calibration(run: Run, chosen: Values, work: Work) -> Chart:
-    layers: list[Layer] = []
+    lines: list[Line] = []
     thin: list[float] = []
-    for code, label, members, chances in one_vs_rest(run, chosen):
-        groups = np.minimum(chances * CALIBRATION_GROUPS, CALIBRATION_GROUPS - 1).astype(np.int64)
+    classes = one_vs_rest(run, chosen)
+    crowded = len(classes) == 1 and _are_crowded(classes[0][3])
+    for code, label, members, chances in classes:
+        if crowded:
+            groups = np.searchsorted(np.quantile(chances, np.linspace(0, 1, CALIBRATION_GROUPS + 1)[1:-1]), chances)
+        else:
+            groups = np.minimum(chances * CALIBRATION_GROUPS, CALIBRATION_GROUPS - 1).astype(np.int64)
         sizes = np.bincount(groups)
         said, happened = (np.bincount(groups, values)[sizes > 0] / sizes[sizes > 0] for values in (chances, members))
-        layers.append(Line(said, happened, label, code, dots=True))
+        lines.append(Line(said, happened, label, code, dots=True))
         thin += said[sizes[sizes > 0] < FEW_IN_A_GROUP].tolist()
-    which = wording.listed((f"{each:.2f}" for each in thin), CALIBRATION_GROUPS) if len(layers) == 1 else "some points"
-    footnote = f"There are under {FEW_IN_A_GROUP} rows at {which}, so the line may stray there by chance."
+    which = wording.listed((f"{each:.2f}" for each in thin), CALIBRATION_GROUPS) if len(lines) == 1 else "some points"
+    footnote = f"There are under {FEW_IN_A_GROUP} rows at {which}, so the line may stray there by chance." * bool(thin)
+    ends, caption = DIAGONAL, "Rows are grouped by the probability that they were given."
+    if crowded:
+        reached = np.append(said, happened)
+        step = wording.round_step(max(np.ptp(reached), 0.01) / CALIBRATION_GROUPS)
+        ends = step * np.array([reached.min() // step, reached.max() // step + 1])
+        caption = "Rows are ranked by the probability that they were given, and each point is about a tenth of them."
+        within = f"{members.sum():,} of the {len(members):,} rows are {wording.quoted(label)}"
+        footnote = f"In all, {within}. Where a point has only a few of one class, it may stray by chance."
+    span = ends[0] - np.ptp(ends) / 50, ends[1] + np.ptp(ends) / 50
     return Chart(
         f"Calibration of {run.model.target}",
-        Axis("Probability given", span=UNIT),
-        Axis("Share that were in the class", span=UNIT),
-        (*layers, Line(DIAGONAL, DIAGONAL, "Perfect", "neutral", dashed=True)),
-        "Rows are grouped by the probability that they were given. On the diagonal, 0.7 really means 7 in 10."
+        Axis("Probability given", span=span),
+        Axis("Share that were in the class", span=span),
+        (*lines, Line(ends, ends, "Perfect", "neutral", dashed=True)),
+        f"{caption} On the diagonal, {'0.03 really means 3 in 100' if ends[1] < 0.7 else '0.7 really means 7 in 10'}."
         + " The probabilities were calibrated among the training rows, never on these." * bool(run.model.calibration),
-        footnote=footnote if thin else "",
+        footnote=footnote,
     )
 
 

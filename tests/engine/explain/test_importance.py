@@ -72,7 +72,7 @@ def test_importance_and_a_typed_case_follow_the_models_threshold():
     lenient = replace(run, model=replace(run.model, threshold=1e-9))
     assert engine.permutation_importance(run)[0][0] > 0.2 and engine.permutation_importance(lenient)[0][0] == 0
     case = judge_case(lenient.model, {"x0": -1}, 90, engine.Work())
-    assert case.answer == "y: yes" and "set to say “yes” from" in case.uncertainty
+    assert case.answer.startswith("Chance that y is yes: ") and case.uncertainty.endswith("its answer is “yes”.")
 
 
 def test_two_classes_are_judged_by_the_roc_area_which_shows_what_never_tips_the_answer():
