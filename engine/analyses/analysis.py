@@ -1,7 +1,7 @@
 """A question that can be asked of a table, and its answer."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -43,6 +43,7 @@ class Inquiry:
     options: tuple[Setting, ...]
     values: Values
     result: Result | str
+    ticked_at_first: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ class Analysis:
     """`textbook` has the names of its methods, to search by. `icon` is a name in Material Design's set.
 
     The options named in `needs` have no default. `further` gives those that depend on the others, such as
-    `reference.arm` for each category among the inputs.
+    `reference.arm` for each category among the inputs. `presets` has the options that a textbook name stands
+    for, and `usual_columns` gives those that are used when the option `columns` is empty.
     """
 
     key: str
@@ -62,6 +64,8 @@ class Analysis:
     options: Callable[[Table], tuple[Setting, ...]]
     needs: tuple[str, ...]
     further: Callable[[Table, Values], tuple[Setting, ...]] = lambda _, __: ()
+    presets: Mapping[str, Values] = field(default_factory=dict, compare=False)
+    usual_columns: Callable[[Table], tuple[str, ...]] = lambda _: ()
 
     def run(self, table: Table, given: Values, work: Work) -> Result:
         given, options = _flattened(given), self.options(table)

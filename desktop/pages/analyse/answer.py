@@ -99,7 +99,9 @@ class AnswerArea(PictureArea):
             if isinstance(part, str)
             else (("Picture", "chart-line") if isinstance(part, Chart) else ("Table", "table"))
         )
-        made = button(wording.shortened(title, LONGEST_TITLE), partial(self._choose, place), "tool", title)
+        own = title.removeprefix(f"{self.title.text()}: ")  # the heading has the rest
+        words = kind if title == self.title.text() else title if own == title else own[:1].upper() + own[1:]
+        made = button(wording.shortened(words, LONGEST_TITLE), partial(self._choose, place), "tool", title)
         made.setCheckable(True)
         return with_icon(named(made, f"{kind}: {title}"), icon)
 

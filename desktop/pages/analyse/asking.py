@@ -1,5 +1,6 @@
 """From a question as the user left it to its form and its answer. Both belong in a job."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NoReturn
 
@@ -8,6 +9,7 @@ from engine.api.analyses import ANALYSES, Inquiry
 from engine.api.documents import Question
 from engine.api.pictures import raster
 from engine.api.tables import Table
+from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.settings import Setting
 from engine.core.work import Work
@@ -34,7 +36,7 @@ def form_of(question: Question, table: Table, work: Work) -> Inquiry:
                 option.check(wish)
             except InputError as refusal:  # or a slip of the finger would quietly give the default
                 values[option.name], fault = wish, fault or str(refusal)
-    return Inquiry(form.options, values, fault)
+    return Inquiry(form.options, values, fault, ANALYSES[question.key].usual_columns(table))
 
 
 def answer_to(question: Question, form: Inquiry, table: Table, work: Work) -> Inquiry:
@@ -54,6 +56,32 @@ def lost_columns(question: Question, form: Inquiry) -> dict[str, tuple[str, ...]
             offered = dict(option.choices)
             lost[option.name] = tuple(each for each in _several(wish) if isinstance(each, str) and each not in offered)
     return {name: columns for name, columns in lost.items() if columns}
+
+
+def carried_over(earlier: Sequence[Question]) -> dict[str, str]:
+    """These mean the same in every analysis of a table, so a new one starts with those of the last."""
+    carried: dict[str, Any] = {}
+    for question in earlier:
+        carried |= {name: question.options[name] for name in ("group", "time", "event") if name in question.options}
+        if "event" in question.options:
+            carried["positive"] = question.options.get("positive")
+    return {
+        name: wording.exact(each) if isinstance(each, float) else each
+        for name, each in carried.items()
+        if each is not None
+    }
+
+
+def started(question: Question, form: Inquiry, carried: Mapping[str, str]) -> Question:
+    """A new question, with the columns that it would use ticked, and with what it can take of the `carried`."""
+    if form.ticked_at_first:
+        question = question.with_option("columns", form.ticked_at_first, names_columns=True)
+    for option in form.options:
+        if option.name != "positive" and (name := carried.get(option.name)) and name in dict(option.choices):
+            question = question.with_option(option.name, name, names_columns=True)
+    if "event" in question.options and "positive" in carried:
+        question = question.with_option("positive", carried["positive"], names_columns=False)
+    return question
 
 
 def offers_columns(option: Setting, table: Table) -> bool:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from desktop.help.manual import analysis_topic
 from desktop.pages.analyse.answer import AnswerArea
-from desktop.pages.analyse.asking import answer_to, form_of, lost_columns, offers_columns
+from desktop.pages.analyse.asking import answer_to, carried_over, form_of, lost_columns, offers_columns, started
 from desktop.pages.analyse.form import QuestionForm
 from desktop.pages.analyse.questions import QuestionCards
 from desktop.pages.analyse.tabs import QuestionTabs
@@ -30,8 +30,6 @@ from engine.storage.destinations import WORD
 FORM_WIDTH = 236
 # A library's fit cannot be stopped midway, so none is begun between two quick ticks or keystrokes.
 PAUSE_SECONDS = 0.15
-# These mean the same in every analysis of a table, so a new one starts with those of the last.
-CARRIED_OVER = ("group", "time", "event")
 
 
 class AnalysisDesk(QWidget):
@@ -44,7 +42,7 @@ class AnalysisDesk(QWidget):
         self._pinned: WeakKeyDictionary[Result, tuple[Pin, ...]] = WeakKeyDictionary()
         self._form = Inquiry((), {}, "")
         self._stale = True
-        self._carried: dict[str, str] = {}
+        self._carried: dict[str, str] | None = None  # until a new question has its form
 
         self.tabs = QuestionTabs()
         self.questions, self.form, self.answer = QuestionCards(), QuestionForm(), AnswerArea(context)
@@ -91,11 +89,12 @@ class AnalysisDesk(QWidget):
             abilities |= self.answer.abilities() | {"to_report": self._to_report}
         return abilities
 
-    def ask(self, key: str) -> None:
+    def ask(self, key: str, method: str = "") -> None:
+        """`method` is one of its textbook names."""
         earlier = self._document.questions
-        self._document.set_questions((*earlier, Question(key)))
+        self._document.set_questions((*earlier, Question(key, ANALYSES[key].presets.get(method, {}))))
         self._document.choose_question(len(earlier))
-        self._carried = {name: each.options[name] for each in earlier for name in CARRIED_OVER if name in each.options}
+        self._carried = carried_over(earlier)
         self.questions.search.clear()
         self.tabs.buttons[-1].show()  # or it could not yet take the keyboard
         self.tabs.buttons[-1].setFocus()
@@ -111,7 +110,7 @@ class AnalysisDesk(QWidget):
         self._known = [pair for pair in self._known if pair[0] in questions]
 
     def _show_chosen(self) -> None:
-        self._carried = {}
+        self._carried = None
         self._show_tabs()
         self.form.clear()
         self._stack.setCurrentIndex(self.question is not None)
@@ -170,22 +169,16 @@ class AnalysisDesk(QWidget):
                 return answer_to(question, form, table, work)
 
             self._form = form
-            self.form.show_form(form)
-            if (carried := self._carry_over(question, form)) != question:
-                self._change(carried)
+            self.form.show_form(form, question.naming)
+            carried, self._carried = self._carried, None
+            if carried is not None and (filled := started(question, form, carried)) != question:
+                self._change(filled)
             elif known := form if form.result else self._known_answer(question):
                 self._answered(question, known)
             else:
                 jobs.start(self, label, answer, lambda attempt: self._answered(question, attempt), self._unanswered)
 
         jobs.start(self, label, lambda work: form_of(question, table, work), got_form, self._unanswered)
-
-    def _carry_over(self, question: Question, form: Inquiry) -> Question:
-        carried, self._carried = self._carried, {}
-        for option in form.options:
-            if (name := carried.get(option.name)) and name in dict(option.choices):
-                question = question.with_option(option.name, name, names_columns=True)
-        return question
 
     def _answered(self, question: Question, attempt: Inquiry) -> None:
         analysis, table = ANALYSES[question.key], self._document.table

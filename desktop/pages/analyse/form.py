@@ -1,5 +1,7 @@
 """An analysis's options, one under another. Those that hold columns take drags from the column list."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -81,8 +83,12 @@ class QuestionForm(QWidget):
     def clear(self) -> None:
         self.show_form(Inquiry((), {}, ""))
 
-    def show_form(self, form: Inquiry) -> None:
-        """A control is kept while its option is the same, and so keeps the keyboard and its place in a list."""
+    def show_form(self, form: Inquiry, naming: Sequence[str] = ()) -> None:
+        """A control is kept while its option is the same, and so keeps the keyboard and its place in a list.
+
+        The options in `naming` hold columns. One that has a part of its own cannot be ticked in a list as well.
+        """
+        taken = {each for name in naming if isinstance(each := form.values.get(name), str)}
         old, self._fields, self._values = self._fields, {}, form.values
         for field in old.values():
             self._usual.removeWidget(field)
@@ -91,6 +97,8 @@ class QuestionForm(QWidget):
             kept = option.name in old and old[option.name].setting == option
             field = self._fields[option.name] = old.pop(option.name) if kept else self._field(option)
             (self._advanced if option.advanced else self._usual).addWidget(field)
+            if isinstance(field.control, TickList):
+                field.control.taken = taken
             if not (isinstance(field.control, TypedControl) and field.control.hasFocus()):
                 value = form.values[option.name]
                 field.control.show_value("" if value == () and option.kind == "numbers" else value)

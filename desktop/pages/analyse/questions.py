@@ -16,7 +16,9 @@ NONE_FOUND = "No question goes by that name. Try other words, or clear the box t
 
 
 class QuestionCards(QWidget):
-    asked = Signal(str)
+    """`asked` gives a key, and the textbook name that the search stands for, if any."""
+
+    asked = Signal(str, str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,7 +38,7 @@ class QuestionCards(QWidget):
         self._show_found()
 
     def _card(self, analysis: Analysis) -> QPushButton:
-        card = named(button("", partial(self.asked.emit, analysis.key), "card"), analysis.question)
+        card = named(button("", partial(self._ask, analysis.key), "card"), analysis.question)
         heading = row(IconSign(analysis.icon, "accent"), (label(analysis.question, "strong", wrap=True), 1))
         names = label(" · ".join(analysis.textbook), "help", wrap=True)
         card.setLayout(column(heading, label(analysis.help, wrap=True), None, names, margin=12, spacing=5))
@@ -47,12 +49,9 @@ class QuestionCards(QWidget):
 
     def _show_found(self) -> None:
         """Those that have the words among their methods come before those that only mention them."""
-        wanted = [re.compile(each, re.I) for each in manual.patterns(self.search.text())]
         methods = {key: " · ".join(each.textbook) for key, each in ANALYSES.items()}
         words = {key: f"{methods[key]} {each.question} {each.help}" for key, each in ANALYSES.items()}
-        fitting = [
-            key for texts in (methods, words) for key in texts if all(each.search(texts[key]) for each in wanted)
-        ]
+        fitting = [key for texts in (methods, words) for key in texts if self._fits(texts[key])]
         self.found = list(dict.fromkeys(fitting))
         for key, card in self.cards.items():
             self._grid.removeWidget(card)
@@ -63,4 +62,13 @@ class QuestionCards(QWidget):
 
     def _ask_first(self) -> None:
         if self.found and self.search.text():
-            self.asked.emit(self.found[0])
+            self._ask(self.found[0])
+
+    def _fits(self, text: str) -> bool:
+        return all(re.search(each, text, re.I) for each in manual.patterns(self.search.text()))
+
+    def _ask(self, key: str) -> None:
+        """Words that fit several methods, as “regression” does, stand for none unless all are set up alike."""
+        names, presets = list(filter(self._fits, ANALYSES[key].textbook)), ANALYSES[key].presets
+        alike = names and all(presets.get(each) == presets.get(names[0]) for each in names)
+        self.asked.emit(key, names[0] if alike else "")

@@ -53,5 +53,7 @@ def _name(question: Question, among: Sequence[Question]) -> str:
     if len(alike) == 1 or not question.columns:
         return text
     theirs = {name for each in alike if each != question for name in each.columns}
-    own = next((name for name in question.columns if name not in theirs), question.columns[0])
+    # Two tables of all the columns differ only in which of them gives the groups.
+    singly = (each for name in question.naming if isinstance(each := question.options.get(name), str))
+    own = next((name for name in question.columns if name not in theirs), next(singly, question.columns[0]))
     return f"{text} {wording.shortened(own, LONGEST_COLUMN)}"

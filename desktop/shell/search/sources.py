@@ -82,15 +82,15 @@ def _analyses(shell: Shell) -> Iterator[Findable]:
     """Each question, and each method by its own name, so that the list shows what was typed."""
     from engine.api.analyses import ANALYSES
 
-    def ask(key: str) -> None:
-        shell.navigator.show_page("Analyse").analyse.desk.ask(key)
+    def ask(key: str, method: str = "") -> None:
+        shell.navigator.show_page("Analyse").analyse.desk.ask(key, method)
 
     needs = NO_TABLE if shell.context.document.table is None else ""
     for key, each in ANALYSES.items():
         find = partial(Findable, kind="Analysis", icon=each.icon, run=partial(ask, key), needs=needs)
         yield find(each.question, about=each.help, words="analyse, statistics", weight=PICTURE_WEIGHT)
         for name in each.textbook:
-            yield find(name, about=each.question, weight=PICTURE_WEIGHT)
+            yield find(name, run=partial(ask, key, name), about=each.question, weight=PICTURE_WEIGHT)
 
 
 def _charts(shell: Shell) -> Iterator[Findable]:

@@ -12,6 +12,7 @@ from engine.core.work import Work
 from engine.tables.table import Table
 
 Answer = Callable[[Table, Values, Work], Result]
+BY_RANKS = {"ranks": True}
 
 
 def _quiet(answer: Answer) -> Answer:
@@ -39,6 +40,7 @@ GROUP_ANALYSES = (
         compare_groups.options,
         ("outcome", "group"),
         compare_groups.further,
+        dict.fromkeys(("Mann-Whitney U", "Wilcoxon rank-sum", "Kruskal-Wallis", "Friedman"), BY_RANKS),
     ),
     Analysis(
         "paired",
@@ -50,6 +52,7 @@ GROUP_ANALYSES = (
         paired.options,
         ("first", "second"),
         paired.further,
+        {"Wilcoxon signed-rank": BY_RANKS},
     ),
     Analysis(
         "correlation",
@@ -61,6 +64,8 @@ GROUP_ANALYSES = (
         correlation.options,
         (),
         correlation.further,
+        {"Spearman": BY_RANKS},
+        correlation.usual_columns,
     ),
     Analysis(
         "table_one",
@@ -72,5 +77,6 @@ GROUP_ANALYSES = (
         table_one.options,
         (),
         table_one.further,
+        usual_columns=table_one.usual_columns,
     ),
 )

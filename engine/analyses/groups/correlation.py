@@ -71,9 +71,12 @@ def further(table: Table, chosen: Values) -> tuple[Setting, ...]:
     return (subject_option(table, last, others if chosen["columns"] else []),)
 
 
+def usual_columns(table: Table) -> tuple[str, ...]:
+    return tuple(each.name for each in table.columns if is_number(each) and not unsuitable(each))[:FIRST_CORRELATED]
+
+
 def _columns(table: Table, chosen: Values) -> list[Column]:
-    usual = (each.name for each in table.columns if is_number(each) and not unsuitable(each))
-    names = chosen["columns"] or list(usual)[:FIRST_CORRELATED]
+    names = chosen["columns"] or usual_columns(table)
     if len(names) < 2:
         raise InputError("A correlation is between columns; tick at least two under Columns.")
     return [table[name] for name in names]

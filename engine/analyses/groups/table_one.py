@@ -96,6 +96,10 @@ def _columns(table: Table, chosen: Values) -> tuple[list[Column], list[Note]]:
     return columns, [Note.of("columns_not_described", left)] if left else []
 
 
+def usual_columns(table: Table) -> tuple[str, ...]:
+    return tuple(each.name for each in table.columns if _is_usual(each))[:MOST_COLUMNS]
+
+
 def _is_usual(column: Column) -> bool:
     if not is_comparable(column) or column.level_count > MOST_USUAL_LEVELS or unsuitable(column):
         return False

@@ -5,6 +5,14 @@ from engine.analyses.regression.cox import explain_times
 from engine.analyses.regression.explaining import explain_outcome
 from engine.analyses.regression.options import cox_further, cox_options, regression_further, regression_options
 
+_FAMILIES_BY_NAME = {
+    "Linear regression": "linear",
+    "Logistic regression": "logistic",
+    "Ordinal regression": "ordinal",
+    "Proportional odds": "ordinal",
+    "Poisson regression": "poisson",
+    "Negative binomial regression": "negative_binomial",
+}
 REGRESSIONS: tuple[Analysis, ...] = (
     Analysis(
         "regression",
@@ -21,6 +29,7 @@ REGRESSIONS: tuple[Analysis, ...] = (
         regression_options,
         ("outcome", "inputs"),
         regression_further,
+        {name: {"family": family} for name, family in _FAMILIES_BY_NAME.items()},
     ),
     Analysis(
         "cox",

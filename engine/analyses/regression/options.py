@@ -9,14 +9,14 @@ import numpy as np
 
 from engine.analyses.choices import Levels, column_option, columns_option, is_grouping, is_number, reference_option
 from engine.analyses.regression.outcomes import FAMILIES, usual_non_event
+from engine.analyses.survival.cohort import positive_option
 from engine.core import wording
 from engine.core.settings import Setting, Values
-from engine.core.views import pick
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
 from engine.tables.table import Table
 from engine.validation.dataset import at_rows
-from engine.validation.events import could_be_event, event_labels
+from engine.validation.events import could_be_event
 
 MOST_CODED_GROUPS, MOST_PAIRED, MOST_INTERACTIONS = 10, 40, 20
 REGRESSION_ROLES, COX_ROLES = ("outcome", "subject", "exposure"), ("time", "event", "subject")
@@ -84,10 +84,8 @@ def regression_further(table: Table, chosen: Values) -> tuple[Setting, ...]:
 
 
 def cox_further(table: Table, chosen: Values) -> tuple[Setting, ...]:
-    columns, labels = _in_use(table, chosen, COX_ROLES), event_labels(table[chosen["event"]])
-    help = "The value that means that the event happened. Every other means not yet."
-    happened = _labelled(pick("positive", "Happened if", help, labels, none="Automatic"), table[chosen["event"]])
-    return happened, *_references([columns[name] for name in chosen["inputs"]])
+    columns, event = _in_use(table, chosen, COX_ROLES), table[chosen["event"]]
+    return _labelled(positive_option(event), event), *_references([columns[name] for name in chosen["inputs"]])
 
 
 def _in_use(table: Table, chosen: Values, roles: tuple[str, ...]) -> dict[str, Column]:

@@ -5,12 +5,12 @@ from dataclasses import replace
 from engine.analyses.analysis import Analysis
 from engine.analyses.choices import column_option, is_grouping, is_number
 from engine.analyses.survival.answer import answer_survival
-from engine.analyses.survival.cohort import INDEPENDENT, likely_event
-from engine.core.settings import Setting, Values, choices
+from engine.analyses.survival.cohort import INDEPENDENT, positive_option
+from engine.core.settings import Setting, choices
 from engine.core.views import pick
 from engine.predictors.model import TIMES
 from engine.tables.table import Table
-from engine.validation.events import could_be_event, event_labels
+from engine.validation.events import could_be_event
 
 _LOOKS = (
     Setting("bands", "Show the 95% bands", "They are drawn for up to four groups.", "flag", True, advanced=True),
@@ -56,14 +56,6 @@ def _options(table: Table) -> tuple[Setting, ...]:
     )
 
 
-def _positive(table: Table, chosen: Values) -> tuple[Setting, ...]:
-    """Its default is no label, or the 1 of one column would stay on as the event of another that is coded 1 and 2."""
-    column = table[chosen["event"]]
-    likely, help = likely_event(column), "The value that means the event. Any other means that it had not happened yet."
-    usual = "Choose…" if likely is None else f"{likely} (automatic)"
-    return (pick("positive", "Happened if", help, event_labels(column), none=usual),)
-
-
 SURVIVAL_ANALYSES = (
     Analysis(
         "survival",
@@ -74,6 +66,6 @@ SURVIVAL_ANALYSES = (
         answer_survival,
         _options,
         ("time", "event"),
-        _positive,
+        lambda table, chosen: (positive_option(table[chosen["event"]]),),
     ),
 )

@@ -6,12 +6,13 @@ import numpy as np
 
 from engine.analyses.choices import MOST_LEVELS, complete_rows
 from engine.analyses.stretches import refuse_stretches
-from engine.analyses.survival.event_words import EventWords
+from engine.analyses.survival.event_words import EventWords, ends_the_risk
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.notes import Note
-from engine.core.settings import Values
+from engine.core.settings import Setting, Values
 from engine.core.tasks import Task
+from engine.core.views import pick
 from engine.core.work import Work
 from engine.diagnostics.subjects import find_subjects
 from engine.explore.columns import groups_of
@@ -62,6 +63,9 @@ def followed_rows(table: Table, chosen: Values, work: Work) -> tuple[FollowedRow
     notes.insert(0, Note.of("event_taken", [event.name], label=label, events=seen, others=len(followed.rows) - seen))
     if len(others := [each for each in event_labels(event) if each != label]) > 1:
         notes.append(Note.of("other_endings_censored", [event.name], warning=True, others=others))
+    elif others and seen < len(followed.rows) and ends_the_risk(others[0]):
+        share = wording.chance(seen / len(followed.rows))
+        notes.append(Note.of("rival_ending_censored", [event.name], warning=True, other=others[0], share=share))
     if zeros := int(np.count_nonzero(followed.times == 0)):
         notes.append(Note.of("zero_times_kept", [time.name], rows=zeros))
     return followed, EventWords(time.name, event.name, label), notes
@@ -73,6 +77,13 @@ def likely_event(column: Column) -> str | None:
         return read_events(column, None)[1]
     except InputError:
         return None
+
+
+def positive_option(column: Column) -> Setting:
+    """Its default is no label, or the 1 of one column would stay on as the event of another that is coded 1 and 2."""
+    likely, help = likely_event(column), "The value that means the event. Any other means that it had not happened yet."
+    usual = "Choose…" if likely is None else f"{likely} (automatic)"
+    return pick("positive", "Happened if", help, event_labels(column), none=usual)
 
 
 def _events(column: Column, label: str | None, rows: np.ndarray) -> tuple[np.ndarray, str]:

@@ -13,6 +13,12 @@ LIFE = {"alive", "survived"}
 PADDING = {"event", "status", "is", "has", "patient"}
 YES, NO = {"1", "yes", "y", "true"}, {"0", "no", "n", "false"}
 UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
+DISCHARGE = {"discharged", "discharge", "home", "recovered", "cured"}
+
+
+def ends_the_risk(label: str) -> bool:
+    """Whether rows that ended so can no longer have another event: a competing risk, rather than censoring."""
+    return not (DEATH | DISCHARGE).isdisjoint(name_words(label))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,10 @@ SENTENCES: dict[str, str] = {
         "In {columns:names}, {others:names} all count as censored. If one of them rules the event out, as another "
         "cause of death does, the curves overstate how many have the event."
     ),
+    "rival_ending_censored": (
+        "{other:q} counts as censored, as if those rows could still have the event, so the curves overstate how many "
+        "have it. Of all the rows, {share} did."
+    ),
     "zero_times_kept": "{columns:names} is 0 in {rows:#row}, which {rows:is|are} kept; an event there counts at once.",
     "groups_cut_at_quartiles": (
         "{columns:names} has many values, so it was cut at its quartiles into {groups} groups. Cox regression can use "

@@ -75,14 +75,14 @@ def test_a_trial_reaches_one_word_file_in_at_most_30_actions(start, tmp_path):
     desk = do(user.go_to, "Analyse").desk
     assert len(desk.questions.found) == 9 and cut_off(user.window) == []
     results = [
-        ask("table_one", columns=["age", "sex", "smoker", "stage"], group="arm"),
+        ask("table_one", columns=["responded", "months", "died"], group="arm"),
         ask("compare_groups", outcome="responded"),
         ask("regression", outcome="responded", inputs=["arm", "stage", "marker"]),
         ask("survival", time="months", event="died"),
     ]
     do(user.click, desk.word)
     do(user.pick_file, tmp_path / "trial.docx", counts=2)
-    assert len(actions) == 29 and not user.problem
+    assert len(actions) == 28 and not user.problem
 
     file = docx.Document(tmp_path / "trial.docx")
     text = "\n".join(each.text for each in file.paragraphs)
@@ -142,6 +142,7 @@ def test_a_rename_leaves_alone_an_option_that_only_reads_like_the_column():
 def test_columns_are_dragged_or_ticked_in_a_run_and_a_lost_one_can_be_done_without(trial):
     desk = trial.ask("table_one")
     columns = desk.form.controls["columns"]
+    trial.click(columns.none)
     drag(trial, desk.form.controls["group"], "arm")
     drag(trial, columns, "months", "died")
     trial.click_item(columns.list, "age")
@@ -235,7 +236,9 @@ def test_a_slow_analysis_shows_its_form_and_can_be_stopped_and_tried_again(trial
             threading.Event().wait(0.01)
         return analysis.answer(table, values, work)
 
-    monkeypatch.setitem(ANALYSES, "table_one", replace(analysis, answer=answer, needs=("columns",)))
+    monkeypatch.setitem(
+        ANALYSES, "table_one", replace(analysis, answer=answer, needs=("columns",), usual_columns=lambda _: ())
+    )
     desk = trial.ask("table_one")
     desk.form.controls["columns"].tick(["age", "months"])
     qtbot.waitUntil(begun.is_set)
@@ -244,3 +247,60 @@ def test_a_slow_analysis_shows_its_form_and_can_be_stopped_and_tried_again(trial
     slow.clear()
     trial.click(desk.again)
     assert desk.answer.result
+
+
+def test_a_method_asked_for_by_name_is_the_one_used(trial):
+    desk = trial.go_to("Analyse").desk
+    for words, options in (("wilcoxon", {"ranks": True}), ("poisson", {"family": "poisson"}), ("regression", {})):
+        trial.click(desk.tabs.new)
+        trial.type(desk.questions.search, words)
+        trial.click(desk.questions.cards[desk.questions.found[0]])
+        assert desk.question.options == options
+    trial.menu("Edit", "Find anything")
+    trial.type(QApplication.focusWidget(), "Mann-Whitney")
+    trial.wait()
+    QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+    trial.wait()
+    trial.fill(desk.form, outcome="age", group="arm")
+    assert "Mann-Whitney" in desk.answer.result.summary
+    assert [each.text() for each in desk.answer.buttons] == ["Picture", "Effects", "Table", "Methods"]
+    assert all(set(each.presets) <= set(each.textbook) for each in ANALYSES.values())
+
+
+@pytest.mark.parametrize("key", ["table_one", "correlation"])
+def test_the_columns_that_a_new_question_uses_start_ticked(trial, key):
+    desk = trial.ask(key)
+    assert "age" in desk.form.controls["columns"].value
+    assert desk.answer.result.tables[0].rows == engine.analyse(trial.document.table, key).tables[0].rows
+    trial.fill(desk.form, columns=["age"])
+    assert desk.answer.result and not any(term.startswith("age") for term in desk.answer.result.estimates.term)
+
+
+def test_the_outcome_cannot_be_ticked_as_an_input_and_the_main_input_is_marked(trial):
+    desk = trial.ask("regression", outcome="responded", inputs=["stage", "responded", "arm"])
+    inputs = desk.form.controls["inputs"]
+
+    def marked():
+        return [each.text() for each in inputs.list.findItems("(main)", Qt.MatchFlag.MatchEndsWith)]
+
+    assert inputs.value == ("stage", "arm") and marked() == ["stage (main)"]
+    inputs.lead.trigger()
+    trial.wait()
+    assert marked() == ["arm (main)"] and "placebo" in desk.answer.result.summary
+    trial.click(inputs.all)
+    assert "age" in inputs.value and "responded" not in inputs.value
+
+
+def test_the_value_that_means_the_event_goes_with_its_column_to_the_next_question(trial):
+    desk = trial.ask("survival", time="months", event="died")
+    usual, other = (value for value, _ in desk.form.controls["positive"].setting.choices[1:])
+    trial.fill(desk.form, positive=other)
+    assert f"died = {other}" in trial.ask("cox", inputs=["arm"]).answer.result.title
+    assert desk.form.controls["positive"].box.itemText(0) == f"{usual} (automatic)"
+    assert f"“died” = “{other}”" in trial.ask("survival").answer.result.summary
+
+
+def test_two_tables_of_the_same_columns_are_named_by_their_groups(trial):
+    trial.ask("table_one", group="arm")
+    desk = trial.ask("table_one", group="sex")
+    assert [each.text().split()[-1] for each in desk.tabs.buttons] == ["arm", "sex"]
