@@ -232,6 +232,8 @@ def _range_columns(heading: str, axis: Axis, low: np.ndarray | None, high: np.nd
 
 def _line(layer: Line, chart: Chart) -> Columns:
     band = _range_columns(_headings(chart)[1], chart.y, layer.low, layer.high)
+    if layer.exits is not None:
+        band[Role.VALUE, "Number at risk"] = pa.array(layer.exits.size - np.searchsorted(layer.exits.ravel(), layer.x))
     return _drawn_only(_positions(chart, layer.x, layer.y) | band, layer.x, layer.y)
 
 

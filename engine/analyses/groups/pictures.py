@@ -8,11 +8,13 @@ from scipy import stats
 from engine.analyses.groups.comparison import Z
 from engine.analyses.groups.outcomes import ComparedValues, percent, split
 from engine.analyses.reporting import ALPHA, figures
+from engine.core import wording
 from engine.core.charts import Axis, Bars, Chart, Labels, Layer, Line, Members, Points
 from engine.core.sampling import sample_rows
 from engine.explore.columns import nudges
 
 MOST_JOINED = 200
+RARE_PERCENT = 20
 SPREAD, BESIDE = 0.12, 0.25
 
 
@@ -78,10 +80,12 @@ def shares_by_group(
     names: Sequence[str],
     members: Members,
 ) -> Chart:
-    """An event comes first, so that its bars start level."""
+    """An event comes first, so that its bars start level. A rare one is drawn alone, or they would be slivers."""
     places, sizes, reached = np.arange(len(names), dtype=float), np.bincount(codes), np.zeros(len(names))
     layers: list[Layer] = []
-    for level in (1, 0) if outcome.kind == "binary" else np.unique(values).astype(int):
+    highest = 100 * float((np.bincount(codes, values) / sizes).max())
+    rare = outcome.kind == "binary" and 0 < highest < RARE_PERCENT
+    for level in (1,) if rare else (1, 0) if outcome.kind == "binary" else np.unique(values).astype(int):
         shares, own = np.bincount(codes, values == level) / sizes, values[members.marks] == level
         within = Members(members.rows[own], codes[members.marks[own]])
         name, colour = outcome.levels[level], outcome.colours[level]
@@ -90,8 +94,11 @@ def shares_by_group(
     if outcome.kind == "binary":
         shares = np.bincount(codes, values) / sizes
         layers.append(Labels(100 * shares, places, tuple(map(percent, shares)), beside=True, guide=True))
-    axes = Axis(f"{outcome.name} (%)", span=(0, 100)), Axis(label, "category", _ticks(names, codes), reverse=True)
-    return Chart(title, *axes, tuple(layers), "Each bar is one group, divided by its answers.")
+    across, caption = Axis(f"{outcome.name} (%)", span=(0, 100)), "Each bar is one group, divided by its answers."
+    if rare:
+        across = Axis(f"{outcome.name} = {outcome.levels[1]} (%)", span=(0, 1.2 * highest))
+        caption = f"Each bar is the share of one group with {wording.quoted(outcome.levels[1])}."
+    return Chart(title, across, Axis(label, "category", _ticks(names, codes), reverse=True), tuple(layers), caption)
 
 
 def bland_altman(names: Sequence[str], first: np.ndarray, second: np.ndarray, members: Members) -> Chart:
