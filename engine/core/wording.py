@@ -20,8 +20,9 @@ def shortened(text: str, most: int) -> str:
 
 
 def quoted(text: object) -> str:
-    """The user's text on one line, in quotes, shortened when it would swamp the sentence."""
-    return f"“{shortened(' '.join(str(text).split()), LONGEST_QUOTE)}”"
+    """The user's text on one line, in quotes, cut if long: in the middle, as a survey's headings start alike."""
+    line, half = " ".join(str(text).split()), LONGEST_QUOTE // 2
+    return f"“{line}”" if len(line) <= LONGEST_QUOTE else f"“{line[:half]}…{line[1 - half :]}”"
 
 
 def listed(items: Iterable[str], most: int = 6, last: str = "and") -> str:

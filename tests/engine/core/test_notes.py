@@ -52,3 +52,9 @@ def test_every_note_is_worded_from_a_code_and_is_given_what_its_sentence_names()
             }
             faults += [] if None in given or named <= given else [(code.value, named - given)]
     assert faults == []
+
+
+def test_long_names_that_start_alike_are_told_apart_in_a_note():
+    names = [f"How much do you agree with each of the following statements? [I am {end}]" for end in ("calm", "tense")]
+    text = Note.of("columns_not_described", names).text
+    assert "calm]”" in text and "tense]”" in text and text.count("…") == 2
