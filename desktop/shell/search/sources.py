@@ -11,6 +11,7 @@ from desktop.shell.actions import FIND, MENUS, NO_TABLE, Action, Shell, Submenu
 from desktop.shell.search.ranking import Findable
 from desktop.shell.search.synonyms import everyday_words
 from desktop.widgets.text import one_line, without_mnemonic
+from engine.core.tasks import Task
 
 # Where the words fit as well, commands and columns come before these.
 PICTURE_WEIGHT, METHOD_WEIGHT, FILE_WEIGHT = 0.95, 0.9, 0.6
@@ -127,7 +128,11 @@ def _model_pictures(shell: Shell) -> Iterator[Findable]:
 
 def _methods(shell: Shell) -> Iterator[Findable]:
     def choose(key: str) -> None:
-        box, method = shell.navigator.show_page("Model").model.method.method, engine.ALGORITHMS[key]
+        page, method = shell.navigator.show_page("Model").model, engine.ALGORITHMS[key]
+        box, task = page.method.method, page.dataset.task
+        if task.value not in method.tasks and Task.CLUSTERING in method.tasks:  # which any table can be given
+            task.choose(Task.CLUSTERING)
+            task.activated.emit(task.currentIndex())
         if key in box.values and box.model().index(box.values.index(key), 0).flags() & Qt.ItemFlag.ItemIsEnabled:
             box.choose(key)
             box.activated.emit(box.currentIndex())

@@ -113,3 +113,8 @@ def test_any_name_of_a_column_is_found_as_it_is_written(user):
     user.wait()
     things = findables(user.window.shell)
     assert [ranked(things, words)[0].name for words in ("a&b", "%", "重", "x")] == names
+
+
+def test_a_method_of_clustering_turns_the_form_to_groups(penguins):
+    take(penguins, "k-means", "k-means")
+    assert not penguins.problem and penguins.go_to("Model").form.request().algorithm == "kmeans"
