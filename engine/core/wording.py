@@ -20,8 +20,9 @@ def shortened(text: str, most: int) -> str:
 
 
 def quoted(text: object) -> str:
-    """The user's text on one line, in quotes, shortened when it would swamp the sentence."""
-    return f"“{shortened(' '.join(str(text).split()), LONGEST_QUOTE)}”"
+    """The user's text on one line, in quotes, cut if long: in the middle, as a survey's headings start alike."""
+    line, half = " ".join(str(text).split()), LONGEST_QUOTE // 2
+    return f"“{line}”" if len(line) <= LONGEST_QUOTE else f"“{line[:half]}…{line[1 - half :]}”"
 
 
 def listed(items: Iterable[str], most: int = 6, last: str = "and") -> str:
@@ -119,6 +120,13 @@ def date(seconds: float) -> str:
     except (OverflowError, ValueError):
         return "–"
     return moment.isoformat(sep=" ").removesuffix(" 00:00:00")
+
+
+def chance(share: float) -> str:
+    """With a decimal near either end, where 0.6% and 1.4% are very different risks."""
+    if 0.0995 <= share <= 0.9005 or share in (0, 1):
+        return f"{share:.0%}"
+    return "under 0.1%" if share < 0.0005 else "over 99.9%" if share >= 0.9995 else f"{share:.1%}"
 
 
 def percent(share: float) -> str:
