@@ -36,6 +36,7 @@ class Messages(QObject):
     selection_sought = Signal()
     project_sought = Signal(object)
     reload_sought = Signal()
+    more_files_sought = Signal()
     search_sought = Signal()
     news = Signal(str)
     cleared = Signal()

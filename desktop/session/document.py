@@ -69,12 +69,14 @@ class Document:
     Each open table has one of `histories`; `history` is that of `table`. `table_opened` also follows a switch,
     and `table_added` only a table that was not open before.
     `renamed` gives the new name of each column that the last change renamed.
+    During `history_replaced`, `successors` says which took the place of which, so that views can hand on their own.
     `questions` are the analyses of `table`, and `question_place` is that of the one on show, if any.
     """
 
     def __init__(self) -> None:
         self.table_added = Event()
         self.table_opened = Event()
+        self.history_replaced = Event()
         self.table_changed = Event()
         self.column_chosen = Event()
         self.roles_changed = Event()
@@ -93,6 +95,7 @@ class Document:
         self.histories: list[History] = []
         self.history: History | None = None
         self.paths: dict[History, Path | None] = {}
+        self.successors: dict[History, History] = {}
         self.boards: dict[History, Board] = {}
         self.asked: dict[History, tuple[Question, ...]] = {}
         self.question_place: int | None = None
@@ -185,6 +188,9 @@ class Document:
             self.boards[new] = self.boards.pop(old)
         if old in self.asked:
             self.asked[new] = self.asked.pop(old)
+        self.successors[old] = new
+        self.history_replaced.emit()
+        self.successors.clear()
         if old is self.history:
             self.switch_to(new)
 

@@ -262,9 +262,16 @@ MENUS: dict[str, tuple[Action | Submenu | None, ...]] = {
         ),
         Action(
             "Reload from anot&her file…",
-            lambda s: reloading.ask_for_file(s.context, s.navigator),
+            lambda s: reloading.ask_for_files(s.context, s.navigator),
             enabled=_has_table,
             icon="file-replace-outline",
+        ),
+        Action(
+            "Add rows from files…",
+            lambda s: reloading.ask_to_add(s.context, s.navigator),
+            enabled=lambda s: reloading.files_of(s.context),
+            icon="file-plus-outline",
+            needs="Open a table from a file first",
         ),
         None,
         SAVE,

@@ -51,6 +51,7 @@ class MainWindow(QMainWindow):
             lambda fix, run: context.jobs.when_released(lambda: apply_fix(shell, fix, run))
         )
         context.messages.reload_sought.connect(lambda: reloading.reload(context, self.navigator))
+        context.messages.more_files_sought.connect(lambda: reloading.ask_to_add(context, self.navigator))
         self.navigator.page_shown.connect(self._retitle)
         self.project.changed.connect(self._retitle)
         self.setAcceptDrops(True)

@@ -24,7 +24,7 @@ GAP = "–"
 ROOT = QModelIndex()
 NARROWEST, WIDEST = 56, 280
 ROWS_MEASURED, COLUMNS_MEASURED = 30, 100
-LONGEST_SHOWN = 400
+LONGEST_SHOWN, LONGEST_NUMBER = 400, 16
 
 
 class _Model(QAbstractTableModel):
@@ -62,7 +62,10 @@ class _Model(QAbstractTableModel):
                 return f"{value:.3f}"
             sample = column.data[:: 1 + len(column) // 1_000]
             return wording.number(value, 5, wording.are_years(np.fmin.reduce(sample), np.fmax.reduce(sample)))
-        return one_line(column.text_at(self.source_row(row))[:LONGEST_SHOWN]) or GAP
+        text = column.text_at(self.source_row(row))
+        if column.kind == "number" and len(text) > LONGEST_NUMBER and abs(value := float(text)) < 1e8:
+            return f"{value:.10g}"  # 0.1 * 3 is 0.30000000000000004
+        return one_line(text[:LONGEST_SHOWN]) or GAP
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role not in (DISPLAY, ALIGNMENT, INK, PAPER, TIP, COPY_ROLE):

@@ -13,7 +13,7 @@ from engine.core.notes import Note, sentence
 from engine.core.wording import quoted
 from engine.core.work import Work
 from engine.edits.forms import Form, as_choices
-from engine.edits.step import gap_column
+from engine.edits.step import ColumnStep, gap_column
 from engine.edits.values import relabelled, shown_cell
 from engine.tables.cells.units import conversion
 from engine.tables.column import GAP_CODE, Column
@@ -71,13 +71,15 @@ class AppendTable(_WithTable):
         columns = work.map(lambda pair: stacked(*pair), pairs)
         lone += unpaired
         mixed = [made.name for made, pair in zip(columns, pairs, strict=True) if _clash(*pair)]
+        made = {step.writes for step in table.steps if isinstance(step, ColumnStep)}
+        gaps = "columns_from_steps" if made.intersection(lone) and table.source else "columns_in_one_table"
         note = Note.of(
             "table_appended",
             warning=bool(lone or mixed),
             rows=len(other),
             table=other.name,
             total=len(columns[0]),
-            lone=sentence("columns_in_one_table", names=lone) if lone else "",
+            lone=sentence(gaps, names=lone) if lone else "",
             mixed=sentence("columns_of_two_kinds", names=mixed) if mixed else "",
         )
         added = np.full(len(other), -1)

@@ -22,6 +22,10 @@ EDITS = edit_labels()
 def ask_for_edit(context: Context, parent: QWidget, key: str) -> None:
     from desktop.pages.data.edit_dialog import EditDialog
 
+    files = list(context.document.paths.values())
+    if key == "append" and len(files) == 1 and files[0]:  # with no other table open, the rows are in a file
+        context.messages.more_files_sought.emit()
+        return
     try:
         EditDialog(context, parent.window(), key, EDITS[key]).open()
     except InputError as refusal:

@@ -71,6 +71,7 @@ class ChartBuilder(PictureArea):
         self.slots.swapped.connect(lambda: self._change(replace(self.spec, x=self.spec.y, y=self.spec.x, more=())))
         self.kinds.chosen.connect(self.show_view)
         self.options.edited.connect(self._option_edited)
+        self._document.history_replaced.connect(self._hand_on)
         self._document.table_opened.connect(self._start_afresh)
         self._document.table_changed.connect(self._follow_table)
         self._document.roles_changed.connect(self._follow_target)
@@ -120,6 +121,12 @@ class ChartBuilder(PictureArea):
         if self._stale:
             self._draw()
 
+    def _hand_on(self) -> None:
+        for old, new in self._document.successors.items():
+            self._history = new if self._history is old else self._history
+            if old in self._left:
+                self._left[new] = self._left.pop(old)
+
     def _start_afresh(self) -> None:
         """A table that was on show before gets its chart back."""
         self._left[self._history] = self.spec, self._wishes
@@ -146,7 +153,9 @@ class ChartBuilder(PictureArea):
         if self._document.table is None or any(name not in self._document.table for name in names):
             return
         if len(names) > 1:
-            self.show_columns(names)
+            across = self.spec.x
+            over_time = slot == "y" and across and self._document.table[across].kind == "date" and across not in names
+            self.show_columns([across, *names] if across and over_time else names)
             return
         filled: dict[str, Any] = {slot: next(iter(names), None)}
         if slot in ("x", "y"):  # a picture of the whole table would not show the change

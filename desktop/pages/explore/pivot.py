@@ -58,6 +58,7 @@ class PivotTab(QWidget):
             slot.wanted.connect(partial(self._fill, name))
             slot.dropped.connect(partial(self._drop, name))
         self.setLayout(column(fields, (self._card(), 1), margin=6))
+        self._document.history_replaced.connect(self._hand_on)
         self._document.table_changed.connect(self._follow_table)
         self._show(NOTHING_CHOSEN)
 
@@ -102,6 +103,11 @@ class PivotTab(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
             self._refresh()
+
+    def _hand_on(self) -> None:
+        for old, new in self._document.successors.items():
+            if old.table.name in self._specs:
+                self._specs[new.table.name] = self._specs.pop(old.table.name)
 
     def _follow_table(self) -> None:
         """A field whose column has gone is remembered until the user's next change, so that Undo brings it back."""

@@ -9,6 +9,7 @@ EVERYDAY_WORDS = {
     "=open": "load, import, read, excel, csv, spreadsheet, workbook, xlsx, spss, stata, file, data",
     "options": "encoding, separator, delimiter, header, sheet",
     "reload": "refresh, update",
+    "rows from files": "next month, new data, more data, another file",
     "save": "export, write, download, keep",
     "export": "save, download",
     "excel": "spreadsheet, workbook, xlsx",

@@ -119,6 +119,10 @@ SENTENCES: dict[str, str] = {
     "stacked_units_differ": "; their units differ ({units:listed}), and were not converted",
     "columns_left_behind": "; removed {names:names}",
     "columns_in_one_table": "; only one of the tables has {names:names}, so the other's rows have gaps there",
+    "columns_from_steps": (
+        "; only one of the tables has {names:names}, so the other's rows have gaps there (File ▸ Add rows from files "
+        "takes your steps on the new rows too)"
+    ),
     "columns_of_two_kinds": "; the tables differ in the kind of {names:names}, now read as labels",
     "unmatched_rows_kept": "; {rows:,} did not, such as {example} (kept with gaps)",
     "unmatched_rows_removed": "; {rows:,} did not, such as {example} (removed)",
