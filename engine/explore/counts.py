@@ -148,13 +148,21 @@ def _totals(table: Table, chosen: Values, work: Work) -> Chart:
     if (shares := chosen.get("whole")) and (plotted.amounts < 0).any():
         raise InputError(f"{wording.quoted(value.name)} has negative values, which have no share; untick To 100%.")
     plotted, marks, names, (top, size) = _categories(column, plotted, chosen["order"])
+    caption = f"The greatest {word} is that of {wording.quoted(top)}: {wording.number(size)}."
+    if plotted.summary == "sum" and column.kind != "date":  # a group may lead only by having more rows
+        best, mean = _categories(column, replace(plotted, summary="mean"), chosen["order"])[3]
+        caption += f" Per row, {wording.quoted(best)} has the most: {wording.number(mean)}." * (best != top)
+    extent = ""
+    if column.kind == "date":  # the first and last periods may be incomplete
+        first, last = (wording.date(each)[:10] for each in column.extremes)
+        extent = f"The rows run from {first} to {last}."
     chart = Chart(
         titled(value.name, column.name),
         Axis(f"{value.name} ({'% of the bar' if shares else word})"),
         Axis(column.name, "category", tuple(names), reverse=True),
         (),
-        f"The greatest {word} is that of {wording.quoted(top)}: {wording.number(size)}.",
-        footnote=left_out(gaps).strip(),
+        caption,
+        footnote=(extent + left_out(gaps)).strip(),
     )
     return _drawn(table, chosen, plotted, marks, len(names), "within" if shares else "count").chart(chart)
 

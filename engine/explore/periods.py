@@ -74,3 +74,8 @@ def part_periods(moments: np.ndarray, period: str) -> tuple[bool, bool]:
     allowed = max(1.5 * step, NEGLIGIBLE * PERIODS[period])
     begun, ended = starts(np.array([first, last + 1]), period)
     return bool(moments[0] - begun > max(allowed - step / 2, step * 0.99)), bool(ended - moments[-1] > allowed)
+
+
+def uneven_weeks(moments: np.ndarray, period: str) -> bool:
+    """Whether the distinct `moments` come once a week, so that one month's total has four of them and the next five."""
+    return period == "month" and len(moments) > 5 and bool(np.median(np.diff(moments)) == PERIODS["week"])

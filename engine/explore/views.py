@@ -44,7 +44,7 @@ _SECTIONS = {
         _type(MEANS, "format-vertical-align-center", Takes(by=GROUP, column=NUMBER)),
         _type(COUNTS, "chart-bar", Takes(column=GROUP), Takes(column=GROUP, colour=GROUP)),
         _type(SHARES, "chart-bar-stacked", Takes(column=GROUP, colour=GROUP)),
-        _type(TOTALS, "sigma", Takes(column=GROUP, value=NUMBER)),
+        _type(TOTALS, "sigma", Takes(column=SlotRole(GROUP_OR_TIME.can, GROUP.plainly), value=NUMBER)),
         _type(RATINGS, "align-horizontal-center", Takes(columns=SlotRole(steps_of))),
         _type(CROSS_TABLE, "table-large", Takes(across=GROUP, down=GROUP)),
         _type(HEAT_MAP, "grid", Takes(across=GROUP_OR_TIME, down=GROUP_OR_TIME)),

@@ -72,7 +72,11 @@ class Slots(QWidget):
                 box.offer([(None, NONE), *((name, name) for name in table.names)])
             box.choose(getattr(spec, slot))
         self._names = table.names
-        self._titles["x"].setText(f"X ({wording.count(len(spec.more) + 1, 'column')})" if spec.more else "X")
+        for slot in ("x", "y"):
+            several = spec.more and slot == ("y" if spec.y else "x")
+            self._titles[slot].setText(
+                slot.upper() + f" ({wording.count(len(spec.more) + 1, 'column')})" * bool(several)
+            )
 
     def show_unused(self, unused: Sequence[str]) -> None:
         for slot, title in self._titles.items():

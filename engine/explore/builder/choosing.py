@@ -14,6 +14,7 @@ from engine.explore.pairs import CORRELATIONS, MATRIX, most_panels
 from engine.explore.ratings import RATINGS, rated_like, shared_scale
 from engine.explore.scatter import SCATTER
 from engine.explore.slot_roles import GROUP, NUMBER, TIME, ChartType, Takes
+from engine.explore.timeline import TIMELINE
 from engine.explore.views import CHART_TYPES
 from engine.explore.words import WORDS
 from engine.tables.column import Column
@@ -44,11 +45,12 @@ def suited(table: Table, spec: ChartSpec) -> list[str]:
         columns += [table[name] for name in spec.more]
         measured = all(each.continuous and each.gap_count < len(each) for each in columns)
         suiting = {
-            RATINGS: shared_scale(columns),
-            MATRIX: measured and len(columns) <= most_panels(table),
-            CORRELATIONS: measured,
+            TIMELINE.key: columns[0].kind == "date" and measured and all(map(NUMBER.can, columns[1:])),
+            RATINGS.key: shared_scale(columns),
+            MATRIX.key: measured and len(columns) <= most_panels(table),
+            CORRELATIONS.key: measured,
         }
-        return [view.key for view, suits in suiting.items() if suits]
+        return [key for key, suits in suiting.items() if suits]
     found = {key: list(_bindings(each, columns)) for key, each in CHART_TYPES.items()}
     if spec.colour is None or not NUMBER.can(table[spec.colour]):
         del found[HEAT_MAP.key]
@@ -77,9 +79,11 @@ def view_of(table: Table, spec: ChartSpec) -> str:
 def bound_options(table: Table, spec: ChartSpec, key: str) -> dict[str, Any]:
     """The view's options that the slots decide. Those that it does not have are passed over later."""
     chart, columns = CHART_TYPES[key], _axes(table, spec)
-    options: dict[str, Any] = {"colour": spec.colour, "size": spec.size, "split": spec.split}
+    options: dict[str, Any] = {"colour": spec.colour, "size": spec.size, "split": spec.split, "others": ()}
     if spec.more:
-        return options | {"columns": (*(each.name for each in columns), *spec.more)}
+        names = (*(each.name for each in columns), *spec.more)
+        over_time = {"time": names[0], "value": names[1], "others": names[2:]}
+        return options | (over_time if key == TIMELINE.key else {"columns": names})
     if key == RATINGS.key:
         return options | {"columns": tuple(each.name for each in columns)}
     options |= {name: None for takes in chart.takes for name in takes.roles if name not in options}
@@ -140,6 +144,8 @@ def spec_for(table: Table, names: Sequence[str], earlier: ChartSpec) -> ChartSpe
         spec = ChartSpec(names[0], colour=earlier.colour, split=earlier.split)
     elif len(names) > 2 and (shared_scale(columns) or len(groups) == 0 == len(times)):
         spec = ChartSpec(names[0], more=tuple(names[1:]))
+    elif len(times) == 1 and len(numbers) > 1:
+        spec = ChartSpec(times[0], numbers[0], split=next(iter(groups), None), more=tuple(numbers[1:]))
     elif len(numbers) > 2:
         spec = ChartSpec(numbers[0], colour=next(iter(groups), None), more=tuple(numbers[1:]))
     else:
