@@ -32,7 +32,7 @@ _AUTOMATIC = ((None, "Automatic"),)
 def _options(table: Table) -> tuple[Setting, ...]:
     return (
         column_option(table, "date", "Date", "When each row happened: dates, years or period numbers.", tells_time),
-        column_option(table, "value", "Value", "The numbers to forecast.", is_number),
+        column_option(table, "value", "Value", "The numbers to forecast.", is_number, "(number of rows)"),
         Setting("horizon", "Periods ahead", "How far to forecast.", "whole", 12, 1, LONGEST_HORIZON),
         Setting(
             "period",
@@ -81,14 +81,19 @@ def _answer(table: Table, chosen: Values, work: Work) -> Result:
     numbers = series.end + np.arange(horizon)
     names = list(map(calendar.name, numbers.tolist()))
     cells = _cells(middle, low, high)
-    what, method = f"{series.summary} {wording.quoted(chosen['value'])}".strip(), _method(made.form, calendar)
+    value, method = chosen["value"], _method(made.form, calendar)
+    what = f"{series.summary} {wording.quoted(value)}".strip() if value else "the number of rows"
     ends = [
         "{} for {} (95% prediction interval {} to {})".format(cells[at][0], _when(names[at], calendar), *cells[at][1:])
         for at in dict.fromkeys((0, horizon - 1))
     ]
-    label = f"{chosen['value']} ({series.summary} per {calendar.noun})" if series.summary else chosen["value"]
+    together = ""
+    if horizon > 1 and (series.summary == "total" or not value):
+        together = f"The {wording.count(horizon, calendar.noun)} add up to about {wording.number(middle.sum(), 3)}. "
+    label = f"{value} ({series.summary} per {calendar.noun})" if series.summary else value
+    label = label if value else f"Rows per {calendar.noun}"
     x = Axis(chosen["date"], "whole" if calendar.unit == COUNTED else "date")
-    frame = Chart(f"Forecast of {chosen['value']}", x, Axis(label), (), rows_of=table)
+    frame = Chart(f"Forecast of {value or 'the number of rows'}", x, Axis(label), (), rows_of=table)
     sheet = Sheet(
         f"Forecast of {label}",
         (
@@ -102,7 +107,7 @@ def _answer(table: Table, chosen: Values, work: Work) -> Result:
     chart = _chart(frame, series, Line(calendar.starts(numbers), middle, low=low, high=high))
     return Result(
         frame.title,
-        f"The forecast of {what} is {' and '.join(ends)}, by {method}. {_verdict(test, calendar)}",
+        f"The forecast of {what} is {' and '.join(ends)}, by {method}. {together}{_verdict(test, calendar)}",
         estimates_of(
             {"term": name, "estimate": value, "low": least, "high": most}
             for name, value, least, most in zip(names, middle, low, high, strict=True)
@@ -267,5 +272,5 @@ FORECAST = Analysis(
     "chart-timeline-variant",
     _answer,
     _options,
-    ("date", "value"),
+    ("date",),
 )

@@ -53,7 +53,8 @@ class TimeSeries:
 def gathered(table: Table, chosen: Values) -> tuple[TimeSeries, list[Note]]:
     if chosen["date"] == chosen["value"]:
         raise InputError(f"{wording.quoted(chosen['date'])} is chosen twice; choose another column to forecast.")
-    when, value = dated(table[chosen["date"]]), table[chosen["value"]]
+    when, counted = dated(table[chosen["date"]]), chosen["value"] is None
+    value = Column("Rows", "number", np.ones(len(table))) if counted else table[chosen["value"]]
     rows, notes = complete_rows([when, value])
     if np.abs(value.data[rows]).max() > LARGEST_DRAWN ** (1 / 3):
         raise InputError(f"{wording.quoted(value.name)} has numbers too large to forecast; correct or rescale them.")
@@ -65,7 +66,7 @@ def gathered(table: Table, chosen: Values) -> tuple[TimeSeries, list[Note]]:
         code = "closed_days" if is_open.all() else "closed_days_with_rows"
         notes.append(Note.of(code, [when.name], days=days, rows=int((~is_open).sum())))
         rows = rows[is_open]
-    summary = chosen["summary"] or ("total" if adds_up(value) else "mean")
+    summary = "total" if counted else chosen["summary"] or ("total" if adds_up(value) else "mean")
     rows = _in_whole_periods(when, rows, calendar, summary, notes)
     numbers = calendar.numbered(when.data[rows])
     if (old := numbers <= numbers.max() - MOST_PERIODS).any():
@@ -74,10 +75,12 @@ def gathered(table: Table, chosen: Values) -> tuple[TimeSeries, list[Note]]:
     first = int(numbers.min())
     counts, totals = np.bincount(numbers - first), np.bincount(numbers - first, value.data[rows])
     values = np.where(counts, totals / (np.maximum(counts, 1) if summary == "mean" else 1), np.nan)
-    if several := counts.max() > 1:
+    if (several := counts.max() > 1) and not counted:
         notes.append(Note.of("rows_gathered", [value.name], noun=calendar.noun, summary=summary, rows=len(rows)))
+    if summary == "total" and periods.uneven_weeks(np.unique(when.data[rows]), calendar.unit):
+        notes.append(Note.of("uneven_weeks", warning=True))
     # In a list of orders, a period with no rows had none. Among readings, one was missed.
-    listing = summary == "total" and not is_steady(counts[counts > 0])
+    listing = summary == "total" and (counted or not is_steady(counts[counts > 0]))
     if chosen["empty"] == "zero" or (chosen["empty"] is None and listing):
         unknown = calendar.numbered(when.data[value.gaps & ~when.gaps]) - first
         if len(empty := np.setdiff1d(np.flatnonzero(counts == 0), unknown)):
@@ -85,6 +88,8 @@ def gathered(table: Table, chosen: Values) -> tuple[TimeSeries, list[Note]]:
             notes.append(_on_periods("periods_as_zero", calendar, first + empty, len(values)))
     if len(unknown := np.flatnonzero(np.isnan(values))):
         notes.append(_on_periods("periods_estimated", calendar, first + unknown, len(values)))
+    if counted and np.ptp(counts) == 0:
+        raise InputError(f"Every {calendar.noun} has as many rows as the next; choose a Value to forecast.")
     _refuse_unusable(values, value, calendar)
     return TimeSeries(calendar, first, values, summary if several else "", Members(rows, numbers - first)), notes
 

@@ -41,6 +41,10 @@ SENTENCES: dict[str, str] = {
         "The {rows:,} rows were gathered into the {summary} of {columns:names} for each {noun}; Period and Rows in one "
         "period change that."
     ),
+    "uneven_weeks": (
+        "The rows are weekly, so some months have four weeks and others five, which the forecast takes for chance; "
+        "set Period to Week for a closer one."
+    ),
     "closed_days": "No row falls on {days:listed}, so only the other days are forecast.",
     "closed_days_with_rows": (
         "Only {rows:#row} {rows:falls|fall} on {days:listed}, and {rows:was|were} left out; only the other days are "

@@ -206,3 +206,20 @@ def test_short_and_odd_series_get_a_whole_answer(values):
 def test_what_cannot_be_forecast_is_refused(dates, values, options, words):
     with pytest.raises(engine.InputError, match=words):
         forecast(dates, values, **options)
+
+
+def test_without_a_value_the_rows_are_counted():
+    days = pd.Timestamp("2021-01-01") + pd.to_timedelta(np.random.default_rng(0).integers(1_095, size=3_000), "D")
+    counts = days.to_period("M").value_counts().sort_index()
+    counted = engine.analyse(table_of(days), "forecast", date="when", horizon=3)
+    summed = forecast(counts.index.to_timestamp(), counts.to_numpy(), horizon=3)
+    assert counted.estimates.estimate.tolist() == pytest.approx(summed.estimates.estimate.tolist())
+    assert f"add up to about {counted.estimates.estimate.sum():.0f}." in counted.summary
+    with pytest.raises(engine.InputError, match="choose a Value"):
+        engine.analyse(table_of(MONTHS), "forecast", date="when")
+
+
+def test_weekly_rows_in_monthly_totals_get_a_warning():
+    weeks = pd.date_range("2021-01-03", periods=110, freq="7D")
+    assert "uneven_weeks" in series_of(weeks, name="sales", period="month")[1]
+    assert "uneven_weeks" not in series_of(weeks, name="sales")[1]
