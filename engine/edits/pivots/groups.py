@@ -18,10 +18,14 @@ from engine.tables.table import Table
 
 # The ways in which each kind of column can be grouped. The empty one is by its own values.
 WAYS: dict[Kind, tuple[str, ...]] = {
-    "date": ("day", "week", "month", "quarter", "year", ""),
+    "date": ("day", "week", "month", "quarter", "year", "month of year", "weekday", ""),
     "number": ("", "bands"),
     "category": ("",),
     "text": ("",),
+}
+CYCLES = {
+    "month of year": "January February March April May June July August September October November December",
+    "weekday": "Monday Tuesday Wednesday Thursday Friday Saturday Sunday",
 }
 TOTAL_NAME = "Total"
 # The code of a line that takes all of a field's groups together. It sorts after them.
@@ -71,6 +75,10 @@ def _periods(seconds: np.ndarray, period: str) -> tuple[np.ndarray, list[str]]:
     days = numbers.astype(np.int64)
     dates = (days - (days + 3) % 7 + 3 if period == "week" else days).astype("datetime64[D]")
     years = dates.astype("datetime64[Y]")
+    if period in CYCLES:
+        turns = (days + 3) % 7 if period == "weekday" else dates.astype("datetime64[M]").astype(int) % 12
+        used, places = np.unique(turns, return_inverse=True)
+        return np.append(places, GAP_CODE)[codes], [CYCLES[period].split()[each] for each in used]
     if period == "week":
         weeks = (dates - years).astype(int) // 7 + 1
         names = [f"{year}-W{week:02}" for year, week in zip(years, weeks, strict=True)]

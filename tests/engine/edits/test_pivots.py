@@ -138,3 +138,12 @@ def test_stored_choices_come_back_and_nonsense_is_passed_over():
     assert PivotSpec.of_options(spec.as_options()) == spec
     odd = {"rows": 3, "columns": [["ward", "hour"], [1]], "summaries": ["mode"], "values": ["gone"], "percent_of": []}
     assert PivotSpec.of_options(odd).within(TABLE) == PivotSpec(columns=(Grouping("ward"),))
+
+
+@pytest.mark.parametrize(("by", "name"), [("weekday", "day_name"), ("month of year", "month_name")])
+def test_dates_are_grouped_by_weekday_and_month_in_the_calendars_order(by, name):
+    days = pd.Series(pd.date_range("1969-03-05", "1970-06-30"))
+    found = engine.pivot(table_of(day=days), [("day", by)], summary="size")
+    expected = days.groupby([days.dt.weekday if by == "weekday" else days.dt.month, getattr(days.dt, name)()]).size()
+    assert cells_of(found, found.names[0]) == expected.index.get_level_values(1).tolist()
+    assert found.columns[1].data.tolist() == expected.tolist()
