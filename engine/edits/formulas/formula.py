@@ -18,7 +18,7 @@ from engine.core.work import Work
 from engine.edits.forms import Entry, Form
 from engine.edits.formulas.cells import FormulaValues
 from engine.edits.formulas.functions import BINARY, FUNCTIONS, MANY, SIGNS, Function
-from engine.edits.formulas.parsing import Node, parse, reference
+from engine.edits.formulas.parsing import Node, parse, reference, with_names_bracketed
 from engine.edits.formulas.previous import NO_ROW, at_rows, is_lag, lags_in, own_row_columns, previous_rows
 from engine.edits.step import ColumnStep, check_new_name, column_named
 from engine.tables.column import Column, Style
@@ -40,7 +40,7 @@ class AddFormula(ColumnStep):
     @classmethod
     def from_form(cls, form: Form) -> Self:
         name = form.text("name", "Name", unused_name("new column", form.table.names))
-        return cls(name, form.ask(Entry("formula", "Formula", HELP, "formula")))
+        return cls(name, with_names_bracketed(form.ask(Entry("formula", "Formula", HELP, "formula")), form.table.names))
 
     @property
     def title(self) -> str:
@@ -123,7 +123,8 @@ class ReplaceByFormula(AddFormula):
     @classmethod
     def from_form(cls, form: Form) -> Self:
         name = form.one_column().name
-        return cls(name, form.ask(Entry("formula", "Its new values", HELP, "formula", reference(name))))
+        typed = form.ask(Entry("formula", "Its new values", HELP, "formula", reference(name)))
+        return cls(name, with_names_bracketed(typed, form.table.names))
 
     @property
     def title(self) -> str:

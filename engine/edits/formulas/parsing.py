@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from engine.core.errors import InputError
 from engine.core.wording import quoted
+from engine.tables.column import loose_name
 
 MOST_NESTED = 40
 DEEPEST_TREE = 200
@@ -48,6 +49,28 @@ def reference(name: str) -> str:
     """How a formula names this column."""
     plain = re.fullmatch(_NAME, name) and name.upper() not in ("TRUE", "FALSE")
     return name if plain else f"[{name.replace(']', ']]')}]"
+
+
+def with_names_bracketed(formula: str, names: Sequence[str]) -> str:
+    """People type Unit price * Qty. A name that is itself a formula, such as 2020 or a-b, still needs its brackets."""
+    known, typed = set(map(loose_name, names)), loose_name(formula)
+
+    def is_formula(name: str) -> bool:
+        try:
+            return all(loose_name(each) in known for each in parse(name).columns())
+        except InputError:
+            return False
+
+    bare = [name for name in names if loose_name(name) in typed and re.search(r"\w", name) and not is_formula(name)]
+    if not bare:
+        return formula
+    spellings = (r"\s+".join(map(re.escape, name.split())) for name in sorted(bare, key=len, reverse=True))
+    pattern = re.compile(rf"\s*((?i:{'|'.join(spellings)}))(?![\w.])")
+    pieces, at = [], 0
+    while found := pattern.match(formula, at) or _TOKEN.match(formula, at):
+        pieces.append(found[0].replace(found[1], reference(found[1])) if found.re is pattern else found[0])
+        at = found.end()
+    return "".join(pieces)
 
 
 def parse(formula: str) -> Node:
@@ -105,6 +128,8 @@ class _Parser:
             return InputError(_HINTS.get(text, f"{quoted(text)} does not belong where it stands; remove or move it."))
         if kind == "name" and text.upper() in ("AND", "OR"):
             return InputError(f"Write {text.upper()} in front, like {text.upper()}(age > 17, age < 65).")
+        if kind == "name" and text.upper() == "X":
+            return InputError("To multiply, write * in place of x.")
         return InputError(
             f"A sign such as + or * is missing before {quoted(text)}; if it is part of a column's name, put the "
             "whole name in square brackets."

@@ -12,7 +12,7 @@ from xlsxwriter import Workbook
 import engine
 from engine.edits.formulas.formula import AddFormula
 from engine.edits.formulas.functions import FUNCTIONS, SIGNS
-from engine.edits.formulas.parsing import reference
+from engine.edits.formulas.parsing import reference, with_names_bracketed
 from engine.edits.history import History
 from engine.edits.step import perform
 from engine.storage.project import Project
@@ -162,3 +162,17 @@ def test_a_new_formula_is_stored_as_it_was_typed(tmp_path):
     history.add(*perform(AddFormula("new", "-age^2"), TABLE))
     engine.save_project(Project((history.track(),)), tmp_path / "new.fsproject")
     assert engine.load_project(tmp_path / "new.fsproject").tables[0].steps == history.table.steps
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("=unit price*Qty", "=[unit price]*Qty"),
+        ("Price (£) - Unit price net", "[Price (£)] - [Unit price net]"),
+        ('IF(On offer? = "Unit price", [Unit price], 0)', 'IF([On offer?] = "Unit price", [Unit price], 0)'),
+        ("a-b + 2020", "a-b + 2020"),
+    ],
+)
+def test_names_with_spaces_or_signs_may_be_typed_without_brackets(typed, meant):
+    names = ["Unit price", "Unit price net", "Qty", "Price (£)", "On offer?", "a", "b", "a-b", "2020"]
+    assert with_names_bracketed(typed, names) == meant
