@@ -13,7 +13,7 @@ from engine.tables.cells.labels import read_labels
 from engine.tables.cells.lookalikes import lookalike
 from engine.tables.cells.notations import NOTATION_SHAPE
 from engine.tables.cells.numbers import INFINITE, NUMBER_SHAPE, Numbers, parse_numbers
-from engine.tables.cells.periods import are_compact_dates, are_seasons, are_serial_dates
+from engine.tables.cells.periods import are_compact_dates, are_seasons, are_serial_dates, only_look_like_quarters
 from engine.tables.cells.plain import comma_numbers, plain_numbers
 from engine.tables.cells.remarks import AS_LABELS, Other, Remark, Topic
 from engine.tables.cells.spellings import Spellings, first_cells, matches
@@ -48,6 +48,8 @@ _CODES = {
     r"^\+\d{9,}$": Topic("telephone_numbers", others=_AS_NUMBERS),
     r"^-?\d{16,}$": Topic("long_numbers_kept", others=_AS_NUMBERS),
 }
+# In capitals these are currencies, but Rm 101 is a room and Pen 3 holds sheep.
+_NUMBERED_THING = r"^(?:[Rr]m|[Pp]en|[Tt]ry|[Cc]op|[Dd]es)\.? ?\d+$"
 _LETTERED_CODE = r"^[A-Za-z]{0,3}-?\d+(?:-?[A-Za-z]{1,2}|\+)?$"
 _NUMBER_LIKE = f"{NUMBER_SHAPE}|{NOTATION_SHAPE}|{CLOCK_SHAPE}"
 _PLAIN_STYLES = {mark: Style(decimal_mark=mark) for mark in ".,"}
@@ -197,9 +199,13 @@ def _judge(spellings: Spellings, parsed: Numbers | Dates, marked: np.ndarray) ->
             return False, spellings.remark(_TWO_ORDERS, stray)
         if parsed.months_only and matches(spellings.texts, r"^\d{4}\D\d\d$")[stray].any():
             return False, []  # such as the season 2012-13, or week 2021-53
+        if only_look_like_quarters(spellings.name, spellings.texts):
+            return False, []
         if are_seasons(spellings.texts):
             return False, spellings.remark(_SEASONS, read)
     if not fitting or fitting < strays:
+        return False, []
+    if isinstance(parsed, Numbers) and matches(spellings.texts, _NUMBERED_THING)[read].all():
         return False, []
     if isinstance(parsed, Numbers) and matches(spellings.texts, r"^[-+]?\d+$")[read].all():
         for pattern, topic in _CODES.items():

@@ -15,6 +15,8 @@ from engine.tables.cells.suspects import DATE_NAME, ID_NAME
 
 PROBED_CELLS = 16
 FEWEST_TELLING = 10
+# Quarters run on if there are so many, and they fill this share of the time from the first to the last.
+FEWEST_IN_A_RUN, FULL_RUN = 3, 0.75
 
 QUARTERS = Topic("quarters_as_dates", others=(AS_LABELS,))
 WEEKS = Topic("weeks_as_dates", others=(AS_LABELS,))
@@ -26,15 +28,14 @@ _QUARTER = (
 _WEEK = r"(?:w|wk|week|kw|cw|woche|sem|semaine|semana|settimana|vecka|uke|uge|viikko|tydzień|неделя)\.? ?"
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _NTH = r"([1-4]|i{1,3}|iv)(?:\.|st|nd|rd|th|er|e|[eè]me|\.?[º°]|-?й)? ?"
+_SHORT_QUARTERS = (r"^q([1-4])(?:[-/ ]| ?')(\d\d)$", r"^([1-4])[qt](\d\d)$", r"^([12]\d)q([1-4])$")
 # Each captures the year and the period, in this order or the other.
 _QUARTERS = (
     rf"^{_YEAR}[-/ _:.]?{_QUARTER}([1-4])$",
     rf"^{_QUARTER}([1-4])[-/ _.,]{{0,2}}{_YEAR}$",
     rf"^{_NTH}(?:{_QUARTER}|kw\.)[-/ ]?(?:del? |of )?{_YEAR}(?: ?[гr]\.?)?$",
     rf"^{_YEAR}[-/ 年년] ?第?{_NTH}{_QUARTER}$",
-    r"^q([1-4])(?:[-/ ]| ?')(\d\d)$",
-    r"^([1-4])[qt](\d\d)$",
-    r"^([12]\d)q([1-4])$",
+    *_SHORT_QUARTERS,
 )
 _WEEKS = (
     rf"^{_YEAR}[-/ _]?{_WEEK}(\d\d?)(?:-?([1-7]))?$",
@@ -60,6 +61,7 @@ _COMPACT = f"^ *{_YEAR}{_MONTH}(?:{_DAY}(?:{_HOUR}(?:{_SIXTY}{_SIXTY}?)?)?)? *$|
 _TIME_NAME = re.compile(
     r"(?i)time|stamp|month|period|yyyy|hour|zeit|heure|hora|tarih|дата|время|日期|日付|日時|时间|วันที่"
 )
+_QUARTER_NAME = re.compile(r"(?i)q(?:ua)?r?t(?:er|r|al)|trim|k[vw]art|кварт|çeyrek|季|四半期|분기|fiscal|year")
 
 
 def periods_as_days(texts: pa.Array) -> tuple[pa.Array, dict[Topic, np.ndarray]]:
@@ -120,6 +122,19 @@ def are_serial_dates(name: str, cells: pa.ChunkedArray) -> bool:
         return False
     serial = matches(cells, r"^[2-5]\d{4}(?:\.\d+)?$")
     return bool(serial.any() and (serial == matches(cells, r"\d")).all())
+
+
+def only_look_like_quarters(name: str, texts: pa.Array) -> bool:
+    """Q1-10 may be a question, and 1q21 a chromosome's band. So the name must say so, or the quarters run on."""
+    numbered = pc.utf8_lower(texts.filter(pa.array(matches(texts, r"\d"))))
+    short = matches(numbered, "|".join(_SHORT_QUARTERS))
+    if not short.any() or matches(numbered, PERIOD_SHAPE)[~short].any():
+        return False
+    if any(each.search(name) for each in (DATE_NAME, _TIME_NAME, _QUARTER_NAME)):
+        return False
+    parts = (_numbers(text, _SHORT_QUARTERS) for text in numbered.filter(pa.array(short)).to_pylist())
+    quarters = {(int(year) + 50) % 100 * 4 + int(quarter) for year, quarter in parts}
+    return len(quarters) < FEWEST_IN_A_RUN or len(quarters) < FULL_RUN * (max(quarters) - min(quarters) + 1)
 
 
 def are_seasons(texts: pa.Array) -> bool:

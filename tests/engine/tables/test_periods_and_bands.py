@@ -46,3 +46,15 @@ def test_buddhist_years_never_pass_unremarked(read, noted, shown):
 def test_scales_get_their_order(read_column, scale):
     steps = tuple(scale.split("|"))
     assert read_column([*steps[::-1], *steps])["x"].style.scale == steps
+
+
+@pytest.mark.parametrize(
+    "cells", ["Q1-10|Q1-11|Q1-12|Q2-10|Q2-11", "1q21|1q32|2q37|3q26|4q12", "Rm 101|Rm 102|Rm 210", "Pen 1|Pen 2|Pen 3"]
+)
+def test_codes_that_look_like_quarters_or_money_stay_as_written(read_column, shown, cells):
+    assert shown(read_column(cells.split("|"))["x"]) == cells.split("|")
+
+
+def test_short_quarters_are_dates_if_they_run_on_or_the_name_says_so(read, read_column):
+    assert read_column(["3Q99", "4Q99", "1Q00", "2Q00"]).kinds["x"] == "date"
+    assert read("quarter,fee\nQ1-10,Rs 101\nQ1-11,Rs 102\nQ1-12,Rs 210\n").kinds == {"quarter": "date", "fee": "number"}
