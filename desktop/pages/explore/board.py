@@ -88,11 +88,11 @@ class BoardTab(QWidget):
         self.grid = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._stack = QStackedWidget()
         self._stack.addWidget(placeholder(EMPTY))
-        strip = row((self.tools, 1), self.put_back, self.filter, self.pin, self.export, spacing=2)
         self._stack.addWidget(
-            boxed(column(strip, row((self._filters, 1), (self.extent, 1), spacing=12), (self.grid, 1), spacing=4))
+            boxed(column(row((self._filters, 1), (self.extent, 1), spacing=12), (self.grid, 1), spacing=4))
         )
-        self.setLayout(column(self._stack))
+        strip = row((self.tools, 1), self.put_back, self.filter, self.pin, self.export, spacing=2)
+        self.setLayout(column(strip, (self._stack, 1), spacing=4))
         self._pause = QTimer(self, interval=PAUSE_MS, singleShot=True)
         self._pause.timeout.connect(self._apply_filters)
         self.grid.splitterMoved.connect(self._keep_shares)
@@ -151,6 +151,8 @@ class BoardTab(QWidget):
             self._show_filters(board)
         self._drawn = state
         self._stack.setCurrentIndex(bool(board.charts))
+        for each in (self.tools, self.filter, self.pin, self.export):
+            each.setEnabled(bool(board.charts))
         self._arrange(board)
         self._context.jobs.start(
             self, "Filtering", partial(board.subset, table), partial(self._draw, board), self._refused

@@ -154,3 +154,12 @@ def test_a_board_is_saved_in_the_project_and_as_one_picture(penguins, board, sta
     assert shown.isVisible() and shown.extent.text() == board.extent.text() != ""
     assert [tile.shown.title for tile in shown.tiles] == [tile.shown.title for tile in board.tiles]
     assert shown.grid.sizes() == pytest.approx(board.grid.sizes(), abs=25)
+
+
+def test_the_last_chart_taken_off_a_board_can_be_put_back(penguins, board):
+    last = board.tiles[3].shown.title
+    for _ in range(4):
+        penguins.click(board.tiles[0].remove)
+    assert board.put_back.isVisible() and not board.export.isEnabled()
+    penguins.click(board.put_back)
+    assert board.tiles[0].shown.title == last
