@@ -262,7 +262,8 @@ class Document:
             return table.name
         if table.source and history.source.source and table.source.options != history.source.source.options:
             return "another reading"
-        return "with steps since undone" if table.steps else "earlier version"
+        then, now = ([step.title for step in each.steps] for each in (table, history.table))
+        return "earlier version" if then == now[: len(then)] else "with steps since undone"
 
     def has_rows_of(self, table: Table) -> bool:
         """Whether a row's number means the same row there as in the table on show."""

@@ -87,3 +87,11 @@ def test_a_worked_out_number_is_shown_without_its_last_bits(user, months):
     user.open(months[0])
     edit(user, AddFormula("tax", "0.1 * 3"))
     assert user.go_to("Data").table.cells.index(0, 4).data() == "0.3"
+
+
+def test_a_table_from_before_a_reload_is_an_earlier_version(user, months):
+    user.open(months[0])
+    edit(user, AddFormula("revenue", "price * qty"))
+    before = user.document.table
+    user.menu("File", "Reload from file")
+    assert user.document.origin_of(before) == "earlier version"
