@@ -53,9 +53,15 @@ def few_and_recurring(distinct: int, rows: int) -> bool:
     return distinct <= MOST_NUMBERED_CLASSES and rows >= 5 * distinct
 
 
+def file_column(table: Table) -> str | None:
+    """The one that says which of several files each row came from."""
+    return next((note.columns[0] for note in table.notes if note.code == "files_joined" and note.columns), None)
+
+
 def likely_target(table: Table) -> str:
     """A first guess for the form: a column with a telling name, or else the last that could be one."""
     possible = [column.name for column in table.columns if column.kind != "date" and not unsuitable(column)]
+    possible = [name for name in possible if name != file_column(table)]
     named = [name for name in possible if name.casefold() in TARGET_NAMES]
     return (named or possible or table.names)[-1]
 

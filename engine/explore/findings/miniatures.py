@@ -59,7 +59,12 @@ class Extent:
 
     @property
     def ticks(self) -> Ticks:
-        return ((0.0, shown(self.column, self.low)), (1.0, shown(self.column, self.high)))
+        """A sign says that the column goes on beyond that end."""
+        low, high = shown(self.column, self.low), shown(self.column, self.high)
+        if self.column.continuous:
+            least, most = (shown(self.column, each) for each in self.column.extremes)
+            low, high = "≤ " * (low != least) + low, "≥ " * (high != most) + high
+        return ((0.0, low), (1.0, high))
 
 
 def framed(x: Extent, y: Extent, *marks: MiniMarks, legend: tuple[tuple[Colour, str], ...] = ()) -> Miniature:

@@ -9,6 +9,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from engine.core.cache import cached
 from engine.core.work import Work
+from engine.edits.derivation import sources_of
 from engine.explore.findings.finding import Finding
 from engine.explore.findings.links import Link, links_among, pair_level, restates_date
 from engine.explore.findings.odd_rows import odd_rows
@@ -16,7 +17,7 @@ from engine.explore.findings.reversals import reversals
 from engine.explore.findings.shared_gaps import shared_gaps
 from engine.explore.findings.telling import finding_of
 from engine.explore.findings.variables import FEWEST_ROWS, variables_of
-from engine.preprocessing.targets import likely_target
+from engine.preprocessing.targets import file_column, likely_target
 from engine.tables.table import Table
 
 # The chance that a table of noise gives a finding of each sort, shared out among all its tests (Bonferroni).
@@ -47,11 +48,18 @@ def _search(table: Table, work: Work) -> list[Finding]:
         turned = reversals(variables, REVERSALS_ALPHA, work.part(0.7, 0.8, "Looking within groups"))
         odd = odd_rows(variables, links, ODD_ALPHA, work.part(0.8, 0.9, "Looking for odd rows"))
         gaps = shared_gaps(table, GAPS_ALPHA, work.part(0.9, 0.95, "Comparing gaps"))
-        links = [link for link in links if not restates_date(link)]
+        links = [link for link in links if not (restates_date(link) or _is_made_so(link, table))]
         related = work.part(0.95, 1).map(partial(finding_of, outcome=likely_target(table)), links)
     original = _families(links)
     turned = _distinct(turned, original)
     return _varied([*turned, *_beside(related, turned, original), *odd, *gaps], original)
+
+
+def _is_made_so(link: Link, table: Table) -> bool:
+    """It is no news that each month's file holds that month, or that a formula follows its own columns."""
+    x, y = link.x.name, link.y.name
+    derived = not link.alike and (x in sources_of(table, y) or y in sources_of(table, x))
+    return derived or (link.y.dated and x == file_column(table))
 
 
 def _families(links: list[Link]) -> dict[str, str]:

@@ -16,6 +16,7 @@ from engine.tables.table import Table
 BINS = 128
 FEWEST_ROWS = 12
 FEWEST_IN_LEVEL = 3
+SMALL_GROUP = 5
 MOST_LEVELS = 1_000
 MOST_ROWS = 100_000
 MOST_CELLS = 10_000_000
@@ -86,13 +87,18 @@ def variables_of(table: Table, work: Work) -> list[Variable]:
     rows = slice(None) if len(table) <= most else sample_rows(len(table), most, 0)
 
     def prepare(column: Column) -> Variable | None:
-        if unsuitable(column):
+        if unsuitable(column) or _names_small_groups(column):
             return None
         made = (_of_numbers if column.continuous else _of_labels)(column, column.data[rows])
         counts = made.counts()
         return made if counts.sum() >= FEWEST_ROWS and np.count_nonzero(counts) > 1 else None
 
     return [each for each in work.map(prepare, table.columns) if each is not None]
+
+
+def _names_small_groups(column: Column) -> bool:
+    """As a receipt's number does. That the few rows of each share a date is no news."""
+    return column.level_count > MOST_GROUPS and len(column) - column.gap_count < SMALL_GROUP * column.level_count
 
 
 def mid_ranks(counts: np.ndarray) -> np.ndarray:

@@ -7,10 +7,14 @@ from scipy import stats
 
 import engine
 from engine.core.errors import Stopped
+from engine.edits.formulas.formula import AddFormula
+from engine.edits.step import perform
 from engine.explore.builder.spec import SLOTS, ChartSpec
+from engine.explore.findings.miniatures import Extent
 from engine.explore.findings.significance import PLAIN_SHARE, correlation_p, fit_bins, table_effect
 from engine.explore.findings.tails import EVEN_PRIOR, Tail
 from engine.explore.findings.variables import variables_of
+from engine.preprocessing.targets import likely_target
 from tests.planted import PATTERNS, START, noise, planted
 
 
@@ -202,3 +206,25 @@ def test_it_stops(rng):
     work = engine.Work(lambda fraction, text: fraction > 0.3 and work.stop())
     with pytest.raises(Stopped):
         engine.findings(engine.Table.from_frame(noise(rng, 100, 10)), work)
+
+
+def test_receipts_and_the_names_of_files_are_no_news(tmp_path, rng):
+    for month in (1, 2):
+        receipts = np.repeat(np.arange(100), 3)
+        days = pd.Timestamp(2024, month, 1) + pd.to_timedelta(receipts // 4, "D")
+        sales = {"receipt": [f"{month}/x{each}" for each in receipts], "day": days, "amount": rng.normal(size=300)}
+        pd.DataFrame(sales).to_csv(tmp_path / f"{month}.csv", index=False)
+    table = engine.read_table(sorted(tmp_path.iterdir()))
+    assert table.kinds["receipt"] == "category"
+    assert engine.findings(table) == [] and likely_target(table) == "amount"
+
+
+def test_a_small_picture_says_where_its_axis_stops_short():
+    column = engine.Table.from_frame(pd.DataFrame({"x": np.r_[np.arange(100.0), 5_000]}))["x"]
+    assert [text for _, text in Extent.of(column, column.data).ticks] == ["0", "≥ 146"]
+
+
+def test_a_formula_going_with_its_own_columns_is_no_news(rng):
+    table = engine.Table.from_frame(pd.DataFrame({"price": rng.uniform(1, 9, 300), "qty": rng.uniform(1, 3, 300)}))
+    table, _ = perform(AddFormula("revenue", "price * qty"), table, engine.Work())
+    assert not [each for each in engine.findings(table) if each.kind != "odd_rows"]
