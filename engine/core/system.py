@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 WINDOWS, MACOS = sys.platform == "win32", sys.platform == "darwin"
@@ -70,6 +70,17 @@ def shared_opener(path: str | os.PathLike[str], flags: int) -> int:
             raise ctypes.WinError(ctypes.get_last_error())
         return msvcrt.open_osfhandle(handle, os.O_RDONLY | os.O_NOINHERIT)
     return os.open(path, flags)
+
+
+def file_name(path: str | os.PathLike[str]) -> str:
+    """Also of a path that a project brought from Windows."""
+    written = PureWindowsPath(name := Path(path).name)
+    return written.name if written.is_absolute() else name
+
+
+def is_on_network(path: str | os.PathLike[str]) -> bool:
+    """Asking about such a path signs in to its server, and takes half a minute if that is out of reach."""
+    return WINDOWS and PureWindowsPath(path).drive.startswith("\\\\")
 
 
 def check_name(path: str | os.PathLike[str]) -> None:

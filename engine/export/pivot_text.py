@@ -150,7 +150,9 @@ class PivotText:
         rows = tuple(tuple(cell(row, place) for place in places) for row in range(self.height))
         return Sheet(self.title, headings, rows, self.caption)
 
-    def for_clipboard(self, work: Work, rows: range | None = None, places: range | None = None) -> tuple[str, str]:
+    def for_clipboard(
+        self, work: Work, rows: range | None = None, places: range | None = None, decimal_mark: str = "."
+    ) -> tuple[str, str]:
         """Tab-separated text and HTML, with the headings and the labels, of all the cells or of some."""
         rows = range(self.height) if rows is None else rows
         shown = sorted({*range(self.stub), *(places or range(self.width))})
@@ -164,7 +166,7 @@ class PivotText:
         labels = iter(as_spreadsheet_text(_one_line(each) for row in rows for each in self.pivot.rows.labels(row)))
         for row in rows:
             work.report((row - rows.start) / len(rows))
-            cells = [self._copied(row, place, next(labels) if place < self.stub else None) for place in shown]
+            cells = [self._copied(row, at, next(labels) if at < self.stub else None, decimal_mark) for at in shown]
             writer.writerow(plain for plain, _ in cells)
             markup.append([marked for _, marked in cells])
         lines = "\n".join(f"<tr>{''.join(cells)}</tr>" for cells in markup)
@@ -174,7 +176,7 @@ class PivotText:
             "</body></html>"
         )
 
-    def _copied(self, row: int, place: int, label: str | None) -> tuple[str, str]:
+    def _copied(self, row: int, place: int, label: str | None, decimal_mark: str) -> tuple[str, str]:
         bold, exact = self.is_total(row, place), self.exact(row, place)
         if label is not None:
             return label, _text_cell("td", label, "left", bold)
@@ -185,7 +187,8 @@ class PivotText:
             # A spreadsheet would take "-2 (1.5)" for a formula, but not with a true minus sign.
             shown = re.sub(r"(?<!\w)-", "−", shown)
             return shown, _text_cell("td", shown, "right", bold)
-        return exact, f"<td {_AS_NUMBER.format(exact=exact, bold=_weight(bold))}>{shown}</td>"
+        cell = f"<td {_AS_NUMBER.format(exact=exact, bold=_weight(bold))}>{shown}</td>"
+        return exact.replace(".", decimal_mark), cell
 
     def _check_size(self, most: int, done: str, cells: int | None = None) -> None:
         if (cells or self.height * self.width) > most:

@@ -215,7 +215,8 @@ def is_source(path: AnyPath, sources: Iterable[AnyPath | None]) -> bool:
     """Also through a link, or by another spelling of the path."""
     for source in filter(None, sources):
         with suppress(OSError, ValueError):
-            if Path(path).samefile(source):
+            unlike = system.file_name(source).casefold() != Path(os.path.realpath(path)).name.casefold()
+            if not (unlike and system.is_on_network(source)) and Path(path).samefile(source):
                 return True
     return False
 

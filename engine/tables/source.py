@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from engine.core import wording
+from engine.core import system, wording
 from engine.core.errors import InputError
 from engine.core.notes import QuickFix
 from engine.tables.column import Kind, check_kind
@@ -145,7 +145,7 @@ class Source:
 
     @property
     def name(self) -> str:
-        first = (Path(self.path).name or self.path) if self.path else PASTED
+        first = (system.file_name(self.path) or self.path) if self.path else PASTED
         return f"{first} and {len(self.more):,} more" if self.more else first
 
     def changed(self, **changes: Any) -> "Source":

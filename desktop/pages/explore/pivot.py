@@ -14,6 +14,7 @@ import engine
 from desktop.pages.explore.pivot_slots import PivotSlot
 from desktop.pages.explore.pivot_view import PivotView
 from desktop.pages.pictures.pinning import ask_to_pin
+from desktop.platform import region
 from desktop.services import dialogs, operations
 from desktop.services.context import Abilities, Context
 from desktop.widgets.controls import Choice
@@ -211,7 +212,8 @@ class PivotTab(QWidget):
             self._context.messages.succeeded(f"Copied {what}, to paste into a spreadsheet or Word.")
 
         if (text := self.text) is not None:
-            self._context.jobs.start(self.copy, "Copying", lambda work: text.for_clipboard(work, rows, places), put)
+            copy = partial(text.for_clipboard, rows=rows, places=places, decimal_mark=region.decimal_mark())
+            self._context.jobs.start(self.copy, "Copying", copy, put)
 
     def _pin(self) -> None:
         if (text := self.text) is not None:

@@ -59,11 +59,13 @@ def _locate(navigator: Navigator, paths: list[Path], then: Callable[[list[Path]]
         then(paths)
         return
 
+    names = {path: engine.Source(str(path)).name for path in lost}
+
     def found(at: Path) -> None:
-        moved = {path: beside for path in lost if (beside := at.with_name(path.name)).is_file()} | {lost[0]: at}
+        moved = {path: beside for path in lost if (beside := at.parent / names[path]).is_file()} | {lost[0]: at}
         _locate(navigator, [moved.get(path, path) for path in paths], then)
 
-    dialogs.ask_to_open(navigator, f"Where is {lost[0].name} now?", dialogs.TABLES, found)
+    dialogs.ask_to_open(navigator, f"Where is {names[lost[0]]} now?", dialogs.TABLES, found)
 
 
 def _reload(context: Context, navigator: Navigator, paths: Sequence[Path], extends: bool = False) -> None:

@@ -8,4 +8,4 @@ from engine.core.sentences import comparing, editing, fitting, measuring, modell
 
 STAGES = reading, editing, comparing, regressing, surviving, measuring, fitting, modelling
 SENTENCES = {code: text for stage in STAGES for code, text in stage.SENTENCES.items()}
-DIRECTIONS = comparing.DIRECTIONS | regressing.DIRECTIONS
+DIRECTIONS = comparing.DIRECTIONS | regressing.DIRECTIONS | measuring.DIRECTIONS

@@ -7,12 +7,9 @@ SENTENCES: dict[str, str] = {
         "{answers:#answer} in {columns:names3}, such as {example:q}, {answers:is|are} not on the scale, and "
         "{answers:counts as a gap|count as gaps}."
     ),
-    "items_reversed": (
-        "{names} {columns:runs|run} the other way from the rest, and {columns:was|were} reversed. Check that against "
-        "the wording, or choose under Reverse."
-    ),
+    "items_reversed": "{names} {columns:runs|run} the other way from the rest, and {columns:was|were} reversed.",
     "items_reversed_as_chosen": "{names} {columns:was|were} reversed, as you chose.",
-    "items_opposed": "{columns:names} {columns:runs|run} against the rest, which lowers alpha; see Reverse.",
+    "items_opposed": "{columns:names} {columns:runs|run} against the rest, which lowers alpha.",
     "items_weak": (
         "{columns:names} {columns:has|have} little in common with the rest, with a correlation under {least}."
     ),
@@ -37,13 +34,9 @@ SENTENCES: dict[str, str] = {
     ),
     "factors_unsettled": "The model with {factors:#factor} did not settle on a possible answer, so {lost} not shown.",
     # Forecasts
-    "rows_gathered": (
-        "The {rows:,} rows were gathered into the {summary} of {columns:names} for each {noun}; Period and Rows in one "
-        "period change that."
-    ),
+    "rows_gathered": "The {rows:,} rows were gathered into the {summary} of {columns:names} for each {noun}.",
     "uneven_weeks": (
-        "The rows are weekly, so some months have four weeks and others five, which the forecast takes for chance; "
-        "set Period to Week for a closer one."
+        "The rows are weekly, so some months have four weeks and others five, which the forecast takes for chance."
     ),
     "closed_days": "No row falls on {days:listed}, so only the other days are forecast.",
     "closed_days_with_rows": (
@@ -62,12 +55,11 @@ SENTENCES: dict[str, str] = {
     ),
     "old_periods_left_out": "The forecast uses the periods from {first} on, leaving out {rows:#older row}.",
     "periods_as_zero": (
-        "{periods} ({count:|the first is }{first}) {count:has no rows and counts|have no rows and count} as "
-        "zero; Empty periods changes that."
+        "{periods} ({count:|the first is }{first}) {count:has no rows and counts|have no rows and count} as zero."
     ),
     "periods_estimated": (
         "{periods} ({count:|the first is }{first}) {count:has no value and was|have no value and were} "
-        "estimated from those on either side; Empty periods changes that."
+        "estimated from those on either side."
     ),
     "season_unseen": "A season cannot be judged well from {past}; that takes at least {needed}.",
     "forecast_untested": "With only {past}, the forecast could not be tested on the past; treat it as a rough guess.",
@@ -76,4 +68,11 @@ SENTENCES: dict[str, str] = {
         "On the past, the 95% intervals held {held:%} of the values, so these were made {factor:.2f} times as wide."
     ),
     "horizon_untested": "With {past} to go on, the forecast could be tested only {tested} ahead.",
+}
+DIRECTIONS = {
+    "items_reversed": " Check that against the wording, or choose under Reverse.",
+    "items_opposed": " See Reverse.",
+    "rows_gathered": " Period and Rows in one period change that.",
+    "uneven_weeks": " Set Period to Week for a closer one.",
+    **dict.fromkeys(("periods_as_zero", "periods_estimated"), " Empty periods changes that."),
 }

@@ -11,7 +11,7 @@ import pytest
 import engine
 from engine.core import system
 from engine.readers.apart import call_apart
-from engine.storage.destinations import write_whole
+from engine.storage.destinations import is_source, write_whole
 
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows has this rule")
 
@@ -33,6 +33,18 @@ def test_a_model_opens_where_the_swap_cannot_be_measured(model_file, monkeypatch
 
     monkeypatch.setattr(psutil, "swap_memory", refuse)
     assert engine.load_model(model_file).target == "species"
+
+
+@pytest.mark.parametrize("folder", ["C:\\Users\\é\\", "\\\\server\\ward\\", "/home/é/", "/home/é/C:\\Users\\"])
+def test_a_source_has_its_name_whichever_system_it_was_read_on(folder):
+    assert engine.Source(f"{folder}audit.csv").name == "audit.csv"
+
+
+def test_saving_asks_no_server_about_a_source_of_another_name(tmp_path, monkeypatch):
+    asked, sources = [], ["//server/ward/audit.csv", "//server/ward/OUT.csv", "D:/audit.csv"]
+    monkeypatch.setattr(system, "WINDOWS", True)
+    monkeypatch.setattr(type(tmp_path), "samefile", lambda _, other: asked.append(other))
+    assert not is_source(tmp_path / "out.csv", sources) and asked == sources[1:]
 
 
 def test_a_disk_that_fails_is_not_called_damage(model_file, monkeypatch):

@@ -21,6 +21,11 @@ def text_of(*summaries, values=("amount",)):
     return PivotText.of(TABLE, PivotSpec((Grouping("ward"),), (Grouping("month"),), values, summaries), engine.Work())
 
 
+def test_only_the_numbers_of_a_copy_take_another_decimal_mark():
+    plain, markup = text_of().for_clipboard(engine.Work(), decimal_mark=",")
+    assert plain.splitlines()[1] == "007\t-4,25\t2\t-2,25" and 'x:num="-4.25"' in markup
+
+
 def test_a_copy_has_exact_numbers_and_labels_that_cannot_run():
     plain, markup = text_of().for_clipboard(engine.Work())
     assert plain.splitlines() == [
