@@ -11,6 +11,7 @@ from engine.core.settings import Setting, Values
 from engine.core.views import View
 from engine.core.work import Work
 from engine.explore.multiples import Multiples, Plotted, split_option
+from engine.tables.cells.names import question_and_part
 from engine.tables.column import Column, loose_name
 from engine.tables.meanings.scales import heights_of, scale_of
 from engine.tables.summary import summary_of
@@ -100,6 +101,16 @@ def _middle(scale: Sequence[str]) -> float:
     return (len(scale) - 1) / 2
 
 
+def _title_and_labels(columns: Sequence[Column]) -> tuple[str, tuple[str, ...]]:
+    """A question that they all share is said once."""
+    wordings = tuple(each.description or each.name for each in columns)
+    questions, parts = zip(*map(question_and_part, wordings), strict=True)
+    if questions[0] and len(set(questions)) == 1:
+        return questions[0], parts
+    labels = (each.name if each.name == part else own for each, part, own in zip(columns, parts, wordings, strict=True))
+    return "Ratings" if len(columns) > 1 else columns[0].name, tuple(labels)
+
+
 def _picture(table: Table, chosen: Values, work: Work) -> Chart:
     columns = [table[name] for name in chosen["columns"]]
     if not columns or len(scale := shared_scale(columns)) < 2:
@@ -137,10 +148,11 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
             multiples.add(series.panel, bars)
     answered = [int(np.count_nonzero(each >= 0)) for each in answers]
     sizes = " to ".join(dict.fromkeys(f"{count:,}" for count in (min(answered), max(answered))))
+    title, labels = _title_and_labels(columns)
     chart = Chart(
-        "Ratings" if len(columns) > 1 else columns[0].name,
+        title,
         Axis("Share of answers (%)", unsigned=True),
-        Axis("", "category", tuple(each.description or each.name for each in columns), reverse=True),
+        Axis("", "category", labels, reverse=True),
         (),
         f"Answers towards {wording.quoted(scale[-1])} lie to the right, and a neutral one across the middle.",
         footnote=f"n = {sizes}" + (", without gaps and answers off the scale." if min(answered) < len(table) else "."),

@@ -15,6 +15,7 @@ from engine.preprocessing.conventions import UnmatchedColumns, UnmatchedValues, 
 from engine.preprocessing.inputs import Input
 from engine.preprocessing.labels import FIRST_MIX, UNSEEN, choice_masks, label_places, nearest_on_scale
 from engine.tables.ambiguities import topic_of
+from engine.tables.cells.names import question_and_part
 from engine.tables.cells.units import conversion, split_name, unit_in_name
 from engine.tables.cells.words import NONE_CHOSEN, truth
 from engine.tables.column import DAY, Column
@@ -62,7 +63,7 @@ def _read_otherwise(wanted: Input, column: Column) -> bool:
 
 
 def find_columns(names: Sequence[str], table: Table) -> list[Column]:
-    """By exact name, or else by one that differs only in letter case or spaces, or in its unit."""
+    """By exact name, or else by one that differs only in letter case, spaces, its unit or a grid's question."""
     wanted = set(names)
     alike = defaultdict(list)
     for name in table.names:
@@ -71,6 +72,7 @@ def find_columns(names: Sequence[str], table: Table) -> list[Column]:
     found = {name: [name] if name in table else alike[loose_name(name)] for name in names}
     spare = [name for group in alike.values() for name in group]
     found = {name: each or [other for other in spare if _same_but_unit(name, other)] for name, each in found.items()}
+    found = {name: each or [other for other in spare if _same_part(name, table[other])] for name, each in found.items()}
     if missing := [name for name in names if not found[name]]:
         noun, pronoun = ("column", "it") if len(missing) == 1 else ("columns", "them")
         raise UnmatchedColumns(
@@ -96,6 +98,13 @@ def _same_but_unit(name: str, other: str) -> bool:
         return False
     stems = {loose_name(split_name(each)[0]) for each in (name, other)}
     return len(stems) == 1 and conversion(unit_in_name(other), unit) is not None
+
+
+def _same_part(name: str, column: Column) -> bool:
+    """A grid's heading may have been shortened in one table, and kept whole in the other."""
+    if column.description == name:
+        return question_and_part(name)[1] == column.name
+    return question_and_part(column.name)[1] == name
 
 
 def known_name(name: str, names: Collection[str]) -> str:

@@ -19,7 +19,7 @@ from engine.readers.headings import cleaned, grouped, with_parts
 from engine.readers.limits import Unreadable
 from engine.readers.overlong import mended
 from engine.readers.stacked import find_tables, main_table
-from engine.tables.cells.names import distinct_names
+from engine.tables.cells.names import distinct_names, grid_names
 from engine.tables.cells.spellings import decoded, distinct_cells, mask, matches, tested, trimmed
 from engine.tables.source import NO_HEADER, SAMPLED, ReadAgain, Rows, Source
 
@@ -283,15 +283,31 @@ def _body(written: list[str], columns: list[pa.ChunkedArray], header: Header, ro
     elif header.ambiguity:
         as_data = rows.fix("Read it as data", header_row=NO_HEADER, columns=())
         notes.append(Note.of(header.ambiguity, warning=True, fixes=[as_data], row=header.names + 1))
+    whole, short = names, _shorter_names(names, header, rows, notes)
+    names = [short.get(name, name) for name in whole]
     notes += _side_by_side(names, used, columns)
     if blank := [name for name, position in zip(names, used, strict=True) if empty[position]]:
         notes.append(Note.of("empty_columns", blank))
     header_row = NO_HEADER if header.names is None else header.names + 1
     declared = [rows.grid.declared.get(position, UNDECLARED) for position in used]
+    declared = [
+        replace(each, description=name) if name in short else each for each, name in zip(declared, whole, strict=True)
+    ]
     if header.wording is not None:
         wording_row = cleaned(rows.grid.row(header.wording))
         declared = [replace(each, description=wording_row[at]) for each, at in zip(declared, used, strict=True)]
     return Body(names, [columns[position] for position in used], notes + renamed, header_row, kept, declared)
+
+
+def _shorter_names(names: list[str], header: Header, rows: _Rows, notes: list[Note]) -> dict[str, str]:
+    """A question that starts many names would be all that a list or a sentence has room for."""
+    options, short = rows.source.options, grid_names(names)
+    if not short or rows.grid.tidy or "headings" in options.keep or any(each.name in short for each in options.columns):
+        return {}
+    keep = rows.fix("Keep them whole", keep=(*options.keep, "headings"), columns=())
+    fixes = [] if header.below else [keep]  # it would also put those rows back
+    notes.append(Note.of("grid_headings", short.values(), fixes=fixes, count=len(short)))
+    return short
 
 
 def _with_places(note: Note, kept: np.ndarray) -> Note:

@@ -37,6 +37,7 @@ from engine.storage.project_records import (
     StoredValidation,
 )
 from engine.storage.records import rebuild_plain
+from engine.tables.cells.names import grid_names
 from engine.tables.integrity import verify_column, verify_together
 from engine.tables.source import ReadAgain
 from engine.tables.table import ApplyStep, Table, Trace
@@ -117,7 +118,11 @@ class _Unpacker:
         columns, steps = _all_at(self.stored.columns, stored.columns), _all_at(self.stored.steps, stored.steps)
         verify_together(columns)
         traces = tuple(self.trace(each, len(columns[0])) for each in stored.traces)
-        return Table(columns, self.notes(stored.notes), stored.name, stored.source, steps=steps, traces=traces)
+        source = stored.source
+        # An earlier version kept a grid's headings whole. Its steps need them so when the file is read again.
+        if source and "headings" not in source.options.keep and grid_names([each.name for each in columns]):
+            source = source.changed(keep=(*source.options.keep, "headings"))
+        return Table(columns, self.notes(stored.notes), stored.name, source, steps=steps, traces=traces)
 
     def trace(self, stored: StoredTrace, rows: int) -> Trace:
         columns = _all_at(self.stored.columns, stored.columns)

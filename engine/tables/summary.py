@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.core import wording
 from engine.core.work import Work
+from engine.tables.cells.names import question_and_part
 from engine.tables.column import Column
 from engine.tables.table import Table
 
@@ -32,6 +33,12 @@ class Summary:
     commonest: tuple[tuple[str, int], ...]
     spark: tuple[float, ...]
     description: str = ""
+
+    @property
+    def gloss(self) -> str:
+        """What the description adds to the name, for where there is room for only a few words."""
+        question, part = question_and_part(self.description)
+        return question if part == self.name else part
 
     def facts(self) -> list[tuple[str, str]]:
         """Named figures, ready to read."""

@@ -169,7 +169,7 @@ class ColumnCards(CardGrid[Column]):
         _font(painter, self.font(), bold=True)
         _write(painter, _headed(painter, _line_of(area, 0, height), KIND_ICONS[subject.kind]), subject.name, theme.ink)
         _font(painter, self.font(), small=True)
-        _write(painter, _line_of(area, 1.1, height), subject.description, theme.ink)
+        _write(painter, _line_of(area, 1.1, height), summary.gloss, theme.ink)
         area = area.adjusted(0, self._label_lines * height, 0, 0)
         facts = _line_of(area, 1.1, height)
         taken = _write(painter, facts, subject.kind.capitalize(), theme.faint_ink)

@@ -68,6 +68,7 @@ SENTENCES: dict[str, str] = {
     ),
     # Its columns
     "headings_joined": "The headings in rows {upper:,} and {lower:,} were joined, as in {example:q}.",
+    "grid_headings": "{count:,} headings repeat a question, so the part in brackets names each: {columns:names1}.",
     "no_header": "The first row looks like data, not names, so the columns became {names}.",
     "numeric_header": "Row {row:,} was read as the column names although it is mostly numbers or dates.",
     "recurring_header": "Row {row:,} was read as the column names although some of its words come again below.",

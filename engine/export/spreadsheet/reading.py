@@ -76,10 +76,11 @@ def _entry(table: str, place: int) -> str:
 
 
 def _place(name: str, loose: str) -> Formula:
-    """0 unless just one heading has the name, or else just one has it but for capitals and spaces."""
+    """0 unless just one heading has the name: exactly, or else but for capitals and spaces, or else in brackets."""
     numbering = f"(COLUMN({TYPED})-MIN(COLUMN({TYPED}))+1)"
     formula = "0"
-    for fits in (f"EXACT(LOWER(TRIM({HEADINGS})),{loose})", f"EXACT({HEADINGS},{name})"):
+    in_grid = f'EXACT(RIGHT(TRIM({HEADINGS}),LEN({name})+3)," ["&{name}&"]")'
+    for fits in (in_grid, f"EXACT(LOWER(TRIM({HEADINGS})),{loose})", f"EXACT({HEADINGS},{name})"):
         formula = f"IF(SUMPRODUCT(--{fits})=1,SUMPRODUCT({fits}*{numbering}),{formula})"
     return Formula(formula)
 

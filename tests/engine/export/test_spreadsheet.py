@@ -77,6 +77,7 @@ def workbooks(tmp_path_factory):
     jobs["typed"] = typing_model(), [[" DOSE", "seen", "ward"], *(row for row, _, _ in TYPED)]
     jobs["no heading"] = typing_model(), [["dose", "when", "ward"], [1, 45_356, "north"]]
     jobs["two headings"] = typing_model(), [["dose", "seen", "ward", "dose"], [1, 45_356, "north", 2]]
+    jobs["grid"] = typing_model(), [["Which? [ward]", "seen", "How much? [dose]"], ["north", 45_356, 1]]
     jobs["close call"] = close_call()[0], cells_of(close_call()[1])
     paths = [folder / f"{place}.xlsx" for place in range(len(jobs))]
     for path, (model, rows) in zip(paths, jobs.values(), strict=True):
@@ -93,6 +94,12 @@ def test_agrees_with_the_engine_on_a_table_pasted_with_other_columns_in_another_
         places = [read(workbooks[case])[0].index(f"probability of {label}") - 1 for label in model.classes]
         chances = np.array(chances)[:, places]
     assert_agrees(model.predict(new_rows()), values, chances, model.intervals)
+
+
+@needs_libreoffice
+def test_a_grid_may_be_pasted_with_its_whole_headings(workbooks):
+    case = engine.one_case(typing_model(), {"dose": 1, "seen": "2024-03-05", "ward": "north"})
+    assert answers(workbooks["grid"], 1)[0] == pytest.approx(typing_model().predict(case).values)
 
 
 def test_the_headings_state_a_threshold_and_lead_with_the_positive_class(tmp_path):
