@@ -32,6 +32,7 @@ def add_pages(workspace: Workspace, context: Context) -> Iterator[None]:
 
     workspace.data = yield from made(DataPage)
     workspace.put_page("Data", workspace.data)
+    workspace.columns.menu_asked.connect(workspace.data.show_edits_of)
     builder = yield from made(ChartBuilder)
     pivot = yield from made(PivotTab)
     board = yield from made(lambda context: BoardTab(context, builder))

@@ -4,7 +4,17 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QMimeData, QModelIndex, QRectF, QSize, Qt
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QItemSelectionModel,
+    QMimeData,
+    QModelIndex,
+    QPoint,
+    QRectF,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import (
     QApplication,
@@ -90,9 +100,7 @@ class _Delegate(QStyledItemDelegate):
         font = QFont(option.font)
         font.setPointSizeF(font.pointSizeF() * 0.9)
         if beside.width() > SPARK_WIDTH / 2:
-            self._write(
-                painter, beside, one_line(summary.description), font, theme.faint_ink, Qt.TextElideMode.ElideRight
-            )
+            self._write(painter, beside, one_line(summary.gloss), font, theme.faint_ink, Qt.TextElideMode.ElideRight)
         self._write(
             painter,
             area.adjusted(0, half, 0, 0),
@@ -123,6 +131,8 @@ class _Delegate(QStyledItemDelegate):
 
 
 class ColumnList(QWidget):
+    menu_asked = Signal(str, QPoint)
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._document = context.document
@@ -149,6 +159,8 @@ class ColumnList(QWidget):
         self.search.textChanged.connect(self._refill)
         self.list.selectionModel().selectionChanged.connect(self._selected)
         self.list.clicked.connect(self._choose)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.list.customContextMenuRequested.connect(self._ask_for_menu)
         self._document.table_opened.connect(self.search.clear)
         self._document.table_changed.connect(self._refill)
         self._document.column_chosen.connect(self._follow)
@@ -157,6 +169,10 @@ class ColumnList(QWidget):
     def _switch(self) -> None:
         if self.tables.value is not self._document.history:
             self._document.switch_to(self.tables.value)
+
+    def _ask_for_menu(self, at: QPoint) -> None:
+        if (index := self.list.indexAt(at)).isValid():
+            self.menu_asked.emit(self.items.summaries[index.row()].name, self.list.viewport().mapToGlobal(at))
 
     def _refill(self) -> None:
         if table := self._document.table:

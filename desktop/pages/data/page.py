@@ -202,14 +202,23 @@ class DataPage(Page):
         if (place := self.table.columnAt(at.x())) < 0:
             return
         self._choose(place)
-        edits = {"filter": "Filter rows by this column…"} | _edits_of(self.table.cells.columns[place])
-        menu = self._menu(self, edits.items())
+        menu = self._column_menu(self.table.cells.columns[place])
         if area is self.table.viewport() and self.table.selectionModel().hasSelection():
             menu.addSeparator()
             menu.addAction("Copy", self.table.copy_selection)
             menu.addAction("Select these rows", self.table.select_rows_of_cells)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.popup(area.mapToGlobal(at))
+
+    def show_edits_of(self, name: str, at: QPoint) -> None:
+        """For the column list, which stands beside every page."""
+        if table := self._document.table:
+            self._document.choose_column(name)
+            self._column_menu(table[name]).popup(at)
+
+    def _column_menu(self, chosen: Column) -> QMenu:
+        menu = self._menu(self, ({"filter": "Filter rows by this column…"} | _edits_of(chosen)).items())
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        return menu
 
     def _refresh(self) -> None:
         if table := self._document.table:

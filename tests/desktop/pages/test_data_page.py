@@ -88,3 +88,12 @@ def test_no_label_parses_the_users_text_as_markup(user):
     user.click(user.go_to("Predict").use_open)
     showing = [label for label in user.window.findChildren(QLabel) if "<" in label.text()]
     assert showing and all(label.textFormat() == Qt.TextFormat.PlainText for label in showing)
+
+
+def test_a_right_click_in_the_column_list_offers_that_columns_edits(penguins):
+    view = penguins.window.workspace.columns.list
+    view.customContextMenuRequested.emit(view.visualRect(view.model().index(1, 0)).center())
+    menu = QApplication.activePopupWidget()
+    assert penguins.document.column == "island"
+    assert {"Rename…", "Order labels…"} <= {action.text() for action in menu.actions()}
+    menu.close()
