@@ -97,7 +97,7 @@ def _kinship_notes(dataset: Dataset) -> list[Note]:
     table = dataset.table
     own = sources_of(table, dataset.target) if table.steps else set()
     kin = [each.name for each in dataset.columns if own and own & sources_of(table, each.name)]
-    return [_note(dataset, "kin", kin, target=dataset.target)] if kin else []
+    return [_note(dataset, "parts" if own >= set(kin) else "kin", kin, target=dataset.target)] if kin else []
 
 
 def _note(dataset: Dataset, how: str, names: list[str], **params: str) -> Note:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from itertools import takewhile
 
 import numpy as np
@@ -88,7 +87,7 @@ def raw_names(derivations: Sequence[Derivation], names: Iterable[str]) -> list[s
 
 
 def sources_of(table: Table, name: str) -> set[str]:
-    """The column itself, and every other whose value in a row went into that row of it."""
+    """The column itself, and every other whose value in a row went into that row of it, as they are now named."""
     found = {name}
     for trace in reversed(table.traces):  # such as clusters, which are no step on columns
         sources = {each.name for each in trace.columns}
@@ -98,8 +97,19 @@ def sources_of(table: Table, name: str) -> set[str]:
     for step in (each.step for each in reversed(derivations_of(table, found))):
         if step.writes in needed:
             needed = (needed - {step.writes}) | step.own_row_operands
-            found |= needed
+            found |= {_name_now(table, step, each) for each in step.own_row_operands}
     return found
+
+
+def _name_now(table: Table, since: ColumnStep, name: str) -> str:
+    """Of a column that the step read. One that has gone must not be taken for a later column of its name."""
+    start = next(place for place, step in enumerate(table.steps) if step is since)
+    for place, step in enumerate(table.steps[start:], start):
+        if name in step.removes:
+            if not isinstance(step, RenameColumn):
+                return f"{name}, until step {place + 1}"
+            name = step.name
+    return name
 
 
 def lags_of(table: Table, target: str, names: Iterable[str]) -> dict[str, str]:
@@ -109,10 +119,10 @@ def lags_of(table: Table, target: str, names: Iterable[str]) -> dict[str, str]:
     own, found = sources_of(table, target), {}
     for name in names:
         steps = [each.step for each in derivations_of(table, [name])]
-        for values, when in (lag for step in steps if isinstance(step, AddFormula) for lag in step.lags):
-            if any(own & sources_of(table, value) for value in values):
-                later = (each for each in table.steps if isinstance(each, RenameColumn))
-                found[name] = reduce(lambda old, each: each.name if each.column == old else old, later, when)
+        for step in (each for each in steps if isinstance(each, AddFormula)):
+            for values, when in step.lags:
+                if any(own & sources_of(table, _name_now(table, step, value)) for value in values):
+                    found[name] = _name_now(table, step, when)
     return found
 
 

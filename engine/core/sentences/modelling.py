@@ -76,6 +76,7 @@ DIAGNOSTICS = {
     "may_leak.gaps": "whether {columns:it is|they are} filled in tells {target:q}",
     "may_leak.marks": "on its own, {columns:it|each} departs from its usual value in just one class of {target:q}",
     "may_leak.bands": "on its own, {columns:it|each} seems to be worked out from {target:q}",
+    "may_leak.parts": "{target:q} was worked out from {columns:it|them}",
     "may_leak.kin": "{columns:it is|they are} made from the same column of the file as {target:q}",
     "may_leak.lags": (
         "{columns:it holds|they hold} the {target:q} of other rows, and the test cannot follow the order in time"
