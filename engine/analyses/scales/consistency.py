@@ -44,11 +44,14 @@ def correlation_margin(rows: int) -> float:
     return float(stats.norm.isf(0.025) / np.sqrt(rows - 3)) if rows > 3 else np.inf
 
 
-def opposed(correlation: np.ndarray, rows: int) -> np.ndarray:
+def opposed(correlation: np.ndarray, rows: int, work: Work) -> np.ndarray:
     """Marks the smaller side of the first principal component; in a tie, the side without the first item.
 
-    An item that has nothing to do with the rest is left alone, as turning noise round would flatter alpha.
+    An item that has nothing to do with the rest is left alone, as turning noise round would flatter alpha. So
+    are all, if that component is no greater than chance gives: some side of it always seems to oppose the other.
     """
+    if rows > len(correlation) and not parallel_analysis(correlation, rows, work)[2]:
+        return np.zeros(len(correlation), bool)
     against = np.linalg.eigh(correlation)[1][:, -1] < 0
     if (2 * against.sum(), against[0]) > (len(against), False):
         against = ~against
@@ -72,6 +75,14 @@ def parallel_analysis(correlation: np.ndarray, rows: int, work: Work) -> tuple[n
         drawn.append(np.linalg.eigvalsh(correlations(noise.rvs(random_state=random)))[::-1])
     found, chance = np.linalg.eigvalsh(correlation)[::-1], np.quantile(drawn, 0.95, axis=0)
     return found, chance, int(np.cumprod(found > chance).sum())
+
+
+def adequacy(correlation: np.ndarray, rows: int) -> tuple[float, float, int, float]:
+    """Kaiser, Meyer and Olkin's measure; and Bartlett's test of sphericity: chi-squared, degrees of freedom and p."""
+    count, pairs = len(correlation), np.triu_indices(len(correlation), 1)
+    whole, partial = ((each[pairs] ** 2).sum() for each in (correlation, correlations(np.linalg.inv(correlation))))
+    statistic, freedom = -(rows - 1 - (2 * count + 5) / 6) * np.linalg.slogdet(correlation)[1], len(pairs[0])
+    return float(whole / (whole + partial or 1)), float(statistic), freedom, float(stats.chi2.sf(statistic, freedom))
 
 
 def loadings_of(correlation: np.ndarray, factors: int) -> np.ndarray | None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.analyses.analysis import Analysis, Result, estimates_of
 from engine.analyses.choices import columns_option, complete_rows
+from engine.analyses.reporting import p_words
 from engine.analyses.scales import consistency
 from engine.analyses.scales.items import ScaleItem, can_be_item, items_of, score_fixes
 from engine.core import wording
@@ -26,7 +27,7 @@ from engine.validation.dataset import Dataset
 FEWEST_ROWS, ENOUGH_ROWS = 4, 50
 # Items whose standard deviations differ by more are not in one unit.
 UNLIKE = 4
-LONGEST_SCREE = 20
+LONGEST_SCREE, MOST_NAMED = 20, 3
 ALPHA, OMEGA = "Cronbach's alpha", "McDonald's omega"
 _GRADES = ((0.9, "very high"), (0.8, "good"), (0.7, "acceptable"), (0.6, "doubtful"), (-np.inf, "poor"))
 
@@ -39,15 +40,23 @@ class _FactorModel:
     scree: Chart | None = None
     omega: float = np.nan
     loadings: np.ndarray | None = None
+    adequacy: str = ""
+
+    @property
+    def several(self) -> bool:
+        return (self.count or 0) > 1
 
 
 def _options(table: Table) -> tuple[Setting, ...]:
-    reverse = "The questions that are worded the other way round. If you choose any, no others are reversed."
     return (
         columns_option(table, "items", "Questions", "Numbers, ordered answers, or yes and no.", can_be_item),
         Setting("find_reversed", "Find reversed questions", "Reverses those that run against the rest.", "flag", True),
-        columns_option(table, "reverse", "Reverse", reverse, can_be_item),
     )
+
+
+def _reverse_option(table: Table, chosen: Values) -> tuple[Setting, ...]:
+    help = "The questions that are worded the other way round. If you choose any, no others are reversed."
+    return (columns_option(table, "reverse", "Reverse", help, lambda each: each.name in chosen["items"]),)
 
 
 def _answer(table: Table, chosen: Values, work: Work) -> Result:
@@ -61,13 +70,13 @@ def _result(table: Table, chosen: Values, work: Work) -> Result:
     rows, answers = _answers(items, notes)
     people = _independent_rows(table, names, rows, answers, notes, work)
     covariance = np.cov(answers, rowvar=False)
-    flipped = _flipped(names, chosen, covariance, people, notes)
+    flipped = _flipped(names, chosen, covariance, people, notes, work)
     covariance = covariance * np.outer(1 - 2 * flipped, 1 - 2 * flipped)
     if np.isnan(alpha := consistency.alpha_of(covariance)):
         raise InputError("These questions add up to the same in every row, as shares or ranks do; leave one out.")
     low, high = consistency.alpha_interval(alpha, people, len(names))
     unlike = _unlike(items, covariance)
-    factors = _factors(names, covariance, people, notes, work)
+    factors = _factors(names, covariance, flipped, people, notes, work)
     rest, margin = consistency.rest_correlations(covariance), consistency.correlation_margin(people)
     lows, highs = (np.tanh(np.arctanh(rest * (1 - 1e-15)) + side * margin) for side in (-1, 1))
     without = [consistency.alpha_of(np.delete(np.delete(covariance, at, 0), at, 1)) for at in range(len(names))]
@@ -81,15 +90,16 @@ def _result(table: Table, chosen: Values, work: Work) -> Result:
     labels = tuple(name + " (reversed)" * turned for name, turned in zip(names, flipped.tolist(), strict=True))
     turned = [name for name, each in zip(names, flipped, strict=True) if each]
     bars = Bars(np.arange(len(names), dtype=float), rest, 0.6, horizontal=True, low=lows, high=highs)
-    charts = _loadings_chart(labels, factors.loadings), factors.scree, _rest_chart(labels, bars)
+    loaded = tuple(names) if factors.several else labels
+    charts = _loadings_chart(loaded, factors.loadings), factors.scree, _rest_chart(labels, bars)
     sheets = _scale_sheet(len(rows), len(names), (alpha, low, high), factors), _item_sheet(labels, bars, without)
     return Result(
-        f"Reliability of {wording.listed(names, 3)}",
+        _title(names),
         _summary(len(rows), len(names), (alpha, low, high), factors, turned),
         estimates_of(estimates),
         (*notes, *unlike, *_on_items(names, rest)),
         tuple(filter(None, charts)),
-        (*sheets, *_loadings_sheet(labels, factors.loadings)),
+        (*sheets, *_loadings_sheet(loaded, factors)),
         _methods(len(rows), names, factors, turned),
         score_fixes(table, items, flipped, answers if unlike else None),
     )
@@ -134,10 +144,12 @@ def _independent_rows(
     return subjects
 
 
-def _flipped(names: list[str], chosen: Values, covariance: np.ndarray, rows: int, notes: list[Note]) -> np.ndarray:
+def _flipped(
+    names: list[str], chosen: Values, covariance: np.ndarray, rows: int, notes: list[Note], work: Work
+) -> np.ndarray:
     flipped, code = np.array([name in chosen["reverse"] for name in names]), "items_reversed_as_chosen"
     if chosen["find_reversed"] and not flipped.any():
-        flipped, code = consistency.opposed(consistency.correlations(covariance), rows), "items_reversed"
+        flipped, code = consistency.opposed(consistency.correlations(covariance), rows, work), "items_reversed"
     if turned := [name for name, each in zip(names, flipped, strict=True) if each]:
         notes.append(Note.of(code, turned, names=wording.names(turned, len(turned))))
     return flipped
@@ -154,7 +166,10 @@ def _unlike(items: Sequence[ScaleItem], covariance: np.ndarray) -> list[Note]:
     return [Note.of("items_unlike", [wide, narrow], warning=True, wide=wide, narrow=narrow, ratio=ratio, alpha=alpha)]
 
 
-def _factors(names: list[str], covariance: np.ndarray, rows: int, notes: list[Note], work: Work) -> _FactorModel:
+def _factors(
+    names: list[str], covariance: np.ndarray, flipped: np.ndarray, rows: int, notes: list[Note], work: Work
+) -> _FactorModel:
+    """Several factors share no direction to be reversed against, so their loadings are of the answers as given."""
     correlation = consistency.correlations(covariance)
     if rows <= len(names):
         notes.append(Note.of("scale_too_few_rows", warning=True))
@@ -175,10 +190,15 @@ def _factors(names: list[str], covariance: np.ndarray, rows: int, notes: list[No
     if count > 1:
         work.check()
         notes.append(Note.of("several_factors", warning=True, factors=count))
-        if (loadings := consistency.loadings_of(correlation, count)) is None:
+        as_given = correlation * np.outer(1 - 2 * flipped, 1 - 2 * flipped)
+        if (loadings := consistency.loadings_of(as_given, count)) is None:
             notes.append(Note.of("factors_unsettled", factors=count, lost="its loadings are"))
     omega = np.nan if single is None else consistency.omega_of(single[:, 0], covariance)
-    return _FactorModel(count, _scree(found, chance), omega, loadings)
+    measure, statistic, freedom, p = consistency.adequacy(correlation, rows)
+    adequacy = (
+        f"Kaiser-Meyer-Olkin measure {measure:.2f}; Bartlett's test: χ²({freedom}) = {statistic:z.1f}, {p_words(p)}."
+    )
+    return _FactorModel(count, _scree(found, chance), omega, loadings, adequacy)
 
 
 def _on_items(names: list[str], rest: np.ndarray) -> list[Note]:
@@ -197,17 +217,24 @@ def _interval(*values: float) -> str:
     return "{} ({} to {})".format(*map(_figure, values))
 
 
+def _title(names: list[str]) -> str:
+    """Whole questions would run into one another."""
+    if len(listed := wording.listed(names, 3)) > wording.LONGEST_QUOTE:
+        listed = wording.names(names, 1)
+    return f"Reliability of {listed}"
+
+
 def _summary(rows: int, items: int, alpha: tuple[float, ...], factors: _FactorModel, turned: list[str]) -> str:
     grade = next(word for least, word in _GRADES if round(alpha[0], 2) >= least)
     text = (
         f"{ALPHA} is {_interval(*alpha).replace('(', '(95% CI ')} for {items} questions in {rows:,} rows"
-        + (f", with {wording.names(turned)} reversed" if turned else "")
-        + f": by the usual rule of thumb, their consistency is {grade}."
+        + (f", with {wording.names(turned) if len(turned) <= MOST_NAMED else len(turned)} reversed" if turned else "")
+        + ("." if factors.several else f": by the usual rule of thumb, their consistency is {grade}.")
     )
     found = [] if np.isnan(factors.omega) else [f"{OMEGA} is {_figure(factors.omega)}."]
     if factors.count is not None:
         count = wording.count(factors.count, "factor") if factors.count else "no factor that stands out from chance"
-        found.append(f"Parallel analysis finds {count}.")
+        found.append(f"Parallel analysis finds {count}{', and alpha assumes one' * factors.several}.")
     return " ".join([text, *found])
 
 
@@ -217,7 +244,7 @@ def _methods(rows: int, names: list[str], factors: _FactorModel, turned: list[st
         "Feldt's 95% interval, and by each item's Pearson correlation with the sum of the rest."
     )
     if turned:
-        text += f" We reverse-scored {wording.names(turned, len(turned))}."
+        text += f" We reverse-scored {wording.listed((f'“{name}”' for name in turned), len(turned))}."
     if not np.isnan(factors.omega):
         text += f" {OMEGA} came from a one-factor model fitted by principal axes."
     if factors.count is not None:
@@ -226,7 +253,7 @@ def _methods(rows: int, names: list[str], factors: _FactorModel, turned: list[st
             f"{consistency.DRAWS} random samples."
         )
     if factors.loadings is not None and factors.loadings.shape[1] > 1:
-        text += " Their loadings were found by principal axes with oblimin rotation."
+        text += " Their loadings were found from the unreversed items, by principal axes with oblimin rotation."
     return text
 
 
@@ -256,14 +283,20 @@ def _factor_names(loadings: np.ndarray) -> tuple[str, ...]:
 
 
 def _rotation(loadings: np.ndarray) -> str:
-    return "Principal axes, with oblimin rotation." if loadings.shape[1] > 1 else "Principal axes."
+    return (
+        "Principal axes, with oblimin rotation; no question is reversed."
+        if loadings.shape[1] > 1
+        else "Principal axes."
+    )
 
 
-def _loadings_sheet(labels: tuple[str, ...], loadings: np.ndarray | None) -> tuple[Sheet, ...]:
-    if loadings is None:
+def _loadings_sheet(labels: tuple[str, ...], factors: _FactorModel) -> tuple[Sheet, ...]:
+    if (loadings := factors.loadings) is None:
         return ()
     lines = tuple((label, *map(_figure, line)) for label, line in zip(labels, loadings, strict=True))
-    return (Sheet("Loadings", ("Question", *_factor_names(loadings)), lines, _rotation(loadings)),)
+    return (
+        Sheet("Loadings", ("Question", *_factor_names(loadings)), lines, f"{_rotation(loadings)} {factors.adequacy}"),
+    )
 
 
 def _questions(labels: Sequence[str]) -> Axis:
@@ -327,4 +360,5 @@ RELIABILITY = Analysis(
     _answer,
     _options,
     ("items",),
+    _reverse_option,
 )

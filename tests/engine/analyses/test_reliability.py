@@ -101,6 +101,29 @@ def test_an_even_split_keeps_the_first_question_and_noise_is_not_reversed():
         assert note(result, "items_weak").columns == ("other",)
 
 
+def test_unrelated_questions_are_seldom_reversed():
+    frames = (pd.DataFrame(np.random.default_rng(seed).integers(1, 6, (100, 10))).add_prefix("q") for seed in range(20))
+    assert sum(bool(note(reliability(each), "items_reversed")) for each in frames) <= 2
+
+
+def test_several_factors_get_no_verdict_and_the_loadings_of_the_answers_as_given(bfi):
+    names = list(bfi.loc[:, "A1":"O5"])
+    result = reliability(bfi, names)
+    assert "consistency is" not in result.summary
+    assert result.tables[2].rows == reliability(bfi, names, find_reversed=False).tables[2].rows
+    kept = bfi[names].dropna()
+    statistic = -(len(kept) - 1 - 55 / 6) * np.log(np.linalg.det(kept.corr()))
+    assert f"measure 0.85; Bartlett's test: χ²(300) = {statistic:.1f}, p < 0.001" in result.tables[2].caption
+
+
+def test_only_the_chosen_questions_can_be_reversed_and_the_methods_name_them_in_full():
+    long = "When I think back over the last two weeks at work, I would say that I have felt calm"
+    frame = answers().rename(columns={"q2": long})
+    assert long in reliability(frame, reverse=[long]).methods
+    with pytest.raises(engine.InputError, match="q4"):
+        reliability(frame, ["q1", "q3"], reverse=["q4"])
+
+
 def test_labels_give_what_their_numbers_give_and_so_does_the_score():
     numbers = answers().assign(q2=lambda each: 6 - each.q2, q3=lambda each: each.q3.clip(2, 5))
     labels = numbers.map(lambda point: STEPS[int(point) - 1]).rename(columns={"q1": 'I feel [so] "calm"'})
