@@ -120,6 +120,11 @@ _NEUTRAL = re.compile(
     r"|nao \w+ nem \w+|unentschieden|indifferente?|indiferente|indecis[oa]?|niet (?:mee )?eens niet (?:mee )?oneens"
 )
 _NUMBERING = re.compile(r"^\d\d? (?=\D)| \d\d?$")
+# Only after these words is a number an order: ward 3 is no more than ward 2.
+_GRADES = "grade|stage|level|year|tier|grad|stadium|stufe|stade|niveau|grado|nivel|estadio|stadio|livello"
+_GRADE = re.compile(rf"(?:{_GRADES}) ?(\d\d?|i{{1,3}}|iv|v)([a-c]?)|(\d\d?)(?:st|nd|rd|th) (?:{_GRADES})")
+_ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5}
+_POINT = re.compile(r"(\D+\s)?(\d\d?)")
 _AMOUNT = r"[$€£]?\d+(?:[.,]\d+)*"
 _BAND = re.compile(
     rf"(?P<below><=?|≤|under|below|less than|up to|unter|bis|moins de|menos de|meno di)? ?"
@@ -173,6 +178,8 @@ def heights_of(labels: Sequence[str]) -> list[float] | None:
     """A number for each label that puts them in order, if all belong to one scale."""
     if heights := _of_bands([band_of(label) for label in labels]) or _of_bands(_bands_by_numbers(labels)):
         return heights
+    if heights := _of_grades(labels) or _of_points(labels):
+        return heights
     texts = [_NUMBERING.sub("", " ".join(words_of(label))) for label in labels]
     # Without a word that all have, as “High risk” and “Low risk” do.
     shared = set.intersection(set(texts[0].split()), *(set(text.split()) for text in texts)) if texts else set()
@@ -182,6 +189,25 @@ def heights_of(labels: Sequence[str]) -> list[float] | None:
     )
     ladder = next(([float(each or 0) for each in found] for found in attempts if None not in found), None)
     return ladder or _of_one_word(texts)
+
+
+def _of_grades(labels: Sequence[str]) -> list[float] | None:
+    """“Grade 2”, “Stage IIIb” or “1st year”, all with the same word."""
+    texts = [" ".join(words_of(label)) for label in labels]
+    found = list(filter(None, map(_GRADE.fullmatch, texts)))
+    if len(found) < len(labels) or len({re.findall(_GRADES, text)[0] for text in texts}) != 1:
+        return None
+    numbers = [_ROMAN.get(each[1]) or int(each[1] or each[3]) for each in found]
+    return [number + " abc".index(each[2] or " ") / 4 for number, each in zip(numbers, found, strict=True)]
+
+
+def _of_points(labels: Sequence[str]) -> list[float] | None:
+    """Numbers with words before only the lowest and highest: “Not at all 1”, 2, 3, “Very 4”."""
+    found = list(filter(None, map(_POINT.fullmatch, labels)))
+    points = [float(each[2]) for each in found]
+    worded = {point for point, each in zip(points, found, strict=True) if each[1]}
+    distinct = len(set(points)) == len(labels) >= FEWEST_STEPS
+    return points if distinct and worded == {min(points), max(points)} else None
 
 
 def _on_ladder(text: str, rungs: dict[str, int]) -> float | None:

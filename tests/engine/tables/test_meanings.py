@@ -199,3 +199,19 @@ def test_the_hour_counts_only_where_dates_differ_in_it(read_named):
         table["x"].style, hourly=False, literal=True
     )
     assert not read_named(["2024-03-01 09:00", "2024-03-02 09:30"]).notes
+
+
+@pytest.mark.parametrize(
+    ("labels", "ordered"),
+    [
+        (("Grade 1", "Grade 2", "Grade 10"), True),
+        (("Stage I", "Stage IIa", "Stage IIb", "Stage IV", "Stage V"), True),
+        (("1st year", "2nd year", "3rd year"), True),
+        (("Strongly disagree 1", "2", "3", "Strongly agree 4"), True),
+        (("Ward 1", "Ward 2", "Ward 3"), False),
+        (("Grade 1", "Grade 2", "Stage 3"), False),
+        (("Room 1", "2", "Hall 3", "Room 4"), False),
+    ],
+)
+def test_numbered_grades_are_in_order_and_numbered_places_are_not(read_column, labels, ordered):
+    assert read_column(labels[::-1] * 10)["x"].style.scale == (labels if ordered else ())
