@@ -23,11 +23,13 @@ Trait = tuple[int, float, str]
 
 
 def _of_number(column: Column, labels: np.ndarray, weights: np.ndarray) -> Iterator[Trait]:
-    known = ~column.gaps
+    """Ordered answers count by their places on the scale."""
+    data = column.data if column.continuous else _places(column)
+    known = ~np.isnan(data)
     if not known.any():
         return
-    size = np.abs(column.data[known]).max() or 1.0  # or squares could overflow
-    values, labels, weights = column.data[known] / size, labels[known], weights[known]
+    size = np.abs(data[known]).max() or 1.0  # or squares could overflow
+    values, labels, weights = data[known] / size, labels[known], weights[known]
     centre = np.average(values, weights=weights)
     if not (spread := np.sqrt(np.average((values - centre) ** 2, weights=weights))) or not np.ptp(values):
         return
@@ -40,6 +42,9 @@ def _of_number(column: Column, labels: np.ndarray, weights: np.ndarray) -> Itera
     for cluster, mean, shown in zip(clusters, means, wording.told_apart(means, column.name), strict=True):
         shift, width = shifts[cluster], widths[cluster]
         about = f"(around {show(mean).split()[0]})" if dated else f"(mean {shown})"
+        if not column.continuous:
+            median = int(np.quantile(data[known][labels == cluster], 0.5, method="lower"))
+            about = f"(median {wording.quoted(column.style.scale[median])})"
         if abs(shift) >= LEAST_SHIFT:
             side = (("low", "high"), ("early", "late"))[dated][int(shift > 0)]
             yield cluster, abs(shift), f"{'very ' * int(abs(shift) >= GREAT_SHIFT)}{side} {name} {about}"
@@ -49,16 +54,25 @@ def _of_number(column: Column, labels: np.ndarray, weights: np.ndarray) -> Itera
             yield cluster, LEAST_SHIFT * (1 - 1 / width), f"widely spread {name}"
 
 
+def _places(column: Column) -> np.ndarray:
+    places = {step: place for place, step in enumerate(column.style.scale)}
+    return np.array([*(places.get(label, np.nan) for label in column.levels), np.nan])[column.data]
+
+
+def _is_amount(column: Column) -> bool:
+    return column.continuous or (bool(column.style.scale) and not column.style.unranked)
+
+
 def _of_labels(column: Column, labels: np.ndarray, weights: np.ndarray) -> Iterator[Trait]:
-    """A gap is a label too, and the only one that a number has."""
-    codes = np.where(column.gaps, 0, 1 if column.continuous else column.data + 1)
+    """A gap is a label too, and the only one that an amount has."""
+    codes = np.where(column.gaps, 0, 1 if _is_amount(column) else column.data + 1)
     overall = np.bincount(codes, weights) / weights.sum()
     for cluster in np.unique(labels).tolist():
         own = codes[labels == cluster]
         shares = np.bincount(own, minlength=len(overall)) / len(own)
         code = int(np.argmax(np.where(shares >= SHARES[-1][0], shares - overall, -1)))
         often = next((words for least, words in SHARES if shares[code] >= least), "")
-        if often and (lead := shares[code] - overall[code]) >= LEAST_LEAD and not (code and column.continuous):
+        if often and (lead := shares[code] - overall[code]) >= LEAST_LEAD and not (code and _is_amount(column)):
             # A sample cannot vouch for every row.
             often = SHARES[1][1] if shares[code] == 1 and weights[labels == cluster][0] > 1 else often
             label = wording.quoted(column.levels[code - 1]) if code else "a gap"
@@ -76,8 +90,8 @@ def describe_clusters(columns: Sequence[Column], labels: np.ndarray, names: Sequ
     for whole in columns:
         work.check()
         column = whole if len(rows) == len(labels) else whole.take(rows)
-        found = [*_of_number(column, some, weights)] if column.continuous else []
-        found += _of_labels(column, some, weights) if column.gap_count or not column.continuous else ()
+        found = [*_of_number(column, some, weights)] if _is_amount(column) else []
+        found += _of_labels(column, some, weights) if column.gap_count or not _is_amount(column) else ()
         for cluster, strength, words in found:
             traits[cluster].append((strength, words))
     notes = []

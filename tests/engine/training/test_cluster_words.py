@@ -56,3 +56,16 @@ def test_means_that_differ_do_not_read_the_same():
     labels = np.arange(100) // 50
     west, east = described(pd.DataFrame({"longitude": labels * 0.03 - 121.44}), labels)
     assert "(mean -121.44)" in west and "(mean -121.41)" in east
+
+
+def test_ordered_answers_are_high_or_low_although_no_one_answer_stands_out():
+    steps = np.array(
+        ["Strongly disagree", "Disagree", "Slightly disagree", "Slightly agree", "Agree", "Strongly agree"]
+    )
+    labels = np.arange(120) // 60
+    table = engine.read_source(engine.Source(text="\n".join(["calm", *steps[3 * labels + np.arange(120) % 3]])))
+    notes = cluster_words.describe_clusters(table.columns, labels, ("Cluster 1", "Cluster 2"), engine.Work())
+    assert [note.params["traits"] for note in notes] == [
+        "low “calm” (median “Disagree”)",
+        "high “calm” (median “Agree”)",
+    ]
