@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from PySide6.QtCore import QPointF, QRectF
 
@@ -18,6 +18,9 @@ SLANT = math.sqrt(0.5)
 LINE_SHARE = 0.92
 SHORTEST_LEVEL_NAME = 90
 MOST_LINES_IN_A_NAME = 3
+SMALLEST_NAME = 9
+# The share of a figure's width that names may take, in a narrow figure and in one as wide as a page's text.
+NARROW_SHARE, WIDE_SHARE, WIDE_FIGURE = 0.3, 0.4, 480
 
 
 @dataclass
@@ -38,11 +41,13 @@ class LeftAxis:
         low, high = map(ruler.value, span)
         if ruler.axis.kind == "category":
             slot = length / (high - low)
+            self._faces = faces = faces if ruler.axis.sparse else replace(faces, small=_shrunk(faces.small, slot))
             self._ticks = _thinned(ticks(ruler.axis, low, high, 0), faces.small.height * LINE_SHARE / slot)
             self._lines = min(max(int(slot / faces.small.height), 1), MOST_LINES_IN_A_NAME)
         else:
             self._ticks = _spaced(ruler, span, length, min(max(int(length / 32), 4), 10), faces.small, level=False)
-        self._room = min(_widest(self._ticks, faces.small), figure.width() * 0.3)
+        share = WIDE_SHARE if figure.width() >= WIDE_FIGURE else NARROW_SHARE
+        self._room = min(_widest(self._ticks, faces.small), figure.width() * share)
         self._label = faces.label.wrapped(ruler.axis.label, length * panels + 20)
         # In steps, so that the plot does not tremble as the numbers change.
         self._ticks_width = math.ceil((self._room + TICK_GAP) / 8) * 8 if self._ticks else 0
@@ -140,6 +145,12 @@ def _widest(found: list[Tick], face: Face) -> float:
     # Measuring thousands of names would slow every frame; the longest few decide.
     longest = sorted((text for _, text in found), key=len)[-40:]
     return max(map(face.width, longest), default=0.0)
+
+
+def _shrunk(face: Face, slot: float) -> Face:
+    """Smaller, if that is enough for every name to be shown."""
+    smaller = map(face.varied, range(face.font.pixelSize() - 1, SMALLEST_NAME - 1, -1))
+    return next((each for each in itertools.chain([face], smaller) if each.height * LINE_SHARE <= slot), face)
 
 
 def _thinned(found: list[Tick], slots_needed: float) -> list[Tick]:

@@ -10,6 +10,9 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from desktop.plots.axes import LeftAxis
+from desktop.plots.lettering import Faces
+from desktop.plots.rulers import Ruler
 from desktop.services.theme import DARK, LIGHT
 from engine.core.charts import Axis, Bars, Cells, Chart, Labels, Line, Points, Scale, Surface
 
@@ -229,3 +232,10 @@ def test_a_long_line_keeps_its_spikes_and_its_breaks(view):
     assert is_close(colour_at(view, 3, 7.5), LIGHT.classes[0], 90)
     assert is_close(colour_at(view, 8.5, 2), LIGHT.classes[0])
     assert colour_at(view, 6.5, 2).red() > 200
+
+
+@pytest.mark.parametrize(("height", "shown"), [(400, 25), (280, 25), (180, 13)])
+def test_names_get_smaller_before_any_is_left_out(application, height, shown):
+    ruler = Ruler(Axis("", "category", tuple(f"Question {at}" for at in range(25))), 0, 1)
+    axis = LeftAxis(ruler, (-0.5, 24.5), height, Faces.of(), QRectF(0, 0, 700, 420))
+    assert len(axis._ticks) == shown
