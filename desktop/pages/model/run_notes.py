@@ -17,6 +17,7 @@ from engine.core.notes import Note
 # Shared by the notes on show. One that needs more than its share gives its first clause.
 MOST_LETTERS = 300
 LETTERS_IN_A_BUTTON = 30
+CHOSEN = ("best_found", "blend_found", "only_model_found")
 
 
 def opening(note: Note) -> str:
@@ -38,6 +39,8 @@ class RunNotes(QWidget):
 
     def show_notes(self, notes: Sequence[Note]) -> None:
         self.notes, urgent = notes, pressing(notes)
+        # Only this note says what a search chose, so it gives way to nothing but warnings.
+        urgent = sorted([*(each for each in notes if each.code in CHOSEN), *urgent], key=lambda each: not each.warning)
         shown = urgent[:MOST_PRESSING_IN_PLACE] or notes[:1]
         empty(self._cards)
         texts = [note.text if len(note.text) * len(shown) <= MOST_LETTERS else opening(note) for note in shown]

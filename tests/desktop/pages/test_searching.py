@@ -1,10 +1,13 @@
 import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
 import engine
+from desktop.pages.model.run_notes import RunNotes
 from desktop.pages.model.search_dialogs import BudgetDialog, TuningDialog
 from engine.core.charts import Bars
+from engine.core.notes import Note, QuickFix
 from tests.desktop.user import User
 
 MOST_ACTIONS = 15
@@ -81,3 +84,10 @@ def test_the_standard_job_takes_few_actions(start, samples, tmp_path, monkeypatc
     )
     assert (tmp_path / "distribution.png").stat().st_size > 1_000
     assert 0 < len(actions) <= MOST_ACTIONS
+
+
+def test_what_a_search_chose_stays_in_sight_beside_notes_with_buttons(qtbot):
+    scale = Note("The target was logged.", fixes=(QuickFix("Undo"),))
+    qtbot.addWidget(shown := RunNotes(print))
+    shown.show_notes([Note("Find best tried 9.", code="blend_found"), scale, scale])
+    assert [each.text() for each in shown.findChildren(QLabel)] == ["Find best tried 9.", scale.text]
