@@ -167,7 +167,7 @@ def test_real_text_matches_scikit_learn(algorithm):
 @pytest.mark.parametrize("algorithm", ["logistic", "random_forest"])
 def test_random_labels_score_chance(algorithm):
     frame = comments(1_000, filler=[f"w{chr(97 + at % 26)}{chr(97 + at // 26)}" for at in range(600)])
-    frame["happy"] = np.random.default_rng(1).permutation(frame.happy)
+    frame["happy"] = np.random.default_rng(1).permutation(frame.happy.to_list())
     run = engine.train(table_of(frame), "happy", inputs=["said"], algorithm=algorithm, validation=FOLDS)
     assert abs(run.scores["roc_auc"] - 0.5) < 0.05
     assert "no better than chance" in engine.run_views(run)["words"].draw(run).caption
