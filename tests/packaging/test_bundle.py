@@ -207,6 +207,7 @@ def test_a_library_without_a_notice_stops_the_build(load, tmp_path):
         load("notices").text_for(file.locate() for file in metadata.files("scikit-learn"))
 
 
+@with_binutils
 @pytest.mark.skipif(not Path("/usr/share/doc/libxcb-cursor0/copyright").is_file(), reason="needs Debian's notices")
 def test_a_library_of_the_system_brings_its_packages_notice(load):
     text = load("notices").text_for([next(Path("/usr/lib").glob("*/libxcb-cursor.so.0"))])

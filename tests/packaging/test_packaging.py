@@ -111,6 +111,6 @@ def test_the_wheel_works_from_another_folder_with_its_resources(tmp_path):
         assert (site / "desktop" / resource.relative_to(ROOT)).is_file()
     code = "from desktop.cli import main as cli; from desktop.platform import locations; "
     code += "print(p := locations.samples()[0].path); cli.main(['describe', str(p)])"
-    environment = os.environ | {"PYTHONPATH": str(site)}
-    out = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment, text=True)
+    environment = os.environ | {"PYTHONPATH": str(site), "PYTHONIOENCODING": "utf-8"}
+    out = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment, encoding="utf-8")
     assert out.startswith(str(site.resolve())) and "344 rows" in out
