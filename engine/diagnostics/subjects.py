@@ -7,6 +7,7 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,11 +23,12 @@ from engine.diagnostics.evidence import (
     values_at,
 )
 from engine.preprocessing.screening import ID_WORDS, SERIAL_WORDS, are_years
+from engine.preprocessing.text.recognising import holds_stock_remarks
 from engine.preprocessing.ties import codes_of
 from engine.tables.column import Column
 from engine.validation.dataset import Dataset
 from engine.validation.row_keys import names_periods
-from engine.validation.vocabulary import CLOCKS, PLACES, SUBJECTS, words_of
+from engine.validation.vocabulary import CLOCKS, PLACES, SORTS, SUBJECTS, words_of
 
 ROWS_GLANCED, ROWS_SAMPLED = 1_000, 3_000
 MOST_KEYS, MOST_SEEDS, MOST_COMPARED, MOST_JOINED = 12, 4, 40, 4
@@ -40,6 +42,7 @@ ALIKE, INPUTS_ALIKE, SIGNIFICANCE = 0.1, 0.5, 1e-3
 # Agreement within groups, beyond chance, at which a column is a trait. Traits that meet by chance blur the second.
 FIXED, NEARLY_FIXED = 0.95, 0.8
 SAME_ORDER, UNEVEN = 0.8, 3
+_BAND = re.compile(r"\W?(\d[\d.,:]*) ?(?:[-–]|to) ?\W?(\d[\d.,:]*)\D*")
 
 
 @dataclass(frozen=True)
@@ -151,20 +154,41 @@ def _named_as_id(column: Column) -> bool:
 
 def _could_be_label(dataset: Dataset, column: Column) -> bool:
     """Text, or whole numbers that are named so, stand together in the file or leave few numbers out."""
+    if column.kind == "date" or words_of(column.name) <= CLOCKS or column.style.unit:
+        return False
     if column.kind != "number":
-        return column.kind != "date" and not (names_periods(column) or column.style.separator)
+        return not (names_periods(column) or column.style.separator or _describes_rows(column))
     values = column.data[dataset.rows[: 10 * ROWS_SAMPLED]]
     values = values[~np.isnan(values)]
-    if not len(values) or (values != np.round(values)).any() or words_of(column.name) <= CLOCKS:
+    if not len(values) or (values != np.round(values)).any():
         return False
     count = len(np.unique(values))
     numbered = np.count_nonzero(np.diff(values)) < 1.2 * count or count >= 0.8 * (np.ptp(values) + 1)
     return _named_as_id(column) or (bool(numbered) and not are_years(values))
 
 
+def _describes_rows(column: Column) -> bool:
+    """Those who make the same comment, or fall in the same band, answer alike without being one subject."""
+    if _named_as_id(column) or _looks_coded(column):
+        return False
+    counts = column.label_counts()
+    planned = counts.var() < counts.mean() / 4  # as when each text is given to three raters
+    return (not planned and holds_stock_remarks(column)) or _are_bands(column)
+
+
+def _are_bands(column: Column) -> bool:
+    """Such as 20-24 and 25-29, where codes such as 1-7 and 1-8 would overlap. The first and last may be open."""
+    labels = [] if column.labels is None else column.labels[:ROWS_GLANCED].to_pylist()
+    found = filter(None, map(_BAND.fullmatch, labels))
+    bands = sorted([int(re.sub(r"\D", "", end)[:18]) for end in each.groups()] for each in found)
+    ends = [end for band in bands for end in band]
+    return len(bands) >= len(labels) - 2 and all(low <= high for low, high in pairwise(ends))
+
+
 def _labels_subjects(dataset: Dataset, column: Column, grouping: _Grouping, codes: dict[str, np.ndarray]) -> bool:
     count, each, sizes = grouping.count, grouping.rows_each, grouping.sizes
-    place = not PLACES.isdisjoint(words_of(column.name))
+    words = words_of(column.name)
+    place = bool(words & PLACES or (words & SORTS and not _named_as_id(column)))
     if each > (FEW_ROWS if place else MANY_ROWS):
         return False
     table, rows = dataset.table, dataset.rows[grouping.rows]

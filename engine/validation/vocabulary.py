@@ -35,6 +35,11 @@ PLACES = _words(
     "produkt magasin service ville produit tienda sucursal ciudad producto negozio reparto loja winkel afdeling sklep "
     "butik магазин"
 )
+# Many subjects share each, and later ones will too.
+SORTS = _words(
+    "diagnosis diagnoses icd procedure drug medication job occupation profession nationality language ethnicity "
+    "religion diagnose beruf diagnostico ocupacion diagnosi"
+)
 MONTHS = _words("month monat mois mes mese maand miesiac mesic manad maned kuukausi месяц 月")
 CLOCKS = MONTHS | _words(
     "time timestamp day week quarter period zeit tag woche quartal periode jour semaine trimestre dia semana periodo "

@@ -19,11 +19,13 @@ MOST_LABELS = 100
 FEWEST_ROWS, FEWEST_RECURRING, LEAST_COVERED = 3, 3, 0.3
 # The mean number of words that makes it prose. Names have capitals, where the script has any, and are short.
 WORDS_IF_HEADED_SO, WORDS_IN_LOWER_CASE, WORDS_WITHOUT_CASE, WORDS_IN_CAPITALS, WORDS_IF_NAMES = 1.5, 2.5, 3.5, 6, 10
+LONG_NAME_MARGIN, WORDS_NEVER_SHARED = 1.5, 10
 
 _PROSE = re.compile(
     r"(?i)comment|komment|coment|review|descri|beschreib|text|note|remark|feedback|message|tweet|complaint|"
     r"summary|reason|headline|avis|评论|評論|コメント"
 )
+_WRITERS = re.compile(r"(?i)(?:review|comment|tweet)er")
 _NAMES = re.compile(
     r"(?i)(?:names?|\bnom|nombre|\bnome|naam|address|adresse|street|mail|url|姓名|氏名|地址|住所)[\W\d]*$"
 )
@@ -40,14 +42,26 @@ def is_free_text(column: Column) -> bool:
     return wordiness(column) == "prose"
 
 
+def holds_stock_remarks(column: Column) -> bool:
+    """Comments rather than names, and short enough for different people to write the same."""
+    if column.labels is None or not column.level_count or _NAMES.search(column.name) or _WRITERS.search(column.name):
+        return False
+    words, needed = _mean_words(column.name, _some_texts(column.labels))
+    needed = 0 if _PROSE.search(column.name) else needed + LONG_NAME_MARGIN * ("?" not in column.name)
+    return needed <= words < WORDS_NEVER_SHARED
+
+
+def _some_texts(labels: pa.Array) -> pa.Array:
+    return pc.utf8_slice_codeunits(labels.take(sample_rows(len(labels), TEXTS_SAMPLED, 0)), 0, CHARACTERS_SAMPLED)
+
+
 def _judge(column: Column) -> Literal["prose", "words", ""]:
     labelled = column.kind == "category"
     if column.labels is None or column.style.separator or column.level_count <= MOST_LABELS * labelled:
         return ""
     if labelled and np.mean(column.label_counts() == 1) < 0.5:
         return ""
-    texts = column.labels.take(sample_rows(column.level_count, TEXTS_SAMPLED, 0))
-    texts = pc.utf8_slice_codeunits(texts, 0, CHARACTERS_SAMPLED)
+    texts = _some_texts(column.labels)
     if labelled and not matches(texts, r" |[^\x00-\x7f]").any():
         return ""
     words, needed = _mean_words(column.name, texts)

@@ -155,6 +155,15 @@ def test_a_score_is_offered_only_once():
     assert [each.label for each in again.fixes] == [total.label]
 
 
+def test_people_who_leave_the_same_comment_count_apart():
+    frame = answers(350)
+    mood = (frame.mean(axis=1).rank(method="first").to_numpy() // 50).astype(int)
+    endings = np.random.default_rng(0).integers(0, 10, len(frame))
+    comments = [f"I found it {'abcdefgh'[a]} and {'klmnopqrst'[b]}" for a, b in zip(mood, endings, strict=True)]
+    found = reliability(frame.assign(other=comments), list(frame))
+    assert found.estimates.low[0] == reliability(frame).estimates.low[0]
+
+
 def test_people_who_answer_several_times_count_once_in_the_interval():
     once = answers(60)
     thrice = pd.concat([once.assign(patient=np.arange(60), visit=visit) for visit in range(3)])

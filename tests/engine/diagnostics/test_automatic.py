@@ -292,3 +292,30 @@ def test_bags_hold_whole_subjects_and_say_nothing_of_time():
 def test_a_number_of_few_values_in_a_long_table_marks_no_subjects():
     random = np.random.default_rng(0)
     assert chosen(plain(random, 60_000).assign(a=1.5 * random.integers(12, size=60_000))) == engine.KFold()
+
+
+REMARKS = [f"{a} {b} and {c}" for a in ("I found it", "It was") for b in "abcdefg" for c in "vwxyz"]
+WORDS = ["".join(np.random.default_rng(seed).choice(list("aeikmnostu"), 7)) for seed in range(70)]
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "planned", "subjects"),
+    [
+        ("muuta", REMARKS, False, False),
+        ("Comments", WORDS, False, False),
+        ("Diagnosis", WORDS, False, False),
+        ("luokka", [f"{5 * each}-{5 * each + 4}" for each in range(70)], False, False),
+        ("Week", [f"Week {each}" for each in range(70)], False, False),
+        ("Reviewer", [f"{each} {each}nen".title() for each in WORDS], False, True),
+        ("henkilo", [f"{each} van {each}" for each in WORDS], False, True),
+        ("henkilo", [f"{each // 7 + 1}-{each % 7 + 11}" for each in range(70)], False, True),
+        ("lause", REMARKS, True, True),
+        ("lause", [f"{each}, or so it is said of {each}" for each in REMARKS], False, True),
+    ],
+)
+def test_what_only_describes_rows_is_no_subject_however_alike_their_answers(name, labels, planned, subjects):
+    random = np.random.default_rng(0)
+    which = random.permutation(350) % 70 if planned else random.integers(0, 70, 350)
+    frame = plain(random, 350).assign(**{name: np.array(labels)[which]})
+    frame["y"] += 2 * random.normal(size=70)[which]
+    assert parts_a_subject(frame, which) != subjects
