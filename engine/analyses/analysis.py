@@ -44,6 +44,7 @@ class Inquiry:
     values: Values
     result: Result | str
     ticked_at_first: tuple[str, ...] = ()
+    passed_over: tuple[str, ...] = ()  # when all are ticked at once
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values
 from engine.core.views import pick
+from engine.preprocessing.screening import is_plainly_id, unsuitable
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
 from engine.tables.table import Table
@@ -28,6 +29,13 @@ def is_number(column: Column) -> bool:
 def is_grouping(column: Column) -> bool:
     """Labels, or a number with few values, such as 0 and 1."""
     return column.kind in ("category", "number") and summary_of(column).distinct <= MOST_LEVELS
+
+
+def tells_nothing(column: Column) -> bool:
+    """An ID, even in a short table, or a column that is constant, empty or text."""
+    if unsuitable(column):
+        return True
+    return summary_of(column).distinct == len(column) and summary_of(column).whole and is_plainly_id(column)
 
 
 def column_option(

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any, NoReturn
 
 from desktop.plots.layers.points import MOST_MARKERS_IN_A_PANEL
-from engine.api.analyses import ANALYSES, Inquiry
+from engine.api.analyses import ANALYSES, Inquiry, tells_nothing
 from engine.api.documents import Question
 from engine.api.pictures import raster
-from engine.api.tables import Table
+from engine.api.tables import Table, summary_of
 from engine.core import wording
 from engine.core.errors import InputError
 from engine.core.settings import Setting
@@ -36,7 +36,8 @@ def form_of(question: Question, table: Table, work: Work) -> Inquiry:
                 option.check(wish)
             except InputError as refusal:  # or a slip of the finger would quietly give the default
                 values[option.name], fault = wish, fault or str(refusal)
-    return Inquiry(form.options, values, fault, ANALYSES[question.key].usual_columns(table))
+    passed_over = tuple(each.name for each in table.columns if tells_nothing(each))
+    return Inquiry(form.options, values, fault, ANALYSES[question.key].usual_columns(table), passed_over)
 
 
 def answer_to(question: Question, form: Inquiry, table: Table, work: Work) -> Inquiry:
@@ -82,6 +83,39 @@ def started(question: Question, form: Inquiry, carried: Mapping[str, str]) -> Qu
     if "event" in question.options and "positive" in carried:
         question = question.with_option("positive", carried["positive"], names_columns=False)
     return question
+
+
+def with_selected(question: Question, form: Inquiry, table: Table, selected: Sequence[str]) -> Question:
+    """Gives the selected columns their parts. One alone is ignored, since some column is always selected."""
+    if len(selected) < 2:
+        return question
+    needs, left = ANALYSES[question.key].needs, list(selected)
+    parts = [each for each in form.options if not each.advanced and offers_columns(each, table)]
+    lists = [each for each in parts if each.kind == "several"]
+    singles = [each for each in parts if each.kind == "choice"]
+    if lists:  # the selection is mainly for the list, so what was carried over keeps its part
+        left = [name for name in left if name not in (question.options.get(each.name) for each in singles)]
+        singles = [each for each in singles if each.name in needs and each.name not in question.options]
+    for part in sorted(singles, key=lambda each: (each.name not in needs, each.name not in ("group", "event"))):
+        if suited := [name for name in left if name in dict(part.choices)]:
+            left.remove(name := _likeliest(part.name, suited, table))
+            if question.options.get(part.name) != name:
+                stale = {each for each, held in question.options.items() if held == name and each in question.naming}
+                stale |= {"positive"} if part.name == "event" else set()
+                kept = {each: held for each, held in question.options.items() if each not in stale}
+                question = replace(question, options=kept).with_option(part.name, name, names_columns=True)
+    for part in lists[:1]:
+        ticked = _still_offered(part, tuple(left))[: int(part.high)]
+        if len(ticked) > bool(form.ticked_at_first):
+            question = question.with_option(part.name, ticked, names_columns=True)
+    return question
+
+
+def _likeliest(part: str, names: list[str], table: Table) -> str:
+    """Among equals, an outcome or an event is selected before the groups."""
+    if part in ("group", "event"):
+        return min(names[::-1] if part == "group" else names, key=lambda name: summary_of(table[name]).distinct)
+    return min(names, key=lambda name: (table[name].kind == "date") != (part == "date"))
 
 
 def offers_columns(option: Setting, table: Table) -> bool:

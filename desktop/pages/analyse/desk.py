@@ -10,7 +10,15 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from desktop.help.manual import analysis_topic
 from desktop.pages.analyse.answer import AnswerArea
-from desktop.pages.analyse.asking import answer_to, carried_over, form_of, lost_columns, offers_columns, started
+from desktop.pages.analyse.asking import (
+    answer_to,
+    carried_over,
+    form_of,
+    lost_columns,
+    offers_columns,
+    started,
+    with_selected,
+)
 from desktop.pages.analyse.form import QuestionForm
 from desktop.pages.analyse.questions import QuestionCards
 from desktop.pages.analyse.tabs import QuestionTabs
@@ -171,7 +179,10 @@ class AnalysisDesk(QWidget):
             self._form = form
             self.form.show_form(form, question.naming)
             carried, self._carried = self._carried, None
-            if carried is not None and (filled := started(question, form, carried)) != question:
+            filled = question
+            if carried is not None:
+                filled = with_selected(started(question, form, carried), form, table, self._document.chosen_columns)
+            if filled != question:
                 self._change(filled)
             elif known := form if form.result else self._known_answer(question):
                 self._answered(question, known)

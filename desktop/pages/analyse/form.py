@@ -98,7 +98,7 @@ class QuestionForm(QWidget):
             field = self._fields[option.name] = old.pop(option.name) if kept else self._field(option)
             (self._advanced if option.advanced else self._usual).addWidget(field)
             if isinstance(field.control, TickList):
-                field.control.taken = taken
+                field.control.taken, field.control.passed_over = taken, form.passed_over
             if not (isinstance(field.control, TypedControl) and field.control.hasFocus()):
                 value = form.values[option.name]
                 field.control.show_value("" if value == () and option.kind == "numbers" else value)
@@ -119,6 +119,8 @@ class QuestionForm(QWidget):
 
     def _show_those_that_apply(self) -> None:
         applying = [field.setting for field in self._fields.values() if field.setting.applies(self._values)]
+        hidden = self._fields.keys() - {each.name for each in applying}
+        applying = [each for each in applying if not (each.when and each.when[0] in hidden)]
         for field in self._fields.values():
             field.setVisible(field.setting in applying and (self._expanded or not field.setting.advanced))
         advanced = [each for each in applying if each.advanced]

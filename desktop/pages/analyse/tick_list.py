@@ -19,13 +19,15 @@ MOST_LINES = 10
 MOST_LINES_OF_PAIRS = 4
 # The whole line is the target, so Qt must not also toggle a click on the box.
 ON_OFFER = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+ALL_HELP = "Ticks those that the list shows, except IDs and columns with one value."
 TO_LEAD = "\nRight-click to make this the main input."
 
 
 class TickList(Control):
     """`value` keeps the order of ticking. A pair that is offered in both orders is listed once.
 
-    Those that are `taken` can be unticked, but not ticked. Of inputs, the first is the main one, and is marked.
+    Those that are `taken` can be unticked, but not ticked, and All leaves those that are `passed_over`. Of inputs,
+    the first is the main one, and is marked.
     """
 
     def __init__(self, setting: Setting) -> None:
@@ -33,12 +35,13 @@ class TickList(Control):
         self.list.setUniformItemSizes(True)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.search = named(QLineEdit(placeholderText="Find…", clearButtonEnabled=True), f"Find in {setting.label}")
-        self.all = named(button("All", lambda: self.tick(self._found()), "link"), f"Tick all of {setting.label}")
+        self.all = named(button("All", self._tick_all, "link", ALL_HELP), f"Tick all of {setting.label}")
         self.none = named(button("None", lambda: self._edit(()), "link"), f"Untick all of {setting.label}")
         self._count = label(look="help")
         super().__init__(setting, self.list)
         self._ticked: tuple[Any, ...] = ()
         self.taken: Collection[str] = ()
+        self.passed_over: Collection[str] = ()
         self._has_main = setting.name == "inputs"
         self._last, self._line = 0, self.fontMetrics().height() + AROUND_A_LINE
         distinct: dict[Any, tuple[Any, str]] = {}
@@ -82,6 +85,9 @@ class TickList(Control):
         marked = set(map(_unordered, self._ticked))
         more = (each for each in values if _unordered(each) not in marked and each not in self.taken)
         self._edit((*self._ticked, *more)[: int(self.setting.high)])
+
+    def _tick_all(self) -> None:
+        self.tick(each for each in self._found() if each not in self.passed_over)
 
     def _arrange(self) -> None:
         most = MOST_LINES_OF_PAIRS if any(isinstance(each, tuple) for each in self._values) else MOST_LINES

@@ -1,6 +1,7 @@
 """Which family of tests suits the values, and how to tell of the samples that it compared."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from engine.analyses.groups.comparison import Samples, TestFamily
 from engine.analyses.groups.outcomes import (
     ComparedValues,
     count_cell,
+    is_binary,
     is_heavily_skewed,
     mean_cells,
     median_cells,
@@ -19,6 +21,7 @@ from engine.core import wording
 from engine.core.charts import Sheet
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values
+from engine.tables.table import Table
 
 RANKS = Setting("ranks", "Use ranks", "Goes by the order of values, so that extreme ones matter less.", "flag", False)
 NEVER_RANKS = Setting(
@@ -40,6 +43,13 @@ FAMILIES = {
     "binary": (shares.RISKS, shares.MATCHED_RISKS, clustered.CLUSTERED_RISKS),
     "nominal": (shares.SHARES, shares.MATCHED_SHARES, clustered.CLUSTERED_SHARES),
 }
+
+
+def rank_options(table: Table, outcome: str) -> tuple[Setting, Setting]:
+    """They are hidden where the column chosen as `outcome` leaves no choice: yes or no, and ordered answers."""
+    unordered = (each for each in table.columns if each.style.unranked or not each.style.scale)
+    names = (each.name for each in unordered if not is_binary(each))
+    return replace(RANKS, when=(outcome, (None, *names))), NEVER_RANKS
 
 
 def treatment(outcome: ComparedValues, samples: Samples, matched: bool, chosen: Values) -> tuple[str, list[Note]]:

@@ -49,8 +49,7 @@ def options(table: Table) -> tuple[Setting, ...]:
     return (
         column_option(table, "outcome", "Outcome", "What was measured or answered.", is_comparable),
         column_option(table, "group", "Groups", "The column that says which group a row is in.", is_grouping),
-        choosing.RANKS,
-        choosing.NEVER_RANKS,
+        *choosing.rank_options(table, "outcome"),
     )
 
 

@@ -26,8 +26,7 @@ def options(table: Table) -> tuple[Setting, ...]:
     return (
         column_option(table, "first", "Before", "The first measurement or answer.", is_comparable),
         column_option(table, "second", "After", "The second, of the same subject in the same row.", is_comparable),
-        choosing.RANKS,
-        choosing.NEVER_RANKS,
+        *choosing.rank_options(table, "first"),
     )
 
 

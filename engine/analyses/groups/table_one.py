@@ -17,6 +17,7 @@ from engine.analyses.choices import (
     complete_rows,
     is_grouping,
     reference_option,
+    tells_nothing,
 )
 from engine.analyses.corrections import holm
 from engine.analyses.groups.choosing import family_of
@@ -39,7 +40,7 @@ from engine.core.errors import InputError
 from engine.core.notes import Note
 from engine.core.settings import Setting, Values
 from engine.core.work import Work
-from engine.preprocessing.screening import is_plainly_id, unsuitable
+from engine.preprocessing.screening import unsuitable
 from engine.tables.cells.words import folded, truth
 from engine.tables.column import Column
 from engine.tables.summary import summary_of
@@ -101,9 +102,7 @@ def usual_columns(table: Table) -> tuple[str, ...]:
 
 
 def _is_usual(column: Column) -> bool:
-    if not is_comparable(column) or column.level_count > MOST_USUAL_LEVELS or unsuitable(column):
-        return False
-    return not (summary_of(column).distinct == len(column) and summary_of(column).whole and is_plainly_id(column))
+    return is_comparable(column) and column.level_count <= MOST_USUAL_LEVELS and not tells_nothing(column)
 
 
 def answer(table: Table, chosen: Values, work: Work) -> Result:

@@ -17,6 +17,7 @@ from engine.api.analyses import ANALYSES
 from engine.api.documents import Question
 from engine.edits.columns import RemoveColumns, RenameColumn
 from tests.desktop.shell.test_accessibility import faults
+from tests.invented import table_of
 
 
 @pytest.fixture
@@ -304,3 +305,40 @@ def test_two_tables_of_the_same_columns_are_named_by_their_groups(trial):
     trial.ask("table_one", group="arm")
     desk = trial.ask("table_one", group="sex")
     assert [each.text().split()[-1] for each in desk.tabs.buttons] == ["arm", "sex"]
+
+
+@pytest.mark.parametrize(
+    ("key", "selected", "wanted"),
+    [
+        ("compare_groups", ["arm", "months"], {"outcome": "months", "group": "arm"}),
+        ("compare_groups", ["responded", "arm"], {"outcome": "responded", "group": "arm"}),
+        ("regression", ["responded", "arm", "stage"], {"outcome": "responded", "inputs": ("arm", "stage")}),
+        ("cox", ["died", "months", "arm"], {"time": "months", "event": "died", "inputs": ("arm",)}),
+        ("table_one", ["stage", "months"], {"columns": ("stage", "months")}),
+        ("compare_groups", ["months"], {}),
+    ],
+)
+def test_a_new_question_starts_with_the_selected_columns(trial, key, selected, wanted):
+    trial.document.choose_columns(selected)
+    desk = trial.ask(key)
+    assert desk.question.options == wanted and bool(desk.answer.result) == bool(wanted)
+
+
+def test_selected_columns_replace_the_groups_that_were_carried_over(trial):
+    trial.ask("compare_groups", outcome="months", group="arm")
+    trial.document.choose_columns(["months", "stage"])
+    assert trial.ask("compare_groups").question.options == {"outcome": "months", "group": "stage"}
+
+
+def test_all_passes_over_ids_and_constants(user):
+    user.document.open_table(table_of(record_no=[7, 3, 9, 4], a=[1, 2, 2, 5], same=[2] * 4, b=[3, 1, 4, 4]))
+    ticks = user.ask("reliability").form.controls["items"]
+    user.click(ticks.all)
+    assert ticks.value == ("a", "b")
+
+
+def test_ranks_are_offered_only_where_they_change_something(trial):
+    form = trial.ask("compare_groups", outcome="months", group="arm").form
+    assert form.controls["ranks"].isVisible() and form.more.isVisible()
+    trial.fill(form, outcome="responded")
+    assert not form.controls["ranks"].isVisible() and not form.more.isVisible()
