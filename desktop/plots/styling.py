@@ -157,6 +157,8 @@ def _entries(chart: Chart, model: Model | None) -> list[Name]:
                 owner = f"{LEVEL_OF}{model.target}", classes[place]
             elif chart.groups_label:
                 owner = role, entry.name
+        elif isinstance(place, float) and chart.groups_label:
+            owner = role, entry.name
         owner = owners.setdefault(place, owner)
         found.append(Name(owner if owner[1] == entry.name else key, place, owner))
     return found

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.core import wording
-from engine.core.charts import NO_GROUP, Axis, Bars, Chart, Members
+from engine.core.charts import NO_GROUP, Axis, Bars, Chart, Colour, Members
 from engine.core.errors import InputError
 from engine.core.settings import Setting, Values, choices
 from engine.core.views import View, pick
@@ -23,6 +23,7 @@ from engine.explore.columns import (
     titled,
 )
 from engine.explore.multiples import SUMMARIES, Multiples, Plotted, split_option, summarised, summary_option
+from engine.explore.ratings import tones_of
 from engine.explore.scales import drawable
 from engine.preprocessing.inputs import Input
 from engine.tables.cells.words import NONE_CHOSEN
@@ -30,6 +31,8 @@ from engine.tables.column import Column
 from engine.tables.table import Table
 
 WIDTH = 0.75
+# The tones of a scale are made of the colours before this one.
+FIRST_OFF_SCALE = 6
 
 _ORDER = Setting(
     "order",
@@ -109,6 +112,16 @@ def _categories(
     return plotted, np.argsort(places)[codes], [names[place] for place in places], (names[top], sizes[top])
 
 
+def _graded(column: Column) -> dict[str, Colour]:
+    """The colours of ordered labels, by name. Empty if they have no order, or are only two."""
+    scale = column.style.scale
+    if column.style.unranked or len(scale) < 3 or column.level_count > MOST_GROUPS:
+        return {}
+    off = (label for label in column.levels if label not in scale)
+    others: dict[str, Colour] = {label: at for at, label in enumerate(off, max(len(scale), FIRST_OFF_SCALE))}
+    return others | dict(zip(scale, tones_of(scale), strict=True))
+
+
 def _drawn(table: Table, chosen: Values, plotted: Plotted, marks: np.ndarray, count: int, length: str) -> Multiples:
     multiples, values, stackable = Multiples(table, chosen, plotted), plotted.amounts, plotted.summary == "sum"
     wholes = np.bincount(multiples.panels * count + marks, values, len(multiples.titles) * count).reshape(-1, count)
@@ -116,12 +129,14 @@ def _drawn(table: Table, chosen: Values, plotted: Plotted, marks: np.ndarray, co
     units = np.broadcast_to(sizes, wholes.shape) / 100
     beside = 1 if stackable and not chosen.get("beside") else multiples.colour_count
     places, reached = np.arange(count), np.zeros((2, *wholes.shape))  # upwards and downwards
+    graded = _graded(table[chosen["colour"]]) if chosen["colour"] else {}
     for series in multiples:
         own, offset = series.own, (series.shade - (beside - 1) / 2) * WIDTH / beside * (beside > 1)
         lengths = summarised(values[own], marks[own], count, plotted.summary) / units[series.panel]
         lengths = np.nan_to_num(lengths) if stackable else lengths
         stack, members = (1 * (lengths < 0), series.panel, places), Members(plotted.rows[own], marks[own])
-        bars = Bars(places + offset, lengths, WIDTH / beside, series.name, series.colour, True, members=members)
+        colour = graded.get(series.name, series.colour)
+        bars = Bars(places + offset, lengths, WIDTH / beside, series.name, colour, True, members=members)
         multiples.add(series.panel, replace(bars, bases=reached[stack]) if beside == 1 else bars)
         reached[stack] += np.nan_to_num(lengths)
     return multiples

@@ -101,6 +101,12 @@ def _middle(scale: Sequence[str]) -> float:
     return (len(scale) - 1) / 2
 
 
+def tones_of(scale: Sequence[str]) -> list[float]:
+    """The colour of each step. They deepen on both sides of the middle."""
+    middle = _middle(scale)
+    return [0.5 + 0.5 * (step - middle) / max(middle, len(scale) - 1 - middle) for step in range(len(scale))]
+
+
 def _title_and_labels(columns: Sequence[Column]) -> tuple[str, tuple[str, ...]]:
     """A question that they all share is said once."""
     wordings = tuple(each.description or each.name for each in columns)
@@ -125,7 +131,7 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
         np.arange(len(scale)),
     )
     sides = np.sign(steps - middle)
-    tones = 0.5 + 0.5 * (steps - middle) / max(middle, len(scale) - 1 - middle)
+    tones = tones_of(scale)
     for series in multiples:
         work.check()
         given = np.array([each[series.own] for each in answers])
@@ -140,7 +146,7 @@ def _picture(table: Table, chosen: Values, work: Work) -> Chart:
                 shares[:, step],
                 0.75,
                 name,
-                float(tones[step]),
+                tones[step],
                 True,
                 bases=feet[:, step],
                 members=members,
