@@ -1,11 +1,12 @@
 """The Report window: what goes in, the methods paragraph, and saving."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QPushButton, QTabWidget, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QPushButton, QTabWidget, QWidget
 
 from desktop.services import dialogs, operations
 from desktop.services.context import Context
@@ -13,7 +14,7 @@ from desktop.session.document import Document
 from desktop.shell.report.parts import PartsEditor
 from desktop.shell.report.writing import ReportWriter, material_of
 from desktop.widgets.layouts import boxed, column, row
-from desktop.widgets.text import ElidedLabel, button, label, named
+from desktop.widgets.text import button, label, named
 from engine.api.documents import Material
 from engine.storage.destinations import REPORT
 
@@ -51,8 +52,11 @@ class ReportDialog(QDialog):
         self.save_word = button(
             "Save for Word…", partial(self._ask_where, "docx"), help="With tables that you can edit."
         )
-        title, about = ElidedLabel("heading"), label(_about(context.document, material), "faint", wrap=True)
-        title.setText(material.title)
+        usual = material.title
+        self.title = named(QLineEdit(writer.titles.get(usual, usual), placeholderText=usual), "Title of the report")
+        self.title.textChanged.connect(partial(writer.titles.__setitem__, usual))
+        title = row(label("Title", "strong"), (self.title, 1))
+        about = label(_about(context.document, material), "faint", wrap=True)
         buttons = row(None, button("Close", self.reject), self.save_word, self.save_html, self.save_pdf)
         self.setLayout(column(title, about, (self.tabs, 1), buttons, margin=12))
         for each in self.findChildren(QPushButton):
@@ -62,7 +66,7 @@ class ReportDialog(QDialog):
 
     def _ask_where(self, extension: str) -> None:
         context, writer = self._context, self._writer
-        material = self.parts.chosen()
+        material = replace(self.parts.chosen(), own_title=self.title.text().strip())
 
         def write(path: Path) -> None:
             operations.save(context, path, partial(writer.write, material, path, REPORT.format_of(path)))

@@ -61,6 +61,7 @@ class ReportWriter(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.titles: dict[str, str] = {}  # those that were typed, by the usual one
         self._asked.connect(self._record)
 
     def write(self, material: Material, path: Path, extension: str, work: Work) -> None:

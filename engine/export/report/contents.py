@@ -51,6 +51,7 @@ class Material:
 
     `runs` are all that there are, by name. `effects` pairs steps with what each of them changed.
     Besides the pins, it shows these `views` of the run, and a leaderboard for each of `boards`.
+    `own_title`, unless empty, replaces the usual one.
     """
 
     table: Table
@@ -60,9 +61,12 @@ class Material:
     effects: Sequence[tuple[Step, Note]] = ()
     views: Sequence[View[Run]] = ()
     boards: Sequence[Group] = ()
+    own_title: str = ""
 
     @property
     def title(self) -> str:
+        if self.own_title:
+            return self.own_title
         if self.run is None:
             return f"A look at {self.table.name}"
         subject = "Groups" if not self.run.task.supervised else f"Predicting {self.run.dataset.title}"

@@ -117,6 +117,15 @@ def test_pins_are_captioned_moved_and_removed_and_outlive_their_run(penguins, tm
     assert "Third (Model 1. Linear discriminant (LDA); penguins.csv)" in page.text
 
 
+def test_a_typed_title_heads_the_report_and_is_offered_again(penguins, tmp_path):
+    dialog = open_report(penguins)
+    penguins.type(dialog.title, "Birds <b>2025</b>")
+    dialog.reject()
+    save(penguins, tmp_path / "report.html")
+    text = WebPage(tmp_path / "report.html").text
+    assert "Birds <b>2025</b>" in text and "A look at" not in text
+
+
 def test_another_tables_pins_and_models_stay_out_until_ticked(penguins, samples, tmp_path):
     first = penguins.train(method="Naive Bayes")
     pin(penguins, penguins.window.workspace.model.pictures, "Private")
