@@ -95,17 +95,18 @@ def _on_sample(parts: Sequence[Part], source: Source) -> list[Note]:
 
 
 def _notes(parts: Sequence[Part], source: Source) -> list[Note]:
-    """Each says which files it is about, and its other readings are of all of them."""
-    files: dict[Note, list[str]] = {}
+    """One stands for those that say the same of several files, and its other readings are of all of them."""
+    alike: dict[object, list[tuple[str, Note]]] = {}
     sample_rows = source.options.sample_rows
     for part in parts:
         for note in part.notes:
             if note.code != SAMPLED:
-                files.setdefault(note, []).append(part.source.name)
+                alike.setdefault(_gist(note), []).append((part.source.name, note))
+    firsts = [(each[0][1], _text_of(each)) for each in alike.values()]
     return [
         replace(
             note,
-            text=sentence("in_files", files=names, text=note.text),
+            text=text,
             fixes=tuple(
                 replace(fix, source=replace(source, options=replace(fix.source.options, sample_rows=sample_rows)))
                 for fix in note.fixes
@@ -113,5 +114,20 @@ def _notes(parts: Sequence[Part], source: Source) -> list[Note]:
             ),
             params={},
         )
-        for note, names in files.items()
+        for note, text in firsts
     ]
+
+
+def _gist(note: Note) -> object:
+    """All but its example and where that stands. A warning needs those too, to be looked into."""
+    if note.warning or not note.params:
+        return note
+    facts = {name: value for name, value in note.params.items() if name not in ("example", "first")}
+    return note.code, note.columns, repr(facts)
+
+
+def _text_of(notes: Sequence[tuple[str, Note]]) -> str:
+    first = notes[0][1]
+    text = sentence("in_files", files=[name for name, note in notes if note == first], text=first.text)
+    others = [name for name, note in notes if note != first]
+    return text + sentence("likewise_in_files", files=others) if others else text

@@ -35,6 +35,7 @@ SENTENCES: dict[str, str] = {
         "Only a random sample was read: {rows:,} of {among:#row}. Counts and totals are those of the sample."
     ),
     "in_files": "{files:names2}: {text}",
+    "likewise_in_files": " Likewise in {files:names2}.",
     "nul_characters": "The file was read without its {count:#invisible NUL character}.",
     "spaces_as_separator": "Spaces were read as the separator between columns.",
     "quoted_rows_split": "Each row was one quoted cell, and was split into columns.",

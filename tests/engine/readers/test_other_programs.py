@@ -267,3 +267,11 @@ def test_guarded_labels_reopen_the_same(tmp_path, extension):
     table = engine.Table.from_frame(pd.DataFrame({"-x": labels, "n": range(len(labels))}))
     engine.save_table(table, tmp_path / f"a.{extension}")
     assert cells_of(engine.read_table(tmp_path / f"a.{extension}")) == cells_of(table)
+
+
+def test_files_that_were_read_alike_share_a_note(tmp_path):
+    for name, titles in {"a": 1, "b": 1, "c": 2}.items():
+        (tmp_path / f"{name}.csv").write_text(f"Sales of shop {name}\n" * titles + "\nx,y,z\n1,2,3\n4,5,6\n7,8,2\n")
+    table = engine.read_table(sorted(tmp_path.glob("*.csv")))
+    texts = [note.text for note in table.notes if note.code == "rows_above_table"]
+    assert [[name for name in "abc" if f"{name}.csv" in text] for text in texts] == [["a", "b"], ["c"]]
