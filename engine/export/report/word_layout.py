@@ -58,7 +58,7 @@ def laid_out(report: Report, png_of: Callable[[Plot], bytes], work: Work) -> Any
     for place, block in enumerate(report.blocks):
         work.report(place / len(report.blocks), "Writing the pages")
         if isinstance(block, Text):
-            _text(document, block)
+            _text(document, block, leads=any(isinstance(each, ReportTable) for each in report.blocks[place + 1 :][:1]))
         elif isinstance(block, Items):
             _items(document, block)
         elif isinstance(block, Plot):
@@ -93,6 +93,8 @@ def _blank(title: str) -> Any:
         font.size, font.bold = Pt(size), bold
         spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1
     document.styles["Normal"].font.name = FONT  # the others follow it
+    document.styles["Normal"].paragraph_format.widow_control = True
+    document.styles["Note"].paragraph_format.keep_together = True
     footer = page.footer.paragraphs[0]
     footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
     _field(footer, "PAGE", "1")
@@ -139,11 +141,13 @@ def _caption(document: Any, text: str) -> Paragraph:
     return paragraph
 
 
-def _text(document: Any, text: Text) -> None:
+def _text(document: Any, text: Text, leads: bool) -> None:
+    """One that `leads` to a table stays on its page."""
     if text.look == "table_title":
         _caption(document, text.words).paragraph_format.keep_with_next = True
         return
     paragraph = document.add_paragraph(style=LOOKS.get(text.look))
+    paragraph.paragraph_format.keep_with_next = leads or None
     if text.look == "warning":
         paragraph.add_run("Warning: ", "Strong")
     paragraph.add_run(_legal(text.words), "Strong" if text.look == "strong" else None)
@@ -199,7 +203,8 @@ def _band(document: Any, grid: ReportTable, widths: dict[int, float], work: Work
     for column, width in zip(table.columns, widths.values(), strict=True):
         column.width = Mm(width)
     last = len(grid.rows)
-    for number, texts in enumerate((grid.headings, *grid.rows)):
+    headings = [each.replace("(n = ", "(n\u00a0=\u00a0") for each in grid.headings]  # a long one breaks before it
+    for number, texts in enumerate((headings, *grid.rows)):
         work.check()
         cells = table.add_row().cells
         rules = {"top": THICK, "bottom": THIN} if number == 0 else {"bottom": THICK} if number == last else {}

@@ -12,11 +12,14 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 import engine
 from engine.analyses.analysis import estimates_of
 from engine.api.analyses import Result, pins_of, save_word
+from engine.api.documents import write_word
 from engine.core.charts import Axis, Chart, Points, Sheet
 from engine.core.notes import Note
+from engine.core.work import Work
 from engine.export.report.blocks import Text
 from engine.export.report.contents import Material, compose
 from engine.storage.project import lineage_of
+from tests.invented import table_of
 
 SHEET = Sheet(
     "Who took part",
@@ -72,7 +75,8 @@ def test_results_are_numbered_through_the_file_with_all_their_words(written):
 
 def test_a_table_has_a_journals_form(written):
     (table,) = written(RESULT).tables
-    assert cells_of(table) == [list(SHEET.headings), *([cell.strip() for cell in row] for row in SHEET.rows)]
+    headings = ["", "Placebo (n\u00a0=\u00a0307)", "p", "Test"]
+    assert cells_of(table) == [headings, *([cell.strip() for cell in row] for row in SHEET.rows)]
     rules = [[each.tag.rpartition("}")[2] for each in row._tr.xpath("w:tc[1]//w:tcBorders/*")] for row in table.rows]
     assert rules == [["top", "bottom"], [], [], ["bottom"]]
     assert [bool(row._tr.xpath(".//w:tblHeader")) for row in table.rows] == [True, False, False, False]
@@ -80,6 +84,13 @@ def test_a_table_has_a_journals_form(written):
     assert on_right == [False, True, True, False]
     indented = [bool(cell.paragraphs[0].paragraph_format.left_indent) for cell in table.columns[0].cells]
     assert indented == [False, False, False, True]
+
+
+def test_a_table_keeps_its_introduction_and_its_whole_footnote(tmp_path):
+    write_word(compose(Material(table_of(a=[1, 2, 3]))), tmp_path / "report.docx", png, Work())
+    document = docx.Document(tmp_path / "report.docx")
+    (held,) = (each.text for each in document.paragraphs if each.paragraph_format.keep_with_next)
+    assert "3 rows" in held and document.styles["Note"].paragraph_format.keep_together
 
 
 def test_wide_long_and_empty_tables_and_large_pictures_fit_the_page(written):
