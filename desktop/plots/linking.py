@@ -96,7 +96,7 @@ def details(hit: Hit) -> list[str]:
         for column in chart.rows_of.columns[: MOST_DETAILS + len(said)]
         if not any(text.startswith(f"{column.name}: ") for text in said)
     ][:MOST_DETAILS]
-    lines = [f"{each.name}: {wording.shortened(each.text_at(rows[0]) or GAP_NAME, LONGEST_DETAIL)}" for each in others]
+    lines = [f"{each.name}: {wording.shortened(each.shown_at(rows[0]) or GAP_NAME, LONGEST_DETAIL)}" for each in others]
     more = len(others) == MOST_DETAILS and others[-1] is not chart.rows_of.columns[-1]
     return [*lines, "…"] if more else lines
 

@@ -62,7 +62,7 @@ class _Model(QAbstractTableModel):
                 return f"{value:.3f}"
             sample = column.data[:: 1 + len(column) // 1_000]
             return wording.number(value, 5, wording.are_years(np.fmin.reduce(sample), np.fmax.reduce(sample)))
-        text = column.text_at(self.source_row(row))
+        text = column.shown_at(self.source_row(row))
         if column.kind == "number" and len(text) > LONGEST_NUMBER and abs(value := float(text)) < 1e8:
             return f"{value:.10g}"  # 0.1 * 3 is 0.30000000000000004
         return one_line(text[:LONGEST_SHOWN]) or GAP
@@ -81,7 +81,7 @@ class _Model(QAbstractTableModel):
                 return QColor(theme.warning_paper)
             selected = self.selection is not None and self.selection[row]
             return QColor(theme.highlight) if selected or column.name in self.tinted else None
-        text = column.text_at(self.source_row(index.row()))
+        text = column.shown_at(self.source_row(index.row()))
         if role == INK:
             return None if text else QColor(self._appearance.theme.neutral)
         return tooltip(text[: 4 * LONGEST_SHOWN] or "A gap: there is no value here.") if role == TIP else text

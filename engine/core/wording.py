@@ -122,6 +122,12 @@ def date(seconds: float) -> str:
     return moment.isoformat(sep=" ").removesuffix(" 00:00:00")
 
 
+def clock(hours: float, seconds: bool) -> str:
+    """8.5 is 8:30. Without `seconds` it is rounded to the minute."""
+    minutes, rest = divmod(round(hours * 3_600_000) if seconds else round(hours * 60) * 60_000, 60_000)
+    return f"{minutes // 60}:{minutes % 60:02}" + f":{rest / 1_000:06.3f}".rstrip("0").rstrip(".") * seconds
+
+
 def chance(share: float) -> str:
     """With a decimal near either end, where 0.6% and 1.4% are very different risks."""
     if 0.0995 <= share <= 0.9005 or share in (0, 1):

@@ -83,7 +83,7 @@ class EditCell(Picked):
         old = table[self.column]
         new = overwritten(old, self.mask(table), self.text)
         written = "" if old.cells is None else old.cells[self.row].as_py()
-        before, after = shown_cell(old.text_at(self.row) or written), shown_cell(new.text_at(self.row))
+        before, after = shown_cell(old.shown_at(self.row) or written), shown_cell(new.shown_at(self.row))
         note = Note.of("cell_edited", [self.column], row=self.row + 1, before=before, after=after)
         return replace(table.with_columns([new]), notes=table.notes), note
 

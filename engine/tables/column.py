@@ -18,6 +18,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 GAP_CODE = -1
 DAY = 86_400
 MOST_NATURALLY_SORTED = 5_000
+CELLS_GLANCED, MOST_CLOCK_HOURS = 20, 10_000
 
 _DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _WORDS_AND_DIGITS = re.compile(r"([^0-9]*)0*([0-9]*)")
@@ -129,18 +130,36 @@ class Column:
         """The least and the greatest value of a column that has some."""
         return float(np.fmin.reduce(self.data)), float(np.fmax.reduce(self.data))
 
+    @cached_property
+    def clock(self) -> Literal["", "minutes", "seconds"]:
+        """For hours that the file wrote with a colon, the finest part that they have."""
+        if self.kind != "number" or self.style.unit != "h" or self.cells is None:
+            return ""
+        rows = np.flatnonzero(~self.gaps)
+        if not any(":" in (text or "") for text in self.cells.take(rows[:CELLS_GLANCED]).to_pylist()):
+            return ""
+        if self.extremes[0] < 0 or self.extremes[1] >= MOST_CLOCK_HOURS:
+            return ""
+        return "seconds" if (np.round(self.data[rows] * 3_600_000) % 60_000).any() else "minutes"
+
     def label_counts(self) -> np.ndarray:
         """How many rows have each label."""
         return code_counts(self.data, self.level_count)
 
     def text_at(self, row: int) -> str:
-        """One cell as the window shows it; a gap is empty."""
+        """One cell as text; a gap is empty."""
         value = self.data[row].item()
         if self.labels is not None:
             return "" if value == GAP_CODE else self.labels[value].as_py()
         if value != value:
             return ""
         return wording.date(value) if self.kind == "date" else wording.exact(value)
+
+    def shown_at(self, row: int) -> str:
+        """As `text_at`, but with times as a clock has them."""
+        if self.clock and not np.isnan(hours := self.data[row].item()):
+            return wording.clock(hours, self.clock == "seconds")
+        return self.text_at(row)
 
     def texts(self) -> pa.ChunkedArray:
         """Every value as plain text that reads back the same; gaps are null."""

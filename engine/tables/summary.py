@@ -20,7 +20,7 @@ QUANTILES = {"minimum": 0, "lower_quartile": 0.25, "median": 0.5, "upper_quartil
 class Summary:
     """`statistics` are those of a number or date column, `commonest` the labels of any other with their counts.
 
-    `spark` holds the bar heights, from 0 to 1, of a mini-histogram.
+    `spark` holds the bar heights, from 0 to 1, of a mini-histogram. `clock` is the column's.
     """
 
     name: str
@@ -33,6 +33,8 @@ class Summary:
     commonest: tuple[tuple[str, int], ...]
     spark: tuple[float, ...]
     description: str = ""
+    total: float | None = None
+    clock: str = ""
 
     @property
     def gloss(self) -> str:
@@ -44,15 +46,23 @@ class Summary:
         """Named figures, ready to read."""
         gaps = f"{self.gaps:,} ({wording.percent(self.gaps / self.rows)})" if self.gaps else "none"
         facts = [("Filled", f"{self.rows - self.gaps:,}"), ("Gaps", gaps), ("Different values", f"{self.distinct:,}")]
+        if self.total is not None and not (self.clock or self._are_years):
+            pence = not self.whole and 10 <= abs(self.total) < 1e12
+            facts.append(("Total", f"{self.total:,.2f}" if pence else wording.number(self.total)))
         return facts + [
             (name.replace("_", " ").capitalize(), self._shown(value)) for name, value in self.statistics.items()
         ]
 
+    @property
+    def _are_years(self) -> bool:
+        return wording.are_years(self.statistics["minimum"], self.statistics["maximum"], self.name)
+
     def _shown(self, value: float) -> str:
         if self.kind == "date":
             return wording.date(round(value))
-        years = wording.are_years(self.statistics["minimum"], self.statistics["maximum"], self.name)
-        return wording.number(value, 6 if abs(value) >= 1_000 else 4, years)
+        if self.clock:
+            return wording.clock(round(value * 3_600) / 3_600, self.clock == "seconds")
+        return wording.number(value, 6 if abs(value) >= 1_000 else 4, self._are_years)
 
     def as_json(self) -> dict[str, Any]:
         statistics = {k: wording.date(round(v)) if self.kind == "date" else v for k, v in self.statistics.items()}
@@ -92,7 +102,8 @@ def summarise(column: Column) -> Summary:
             bars = bars / np.diff(np.ceil(edges * size), append=values[-1] + 1)
     else:
         bars = np.diff(starts, append=len(values))
-    return Summary(*head, len(starts), whole, statistics, (), _heights(bars))
+    total = float(scaled.sum()) * float(size) if column.kind == "number" else None
+    return Summary(*head, len(starts), whole, statistics, (), _heights(bars), total=total, clock=column.clock)
 
 
 def _heights(counts: np.ndarray) -> tuple[float, ...]:

@@ -195,6 +195,8 @@ def _figure(summary: Summary, name: str) -> str:
     value, low, high = (summary.statistics[each] for each in (name, "minimum", "maximum"))
     if summary.kind == "date":
         return wording.date(round(value))[:10]
+    if summary.clock:
+        return wording.clock(round(value * 3_600) / 3_600, summary.clock == "seconds")
     return wording.number(value, 4 if abs(value) >= 1 else 3, wording.are_years(low, high, summary.name))
 
 

@@ -3,6 +3,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QLabel
 
+import engine
 from desktop.platform.locations import samples as shipped_samples
 from desktop.services.theme import DARK
 from engine.tables.column import Column
@@ -36,12 +37,27 @@ def test_only_visible_rows_are_turned_into_text(user, monkeypatch):
 def test_a_column_is_summarised_and_its_kind_can_change(penguins):
     page = penguins.window.workspace.data
     penguins.click_item(penguins.window.workspace.columns.list, "year")
-    assert page.summary.facts["Median"] == "2008"
+    assert page.summary.facts["Median"] == "2008" and "Total" not in page.summary.facts
     penguins.choose(page.summary.kind, "Category")
     assert penguins.document.table["year"].levels == ("2007", "2008", "2009")
     penguins.click_item(penguins.window.workspace.columns.list, "island")
     penguins.choose(page.summary.kind, "Number")
     assert "island" in penguins.problem and page.summary.kind.value == "category"
+
+
+def test_takings_have_a_total_and_times_read_as_on_a_clock(user, tmp_path):
+    (path := tmp_path / "till.csv").write_text(
+        "at,slot,worked,paid\n11:38:36,7pm,7.5 h,1200.25\n9:05:00,8:30,8 h,34.5\n"
+    )
+    user.document.open_table(engine.read_table(path))
+    page = user.go_to("Data")
+    cells = page.table.cells
+    shown = [[cells.index(row, place).data() for place in range(3)] for row in range(2)]
+    assert shown == [["11:38:36", "19:00", "7.5"], ["9:05:00", "8:30", "8"]]
+    user.document.choose_column("paid")
+    assert page.summary.facts["Total"] == "1,234.75"
+    user.document.choose_column("at")
+    assert page.summary.facts["Maximum"] == "11:38:36" and "Total" not in page.summary.facts
 
 
 def test_copied_cells_cannot_run_as_formulas(user):
