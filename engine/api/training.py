@@ -15,7 +15,7 @@ from engine.training.request import TrainRequest
 from engine.training.run import DeriveRun, Run
 from engine.training.search import candidates
 from engine.training.search.compare import Comparison, run_comparison
-from engine.training.search.find_best import SECONDS
+from engine.training.search.find_best import SECONDS, SearchStopped
 from engine.training.search.tune import tuning_options
 from engine.validation.events import could_be_event, event_labels, likely_time_and_event
 from engine.validation.metrics import SCORES, Score, score_of

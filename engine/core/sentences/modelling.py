@@ -142,6 +142,10 @@ SEARCHES = {
         "Find best tried {tried:#model} from {methods:#method}, and blended those that should err less together than "
         "any alone: {chosen:listed}.{tested}"
     ),
+    "best_so_far": "Find best was stopped after {tried:#model}, and kept the best so far, {chosen}.{tested}",
+    "blend_so_far": (
+        "Find best was stopped after {tried:#model}, and blended the best so far: {chosen:listed}.{tested}"
+    ),
     "search.nested": (
         " For the score, the search was repeated in each of the {tests} tests without that test's rows, so it never "
         "saw them."

@@ -177,7 +177,7 @@ def _search(run: Run) -> Iterator[str]:
     else:
         methods = count(len({each.algorithm for each in search.attempts}), "method")
         yield (
-            f"It was chosen by an automatic search, given {search.options['seconds']:g} s, that tried "
+            f"It was chosen by an automatic search, given up to {search.options['seconds']:g} s, that tried "
             f"{count(len(search.attempts), 'model')} from {methods}."
         )
 

@@ -1,5 +1,6 @@
 """One search against the clock: candidates are tried until only the time to fit the winners is left."""
 
+import math
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,7 +17,7 @@ from engine.training.cost_estimate import estimate_cost
 from engine.training.run import Attempt
 from engine.training.search.blending import Evidence
 from engine.training.search.inner_cv import InnerCV, Tried
-from engine.training.search.portfolio import Candidate
+from engine.training.search.portfolio import TREE_ENSEMBLES, Candidate
 from engine.validation.cross_validation import fits_at_once, map_fits
 from engine.validation.out_of_fold import Tested
 from engine.validation.pipeline import Pipeline
@@ -29,6 +30,8 @@ OPEN_SHARE = 0.25
 ESTIMATE_DOUBT = 2.0
 FINISHING_MARGIN = 1.15
 PARTS_OF_ONE_TEST = 5
+# What a blend may take to train after a Stop.
+SECONDS_AFTER_STOP = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,12 @@ class _Entry:
     finishing: float
 
 
+def _quicker_ensemble(candidates: Sequence[Candidate]) -> Candidate | None:
+    firsts = {each.plain.algorithm.key: each for each in reversed(candidates)}
+    ensembles = [firsts[key] for key in TREE_ENSEMBLES if key in firsts]
+    return min(ensembles, key=lambda each: estimate_cost(each.pipeline, None).seconds, default=None)
+
+
 class AutoMLSearch:
     """`later_fits` gives the rows of each fit that the winner must still have time for."""
 
@@ -47,7 +56,12 @@ class AutoMLSearch:
         self._inner_cv, self._later_fits, self._deadline = inner_cv, later_fits, deadline
         self._cells = inner_cv.folds[0].examples.cells
         self._entries: list[_Entry] = []
+        self._assured: Candidate | None = None
         self._reserved = 0.0
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self._entries)
 
     def run(self, candidates: Sequence[Candidate], work: Work) -> None:
         whole, refusals = self._deadline - time.monotonic(), []
@@ -73,11 +87,13 @@ class AutoMLSearch:
             allowed = min(LONGEST_ATTEMPT * whole, spare / (1 + ratio), unreserved / (1 + ratio / 2))
             cost = estimate_cost(pipeline, None, self._inner_cv.training_rows)
             fits_in_memory = estimate_cost(pipeline, None).memory <= psutil.virtual_memory().available / 2
+            allowed = math.inf if candidates[place] is self._assured else allowed
             if fits_in_memory and cost.seconds * len(self._inner_cv.folds) <= ESTIMATE_DOUBT * allowed:
                 work.report(0, f"{len(found)} tried, now {candidates[place].plain.algorithm.label}")
                 with work.until(time.monotonic() + allowed) as limited:
                     enter(place, limited)
 
+        self._assured = _quicker_ensemble(candidates)
         waiting = iter(range(len(candidates)))
         for place in waiting:  # there has to be a model, however little time was given
             enter(place, work.relay(lambda *_: work.report(0)))
@@ -85,8 +101,11 @@ class AutoMLSearch:
                 break
         else:
             raise refusals[0]
-        map_fits(enter_in_time, waiting, self._cells, work.quiet())
-        self._entries = [entry for _, entry in sorted(found.items())]
+        rest = sorted(waiting, key=lambda place: candidates[place] is not self._assured)
+        try:
+            map_fits(enter_in_time, rest, self._cells, work.quiet())
+        finally:
+            self._entries = [entry for _, entry in sorted(found.items())]
 
     def repeat(self, inner_cv: InnerCV, work: Work) -> None:
         """Tests every entry on these folds too, if there is time for all."""
@@ -110,19 +129,25 @@ class AutoMLSearch:
     def _time_for(self, finishing: np.ndarray) -> float:
         return FINISHING_MARGIN * max(finishing.sum() / fits_at_once(self._cells), finishing.max(initial=0))
 
-    def conclude(self, goal: str, tests: int, structure: RowStructure) -> tuple[Pipeline, list[Attempt], list[Tested]]:
+    def conclude(
+        self, goal: str, tests: int, structure: RowStructure, stopped: bool
+    ) -> tuple[Pipeline, list[Attempt], list[Tested]]:
         """The winner, what was tried, and honest predictions for the first `tests` folds.
 
         Those come from blends that were chosen without the rows that they predict, or any of their group.
+        A `stopped` search takes a blend that is quick to train, or else its best single model.
         """
-        entries, left = self._entries, self._deadline - time.monotonic()
+        entries, left = self._entries, SECONDS_AFTER_STOP if stopped else self._deadline - time.monotonic()
+        assured = [place for place, each in enumerate(entries) if stopped or each.candidate is self._assured]
         tested = [each.tried.validated for each in entries]
         evidence, first, seconds = Evidence(tested), tested[0], np.array([each.finishing for each in entries])
 
         def blend(rows: np.ndarray) -> np.ndarray:
             # The margin is there to be spent: a moment's lateness must not cost the blend a member.
             among = seconds <= max(left, seconds.min())
-            return evidence.blend(among, rows, seconds, lambda some: self._time_for(some) <= left * FINISHING_MARGIN)
+            return evidence.blend(
+                among, rows, seconds, lambda some: self._time_for(some) <= left * FINISHING_MARGIN, assured
+            )
 
         predictions = []
         for fold in range(tests):

@@ -1,6 +1,6 @@
 """Choosing among tried models: one, or a weighted mean of several that err on different rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -51,14 +51,24 @@ class Evidence:
         return weights
 
     def blend(
-        self, among: np.ndarray, rows: np.ndarray, seconds: np.ndarray, affordable: Callable[[np.ndarray], bool]
+        self,
+        among: np.ndarray,
+        rows: np.ndarray,
+        seconds: np.ndarray,
+        affordable: Callable[[np.ndarray], bool],
+        assured: Sequence[int] = (),
     ) -> np.ndarray:
-        """Weights for a few models, whose `seconds` are `affordable` together if any one's are."""
+        """Weights for a few models, whose `seconds` are `affordable` together if any one's are.
+
+        Where saving time leaves them worse than one of the `assured` models, that one is taken, however slow.
+        """
         among = among.copy()
         while True:
             weights = self.weights(among, rows)
             weights[np.argsort(-weights, kind="stable")[MOST_MEMBERS:]] = 0
             weights[weights < min(SMALLEST_WEIGHT, weights.max())] = 0
             if among.sum() == 1 or affordable(seconds[weights > 0]):
-                return weights / weights.sum()
+                break
             among[np.where(weights > 0, seconds / np.maximum(weights, SMALLEST_WEIGHT), -1).argmax()] = False
+        choices = np.vstack([weights / weights.sum(), np.eye(len(among))[[] if among.all() else list(assured)]])
+        return choices[self._losses(choices @ self._values[:, rows]).sum(axis=1).argmin()]

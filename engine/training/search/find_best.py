@@ -3,12 +3,14 @@
 import math
 import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from engine.algorithms.catalogue import ALGORITHMS
 from engine.algorithms.reshaping import SHAPES
-from engine.core.errors import InputError
+from engine.core.errors import InputError, Stopped
 from engine.core.notes import Note, sentence
 from engine.core.settings import Setting, Values
 from engine.core.tasks import CLASSES_AND_NUMBERS, Task
@@ -47,6 +49,14 @@ ENOUGH_TESTED, MOST_DEALS = 2_000, 3
 SHARE_FOR_REVIEW = 0.06
 # Getting ready takes longer only when kernels are compiled, which happens once and is not charged to the budget.
 COMPILING_SECONDS = 5
+
+
+class SearchStopped(Stopped):
+    """After some models were tried. Given new work, `best_so_far` makes a run of them."""
+
+    def __init__(self, best_so_far: Callable[[Work], Run]) -> None:
+        super().__init__()
+        self.best_so_far = best_so_far
 
 
 def find_best(
@@ -98,20 +108,29 @@ def run_automl(request: TrainRequest, work: Work, seconds: float) -> Run:
         folds = folds if _rounds(dataset, seconds) >= len(folds) else folds[-1:]
     judged = len(folds) if shared or tests is None else 0
     automl = AutoMLSearch(InnerCV(tuple(folds)), fits, started + (1 - SHARE_FOR_REVIEW) * seconds)
-    automl.run(candidates, timed)
-    if judged > 1 and dataset.structure.times is None:
-        for deal in range(1, min(math.ceil(ENOUGH_TESTED / len(examples)), MOST_DEALS)):
-            automl.repeat(inner_cv_within(dataset, examples, None, judged, seed + deal), timed)
     balanced = dataset.classes and fixed.get("class_weights") == "balanced"
     goal = "balanced_accuracy" if balanced else headlines(dataset)[0]
-    winner, attempts, tested = automl.conclude(goal, judged, dataset.structure)
 
-    run = run_pipeline(winner, tests, timed.part(0, 1, "Training the winner"), tested=tested)
-    options = {"seconds": seconds, "settings": fixed, "sample": request.sample}
-    search = Search("find_best", options, goal, tuple(attempts), cross_fitted=shared)
-    note = _account(search, dataset.task, sentence("search.cross_fitted") if shared else how_tested(tests, 1))
-    run = replace(run, search=search, notes=(note, *run.notes), seconds=time.monotonic() - started)
-    return with_threshold(run, request.threshold)
+    def finish(part: Work, stopped: bool) -> Run:
+        winner, attempts, tested = automl.conclude(goal, judged, dataset.structure, stopped)
+        run = run_pipeline(winner, tests, part, tested=tested)
+        options = {"seconds": seconds, "settings": fixed, "sample": request.sample}
+        search = Search("find_best", options, goal, tuple(attempts), cross_fitted=shared)
+        how = sentence("search.cross_fitted") if shared else how_tested(tests, 1)
+        notes = _account(search, dataset.task, how, stopped), *run.notes
+        run = replace(run, search=search, notes=notes, seconds=time.monotonic() - started)
+        return with_threshold(run, request.threshold)
+
+    try:
+        automl.run(candidates, timed)
+        if judged > 1 and dataset.structure.times is None:
+            for deal in range(1, min(math.ceil(ENOUGH_TESTED / len(examples)), MOST_DEALS)):
+                automl.repeat(inner_cv_within(dataset, examples, None, judged, seed + deal), timed)
+        return finish(timed.part(0, 1, "Training the winner"), stopped=False)
+    except Stopped:
+        if automl.has_model:
+            raise SearchStopped(partial(finish, stopped=True)) from None
+        raise
 
 
 def _rounds(dataset: Dataset, seconds: float) -> float:
@@ -139,15 +158,17 @@ def _tests(dataset: Dataset, validation: Validation | None, seconds: float, seed
     return single_test(fewer)
 
 
-def _account(search: Search, task: Task, tested: str) -> Note:
+def _account(search: Search, task: Task, tested: str, stopped: bool) -> Note:
     chosen = sorted((each for each in search.attempts if each.weight), key=lambda each: -each.weight)
     tried, methods = len(search.attempts), len({each.algorithm for each in search.attempts})
     if len(chosen) == 1:
         name = ALGORITHMS[chosen[0].algorithm].describe(task, chosen[0].settings) + SHAPES[chosen[0].shape]
-        code = "best_found" if tried > 1 else "only_model_found"
+        code = "best_so_far" if stopped else "best_found" if tried > 1 else "only_model_found"
         return Note.of(code, tried=tried, methods=methods, chosen=name, tested=tested)
     shares: Counter[str] = Counter()
     for each in chosen:
         shares.update({ALGORITHMS[each.algorithm].label: each.weight})
     parts = [f"{share:.0%} {label}" for label, share in shares.most_common()]
-    return Note.of("blend_found", tried=tried, methods=methods, chosen=parts, tested=tested)
+    return Note.of(
+        "blend_so_far" if stopped else "blend_found", tried=tried, methods=methods, chosen=parts, tested=tested
+    )

@@ -47,6 +47,8 @@ PORTFOLIO: tuple[tuple[str, Values, Shape], ...] = (
     ("gradient_boosting", {"learning_rate": 0.03, "trees": 3_000, "column_share": 0.3, "penalty": 3}, ""),
     ("mlp", ROOT | {"layers": (512, 256), "dropout": 0.25, "patience": 40}, "bends"),
 )
+# The first entry of whichever of these is quicker is tried to the end too, as a straight line can miss everything.
+TREE_ENSEMBLES = ("gradient_boosting", "random_forest")
 
 
 def pipeline_for(dataset: Dataset, key: str, settings: Values, fixed: Values, seed: int) -> Pipeline:

@@ -90,7 +90,8 @@ def test_a_search_says_what_it_saw(table):
     assert "did not see the test rows" in single and "nested" not in single
     run = engine.find_best(table, "weight", 1, inputs=["dose"])
     found = methods_paragraph(run)
-    assert f"given 1 s, that tried {len(run.search.attempts)} model" in found and "may choose another model" in found
+    assert f"given up to 1 s, that tried {len(run.search.attempts)} model" in found
+    assert "may choose another model" in found
 
 
 def test_a_blend_names_its_members(table):

@@ -139,6 +139,48 @@ def test_stop_ends_it(penguins):
         engine.find_best(penguins, "species", work=work)
 
 
+def stopped_search(table, target, when, **named):
+    work = engine.Work(lambda _, text: text.startswith(when) and work.stop())
+    with pytest.raises(find_best.SearchStopped) as stopped:
+        engine.find_best(table, target, 30, work=work, **named)
+    return stopped.value
+
+
+@pytest.mark.usefixtures("quick")
+@pytest.mark.parametrize("validation", [engine.KFold(), engine.HoldOut()])
+@pytest.mark.parametrize(("when", "tried"), [("2 tried", 2), ("Training the winner", 5)])
+def test_stop_leaves_what_a_search_of_the_models_so_far_would_give(penguins, monkeypatch, validation, when, tried):
+    monkeypatch.setattr(find_best, "MOST_DEALS", 1)
+    run = stopped_search(penguins, "sex", when, validation=validation).best_so_far(engine.Work())
+    assert len(run.search.attempts) == tried and run.notes[0].code in ("best_so_far", "blend_so_far")
+    monkeypatch.setattr(portfolio, "PORTFOLIO", QUICK[: tried + 1])  # ridge is not for classes
+    whole = engine.find_best(penguins, "sex", 30, validation=validation)
+    assert run.scores == whole.scores and run.model.training_rows == whole.model.training_rows
+
+
+def crossed(rows):
+    """No straight line does better than chance."""
+    a, b = np.random.default_rng(0).normal(size=(2, rows))
+    return table_of(a=a, b=b, side=(a * b > 0).astype(float))
+
+
+@pytest.mark.usefixtures("quick")
+def test_after_stop_the_leader_is_trained_alone_if_it_is_slow(monkeypatch):
+    stopped = stopped_search(crossed(400), "side", "2 tried")
+    monkeypatch.setattr(automl, "SECONDS_AFTER_STOP", 0)
+    run = stopped.best_so_far(engine.Work())
+    assert run.algorithm == "knn" and run.scores["accuracy"] > 0.9
+
+
+@pytest.mark.parametrize("rows", [400, 6_000])
+def test_a_computer_too_slow_for_the_budget_still_gets_a_tree_ensemble(monkeypatch, rows):
+    monkeypatch.setitem(globals(), "TICK", 100)
+    monkeypatch.setattr(automl.AutoMLSearch, "_finishing_ratio", lambda _, each: 1 + (each.algorithm.key != "lda"))
+    run = engine.find_best(crossed(rows), "side", 2)
+    assert len(run.search.attempts) == 2 and run.algorithm in portfolio.TREE_ENSEMBLES
+    assert run.scores["accuracy"] > 0.95
+
+
 @pytest.mark.parametrize(("arguments", "cause"), [({"seconds": 0}, "from 1 to"), ({"task": "clustering"}, "use Tune")])
 def test_refusals(penguins, arguments, cause):
     with pytest.raises(engine.InputError, match=cause):
