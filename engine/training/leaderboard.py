@@ -14,7 +14,8 @@ from engine.training.run import Run
 from engine.validation.class_balance import headlines, rare_code
 from engine.validation.costs import Costs
 from engine.validation.metrics import SCORES, Score
-from engine.validation.splitters import KFold
+from engine.validation.pipeline import Pipeline
+from engine.validation.splitters import KFold, Validation
 
 MOST_NAMED = 2
 
@@ -34,22 +35,35 @@ def inputs_remark(run: Run, runs: Sequence[Run]) -> str:
     return f"without {' and '.join(lacking)}" if len(lacking) <= MOST_NAMED else wording.count(len(own), "input")
 
 
-def _test_of(run: Run) -> tuple[object, ...]:
+def _test_of(pipeline: Pipeline, validation: Validation | None) -> tuple[object, ...]:
     """Equal for runs of one target on the same held-out rows."""
-    dataset, validation = run.dataset, run.validation
+    dataset = pipeline.dataset
     # Clusters are judged in the space of their inputs, and which rows are copies depends on the inputs too.
     one_fold_of_copies = isinstance(validation, KFold) and validation.copies_together and validation.last_only
     inputs = frozenset(each.name for each in dataset.columns)
     return (
         dataset.table,
         dataset.title,
-        dataset.positive if run.task == Task.SURVIVAL else None,  # the value that means the event
-        run.task,
+        dataset.positive if dataset.task == Task.SURVIVAL else None,  # the value that means the event
+        dataset.task,
         validation,
-        run.model.seed,
+        pipeline.seed,
         dataset.sample,
         dataset.counts,
-        inputs if not run.task.supervised or one_fold_of_copies else None,
+        inputs if not dataset.task.supervised or one_fold_of_copies else None,
+    )
+
+
+def already_trained(pipeline: Pipeline, validation: Validation | None, runs: Sequence[Run]) -> Run | None:
+    """The one of the runs that training this would only repeat."""
+
+    def identity(each: Pipeline, test: Validation | None) -> tuple[object, ...]:
+        inputs = [column.name for column in each.dataset.columns]
+        return _test_of(each, test), each.algorithm.key, dict(each.settings), inputs, each.dataset.positive
+
+    plain = (run for run in runs if run.search is None and run.costs is None and not run.own_threshold)
+    return next(
+        (run for run in plain if identity(run.pipeline, run.validation) == identity(pipeline, validation)), None
     )
 
 
@@ -57,7 +71,7 @@ def ranked_groups(runs: Sequence[Run]) -> list[list[Run]]:
     """Runs that can be compared, best first; the group trained in last comes first."""
     groups: dict[object, list[Run]] = {}
     for run in reversed(runs):
-        groups.setdefault(_test_of(run), []).append(run)
+        groups.setdefault(_test_of(run.pipeline, run.validation), []).append(run)
     return [sorted(group, key=partial(_rank, costs=costs_of(group))) for group in groups.values()]
 
 

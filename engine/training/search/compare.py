@@ -18,7 +18,7 @@ from engine.core.tasks import Task
 from engine.core.work import Work
 from engine.tables.table import Table
 from engine.training.cost_estimate import check_affordable, estimate_cost
-from engine.training.leaderboard import ranked_groups
+from engine.training.leaderboard import already_trained, ranked_groups
 from engine.training.planning import plan
 from engine.training.request import TrainRequest
 from engine.training.run import Run, SelectionBias
@@ -99,8 +99,9 @@ def run_comparison(
     algorithms: Sequence[str] | None = None,
     before: Callable[[str, Work], None] | None = None,
     on_run: Callable[[Run], None] | None = None,
+    known: Sequence[Run] = (),
 ) -> Comparison:
-    """`before` is given each method's key before it starts."""
+    """`before` is given each method's key before it starts. A `known` run takes the place of one just like it."""
     fixed = request.settings or {}
     task = Task.CLUSTERING if request.task is None and request.target is None else request.task
     usual, validation = plan(replace(request, algorithm=None, settings=None, task=task), work)
@@ -118,7 +119,7 @@ def run_comparison(
         part = work.relay(work.report).part(place / len(pipelines), (place + 1) / len(pipelines), text)
         if before:
             before(pipeline.algorithm.key, part)
-        outcome = _attempt(pipeline, validation, request.patience, part)
+        outcome = already_trained(pipeline, validation, known) or _attempt(pipeline, validation, request.patience, part)
         if isinstance(outcome, Note):
             notes.append(outcome)
             continue

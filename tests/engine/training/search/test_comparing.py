@@ -8,6 +8,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 
 import engine
 from engine.explain.results.comparison_views import comparison_views, leaders
+from engine.training.request import TrainRequest
 from engine.training.search import compare
 
 FEW = ["knn", "naive_bayes", "lda", "baseline"]
@@ -29,6 +30,28 @@ def test_the_quickest_comes_first_and_stop_keeps_what_is_done(penguins):
             penguins, "species", ["mlp", "lda"], on_run=lambda run: (done.append(run), work.stop()), work=work
         )
     assert [run.algorithm for run in done] == ["lda"]
+
+
+def test_a_known_run_stands_in_only_for_one_just_like_it(penguins):
+    def reused(run):
+        found = []
+        compare.run_comparison(TrainRequest(penguins, "sex"), engine.Work(), ["knn"], on_run=found.append, known=[run])
+        return found[0] is run
+
+    assert reused(engine.train(penguins, "sex", "knn"))
+    changes = {
+        "algorithm": "lda",
+        "target": "species",
+        "settings": {"neighbours": 3},
+        "inputs": {"island": False},
+        "validation": engine.KFold(3),
+        "seed": 1,
+        "positive": "male",
+        "sample": 100,
+        "threshold": 0.3,
+    }
+    for name, value in changes.items():
+        assert not reused(engine.train(penguins, **{"target": "sex", "algorithm": "knn", name: value})), name
 
 
 @pytest.mark.parametrize("error", [engine.InputError("It cannot."), MemoryError(), ZeroDivisionError()])
