@@ -60,6 +60,7 @@ class ModelPage(Page):
         super().__init__()
         self._context, self._document = context, context.document
         self._trainer, self._seconds = Trainer(context, self), SECONDS.default
+        self._trainer.asked.connect(self._forget_edits)
         self._trainer.searched.connect(self._show_search)
         self._seen: WeakSet[Run] = WeakSet()
         self._training = self._edited_meanwhile = self._form_is_stored = False
@@ -194,10 +195,13 @@ class ModelPage(Page):
         self._show_title()
         self._edited_meanwhile = self._training and not self.form.isHidden()
 
+    def _forget_edits(self) -> None:
+        self._edited_meanwhile = False
+
     def _show_whether_training(self) -> None:
         training = self._context.jobs.running(TRAINING)
         if training != self._training:
-            self._training, self._edited_meanwhile = training, self._edited_meanwhile and not training
+            self._training = training
             with_icon(self.train_button, "stop" if training else "play").setText("Stop" if training else "Train")
         for name, each in self.search_buttons.items():
             each.setEnabled(self._can_start(name))

@@ -17,7 +17,7 @@ from engine.core.notes import Note
 # Shared by the notes on show. One that needs more than its share gives its first clause.
 MOST_LETTERS = 300
 LETTERS_IN_A_BUTTON = 30
-CHOSEN = ("best_found", "blend_found", "only_model_found")
+CHOSEN = ("best_found", "blend_found", "only_model_found", "best_so_far", "blend_so_far")
 
 
 def opening(note: Note) -> str:

@@ -35,7 +35,7 @@ class BudgetDialog(_Asking):
         self.form.edited.connect(lambda: self.start.setEnabled(self.form.sound))
         advice = (
             "Fitscope tries many methods and settings, blends the leaders if that helps, and tests the result on "
-            "rows that the search never saw."
+            "rows that the search never saw. Stop keeps the best so far."
         )
         self.setLayout(column(label(advice, wrap=True), self.form, None, self.buttons, margin=12, spacing=10))
         size_within_screen(self, 420, 200)

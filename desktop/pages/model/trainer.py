@@ -14,6 +14,7 @@ from engine.api.training import (
     DEFAULT_ALGORITHM,
     MAKERS,
     Comparison,
+    SearchStopped,
     TrainingJob,
     TrainRequest,
     run_comparison,
@@ -29,6 +30,7 @@ LABELS = {"compare": "Comparing", "find_best": "Finding the best", "tune": "Tuni
 class Trainer(QObject):
     """`searched` names the picture that tells of a search."""
 
+    asked = Signal()
     searched = Signal(str)
     _made = Signal(object)
 
@@ -46,14 +48,21 @@ class Trainer(QObject):
     def start(self, job: TrainingJob) -> None:
         context, self._asked, self._compared_so_far = self._context, job, 0
         key = job.request.algorithm or DEFAULT_ALGORITHM
+        known = tuple(context.document.runs)
 
         def run(work: Work) -> Any:
             if job.kind == "compare":
-                return run_comparison(job.request, work, before=context.compiler.wait_for, on_run=self._made.emit)
+                return run_comparison(
+                    job.request, work, before=context.compiler.wait_for, on_run=self._made.emit, known=known
+                )
             if job.kind != "find_best" and key in ALGORITHMS:  # a search gets its own ready, and a blend is its result
                 context.compiler.wait_for(key, work)
-            return job.run(work)
+            try:
+                return job.run(work)
+            except SearchStopped as stopped:
+                return stopped
 
+        self.asked.emit()
         context.messages.succeeded()
         label = LABELS[job.kind].format("" if job.kind == "find_best" else MAKERS[key].label)
         context.jobs.start(TRAINING, label, run, self._compared if job.kind == "compare" else self._add)
@@ -75,16 +84,23 @@ class Trainer(QObject):
             request = replace(request, algorithm=run.algorithm, settings=dict(run.pipeline.settings))
         self._requests[run] = request
 
-    def _add(self, run: engine.Run) -> None:
+    def _add(self, run: engine.Run | SearchStopped) -> None:
+        if isinstance(run, SearchStopped):  # a job of its own, so that another Stop can end this too
+            self._context.jobs.start(TRAINING, "Training the best so far", run.best_so_far, self._add)
+            return
         self._remember(run)
         self._context.document.add_run(run)
         if run.search is not None:
             self.searched.emit("tuning" if run.search.kind == "tune" else "attempts")
 
     def _add_to_comparison(self, run: engine.Run) -> None:
-        self._remember(run)
+        document = self._context.document
         self._compared_so_far += 1
-        self._context.document.add_run(run, choose=self._compared_so_far == 1)
+        if run not in document.runs:
+            self._remember(run)
+            document.add_run(run, choose=False)
+        if self._compared_so_far == 1:
+            document.choose_run(run)
         if self._compared_so_far == 2:
             self.searched.emit("comparison")
 

@@ -1,3 +1,6 @@
+import threading
+import time
+
 import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -8,6 +11,8 @@ from desktop.pages.model.run_notes import RunNotes
 from desktop.pages.model.search_dialogs import BudgetDialog, TuningDialog
 from engine.core.charts import Bars
 from engine.core.notes import Note, QuickFix
+from engine.training.search import compare, portfolio
+from engine.training.search.automl import AutoMLSearch
 from tests.desktop.user import User
 
 MOST_ACTIONS = 15
@@ -37,6 +42,37 @@ def test_find_best_says_what_it_chose(penguins):
     run = penguins.document.run
     assert run.search.options["seconds"] == 2 and str(run.notes[0]).startswith("Find best tried")
     assert len(page.pictures.picture.rows) == len(run.search.attempts)
+
+
+def test_stopping_find_best_keeps_the_best_so_far(penguins, qtbot, monkeypatch):
+    waiting = threading.Event()
+
+    def wait_for_stop(search, inner_cv, work):
+        waiting.set()
+        while True:
+            work.check()
+            time.sleep(0.01)
+
+    monkeypatch.setattr(portfolio, "PORTFOLIO", (("lda", {}, ""), ("random_forest", {}, "")))
+    monkeypatch.setattr(AutoMLSearch, "repeat", wait_for_stop)
+    page = penguins.go_to("Model")
+    penguins.click(page.search_buttons["find_best"])
+    penguins.click(penguins.dialog(BudgetDialog).start, wait=False)
+    qtbot.waitUntil(waiting.is_set, timeout=180_000)
+    penguins.click(page.train_button)
+    (run,) = penguins.document.runs
+    assert run.notes[0].code in ("best_so_far", "blend_so_far") and run.scores["accuracy"] > 0.95
+    assert len(page.pictures.picture.rows) == 2 and page.train_button.text() == "Train" and not penguins.problem
+
+
+def test_compare_all_lists_no_run_twice(penguins, monkeypatch):
+    monkeypatch.setattr(compare, "ALGORITHMS", {key: engine.ALGORITHMS[key] for key in ("lda", "random_forest")})
+    penguins.train()
+    page, first = penguins.go_to("Model"), penguins.document.run
+    for _ in range(2):
+        penguins.click(page.search_buttons["compare"])
+        assert [run.algorithm for run in penguins.document.runs] == ["random_forest", "lda"]
+        assert penguins.document.runs[0].held_out is first.held_out and len(page.pictures.picture.y.ticks) == 2
 
 
 def test_stopping_a_comparison_keeps_the_finished_runs(penguins, qtbot):
