@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -15,12 +15,13 @@ from PySide6.QtWidgets import (
     QStyledItemDelegate,
     QStyleOptionComboBox,
     QStylePainter,
+    QToolTip,
     QWidget,
 )
 
 from desktop.widgets.checklist import Checklist
 from desktop.widgets.layouts import row
-from desktop.widgets.text import label, one_line, tooltip
+from desktop.widgets.text import label, one_line, tooltip, tooltip_above
 from engine.core import wording
 from engine.core.settings import Setting
 
@@ -58,11 +59,26 @@ class Choice(QComboBox):
 
     def showPopup(self) -> None:
         self.view().setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, WIDEST_LIST))
+        width = self.view().sizeHintForColumn(0) + 30
+        self.view().setMinimumWidth(min(width, WIDEST_LIST))
+        if width > WIDEST_LIST:
+            for place in range(self.count()):
+                self.setItemData(place, tooltip(self.itemText(place)), Qt.ItemDataRole.ToolTipRole)
         super().showPopup()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """Qt would cut a long name off in mid-letter, with no sign that more follows."""
+    def event(self, event: QEvent) -> bool:
+        """The tooltip gives a shortened name whole, above the help that it would have had."""
+        if event.type() == QEvent.Type.ToolTip and self._shortened().currentText != self.currentText():
+            assert isinstance(event, QHelpEvent)
+            owner: QWidget = self
+            while not owner.toolTip() and not owner.isWindow():
+                owner = owner.parentWidget() or owner.window()
+            QToolTip.showText(event.globalPos(), tooltip_above(self.currentText(), owner.toolTip()), self)
+            return True
+        return super().event(event)
+
+    def _shortened(self) -> Any:
+        """Its style option. Qt would cut a long name off in mid-letter, with no sign that more follows."""
         option: Any = QStyleOptionComboBox()
         self.initStyleOption(option)
         field = self.style().subControlRect(
@@ -71,7 +87,10 @@ class Choice(QComboBox):
         option.currentText = self.fontMetrics().elidedText(
             option.currentText, Qt.TextElideMode.ElideMiddle, field.width() - LABEL_INSET
         )
-        painter = QStylePainter(self)
+        return option
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option, painter = self._shortened(), QStylePainter(self)
         with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)

@@ -109,6 +109,11 @@ def tooltip(text: str) -> str:
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
+def tooltip_above(text: str, below: str) -> str:
+    """`below` is a tooltip already, or empty."""
+    return f"<qt><b>{html.escape(text)}</b>{'<br>' * bool(below)}{below.removeprefix('<qt>')}"
+
+
 def as_menu_text(text: str) -> str:
     """In menus, tabs and buttons, a single ampersand would mark a shortcut and vanish."""
     return one_line(text).replace("&", "&&")

@@ -178,11 +178,13 @@ class DatasetForm(QWidget):
         of_sample = [each.target for each in samples() if each.file == table.name and each.target in table]
         names = self._document.renamed
         target, event = (names.get(box.value, box.value) for box in (self.target, self.event_column))
-        target = target if target in table else next(iter(of_sample), None) or likely_target(table)
+        # A table of dates alone keeps them, and Train says why they will not do.
+        targets = [column.name for column in table.columns if column.kind != "date"] or list(table.names)
+        target = target if target in targets else next(iter(of_sample), None) or likely_target(table)
         self._ticked |= {new: self._ticked[old] for old, new in names.items() if old in self._ticked}
         if self._judged:
             self._judged = names.get(self._judged[0], self._judged[0]), self._judged[1]
-        self.target.offer(((name, name) for name in table.names), target)
+        self.target.offer(((name, name) for name in targets), target)
         events = [column.name for column in table.columns if could_be_event(column)]
         event = event if event in events else likely_time_and_event(table)[1]
         self.event_column.offer(((name, name) for name in events), event)

@@ -1,11 +1,14 @@
 """The Model page's room for its plot, its folding form, and its groups of pictures."""
 
+import html
+
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QApplication, QLabel, QToolTip
 
 import engine
 from desktop.pages.pictures.thumbnails import ICONS, USUAL_ICON
@@ -172,3 +175,21 @@ def test_a_sheet_prints_years_as_years_and_times_as_numbers(application, qtbot):
     qtbot.addWidget(view)
     view.show_sheet(Sheet("", ("built", "time"), ((2018.0, 2018.0), (1971.0, 1371.0))))
     assert [view.model().index(0, place).data() for place in range(2)] == ["2018", "2,018"]
+
+
+def test_dates_are_not_offered_as_the_target_and_a_shortened_name_is_whole_in_the_tooltip(start, tmp_path):
+    long = "How much <b> do you agree that a long question is cut short in its box?"
+    columns = {"age": np.arange(30) % 7, long: ["yes", "no"] * 15, "seen": pd.date_range("2024-01-01", periods=30)}
+    pd.DataFrame(columns).to_csv(tmp_path / "survey.csv", index=False)
+    user = start(SCREEN)
+    user.open(tmp_path / "survey.csv")
+    box = user.go_to("Model").dataset.target
+    assert box.values == ["age", long]
+
+    def tip_for(name):
+        user.choose(box, name)
+        QApplication.sendEvent(box, QHelpEvent(QEvent.Type.ToolTip, QPoint(), box.mapToGlobal(QPoint())))
+        return QToolTip.text()
+
+    assert html.escape(long) in (tip := tip_for(long)) and "The target" in tip
+    assert tip_for("age") == box.toolTip()
