@@ -5,14 +5,34 @@ from collections.abc import Iterator
 from desktop.platform.locations import DOCS, samples
 from engine.algorithms.algorithm import APPROACHES, TARGET_SCALE, Algorithm
 from engine.algorithms.catalogue import ALGORITHMS
+from engine.core import wording
 from engine.core.settings import Setting
+from engine.core.tasks import CLASSES
 from engine.preprocessing.preprocessor import NUMERIC_PREPARATION
+
+MOST_VALUES_NAMED = 3
+
+
+def where_shown(setting: Setting, settings: tuple[Setting, ...]) -> str:
+    """The form hides a setting that does not apply, so a reader would look for it in vain."""
+    parts = []
+    if len(setting.tasks) == 1:
+        parts.append("for classes" if setting.tasks == CLASSES else "for numbers")
+    if setting.when:
+        name, values = setting.when
+        other = next(each for each in settings if each.name == name)
+        if len(values) > MOST_VALUES_NAMED:
+            parts.append(f"with some values of *{other.label}*")
+        else:
+            parts.append(f"when *{other.label}* is {wording.listed(map(other.show, values), last='or')}")
+    return f" Only {', '.join(parts)}." if parts else ""
 
 
 def settings_list(settings: tuple[Setting, ...]) -> Iterator[str]:
     for each in settings:
         values = ", ".join(f"`{value}`" for value, _ in each.choices) if each.choices else each.allowed
-        yield f"- **{each.label}** (`{each.name}`: {values}; default: {each.show(each.default)}). {each.help}"
+        about = each.help + where_shown(each, settings)
+        yield f"- **{each.label}** (`{each.name}`: {values}; default: {each.show(each.default)}). {about}"
 
 
 def entry(algorithm: Algorithm) -> Iterator[str]:
@@ -30,6 +50,7 @@ def methods_page() -> Iterator[str]:
     yield "# Methods\n"
     yield "[Which method should I use?](choosing.md) helps you choose."
     yield "Names in `code` are for the command line and Python."
+    yield "On the Model page, the less usual settings are under **More settings**."
     families: dict[str, list[Algorithm]] = {each.family: [] for each in ALGORITHMS.values()}
     for algorithm in ALGORITHMS.values():
         families[algorithm.family].append(algorithm)
