@@ -58,7 +58,7 @@ def test_open_train_judge_export_restart_and_predict(start, samples, tmp_path, s
     user.pick_file(samples / sample)
     user.click(page.save_button)
     user.pick_file(tmp_path / "predictions.csv")
-    saved = pd.read_csv(tmp_path / "predictions.csv", float_precision="round_trip")
+    saved = pd.read_csv(tmp_path / "predictions.csv", engine="pyarrow")  # which reads the last digit exactly
     assert list(saved.prediction) == list(run.model.predict(table).values)
     assert tuple(saved.columns[: len(table.names)]) == table.names
 
