@@ -27,7 +27,7 @@ LIBRARIES = PYTHON / "Lib" / "site-packages"
 PYTHON_VERSION, ICU_VERSION = "3.11.16", 78
 WINE, LINKER = "/usr/lib/wine/wine64", "x86_64-w64-mingw32-ld"
 DEBIAN_PACKAGES = "wine wine64 nsis binutils-mingw-w64-x86-64 xvfb xauth fonts-dejavu-core"
-FONTS = "/usr/share/fonts/truetype/dejavu"
+FONTS = Path("/usr/share/fonts/truetype/dejavu")
 # pip judges a requirement's markers by the system that it runs on, and so would miss these.
 ON_WINDOWS_ONLY = ("colorama", "pefile", "pywin32-ctypes", "tzdata")
 # The user's folder holds the temporary files and the settings, so its name is a hard one.
@@ -53,7 +53,6 @@ def python(*arguments: str | Path) -> None:
     caches = {"PYTHONPYCACHEPREFIX": f"Z:{HOME}/bytecode", "NUMBA_CACHE_DIR": f"Z:{HOME}/kernels"}
     # PyInstaller looks along the path for the libraries that conda-forge's Python needs.
     paths = {"PYTHONPATH": f"Z:{ROOT}", "WINEPATH": f"Z:{PYTHON}/Library/bin".replace("/", "\\")}
-    paths["QT_QPA_FONTDIR"] = f"Z:{FONTS}"  # for the tests, as Wine keeps none in Windows' own folder
     wine(PYTHON / "python.exe", *arguments, prefix=PREFIX, **paths, **caches)
 
 
@@ -94,6 +93,8 @@ def make_prefix(prefix: Path) -> None:
     (system / "ucrtbase.dll").unlink()
     for file in (PYTHON / "ucrtbase.dll", *(ICU / "Library" / "bin").glob(f"icu[du][tc]{ICU_VERSION}.dll")):
         shutil.copy(file, system)
+    for font in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):  # off the screen, Qt takes the first in Windows' own folder
+        shutil.copy(FONTS / font, system.parent / "Fonts")
     offered = re.findall(rf"(?i)\0(ucnv_\w+)_{ICU_VERSION}(?=\0)", (system / f"{icu}.dll").read_text("latin-1"))
     write_forwarder(system / "icuuc.dll", {name: f"{icu}.{name}_{ICU_VERSION}" for name in offered})
     # Qt asks for the screen's colour profile, and does without when the answer is 0.
