@@ -93,8 +93,8 @@ def make_prefix(prefix: Path) -> None:
     (system / "ucrtbase.dll").unlink()
     for file in (PYTHON / "ucrtbase.dll", *(ICU / "Library" / "bin").glob(f"icu[du][tc]{ICU_VERSION}.dll")):
         shutil.copy(file, system)
-    for font in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):  # off the screen, Qt takes the first in Windows' own folder
-        shutil.copy(FONTS / font, system.parent / "Fonts")
+    for font in ("Sans", "Sans-Bold", "Serif"):  # off the screen, Qt takes the first in Windows' own folder
+        shutil.copy(FONTS / f"DejaVu{font}.ttf", system.parent / "Fonts")
     offered = re.findall(rf"(?i)\0(ucnv_\w+)_{ICU_VERSION}(?=\0)", (system / f"{icu}.dll").read_text("latin-1"))
     write_forwarder(system / "icuuc.dll", {name: f"{icu}.{name}_{ICU_VERSION}" for name in offered})
     # Qt asks for the screen's colour profile, and does without when the answer is 0.

@@ -45,7 +45,15 @@ _MORE_CURRENCIES = {
     }.items()
     for word in words.split()
 }
-_MORE_MAGNITUDES = {"tsd": 10**3, "mn": 10**6, "lakh": 10**5, "lakhs": 10**5, "crore": 10**7, "crores": 10**7}
+_MORE_MAGNITUDES = {
+    "tsd": 10**3,
+    "mn": 10**6,
+    "bn": 10**9,
+    "lakh": 10**5,
+    "lakhs": 10**5,
+    "crore": 10**7,
+    "crores": 10**7,
+}
 _MORE_MONTHS = {"de": {"mrz": 3, "maerz": 3}}
 # Stated, so that a file reads the same after a country changes its money.
 _CURRENCIES_IN_USE = date(2020, 1, 1), date(2026, 1, 1)
