@@ -136,6 +136,7 @@ def test_the_dialog_remembers_only_what_was_accepted(new_dialog):
 
 def test_the_dialog_limits_a_huge_picture_and_says_so(new_dialog):
     dialog = new_dialog()
+    dialog.unit_box.choose("cm")
     for box in (*dialog.lengths.values(), dialog.numbers["dpi"]):
         box.setValue(9999)
     assert dialog.choice == ExportChoice("png", 600, 600, 299)
