@@ -56,8 +56,11 @@ sys.exit(app.run_window(None))
 def test_closing_prints_nothing_and_leaves_no_process(ending, tmp_path, request):
     quiet = os.environ | {"QT_QPA_PLATFORM": "offscreen", "XDG_RUNTIME_DIR": str(tmp_path)}
     command = [sys.executable, "-c", PROGRAM, tmp_path, ending]
-    ran = subprocess.run(command, capture_output=True, text=True, env=quiet, cwd=request.config.rootpath, timeout=120)
-    said = [line for line in (ran.stdout + ran.stderr).splitlines() if "propagateSizeHints" not in line]  # off screen
+    # Not through a pipe, which the console of a child that was killed as it started keeps open under Wine.
+    with (tmp_path / "said").open("w") as file:
+        ran = subprocess.run(command, stdout=file, stderr=file, env=quiet, cwd=request.config.rootpath, timeout=120)
+    lines = (tmp_path / "said").read_text().splitlines()
+    said = [line for line in lines if "propagateSizeHints" not in line]  # off screen
     assert (ran.returncode, said) == (0, [])
     listed = [int(pid) for file in tmp_path.glob("children") for pid in file.read_text().split()]
     assert len(listed) == 2 * ("when_busy" in ending) and not any(map(psutil.pid_exists, listed))
