@@ -62,7 +62,8 @@ def read_sheet(data: bytes, name: str | None, most_cells: int, commas: bool) -> 
     far = [] if data.startswith(b"PK") else remove_strays(rows)
     losses = find_losses(data, sheet.name, len(rows), len(rows[0]) if rows else 0)
     _restore(rows, losses)
-    merged, formats = _fill_merged(sheet.merged_cell_ranges or losses.merged, rows), _usual_formats(rows, losses)
+    spans = sheet.merged_cell_ranges if losses.merged is None else losses.merged
+    merged, formats = _fill_merged(spans or [], rows), _usual_formats(rows, losses)
     far += strays.get(losses.part or sheet.name, [])
     text = _as_csv(rows, commas)
     return SheetCells(names, visible, sheet.name, text, formats, merged, losses.uncalculated, far, losses.known)

@@ -42,7 +42,8 @@ _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 @dataclass
 class SheetLosses:
     """By row and column, from 0: the true `values` of errors and times, the `digits` that zeros fill a number up to,
-    and formulas with no result. `part` is the sheet's name in the archive.
+    and formulas with no result. `part` is the sheet's name in the archive. `merged` is None where the library
+    knows the merged cells.
 
     `formats` counts the numbers of each column that have each format. Unless `known`, the file could not be
     searched for them.
@@ -51,7 +52,7 @@ class SheetLosses:
     values: dict[Place, object] = field(default_factory=dict)
     digits: dict[Place, int] = field(default_factory=dict)
     uncalculated: list[Place] = field(default_factory=list)
-    merged: list[Span] = field(default_factory=list)
+    merged: list[Span] | None = None
     formats: Counter[tuple[int, str]] = field(default_factory=Counter)
     known: bool = True
     part: str = ""
@@ -183,7 +184,8 @@ def column_number(cell: str) -> int:
 
 
 def _of_ods(content: bytes, name: str, height: int, width: int) -> SheetLosses:
-    losses, inside, top = SheetLosses(), False, 0
+    merged: list[Span] = []
+    losses, inside, top = SheetLosses(merged=merged), False, 0
     if not _ODS_OF_INTEREST.search(content):
         return losses
     for event, element in ElementTree.iterparse(io.BytesIO(content), ("start", "end")):
@@ -194,7 +196,7 @@ def _of_ods(content: bytes, name: str, height: int, width: int) -> SheetLosses:
             for cell in element if inside else ():
                 right = left + _times(cell, "columns-repeated")
                 if (tall := _times(cell, "rows-spanned")) > 1:
-                    losses.merged.append(((top, left), (top + tall - 1, left + _times(cell, "columns-spanned") - 1)))
+                    merged.append(((top, left), (top + tall - 1, left + _times(cell, "columns-spanned") - 1)))
                 _note_ods_cell(cell, range(top, min(bottom, height)), range(left, min(right, width)), losses)
                 left = right
             top = bottom

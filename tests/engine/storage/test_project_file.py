@@ -58,6 +58,14 @@ def test_stored_projects_still_hold_what_they_did(path):
     assert found == wanted
 
 
+def test_a_project_from_windows_predicts_as_it_did_there():
+    path = Path(__file__).parent / "stored" / "windows" / "penguins.fsproject"
+    run = engine.load_project(path).runs[1]
+    table, there = run.dataset.table, json.loads(path.with_suffix(".json").read_text())
+    assert table.source.path.startswith("C:\\") and table.source.name == "Pinguine ü.csv"
+    assert run.model.predict(table).probabilities[:, 0] == pytest.approx(there, abs=1e-12)
+
+
 def test_every_kind_of_step_test_and_layer_has_a_stored_example():
     projects = list(map(engine.load_project, STORED))
     assert {type(step) for each in projects for track in each.tracks for step in track.steps} == set(STEPS)
