@@ -206,8 +206,8 @@ def _days(parts: _Parts, day_first: bool, first_year: int, lead: np.ndarray) -> 
     counted |= parts.has("between", "[年년]")
     sound = ~version & (~no_day | named | (counted & (year >= 1800) & (year < 2200)))
     sound &= (year >= 1000) & (month >= 1) & (month <= 12) & (day >= 1)
-    months = np.where(sound, (year - 1970) * 12 + month - 1, 0).astype(np.int64).view("datetime64[M]")
-    start, following = ((months + step).astype("datetime64[D]").view(np.int64) for step in (0, 1))
+    months = np.where(sound, (year - 1970) * 12 + month - 1, 0).astype(np.int64)
+    start, following = ((months + step).view("datetime64[M]").astype("datetime64[D]").view(np.int64) for step in (0, 1))
     return np.where(sound & (day <= following - start), start + day - 1, np.nan)
 
 
