@@ -49,7 +49,7 @@ _CODES = {
     r"^-?\d{16,}$": Topic("long_numbers_kept", others=_AS_NUMBERS),
 }
 # In capitals these are currencies, but Rm 101 is a room and Pen 3 holds sheep.
-_NUMBERED_THING = r"^(?:[Rr]m|[Pp]en|[Tt]ry|[Cc]op|[Dd]es)\.? ?\d+$"
+_NUMBERED_THING = r"^(?:[Rr]m|[Pp]en|[Tt]ry|[Cc]op|[Dd]es)\.?\pZ*\d+$"
 _LETTERED_CODE = r"^[A-Za-z]{0,3}-?\d+(?:-?[A-Za-z]{1,2}|\+)?$"
 _NUMBER_LIKE = f"{NUMBER_SHAPE}|{NOTATION_SHAPE}|{CLOCK_SHAPE}"
 _PLAIN_STYLES = {mark: Style(decimal_mark=mark) for mark in ".,"}

@@ -55,6 +55,10 @@ def test_codes_that_look_like_quarters_or_money_stay_as_written(read_column, sho
     assert shown(read_column(cells.split("|"))["x"]) == cells.split("|")
 
 
+def test_a_room_is_no_money_with_another_space_either(read_column):
+    assert read_column(["Rm\xa0101", "Rm\u202f102", "Rm 210"] * 3).kinds["x"] == "category"
+
+
 def test_short_quarters_are_dates_if_they_run_on_or_the_name_says_so(read, read_column):
     assert read_column(["3Q99", "4Q99", "1Q00", "2Q00"]).kinds["x"] == "date"
     assert read("quarter,fee\nQ1-10,Rs 101\nQ1-11,Rs 102\nQ1-12,Rs 210\n").kinds == {"quarter": "date", "fee": "number"}
