@@ -43,7 +43,7 @@ class _Header(QHeaderView):
 
 
 class GridView(QTableView):
-    """Its model gives each cell's plain text under `COPY_ROLE`, and aligns only numbers to the right."""
+    """Its model gives each cell's plain text under `COPY_ROLE`, and aligns only headings of numbers to the right."""
 
     def __init__(self) -> None:
         super().__init__(wordWrap=False, cornerButtonEnabled=False)
@@ -65,13 +65,14 @@ class GridView(QTableView):
             self.copy_block(range(block.top(), block.bottom() + 1), range(block.left(), block.right() + 1))
 
     def copy_block(self, rows: Sequence[int], places: Sequence[int]) -> None:
-        def copied(cell: QModelIndex) -> str:
-            text, is_number = cell.data(COPY_ROLE), cell.data(Qt.ItemDataRole.TextAlignmentRole) == RIGHT
-            return for_spreadsheet(text) if is_number else text
-
         if len(rows) * len(places) > MOST_CELLS_COPIED:
             raise InputError(f"At most {MOST_CELLS_COPIED:,} cells can be copied at once; select fewer.")
-        copy_cells([copied(self.model().index(row, place)) for place in places] for row in rows)
+        model = self.model()
+        sides = {
+            at: model.headerData(at, Qt.Orientation.Horizontal, Qt.ItemDataRole.TextAlignmentRole) for at in places
+        }
+        spell = {at: for_spreadsheet if side == RIGHT else str for at, side in sides.items()}
+        copy_cells([spell[at](model.index(row, at).data(COPY_ROLE)) for at in places] for row in rows)
 
 
 def copy_cells(rows: Iterable[Iterable[str]]) -> None:

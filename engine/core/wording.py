@@ -7,6 +7,12 @@ from datetime import datetime, timedelta
 
 LONGEST_QUOTE = 60
 USUAL_YEARS, LATEST_YEAR = (1_700, 2_100), 2_200
+# Not from the calendar module, whose names follow the computer's language.
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _YEAR_WORD = re.compile(r"(?<![a-z])(?<!per.)(year|yr|jahr|année|año|anno|jaar)(?![a-z])")
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.core import wording
 from engine.core.charts import DAY
+from engine.core.wording import MONTHS, WEEKDAYS
 
 # Their usual lengths in seconds.
 PERIODS = {
@@ -22,8 +23,8 @@ NEGLIGIBLE = 0.05
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 # Each with the period that it goes round in.
 SEASONS = {
-    "month_of_year": ("month", ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")),
-    "weekday": ("day", ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")),
+    "month_of_year": ("month", tuple(name[:3] for name in MONTHS)),
+    "weekday": ("day", tuple(name[:3] for name in WEEKDAYS)),
     "hour_of_day": ("hour", tuple(map(str, range(24)))),
 }
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.core.wording import MONTHS, WEEKDAYS
 from engine.preprocessing.inputs import Input, Raw
 from engine.preprocessing.labels import FIRST_MIX, UNSEEN
 from engine.tables.cells.words import folded, is_no_answer
@@ -15,10 +16,9 @@ GAP_NAME = "(gap)"
 RARE_NAME = "(rare labels)"
 CHOSEN = ("no", "yes")
 HOURS_TOGETHER = (1, 2, 3, 4, 6)
-# Not from the calendar module, whose names follow the computer's language.
 DATE_PARTS = {
-    "month": ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"),
-    "weekday": ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"),
+    "month": tuple(name[:3] for name in MONTHS),
+    "weekday": WEEKDAYS,
     "hour": tuple(f"{hour:02}:00" for hour in range(24)),
 }
 

@@ -215,10 +215,13 @@ def is_source(path: AnyPath, sources: Iterable[AnyPath | None]) -> bool:
     """Also through a link, or by another spelling of the path."""
     for source in filter(None, sources):
         with suppress(OSError, ValueError):
-            unlike = system.file_name(source).casefold() != Path(os.path.realpath(path)).name.casefold()
-            if not (unlike and system.is_on_network(source)) and Path(path).samefile(source):
+            if (not system.is_on_network(source) or _are_namesakes(path, source)) and Path(path).samefile(source):
                 return True
     return False
+
+
+def _are_namesakes(path: AnyPath, source: AnyPath) -> bool:
+    return system.file_name(source).casefold() == Path(os.path.realpath(path)).name.casefold()
 
 
 def content_of(path: AnyPath) -> Content | None:

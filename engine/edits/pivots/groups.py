@@ -23,10 +23,7 @@ WAYS: dict[Kind, tuple[str, ...]] = {
     "category": ("",),
     "text": ("",),
 }
-CYCLES = {
-    "month of year": "January February March April May June July August September October November December",
-    "weekday": "Monday Tuesday Wednesday Thursday Friday Saturday Sunday",
-}
+CYCLES = {"month of year": wording.MONTHS, "weekday": wording.WEEKDAYS}
 TOTAL_NAME = "Total"
 # The code of a line that takes all of a field's groups together. It sorts after them.
 ALL = np.iinfo(np.int64).max
@@ -78,7 +75,7 @@ def _periods(seconds: np.ndarray, period: str) -> tuple[np.ndarray, list[str]]:
     if period in CYCLES:
         turns = (days + 3) % 7 if period == "weekday" else dates.astype("datetime64[M]").astype(int) % 12
         used, places = np.unique(turns, return_inverse=True)
-        return np.append(places, GAP_CODE)[codes], [CYCLES[period].split()[each] for each in used]
+        return np.append(places, GAP_CODE)[codes], [CYCLES[period][each] for each in used]
     if period == "week":
         weeks = (dates - years).astype(int) // 7 + 1
         names = [f"{year}-W{week:02}" for year, week in zip(years, weeks, strict=True)]

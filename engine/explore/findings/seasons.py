@@ -7,15 +7,11 @@ import numpy as np
 from scipy import special
 
 from engine.core.cache import cached
+from engine.core.wording import MONTHS, WEEKDAYS
 from engine.explore.findings.significance import contrasts, fit_bins
 from engine.explore.findings.variables import FEWEST_ROWS, Variable
 from engine.tables.column import DAY, code_counts
 
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 HOURS = tuple(f"{hour:02}:00" for hour in range(24))
 FEWEST_TURNS = 1.8
 MOST_TREND_DEGREES = 8
